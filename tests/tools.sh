@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Set-up that the tests, the linters and the benchmarks share. Source it from the repository's root.
+
+# shellcheck source=scripts/setup.sh
+source scripts/setup.sh
+
+export PYTHONPYCACHEPREFIX=$PWD/.cache/pycache
+
+# Leaves the pinned Python packages in .cache/venv.
+install_python_tools() {
+    cmp -s tests/requirements.txt .cache/venv/installed.txt && return
+    install_packages python3 python3-venv
+    /usr/bin/python3 -m venv .cache/venv
+    .cache/venv/bin/pip install --quiet --requirement tests/requirements.txt
+    cp tests/requirements.txt .cache/venv/installed.txt
+}
+
+# Leaves the pinned JavaScript packages in tests/node_modules.
+install_javascript_tools() {
+    command -v node >/dev/null || install_packages nodejs
+    cmp -s tests/package-lock.json tests/node_modules/installed.json && return
+    command -v npm >/dev/null || install_packages npm
+    (cd tests && npm ci --loglevel=error)
+    cp tests/package-lock.json tests/node_modules/installed.json
+}
+
+build_sanitized() {
+    install_build_packages
+    install_packages libcmocka-dev
+    build_waypost build/sanitize \
+        -DWAYPOST_SANITIZE=address,undefined -DWAYPOST_WERROR=ON -DWAYPOST_TESTS=ON
+}
+
+build_release() {
+    install_build_packages
+    build_waypost build/release
+}
