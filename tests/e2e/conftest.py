@@ -1,0 +1,108 @@
+"""Fixtures of the end-to-end tests."""
+
+import random
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.folder import DataFolder
+from support.program import Program
+from support.service import Service
+from support.tile_server import TileServer
+
+PAGE_PATIENCE_MS = 30_000
+
+
+@pytest.fixture(scope="session")
+def waypost(pytestconfig):
+    return Program(pytestconfig.getoption("waypost"))
+
+
+@pytest.fixture
+def rng(request):
+    """Depends on the seed and the test's name only, so that one test can be replayed alone."""
+    seed = request.config.getoption("seed")
+    print(f"replay with --seed={seed}")
+    return random.Random(f"{seed} {request.node.name}")
+
+
+@pytest.fixture
+def data(tmp_path):
+    return DataFolder(tmp_path / "data")
+
+
+@pytest.fixture
+def write_file(tmp_path):
+    def write(content, name="sample.osm.pbf"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def running_tile_server():
+    with TileServer() as server:
+        yield server
+
+
+@pytest.fixture
+def tiles(running_tile_server):
+    running_tile_server.requests.clear()
+    running_tile_server.broken = False
+    return running_tile_server
+
+
+@pytest.fixture
+def serve(waypost, data, tiles):
+    """Starts services on the test's data folder. Each must end cleanly when the test does."""
+    defaults = ["--listen", "127.0.0.1:0", "--data", data, "--tile-url", tiles.url_template]
+    with ExitStack() as services:
+
+        def start(*arguments, env=None, program=waypost):
+            return services.enter_context(Service(program, "serve", *arguments, *defaults, env=env))
+
+        yield start
+
+
+@pytest.fixture
+def service(serve):
+    return serve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is not on PATH; tests/run installs it"
+    expect.set_options(timeout=PAGE_PATIENCE_MS)
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=[only_loopback])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails its test on a script error, a dialog, or a request to another machine."""
+    faults = []
+
+    def note_dialog(dialog):
+        faults.append(f"a dialog opened: {dialog.message}")
+        dialog.dismiss()
+
+    def note_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+            faults.append(f"the page asked for {request.url}")
+
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("dialog", note_dialog)
+    page.on("request", note_request)
+    yield page
+    page.close()
+    assert faults == []

@@ -1,0 +1,126 @@
+"""An HTTP client that adds nothing to a request and forgives nothing in a reply."""
+
+import http.client
+import json
+from contextlib import closing
+from dataclasses import dataclass
+from urllib.parse import urlencode, urlsplit
+
+from support.waiting import PATIENCE_S
+
+
+def _refuse_constant(name):
+    raise AssertionError(f"{name} is not JSON")
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    def json(self, status=200):
+        assert self.status == status, self.body
+        return json.loads(self.body.decode("utf-8"), parse_constant=_refuse_constant)
+
+    def problem(self, status):
+        """Asserts that this is an RFC 9457 problem with that status, and returns its detail."""
+        problem = self.json(status)
+        assert self.headers.get_content_type() == "application/problem+json"
+        assert problem["status"] == status
+        assert problem["title"]
+        assert problem["detail"]
+        return problem["detail"]
+
+
+def next_link(page):
+    return next((link["href"] for link in page.get("links", []) if link["rel"] == "next"), None)
+
+
+def ids(page):
+    return [feature["id"] for feature in page["features"]]
+
+
+def distances(page):
+    return [feature["properties"]["distance_m"] for feature in page["features"]]
+
+
+def names(page):
+    return [feature["properties"]["name"] for feature in page["features"]]
+
+
+class Client:
+    """Talks to one service only. Each request has its own connection, so threads may share it."""
+
+    def __init__(self, origin, headers=None):
+        self.origin = origin
+        self._headers = headers or {}
+
+    def with_headers(self, **headers):
+        return Client(self.origin, self._headers | headers)
+
+    def connect(self):
+        return http.client.HTTPConnection(urlsplit(self.origin).netloc, timeout=PATIENCE_S)
+
+    def request(self, method, path, body=None, headers=None, **parameters):
+        if parameters:
+            path += "?" + urlencode(parameters, doseq=True)
+        with closing(self.connect()) as connection:
+            connection.request(method, path, body, self._headers | (headers or {}))
+            response = connection.getresponse()
+            return Reply(response.status, response.headers, response.read())
+
+    def get(self, path, **parameters):
+        return self.request("GET", path, **parameters)
+
+    def delete(self, path):
+        return self.request("DELETE", path)
+
+    def follow(self, url):
+        assert url.startswith(self.origin + "/"), f"{url} leads away from {self.origin}"
+        return self.get(url.removeprefix(self.origin))
+
+    def near(self, lat, lon, **parameters):
+        return self.get("/near", lat=lat, lon=lon, **parameters).json()
+
+    def pages(self, lat, lon, **parameters):
+        pages = [self.near(lat, lon, **parameters)]
+        while link := next_link(pages[-1]):
+            assert len(pages) < 1000, "the next links never end"
+            pages.append(self.follow(link).json())
+        return pages
+
+    def count(self, **parameters):
+        return self.get("/count", **parameters).json()["count"]
+
+    def datasets(self):
+        return {entry["name"]: entry for entry in self.get("/datasets").json()["datasets"]}
+
+    def jobs(self):
+        return self.get("/jobs").json()["jobs"]
+
+    def upload(self, content, dataset="sample"):
+        return self.request("POST", "/jobs", content, dataset=dataset, objects="nodes")
+
+    def post_path(self, path, dataset="sample"):
+        body = json.dumps({"path": str(path), "dataset": dataset, "objects": "nodes"})
+        return self.request("POST", "/jobs", body, {"Content-Type": "application/json"})
+
+    def submit(self, content, dataset="sample"):
+        return self.upload(content, dataset).json(202)
+
+    def finish(self, job):
+        """Returns the job once it has ended, in whatever state."""
+        for _ in range(PATIENCE_S // 10):
+            job = self.get(f"/jobs/{job['id']}", wait=10).json()
+            if job["state"] not in ("queued", "running"):
+                return job
+        raise AssertionError(f"the job never ended: {job}")
+
+    def load(self, content, dataset="sample"):
+        """Imports a file that must succeed and account for all it read, and returns the job."""
+        job = self.finish(self.submit(content, dataset))
+        assert job["state"] == "done", job
+        counts = job["counts"]
+        assert counts["read"] == counts["places"] + sum(counts["skipped"].values())
+        return job

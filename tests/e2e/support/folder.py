@@ -1,0 +1,63 @@
+"""Looks into a --data folder, reading the Parquet with pyarrow."""
+
+import fcntl
+import json
+from contextlib import contextmanager
+
+import pyarrow.parquet
+
+from support.oracle import Place, by_identity
+
+
+class DataFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __str__(self):
+        return str(self.path)
+
+    def current(self, dataset="sample"):
+        return (self.path / "store" / dataset / "CURRENT").read_text().removesuffix("\n")
+
+    def versions(self, dataset="sample"):
+        return {entry.name for entry in self.path.glob(f"store/{dataset}/*") if entry.is_dir()}
+
+    def _published(self, dataset):
+        return self.path / "store" / dataset / self.current(dataset)
+
+    def manifest(self, dataset="sample"):
+        return json.loads((self._published(dataset) / "manifest.json").read_text())
+
+    def parts(self, dataset="sample"):
+        """The published version's files, by cell."""
+        files = sorted(self._published(dataset).glob("data/cell=*/part.parquet"))
+        return {file.parent.name.removeprefix("cell="): file for file in files}
+
+    def part_bytes(self, dataset="sample"):
+        return {cell: file.read_bytes() for cell, file in self.parts(dataset).items()}
+
+    def rows(self, dataset="sample"):
+        files = self.parts(dataset).values()
+        return [row for f in files for row in pyarrow.parquet.ParquetFile(f).read().to_pylist()]
+
+    def places(self, dataset="sample"):
+        places = (
+            Place(row["kind"], row["id"], row["lat"], row["lon"], dict(row["tags"]))
+            for row in self.rows(dataset)
+        )
+        return sorted(places, key=by_identity)
+
+    def index_files(self, dataset="sample"):
+        return sorted(self.path.glob(f"index/{dataset}/{self.current(dataset)}/*.idx"))
+
+    def work_files(self):
+        return list(self.path.glob("work/*"))
+
+    @contextmanager
+    def lease(self, dataset="sample"):
+        """Holds the dataset as a job in another process would."""
+        leases = self.path / "store/_leases"
+        leases.mkdir(parents=True, exist_ok=True)
+        with (leases / dataset).open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield

@@ -1,0 +1,96 @@
+"""The right answer to a query, found by looking at every place."""
+
+import math
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+EARTH_RADIUS_M = 6_371_008.8
+KINDS = ("node", "way", "relation", "row")
+ID_PREFIXES = {"node": "n", "way": "w", "relation": "r", "row": ""}
+PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+    | dict.fromkeys(range(0x300, 0x370))
+)
+
+
+def fold(text):
+    return unicodedata.normalize("NFKD", text).casefold().translate(PLAIN_LETTERS)
+
+
+@dataclass
+class Place:
+    kind: str
+    id: int
+    lat: float
+    lon: float
+    tags: dict
+
+    @property
+    def feature_id(self):
+        return f"{ID_PREFIXES[self.kind]}{self.id}"
+
+    @cached_property
+    def search_texts(self):
+        return [
+            fold(value)
+            for key, value in self.tags.items()
+            if key in ("name", "alt_name", "brand") or key.startswith("name:")
+        ]
+
+
+def by_identity(place):
+    return KINDS.index(place.kind), place.id
+
+
+def places_of(nodes):
+    """The places that well-formed, distinct nodes stand for."""
+    tagged = (Place("node", n.id, n.lat, n.lon, dict(n.tags)) for n in nodes if n.tags)
+    return sorted(tagged, key=by_identity)
+
+
+def distance_m(lat, lon, place):
+    haversine = (
+        math.sin(math.radians(place.lat - lat) / 2) ** 2
+        + math.cos(math.radians(lat))
+        * math.cos(math.radians(place.lat))
+        * math.sin(math.radians(place.lon - lon) / 2) ** 2
+    )
+    return round(2 * EARTH_RADIUS_M * math.asin(math.sqrt(min(haversine, 1))), 3)
+
+
+def _has_tag(place, condition):
+    key, has_values, wanted = condition.partition("=")
+    if key not in place.tags:
+        return False
+    value = place.tags[key]
+    items = {value, *(item.strip() for item in value.split(";"))}
+    return not has_values or not items.isdisjoint(wanted.split(","))
+
+
+def _in_box(place, west, south, east, north):
+    if not south <= place.lat <= north:
+        return False
+    crosses_antimeridian = west > east
+    return not east < place.lon < west if crosses_antimeridian else west <= place.lon <= east
+
+
+def matching(places, tag=(), q=None, bbox=None):
+    """Filters are written as in a URL; `tag` is a list."""
+    for condition in tag:
+        places = [place for place in places if _has_tag(place, condition)]
+    if q is not None:
+        folded = fold(q)
+        places = [place for place in places if any(folded in t for t in place.search_texts)]
+    if bbox is not None:
+        edges = [float(edge) for edge in bbox.split(",")]
+        places = [place for place in places if _in_box(place, *edges)]
+    return places
+
+
+def nearest(places, lat, lon, radius=math.inf, **filters):
+    """Every match as (distance, place), in the order of an answer."""
+    lat, lon, radius = float(lat), float(lon), float(radius)
+    measured = ((distance_m(lat, lon, place), place) for place in matching(places, **filters))
+    within = [pair for pair in measured if pair[0] <= radius]
+    return sorted(within, key=lambda pair: (pair[0], by_identity(pair[1])))
