@@ -1,0 +1,67 @@
+"""Measures the release build of Waypost beside its peers."""
+
+import argparse
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import import_speed
+import near_rate
+from measuring import Setting
+from support.paths import REPOSITORY, SHARED
+
+# Each takes a Setting, prints its figures, and returns whether it met its target.
+BENCHMARKS = {"import": import_speed.run, "near": near_rate.run}
+MAKE_DATA = SHARED / "bench/make-data"
+CACHE = REPOSITORY / ".cache/bench"
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+    parser.add_argument("pbf", nargs="?", type=Path, help="the extract to measure with")
+    parser.add_argument("--only", action="append", choices=BENCHMARKS, help="may be repeated")
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each contender (5)")
+    parser.add_argument("--seconds", type=int, default=5, help="length of a run of wrk (5)")
+    parser.add_argument("--seed", type=int, default=1, help="seed of the query points (1)")
+    arguments = parser.parse_args()
+    if arguments.pbf is None and not MAKE_DATA.exists():
+        parser.error("name an .osm.pbf file to measure with; a country's extract suits best")
+    if arguments.pbf is not None and not arguments.pbf.is_file():
+        parser.error(f"{arguments.pbf} is not a file")
+    if min(arguments.rounds, arguments.seconds) < 1:
+        parser.error("--rounds and --seconds must be at least 1")
+    return arguments
+
+
+def standard_input_file():
+    return Path(subprocess.check_output([MAKE_DATA, CACHE], text=True).splitlines()[-1])
+
+
+def describe_machine():
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}"
+
+
+def main():
+    arguments = parse_arguments()
+    CACHE.mkdir(parents=True, exist_ok=True)
+    pbf = arguments.pbf or standard_input_file()
+    print(f"{pbf.name}, {pbf.stat().st_size / 1e6:,.1f} MB, on {describe_machine()}")
+    print(f"Medians of {arguments.rounds} alternating rounds, with the range in brackets")
+
+    targets_met = []
+    for name in arguments.only or BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        # Not in /tmp, which may be memory and would flatter whatever writes most.
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            setting = Setting(
+                pbf, Path(scratch), arguments.rounds, arguments.seconds, arguments.seed
+            )
+            targets_met.append(BENCHMARKS[name](setting))
+    return 0 if all(targets_met) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

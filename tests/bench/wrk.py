@@ -1,0 +1,28 @@
+"""Puts a service under load with wrk: one thread, sixteen kept-alive connections."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROTATE_SCRIPT = Path(__file__).with_name("rotate.lua")
+MILLISECONDS = {"us": 0.001, "ms": 1, "s": 1000}
+
+
+@dataclass(frozen=True)
+class Load:
+    rate: float
+    p99_ms: float
+
+
+def load(url, seconds, targets_file=None):
+    """Asks for `url`, or in turn for each of the paths that the file lists."""
+    command = ["wrk", "-t1", "-c16", f"-d{seconds}s", "--latency"]
+    command += ["-s", ROTATE_SCRIPT, url, "--", targets_file] if targets_file else [url]
+    output = subprocess.check_output(command, text=True)
+    # Errors are cheap to send, and would inflate the rate.
+    if "Non-2xx" in output or "Socket errors" in output:
+        raise SystemExit(f"some requests failed:\n{output}")
+    latency, unit = re.search(r"99%\s+([\d.]+)(us|ms|s)", output).groups()
+    rate = re.search(r"Requests/sec:\s+([\d.]+)", output)[1]
+    return Load(float(rate), float(latency) * MILLISECONDS[unit])
