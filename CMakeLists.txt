@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(waypost VERSION 0.1.0 LANGUAGES C)
+
+option(WAYPOST_TESTS "Build the unit tests" OFF)
+option(WAYPOST_WERROR "Treat warnings as errors" OFF)
+set(WAYPOST_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${WAYPOST_WERROR})
+# No fused multiply-add: a distance must round the same way on every processor.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE WAYPOST_VERSION="${PROJECT_VERSION}")
+if(WAYPOST_SANITIZE)
+  add_compile_options(-O1 -fsanitize=${WAYPOST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${WAYPOST_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  glib-2.0 jansson libdeflate liblz4 libmicrohttpd libprotobuf-c libxxhash libzstd sqlite3 zlib)
+
+set(generated ${CMAKE_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+find_program(PROTOC_C protoc-c REQUIRED)
+add_custom_command(OUTPUT ${generated}/osm.pb-c.c ${generated}/osm.pb-c.h
+  COMMAND ${PROTOC_C} --c_out=${generated} osm.proto
+  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/service/formats/pbf
+  DEPENDS service/formats/pbf/osm.proto)
+include(cmake/embed.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS service/*.c)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+add_library(waypost_core STATIC ${sources} ${generated}/osm.pb-c.c ${generated}/assets.c)
+target_include_directories(waypost_core PUBLIC service)
+target_include_directories(waypost_core SYSTEM PUBLIC ${generated})
+target_link_libraries(waypost_core PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
+
+add_executable(waypost service/cli/main.c)
+target_link_libraries(waypost PRIVATE waypost_core)
+
+if(WAYPOST_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,40 @@
+#include "base/json.h"
+
+json_t *wp_json_parse(WpSpan text, GError **error)
+{
+    json_error_t cause;
+    json_t *value = json_loadb(text.data, text.size, 0, &cause);
+    if (!value)
+        wp_error_set(error, WP_ERROR_INVALID, "bad JSON at line %d, column %d: %s", cause.line, cause.column,
+                     cause.text);
+    return value;
+}
+
+static int append(const char *text, size_t size, void *out)
+{
+    wp_bytes_add(out, text, size);
+    return 0;
+}
+
+void wp_json_add(WpBytes *out, const json_t *value)
+{
+    /* With 15 digits, a coordinate prints as its seven decimals. */
+    json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}
+
+void wp_json_add_string(WpBytes *out, WpSpan text)
+{
+    char *const start = wp_bytes_reserve(out, 6 * text.size + 2), *at = start;
+    *at++ = '"';
+    for (size_t i = 0; i < text.size; i++) {
+        const uint8_t byte = (uint8_t)text.data[i];
+        if (G_UNLIKELY(byte < 0x20)) {
+            at += g_snprintf(at, 7, "\\u%04x", byte);
+            continue;
+        }
+        if (G_UNLIKELY(byte == '"' || byte == '\\')) *at++ = '\\';
+        *at++ = (char)byte;
+    }
+    *at++ = '"';
+    out->size += at - start;
+}

@@ -1,0 +1,45 @@
+#include "base/number.h"
+#include <math.h>
+
+bool wp_number_parse(WpSpan text, double *value)
+{
+    char copy[64], *end = NULL;
+    if (text.size == 0 || text.size >= sizeof copy) return false;
+    memcpy(copy, text.data, text.size);
+    copy[text.size] = '\0';
+    if (strspn(copy, "0123456789+-.eE") != text.size) return false;
+    const double parsed = g_ascii_strtod(copy, &end);
+    if (*end || !isfinite(parsed)) return false;
+    *value = parsed;
+    return true;
+}
+
+bool wp_number_parse_size(const char *text, uint64_t *bytes)
+{
+    static const char units[] = "KMGT";
+    const size_t digits = strspn(text, "0123456789.");
+    double value;
+    if (!wp_number_parse((WpSpan){text, digits}, &value)) return false;
+    const char *rest = text + digits, *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
+    if (unit) {
+        value = ldexp(value, 10 * (int)(unit - units + 1));
+        rest += rest[1] == 'i' ? 2 : 1;
+    }
+    if ((*rest && g_ascii_strcasecmp(rest, "B") != 0) || value > 0x1p60) return false;
+    *bytes = (uint64_t)value;
+    return true;
+}
+
+void wp_number_add_fixed(WpBytes *out, int64_t value, unsigned decimals)
+{
+    char digits[32], *const end = digits + sizeof digits, *at = end;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    for (; decimals > 1 && rest % 10 == 0; decimals--)
+        rest /= 10;
+    for (unsigned written = 0; rest || written <= decimals; written++, rest /= 10) {
+        if (decimals && written == decimals) *--at = '.';
+        *--at = (char)('0' + rest % 10);
+    }
+    if (value < 0) *--at = '-';
+    wp_bytes_add(out, at, end - at);
+}

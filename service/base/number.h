@@ -1,0 +1,17 @@
+/* Numbers as text, whatever the locale. */
+#pragma once
+#include "base/bytes.h"
+
+/* A finite decimal such as -12.5 or 1e-7. No spaces, hexadecimal, nan or inf. */
+bool wp_number_parse(WpSpan text, double *value);
+
+/* A count of bytes, such as 4096, 64M, 1.5G or 2GiB. The units are powers of 1024. */
+bool wp_number_parse_size(const char *text, uint64_t *bytes);
+
+/* Appends value / 10^decimals exactly, without trailing zeros beyond the first decimal. */
+void wp_number_add_fixed(WpBytes *out, int64_t value, unsigned decimals);
+
+static inline void wp_number_add_integer(WpBytes *out, int64_t value)
+{
+    wp_number_add_fixed(out, value, 0);
+}

@@ -1,0 +1,62 @@
+#include "base/source.h"
+#include "base/threads.h"
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+enum { CRC_STRETCH = 16 << 20, CRC_READ = 256 << 10 };
+
+bool wp_source_open(WpSource *source, const char *path, GError **error)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    g_auto(WpFd) fd = wp_file_open(path, O_RDONLY | O_NONBLOCK, error);
+    struct stat info;
+    if (fd < 0) return false;
+    if (fstat(fd, &info) != 0) return wp_fail_errno(error, "cannot read %s", path);
+    if (!S_ISREG(info.st_mode))
+        return wp_fail(error, WP_ERROR_INVALID, "%s is %s, not a regular file", path,
+                       S_ISDIR(info.st_mode) ? "a folder" : "a pipe or a device");
+    g_autofree char *name = g_path_get_basename(path);
+    *source = (WpSource){wp_fd_steal(&fd), 0, info.st_size, g_utf8_make_valid(name, -1)};
+    return true;
+}
+
+void wp_source_clear(WpSource *source)
+{
+    wp_fd_close(&source->fd);
+    g_clear_pointer(&source->name, g_free);
+}
+
+bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpBytes *out, GError **error)
+{
+    size = MIN(size, source->size - MIN(offset, source->size));
+    out->size = 0;
+    return wp_file_read_at(source->fd, wp_bytes_extend(out, size), size, source->offset + offset, source->name, error);
+}
+
+typedef struct {
+    const WpSource *source;
+    uint32_t *crcs;
+} Stretches;
+
+static bool sum_stretch(void *context, size_t stretch, unsigned thread G_GNUC_UNUSED, GError **error)
+{
+    const Stretches *stretches = context;
+    g_auto(WpBytes) piece = {0};
+    for (uint64_t done = 0; done < CRC_STRETCH; done += CRC_READ) {
+        if (!wp_source_read(stretches->source, stretch * CRC_STRETCH + done, CRC_READ, &piece, error)) return false;
+        stretches->crcs[stretch] = wp_crc32(stretches->crcs[stretch], wp_bytes_span(&piece));
+    }
+    return true;
+}
+
+bool wp_source_crc32(const WpSource *source, unsigned threads, const WpWatch *watch, uint32_t *crc, GError **error)
+{
+    const size_t count = (source->size + CRC_STRETCH - 1) / CRC_STRETCH;
+    g_autofree uint32_t *crcs = g_new0(uint32_t, count);
+    if (!wp_parallel_for(count, threads, sum_stretch, &(Stretches){source, crcs}, watch, error)) return false;
+    *crc = 0;
+    for (size_t i = 0; i < count; i++)
+        *crc = crc32_combine(*crc, crcs[i], (z_off_t)MIN(CRC_STRETCH, source->size - i * CRC_STRETCH));
+    return true;
+}

@@ -1,0 +1,22 @@
+/* An input file, or the stretch of one that an upload's file takes up. Any thread may read it. */
+#pragma once
+#include "base/files.h"
+#include "base/watch.h"
+
+/* Starts as {.fd = -1}. */
+typedef struct {
+    WpFd fd;
+    uint64_t offset, size;
+    char *name; /* for messages and the manifest: clean text, and no folder */
+} WpSource;
+
+/* Opens a whole regular file. */
+WP_MUST_USE bool wp_source_open(WpSource *source, const char *path, GError **error);
+void wp_source_clear(WpSource *source);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSource, wp_source_clear)
+
+/* Replaces the contents of `out` with up to `size` bytes: fewer only at the end. */
+WP_MUST_USE bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpBytes *out, GError **error);
+
+WP_MUST_USE bool wp_source_crc32(const WpSource *source, unsigned threads, const WpWatch *watch, uint32_t *crc,
+                                 GError **error);

@@ -1,0 +1,21 @@
+/* UTF-8 as Waypost stores and searches it. */
+#pragma once
+#include "base/bytes.h"
+
+/* Valid UTF-8 with no NUL. */
+bool wp_text_is_clean(WpSpan text);
+
+/* Appends the text, with U+FFFD for each NUL and each byte that is not UTF-8. */
+void wp_text_add_repaired(WpBytes *out, WpSpan text);
+
+/* Appends clean text as name search compares it: NFKD, case folded, without accents, and with ø ł đ ı æ œ in ASCII. */
+void wp_text_add_folded(WpBytes *out, WpSpan text);
+
+/* Without ASCII white space at either end. */
+WpSpan wp_text_trim(WpSpan text);
+
+/* Takes the next trimmed item from the front of a list. False once the last was taken. */
+bool wp_text_next_item(WpSpan *list, char separator, WpSpan *item);
+
+/* Whether a list that is separated by spaces has this word. */
+bool wp_words_contain(const char *words, const char *word);

@@ -1,0 +1,117 @@
+#include "base/threads.h"
+
+void wp_cond_wait_ms(pthread_cond_t *cond, pthread_mutex_t *mutex, int milliseconds)
+{
+    const int64_t until_us = g_get_real_time() + milliseconds * 1000L;
+    pthread_cond_timedwait(cond, mutex,
+                           &(struct timespec){until_us / G_USEC_PER_SEC, until_us % G_USEC_PER_SEC * 1000});
+}
+
+pthread_t wp_thread_start(void *(*run)(void *), void *data)
+{
+    pthread_t thread;
+    const int cause = pthread_create(&thread, NULL, run, data);
+    if (cause) g_error("cannot start a thread: %s", g_strerror(cause));
+    return thread;
+}
+
+typedef struct {
+    size_t count;
+    WpLoopBody body;
+    void *context;
+    const WpWatch *watch;
+    atomic_size_t next_item;
+    atomic_uint next_thread;
+    pthread_mutex_t mutex;
+    GError *error;
+    size_t failed_item;
+} Loop;
+
+static void *run_loop(void *data)
+{
+    Loop *loop = data;
+    const unsigned thread = loop->next_thread++;
+    for (size_t item; (item = loop->next_item++) < loop->count;) {
+        g_autoptr(GError) error = NULL;
+        if (wp_watch_check(loop->watch, &error) && loop->body(loop->context, item, thread, &error)) continue;
+        loop->next_item = loop->count;
+        WP_LOCKED(&loop->mutex);
+        if (loop->error && loop->failed_item < item) continue;
+        g_clear_error(&loop->error);
+        loop->error = g_steal_pointer(&error);
+        loop->failed_item = item;
+    }
+    return NULL;
+}
+
+bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *context, const WpWatch *watch,
+                     GError **error)
+{
+    Loop loop = {.count = count, .body = body, .context = context, .watch = watch, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    threads = MIN(threads, count);
+    g_autofree pthread_t *others = g_new(pthread_t, threads);
+    for (unsigned i = 1; i < threads; i++)
+        others[i] = wp_thread_start(run_loop, &loop);
+    run_loop(&loop);
+    for (unsigned i = 1; i < threads; i++)
+        pthread_join(others[i], NULL);
+    return !loop.error || wp_fail_with(error, &loop.error);
+}
+
+struct WpPool {
+    void (*run)(void *task);
+    unsigned max_threads, max_queued;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    GQueue tasks;
+    unsigned started, idle;
+    bool closing;
+    pthread_t threads[];
+};
+
+static void *next_task(WpPool *pool)
+{
+    WP_LOCKED(&pool->mutex);
+    pool->idle++;
+    while (!pool->tasks.length && !pool->closing)
+        pthread_cond_wait(&pool->changed, &pool->mutex);
+    pool->idle--;
+    return g_queue_pop_head(&pool->tasks);
+}
+
+static void *run_tasks(void *data)
+{
+    WpPool *pool = data;
+    for (void *task; (task = next_task(pool));)
+        pool->run(task);
+    return NULL;
+}
+
+WpPool *wp_pool_new(void (*run)(void *task), unsigned max_threads, unsigned max_queued)
+{
+    WpPool *pool = g_malloc(sizeof *pool + max_threads * sizeof(pthread_t));
+    *pool = (WpPool){run, max_threads, max_queued, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    return pool;
+}
+
+bool wp_pool_push(WpPool *pool, void *task)
+{
+    WP_LOCKED(&pool->mutex);
+    if (pool->tasks.length >= pool->max_queued) return false;
+    g_queue_push_tail(&pool->tasks, task);
+    if (pool->tasks.length > pool->idle && pool->started < pool->max_threads)
+        pool->threads[pool->started++] = wp_thread_start(run_tasks, pool);
+    pthread_cond_signal(&pool->changed);
+    return true;
+}
+
+void wp_pool_free(WpPool *pool)
+{
+    pthread_mutex_lock(&pool->mutex);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->mutex);
+    for (unsigned i = 0; i < pool->started; i++)
+        pthread_join(pool->threads[i], NULL);
+    g_free(pool);
+}

@@ -1,0 +1,43 @@
+/* Locks, parallel loops and pools, on pthreads so that ThreadSanitizer sees them. */
+#pragma once
+#include "base/watch.h"
+#include <pthread.h>
+
+/* Holds the mutex to the end of the enclosing block. */
+#define WP_LOCKED(mutex)                                                                                               \
+    pthread_mutex_t *G_PASTE(held_, __LINE__) __attribute__((cleanup(wp_mutex_leave), unused)) = wp_mutex_enter(mutex)
+
+static inline pthread_mutex_t *wp_mutex_enter(pthread_mutex_t *mutex)
+{
+    pthread_mutex_lock(mutex);
+    return mutex;
+}
+
+static inline void wp_mutex_leave(pthread_mutex_t **mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+/* Waits for a signal, or that long. The caller checks its condition again either way. */
+void wp_cond_wait_ms(pthread_cond_t *cond, pthread_mutex_t *mutex, int milliseconds);
+
+pthread_t wp_thread_start(void *(*run)(void *), void *data);
+
+/* `thread` is below the loop's thread count, so it can choose scratch space. */
+typedef bool (*WpLoopBody)(void *context, size_t item, unsigned thread, GError **error);
+
+/* Runs the body on items 0 to count - 1, begun in that order, on the calling thread and threads - 1 more. After a
+ * failure no further item begins, and the error is that of the lowest failed item. */
+WP_MUST_USE bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *context, const WpWatch *watch,
+                                 GError **error);
+
+/* Runs tasks in order of arrival, starting threads as they are needed. */
+typedef struct WpPool WpPool;
+
+WpPool *wp_pool_new(void (*run)(void *task), unsigned max_threads, unsigned max_queued);
+
+/* False when max_queued tasks already wait. */
+WP_MUST_USE bool wp_pool_push(WpPool *pool, void *task);
+
+/* Returns once every task has run. */
+void wp_pool_free(WpPool *pool);

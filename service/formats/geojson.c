@@ -1,0 +1,42 @@
+#include "formats/geojson.h"
+#include "base/json.h"
+#include "base/number.h"
+
+void wp_feature_add_id(WpBytes *out, const WpTable *table, uint32_t row)
+{
+    if (table->kinds[row] != WP_KIND_ROW) wp_bytes_add_byte(out, wp_kind_name(table->kinds[row])[0]);
+    wp_number_add_integer(out, table->ids[row]);
+}
+
+void wp_feature_add_tags(WpBytes *out, const WpTable *table, uint32_t row)
+{
+    wp_bytes_add_byte(out, '{');
+    for (uint32_t i = table->tag_starts[row]; i < table->tag_starts[row + 1]; i++) {
+        if (i > table->tag_starts[row]) wp_bytes_add_byte(out, ',');
+        wp_json_add_string(out, wp_table_key(table, table->tags[i]));
+        wp_bytes_add_byte(out, ':');
+        wp_json_add_string(out, wp_table_value(table, table->tags[i]));
+    }
+    wp_bytes_add_byte(out, '}');
+}
+
+void wp_feature_add(WpBytes *out, const WpTable *table, uint32_t row, int64_t distance_mm)
+{
+    wp_bytes_add_text(out, "{\"type\":\"Feature\",\"id\":\"");
+    wp_feature_add_id(out, table, row);
+    wp_bytes_add_text(out, "\",\"geometry\":{\"type\":\"Point\",\"coordinates\":[");
+    wp_number_add_fixed(out, table->points[row].lon_e7, 7);
+    wp_bytes_add_byte(out, ',');
+    wp_number_add_fixed(out, table->points[row].lat_e7, 7);
+    wp_bytes_add_text(out, "]},\"properties\":{\"name\":");
+    const WpSpan name = wp_table_tag(table, row, table->name_key);
+    if (name.data)
+        wp_json_add_string(out, name);
+    else
+        wp_bytes_add_text(out, "null");
+    wp_bytes_add_text(out, ",\"distance_m\":");
+    wp_number_add_fixed(out, distance_mm, 3);
+    wp_bytes_add_text(out, ",\"tags\":");
+    wp_feature_add_tags(out, table, row);
+    wp_bytes_add_text(out, "}}");
+}

@@ -1,0 +1,14 @@
+/* multipart/form-data (RFC 7578), read from a body that is already whole. */
+#pragma once
+#include "base/bytes.h"
+#include "base/error.h"
+
+enum { WP_FORM_FIELDS_MAX = 32 };
+
+typedef struct {
+    char *name, *file_name; /* valid UTF-8; `file_name` is NULL unless it is a file */
+    WpSpan content;         /* within the body */
+} WpFormField;
+
+/* An array of WpFormField. */
+WP_MUST_USE GArray *wp_multipart_parse(const char *content_type, WpSpan body, GError **error);

@@ -1,0 +1,46 @@
+/* What the writer and the reader share. The numbers are those of parquet.thrift. */
+#pragma once
+#include <stdbool.h>
+
+#define WP_PARQUET_MAGIC "PAR1"
+
+enum { WP_PARQUET_INT64 = 2, WP_PARQUET_DOUBLE = 5, WP_PARQUET_BYTE_ARRAY = 6 };
+enum { WP_PARQUET_REQUIRED, WP_PARQUET_OPTIONAL, WP_PARQUET_REPEATED };
+enum { WP_PARQUET_PLAIN = 0, WP_PARQUET_RLE = 3, WP_PARQUET_RLE_DICTIONARY = 8 };
+enum { WP_PARQUET_DATA_PAGE = 0, WP_PARQUET_DICTIONARY_PAGE = 2 };
+enum { WP_PARQUET_ZSTD = 6 };
+
+typedef enum {
+    WP_COLUMN_KIND,
+    WP_COLUMN_ID,
+    WP_COLUMN_LAT,
+    WP_COLUMN_LON,
+    WP_COLUMN_NAME,
+    WP_COLUMN_SEARCH,
+    WP_COLUMN_TAG_KEY,
+    WP_COLUMN_TAG_VALUE,
+    WP_COLUMN_GEOMETRY,
+    WP_COLUMN_END,
+} WpColumn;
+
+typedef struct {
+    const char *name;
+    int type, repetition;
+    unsigned defined; /* the definition level of a value that is there */
+    bool is_text, in_map;
+} WpColumnType;
+
+static inline WpColumnType wp_column_type(WpColumn column)
+{
+    return (const WpColumnType[WP_COLUMN_END]){
+        {"kind", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_REQUIRED, 0, .is_text = true},
+        {"id", WP_PARQUET_INT64, WP_PARQUET_REQUIRED, 0},
+        {"lat", WP_PARQUET_DOUBLE, WP_PARQUET_REQUIRED, 0},
+        {"lon", WP_PARQUET_DOUBLE, WP_PARQUET_REQUIRED, 0},
+        {"name", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_OPTIONAL, 1, .is_text = true},
+        {"search", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_OPTIONAL, 1, .is_text = true},
+        {"key", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_REQUIRED, 2, .is_text = true, .in_map = true},
+        {"value", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_OPTIONAL, 3, .is_text = true, .in_map = true},
+        {"geometry", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_REQUIRED, 0},
+    }[column];
+}

@@ -1,0 +1,39 @@
+/* A PBF file as a list of data blobs. */
+#pragma once
+#include "base/source.h"
+
+enum { WP_PBF_HEADER_MAX = 64 << 10, WP_PBF_BLOB_MAX = 32 << 20 };
+
+typedef struct {
+    uint64_t offset;
+    uint32_t size;
+} WpPbfBlob;
+
+typedef struct {
+    const WpSource *source;
+    GArray *blobs; /* of WpPbfBlob */
+    bool sorted;   /* it declares Sort.Type_then_ID, and is not several files joined */
+} WpPbfFile;
+
+/* One thread's buffers for unpacking blobs. */
+typedef struct WpPbfInflater WpPbfInflater;
+
+/* Whether a file's first bytes are those of a PBF. */
+bool wp_pbf_begins(WpSpan start);
+
+/* Walks every blob header, so a cut file fails here. Refuses history and unknown required features. Borrows `source`.
+ */
+WP_MUST_USE WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpWatch *watch, GError **error);
+void wp_pbf_file_free(WpPbfFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfFile, wp_pbf_file_free)
+
+WpPbfInflater *wp_pbf_inflater_new(void);
+void wp_pbf_inflater_free(WpPbfInflater *inflater);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfInflater, wp_pbf_inflater_free)
+
+/* `block` lasts until the inflater's next use. */
+WP_MUST_USE bool wp_pbf_inflate(WpPbfInflater *inflater, const WpSource *source, WpPbfBlob blob, WpSpan *block,
+                                GError **error);
+
+/* Always false. */
+bool wp_pbf_refuse_history(GError **error);

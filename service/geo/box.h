@@ -1,0 +1,67 @@
+/* Points and boxes, longitude first, in OSM's unit of 1e-7 degrees. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { WP_LON_MAX_E7 = 1800000000, WP_LAT_MAX_E7 = 900000000 };
+
+typedef struct {
+    int32_t lon_e7, lat_e7;
+} WpPoint;
+
+/* Edges belong to the box. It never crosses the antimeridian: an area that does is a WpExtent of two boxes. */
+typedef struct {
+    int32_t west, south, east, north;
+} WpBox;
+
+typedef struct {
+    WpBox boxes[2];
+    unsigned count;
+} WpExtent;
+
+/* How much of something lies inside a shape. */
+typedef enum { WP_COVER_NONE, WP_COVER_SOME, WP_COVER_ALL } WpCover;
+
+#define WP_BOX_EMPTY ((WpBox){INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN})
+#define WP_BOX_WORLD ((WpBox){-WP_LON_MAX_E7, -WP_LAT_MAX_E7, WP_LON_MAX_E7, WP_LAT_MAX_E7})
+
+/* A division, so that the result is the double nearest to the seven decimals. */
+static inline double wp_degrees(int32_t e7)
+{
+    return e7 / 1e7;
+}
+
+static inline WpBox wp_box_of_point(WpPoint point)
+{
+    return (WpBox){point.lon_e7, point.lat_e7, point.lon_e7, point.lat_e7};
+}
+
+static inline bool wp_box_is_empty(WpBox box)
+{
+    return box.west > box.east || box.south > box.north;
+}
+
+static inline WpBox wp_box_union(WpBox a, WpBox b)
+{
+    return (WpBox){MIN(a.west, b.west), MIN(a.south, b.south), MAX(a.east, b.east), MAX(a.north, b.north)};
+}
+
+static inline WpBox wp_box_intersection(WpBox a, WpBox b)
+{
+    return (WpBox){MAX(a.west, b.west), MAX(a.south, b.south), MIN(a.east, b.east), MIN(a.north, b.north)};
+}
+
+static inline bool wp_box_contains(WpBox outer, WpBox inner)
+{
+    return outer.west <= inner.west && outer.south <= inner.south && outer.east >= inner.east &&
+           outer.north >= inner.north;
+}
+
+/* False outside the globe. Rounds to seven decimals. */
+bool wp_point_from_degrees(double lon, double lat, WpPoint *point);
+
+/* Exactly the points within these edges, which are on the globe. West beyond east crosses the antimeridian. */
+WpExtent wp_extent_from_degrees(double west, double south, double east, double north);
+
+WpCover wp_extent_cover(const WpExtent *extent, WpBox box);

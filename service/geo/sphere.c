@@ -1,0 +1,149 @@
+#include "geo/sphere.h"
+#include <math.h>
+
+#define RADIANS (G_PI / 180)
+
+/* What an estimate can be off by. A box's comes from a cosine near 1, so its error is absolute. */
+#define ESTIMATE_ERROR 2e-15
+#define ESTIMATE_RELATIVE_ERROR 1e-13
+
+static WpAngle angle_of(double degrees)
+{
+    return (WpAngle){sin(degrees * RADIANS), cos(degrees * RADIANS)};
+}
+
+WpOrigin wp_origin_at(double lon, double lat)
+{
+    return (WpOrigin){lon, lat, angle_of(lon), angle_of(lat)};
+}
+
+WpBounds wp_bounds_of(WpBox box)
+{
+    return (WpBounds){box, angle_of(wp_degrees(box.west)), angle_of(wp_degrees(box.south)),
+                      angle_of(wp_degrees(box.east)), angle_of(wp_degrees(box.north))};
+}
+
+WpRing wp_ring_at(int64_t distance_mm)
+{
+    /* Half a millimetre is lost to rounding, so the ring reaches a whole one to either side. */
+    const double step = 1 / (2000 * WP_EARTH_RADIUS_M), half_angle = (double)distance_mm * step;
+    if (half_angle >= G_PI_2) return (WpRing){INFINITY, INFINITY};
+    const double sine = sin(half_angle), haversine = sine * sine;
+    const double margin = 2 * sine * step + ESTIMATE_ERROR + haversine * ESTIMATE_RELATIVE_ERROR;
+    return (WpRing){haversine - margin, haversine + margin};
+}
+
+static double distance_m(double lon1, double lat1, double cos_lat1, double lon2, double lat2)
+{
+    const double across = sin((lon2 - lon1) * RADIANS / 2), along = sin((lat2 - lat1) * RADIANS / 2);
+    const double haversine = along * along + cos_lat1 * cos(lat2 * RADIANS) * (across * across);
+    return 2 * WP_EARTH_RADIUS_M * asin(sqrt(CLAMP(haversine, 0, 1)));
+}
+
+double wp_distance_m(double lon1, double lat1, double lon2, double lat2)
+{
+    return distance_m(lon1, lat1, cos(lat1 * RADIANS), lon2, lat2);
+}
+
+int64_t wp_distance_mm(const WpOrigin *origin, WpPoint point)
+{
+    return llrint(1000 * distance_m(origin->lon, origin->lat, origin->lat_angle.cos, wp_degrees(point.lon_e7),
+                                    wp_degrees(point.lat_e7)));
+}
+
+int64_t wp_radius_mm(double metres)
+{
+    if (metres * 1000 >= (double)WP_ANYWHERE_MM) return WP_ANYWHERE_MM;
+    const int64_t nearest = llround(metres * 1000);
+    return nearest - ((double)nearest / 1000 > metres);
+}
+
+/* Taylor's series, good to the last bits within a quarter turn of zero. Unlike libm's, it runs in vector registers. */
+static inline double quarter_sine(double x)
+{
+    static const double terms[] = {-1 / 121645100408832000.0,
+                                   1 / 355687428096000.0,
+                                   -1 / 1307674368000.0,
+                                   1 / 6227020800.0,
+                                   -1 / 39916800.0,
+                                   1 / 362880.0,
+                                   -1 / 5040.0,
+                                   1 / 120.0,
+                                   -1 / 6.0,
+                                   1};
+    double sum = 0;
+#pragma GCC unroll 10
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
+        sum = sum * (x * x) + terms[i];
+    return sum * x;
+}
+
+static inline __attribute__((always_inline)) void estimate(const WpOrigin *origin, const WpPoint *restrict points,
+                                                           double *restrict haversines)
+{
+    const double lon = origin->lon, lat = origin->lat, cos_lat = origin->lat_angle.cos;
+    for (int i = 0; i < WP_HAVERSINE_BATCH; i++) {
+        const double point_lat = points[i].lat_e7 * 1e-7;
+        const double short_way = 180 - fabs(180 - fabs(points[i].lon_e7 * 1e-7 - lon));
+        const double across = quarter_sine(short_way * (RADIANS / 2));
+        const double along = quarter_sine((point_lat - lat) * (RADIANS / 2));
+        haversines[i] = along * along + cos_lat * quarter_sine((90 - fabs(point_lat)) * RADIANS) * across * across;
+    }
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static void estimate_avx2(const WpOrigin *origin, const WpPoint *restrict points,
+                                                          double *restrict haversines)
+{
+    estimate(origin, points, haversines);
+}
+#endif
+
+void wp_haversines(const WpOrigin *origin, const WpPoint *points, double *haversines)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        estimate_avx2(origin, points, haversines);
+        return;
+    }
+#endif
+    estimate(origin, points, haversines);
+}
+
+/* The cosine of the angle to the nearest spot of the box. That spot lies on the box's meridian nearest in longitude,
+ * along which the cosine is a·sin(lat) + b·cos(lat): greatest at an end, or between them where its slope is zero. */
+static inline double greatest_cosine(const WpBounds *bounds, double lon, WpAngle lon_angle, WpAngle lat_angle)
+{
+    const double to_west = lon_angle.cos * bounds->west.cos + lon_angle.sin * bounds->west.sin;
+    const double to_east = lon_angle.cos * bounds->east.cos + lon_angle.sin * bounds->east.sin;
+    const bool between = lon * 1e7 >= bounds->box.west && lon * 1e7 <= bounds->box.east;
+    const double a = lat_angle.sin, b = lat_angle.cos * (between ? 1 : MAX(to_west, to_east));
+    const WpAngle south = bounds->south, north = bounds->north;
+    if (a * south.cos > b * south.sin && a * north.cos < b * north.sin) return sqrt(a * a + b * b);
+    return MAX(a * south.sin + b * south.cos, a * north.sin + b * north.cos);
+}
+
+double wp_bounds_nearest(const WpBounds *bounds, const WpOrigin *origin)
+{
+    return (1 - greatest_cosine(bounds, origin->lon, origin->lon_angle, origin->lat_angle)) / 2;
+}
+
+double wp_bounds_farthest(const WpBounds *bounds, const WpOrigin *origin)
+{
+    /* The spot that is nearest to the antipode. */
+    const WpAngle lon = {-origin->lon_angle.sin, -origin->lon_angle.cos};
+    const WpAngle lat = {-origin->lat_angle.sin, origin->lat_angle.cos};
+    return (1 + greatest_cosine(bounds, origin->lon + (origin->lon > 0 ? -180 : 180), lon, lat)) / 2;
+}
+
+WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm)
+{
+    /* A spare metre covers rounding, which is worst beside the antipode. */
+    const double angle = ((double)distance_mm / 1000 + 1) / WP_EARTH_RADIUS_M;
+    const double south = origin->lat - angle / RADIANS, north = origin->lat + angle / RADIANS;
+    if (south <= -90 || north >= 90) return wp_extent_from_degrees(-180, MAX(south, -90), 180, MIN(north, 90));
+    /* The meridians that touch the circle. */
+    const double reach = asin(MIN(sin(angle) / origin->lat_angle.cos, 1)) / RADIANS;
+    const double west = origin->lon - reach, east = origin->lon + reach;
+    return wp_extent_from_degrees(west < -180 ? west + 360 : west, south, east > 180 ? east - 360 : east, north);
+}

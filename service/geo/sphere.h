@@ -1,0 +1,52 @@
+/* Distances on a sphere of the Earth's mean radius.
+ *
+ * wp_distance_mm decides every answer. The rest only rules places in or out ahead of it, and works in haversines,
+ * sin²(angle / 2), which grow with distance and need no inverse function. */
+#pragma once
+#include "geo/box.h"
+
+#define WP_EARTH_RADIUS_M 6371008.8
+#define WP_ANYWHERE_MM INT64_C(20015115000) /* beyond the antipode */
+
+typedef struct {
+    double sin, cos;
+} WpAngle;
+
+/* A position to measure from. */
+typedef struct {
+    double lon, lat; /* degrees, not rounded */
+    WpAngle lon_angle, lat_angle;
+} WpOrigin;
+
+/* A box with its trigonometry done. */
+typedef struct {
+    WpBox box;
+    WpAngle west, south, east, north;
+} WpBounds;
+
+/* Estimated haversines around one distance. Under `below`, wp_distance_mm is surely less than that distance; over
+ * `above` it is surely more; in between it has to be asked. */
+typedef struct {
+    double below, above;
+} WpRing;
+
+WpOrigin wp_origin_at(double lon, double lat);
+WpBounds wp_bounds_of(WpBox box);
+WpRing wp_ring_at(int64_t distance_mm);
+
+double wp_distance_m(double lon1, double lat1, double lon2, double lat2);
+int64_t wp_distance_mm(const WpOrigin *origin, WpPoint point);
+
+/* The greatest whole distance that, as a number of metres, is at most `metres`. */
+int64_t wp_radius_mm(double metres);
+
+/* Estimates for WP_HAVERSINE_BATCH points at once. */
+enum { WP_HAVERSINE_BATCH = 16 };
+void wp_haversines(const WpOrigin *origin, const WpPoint *points, double *haversines);
+
+/* Estimates for the nearest and the farthest spot of a box. */
+double wp_bounds_nearest(const WpBounds *bounds, const WpOrigin *origin);
+double wp_bounds_farthest(const WpBounds *bounds, const WpOrigin *origin);
+
+/* Holds every point within the distance. */
+WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm);

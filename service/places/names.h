@@ -1,0 +1,21 @@
+/* The names of datasets, versions and cells. They become paths and table names, so nothing else may pass for one. */
+#pragma once
+#include "base/error.h"
+
+enum { WP_NAME_MAX = 48, WP_ID_MAX = 24 };
+
+/* [a-z][a-z0-9]*(_[a-z0-9]+)*, at most WP_NAME_MAX long. */
+bool wp_name_is_valid(const char *name);
+
+/* The same, with an error that begins with `what`. */
+WP_MUST_USE bool wp_name_check(const char *what, const char *name, GError **error);
+
+/* A valid name from a file's, without its endings. NULL when no letter or digit is left. */
+char *wp_name_from_file(const char *file_name);
+
+/* [a-z0-9]{1,24}: a version, a job or a cell. */
+bool wp_id_is_valid(const char *id);
+
+/* The UTC time to the second, then a random tail. */
+char *wp_id_new(void);
+bool wp_id_is_generated(const char *id);

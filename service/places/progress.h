@@ -1,0 +1,58 @@
+/* How far an import is, what became of the objects it read, and where its time went. Any thread may use it. */
+#pragma once
+#include "base/json.h"
+#include <stdatomic.h>
+
+typedef enum {
+    WP_COUNT_PLACES,
+    /* Skipped objects. With the places, they add up to the objects read. */
+    WP_COUNT_UNTAGGED,
+    WP_COUNT_OUTSIDE_GLOBE,
+    WP_COUNT_SUPERSEDED,
+    WP_COUNT_NOT_NODES,
+    /* Remarks on places that were kept. */
+    WP_COUNT_REPAIRED_TEXT,
+    WP_COUNT_REPEATED_KEYS,
+    WP_COUNT_END,
+    WP_COUNT_FIRST_REMARK = WP_COUNT_REPAIRED_TEXT,
+} WpCount;
+
+typedef struct {
+    uint64_t of[WP_COUNT_END];
+} WpCounts;
+
+typedef enum {
+    WP_STAGE_READ,
+    WP_STAGE_SORT,
+    WP_STAGE_ENCODE,
+    WP_STAGE_INDEX,
+    WP_STAGE_BUFFER,
+    WP_STAGE_STORE,
+    WP_STAGE_PUBLISH,
+    WP_STAGE_END,
+} WpStage;
+
+/* Starts as {0}. Times are summed over threads. */
+typedef struct {
+    _Atomic uint64_t counts[WP_COUNT_END];
+    _Atomic int64_t worked_us[WP_STAGE_END], waited_us[WP_STAGE_END];
+    _Atomic WpStage stage;
+    _Atomic uint64_t steps, steps_done;
+} WpProgress;
+
+const char *wp_stage_name(WpStage stage);
+
+/* Enters a stage that will take so many steps. */
+void wp_progress_begin(WpProgress *progress, WpStage stage, uint64_t steps);
+
+/* Books the time since *since_us as the stage's work, and moves *since_us to now. */
+void wp_progress_worked(WpProgress *progress, WpStage stage, int64_t *since_us);
+
+void wp_progress_count(WpProgress *progress, const WpCounts *counts);
+void wp_progress_forget_counts(WpProgress *progress);
+
+/* From 0 to 1, for the whole import. */
+double wp_progress_fraction(const WpProgress *progress);
+
+json_t *wp_progress_counts_json(const WpProgress *progress);
+json_t *wp_progress_stages_json(const WpProgress *progress);

@@ -1,0 +1,24 @@
+/* The first stage: a file's places, fed to a sorter as WpPlace records under their Hilbert keys. */
+#pragma once
+#include "base/source.h"
+#include "places/place.h"
+#include "places/progress.h"
+#include "sort/sorter.h"
+
+typedef struct {
+    const WpSource *source;
+    WpSorter *sorter; /* made for `threads` */
+    unsigned threads;
+    uint64_t memory;
+    const char *work_folder;
+    WpProgress *progress;
+    const WpWatch *watch;
+    const char *attribution; /* set by the reader, if the data needs one */
+} WpReading;
+
+/* Recognises the file by its content, and reads it. */
+WP_MUST_USE bool wp_read_places(WpReading *reading, GError **error);
+
+/* For the readers. `tags` are packed. */
+WP_MUST_USE bool wp_reading_add(const WpReading *reading, unsigned thread, WpKind kind, int64_t id, WpPoint point,
+                                WpSpan tags, GError **error);

@@ -1,0 +1,44 @@
+/* An external sort of records by a 64-bit key.
+ *
+ * Threads feed records into sorted runs, which go to disk once the memory allowance is used. The key space is then cut
+ * into slices, and any thread can collect any slice, as often as it likes. Neither the cuts nor the order depend on
+ * which thread fed what. */
+#pragma once
+#include "base/error.h"
+
+enum { WP_SORT_RECORD_MAX = 2 << 20 };
+
+typedef struct WpSorter WpSorter;
+
+typedef struct {
+    uint64_t key;
+    union {
+        const void *record; /* 8-aligned, and alive as long as the sorter */
+        struct {
+            uint32_t offset, size; /* private, within a run */
+        };
+    };
+} WpSortEntry;
+
+typedef struct {
+    uint64_t first_key, last_key;
+    size_t count;
+} WpSlice;
+
+/* Spills to a nameless file in `folder`. */
+WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads);
+void wp_sorter_free(WpSorter *sorter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpSorter, wp_sorter_free)
+
+/* Room for a record, to be filled before this thread's next call. */
+WP_MUST_USE void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key, size_t size, GError **error);
+
+/* Drops every record. No thread may be feeding. */
+void wp_sorter_reset(WpSorter *sorter);
+
+/* Ends the feeding, and returns WpSlices in order that hold every record. Each has at most `max_count`, unless more
+ * share one key. All but the last have about half of that or more, and end on as round a key as that allows. */
+WP_MUST_USE GArray *wp_sorter_cut(WpSorter *sorter, size_t max_count, GError **error);
+
+/* The slice's entries in order, for the caller to free. `compare_ties` gets two WpSortEntry with equal keys. */
+WP_MUST_USE WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFunc compare_ties);
