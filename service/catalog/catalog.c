@@ -1,0 +1,272 @@
+#include "catalog/catalog.h"
+#include "base/files.h"
+#include "base/threads.h"
+#include "catalog/tidy.h"
+#include "store/versions.h"
+
+enum { POLL_MS = 1000, TIDY_PERIODS_PER_GRACE = 8 };
+#define FIRST_LOOK_S 5.0
+
+typedef struct {
+    WpVersion *version;
+    int64_t until_us;
+} Replaced;
+
+/* Never freed before the catalog, so that a pointer to one outlives the lock. */
+typedef struct {
+    char *name;
+    pthread_mutex_t following; /* taken before the catalog's mutex */
+    WpVersion *current;
+    GArray *replaced;
+    GError *problem;
+} Dataset;
+
+struct WpCatalog {
+    const WpSite *site;
+    WpWatch watch;
+    pthread_t follower;
+    pthread_mutex_t mutex;
+    GTree *datasets;
+    GError *problem; /* with listing the store */
+};
+
+static void clear_replaced(void *replaced)
+{
+    wp_version_unref(((Replaced *)replaced)->version);
+}
+
+static void dataset_free(void *data)
+{
+    Dataset *dataset = data;
+    g_clear_pointer(&dataset->current, wp_version_unref);
+    g_array_unref(dataset->replaced);
+    g_clear_error(&dataset->problem);
+    g_free(dataset->name);
+    g_free(dataset);
+}
+
+static Dataset *enter(WpCatalog *catalog, const char *name)
+{
+    WP_LOCKED(&catalog->mutex);
+    Dataset *dataset = g_tree_lookup(catalog->datasets, name);
+    if (dataset) return dataset;
+    dataset = g_new(Dataset, 1);
+    *dataset =
+        (Dataset){g_strdup(name), PTHREAD_MUTEX_INITIALIZER, .replaced = g_array_new(FALSE, FALSE, sizeof(Replaced))};
+    g_array_set_clear_func(dataset->replaced, clear_replaced);
+    g_tree_insert(catalog->datasets, dataset->name, dataset);
+    return dataset;
+}
+
+#define FOR_EACH_DATASET(catalog, node)                                                                                \
+    for (GTreeNode * (node) = g_tree_node_first((catalog)->datasets); (node); (node) = g_tree_node_next(node))
+
+/* Logs a problem when it is new. */
+static void set_problem(WpCatalog *catalog, GError **problem, const GError *error)
+{
+    if (wp_error_is(error, WP_ERROR_CANCELLED)) return;
+    WP_LOCKED(&catalog->mutex);
+    if (error && (!*problem || !g_str_equal((*problem)->message, error->message))) g_warning("%s", error->message);
+    g_clear_error(problem);
+    *problem = error ? g_error_copy(error) : NULL;
+}
+
+static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version)
+{
+    WP_LOCKED(&catalog->mutex);
+    if (dataset->current != version) {
+        const Replaced replaced = {dataset->current, wp_now_us() + wp_site_grace_us(catalog->site)};
+        if (replaced.version) g_array_append_val(dataset->replaced, replaced);
+        dataset->current = version ? wp_version_ref(version) : NULL;
+    }
+    while (dataset->replaced->len && (!version || g_array_index(dataset->replaced, Replaced, 0).until_us < wp_now_us()))
+        g_array_remove_index(dataset->replaced, 0);
+}
+
+static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool warm, const WpWatch *watch, GError **error)
+{
+    const WpSite *site = catalog->site;
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *id = wp_current_read(site->store, dataset->name, watch, &cause);
+    if (wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
+        set_current(catalog, dataset, NULL);
+        return true;
+    }
+    if (!id) return wp_fail_with(error, &cause);
+    g_autoptr(WpVersion) version =
+        dataset->current && g_str_equal(dataset->current->manifest->version, id)
+            ? wp_version_ref(dataset->current)
+            : wp_version_open(site->store, site->index_root, dataset->name, id, watch, error);
+    if (!version) return false;
+    /* With no older version to serve meanwhile, a slow answer is better than none. */
+    if (!dataset->current) set_current(catalog, dataset, version);
+    if (warm && !wp_version_warm(version, site->threads, watch, error)) return false;
+    set_current(catalog, dataset, version);
+    return true;
+}
+
+static bool follow(WpCatalog *catalog, Dataset *dataset, bool warm, const WpWatch *watch, GError **error)
+{
+    WP_LOCKED(&dataset->following);
+    g_autoptr(GError) cause = NULL;
+    const bool followed = follow_current(catalog, dataset, warm, watch, &cause);
+    set_problem(catalog, &dataset->problem, cause);
+    return followed || wp_fail_with(error, &cause);
+}
+
+bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpWatch *watch, GError **error)
+{
+    return follow(catalog, enter(catalog, dataset), true, watch, error);
+}
+
+/* The datasets in the store, and those that may have left something behind here. */
+static GPtrArray *list_datasets(WpCatalog *catalog, const WpWatch *watch)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) stored = catalog->site->store->list(catalog->site->store, "", watch, &error);
+    g_auto(GStrv) indexed = wp_folder_list(catalog->site->index_root, NULL);
+    set_problem(catalog, &catalog->problem, error);
+    GPtrArray *datasets = g_ptr_array_new();
+    if (!stored) return datasets;
+    for (int list = 0; list < 2; list++)
+        for (char **name = list ? indexed : stored; name && *name; name++)
+            if (wp_name_is_valid(*name)) enter(catalog, *name);
+    WP_LOCKED(&catalog->mutex);
+    FOR_EACH_DATASET (catalog, node) {
+        Dataset *dataset = g_tree_node_value(node);
+        if (dataset->current || dataset->problem || g_strv_contains((const char *const *)stored, dataset->name) ||
+            (indexed && g_strv_contains((const char *const *)indexed, dataset->name)))
+            g_ptr_array_add(datasets, dataset);
+    }
+    return datasets;
+}
+
+static void *follow_store(void *data)
+{
+    WpCatalog *catalog = data;
+    int64_t tidy_at_us = 0;
+    do {
+        const bool tidy = wp_now_us() >= tidy_at_us;
+        if (tidy) tidy_at_us = wp_now_us() + wp_site_grace_us(catalog->site) / TIDY_PERIODS_PER_GRACE;
+        g_autoptr(GPtrArray) datasets = list_datasets(catalog, &catalog->watch);
+        for (unsigned i = 0; i < datasets->len; i++) {
+            Dataset *dataset = datasets->pdata[i];
+            g_autoptr(GError) error = NULL;
+            if (follow(catalog, dataset, true, &catalog->watch, NULL) && tidy &&
+                !wp_tidy(catalog->site, dataset->name, &catalog->watch, &error) && !catalog->watch.cancelled)
+                g_warning("cannot remove old versions of %s: %s", dataset->name, error->message);
+        }
+    } while (wp_watch_sleep(&catalog->watch, POLL_MS, NULL));
+    return NULL;
+}
+
+static int compare_names(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+WpCatalog *wp_catalog_new(const WpSite *site)
+{
+    WpCatalog *catalog = g_new(WpCatalog, 1);
+    *catalog = (WpCatalog){site, .mutex = PTHREAD_MUTEX_INITIALIZER,
+                           .datasets = g_tree_new_full(compare_names, NULL, NULL, dataset_free)};
+    const WpWatch first_look = {.deadline_us = wp_seconds_from_now(FIRST_LOOK_S)};
+    g_autoptr(GPtrArray) datasets = list_datasets(catalog, &first_look);
+    for (unsigned i = 0; i < datasets->len; i++)
+        follow(catalog, datasets->pdata[i], false, &first_look, NULL);
+    catalog->follower = wp_thread_start(follow_store, catalog);
+    return catalog;
+}
+
+void wp_catalog_free(WpCatalog *catalog)
+{
+    catalog->watch.cancelled = true;
+    pthread_join(catalog->follower, NULL);
+    g_tree_unref(catalog->datasets);
+    g_clear_error(&catalog->problem);
+    g_free(catalog);
+}
+
+static bool exists(const Dataset *dataset)
+{
+    return dataset && (dataset->current || dataset->problem);
+}
+
+static void refuse_choice(WpCatalog *catalog, const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    FOR_EACH_DATASET (catalog, node)
+        if (exists(g_tree_node_value(node)) && names->len < 500)
+            g_string_append_printf(names, names->len ? ", %s" : "%s", (const char *)g_tree_node_key(node));
+    if (!names->len && catalog->problem)
+        wp_error_set(error, catalog->problem->code, "%s", catalog->problem->message);
+    else if (name)
+        wp_error_set(error, WP_ERROR_NOT_FOUND, "there is no dataset named \"%.60s\"; %s%s", name,
+                     names->len ? "choose from " : "send a file to POST /jobs first", names->str);
+    else if (names->len)
+        wp_error_set(error, WP_ERROR_INVALID, "dataset: there are several, so name one of %s", names->str);
+    else
+        wp_error_set(error, WP_ERROR_NOT_FOUND, "there is no dataset yet: send a file to POST /jobs first");
+}
+
+static const Dataset *find_only(WpCatalog *catalog)
+{
+    const Dataset *only = NULL;
+    FOR_EACH_DATASET (catalog, node) {
+        if (!exists(g_tree_node_value(node))) continue;
+        if (only) return NULL;
+        only = g_tree_node_value(node);
+    }
+    return only;
+}
+
+static WpVersion *find_version(const Dataset *dataset, const char *id)
+{
+    if (!exists(dataset)) return NULL;
+    if (!id || (dataset->current && g_str_equal(dataset->current->manifest->version, id))) return dataset->current;
+    for (unsigned i = 0; i < dataset->replaced->len; i++) {
+        WpVersion *version = g_array_index(dataset->replaced, Replaced, i).version;
+        if (g_str_equal(version->manifest->version, id)) return version;
+    }
+    return NULL;
+}
+
+WpVersion *wp_catalog_pin(WpCatalog *catalog, const char *name, const char *id, GError **error)
+{
+    WP_LOCKED(&catalog->mutex);
+    const Dataset *dataset = name ? g_tree_lookup(catalog->datasets, name) : find_only(catalog);
+    WpVersion *version = find_version(dataset, id);
+    if (version) return wp_version_ref(version);
+    if (id && (name || dataset))
+        wp_error_set(error, WP_ERROR_GONE, "next: version %s was replaced or deleted; begin again at the first page",
+                     id);
+    else if (exists(dataset))
+        wp_error_set(error, WP_ERROR_DAMAGED, "%s", dataset->problem->message);
+    else
+        refuse_choice(catalog, name, error);
+    return NULL;
+}
+
+GPtrArray *wp_catalog_pin_all(WpCatalog *catalog)
+{
+    GPtrArray *versions = g_ptr_array_new_with_free_func((GDestroyNotify)wp_version_unref);
+    WP_LOCKED(&catalog->mutex);
+    FOR_EACH_DATASET (catalog, node) {
+        const Dataset *dataset = g_tree_node_value(node);
+        if (dataset->current) g_ptr_array_add(versions, wp_version_ref(dataset->current));
+    }
+    return versions;
+}
+
+bool wp_catalog_ready(WpCatalog *catalog, GError **error)
+{
+    WP_LOCKED(&catalog->mutex);
+    if (catalog->problem) return wp_fail(error, WP_ERROR_BUSY, "%s", catalog->problem->message);
+    FOR_EACH_DATASET (catalog, node) {
+        const Dataset *dataset = g_tree_node_value(node);
+        if (dataset->problem) return wp_fail(error, WP_ERROR_BUSY, "%s", dataset->problem->message);
+        if (dataset->current && !dataset->current->warm)
+            return wp_fail(error, WP_ERROR_BUSY, "the index of %s is being built", dataset->name);
+    }
+    return true;
+}

@@ -1,0 +1,23 @@
+/* The datasets that this process serves. A thread follows the store, so it sees other processes' commits too. */
+#pragma once
+#include "catalog/site.h"
+#include "engine/version.h"
+
+typedef struct WpCatalog WpCatalog;
+
+/* Opens what is published, without reading any index. Borrows the site. */
+WpCatalog *wp_catalog_new(const WpSite *site);
+void wp_catalog_free(WpCatalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpCatalog, wp_catalog_free)
+
+/* A reference to a version. A NULL `dataset` means the only one, and a NULL `id` its current version. */
+WP_MUST_USE WpVersion *wp_catalog_pin(WpCatalog *catalog, const char *dataset, const char *id, GError **error);
+
+/* Every current version, by name. */
+GPtrArray *wp_catalog_pin_all(WpCatalog *catalog);
+
+/* Follows the dataset's CURRENT now. On success, that version's index is whole and it is being served. */
+WP_MUST_USE bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpWatch *watch, GError **error);
+
+/* Whether the store was read, and every published dataset is ready to be queried. */
+WP_MUST_USE bool wp_catalog_ready(WpCatalog *catalog, GError **error);

@@ -1,0 +1,18 @@
+/* The places and allowances that one process works with, as its flags set them. Read-only once made. */
+#pragma once
+#include "store/store.h"
+
+typedef struct {
+    WpStore *store;
+    char *index_root, *work_root;
+    unsigned threads;
+    uint32_t part_rows;
+    uint64_t memory, buffer_size;
+    double deadline_s; /* for a query */
+} WpSite;
+
+/* How long a replaced version stays: longer than any query that began on it. */
+static inline int64_t wp_site_grace_us(const WpSite *site)
+{
+    return (int64_t)(2 * site->deadline_s * G_USEC_PER_SEC);
+}

@@ -1,0 +1,24 @@
+#include "engine/engine.h"
+#include "index/search.h"
+
+/* Writing more features than this takes too long for a thread that serves other connections. */
+enum { QUICK_LIMIT = 500 };
+
+static bool near(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpHits *hits,
+                 const WpWatch *watch, GError **error)
+{
+    return (query->limit <= QUICK_LIMIT || wp_watch_may_block(watch, error)) &&
+           wp_index_nearest(version->index, query, hits, watch, error);
+}
+
+static bool count(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, uint64_t *total,
+                  const WpWatch *watch, GError **error)
+{
+    return wp_index_count(version->index, query, total, watch, error);
+}
+
+WpEngine *wp_local_engine(void)
+{
+    static WpEngine engine = {"local", near, count};
+    return &engine;
+}

@@ -1,0 +1,23 @@
+/* One version of a dataset, pinned: it answers for as long as a reference is held. */
+#pragma once
+#include "index/index.h"
+
+typedef struct {
+    WpManifest *manifest;
+    WpIndex *index;
+    atomic_int references;
+    /* Set by wp_version_warm, and read only once `warm` is true. */
+    uint64_t index_size;
+    json_t *common_tags;
+    atomic_bool warm;
+} WpVersion;
+
+/* Reads only the manifest. It can be queried at once, though a query may have to wait for its part of the index. */
+WP_MUST_USE WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
+                                       const WpWatch *watch, GError **error);
+WpVersion *wp_version_ref(WpVersion *version);
+void wp_version_unref(WpVersion *version);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)
+
+/* Builds whatever the index lacks. One thread at a time. */
+WP_MUST_USE bool wp_version_warm(WpVersion *version, unsigned threads, const WpWatch *watch, GError **error);

@@ -1,0 +1,80 @@
+/* Each segment names its commonest pairs. The likeliest of those are then counted exactly in all. */
+#include "base/files.h"
+#include "index/index.h"
+#include <stdlib.h>
+
+enum { LISTED = 100, COUNTED = 4 * LISTED };
+
+typedef struct {
+    WpSpan pair;
+    uint64_t count;
+} Tally;
+
+static int commonest_first(const void *left, const void *right)
+{
+    const Tally *a = left, *b = right;
+    if (a->count != b->count) return a->count < b->count ? 1 : -1;
+    return memcmp(a->pair.data, b->pair.data, MIN(a->pair.size, b->pair.size));
+}
+
+static uint64_t count_in(const WpSegment *segment, WpSpan pair)
+{
+    return wp_segment_pair_rows(segment, pair).count + wp_segment_item_rows(segment, pair).count;
+}
+
+static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, GArray *tallies)
+{
+    for (uint32_t i = 0; i < segment->common_count; i++) {
+        const WpSpan pair = wp_dictionary_get(&segment->table.pairs, segment->common_pairs[i]);
+        const uint32_t id = wp_dictionary_intern(seen, pair);
+        if (id == tallies->len) g_array_append_vals(tallies, &(Tally){pair}, 1);
+        g_array_index(tallies, Tally, id).count += count_in(segment, pair);
+    }
+}
+
+static json_t *find_common_tags(WpIndex *index, const WpWatch *watch, GError **error)
+{
+    const size_t part_count = wp_index_manifest(index)->part_count;
+    g_autofree const WpSegment **segments = g_new(const WpSegment *, part_count);
+    g_auto(WpDictionaryBuilder) seen = {0};
+    g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
+    for (size_t part = 0; part < part_count; part++) {
+        segments[part] = wp_index_segment(index, part, watch, error);
+        if (!segments[part]) return NULL;
+        nominate(segments[part], &seen, tallies);
+    }
+    g_array_sort(tallies, commonest_first);
+    g_array_set_size(tallies, MIN(tallies->len, COUNTED));
+    for (unsigned i = 0; i < tallies->len; i++) {
+        Tally *tally = &g_array_index(tallies, Tally, i);
+        tally->count = 0;
+        for (size_t part = 0; part < part_count; part++)
+            tally->count += count_in(segments[part], tally->pair);
+    }
+    g_array_sort(tallies, commonest_first);
+
+    json_t *tags = json_array();
+    for (unsigned i = 0; i < MIN(tallies->len, LISTED); i++) {
+        const Tally tally = g_array_index(tallies, Tally, i);
+        json_array_append_new(tags, json_pack("{s:s, s:s, s:I}", "key", tally.pair.data, "value",
+                                              strchr(tally.pair.data, '\0') + 1, "count", (json_int_t)tally.count));
+    }
+    return tags;
+}
+
+/* The file is the JSON and then its CRC-32. */
+json_t *wp_index_common_tags(WpIndex *index, const WpWatch *watch, GError **error)
+{
+    g_autofree char *path = g_build_filename(wp_index_folder(index), "common-tags", NULL);
+    g_autoptr(GBytes) saved = wp_file_map(path, NULL);
+    if (saved && g_bytes_get_size(saved) > 4) {
+        const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
+        if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
+    }
+    g_autoptr(json_t) tags = find_common_tags(index, watch, error);
+    if (!tags) return NULL;
+    g_auto(WpBytes) text = {0};
+    wp_json_add(&text, tags);
+    wp_bytes_add_u32(&text, wp_crc32(0, wp_bytes_span(&text)));
+    return wp_file_replace(path, &(WpSpan){text.data, text.size}, 1, false, error) ? g_steal_pointer(&tags) : NULL;
+}

@@ -1,0 +1,122 @@
+#include "index/index.h"
+#include "base/files.h"
+#include "base/threads.h"
+#include "formats/parquet/parquet.h"
+#include "store/versions.h"
+
+typedef struct {
+    WpBounds bounds;
+    _Atomic(WpSegment *) segment;
+    pthread_mutex_t loading;
+} Part;
+
+struct WpIndex {
+    char *root, *folder;
+    const WpManifest *manifest;
+    WpStore *store;
+    Part parts[];
+};
+
+char *wp_segment_path(const char *root, const char *dataset, const char *version, const char *cell)
+{
+    return g_strdup_printf("%s/%s/%s/%s.idx", root, dataset, version, cell);
+}
+
+WpIndex *wp_index_new(const char *root, const WpManifest *manifest, WpStore *store)
+{
+    WpIndex *index = g_malloc(sizeof *index + manifest->part_count * sizeof(Part));
+    *index =
+        (WpIndex){g_strdup(root), g_build_filename(root, manifest->dataset, manifest->version, NULL), manifest, store};
+    for (size_t i = 0; i < manifest->part_count; i++)
+        index->parts[i] = (Part){wp_bounds_of(manifest->parts[i].box), NULL, PTHREAD_MUTEX_INITIALIZER};
+    return index;
+}
+
+void wp_index_free(WpIndex *index)
+{
+    for (size_t i = 0; i < index->manifest->part_count; i++)
+        if (index->parts[i].segment) wp_segment_free(index->parts[i].segment);
+    g_free(index->root);
+    g_free(index->folder);
+    g_free(index);
+}
+
+const WpManifest *wp_index_manifest(const WpIndex *index)
+{
+    return index->manifest;
+}
+
+const char *wp_index_folder(const WpIndex *index)
+{
+    return index->folder;
+}
+
+const WpBounds *wp_index_part_bounds(const WpIndex *index, size_t part)
+{
+    return &index->parts[part].bounds;
+}
+
+static char *path_of(const WpIndex *index, size_t part)
+{
+    const WpManifest *manifest = index->manifest;
+    return wp_segment_path(index->root, manifest->dataset, manifest->version, manifest->parts[part].cell);
+}
+
+static bool rebuild(const WpIndex *index, size_t part, const char *path, const WpWatch *watch, GError **error)
+{
+    const WpPartInfo *info = &index->manifest->parts[part];
+    g_autoptr(GBytes) parquet = wp_part_read(index->store, index->manifest, part, watch, error);
+    g_autoptr(WpTableBuilder) builder = wp_table_builder_new();
+    if (!parquet || !wp_parquet_read(wp_span_of_gbytes(parquet), builder, error)) return false;
+    const WpTable *table = wp_table_builder_view(builder);
+    if (table->rows != info->rows)
+        return wp_fail(error, WP_ERROR_DAMAGED, "part %s has %u rows, and the manifest says %u", info->cell,
+                       table->rows, info->rows);
+    return wp_segment_build(table, info->crc32, path, error);
+}
+
+static WpSegment *load(const char *path, const WpPartInfo *info, GError **error)
+{
+    g_autoptr(GBytes) file = wp_file_map(path, error);
+    WpSegment *segment = file ? wp_segment_open(file, info) : NULL;
+    if (file && !segment) wp_error_set(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", path);
+    return segment;
+}
+
+const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpWatch *watch, GError **error)
+{
+    Part *slot = &index->parts[part];
+    if (G_LIKELY(slot->segment)) return slot->segment;
+    if (!wp_watch_may_block(watch, error) || !wp_watch_check(watch, error)) return NULL;
+    WP_LOCKED(&slot->loading);
+    g_autofree char *path = path_of(index, part);
+    const WpPartInfo *info = &index->manifest->parts[part];
+    if (!slot->segment) slot->segment = load(path, info, NULL);
+    if (!slot->segment && rebuild(index, part, path, watch, error)) slot->segment = load(path, info, error);
+    return slot->segment;
+}
+
+typedef struct {
+    WpIndex *index;
+    const WpWatch *watch;
+    _Atomic uint64_t size;
+} Completion;
+
+static bool complete_part(void *context, size_t part, unsigned thread G_GNUC_UNUSED, GError **error)
+{
+    Completion *completion = context;
+    WpIndex *index = completion->index;
+    g_autofree char *path = path_of(index, part);
+    const uint64_t size = wp_segment_probe(path, &index->manifest->parts[part]);
+    const WpSegment *built = size ? NULL : wp_index_segment(index, part, completion->watch, error);
+    completion->size += built ? g_bytes_get_size(built->file) : size;
+    return size || built;
+}
+
+bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpWatch *watch, GError **error)
+{
+    Completion completion = {index, watch};
+    if (!wp_parallel_for(index->manifest->part_count, threads, complete_part, &completion, watch, error)) return false;
+    *size = completion.size;
+    return true;
+}

@@ -1,0 +1,29 @@
+/* A version's local index: a segment for each part. It is a cache. A segment is checked at its first use, and rebuilt
+ * from the store if it is missing or damaged. Any thread may call. */
+#pragma once
+#include "index/segment.h"
+#include "store/store.h"
+
+typedef struct WpIndex WpIndex;
+
+/* Where a part's segment lies under the folder of all indexes. */
+char *wp_segment_path(const char *root, const char *dataset, const char *version, const char *cell);
+
+/* Reads nothing yet. Borrows the manifest and the store. */
+WpIndex *wp_index_new(const char *root, const WpManifest *manifest, WpStore *store);
+void wp_index_free(WpIndex *index);
+
+const WpManifest *wp_index_manifest(const WpIndex *index);
+const WpBounds *wp_index_part_bounds(const WpIndex *index, size_t part);
+
+/* Alive as long as the index. */
+WP_MUST_USE const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpWatch *watch, GError **error);
+
+/* Builds the segments whose headers are missing or wrong, and gives the bytes that all take on disk. */
+WP_MUST_USE bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpWatch *watch,
+                                   GError **error);
+
+/* [{"key", "value", "count"}], commonest first, counted as `tag=` counts. Kept on disk beside the segments. */
+WP_MUST_USE json_t *wp_index_common_tags(WpIndex *index, const WpWatch *watch, GError **error);
+
+const char *wp_index_folder(const WpIndex *index);

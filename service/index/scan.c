@@ -1,0 +1,100 @@
+/* Depth-first through every node that may hold a match. */
+#include "index/search.h"
+#include "index/walk.h"
+
+typedef struct {
+    const WpQuery *query;
+    WpRing ring;
+    WpVisitor *visitor;
+    const WpWatch *watch;
+    size_t steps;
+} Scan;
+
+static WpCover circle_cover(const Scan *scan, const WpBounds *bounds)
+{
+    if (scan->query->radius_mm >= WP_ANYWHERE_MM) return WP_COVER_ALL;
+    if (wp_bounds_nearest(bounds, &scan->query->origin) > scan->ring.above) return WP_COVER_NONE;
+    return wp_bounds_farthest(bounds, &scan->query->origin) < scan->ring.below ? WP_COVER_ALL : WP_COVER_SOME;
+}
+
+static uint32_t keep_in_circle(const Scan *scan, const WpTable *table, uint32_t *rows, uint32_t count)
+{
+    double haversines[WP_SIEVE_ROWS_MAX];
+    wp_walk_estimate(&scan->query->origin, table, rows, count, haversines);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        bool inside = haversines[i] <= scan->ring.above;
+        if (G_UNLIKELY(inside & (haversines[i] >= scan->ring.below)))
+            inside = wp_distance_mm(&scan->query->origin, table->points[rows[i]]) <= scan->query->radius_mm;
+        rows[kept] = rows[i];
+        kept += inside;
+    }
+    return kept;
+}
+
+static bool visit(Scan *scan, const WpSieve *sieve, WpNode node, WpCover cover, GError **error)
+{
+    const WpSegment *segment = sieve->segment;
+    const WpBounds *bounds = wp_node_bounds(segment, node);
+    WpVisitor *visitor = scan->visitor;
+    if (cover != WP_COVER_ALL) cover = circle_cover(scan, bounds);
+    const WpLook look = cover == WP_COVER_NONE ? (WpLook){0} : wp_sieve_look(sieve, node);
+    if (!look.at_most || (look.exact && cover == WP_COVER_ALL && visitor->take_box &&
+                          visitor->take_box(visitor, bounds->box, look.at_most)))
+        return true;
+    if (look.listable) {
+        uint32_t rows[WP_SIEVE_ROWS_MAX], count = wp_sieve_list(sieve, node, look, rows);
+        if (cover != WP_COVER_ALL) count = keep_in_circle(scan, &segment->table, rows, count);
+        visitor->take_rows(visitor, &segment->table, rows, count);
+        return wp_walk_spend(&scan->steps, look.at_most, scan->watch, error);
+    }
+    const uint32_t end = wp_node_children_end(segment, node);
+    for (WpNode child = wp_node_first_child(node); child.index < end; child.index++)
+        if (!visit(scan, sieve, child, cover, error)) return false;
+    return wp_walk_spend(&scan->steps, 1 << WP_FANOUT_BITS, scan->watch, error);
+}
+
+bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, const WpWatch *watch, GError **error)
+{
+    Scan scan = {query, wp_ring_at(query->radius_mm), visitor, watch};
+    const WpManifest *manifest = wp_index_manifest(index);
+    for (size_t part = 0; part < manifest->part_count; part++) {
+        const WpBounds *bounds = wp_index_part_bounds(index, part);
+        const WpCover cover = circle_cover(&scan, bounds);
+        if (cover == WP_COVER_NONE || wp_filter_excludes(query->filter, bounds->box)) continue;
+        if (cover == WP_COVER_ALL && !query->filter->children && visitor->take_box &&
+            visitor->take_box(visitor, bounds->box, manifest->parts[part].rows))
+            continue;
+        const WpSegment *segment = wp_index_segment(index, part, watch, error);
+        if (!segment) return false;
+        g_auto(WpSieve) sieve = {0};
+        wp_sieve_init(&sieve, segment, query->filter);
+        if (!visit(&scan, &sieve, wp_segment_root(segment), cover, error)) return false;
+    }
+    return true;
+}
+
+typedef struct {
+    WpVisitor visitor;
+    uint64_t count;
+} Counter;
+
+static bool count_box(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, uint32_t count)
+{
+    ((Counter *)visitor)->count += count;
+    return true;
+}
+
+static void count_rows(WpVisitor *visitor, const WpTable *table G_GNUC_UNUSED, const uint32_t *rows G_GNUC_UNUSED,
+                       uint32_t count)
+{
+    ((Counter *)visitor)->count += count;
+}
+
+bool wp_index_count(WpIndex *index, const WpQuery *query, uint64_t *count, const WpWatch *watch, GError **error)
+{
+    Counter counter = {{count_box, count_rows}};
+    if (!wp_index_scan(index, query, &counter.visitor, watch, error)) return false;
+    *count = counter.count;
+    return true;
+}

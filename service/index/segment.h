@@ -1,0 +1,118 @@
+/* One part's index: its table, a tree over its rows, postings for its tags and a sketch of its names, in one file. */
+#pragma once
+#include "formats/manifest.h"
+#include "geo/sphere.h"
+#include "places/table.h"
+
+/* The tree is implicit. A node of level L covers 16 · 8^L rows in a row, so its count needs no storing. */
+enum { WP_LEAF_BITS = 4, WP_FANOUT_BITS = 3, WP_LEVELS_MAX = 11 };
+
+/* For each block of rows and each hash of up to three bytes, a bit says whether the block's names hold such bytes. */
+enum { WP_BLOCK_ROWS = 128, WP_GRAM_HASHES = 4096 };
+
+enum { WP_COMMON_PAIRS = 256 };
+
+typedef struct {
+    WpTable table; /* `points` is padded to a whole leaf */
+    const WpBounds *bounds;
+    WpDictionary items; /* pairs made of a key and one item of its ; list */
+    /* The rising rows of each term: the keys, then the pairs, then the items. */
+    const uint32_t *posting_starts, *postings;
+    const uint64_t *grams; /* for each 64 blocks, a word for each hash */
+    const uint32_t *common_pairs;
+    uint32_t common_count;
+    unsigned levels;
+    uint32_t level_starts[WP_LEVELS_MAX + 1]; /* into `bounds` */
+    GBytes *file;
+} WpSegment;
+
+typedef struct {
+    uint32_t level, index;
+} WpNode;
+
+typedef struct {
+    const uint32_t *rows;
+    uint32_t count;
+} WpPostings;
+
+/* Builds the segment of a part whose Parquet has this checksum, and saves it. */
+WP_MUST_USE bool wp_segment_build(const WpTable *table, uint32_t part_crc32, const char *path, GError **error);
+
+/* Fills in `levels` and `level_starts` from the row count. */
+void wp_segment_lay_out(WpSegment *segment);
+
+WP_MUST_USE bool wp_segment_save(const WpSegment *segment, uint32_t part_crc32, const char *path, GError **error);
+
+/* The file's size if its header is sound and is this part's, else 0. Reads nothing more. */
+uint64_t wp_segment_probe(const char *path, const WpPartInfo *part);
+
+/* Checks every byte. NULL if they are not this part's whole segment. */
+WpSegment *wp_segment_open(GBytes *file, const WpPartInfo *part);
+void wp_segment_free(WpSegment *segment);
+
+static inline uint32_t wp_gram_hash(uint32_t up_to_three_bytes)
+{
+    return up_to_three_bytes * 0x9e3779b1U >> 20;
+}
+
+static inline WpPostings wp_segment_postings(const WpSegment *segment, uint32_t first_term, uint32_t id)
+{
+    if (id == WP_ABSENT) return (WpPostings){0};
+    const uint32_t *start = &segment->posting_starts[first_term + id];
+    return (WpPostings){segment->postings + start[0], start[1] - start[0]};
+}
+
+static inline WpPostings wp_segment_key_rows(const WpSegment *segment, WpSpan key)
+{
+    return wp_segment_postings(segment, 0, wp_dictionary_find(&segment->table.keys, key));
+}
+
+/* The rows with exactly this pair. */
+static inline WpPostings wp_segment_pair_rows(const WpSegment *segment, WpSpan pair)
+{
+    return wp_segment_postings(segment, segment->table.keys.count, wp_dictionary_find(&segment->table.pairs, pair));
+}
+
+/* The other rows that `tag=` finds for it. */
+static inline WpPostings wp_segment_item_rows(const WpSegment *segment, WpSpan pair)
+{
+    return wp_segment_postings(segment, segment->table.keys.count + segment->table.pairs.count,
+                               wp_dictionary_find(&segment->items, pair));
+}
+
+static inline WpNode wp_segment_root(const WpSegment *segment)
+{
+    return (WpNode){segment->levels - 1, 0};
+}
+
+static inline const WpBounds *wp_node_bounds(const WpSegment *segment, WpNode node)
+{
+    return &segment->bounds[segment->level_starts[node.level] + node.index];
+}
+
+static inline uint32_t wp_node_first_row(WpNode node)
+{
+    return (uint32_t)((uint64_t)node.index << (WP_LEAF_BITS + WP_FANOUT_BITS * node.level));
+}
+
+static inline uint32_t wp_node_end_row(const WpSegment *segment, WpNode node)
+{
+    return MIN((uint64_t)(node.index + 1) << (WP_LEAF_BITS + WP_FANOUT_BITS * node.level), segment->table.rows);
+}
+
+static inline WpNode wp_node_first_child(WpNode node)
+{
+    return (WpNode){node.level - 1, node.index << WP_FANOUT_BITS};
+}
+
+/* One past the index of the last child. */
+static inline uint32_t wp_node_children_end(const WpSegment *segment, WpNode node)
+{
+    return MIN((node.index + 1) << WP_FANOUT_BITS,
+               segment->level_starts[node.level] - segment->level_starts[node.level - 1]);
+}
+
+static inline size_t wp_segment_gram_words(uint32_t rows)
+{
+    return (rows / (64 * WP_BLOCK_ROWS) + 1) * (size_t)WP_GRAM_HASHES;
+}

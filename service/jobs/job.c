@@ -1,0 +1,72 @@
+#include "jobs/job.h"
+#include "jobs/import.h"
+#include <math.h>
+
+static const char *const state_names[] = {"queued", "running", "done", "failed", "cancelled"};
+
+const char *wp_job_state_name(WpJobState state)
+{
+    return state_names[state];
+}
+
+WpJob *wp_job_new(WpWorkFolder *folder, json_t *order, const WpWatch *parent)
+{
+    WpJob *job = g_new(WpJob, 1);
+    *job = (WpJob){.ticket = wp_ticket_new(folder->id, wp_json_text(json_object_get(order, "options"), "dataset")),
+                   .order = json_deep_copy(order),
+                   .folder = folder,
+                   .source = {.fd = -1},
+                   .watch = {parent}};
+    return job;
+}
+
+void wp_job_free(WpJob *job)
+{
+    wp_source_clear(&job->source);
+    g_clear_pointer(&job->folder, wp_work_folder_remove);
+    json_decref(job->order);
+    g_free(job->error);
+    g_free(job);
+}
+
+bool wp_job_open_source(WpJob *job, GError **error)
+{
+    const json_t *upload = json_object_get(job->order, "upload");
+    if (!upload) return wp_source_open(&job->source, wp_json_text(job->order, "path"), error);
+    g_autofree char *path = wp_work_folder_upload_path(job->folder);
+    if (!wp_source_open(&job->source, path, error)) return false;
+    job->source.offset = wp_json_integer(upload, "offset");
+    job->source.size = wp_json_integer(upload, "size");
+    g_free(job->source.name);
+    job->source.name = g_strdup(wp_json_text(upload, "name"));
+    return true;
+}
+
+WpImport wp_job_import(WpJob *job, const WpSite *site)
+{
+    return (WpImport){
+        site, job->ticket, &job->source, json_object_get(job->order, "options"), job->folder->path, &job->progress};
+}
+
+void wp_job_end(WpJob *job, const GError *error)
+{
+    job->state = !error ? WP_JOB_DONE : wp_error_is(error, WP_ERROR_CANCELLED) ? WP_JOB_CANCELLED : WP_JOB_FAILED;
+    if (job->state == WP_JOB_FAILED) job->error = g_utf8_make_valid(error->message, -1);
+}
+
+json_t *wp_job_json(const WpJob *job)
+{
+    const bool done = job->state == WP_JOB_DONE;
+    return json_pack("{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o}", "id", job->ticket.job, "dataset",
+                     job->ticket.dataset, "state", state_names[job->state], "stage",
+                     job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL, "progress",
+                     done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
+                     done ? job->ticket.version : NULL, "error", job->error, "counts",
+                     wp_progress_counts_json(&job->progress), "stages", wp_progress_stages_json(&job->progress));
+}
+
+bool wp_job_json_ended(const json_t *job)
+{
+    const char *state = wp_json_text(job, "state");
+    return g_strcmp0(state, state_names[WP_JOB_QUEUED]) != 0 && g_strcmp0(state, state_names[WP_JOB_RUNNING]) != 0;
+}

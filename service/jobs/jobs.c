@@ -1,0 +1,268 @@
+#include "jobs/jobs.h"
+#include "base/threads.h"
+#include "jobs/import.h"
+#include "jobs/journal.h"
+#include "store/versions.h"
+
+enum { WAIT_MS = 100, CANCEL_WAIT_S = 10 };
+
+struct WpJobs {
+    const WpSite *site;
+    WpCatalog *catalog;
+    WpJournal *journal;
+    WpPool *pool;
+    WpWatch watch;
+    pthread_mutex_t submitting; /* keeps the journal and `unfinished` in one order; taken before `mutex` */
+    pthread_mutex_t mutex;      /* for what follows, and each job's state and error */
+    pthread_cond_t changed;
+    GQueue unfinished; /* of WpJob, the oldest first */
+    WpJobTally ended;
+};
+
+typedef struct {
+    WpJobs *jobs;
+    WpJob *job;
+} Task;
+
+static WpJob *find(WpJobs *jobs, const char *id)
+{
+    for (GList *link = jobs->unfinished.head; link; link = link->next)
+        if (g_str_equal(((WpJob *)link->data)->ticket.job, id)) return link->data;
+    return NULL;
+}
+
+static WpJob *first_for(WpJobs *jobs, const char *dataset)
+{
+    for (GList *link = jobs->unfinished.head; link; link = link->next)
+        if (g_str_equal(((WpJob *)link->data)->ticket.dataset, dataset)) return link->data;
+    return NULL;
+}
+
+static WpJobTally tally(const WpJobs *jobs)
+{
+    WpJobTally counts = jobs->ended;
+    for (GList *link = jobs->unfinished.head; link; link = link->next)
+        counts.of[((WpJob *)link->data)->state]++;
+    return counts;
+}
+
+/* Waits behind the dataset's earlier jobs. To `start`, it also waits for a free slot, and takes it. */
+static bool await_turn(WpJobs *jobs, WpJob *job, bool start, GError **error)
+{
+    WP_LOCKED(&jobs->mutex);
+    while (first_for(jobs, job->ticket.dataset) != job ||
+           (start && tally(jobs).of[WP_JOB_RUNNING] >= WP_JOBS_RUNNING_MAX)) {
+        if (!wp_watch_check(&job->watch, error)) return false;
+        wp_cond_wait_ms(&jobs->changed, &jobs->mutex, WAIT_MS);
+    }
+    if (start) job->state = WP_JOB_RUNNING;
+    return true;
+}
+
+static bool record(WpJobs *jobs, const WpJob *job, GError **error)
+{
+    g_autoptr(json_t) json = wp_job_json(job);
+    return wp_journal_write(jobs->journal, job->order, json, error);
+}
+
+static bool check_name_free(WpJobs *jobs, const WpJob *job, bool queued_too, GError **error)
+{
+    if (!json_is_true(json_object_get(job->order, "keep_existing"))) return true;
+    g_autofree char *current = wp_current_read(jobs->site->store, job->ticket.dataset, &job->watch, NULL);
+    WP_LOCKED(&jobs->mutex);
+    return (!current && !(queued_too && first_for(jobs, job->ticket.dataset))) ||
+           wp_fail(error, WP_ERROR_CONFLICT,
+                   "the upload has no name, and %s exists: add ?dataset=NAME, or ?dataset=%s to replace it",
+                   job->ticket.dataset, job->ticket.dataset);
+}
+
+static bool work(WpJobs *jobs, WpJob *job, GError **error)
+{
+    const WpTicket *ticket = &job->ticket;
+    if ((job->source.fd < 0 && !wp_job_open_source(job, error)) || !await_turn(jobs, job, false, error)) return false;
+    g_autoptr(WpLease) lease = wp_lease_await(jobs->site->store, ticket->dataset, ticket->job, &job->watch, error);
+    const WpImport import = wp_job_import(job, jobs->site);
+    return lease && check_name_free(jobs, job, false, error) && await_turn(jobs, job, true, error) &&
+           record(jobs, job, error) && wp_import_run(&import, lease, &job->watch, error) &&
+           wp_catalog_refresh(jobs->catalog, ticket->dataset, &jobs->watch, error);
+}
+
+static void end(WpJobs *jobs, WpJob *job, const GError *error)
+{
+    /* Others see the job as it was until the journal has the outcome and its files are gone. */
+    WpJob ended = {.ticket = job->ticket, .order = job->order, .progress = job->progress};
+    wp_job_end(&ended, error);
+    g_autoptr(GError) cause = NULL;
+    if (!record(jobs, &ended, &cause)) g_warning("%s", cause->message);
+    g_clear_pointer(&job->folder, wp_work_folder_remove);
+    g_message("job %s for %s: %s", job->ticket.job, job->ticket.dataset, error ? error->message : "done");
+    g_free(ended.error);
+    WP_LOCKED(&jobs->mutex);
+    jobs->ended.of[ended.state]++;
+    g_queue_remove(&jobs->unfinished, job);
+    pthread_cond_broadcast(&jobs->changed);
+}
+
+static void run_task(void *data)
+{
+    g_autofree Task *task = data;
+    WpJobs *jobs = task->jobs;
+    g_autoptr(WpJob) job = task->job;
+    g_autoptr(GError) error = NULL;
+    if (work(jobs, job, &error) || !jobs->watch.cancelled || job->watch.cancelled ||
+        json_object_get(job->order, "once")) {
+        end(jobs, job, error);
+        return;
+    }
+    g_clear_pointer(&job->folder, wp_work_folder_leave);
+    WP_LOCKED(&jobs->mutex);
+    g_queue_remove(&jobs->unfinished, job);
+}
+
+static void enqueue(WpJobs *jobs, WpJob *job)
+{
+    WP_LOCKED(&jobs->mutex);
+    g_queue_push_tail(&jobs->unfinished, job);
+    if (!wp_pool_push(jobs->pool, g_memdup2(&(Task){jobs, job}, sizeof(Task)))) g_assert_not_reached();
+}
+
+/* Takes up a job or removes its leftovers, unless its process is alive. */
+static bool adopt(WpJobs *jobs, const char *id, GError **error)
+{
+    WpWorkFolder *folder = wp_work_folder_take(jobs->site->work_root, id, NULL);
+    if (!folder) return true;
+    g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, id, error);
+    json_t *order = json_object_get(json_array_get(unfinished, 0), "order");
+    if (!order) {
+        (unfinished ? wp_work_folder_remove : wp_work_folder_leave)(folder);
+        return unfinished != NULL;
+    }
+    WpJob *job = wp_job_new(folder, order, &jobs->watch);
+    job->watch.cancelled = json_object_get(order, "once") != NULL;
+    enqueue(jobs, job);
+    return true;
+}
+
+static bool recover(WpJobs *jobs, GError **error)
+{
+    g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, NULL, error);
+    g_auto(GStrv) folders = unfinished ? wp_folder_list(jobs->site->work_root, error) : NULL;
+    if (!folders) return false;
+    for (char **id = folders; *id; id++) {
+        bool listed = false;
+        for (size_t i = 0; i < json_array_size(unfinished); i++)
+            listed |= g_str_equal(wp_json_text(json_array_get(unfinished, i), "id"), *id);
+        if (!listed && wp_id_is_generated(*id) && !adopt(jobs, *id, error)) return false;
+    }
+    for (size_t i = 0; i < json_array_size(unfinished); i++)
+        if (!adopt(jobs, wp_json_text(json_array_get(unfinished, i), "id"), error)) return false;
+    return true;
+}
+
+WpJobs *wp_jobs_new(const WpSite *site, WpCatalog *catalog, const char *journal_path, GError **error)
+{
+    WpJournal *journal = wp_journal_open(journal_path, error);
+    if (!journal) return NULL;
+    g_autoptr(WpJobs) jobs = g_new(WpJobs, 1);
+    *jobs = (WpJobs){site,
+                     catalog,
+                     journal,
+                     wp_pool_new(run_task, WP_JOBS_UNFINISHED_MAX, UINT_MAX),
+                     .submitting = PTHREAD_MUTEX_INITIALIZER,
+                     .mutex = PTHREAD_MUTEX_INITIALIZER,
+                     .changed = PTHREAD_COND_INITIALIZER};
+    return recover(jobs, error) ? g_steal_pointer(&jobs) : NULL;
+}
+
+void wp_jobs_free(WpJobs *jobs)
+{
+    jobs->watch.cancelled = true;
+    wp_pool_free(jobs->pool);
+    wp_journal_close(jobs->journal);
+    g_free(jobs);
+}
+
+bool wp_jobs_have_room(WpJobs *jobs, GError **error)
+{
+    WP_LOCKED(&jobs->mutex);
+    return jobs->unfinished.length < WP_JOBS_UNFINISHED_MAX ||
+           wp_fail(error, WP_ERROR_BUSY, "%d jobs are queued or running, which is the limit: send this one later",
+                   WP_JOBS_UNFINISHED_MAX);
+}
+
+json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, json_t *order, GError **error)
+{
+    g_autoptr(WpJob) job = wp_job_new(folder, order, &jobs->watch);
+    WP_LOCKED(&jobs->submitting);
+    if (!wp_jobs_have_room(jobs, error) || !wp_job_open_source(job, error) ||
+        !check_name_free(jobs, job, true, error) || !record(jobs, job, error))
+        return NULL;
+    json_t *json = wp_job_json(job);
+    enqueue(jobs, g_steal_pointer(&job));
+    return json;
+}
+
+/* The job while it is unfinished here, after waiting a moment for that to change if `wait` is set. */
+static json_t *show_unfinished(WpJobs *jobs, const char *id, bool wait)
+{
+    WP_LOCKED(&jobs->mutex);
+    if (wait) wp_cond_wait_ms(&jobs->changed, &jobs->mutex, WAIT_MS);
+    const WpJob *job = find(jobs, id);
+    return job ? wp_job_json(job) : NULL;
+}
+
+json_t *wp_jobs_get(WpJobs *jobs, const char *id, double wait_s, const WpWatch *watch, GError **error)
+{
+    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(wait_s)};
+    for (bool wait = false;; wait = true) {
+        g_autoptr(json_t) job = show_unfinished(jobs, id, wait);
+        if (!job) {
+            g_autoptr(json_t) found = wp_journal_jobs(jobs->journal, id, error);
+            if (!found) return NULL;
+            job = json_incref(json_array_get(found, 0));
+        }
+        if (!job) wp_error_set(error, WP_ERROR_NOT_FOUND, "there is no job %.40s: GET /jobs lists them", id);
+        if (!job || wp_job_json_ended(job) || wait_s == 0 || !wp_watch_check(&patience, NULL))
+            return g_steal_pointer(&job);
+    }
+}
+
+json_t *wp_jobs_list(WpJobs *jobs, GError **error)
+{
+    json_t *list = wp_journal_jobs(jobs->journal, NULL, error);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *fresher = show_unfinished(jobs, wp_json_text(json_array_get(list, i), "id"), false);
+        if (fresher) json_array_set_new(list, i, fresher);
+    }
+    return list;
+}
+
+static bool signal_cancel(WpJobs *jobs, const char *id)
+{
+    WP_LOCKED(&jobs->mutex);
+    WpJob *job = find(jobs, id);
+    if (job) job->watch.cancelled = true;
+    pthread_cond_broadcast(&jobs->changed);
+    return job != NULL;
+}
+
+json_t *wp_jobs_cancel(WpJobs *jobs, const char *id, const WpWatch *watch, GError **error)
+{
+    const bool signalled = signal_cancel(jobs, id);
+    g_autoptr(json_t) job = wp_jobs_get(jobs, id, signalled ? CANCEL_WAIT_S : 0, watch, error);
+    if (!job) return NULL;
+    const char *state = wp_json_text(job, "state");
+    if (wp_job_json_ended(job) && !g_str_equal(state, "cancelled"))
+        wp_error_set(error, WP_ERROR_CONFLICT, "job %s had already ended as %s", id, state);
+    else if (!wp_job_json_ended(job) && !signalled)
+        wp_error_set(error, WP_ERROR_CONFLICT, "job %s belongs to another process: cancel it there", id);
+    else
+        return g_steal_pointer(&job);
+    return NULL;
+}
+
+WpJobTally wp_jobs_tally(WpJobs *jobs)
+{
+    WP_LOCKED(&jobs->mutex);
+    return tally(jobs);
+}

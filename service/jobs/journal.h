@@ -1,0 +1,18 @@
+/* The order and last known state of the newest 1000 jobs, in SQLite. Processes may share it, and any thread may call.
+ */
+#pragma once
+#include "base/json.h"
+
+typedef struct WpJournal WpJournal;
+
+WP_MUST_USE WpJournal *wp_journal_open(const char *path, GError **error);
+void wp_journal_close(WpJournal *journal);
+
+/* Durable when it returns. `job` is from wp_job_json. */
+WP_MUST_USE bool wp_journal_write(WpJournal *journal, const json_t *order, const json_t *job, GError **error);
+
+/* An array of jobs, the newest first: all of them, or the one with this id. */
+WP_MUST_USE json_t *wp_journal_jobs(WpJournal *journal, const char *id, GError **error);
+
+/* An array of {"id", "order"} for the jobs that have not ended, the oldest first: all, or the one with this id. */
+WP_MUST_USE json_t *wp_journal_unfinished(WpJournal *journal, const char *id, GError **error);

@@ -1,0 +1,109 @@
+#include "jobs/pump.h"
+#include "buffer/sender.h"
+#include "formats/parquet/parquet.h"
+#include "index/index.h"
+#include "jobs/options.h"
+#include "read/read.h"
+
+enum { PREFETCH_AHEAD = 12 };
+
+typedef struct {
+    const WpImport *import;
+    const WpReading *reading;
+    uint32_t source_crc32;
+    GArray *slices;
+    WpPartInfo *parts; /* a part that has no rows was not made yet */
+    GPtrArray *tables; /* a WpTableBuilder for each thread */
+} Pump;
+
+static int compare_identity(const void *left, const void *right)
+{
+    const WpPlace *a = ((const WpSortEntry *)left)->record, *b = ((const WpSortEntry *)right)->record;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->id > b->id) - (a->id < b->id);
+}
+
+static const WpTable *collect(const Pump *pump, size_t part, WpTableBuilder *table, GError **error)
+{
+    const WpSlice slice = g_array_index(pump->slices, WpSlice, part);
+    g_autofree WpSortEntry *entries = wp_sorter_collect(pump->reading->sorter, slice, compare_identity);
+    wp_table_builder_reset(table);
+    for (size_t i = 0; i < slice.count; i++) {
+        /* The records lie in the order they were read, which is all over memory. */
+        const char *ahead = entries[MIN(i + PREFETCH_AHEAD, slice.count - 1)].record;
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + 64);
+        const WpPlace *place = entries[i].record;
+        if (!wp_table_builder_add(table, place->kind, place->id, place->point, wp_place_tags(place), error))
+            return NULL;
+    }
+    return wp_table_builder_view(table);
+}
+
+static GBytes *make_part(Pump *pump, size_t part, unsigned thread, GError **error)
+{
+    const WpImport *import = pump->import;
+    WpProgress *progress = import->progress;
+    int64_t since_us = wp_now_us();
+    const WpTable *table = collect(pump, part, pump->tables->pdata[thread], error);
+    if (!table) return NULL;
+    wp_progress_worked(progress, WP_STAGE_SORT, &since_us);
+    g_autoptr(GBytes) parquet = wp_parquet_write(table);
+    wp_progress_worked(progress, WP_STAGE_ENCODE, &since_us);
+    WpPartInfo *info = &pump->parts[part];
+    if (info->rows) return g_steal_pointer(&parquet); /* it is only being sent again */
+
+    *info = (WpPartInfo){"", table->rows, wp_crc32(0, wp_span_of_gbytes(parquet)), g_bytes_get_size(parquet),
+                         wp_table_box(table)};
+    wp_cell_name(part, info->cell);
+    progress->counts[WP_COUNT_REPEATED_KEYS] += wp_table_builder_repeated_keys(pump->tables->pdata[thread]);
+    if (import->site->index_root) {
+        g_autofree char *path =
+            wp_segment_path(import->site->index_root, import->ticket.dataset, import->ticket.version, info->cell);
+        if (!wp_segment_build(table, info->crc32, path, error)) return NULL;
+        wp_progress_worked(progress, WP_STAGE_INDEX, &since_us);
+    }
+    progress->steps_done++;
+    return g_steal_pointer(&parquet);
+}
+
+static GBytes *make_manifest(const Pump *pump)
+{
+    const WpImport *import = pump->import;
+    g_autoptr(json_t) facts = json_pack(
+        "{s:s, s:s, s:{s:s, s:I, s:I}, s:s?, s:s, s:o}", "dataset", import->ticket.dataset, "version",
+        import->ticket.version, "source", "name", import->source->name, "size", (json_int_t)import->source->size,
+        "crc32", (json_int_t)pump->source_crc32, "attribution", pump->reading->attribution, "objects",
+        wp_options_objects(import->options), "counts", wp_progress_counts_json(import->progress));
+    return wp_manifest_write(facts, pump->parts, pump->slices->len);
+}
+
+static GBytes *make_parcel(void *context, size_t part, unsigned thread, GError **error)
+{
+    Pump *pump = context;
+    return part < pump->slices->len ? make_part(pump, part, thread, error) : make_manifest(pump);
+}
+
+bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GError **error)
+{
+    const WpSite *site = import->site;
+    /* The other half is for the parts being encoded. */
+    const uint64_t sort_memory = site->memory / 2;
+    g_autoptr(WpSorter) sorter = wp_sorter_new(import->work_folder, sort_memory, site->threads);
+    WpReading reading = {import->source,      sorter,           site->threads, sort_memory,
+                         import->work_folder, import->progress, watch};
+    Pump pump = {import, &reading};
+    if (!wp_read_places(&reading, error) ||
+        !wp_source_crc32(import->source, site->threads, watch, &pump.source_crc32, error))
+        return false;
+
+    wp_progress_begin(import->progress, WP_STAGE_SORT, 0);
+    g_autoptr(GArray) slices = pump.slices = wp_sorter_cut(sorter, site->part_rows, error);
+    if (!slices) return false;
+    g_autofree WpPartInfo *parts = pump.parts = g_new0(WpPartInfo, slices->len);
+    g_autoptr(GPtrArray) tables = pump.tables = g_ptr_array_new_with_free_func((GDestroyNotify)wp_table_builder_free);
+    while (tables->len < site->threads)
+        g_ptr_array_add(tables, wp_table_builder_new());
+    wp_progress_begin(import->progress, WP_STAGE_ENCODE, slices->len);
+    return wp_shipment_send(&(WpShipment){buffer, slices->len, site->threads, make_parcel, &pump, import->progress},
+                            watch, error);
+}

@@ -1,0 +1,19 @@
+/* The reading side of an import: read, sort, encode and send. */
+#pragma once
+#include "base/source.h"
+#include "buffer/buffer.h"
+#include "catalog/site.h"
+#include "places/progress.h"
+
+/* One import. Everything is borrowed. */
+typedef struct {
+    const WpSite *site;
+    WpTicket ticket;
+    const WpSource *source;
+    const json_t *options;
+    const char *work_folder;
+    WpProgress *progress;
+} WpImport;
+
+/* Returns once a drain has committed. It builds the local index on the way if the site has one. */
+WP_MUST_USE bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GError **error);

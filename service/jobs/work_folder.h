@@ -1,0 +1,22 @@
+/* A job's own folder, for its upload and its spills. It is locked while its process lives. */
+#pragma once
+#include "base/files.h"
+
+typedef struct {
+    char *id, *path;
+    WpFd lock;
+} WpWorkFolder;
+
+/* Makes the folder if need be. Fails with WP_ERROR_BUSY if it belongs to a running job. */
+WP_MUST_USE WpWorkFolder *wp_work_folder_take(const char *root, const char *id, GError **error);
+
+/* Under a new id. */
+WP_MUST_USE WpWorkFolder *wp_work_folder_new(const char *root, GError **error);
+
+/* Leaves the files for a later start. */
+void wp_work_folder_leave(WpWorkFolder *folder);
+
+void wp_work_folder_remove(WpWorkFolder *folder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpWorkFolder, wp_work_folder_remove)
+
+char *wp_work_folder_upload_path(const WpWorkFolder *folder);
