@@ -1,0 +1,85 @@
+#include "cli/access.h"
+#include <stdlib.h>
+
+static bool read_token(const char *path, char **token, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_get_contents(path, token, NULL, &cause))
+        return wp_fail(error, WP_ERROR_INVALID, "--token-file: %s", cause->message);
+    return g_regex_match_simple("^[!-~]+$", g_strstrip(*token), G_REGEX_RAW, 0) ||
+           wp_fail(error, WP_ERROR_INVALID, "--token-file: %s must hold one token, in ASCII and with no spaces", path);
+}
+
+/* scheme://host[:port], as a browser sends it. */
+static char *origin_of(const char *flag, const char *url, GError **error)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
+    if (!uri || !g_uri_get_host(uri) || !*g_uri_get_host(uri) || g_uri_get_query(uri) || g_uri_get_userinfo(uri) ||
+        !g_str_is_ascii(url)) {
+        wp_error_set(error, WP_ERROR_INVALID, "--%s: give a URL such as https://maps.example.org, not \"%s\"", flag,
+                     url);
+        return NULL;
+    }
+    g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
+    const char *scheme = g_uri_get_scheme(uri);
+    const int port = g_uri_get_port(uri), usual = g_str_equal(scheme, "https") ? 443 : 80;
+    return g_uri_join(G_URI_FLAGS_NONE, scheme, NULL, host, port == usual ? -1 : port, "", NULL, NULL);
+}
+
+static bool read_cors(const char *list, WpApi *api, GError **error)
+{
+    api->cors_origins = g_strsplit(list, ",", -1);
+    for (char **origin = api->cors_origins; *origin; origin++) {
+        if (g_str_equal(g_strstrip(*origin), "*")) continue;
+        char *normal = origin_of("cors", *origin, error);
+        if (!normal) return false;
+        g_free(*origin);
+        *origin = normal;
+    }
+    return true;
+}
+
+static bool read_public_url(const char *url, WpApi *api, GError **error)
+{
+    api->public_url = g_strndup(url, strlen(url) - g_str_has_suffix(url, "/"));
+    api->public_origin = origin_of("public-url", url, error);
+    return api->public_origin != NULL;
+}
+
+static bool read_import_root(const char *path, WpApi *api, GError **error)
+{
+    api->import_root = realpath(path, NULL);
+    return (api->import_root && g_file_test(api->import_root, G_FILE_TEST_IS_DIR)) ||
+           wp_fail(error, WP_ERROR_INVALID, "--import-root: %s is not a folder", path);
+}
+
+static bool read_tile_url(const char *url, WpApi *api, GError **error)
+{
+    api->tile_url = g_strdup(g_str_equal(url, "none") ? "" : url);
+    return !*api->tile_url || g_regex_match_simple("^https?://[-\\w.:{}\\[\\]]+/[!-~]*$", url, G_REGEX_RAW, 0) ||
+           wp_fail(error, WP_ERROR_INVALID, "--tile-url: give a URL with {z}, {x} and {y}, or none, not \"%s\"", url);
+}
+
+bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
+{
+    char *const *flag = flags->of;
+    api->private_reads = flag[WP_FLAG_PRIVATE] != NULL;
+    if ((flag[WP_FLAG_PRIVATE] || flag[WP_FLAG_PUBLIC_URL]) && !flag[WP_FLAG_TOKEN_FILE])
+        return wp_fail(error, WP_ERROR_INVALID, "--%s needs a token: add --token-file FILE",
+                       flag[WP_FLAG_PRIVATE] ? "private" : "public-url");
+    return (!flag[WP_FLAG_TOKEN_FILE] || read_token(flag[WP_FLAG_TOKEN_FILE], &api->token, error)) &&
+           (!flag[WP_FLAG_CORS] || read_cors(flag[WP_FLAG_CORS], api, error)) &&
+           (!flag[WP_FLAG_PUBLIC_URL] || read_public_url(flag[WP_FLAG_PUBLIC_URL], api, error)) &&
+           (!flag[WP_FLAG_IMPORT_ROOT] || read_import_root(flag[WP_FLAG_IMPORT_ROOT], api, error)) &&
+           read_tile_url(flag[WP_FLAG_TILE_URL], api, error);
+}
+
+void wp_api_clear(WpApi *api)
+{
+    g_free(api->token);
+    g_free(api->import_root);
+    g_free(api->tile_url);
+    g_free(api->public_url);
+    g_free(api->public_origin);
+    g_strfreev(api->cors_origins);
+}

@@ -1,0 +1,115 @@
+#include "cli/flags.h"
+#include "base/number.h"
+
+enum { READERS = WP_SERVE | WP_IMPORT, SIZE_MIN = 1024 };
+
+static const struct {
+    const char *name, *value; /* a switch has no value */
+    unsigned commands;
+    const char *help, *fallback;
+} known[WP_FLAG_END] = {
+    [WP_FLAG_DATA] = {"data", "DIR", READERS, "Keep everything here (~/.local/share/waypost)"},
+    [WP_FLAG_DATASET] = {"dataset", "NAME", READERS, "The dataset that FILE becomes (made from its name)"},
+    [WP_FLAG_OBJECTS] = {"objects", "nodes", READERS, "Which objects of FILE are places"},
+    [WP_FLAG_LISTEN] = {"listen", "HOST:PORT", WP_SERVE, "Any address but loopback needs a token", "127.0.0.1:8080"},
+    [WP_FLAG_IMPORT_ROOT] = {"import-root", "DIR", WP_SERVE, "Let jobs read files under this folder"},
+    [WP_FLAG_TOKEN_FILE] = {"token-file", "FILE", WP_SERVE, "Require this bearer token for jobs and writes"},
+    [WP_FLAG_PRIVATE] = {"private", NULL, WP_SERVE, "Require the token for reads too"},
+    [WP_FLAG_CORS] = {"cors", "ORIGIN", WP_SERVE, "Let pages from this origin read; may be repeated"},
+    [WP_FLAG_PUBLIC_URL] = {"public-url", "URL", WP_SERVE, "The address behind a reverse proxy; needs a token"},
+    [WP_FLAG_TILE_URL] = {"tile-url", "URL", WP_SERVE, "The page's base map, or none",
+                          "https://tile.openstreetmap.org/{z}/{x}/{y}.png"},
+    [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", READERS, "A query's limit; old versions stay twice as long", "60"},
+    [WP_FLAG_THREADS] = {"threads", "N", READERS, "Threads for an import, and for HTTP (one for each core)"},
+    [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS, "An import sorts on disk beyond this (a quarter of the machine's)"},
+    [WP_FLAG_BUFFER_SIZE] = {"buffer-size", "SIZE", READERS, "Bytes that may wait between reading and storing", "64M"},
+    [WP_FLAG_PART_ROWS] = {"part-rows", "N", READERS, "The most places in one Parquet file", "262144"},
+    [WP_FLAG_JSON] = {"json", NULL, WP_IMPORT, "Print the finished job as JSON"},
+};
+
+const char *wp_flag_name(WpFlag flag)
+{
+    return known[flag].name;
+}
+
+static bool read_variable(WpFlag flag, char **value, GError **error)
+{
+    g_autofree char *name = g_strconcat("WAYPOST_", known[flag].name, NULL);
+    for (char *at = name; *at; at++)
+        *at = *at == '-' ? '_' : g_ascii_toupper(*at);
+    const char *text = g_getenv(name);
+    if (!text || !*text) text = known[flag].fallback;
+    if (text && !known[flag].value) {
+        g_autofree char *word = g_ascii_strdown(text, -1);
+        if (g_strv_contains((const char *const[]){"0", "false", "no", "off", NULL}, word)) return true;
+        if (!g_strv_contains((const char *const[]){"1", "true", "yes", "on", NULL}, word))
+            return wp_fail(error, WP_ERROR_INVALID, "%s: give true or false, not \"%s\"", name, text);
+    }
+    *value = g_strdup(text);
+    return true;
+}
+
+bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, const char *summary, char **arguments,
+                    GError **error)
+{
+    GOptionEntry entries[WP_FLAG_END + 2] = {0}, *entry = entries;
+    GStrv lists[WP_FLAG_END] = {0};
+    gboolean switches[WP_FLAG_END] = {0};
+    g_auto(GStrv) operands = NULL;
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
+    for (WpFlag flag = 0; flag < WP_FLAG_END; flag++) {
+        if (!(known[flag].commands & command)) continue;
+        g_autofree char *help =
+            g_strdup_printf(known[flag].fallback ? "%s (%s)" : "%s", known[flag].help, known[flag].fallback);
+        /* As file names, values are taken as they are whatever the locale. */
+        *entry++ =
+            (GOptionEntry){known[flag].name, .arg = known[flag].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+                           .arg_data = known[flag].value ? (void *)&lists[flag] : &switches[flag],
+                           .description = g_string_chunk_insert(texts, help), .arg_description = known[flag].value};
+    }
+    *entry = (GOptionEntry){G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &operands,
+                            .arg_description = operand};
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_description(context, "Each flag is also a variable, such as WAYPOST_BUFFER_SIZE.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) rest = g_strdupv(arguments);
+    bool parsed = g_option_context_parse_strv(context, &rest, error);
+
+    for (WpFlag flag = 0; flag < WP_FLAG_END; flag++) {
+        g_auto(GStrv) given = lists[flag];
+        if (given)
+            flags->of[flag] = flag == WP_FLAG_CORS ? g_strjoinv(",", given) : g_strdup(given[g_strv_length(given) - 1]);
+        else if (switches[flag])
+            flags->of[flag] = g_strdup("true");
+        else if (parsed && known[flag].commands & command)
+            parsed = read_variable(flag, &flags->of[flag], error);
+    }
+    if (!parsed || !operands) return parsed;
+    flags->operand = g_strdup(operands[0]);
+    return !operands[1] || wp_fail(error, WP_ERROR_INVALID, "\"%s\" is one argument too many", operands[1]);
+}
+
+void wp_flags_clear(WpFlags *flags)
+{
+    for (WpFlag flag = 0; flag < WP_FLAG_END; flag++)
+        g_free(flags->of[flag]);
+    g_free(flags->operand);
+}
+
+bool wp_flag_count(const WpFlags *flags, WpFlag flag, unsigned max, unsigned *value, GError **error)
+{
+    uint64_t parsed = *value;
+    if (flags->of[flag] && !g_ascii_string_to_unsigned(flags->of[flag], 10, 1, max, &parsed, NULL))
+        return wp_fail(error, WP_ERROR_INVALID, "--%s: give a whole number from 1 to %u, not \"%s\"", known[flag].name,
+                       max, flags->of[flag]);
+    *value = (unsigned)parsed;
+    return true;
+}
+
+bool wp_flag_size(const WpFlags *flags, WpFlag flag, uint64_t *bytes, GError **error)
+{
+    return !flags->of[flag] || (wp_number_parse_size(flags->of[flag], bytes) && *bytes >= SIZE_MIN) ||
+           wp_fail(error, WP_ERROR_INVALID, "--%s: give a size from 1K up, such as 512M or 2G, not \"%s\"",
+                   known[flag].name, flags->of[flag]);
+}

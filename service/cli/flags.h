@@ -1,0 +1,43 @@
+/* The command line, and the WAYPOST_ variable that stands behind each flag. */
+#pragma once
+#include "base/error.h"
+
+typedef enum { WP_SERVE = 1, WP_IMPORT = 2 } WpCommandBit;
+
+typedef enum {
+    WP_FLAG_DATA,
+    WP_FLAG_DATASET,
+    WP_FLAG_OBJECTS,
+    WP_FLAG_LISTEN,
+    WP_FLAG_IMPORT_ROOT,
+    WP_FLAG_TOKEN_FILE,
+    WP_FLAG_PRIVATE,
+    WP_FLAG_CORS,
+    WP_FLAG_PUBLIC_URL,
+    WP_FLAG_TILE_URL,
+    WP_FLAG_DEADLINE,
+    WP_FLAG_THREADS,
+    WP_FLAG_MEMORY,
+    WP_FLAG_BUFFER_SIZE,
+    WP_FLAG_PART_ROWS,
+    WP_FLAG_JSON,
+    WP_FLAG_END,
+} WpFlag;
+
+/* Starts as {0}. */
+typedef struct {
+    char *of[WP_FLAG_END]; /* with defaults filled in; NULL if unset, and for a switch that is off */
+    char *operand;         /* or NULL */
+} WpFlags;
+
+/* `arguments` begins with the command's name. Exits after printing the text for --help. */
+WP_MUST_USE bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, const char *summary,
+                                char **arguments, GError **error);
+void wp_flags_clear(WpFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpFlags, wp_flags_clear)
+
+const char *wp_flag_name(WpFlag flag);
+
+/* These leave the value alone if the flag is unset. */
+WP_MUST_USE bool wp_flag_count(const WpFlags *flags, WpFlag flag, unsigned max, unsigned *value, GError **error);
+WP_MUST_USE bool wp_flag_size(const WpFlags *flags, WpFlag flag, uint64_t *bytes, GError **error);

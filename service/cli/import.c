@@ -1,0 +1,82 @@
+#include "jobs/import.h"
+#include "base/threads.h"
+#include "cli/commands.h"
+#include "cli/progress_bar.h"
+#include "cli/setup.h"
+#include "engine/version.h"
+#include "jobs/job.h"
+#include "store/versions.h"
+#include <stdio.h>
+
+enum { REDRAW_MS = 100 };
+
+typedef struct {
+    WpJob *job;
+    pthread_mutex_t mutex; /* for the job's state */
+    pthread_cond_t changed;
+    bool over;
+} Display;
+
+static void *draw(void *data)
+{
+    Display *display = data;
+    WP_LOCKED(&display->mutex);
+    do {
+        g_autoptr(json_t) job = wp_job_json(display->job);
+        wp_progress_bar_draw(job);
+        if (!display->over) wp_cond_wait_ms(&display->changed, &display->mutex, REDRAW_MS);
+    } while (!display->over);
+    wp_progress_bar_draw(NULL);
+    return NULL;
+}
+
+static void show(Display *display, WpJobState state, bool over)
+{
+    WP_LOCKED(&display->mutex);
+    display->job->state = state;
+    display->over = over;
+    pthread_cond_signal(&display->changed);
+}
+
+static bool run_import(const WpSite *site, Display *display, GError **error)
+{
+    WpJob *job = display->job;
+    const WpTicket *ticket = &job->ticket;
+    if (!wp_job_open_source(job, error)) return false;
+    g_autoptr(WpLease) lease = wp_lease_await(site->store, ticket->dataset, ticket->job, &job->watch, error);
+    if (!lease) return false;
+    show(display, WP_JOB_RUNNING, false);
+    const WpImport import = wp_job_import(job, site);
+    if (!wp_import_run(&import, lease, &job->watch, error)) return false;
+    g_autoptr(WpVersion) version =
+        wp_version_open(site->store, site->index_root, ticket->dataset, ticket->version, NULL, error);
+    return version && wp_version_warm(version, site->threads, NULL, error);
+}
+
+int wp_command_import(const WpFlags *flags, const WpWatch *stop)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(WpSite) site = {0};
+    g_autoptr(json_t) order = wp_order_from_flags(flags, &error);
+    if (!order || !wp_site_init(&site, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
+    WpWorkFolder *folder = wp_work_folder_new(site.work_root, &error);
+    if (!folder) return wp_exit_with(WP_EXIT_FAILED, error);
+
+    const int64_t start_us = wp_now_us();
+    g_autoptr(WpJob) job = wp_job_new(folder, order, stop);
+    Display display = {job, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    const pthread_t drawer = wp_thread_start(draw, &display);
+    const bool done = run_import(&site, &display, &error);
+    show(&display, WP_JOB_RUNNING, true);
+    pthread_join(drawer, NULL);
+
+    wp_job_end(job, error);
+    g_autoptr(json_t) report = wp_job_json(job);
+    g_auto(WpBytes) text = {0};
+    wp_json_add(&text, report);
+    if (flags->of[WP_FLAG_JSON])
+        puts(wp_bytes_text(&text));
+    else if (done)
+        wp_job_print_summary(report, (double)(wp_now_us() - start_us) / 1e6);
+    return done ? WP_EXIT_OK : wp_exit_with(WP_EXIT_FAILED, error);
+}

@@ -1,0 +1,104 @@
+#include "cli/access.h"
+#include "cli/commands.h"
+#include "cli/listen.h"
+#include "cli/progress_bar.h"
+#include "cli/setup.h"
+#include "http/metrics.h"
+#include "http/server.h"
+#include "jobs/options.h"
+#include <stdio.h>
+
+#define REDRAW_S 0.1
+
+/* Whether the published version was made from this very file, in this very way. */
+static bool is_published(const WpApi *api, const json_t *order, const WpWatch *stop)
+{
+    const json_t *options = json_object_get(order, "options");
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, wp_json_text(options, "dataset"), NULL, NULL);
+    g_auto(WpSource) source = {.fd = -1};
+    uint32_t crc;
+    return version && g_str_equal(version->manifest->objects, wp_options_objects(options)) &&
+           wp_source_open(&source, wp_json_text(order, "path"), NULL) &&
+           source.size == version->manifest->source_size &&
+           wp_source_crc32(&source, api->site->threads, stop, &crc, NULL) && crc == version->manifest->source_crc32 &&
+           wp_catalog_refresh(api->catalog, version->manifest->dataset, stop, NULL);
+}
+
+static bool import_file(const WpApi *api, json_t *order, const WpWatch *stop, GError **error)
+{
+    const int64_t start_us = wp_now_us();
+    WpWorkFolder *folder = wp_work_folder_new(api->site->work_root, error);
+    g_autoptr(json_t) job = folder ? wp_jobs_submit(api->jobs, folder, order, error) : NULL;
+    while (job && !wp_job_json_ended(job) && !stop->cancelled) {
+        wp_progress_bar_draw(job);
+        g_autoptr(json_t) earlier = job;
+        job = wp_jobs_get(api->jobs, wp_json_text(earlier, "id"), REDRAW_S, stop, error);
+    }
+    wp_progress_bar_draw(NULL);
+    if (!job) return false;
+    if (wp_json_text(job, "error"))
+        return wp_fail(error, WP_ERROR_INVALID, "%s: %s", wp_json_text(order, "path"), wp_json_text(job, "error"));
+    if (wp_json_text(job, "version")) wp_job_print_summary(job, (double)(wp_now_us() - start_us) / 1e6);
+    return true;
+}
+
+static void print_welcome(const WpApi *api, const char *url, const char *dataset)
+{
+    const char *base = api->public_url ? api->public_url : url;
+    const char *token = api->token ? "-H \"Authorization: Bearer $TOKEN\" " : "";
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog);
+    const WpManifest *shown = NULL;
+    for (unsigned i = 0; i < versions->len; i++) {
+        const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
+        if (manifest->places && (!shown || g_strcmp0(manifest->dataset, dataset) == 0)) shown = manifest;
+    }
+    printf("Waypost is at %s/\n", url);
+    if (shown)
+        printf("Try: curl %s'%s/near?dataset=%s&lat=%.4f&lon=%.4f&limit=3'\n", api->private_reads ? token : "", base,
+               shown->dataset, (wp_degrees(shown->box.south) + wp_degrees(shown->box.north)) / 2,
+               (wp_degrees(shown->box.west) + wp_degrees(shown->box.east)) / 2);
+    else
+        printf("Try: curl %s-F file=@EXTRACT.osm.pbf %s/jobs\n", token, base);
+    fflush(stdout);
+}
+
+static bool serve(WpApi *api, const WpFlags *flags, json_t *order, WpFd *socket, const char *url, const WpWatch *stop,
+                  GError **error)
+{
+    g_autofree char *data = wp_data_folder(flags), *journal = g_build_filename(data, "jobs.sqlite", NULL);
+    if (!wp_folder_make(data, error)) return false;
+    g_autoptr(WpMetrics) metrics = api->metrics = wp_metrics_new();
+    g_autoptr(WpCatalog) catalog = api->catalog = wp_catalog_new(api->site);
+    g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(api->site, catalog, journal, error);
+    if (!jobs) return false;
+
+    /* With nothing to serve yet, early requests wait at the socket until the file is in. */
+    g_autoptr(GPtrArray) published = wp_catalog_pin_all(catalog);
+    const bool import_first = order && !published->len;
+    g_clear_pointer(&published, g_ptr_array_unref);
+    if (import_first && !import_file(api, order, stop, error)) return false;
+    api->starting = order && !import_first;
+    g_autoptr(WpServer) server = wp_server_start(api, wp_fd_steal(socket), error);
+    if (!server || (api->starting && !is_published(api, order, stop) && !import_file(api, order, stop, error)))
+        return false;
+    api->starting = false;
+
+    if (!stop->cancelled) print_welcome(api, url, wp_json_text(json_object_get(order, "options"), "dataset"));
+    while (wp_watch_sleep(stop, INT_MAX, NULL)) {
+    }
+    return true;
+}
+
+int wp_command_serve(const WpFlags *flags, const WpWatch *stop)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(WpSite) site = {0};
+    g_auto(WpApi) api = {&site};
+    g_autoptr(json_t) order = flags->operand ? wp_order_from_flags(flags, &error) : NULL;
+    if (error || !wp_site_init(&site, flags, &error) || !wp_api_read_flags(&api, flags, &error))
+        return wp_exit_with(WP_EXIT_USAGE, error);
+    g_autofree char *url = NULL;
+    g_auto(WpFd) socket = wp_listen(flags->of[WP_FLAG_LISTEN], api.token != NULL, &url, &error);
+    if (socket < 0) return wp_exit_with(wp_error_is(error, WP_ERROR_INVALID) ? WP_EXIT_USAGE : WP_EXIT_FAILED, error);
+    return serve(&api, flags, order, &socket, url, stop, &error) ? WP_EXIT_OK : wp_exit_with(WP_EXIT_FAILED, error);
+}

@@ -1,0 +1,66 @@
+#include "cli/setup.h"
+#include "base/text.h"
+#include "jobs/options.h"
+#include "places/names.h"
+#include "query/parse.h"
+#include <sched.h>
+#include <unistd.h>
+
+enum { THREADS_MAX = 256, PART_ROWS_MAX = 1 << 24, DEADLINE_MAX_S = 86400 };
+
+char *wp_data_folder(const WpFlags *flags)
+{
+    const char *given = flags->of[WP_FLAG_DATA];
+    return given ? g_canonicalize_filename(given, NULL) : g_build_filename(g_get_user_data_dir(), "waypost", NULL);
+}
+
+static unsigned usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), THREADS_MAX) : THREADS_MAX;
+}
+
+bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
+{
+    site->threads = usable_cores();
+    site->memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4;
+    if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &site->threads, error) ||
+        !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &site->part_rows, error) ||
+        !wp_flag_size(flags, WP_FLAG_MEMORY, &site->memory, error) ||
+        !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &site->buffer_size, error) ||
+        !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &site->deadline_s, error))
+        return false;
+    g_autofree char *data = wp_data_folder(flags), *store = g_build_filename(data, "store", NULL);
+    site->store = wp_folder_store_new(store);
+    site->index_root = g_build_filename(data, "index", NULL);
+    site->work_root = g_build_filename(data, "work", NULL);
+    return true;
+}
+
+void wp_site_clear(WpSite *site)
+{
+    if (site->store) site->store->free(site->store);
+    g_free(site->index_root);
+    g_free(site->work_root);
+}
+
+json_t *wp_order_from_flags(const WpFlags *flags, GError **error)
+{
+    if (!flags->operand || !g_utf8_validate(flags->operand, -1, NULL)) {
+        wp_error_set(error, WP_ERROR_INVALID, "name the FILE to import, in UTF-8");
+        return NULL;
+    }
+    g_autoptr(json_t) order = json_pack("{s:{}, s:s, s:b}", "options", "path", flags->operand, "once", true);
+    json_t *options = json_object_get(order, "options");
+    for (WpFlag flag = 0; flag < WP_FLAG_END; flag++)
+        if (flags->of[flag] && wp_words_contain(WP_IMPORT_OPTIONS, wp_flag_name(flag)) &&
+            !wp_options_set(options, wp_flag_name(flag), flags->of[flag], error)) {
+            g_prefix_error(error, "--");
+            return NULL;
+        }
+    if (json_object_get(options, "dataset")) return g_steal_pointer(&order);
+    g_autofree char *base = g_path_get_basename(flags->operand), *name = wp_name_from_file(base);
+    if (json_object_set_new(options, "dataset", json_string(name)) == 0) return g_steal_pointer(&order);
+    wp_error_set(error, WP_ERROR_INVALID, "no dataset name can be made from \"%s\": give one with --dataset", base);
+    return NULL;
+}

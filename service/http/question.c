@@ -1,0 +1,111 @@
+#include "http/question.h"
+#include "base/number.h"
+#include "query/parse.h"
+
+void wp_question_clear(WpQuestion *question)
+{
+    wp_query_clear(&question->query);
+    g_clear_pointer(&question->version, wp_version_unref);
+}
+
+/* The cursor is VERSION.DISTANCE.KIND.ID. */
+static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpRank *after, GError **error)
+{
+    g_auto(GStrv) fields = g_strsplit(text, ".", 5);
+    int64_t kind;
+    if (g_strv_length(fields) != 4 || !wp_id_is_valid(fields[0]) ||
+        !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &after->distance_mm, NULL) ||
+        !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
+        !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &after->id, NULL))
+        return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
+    after->kind = (WpKind)kind;
+    g_strlcpy(version, fields[0], WP_ID_MAX + 1);
+    return true;
+}
+
+static bool read_origin(const WpRequest *request, WpQuestion *question, GError **error)
+{
+    const char *lat_text = wp_request_parameter(request, "lat"), *lon_text = wp_request_parameter(request, "lon");
+    double lat, lon;
+    if ((lat_text && !wp_parse_number("lat", lat_text, -90, 90, &lat, error)) ||
+        (lon_text && !wp_parse_number("lon", lon_text, -180, 180, &lon, error)))
+        return false;
+    if (!lat_text && !lon_text) return true;
+    if (!lat_text || !lon_text)
+        return wp_fail(error, WP_ERROR_INVALID, "%s: it is missing, and a point needs both", lat_text ? "lon" : "lat");
+    question->has_origin = true;
+    question->query.origin = wp_origin_at(lon, lat);
+    return true;
+}
+
+static bool choose_engine(const char *name, WpQuestion *question, GError **error)
+{
+    question->engine = wp_local_engine();
+    if (!name || g_str_equal(name, "local")) return true;
+    return wp_fail(error, WP_ERROR_INVALID, "engine: give local, not \"%.20s\"", name);
+}
+
+static bool read_parameter(WpParameter parameter, WpQuestion *question, char version[WP_ID_MAX + 1], GError **error)
+{
+    WpQuery *query = &question->query;
+    const char *name = parameter.name, *value = parameter.value;
+    if (g_str_equal(name, "tag")) return wp_parse_tag(value, query->filter, error);
+    if (g_str_equal(name, "q")) return wp_parse_q(value, query->filter, error);
+    if (g_str_equal(name, "bbox")) return wp_parse_bbox(value, query->filter, error);
+    if (g_str_equal(name, "limit")) return wp_parse_limit(value, &query->limit, error);
+    if (g_str_equal(name, "next")) return parse_next(value, version, &query->after, error);
+    if (g_str_equal(name, "radius")) return question->has_radius = wp_parse_radius(value, &query->radius_mm, error);
+    return true;
+}
+
+bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error)
+{
+    char version[WP_ID_MAX + 1] = "";
+    question->query = wp_query_of_all();
+    for (size_t i = 0; i < request->parameter_count; i++)
+        if (!read_parameter(request->parameters[i], question, version, error)) return false;
+    if (!read_origin(request, question, error) ||
+        !choose_engine(wp_request_parameter(request, "engine"), question, error))
+        return false;
+    question->version = wp_catalog_pin(request->api->catalog, wp_request_parameter(request, "dataset"),
+                                       *version ? version : NULL, error);
+    return question->version != NULL;
+}
+
+void wp_question_add_members(const WpQuestion *question, WpBytes *out)
+{
+    wp_bytes_add_text(out, "\"dataset\":\"");
+    wp_bytes_add_text(out, question->version->manifest->dataset);
+    wp_bytes_add_text(out, "\",\"version\":\"");
+    wp_bytes_add_text(out, question->version->manifest->version);
+    wp_bytes_add_text(out, "\",\"engine\":\"");
+    wp_bytes_add_text(out, question->engine->name);
+    wp_bytes_add_byte(out, '"');
+}
+
+void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, WpRank last, WpBytes *out)
+{
+    const WpManifest *manifest = question->version->manifest;
+    g_autoptr(GString) parameters = g_string_sized_new(200);
+    for (const WpParameter *given = request->parameters; given < request->parameters + request->parameter_count;
+         given++) {
+        if (g_str_equal(given->name, "next") || g_str_equal(given->name, "dataset")) continue;
+        g_string_append_c(parameters, '&');
+        g_string_append(parameters, given->name);
+        g_string_append_c(parameters, '=');
+        g_string_append_uri_escaped(parameters, given->value, ",:", FALSE);
+    }
+    wp_request_add_base_url(request, out);
+    wp_bytes_add_text(out, request->path);
+    /* Named even if it was not, since a second dataset may arrive before the link is followed. */
+    wp_bytes_add_text(out, "?dataset=");
+    wp_bytes_add_text(out, manifest->dataset);
+    wp_bytes_add(out, parameters->str, parameters->len);
+    wp_bytes_add_text(out, "&next=");
+    wp_bytes_add_text(out, manifest->version);
+    const int64_t cursor[] = {last.distance_mm, last.kind, last.id};
+    for (size_t i = 0; i < G_N_ELEMENTS(cursor); i++) {
+        wp_bytes_add_byte(out, '.');
+        wp_number_add_integer(out, cursor[i]);
+    }
+}

@@ -1,0 +1,21 @@
+/* The parameters that all queries share, read once into what an engine is handed. */
+#pragma once
+#include "http/request.h"
+
+/* Starts as {0}. */
+typedef struct {
+    WpQuery query;
+    bool has_origin, has_radius;
+    WpEngine *engine;
+    WpVersion *version;
+} WpQuestion;
+
+WP_MUST_USE bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error);
+void wp_question_clear(WpQuestion *question);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQuestion, wp_question_clear)
+
+/* Appends the members "dataset", "version" and "engine". */
+void wp_question_add_members(const WpQuestion *question, WpBytes *out);
+
+/* Appends the URL of the page that follows `last`. */
+void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, WpRank last, WpBytes *out);

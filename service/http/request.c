@@ -1,0 +1,65 @@
+#include "http/request.h"
+#include "base/text.h"
+
+static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError **error)
+{
+    const char *known = request->route->parameters;
+    if (!name.size && !value.size) return true; /* a stray & */
+    if (!wp_text_is_clean(name) || !wp_words_contain(known, name.data))
+        return wp_fail(error, WP_ERROR_INVALID, "%.60s: there is no such parameter here; this route takes %s",
+                       name.data, *known ? known : "none");
+    if (!wp_text_is_clean(value))
+        return wp_fail(error, WP_ERROR_INVALID, "%s: give percent-encoded UTF-8, with no NUL", name.data);
+    if (!g_str_equal(name.data, "tag") && wp_request_parameter(request, name.data))
+        return wp_fail(error, WP_ERROR_INVALID, "%s: give it only once", name.data);
+    if (request->parameter_count == WP_PARAMETERS_MAX)
+        return wp_fail(error, WP_ERROR_INVALID, "%s: give at most %d parameters", name.data, WP_PARAMETERS_MAX);
+    request->parameters[request->parameter_count++] = (WpParameter){name.data, value.data};
+    return true;
+}
+
+typedef struct {
+    WpRequest *request;
+    GError *error;
+} Reading;
+
+static enum MHD_Result visit_parameter(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED, const char *name,
+                                       size_t name_size, const char *value, size_t value_size)
+{
+    Reading *reading = data;
+    return add_parameter(reading->request, (WpSpan){name, name_size}, (WpSpan){value ? value : "", value_size},
+                         &reading->error)
+               ? MHD_YES
+               : MHD_NO;
+}
+
+bool wp_request_read_parameters(WpRequest *request, GError **error)
+{
+    if (!request->route->parameters) return true; /* the page keeps its own state there */
+    Reading reading = {request};
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter, &reading);
+    return !reading.error || wp_fail_with(error, &reading.error);
+}
+
+const char *wp_request_parameter(const WpRequest *request, const char *name)
+{
+    for (size_t i = 0; i < request->parameter_count; i++)
+        if (g_str_equal(request->parameters[i].name, name)) return request->parameters[i].value;
+    return NULL;
+}
+
+const char *wp_request_header(const WpRequest *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+void wp_request_add_base_url(const WpRequest *request, WpBytes *out)
+{
+    const char *host = wp_request_header(request, "Host");
+    if (request->api->public_url) {
+        wp_bytes_add_text(out, request->api->public_url);
+    } else if (host && g_str_is_ascii(host)) {
+        wp_bytes_add_text(out, "http://");
+        wp_bytes_add_text(out, host);
+    }
+}

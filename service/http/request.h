@@ -1,0 +1,85 @@
+/* One request, as a route's handler sees it. */
+#pragma once
+#include "engine/engine.h"
+#include "jobs/jobs.h"
+#include <microhttpd.h>
+
+enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512 };
+
+typedef struct WpMetrics WpMetrics;
+typedef struct WpRequest WpRequest;
+
+/* What the routes work with. A setting is NULL where its flag was not given. */
+typedef struct {
+    const WpSite *site;
+    WpCatalog *catalog;
+    WpJobs *jobs;
+    WpMetrics *metrics;
+    char *token, *import_root, *tile_url;
+    char *public_url, *public_origin; /* with no slash at the end */
+    GStrv cors_origins;
+    bool private_reads;
+    atomic_bool starting; /* the file of `serve FILE` is not published yet */
+} WpApi;
+
+typedef enum {
+    WP_ACCESS_OPEN,    /* holds no data */
+    WP_ACCESS_READ,    /* needs the token under --private */
+    WP_ACCESS_TRUSTED, /* needs the token, but changes nothing */
+    WP_ACCESS_WRITE,   /* needs the token, and is never for another origin's page */
+} WpAccess;
+
+/* Separate pools of workers, so that one kind of slowness cannot starve another. */
+typedef enum { WP_LANE_COMPUTE, WP_LANE_WAIT, WP_LANE_END } WpLane;
+
+typedef struct {
+    const char *methods;    /* separated by spaces; GET includes HEAD */
+    const char *path;       /* {} stands for one segment */
+    const char *parameters; /* separated by spaces */
+    WpAccess access;
+    /* First called on a server thread under a quick watch. After WP_ERROR_SLOW it is called again on a worker. */
+    bool (*handle)(WpRequest *request, GError **error);
+    WpLane lane;
+    /* If set, called before the body is read, to refuse it or to give the request a `spool`. */
+    bool (*begin)(WpRequest *request, GError **error);
+    size_t body_max;
+} WpRoute;
+
+typedef struct {
+    const char *name, *value; /* clean text */
+} WpParameter;
+
+struct WpRequest {
+    const WpApi *api;
+    struct MHD_Connection *connection;
+    const char *method, *path;
+    const WpRoute *route;
+    const char *captures[WP_CAPTURES_MAX];
+    WpParameter parameters[WP_PARAMETERS_MAX];
+    size_t parameter_count;
+    WpWatch watch;
+    WpLane lane;
+    bool has_token;
+
+    /* The body: in the spool's upload file if there is one, else in memory. */
+    WpWorkFolder *spool;
+    WpFd spool_file;
+    WpBytes body;
+    uint64_t body_size;
+
+    unsigned status;
+    const char *content_type;
+    WpBytes reply;
+    GPtrArray *reply_headers; /* names and values in turn */
+    char segments[WP_PATH_MAX];
+};
+
+/* Reads the query string, refusing names that the route lacks and repeats of any but `tag`. */
+WP_MUST_USE bool wp_request_read_parameters(WpRequest *request, GError **error);
+
+/* These two give NULL for one that is absent. */
+const char *wp_request_parameter(const WpRequest *request, const char *name);
+const char *wp_request_header(const WpRequest *request, const char *name);
+
+/* Appends the service's own address, with no slash at the end. */
+void wp_request_add_base_url(const WpRequest *request, WpBytes *out);

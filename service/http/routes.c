@@ -1,0 +1,86 @@
+#include "http/routes.h"
+#include "base/text.h"
+#include "http/reply.h"
+#include "http/routes/handlers.h"
+#include "jobs/options.h"
+
+#define FILTERS "dataset engine tag q bbox"
+#define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_LANE_WAIT, wp_begin_job_submit, (size_t)256 << 30
+
+static bool handle_preflight(WpRequest *request, GError **error G_GNUC_UNUSED)
+{
+    request->status = MHD_HTTP_NO_CONTENT;
+    wp_reply_header(request, "Access-Control-Allow-Methods", "GET, HEAD");
+    wp_reply_header(request, "Access-Control-Allow-Headers", "Authorization, Content-Type");
+    wp_reply_header(request, "Access-Control-Max-Age", "600");
+    return true;
+}
+
+enum { UNKNOWN, PREFLIGHT, FIRST_MATCHED };
+
+const WpRoute wp_routes[] = {
+    [UNKNOWN] = {"*", "unknown", NULL, WP_ACCESS_OPEN},
+    [PREFLIGHT] = {"OPTIONS", "*", NULL, WP_ACCESS_OPEN, handle_preflight},
+    {"GET", "/healthz", "", WP_ACCESS_OPEN, wp_handle_health},
+    {"GET", "/near", FILTERS " lat lon radius limit next", WP_ACCESS_READ, wp_handle_near},
+    {"GET", "/count", FILTERS " lat lon radius", WP_ACCESS_READ, wp_handle_count},
+    {"GET", "/datasets", "", WP_ACCESS_READ, wp_handle_dataset_list},
+    {"GET", "/datasets/{name}", "", WP_ACCESS_READ, wp_handle_dataset},
+    {"DELETE", "/datasets/{name}", "", WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_LANE_WAIT},
+    {"POST PUT", "/jobs", WP_IMPORT_OPTIONS, UPLOAD},
+    {"POST PUT", "/jobs/{file}", WP_IMPORT_OPTIONS, UPLOAD},
+    {"GET", "/jobs", "", WP_ACCESS_TRUSTED, wp_handle_job_list, WP_LANE_WAIT},
+    {"GET", "/jobs/{id}", "wait", WP_ACCESS_TRUSTED, wp_handle_job, WP_LANE_WAIT},
+    {"DELETE", "/jobs/{id}", "", WP_ACCESS_WRITE, wp_handle_job_cancel, WP_LANE_WAIT},
+    {"GET", "/readyz", "", WP_ACCESS_OPEN, wp_handle_ready},
+    {"GET", "/metrics", "", WP_ACCESS_READ, wp_handle_metrics},
+    {"GET", "/openapi.yaml", "", WP_ACCESS_OPEN, wp_handle_asset},
+    {"GET", "/", NULL, WP_ACCESS_OPEN, wp_handle_page},
+    {"GET", "/web/{file}", "", WP_ACCESS_OPEN, wp_handle_asset},
+};
+const size_t wp_route_count = G_N_ELEMENTS(wp_routes);
+
+/* Copies what each {...} matches into the request. One slash at the end of the path is ignored. */
+static bool match_path(WpRequest *request, const char *pattern)
+{
+    const char *path = request->path;
+    char *copy = request->segments;
+    for (size_t captured = 0; *pattern;) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++) return false;
+            continue;
+        }
+        const size_t size = strcspn(path, "/");
+        if (!size) return false;
+        request->captures[captured++] = copy;
+        copy = mempcpy(copy, path, size);
+        *copy++ = '\0';
+        path += size;
+        pattern = strchr(pattern, '}') + 1;
+    }
+    return !*path || (path[0] == '/' && !path[1]);
+}
+
+bool wp_route_find(WpRequest *request, GError **error)
+{
+    const char *method = g_str_equal(request->method, "HEAD") ? "GET" : request->method;
+    request->route = &wp_routes[g_str_equal(method, "OPTIONS") ? PREFLIGHT : UNKNOWN];
+    if (request->route->handle) return true;
+    const bool plausible =
+        strlen(request->path) < WP_PATH_MAX - WP_CAPTURES_MAX && g_utf8_validate(request->path, -1, NULL);
+    g_auto(WpBytes) allowed = {0};
+    for (const WpRoute *route = wp_routes + FIRST_MATCHED; plausible && route < wp_routes + wp_route_count; route++) {
+        if (!match_path(request, route->path)) continue;
+        if (wp_words_contain(route->methods, method)) {
+            request->route = route;
+            return true;
+        }
+        wp_bytes_printf(&allowed, allowed.size ? " %s" : "%s", route->methods);
+    }
+    if (!allowed.size)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "there is no route %.100s: /openapi.yaml lists them", request->path);
+    g_auto(GStrv) methods = g_strsplit(wp_bytes_text(&allowed), " ", -1);
+    g_autofree char *list = g_strjoinv(", ", methods);
+    wp_reply_header(request, "Allow", list);
+    return wp_fail(error, WP_ERROR_METHOD, "%s takes %s, not %.20s", request->path, list, request->method);
+}

@@ -1,0 +1,44 @@
+#include "catalog/tidy.h"
+#include "http/reply.h"
+#include "http/routes/handlers.h"
+
+static json_t *describe(const WpVersion *version)
+{
+    const WpManifest *manifest = version->manifest;
+    const bool warm = version->warm;
+    return json_pack("{s:s, s:I, s:o, s:s, s:s?, s:s, s:{s:I, s:I, s:I}, s:o}", "name", manifest->dataset, "places",
+                     (json_int_t)manifest->places, "bbox", wp_box_json(manifest->box), "version", manifest->version,
+                     "attribution", manifest->attribution, "objects", manifest->objects, "sizes", "source",
+                     (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
+                     (json_int_t)(warm ? version->index_size : 0), "tags",
+                     warm ? json_deep_copy(version->common_tags) : json_array());
+}
+
+bool wp_handle_dataset_list(WpRequest *request, GError **error)
+{
+    if (!wp_watch_may_block(&request->watch, error)) return false;
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog);
+    json_t *datasets = json_array();
+    for (unsigned i = 0; i < versions->len; i++)
+        json_array_append_new(datasets, describe(versions->pdata[i]));
+    return wp_reply_json(request, json_pack("{s:o}", "datasets", datasets));
+}
+
+bool wp_handle_dataset(WpRequest *request, GError **error)
+{
+    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, request->captures[0], NULL, error);
+    return version && wp_reply_json(request, describe(version));
+}
+
+bool wp_handle_dataset_delete(WpRequest *request, GError **error)
+{
+    const WpApi *api = request->api;
+    const char *name = request->captures[0];
+    if (!wp_watch_may_block(&request->watch, error)) return false;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, name, NULL, &cause);
+    if (!version && !wp_error_is(cause, WP_ERROR_DAMAGED)) return wp_fail_with(error, &cause);
+    request->status = MHD_HTTP_NO_CONTENT;
+    return wp_name_check("dataset", name, error) && wp_dataset_remove(api->site, name, &request->watch, error) &&
+           wp_catalog_refresh(api->catalog, name, &request->watch, error);
+}

@@ -1,0 +1,31 @@
+#include "http/reply.h"
+#include "http/routes/handlers.h"
+#include "query/parse.h"
+
+enum { WAIT_MAX_S = 3600 };
+
+bool wp_handle_job_list(WpRequest *request, GError **error)
+{
+    if (!wp_watch_may_block(&request->watch, error)) return false;
+    json_t *jobs = wp_jobs_list(request->api->jobs, error);
+    return jobs && wp_reply_json(request, json_pack("{s:o}", "jobs", jobs));
+}
+
+bool wp_handle_job(WpRequest *request, GError **error)
+{
+    const char *wait = wp_request_parameter(request, "wait");
+    double wait_s = 0;
+    if ((wait && !wp_parse_number("wait", wait, 0, WAIT_MAX_S, &wait_s, error)) ||
+        !wp_watch_may_block(&request->watch, error))
+        return false;
+    /* The wait is the client's to choose, so a query's deadline does not apply. */
+    return wp_reply_json(request,
+                         wp_jobs_get(request->api->jobs, request->captures[0], wait_s, request->watch.parent, error));
+}
+
+bool wp_handle_job_cancel(WpRequest *request, GError **error)
+{
+    return wp_watch_may_block(&request->watch, error) &&
+           wp_reply_json(request,
+                         wp_jobs_cancel(request->api->jobs, request->captures[0], request->watch.parent, error));
+}

@@ -1,0 +1,56 @@
+/* What monitors ask. */
+#include "http/metrics.h"
+#include "http/routes/handlers.h"
+
+bool wp_handle_health(WpRequest *request, GError **error G_GNUC_UNUSED)
+{
+    wp_bytes_add_text(&request->reply, "{\"status\":\"ok\"}\n");
+    return true;
+}
+
+static bool check_ready(const WpApi *api, GError **error)
+{
+    if (api->starting)
+        return wp_fail(error, WP_ERROR_BUSY, "the file that the service was started with is being imported");
+    return wp_catalog_ready(api->catalog, error);
+}
+
+bool wp_handle_ready(WpRequest *request, GError **error)
+{
+    const bool may_know_why = !request->api->private_reads || request->has_token;
+    if (!check_ready(request->api, may_know_why ? error : NULL))
+        return !may_know_why && wp_fail(error, WP_ERROR_BUSY, "not ready: ask with the token to see why");
+    wp_bytes_add_text(&request->reply, "{\"status\":\"ready\"}\n");
+    return true;
+}
+
+static void add_job_metrics(WpJobs *jobs, WpBytes *out)
+{
+    const WpJobTally tally = wp_jobs_tally(jobs);
+    for (WpJobState state = WP_JOB_QUEUED; state <= WP_JOB_CANCELLED; state++) {
+        const char *name = state < WP_JOB_DONE ? "waypost_jobs" : "waypost_jobs_ended_total";
+        if (state == WP_JOB_QUEUED) wp_metrics_describe(out, name, "gauge", "Jobs that have not ended.");
+        if (state == WP_JOB_DONE) wp_metrics_describe(out, name, "counter", "Jobs that have ended.");
+        wp_bytes_printf(out, "%s{state=\"%s\"} %" G_GUINT64_FORMAT "\n", name, wp_job_state_name(state),
+                        tally.of[state]);
+    }
+}
+
+bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
+{
+    const WpApi *api = request->api;
+    WpBytes *out = &request->reply;
+    request->content_type = "text/plain; version=0.0.4; charset=utf-8";
+    wp_metrics_describe(out, "waypost_ready", "gauge", "Whether /readyz gives 200.");
+    wp_bytes_printf(out, "waypost_ready %d\n", check_ready(api, NULL));
+    wp_metrics_describe(out, "waypost_places", "gauge", "Places in the published version.");
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog);
+    for (unsigned i = 0; i < versions->len; i++) {
+        const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
+        wp_bytes_printf(out, "waypost_places{dataset=\"%s\"} %" G_GUINT64_FORMAT "\n", manifest->dataset,
+                        manifest->places);
+    }
+    add_job_metrics(api->jobs, out);
+    wp_metrics_write(api->metrics, out);
+    return true;
+}
