@@ -1,1 +1,328 @@
 openapi: 3.0.3
+info:
+  title: Waypost
+  description: What is near here, from an OpenStreetMap extract. An unknown parameter is a 400.
+  version: 0.1.0
+  license: {name: MIT}
+security: [{}, {token: []}]
+paths:
+  /near:
+    get:
+      summary: The nearest places, in order of distance, then kind, then id
+      parameters:
+        - {name: lat, in: query, required: true, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, required: true, schema: {$ref: "#/components/schemas/Longitude"}}
+        - $ref: "#/components/parameters/radius"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/next"
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/engine"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+      responses:
+        "200":
+          description: One page of places
+          content:
+            application/geo+json: {schema: {$ref: "#/components/schemas/Places"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /count:
+    get:
+      summary: The exact number of places in the dataset, a box or a circle
+      parameters:
+        - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
+        - $ref: "#/components/parameters/radius"
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/engine"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+      responses:
+        "200":
+          description: The count
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Count"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /datasets:
+    get:
+      summary: Every published dataset
+      responses:
+        "200":
+          description: By name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [datasets]
+                properties:
+                  datasets: {type: array, items: {$ref: "#/components/schemas/Dataset"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /datasets/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      summary: One dataset
+      responses:
+        "200":
+          description: Its published version
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Dataset"}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      summary: Remove a dataset and all its versions
+      responses:
+        "204": {description: Removed}
+        default: {$ref: "#/components/responses/Problem"}
+  /jobs:
+    get:
+      summary: The newest 1000 jobs
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [jobs]
+                properties:
+                  jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        default: {$ref: "#/components/responses/Problem"}
+    post: &submit
+      summary: Import a file, replacing any dataset of that name
+      parameters:
+        - name: dataset
+          in: query
+          description: By default made from the file's name. With neither it is `places`, which is then never replaced.
+          schema: {$ref: "#/components/schemas/Name"}
+        - {name: objects, in: query, schema: {type: string, enum: [nodes]}}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {type: string, format: binary}}
+          multipart/form-data:
+            schema:
+              type: object
+              required: [file]
+              properties:
+                file: {type: string, format: binary}
+              additionalProperties: {type: string, description: Any of the query parameters}
+          application/json:
+            schema:
+              type: object
+              required: [path]
+              properties:
+                path: {type: string, description: A file under --import-root}
+              additionalProperties: {type: string, description: Any of the query parameters}
+      responses:
+        "202":
+          description: Accepted, and in the journal
+          headers:
+            Location: {schema: {type: string}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Job"}}
+        default: {$ref: "#/components/responses/Problem"}
+    put: *submit
+  /jobs/{id}:
+    parameters:
+      - name: id
+        in: path
+        required: true
+        description: A job's id. For an upload, the file's name, as `curl -T FILE URL/jobs/` sends it.
+        schema: {type: string}
+    get:
+      summary: One job
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait for the job to end
+          schema: {type: number, minimum: 0, maximum: 3600}
+      responses: &job
+        "200":
+          description: The job
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Job"}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      summary: Cancel a job
+      responses: *job
+    post: *submit
+    put: *submit
+  /healthz:
+    get:
+      summary: Whether the process answers
+      responses: &status
+        "200":
+          description: It does
+          content:
+            application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /readyz:
+    get:
+      summary: Whether every published dataset can be queried; 503 with the reason if not
+      responses: *status
+  /metrics:
+    get:
+      summary: Figures for Prometheus
+      responses:
+        "200": {description: The text format, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /openapi.yaml:
+    get:
+      summary: This description
+      responses:
+        "200": {description: OpenAPI 3.0, content: {application/yaml: {schema: {type: string}}}}
+  /:
+    get:
+      summary: The map page
+      responses:
+        "200": {description: HTML, content: {text/html: {schema: {type: string}}}}
+  /web/{file}:
+    get:
+      summary: The page's scripts and styles
+      parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: The file}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: The contents of --token-file}
+  responses:
+    Problem:
+      description: The cause and the cure (RFC 9457)
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            required: [title, status, detail]
+            properties:
+              type: {type: string}
+              title: {type: string}
+              status: {type: integer}
+              detail: {type: string}
+  parameters:
+    name: {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    dataset:
+      name: dataset
+      in: query
+      description: Optional while there is only one
+      schema: {$ref: "#/components/schemas/Name"}
+    engine: {name: engine, in: query, schema: {type: string, enum: [local]}}
+    radius: {name: radius, in: query, description: "Metres, or such as 10km or 5mi", schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 10}}
+    next:
+      name: next
+      in: query
+      description: From the link of the page before. 410 once its version is gone.
+      schema: {type: string}
+    tag:
+      name: tag
+      in: query
+      description: KEY, KEY=VALUE or KEY=VALUE,VALUE. Repeated means and. A value also matches an item of a ; list.
+      schema: {type: array, items: {type: string}}
+    q: {name: q, in: query, description: Text in a name or brand whatever its case and accents, schema: {type: string}}
+    bbox:
+      name: bbox
+      in: query
+      description: West, south, east and north, edges included. West beyond east crosses the antimeridian.
+      style: form
+      explode: false
+      schema: {type: array, minItems: 4, maxItems: 4, items: {type: number}}
+  schemas:
+    Name: {type: string, pattern: "^[a-z][a-z0-9]*(_[a-z0-9]+)*$", maxLength: 48}
+    Latitude: {type: number, minimum: -90, maximum: 90}
+    Longitude: {type: number, minimum: -180, maximum: 180}
+    Link:
+      type: object
+      required: [rel, href]
+      properties:
+        rel: {type: string}
+        href: {type: string}
+    Place:
+      type: object
+      required: [type, id, geometry, properties]
+      properties:
+        type: {type: string, enum: [Feature]}
+        id: {type: string, example: n123}
+        geometry:
+          type: object
+          required: [type, coordinates]
+          properties:
+            type: {type: string, enum: [Point]}
+            coordinates: {type: array, minItems: 2, maxItems: 2, items: {type: number}}
+        properties:
+          type: object
+          required: [name, tags]
+          properties:
+            name: {type: string, nullable: true}
+            distance_m: {type: number}
+            tags: {type: object, additionalProperties: {type: string}}
+    Places:
+      type: object
+      required: [type, dataset, version, engine, attribution, links, features]
+      properties:
+        type: {type: string, enum: [FeatureCollection]}
+        dataset: {type: string}
+        version: {type: string}
+        engine: {type: string}
+        attribution: {type: string, nullable: true}
+        links: {type: array, items: {$ref: "#/components/schemas/Link"}}
+        features: {type: array, items: {$ref: "#/components/schemas/Place"}}
+    Count:
+      type: object
+      required: [count, dataset, version, engine]
+      properties:
+        count: {type: integer}
+        dataset: {type: string}
+        version: {type: string}
+        engine: {type: string}
+    Dataset:
+      type: object
+      required: [name, places, bbox, version, attribution, objects, sizes, tags]
+      properties:
+        name: {type: string}
+        places: {type: integer}
+        bbox: {type: array, nullable: true, minItems: 4, maxItems: 4, items: {type: number}}
+        version: {type: string}
+        attribution: {type: string, nullable: true}
+        objects: {type: string}
+        sizes:
+          type: object
+          description: Bytes of the source, the Parquet and the index
+          additionalProperties: {type: integer}
+        tags:
+          type: array
+          description: The 100 commonest. Empty while the index is being rebuilt.
+          items:
+            type: object
+            required: [key, value, count]
+            properties:
+              key: {type: string}
+              value: {type: string}
+              count: {type: integer}
+    Job:
+      type: object
+      required: [id, dataset, state, stage, progress, version, error, counts, stages]
+      properties:
+        id: {type: string}
+        dataset: {type: string}
+        state: {type: string, enum: [queued, running, done, failed, cancelled]}
+        stage: {type: string, nullable: true}
+        progress: {type: number, minimum: 0, maximum: 1}
+        version: {type: string, nullable: true}
+        error: {type: string, nullable: true}
+        counts:
+          type: object
+          description: The objects read are the places plus the skipped.
+          required: [read, places, skipped]
+          properties:
+            skipped: {type: object, additionalProperties: {type: integer}}
+          additionalProperties: {type: integer}
+        stages:
+          type: object
+          description: Seconds, summed over threads
+          additionalProperties:
+            type: object
+            required: [worked_s, waited_s]
+            properties:
+              worked_s: {type: number}
+              waited_s: {type: number}

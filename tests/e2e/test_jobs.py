@@ -129,7 +129,7 @@ def test_the_journal_outlives_the_process(serve):
     assert second.load(NEW)["id"] not in (done["id"], failed["id"])
 
 
-def test_a_job_whose_process_died_is_failed_on_the_next_start(serve, data):
+def test_a_job_whose_process_died_is_finished_on_the_next_start(serve, data):
     first = serve()
     first.load(OLD)
     with data.lease():
@@ -138,9 +138,8 @@ def test_a_job_whose_process_died_is_failed_on_the_next_start(serve, data):
 
     second = serve()
     job = second.finish(job)
-    assert job["state"] == "failed"
-    assert job["error"]
-    assert second.count() == 3
+    assert job["state"] == "done"
+    assert second.count() == 5
     eventually(lambda: not data.work_files(), "the dead job's upload is removed")
 
 
@@ -172,4 +171,4 @@ def test_a_service_stops_cleanly_with_a_job_and_a_client_waiting(serve, data):
         waiter.request("GET", f"/jobs/{job['id']}?wait=60")
         assert state_of(service, job) == "queued"
         service.stop()
-    assert serve().finish(job)["state"] in ("failed", "cancelled")
+    assert serve().finish(job)["state"] == "done"

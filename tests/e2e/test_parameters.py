@@ -6,7 +6,7 @@ from support import pbf, synthetic
 from support.service import Service
 
 BAD_VALUES = {
-    "lat": ["120", "-90.0000001", "nan", "inf", "1,5", "0x10", "1e1", "", "47 ", "47\0"],
+    "lat": ["120", "-90.0000001", "nan", "inf", "1,5", "0x10", "1e2", "", "47 ", "47\0"],
     "lon": ["180.1", "NaN", "9°", "--9"],
     "limit": ["-1", "0", "10001", "1.5", "ten", "18446744073709551617"],
     "radius": ["1e999", "-1", "nan", "km", "5furlongs"],
@@ -72,3 +72,7 @@ def test_a_bad_wait_is_refused(service):
 def test_the_limit_defaults_to_ten_and_reaches_ten_thousand(service):
     assert len(service.near(47, 9)["features"]) == 10
     assert len(service.near(47, 9, limit=10_000)["features"]) == 30
+
+
+def test_a_small_number_may_have_the_exponent_that_python_and_javascript_print(service):
+    assert service.near(47, "5e-05")["features"] == service.near(47, "0.00005")["features"]

@@ -1,0 +1,52 @@
+#include "sort/sorter.h"
+#include "unit.h"
+
+enum { COUNT = 60000, SLICE_MAX = 5000, CROWD = 7000, CROWDED_KEY = 12345 };
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return *(const int *)((const WpSortEntry *)a)->record - *(const int *)((const WpSortEntry *)b)->record;
+}
+
+/* Checks the order, and returns the cuts. */
+static GArray *sort_with(uint64_t memory, unsigned threads)
+{
+    g_autoptr(GRand) random = seeded_random();
+    g_autoptr(WpSorter) sorter = wp_sorter_new(g_get_tmp_dir(), memory, threads);
+    g_autofree uint64_t *keys = g_new(uint64_t, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        keys[i] = i < CROWD ? CROWDED_KEY : (uint64_t)random_integer(random, 64);
+        int *record = wp_sorter_add(sorter, i % threads, keys[i], i == 99 ? 1 << 20 : sizeof *record, NULL);
+        assert_non_null(record);
+        *record = i;
+    }
+    GArray *slices = wp_sorter_cut(sorter, SLICE_MAX, NULL);
+    int seen = 0, previous = -1;
+    for (unsigned s = 0; s < slices->len; s++) {
+        const WpSlice slice = g_array_index(slices, WpSlice, s);
+        g_autofree WpSortEntry *entries = wp_sorter_collect(sorter, slice, compare_numbers);
+        assert_true(slice.count <= SLICE_MAX || entries[0].key == entries[slice.count - 1].key);
+        for (size_t i = 0; i < slice.count; i++, seen++) {
+            const int number = *(const int *)entries[i].record;
+            assert_true(keys[number] == entries[i].key);
+            assert_true(previous < 0 || keys[previous] < keys[number] ||
+                        (keys[previous] == keys[number] && previous < number));
+            previous = number;
+        }
+    }
+    assert_int_equal(seen, COUNT);
+    return slices;
+}
+
+TEST(order_and_cuts_depend_on_neither_memory_nor_threads)
+{
+    g_autoptr(GArray) in_memory = sort_with(1 << 30, 1), on_disk = sort_with(1, 3);
+    assert_int_equal(in_memory->len, on_disk->len);
+    assert_memory_equal(in_memory->data, on_disk->data, on_disk->len * sizeof(WpSlice));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(order_and_cuts_depend_on_neither_memory_nor_threads)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

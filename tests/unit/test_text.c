@@ -1,0 +1,51 @@
+#include "base/number.h"
+#include "base/text.h"
+#include "places/names.h"
+#include "unit.h"
+
+static void assert_folds(const char *text, const char *expected)
+{
+    g_auto(WpBytes) folded = {0};
+    wp_text_add_folded(&folded, wp_span_of_text(text));
+    assert_string_equal(wp_bytes_text(&folded), expected);
+}
+
+TEST(folding_follows_the_stored_format)
+{
+    assert_folds("Straße ÆRØ Łódź İı ﬁ ㎞", "strasse aero lodz ii fi km");
+    assert_folds("ᎠꭰΣς 🌸É", "ᎠᎠσσ 🌸e");
+    assert_folds("\u0628\u0651\u064e", "\u0628\u064e\u0651"); /* marks come into canonical order */
+}
+
+TEST(fixed_point_numbers_are_exact)
+{
+    g_auto(WpBytes) text = {0};
+    const int64_t values[] = {0, -1, 1799999999, -900000000, INT64_MIN};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        wp_number_add_fixed(&text, values[i], i < 4 ? 7 : 0);
+        wp_bytes_add_byte(&text, ' ');
+    }
+    assert_string_equal(wp_bytes_text(&text), "0.0 -0.0000001 179.9999999 -90.0 -9223372036854775808 ");
+}
+
+TEST(file_names_become_dataset_names)
+{
+    const char *const cases[][2] = {
+        {"Île-de-France (2).OSM.pbf", "ile_de_france_2"},
+        {"2024.v1.csv.gz", "places_2024_v1"},
+        {"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa-b.pbf", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = wp_name_from_file(cases[i][0]);
+        assert_string_equal(name, cases[i][1]);
+        assert_true(wp_name_is_valid(name));
+    }
+    assert_null(wp_name_from_file("東京.osm.pbf"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(folding_follows_the_stored_format),
+                                       cmocka_unit_test(fixed_point_numbers_are_exact),
+                                       cmocka_unit_test(file_names_become_dataset_names)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
