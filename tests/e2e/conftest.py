@@ -63,8 +63,9 @@ def serve(waypost, data, tiles):
     defaults = ["--listen", "127.0.0.1:0", "--data", data, "--tile-url", tiles.url_template]
     with ExitStack() as services:
 
-        def start(*arguments, env=None, program=waypost):
-            return services.enter_context(Service(program, "serve", *arguments, *defaults, env=env))
+        def start(*arguments, program=waypost, **options):
+            service = Service(program, "serve", *arguments, *defaults, **options)
+            return services.enter_context(service)
 
         yield start
 

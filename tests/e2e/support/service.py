@@ -14,7 +14,7 @@ ANNOUNCEMENT = re.compile(r"Waypost is at (http://127\.0\.0\.1:\d+)/\n")
 class Service(Client):
     """Starts `program ARGUMENTS`, and returns once it is ready. Leaving a `with` stops it."""
 
-    def __init__(self, program, *arguments, env=None, start_within_s=PATIENCE_S):
+    def __init__(self, program, *arguments, env=None, start_within_s=PATIENCE_S, await_ready=True):
         self._logs = tempfile.TemporaryDirectory(prefix="waypost-logs-")
         self._stdout = Path(self._logs.name, "stdout")
         self._stderr = Path(self._logs.name, "stderr")
@@ -24,7 +24,8 @@ class Service(Client):
         try:
             origin = eventually(self._announced_origin, "it prints its URL", start_within_s)
             super().__init__(origin)
-            eventually(lambda: self.get("/readyz").status == 200, "the service is ready")
+            if await_ready:
+                eventually(lambda: self.get("/readyz").status == 200, "the service is ready")
         except BaseException:
             self.kill()
             raise
