@@ -7,13 +7,20 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import cluster_import
+import hive_speed
 import import_speed
 import near_rate
 from measuring import Setting
 from support.paths import REPOSITORY, SHARED
 
 # Each takes a Setting, prints its figures, and returns whether it met its target.
-BENCHMARKS = {"import": import_speed.run, "near": near_rate.run}
+BENCHMARKS = {
+    "import": import_speed.run,
+    "near": near_rate.run,
+    "hive": hive_speed.run,
+    "cluster_import": cluster_import.run,
+}
 MAKE_DATA = SHARED / "bench/make-data"
 CACHE = REPOSITORY / ".cache/bench"
 
