@@ -22,7 +22,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0 jansson libdeflate liblz4 libmicrohttpd libprotobuf-c libxxhash libzstd sqlite3 zlib)
+  glib-2.0 hiredis jansson libcurl libdeflate liblz4 libmicrohttpd libprotobuf-c libxxhash libzstd sqlite3 zlib)
 
 set(generated ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})

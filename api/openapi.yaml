@@ -57,6 +57,7 @@ paths:
                 required: [datasets]
                 properties:
                   datasets: {type: array, items: {$ref: "#/components/schemas/Dataset"}}
+                  problems: {type: array, items: {type: string}, description: Why the store or a dataset cannot be read}
         default: {$ref: "#/components/responses/Problem"}
   /datasets/{name}:
     parameters: [{$ref: "#/components/parameters/name"}]
@@ -206,7 +207,7 @@ components:
       in: query
       description: Optional while there is only one
       schema: {$ref: "#/components/schemas/Name"}
-    engine: {name: engine, in: query, schema: {type: string, enum: [local]}}
+    engine: {name: engine, in: query, schema: {type: string, enum: [local, hive]}}
     radius: {name: radius, in: query, description: "Metres, or such as 10km or 5mi", schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 10}}
     next:

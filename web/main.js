@@ -26,7 +26,9 @@ async function ask(fit) {
   /** @type {import("./api.js").Place[]} */
   let places = [];
   try {
-    places = (await getJson(`near?${query}`, asking.signal)).features;
+    const answer = await getJson(`near?${query}`, asking.signal);
+    places = answer.features;
+    element("engine-used").textContent = `Answered by the ${answer.engine} engine`;
     element("status").textContent = places.length ? "Click the map to ask there." : "No place matches.";
   } catch (error) {
     if (/** @type {Error} */ (error).name === "AbortError") return;
@@ -36,11 +38,11 @@ async function ask(fit) {
   shown.clearLayers();
   if (!places.length) return;
   shown.addLayer(L.circleMarker([Number(state.get("lat")), Number(state.get("lon"))], { radius: 6, color: "#c2410c" }));
-  for (const marker of places.map(placeMarker)) shown.addLayer(marker);
+  places.forEach((place, index) => shown.addLayer(placeMarker(place, index, Number(state.get("lon")))));
   if (fit) map.fitBounds(shown.getBounds(), { padding: [60, 60], maxZoom: 18, animate: false });
 }
 
-/** @param {import("leaflet").LatLng} point */
+/** @param {L.LatLng} point */
 function setPoint(point) {
   state.set("lat", point.lat.toFixed(6));
   state.set("lon", point.wrap().lng.toFixed(6));
@@ -77,6 +79,7 @@ async function start() {
   datasets = (await getJson("datasets")).datasets;
   if (!datasets.length) throw new Error("There is no dataset yet. Send a PBF file to POST /jobs.");
   const wanted = state.get("dataset");
+  if (wanted && !datasets.some(({ name }) => name === wanted)) element("dataset").append(new Option(wanted, wanted, false, true));
   element("dataset").append(...datasets.map(({ name }) => new Option(name, name, false, name === wanted)));
   listen();
   openDataset(state.has("lat") && state.has("lon"));

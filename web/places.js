@@ -39,9 +39,11 @@ export function placeRow(place, index) {
 /**
  * @param {Place} place
  * @param {number} index
+ * @param {number} nearLon the marker goes on the copy of the world that is nearest to this
  */
-export function placeMarker(place, index) {
-  const [lon, lat] = place.geometry.coordinates;
+export function placeMarker(place, index, nearLon) {
+  const [ownLon, lat] = place.geometry.coordinates;
+  const lon = ownLon + 360 * Math.round((nearLon - ownLon) / 360);
   const icon = L.divIcon({ className: "place-marker", html: span("", `${index + 1}`), iconSize: [24, 24] });
   return L.marker([lat, lon], { icon }).bindPopup(span("", title(place)));
 }

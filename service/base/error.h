@@ -16,10 +16,11 @@ typedef enum {
     WP_ERROR_CONFLICT,
     WP_ERROR_GONE,
     WP_ERROR_TOO_LARGE,
-    WP_ERROR_BUSY,    /* waiting may help */
-    WP_ERROR_IO,      /* a local file operation failed */
-    WP_ERROR_DAMAGED, /* stored bytes are not what was written */
-    WP_ERROR_BACKEND, /* another server refused, or cannot be reached */
+    WP_ERROR_BUSY,        /* waiting may help */
+    WP_ERROR_IO,          /* a local file operation failed */
+    WP_ERROR_DAMAGED,     /* stored bytes are not what was written */
+    WP_ERROR_BACKEND,     /* another server refused */
+    WP_ERROR_UNAVAILABLE, /* another server cannot be reached, or not yet */
     WP_ERROR_TIMEOUT,
     WP_ERROR_CANCELLED,
     WP_ERROR_SLOW, /* a quick attempt gave up: repeat it where blocking is allowed */

@@ -24,7 +24,7 @@ static inline int64_t wp_seconds_from_now(double seconds)
 WP_MUST_USE bool wp_watch_check(const WpWatch *watch, GError **error);
 
 /* Sleeps, but no longer than the watch allows. */
-WP_MUST_USE bool wp_watch_sleep(const WpWatch *watch, int milliseconds, GError **error);
+bool wp_watch_sleep(const WpWatch *watch, int milliseconds, GError **error);
 
 /* False, with WP_ERROR_SLOW, under a quick watch. */
 WP_MUST_USE bool wp_watch_may_block(const WpWatch *watch, GError **error);

@@ -13,9 +13,19 @@ typedef struct {
     char job[WP_ID_MAX + 1], dataset[WP_NAME_MAX + 1], version[WP_ID_MAX + 1];
 } WpTicket;
 
+static inline WpTicket wp_ticket_of(const char *job, const char *dataset, const char *version)
+{
+    WpTicket ticket = {0};
+    g_strlcpy(ticket.job, job, sizeof ticket.job);
+    g_strlcpy(ticket.dataset, dataset, sizeof ticket.dataset);
+    g_strlcpy(ticket.version, version, sizeof ticket.version);
+    return ticket;
+}
+
 typedef struct {
     char name[WP_ID_MAX + 1]; /* a cell, or WP_MANIFEST_PARCEL */
     GBytes *bytes;
+    uint64_t receipt; /* set by `claim`, for the news that answers it */
 } WpParcel;
 
 typedef enum {
@@ -30,20 +40,22 @@ typedef struct {
     WpNewsType type;
     char text[1024];
     int64_t worked_us, waited_us; /* by the drain, for this parcel */
+    uint64_t receipt;
 } WpNews;
 
 typedef struct WpBuffer WpBuffer;
 
 struct WpBuffer {
-    /* The reading side. `send` waits while the buffer is full; `hear` waits briefly, and may give WP_NEWS_NONE. */
-    bool (*send)(WpBuffer *buffer, const WpParcel *parcel, const WpWatch *watch, GError **error);
+    /* The reading side. `send` waits while the buffer is full, and adds that time to *waited_us; `hear` waits briefly,
+     * and may give WP_NEWS_NONE. */
+    bool (*send)(WpBuffer *buffer, const WpParcel *parcel, int64_t *waited_us, const WpWatch *watch, GError **error);
     bool (*hear)(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **error);
     /* Ends the job for every drain, and drops what it left in the buffer. */
     void (*close)(WpBuffer *buffer);
 
     /* A drain. `claim` waits for a whole parcel, and fails with WP_ERROR_GONE once the job has ended. */
     bool (*claim)(WpBuffer *buffer, WpParcel *parcel, const WpWatch *watch, GError **error);
-    bool (*tell)(WpBuffer *buffer, const WpNews *news, const WpWatch *watch, GError **error);
+    void (*tell)(WpBuffer *buffer, const WpNews *news);
 
     void (*free)(WpBuffer *buffer);
 };

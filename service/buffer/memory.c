@@ -12,13 +12,16 @@ typedef struct {
     bool closed;
 } Memory;
 
-static bool send_parcel(WpBuffer *buffer, const WpParcel *parcel, const WpWatch *watch, GError **error)
+static bool send_parcel(WpBuffer *buffer, const WpParcel *parcel, int64_t *waited_us, const WpWatch *watch,
+                        GError **error)
 {
     Memory *memory = (Memory *)buffer;
     WP_LOCKED(&memory->mutex);
     while (memory->held && memory->held + g_bytes_get_size(parcel->bytes) > memory->cap) {
         if (!wp_watch_check(watch, error)) return false;
+        const int64_t since_us = wp_now_us();
         wp_cond_wait_ms(&memory->changed, &memory->mutex, WAIT_MS);
+        *waited_us += wp_now_us() - since_us;
     }
     memory->held += g_bytes_get_size(g_bytes_ref(parcel->bytes));
     g_queue_push_tail(&memory->parcels, g_memdup2(parcel, sizeof *parcel));
@@ -62,13 +65,12 @@ static bool claim(WpBuffer *buffer, WpParcel *parcel, const WpWatch *watch, GErr
     return true;
 }
 
-static bool tell(WpBuffer *buffer, const WpNews *news, const WpWatch *watch G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+static void tell(WpBuffer *buffer, const WpNews *news)
 {
     Memory *memory = (Memory *)buffer;
     WP_LOCKED(&memory->mutex);
     g_queue_push_tail(&memory->news, g_memdup2(news, sizeof *news));
     pthread_cond_broadcast(&memory->changed);
-    return true;
 }
 
 static void memory_free(WpBuffer *buffer)

@@ -65,8 +65,10 @@ static bool send_one(void *context, size_t item, unsigned thread, GError **error
     if (!parcel.bytes) return false;
     if (part < shipment->part_count) wp_cell_name(part, parcel.name);
     const int64_t since_us = wp_now_us();
-    const bool sent = shipment->buffer->send(shipment->buffer, &parcel, &sender->watch, error);
-    shipment->progress->waited_us[WP_STAGE_BUFFER] += wp_now_us() - since_us;
+    int64_t waited_us = 0;
+    const bool sent = shipment->buffer->send(shipment->buffer, &parcel, &waited_us, &sender->watch, error);
+    shipment->progress->waited_us[WP_STAGE_BUFFER] += waited_us;
+    shipment->progress->worked_us[WP_STAGE_BUFFER] += wp_now_us() - since_us - waited_us;
     return sent;
 }
 

@@ -100,7 +100,9 @@ static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool warm, cons
     if (!version) return false;
     /* With no older version to serve meanwhile, a slow answer is better than none. */
     if (!dataset->current) set_current(catalog, dataset, version);
-    if (warm && !wp_version_warm(version, site->threads, watch, error)) return false;
+    if (warm &&
+        (!wp_version_warm(version, site->threads, watch, error) || !wp_index_retry(version->index, watch, error)))
+        return false;
     set_current(catalog, dataset, version);
     return true;
 }
@@ -241,7 +243,8 @@ WpVersion *wp_catalog_pin(WpCatalog *catalog, const char *name, const char *id, 
         wp_error_set(error, WP_ERROR_GONE, "next: version %s was replaced or deleted; begin again at the first page",
                      id);
     else if (exists(dataset))
-        wp_error_set(error, WP_ERROR_DAMAGED, "%s", dataset->problem->message);
+        wp_error_set(error, dataset->problem->code == WP_ERROR_CONFLICT ? WP_ERROR_DAMAGED : dataset->problem->code,
+                     "%s", dataset->problem->message);
     else
         refuse_choice(catalog, name, error);
     return NULL;
@@ -256,6 +259,18 @@ GPtrArray *wp_catalog_pin_all(WpCatalog *catalog)
         if (dataset->current) g_ptr_array_add(versions, wp_version_ref(dataset->current));
     }
     return versions;
+}
+
+json_t *wp_catalog_problems(WpCatalog *catalog)
+{
+    json_t *problems = json_array();
+    WP_LOCKED(&catalog->mutex);
+    if (catalog->problem) json_array_append_new(problems, json_string(catalog->problem->message));
+    FOR_EACH_DATASET (catalog, node) {
+        const Dataset *dataset = g_tree_node_value(node);
+        if (dataset->problem) json_array_append_new(problems, json_string(dataset->problem->message));
+    }
+    return problems;
 }
 
 bool wp_catalog_ready(WpCatalog *catalog, GError **error)

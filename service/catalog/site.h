@@ -1,14 +1,19 @@
 /* The places and allowances that one process works with, as its flags set them. Read-only once made. */
 #pragma once
-#include "store/store.h"
+#include "engine/engine.h"
+#include "net/redis.h"
 
 typedef struct {
     WpStore *store;
-    char *index_root, *work_root;
+    WpRedis *redis;   /* or NULL */
+    WpEngine *hive;   /* or NULL */
+    char *index_root; /* NULL where no index is kept */
+    char *work_root;
     unsigned threads;
     uint32_t part_rows;
     uint64_t memory, buffer_size;
     double deadline_s; /* for a query */
+    double patience_s; /* with a server that is away */
 } WpSite;
 
 /* How long a replaced version stays: longer than any query that began on it. */

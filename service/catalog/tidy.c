@@ -1,31 +1,31 @@
 #include "catalog/tidy.h"
 #include "base/files.h"
 #include "store/versions.h"
+#include <unistd.h>
 
-#define LEASE_PATIENCE_S 2.0 /* outlasts another process's tidying */
+/* Outlasts another process's tidying, which with Hive takes some statements. */
+#define LEASE_PATIENCE_S(site) ((site)->hive ? 10.0 : 2.0)
 
-typedef struct {
-    WpVersions versions;
-    GPtrArray *stray_indexes; /* paths */
-} Litter;
-
-static void litter_clear(Litter *litter)
+/* The paths of the indexes of all versions but the `kept`. A folder that Waypost did not name is not one. */
+static GPtrArray *list_stray_indexes(const WpSite *site, const char *dataset, GPtrArray *kept)
 {
-    wp_versions_clear(&litter->versions);
-    g_clear_pointer(&litter->stray_indexes, g_ptr_array_unref);
+    GPtrArray *strays = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *folder = site->index_root ? g_build_filename(site->index_root, dataset, NULL) : NULL;
+    g_auto(GStrv) indexed = folder ? wp_folder_list(folder, NULL) : NULL;
+    for (char **version = indexed; version && *version; version++)
+        if (wp_id_is_generated(*version) && !wp_ids_contain(kept, *version))
+            g_ptr_array_add(strays, g_build_filename(folder, *version, NULL));
+    return strays;
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Litter, litter_clear)
 
-static bool find_litter(const WpSite *site, const char *dataset, Litter *litter, const WpWatch *watch, GError **error)
+static bool remove_stray_indexes(const WpSite *site, const char *dataset, GPtrArray *kept, GError **error)
 {
-    g_autofree char *folder = g_build_filename(site->index_root, dataset, NULL);
-    g_auto(GStrv) indexed = wp_folder_list(folder, error);
-    if (!indexed || !wp_versions_list(site->store, dataset, wp_site_grace_us(site), &litter->versions, watch, error))
-        return false;
-    litter->stray_indexes = g_ptr_array_new_with_free_func(g_free);
-    for (char **version = indexed; *version; version++)
-        if (!wp_ids_contain(litter->versions.live, *version))
-            g_ptr_array_add(litter->stray_indexes, g_build_filename(folder, *version, NULL));
+    g_autoptr(GPtrArray) strays = list_stray_indexes(site, dataset, kept);
+    for (unsigned i = 0; i < strays->len; i++) {
+        if (!wp_path_remove(strays->pdata[i], error)) return false;
+        g_autofree char *parent = g_path_get_dirname(strays->pdata[i]);
+        if (!kept->len) rmdir(parent); /* works only once it is empty */
+    }
     return true;
 }
 
@@ -34,51 +34,88 @@ static bool check_format(WpStore *store, const char *dataset, const WpWatch *wat
     g_autoptr(GError) cause = NULL;
     g_autofree char *current = wp_current_read(store, dataset, watch, NULL);
     g_autoptr(WpManifest) manifest = current ? wp_manifest_read(store, dataset, current, watch, &cause) : NULL;
-    return !wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
+    return manifest || !wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
 }
 
-bool wp_tidy_leased(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
+static bool prune_hive(const WpSite *site, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
 {
-    WpStore *store = site->store;
-    g_auto(Litter) litter = {0};
-    if (!check_format(store, dataset, watch, error) || !find_litter(site, dataset, &litter, watch, error)) return false;
-    for (unsigned i = 0; i < litter.versions.dead->len; i++) {
-        g_autofree char *path = wp_version_path(dataset, litter.versions.dead->pdata[i]);
-        if (!store->remove(store, path, watch, error)) return false;
-    }
-    for (unsigned i = 0; i < litter.stray_indexes->len; i++)
-        if (!wp_path_remove(litter.stray_indexes->pdata[i], error)) return false;
-    if (litter.versions.live->len) return true;
+    const WpWatch limit = {watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
+    return !site->hive || site->hive->prune(site->hive, dataset, kept, &limit, error);
+}
 
-    /* A first import that failed, or a dataset that another process deleted. */
-    g_autofree char *indexes = g_build_filename(site->index_root, dataset, NULL);
+static bool remove_version(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
+                           GError **error)
+{
+    g_autofree char *path = wp_version_path(dataset, version);
+    return store->remove(store, path, watch, error);
+}
+
+static bool remove_if_empty(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+{
     g_auto(GStrv) left = store->list(store, dataset, watch, error);
-    return left && wp_path_remove(indexes, error) &&
-           (*left || !litter.versions.dead->len || store->remove(store, dataset, watch, error));
+    return left && (*left || store->remove(store, dataset, watch, error));
+}
+
+/* With the lease held. `spared` may be NULL. */
+static bool sweep(const WpSite *site, const char *dataset, const char *spared, const WpWatch *watch, GError **error)
+{
+    g_auto(WpVersions) versions = {0};
+    if (!check_format(site->store, dataset, watch, error) ||
+        !wp_versions_list(site->store, dataset, wp_site_grace_us(site), &versions, watch, error))
+        return false;
+    unsigned at;
+    if (spared && g_ptr_array_find_with_equal_func(versions.dead, spared, g_str_equal, &at))
+        g_ptr_array_remove_index(versions.dead, at);
+    if (spared) g_ptr_array_add(versions.live, g_strdup(spared));
+    /* Tables first, since Hive would read one without files as empty. */
+    if (versions.dead->len && !prune_hive(site, dataset, versions.live, watch, error)) return false;
+    for (unsigned i = 0; i < versions.dead->len; i++)
+        if (!remove_version(site->store, dataset, versions.dead->pdata[i], watch, error)) return false;
+    return remove_stray_indexes(site, dataset, versions.live, error) &&
+           (versions.live->len || !versions.dead->len || remove_if_empty(site->store, dataset, watch, error));
 }
 
 bool wp_tidy(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
 {
-    g_auto(Litter) litter = {0};
-    if (!find_litter(site, dataset, &litter, watch, error)) return false;
-    if (!litter.versions.dead->len && !litter.stray_indexes->len) return true;
+    g_auto(WpVersions) versions = {0};
+    if (!wp_versions_list(site->store, dataset, wp_site_grace_us(site), &versions, watch, error)) return false;
+    g_autoptr(GPtrArray) strays = list_stray_indexes(site, dataset, versions.live);
+    if (!versions.dead->len && !strays->len) return true;
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpLease) lease = site->store->lease(site->store, dataset, id, watch, &cause);
     if (!lease) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
-    return wp_tidy_leased(site, dataset, watch, error);
+    return sweep(site, dataset, NULL, watch, error);
+}
+
+bool wp_tidy_before_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
+                        GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    return sweep(site, dataset, version, watch, &cause) || !wp_error_is(cause, WP_ERROR_CONFLICT) ||
+           wp_fail_with(error, &cause);
+}
+
+bool wp_tidy_after_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
+                       GError **error)
+{
+    /* Without its manifest the version is plainly unfinished. */
+    g_autofree char *manifest = wp_manifest_path(dataset, version);
+    return site->store->remove(site->store, manifest, watch, error) && sweep(site, dataset, NULL, watch, error);
 }
 
 bool wp_dataset_remove(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
 {
     WpStore *store = site->store;
-    g_autofree char *id = wp_id_new(), *indexes = g_build_filename(site->index_root, dataset, NULL);
+    g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(LEASE_PATIENCE_S)};
+    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(LEASE_PATIENCE_S(site))};
     g_autoptr(WpLease) lease = wp_lease_await(store, dataset, id, &patience, &cause);
     if (wp_error_is(cause, WP_ERROR_TIMEOUT))
         return wp_fail(error, WP_ERROR_CONFLICT, "a job is writing %s: cancel it, or wait for it to end", dataset);
     if (!lease) return wp_fail_with(error, &cause);
-    return check_format(store, dataset, watch, error) && wp_current_remove(store, dataset, watch, error) &&
-           store->remove(store, dataset, watch, error) && wp_path_remove(indexes, error);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    return check_format(store, dataset, watch, error) && prune_hive(site, dataset, none, watch, error) &&
+           wp_current_remove(store, dataset, watch, error) && store->remove(store, dataset, watch, error) &&
+           remove_stray_indexes(site, dataset, none, error);
 }

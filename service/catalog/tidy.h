@@ -2,12 +2,17 @@
 #pragma once
 #include "catalog/site.h"
 
-/* Removes the dataset's expired and unfinished versions. The caller holds its lease. Fails with WP_ERROR_CONFLICT,
- * touching nothing, if the dataset is in a newer format. */
-WP_MUST_USE bool wp_tidy_leased(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error);
-
-/* The same, if there is something to remove and no job is writing the dataset. */
+/* Removes the dataset's expired and unfinished versions, unless a job is writing it. */
 WP_MUST_USE bool wp_tidy(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error);
+
+/* The same for a job that holds the lease, sparing its own version. An import is the cure for a damaged dataset, so
+ * this fails only for one in a newer format. */
+WP_MUST_USE bool wp_tidy_before_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
+                                    GError **error);
+
+/* Removes a failed job's version, which is not the published one. The caller holds the lease. */
+WP_MUST_USE bool wp_tidy_after_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
+                                   GError **error);
 
 /* Removes the whole dataset. Fails with WP_ERROR_CONFLICT while a job is writing it. */
 WP_MUST_USE bool wp_dataset_remove(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error);

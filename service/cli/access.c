@@ -60,6 +60,14 @@ static bool read_tile_url(const char *url, WpApi *api, GError **error)
            wp_fail(error, WP_ERROR_INVALID, "--tile-url: give a URL with {z}, {x} and {y}, or none, not \"%s\"", url);
 }
 
+static bool read_engine(const char *name, WpApi *api, GError **error)
+{
+    WpEngine *hive = api->site->hive;
+    api->engine = hive && g_strcmp0(name, "local") != 0 ? hive : wp_local_engine();
+    return !name || g_str_equal(name, api->engine->name) ||
+           wp_fail(error, WP_ERROR_INVALID, "--engine: give local, or hive together with --hive, not \"%s\"", name);
+}
+
 bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
 {
     char *const *flag = flags->of;
@@ -71,7 +79,7 @@ bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
            (!flag[WP_FLAG_CORS] || read_cors(flag[WP_FLAG_CORS], api, error)) &&
            (!flag[WP_FLAG_PUBLIC_URL] || read_public_url(flag[WP_FLAG_PUBLIC_URL], api, error)) &&
            (!flag[WP_FLAG_IMPORT_ROOT] || read_import_root(flag[WP_FLAG_IMPORT_ROOT], api, error)) &&
-           read_tile_url(flag[WP_FLAG_TILE_URL], api, error);
+           read_tile_url(flag[WP_FLAG_TILE_URL], api, error) && read_engine(flag[WP_FLAG_ENGINE], api, error);
 }
 
 void wp_api_clear(WpApi *api)

@@ -1,14 +1,19 @@
 #include "cli/flags.h"
 #include "base/number.h"
 
-enum { READERS = WP_SERVE | WP_IMPORT, SIZE_MIN = 1024 };
+enum {
+    READERS = WP_SERVE | WP_IMPORT | WP_PUMP,
+    WRITERS = WP_SERVE | WP_IMPORT | WP_DRAIN,
+    ALL = READERS | WRITERS,
+    SIZE_MIN = 1024
+};
 
 static const struct {
     const char *name, *value; /* a switch has no value */
     unsigned commands;
     const char *help, *fallback;
 } known[WP_FLAG_END] = {
-    [WP_FLAG_DATA] = {"data", "DIR", READERS, "Keep everything here (~/.local/share/waypost)"},
+    [WP_FLAG_DATA] = {"data", "DIR", ALL, "Keep everything here (~/.local/share/waypost)"},
     [WP_FLAG_DATASET] = {"dataset", "NAME", READERS, "The dataset that FILE becomes (made from its name)"},
     [WP_FLAG_OBJECTS] = {"objects", "nodes", READERS, "Which objects of FILE are places"},
     [WP_FLAG_LISTEN] = {"listen", "HOST:PORT", WP_SERVE, "Any address but loopback needs a token", "127.0.0.1:8080"},
@@ -19,12 +24,20 @@ static const struct {
     [WP_FLAG_PUBLIC_URL] = {"public-url", "URL", WP_SERVE, "The address behind a reverse proxy; needs a token"},
     [WP_FLAG_TILE_URL] = {"tile-url", "URL", WP_SERVE, "The page's base map, or none",
                           "https://tile.openstreetmap.org/{z}/{x}/{y}.png"},
-    [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", READERS, "A query's limit; old versions stay twice as long", "60"},
+    [WP_FLAG_REDIS] = {"redis", "URL", ALL, "Buffer parts in Redis: redis://HOST:6379"},
+    [WP_FLAG_WEBHDFS] = {"webhdfs", "URL", WRITERS, "Store in HDFS: http://USER@NAMENODE:9870/waypost"},
+    [WP_FLAG_HIVE] = {"hive", "URL", WRITERS, "Publish to Hive: http://USER:PASSWORD@HOST:10001/cliservice"},
+    [WP_FLAG_HIVE_DATABASE] = {"hive-database", "NAME", WRITERS, "Where the tables go", "waypost"},
+    [WP_FLAG_ENGINE] = {"engine", "local|hive", WP_SERVE,
+                        "Who answers a query that names no engine (hive, with --hive)"},
+    [WP_FLAG_TSV] = {"tsv", NULL, WP_PUMP | WP_DRAIN, "Speak the protocol of pb2redis and Redis2hdfs"},
+    [WP_FLAG_CHUNK_SIZE] = {"chunk-size", "SIZE", WP_PUMP, "With --tsv, close a chunk past this size", "128000000"},
+    [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL, "A query's limit; old versions stay twice as long", "60"},
     [WP_FLAG_THREADS] = {"threads", "N", READERS, "Threads for an import, and for HTTP (one for each core)"},
     [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS, "An import sorts on disk beyond this (a quarter of the machine's)"},
     [WP_FLAG_BUFFER_SIZE] = {"buffer-size", "SIZE", READERS, "Bytes that may wait between reading and storing", "64M"},
     [WP_FLAG_PART_ROWS] = {"part-rows", "N", READERS, "The most places in one Parquet file", "262144"},
-    [WP_FLAG_JSON] = {"json", NULL, WP_IMPORT, "Print the finished job as JSON"},
+    [WP_FLAG_JSON] = {"json", NULL, WP_IMPORT | WP_PUMP, "Print the finished job as JSON"},
 };
 
 const char *wp_flag_name(WpFlag flag)
@@ -32,12 +45,16 @@ const char *wp_flag_name(WpFlag flag)
     return known[flag].name;
 }
 
-static bool read_variable(WpFlag flag, char **value, GError **error)
+static bool read_variable(WpCommandBit command, WpFlag flag, char **value, GError **error)
 {
     g_autofree char *name = g_strconcat("WAYPOST_", known[flag].name, NULL);
     for (char *at = name; *at; at++)
         *at = *at == '-' ? '_' : g_ascii_toupper(*at);
     const char *text = g_getenv(name);
+    if ((!text || !*text) && flag == WP_FLAG_REDIS && command & (WP_PUMP | WP_DRAIN)) {
+        text = g_getenv("REDIS_URL");
+        if (!text || !*text) text = "localhost:6379";
+    }
     if (!text || !*text) text = known[flag].fallback;
     if (text && !known[flag].value) {
         g_autofree char *word = g_ascii_strdown(text, -1);
@@ -52,6 +69,7 @@ static bool read_variable(WpFlag flag, char **value, GError **error)
 bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, const char *summary, char **arguments,
                     GError **error)
 {
+    flags->command = command;
     GOptionEntry entries[WP_FLAG_END + 2] = {0}, *entry = entries;
     GStrv lists[WP_FLAG_END] = {0};
     gboolean switches[WP_FLAG_END] = {0};
@@ -83,7 +101,7 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
         else if (switches[flag])
             flags->of[flag] = g_strdup("true");
         else if (parsed && known[flag].commands & command)
-            parsed = read_variable(flag, &flags->of[flag], error);
+            parsed = read_variable(command, flag, &flags->of[flag], error);
     }
     if (!parsed || !operands) return parsed;
     flags->operand = g_strdup(operands[0]);

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/error.h"
 
-typedef enum { WP_SERVE = 1, WP_IMPORT = 2 } WpCommandBit;
+typedef enum { WP_SERVE = 1, WP_IMPORT = 2, WP_PUMP = 4, WP_DRAIN = 8 } WpCommandBit;
 
 typedef enum {
     WP_FLAG_DATA,
@@ -15,6 +15,13 @@ typedef enum {
     WP_FLAG_CORS,
     WP_FLAG_PUBLIC_URL,
     WP_FLAG_TILE_URL,
+    WP_FLAG_REDIS,
+    WP_FLAG_WEBHDFS,
+    WP_FLAG_HIVE,
+    WP_FLAG_HIVE_DATABASE,
+    WP_FLAG_ENGINE,
+    WP_FLAG_TSV,
+    WP_FLAG_CHUNK_SIZE,
     WP_FLAG_DEADLINE,
     WP_FLAG_THREADS,
     WP_FLAG_MEMORY,
@@ -27,7 +34,8 @@ typedef enum {
 /* Starts as {0}. */
 typedef struct {
     char *of[WP_FLAG_END]; /* with defaults filled in; NULL if unset, and for a switch that is off */
-    char *operand;         /* or NULL */
+    WpCommandBit command;
+    char *operand; /* or NULL */
 } WpFlags;
 
 /* `arguments` begins with the command's name. Exits after printing the text for --help. */

@@ -1,10 +1,13 @@
+/* `import` and `pump`: one job in the foreground. */
 #include "jobs/import.h"
 #include "base/threads.h"
+#include "buffer/redis.h"
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
 #include "cli/setup.h"
 #include "engine/version.h"
 #include "jobs/job.h"
+#include "jobs/tsv.h"
 #include "store/versions.h"
 #include <stdio.h>
 
@@ -42,7 +45,6 @@ static bool run_import(const WpSite *site, Display *display, GError **error)
 {
     WpJob *job = display->job;
     const WpTicket *ticket = &job->ticket;
-    if (!wp_job_open_source(job, error)) return false;
     g_autoptr(WpLease) lease = wp_lease_await(site->store, ticket->dataset, ticket->job, &job->watch, error);
     if (!lease) return false;
     show(display, WP_JOB_RUNNING, false);
@@ -53,12 +55,28 @@ static bool run_import(const WpSite *site, Display *display, GError **error)
     return version && wp_version_warm(version, site->threads, NULL, error);
 }
 
+static bool run_pump(const WpSite *site, uint64_t tsv_chunk_size, Display *display, GError **error)
+{
+    WpJob *job = display->job;
+    const WpImport import = wp_job_import(job, site);
+    show(display, WP_JOB_RUNNING, false);
+    if (!wp_redis_done(wp_redis_call(site->redis, &job->watch, error, "PING"))) return false;
+    if (tsv_chunk_size) return wp_tsv_pump(&import, tsv_chunk_size, &job->watch, error);
+    g_autoptr(WpBuffer) buffer = wp_redis_buffer_new(site->redis, &job->ticket, site->buffer_size, true);
+    const bool committed = wp_pump(&import, buffer, &job->watch, error);
+    buffer->close(buffer);
+    return committed;
+}
+
 int wp_command_import(const WpFlags *flags, const WpWatch *stop)
 {
     g_autoptr(GError) error = NULL;
     g_auto(WpSite) site = {0};
     g_autoptr(json_t) order = wp_order_from_flags(flags, &error);
-    if (!order || !wp_site_init(&site, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
+    uint64_t tsv_chunk_size = 0;
+    if (!order || !wp_site_init(&site, flags, &error) ||
+        (flags->of[WP_FLAG_TSV] && !wp_flag_size(flags, WP_FLAG_CHUNK_SIZE, &tsv_chunk_size, &error)))
+        return wp_exit_with(WP_EXIT_USAGE, error);
     WpWorkFolder *folder = wp_work_folder_new(site.work_root, &error);
     if (!folder) return wp_exit_with(WP_EXIT_FAILED, error);
 
@@ -66,7 +84,9 @@ int wp_command_import(const WpFlags *flags, const WpWatch *stop)
     g_autoptr(WpJob) job = wp_job_new(folder, order, stop);
     Display display = {job, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     const pthread_t drawer = wp_thread_start(draw, &display);
-    const bool done = run_import(&site, &display, &error);
+    const bool done = wp_job_open_source(job, &error) &&
+                      (flags->command == WP_PUMP ? run_pump(&site, tsv_chunk_size, &display, &error)
+                                                 : run_import(&site, &display, &error));
     show(&display, WP_JOB_RUNNING, true);
     pthread_join(drawer, NULL);
 

@@ -13,6 +13,8 @@ static const struct {
     {"serve", "[FILE]", "Serve the API and the map, importing FILE unless it is already published.", WP_SERVE,
      wp_command_serve},
     {"import", "FILE", "Import an OpenStreetMap PBF file, in the foreground.", WP_IMPORT, wp_command_import},
+    {"pump", "FILE", "Read FILE into Redis, for a drain on another machine.", WP_PUMP, wp_command_import},
+    {"drain", "[HDFS_DIR]", "Move what pumps send from Redis into HDFS and Hive.", WP_DRAIN, wp_command_drain},
 };
 
 static WpWatch stop;

@@ -6,9 +6,20 @@
 #include "http/metrics.h"
 #include "http/server.h"
 #include "jobs/options.h"
+#include "store/versions.h"
 #include <stdio.h>
 
 #define REDRAW_S 0.1
+
+static bool parts_are_sound(const WpSite *site, const WpManifest *manifest, const WpWatch *stop)
+{
+    /* HDFS checks its own blocks. */
+    for (size_t part = 0; part < manifest->part_count && !site->store->remote; part++) {
+        g_autoptr(GBytes) bytes = wp_part_read(site->store, manifest, part, stop, NULL);
+        if (!bytes) return false;
+    }
+    return true;
+}
 
 /* Whether the published version was made from this very file, in this very way. */
 static bool is_published(const WpApi *api, const json_t *order, const WpWatch *stop)
@@ -17,10 +28,13 @@ static bool is_published(const WpApi *api, const json_t *order, const WpWatch *s
     g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, wp_json_text(options, "dataset"), NULL, NULL);
     g_auto(WpSource) source = {.fd = -1};
     uint32_t crc;
-    return version && g_str_equal(version->manifest->objects, wp_options_objects(options)) &&
+    const WpJobTally jobs = wp_jobs_tally(api->jobs); /* a resumed job could replace it */
+    return version && !jobs.of[WP_JOB_QUEUED] && !jobs.of[WP_JOB_RUNNING] &&
+           g_str_equal(version->manifest->objects, wp_options_objects(options)) &&
            wp_source_open(&source, wp_json_text(order, "path"), NULL) &&
            source.size == version->manifest->source_size &&
            wp_source_crc32(&source, api->site->threads, stop, &crc, NULL) && crc == version->manifest->source_crc32 &&
+           parts_are_sound(api->site, version->manifest, stop) &&
            wp_catalog_refresh(api->catalog, version->manifest->dataset, stop, NULL);
 }
 
@@ -67,8 +81,11 @@ static bool serve(WpApi *api, const WpFlags *flags, json_t *order, WpFd *socket,
 {
     g_autofree char *data = wp_data_folder(flags), *journal = g_build_filename(data, "jobs.sqlite", NULL);
     if (!wp_folder_make(data, error)) return false;
-    g_autoptr(WpMetrics) metrics = api->metrics = wp_metrics_new();
+    g_autoptr(WpMetrics) metrics = wp_metrics_new();
+    api->metrics = metrics;
     g_autoptr(WpCatalog) catalog = api->catalog = wp_catalog_new(api->site);
+    g_autoptr(WpHealth) health = wp_health_new(api->site, catalog);
+    api->health = health;
     g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(api->site, catalog, journal, error);
     if (!jobs) return false;
 

@@ -3,10 +3,11 @@
 #include "jobs/options.h"
 #include "places/names.h"
 #include "query/parse.h"
+#include "store/hdfs.h"
 #include <sched.h>
 #include <unistd.h>
 
-enum { THREADS_MAX = 256, PART_ROWS_MAX = 1 << 24, DEADLINE_MAX_S = 86400 };
+enum { THREADS_MAX = 256, PART_ROWS_MAX = 1 << 24, DEADLINE_MAX_S = 86400, PATIENCE_MAX_S = 30 };
 
 char *wp_data_folder(const WpFlags *flags)
 {
@@ -20,6 +21,27 @@ static unsigned usable_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), THREADS_MAX) : THREADS_MAX;
 }
 
+static bool name_servers(WpSite *site, const WpFlags *flags, const char *data, GError **error)
+{
+    char *const *flag = flags->of;
+    if (flag[WP_FLAG_HIVE] && !flag[WP_FLAG_WEBHDFS])
+        return wp_fail(error, WP_ERROR_INVALID, "--hive needs --webhdfs, since Hive reads the parts from HDFS");
+    if (flag[WP_FLAG_REDIS]) site->redis = wp_redis_new(flag[WP_FLAG_REDIS], site->patience_s, error);
+    if (flag[WP_FLAG_REDIS] && !site->redis) return false;
+    if (!flag[WP_FLAG_WEBHDFS]) {
+        g_autofree char *folder = g_build_filename(data, "store", NULL);
+        site->store = wp_folder_store_new(folder);
+        return true;
+    }
+    WpWebHdfs *hdfs = wp_webhdfs_new(flag[WP_FLAG_WEBHDFS], error);
+    if (!hdfs) return false;
+    const char *root = flag[WP_FLAG_TSV] ? flags->operand : wp_webhdfs_root(hdfs);
+    site->store = wp_hdfs_store_new(hdfs, root, site->patience_s);
+    if (!flag[WP_FLAG_HIVE]) return true;
+    site->hive = wp_hive_engine_new(flag[WP_FLAG_HIVE], flag[WP_FLAG_HIVE_DATABASE], site->store, root, error);
+    return site->hive != NULL;
+}
+
 bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
 {
     site->threads = usable_cores();
@@ -30,15 +52,17 @@ bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
         !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &site->buffer_size, error) ||
         !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &site->deadline_s, error))
         return false;
-    g_autofree char *data = wp_data_folder(flags), *store = g_build_filename(data, "store", NULL);
-    site->store = wp_folder_store_new(store);
-    site->index_root = g_build_filename(data, "index", NULL);
+    site->patience_s = MIN(site->deadline_s, PATIENCE_MAX_S);
+    g_autofree char *data = wp_data_folder(flags);
+    if (flags->command & (WP_SERVE | WP_IMPORT)) site->index_root = g_build_filename(data, "index", NULL);
     site->work_root = g_build_filename(data, "work", NULL);
-    return true;
+    return name_servers(site, flags, data, error);
 }
 
 void wp_site_clear(WpSite *site)
 {
+    if (site->hive) site->hive->free(site->hive);
+    if (site->redis) wp_redis_free(site->redis);
     if (site->store) site->store->free(site->store);
     g_free(site->index_root);
     g_free(site->work_root);

@@ -1,5 +1,9 @@
 #include "drain/drain.h"
+#include "base/threads.h"
+#include "net/retry.h"
 #include "store/versions.h"
+
+enum { THREADS = 3 };
 
 static WpNews news_of(WpNewsType type, const char *text)
 {
@@ -15,33 +19,57 @@ static bool store_part(const WpDrain *drain, const WpParcel *parcel, WpNews *new
     return drain->store->put(drain->store, path, wp_span_of_gbytes(parcel->bytes), watch, error);
 }
 
-/* Sets *cell to a part that the store lacks, or to NULL. */
-static bool find_missing(WpStore *store, const WpManifest *manifest, const char **cell, const WpWatch *watch,
-                         GError **error)
+/* Asks for each part that the store lacks. The last request is left in `news`. */
+static bool ask_for_missing(const WpDrain *drain, const WpManifest *manifest, WpNews *news, const WpWatch *watch,
+                            GError **error)
 {
-    *cell = NULL;
-    for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count && !*cell; part++) {
+    for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
         g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
         g_autoptr(GError) cause = NULL;
         WpFileFacts facts = {0};
-        if (!store->stat(store, path, &facts, watch, &cause) && !wp_error_is(cause, WP_ERROR_NOT_FOUND))
+        if (!drain->store->stat(drain->store, path, &facts, watch, &cause) && !wp_error_is(cause, WP_ERROR_NOT_FOUND))
             return wp_fail_with(error, &cause);
-        if (facts.size != part->size) *cell = part->cell;
+        if (facts.size == part->size) continue;
+        if (news->type == WP_NEWS_MISSING) drain->buffer->tell(drain->buffer, news);
+        *news = news_of(WP_NEWS_MISSING, part->cell);
     }
+    return true;
+}
+
+typedef bool HiveStep(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
+
+static bool tell_hive(const WpDrain *drain, HiveStep *step, const WpManifest *manifest, const WpWatch *watch,
+                      GError **error)
+{
+    const WpWatch limit = {watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
+    WpRetry retry = {drain->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!step(drain->hive, manifest, &limit, &cause))
+        if (!wp_retry_after(&retry, &cause, &limit, error)) return false;
     return true;
 }
 
 static bool publish(const WpDrain *drain, WpSpan text, WpNews *news, const WpWatch *watch, GError **error)
 {
-    g_autoptr(WpManifest) manifest = wp_manifest_parse(text, error);
-    const char *missing;
-    if (!manifest || !find_missing(drain->store, manifest, &missing, watch, error)) return false;
-    *news = missing ? news_of(WP_NEWS_MISSING, missing) : news_of(WP_NEWS_COMMITTED, "");
-    if (missing) return true;
     const WpTicket *ticket = drain->ticket;
+    g_autoptr(WpManifest) manifest = wp_manifest_parse(text, error);
+    *news = news_of(WP_NEWS_COMMITTED, "");
+    if (!manifest || !ask_for_missing(drain, manifest, news, watch, error)) return false;
+    if (news->type == WP_NEWS_MISSING) return true;
     g_autofree char *path = wp_manifest_path(ticket->dataset, ticket->version);
-    return drain->store->put(drain->store, path, text, watch, error) &&
-           wp_current_write(drain->store, drain->lease, ticket->dataset, ticket->version, watch, error);
+    if ((drain->hive && !tell_hive(drain, drain->hive->prepare, manifest, watch, error)) ||
+        !drain->store->put(drain->store, path, text, watch, error) ||
+        !wp_current_write(drain->store, drain->lease, ticket->dataset, ticket->version, watch, error))
+        return false;
+    return !drain->hive || tell_hive(drain, drain->hive->expose, manifest, watch, error) ||
+           wp_fail_within(error, "version %s is published, but Hive's view has not moved: ", ticket->version);
+}
+
+void wp_drain_report(WpBuffer *buffer, uint64_t receipt, const GError *error)
+{
+    WpNews news = news_of(WP_NEWS_FAILED, error->message);
+    news.receipt = receipt;
+    if (!wp_error_is(error, WP_ERROR_CANCELLED)) buffer->tell(buffer, &news);
 }
 
 static bool move_parcel(const WpDrain *drain, const WpWatch *watch, GError **error)
@@ -53,23 +81,32 @@ static bool move_parcel(const WpDrain *drain, const WpWatch *watch, GError **err
     WpNews news;
     if (g_str_equal(parcel.name, WP_MANIFEST_PARCEL)
             ? !publish(drain, wp_span_of_gbytes(parcel.bytes), &news, watch, error)
-            : !store_part(drain, &parcel, &news, watch, error))
+            : !store_part(drain, &parcel, &news, watch, error)) {
+        wp_drain_report(drain->buffer, parcel.receipt, *error);
         return false;
+    }
+    news.receipt = parcel.receipt;
     news.waited_us = claimed_us - start_us;
     news.worked_us = wp_now_us() - claimed_us;
-    return drain->buffer->tell(drain->buffer, &news, watch, error);
+    drain->buffer->tell(drain->buffer, &news);
+    return true;
 }
 
-bool wp_drain_run(const WpDrain *drain, const WpWatch *watch, GError **error)
+typedef struct {
+    const WpDrain *drain;
+    const WpWatch *watch;
+} Shift;
+
+static bool move_parcels(void *context, size_t item G_GNUC_UNUSED, unsigned thread G_GNUC_UNUSED, GError **error)
 {
+    const Shift *shift = context;
     g_autoptr(GError) cause = NULL;
-    while (move_parcel(drain, watch, &cause)) {
+    while (move_parcel(shift->drain, shift->watch, &cause)) {
     }
-    if (wp_error_is(cause, WP_ERROR_GONE)) return true;
-    /* A drain that is only being stopped leaves the job to the others. */
-    if (!wp_error_is(cause, WP_ERROR_CANCELLED)) {
-        const WpNews news = news_of(WP_NEWS_FAILED, cause->message);
-        drain->buffer->tell(drain->buffer, &news, watch, NULL);
-    }
-    return wp_fail_with(error, &cause);
+    return wp_error_is(cause, WP_ERROR_GONE) || wp_fail_with(error, &cause);
+}
+
+bool wp_drains_run(const WpDrain *drain, const WpWatch *watch, GError **error)
+{
+    return wp_parallel_for(THREADS, THREADS, move_parcels, &(Shift){drain, watch}, watch, error);
 }

@@ -1,14 +1,19 @@
 /* The writing side: it moves one job's parts from the buffer into the store, and publishes them. */
 #pragma once
 #include "buffer/buffer.h"
-#include "store/store.h"
+#include "engine/engine.h"
 
 typedef struct {
     const WpTicket *ticket;
     WpBuffer *buffer;
     WpStore *store;
     WpLease *lease;
+    WpEngine *hive; /* or NULL */
+    double patience_s;
 } WpDrain;
 
-/* Works until the job has ended. A failure is told to the reading side too. Several threads may run one drain. */
-WP_MUST_USE bool wp_drain_run(const WpDrain *drain, const WpWatch *watch, GError **error);
+/* Works on several threads until the job has ended. A failure is reported to the reading side too. */
+WP_MUST_USE bool wp_drains_run(const WpDrain *drain, const WpWatch *watch, GError **error);
+
+/* Fails the job, unless this drain is only being stopped: then the others may finish it. */
+void wp_drain_report(WpBuffer *buffer, uint64_t receipt, const GError *error);

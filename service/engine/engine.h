@@ -4,6 +4,8 @@
 #include "engine/version.h"
 #include "query/query.h"
 
+#define WP_HIVE_DDL_S 300.0 /* the most that making or dropping a table may take */
+
 typedef struct WpEngine WpEngine;
 
 struct WpEngine {
@@ -12,6 +14,19 @@ struct WpEngine {
                  GError **error);
     bool (*count)(WpEngine *engine, WpVersion *version, const WpQuery *query, uint64_t *count, const WpWatch *watch,
                   GError **error);
+
+    /* The rest is for an engine that keeps its own list of tables, and is NULL in the local one. Each is safe to
+     * repeat. `prepare` makes a version's table, and `expose` points the dataset's name at it. */
+    bool (*prepare)(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
+    bool (*expose)(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
+    /* Drops the tables of all but the `kept` version ids. With none kept, the dataset's name goes too. */
+    bool (*prune)(WpEngine *engine, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error);
+    bool (*ping)(WpEngine *engine, const WpWatch *watch, GError **error);
+    void (*free)(WpEngine *engine);
 };
 
 WpEngine *wp_local_engine(void);
+
+/* `root` is the folder in HDFS that the store is in. Borrows the store, and connects to nothing yet. */
+WP_MUST_USE WpEngine *wp_hive_engine_new(const char *url, const char *database, WpStore *store, const char *root,
+                                         GError **error);

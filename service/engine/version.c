@@ -31,5 +31,6 @@ bool wp_version_warm(WpVersion *version, unsigned threads, const WpWatch *watch,
     if (version->warm) return true;
     if (!wp_index_complete(version->index, threads, &version->index_size, watch, error)) return false;
     version->common_tags = wp_index_common_tags(version->index, watch, error);
-    return version->warm = version->common_tags != NULL;
+    version->warm = version->common_tags != NULL;
+    return version->warm;
 }

@@ -38,11 +38,18 @@ static bool read_origin(const WpRequest *request, WpQuestion *question, GError *
     return true;
 }
 
-static bool choose_engine(const char *name, WpQuestion *question, GError **error)
+bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, GError **error)
 {
-    question->engine = wp_local_engine();
-    if (!name || g_str_equal(name, "local")) return true;
-    return wp_fail(error, WP_ERROR_INVALID, "engine: give local, not \"%.20s\"", name);
+    WpEngine *hive = request->api->site->hive;
+    *engine = !name                        ? request->api->engine
+              : g_str_equal(name, "local") ? wp_local_engine()
+              : g_str_equal(name, "hive")  ? hive
+                                           : NULL;
+    if (!*engine)
+        return wp_fail(error, WP_ERROR_INVALID, "engine: give %s, not \"%.20s\"",
+                       hive ? "local or hive" : "local, since this service was started without --hive", name);
+    if (*engine == hive) request->lane = WP_LANE_HIVE;
+    return true;
 }
 
 static bool read_parameter(WpParameter parameter, WpQuestion *question, char version[WP_ID_MAX + 1], GError **error)
@@ -65,7 +72,7 @@ bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error)
     for (size_t i = 0; i < request->parameter_count; i++)
         if (!read_parameter(request->parameters[i], question, version, error)) return false;
     if (!read_origin(request, question, error) ||
-        !choose_engine(wp_request_parameter(request, "engine"), question, error))
+        !wp_engine_choose(request, wp_request_parameter(request, "engine"), &question->engine, error))
         return false;
     question->version = wp_catalog_pin(request->api->catalog, wp_request_parameter(request, "dataset"),
                                        *version ? version : NULL, error);

@@ -14,6 +14,9 @@ WP_MUST_USE bool wp_question_read(WpRequest *request, WpQuestion *question, GErr
 void wp_question_clear(WpQuestion *question);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQuestion, wp_question_clear)
 
+/* The named engine, or for NULL the default. It moves the request to that engine's lane. */
+WP_MUST_USE bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, GError **error);
+
 /* Appends the members "dataset", "version" and "engine". */
 void wp_question_add_members(const WpQuestion *question, WpBytes *out);
 

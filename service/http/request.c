@@ -1,5 +1,6 @@
 #include "http/request.h"
 #include "base/text.h"
+#include <poll.h>
 
 static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError **error)
 {
@@ -62,4 +63,11 @@ void wp_request_add_base_url(const WpRequest *request, WpBytes *out)
         wp_bytes_add_text(out, "http://");
         wp_bytes_add_text(out, host);
     }
+}
+
+bool wp_request_abandoned(const WpRequest *request)
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    return poll(&(struct pollfd){info->connect_fd, POLLRDHUP}, 1, 0) > 0;
 }

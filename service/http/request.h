@@ -1,6 +1,6 @@
 /* One request, as a route's handler sees it. */
 #pragma once
-#include "engine/engine.h"
+#include "catalog/health.h"
 #include "jobs/jobs.h"
 #include <microhttpd.h>
 
@@ -14,7 +14,9 @@ typedef struct {
     const WpSite *site;
     WpCatalog *catalog;
     WpJobs *jobs;
+    WpHealth *health;
     WpMetrics *metrics;
+    WpEngine *engine; /* for a query that names none */
     char *token, *import_root, *tile_url;
     char *public_url, *public_origin; /* with no slash at the end */
     GStrv cors_origins;
@@ -30,7 +32,7 @@ typedef enum {
 } WpAccess;
 
 /* Separate pools of workers, so that one kind of slowness cannot starve another. */
-typedef enum { WP_LANE_COMPUTE, WP_LANE_WAIT, WP_LANE_END } WpLane;
+typedef enum { WP_LANE_COMPUTE, WP_LANE_WAIT, WP_LANE_POLL, WP_LANE_HIVE, WP_LANE_END } WpLane;
 
 typedef struct {
     const char *methods;    /* separated by spaces; GET includes HEAD */
@@ -83,3 +85,6 @@ const char *wp_request_header(const WpRequest *request, const char *name);
 
 /* Appends the service's own address, with no slash at the end. */
 void wp_request_add_base_url(const WpRequest *request, WpBytes *out);
+
+/* Whether the client has closed its connection. */
+bool wp_request_abandoned(const WpRequest *request);

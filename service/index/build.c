@@ -67,7 +67,8 @@ static void list_terms(const WpTable *table, Terms *terms)
             text.size = 0;
             wp_pair_add(&text, wp_table_key(table, pair), item);
             const uint32_t id = wp_dictionary_intern(&terms->items, wp_bytes_span(&text));
-            if (id == WP_BYTES_COUNT(&last_pairs, uint32_t)) wp_bytes_add_u32(&last_pairs, WP_ABSENT);
+            if (!last_pairs.data || id == WP_BYTES_COUNT(&last_pairs, uint32_t))
+                wp_bytes_add_u32(&last_pairs, WP_ABSENT);
             uint32_t *last_pair = (uint32_t *)last_pairs.data + id;
             if (*last_pair != pair) wp_bytes_add_u32(&terms->terms, table->keys.count + table->pairs.count + id);
             *last_pair = pair;

@@ -8,6 +8,7 @@ typedef struct {
     WpBounds bounds;
     _Atomic(WpSegment *) segment;
     pthread_mutex_t loading;
+    atomic_bool failed;
 } Part;
 
 struct WpIndex {
@@ -93,7 +94,15 @@ const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpWatch *wa
     const WpPartInfo *info = &index->manifest->parts[part];
     if (!slot->segment) slot->segment = load(path, info, NULL);
     if (!slot->segment && rebuild(index, part, path, watch, error)) slot->segment = load(path, info, error);
+    slot->failed = !slot->segment;
     return slot->segment;
+}
+
+bool wp_index_retry(WpIndex *index, const WpWatch *watch, GError **error)
+{
+    for (size_t part = 0; part < index->manifest->part_count; part++)
+        if (index->parts[part].failed && !wp_index_segment(index, part, watch, error)) return false;
+    return true;
 }
 
 typedef struct {

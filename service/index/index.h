@@ -23,6 +23,9 @@ WP_MUST_USE const WpSegment *wp_index_segment(WpIndex *index, size_t part, const
 WP_MUST_USE bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpWatch *watch,
                                    GError **error);
 
+/* Tries again to load the segments that a query failed to, so that it fails while any is beyond repair. */
+WP_MUST_USE bool wp_index_retry(WpIndex *index, const WpWatch *watch, GError **error);
+
 /* [{"key", "value", "count"}], commonest first, counted as `tag=` counts. Kept on disk beside the segments. */
 WP_MUST_USE json_t *wp_index_common_tags(WpIndex *index, const WpWatch *watch, GError **error);
 

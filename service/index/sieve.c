@@ -167,10 +167,3 @@ uint32_t wp_sieve_list(const WpSieve *sieve, WpNode node, WpLook look, uint32_t 
         if (passes(sieve, look.clause, rows[i])) rows[kept++] = rows[i];
     return kept;
 }
-
-bool wp_filter_excludes(const WpFilter *all, WpBox box)
-{
-    for (const WpFilter *filter = all->children; filter; filter = filter->next)
-        if (wp_filter_is_shape(filter) && wp_filter_cover(filter, box) == WP_COVER_NONE) return true;
-    return false;
-}

@@ -30,6 +30,3 @@ WpLook wp_sieve_look(const WpSieve *sieve, WpNode node);
 
 /* The matching rows of a listable node, rising. */
 uint32_t wp_sieve_list(const WpSieve *sieve, WpNode node, WpLook look, uint32_t rows[WP_SIEVE_ROWS_MAX]);
-
-/* Whether some shape in the AND leaves out all of the box. */
-bool wp_filter_excludes(const WpFilter *all, WpBox box);

@@ -1,6 +1,6 @@
 #include "jobs/job.h"
-#include "jobs/import.h"
 #include <math.h>
+#include <stdlib.h>
 
 static const char *const state_names[] = {"queued", "running", "done", "failed", "cancelled"};
 
@@ -12,11 +12,14 @@ const char *wp_job_state_name(WpJobState state)
 WpJob *wp_job_new(WpWorkFolder *folder, json_t *order, const WpWatch *parent)
 {
     WpJob *job = g_new(WpJob, 1);
-    *job = (WpJob){.ticket = wp_ticket_new(folder->id, wp_json_text(json_object_get(order, "options"), "dataset")),
-                   .order = json_deep_copy(order),
-                   .folder = folder,
-                   .source = {.fd = -1},
-                   .watch = {parent}};
+    *job = (WpJob){.order = json_deep_copy(order), .folder = folder, .source = {.fd = -1}, .watch = {parent}};
+    /* A job that runs again gets a new version, but with the time when it was accepted. */
+    g_autofree char *version = wp_id_new();
+    const char *accepted = wp_json_text(order, "accepted");
+    job->resumed = accepted && strlen(accepted) == WP_ID_TIME_SIZE;
+    if (job->resumed) memcpy(version, accepted, WP_ID_TIME_SIZE);
+    json_object_set_new(job->order, "accepted", json_stringn(version, WP_ID_TIME_SIZE));
+    job->ticket = wp_ticket_of(folder->id, wp_json_text(json_object_get(order, "options"), "dataset"), version);
     return job;
 }
 
@@ -29,10 +32,22 @@ void wp_job_free(WpJob *job)
     g_free(job);
 }
 
+static bool open_path(WpJob *job, GError **error)
+{
+    const char *path = wp_json_text(job->order, "path");
+    if (!wp_source_open(&job->source, path, error)) return false;
+    if (json_object_get(job->order, "once")) return true; /* from the command line */
+    /* The path had no link in it when it was checked against the import root, but that may be long ago. */
+    g_autofree char *descriptor = g_strdup_printf("/proc/self/fd/%d", job->source.fd),
+                    *opened = realpath(descriptor, NULL);
+    return g_strcmp0(opened, path) == 0 ||
+           wp_fail(error, WP_ERROR_FORBIDDEN, "%s has become a link since it was checked against --import-root", path);
+}
+
 bool wp_job_open_source(WpJob *job, GError **error)
 {
     const json_t *upload = json_object_get(job->order, "upload");
-    if (!upload) return wp_source_open(&job->source, wp_json_text(job->order, "path"), error);
+    if (!upload) return open_path(job, error);
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
     if (!wp_source_open(&job->source, path, error)) return false;
     job->source.offset = wp_json_integer(upload, "offset");

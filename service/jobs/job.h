@@ -14,6 +14,7 @@ typedef struct {
     WpSource source;
     WpWatch watch;
     WpProgress progress;
+    bool resumed;
     WpJobState state;
     char *error;
 } WpJob;

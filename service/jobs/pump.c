@@ -16,16 +16,10 @@ typedef struct {
     GPtrArray *tables; /* a WpTableBuilder for each thread */
 } Pump;
 
-static int compare_identity(const void *left, const void *right)
-{
-    const WpPlace *a = ((const WpSortEntry *)left)->record, *b = ((const WpSortEntry *)right)->record;
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->id > b->id) - (a->id < b->id);
-}
-
 static const WpTable *collect(const Pump *pump, size_t part, WpTableBuilder *table, GError **error)
 {
     const WpSlice slice = g_array_index(pump->slices, WpSlice, part);
-    g_autofree WpSortEntry *entries = wp_sorter_collect(pump->reading->sorter, slice, compare_identity);
+    g_autofree WpSortEntry *entries = wp_sorter_collect(pump->reading->sorter, slice, wp_compare_places);
     wp_table_builder_reset(table);
     for (size_t i = 0; i < slice.count; i++) {
         /* The records lie in the order they were read, which is all over memory. */
@@ -99,7 +93,8 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
     wp_progress_begin(import->progress, WP_STAGE_SORT, 0);
     g_autoptr(GArray) slices = pump.slices = wp_sorter_cut(sorter, site->part_rows, error);
     if (!slices) return false;
-    g_autofree WpPartInfo *parts = pump.parts = g_new0(WpPartInfo, slices->len);
+    g_autofree WpPartInfo *parts = g_new0(WpPartInfo, slices->len);
+    pump.parts = parts;
     g_autoptr(GPtrArray) tables = pump.tables = g_ptr_array_new_with_free_func((GDestroyNotify)wp_table_builder_free);
     while (tables->len < site->threads)
         g_ptr_array_add(tables, wp_table_builder_new());

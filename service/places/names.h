@@ -2,7 +2,7 @@
 #pragma once
 #include "base/error.h"
 
-enum { WP_NAME_MAX = 48, WP_ID_MAX = 24 };
+enum { WP_NAME_MAX = 48, WP_ID_MAX = 24, WP_ID_TIME_SIZE = 14 };
 
 /* [a-z][a-z0-9]*(_[a-z0-9]+)*, at most WP_NAME_MAX long. */
 bool wp_name_is_valid(const char *name);

@@ -73,3 +73,10 @@ WpCover wp_filter_cover(const WpFilter *shape, WpBox box)
 {
     return wp_extent_cover(&shape->extent, box);
 }
+
+bool wp_filter_excludes(const WpFilter *all, WpBox box)
+{
+    for (const WpFilter *filter = all->children; filter; filter = filter->next)
+        if (wp_filter_is_shape(filter) && wp_filter_cover(filter, box) == WP_COVER_NONE) return true;
+    return false;
+}

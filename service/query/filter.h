@@ -32,3 +32,6 @@ bool wp_filter_is_shape(const WpFilter *filter);
 
 /* How much of the box a shape holds. SOME is always a safe answer. */
 WpCover wp_filter_cover(const WpFilter *shape, WpBox box);
+
+/* Whether some shape in the AND leaves out all of the box. */
+bool wp_filter_excludes(const WpFilter *all, WpBox box);

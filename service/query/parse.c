@@ -44,6 +44,8 @@ bool wp_parse_tag(const char *text, WpFilter *all, GError **error)
     g_autoptr(WpFilter) tag = wp_filter_new(WP_FILTER_TAG);
     tag->key = equals ? g_strndup(text, equals - text) : g_strdup(text);
     if (equals) tag->values = g_strsplit(equals + 1, ",", WP_TAG_VALUES_MAX + 1);
+    for (GStrv value = tag->values; value && *value; value++)
+        g_strstrip(*value);
     if (!*tag->key || (equals && (!*tag->values || g_strv_contains((const char *const *)tag->values, ""))))
         return wp_fail(error, WP_ERROR_INVALID, "tag: give KEY, KEY=VALUE or KEY=VALUE,VALUE, not \"%.60s\"", text);
     if (equals && g_strv_length(tag->values) > WP_TAG_VALUES_MAX)

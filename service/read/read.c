@@ -43,3 +43,9 @@ bool wp_reading_add(const WpReading *reading, unsigned thread, WpKind kind, int6
     memcpy(place->tags, tags.data, tags.size);
     return true;
 }
+
+int wp_compare_places(const void *left, const void *right)
+{
+    const WpPlace *a = ((const WpSortEntry *)left)->record, *b = ((const WpSortEntry *)right)->record;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->id > b->id) - (a->id < b->id);
+}

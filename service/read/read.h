@@ -19,6 +19,9 @@ typedef struct {
 /* Recognises the file by its content, and reads it. */
 WP_MUST_USE bool wp_read_places(WpReading *reading, GError **error);
 
+/* Orders two WpSortEntry of places that lie on one spot. */
+int wp_compare_places(const void *left, const void *right);
+
 /* For the readers. `tags` are packed. */
 WP_MUST_USE bool wp_reading_add(const WpReading *reading, unsigned thread, WpKind kind, int64_t id, WpPoint point,
                                 WpSpan tags, GError **error);

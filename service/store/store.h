@@ -26,6 +26,7 @@ struct WpStore {
      * WP_ERROR_BUSY while another job has it. */
     WpLease *(*lease)(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error);
     void (*free)(WpStore *store);
+    bool remote;
 };
 
 struct WpLease {

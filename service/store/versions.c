@@ -96,7 +96,7 @@ WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, co
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
-        if (!wp_watch_sleep(watch, LEASE_RETRY_MS, error)) return NULL;
+        if (!wp_watch_sleep(watch, g_random_int_range(LEASE_RETRY_MS / 2, 2 * LEASE_RETRY_MS), error)) return NULL;
     }
 }
 

@@ -21,7 +21,8 @@ bool wp_handle_dataset_list(WpRequest *request, GError **error)
     json_t *datasets = json_array();
     for (unsigned i = 0; i < versions->len; i++)
         json_array_append_new(datasets, describe(versions->pdata[i]));
-    return wp_reply_json(request, json_pack("{s:o}", "datasets", datasets));
+    return wp_reply_json(
+        request, json_pack("{s:o, s:o}", "datasets", datasets, "problems", wp_catalog_problems(request->api->catalog)));
 }
 
 bool wp_handle_dataset(WpRequest *request, GError **error)

@@ -15,12 +15,18 @@ bool wp_handle_job(WpRequest *request, GError **error)
 {
     const char *wait = wp_request_parameter(request, "wait");
     double wait_s = 0;
-    if ((wait && !wp_parse_number("wait", wait, 0, WAIT_MAX_S, &wait_s, error)) ||
-        !wp_watch_may_block(&request->watch, error))
-        return false;
+    if (wait && !wp_parse_number("wait", wait, 0, WAIT_MAX_S, &wait_s, error)) return false;
+    if (wait_s > 0) request->lane = WP_LANE_POLL;
+    if (!wp_watch_may_block(&request->watch, error)) return false;
     /* The wait is the client's to choose, so a query's deadline does not apply. */
-    return wp_reply_json(request,
-                         wp_jobs_get(request->api->jobs, request->captures[0], wait_s, request->watch.parent, error));
+    const WpWatch *stopping = request->watch.parent;
+    const int64_t until_us = wp_seconds_from_now(wait_s);
+    for (;;) {
+        const double left_s = MAX((double)(until_us - wp_now_us()) / 1e6, 0);
+        g_autoptr(json_t) job = wp_jobs_get(request->api->jobs, request->captures[0], MIN(left_s, 1), stopping, error);
+        if (!job || wp_job_json_ended(job) || left_s <= 1 || stopping->cancelled || wp_request_abandoned(request))
+            return wp_reply_json(request, g_steal_pointer(&job));
+    }
 }
 
 bool wp_handle_job_cancel(WpRequest *request, GError **error)

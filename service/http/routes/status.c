@@ -12,6 +12,8 @@ static bool check_ready(const WpApi *api, GError **error)
 {
     if (api->starting)
         return wp_fail(error, WP_ERROR_BUSY, "the file that the service was started with is being imported");
+    for (WpServerKind server = 0; server < WP_SERVER_END; server++)
+        if (!wp_health_check(api->health, server, error)) return false;
     return wp_catalog_ready(api->catalog, error);
 }
 
@@ -49,6 +51,13 @@ bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
         const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
         wp_bytes_printf(out, "waypost_places{dataset=\"%s\"} %" G_GUINT64_FORMAT "\n", manifest->dataset,
                         manifest->places);
+    }
+    wp_metrics_describe(out, "waypost_server_up", "gauge", "Whether a configured server passed its latest probe.");
+    for (WpServerKind server = 0; server < WP_SERVER_END; server++) {
+        const char *name = wp_health_server_name(api->health, server);
+        if (name)
+            wp_bytes_printf(out, "waypost_server_up{server=\"%s\"} %d\n", name,
+                            wp_health_check(api->health, server, NULL));
     }
     add_job_metrics(api->jobs, out);
     wp_metrics_write(api->metrics, out);

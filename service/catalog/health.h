@@ -1,0 +1,17 @@
+/* Keeps an eye on each configured server, and keeps Hive's tables in step with the catalog. */
+#pragma once
+#include "catalog/catalog.h"
+
+typedef enum { WP_SERVER_REDIS, WP_SERVER_WEBHDFS, WP_SERVER_HIVE, WP_SERVER_END } WpServerKind;
+typedef struct WpHealth WpHealth;
+
+/* Borrows both. */
+WpHealth *wp_health_new(const WpSite *site, WpCatalog *catalog);
+void wp_health_free(WpHealth *health);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpHealth, wp_health_free)
+
+/* NULL for a server that is not configured. */
+const char *wp_health_server_name(const WpHealth *health, WpServerKind server);
+
+/* The outcome of the latest probe, which is at most a few seconds old. A server that is not configured is fine. */
+WP_MUST_USE bool wp_health_check(WpHealth *health, WpServerKind server, GError **error);

@@ -1,0 +1,46 @@
+/* What the files of the Hive engine share. */
+#pragma once
+#include "base/threads.h"
+#include "engine/engine.h"
+#include "hive/client.h"
+
+typedef struct {
+    WpEngine engine;
+    WpHive *hive;
+    WpStore *store;
+    char *database, *root;
+    pthread_mutex_t mutex;
+    GHashTable *whole_tables; /* names */
+    GHashTable *views;        /* the version that each dataset's view is known to show */
+} WpHiveEngine;
+
+/* tables.c */
+bool wp_hive_prepare(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
+bool wp_hive_expose(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
+bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error);
+void wp_hive_add_table(const WpHiveEngine *self, const WpManifest *manifest, WpBytes *sql);
+void wp_hive_forget_tables(WpHiveEngine *self);
+
+/* The candidates of a query that lie in a band of distances. */
+typedef struct {
+    const WpManifest *manifest;
+    const WpQuery *query;
+    int64_t from_mm, to_mm; /* both included; from 0 to WP_ANYWHERE_MM for all */
+} WpHiveBand;
+
+/* where.c: appends " FROM ... WHERE ...". It selects all in the band, and perhaps some within a hair of it. */
+void wp_hive_add_source(const WpHiveEngine *self, const WpHiveBand *band, WpBytes *sql);
+void wp_hive_add_haversine(const WpOrigin *origin, WpBytes *sql);
+void wp_hive_add_double(double value, WpBytes *sql);
+
+/* engine.c: runs a SELECT on the version's table. */
+WP_MUST_USE bool wp_hive_select(WpHiveEngine *self, const WpManifest *manifest, WpHiveStatement statement,
+                                const WpWatch *watch, GError **error);
+
+/* Reads two columns, lat and then lon. */
+WP_MUST_USE bool wp_hive_read_point(const WpHiveRows *rows, size_t row, size_t column, WpPoint *point, GError **error);
+
+bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpWatch *watch,
+                  GError **error);
+bool wp_hive_count(WpEngine *engine, WpVersion *version, const WpQuery *query, uint64_t *count, const WpWatch *watch,
+                   GError **error);

@@ -1,0 +1,18 @@
+/* One HiveServer2 session, for one thread at a time. */
+#pragma once
+#include "hive/client.h"
+#include "hive/rpc.h"
+
+typedef struct WpHiveSession WpHiveSession;
+
+WP_MUST_USE WpHiveSession *wp_hive_session_open(const WpHiveServer *server, const WpWatch *watch, GError **error);
+
+/* Tells the server, but waits only a moment for it. */
+void wp_hive_session_close(WpHiveSession *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpHiveSession, wp_hive_session_close)
+
+WP_MUST_USE bool wp_hive_session_ping(WpHiveSession *session, const WpWatch *watch, GError **error);
+
+/* Sets *started once the server has accepted the statement. */
+WP_MUST_USE bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statement, bool *started,
+                                     const WpWatch *watch, GError **error);

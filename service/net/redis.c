@@ -1,0 +1,114 @@
+#include "net/redis.h"
+#include "base/text.h"
+#include "base/threads.h"
+#include "net/address.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(redisContext, redisFree)
+
+static const struct timeval timeout = {.tv_sec = 3};
+
+struct WpRedis {
+    WpAddress address;
+    double patience_s;
+    pthread_mutex_t mutex;
+    GQueue idle;
+};
+
+WpRedis *wp_redis_new(const char *url, double patience_s, GError **error)
+{
+    g_autofree char *full = g_strconcat(strstr(url, "://") ? "" : "redis://", url, NULL);
+    WpRedis redis = {.patience_s = patience_s, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    if (!wp_address_parse(&redis.address, "redis", full, "redis", "redis://127.0.0.1:6379", error)) return NULL;
+    return g_memdup2(&redis, sizeof redis);
+}
+
+static void drop_connections(WpRedis *redis)
+{
+    WP_LOCKED(&redis->mutex);
+    g_queue_clear_full(&redis->idle, (GDestroyNotify)redisFree);
+}
+
+void wp_redis_free(WpRedis *redis)
+{
+    drop_connections(redis);
+    wp_address_clear(&redis->address);
+    g_free(redis);
+}
+
+WpRetry wp_redis_patience(const WpRedis *redis)
+{
+    return (WpRetry){redis->patience_s};
+}
+
+/* Takes the reply over, and turns an error reply into an error. */
+static redisReply *check(const WpRedis *redis, const redisContext *context, redisReply *reply, GError **error)
+{
+    if (reply && reply->type != REDIS_REPLY_ERROR) return reply;
+    const char *reason = reply ? reply->str : context->errstr;
+    g_autofree char *word = g_strndup(reason, strcspn(reason, " "));
+    WpErrorCode code = WP_ERROR_BACKEND;
+    if (!reply || wp_words_contain("LOADING BUSY READONLY MISCONF MASTERDOWN", word)) code = WP_ERROR_UNAVAILABLE;
+    if (strstr(reason, "OOM command")) code = WP_ERROR_BUSY;
+    wp_error_set(error, code, "Redis at %s: %.300s", redis->address.authority, reason);
+    wp_redis_done(reply);
+    return NULL;
+}
+
+static redisContext *connect_anew(const WpRedis *redis, GError **error)
+{
+    const WpAddress *address = &redis->address;
+    g_autoptr(redisContext) context = redisConnectWithTimeout(address->host, address->port, timeout);
+    if (context->err || redisSetTimeout(context, timeout) != REDIS_OK) {
+        check(redis, context, NULL, error);
+        return NULL;
+    }
+    if (address->password) {
+        redisReply *reply = address->user ? redisCommand(context, "AUTH %s %s", address->user, address->password)
+                                          : redisCommand(context, "AUTH %s", address->password);
+        if (!wp_redis_done(check(redis, context, reply, error))) return NULL;
+    }
+    if (*address->path &&
+        !wp_redis_done(check(redis, context, redisCommand(context, "SELECT %s", address->path + 1), error)))
+        return NULL;
+    return g_steal_pointer(&context);
+}
+
+static redisReply *send_once(WpRedis *redis, const char *format, va_list arguments, GError **error)
+{
+    pthread_mutex_lock(&redis->mutex);
+    g_autoptr(redisContext) context = g_queue_pop_head(&redis->idle);
+    pthread_mutex_unlock(&redis->mutex);
+    if (!context) context = connect_anew(redis, error);
+    if (!context) return NULL;
+    redisReply *reply = check(redis, context, redisvCommand(context, format, arguments), error);
+    if (context->err) {
+        drop_connections(redis); /* whatever broke this one probably broke them */
+        return reply;
+    }
+    WP_LOCKED(&redis->mutex);
+    g_queue_push_head(&redis->idle, g_steal_pointer(&context));
+    return reply;
+}
+
+redisReply *wp_redis_try(WpRedis *redis, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    redisReply *reply = send_once(redis, format, arguments, error);
+    va_end(arguments);
+    return reply;
+}
+
+redisReply *wp_redis_call(WpRedis *redis, const WpWatch *watch, GError **error, const char *format, ...)
+{
+    WpRetry retry = wp_redis_patience(redis);
+    g_autoptr(GError) cause = NULL;
+    redisReply *reply;
+    do {
+        va_list arguments;
+        va_start(arguments, format);
+        reply = send_once(redis, format, arguments, &cause);
+        va_end(arguments);
+    } while (!reply && wp_retry_after(&retry, &cause, watch, error));
+    return reply;
+}

@@ -1,0 +1,126 @@
+#include "store/hdfs.h"
+#include "net/retry.h"
+#include "store/hdfs_lease.h"
+
+#define CLEAN_UP_S 2.0
+
+typedef struct {
+    WpStore store;
+    WpWebHdfs *hdfs;
+    char *root;
+    double patience_s;
+    WpHdfsLeases *leases;
+} Hdfs;
+
+static char *locate(WpStore *store, const char *path)
+{
+    return g_build_filename(((Hdfs *)store)->root, path, NULL);
+}
+
+static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error)
+{
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", path, "GETFILESTATUS", watch, error);
+    const json_t *status = json_object_get(reply, "FileStatus");
+    *facts = (WpFileFacts){wp_json_integer(status, "length"), wp_json_integer(status, "modificationTime") * 1000};
+    return reply != NULL;
+}
+
+/* A broken upload leaves a closed, shorter file, so it goes under a name that Hive ignores until its length is right.
+ */
+static bool put_once(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *draft = g_strdup_printf("%s/.draft-%08x%08x", folder, g_random_int(), g_random_int());
+    WpFileFacts facts;
+    if (wp_webhdfs_create(hdfs, draft, bytes, watch, error) && describe_once(hdfs, draft, &facts, watch, error) &&
+        (facts.size == bytes.size ||
+         wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", facts.size,
+                 bytes.size, path)) &&
+        wp_webhdfs_rename(hdfs, draft, path, watch, error))
+        return true;
+    if (!wp_webhdfs_delete(hdfs, draft, &(WpWatch){.deadline_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL))
+        g_debug("%s is left behind", draft);
+    return false;
+}
+
+static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!put_once(((Hdfs *)store)->hdfs, full, bytes, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
+static GBytes *get(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    GBytes *bytes;
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!(bytes = wp_webhdfs_open(((Hdfs *)store)->hdfs, full, watch, &cause)))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
+    return bytes;
+}
+
+static bool describe(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!describe_once(((Hdfs *)store)->hdfs, full, facts, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
+static GStrv list(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    g_autoptr(json_t) files = NULL;
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!(files = wp_webhdfs_list(((Hdfs *)store)->hdfs, full, watch, &cause)))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *name = wp_json_text(json_array_get(files, i), "pathSuffix");
+        if (name && *name) g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
+static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
+static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error)
+{
+    return wp_hdfs_lease_take(((Hdfs *)store)->leases, dataset, job, watch, error);
+}
+
+static void hdfs_free(WpStore *store)
+{
+    Hdfs *self = (Hdfs *)store;
+    wp_hdfs_leases_free(self->leases);
+    wp_webhdfs_free(self->hdfs);
+    g_free(self->root);
+    g_free(self);
+}
+
+WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double patience_s)
+{
+    Hdfs *self = g_new(Hdfs, 1);
+    *self = (Hdfs){{put, get, describe, list, remove_tree, lease, hdfs_free, .remote = true},
+                   hdfs,
+                   g_strdup(root),
+                   patience_s,
+                   wp_hdfs_leases_new(hdfs, root, patience_s)};
+    return &self->store;
+}

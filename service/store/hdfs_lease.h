@@ -1,0 +1,17 @@
+/* Leases in HDFS, which has no locks.
+ *
+ * Each holder keeps an empty folder JOB.HOLDER under the dataset's lease folder, and keeps changing its time. A taker
+ * adds its own and then looks: if it sees another job's, it withdraws. Two takers may both withdraw, but never both
+ * stay. A folder whose time stands still for long enough, by the observer's own clock, is removed. */
+#pragma once
+#include "net/webhdfs.h"
+#include "store/store.h"
+
+typedef struct WpHdfsLeases WpHdfsLeases;
+
+WpHdfsLeases *wp_hdfs_leases_new(WpWebHdfs *hdfs, const char *root, double patience_s);
+void wp_hdfs_leases_free(WpHdfsLeases *leases);
+
+/* As WpStore's `lease`. */
+WP_MUST_USE WpLease *wp_hdfs_lease_take(WpHdfsLeases *leases, const char *dataset, const char *job,
+                                        const WpWatch *watch, GError **error);
