@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from support.client import TOKEN
 from support.folder import DataFolder
 from support.program import Program
 from support.service import Service
@@ -42,6 +43,13 @@ def write_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def token_file(write_file):
+    path = write_file(f"{TOKEN}\n".encode(), "token")
+    path.chmod(0o600)
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,9 @@ import pytest
 
 from support.paths import SANITIZED_BINARY
 
-pytest.register_assert_rewrite("support.client", "support.comparison", "support.geoparquet")
+pytest.register_assert_rewrite(
+    "support.client", "support.comparison", "support.geoparquet", "support.filter_checks"
+)
 
 
 def pytest_addoption(parser):

@@ -5,19 +5,11 @@ from urllib.parse import urlsplit
 import pytest
 
 from support import pbf, synthetic
-from support.client import next_link
+from support.client import TOKEN, authorized, next_link
 
 CONTENT = pbf.extract(synthetic.street(5))
-TOKEN = "correct-horse-battery-staple-0123456789"
 FOREIGN_ORIGIN = "https://elsewhere.example"
 READS = ["/near?lat=47&lon=9", "/count", "/datasets", "/datasets/sample"]
-
-
-@pytest.fixture
-def token_file(write_file):
-    path = write_file(f"{TOKEN}\n".encode(), "token")
-    path.chmod(0o600)
-    return path
 
 
 @pytest.fixture
@@ -29,10 +21,6 @@ def import_root(write_file):
     (root / "link-out.pbf").symlink_to(outside)
     (root / "folder-out").symlink_to(outside.parent)
     return root
-
-
-def authorized(service):
-    return service.with_headers(Authorization=f"Bearer {TOKEN}")
 
 
 def test_path_jobs_are_off_without_an_import_root(service, import_root):

@@ -4,9 +4,7 @@ import math
 
 import pytest
 
-from support.oracle import Place, distance_m
-
-MILE_M = 1609.344
+from support.oracle import MILE_M, Place, distance_m
 
 
 @pytest.fixture

@@ -1,12 +1,16 @@
 """An HTTP client that adds nothing to a request and forgives nothing in a reply."""
 
+import csv
 import http.client
+import io
 import json
 from contextlib import closing
 from dataclasses import dataclass
 from urllib.parse import urlencode, urlsplit
 
 from support.waiting import PATIENCE_S
+
+TOKEN = "correct-horse-battery-staple-0123456789"
 
 
 def _refuse_constant(name):
@@ -22,6 +26,13 @@ class Reply:
     def json(self, status=200):
         assert self.status == status, self.body
         return json.loads(self.body.decode("utf-8"), parse_constant=_refuse_constant)
+
+    def csv(self):
+        """The rows, header included."""
+        assert self.status == 200, self.body
+        assert self.headers.get_content_type() == "text/csv"
+        assert self.body.endswith(b"\r\n")
+        return list(csv.reader(io.StringIO(self.body.decode("utf-8"), newline=""), strict=True))
 
     def problem(self, status):
         """Asserts that this is an RFC 9457 problem with that status, and returns its detail."""
@@ -47,6 +58,10 @@ def distances(page):
 
 def names(page):
     return [feature["properties"]["name"] for feature in page["features"]]
+
+
+def authorized(client):
+    return client.with_headers(Authorization=f"Bearer {TOKEN}")
 
 
 class Client:
@@ -93,21 +108,36 @@ class Client:
     def count(self, **parameters):
         return self.get("/count", **parameters).json()["count"]
 
+    def groups(self, by, **parameters):
+        """Returns the count of all matches, and the groups as (value, count)."""
+        answer = self.get("/count", by=by, **parameters).json()
+        return answer["count"], [(group["value"], group["count"]) for group in answer["groups"]]
+
+    def sql(self, statement, **parameters):
+        body, headers = json.dumps({"sql": statement}), {"Content-Type": "application/json"}
+        return self.request("POST", "/sql", body, headers, **parameters)
+
+    def rows(self, statement, **parameters):
+        return self.sql(statement, **parameters).json()["rows"]
+
+    def put_regions(self, content, name="zones", **parameters):
+        return self.request("PUT", f"/regions/{name}", content, **parameters)
+
     def datasets(self):
         return {entry["name"]: entry for entry in self.get("/datasets").json()["datasets"]}
 
     def jobs(self):
         return self.get("/jobs").json()["jobs"]
 
-    def upload(self, content, dataset="sample"):
-        return self.request("POST", "/jobs", content, dataset=dataset, objects="nodes")
+    def upload(self, content, dataset="sample", **options):
+        return self.request("POST", "/jobs", content, dataset=dataset, objects="nodes", **options)
 
     def post_path(self, path, dataset="sample"):
         body = json.dumps({"path": str(path), "dataset": dataset, "objects": "nodes"})
         return self.request("POST", "/jobs", body, {"Content-Type": "application/json"})
 
-    def submit(self, content, dataset="sample"):
-        return self.upload(content, dataset).json(202)
+    def submit(self, content, dataset="sample", **options):
+        return self.upload(content, dataset, **options).json(202)
 
     def finish(self, job):
         """Returns the job once it has ended, in whatever state."""
@@ -117,9 +147,9 @@ class Client:
                 return job
         raise AssertionError(f"the job never ended: {job}")
 
-    def load(self, content, dataset="sample"):
+    def load(self, content, dataset="sample", **options):
         """Imports a file that must succeed and account for all it read, and returns the job."""
-        job = self.finish(self.submit(content, dataset))
+        job = self.finish(self.submit(content, dataset, **options))
         assert job["state"] == "done", job
         counts = job["counts"]
         assert counts["read"] == counts["places"] + sum(counts["skipped"].values())

@@ -18,6 +18,9 @@ class Engine(Client):
     def count(self, **parameters):
         return super().count(engine=self._name, **parameters)
 
+    def groups(self, by, **parameters):
+        return super().groups(by, engine=self._name, **parameters)
+
 
 def hive_failure(service, **parameters):
     """Asserts that a query of Hive is answered with a gateway's error, and returns the reason."""

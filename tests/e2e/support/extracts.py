@@ -15,11 +15,15 @@ def helsinki():
     return REPOSITORY / subprocess.check_output(command, cwd=REPOSITORY, text=True).strip()
 
 
-def real_extract(name):
-    path = DATA / "osm" / name
+def real_file(name):
+    path = DATA / name
     if not path.exists():
-        pytest.skip(f"needs ../shared/data/osm/{name}")
+        pytest.skip(f"needs ../shared/data/{name}")
     return path
+
+
+def real_extract(name):
+    return real_file(f"osm/{name}")
 
 
 def every_real_file():

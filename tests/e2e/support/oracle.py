@@ -2,10 +2,12 @@
 
 import math
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 EARTH_RADIUS_M = 6_371_008.8
+MILE_M = 1609.344
 KINDS = ("node", "way", "relation", "row")
 ID_PREFIXES = {"node": "n", "way": "w", "relation": "r", "row": ""}
 PLAIN_LETTERS = str.maketrans(
@@ -94,3 +96,11 @@ def nearest(places, lat, lon, radius=math.inf, **filters):
     measured = ((distance_m(lat, lon, place), place) for place in matching(places, **filters))
     within = [pair for pair in measured if pair[0] <= radius]
     return sorted(within, key=lambda pair: (pair[0], by_identity(pair[1])))
+
+
+def largest_first(counts):
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0].encode()))
+
+
+def groups(places, key):
+    return largest_first(Counter(place.tags[key] for place in places if key in place.tags))
