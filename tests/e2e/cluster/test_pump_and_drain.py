@@ -3,6 +3,7 @@
 import json
 
 from support.engines import ENGINES, Engine
+from support.oracle import Place
 from support.proxy import Fault
 from support.waiting import eventually
 
@@ -74,3 +75,13 @@ def test_both_halves_find_redis_in_the_environment(redis, hdfs, spawn, sample, d
     spawn("drain", "--webhdfs", hdfs.url, "--data", data, env={"REDIS_URL": redis.address})
     spawn("pump", sample.path, *sample.flags, env={"REDIS_URL": redis.url}).finish()
     assert published().places() == sample.places
+
+
+def test_a_table_and_its_options_go_through_the_halves(
+    start_drain, spawn, redis, write_file, published
+):
+    path = write_file("n;e;Name\n1,5;2,5;Café\n".encode("cp1252"), "sample.csv")
+    options = ["--lat", "n", "--lon", "e", "--encoding", "windows-1252", "--delimiter", ";"]
+    start_drain()
+    spawn("pump", path, "--redis", redis.url, *options).finish()
+    assert published().places() == [Place("row", 1, 1.5, 2.5, {"name": "Café"})]

@@ -1,0 +1,138 @@
+"""POST /sql on SQLite: its answers, and what it refuses."""
+
+import json
+import math
+import select
+from contextlib import closing
+
+import pytest
+
+from support import filter_checks, oracle, pbf, regions, synthetic
+from support.comparison import ROUNDING_M
+
+FOREVER = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
+STREET = pbf.extract(synthetic.street(5))
+
+
+@pytest.fixture
+def street(service):
+    service.load(STREET)
+    return service
+
+
+def test_a_dataset_is_a_table(service, rng):
+    places = filter_checks.load_grid(service, rng)
+    answer = service.sql("SELECT * FROM sample ORDER BY id;").json()
+    assert answer["engine"] == "local"
+    assert answer["columns"] == ["kind", "id", "lat", "lon", "name", "search", "tags"]
+    assert [oracle.Place(*row[:4], json.loads(row[6])) for row in answer["rows"]] == places
+    assert [row[4] for row in answer["rows"]] == [place.tags.get("name") for place in places]
+    boxed = [p for p in places if 1 < p.lat <= 3 and -1 <= p.lon < 2 and "level" in p.tags]
+    assert service.rows(
+        "SELECT id FROM sample WHERE lat > 1 AND lat <= 3 AND lon >= -1 AND lon < 2 "
+        "AND json_extract(tags, '$.level') IS NOT NULL ORDER BY id"
+    ) == [[place.id] for place in boxed]
+
+
+def test_tables_follow_the_published_datasets(street):
+    assert street.rows("SELECT count(*) FROM sample") == [[5]]
+    street.load(pbf.extract(synthetic.street(2)))
+    street.load(STREET, "other")
+    assert street.rows("SELECT count(*) FROM sample, other") == [[10]]
+    street.delete("/datasets/other")
+    assert "other" in street.sql("SELECT * FROM other").problem(400)
+
+
+def test_the_distance_functions(service):
+    miles = oracle.distance_m(60.1, 24.9, oracle.Place("row", 1, 60.5, 25.7, {})) / oracle.MILE_M
+    rough = 6371 * math.radians(math.hypot(0.8 * math.cos(math.radians(60.3)), 0.4))
+    distances = "SELECT dist(24.9, 60.1, 25.7, 60.5), udf_rough_distance(60.1, 24.9, 60.5, 25.7)"
+    assert service.rows(distances) == [pytest.approx([miles, rough])]
+    assert service.rows(
+        "SELECT near(0, 0, 0, 1, 70), near(0, 0, 0, 1, 69), near(0, 0, 0, 0, 0)"
+    ) == [[1, 0, 0]]
+    assert service.rows("SELECT dist(NULL, 0, 0, 0)") == [[None]]
+
+
+def test_pip_gives_the_first_label_that_holds_the_point(service, rng):
+    places = filter_checks.load_grid(service, rng)
+    held = regions.members(regions.ZONES, places)
+    expected = [[next((label for label in held if p in held[label]), None)] for p in places]
+    assert service.rows("SELECT pip(lon, lat, 'zones') FROM sample ORDER BY id") == expected
+    assert service.sql("SELECT pip(0, 0, 'absent')").status in (400, 404)
+
+
+def test_nearby_equals_a_scan(service, rng):
+    nodes = synthetic.world(rng, 1500)
+    service.load(pbf.extract(nodes))
+    for region in synthetic.REGIONS:
+        for metres in (2000, 60_000, 3e6):
+            lat, lon = synthetic.random_point(rng, region)
+            scan = oracle.nearest(oracle.places_of(nodes), lat, lon, metres)
+            source = f"nearby('sample', {lat}, {lon}, {metres})"
+            found = dict(service.rows(f"SELECT id, distance_m FROM {source}"))
+            assert found == pytest.approx({p.id: d for d, p in scan}, rel=0, abs=ROUNDING_M)
+            assert service.rows(f"SELECT count(*) FROM {source}") == [[len(scan)]]
+
+
+def test_only_one_reading_statement_runs(street, tmp_path):
+    target = tmp_path / "made.db"
+    for statement in [
+        "DELETE FROM sample",
+        "UPDATE sample SET name = 'x'",
+        "WITH t AS (SELECT 1) INSERT INTO sample (id) SELECT * FROM t",
+        "DROP TABLE sample",
+        "CREATE TEMP TABLE t (a)",
+        "PRAGMA hard_heap_limit = 0",
+        f"ATTACH '{target}' AS other",
+        f"VACUUM INTO '{target}'",
+        f"SELECT load_extension('{target}')",
+        "SELECT 1; SELECT 2",
+        "SELECT 1; /* note */ DELETE FROM sample",
+        "SELEC 1",
+        "",
+        "SELECT * FROM nearby('sample')",
+    ]:
+        assert street.sql(statement).problem(400), statement
+    assert not target.exists()
+    assert street.rows("SELECT count(*), ';' FROM sample") == [[5, ";"]]
+
+
+def test_a_result_past_the_row_cap_is_an_error(service):
+    assert len(service.rows(FOREVER + "SELECT i FROM n LIMIT 100000")) == 100_000
+    for form in ("json", "csv"):
+        assert service.sql(FOREVER + "SELECT i FROM n LIMIT 100001", f=form).problem(400)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT length(randomblob(300000000))",
+        FOREVER + "SELECT length(group_concat(hex(zeroblob(500000)))) FROM n",
+        pytest.param(FOREVER + "SELECT hex(zeroblob(500000)) FROM n", marks=pytest.mark.slow),
+    ],
+)
+def test_memory_is_capped(statement, service):
+    assert service.sql(statement).problem(400)
+    assert service.rows("SELECT 1") == [[1]]
+
+
+def test_a_statement_ends_at_the_deadline(serve):
+    assert serve("--deadline", 1).sql(FOREVER + "SELECT count(*) FROM n").problem(504)
+
+
+def test_near_is_answered_while_a_statement_runs(serve):
+    service = serve("--threads", 1, "--deadline", 600)
+    service.load(STREET)
+    body = json.dumps({"sql": FOREVER + "SELECT count(*) FROM n"})
+    with closing(service.connect()) as slow:
+        slow.request("POST", "/sql", body, {"Content-Type": "application/json"})
+        for _ in range(100):
+            assert len(service.near(47, 9)["features"]) == 5
+        assert select.select([slow.sock], [], [], 0)[0] == [], "the statement has ended"
+
+
+def test_hive_is_refused_where_there_is_none(street):
+    reply = street.sql("SELECT 1", engine="hive")
+    assert reply.status in (400, 403)
+    assert "--hive" in reply.problem(reply.status)
