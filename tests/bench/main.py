@@ -10,6 +10,7 @@ from pathlib import Path
 import cluster_import
 import hive_speed
 import import_speed
+import join_speed
 import near_rate
 from measuring import Setting
 from support.paths import REPOSITORY, SHARED
@@ -18,10 +19,12 @@ from support.paths import REPOSITORY, SHARED
 BENCHMARKS = {
     "import": import_speed.run,
     "near": near_rate.run,
+    "join": join_speed.run,
     "hive": hive_speed.run,
     "cluster_import": cluster_import.run,
 }
 MAKE_DATA = SHARED / "bench/make-data"
+CITIES = SHARED / "data/tables/cities1000.txt.gz"
 CACHE = REPOSITORY / ".cache/bench"
 
 
@@ -29,14 +32,21 @@ def parse_arguments():
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("pbf", nargs="?", type=Path, help="the extract to measure with")
     parser.add_argument("--only", action="append", choices=BENCHMARKS, help="may be repeated")
+    parser.add_argument("--cities", type=Path, help="a GeoNames dump for join, plain or gzip")
     parser.add_argument("--rounds", type=int, default=5, help="runs of each contender (5)")
     parser.add_argument("--seconds", type=int, default=5, help="length of a run of wrk (5)")
     parser.add_argument("--seed", type=int, default=1, help="seed of the query points (1)")
     arguments = parser.parse_args()
-    if arguments.pbf is None and not MAKE_DATA.exists():
+    arguments.needs_pbf = set(arguments.only or BENCHMARKS) != {"join"}
+    if arguments.cities is None and CITIES.exists():
+        arguments.cities = CITIES
+    if arguments.cities is None and "join" in (arguments.only or ()):
+        parser.error("join needs --cities FILE, such as cities1000.txt from GeoNames")
+    if arguments.needs_pbf and arguments.pbf is None and not MAKE_DATA.exists():
         parser.error("name an .osm.pbf file to measure with; a country's extract suits best")
-    if arguments.pbf is not None and not arguments.pbf.is_file():
-        parser.error(f"{arguments.pbf} is not a file")
+    for path in (arguments.pbf, arguments.cities):
+        if path is not None and not path.is_file():
+            parser.error(f"{path} is not a file")
     if min(arguments.rounds, arguments.seconds) < 1:
         parser.error("--rounds and --seconds must be at least 1")
     return arguments
@@ -54,8 +64,9 @@ def describe_machine():
 def main():
     arguments = parse_arguments()
     CACHE.mkdir(parents=True, exist_ok=True)
-    pbf = arguments.pbf or standard_input_file()
-    print(f"{pbf.name}, {pbf.stat().st_size / 1e6:,.1f} MB, on {describe_machine()}")
+    pbf = (arguments.pbf or standard_input_file()) if arguments.needs_pbf else None
+    source = pbf or arguments.cities
+    print(f"{source.name}, {source.stat().st_size / 1e6:,.1f} MB, on {describe_machine()}")
     print(f"Medians of {arguments.rounds} alternating rounds, with the range in brackets")
 
     targets_met = []
@@ -64,7 +75,12 @@ def main():
         # Not in /tmp, which may be memory and would flatter whatever writes most.
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             setting = Setting(
-                pbf, Path(scratch), arguments.rounds, arguments.seconds, arguments.seed
+                pbf,
+                arguments.cities,
+                Path(scratch),
+                arguments.rounds,
+                arguments.seconds,
+                arguments.seed,
             )
             targets_met.append(BENCHMARKS[name](setting))
     return 0 if all(targets_met) else 1

@@ -12,7 +12,8 @@ WAYPOST = Program(RELEASE_BINARY, checks={})
 
 @dataclass(frozen=True)
 class Setting:
-    pbf: Path
+    pbf: Path | None
+    cities: Path | None
     scratch: Path
     rounds: int
     seconds: int
