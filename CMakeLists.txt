@@ -22,7 +22,8 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0 hiredis jansson libcurl libdeflate liblz4 libmicrohttpd libprotobuf-c libxxhash libzstd sqlite3 zlib)
+  geos glib-2.0 hiredis jansson libarchive libcurl libdeflate liblz4 libmicrohttpd libprotobuf-c libxxhash libzstd shapelib sqlite3 zlib)
+find_library(LIBCSV csv REQUIRED)
 
 set(generated ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
@@ -38,7 +39,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(waypost_core STATIC ${sources} ${generated}/osm.pb-c.c ${generated}/assets.c)
 target_include_directories(waypost_core PUBLIC service)
 target_include_directories(waypost_core SYSTEM PUBLIC ${generated})
-target_link_libraries(waypost_core PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
+target_link_libraries(waypost_core PUBLIC PkgConfig::LIBRARIES ${LIBCSV} Threads::Threads m)
 
 add_executable(waypost service/cli/main.c)
 target_link_libraries(waypost PRIVATE waypost_core)

@@ -3,6 +3,7 @@
 json_t *wp_json_parse(WpSpan text, GError **error)
 {
     json_error_t cause;
+    if (wp_span_starts_with(text, "\xef\xbb\xbf")) text = wp_span_after(text, 3);
     json_t *value = json_loadb(text.data, text.size, 0, &cause);
     if (!value)
         wp_error_set(error, WP_ERROR_INVALID, "bad JSON at line %d, column %d: %s", cause.line, cause.column,

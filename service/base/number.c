@@ -14,6 +14,16 @@ bool wp_number_parse(WpSpan text, double *value)
     return true;
 }
 
+bool wp_number_is_plain(WpSpan text)
+{
+    size_t digits = 0, points = 0;
+    for (size_t i = text.size && (text.data[0] == '+' || text.data[0] == '-'); i < text.size; i++) {
+        if (text.data[i] != '.' && !g_ascii_isdigit(text.data[i])) return false;
+        ++*(text.data[i] == '.' ? &points : &digits);
+    }
+    return digits && points <= 1;
+}
+
 bool wp_number_parse_size(const char *text, uint64_t *bytes)
 {
     static const char units[] = "KMGT";

@@ -5,6 +5,9 @@
 /* A finite decimal such as -12.5 or 1e-7. No spaces, hexadecimal, nan or inf. */
 bool wp_number_parse(WpSpan text, double *value);
 
+/* Digits with an optional sign and point, and nothing else. */
+bool wp_number_is_plain(WpSpan text);
+
 /* A count of bytes, such as 4096, 64M, 1.5G or 2GiB. The units are powers of 1024. */
 bool wp_number_parse_size(const char *text, uint64_t *bytes);
 

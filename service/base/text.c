@@ -116,3 +116,17 @@ bool wp_words_contain(const char *words, const char *word)
         if ((at == words || at[-1] == ' ') && (!at[size] || at[size] == ' ')) return !strchr(word, ' ');
     return false;
 }
+
+char *wp_text_lower(const char *text)
+{
+    GString *lower = g_string_sized_new(strlen(text));
+    for (; *text; text = g_utf8_next_char(text)) {
+        const gunichar character = g_utf8_get_char(text);
+        /* GLib leaves out Roman numerals and circled letters, since they are not letters. */
+        const gunichar step = character >= 0x2160 && character <= 0x216f   ? 16
+                              : character >= 0x24b6 && character <= 0x24cf ? 26
+                                                                           : 0;
+        g_string_append_unichar(lower, g_unichar_tolower(character) + step);
+    }
+    return g_string_free(lower, FALSE);
+}

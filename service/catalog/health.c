@@ -3,6 +3,7 @@
 #include "store/versions.h"
 
 enum { PERIOD_MS = 2000, FAILING_PERIOD_MS = 500 };
+#define VIEW_CHECK_S 30.0
 #define PROBE_S 3.0
 #define HIVE_PROBE_S 20.0 /* a fresh server takes seconds over its first statements */
 
@@ -28,14 +29,15 @@ const char *wp_health_server_name(const WpHealth *health, WpServerKind server)
                             site->hive ? "hive" : NULL}[server];
 }
 
-/* A version may have been published without --hive, or by a process that died before it had moved the view. */
+/* A version may have been published without --hive, or by a process that died before it had moved the view. And anybody
+ * may drop a view. */
 static bool expose_versions(const WpHealth *health, GError **error)
 {
     const WpSite *site = health->site;
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(health->catalog);
     for (unsigned i = 0; i < versions->len; i++) {
         WpVersion *version = versions->pdata[i];
-        if (version->exposed) continue;
+        if (wp_now_us() < version->check_view_at_us) continue;
         const WpManifest *manifest = version->manifest;
         const WpWatch watch = {&health->watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
         /* Under the lease, or this could undo a newer job's move. Whoever holds it moves the view anyway. */
@@ -44,7 +46,7 @@ static bool expose_versions(const WpHealth *health, GError **error)
         g_autofree char *current = lease ? wp_current_read(site->store, manifest->dataset, &watch, NULL) : NULL;
         if (g_strcmp0(current, manifest->version) != 0) continue;
         if (!site->hive->expose(site->hive, manifest, &watch, error)) return false;
-        version->exposed = true;
+        version->check_view_at_us = wp_seconds_from_now(VIEW_CHECK_S);
     }
     return true;
 }

@@ -71,6 +71,7 @@ static bool read_engine(const char *name, WpApi *api, GError **error)
 bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
 {
     char *const *flag = flags->of;
+    api->hive_sql = flag[WP_FLAG_HIVE_SQL] != NULL;
     api->private_reads = flag[WP_FLAG_PRIVATE] != NULL;
     if ((flag[WP_FLAG_PRIVATE] || flag[WP_FLAG_PUBLIC_URL]) && !flag[WP_FLAG_TOKEN_FILE])
         return wp_fail(error, WP_ERROR_INVALID, "--%s needs a token: add --token-file FILE",

@@ -20,7 +20,7 @@ int wp_command_drain(const WpFlags *flags, const WpWatch *stop)
     g_autoptr(GError) error = NULL;
     g_auto(WpSite) site = {0};
     if (!check_usage(flags, &error) || !wp_site_init(&site, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
-    puts("Waiting for jobs");
+    puts(flags->of[WP_FLAG_TSV] ? "Waiting for chunks" : "Waiting for jobs");
     fflush(stdout);
     const bool done = flags->of[WP_FLAG_TSV] ? wp_tsv_drain(site.redis, site.store, stop, &error)
                                              : wp_drain_service_run(&site, stop, &error);

@@ -16,6 +16,11 @@ static const struct {
     [WP_FLAG_DATA] = {"data", "DIR", ALL, "Keep everything here (~/.local/share/waypost)"},
     [WP_FLAG_DATASET] = {"dataset", "NAME", READERS, "The dataset that FILE becomes (made from its name)"},
     [WP_FLAG_OBJECTS] = {"objects", "nodes", READERS, "Which objects of FILE are places"},
+    [WP_FLAG_LAT] = {"lat", "HEADER", READERS, "A table's latitude column"},
+    [WP_FLAG_LON] = {"lon", "HEADER", READERS, "A table's longitude column"},
+    [WP_FLAG_ENCODING] = {"encoding", "NAME", READERS, "A table's encoding, unless it is UTF-8"},
+    [WP_FLAG_DELIMITER] = {"delimiter", "CHARACTER", READERS, "A table's separator, or tab (found from its header)"},
+    [WP_FLAG_QUOTE] = {"quote", "none", READERS, "Take a table's quotes as plain text"},
     [WP_FLAG_LISTEN] = {"listen", "HOST:PORT", WP_SERVE, "Any address but loopback needs a token", "127.0.0.1:8080"},
     [WP_FLAG_IMPORT_ROOT] = {"import-root", "DIR", WP_SERVE, "Let jobs read files under this folder"},
     [WP_FLAG_TOKEN_FILE] = {"token-file", "FILE", WP_SERVE, "Require this bearer token for jobs and writes"},
@@ -28,6 +33,7 @@ static const struct {
     [WP_FLAG_WEBHDFS] = {"webhdfs", "URL", WRITERS, "Store in HDFS: http://USER@NAMENODE:9870/waypost"},
     [WP_FLAG_HIVE] = {"hive", "URL", WRITERS, "Publish to Hive: http://USER:PASSWORD@HOST:10001/cliservice"},
     [WP_FLAG_HIVE_DATABASE] = {"hive-database", "NAME", WRITERS, "Where the tables go", "waypost"},
+    [WP_FLAG_HIVE_SQL] = {"hive-sql", NULL, WP_SERVE, "Let holders of the token send /sql to Hive"},
     [WP_FLAG_ENGINE] = {"engine", "local|hive", WP_SERVE,
                         "Who answers a query that names no engine (hive, with --hive)"},
     [WP_FLAG_TSV] = {"tsv", NULL, WP_PUMP | WP_DRAIN, "Speak the protocol of pb2redis and Redis2hdfs"},
@@ -94,6 +100,9 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
     g_auto(GStrv) rest = g_strdupv(arguments);
     bool parsed = g_option_context_parse_strv(context, &rest, error);
 
+    if (!parsed)
+        (*error)->message[strcspn((*error)->message, "=")] = '\0'; /* a mistyped flag's value may hold a password */
+
     for (WpFlag flag = 0; flag < WP_FLAG_END; flag++) {
         g_auto(GStrv) given = lists[flag];
         if (given)
@@ -105,7 +114,7 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
     }
     if (!parsed || !operands) return parsed;
     flags->operand = g_strdup(operands[0]);
-    return !operands[1] || wp_fail(error, WP_ERROR_INVALID, "\"%s\" is one argument too many", operands[1]);
+    return !operands[1] || wp_fail(error, WP_ERROR_INVALID, "give at most one argument beside the flags");
 }
 
 void wp_flags_clear(WpFlags *flags)

@@ -96,6 +96,8 @@ int wp_command_import(const WpFlags *flags, const WpWatch *stop)
     wp_json_add(&text, report);
     if (flags->of[WP_FLAG_JSON])
         puts(wp_bytes_text(&text));
+    else if (done && tsv_chunk_size)
+        printf("%" G_GUINT64_FORMAT " rows sent\n", (uint64_t)job->progress.counts[WP_COUNT_PLACES]);
     else if (done)
         wp_job_print_summary(report, (double)(wp_now_us() - start_us) / 1e6);
     return done ? WP_EXIT_OK : wp_exit_with(WP_EXIT_FAILED, error);

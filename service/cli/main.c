@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "sql/sql.h"
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,7 +13,8 @@ static const struct {
 } commands[] = {
     {"serve", "[FILE]", "Serve the API and the map, importing FILE unless it is already published.", WP_SERVE,
      wp_command_serve},
-    {"import", "FILE", "Import an OpenStreetMap PBF file, in the foreground.", WP_IMPORT, wp_command_import},
+    {"import", "FILE", "Import an OpenStreetMap PBF or a table of points, in the foreground.", WP_IMPORT,
+     wp_command_import},
     {"pump", "FILE", "Read FILE into Redis, for a drain on another machine.", WP_PUMP, wp_command_import},
     {"drain", "[HDFS_DIR]", "Move what pumps send from Redis into HDFS and Hive.", WP_DRAIN, wp_command_drain},
 };
@@ -43,6 +45,7 @@ static void prepare_process(void)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);       /* the write fails instead, and the job says so */
     setlocale(LC_CTYPE, "C.UTF-8"); /* or GLib prints question marks; numbers stay as in C */
+    wp_sql_init();
     g_log_set_default_handler(write_log, NULL);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)

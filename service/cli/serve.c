@@ -21,6 +21,13 @@ static bool parts_are_sound(const WpSite *site, const WpManifest *manifest, cons
     return true;
 }
 
+static bool has_options(const WpManifest *manifest, const json_t *options)
+{
+    g_autoptr(json_t) for_tables = wp_options_for_tables(options);
+    return g_str_equal(manifest->objects, "rows") ? json_equal(for_tables, json_object_get(manifest->json, "options"))
+                                                  : g_str_equal(manifest->objects, wp_options_objects(options));
+}
+
 /* Whether the published version was made from this very file, in this very way. */
 static bool is_published(const WpApi *api, const json_t *order, const WpWatch *stop)
 {
@@ -29,8 +36,7 @@ static bool is_published(const WpApi *api, const json_t *order, const WpWatch *s
     g_auto(WpSource) source = {.fd = -1};
     uint32_t crc;
     const WpJobTally jobs = wp_jobs_tally(api->jobs); /* a resumed job could replace it */
-    return version && !jobs.of[WP_JOB_QUEUED] && !jobs.of[WP_JOB_RUNNING] &&
-           g_str_equal(version->manifest->objects, wp_options_objects(options)) &&
+    return version && !jobs.of[WP_JOB_QUEUED] && !jobs.of[WP_JOB_RUNNING] && has_options(version->manifest, options) &&
            wp_source_open(&source, wp_json_text(order, "path"), NULL) &&
            source.size == version->manifest->source_size &&
            wp_source_crc32(&source, api->site->threads, stop, &crc, NULL) && crc == version->manifest->source_crc32 &&
@@ -86,6 +92,8 @@ static bool serve(WpApi *api, const WpFlags *flags, json_t *order, WpFd *socket,
     g_autoptr(WpCatalog) catalog = api->catalog = wp_catalog_new(api->site);
     g_autoptr(WpHealth) health = wp_health_new(api->site, catalog);
     api->health = health;
+    g_autoptr(WpRegionSets) region_sets = wp_region_sets_new(api->site->store);
+    api->region_sets = region_sets;
     g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(api->site, catalog, journal, error);
     if (!jobs) return false;
 

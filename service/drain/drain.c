@@ -19,6 +19,18 @@ static bool store_part(const WpDrain *drain, const WpParcel *parcel, WpNews *new
     return drain->store->put(drain->store, path, wp_span_of_gbytes(parcel->bytes), watch, error);
 }
 
+/* A broken upload, or a dead drain's, leaves its draft beside the part. */
+static bool remove_drafts(WpStore *store, const char *part_path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(part_path);
+    g_auto(GStrv) names = store->list(store, folder, watch, error);
+    for (char **name = names; name && *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (!g_str_equal(path, part_path) && !store->remove(store, path, watch, error)) return false;
+    }
+    return names != NULL;
+}
+
 /* Asks for each part that the store lacks. The last request is left in `news`. */
 static bool ask_for_missing(const WpDrain *drain, const WpManifest *manifest, WpNews *news, const WpWatch *watch,
                             GError **error)
@@ -29,7 +41,10 @@ static bool ask_for_missing(const WpDrain *drain, const WpManifest *manifest, Wp
         WpFileFacts facts = {0};
         if (!drain->store->stat(drain->store, path, &facts, watch, &cause) && !wp_error_is(cause, WP_ERROR_NOT_FOUND))
             return wp_fail_with(error, &cause);
-        if (facts.size == part->size) continue;
+        if (facts.size == part->size) {
+            if (!remove_drafts(drain->store, path, watch, error)) return false;
+            continue;
+        }
         if (news->type == WP_NEWS_MISSING) drain->buffer->tell(drain->buffer, news);
         *news = news_of(WP_NEWS_MISSING, part->cell);
     }

@@ -3,6 +3,8 @@
 #pragma once
 #include "engine/version.h"
 #include "query/query.h"
+#include "query/tally.h"
+#include "sql/sql.h"
 
 #define WP_HIVE_DDL_S 300.0 /* the most that making or dropping a table may take */
 
@@ -12,8 +14,11 @@ struct WpEngine {
     const char *name;
     bool (*near)(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpWatch *watch,
                  GError **error);
-    bool (*count)(WpEngine *engine, WpVersion *version, const WpQuery *query, uint64_t *count, const WpWatch *watch,
+    bool (*count)(WpEngine *engine, WpVersion *version, const WpQuery *query, WpTally *tally, const WpWatch *watch,
                   GError **error);
+    /* One read-only statement, in the engine's own dialect. */
+    bool (*sql)(WpEngine *engine, const WpSqlWorld *world, const char *sql, WpGrid *result, const WpWatch *watch,
+                GError **error);
 
     /* The rest is for an engine that keeps its own list of tables, and is NULL in the local one. Each is safe to
      * repeat. `prepare` makes a version's table, and `expose` points the dataset's name at it. */

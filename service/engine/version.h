@@ -10,7 +10,7 @@ typedef struct {
     uint64_t index_size;
     json_t *common_tags;
     atomic_bool warm;
-    atomic_bool exposed; /* Hive's view is known to have shown it */
+    int64_t check_view_at_us; /* for the one thread that looks after Hive's views */
 } WpVersion;
 
 /* Reads only the manifest. It can be queried at once, though a query may have to wait for its part of the index. */

@@ -14,6 +14,7 @@ typedef struct {
     bool (*take_rows)(void *context, const WpHiveRows *rows, GError **error);
     void *context;
     GStrvBuilder *column_names; /* filled if set */
+    const char *database;       /* for names that have none, if set; a checked name */
 } WpHiveStatement;
 
 /* Takes http://[USER:PASSWORD@]HOST:PORT/PATH. Connects to nothing yet. */

@@ -26,6 +26,7 @@ typedef struct {
 struct WpHiveSession {
     const WpHiveServer *server;
     Identifier identifier;
+    char *database;
 };
 
 static bool read_identifier(const WpHiveServer *server, const WpThrift *handle, Identifier *identifier, GError **error)
@@ -79,6 +80,7 @@ WpHiveSession *wp_hive_session_open(const WpHiveServer *server, const WpWatch *w
 void wp_hive_session_close(WpHiveSession *session)
 {
     say_farewell(session, "CloseSession", NULL);
+    g_free(session->database);
     g_free(session);
 }
 
@@ -157,11 +159,22 @@ static bool fetch(const WpHiveSession *session, const Operation *operation, cons
     }
 }
 
+static bool use_database(WpHiveSession *session, const char *database, const WpWatch *watch, GError **error)
+{
+    if (!database || g_strcmp0(database, session->database) == 0) return true;
+    g_autofree char *sql = g_strdup_printf("USE `%s`", database);
+    if (!wp_hive_session_run(session, &(WpHiveStatement){sql}, &(bool){false}, watch, error)) return false;
+    g_free(session->database);
+    session->database = g_strdup(database);
+    return true;
+}
+
 bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statement, bool *started, const WpWatch *watch,
                          GError **error)
 {
     Operation operation;
-    *started = execute(session, statement, &operation, watch, error);
+    *started = use_database(session, statement->database, watch, error) &&
+               execute(session, statement, &operation, watch, error);
     if (!*started) return false;
     const bool ended = await_end(session, &operation, watch, error);
     const bool done =

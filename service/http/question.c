@@ -1,6 +1,7 @@
 #include "http/question.h"
 #include "base/number.h"
 #include "query/parse.h"
+#include "query/where.h"
 
 void wp_question_clear(WpQuestion *question)
 {
@@ -52,13 +53,32 @@ bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, G
     return true;
 }
 
-static bool read_parameter(WpParameter parameter, WpQuestion *question, char version[WP_ID_MAX + 1], GError **error)
+static bool read_within(WpRequest *request, const char *text, WpFilter *all, GError **error)
+{
+    const char *slash = strchr(text, '/');
+    if (!slash) return wp_fail(error, WP_ERROR_INVALID, "within: give REGIONS/LABEL, such as countries/Finland");
+    g_autofree char *name = g_strndup(text, slash - text);
+    g_autoptr(WpFilter) within = wp_filter_new(WP_FILTER_WITHIN);
+    within->regions = wp_region_sets_open(request->api->region_sets, name, &request->watch, error);
+    if (!within->regions) return wp_fail_within(error, "within: ");
+    within->region = wp_regions_named(within->regions, slash + 1);
+    if (within->region == WP_NO_REGION)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no region labelled \"%.100s\"", name, slash + 1);
+    within->extent = (WpExtent){{wp_regions_box(within->regions, within->region)}, 1};
+    wp_filter_add(all, g_steal_pointer(&within));
+    return true;
+}
+
+static bool read_parameter(WpRequest *request, WpParameter parameter, WpQuestion *question, char version[WP_ID_MAX + 1],
+                           GError **error)
 {
     WpQuery *query = &question->query;
     const char *name = parameter.name, *value = parameter.value;
     if (g_str_equal(name, "tag")) return wp_parse_tag(value, query->filter, error);
     if (g_str_equal(name, "q")) return wp_parse_q(value, query->filter, error);
     if (g_str_equal(name, "bbox")) return wp_parse_bbox(value, query->filter, error);
+    if (g_str_equal(name, "where")) return wp_parse_where(value, query->filter, &request->error_position, error);
+    if (g_str_equal(name, "within")) return read_within(request, value, query->filter, error);
     if (g_str_equal(name, "limit")) return wp_parse_limit(value, &query->limit, error);
     if (g_str_equal(name, "next")) return parse_next(value, version, &query->after, error);
     if (g_str_equal(name, "radius")) return question->has_radius = wp_parse_radius(value, &query->radius_mm, error);
@@ -69,11 +89,10 @@ bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error)
 {
     char version[WP_ID_MAX + 1] = "";
     question->query = wp_query_of_all();
+    if (!wp_engine_choose(request, wp_request_parameter(request, "engine"), &question->engine, error)) return false;
     for (size_t i = 0; i < request->parameter_count; i++)
-        if (!read_parameter(request->parameters[i], question, version, error)) return false;
-    if (!read_origin(request, question, error) ||
-        !wp_engine_choose(request, wp_request_parameter(request, "engine"), &question->engine, error))
-        return false;
+        if (!read_parameter(request, request->parameters[i], question, version, error)) return false;
+    if (!read_origin(request, question, error)) return false;
     question->version = wp_catalog_pin(request->api->catalog, wp_request_parameter(request, "dataset"),
                                        *version ? version : NULL, error);
     return question->version != NULL;

@@ -20,6 +20,34 @@ bool wp_reply_json(WpRequest *request, json_t *json)
     return true;
 }
 
+WpGrid wp_reply_csv(WpRequest *request, const char *columns)
+{
+    WpGrid grid = {&request->reply, true};
+    request->content_type = WP_TYPE_CSV;
+    wp_grid_header(&grid, columns);
+    return grid;
+}
+
+bool wp_reply_list(WpRequest *request, const char *name, json_t *list, const char *columns)
+{
+    if (!request->wants_csv) return wp_reply_json(request, json_pack("{s:O}", name, list));
+    WpGrid grid = wp_reply_csv(request, columns);
+    for (size_t i = 0; i < json_array_size(list); i++, wp_grid_end_row(&grid)) {
+        const json_t *item = json_array_get(list, i);
+        for (WpSpan rest = wp_span_of_text(columns), column; wp_text_next_item(&rest, ' ', &column);) {
+            const json_t *cell = json_is_string(item) ? item : json_object_getn(item, column.data, column.size);
+            g_auto(WpBytes) text = {0};
+            if (!json_is_string(cell)) wp_json_add(&text, cell);
+            if (json_is_null(cell))
+                wp_grid_null(&grid);
+            else
+                wp_grid_text(&grid,
+                             json_is_string(cell) ? wp_span_of_text(json_string_value(cell)) : wp_bytes_span(&text));
+        }
+    }
+    return true;
+}
+
 static unsigned status_of(const GError *error)
 {
     static const unsigned statuses[WP_ERROR_SLOW + 1] = {
@@ -40,8 +68,10 @@ void wp_reply_problem(WpRequest *request, const GError *error)
     g_autofree char *detail = g_utf8_make_valid(error->message, -1);
     request->content_type = "application/problem+json";
     request->reply.size = 0;
-    wp_reply_json(request, json_pack("{s:s, s:s, s:i, s:s}", "type", "about:blank", "title",
-                                     MHD_get_reason_phrase_for(status), "status", status, "detail", detail));
+    json_t *position = request->error_position ? json_integer(request->error_position) : NULL;
+    wp_reply_json(request, json_pack("{s:s, s:s, s:i, s:s, s:o*}", "type", "about:blank", "title",
+                                     MHD_get_reason_phrase_for(status), "status", status, "detail", detail, "position",
+                                     position));
 }
 
 static bool accepts_gzip(const WpRequest *request)

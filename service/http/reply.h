@@ -1,14 +1,22 @@
 /* A request's reply. Handlers append to `request->reply`, or use these. */
 #pragma once
+#include "formats/grid.h"
 #include "http/request.h"
 
 #define WP_TYPE_JSON "application/json"
 #define WP_TYPE_GEOJSON "application/geo+json"
+#define WP_TYPE_CSV "text/csv; charset=utf-8"
 
 void wp_reply_header(WpRequest *request, const char *name, const char *value);
 
 /* Takes the JSON over. NULL passes a failure on: the result is false. */
 bool wp_reply_json(WpRequest *request, json_t *json);
+
+/* Begins CSV with these column names, separated by spaces. */
+WpGrid wp_reply_csv(WpRequest *request, const char *columns);
+
+/* {"NAME": list}, or for f=csv these members of each item. An item that is a string is its own only column. */
+bool wp_reply_list(WpRequest *request, const char *name, json_t *list, const char *columns);
 
 /* Replaces the reply with a problem (RFC 9457). This is the one place that gives errors their status. */
 void wp_reply_problem(WpRequest *request, const GError *error);

@@ -1,5 +1,6 @@
 #include "http/request.h"
 #include "base/text.h"
+#include <fcntl.h>
 #include <poll.h>
 
 static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError **error)
@@ -15,6 +16,11 @@ static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError 
         return wp_fail(error, WP_ERROR_INVALID, "%s: give it only once", name.data);
     if (request->parameter_count == WP_PARAMETERS_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "%s: give at most %d parameters", name.data, WP_PARAMETERS_MAX);
+    if (g_str_equal(name.data, "f")) {
+        request->wants_csv = g_str_equal(value.data, "csv");
+        if (!request->wants_csv && !g_str_equal(value.data, "json"))
+            return wp_fail(error, WP_ERROR_INVALID, "f: give json or csv, not \"%.20s\"", value.data);
+    }
     request->parameters[request->parameter_count++] = (WpParameter){name.data, value.data};
     return true;
 }
@@ -70,4 +76,13 @@ bool wp_request_abandoned(const WpRequest *request)
     const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
     return poll(&(struct pollfd){info->connect_fd, POLLRDHUP}, 1, 0) > 0;
+}
+
+bool wp_request_spool(WpRequest *request, GError **error)
+{
+    request->spool = wp_work_folder_new(request->api->site->work_root, error);
+    if (!request->spool) return false;
+    g_autofree char *path = wp_work_folder_upload_path(request->spool);
+    request->spool_file = wp_file_open(path, O_WRONLY | O_CREAT, error);
+    return request->spool_file >= 0;
 }

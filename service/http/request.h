@@ -1,6 +1,7 @@
 /* One request, as a route's handler sees it. */
 #pragma once
 #include "catalog/health.h"
+#include "catalog/region_sets.h"
 #include "jobs/jobs.h"
 #include <microhttpd.h>
 
@@ -15,12 +16,13 @@ typedef struct {
     WpCatalog *catalog;
     WpJobs *jobs;
     WpHealth *health;
+    WpRegionSets *region_sets;
     WpMetrics *metrics;
     WpEngine *engine; /* for a query that names none */
     char *token, *import_root, *tile_url;
     char *public_url, *public_origin; /* with no slash at the end */
     GStrv cors_origins;
-    bool private_reads;
+    bool private_reads, hive_sql;
     atomic_bool starting; /* the file of `serve FILE` is not published yet */
 } WpApi;
 
@@ -32,7 +34,7 @@ typedef enum {
 } WpAccess;
 
 /* Separate pools of workers, so that one kind of slowness cannot starve another. */
-typedef enum { WP_LANE_COMPUTE, WP_LANE_WAIT, WP_LANE_POLL, WP_LANE_HIVE, WP_LANE_END } WpLane;
+typedef enum { WP_LANE_COMPUTE, WP_LANE_WAIT, WP_LANE_POLL, WP_LANE_HIVE, WP_LANE_SQL, WP_LANE_END } WpLane;
 
 typedef struct {
     const char *methods;    /* separated by spaces; GET includes HEAD */
@@ -61,7 +63,7 @@ struct WpRequest {
     size_t parameter_count;
     WpWatch watch;
     WpLane lane;
-    bool has_token;
+    bool has_token, wants_csv;
 
     /* The body: in the spool's upload file if there is one, else in memory. */
     WpWorkFolder *spool;
@@ -70,6 +72,7 @@ struct WpRequest {
     uint64_t body_size;
 
     unsigned status;
+    unsigned error_position; /* in a parameter's text, if an error has one */
     const char *content_type;
     WpBytes reply;
     GPtrArray *reply_headers; /* names and values in turn */
@@ -88,3 +91,6 @@ void wp_request_add_base_url(const WpRequest *request, WpBytes *out);
 
 /* Whether the client has closed its connection. */
 bool wp_request_abandoned(const WpRequest *request);
+
+/* Sends the body to disk. For a route's `begin`. */
+WP_MUST_USE bool wp_request_spool(WpRequest *request, GError **error);

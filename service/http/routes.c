@@ -4,13 +4,13 @@
 #include "http/routes/handlers.h"
 #include "jobs/options.h"
 
-#define FILTERS "dataset engine tag q bbox"
+#define FILTERS "dataset engine tag q bbox where within f"
 #define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_LANE_WAIT, wp_begin_job_submit, (size_t)256 << 30
 
 static bool handle_preflight(WpRequest *request, GError **error G_GNUC_UNUSED)
 {
     request->status = MHD_HTTP_NO_CONTENT;
-    wp_reply_header(request, "Access-Control-Allow-Methods", "GET, HEAD");
+    wp_reply_header(request, "Access-Control-Allow-Methods", "GET, HEAD, POST");
     wp_reply_header(request, "Access-Control-Allow-Headers", "Authorization, Content-Type");
     wp_reply_header(request, "Access-Control-Max-Age", "600");
     return true;
@@ -23,15 +23,21 @@ const WpRoute wp_routes[] = {
     [PREFLIGHT] = {"OPTIONS", "*", NULL, WP_ACCESS_OPEN, handle_preflight},
     {"GET", "/healthz", "", WP_ACCESS_OPEN, wp_handle_health},
     {"GET", "/near", FILTERS " lat lon radius limit next", WP_ACCESS_READ, wp_handle_near},
-    {"GET", "/count", FILTERS " lat lon radius", WP_ACCESS_READ, wp_handle_count},
-    {"GET", "/datasets", "", WP_ACCESS_READ, wp_handle_dataset_list},
+    {"GET", "/count", FILTERS " lat lon radius by", WP_ACCESS_READ, wp_handle_count},
+    {"GET", "/datasets", "f", WP_ACCESS_READ, wp_handle_dataset_list},
     {"GET", "/datasets/{name}", "", WP_ACCESS_READ, wp_handle_dataset},
     {"DELETE", "/datasets/{name}", "", WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_LANE_WAIT},
     {"POST PUT", "/jobs", WP_IMPORT_OPTIONS, UPLOAD},
     {"POST PUT", "/jobs/{file}", WP_IMPORT_OPTIONS, UPLOAD},
-    {"GET", "/jobs", "", WP_ACCESS_TRUSTED, wp_handle_job_list, WP_LANE_WAIT},
+    {"GET", "/jobs", "f", WP_ACCESS_TRUSTED, wp_handle_job_list, WP_LANE_WAIT},
     {"GET", "/jobs/{id}", "wait", WP_ACCESS_TRUSTED, wp_handle_job, WP_LANE_WAIT},
     {"DELETE", "/jobs/{id}", "", WP_ACCESS_WRITE, wp_handle_job_cancel, WP_LANE_WAIT},
+    {"GET", "/regions", "f", WP_ACCESS_READ, wp_handle_region_list, WP_LANE_WAIT},
+    {"GET", "/regions/{name}", "", WP_ACCESS_READ, wp_handle_regions},
+    {"PUT", "/regions/{name}", "label encoding", WP_ACCESS_WRITE, wp_handle_regions_put, WP_LANE_SQL,
+     wp_begin_regions_put, 128 << 20},
+    {"DELETE", "/regions/{name}", "", WP_ACCESS_WRITE, wp_handle_regions_delete, WP_LANE_WAIT},
+    {"POST", "/sql", "engine f", WP_ACCESS_TRUSTED, wp_handle_sql, WP_LANE_SQL, NULL, 1 << 20},
     {"GET", "/readyz", "", WP_ACCESS_OPEN, wp_handle_ready},
     {"GET", "/metrics", "", WP_ACCESS_READ, wp_handle_metrics},
     {"GET", "/openapi.yaml", "", WP_ACCESS_OPEN, wp_handle_asset},

@@ -179,6 +179,7 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
                          .pools = {[WP_LANE_COMPUTE] = wp_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
                                    [WP_LANE_WAIT] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
                                    [WP_LANE_POLL] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
+                                   [WP_LANE_SQL] = wp_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
                                    [WP_LANE_HIVE] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
     server->daemon =
         MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,

@@ -73,28 +73,3 @@ bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, con
     }
     return true;
 }
-
-typedef struct {
-    WpVisitor visitor;
-    uint64_t count;
-} Counter;
-
-static bool count_box(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, uint32_t count)
-{
-    ((Counter *)visitor)->count += count;
-    return true;
-}
-
-static void count_rows(WpVisitor *visitor, const WpTable *table G_GNUC_UNUSED, const uint32_t *rows G_GNUC_UNUSED,
-                       uint32_t count)
-{
-    ((Counter *)visitor)->count += count;
-}
-
-bool wp_index_count(WpIndex *index, const WpQuery *query, uint64_t *count, const WpWatch *watch, GError **error)
-{
-    Counter counter = {{count_box, count_rows}};
-    if (!wp_index_scan(index, query, &counter.visitor, watch, error)) return false;
-    *count = counter.count;
-    return true;
-}

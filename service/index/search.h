@@ -2,6 +2,7 @@
 #pragma once
 #include "index/index.h"
 #include "query/query.h"
+#include "query/tally.h"
 
 /* Fills `hits`, in order. */
 WP_MUST_USE bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const WpWatch *watch,
@@ -17,5 +18,5 @@ typedef struct WpVisitor {
 WP_MUST_USE bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, const WpWatch *watch,
                                GError **error);
 
-WP_MUST_USE bool wp_index_count(WpIndex *index, const WpQuery *query, uint64_t *count, const WpWatch *watch,
+WP_MUST_USE bool wp_index_count(WpIndex *index, const WpQuery *query, WpTally *tally, const WpWatch *watch,
                                 GError **error);

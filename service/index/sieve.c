@@ -12,22 +12,56 @@ static void add_list(WpSieve *sieve, WpPostings list)
     if (list.count) WP_BYTES_PUSH(&sieve->lists, WpPostings, list);
 }
 
-static void add_tag(WpSieve *sieve, const WpFilter *tag)
+/* With `items`, as `tag` matches them; else whole values only. */
+static void add_values(WpSieve *sieve, const WpFilter *filter, bool items, Clause *clause)
 {
-    Clause clause = {WP_BYTES_COUNT(&sieve->lists, WpPostings)};
-    if (!tag->values) add_list(sieve, wp_segment_key_rows(sieve->segment, wp_span_of_text(tag->key)));
     g_auto(WpBytes) pair = {0};
-    for (GStrv value = tag->values; value && *value; value++) {
+    for (GStrv value = filter->values; *value; value++) {
         if (g_strv_contains((const char *const *)value + 1, *value)) continue;
         pair.size = 0;
-        wp_pair_add(&pair, wp_span_of_text(tag->key), wp_span_of_text(*value));
-        const WpPostings in_lists = wp_segment_item_rows(sieve->segment, wp_bytes_span(&pair));
+        wp_pair_add(&pair, wp_span_of_text(filter->key), wp_span_of_text(*value));
+        const WpPostings in_lists =
+            items ? wp_segment_item_rows(sieve->segment, wp_bytes_span(&pair)) : (WpPostings){0};
         add_list(sieve, wp_segment_pair_rows(sieve->segment, wp_bytes_span(&pair)));
         add_list(sieve, in_lists);
-        clause.overlapping |= in_lists.count && tag->values[1];
+        clause->overlapping |= in_lists.count && filter->values[1];
     }
-    clause.end = WP_BYTES_COUNT(&sieve->lists, WpPostings);
-    WP_BYTES_PUSH(&sieve->clauses, Clause, clause);
+}
+
+/* How well some lists stand for a filter. */
+typedef enum { NO_FIT, LOOSE_FIT /* they hold every match, and more */, EXACT_FIT } Fit;
+
+static Fit add_lists(WpSieve *sieve, const WpFilter *filter, Clause *clause);
+
+static Fit add_alternatives(WpSieve *sieve, const WpFilter *any, Clause *clause)
+{
+    const size_t before = sieve->lists.size;
+    Fit fit = EXACT_FIT;
+    for (const WpFilter *child = any->children; child && fit != NO_FIT; child = child->next) {
+        const Fit its = add_lists(sieve, child, clause);
+        fit = MIN(fit, its);
+    }
+    if (fit == NO_FIT) sieve->lists.size = before;
+    clause->overlapping = true;
+    return fit;
+}
+
+static Fit add_lists(WpSieve *sieve, const WpFilter *filter, Clause *clause)
+{
+    if (filter->type == WP_FILTER_OR) return add_alternatives(sieve, filter, clause);
+    for (const WpFilter *child = filter->children; child && filter->type == WP_FILTER_AND; child = child->next)
+        if (add_lists(sieve, child, clause) != NO_FIT) return LOOSE_FIT;
+    const bool negated = filter->type == WP_FILTER_NOT;
+    const WpFilter *test = negated ? filter->children : filter;
+    if (!test->key || test->subject != WP_SUBJECT_TAG || (test->type == WP_FILTER_IS_NULL && !negated)) return NO_FIT;
+    const bool lists_values = test->type == WP_FILTER_TAG || test->type == WP_FILTER_IN || test->order == WP_EQUAL;
+    if (lists_values && test->values && !test->lowered && !negated) {
+        add_values(sieve, test, test->type == WP_FILTER_TAG, clause);
+        return EXACT_FIT;
+    }
+    /* Any other test is true, or negated is true, only of a place that has the key. */
+    add_list(sieve, wp_segment_key_rows(sieve->segment, wp_span_of_text(test->key)));
+    return test->type == WP_FILTER_TAG || test->type == WP_FILTER_IS_NULL ? EXACT_FIT : LOOSE_FIT;
 }
 
 static void add_grams(WpSieve *sieve, const char *text)
@@ -44,10 +78,11 @@ void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all
     *sieve = (WpSieve){segment};
     for (const WpFilter *filter = all->children; filter; filter = filter->next) {
         if (filter->type == WP_FILTER_TEXT) add_grams(sieve, filter->text);
-        if (filter->type == WP_FILTER_TAG)
-            add_tag(sieve, filter);
-        else
-            WP_BYTES_PUSH(&sieve->checks, const WpFilter *, filter);
+        Clause clause = {WP_BYTES_COUNT(&sieve->lists, WpPostings)};
+        const Fit fit = add_lists(sieve, filter, &clause);
+        clause.end = WP_BYTES_COUNT(&sieve->lists, WpPostings);
+        if (fit != NO_FIT) WP_BYTES_PUSH(&sieve->clauses, Clause, clause);
+        if (fit != EXACT_FIT) WP_BYTES_PUSH(&sieve->checks, const WpFilter *, filter);
     }
 }
 

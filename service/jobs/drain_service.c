@@ -25,7 +25,7 @@ static bool drain_job(Job *job, WpBuffer *buffer, GError **error)
         return false;
     }
     g_message("job %s for %s: draining", ticket->job, ticket->dataset);
-    return wp_drains_run(&(WpDrain){ticket, buffer, site->store, lease, site->hive, site->patience_s}, &job->watch,
+    return wp_drains_run(&(WpDrain){ticket, buffer, site->store, lease, site->hive, site->patience_s}, &job->withdrawn,
                          error);
 }
 

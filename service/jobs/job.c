@@ -72,12 +72,13 @@ void wp_job_end(WpJob *job, const GError *error)
 json_t *wp_job_json(const WpJob *job)
 {
     const bool done = job->state == WP_JOB_DONE;
-    return json_pack("{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o}", "id", job->ticket.job, "dataset",
+    return json_pack("{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o, s:o}", "id", job->ticket.job, "dataset",
                      job->ticket.dataset, "state", state_names[job->state], "stage",
                      job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL, "progress",
                      done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
                      done ? job->ticket.version : NULL, "error", job->error, "counts",
-                     wp_progress_counts_json(&job->progress), "stages", wp_progress_stages_json(&job->progress));
+                     wp_progress_counts_json(&job->progress), "bad_rows", wp_progress_bad_rows_json(&job->progress),
+                     "stages", wp_progress_stages_json(&job->progress));
 }
 
 bool wp_job_json_ended(const json_t *job)

@@ -1,9 +1,29 @@
 #include "jobs/options.h"
 #include "places/names.h"
 
+bool wp_encoding_check(const char *encoding, GError **error)
+{
+    /* A suffix such as //IGNORE would drop text in silence. */
+    GIConv converter = *encoding && !strchr(encoding, '/') ? g_iconv_open("UTF-8", encoding) : (GIConv)-1;
+    if (converter == (GIConv)-1)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "encoding: give one such as windows-1252, latin1 or utf-16, not \"%.40s\"", encoding);
+    g_iconv_close(converter);
+    return true;
+}
+
 static bool check(const char *name, const char *value, GError **error)
 {
     if (g_str_equal(name, "dataset")) return wp_name_check(name, value, error);
+    if (!g_utf8_validate(value, -1, NULL)) return wp_fail(error, WP_ERROR_INVALID, "%.60s: give UTF-8", name);
+    if (g_str_equal(name, "encoding")) return wp_encoding_check(value, error);
+    if (g_str_equal(name, "lat") || g_str_equal(name, "lon"))
+        return *value || wp_fail(error, WP_ERROR_INVALID, "%s: give a column's header", name);
+    if (g_str_equal(name, "delimiter"))
+        return g_str_equal(value, "tab") || (strlen(value) == 1 && !strchr("\"\r\n", *value)) ||
+               wp_fail(error, WP_ERROR_INVALID, "delimiter: give one character, or tab, not \"%.40s\"", value);
+    if (g_str_equal(name, "quote"))
+        return g_str_equal(value, "none") || wp_fail(error, WP_ERROR_INVALID, "quote: the only value is none");
     if (g_str_equal(name, "objects"))
         return g_str_equal(value, "nodes") ||
                wp_fail(error, WP_ERROR_INVALID, "objects: the only value is nodes, not \"%.40s\"", value);
@@ -24,4 +44,12 @@ const char *wp_options_objects(const json_t *options)
 {
     const char *objects = wp_json_text(options, "objects");
     return objects ? objects : "nodes";
+}
+
+json_t *wp_options_for_tables(const json_t *options)
+{
+    json_t *rest = json_deep_copy(options);
+    json_object_del(rest, "dataset");
+    json_object_del(rest, "objects");
+    return rest;
 }

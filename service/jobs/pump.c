@@ -63,11 +63,12 @@ static GBytes *make_part(Pump *pump, size_t part, unsigned thread, GError **erro
 static GBytes *make_manifest(const Pump *pump)
 {
     const WpImport *import = pump->import;
-    g_autoptr(json_t) facts = json_pack(
-        "{s:s, s:s, s:{s:s, s:I, s:I}, s:s?, s:s, s:o}", "dataset", import->ticket.dataset, "version",
-        import->ticket.version, "source", "name", import->source->name, "size", (json_int_t)import->source->size,
-        "crc32", (json_int_t)pump->source_crc32, "attribution", pump->reading->attribution, "objects",
-        wp_options_objects(import->options), "counts", wp_progress_counts_json(import->progress));
+    g_autoptr(json_t) facts =
+        json_pack("{s:s, s:s, s:{s:s, s:I, s:I}, s:s?, s:s, s:o, s:o}", "dataset", import->ticket.dataset, "version",
+                  import->ticket.version, "source", "name", import->source->name, "size",
+                  (json_int_t)import->source->size, "crc32", (json_int_t)pump->source_crc32, "attribution",
+                  pump->reading->attribution, "objects", pump->reading->objects, "options",
+                  wp_options_for_tables(import->options), "counts", wp_progress_counts_json(import->progress));
     return wp_manifest_write(facts, pump->parts, pump->slices->len);
 }
 
@@ -83,8 +84,15 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
     /* The other half is for the parts being encoded. */
     const uint64_t sort_memory = site->memory / 2;
     g_autoptr(WpSorter) sorter = wp_sorter_new(import->work_folder, sort_memory, site->threads);
-    WpReading reading = {import->source,      sorter,           site->threads, sort_memory,
-                         import->work_folder, import->progress, watch};
+    WpReading reading = {import->source,
+                         sorter,
+                         site->threads,
+                         sort_memory,
+                         import->work_folder,
+                         import->progress,
+                         watch,
+                         import->options,
+                         wp_options_objects(import->options)};
     Pump pump = {import, &reading};
     if (!wp_read_places(&reading, error) ||
         !wp_source_crc32(import->source, site->threads, watch, &pump.source_crc32, error))

@@ -20,21 +20,44 @@ static bool move_chunk(WpRedis *redis, WpStore *store, const char *name, const W
     return wp_redis_done(wp_redis_call(redis, watch, error, "EVAL %s 0 %s", forget, name));
 }
 
-bool wp_tsv_drain(WpRedis *redis, WpStore *store, const WpWatch *watch, GError **error)
+static void warn_of_old_files(WpStore *store, const WpWatch *watch)
 {
-    /* The flag, and the next name. Once the flag is down, that can be one that a dead Redis2hdfs popped but never
-     * stored. */
+    g_auto(GStrv) names = store->list(store, "", watch, NULL);
+    if (names && *names)
+        g_warning("the HDFS folder is not empty: unless this resumes a run, its rows will be mixed with the new ones");
+}
+
+static bool move_chunks(WpRedis *redis, WpStore *store, const char *witness, const WpWatch *watch, GError **error)
+{
+    /* The flag, the witness, and the next name. Once the flag is down, that can be one that a dead Redis2hdfs popped
+     * but never stored. */
     static const char look[] =
         "local flag, name = redis.call('EXISTS', 'TR_FLAG'), redis.call('LINDEX', 'TR_QUEUE', -1) "
         "if not name and flag == 0 and ARGV[1] == '1' then name = redis.call('HKEYS', 'TR_BUFFER')[1] end "
-        "return {flag, name}";
+        "local witnessed = redis.call('EXPIRE', ARGV[2], 3600) "
+        "if ARGV[1] == '0' and (flag == 1 or name) then redis.call('SET', ARGV[2], 1, 'EX', 3600) end "
+        "return {flag, witnessed, name}";
     for (bool begun = false;;) {
-        g_autoptr(redisReply) state = wp_redis_call(redis, watch, error, "EVAL %s 0 %d", look, begun);
+        g_autoptr(redisReply) state = wp_redis_call(redis, watch, error, "EVAL %s 0 %d %s", look, begun, witness);
         if (!state) return false;
-        const bool flag = state->elements > 0 && state->element[0]->integer;
-        const char *name = state->elements > 1 ? state->element[1]->str : NULL;
+        if (state->elements != 3 || (begun && !state->element[1]->integer))
+            return wp_fail(error, WP_ERROR_BACKEND,
+                           "Redis was flushed or restarted, so chunks may be lost: empty the HDFS folder and start "
+                           "both halves again");
+        const bool flag = state->element[0]->integer;
+        const char *name = state->element[2]->str;
         if (begun && !flag && !name) return true;
         begun |= flag || name;
         if (name ? !move_chunk(redis, store, name, watch, error) : !wp_watch_sleep(watch, POLL_MS, error)) return false;
     }
+}
+
+bool wp_tsv_drain(WpRedis *redis, WpStore *store, const WpWatch *watch, GError **error)
+{
+    /* A flushed Redis looks just like a finished run, but for this key. */
+    g_autofree char *id = wp_id_new(), *witness = g_strconcat("waypost:tsv:", id, NULL);
+    warn_of_old_files(store, &(WpWatch){watch, .deadline_us = wp_seconds_from_now(1)});
+    const bool done = move_chunks(redis, store, witness, watch, error);
+    wp_redis_done(wp_redis_try(redis, NULL, "DEL %s", witness));
+    return done;
 }

@@ -62,8 +62,10 @@ static void add_row(WpBytes *out, const WpPlace *place)
         char *copy = memcpy(wp_bytes_extend(out, pair.size), pair.data, pair.size);
         copy[strlen(copy)] = ':';
         g_strdelimit(copy, "\t\r\n", ' ');
-        copy[pair.size - 1] = tags.size ? ' ' : '\n';
+        copy[pair.size - 1] = ' ';
     }
+    out->size -= place->tags_size > 0;
+    wp_bytes_add_byte(out, '\n');
 }
 
 static bool send_rows(Writer *writer, const WpImport *import, WpSorter *sorter, uint64_t chunk_size, GError **error)
@@ -85,10 +87,10 @@ static bool send_rows(Writer *writer, const WpImport *import, WpSorter *sorter, 
 
 static bool check_queue_empty(const Writer *writer, GError **error)
 {
-    const int64_t queued = count_queued(writer, error);
-    if (queued <= 0) return queued == 0;
-    return wp_fail(error, WP_ERROR_CONFLICT,
-                   "TR_QUEUE is not empty: let a writer finish the earlier run, or delete TR_QUEUE and TR_BUFFER");
+    g_autoptr(redisReply) left = wp_redis_call(writer->redis, writer->watch, error, "EXISTS TR_QUEUE TR_BUFFER");
+    return left && (!left->integer ||
+                    wp_fail(error, WP_ERROR_CONFLICT,
+                            "TR_QUEUE or TR_BUFFER is not empty: let a writer finish the earlier run, or delete both"));
 }
 
 bool wp_tsv_pump(const WpImport *import, uint64_t chunk_size, const WpWatch *watch, GError **error)
@@ -96,8 +98,8 @@ bool wp_tsv_pump(const WpImport *import, uint64_t chunk_size, const WpWatch *wat
     const WpSite *site = import->site;
     g_auto(Writer) writer = {site->redis, watch, .next_name = FIRST_CHUNK};
     g_autoptr(WpSorter) sorter = wp_sorter_new(import->work_folder, site->memory / 2, site->threads);
-    WpReading reading = {import->source,      sorter,           site->threads, site->memory / 2,
-                         import->work_folder, import->progress, watch};
+    WpReading reading = {import->source,   sorter, site->threads,   site->memory / 2, import->work_folder,
+                         import->progress, watch,  import->options, "nodes"};
     /* Redis2hdfs quits as soon as the flag is down, so it stays up until the queue is empty, and after a failure. */
     return check_queue_empty(&writer, error) && wp_read_places(&reading, error) &&
            wp_redis_done(wp_redis_call(site->redis, watch, error, "SADD TR_FLAG 1")) &&

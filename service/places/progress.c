@@ -7,6 +7,7 @@ static const char *const count_names[WP_COUNT_END] = {
     [WP_COUNT_OUTSIDE_GLOBE] = "outside_globe",
     [WP_COUNT_SUPERSEDED] = "superseded",
     [WP_COUNT_NOT_NODES] = "not_nodes",
+    [WP_COUNT_BAD_ROWS] = "bad_rows",
     [WP_COUNT_REPAIRED_TEXT] = "repaired_text",
     [WP_COUNT_REPEATED_KEYS] = "repeated_keys",
 };
@@ -80,4 +81,26 @@ json_t *wp_progress_stages_json(const WpProgress *progress)
                             json_pack("{s:f, s:f}", "worked_s", (double)progress->worked_us[stage] / 1e6, "waited_s",
                                       (double)progress->waited_us[stage] / 1e6));
     return times;
+}
+
+void wp_progress_bad_row(WpProgress *progress, uint64_t line, const char *reason)
+{
+    const uint64_t earlier = progress->counts[WP_COUNT_BAD_ROWS];
+    if (earlier < WP_BAD_ROWS_SHOWN) {
+        progress->bad_rows[earlier].line = line;
+        g_strlcpy(progress->bad_rows[earlier].reason, reason, sizeof progress->bad_rows[0].reason);
+    }
+    progress->counts[WP_COUNT_BAD_ROWS]++; /* only now may readers look at it */
+}
+
+json_t *wp_progress_bad_rows_json(const WpProgress *progress)
+{
+    json_t *rows = json_array();
+    const uint64_t count = progress->counts[WP_COUNT_BAD_ROWS];
+    for (uint64_t i = 0; i < MIN(count, WP_BAD_ROWS_SHOWN); i++) {
+        g_autofree char *reason = g_utf8_make_valid(progress->bad_rows[i].reason, -1);
+        json_array_append_new(
+            rows, json_pack("{s:I, s:s}", "line", (json_int_t)progress->bad_rows[i].line, "reason", reason));
+    }
+    return rows;
 }

@@ -10,6 +10,7 @@ typedef enum {
     WP_COUNT_OUTSIDE_GLOBE,
     WP_COUNT_SUPERSEDED,
     WP_COUNT_NOT_NODES,
+    WP_COUNT_BAD_ROWS,
     /* Remarks on places that were kept. */
     WP_COUNT_REPAIRED_TEXT,
     WP_COUNT_REPEATED_KEYS,
@@ -32,12 +33,18 @@ typedef enum {
     WP_STAGE_END,
 } WpStage;
 
+enum { WP_BAD_ROWS_SHOWN = 10 };
+
 /* Starts as {0}. Times are summed over threads. */
 typedef struct {
     _Atomic uint64_t counts[WP_COUNT_END];
     _Atomic int64_t worked_us[WP_STAGE_END], waited_us[WP_STAGE_END];
     _Atomic WpStage stage;
     _Atomic uint64_t steps, steps_done;
+    struct {
+        uint64_t line;
+        char reason[256];
+    } bad_rows[WP_BAD_ROWS_SHOWN];
 } WpProgress;
 
 const char *wp_stage_name(WpStage stage);
@@ -49,6 +56,9 @@ void wp_progress_begin(WpProgress *progress, WpStage stage, uint64_t steps);
 void wp_progress_worked(WpProgress *progress, WpStage stage, int64_t *since_us);
 
 void wp_progress_count(WpProgress *progress, const WpCounts *counts);
+/* Counts it, and keeps the first few. Only one thread may call this. */
+void wp_progress_bad_row(WpProgress *progress, uint64_t line, const char *reason);
+
 void wp_progress_forget_counts(WpProgress *progress);
 
 /* From 0 to 1, for the whole import. */
@@ -56,3 +66,4 @@ double wp_progress_fraction(const WpProgress *progress);
 
 json_t *wp_progress_counts_json(const WpProgress *progress);
 json_t *wp_progress_stages_json(const WpProgress *progress);
+json_t *wp_progress_bad_rows_json(const WpProgress *progress);

@@ -1,5 +1,9 @@
 #include "query/filter.h"
+#include "base/number.h"
 #include "base/text.h"
+
+/* SQL's three values, in an order that makes AND a minimum and OR a maximum. */
+typedef enum { NO, UNKNOWN, YES } Truth;
 
 WpFilter *wp_filter_new(WpFilterType type)
 {
@@ -17,6 +21,8 @@ void wp_filter_free(WpFilter *filter)
     g_free(filter->key);
     g_free(filter->text);
     g_strfreev(filter->values);
+    g_clear_pointer(&filter->numbers, g_array_unref);
+    g_clear_pointer(&filter->regions, wp_regions_unref);
     g_free(filter);
 }
 
@@ -26,6 +32,14 @@ void wp_filter_add(WpFilter *parent, WpFilter *child)
     while (*end)
         end = &(*end)->next;
     *end = child;
+    if (child->type != parent->type || child->type == WP_FILTER_NOT) return;
+    *end = g_steal_pointer(&child->children);
+    wp_filter_free(child);
+}
+
+static Truth truth(bool holds)
+{
+    return holds ? YES : NO;
 }
 
 static bool is_one_of(WpSpan text, GStrv values)
@@ -35,9 +49,13 @@ static bool is_one_of(WpSpan text, GStrv values)
     return false;
 }
 
-static bool has_tag(const WpFilter *filter, const WpTable *table, uint32_t row)
+static WpSpan tag_of(const WpFilter *filter, const WpTable *table, uint32_t row)
 {
-    WpSpan value = wp_table_tag(table, row, wp_dictionary_find(&table->keys, wp_span_of_text(filter->key)));
+    return wp_table_tag(table, row, wp_dictionary_find(&table->keys, wp_span_of_text(filter->key)));
+}
+
+static bool has_tag(const WpFilter *filter, WpSpan value)
+{
     if (!value.data) return false;
     if (!filter->values || is_one_of(value, filter->values)) return true;
     for (WpSpan item; wp_text_next_item(&value, ';', &item);)
@@ -45,33 +63,109 @@ static bool has_tag(const WpFilter *filter, const WpTable *table, uint32_t row)
     return false;
 }
 
-bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row)
+/* After a mismatch only the latest % needs to take more, so the time is at most the product of the lengths. */
+static bool is_like(const char *text, const char *pattern)
+{
+    const char *retry_text = NULL, *retry_pattern = NULL;
+    while (*text) {
+        const char *literal = pattern + (*pattern == '\\');
+        if (*pattern == '%') {
+            retry_pattern = ++pattern;
+            retry_text = text;
+        } else if (*pattern == '_' || (*literal && g_utf8_get_char(literal) == g_utf8_get_char(text))) {
+            pattern = g_utf8_next_char(literal);
+            text = g_utf8_next_char(text);
+        } else if (retry_pattern) {
+            pattern = retry_pattern;
+            text = retry_text = g_utf8_next_char(retry_text);
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "%")];
+}
+
+static unsigned outcome(double left, double right)
+{
+    return left < right ? WP_LESS : left > right ? WP_GREATER : WP_EQUAL;
+}
+
+static bool test_number(const WpFilter *filter, double value)
+{
+    const unsigned order = filter->type == WP_FILTER_IN ? WP_EQUAL : filter->order;
+    for (unsigned i = 0; i < filter->numbers->len; i++)
+        if (outcome(value, g_array_index(filter->numbers, double, i)) & order) return true;
+    return false;
+}
+
+static Truth test_subject(const WpFilter *filter, const WpTable *table, uint32_t row)
+{
+    const WpPoint point = table->points[row];
+    if (filter->subject >= WP_SUBJECT_LAT)
+        return truth(filter->numbers &&
+                     test_number(filter, wp_degrees(filter->subject == WP_SUBJECT_LAT ? point.lat_e7 : point.lon_e7)));
+    const char *text =
+        filter->subject == WP_SUBJECT_KIND ? wp_kind_name(table->kinds[row]) : tag_of(filter, table, row).data;
+    if (filter->type == WP_FILTER_IS_NULL) return truth(!text);
+    if (!text || (filter->numbers && !wp_number_is_plain(wp_span_of_text(text)))) return UNKNOWN;
+    if (filter->numbers) return truth(test_number(filter, g_ascii_strtod(text, NULL)));
+    g_autofree char *lower = filter->lowered ? wp_text_lower(text) : NULL;
+    if (lower) text = lower;
+    if (filter->type == WP_FILTER_LIKE) return truth(is_like(text, filter->text));
+    if (filter->type == WP_FILTER_IN) return truth(is_one_of(wp_span_of_text(text), filter->values));
+    return truth(outcome(strcmp(text, filter->values[0]), 0) & filter->order);
+}
+
+static Truth evaluate(const WpFilter *filter, const WpTable *table, uint32_t row)
 {
     switch (filter->type) {
     case WP_FILTER_AND:
-        for (const WpFilter *child = filter->children; child; child = child->next)
-            if (!wp_filter_matches(child, table, row)) return false;
-        return true;
+    case WP_FILTER_OR: {
+        const Truth decisive = filter->type == WP_FILTER_AND ? NO : YES;
+        Truth result = YES - decisive;
+        for (const WpFilter *child = filter->children; child && result != decisive; child = child->next) {
+            const Truth next = evaluate(child, table, row);
+            if (next == decisive || next == UNKNOWN) result = next;
+        }
+        return result;
+    }
+    case WP_FILTER_NOT:
+        return YES - evaluate(filter->children, table, row);
     case WP_FILTER_TAG:
-        return has_tag(filter, table, row);
+        return truth(has_tag(filter, tag_of(filter, table, row)));
     case WP_FILTER_TEXT: {
         const WpSpan search = wp_table_search(table, row);
-        return search.data && memmem(search.data, search.size, filter->text, strlen(filter->text));
+        return truth(search.data && memmem(search.data, search.size, filter->text, strlen(filter->text)));
     }
     case WP_FILTER_BOX:
-        return wp_extent_cover(&filter->extent, wp_box_of_point(table->points[row])) == WP_COVER_ALL;
+    case WP_FILTER_WITHIN:
+        return truth(wp_filter_cover(filter, wp_box_of_point(table->points[row])) == WP_COVER_ALL);
+    default:
+        return test_subject(filter, table, row);
     }
-    g_assert_not_reached();
+}
+
+bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row)
+{
+    return evaluate(filter, table, row) == YES;
 }
 
 bool wp_filter_is_shape(const WpFilter *filter)
 {
-    return filter->type == WP_FILTER_BOX;
+    return filter->type == WP_FILTER_BOX || filter->type == WP_FILTER_WITHIN ||
+           (filter->type == WP_FILTER_COMPARE && filter->subject >= WP_SUBJECT_LAT);
 }
 
 WpCover wp_filter_cover(const WpFilter *shape, WpBox box)
 {
-    return wp_extent_cover(&shape->extent, box);
+    if (shape->type == WP_FILTER_BOX) return wp_extent_cover(&shape->extent, box);
+    if (shape->type == WP_FILTER_WITHIN) return wp_regions_cover(shape->regions, shape->region, box);
+    const bool is_lat = shape->subject == WP_SUBJECT_LAT;
+    const double number = g_array_index(shape->numbers, double, 0);
+    unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |
+                        outcome(wp_degrees(is_lat ? box.north : box.east), number);
+    if (outcomes == (WP_LESS | WP_GREATER)) outcomes |= WP_EQUAL;
+    return !(outcomes & shape->order) ? WP_COVER_NONE : outcomes & ~shape->order ? WP_COVER_SOME : WP_COVER_ALL;
 }
 
 bool wp_filter_excludes(const WpFilter *all, WpBox box)

@@ -13,6 +13,8 @@ typedef struct {
     const char *work_folder;
     WpProgress *progress;
     const WpWatch *watch;
+    const json_t *options;   /* the job's */
+    const char *objects;     /* the rule for places: given for a PBF, and set to "rows" for a table */
     const char *attribution; /* set by the reader, if the data needs one */
 } WpReading;
 

@@ -38,6 +38,7 @@ static bool put_once(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWa
                  bytes.size, path)) &&
         wp_webhdfs_rename(hdfs, draft, path, watch, error))
         return true;
+    if (wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_UNAVAILABLE; /* the draft was tidied away */
     if (!wp_webhdfs_delete(hdfs, draft, &(WpWatch){.deadline_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL))
         g_debug("%s is left behind", draft);
     return false;

@@ -9,30 +9,55 @@ static const char *const select_settings[] = {
     /* There is nothing for it to choose here, and it takes longer than the scan. */
     "hive.cbo.enable", "false", NULL};
 
-/* Hive reads a table whose files are gone as an empty one. */
-static bool check_still_stored(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch,
-                               GError **error)
+static bool check_file(const WpHiveEngine *self, const char *path, uint64_t size, bool *whole, const WpWatch *watch,
+                       GError **error)
 {
-    g_autofree char *path = wp_manifest_path(manifest->dataset, manifest->version);
     g_autoptr(GError) cause = NULL;
-    if (self->store->stat(self->store, path, &(WpFileFacts){0}, watch, &cause)) return true;
-    if (!wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
-    return wp_fail(error, WP_ERROR_GONE, "version %s of %s was deleted", manifest->version, manifest->dataset);
+    WpFileFacts facts;
+    *whole = self->store->stat(self->store, path, &facts, watch, &cause) && (!size || facts.size == size);
+    return !cause || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }
 
-bool wp_hive_select(WpHiveEngine *self, const WpManifest *manifest, WpHiveStatement statement, const WpWatch *watch,
+static bool check_not_deleted(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch,
+                              GError **error)
+{
+    g_autofree char *path = wp_manifest_path(manifest->dataset, manifest->version);
+    bool whole;
+    return check_file(self, path, 0, &whole, watch, error) &&
+           (whole ||
+            wp_fail(error, WP_ERROR_GONE, "version %s of %s was deleted", manifest->version, manifest->dataset));
+}
+
+/* Hive reads a partition whose file is gone as an empty one. */
+static bool check_parts(const WpHiveEngine *self, const WpHiveBand *band, const WpWatch *watch, GError **error)
+{
+    const WpManifest *manifest = band->manifest;
+    for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        if (!wp_hive_band_touches(band, part->box)) continue;
+        g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
+        bool whole;
+        if (!check_file(self, path, part->size, &whole, watch, error)) return false;
+        if (!whole)
+            return check_not_deleted(self, manifest, watch, error) &&
+                   wp_fail(error, WP_ERROR_DAMAGED, "%s is missing from HDFS, or changed: import the file again", path);
+    }
+    return true;
+}
+
+bool wp_hive_select(WpHiveEngine *self, const WpHiveBand *band, WpHiveStatement statement, const WpWatch *watch,
                     GError **error)
 {
+    const WpManifest *manifest = band->manifest;
     statement.settings = select_settings;
     for (bool first = true;; first = false) {
         g_autoptr(GError) cause = NULL;
         if (wp_hive_prepare(&self->engine, manifest, watch, &cause) &&
             wp_hive_run(self->hive, &statement, watch, &cause))
-            return check_still_stored(self, manifest, watch, error);
+            return check_parts(self, band, watch, error);
         if (first && wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
             /* Somebody dropped the table, or the metastore is new. */
             wp_hive_forget_tables(self);
-            if (!check_still_stored(self, manifest, watch, error)) return false;
+            if (!check_not_deleted(self, manifest, watch, error)) return false;
             continue;
         }
         /* The statement is ours, so its faults are not the client's. */
@@ -59,7 +84,6 @@ static void engine_free(WpEngine *engine)
     WpHiveEngine *self = (WpHiveEngine *)engine;
     wp_hive_free(self->hive);
     g_hash_table_unref(self->whole_tables);
-    g_hash_table_unref(self->views);
     g_free(self->database);
     g_free(self->root);
     g_free(self);
@@ -70,14 +94,13 @@ WpEngine *wp_hive_engine_new(const char *url, const char *database, WpStore *sto
     WpHive *hive = wp_name_check("--hive-database", database, error) ? wp_hive_new(url, error) : NULL;
     if (!hive) return NULL;
     WpHiveEngine *self = g_new(WpHiveEngine, 1);
-    *self = (WpHiveEngine){
-        {"hive", wp_hive_near, wp_hive_count, wp_hive_prepare, wp_hive_expose, wp_hive_prune, ping, engine_free},
-        hive,
-        store,
-        g_strdup(database),
-        g_strdup(root),
-        PTHREAD_MUTEX_INITIALIZER,
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *self = (WpHiveEngine){{"hive", wp_hive_near, wp_hive_count, wp_hive_sql, wp_hive_prepare, wp_hive_expose,
+                            wp_hive_prune, ping, engine_free},
+                           hive,
+                           store,
+                           g_strdup(database),
+                           g_strdup(root),
+                           PTHREAD_MUTEX_INITIALIZER,
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return &self->engine;
 }

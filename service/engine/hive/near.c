@@ -37,8 +37,7 @@ static bool take_places(void *context, const WpHiveRows *rows, GError **error)
         WpPoint point;
         if (kind == WP_KIND_COUNT) return wp_fail(error, WP_ERROR_BACKEND, "Hive gave a row of no known kind");
         if (!wp_hive_read_point(rows, row, 2, &point, error)) return false;
-        const int64_t distance_mm = wp_distance_mm(&fetch->band->query->origin, point);
-        if (distance_mm < fetch->band->from_mm || distance_mm > fetch->band->to_mm) continue;
+        if (!wp_hive_band_holds(fetch->band, point)) continue;
         if (!read_tags(wp_hive_value(rows, row, 4), &tags, error) ||
             !wp_table_builder_add(fetch->table, kind, wp_hive_value(rows, row, 1).integer, point, wp_bytes_span(&tags),
                                   error))
@@ -98,8 +97,8 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
         wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
         Fetch fetch = {hits->fetched, &band};
         wp_table_builder_reset(hits->fetched);
-        if (!wp_hive_select(self, version->manifest, (WpHiveStatement){wp_bytes_text(&sql), NULL, take_places, &fetch},
-                            watch, error))
+        if (!wp_hive_select(self, &band, (WpHiveStatement){wp_bytes_text(&sql), NULL, take_places, &fetch}, watch,
+                            error))
             return false;
         rank(query, hits);
         if (fetch.rows > most_rows) {

@@ -20,7 +20,6 @@ void wp_hive_forget_tables(WpHiveEngine *self)
 {
     WP_LOCKED(&self->mutex);
     g_hash_table_remove_all(self->whole_tables);
-    g_hash_table_remove_all(self->views);
 }
 
 static bool take_lines(void *lines, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)
@@ -53,9 +52,29 @@ static GPtrArray *show(const WpHiveEngine *self, WpBytes *sql, const WpWatch *wa
     return NULL;
 }
 
+/* The definition of the dataset's view, empty if there is none. Fails if something else has its name. */
+static char *read_view(const WpHiveEngine *self, const char *dataset, const WpWatch *watch, GError **error)
+{
+    g_auto(WpBytes) sql = {0};
+    wp_bytes_printf(&sql, "SHOW CREATE TABLE `%s`.`%s`", self->database, dataset);
+    g_autoptr(GPtrArray) lines = show(self, &sql, watch, error);
+    if (!lines) return NULL;
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *definition = g_strjoinv(" ", (char **)lines->pdata), *tables = g_strconcat(dataset, "__", NULL);
+    if (!*definition || (g_str_has_prefix(definition, "CREATE VIEW") && strstr(definition, tables)))
+        return g_steal_pointer(&definition);
+    wp_error_set(error, WP_ERROR_CONFLICT,
+                 "Hive has a %s.%s that Waypost did not make: drop it, or choose another dataset or --hive-database",
+                 self->database, dataset);
+    return NULL;
+}
+
 static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
     g_autofree char *location = g_build_filename(self->root, manifest->dataset, manifest->version, "data", NULL);
+    /* A clash must show before the commit. */
+    g_autofree char *view = read_view(self, manifest->dataset, watch, error);
+    if (!view) return false;
     g_auto(WpBytes) sql = {0};
     wp_bytes_printf(&sql, "SHOW DATABASES LIKE '%s'", self->database);
     g_autoptr(GPtrArray) databases = show(self, &sql, watch, error);
@@ -97,17 +116,17 @@ static bool make_whole(const WpHiveEngine *self, const WpManifest *manifest, con
            ((partitions->len && partitions->len == manifest->part_count) || create_table(self, manifest, watch, error));
 }
 
-static bool knows(WpHiveEngine *self, GHashTable *facts, const char *key, const char *value)
+static bool is_known_whole(WpHiveEngine *self, const char *table)
 {
     WP_LOCKED(&self->mutex);
-    return g_strcmp0(g_hash_table_lookup(facts, key), value) == 0;
+    return g_hash_table_contains(self->whole_tables, table);
 }
 
 bool wp_hive_prepare(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
     WpHiveEngine *self = (WpHiveEngine *)engine;
     g_autofree char *name = table_name(manifest);
-    if (knows(self, self->whole_tables, name, name)) return true;
+    if (is_known_whole(self, name)) return true;
     /* Two who make one table at once can trip over each other. The second look finds it made. */
     g_autoptr(GError) cause = NULL;
     if (!make_whole(self, manifest, watch, &cause)) {
@@ -120,29 +139,18 @@ bool wp_hive_prepare(WpEngine *engine, const WpManifest *manifest, const WpWatch
     return true;
 }
 
-static bool point_view(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
-{
-    g_autofree char *name = table_name(manifest);
-    g_auto(WpBytes) sql = {0};
-    wp_bytes_printf(&sql, "SHOW CREATE TABLE `%s`.`%s`", self->database, manifest->dataset);
-    g_autoptr(GPtrArray) lines = show(self, &sql, watch, error);
-    if (!lines) return false;
-    for (unsigned i = 0; i < lines->len; i++)
-        if (strstr(lines->pdata[i], name)) return true;
-    wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS " FROM ", self->database,
-                    manifest->dataset);
-    wp_hive_add_table(self, manifest, &sql);
-    return run(self, &sql, watch, error);
-}
-
 bool wp_hive_expose(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
     WpHiveEngine *self = (WpHiveEngine *)engine;
-    if (knows(self, self->views, manifest->dataset, manifest->version)) return true;
-    if (!wp_hive_prepare(engine, manifest, watch, error) || !point_view(self, manifest, watch, error)) return false;
-    WP_LOCKED(&self->mutex);
-    g_hash_table_insert(self->views, g_strdup(manifest->dataset), g_strdup(manifest->version));
-    return true;
+    g_autofree char *name = table_name(manifest), *view = read_view(self, manifest->dataset, watch, error);
+    if (!view || strstr(view, name)) return view != NULL;
+    g_auto(WpBytes) sql = {0};
+    wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS " FROM ", self->database,
+                    manifest->dataset);
+    wp_hive_add_table(self, manifest, &sql);
+    if (wp_hive_prepare(engine, manifest, watch, error) && run(self, &sql, watch, error)) return true;
+    wp_hive_forget_tables(self); /* the table may be gone too */
+    return false;
 }
 
 bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
@@ -153,9 +161,10 @@ bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const
     wp_bytes_printf(&sql, "SHOW TABLES IN `%s`", self->database);
     g_autoptr(GPtrArray) tables = show(self, &sql, watch, error);
     if (!tables) return false;
+    g_autofree char *view = kept->len ? NULL : read_view(self, dataset, watch, NULL);
     for (unsigned i = 0; i < tables->len; i++) {
         const char *table = tables->pdata[i], *version = g_str_has_prefix(table, prefix) ? table + strlen(prefix) : "";
-        if (!kept->len && g_str_equal(table, dataset))
+        if (view && g_str_equal(table, dataset))
             wp_bytes_printf(&sql, "DROP VIEW IF EXISTS `%s`.`%s`", self->database, table);
         else if (wp_id_is_generated(version) && !wp_ids_contain(kept, version))
             wp_bytes_printf(&sql, "DROP TABLE IF EXISTS `%s`.`%s`", self->database, table);
@@ -164,7 +173,6 @@ bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const
         if (!run(self, &sql, watch, error)) return false;
         WP_LOCKED(&self->mutex);
         g_hash_table_remove(self->whole_tables, table);
-        g_hash_table_remove(self->views, table);
     }
     return true;
 }

@@ -1,6 +1,50 @@
 #include "base/number.h"
 #include "http/question.h"
+#include "http/reply.h"
 #include "http/routes/handlers.h"
+
+#define BY_REGIONS "regions:"
+
+static bool read_grouping(WpRequest *request, const char *by, WpTally *tally, GError **error)
+{
+    if (!*by) return wp_fail(error, WP_ERROR_INVALID, "by: give a tag's key, or regions:NAME");
+    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (!g_str_has_prefix(by, BY_REGIONS)) {
+        tally->key = by;
+        return true;
+    }
+    tally->regions = wp_region_sets_open(request->api->region_sets, by + strlen(BY_REGIONS), &request->watch, error);
+    return tally->regions != NULL;
+}
+
+static void write_csv(WpRequest *request, uint64_t count, const GArray *groups)
+{
+    WpGrid grid = wp_reply_csv(request, "value count");
+    for (unsigned i = 0; i < (groups ? groups->len : 1); i++) {
+        const WpGroup group = groups ? g_array_index(groups, WpGroup, i) : (WpGroup){.count = count};
+        wp_grid_text(&grid, group.value);
+        wp_grid_fixed(&grid, (int64_t)group.count, 0);
+        wp_grid_end_row(&grid);
+    }
+}
+
+static void write_json(WpBytes *out, const WpQuestion *question, uint64_t count, const GArray *groups)
+{
+    wp_bytes_add_text(out, "{\"count\":");
+    wp_number_add_integer(out, (int64_t)count);
+    wp_bytes_add_byte(out, ',');
+    wp_question_add_members(question, out);
+    if (groups) wp_bytes_add_text(out, ",\"groups\":[");
+    for (unsigned i = 0; groups && i < groups->len; i++) {
+        const WpGroup group = g_array_index(groups, WpGroup, i);
+        wp_bytes_add_text(out, i ? ",\n{\"value\":" : "\n{\"value\":");
+        wp_json_add_string(out, group.value);
+        wp_bytes_add_text(out, ",\"count\":");
+        wp_number_add_integer(out, (int64_t)group.count);
+        wp_bytes_add_byte(out, '}');
+    }
+    wp_bytes_add_text(out, groups ? "]}\n" : "}\n");
+}
 
 bool wp_handle_count(WpRequest *request, GError **error)
 {
@@ -9,14 +53,16 @@ bool wp_handle_count(WpRequest *request, GError **error)
     if (question.has_origin != question.has_radius)
         return wp_fail(error, WP_ERROR_INVALID, "%s: to count in a circle, give lat, lon and radius together",
                        question.has_origin ? "radius" : "lat");
-    uint64_t count;
-    if (!question.engine->count(question.engine, question.version, &question.query, &count, &request->watch, error))
+    const char *by = wp_request_parameter(request, "by");
+    g_auto(WpTally) tally = {0};
+    if ((by && !read_grouping(request, by, &tally, error)) ||
+        !question.engine->count(question.engine, question.version, &question.query, &tally, &request->watch, error))
         return false;
-    WpBytes *out = &request->reply;
-    wp_bytes_add_text(out, "{\"count\":");
-    wp_number_add_integer(out, (int64_t)count);
-    wp_bytes_add_byte(out, ',');
-    wp_question_add_members(&question, out);
-    wp_bytes_add_text(out, "}\n");
+    g_autoptr(GArray) groups = by ? wp_tally_groups(&tally, error) : NULL;
+    if (by && !groups) return false;
+    if (request->wants_csv)
+        write_csv(request, tally.count, groups);
+    else
+        write_json(&request->reply, &question, tally.count, groups);
     return true;
 }

@@ -18,11 +18,12 @@ bool wp_handle_dataset_list(WpRequest *request, GError **error)
 {
     if (!wp_watch_may_block(&request->watch, error)) return false;
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog);
-    json_t *datasets = json_array();
+    g_autoptr(json_t) datasets = json_array();
     for (unsigned i = 0; i < versions->len; i++)
         json_array_append_new(datasets, describe(versions->pdata[i]));
+    if (request->wants_csv) return wp_reply_list(request, "datasets", datasets, "name places version bbox attribution");
     return wp_reply_json(
-        request, json_pack("{s:o, s:o}", "datasets", datasets, "problems", wp_catalog_problems(request->api->catalog)));
+        request, json_pack("{s:O, s:o}", "datasets", datasets, "problems", wp_catalog_problems(request->api->catalog)));
 }
 
 bool wp_handle_dataset(WpRequest *request, GError **error)

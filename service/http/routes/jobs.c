@@ -7,8 +7,8 @@ enum { WAIT_MAX_S = 3600 };
 bool wp_handle_job_list(WpRequest *request, GError **error)
 {
     if (!wp_watch_may_block(&request->watch, error)) return false;
-    json_t *jobs = wp_jobs_list(request->api->jobs, error);
-    return jobs && wp_reply_json(request, json_pack("{s:o}", "jobs", jobs));
+    g_autoptr(json_t) jobs = wp_jobs_list(request->api->jobs, error);
+    return jobs && wp_reply_list(request, "jobs", jobs, "id dataset state progress version error counts");
 }
 
 bool wp_handle_job(WpRequest *request, GError **error)

@@ -43,6 +43,32 @@ static void write_geojson(WpRequest *request, const WpQuestion *question, const 
     wp_bytes_add_text(out, "]}\n");
 }
 
+static void write_csv(WpRequest *request, const WpQuestion *question, const WpHits *hits)
+{
+    WpGrid grid = wp_reply_csv(request, "id lat lon name distance_m tags");
+    g_auto(WpBytes) text = {0};
+    for (size_t i = 0; i < wp_hits_count(hits); i++, wp_grid_end_row(&grid)) {
+        const WpHit *hit = wp_hits_at(hits, i);
+        const WpTable *table = hit->table;
+        text.size = 0;
+        wp_feature_add_id(&text, table, hit->row);
+        wp_grid_text(&grid, wp_bytes_span(&text));
+        wp_grid_fixed(&grid, table->points[hit->row].lat_e7, 7);
+        wp_grid_fixed(&grid, table->points[hit->row].lon_e7, 7);
+        wp_grid_text(&grid, wp_table_tag(table, hit->row, table->name_key));
+        wp_grid_fixed(&grid, hit->rank.distance_mm, 3);
+        text.size = 0;
+        wp_feature_add_tags(&text, table, hit->row);
+        wp_grid_text(&grid, wp_bytes_span(&text));
+    }
+    if (wp_hits_count(hits) < question->query.limit) return;
+    text.size = 0;
+    wp_bytes_add_byte(&text, '<');
+    wp_question_add_next_url(request, question, wp_hits_at(hits, wp_hits_count(hits) - 1)->rank, &text);
+    wp_bytes_add_text(&text, ">; rel=\"next\"");
+    wp_reply_header(request, "Link", wp_bytes_text(&text));
+}
+
 bool wp_handle_near(WpRequest *request, GError **error)
 {
     g_auto(WpQuestion) question = {0};
@@ -52,6 +78,6 @@ bool wp_handle_near(WpRequest *request, GError **error)
     if (!wp_question_read(request, &question, error) ||
         !question.engine->near(question.engine, question.version, &question.query, &hits, &request->watch, error))
         return false;
-    write_geojson(request, &question, &hits);
+    (request->wants_csv ? write_csv : write_geojson)(request, &question, &hits);
     return true;
 }

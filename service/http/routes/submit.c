@@ -5,7 +5,6 @@
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 #include "jobs/options.h"
-#include <fcntl.h>
 
 enum { JSON_MAX = 64 << 10, OPTION_MAX = 4096 };
 
@@ -20,11 +19,7 @@ bool wp_begin_job_submit(WpRequest *request, GError **error)
 {
     g_autoptr(json_t) options = json_object();
     if (!read_query_options(request, options, error) || !wp_jobs_have_room(request->api->jobs, error)) return false;
-    request->spool = wp_work_folder_new(request->api->site->work_root, error);
-    if (!request->spool) return false;
-    g_autofree char *path = wp_work_folder_upload_path(request->spool);
-    request->spool_file = wp_file_open(path, O_WRONLY | O_CREAT, error);
-    return request->spool_file >= 0;
+    return wp_request_spool(request, error);
 }
 
 /* Names the dataset after the file, unless the options name it. */

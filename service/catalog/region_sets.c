@@ -1,0 +1,136 @@
+#include "catalog/region_sets.h"
+#include "base/threads.h"
+#include "places/names.h"
+#include <stdlib.h>
+
+#define FOLDER "_regions"
+#define ENDING ".geojson"
+
+typedef struct {
+    WpFileFacts facts;
+    WpRegions *regions;
+} Parsed;
+
+struct WpRegionSets {
+    WpStore *store;
+    pthread_mutex_t mutex;
+    GHashTable *parsed; /* by name */
+};
+
+static void parsed_free(void *parsed)
+{
+    wp_regions_unref(((Parsed *)parsed)->regions);
+    g_free(parsed);
+}
+
+WpRegionSets *wp_region_sets_new(WpStore *store)
+{
+    const WpRegionSets sets = {store, PTHREAD_MUTEX_INITIALIZER,
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, parsed_free)};
+    return g_memdup2(&sets, sizeof sets);
+}
+
+void wp_region_sets_free(WpRegionSets *sets)
+{
+    g_hash_table_unref(sets->parsed);
+    g_free(sets);
+}
+
+static char *path_of(const char *name)
+{
+    return g_strconcat(FOLDER "/", name, ENDING, NULL);
+}
+
+static void forget(WpRegionSets *sets, const char *name)
+{
+    WP_LOCKED(&sets->mutex);
+    g_hash_table_remove(sets->parsed, name);
+}
+
+static bool find(WpRegionSets *sets, const char *name, WpFileFacts *facts, const WpWatch *watch, GError **error)
+{
+    g_autofree char *path = path_of(name);
+    g_autoptr(GError) cause = NULL;
+    if (!wp_watch_may_block(watch, error)) return false;
+    if (wp_name_is_valid(name) && sets->store->stat(sets->store, path, facts, watch, &cause)) return true;
+    if (cause && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    forget(sets, name);
+    return wp_fail(error, WP_ERROR_NOT_FOUND,
+                   "there are no regions named \"%.60s\": GET /regions lists them, and PUT /regions/NAME adds some",
+                   name);
+}
+
+static WpRegions *recall(WpRegionSets *sets, const char *name, WpFileFacts facts)
+{
+    WP_LOCKED(&sets->mutex);
+    const Parsed *parsed = g_hash_table_lookup(sets->parsed, name);
+    return parsed && parsed->facts.size == facts.size && parsed->facts.modified_us == facts.modified_us
+               ? wp_regions_ref(parsed->regions)
+               : NULL;
+}
+
+WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error)
+{
+    WpFileFacts facts;
+    if (!find(sets, name, &facts, watch, error)) return NULL;
+    WpRegions *regions = recall(sets, name, facts);
+    if (regions) return regions;
+    g_autoptr(GBytes) text = wp_region_sets_read(sets, name, watch, error);
+    if (!text) return NULL;
+    g_autoptr(json_t) json = wp_json_parse(wp_span_of_gbytes(text), NULL);
+    regions = json ? wp_regions_new(json, NULL) : NULL;
+    if (!regions) {
+        wp_error_set(error, WP_ERROR_DAMAGED, "the stored regions %s are damaged: send them again", name);
+        return NULL;
+    }
+    WP_LOCKED(&sets->mutex);
+    g_hash_table_insert(sets->parsed, g_strdup(name),
+                        g_memdup2(&(Parsed){facts, wp_regions_ref(regions)}, sizeof(Parsed)));
+    return regions;
+}
+
+GBytes *wp_region_sets_read(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error)
+{
+    g_autofree char *path = path_of(name);
+    return find(sets, name, &(WpFileFacts){0}, watch, error) ? sets->store->get(sets->store, path, watch, error) : NULL;
+}
+
+WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled, const WpWatch *watch,
+                                GError **error)
+{
+    g_autoptr(WpRegions) regions = wp_regions_new(labelled, error);
+    if (!regions) return NULL;
+    /* With every digit, so that a place on a border stays on it. */
+    g_autofree char *path = path_of(name), *text = json_dumps(labelled, JSON_COMPACT | JSON_REAL_PRECISION(17));
+    const bool stored = sets->store->put(sets->store, path, wp_span_of_text(text), watch, error);
+    forget(sets, name);
+    return stored ? g_steal_pointer(&regions) : NULL;
+}
+
+bool wp_region_sets_remove(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error)
+{
+    g_autofree char *path = path_of(name);
+    if (!find(sets, name, &(WpFileFacts){0}, watch, error)) return false;
+    forget(sets, name);
+    return sets->store->remove(sets->store, path, watch, error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GStrv wp_region_sets_list(WpRegionSets *sets, const WpWatch *watch, GError **error)
+{
+    g_auto(GStrv) files =
+        wp_watch_may_block(watch, error) ? sets->store->list(sets->store, FOLDER, watch, error) : NULL;
+    if (!files) return NULL;
+    qsort(files, g_strv_length(files), sizeof *files, compare_names);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (char **file = files; *file; file++) {
+        if (!g_str_has_suffix(*file, ENDING)) continue;
+        (*file)[strlen(*file) - strlen(ENDING)] = '\0';
+        if (wp_name_is_valid(*file)) g_strv_builder_add(names, *file);
+    }
+    return g_strv_builder_end(names);
+}

@@ -1,0 +1,26 @@
+/* The sets of regions in the store, kept parsed for as long as their files stay the same. Any thread may call. Each
+ * call asks the store, so none is quick. */
+#pragma once
+#include "geo/regions.h"
+#include "store/store.h"
+
+typedef struct WpRegionSets WpRegionSets;
+
+WpRegionSets *wp_region_sets_new(WpStore *store);
+void wp_region_sets_free(WpRegionSets *sets);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRegionSets, wp_region_sets_free)
+
+/* A new reference. */
+WP_MUST_USE WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error);
+
+/* The stored GeoJSON. */
+WP_MUST_USE GBytes *wp_region_sets_read(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error);
+
+/* `labelled` is from wp_geojson_labelled. Returns a reference to what was stored. */
+WP_MUST_USE WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled,
+                                            const WpWatch *watch, GError **error);
+
+WP_MUST_USE bool wp_region_sets_remove(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error);
+
+/* The names, in order. */
+WP_MUST_USE GStrv wp_region_sets_list(WpRegionSets *sets, const WpWatch *watch, GError **error);

@@ -1,0 +1,36 @@
+/* Labelled areas, tested through GEOS. Edges are straight in longitude and latitude, and a border is inside. Any thread
+ * may call. */
+#pragma once
+#include "base/json.h"
+#include "geo/box.h"
+
+enum { WP_REGION_VERTICES_MAX = 5000000 };
+#define WP_NO_REGION UINT32_MAX
+
+typedef struct WpRegions WpRegions;
+
+/* From a GeoJSON FeatureCollection of MultiPolygons that each have the property "label". Features with one label are
+ * one region. Regions are numbered in order of first sight. */
+WP_MUST_USE WpRegions *wp_regions_new(const json_t *collection, GError **error);
+WpRegions *wp_regions_ref(WpRegions *regions);
+void wp_regions_unref(WpRegions *regions);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRegions, wp_regions_unref)
+
+uint32_t wp_regions_count(const WpRegions *regions);
+const char *wp_regions_label(const WpRegions *regions, uint32_t region);
+
+/* WP_NO_REGION if there is none. */
+uint32_t wp_regions_named(const WpRegions *regions, const char *label);
+
+/* Holds all of the region. */
+WpBox wp_regions_box(const WpRegions *regions, uint32_t region);
+
+/* SOME is a safe answer for any box but a point. */
+WpCover wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box);
+
+/* Replaces `found` with the uint32_t regions that hold all of the box, rising. False if some region may hold only a
+ * part of it, which never happens to a point. */
+bool wp_regions_find(WpRegions *regions, WpBox box, WpBytes *found);
+
+/* The first region that holds the position, or WP_NO_REGION. */
+uint32_t wp_regions_first_at(WpRegions *regions, double lon, double lat);

@@ -1,0 +1,71 @@
+#include "formats/labelled.h"
+#include "formats/shapefile.h"
+#include "http/reply.h"
+#include "http/routes/handlers.h"
+#include "jobs/options.h"
+
+bool wp_handle_region_list(WpRequest *request, GError **error)
+{
+    g_auto(GStrv) names = wp_region_sets_list(request->api->region_sets, &request->watch, error);
+    if (!names) return false;
+    g_autoptr(json_t) list = json_array();
+    for (char **name = names; *name; name++)
+        json_array_append_new(list, json_string(*name));
+    return wp_reply_list(request, "regions", list, "name");
+}
+
+bool wp_handle_regions(WpRequest *request, GError **error)
+{
+    g_autoptr(GBytes) text =
+        wp_region_sets_read(request->api->region_sets, request->captures[0], &request->watch, error);
+    if (!text) return false;
+    request->content_type = WP_TYPE_GEOJSON;
+    wp_bytes_add(&request->reply, wp_span_of_gbytes(text).data, g_bytes_get_size(text));
+    return true;
+}
+
+bool wp_handle_regions_delete(WpRequest *request, GError **error)
+{
+    request->status = MHD_HTTP_NO_CONTENT;
+    return wp_region_sets_remove(request->api->region_sets, request->captures[0], &request->watch, error);
+}
+
+bool wp_begin_regions_put(WpRequest *request, GError **error)
+{
+    const char *encoding = wp_request_parameter(request, "encoding");
+    return wp_name_check("regions", request->captures[0], error) && (!encoding || wp_encoding_check(encoding, error)) &&
+           wp_request_spool(request, error);
+}
+
+static json_t *read_upload(const WpRequest *request, GError **error)
+{
+    g_autofree char *path = wp_work_folder_upload_path(request->spool);
+    g_autoptr(GBytes) mapped = wp_file_map(path, error);
+    if (!mapped) return NULL;
+    const WpSpan body = wp_span_of_gbytes(mapped);
+    g_auto(WpSource) zip = {.fd = -1};
+    if (wp_span_starts_with(body, "PK"))
+        return wp_source_open(&zip, path, error)
+                   ? wp_shapefile_read(&zip, request->spool->path, wp_request_parameter(request, "encoding"), error)
+                   : NULL;
+    json_t *json = wp_json_parse(body, error);
+    if (!json)
+        g_prefix_error(error, "send GeoJSON, or a zip of a shapefile's files, with curl -T. This is no zip, and has ");
+    return json;
+}
+
+bool wp_handle_regions_put(WpRequest *request, GError **error)
+{
+    const char *name = request->captures[0];
+    g_autoptr(json_t) geojson = wp_watch_may_block(&request->watch, error) ? read_upload(request, error) : NULL;
+    g_autoptr(json_t) labelled =
+        geojson ? wp_geojson_labelled(geojson, wp_request_parameter(request, "label"), name, error) : NULL;
+    g_autoptr(WpRegions) regions =
+        labelled ? wp_region_sets_write(request->api->region_sets, name, labelled, &request->watch, error) : NULL;
+    if (!regions) return false;
+    json_t *labels = json_array();
+    for (uint32_t region = 0; region < wp_regions_count(regions); region++)
+        json_array_append_new(labels, json_string(wp_regions_label(regions, region)));
+    return wp_reply_json(request, json_pack("{s:s, s:i, s:o}", "name", name, "regions", (int)wp_regions_count(regions),
+                                            "labels", labels));
+}

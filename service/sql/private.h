@@ -1,0 +1,25 @@
+/* What the files of the SQLite engine share. */
+#pragma once
+#include "sql/sql.h"
+#include <sqlite3.h>
+
+typedef struct {
+    const WpSqlWorld *world;
+    const WpWatch *watch;
+    GError *error;       /* why a table or a function failed, if one did */
+    GHashTable *regions; /* by name, so that a statement sees one state of each set */
+} WpSqlRun;
+
+/* Caps what SQLite allocates on this thread, until it is called with 0. */
+void wp_sql_limit_memory(int64_t bytes);
+
+void wp_sql_add_tables(sqlite3 *db, WpSqlRun *run);
+void wp_sql_add_functions(sqlite3 *db, WpSqlRun *run);
+
+/* A number, or text that is one. */
+static inline bool wp_sql_number(sqlite3_value *value, double *number)
+{
+    const int type = sqlite3_value_numeric_type(value);
+    *number = sqlite3_value_double(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
