@@ -20,16 +20,21 @@ paths:
         - $ref: "#/components/parameters/tag"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/f"
       responses:
         "200":
           description: One page of places
           content:
             application/geo+json: {schema: {$ref: "#/components/schemas/Places"}}
+            text/csv: &csv {schema: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
   /count:
     get:
       summary: The exact number of places in the dataset, a box or a circle
       parameters:
+        - {name: by, in: query, description: "A tag's key, or regions:NAME", schema: {type: string}}
         - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
         - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
         - $ref: "#/components/parameters/radius"
@@ -38,19 +43,25 @@ paths:
         - $ref: "#/components/parameters/tag"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/f"
       responses:
         "200":
           description: The count
           content:
             application/json: {schema: {$ref: "#/components/schemas/Count"}}
+            text/csv: *csv
         default: {$ref: "#/components/responses/Problem"}
   /datasets:
     get:
       summary: Every published dataset
+      parameters: [{$ref: "#/components/parameters/f"}]
       responses:
         "200":
           description: By name
           content:
+            text/csv: *csv
             application/json:
               schema:
                 type: object
@@ -77,10 +88,12 @@ paths:
   /jobs:
     get:
       summary: The newest 1000 jobs
+      parameters: [{$ref: "#/components/parameters/f"}]
       responses:
         "200":
           description: Newest first
           content:
+            text/csv: *csv
             application/json:
               schema:
                 type: object
@@ -96,6 +109,11 @@ paths:
           description: By default made from the file's name. With neither it is `places`, which is then never replaced.
           schema: {$ref: "#/components/schemas/Name"}
         - {name: objects, in: query, schema: {type: string, enum: [nodes]}}
+        - {name: lat, in: query, description: A table's latitude column, schema: {type: string}}
+        - {name: lon, in: query, description: A table's longitude column, schema: {type: string}}
+        - {name: encoding, in: query, description: "A table's, unless it is UTF-8", schema: {type: string}}
+        - {name: delimiter, in: query, description: "One character, or tab", schema: {type: string}}
+        - {name: quote, in: query, schema: {type: string, enum: [none]}}
       requestBody:
         required: true
         content:
@@ -148,6 +166,78 @@ paths:
       responses: *job
     post: *submit
     put: *submit
+  /regions:
+    get:
+      summary: The names of the sets of regions
+      parameters: [{$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: In order
+          content:
+            text/csv: *csv
+            application/json:
+              schema: {type: object, required: [regions], properties: {regions: {type: array, items: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /regions/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      summary: A set of regions
+      responses:
+        "200":
+          description: MultiPolygons, each with the property `label`
+          content:
+            application/geo+json: {schema: {type: object, required: [type, features]}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      summary: Store a set of regions, replacing any of that name
+      parameters:
+        - {name: label, in: query, description: The field that labels them, schema: {type: string, default: name}}
+        - {name: encoding, in: query, description: Of a shapefile's attributes, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/geo+json: {schema: {type: object}}
+          application/zip: {schema: {type: string, format: binary}}
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, regions, labels]
+                properties:
+                  name: {type: string}
+                  regions: {type: integer}
+                  labels: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      summary: Remove a set of regions
+      responses:
+        "204": {description: Removed}
+        default: {$ref: "#/components/responses/Problem"}
+  /sql:
+    post:
+      summary: One read-only statement, on SQLite or on Hive
+      parameters: [{$ref: "#/components/parameters/engine"}, {$ref: "#/components/parameters/f"}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {type: object, required: [sql], properties: {sql: {type: string}}}}
+      responses:
+        "200":
+          description: The whole result
+          content:
+            text/csv: *csv
+            application/json:
+              schema:
+                type: object
+                required: [engine, columns, rows]
+                properties:
+                  engine: {type: string}
+                  columns: {type: array, items: {type: string}}
+                  rows: {type: array, items: {type: array, items: {nullable: true}}}
+        default: {$ref: "#/components/responses/Problem"}
   /healthz:
     get:
       summary: Whether the process answers
@@ -200,6 +290,7 @@ components:
               title: {type: string}
               status: {type: integer}
               detail: {type: string}
+              position: {type: integer, description: "Of a syntax error in `where`, in characters from 1"}
   parameters:
     name: {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
     dataset:
@@ -208,6 +299,9 @@ components:
       description: Optional while there is only one
       schema: {$ref: "#/components/schemas/Name"}
     engine: {name: engine, in: query, schema: {type: string, enum: [local, hive]}}
+    where: {name: where, in: query, description: A subset of CQL2 text, schema: {type: string, maxLength: 8000}}
+    within: {name: within, in: query, description: REGIONS/LABEL, schema: {type: string}}
+    f: {name: f, in: query, schema: {type: string, enum: [json, csv], default: json}}
     radius: {name: radius, in: query, description: "Metres, or such as 10km or 5mi", schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 10}}
     next:
@@ -273,6 +367,10 @@ components:
       required: [count, dataset, version, engine]
       properties:
         count: {type: integer}
+        groups:
+          type: array
+          description: With `by`, the largest first
+          items: {type: object, required: [value, count], properties: {value: {type: string}, count: {type: integer}}}
         dataset: {type: string}
         version: {type: string}
         engine: {type: string}
@@ -302,7 +400,7 @@ components:
               count: {type: integer}
     Job:
       type: object
-      required: [id, dataset, state, stage, progress, version, error, counts, stages]
+      required: [id, dataset, state, stage, progress, version, error, counts, bad_rows, stages]
       properties:
         id: {type: string}
         dataset: {type: string}
@@ -318,6 +416,10 @@ components:
           properties:
             skipped: {type: object, additionalProperties: {type: integer}}
           additionalProperties: {type: integer}
+        bad_rows:
+          type: array
+          description: The first ten
+          items: {type: object, required: [line, reason], properties: {line: {type: integer}, reason: {type: string}}}
         stages:
           type: object
           description: Seconds, summed over threads

@@ -42,7 +42,7 @@ class DataFolder:
 
     def places(self, dataset="sample"):
         places = (
-            Place(row["kind"], row["id"], row["lat"], row["lon"], dict(row["tags"]))
+            Place(row["kind"], row["id"], row["lat"], row["lon"], dict(row["tags"] or ()))
             for row in self.rows(dataset)
         )
         return sorted(places, key=by_identity)
