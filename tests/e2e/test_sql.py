@@ -108,7 +108,8 @@ def test_a_result_past_the_row_cap_is_an_error(service):
     "statement",
     [
         "SELECT length(randomblob(300000000))",
-        FOREVER + "SELECT length(group_concat(hex(zeroblob(500000)))) FROM n",
+        FOREVER
+        + "SELECT length(group_concat(hex(zeroblob(500000)))) FROM (SELECT i FROM n LIMIT 600)",
         pytest.param(FOREVER + "SELECT hex(zeroblob(500000)) FROM n", marks=pytest.mark.slow),
     ],
 )
