@@ -12,6 +12,8 @@ import hive_speed
 import import_speed
 import join_speed
 import near_rate
+import page_cost
+import tile_cost
 from measuring import Setting
 from support.paths import REPOSITORY, SHARED
 
@@ -19,6 +21,8 @@ from support.paths import REPOSITORY, SHARED
 BENCHMARKS = {
     "import": import_speed.run,
     "near": near_rate.run,
+    "tiles": tile_cost.run,
+    "pages": page_cost.run,
     "join": join_speed.run,
     "hive": hive_speed.run,
     "cluster_import": cluster_import.run,

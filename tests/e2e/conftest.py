@@ -7,8 +7,11 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from support import pbf
+from support.browsing import TOWN
 from support.client import TOKEN
 from support.folder import DataFolder
+from support.page_watch import PageWatch
 from support.program import Program
 from support.service import Service
 from support.tile_server import TileServer
@@ -96,22 +99,17 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A tab that fails its test on a script error, a dialog, or a request to another machine."""
-    faults = []
-
-    def note_dialog(dialog):
-        faults.append(f"a dialog opened: {dialog.message}")
-        dialog.dismiss()
-
-    def note_request(request):
-        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
-            faults.append(f"the page asked for {request.url}")
-
+def page(browser, tiles):
+    """A tab that fails its test on any error, a dialog, or a request to a third party."""
     page = browser.new_page(viewport={"width": 1280, "height": 800})
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("dialog", note_dialog)
-    page.on("request", note_request)
+    watch = PageWatch(page, tiles.origin)
     yield page
+    faults = list(watch.faults)
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def town(service):
+    service.load(pbf.extract(TOWN), "town")
+    return service

@@ -51,6 +51,6 @@ def test_andorra_from_curl_to_the_map(serve, page):
     assert (ids(cafes)[0], distances(cafes)[0]) == ("n4268047996", 133.701)
 
     page.goto(f"{service.origin}/?dataset=andorra&lat=42.5078&lon=1.5211&tag=amenity=cafe")
-    expect(page.locator("#places > li").first).to_contain_text(names(cafes)[0])
+    expect(page.locator("#places > tr").first).to_contain_text(names(cafes)[0])
     expect(page.locator(".place-marker").first).to_be_in_viewport()
     page.screenshot(path=SCREENSHOT, animations="disabled")

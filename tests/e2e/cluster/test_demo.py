@@ -22,8 +22,8 @@ def assert_shows_florists_from_hive(client, page):
     florists = client.near(60.1699, 24.9384, tag="shop=florist")
     assert (florists["engine"], ids(florists)[0]) == ("hive", "n6049453042")
     page.goto(f"{client.origin}/?dataset=helsinki&lat=60.1699&lon=24.9384&tag=shop=florist")
-    expect(page.locator("#places > li")).to_have_count(len(ids(florists)))
-    expect(page.locator("#places > li").first).to_contain_text(names(florists)[0])
+    expect(page.locator("#places > tr")).to_have_count(len(ids(florists)))
+    expect(page.locator("#places > tr").first).to_contain_text(names(florists)[0])
     expect(page.locator("#engine-used")).to_contain_text("hive")
 
 

@@ -37,11 +37,15 @@ class _Handler(BaseHTTPRequestHandler):
 class TileServer(ThreadingHTTPServer):
     """Records each request as (path, referer), and refuses it while `broken` is set."""
 
+    # A map asks for a screenful at once.
+    request_queue_size = 128
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests = []
         self.broken = False
-        self.url_template = f"http://127.0.0.1:{self.server_port}/{{z}}/{{x}}/{{y}}.png"
+        self.origin = f"http://127.0.0.1:{self.server_port}"
+        self.url_template = self.origin + "/{z}/{x}/{y}.png"
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()

@@ -1,0 +1,71 @@
+"""What a user does on the map page, and a small town to do it in."""
+
+import re
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from playwright.sync_api import expect
+from shapely import box
+
+from support.pbf import Node
+
+TOWN = [
+    Node(1, 47.001, 9, {"amenity": "cafe", "name": "Café Central"}),
+    Node(2, 47.002, 9, {"shop": "florist", "name": "Rosa", "opening_hours": "Mo-Fr 08:00-18:00"}),
+    Node(3, 47.003, 9, {"amenity": "cafe", "name": "Bohne"}),
+]
+TOWN_NAMES = ["Café Central", "Rosa", "Bohne"]
+QUARTERS = [("North", box(8.99, 47.0015, 9.01, 47.01)), ("South", box(8.99, 46.99, 9.01, 47.0015))]
+
+
+def visit(page, service, **state):
+    return page.goto(f"{service.origin}/?{urlencode(state)}")
+
+
+def expect_places(page, names):
+    expect(page.locator("#places > tr")).to_have_count(len(names))
+    expect(page.locator("#places > tr")).to_contain_text(names)
+    expect(page.locator(".place-marker")).to_have_count(len(names))
+
+
+def state_in_url(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def expect_state(page, name):
+    """Waits for the URL to hold that name, and returns its value."""
+    expect(page).to_have_url(re.compile(f"[?&]{name}=[^&]"))
+    return state_in_url(page)[name]
+
+
+def type_into(page, selector, text):
+    page.fill(selector, text)
+    page.press(selector, "Enter")
+
+
+def settle(page):
+    """Lets the page draw twice, and Playwright deliver its events. Returns True."""
+    return page.evaluate(
+        "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))"
+    )
+
+
+def pick_file(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.set_input_files("#file", file)
+
+
+def drop_file(page, name, content):
+    script = """([name, bytes]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(bytes)], name));
+        return transfer;
+    }"""
+    transfer = page.evaluate_handle(script, [name, list(content)])
+    for event in ("dragenter", "dragover", "drop"):
+        page.dispatch_event("body", event, {"dataTransfer": transfer})
+
+
+def download(page, selector):
+    with page.expect_download() as started:
+        page.click(selector)
+    return started.value.path().read_bytes().decode("utf-8-sig")

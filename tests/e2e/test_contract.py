@@ -1,0 +1,90 @@
+"""api/openapi.yaml tells the truth, and all of it."""
+
+import re
+
+from support import pbf, regions
+from support.browsing import QUARTERS, TOWN
+from support.client import next_link
+from support.contract import CheckedClient
+from support.paths import REPOSITORY
+
+FILTERS = {
+    "tag": "amenity",
+    "q": "e",
+    "bbox": "8,46,10,48",
+    "where": "lat > 0",
+    "within": "zones/North",
+}
+FILE = pbf.extract([*TOWN, pbf.Node(4, 47.004, 9)])
+
+
+def shape_of(path):
+    return re.sub(r"[^/]*[{*][^/]*", "{}", path)
+
+
+def test_every_route_is_described():
+    table = (REPOSITORY / "service/http/routes.c").read_text()
+    rows = re.findall(r'\{"([A-Z ]+)",\s*"(/[^"]*)"', table)
+    routes = {(m.lower(), shape_of(path)) for methods, path in rows for m in methods.split()}
+    assert {(method, shape_of(path)) for method, path in CheckedClient("").operations} == routes
+
+
+def run_jobs(client):
+    for method in ("POST", "PUT"):
+        for path in ("/jobs", "/jobs/town.osm.pbf"):
+            job = client.request(method, path, FILE, dataset="town", objects="nodes").json(202)
+            assert client.finish(job)["state"] == "done"
+    assert client.finish(client.submit(b"<html>Not found</html>"))["state"] == "failed"
+    client.load(b"name,lat,lon\nA,1,2\nB,north,2\n", "shops")
+    client.load(pbf.extract([]), "nothing")
+
+
+def ask_questions(client):
+    for path in ("/jobs", "/datasets", "/regions"):
+        client.get(path).json()
+    for name in ("town", "shops", "nothing"):
+        client.get(f"/datasets/{name}").json()
+        client.get(f"/collections/{name}").json()
+        client.get(f"/collections/{name}/items").json()
+        client.pages(47, 9, dataset=name, limit=3)
+    for form in ("json", "csv"):
+        asked = FILTERS | {"dataset": "town", "engine": "local", "f": form}
+        assert client.get("/near", lat=47, lon=9, radius="5km", **asked).status == 200
+        for by in ("name", "regions:zones"):
+            assert client.get("/count", by=by, **asked).status == 200
+        assert client.sql("SELECT name, lat, NULL FROM town", engine="local", f=form).status == 200
+    client.count(dataset="town")
+
+
+def browse(client):
+    for path in ("/", "/conformance", "/collections", "/collections/town/items/n4"):
+        client.get(path, f="json").json()
+    items = "/collections/town/items"
+    client.get(items, datetime="2020-01-01T00:00:00Z", **FILTERS).json()
+    client.get(items, filter="lat > 0", **{"filter-lang": "cql2-text"}).json()
+    client.follow(next_link(client.get(items, limit=1).json())).json()
+    tile = client.get("/tiles/town/0/0/0.png", v=1, **FILTERS)
+    client.get("/tiles/town/0/0/0.png", headers={"If-None-Match": tile.headers["ETag"]}, **FILTERS)
+    client.get("/", f="html")
+    for path in ("/healthz", "/readyz", "/metrics", "/openapi.yaml", "/web/style.css"):
+        assert client.get(path).status == 200
+    if ("get", "/openapi.json") in client.operations:
+        client.get("/openapi.json").json()
+
+
+def test_every_operation_replies_as_described(service, data):
+    client = CheckedClient(service.origin)
+    run_jobs(client)
+    with data.lease("town"):
+        client.delete(f"/jobs/{client.submit(FILE, 'town')['id']}").json()
+    client.put_regions(regions.geojson(QUARTERS), label="name").json()
+    client.get("/regions/zones").json()
+    ask_questions(client)
+    browse(client)
+
+    client.get("/count", dataset="town", where="name =").problem(400)
+    client.get("/tiles/town/23/0/0.png").problem(400)
+    client.get("/collections/town/items/n99").problem(404)
+    client.delete("/regions/zones")
+    client.delete("/datasets/shops")
+    assert client.succeeded == client.operations

@@ -1,0 +1,74 @@
+"""Regions and SQL on the map page."""
+
+import re
+
+from playwright.sync_api import expect
+
+from support import regions, texts
+from support.browsing import QUARTERS, TOWN_NAMES, expect_places, expect_state, visit
+
+
+def run_sql(page, statement):
+    page.fill("#sql", statement)
+    page.click("#sql-run")
+
+
+def test_regions_are_shaded_by_count_and_narrow_the_question(town, page):
+    (_, north), south = QUARTERS
+    town.put_regions(regions.geojson([(texts.MARKUP, north), south])).json()
+    visit(page, town, lat=47, lon=9)
+    expect_places(page, TOWN_NAMES)
+    page.click("#tab-regions")
+    page.select_option("#regions", "zones")
+    rows = page.locator("#region-counts tr:has(td)")
+    expect(rows).to_contain_text([re.compile(r"alert\(1\)>\s*2"), re.compile(r"South\s*1")])
+    expect(page.locator("path.region")).to_have_count(2)
+    shades = page.locator("path.region").evaluate_all(
+        "all => all.map(shape => getComputedStyle(shape)).map(s => s.fill + s.fillOpacity)"
+    )
+    assert shades[0] != shades[1]
+    expect(page.locator("img[src='x']")).to_have_count(0)
+
+    rows.nth(1).click()
+    assert expect_state(page, "within") == "zones/South"
+    page.click("#tab-places")
+    expect_places(page, ["Café Central"])
+    expect(page.locator("#within")).to_contain_text("South")
+    page.click("#within")
+    expect_places(page, TOWN_NAMES)
+
+
+def test_sql_rows_reach_the_map_when_they_have_coordinates(town, page):
+    visit(page, town)
+    page.click("#tab-sql")
+    run_sql(page, "SELECT name, lat, lon FROM town ORDER BY lat")
+    expect(page.locator("#sql-rows tr:has(td)")).to_contain_text(TOWN_NAMES)
+    expect(page.locator("path.sql-dot")).to_have_count(3)
+
+    run_sql(page, f"SELECT '{texts.MARKUP}' AS \"{texts.MARKUP}\"")
+    expect(page.locator("#sql-rows tr:has(td)")).to_contain_text([texts.MARKUP])
+    expect(page.locator("path.sql-dot, img[src='x']")).to_have_count(0)
+
+    run_sql(page, "SELECT absent FROM town")
+    reason = town.sql("SELECT absent FROM town").problem(400)
+    expect(page.locator("#sql-status")).to_contain_text(reason)
+    expect(page.locator("#sql-rows td")).to_have_count(0)
+
+
+def test_sql_from_a_link_waits_to_be_run(town, page):
+    asked = []
+    page.on("request", lambda request: asked.append(request.method))
+    visit(page, town, tab="sql", sql="SELECT 6 * 7")
+    expect(page.locator("#sql")).to_have_value("SELECT 6 * 7")
+    expect(page.locator(".density img.leaflet-tile-loaded, path.place-dot").first).to_be_attached()
+    assert "POST" not in asked
+    page.click("#sql-run")
+    expect(page.locator("#sql-rows td")).to_have_text("42")
+    assert asked.count("POST") == 1
+
+
+def test_without_hive_there_is_no_engine_to_choose(town, page):
+    assert town.get("/datasets").json()["engines"] == ["local"]
+    visit(page, town, lat=47, lon=9)
+    expect(page.locator("#engine-used")).to_contain_text("local")
+    expect(page.locator("#engine")).to_be_hidden()
