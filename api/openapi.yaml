@@ -68,6 +68,7 @@ paths:
                 required: [datasets]
                 properties:
                   datasets: {type: array, items: {$ref: "#/components/schemas/Dataset"}}
+                  engines: {type: array, items: {type: string}, description: The default first}
                   problems: {type: array, items: {type: string}, description: Why the store or a dataset cannot be read}
         default: {$ref: "#/components/responses/Problem"}
   /datasets/{name}:
@@ -264,9 +265,125 @@ paths:
         "200": {description: OpenAPI 3.0, content: {application/yaml: {schema: {type: string}}}}
   /:
     get:
-      summary: The map page
+      summary: The map page, or to a client that asks for JSON, the landing page of OGC API Features
+      parameters: [{name: f, in: query, schema: {type: string, enum: [html, json]}}]
       responses:
-        "200": {description: HTML, content: {text/html: {schema: {type: string}}}}
+        "200":
+          description: Either
+          content:
+            text/html: {schema: {type: string}}
+            application/json:
+              schema: {type: object, required: [links], properties: {links: {$ref: "#/components/schemas/Links"}}}
+  /openapi.json:
+    get:
+      summary: This description, as JSON
+      parameters: [{$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: OpenAPI 3.0
+          content:
+            "application/vnd.oai.openapi+json;version=3.0": {schema: {type: object}}
+  /conformance:
+    get:
+      summary: The classes of OGC API Features that hold
+      parameters: [{$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: Their URIs
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [conformsTo]
+                properties:
+                  conformsTo: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /collections:
+    get:
+      summary: The datasets, as collections
+      parameters: [{$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: By name
+          content:
+            text/csv: *csv
+            application/json:
+              schema:
+                type: object
+                required: [links, collections]
+                properties:
+                  links: {$ref: "#/components/schemas/Links"}
+                  collections: {type: array, items: {$ref: "#/components/schemas/Collection"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /collections/{name}:
+    get:
+      summary: One collection
+      parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: Its extent and links
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Collection"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /collections/{name}/items:
+    get:
+      summary: The matching places, in stored order. A limit over the maximum is taken as the maximum.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/next"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/f"
+        - {name: filter, in: query, description: Another name for `where`, schema: {type: string}}
+        - {name: filter-lang, in: query, schema: {type: string, enum: [cql2-text]}}
+        - {name: datetime, in: query, description: "Places have no time, so any matches", schema: {type: string}}
+      responses:
+        "200":
+          description: One page of places
+          content:
+            text/csv: *csv
+            application/geo+json: {schema: {$ref: "#/components/schemas/Places"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /collections/{name}/items/{id}:
+    get:
+      summary: One place
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: id, in: path, required: true, schema: {type: string, example: n123}}
+        - $ref: "#/components/parameters/f"
+      responses:
+        "200":
+          description: The place
+          content:
+            application/geo+json: {schema: {$ref: "#/components/schemas/Place"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tiles/{name}/{z}/{x}/{y}.png:
+    get:
+      summary: Where the matching places are dense, as a Web Mercator tile
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: z, in: path, required: true, schema: {type: integer, minimum: 0, maximum: 22}}
+        - {name: x, in: path, required: true, schema: {type: integer, minimum: 0}}
+        - {name: "y", in: path, required: true, schema: {type: integer, minimum: 0}}
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - {name: v, in: query, description: "Ignored, so that a page can force new tiles", schema: {type: string}}
+      responses:
+        "200":
+          description: 256 pixels square
+          headers:
+            ETag: {schema: {type: string}}
+          content:
+            image/png: {schema: {type: string, format: binary}}
+        "304": {description: The same as the client has}
+        default: {$ref: "#/components/responses/Problem"}
   /web/{file}:
     get:
       summary: The page's scripts and styles
@@ -321,23 +438,38 @@ components:
       description: West, south, east and north, edges included. West beyond east crosses the antimeridian.
       style: form
       explode: false
-      schema: {type: array, minItems: 4, maxItems: 4, items: {type: number}}
+      schema: {type: array, minItems: 4, maxItems: 6, items: {type: number}}
   schemas:
     Name: {type: string, pattern: "^[a-z][a-z0-9]*(_[a-z0-9]+)*$", maxLength: 48}
     Latitude: {type: number, minimum: -90, maximum: 90}
     Longitude: {type: number, minimum: -180, maximum: 180}
-    Link:
+    Links:
+      type: array
+      items:
+        type: object
+        required: [rel, type, href]
+        properties:
+          rel: {type: string}
+          type: {type: string}
+          href: {type: string}
+    Collection:
       type: object
-      required: [rel, href]
+      required: [id, links]
       properties:
-        rel: {type: string}
-        href: {type: string}
+        id: {type: string}
+        title: {type: string}
+        attribution: {type: string}
+        itemType: {type: string}
+        crs: {type: array, items: {type: string}}
+        extent: {type: object}
+        links: {$ref: "#/components/schemas/Links"}
     Place:
       type: object
       required: [type, id, geometry, properties]
       properties:
         type: {type: string, enum: [Feature]}
         id: {type: string, example: n123}
+        links: {$ref: "#/components/schemas/Links"}
         geometry:
           type: object
           required: [type, coordinates]
@@ -360,7 +492,9 @@ components:
         version: {type: string}
         engine: {type: string}
         attribution: {type: string, nullable: true}
-        links: {type: array, items: {$ref: "#/components/schemas/Link"}}
+        links: {$ref: "#/components/schemas/Links"}
+        numberReturned: {type: integer}
+        numberMatched: {type: integer, description: For items when it is cheap to count}
         features: {type: array, items: {$ref: "#/components/schemas/Place"}}
     Count:
       type: object
@@ -384,6 +518,7 @@ components:
         version: {type: string}
         attribution: {type: string, nullable: true}
         objects: {type: string}
+        focus: {type: array, nullable: true, items: {type: number}, description: A box around nearly all places}
         sizes:
           type: object
           description: Bytes of the source, the Parquet and the index

@@ -1,90 +1,139 @@
-/** The map page. The URL's query is its state. */
+/** Ties the controls to the state, and the state to what is shown. */
 import { getJson } from "./api.js";
-import { placeMarker, placeRow } from "./places.js";
+import { pressChips, showChips } from "./chips.js";
+import { showDensity } from "./density.js";
+import { element, say } from "./dom.js";
+import { offerImport } from "./importer.js";
+import { followView, map, setCredit, showBox } from "./map.js";
+import { askNear } from "./near.js";
+import { listRegions, shadeRegions } from "./regions.js";
+import { suggestSql } from "./sql.js";
+import * as state from "./state.js";
+import "./takeaway.js";
 
 const TYPING_PAUSE_MS = 150;
+const BOXES = ["tag", "q", "where", "radius"];
+const TABS = ["places", "regions", "sql"];
 
-/** @param {string} id */
-const element = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-
-const state = new URLSearchParams(location.search);
-const map = L.map("map", { maxZoom: 19, worldCopyJump: true }).setView([20, 0], 2);
-const shown = L.featureGroup().addTo(map);
 /** @type {import("./api.js").Dataset[]} */
 let datasets = [];
-let asking = new AbortController();
+/** What the density and the regions show, which a click on the map does not change. */
+let drawn = "";
 
-/** @param {boolean} fit whether to bring the answer into view */
-async function ask(fit) {
-  asking.abort();
-  asking = new AbortController();
-  const query = new URLSearchParams();
-  for (const name of ["dataset", "tag", "q"]) if (element(name).value) query.set(name, element(name).value);
-  for (const name of ["lat", "lon"]) query.set(name, state.get(name) ?? "");
-  history.replaceState(null, "", `?${query}`);
-
-  /** @type {import("./api.js").Place[]} */
-  let places = [];
-  try {
-    const answer = await getJson(`near?${query}`, asking.signal);
-    places = answer.features;
-    element("engine-used").textContent = `Answered by the ${answer.engine} engine`;
-    element("status").textContent = places.length ? "Click the map to ask there." : "No place matches.";
-  } catch (error) {
-    if (/** @type {Error} */ (error).name === "AbortError") return;
-    element("status").textContent = /** @type {Error} */ (error).message;
-  }
-  element("places").replaceChildren(...places.map(placeRow));
-  shown.clearLayers();
-  if (!places.length) return;
-  shown.addLayer(L.circleMarker([Number(state.get("lat")), Number(state.get("lon"))], { radius: 6, color: "#c2410c" }));
-  places.forEach((place, index) => shown.addLayer(placeMarker(place, index, Number(state.get("lon")))));
-  if (fit) map.fitBounds(shown.getBounds(), { padding: [60, 60], maxZoom: 18, animate: false });
-}
+const current = () => datasets.find(({ name }) => name === state.get("dataset"));
 
 /** @param {L.LatLng} point */
-function setPoint(point) {
-  state.set("lat", point.lat.toFixed(6));
-  state.set("lon", point.wrap().lng.toFixed(6));
+const pointAt = (point) => ({ lat: Math.max(-90, Math.min(90, point.lat)).toFixed(6), lon: point.wrap().lng.toFixed(6) });
+
+/**
+ * @param {Record<string, string>} changes
+ * @param {Parameters<typeof askNear>[0]} fit
+ */
+async function ask(changes, fit = "if-hidden") {
+  state.set(changes);
+  pressChips();
+  element("within").hidden = !state.get("within");
+  element("within").textContent = `In ${state.get("within").replace(/^.*?\//, "")} ✕`;
+  const dataset = current();
+  if (!(await askNear(fit)) || !dataset) return;
+  const wanted = `${dataset.version} ${state.query([...state.FILTERS, "regions", "engine"])}`;
+  if (wanted === drawn) return;
+  drawn = wanted;
+  showDensity(dataset, state.query(state.FILTERS));
+  shadeRegions((within) => change({ within, ...pointAt(map.getCenter()) }, "never"));
 }
 
-/** @param {boolean} keepPoint */
-function openDataset(keepPoint) {
-  const bbox = datasets.find(({ name }) => name === element("dataset").value)?.bbox;
-  if (bbox) map.fitBounds(L.latLngBounds([bbox[1], bbox[0]], [bbox[3], bbox[2]]), { animate: false });
-  if (!keepPoint) setPoint(map.getCenter());
-  ask(keepPoint);
+/**
+ * A new question, to which the marked place may be no answer.
+ * @param {Record<string, string>} changes
+ * @param {Parameters<typeof askNear>[0]} [fit]
+ */
+function change(changes, fit) {
+  for (const name of BOXES) if (name in changes && element(name).value.trim() !== changes[name]) element(name).value = changes[name];
+  if (!element("explore").hidden) ask({ ...changes, place: "" }, fit);
+}
+
+/** @param {string} chosen */
+function showTab(chosen) {
+  for (const tab of TABS) {
+    element(`tab-${tab}`).ariaSelected = String(tab === chosen);
+    element(`panel-${tab}`).hidden = tab !== chosen;
+  }
+  state.set({ tab: chosen === TABS[0] ? "" : chosen });
+}
+
+/** @param {boolean} keepView */
+function showDataset(keepView) {
+  const dataset = current();
+  const box = dataset?.focus ?? dataset?.bbox;
+  const hasPoint = Boolean(state.get("lat") && state.get("lon"));
+  if (box && !keepView) showBox(box);
+  if (dataset) showChips(dataset, (tag) => change({ tag }));
+  setCredit(dataset?.attribution);
+  suggestSql(state.get("dataset"));
+  for (const name of BOXES) element(name).value = state.get(name);
+  ask(hasPoint ? {} : pointAt(map.getCenter()), hasPoint && !keepView ? "always" : "never");
+}
+
+/** @param {string} dataset */
+function startAfresh(dataset) {
+  state.set({ dataset, lat: "", lon: "", radius: "", tag: "", q: "", where: "", within: "", place: "" });
+}
+
+/** @param {boolean} keepView */
+async function load(keepView) {
+  const listing = await getJson("datasets");
+  datasets = listing.datasets;
+  element("dataset").hidden = element("import-open").hidden = element("explore").hidden = !datasets.length;
+  if (!datasets.length) {
+    element("import").hidden = false;
+    return say("status", listing.problems.length ? new Error(listing.problems[0]) : "There is no dataset yet.");
+  }
+  const chosen = state.get("dataset") || datasets[0].name;
+  state.set({ dataset: chosen });
+  const names = new Set([...datasets.map(({ name }) => name), chosen]);
+  element("dataset").replaceChildren(...[...names].map((name) => new Option(name, name, false, name === chosen)));
+  element("engine").hidden = listing.engines.length < 2;
+  element(`engine-${listing.engines.includes(state.get("engine")) ? state.get("engine") : listing.engines[0]}`).checked = true;
+  showTab(TABS.includes(state.get("tab")) ? state.get("tab") : TABS[0]);
+  showDataset(keepView);
+  await listRegions();
+}
+
+function locate() {
+  say("status", "Finding where you are…");
+  navigator.geolocation.getCurrentPosition(
+    ({ coords }) => change(pointAt(L.latLng(coords.latitude, coords.longitude)), "always"),
+    (error) => say("status", new Error(`The browser gave no location: ${error.message}`)),
+    { timeout: 20_000 },
+  );
 }
 
 function listen() {
   let typing = 0;
-  map.on("click", (event) => {
-    setPoint(event.latlng);
-    ask(false);
-  });
-  element("dataset").addEventListener("change", () => openDataset(false));
-  for (const name of ["tag", "q"]) {
-    element(name).value = state.get(name) ?? "";
+  const readBoxes = () => change(Object.fromEntries(BOXES.map((name) => [name, element(name).value.trim()])));
+  for (const name of BOXES) {
     element(name).addEventListener("input", () => {
       clearTimeout(typing);
-      typing = setTimeout(ask, TYPING_PAUSE_MS, true);
+      typing = setTimeout(readBoxes, TYPING_PAUSE_MS);
     });
   }
+  for (const tab of TABS) element(`tab-${tab}`).addEventListener("click", () => showTab(tab));
+  for (const engine of ["local", "hive"]) element(`engine-${engine}`).addEventListener("change", () => ask({ engine }, "never"));
+  map.on("click", (event) => change(pointAt(event.latlng), "never"));
+  element("ask-centre").addEventListener("click", () => change(pointAt(map.getCenter()), "never"));
+  element("locate").addEventListener("click", locate);
+  element("within").addEventListener("click", () => change({ within: "" }, "never"));
+  element("regions").addEventListener("change", () => ask({ regions: element("regions").value }, "never"));
+  element("dataset").addEventListener("change", () => {
+    startAfresh(element("dataset").value);
+    showDataset(false);
+  });
+  offerImport((dataset) => {
+    startAfresh(dataset);
+    return load(false);
+  });
 }
 
-async function start() {
-  const tileUrl = document.querySelector("meta[name=tile-url]")?.getAttribute("content");
-  if (tileUrl) L.tileLayer(tileUrl, { maxZoom: 19 }).addTo(map);
-  map.attributionControl.addAttribution('© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors');
-  datasets = (await getJson("datasets")).datasets;
-  if (!datasets.length) throw new Error("There is no dataset yet. Send a PBF file to POST /jobs.");
-  const wanted = state.get("dataset");
-  if (wanted && !datasets.some(({ name }) => name === wanted)) element("dataset").append(new Option(wanted, wanted, false, true));
-  element("dataset").append(...datasets.map(({ name }) => new Option(name, name, false, name === wanted)));
-  listen();
-  openDataset(state.has("lat") && state.has("lon"));
-}
-
-start().catch((error) => {
-  element("status").textContent = error.message;
-});
+listen();
+load(followView()).catch((error) => say("status", error));

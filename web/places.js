@@ -1,49 +1,61 @@
-/** Places as list rows and markers. Their text comes from strangers, so it only ever becomes textContent. */
+/** The nearest places, as rows and markers that mark each other. */
+import { showDetail, title } from "./detail.js";
+import { element, gridRow, make } from "./dom.js";
+import { inView, map } from "./map.js";
+import * as state from "./state.js";
 
 /** @typedef {import("./api.js").Place} Place */
 
-/**
- * @param {string} className
- * @param {string} text
- */
-function span(className, text) {
-  return Object.assign(document.createElement("span"), { className, textContent: text });
-}
-
-/** @param {Place} place */
-function title(place) {
-  return place.properties.name || place.id;
-}
+export const markers = L.featureGroup().addTo(map);
+/** @type {Map<string, {place: Place, row: HTMLElement, marker: L.Marker}>} */
+export const listed = new Map();
 
 /** @param {number} metres */
 function distanceText(metres) {
-  return metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`;
+  return metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(metres < 100_000 ? 1 : 0)} km`;
 }
 
-/**
- * @param {Place} place
- * @param {number} index
- */
-export function placeRow(place, index) {
+/** @param {Place} [place] none takes the mark away */
+export function markPlace(place) {
+  state.set({ place: place?.id ?? "" });
+  for (const [id, { row, marker }] of listed) {
+    row.ariaSelected = String(id === place?.id);
+    marker.getElement()?.classList.toggle("selected", id === place?.id);
+  }
+  listed.get(place?.id ?? "")?.row.scrollIntoView({ block: "nearest" });
+  showDetail(place, () => markPlace());
+}
+
+/** @param {Place} place */
+function addPlace(place) {
+  const number = String(listed.size + 1);
+  const [lon, lat] = place.geometry.coordinates;
+  const icon = L.divIcon({ className: "place-marker", html: make("span", {}, number), iconSize: [24, 24] });
+  // The rows are the way in for the keyboard, so the markers add no stops.
+  const marker = L.marker(inView(lat, lon), { icon, title: title(place), keyboard: false, riseOnHover: true });
   const tags = Object.entries(place.properties.tags).filter(([key]) => key !== "name");
-  const row = document.createElement("li");
-  row.append(
-    span("number", `${index + 1}`),
-    span("name", title(place)),
-    span("distance", distanceText(place.properties.distance_m)),
-    span("tags", tags.map((tag) => tag.join("=")).join(" · ")),
+  const choose = () => {
+    markPlace(place);
+    map.panInside(marker.getLatLng(), { padding: [40, 40] });
+  };
+  const row = gridRow(
+    choose,
+    make("td", {}, make("span", { className: "number" }, number)),
+    make("td", { className: "wide" }, make("span", {}, title(place)), make("small", {}, tags.map((tag) => tag.join("=")).join(" · "))),
+    make("td", { className: "amount" }, distanceText(place.properties.distance_m ?? 0)),
   );
-  return row;
+  element("places").append(row);
+  markers.addLayer(marker.on("click", () => markPlace(place)));
+  listed.set(place.id, { place, row, marker });
 }
 
-/**
- * @param {Place} place
- * @param {number} index
- * @param {number} nearLon the marker goes on the copy of the world that is nearest to this
- */
-export function placeMarker(place, index, nearLon) {
-  const [ownLon, lat] = place.geometry.coordinates;
-  const lon = ownLon + 360 * Math.round((nearLon - ownLon) / 360);
-  const icon = L.divIcon({ className: "place-marker", html: span("", `${index + 1}`), iconSize: [24, 24] });
-  return L.marker([lat, lon], { icon }).bindPopup(span("", title(place)));
+/** @param {Place[]} places */
+export function addPlaces(places) {
+  places.forEach(addPlace);
+}
+
+export function clearPlaces() {
+  listed.clear();
+  markers.clearLayers();
+  element("places").replaceChildren();
 }

@@ -22,7 +22,7 @@ void wp_version_unref(WpVersion *version)
     if (--version->references) return;
     wp_index_free(version->index);
     wp_manifest_free(version->manifest);
-    json_decref(version->common_tags);
+    json_decref(version->summary);
     g_free(version);
 }
 
@@ -30,7 +30,7 @@ bool wp_version_warm(WpVersion *version, unsigned threads, const WpWatch *watch,
 {
     if (version->warm) return true;
     if (!wp_index_complete(version->index, threads, &version->index_size, watch, error)) return false;
-    version->common_tags = wp_index_common_tags(version->index, watch, error);
-    version->warm = version->common_tags != NULL;
+    version->summary = wp_index_summary(version->index, watch, error);
+    version->warm = version->summary != NULL;
     return version->warm;
 }

@@ -8,7 +8,7 @@ typedef struct {
     atomic_int references;
     /* Set by wp_version_warm, and read only once `warm` is true. */
     uint64_t index_size;
-    json_t *common_tags;
+    json_t *summary;
     atomic_bool warm;
     int64_t check_view_at_us; /* for the one thread that looks after Hive's views */
 } WpVersion;

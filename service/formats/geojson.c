@@ -8,6 +8,13 @@ void wp_feature_add_id(WpBytes *out, const WpTable *table, uint32_t row)
     wp_number_add_integer(out, table->ids[row]);
 }
 
+bool wp_feature_parse_id(const char *text, WpKind *kind, int64_t *id)
+{
+    for (*kind = WP_KIND_NODE; *kind < WP_KIND_ROW && *text != wp_kind_name(*kind)[0];)
+        ++*kind;
+    return g_ascii_string_to_signed(text + (*kind != WP_KIND_ROW), 10, INT64_MIN, INT64_MAX, id, NULL);
+}
+
 void wp_feature_add_tags(WpBytes *out, const WpTable *table, uint32_t row)
 {
     wp_bytes_add_byte(out, '{');
@@ -34,8 +41,10 @@ void wp_feature_add(WpBytes *out, const WpTable *table, uint32_t row, int64_t di
         wp_json_add_string(out, name);
     else
         wp_bytes_add_text(out, "null");
-    wp_bytes_add_text(out, ",\"distance_m\":");
-    wp_number_add_fixed(out, distance_mm, 3);
+    if (distance_mm >= 0) {
+        wp_bytes_add_text(out, ",\"distance_m\":");
+        wp_number_add_fixed(out, distance_mm, 3);
+    }
     wp_bytes_add_text(out, ",\"tags\":");
     wp_feature_add_tags(out, table, row);
     wp_bytes_add_text(out, "}}");

@@ -2,6 +2,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <zlib.h>
 
 enum { PIECE = 256 << 10, RATIO_MAX = 200, ANY_RATIO_UP_TO = 1 << 30 };
 
@@ -10,7 +11,9 @@ struct WpUnpacker {
     struct archive *archive;
     uint64_t position, unpacked;
     WpBytes input;
-    char output[PIECE];
+    z_stream gzip;
+    bool is_gzip, in_member;
+    char inflated[PIECE], output[PIECE];
 };
 
 static la_ssize_t read_source(struct archive *archive, void *data, const void **piece)
@@ -24,6 +27,29 @@ static la_ssize_t read_source(struct archive *archive, void *data, const void **
     unpacker->position += unpacker->input.size;
     *piece = unpacker->input.data;
     return (la_ssize_t)unpacker->input.size;
+}
+
+/* libarchive's own gzip reader ignores the checksum, and so would import damaged digits. */
+static la_ssize_t read_gzip(struct archive *archive, void *data, const void **piece)
+{
+    WpUnpacker *unpacker = data;
+    z_stream *stream = &unpacker->gzip;
+    stream->next_out = (Bytef *)unpacker->inflated;
+    stream->avail_out = PIECE;
+    while (stream->avail_out == PIECE) {
+        const la_ssize_t size =
+            stream->avail_in ? stream->avail_in : read_source(archive, data, (const void **)&stream->next_in);
+        if (size < 0 || (!size && !unpacker->in_member)) return size;
+        stream->avail_in = size;
+        const int status = inflate(stream, Z_NO_FLUSH);
+        unpacker->in_member = status != Z_STREAM_END;
+        if (status == Z_STREAM_END) inflateReset(stream);
+        if (status == Z_OK || status == Z_STREAM_END) continue;
+        archive_set_error(archive, EILSEQ, "gzip: %s", stream->msg ? stream->msg : "truncated input");
+        return ARCHIVE_FATAL;
+    }
+    *piece = unpacker->inflated;
+    return PIECE - stream->avail_out;
 }
 
 static la_int64_t seek_source(struct archive *archive G_GNUC_UNUSED, void *data, la_int64_t offset, int whence)
@@ -64,15 +90,20 @@ WpUnpacker *wp_unpacker_new(const WpSource *source, GError **error)
         !check_packing(wp_bytes_span(&unpacker->input), error))
         return NULL;
     /* Named one by one, since for some others libarchive would run a program. */
-    int (*const supports[])(struct archive *) = {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-                                                 archive_read_support_filter_xz,   archive_read_support_filter_zstd,
-                                                 archive_read_support_filter_lz4,  archive_read_support_format_tar,
-                                                 archive_read_support_format_raw,  archive_read_support_format_empty};
+    int (*const supports[])(struct archive *) = {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+                                                 archive_read_support_filter_zstd,  archive_read_support_filter_lz4,
+                                                 archive_read_support_format_tar,   archive_read_support_format_raw,
+                                                 archive_read_support_format_empty};
     for (size_t i = 0; i < G_N_ELEMENTS(supports); i++)
         supports[i](archive);
     if (wp_span_starts_with(wp_bytes_span(&unpacker->input), "PK")) archive_read_support_format_zip(archive);
-    archive_read_set_seek_callback(archive, seek_source);
-    return archive_read_open(archive, unpacker, NULL, read_source, NULL) == ARCHIVE_OK ||
+    unpacker->is_gzip = wp_span_starts_with(wp_bytes_span(&unpacker->input), "\x1f\x8b");
+    if (unpacker->is_gzip)
+        inflateInit2(&unpacker->gzip, 16 + MAX_WBITS);
+    else
+        archive_read_set_seek_callback(archive, seek_source);
+    return archive_read_open(archive, unpacker, NULL, unpacker->is_gzip ? read_gzip : read_source, NULL) ==
+                       ARCHIVE_OK ||
                    fail_unpacking(unpacker, error)
                ? g_steal_pointer(&unpacker)
                : NULL;
@@ -81,6 +112,7 @@ WpUnpacker *wp_unpacker_new(const WpSource *source, GError **error)
 void wp_unpacker_free(WpUnpacker *unpacker)
 {
     archive_read_free(unpacker->archive);
+    if (unpacker->is_gzip) inflateEnd(&unpacker->gzip);
     wp_bytes_clear(&unpacker->input);
     g_free(unpacker);
 }

@@ -163,7 +163,9 @@ static bool use_database(WpHiveSession *session, const char *database, const WpW
 {
     if (!database || g_strcmp0(database, session->database) == 0) return true;
     g_autofree char *sql = g_strdup_printf("USE `%s`", database);
-    if (!wp_hive_session_run(session, &(WpHiveStatement){sql}, &(bool){false}, watch, error)) return false;
+    g_autoptr(GError) cause = NULL;
+    if (!wp_hive_session_run(session, &(WpHiveStatement){sql}, &(bool){false}, watch, &cause))
+        return wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause); /* the first import makes it */
     g_free(session->database);
     session->database = g_strdup(database);
     return true;

@@ -9,17 +9,15 @@ void wp_question_clear(WpQuestion *question)
     g_clear_pointer(&question->version, wp_version_unref);
 }
 
-/* The cursor is VERSION.DISTANCE.KIND.ID. */
-static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpRank *after, GError **error)
+/* The version and the cursor, with dots between. */
+static bool parse_next(const char *text, char version[WP_ID_MAX + 1], int64_t cursor[3], GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ".", 5);
-    int64_t kind;
     if (g_strv_length(fields) != 4 || !wp_id_is_valid(fields[0]) ||
-        !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &after->distance_mm, NULL) ||
-        !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
-        !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &after->id, NULL))
+        !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &cursor[0], NULL) ||
+        !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &cursor[1], NULL) ||
+        !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &cursor[2], NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
-    after->kind = (WpKind)kind;
     g_strlcpy(version, fields[0], WP_ID_MAX + 1);
     return true;
 }
@@ -77,10 +75,11 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQuestion
     if (g_str_equal(name, "tag")) return wp_parse_tag(value, query->filter, error);
     if (g_str_equal(name, "q")) return wp_parse_q(value, query->filter, error);
     if (g_str_equal(name, "bbox")) return wp_parse_bbox(value, query->filter, error);
-    if (g_str_equal(name, "where")) return wp_parse_where(value, query->filter, &request->error_position, error);
+    if (g_str_equal(name, "where") || g_str_equal(name, "filter"))
+        return wp_parse_where(value, query->filter, &request->error_position, error);
     if (g_str_equal(name, "within")) return read_within(request, value, query->filter, error);
-    if (g_str_equal(name, "limit")) return wp_parse_limit(value, &query->limit, error);
-    if (g_str_equal(name, "next")) return parse_next(value, version, &query->after, error);
+    if (g_str_equal(name, "limit")) return wp_parse_limit(value, request->captures[0] != NULL, &query->limit, error);
+    if (g_str_equal(name, "next")) return question->has_cursor = parse_next(value, version, question->cursor, error);
     if (g_str_equal(name, "radius")) return question->has_radius = wp_parse_radius(value, &query->radius_mm, error);
     return true;
 }
@@ -89,12 +88,16 @@ bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error)
 {
     char version[WP_ID_MAX + 1] = "";
     question->query = wp_query_of_all();
-    if (!wp_engine_choose(request, wp_request_parameter(request, "engine"), &question->engine, error)) return false;
+    const char *in_path = request->captures[0];
+    if (!wp_engine_choose(request, in_path ? "local" : wp_request_parameter(request, "engine"), &question->engine,
+                          error))
+        return false;
     for (size_t i = 0; i < request->parameter_count; i++)
         if (!read_parameter(request, request->parameters[i], question, version, error)) return false;
     if (!read_origin(request, question, error)) return false;
-    question->version = wp_catalog_pin(request->api->catalog, wp_request_parameter(request, "dataset"),
-                                       *version ? version : NULL, error);
+    question->version =
+        wp_catalog_pin(request->api->catalog, in_path ? in_path : wp_request_parameter(request, "dataset"),
+                       *version ? version : NULL, error);
     return question->version != NULL;
 }
 
@@ -109,28 +112,16 @@ void wp_question_add_members(const WpQuestion *question, WpBytes *out)
     wp_bytes_add_byte(out, '"');
 }
 
-void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, WpRank last, WpBytes *out)
+void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, const int64_t cursor[3],
+                              WpBytes *out)
 {
     const WpManifest *manifest = question->version->manifest;
-    g_autoptr(GString) parameters = g_string_sized_new(200);
-    for (const WpParameter *given = request->parameters; given < request->parameters + request->parameter_count;
-         given++) {
-        if (g_str_equal(given->name, "next") || g_str_equal(given->name, "dataset")) continue;
-        g_string_append_c(parameters, '&');
-        g_string_append(parameters, given->name);
-        g_string_append_c(parameters, '=');
-        g_string_append_uri_escaped(parameters, given->value, ",:", FALSE);
-    }
-    wp_request_add_base_url(request, out);
-    wp_bytes_add_text(out, request->path);
     /* Named even if it was not, since a second dataset may arrive before the link is followed. */
-    wp_bytes_add_text(out, "?dataset=");
-    wp_bytes_add_text(out, manifest->dataset);
-    wp_bytes_add(out, parameters->str, parameters->len);
-    wp_bytes_add_text(out, "&next=");
+    const bool is_named = request->captures[0] || wp_request_parameter(request, "dataset");
+    wp_request_add_url(request, is_named ? NULL : &(WpParameter){"dataset", manifest->dataset}, "next", out);
+    wp_bytes_add_text(out, memchr(out->data, '?', out->size) ? "&next=" : "?next=");
     wp_bytes_add_text(out, manifest->version);
-    const int64_t cursor[] = {last.distance_mm, last.kind, last.id};
-    for (size_t i = 0; i < G_N_ELEMENTS(cursor); i++) {
+    for (size_t i = 0; i < 3; i++) {
         wp_bytes_add_byte(out, '.');
         wp_number_add_integer(out, cursor[i]);
     }

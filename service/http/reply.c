@@ -88,7 +88,8 @@ static bool accepts_gzip(const WpRequest *request)
 
 void wp_reply_compress(WpRequest *request)
 {
-    if (request->reply.size < GZIP_FROM || !accepts_gzip(request)) return;
+    if (request->reply.size < GZIP_FROM || g_str_equal(request->content_type, WP_TYPE_PNG) || !accepts_gzip(request))
+        return;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
     const size_t room = libdeflate_gzip_compress_bound(compressor, request->reply.size);
     WpBytes packed = {0};

@@ -86,3 +86,19 @@ bool wp_request_spool(WpRequest *request, GError **error)
     request->spool_file = wp_file_open(path, O_WRONLY | O_CREAT, error);
     return request->spool_file >= 0;
 }
+
+void wp_request_add_url(const WpRequest *request, const WpParameter *added, const char *left_out, WpBytes *out)
+{
+    g_autoptr(GString) query = g_string_sized_new(200);
+    for (size_t i = !added; i <= request->parameter_count; i++) {
+        const WpParameter parameter = i ? request->parameters[i - 1] : *added;
+        if (g_str_equal(parameter.name, left_out)) continue;
+        g_string_append_c(query, query->len ? '&' : '?');
+        g_string_append(query, parameter.name);
+        g_string_append_c(query, '=');
+        g_string_append_uri_escaped(query, parameter.value, ",:", FALSE);
+    }
+    wp_request_add_base_url(request, out);
+    wp_bytes_add_text(out, request->path);
+    wp_bytes_add(out, query->str, query->len);
+}

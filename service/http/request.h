@@ -94,3 +94,6 @@ bool wp_request_abandoned(const WpRequest *request);
 
 /* Sends the body to disk. For a route's `begin`. */
 WP_MUST_USE bool wp_request_spool(WpRequest *request, GError **error);
+
+/* Appends this request's own URL, with one more parameter unless that is NULL, and without the one named. */
+void wp_request_add_url(const WpRequest *request, const WpParameter *added, const char *left_out, WpBytes *out);

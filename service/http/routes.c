@@ -4,7 +4,7 @@
 #include "http/routes/handlers.h"
 #include "jobs/options.h"
 
-#define FILTERS "dataset engine tag q bbox where within f"
+#define FILTERS "tag q bbox where within"
 #define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_LANE_WAIT, wp_begin_job_submit, (size_t)256 << 30
 
 static bool handle_preflight(WpRequest *request, GError **error G_GNUC_UNUSED)
@@ -22,8 +22,15 @@ const WpRoute wp_routes[] = {
     [UNKNOWN] = {"*", "unknown", NULL, WP_ACCESS_OPEN},
     [PREFLIGHT] = {"OPTIONS", "*", NULL, WP_ACCESS_OPEN, handle_preflight},
     {"GET", "/healthz", "", WP_ACCESS_OPEN, wp_handle_health},
-    {"GET", "/near", FILTERS " lat lon radius limit next", WP_ACCESS_READ, wp_handle_near},
-    {"GET", "/count", FILTERS " lat lon radius by", WP_ACCESS_READ, wp_handle_count},
+    {"GET", "/near", FILTERS " dataset engine f lat lon radius limit next", WP_ACCESS_READ, wp_handle_near},
+    {"GET", "/count", FILTERS " dataset engine f lat lon radius by", WP_ACCESS_READ, wp_handle_count},
+    {"GET", "/tiles/{name}/{z}/{x}/{y}", FILTERS " v", WP_ACCESS_READ, wp_handle_tile},
+    {"GET", "/collections/{name}/items", FILTERS " filter filter-lang datetime f limit next", WP_ACCESS_READ,
+     wp_handle_items},
+    {"GET", "/collections/{name}/items/{id}", "f", WP_ACCESS_READ, wp_handle_item},
+    {"GET", "/collections/{name}", "f", WP_ACCESS_READ, wp_handle_collection},
+    {"GET", "/collections", "f", WP_ACCESS_READ, wp_handle_collection_list},
+    {"GET", "/conformance", "f", WP_ACCESS_OPEN, wp_handle_conformance},
     {"GET", "/datasets", "f", WP_ACCESS_READ, wp_handle_dataset_list},
     {"GET", "/datasets/{name}", "", WP_ACCESS_READ, wp_handle_dataset},
     {"DELETE", "/datasets/{name}", "", WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_LANE_WAIT},
@@ -41,6 +48,7 @@ const WpRoute wp_routes[] = {
     {"GET", "/readyz", "", WP_ACCESS_OPEN, wp_handle_ready},
     {"GET", "/metrics", "", WP_ACCESS_READ, wp_handle_metrics},
     {"GET", "/openapi.yaml", "", WP_ACCESS_OPEN, wp_handle_asset},
+    {"GET", "/openapi.json", "f", WP_ACCESS_OPEN, wp_handle_openapi_json},
     {"GET", "/", NULL, WP_ACCESS_OPEN, wp_handle_page},
     {"GET", "/web/{file}", "", WP_ACCESS_OPEN, wp_handle_asset},
 };
@@ -51,6 +59,7 @@ static bool match_path(WpRequest *request, const char *pattern)
 {
     const char *path = request->path;
     char *copy = request->segments;
+    memset(request->captures, 0, sizeof request->captures);
     for (size_t captured = 0; *pattern;) {
         if (*pattern != '{') {
             if (*pattern++ != *path++) return false;

@@ -26,7 +26,11 @@ WP_MUST_USE bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *s
 /* Tries again to load the segments that a query failed to, so that it fails while any is beyond repair. */
 WP_MUST_USE bool wp_index_retry(WpIndex *index, const WpWatch *watch, GError **error);
 
-/* [{"key", "value", "count"}], commonest first, counted as `tag=` counts. Kept on disk beside the segments. */
-WP_MUST_USE json_t *wp_index_common_tags(WpIndex *index, const WpWatch *watch, GError **error);
+/* {"focus", "tags": [{"key", "value", "count"}]}, the commonest tag first, counted as `tag=` counts. It is kept on disk
+ * beside the segments. */
+WP_MUST_USE json_t *wp_index_summary(WpIndex *index, const WpWatch *watch, GError **error);
+
+/* [west, south, east, north] around nearly all places, or null. West beyond east crosses the antimeridian. */
+WP_MUST_USE json_t *wp_index_focus(WpIndex *index, const WpWatch *watch, GError **error);
 
 const char *wp_index_folder(const WpIndex *index);

@@ -37,6 +37,7 @@ static bool visit(Scan *scan, const WpSieve *sieve, WpNode node, WpCover cover, 
     const WpSegment *segment = sieve->segment;
     const WpBounds *bounds = wp_node_bounds(segment, node);
     WpVisitor *visitor = scan->visitor;
+    if (visitor->done || wp_node_end_row(segment, node) <= visitor->from.row) return true;
     if (cover != WP_COVER_ALL) cover = circle_cover(scan, bounds);
     const WpLook look = cover == WP_COVER_NONE ? (WpLook){0} : wp_sieve_look(sieve, node);
     if (!look.at_most || (look.exact && cover == WP_COVER_ALL && visitor->take_box &&
@@ -58,7 +59,8 @@ bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, con
 {
     Scan scan = {query, wp_ring_at(query->radius_mm), visitor, watch};
     const WpManifest *manifest = wp_index_manifest(index);
-    for (size_t part = 0; part < manifest->part_count; part++) {
+    for (uint32_t part = visitor->from.part; part < manifest->part_count && !visitor->done;
+         visitor->from = (WpPosition){++part}) {
         const WpBounds *bounds = wp_index_part_bounds(index, part);
         const WpCover cover = circle_cover(&scan, bounds);
         if (cover == WP_COVER_NONE || wp_filter_excludes(query->filter, bounds->box)) continue;

@@ -1,5 +1,6 @@
 /* Queries on the local index. Under a quick watch they give up after a fraction of a millisecond's work. */
 #pragma once
+#include "geo/tile.h"
 #include "index/index.h"
 #include "query/query.h"
 #include "query/tally.h"
@@ -8,11 +9,17 @@
 WP_MUST_USE bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const WpWatch *watch,
                                   GError **error);
 
+typedef struct {
+    uint32_t part, row;
+} WpPosition;
+
 /* Receives the places that pass a query's filter and radius, in stored order. */
 typedef struct WpVisitor {
     /* Offered all of a box's matches by their number; returns false to get them in smaller lots. May be NULL. */
     bool (*take_box)(struct WpVisitor *visitor, WpBox box, uint32_t count);
     void (*take_rows)(struct WpVisitor *visitor, const WpTable *table, const uint32_t *rows, uint32_t count);
+    WpPosition from; /* nodes that end before it are skipped; the scan moves it to each part that it enters */
+    bool done;       /* set it to end the scan */
 } WpVisitor;
 
 WP_MUST_USE bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, const WpWatch *watch,
@@ -20,3 +27,15 @@ WP_MUST_USE bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *
 
 WP_MUST_USE bool wp_index_count(WpIndex *index, const WpQuery *query, WpTally *tally, const WpWatch *watch,
                                 GError **error);
+
+/* Adds the matches in each of the tile's cells to `counts`, row by row. Narrows the query to the tile. */
+WP_MUST_USE bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *tile, uint32_t *counts,
+                                  const WpWatch *watch, GError **error);
+
+/* A page of matches in stored order, with no distances, from *position on. If there are *more, it moves to the next. */
+WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpPosition *position, bool *more, WpHits *hits,
+                               const WpWatch *watch, GError **error);
+
+/* Reads through the ids. The hit has no table if there is no such place. */
+WP_MUST_USE bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpWatch *watch,
+                               GError **error);

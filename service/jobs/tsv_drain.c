@@ -36,7 +36,7 @@ static bool move_chunks(WpRedis *redis, WpStore *store, const char *witness, con
         "if not name and flag == 0 and ARGV[1] == '1' then name = redis.call('HKEYS', 'TR_BUFFER')[1] end "
         "local witnessed = redis.call('EXPIRE', ARGV[2], 3600) "
         "if ARGV[1] == '0' and (flag == 1 or name) then redis.call('SET', ARGV[2], 1, 'EX', 3600) end "
-        "return {flag, witnessed, name}";
+        "return {flag, witnessed, name or false}";
     for (bool begun = false;;) {
         g_autoptr(redisReply) state = wp_redis_call(redis, watch, error, "EVAL %s 0 %d %s", look, begun, witness);
         if (!state) return false;

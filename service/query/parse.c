@@ -10,13 +10,13 @@ bool wp_parse_number(const char *name, const char *text, double min, double max,
                    name, min, max, text);
 }
 
-bool wp_parse_limit(const char *text, uint32_t *limit, GError **error)
+bool wp_parse_limit(const char *text, bool capped, uint32_t *limit, GError **error)
 {
     uint64_t value;
-    if (!g_ascii_string_to_unsigned(text, 10, 1, WP_LIMIT_MAX, &value, NULL))
+    if (!g_ascii_string_to_unsigned(text, 10, 1, capped ? UINT64_MAX : WP_LIMIT_MAX, &value, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "limit: give a whole number from 1 to %d, not \"%.40s\"", WP_LIMIT_MAX,
                        text);
-    *limit = (uint32_t)value;
+    *limit = MIN(value, WP_LIMIT_MAX);
     return true;
 }
 
@@ -67,13 +67,16 @@ bool wp_parse_q(const char *text, WpFilter *all, GError **error G_GNUC_UNUSED)
 
 bool wp_parse_bbox(const char *text, WpFilter *all, GError **error)
 {
-    double edges[4];
+    double edges[6] = {0};
     WpSpan list = wp_span_of_text(text), item;
+    int count = 0;
     bool valid = true;
-    for (int i = 0; i < 4 && valid; i++)
-        valid = wp_text_next_item(&list, ',', &item) && wp_number_parse(item, &edges[i]) &&
-                fabs(edges[i]) <= (i % 2 ? 90 : 180);
-    if (!valid || list.data || edges[1] > edges[3])
+    while (valid && wp_text_next_item(&list, ',', &item))
+        valid = count < 6 && wp_number_parse(item, &edges[count++]);
+    if (count == 6) memmove(edges + 2, edges + 3, 2 * sizeof *edges); /* places have no height */
+    for (int i = 0; i < 4; i++)
+        valid &= fabs(edges[i]) <= (i % 2 ? 90 : 180);
+    if (!valid || (count != 4 && count != 6) || edges[1] > edges[3])
         return wp_fail(error, WP_ERROR_INVALID,
                        "bbox: give west,south,east,north in degrees on the globe, south not above north, not \"%.80s\"",
                        text);

@@ -9,7 +9,7 @@ enum { HEAD_SIZE = 2 << 20, SNIFFED_BYTES = 1024, COORDINATE_MAX = 64 };
 typedef struct {
     const WpReading *reading;
     const WpTableLayout *layout;
-    size_t columns;
+    size_t columns, first_row_cells;
     bool past_header;
     int64_t rows;
     WpBytes tags, repaired;
@@ -69,9 +69,10 @@ static char *locate(const Table *table, const WpSpan *cells, size_t count, WpPoi
                                    cell.data);
         whole &= !memchr(cell.data, '.', cell.size) && !memchr(cell.data, ',', cell.size);
     }
-    /* Empty cells at the end are harmless, unless decimal commas pushed them there. */
+    /* Some writers end every row with a delimiter. In one row alone, or beside whole degrees, it is a sign of a shift.
+     */
     for (size_t i = table->columns; i < count; i++)
-        if (cells[i].size || (whole && table->layout->dialect.delimiter == ',' && count > table->columns + 1))
+        if (cells[i].size || count != table->first_row_cells || (whole && table->layout->dialect.delimiter == ','))
             return g_strdup_printf(
                 "it has %zu cells and the header %zu: a cell with the delimiter in it, such as a decimal "
                 "comma, needs quotes",
@@ -100,7 +101,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     const WpTableLayout *layout = table->layout;
     WpProgress *progress = table->reading->progress;
     if (!table->past_header) return table->past_header = true;
-    table->rows++;
+    if (!table->rows++) table->first_row_cells = count;
     table->tags.size = 0;
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
@@ -124,7 +125,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
 static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpTableText *text, WpBytes *head,
                       GError **error)
 {
-    g_auto(Table) table = {reading, layout, g_strv_length(layout->keys), layout->is_geonames};
+    g_auto(Table) table = {reading, layout, g_strv_length(layout->keys), .past_header = layout->is_geonames};
     g_autoptr(WpRowReader) rows = wp_row_reader_new(layout->dialect, layout->line, take_row, &table);
     WpProgress *progress = reading->progress;
     int64_t since_us = wp_now_us();

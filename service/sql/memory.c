@@ -3,10 +3,14 @@
 #include "sql/private.h"
 #include <malloc.h>
 
-static _Thread_local int64_t allowance, used;
+enum { LARGE = 64 << 10 };
 
-void wp_sql_limit_memory(int64_t bytes)
+static _Thread_local int64_t allowance, used;
+static _Thread_local const WpWatch *watched;
+
+void wp_sql_limit_memory(int64_t bytes, const WpWatch *watch)
 {
+    watched = watch;
     allowance = bytes;
     used = 0;
 }
@@ -19,7 +23,8 @@ static int size_of(void *memory)
 static void *resize(void *memory, int size)
 {
     const int before = size_of(memory);
-    if (allowance && used - before + size > allowance) return NULL;
+    if ((allowance && used - before + size > allowance) || (size > LARGE && !wp_watch_check(watched, NULL)))
+        return NULL;
     void *resized = realloc(memory, size);
     if (resized) used += size_of(resized) - before;
     return resized;

@@ -3,16 +3,28 @@
 #include "sql/sql.h"
 #include <sqlite3.h>
 
+enum { WP_SQL_VALUE_MAX = 2 << 20, WP_SQL_COSTLY = 8 };
+
 typedef struct {
+    struct WpSqlRun *run;
+    sqlite3_stmt *original;
+} WpSqlGuard;
+
+typedef struct WpSqlRun {
     const WpSqlWorld *world;
     const WpWatch *watch;
     GError *error;       /* why a table or a function failed, if one did */
     GHashTable *regions; /* by name, so that a statement sees one state of each set */
+    sqlite3 *originals;
+    WpSqlGuard guards[WP_SQL_COSTLY];
 } WpSqlRun;
 
-/* Caps what SQLite allocates on this thread, until it is called with 0. */
-void wp_sql_limit_memory(int64_t bytes);
+/* Caps what SQLite allocates on this thread, until it is called with 0. Once the watch says stop, large allocations
+ * fail too, which ends a long chain of calls on long texts. */
+void wp_sql_limit_memory(int64_t bytes, const WpWatch *watch);
 
+void wp_sql_add_guards(sqlite3 *db, WpSqlRun *run);
+void wp_sql_clear_guards(WpSqlRun *run);
 void wp_sql_add_tables(sqlite3 *db, WpSqlRun *run);
 void wp_sql_add_functions(sqlite3 *db, WpSqlRun *run);
 

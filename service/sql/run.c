@@ -1,6 +1,6 @@
 #include "sql/private.h"
 
-enum { VALUE_MAX = 2 << 20, PATTERN_MAX = 1000, STEPS_BETWEEN_CHECKS = 500 };
+enum { STEPS_BETWEEN_CHECKS = 500 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
@@ -31,8 +31,8 @@ static void confine(sqlite3 *db, WpSqlRun *run)
     /* Otherwise a misspelt "column" would pass for a string. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     /* The deadline is checked between steps, so no one function call may take long. */
-    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, VALUE_MAX);
-    sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_MAX);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, WP_SQL_VALUE_MAX);
+    wp_sql_add_guards(db, run);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, check_watch, run);
     sqlite3_set_authorizer(db, authorize, NULL);
@@ -41,7 +41,7 @@ static void confine(sqlite3 *db, WpSqlRun *run)
 static bool explain(sqlite3 *db, WpSqlRun *run, GError **error)
 {
     const int status = sqlite3_errcode(db);
-    if (run->error) return wp_fail_with(error, &run->error);
+    if (check_watch(run)) return wp_fail_with(error, &run->error);
     if (status == SQLITE_NOMEM)
         return wp_fail(error, WP_ERROR_INVALID, "sql: the statement needs more than the limit of 256 MiB of memory");
     return wp_fail(error, WP_ERROR_INVALID, "sql: %s%s", sqlite3_errmsg(db),
@@ -96,9 +96,10 @@ bool wp_sql_run(const WpSqlWorld *world, const char *sql, WpGrid *result, const 
     confine(db, &run);
     wp_sql_add_tables(db, &run);
     wp_sql_add_functions(db, &run);
-    wp_sql_limit_memory(WP_SQL_MEMORY_MAX);
+    wp_sql_limit_memory(WP_SQL_MEMORY_MAX, watch);
     const bool done = execute(db, &run, sql, result, error);
-    wp_sql_limit_memory(0);
+    wp_sql_limit_memory(0, NULL);
+    wp_sql_clear_guards(&run);
     g_clear_error(&run.error);
     return done;
 }

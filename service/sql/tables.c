@@ -3,10 +3,11 @@
 #include "index/search.h"
 #include "sql/private.h"
 #include <math.h>
+#include <stdlib.h>
 
 #define PLACE_COLUMNS "kind TEXT, id INTEGER, lat REAL, lon REAL, name TEXT, search TEXT, tags TEXT"
 enum { KIND, ID, LAT, LON, NAME, SEARCH, TAGS, DISTANCE, FIRST_ARGUMENT, ARGUMENTS = 4 };
-enum { ROWID = -1, BOUNDS_MAX = 8 };
+enum { BOUNDS_MAX = 7 };
 
 typedef struct {
     sqlite3_vtab base;
@@ -31,6 +32,7 @@ typedef struct {
 typedef struct {
     WpVisitor visitor;
     Cursor *cursor;
+    bool singly; /* a run for each row */
 } Lister;
 
 static WpIndex *find_index(const WpSqlWorld *world, const char *name)
@@ -76,19 +78,20 @@ static int plan_nearby(sqlite3_vtab *table, sqlite3_index_info *plan)
     return SQLITE_ERROR;
 }
 
-/* GROUP BY a place needs no sorting, which for a spatial join would have to hold every pair. */
-static bool groups_by_place(const WpManifest *manifest, sqlite3_index_info *plan)
-{
-    bool id = false, kind = !g_str_equal(manifest->objects, "all");
-    for (int i = 0; i < plan->nOrderBy; i++) {
-        id |= plan->aOrderBy[i].iColumn == ID || plan->aOrderBy[i].iColumn == ROWID;
-        kind |= plan->aOrderBy[i].iColumn == KIND || plan->aOrderBy[i].iColumn == ROWID;
-    }
-    return id && kind && sqlite3_vtab_distinct(plan) == 1;
-}
+/* The plan's number. Bounds on lat and lon become a box, and each has four bits: the edges that it sets. */
+enum { WEST = 1, SOUTH = 2, EAST = 4, NORTH = 8, BY_ID = 1 << 28, DESCENDING = 1 << 29 };
 
-/* Bounds on lat and lon become a box. The plan's number has four bits for each: the edges that it sets. */
-enum { WEST = 1, SOUTH = 2, EAST = 4, NORTH = 8 };
+/* For GROUP BY id the places are sorted here. Otherwise a spatial join would sort every pair, which can be far more.
+ * They must really be in order: SQLite asks only for groups, but then trusts them for an equal ORDER BY. */
+static unsigned plan_order(const WpManifest *manifest, sqlite3_index_info *plan)
+{
+    const struct sqlite3_index_orderby *terms = plan->aOrderBy;
+    const bool one_kind = !g_str_equal(manifest->objects, "all");
+    if (!plan->nOrderBy || sqlite3_vtab_distinct(plan) != 1) return 0;
+    const bool kind_first = plan->nOrderBy > 1 && terms[0].iColumn == KIND && terms[0].desc == terms[1].desc;
+    plan->orderByConsumed = terms[kind_first].iColumn == ID && (one_kind || kind_first);
+    return !plan->orderByConsumed ? 0 : terms[0].desc ? BY_ID | DESCENDING : BY_ID;
+}
 
 static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
@@ -106,9 +109,8 @@ static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
         code |= (unsigned)((low * WEST | high * EAST) << (column == LAT)) << 4 * bounds;
         plan->aConstraintUsage[i].argvIndex = (int)++bounds;
     }
-    plan->idxNum = (int)code;
+    plan->idxNum = (int)(code | plan_order(manifest, plan));
     plan->estimatedCost = (double)(plan->estimatedRows = (int64_t)(manifest->places >> 2 * bounds) + 1);
-    plan->orderByConsumed = groups_by_place(manifest, plan);
     return SQLITE_OK;
 }
 
@@ -124,7 +126,7 @@ static void take_rows(WpVisitor *visitor, const WpTable *table, const uint32_t *
     }
     for (uint32_t i = 0; i < count; i++) {
         Run *last = cursor->count ? &cursor->runs[cursor->count - 1] : NULL;
-        if (last && last->end == rows[i] && last->table == table)
+        if (last && !((Lister *)visitor)->singly && last->end == rows[i] && last->table == table)
             last->end++;
         else
             cursor->runs[cursor->count++] = (Run){table, rows[i], rows[i] + 1};
@@ -163,6 +165,13 @@ static bool narrow_to_circle(const WpSqlWorld *world, sqlite3_value **values, Wp
     return true;
 }
 
+static int compare_places(const void *left, const void *right, void *code)
+{
+    const Run *a = *(int *)code & DESCENDING ? right : left, *b = *(int *)code & DESCENDING ? left : right;
+    const int kinds = a->table->kinds[a->first] - b->table->kinds[b->first];
+    return kinds ? kinds : a->table->ids[a->first] < b->table->ids[b->first] ? -1 : 1;
+}
+
 static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_GNUC_UNUSED, int count,
                       sqlite3_value **values)
 {
@@ -177,8 +186,9 @@ static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_
     else if (!narrow_to_circle(run->world, values, &index, &query, &run->error))
         return SQLITE_ERROR;
     cursor->origin = query.origin;
-    Lister lister = {{.take_rows = take_rows}, cursor};
+    Lister lister = {{.take_rows = take_rows}, cursor, code & BY_ID};
     if (index && !wp_index_scan(index, &query, &lister.visitor, run->watch, &run->error)) return SQLITE_ERROR;
+    if (code & BY_ID && cursor->count) qsort_r(cursor->runs, cursor->count, sizeof(Run), compare_places, &code);
     return cursor->out_of_memory ? SQLITE_NOMEM : SQLITE_OK;
 }
 

@@ -137,3 +137,18 @@ def test_hive_is_refused_where_there_is_none(street):
     reply = street.sql("SELECT 1", engine="hive")
     assert reply.status in (400, 403)
     assert "--hive" in reply.problem(reply.status)
+
+
+def test_groups_by_id_come_in_the_order_asked_for(service):
+    ids = sorted(row[0] for row in service.rows("SELECT id FROM sample"))
+    for direction, expected in (("ASC", ids), ("DESC", ids[::-1])):
+        rows = service.rows(f"SELECT id FROM sample GROUP BY id ORDER BY id {direction}")
+        assert [row[0] for row in rows] == expected
+
+
+def test_one_call_cannot_outlast_the_deadline(service):
+    haystack, needle = "printf('%.*c', 2000000, 'a')", "printf('%.*c', 1000000, 'a') || 'b'"
+    assert "too long" in service.sql(f"SELECT instr({haystack}, {needle})").problem(400)
+    assert service.rows("SELECT instr('abc', 'c'), 'Abc' LIKE 'a%', trim('xax', 'x')") == [
+        [3, 1, "a"]
+    ]

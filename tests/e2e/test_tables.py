@@ -168,3 +168,15 @@ def test_a_geonames_dump_gets_its_column_names(service, data, rng):
     service.load(gzip.compress(geonames.dump(towns)))
     assert data.places() == towns
     assert "GeoNames" in service.near(39, -84)["attribution"]
+
+
+def test_a_gzip_file_with_a_wrong_checksum_is_refused(service):
+    packed = gzip.compress(b"name,lat,lon\nA,48.1,2.5\n", compresslevel=0)
+    job = service.finish(service.submit(packed.replace(b"48.1", b"18.1")))
+    assert job["state"] == "failed"
+    assert "damaged" in job["error"]
+
+
+def test_a_row_that_a_stray_comma_shifted_is_bad(service):
+    job = service.load(b"name,floor,lat,lon,note\nA,1,48.1,2.5,\nSmith, J,3,48.2,2.4,\n")
+    assert [row["line"] for row in job["bad_rows"]] == [3]

@@ -6,12 +6,20 @@ static json_t *describe(const WpVersion *version)
 {
     const WpManifest *manifest = version->manifest;
     const bool warm = version->warm;
-    return json_pack("{s:s, s:I, s:o, s:s, s:s?, s:s, s:{s:I, s:I, s:I}, s:o}", "name", manifest->dataset, "places",
-                     (json_int_t)manifest->places, "bbox", wp_box_json(manifest->box), "version", manifest->version,
-                     "attribution", manifest->attribution, "objects", manifest->objects, "sizes", "source",
-                     (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
-                     (json_int_t)(warm ? version->index_size : 0), "tags",
-                     warm ? json_deep_copy(version->common_tags) : json_array());
+    json_t *dataset =
+        json_pack("{s:s, s:I, s:o, s:s, s:s?, s:s, s:{s:I, s:I, s:I}, s:n, s:[]}", "name", manifest->dataset, "places",
+                  (json_int_t)manifest->places, "bbox", wp_box_json(manifest->box), "version", manifest->version,
+                  "attribution", manifest->attribution, "objects", manifest->objects, "sizes", "source",
+                  (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
+                  (json_int_t)(warm ? version->index_size : 0), "focus", "tags");
+    if (warm) json_object_update_new(dataset, json_deep_copy(version->summary));
+    return dataset;
+}
+
+static json_t *list_engines(const WpApi *api)
+{
+    const WpEngine *other = api->engine == api->site->hive ? wp_local_engine() : api->site->hive;
+    return json_pack("[s, s*]", api->engine->name, other ? other->name : NULL);
 }
 
 bool wp_handle_dataset_list(WpRequest *request, GError **error)
@@ -22,8 +30,9 @@ bool wp_handle_dataset_list(WpRequest *request, GError **error)
     for (unsigned i = 0; i < versions->len; i++)
         json_array_append_new(datasets, describe(versions->pdata[i]));
     if (request->wants_csv) return wp_reply_list(request, "datasets", datasets, "name places version bbox attribution");
-    return wp_reply_json(
-        request, json_pack("{s:O, s:o}", "datasets", datasets, "problems", wp_catalog_problems(request->api->catalog)));
+    return wp_reply_json(request,
+                         json_pack("{s:O, s:o, s:o}", "datasets", datasets, "engines", list_engines(request->api),
+                                   "problems", wp_catalog_problems(request->api->catalog)));
 }
 
 bool wp_handle_dataset(WpRequest *request, GError **error)

@@ -11,4 +11,6 @@ WpHandler wp_handle_sql;
 WpHandler wp_handle_region_list, wp_handle_regions, wp_begin_regions_put, wp_handle_regions_put,
     wp_handle_regions_delete;
 WpHandler wp_handle_health, wp_handle_ready, wp_handle_metrics;
-WpHandler wp_handle_page, wp_handle_asset;
+WpHandler wp_handle_page, wp_handle_asset, wp_handle_openapi_json, wp_handle_tile;
+WpHandler wp_handle_landing, wp_handle_conformance, wp_handle_collection_list, wp_handle_collection, wp_handle_items,
+    wp_handle_item;

@@ -1,5 +1,6 @@
 /* The map page and the other files that are built in. */
 #include "base/assets.h"
+#include "formats/yaml_json.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 
@@ -14,13 +15,32 @@ static char *tile_source(const char *url)
     return g_strdup_printf("%.*s%s%s", (int)(host - url), url, fixed ? "*" : "", fixed ? fixed : authority);
 }
 
-bool wp_handle_page(WpRequest *request, GError **error G_GNUC_UNUSED)
+static bool wants_landing_page(const WpRequest *request)
 {
+    const char *format = MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, "f");
+    const char *accepted = wp_request_header(request, "Accept"), *agent = wp_request_header(request, "User-Agent");
+    if (format) return g_str_equal(format, "json");
+    if (accepted && strstr(accepted, "text/html")) return false;
+    /* OWSLib says that it accepts anything, and then reads only JSON. */
+    return (accepted && strstr(accepted, "json")) || (agent && g_str_has_prefix(agent, "OWSLib"));
+}
+
+bool wp_handle_openapi_json(WpRequest *request, GError **error)
+{
+    request->content_type = WP_TYPE_OPENAPI;
+    return wp_watch_may_block(&request->watch, error) &&
+           wp_reply_json(request, wp_yaml_to_json(wp_asset_text("openapi.yaml")));
+}
+
+bool wp_handle_page(WpRequest *request, GError **error)
+{
+    wp_reply_header(request, "Vary", "Accept, User-Agent");
+    if (wants_landing_page(request)) return wp_handle_landing(request, error);
     g_autofree char *source = tile_source(request->api->tile_url),
                     *url = g_markup_escape_text(request->api->tile_url, -1);
     g_autofree char *policy =
         g_strdup_printf("default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-                        "img-src 'self' data: %s; base-uri 'none'; form-action 'none'; "
+                        "img-src 'self' data: blob: %s; base-uri 'none'; form-action 'none'; "
                         "frame-ancestors 'none'",
                         source);
     wp_reply_header(request, "Content-Security-Policy", policy);

@@ -1,4 +1,3 @@
-/* Each segment names its commonest pairs. The likeliest of those are then counted exactly in all. */
 #include "base/files.h"
 #include "index/index.h"
 #include <stdlib.h>
@@ -32,6 +31,7 @@ static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, GArray
     }
 }
 
+/* Each segment names its commonest pairs. The likeliest of those are then counted exactly in all. */
 static json_t *find_common_tags(WpIndex *index, const WpWatch *watch, GError **error)
 {
     const size_t part_count = wp_index_manifest(index)->part_count;
@@ -63,18 +63,20 @@ static json_t *find_common_tags(WpIndex *index, const WpWatch *watch, GError **e
 }
 
 /* The file is the JSON and then its CRC-32. */
-json_t *wp_index_common_tags(WpIndex *index, const WpWatch *watch, GError **error)
+json_t *wp_index_summary(WpIndex *index, const WpWatch *watch, GError **error)
 {
-    g_autofree char *path = g_build_filename(wp_index_folder(index), "common-tags", NULL);
+    g_autofree char *path = g_build_filename(wp_index_folder(index), "summary", NULL);
     g_autoptr(GBytes) saved = wp_file_map(path, NULL);
     if (saved && g_bytes_get_size(saved) > 4) {
         const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
         if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
     }
     g_autoptr(json_t) tags = find_common_tags(index, watch, error);
-    if (!tags) return NULL;
+    json_t *focus = tags ? wp_index_focus(index, watch, error) : NULL;
+    if (!focus) return NULL;
+    g_autoptr(json_t) summary = json_pack("{s:o, s:O}", "focus", focus, "tags", tags);
     g_auto(WpBytes) text = {0};
-    wp_json_add(&text, tags);
+    wp_json_add(&text, summary);
     wp_bytes_add_u32(&text, wp_crc32(0, wp_bytes_span(&text)));
-    return wp_file_replace(path, &(WpSpan){text.data, text.size}, 1, false, error) ? g_steal_pointer(&tags) : NULL;
+    return wp_file_replace(path, &(WpSpan){text.data, text.size}, 1, false, error) ? g_steal_pointer(&summary) : NULL;
 }

@@ -1,0 +1,5 @@
+#pragma once
+#include "base/json.h"
+
+/* Our own, well-formed YAML as JSON. */
+json_t *wp_yaml_to_json(const char *text);

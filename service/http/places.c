@@ -1,0 +1,86 @@
+#include "http/places.h"
+#include "base/number.h"
+#include "formats/geojson.h"
+#include "http/reply.h"
+
+enum { USUAL_FEATURE_SIZE = 400, USUAL_URL_SIZE = 256 };
+
+static void add_link(WpBytes *out, const char *relation, const WpBytes *url)
+{
+    wp_bytes_add_text(out, out->data[out->size - 1] == '[' ? "{\"rel\":\"" : ",{\"rel\":\"");
+    wp_bytes_add_text(out, relation);
+    wp_bytes_add_text(out, "\",\"type\":\"" WP_TYPE_GEOJSON "\",\"href\":");
+    wp_json_add_string(out, wp_bytes_span(url));
+    wp_bytes_add_byte(out, '}');
+}
+
+static void write_geojson(WpRequest *request, const WpQuestion *question, const WpPage *page, const WpBytes *next_url)
+{
+    WpBytes *out = &request->reply;
+    const char *attribution = question->version->manifest->attribution;
+    const size_t count = wp_hits_count(page->hits);
+    request->content_type = WP_TYPE_GEOJSON;
+    wp_bytes_reserve(out, (count + 2) * USUAL_FEATURE_SIZE);
+    wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
+    wp_question_add_members(question, out);
+    wp_bytes_add_text(out, ",\"attribution\":");
+    if (attribution)
+        wp_json_add_string(out, wp_span_of_text(attribution));
+    else
+        wp_bytes_add_text(out, "null");
+    if (page->is_ogc) wp_bytes_printf(out, ",\"numberReturned\":%zu", count);
+    if (page->is_ogc && page->matched >= 0) wp_bytes_printf(out, ",\"numberMatched\":%" G_GINT64_FORMAT, page->matched);
+    wp_bytes_add_text(out, ",\"links\":[");
+    if (page->next) add_link(out, "next", next_url);
+    if (page->is_ogc) {
+        g_auto(WpBytes) own_url = {0};
+        wp_request_add_url(request, NULL, "", &own_url);
+        add_link(out, "self", &own_url);
+    }
+    wp_bytes_add_text(out, "],\"features\":[");
+    for (size_t i = 0; i < count; i++) {
+        const WpHit *hit = wp_hits_at(page->hits, i);
+        wp_bytes_add_text(out, i ? ",\n" : "\n");
+        wp_feature_add(out, hit->table, hit->row, hit->rank.distance_mm);
+    }
+    wp_bytes_add_text(out, "]}\n");
+}
+
+static void write_csv(WpRequest *request, const WpPage *page, WpBytes *next_url)
+{
+    WpGrid grid = wp_reply_csv(request, "id lat lon name distance_m tags");
+    g_auto(WpBytes) text = {0};
+    for (size_t i = 0; i < wp_hits_count(page->hits); i++, wp_grid_end_row(&grid)) {
+        const WpHit *hit = wp_hits_at(page->hits, i);
+        const WpTable *table = hit->table;
+        text.size = 0;
+        wp_feature_add_id(&text, table, hit->row);
+        wp_grid_text(&grid, wp_bytes_span(&text));
+        wp_grid_fixed(&grid, table->points[hit->row].lat_e7, 7);
+        wp_grid_fixed(&grid, table->points[hit->row].lon_e7, 7);
+        wp_grid_text(&grid, wp_table_tag(table, hit->row, table->name_key));
+        if (hit->rank.distance_mm < 0)
+            wp_grid_null(&grid);
+        else
+            wp_grid_fixed(&grid, hit->rank.distance_mm, 3);
+        text.size = 0;
+        wp_feature_add_tags(&text, table, hit->row);
+        wp_grid_text(&grid, wp_bytes_span(&text));
+    }
+    if (!page->next) return;
+    g_autofree char *link = g_strdup_printf("<%s>; rel=\"next\"", wp_bytes_text(next_url));
+    wp_reply_header(request, "Link", link);
+}
+
+void wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPage *page)
+{
+    g_auto(WpBytes) next_url = {0};
+    if (page->next) {
+        wp_bytes_reserve(&next_url, USUAL_URL_SIZE);
+        wp_question_add_next_url(request, question, page->next, &next_url);
+    }
+    if (request->wants_csv)
+        write_csv(request, page, &next_url);
+    else
+        write_geojson(request, question, page, &next_url);
+}

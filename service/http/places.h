@@ -1,0 +1,12 @@
+/* A page of places as a reply: GeoJSON, or CSV. */
+#pragma once
+#include "http/question.h"
+
+typedef struct {
+    const WpHits *hits;
+    const int64_t *next; /* the cursor of the page that follows, or NULL */
+    bool is_ogc;         /* adds the link to itself and the counts */
+    int64_t matched;     /* negative if it is not known */
+} WpPage;
+
+void wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPage *page);

@@ -1,0 +1,153 @@
+/* OGC API - Features, part 1. A dataset is a collection, and its items are in stored order. */
+#include "formats/geojson.h"
+#include "http/places.h"
+#include "http/reply.h"
+#include "http/routes/handlers.h"
+#include "index/search.h"
+
+#define CRS84 "http://www.opengis.net/def/crs/OGC/1.3/CRS84"
+#define CONFORMANCE "http://www.opengis.net/spec/ogcapi-features-1/1.0/conf/"
+
+/* The path is these three pieces. */
+static json_t *link_to(const WpRequest *request, const char *relation, const char *type, const char *a, const char *b,
+                       const char *c)
+{
+    g_auto(WpBytes) url = {0};
+    wp_request_add_base_url(request, &url);
+    wp_bytes_printf(&url, "%s%s%s", a, b, c);
+    return json_pack("{s:s, s:s, s:s}", "rel", relation, "type", type, "href", wp_bytes_text(&url));
+}
+
+bool wp_handle_landing(WpRequest *request, GError **error G_GNUC_UNUSED)
+{
+    return wp_reply_json(request, json_pack("{s:s, s:s, s:[o, o, o, o, o]}", "title", "Waypost", "description",
+                                            "What is near here", "links",
+                                            link_to(request, "self", WP_TYPE_JSON, "/?f=json", "", ""),
+                                            link_to(request, "alternate", "text/html", "/?f=html", "", ""),
+                                            link_to(request, "service-desc", WP_TYPE_OPENAPI, "/openapi.json", "", ""),
+                                            link_to(request, "conformance", WP_TYPE_JSON, "/conformance", "", ""),
+                                            link_to(request, "data", WP_TYPE_JSON, "/collections", "", "")));
+}
+
+static bool refuse_csv(const WpRequest *request, GError **error)
+{
+    return !request->wants_csv || wp_fail(error, WP_ERROR_INVALID, "f: this is not a list, so give json");
+}
+
+bool wp_handle_conformance(WpRequest *request, GError **error)
+{
+    return refuse_csv(request, error) &&
+           wp_reply_json(request, json_pack("{s:[s, s]}", "conformsTo", CONFORMANCE "core", CONFORMANCE "geojson"));
+}
+
+static json_t *describe(const WpRequest *request, const WpManifest *manifest)
+{
+    const char *name = manifest->dataset;
+    json_t *extent = manifest->places
+                         ? json_pack("{s:{s:[o], s:s}}", "spatial", "bbox", wp_box_json(manifest->box), "crs", CRS84)
+                         : NULL;
+    return json_pack("{s:s, s:s, s:s*, s:s, s:[s], s:o*, s:[o, o]}", "id", name, "title", name, "attribution",
+                     manifest->attribution, "itemType", "feature", "crs", CRS84, "extent", extent, "links",
+                     link_to(request, "self", WP_TYPE_JSON, "/collections/", name, ""),
+                     link_to(request, "items", WP_TYPE_GEOJSON, "/collections/", name, "/items"));
+}
+
+bool wp_handle_collection_list(WpRequest *request, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog);
+    g_autoptr(json_t) collections = json_array();
+    for (unsigned i = 0; i < versions->len; i++)
+        json_array_append_new(collections, describe(request, ((WpVersion *)versions->pdata[i])->manifest));
+    if (request->wants_csv) return wp_reply_list(request, "collections", collections, "id title");
+    return wp_reply_json(request, json_pack("{s:[o], s:O}", "links",
+                                            link_to(request, "self", WP_TYPE_JSON, "/collections", "", ""),
+                                            "collections", collections));
+}
+
+bool wp_handle_collection(WpRequest *request, GError **error)
+{
+    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, request->captures[0], NULL, error);
+    return version && refuse_csv(request, error) && wp_reply_json(request, describe(request, version->manifest));
+}
+
+static bool is_instant(const char *text)
+{
+    g_autofree char *full = g_ascii_strup(text, -1), *midnight = g_strconcat(full, "T00:00:00Z", NULL);
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(strchr(full, 'T') ? full : midnight, NULL);
+    return time != NULL;
+}
+
+static bool is_open_end(const char *text)
+{
+    return !*text || g_str_equal(text, "..");
+}
+
+/* Places have no time, so every instant and interval matches. */
+static bool check_ogc_parameters(const WpRequest *request, GError **error)
+{
+    const char *language = wp_request_parameter(request, "filter-lang"),
+               *datetime = wp_request_parameter(request, "datetime");
+    if (language && !g_str_equal(language, "cql2-text"))
+        return wp_fail(error, WP_ERROR_INVALID, "filter-lang: the only value is cql2-text");
+    if (!datetime || is_instant(datetime)) return true;
+    g_auto(GStrv) ends = g_strsplit(datetime, "/", 2);
+    return (ends[0] && ends[1] &&
+            (is_instant(ends[0]) ? is_instant(ends[1]) || is_open_end(ends[1])
+                                 : is_open_end(ends[0]) && is_instant(ends[1]))) ||
+           wp_fail(error, WP_ERROR_INVALID,
+                   "datetime: give a time such as 2020-02-12T23:20:50Z, or two with / between");
+}
+
+/* Only if it takes next to no time, or every page would pay for a scan. */
+static int64_t count_if_cheap(const WpQuestion *question)
+{
+    g_auto(WpTally) tally = {0};
+    return wp_index_count(question->version->index, &question->query, &tally, &(WpWatch){.quick = true}, NULL)
+               ? (int64_t)tally.count
+               : -1;
+}
+
+bool wp_handle_items(WpRequest *request, GError **error)
+{
+    g_auto(WpQuestion) question = {0};
+    if (!wp_watch_may_block(&request->watch, error) || !check_ogc_parameters(request, error) ||
+        !wp_question_read(request, &question, error))
+        return false;
+    WpPosition position = {MIN(question.cursor[0], UINT32_MAX), CLAMP(question.cursor[2], 0, UINT32_MAX)};
+    g_auto(WpHits) hits = {0};
+    bool more;
+    if (!wp_index_list(question.version->index, &question.query, &position, &more, &hits, &request->watch, error))
+        return false;
+    wp_reply_places(
+        request, &question,
+        &(WpPage){&hits, more ? (int64_t[]){position.part, 0, position.row} : NULL, true, count_if_cheap(&question)});
+    return true;
+}
+
+bool wp_handle_item(WpRequest *request, GError **error)
+{
+    const char *name = request->captures[0], *text = request->captures[1];
+    g_autoptr(WpVersion) version =
+        refuse_csv(request, error) ? wp_catalog_pin(request->api->catalog, name, NULL, error) : NULL;
+    WpKind kind;
+    int64_t id;
+    WpHit hit = {0};
+    if (!version || (wp_feature_parse_id(text, &kind, &id) &&
+                     !wp_index_find(version->index, kind, id, &hit, &request->watch, error)))
+        return false;
+    if (!hit.table)
+        return wp_fail(error, WP_ERROR_NOT_FOUND,
+                       "%s has no place %.40s; an id is such as n123, w45, r6 or a row's number", name, text);
+    g_autofree char *path = g_strconcat("/items/", text, NULL);
+    g_autoptr(json_t) links =
+        json_pack("[o, o]", link_to(request, "self", WP_TYPE_GEOJSON, "/collections/", name, path),
+                  link_to(request, "collection", WP_TYPE_JSON, "/collections/", name, ""));
+    WpBytes *out = &request->reply;
+    request->content_type = WP_TYPE_GEOJSON;
+    wp_feature_add(out, hit.table, hit.row, -1);
+    out->data[out->size - 1] = ','; /* reopens the feature */
+    wp_bytes_add_text(out, "\"links\":");
+    wp_json_add(out, links);
+    wp_bytes_add_text(out, "}\n");
+    return true;
+}
