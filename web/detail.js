@@ -6,7 +6,7 @@ const OSM_TYPES = { n: "node", w: "way", r: "relation" };
 
 /** @param {import("./api.js").Place} place */
 export function title({ id, properties: { name, tags } }) {
-  const kind = tags.amenity ?? tags.shop ?? tags.tourism ?? tags.leisure ?? tags.highway ?? tags.natural;
+  const kind = tags.amenity ?? tags.shop ?? tags.tourism ?? tags.leisure ?? tags.highway ?? tags.natural ?? tags.man_made ?? tags.building;
   return name || (kind ? `(${kind.replaceAll("_", " ")})` : id);
 }
 

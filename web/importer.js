@@ -90,6 +90,7 @@ async function importFile(file, open) {
   cancel = () => {};
   element("import").hidden = element("import-running").hidden = false;
   element("import-error").textContent = "";
+  if (element("explore").hidden) say("status", "");
   report(0, `Uploading ${file.name}`);
   try {
     await getJson("jobs"); // asks for the token before a byte is sent

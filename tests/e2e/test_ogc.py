@@ -32,9 +32,9 @@ def street(service):
     return service
 
 
-def test_the_root_is_the_map_to_a_browser_and_the_landing_page_to_others(service):
+def test_the_root_is_the_map_and_to_a_json_client_the_landing_page(service):
     for accept, form, expected in [
-        ("*/*", {}, "application/json"),
+        ("*/*", {}, "text/html"),
         ("application/json", {}, "application/json"),
         ("text/html,*/*;q=0.8", {}, "text/html"),
         ("text/html", {"f": "json"}, "application/json"),
@@ -45,7 +45,7 @@ def test_the_root_is_the_map_to_a_browser_and_the_landing_page_to_others(service
 
 
 def test_links_lead_from_the_landing_page_to_a_feature(street):
-    landing = street.get("/").json()
+    landing = street.get("/", headers={"Accept": "application/json"}).json()
     description = street.follow(link(landing, "service-desc")["href"])
     assert b"/collections" in description.body
 

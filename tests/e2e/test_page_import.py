@@ -63,7 +63,7 @@ def test_an_import_can_be_named_and_cancelled(town, page, data):
         pick_file(page, "town.osm.pbf", FILE)
         expect(page.locator("#import-status")).to_contain_text(re.compile("queue|wait", re.I))
         page.click("#import-cancel")
-        expect(page.locator("#import")).to_contain_text(re.compile("cancelled", re.I))
+        expect(page.locator("#import-status")).to_contain_text(re.compile("cancelled", re.I))
         job = town.finish(town.jobs()[0])
     assert (job["dataset"], job["state"]) == ("second", "cancelled")
     assert list(town.datasets()) == ["town"]

@@ -24,7 +24,8 @@ def test_the_map_opens_on_the_data_and_its_density_follows_the_filter(service, p
 
 
 def test_markers_take_over_when_zoomed_in(town, page):
-    visit(page, town, view="16/47.002/9", tag="shop")
+    # The question lies elsewhere, or its numbered marker would cover the dot.
+    visit(page, town, view="16/47.002/9", tag="shop", lat=0, lon=0, radius=1)
     expect(page.locator("path.place-dot")).to_have_count(1)
     expect(page.locator(".density img:visible")).to_have_count(0)
     page.click("path.place-dot")

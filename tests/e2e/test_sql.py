@@ -139,7 +139,8 @@ def test_hive_is_refused_where_there_is_none(street):
     assert "--hive" in reply.problem(reply.status)
 
 
-def test_groups_by_id_come_in_the_order_asked_for(service):
+def test_groups_by_id_come_in_the_order_asked_for(service, rng):
+    filter_checks.load_grid(service, rng)
     ids = sorted(row[0] for row in service.rows("SELECT id FROM sample"))
     for direction, expected in (("ASC", ids), ("DESC", ids[::-1])):
         rows = service.rows(f"SELECT id FROM sample GROUP BY id ORDER BY id {direction}")
