@@ -104,7 +104,8 @@ def test_skipped_nodes_are_counted_by_reason(service):
     # In 32 bits the last longitude would wrap around to a valid one.
     outside = [Node(3, 90.0000001, 0), Node(4, 0, -180.0000001), Node(5, 0, 430)]
     counts = service.load(pbf.extract([Node(1, 90, 180), Node(2, 0, 0, {}), *outside]))["counts"]
-    assert counts["skipped"] == {"untagged": 1, "outside_globe": 3, "superseded": 0, "not_nodes": 0}
+    reasons = {reason: count for reason, count in counts["skipped"].items() if count}
+    assert reasons == {"untagged": 1, "outside_globe": 3}
     assert ids(service.near(0, 0)) == ["n1"]
 
 

@@ -10,6 +10,8 @@ EARTH_RADIUS_M = 6_371_008.8
 MILE_M = 1609.344
 KINDS = ("node", "way", "relation", "row")
 ID_PREFIXES = {"node": "n", "way": "w", "relation": "r", "row": ""}
+PLACE_KEYS = {"amenity", "shop", "tourism", "leisure", "historic", "office", "craft"}
+PLACE_KEYS |= {"healthcare", "emergency", "public_transport"}
 PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
     | dict.fromkeys(range(0x300, 0x370))
@@ -49,6 +51,11 @@ def places_of(nodes):
     """The places that well-formed, distinct nodes stand for."""
     tagged = (Place("node", n.id, n.lat, n.lon, dict(n.tags)) for n in nodes if n.tags)
     return sorted(tagged, key=by_identity)
+
+
+def rule_names(tags):
+    """Whether a way or a multipolygon with these tags is a place."""
+    return not PLACE_KEYS.isdisjoint(tags) or {"building", "name"} <= set(tags)
 
 
 def distance_m(lat, lon, place):

@@ -3,11 +3,13 @@
 import struct
 import zlib
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import pyarrow
 
 SORTED = "Sort.Type_then_ID"
+LOCATIONS_ON_WAYS = "LocationsOnWays"
+MEMBER_TYPES = ("node", "way", "relation")
 REQUIRED_FEATURES = ("OsmSchema-V0.6", "DenseNodes")
 NODES_PER_BLOCK = 500
 
@@ -29,6 +31,32 @@ class Node:
     lon: float
     tags: dict | list = field(default_factory=lambda: {"amenity": "cafe"})
     version: int = 1
+
+
+@dataclass
+class Way:
+    """`locations` are nodes, one for each reference, whose coordinates the way itself carries."""
+
+    id: int
+    refs: list
+    tags: dict = field(default_factory=dict)
+    version: int = 1
+    locations: list = field(default_factory=list)
+
+
+@dataclass
+class Relation:
+    """A member is (type, id, role)."""
+
+    id: int
+    members: list
+    tags: dict
+    version: int = 1
+
+
+def unlocated(node_id):
+    """What osmium writes on a way for a node that it did not find."""
+    return Node(node_id, 214.7483647, 214.7483647, {})
 
 
 def _varint(value):
@@ -79,7 +107,7 @@ def header(required=REQUIRED_FEATURES, optional=(), codec="zlib"):
 
 
 class Block:
-    """A PrimitiveBlock. Each call of dense, plain or way adds one group. Offsets are in 1e-9°."""
+    """A PrimitiveBlock. Each call that takes objects adds one group. Offsets are in 1e-9°."""
 
     def __init__(self, granularity=100, lat_offset=0, lon_offset=0, metadata=True, packed=True):
         self._granularity = granularity
@@ -137,9 +165,31 @@ class Block:
         self._groups.append(b"".join(bytes_field(1, self._plain_node(node)) for node in nodes))
         return self
 
+    def _identity(self, item):
+        message = number_field(1, item.id) + self._keys_and_values(item.tags)
+        return message + (bytes_field(4, number_field(1, item.version)) if self._metadata else b"")
+
+    def _way(self, way):
+        message = self._identity(way) + self._repeated(8, _deltas(way.refs))
+        message += self._repeated(9, _deltas(map(self._stored_lat, way.locations)))
+        return message + self._repeated(10, _deltas(map(self._stored_lon, way.locations)))
+
+    def ways(self, ways):
+        self._groups.append(b"".join(bytes_field(3, self._way(way)) for way in ways))
+        return self
+
     def way(self, way_id, node_ids, tags):
-        message = number_field(1, way_id) + self._keys_and_values(tags)
-        self._groups.append(bytes_field(3, message + self._repeated(8, _deltas(node_ids))))
+        return self.ways([Way(way_id, node_ids, tags)])
+
+    def _relation(self, relation):
+        members = relation.members
+        message = self._identity(relation)
+        message += self._repeated(8, [self._string_index(role) for _, _, role in members])
+        message += self._repeated(9, _deltas(member_id for _, member_id, _ in members))
+        return message + self._repeated(10, [MEMBER_TYPES.index(kind) for kind, _, _ in members])
+
+    def relations(self, relations):
+        self._groups.append(b"".join(bytes_field(4, self._relation(each)) for each in relations))
         return self
 
     def encode(self, codec="zlib"):
@@ -151,11 +201,19 @@ class Block:
         return compressed("OSMData", message, codec)
 
 
-def extract(nodes, *, dense=True, codec="zlib", per_block=NODES_PER_BLOCK, **block_options):
-    """A whole file with these nodes, in this order."""
-    blobs = [header(codec=codec)]
-    for start in range(0, len(nodes), per_block):
-        block = Block(**block_options)
-        add_group = block.dense if dense else block.plain
-        blobs.append(add_group(nodes[start : start + per_block]).encode(codec))
+def extract(
+    objects, *, dense=True, codec="zlib", per_block=NODES_PER_BLOCK, features=(), **block_options
+):
+    """A whole file with these nodes, ways and relations, in this order."""
+    adders = {
+        Node: Block.dense if dense else Block.plain,
+        Way: Block.ways,
+        Relation: Block.relations,
+    }
+    blobs = [header(optional=features, codec=codec)]
+    for kind, neighbours in groupby(objects, type):
+        run = list(neighbours)
+        for start in range(0, len(run), per_block):
+            block = adders[kind](Block(**block_options), run[start : start + per_block])
+            blobs.append(block.encode(codec))
     return b"".join(blobs)

@@ -1,8 +1,9 @@
 """What pyosmium, the reference reader, finds in a PBF."""
 
 import osmium
+import shapely
 
-from support.oracle import Place, by_identity
+from support.oracle import PLACE_KEYS, Place, by_identity, rule_names
 
 
 def is_history(path):
@@ -19,3 +20,31 @@ def read_places(path):
         if node.location.valid()
     )
     return sorted(places, key=by_identity)
+
+
+def _ring(nodes):
+    return [(node.lon, node.lat) for node in nodes]
+
+
+def _shape(area):
+    return shapely.MultiPolygon(
+        [(_ring(outer), list(map(_ring, area.inner_rings(outer)))) for outer in area.outer_rings()]
+    )
+
+
+def read_areas(path):
+    """The areas of a sorted file that the rule names: (tags, shape) by feature id."""
+    candidates = osmium.filter.KeyFilter(*PLACE_KEYS, "building")
+    multipolygons = osmium.filter.TagFilter(("type", "multipolygon"))
+    objects = osmium.FileProcessor(path).with_areas(multipolygons)
+    objects.with_filter(osmium.filter.EntityFilter(osmium.osm.AREA)).with_filter(candidates)
+    areas = {}
+    for area in objects:
+        tags = dict(area.tags)
+        # An outline that could not be assembled comes with no rings.
+        if rule_names(tags) and area.num_rings()[0] > 0:
+            if area.from_way():
+                areas[f"w{area.orig_id()}"] = tags, _shape(area)
+            else:
+                areas[f"r{area.orig_id()}"] = tags | {"type": "multipolygon"}, _shape(area)
+    return areas
