@@ -1,16 +1,23 @@
-"""A whole import, index included, beside osmium merely picking out the tagged nodes."""
+"""A whole import, index included, beside inflating alone and osmium merely filtering."""
 
 import os
 import shutil
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
-from measuring import alternate, report, report_ratio
+from measuring import alternate, report, report_ceiling
 from support.folder import DataFolder
+from support.oracle import PLACE_KEYS
 from support.paths import RELEASE_BINARY
 
-TARGET = 2.5
+MOST_TIMES_FLOOR = {"nodes": 3, "all": 5}
+# osmium cannot ask for two keys at once, so it is spared the named buildings.
+OSMIUM_FILTERS = {
+    "nodes": ["-R", "n/*"],
+    "all": ["n/*", "wr/" + ",".join(sorted(PLACE_KEYS))],
+}
 
 
 @dataclass(frozen=True)
@@ -44,26 +51,49 @@ def megabytes(files):
     return sum(file.stat().st_size for file in files) / 1e6
 
 
-def run(setting):
+def build_floor(folder):
+    source, program = Path(__file__).with_name("inflate_alone.c"), folder / "inflate_alone"
+    libraries = ["-ldeflate", "-pthread"]
+    subprocess.run(["cc", "-O2", "-Wall", "-o", program, source, *libraries], check=True)
+    return program
+
+
+def compare(setting, floor, objects):
     data = DataFolder(setting.scratch / "data")
 
     def waypost():
         shutil.rmtree(data.path, ignore_errors=True)
-        flags = ["--data", data.path, "--dataset", "sample", "--objects", "nodes"]
+        flags = ["--data", data.path, "--dataset", "sample", "--objects", objects]
         return measure(RELEASE_BINARY, "import", setting.pbf, *flags)
 
-    def osmium():
-        output = setting.scratch / "out.pbf"
-        flags = ["--no-progress", "-O", "-o", output]
-        return measure("osmium", "tags-filter", "-R", setting.pbf, "n/*", *flags)
+    def inflate():
+        os.sync()
+        cores = str(len(os.sched_getaffinity(0)))
+        return float(subprocess.check_output([floor, setting.pbf, objects, cores]))
 
-    ours, theirs = alternate(setting.rounds, waypost, osmium)
+    def osmium():
+        flags = ["--no-progress", "-O", "-o", setting.scratch / "out.pbf"]
+        return measure("osmium", "tags-filter", setting.pbf, *OSMIUM_FILTERS[objects], *flags)
+
+    ours, floors, theirs = alternate(setting.rounds, waypost, inflate, osmium)
     print(
-        f"  {data.manifest()['counts']['places']:,} places, "
+        f"  objects={objects}: {data.manifest()['counts']['places']:,} places, "
         f"{megabytes(data.parts().values()):,.1f} MB of Parquet, "
         f"{megabytes(data.index_files()):,.1f} MB of index"
     )
     report_usage("waypost import", ours)
     report_usage("osmium tags-filter", theirs)
-    their_times, our_times = ([usage.wall_s for usage in runs] for runs in (theirs, ours))
-    return report_ratio("speed against osmium", their_times, our_times, TARGET)
+    report("inflating alone", floors, "s", 3)
+
+    def against_floor(runs):
+        return [usage.wall_s / floor_s for usage, floor_s in zip(runs, floors, strict=True)]
+
+    report("osmium against the floor", against_floor(theirs), "x")
+    most = MOST_TIMES_FLOOR[objects]
+    return report_ceiling("Waypost against the floor", against_floor(ours), "x", most)
+
+
+def run(setting):
+    floor = build_floor(setting.scratch)
+    targets_met = [compare(setting, floor, objects) for objects in MOST_TIMES_FLOOR]
+    return all(targets_met)

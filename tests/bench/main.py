@@ -11,8 +11,9 @@ import cluster_import
 import hive_speed
 import import_speed
 import join_speed
-import near_rate
 import page_cost
+import query_rate
+import scale
 import tile_cost
 from measuring import Setting
 from support.paths import REPOSITORY, SHARED
@@ -20,13 +21,15 @@ from support.paths import REPOSITORY, SHARED
 # Each takes a Setting, prints its figures, and returns whether it met its target.
 BENCHMARKS = {
     "import": import_speed.run,
-    "near": near_rate.run,
+    "queries": query_rate.run,
     "tiles": tile_cost.run,
     "pages": page_cost.run,
     "join": join_speed.run,
     "hive": hive_speed.run,
     "cluster_import": cluster_import.run,
+    "scale": scale.run,
 }
+BY_DEFAULT = [name for name in BENCHMARKS if name != "scale"]
 MAKE_DATA = SHARED / "bench/make-data"
 CITIES = SHARED / "data/tables/cities1000.txt.gz"
 CACHE = REPOSITORY / ".cache/bench"
@@ -36,6 +39,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("pbf", nargs="?", type=Path, help="the extract to measure with")
     parser.add_argument("--only", action="append", choices=BENCHMARKS, help="may be repeated")
+    parser.add_argument("--large", type=Path, help="for --only scale: ten times the extract")
     parser.add_argument("--cities", type=Path, help="a GeoNames dump for join, plain or gzip")
     parser.add_argument("--rounds", type=int, default=5, help="runs of each contender (5)")
     parser.add_argument("--seconds", type=int, default=5, help="length of a run of wrk (5)")
@@ -48,7 +52,9 @@ def parse_arguments():
         parser.error("join needs --cities FILE, such as cities1000.txt from GeoNames")
     if arguments.needs_pbf and arguments.pbf is None and not MAKE_DATA.exists():
         parser.error("name an .osm.pbf file to measure with; a country's extract suits best")
-    for path in (arguments.pbf, arguments.cities):
+    if (arguments.large is not None) != ("scale" in (arguments.only or ())):
+        parser.error("--only scale and --large FILE go together")
+    for path in (arguments.pbf, arguments.large, arguments.cities):
         if path is not None and not path.is_file():
             parser.error(f"{path} is not a file")
     if min(arguments.rounds, arguments.seconds) < 1:
@@ -74,12 +80,13 @@ def main():
     print(f"Medians of {arguments.rounds} alternating rounds, with the range in brackets")
 
     targets_met = []
-    for name in arguments.only or BENCHMARKS:
+    for name in arguments.only or BY_DEFAULT:
         print(f"\n{name}", flush=True)
         # Not in /tmp, which may be memory and would flatter whatever writes most.
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             setting = Setting(
                 pbf,
+                arguments.large,
                 arguments.cities,
                 Path(scratch),
                 arguments.rounds,

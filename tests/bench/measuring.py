@@ -13,6 +13,7 @@ WAYPOST = Program(RELEASE_BINARY, checks={})
 @dataclass(frozen=True)
 class Setting:
     pbf: Path | None
+    large: Path | None
     cities: Path | None
     scratch: Path
     rounds: int
@@ -39,4 +40,12 @@ def report_ratio(label, numerators, denominators, target):
     met = median(ratios) >= target
     report(label, ratios, "x")
     print(f"  target: at least {target} x, {'met' if met else 'MISSED'}")
+    return met
+
+
+def report_ceiling(label, values, unit, most):
+    """Prints the values, and returns whether their median stays within the target."""
+    met = median(values) <= most
+    report(label, values, unit)
+    print(f"  target: at most {most:,} {unit}, {'met' if met else 'MISSED'}")
     return met

@@ -15,10 +15,15 @@ class Load:
     p99_ms: float
 
 
-def load(url, seconds, targets_file=None):
-    """Asks for `url`, or in turn for each of the paths that the file lists."""
+def targets(file, paths):
+    file.write_text("\n".join(paths))
+    return file
+
+
+def load(origin, seconds, targets_file):
+    """Asks in turn for each of the paths that the file lists."""
     command = ["wrk", "-t1", "-c16", f"-d{seconds}s", "--latency"]
-    command += ["-s", ROTATE_SCRIPT, url, "--", targets_file] if targets_file else [url]
+    command += ["-s", ROTATE_SCRIPT, origin, "--", targets_file]
     output = subprocess.check_output(command, text=True)
     # Errors are cheap to send, and would inflate the rate.
     if "Non-2xx" in output or "Socket errors" in output:
