@@ -109,7 +109,7 @@ paths:
           in: query
           description: By default made from the file's name. With neither it is `places`, which is then never replaced.
           schema: {$ref: "#/components/schemas/Name"}
-        - {name: objects, in: query, schema: {type: string, enum: [nodes]}}
+        - {name: objects, in: query, schema: {type: string, enum: [all, nodes], default: all}}
         - {name: lat, in: query, description: A table's latitude column, schema: {type: string}}
         - {name: lon, in: query, description: A table's longitude column, schema: {type: string}}
         - {name: encoding, in: query, description: "A table's, unless it is UTF-8", schema: {type: string}}

@@ -100,7 +100,7 @@ async function importFile(file, open) {
     say("import-status", job?.state === "done" ? summary(job) : "The import was cancelled.");
     if (job?.state !== "done") return;
     element("import").hidden = true;
-    element("import-name").value = "";
+    for (const id of Object.values(OPTIONS)) element(`import-${id}`).value = "";
     await open(job.dataset);
   } catch (error) {
     say("import-status", "");

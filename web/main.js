@@ -94,7 +94,8 @@ async function load(keepView) {
   const names = new Set([...datasets.map(({ name }) => name), chosen]);
   element("dataset").replaceChildren(...[...names].map((name) => new Option(name, name, false, name === chosen)));
   element("engine").hidden = listing.engines.length < 2;
-  element(`engine-${listing.engines.includes(state.get("engine")) ? state.get("engine") : listing.engines[0]}`).checked = true;
+  if (!listing.engines.includes(state.get("engine"))) state.set({ engine: "" });
+  element(`engine-${state.get("engine") || listing.engines[0]}`).checked = true;
   showTab(TABS.includes(state.get("tab")) ? state.get("tab") : TABS[0]);
   showDataset(keepView);
   await listRegions();

@@ -12,6 +12,7 @@ const UNITS = { km: 1000, mi: 1609.344 };
 const origin = L.featureGroup().addTo(map);
 const newest = latestOnly();
 let nextUrl = "";
+let asking = newest();
 
 /** @param {Record<string, string>} more */
 export const nearUrl = (more) => `near?${state.query(["dataset", "lat", "lon", "radius", ...state.FILTERS, "engine"], more)}`;
@@ -62,7 +63,8 @@ async function describeMatches(signal) {
 async function restoreMark(signal) {
   const id = state.get("place");
   const url = `collections/${state.get("dataset")}/items/${encodeURIComponent(id)}`;
-  markPlace(id ? (listed.get(id)?.place ?? (await getJson(url, { signal }))) : undefined);
+  const place = id ? (listed.get(id)?.place ?? (await getJson(url, { signal }))) : undefined;
+  if (id === state.get("place")) markPlace(place);
 }
 
 /**
@@ -70,7 +72,7 @@ async function restoreMark(signal) {
  * @returns {Promise<boolean>} whether the question was sound, and is still the newest
  */
 export async function askNear(fit) {
-  const signal = newest();
+  const signal = (asking = newest());
   element("more").hidden = true;
   const outcome = await fetchPage(nearUrl({ limit: String(PAGE) }), signal).catch((error) => /** @type {Error} */ (error));
   if (signal.aborted) return false;
@@ -78,6 +80,7 @@ export async function askNear(fit) {
   origin.clearLayers();
   showSyntaxError(outcome);
   if (outcome instanceof Error) {
+    markPlace();
     say("status", outcome);
     return false;
   }
@@ -92,5 +95,11 @@ export async function askNear(fit) {
 }
 
 element("more").addEventListener("click", () => {
-  fetchPage(nextUrl, newest()).then(addPlaces, (error) => say("status", error));
+  const url = nextUrl;
+  nextUrl = ""; // a second click must not fetch the same page
+  if (!url) return;
+  fetchPage(url, asking).then(addPlaces, (error) => {
+    if (error.name !== "AbortError") nextUrl = url;
+    say("status", error);
+  });
 });

@@ -10,6 +10,9 @@ export const markers = L.featureGroup().addTo(map);
 /** @type {Map<string, {place: Place, row: HTMLElement, marker: L.Marker}>} */
 export const listed = new Map();
 
+/** Marks a place that has no numbered marker. */
+const halo = L.circleMarker([0, 0], { className: "halo", radius: 10, interactive: false });
+
 /** @param {number} metres */
 function distanceText(metres) {
   return metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(metres < 100_000 ? 1 : 0)} km`;
@@ -23,6 +26,8 @@ export function markPlace(place) {
     marker.getElement()?.classList.toggle("selected", id === place?.id);
   }
   listed.get(place?.id ?? "")?.row.scrollIntoView({ block: "nearest" });
+  halo.remove();
+  if (place && !listed.has(place.id)) halo.setLatLng(inView(place.geometry.coordinates[1], place.geometry.coordinates[0])).addTo(map);
   showDetail(place, () => markPlace());
 }
 
@@ -36,7 +41,10 @@ function addPlace(place) {
   const tags = Object.entries(place.properties.tags).filter(([key]) => key !== "name");
   const choose = () => {
     markPlace(place);
-    map.panInside(marker.getLatLng(), { padding: [40, 40] });
+    // On a narrow map the card spans its top.
+    const card = element("detail");
+    const top = card.offsetWidth > map.getSize().x / 2 ? card.offsetHeight : 0;
+    map.panInside(marker.getLatLng(), { paddingTopLeft: [30, top + 30], paddingBottomRight: [30, 30] });
   };
   const row = gridRow(
     choose,

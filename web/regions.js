@@ -11,6 +11,9 @@ const newest = latestOnly();
 /** @type {{name: string, geojson: any} | undefined} */
 let shapes;
 
+/** @param {L.LatLngBounds | undefined} box */
+const extent = (box) => (box?.isValid() ? (box.getEast() - box.getWest()) * (box.getNorth() - box.getSouth()) : -1);
+
 export async function listRegions() {
   /** @type {string[]} */
   const names = (await getJson("regions")).regions;
@@ -34,7 +37,11 @@ function draw(groups, choose) {
     const style = { className: "region", weight: 0.6, fillOpacity: 0.65 * Math.sqrt(count / most) };
     const shape = L.geoJSON(feature, { style, pane: "regions" });
     shading.addLayer(shape.bindTooltip(make("span", {}, `${label}: ${amount(count)}`), { sticky: true }));
-    bounds.set(label, shape.getBounds().extend(bounds.get(label) ?? shape.getBounds()));
+    // The largest part stands for a region, since its overseas islands can span the globe.
+    for (const [ring] of feature.geometry.coordinates) {
+      const box = L.latLngBounds(L.GeoJSON.coordsToLatLngs(ring ?? []));
+      if (extent(box) > extent(bounds.get(label))) bounds.set(label, box);
+    }
   }
   const rows = groups.slice(0, ROWS_MAX).map(({ value, count }) => {
     const enter = () => {

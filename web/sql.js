@@ -47,6 +47,7 @@ async function run() {
 
 /** @param {string} dataset */
 export function suggestSql(dataset) {
+  dots.clearLayers();
   element("sql").placeholder = `SELECT name, lat, lon FROM ${dataset} WHERE name IS NOT NULL LIMIT 100`;
 }
 

@@ -24,6 +24,7 @@ void wp_error_set_errno(GError **error, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *action = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    wp_error_set(error, cause == ENOENT || cause == ENOTDIR ? WP_ERROR_NOT_FOUND : WP_ERROR_IO, "%s: %s", action,
-                 g_strerror(cause));
+    wp_error_set(error, cause == ENOENT || cause == ENOTDIR ? WP_ERROR_NOT_FOUND : WP_ERROR_IO, "%s: %s%s", action,
+                 g_strerror(cause),
+                 cause == ENOSPC || cause == EDQUOT ? ". The disk is full: free some, or move --data" : "");
 }

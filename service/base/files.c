@@ -19,6 +19,15 @@ WpFd wp_file_open(const char *path, int flags, GError **error)
     return fd;
 }
 
+WpFd wp_file_temporary(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "spill-XXXXXX", NULL);
+    const WpFd fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0) wp_error_set_errno(error, "cannot make a file in %s", folder);
+    if (fd >= 0) unlink(path);
+    return fd;
+}
+
 bool wp_file_write(WpFd fd, WpSpan data, const char *path, GError **error)
 {
     while (data.size) {

@@ -16,6 +16,10 @@ static inline WpFd wp_fd_steal(WpFd *fd)
 }
 
 WP_MUST_USE WpFd wp_file_open(const char *path, int flags, GError **error);
+
+/* A file with no name, which is gone once it is closed and unmapped. */
+WP_MUST_USE WpFd wp_file_temporary(const char *folder, GError **error);
+
 WP_MUST_USE bool wp_file_write(WpFd fd, WpSpan data, const char *path, GError **error);
 
 /* Reads exactly `size` bytes. */

@@ -3,7 +3,10 @@
 
 bool wp_text_is_clean(WpSpan text)
 {
-    return g_utf8_validate_len(text.data, text.size, NULL);
+    size_t ascii = 0;
+    while (ascii < text.size && (signed char)text.data[ascii] > 0)
+        ascii++;
+    return ascii == text.size || g_utf8_validate_len(text.data + ascii, text.size - ascii, NULL);
 }
 
 void wp_text_add_repaired(WpBytes *out, WpSpan text)

@@ -15,7 +15,7 @@ static const struct {
 } known[WP_FLAG_END] = {
     [WP_FLAG_DATA] = {"data", "DIR", ALL, "Keep everything here (~/.local/share/waypost)"},
     [WP_FLAG_DATASET] = {"dataset", "NAME", READERS, "The dataset that FILE becomes (made from its name)"},
-    [WP_FLAG_OBJECTS] = {"objects", "nodes", READERS, "Which objects of FILE are places"},
+    [WP_FLAG_OBJECTS] = {"objects", "all|nodes", READERS, "Whether outlines in a PBF are places too (all)"},
     [WP_FLAG_LAT] = {"lat", "HEADER", READERS, "A table's latitude column"},
     [WP_FLAG_LON] = {"lon", "HEADER", READERS, "A table's longitude column"},
     [WP_FLAG_ENCODING] = {"encoding", "NAME", READERS, "A table's encoding, unless it is UTF-8"},
@@ -40,7 +40,8 @@ static const struct {
     [WP_FLAG_CHUNK_SIZE] = {"chunk-size", "SIZE", WP_PUMP, "With --tsv, close a chunk past this size", "128000000"},
     [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL, "A query's limit; old versions stay twice as long", "60"},
     [WP_FLAG_THREADS] = {"threads", "N", READERS, "Threads for an import, and for HTTP (one for each core)"},
-    [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS, "An import sorts on disk beyond this (a quarter of the machine's)"},
+    [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS,
+                        "The most that one import takes; the rest goes to disk (a quarter of the machine's)"},
     [WP_FLAG_BUFFER_SIZE] = {"buffer-size", "SIZE", READERS, "Bytes that may wait between reading and storing", "64M"},
     [WP_FLAG_PART_ROWS] = {"part-rows", "N", READERS, "The most places in one Parquet file", "262144"},
     [WP_FLAG_JSON] = {"json", NULL, WP_IMPORT | WP_PUMP, "Print the finished job as JSON"},

@@ -21,6 +21,34 @@ static unsigned usable_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), THREADS_MAX) : THREADS_MAX;
 }
 
+/* Lowers *bytes to the limit in this file of each control group from `group` up. */
+static void heed_limits(const char *root, const char *group, const char *file, uint64_t *bytes)
+{
+    g_autofree char *path = g_build_filename(root, group, file, NULL), *text = NULL,
+                    *parent = g_path_get_dirname(group);
+    uint64_t limit;
+    if (g_file_get_contents(path, &text, NULL, NULL) &&
+        g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, *bytes, &limit, NULL))
+        *bytes = limit;
+    if (!g_str_equal(parent, group)) heed_limits(root, parent, file, bytes);
+}
+
+/* The machine's memory, or a container's or a service's limit if that is less. */
+static uint64_t usable_memory(void)
+{
+    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    g_autofree char *groups = NULL;
+    g_auto(GStrv) lines =
+        g_strsplit(g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) ? groups : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        const char *first_version = strstr(*line, ":memory:");
+        if (g_str_has_prefix(*line, "0::")) heed_limits("/sys/fs/cgroup", *line + strlen("0::"), "memory.max", &bytes);
+        if (first_version)
+            heed_limits("/sys/fs/cgroup/memory", first_version + strlen(":memory:"), "memory.limit_in_bytes", &bytes);
+    }
+    return bytes;
+}
+
 static bool name_servers(WpSite *site, const WpFlags *flags, const char *data, GError **error)
 {
     char *const *flag = flags->of;
@@ -45,7 +73,7 @@ static bool name_servers(WpSite *site, const WpFlags *flags, const char *data, G
 bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
 {
     site->threads = usable_cores();
-    site->memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4;
+    site->memory = usable_memory() / 4;
     if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &site->threads, error) ||
         !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &site->part_rows, error) ||
         !wp_flag_size(flags, WP_FLAG_MEMORY, &site->memory, error) ||

@@ -10,6 +10,7 @@ typedef struct {
 
 struct WpMetrics {
     size_t count;
+    _Atomic uint64_t slow_queries;
     RouteMetrics routes[];
 };
 
@@ -31,6 +32,11 @@ void wp_metrics_record(WpMetrics *metrics, const WpRoute *route, unsigned status
     counts->statuses[status - FIRST_STATUS]++;
 }
 
+void wp_metrics_record_slow(WpMetrics *metrics)
+{
+    metrics->slow_queries++;
+}
+
 void wp_metrics_describe(WpBytes *out, const char *name, const char *type, const char *help)
 {
     wp_bytes_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
@@ -43,6 +49,8 @@ static char *labels_of(size_t route)
 
 void wp_metrics_write(const WpMetrics *metrics, WpBytes *out)
 {
+    wp_metrics_describe(out, "waypost_slow_requests_total", "counter", "Requests that were handed to a worker.");
+    wp_bytes_printf(out, "waypost_slow_requests_total %" G_GUINT64_FORMAT "\n", (uint64_t)metrics->slow_queries);
     wp_metrics_describe(out, "waypost_requests_total", "counter", "Requests answered.");
     for (size_t route = 0; route < metrics->count; route++) {
         g_autofree char *labels = labels_of(route);

@@ -66,6 +66,7 @@ static void hand_to_worker(Exchange *exchange)
     WP_LOCKED(&server->mutex);
     WpPool *pool = server->pools[exchange->request.lane];
     exchange->used_worker = true;
+    wp_metrics_record_slow(server->api->metrics);
     server->on_workers++;
     if (pool) MHD_suspend_connection(exchange->request.connection);
     if (pool && wp_pool_push(pool, exchange)) return;

@@ -3,6 +3,7 @@
 #include "jobs/import.h"
 #include "jobs/journal.h"
 #include "store/versions.h"
+#include <malloc.h>
 
 enum { WAIT_MS = 100, CANCEL_WAIT_S = 10 };
 
@@ -72,7 +73,8 @@ static bool check_name_free(WpJobs *jobs, const WpJob *job, bool queued_too, GEr
     WP_LOCKED(&jobs->mutex);
     return (!current && !(queued_too && first_for(jobs, job->ticket.dataset))) ||
            wp_fail(error, WP_ERROR_CONFLICT,
-                   "the upload has no name, and %s exists: add ?dataset=NAME, or ?dataset=%s to replace it",
+                   "the upload has no name in Latin letters, and %s exists: give one with ?dataset=NAME, or "
+                   "?dataset=%s to replace it",
                    job->ticket.dataset, job->ticket.dataset);
 }
 
@@ -103,10 +105,14 @@ static void end(WpJobs *jobs, WpJob *job, const GError *error)
     WpJob ended = {.ticket = job->ticket, .order = job->order, .progress = job->progress};
     wp_job_end(&ended, error);
     g_autoptr(GError) cause = NULL;
-    if (!record(jobs, &ended, &cause)) g_warning("%s", cause->message);
+    const bool recorded = record(jobs, &ended, NULL);
+    /* On a full disk, there may be room for the record only once the upload is gone. */
+    wp_source_clear(&job->source);
     g_clear_pointer(&job->folder, wp_work_folder_remove);
+    if (!recorded && !record(jobs, &ended, &cause)) g_warning("%s", cause->message);
     g_message("job %s for %s: %s", job->ticket.job, job->ticket.dataset, error ? error->message : "done");
     g_free(ended.error);
+    malloc_trim(0);
     WP_LOCKED(&jobs->mutex);
     jobs->ended.of[ended.state]++;
     g_queue_remove(&jobs->unfinished, job);

@@ -25,8 +25,8 @@ static bool check(const char *name, const char *value, GError **error)
     if (g_str_equal(name, "quote"))
         return g_str_equal(value, "none") || wp_fail(error, WP_ERROR_INVALID, "quote: the only value is none");
     if (g_str_equal(name, "objects"))
-        return g_str_equal(value, "nodes") ||
-               wp_fail(error, WP_ERROR_INVALID, "objects: the only value is nodes, not \"%.40s\"", value);
+        return g_str_equal(value, "all") || g_str_equal(value, "nodes") ||
+               wp_fail(error, WP_ERROR_INVALID, "objects: give all or nodes, not \"%.40s\"", value);
     return wp_fail(error, WP_ERROR_INVALID, "%.60s: a job has no such option; it takes " WP_IMPORT_OPTIONS, name);
 }
 
@@ -43,7 +43,7 @@ bool wp_options_set(json_t *options, const char *name, const char *value, GError
 const char *wp_options_objects(const json_t *options)
 {
     const char *objects = wp_json_text(options, "objects");
-    return objects ? objects : "nodes";
+    return objects ? objects : "all";
 }
 
 json_t *wp_options_for_tables(const json_t *options)

@@ -5,7 +5,7 @@
 #include "jobs/options.h"
 #include "read/read.h"
 
-enum { PREFETCH_AHEAD = 12 };
+enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640 };
 
 typedef struct {
     const WpImport *import;
@@ -81,13 +81,14 @@ static GBytes *make_parcel(void *context, size_t part, unsigned thread, GError *
 bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GError **error)
 {
     const WpSite *site = import->site;
-    /* The other half is for the parts being encoded. */
-    const uint64_t sort_memory = site->memory / 2;
-    g_autoptr(WpSorter) sorter = wp_sorter_new(import->work_folder, sort_memory, site->threads);
+    /* Half is for the sorted places. The other is for reading, and then for the parts being encoded and buffered. */
+    const uint64_t half = site->memory / 2, for_parts = half - MIN(half, site->buffer_size);
+    const unsigned encoders = CLAMP(for_parts / ((uint64_t)site->part_rows * ENCODING_BYTES_PER_ROW), 1, site->threads);
+    g_autoptr(WpSorter) sorter = wp_sorter_new(import->work_folder, half, site->threads);
     WpReading reading = {import->source,
                          sorter,
                          site->threads,
-                         sort_memory,
+                         half,
                          import->work_folder,
                          import->progress,
                          watch,
@@ -104,9 +105,9 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
     g_autofree WpPartInfo *parts = g_new0(WpPartInfo, slices->len);
     pump.parts = parts;
     g_autoptr(GPtrArray) tables = pump.tables = g_ptr_array_new_with_free_func((GDestroyNotify)wp_table_builder_free);
-    while (tables->len < site->threads)
+    while (tables->len < encoders)
         g_ptr_array_add(tables, wp_table_builder_new());
     wp_progress_begin(import->progress, WP_STAGE_ENCODE, slices->len);
-    return wp_shipment_send(&(WpShipment){buffer, slices->len, site->threads, make_parcel, &pump, import->progress},
-                            watch, error);
+    return wp_shipment_send(&(WpShipment){buffer, slices->len, encoders, make_parcel, &pump, import->progress}, watch,
+                            error);
 }

@@ -1,7 +1,7 @@
 #include "read/read.h"
 #include "formats/pbf/file.h"
 #include "geo/hilbert.h"
-#include "read/osm.h"
+#include "read/osm/osm.h"
 #include "read/table.h"
 
 bool wp_read_places(WpReading *reading, GError **error)

@@ -2,7 +2,6 @@
 #include "base/files.h"
 #include "base/threads.h"
 #include "sort/radix.h"
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -78,19 +77,11 @@ void wp_sorter_free(WpSorter *sorter)
     g_free(sorter);
 }
 
-static bool open_spill(WpSorter *sorter, GError **error)
-{
-    if (sorter->spill >= 0) return true;
-    g_autofree char *path = g_build_filename(sorter->folder, "runs-XXXXXX", NULL);
-    sorter->spill = mkostemp(path, O_CLOEXEC);
-    return (sorter->spill >= 0 && unlink(path) == 0) ||
-           wp_fail_errno(error, "cannot make a file in %s", sorter->folder);
-}
-
 /* Writes the records in order, so that collecting a slice reads the disk in long stretches. */
 static bool spill_run(WpSorter *sorter, Run *run, GError **error)
 {
-    if (!open_spill(sorter, error)) return false;
+    if (sorter->spill < 0) sorter->spill = wp_file_temporary(sorter->folder, error);
+    if (sorter->spill < 0) return false;
     const off_t page = sysconf(_SC_PAGESIZE), start = (lseek(sorter->spill, 0, SEEK_END) + page - 1) / page * page;
     lseek(sorter->spill, start, SEEK_SET);
     WpSortEntry *entries = entries_of(run);
@@ -227,7 +218,7 @@ WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFu
             collected[count++] = (WpSortEntry){.key = entries[i].key, .record = run->base + entries[i].offset};
     }
     wp_radix_sort(collected, count);
-    for (size_t start = 0, end = 1; start < count; start = end++) {
+    for (size_t start = 0, end = 1; compare_ties && start < count; start = end++) {
         while (end < count && collected[end].key == collected[start].key)
             end++;
         if (end - start > 1) qsort(collected + start, end - start, sizeof *collected, compare_ties);

@@ -6,7 +6,7 @@
 #pragma once
 #include "base/error.h"
 
-enum { WP_SORT_RECORD_MAX = 2 << 20 };
+enum { WP_SORT_RECORD_MAX = 32 << 20 };
 
 typedef struct WpSorter WpSorter;
 
@@ -40,5 +40,6 @@ void wp_sorter_reset(WpSorter *sorter);
  * share one key. All but the last have about half of that or more, and end on as round a key as that allows. */
 WP_MUST_USE GArray *wp_sorter_cut(WpSorter *sorter, size_t max_count, GError **error);
 
-/* The slice's entries in order, for the caller to free. `compare_ties` gets two WpSortEntry with equal keys. */
+/* The slice's entries in order, for the caller to free. `compare_ties` gets two WpSortEntry with equal keys. With NULL,
+ * they are in any order. */
 WP_MUST_USE WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFunc compare_ties);

@@ -1,5 +1,7 @@
 /* The tuned scanner against protobuf-c. */
-#include "formats/pbf/nodes.h"
+#include "base/varint.h"
+#include "formats/pbf/deltas.h"
+#include "formats/pbf/objects.h"
 #include "osm.pb-c.h"
 #include "unit.h"
 
@@ -39,7 +41,7 @@ static bool check_agreement(WpSpan bytes)
 {
     g_autofree char *exact = g_memdup2(bytes.data, bytes.size); /* so that the sanitizer sees a read past the end */
     const WpSpan group = {exact, bytes.size};
-    g_auto(WpPbfNodes) scanned = {0}, unpacked = {0};
+    g_auto(WpPbfObjects) scanned = {0}, unpacked = {0};
     g_auto(WpArena) arena = {0};
     if (!wp_pbf_group_scan(group, &scanned)) {
         assert_int_equal(scanned.ids.size + scanned.tagged.size + scanned.tags.size, 0);
@@ -80,9 +82,28 @@ TEST(cut_and_damaged_groups_are_declined_or_read_alike)
     }
 }
 
+TEST(vector_and_portable_varints_give_the_sums_that_were_written)
+{
+    g_autoptr(GRand) random = seeded_random();
+    for (int round = 0; round < 2000; round++) {
+        g_auto(WpBytes) column = {0}, sums = {0}, quick = {0}, portable = {0};
+        uint64_t sum = 0;
+        for (int left = g_rand_int_range(random, 0, 400); left; left--) {
+            const int64_t delta = random_integer(random, round % 64 + 1);
+            wp_varint_add(&column, wp_zigzag_encode(delta));
+            WP_BYTES_PUSH(&sums, uint64_t, sum += delta);
+        }
+        assert_true(wp_deltas_decode(wp_bytes_span(&column), &quick) &&
+                    wp_deltas_decode_portable(wp_bytes_span(&column), &portable));
+        assert_true(wp_span_equal(wp_bytes_span(&quick), wp_bytes_span(&sums)));
+        assert_true(wp_span_equal(wp_bytes_span(&portable), wp_bytes_span(&sums)));
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_scanner_reads_sound_groups_as_protobuf_c_does),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(vector_and_portable_varints_give_the_sums_that_were_written),
+                                       cmocka_unit_test(the_scanner_reads_sound_groups_as_protobuf_c_does),
                                        cmocka_unit_test(cut_and_damaged_groups_are_declined_or_read_alike)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

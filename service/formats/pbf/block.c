@@ -1,18 +1,6 @@
-#include "formats/pbf/block.h"
 #include "base/text.h"
-#include "osm.pb-c.h"
+#include "formats/pbf/block_private.h"
 #include "places/place.h"
-
-struct WpPbfBlock {
-    const WpPbfFile *file;
-    WpPbfInflater *inflater;
-    WpArena arena;
-    WpPbfNodes nodes;
-    size_t blob;
-    const Osm__Block *message;
-    WpBytes known_clean; /* a flag for each string */
-    WpBytes repaired_key, repaired_value;
-};
 
 WpPbfBlock *wp_pbf_block_new(const WpPbfFile *file)
 {
@@ -26,7 +14,9 @@ void wp_pbf_block_free(WpPbfBlock *block)
 {
     wp_pbf_inflater_free(block->inflater);
     wp_arena_clear(&block->arena);
-    wp_pbf_nodes_clear(&block->nodes);
+    wp_pbf_objects_clear(&block->objects);
+    wp_arena_clear(&block->shape_arena);
+    wp_bytes_clear(&block->key_roles);
     wp_bytes_clear(&block->known_clean);
     wp_bytes_clear(&block->repaired_key);
     wp_bytes_clear(&block->repaired_value);
@@ -38,7 +28,7 @@ static WpPbfBlob blob_of(const WpPbfBlock *block)
     return g_array_index(block->file->blobs, WpPbfBlob, block->blob);
 }
 
-static bool fail_in_blob(const WpPbfBlock *block, GError **error)
+bool wp_pbf_fail_in_blob(const WpPbfBlock *block, GError **error)
 {
     return wp_fail_within(error, "the blob at offset %" G_GUINT64_FORMAT ": ", blob_of(block).offset);
 }
@@ -54,21 +44,22 @@ static bool decode(WpPbfBlock *block, bool with_versions, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "its granularity is %d, not a positive number", message->granularity);
 
     const size_t strings = message->table ? message->table->n_strings : 0;
-    block->known_clean.size = 0;
+    block->known_clean.size = block->key_roles.size = 0;
+    memset(wp_bytes_extend(&block->key_roles, strings), 0, strings);
     memset(wp_bytes_extend(&block->known_clean, strings), 0, strings);
-    wp_pbf_nodes_reset(&block->nodes);
+    wp_pbf_objects_reset(&block->objects);
     for (size_t i = 0; i < message->n_groups; i++) {
         const WpSpan group = wp_span_of_field(message->groups[i]);
-        if (!with_versions && wp_pbf_group_scan(group, &block->nodes)) continue;
-        if (!wp_pbf_group_unpack(group, &block->arena, &block->nodes, error)) return false;
+        if (!with_versions && wp_pbf_group_scan(group, &block->objects)) continue;
+        if (!wp_pbf_group_unpack(group, &block->arena, &block->objects, error)) return false;
     }
     return true;
 }
 
-const WpPbfNodes *wp_pbf_block_load(WpPbfBlock *block, size_t blob, bool with_versions, GError **error)
+const WpPbfObjects *wp_pbf_block_load(WpPbfBlock *block, size_t blob, bool with_versions, GError **error)
 {
     block->blob = blob;
-    return decode(block, with_versions, error) || fail_in_blob(block, error) ? &block->nodes : NULL;
+    return decode(block, with_versions, error) || wp_pbf_fail_in_blob(block, error) ? &block->objects : NULL;
 }
 
 static bool scale(int64_t value, int64_t granularity, int64_t offset, int64_t limit_e7, int32_t *e7)
@@ -108,12 +99,12 @@ bool wp_pbf_block_tags(WpPbfBlock *block, const WpPbfTag *tags, size_t count, Wp
         if (highest >= block->known_clean.size)
             return wp_fail(error, WP_ERROR_INVALID, "a tag uses string %u, and the string table has %zu", highest,
                            block->known_clean.size) ||
-                   fail_in_blob(block, error);
+                   wp_pbf_fail_in_blob(block, error);
         wp_tags_add(out, clean_string(block, tags[i].key, &block->repaired_key, repaired),
                     clean_string(block, tags[i].value, &block->repaired_value, repaired));
         if (out->size - start > WP_PLACE_TAGS_MAX)
             return wp_fail(error, WP_ERROR_TOO_LARGE, "one object's tags are over the limit of 1 MiB") ||
-                   fail_in_blob(block, error);
+                   wp_pbf_fail_in_blob(block, error);
     }
     return true;
 }

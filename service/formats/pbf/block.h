@@ -1,7 +1,7 @@
 /* One thread's decoder of data blocks. It holds the block that it loaded last. */
 #pragma once
 #include "formats/pbf/file.h"
-#include "formats/pbf/nodes.h"
+#include "formats/pbf/objects.h"
 #include "geo/box.h"
 
 typedef struct WpPbfBlock WpPbfBlock;
@@ -11,7 +11,7 @@ WpPbfBlock *wp_pbf_block_new(const WpPbfFile *file);
 void wp_pbf_block_free(WpPbfBlock *block);
 
 /* Loads a blob and returns its nodes. Versions cost several times as much to read. */
-WP_MUST_USE const WpPbfNodes *wp_pbf_block_load(WpPbfBlock *block, size_t blob, bool with_versions, GError **error);
+WP_MUST_USE const WpPbfObjects *wp_pbf_block_load(WpPbfBlock *block, size_t blob, bool with_versions, GError **error);
 
 /* False outside the globe. */
 bool wp_pbf_block_point(const WpPbfBlock *block, int64_t lon, int64_t lat, WpPoint *point);

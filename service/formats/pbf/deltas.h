@@ -3,5 +3,8 @@
 #include "base/bytes.h"
 
 /* Appends the running sums to `out` as int64_t. They wrap, as an encoder's differences do. False for a cut or overlong
- * varint. */
+ * varint. It uses AVX-512 where the processor has it. */
 bool wp_deltas_decode(WpSpan column, WpBytes *out);
+
+/* The same on any processor. */
+bool wp_deltas_decode_portable(WpSpan column, WpBytes *out);

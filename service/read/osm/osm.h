@@ -1,5 +1,5 @@
 #pragma once
 #include "read/read.h"
 
-/* Reads a PBF's tagged nodes, of each id the newest version. */
+/* Reads a PBF's places, of each object the newest version. */
 WP_MUST_USE bool wp_read_osm(const WpReading *reading, GError **error);

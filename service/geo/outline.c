@@ -1,0 +1,174 @@
+/* A parallel that passes through no corner crosses the outline into and out of the area in turn, whichever ring each
+ * edge belongs to. The point is the middle of the widest stretch inside. */
+#include "geo/outline.h"
+#include "geo/sphere.h"
+#include <math.h>
+#include <stdlib.h>
+
+#define TURN_E7 (2 * (int64_t)WP_LON_MAX_E7)
+enum { EDGES_TRIED = 64, RINGS_COMPARED = 8 };
+
+typedef struct {
+    WpPoint from, to;
+} Edge;
+
+typedef struct {
+    double width, lon_e7;
+    int32_t lat_e7;
+} Stretch;
+
+void wp_outline_reset(WpOutline *outline)
+{
+    outline->edges.size = outline->loose_ends.size = 0;
+}
+
+void wp_outline_clear(WpOutline *outline)
+{
+    wp_bytes_clear(&outline->edges);
+    wp_bytes_clear(&outline->loose_ends);
+    wp_bytes_clear(&outline->crossings);
+}
+
+static int compare_points(const void *a, const void *b)
+{
+    const WpPoint *left = a, *right = b;
+    if (left->lon_e7 != right->lon_e7) return left->lon_e7 < right->lon_e7 ? -1 : 1;
+    return (left->lat_e7 > right->lat_e7) - (left->lat_e7 < right->lat_e7);
+}
+
+void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        WP_BYTES_PUSH(&outline->edges, Edge, (Edge){points[i - 1], points[i]});
+    if (count < 2 || compare_points(&points[0], &points[count - 1]) == 0) return;
+    WP_BYTES_PUSH(&outline->loose_ends, WpPoint, points[0]);
+    WP_BYTES_PUSH(&outline->loose_ends, WpPoint, points[count - 1]);
+}
+
+/* Two ends on one spot are a joint. The others are joined in pairs, from west to east. */
+static void close_gaps(WpOutline *outline)
+{
+    WpPoint *ends = (WpPoint *)outline->loose_ends.data;
+    const size_t count = WP_BYTES_COUNT(&outline->loose_ends, WpPoint);
+    const WpPoint *waiting = NULL;
+    if (count) qsort(ends, count, sizeof *ends, compare_points);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && compare_points(&ends[i], &ends[i + 1]) == 0) {
+            i++;
+            continue;
+        }
+        if (waiting) WP_BYTES_PUSH(&outline->edges, Edge, (Edge){*waiting, ends[i]});
+        waiting = waiting ? NULL : &ends[i];
+    }
+    outline->loose_ends.size = 0;
+}
+
+/* An edge from -180 to 180 goes all the way round, as Antarctica's does. */
+static bool crosses_antimeridian(Edge edge)
+{
+    const int64_t span = llabs((int64_t)edge.to.lon_e7 - edge.from.lon_e7);
+    return span > WP_LON_MAX_E7 && span < TURN_E7;
+}
+
+static double unwrapped(WpPoint point, bool wraps)
+{
+    return (double)(point.lon_e7 + (wraps && point.lon_e7 < 0 ? TURN_E7 : 0));
+}
+
+static int32_t wrapped(double lon_e7)
+{
+    const int64_t whole = llrint(lon_e7);
+    return (int32_t)(whole > WP_LON_MAX_E7 ? whole - TURN_E7 : whole);
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Tries the parallel that is midway between the corners on either side of `near_e7`, and keeps a wider stretch. */
+static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretch *best)
+{
+    const Edge *edges = (const Edge *)outline->edges.data, *end = edges + WP_BYTES_COUNT(&outline->edges, Edge);
+    int64_t below = INT32_MIN, above = INT32_MAX;
+    for (const Edge *edge = edges; edge < end; edge++)
+        for (int corner = 0; corner < 2; corner++) {
+            const int32_t lat = corner ? edge->to.lat_e7 : edge->from.lat_e7;
+            below = lat <= near_e7 ? MAX(below, lat) : below;
+            above = lat > near_e7 ? MIN(above, lat) : above;
+        }
+    if (above - below < 2) return;
+    const int32_t lat_e7 = (int32_t)(below + (above - below) / 2);
+
+    outline->crossings.size = 0;
+    for (const Edge *edge = edges; edge < end; edge++) {
+        if ((edge->from.lat_e7 > lat_e7) == (edge->to.lat_e7 > lat_e7)) continue;
+        const double from = unwrapped(edge->from, wraps),
+                     along = ((double)lat_e7 - edge->from.lat_e7) / ((double)edge->to.lat_e7 - edge->from.lat_e7);
+        WP_BYTES_PUSH(&outline->crossings, double, from + along * (unwrapped(edge->to, wraps) - from));
+    }
+    double *crossings = (double *)outline->crossings.data;
+    const size_t count = WP_BYTES_COUNT(&outline->crossings, double);
+    if (count) qsort(crossings, count, sizeof *crossings, compare_doubles);
+    for (size_t i = 0; i + 1 < count; i += 2)
+        if (crossings[i + 1] - crossings[i] > best->width)
+            *best = (Stretch){crossings[i + 1] - crossings[i], (crossings[i] + crossings[i + 1]) / 2, lat_e7};
+}
+
+static int32_t halfway(int32_t a, int32_t b)
+{
+    return (int32_t)(((int64_t)a + b) >> 1);
+}
+
+bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
+{
+    close_gaps(outline);
+    const Edge *edges = (const Edge *)outline->edges.data;
+    const size_t count = WP_BYTES_COUNT(&outline->edges, Edge);
+    WpBox box = WP_BOX_EMPTY;
+    bool wraps = false, one_ring = true;
+    for (size_t i = 0; i < count; i++) {
+        box = wp_box_union(box, wp_box_union(wp_box_of_point(edges[i].from), wp_box_of_point(edges[i].to)));
+        wraps |= crosses_antimeridian(edges[i]);
+        one_ring &= !i || compare_points(&edges[i - 1].to, &edges[i].from) == 0;
+    }
+    /* Any stretch over one unit wide has a whole number strictly inside. */
+    Stretch best = {.width = 1.001, .lat_e7 = INT32_MIN};
+    if (count) try_parallel(outline, halfway(box.south, box.north), wraps, &best);
+    /* The middle of several rings can be open sea, or the tip of an islet. */
+    const size_t tries = MIN(count, EDGES_TRIED);
+    for (size_t i = 0; i < tries && (best.lat_e7 == INT32_MIN || (!one_ring && i < RINGS_COMPARED)); i++) {
+        const size_t turn = tries == EDGES_TRIED ? i % RINGS_COMPARED * RINGS_COMPARED + i / RINGS_COMPARED : i;
+        const Edge edge = edges[turn * count / tries];
+        try_parallel(outline, halfway(edge.from.lat_e7, edge.to.lat_e7), wraps, &best);
+    }
+    if (best.lat_e7 == INT32_MIN) return false;
+    *point = (WpPoint){wrapped(best.lon_e7), best.lat_e7};
+    return true;
+}
+
+static double length_m(WpPoint from, WpPoint to)
+{
+    return wp_distance_m(wp_degrees(from.lon_e7), wp_degrees(from.lat_e7), wp_degrees(to.lon_e7),
+                         wp_degrees(to.lat_e7));
+}
+
+WpPoint wp_path_midpoint(const WpPoint *points, size_t count)
+{
+    double left_m = 0;
+    for (size_t i = 1; i < count; i++)
+        left_m += length_m(points[i - 1], points[i]) / 2;
+    for (size_t i = 1; i < count; i++) {
+        const WpPoint from = points[i - 1], to = points[i];
+        const double edge_m = length_m(from, to);
+        if (left_m >= edge_m) {
+            left_m -= edge_m;
+            continue;
+        }
+        const bool wraps = llabs((int64_t)to.lon_e7 - from.lon_e7) > WP_LON_MAX_E7;
+        const double along = left_m / edge_m, lon_e7 = unwrapped(from, wraps);
+        return (WpPoint){wrapped(lon_e7 + along * (unwrapped(to, wraps) - lon_e7)),
+                         (int32_t)llrint(from.lat_e7 + along * ((double)to.lat_e7 - from.lat_e7))};
+    }
+    return points[count - 1];
+}

@@ -1,0 +1,22 @@
+/* The one point that stands for a line or an area. */
+#pragma once
+#include "base/bytes.h"
+#include "geo/box.h"
+
+/* The paths of one area. They need not be joined into rings, or be in any order. Starts as {0}. */
+typedef struct {
+    WpBytes edges, loose_ends, crossings;
+} WpOutline;
+
+void wp_outline_reset(WpOutline *outline);
+void wp_outline_clear(WpOutline *outline);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOutline, wp_outline_clear)
+
+void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count);
+
+/* A point strictly inside, and in no hole. Gaps in the outline are first closed with straight edges. False if the area
+ * is too thin to hold a point of seven decimals. */
+bool wp_outline_inner_point(WpOutline *outline, WpPoint *point);
+
+/* Halfway along a path of at least one point. */
+WpPoint wp_path_midpoint(const WpPoint *points, size_t count);
