@@ -79,7 +79,8 @@ static void plan_round(Sender *sender)
     WP_LOCKED(&sender->mutex);
     g_array_set_size(sender->round, 0);
     size_t stored = 0;
-    for (size_t part = 0; part <= manifest; part++) {
+    for (size_t turn = 0; turn <= manifest; turn++) {
+        const size_t part = turn < manifest ? sender->shipment->order[turn] : manifest;
         stored += sender->states[part] == STORED;
         if (sender->states[part] != UNSENT || (part == manifest && stored < manifest)) continue;
         sender->states[part] = SENT;

@@ -6,6 +6,7 @@
 typedef struct {
     WpBuffer *buffer;
     size_t part_count;
+    const size_t *order; /* the parts, as they should be begun */
     unsigned threads;
     /* Makes a part, with the same bytes every time; or, for `part_count`, the manifest, once all parts were made. */
     GBytes *(*make)(void *context, size_t part, unsigned thread, GError **error);

@@ -30,7 +30,7 @@ bool wp_version_warm(WpVersion *version, unsigned threads, const WpWatch *watch,
 {
     if (version->warm) return true;
     if (!wp_index_complete(version->index, threads, &version->index_size, watch, error)) return false;
-    version->summary = wp_index_summary(version->index, watch, error);
+    version->summary = wp_index_summary(version->index, threads, watch, error);
     version->warm = version->summary != NULL;
     return version->warm;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define TURN_E7 (2 * (int64_t)WP_LON_MAX_E7)
-enum { EDGES_TRIED = 64, RINGS_COMPARED = 8 };
+enum { EDGES_TRIED = 64, RINGS_COMPARED = 8, ENDS_COMPARED = 64 };
 
 typedef struct {
     WpPoint from, to;
@@ -45,22 +45,50 @@ void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count
     WP_BYTES_PUSH(&outline->loose_ends, WpPoint, points[count - 1]);
 }
 
-/* Two ends on one spot are a joint. The others are joined in pairs, from west to east. */
+/* Two ends on one spot are a joint. Returns how many others there are, which it moves to the front. */
+static size_t drop_joints(WpPoint *ends, size_t count)
+{
+    size_t loose = 0;
+    if (count) qsort(ends, count, sizeof *ends, compare_points);
+    for (size_t i = 0; i < count; i++)
+        if (i + 1 < count && compare_points(&ends[i], &ends[i + 1]) == 0)
+            i++;
+        else
+            ends[loose++] = ends[i];
+    return loose;
+}
+
+static double gap(WpPoint a, WpPoint b)
+{
+    return hypot((double)a.lon_e7 - b.lon_e7, (double)a.lat_e7 - b.lat_e7);
+}
+
+/* Joins each loose end to the nearest other. */
 static void close_gaps(WpOutline *outline)
 {
     WpPoint *ends = (WpPoint *)outline->loose_ends.data;
-    const size_t count = WP_BYTES_COUNT(&outline->loose_ends, WpPoint);
-    const WpPoint *waiting = NULL;
-    if (count) qsort(ends, count, sizeof *ends, compare_points);
-    for (size_t i = 0; i < count; i++) {
-        if (i + 1 < count && compare_points(&ends[i], &ends[i + 1]) == 0) {
-            i++;
-            continue;
-        }
-        if (waiting) WP_BYTES_PUSH(&outline->edges, Edge, (Edge){*waiting, ends[i]});
-        waiting = waiting ? NULL : &ends[i];
+    const size_t count = drop_joints(ends, WP_BYTES_COUNT(&outline->loose_ends, WpPoint));
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        size_t nearest = i + 1;
+        for (size_t other = i + 2; other < MIN(count, i + ENDS_COMPARED); other++)
+            if (gap(ends[i], ends[other]) < gap(ends[i], ends[nearest])) nearest = other;
+        WP_BYTES_PUSH(&outline->edges, Edge, (Edge){ends[i], ends[nearest]});
+        ends[nearest] = ends[i + 1];
     }
     outline->loose_ends.size = 0;
+}
+
+bool wp_outline_holds(WpOutline *outline, WpPoint point)
+{
+    close_gaps(outline);
+    bool inside = false;
+    for (size_t i = 0; i < WP_BYTES_COUNT(&outline->edges, Edge); i++) {
+        const Edge edge = ((const Edge *)outline->edges.data)[i];
+        if ((edge.from.lat_e7 > point.lat_e7) == (edge.to.lat_e7 > point.lat_e7)) continue;
+        const double along = ((double)point.lat_e7 - edge.from.lat_e7) / ((double)edge.to.lat_e7 - edge.from.lat_e7);
+        inside ^= point.lon_e7 < edge.from.lon_e7 + along * ((double)edge.to.lon_e7 - edge.from.lon_e7);
+    }
+    return inside;
 }
 
 /* An edge from -180 to 180 goes all the way round, as Antarctica's does. */

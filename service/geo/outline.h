@@ -14,6 +14,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOutline, wp_outline_clear)
 
 void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count);
 
+/* Closes any gaps, as the next function does. */
+bool wp_outline_holds(WpOutline *outline, WpPoint point);
+
 /* A point strictly inside, and in no hole. Gaps in the outline are first closed with straight edges. False if the area
  * is too thin to hold a point of seven decimals. */
 bool wp_outline_inner_point(WpOutline *outline, WpPoint *point);

@@ -116,11 +116,16 @@ static inline double greatest_cosine(const WpBounds *bounds, double lon, WpAngle
 {
     const double to_west = lon_angle.cos * bounds->west.cos + lon_angle.sin * bounds->west.sin;
     const double to_east = lon_angle.cos * bounds->east.cos + lon_angle.sin * bounds->east.sin;
-    const bool between = lon * 1e7 >= bounds->box.west && lon * 1e7 <= bounds->box.east;
-    const double a = lat_angle.sin, b = lat_angle.cos * (between ? 1 : MAX(to_west, to_east));
+    const bool between = (lon * 1e7 >= bounds->box.west) & (lon * 1e7 <= bounds->box.east);
+    const double to_edge = MAX(to_west, to_east), inside = 2.0 * between - 1;
+    const double a = lat_angle.sin, b = lat_angle.cos * MAX(to_edge, inside);
     const WpAngle south = bounds->south, north = bounds->north;
-    if (a * south.cos > b * south.sin && a * north.cos < b * north.sin) return sqrt(a * a + b * b);
-    return MAX(a * south.sin + b * south.cos, a * north.sin + b * north.cos);
+    /* No branches: which case holds changes from box to box. A case that does not hold gives -1. */
+    const bool peaks_within = (a * south.cos > b * south.sin) & (a * north.cos < b * north.sin);
+    const double peak = sqrt(a * a + b * b) * peaks_within - !peaks_within;
+    const double at_south = a * south.sin + b * south.cos, at_north = a * north.sin + b * north.cos;
+    const double at_an_end = MAX(at_south, at_north);
+    return MAX(at_an_end, peak);
 }
 
 double wp_bounds_nearest(const WpBounds *bounds, const WpOrigin *origin)

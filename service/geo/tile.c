@@ -17,5 +17,13 @@ WpTile wp_tile_at(unsigned zoom, uint32_t x, uint32_t y)
     const int64_t next_west = west_of(zoom, (uint64_t)x + 1);
     tile.box = (WpBox){(int32_t)west_of(zoom, x), tile.row_tops[WP_TILE_CELLS] + 1,
                        (int32_t)(next_west - (next_west < WP_LON_MAX_E7)), tile.row_tops[0]};
+    const uint32_t height = (uint32_t)(tile.box.north - tile.box.south);
+    while (height >> tile.strip_bits >= WP_TILE_STRIPS)
+        tile.strip_bits++;
+    for (uint32_t strip = 0, row = 0; strip <= height >> tile.strip_bits; strip++) {
+        while (tile.row_tops[row + 1] >= tile.box.north - (int32_t)(strip << tile.strip_bits))
+            row++;
+        tile.strip_rows[strip] = (uint8_t)row;
+    }
     return tile;
 }

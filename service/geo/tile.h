@@ -2,13 +2,16 @@
 #pragma once
 #include "geo/box.h"
 
-enum { WP_TILE_ZOOM_MAX = 22, WP_TILE_CELLS = 128 };
+enum { WP_TILE_ZOOM_MAX = 22, WP_TILE_CELLS = 128, WP_TILE_STRIPS = 2048 };
 
 typedef struct {
     unsigned zoom;
     uint32_t x, y;
     int32_t row_tops[WP_TILE_CELLS + 1]; /* row r has the latitudes up to row_tops[r] and above row_tops[r + 1] */
     WpBox box;                           /* exactly the points of this tile */
+    /* The box in even strips from the north, each with the first row that it touches. None is taller than a row. */
+    unsigned strip_bits;
+    uint8_t strip_rows[WP_TILE_STRIPS];
 } WpTile;
 
 /* x and y are below 2^zoom. */
@@ -25,9 +28,6 @@ static inline unsigned wp_tile_column(const WpTile *tile, int32_t lon_e7)
 /* For a latitude in the tile's box. */
 static inline unsigned wp_tile_row(const WpTile *tile, int32_t lat_e7)
 {
-    unsigned row = 0;
-#pragma GCC unroll 7
-    for (unsigned step = WP_TILE_CELLS / 2; step; step /= 2)
-        row += tile->row_tops[row + step] >= lat_e7 ? step : 0;
-    return row;
+    const unsigned row = tile->strip_rows[(uint32_t)(tile->box.north - lat_e7) >> tile->strip_bits];
+    return row + (tile->row_tops[row + 1] >= lat_e7);
 }

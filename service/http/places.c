@@ -3,7 +3,7 @@
 #include "formats/geojson.h"
 #include "http/reply.h"
 
-enum { USUAL_FEATURE_SIZE = 400, USUAL_URL_SIZE = 256 };
+enum { USUAL_FEATURE_SIZE = 400, USUAL_URL_SIZE = 256, PREFETCHED = 32 };
 
 static void add_link(WpBytes *out, const char *relation, const WpBytes *url)
 {
@@ -19,6 +19,9 @@ static void write_geojson(WpRequest *request, const WpQuestion *question, const 
     WpBytes *out = &request->reply;
     const char *attribution = question->version->manifest->attribution;
     const size_t count = wp_hits_count(page->hits);
+    for (WpPrefetchStep step = 0; step < WP_PREFETCH_END; step++)
+        for (size_t i = 0; i < MIN(count, PREFETCHED); i++)
+            wp_feature_prefetch(wp_hits_at(page->hits, i)->table, wp_hits_at(page->hits, i)->row, step);
     request->content_type = WP_TYPE_GEOJSON;
     wp_bytes_reserve(out, (count + 2) * USUAL_FEATURE_SIZE);
     wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");

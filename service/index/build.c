@@ -59,7 +59,7 @@ static void list_terms(const WpTable *table, Terms *terms)
     g_auto(WpBytes) last_pairs = {0}; /* by item, so that a;a is posted once */
     wp_bytes_add_u32(&terms->starts, 0);
     for (uint32_t pair = 0; pair < table->pairs.count; pair++) {
-        wp_bytes_add_u32(&terms->terms, table->pair_keys[pair]);
+        wp_bytes_add_u32(&terms->terms, table->pair_facts[pair].key);
         wp_bytes_add_u32(&terms->terms, table->keys.count + pair);
         const WpSpan value = wp_table_value(table, pair);
         for (WpSpan list = value, item; wp_text_next_item(&list, ';', &item);) {

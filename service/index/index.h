@@ -28,7 +28,7 @@ WP_MUST_USE bool wp_index_retry(WpIndex *index, const WpWatch *watch, GError **e
 
 /* {"focus", "tags": [{"key", "value", "count"}]}, the commonest tag first, counted as `tag=` counts. It is kept on disk
  * beside the segments. */
-WP_MUST_USE json_t *wp_index_summary(WpIndex *index, const WpWatch *watch, GError **error);
+WP_MUST_USE json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpWatch *watch, GError **error);
 
 /* [west, south, east, north] around nearly all places, or null. West beyond east crosses the antimeridian. */
 WP_MUST_USE json_t *wp_index_focus(WpIndex *index, const WpWatch *watch, GError **error);

@@ -65,6 +65,11 @@ static void offer_rows(Search *search, const WpSieve *sieve, WpNode node, WpLook
     double haversines[WP_SIEVE_ROWS_MAX];
     const WpTable *table = &sieve->segment->table;
     const uint32_t count = wp_sieve_list(sieve, node, look, rows);
+    for (uint32_t i = 0; i < count; i += look.clause < 0 ? 8 : 1) {
+        __builtin_prefetch(&table->ids[rows[i]]);
+        __builtin_prefetch(&table->kinds[rows[i]]);
+        __builtin_prefetch(&table->tag_starts[rows[i]]);
+    }
     wp_walk_estimate(&search->query->origin, table, rows, count, haversines);
     for (uint32_t i = 0; i < count; i++)
         if (haversines[i] <= search->to && haversines[i] >= search->from)
@@ -84,6 +89,7 @@ static size_t open_node(Search *search, Candidate candidate)
         offer_rows(search, sieve, candidate.node, look);
         return look.at_most;
     }
+    wp_walk_prefetch(sieve->segment, candidate.node, look.clause < 0);
     const uint32_t end = wp_node_children_end(sieve->segment, candidate.node);
     for (WpNode child = wp_node_first_child(candidate.node); child.index < end; child.index++)
         consider(search, wp_node_bounds(sieve->segment, child), candidate.sieve, child);

@@ -32,26 +32,36 @@ static uint32_t keep_in_circle(const Scan *scan, const WpTable *table, uint32_t 
     return kept;
 }
 
-static bool visit(Scan *scan, const WpSieve *sieve, WpNode node, WpCover cover, GError **error)
+/* What a parent has already settled for all of its rows. */
+typedef struct {
+    WpCover circle;
+    bool all_match;
+} Settled;
+
+static bool visit(Scan *scan, const WpSieve *sieve, WpNode node, Settled settled, GError **error)
 {
     const WpSegment *segment = sieve->segment;
     const WpBounds *bounds = wp_node_bounds(segment, node);
     WpVisitor *visitor = scan->visitor;
-    if (visitor->done || wp_node_end_row(segment, node) <= visitor->from.row) return true;
-    if (cover != WP_COVER_ALL) cover = circle_cover(scan, bounds);
-    const WpLook look = cover == WP_COVER_NONE ? (WpLook){0} : wp_sieve_look(sieve, node);
-    if (!look.at_most || (look.exact && cover == WP_COVER_ALL && visitor->take_box &&
+    const uint32_t end_row = wp_node_end_row(segment, node), size = end_row - wp_node_first_row(node);
+    if (visitor->done || end_row <= visitor->from.row) return true;
+    if (settled.circle != WP_COVER_ALL) settled.circle = circle_cover(scan, bounds);
+    if (settled.circle == WP_COVER_NONE) return true;
+    const WpLook look = settled.all_match ? (WpLook){size, true, node.level == 0, -1} : wp_sieve_look(sieve, node);
+    if (!look.at_most || (look.exact && settled.circle == WP_COVER_ALL && visitor->take_box &&
                           visitor->take_box(visitor, bounds->box, look.at_most)))
         return true;
     if (look.listable) {
         uint32_t rows[WP_SIEVE_ROWS_MAX], count = wp_sieve_list(sieve, node, look, rows);
-        if (cover != WP_COVER_ALL) count = keep_in_circle(scan, &segment->table, rows, count);
+        if (settled.circle != WP_COVER_ALL) count = keep_in_circle(scan, &segment->table, rows, count);
         visitor->take_rows(visitor, &segment->table, rows, count);
         return wp_walk_spend(&scan->steps, look.at_most, scan->watch, error);
     }
+    settled.all_match = look.exact && look.at_most == size;
+    wp_walk_prefetch(segment, node, settled.all_match);
     const uint32_t end = wp_node_children_end(segment, node);
     for (WpNode child = wp_node_first_child(node); child.index < end; child.index++)
-        if (!visit(scan, sieve, child, cover, error)) return false;
+        if (!visit(scan, sieve, child, settled, error)) return false;
     return wp_walk_spend(&scan->steps, 1 << WP_FANOUT_BITS, scan->watch, error);
 }
 
@@ -71,7 +81,7 @@ bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, con
         if (!segment) return false;
         g_auto(WpSieve) sieve = {0};
         wp_sieve_init(&sieve, segment, query->filter);
-        if (!visit(&scan, &sieve, wp_segment_root(segment), cover, error)) return false;
+        if (!visit(&scan, &sieve, wp_segment_root(segment), (Settled){cover}, error)) return false;
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 /* Change it with the layout, the hashes or the folding: files with another are rebuilt. */
-#define MAGIC "WPINDEX1"
+#define MAGIC "WPINDEX2"
 
 enum { ALIGNMENT = 64 };
 
@@ -53,7 +53,7 @@ static Arrays arrays_of(WpSegment *segment, const Header *header)
         ARRAY(table->search, header->search_size),
         DICTIONARY(table->keys, header->keys),
         DICTIONARY(table->pairs, header->pairs),
-        ARRAY(table->pair_keys, header->pairs.count),
+        ARRAY(table->pair_facts, header->pairs.count),
         DICTIONARY(segment->items, header->items),
         ARRAY(segment->bounds, segment->level_starts[segment->levels]),
         ARRAY(segment->posting_starts, terms + 1),

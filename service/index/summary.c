@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/threads.h"
 #include "index/index.h"
 #include <stdlib.h>
 
@@ -62,8 +63,18 @@ static json_t *find_common_tags(WpIndex *index, const WpWatch *watch, GError **e
     return tags;
 }
 
+typedef struct {
+    WpIndex *index;
+    const WpWatch *watch;
+} Loading;
+
+static bool load_part(void *context, size_t part, unsigned thread G_GNUC_UNUSED, GError **error)
+{
+    return wp_index_segment(((Loading *)context)->index, part, ((Loading *)context)->watch, error) != NULL;
+}
+
 /* The file is the JSON and then its CRC-32. */
-json_t *wp_index_summary(WpIndex *index, const WpWatch *watch, GError **error)
+json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpWatch *watch, GError **error)
 {
     g_autofree char *path = g_build_filename(wp_index_folder(index), "summary", NULL);
     g_autoptr(GBytes) saved = wp_file_map(path, NULL);
@@ -71,6 +82,9 @@ json_t *wp_index_summary(WpIndex *index, const WpWatch *watch, GError **error)
         const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
         if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
     }
+    if (!wp_parallel_for(wp_index_manifest(index)->part_count, threads, load_part, &(Loading){index, watch}, watch,
+                         error))
+        return NULL;
     g_autoptr(json_t) tags = find_common_tags(index, watch, error);
     json_t *focus = tags ? wp_index_focus(index, watch, error) : NULL;
     if (!focus) return NULL;

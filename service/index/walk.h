@@ -24,3 +24,16 @@ static inline void wp_walk_estimate(const WpOrigin *origin, const WpTable *table
         wp_haversines(origin, points, haversines + done);
     }
 }
+
+/* A query's time goes mostly to waiting for memory, so what is about to be read is asked for all at once. */
+static inline void wp_walk_prefetch(const WpSegment *segment, WpNode parent, bool points_too)
+{
+    enum { LINE = 64 };
+    const char *bounds = (const char *)wp_node_bounds(segment, wp_node_first_child(parent));
+    for (size_t at = 0; at <= sizeof(WpBounds) << WP_FANOUT_BITS; at += LINE)
+        __builtin_prefetch(bounds + at);
+    const char *points = (const char *)&segment->table.points[wp_node_first_row(parent)];
+    for (size_t at = 0; points_too && parent.level == 1 && at < sizeof(WpPoint) << (WP_LEAF_BITS + WP_FANOUT_BITS);
+         at += LINE)
+        __builtin_prefetch(points + at);
+}

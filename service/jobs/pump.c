@@ -4,6 +4,7 @@
 #include "index/index.h"
 #include "jobs/options.h"
 #include "read/read.h"
+#include <stdlib.h>
 
 enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640 };
 
@@ -78,6 +79,24 @@ static GBytes *make_parcel(void *context, size_t part, unsigned thread, GError *
     return part < pump->slices->len ? make_part(pump, part, thread, error) : make_manifest(pump);
 }
 
+static int larger_first(const void *a, const void *b, void *slices)
+{
+    const size_t left = g_array_index((GArray *)slices, WpSlice, *(const size_t *)a).count;
+    const size_t right = g_array_index((GArray *)slices, WpSlice, *(const size_t *)b).count;
+    return (left < right) - (left > right);
+}
+
+/* The last few go largest first, so that the threads end together. The others keep to the curve, as spilled runs do. */
+static size_t *order_parts(GArray *slices, unsigned threads)
+{
+    size_t *order = g_new(size_t, slices->len + 1);
+    for (size_t part = 0; part < slices->len; part++)
+        order[part] = part;
+    const size_t last_few = MIN(slices->len, 5 * threads);
+    qsort_r(order + slices->len - last_few, last_few, sizeof *order, larger_first, slices);
+    return order;
+}
+
 bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GError **error)
 {
     const WpSite *site = import->site;
@@ -108,6 +127,7 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
     while (tables->len < encoders)
         g_ptr_array_add(tables, wp_table_builder_new());
     wp_progress_begin(import->progress, WP_STAGE_ENCODE, slices->len);
-    return wp_shipment_send(&(WpShipment){buffer, slices->len, encoders, make_parcel, &pump, import->progress}, watch,
-                            error);
+    g_autofree size_t *order = order_parts(slices, encoders);
+    return wp_shipment_send(&(WpShipment){buffer, slices->len, order, encoders, make_parcel, &pump, import->progress},
+                            watch, error);
 }

@@ -9,7 +9,7 @@ typedef struct {
 } Key;
 
 struct WpTableBuilder {
-    WpBytes points, ids, kinds, tag_starts, tags, search_starts, search, pair_keys, key_facts;
+    WpBytes points, ids, kinds, tag_starts, tags, search_starts, search, pair_facts, key_facts;
     WpDictionaryBuilder keys, pairs;
     uint64_t text_size, repeated_keys;
     WpTable view;
@@ -19,7 +19,7 @@ static void for_each_column(WpTableBuilder *builder, void (*act)(WpBytes *))
 {
     WpBytes *columns[] = {&builder->points,     &builder->ids,       &builder->kinds,
                           &builder->tag_starts, &builder->tags,      &builder->search,
-                          &builder->pair_keys,  &builder->key_facts, &builder->search_starts};
+                          &builder->pair_facts, &builder->key_facts, &builder->search_starts};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         act(columns[i]);
     wp_dictionary_builder_clear(&builder->keys);
@@ -59,12 +59,20 @@ static bool is_searched(const char *key)
            g_str_equal(key, "brand");
 }
 
+static bool is_plain(WpSpan pair)
+{
+    bool special = false;
+    for (size_t i = 0; i < pair.size; i++)
+        special |= ((uint8_t)(pair.data[i] - 1) < 0x1f) | (pair.data[i] == '"') | (pair.data[i] == '\\');
+    return !special;
+}
+
 static uint32_t intern_pair(WpTableBuilder *builder, WpSpan text)
 {
     const uint32_t pair = wp_dictionary_intern(&builder->pairs, text);
-    if (pair < WP_BYTES_COUNT(&builder->pair_keys, uint32_t)) return pair;
+    if (pair < WP_BYTES_COUNT(&builder->pair_facts, WpPairFacts)) return pair;
     const uint32_t key = wp_dictionary_intern(&builder->keys, wp_span_of_text(text.data));
-    wp_bytes_add_u32(&builder->pair_keys, key);
+    WP_BYTES_PUSH(&builder->pair_facts, WpPairFacts, (WpPairFacts){key, is_plain(text)});
     if (key == WP_BYTES_COUNT(&builder->key_facts, Key))
         WP_BYTES_PUSH(&builder->key_facts, Key, (Key){.searched = is_searched(text.data)});
     return pair;
@@ -72,7 +80,7 @@ static uint32_t intern_pair(WpTableBuilder *builder, WpSpan text)
 
 static Key *key_of(const WpTableBuilder *builder, uint32_t pair)
 {
-    return (Key *)builder->key_facts.data + ((const uint32_t *)builder->pair_keys.data)[pair];
+    return (Key *)builder->key_facts.data + ((const WpPairFacts *)builder->pair_facts.data)[pair].key;
 }
 
 static void add_search(WpTableBuilder *builder, size_t first_tag)
@@ -134,7 +142,7 @@ const WpTable *wp_table_builder_view(WpTableBuilder *builder)
         .search = builder->search.data,
         .keys = wp_dictionary_view(&builder->keys),
         .pairs = wp_dictionary_view(&builder->pairs),
-        .pair_keys = (const uint32_t *)builder->pair_keys.data,
+        .pair_facts = (const WpPairFacts *)builder->pair_facts.data,
     };
     builder->view.name_key = wp_dictionary_find(&builder->view.keys, wp_span_of_text("name"));
     return &builder->view;

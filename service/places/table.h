@@ -4,6 +4,11 @@
 #include "places/dictionary.h"
 #include "places/place.h"
 
+typedef struct {
+    uint32_t key : 31;
+    uint32_t plain : 1; /* it has no character that JSON escapes */
+} WpPairFacts;
+
 /* A read-only view. Row r has the pairs tags[tag_starts[r]] up to tags[tag_starts[r + 1]], no two with one key. */
 typedef struct {
     uint32_t rows;
@@ -14,7 +19,7 @@ typedef struct {
     const uint32_t *search_starts;
     const char *search; /* each row's folded names, a line feed after each */
     WpDictionary keys, pairs;
-    const uint32_t *pair_keys;
+    const WpPairFacts *pair_facts;
     uint32_t name_key; /* or WP_ABSENT */
 } WpTable;
 
@@ -40,7 +45,7 @@ WpBox wp_table_box(const WpTable *table);
 
 static inline WpSpan wp_table_key(const WpTable *table, uint32_t pair)
 {
-    return wp_dictionary_get(&table->keys, table->pair_keys[pair]);
+    return wp_dictionary_get(&table->keys, table->pair_facts[pair].key);
 }
 
 /* A NUL follows the value. */
@@ -55,7 +60,7 @@ static inline WpSpan wp_table_value(const WpTable *table, uint32_t pair)
 static inline uint32_t wp_table_pair(const WpTable *table, uint32_t row, uint32_t key)
 {
     for (uint32_t i = table->tag_starts[row]; i < table->tag_starts[row + 1]; i++)
-        if (table->pair_keys[table->tags[i]] == key) return table->tags[i];
+        if (table->pair_facts[table->tags[i]].key == key) return table->tags[i];
     return WP_ABSENT;
 }
 

@@ -182,6 +182,18 @@ static uint64_t find_cut(const WpSorter *sorter, size_t least, size_t most, size
     return start > 0 && count_through(sorter, start - 1) > done ? start - 1 : start;
 }
 
+static uint64_t bytes_of(const WpSorter *sorter, WpSlice slice)
+{
+    uint64_t bytes = 0;
+    for (unsigned r = 0; r < sorter->runs->len; r++) {
+        const Run *run = &g_array_index(sorter->runs, Run, r);
+        const size_t end = run_count_through(run, slice.last_key);
+        for (size_t i = slice.first_key ? run_count_through(run, slice.first_key - 1) : 0; i < end; i++)
+            bytes += entries_of(run)[i].size;
+    }
+    return bytes;
+}
+
 static bool close_feed(void *context, size_t feed, unsigned thread G_GNUC_UNUSED, GError **error)
 {
     WpSorter *sorter = context;
@@ -197,10 +209,13 @@ GArray *wp_sorter_cut(WpSorter *sorter, size_t max_count, GError **error)
     const size_t total = count_through(sorter, UINT64_MAX);
     WpSlice slice = {0};
     for (size_t done = 0; done < total; done += slice.count, slice.first_key = slice.last_key + 1) {
-        slice.last_key = total - done <= max_count
-                             ? UINT64_MAX
-                             : find_cut(sorter, done + (max_count + 1) / 2, done + max_count, done);
-        slice.count = count_through(sorter, slice.last_key) - done;
+        size_t most = max_count;
+        do {
+            slice.last_key =
+                total - done <= most ? UINT64_MAX : find_cut(sorter, done + (most + 1) / 2, done + most, done);
+            slice.count = count_through(sorter, slice.last_key) - done;
+            most = MIN(most, slice.count) / 2;
+        } while (most && bytes_of(sorter, slice) > WP_SLICE_BYTES_MAX);
         g_array_append_val(slices, slice);
     }
     return slices;

@@ -6,7 +6,7 @@
 #pragma once
 #include "base/error.h"
 
-enum { WP_SORT_RECORD_MAX = 32 << 20 };
+enum { WP_SORT_RECORD_MAX = 32 << 20, WP_SLICE_BYTES_MAX = 64 << 20 };
 
 typedef struct WpSorter WpSorter;
 
@@ -36,8 +36,9 @@ WP_MUST_USE void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key,
 /* Drops every record. No thread may be feeding. */
 void wp_sorter_reset(WpSorter *sorter);
 
-/* Ends the feeding, and returns WpSlices in order that hold every record. Each has at most `max_count`, unless more
- * share one key. All but the last have about half of that or more, and end on as round a key as that allows. */
+/* Ends the feeding, and returns WpSlices in order that hold every record. Each has at most `max_count` and
+ * WP_SLICE_BYTES_MAX, unless more share one key. All but the last have about half of that or more, and end on as round
+ * a key as that allows. */
 WP_MUST_USE GArray *wp_sorter_cut(WpSorter *sorter, size_t max_count, GError **error);
 
 /* The slice's entries in order, for the caller to free. `compare_ties` gets two WpSortEntry with equal keys. With NULL,

@@ -56,7 +56,7 @@ def test_the_rule_goes_by_an_objects_own_tags(drawing, load, data):
     for tags in others:
         drawing.ring(at(U_SHAPE), tags)
         drawing.relation(park, MULTIPOLYGON | tags)
-    for tags in ({}, {"type": "boundary"}, {"type": "site"}):
+    for tags in ({}, {"type": "route"}, {"type": "site"}):
         drawing.relation(park, PARK | tags)
 
     counts = load()
@@ -156,3 +156,10 @@ def test_equal_distances_go_by_kind_and_then_id(drawing, load, serve):
     load()
     pages = serve().pages(47, 9, limit=2)
     assert [i for page in pages for i in ids(page)] == ["n1", "w-3", "w1", "w20", "r1"]
+
+
+def test_a_boundary_counts_as_a_multipolygon(drawing, load, data):
+    drawing.multipolygon(at(square(0, 9)), at(square(1, 8)), PARK | {"type": "boundary"})
+    load()
+    drawing.assert_placed(data.places())
+    assert [place.tags["type"] for place in data.places()] == ["boundary"]

@@ -153,7 +153,7 @@ static uint32_t write_tag_dictionary(Writer *writer, WpChunk *chunk, WpColumn co
     const uint32_t first = table->tag_starts[writer->first], end = table->tag_starts[writer->end];
     g_auto(WpDictionaryBuilder) distinct = {0};
     for (uint32_t i = first; i < end; i++) {
-        const uint32_t pair = table->tags[i], id = keys ? table->pair_keys[pair] : pair;
+        const uint32_t pair = table->tags[i], id = keys ? table->pair_facts[pair].key : pair;
         if (writer->index_of[id] == WP_ABSENT) {
             const WpSpan text = keys ? wp_table_key(table, pair) : wp_table_value(table, pair);
             const uint32_t known = distinct.count;
@@ -163,7 +163,7 @@ static uint32_t write_tag_dictionary(Writer *writer, WpChunk *chunk, WpColumn co
         wp_bytes_add_u32(&writer->indexes, writer->index_of[id]);
     }
     for (uint32_t i = first; i < end; i++)
-        writer->index_of[keys ? table->pair_keys[table->tags[i]] : table->tags[i]] = WP_ABSENT;
+        writer->index_of[keys ? table->pair_facts[table->tags[i]].key : table->tags[i]] = WP_ABSENT;
     if (distinct.count) flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, distinct.count, WP_PARQUET_PLAIN);
     return distinct.count;
 }

@@ -3,11 +3,11 @@
 #include "geo/outline.h"
 #include "read/osm/scan.h"
 
-enum { SLICE_SHAPES = 1 << 13, RING_REFS_MIN = 4 };
+enum { SLICE_SHAPES = 1 << 13, RING_REFS_MIN = 4, RELATION_NODES_MAX = 4000000 };
 
 typedef struct {
     const WpScan *scan;
-    WpOutline outline;
+    WpOutline outline, outer;
     WpBytes path; /* WpPoint */
     size_t near;
     bool incomplete;
@@ -16,6 +16,7 @@ typedef struct {
 static void assembler_clear(Assembler *assembler)
 {
     wp_outline_clear(&assembler->outline);
+    wp_outline_clear(&assembler->outer);
     wp_bytes_clear(&assembler->path);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Assembler, assembler_clear)
@@ -49,27 +50,60 @@ static bool place_way(Assembler *assembler, const WpShapeRecord *way, WpPoint *p
     return true;
 }
 
-static bool place_relation(Assembler *assembler, const WpShapeRecord *relation, WpPoint *point)
+typedef struct {
+    const WpShapeRecord *way;
+    bool inner;
+} Member;
+
+/* The ways that are there, each once: one that is listed twice would cancel itself out. */
+static GArray *list_members(Assembler *assembler, const WpShapeRecord *relation)
 {
-    /* A way that is listed twice would cancel itself out. */
+    GArray *members = g_array_new(FALSE, FALSE, sizeof(Member));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const WpShapeRecord *longest = NULL;
-    size_t most = 0, near = 0;
-    bool has_outer = false;
-    for (size_t i = 0; i < relation->ref_count; i++) {
+    for (size_t i = 0, near = 0, nodes = 0; i < relation->ref_count; i++) {
         const WpShapeRecord *way =
             (const WpShapeRecord *)*wp_id_table_find(&assembler->scan->member_ways, relation->refs[i], &near);
-        assembler->incomplete |= !way;
-        if (!way || !g_hash_table_add(seen, (void *)way)) continue;
+        if (way && !g_hash_table_add(seen, (void *)way)) continue;
+        if (way && (nodes += way->ref_count) <= RELATION_NODES_MAX)
+            g_array_append_vals(members, &(Member){way, wp_shape_extras(relation)[i]}, 1);
+        else
+            assembler->incomplete = true;
+    }
+    return members;
+}
+
+/* In a whole relation the rings say what is a hole. In a cut one, a hole whose outer ring is gone would pass for land,
+ * so the roles must. */
+static void leave_out_stray_holes(Assembler *assembler, const GArray *members)
+{
+    wp_outline_reset(&assembler->outline);
+    wp_outline_reset(&assembler->outer);
+    for (int inner = 0; inner < 2; inner++)
+        for (unsigned i = 0; i < members->len; i++) {
+            const Member member = g_array_index(members, Member, i);
+            const size_t count = member.inner == inner ? trace(assembler, member.way) : 0;
+            const WpPoint *path = (const WpPoint *)assembler->path.data;
+            if (!inner) wp_outline_add_path(&assembler->outer, path, count);
+            if (count && (!inner || wp_outline_holds(&assembler->outer, path[count / 2])))
+                wp_outline_add_path(&assembler->outline, path, count);
+        }
+}
+
+static bool place_relation(Assembler *assembler, const WpShapeRecord *relation, WpPoint *point)
+{
+    g_autoptr(GArray) members = list_members(assembler, relation);
+    const WpShapeRecord *longest = NULL;
+    size_t most = 0;
+    for (unsigned i = 0; i < members->len; i++) {
+        const WpShapeRecord *way = g_array_index(members, Member, i).way;
         const size_t count = trace(assembler, way);
         wp_outline_add_path(&assembler->outline, (const WpPoint *)assembler->path.data, count);
-        has_outer |= count && !wp_shape_extras(relation)[i];
         if (count > most) longest = way;
         most = MAX(most, count);
     }
     if (!longest) return false;
-    /* Of holes alone, the rim is the only part known to belong to the area. */
-    if ((has_outer || !assembler->incomplete) && wp_outline_inner_point(&assembler->outline, point)) return true;
+    if (assembler->incomplete) leave_out_stray_holes(assembler, members);
+    if (wp_outline_inner_point(&assembler->outline, point)) return true;
     trace(assembler, longest);
     *point = wp_path_midpoint((const WpPoint *)assembler->path.data, most);
     return true;
@@ -95,6 +129,7 @@ static bool assemble_slice(void *context, size_t index, unsigned thread, GError 
         uint64_t *member = round->kind == WP_KIND_WAY ? wp_id_table_find(&scan->member_ways, shape->id, &near) : NULL;
         if (member) *member = (uintptr_t)shape;
         if (!shape->is_place) continue;
+        if (!wp_watch_check(scan->reading->watch, error)) return false;
         WpPoint point;
         wp_outline_reset(&assembler.outline);
         assembler.incomplete = false;
