@@ -1,0 +1,1 @@
+"""A data folder of each stored format."""
