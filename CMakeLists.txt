@@ -48,7 +48,11 @@ target_link_libraries(waypost_core PUBLIC PkgConfig::LIBRARIES ${LIBCSV} Threads
 add_executable(waypost service/cli/main.c)
 target_link_libraries(waypost PRIVATE waypost_core)
 
+include(cmake/package.cmake)
+
 if(WAYPOST_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
+  add_subdirectory(tests/faults)
 endif()

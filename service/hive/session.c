@@ -174,7 +174,7 @@ static bool use_database(WpHiveSession *session, const char *database, const WpW
 bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statement, bool *started, const WpWatch *watch,
                          GError **error)
 {
-    Operation operation;
+    Operation operation = {0};
     *started = use_database(session, statement->database, watch, error) &&
                execute(session, statement, &operation, watch, error);
     if (!*started) return false;

@@ -53,7 +53,8 @@ static Fit add_lists(WpSieve *sieve, const WpFilter *filter, Clause *clause)
         if (add_lists(sieve, child, clause) != NO_FIT) return LOOSE_FIT;
     const bool negated = filter->type == WP_FILTER_NOT;
     const WpFilter *test = negated ? filter->children : filter;
-    if (!test->key || test->subject != WP_SUBJECT_TAG || (test->type == WP_FILTER_IS_NULL && !negated)) return NO_FIT;
+    if (!test || !test->key || test->subject != WP_SUBJECT_TAG || (test->type == WP_FILTER_IS_NULL && !negated))
+        return NO_FIT;
     const bool lists_values = test->type == WP_FILTER_TAG || test->type == WP_FILTER_IN || test->order == WP_EQUAL;
     if (lists_values && test->values && !test->lowered && !negated) {
         add_values(sieve, test, test->type == WP_FILTER_TAG, clause);

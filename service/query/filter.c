@@ -113,7 +113,8 @@ static Truth test_subject(const WpFilter *filter, const WpTable *table, uint32_t
     if (lower) text = lower;
     if (filter->type == WP_FILTER_LIKE) return truth(is_like(text, filter->text));
     if (filter->type == WP_FILTER_IN) return truth(is_one_of(wp_span_of_text(text), filter->values));
-    return truth(outcome(strcmp(text, filter->values[0]), 0) & filter->order);
+    const int difference = strcmp(text, filter->values[0]);
+    return truth(outcome(difference, 0) & filter->order);
 }
 
 static Truth evaluate(const WpFilter *filter, const WpTable *table, uint32_t row)

@@ -46,7 +46,7 @@ bool wp_parse_tag(const char *text, WpFilter *all, GError **error)
     if (equals) tag->values = g_strsplit(equals + 1, ",", WP_TAG_VALUES_MAX + 1);
     for (GStrv value = tag->values; value && *value; value++)
         g_strstrip(*value);
-    if (!*tag->key || (equals && (!*tag->values || g_strv_contains((const char *const *)tag->values, ""))))
+    if (!*tag->key || (tag->values && (!*tag->values || g_strv_contains((const char *const *)tag->values, ""))))
         return wp_fail(error, WP_ERROR_INVALID, "tag: give KEY, KEY=VALUE or KEY=VALUE,VALUE, not \"%.60s\"", text);
     if (equals && g_strv_length(tag->values) > WP_TAG_VALUES_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "tag: give at most %d values", WP_TAG_VALUES_MAX);

@@ -112,7 +112,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     if (table->tags.size > WP_PLACE_TAGS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "line %" G_GUINT64_FORMAT ": the row is over the limit of 1 MiB",
                        line);
-    WpPoint point;
+    WpPoint point = {0};
     g_autofree char *fault = locate(table, cells, count, &point);
     if (fault) {
         wp_progress_bad_row(progress, line, fault);

@@ -117,12 +117,13 @@ static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
 static void take_rows(WpVisitor *visitor, const WpTable *table, const uint32_t *rows, uint32_t count)
 {
     Cursor *cursor = ((Lister *)visitor)->cursor;
-    if (cursor->count + count > cursor->capacity) {
-        Run *grown = sqlite3_realloc64(cursor->runs, 2 * (cursor->count + count) * sizeof *grown);
+    if (!cursor->runs || cursor->count + count > cursor->capacity) {
+        const size_t capacity = 2 * (cursor->count + count) + 1;
+        Run *grown = sqlite3_realloc64(cursor->runs, capacity * sizeof *grown);
         cursor->out_of_memory |= !grown;
         if (!grown) return;
         cursor->runs = grown;
-        cursor->capacity = 2 * (cursor->count + count);
+        cursor->capacity = capacity;
     }
     for (uint32_t i = 0; i < count; i++) {
         Run *last = cursor->count ? &cursor->runs[cursor->count - 1] : NULL;

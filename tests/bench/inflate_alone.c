@@ -32,8 +32,7 @@ typedef struct {
 
 static Bytes take(Bytes *from, size_t size)
 {
-    if (size > from->size)
-        errx(EXIT_FAILURE, "the file is cut short, or is no PBF");
+    if (size > from->size) errx(EXIT_FAILURE, "the file is cut short, or is no PBF");
     const Bytes front = {from->bytes, size};
     *from = (Bytes){from->bytes + size, from->size - size};
     return front;
@@ -55,8 +54,7 @@ static bool seek(Bytes *message, size_t wanted)
 {
     while (message->size > 0) {
         const size_t tag = take_number(message);
-        if (tag / 8 == wanted)
-            return true;
+        if (tag / 8 == wanted) return true;
         const size_t length = take_number(message);
         take(message, tag % 8 == LENGTH_DELIMITED ? length : 0);
     }
@@ -80,8 +78,7 @@ static bool claim_blob(Work *work, Bytes *blob)
 
 static bool is_past_nodes(Bytes block)
 {
-    return seek(&block, BLOCK_GROUP) && take_number(&block) > 0 &&
-           take_number(&block) / 8 >= GROUP_WAYS;
+    return seek(&block, BLOCK_GROUP) && take_number(&block) > 0 && take_number(&block) / 8 >= GROUP_WAYS;
 }
 
 static void *inflate_some(void *argument)
@@ -91,15 +88,13 @@ static void *inflate_some(void *argument)
     uint8_t *block = malloc(BLOCK_LIMIT);
     Bytes blob;
     while (claim_blob(work, &blob)) {
-        if (!seek(&blob, BLOB_ZLIB))
-            errx(EXIT_FAILURE, "the floor is defined for zlib blobs only");
+        if (!seek(&blob, BLOB_ZLIB)) errx(EXIT_FAILURE, "the floor is defined for zlib blobs only");
         const Bytes packed = take(&blob, take_number(&blob));
         size_t size = 0;
-        if (libdeflate_zlib_decompress(decompressor, packed.bytes, packed.size, block, BLOCK_LIMIT,
-                                       &size) != LIBDEFLATE_SUCCESS)
+        if (libdeflate_zlib_decompress(decompressor, packed.bytes, packed.size, block, BLOCK_LIMIT, &size) !=
+            LIBDEFLATE_SUCCESS)
             errx(EXIT_FAILURE, "a blob is damaged");
-        if (work->stop_at_ways && is_past_nodes((Bytes){block, size}))
-            break;
+        if (work->stop_at_ways && is_past_nodes((Bytes){block, size})) break;
     }
     free(block);
     libdeflate_free_decompressor(decompressor);
@@ -116,23 +111,20 @@ static double now_s(void)
 int main(int argc, char **argv)
 {
     const int thread_count = argc == 4 ? atoi(argv[3]) : 0;
-    if (thread_count < 1)
-        errx(EXIT_FAILURE, "usage: inflate_alone PBF nodes|all THREADS");
+    if (thread_count < 1) errx(EXIT_FAILURE, "usage: inflate_alone PBF nodes|all THREADS");
 
     const double start_s = now_s();
     const int file = open(argv[1], O_RDONLY);
     const size_t size = (size_t)lseek(file, 0, SEEK_END);
     const uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0);
-    if (bytes == MAP_FAILED)
-        err(EXIT_FAILURE, "%s", argv[1]);
+    if (bytes == MAP_FAILED) err(EXIT_FAILURE, "%s", argv[1]);
 
     Work work = {PTHREAD_MUTEX_INITIALIZER, {bytes, size}, strcmp(argv[2], "nodes") == 0};
     Bytes file_header;
     claim_blob(&work, &file_header);
     pthread_t threads[thread_count];
     for (int i = 0; i < thread_count; i++)
-        if (pthread_create(&threads[i], NULL, inflate_some, &work) != 0)
-            errx(EXIT_FAILURE, "cannot start a thread");
+        if (pthread_create(&threads[i], NULL, inflate_some, &work) != 0) errx(EXIT_FAILURE, "cannot start a thread");
     for (int i = 0; i < thread_count; i++)
         pthread_join(threads[i], NULL);
     printf("%f\n", now_s() - start_s);

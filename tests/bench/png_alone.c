@@ -12,9 +12,13 @@ static double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static void discard(png_structp png, png_bytep bytes, size_t size) {}
+static void discard(png_structp png, png_bytep bytes, size_t size)
+{
+}
 
-static void flush_nothing(png_structp png) {}
+static void flush_nothing(png_structp png)
+{
+}
 
 static void encode(png_structp reader, png_infop image)
 {

@@ -163,3 +163,12 @@ def test_a_boundary_counts_as_a_multipolygon(drawing, load, data):
     load()
     drawing.assert_placed(data.places())
     assert [place.tags["type"] for place in data.places()] == ["boundary"]
+
+
+def test_a_hole_whose_outer_ring_is_missing_is_not_land(drawing, load, data):
+    land, lake = at(square(0, 2)), at(square(10, 30))
+    members = [("way", drawing.ring(land).id, "outer"), ("way", drawing.ring(lake).id, "inner")]
+    drawing.relation([*members, ("way", 999, "outer")], MULTIPOLYGON | PARK)
+    assert load()["incomplete"] == 1
+    (place,) = data.places()
+    assert shapely.contains_xy(shapely.Polygon(land), place.lon, place.lat)

@@ -104,7 +104,7 @@ static void add_comparison(const WpFilter *test, WpBytes *sql)
     add_subject(test, sql);
     wp_bytes_printf(sql, "%s %s ", by_bytes ? ")" : "",
                     (const char *[]){"", "<", "=", "<=", ">", "<>", ">="}[test->order]);
-    if (test->numbers) {
+    if (!test->values) {
         wp_hive_add_double(g_array_index(test->numbers, double, 0), sql);
         return;
     }

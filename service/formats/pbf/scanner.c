@@ -62,10 +62,10 @@ static size_t count_zeros(WpSpan column)
 static bool scan_tags(WpSpan column, size_t node, WpPbfObjects *objects)
 {
     for (;;) {
-        const size_t untagged = count_zeros(column);
+        const size_t untagged = column.data ? count_zeros(column) : 0;
         node += untagged;
+        if (!column.data || untagged == column.size) return node <= wp_pbf_node_count(objects);
         column = wp_span_after(column, untagged);
-        if (!column.size) return node <= wp_pbf_node_count(objects);
         WpPbfTagged tagged = {node++, WP_BYTES_COUNT(&objects->tags, WpPbfTag), 0};
         for (; column.size && column.data[0]; tagged.count++) {
             uint64_t key, value;

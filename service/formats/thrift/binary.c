@@ -114,7 +114,7 @@ static bool read_struct(Reader *reader, int depth, WpThrift *value)
 /* A list has one type, and a map two that alternate. */
 static bool read_items(Reader *reader, int type_count, int depth, WpThrift *value)
 {
-    int64_t types[2], count;
+    int64_t types[2] = {0}, count;
     for (int i = 0; i < type_count; i++)
         if (!take_integer(reader, 1, &types[i])) return false;
     if (!take_integer(reader, 4, &count) || count < 0) return false;
