@@ -7,8 +7,9 @@ enum { WP_TILE_ZOOM_MAX = 22, WP_TILE_CELLS = 128, WP_TILE_STRIPS = 2048 };
 typedef struct {
     unsigned zoom;
     uint32_t x, y;
-    int32_t row_tops[WP_TILE_CELLS + 1]; /* row r has the latitudes up to row_tops[r] and above row_tops[r + 1] */
-    WpBox box;                           /* exactly the points of this tile */
+    int32_t row_tops[WP_TILE_CELLS + 1];     /* row r has the latitudes up to row_tops[r] and above row_tops[r + 1] */
+    int32_t column_wests[WP_TILE_CELLS + 1]; /* each column's first longitude */
+    WpBox box;                               /* exactly the points of this tile */
     /* The box in even strips from the north, each with the first row that it touches. None is taller than a row. */
     unsigned strip_bits;
     uint8_t strip_rows[WP_TILE_STRIPS];

@@ -14,7 +14,8 @@ static bool count_box(WpVisitor *visitor, WpBox box, uint32_t count)
     return !tally->key && (!tally->regions || count > FEW_ROWS) && wp_tally_add(tally, box, (WpSpan){0}, count);
 }
 
-static void count_rows(WpVisitor *visitor, const WpTable *table, const uint32_t *rows, uint32_t count)
+static void count_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable *table, const uint32_t *rows,
+                       uint32_t count)
 {
     WpTally *tally = ((Counter *)visitor)->tally;
     if (!tally->key && !tally->regions) {

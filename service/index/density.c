@@ -24,11 +24,33 @@ static bool add_box(WpVisitor *visitor, WpBox box, uint32_t count)
     return true;
 }
 
-static void add_rows(WpVisitor *visitor, const WpTable *table, const uint32_t *rows, uint32_t count)
+static void add_rows(WpVisitor *visitor, WpBox box, const WpTable *table, const uint32_t *rows, uint32_t count)
 {
     const Density *density = (Density *)visitor;
-    for (uint32_t i = 0; i < count; i++)
-        density->counts[cell_of(density->tile, table->points[rows[i]].lon_e7, table->points[rows[i]].lat_e7)]++;
+    const WpTile *tile = density->tile;
+    if (!count) return;
+    box = wp_box_intersection(box, tile->box);
+    const unsigned column = wp_tile_column(tile, box.west), row = wp_tile_row(tile, box.north);
+    if (MAX(column, row) + 2 > WP_TILE_CELLS || box.east >= tile->column_wests[column + 2] ||
+        box.south <= tile->row_tops[row + 2]) {
+        for (uint32_t i = 0; i < count; i++)
+            density->counts[cell_of(tile, table->points[rows[i]].lon_e7, table->points[rows[i]].lat_e7)]++;
+        return;
+    }
+    /* At a low zoom nearly every leaf that comes here lies across just one line each way. */
+    const int32_t meridian = tile->column_wests[column + 1], parallel = tile->row_tops[row + 1];
+    uint32_t east = 0, south = 0, both = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const WpPoint point = table->points[rows[i]];
+        east += point.lon_e7 >= meridian;
+        south += point.lat_e7 <= parallel;
+        both += (point.lon_e7 >= meridian) & (point.lat_e7 <= parallel);
+    }
+    uint32_t *cell = &density->counts[row * WP_TILE_CELLS + column];
+    cell[0] += count - east - south + both;
+    cell[1] += east - both;
+    cell[WP_TILE_CELLS] += south - both;
+    cell[WP_TILE_CELLS + 1] += both;
 }
 
 bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *tile, uint32_t *counts, const WpWatch *watch,

@@ -8,7 +8,8 @@ typedef struct {
     WpPosition *next;
 } Page;
 
-static void add_rows(WpVisitor *visitor, const WpTable *table, const uint32_t *rows, uint32_t count)
+static void add_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable *table, const uint32_t *rows,
+                     uint32_t count)
 {
     Page *page = (Page *)visitor;
     for (uint32_t i = 0; i < count && !visitor->done; i++) {

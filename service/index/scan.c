@@ -54,7 +54,7 @@ static bool visit(Scan *scan, const WpSieve *sieve, WpNode node, Settled settled
     if (look.listable) {
         uint32_t rows[WP_SIEVE_ROWS_MAX], count = wp_sieve_list(sieve, node, look, rows);
         if (settled.circle != WP_COVER_ALL) count = keep_in_circle(scan, &segment->table, rows, count);
-        visitor->take_rows(visitor, &segment->table, rows, count);
+        visitor->take_rows(visitor, bounds->box, &segment->table, rows, count);
         return wp_walk_spend(&scan->steps, look.at_most, scan->watch, error);
     }
     settled.all_match = look.exact && look.at_most == size;

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct WpVisitor {
     /* Offered all of a box's matches by their number; returns false to get them in smaller lots. May be NULL. */
     bool (*take_box)(struct WpVisitor *visitor, WpBox box, uint32_t count);
-    void (*take_rows)(struct WpVisitor *visitor, const WpTable *table, const uint32_t *rows, uint32_t count);
+    /* The rows lie in the box. */
+    void (*take_rows)(struct WpVisitor *visitor, WpBox box, const WpTable *table, const uint32_t *rows, uint32_t count);
     WpPosition from; /* nodes that end before it are skipped; the scan moves it to each part that it enters */
     bool done;       /* set it to end the scan */
 } WpVisitor;

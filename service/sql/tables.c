@@ -114,7 +114,8 @@ static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
     return SQLITE_OK;
 }
 
-static void take_rows(WpVisitor *visitor, const WpTable *table, const uint32_t *rows, uint32_t count)
+static void take_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable *table, const uint32_t *rows,
+                      uint32_t count)
 {
     Cursor *cursor = ((Lister *)visitor)->cursor;
     if (!cursor->runs || cursor->count + count > cursor->capacity) {
