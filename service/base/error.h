@@ -16,6 +16,7 @@ typedef enum {
     WP_ERROR_CONFLICT,
     WP_ERROR_GONE,
     WP_ERROR_TOO_LARGE,
+    WP_ERROR_STALLED,     /* the client is too slow with its body */
     WP_ERROR_BUSY,        /* waiting may help */
     WP_ERROR_IO,          /* a local file operation failed */
     WP_ERROR_DAMAGED,     /* stored bytes are not what was written */

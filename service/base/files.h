@@ -3,6 +3,9 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
+/* Begins the name of a file that is still being written. Hive and Spark ignore it. */
+#define WP_DRAFT_PREFIX ".draft-"
+
 /* A descriptor, or -1, that g_auto closes. */
 typedef int WpFd;
 void wp_fd_close(WpFd *fd);

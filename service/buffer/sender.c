@@ -64,6 +64,12 @@ static bool send_one(void *context, size_t item, unsigned thread, GError **error
     g_auto(WpParcel) parcel = {WP_MANIFEST_PARCEL, shipment->make(shipment->context, part, thread, error)};
     if (!parcel.bytes) return false;
     if (part < shipment->part_count) wp_cell_name(part, parcel.name);
+    if (part < shipment->part_count && shipment->is_stored &&
+        shipment->is_stored(shipment->context, &parcel, &sender->watch)) {
+        WP_LOCKED(&sender->mutex);
+        sender->states[part] = STORED;
+        return true;
+    }
     const int64_t since_us = wp_now_us();
     int64_t waited_us = 0;
     const bool sent = shipment->buffer->send(shipment->buffer, &parcel, &waited_us, &sender->watch, error);

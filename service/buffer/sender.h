@@ -10,6 +10,8 @@ typedef struct {
     unsigned threads;
     /* Makes a part, with the same bytes every time; or, for `part_count`, the manifest, once all parts were made. */
     GBytes *(*make)(void *context, size_t part, unsigned thread, GError **error);
+    /* Whether the store has this very part already. May be NULL. */
+    bool (*is_stored)(void *context, const WpParcel *parcel, const WpWatch *watch);
     void *context;
     WpProgress *progress;
 } WpShipment;

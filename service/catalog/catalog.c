@@ -146,7 +146,7 @@ static GPtrArray *list_datasets(WpCatalog *catalog, const WpWatch *watch)
 static void *follow_store(void *data)
 {
     WpCatalog *catalog = data;
-    int64_t tidy_at_us = 0;
+    int64_t tidy_at_us = wp_now_us() + POLL_MS * 1000L; /* a resumed job first claims the parts that it had stored */
     do {
         const bool tidy = wp_now_us() >= tidy_at_us;
         if (tidy) tidy_at_us = wp_now_us() + wp_site_grace_us(catalog->site) / TIDY_PERIODS_PER_GRACE;

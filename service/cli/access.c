@@ -1,6 +1,8 @@
 #include "cli/access.h"
 #include <stdlib.h>
 
+enum { STALL_MAX_S = 86400 };
+
 static bool read_token(const char *path, char **token, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -76,7 +78,8 @@ bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
     if ((flag[WP_FLAG_PRIVATE] || flag[WP_FLAG_PUBLIC_URL]) && !flag[WP_FLAG_TOKEN_FILE])
         return wp_fail(error, WP_ERROR_INVALID, "--%s needs a token: add --token-file FILE",
                        flag[WP_FLAG_PRIVATE] ? "private" : "public-url");
-    return (!flag[WP_FLAG_TOKEN_FILE] || read_token(flag[WP_FLAG_TOKEN_FILE], &api->token, error)) &&
+    return wp_flag_count(flags, WP_FLAG_STALL, STALL_MAX_S, &api->stall_s, error) &&
+           (!flag[WP_FLAG_TOKEN_FILE] || read_token(flag[WP_FLAG_TOKEN_FILE], &api->token, error)) &&
            (!flag[WP_FLAG_CORS] || read_cors(flag[WP_FLAG_CORS], api, error)) &&
            (!flag[WP_FLAG_PUBLIC_URL] || read_public_url(flag[WP_FLAG_PUBLIC_URL], api, error)) &&
            (!flag[WP_FLAG_IMPORT_ROOT] || read_import_root(flag[WP_FLAG_IMPORT_ROOT], api, error)) &&

@@ -39,6 +39,7 @@ static const struct {
     [WP_FLAG_TSV] = {"tsv", NULL, WP_PUMP | WP_DRAIN, "Speak the protocol of pb2redis and Redis2hdfs"},
     [WP_FLAG_CHUNK_SIZE] = {"chunk-size", "SIZE", WP_PUMP, "With --tsv, close a chunk past this size", "128000000"},
     [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL, "A query's limit; old versions stay twice as long", "60"},
+    [WP_FLAG_STALL] = {"stall", "SECONDS", WP_SERVE, "Refuse an upload that is silent for so long", "15"},
     [WP_FLAG_THREADS] = {"threads", "N", READERS, "Threads for an import, and for HTTP (one for each core)"},
     [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS,
                         "The most that one import takes; the rest goes to disk (a quarter of the machine's)"},

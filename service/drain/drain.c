@@ -1,4 +1,5 @@
 #include "drain/drain.h"
+#include "base/files.h"
 #include "base/threads.h"
 #include "net/retry.h"
 #include "store/versions.h"
@@ -19,16 +20,32 @@ static bool store_part(const WpDrain *drain, const WpParcel *parcel, WpNews *new
     return drain->store->put(drain->store, path, wp_span_of_gbytes(parcel->bytes), watch, error);
 }
 
-/* A broken upload, or a dead drain's, leaves its draft beside the part. */
-static bool remove_drafts(WpStore *store, const char *part_path, const WpWatch *watch, GError **error)
+/* A broken upload, or a dead drain's, leaves its draft beside the file. */
+static bool remove_drafts(WpStore *store, const char *beside, const WpWatch *watch, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(part_path);
+    g_autofree char *folder = g_path_get_dirname(beside);
     g_auto(GStrv) names = store->list(store, folder, watch, error);
     for (char **name = names; name && *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
-        if (!g_str_equal(path, part_path) && !store->remove(store, path, watch, error)) return false;
+        if (g_str_has_prefix(*name, WP_DRAFT_PREFIX) && !store->remove(store, path, watch, error)) return false;
     }
     return names != NULL;
+}
+
+/* A job that was resumed on a changed file may have made more parts the first time. */
+static bool remove_strays(WpStore *store, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    g_autofree char *folder = g_build_filename(manifest->dataset, manifest->version, "data", NULL);
+    g_auto(GStrv) names = store->list(store, folder, watch, error);
+    if (!names || g_strv_length(names) == manifest->part_count) return names != NULL;
+    for (char **name = names; *name; name++) {
+        bool listed = false;
+        for (size_t part = 0; part < manifest->part_count && g_str_has_prefix(*name, "cell="); part++)
+            listed |= g_str_equal(*name + strlen("cell="), manifest->parts[part].cell);
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (!listed && !store->remove(store, path, watch, error)) return false;
+    }
+    return true;
 }
 
 /* Asks for each part that the store lacks. The last request is left in `news`. */
@@ -64,6 +81,12 @@ static bool tell_hive(const WpDrain *drain, HiveStep *step, const WpManifest *ma
     return true;
 }
 
+bool wp_drain_move_view(const WpDrain *drain, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    return !drain->hive || tell_hive(drain, drain->hive->expose, manifest, watch, error) ||
+           wp_fail_within(error, "version %s is published, but Hive's view has not moved: ", drain->ticket->version);
+}
+
 static bool publish(const WpDrain *drain, WpSpan text, WpNews *news, const WpWatch *watch, GError **error)
 {
     const WpTicket *ticket = drain->ticket;
@@ -72,12 +95,14 @@ static bool publish(const WpDrain *drain, WpSpan text, WpNews *news, const WpWat
     if (!manifest || !ask_for_missing(drain, manifest, news, watch, error)) return false;
     if (news->type == WP_NEWS_MISSING) return true;
     g_autofree char *path = wp_manifest_path(ticket->dataset, ticket->version);
-    if ((drain->hive && !tell_hive(drain, drain->hive->prepare, manifest, watch, error)) ||
+    g_autofree char *version = wp_version_path(ticket->dataset, ticket->version);
+    if (!remove_drafts(drain->store, path, watch, error) || !remove_drafts(drain->store, version, watch, error) ||
+        !remove_strays(drain->store, manifest, watch, error) ||
+        (drain->hive && !tell_hive(drain, drain->hive->prepare, manifest, watch, error)) ||
         !drain->store->put(drain->store, path, text, watch, error) ||
         !wp_current_write(drain->store, drain->lease, ticket->dataset, ticket->version, watch, error))
         return false;
-    return !drain->hive || tell_hive(drain, drain->hive->expose, manifest, watch, error) ||
-           wp_fail_within(error, "version %s is published, but Hive's view has not moved: ", ticket->version);
+    return wp_drain_move_view(drain, manifest, watch, error);
 }
 
 void wp_drain_report(WpBuffer *buffer, uint64_t receipt, const GError *error)

@@ -1,6 +1,7 @@
 #include "http/reply.h"
 #include "base/text.h"
 #include <libdeflate.h>
+#include <sys/socket.h>
 
 enum { GZIP_FROM = 4096, GZIP_LEVEL = 1 };
 
@@ -54,7 +55,7 @@ static unsigned status_of(const GError *error)
         [WP_ERROR_INVALID] = 400, [WP_ERROR_UNAUTHORIZED] = 401, [WP_ERROR_FORBIDDEN] = 403, [WP_ERROR_NOT_FOUND] = 404,
         [WP_ERROR_METHOD] = 405,  [WP_ERROR_CONFLICT] = 409,     [WP_ERROR_GONE] = 410,      [WP_ERROR_TOO_LARGE] = 413,
         [WP_ERROR_BACKEND] = 502, [WP_ERROR_UNAVAILABLE] = 503,  [WP_ERROR_BUSY] = 503,      [WP_ERROR_CANCELLED] = 503,
-        [WP_ERROR_TIMEOUT] = 504,
+        [WP_ERROR_TIMEOUT] = 504, [WP_ERROR_STALLED] = 408,
     };
     return error->domain == WP_ERROR && statuses[error->code] ? statuses[error->code] : 500;
 }
@@ -116,4 +117,19 @@ enum MHD_Result wp_reply_queue(WpRequest *request)
     const enum MHD_Result queued = MHD_queue_response(request->connection, request->status, response);
     MHD_destroy_response(response);
     return queued;
+}
+
+void wp_reply_interrupt(WpRequest *request)
+{
+    g_auto(WpBytes) message = {0};
+    wp_bytes_printf(&message, "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: %s\r\nContent-Length: %zu\r\n",
+                    request->status, MHD_get_reason_phrase_for(request->status), request->content_type,
+                    request->reply.size);
+    const GPtrArray *headers = request->reply_headers;
+    for (unsigned i = 0; headers && i < headers->len; i += 2)
+        wp_bytes_printf(&message, "%s: %s\r\n", (char *)headers->pdata[i], (char *)headers->pdata[i + 1]);
+    wp_bytes_add_text(&message, "\r\n");
+    wp_bytes_add(&message, request->reply.data, request->reply.size);
+    send(wp_request_socket(request), message.data, message.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    shutdown(wp_request_socket(request), SHUT_WR);
 }

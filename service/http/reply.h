@@ -27,3 +27,6 @@ void wp_reply_problem(WpRequest *request, const GError *error);
 void wp_reply_compress(WpRequest *request);
 
 enum MHD_Result wp_reply_queue(WpRequest *request);
+
+/* Sends a short reply as the connection's last, in mid-body, where libmicrohttpd queues none. */
+void wp_reply_interrupt(WpRequest *request);

@@ -71,11 +71,14 @@ void wp_request_add_base_url(const WpRequest *request, WpBytes *out)
     }
 }
 
+int wp_request_socket(const WpRequest *request)
+{
+    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 bool wp_request_abandoned(const WpRequest *request)
 {
-    const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
-    return poll(&(struct pollfd){info->connect_fd, POLLRDHUP}, 1, 0) > 0;
+    return poll(&(struct pollfd){wp_request_socket(request), POLLRDHUP}, 1, 0) > 0;
 }
 
 bool wp_request_spool(WpRequest *request, GError **error)

@@ -23,6 +23,7 @@ typedef struct {
     char *public_url, *public_origin; /* with no slash at the end */
     GStrv cors_origins;
     bool private_reads, hive_sql;
+    unsigned stall_s;     /* how long a body may be silent */
     atomic_bool starting; /* the file of `serve FILE` is not published yet */
 } WpApi;
 
@@ -88,6 +89,8 @@ const char *wp_request_header(const WpRequest *request, const char *name);
 
 /* Appends the service's own address, with no slash at the end. */
 void wp_request_add_base_url(const WpRequest *request, WpBytes *out);
+
+int wp_request_socket(const WpRequest *request);
 
 /* Whether the client has closed its connection. */
 bool wp_request_abandoned(const WpRequest *request);

@@ -8,7 +8,10 @@
 
 enum {
     CONNECTIONS_MAX = 4096,
+    CONNECTIONS_TO_REFUSE = 1024, /* accepted beyond the limit, only to be told so */
     IDLE_S = 60,
+    BODY_BYTES_PER_S_MIN = 256,
+    LINGER_S = 5,
     WAITERS_MAX = 256,
     QUEUED_MAX = 1024,
     STOP_GRACE_MS = 3000,
@@ -19,7 +22,7 @@ struct WpServer {
     const WpApi *api;
     struct MHD_Daemon *daemon;
     WpWatch watch;
-    atomic_int on_workers;
+    atomic_int on_workers, connections;
     pthread_mutex_t mutex;
     WpPool *pools[WP_LANE_END]; /* NULL while stopping */
 };
@@ -27,9 +30,9 @@ struct WpServer {
 typedef struct {
     WpRequest request;
     WpServer *server;
-    int64_t began_us;
+    int64_t began_us, hang_up_us;
     GError *error;
-    bool answered, used_worker;
+    bool answered, used_worker, in_body;
 } Exchange;
 
 static void write_answer(Exchange *exchange)
@@ -84,13 +87,30 @@ static bool check_body_size(const WpRequest *request, uint64_t size, GError **er
     return wp_fail(error, WP_ERROR_TOO_LARGE, "the body is over this route's limit of %s", limit);
 }
 
+static bool check_pace(const Exchange *exchange, GError **error)
+{
+    const uint64_t elapsed_s = (wp_now_us() - exchange->began_us) / G_USEC_PER_SEC;
+    return elapsed_s < exchange->request.api->stall_s ||
+           exchange->request.body_size >= elapsed_s * BODY_BYTES_PER_S_MIN ||
+           wp_fail(error, WP_ERROR_STALLED, "the upload has stalled: it is slower than the limit of %d bytes a second",
+                   BODY_BYTES_PER_S_MIN);
+}
+
+static bool check_connection(WpRequest *request, GError **error)
+{
+    if (!MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context) return true;
+    wp_reply_header(request, "Connection", "close");
+    return wp_fail(error, WP_ERROR_BUSY, "%d connections are open, which is the limit: try again", CONNECTIONS_MAX);
+}
+
 static bool admit(WpRequest *request, uint64_t declared_size, GError **error)
 {
     g_autoptr(GError) unrouted = NULL;
     const bool routed = wp_route_find(request, &unrouted);
     request->lane = request->route->lane;
-    return wp_guard_check(request, error) && (routed || wp_fail_with(error, &unrouted)) &&
-           wp_request_read_parameters(request, error) && check_body_size(request, declared_size, error) &&
+    return check_connection(request, error) && wp_guard_check(request, error) &&
+           (routed || wp_fail_with(error, &unrouted)) && wp_request_read_parameters(request, error) &&
+           check_body_size(request, declared_size, error) &&
            (!request->route->begin || request->route->begin(request, error));
 }
 
@@ -109,13 +129,36 @@ static void drop_body(WpRequest *request)
     wp_bytes_clear(&request->body);
 }
 
-static enum MHD_Result send_answer(Exchange *exchange)
+static void conclude(Exchange *exchange)
 {
     WpRequest *request = &exchange->request;
     if (!exchange->answered) write_answer(exchange);
     drop_body(request);
     wp_metrics_record(request->api->metrics, request->route, request->status, wp_now_us() - exchange->began_us);
-    return wp_reply_queue(request);
+}
+
+static enum MHD_Result send_answer(Exchange *exchange)
+{
+    conclude(exchange);
+    return wp_reply_queue(&exchange->request);
+}
+
+/* The rest of the body is still swallowed, since a hang-up could cost the client its reply. Only for a while, though,
+ * if it may never end. */
+static void interrupt(Exchange *exchange)
+{
+    conclude(exchange);
+    wp_reply_interrupt(&exchange->request);
+    const bool endless =
+        wp_error_is(exchange->error, WP_ERROR_STALLED) || wp_request_header(&exchange->request, "Transfer-Encoding");
+    exchange->hang_up_us = endless ? wp_seconds_from_now(LINGER_S) : INT64_MAX;
+}
+
+static void set_in_body(Exchange *exchange, bool in_body)
+{
+    exchange->in_body = in_body;
+    MHD_set_connection_option(exchange->request.connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                              in_body ? exchange->request.api->stall_s : IDLE_S);
 }
 
 static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *connection, const char *path,
@@ -133,9 +176,12 @@ static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *c
     request->spool_file = -1;
     const char *length = wp_request_header(request, "Content-Length");
     const uint64_t declared_size = length ? g_ascii_strtoull(length, NULL, 10) : 0;
-    if (admit(request, declared_size, &exchange->error)) return MHD_YES;
+    const bool admitted = admit(request, declared_size, &exchange->error);
+    if (!declared_size && !wp_request_header(request, "Transfer-Encoding")) return MHD_YES;
     /* Answering now spares the client its upload, but closes the connection. */
-    return declared_size || wp_request_header(request, "Transfer-Encoding") ? send_answer(exchange) : MHD_YES;
+    if (!admitted) return send_answer(exchange);
+    set_in_body(exchange, true);
+    return MHD_YES;
 }
 
 /* Called after the headers, for each piece of the body, at its end, and again after a worker has answered. */
@@ -146,12 +192,15 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     Exchange *exchange = *state;
     if (!exchange) return begin_exchange(data, connection, path, method, state);
     WpRequest *request = &exchange->request;
-    if (*piece_size) {
-        /* No reply can be queued in mid-body, so after a failure the rest is swallowed. */
-        if (!exchange->error && !take_body(request, (WpSpan){piece, *piece_size}, &exchange->error)) drop_body(request);
-        *piece_size = 0;
+    const WpSpan arrived = {piece, *piece_size};
+    *piece_size = 0;
+    if (exchange->hang_up_us) return arrived.size && wp_now_us() < exchange->hang_up_us ? MHD_YES : MHD_NO;
+    if (arrived.size) {
+        if (!take_body(request, arrived, &exchange->error) || !check_pace(exchange, &exchange->error))
+            interrupt(exchange);
         return MHD_YES;
     }
+    if (exchange->in_body) set_in_body(exchange, false);
     if (exchange->answered || exchange->error) return send_answer(exchange);
     request->watch.deadline_us = wp_seconds_from_now(request->api->site->deadline_s);
     run_handler(exchange);
@@ -161,15 +210,32 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
 }
 
 static void on_completed(void *data G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
-                         enum MHD_RequestTerminationCode reason G_GNUC_UNUSED)
+                         enum MHD_RequestTerminationCode reason)
 {
     g_autofree Exchange *exchange = g_steal_pointer(state);
     if (!exchange) return;
+    if (reason == MHD_REQUEST_TERMINATED_TIMEOUT_REACHED && exchange->in_body && !exchange->answered) {
+        wp_error_set(&exchange->error, WP_ERROR_STALLED,
+                     "the upload has stalled: it was silent for %u s, the limit that --stall sets",
+                     exchange->request.api->stall_s);
+        interrupt(exchange);
+    }
     drop_body(&exchange->request);
     wp_bytes_clear(&exchange->request.reply);
     g_clear_pointer(&exchange->request.reply_headers, g_ptr_array_unref);
     g_clear_error(&exchange->error);
     if (exchange->used_worker) exchange->server->on_workers--;
+}
+
+/* A connection beyond the limit is marked by having a context. */
+static void on_connection(void *data, struct MHD_Connection *connection G_GNUC_UNUSED, void **context,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    WpServer *server = data;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        server->connections--;
+    else
+        *context = ++server->connections > CONNECTIONS_MAX ? server : NULL;
 }
 
 WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
@@ -182,11 +248,11 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
                                    [WP_LANE_POLL] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
                                    [WP_LANE_SQL] = wp_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
                                    [WP_LANE_HIVE] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
-    server->daemon =
-        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-                         MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, threads,
-                         MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S,
-                         MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT,
+        CONNECTIONS_MAX + CONNECTIONS_TO_REFUSE, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S, MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_END);
     if (server->daemon) return g_steal_pointer(&server);
     wp_error_set_errno(error, "cannot start the HTTP server");
     return NULL;

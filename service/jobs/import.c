@@ -22,9 +22,12 @@ static void *run_drains(void *data)
 static bool pump_and_drain(const WpImport *import, WpLease *lease, const WpWatch *watch, GError **error)
 {
     const WpSite *site = import->site;
-    g_autoptr(WpBuffer) buffer = site->redis
-                                     ? wp_redis_buffer_new(site->redis, &import->ticket, site->buffer_size, false)
-                                     : wp_memory_buffer_new(site->buffer_size);
+    /* Redis may still hold what the job sent before it was killed. */
+    g_autofree char *fresh = wp_id_new();
+    const WpTicket channel =
+        import->resumed ? wp_ticket_of(import->ticket.job, import->ticket.dataset, fresh) : import->ticket;
+    g_autoptr(WpBuffer) buffer = site->redis ? wp_redis_buffer_new(site->redis, &channel, site->buffer_size, false)
+                                             : wp_memory_buffer_new(site->buffer_size);
     Drains drains = {{&import->ticket, buffer, site->store, lease, site->hive, site->patience_s}, {watch}};
     const pthread_t thread = wp_thread_start(run_drains, &drains);
     const bool committed = wp_pump(import, buffer, watch, error);
@@ -52,4 +55,25 @@ bool wp_import_run(const WpImport *import, WpLease *lease, const WpWatch *watch,
         !wp_tidy_after_job(site, dataset, version, &aftermath, &leftover))
         g_warning("version %s of %s is left for now: %s", version, dataset, leftover->message);
     return wp_fail_with(error, &cause);
+}
+
+bool wp_import_catch_up(const WpImport *import, bool *committed, const WpWatch *watch, GError **error)
+{
+    const WpSite *site = import->site;
+    const char *dataset = import->ticket.dataset, *version = import->ticket.version;
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *current = wp_current_read(site->store, dataset, watch, &cause);
+    if (!current)
+        return wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_error_is(cause, WP_ERROR_DAMAGED) ||
+               wp_fail_with(error, &cause);
+    if (strncmp(current, version, WP_ID_TIME_SIZE) > 0)
+        return wp_fail(error, WP_ERROR_CONFLICT, "a later import made version %s while this job's service was stopped",
+                       current);
+    *committed = g_str_equal(current, version);
+    if (!*committed) return true;
+    g_autoptr(WpManifest) manifest = wp_manifest_read(site->store, dataset, version, watch, error);
+    if (!manifest) return false;
+    wp_progress_restore_counts(import->progress, json_object_get(manifest->json, "counts"));
+    return wp_drain_move_view(&(WpDrain){&import->ticket, .hive = site->hive, .patience_s = site->patience_s}, manifest,
+                              watch, error);
 }

@@ -4,3 +4,7 @@
 
 /* A version that was not committed is removed again. `lease` is the dataset's. */
 WP_MUST_USE bool wp_import_run(const WpImport *import, WpLease *lease, const WpWatch *watch, GError **error);
+
+/* For a resumed job, which may have `committed` before it was killed: then this finishes it. Fails if a later import
+ * has overtaken it. The caller holds the lease. */
+WP_MUST_USE bool wp_import_catch_up(const WpImport *import, bool *committed, const WpWatch *watch, GError **error);

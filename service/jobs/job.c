@@ -13,12 +13,10 @@ WpJob *wp_job_new(WpWorkFolder *folder, json_t *order, const WpWatch *parent)
 {
     WpJob *job = g_new(WpJob, 1);
     *job = (WpJob){.order = json_deep_copy(order), .folder = folder, .source = {.fd = -1}, .watch = {parent}};
-    /* A job that runs again gets a new version, but with the time when it was accepted. */
-    g_autofree char *version = wp_id_new();
-    const char *accepted = wp_json_text(order, "accepted");
-    job->resumed = accepted && strlen(accepted) == WP_ID_TIME_SIZE;
-    if (job->resumed) memcpy(version, accepted, WP_ID_TIME_SIZE);
-    json_object_set_new(job->order, "accepted", json_stringn(version, WP_ID_TIME_SIZE));
+    /* A job that runs again keeps its version, and so the parts that it has stored. */
+    job->resumed = wp_id_is_valid(wp_json_text(order, "version"));
+    g_autofree char *version = job->resumed ? g_strdup(wp_json_text(order, "version")) : wp_id_new();
+    json_object_set_new(job->order, "version", json_string(version));
     job->ticket = wp_ticket_of(folder->id, wp_json_text(json_object_get(order, "options"), "dataset"), version);
     return job;
 }
@@ -60,7 +58,8 @@ bool wp_job_open_source(WpJob *job, GError **error)
 WpImport wp_job_import(WpJob *job, const WpSite *site)
 {
     return (WpImport){
-        site, job->ticket, &job->source, json_object_get(job->order, "options"), job->folder->path, &job->progress};
+        site,           job->ticket, &job->source, json_object_get(job->order, "options"), job->folder->path,
+        &job->progress, job->resumed};
 }
 
 void wp_job_end(WpJob *job, const GError *error)

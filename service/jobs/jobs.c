@@ -78,25 +78,19 @@ static bool check_name_free(WpJobs *jobs, const WpJob *job, bool queued_too, GEr
                    job->ticket.dataset, job->ticket.dataset);
 }
 
-static bool check_not_overtaken(WpJobs *jobs, const WpJob *job, GError **error)
-{
-    g_autofree char *current =
-        job->resumed ? wp_current_read(jobs->site->store, job->ticket.dataset, &job->watch, NULL) : NULL;
-    return !current || strncmp(current, job->ticket.version, WP_ID_TIME_SIZE) <= 0 ||
-           wp_fail(error, WP_ERROR_CONFLICT, "a later import made version %s while this job's service was stopped",
-                   current);
-}
-
-static bool work(WpJobs *jobs, WpJob *job, GError **error)
+static bool run_import(WpJobs *jobs, WpJob *job, GError **error)
 {
     const WpTicket *ticket = &job->ticket;
-    if ((job->source.fd < 0 && !wp_job_open_source(job, error)) || !await_turn(jobs, job, false, error)) return false;
+    if (!await_turn(jobs, job, false, error)) return false;
     g_autoptr(WpLease) lease = wp_lease_await(jobs->site->store, ticket->dataset, ticket->job, &job->watch, error);
     const WpImport import = wp_job_import(job, jobs->site);
-    return lease && check_not_overtaken(jobs, job, error) && check_name_free(jobs, job, false, error) &&
-           await_turn(jobs, job, true, error) && record(jobs, job, error) &&
-           wp_import_run(&import, lease, &job->watch, error) &&
-           wp_catalog_refresh(jobs->catalog, ticket->dataset, &jobs->watch, error);
+    bool committed = false;
+    if (!lease || (job->resumed && !wp_import_catch_up(&import, &committed, &job->watch, error))) return false;
+    if (!committed && !((job->source.fd >= 0 || wp_job_open_source(job, error)) &&
+                        check_name_free(jobs, job, false, error) && await_turn(jobs, job, true, error) &&
+                        record(jobs, job, error) && wp_import_run(&import, lease, &job->watch, error)))
+        return false;
+    return wp_catalog_refresh(jobs->catalog, ticket->dataset, &jobs->watch, error);
 }
 
 static void end(WpJobs *jobs, WpJob *job, const GError *error)
@@ -125,7 +119,7 @@ static void run_task(void *data)
     WpJobs *jobs = task->jobs;
     g_autoptr(WpJob) job = task->job;
     g_autoptr(GError) error = NULL;
-    if (work(jobs, job, &error) || !jobs->watch.cancelled || job->watch.cancelled ||
+    if (run_import(jobs, job, &error) || !jobs->watch.cancelled || job->watch.cancelled ||
         json_object_get(job->order, "once")) {
         end(jobs, job, error);
         return;

@@ -4,6 +4,7 @@
 #include "index/index.h"
 #include "jobs/options.h"
 #include "read/read.h"
+#include "store/versions.h"
 #include <stdlib.h>
 
 enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640 };
@@ -79,6 +80,16 @@ static GBytes *make_parcel(void *context, size_t part, unsigned thread, GError *
     return part < pump->slices->len ? make_part(pump, part, thread, error) : make_manifest(pump);
 }
 
+static bool is_stored(void *context, const WpParcel *parcel, const WpWatch *watch)
+{
+    const WpImport *import = ((Pump *)context)->import;
+    WpStore *store = import->site->store;
+    g_autofree char *path = wp_part_path(import->ticket.dataset, import->ticket.version, parcel->name);
+    /* By its bytes, since the file or the flags may have changed meanwhile. */
+    g_autoptr(GBytes) stored = store->get(store, path, watch, NULL);
+    return stored && g_bytes_equal(stored, parcel->bytes);
+}
+
 static int larger_first(const void *a, const void *b, void *slices)
 {
     const size_t left = g_array_index((GArray *)slices, WpSlice, *(const size_t *)a).count;
@@ -128,6 +139,7 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
         g_ptr_array_add(tables, wp_table_builder_new());
     wp_progress_begin(import->progress, WP_STAGE_ENCODE, slices->len);
     g_autofree size_t *order = order_parts(slices, encoders);
-    return wp_shipment_send(&(WpShipment){buffer, slices->len, order, encoders, make_parcel, &pump, import->progress},
-                            watch, error);
+    const WpShipment shipment = {
+        buffer, slices->len, order, encoders, make_parcel, import->resumed ? is_stored : NULL, &pump, import->progress};
+    return wp_shipment_send(&shipment, watch, error);
 }

@@ -13,6 +13,7 @@ typedef struct {
     const json_t *options;
     const char *work_folder;
     WpProgress *progress;
+    bool resumed; /* the store may hold some of its parts */
 } WpImport;
 
 /* Returns once a drain has committed. It builds the local index on the way if the site has one. */

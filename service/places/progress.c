@@ -53,6 +53,13 @@ void wp_progress_forget_counts(WpProgress *progress)
         progress->counts[count] = 0;
 }
 
+void wp_progress_restore_counts(WpProgress *progress, const json_t *counts)
+{
+    for (WpCount count = 0; count < WP_COUNT_END; count++)
+        progress->counts[count] = wp_json_integer(counts, count_names[count]) +
+                                  wp_json_integer(json_object_get(counts, "skipped"), count_names[count]);
+}
+
 double wp_progress_fraction(const WpProgress *progress)
 {
     const WpStage stage = progress->stage;
@@ -100,7 +107,8 @@ json_t *wp_progress_bad_rows_json(const WpProgress *progress)
 {
     json_t *rows = json_array();
     const uint64_t count = progress->counts[WP_COUNT_BAD_ROWS];
-    for (uint64_t i = 0; i < MIN(count, WP_BAD_ROWS_SHOWN); i++) {
+    /* Restored counts come without their rows. */
+    for (uint64_t i = 0; i < MIN(count, WP_BAD_ROWS_SHOWN) && progress->bad_rows[i].line; i++) {
         g_autofree char *reason = g_utf8_make_valid(progress->bad_rows[i].reason, -1);
         json_array_append_new(
             rows, json_pack("{s:I, s:s}", "line", (json_int_t)progress->bad_rows[i].line, "reason", reason));

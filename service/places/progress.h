@@ -63,6 +63,8 @@ void wp_progress_count(WpProgress *progress, const WpCounts *counts);
 void wp_progress_bad_row(WpProgress *progress, uint64_t line, const char *reason);
 
 void wp_progress_forget_counts(WpProgress *progress);
+/* From what wp_progress_counts_json made. */
+void wp_progress_restore_counts(WpProgress *progress, const json_t *counts);
 
 /* From 0 to 1, for the whole import. */
 double wp_progress_fraction(const WpProgress *progress);

@@ -1,4 +1,5 @@
 #include "store/hdfs.h"
+#include "base/files.h"
 #include "net/retry.h"
 #include "store/hdfs_lease.h"
 
@@ -30,7 +31,7 @@ static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileFacts *facts,
 static bool put_once(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *draft = g_strdup_printf("%s/.draft-%08x%08x", folder, g_random_int(), g_random_int());
+    g_autofree char *draft = g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
     WpFileFacts facts;
     if (wp_webhdfs_create(hdfs, draft, bytes, watch, error) && describe_once(hdfs, draft, &facts, watch, error) &&
         (facts.size == bytes.size ||
