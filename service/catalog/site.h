@@ -1,12 +1,22 @@
 /* The places and allowances that one process works with, as its flags set them. Read-only once made. */
 #pragma once
 #include "engine/engine.h"
+#include "net/hbase.h"
+#include "net/postgres.h"
 #include "net/redis.h"
+#include "net/webhdfs.h"
 
 typedef struct {
     WpStore *store;
-    WpRedis *redis;   /* or NULL */
-    WpEngine *hive;   /* or NULL */
+    WpLogin login;
+    /* Each server is NULL unless it was named. */
+    WpRedis *redis;
+    WpWebHdfs *hdfs; /* it belongs to the store */
+    WpEngine *hive;
+    WpHive *hive_client;
+    const char *hive_database;
+    const char *postgresql; /* its URL */
+    WpHbase *hbase;
     char *index_root; /* NULL where no index is kept */
     char *work_root;
     unsigned threads;

@@ -3,7 +3,8 @@
 
 enum {
     READERS = WP_SERVE | WP_IMPORT | WP_PUMP,
-    WRITERS = WP_SERVE | WP_IMPORT | WP_DRAIN,
+    WRITERS = WP_SERVE | WP_IMPORT | WP_DRAIN | WP_CHECK,
+    HADOOP = WRITERS | WP_TOKEN,
     ALL = READERS | WRITERS,
     SIZE_MIN = 1024
 };
@@ -30,21 +31,31 @@ static const struct {
     [WP_FLAG_TILE_URL] = {"tile-url", "URL", WP_SERVE, "The page's base map, or none",
                           "https://tile.openstreetmap.org/{z}/{x}/{y}.png"},
     [WP_FLAG_REDIS] = {"redis", "URL", ALL, "Buffer parts in Redis: redis://HOST:6379"},
-    [WP_FLAG_WEBHDFS] = {"webhdfs", "URL", WRITERS, "Store in HDFS: http://USER@NAMENODE:9870/waypost"},
-    [WP_FLAG_HIVE] = {"hive", "URL", WRITERS, "Publish to Hive: http://USER:PASSWORD@HOST:10001/cliservice"},
-    [WP_FLAG_HIVE_DATABASE] = {"hive-database", "NAME", WRITERS, "Where the tables go", "waypost"},
+    [WP_FLAG_WEBHDFS] = {"webhdfs", "URL[,URL]", HADOOP, "Store in HDFS: http://USER@NAMENODE:9870/waypost"},
+    [WP_FLAG_HIVE] = {"hive", "URL", HADOOP,
+                      "Publish to Hive: http://USER:PASSWORD@HOST:10001/cliservice, zk:// or jdbc:hive2://"},
+    [WP_FLAG_HIVE_DATABASE] = {"hive-database", "NAME", WRITERS, "Where the tables go (waypost)"},
     [WP_FLAG_HIVE_SQL] = {"hive-sql", NULL, WP_SERVE, "Let holders of the token send /sql to Hive"},
     [WP_FLAG_ENGINE] = {"engine", "local|hive", WP_SERVE,
                         "Who answers a query that names no engine (hive, with --hive)"},
+    [WP_FLAG_CA_FILE] = {"ca-file", "FILE", HADOOP, "Trust these certificates instead of the system's"},
+    [WP_FLAG_KERBEROS] = {"kerberos", NULL, HADOOP,
+                          "Log in with the ticket from kinit, or the keytab in KRB5_CLIENT_KTNAME"},
+    [WP_FLAG_DELEGATION_FILE] = {"delegation-file", "FILE", WRITERS, "Log in with what `waypost token` printed"},
+    [WP_FLAG_POSTGRESQL] = {"postgresql", "URL", WP_SERVE | WP_CHECK,
+                            "Export to and import from postgresql://USER:PASSWORD@HOST/DATABASE"},
+    [WP_FLAG_HBASE] = {"hbase", "URL", WP_SERVE | WP_CHECK, "Export to HBase's REST gateway: http://HOST:8080"},
     [WP_FLAG_TSV] = {"tsv", NULL, WP_PUMP | WP_DRAIN, "Speak the protocol of pb2redis and Redis2hdfs"},
     [WP_FLAG_CHUNK_SIZE] = {"chunk-size", "SIZE", WP_PUMP, "With --tsv, close a chunk past this size", "128000000"},
-    [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL, "A query's limit; old versions stay twice as long", "60"},
+    [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL | WP_TOKEN, "A query's limit; old versions stay twice as long",
+                          "60"},
     [WP_FLAG_STALL] = {"stall", "SECONDS", WP_SERVE, "Refuse an upload that is silent for so long", "15"},
     [WP_FLAG_THREADS] = {"threads", "N", READERS, "Threads for an import, and for HTTP (one for each core)"},
     [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS,
                         "The most that one import takes; the rest goes to disk (a quarter of the machine's)"},
     [WP_FLAG_BUFFER_SIZE] = {"buffer-size", "SIZE", READERS, "Bytes that may wait between reading and storing", "64M"},
     [WP_FLAG_PART_ROWS] = {"part-rows", "N", READERS, "The most places in one Parquet file", "262144"},
+    [WP_FLAG_IF_CHANGED] = {"if-changed", NULL, WP_IMPORT, "Do nothing if FILE is the published version already"},
     [WP_FLAG_JSON] = {"json", NULL, WP_IMPORT | WP_PUMP, "Print the finished job as JSON"},
 };
 
@@ -115,6 +126,7 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
             parsed = read_variable(command, flag, &flags->of[flag], error);
     }
     if (!parsed || !operands) return parsed;
+    if (!*operand) return wp_fail(error, WP_ERROR_INVALID, "this command takes only flags");
     flags->operand = g_strdup(operands[0]);
     return !operands[1] || wp_fail(error, WP_ERROR_INVALID, "give at most one argument beside the flags");
 }

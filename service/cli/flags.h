@@ -2,7 +2,7 @@
 #pragma once
 #include "base/error.h"
 
-typedef enum { WP_SERVE = 1, WP_IMPORT = 2, WP_PUMP = 4, WP_DRAIN = 8 } WpCommandBit;
+typedef enum { WP_SERVE = 1, WP_IMPORT = 2, WP_PUMP = 4, WP_DRAIN = 8, WP_CHECK = 16, WP_TOKEN = 32 } WpCommandBit;
 
 typedef enum {
     WP_FLAG_DATA,
@@ -26,6 +26,11 @@ typedef enum {
     WP_FLAG_HIVE_DATABASE,
     WP_FLAG_HIVE_SQL,
     WP_FLAG_ENGINE,
+    WP_FLAG_CA_FILE,
+    WP_FLAG_KERBEROS,
+    WP_FLAG_DELEGATION_FILE,
+    WP_FLAG_POSTGRESQL,
+    WP_FLAG_HBASE,
     WP_FLAG_TSV,
     WP_FLAG_CHUNK_SIZE,
     WP_FLAG_DEADLINE,
@@ -34,6 +39,7 @@ typedef enum {
     WP_FLAG_MEMORY,
     WP_FLAG_BUFFER_SIZE,
     WP_FLAG_PART_ROWS,
+    WP_FLAG_IF_CHANGED,
     WP_FLAG_JSON,
     WP_FLAG_END,
 } WpFlag;

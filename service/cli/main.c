@@ -18,6 +18,8 @@ static const struct {
      wp_command_import},
     {"pump", "FILE", "Read FILE into Redis, for a drain on another machine.", WP_PUMP, wp_command_import},
     {"drain", "[HDFS_DIR]", "Move what pumps send from Redis into HDFS and Hive.", WP_DRAIN, wp_command_drain},
+    {"check", "", "Try each configured server, and say what is wrong and how to cure it.", WP_CHECK, wp_command_check},
+    {"token", "", "Print delegation tokens, for a drain that has no Kerberos ticket.", WP_TOKEN, wp_command_token},
 };
 
 static WpWatch stop;

@@ -7,7 +7,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-enum { THREADS_MAX = 256, PART_ROWS_MAX = 1 << 24, DEADLINE_MAX_S = 86400, PATIENCE_MAX_S = 30 };
+enum { THREADS_MAX = 256, PART_ROWS_MAX = 1 << 24, DEADLINE_MAX_S = 86400, PATIENCE_MAX_S = 30, CHECK_PATIENCE_S = 1 };
 
 char *wp_data_folder(const WpFlags *flags)
 {
@@ -49,25 +49,45 @@ static uint64_t usable_memory(void)
     return bytes;
 }
 
-static bool name_servers(WpSite *site, const WpFlags *flags, const char *data, GError **error)
+static bool name_store(WpSite *site, const WpFlags *flags, const char *data, GError **error)
 {
-    char *const *flag = flags->of;
-    if (flag[WP_FLAG_HIVE] && !flag[WP_FLAG_WEBHDFS])
-        return wp_fail(error, WP_ERROR_INVALID, "--hive needs --webhdfs, since Hive reads the parts from HDFS");
-    if (flag[WP_FLAG_REDIS]) site->redis = wp_redis_new(flag[WP_FLAG_REDIS], site->patience_s, error);
-    if (flag[WP_FLAG_REDIS] && !site->redis) return false;
-    if (!flag[WP_FLAG_WEBHDFS]) {
+    if (!flags->of[WP_FLAG_WEBHDFS]) {
         g_autofree char *folder = g_build_filename(data, "store", NULL);
         site->store = wp_folder_store_new(folder);
         return true;
     }
-    WpWebHdfs *hdfs = wp_webhdfs_new(flag[WP_FLAG_WEBHDFS], error);
-    if (!hdfs) return false;
-    const char *root = flag[WP_FLAG_TSV] ? flags->operand : wp_webhdfs_root(hdfs);
-    site->store = wp_hdfs_store_new(hdfs, root, site->patience_s);
-    if (!flag[WP_FLAG_HIVE]) return true;
-    site->hive = wp_hive_engine_new(flag[WP_FLAG_HIVE], flag[WP_FLAG_HIVE_DATABASE], site->store, root, error);
-    return site->hive != NULL;
+    site->hdfs = wp_webhdfs_new(flags->of[WP_FLAG_WEBHDFS], &site->login, error);
+    if (!site->hdfs) return false;
+    site->store = wp_hdfs_store_new(site->hdfs, flags->of[WP_FLAG_TSV] ? flags->operand : wp_webhdfs_root(site->hdfs),
+                                    site->patience_s);
+    return true;
+}
+
+static bool name_hive(WpSite *site, const char *url, const char *database, GError **error)
+{
+    if (!site->hdfs)
+        return wp_fail(error, WP_ERROR_INVALID, "--hive needs --webhdfs, since Hive reads the parts from HDFS");
+    site->hive_client = wp_hive_new(url, &site->login, error);
+    if (!site->hive_client) return false;
+    const char *in_url = wp_hive_target(site->hive_client)->database;
+    site->hive_database = database ? database : in_url ? in_url : "waypost";
+    if (!wp_name_check("--hive-database", site->hive_database, error)) return false;
+    site->hive = wp_hive_engine_new(site->hive_client, site->hive_database, site->store, wp_webhdfs_root(site->hdfs));
+    return true;
+}
+
+static bool name_servers(WpSite *site, const WpFlags *flags, const char *data, GError **error)
+{
+    char *const *flag = flags->of;
+    site->login = (WpLogin){flag[WP_FLAG_CA_FILE], flag[WP_FLAG_DELEGATION_FILE], flag[WP_FLAG_KERBEROS] != NULL};
+    site->postgresql = flag[WP_FLAG_POSTGRESQL];
+    if (!wp_login_prepare(&site->login, error) || !name_store(site, flags, data, error)) return false;
+    if (flag[WP_FLAG_REDIS]) site->redis = wp_redis_new(flag[WP_FLAG_REDIS], site->patience_s, error);
+    if (flag[WP_FLAG_REDIS] && !site->redis) return false;
+    if (flag[WP_FLAG_HBASE]) site->hbase = wp_hbase_new(flag[WP_FLAG_HBASE], &site->login, site->patience_s, error);
+    if (flag[WP_FLAG_HBASE] && !site->hbase) return false;
+    return (!site->postgresql || wp_postgres_check_url(site->postgresql, error)) &&
+           (!flag[WP_FLAG_HIVE] || name_hive(site, flag[WP_FLAG_HIVE], flag[WP_FLAG_HIVE_DATABASE], error));
 }
 
 bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
@@ -80,7 +100,7 @@ bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
         !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &site->buffer_size, error) ||
         !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &site->deadline_s, error))
         return false;
-    site->patience_s = MIN(site->deadline_s, PATIENCE_MAX_S);
+    site->patience_s = MIN(site->deadline_s, flags->command == WP_CHECK ? CHECK_PATIENCE_S : PATIENCE_MAX_S);
     g_autofree char *data = wp_data_folder(flags);
     if (flags->command & (WP_SERVE | WP_IMPORT)) site->index_root = g_build_filename(data, "index", NULL);
     site->work_root = g_build_filename(data, "work", NULL);
@@ -90,6 +110,8 @@ bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
 void wp_site_clear(WpSite *site)
 {
     if (site->hive) site->hive->free(site->hive);
+    if (site->hive_client) wp_hive_free(site->hive_client);
+    if (site->hbase) wp_hbase_free(site->hbase);
     if (site->redis) wp_redis_free(site->redis);
     if (site->store) site->store->free(site->store);
     g_free(site->index_root);

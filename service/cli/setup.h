@@ -6,7 +6,7 @@
 
 char *wp_data_folder(const WpFlags *flags);
 
-/* Touches no file and no server. `site` starts as {0}. */
+/* Touches no server. `site` starts as {0}, and borrows from the flags. */
 WP_MUST_USE bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error);
 void wp_site_clear(WpSite *site);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSite, wp_site_clear)

@@ -2,6 +2,7 @@
  * may call. */
 #pragma once
 #include "engine/version.h"
+#include "hive/client.h"
 #include "query/query.h"
 #include "query/tally.h"
 #include "sql/sql.h"
@@ -32,6 +33,5 @@ struct WpEngine {
 
 WpEngine *wp_local_engine(void);
 
-/* `root` is the folder in HDFS that the store is in. Borrows the store, and connects to nothing yet. */
-WP_MUST_USE WpEngine *wp_hive_engine_new(const char *url, const char *database, WpStore *store, const char *root,
-                                         GError **error);
+/* `root` is the folder in HDFS that the store is in. Borrows the client and the store. */
+WpEngine *wp_hive_engine_new(WpHive *hive, const char *database, WpStore *store, const char *root);

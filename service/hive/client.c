@@ -1,55 +1,108 @@
-#include "base/assets.h"
 #include "base/threads.h"
+#include "hive/discovery.h"
 #include "hive/session.h"
 
 enum { WAIT_MS = 50 };
+#define OPENING_S 8.0 /* for a server while others are left to try */
 
 struct WpHive {
-    WpHiveServer server;
-    GStrv macros;
+    WpHiveTarget target;
+    WpHiveServer server; /* but for its address */
+    char *kerberos_service;
+    _Atomic(const WpHiveDialect *) dialect;
     pthread_mutex_t mutex;
     pthread_cond_t returned;
     GQueue idle;
     unsigned lent;
+    GHashTable *failed; /* the authorities of servers whose latest session did not open */
 };
 
-static GStrv read_macros(void)
+WpHive *wp_hive_new(const char *url, const WpLogin *login, GError **error)
 {
-    g_autoptr(GRegex) comment = g_regex_new("^--.*$", G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *text = g_regex_replace_literal(comment, wp_asset_text("hive.sql"), -1, 0, "", 0, NULL);
-    return g_strsplit(text, ";\n", -1);
-}
-
-WpHive *wp_hive_new(const char *url, GError **error)
-{
-    WpHive hive = {.mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER};
-    const WpAddress *address = &hive.server.address;
-    if (!wp_address_parse(&hive.server.address, "hive", url, "http https", "http://host:10001/cliservice", error))
-        return NULL;
-    hive.server.url =
-        g_strconcat(address->scheme, "://", address->authority, *address->path ? address->path : "/cliservice", NULL);
-    hive.server.http = wp_http_client_new();
-    hive.macros = read_macros();
-    return g_memdup2(&hive, sizeof hive);
+    g_autoptr(WpHive) hive = g_new(WpHive, 1);
+    *hive = (WpHive){.server = {.http = wp_http_client_new(login), .login = login},
+                     .mutex = PTHREAD_MUTEX_INITIALIZER,
+                     .returned = PTHREAD_COND_INITIALIZER,
+                     .failed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    if (!wp_hive_target_parse(&hive->target, url, error)) return NULL;
+    /* A password beside --kerberos is for a gateway, or for LDAP. */
+    const char *principal = hive->target.principal                      ? hive->target.principal
+                            : login->kerberos && !hive->target.password ? "HTTP"
+                                                                        : NULL;
+    hive->server.kerberos_service = hive->kerberos_service =
+        principal ? g_strndup(principal, strcspn(principal, "/@")) : NULL;
+    return g_steal_pointer(&hive);
 }
 
 void wp_hive_free(WpHive *hive)
 {
     g_queue_clear_full(&hive->idle, (GDestroyNotify)wp_hive_session_close);
     wp_http_client_free(hive->server.http);
-    wp_address_clear(&hive->server.address);
-    g_free(hive->server.url);
-    g_strfreev(hive->macros);
+    wp_hive_target_clear(&hive->target);
+    g_hash_table_unref(hive->failed);
+    g_free(hive->kerberos_service);
     g_free(hive);
 }
 
-static WpHiveSession *open_session(const WpHive *hive, const WpWatch *watch, GError **error)
+const WpHiveTarget *wp_hive_target(const WpHive *hive)
 {
-    g_autoptr(WpHiveSession) session = wp_hive_session_open(&hive->server, watch, error);
-    bool started;
-    for (char **macro = hive->macros; session && *macro; macro++)
-        if ((*macro)[strspn(*macro, " \n")] &&
-            !wp_hive_session_run(session, &(WpHiveStatement){*macro}, &started, watch, error))
+    return &hive->target;
+}
+
+/* A random one, to spread the load, and if possible one that has not failed. */
+static WpAddress take_candidate(WpHive *hive, GArray *candidates)
+{
+    WP_LOCKED(&hive->mutex);
+    WpAddress *all = (WpAddress *)candidates->data;
+    unsigned at = g_random_int_range(0, (int)candidates->len);
+    for (unsigned turn = 0; turn < candidates->len && g_hash_table_contains(hive->failed, all[at].authority); turn++)
+        at = (at + 1) % candidates->len;
+    const WpAddress taken = all[at];
+    all[at] = (WpAddress){0};
+    g_array_remove_index_fast(candidates, at);
+    return taken;
+}
+
+static WpHiveSession *open_any(WpHive *hive, const WpWatch *watch, GError **error)
+{
+    g_autoptr(GArray) candidates = wp_hive_discover(&hive->target, watch, error);
+    while (candidates) {
+        WpHiveServer server = hive->server;
+        server.address = take_candidate(hive, candidates);
+        g_autofree char *authority = g_strdup(server.address.authority);
+        const WpWatch limit = {watch, .deadline_us = candidates->len ? wp_seconds_from_now(OPENING_S) : 0};
+        g_autoptr(GError) cause = NULL;
+        WpHiveSession *session = wp_hive_session_open(&server, &limit, &cause);
+        WP_LOCKED(&hive->mutex);
+        if (session) {
+            g_hash_table_remove(hive->failed, authority);
+            return session;
+        }
+        g_hash_table_add(hive->failed, g_steal_pointer(&authority));
+        /* A dead server's error must not hide a live one's refusal. */
+        if (!*error || wp_error_is(cause, WP_ERROR_BACKEND)) {
+            g_clear_error(error);
+            *error = g_steal_pointer(&cause);
+        }
+        if (!candidates->len || !wp_watch_check(watch, NULL)) break;
+    }
+    return NULL;
+}
+
+static WpHiveSession *open_session(WpHive *hive, const WpWatch *watch, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(WpHiveSession) session = open_any(hive, watch, &cause);
+    if (!session) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+    const WpHiveDialect *dialect = hive->dialect = wp_hive_session_dialect(session);
+    g_auto(GStrv) functions = wp_hive_dialect_functions(dialect);
+    for (char **function = functions; *function; function++)
+        if (!wp_hive_session_run(session, &(WpHiveStatement){*function}, &(bool){false}, watch,
+                                 dialect->functions_optional ? NULL : error) &&
+            !dialect->functions_optional)
             return NULL;
     return g_steal_pointer(&session);
 }
@@ -107,4 +160,20 @@ bool wp_hive_run(WpHive *hive, const WpHiveStatement *statement, const WpWatch *
 bool wp_hive_ping(WpHive *hive, const WpWatch *watch, GError **error)
 {
     return use_session(hive, NULL, watch, error);
+}
+
+const WpHiveDialect *wp_hive_dialect(WpHive *hive, const WpWatch *watch, GError **error)
+{
+    return hive->dialect || wp_hive_ping(hive, watch, error) ? hive->dialect : NULL;
+}
+
+char *wp_hive_token(WpHive *hive, const WpWatch *watch, GError **error)
+{
+    g_autoptr(GPtrArray) user = wp_hive_show(hive, 0, watch, error, "SELECT logged_in_user()");
+    WpHiveSession *session = NULL;
+    if (!user || !borrow(hive, true, &session, watch, error)) return NULL;
+    if (!session) session = open_session(hive, watch, error);
+    char *token = session ? wp_hive_session_token(session, user->len ? user->pdata[0] : "", watch, error) : NULL;
+    give_back(hive, session);
+    return token;
 }

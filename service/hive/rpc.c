@@ -1,6 +1,7 @@
 #include "hive/rpc.h"
+#include "hive/dialect.h"
 
-enum { REPLY_MAX = 256 << 20, MESSAGE_MAX = 600, STATUS_ERROR = 3 };
+enum { REPLY_MAX = 256 << 20, STATUS_ERROR = 3 };
 
 #define TRANSPORT_HINT                                                                                                 \
     "--hive needs the HTTP transport: hive.server2.transport.mode=http, usually at port 10001 and path /cliservice"
@@ -24,12 +25,10 @@ void wp_hive_call_clear(WpHiveCall *call)
 
 bool wp_hive_refusal(const WpHiveServer *server, WpSpan sql_state, WpSpan message, GError **error)
 {
-    g_autofree char *text = g_strndup(message.data, MIN(message.size, MESSAGE_MAX));
-    text[strcspn(text, "\n")] = '\0'; /* a stack trace follows */
+    g_autofree char *text = wp_remote_message(message);
     WpErrorCode code = WP_ERROR_BACKEND;
     if (wp_span_starts_with(sql_state, "42")) code = WP_ERROR_INVALID;
-    if (wp_span_starts_with(sql_state, "42S02") || strstr(text, "[Error 10001]") || strstr(text, "[Error 10072]"))
-        code = WP_ERROR_NOT_FOUND;
+    if (wp_hive_says_missing(sql_state, text)) code = WP_ERROR_NOT_FOUND;
     if (strstr(text, "Invalid SessionHandle")) code = WP_ERROR_GONE;
     return wp_fail(error, code, "Hive at %s: %s", server->address.authority, text);
 }
@@ -37,24 +36,35 @@ bool wp_hive_refusal(const WpHiveServer *server, WpSpan sql_state, WpSpan messag
 static bool post(WpHiveCall *call, const WpHiveServer *server, const WpWatch *watch, GError **error)
 {
     const WpAddress *address = &server->address;
-    /* Even with no authentication, the server insists on a user and a password that is not empty. */
-    const WpHttpCall http = {"POST",
-                             server->url,
-                             address->user ? address->user : g_get_user_name(),
-                             address->password && *address->password ? address->password : "none",
-                             "application/x-thrift",
-                             wp_bytes_span(&call->request),
-                             REPLY_MAX};
+    g_autofree char *token = NULL;
+    if (!wp_login_token(server->login, "hive", &token, error)) return false;
+    g_autofree char *header = token ? g_strconcat("X-Hive-Delegation-Token: ", token, NULL) : NULL;
+    g_autofree char *url = g_strconcat(address->scheme, "://", address->authority, address->path, NULL);
+    WpHttpCall http = {"POST",
+                       url,
+                       .content_type = "application/x-thrift",
+                       .body = wp_bytes_span(&call->request),
+                       .reply_max = REPLY_MAX,
+                       .header = header};
+    if (!token) {
+        /* Even with no authentication, the server insists on a user and a password that is not empty. */
+        http.user = address->user ? address->user : g_get_user_name();
+        http.password = address->password && *address->password ? address->password : "none";
+        http.kerberos_service = server->kerberos_service;
+    }
     g_autoptr(GError) cause = NULL;
     if (!wp_http_call(server->http, &http, &call->reply, watch, &cause))
         /* The binary port answers HTTP by hanging up, by waiting, or with bytes of its own. */
         return wp_fail(error, cause->code, "Hive at %s%s", cause->message,
-                       !call->reply.status && g_str_equal(call->method, "OpenSession") ? ". " TRANSPORT_HINT : "");
-    if (call->reply.status == 401 || call->reply.status == 403)
-        return wp_fail(error, WP_ERROR_BACKEND,
-                       "Hive at %s refused the login (HTTP %ld): check the user and password in --hive",
-                       address->authority, call->reply.status);
-    return true;
+                       !call->reply.status && g_str_equal(call->method, "OpenSession") &&
+                               !strstr(cause->message, "TLS cert")
+                           ? ". " TRANSPORT_HINT
+                           : "");
+    if (call->reply.status != 401 && call->reply.status != 403) return true;
+    if (token)
+        return wp_fail(error, WP_ERROR_BACKEND, "Hive at %s refused the delegation token: " WP_TOKEN_CURE,
+                       address->authority);
+    return wp_http_login_refusal(&http, &call->reply, error) || wp_fail_within(error, "Hive at ");
 }
 
 bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpWatch *watch, GError **error)

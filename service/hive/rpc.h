@@ -1,13 +1,15 @@
 /* One TCLIService call to HiveServer2, as Thrift over HTTP. */
 #pragma once
 #include "formats/thrift/binary.h"
-#include "net/address.h"
+
 #include "net/http_client.h"
 
+/* All but the address is borrowed. */
 typedef struct {
     WpAddress address;
-    char *url;
     WpHttpClient *http;
+    const WpLogin *login;
+    const char *kerberos_service; /* or NULL */
 } WpHiveServer;
 
 /* Starts as {0}. */

@@ -5,8 +5,9 @@ enum {
     PROTOCOL_V10 = 9,
     FETCH_NEXT = 0,
     FETCH_ROWS = 10000,
-    INFO_SERVER_NAME = 13,
+    INFO_SYSTEM_NAME = 17,
     POLL_PAUSE_MS = 5,
+    POLL_PAUSE_MAX_MS = 100,
     HANDLE_PART_MAX = 64
 };
 enum { INITIALIZED, RUNNING, FINISHED, PENDING = 7 };
@@ -24,7 +25,8 @@ typedef struct {
 } Operation;
 
 struct WpHiveSession {
-    const WpHiveServer *server;
+    WpHiveServer server;
+    const WpHiveDialect *dialect;
     Identifier identifier;
     char *database;
 };
@@ -63,32 +65,55 @@ static bool say_farewell(const WpHiveSession *session, const char *method, const
 {
     g_auto(WpHiveCall) call = {0};
     begin(&call, method, session, operation);
-    return wp_hive_call_send(&call, session->server, &(WpWatch){.deadline_us = wp_seconds_from_now(FAREWELL_S)}, NULL);
+    return wp_hive_call_send(&call, &session->server, &(WpWatch){.deadline_us = wp_seconds_from_now(FAREWELL_S)}, NULL);
 }
 
-WpHiveSession *wp_hive_session_open(const WpHiveServer *server, const WpWatch *watch, GError **error)
+WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpWatch *watch, GError **error)
 {
+    g_autoptr(WpHiveSession) session = g_memdup2(&(WpHiveSession){*server}, sizeof *session);
+    server->address = (WpAddress){0};
     g_auto(WpHiveCall) call = {0};
     wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), 1, PROTOCOL_V10);
-    WpHiveSession session = {server};
-    return wp_hive_call_send(&call, server, watch, error) &&
-                   read_identifier(server, wp_thrift_field(call.response, 3), &session.identifier, error)
-               ? g_memdup2(&session, sizeof session)
+    return wp_hive_call_send(&call, &session->server, watch, error) &&
+                   read_identifier(&session->server, wp_thrift_field(call.response, 3), &session->identifier, error) &&
+                   wp_hive_session_ping(session, watch, error)
+               ? g_steal_pointer(&session)
                : NULL;
 }
 
 void wp_hive_session_close(WpHiveSession *session)
 {
-    say_farewell(session, "CloseSession", NULL);
+    if (session->identifier.guid_size) say_farewell(session, "CloseSession", NULL);
+    wp_address_clear(&session->server.address);
     g_free(session->database);
     g_free(session);
+}
+
+const WpHiveDialect *wp_hive_session_dialect(const WpHiveSession *session)
+{
+    return session->dialect;
 }
 
 bool wp_hive_session_ping(WpHiveSession *session, const WpWatch *watch, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
-    wp_binary_i32(begin(&call, "GetInfo", session, NULL), 2, INFO_SERVER_NAME);
-    return wp_hive_call_send(&call, session->server, watch, error);
+    wp_binary_i32(begin(&call, "GetInfo", session, NULL), 2, INFO_SYSTEM_NAME);
+    if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
+    session->dialect = wp_hive_dialect_of(wp_thrift_bytes(wp_thrift_field(call.response, 2), 1));
+    return true;
+}
+
+char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpWatch *watch, GError **error)
+{
+    g_auto(WpHiveCall) call = {0};
+    WpBytes *out = begin(&call, "GetDelegationToken", session, NULL);
+    wp_binary_string(out, 2, wp_span_of_text(owner));
+    wp_binary_string(out, 3, wp_span_of_text("hive")); /* the renewer */
+    if (!wp_hive_call_send(&call, &session->server, watch, error)) return NULL;
+    const WpSpan token = wp_thrift_bytes(call.response, 2);
+    if (token.size) return g_utf8_make_valid(token.data, (gssize)token.size);
+    wp_hive_refusal(&session->server, (WpSpan){0}, wp_span_of_text("it gives no delegation tokens"), error);
+    return NULL;
 }
 
 static bool execute(const WpHiveSession *session, const WpHiveStatement *statement, Operation *operation,
@@ -99,26 +124,26 @@ static bool execute(const WpHiveSession *session, const WpHiveStatement *stateme
     wp_binary_string(out, 2, wp_span_of_text(statement->sql));
     if (statement->settings) wp_binary_map(out, 3, statement->settings);
     wp_binary_bool(out, 4, true); /* asynchronous, or there would be no handle to cancel it by */
-    if (!wp_hive_call_send(&call, session->server, watch, error)) return false;
+    if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
     const WpThrift *handle = wp_thrift_field(call.response, 2);
     operation->type = (int32_t)wp_thrift_integer(handle, 2);
     operation->has_rows = wp_thrift_integer(handle, 3) > 0;
-    return read_identifier(session->server, handle, &operation->identifier, error);
+    return read_identifier(&session->server, handle, &operation->identifier, error);
 }
 
 static bool await_end(const WpHiveSession *session, Operation *operation, const WpWatch *watch, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
-    for (;; g_usleep(POLL_PAUSE_MS * 1000UL)) {
-        /* The server holds this call until the statement ends, or for a while. */
+    for (unsigned long pause_ms = POLL_PAUSE_MS;; g_usleep(1000 * MIN(pause_ms++, POLL_PAUSE_MAX_MS))) {
+        /* Hive holds this call until the statement ends, or for a while. */
         begin(&call, "GetOperationStatus", session, operation);
-        if (!wp_hive_call_send(&call, session->server, watch, error)) return false;
+        if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
         const int64_t state = wp_thrift_integer(call.response, 2);
         if (state == INITIALIZED || state == RUNNING || state == PENDING) continue;
         operation->has_rows |= wp_thrift_integer(call.response, 9) > 0;
         const WpSpan message = wp_thrift_bytes(call.response, 5);
         return state == FINISHED ||
-               wp_hive_refusal(session->server, wp_thrift_bytes(call.response, 3),
+               wp_hive_refusal(&session->server, wp_thrift_bytes(call.response, 3),
                                message.size ? message : wp_span_of_text("the server stopped the statement"), error);
     }
 }
@@ -128,7 +153,7 @@ static bool name_columns(const WpHiveSession *session, const Operation *operatio
 {
     g_auto(WpHiveCall) call = {0};
     begin(&call, "GetResultSetMetadata", session, operation);
-    if (!wp_hive_call_send(&call, session->server, watch, error)) return false;
+    if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
     const WpThrift *columns = wp_thrift_field(wp_thrift_field(call.response, 2), 1);
     for (uint32_t i = 0; i < wp_thrift_count(columns); i++) {
         const WpSpan text = wp_thrift_bytes(wp_thrift_item(columns, i), 1);
@@ -148,9 +173,9 @@ static bool fetch(const WpHiveSession *session, const Operation *operation, cons
         WpBytes *out = begin(&call, "FetchResults", session, operation);
         wp_binary_i32(out, 2, FETCH_NEXT);
         wp_binary_i64(out, 3, FETCH_ROWS);
-        if (!wp_hive_call_send(&call, session->server, watch, error)) return false;
+        if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
         if (!wp_hive_rows_init(&rows, wp_thrift_field(call.response, 3)))
-            return wp_hive_refusal(session->server, (WpSpan){0},
+            return wp_hive_refusal(&session->server, (WpSpan){0},
                                    wp_span_of_text("its rows are not in plain columns: turn off "
                                                    "hive.server2.thrift.resultset.serialize.in.tasks"),
                                    error);

@@ -31,3 +31,10 @@ void wp_address_clear(WpAddress *address)
         g_free(owned[i]);
     *address = (WpAddress){0};
 }
+
+GArray *wp_addresses_new(void)
+{
+    GArray *addresses = g_array_new(FALSE, TRUE, sizeof(WpAddress));
+    g_array_set_clear_func(addresses, (GDestroyNotify)wp_address_clear);
+    return addresses;
+}

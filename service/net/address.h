@@ -16,3 +16,6 @@ WP_MUST_USE bool wp_address_parse(WpAddress *address, const char *flag, const ch
                                   const char *example, GError **error);
 void wp_address_clear(WpAddress *address);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpAddress, wp_address_clear)
+
+/* An array of WpAddress, which clears them. */
+GArray *wp_addresses_new(void);

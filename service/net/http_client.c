@@ -2,9 +2,10 @@
 #include "base/threads.h"
 #include <curl/curl.h>
 
-enum { CONNECT_MS = 3000, POLL_MS = 50, UPLOAD_BUFFER = 512 << 10 };
+enum { CONNECT_MS = 3000, CONNECT_TLS_MS = 10000, POLL_MS = 50, UPLOAD_BUFFER = 512 << 10 };
 
 struct WpHttpClient {
+    const WpLogin *login;
     pthread_mutex_t mutex;
     GQueue idle; /* of CURLM, which hold the connections; their loop lets a watch stop a transfer at once */
 };
@@ -14,10 +15,10 @@ typedef struct {
     size_t max;
 } Sink;
 
-WpHttpClient *wp_http_client_new(void)
+WpHttpClient *wp_http_client_new(const WpLogin *login)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    return g_memdup2(&(WpHttpClient){PTHREAD_MUTEX_INITIALIZER}, sizeof(WpHttpClient));
+    return g_memdup2(&(WpHttpClient){login, PTHREAD_MUTEX_INITIALIZER}, sizeof(WpHttpClient));
 }
 
 void wp_http_client_free(WpHttpClient *client)
@@ -32,6 +33,7 @@ void wp_http_reply_clear(WpHttpReply *reply)
 {
     wp_bytes_clear(&reply->body);
     g_free(reply->location);
+    g_free(reply->kerberos_fault);
     *reply = (WpHttpReply){0};
 }
 
@@ -50,28 +52,61 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     return size * count;
 }
 
-static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Sink *sink)
+/* libcurl goes on without a ticket, and says why only in its trace. */
+static int note_kerberos_fault(CURL *curl G_GNUC_UNUSED, curl_infotype type, char *text, size_t size, void *context)
 {
-    curl_easy_setopt(curl, CURLOPT_URL, call->url);
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    WpHttpReply *reply = context;
+    if (type == CURLINFO_TEXT && !reply->kerberos_fault && wp_span_starts_with((WpSpan){text, size}, "gss_"))
+        reply->kerberos_fault = wp_remote_message((WpSpan){text, size});
+    return 0;
+}
+
+static CURL *open_handle(const WpHttpClient *client, const char *url, char detail[CURL_ERROR_SIZE])
+{
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* http_proxy is meant for the internet, not for a cluster */
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
+                     (long)(g_str_has_prefix(url, "https") ? CONNECT_TLS_MS : CONNECT_MS));
+    if (client->login->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, client->login->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+    return curl;
+}
+
+static void log_in(CURL *curl, const WpHttpCall *call, WpHttpReply *reply)
+{
+    if (call->kerberos_service) {
+        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE);
+        curl_easy_setopt(curl, CURLOPT_USERPWD, ":");
+        curl_easy_setopt(curl, CURLOPT_SERVICE_NAME, call->kerberos_service);
+        curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, note_kerberos_fault);
+        curl_easy_setopt(curl, CURLOPT_DEBUGDATA, reply);
+        curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
+    } else if (call->password) {
+        curl_easy_setopt(curl, CURLOPT_USERNAME, call->user ? call->user : "");
+        curl_easy_setopt(curl, CURLOPT_PASSWORD, call->password);
+    }
+}
+
+static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Sink *sink)
+{
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "waypost/" WAYPOST_VERSION);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_MS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)call->silence_s);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, sink);
-    if (call->password) {
-        curl_easy_setopt(curl, CURLOPT_USERNAME, call->user);
-        curl_easy_setopt(curl, CURLOPT_PASSWORD, call->password);
-    }
     /* Hadoop's and Hive's forgery filters want these, with any value. A DataNode says "continue" before it has tried
      * anything, so Expect would only cost a round trip. */
     struct curl_slist *headers =
         curl_slist_append(curl_slist_append(NULL, "X-XSRF-HEADER: true"), "X-CSRF-TOKEN: true");
     headers = curl_slist_append(headers, "Expect:");
+    if (call->header) headers = curl_slist_append(headers, call->header);
     if (call->content_type) {
         g_autofree char *type = g_strconcat("Content-Type: ", call->content_type, NULL);
         headers = curl_slist_append(headers, type);
@@ -104,7 +139,7 @@ static CURLcode perform(WpHttpClient *client, CURL *curl, const WpWatch *watch)
     return code;
 }
 
-static bool explain(const WpHttpCall *call, CURLcode code, const WpWatch *watch, GError **error)
+static bool explain(const WpHttpCall *call, CURLcode code, const char *detail, const WpWatch *watch, GError **error)
 {
     g_autofree char *authority = wp_url_authority(call->url);
     g_autoptr(GError) stopped = NULL;
@@ -114,17 +149,29 @@ static bool explain(const WpHttpCall *call, CURLcode code, const WpWatch *watch,
     if (code == CURLE_WRITE_ERROR)
         return wp_fail(error, WP_ERROR_BACKEND, "%s: a reply is over the limit of %zu bytes", authority,
                        call->reply_max);
-    const bool lasting = code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT ||
-                         code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_WEIRD_SERVER_REPLY;
+    if (code == CURLE_PEER_FAILED_VERIFICATION && strstr(detail, "subject name"))
+        return wp_fail(error, WP_ERROR_BACKEND,
+                       "%s: its TLS certificate is for another host name: use the name that it bears", authority);
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        return wp_fail(error, WP_ERROR_BACKEND,
+                       "%s: its TLS certificate is not trusted (%s): give its CA, as PEM, with --ca-file", authority,
+                       detail);
+    if (code == CURLE_SSL_CONNECT_ERROR && strstr(detail, "wrong version number"))
+        return wp_fail(error, WP_ERROR_BACKEND, "%s: it does not speak TLS: use http://, or its TLS port", authority);
+    const bool lasting =
+        code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT || code == CURLE_WEIRD_SERVER_REPLY;
     return wp_fail(error, lasting ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, "%s: %s", authority,
-                   code == CURLE_UNSUPPORTED_PROTOCOL ? "the reply is not HTTP" : curl_easy_strerror(code));
+                   code == CURLE_UNSUPPORTED_PROTOCOL ? "the reply is not HTTP; a TLS port needs https://"
+                                                      : curl_easy_strerror(code));
 }
 
 bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpWatch *watch,
                   GError **error)
 {
     wp_http_reply_clear(reply);
-    CURL *curl = curl_easy_init();
+    char detail[CURL_ERROR_SIZE] = "";
+    CURL *curl = open_handle(client, call->url, detail);
+    log_in(curl, call, reply);
     Sink sink = {&reply->body, call->reply_max};
     struct curl_slist *headers = configure(curl, call, &sink);
     const CURLcode code = perform(client, curl, watch);
@@ -132,7 +179,46 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);
     reply->location = g_strdup(location);
+    long offered = 0;
+    curl_easy_getinfo(curl, CURLINFO_HTTPAUTH_AVAIL, &offered);
+    reply->wants_kerberos = offered & CURLAUTH_NEGOTIATE;
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
-    return code == CURLE_OK || explain(call, code, watch, error);
+    return code == CURLE_OK || explain(call, code, detail, watch, error);
+}
+
+bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpWatch *watch, GError **error)
+{
+    g_autofree char *url = g_strconcat(tls ? "https://" : "http://", address->authority, NULL);
+    char detail[CURL_ERROR_SIZE] = "";
+    CURL *curl = open_handle(client, url, detail);
+    curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
+    const CURLcode code = curl_easy_perform(curl);
+    curl_easy_cleanup(curl);
+    return code == CURLE_OK || explain(&(WpHttpCall){.url = url}, code, detail, watch, error);
+}
+
+bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GError **error)
+{
+    g_autofree char *authority = wp_url_authority(call->url);
+    const char *fault = reply->kerberos_fault;
+    if (fault && strstr(fault, "not found in Kerberos database") && strstr(fault, "Server"))
+        return wp_fail(error, WP_ERROR_BACKEND,
+                       "%s: Kerberos knows no such server: use the host name in its principal (%s)", authority, fault);
+    if (fault)
+        return wp_fail(error, strstr(fault, "contact any KDC") ? WP_ERROR_UNAVAILABLE : WP_ERROR_BACKEND,
+                       "%s: there is no Kerberos ticket for it: run kinit, or name a keytab in KRB5_CLIENT_KTNAME (%s)",
+                       authority, fault);
+    if (call->kerberos_service)
+        return wp_fail(error, WP_ERROR_BACKEND,
+                       "%s refused the Kerberos ticket: check that it uses Kerberos, its host name and both clocks",
+                       authority);
+    /* Hive offers Kerberos only to a request with no password, but its refusal of one speaks of it. */
+    const WpSpan body = wp_bytes_span(&reply->body);
+    if (reply->wants_kerberos || memmem(body.data, body.size, "Kerberos", strlen("Kerberos")))
+        return wp_fail(error, WP_ERROR_BACKEND, "%s wants a Kerberos login: add --kerberos, or --delegation-file",
+                       authority);
+    return wp_fail(error, WP_ERROR_BACKEND,
+                   "%s refused the login (HTTP %ld): check the user and password in its URL, or add --kerberos",
+                   authority, reply->status);
 }

@@ -2,6 +2,8 @@
 #pragma once
 #include "base/bytes.h"
 #include "base/watch.h"
+#include "net/address.h"
+#include "net/login.h"
 
 typedef struct WpHttpClient WpHttpClient;
 
@@ -11,7 +13,9 @@ typedef struct {
     const char *content_type;    /* if set, `body` is sent */
     WpSpan body;
     size_t reply_max;
-    int silence_s; /* gives up after so long without a byte; 0 leaves that to the watch */
+    int silence_s;                /* gives up after so long without a byte; 0 leaves that to the watch */
+    const char *kerberos_service; /* if set, such as "HTTP", it logs in by SPNEGO instead */
+    const char *header;           /* one more, or NULL */
 } WpHttpCall;
 
 /* Starts as {0}. */
@@ -19,15 +23,25 @@ typedef struct {
     long status;
     WpBytes body;
     char *location;
+    char *kerberos_fault; /* why no ticket was sent, or NULL */
+    bool wants_kerberos;
 } WpHttpReply;
 
-WpHttpClient *wp_http_client_new(void);
+/* Borrows the login. */
+WpHttpClient *wp_http_client_new(const WpLogin *login);
 void wp_http_client_free(WpHttpClient *client);
 
 /* Any status is success. An error begins with the host and port, and never has the rest of the URL, which may hold a
  * token: WP_ERROR_UNAVAILABLE when trying again may help, and WP_ERROR_BACKEND when it will not. */
 WP_MUST_USE bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpWatch *watch,
                               GError **error);
+
+/* Only connects, and with `tls` shakes hands. It fails as a call does. */
+WP_MUST_USE bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpWatch *watch,
+                               GError **error);
+
+/* Always false. Says why a call with Kerberos or a password got 401, and the cure. */
+bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GError **error);
 
 void wp_http_reply_clear(WpHttpReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHttpReply, wp_http_reply_clear)

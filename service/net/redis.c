@@ -1,7 +1,6 @@
 #include "net/redis.h"
 #include "base/text.h"
 #include "base/threads.h"
-#include "net/address.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(redisContext, redisFree)
 
@@ -18,8 +17,23 @@ WpRedis *wp_redis_new(const char *url, double patience_s, GError **error)
 {
     g_autofree char *full = g_strconcat(strstr(url, "://") ? "" : "redis://", url, NULL);
     WpRedis redis = {.patience_s = patience_s, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    if (g_ascii_strncasecmp(url, "rediss:", strlen("rediss:")) == 0) {
+        wp_error_set(error, WP_ERROR_INVALID,
+                     "--redis: rediss:// needs TLS, which Debian 12's hiredis lacks. Run stunnel on this machine, and "
+                     "give its port as redis://127.0.0.1:PORT");
+        return NULL;
+    }
     if (!wp_address_parse(&redis.address, "redis", full, "redis", "redis://127.0.0.1:6379", error)) return NULL;
-    return g_memdup2(&redis, sizeof redis);
+    if (!*redis.address.path || g_ascii_string_to_unsigned(redis.address.path + 1, 10, 0, INT_MAX, NULL, NULL))
+        return g_memdup2(&redis, sizeof redis);
+    wp_address_clear(&redis.address);
+    wp_error_set(error, WP_ERROR_INVALID, "--redis: the path is a database number, as in redis://127.0.0.1:6379/2");
+    return NULL;
+}
+
+const WpAddress *wp_redis_address(const WpRedis *redis)
+{
+    return &redis->address;
 }
 
 static void drop_connections(WpRedis *redis)
@@ -49,7 +63,12 @@ static redisReply *check(const WpRedis *redis, const redisContext *context, redi
     WpErrorCode code = WP_ERROR_BACKEND;
     if (!reply || wp_words_contain("LOADING BUSY READONLY MISCONF MASTERDOWN", word)) code = WP_ERROR_UNAVAILABLE;
     if (strstr(reason, "OOM command")) code = WP_ERROR_BUSY;
-    wp_error_set(error, code, "Redis at %s: %.300s", redis->address.authority, reason);
+    /* A server that lacks a command repeats its arguments, and one may be the password. */
+    const char *echo = strstr(reason, ", with args");
+    wp_error_set(
+        error, code, "Redis at %s: %.*s%s", redis->address.authority, echo ? (int)(echo - reason) : 300, reason,
+        wp_words_contain("NOAUTH WRONGPASS", word) ? " Check the login in --redis redis://USER:PASSWORD@HOST:PORT"
+                                                   : "");
     wp_redis_done(reply);
     return NULL;
 }

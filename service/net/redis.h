@@ -1,6 +1,7 @@
 /* Redis commands through hiredis, on connections that are kept. Any thread may call. */
 #pragma once
 #include "base/bytes.h"
+#include "net/address.h"
 #include "net/retry.h"
 #include <hiredis.h>
 
@@ -10,6 +11,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(redisReply, freeReplyObject)
 /* Takes redis://[USER:PASSWORD@]HOST:PORT[/DATABASE], or HOST:PORT. Connects to nothing yet. */
 WP_MUST_USE WpRedis *wp_redis_new(const char *url, double patience_s, GError **error);
 void wp_redis_free(WpRedis *redis);
+
+const WpAddress *wp_redis_address(const WpRedis *redis);
 
 /* A fresh allowance of retries. */
 WpRetry wp_redis_patience(const WpRedis *redis);

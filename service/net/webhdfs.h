@@ -4,15 +4,20 @@
  * when trying again may help, and otherwise WP_ERROR_BACKEND. */
 #pragma once
 #include "base/json.h"
-#include "base/watch.h"
+#include "net/http_client.h"
 
 typedef struct WpWebHdfs WpWebHdfs;
 
-/* Takes http://[USER@]NAMENODE:PORT/ROOT. Connects to nothing yet. */
-WP_MUST_USE WpWebHdfs *wp_webhdfs_new(const char *url, GError **error);
+/* Takes http://[USER@]NAMENODE:PORT/ROOT, or several with commas between: a call goes to the active one. Borrows the
+ * login, and connects to nothing yet. */
+WP_MUST_USE WpWebHdfs *wp_webhdfs_new(const char *urls, const WpLogin *login, GError **error);
 void wp_webhdfs_free(WpWebHdfs *hdfs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpWebHdfs, wp_webhdfs_free)
 
 const char *wp_webhdfs_root(const WpWebHdfs *hdfs);
+
+/* Of WpAddress. */
+const GArray *wp_webhdfs_namenodes(const WpWebHdfs *hdfs);
 
 /* An operation that the NameNode answers itself, such as "DELETE&recursive=true". An empty reply is {}. */
 WP_MUST_USE json_t *wp_webhdfs_call(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
@@ -24,7 +29,8 @@ WP_MUST_USE json_t *wp_webhdfs_list(WpWebHdfs *hdfs, const char *path, const WpW
 /* Removes a file or a tree, if it is there. */
 WP_MUST_USE bool wp_webhdfs_delete(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error);
 
-/* Atomically, replacing any file there. */
+/* Atomically, replacing any file there. HttpFS cannot replace one: that is WP_ERROR_CONFLICT, as is a missing source.
+ */
 WP_MUST_USE bool wp_webhdfs_rename(WpWebHdfs *hdfs, const char *from, const char *to, const WpWatch *watch,
                                    GError **error);
 
@@ -33,3 +39,6 @@ WP_MUST_USE bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan byt
                                    GError **error);
 
 WP_MUST_USE GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error);
+
+/* A new delegation token. */
+WP_MUST_USE char *wp_webhdfs_token(WpWebHdfs *hdfs, const WpWatch *watch, GError **error);

@@ -26,6 +26,41 @@ static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileFacts *facts,
     return reply != NULL;
 }
 
+/* Where a file waits while HttpFS replaces it. */
+static char *aside_of(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return g_strconcat(folder, "/.replaced-", name, NULL);
+}
+
+/* HttpFS cannot rename over a file. There the old one steps aside first, where readers still find it. */
+static bool move_over(WpWebHdfs *hdfs, const char *draft, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (wp_webhdfs_rename(hdfs, draft, path, watch, &cause)) return true;
+    if (!wp_error_is(cause, WP_ERROR_CONFLICT)) return wp_fail_with(error, &cause);
+    g_autofree char *aside = aside_of(path);
+    WpFileFacts facts;
+    if (describe_once(hdfs, path, &facts, watch, error) && wp_webhdfs_delete(hdfs, aside, watch, error) &&
+        wp_webhdfs_rename(hdfs, path, aside, watch, error) && wp_webhdfs_rename(hdfs, draft, path, watch, error) &&
+        wp_webhdfs_delete(hdfs, aside, watch, error))
+        return true;
+    if (wp_error_is(*error, WP_ERROR_CONFLICT)) (*error)->code = WP_ERROR_UNAVAILABLE; /* another writer crossed us */
+    return false;
+}
+
+static GBytes *get_once(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *aside = aside_of(path);
+    /* The third look is for a replacement that ended between the first two. */
+    const char *const places[] = {path, aside, path};
+    for (size_t look = 0;; look++) {
+        GBytes *bytes = wp_webhdfs_open(hdfs, places[look], watch, error);
+        if (!wp_error_is(*error, WP_ERROR_NOT_FOUND) || look + 1 == G_N_ELEMENTS(places)) return bytes;
+        g_clear_error(error);
+    }
+}
+
 /* A broken upload leaves a closed, shorter file, so it goes under a name that Hive ignores until its length is right.
  */
 static bool put_once(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
@@ -37,7 +72,7 @@ static bool put_once(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWa
         (facts.size == bytes.size ||
          wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", facts.size,
                  bytes.size, path)) &&
-        wp_webhdfs_rename(hdfs, draft, path, watch, error))
+        move_over(hdfs, draft, path, watch, error))
         return true;
     if (wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_UNAVAILABLE; /* the draft was tidied away */
     if (!wp_webhdfs_delete(hdfs, draft, &(WpWatch){.deadline_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL))
@@ -61,7 +96,7 @@ static GBytes *get(WpStore *store, const char *path, const WpWatch *watch, GErro
     GBytes *bytes;
     WpRetry retry = {((Hdfs *)store)->patience_s};
     g_autoptr(GError) cause = NULL;
-    while (!(bytes = wp_webhdfs_open(((Hdfs *)store)->hdfs, full, watch, &cause)))
+    while (!(bytes = get_once(((Hdfs *)store)->hdfs, full, watch, &cause)))
         if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
     return bytes;
 }
@@ -94,10 +129,11 @@ static GStrv list(WpStore *store, const char *path, const WpWatch *watch, GError
 
 static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch, GError **error)
 {
-    g_autofree char *full = locate(store, path);
+    g_autofree char *full = locate(store, path), *aside = aside_of(full);
     WpRetry retry = {((Hdfs *)store)->patience_s};
     g_autoptr(GError) cause = NULL;
-    while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, watch, &cause))
+    while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, watch, &cause) ||
+           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, watch, &cause))
         if (!wp_retry_after(&retry, &cause, watch, error)) return false;
     return true;
 }

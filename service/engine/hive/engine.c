@@ -82,17 +82,14 @@ static bool ping(WpEngine *engine, const WpWatch *watch, GError **error)
 static void engine_free(WpEngine *engine)
 {
     WpHiveEngine *self = (WpHiveEngine *)engine;
-    wp_hive_free(self->hive);
     g_hash_table_unref(self->whole_tables);
     g_free(self->database);
     g_free(self->root);
     g_free(self);
 }
 
-WpEngine *wp_hive_engine_new(const char *url, const char *database, WpStore *store, const char *root, GError **error)
+WpEngine *wp_hive_engine_new(WpHive *hive, const char *database, WpStore *store, const char *root)
 {
-    WpHive *hive = wp_name_check("--hive-database", database, error) ? wp_hive_new(url, error) : NULL;
-    if (!hive) return NULL;
     WpHiveEngine *self = g_new(WpHiveEngine, 1);
     *self = (WpHiveEngine){{"hive", wp_hive_near, wp_hive_count, wp_hive_sql, wp_hive_prepare, wp_hive_expose,
                             wp_hive_prune, ping, engine_free},

@@ -79,7 +79,8 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
                   GError **error)
 {
     WpHiveEngine *self = (WpHiveEngine *)engine;
-    if (!wp_watch_may_block(watch, error)) return false;
+    const WpHiveDialect *dialect = wp_watch_may_block(watch, error) ? wp_hive_dialect(self->hive, watch, error) : NULL;
+    if (!dialect) return false;
     int64_t nearest_mm, farthest_mm;
     measure(version->manifest, &query->origin, &nearest_mm, &farthest_mm);
     size_t most_rows = MAX(FETCH_ROWS_MIN, 4 * query->limit);
@@ -92,7 +93,7 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
     for (int64_t searched_mm = MAX(start_mm, nearest_mm);;) {
         band.to_mm = MIN(enough_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
         g_auto(WpBytes) sql = {0};
-        wp_bytes_add_text(&sql, "SELECT kind, id, lat, lon, tags");
+        wp_bytes_printf(&sql, "SELECT kind, id, lat, lon, %s", dialect->tags_as_json);
         wp_hive_add_source(self, &band, &sql);
         wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
         Fetch fetch = {hits->fetched, &band};

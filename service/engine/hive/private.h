@@ -2,7 +2,6 @@
 #pragma once
 #include "base/threads.h"
 #include "engine/engine.h"
-#include "hive/client.h"
 
 typedef struct {
     WpEngine engine;

@@ -22,15 +22,6 @@ void wp_hive_forget_tables(WpHiveEngine *self)
     g_hash_table_remove_all(self->whole_tables);
 }
 
-static bool take_lines(void *lines, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)
-{
-    for (size_t row = 0; row < rows->count; row++) {
-        const WpSpan text = wp_hive_value(rows, row, 0).bytes;
-        g_ptr_array_add(lines, g_strndup(text.data, text.size));
-    }
-    return true;
-}
-
 /* Runs a statement and empties it. */
 static bool run(const WpHiveEngine *self, WpBytes *sql, const WpWatch *watch, GError **error)
 {
@@ -39,25 +30,11 @@ static bool run(const WpHiveEngine *self, WpBytes *sql, const WpWatch *watch, GE
     return done;
 }
 
-/* The first column of a SHOW, which for something that does not exist has no rows. Empties the statement. */
-static GPtrArray *show(const WpHiveEngine *self, WpBytes *sql, const WpWatch *watch, GError **error)
-{
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GError) cause = NULL;
-    const WpHiveStatement statement = {wp_bytes_text(sql), .take_rows = take_lines, .context = lines};
-    sql->size = 0;
-    if (wp_hive_run(self->hive, &statement, watch, &cause) || wp_error_is(cause, WP_ERROR_NOT_FOUND))
-        return g_steal_pointer(&lines);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return NULL;
-}
-
 /* The definition of the dataset's view, empty if there is none. Fails if something else has its name. */
 static char *read_view(const WpHiveEngine *self, const char *dataset, const WpWatch *watch, GError **error)
 {
-    g_auto(WpBytes) sql = {0};
-    wp_bytes_printf(&sql, "SHOW CREATE TABLE `%s`.`%s`", self->database, dataset);
-    g_autoptr(GPtrArray) lines = show(self, &sql, watch, error);
+    g_autoptr(GPtrArray) lines =
+        wp_hive_show(self->hive, 0, watch, error, "SHOW CREATE TABLE `%s`.`%s`", self->database, dataset);
     if (!lines) return NULL;
     g_ptr_array_add(lines, NULL);
     g_autofree char *definition = g_strjoinv(" ", (char **)lines->pdata), *tables = g_strconcat(dataset, "__", NULL);
@@ -74,16 +51,8 @@ static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, c
     g_autofree char *location = g_build_filename(self->root, manifest->dataset, manifest->version, "data", NULL);
     /* A clash must show before the commit. */
     g_autofree char *view = read_view(self, manifest->dataset, watch, error);
-    if (!view) return false;
+    if (!view || !wp_hive_make_database(self->hive, self->database, watch, error)) return false;
     g_auto(WpBytes) sql = {0};
-    wp_bytes_printf(&sql, "SHOW DATABASES LIKE '%s'", self->database);
-    g_autoptr(GPtrArray) databases = show(self, &sql, watch, error);
-    if (!databases) return false;
-    /* Only if it is missing: a user may have a database without the right to make one. */
-    if (!wp_ids_contain(databases, self->database))
-        wp_bytes_printf(&sql, "CREATE DATABASE IF NOT EXISTS `%s`", self->database);
-    if (sql.size && !run(self, &sql, watch, error)) return false;
-
     wp_bytes_add_text(&sql, "CREATE EXTERNAL TABLE IF NOT EXISTS ");
     wp_hive_add_table(self, manifest, &sql);
     wp_bytes_add_text(&sql, " (kind STRING, id BIGINT, lat DOUBLE, lon DOUBLE, name STRING, search STRING,"
@@ -108,10 +77,9 @@ static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, c
 static bool make_whole(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
     /* A table that lacks partitions, as a crash can leave it, would give short answers. */
-    g_auto(WpBytes) sql = {0};
-    wp_bytes_add_text(&sql, "SHOW PARTITIONS ");
-    wp_hive_add_table(self, manifest, &sql);
-    g_autoptr(GPtrArray) partitions = show(self, &sql, watch, error);
+    g_autofree char *name = table_name(manifest);
+    g_autoptr(GPtrArray) partitions =
+        wp_hive_show(self->hive, 0, watch, error, "SHOW PARTITIONS `%s`.`%s`", self->database, name);
     return partitions &&
            ((partitions->len && partitions->len == manifest->part_count) || create_table(self, manifest, watch, error));
 }
@@ -158,8 +126,10 @@ bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const
     WpHiveEngine *self = (WpHiveEngine *)engine;
     g_autofree char *prefix = g_strconcat(dataset, "__", NULL);
     g_auto(WpBytes) sql = {0};
-    wp_bytes_printf(&sql, "SHOW TABLES IN `%s`", self->database);
-    g_autoptr(GPtrArray) tables = show(self, &sql, watch, error);
+    const WpHiveDialect *dialect = wp_hive_dialect(self->hive, watch, error);
+    g_autoptr(GPtrArray) tables = dialect ? wp_hive_show(self->hive, dialect->table_name_column, watch, error,
+                                                         "SHOW TABLES IN `%s`", self->database)
+                                          : NULL;
     if (!tables) return false;
     g_autofree char *view = kept->len ? NULL : read_view(self, dataset, watch, NULL);
     for (unsigned i = 0; i < tables->len; i++) {

@@ -1,0 +1,172 @@
+/* `check`: tries each server step by step, and stops at its first fault. */
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "hive/discovery.h"
+#include <stdio.h>
+
+#define PROBE "waypost"
+
+typedef struct {
+    const WpSite *site;
+    const WpWatch *stop;
+    WpHttpClient *http;
+    char *id;
+    WpWatch watch; /* for the step in hand */
+    GError *error;
+    bool failed;
+} Check;
+
+static void print_step(Check *check, const char *verdict, const char *server, const char *step)
+{
+    const GError *error = check->error;
+    printf("%-7s %s  %s%s%s\n", error ? verdict : "ok", server, step, error ? ": " : "", error ? error->message : "");
+    fflush(stdout);
+    g_clear_error(&check->error);
+    check->watch = (WpWatch){check->stop, .deadline_us = wp_seconds_from_now(check->site->deadline_s)};
+}
+
+static bool report(Check *check, const char *server, const char *step, bool worked)
+{
+    print_step(check, "FAILED", server, step);
+    check->failed |= !worked;
+    return worked;
+}
+
+static bool reach(Check *check, const char *kind, const WpAddress *address, const char *verdict)
+{
+    g_autofree char *server = g_strconcat(kind, " ", address->authority, NULL);
+    bool reached = wp_http_reach(check->http, address, false, &check->watch, &check->error);
+    if (!reached) g_prefix_error(&check->error, "check the host and port, and that the server runs. ");
+    print_step(check, verdict, server, "connect");
+    if (!reached || !g_str_equal(address->scheme, "https")) return reached;
+    reached = wp_http_reach(check->http, address, true, &check->watch, &check->error);
+    /* A bad certificate beside a good one would show only at a failover. */
+    return report(check, server, "TLS", reached);
+}
+
+/* One live server of several is enough. */
+static bool reach_any(Check *check, const char *kind, const WpAddress *addresses, size_t count)
+{
+    bool any_up = false, reached = false;
+    for (size_t i = 0; i < count && count > 1 && !any_up; i++)
+        any_up = wp_http_reach(check->http, &addresses[i], false, &check->watch, NULL);
+    for (size_t i = 0; i < count; i++)
+        reached |= reach(check, kind, &addresses[i], any_up ? "warning" : "FAILED");
+    check->failed |= !reached;
+    return reached;
+}
+
+static bool is_probe(Check *check, WpSpan read)
+{
+    return wp_span_equal(read, wp_span_of_text(PROBE)) ||
+           wp_fail(&check->error, WP_ERROR_BACKEND, "it does not give back what was written");
+}
+
+static void check_redis(Check *check, WpRedis *redis)
+{
+    GError **error = &check->error;
+    /* The buffer works through scripts, so a user needs EVAL too. */
+    if (!reach_any(check, "redis", wp_redis_address(redis), 1) ||
+        !report(check, "redis", "log in", wp_redis_done(wp_redis_try(redis, error, "PING"))) ||
+        !report(check, "redis", "write",
+                wp_redis_done(wp_redis_try(redis, error, "EVAL %s 0 waypost:check:%s",
+                                           "return redis.call('SET', ARGV[1], '" PROBE "', 'EX', 60)", check->id))))
+        return;
+    g_autoptr(redisReply) reply = wp_redis_try(redis, error, "GET waypost:check:%s", check->id);
+    report(check, "redis", "read",
+           reply && is_probe(check, (WpSpan){reply->str, reply->len}) &&
+               wp_redis_done(wp_redis_try(redis, error, "DEL waypost:check:%s", check->id)));
+}
+
+static bool check_store(Check *check, const char *probe_folder)
+{
+    const WpSite *site = check->site;
+    const char *server = site->hdfs ? "webhdfs" : "folder";
+    if (site->hdfs) {
+        const GArray *namenodes = wp_webhdfs_namenodes(site->hdfs);
+        if (!reach_any(check, server, (WpAddress *)namenodes->data, namenodes->len)) return false;
+        g_autoptr(json_t) status =
+            wp_webhdfs_call(site->hdfs, "GET", "/", "GETFILESTATUS", &check->watch, &check->error);
+        if (!report(check, server, "log in", status != NULL)) return false;
+    }
+    g_autofree char *path = g_build_filename(probe_folder, "probe", NULL);
+    const bool written = site->store->put(site->store, path, wp_span_of_text(PROBE), &check->watch, &check->error);
+    if (!written && strstr(check->error->message, "Permission denied"))
+        g_prefix_error(&check->error, "give this user the folder, or name another. ");
+    if (!report(check, server, "write", written)) return false;
+    g_autoptr(GBytes) bytes = site->store->get(site->store, path, &check->watch, &check->error);
+    return report(check, server, "read", bytes && is_probe(check, wp_span_of_gbytes(bytes)));
+}
+
+/* A table over the probe shows that Hive sees the same HDFS, and may read it. */
+static void check_hive_table(Check *check, const char *probe_folder)
+{
+    const WpSite *site = check->site;
+    WpHive *hive = site->hive_client;
+    g_autofree char *table = g_strdup_printf("`%s`.`check__x%s`", site->hive_database, check->id);
+    g_autofree char *folder = g_build_filename(wp_webhdfs_root(site->hdfs), probe_folder, NULL);
+    g_auto(WpBytes) location = {0};
+    wp_hive_add_literal(&location, wp_span_of_text(folder));
+    if (!report(check, "hive", "write",
+                wp_hive_make_database(hive, site->hive_database, &check->watch, &check->error) &&
+                    wp_hive_do(hive, &check->watch, &check->error,
+                               "CREATE EXTERNAL TABLE %s (line STRING) STORED AS TEXTFILE LOCATION %s", table,
+                               wp_bytes_text(&location))))
+        return;
+    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, &check->watch, &check->error, "SELECT line FROM %s", table);
+    if (lines && !lines->len)
+        wp_error_set(&check->error, WP_ERROR_BACKEND,
+                     "it does not see %s: its fs.defaultFS must be the HDFS of --webhdfs", folder);
+    const bool dropped = wp_hive_do(hive, &check->watch, check->error ? NULL : &check->error, "DROP TABLE %s", table);
+    report(check, "hive", "read", lines && lines->len && dropped && is_probe(check, wp_span_of_text(lines->pdata[0])));
+}
+
+/* `probe_folder` is NULL if the store does not work. */
+static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
+{
+    g_autoptr(GArray) servers = wp_hive_discover(wp_hive_target(hive), &check->watch, &check->error);
+    if (wp_hive_target(hive)->namespace || !servers) report(check, "hive", "discover", servers != NULL);
+    if (servers && reach_any(check, "hive", (WpAddress *)servers->data, servers->len) &&
+        report(check, "hive", "log in", wp_hive_ping(hive, &check->watch, &check->error)) &&
+        report(check, "hive", "query", wp_hive_do(hive, &check->watch, &check->error, "SELECT 1")) && probe_folder)
+        check_hive_table(check, probe_folder);
+}
+
+static void check_postgresql(Check *check, const char *url)
+{
+    g_autoptr(PGconn) connection = wp_postgres_connect(url, &check->watch, &check->error);
+    if (report(check, "postgresql", wp_error_is(check->error, WP_ERROR_UNAVAILABLE) ? "connect" : "log in",
+               connection != NULL) &&
+        report(check, "postgresql", "query", wp_postgres_do(connection, &check->watch, &check->error, "SELECT 1")))
+        report(check, "postgresql", "write",
+               wp_postgres_do(connection, &check->watch, &check->error, "BEGIN; CREATE TABLE check__x%s (); ROLLBACK",
+                              check->id));
+}
+
+static void check_hbase(Check *check, WpHbase *hbase)
+{
+    if (!reach_any(check, "hbase", wp_hbase_address(hbase), 1)) return;
+    g_autoptr(json_t) tables = wp_hbase_get(hbase, "", &check->watch, &check->error);
+    report(check, "hbase", "query", tables != NULL);
+}
+
+int wp_command_check(const WpFlags *flags, const WpWatch *stop)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(WpSite) site = {0};
+    if (!wp_site_init(&site, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
+    g_autofree char *id = wp_id_new(), *probe_folder = g_strconcat("_check-", id, NULL);
+    Check check = {
+        &site, stop, wp_http_client_new(&site.login), id, {stop, .deadline_us = wp_seconds_from_now(site.deadline_s)}};
+    if (site.redis) check_redis(&check, site.redis);
+    const bool stored = check_store(&check, probe_folder);
+    if (site.hive_client) check_hive(&check, site.hive_client, stored ? probe_folder : NULL);
+    if (!site.store->remove(site.store, probe_folder, &(WpWatch){.deadline_us = wp_seconds_from_now(site.deadline_s)},
+                            &error) &&
+        stored)
+        g_warning("%s", error->message);
+    if (site.postgresql) check_postgresql(&check, site.postgresql);
+    if (site.hbase) check_hbase(&check, site.hbase);
+    wp_http_client_free(check.http);
+    return check.failed ? WP_EXIT_FAILED : WP_EXIT_OK;
+}

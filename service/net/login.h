@@ -1,0 +1,21 @@
+/* How this process proves itself to a secured cluster, and whom it trusts. Any thread may call. */
+#pragma once
+#include "base/bytes.h"
+#include "base/error.h"
+
+/* The paths are borrowed, and NULL where their flags were not given. */
+typedef struct {
+    const char *ca_file, *delegation_file;
+    bool kerberos;
+} WpLogin;
+
+/* Checks the files. Call it before any thread starts, since it may set a variable for Kerberos. */
+WP_MUST_USE bool wp_login_prepare(const WpLogin *login, GError **error);
+
+/* Sets *token to the delegation token for "hdfs" or "hive", as the file has it now, or to NULL if there is no file. */
+WP_MUST_USE bool wp_login_token(const WpLogin *login, const char *server, char **token, GError **error);
+
+/* The first line of another server's message, shortened, and without what looks like a token: Hive echoes them. */
+char *wp_remote_message(WpSpan message);
+
+#define WP_TOKEN_CURE "it has expired or was cancelled, so write a new file with `waypost token`"
