@@ -76,9 +76,10 @@ class Proxy(socketserver.ThreadingTCPServer):
 
     daemon_threads = True
     request_queue_size = 128
+    relay = _Relay
 
     def __init__(self, url, host="127.0.0.1"):
-        super().__init__((host, 0), _Relay)
+        super().__init__((host, 0), self.relay)
         parts = urlsplit(url)
         self.target = (parts.hostname, parts.port)
         self.target_address = f"{parts.hostname}:{parts.port}"
