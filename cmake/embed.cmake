@@ -15,4 +15,5 @@ foreach(path IN LISTS assets)
 endforeach()
 file(CONFIGURE OUTPUT ${generated}/assets.c
   CONTENT "#include \"base/assets.h\"\n${blobs}const WpAsset wp_assets[] = {\n${rows}    {0},\n};\n")
-set_source_files_properties(${generated}/assets.c PROPERTIES OBJECT_DEPENDS "${assets}")
+# Link-time optimisation cannot see the symbols in assembly, and could put them apart from their users.
+set_source_files_properties(${generated}/assets.c PROPERTIES OBJECT_DEPENDS "${assets}" COMPILE_OPTIONS -fno-lto)
