@@ -24,6 +24,20 @@ install_javascript_tools() {
     cp tests/package-lock.json tests/node_modules/installed.json
 }
 
+# Debian would create and start a server of its own; the tests want only the programs.
+install_postgresql() (
+    if [ ! -x /usr/lib/postgresql/15/bin/postgres ]; then
+        as_root=()
+        [ "$(id -u)" = 0 ] || as_root=(sudo)
+        setting=/etc/postgresql-common/createcluster.d/waypost-tests.conf
+        install_packages postgresql-common
+        trap '"${as_root[@]}" rm -f "$setting"' EXIT
+        echo 'create_main_cluster = false' | "${as_root[@]}" install -D -m 644 /dev/stdin "$setting"
+        install_packages postgresql-15
+    fi
+    install_packages postgresql-15-postgis-3 postgresql-15-postgis-3-scripts
+)
+
 build_sanitized() {
     install_build_packages
     install_packages libcmocka-dev

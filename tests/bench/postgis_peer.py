@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 
 from measuring import report
-from postgres import PROGRAMS
 from questions import LIMIT, QUESTIONS
 from support.oracle import EARTH_RADIUS_M
+from support.postgresql import PROGRAMS
 
 STYLE = Path(__file__).with_name("places.lua")
 # PostGIS's sphere is three centimetres smaller than Waypost's.

@@ -2,16 +2,17 @@
 
 import math
 
-import postgres
 import query_points
 import wrk
 from duckdb_peer import Duckdb
 from measuring import WAYPOST, alternate, report, report_ratio
 from postgis_peer import Postgis
+from postgres_settings import SETTINGS
 from questions import LIMIT, QUESTIONS
 from server_time import serve
 from support.client import distances, ids
 from support.folder import DataFolder
+from support.postgresql import private_server
 
 TIMES_POSTGIS = 4
 COMPARED_POINTS = 10
@@ -80,7 +81,7 @@ def run(setting):
     data = DataFolder(setting.scratch / "data")
     WAYPOST.import_file(setting.pbf, data, "--objects", "nodes")
     points = query_points.choose(data, setting.seed)
-    with postgres.private_server() as server, serve(data) as service:
+    with private_server(**SETTINGS) as server, serve(data) as service:
         peers = Postgis(server, setting, points), Duckdb(data, setting, points)
         compare_answers(service, peers, points)
         targets_met = [measure(setting, service, each, points, *peers) for each in QUESTIONS]

@@ -6,8 +6,8 @@ from measuring import WAYPOST
 from support.service import Service
 
 
-def serve(data):
-    return Service(WAYPOST, "serve", "--listen", "127.0.0.1:0", "--data", data)
+def serve(data, *flags):
+    return Service(WAYPOST, "serve", "--listen", "127.0.0.1:0", "--data", data, *flags)
 
 
 def _spent_s(service, route):

@@ -1,5 +1,6 @@
 """Stands between Waypost and a real server, to break the connection at a chosen point."""
 
+import math
 import select
 import socket
 import socketserver
@@ -15,7 +16,7 @@ POLL_S = 0.05
 
 @dataclass
 class Fault:
-    """Strikes each request that contains `marker`, after sparing the first few.
+    """Strikes each request that contains `marker`, after sparing the first few, up to `times`.
 
     Half of what was last read gets through, of the request or else of its reply. Then the
     connection is cut, or it stalls until the proxy is healed.
@@ -25,13 +26,14 @@ class Fault:
     in_reply: bool = False
     cut: bool = False
     spare: int = 0
+    times: float = math.inf
     seen: int = 0
 
     def strikes(self, request):
         if self.marker not in request:
             return False
         self.seen += 1
-        return self.seen > self.spare
+        return 0 < self.seen - self.spare <= self.times
 
     def await_strike(self):
         eventually(lambda: self.seen > self.spare, f"a request with {self.marker} is struck")

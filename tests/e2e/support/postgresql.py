@@ -1,6 +1,7 @@
-"""A private PostgreSQL, reached by a socket in its own folder, and removed after use."""
+"""A private PostgreSQL from Debian's programs, removed after use."""
 
 import os
+import secrets
 import shutil
 import signal
 import subprocess
@@ -8,25 +9,11 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from support.ports import free_port
 from support.waiting import eventually
 
 PROGRAMS = Path("/usr/lib/postgresql/15/bin")
-# Each of these favours PostgreSQL: nothing is made durable, and nothing is loaded during a run.
-SETTINGS = {
-    "listen_addresses": "",
-    "shared_buffers": "2GB",
-    "maintenance_work_mem": "1GB",
-    "work_mem": "256MB",
-    "random_page_cost": 1.1,
-    "fsync": "off",
-    "wal_level": "minimal",
-    "max_wal_senders": 0,
-    "max_wal_size": "8GB",
-    "autovacuum": "off",
-    "jit": "off",
-    "max_parallel_workers_per_gather": 0,
-    "shared_preload_libraries": "postgis-3,pg_trgm",
-}
+USER = "waypost"
 
 
 def _environment():
@@ -35,14 +22,24 @@ def _environment():
 
 
 class Postgres:
+    """It listens on a socket in its own folder, and on loopback for those with the password."""
+
     def __init__(self, folder):
-        own = {"PGHOST": str(folder), "PGUSER": "bench", "PGDATABASE": "postgres"}
+        self.port = free_port()
+        self.password = secrets.token_hex(12)
+        self._folder = folder
+        own = {"PGHOST": folder, "PGPORT": str(self.port), "PGUSER": USER, "PGDATABASE": "postgres"}
         self._env = _environment() | own
+
+    def url(self, database="postgres"):
+        return f"postgresql://{USER}:{self.password}@127.0.0.1:{self.port}/{database}"
+
+    def socket_url(self, database="postgres"):
+        return f"postgresql:///{database}?host={self._folder}&port={self.port}&user={USER}"
 
     def client(self, *command, stdin=None):
         result = subprocess.run(command, input=stdin, env=self._env, capture_output=True, text=True)
-        if result.returncode != 0:
-            raise SystemExit(f"{command[0]} failed:\n{result.stderr}")
+        assert result.returncode == 0, f"{command[0]} failed:\n{result.stderr}"
         return result.stdout
 
     def sql(self, script):
@@ -55,29 +52,33 @@ class Postgres:
 
 
 @contextmanager
-def private_server():
+def private_server(**settings):
+    """Nothing that it stores is made durable."""
+    assert PROGRAMS.exists(), "PostgreSQL 15 is not installed; tests/run installs it"
     # PostgreSQL refuses to run as root, and another user may be unable to reach the repository.
-    with tempfile.TemporaryDirectory(prefix="waypost-bench-", dir="/var/tmp") as folder:
+    with tempfile.TemporaryDirectory(prefix="waypost-postgresql-", dir="/var/tmp") as folder:
         options = {"cwd": folder, "env": _environment()}
         if os.getuid() == 0:
             shutil.chown(folder, "postgres")
             options |= {"user": "postgres", "group": "postgres", "extra_groups": []}
         data, log = Path(folder, "data"), Path(folder, "log")
-        initdb = [PROGRAMS / "initdb", "-N", "-A", "trust", "-U", "bench", "--locale=C.UTF-8", data]
+        initdb = [PROGRAMS / "initdb", "-N", "-U", USER, "--locale=C.UTF-8", data]
+        initdb += ["--auth-local=trust", "--auth-host=scram-sha-256"]
         subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **options)
 
-        command = [PROGRAMS / "postgres", "-D", data, "-k", folder]
-        command += [f"--{name}={value}" for name, value in SETTINGS.items()]
+        server = Postgres(folder)
+        settings |= {"listen_addresses": "127.0.0.1", "port": server.port, "fsync": "off"}
+        # SIGQUIT is the immediate shutdown: nothing here is worth a checkpoint.
+        command = ["setpriv", "--pdeathsig=QUIT", PROGRAMS / "postgres", "-D", data, "-k", folder]
+        command += [f"--{name}={value}" for name, value in settings.items()]
         with (
             log.open("w") as errors,
             subprocess.Popen(command, stderr=errors, **options) as process,
         ):
             try:
-                server = Postgres(folder)
                 eventually(lambda: process.poll() is not None or server.is_ready(), "it starts")
-                if process.poll() is not None:
-                    raise SystemExit(f"PostgreSQL ended:\n{log.read_text()}")
+                assert process.poll() is None, f"PostgreSQL ended:\n{log.read_text()}"
+                server.sql(f"ALTER ROLE {USER} PASSWORD '{server.password}'")
                 yield server
             finally:
-                # The immediate shutdown, since nothing is worth a checkpoint.
                 process.send_signal(signal.SIGQUIT)
