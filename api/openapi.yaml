@@ -86,6 +86,22 @@ paths:
       responses:
         "204": {description: Removed}
         default: {$ref: "#/components/responses/Problem"}
+  /datasets/{name}/exports:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      summary: Write a dataset's places to a table in Hive, PostgreSQL or HBase
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Export"}}
+      responses:
+        "202":
+          description: Accepted, and in the journal
+          headers:
+            Location: {schema: {type: string}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Job"}}
+        default: {$ref: "#/components/responses/Problem"}
   /jobs:
     get:
       summary: The newest 1000 jobs
@@ -129,9 +145,12 @@ paths:
           application/json:
             schema:
               type: object
-              required: [path]
+              oneOf: [{required: [path]}, {required: [from, table]}]
               properties:
                 path: {type: string, description: A file under --import-root}
+                from: {type: string, enum: [postgresql]}
+                table: {type: string, description: NAME or SCHEMA.NAME of a table or a view}
+                where: {type: string, description: "The rows to keep, in the filter language"}
               additionalProperties: {type: string, description: Any of the query parameters}
       responses:
         "202":
@@ -533,6 +552,35 @@ components:
               key: {type: string}
               value: {type: string}
               count: {type: integer}
+    Export:
+      type: object
+      required: [to, table]
+      additionalProperties: false
+      properties:
+        to: {type: string, enum: [hive, postgresql, hbase]}
+        table: {type: string, description: "A name as for a dataset. For PostgreSQL, also SCHEMA.NAME."}
+        replace: {type: boolean, default: false}
+        columns:
+          type: object
+          description: Tags to lift into typed columns
+          maxProperties: 100
+          additionalProperties:
+            oneOf:
+              - &column_type {type: string, enum: [string, int, bigint, double, boolean, date]}
+              - {type: object, required: [tag, type], properties: {tag: {type: string}, type: *column_type}}
+        tag: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
+        q: {type: string}
+        bbox: {oneOf: [{type: string}, {type: array, items: {type: number}}]}
+        where: {type: string}
+        within: {type: string}
+        lat: &number_or_text {oneOf: [{type: number}, {type: string}]}
+        lon: *number_or_text
+        radius: *number_or_text
+        format: {type: string, enum: [orc, parquet, avro, sequencefile, text], default: orc, description: For Hive}
+        codec: {type: string, enum: [none, deflate, gzip, bzip2, snappy, zstd, lzo], default: none, description: For Hive}
+        partition_by: {type: string, description: "For Hive: kind, or one of the columns"}
+        buckets: {type: integer, minimum: 1, maximum: 256, description: "For Hive, on id"}
+        mode: {type: string, enum: [insert, update, upsert], description: "For PostgreSQL, on kind and id"}
     Job:
       type: object
       required: [id, dataset, state, stage, progress, version, error, counts, bad_rows, stages]
@@ -555,6 +603,14 @@ components:
           type: array
           description: The first ten
           items: {type: object, required: [line, reason], properties: {line: {type: integer}, reason: {type: string}}}
+        export: {type: object, required: [to, table], properties: {to: {type: string}, table: {type: string}}}
+        bad_values:
+          type: array
+          description: An export's first ten values that did not fit their columns. `counts` has their number.
+          items:
+            type: object
+            required: [id, column, value]
+            properties: {id: {type: string}, column: {type: string}, value: {type: string}}
         stages:
           type: object
           description: Seconds, summed over threads

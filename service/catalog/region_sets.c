@@ -134,3 +134,20 @@ GStrv wp_region_sets_list(WpRegionSets *sets, const WpWatch *watch, GError **err
     }
     return g_strv_builder_end(names);
 }
+
+bool wp_region_sets_add_within(WpRegionSets *sets, const char *text, WpFilter *all, const WpWatch *watch,
+                               GError **error)
+{
+    const char *slash = strchr(text, '/');
+    if (!slash) return wp_fail(error, WP_ERROR_INVALID, "within: give REGIONS/LABEL, such as countries/Finland");
+    g_autofree char *name = g_strndup(text, slash - text);
+    g_autoptr(WpFilter) within = wp_filter_new(WP_FILTER_WITHIN);
+    within->regions = wp_region_sets_open(sets, name, watch, error);
+    if (!within->regions) return wp_fail_within(error, "within: ");
+    within->region = wp_regions_named(within->regions, slash + 1);
+    if (within->region == WP_NO_REGION)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no region labelled \"%.100s\"", name, slash + 1);
+    within->extent = (WpExtent){{wp_regions_box(within->regions, within->region)}, 1};
+    wp_filter_add(all, g_steal_pointer(&within));
+    return true;
+}

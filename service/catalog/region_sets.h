@@ -1,7 +1,7 @@
 /* The sets of regions in the store, kept parsed for as long as their files stay the same. Any thread may call. Each
  * call asks the store, so none is quick. */
 #pragma once
-#include "geo/regions.h"
+#include "query/filter.h"
 #include "store/store.h"
 
 typedef struct WpRegionSets WpRegionSets;
@@ -24,3 +24,7 @@ WP_MUST_USE bool wp_region_sets_remove(WpRegionSets *sets, const char *name, con
 
 /* The names, in order. */
 WP_MUST_USE GStrv wp_region_sets_list(WpRegionSets *sets, const WpWatch *watch, GError **error);
+
+/* Adds the filter `within`, given as REGIONS/LABEL, to the AND `all`. */
+WP_MUST_USE bool wp_region_sets_add_within(WpRegionSets *sets, const char *text, WpFilter *all, const WpWatch *watch,
+                                           GError **error);

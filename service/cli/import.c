@@ -8,6 +8,7 @@
 #include "engine/version.h"
 #include "jobs/job.h"
 #include "jobs/tsv.h"
+#include "jobs/unchanged.h"
 #include "store/versions.h"
 #include <stdio.h>
 
@@ -68,6 +69,18 @@ static bool run_pump(const WpSite *site, uint64_t tsv_chunk_size, Display *displ
     return committed;
 }
 
+static bool report_unchanged(const WpSite *site, const json_t *order, bool as_json, const WpWatch *stop)
+{
+    const char *dataset = wp_json_text(json_object_get(order, "options"), "dataset");
+    g_autofree char *current = wp_current_read(site->store, dataset, stop, NULL);
+    g_autoptr(WpManifest) manifest = current ? wp_manifest_read(site->store, dataset, current, stop, NULL) : NULL;
+    if (!manifest || !wp_import_is_unchanged(site, manifest, order, stop)) return false;
+    printf(as_json ? "{\"dataset\":\"%s\",\"state\":\"unchanged\",\"version\":\"%s\"}\n"
+                   : "%s is unchanged: version %s was made from this file\n",
+           dataset, current);
+    return true;
+}
+
 int wp_command_import(const WpFlags *flags, const WpWatch *stop)
 {
     g_autoptr(GError) error = NULL;
@@ -77,6 +90,8 @@ int wp_command_import(const WpFlags *flags, const WpWatch *stop)
     if (!order || !wp_site_init(&site, flags, &error) ||
         (flags->of[WP_FLAG_TSV] && !wp_flag_size(flags, WP_FLAG_CHUNK_SIZE, &tsv_chunk_size, &error)))
         return wp_exit_with(WP_EXIT_USAGE, error);
+    if (flags->of[WP_FLAG_IF_CHANGED] && report_unchanged(&site, order, flags->of[WP_FLAG_JSON], stop))
+        return WP_EXIT_OK;
     WpWorkFolder *folder = wp_work_folder_new(site.work_root, &error);
     if (!folder) return wp_exit_with(WP_EXIT_FAILED, error);
 

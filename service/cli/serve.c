@@ -5,43 +5,19 @@
 #include "cli/setup.h"
 #include "http/metrics.h"
 #include "http/server.h"
-#include "jobs/options.h"
-#include "store/versions.h"
+#include "jobs/unchanged.h"
 #include <stdio.h>
 
 #define REDRAW_S 0.1
 
-static bool parts_are_sound(const WpSite *site, const WpManifest *manifest, const WpWatch *stop)
-{
-    /* HDFS checks its own blocks. */
-    for (size_t part = 0; part < manifest->part_count && !site->store->remote; part++) {
-        g_autoptr(GBytes) bytes = wp_part_read(site->store, manifest, part, stop, NULL);
-        if (!bytes) return false;
-    }
-    return true;
-}
-
-static bool has_options(const WpManifest *manifest, const json_t *options)
-{
-    g_autoptr(json_t) for_tables = wp_options_for_tables(options);
-    return g_str_equal(manifest->objects, "rows") ? json_equal(for_tables, json_object_get(manifest->json, "options"))
-                                                  : g_str_equal(manifest->objects, wp_options_objects(options));
-}
-
-/* Whether the published version was made from this very file, in this very way. */
 static bool is_published(const WpApi *api, const json_t *order, const WpWatch *stop)
 {
-    const json_t *options = json_object_get(order, "options");
-    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, wp_json_text(options, "dataset"), NULL, NULL);
-    g_auto(WpSource) source = {.fd = -1};
-    uint32_t crc;
+    const char *dataset = wp_json_text(json_object_get(order, "options"), "dataset");
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, dataset, NULL, NULL);
     const WpJobTally jobs = wp_jobs_tally(api->jobs); /* a resumed job could replace it */
-    return version && !jobs.of[WP_JOB_QUEUED] && !jobs.of[WP_JOB_RUNNING] && has_options(version->manifest, options) &&
-           wp_source_open(&source, wp_json_text(order, "path"), NULL) &&
-           source.size == version->manifest->source_size &&
-           wp_source_crc32(&source, api->site->threads, stop, &crc, NULL) && crc == version->manifest->source_crc32 &&
-           parts_are_sound(api->site, version->manifest, stop) &&
-           wp_catalog_refresh(api->catalog, version->manifest->dataset, stop, NULL);
+    return version && !jobs.of[WP_JOB_QUEUED] && !jobs.of[WP_JOB_RUNNING] &&
+           wp_import_is_unchanged(api->site, version->manifest, order, stop) &&
+           wp_catalog_refresh(api->catalog, dataset, stop, NULL);
 }
 
 static bool import_file(const WpApi *api, json_t *order, const WpWatch *stop, GError **error)
@@ -94,7 +70,7 @@ static bool serve(WpApi *api, const WpFlags *flags, json_t *order, WpFd *socket,
     api->health = health;
     g_autoptr(WpRegionSets) region_sets = wp_region_sets_new(api->site->store);
     api->region_sets = region_sets;
-    g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(api->site, catalog, journal, error);
+    g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(api->site, catalog, region_sets, journal, error);
     if (!jobs) return false;
 
     /* With nothing to serve yet, early requests wait at the socket until the file is in. */

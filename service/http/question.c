@@ -51,22 +51,6 @@ bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, G
     return true;
 }
 
-static bool read_within(WpRequest *request, const char *text, WpFilter *all, GError **error)
-{
-    const char *slash = strchr(text, '/');
-    if (!slash) return wp_fail(error, WP_ERROR_INVALID, "within: give REGIONS/LABEL, such as countries/Finland");
-    g_autofree char *name = g_strndup(text, slash - text);
-    g_autoptr(WpFilter) within = wp_filter_new(WP_FILTER_WITHIN);
-    within->regions = wp_region_sets_open(request->api->region_sets, name, &request->watch, error);
-    if (!within->regions) return wp_fail_within(error, "within: ");
-    within->region = wp_regions_named(within->regions, slash + 1);
-    if (within->region == WP_NO_REGION)
-        return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no region labelled \"%.100s\"", name, slash + 1);
-    within->extent = (WpExtent){{wp_regions_box(within->regions, within->region)}, 1};
-    wp_filter_add(all, g_steal_pointer(&within));
-    return true;
-}
-
 static bool read_parameter(WpRequest *request, WpParameter parameter, WpQuestion *question, char version[WP_ID_MAX + 1],
                            GError **error)
 {
@@ -77,7 +61,8 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQuestion
     if (g_str_equal(name, "bbox")) return wp_parse_bbox(value, query->filter, error);
     if (g_str_equal(name, "where") || g_str_equal(name, "filter"))
         return wp_parse_where(value, query->filter, &request->error_position, error);
-    if (g_str_equal(name, "within")) return read_within(request, value, query->filter, error);
+    if (g_str_equal(name, "within"))
+        return wp_region_sets_add_within(request->api->region_sets, value, query->filter, &request->watch, error);
     if (g_str_equal(name, "limit")) return wp_parse_limit(value, request->captures[0] != NULL, &query->limit, error);
     if (g_str_equal(name, "next")) return question->has_cursor = parse_next(value, version, question->cursor, error);
     if (g_str_equal(name, "radius")) return question->has_radius = wp_parse_radius(value, &query->radius_mm, error);

@@ -34,6 +34,7 @@ const WpRoute wp_routes[] = {
     {"GET", "/datasets", "f", WP_ACCESS_READ, wp_handle_dataset_list},
     {"GET", "/datasets/{name}", "", WP_ACCESS_READ, wp_handle_dataset},
     {"DELETE", "/datasets/{name}", "", WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_LANE_WAIT},
+    {"POST", "/datasets/{name}/exports", "", WP_ACCESS_WRITE, wp_handle_export, WP_LANE_WAIT, NULL, 64 << 10},
     {"POST PUT", "/jobs", WP_IMPORT_OPTIONS, UPLOAD},
     {"POST PUT", "/jobs/{file}", WP_IMPORT_OPTIONS, UPLOAD},
     {"GET", "/jobs", "f", WP_ACCESS_TRUSTED, wp_handle_job_list, WP_LANE_WAIT},

@@ -1,4 +1,5 @@
 #include "jobs/job.h"
+#include "read/postgres.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -45,7 +46,8 @@ static bool open_path(WpJob *job, GError **error)
 bool wp_job_open_source(WpJob *job, GError **error)
 {
     const json_t *upload = json_object_get(job->order, "upload");
-    if (!upload) return open_path(job, error);
+    if (job->source.fd >= 0) return true;
+    if (!upload) return !json_object_get(job->order, "path") || open_path(job, error);
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
     if (!wp_source_open(&job->source, path, error)) return false;
     job->source.offset = wp_json_integer(upload, "offset");
@@ -55,11 +57,30 @@ bool wp_job_open_source(WpJob *job, GError **error)
     return true;
 }
 
+bool wp_job_fetch_source(WpJob *job, const WpSite *site, GError **error)
+{
+    const char *table = wp_json_text(json_object_get(job->order, "postgresql"), "table");
+    if (!table) return true;
+    if (!site->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
+    g_autofree char *path = wp_work_folder_upload_path(job->folder);
+    if (!wp_postgres_spool(site->postgresql, table, json_object_get(job->order, "options"), path, &job->watch, error) ||
+        !wp_source_open(&job->source, path, error))
+        return false;
+    g_free(job->source.name);
+    job->source.name = g_strdup(table);
+    return true;
+}
+
 WpImport wp_job_import(WpJob *job, const WpSite *site)
 {
-    return (WpImport){
-        site,           job->ticket, &job->source, json_object_get(job->order, "options"), job->folder->path,
-        &job->progress, job->resumed};
+    return (WpImport){site,
+                      job->ticket,
+                      &job->source,
+                      json_object_get(job->order, "options"),
+                      job->folder->path,
+                      &job->progress,
+                      job->resumed,
+                      wp_json_text(json_object_get(job->order, "postgresql"), "where")};
 }
 
 void wp_job_end(WpJob *job, const GError *error)
@@ -71,13 +92,21 @@ void wp_job_end(WpJob *job, const GError *error)
 json_t *wp_job_json(const WpJob *job)
 {
     const bool done = job->state == WP_JOB_DONE;
-    return json_pack("{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o, s:o}", "id", job->ticket.job, "dataset",
-                     job->ticket.dataset, "state", state_names[job->state], "stage",
-                     job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL, "progress",
-                     done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
-                     done ? job->ticket.version : NULL, "error", job->error, "counts",
-                     wp_progress_counts_json(&job->progress), "bad_rows", wp_progress_bad_rows_json(&job->progress),
-                     "stages", wp_progress_stages_json(&job->progress));
+    json_t *json = json_pack(
+        "{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o, s:o}", "id", job->ticket.job, "dataset", job->ticket.dataset,
+        "state", state_names[job->state], "stage",
+        job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL, "progress",
+        done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
+        done ? job->ticket.version : NULL, "error", job->error, "counts", wp_progress_counts_json(&job->progress),
+        "bad_rows", wp_progress_bad_rows_json(&job->progress), "stages", wp_progress_stages_json(&job->progress));
+    const json_t *export = wp_job_export(job);
+    if (!export) return json;
+    json_object_set_new(
+        json, "export",
+        json_pack("{s:s, s:s}", "to", wp_json_text(export, "to"), "table", wp_json_text(export, "table")));
+    json_object_set_new(json_object_get(json, "counts"), "bad_values", json_integer((json_int_t)job->bad_values.count));
+    json_object_set_new(json, "bad_values", wp_bad_values_json(&job->bad_values));
+    return json;
 }
 
 bool wp_job_json_ended(const json_t *job)

@@ -1,5 +1,6 @@
 #include "jobs/jobs.h"
 #include "base/threads.h"
+#include "jobs/export.h"
 #include "jobs/import.h"
 #include "jobs/journal.h"
 #include "store/versions.h"
@@ -10,6 +11,7 @@ enum { WAIT_MS = 100, CANCEL_WAIT_S = 10 };
 struct WpJobs {
     const WpSite *site;
     WpCatalog *catalog;
+    WpRegionSets *region_sets;
     WpJournal *journal;
     WpPool *pool;
     WpWatch watch;
@@ -32,11 +34,23 @@ static WpJob *find(WpJobs *jobs, const char *id)
     return NULL;
 }
 
-static WpJob *first_for(WpJobs *jobs, const char *dataset)
+static bool write_one_table(const json_t *a, const json_t *b)
 {
-    for (GList *link = jobs->unfinished.head; link; link = link->next)
-        if (g_str_equal(((WpJob *)link->data)->ticket.dataset, dataset)) return link->data;
-    return NULL;
+    return a && b && json_equal(json_object_get(a, "to"), json_object_get(b, "to")) &&
+           json_equal(json_object_get(a, "table"), json_object_get(b, "table"));
+}
+
+/* Whether an earlier job still needs the dataset as it is or will be, or writes the same table. */
+static bool is_behind(const WpJobs *jobs, const WpJob *job)
+{
+    for (GList *link = jobs->unfinished.head; link && link->data != job; link = link->next) {
+        const WpJob *earlier = link->data;
+        if (write_one_table(wp_job_export(earlier), wp_job_export(job))) return true;
+        if (g_str_equal(earlier->ticket.dataset, job->ticket.dataset) && !earlier->pinned &&
+            !(wp_job_export(earlier) && wp_job_export(job)))
+            return true;
+    }
+    return false;
 }
 
 static WpJobTally tally(const WpJobs *jobs)
@@ -47,12 +61,11 @@ static WpJobTally tally(const WpJobs *jobs)
     return counts;
 }
 
-/* Waits behind the dataset's earlier jobs. To `start`, it also waits for a free slot, and takes it. */
+/* Waits behind earlier jobs. To `start`, it also waits for a free slot, and takes it. */
 static bool await_turn(WpJobs *jobs, WpJob *job, bool start, GError **error)
 {
     WP_LOCKED(&jobs->mutex);
-    while (first_for(jobs, job->ticket.dataset) != job ||
-           (start && tally(jobs).of[WP_JOB_RUNNING] >= WP_JOBS_RUNNING_MAX)) {
+    while (is_behind(jobs, job) || (start && tally(jobs).of[WP_JOB_RUNNING] >= WP_JOBS_RUNNING_MAX)) {
         if (!wp_watch_check(&job->watch, error)) return false;
         wp_cond_wait_ms(&jobs->changed, &jobs->mutex, WAIT_MS);
     }
@@ -71,7 +84,7 @@ static bool check_name_free(WpJobs *jobs, const WpJob *job, bool queued_too, GEr
     if (!json_is_true(json_object_get(job->order, "keep_existing"))) return true;
     g_autofree char *current = wp_current_read(jobs->site->store, job->ticket.dataset, &job->watch, NULL);
     WP_LOCKED(&jobs->mutex);
-    return (!current && !(queued_too && first_for(jobs, job->ticket.dataset))) ||
+    return (!current && !(queued_too && is_behind(jobs, job))) ||
            wp_fail(error, WP_ERROR_CONFLICT,
                    "the upload has no name in Latin letters, and %s exists: give one with ?dataset=NAME, or "
                    "?dataset=%s to replace it",
@@ -86,17 +99,45 @@ static bool run_import(WpJobs *jobs, WpJob *job, GError **error)
     const WpImport import = wp_job_import(job, jobs->site);
     bool committed = false;
     if (!lease || (job->resumed && !wp_import_catch_up(&import, &committed, &job->watch, error))) return false;
-    if (!committed && !((job->source.fd >= 0 || wp_job_open_source(job, error)) &&
-                        check_name_free(jobs, job, false, error) && await_turn(jobs, job, true, error) &&
-                        record(jobs, job, error) && wp_import_run(&import, lease, &job->watch, error)))
+    if (!committed &&
+        !(wp_job_open_source(job, error) && check_name_free(jobs, job, false, error) &&
+          await_turn(jobs, job, true, error) && record(jobs, job, error) &&
+          wp_job_fetch_source(job, jobs->site, error) && wp_import_run(&import, lease, &job->watch, error)))
         return false;
     return wp_catalog_refresh(jobs->catalog, ticket->dataset, &jobs->watch, error);
+}
+
+static void pin(WpJobs *jobs, WpJob *job, const char *version)
+{
+    WP_LOCKED(&jobs->mutex);
+    g_strlcpy(job->ticket.version, version, sizeof job->ticket.version);
+    job->pinned = true;
+    pthread_cond_broadcast(&jobs->changed);
+}
+
+static bool run_export(WpJobs *jobs, WpJob *job, GError **error)
+{
+    const WpExportJob task = {job, jobs->site, jobs->region_sets, jobs->journal};
+    const char *written = NULL;
+    if (job->resumed && !wp_export_catch_up(&task, &written, error)) return false;
+    if (written) {
+        pin(jobs, job, written);
+        return true;
+    }
+    if (!await_turn(jobs, job, true, error) || !record(jobs, job, error) ||
+        !wp_catalog_refresh(jobs->catalog, job->ticket.dataset, &job->watch, error))
+        return false;
+    g_autoptr(WpVersion) version = wp_catalog_pin(jobs->catalog, job->ticket.dataset, NULL, error);
+    if (!version) return false;
+    pin(jobs, job, version->manifest->version);
+    return wp_export_run(&task, version, error);
 }
 
 static void end(WpJobs *jobs, WpJob *job, const GError *error)
 {
     /* Others see the job as it was until the journal has the outcome and its files are gone. */
-    WpJob ended = {.ticket = job->ticket, .order = job->order, .progress = job->progress};
+    WpJob ended = {
+        .ticket = job->ticket, .order = job->order, .progress = job->progress, .bad_values = job->bad_values};
     wp_job_end(&ended, error);
     g_autoptr(GError) cause = NULL;
     const bool recorded = record(jobs, &ended, NULL);
@@ -119,8 +160,8 @@ static void run_task(void *data)
     WpJobs *jobs = task->jobs;
     g_autoptr(WpJob) job = task->job;
     g_autoptr(GError) error = NULL;
-    if (run_import(jobs, job, &error) || !jobs->watch.cancelled || job->watch.cancelled ||
-        json_object_get(job->order, "once")) {
+    if ((wp_job_export(job) ? run_export : run_import)(jobs, job, &error) || !jobs->watch.cancelled ||
+        job->watch.cancelled || json_object_get(job->order, "once")) {
         end(jobs, job, error);
         return;
     }
@@ -169,13 +210,15 @@ static bool recover(WpJobs *jobs, GError **error)
     return true;
 }
 
-WpJobs *wp_jobs_new(const WpSite *site, WpCatalog *catalog, const char *journal_path, GError **error)
+WpJobs *wp_jobs_new(const WpSite *site, WpCatalog *catalog, WpRegionSets *region_sets, const char *journal_path,
+                    GError **error)
 {
     WpJournal *journal = wp_journal_open(journal_path, error);
     if (!journal) return NULL;
     g_autoptr(WpJobs) jobs = g_new(WpJobs, 1);
     *jobs = (WpJobs){site,
                      catalog,
+                     region_sets,
                      journal,
                      wp_pool_new(run_task, WP_JOBS_UNFINISHED_MAX, UINT_MAX),
                      .submitting = PTHREAD_MUTEX_INITIALIZER,

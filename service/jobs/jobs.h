@@ -1,14 +1,16 @@
 /* A service's jobs: queued, run on threads, and kept in the journal. Any thread may call. Jobs are given as JSON. */
 #pragma once
 #include "catalog/catalog.h"
+#include "catalog/region_sets.h"
 #include "jobs/job.h"
 
 enum { WP_JOBS_UNFINISHED_MAX = 64, WP_JOBS_RUNNING_MAX = 2 };
 
 typedef struct WpJobs WpJobs;
 
-/* Takes up the jobs that a stopped process left unfinished. Borrows the site and the catalog. */
-WP_MUST_USE WpJobs *wp_jobs_new(const WpSite *site, WpCatalog *catalog, const char *journal_path, GError **error);
+/* Takes up the jobs that a stopped process left unfinished. Borrows what it is given. */
+WP_MUST_USE WpJobs *wp_jobs_new(const WpSite *site, WpCatalog *catalog, WpRegionSets *region_sets,
+                                const char *journal_path, GError **error);
 
 /* Interrupts the unfinished jobs, and leaves them for the next start. */
 void wp_jobs_free(WpJobs *jobs);

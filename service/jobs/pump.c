@@ -3,6 +3,7 @@
 #include "formats/parquet/parquet.h"
 #include "index/index.h"
 #include "jobs/options.h"
+#include "query/where.h"
 #include "read/read.h"
 #include "store/versions.h"
 #include <stdlib.h>
@@ -124,8 +125,11 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
                          watch,
                          import->options,
                          wp_options_objects(import->options)};
+    g_autoptr(WpFilter) filter = import->where ? wp_filter_new(WP_FILTER_AND) : NULL;
+    reading.filter = filter;
+    unsigned position;
     Pump pump = {import, &reading};
-    if (!wp_read_places(&reading, error) ||
+    if ((filter && !wp_parse_where(import->where, filter, &position, error)) || !wp_read_places(&reading, error) ||
         !wp_source_crc32(import->source, site->threads, watch, &pump.source_crc32, error))
         return false;
 

@@ -13,7 +13,8 @@ typedef struct {
     const json_t *options;
     const char *work_folder;
     WpProgress *progress;
-    bool resumed; /* the store may hold some of its parts */
+    bool resumed;      /* the store may hold some of its parts */
+    const char *where; /* if set, it chooses among a table's rows */
 } WpImport;
 
 /* Returns once a drain has committed. It builds the local index on the way if the site has one. */

@@ -3,6 +3,7 @@
 #include "base/source.h"
 #include "places/place.h"
 #include "places/progress.h"
+#include "query/filter.h"
 #include "sort/sorter.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     const json_t *options;   /* the job's */
     const char *objects;     /* the rule for places: given for a PBF, and set to "rows" for a table */
     const char *attribution; /* set by the reader, if the data needs one */
+    const WpFilter *filter;  /* if set, only a table's rows that pass it are places */
 } WpReading;
 
 /* Recognises the file by its content, and reads it. */

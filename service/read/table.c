@@ -13,12 +13,14 @@ typedef struct {
     bool past_header;
     int64_t rows;
     WpBytes tags, repaired;
+    WpTableBuilder *one_row; /* for the filter */
 } Table;
 
 static void table_clear(Table *table)
 {
     wp_bytes_clear(&table->tags);
     wp_bytes_clear(&table->repaired);
+    g_clear_pointer(&table->one_row, wp_table_builder_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 
@@ -95,6 +97,21 @@ static bool clean(Table *table, WpSpan *cell)
     return true;
 }
 
+static bool take_place(Table *table, WpPoint point, GError **error)
+{
+    const WpReading *reading = table->reading;
+    const WpSpan tags = wp_bytes_span(&table->tags);
+    bool wanted = true;
+    if (reading->filter) {
+        if (!table->one_row) table->one_row = wp_table_builder_new();
+        wp_table_builder_reset(table->one_row);
+        if (!wp_table_builder_add(table->one_row, WP_KIND_ROW, table->rows, point, tags, error)) return false;
+        wanted = wp_filter_matches(reading->filter, wp_table_builder_view(table->one_row), 0);
+    }
+    reading->progress->counts[wanted ? WP_COUNT_PLACES : WP_COUNT_NOT_PLACES]++;
+    return !wanted || wp_reading_add(reading, 0, WP_KIND_ROW, table->rows, point, tags, error);
+}
+
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
 {
     Table *table = context;
@@ -118,8 +135,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
         wp_progress_bad_row(progress, line, fault);
         return true;
     }
-    progress->counts[WP_COUNT_PLACES]++;
-    return wp_reading_add(table->reading, 0, WP_KIND_ROW, table->rows, point, wp_bytes_span(&table->tags), error);
+    return take_place(table, point, error);
 }
 
 static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpTableText *text, WpBytes *head,
@@ -137,7 +153,7 @@ static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpT
         head->size = 0;
         if (!wp_watch_check(reading->watch, error) || !wp_table_text_read(text, head, error)) return false;
     }
-    return !table.rows || progress->counts[WP_COUNT_PLACES] ||
+    return !table.rows || progress->counts[WP_COUNT_BAD_ROWS] < (uint64_t)table.rows ||
            wp_fail(error, WP_ERROR_INVALID,
                    "no row is a place. Line %" G_GUINT64_FORMAT ": %s. If these are the wrong "
                    "columns, name the right ones with lat= and lon=",

@@ -118,10 +118,10 @@ static bool adopt_header(WpTableLayout *layout, const GPtrArray *keys, const Axi
 
 bool wp_table_layout_find(WpTableLayout *layout, WpSpan head, const WpTableHints *hints, GError **error)
 {
-    g_auto(Axis) lat = {"lat", "latitude", "lat latitude y",
-                        hints->lat ? key_of(wp_text_trim(wp_span_of_text(hints->lat))) : NULL};
-    g_auto(Axis) lon = {"lon", "longitude", "lon lng long longitude x",
-                        hints->lon ? key_of(wp_text_trim(wp_span_of_text(hints->lon))) : NULL};
+    g_auto(Axis)
+        lat = {"lat", "latitude", WP_USUAL_LAT, hints->lat ? key_of(wp_text_trim(wp_span_of_text(hints->lat))) : NULL};
+    g_auto(Axis)
+        lon = {"lon", "longitude", WP_USUAL_LON, hints->lon ? key_of(wp_text_trim(wp_span_of_text(hints->lon))) : NULL};
     const char given[] = {hints->delimiter, '\0'}, *delimiters = hints->delimiter ? given : ",;\t|";
     *layout = (WpTableLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0, .line = 1};
     for (; layout->line <= WP_HEADER_LINES_MAX && layout->offset < head.size; layout->line++) {

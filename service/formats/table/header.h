@@ -4,6 +4,10 @@
 
 enum { WP_HEADER_LINES_MAX = 100 };
 
+/* The headers of coordinates that need no option. */
+#define WP_USUAL_LAT "lat latitude y"
+#define WP_USUAL_LON "lon lng long longitude x"
+
 /* What the job says; each may be NULL or 0. */
 typedef struct {
     const char *lat, *lon;

@@ -6,7 +6,8 @@ typedef bool WpHandler(WpRequest *request, GError **error);
 
 WpHandler wp_handle_near, wp_handle_count;
 WpHandler wp_handle_dataset_list, wp_handle_dataset, wp_handle_dataset_delete;
-WpHandler wp_begin_job_submit, wp_handle_job_submit, wp_handle_job_list, wp_handle_job, wp_handle_job_cancel;
+WpHandler wp_begin_job_submit, wp_handle_job_submit, wp_handle_export, wp_handle_job_list, wp_handle_job,
+    wp_handle_job_cancel;
 WpHandler wp_handle_sql;
 WpHandler wp_handle_region_list, wp_handle_regions, wp_begin_regions_put, wp_handle_regions_put,
     wp_handle_regions_delete;

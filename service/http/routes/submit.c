@@ -4,7 +4,9 @@
 #include "http/guard.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
+#include "jobs/export.h"
 #include "jobs/options.h"
+#include "query/where.h"
 
 enum { JSON_MAX = 64 << 10, OPTION_MAX = 4096 };
 
@@ -63,20 +65,44 @@ static bool order_from_form(const char *content_type, WpSpan body, json_t *order
     return true;
 }
 
+static bool order_from_postgresql(const WpApi *api, const json_t *json, json_t *order, GError **error)
+{
+    const char *table = wp_json_text(json, "table"), *where = wp_json_text(json, "where");
+    json_t *options = json_object_get(order, "options");
+    g_autoptr(WpFilter) filter = wp_filter_new(WP_FILTER_AND);
+    unsigned position;
+    if (!g_str_equal(wp_json_text(json, "from"), "postgresql"))
+        return wp_fail(error, WP_ERROR_INVALID, "from: the only value is postgresql");
+    if (!api->site->postgresql)
+        return wp_fail(error, WP_ERROR_INVALID, "from: this service was started without --postgresql");
+    if (!table || !wp_postgres_is_table_name(table))
+        return wp_fail(error, WP_ERROR_INVALID, "table: give NAME or SCHEMA.NAME, in letters, digits and underscores");
+    if (where && !wp_parse_where(where, filter, &position, error)) return false;
+    const char *name;
+    json_t *value;
+    json_object_foreach (options, name, value)
+        if (!wp_words_contain("dataset lat lon", name))
+            return wp_fail(error, WP_ERROR_INVALID, "%s: it is for files, not for PostgreSQL", name);
+    json_object_set_new(options, "delimiter", json_string(","));
+    name_dataset(order, strchr(table, '.') ? strchr(table, '.') + 1 : table);
+    return json_object_set_new(order, "postgresql", json_pack("{s:s, s:s*}", "table", table, "where", where)) == 0;
+}
+
 static bool order_from_json(const WpApi *api, WpSpan body, json_t *order, GError **error)
 {
     g_autoptr(json_t) json = wp_json_parse(body, error);
     if (!json) return false;
-    const char *name, *path = wp_json_text(json, "path");
+    const char *name, *path = wp_json_text(json, "path"), *from = wp_json_text(json, "from");
     json_t *value;
-    if (!path)
+    if (!path && !from)
         return wp_fail(error, WP_ERROR_INVALID, "path: a JSON job names its file, as in {\"path\": \"rome.osm.pbf\"}");
     json_object_foreach (json, name, value) {
         if (!json_is_string(value)) return wp_fail(error, WP_ERROR_INVALID, "%.60s: give a string", name);
-        if (!g_str_equal(name, "path") &&
+        if (!wp_words_contain(from ? "from table where" : "path", name) &&
             !wp_options_set(json_object_get(order, "options"), name, json_string_value(value), error))
             return false;
     }
+    if (from) return order_from_postgresql(api, json, order, error);
     g_autofree char *real = wp_guard_import_path(api, path, error), *base = g_path_get_basename(path);
     if (!real) return false;
     name_dataset(order, base);
@@ -100,19 +126,36 @@ static bool make_order(const WpRequest *request, const char *path, json_t *order
     return true;
 }
 
-bool wp_handle_job_submit(WpRequest *request, GError **error)
+static bool accept_job(WpRequest *request, WpWorkFolder *folder, json_t *order, GError **error)
 {
-    if (!wp_watch_may_block(&request->watch, error)) return false;
-    g_autofree char *path = wp_work_folder_upload_path(request->spool);
-    g_autoptr(json_t) order = json_pack("{s:{}}", "options");
-    if (!make_order(request, path, order, error) || !wp_path_sync(path, error) ||
-        !wp_path_sync(request->spool->path, error))
-        return false;
-    json_t *job = wp_jobs_submit(request->api->jobs, g_steal_pointer(&request->spool), order, error);
+    json_t *job = folder ? wp_jobs_submit(request->api->jobs, folder, order, error) : NULL;
     if (!job) return false;
     g_autofree char *location =
         g_strconcat(request->api->public_url ? request->api->public_url : "", "/jobs/", wp_json_text(job, "id"), NULL);
     wp_reply_header(request, "Location", location);
     request->status = MHD_HTTP_ACCEPTED;
     return wp_reply_json(request, job);
+}
+
+bool wp_handle_job_submit(WpRequest *request, GError **error)
+{
+    if (!wp_watch_may_block(&request->watch, error)) return false;
+    g_autofree char *path = wp_work_folder_upload_path(request->spool);
+    g_autoptr(json_t) order = json_pack("{s:{}}", "options");
+    return make_order(request, path, order, error) && wp_path_sync(path, error) &&
+           wp_path_sync(request->spool->path, error) &&
+           accept_job(request, g_steal_pointer(&request->spool), order, error);
+}
+
+bool wp_handle_export(WpRequest *request, GError **error)
+{
+    const WpApi *api = request->api;
+    if (!wp_watch_may_block(&request->watch, error)) return false;
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, request->captures[0], NULL, error);
+    g_autoptr(json_t) body = version ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
+    if (!body || !wp_export_check(body, api->site, api->catalog, api->region_sets, &request->watch, error))
+        return false;
+    g_autoptr(json_t) order =
+        json_pack("{s:{s:s}, s:O}", "options", "dataset", version->manifest->dataset, "export", body);
+    return accept_job(request, wp_work_folder_new(api->site->work_root, error), order, error);
 }

@@ -1,0 +1,32 @@
+/* Tags that an export lifts into typed columns. */
+#pragma once
+#include "base/json.h"
+#include <stdatomic.h>
+
+enum { WP_EXPORT_COLUMNS_MAX = 100, WP_BAD_VALUES_SHOWN = 10 };
+
+typedef struct {
+    const char *name, *in_hive, *in_postgresql;
+    /* Appends the value as every target reads it, or is false if it does not fit. */
+    bool (*convert)(WpSpan value, WpBytes *out);
+} WpColumnType;
+
+typedef struct {
+    char *name, *tag;
+    const WpColumnType *type;
+} WpColumn;
+
+/* An array of WpColumn, from a request's `columns`, which may be NULL. */
+WP_MUST_USE GArray *wp_columns_read(json_t *columns, GError **error);
+
+/* The values that did not fit. Starts as {0}. One thread adds, and any may read. */
+typedef struct {
+    _Atomic uint64_t count;
+    struct {
+        char id[24], column[64], value[256];
+    } first[WP_BAD_VALUES_SHOWN];
+} WpBadValues;
+
+void wp_bad_values_add(WpBadValues *bad, const char *id, const char *column, const char *value);
+json_t *wp_bad_values_json(const WpBadValues *bad);
+void wp_bad_values_restore(WpBadValues *bad, const json_t *first, uint64_t count);

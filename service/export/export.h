@@ -1,0 +1,39 @@
+/* One version's places, written to a table on another server. */
+#pragma once
+#include "export/plan.h"
+#include "places/progress.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const WpSite *site;
+    const WpExportPlan *plan;
+    const char *job;
+    const WpWatch *watch; /* its parent is the service's, which outlasts a cancelled job */
+    WpVersion *version;
+    const WpQuery *query;
+    WpProgress *progress;
+    WpBadValues *bad_values;
+    /* Called just before the commit, to keep what will tell after a crash whether that took place. */
+    bool (*keep_receipt)(void *context, const char *receipt, GError **error);
+    void *context;
+} WpExport;
+
+/* A watch for making or renaming a table. A cancellation waits for that, or the clean-up could overtake it. */
+#define WP_UNCANCELLED(export) ((WpWatch){(export)->watch->parent, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)})
+
+typedef struct {
+    bool (*write)(const WpExport *export, GError **error);
+    /* After an interrupted `write`: finds out whether it committed, and removes what else it left. It needs no version
+     * and no query. `receipt` is NULL if none was kept. */
+    bool (*settle)(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error);
+} WpExporter;
+
+extern const WpExporter wp_hive_exporter, wp_postgresql_exporter, wp_hbase_exporter;
+
+/* Always false. */
+static inline bool wp_export_refuse_existing(const WpExport *export, const char *server, GError **error)
+{
+    return wp_fail(error, WP_ERROR_CONFLICT,
+                   "%s already has a table %s: add \"replace\": true%s, or choose another name", server,
+                   export->plan->table, export->plan->to == WP_TO_POSTGRESQL ? " or a \"mode\"" : "");
+}

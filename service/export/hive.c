@@ -1,0 +1,196 @@
+/* To Hive, which writes its own formats. The table is made under another name, read back, and then renamed. */
+#include "export/hive_staging.h"
+
+/* No table that a user can name has two underscores in a row. */
+typedef struct {
+    char *table, *rows, *draft, *old;
+} Names;
+
+static char *name_of(const WpExport *export, const char *role)
+{
+    return g_strdup_printf("`%s`.`%s%s%s`", export->site->hive_database, export->plan->table, role,
+                           *role ? export->job : "");
+}
+
+static Names names_of(const WpExport *export)
+{
+    return (Names){name_of(export, ""), name_of(export, "__rows"), name_of(export, "__job"), name_of(export, "__old")};
+}
+
+static void names_clear(Names *names)
+{
+    g_free(names->table);
+    g_free(names->rows);
+    g_free(names->draft);
+    g_free(names->old);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
+
+/* Empty if there is no such table. */
+static char *read_definition(WpHive *hive, const char *table, const WpWatch *watch, GError **error)
+{
+    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, watch, error, "SHOW CREATE TABLE %s", table);
+    if (!lines) return NULL;
+    g_ptr_array_add(lines, NULL);
+    return g_strjoinv(" ", (char **)lines->pdata);
+}
+
+static bool check_name(const WpExport *export, const Names *names, bool *exists, GError **error)
+{
+    g_autofree char *definition = read_definition(export->site->hive_client, names->table, export->watch, error);
+    if (!definition) return false;
+    *exists = *definition;
+    if (g_str_has_prefix(definition, "CREATE VIEW"))
+        return wp_fail(error, WP_ERROR_CONFLICT,
+                       "%s is a view in Hive, as a dataset's own table is, and is never replaced: choose another name",
+                       export->plan->table);
+    return !*exists || export->plan->replace || wp_export_refuse_existing(export, "Hive", error);
+}
+
+typedef enum { ALL_COLUMNS, PLAIN_COLUMNS, PARTITION_COLUMN } Choice;
+
+static void add_column(GString *list, const WpExportPlan *plan, Choice choice, const char *name, const char *type)
+{
+    if (choice == ALL_COLUMNS || (choice == PARTITION_COLUMN) == (g_strcmp0(name, plan->partition_by) == 0))
+        g_string_append_printf(list, "%s`%s` %s", list->len ? ", " : "", name, type);
+}
+
+static char *list_columns(const WpExportPlan *plan, Choice choice, bool typed)
+{
+    static const char *const fixed[][2] = {{"kind", "STRING"}, {"id", "BIGINT"},   {"lat", "DOUBLE"},
+                                           {"lon", "DOUBLE"},  {"name", "STRING"}, {"tags", "MAP<STRING, STRING>"}};
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
+        add_column(list, plan, choice, fixed[i][0], typed ? fixed[i][1] : "");
+    WP_FOR_EACH_COLUMN (plan, column)
+        add_column(list, plan, choice, column->name, typed ? column->type->in_hive : "");
+    return g_string_free(list, FALSE);
+}
+
+static bool create_rows(const WpExport *export, const Names *names, GError **error)
+{
+    g_autofree char *columns = list_columns(export->plan, ALL_COLUMNS, true), *folder = wp_hive_staging_folder(export);
+    g_autofree char *path = g_build_filename(wp_webhdfs_root(export->site->hdfs), folder, NULL);
+    g_auto(WpBytes) location = {0};
+    wp_hive_add_literal(&location, wp_span_of_text(path));
+    return wp_hive_do(export->site->hive_client, &WP_UNCANCELLED(export), error,
+                      "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s) %s STORED AS TEXTFILE LOCATION %s", names->rows,
+                      columns, WP_HIVE_ESCAPED_TEXT, wp_bytes_text(&location));
+}
+
+/* External, since a managed table may have to be transactional; purged, so that dropping it frees its files. */
+static bool create_draft(const WpExport *export, const Names *names, GError **error)
+{
+    const WpExportPlan *plan = export->plan;
+    g_autofree char *columns = list_columns(plan, PLAIN_COLUMNS, true),
+                    *partition = list_columns(plan, PARTITION_COLUMN, true);
+    g_auto(WpBytes) sql = {0};
+    wp_bytes_printf(&sql, "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s)", names->draft, columns);
+    if (plan->partition_by) wp_bytes_printf(&sql, " PARTITIONED BY (%s)", partition);
+    if (plan->buckets) wp_bytes_printf(&sql, " CLUSTERED BY (id) INTO %u BUCKETS", plan->buckets);
+    wp_bytes_printf(&sql,
+                    " %s TBLPROPERTIES ('external.table.purge' = 'true', 'waypost.job' = '%s', 'waypost.dataset' = "
+                    "'%s', 'waypost.version' = '%s'",
+                    plan->format->stored_as, export->job, export->version->manifest->dataset,
+                    export->version->manifest->version);
+    if (plan->format->codec_property)
+        wp_bytes_printf(&sql, ", '%s' = '%s'", plan->format->codec_property, plan->codec->in_hive);
+    return wp_hive_do(export->site->hive_client, &WP_UNCANCELLED(export), error, "%s)", wp_bytes_text(&sql));
+}
+
+static bool fill_draft(const WpExport *export, const Names *names, GError **error)
+{
+    const WpExportPlan *plan = export->plan;
+    const bool compress = plan->format->codec_setting && plan->codec != plan->format->codecs;
+    const char *const settings[] = {"hive.exec.dynamic.partition.mode", "nonstrict", "hive.exec.max.dynamic.partitions",
+                                    "1000", "hive.exec.max.dynamic.partitions.pernode", "1000",
+                                    /* Other readers take a date before 1582 as Gregorian too. */
+                                    "orc.proleptic.gregorian", "true", "hive.parquet.date.proleptic.gregorian", "true",
+                                    "hive.avro.proleptic.gregorian", "true",
+                                    /* The vectorized reader of text has its own code for escapes in maps. */
+                                    "hive.vectorized.execution.enabled", "false", "hive.exec.compress.output",
+                                    compress ? "true" : "false", "mapreduce.output.fileoutputformat.compress.type",
+                                    "BLOCK", compress ? plan->format->codec_setting : NULL, plan->codec->in_hive, NULL};
+    g_autofree char *columns = list_columns(plan, PLAIN_COLUMNS, false);
+    g_autofree char *sql =
+        plan->partition_by
+            ? g_strdup_printf("INSERT OVERWRITE TABLE %s PARTITION (`%s`) SELECT %s, `%s` FROM %s", names->draft,
+                              plan->partition_by, columns, plan->partition_by, names->rows)
+            : g_strdup_printf("INSERT OVERWRITE TABLE %s SELECT %s FROM %s", names->draft, columns, names->rows);
+    return wp_hive_run(export->site->hive_client, &(WpHiveStatement){sql, settings}, export->watch, error);
+}
+
+static bool take_sums(void *sums, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)
+{
+    if (rows->count)
+        *(WpHiveSums *)sums = (WpHiveSums){wp_hive_value(rows, 0, 0).integer, wp_hive_value(rows, 0, 1).integer,
+                                           wp_hive_value(rows, 0, 2).integer};
+    return true;
+}
+
+/* A codec that a server lacks can give NULLs with no error. */
+static bool read_back(const WpExport *export, const Names *names, const WpHiveSums *sent, GError **error)
+{
+    g_autofree char *sql = g_strconcat("SELECT " WP_HIVE_SUMS " FROM ", names->draft, NULL);
+    WpHiveSums read = {0};
+    if (!wp_hive_run(export->site->hive_client, &(WpHiveStatement){sql, NULL, take_sums, &read}, export->watch, error))
+        return false;
+    return memcmp(&read, sent, sizeof read) == 0 ||
+           wp_fail(error, WP_ERROR_BACKEND,
+                   "this Hive does not read %s with the codec %s back as it was written (%" G_GINT64_FORMAT
+                   " rows for %" G_GINT64_FORMAT "): choose another pair",
+                   export->plan->format->name, export->plan->codec->name, read.rows, sent->rows);
+}
+
+/* Also runs after a success, and after a crash between the two renames. */
+static bool settle(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error)
+{
+    WpHive *hive = export->site->hive_client;
+    g_auto(Names) names = names_of(export);
+    if (receipt) {
+        g_autofree char *table = read_definition(hive, names.table, watch, error);
+        g_autofree char *old = table ? read_definition(hive, names.old, watch, error) : NULL;
+        if (!old) return false;
+        *committed = strstr(table, export->job) != NULL;
+        if (*old && !(*table ? wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.old)
+                             : wp_hive_do(hive, watch, error, "ALTER TABLE %s RENAME TO %s", names.old, names.table)))
+            return false;
+    }
+    g_autofree char *folder = wp_hive_staging_folder(export);
+    return export->site->store->remove(export->site->store, folder, watch, error) &&
+           wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.rows) &&
+           (*committed || wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.draft));
+}
+
+static bool publish(const WpExport *export, const Names *names, GError **error)
+{
+    WpHive *hive = export->site->hive_client;
+    const WpWatch limit = WP_UNCANCELLED(export);
+    bool exists, committed = false;
+    return check_name(export, names, &exists, error) && export->keep_receipt(export->context, "renaming", error) &&
+           (!exists || wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->table, names->old)) &&
+           wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->draft, names->table) &&
+           settle(export, "renaming", &committed, &limit, error);
+}
+
+static bool write_table(const WpExport *export, GError **error)
+{
+    const WpSite *site = export->site;
+    const WpHiveDialect *dialect = wp_hive_dialect(site->hive_client, export->watch, error);
+    if (!dialect) return false;
+    if (!dialect->exports)
+        return wp_fail(
+            error, WP_ERROR_BACKEND,
+            "an export needs HiveServer2, and --hive names %s: there, use CREATE TABLE AS on the dataset's view",
+            dialect->name);
+    g_auto(Names) names = names_of(export);
+    WpHiveSums sums = {0};
+    bool exists;
+    return wp_hive_make_database(site->hive_client, site->hive_database, export->watch, error) &&
+           check_name(export, &names, &exists, error) && wp_hive_stage_rows(export, &sums, error) &&
+           create_rows(export, &names, error) && create_draft(export, &names, error) &&
+           (!sums.rows || (fill_draft(export, &names, error) && read_back(export, &names, &sums, error))) &&
+           publish(export, &names, error);
+}
+
+const WpExporter wp_hive_exporter = {write_table, settle};

@@ -1,0 +1,84 @@
+#include "export/plan.h"
+#include "base/text.h"
+
+#define SHARED_MEMBERS "to table replace columns tag q bbox where within lat lon radius"
+
+static const struct {
+    const char *name, *members;
+} targets[WP_TO_END] = {{"hive", "format codec partition_by buckets"}, {"postgresql", "mode"}, {"hbase", ""}};
+
+static const char *const mode_names[WP_MODE_END] = {NULL, "insert", "update", "upsert"};
+
+static bool read_target(WpExportPlan *plan, json_t *request, const WpSite *site, GError **error)
+{
+    for (plan->to = 0; g_strcmp0(targets[plan->to].name, wp_json_text(request, "to")) != 0;)
+        if (++plan->to == WP_TO_END)
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "to: give hive, postgresql or hbase, as in {\"to\": \"hive\", \"table\": \"cafes\"}");
+    const char *name = targets[plan->to].name, *members = targets[plan->to].members, *member;
+    const void *servers[WP_TO_END] = {site->hive_client, site->postgresql, site->hbase};
+    if (!servers[plan->to]) return wp_fail(error, WP_ERROR_INVALID, "to: this service was started without --%s", name);
+    json_t *value;
+    json_object_foreach (request, member, value) {
+        if (!*member || strchr(member, ' ') ||
+            (!wp_words_contain(SHARED_MEMBERS, member) && !wp_words_contain(members, member)))
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "%.60s: an export to %s has no such member; it takes " SHARED_MEMBERS " %s", member, name,
+                           members);
+        if (wp_words_contain("table format codec partition_by mode", member) && !json_is_string(value))
+            return wp_fail(error, WP_ERROR_INVALID, "%s: give a string", member);
+    }
+    return true;
+}
+
+static bool read_table(WpExportPlan *plan, const json_t *request, GError **error)
+{
+    const json_t *replace = json_object_get(request, "replace");
+    if (replace && !json_is_boolean(replace)) return wp_fail(error, WP_ERROR_INVALID, "replace: give true or false");
+    plan->replace = json_is_true(replace);
+    plan->table = wp_json_text(request, "table");
+    if (!plan->table) return wp_fail(error, WP_ERROR_INVALID, "table: name the table to write");
+    const char *dot = plan->to == WP_TO_POSTGRESQL ? strchr(plan->table, '.') : NULL;
+    g_autofree char *schema = dot ? g_strndup(plan->table, dot - plan->table) : NULL;
+    return (!schema || wp_name_check("table", schema, error)) &&
+           wp_name_check("table", dot ? dot + 1 : plan->table, error);
+}
+
+static bool read_mode(WpExportPlan *plan, const json_t *request, GError **error)
+{
+    while (g_strcmp0(mode_names[plan->mode], wp_json_text(request, "mode")) != 0)
+        if (++plan->mode == WP_MODE_END) return wp_fail(error, WP_ERROR_INVALID, "mode: give insert, update or upsert");
+    return !plan->replace || plan->mode == WP_MODE_CREATE ||
+           wp_fail(error, WP_ERROR_INVALID,
+                   "mode: it changes the table's rows, and replace drops the table: give only one");
+}
+
+static bool read_shape(WpExportPlan *plan, const json_t *request, GError **error)
+{
+    const json_int_t buckets = wp_json_integer(request, "buckets");
+    if (json_object_get(request, "buckets") && (buckets < 1 || buckets > WP_BUCKETS_MAX))
+        return wp_fail(error, WP_ERROR_INVALID, "buckets: give a whole number from 1 to %d", WP_BUCKETS_MAX);
+    plan->buckets = buckets;
+    const char *wanted = wp_json_text(request, "partition_by");
+    if (g_strcmp0(wanted, "kind") == 0) plan->partition_by = wanted;
+    WP_FOR_EACH_COLUMN (plan, column)
+        if (g_strcmp0(wanted, column->name) == 0 || (!plan->partition_by && g_strcmp0(wanted, column->tag) == 0))
+            plan->partition_by = column->name;
+    return !wanted || plan->partition_by ||
+           wp_fail(error, WP_ERROR_INVALID, "partition_by: give kind, or one of the names in columns, not \"%.60s\"",
+                   wanted);
+}
+
+bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpSite *site, GError **error)
+{
+    if (!read_target(plan, request, site, error) || !read_table(plan, request, error)) return false;
+    plan->columns = wp_columns_read(json_object_get(request, "columns"), error);
+    return plan->columns && read_mode(plan, request, error) && read_shape(plan, request, error) &&
+           wp_hive_format_find(wp_json_text(request, "format"), wp_json_text(request, "codec"), &plan->format,
+                               &plan->codec, error);
+}
+
+void wp_export_plan_clear(WpExportPlan *plan)
+{
+    g_clear_pointer(&plan->columns, g_array_unref);
+}

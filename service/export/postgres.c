@@ -1,0 +1,176 @@
+/* To PostgreSQL: one transaction around a COPY. */
+#include "export/rows.h"
+#include "formats/geojson.h"
+
+enum { BATCH_SIZE = 256 << 10, WGS84 = 4326, EWKB_POINT_WITH_SRID = 0x20000001, STATUS_POLL_MS = 100 };
+
+#define STAGING "pg_temp.waypost_rows"
+
+static const WpDelimited copy_text = {'\t', {['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'}};
+
+typedef struct {
+    const WpExport *export;
+    PGconn *connection;
+    char *table;   /* quoted */
+    char *postgis; /* its schema, if the rows have a point */
+    WpBytes tags;
+} Writer;
+
+static void writer_clear(Writer *writer)
+{
+    PQfinish(writer->connection);
+    g_free(writer->table);
+    g_free(writer->postgis);
+    wp_bytes_clear(&writer->tags);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
+
+#define RUN(writer, error, ...) wp_postgres_do((writer)->connection, (writer)->export->watch, error, __VA_ARGS__)
+
+static void add_point(WpPoint point, WpBytes *out)
+{
+    const struct __attribute__((packed)) {
+        uint8_t little_endian;
+        uint32_t type, srid;
+        double x, y;
+    } ewkb = {1, EWKB_POINT_WITH_SRID, WGS84, wp_degrees(point.lon_e7), wp_degrees(point.lat_e7)};
+    char *at = wp_bytes_extend(out, 1 + 2 * sizeof ewkb);
+    *at++ = '\t';
+    for (const uint8_t *byte = &ewkb.little_endian; byte < (const uint8_t *)(&ewkb + 1); byte++) {
+        *at++ = "0123456789ABCDEF"[*byte >> 4];
+        *at++ = "0123456789ABCDEF"[*byte & 15];
+    }
+}
+
+static void add_row(void *context, const WpExportRow *row, WpBytes *batch)
+{
+    Writer *writer = context;
+    wp_delimited_add_start(&copy_text, row, batch);
+    writer->tags.size = 0;
+    wp_feature_add_tags(&writer->tags, row->table, row->row);
+    wp_delimited_add_text(&copy_text, wp_bytes_span(&writer->tags), batch);
+    wp_delimited_add_values(&copy_text, writer->export->plan, row, batch);
+    if (writer->postgis) add_point(row->table->points[row->row], batch);
+    wp_bytes_add_byte(batch, '\n');
+}
+
+static bool send_batch(void *context, WpBytes *batch, GError **error)
+{
+    const Writer *writer = context;
+    return wp_postgres_copy_in(writer->connection, wp_bytes_span(batch), writer->export->watch, error);
+}
+
+/* The columns that are not of the key, each with a prefix. */
+static char *list_columns(const Writer *writer, const char *prefix)
+{
+    GString *list = g_string_new(NULL);
+    g_string_printf(list, "%slat, %slon, %sname, %stags", prefix, prefix, prefix, prefix);
+    WP_FOR_EACH_COLUMN (writer->export->plan, column)
+        g_string_append_printf(list, ", %s\"%s\"", prefix, column->name);
+    if (writer->postgis) g_string_append_printf(list, ", %sgeom", prefix);
+    return g_string_free(list, FALSE);
+}
+
+static bool create(const Writer *writer, const char *table, GError **error)
+{
+    g_autoptr(GString) more = g_string_new(NULL);
+    WP_FOR_EACH_COLUMN (writer->export->plan, column)
+        g_string_append_printf(more, ", \"%s\" %s", column->name, column->type->in_postgresql);
+    if (writer->postgis) g_string_append_printf(more, ", geom %s.geometry(Point, %d)", writer->postgis, WGS84);
+    return RUN(writer, error,
+               "CREATE TABLE %s (kind text NOT NULL, id bigint NOT NULL, lat double precision, lon double precision, "
+               "name text, tags jsonb%s)",
+               table, more->str);
+}
+
+static bool copy(Writer *writer, const char *table, GError **error)
+{
+    g_autofree char *columns = list_columns(writer, "");
+    return RUN(writer, error, "COPY %s (kind, id, %s) FROM STDIN", table, columns) &&
+           wp_export_rows(writer->export, &(WpRowSink){add_row, send_batch, writer, BATCH_SIZE}, error) &&
+           wp_postgres_copy_in(writer->connection, (WpSpan){0}, writer->export->watch, error);
+}
+
+/* An index is built faster after the rows are in. */
+static bool write_new(Writer *writer, const char *table, GError **error)
+{
+    return create(writer, table, error) && copy(writer, table, error) &&
+           RUN(writer, error, "ALTER TABLE %s ADD PRIMARY KEY (kind, id)", table);
+}
+
+/* The old table is dropped last, so that its readers wait only for the commit. */
+static bool replace(Writer *writer, GError **error)
+{
+    const char *table = writer->export->plan->table, *dot = strchr(table, '.');
+    g_autofree char *name =
+        g_strdup_printf("%.*swaypost__%s", dot ? (int)(dot + 1 - table) : 0, table, writer->export->job);
+    g_autofree char *draft = wp_postgres_quote_table(name);
+    return write_new(writer, draft, error) && RUN(writer, error, "DROP TABLE %s; ALTER TABLE %s RENAME TO \"%s\"",
+                                                  writer->table, draft, dot ? dot + 1 : table);
+}
+
+static bool merge(Writer *writer, GError **error)
+{
+    const bool upsert = writer->export->plan->mode == WP_MODE_UPSERT;
+    g_autofree char *columns = list_columns(writer, ""), *values = list_columns(writer, "excluded.");
+    if (!create(writer, STAGING, error) || !copy(writer, STAGING, error)) return false;
+    const bool merged = upsert ? RUN(writer, error,
+                                     "INSERT INTO %s (kind, id, %s) SELECT * FROM " STAGING
+                                     " ON CONFLICT (kind, id) DO UPDATE SET (%s) = (%s)",
+                                     writer->table, columns, columns, values)
+                               : RUN(writer, error,
+                                     "UPDATE %s AS target SET (%s) = (%s) FROM " STAGING
+                                     " AS excluded WHERE target.kind = excluded.kind AND target.id = excluded.id",
+                                     writer->table, columns, values);
+    /* Behind a pooler, the session outlives us. */
+    return merged && RUN(writer, error, "DROP TABLE " STAGING);
+}
+
+static bool write_rows(Writer *writer, GError **error)
+{
+    const WpExport *export = writer->export;
+    const WpExportPlan *plan = export->plan;
+    g_autoptr(PGresult) found = wp_postgres_ask(
+        writer->connection, export->watch, error,
+        "SELECT bool_or(attname = 'geom') FROM pg_attribute WHERE attrelid = to_regclass('%s')", writer->table);
+    if (!found) return false;
+    if (PQgetisnull(found, 0, 0))
+        return plan->mode != WP_MODE_UPDATE
+                   ? write_new(writer, writer->table, error)
+                   : wp_fail(error, WP_ERROR_NOT_FOUND, "PostgreSQL has no table %s to update: use the mode upsert",
+                             plan->table);
+    if (plan->mode == WP_MODE_CREATE)
+        return plan->replace ? replace(writer, error) : wp_export_refuse_existing(export, "PostgreSQL", error);
+    if (!g_str_equal(PQgetvalue(found, 0, 0), "t")) g_clear_pointer(&writer->postgis, g_free);
+    return plan->mode == WP_MODE_INSERT ? copy(writer, writer->table, error) : merge(writer, error);
+}
+
+static bool write_table(const WpExport *export, GError **error)
+{
+    g_auto(Writer) writer = {export, wp_postgres_connect(export->site->postgresql, export->watch, error),
+                             wp_postgres_quote_table(export->plan->table)};
+    if (!writer.connection || !wp_postgres_find_postgis(writer.connection, &writer.postgis, export->watch, error))
+        return false;
+    g_autoptr(PGresult) transaction =
+        wp_postgres_ask(writer.connection, export->watch, error, "BEGIN; SELECT txid_current()");
+    return transaction && write_rows(&writer, error) &&
+           export->keep_receipt(export->context, PQgetvalue(transaction, 0, 0), error) && RUN(&writer, error, "COMMIT");
+}
+
+/* The receipt is the transaction's number, whose fate the server remembers. */
+static bool settle(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error)
+{
+    if (!receipt) return true;
+    g_autoptr(PGconn) connection = wp_postgres_connect(export->site->postgresql, watch, error);
+    while (connection) {
+        g_autoptr(PGresult) status = wp_postgres_ask(
+            connection, watch, error, "SELECT txid_status(%" G_GUINT64_FORMAT ")", g_ascii_strtoull(receipt, NULL, 10));
+        if (!status) break;
+        *committed = g_str_equal(PQgetvalue(status, 0, 0), "committed");
+        if (!g_str_equal(PQgetvalue(status, 0, 0), "in progress")) return true;
+        if (!wp_watch_sleep(watch, STATUS_POLL_MS, error)) break;
+    }
+    return false;
+}
+
+const WpExporter wp_postgresql_exporter = {write_table, settle};

@@ -1,0 +1,114 @@
+#include "export/rows.h"
+#include "base/number.h"
+#include "formats/geojson.h"
+#include "index/search.h"
+
+typedef struct {
+    WpVisitor visitor;
+    const WpExport *export;
+    const WpRowSink *sink;
+    const WpTable *table; /* that `keys` are of */
+    uint32_t keys[WP_EXPORT_COLUMNS_MAX];
+    WpBytes converted[WP_EXPORT_COLUMNS_MAX], batch;
+    int64_t since_us;
+    GError *error;
+} Reader;
+
+static void reader_clear(Reader *reader)
+{
+    for (size_t i = 0; i < WP_EXPORT_COLUMNS_MAX; i++)
+        wp_bytes_clear(&reader->converted[i]);
+    wp_bytes_clear(&reader->batch);
+    g_clear_error(&reader->error);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+static WpSpan convert(Reader *reader, unsigned index, uint32_t row)
+{
+    const WpColumn *column = &g_array_index(reader->export->plan->columns, WpColumn, index);
+    const WpSpan value = wp_table_tag(reader->table, row, reader->keys[index]);
+    WpBytes *out = &reader->converted[index];
+    out->size = 0;
+    if (!value.data) return value;
+    if (column->type->convert(value, out)) return wp_bytes_span(out);
+    wp_feature_add_id(out, reader->table, row);
+    wp_bad_values_add(reader->export->bad_values, wp_bytes_text(out), column->name, value.data);
+    return (WpSpan){0};
+}
+
+static bool send_batch(Reader *reader)
+{
+    WpProgress *progress = reader->export->progress;
+    wp_progress_worked(progress, WP_STAGE_READ, &reader->since_us);
+    const bool sent = !reader->batch.size || reader->sink->send(reader->sink->context, &reader->batch, &reader->error);
+    wp_progress_worked(progress, WP_STAGE_STORE, &reader->since_us);
+    reader->batch.size = 0;
+    return sent;
+}
+
+static void take_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable *table, const uint32_t *rows,
+                      uint32_t count)
+{
+    Reader *reader = (Reader *)visitor;
+    const GArray *columns = reader->export->plan->columns;
+    for (unsigned i = 0; i < columns->len && table != reader->table; i++)
+        reader->keys[i] = wp_dictionary_find(&table->keys, wp_span_of_text(g_array_index(columns, WpColumn, i).tag));
+    reader->table = table;
+    WpSpan values[WP_EXPORT_COLUMNS_MAX];
+    for (const uint32_t *row = rows; row < rows + count && !visitor->done; row++) {
+        for (unsigned i = 0; i < columns->len; i++)
+            values[i] = convert(reader, i, *row);
+        reader->sink->add(reader->sink->context, &(WpExportRow){table, *row, values}, &reader->batch);
+        visitor->done = reader->batch.size >= reader->sink->batch_size && !send_batch(reader);
+    }
+    reader->export->progress->counts[WP_COUNT_PLACES] += count;
+    reader->export->progress->steps_done = visitor->from.part;
+}
+
+bool wp_export_rows(const WpExport *export, const WpRowSink *sink, GError **error)
+{
+    g_auto(Reader) reader = {{.take_rows = take_rows}, export, sink, .since_us = wp_now_us()};
+    wp_progress_begin(export->progress, WP_STAGE_READ, export->version->manifest->part_count);
+    if (!wp_index_scan(export->version->index, export->query, &reader.visitor, export->watch, error)) return false;
+    if (reader.error || !send_batch(&reader)) return wp_fail_with(error, &reader.error);
+    wp_progress_begin(export->progress, WP_STAGE_STORE, 0);
+    return true;
+}
+
+void wp_delimited_add_text(const WpDelimited *dialect, WpSpan text, WpBytes *out)
+{
+    if (!text.data) {
+        wp_bytes_add_text(out, "\\N");
+        return;
+    }
+    char *at = wp_bytes_reserve(out, 2 * text.size);
+    for (size_t i = 0; i < text.size; i++) {
+        const char escape = dialect->escapes[(uint8_t)text.data[i]];
+        if (G_UNLIKELY(escape)) *at++ = '\\';
+        *at++ = (char)(escape ? escape : text.data[i]);
+    }
+    out->size = at - out->data;
+}
+
+void wp_delimited_add_start(const WpDelimited *dialect, const WpExportRow *row, WpBytes *out)
+{
+    const WpTable *table = row->table;
+    wp_bytes_add_text(out, wp_kind_name(table->kinds[row->row]));
+    wp_bytes_add_byte(out, dialect->separator);
+    wp_number_add_integer(out, table->ids[row->row]);
+    wp_bytes_add_byte(out, dialect->separator);
+    wp_number_add_fixed(out, table->points[row->row].lat_e7, 7);
+    wp_bytes_add_byte(out, dialect->separator);
+    wp_number_add_fixed(out, table->points[row->row].lon_e7, 7);
+    wp_bytes_add_byte(out, dialect->separator);
+    wp_delimited_add_text(dialect, wp_table_tag(table, row->row, table->name_key), out);
+    wp_bytes_add_byte(out, dialect->separator);
+}
+
+void wp_delimited_add_values(const WpDelimited *dialect, const WpExportPlan *plan, const WpExportRow *row, WpBytes *out)
+{
+    for (unsigned i = 0; i < plan->columns->len; i++) {
+        wp_bytes_add_byte(out, dialect->separator);
+        wp_delimited_add_text(dialect, row->values[i], out);
+    }
+}
