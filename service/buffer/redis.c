@@ -1,4 +1,5 @@
 #include "buffer/redis_private.h"
+#include "buffer/redis_wire.h"
 
 static void buffer_free(WpBuffer *buffer)
 {
@@ -44,12 +45,9 @@ GArray *wp_redis_tickets(WpRedis *redis, GError **error)
     if (!reply) return NULL;
     GArray *tickets = g_array_new(FALSE, FALSE, sizeof(WpTicket));
     for (size_t i = 0; i < reply->elements; i++) {
-        g_auto(GStrv) words = g_strsplit(reply->element[i]->str ? reply->element[i]->str : "", " ", 4);
-        if (g_strv_length(words) != 3 || !wp_id_is_valid(words[0]) || !wp_name_is_valid(words[1]) ||
-            !wp_id_is_valid(words[2]))
-            continue;
-        const WpTicket ticket = wp_ticket_of(words[2], words[1], words[0]);
-        g_array_append_val(tickets, ticket);
+        WpTicket ticket;
+        if (reply->element[i]->str && wp_ticket_parse(reply->element[i]->str, &ticket))
+            g_array_append_val(tickets, ticket);
     }
     return tickets;
 }

@@ -1,11 +1,11 @@
 /* A drain's end of the Redis buffer. Each script begins with a write that a full Redis allows, which lets the rest of
  * it through: a drain must be able to empty a full server. */
 #include "buffer/redis_private.h"
+#include "buffer/redis_wire.h"
 #include <inttypes.h>
 
 enum { HEARTBEAT_MS = 1000, IDLE_POLL_MS = 5, IDLE_POLL_MAX_MS = 40 };
 #define CLAIM_MS "5000"
-#define PARCEL_MAX ((uint64_t)4 << 30)
 
 static void *keep_claims(void *data)
 {
@@ -35,38 +35,33 @@ static bool still_claimed(WpRedisBuffer *self, uint64_t number)
 }
 
 /* NULL after any mishap: the reading side then finds the sending lost. */
-static GBytes *collect(WpRedisBuffer *self, uint64_t number, uint64_t size, uint32_t crc, const WpWatch *watch)
+static GBytes *collect(WpRedisBuffer *self, const WpQueueEntry *entry, const WpWatch *watch)
 {
     g_auto(WpBytes) whole = {0};
-    while (whole.size < size && wp_watch_check(watch, NULL)) {
-        g_autoptr(redisReply) reply =
-            wp_redis_try(self->redis, NULL, "BLPOP %schunks:%" PRIu64 " " WP_REDIS_BLOCK_S, self->prefix, number);
-        if (reply && reply->elements != 2 && still_claimed(self, number)) continue;
-        if (!reply || reply->elements != 2 || reply->element[1]->len < sizeof crc) return NULL;
-        const WpSpan chunk = {reply->element[1]->str + sizeof crc, reply->element[1]->len - sizeof crc};
-        if (wp_crc32(0, chunk) != wp_load_u32(reply->element[1]->str)) return NULL;
-        wp_bytes_add(&whole, chunk.data, chunk.size);
+    while (whole.size < entry->size) {
+        if (!wp_watch_check(watch, NULL)) return NULL;
+        g_autoptr(redisReply) reply = wp_redis_try(self->redis, NULL, "BLPOP %schunks:%" PRIu64 " " WP_REDIS_BLOCK_S,
+                                                   self->prefix, entry->number);
+        if (reply && reply->elements != 2 && still_claimed(self, entry->number)) continue;
+        if (!reply || reply->elements != 2 ||
+            !wp_chunk_take(entry, (WpSpan){reply->element[1]->str, reply->element[1]->len}, &whole))
+            return NULL;
     }
-    return whole.size == size && wp_crc32(0, wp_bytes_span(&whole)) == crc ? wp_bytes_steal(&whole) : NULL;
+    return wp_bytes_steal(&whole);
 }
 
-/* The entry is "NUMBER NAME SIZE CRC". */
-static bool receive(WpRedisBuffer *self, const char *entry, WpParcel *parcel, const WpWatch *watch)
+static bool receive(WpRedisBuffer *self, const char *line, WpParcel *parcel, const WpWatch *watch)
 {
-    g_auto(GStrv) words = g_strsplit(entry, " ", 5);
-    uint64_t number, size, crc;
-    if (g_strv_length(words) != 4 || !g_ascii_string_to_unsigned(words[0], 10, 1, UINT64_MAX, &number, NULL) ||
-        !wp_id_is_valid(words[1]) || !g_ascii_string_to_unsigned(words[2], 10, 1, PARCEL_MAX, &size, NULL) ||
-        !g_ascii_string_to_unsigned(words[3], 10, 0, UINT32_MAX, &crc, NULL))
-        return false;
+    WpQueueEntry entry;
+    if (!wp_queue_entry_parse(line, &entry)) return false;
     pthread_mutex_lock(&self->mutex);
-    g_array_append_val(self->claims, number);
+    g_array_append_val(self->claims, entry.number);
     pthread_mutex_unlock(&self->mutex);
-    *parcel = (WpParcel){.bytes = collect(self, number, size, (uint32_t)crc, watch), .receipt = number};
-    g_strlcpy(parcel->name, words[1], sizeof parcel->name);
+    *parcel = (WpParcel){.bytes = collect(self, &entry, watch), .receipt = entry.number};
+    g_strlcpy(parcel->name, entry.name, sizeof parcel->name);
     if (parcel->bytes) return true;
-    stop_keeping(self, number);
-    wp_redis_done(wp_redis_try(self->redis, NULL, "DEL %sclaim:%" PRIu64, self->prefix, number));
+    stop_keeping(self, entry.number);
+    wp_redis_done(wp_redis_try(self->redis, NULL, "DEL %sclaim:%" PRIu64, self->prefix, entry.number));
     return false;
 }
 
@@ -95,11 +90,10 @@ static void tell(WpBuffer *buffer, const WpNews *news)
     static const char script[] = "local p = ARGV[1] "
                                  "redis.call('DEL', p .. 'claim:' .. ARGV[2]) "
                                  "if ARGV[4] == '0' and redis.call('EXISTS', p .. 'ticket') == 0 then return 0 end "
-                                 "redis.call('RPUSH', p .. 'news', ARGV[2] .. ' ' .. ARGV[3]) "
+                                 "redis.call('RPUSH', p .. 'news', ARGV[3]) "
                                  "return redis.call('PEXPIRE', p .. 'news', 60000)";
     WpRedisBuffer *self = (WpRedisBuffer *)buffer;
-    g_autofree char *line =
-        g_strdup_printf("%d %" PRId64 " %" PRId64 " %s", news->type, news->worked_us, news->waited_us, news->text);
+    g_autofree char *line = wp_news_format(news);
     /* If this is lost, so is the claim, and the parcel comes again. */
     wp_redis_done(wp_redis_try(self->redis, NULL, "EVAL %s 0 %s %" PRIu64 " %s %d", script, self->prefix, news->receipt,
                                line, self->is_reader));

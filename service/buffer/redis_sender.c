@@ -1,5 +1,6 @@
 /* The reading side's end of the Redis buffer. */
 #include "buffer/redis_private.h"
+#include "buffer/redis_wire.h"
 #include <inttypes.h>
 
 enum { CHUNK_MIN = 256, CHUNK_MAX = 2 << 20, CHUNKS_IN_CAP = 4, ROOM_POLL_MS = 2, SURVEY_MS = 200 };
@@ -119,8 +120,7 @@ static bool send_parcel(WpBuffer *buffer, const WpParcel *parcel, int64_t *waite
     pthread_mutex_unlock(&self->mutex);
 
     const WpSpan bytes = wp_span_of_gbytes(parcel->bytes);
-    g_autofree char *entry =
-        g_strdup_printf("%" PRIu64 " %s %zu %u", sending.number, parcel->name, bytes.size, wp_crc32(0, bytes));
+    g_autofree char *entry = wp_queue_entry_format(sending.number, parcel->name, bytes);
     g_autoptr(GError) cause = NULL;
     const bool offered =
         wp_redis_done(wp_redis_try(self->redis, &cause, "EVAL %s 0 %squeue %s", offer, self->prefix, entry));
@@ -160,21 +160,6 @@ static bool survey(WpRedisBuffer *self, const WpWatch *watch, GError **error)
     return lost != NULL;
 }
 
-/* "NUMBER TYPE WORKED_US WAITED_US TEXT" */
-static void read_news(WpRedisBuffer *self, const char *line, WpNews *news)
-{
-    g_auto(GStrv) words = g_strsplit(line, " ", 5);
-    uint64_t type;
-    if (g_strv_length(words) != 5 ||
-        !g_ascii_string_to_unsigned(words[1], 10, WP_NEWS_STORED, WP_NEWS_FAILED, &type, NULL))
-        return;
-    *news = (WpNews){.type = (WpNewsType)type,
-                     .worked_us = (int64_t)g_ascii_strtoull(words[2], NULL, 10),
-                     .waited_us = (int64_t)g_ascii_strtoull(words[3], NULL, 10)};
-    g_strlcpy(news->text, words[4], sizeof news->text);
-    settle(self, g_ascii_strtoull(words[0], NULL, 10), false);
-}
-
 static bool hear(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **error)
 {
     WpRedisBuffer *self = (WpRedisBuffer *)buffer;
@@ -188,7 +173,8 @@ static bool hear(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **
     }
     g_autoptr(redisReply) reply =
         wp_redis_call(self->redis, watch, error, "BLPOP %snews " WP_REDIS_BLOCK_S, self->prefix);
-    if (reply && reply->elements == 2 && reply->element[1]->str) read_news(self, reply->element[1]->str, news);
+    if (reply && reply->elements == 2 && reply->element[1]->str && wp_news_parse(reply->element[1]->str, news))
+        settle(self, news->receipt, false);
     return reply != NULL;
 }
 
