@@ -1,0 +1,147 @@
+/* Checksums show that a file is as it was written, not that Waypost wrote it. A first query waits for these scans, so
+ * the long ones have no early exit, which lets the compiler use vectors. */
+#include "index/segment_file.h"
+
+static bool all_below(const uint32_t *values, size_t count, uint32_t limit)
+{
+    uint32_t faults = 0;
+    for (size_t i = 0; i < count; i++)
+        faults |= values[i] >= limit;
+    return !faults;
+}
+
+/* There are count + 1 of them. */
+static bool offsets_rise(const uint32_t *starts, size_t count)
+{
+    uint32_t faults = starts[0];
+    for (size_t i = 0; i < count; i++)
+        faults |= starts[i] > starts[i + 1];
+    return !faults;
+}
+
+static bool dictionary_is_sound(const WpDictionary *dictionary)
+{
+    uint32_t faults = dictionary->slot_count & (dictionary->slot_count - 1), has_free = 0;
+    for (size_t i = 0; i < dictionary->slot_count; i++) {
+        faults |= dictionary->slots[i] + 1 > dictionary->count; /* WP_ABSENT wraps to 0 */
+        has_free |= dictionary->slots[i] == WP_ABSENT;          /* which ends every probe */
+    }
+    return !faults && has_free && offsets_rise(dictionary->starts, dictionary->count);
+}
+
+/* Whether the byte at `at` cannot follow the three before it (RFC 3629, section 4). */
+static inline uint8_t breaks_utf8(const uint8_t *at)
+{
+    const uint8_t byte = at[0], lead = at[-1];
+    const uint8_t must_continue = (lead >= 0xc0) | (at[-2] >= 0xe0) | (at[-3] >= 0xf0);
+    return (((byte & 0xc0) == 0x80) ^ must_continue) | ((byte & 0xfe) == 0xc0) | (byte > 0xf4) |
+           ((lead == 0xe0) & (byte < 0xa0)) | ((lead == 0xed) & (byte > 0x9f)) | ((lead == 0xf0) & (byte < 0x90)) |
+           ((lead == 0xf4) & (byte > 0x8f));
+}
+
+/* Unlike wp_text_is_clean it allows NULs, and is several times as quick on megabytes. */
+static bool is_utf8(const char *text, size_t size)
+{
+    enum { BEHIND = 3 };
+    uint8_t start[2 * BEHIND] = {0}, faults = size && (uint8_t)text[size - 1] >= 0x80; /* ours end in ASCII */
+    memcpy(start + BEHIND, text, MIN(size, BEHIND));
+    for (size_t i = BEHIND; i < sizeof start; i++)
+        faults |= breaks_utf8(start + i);
+    for (size_t i = BEHIND; i < size; i++)
+        faults |= breaks_utf8((const uint8_t *)text + i);
+    return !faults;
+}
+
+typedef struct {
+    size_t nuls, escaped; /* by JSON */
+} Census;
+
+static Census take_census(WpSpan text)
+{
+    enum { STRETCH = 240 }; /* so that each count fits a byte */
+    Census census = {0};
+    for (size_t at = 0; at < text.size;) {
+        uint8_t nuls = 0, escaped = 0;
+        for (const size_t end = MIN(at + STRETCH, text.size); at < end; at++) {
+            const uint8_t byte = (uint8_t)text.data[at];
+            nuls += byte == 0;
+            escaped += ((uint8_t)(byte - 1) < 0x1f) | (byte == '"') | (byte == '\\');
+        }
+        census.nuls += nuls;
+        census.escaped += escaped;
+    }
+    return census;
+}
+
+/* Each pair is its key, a NUL, a value and a NUL. The totals then show that there is no other NUL, and that what JSON
+ * escapes is all in the few pairs that admit to it. */
+static bool pairs_are_sound(const WpTable *table)
+{
+    size_t admitted = 0;
+    for (uint32_t pair = 0; pair < table->pairs.count; pair++) {
+        if (table->pair_facts[pair].key >= table->keys.count) return false;
+        const WpSpan both = wp_dictionary_get(&table->pairs, pair), key = wp_table_key(table, pair);
+        if (both.size < key.size + 2 || both.data[key.size] || both.data[both.size - 1] ||
+            memcmp(both.data, key.data, key.size) != 0)
+            return false;
+        if (!table->pair_facts[pair].plain) admitted += take_census(both).escaped;
+    }
+    const WpSpan text = {table->pairs.text, table->pairs.starts[table->pairs.count]};
+    const Census census = take_census(text);
+    return census.nuls == 2 * (size_t)table->pairs.count && census.escaped == admitted && is_utf8(text.data, text.size);
+}
+
+static bool rows_are_sound(const WpTable *table)
+{
+    uint8_t faults = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        faults |= table->kinds[row] >= WP_KIND_COUNT;
+    return !faults && offsets_rise(table->tag_starts, table->rows) && offsets_rise(table->search_starts, table->rows) &&
+           all_below(table->tags, table->tag_starts[table->rows], table->pairs.count);
+}
+
+/* Rows rise within each term. So every step that does not rise must be where a term begins. */
+static bool postings_are_sound(const WpSegment *segment)
+{
+    const size_t terms = (size_t)segment->table.keys.count + segment->table.pairs.count + segment->items.count;
+    const uint32_t *starts = segment->posting_starts, *rows = segment->postings;
+    if (!offsets_rise(starts, terms) || !all_below(rows, starts[terms], segment->table.rows)) return false;
+    uint32_t falls = 0;
+    for (size_t i = 1; i < starts[terms]; i++)
+        falls += rows[i] <= rows[i - 1];
+    for (size_t term = 0; term < terms; term++)
+        if (starts[term] && starts[term] < starts[term + 1]) falls -= rows[starts[term]] <= rows[starts[term] - 1];
+    return !falls;
+}
+
+static WpBox box_beneath(const WpSegment *segment, WpNode node)
+{
+    WpBox box = WP_BOX_EMPTY;
+    if (node.level == 0)
+        for (size_t row = wp_node_first_row(node), end = wp_node_end_row(segment, node); row < end; row++)
+            box = wp_box_union(box, wp_box_of_point(segment->table.points[row]));
+    else
+        for (WpNode child = wp_node_first_child(node); child.index < wp_node_children_end(segment, node); child.index++)
+            box = wp_box_union(box, wp_node_bounds(segment, child)->box);
+    return box;
+}
+
+/* A tile finds a place's cell on the word of a box. With every box right, the root's speaks for every point. */
+static bool tree_is_sound(const WpSegment *segment)
+{
+    for (uint32_t level = 0; level < segment->levels; level++)
+        for (WpNode node = {level}; node.index < segment->level_starts[level + 1] - segment->level_starts[level];
+             node.index++)
+            if (!wp_box_contains(wp_node_bounds(segment, node)->box, box_beneath(segment, node))) return false;
+    return wp_box_contains(WP_BOX_WORLD, wp_node_bounds(segment, wp_segment_root(segment))->box);
+}
+
+bool wp_segment_is_sound(const WpSegment *segment)
+{
+    const WpTable *table = &segment->table;
+    return dictionary_is_sound(&table->keys) && dictionary_is_sound(&table->pairs) &&
+           dictionary_is_sound(&segment->items) && pairs_are_sound(table) && rows_are_sound(table) &&
+           table->name_key == wp_dictionary_find(&table->keys, wp_span_of_text("name")) &&
+           all_below(segment->common_pairs, segment->common_count, table->pairs.count) && postings_are_sound(segment) &&
+           tree_is_sound(segment);
+}
