@@ -1,5 +1,7 @@
 #include "formats/manifest.h"
 
+#define PART_SIZE_MAX ((int64_t)16 << 30) /* beyond any real part, and small enough to add up */
+
 json_t *wp_box_json(WpBox box)
 {
     if (wp_box_is_empty(box)) return json_null();
@@ -31,8 +33,8 @@ static bool parse_part(json_t *json, WpPartInfo *part)
     WpPoint low, high;
     if (json_unpack(json, "{s:s, s:I, s:I, s:I, s:[F, F, F, F]}", "cell", &cell, "rows", &rows, "size", &size, "crc32",
                     &crc, "bbox", &west, &south, &east, &north) != 0 ||
-        !wp_id_is_valid(cell) || rows < 1 || rows > INT32_MAX || size < 0 ||
-        !wp_point_from_degrees(west, south, &low) || !wp_point_from_degrees(east, north, &high))
+        !wp_id_is_valid(cell) || rows < 1 || rows > INT32_MAX || size < 0 || size > PART_SIZE_MAX || west > east ||
+        south > north || !wp_point_from_degrees(west, south, &low) || !wp_point_from_degrees(east, north, &high))
         return false;
     *part = (WpPartInfo){"", (uint32_t)rows, (uint32_t)crc, size, {low.lon_e7, low.lat_e7, high.lon_e7, high.lat_e7}};
     g_strlcpy(part->cell, cell, sizeof part->cell);

@@ -97,7 +97,8 @@ static WpHiveSession *open_session(WpHive *hive, const WpWatch *watch, GError **
         g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;
     }
-    const WpHiveDialect *dialect = hive->dialect = wp_hive_session_dialect(session);
+    const WpHiveDialect *dialect = wp_hive_session_dialect(session);
+    hive->dialect = dialect;
     g_auto(GStrv) functions = wp_hive_dialect_functions(dialect);
     for (char **function = functions; *function; function++)
         if (!wp_hive_session_run(session, &(WpHiveStatement){*function}, &(bool){false}, watch,

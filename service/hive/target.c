@@ -1,7 +1,8 @@
 #include "hive/target.h"
 
 #define JDBC "jdbc:hive2://"
-#define HOST "(?:[-\\w.]+|\\[[[:xdigit:]:.]+\\])(?::\\d{1,5})?"
+#define PORT "(?:[0-5]?\\d{1,4}|6[0-4]\\d{3}|65[0-4]\\d\\d|655[0-2]\\d|6553[0-5])" /* up to 65535 */
+#define HOST "(?:[-\\w.]+|\\[[[:xdigit:]:.]+\\])(?::" PORT ")?"
 #define HOSTS "(?<hosts>" HOST "(?:," HOST ")*)"
 
 void wp_hive_target_clear(WpHiveTarget *target)

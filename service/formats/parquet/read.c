@@ -9,6 +9,9 @@
 /* A table's tags take at most 1 GiB, and each at least six bytes of it. */
 enum { PAGE_MAX = (1 << 30) + (1 << 20), VALUES_MAX = PAGE_MAX / 6, NUMBER_SIZE = 8 };
 
+/* At best, four bytes of zstd stand for a whole block. */
+enum { RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4 };
+
 typedef struct {
     WpBytes dictionary_page, data_page;
     WpBytes dictionary;                  /* WpSpan */
@@ -41,7 +44,7 @@ static bool read_page(WpSpan file, int64_t offset, int type, WpBytes *page, size
     if (!wp_compact_read(&rest, &header) || wp_thrift_integer(&header, 1) != type) return false;
     const uint64_t size = wp_thrift_integer(&header, 2), packed_size = wp_thrift_integer(&header, 3);
     *values = wp_thrift_integer(wp_thrift_field(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7), 1);
-    if (size > PAGE_MAX || packed_size > rest.size || *values > VALUES_MAX ||
+    if (size > PAGE_MAX || packed_size > rest.size || size > packed_size * RATIO_MAX || *values > VALUES_MAX ||
         ZSTD_getFrameContentSize(rest.data, packed_size) != size)
         return false;
     page->size = 0;
@@ -81,25 +84,35 @@ static uint32_t number_at(const WpBytes *numbers, size_t index)
     return ((const uint32_t *)numbers->data)[index];
 }
 
-static bool read_chunk(WpSpan file, const WpThrift *meta, WpColumnType type, size_t rows, Chunk *chunk)
+/* A few bytes can claim a run of any length. But a row has each key at most once, and no keys take one level. */
+static size_t tag_levels_max(const Reader *reader, size_t rows)
 {
+    return rows * MAX(1, WP_BYTES_COUNT(&reader->chunks[WP_COLUMN_TAG_KEY].dictionary, WpSpan));
+}
+
+/* The keys are read before the values. */
+static bool read_chunk(WpSpan file, const WpThrift *meta, WpColumn column, size_t rows, Reader *reader)
+{
+    const WpColumnType type = wp_column_type(column);
+    Chunk *chunk = &reader->chunks[column];
     if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, &chunk->data_page, &chunk->values) ||
         (!type.in_map && chunk->values != rows))
         return false;
     if (!type.is_text) return chunk->data_page.size == rows * NUMBER_SIZE;
+    if (!read_dictionary(file, wp_thrift_integer(meta, 11), chunk)) return false;
 
     WpSpan rest = wp_bytes_span(&chunk->data_page), repetition, levels;
     chunk->present = chunk->values;
     if (type.in_map) {
-        if (!take_sized(&rest, &repetition) || !decode(repetition, 1, chunk->values, &chunk->repetition) ||
-            !take_sized(&rest, &levels) || !decode(levels, 2, chunk->values, &chunk->levels))
+        if (chunk->values > tag_levels_max(reader, rows) || !take_sized(&rest, &repetition) ||
+            !decode(repetition, 1, chunk->values, &chunk->repetition) || !take_sized(&rest, &levels) ||
+            !decode(levels, 2, chunk->values, &chunk->levels))
             return false;
         for (size_t i = 0; i < chunk->values; i++)
             chunk->present -= number_at(&chunk->levels, i) != type.defined;
     }
     if (!chunk->present) return true;
-    if (!rest.size || !read_dictionary(file, wp_thrift_integer(meta, 11), chunk) ||
-        !decode(wp_span_after(rest, 1), (uint8_t)rest.data[0], chunk->present, &chunk->indexes))
+    if (!rest.size || !decode(wp_span_after(rest, 1), (uint8_t)rest.data[0], chunk->present, &chunk->indexes))
         return false;
     for (size_t i = 0; i < chunk->present; i++)
         if (number_at(&chunk->indexes, i) >= WP_BYTES_COUNT(&chunk->dictionary, WpSpan)) return false;
@@ -144,7 +157,7 @@ static bool read_row_group(WpSpan file, const WpThrift *group, Reader *reader, W
     if (rows > WP_ROW_GROUP_ROWS) return false;
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
         const WpThrift *meta = wp_thrift_field(wp_thrift_item(wp_thrift_field(group, 1), needed[i]), 3);
-        if (!read_chunk(file, meta, wp_column_type(needed[i]), rows, &reader->chunks[needed[i]])) return false;
+        if (!read_chunk(file, meta, needed[i], rows, reader)) return false;
     }
     return add_rows(reader, rows, table);
 }

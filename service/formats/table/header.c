@@ -92,14 +92,20 @@ static GStrv distinct_keys(const GPtrArray *headers)
 {
     GStrv keys = g_new0(char *, headers->len + 1);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    /* Counting from 2 each time would take seconds for thousands of columns of one name. */
+    g_autoptr(GHashTable) last_copies = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree unsigned *copies = g_new(unsigned, headers->len);
     for (unsigned i = 0; i < headers->len; i++) {
-        const char *header = headers->pdata[i];
+        const char *header = headers->pdata[i], *stem = *header ? header : "column";
+        const unsigned *last = g_hash_table_lookup(last_copies, stem);
+        copies[i] = last ? *last : 1;
         keys[i] = *header ? g_strdup(header) : g_strdup_printf("column_%u", i + 1);
-        for (unsigned copy = 2; g_hash_table_contains(taken, keys[i]); copy++) {
+        while (g_hash_table_contains(taken, keys[i])) {
             g_free(keys[i]);
-            keys[i] = g_strdup_printf("%s_%u", *header ? header : "column", copy);
+            keys[i] = g_strdup_printf("%s_%u", stem, ++copies[i]);
         }
         g_hash_table_add(taken, keys[i]);
+        g_hash_table_insert(last_copies, (char *)stem, &copies[i]);
     }
     return keys;
 }
