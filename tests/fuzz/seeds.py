@@ -1,32 +1,53 @@
-"""Writes a few sound inputs for each fuzz target into FOLDER/TARGET."""
+"""Writes the seeds that take Python to make into FOLDER/TARGET. The others are in each target."""
 
+import bz2
 import gzip
+import io
+import lzma
 import sys
+import zipfile
 from pathlib import Path
 
 from stored import sample
 from support import pbf
 
-STORED = Path(sample.__file__).with_name("format-1") / "store" / "town"
-THRIFT_ROWS = bytes.fromhex(
-    "80010002 00000001 46 00000000 0c0000 0f0003 0c 00000001"
-    "0c0007 0f0001 0b 00000002 00000001 61 00000000 0b0002 00000001 02 00 00 00 00"
-)
-FORM = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\nx\r\n--b--\r\n'
-WHERE = "NOT (name LIKE 'a\\%_%' OR CASEI(\"x y\") IN ('é', 'b')) AND lat BETWEEN -1 AND 2e1"
+STORED = Path(sample.__file__).with_name("format-1") / "store"
+ONLY_NODES, SPILLING, ONE_GROUP = b"\1", b"\2", b"\4"
+PLAIN = b"\0"
+
+
+def pbf_seeds():
+    objects = sample.town().objects()
+    corners = [pbf.Node(i, i % 2, i // 2, {}) for i in range(4)]
+    located = pbf.Way(1, [0, 1, 3, 2], {"shop": b"\xff"}, locations=corners)
+    long_column = pbf.bytes_field(1, bytes(range(100, 200)) + b"\x81\1" * 50)
+    return [
+        PLAIN + pbf.extract(objects, codec="raw"),
+        SPILLING + pbf.extract(objects[::-1] + objects, codec="raw"),
+        PLAIN + pbf.extract(objects, codec="raw", dense=False, packed=False, granularity=1000),
+        ONLY_NODES + pbf.extract(objects, codec="raw", features=[pbf.SORTED], per_block=8),
+        PLAIN + pbf.extract([located], codec="raw", features=[pbf.LOCATIONS_ON_WAYS]),
+        ONE_GROUP + pbf.bytes_field(2, long_column),
+        *(PLAIN + pbf.extract(objects[:2], codec=codec) for codec in pbf.CODECS),
+    ]
+
+
+def zipped(content):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr(zipfile.ZipInfo("readme.txt"), "notes")
+        files.writestr(zipfile.ZipInfo("shops.csv"), content)
+    return archive.getvalue()
 
 
 def seeds():
-    objects = sample.town().objects()
+    packers = (bytes, gzip.compress, bz2.compress, lzma.compress, zipped)
+    stored = [*STORED.rglob("*.parquet"), *STORED.rglob("manifest.json")]
     return {
-        "pbf": [pbf.extract(order, codec="raw") for order in (objects, objects[::-1] + objects)],
-        "table": [sample.SHOPS, gzip.compress(sample.SHOPS)],
-        "parquet": [part.read_bytes() for part in STORED.rglob("*.parquet")],
-        "manifest": [manifest.read_bytes() for manifest in STORED.rglob("manifest.json")],
-        "thrift": [THRIFT_ROWS],
-        "multipart": [FORM],
-        "regions": [sample.ZONES],
-        "query": [text.encode() for text in (WHERE, "name=a,b", "1,2,3,4", "5mi", "a IS NOT NULL")],
+        "pbf": pbf_seeds(),
+        "table": [PLAIN + pack(sample.SHOPS) for pack in packers],
+        "parquet": [path.read_bytes() for path in stored],
+        "multipart": [sample.ZONES],
     }
 
 

@@ -1,0 +1,182 @@
+/* Edits to the sample's segment file, whose checksums are then made right again. The file is mostly a bitmap, and bytes
+ * that move make nonsense of all that follows, so edits reach further than whole files would. */
+#include "base/files.h"
+#include "formats/geojson.h"
+#include "fuzz.h"
+#include "index/search.h"
+#include "index/segment_file.h"
+#include "query/parse.h"
+#include "query/where.h"
+
+typedef enum { SET_BYTE, SET_WORD, ADD_TO_WORD, FILL_WORDS, CUT_FILE, ACTION_END } Action;
+
+typedef struct {
+    uint8_t array; /* by its place in the file, or after those the header */
+    uint8_t action;
+    uint16_t position; /* in bytes or words */
+    uint32_t value;
+} Edit;
+
+static WpSegment *open_sample(void)
+{
+    const WpPartInfo *part = sample()->manifest->parts;
+    g_assert(wp_segment_build(sample()->table, part->crc32, sample()->segment_path, NULL));
+    g_autoptr(GBytes) file = wp_file_map(sample()->segment_path, NULL);
+    WpSegment *segment = wp_segment_open(file, part);
+    g_assert(segment);
+    return segment;
+}
+
+static WpSegmentArrays arrays_of(const WpSegment *segment)
+{
+    const WpSegmentHeader *header = g_bytes_get_data(segment->file, NULL);
+    return wp_segment_arrays((WpSegment *)segment, &header->shape);
+}
+
+static void apply(Edit edit, const WpSegment *sound, WpBytes *file)
+{
+    const size_t array = edit.array % (WP_SEGMENT_ARRAYS + 1);
+    char *start = file->data;
+    size_t size = sizeof(WpSegmentHeader);
+    if (array < WP_SEGMENT_ARRAYS) {
+        const WpSegmentArray edited = arrays_of(sound).of[array];
+        start += (const char *)*edited.start - wp_span_of_gbytes(sound->file).data;
+        size = edited.size;
+    }
+    uint32_t *words = (uint32_t *)start, *word = words + edit.position % (size / sizeof *words);
+    const Action action = edit.action % ACTION_END;
+    if (action == SET_BYTE) start[edit.position % size] = (char)edit.value;
+    if (action == SET_WORD) *word = edit.value;
+    if (action == ADD_TO_WORD) *word += (int8_t)edit.value;
+    for (; action == FILL_WORDS && word < words + size / sizeof *words; word++)
+        *word = edit.value;
+    if (action == CUT_FILE) file->size = MAX((size_t)((char *)word - file->data), sizeof(WpSegmentHeader));
+}
+
+static GBytes *forge(const WpSegment *sound, WpSpan edits)
+{
+    WpBytes file = {0};
+    const WpSpan bytes = wp_span_of_gbytes(sound->file);
+    wp_bytes_add(&file, bytes.data, bytes.size);
+    g_assert(file.data);
+    for (Edit edit; edits.size >= sizeof edit;) {
+        memcpy(&edit, take_bytes(&edits, sizeof edit).data, sizeof edit);
+        apply(edit, sound, &file);
+    }
+    WpSegmentHeader *header = (WpSegmentHeader *)file.data;
+    header->file_size = file.size;
+    header->body_crc32 = wp_crc32(0, wp_span_after(wp_bytes_span(&file), sizeof *header));
+    header->header_crc32 = wp_crc32(0, (WpSpan){file.data, offsetof(WpSegmentHeader, header_crc32)});
+    return wp_bytes_steal(&file);
+}
+
+static void add_hits(const WpHits *hits, WpBytes *answers)
+{
+    for (size_t i = 0; i < wp_hits_count(hits); i++) {
+        const WpHit *hit = wp_hits_at(hits, i);
+        const size_t start = answers->size;
+        wp_feature_add(answers, hit->table, hit->row, hit->rank.distance_mm);
+        check_json(wp_span_after(wp_bytes_span(answers), start));
+    }
+}
+
+/* Takes the query over. */
+static void ask(WpIndex *index, WpQuery query, WpBytes *answers)
+{
+    g_auto(WpHits) nearest = {0};
+    g_auto(WpTally) tally = {"amenity"};
+    g_assert(wp_index_nearest(index, &query, &nearest, NULL, NULL) &&
+             wp_index_count(index, &query, &tally, NULL, NULL));
+    add_hits(&nearest, answers);
+    wp_bytes_add_u32(answers, tally.count);
+
+    static WpTile tile; /* its western and southern edges run through the sample */
+    if (!tile.zoom) tile = wp_tile_at(5, 16, 15);
+    g_autofree uint32_t *counts = g_new0(uint32_t, WP_TILE_CELLS * WP_TILE_CELLS);
+    g_assert(wp_index_density(index, &query, &tile, counts, NULL, NULL));
+    wp_query_clear(&query);
+}
+
+static WpQuery query_of(const char *tag, const char *q, const char *where, int64_t radius_mm)
+{
+    WpQuery query = wp_query_of_all();
+    query.origin = wp_origin_at(1, 1);
+    query.radius_mm = radius_mm;
+    query.limit = 2;
+    g_assert((!*tag || wp_parse_tag(tag, query.filter, NULL)) && wp_parse_q(q, query.filter, NULL) &&
+             wp_parse_where(where, query.filter, &(unsigned){0}, NULL));
+    return query;
+}
+
+static void ask_everything(WpIndex *index, WpBytes *answers)
+{
+    ask(index, query_of("", "", "", WP_ANYWHERE_MM), answers);
+    ask(index, query_of("amenity=cafe,bar", "", "absent IS NULL", 90000000), answers);
+    ask(index, query_of("level", "a", "", WP_ANYWHERE_MM), answers);
+    ask(index, query_of("", "", "CASEI(name) LIKE '%_b%' OR level < 0 OR \"x y\" = 'last'", WP_ANYWHERE_MM), answers);
+    ask(index, query_of("amenity=bar", "", "kind <> 'way' AND lat > 0", WP_ANYWHERE_MM), answers);
+
+    /* Writing every place would take most of the time. The first few have nearly every pair between them. */
+    g_auto(WpQuery) all = wp_query_of_all();
+    g_auto(WpHits) page = {0};
+    g_assert(wp_index_list(index, &all, &(WpPosition){0}, &(bool){false}, &page, NULL, NULL));
+    add_hits(&page, answers);
+
+    g_autoptr(json_t) summary = wp_index_summary(index, 1, NULL, NULL);
+    g_autofree char *kept = g_build_filename(wp_index_folder(index), "summary", NULL);
+    g_assert(summary && wp_path_remove(kept, NULL));
+    wp_json_add(answers, summary);
+}
+
+static GBytes *answers_from(GBytes *file)
+{
+    const WpSpan bytes = wp_span_of_gbytes(file);
+    g_assert(wp_file_replace(sample()->segment_path, &bytes, 1, false, NULL));
+    WpIndex *index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
+    const WpSegment *segment = wp_index_segment(index, 0, NULL, NULL);
+    g_assert(segment);
+    /* Within a mapped file, ASan would not see a read that runs from one array into the next. */
+    const WpSegmentArrays arrays = arrays_of(segment);
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(free);
+    for (const WpSegmentArray *array = arrays.of; array < arrays.of + WP_SEGMENT_ARRAYS; array++) {
+        void *copy = memcpy(malloc(MAX(array->size, 1)), *array->start, array->size);
+        g_ptr_array_add(copies, copy);
+        *array->start = copy;
+    }
+    WpBytes answers = {0};
+    ask_everything(index, &answers);
+    wp_index_free(index);
+    return wp_bytes_steal(&answers);
+}
+
+static void run(WpSpan input)
+{
+    static WpSegment *sound;
+    static GBytes *right_answers;
+    if (!sound) {
+        sound = open_sample();
+        right_answers = answers_from(sound->file);
+    }
+    g_autoptr(GBytes) file = forge(sound, input);
+    WpSegment *trusted = wp_segment_open(file, sample()->manifest->parts);
+    if (trusted) wp_segment_free(trusted);
+    /* A rebuild is slow and always the same, so only a lone edit goes on to it. */
+    if (!trusted && input.size != sizeof(Edit)) return;
+    g_autoptr(GBytes) answers = answers_from(file);
+    g_assert(trusted || g_bytes_equal(answers, right_answers));
+}
+
+static void add_seeds(GPtrArray *seeds)
+{
+    for (unsigned array = 0; array <= WP_SEGMENT_ARRAYS; array++) {
+        const Edit edits[] = {{array, SET_BYTE, 1, 0xf0},
+                              {array, SET_WORD, 9, INT32_MAX},
+                              {array, ADD_TO_WORD, 7, 1},
+                              {array, FILL_WORDS, 0, 0},
+                              {array, CUT_FILE, 1}};
+        for (size_t i = 0; i < G_N_ELEMENTS(edits); i++)
+            add_seed(seeds, (WpSpan){(const char *)&edits[i], sizeof *edits});
+    }
+}
+
+const Target index_target = {"index", run, add_seeds};

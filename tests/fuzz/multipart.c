@@ -1,0 +1,53 @@
+/* A request's body: a Content-Type, a NUL and a form; or regions as GeoJSON, which begins with a brace. */
+#include "formats/multipart.h"
+#include "formats/labelled.h"
+#include "fuzz.h"
+#include "geo/regions.h"
+
+static void read_form(WpSpan input)
+{
+    g_autofree char *content_type = take_text(&input);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) fields = wp_multipart_parse(content_type, input, &error);
+    if (!check_outcome(fields, error)) return;
+    g_assert(fields->len <= WP_FORM_FIELDS_MAX);
+    const char *free_from = input.data;
+    for (unsigned i = 0; i < fields->len; i++) {
+        const WpFormField field = g_array_index(fields, WpFormField, i);
+        g_assert(g_utf8_validate(field.name, -1, NULL));
+        g_assert(!field.file_name || g_utf8_validate(field.file_name, -1, NULL));
+        g_assert(field.content.data > free_from);
+        free_from = field.content.data + field.content.size;
+        g_assert(free_from < input.data + input.size);
+    }
+}
+
+static void read_regions(WpSpan input)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) json = wp_json_parse(input, &error);
+    g_autoptr(json_t) labelled = json ? wp_geojson_labelled(json, NULL, "bare", &error) : NULL;
+    g_autoptr(WpRegions) regions = labelled ? wp_regions_new(labelled, &error) : NULL;
+    if (!check_outcome(regions, error)) return;
+    const WpCover around = wp_regions_cover(regions, 0, (WpBox){5000000, 5000000, 15000000, 15000000});
+    const bool inside = wp_regions_first_at(regions, 1, 1) == 0;
+    g_assert(around != (inside ? WP_COVER_NONE : WP_COVER_ALL));
+}
+
+static void run(WpSpan input)
+{
+    (wp_span_starts_with(input, "{") ? read_regions : read_form)(input);
+}
+
+static void add_seeds(GPtrArray *seeds)
+{
+    add_seed(seeds, SPAN("multipart/form-data; boundary=b\0--b\r\nContent-Disposition: form-data; name=\"file\"; "
+                         "filename=\"a.csv\"\r\n\r\nx\r\n--b--\r\n"));
+    add_seed(seeds, SPAN(";Boundary = \"\"\0note\r\n--\r\n;name=a\r\n\r\n\r\n--\r\n;NAME=é\r\n\r\n1\r\n----"));
+    add_seed(seeds, SPAN("{\"type\":\"Polygon\",\"coordinates\":[[[0,0],[3,0],[3,3],[0,3]],[[2,2],[2,1],[1.5,2]]]}"));
+    add_seed(seeds, SPAN("{\"type\":\"FeatureCollection\",\"features\":[{\"properties\":{\"NAME\":7},\"geometry\":"
+                         "{\"type\":\"GeometryCollection\",\"geometries\":[null,{\"type\":\"MultiPolygon\","
+                         "\"coordinates\":[[[[0,0],[9,0],[0,9],[0,0]]],[]]}]}}]}"));
+}
+
+const Target multipart_target = {"multipart", run, add_seeds};

@@ -1,0 +1,99 @@
+/* What a version is stored as. The first byte tells a manifest from a part, and from the unpacked pages of a part. */
+#include "formats/parquet/parquet.h"
+#include "formats/geojson.h"
+#include "formats/parquet/footer.h"
+#include "formats/thrift/compact.h"
+#include "fuzz.h"
+#include <zstd.h>
+
+static void read_manifest(WpSpan text)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WpManifest) manifest = wp_manifest_parse(text, &error);
+    if (!check_outcome(manifest, error)) return;
+    g_assert(manifest->parquet_size <= INT64_MAX);
+    for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++)
+        g_assert(part->rows && !wp_box_is_empty(part->box) && wp_box_contains(WP_BOX_WORLD, part->box));
+}
+
+static GBytes *features_of(const WpTable *table)
+{
+    WpBytes out = {0};
+    for (uint32_t row = 0; row < table->rows; row++)
+        wp_feature_add(&out, table, row, -1);
+    return wp_bytes_steal(&out);
+}
+
+/* What was read must survive being written and read again. */
+static void read_part(WpSpan file)
+{
+    g_autoptr(WpTableBuilder) first = wp_table_builder_new(), second = wp_table_builder_new();
+    g_autoptr(GError) error = NULL;
+    const bool read = wp_parquet_read(file, first, &error);
+    if (!check_outcome(read, error) || !wp_table_builder_view(first)->rows) return;
+    g_autoptr(GBytes) written = wp_parquet_write(wp_table_builder_view(first));
+    g_assert(wp_parquet_read(wp_span_of_gbytes(written), second, NULL));
+    g_autoptr(GBytes) before = features_of(wp_table_builder_view(first));
+    g_autoptr(GBytes) after = features_of(wp_table_builder_view(second));
+    g_assert(g_bytes_equal(before, after));
+}
+
+/* Takes a byte for the number of values, a byte for the size, and the content. Returns the page's offset. */
+static int64_t add_page(WpBytes *file, int type, WpSpan *input)
+{
+    const size_t offset = file->size, values = take_byte(input);
+    const WpSpan content = take_bytes(input, take_byte(input));
+    char packed[ZSTD_COMPRESSBOUND(UINT8_MAX)];
+    const size_t size = ZSTD_compress(packed, sizeof packed, content.data, content.size, 1);
+    WpCompactWriter header = {file};
+    wp_compact_i32(&header, 1, type);
+    wp_compact_i32(&header, 2, (int64_t)content.size);
+    wp_compact_i32(&header, 3, (int64_t)size);
+    wp_compact_begin(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7);
+    wp_compact_i32(&header, 1, (int64_t)values);
+    wp_compact_end(&header);
+    wp_compact_end(&header);
+    wp_bytes_add(file, packed, size);
+    return (int64_t)offset;
+}
+
+/* Few changes to a whole file get past zstd, so this packs the pages itself. A byte for the rows comes first. */
+static void read_pages(WpSpan input)
+{
+    g_auto(WpBytes) file = {0};
+    wp_bytes_add_text(&file, WP_PARQUET_MAGIC);
+    WpRowGroup group = {take_byte(&input)};
+    for (WpColumn column = 0; column < WP_COLUMN_GEOMETRY; column++) {
+        if (column == WP_COLUMN_NAME || column == WP_COLUMN_SEARCH) continue;
+        WpChunk *chunk = &group.chunks[column];
+        if (wp_column_type(column).is_text) chunk->offset = add_page(&file, WP_PARQUET_DICTIONARY_PAGE, &input);
+        chunk->data_offset = add_page(&file, WP_PARQUET_DATA_PAGE, &input);
+    }
+    wp_parquet_add_footer(&file, sample()->table, &group, 1);
+    read_part(wp_bytes_span(&file));
+}
+
+static void run(WpSpan input)
+{
+    if (wp_span_starts_with(input, "{"))
+        read_manifest(input);
+    else if (wp_span_starts_with(input, "="))
+        read_pages(wp_span_after(input, 1));
+    else
+        read_part(input);
+}
+
+#define TWO_ZEROS "\2\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+
+static void add_seeds(GPtrArray *seeds)
+{
+    g_ptr_array_add(seeds, wp_parquet_write(sample()->table));
+    g_autoptr(json_t) facts = json_deep_copy(sample()->manifest->json);
+    g_ptr_array_add(seeds, wp_manifest_write(facts, sample()->manifest->parts, 1));
+    add_seed(seeds, SPAN("=\2"
+                         "\1\7\3\0\0\0way\2\3\1\4\0" TWO_ZEROS TWO_ZEROS TWO_ZEROS
+                         "\2\x0d\4\0\0\0name\1\0\0\0k\3\x10\2\0\0\0\3\2\3\0\0\0\3\x0a\0\1\3\2"
+                         "\1\6\2\0\0\0\xc3\xa9\3\x10\2\0\0\0\3\2\3\0\0\0\3\x0f\0\1\4\0"));
+}
+
+const Target parquet_target = {"parquet", run, add_seeds};

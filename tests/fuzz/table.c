@@ -1,0 +1,29 @@
+/* A byte that chooses the job's options, and then a table, packed or not. */
+#include "fuzz.h"
+
+static void run(WpSpan input)
+{
+    static const char *const encodings[] = {NULL, "windows-1252", "utf-16", "shift_jis"};
+    static const char *const delimiters[] = {NULL, "tab", " ", ","};
+    const uint8_t choice = take_byte(&input);
+    g_autoptr(json_t) options = json_pack(
+        "{s:s*, s:s*, s:s*, s:s*, s:s*}", "encoding", encodings[choice & 3], "delimiter", delimiters[choice >> 2 & 3],
+        "quote", choice & 16 ? "none" : NULL, "lat", choice & 32 ? " North" : NULL, "lon", choice & 64 ? "É" : NULL);
+    import_file(input, options, 1 << 20);
+}
+
+static void add_seeds(GPtrArray *seeds)
+{
+    add_seed(seeds,
+             SPAN("\0\xef\xbb\xbf# a note\r\nName;Lat;Lon;;name\r\n\"a;\"\"b\n\";1,5;2,25;x\0;12\" y\r\n;91;0\r\n"));
+    add_seed(seeds, SPAN("\0y,x\n1,2,\n1,5,2,5\n-0.0000001,1.8e2"));
+    add_seed(seeds, SPAN("\0"
+                         "1\tA\tA\ta,b\t1.5\t2.5\tP\tPPL\tFI\t\t01\t\t\t\t10\t\t5\tEurope/Helsinki\t2020-01-01\n"));
+    add_seed(seeds, SPAN("\x75north\t\xc9\t\"n\n1\t2\t\xe4\n"));
+    add_seed(seeds, SPAN("\2\xff\xfey\0|\0x\0\n\0"
+                         "1\0|\0"
+                         "2\0"));
+    add_seed(seeds, SPAN("\0<?xml version='1.0'?><osm>"));
+}
+
+const Target table_target = {"table", run, add_seeds};

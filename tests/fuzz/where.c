@@ -1,0 +1,66 @@
+/* The parameters where, tag, q and bbox, with NULs between them. What parses is run on the sample, and made SQL. */
+#include "query/where.h"
+#include "base/text.h"
+#include "engine/hive/private.h"
+#include "fuzz.h"
+#include "index/search.h"
+#include "query/parse.h"
+
+static bool parse_where(const char *text, WpFilter *all, GError **error)
+{
+    unsigned position = 0;
+    const bool parsed = wp_parse_where(text, all, &position, error);
+    g_assert(position <= g_utf8_strlen(text, -1) + 1);
+    return parsed;
+}
+
+static bool parse(WpSpan input, WpFilter *all)
+{
+    bool (*const parsers[])(const char *, WpFilter *, GError **) = {parse_where, wp_parse_tag, wp_parse_q,
+                                                                    wp_parse_bbox};
+    for (size_t i = 0; i < G_N_ELEMENTS(parsers) && input.size; i++) {
+        g_autofree char *text = take_text(&input);
+        g_autoptr(GError) error = NULL;
+        if (!wp_text_is_clean(wp_span_of_text(text))) return false; /* a request is refused before this */
+        const bool parsed = parsers[i](text, all, &error);
+        if (!check_outcome(parsed, error)) return false;
+    }
+    return true;
+}
+
+/* The index's short cuts must agree with testing each row. */
+static void compare_with_scan(const WpQuery *query)
+{
+    static WpIndex *index;
+    if (!index) index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
+    uint64_t matches = 0;
+    for (uint32_t row = 0; row < sample()->table->rows; row++)
+        matches += wp_filter_matches(query->filter, sample()->table, row);
+    g_auto(WpTally) tally = {0};
+    g_assert(wp_index_count(index, query, &tally, NULL, NULL));
+    g_assert_cmpuint(tally.count, ==, matches);
+}
+
+static void run(WpSpan input)
+{
+    g_auto(WpQuery) query = wp_query_of_all();
+    if (!parse(input, query.filter)) return;
+    compare_with_scan(&query);
+    /* Hive expands variables, and some clients cut comments and statements, all without regard for quotes. */
+    g_auto(WpBytes) sql = {0};
+    wp_hive_add_filter(query.filter, &sql);
+    g_assert(!strstr(wp_bytes_text(&sql), "${") && !strstr(sql.data, "--") && !strchr(sql.data, ';'));
+}
+
+static void add_seeds(GPtrArray *seeds)
+{
+    add_seed(seeds, SPAN("NOT (name LIKE 'a\\%_%' OR CASEI(\"x y\") IN ('é', lower('B'))) AND lat BETWEEN -1 AND 2e1"));
+    add_seed(seeds, SPAN("amenity = 'cafe' OR (level >= 1 AND kind != 'way') OR name IS NOT NULL"));
+    add_seed(seeds, SPAN("level NOT IN (1, -2.5) AND name NOT BETWEEN 'a' AND 'it''s; ${x} --' AND lon <> 0"));
+    add_seed(seeds, SPAN("level IS NULL\0amenity=cafe, bar\0ÆRØ\0"
+                         "0,0,1,2"));
+    add_seed(seeds, SPAN("\0name\0\0"
+                         "1,-90,0,-1,90,0"));
+}
+
+const Target where_target = {"where", run, add_seeds};
