@@ -58,7 +58,7 @@ static bool read_import_root(const char *path, WpApi *api, GError **error)
 static bool read_tile_url(const char *url, WpApi *api, GError **error)
 {
     api->tile_url = g_strdup(g_str_equal(url, "none") ? "" : url);
-    return !*api->tile_url || g_regex_match_simple("^https?://[-\\w.:{}\\[\\]]+/[!-~]*$", url, G_REGEX_RAW, 0) ||
+    return !*api->tile_url || g_regex_match_simple("^https?://[-A-Za-z0-9_.:{}\\[\\]]+/[!-~]*$", url, G_REGEX_RAW, 0) ||
            wp_fail(error, WP_ERROR_INVALID, "--tile-url: give a URL with {z}, {x} and {y}, or none, not \"%s\"", url);
 }
 

@@ -1,8 +1,9 @@
 #include "hive/target.h"
 
 #define JDBC "jdbc:hive2://"
+#define WORD "A-Za-z0-9_" /* GLib's \w also takes the bytes of Latin-1 letters */
 #define PORT "(?:[0-5]?\\d{1,4}|6[0-4]\\d{3}|65[0-4]\\d\\d|655[0-2]\\d|6553[0-5])" /* up to 65535 */
-#define HOST "(?:[-\\w.]+|\\[[[:xdigit:]:.]+\\])(?::" PORT ")?"
+#define HOST "(?:[-." WORD "]+|\\[[[:xdigit:]:.]+\\])(?::" PORT ")?"
 #define HOSTS "(?<hosts>" HOST "(?:," HOST ")*)"
 
 void wp_hive_target_clear(WpHiveTarget *target)
@@ -55,8 +56,8 @@ static bool parse_http(WpHiveTarget *target, const char *url, GError **error)
 
 static bool parse_zookeeper(WpHiveTarget *target, const char *url, GError **error)
 {
-    g_autoptr(GMatchInfo) found =
-        match("^zk://(?:(?<user>[^:@/]*)(?::(?<password>[^@/]*))?@)?" HOSTS "(?<namespace>(?:/[-\\w.]+)*)/?$", url);
+    g_autoptr(GMatchInfo) found = match(
+        "^zk://(?:(?<user>[^:@/]*)(?::(?<password>[^@/]*))?@)?" HOSTS "(?<namespace>(?:/[-." WORD "]+)*)/?$", url);
     g_autofree char *user = found ? group(found, "user") : NULL, *password = found ? group(found, "password") : NULL;
     target->user = g_uri_unescape_string(user, NULL);
     target->password = g_uri_unescape_string(password, NULL);
@@ -89,6 +90,7 @@ static bool refuse_setting(const char *name, GError **error)
 static bool read_setting(Jdbc *jdbc, const char *name, const char *value, GError **error)
 {
     WpHiveTarget *target = jdbc->target;
+    g_assert(target);
     char **text = g_str_equal(name, "user")                 ? &target->user
                   : g_str_equal(name, "password")           ? &target->password
                   : g_str_equal(name, "principal")          ? &target->principal
@@ -128,7 +130,7 @@ static bool read_settings(Jdbc *jdbc, const char *list, bool of_session, GError 
 static bool parse_jdbc(WpHiveTarget *target, const char *url, GError **error)
 {
     g_autoptr(GMatchInfo) found =
-        match("^" JDBC HOSTS "(?:/(?<database>\\w*))?(?<session>;[^?#]*)?(?<rest>[?#].*)?$", url);
+        match("^" JDBC HOSTS "(?:/(?<database>[" WORD "]*))?(?<session>;[^?#]*)?(?<rest>[?#].*)?$", url);
     if (!found)
         return wp_fail(error, WP_ERROR_INVALID,
                        "--hive: give a URL such as " JDBC "host:10001/default;transportMode=http;httpPath=cliservice");

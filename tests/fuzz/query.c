@@ -40,8 +40,8 @@ static void add_seeds(GPtrArray *seeds)
         "count?dataset=shops&bbox=170,-1,3,2&by=regions:zones",
         "tiles/town/3/4/2.png?tag=amenity&v=1",
         "tiles/shops/0/0/0.png?within=zones/Near",
-        "collections/town/items?limit=2&bbox=0,0,10,50&datetime=2020-01-01T00:00:00Z/"
-        "..&next=20261225222557b78613d5.0.0.1",
+        "collections/town/items?limit=2&bbox=0,0,10,50&datetime=2020-01-01T00:00:00Z/..",
+        "collections/town/items?limit=1&next=20261225222557b78613d5.0.0.1",
         "collections/town/items?filter=kind='way'&filter-lang=cql2-text&f=json",
         "collections/town/items/n1",
         "collections/shops/items/2?f=csv",
