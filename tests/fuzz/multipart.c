@@ -3,6 +3,15 @@
 #include "formats/labelled.h"
 #include "fuzz.h"
 #include "geo/regions.h"
+#include "places/names.h"
+
+/* An upload's dataset is named after its file. */
+static void check_file_name(const char *file_name)
+{
+    g_assert(g_utf8_validate(file_name, -1, NULL));
+    g_autofree char *dataset = wp_name_from_file(file_name);
+    g_assert(!dataset || wp_name_is_valid(dataset));
+}
 
 static void read_form(WpSpan input)
 {
@@ -15,7 +24,7 @@ static void read_form(WpSpan input)
     for (unsigned i = 0; i < fields->len; i++) {
         const WpFormField field = g_array_index(fields, WpFormField, i);
         g_assert(g_utf8_validate(field.name, -1, NULL));
-        g_assert(!field.file_name || g_utf8_validate(field.file_name, -1, NULL));
+        if (field.file_name) check_file_name(field.file_name);
         g_assert(field.content.data > free_from);
         free_from = field.content.data + field.content.size;
         g_assert(free_from < input.data + input.size);
@@ -42,7 +51,7 @@ static void run(WpSpan input)
 static void add_seeds(GPtrArray *seeds)
 {
     add_seed(seeds, SPAN("multipart/form-data; boundary=b\0--b\r\nContent-Disposition: form-data; name=\"file\"; "
-                         "filename=\"a.csv\"\r\n\r\nx\r\n--b--\r\n"));
+                         "filename=\"7 Ærø 東.csv.gz\"\r\n\r\nx\r\n--b--\r\n"));
     add_seed(seeds, SPAN(";Boundary = \"\"\0note\r\n--\r\n;name=a\r\n\r\n\r\n--\r\n;NAME=é\r\n\r\n1\r\n----"));
     add_seed(seeds, SPAN("{\"type\":\"Polygon\",\"coordinates\":[[[0,0],[3,0],[3,3],[0,3]],[[2,2],[2,1],[1.5,2]]]}"));
     add_seed(seeds, SPAN("{\"type\":\"FeatureCollection\",\"features\":[{\"properties\":{\"NAME\":7},\"geometry\":"
