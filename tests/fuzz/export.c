@@ -58,7 +58,7 @@ static void run(WpSpan input)
 static void add_seeds(GPtrArray *seeds)
 {
     /* clang-format off */
-    add_seed(seeds, SPAN(JSON({"to":"hive","table":"a","format":"orc","codec":"zlib","buckets":4,"partition_by":"a:b",
+    add_seed(seeds, SPAN(JSON({"to":"hive","table":"a","format":"orc","codec":"zstd","buckets":4,"partition_by":"a:b",
                                "columns":{"a:b":"int","c":"bigint","d":"double"},"replace":true}) " -12"));
     add_seed(seeds, SPAN(JSON({"to":"postgresql","table":"s.t","mode":"upsert","tag":["a=b,c","d"],"q":"e",
                                "columns":{"o":{"tag":"x y","type":"date"}}}) "2024-02-29"));

@@ -27,6 +27,7 @@ def pbf_seeds():
         PLAIN + pbf.extract(objects, codec="raw", dense=False, packed=False, granularity=1000),
         ONLY_NODES + pbf.extract(objects, codec="raw", features=[pbf.SORTED], per_block=8),
         PLAIN + pbf.extract([located], codec="raw", features=[pbf.LOCATIONS_ON_WAYS]),
+        PLAIN + pbf.header(["HistoricalInformation"], codec="raw"),
         ONE_GROUP + pbf.bytes_field(2, long_column),
         *(PLAIN + pbf.extract(objects[:2], codec=codec) for codec in pbf.CODECS),
     ]
