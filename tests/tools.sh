@@ -49,3 +49,8 @@ build_release() {
     install_build_packages
     build_waypost build/release
 }
+
+build_thread_sanitized() {
+    install_build_packages
+    build_waypost build/thread -DWAYPOST_SANITIZE=thread
+}

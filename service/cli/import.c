@@ -10,7 +10,9 @@
 #include "jobs/tsv.h"
 #include "jobs/unchanged.h"
 #include "store/versions.h"
+#include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { REDRAW_MS = 100 };
 
@@ -81,6 +83,13 @@ static bool report_unchanged(const WpSite *site, const json_t *order, bool as_js
     return true;
 }
 
+/* Only a service, by its journal, can tell whether an upload's job is still to run. */
+static bool may_hold_upload(const WpWorkFolder *folder, void *unused G_GNUC_UNUSED)
+{
+    g_autofree char *path = wp_work_folder_upload_path(folder);
+    return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
 int wp_command_import(const WpFlags *flags, const WpWatch *stop)
 {
     g_autoptr(GError) error = NULL;
@@ -92,6 +101,7 @@ int wp_command_import(const WpFlags *flags, const WpWatch *stop)
         return wp_exit_with(WP_EXIT_USAGE, error);
     if (flags->of[WP_FLAG_IF_CHANGED] && report_unchanged(&site, order, flags->of[WP_FLAG_JSON], stop))
         return WP_EXIT_OK;
+    wp_work_folders_tidy(site.work_root, may_hold_upload, NULL);
     WpWorkFolder *folder = wp_work_folder_new(site.work_root, &error);
     if (!folder) return wp_exit_with(WP_EXIT_FAILED, error);
 

@@ -67,6 +67,13 @@ static bool fail_unpacking(const WpUnpacker *unpacker, GError **error)
                    reason ? reason : "no reason given");
 }
 
+bool wp_unpacked_size_check(const WpSource *source, uint64_t size, GError **error)
+{
+    return size <= MAX(ANY_RATIO_UP_TO, RATIO_MAX * source->size) ||
+           wp_fail(error, WP_ERROR_TOO_LARGE,
+                   "the file unpacks to over 1 GiB and over %d times its size, which is the limit", RATIO_MAX);
+}
+
 static bool check_packing(WpSpan start, GError **error)
 {
     static const char *const unreadable[][2] = {
@@ -124,6 +131,9 @@ bool wp_unpacker_next(WpUnpacker *unpacker, const char **name, GError **error)
         *name = NULL;
         if (status == ARCHIVE_EOF) return true;
         if (status < ARCHIVE_WARN) return fail_unpacking(unpacker, error);
+        /* Even to skip a member of a tar, all of it must be unpacked. */
+        const uint64_t end = (uint64_t)archive_filter_bytes(unpacker->archive, 0) + MAX(archive_entry_size(entry), 0);
+        if (!wp_unpacked_size_check(unpacker->source, end, error)) return false;
         const char *path = archive_entry_pathname(entry);
         *name = archive_format(unpacker->archive) == ARCHIVE_FORMAT_RAW ? "" : path ? path : "?";
         const char *slash = strrchr(*name, '/');
@@ -139,9 +149,7 @@ bool wp_unpacker_read(WpUnpacker *unpacker, WpSpan *piece, GError **error)
     if (size < 0) return fail_unpacking(unpacker, error);
     *piece = (WpSpan){unpacker->output, size};
     unpacker->unpacked += size;
-    return unpacker->unpacked <= MAX(ANY_RATIO_UP_TO, RATIO_MAX * unpacker->source->size) ||
-           wp_fail(error, WP_ERROR_TOO_LARGE,
-                   "the file unpacks to over 1 GiB and over %d times its size, which is the limit", RATIO_MAX);
+    return wp_unpacked_size_check(unpacker->source, unpacker->unpacked, error);
 }
 
 uint64_t wp_unpacker_position(const WpUnpacker *unpacker)

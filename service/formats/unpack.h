@@ -18,3 +18,6 @@ WP_MUST_USE bool wp_unpacker_read(WpUnpacker *unpacker, WpSpan *piece, GError **
 
 /* How much of the source was read. */
 uint64_t wp_unpacker_position(const WpUnpacker *unpacker);
+
+/* Refuses a source as a bomb if it unpacks to this many bytes. */
+WP_MUST_USE bool wp_unpacked_size_check(const WpSource *source, uint64_t size, GError **error);

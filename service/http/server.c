@@ -22,7 +22,7 @@ struct WpServer {
     const WpApi *api;
     struct MHD_Daemon *daemon;
     WpWatch watch;
-    atomic_int on_workers, connections;
+    atomic_int on_workers, with_bodies, connections;
     pthread_mutex_t mutex;
     WpPool *pools[WP_LANE_END]; /* NULL while stopping */
 };
@@ -32,7 +32,7 @@ typedef struct {
     WpServer *server;
     int64_t began_us, hang_up_us;
     GError *error;
-    bool answered, used_worker, in_body;
+    bool answered, used_worker, has_body, in_body;
 } Exchange;
 
 static void write_answer(Exchange *exchange)
@@ -50,6 +50,8 @@ static void run_handler(Exchange *exchange)
     request->reply.size = 0;
     const bool handled = request->route->handle(request, &exchange->error);
     g_assert(handled == !exchange->error);
+    if (exchange->server->watch.cancelled && wp_error_is(exchange->error, WP_ERROR_CANCELLED))
+        g_prefix_error(&exchange->error, "the service is stopping: ");
 }
 
 static void run_on_worker(void *data)
@@ -180,6 +182,8 @@ static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *c
     if (!declared_size && !wp_request_header(request, "Transfer-Encoding")) return MHD_YES;
     /* Answering now spares the client its upload, but closes the connection. */
     if (!admitted) return send_answer(exchange);
+    exchange->has_body = true;
+    server->with_bodies++;
     set_in_body(exchange, true);
     return MHD_YES;
 }
@@ -225,6 +229,7 @@ static void on_completed(void *data G_GNUC_UNUSED, struct MHD_Connection *connec
     g_clear_pointer(&exchange->request.reply_headers, g_ptr_array_unref);
     g_clear_error(&exchange->error);
     if (exchange->used_worker) exchange->server->on_workers--;
+    if (exchange->has_body) exchange->server->with_bodies--;
 }
 
 /* A connection beyond the limit is marked by having a context. */
@@ -258,15 +263,16 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
     return NULL;
 }
 
-static void await_workers(const WpServer *server)
+static void await_requests(const WpServer *server, bool uploads_too)
 {
-    for (int waited_ms = 0; server->on_workers && waited_ms < STOP_GRACE_MS; waited_ms += STOP_STEP_MS)
+    for (int waited_ms = 0; (server->on_workers || (uploads_too && server->with_bodies)) && waited_ms < STOP_GRACE_MS;
+         waited_ms += STOP_STEP_MS)
         g_usleep(STOP_STEP_MS * 1000UL);
 }
 
 void wp_server_stop(WpServer *server)
 {
-    await_workers(server);
+    await_requests(server, true);
     server->watch.cancelled = true;
     for (WpLane lane = 0; lane < WP_LANE_END; lane++) {
         pthread_mutex_lock(&server->mutex);
@@ -274,7 +280,7 @@ void wp_server_stop(WpServer *server)
         pthread_mutex_unlock(&server->mutex);
         wp_pool_free(pool);
     }
-    await_workers(server); /* their replies are on the way out */
+    await_requests(server, false); /* their replies are on the way out */
     if (server->daemon) MHD_stop_daemon(server->daemon);
     g_free(server);
 }

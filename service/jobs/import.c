@@ -1,4 +1,5 @@
 #include "jobs/import.h"
+#include "base/files.h"
 #include "base/threads.h"
 #include "buffer/redis.h"
 #include "catalog/tidy.h"
@@ -38,12 +39,21 @@ static bool pump_and_drain(const WpImport *import, WpLease *lease, const WpWatch
     return committed;
 }
 
+/* A killed job's may have drafts, and segments of parts that will not be made again. */
+static bool remove_index(const WpImport *import, GError **error)
+{
+    g_autofree char *folder =
+        g_build_filename(import->site->index_root, import->ticket.dataset, import->ticket.version, NULL);
+    return wp_path_remove(folder, error);
+}
+
 bool wp_import_run(const WpImport *import, WpLease *lease, const WpWatch *watch, GError **error)
 {
     const WpSite *site = import->site;
     const char *dataset = import->ticket.dataset, *version = import->ticket.version;
     g_autoptr(GError) cause = NULL, leftover = NULL;
-    if (!wp_tidy_before_job(site, dataset, version, watch, error)) return false;
+    if (!wp_tidy_before_job(site, dataset, version, watch, error) || (import->resumed && !remove_index(import, error)))
+        return false;
     if (pump_and_drain(import, lease, watch, &cause)) return true;
 
     /* A cancellation can cross the commit, and the store has the last word. */
@@ -61,6 +71,8 @@ bool wp_import_catch_up(const WpImport *import, bool *committed, const WpWatch *
 {
     const WpSite *site = import->site;
     const char *dataset = import->ticket.dataset, *version = import->ticket.version;
+    g_autofree char *path = wp_version_path(dataset, version);
+    if (site->store->settle && !site->store->settle(site->store, path, error)) return false;
     g_autoptr(GError) cause = NULL;
     g_autofree char *current = wp_current_read(site->store, dataset, watch, &cause);
     if (!current)

@@ -133,18 +133,30 @@ static bool run_export(WpJobs *jobs, WpJob *job, GError **error)
     return wp_export_run(&task, version, error);
 }
 
+static void record_end(WpJobs *jobs, const WpJob *job)
+{
+    g_autoptr(json_t) json = wp_job_json(job);
+    wp_journal_end(jobs->journal, job->order, json);
+}
+
+static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
+{
+    g_autoptr(json_t) unfinished = wp_journal_unfinished(journal, folder->id, NULL);
+    return !unfinished || json_array_size(unfinished);
+}
+
 static void end(WpJobs *jobs, WpJob *job, const GError *error)
 {
     /* Others see the job as it was until the journal has the outcome and its files are gone. */
     WpJob ended = {
         .ticket = job->ticket, .order = job->order, .progress = job->progress, .bad_values = job->bad_values};
     wp_job_end(&ended, error);
-    g_autoptr(GError) cause = NULL;
     const bool recorded = record(jobs, &ended, NULL);
     /* On a full disk, there may be room for the record only once the upload is gone. */
     wp_source_clear(&job->source);
     g_clear_pointer(&job->folder, wp_work_folder_remove);
-    if (!recorded && !record(jobs, &ended, &cause)) g_warning("%s", cause->message);
+    if (!recorded) record_end(jobs, &ended);
+    wp_work_folders_tidy(jobs->site->work_root, may_be_unfinished, jobs->journal);
     g_message("job %s for %s: %s", job->ticket.job, job->ticket.dataset, error ? error->message : "done");
     g_free(ended.error);
     malloc_trim(0);
@@ -180,8 +192,9 @@ static void enqueue(WpJobs *jobs, WpJob *job)
 /* Takes up a job or removes its leftovers, unless its process is alive. */
 static bool adopt(WpJobs *jobs, const char *id, GError **error)
 {
-    WpWorkFolder *folder = wp_work_folder_take(jobs->site->work_root, id, NULL);
-    if (!folder) return true;
+    g_autoptr(GError) cause = NULL;
+    WpWorkFolder *folder = wp_work_folder_take(jobs->site->work_root, id, &cause);
+    if (!folder) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
     g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, id, error);
     json_t *order = json_object_get(json_array_get(unfinished, 0), "order");
     if (!order) {
@@ -197,14 +210,8 @@ static bool adopt(WpJobs *jobs, const char *id, GError **error)
 static bool recover(WpJobs *jobs, GError **error)
 {
     g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, NULL, error);
-    g_auto(GStrv) folders = unfinished ? wp_folder_list(jobs->site->work_root, error) : NULL;
-    if (!folders) return false;
-    for (char **id = folders; *id; id++) {
-        bool listed = false;
-        for (size_t i = 0; i < json_array_size(unfinished); i++)
-            listed |= g_str_equal(wp_json_text(json_array_get(unfinished, i), "id"), *id);
-        if (!listed && wp_id_is_generated(*id) && !adopt(jobs, *id, error)) return false;
-    }
+    if (!unfinished) return false;
+    wp_work_folders_tidy(jobs->site->work_root, may_be_unfinished, jobs->journal);
     for (size_t i = 0; i < json_array_size(unfinished); i++)
         if (!adopt(jobs, wp_json_text(json_array_get(unfinished, i), "id"), error)) return false;
     return true;
@@ -247,9 +254,14 @@ json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, json_t *order, GError
 {
     g_autoptr(WpJob) job = wp_job_new(folder, order, &jobs->watch);
     WP_LOCKED(&jobs->submitting);
-    if (!wp_jobs_have_room(jobs, error) || !wp_job_open_source(job, error) ||
-        !check_name_free(jobs, job, true, error) || !record(jobs, job, error))
+    if (!wp_jobs_have_room(jobs, error) || !wp_job_open_source(job, error) || !check_name_free(jobs, job, true, error))
         return NULL;
+    if (!record(jobs, job, error)) {
+        /* A write that failed only in its last sync is there all the same. */
+        wp_job_end(job, *error);
+        record_end(jobs, job);
+        return NULL;
+    }
     json_t *json = wp_job_json(job);
     enqueue(jobs, g_steal_pointer(&job));
     return json;

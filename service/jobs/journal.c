@@ -1,8 +1,9 @@
 #include "jobs/journal.h"
 #include "base/threads.h"
+#include <errno.h>
 #include <sqlite3.h>
 
-enum { BUSY_WAIT_MS = 10000 };
+enum { BUSY_WAIT_MS = 10000, UNWRITTEN_MAX = 1000 };
 
 #define UNFINISHED "job ->> 'state' IN ('queued', 'running')"
 
@@ -12,14 +13,16 @@ struct WpJournal {
     sqlite3 *db;
     char *path;
     pthread_mutex_t mutex;
+    json_t *unwritten; /* by id, the [order, job] of each ended job that the disk has refused so far */
 };
 
-/* Runs a statement with up to two parameters. The first column of each row is JSON, and goes into the result. */
+/* Runs a statement with up to two parameters. The first column of each row is JSON, and goes into the result.
+ * This, write_job and catch_up need the mutex held. */
 static json_t *run(WpJournal *journal, const char *sql, const char *first, const char *second, GError **error)
 {
-    WP_LOCKED(&journal->mutex);
     g_autoptr(sqlite3_stmt) statement = NULL;
     g_autoptr(json_t) rows = json_array();
+    errno = 0;
     int status = sqlite3_prepare_v2(journal->db, sql, -1, &statement, NULL);
     if (status == SQLITE_OK) {
         if (first) sqlite3_bind_text(statement, 1, first, -1, SQLITE_STATIC);
@@ -28,14 +31,16 @@ static json_t *run(WpJournal *journal, const char *sql, const char *first, const
             json_array_append_new(rows, json_loads((const char *)sqlite3_column_text(statement, 0), 0, NULL));
     }
     if (status == SQLITE_DONE) return g_steal_pointer(&rows);
-    wp_error_set(error, WP_ERROR_IO, "the job journal %s: %s", journal->path, sqlite3_errmsg(journal->db));
+    /* SQLite calls a file that the disk fails to read malformed, and one that it fails to find read-only. */
+    wp_error_set(error, WP_ERROR_IO, "the job journal %s: %s", journal->path,
+                 errno == EIO ? g_strerror(EIO) : sqlite3_errmsg(journal->db));
     return NULL;
 }
 
 WpJournal *wp_journal_open(const char *path, GError **error)
 {
     WpJournal *journal = g_new(WpJournal, 1);
-    *journal = (WpJournal){NULL, g_strdup(path), PTHREAD_MUTEX_INITIALIZER};
+    *journal = (WpJournal){NULL, g_strdup(path), PTHREAD_MUTEX_INITIALIZER, json_object()};
     if (sqlite3_open(path, &journal->db) == SQLITE_OK && sqlite3_busy_timeout(journal->db, BUSY_WAIT_MS) == SQLITE_OK &&
         sqlite3_exec(
             journal->db,
@@ -52,14 +57,7 @@ WpJournal *wp_journal_open(const char *path, GError **error)
     return NULL;
 }
 
-void wp_journal_close(WpJournal *journal)
-{
-    sqlite3_close(journal->db);
-    g_free(journal->path);
-    g_free(journal);
-}
-
-bool wp_journal_write(WpJournal *journal, const json_t *order, const json_t *job, GError **error)
+static bool write_job(WpJournal *journal, const json_t *order, const json_t *job, GError **error)
 {
     g_auto(WpBytes) order_text = {0}, job_text = {0};
     wp_json_add(&order_text, order);
@@ -71,13 +69,59 @@ bool wp_journal_write(WpJournal *journal, const json_t *order, const json_t *job
     return rows != NULL;
 }
 
+static bool catch_up(WpJournal *journal, GError **error)
+{
+    for (void *first; (first = json_object_iter(journal->unwritten));) {
+        const json_t *pair = json_object_iter_value(first);
+        if (!write_job(journal, json_array_get(pair, 0), json_array_get(pair, 1), error)) return false;
+        json_object_del(journal->unwritten, json_object_iter_key(first));
+    }
+    return true;
+}
+
+void wp_journal_close(WpJournal *journal)
+{
+    catch_up(journal, NULL);
+    sqlite3_close(journal->db);
+    json_decref(journal->unwritten);
+    g_free(journal->path);
+    g_free(journal);
+}
+
+bool wp_journal_write(WpJournal *journal, const json_t *order, const json_t *job, GError **error)
+{
+    WP_LOCKED(&journal->mutex);
+    catch_up(journal, NULL);
+    return write_job(journal, order, job, error);
+}
+
+void wp_journal_end(WpJournal *journal, const json_t *order, const json_t *job)
+{
+    WP_LOCKED(&journal->mutex);
+    if (json_object_size(journal->unwritten) < UNWRITTEN_MAX)
+        json_object_set_new(journal->unwritten, wp_json_text(job, "id"),
+                            json_pack("[o, o]", json_deep_copy(order), json_deep_copy(job)));
+    g_autoptr(GError) error = NULL;
+    if (!catch_up(journal, &error)) g_warning("%s", error->message);
+}
+
 json_t *wp_journal_jobs(WpJournal *journal, const char *id, GError **error)
 {
-    return run(journal, "SELECT job FROM jobs WHERE ?1 IS NULL OR id = ?1 ORDER BY number DESC", id, NULL, error);
+    WP_LOCKED(&journal->mutex);
+    catch_up(journal, NULL);
+    json_t *jobs =
+        run(journal, "SELECT job FROM jobs WHERE ?1 IS NULL OR id = ?1 ORDER BY number DESC", id, NULL, error);
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const char *its_id = wp_json_text(json_array_get(jobs, i), "id");
+        const json_t *pair = its_id ? json_object_get(journal->unwritten, its_id) : NULL;
+        if (pair) json_array_set_new(jobs, i, json_deep_copy(json_array_get(pair, 1)));
+    }
+    return jobs;
 }
 
 json_t *wp_journal_unfinished(WpJournal *journal, const char *id, GError **error)
 {
+    WP_LOCKED(&journal->mutex);
     return run(journal,
                "SELECT json_object('id', id, 'order', json(job_order)) FROM jobs"
                " WHERE (?1 IS NULL OR id = ?1) AND " UNFINISHED " ORDER BY number",

@@ -11,6 +11,9 @@ void wp_journal_close(WpJournal *journal);
 /* Durable when it returns. `job` is from wp_job_json. */
 WP_MUST_USE bool wp_journal_write(WpJournal *journal, const json_t *order, const json_t *job, GError **error);
 
+/* For a job that has ended. While the disk refuses it, it is shown from memory, and each later call tries again. */
+void wp_journal_end(WpJournal *journal, const json_t *order, const json_t *job);
+
 /* An array of jobs, the newest first: all of them, or the one with this id. */
 WP_MUST_USE json_t *wp_journal_jobs(WpJournal *journal, const char *id, GError **error);
 

@@ -1,31 +1,60 @@
 #include "jobs/work_folder.h"
 #include "places/names.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
-WpWorkFolder *wp_work_folder_take(const char *root, const char *id, GError **error)
+/* Takers queue on the root, so that nobody finds a new folder before it is locked. */
+static WpFd queue_on(const char *root, GError **error)
 {
-    if (!wp_folder_make(root, error)) return NULL;
-    /* Takers queue on the root, so that nobody finds a new folder before it is locked. */
-    g_auto(WpFd) queue = wp_file_open(root, O_RDONLY, error);
-    if (queue < 0) return NULL;
-    flock(queue, LOCK_EX);
-    g_autofree char *path = g_build_filename(root, id, NULL);
-    g_auto(WpFd) lock = wp_folder_make(path, error) ? wp_file_open(path, O_RDONLY, error) : -1;
+    g_auto(WpFd) queue = wp_folder_make(root, error) ? wp_file_open(root, O_RDONLY, error) : -1;
+    return queue >= 0 &&
+                   (TEMP_FAILURE_RETRY(flock(queue, LOCK_EX)) == 0 || wp_fail_errno(error, "cannot lock %s", root))
+               ? wp_fd_steal(&queue)
+               : -1;
+}
+
+static WpWorkFolder *lock_folder(const char *path, GError **error)
+{
+    g_auto(WpFd) lock = wp_file_open(path, O_RDONLY, error);
     if (lock < 0) return NULL;
     if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
-        wp_error_set(error, WP_ERROR_BUSY, "job %s belongs to another process", id);
+        if (errno == EWOULDBLOCK)
+            wp_error_set(error, WP_ERROR_BUSY, "%s belongs to another process", path);
+        else
+            wp_error_set_errno(error, "cannot lock %s", path);
         return NULL;
     }
     WpWorkFolder *folder = g_new(WpWorkFolder, 1);
-    *folder = (WpWorkFolder){g_strdup(id), g_steal_pointer(&path), wp_fd_steal(&lock)};
+    *folder = (WpWorkFolder){g_path_get_basename(path), g_strdup(path), wp_fd_steal(&lock)};
     return folder;
+}
+
+WpWorkFolder *wp_work_folder_take(const char *root, const char *id, GError **error)
+{
+    g_auto(WpFd) queue = queue_on(root, error);
+    g_autofree char *path = g_build_filename(root, id, NULL);
+    return queue >= 0 && wp_folder_make(path, error) ? lock_folder(path, error) : NULL;
 }
 
 WpWorkFolder *wp_work_folder_new(const char *root, GError **error)
 {
-    g_autofree char *id = wp_id_new();
-    return wp_work_folder_take(root, id, error);
+    g_autofree char *id = wp_id_new(), *path = g_build_filename(root, id, NULL);
+    WpWorkFolder *folder = wp_work_folder_take(root, id, error);
+    if (!folder) rmdir(path);
+    return folder;
+}
+
+void wp_work_folders_tidy(const char *root, WpWorkFolderTest *is_needed, void *context)
+{
+    g_auto(WpFd) queue = queue_on(root, NULL);
+    g_auto(GStrv) ids = queue < 0 ? NULL : wp_folder_list(root, NULL);
+    for (char **id = ids; id && *id; id++) {
+        g_autofree char *path = g_build_filename(root, *id, NULL);
+        WpWorkFolder *folder = wp_id_is_generated(*id) ? lock_folder(path, NULL) : NULL;
+        if (folder) (is_needed(folder, context) ? wp_work_folder_leave : wp_work_folder_remove)(folder);
+    }
 }
 
 void wp_work_folder_leave(WpWorkFolder *folder)

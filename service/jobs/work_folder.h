@@ -20,3 +20,8 @@ void wp_work_folder_remove(WpWorkFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpWorkFolder, wp_work_folder_remove)
 
 char *wp_work_folder_upload_path(const WpWorkFolder *folder);
+
+typedef bool WpWorkFolderTest(const WpWorkFolder *folder, void *context);
+
+/* Removes the folders that no process holds, unless they are needed. What it cannot remove waits for the next time. */
+void wp_work_folders_tidy(const char *root, WpWorkFolderTest *is_needed, void *context);

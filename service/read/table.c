@@ -5,6 +5,7 @@
 #include "read/table_text.h"
 
 enum { HEAD_SIZE = 2 << 20, SNIFFED_BYTES = 1024, COORDINATE_MAX = 64 };
+enum { LINES_PER_BYTE_MAX = 20, ANY_LINES_UP_TO = 1000000 };
 
 typedef struct {
     const WpReading *reading;
@@ -138,6 +139,15 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     return take_place(table, point, error);
 }
 
+/* Short lines would take minutes to reach the limit on unpacked bytes. */
+static bool check_packed_lines(uint64_t lines, uint64_t packed_size, GError **error)
+{
+    return lines <= MAX(ANY_LINES_UP_TO, LINES_PER_BYTE_MAX * packed_size) ||
+           wp_fail(error, WP_ERROR_TOO_LARGE,
+                   "the file unpacks to over %d lines for each of its bytes, which is the limit: unpack it first",
+                   LINES_PER_BYTE_MAX);
+}
+
 static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpTableText *text, WpBytes *head,
                       GError **error)
 {
@@ -146,7 +156,9 @@ static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpT
     WpProgress *progress = reading->progress;
     int64_t since_us = wp_now_us();
     for (WpSpan piece = wp_span_after(wp_bytes_span(head), layout->offset);; piece = wp_bytes_span(head)) {
-        if (!wp_row_reader_feed(rows, piece, error)) return false;
+        if (!wp_row_reader_feed(rows, piece, error) ||
+            !check_packed_lines(wp_row_reader_line(rows), wp_table_text_position(text), error))
+            return false;
         progress->steps_done = wp_table_text_position(text);
         wp_progress_worked(progress, WP_STAGE_READ, &since_us);
         if (!piece.size) break;

@@ -56,6 +56,31 @@ static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch G
     return wp_path_remove(full, error) && (!g_file_test(parent, G_FILE_TEST_IS_DIR) || wp_path_sync(parent, error));
 }
 
+/* Contents are synced before they get their names, so only folders can lag. */
+static bool sync_folders(const char *folder, GError **error)
+{
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR) || g_file_test(folder, G_FILE_TEST_IS_SYMLINK)) return true;
+    g_auto(GStrv) names = wp_folder_list(folder, error);
+    for (char **name = names; name && *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (!sync_folders(path, error)) return false;
+    }
+    return names && wp_path_sync(folder, error);
+}
+
+static bool settle(WpStore *store, const char *path, GError **error)
+{
+    g_autofree char *full = locate(store, path), *way = g_strconcat("/", path, NULL);
+    if (!sync_folders(full, error)) return false;
+    for (char *slash; (slash = strrchr(way, '/'));) {
+        *slash = '\0';
+        g_autofree char *parent = locate(store, way);
+        if (g_file_test(parent, G_FILE_TEST_IS_DIR) && !wp_path_sync(parent, error)) return false;
+    }
+    g_autofree char *above_root = g_path_get_dirname(((Folder *)store)->root);
+    return wp_path_sync(above_root, error);
+}
+
 static void release(WpLease *lease)
 {
     wp_fd_close(&((Lease *)lease)->file);
@@ -103,6 +128,6 @@ static void folder_free(WpStore *store)
 WpStore *wp_folder_store_new(const char *root)
 {
     Folder *folder = g_new(Folder, 1);
-    *folder = (Folder){{put, get, describe, list, remove_tree, lease, folder_free}, g_strdup(root)};
+    *folder = (Folder){{put, get, describe, list, remove_tree, lease, folder_free, .settle = settle}, g_strdup(root)};
     return &folder->store;
 }

@@ -27,6 +27,8 @@ struct WpStore {
     WpLease *(*lease)(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error);
     void (*free)(WpStore *store);
     bool remote;
+    /* Makes what a killed process left under the path durable, and the way to it. NULL where it always is. */
+    bool (*settle)(WpStore *store, const char *path, GError **error);
 };
 
 struct WpLease {

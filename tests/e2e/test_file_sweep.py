@@ -1,46 +1,137 @@
-"""Fails each file operation of a replacement in turn."""
+"""Fails each file operation of a replacement in turn: once, as a full disk, and as a broken one."""
 
 import shutil
-import subprocess
-from itertools import count
+from contextlib import contextmanager
 
 import pytest
 
-from support import pbf, synthetic
+from support import editions
+from support.disk import BROKEN, CAUSE, FULL, ONCE, Disk
+from support.editions import Edition
 from support.folder import DataFolder
-from support.paths import RELEASE_BINARY, REPOSITORY
+from support.paths import RELEASE_BINARY
 from support.program import Program
+from support.service import serve_folder
+from support.sweep import MISSED, REFUSED, RIGHT, some, sweep
+from support.waiting import eventually
 
+OLD, NEW = Edition(0, 3), Edition(1, 8)
+TWO_PARTS = ("--part-rows", 6)
+# Replaced versions expire at once, so removing one is part of each import.
+NO_GRACE = ("--deadline", 0.001)
 RELEASE = Program(RELEASE_BINARY)
+
+pytestmark = pytest.mark.parametrize(
+    "fault", [ONCE, FULL, BROKEN], ids=["once", "full_disk", "broken_disk"]
+)
 
 
 @pytest.fixture
-def faults(tmp_path):
-    library = tmp_path / "fail_nth.so"
-    source = REPOSITORY / "tests/faults/fail_nth.c"
-    subprocess.run(["gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source], check=True)
-    return library
+def sweep_operations(sized, rng, figure):
+    def run(lane, operations):
+        assert operations > 30, "the library does not see the program's operations"
+        steps = some(range(1, operations + 1), sized(plain=4, slow=12, exhaustive=None), rng)
+        sweep(steps, lane, figure, lanes=sized(plain=1, slow=1, exhaustive=2))
+
+    return run
 
 
-@pytest.mark.parametrize("lasting", [False, True], ids=["once", "for_good"])
-def test_sweep_of_file_operations(lasting, faults, tmp_path, data, write_file):
-    before = DataFolder(tmp_path / "before")
-    RELEASE.import_file(write_file(pbf.extract(synthetic.street(3)), "old.pbf"), before)
-    arguments = ["import", write_file(pbf.extract(synthetic.street(8))), "--data", data]
-    setting = {"LD_PRELOAD": faults, "FAIL_UNDER": data} | ({"FAIL_ON": 1} if lasting else {})
+def test_sweep_of_an_import(fault, waypost, write_file, tmp_path_factory, sweep_operations):
+    before = DataFolder(tmp_path_factory.mktemp("before"))
+    for _ in range(2):
+        RELEASE.import_file(write_file(OLD.content(), "old.pbf"), before)
+    path = write_file(NEW.content())
 
-    for step in count(1):
+    def run_import(data, disk, at):
         shutil.rmtree(data.path, ignore_errors=True)
         shutil.copytree(before.path, data.path)
-        result = RELEASE.run(*arguments, "--part-rows", 6, env=setting | {"FAIL_AT": step})
-        if "a fault was injected" not in result.stderr:
-            break
+        disk.forget()
+        disk.arm(fault, at)
+        return waypost.run("import", path, "--data", data, *TWO_PARTS, *NO_GRACE, env=disk.env)
+
+    def take(data, disk, at):
+        result = run_import(data, disk, at)
+        story = f"{disk.struck()}: {result.stderr}"
         if result.returncode == 0:
-            assert len(data.rows()) == 8, step
+            assert editions.stored(data, OLD, NEW) == NEW, story
         else:
-            assert (result.returncode, "No space left" in result.stderr) == (1, True), result.stderr
-            # A failure to sync the commit, or to index after it, leaves the new version published.
-            assert len(data.rows()) in (3, 8), step
-        assert not data.work_files(), step
-    assert step > 50
-    assert (result.returncode, len(data.rows())) == (0, 8)
+            assert (result.returncode, bool(CAUSE.search(result.stderr))) == (1, True), story
+            # A failure to sync the commit, or to index after it, leaves the new one published.
+            editions.stored(data, OLD, NEW)
+        if fault == FULL:
+            assert data.work_files() == [], story
+
+        kept = [data.current(), RELEASE.import_file(path, data, *NO_GRACE)["version"]]
+        assert editions.litter_in_folder(data, kept) == [], story
+        return MISSED if not disk.struck() else REFUSED if result.returncode else RIGHT
+
+    def new_disk():
+        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
+        return data, Disk(data)
+
+    @contextmanager
+    def lane():
+        data, disk = new_disk()
+        yield lambda at: take(data, disk, at)
+
+    data, disk = new_disk()
+    assert run_import(data, disk, 0).returncode == 0
+    sweep_operations(lane, disk.heal())
+
+
+class UploadLane:
+    """One service takes all the steps, so it must also get over each of them."""
+
+    def __init__(self, service, data, disk, fault):
+        self._service, self._data, self._disk, self._fault = service, data, disk, fault
+
+    def upload(self, at):
+        """Returns the reply once its job is over, and how many operations that took."""
+        self._old_version = self._service.load(OLD.content())["version"]
+        self._disk.forget()
+        self._disk.arm(self._fault, at)
+        reply = self._service.upload(NEW.content())
+        eventually(self._service.is_idle, "the job is over")
+        return reply, self._disk.heal()
+
+    def _error_of(self, reply):
+        def all_have_ended():
+            return not {job["state"] for job in self._service.jobs()} & {"queued", "running"}
+
+        eventually(all_have_ended, f"no job is left hanging by {self._disk.struck()}", 20)
+        if reply.status != 202:
+            assert reply.status >= 500, reply.body
+            return reply.problem(reply.status)
+        job = self._service.finish(reply.json(202))
+        assert (job["state"], bool(job["error"])) in [("done", False), ("failed", True)]
+        return job["error"]
+
+    def __call__(self, at):
+        service, data = self._service, self._data
+        reply, _ = self.upload(at)
+        error, struck = self._error_of(reply), self._disk.struck()
+        assert not error or CAUSE.search(error), f"{struck}: {error}"
+        possible = [OLD] if reply.status != 202 else [OLD, NEW] if error else [NEW]
+        editions.stored(data, *possible)
+        editions.served(service, *possible)
+        if self._fault == FULL:
+            assert data.work_files() == [], struck
+
+        kept = [self._old_version, data.current(), service.load(NEW.content())["version"]]
+        assert editions.litter_in_folder(data, kept) == [], struck
+        assert service.delete("/datasets/sample").status == 204
+        return MISSED if not struck else REFUSED if error else RIGHT
+
+
+def test_sweep_of_an_upload(fault, waypost, tmp_path_factory, sweep_operations):
+    @contextmanager
+    def lane():
+        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
+        disk = Disk(data)
+        with serve_folder(waypost, data, *TWO_PARTS, env=disk.env) as service:
+            yield UploadLane(service, data, disk, fault)
+
+    with lane() as unharmed:
+        reply, operations = unharmed.upload(0)
+    assert reply.status == 202
+    sweep_operations(lane, operations)

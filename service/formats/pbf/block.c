@@ -2,7 +2,7 @@
 #include "formats/pbf/block_private.h"
 #include "places/place.h"
 
-WpPbfBlock *wp_pbf_block_new(const WpPbfFile *file)
+WpPbfBlock *wp_pbf_block_new(WpPbfFile *file)
 {
     WpPbfBlock *block = g_new0(WpPbfBlock, 1);
     block->file = file;
@@ -23,20 +23,20 @@ void wp_pbf_block_free(WpPbfBlock *block)
     g_free(block);
 }
 
-static WpPbfBlob blob_of(const WpPbfBlock *block)
+static WpPbfBlob *blob_of(const WpPbfBlock *block)
 {
-    return g_array_index(block->file->blobs, WpPbfBlob, block->blob);
+    return &g_array_index(block->file->blobs, WpPbfBlob, block->blob);
 }
 
 bool wp_pbf_fail_in_blob(const WpPbfBlock *block, GError **error)
 {
-    return wp_fail_within(error, "the blob at offset %" G_GUINT64_FORMAT ": ", blob_of(block).offset);
+    return wp_fail_within(error, "the blob at offset %" G_GUINT64_FORMAT ": ", blob_of(block)->offset);
 }
 
 static bool decode(WpPbfBlock *block, bool with_versions, GError **error)
 {
     WpSpan bytes;
-    if (!wp_pbf_inflate(block->inflater, block->file->source, blob_of(block), &bytes, error)) return false;
+    if (!wp_pbf_inflate(block->inflater, block->file, blob_of(block), &bytes, error)) return false;
     wp_arena_reset(&block->arena);
     const Osm__Block *message = block->message = wp_arena_unpack(&block->arena, &osm__block__descriptor, bytes);
     if (!message) return wp_fail(error, WP_ERROR_INVALID, "its block is damaged: download the file again");

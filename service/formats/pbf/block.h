@@ -7,7 +7,7 @@
 typedef struct WpPbfBlock WpPbfBlock;
 
 /* Borrows the file. */
-WpPbfBlock *wp_pbf_block_new(const WpPbfFile *file);
+WpPbfBlock *wp_pbf_block_new(WpPbfFile *file);
 void wp_pbf_block_free(WpPbfBlock *block);
 
 /* Loads a blob and returns its nodes. Versions cost several times as much to read. */

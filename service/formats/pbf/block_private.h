@@ -4,7 +4,7 @@
 #include "osm.pb-c.h"
 
 struct WpPbfBlock {
-    const WpPbfFile *file;
+    WpPbfFile *file;
     WpPbfInflater *inflater;
     WpArena arena, shape_arena;
     WpPbfObjects objects;

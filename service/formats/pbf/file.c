@@ -1,5 +1,6 @@
 #include "formats/pbf/file.h"
 #include "formats/pbf/arena.h"
+#include "formats/unpack.h"
 #include "osm.pb-c.h"
 #include <inttypes.h>
 #include <libdeflate.h>
@@ -61,14 +62,17 @@ static bool decompress(WpPbfInflater *inflater, const Osm__Blob *blob, WpSpan *b
     return true;
 }
 
-bool wp_pbf_inflate(WpPbfInflater *inflater, const WpSource *source, WpPbfBlob blob, WpSpan *block, GError **error)
+bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, WpSpan *block, GError **error)
 {
     wp_arena_reset(&inflater->arena);
-    if (!wp_source_read(source, blob.offset, blob.size, &inflater->packed, error)) return false;
+    if (!wp_source_read(file->source, blob->offset, blob->size, &inflater->packed, error)) return false;
     const Osm__Blob *message =
         wp_arena_unpack(&inflater->arena, &osm__blob__descriptor, wp_bytes_span(&inflater->packed));
     if (!message) return wp_fail(error, WP_ERROR_INVALID, "it is damaged: download the file again");
-    return decompress(inflater, message, block, error);
+    if (!decompress(inflater, message, block, error)) return false;
+    if (!blob->counted) file->unpacked += block->size;
+    blob->counted = true;
+    return wp_unpacked_size_check(file->source, file->unpacked, error);
 }
 
 bool wp_pbf_refuse_history(GError **error)
@@ -81,7 +85,7 @@ bool wp_pbf_refuse_history(GError **error)
 static bool read_file_header(WpPbfFile *file, WpPbfInflater *inflater, WpPbfBlob blob, bool first, GError **error)
 {
     WpSpan block;
-    if (!wp_pbf_inflate(inflater, file->source, blob, &block, error))
+    if (!wp_pbf_inflate(inflater, file, &blob, &block, error))
         return wp_fail_within(error, "the header blob at offset %" PRIu64 ": ", blob.offset);
     const Osm__HeaderBlock *header = wp_arena_unpack(&inflater->arena, &osm__header_block__descriptor, block);
     if (!header) return wp_fail(error, WP_ERROR_INVALID, "the header at offset %" PRIu64 " is damaged", blob.offset);

@@ -7,12 +7,14 @@ enum { WP_PBF_HEADER_MAX = 64 << 10, WP_PBF_BLOB_MAX = 32 << 20 };
 typedef struct {
     uint64_t offset;
     uint32_t size;
+    bool counted; /* in the file's `unpacked` */
 } WpPbfBlob;
 
 typedef struct {
     const WpSource *source;
     GArray *blobs; /* of WpPbfBlob */
     bool sorted;   /* it declares Sort.Type_then_ID, and is not several files joined */
+    _Atomic uint64_t unpacked;
 } WpPbfFile;
 
 /* One thread's buffers for unpacking blobs. */
@@ -31,8 +33,8 @@ WpPbfInflater *wp_pbf_inflater_new(void);
 void wp_pbf_inflater_free(WpPbfInflater *inflater);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfInflater, wp_pbf_inflater_free)
 
-/* `block` lasts until the inflater's next use. */
-WP_MUST_USE bool wp_pbf_inflate(WpPbfInflater *inflater, const WpSource *source, WpPbfBlob blob, WpSpan *block,
+/* `block` lasts until the inflater's next use. Threads may inflate different blobs of one file at once. */
+WP_MUST_USE bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, WpSpan *block,
                                 GError **error);
 
 /* Always false. */

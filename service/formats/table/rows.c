@@ -48,6 +48,11 @@ void wp_row_reader_free(WpRowReader *reader)
     g_free(reader);
 }
 
+uint64_t wp_row_reader_line(const WpRowReader *reader)
+{
+    return reader->line;
+}
+
 size_t wp_line_size(WpSpan text)
 {
     for (size_t i = 0; i < text.size; i++)

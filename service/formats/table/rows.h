@@ -24,3 +24,6 @@ WP_MUST_USE bool wp_row_reader_feed(WpRowReader *reader, WpSpan text, GError **e
 
 /* The length of the first line, with its CR, LF or both. */
 size_t wp_line_size(WpSpan text);
+
+/* The number of the line that is being read. */
+uint64_t wp_row_reader_line(const WpRowReader *reader);
