@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "fuzz.h"
 #include "sql/sql.h"
+#include <errno.h>
 #include <netinet/in.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -68,11 +69,11 @@ static bool try_get(const char *target, WpBytes *reply)
     enum { PIECE = 16 << 10 };
     g_auto(WpFd) fd = socket(AF_INET, SOCK_STREAM, 0);
     g_autofree char *request = g_strdup_printf("GET %s HTTP/1.0\r\nHost: localhost\r\n\r\n", target);
-    if (connect(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
+    /* libFuzzer's timer interrupts any call that waits. */
+    if (TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof address)) != 0 ||
         !wp_file_write(fd, wp_span_of_text(request), "the socket", NULL))
         return false;
     ssize_t size;
-    /* libFuzzer's timer interrupts the read. */
     while ((size = TEMP_FAILURE_RETRY(read(fd, wp_bytes_reserve(reply, PIECE), PIECE))) > 0)
         reply->size += size;
     return size == 0;
@@ -104,5 +105,5 @@ static void start_server(void)
 void server_get(const char *target, WpBytes *reply)
 {
     if (!address.sin_port) start_server();
-    g_assert(try_get(target, reply));
+    if (!try_get(target, reply)) g_error("the server gave no reply: %s", g_strerror(errno));
 }
