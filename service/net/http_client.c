@@ -13,6 +13,7 @@ struct WpHttpClient {
 typedef struct {
     WpBytes *body;
     size_t max;
+    bool has_all_headers;
 } Sink;
 
 WpHttpClient *wp_http_client_new(const WpLogin *login)
@@ -50,6 +51,16 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     if (sink->body->size + size * count > sink->max) return 0;
     wp_bytes_add(sink->body, data, size * count);
     return size * count;
+}
+
+/* libcurl takes a reply that is cut within its headers for a whole one with no body. */
+static size_t note_header(char *data, size_t size, size_t count, void *context)
+{
+    Sink *sink = context;
+    const WpSpan line = {data, size * count};
+    if (wp_span_starts_with(line, "HTTP/")) sink->has_all_headers = false;
+    if (wp_span_starts_with(line, "\r\n") || wp_span_starts_with(line, "\n")) sink->has_all_headers = true;
+    return line.size;
 }
 
 /* libcurl goes on without a ticket, and says why only in its trace. */
@@ -101,6 +112,8 @@ static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Sink *si
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)call->silence_s);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, sink);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, sink);
     /* Hadoop's and Hive's forgery filters want these, with any value. A DataNode says "continue" before it has tried
      * anything, so Expect would only cost a round trip. */
     struct curl_slist *headers =
@@ -174,7 +187,8 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     log_in(curl, call, reply);
     Sink sink = {&reply->body, call->reply_max};
     struct curl_slist *headers = configure(curl, call, &sink);
-    const CURLcode code = perform(client, curl, watch);
+    CURLcode code = perform(client, curl, watch);
+    if (code == CURLE_OK && !sink.has_all_headers) code = CURLE_PARTIAL_FILE;
     char *location = NULL;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);
