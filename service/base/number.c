@@ -40,6 +40,13 @@ bool wp_number_parse_size(const char *text, uint64_t *bytes)
     return true;
 }
 
+const char *wp_number_format(char text[static G_ASCII_DTOSTR_BUF_SIZE], double value)
+{
+    /* Seventeen digits always read back the same, but fifteen mostly do and look as people wrote them. */
+    g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", value);
+    return g_ascii_strtod(text, NULL) == value ? text : g_ascii_dtostr(text, G_ASCII_DTOSTR_BUF_SIZE, value);
+}
+
 void wp_number_add_fixed(WpBytes *out, int64_t value, unsigned decimals)
 {
     char digits[32], *const end = digits + sizeof digits, *at = end;

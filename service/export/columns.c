@@ -36,7 +36,7 @@ static bool convert_double(WpSpan value, WpBytes *out)
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     double number;
     return wp_number_parse(wp_text_trim(value), &number) &&
-           convert_string(wp_span_of_text(g_ascii_dtostr(text, sizeof text, number)), out);
+           convert_string(wp_span_of_text(wp_number_format(text, number)), out);
 }
 
 static bool convert_boolean(WpSpan value, WpBytes *out)

@@ -1,4 +1,5 @@
 /* The query filters, from JSON instead of a query string. */
+#include "base/number.h"
 #include "export/plan.h"
 #include "query/parse.h"
 #include "query/where.h"
@@ -14,7 +15,7 @@ static char *text_of(const json_t *value)
     for (size_t i = 0; i < MAX(json_array_size(value), 1); i++) {
         const json_t *number = json_is_array(value) ? json_array_get(value, i) : value;
         if (!json_is_number(number)) return NULL;
-        wp_bytes_printf(&text, i ? ",%s" : "%s", g_ascii_dtostr(digits, sizeof digits, json_number_value(number)));
+        wp_bytes_printf(&text, i ? ",%s" : "%s", wp_number_format(digits, json_number_value(number)));
     }
     return g_strdup(wp_bytes_text(&text));
 }

@@ -26,7 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stager, stager_clear)
 
 char *wp_hive_staging_folder(const WpExport *export)
 {
-    return g_strconcat("_export-", export->job, NULL);
+    return g_strconcat("_exports/", export->job, NULL);
 }
 
 static void add_to_sums(Stager *stager, const WpTable *table, uint32_t row)

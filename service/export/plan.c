@@ -38,6 +38,9 @@ static bool read_table(WpExportPlan *plan, const json_t *request, GError **error
     plan->replace = json_is_true(replace);
     plan->table = wp_json_text(request, "table");
     if (!plan->table) return wp_fail(error, WP_ERROR_INVALID, "table: name the table to write");
+    if (plan->to == WP_TO_HBASE && wp_words_contain("namespaces status version", plan->table))
+        return wp_fail(error, WP_ERROR_INVALID, "table: HBase's gateway has a route called %s: choose another name",
+                       plan->table);
     const char *dot = plan->to == WP_TO_POSTGRESQL ? strchr(plan->table, '.') : NULL;
     g_autofree char *schema = dot ? g_strndup(plan->table, dot - plan->table) : NULL;
     return (!schema || wp_name_check("table", schema, error)) &&

@@ -31,15 +31,12 @@ void wp_grid_fixed(WpGrid *grid, int64_t value, unsigned decimals)
 
 void wp_grid_real(WpGrid *grid, double value)
 {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
     if (!isfinite(value)) {
         wp_grid_null(grid);
         return;
     }
-    /* Seventeen digits always read back the same, but fifteen mostly do and look as people wrote them. */
-    if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value), NULL) != value)
-        g_ascii_dtostr(text, sizeof text, value);
-    wp_bytes_add_text(begin_cell(grid), text);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    wp_bytes_add_text(begin_cell(grid), wp_number_format(text, value));
     if (!strpbrk(text, ".e")) wp_bytes_add_text(grid->out, ".0");
 }
 
