@@ -8,6 +8,7 @@ pytest.register_assert_rewrite(
     "support.client",
     "support.comparison",
     "support.editions",
+    "support.exporting",
     "support.filter_checks",
     "support.geoparquet",
     "support.power_cut",

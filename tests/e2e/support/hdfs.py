@@ -53,8 +53,8 @@ class HdfsFolder:
     def write(self, path, content):
         assert self._call("PUT", "CREATE", path, content).status_code == 201
 
-    def remove(self):
-        self._call("DELETE", "DELETE", "", recursive="true")
+    def remove(self, path=""):
+        self._call("DELETE", "DELETE", path, recursive="true")
 
     def current(self, dataset="sample"):
         content = self.read(f"{dataset}/CURRENT")

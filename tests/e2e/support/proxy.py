@@ -62,9 +62,10 @@ class _Relay(socketserver.BaseRequestHandler):
                     struck = fault
                 if struck and struck.in_reply == is_reply:
                     sink.sendall(data[: len(data) // 2])
+                    if not struck.cut:
+                        self._stall(struck)
                     if struck.cut:
                         return
-                    self._stall(struck)
                     data, struck = data[len(data) // 2 :], None
                 sink.sendall(data)
 
@@ -110,6 +111,11 @@ class Proxy(socketserver.ThreadingTCPServer):
 
     def heal(self):
         self.inject(None)
+
+    def sever(self):
+        """Heals, but what was stalled never arrives."""
+        self.fault.cut = True
+        self.heal()
 
     def redirect_through(self, other):
         """Makes replies name the other proxy wherever they named its server."""

@@ -1,0 +1,99 @@
+"""The manual's recipes, run as they are printed. The join in Hive is with the cluster's tests."""
+
+import os
+import sys
+
+import pytest
+
+from support import oracle, pbf, recipes, synthetic
+from support.paths import REPOSITORY
+from support.program import STRICT_CHECKS
+
+SPARK_SETTINGS = "--master local[1] --conf spark.ui.enabled=false"
+SPARK_SETTINGS += " --driver-java-options -XX:TieredStopAtLevel=1 pyspark-shell"
+
+
+@pytest.fixture
+def service(serve):
+    return serve("--part-rows", 1000)
+
+
+@pytest.fixture
+def places(service, rng):
+    nodes = synthetic.world(rng, 4000)
+    service.load(pbf.extract(nodes), "helsinki")
+    return oracle.places_of(nodes)
+
+
+@pytest.fixture
+def run(data, tmp_path):
+    """Runs a command after the page's first lines, which find the published version."""
+    (preamble,) = recipes.blocks("Recipes")
+    return lambda command, **more: recipes.shell(preamble + command, tmp_path, DATA=data, **more)
+
+
+@pytest.fixture
+def run_python(run, write_file):
+    def run_recipe(heading, **variables):
+        (code,) = recipes.blocks(heading)
+        write_file(code.encode(), "recipe.py")
+        return run('"$PYTHON" recipe.py', PYTHON=sys.executable, **variables)
+
+    return run_recipe
+
+
+def assert_counts_amenities(text, service, places):
+    counts = [(value, int(n)) for value, n in (line.split("\t") for line in text.splitlines())]
+    _, groups = service.groups("amenity")
+    assert sorted(counts) == sorted(groups) == sorted(oracle.groups(places, "amenity"))
+    assert len(counts) > 1
+
+
+def test_duckdb(places, run_python):
+    rows = [tuple(map(float, line.split())) for line in run_python("DuckDB").splitlines()]
+    florists = [place for place in places if place.tags.get("shop") == "florist"]
+    assert sorted(rows) == [(place.id, place.lat, place.lon) for place in florists] != []
+
+
+@pytest.mark.slow
+def test_spark(places, run_python, service, tmp_path):
+    output = run_python(
+        "Spark",
+        PYTHONPATH=REPOSITORY / ".cache/spark",
+        PYSPARK_PYTHON=sys.executable,
+        PYSPARK_SUBMIT_ARGS=SPARK_SETTINGS,
+        JAVA_HOME="/usr/lib/jvm/default-java",
+        SPARK_LOCAL_IP="127.0.0.1",
+        SPARK_LOCAL_DIRS=tmp_path,
+    )
+    assert_counts_amenities(output, service, places)
+
+
+@pytest.mark.slow
+def test_pig(places, run, service, write_file, tmp_path):
+    script, command = recipes.blocks("Pig")
+    write_file(script.encode(), "amenities.pig")
+    run(command, PATH=f"{REPOSITORY / 'docker/neighbours'}:{os.environ['PATH']}")
+    output = "".join(part.read_text() for part in tmp_path.glob("amenities/part-*"))
+    assert_counts_amenities(output, service, places)
+
+
+def test_the_nightly_refresh_imports_only_a_changed_file(data, write_file, tmp_path, pytestconfig):
+    (crontab,) = recipes.blocks("A nightly refresh")
+    command = crontab.splitlines()[-1].split(maxsplit=5)[-1]
+    (tmp_path / "waypost").symlink_to(os.path.abspath(pytestconfig.getoption("waypost")))
+
+    def night(nodes):
+        extract = write_file(pbf.extract(nodes))
+        variables = STRICT_CHECKS | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+        output = recipes.shell(command, tmp_path, DATA=data, EXTRACT=extract, **variables)
+        assert data.places("helsinki") == oracle.places_of(nodes)
+        return "unchanged" in output, data.current("helsinki")
+
+    unchanged, first = night(synthetic.street(3, name="Old"))
+    assert not unchanged
+    assert night(synthetic.street(3, name="Old")) == (True, first)
+    assert data.versions("helsinki") == {first}
+    unchanged, second = night(synthetic.street(3, name="New"))
+    assert not unchanged
+    assert second != first
