@@ -126,8 +126,10 @@ static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
 {
     g_autoptr(GArray) servers = wp_hive_discover(wp_hive_target(hive), &check->watch, &check->error);
     if (wp_hive_target(hive)->namespace || !servers) report(check, "hive", "discover", servers != NULL);
-    if (servers && reach_any(check, "hive", (WpAddress *)servers->data, servers->len) &&
-        report(check, "hive", "log in", wp_hive_ping(hive, &check->watch, &check->error)) &&
+    if (!servers || !reach_any(check, "hive", (WpAddress *)servers->data, servers->len)) return;
+    const WpHiveDialect *dialect = wp_hive_dialect(hive, &check->watch, &check->error);
+    g_autofree char *engine = dialect ? g_strdup_printf("hive (%s)", dialect->name) : g_strdup("hive");
+    if (report(check, engine, "log in", dialect != NULL) &&
         report(check, "hive", "query", wp_hive_do(hive, &check->watch, &check->error, "SELECT 1")) && probe_folder)
         check_hive_table(check, probe_folder);
 }
@@ -155,13 +157,15 @@ int wp_command_check(const WpFlags *flags, const WpWatch *stop)
     g_autoptr(GError) error = NULL;
     g_auto(WpSite) site = {0};
     if (!wp_site_init(&site, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
-    g_autofree char *id = wp_id_new(), *probe_folder = g_strconcat("_check-", id, NULL);
+    /* The underscore keeps it from being a dataset, but Hive would skip a table's folder that began with one. */
+    g_autofree char *id = wp_id_new(), *scratch = g_strconcat("_check-", id, NULL);
+    g_autofree char *probe_folder = g_build_filename(scratch, "table", NULL);
     Check check = {
         &site, stop, wp_http_client_new(&site.login), id, {stop, .deadline_us = wp_seconds_from_now(site.deadline_s)}};
     if (site.redis) check_redis(&check, site.redis);
     const bool stored = check_store(&check, probe_folder);
     if (site.hive_client) check_hive(&check, site.hive_client, stored ? probe_folder : NULL);
-    if (!site.store->remove(site.store, probe_folder, &(WpWatch){.deadline_us = wp_seconds_from_now(site.deadline_s)},
+    if (!site.store->remove(site.store, scratch, &(WpWatch){.deadline_us = wp_seconds_from_now(site.deadline_s)},
                             &error) &&
         stored)
         g_warning("%s", error->message);

@@ -34,7 +34,7 @@ static const struct {
     [WP_FLAG_WEBHDFS] = {"webhdfs", "URL[,URL]", HADOOP, "Store in HDFS: http://USER@NAMENODE:9870/waypost"},
     [WP_FLAG_HIVE] = {"hive", "URL", HADOOP,
                       "Publish to Hive: http://USER:PASSWORD@HOST:10001/cliservice, zk:// or jdbc:hive2://"},
-    [WP_FLAG_HIVE_DATABASE] = {"hive-database", "NAME", WRITERS, "Where the tables go (waypost)"},
+    [WP_FLAG_HIVE_DATABASE] = {"hive-database", "NAME", HADOOP, "Where the tables go (waypost)"},
     [WP_FLAG_HIVE_SQL] = {"hive-sql", NULL, WP_SERVE, "Let holders of the token send /sql to Hive"},
     [WP_FLAG_ENGINE] = {"engine", "local|hive", WP_SERVE,
                         "Who answers a query that names no engine (hive, with --hive)"},

@@ -18,8 +18,10 @@ bool wp_login_prepare(const WpLogin *login, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "give --kerberos or --delegation-file, not both");
     /* Otherwise anybody's ticket in the default cache would win over the keytab, and would never be renewed. */
     if (g_getenv("KRB5_CLIENT_KTNAME")) g_setenv("KRB5CCNAME", "MEMORY:waypost", FALSE);
+    g_autofree char *token = NULL;
     return check_readable("ca-file", login->ca_file, error) &&
-           check_readable("delegation-file", login->delegation_file, error);
+           check_readable("delegation-file", login->delegation_file, error) &&
+           wp_login_token(login, "hdfs", &token, error);
 }
 
 bool wp_login_token(const WpLogin *login, const char *server, char **token, GError **error)

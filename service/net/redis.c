@@ -54,6 +54,14 @@ WpRetry wp_redis_patience(const WpRedis *redis)
     return (WpRetry){redis->patience_s};
 }
 
+static const char *cure_for(const char *first_word, const char *reason)
+{
+    if (wp_words_contain("NOAUTH WRONGPASS", first_word))
+        return " Check the user and password in --redis redis://USER:PASSWORD@HOST:PORT";
+    if (g_str_equal(first_word, "NOPERM")) return ". Give the user the rules ~waypost:* +@all -@dangerous";
+    return strstr(reason, "DB index") ? ". Check the database number in --redis" : "";
+}
+
 /* Takes the reply over, and turns an error reply into an error. */
 static redisReply *check(const WpRedis *redis, const redisContext *context, redisReply *reply, GError **error)
 {
@@ -65,10 +73,8 @@ static redisReply *check(const WpRedis *redis, const redisContext *context, redi
     if (strstr(reason, "OOM command")) code = WP_ERROR_BUSY;
     /* A server that lacks a command repeats its arguments, and one may be the password. */
     const char *echo = strstr(reason, ", with args");
-    wp_error_set(
-        error, code, "Redis at %s: %.*s%s", redis->address.authority, echo ? (int)(echo - reason) : 300, reason,
-        wp_words_contain("NOAUTH WRONGPASS", word) ? " Check the login in --redis redis://USER:PASSWORD@HOST:PORT"
-                                                   : "");
+    wp_error_set(error, code, "Redis at %s: %.*s%s", redis->address.authority, echo ? (int)(echo - reason) : 300,
+                 reason, cure_for(word, reason));
     wp_redis_done(reply);
     return NULL;
 }

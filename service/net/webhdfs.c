@@ -91,10 +91,12 @@ static bool explain(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpR
     const char *name = wp_json_text(remote, "exception"), *whole = wp_json_text(remote, "message");
     g_autofree char *message = wp_remote_message(wp_span_of_text(whole ? whole : ""));
     /* A standby that is asked about a token wraps its usual refusal in another. */
-    if (strstr(message, "StandbyException"))
-        name = "StandbyException";
-    else if (hdfs->login->delegation_file &&
-             (reply->status == 401 || g_strcmp0(name, "InvalidToken") == 0 || strstr(message, "InvalidToken")))
+    if (g_strcmp0(name, "StandbyException") == 0 || strstr(message, "StandbyException"))
+        return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: StandbyException: this NameNode is not the active one%s",
+                       authority, hdfs->namenodes->len > 1 ? "" : ", so name both in --webhdfs URL,URL");
+    if (hdfs->login->delegation_file &&
+        (reply->status == 401 || g_strcmp0(name, "InvalidToken") == 0 ||
+         strstr(message, "Failed to obtain user group information") || strstr(message, "InvalidToken")))
         return wp_fail(error, WP_ERROR_BACKEND, "%s refused the delegation token: " WP_TOKEN_CURE, authority);
     if (!name && reply->status == 401) return wp_http_login_refusal(call, reply, error);
     if (!name)
