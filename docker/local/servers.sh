@@ -3,23 +3,34 @@
 
 SETTINGS=$PWD/docker/conf:$PWD/docker/local
 START_LIMIT_S=300
+NAMENODE=org.apache.hadoop.hdfs.server.namenode.NameNode
+JVM_FLAGS=()
+NAMENODE_OPTIONS=()
+# For servers that live a few minutes, which is too short for the optimising compiler to pay.
+# shellcheck disable=SC2034
+QUICK_START=(-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote)
 declare -A server_pids
+chosen_ports=
 
 # Ports below the kernel's ephemeral range cannot go to a client while their server restarts.
 choose_ports() {
     local name port taken
     taken=$(cat /proc/net/tcp*)
     for name; do
-        while port=$((10000 + SRANDOM % 22000)) && [[ $taken == *$(printf ':%04X ' "$port")* ]]; do :; done
-        taken+=$(printf ':%04X ' "$port")
+        while port=$((10000 + SRANDOM % 22000)) && [[ $taken$chosen_ports == *$(printf ':%04X ' "$port")* ]]; do :; done
+        chosen_ports+=$(printf ':%04X ' "$port")
         export "$name=$port"
     done
+}
+
+random_secret() {
+    head -c 32 /dev/urandom | sha256sum | head -c 32
 }
 
 configure_servers() {
     choose_ports REDIS_PORT HIVE_HTTP_PORT NAMENODE_{RPC,HTTP}_PORT DATANODE_{DATA,HTTP,IPC}_PORT
     export HDFS_BIND=127.0.0.1 NAMENODE_HOST=localhost DATANODE_HOST=127.0.0.1
-    hive_password=$(head -c 32 /dev/urandom | sha256sum | head -c 32)
+    hive_password=$(random_secret)
     user=$(id -un)
     export CLUSTER_REDIS=redis://127.0.0.1:$REDIS_PORT
     export CLUSTER_WEBHDFS=http://$user@127.0.0.1:$NAMENODE_HTTP_PORT/waypost
@@ -27,7 +38,11 @@ configure_servers() {
 
     # HDFS refuses to start without folders for its web consoles, which Maven's jars leave out.
     mkdir -p "$CLUSTER_DIR"/consoles/webapps/{datanode,hdfs,static}
-    java=("$JAVA_HOME/bin/java" -XX:-UsePerfData "-Djava.io.tmpdir=$CLUSTER_DIR")
+    configure_java
+}
+
+configure_java() {
+    java=("$JAVA_HOME/bin/java" -XX:-UsePerfData "-Djava.io.tmpdir=$CLUSTER_DIR" "${JVM_FLAGS[@]}")
     local package
     for package in java.sql/java.sql java.base/sun.nio.ch java.base/java.{io,net,nio,text,time} \
         java.base/java.lang{,.reflect} java.base/java.util{,.regex,.concurrent,.concurrent.atomic}; do
@@ -54,11 +69,10 @@ start_redis() {
 }
 
 start_namenode() {
-    local main=org.apache.hadoop.hdfs.server.namenode.NameNode
     if [ ! -d "$CLUSTER_DIR/hadoop/dfs/name" ]; then
-        "${hdfs_java[@]}" "$main" -format -nonInteractive &>"$CLUSTER_DIR/namenode.log" || give_up namenode
+        "${hdfs_java[@]}" "$NAMENODE" -format -nonInteractive &>"$CLUSTER_DIR/namenode.log" || give_up namenode
     fi
-    spawn namenode "${hdfs_java[@]}" "$main"
+    spawn namenode "${hdfs_java[@]}" "$NAMENODE" "${NAMENODE_OPTIONS[@]}"
 }
 
 start_datanode() {
@@ -107,6 +121,13 @@ await_server() {
         if ((SECONDS > limit)) || ! kill -0 "${server_pids[$1]}" 2>/dev/null; then give_up "$1"; fi
         sleep 0.3
     done
+}
+
+# Starts them side by side, and returns when all work.
+start_servers() {
+    local name
+    for name; do "start_$name"; done
+    for name; do await_server "$name"; done
 }
 
 # No state is worth a clean shutdown, which can take HiveServer2 minutes.
