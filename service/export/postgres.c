@@ -83,10 +83,11 @@ static bool create(const Writer *writer, const char *table, GError **error)
                table, more->str);
 }
 
-static bool copy(Writer *writer, const char *table, GError **error)
+/* Rows of a new table are frozen, or its first reader would write every page again. */
+static bool copy(Writer *writer, const char *table, bool is_new, GError **error)
 {
     g_autofree char *columns = list_columns(writer, "");
-    return RUN(writer, error, "COPY %s (kind, id, %s) FROM STDIN", table, columns) &&
+    return RUN(writer, error, "COPY %s (kind, id, %s) FROM STDIN%s", table, columns, is_new ? " (FREEZE)" : "") &&
            wp_export_rows(writer->export, &(WpRowSink){add_row, send_batch, writer, BATCH_SIZE}, error) &&
            wp_postgres_copy_in(writer->connection, (WpSpan){0}, writer->export->watch, error);
 }
@@ -94,7 +95,7 @@ static bool copy(Writer *writer, const char *table, GError **error)
 /* An index is built faster after the rows are in. */
 static bool write_new(Writer *writer, const char *table, GError **error)
 {
-    return create(writer, table, error) && copy(writer, table, error) &&
+    return create(writer, table, error) && copy(writer, table, true, error) &&
            RUN(writer, error, "ALTER TABLE %s ADD PRIMARY KEY (kind, id)", table);
 }
 
@@ -113,7 +114,7 @@ static bool merge(Writer *writer, GError **error)
 {
     const bool upsert = writer->export->plan->mode == WP_MODE_UPSERT;
     g_autofree char *columns = list_columns(writer, ""), *values = list_columns(writer, "excluded.");
-    if (!create(writer, STAGING, error) || !copy(writer, STAGING, error)) return false;
+    if (!create(writer, STAGING, error) || !copy(writer, STAGING, false, error)) return false;
     const bool merged = upsert ? RUN(writer, error,
                                      "INSERT INTO %s (kind, id, %s) SELECT * FROM " STAGING
                                      " ON CONFLICT (kind, id) DO UPDATE SET (%s) = (%s)",
@@ -142,7 +143,7 @@ static bool write_rows(Writer *writer, GError **error)
     if (plan->mode == WP_MODE_CREATE)
         return plan->replace ? replace(writer, error) : wp_export_refuse_existing(export, "PostgreSQL", error);
     if (!g_str_equal(PQgetvalue(found, 0, 0), "t")) g_clear_pointer(&writer->postgis, g_free);
-    return plan->mode == WP_MODE_INSERT ? copy(writer, writer->table, error) : merge(writer, error);
+    return plan->mode == WP_MODE_INSERT ? copy(writer, writer->table, false, error) : merge(writer, error);
 }
 
 static bool write_table(const WpExport *export, GError **error)

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import cluster_import
+import export_speed
 import hive_speed
 import import_speed
 import join_speed
@@ -25,6 +26,7 @@ BENCHMARKS = {
     "tiles": tile_cost.run,
     "pages": page_cost.run,
     "join": join_speed.run,
+    "export": export_speed.run,
     "hive": hive_speed.run,
     "cluster_import": cluster_import.run,
     "scale": scale.run,
