@@ -6,6 +6,7 @@ from support import pbf, regions
 from support.browsing import QUARTERS, TOWN
 from support.client import next_link
 from support.contract import CheckedClient
+from support.exporting import Exports
 from support.paths import REPOSITORY
 
 FILTERS = {
@@ -72,9 +73,11 @@ def browse(client):
         client.get("/openapi.json").json()
 
 
-def test_every_operation_replies_as_described(service, data):
-    client = CheckedClient(service.origin)
+def test_every_operation_replies_as_described(serve, data, tmp_path):
+    # A folder with no server's socket in it: the export is accepted, and then fails.
+    client = CheckedClient(serve("--postgresql", f"postgresql:///db?host={tmp_path}").origin)
     run_jobs(client)
+    assert "PostgreSQL" in Exports(client, "postgresql").failure(dataset="town")
     with data.lease("town"):
         client.delete(f"/jobs/{client.submit(FILE, 'town')['id']}").json()
     client.put_regions(regions.geojson(QUARTERS), label="name").json()
