@@ -10,16 +10,22 @@ static const WpHiveCodec parquet[] = {
 static const WpHiveCodec avro[] = {{"none", "null"},     {"deflate", "deflate"}, {"bzip2", "bzip2"},
                                    {"snappy", "snappy"}, {"zstd", "zstandard"},  {0}};
 /* Hadoop's zstd needs a native library, and its LZO has been seen to read back as NULLs with no error. */
-static const WpHiveCodec hadoop[] = {{"none", HADOOP_CODEC("DefaultCodec")},  {"deflate", HADOOP_CODEC("DefaultCodec")},
-                                     {"gzip", HADOOP_CODEC("GzipCodec")},     {"bzip2", HADOOP_CODEC("BZip2Codec")},
-                                     {"snappy", HADOOP_CODEC("SnappyCodec")}, {0}};
+static const WpHiveCodec text[] = {{"none", HADOOP_CODEC("DefaultCodec")},  {"deflate", HADOOP_CODEC("DefaultCodec")},
+                                   {"gzip", HADOOP_CODEC("GzipCodec")},     {"bzip2", HADOOP_CODEC("BZip2Codec")},
+                                   {"snappy", HADOOP_CODEC("SnappyCodec")}, {0}};
+/* Here gzip needs the native library too. */
+static const WpHiveCodec sequencefile[] = {{"none", HADOOP_CODEC("DefaultCodec")},
+                                           {"deflate", HADOOP_CODEC("DefaultCodec")},
+                                           {"bzip2", HADOOP_CODEC("BZip2Codec")},
+                                           {"snappy", HADOOP_CODEC("SnappyCodec")},
+                                           {0}};
 
 static const WpHiveFormat formats[] = {
     {"orc", "STORED AS ORC", "orc.compress", NULL, orc},
     {"parquet", "STORED AS PARQUET", "parquet.compression", NULL, parquet},
     {"avro", "STORED AS AVRO", NULL, "avro.output.codec", avro},
-    {"sequencefile", WP_HIVE_ESCAPED_TEXT " STORED AS SEQUENCEFILE", NULL, HADOOP_CODEC_SETTING, hadoop},
-    {"text", WP_HIVE_ESCAPED_TEXT " STORED AS TEXTFILE", NULL, HADOOP_CODEC_SETTING, hadoop},
+    {"sequencefile", WP_HIVE_ESCAPED_TEXT " STORED AS SEQUENCEFILE", NULL, HADOOP_CODEC_SETTING, sequencefile},
+    {"text", WP_HIVE_ESCAPED_TEXT " STORED AS TEXTFILE", NULL, HADOOP_CODEC_SETTING, text},
 };
 
 bool wp_hive_format_find(const char *format_name, const char *codec_name, const WpHiveFormat **format,
