@@ -101,10 +101,13 @@ static WpHiveSession *open_session(WpHive *hive, const WpWatch *watch, GError **
     hive->dialect = dialect;
     g_auto(GStrv) functions = wp_hive_dialect_functions(dialect);
     for (char **function = functions; *function; function++)
-        if (!wp_hive_session_run(session, &(WpHiveStatement){*function}, &(bool){false}, watch,
-                                 dialect->functions_optional ? NULL : error) &&
-            !dialect->functions_optional)
-            return NULL;
+        if (!wp_hive_session_run(session, &(WpHiveStatement){*function}, &(bool){false}, watch, &cause)) break;
+    /* Only the server's own refusal may be overlooked, or a hiccup would leave a session without them. */
+    const bool refused = wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_BACKEND);
+    if (cause && !(refused && dialect->functions_optional)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
     return g_steal_pointer(&session);
 }
 
