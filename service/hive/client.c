@@ -63,24 +63,25 @@ static WpAddress take_candidate(WpHive *hive, GArray *candidates)
     return taken;
 }
 
-static WpHiveSession *open_any(WpHive *hive, const WpWatch *watch, GError **error)
+static WpHiveSession *open_any(WpHive *hive, bool patient, const WpWatch *watch, GError **error)
 {
     g_autoptr(GArray) candidates = wp_hive_discover(&hive->target, watch, error);
     while (candidates) {
         WpHiveServer server = hive->server;
         server.address = take_candidate(hive, candidates);
         g_autofree char *authority = g_strdup(server.address.authority);
-        const WpWatch limit = {watch, .deadline_us = candidates->len ? wp_seconds_from_now(OPENING_S) : 0};
+        const WpWatch limit = {watch, .deadline_us = candidates->len && !patient ? wp_seconds_from_now(OPENING_S) : 0};
         g_autoptr(GError) cause = NULL;
         WpHiveSession *session = wp_hive_session_open(&server, &limit, &cause);
         WP_LOCKED(&hive->mutex);
         if (session) {
             g_hash_table_remove(hive->failed, authority);
+            g_clear_error(error);
             return session;
         }
         g_hash_table_add(hive->failed, g_steal_pointer(&authority));
-        /* A dead server's error must not hide a live one's refusal. */
-        if (!*error || wp_error_is(cause, WP_ERROR_BACKEND)) {
+        /* A dead server's error must not hide a live one's refusal, or its slowness. */
+        if (!*error || wp_error_is(*error, WP_ERROR_UNAVAILABLE) || wp_error_is(cause, WP_ERROR_BACKEND)) {
             g_clear_error(error);
             *error = g_steal_pointer(&cause);
         }
@@ -92,7 +93,12 @@ static WpHiveSession *open_any(WpHive *hive, const WpWatch *watch, GError **erro
 static WpHiveSession *open_session(WpHive *hive, const WpWatch *watch, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpHiveSession) session = open_any(hive, watch, &cause);
+    g_autoptr(WpHiveSession) session = open_any(hive, false, watch, &cause);
+    /* None was quick, and a slow one is better than none. */
+    if (wp_error_is(cause, WP_ERROR_TIMEOUT) && wp_watch_check(watch, NULL)) {
+        g_clear_error(&cause);
+        session = open_any(hive, true, watch, &cause);
+    }
     if (!session) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;

@@ -1,5 +1,6 @@
 """`waypost check` and beeline's URL on the plain cluster."""
 
+from threading import Timer
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,7 +11,11 @@ from support.client import names
 from support.engines import Engine
 from support.impostor import SASL_REFUSAL, WEB_PAGE, Impostor
 from support.ports import free_port
+from support.proxy import Fault
 from support.secrecy import Secrets
+
+# Longer than a server is waited for while others are left to try.
+SLOW_S = 10
 
 
 @pytest.fixture(autouse=True)
@@ -83,3 +88,13 @@ def test_dead_servers_beside_live_ones_are_only_warnings(waypost, serve, hdfs, h
     service.load(pbf.extract(synthetic.street(1)))
     assert names(Engine(service, "hive").near(47, 9)) == ["Cafe 0"]
     assert "sample" in hive.tables()
+
+
+@pytest.mark.slow
+def test_a_slow_server_among_dead_ones_is_waited_for(waypost, hdfs, hive, hive_proxy):
+    """So many are dead that the slow one is seldom drawn first or last."""
+    hosts = [hive_proxy.address, *(f"127.0.0.1:{free_port()}" for _ in range(20))]
+    hive_proxy.inject(Fault(b"OpenSession"))
+    Timer(SLOW_S, hive_proxy.heal).start()
+    checkup = Checkup(waypost, "--webhdfs", hdfs.url, "--hive", beelines_url(hive, ",".join(hosts)))
+    assert checkup.failed == set(), checkup.text

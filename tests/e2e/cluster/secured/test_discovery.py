@@ -25,7 +25,7 @@ def live(registry):
 
 
 def test_every_query_is_answered_beside_a_dead_server(serve, kerberos, registry, live):
-    registry.add_dead_twin("hiveserver2", live)
+    dead = registry.add_dead_twin("hiveserver2", live)
     with serve(*kerberos, "--hive", f"zk://{registry.address}/hiveserver2") as service:
         service.load(pbf.extract(synthetic.street(3)))
 
@@ -36,6 +36,7 @@ def test_every_query_is_answered_beside_a_dead_server(serve, kerberos, registry,
             for i in range(3):
                 page = Engine(service, "hive").near(47 + i / 1000, 9, limit=1)
                 assert names(page) == [f"Cafe {i}"], url
+            assert dead not in service.log()
 
 
 def test_check_warns_of_the_dead_server(waypost, kerberos, registry, live):
