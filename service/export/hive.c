@@ -1,6 +1,8 @@
 /* To Hive, which writes its own formats. The table is made under another name, read back, and then renamed. */
 #include "export/hive_staging.h"
 
+#define DRAFT "__draft"
+
 /* No table that a user can name has two underscores in a row. */
 typedef struct {
     char *table, *rows, *draft, *old;
@@ -12,9 +14,11 @@ static char *name_of(const WpExport *export, const char *role)
                            *role ? export->job : "");
 }
 
+/* Hive goes on with the INSERT of a killed service, so each attempt has a draft of its own. */
 static Names names_of(const WpExport *export)
 {
-    return (Names){name_of(export, ""), name_of(export, "__rows"), name_of(export, "__job"), name_of(export, "__old")};
+    g_autofree char *attempt = g_strdup_printf(DRAFT "%08x_", g_random_int());
+    return (Names){name_of(export, ""), name_of(export, "__rows"), name_of(export, attempt), name_of(export, "__old")};
 }
 
 static void names_clear(Names *names)
@@ -142,6 +146,21 @@ static bool read_back(const WpExport *export, const Names *names, const WpHiveSu
                    export->plan->format->name, export->plan->codec->name, read.rows, sent->rows);
 }
 
+static bool drop_drafts(const WpExport *export, const WpWatch *watch, GError **error)
+{
+    const WpSite *site = export->site;
+    g_autofree char *prefix = g_strconcat(export->plan->table, DRAFT, NULL);
+    g_autoptr(GPtrArray) tables =
+        wp_hive_show(site->hive_client, 0, watch, error, "SHOW TABLES IN `%s`", site->hive_database);
+    for (unsigned i = 0; tables && i < tables->len; i++) {
+        const char *name = tables->pdata[i];
+        if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, export->job) && !strchr(name, '`') &&
+            !wp_hive_do(site->hive_client, watch, error, "DROP TABLE IF EXISTS `%s`.`%s`", site->hive_database, name))
+            return false;
+    }
+    return tables != NULL;
+}
+
 /* Also runs after a success, and after a crash between the two renames. */
 static bool settle(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error)
 {
@@ -159,7 +178,7 @@ static bool settle(const WpExport *export, const char *receipt, bool *committed,
     g_autofree char *folder = wp_hive_staging_folder(export);
     return export->site->store->remove(export->site->store, folder, watch, error) &&
            wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.rows) &&
-           (*committed || wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.draft));
+           (*committed || drop_drafts(export, watch, error));
 }
 
 static bool publish(const WpExport *export, const Names *names, GError **error)

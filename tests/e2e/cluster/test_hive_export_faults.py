@@ -38,7 +38,10 @@ def assert_is_theirs(hive):
 
 
 def start_writing(exports, table, hive_proxy):
-    """Returns once Hive's tasks have begun. The job cannot end, however quick they are."""
+    """Returns once Hive's tasks have begun. The job cannot end, however quick they are.
+
+    A task that outlives its table may make the folder again, so only tables can be counted after.
+    """
     read_back = hive_proxy.inject(Fault(READING_BACK))
     job = exports.start(replace=True)
     warehouse = table.warehouse()
@@ -48,7 +51,7 @@ def start_writing(exports, table, hive_proxy):
 
 def assert_resumes(start, job, table):
     assert finished(start().service, job)["counts"]["places"] == len(NODES)
-    assert (table.places(), table.leftovers()) == (places_of(NODES), set())
+    assert (table.places(), table.stray_tables()) == (places_of(NODES), set())
 
 
 def test_only_replace_replaces_and_never_a_view(exports, table, hive):
@@ -70,7 +73,7 @@ def test_a_dataset_does_not_replace_a_table_of_its_name(exports, hive):
 def test_a_cancellation_while_hive_writes(exports, table, hive, hive_proxy):
     exports.cancel(start_writing(exports, table, hive_proxy))
     assert_is_theirs(hive)
-    assert table.leftovers() == set()
+    assert table.stray_tables() == set()
 
 
 @pytest.mark.slow
@@ -122,6 +125,6 @@ def test_a_kill_just_after_the_renames_ends_done(exports, start, table, hdfs, hi
     hive_proxy.sever()
     filling = hive_proxy.inject(Fault(FILLING, spare=1000))
     assert_resumes(start, job, table)
-    assert filling.seen == 0
+    assert (filling.seen, table.leftovers()) == (0, set())
     # The files of an external table are its owner's.
     assert hdfs.read("their.table/rows")

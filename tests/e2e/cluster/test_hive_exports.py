@@ -123,6 +123,17 @@ def test_a_row_with_no_tags_and_then_no_rows(exports, table):
     assert (table.places(), table.leftovers()) == ([], set())
 
 
+@pytest.mark.slow
+def test_more_rows_than_one_staged_file_holds(exports, table):
+    notes = {i: f"{i:05}" * 10_000 for i in range(1, 801)}
+    lines = ["lat,lon,note", *(f"1,2,{note}" for note in notes.values())]
+    exports.service.load("\n".join(lines).encode())
+    exports.done(codec="zstd")
+    files = [pyarrow.orc.read_table(io.BytesIO(content)) for content in table.files().values()]
+    rows = pyarrow.concat_tables(files).to_pylist()
+    assert sorted((row["id"], dict(row["tags"])["note"]) for row in rows) == list(notes.items())
+
+
 def test_what_is_refused_leaves_nothing(exports, table, hive):
     load_nodes(exports.service, [Node(i, 1, 2, {"ref": str(i)}) for i in range(1001)])
     tables = hive.tables()

@@ -39,12 +39,16 @@ class HiveTable:
         ((_, _, location, *_),) = self._hive.run(f"DESCRIBE DATABASE {self._hive.name}")
         return self._folder_at(location)
 
+    def stray_tables(self):
+        """Those that are neither this one nor the dataset's, and any rows staged for them."""
+        tables = self._hive.tables() - {self._name}
+        others = {name for name in tables if name.split("__")[0] != "sample"}
+        return others | set(self._hdfs.entries("_exports"))
+
     def leftovers(self):
-        """The tables, staged rows and folders that are neither this table's nor the dataset's."""
-        tables = self._hive.tables()
+        """Stray tables, and other folders than this table's in the database's."""
         warehouse = self.warehouse()
         folders = {f"{warehouse.path}/{name}" for name in warehouse.entries()}
-        if self._name in tables:
+        if self._name in self._hive.tables():
             folders.discard(self.folder().path)
-        others = {name for name in tables - {self._name} if name.split("__")[0] != "sample"}
-        return others | folders | set(self._hdfs.entries("_exports"))
+        return self.stray_tables() | folders
