@@ -92,11 +92,11 @@ static bool copy(Writer *writer, const char *table, bool is_new, GError **error)
            wp_postgres_copy_in(writer->connection, (WpSpan){0}, writer->export->watch, error);
 }
 
-/* An index is built faster after the rows are in. */
+/* An index is built faster after the rows are in, and with the number first. */
 static bool write_new(Writer *writer, const char *table, GError **error)
 {
     return create(writer, table, error) && copy(writer, table, true, error) &&
-           RUN(writer, error, "ALTER TABLE %s ADD PRIMARY KEY (kind, id)", table);
+           RUN(writer, error, "ALTER TABLE %s ADD PRIMARY KEY (id, kind)", table);
 }
 
 /* The old table is dropped last, so that its readers wait only for the commit. */

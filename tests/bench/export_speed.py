@@ -18,7 +18,7 @@ CREATE TABLE copied (LIKE places);
 \timing on
 \copy copied FROM '{}' (FREEZE)
 \timing off
-ALTER TABLE copied ADD PRIMARY KEY (kind, id);
+ALTER TABLE copied ADD PRIMARY KEY (id, kind);
 COMMIT;
 """
 

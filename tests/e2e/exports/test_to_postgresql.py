@@ -34,7 +34,7 @@ def test_every_place_arrives_whole(service, exports, database):
     assert database.places() == places
     assert database.columns("places") == PLAIN_COLUMNS
     key = "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'places'::regclass"
-    assert database.value(key) == "PRIMARY KEY (kind, id)"
+    assert database.value(key) == "PRIMARY KEY (id, kind)"
     assert database.tables() == {"places"}
 
     assert job["export"] == {"to": "postgresql", "table": "places"}
