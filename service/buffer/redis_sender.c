@@ -70,11 +70,12 @@ static int64_t count_held(WpRedisBuffer *self, uint64_t number, GError **error)
 
 static bool push_chunk(WpRedisBuffer *self, uint64_t number, WpSpan chunk, GError **error)
 {
+    /* In one step, or a death between the two would leave the key for ever. */
+    static const char script[] = "redis.call('RPUSH', ARGV[1], ARGV[2]) "
+                                 "return redis.call('PEXPIRE', ARGV[1], " LIFE_MS ")";
     const uint32_t crc = wp_crc32(0, chunk);
-    return wp_redis_done(wp_redis_try(self->redis, error, "RPUSH %schunks:%" PRIu64 " %b%b", self->prefix, number, &crc,
-                                      sizeof crc, chunk.data, chunk.size)) &&
-           wp_redis_done(
-               wp_redis_try(self->redis, error, "PEXPIRE %schunks:%" PRIu64 " " LIFE_MS, self->prefix, number));
+    return wp_redis_done(wp_redis_try(self->redis, error, "EVAL %s 0 %schunks:%" PRIu64 " %b%b", script, self->prefix,
+                                      number, &crc, sizeof crc, chunk.data, chunk.size));
 }
 
 /* True also when the sending turned out to be lost. */
