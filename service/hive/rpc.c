@@ -45,7 +45,8 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpWatch *wa
                        .content_type = "application/x-thrift",
                        .body = wp_bytes_span(&call->request),
                        .reply_max = REPLY_MAX,
-                       .header = header};
+                       .header = header,
+                       .once = g_str_equal(call->method, "FetchResults")}; /* it moves a cursor */
     if (!token) {
         /* Even with no authentication, the server insists on a user and a password that is not empty. */
         http.user = address->user ? address->user : g_get_user_name();

@@ -13,7 +13,7 @@ struct WpHttpClient {
 typedef struct {
     WpBytes *body;
     size_t max;
-    bool has_all_headers;
+    bool has_all_headers, is_unanswered;
 } Sink;
 
 WpHttpClient *wp_http_client_new(const WpLogin *login)
@@ -58,9 +58,20 @@ static size_t note_header(char *data, size_t size, size_t count, void *context)
 {
     Sink *sink = context;
     const WpSpan line = {data, size * count};
+    sink->is_unanswered = false;
     if (wp_span_starts_with(line, "HTTP/")) sink->has_all_headers = false;
     if (wp_span_starts_with(line, "\r\n") || wp_span_starts_with(line, "\n")) sink->has_all_headers = true;
     return line.size;
+}
+
+/* libcurl sends a request again if a kept connection dies before its reply, although the server may have acted. */
+static int forbid_repeat(void *context, char *remote G_GNUC_UNUSED, char *local G_GNUC_UNUSED,
+                         int remote_port G_GNUC_UNUSED, int local_port G_GNUC_UNUSED)
+{
+    Sink *sink = context;
+    if (sink->is_unanswered) return CURL_PREREQFUNC_ABORT;
+    sink->is_unanswered = true;
+    return CURL_PREREQFUNC_OK;
 }
 
 /* libcurl goes on without a ticket, and says why only in its trace. */
@@ -114,6 +125,10 @@ static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Sink *si
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, sink);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, sink);
+    if (call->once) {
+        curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, forbid_repeat);
+        curl_easy_setopt(curl, CURLOPT_PREREQDATA, sink);
+    }
     /* Hadoop's and Hive's forgery filters want these, with any value. A DataNode says "continue" before it has tried
      * anything, so Expect would only cost a round trip. */
     struct curl_slist *headers =
@@ -189,6 +204,7 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     struct curl_slist *headers = configure(curl, call, &sink);
     CURLcode code = perform(client, curl, watch);
     if (code == CURLE_OK && !sink.has_all_headers) code = CURLE_PARTIAL_FILE;
+    if (code == CURLE_ABORTED_BY_CALLBACK && sink.is_unanswered) code = CURLE_GOT_NOTHING;
     char *location = NULL;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);

@@ -16,6 +16,7 @@ typedef struct {
     int silence_s;                /* gives up after so long without a byte; 0 leaves that to the watch */
     const char *kerberos_service; /* if set, such as "HTTP", it logs in by SPNEGO instead */
     const char *header;           /* one more, or NULL */
+    bool once;                    /* the server must not get it twice */
 } WpHttpCall;
 
 /* Starts as {0}. */
