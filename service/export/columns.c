@@ -79,11 +79,14 @@ static void column_clear(void *data)
 
 static bool add_column(GArray *columns, const char *key, const json_t *value, GError **error)
 {
-    const bool long_form = json_is_object(value) && json_object_size(value) == 2;
+    const bool long_form = json_is_object(value);
     const char *tag = long_form ? wp_json_text(value, "tag") : key;
     const char *type_name = long_form ? wp_json_text(value, "type") : json_string_value(value);
     g_autofree char *name = g_strdelimit(g_ascii_strdown(key, -1), ":", '_');
-    if (!wp_name_is_valid(name) || !tag)
+    if (long_form && (!tag || json_object_size(value) != 2))
+        return wp_fail(error, WP_ERROR_INVALID, "columns: the long form of \"%.60s\" has just \"tag\" and \"type\"",
+                       key);
+    if (!wp_name_is_valid(name))
         return wp_fail(error, WP_ERROR_INVALID,
                        "columns: \"%.60s\" cannot name a column. Give up to %d letters, digits and single underscores, "
                        "as in {\"opened\": {\"tag\": \"opening date\", \"type\": \"date\"}}",

@@ -43,6 +43,8 @@ static bool read_table(WpExportPlan *plan, const json_t *request, GError **error
                        plan->table);
     const char *dot = plan->to == WP_TO_POSTGRESQL ? strchr(plan->table, '.') : NULL;
     g_autofree char *schema = dot ? g_strndup(plan->table, dot - plan->table) : NULL;
+    if (schema && g_str_has_prefix(schema, "pg_"))
+        return wp_fail(error, WP_ERROR_INVALID, "table: schemas that begin with pg_ are PostgreSQL's own");
     return (!schema || wp_name_check("table", schema, error)) &&
            wp_name_check("table", dot ? dot + 1 : plan->table, error);
 }

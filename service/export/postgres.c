@@ -1,10 +1,17 @@
 /* To PostgreSQL: one transaction around a COPY. */
 #include "export/rows.h"
 #include "formats/geojson.h"
+#include "net/retry.h"
 
-enum { BATCH_SIZE = 256 << 10, WGS84 = 4326, EWKB_POINT_WITH_SRID = 0x20000001, STATUS_POLL_MS = 100 };
+enum {
+    BATCH_SIZE = 256 << 10,
+    WGS84 = 4326,
+    EWKB_POINT_WITH_SRID = 0x20000001,
+    STATUS_POLL_MS = 100,
+    LOCK_WAIT_MS = 500
+};
 
-#define STAGING "pg_temp.waypost_rows"
+#define STAGING "pg_temp.waypost__rows"
 
 static const WpDelimited copy_text = {'\t', {['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'}};
 
@@ -99,15 +106,30 @@ static bool write_new(Writer *writer, const char *table, GError **error)
            RUN(writer, error, "ALTER TABLE %s ADD PRIMARY KEY (id, kind)", table);
 }
 
-/* The old table is dropped last, so that its readers wait only for the commit. */
-static bool replace(Writer *writer, GError **error)
+/* New readers queue behind a lock that is waited for, so it is never waited for long. */
+static bool lock_table(const Writer *writer, GError **error)
+{
+    const WpExport *export = writer->export;
+    WpRetry retry = {export->site->deadline_s};
+    g_autoptr(GError) cause = NULL;
+    if (!RUN(writer, error, "SET LOCAL lock_timeout = %d; SAVEPOINT unlocked", LOCK_WAIT_MS)) return false;
+    while (!RUN(writer, &cause, "LOCK TABLE %s", writer->table)) {
+        if (!wp_error_is(cause, WP_ERROR_BUSY)) return wp_fail_with(error, &cause);
+        g_prefix_error(&cause, "the table %s stayed in use for longer than --deadline: ", export->plan->table);
+        if (!RUN(writer, error, "ROLLBACK TO unlocked") || !wp_retry_after(&retry, &cause, export->watch, error))
+            return false;
+    }
+    return true;
+}
+
+/* The old table is locked last, so that it can be read until then. */
+static bool replace(Writer *writer, const char *schema, GError **error)
 {
     const char *table = writer->export->plan->table, *dot = strchr(table, '.');
-    g_autofree char *name =
-        g_strdup_printf("%.*swaypost__%s", dot ? (int)(dot + 1 - table) : 0, table, writer->export->job);
-    g_autofree char *draft = wp_postgres_quote_table(name);
-    return write_new(writer, draft, error) && RUN(writer, error, "DROP TABLE %s; ALTER TABLE %s RENAME TO \"%s\"",
-                                                  writer->table, draft, dot ? dot + 1 : table);
+    g_autofree char *draft = g_strdup_printf("%s.waypost__%s", schema, writer->export->job);
+    return write_new(writer, draft, error) && lock_table(writer, error) &&
+           RUN(writer, error, "DROP TABLE %s; ALTER TABLE %s RENAME TO \"%s\"", writer->table, draft,
+               dot ? dot + 1 : table);
 }
 
 static bool merge(Writer *writer, GError **error)
@@ -131,18 +153,28 @@ static bool write_rows(Writer *writer, GError **error)
 {
     const WpExport *export = writer->export;
     const WpExportPlan *plan = export->plan;
+    enum { SCHEMA, IS_PLAIN, TAKES_POINT };
     g_autoptr(PGresult) found = wp_postgres_ask(
         writer->connection, export->watch, error,
-        "SELECT bool_or(attname = 'geom') FROM pg_attribute WHERE attrelid = to_regclass('%s')", writer->table);
+        "SELECT relnamespace::regnamespace, relkind = 'r' AND NOT relispartition, EXISTS (SELECT FROM pg_attribute"
+        " WHERE attrelid = pg_class.oid AND attname = 'geom' AND attgenerated = ''"
+        " AND format_type(atttypid, atttypmod) LIKE '%%geometry(Point,%d)') FROM pg_class WHERE oid = "
+        "to_regclass('%s')",
+        WGS84, writer->table);
     if (!found) return false;
-    if (PQgetisnull(found, 0, 0))
+    if (!PQntuples(found))
         return plan->mode != WP_MODE_UPDATE
                    ? write_new(writer, writer->table, error)
                    : wp_fail(error, WP_ERROR_NOT_FOUND, "PostgreSQL has no table %s to update: use the mode upsert",
                              plan->table);
+    if (plan->mode == WP_MODE_CREATE && *PQgetvalue(found, 0, IS_PLAIN) != 't')
+        return wp_fail(error, WP_ERROR_CONFLICT,
+                       "in PostgreSQL, %s is no plain table, and is never replaced: give a \"mode\" or another name",
+                       plan->table);
     if (plan->mode == WP_MODE_CREATE)
-        return plan->replace ? replace(writer, error) : wp_export_refuse_existing(export, "PostgreSQL", error);
-    if (!g_str_equal(PQgetvalue(found, 0, 0), "t")) g_clear_pointer(&writer->postgis, g_free);
+        return plan->replace ? replace(writer, PQgetvalue(found, 0, SCHEMA), error)
+                             : wp_export_refuse_existing(export, "PostgreSQL", error);
+    if (*PQgetvalue(found, 0, TAKES_POINT) != 't') g_clear_pointer(&writer->postgis, g_free);
     return plan->mode == WP_MODE_INSERT ? copy(writer, writer->table, false, error) : merge(writer, error);
 }
 

@@ -1,7 +1,10 @@
 #include "jobs/export.h"
 #include "export/export.h"
+#include "net/retry.h"
 
 #define AFTERMATH_S 60.0
+#define CATCH_UP_S 300.0 /* after a reboot, the other server may be slower to start */
+#define FATE_UNKNOWN "it is not known whether the table was written: "
 
 static const WpExporter *const exporters[WP_TO_END] = {&wp_hive_exporter, &wp_postgresql_exporter, &wp_hbase_exporter};
 
@@ -19,16 +22,27 @@ bool wp_export_check(json_t *request, const WpSite *site, WpCatalog *catalog, Wp
                    "table: %s is a dataset's own table, which is never replaced: choose another name", plan.table);
 }
 
+static bool settle_patiently(const WpExportJob *task, const char *receipt, bool *committed, GError **error)
+{
+    const WpJob *job = task->job;
+    g_auto(WpExportPlan) plan = {0};
+    if (!wp_export_plan_read(&plan, json_object_get(job->order, "export"), task->site, error)) return false;
+    const WpExport export = {task->site, &plan, job->ticket.job};
+    WpRetry retry = {CATCH_UP_S};
+    g_autoptr(GError) cause = NULL;
+    while (!exporters[plan.to]->settle(&export, receipt, committed, &job->watch, &cause))
+        if (!wp_retry_after(&retry, &cause, &job->watch, error)) return false;
+    return true;
+}
+
 bool wp_export_catch_up(const WpExportJob *task, const char **version, GError **error)
 {
     WpJob *job = task->job;
-    g_auto(WpExportPlan) plan = {0};
     const json_t *commit = json_object_get(job->order, "commit"), *counts = json_object_get(commit, "counts");
+    const char *receipt = wp_json_text(commit, "receipt");
     bool committed = false;
-    if (!wp_export_plan_read(&plan, json_object_get(job->order, "export"), task->site, error) ||
-        !exporters[plan.to]->settle(&(WpExport){task->site, &plan, job->ticket.job}, wp_json_text(commit, "receipt"),
-                                    &committed, &job->watch, error))
-        return false;
+    if (!settle_patiently(task, receipt, &committed, error))
+        return wp_fail_within(error, "%s", receipt ? FATE_UNKNOWN : "");
     if (!committed) return true;
     wp_progress_restore_counts(&job->progress, counts);
     wp_bad_values_restore(&job->bad_values, json_object_get(commit, "bad_values"),
@@ -90,7 +104,7 @@ bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)
         !wp_error_is(leftover, WP_ERROR_CANCELLED)) {
         g_warning("job %s may have left something beside the table %s: %s", job->ticket.job, plan.table,
                   leftover->message);
-        if (receipt && !committed) g_prefix_error(&cause, "it is not known whether the table was written: ");
+        if (receipt && !committed) g_prefix_error(&cause, FATE_UNKNOWN);
     }
     return committed || wp_fail_with(error, &cause);
 }

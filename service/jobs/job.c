@@ -59,11 +59,12 @@ bool wp_job_open_source(WpJob *job, GError **error)
 
 bool wp_job_fetch_source(WpJob *job, const WpSite *site, GError **error)
 {
-    const char *table = wp_json_text(json_object_get(job->order, "postgresql"), "table");
+    const json_t *source = json_object_get(job->order, "postgresql");
+    const char *table = wp_json_text(source, "table");
     if (!table) return true;
     if (!site->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
-    if (!wp_postgres_spool(site->postgresql, table, json_object_get(job->order, "options"), path, &job->watch, error) ||
+    if (!wp_postgres_spool(site->postgresql, source, path, &job->watch, error) ||
         !wp_source_open(&job->source, path, error))
         return false;
     g_free(job->source.name);

@@ -9,8 +9,8 @@ typedef enum { WP_JOB_QUEUED, WP_JOB_RUNNING, WP_JOB_DONE, WP_JOB_FAILED, WP_JOB
 typedef struct {
     WpTicket ticket;
     /* What a restart needs to run it again: "options", and one of "path", "upload": {"name", "offset", "size"},
-     * "postgresql": {"table", "where"} and "export". With "keep_existing" it never replaces a dataset; with "once" it
-     * is not run again. */
+     * "postgresql": {"table", "where", "lat", "lon"} and "export". With "keep_existing" it never replaces a dataset;
+     * with "once" it is not run again. */
     json_t *order;
     WpWorkFolder *folder;
     WpSource source;

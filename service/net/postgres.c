@@ -3,6 +3,8 @@
 
 enum { POLL_MS = 50, CONNECT_S = 10 };
 
+#define LOCK_NOT_AVAILABLE "55P03"
+
 bool wp_postgres_check_url(const char *url, GError **error)
 {
     /* libpq's own message would repeat the password. */
@@ -55,7 +57,8 @@ static bool check_result(const PGresult *result, GError **error)
                *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
     if (!message) return fail_with_text(WP_ERROR_UNAVAILABLE, PQresultErrorMessage(result), error);
     g_autofree char *text = g_strjoin(". ", message, detail, NULL);
-    return fail_with_text(WP_ERROR_BACKEND, text, error);
+    const bool locked = g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), LOCK_NOT_AVAILABLE) == 0;
+    return fail_with_text(locked ? WP_ERROR_BUSY : WP_ERROR_BACKEND, text, error);
 }
 
 static PGresult *await_result(PGconn *connection, const WpWatch *watch, GError **error)
@@ -95,8 +98,11 @@ static bool shake_hands(PGconn *connection, const WpWatch *watch, GError **error
     PostgresPollingStatusType step =
         PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
     for (; step != PGRES_POLLING_OK; step = PQconnectPoll(connection)) {
-        if (step == PGRES_POLLING_FAILED)
-            return fail_with_text(reached ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, PQerrorMessage(connection), error);
+        if (step == PGRES_POLLING_FAILED) {
+            const char *reason = PQerrorMessage(connection);
+            const bool refused = reached && !strstr(reason, "the database system is"); /* starting, or stopping */
+            return fail_with_text(refused ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, reason, error);
+        }
         reached |= PQstatus(connection) == CONNECTION_AWAITING_RESPONSE;
         if (!await_socket(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, &patience, NULL))
             return wp_watch_check(watch, error) &&

@@ -13,7 +13,8 @@ WP_MUST_USE bool wp_postgres_check_url(const char *url, GError **error);
 /* WP_ERROR_UNAVAILABLE if the server does not answer, and WP_ERROR_BACKEND if it refuses. */
 WP_MUST_USE PGconn *wp_postgres_connect(const char *url, const WpWatch *watch, GError **error);
 
-/* Runs statements, and gives the last one's result. A COPY returns once it has begun. */
+/* Runs statements, and gives the last one's result. A COPY returns once it has begun. WP_ERROR_BUSY is a
+ * lock_timeout that ran out. */
 WP_MUST_USE PGresult *wp_postgres_ask(PGconn *connection, const WpWatch *watch, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 

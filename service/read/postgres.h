@@ -3,7 +3,10 @@
 #include "base/json.h"
 #include "base/watch.h"
 
-/* `table` passed wp_postgres_is_table_name. If no columns hold a latitude and a longitude, by the options or by their
- * names, a PostGIS column gives them. */
-WP_MUST_USE bool wp_postgres_spool(const char *url, const char *table, const json_t *options, const char *path,
-                                   const WpWatch *watch, GError **error);
+/* The file's headers for the coordinates, whatever the table calls them. */
+#define WP_POSTGRES_LAT "waypost__lat"
+#define WP_POSTGRES_LON "waypost__lon"
+
+/* `source` has "table", which passed wp_postgres_is_table_name, and may name columns in "lat" and "lon". */
+WP_MUST_USE bool wp_postgres_spool(const char *url, const json_t *source, const char *path, const WpWatch *watch,
+                                   GError **error);

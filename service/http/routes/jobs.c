@@ -8,7 +8,7 @@ bool wp_handle_job_list(WpRequest *request, GError **error)
 {
     if (!wp_watch_may_block(&request->watch, error)) return false;
     g_autoptr(json_t) jobs = wp_jobs_list(request->api->jobs, error);
-    return jobs && wp_reply_list(request, "jobs", jobs, "id dataset state progress version error counts");
+    return jobs && wp_reply_list(request, "jobs", jobs, "id dataset state progress version error counts export");
 }
 
 bool wp_handle_job(WpRequest *request, GError **error)

@@ -7,6 +7,7 @@
 #include "jobs/export.h"
 #include "jobs/options.h"
 #include "query/where.h"
+#include "read/postgres.h"
 
 enum { JSON_MAX = 64 << 10, OPTION_MAX = 4096 };
 
@@ -83,9 +84,12 @@ static bool order_from_postgresql(const WpApi *api, const json_t *json, json_t *
     json_object_foreach (options, name, value)
         if (!wp_words_contain("dataset lat lon", name))
             return wp_fail(error, WP_ERROR_INVALID, "%s: it is for files, not for PostgreSQL", name);
-    json_object_set_new(options, "delimiter", json_string(","));
+    json_t *source = json_pack("{s:s, s:s*, s:O*, s:O*}", "table", table, "where", where, "lat",
+                               json_object_get(options, "lat"), "lon", json_object_get(options, "lon"));
+    json_object_update_new(
+        options, json_pack("{s:s, s:s, s:s}", "delimiter", ",", "lat", WP_POSTGRES_LAT, "lon", WP_POSTGRES_LON));
     name_dataset(order, strchr(table, '.') ? strchr(table, '.') + 1 : table);
-    return json_object_set_new(order, "postgresql", json_pack("{s:s, s:s*}", "table", table, "where", where)) == 0;
+    return json_object_set_new(order, "postgresql", source) == 0;
 }
 
 static bool order_from_json(const WpApi *api, WpSpan body, json_t *order, GError **error)

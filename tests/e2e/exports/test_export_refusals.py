@@ -47,6 +47,8 @@ def test_members_that_are_wrong_are_named(refusal):
         ("postgresql", "mode", "delete"),
         ("postgresql", "replace", "yes"),
         ("postgresql", "limit", 10),
+        ("postgresql", "table", "pg_temp.places"),
+        ("postgresql", "columns", {"seats": {"type": "int"}}),
         ("postgresql", "format", "orc"),
         ("postgresql", "codec", "none"),
         ("postgresql", "partition_by", "kind"),

@@ -126,6 +126,28 @@ def test_a_geometry_gives_the_point_in_degrees(service, database, data):
         assert data.places(table) == [Place("row", 1, 60.1699001, 24.9384001, {"name": "A"})]
 
 
+def test_a_geometry_outranks_x_and_y_but_not_named_columns(service, database, data):
+    database.run("CREATE EXTENSION postgis")
+    database.run("CREATE TABLE shops AS SELECT 1 x, 2 y, 3 lat, ST_Point(24, 60, 4326) geom")
+    run(service)
+    assert data.places("shops") == [Place("row", 1, 60, 24, {"x": "1", "y": "2", "lat": "3"})]
+    run(service, lat="y", lon="x")
+    assert data.places("shops") == [Place("row", 1, 2, 1, {"lat": "3"})]
+
+
+def test_a_row_is_never_taken_for_the_header(service, database):
+    database.run("CREATE TABLE shops (breite text, laenge text)")
+    database.run("INSERT INTO shops VALUES ('y', 'x'), ('1', '2')")
+    assert "breite, laenge" in run(service, state="failed")["error"]
+
+
+def test_rows_come_in_the_order_of_the_primary_key(service, database, data):
+    database.run(f"{SHOPS}; ALTER TABLE shops ADD PRIMARY KEY (lng, name)")
+    database.run("UPDATE shops SET name = name WHERE lng < 0")
+    run(service)
+    assert [place.lon for place in data.places("shops")] == [-179.25, 0, 24.5]
+
+
 def test_an_empty_table_is_an_empty_dataset(service, database):
     database.run("CREATE TABLE shops (lat float8, lon float8)")
     run(service)

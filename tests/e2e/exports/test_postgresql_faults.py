@@ -154,3 +154,29 @@ def test_the_password_is_not_stored(exports, postgres, data):
     files = [path for path in data.path.rglob("*") if path.is_file()]
     assert data.path / "jobs.sqlite" in files
     assert [path for path in files if postgres.password.encode() in path.read_bytes()] == []
+
+
+def test_a_restart_waits_for_the_server_to_learn_the_outcome(
+    exports, start, database, database_proxy
+):
+    database_proxy.inject(Fault(b"COMMIT\0", in_reply=True))
+    job = exports.start(replace=True)
+    eventually(lambda: database.value("SELECT count(*) FROM places") == len(NEW), "it commits")
+    exports.service.kill()
+    database_proxy.heal()
+    database_proxy.down = True
+    service = start().service
+    assert service.get(f"/jobs/{job['id']}", wait=1).json()["state"] == "queued"
+    database_proxy.down = False
+    assert finished(service, job)["counts"]["places"] == len(NEW)
+
+
+def test_replace_lets_readers_by_and_gives_up_on_a_table_in_use(exports, start, database):
+    exports.service.stop()
+    exports = start("--deadline", 3)
+    with database.holding("SELECT FROM places"):
+        job = exports.start(replace=True)
+        database.await_blocked_client()
+        assert database.places() == places_of(OLD)
+        assert "in use" in finished(exports.service, job, "failed")["error"]
+    assert_settles_as(database, OLD)

@@ -86,3 +86,34 @@ def test_replace_takes_no_view_with_it(exports, database):
 def test_a_column_that_the_table_lacks_is_named(exports, database):
     assert "height" in exports.failure(mode="upsert", columns=SEATS | {"height": "double"})
     assert_holds(database, GONE, SAME, BEFORE)
+
+
+def test_replace_stays_in_the_tables_schema(exports, database):
+    database.run("CREATE SCHEMA AUTHORIZATION CURRENT_USER")
+    exports.done(replace=True)
+    assert database.places("public.places") == places_of([SAME, AFTER, NEW])
+
+
+def test_only_a_plain_table_is_replaced(exports, database):
+    database.run("CREATE VIEW report AS SELECT 1")
+    database.run("CREATE TABLE whole (id int) PARTITION BY LIST (id)")
+    database.run("CREATE TABLE part PARTITION OF whole DEFAULT; INSERT INTO whole VALUES (7)")
+    for table in ("report", "whole", "part"):
+        assert "no plain table" in exports.failure(table=table, replace=True)
+    assert database.value("SELECT id FROM whole") == 7
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        "geometry DEFAULT 'SRID=4326;LINESTRING(0 0,1 1)'",
+        "geometry(Point, 4326) GENERATED ALWAYS AS (ST_Point(0, 0, 4326)) STORED",
+    ],
+    ids=["another_type", "generated"],
+)
+def test_the_owners_geom_is_kept(column, exports, database):
+    database.run(f"CREATE EXTENSION postgis; ALTER TABLE places ADD geom {column}")
+    shapes = database.run("SELECT DISTINCT geom FROM places")
+    exports.done(mode="upsert", columns=SEATS)
+    assert_holds(database, GONE, SAME, AFTER, NEW)
+    assert database.run("SELECT DISTINCT geom FROM places") == shapes
