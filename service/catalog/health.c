@@ -2,7 +2,7 @@
 #include "base/threads.h"
 #include "store/versions.h"
 
-enum { PERIOD_MS = 2000, FAILING_PERIOD_MS = 500 };
+enum { PERIOD_MS = 2000, FAILING_PERIOD_MS = 500, REFUSED_FIRST_MS = 30000, REFUSED_LONGEST_MS = 600000 };
 #define VIEW_CHECK_S 30.0
 #define PROBE_S 3.0
 #define HIVE_PROBE_S 20.0 /* a fresh server takes seconds over its first statements */
@@ -63,15 +63,24 @@ static bool probe_once(const Probe *probe, GError **error)
     return names != NULL;
 }
 
+/* A directory locks an account whose wrong password is tried again and again. */
+static int next_pause_ms(const GError *problem, int last_ms)
+{
+    if (!problem) return PERIOD_MS;
+    return strstr(problem->message, WP_PASSWORD_REFUSED) ? CLAMP(2 * last_ms, REFUSED_FIRST_MS, REFUSED_LONGEST_MS)
+                                                         : FAILING_PERIOD_MS;
+}
+
 static void *keep_probing(void *data)
 {
     Probe *probe = data;
     WpHealth *health = probe->health;
-    for (bool up = false, first = true;
-         first || wp_watch_sleep(&health->watch, up ? PERIOD_MS : FAILING_PERIOD_MS, NULL); first = false) {
+    int pause_ms = 0;
+    for (bool up = false, first = true; first || wp_watch_sleep(&health->watch, pause_ms, NULL); first = false) {
         g_autoptr(GError) error = NULL;
         const bool was_up = up;
         up = probe_once(probe, &error);
+        pause_ms = next_pause_ms(error, pause_ms);
         if (!up && (was_up || first) && !health->watch.cancelled) g_warning("%s", error->message);
         WP_LOCKED(&health->mutex);
         g_clear_error(&probe->problem);

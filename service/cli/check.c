@@ -16,13 +16,18 @@ typedef struct {
     bool failed;
 } Check;
 
+static void begin_step(Check *check)
+{
+    g_clear_error(&check->error);
+    check->watch = (WpWatch){check->stop, .deadline_us = wp_seconds_from_now(check->site->deadline_s)};
+}
+
 static void print_step(Check *check, const char *verdict, const char *server, const char *step)
 {
     const GError *error = check->error;
     printf("%-7s %s  %s%s%s\n", error ? verdict : "ok", server, step, error ? ": " : "", error ? error->message : "");
     fflush(stdout);
-    g_clear_error(&check->error);
-    check->watch = (WpWatch){check->stop, .deadline_us = wp_seconds_from_now(check->site->deadline_s)};
+    begin_step(check);
 }
 
 static bool report(Check *check, const char *server, const char *step, bool worked)
@@ -41,7 +46,18 @@ static bool reach(Check *check, const char *kind, const WpAddress *address, cons
     if (!reached || !g_str_equal(address->scheme, "https")) return reached;
     reached = wp_http_reach(check->http, address, true, &check->watch, &check->error);
     /* A bad certificate beside a good one would show only at a failover. */
-    return report(check, server, "TLS", reached);
+    if (reached || wp_error_is(check->error, WP_ERROR_BACKEND)) return report(check, server, "TLS", reached);
+    print_step(check, verdict, server, "TLS");
+    return false;
+}
+
+/* So would a server that refuses what another accepts. One that is dead, or a standby, has refused nothing. */
+static bool report_refusal(Check *check, const char *kind, const char *authority, bool accepted)
+{
+    g_autofree char *server = g_strconcat(kind, " ", authority, NULL);
+    if (accepted || wp_error_is(check->error, WP_ERROR_BACKEND)) return report(check, server, "log in", accepted);
+    begin_step(check);
+    return true;
 }
 
 /* One live server of several is enough. */
@@ -88,6 +104,10 @@ static bool check_store(Check *check, const char *probe_folder)
         g_autoptr(json_t) status =
             wp_webhdfs_call(site->hdfs, "GET", "/", "GETFILESTATUS", &check->watch, &check->error);
         if (!report(check, server, "log in", status != NULL)) return false;
+        for (unsigned i = 0; i < namenodes->len && namenodes->len > 1; i++)
+            if (!report_refusal(check, server, g_array_index(namenodes, WpAddress, i).authority,
+                                wp_webhdfs_try_namenode(site->hdfs, i, &check->watch, &check->error)))
+                return false;
     }
     g_autofree char *path = g_build_filename(probe_folder, "probe", NULL);
     const bool written = site->store->put(site->store, path, wp_span_of_text(PROBE), &check->watch, &check->error);
@@ -129,8 +149,14 @@ static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
     if (!servers || !reach_any(check, "hive", (WpAddress *)servers->data, servers->len)) return;
     const WpHiveDialect *dialect = wp_hive_dialect(hive, &check->watch, &check->error);
     g_autofree char *engine = dialect ? g_strdup_printf("hive (%s)", dialect->name) : g_strdup("hive");
-    if (report(check, engine, "log in", dialect != NULL) &&
-        report(check, "hive", "query", wp_hive_do(hive, &check->watch, &check->error, "SELECT 1")) && probe_folder)
+    if (!report(check, engine, "log in", dialect != NULL)) return;
+    for (unsigned i = 0; i < servers->len && servers->len > 1; i++) {
+        WpAddress *address = &g_array_index(servers, WpAddress, i);
+        g_autofree char *authority = g_strdup(address->authority);
+        if (!report_refusal(check, "hive", authority, wp_hive_try_server(hive, address, &check->watch, &check->error)))
+            return;
+    }
+    if (report(check, "hive", "query", wp_hive_do(hive, &check->watch, &check->error, "SELECT 1")) && probe_folder)
         check_hive_table(check, probe_folder);
 }
 

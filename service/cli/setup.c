@@ -52,6 +52,9 @@ static uint64_t usable_memory(void)
 static bool name_store(WpSite *site, const WpFlags *flags, const char *data, GError **error)
 {
     if (!flags->of[WP_FLAG_WEBHDFS]) {
+        if (site->login.delegation_file)
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "--delegation-file needs --webhdfs, or the store would be a folder");
         g_autofree char *folder = g_build_filename(data, "store", NULL);
         site->store = wp_folder_store_new(folder);
         return true;

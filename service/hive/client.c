@@ -14,7 +14,8 @@ struct WpHive {
     pthread_cond_t returned;
     GQueue idle;
     unsigned lent;
-    GHashTable *failed; /* the authorities of servers whose latest session did not open */
+    GHashTable
+        *failed; /* the authorities of servers that fell silent, or opened no session, and have opened none since */
 };
 
 WpHive *wp_hive_new(const char *url, const WpLogin *login, GError **error)
@@ -127,16 +128,30 @@ static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpWat
         wp_cond_wait_ms(&hive->returned, &hive->mutex, WAIT_MS);
     }
     hive->lent++;
-    *session = g_queue_pop_head(&hive->idle);
+    /* Each session on a frozen server would cost a query its whole deadline. */
+    GList *link = hive->idle.head;
+    while (link && g_hash_table_contains(hive->failed, wp_hive_session_authority(link->data)))
+        link = link->next;
+    *session = link ? link->data : NULL;
+    if (link) g_queue_delete_link(&hive->idle, link);
     return true;
 }
 
 static void give_back(WpHive *hive, WpHiveSession *session)
 {
-    WP_LOCKED(&hive->mutex);
+    pthread_mutex_lock(&hive->mutex);
     hive->lent--;
     if (session) g_queue_push_head(&hive->idle, session);
+    WpHiveSession *surplus = hive->idle.length > WP_HIVE_SESSIONS_MAX ? g_queue_pop_tail(&hive->idle) : NULL;
     pthread_cond_signal(&hive->returned);
+    pthread_mutex_unlock(&hive->mutex);
+    if (surplus) wp_hive_session_close(surplus);
+}
+
+static void mark_failed(WpHive *hive, const WpHiveSession *session)
+{
+    WP_LOCKED(&hive->mutex);
+    g_hash_table_add(hive->failed, g_strdup(wp_hive_session_authority(session)));
 }
 
 /* Runs the statement, or pings if there is none. */
@@ -152,6 +167,7 @@ static bool use_session(WpHive *hive, const WpHiveStatement *statement, const Wp
             break;
         /* After a fault in the statement the session is sound. After anything else, who knows. */
         if (wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_NOT_FOUND)) break;
+        if (!started && wp_error_is(cause, WP_ERROR_TIMEOUT)) mark_failed(hive, session);
         g_clear_pointer(&session, wp_hive_session_close);
         if (!pooled || started ||
             (!wp_error_is(cause, WP_ERROR_GONE) && !wp_error_is(cause, WP_ERROR_UNAVAILABLE) && statement))
@@ -170,6 +186,15 @@ bool wp_hive_run(WpHive *hive, const WpHiveStatement *statement, const WpWatch *
 bool wp_hive_ping(WpHive *hive, const WpWatch *watch, GError **error)
 {
     return use_session(hive, NULL, watch, error);
+}
+
+bool wp_hive_try_server(const WpHive *hive, WpAddress *address, const WpWatch *watch, GError **error)
+{
+    WpHiveServer server = hive->server;
+    server.address = *address;
+    *address = (WpAddress){0};
+    g_autoptr(WpHiveSession) session = wp_hive_session_open(&server, watch, error);
+    return session != NULL;
 }
 
 const WpHiveDialect *wp_hive_dialect(WpHive *hive, const WpWatch *watch, GError **error)

@@ -4,6 +4,7 @@
 #include "hive/dialect.h"
 #include "hive/rows.h"
 #include "hive/target.h"
+#include "net/address.h"
 #include "net/login.h"
 
 enum { WP_HIVE_SESSIONS_MAX = 16 };
@@ -50,6 +51,9 @@ WP_MUST_USE bool wp_hive_make_database(WpHive *hive, const char *database, const
 
 /* Whether a session works. */
 WP_MUST_USE bool wp_hive_ping(WpHive *hive, const WpWatch *watch, GError **error);
+
+/* Logs in to one server that discovery found, and takes its address over. */
+WP_MUST_USE bool wp_hive_try_server(const WpHive *hive, WpAddress *address, const WpWatch *watch, GError **error);
 
 /* Appends clean text as a string literal. All text that reaches Hive goes through here. */
 void wp_hive_add_literal(WpBytes *sql, WpSpan text);

@@ -61,6 +61,9 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpWatch *wa
                                !strstr(cause->message, "TLS cert")
                            ? ". " TRANSPORT_HINT
                            : "");
+    if (call->reply.status >= 502 && call->reply.status <= 504)
+        return wp_fail(error, WP_ERROR_UNAVAILABLE, "Hive at %s: a gateway cannot reach it (HTTP %ld)",
+                       address->authority, call->reply.status);
     if (call->reply.status != 401 && call->reply.status != 403) return true;
     if (token)
         return wp_fail(error, WP_ERROR_BACKEND, "Hive at %s refused the delegation token: " WP_TOKEN_CURE,

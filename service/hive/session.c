@@ -89,6 +89,11 @@ void wp_hive_session_close(WpHiveSession *session)
     g_free(session);
 }
 
+const char *wp_hive_session_authority(const WpHiveSession *session)
+{
+    return session->server.address.authority;
+}
+
 const WpHiveDialect *wp_hive_session_dialect(const WpHiveSession *session)
 {
     return session->dialect;
@@ -134,7 +139,7 @@ static bool execute(const WpHiveSession *session, const WpHiveStatement *stateme
 static bool await_end(const WpHiveSession *session, Operation *operation, const WpWatch *watch, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
-    for (unsigned long pause_ms = POLL_PAUSE_MS;; g_usleep(1000 * MIN(pause_ms++, POLL_PAUSE_MAX_MS))) {
+    for (unsigned long pause_ms = POLL_PAUSE_MS;; g_usleep(1000 * MIN(pause_ms, POLL_PAUSE_MAX_MS)), pause_ms++) {
         /* Hive holds this call until the statement ends, or for a while. */
         begin(&call, "GetOperationStatus", session, operation);
         if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;

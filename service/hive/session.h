@@ -12,6 +12,7 @@ WP_MUST_USE WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpWa
 void wp_hive_session_close(WpHiveSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpHiveSession, wp_hive_session_close)
 
+const char *wp_hive_session_authority(const WpHiveSession *session);
 const WpHiveDialect *wp_hive_session_dialect(const WpHiveSession *session);
 
 /* A new delegation token. */

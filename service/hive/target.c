@@ -73,18 +73,33 @@ static bool parse_zookeeper(WpHiveTarget *target, const char *url, GError **erro
 
 typedef struct {
     WpHiveTarget *target;
-    bool http, discover;
+    bool http, discover, after_password;
 } Jdbc;
 
-static bool refuse_setting(const char *name, GError **error)
+static const char *cure_for(const char *name)
 {
-    const char *cure = g_str_has_prefix(name, "sslTrust") || g_str_has_prefix(name, "trustStore")
-                           ? "give the CA as PEM with --ca-file"
-                       : g_str_equal(name, "transportMode")
-                           ? "only http is spoken, so set hive.server2.transport.mode=http on the server"
-                       : g_str_equal(name, "auth") ? "use --kerberos, --delegation-file, or user and password"
-                                                   : "leave it out";
-    return wp_fail(error, WP_ERROR_INVALID, "--hive: the JDBC setting %.60s cannot be honoured: %s", name, cure);
+    static const char *const spellings[][2] = {
+        {"transportMode", "only ;transportMode=http is spoken, so set hive.server2.transport.mode=http on the server"},
+        {"hive.server2.transport.mode", "write ;transportMode=http"},
+        {"hive.server2.thrift.http.path", "write ;httpPath="},
+        {"ssl", "write ;ssl=true or ;ssl=false"},
+        {"auth", "use --kerberos, --delegation-file, or user and password"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_ascii_strcasecmp(name, spellings[i][0]) == 0) return spellings[i][1];
+    return g_str_has_prefix(name, "sslTrust") || g_str_has_prefix(name, "trustStore")
+               ? "give the CA as PEM with --ca-file"
+               : NULL;
+}
+
+static bool refuse_setting(const Jdbc *jdbc, const char *name, GError **error)
+{
+    const char *cure = cure_for(name);
+    if (!cure && jdbc->after_password)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "--hive: the JDBC setting after the password cannot be honoured. If it is part of the password, "
+                       "percent-encode that");
+    return wp_fail(error, WP_ERROR_INVALID, "--hive: the JDBC setting %.60s cannot be honoured: %s", name,
+                   cure ? cure : "leave it out");
 }
 
 static bool read_setting(Jdbc *jdbc, const char *name, const char *value, GError **error)
@@ -98,6 +113,7 @@ static bool read_setting(Jdbc *jdbc, const char *name, const char *value, GError
                   : g_str_equal(name, "zooKeeperNamespace") ? &target->namespace
                                                             : NULL;
     if (text && *text) return wp_fail(error, WP_ERROR_INVALID, "--hive: the JDBC setting %s is given twice", name);
+    if (text && !*value) return true;
     if (text)
         *text =
             g_strconcat((text == &target->path || text == &target->namespace) && *value != '/' ? "/" : "", value, NULL);
@@ -108,7 +124,7 @@ static bool read_setting(Jdbc *jdbc, const char *name, const char *value, GError
     else if (g_str_equal(name, "ssl") && g_ascii_strcasecmp(value, "true") == 0)
         target->tls = true;
     else if (!g_str_equal(name, "ssl") || g_ascii_strcasecmp(value, "false") != 0)
-        return refuse_setting(name, error);
+        return refuse_setting(jdbc, name, error);
     return true;
 }
 
@@ -118,11 +134,14 @@ static bool read_settings(Jdbc *jdbc, const char *list, bool of_session, GError 
     for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) pair = g_strsplit(*setting, "=", 2);
         if (!pair[0]) continue;
-        /* It may be the rest of a password. */
-        if (!pair[1])
+        /* The name may be the rest of a password. */
+        g_autofree char *value = g_uri_unescape_string(pair[1], NULL);
+        if (!value)
             return wp_fail(error, WP_ERROR_INVALID,
-                           "--hive: a JDBC setting has no =. A password with ; ? or # needs the http:// or zk:// form");
-        if (!(of_session ? read_setting(jdbc, pair[0], pair[1], error) : refuse_setting(pair[0], error))) return false;
+                           "--hive: a JDBC setting is not NAME=VALUE. Percent-encode any ; ? # or %% in a password");
+        if (!(of_session ? read_setting(jdbc, pair[0], value, error) : refuse_setting(jdbc, pair[0], error)))
+            return false;
+        jdbc->after_password = g_str_equal(pair[0], "password");
     }
     return true;
 }

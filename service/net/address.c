@@ -9,6 +9,13 @@ bool wp_address_parse(WpAddress *address, const char *flag, const char *url, con
         g_uri_get_query(uri) || g_uri_get_fragment(uri) || strchr(g_uri_get_path(uri), '@'))
         return wp_fail(error, WP_ERROR_INVALID, "--%s: give a URL such as %s, with any password percent-encoded", flag,
                        example);
+    /* A mistyped list, or JDBC settings, would otherwise become a path. */
+    const char *written_path = strchr(strstr(url, "://") + strlen("://"), '/');
+    if (written_path && strpbrk(written_path, ",; "))
+        return wp_fail(
+            error, WP_ERROR_INVALID,
+            "--%s: the path has a comma, a semicolon or a space: percent-encode it, or give a URL such as %s", flag,
+            example);
     const char *scheme = g_uri_get_scheme(uri), *host = g_uri_get_host(uri), *path = g_uri_get_path(uri);
     const char *user = g_uri_get_user(uri);
     const int usual_port = g_str_equal(scheme, "redis") ? 6379 : g_str_equal(scheme, "https") ? 443 : 80;

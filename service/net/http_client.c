@@ -248,8 +248,8 @@ bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GEr
     if (reply->wants_kerberos || memmem(body.data, body.size, "Kerberos", strlen("Kerberos")))
         return wp_fail(error, WP_ERROR_BACKEND, "%s wants a Kerberos login: add --kerberos, or --delegation-file",
                        authority);
-    return wp_fail(
-        error, WP_ERROR_BACKEND,
-        "%s refused the login (HTTP %ld): check the user and password in its URL, or use --kerberos without them",
-        authority, reply->status);
+    return wp_fail(error, WP_ERROR_BACKEND,
+                   "%s " WP_PASSWORD_REFUSED
+                   " (HTTP %ld): check the user and password in its URL, or use --kerberos without them",
+                   authority, reply->status);
 }

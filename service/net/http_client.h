@@ -41,7 +41,9 @@ WP_MUST_USE bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHt
 WP_MUST_USE bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpWatch *watch,
                                GError **error);
 
-/* Always false. Says why a call with Kerberos or a password got 401, and the cure. */
+#define WP_PASSWORD_REFUSED "refused the login"
+
+/* Always false. Says why a call with Kerberos or a password got 401 or 403, and the cure. */
 bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GError **error);
 
 void wp_http_reply_clear(WpHttpReply *reply);

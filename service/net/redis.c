@@ -58,7 +58,8 @@ static const char *cure_for(const char *first_word, const char *reason)
 {
     if (wp_words_contain("NOAUTH WRONGPASS", first_word))
         return " Check the user and password in --redis redis://USER:PASSWORD@HOST:PORT";
-    if (g_str_equal(first_word, "NOPERM")) return ". Give the user the rules ~waypost:* +@all -@dangerous";
+    if (g_str_equal(first_word, "NOPERM") || strstr(reason, "The user executing the script"))
+        return ". Give the user the rules ~waypost:* +@all -@dangerous";
     return strstr(reason, "DB index") ? ". Check the database number in --redis" : "";
 }
 
@@ -87,9 +88,10 @@ static redisContext *connect_anew(const WpRedis *redis, GError **error)
         check(redis, context, NULL, error);
         return NULL;
     }
-    if (address->password) {
-        redisReply *reply = address->user ? redisCommand(context, "AUTH %s %s", address->user, address->password)
-                                          : redisCommand(context, "AUTH %s", address->password);
+    if (address->user || address->password) {
+        const char *password = address->password ? address->password : "";
+        redisReply *reply = address->user ? redisCommand(context, "AUTH %s %s", address->user, password)
+                                          : redisCommand(context, "AUTH %s", password);
         if (!wp_redis_done(check(redis, context, reply, error))) return NULL;
     }
     if (*address->path &&

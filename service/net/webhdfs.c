@@ -4,6 +4,7 @@
 enum { SILENCE_S = 15 };
 #define REPLY_MAX ((size_t)4 << 30)
 #define API_PATH "/webhdfs/v1"
+#define FOREIGN "is no WebHDFS reply"
 
 struct WpWebHdfs {
     const WpLogin *login;
@@ -24,7 +25,9 @@ static bool adopt(char **setting, const char *given, const char *what, GError **
 static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
 {
     WpAddress address;
-    if (!wp_address_parse(&address, "webhdfs", url, "http https", "http://namenode:9870/waypost", error)) return false;
+    if (!wp_address_parse(&address, "webhdfs", url, "http https",
+                          "http://nn:9870/waypost or http://nn1:9870/waypost,http://nn2:9870/waypost", error))
+        return false;
     g_array_append_val(hdfs->namenodes, address);
     /* What comes before it is a gateway's own path. */
     char *api = strstr(address.path, API_PATH);
@@ -94,14 +97,19 @@ static bool explain(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpR
     if (g_strcmp0(name, "StandbyException") == 0 || strstr(message, "StandbyException"))
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: StandbyException: this NameNode is not the active one%s",
                        authority, hdfs->namenodes->len > 1 ? "" : ", so name both in --webhdfs URL,URL");
+    /* So does one that is starting. */
+    if (strstr(message, "RetriableException"))
+        return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: %s", authority, message);
+    /* Hadoop's filter answers a ticket that it rejects with a 403. */
+    const bool shut_out = reply->status == 401 || (!name && reply->status == 403);
     if (hdfs->login->delegation_file &&
-        (reply->status == 401 || g_strcmp0(name, "InvalidToken") == 0 ||
+        (shut_out || g_strcmp0(name, "InvalidToken") == 0 ||
          strstr(message, "Failed to obtain user group information") || strstr(message, "InvalidToken")))
         return wp_fail(error, WP_ERROR_BACKEND, "%s refused the delegation token: " WP_TOKEN_CURE, authority);
-    if (!name && reply->status == 401) return wp_http_login_refusal(call, reply, error);
+    if (!name && shut_out) return wp_http_login_refusal(call, reply, error);
     if (!name)
         return wp_fail(error, reply->status >= 500 ? WP_ERROR_UNAVAILABLE : WP_ERROR_BACKEND,
-                       "%s: HTTP status %ld is no WebHDFS reply; --webhdfs names the NameNode's HTTP port", authority,
+                       "%s: HTTP status %ld " FOREIGN "; --webhdfs names the NameNode's HTTP port", authority,
                        reply->status);
     const WpErrorCode code = g_str_equal(name, "FileNotFoundException") ? WP_ERROR_NOT_FOUND
                              : wp_words_contain(lasting, name)          ? WP_ERROR_BACKEND
@@ -159,26 +167,42 @@ static char *identify(const WpWebHdfs *hdfs, GError **error)
                                    : g_strconcat("&user.name=", user, NULL);
 }
 
-static bool ask_namenode(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
-                         unsigned outcomes, WpHttpReply *reply, const WpWatch *watch, GError **error)
+/* `asked` is a NameNode's place in the list. */
+static bool ask_one(WpWebHdfs *hdfs, unsigned asked, const char *method, const char *path, const char *operation,
+                    unsigned outcomes, WpHttpReply *reply, const WpWatch *watch, GError **error)
 {
     g_autofree char *escaped = escape_path(path), *identity = identify(hdfs, error);
     if (!identity) return false;
+    const WpAddress *namenode = &g_array_index(hdfs->namenodes, WpAddress, asked);
+    g_autofree char *url = g_strdup_printf("%s://%s%s" API_PATH "%s?op=%s%s", namenode->scheme, namenode->authority,
+                                           namenode->path, escaped, operation, identity);
     const char *type = g_str_equal(method, "PUT") ? "application/octet-stream" : NULL;
+    return exchange(hdfs, (WpHttpCall){method, url, .content_type = type}, outcomes, reply, watch, error);
+}
+
+bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const WpWatch *watch, GError **error)
+{
+    g_auto(WpHttpReply) reply = {0};
+    return ask_one(hdfs, number, "GET", "/", "GETFILESTATUS", ANSWER, &reply, watch, error);
+}
+
+static bool ask_namenode(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
+                         unsigned outcomes, WpHttpReply *reply, const WpWatch *watch, GError **error)
+{
     g_autoptr(GError) failures = NULL;
     const unsigned first = hdfs->active, count = hdfs->namenodes->len;
     for (unsigned turn = 0; turn < count; turn++) {
         unsigned asked = (first + turn) % count;
-        const WpAddress *namenode = &g_array_index(hdfs->namenodes, WpAddress, asked);
-        g_autofree char *url = g_strdup_printf("%s://%s%s" API_PATH "%s?op=%s%s", namenode->scheme, namenode->authority,
-                                               namenode->path, escaped, operation, identity);
         g_autoptr(GError) cause = NULL;
-        if (exchange(hdfs, (WpHttpCall){method, url, .content_type = type}, outcomes, reply, watch, &cause))
-            return true;
-        if (!wp_error_is(cause, WP_ERROR_UNAVAILABLE) && !wp_error_is(cause, WP_ERROR_TIMEOUT))
+        if (ask_one(hdfs, asked, method, path, operation, outcomes, reply, watch, &cause)) return true;
+        if (!wp_error_is(cause, WP_ERROR_UNAVAILABLE) && !wp_error_is(cause, WP_ERROR_TIMEOUT) &&
+            !strstr(cause->message, FOREIGN))
             return wp_fail_with(error, &cause);
         atomic_compare_exchange_strong(&hdfs->active, &asked, (asked + 1) % count);
         if (failures) g_prefix_error(&cause, "%s; ", failures->message);
+        /* One that may come back is worth another try. */
+        if (wp_error_is(failures, WP_ERROR_UNAVAILABLE) && wp_error_is(cause, WP_ERROR_BACKEND))
+            cause->code = WP_ERROR_UNAVAILABLE;
         g_clear_error(&failures);
         failures = g_steal_pointer(&cause);
         if (!wp_watch_check(watch, NULL)) break;

@@ -19,6 +19,9 @@ const char *wp_webhdfs_root(const WpWebHdfs *hdfs);
 /* Of WpAddress. */
 const GArray *wp_webhdfs_namenodes(const WpWebHdfs *hdfs);
 
+/* Logs in to one of them. A standby gives WP_ERROR_UNAVAILABLE. */
+WP_MUST_USE bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const WpWatch *watch, GError **error);
+
 /* An operation that the NameNode answers itself, such as "DELETE&recursive=true". An empty reply is {}. */
 WP_MUST_USE json_t *wp_webhdfs_call(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
                                     const WpWatch *watch, GError **error);

@@ -45,6 +45,8 @@ def refusal(waypost, dead):
         (HTTP_JDBC + ";ssl=perhaps", "ssl"),
         (HTTP_JDBC + ";serviceDiscoveryMode=zooKeeperHA", "serviceDiscoveryMode"),
         (HTTP_JDBC + "?tez.queue.name=etl", "tez.queue.name"),
+        (JDBC + "?hive.server2.transport.mode=http", "transportMode=http"),
+        (HTTP_JDBC + ";SSL=true", "ssl=true"),
         (HTTP_JDBC + "#region={password}", "region"),
     ],
 )
@@ -61,6 +63,9 @@ def test_a_jdbc_setting_that_cannot_be_honoured_is_named(url, named, refusal):
         ("--webhdfs", "hdfs://ann:{password}@{dead}/waypost"),
         ("--webhdfs", "http://ann:{password}@{dead}/waypost,ftp://{dead}/waypost"),
         ("--webhdfs", "http://ann:{password}@{dead}/waypost,http://{dead}/elsewhere"),
+        ("--webhdfs", "http://ann:{password}@{dead}/waypost,{dead}/waypost"),
+        ("--hive", "http://{dead}/cliservice;user=ann;password={password}"),
+        ("--hive", "jdbc:hive2://{dead}/;transportMode=http;password=a#{password}=="),
         ("--redis", "redis://ann:{password}@{dead}/first"),
     ],
 )
@@ -77,6 +82,13 @@ def test_a_missing_file_is_named(flag, waypost, dead, tmp_path):
     result = waypost.run("check", "--webhdfs", f"https://{dead}/waypost", flag, tmp_path / "absent")
     assert result.returncode == 2
     assert_mentions(result.stderr, str(tmp_path / "absent"))
+
+
+def test_tokens_without_hdfs_are_refused(waypost, data, write_file):
+    path = write_file(b'{"hdfs": "abc"}', "tokens.json")
+    result = waypost.run("check", "--data", data, "--delegation-file", path)
+    assert result.returncode == 2
+    assert "--webhdfs" in result.stderr
 
 
 def test_a_damaged_delegation_file_is_named_but_not_shown(waypost, dead, write_file):

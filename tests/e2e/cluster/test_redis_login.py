@@ -66,5 +66,6 @@ def test_check_tells_the_faults_apart(url, redis, waypost, data):
     assert redis.client.info("keyspace") == {}
     assert "password" in check(url(password=WRONG_PASSWORD)).failure("redis", "log in")
     assert "password" in check(redis.url).failure("redis", "log in")
+    assert "password" in check(f"redis://ann@{redis.address}").failure("redis", "log in")
     assert "database" in check(url(database=99)).failure("redis", "log in")
     assert "permission" in check(url(user="reader")).failure("redis", "write")

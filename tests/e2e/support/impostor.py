@@ -14,10 +14,15 @@ WEB_PAGE = (
 SASL_REFUSAL = struct.pack(">BI", 4, 17) + b"Invalid status 80"
 
 
+def http_reply(status, body="No"):
+    head = f"HTTP/1.1 {status} No\r\nContent-Length: {len(body)}\r\nConnection: close"
+    return f"{head}\r\n\r\n{body}".encode()
+
+
 class _Handler(socketserver.BaseRequestHandler):
     def handle(self):
         with suppress(OSError):
-            self.request.recv(1 << 16)
+            self.server.requests.append(self.request.recv(1 << 16))
             self.request.sendall(self.server.answer)
             # Closing with bytes unread would reset the connection and might lose the answer.
             self.request.shutdown(socket.SHUT_WR)
@@ -33,6 +38,7 @@ class Impostor(socketserver.ThreadingTCPServer):
     def __init__(self, answer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer = answer
+        self.requests = []
         self.address = f"127.0.0.1:{self.server_address[1]}"
 
     def __enter__(self):
