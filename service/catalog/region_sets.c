@@ -1,10 +1,12 @@
 #include "catalog/region_sets.h"
+#include "base/files.h"
 #include "base/threads.h"
 #include "places/names.h"
 #include <stdlib.h>
 
 #define FOLDER "_regions"
 #define ENDING ".geojson"
+#define DRAFT_LIFE_US (3600 * (int64_t)G_USEC_PER_SEC)
 
 typedef struct {
     WpFileFacts facts;
@@ -95,6 +97,20 @@ GBytes *wp_region_sets_read(WpRegionSets *sets, const char *name, const WpWatch 
     return find(sets, name, &(WpFileFacts){0}, watch, error) ? sets->store->get(sets->store, path, watch, error) : NULL;
 }
 
+/* Regions have no lease, so only its age tells that a draft's writer is dead. */
+static void remove_dead_drafts(WpStore *store, const WpWatch *watch)
+{
+    g_auto(GStrv) files = store->list(store, FOLDER, watch, NULL);
+    for (char **file = files; file && *file; file++) {
+        g_autofree char *path = g_build_filename(FOLDER, *file, NULL);
+        g_autoptr(GError) error = NULL;
+        WpFileFacts facts;
+        if (g_str_has_prefix(*file, WP_DRAFT_PREFIX) && store->stat(store, path, &facts, watch, &error) &&
+            facts.modified_us + DRAFT_LIFE_US < g_get_real_time() && !store->remove(store, path, watch, &error))
+            g_warning("%s", error->message);
+    }
+}
+
 WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled, const WpWatch *watch,
                                 GError **error)
 {
@@ -104,6 +120,7 @@ WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json
     g_autofree char *path = path_of(name), *text = json_dumps(labelled, JSON_COMPACT | JSON_REAL_PRECISION(17));
     const bool stored = sets->store->put(sets->store, path, wp_span_of_text(text), watch, error);
     forget(sets, name);
+    if (stored) remove_dead_drafts(sets->store, watch);
     return stored ? g_steal_pointer(&regions) : NULL;
 }
 

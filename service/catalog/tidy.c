@@ -29,12 +29,39 @@ static bool remove_stray_indexes(const WpSite *site, const char *dataset, GPtrAr
     return true;
 }
 
+static bool is_gone_or_damaged(const GError *error)
+{
+    return wp_error_is(error, WP_ERROR_NOT_FOUND) || wp_error_is(error, WP_ERROR_DAMAGED);
+}
+
+/* WP_ERROR_CONFLICT for a newer format. What cannot be read just now may be one too. */
+static bool check_version_format(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
+                                 GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, version, watch, &cause);
+    return manifest || is_gone_or_damaged(cause) || wp_fail_with(error, &cause);
+}
+
 static bool check_format(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autofree char *current = wp_current_read(store, dataset, watch, NULL);
-    g_autoptr(WpManifest) manifest = current ? wp_manifest_read(store, dataset, current, watch, &cause) : NULL;
-    return manifest || !wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
+    g_autofree char *current = wp_current_read(store, dataset, watch, &cause);
+    return current ? check_version_format(store, dataset, current, watch, error)
+                   : is_gone_or_damaged(cause) || wp_fail_with(error, &cause);
+}
+
+/* After a downgrade, a version that is not the published one may be a later Waypost's. */
+static bool spare_newer_formats(WpStore *store, const char *dataset, WpVersions *versions, const WpWatch *watch,
+                                GError **error)
+{
+    for (unsigned i = versions->dead->len; i-- > 0;) {
+        g_autoptr(GError) cause = NULL;
+        if (check_version_format(store, dataset, versions->dead->pdata[i], watch, &cause)) continue;
+        if (!wp_error_is(cause, WP_ERROR_CONFLICT)) return wp_fail_with(error, &cause);
+        g_ptr_array_add(versions->live, g_ptr_array_steal_index(versions->dead, i));
+    }
+    return true;
 }
 
 static bool prune_hive(const WpSite *site, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
@@ -56,12 +83,12 @@ static bool remove_if_empty(WpStore *store, const char *dataset, const WpWatch *
     return left && (*left || store->remove(store, dataset, watch, error));
 }
 
-/* With the lease held. `spared` may be NULL. */
+/* With the lease held, and the format checked. `spared` may be NULL. */
 static bool sweep(const WpSite *site, const char *dataset, const char *spared, const WpWatch *watch, GError **error)
 {
     g_auto(WpVersions) versions = {0};
-    if (!check_format(site->store, dataset, watch, error) ||
-        !wp_versions_list(site->store, dataset, wp_site_grace_us(site), &versions, watch, error))
+    if (!wp_versions_list(site->store, dataset, wp_site_grace_us(site), &versions, watch, error) ||
+        !spare_newer_formats(site->store, dataset, &versions, watch, error))
         return false;
     unsigned at;
     if (spared && g_ptr_array_find_with_equal_func(versions.dead, spared, g_str_equal, &at))
@@ -85,15 +112,16 @@ bool wp_tidy(const WpSite *site, const char *dataset, const WpWatch *watch, GErr
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpLease) lease = site->store->lease(site->store, dataset, id, watch, &cause);
     if (!lease) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
-    return sweep(site, dataset, NULL, watch, error);
+    return check_format(site->store, dataset, watch, error) && sweep(site, dataset, NULL, watch, error);
 }
 
 bool wp_tidy_before_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
                         GError **error)
 {
+    if (!check_format(site->store, dataset, watch, error)) return false;
     g_autoptr(GError) cause = NULL;
-    return sweep(site, dataset, version, watch, &cause) || !wp_error_is(cause, WP_ERROR_CONFLICT) ||
-           wp_fail_with(error, &cause);
+    if (!sweep(site, dataset, version, watch, &cause)) g_debug("%s", cause->message);
+    return true;
 }
 
 bool wp_tidy_after_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
@@ -102,6 +130,14 @@ bool wp_tidy_after_job(const WpSite *site, const char *dataset, const char *vers
     /* Without its manifest the version is plainly unfinished. */
     g_autofree char *manifest = wp_manifest_path(dataset, version);
     return site->store->remove(site->store, manifest, watch, error) && sweep(site, dataset, NULL, watch, error);
+}
+
+bool wp_dataset_has_remains(const WpSite *site, const char *dataset, const WpWatch *watch)
+{
+    g_auto(GStrv) names = wp_name_is_valid(dataset) ? site->store->list(site->store, dataset, watch, NULL) : NULL;
+    for (char **name = names; name && *name; name++)
+        if (wp_id_is_generated(*name)) return true;
+    return false;
 }
 
 bool wp_dataset_remove(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)

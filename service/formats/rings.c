@@ -1,7 +1,5 @@
 #include "formats/rings.h"
-#include <glib.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 enum { VOTES = 7 };
@@ -57,16 +55,18 @@ static int largest_first(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
-json_t *wp_rings_nest(const double *xs, const double *ys, int vertex_count, const int *starts, int ring_count)
+json_t *wp_rings_nest(const double *xs, const double *ys, int vertex_count, const int *starts, int ring_count,
+                      const WpWatch *watch, GError **error)
 {
-    json_t *polygons = json_array();
-    if (!vertex_count || !ring_count) return polygons;
+    if (!vertex_count || !ring_count) return json_array();
+    g_autoptr(json_t) polygons = json_array();
     g_autofree Ring *rings = g_new(Ring, ring_count);
     for (int i = 0; i < ring_count; i++)
         rings[i] =
             measure(xs + starts[i], ys + starts[i], (i + 1 < ring_count ? starts[i + 1] : vertex_count) - starts[i]);
     qsort(rings, ring_count, sizeof *rings, largest_first);
     for (int i = 0; i < ring_count; i++) {
+        if (!wp_watch_check(watch, error)) return NULL;
         int around = i - 1;
         while (around >= 0 && !encloses(&rings[around], &rings[i]))
             around--;
@@ -76,5 +76,5 @@ json_t *wp_rings_nest(const double *xs, const double *ys, int vertex_count, cons
         for (int v = 0; v < rings[i].count; v++)
             json_array_append_new(positions, json_pack("[f, f]", rings[i].xs[v], rings[i].ys[v]));
     }
-    return polygons;
+    return g_steal_pointer(&polygons);
 }

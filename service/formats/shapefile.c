@@ -1,10 +1,14 @@
 #include "formats/shapefile.h"
 #include "base/text.h"
+#include "formats/json_budget.h"
 #include "formats/rings.h"
 #include "formats/unpack.h"
 #include "geo/regions.h"
 #include <fcntl.h>
 #include <shapefil.h>
+
+/* A feature is held twice: as it was read, and labelled. */
+enum { FEATURE_COST = 12 * WP_COST_OBJECT, VERTEX_COST = WP_COST_ARRAY + 2 * WP_COST_VALUE };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SHPInfo, SHPClose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DBFInfo, DBFClose)
@@ -55,12 +59,19 @@ static char *encoding_of(const char *code_page)
     return g_str_equal(name, "65001") ? g_strdup("UTF-8") : g_strconcat(g_ascii_isdigit(*name) ? "CP" : "", name, NULL);
 }
 
-static json_t *read_properties(DBFHandle table, int record, const char *encoding)
+static bool may_label(const char *field, const char *label)
+{
+    return label ? g_ascii_strcasecmp(field, label) == 0
+                 : g_ascii_strcasecmp(field, "name") == 0 || g_str_equal(field, "label");
+}
+
+static json_t *read_properties(DBFHandle table, int record, const char *encoding, const char *label, bool all)
 {
     json_t *properties = json_object();
     for (int field = 0; field < DBFGetFieldCount(table); field++) {
         char name[XBASE_FLDNAME_LEN_READ + 1];
         DBFGetFieldInfo(table, field, name, NULL, NULL);
+        if (!all && !may_label(name, label)) continue;
         const char *raw = DBFReadStringAttribute(table, record, field);
         g_autofree char *key = g_utf8_make_valid(name, -1),
                         *text = g_convert(raw ? raw : "", -1, "UTF-8", encoding, NULL, NULL, NULL);
@@ -75,7 +86,7 @@ static void ignore_message(const char *message G_GNUC_UNUSED)
 {
 }
 
-static bool read_features(const char *stem, const char *encoding, json_t *features, GError **error)
+static bool read_features(const char *stem, const WpShapefileReading *reading, json_t *features, GError **error)
 {
     SAHooks hooks;
     SASetupDefaultHooks(&hooks);
@@ -90,8 +101,11 @@ static bool read_features(const char *stem, const char *encoding, json_t *featur
         return wp_fail(error, WP_ERROR_INVALID, "the shapefile's shapes are %s, and regions are polygons",
                        SHPTypeName(shapes->nShapeType));
     g_autofree char *own_encoding = encoding_of(DBFGetCodePage(table));
+    const char *encoding = reading->encoding ? reading->encoding : own_encoding;
     size_t vertices = 0;
+    uint64_t budget = reading->memory;
     for (int record = 0; record < shapes->nRecords; record++) {
+        if (!wp_watch_check(reading->watch, error)) return false;
         if (DBFIsRecordDeleted(table, record)) continue;
         g_autoptr(SHPObject) shape = SHPReadObject(shapes, record);
         if (!shape) return wp_fail(error, WP_ERROR_INVALID, "shape %d is damaged", record + 1);
@@ -99,21 +113,27 @@ static bool read_features(const char *stem, const char *encoding, json_t *featur
             return wp_fail(error, WP_ERROR_TOO_LARGE,
                            "the polygons have over %d vertices, which is the limit: simplify them",
                            WP_REGION_VERTICES_MAX);
-        json_array_append_new(features, json_pack("{s:o, s:{s:s, s:o}}", "properties",
-                                                  read_properties(table, record, encoding ? encoding : own_encoding),
-                                                  "geometry", "type", "MultiPolygon", "coordinates",
-                                                  wp_rings_nest(shape->padfX, shape->padfY, shape->nVertices,
-                                                                shape->panPartStart, shape->nParts)));
+        if (!wp_budget_spend(&budget,
+                             FEATURE_COST + (uint64_t)shape->nVertices * VERTEX_COST +
+                                 (uint64_t)shape->nParts * 2 * WP_COST_ARRAY,
+                             error))
+            return false;
+        json_t *polygons = wp_rings_nest(shape->padfX, shape->padfY, shape->nVertices, shape->panPartStart,
+                                         shape->nParts, reading->watch, error);
+        if (!polygons) return false;
+        json_t *properties = read_properties(table, record, encoding, reading->label, !json_array_size(features));
+        json_array_append_new(features, json_pack("{s:o, s:{s:s, s:o}}", "properties", properties, "geometry", "type",
+                                                  "MultiPolygon", "coordinates", polygons));
     }
     return true;
 }
 
-json_t *wp_shapefile_read(const WpSource *zip, const char *folder, const char *encoding, GError **error)
+json_t *wp_shapefile_read(const WpSource *zip, const WpShapefileReading *reading, GError **error)
 {
-    g_autofree char *stem = g_build_filename(folder, "layer", NULL);
+    g_autofree char *stem = g_build_filename(reading->folder, "layer", NULL);
     g_autoptr(json_t) collection = json_pack("{s:s, s:[]}", "type", "FeatureCollection", "features");
     return unpack(zip, stem, error) && check_unprojected(stem, error) &&
-                   read_features(stem, encoding, json_object_get(collection, "features"), error)
+                   read_features(stem, reading, json_object_get(collection, "features"), error)
                ? g_steal_pointer(&collection)
                : NULL;
 }

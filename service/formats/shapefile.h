@@ -2,7 +2,15 @@
 #pragma once
 #include "base/json.h"
 #include "base/source.h"
+#include "base/watch.h"
 
-/* Returns a GeoJSON FeatureCollection whose properties are all strings. Unpacks into `folder`. `encoding` is that of
- * the attributes, or NULL to believe the file. */
-WP_MUST_USE json_t *wp_shapefile_read(const WpSource *zip, const char *folder, const char *encoding, GError **error);
+typedef struct {
+    const char *folder;   /* to unpack into */
+    const char *encoding; /* of the attributes, or NULL to believe the file */
+    const char *label;    /* the field that is wanted, or NULL for the usual ones */
+    uint64_t memory;
+    const WpWatch *watch;
+} WpShapefileReading;
+
+/* Returns a GeoJSON FeatureCollection whose properties are all strings. Only the first feature has them all. */
+WP_MUST_USE json_t *wp_shapefile_read(const WpSource *zip, const WpShapefileReading *reading, GError **error);

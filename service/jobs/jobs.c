@@ -6,7 +6,7 @@
 #include "store/versions.h"
 #include <malloc.h>
 
-enum { WAIT_MS = 100, CANCEL_WAIT_S = 10 };
+enum { DEATHS_MAX = 10, WAIT_MS = 100, CANCEL_WAIT_S = 10 };
 
 struct WpJobs {
     const WpSite *site;
@@ -91,6 +91,16 @@ static bool check_name_free(WpJobs *jobs, const WpJob *job, bool queued_too, GEr
                    job->ticket.dataset, job->ticket.dataset);
 }
 
+/* Or a job that brings the process down would do so at every start. */
+static bool check_deaths(const WpJob *job, GError **error)
+{
+    return wp_json_integer(job->order, "deaths") < DEATHS_MAX ||
+           wp_fail(error, WP_ERROR_TOO_LARGE,
+                   "the service died %d times while it ran this job, which is the limit. If it ran out of memory, "
+                   "lower --memory and send the job again",
+                   DEATHS_MAX);
+}
+
 static bool run_import(WpJobs *jobs, WpJob *job, GError **error)
 {
     const WpTicket *ticket = &job->ticket;
@@ -100,7 +110,7 @@ static bool run_import(WpJobs *jobs, WpJob *job, GError **error)
     bool committed = false;
     if (!lease || (job->resumed && !wp_import_catch_up(&import, &committed, &job->watch, error))) return false;
     if (!committed &&
-        !(wp_job_open_source(job, error) && check_name_free(jobs, job, false, error) &&
+        !(check_deaths(job, error) && wp_job_open_source(job, error) && check_name_free(jobs, job, false, error) &&
           await_turn(jobs, job, true, error) && record(jobs, job, error) &&
           wp_job_fetch_source(job, jobs->site, error) && wp_import_run(&import, lease, &job->watch, error)))
         return false;
@@ -124,7 +134,7 @@ static bool run_export(WpJobs *jobs, WpJob *job, GError **error)
         pin(jobs, job, written);
         return true;
     }
-    if (!await_turn(jobs, job, true, error) || !record(jobs, job, error) ||
+    if (!check_deaths(job, error) || !await_turn(jobs, job, true, error) || !record(jobs, job, error) ||
         !wp_catalog_refresh(jobs->catalog, job->ticket.dataset, &job->watch, error))
         return false;
     g_autoptr(WpVersion) version = wp_catalog_pin(jobs->catalog, job->ticket.dataset, NULL, error);
@@ -177,6 +187,7 @@ static void run_task(void *data)
         end(jobs, job, error);
         return;
     }
+    wp_journal_requeue(jobs->journal, job->ticket.job, false);
     g_clear_pointer(&job->folder, wp_work_folder_leave);
     WP_LOCKED(&jobs->mutex);
     g_queue_remove(&jobs->unfinished, job);
@@ -195,6 +206,7 @@ static bool adopt(WpJobs *jobs, const char *id, GError **error)
     g_autoptr(GError) cause = NULL;
     WpWorkFolder *folder = wp_work_folder_take(jobs->site->work_root, id, &cause);
     if (!folder) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
+    wp_journal_requeue(jobs->journal, id, true);
     g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, id, error);
     json_t *order = json_object_get(json_array_get(unfinished, 0), "order");
     if (!order) {

@@ -51,8 +51,9 @@ WpJournal *wp_journal_open(const char *path, GError **error)
             " WHERE number <= new.number - 1000 AND NOT " UNFINISHED "; END",
             NULL, NULL, NULL) == SQLITE_OK)
         return journal;
-    wp_error_set(error, WP_ERROR_IO, "cannot open the job journal %s: %s. Removing it loses only the list of jobs",
-                 path, sqlite3_errmsg(journal->db));
+    wp_error_set(error, WP_ERROR_IO,
+                 "cannot open the job journal %s: %s. Removing it loses the list of jobs, and any unfinished one", path,
+                 sqlite3_errmsg(journal->db));
     wp_journal_close(journal);
     return NULL;
 }
@@ -126,4 +127,14 @@ json_t *wp_journal_unfinished(WpJournal *journal, const char *id, GError **error
                "SELECT json_object('id', id, 'order', json(job_order)) FROM jobs"
                " WHERE (?1 IS NULL OR id = ?1) AND " UNFINISHED " ORDER BY number",
                id, NULL, error);
+}
+
+void wp_journal_requeue(WpJournal *journal, const char *id, bool died)
+{
+    WP_LOCKED(&journal->mutex);
+    json_decref(run(journal,
+                    "UPDATE jobs SET job = json_set(job, '$.state', 'queued'),"
+                    " job_order = json_set(job_order, '$.deaths', coalesce(job_order ->> 'deaths', 0) + ?2)"
+                    " WHERE id = ?1 AND job ->> 'state' = 'running'",
+                    id, died ? "1" : "0", NULL));
 }

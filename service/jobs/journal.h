@@ -19,3 +19,6 @@ WP_MUST_USE json_t *wp_journal_jobs(WpJournal *journal, const char *id, GError *
 
 /* An array of {"id", "order"} for the jobs that have not ended, the oldest first: all, or the one with this id. */
 WP_MUST_USE json_t *wp_journal_unfinished(WpJournal *journal, const char *id, GError **error);
+
+/* Marks a running job as queued, if it can. If its process died, that is counted in the order's "deaths". */
+void wp_journal_requeue(WpJournal *journal, const char *id, bool died);

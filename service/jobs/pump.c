@@ -8,7 +8,7 @@
 #include "store/versions.h"
 #include <stdlib.h>
 
-enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640 };
+enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640, PILE_ALWAYS_TAKEN = 1 << 18 };
 
 typedef struct {
     const WpImport *import;
@@ -109,6 +109,18 @@ static size_t *order_parts(GArray *slices, unsigned threads)
     return order;
 }
 
+/* Places on one spot cannot be cut into parts, and a part is encoded in memory. */
+static bool check_piles(const GArray *slices, uint64_t most, GError **error)
+{
+    for (unsigned i = 0; i < slices->len; i++)
+        if (g_array_index(slices, WpSlice, i).count > most)
+            return wp_fail(error, WP_ERROR_TOO_LARGE,
+                           "%zu places lie on one spot, and the limit is %" G_GUINT64_FORMAT
+                           ": leave out rows with a stand-in such as 0,0, or raise --memory",
+                           g_array_index(slices, WpSlice, i).count, most);
+    return true;
+}
+
 bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GError **error)
 {
     const WpSite *site = import->site;
@@ -135,7 +147,8 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
 
     wp_progress_begin(import->progress, WP_STAGE_SORT, 0);
     g_autoptr(GArray) slices = pump.slices = wp_sorter_cut(sorter, site->part_rows, error);
-    if (!slices) return false;
+    const uint64_t pile_max = MAX(for_parts / ENCODING_BYTES_PER_ROW, PILE_ALWAYS_TAKEN);
+    if (!slices || !check_piles(slices, MAX(pile_max, site->part_rows), error)) return false;
     g_autofree WpPartInfo *parts = g_new0(WpPartInfo, slices->len);
     pump.parts = parts;
     g_autoptr(GPtrArray) tables = pump.tables = g_ptr_array_new_with_free_func((GDestroyNotify)wp_table_builder_free);

@@ -1,5 +1,6 @@
 #include "read/read.h"
 #include "formats/pbf/file.h"
+#include "formats/unpack.h"
 #include "geo/hilbert.h"
 #include "read/osm/osm.h"
 #include "read/table.h"
@@ -7,6 +8,8 @@
 bool wp_read_places(WpReading *reading, GError **error)
 {
     g_auto(WpBytes) start = {0};
+    g_autofree WpTagTally *tallies = reading->tallies =
+        g_aligned_alloc0(reading->threads, sizeof *tallies, _Alignof(WpTagTally));
     if (!wp_source_read(reading->source, 0, 4, &start, error)) return false;
     if (!start.size)
         return wp_fail(error, WP_ERROR_INVALID,
@@ -19,6 +22,9 @@ bool wp_read_places(WpReading *reading, GError **error)
 bool wp_reading_add(const WpReading *reading, unsigned thread, WpKind kind, int64_t id, WpPoint point, WpSpan tags,
                     GError **error)
 {
+    /* A file has a key once, but each place gets its own copy. */
+    if (!wp_unpacked_size_check(reading->source, reading->tallies[thread].bytes += tags.size, error))
+        return wp_fail_within(error, "with each place's tags written out, ");
     WpPlace *place = wp_sorter_add(reading->sorter, thread, wp_hilbert_key(point), sizeof *place + tags.size, error);
     if (!place) return false;
     *place = (WpPlace){id, point, kind, (uint32_t)tags.size};

@@ -7,6 +7,10 @@
 #include "sort/sorter.h"
 
 typedef struct {
+    _Alignas(64) uint64_t bytes; /* a cache line to each thread */
+} WpTagTally;
+
+typedef struct {
     const WpSource *source;
     WpSorter *sorter; /* made for `threads` */
     unsigned threads;
@@ -18,6 +22,7 @@ typedef struct {
     const char *objects;     /* the rule for places: given for a PBF, and set to "rows" for a table */
     const char *attribution; /* set by the reader, if the data needs one */
     const WpFilter *filter;  /* if set, only a table's rows that pass it are places */
+    WpTagTally *tallies;     /* private */
 } WpReading;
 
 /* Recognises the file by its content, and reads it. */

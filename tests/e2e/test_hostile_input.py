@@ -16,9 +16,11 @@ from io import BytesIO
 
 import pyarrow
 import pytest
+import shapefile
 
 from support import editions, pbf
 from support.editions import Edition
+from support.packing import zipped
 from support.paths import RELEASE_BINARY
 from support.program import Program
 from support.replies import reply_to
@@ -33,6 +35,7 @@ PROCESSOR_S = 10
 SAMPLE = Edition(0, 20)
 HEADER = b"lat,lon,name\n"
 DEEP = 100_000
+ROWS = b"1,2,x\n" * 50_000
 
 
 def zstd(content):
@@ -80,6 +83,8 @@ FILES = {
     "bomb_of_good_rows": (lambda: bomb(zstd, b"1,2,x\n"), UNPACKED),
     "bomb_in_a_skipped_member": (tar_with_endless_notes, UNPACKED),
     "bomb_of_pbf_blobs": (pbf_of_packed_nothing, UNPACKED),
+    "one_long_key_for_all": (lambda: b"lat,lon," + b"k" * 100_000 + b"\n" + ROWS, UNPACKED),
+    "all_on_one_spot": (lambda: HEADER + b"0,0,x\n" * 3_000_000, "one spot"),
     "one_huge_pbf_blob": (
         lambda: pbf.header() + pbf.compressed("OSMData", bytes(200 * MIB), "zstd"),
         "32 MiB",
@@ -127,6 +132,29 @@ def test_a_bomb_for_a_shapefile_is_refused(capped):
     reply = capped.put_regions(zip_of_zeros("zones.shp", 1100))
     assert UNPACKED in reply.problem(413)
     assert capped.processor_s() < PROCESSOR_S
+
+
+def shapefile_of(shapes):
+    files = {ending: BytesIO() for ending in ("shp", "shx", "dbf")}
+    with shapefile.Writer(shapeType=shapefile.POLYGON, **files) as writer:
+        writer.field("name", "C", 1)
+        for rings in shapes:
+            writer.record("a")
+            writer.poly(rings) if rings else writer.null()
+    return zipped({f"zones.{ending}": file.getvalue() for ending, file in files.items()})
+
+
+def test_regions_that_would_fill_the_memory_are_refused(capped):
+    assert "--memory" in capped.put_regions("[" + "{}," * 4_000_000 + "{}]").problem(413)
+    assert "--memory" in capped.put_regions(shapefile_of([None] * 50_000)).problem(413)
+
+
+def test_a_shape_of_very_many_rings_meets_the_deadline(serve):
+    corners = [(x / 10, y / 10) for x in range(400) for y in range(250)]
+    rings = [[(x, y), (x, y + 0.01), (x + 0.01, y), (x, y)] for x, y in corners]
+    service = serve("--deadline", 0.5)
+    assert "deadline" in service.put_regions(shapefile_of([rings])).problem(504)
+    assert service.processor_s() < PROCESSOR_S
 
 
 @pytest.mark.parametrize(("opening", "closing_"), [("(", ")"), ("NOT+", "")], ids=["(", "NOT"])

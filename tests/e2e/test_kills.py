@@ -1,6 +1,7 @@
 """A kill at any moment leaves one whole version, and the accepted job finishes after a restart."""
 
 import http.client
+import os
 import shutil
 import time
 from collections import Counter
@@ -8,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from support import editions, power_cut
+from support import editions, power_cut, regions
 from support.disk import KILL, Disk
 from support.editions import Edition
 from support.folder import DataFolder
@@ -176,6 +177,43 @@ def test_a_job_killed_after_its_commit_just_ends(killed_job, serve, data):
     assert (job["state"], job["version"], job["counts"]["places"]) == ("done", version, LARGE.size)
     assert identities(data.parts().values()) == files
     assert editions.served(service, LARGE)
+
+
+def test_a_job_that_keeps_killing_the_service_is_given_up(killed_job, serve, data):
+    job, disk = killed_job("rename */part.parquet"), Disk(data)
+    for _ in range(9):
+        with data.lease():
+            service = serve(env=disk.env, program=RELEASE)
+            disk.arm(KILL, 1, "rename */index/*")
+        eventually(lambda service=service: not service.is_running(), "the service dies")
+        service.kill()
+        disk.heal()
+
+    service = serve()
+    assert "died 10 times" in service.finish(job)["error"]
+    assert editions.served(service, OLD)
+
+
+def test_a_removal_that_was_cut_short_can_be_repeated(service, serve, data):
+    service.load(OLD.content())
+    service.stop()
+    (data.path / "store/sample/CURRENT").unlink()
+    (data.path / "store/strangers/file").mkdir(parents=True)
+
+    service = serve()
+    assert service.delete("/datasets/sample").status == 204
+    assert [*data.path.glob("store/sample"), *data.path.glob("index/sample")] == []
+    assert service.delete("/datasets/strangers").status == 404
+
+
+def test_a_dead_draft_of_regions_is_removed(service, data):
+    dead, live = (data.path / "store/_regions" / name for name in (".draft-1", ".draft-2"))
+    dead.parent.mkdir(parents=True)
+    dead.touch()
+    live.touch()
+    os.utime(dead, (0, 1))
+    service.put_regions(regions.geojson(regions.ZONES)).json()
+    assert (dead.exists(), live.exists()) == (False, True)
 
 
 def test_the_next_import_removes_what_a_killed_one_left(waypost, write_file, data):

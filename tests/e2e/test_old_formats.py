@@ -49,3 +49,14 @@ def test_a_newer_format_is_refused_by_name_and_left_untouched(data, serve):
     assert "format 999" in job["error"]
     assert service.count(dataset="shops") == 2
     assert contents() == before
+
+
+def test_a_newer_version_that_is_not_published_is_kept(waypost, write_file, data):
+    path = write_file(pbf.extract(synthetic.street(3)))
+    first, second = (waypost.import_file(path, data)["version"] for _ in range(2))
+    manifest = data.path / "store/sample" / second / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 999}))
+    (data.path / "store/sample/CURRENT").write_text(first)
+
+    waypost.import_file(path, data, "--deadline", 0.001)
+    assert second in data.versions()

@@ -148,7 +148,8 @@ bool wp_table_layout_find(WpTableLayout *layout, WpSpan head, const WpTableHints
     }
     return wp_fail(
         error, WP_ERROR_INVALID,
-        "this is not an OSM PBF file, nor a table with a header in its first %d lines that names a latitude (%s) "
+        "this is not an OSM PBF file, nor a table with a header, of up to 128 KiB and in its first %d lines, that "
+        "names a latitude (%s) "
         "and a longitude (%s). Name the columns with lat= and lon=, and an unusual separator with delimiter=",
         WP_HEADER_LINES_MAX, lat.given ? lat.given : "lat, latitude, y",
         lon.given ? lon.given : "lon, lng, long, longitude, x");

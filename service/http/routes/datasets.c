@@ -48,7 +48,9 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
     if (!wp_watch_may_block(&request->watch, error)) return false;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, name, NULL, &cause);
-    if (!version && !wp_error_is(cause, WP_ERROR_DAMAGED)) return wp_fail_with(error, &cause);
+    const bool remains =
+        wp_error_is(cause, WP_ERROR_NOT_FOUND) && wp_dataset_has_remains(api->site, name, &request->watch);
+    if (!version && !remains && !wp_error_is(cause, WP_ERROR_DAMAGED)) return wp_fail_with(error, &cause);
     request->status = MHD_HTTP_NO_CONTENT;
     return wp_name_check("dataset", name, error) && wp_dataset_remove(api->site, name, &request->watch, error) &&
            wp_catalog_refresh(api->catalog, name, &request->watch, error);

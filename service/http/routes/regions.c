@@ -1,8 +1,11 @@
+#include "formats/json_budget.h"
 #include "formats/labelled.h"
 #include "formats/shapefile.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 #include "jobs/options.h"
+
+enum { LEAST_MEMORY = 128 << 20 };
 
 bool wp_handle_region_list(WpRequest *request, GError **error)
 {
@@ -44,10 +47,12 @@ static json_t *read_upload(const WpRequest *request, GError **error)
     if (!mapped) return NULL;
     const WpSpan body = wp_span_of_gbytes(mapped);
     g_auto(WpSource) zip = {.fd = -1};
+    uint64_t memory = MAX(request->api->site->memory, LEAST_MEMORY);
+    const WpShapefileReading reading = {request->spool->path, wp_request_parameter(request, "encoding"),
+                                        wp_request_parameter(request, "label"), memory, &request->watch};
     if (wp_span_starts_with(body, "PK"))
-        return wp_source_open(&zip, path, error)
-                   ? wp_shapefile_read(&zip, request->spool->path, wp_request_parameter(request, "encoding"), error)
-                   : NULL;
+        return wp_source_open(&zip, path, error) ? wp_shapefile_read(&zip, &reading, error) : NULL;
+    if (!wp_budget_spend(&memory, wp_json_cost(body), error)) return NULL;
     json_t *json = wp_json_parse(body, error);
     if (!json)
         g_prefix_error(error, "send GeoJSON, or a zip of a shapefile's files, with curl -T. This is no zip, and has ");
