@@ -46,9 +46,9 @@ typedef struct {
 typedef struct WpBuffer WpBuffer;
 
 struct WpBuffer {
-    /* The reading side. `send` waits while the buffer is full, and adds that time to *waited_us; `hear` waits briefly,
-     * and may give WP_NEWS_NONE. */
-    bool (*send)(WpBuffer *buffer, const WpParcel *parcel, int64_t *waited_us, const WpWatch *watch, GError **error);
+    /* The reading side. `send` may take the parcel's bytes over. It waits while the buffer is full, and adds that time
+     * to *waited_us; `hear` waits briefly, and may give WP_NEWS_NONE. */
+    bool (*send)(WpBuffer *buffer, WpParcel *parcel, int64_t *waited_us, const WpWatch *watch, GError **error);
     bool (*hear)(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **error);
     /* Ends the job for every drain, and drops what it left in the buffer. */
     void (*close)(WpBuffer *buffer);

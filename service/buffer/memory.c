@@ -12,8 +12,7 @@ typedef struct {
     bool closed;
 } Memory;
 
-static bool send_parcel(WpBuffer *buffer, const WpParcel *parcel, int64_t *waited_us, const WpWatch *watch,
-                        GError **error)
+static bool send_parcel(WpBuffer *buffer, WpParcel *parcel, int64_t *waited_us, const WpWatch *watch, GError **error)
 {
     Memory *memory = (Memory *)buffer;
     WP_LOCKED(&memory->mutex);
@@ -23,8 +22,9 @@ static bool send_parcel(WpBuffer *buffer, const WpParcel *parcel, int64_t *waite
         wp_cond_wait_ms(&memory->changed, &memory->mutex, WAIT_MS);
         *waited_us += wp_now_us() - since_us;
     }
-    memory->held += g_bytes_get_size(g_bytes_ref(parcel->bytes));
+    memory->held += g_bytes_get_size(parcel->bytes);
     g_queue_push_tail(&memory->parcels, g_memdup2(parcel, sizeof *parcel));
+    parcel->bytes = NULL;
     pthread_cond_broadcast(&memory->changed);
     return true;
 }

@@ -104,8 +104,7 @@ static bool push_chunks(WpRedisBuffer *self, uint64_t number, WpSpan rest, int64
     return true;
 }
 
-static bool send_parcel(WpBuffer *buffer, const WpParcel *parcel, int64_t *waited_us, const WpWatch *watch,
-                        GError **error)
+static bool send_parcel(WpBuffer *buffer, WpParcel *parcel, int64_t *waited_us, const WpWatch *watch, GError **error)
 {
     /* The first write is one that a full Redis allows, and lets the rest through: this entry is tiny. */
     static const char offer[] = "redis.call('PEXPIRE', ARGV[1], " LIFE_MS ") redis.call('RPUSH', ARGV[1], ARGV[2]) "

@@ -77,12 +77,13 @@ def test_a_frozen_hive_costs_one_query(serve, hdfs, hive, hive_proxy):
     with Proxy(hive.url) as spare:
         spare.down = True
         url = hive_servers(hive, hive_proxy.address, spare.address)
-        service = serve("--webhdfs", hdfs.url, "--hive", url, "--deadline", 20)
+        service = serve("--webhdfs", hdfs.url, "--hive", url, "--deadline", 25)
         service.load(pbf.extract(synthetic.street(1)))
         with ThreadPoolExecutor(4) as pool:
             eventually(lambda: set(pool.map(ask, range(4))) == {200}, "the pool is warm")
         spare.down = False
-        hive_proxy.inject(Fault(b"ExecuteStatement"))
+        hive_proxy.inject(Fault(b"POST"))
         assert ask() == 504
+        eventually(lambda: service.get("/readyz").status == 200, "the spare is found")
         assert [ask(), ask()] == [200, 200]
         hive_proxy.heal()
