@@ -162,7 +162,9 @@ def choose_strikes(sized, rng):
         steps = [strike for strikes in possible for strike in some(strikes, count, rng)]
         # The steps that only wait then run beside those that work.
         rng.shuffle(steps)
-        return steps
+        spares = [strike for strikes in possible for strike in strikes if strike not in steps]
+        rng.shuffle(spares)
+        return steps, spares
 
     return choose
 
@@ -180,8 +182,8 @@ def sweep_job(waypost, choose_strikes, sized, figure):
             unharmed.prepare()
             _, result = unharmed.attempt(None, waypost)
             assert result.returncode == 0, result.stderr
-            steps = choose_strikes(unharmed.proxy, few=1)
-        sweep(steps, lane, figure, sized(slow=min(lanes, len(steps)), exhaustive=lanes))
+            steps, spares = choose_strikes(unharmed.proxy, few=1)
+        sweep(steps, lane, figure, sized(slow=min(lanes, len(steps)), exhaustive=lanes), spares)
 
     return run
 
@@ -223,4 +225,5 @@ def test_sweep_of_the_calls_of_a_query(cluster, waypost, choose_strikes, figure)
         eventually(lambda: ask().status == 200, "Hive answers")
         proxy.arm(None)
         editions.which(names(ask().json()), edition)
-        sweep(choose_strikes(proxy, few=2), lambda: nullcontext(take), figure)
+        steps, spares = choose_strikes(proxy, few=2)
+        sweep(steps, lambda: nullcontext(take), figure, spares=spares)

@@ -21,12 +21,14 @@ def side_by_side(*tasks):
         return [future.result() for future in [pool.submit(task) for task in tasks]]
 
 
-def sweep(steps, lane, figure, lanes=1):
+def sweep(steps, lane, figure, lanes=1, spares=()):
     """`lane()` is a context that gives a function from a step to its outcome.
 
-    A lane takes steps until one fails. A new one then starts, since that may have spoilt it.
+    A lane takes steps until one fails. A new one then starts, since that may have spoilt it. For a
+    step that is not reached, such as a late poll, one of the `spares` is taken.
     """
     waiting, outcomes, failures = queue.SimpleQueue(), [], []
+    spares = iter(spares)
     for step in steps:
         waiting.put(step)
 
@@ -37,7 +39,9 @@ def sweep(steps, lane, figure, lanes=1):
                 with lane() as take, suppress(queue.Empty):
                     while len(failures) < FAILURES_SHOWN:
                         step = waiting.get_nowait()
-                        outcomes.append(take(step))
+                        outcomes.append(outcome := take(step))
+                        if outcome == MISSED and (spare := next(spares, None)):
+                            waiting.put(spare)
             except Exception as error:
                 failures.append(f"{step}: {''.join(traceback.format_exception(error, limit=-3))}")
 
