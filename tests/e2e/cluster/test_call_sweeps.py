@@ -76,6 +76,10 @@ class Lane(ExitStack):
 
         if failed or self.litter(self._versions) or self.is_held():
             self._replace_unharmed()
+            # A DataNode may make a cut upload's draft after the clean-up. It goes with its version.
+            if strike.kind == "CREATE: 100":
+                time.sleep(2 * DEADLINE_S)
+                self._replace_unharmed()
             self.published(self._old)
             assert self.litter(self._versions) == [], "the next job leaves these too"
         return MISSED if not struck else REFUSED if failed else RIGHT
