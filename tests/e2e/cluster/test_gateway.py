@@ -1,6 +1,7 @@
 """Real HDFS and Hive behind a stand-in for Knox, which wants TLS and a password."""
 
 from contextlib import ExitStack
+from urllib.parse import quote
 
 import pytest
 
@@ -63,7 +64,8 @@ def test_an_import_and_its_replacement(serve, flags, gateway, hive, published):
 
 def test_check_passes_with_beelines_url(waypost, flags, gateway):
     url = f"jdbc:hive2://{gateway.address}/;ssl=true;transportMode=http;httpPath={BASE[1:]}/hive"
-    checkup = Checkup(waypost, *flags, "--hive", f"{url};user={USER};password={PASSWORD}")
+    login = f"user={USER};password={quote(PASSWORD)}"
+    checkup = Checkup(waypost, *flags, "--hive", f"{url};{login}")
     assert checkup.passed("webhdfs") >= {"TLS", "log in", "write", "read"}, checkup.text
     assert checkup.passed("hive") >= {"TLS", "log in", "query"}, checkup.text
 
