@@ -1,4 +1,4 @@
-"""A file ten times as large in 1 GiB: its import, the start on it, and /near. One round."""
+"""A file ten times as large in 1 GiB: its import and the start on it, once, and /near."""
 
 import os
 import re
@@ -75,7 +75,7 @@ def run(setting):
         met.append(report_ceiling("from start to first answer", [started_s], "s", MOST_START_S))
         with serve(small) as on_small:
             small_rates, large_rates = alternate(
-                1,
+                setting.rounds,
                 lambda: wrk.load(on_small.origin, setting.seconds, small_targets).rate,
                 lambda: wrk.load(on_large.origin, setting.seconds, large_targets).rate,
             )
