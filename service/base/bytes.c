@@ -7,6 +7,12 @@ void wp_bytes_grow(WpBytes *bytes, size_t extra)
     bytes->data = g_realloc(bytes->data, bytes->capacity);
 }
 
+void wp_bytes_shrink(WpBytes *bytes)
+{
+    bytes->capacity = bytes->size;
+    bytes->data = g_realloc(bytes->data, bytes->capacity);
+}
+
 void wp_bytes_clear(WpBytes *bytes)
 {
     g_free(bytes->data);

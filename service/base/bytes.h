@@ -23,6 +23,7 @@ typedef struct {
 #define WP_BYTES_PUSH(bytes, Type, ...) (*(Type *)wp_bytes_extend(bytes, sizeof(Type)) = __VA_ARGS__)
 
 void wp_bytes_grow(WpBytes *bytes, size_t extra);
+void wp_bytes_shrink(WpBytes *bytes);
 void wp_bytes_clear(WpBytes *bytes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpBytes, wp_bytes_clear)
 

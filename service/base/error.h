@@ -16,6 +16,8 @@ typedef enum {
     WP_ERROR_CONFLICT,
     WP_ERROR_GONE,
     WP_ERROR_TOO_LARGE,
+    WP_ERROR_URL_TOO_LONG,
+    WP_ERROR_HEADERS_TOO_LARGE,
     WP_ERROR_STALLED,     /* the client is too slow with its body */
     WP_ERROR_BUSY,        /* waiting may help */
     WP_ERROR_IO,          /* a local file operation failed */
@@ -48,4 +50,10 @@ static inline bool wp_false(void)
 static inline bool wp_error_is(const GError *error, WpErrorCode code)
 {
     return g_error_matches(error, WP_ERROR, (int)code);
+}
+
+/* Whether the error says that something stored is missing or damaged, as opposed to out of reach for now. */
+static inline bool wp_error_is_lost(const GError *error)
+{
+    return wp_error_is(error, WP_ERROR_NOT_FOUND) || wp_error_is(error, WP_ERROR_DAMAGED);
 }

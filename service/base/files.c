@@ -49,6 +49,17 @@ bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offset, const cha
     return true;
 }
 
+GBytes *wp_file_read(const char *path, GError **error)
+{
+    g_auto(WpFd) fd = wp_file_open(path, O_RDONLY, error);
+    g_auto(WpBytes) content = {0};
+    struct stat info;
+    if (fd < 0 || (fstat(fd, &info) != 0 && !wp_fail_errno(error, "cannot read %s", path))) return NULL;
+    return wp_file_read_at(fd, wp_bytes_extend(&content, info.st_size), info.st_size, 0, path, error)
+               ? wp_bytes_steal(&content)
+               : NULL;
+}
+
 GBytes *wp_file_map(const char *path, GError **error)
 {
     g_auto(WpFd) fd = wp_file_open(path, O_RDONLY, error);

@@ -28,6 +28,8 @@ WP_MUST_USE bool wp_file_write(WpFd fd, WpSpan data, const char *path, GError **
 /* Reads exactly `size` bytes. */
 WP_MUST_USE bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offset, const char *path, GError **error);
 
+WP_MUST_USE GBytes *wp_file_read(const char *path, GError **error);
+
 /* The whole file, mapped. Only for files that are replaced by rename: a shrinking mapping kills the process. */
 WP_MUST_USE GBytes *wp_file_map(const char *path, GError **error);
 

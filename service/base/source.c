@@ -17,7 +17,7 @@ bool wp_source_open(WpSource *source, const char *path, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "%s is %s, not a regular file", path,
                        S_ISDIR(info.st_mode) ? "a folder" : "a pipe or a device");
     g_autofree char *name = g_path_get_basename(path);
-    *source = (WpSource){wp_fd_steal(&fd), 0, info.st_size, g_utf8_make_valid(name, -1)};
+    *source = (WpSource){wp_fd_steal(&fd), 0, info.st_size, g_utf8_make_valid(name, -1), g_strdup(path), info};
     return true;
 }
 
@@ -25,6 +25,35 @@ void wp_source_clear(WpSource *source)
 {
     wp_fd_close(&source->fd);
     g_clear_pointer(&source->name, g_free);
+    g_clear_pointer(&source->path, g_free);
+}
+
+static bool is_same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+/* A writer can put the modification time back, but not the change time. That also moves for harmless reasons. */
+static bool was_written_quietly(const WpSource *source, const struct stat *now)
+{
+    const struct stat *then = &source->opened;
+    struct stat named;
+    return !is_same_time(now->st_ctim, then->st_ctim) && now->st_nlink == then->st_nlink &&
+           now->st_mode == then->st_mode && now->st_uid == then->st_uid && now->st_gid == then->st_gid &&
+           stat(source->path, &named) == 0 && named.st_ino == then->st_ino;
+}
+
+bool wp_source_check_unchanged(const WpSource *source, GError **error)
+{
+    struct stat now;
+    if (fstat(source->fd, &now) != 0) return wp_fail_errno(error, "cannot read %s", source->name);
+    return (now.st_size == source->opened.st_size && is_same_time(now.st_mtim, source->opened.st_mtim) &&
+            !was_written_quietly(source, &now)) ||
+           wp_fail(
+               error, WP_ERROR_CONFLICT,
+               "the file changed during the job: send %s again once it is whole. To replace a file safely, write it "
+               "under another name and rename it",
+               source->name);
 }
 
 bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpBytes *out, GError **error)

@@ -2,18 +2,24 @@
 #pragma once
 #include "base/files.h"
 #include "base/watch.h"
+#include <sys/stat.h>
 
 /* Starts as {.fd = -1}. */
 typedef struct {
     WpFd fd;
     uint64_t offset, size;
     char *name; /* for messages and the manifest: clean text, and no folder */
+    char *path;
+    struct stat opened; /* the file's state when it was opened */
 } WpSource;
 
 /* Opens a whole regular file. */
 WP_MUST_USE bool wp_source_open(WpSource *source, const char *path, GError **error);
 void wp_source_clear(WpSource *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSource, wp_source_clear)
+
+/* Fails if the file was written to since it was opened. Renaming or replacing it does no harm, and passes. */
+WP_MUST_USE bool wp_source_check_unchanged(const WpSource *source, GError **error);
 
 /* Replaces the contents of `out` with up to `size` bytes: fewer only at the end. */
 WP_MUST_USE bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpBytes *out, GError **error);

@@ -28,3 +28,22 @@ bool wp_watch_sleep(const WpWatch *watch, int milliseconds, GError **error);
 
 /* False, with WP_ERROR_SLOW, under a quick watch. */
 WP_MUST_USE bool wp_watch_may_block(const WpWatch *watch, GError **error);
+
+/* Counts work in steps of some tens of nanoseconds, so that a hot loop asks its watch only now and then. A quick watch
+ * is out of time at the first asking. Starts as {watch}. */
+typedef struct {
+    const WpWatch *watch;
+    size_t steps;
+} WpWorkMeter;
+
+enum { WP_STEPS_BETWEEN_CHECKS = 16384, WP_BYTES_PER_STEP = 16 };
+
+/* False once it is time to stop, and at every call after that. So inner loops may pass NULL and give up with any
+ * result, as long as their caller asks again, with an error to set, before it uses that. */
+static inline bool wp_work_spend(WpWorkMeter *meter, size_t steps, GError **error)
+{
+    if (G_LIKELY((meter->steps += steps) < WP_STEPS_BETWEEN_CHECKS)) return true;
+    if (!wp_watch_may_block(meter->watch, error) || !wp_watch_check(meter->watch, error)) return false;
+    meter->steps = 0;
+    return true;
+}

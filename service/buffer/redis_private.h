@@ -27,6 +27,8 @@ typedef struct {
     GArray *sendings;
     GQueue lost; /* parcel names */
     int64_t survey_at_us;
+    unsigned losses; /* sendings lost since a drain last answered one */
+    int64_t first_loss_us, last_loss_us;
 
     /* The drains. */
     GArray *claims; /* uint64_t numbers */

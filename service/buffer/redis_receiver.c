@@ -4,7 +4,7 @@
 #include "buffer/redis_wire.h"
 #include <inttypes.h>
 
-enum { HEARTBEAT_MS = 1000, IDLE_POLL_MS = 5, IDLE_POLL_MAX_MS = 40 };
+enum { HEARTBEAT_MS = 1000, IDLE_POLL_MS = 5, IDLE_POLL_MAX_MS = 40, CHUNK_WAIT_S = 10 };
 #define CLAIM_MS "5000"
 
 static void *keep_claims(void *data)
@@ -38,14 +38,17 @@ static bool still_claimed(WpRedisBuffer *self, uint64_t number)
 static GBytes *collect(WpRedisBuffer *self, const WpQueueEntry *entry, const WpWatch *watch)
 {
     g_auto(WpBytes) whole = {0};
+    /* Chunks that Redis has evicted never come. */
+    WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(CHUNK_WAIT_S)};
     while (whole.size < entry->size) {
-        if (!wp_watch_check(watch, NULL)) return NULL;
+        if (!wp_watch_check(&patience, NULL)) return NULL;
         g_autoptr(redisReply) reply = wp_redis_try(self->redis, NULL, "BLPOP %schunks:%" PRIu64 " " WP_REDIS_BLOCK_S,
                                                    self->prefix, entry->number);
         if (reply && reply->elements != 2 && still_claimed(self, entry->number)) continue;
         if (!reply || reply->elements != 2 ||
             !wp_chunk_take(entry, (WpSpan){reply->element[1]->str, reply->element[1]->len}, &whole))
             return NULL;
+        patience.deadline_us = wp_seconds_from_now(CHUNK_WAIT_S);
     }
     return wp_bytes_steal(&whole);
 }

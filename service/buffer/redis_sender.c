@@ -3,7 +3,15 @@
 #include "buffer/redis_wire.h"
 #include <inttypes.h>
 
-enum { CHUNK_MIN = 256, CHUNK_MAX = 2 << 20, CHUNKS_IN_CAP = 4, ROOM_POLL_MS = 2, SURVEY_MS = 200 };
+enum {
+    CHUNK_MIN = 256,
+    CHUNK_MAX = 2 << 20,
+    CHUNKS_IN_CAP = 4,
+    ROOM_POLL_MS = 2,
+    SURVEY_MS = 200,
+    STALL_S = 60,
+    STALL_LOSSES = 3
+};
 
 /* Every key expires unless the reading side renews it, so a dead job leaves nothing behind. */
 #define LIFE_MS "15000"
@@ -160,6 +168,21 @@ static bool survey(WpRedisBuffer *self, const WpWatch *watch, GError **error)
     return lost != NULL;
 }
 
+/* Waiting for a drain loses nothing, so it never counts as a stall. Nor does the odd loss when a drain or Redis
+ * restarts. */
+static bool count_loss(WpRedisBuffer *self, GError **error)
+{
+    if (!self->losses++ || wp_now_us() - self->last_loss_us > (int64_t)STALL_S / 2 * G_USEC_PER_SEC)
+        self->first_loss_us = wp_now_us();
+    self->last_loss_us = wp_now_us();
+    return self->losses < STALL_LOSSES ||
+           self->last_loss_us - self->first_loss_us < (int64_t)STALL_S * G_USEC_PER_SEC ||
+           wp_fail(error, WP_ERROR_BACKEND,
+                   "the job made no progress for %d s, since Redis at %s keeps losing its parts: set Redis's "
+                   "maxmemory-policy to noeviction, or its maxmemory well above --buffer-size",
+                   STALL_S, wp_redis_address(self->redis)->authority);
+}
+
 static bool hear(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **error)
 {
     WpRedisBuffer *self = (WpRedisBuffer *)buffer;
@@ -169,12 +192,13 @@ static bool hear(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **
     if (lost) {
         news->type = WP_NEWS_MISSING;
         g_strlcpy(news->text, lost, sizeof news->text);
-        return true;
+        return count_loss(self, error);
     }
     g_autoptr(redisReply) reply =
         wp_redis_call(self->redis, watch, error, "BLPOP %snews " WP_REDIS_BLOCK_S, self->prefix);
     if (reply && reply->elements == 2 && reply->element[1]->str && wp_news_parse(reply->element[1]->str, news))
         settle(self, news->receipt, false);
+    if (news->type == WP_NEWS_STORED) self->losses = 0;
     return reply != NULL;
 }
 

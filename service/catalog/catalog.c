@@ -1,6 +1,7 @@
 #include "catalog/catalog.h"
 #include "base/files.h"
 #include "base/threads.h"
+#include "catalog/rollback.h"
 #include "catalog/tidy.h"
 #include "store/versions.h"
 
@@ -19,6 +20,8 @@ typedef struct {
     WpVersion *current;
     GArray *replaced;
     GError *problem;
+    _Atomic int64_t changed_us; /* when `current` last changed, on the monotonic clock */
+    json_t *damage;             /* from wp_dataset_damage; NULL until the sizes were compared */
 } Dataset;
 
 struct WpCatalog {
@@ -41,6 +44,7 @@ static void dataset_free(void *data)
     g_clear_pointer(&dataset->current, wp_version_unref);
     g_array_unref(dataset->replaced);
     g_clear_error(&dataset->problem);
+    json_decref(dataset->damage);
     g_free(dataset->name);
     g_free(dataset);
 }
@@ -51,8 +55,8 @@ static Dataset *enter(WpCatalog *catalog, const char *name)
     Dataset *dataset = g_tree_lookup(catalog->datasets, name);
     if (dataset) return dataset;
     dataset = g_new(Dataset, 1);
-    *dataset =
-        (Dataset){g_strdup(name), PTHREAD_MUTEX_INITIALIZER, .replaced = g_array_new(FALSE, FALSE, sizeof(Replaced))};
+    *dataset = (Dataset){g_strdup(name), PTHREAD_MUTEX_INITIALIZER,
+                         .replaced = g_array_new(FALSE, FALSE, sizeof(Replaced)), .changed_us = wp_now_us()};
     g_array_set_clear_func(dataset->replaced, clear_replaced);
     g_tree_insert(catalog->datasets, dataset->name, dataset);
     return dataset;
@@ -78,6 +82,7 @@ static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version
         const Replaced replaced = {dataset->current, wp_now_us() + wp_site_grace_us(catalog->site)};
         if (replaced.version) g_array_append_val(dataset->replaced, replaced);
         dataset->current = version ? wp_version_ref(version) : NULL;
+        dataset->changed_us = wp_now_us();
     }
     while (dataset->replaced->len && (!version || g_array_index(dataset->replaced, Replaced, 0).until_us < wp_now_us()))
         g_array_remove_index(dataset->replaced, 0);
@@ -136,11 +141,24 @@ static GPtrArray *list_datasets(WpCatalog *catalog, const WpWatch *watch)
     WP_LOCKED(&catalog->mutex);
     FOR_EACH_DATASET (catalog, node) {
         Dataset *dataset = g_tree_node_value(node);
-        if (dataset->current || dataset->problem || g_strv_contains((const char *const *)stored, dataset->name) ||
+        if (dataset->current || dataset->problem || json_array_size(dataset->damage) ||
+            g_strv_contains((const char *const *)stored, dataset->name) ||
             (indexed && g_strv_contains((const char *const *)indexed, dataset->name)))
             g_ptr_array_add(datasets, dataset);
     }
     return datasets;
+}
+
+/* Only the thread that follows the store calls this, so it may read `damage` without the lock. */
+static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpWatch *watch)
+{
+    json_t *damage = wp_dataset_damage(catalog->site->store, dataset->name, watch, NULL);
+    if (!damage) return;
+    for (size_t i = 0; i < json_array_size(damage) && !json_equal(damage, dataset->damage); i++)
+        g_warning("%s", json_string_value(json_array_get(damage, i)));
+    WP_LOCKED(&catalog->mutex);
+    json_decref(dataset->damage);
+    dataset->damage = damage;
 }
 
 static void *follow_store(void *data)
@@ -155,8 +173,10 @@ static void *follow_store(void *data)
             Dataset *dataset = datasets->pdata[i];
             g_autoptr(GError) error = NULL;
             if (follow(catalog, dataset, true, &catalog->watch, NULL) && tidy &&
-                !wp_tidy(catalog->site, dataset->name, &catalog->watch, &error) && !catalog->watch.cancelled)
+                !wp_tidy(catalog->site, dataset->name, wp_now_us() - dataset->changed_us, &catalog->watch, &error) &&
+                !catalog->watch.cancelled)
                 g_warning("cannot remove old versions of %s: %s", dataset->name, error->message);
+            if (!dataset->damage || json_array_size(dataset->damage)) compare_sizes(catalog, dataset, &catalog->watch);
         }
     } while (wp_watch_sleep(&catalog->watch, POLL_MS, NULL));
     return NULL;
@@ -176,6 +196,8 @@ WpCatalog *wp_catalog_new(const WpSite *site)
     g_autoptr(GPtrArray) datasets = list_datasets(catalog, &first_look);
     for (unsigned i = 0; i < datasets->len; i++)
         follow(catalog, datasets->pdata[i], false, &first_look, NULL);
+    for (unsigned i = 0; i < datasets->len && wp_watch_check(&first_look, NULL); i++)
+        compare_sizes(catalog, datasets->pdata[i], &first_look);
     catalog->follower = wp_thread_start(follow_store, catalog);
     return catalog;
 }
@@ -269,6 +291,8 @@ json_t *wp_catalog_problems(WpCatalog *catalog)
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);
         if (dataset->problem) json_array_append_new(problems, json_string(dataset->problem->message));
+        for (size_t i = 0; i < json_array_size(dataset->damage); i++)
+            json_array_append_new(problems, json_copy(json_array_get(dataset->damage, i)));
     }
     return problems;
 }

@@ -56,7 +56,8 @@ static bool probe_once(const Probe *probe, GError **error)
     const WpSite *site = probe->health->site;
     const WpWatch watch = {&probe->health->watch,
                            .deadline_us = wp_seconds_from_now(probe->kind == WP_SERVER_HIVE ? HIVE_PROBE_S : PROBE_S)};
-    if (probe->kind == WP_SERVER_REDIS) return wp_redis_done(wp_redis_try(site->redis, error, "PING"));
+    /* A replica answers PING but refuses this write, which a full server allows. */
+    if (probe->kind == WP_SERVER_REDIS) return wp_redis_done(wp_redis_try(site->redis, error, "DEL waypost:probe"));
     if (probe->kind == WP_SERVER_HIVE)
         return site->hive->ping(site->hive, &watch, error) && expose_versions(probe->health, error);
     g_auto(GStrv) names = site->store->list(site->store, "", &watch, error);

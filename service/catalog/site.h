@@ -19,7 +19,7 @@ typedef struct {
     WpHbase *hbase;
     char *index_root; /* NULL where no index is kept */
     char *work_root;
-    unsigned threads;
+    unsigned threads, keep_versions;
     uint32_t part_rows;
     uint64_t memory, buffer_size;
     double deadline_s; /* for a query */

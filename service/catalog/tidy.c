@@ -29,39 +29,73 @@ static bool remove_stray_indexes(const WpSite *site, const char *dataset, GPtrAr
     return true;
 }
 
-static bool is_gone_or_damaged(const GError *error)
-{
-    return wp_error_is(error, WP_ERROR_NOT_FOUND) || wp_error_is(error, WP_ERROR_DAMAGED);
-}
-
-/* WP_ERROR_CONFLICT for a newer format. What cannot be read just now may be one too. */
-static bool check_version_format(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
-                                 GError **error)
+/* Fails for a newer format, with WP_ERROR_CONFLICT. An unreadable manifest may be in one, so that fails too. */
+static bool check_format(WpStore *store, const char *dataset, const char *version, bool *sound, const WpWatch *watch,
+                         GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, version, watch, &cause);
-    return manifest || is_gone_or_damaged(cause) || wp_fail_with(error, &cause);
+    g_autoptr(WpManifest) manifest = *version ? wp_manifest_read(store, dataset, version, watch, &cause) : NULL;
+    *sound = manifest != NULL;
+    return !cause || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
 }
 
-static bool check_format(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+/* One round of tidying. Starts with the first five members set. */
+typedef struct {
+    const WpSite *site;
+    const char *dataset;
+    const char *spared; /* the version of the job that holds the lease, or NULL */
+    int64_t unchanged_us;
+    const WpWatch *watch;
+
+    WpHistory history;
+    GPtrArray *folders; /* the ids of the versions in the store, and the spared one */
+    GPtrArray *going;   /* the ids that are to leave the record, with their folders if they have any */
+} Sweep;
+
+static void sweep_clear(Sweep *sweep)
+{
+    wp_history_clear(&sweep->history);
+    g_clear_pointer(&sweep->folders, g_ptr_array_unref);
+    g_clear_pointer(&sweep->going, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
+
+static bool is_due(const Sweep *sweep, const WpHistoryEntry *entry)
+{
+    if (entry->state == WP_VERSION_KEPT || g_strcmp0(entry->version, sweep->spared) == 0) return false;
+    const WpUptime now = wp_uptime_now();
+    return entry->state == WP_VERSION_STARTED ||
+           wp_uptime_between_us(&entry->retired, &now, sweep->unchanged_us) >= wp_site_grace_us(sweep->site);
+}
+
+/* A whole version stays while the published one is missing or damaged, since it may be the only good copy. So does one
+ * that a later Waypost wrote. */
+static bool choose_if_safe(Sweep *sweep, const char *version, bool current_is_sound, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autofree char *current = wp_current_read(store, dataset, watch, &cause);
-    return current ? check_version_format(store, dataset, current, watch, error)
-                   : is_gone_or_damaged(cause) || wp_fail_with(error, &cause);
-}
-
-/* After a downgrade, a version that is not the published one may be a later Waypost's. */
-static bool spare_newer_formats(WpStore *store, const char *dataset, WpVersions *versions, const WpWatch *watch,
-                                GError **error)
-{
-    for (unsigned i = versions->dead->len; i-- > 0;) {
-        g_autoptr(GError) cause = NULL;
-        if (check_version_format(store, dataset, versions->dead->pdata[i], watch, &cause)) continue;
-        if (!wp_error_is(cause, WP_ERROR_CONFLICT)) return wp_fail_with(error, &cause);
-        g_ptr_array_add(versions->live, g_ptr_array_steal_index(versions->dead, i));
-    }
+    bool whole;
+    if (!check_format(sweep->site->store, sweep->dataset, version, &whole, sweep->watch, &cause))
+        return wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
+    if (!whole || current_is_sound) g_ptr_array_add(sweep->going, g_strdup(version));
     return true;
+}
+
+static bool plan(Sweep *sweep, GError **error)
+{
+    WpStore *store = sweep->site->store;
+    const WpHistory *history = &sweep->history;
+    sweep_clear(sweep);
+    sweep->going = g_ptr_array_new_with_free_func(g_free);
+    if (!wp_history_read(store, sweep->dataset, &sweep->history, sweep->watch, error)) return false;
+    bool sound = false;
+    for (size_t i = 0; i < history->count; i++)
+        if (is_due(sweep, &history->entries[i]) &&
+            ((!sound && !check_format(store, sweep->dataset, history->current, &sound, sweep->watch, error)) ||
+             !choose_if_safe(sweep, history->entries[i].version, sound, error)))
+            return false;
+    sweep->folders = wp_version_folders(store, sweep->dataset, sweep->watch, error);
+    if (sweep->folders && sweep->spared) g_ptr_array_add(sweep->folders, g_strdup(sweep->spared));
+    return sweep->folders != NULL;
 }
 
 static bool prune_hive(const WpSite *site, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
@@ -70,88 +104,129 @@ static bool prune_hive(const WpSite *site, const char *dataset, GPtrArray *kept,
     return !site->hive || site->hive->prune(site->hive, dataset, kept, &limit, error);
 }
 
-static bool remove_version(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
-                           GError **error)
+static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GError **error)
 {
-    g_autofree char *path = wp_version_path(dataset, version);
-    return store->remove(store, path, watch, error);
+    WpStore *store = sweep->site->store;
+    WpHistoryEntry *entry = wp_history_find(&sweep->history, version);
+    g_autofree char *path = wp_version_path(sweep->dataset, version);
+    if (!store->remove_fenced(store, lease, path, sweep->watch, error)) return false;
+    g_message("removed the %s version %s of %s", entry->turn ? "retired" : "abandoned", version, sweep->dataset);
+    /* A DataNode can finish a cut upload after this, so the record outlives the files by a grace period. */
+    if (store->remote && entry->state == WP_VERSION_STARTED) {
+        entry->state = WP_VERSION_RETIRED;
+        entry->retired = wp_uptime_now();
+    } else {
+        wp_history_forget(&sweep->history, version);
+    }
+    return true;
 }
 
-static bool remove_if_empty(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+static bool remove_if_empty(WpStore *store, WpLease *lease, const char *dataset, const WpWatch *watch, GError **error)
 {
     g_auto(GStrv) left = store->list(store, dataset, watch, error);
-    return left && (*left || store->remove(store, dataset, watch, error));
+    return left && (*left || store->remove_fenced(store, lease, dataset, watch, error));
 }
 
-/* With the lease held, and the format checked. `spared` may be NULL. */
-static bool sweep(const WpSite *site, const char *dataset, const char *spared, const WpWatch *watch, GError **error)
+static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
 {
-    g_auto(WpVersions) versions = {0};
-    if (!wp_versions_list(site->store, dataset, wp_site_grace_us(site), &versions, watch, error) ||
-        !spare_newer_formats(site->store, dataset, &versions, watch, error))
-        return false;
-    unsigned at;
-    if (spared && g_ptr_array_find_with_equal_func(versions.dead, spared, g_str_equal, &at))
-        g_ptr_array_remove_index(versions.dead, at);
-    if (spared) g_ptr_array_add(versions.live, g_strdup(spared));
+    const WpSite *site = sweep->site;
+    if (!plan(sweep, error)) return false;
+    GPtrArray *going = sweep->going, *staying = sweep->folders;
+    g_autoptr(GPtrArray) present = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0, at; i < going->len; i++)
+        if (g_ptr_array_find_with_equal_func(staying, going->pdata[i], g_str_equal, &at))
+            g_ptr_array_add(present, g_ptr_array_steal_index(staying, at));
+        else
+            wp_history_forget(&sweep->history, going->pdata[i]);
     /* Tables first, since Hive would read one without files as empty. */
-    if (versions.dead->len && !prune_hive(site, dataset, versions.live, watch, error)) return false;
-    for (unsigned i = 0; i < versions.dead->len; i++)
-        if (!remove_version(site->store, dataset, versions.dead->pdata[i], watch, error)) return false;
-    return remove_stray_indexes(site, dataset, versions.live, error) &&
-           (versions.live->len || !versions.dead->len || remove_if_empty(site->store, dataset, watch, error));
+    if (going->len && !prune_hive(site, sweep->dataset, staying, sweep->watch, error)) return false;
+    for (unsigned i = 0; i < present->len; i++)
+        if (!remove_version(sweep, lease, present->pdata[i], error)) return false;
+    if (!remove_stray_indexes(site, sweep->dataset, staying, error)) return false;
+    if (!going->len && !sweep->history.outdated) return true;
+    return wp_history_write(site->store, lease, sweep->dataset, &sweep->history, sweep->watch, error) &&
+           (sweep->history.count || remove_if_empty(site->store, lease, sweep->dataset, sweep->watch, error));
 }
 
-bool wp_tidy(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
+bool wp_tidy(const WpSite *site, const char *dataset, int64_t unchanged_us, const WpWatch *watch, GError **error)
 {
-    g_auto(WpVersions) versions = {0};
-    if (!wp_versions_list(site->store, dataset, wp_site_grace_us(site), &versions, watch, error)) return false;
-    g_autoptr(GPtrArray) strays = list_stray_indexes(site, dataset, versions.live);
-    if (!versions.dead->len && !strays->len) return true;
+    g_auto(Sweep) sweep = {site, dataset, NULL, unchanged_us, watch};
+    if (!plan(&sweep, error)) return false;
+    g_autoptr(GPtrArray) strays = list_stray_indexes(site, dataset, sweep.folders);
+    if (!sweep.going->len && !strays->len && !sweep.history.outdated) return true;
+
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpLease) lease = site->store->lease(site->store, dataset, id, watch, &cause);
     if (!lease) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
-    return check_format(site->store, dataset, watch, error) && sweep(site, dataset, NULL, watch, error);
+    return run_sweep(&sweep, lease, error);
 }
 
-bool wp_tidy_before_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
-                        GError **error)
+/* Reads the history of a dataset that is about to be changed. */
+static bool read_for_writing(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch,
+                             GError **error)
 {
-    if (!check_format(site->store, dataset, watch, error)) return false;
+    return wp_history_read(store, dataset, history, watch, error) &&
+           check_format(store, dataset, history->current, &(bool){false}, watch, error);
+}
+
+bool wp_tidy_before_job(const WpSite *site, WpLease *lease, const char *dataset, const char *version,
+                        const WpWatch *watch, GError **error)
+{
+    /* Where only imports run, as on a machine that boots for each, nothing else would remove old versions. */
+    g_auto(Sweep) sweep = {site, dataset, version, INT64_MAX, watch};
     g_autoptr(GError) cause = NULL;
-    if (!sweep(site, dataset, version, watch, &cause)) g_debug("%s", cause->message);
-    return true;
+    if (!run_sweep(&sweep, lease, &cause)) g_debug("%s", cause->message);
+    g_auto(WpHistory) history = {0};
+    if (!read_for_writing(site->store, dataset, &history, watch, error)) return false;
+    wp_history_start(&history, version);
+    return wp_history_write(site->store, lease, dataset, &history, watch, error);
 }
 
-bool wp_tidy_after_job(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
-                       GError **error)
+bool wp_tidy_after_job(const WpSite *site, WpLease *lease, const char *dataset, const char *version,
+                       const WpWatch *watch, GError **error)
 {
-    /* Without its manifest the version is plainly unfinished. */
-    g_autofree char *manifest = wp_manifest_path(dataset, version);
-    return site->store->remove(site->store, manifest, watch, error) && sweep(site, dataset, NULL, watch, error);
+    /* Without its manifest the version cannot be taken for the only good copy. */
+    g_autofree char *manifest = wp_manifest_path(dataset, version), *folder = wp_version_path(dataset, version);
+    g_auto(Sweep) sweep = {site, dataset, .watch = watch};
+    g_autoptr(GError) cause = NULL;
+    if (site->store->remove_fenced(site->store, lease, manifest, watch, &cause)) return run_sweep(&sweep, lease, error);
+    /* With its lease lost, the job can never publish the version, and the next holder may have forgotten it. */
+    return wp_error_is(cause, WP_ERROR_CONFLICT) ? site->store->remove(site->store, folder, watch, error)
+                                                 : wp_fail_with(error, &cause);
 }
 
 bool wp_dataset_has_remains(const WpSite *site, const char *dataset, const WpWatch *watch)
 {
     g_auto(GStrv) names = wp_name_is_valid(dataset) ? site->store->list(site->store, dataset, watch, NULL) : NULL;
     for (char **name = names; name && *name; name++)
-        if (wp_id_is_generated(*name)) return true;
+        if (wp_id_is_generated(*name) || g_str_equal(*name, WP_HISTORY_FILE)) return true;
     return false;
+}
+
+WpLease *wp_dataset_lease(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
+{
+    g_autofree char *id = wp_id_new();
+    g_autoptr(GError) cause = NULL;
+    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(LEASE_PATIENCE_S(site))};
+    WpLease *lease = wp_lease_await(site->store, dataset, id, &patience, &cause);
+    if (wp_error_is(cause, WP_ERROR_TIMEOUT))
+        wp_error_set(error, WP_ERROR_CONFLICT, "a job is writing %s: cancel it, or wait for it to end", dataset);
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return lease;
 }
 
 bool wp_dataset_remove(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
 {
     WpStore *store = site->store;
-    g_autofree char *id = wp_id_new();
-    g_autoptr(GError) cause = NULL;
-    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(LEASE_PATIENCE_S(site))};
-    g_autoptr(WpLease) lease = wp_lease_await(store, dataset, id, &patience, &cause);
-    if (wp_error_is(cause, WP_ERROR_TIMEOUT))
-        return wp_fail(error, WP_ERROR_CONFLICT, "a job is writing %s: cancel it, or wait for it to end", dataset);
-    if (!lease) return wp_fail_with(error, &cause);
+    g_autoptr(WpLease) lease = wp_dataset_lease(site, dataset, watch, error);
+    g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    return check_format(store, dataset, watch, error) && prune_hive(site, dataset, none, watch, error) &&
-           wp_current_remove(store, dataset, watch, error) && store->remove(store, dataset, watch, error) &&
-           remove_stray_indexes(site, dataset, none, error);
+    if (!lease || !read_for_writing(store, dataset, &history, watch, error) ||
+        !prune_hive(site, dataset, none, watch, error) || !wp_current_remove(store, lease, dataset, watch, error) ||
+        !store->remove_fenced(store, lease, dataset, watch, error))
+        return false;
+    g_message("removed the dataset %s, with all its versions", dataset);
+    return remove_stray_indexes(site, dataset, none, error);
 }

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "hive/discovery.h"
+#include "store/versions.h"
 #include <stdio.h>
 
 #define PROBE "waypost"
@@ -78,12 +79,40 @@ static bool is_probe(Check *check, WpSpan read)
            wp_fail(&check->error, WP_ERROR_BACKEND, "it does not give back what was written");
 }
 
+/* A setting from the reply to INFO. */
+static char *read_setting(const redisReply *info, const char *name)
+{
+    g_autofree char *label = g_strconcat("\n", name, ":", NULL);
+    const char *line = info && info->str ? strstr(info->str, label) : NULL, *value = line ? line + strlen(label) : "";
+    return g_strndup(value, strcspn(value, "\r\n"));
+}
+
+/* A full Redis that refuses writes only slows a job down, but one that evicts keys loses its parts. */
+static bool check_eviction(Check *check, WpRedis *redis)
+{
+    g_autoptr(redisReply) info = wp_redis_try(redis, NULL, "INFO memory"); /* not every user may ask */
+    g_autofree char *policy = read_setting(info, "maxmemory_policy"), *limit = read_setting(info, "maxmemory"),
+                    *used = read_setting(info, "used_memory");
+    const uint64_t limit_bytes = g_ascii_strtoull(limit, NULL, 10);
+    if (!limit_bytes || g_str_equal(policy, "noeviction")) return true;
+    wp_error_set(
+        &check->error, WP_ERROR_BACKEND,
+        "its maxmemory-policy is %.40s, so it drops a job's parts once it reaches its maxmemory of %s bytes: set the "
+        "policy to noeviction, or leave room for twice --buffer-size",
+        policy, limit);
+    if (limit_bytes < g_ascii_strtoull(used, NULL, 10) + 2 * check->site->buffer_size)
+        return report(check, "redis", "write", false);
+    print_step(check, "warning", "redis", "write");
+    return true;
+}
+
 static void check_redis(Check *check, WpRedis *redis)
 {
     GError **error = &check->error;
     /* The buffer works through scripts, so a user needs EVAL too. */
     if (!reach_any(check, "redis", wp_redis_address(redis), 1) ||
         !report(check, "redis", "log in", wp_redis_done(wp_redis_try(redis, error, "PING"))) ||
+        !check_eviction(check, redis) ||
         !report(check, "redis", "write",
                 wp_redis_done(wp_redis_try(redis, error, "EVAL %s 0 waypost:check:%s",
                                            "return redis.call('SET', ARGV[1], '" PROBE "', 'EX', 60)", check->id))))
@@ -116,6 +145,39 @@ static bool check_store(Check *check, const char *probe_folder)
     if (!report(check, server, "write", written)) return false;
     g_autoptr(GBytes) bytes = site->store->get(site->store, path, &check->watch, &check->error);
     return report(check, server, "read", bytes && is_probe(check, wp_span_of_gbytes(bytes)));
+}
+
+static void check_versions(Check *check, const char *dataset)
+{
+    WpStore *store = check->site->store;
+    g_autofree char *subject = g_strconcat(check->site->hdfs ? "webhdfs " : "folder ", dataset, NULL);
+    g_auto(WpHistory) history = {0};
+    g_autoptr(GPtrArray) kept = wp_history_read(store, dataset, &history, &check->watch, &check->error)
+                                    ? wp_versions_kept(store, dataset, &history, &check->watch, &check->error)
+                                    : NULL;
+    if (kept && kept->len && !*history.current)
+        wp_error_set(&check->error, WP_ERROR_DAMAGED, "CURRENT names no version: publish one with waypost rollback %s",
+                     dataset);
+    if (check->error) report(check, subject, "read", false);
+    if (history.damaged) {
+        wp_error_set(&check->error, WP_ERROR_DAMAGED, WP_HISTORY_FILE " is damaged, so no old version will be removed");
+        print_step(check, "warning", subject, "read");
+    }
+    for (unsigned i = 0; kept && i < kept->len; i++) {
+        g_autofree char *version = g_strconcat(subject, "/", kept->pdata[i], NULL);
+        g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, kept->pdata[i], &check->watch, &check->error);
+        /* Reading every part can take longer than a step may. */
+        report(check, version, "read",
+               manifest && wp_version_verify(store, manifest, WP_VERIFY_CHECKSUMS, check->stop, &check->error));
+    }
+}
+
+static void check_datasets(Check *check)
+{
+    g_auto(GStrv) names = check->site->store->list(check->site->store, "", &check->watch, &check->error);
+    if (!names) report(check, check->site->hdfs ? "webhdfs" : "folder", "read", false);
+    for (char **name = names; name && *name; name++)
+        if (wp_name_is_valid(*name)) check_versions(check, *name);
 }
 
 /* A table over the probe shows that Hive sees the same HDFS, and may read it. */
@@ -190,6 +252,8 @@ int wp_command_check(const WpFlags *flags, const WpWatch *stop)
         &site, stop, wp_http_client_new(&site.login), id, {stop, .deadline_us = wp_seconds_from_now(site.deadline_s)}};
     if (site.redis) check_redis(&check, site.redis);
     const bool stored = check_store(&check, probe_folder);
+    /* A store that cannot be written to, such as a backup, can still be verified. */
+    if (stored || !site.hdfs) check_datasets(&check);
     if (site.hive_client) check_hive(&check, site.hive_client, stored ? probe_folder : NULL);
     if (!site.store->remove(site.store, scratch, &(WpWatch){.deadline_us = wp_seconds_from_now(site.deadline_s)},
                             &error) &&

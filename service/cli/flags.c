@@ -3,7 +3,7 @@
 
 enum {
     READERS = WP_SERVE | WP_IMPORT | WP_PUMP,
-    WRITERS = WP_SERVE | WP_IMPORT | WP_DRAIN | WP_CHECK,
+    WRITERS = WP_SERVE | WP_IMPORT | WP_DRAIN | WP_CHECK | WP_ROLLBACK,
     HADOOP = WRITERS | WP_TOKEN,
     ALL = READERS | WRITERS,
     SIZE_MIN = 1024
@@ -22,6 +22,9 @@ static const struct {
     [WP_FLAG_ENCODING] = {"encoding", "NAME", READERS, "A table's encoding, unless it is UTF-8"},
     [WP_FLAG_DELIMITER] = {"delimiter", "CHARACTER", READERS, "A table's separator, or tab (found from its header)"},
     [WP_FLAG_QUOTE] = {"quote", "none", READERS, "Take a table's quotes as plain text"},
+    [WP_FLAG_FORCE] = {"force", NULL, READERS, "Let FILE replace a dataset that has over twice its places"},
+    [WP_FLAG_KEEP_VERSIONS] = {"keep-versions", "N", WP_SERVE | WP_IMPORT | WP_DRAIN,
+                               "Versions of a dataset to keep for a rollback", "3"},
     [WP_FLAG_LISTEN] = {"listen", "HOST:PORT", WP_SERVE, "Any address but loopback needs a token", "127.0.0.1:8080"},
     [WP_FLAG_IMPORT_ROOT] = {"import-root", "DIR", WP_SERVE, "Let jobs read files under this folder"},
     [WP_FLAG_TOKEN_FILE] = {"token-file", "FILE", WP_SERVE, "Require this bearer token for jobs and writes"},
@@ -47,15 +50,17 @@ static const struct {
     [WP_FLAG_HBASE] = {"hbase", "URL", WP_SERVE | WP_CHECK, "Export to HBase's REST gateway: http://HOST:8080"},
     [WP_FLAG_TSV] = {"tsv", NULL, WP_PUMP | WP_DRAIN, "Speak the protocol of pb2redis and Redis2hdfs"},
     [WP_FLAG_CHUNK_SIZE] = {"chunk-size", "SIZE", WP_PUMP, "With --tsv, close a chunk past this size", "128000000"},
-    [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL | WP_TOKEN, "A query's limit; old versions stay twice as long",
+    [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL | WP_TOKEN, "A query's limit; retired versions stay twice as long",
                           "60"},
-    [WP_FLAG_STALL] = {"stall", "SECONDS", WP_SERVE, "Refuse an upload that is silent for so long", "15"},
+    [WP_FLAG_STALL] = {"stall", "SECONDS", WP_SERVE, "Refuse an upload that is silent, or headers that take, so long",
+                       "15"},
     [WP_FLAG_THREADS] = {"threads", "N", READERS, "Threads for an import, and for HTTP (one for each core)"},
     [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS,
                         "The most that one import takes; the rest goes to disk (a quarter of the machine's)"},
-    [WP_FLAG_BUFFER_SIZE] = {"buffer-size", "SIZE", READERS, "Bytes that may wait between reading and storing", "64M"},
+    [WP_FLAG_BUFFER_SIZE] = {"buffer-size", "SIZE", READERS | WP_CHECK,
+                             "Bytes that may wait between reading and storing", "64M"},
     [WP_FLAG_PART_ROWS] = {"part-rows", "N", READERS, "The most places in one Parquet file", "262144"},
-    [WP_FLAG_IF_CHANGED] = {"if-changed", NULL, WP_IMPORT, "Do nothing if FILE is the published version already"},
+    [WP_FLAG_IF_CHANGED] = {"if-changed", NULL, WP_IMPORT, "Do nothing if FILE is as it was when last imported"},
     [WP_FLAG_JSON] = {"json", NULL, WP_IMPORT | WP_PUMP, "Print the finished job as JSON"},
 };
 
@@ -80,6 +85,7 @@ static bool read_variable(WpCommandBit command, WpFlag flag, char **value, GErro
         if (g_strv_contains((const char *const[]){"0", "false", "no", "off", NULL}, word)) return true;
         if (!g_strv_contains((const char *const[]){"1", "true", "yes", "on", NULL}, word))
             return wp_fail(error, WP_ERROR_INVALID, "%s: give true or false, not \"%s\"", name, text);
+        text = "true";
     }
     *value = g_strdup(text);
     return true;
@@ -128,7 +134,10 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
     if (!parsed || !operands) return parsed;
     if (!*operand) return wp_fail(error, WP_ERROR_INVALID, "this command takes only flags");
     flags->operand = g_strdup(operands[0]);
-    return !operands[1] || wp_fail(error, WP_ERROR_INVALID, "give at most one argument beside the flags");
+    flags->second_operand = g_strdup(operands[1]);
+    return g_strv_length(operands) <= (command == WP_ROLLBACK ? 2U : 1U) ||
+           wp_fail(error, WP_ERROR_INVALID, "give at most %s beside the flags",
+                   command == WP_ROLLBACK ? "two arguments" : "one argument");
 }
 
 void wp_flags_clear(WpFlags *flags)
@@ -136,6 +145,7 @@ void wp_flags_clear(WpFlags *flags)
     for (WpFlag flag = 0; flag < WP_FLAG_END; flag++)
         g_free(flags->of[flag]);
     g_free(flags->operand);
+    g_free(flags->second_operand);
 }
 
 bool wp_flag_count(const WpFlags *flags, WpFlag flag, unsigned max, unsigned *value, GError **error)

@@ -2,7 +2,15 @@
 #pragma once
 #include "base/error.h"
 
-typedef enum { WP_SERVE = 1, WP_IMPORT = 2, WP_PUMP = 4, WP_DRAIN = 8, WP_CHECK = 16, WP_TOKEN = 32 } WpCommandBit;
+typedef enum {
+    WP_SERVE = 1,
+    WP_IMPORT = 2,
+    WP_PUMP = 4,
+    WP_DRAIN = 8,
+    WP_CHECK = 16,
+    WP_TOKEN = 32,
+    WP_ROLLBACK = 64
+} WpCommandBit;
 
 typedef enum {
     WP_FLAG_DATA,
@@ -13,6 +21,8 @@ typedef enum {
     WP_FLAG_ENCODING,
     WP_FLAG_DELIMITER,
     WP_FLAG_QUOTE,
+    WP_FLAG_FORCE,
+    WP_FLAG_KEEP_VERSIONS,
     WP_FLAG_LISTEN,
     WP_FLAG_IMPORT_ROOT,
     WP_FLAG_TOKEN_FILE,
@@ -48,7 +58,7 @@ typedef enum {
 typedef struct {
     char *of[WP_FLAG_END]; /* with defaults filled in; NULL if unset, and for a switch that is off */
     WpCommandBit command;
-    char *operand; /* or NULL */
+    char *operand, *second_operand; /* or NULL */
 } WpFlags;
 
 /* `arguments` begins with the command's name. Exits after printing the text for --help. */

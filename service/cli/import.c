@@ -51,8 +51,7 @@ static bool run_import(const WpSite *site, Display *display, GError **error)
     g_autoptr(WpLease) lease = wp_lease_await(site->store, ticket->dataset, ticket->job, &job->watch, error);
     if (!lease) return false;
     show(display, WP_JOB_RUNNING, false);
-    const WpImport import = wp_job_import(job, site);
-    if (!wp_import_run(&import, lease, &job->watch, error)) return false;
+    if (!wp_job_run_import(job, site, lease, error)) return false;
     g_autoptr(WpVersion) version =
         wp_version_open(site->store, site->index_root, ticket->dataset, ticket->version, NULL, error);
     return version && wp_version_warm(version, site->threads, NULL, error);
@@ -71,16 +70,11 @@ static bool run_pump(const WpSite *site, uint64_t tsv_chunk_size, Display *displ
     return committed;
 }
 
-static bool report_unchanged(const WpSite *site, const json_t *order, bool as_json, const WpWatch *stop)
+static void print_unchanged(const json_t *order, const char *version, bool as_json)
 {
-    const char *dataset = wp_json_text(json_object_get(order, "options"), "dataset");
-    g_autofree char *current = wp_current_read(site->store, dataset, stop, NULL);
-    g_autoptr(WpManifest) manifest = current ? wp_manifest_read(site->store, dataset, current, stop, NULL) : NULL;
-    if (!manifest || !wp_import_is_unchanged(site, manifest, order, stop)) return false;
     printf(as_json ? "{\"dataset\":\"%s\",\"state\":\"unchanged\",\"version\":\"%s\"}\n"
                    : "%s is unchanged: version %s was made from this file\n",
-           dataset, current);
-    return true;
+           wp_json_text(json_object_get(order, "options"), "dataset"), version);
 }
 
 /* Only a service, by its journal, can tell whether an upload's job is still to run. */
@@ -99,8 +93,13 @@ int wp_command_import(const WpFlags *flags, const WpWatch *stop)
     if (!order || !wp_site_init(&site, flags, &error) ||
         (flags->of[WP_FLAG_TSV] && !wp_flag_size(flags, WP_FLAG_CHUNK_SIZE, &tsv_chunk_size, &error)))
         return wp_exit_with(WP_EXIT_USAGE, error);
-    if (flags->of[WP_FLAG_IF_CHANGED] && report_unchanged(&site, order, flags->of[WP_FLAG_JSON], stop))
+    g_autofree char *unchanged_in = NULL;
+    if (flags->of[WP_FLAG_IF_CHANGED] && !wp_last_file_compare(&site, order, &unchanged_in, stop, &error))
+        return wp_exit_with(WP_EXIT_FAILED, error);
+    if (unchanged_in) {
+        print_unchanged(order, unchanged_in, flags->of[WP_FLAG_JSON]);
         return WP_EXIT_OK;
+    }
     wp_work_folders_tidy(site.work_root, may_hold_upload, NULL);
     WpWorkFolder *folder = wp_work_folder_new(site.work_root, &error);
     if (!folder) return wp_exit_with(WP_EXIT_FAILED, error);

@@ -12,13 +12,14 @@ static const struct {
     WpCommandBit bit;
     WpCommand *run;
 } commands[] = {
-    {"serve", "[FILE]", "Serve the API and the map, importing FILE unless it is already published.", WP_SERVE,
+    {"serve", "[FILE]", "Serve the API and the map, importing FILE if it is new or has changed.", WP_SERVE,
      wp_command_serve},
     {"import", "FILE", "Import an OpenStreetMap PBF or a table of points, in the foreground.", WP_IMPORT,
      wp_command_import},
+    {"rollback", "NAME [VERSION]", "Publish an earlier version of a dataset again.", WP_ROLLBACK, wp_command_rollback},
     {"pump", "FILE", "Read FILE into Redis, for a drain on another machine.", WP_PUMP, wp_command_import},
     {"drain", "[HDFS_DIR]", "Move what pumps send from Redis into HDFS and Hive.", WP_DRAIN, wp_command_drain},
-    {"check", "", "Try each configured server, and say what is wrong and how to cure it.", WP_CHECK, wp_command_check},
+    {"check", "", "Try each server, verify each kept version, and say what is wrong.", WP_CHECK, wp_command_check},
     {"token", "", "Print delegation tokens, for a drain that has no Kerberos ticket.", WP_TOKEN, wp_command_token},
 };
 
@@ -63,8 +64,8 @@ static void print_usage(FILE *out)
 {
     fputs("Waypost turns an OpenStreetMap extract into a \"what is near here\" API and a map.\n\nUsage:\n", out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  waypost %-6s %-10s %s\n", commands[i].name, commands[i].operand, commands[i].summary);
-    fputs("  waypost COMMAND --help    List a command's flags.\n  waypost --version\n", out);
+        fprintf(out, "  waypost %-8s %-14s %s\n", commands[i].name, commands[i].operand, commands[i].summary);
+    fputs("  waypost COMMAND --help          List a command's flags.\n  waypost --version\n", out);
 }
 
 int main(int argc, char **argv)

@@ -10,19 +10,17 @@
 
 #define REDRAW_S 0.1
 
-static bool is_published(const WpApi *api, const json_t *order, const WpWatch *stop)
-{
-    const char *dataset = wp_json_text(json_object_get(order, "options"), "dataset");
-    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, dataset, NULL, NULL);
-    const WpJobTally jobs = wp_jobs_tally(api->jobs); /* a resumed job could replace it */
-    return version && !jobs.of[WP_JOB_QUEUED] && !jobs.of[WP_JOB_RUNNING] &&
-           wp_import_is_unchanged(api->site, version->manifest, order, stop) &&
-           wp_catalog_refresh(api->catalog, dataset, stop, NULL);
-}
-
 static bool import_file(const WpApi *api, json_t *order, const WpWatch *stop, GError **error)
 {
     const int64_t start_us = wp_now_us();
+    g_autofree char *unchanged_in = NULL;
+    if (!wp_last_file_compare(api->site, order, &unchanged_in, stop, error)) return false;
+    if (unchanged_in) {
+        /* A dataset that cannot be served is one of the catalog's problems, and no reason to stop. */
+        if (!wp_catalog_refresh(api->catalog, wp_json_text(json_object_get(order, "options"), "dataset"), stop, NULL))
+            g_debug("the file is unchanged, but its dataset is not ready");
+        return true;
+    }
     WpWorkFolder *folder = wp_work_folder_new(api->site->work_root, error);
     g_autoptr(json_t) job = folder ? wp_jobs_submit(api->jobs, folder, order, error) : NULL;
     while (job && !wp_job_json_ended(job) && !stop->cancelled) {
@@ -80,8 +78,7 @@ static bool serve(WpApi *api, const WpFlags *flags, json_t *order, WpFd *socket,
     if (import_first && !import_file(api, order, stop, error)) return false;
     api->starting = order && !import_first;
     g_autoptr(WpServer) server = wp_server_start(api, wp_fd_steal(socket), error);
-    if (!server || (api->starting && !is_published(api, order, stop) && !import_file(api, order, stop, error)))
-        return false;
+    if (!server || (api->starting && !import_file(api, order, stop, error))) return false;
     api->starting = false;
 
     if (!stop->cancelled) print_welcome(api, url, wp_json_text(json_object_get(order, "options"), "dataset"));

@@ -7,7 +7,14 @@
 #include <sched.h>
 #include <unistd.h>
 
-enum { THREADS_MAX = 256, PART_ROWS_MAX = 1 << 24, DEADLINE_MAX_S = 86400, PATIENCE_MAX_S = 30, CHECK_PATIENCE_S = 1 };
+enum {
+    THREADS_MAX = 256,
+    KEEP_VERSIONS_MAX = 1000,
+    PART_ROWS_MAX = 1 << 24,
+    DEADLINE_MAX_S = 86400,
+    PATIENCE_MAX_S = 30,
+    CHECK_PATIENCE_S = 1
+};
 
 char *wp_data_folder(const WpFlags *flags)
 {
@@ -99,6 +106,7 @@ bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
     site->memory = usable_memory() / 4;
     if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &site->threads, error) ||
         !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &site->part_rows, error) ||
+        !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, KEEP_VERSIONS_MAX, &site->keep_versions, error) ||
         !wp_flag_size(flags, WP_FLAG_MEMORY, &site->memory, error) ||
         !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &site->buffer_size, error) ||
         !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &site->deadline_s, error))
@@ -127,7 +135,9 @@ json_t *wp_order_from_flags(const WpFlags *flags, GError **error)
         wp_error_set(error, WP_ERROR_INVALID, "name the FILE to import, in UTF-8");
         return NULL;
     }
-    g_autoptr(json_t) order = json_pack("{s:{}, s:s, s:b}", "options", "path", flags->operand, "once", true);
+    g_autofree char *base = g_path_get_basename(flags->operand);
+    g_autoptr(json_t) order =
+        json_pack("{s:{}, s:s, s:s, s:b}", "options", "path", flags->operand, "name", base, "once", true);
     json_t *options = json_object_get(order, "options");
     for (WpFlag flag = 0; flag < WP_FLAG_END; flag++)
         if (flags->of[flag] && wp_words_contain(WP_IMPORT_OPTIONS, wp_flag_name(flag)) &&
@@ -136,7 +146,8 @@ json_t *wp_order_from_flags(const WpFlags *flags, GError **error)
             return NULL;
         }
     if (json_object_get(options, "dataset")) return g_steal_pointer(&order);
-    g_autofree char *base = g_path_get_basename(flags->operand), *name = wp_name_from_file(base);
+    g_autofree char *name = wp_name_from_file(base);
+    json_object_set_new(order, "named_after_file", json_true());
     if (json_object_set_new(options, "dataset", json_string(name)) == 0) return g_steal_pointer(&order);
     wp_error_set(error, WP_ERROR_INVALID, "no dataset name can be made from \"%s\": give one with --dataset", base);
     return NULL;

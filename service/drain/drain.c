@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/threads.h"
 #include "net/retry.h"
-#include "store/versions.h"
+#include "store/replace.h"
 
 enum { THREADS = 3 };
 
@@ -96,11 +96,11 @@ static bool publish(const WpDrain *drain, WpSpan text, WpNews *news, const WpWat
     if (news->type == WP_NEWS_MISSING) return true;
     g_autofree char *path = wp_manifest_path(ticket->dataset, ticket->version);
     g_autofree char *version = wp_version_path(ticket->dataset, ticket->version);
-    if (!remove_drafts(drain->store, path, watch, error) || !remove_drafts(drain->store, version, watch, error) ||
-        !remove_strays(drain->store, manifest, watch, error) ||
+    if (!wp_replace_check(drain->store, manifest, watch, error) || !remove_drafts(drain->store, path, watch, error) ||
+        !remove_drafts(drain->store, version, watch, error) || !remove_strays(drain->store, manifest, watch, error) ||
         (drain->hive && !tell_hive(drain, drain->hive->prepare, manifest, watch, error)) ||
         !drain->store->put(drain->store, path, text, watch, error) ||
-        !wp_current_write(drain->store, drain->lease, ticket->dataset, ticket->version, watch, error))
+        !wp_replace_commit(drain->store, drain->lease, manifest, drain->keep_versions, watch, error))
         return false;
     return wp_drain_move_view(drain, manifest, watch, error);
 }

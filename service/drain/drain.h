@@ -10,6 +10,7 @@ typedef struct {
     WpLease *lease;
     WpEngine *hive; /* or NULL */
     double patience_s;
+    unsigned keep_versions;
 } WpDrain;
 
 /* Works on several threads until the job has ended. A failure is reported to the reading side too. */

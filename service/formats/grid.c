@@ -96,11 +96,16 @@ void wp_grid_header(WpGrid *grid, const char *names)
     wp_grid_end_row(grid);
 }
 
-bool wp_grid_check(const WpGrid *grid, GError **error)
+bool wp_grid_check(WpGrid *grid, GError **error)
 {
-    return (grid->rows <= WP_GRID_ROWS_MAX + 1 && grid->out->size <= WP_GRID_BYTES_MAX) ||
-           wp_fail(error, WP_ERROR_INVALID,
-                   "the result is over the limit of %d rows or 256 MiB: add a LIMIT, or aggregate", WP_GRID_ROWS_MAX);
+    const size_t total = grid->flushed + grid->out->size;
+    if (grid->rows > WP_GRID_ROWS_MAX + 1 || total > WP_GRID_BYTES_MAX)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "the result is over the limit of %d rows or 256 MiB: add a LIMIT, or aggregate",
+                       WP_GRID_ROWS_MAX);
+    if (grid->flush && !grid->flush(grid->context, error)) return false;
+    grid->flushed = total - grid->out->size;
+    return true;
 }
 
 void wp_grid_end(WpGrid *grid)

@@ -9,7 +9,10 @@ enum { WP_GRID_ROWS_MAX = 100000, WP_GRID_BYTES_MAX = 256 << 20 };
 typedef struct {
     WpBytes *out;
     bool csv;
-    size_t rows, cells;
+    /* If set, wp_grid_check calls it, and it may empty `out`. */
+    bool (*flush)(void *context, GError **error);
+    void *context;
+    size_t rows, cells, flushed;
 } WpGrid;
 
 void wp_grid_null(WpGrid *grid);
@@ -32,6 +35,6 @@ void wp_grid_end_row(WpGrid *grid);
 void wp_grid_header(WpGrid *grid, const char *names);
 
 /* For a result whose size the user chose: fails once it is over the limits. */
-WP_MUST_USE bool wp_grid_check(const WpGrid *grid, GError **error);
+WP_MUST_USE bool wp_grid_check(WpGrid *grid, GError **error);
 
 void wp_grid_end(WpGrid *grid);

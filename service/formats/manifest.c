@@ -51,6 +51,10 @@ static bool parse_fields(WpManifest *manifest)
         !wp_name_is_valid(manifest->dataset) || !wp_id_is_valid(manifest->version) || !json_is_array(parts))
         return false;
     manifest->attribution = wp_json_text(manifest->json, "attribution");
+    const char *source_name = wp_json_text(json_object_get(manifest->json, "source"), "name");
+    manifest->source_name = source_name ? source_name : "";
+    manifest->forced = json_is_true(json_object_get(manifest->json, "forced"));
+    manifest->named_after_file = json_is_true(json_object_get(manifest->json, "named_after_file"));
     manifest->source_size = size;
     manifest->source_crc32 = (uint32_t)crc;
     manifest->part_count = json_array_size(parts);

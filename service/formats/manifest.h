@@ -6,6 +6,9 @@
 
 enum { WP_FORMAT_VERSION = 1 };
 
+/* Goes up whenever the same file and options would give other places, so that `serve FILE` imports again. */
+enum { WP_PLACE_RULE_REVISION = 1 };
+
 typedef struct {
     char cell[WP_ID_MAX + 1];
     uint32_t rows, crc32;
@@ -16,7 +19,9 @@ typedef struct {
 /* The strings belong to `json`. `attribution` may be NULL. */
 typedef struct {
     json_t *json;
-    const char *dataset, *version, *attribution, *objects;
+    const char *dataset, *version, *attribution, *objects, *source_name;
+    bool forced;           /* it may replace a version with over twice its places */
+    bool named_after_file; /* it may replace only a version from a file of the same name */
     uint64_t source_size;
     uint32_t source_crc32;
     WpPartInfo *parts; /* in curve order */

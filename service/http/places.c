@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "formats/geojson.h"
 #include "http/reply.h"
+#include "http/reply_body.h"
 
 enum { USUAL_FEATURE_SIZE = 400, USUAL_URL_SIZE = 256, PREFETCHED = 32 };
 
@@ -14,7 +15,7 @@ static void add_link(WpBytes *out, const char *relation, const WpBytes *url)
     wp_bytes_add_byte(out, '}');
 }
 
-static void write_geojson(WpRequest *request, const WpQuestion *question, const WpPage *page, const WpBytes *next_url)
+static void begin_geojson(WpRequest *request, const WpQuestion *question, const WpPage *page, const WpBytes *next_url)
 {
     WpBytes *out = &request->reply;
     const char *attribution = question->version->manifest->attribution;
@@ -23,7 +24,7 @@ static void write_geojson(WpRequest *request, const WpQuestion *question, const 
         for (size_t i = 0; i < MIN(count, PREFETCHED); i++)
             wp_feature_prefetch(wp_hits_at(page->hits, i)->table, wp_hits_at(page->hits, i)->row, step);
     request->content_type = WP_TYPE_GEOJSON;
-    wp_bytes_reserve(out, (count + 2) * USUAL_FEATURE_SIZE);
+    wp_bytes_reserve(out, MIN((count + 2) * USUAL_FEATURE_SIZE, WP_REPLY_LARGE));
     wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
     wp_question_add_members(question, out);
     wp_bytes_add_text(out, ",\"attribution\":");
@@ -41,49 +42,96 @@ static void write_geojson(WpRequest *request, const WpQuestion *question, const 
         add_link(out, "self", &own_url);
     }
     wp_bytes_add_text(out, "],\"features\":[");
-    for (size_t i = 0; i < count; i++) {
-        const WpHit *hit = wp_hits_at(page->hits, i);
-        wp_bytes_add_text(out, i ? ",\n" : "\n");
-        wp_feature_add(out, hit->table, hit->row, hit->rank.distance_mm);
-    }
-    wp_bytes_add_text(out, "]}\n");
 }
 
-static void write_csv(WpRequest *request, const WpPage *page, WpBytes *next_url)
+static bool begin_csv(WpRequest *request, WpBytes *next_url, GError **error)
 {
-    WpGrid grid = wp_reply_csv(request, "id lat lon name distance_m tags");
-    g_auto(WpBytes) text = {0};
-    for (size_t i = 0; i < wp_hits_count(page->hits); i++, wp_grid_end_row(&grid)) {
-        const WpHit *hit = wp_hits_at(page->hits, i);
-        const WpTable *table = hit->table;
-        text.size = 0;
-        wp_feature_add_id(&text, table, hit->row);
-        wp_grid_text(&grid, wp_bytes_span(&text));
-        wp_grid_fixed(&grid, table->points[hit->row].lat_e7, 7);
-        wp_grid_fixed(&grid, table->points[hit->row].lon_e7, 7);
-        wp_grid_text(&grid, wp_table_tag(table, hit->row, table->name_key));
-        if (hit->rank.distance_mm < 0)
-            wp_grid_null(&grid);
-        else
-            wp_grid_fixed(&grid, hit->rank.distance_mm, 3);
-        text.size = 0;
-        wp_feature_add_tags(&text, table, hit->row);
-        wp_grid_text(&grid, wp_bytes_span(&text));
-    }
-    if (!page->next) return;
+    wp_reply_csv(request, "id lat lon name distance_m tags");
+    if (!next_url->size) return true;
+    if (next_url->size > WP_HEADERS_MAX)
+        return wp_fail(error, WP_ERROR_URL_TOO_LONG,
+                       "the link to the next page would be over the limit of 32 KiB: shorten the query");
     g_autofree char *link = g_strdup_printf("<%s>; rel=\"next\"", wp_bytes_text(next_url));
     wp_reply_header(request, "Link", link);
+    return true;
 }
 
-void wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPage *page)
+static void add_csv_row(WpBytes *out, const WpHit *hit, WpBytes *text)
+{
+    WpGrid grid = {.out = out, .csv = true};
+    const WpTable *table = hit->table;
+    text->size = 0;
+    wp_feature_add_id(text, table, hit->row);
+    wp_grid_text(&grid, wp_bytes_span(text));
+    wp_grid_fixed(&grid, table->points[hit->row].lat_e7, 7);
+    wp_grid_fixed(&grid, table->points[hit->row].lon_e7, 7);
+    wp_grid_text(&grid, wp_table_tag(table, hit->row, table->name_key));
+    if (hit->rank.distance_mm < 0)
+        wp_grid_null(&grid);
+    else
+        wp_grid_fixed(&grid, hit->rank.distance_mm, 3);
+    text->size = 0;
+    wp_feature_add_tags(text, table, hit->row);
+    wp_grid_text(&grid, wp_bytes_span(text));
+    wp_grid_end_row(&grid);
+}
+
+/* The rows of a page, and what follows them. */
+typedef struct {
+    WpReplySource source;
+    WpHits hits;
+    WpVersion *version; /* which the hits point into */
+    size_t written;
+    bool csv;
+} Rows;
+
+static bool write_rows(WpReplySource *source, WpBytes *out, size_t size)
+{
+    Rows *rows = (Rows *)source;
+    g_auto(WpBytes) text = {0};
+    for (; rows->written < wp_hits_count(&rows->hits); rows->written++) {
+        if (out->size >= size) return true;
+        const WpHit *hit = wp_hits_at(&rows->hits, rows->written);
+        if (rows->csv) {
+            add_csv_row(out, hit, &text);
+        } else {
+            wp_bytes_add_text(out, rows->written ? ",\n" : "\n");
+            wp_feature_add(out, hit->table, hit->row, hit->rank.distance_mm);
+        }
+    }
+    if (!rows->csv) wp_bytes_add_text(out, "]}\n");
+    return false;
+}
+
+static void rows_free(WpReplySource *source)
+{
+    Rows *rows = (Rows *)source;
+    wp_hits_clear(&rows->hits);
+    wp_version_unref(rows->version);
+    g_free(rows);
+}
+
+bool wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPage *page, GError **error)
 {
     g_auto(WpBytes) next_url = {0};
     if (page->next) {
         wp_bytes_reserve(&next_url, USUAL_URL_SIZE);
         wp_question_add_next_url(request, question, page->next, &next_url);
     }
-    if (request->wants_csv)
-        write_csv(request, page, &next_url);
-    else
-        write_geojson(request, question, page, &next_url);
+    if (!request->wants_csv) begin_geojson(request, question, page, &next_url);
+    if (request->wants_csv && !begin_csv(request, &next_url, error)) return false;
+    Rows rows = {.source = {.write = write_rows, .free = rows_free, .memory = page->hits->heap.capacity},
+                 .hits = *page->hits,
+                 .csv = request->wants_csv};
+    while (write_rows(&rows.source, &request->reply, WP_REPLY_LARGE)) {
+        /* Rows from Hive are in memory, so they do not wait there for a slow client. Rows of the index are only mapped.
+         */
+        if (!rows.hits.fetched) {
+            *page->hits = (WpHits){0};
+            rows.version = wp_version_ref(question->version);
+            return wp_reply_stream(request, g_memdup2(&rows, sizeof rows), error);
+        }
+        if (!wp_reply_spill(request, error)) return false;
+    }
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "http/question.h"
 #include "base/number.h"
+#include "index/search.h"
 #include "query/parse.h"
 #include "query/where.h"
 
@@ -83,7 +84,8 @@ bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error)
     question->version =
         wp_catalog_pin(request->api->catalog, in_path ? in_path : wp_request_parameter(request, "dataset"),
                        *version ? version : NULL, error);
-    return question->version != NULL;
+    return question->version &&
+           wp_index_check_filter(question->version->index, question->query.filter, &request->watch, error);
 }
 
 void wp_question_add_members(const WpQuestion *question, WpBytes *out)

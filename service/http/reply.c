@@ -1,9 +1,9 @@
 #include "http/reply.h"
 #include "base/text.h"
-#include <libdeflate.h>
+#include "http/reply_body.h"
 #include <sys/socket.h>
 
-enum { GZIP_FROM = 4096, GZIP_LEVEL = 1 };
+#define TYPE_PROBLEM "application/problem+json"
 
 void wp_reply_header(WpRequest *request, const char *name, const char *value)
 {
@@ -21,10 +21,20 @@ bool wp_reply_json(WpRequest *request, json_t *json)
     return true;
 }
 
+static bool spill_grid(void *request, GError **error)
+{
+    return wp_reply_spill(request, error);
+}
+
+WpGrid wp_reply_grid(WpRequest *request)
+{
+    if (request->wants_csv) request->content_type = WP_TYPE_CSV;
+    return (WpGrid){.out = &request->reply, .csv = request->wants_csv, .flush = spill_grid, .context = request};
+}
+
 WpGrid wp_reply_csv(WpRequest *request, const char *columns)
 {
-    WpGrid grid = {&request->reply, true};
-    request->content_type = WP_TYPE_CSV;
+    WpGrid grid = wp_reply_grid(request);
     wp_grid_header(&grid, columns);
     return grid;
 }
@@ -52,12 +62,27 @@ bool wp_reply_list(WpRequest *request, const char *name, json_t *list, const cha
 static unsigned status_of(const GError *error)
 {
     static const unsigned statuses[WP_ERROR_SLOW + 1] = {
-        [WP_ERROR_INVALID] = 400, [WP_ERROR_UNAUTHORIZED] = 401, [WP_ERROR_FORBIDDEN] = 403, [WP_ERROR_NOT_FOUND] = 404,
-        [WP_ERROR_METHOD] = 405,  [WP_ERROR_CONFLICT] = 409,     [WP_ERROR_GONE] = 410,      [WP_ERROR_TOO_LARGE] = 413,
-        [WP_ERROR_BACKEND] = 502, [WP_ERROR_UNAVAILABLE] = 503,  [WP_ERROR_BUSY] = 503,      [WP_ERROR_CANCELLED] = 503,
-        [WP_ERROR_TIMEOUT] = 504, [WP_ERROR_STALLED] = 408,
+        [WP_ERROR_INVALID] = 400,      [WP_ERROR_UNAUTHORIZED] = 401,
+        [WP_ERROR_FORBIDDEN] = 403,    [WP_ERROR_NOT_FOUND] = 404,
+        [WP_ERROR_METHOD] = 405,       [WP_ERROR_CONFLICT] = 409,
+        [WP_ERROR_GONE] = 410,         [WP_ERROR_TOO_LARGE] = 413,
+        [WP_ERROR_BACKEND] = 502,      [WP_ERROR_UNAVAILABLE] = 503,
+        [WP_ERROR_BUSY] = 503,         [WP_ERROR_CANCELLED] = 503,
+        [WP_ERROR_TIMEOUT] = 504,      [WP_ERROR_STALLED] = 408,
+        [WP_ERROR_URL_TOO_LONG] = 414, [WP_ERROR_HEADERS_TOO_LARGE] = 431,
     };
     return error->domain == WP_ERROR && statuses[error->code] ? statuses[error->code] : 500;
+}
+
+static void add_problem(WpBytes *out, const GError *error, unsigned position)
+{
+    const unsigned status = status_of(error);
+    g_autofree char *detail = g_utf8_make_valid(error->message, -1);
+    g_autoptr(json_t) problem =
+        json_pack("{s:s, s:s, s:i, s:s, s:o*}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status),
+                  "status", status, "detail", detail, "position", position ? json_integer(position) : NULL);
+    wp_json_add(out, problem);
+    wp_bytes_add_byte(out, '\n');
 }
 
 void wp_reply_problem(WpRequest *request, const GError *error)
@@ -66,49 +91,19 @@ void wp_reply_problem(WpRequest *request, const GError *error)
     if (status == 401) wp_reply_header(request, "WWW-Authenticate", "Bearer");
     if (status == 503) wp_reply_header(request, "Retry-After", "1");
     if (status >= 500 && status != 503) g_warning("%s: %s", request->route->path, error->message);
-    g_autofree char *detail = g_utf8_make_valid(error->message, -1);
-    request->content_type = "application/problem+json";
-    request->reply.size = 0;
-    json_t *position = request->error_position ? json_integer(request->error_position) : NULL;
-    wp_reply_json(request, json_pack("{s:s, s:s, s:i, s:s, s:o*}", "type", "about:blank", "title",
-                                     MHD_get_reason_phrase_for(status), "status", status, "detail", detail, "position",
-                                     position));
-}
-
-static bool accepts_gzip(const WpRequest *request)
-{
-    const char *header = wp_request_header(request, "Accept-Encoding");
-    for (WpSpan list = wp_span_of_text(header ? header : ""), item, coding; wp_text_next_item(&list, ',', &item);) {
-        wp_text_next_item(&item, ';', &coding);
-        if (coding.size != 4 || g_ascii_strncasecmp(coding.data, "gzip", 4) != 0) continue;
-        const char *weight = item.data ? memchr(item.data, '=', item.size) : NULL;
-        return !weight || g_ascii_strtod(weight + 1, NULL) > 0;
-    }
-    return false;
-}
-
-void wp_reply_compress(WpRequest *request)
-{
-    if (request->reply.size < GZIP_FROM || g_str_equal(request->content_type, WP_TYPE_PNG) || !accepts_gzip(request))
-        return;
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
-    const size_t room = libdeflate_gzip_compress_bound(compressor, request->reply.size);
-    WpBytes packed = {0};
-    char *out = wp_bytes_reserve(&packed, room);
-    packed.size = libdeflate_gzip_compress(compressor, request->reply.data, request->reply.size, out, room);
-    libdeflate_free_compressor(compressor);
-    wp_bytes_clear(&request->reply);
-    request->reply = packed;
-    wp_reply_header(request, "Content-Encoding", "gzip");
+    request->content_type = TYPE_PROBLEM;
+    wp_reply_body_clear(request);
+    add_problem(&request->reply, error, request->error_position);
 }
 
 enum MHD_Result wp_reply_queue(WpRequest *request)
 {
     /* The request, and so its bytes, outlive the sending. */
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(request->reply.size, request->reply.data, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response = wp_reply_body_response(request);
     if (!response) return MHD_NO;
-    if (request->reply.size) MHD_add_response_header(response, "Content-Type", request->content_type);
+    if (request->reply.size || request->large_reply)
+        MHD_add_response_header(response, "Content-Type", request->content_type);
+    if (request->gzipped) MHD_add_response_header(response, "Content-Encoding", "gzip");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Vary", "Accept-Encoding, Origin");
     const GPtrArray *headers = request->reply_headers;
@@ -119,17 +114,34 @@ enum MHD_Result wp_reply_queue(WpRequest *request)
     return queued;
 }
 
-void wp_reply_interrupt(WpRequest *request)
+/* `headers` has names and values in turn, and may be NULL. */
+static void send_last_problem(int socket, unsigned status, const GPtrArray *headers, WpSpan problem)
 {
     g_auto(WpBytes) message = {0};
-    wp_bytes_printf(&message, "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: %s\r\nContent-Length: %zu\r\n",
-                    request->status, MHD_get_reason_phrase_for(request->status), request->content_type,
-                    request->reply.size);
-    const GPtrArray *headers = request->reply_headers;
+    wp_bytes_printf(&message,
+                    "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: " TYPE_PROBLEM "\r\nContent-Length: %zu\r\n",
+                    status, MHD_get_reason_phrase_for(status), problem.size);
     for (unsigned i = 0; headers && i < headers->len; i += 2)
         wp_bytes_printf(&message, "%s: %s\r\n", (char *)headers->pdata[i], (char *)headers->pdata[i + 1]);
     wp_bytes_add_text(&message, "\r\n");
-    wp_bytes_add(&message, request->reply.data, request->reply.size);
-    send(wp_request_socket(request), message.data, message.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    wp_bytes_add(&message, problem.data, problem.size);
+    send(socket, message.data, message.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+void wp_reply_interrupt(WpRequest *request)
+{
+    send_last_problem(wp_request_socket(request), request->status, request->reply_headers,
+                      wp_bytes_span(&request->reply));
     shutdown(wp_request_socket(request), SHUT_WR);
+}
+
+void wp_reply_hang_up(int socket, const GError *error)
+{
+    g_auto(WpBytes) problem = {0};
+    g_autoptr(GPtrArray) headers = g_ptr_array_new();
+    g_ptr_array_add(headers, "Retry-After");
+    g_ptr_array_add(headers, "1");
+    add_problem(&problem, error, 0);
+    send_last_problem(socket, status_of(error), headers, wp_bytes_span(&problem));
+    shutdown(socket, SHUT_RDWR);
 }

@@ -17,16 +17,19 @@ bool wp_reply_json(WpRequest *request, json_t *json);
 /* Begins CSV with these column names, separated by spaces. */
 WpGrid wp_reply_csv(WpRequest *request, const char *columns);
 
+/* A grid that spills to disk as wp_grid_check finds it large. */
+WpGrid wp_reply_grid(WpRequest *request);
+
 /* {"NAME": list}, or for f=csv these members of each item. An item that is a string is its own only column. */
 bool wp_reply_list(WpRequest *request, const char *name, json_t *list, const char *columns);
 
 /* Replaces the reply with a problem (RFC 9457). This is the one place that gives errors their status. */
 void wp_reply_problem(WpRequest *request, const GError *error);
 
-/* Compresses a large reply, if the client takes gzip. */
-void wp_reply_compress(WpRequest *request);
-
 enum MHD_Result wp_reply_queue(WpRequest *request);
 
 /* Sends a short reply as the connection's last, in mid-body, where libmicrohttpd queues none. */
 void wp_reply_interrupt(WpRequest *request);
+
+/* Sends the problem on a connection that has no request, and ends the connection. */
+void wp_reply_hang_up(int socket, const GError *error);

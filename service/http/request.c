@@ -1,7 +1,6 @@
 #include "http/request.h"
 #include "base/text.h"
 #include <fcntl.h>
-#include <poll.h>
 
 static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError **error)
 {
@@ -76,13 +75,46 @@ int wp_request_socket(const WpRequest *request)
     return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
-bool wp_request_abandoned(const WpRequest *request)
+typedef struct {
+    const char *first;
+    bool differs;
+} Lengths;
+
+static enum MHD_Result visit_header(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED, const char *name,
+                                    const char *value)
 {
-    return poll(&(struct pollfd){wp_request_socket(request), POLLRDHUP}, 1, 0) > 0;
+    Lengths *lengths = data;
+    lengths->differs |= g_ascii_strcasecmp(name, "Content-Length") == 0 && g_strcmp0(value, lengths->first) != 0;
+    return MHD_YES;
+}
+
+bool wp_request_check_headers(const WpRequest *request, uint64_t *declared_size, GError **error)
+{
+    if (MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size >
+        WP_HEADERS_MAX)
+        return wp_fail(error, WP_ERROR_HEADERS_TOO_LARGE,
+                       "the request's line and headers are over the limit of 32 KiB");
+    Lengths lengths = {wp_request_header(request, "Content-Length")};
+    if (!lengths.first) return true;
+    /* A proxy could take the body to end elsewhere, and pass its rest on as another request (RFC 9112, 6.3). */
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, visit_header, &lengths);
+    if (lengths.differs || wp_request_header(request, "Transfer-Encoding"))
+        return wp_fail(error, WP_ERROR_INVALID, "Content-Length: give one length, and no Transfer-Encoding beside it");
+    *declared_size = g_ascii_strtoull(lengths.first, NULL, 10);
+    return true;
+}
+
+bool wp_request_hold_file(WpRequest *request, GError **error)
+{
+    return wp_quota_hold(&request->quotas->files, &request->files_held, 1) ||
+           wp_fail(error, WP_ERROR_BUSY,
+                   "%" G_GUINT64_FORMAT " uploads and large replies are under way, which is the limit: try again",
+                   request->quotas->files.limit);
 }
 
 bool wp_request_spool(WpRequest *request, GError **error)
 {
+    if (!wp_watch_may_block(&request->watch, error) || !wp_request_hold_file(request, error)) return false;
     request->spool = wp_work_folder_new(request->api->site->work_root, error);
     if (!request->spool) return false;
     g_autofree char *path = wp_work_folder_upload_path(request->spool);

@@ -1,14 +1,22 @@
 /* One request, as a route's handler sees it. */
 #pragma once
+#include "base/quota.h"
 #include "catalog/health.h"
 #include "catalog/region_sets.h"
 #include "jobs/jobs.h"
 #include <microhttpd.h>
 
-enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512 };
+enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512, WP_HEADERS_MAX = 32 << 10 };
 
 typedef struct WpMetrics WpMetrics;
 typedef struct WpRequest WpRequest;
+typedef struct WpLargeReply WpLargeReply;
+
+/* What all of a server's requests share. */
+typedef struct {
+    WpQuota reply_memory, reply_disk; /* in bytes */
+    WpQuota files;                    /* uploads, and replies on disk */
+} WpHttpQuotas;
 
 /* What the routes work with. A setting is NULL where its flag was not given. */
 typedef struct {
@@ -45,7 +53,7 @@ typedef struct {
     /* First called on a server thread under a quick watch. After WP_ERROR_SLOW it is called again on a worker. */
     bool (*handle)(WpRequest *request, GError **error);
     WpLane lane;
-    /* If set, called before the body is read, to refuse it or to give the request a `spool`. */
+    /* If set, called in the same way before the body is read, to refuse it or to give the request a `spool`. */
     bool (*begin)(WpRequest *request, GError **error);
     size_t body_max;
 } WpRoute;
@@ -56,8 +64,9 @@ typedef struct {
 
 struct WpRequest {
     const WpApi *api;
+    WpHttpQuotas *quotas;
     struct MHD_Connection *connection;
-    const char *method, *path;
+    const char *method, *path, *protocol;
     const WpRoute *route;
     const char *captures[WP_CAPTURES_MAX];
     WpParameter parameters[WP_PARAMETERS_MAX];
@@ -76,7 +85,10 @@ struct WpRequest {
     unsigned error_position; /* in a parameter's text, if an error has one */
     const char *content_type;
     WpBytes reply;
-    GPtrArray *reply_headers; /* names and values in turn */
+    WpLargeReply *large_reply; /* NULL while `reply` is all of it */
+    bool gzipped;
+    uint64_t memory_held, files_held; /* its shares of the quotas */
+    GPtrArray *reply_headers;         /* names and values in turn */
     char segments[WP_PATH_MAX];
 };
 
@@ -92,9 +104,12 @@ void wp_request_add_base_url(const WpRequest *request, WpBytes *out);
 
 int wp_request_socket(const WpRequest *request);
 
-/* Whether the client has closed its connection. */
-bool wp_request_abandoned(const WpRequest *request);
+/* Refuses a request whose length is ambiguous, or whose headers are over WP_HEADERS_MAX. Gives the length that it
+ * declares for its body, or 0. */
+WP_MUST_USE bool wp_request_check_headers(const WpRequest *request, uint64_t *declared_size, GError **error);
 
+/* Takes the request's share of the quota of files. */
+WP_MUST_USE bool wp_request_hold_file(WpRequest *request, GError **error);
 /* Sends the body to disk. For a route's `begin`. */
 WP_MUST_USE bool wp_request_spool(WpRequest *request, GError **error);
 

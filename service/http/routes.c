@@ -34,6 +34,8 @@ const WpRoute wp_routes[] = {
     {"GET", "/datasets", "f", WP_ACCESS_READ, wp_handle_dataset_list},
     {"GET", "/datasets/{name}", "", WP_ACCESS_READ, wp_handle_dataset},
     {"DELETE", "/datasets/{name}", "", WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_LANE_WAIT},
+    {"GET", "/datasets/{name}/versions", "f", WP_ACCESS_READ, wp_handle_versions, WP_LANE_WAIT},
+    {"POST", "/datasets/{name}/rollback", "", WP_ACCESS_WRITE, wp_handle_rollback, WP_LANE_WAIT, NULL, 64 << 10},
     {"POST", "/datasets/{name}/exports", "", WP_ACCESS_WRITE, wp_handle_export, WP_LANE_WAIT, NULL, 64 << 10},
     {"POST PUT", "/jobs", WP_IMPORT_OPTIONS, UPLOAD},
     {"POST PUT", "/jobs/{file}", WP_IMPORT_OPTIONS, UPLOAD},
@@ -92,6 +94,7 @@ bool wp_route_find(WpRequest *request, GError **error)
             return true;
         }
         wp_bytes_printf(&allowed, allowed.size ? " %s" : "%s", route->methods);
+        if (wp_words_contain(route->methods, "GET")) wp_bytes_add_text(&allowed, " HEAD");
     }
     if (!allowed.size)
         return wp_fail(error, WP_ERROR_NOT_FOUND, "there is no route %.100s: /openapi.yaml lists them", request->path);

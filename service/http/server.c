@@ -1,14 +1,20 @@
 #include "http/server.h"
 #include "base/threads.h"
+#include "http/connections.h"
 #include "http/guard.h"
 #include "http/metrics.h"
 #include "http/reply.h"
+#include "http/reply_body.h"
 #include "http/routes.h"
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     CONNECTIONS_MAX = 4096,
     CONNECTIONS_TO_REFUSE = 1024, /* accepted beyond the limit, only to be told so */
+    /* The library keeps a request's headers and its reply's in one pool, and a Link can be as long as the request. */
+    CONNECTION_MEMORY = 2 * WP_HEADERS_MAX + (8 << 10),
     IDLE_S = 60,
     BODY_BYTES_PER_S_MIN = 256,
     LINGER_S = 5,
@@ -22,34 +28,45 @@ struct WpServer {
     const WpApi *api;
     struct MHD_Daemon *daemon;
     WpWatch watch;
-    atomic_int on_workers, with_bodies, connections;
+    WpConnections *connections;
+    WpHttpQuotas quotas;
+    atomic_int on_workers, with_bodies;
     pthread_mutex_t mutex;
     WpPool *pools[WP_LANE_END]; /* NULL while stopping */
+    WpPool *closer;             /* of dropped uploads */
 };
 
 typedef struct {
     WpRequest request;
     WpServer *server;
+    WpConnection *connection;
     int64_t began_us, hang_up_us;
     GError *error;
+    bool beginning; /* a worker has the route's `begin`, and the body is not read yet */
     bool answered, used_worker, has_body, in_body;
 } Exchange;
+
+/* What stands in a connection's state, in place of an Exchange, after a URL that must be refused. */
+static char nul_in_path, url_too_long;
 
 static void write_answer(Exchange *exchange)
 {
     if (exchange->error) wp_reply_problem(&exchange->request, exchange->error);
-    wp_reply_compress(&exchange->request);
     exchange->answered = true;
 }
 
 static void run_handler(Exchange *exchange)
 {
     WpRequest *request = &exchange->request;
+    const unsigned headers_before = request->reply_headers ? request->reply_headers->len : 0;
     request->status = MHD_HTTP_OK;
     request->content_type = WP_TYPE_JSON;
-    request->reply.size = 0;
-    const bool handled = request->route->handle(request, &exchange->error);
+    const bool handled =
+        request->route->handle(request, &exchange->error) && wp_reply_body_finish(request, &exchange->error);
     g_assert(handled == !exchange->error);
+    if (handled) return;
+    wp_reply_body_clear(request);
+    if (request->reply_headers) g_ptr_array_set_size(request->reply_headers, (int)headers_before);
     if (exchange->server->watch.cancelled && wp_error_is(exchange->error, WP_ERROR_CANCELLED))
         g_prefix_error(&exchange->error, "the service is stopping: ");
 }
@@ -57,29 +74,40 @@ static void run_handler(Exchange *exchange)
 static void run_on_worker(void *data)
 {
     Exchange *exchange = data;
-    exchange->request.watch.quick = false;
-    run_handler(exchange);
-    write_answer(exchange);
-    MHD_resume_connection(exchange->request.connection);
+    WpRequest *request = &exchange->request;
+    request->watch.quick = false;
+    if (exchange->beginning) {
+        request->watch.quick = request->route->begin(request, &exchange->error);
+    } else {
+        run_handler(exchange);
+        write_answer(exchange);
+    }
+    wp_connection_cancel_on_leaving(exchange->connection, NULL);
+    MHD_resume_connection(request->connection);
 }
 
 /* A connection must be suspended before a worker can resume it, and none may be when the daemon stops. */
 static void hand_to_worker(Exchange *exchange)
 {
     WpServer *server = exchange->server;
+    WpRequest *request = &exchange->request;
     g_clear_error(&exchange->error);
     WP_LOCKED(&server->mutex);
-    WpPool *pool = server->pools[exchange->request.lane];
+    WpPool *pool = server->pools[exchange->beginning ? WP_LANE_WAIT : request->lane];
+    server->on_workers += !exchange->used_worker;
     exchange->used_worker = true;
     wp_metrics_record_slow(server->api->metrics);
-    server->on_workers++;
-    if (pool) MHD_suspend_connection(exchange->request.connection);
+    /* A write is carried out whether or not its client waits for the answer. */
+    if (request->route->access != WP_ACCESS_WRITE)
+        wp_connection_cancel_on_leaving(exchange->connection, &request->watch);
+    if (pool) MHD_suspend_connection(request->connection);
     if (pool && wp_pool_push(pool, exchange)) return;
+    wp_connection_cancel_on_leaving(exchange->connection, NULL);
     wp_error_set(&exchange->error, WP_ERROR_BUSY,
                  pool ? "%d slow requests are waiting, which is the limit: try again" : "the service is stopping",
                  QUEUED_MAX);
     write_answer(exchange);
-    if (pool) MHD_resume_connection(exchange->request.connection);
+    if (pool) MHD_resume_connection(request->connection);
 }
 
 static bool check_body_size(const WpRequest *request, uint64_t size, GError **error)
@@ -98,21 +126,29 @@ static bool check_pace(const Exchange *exchange, GError **error)
                    BODY_BYTES_PER_S_MIN);
 }
 
-static bool check_connection(WpRequest *request, GError **error)
+/* After any of these refusals the connection is of no more use. */
+static bool check_connection(Exchange *exchange, const void *url_verdict, uint64_t *declared_size, GError **error)
 {
-    if (!MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context) return true;
-    wp_reply_header(request, "Connection", "close");
-    return wp_fail(error, WP_ERROR_BUSY, "%d connections are open, which is the limit: try again", CONNECTIONS_MAX);
+    if (url_verdict == &nul_in_path)
+        return wp_fail(error, WP_ERROR_INVALID, "the path has %%00, and no name holds a NUL");
+    if (url_verdict == &url_too_long)
+        return wp_fail(error, WP_ERROR_URL_TOO_LONG, "the URL is over the limit of 32 KiB");
+    return wp_request_check_headers(&exchange->request, declared_size, error) &&
+           wp_connection_check_admitted(exchange->connection, error);
 }
 
-static bool admit(WpRequest *request, uint64_t declared_size, GError **error)
+static bool admit(Exchange *exchange, const void *url_verdict, GError **error)
 {
+    WpRequest *request = &exchange->request;
     g_autoptr(GError) unrouted = NULL;
     const bool routed = wp_route_find(request, &unrouted);
+    uint64_t declared_size = 0;
     request->lane = request->route->lane;
-    return check_connection(request, error) && wp_guard_check(request, error) &&
-           (routed || wp_fail_with(error, &unrouted)) && wp_request_read_parameters(request, error) &&
-           check_body_size(request, declared_size, error) &&
+    exchange->has_body = true; /* so that a refusal comes at once, and closes the connection */
+    if (!check_connection(exchange, url_verdict, &declared_size, error)) return false;
+    exchange->has_body = declared_size || wp_request_header(request, "Transfer-Encoding");
+    return wp_guard_check(request, error) && (routed || wp_fail_with(error, &unrouted)) &&
+           wp_request_read_parameters(request, error) && check_body_size(request, declared_size, error) &&
            (!request->route->begin || request->route->begin(request, error));
 }
 
@@ -124,10 +160,19 @@ static bool take_body(WpRequest *request, WpSpan piece, GError **error)
     return true;
 }
 
-static void drop_body(WpRequest *request)
+static void close_file(void *descriptor)
 {
-    wp_fd_close(&request->spool_file);
+    close(GPOINTER_TO_INT(descriptor));
+}
+
+/* Freeing a large file's blocks takes long, and happens when its last descriptor is closed. */
+static void drop_body(Exchange *exchange)
+{
+    WpRequest *request = &exchange->request;
     g_clear_pointer(&request->spool, wp_work_folder_remove);
+    if (request->spool_file > 0 && wp_pool_push(exchange->server->closer, GINT_TO_POINTER(request->spool_file)))
+        request->spool_file = -1;
+    wp_fd_close(&request->spool_file);
     wp_bytes_clear(&request->body);
 }
 
@@ -135,7 +180,7 @@ static void conclude(Exchange *exchange)
 {
     WpRequest *request = &exchange->request;
     if (!exchange->answered) write_answer(exchange);
-    drop_body(request);
+    drop_body(exchange);
     wp_metrics_record(request->api->metrics, request->route, request->status, wp_now_us() - exchange->began_us);
 }
 
@@ -163,38 +208,62 @@ static void set_in_body(Exchange *exchange, bool in_body)
                               in_body ? exchange->request.api->stall_s : IDLE_S);
 }
 
-static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *connection, const char *path,
-                                      const char *method, void **state)
+static enum MHD_Result await_body(Exchange *exchange)
 {
-    Exchange *exchange = *state = g_new0(Exchange, 1);
-    WpRequest *request = &exchange->request;
-    exchange->server = server;
-    exchange->began_us = wp_now_us();
-    request->api = server->api;
-    request->connection = connection;
-    request->method = method;
-    request->path = path;
-    request->watch = (WpWatch){&server->watch, .quick = true};
-    request->spool_file = -1;
-    const char *length = wp_request_header(request, "Content-Length");
-    const uint64_t declared_size = length ? g_ascii_strtoull(length, NULL, 10) : 0;
-    const bool admitted = admit(request, declared_size, &exchange->error);
-    if (!declared_size && !wp_request_header(request, "Transfer-Encoding")) return MHD_YES;
+    exchange->beginning = false;
+    if (!exchange->has_body) return MHD_YES;
     /* Answering now spares the client its upload, but closes the connection. */
-    if (!admitted) return send_answer(exchange);
-    exchange->has_body = true;
-    server->with_bodies++;
+    if (exchange->error) return send_answer(exchange);
     set_in_body(exchange, true);
     return MHD_YES;
 }
 
+static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *connection, const char *path,
+                                      const char *method, const char *protocol, void **state)
+{
+    const void *url_verdict = *state;
+    Exchange *exchange = *state = g_new0(Exchange, 1);
+    WpRequest *request = &exchange->request;
+    exchange->server = server;
+    exchange->connection = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    exchange->began_us = wp_now_us();
+    request->api = server->api;
+    request->quotas = &server->quotas;
+    request->connection = connection;
+    request->method = method;
+    request->path = path;
+    request->protocol = protocol;
+    request->watch = (WpWatch){&server->watch, .quick = true};
+    request->spool_file = -1;
+    wp_connection_set_waiting(exchange->connection, false);
+    exchange->beginning =
+        !admit(exchange, url_verdict, &exchange->error) && wp_error_is(exchange->error, WP_ERROR_SLOW);
+    if (exchange->has_body) server->with_bodies++;
+    if (!exchange->beginning) return await_body(exchange);
+    hand_to_worker(exchange);
+    return MHD_YES;
+}
+
+/* The library hands over the path decoded, and so cut at a NUL. Only this callback sees it as it was sent. */
+static void *on_url(void *data G_GNUC_UNUSED, const char *url, struct MHD_Connection *connection G_GNUC_UNUSED)
+{
+    if (!url) return NULL;
+    if (strlen(url) > WP_HEADERS_MAX) return &url_too_long;
+    return memmem(url, strcspn(url, "?"), "%00", 3) ? &nul_in_path : NULL;
+}
+
+static bool is_exchange(const void *state)
+{
+    return state && state != &nul_in_path && state != &url_too_long;
+}
+
 /* Called after the headers, for each piece of the body, at its end, and again after a worker has answered. */
 static enum MHD_Result on_request(void *data, struct MHD_Connection *connection, const char *path, const char *method,
-                                  const char *version G_GNUC_UNUSED, const char *piece, size_t *piece_size,
-                                  void **state)
+                                  const char *protocol, const char *piece, size_t *piece_size, void **state)
 {
+    if (!is_exchange(*state)) return begin_exchange(data, connection, path, method, protocol, state);
     Exchange *exchange = *state;
-    if (!exchange) return begin_exchange(data, connection, path, method, state);
+    if (exchange->beginning) return await_body(exchange);
     WpRequest *request = &exchange->request;
     const WpSpan arrived = {piece, *piece_size};
     *piece_size = 0;
@@ -216,48 +285,74 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
 static void on_completed(void *data G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
                          enum MHD_RequestTerminationCode reason)
 {
+    if (!is_exchange(*state)) return;
     g_autofree Exchange *exchange = g_steal_pointer(state);
-    if (!exchange) return;
     if (reason == MHD_REQUEST_TERMINATED_TIMEOUT_REACHED && exchange->in_body && !exchange->answered) {
         wp_error_set(&exchange->error, WP_ERROR_STALLED,
                      "the upload has stalled: it was silent for %u s, the limit that --stall sets",
                      exchange->request.api->stall_s);
         interrupt(exchange);
     }
-    drop_body(&exchange->request);
-    wp_bytes_clear(&exchange->request.reply);
+    drop_body(exchange);
+    wp_reply_body_clear(&exchange->request);
+    wp_quota_hold(&exchange->server->quotas.files, &exchange->request.files_held, 0);
+    wp_connection_set_waiting(exchange->connection, true);
     g_clear_pointer(&exchange->request.reply_headers, g_ptr_array_unref);
     g_clear_error(&exchange->error);
     if (exchange->used_worker) exchange->server->on_workers--;
     if (exchange->has_body) exchange->server->with_bodies--;
 }
 
-/* A connection beyond the limit is marked by having a context. */
-static void on_connection(void *data, struct MHD_Connection *connection G_GNUC_UNUSED, void **context,
+static void on_connection(void *data, struct MHD_Connection *connection, void **context,
                           enum MHD_ConnectionNotificationCode event)
 {
-    WpServer *server = data;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED)
-        server->connections--;
+        wp_connection_remove(*context);
     else
-        *context = ++server->connections > CONNECTIONS_MAX ? server : NULL;
+        *context =
+            wp_connection_add(((WpServer *)data)->connections,
+                              MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+}
+
+/* Sockets may take three quarters of the descriptors. Uploads and replies on disk, with up to two each, may take an
+ * eighth. The rest is for jobs, the index and other servers. */
+static void share_descriptors(unsigned threads, unsigned *sockets, uint64_t *files)
+{
+    enum { FIXED = 16, PER_THREAD = 2, LEAST = 32 };
+    struct rlimit limit = {.rlim_cur = INT_MAX};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const int64_t spare = MAX((int64_t)MIN(limit.rlim_cur, INT_MAX) - FIXED - PER_THREAD * threads, LEAST);
+    *sockets = MAX(MIN(spare * 3 / 4, CONNECTIONS_MAX + CONNECTIONS_TO_REFUSE), 2 * threads);
+    *files = spare / 16;
 }
 
 WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
 {
     const unsigned threads = api->site->threads;
+    unsigned sockets;
+    uint64_t files;
+    share_descriptors(threads, &sockets, &files);
+    const unsigned admitted = sockets * CONNECTIONS_MAX / (CONNECTIONS_MAX + CONNECTIONS_TO_REFUSE);
+    if (admitted < CONNECTIONS_MAX)
+        g_message("the limit on open files allows %u connections; raise it with ulimit -n", admitted);
     g_autoptr(WpServer) server = g_new(WpServer, 1);
-    *server = (WpServer){api, .mutex = PTHREAD_MUTEX_INITIALIZER,
-                         .pools = {[WP_LANE_COMPUTE] = wp_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
-                                   [WP_LANE_WAIT] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                                   [WP_LANE_POLL] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                                   [WP_LANE_SQL] = wp_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
-                                   [WP_LANE_HIVE] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
+    *server = (WpServer){
+        api,
+        .connections = wp_connections_new(admitted, api->stall_s),
+        .quotas = {.reply_memory = {WP_REPLY_MEMORY_MAX}, .reply_disk = {WP_REPLY_DISK_MAX}, .files = {files}},
+        .closer = wp_pool_new(close_file, 1, QUEUED_MAX),
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .pools = {[WP_LANE_COMPUTE] = wp_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
+                  [WP_LANE_WAIT] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
+                  [WP_LANE_POLL] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
+                  [WP_LANE_SQL] = wp_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
+                  [WP_LANE_HIVE] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-        MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT,
-        CONNECTIONS_MAX + CONNECTIONS_TO_REFUSE, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
-        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S, MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_END);
+        MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT, sockets,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY, MHD_OPTION_URI_LOG_CALLBACK, on_url, NULL,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S,
+        MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_END);
     if (server->daemon) return g_steal_pointer(&server);
     wp_error_set_errno(error, "cannot start the HTTP server");
     return NULL;
@@ -282,5 +377,7 @@ void wp_server_stop(WpServer *server)
     }
     await_requests(server, false); /* their replies are on the way out */
     if (server->daemon) MHD_stop_daemon(server->daemon);
+    wp_pool_free(server->closer);
+    wp_connections_free(server->connections);
     g_free(server);
 }

@@ -23,8 +23,11 @@ static void count_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTabl
         return;
     }
     const uint32_t key = tally->key ? wp_dictionary_find(&table->keys, wp_span_of_text(tally->key)) : WP_ABSENT;
-    for (uint32_t i = 0; i < count; i++)
-        wp_tally_add(tally, wp_box_of_point(table->points[rows[i]]), wp_table_tag(table, rows[i], key), 1);
+    for (uint32_t i = 0; i < count; i++) {
+        const WpSpan value = wp_table_tag(table, rows[i], key);
+        wp_tally_add(tally, wp_box_of_point(table->points[rows[i]]), value, 1);
+        visitor->meter.steps += tally->regions ? WP_REGION_TEST_STEPS : value.size / WP_BYTES_PER_STEP;
+    }
 }
 
 bool wp_index_count(WpIndex *index, const WpQuery *query, WpTally *tally, const WpWatch *watch, GError **error)

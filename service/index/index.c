@@ -98,6 +98,11 @@ const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpWatch *wa
     return slot->segment;
 }
 
+const WpSegment *wp_index_loaded_segment(const WpIndex *index, size_t part)
+{
+    return index->parts[part].segment;
+}
+
 bool wp_index_retry(WpIndex *index, const WpWatch *watch, GError **error)
 {
     for (size_t part = 0; part < index->manifest->part_count; part++)

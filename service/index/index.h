@@ -19,6 +19,9 @@ const WpBounds *wp_index_part_bounds(const WpIndex *index, size_t part);
 /* Alive as long as the index. */
 WP_MUST_USE const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpWatch *watch, GError **error);
 
+/* The segment if it is in memory already, else NULL. */
+const WpSegment *wp_index_loaded_segment(const WpIndex *index, size_t part);
+
 /* Builds the segments whose headers are missing or wrong, and gives the bytes that all take on disk. */
 WP_MUST_USE bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpWatch *watch,
                                    GError **error);

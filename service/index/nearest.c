@@ -16,6 +16,7 @@ typedef struct {
     WpHits *hits;
     WpBytes queue;  /* a heap of Candidate, the nearest first */
     WpBytes sieves; /* WpSieve */
+    WpWorkMeter meter;
     int64_t reach_mm;
     double from, to; /* the haversines that can still matter */
 } Search;
@@ -102,7 +103,7 @@ static bool open_part(Search *search, Candidate *candidate, const WpWatch *watch
     if (!segment) return false;
     candidate->sieve = WP_BYTES_COUNT(&search->sieves, WpSieve);
     candidate->node = wp_segment_root(segment);
-    wp_sieve_init(wp_bytes_extend(&search->sieves, sizeof(WpSieve)), segment, search->query->filter);
+    wp_sieve_init(wp_bytes_extend(&search->sieves, sizeof(WpSieve)), segment, search->query->filter, &search->meter);
     return true;
 }
 
@@ -111,6 +112,7 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
     g_auto(Search) search = {index,
                              query,
                              hits,
+                             .meter = {watch},
                              .reach_mm = query->radius_mm,
                              .to = wp_ring_at(query->radius_mm).above,
                              .from = query->after.distance_mm < 0 ? -1 : wp_ring_at(query->after.distance_mm).below};
@@ -121,10 +123,10 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
         if (!wp_filter_excludes(query->filter, bounds->box))
             consider(&search, bounds, UNOPENED_PART, (WpNode){0, part});
     }
-    size_t steps = 0;
+
     for (Candidate candidate; take_nearest(&search, &candidate);)
         if ((candidate.sieve == UNOPENED_PART && !open_part(&search, &candidate, watch, error)) ||
-            !wp_walk_spend(&steps, open_node(&search, candidate), watch, error))
+            !wp_work_spend(&search.meter, open_node(&search, candidate), error))
             return false;
     wp_hits_sort(hits);
     return true;

@@ -6,8 +6,7 @@ typedef struct {
     const WpQuery *query;
     WpRing ring;
     WpVisitor *visitor;
-    const WpWatch *watch;
-    size_t steps;
+
 } Scan;
 
 static WpCover circle_cover(const Scan *scan, const WpBounds *bounds)
@@ -54,20 +53,22 @@ static bool visit(Scan *scan, const WpSieve *sieve, WpNode node, Settled settled
     if (look.listable) {
         uint32_t rows[WP_SIEVE_ROWS_MAX], count = wp_sieve_list(sieve, node, look, rows);
         if (settled.circle != WP_COVER_ALL) count = keep_in_circle(scan, &segment->table, rows, count);
+        if (!wp_work_spend(&visitor->meter, look.at_most, error)) return false;
         visitor->take_rows(visitor, bounds->box, &segment->table, rows, count);
-        return wp_walk_spend(&scan->steps, look.at_most, scan->watch, error);
+        return true;
     }
     settled.all_match = look.exact && look.at_most == size;
     wp_walk_prefetch(segment, node, settled.all_match);
     const uint32_t end = wp_node_children_end(segment, node);
     for (WpNode child = wp_node_first_child(node); child.index < end; child.index++)
         if (!visit(scan, sieve, child, settled, error)) return false;
-    return wp_walk_spend(&scan->steps, 1 << WP_FANOUT_BITS, scan->watch, error);
+    return wp_work_spend(&visitor->meter, 1 << WP_FANOUT_BITS, error);
 }
 
 bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, const WpWatch *watch, GError **error)
 {
-    Scan scan = {query, wp_ring_at(query->radius_mm), visitor, watch};
+    Scan scan = {query, wp_ring_at(query->radius_mm), visitor};
+    visitor->meter = (WpWorkMeter){watch};
     const WpManifest *manifest = wp_index_manifest(index);
     for (uint32_t part = visitor->from.part; part < manifest->part_count && !visitor->done;
          visitor->from = (WpPosition){++part}) {
@@ -80,8 +81,10 @@ bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, con
         const WpSegment *segment = wp_index_segment(index, part, watch, error);
         if (!segment) return false;
         g_auto(WpSieve) sieve = {0};
-        wp_sieve_init(&sieve, segment, query->filter);
-        if (!visit(&scan, &sieve, wp_segment_root(segment), (Settled){cover}, error)) return false;
+        wp_sieve_init(&sieve, segment, query->filter, &visitor->meter);
+        if (!wp_work_spend(&visitor->meter, 1, error) ||
+            !visit(&scan, &sieve, wp_segment_root(segment), (Settled){cover}, error))
+            return false;
     }
     return true;
 }

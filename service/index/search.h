@@ -5,6 +5,9 @@
 #include "query/query.h"
 #include "query/tally.h"
 
+/* Refuses a filter that would give a misleading answer: a misspelt `tag`, or a `where` on the id. `all` is an AND. */
+WP_MUST_USE bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpWatch *watch, GError **error);
+
 /* Fills `hits`, in order. */
 WP_MUST_USE bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const WpWatch *watch,
                                   GError **error);
@@ -19,8 +22,9 @@ typedef struct WpVisitor {
     bool (*take_box)(struct WpVisitor *visitor, WpBox box, uint32_t count);
     /* The rows lie in the box. */
     void (*take_rows)(struct WpVisitor *visitor, WpBox box, const WpTable *table, const uint32_t *rows, uint32_t count);
-    WpPosition from; /* nodes that end before it are skipped; the scan moves it to each part that it enters */
-    bool done;       /* set it to end the scan */
+    WpPosition from;   /* nodes that end before it are skipped; the scan moves it to each part that it enters */
+    bool done;         /* set it to end the scan */
+    WpWorkMeter meter; /* set by the scan; a visitor adds what its own work costs */
 } WpVisitor;
 
 WP_MUST_USE bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, const WpWatch *watch,

@@ -16,7 +16,7 @@ static void add_list(WpSieve *sieve, WpPostings list)
 static void add_values(WpSieve *sieve, const WpFilter *filter, bool items, Clause *clause)
 {
     g_auto(WpBytes) pair = {0};
-    for (GStrv value = filter->values; *value; value++) {
+    for (GStrv value = filter->values; *value && wp_work_spend(sieve->meter, g_strv_length(value), NULL); value++) {
         if (g_strv_contains((const char *const *)value + 1, *value)) continue;
         pair.size = 0;
         wp_pair_add(&pair, wp_span_of_text(filter->key), wp_span_of_text(*value));
@@ -74,9 +74,9 @@ static void add_grams(WpSieve *sieve, const char *text)
     }
 }
 
-void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all)
+void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all, WpWorkMeter *meter)
 {
-    *sieve = (WpSieve){segment};
+    *sieve = (WpSieve){segment, meter};
     for (const WpFilter *filter = all->children; filter; filter = filter->next) {
         if (filter->type == WP_FILTER_TEXT) add_grams(sieve, filter->text);
         Clause clause = {WP_BYTES_COUNT(&sieve->lists, WpPostings)};
@@ -116,6 +116,7 @@ static WpPostings between(const WpSieve *sieve, uint32_t list, uint32_t first, u
 static uint32_t count_between(const WpSieve *sieve, Clause clause, uint32_t first, uint32_t end)
 {
     uint32_t count = 0;
+    sieve->meter->steps += clause.end - clause.first;
     for (uint32_t list = clause.first; list < clause.end; list++)
         count += between(sieve, list, first, end).count;
     return count;
@@ -148,6 +149,7 @@ WpLook wp_sieve_look(const WpSieve *sieve, WpNode node)
                                   : WP_COVER_SOME;
         if (cover == WP_COVER_NONE) return (WpLook){0};
         look.exact &= cover == WP_COVER_ALL;
+        sieve->meter->steps += check->regions ? WP_REGION_TEST_STEPS : 0;
     }
     for (size_t i = 0; i < clause_count && look.at_most; i++) {
         const Clause clause = ((const Clause *)sieve->clauses.data)[i];
@@ -185,7 +187,8 @@ static bool passes(const WpSieve *sieve, int listed_clause, uint32_t row)
         if (i != listed_clause && !count_between(sieve, ((const Clause *)sieve->clauses.data)[i], row, row + 1))
             return false;
     for (size_t i = 0; i < WP_BYTES_COUNT(&sieve->checks, WpFilter *); i++)
-        if (!wp_filter_matches(((const WpFilter **)sieve->checks.data)[i], &sieve->segment->table, row)) return false;
+        if (!wp_filter_matches(((const WpFilter **)sieve->checks.data)[i], &sieve->segment->table, row, sieve->meter))
+            return false;
     return true;
 }
 

@@ -7,6 +7,7 @@ enum { WP_SIEVE_ROWS_MAX = WP_BLOCK_ROWS };
 
 typedef struct {
     const WpSegment *segment;
+    WpWorkMeter *meter;
     WpBytes lists;   /* WpPostings */
     WpBytes clauses; /* each a stretch of `lists`; a match is in some list of every clause */
     WpBytes grams;   /* uint32_t hashes that a match's block has */
@@ -21,8 +22,8 @@ typedef struct {
     int clause;       /* the one with the fewest rows here, or -1 */
 } WpLook;
 
-/* `all` is an AND. The sieve borrows it. */
-void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all);
+/* `all` is an AND. The sieve borrows it, and charges its work to the meter. */
+void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all, WpWorkMeter *meter);
 void wp_sieve_clear(WpSieve *sieve);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSieve, wp_sieve_clear)
 

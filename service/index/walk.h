@@ -3,16 +3,6 @@
 #include "base/watch.h"
 #include "index/sieve.h"
 
-enum { WP_STEPS_BETWEEN_CHECKS = 16384 };
-
-/* Counts work in nodes and rows, and now and then asks the watch. A quick one is out of time at the first asking. */
-static inline bool wp_walk_spend(size_t *steps, size_t more, const WpWatch *watch, GError **error)
-{
-    if (G_LIKELY((*steps += more) < WP_STEPS_BETWEEN_CHECKS)) return true;
-    *steps = 0;
-    return wp_watch_may_block(watch, error) && wp_watch_check(watch, error);
-}
-
 /* Estimates the haversine of each listed row. */
 static inline void wp_walk_estimate(const WpOrigin *origin, const WpTable *table, const uint32_t *rows, uint32_t count,
                                     double haversines[WP_SIEVE_ROWS_MAX])

@@ -20,13 +20,14 @@ static bool drain_job(Job *job, WpBuffer *buffer, GError **error)
     const WpSite *site = job->site;
     const WpTicket *ticket = &job->ticket;
     g_autoptr(WpLease) lease = wp_lease_await(site->store, ticket->dataset, ticket->job, &job->withdrawn, error);
-    if (!lease || !wp_tidy_before_job(site, ticket->dataset, ticket->version, &job->watch, error)) {
+    if (!lease || !wp_tidy_before_job(site, lease, ticket->dataset, ticket->version, &job->watch, error)) {
         wp_drain_report(buffer, 0, *error);
         return false;
     }
     g_message("job %s for %s: draining", ticket->job, ticket->dataset);
-    return wp_drains_run(&(WpDrain){ticket, buffer, site->store, lease, site->hive, site->patience_s}, &job->withdrawn,
-                         error);
+    return wp_drains_run(
+        &(WpDrain){ticket, buffer, site->store, lease, site->hive, site->patience_s, site->keep_versions},
+        &job->withdrawn, error);
 }
 
 static bool is_listed(const GArray *tickets, const char *version)
@@ -52,7 +53,7 @@ static void *run_job(void *data)
     /* The ticket may only be away while Redis restarts. If it stays away uncommitted, its parts are litter. */
     if (wp_watch_sleep(&job->watch, RETURN_MS, NULL) && !is_advertised(job)) {
         g_clear_error(&error);
-        if (!wp_tidy(job->site, job->ticket.dataset, &job->watch, &error) && !wp_error_is(error, WP_ERROR_CANCELLED))
+        if (!wp_tidy(job->site, job->ticket.dataset, 0, &job->watch, &error) && !wp_error_is(error, WP_ERROR_CANCELLED))
             g_warning("cannot remove old versions of %s: %s", job->ticket.dataset, error->message);
     }
     job->over = true;

@@ -1,5 +1,6 @@
 #include "jobs/export.h"
 #include "export/export.h"
+#include "index/search.h"
 #include "net/retry.h"
 
 #define AFTERMATH_S 60.0
@@ -8,13 +9,14 @@
 
 static const WpExporter *const exporters[WP_TO_END] = {&wp_hive_exporter, &wp_postgresql_exporter, &wp_hbase_exporter};
 
-bool wp_export_check(json_t *request, const WpSite *site, WpCatalog *catalog, WpRegionSets *region_sets,
-                     const WpWatch *watch, GError **error)
+bool wp_export_check(json_t *request, WpVersion *version, const WpSite *site, WpCatalog *catalog,
+                     WpRegionSets *region_sets, const WpWatch *watch, GError **error)
 {
     g_auto(WpExportPlan) plan = {0};
     g_auto(WpQuery) query = wp_query_of_all();
     if (!wp_export_plan_read(&plan, request, site, error) ||
-        !wp_export_filters_read(&query, request, region_sets, watch, error))
+        !wp_export_filters_read(&query, request, region_sets, watch, error) ||
+        !wp_index_check_filter(version->index, query.filter, watch, error))
         return false;
     g_autoptr(WpVersion) namesake = plan.to == WP_TO_HIVE ? wp_catalog_pin(catalog, plan.table, NULL, NULL) : NULL;
     return !namesake ||

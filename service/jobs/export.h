@@ -13,8 +13,8 @@ typedef struct {
 } WpExportJob;
 
 /* Refuses what can be refused before the job is accepted. */
-WP_MUST_USE bool wp_export_check(json_t *request, const WpSite *site, WpCatalog *catalog, WpRegionSets *region_sets,
-                                 const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_export_check(json_t *request, WpVersion *version, const WpSite *site, WpCatalog *catalog,
+                                 WpRegionSets *region_sets, const WpWatch *watch, GError **error);
 
 /* For a resumed job: removes what its last run left. If that run had committed, the job gets back its counts, and
  * *version is the one that it wrote. */

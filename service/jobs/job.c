@@ -1,5 +1,8 @@
 #include "jobs/job.h"
+#include "jobs/import.h"
+#include "jobs/unchanged.h"
 #include "read/postgres.h"
+#include "store/replace.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -35,6 +38,10 @@ static bool open_path(WpJob *job, GError **error)
 {
     const char *path = wp_json_text(job->order, "path");
     if (!wp_source_open(&job->source, path, error)) return false;
+    if (wp_json_text(job->order, "name")) {
+        g_free(job->source.name);
+        job->source.name = g_strdup(wp_json_text(job->order, "name"));
+    }
     if (json_object_get(job->order, "once")) return true; /* from the command line */
     /* The path had no link in it when it was checked against the import root, but that may be long ago. */
     g_autofree char *descriptor = g_strdup_printf("/proc/self/fd/%d", job->source.fd),
@@ -57,7 +64,8 @@ bool wp_job_open_source(WpJob *job, GError **error)
     return true;
 }
 
-bool wp_job_fetch_source(WpJob *job, const WpSite *site, GError **error)
+/* Copies the PostgreSQL table to the job's folder and opens that, if the job has one. */
+static bool fetch_source(WpJob *job, const WpSite *site, GError **error)
 {
     const json_t *source = json_object_get(job->order, "postgresql");
     const char *table = wp_json_text(source, "table");
@@ -72,6 +80,47 @@ bool wp_job_fetch_source(WpJob *job, const WpSite *site, GError **error)
     return true;
 }
 
+const char *wp_job_source_name(const WpJob *job)
+{
+    const char *table = wp_json_text(json_object_get(job->order, "postgresql"), "table");
+    const char *upload = wp_json_text(json_object_get(job->order, "upload"), "name"),
+               *name = wp_json_text(job->order, "name");
+    return table ? table : upload ? upload : name;
+}
+
+static bool is_nameless(const WpJob *job)
+{
+    return json_is_true(json_object_get(job->order, "keep_existing"));
+}
+
+static bool is_named_after_file(const WpJob *job)
+{
+    return is_nameless(job) || json_is_true(json_object_get(job->order, "named_after_file"));
+}
+
+bool wp_job_check_name(const WpJob *job, WpStore *store, const WpWatch *watch, GError **error)
+{
+    const char *name = is_nameless(job) ? NULL : wp_job_source_name(job);
+    return !is_named_after_file(job) || wp_replace_check_name(store, job->ticket.dataset, name, watch, error);
+}
+
+bool wp_job_check_name_after(const WpJob *job, const WpJob *earlier, GError **error)
+{
+    const char *name = is_nameless(job) ? NULL : wp_job_source_name(job), *source = wp_job_source_name(earlier);
+    return !is_named_after_file(job) || !source || wp_replace_check_source(job->ticket.dataset, source, name, error);
+}
+
+bool wp_job_run_import(WpJob *job, const WpSite *site, WpLease *lease, GError **error)
+{
+    const WpImport import = wp_job_import(job, site);
+    if (!wp_job_check_name(job, site->store, &job->watch, error) || !fetch_source(job, site, error) ||
+        !wp_import_run(&import, lease, &job->watch, error))
+        return false;
+    if (json_object_get(job->order, "if_changed"))
+        wp_last_file_note(site->store, lease, job->ticket.dataset, job->ticket.version, NULL);
+    return true;
+}
+
 WpImport wp_job_import(WpJob *job, const WpSite *site)
 {
     return (WpImport){site,
@@ -81,7 +130,8 @@ WpImport wp_job_import(WpJob *job, const WpSite *site)
                       job->folder->path,
                       &job->progress,
                       job->resumed,
-                      wp_json_text(json_object_get(job->order, "postgresql"), "where")};
+                      wp_json_text(json_object_get(job->order, "postgresql"), "where"),
+                      is_named_after_file(job)};
 }
 
 void wp_job_end(WpJob *job, const GError *error)

@@ -9,8 +9,10 @@ typedef enum { WP_JOB_QUEUED, WP_JOB_RUNNING, WP_JOB_DONE, WP_JOB_FAILED, WP_JOB
 typedef struct {
     WpTicket ticket;
     /* What a restart needs to run it again: "options", and one of "path", "upload": {"name", "offset", "size"},
-     * "postgresql": {"table", "where", "lat", "lon"} and "export". With "keep_existing" it never replaces a dataset;
-     * with "once" it is not run again. */
+     * "postgresql": {"table", "where", "lat", "lon"} and "export". Beside a path is the "name" that the user called the
+     * file by. With "named_after_file" it replaces only what came from a file of the same name, and with
+     * "keep_existing" nothing. With "once" it is not run again. With "if_changed" its file is remembered as unchanged.h
+     * says. "earlier" lists the versions that were begun before it. */
     json_t *order;
     WpWorkFolder *folder;
     WpSource source;
@@ -37,8 +39,17 @@ static inline json_t *wp_job_export(const WpJob *job)
 /* Opens the upload or the path, if the job has one and it is not open yet. */
 WP_MUST_USE bool wp_job_open_source(WpJob *job, GError **error);
 
-/* Copies the PostgreSQL table to the job's folder and opens that, if the job has one. */
-WP_MUST_USE bool wp_job_fetch_source(WpJob *job, const WpSite *site, GError **error);
+/* The name of the job's file, or of its table in PostgreSQL. NULL for an export. */
+const char *wp_job_source_name(const WpJob *job);
+
+/* Fails with WP_ERROR_CONFLICT if the dataset was named after the job's file, and came from another. */
+WP_MUST_USE bool wp_job_check_name(const WpJob *job, WpStore *store, const WpWatch *watch, GError **error);
+
+/* The same against a job that will have replaced the dataset by the time that this one runs. */
+WP_MUST_USE bool wp_job_check_name_after(const WpJob *job, const WpJob *earlier, GError **error);
+
+/* Imports the job's source, with the dataset's lease held. */
+WP_MUST_USE bool wp_job_run_import(WpJob *job, const WpSite *site, WpLease *lease, GError **error);
 
 /* Borrows from the job. */
 WpImport wp_job_import(WpJob *job, const WpSite *site);

@@ -6,7 +6,7 @@
 #include "store/versions.h"
 #include <malloc.h>
 
-enum { DEATHS_MAX = 10, WAIT_MS = 100, CANCEL_WAIT_S = 10 };
+enum { DEATHS_MAX = 10, WAIT_MS = 100, CANCEL_WAIT_S = 10, LOOK_S = 2 };
 
 struct WpJobs {
     const WpSite *site;
@@ -79,16 +79,55 @@ static bool record(WpJobs *jobs, const WpJob *job, GError **error)
     return wp_journal_write(jobs->journal, job->order, json, error);
 }
 
-static bool check_name_free(WpJobs *jobs, const WpJob *job, bool queued_too, GError **error)
+/* The last unfinished import of the job's dataset, or NULL. The mutex is held. */
+static const WpJob *last_import(const WpJobs *jobs, const WpJob *job)
 {
-    if (!json_is_true(json_object_get(job->order, "keep_existing"))) return true;
-    g_autofree char *current = wp_current_read(jobs->site->store, job->ticket.dataset, &job->watch, NULL);
-    WP_LOCKED(&jobs->mutex);
-    return (!current && !(queued_too && is_behind(jobs, job))) ||
-           wp_fail(error, WP_ERROR_CONFLICT,
-                   "the upload has no name in Latin letters, and %s exists: give one with ?dataset=NAME, or "
-                   "?dataset=%s to replace it",
-                   job->ticket.dataset, job->ticket.dataset);
+    for (const GList *link = jobs->unfinished.tail; link; link = link->prev) {
+        const WpJob *other = link->data;
+        if (!wp_job_export(other) && g_str_equal(other->ticket.dataset, job->ticket.dataset)) return other;
+    }
+    return NULL;
+}
+
+/* The job checks again when it runs, so a store that is away need not refuse it now. */
+static bool check_name(WpJobs *jobs, WpJob *job, GError **error)
+{
+    {
+        WP_LOCKED(&jobs->mutex);
+        const WpJob *earlier = last_import(jobs, job);
+        if (earlier) return wp_job_check_name_after(job, earlier, error);
+    }
+    g_autoptr(GError) cause = NULL;
+    const WpWatch brief = {&job->watch, .deadline_us = wp_seconds_from_now(LOOK_S)};
+    return wp_job_check_name(job, jobs->site->store, &brief, &cause) || !wp_error_is(cause, WP_ERROR_CONFLICT) ||
+           wp_fail_with(error, &cause);
+}
+
+/* The versions that are stored, being written or queued. After a restart, any other is from a later import. NULL if the
+ * store is away. */
+static json_t *list_earlier_versions(WpJobs *jobs, const WpJob *job)
+{
+    g_autoptr(json_t) earlier = json_array();
+    pthread_mutex_lock(&jobs->mutex);
+    for (const GList *link = jobs->unfinished.head; link && link->data != job; link = link->next)
+        json_array_append_new(earlier, json_string(((WpJob *)link->data)->ticket.version));
+    pthread_mutex_unlock(&jobs->mutex);
+    g_auto(WpHistory) history = {0};
+    const WpWatch brief = {&job->watch, .deadline_us = wp_seconds_from_now(LOOK_S)};
+    if (!wp_history_read(jobs->site->store, job->ticket.dataset, &history, &brief, NULL)) return NULL;
+    for (size_t i = 0; i < history.count; i++)
+        json_array_append_new(earlier, json_string(history.entries[i].version));
+    return g_steal_pointer(&earlier);
+}
+
+/* Another process may have published while the job waited for the lease, and that import came first. */
+static bool record_start(WpJobs *jobs, const WpJob *job, GError **error)
+{
+    /* A copy, since other threads read the order. */
+    g_autoptr(json_t) order = json_deep_copy(job->order), json = wp_job_json(job);
+    json_object_del(order, "earlier");
+    json_object_set_new(order, "earlier", list_earlier_versions(jobs, job));
+    return wp_journal_write(jobs->journal, order, json, error);
 }
 
 /* Or a job that brings the process down would do so at every start. */
@@ -108,11 +147,12 @@ static bool run_import(WpJobs *jobs, WpJob *job, GError **error)
     g_autoptr(WpLease) lease = wp_lease_await(jobs->site->store, ticket->dataset, ticket->job, &job->watch, error);
     const WpImport import = wp_job_import(job, jobs->site);
     bool committed = false;
-    if (!lease || (job->resumed && !wp_import_catch_up(&import, &committed, &job->watch, error))) return false;
+    if (!lease || (job->resumed && !wp_import_catch_up(&import, lease, json_object_get(job->order, "earlier"),
+                                                       &committed, &job->watch, error)))
+        return false;
     if (!committed &&
-        !(check_deaths(job, error) && wp_job_open_source(job, error) && check_name_free(jobs, job, false, error) &&
-          await_turn(jobs, job, true, error) && record(jobs, job, error) &&
-          wp_job_fetch_source(job, jobs->site, error) && wp_import_run(&import, lease, &job->watch, error)))
+        !(check_deaths(job, error) && wp_job_open_source(job, error) && await_turn(jobs, job, true, error) &&
+          record_start(jobs, job, error) && wp_job_run_import(job, jobs->site, lease, error)))
         return false;
     return wp_catalog_refresh(jobs->catalog, ticket->dataset, &jobs->watch, error);
 }
@@ -266,8 +306,9 @@ json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, json_t *order, GError
 {
     g_autoptr(WpJob) job = wp_job_new(folder, order, &jobs->watch);
     WP_LOCKED(&jobs->submitting);
-    if (!wp_jobs_have_room(jobs, error) || !wp_job_open_source(job, error) || !check_name_free(jobs, job, true, error))
+    if (!wp_jobs_have_room(jobs, error) || !wp_job_open_source(job, error) || !check_name(jobs, job, error))
         return NULL;
+    if (!wp_job_export(job)) json_object_set_new(job->order, "earlier", list_earlier_versions(jobs, job));
     if (!record(jobs, job, error)) {
         /* A write that failed only in its last sync is there all the same. */
         wp_job_end(job, *error);

@@ -24,6 +24,9 @@ static bool check(const char *name, const char *value, GError **error)
                wp_fail(error, WP_ERROR_INVALID, "delimiter: give one character, or tab, not \"%.40s\"", value);
     if (g_str_equal(name, "quote"))
         return g_str_equal(value, "none") || wp_fail(error, WP_ERROR_INVALID, "quote: the only value is none");
+    if (g_str_equal(name, "force"))
+        return g_str_equal(value, "true") || g_str_equal(value, "false") ||
+               wp_fail(error, WP_ERROR_INVALID, "force: give true or false, not \"%.40s\"", value);
     if (g_str_equal(name, "objects"))
         return g_str_equal(value, "all") || g_str_equal(value, "nodes") ||
                wp_fail(error, WP_ERROR_INVALID, "objects: give all or nodes, not \"%.40s\"", value);
@@ -51,5 +54,6 @@ json_t *wp_options_for_tables(const json_t *options)
     json_t *rest = json_deep_copy(options);
     json_object_del(rest, "dataset");
     json_object_del(rest, "objects");
+    json_object_del(rest, "force");
     return rest;
 }

@@ -3,7 +3,7 @@
 #pragma once
 #include "base/json.h"
 
-#define WP_IMPORT_OPTIONS "dataset objects lat lon encoding delimiter quote"
+#define WP_IMPORT_OPTIONS "dataset objects lat lon encoding delimiter quote force"
 
 /* Checks the option and sets it. Two different values for one option are refused. */
 WP_MUST_USE bool wp_options_set(json_t *options, const char *name, const char *value, GError **error);

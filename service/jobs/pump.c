@@ -13,7 +13,7 @@ enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640, PILE_ALWAYS_TAKEN = 1 
 typedef struct {
     const WpImport *import;
     const WpReading *reading;
-    uint32_t source_crc32;
+
     GArray *slices;
     WpPartInfo *parts; /* a part that has no rows was not made yet */
     GPtrArray *tables; /* a WpTableBuilder for each thread */
@@ -69,9 +69,12 @@ static GBytes *make_manifest(const Pump *pump)
     g_autoptr(json_t) facts =
         json_pack("{s:s, s:s, s:{s:s, s:I, s:I}, s:s?, s:s, s:o, s:o}", "dataset", import->ticket.dataset, "version",
                   import->ticket.version, "source", "name", import->source->name, "size",
-                  (json_int_t)import->source->size, "crc32", (json_int_t)pump->source_crc32, "attribution",
+                  (json_int_t)import->source->size, "crc32", (json_int_t)pump->reading->source_crc32, "attribution",
                   pump->reading->attribution, "objects", pump->reading->objects, "options",
                   wp_options_for_tables(import->options), "counts", wp_progress_counts_json(import->progress));
+    json_object_set_new(facts, "rule", json_integer(WP_PLACE_RULE_REVISION));
+    json_object_set_new(facts, "forced", json_boolean(g_strcmp0(wp_json_text(import->options, "force"), "true") == 0));
+    json_object_set_new(facts, "named_after_file", json_boolean(import->named_after_file));
     return wp_manifest_write(facts, pump->parts, pump->slices->len);
 }
 
@@ -141,8 +144,7 @@ bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GEr
     reading.filter = filter;
     unsigned position;
     Pump pump = {import, &reading};
-    if ((filter && !wp_parse_where(import->where, filter, &position, error)) || !wp_read_places(&reading, error) ||
-        !wp_source_crc32(import->source, site->threads, watch, &pump.source_crc32, error))
+    if ((filter && !wp_parse_where(import->where, filter, &position, error)) || !wp_read_places(&reading, error))
         return false;
 
     wp_progress_begin(import->progress, WP_STAGE_SORT, 0);

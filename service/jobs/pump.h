@@ -13,8 +13,9 @@ typedef struct {
     const json_t *options;
     const char *work_folder;
     WpProgress *progress;
-    bool resumed;      /* the store may hold some of its parts */
-    const char *where; /* if set, it chooses among a table's rows */
+    bool resumed;          /* the store may hold some of its parts */
+    const char *where;     /* if set, it chooses among a table's rows */
+    bool named_after_file; /* it may replace only a version from a file of the same name */
 } WpImport;
 
 /* Returns once a drain has committed. It builds the local index on the way if the site has one. */

@@ -1,31 +1,99 @@
 #include "jobs/unchanged.h"
 #include "base/source.h"
+#include "catalog/tidy.h"
 #include "jobs/options.h"
 #include "store/versions.h"
 
-static bool parts_are_sound(const WpSite *site, const WpManifest *manifest, const WpWatch *stop)
+/* The members of a manifest that tell what it was made from, and how. */
+static json_t *describe_source(const WpManifest *manifest)
 {
-    /* HDFS checks its own blocks. */
-    for (size_t part = 0; part < manifest->part_count && !site->store->remote; part++) {
-        g_autoptr(GBytes) bytes = wp_part_read(site->store, manifest, part, stop, NULL);
-        if (!bytes) return false;
+    const json_t *json = manifest->json;
+    return json_pack("{s:s, s:O, s:s, s:O*, s:I}", "version", manifest->version, "source",
+                     json_object_get(json, "source"), "objects", manifest->objects, "options",
+                     json_object_get(json, "options"), "rule", (json_int_t)MAX(wp_json_integer(json, "rule"), 1));
+}
+
+void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version, const WpWatch *watch)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, version, watch, &error);
+    g_auto(WpHistory) history = {0};
+    if (manifest && wp_history_read(store, dataset, &history, watch, &error)) {
+        json_decref(history.last_file);
+        history.last_file = describe_source(manifest);
+        if (wp_history_write(store, lease, dataset, &history, watch, &error)) return;
     }
+    g_warning("cannot note which file %s was made from: %s", dataset, error->message);
+}
+
+typedef struct {
+    WpSource source;
+    const json_t *options;
+    unsigned threads;
+    bool has_crc32;
+    uint32_t crc32;
+} File;
+
+static void file_clear(File *file)
+{
+    wp_source_clear(&file->source);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(File, file_clear)
+
+static bool is_same(File *file, const json_t *described, const WpWatch *watch)
+{
+    const char *objects = wp_json_text(described, "objects");
+    const json_t *source = json_object_get(described, "source");
+    g_autoptr(json_t) for_tables = wp_options_for_tables(file->options);
+    const bool same_options = g_strcmp0(objects, "rows") == 0
+                                  ? json_equal(for_tables, json_object_get(described, "options"))
+                                  : g_strcmp0(objects, wp_options_objects(file->options)) == 0;
+    if (!same_options || !wp_json_text(described, "version") ||
+        wp_json_integer(described, "rule") != WP_PLACE_RULE_REVISION ||
+        (uint64_t)wp_json_integer(source, "size") != file->source.size)
+        return false;
+    if (!file->has_crc32) file->has_crc32 = wp_source_crc32(&file->source, file->threads, watch, &file->crc32, NULL);
+    return file->has_crc32 && file->crc32 == wp_json_integer(source, "crc32");
+}
+
+/* As after a plain `import`. Without the note, a start after the next upload would undo that. */
+static void note_published(const WpSite *site, const WpManifest *published, const WpWatch *watch)
+{
+    g_autoptr(WpLease) lease = wp_dataset_lease(site, published->dataset, watch, NULL);
+    if (lease) wp_last_file_note(site->store, lease, published->dataset, published->version, watch);
+}
+
+/* The id of the version that makes an import needless, or NULL. A damaged one does not, since an import is its cure. */
+static const char *find_same(const WpSite *site, File *file, const WpManifest *published, const json_t *last_file,
+                             const WpWatch *watch)
+{
+    g_autoptr(json_t) described = describe_source(published);
+    if (!is_same(file, described, watch))
+        return is_same(file, last_file, watch) ? wp_json_text(last_file, "version") : NULL;
+    g_autoptr(GError) error = NULL;
+    if (!wp_version_verify(site->store, published, wp_verify_usual_depth(site->store), watch, &error) &&
+        wp_error_is_lost(error))
+        return NULL;
+    if (!is_same(file, last_file, watch)) note_published(site, published, watch);
+    return published->version;
+}
+
+bool wp_last_file_compare(const WpSite *site, json_t *order, char **unchanged_in, const WpWatch *watch, GError **error)
+{
+    g_auto(File) file = {{.fd = -1}, json_object_get(order, "options"), site->threads};
+    const char *dataset = wp_json_text(file.options, "dataset");
+    g_auto(WpHistory) history = {0};
+    if (!wp_source_open(&file.source, wp_json_text(order, "path"), error) ||
+        !wp_history_read(site->store, dataset, &history, watch, error))
+        return false;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(WpManifest) published =
+        *history.current ? wp_manifest_read(site->store, dataset, history.current, watch, &cause) : NULL;
+    if (cause && !wp_error_is_lost(cause)) return wp_fail_with(error, &cause);
+    *unchanged_in = published ? g_strdup(find_same(site, &file, published, history.last_file, watch)) : NULL;
+    json_object_set_new(order, "if_changed", json_true());
+    /* The dataset did come from this file, whatever was uploaded to it since. */
+    if (g_strcmp0(wp_json_text(json_object_get(history.last_file, "source"), "name"), file.source.name) == 0)
+        json_object_del(order, "named_after_file");
     return true;
-}
-
-static bool has_options(const WpManifest *manifest, const json_t *options)
-{
-    g_autoptr(json_t) for_tables = wp_options_for_tables(options);
-    return g_str_equal(manifest->objects, "rows") ? json_equal(for_tables, json_object_get(manifest->json, "options"))
-                                                  : g_str_equal(manifest->objects, wp_options_objects(options));
-}
-
-bool wp_import_is_unchanged(const WpSite *site, const WpManifest *manifest, const json_t *order, const WpWatch *stop)
-{
-    g_auto(WpSource) source = {.fd = -1};
-    uint32_t crc;
-    return has_options(manifest, json_object_get(order, "options")) &&
-           wp_source_open(&source, wp_json_text(order, "path"), NULL) && source.size == manifest->source_size &&
-           wp_source_crc32(&source, site->threads, stop, &crc, NULL) && crc == manifest->source_crc32 &&
-           parts_are_sound(site, manifest, stop);
 }

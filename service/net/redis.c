@@ -60,7 +60,16 @@ static const char *cure_for(const char *first_word, const char *reason)
         return " Check the user and password in --redis redis://USER:PASSWORD@HOST:PORT";
     if (g_str_equal(first_word, "NOPERM") || strstr(reason, "The user executing the script"))
         return ". Give the user the rules ~waypost:* +@all -@dangerous";
+    if (g_str_equal(first_word, "READONLY")) return " --redis must lead to the master";
     return strstr(reason, "DB index") ? ". Check the database number in --redis" : "";
+}
+
+/* A failover has made the server a replica. Redis 6 puts a script's error after words of its own. */
+static bool is_from_replica(const redisReply *reply)
+{
+    return reply && reply->type == REDIS_REPLY_ERROR &&
+           (strstr(reply->str, "READONLY ") || g_str_has_prefix(reply->str, "MASTERDOWN ") ||
+            g_str_has_prefix(reply->str, "UNBLOCKED "));
 }
 
 /* Takes the reply over, and turns an error reply into an error. */
@@ -70,7 +79,7 @@ static redisReply *check(const WpRedis *redis, const redisContext *context, redi
     const char *reason = reply ? reply->str : context->errstr;
     g_autofree char *word = g_strndup(reason, strcspn(reason, " "));
     WpErrorCode code = WP_ERROR_BACKEND;
-    if (!reply || wp_words_contain("LOADING BUSY READONLY MISCONF MASTERDOWN", word)) code = WP_ERROR_UNAVAILABLE;
+    if (!reply || wp_words_contain("LOADING BUSY MISCONF", word) || is_from_replica(reply)) code = WP_ERROR_UNAVAILABLE;
     if (strstr(reason, "OOM command")) code = WP_ERROR_BUSY;
     /* A server that lacks a command repeats its arguments, and one may be the password. */
     const char *echo = strstr(reason, ", with args");
@@ -107,8 +116,11 @@ static redisReply *send_once(WpRedis *redis, const char *format, va_list argumen
     pthread_mutex_unlock(&redis->mutex);
     if (!context) context = connect_anew(redis, error);
     if (!context) return NULL;
-    redisReply *reply = check(redis, context, redisvCommand(context, format, arguments), error);
-    if (context->err) {
+    redisReply *reply = redisvCommand(context, format, arguments);
+    /* The name in --redis may lead to the new master by now, but only for a new connection. */
+    const bool is_stale = context->err || is_from_replica(reply);
+    reply = check(redis, context, reply, error);
+    if (is_stale) {
         drop_connections(redis); /* whatever broke this one probably broke them */
         return reply;
     }

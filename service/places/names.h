@@ -2,7 +2,7 @@
 #pragma once
 #include "base/error.h"
 
-enum { WP_NAME_MAX = 48, WP_ID_MAX = 24, WP_ID_TIME_SIZE = 14 };
+enum { WP_NAME_MAX = 48, WP_ID_MAX = 24 };
 
 /* [a-z][a-z0-9]*(_[a-z0-9]+)*, at most WP_NAME_MAX long. */
 bool wp_name_is_valid(const char *name);
@@ -19,3 +19,6 @@ bool wp_id_is_valid(const char *id);
 /* The UTC time to the second, then a random tail. */
 char *wp_id_new(void);
 bool wp_id_is_generated(const char *id);
+
+/* The time in a generated id, as RFC 3339 text, or NULL for any other id. It is for people: clocks can go back. */
+char *wp_id_time(const char *id);

@@ -1,5 +1,6 @@
 /* The one tree that every filter parameter is parsed into. It is read-only once built. */
 #pragma once
+#include "base/watch.h"
 #include "geo/regions.h"
 #include "places/table.h"
 
@@ -21,6 +22,9 @@ typedef enum {
 
 typedef enum { WP_SUBJECT_TAG, WP_SUBJECT_KIND, WP_SUBJECT_LAT, WP_SUBJECT_LON } WpSubject;
 
+/* What one test against a set of regions costs on a WpWorkMeter. */
+enum { WP_REGION_TEST_STEPS = 64 };
+
 /* The outcomes that a comparison accepts. */
 enum { WP_LESS = 1, WP_EQUAL = 2, WP_GREATER = 4 };
 
@@ -29,6 +33,7 @@ typedef struct WpFilter {
     struct WpFilter *children, *next;
     WpSubject subject;
     bool lowered; /* the subject is put in lower case first */
+    bool quoted;  /* the key was written in double quotes */
     unsigned order;
     char *key, *text;
     GStrv values;
@@ -45,8 +50,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpFilter, wp_filter_free)
 /* Takes the child over. An AND within an AND, or an OR within an OR, is merged into it. */
 void wp_filter_add(WpFilter *parent, WpFilter *child);
 
-/* The definition of what a filter means. Engines may take any short cut that agrees with it. */
-bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row);
+/* The definition of what a filter means. Engines may take any short cut that agrees with it. The answer
+ * means nothing if the meter has run out. */
+bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter);
 
 /* Whether the filter tests only where a place is. */
 bool wp_filter_is_shape(const WpFilter *filter);

@@ -42,7 +42,7 @@ bool wp_parse_tag(const char *text, WpFilter *all, GError **error)
 {
     const char *equals = strchr(text, '=');
     g_autoptr(WpFilter) tag = wp_filter_new(WP_FILTER_TAG);
-    tag->key = equals ? g_strndup(text, equals - text) : g_strdup(text);
+    tag->key = g_strstrip(equals ? g_strndup(text, equals - text) : g_strdup(text));
     if (equals) tag->values = g_strsplit(equals + 1, ",", WP_TAG_VALUES_MAX + 1);
     for (GStrv value = tag->values; value && *value; value++)
         g_strstrip(*value);
@@ -50,6 +50,7 @@ bool wp_parse_tag(const char *text, WpFilter *all, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "tag: give KEY, KEY=VALUE or KEY=VALUE,VALUE, not \"%.60s\"", text);
     if (equals && g_strv_length(tag->values) > WP_TAG_VALUES_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "tag: give at most %d values", WP_TAG_VALUES_MAX);
+    if (equals && g_strv_contains((const char *const *)tag->values, "*")) g_clear_pointer(&tag->values, g_strfreev);
     wp_filter_add(all, g_steal_pointer(&tag));
     return true;
 }

@@ -46,6 +46,7 @@ static bool read_subject(Parser *parser, WpFilter *test)
         (token.type != WP_TOKEN_WORD || wp_words_contain("AND OR NOT IN IS NULL LIKE BETWEEN", upper)))
         return fail(parser, "expected a tag's key, such as amenity or \"opening hours\"");
     test->key = wp_token_text(token);
+    test->quoted = token.type == WP_TOKEN_KEY;
     if (token.type == WP_TOKEN_WORD)
         test->subject = g_str_equal(test->key, "kind")  ? WP_SUBJECT_KIND
                         : g_str_equal(test->key, "lat") ? WP_SUBJECT_LAT
@@ -116,8 +117,8 @@ static bool read_pattern(Parser *parser, WpFilter *test)
 static bool read_range(Parser *parser, WpFilter **test)
 {
     WpFilter *low = *test, *high = wp_filter_new(WP_FILTER_COMPARE);
-    *high = (WpFilter){WP_FILTER_COMPARE, .subject = low->subject, .lowered = low->lowered, .order = WP_LESS | WP_EQUAL,
-                       .key = g_strdup(low->key)};
+    *high = (WpFilter){WP_FILTER_COMPARE,     .subject = low->subject,     .lowered = low->lowered,
+                       .quoted = low->quoted, .order = WP_LESS | WP_EQUAL, .key = g_strdup(low->key)};
     low->order = WP_GREATER | WP_EQUAL;
     *test = wrap(WP_FILTER_AND, low);
     wp_filter_add(*test, high);

@@ -5,7 +5,7 @@
 #include "read/osm/osm.h"
 #include "read/table.h"
 
-bool wp_read_places(WpReading *reading, GError **error)
+static bool read_by_content(WpReading *reading, GError **error)
 {
     g_auto(WpBytes) start = {0};
     g_autofree WpTagTally *tallies = reading->tallies =
@@ -17,6 +17,17 @@ bool wp_read_places(WpReading *reading, GError **error)
     if (!wp_pbf_begins(wp_bytes_span(&start))) return wp_read_table(reading, error);
     reading->attribution = "© OpenStreetMap contributors";
     return wp_read_osm(reading, error);
+}
+
+bool wp_read_places(WpReading *reading, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    const bool read =
+        read_by_content(reading, &cause) &&
+        wp_source_crc32(reading->source, reading->threads, reading->watch, &reading->source_crc32, &cause);
+    /* A file that changes looks damaged, and the change is the cause to name. */
+    if (!wp_error_is(cause, WP_ERROR_CANCELLED) && !wp_source_check_unchanged(reading->source, error)) return false;
+    return read || wp_fail_with(error, &cause);
 }
 
 bool wp_reading_add(const WpReading *reading, unsigned thread, WpKind kind, int64_t id, WpPoint point, WpSpan tags,

@@ -22,10 +22,11 @@ typedef struct {
     const char *objects;     /* the rule for places: given for a PBF, and set to "rows" for a table */
     const char *attribution; /* set by the reader, if the data needs one */
     const WpFilter *filter;  /* if set, only a table's rows that pass it are places */
+    uint32_t source_crc32;   /* set by the reader */
     WpTagTally *tallies;     /* private */
 } WpReading;
 
-/* Recognises the file by its content, and reads it. */
+/* Recognises the file by its content, and reads it. Fails if the file changes meanwhile. */
 WP_MUST_USE bool wp_read_places(WpReading *reading, GError **error);
 
 /* Orders two WpSortEntry of places that lie on one spot. */

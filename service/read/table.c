@@ -107,7 +107,7 @@ static bool take_place(Table *table, WpPoint point, GError **error)
         if (!table->one_row) table->one_row = wp_table_builder_new();
         wp_table_builder_reset(table->one_row);
         if (!wp_table_builder_add(table->one_row, WP_KIND_ROW, table->rows, point, tags, error)) return false;
-        wanted = wp_filter_matches(reading->filter, wp_table_builder_view(table->one_row), 0);
+        wanted = wp_filter_matches(reading->filter, wp_table_builder_view(table->one_row), 0, &(WpWorkMeter){0});
     }
     reading->progress->counts[wanted ? WP_COUNT_PLACES : WP_COUNT_NOT_PLACES]++;
     return !wanted || wp_reading_add(reading, 0, WP_KIND_ROW, table->rows, point, tags, error);

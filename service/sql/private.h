@@ -3,7 +3,9 @@
 #include "sql/sql.h"
 #include <sqlite3.h>
 
-enum { WP_SQL_VALUE_MAX = 2 << 20, WP_SQL_COSTLY = 8 };
+enum { WP_SQL_VALUE_MAX = 2 << 20, WP_SQL_COSTLY = 8, WP_SQL_TAGS_COLUMN = 6 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 typedef struct {
     struct WpSqlRun *run;
@@ -25,6 +27,9 @@ void wp_sql_limit_memory(int64_t bytes, const WpWatch *watch);
 
 void wp_sql_add_guards(sqlite3 *db, WpSqlRun *run);
 void wp_sql_clear_guards(WpSqlRun *run);
+/* Refuses a statement that compares a tag's text with a number, since SQLite would put all text above all numbers. */
+WP_MUST_USE bool wp_sql_check_comparisons(sqlite3 *db, sqlite3_stmt *statement, GError **error);
+
 void wp_sql_add_tables(sqlite3 *db, WpSqlRun *run);
 void wp_sql_add_functions(sqlite3 *db, WpSqlRun *run);
 

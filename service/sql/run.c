@@ -3,7 +3,6 @@
 enum { STEPS_BETWEEN_CHECKS = 500 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 static int authorize(void *data G_GNUC_UNUSED, int action, const char *first, const char *second,
                      const char *database G_GNUC_UNUSED, const char *view G_GNUC_UNUSED)
@@ -70,6 +69,8 @@ static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpGrid *result,
         return wp_fail(error, WP_ERROR_INVALID, "sql: give one SELECT statement; nothing may be written");
     if (sqlite3_prepare_v2(db, sql, -1, &second, NULL) != SQLITE_OK || second)
         return wp_fail(error, WP_ERROR_INVALID, "sql: give only one statement");
+    if (!wp_sql_check_comparisons(db, statement, error)) return false;
+
     const int columns = sqlite3_column_count(statement);
     for (int column = 0; column < columns; column++)
         wp_grid_text(result, wp_span_of_text(sqlite3_column_name(statement, column)));

@@ -7,12 +7,13 @@
 
 #define PLACE_COLUMNS "kind TEXT, id INTEGER, lat REAL, lon REAL, name TEXT, search TEXT, tags TEXT"
 enum { KIND, ID, LAT, LON, NAME, SEARCH, TAGS, DISTANCE, FIRST_ARGUMENT, ARGUMENTS = 4 };
+G_STATIC_ASSERT((int)TAGS == WP_SQL_TAGS_COLUMN);
 enum { BOUNDS_MAX = 7 };
 
 typedef struct {
     sqlite3_vtab base;
     WpSqlRun *run;
-    WpIndex *index; /* NULL for `nearby` */
+    WpIndex *index; /* NULL for `nearby`, unless a dataset has that name too */
 } Table;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     sqlite3_vtab_cursor base;
     Run *runs; /* from SQLite's allocator, so that they count toward its limit */
     size_t count, capacity, at;
-    bool out_of_memory;
+    bool out_of_memory, has_origin;
     WpOrigin origin;
     WpBytes text;
 } Cursor;
@@ -47,10 +48,10 @@ static int connect_table(sqlite3 *db, void *data, int count G_GNUC_UNUSED, const
 {
     WpSqlRun *run = data;
     WpIndex *index = find_index(run->world, words[0]);
-    const int status =
-        sqlite3_declare_vtab(db, index ? "CREATE TABLE x (" PLACE_COLUMNS ")"
-                                       : "CREATE TABLE x (" PLACE_COLUMNS ", distance_m REAL, dataset HIDDEN,"
-                                         " from_lat HIDDEN, from_lon HIDDEN, metres HIDDEN)");
+    const int status = sqlite3_declare_vtab(
+        db, !g_str_equal(words[0], "nearby") ? "CREATE TABLE x (" PLACE_COLUMNS ")"
+                                             : "CREATE TABLE x (" PLACE_COLUMNS ", distance_m REAL, dataset HIDDEN,"
+                                               " from_lat HIDDEN, from_lon HIDDEN, metres HIDDEN)");
     if (status == SQLITE_OK) *out = g_memdup2(&(Table){.run = run, .index = index}, sizeof(Table));
     return status;
 }
@@ -59,6 +60,16 @@ static int disconnect_table(sqlite3_vtab *table)
 {
     g_free(table);
     return SQLITE_OK;
+}
+
+/* The plan's number. Bounds on lat and lon become a box, and each has four bits: the edges that it sets. */
+enum { WEST = 1, SOUTH = 2, EAST = 4, NORTH = 8, BY_ID = 1 << 28, DESCENDING = 1 << 29, NEARBY = 1 << 30 };
+
+static bool has_arguments(const sqlite3_index_info *plan)
+{
+    for (int i = 0; i < plan->nConstraint; i++)
+        if (plan->aConstraint[i].iColumn >= FIRST_ARGUMENT) return true;
+    return false;
 }
 
 static int plan_nearby(sqlite3_vtab *table, sqlite3_index_info *plan)
@@ -72,14 +83,12 @@ static int plan_nearby(sqlite3_vtab *table, sqlite3_index_info *plan)
         usable |= 1U << argument;
         plan->aConstraintUsage[i] = (struct sqlite3_index_constraint_usage){argument + 1, true};
     }
+    plan->idxNum = NEARBY;
     plan->estimatedCost = (double)(plan->estimatedRows = 50);
     if (given + 1 == 1U << ARGUMENTS) return usable == given ? SQLITE_OK : SQLITE_CONSTRAINT;
     table->zErrMsg = sqlite3_mprintf("nearby takes a dataset's name, lat, lon and metres");
     return SQLITE_ERROR;
 }
-
-/* The plan's number. Bounds on lat and lon become a box, and each has four bits: the edges that it sets. */
-enum { WEST = 1, SOUTH = 2, EAST = 4, NORTH = 8, BY_ID = 1 << 28, DESCENDING = 1 << 29 };
 
 /* For GROUP BY id the places are sorted here. Otherwise a spatial join would sort every pair, which can be far more.
  * They must really be in order: SQLite asks only for groups, but then trusts them for an equal ORDER BY. */
@@ -96,7 +105,7 @@ static unsigned plan_order(const WpManifest *manifest, sqlite3_index_info *plan)
 static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
     const Table *table = (Table *)base;
-    if (!table->index) return plan_nearby(base, plan);
+    if (!table->index || has_arguments(plan)) return plan_nearby(base, plan);
     const WpManifest *manifest = wp_index_manifest(table->index);
     unsigned bounds = 0, code = 0;
     for (int i = 0; i < plan->nConstraint && bounds < BOUNDS_MAX; i++) {
@@ -180,7 +189,7 @@ static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_
     Cursor *cursor = (Cursor *)base;
     const Table *table = (Table *)base->pVtab;
     WpSqlRun *run = table->run;
-    WpIndex *index = table->index;
+    WpIndex *index = code & NEARBY ? NULL : table->index;
     g_auto(WpQuery) query = wp_query_of_all();
     cursor->count = cursor->at = 0;
     if (index)
@@ -188,6 +197,7 @@ static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_
     else if (!narrow_to_circle(run->world, values, &index, &query, &run->error))
         return SQLITE_ERROR;
     cursor->origin = query.origin;
+    cursor->has_origin = code & NEARBY;
     Lister lister = {{.take_rows = take_rows}, cursor, code & BY_ID};
     if (index && !wp_index_scan(index, &query, &lister.visitor, run->watch, &run->error)) return SQLITE_ERROR;
     if (code & BY_ID && cursor->count) qsort_r(cursor->runs, cursor->count, sizeof(Run), compare_places, &code);
@@ -217,7 +227,8 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
     if (column == ID) sqlite3_result_int64(result, table->ids[row]);
     if (column == LAT || column == LON)
         sqlite3_result_double(result, wp_degrees(column == LAT ? point.lat_e7 : point.lon_e7));
-    if (column == DISTANCE) sqlite3_result_double(result, (double)wp_distance_mm(&cursor->origin, point) / 1000);
+    if (column == DISTANCE && cursor->has_origin)
+        sqlite3_result_double(result, (double)wp_distance_mm(&cursor->origin, point) / 1000);
     if (column == NAME || column == SEARCH) {
         const WpSpan text = column == NAME ? wp_table_tag(table, row, table->name_key) : wp_table_search(table, row);
         sqlite3_result_text(result, text.data, (int)text.size, SQLITE_STATIC);

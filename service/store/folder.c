@@ -31,7 +31,7 @@ static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *w
 static GBytes *get(WpStore *store, const char *path, const WpWatch *watch G_GNUC_UNUSED, GError **error)
 {
     g_autofree char *full = locate(store, path);
-    return wp_file_map(full, error);
+    return wp_file_read(full, error); /* a mapping would crash the process when a backup is copied over the file */
 }
 
 static bool describe(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch G_GNUC_UNUSED,
@@ -119,6 +119,19 @@ static WpLease *lease(WpStore *store, const char *dataset, const char *job, cons
     return &taken->lease;
 }
 
+/* A lock on a file lasts as long as its process, so these leases cannot be lost. */
+static bool put_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const char *path, WpSpan bytes,
+                       const WpWatch *watch, GError **error)
+{
+    return put(store, path, bytes, watch, error);
+}
+
+static bool remove_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const char *path, const WpWatch *watch,
+                          GError **error)
+{
+    return remove_tree(store, path, watch, error);
+}
+
 static void folder_free(WpStore *store)
 {
     g_free(((Folder *)store)->root);
@@ -128,6 +141,8 @@ static void folder_free(WpStore *store)
 WpStore *wp_folder_store_new(const char *root)
 {
     Folder *folder = g_new(Folder, 1);
-    *folder = (Folder){{put, get, describe, list, remove_tree, lease, folder_free, .settle = settle}, g_strdup(root)};
+    *folder = (Folder){
+        {put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, folder_free, .settle = settle},
+        g_strdup(root)};
     return &folder->store;
 }

@@ -41,9 +41,9 @@ static bool move_over(WpWebHdfs *hdfs, const char *draft, const char *path, cons
     if (!wp_error_is(cause, WP_ERROR_CONFLICT)) return wp_fail_with(error, &cause);
     g_autofree char *aside = aside_of(path);
     WpFileFacts facts;
-    if (describe_once(hdfs, path, &facts, watch, error) && wp_webhdfs_delete(hdfs, aside, watch, error) &&
-        wp_webhdfs_rename(hdfs, path, aside, watch, error) && wp_webhdfs_rename(hdfs, draft, path, watch, error) &&
-        wp_webhdfs_delete(hdfs, aside, watch, error))
+    if (describe_once(hdfs, draft, &facts, watch, error) && describe_once(hdfs, path, &facts, watch, error) &&
+        wp_webhdfs_delete(hdfs, aside, watch, error) && wp_webhdfs_rename(hdfs, path, aside, watch, error) &&
+        wp_webhdfs_rename(hdfs, draft, path, watch, error) && wp_webhdfs_delete(hdfs, aside, watch, error))
         return true;
     if (wp_error_is(*error, WP_ERROR_CONFLICT)) (*error)->code = WP_ERROR_UNAVAILABLE; /* another writer crossed us */
     return false;
@@ -61,18 +61,36 @@ static GBytes *get_once(WpWebHdfs *hdfs, const char *path, const WpWatch *watch,
     }
 }
 
-/* A broken upload leaves a closed, shorter file, so it goes under a name that Hive ignores until its length is right.
- */
-static bool put_once(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+static char *draft_in(const char *folder)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *draft = g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
+    return g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
+}
+
+/* Whoever takes a lease over deletes its folder first, and a rename never makes a folder. So a file that passes through
+ * that folder arrives only while the lease holds. */
+static bool move_through(WpWebHdfs *hdfs, WpLease *lease, const char *draft, const char *path, const WpWatch *watch,
+                         GError **error)
+{
+    g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
+    if (wp_webhdfs_rename(hdfs, draft, fenced, watch, error)) return move_over(hdfs, fenced, path, watch, error);
+    if (wp_error_is(*error, WP_ERROR_CONFLICT))
+        (*error)->code = WP_ERROR_UNAVAILABLE; /* the next attempt finds out why */
+    return false;
+}
+
+/* A broken upload leaves a closed, shorter file, so it goes under a name that Hive ignores until its length is right.
+ * `lease` may be NULL. */
+static bool put_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+                     GError **error)
+{
+    if (lease && !wp_hdfs_lease_renew(lease, watch, error)) return false;
+    g_autofree char *folder = g_path_get_dirname(path), *draft = draft_in(folder);
     WpFileFacts facts;
     if (wp_webhdfs_create(hdfs, draft, bytes, watch, error) && describe_once(hdfs, draft, &facts, watch, error) &&
         (facts.size == bytes.size ||
          wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", facts.size,
                  bytes.size, path)) &&
-        move_over(hdfs, draft, path, watch, error))
+        (lease ? move_through(hdfs, lease, draft, path, watch, error) : move_over(hdfs, draft, path, watch, error)))
         return true;
     if (wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_UNAVAILABLE; /* the draft was tidied away */
     if (!wp_webhdfs_delete(hdfs, draft, &(WpWatch){.deadline_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL))
@@ -80,14 +98,20 @@ static bool put_once(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWa
     return false;
 }
 
-static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+static bool put_fenced(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+                       GError **error)
 {
     g_autofree char *full = locate(store, path);
     WpRetry retry = {((Hdfs *)store)->patience_s};
     g_autoptr(GError) cause = NULL;
-    while (!put_once(((Hdfs *)store)->hdfs, full, bytes, watch, &cause))
+    while (!put_once(((Hdfs *)store)->hdfs, lease, full, bytes, watch, &cause))
         if (!wp_retry_after(&retry, &cause, watch, error)) return false;
     return true;
+}
+
+static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+{
+    return put_fenced(store, NULL, path, bytes, watch, error);
 }
 
 static GBytes *get(WpStore *store, const char *path, const WpWatch *watch, GError **error)
@@ -138,6 +162,31 @@ static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch, 
     return true;
 }
 
+static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
+    g_autoptr(GError) cause = NULL;
+    if (wp_webhdfs_rename(hdfs, path, fenced, watch, &cause)) return wp_webhdfs_delete(hdfs, fenced, watch, error);
+    if (!wp_error_is(cause, WP_ERROR_NOT_FOUND) && !wp_error_is(cause, WP_ERROR_CONFLICT))
+        return wp_fail_with(error, &cause);
+    /* A missing path and a missing lease fail alike. */
+    g_autoptr(GError) absence = NULL;
+    if (!wp_hdfs_lease_renew(lease, watch, error)) return false;
+    if (describe_once(hdfs, path, &(WpFileFacts){0}, watch, &absence)) return wp_fail_with(error, &cause);
+    return wp_error_is(absence, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &absence);
+}
+
+static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path), *aside = aside_of(full);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!remove_through(((Hdfs *)store)->hdfs, lease, full, watch, &cause) ||
+           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
 static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error)
 {
     return wp_hdfs_lease_take(((Hdfs *)store)->leases, dataset, job, watch, error);
@@ -155,7 +204,7 @@ static void hdfs_free(WpStore *store)
 WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double patience_s)
 {
     Hdfs *self = g_new(Hdfs, 1);
-    *self = (Hdfs){{put, get, describe, list, remove_tree, lease, hdfs_free, .remote = true},
+    *self = (Hdfs){{put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, hdfs_free, .remote = true},
                    hdfs,
                    g_strdup(root),
                    patience_s,

@@ -90,34 +90,30 @@ static bool contend(WpHdfsLeases *leases, const char *path, const char *job, cha
     return looked;
 }
 
-static bool renew_once(const Lease *lease, const WpWatch *watch, GError **error)
+const char *wp_hdfs_lease_folder(const WpLease *lease)
 {
+    return ((const Lease *)lease)->path;
+}
+
+bool wp_hdfs_lease_renew(WpLease *held, const WpWatch *watch, GError **error)
+{
+    const Lease *lease = (Lease *)held;
     g_autofree char *operation =
         g_strdup_printf("SETTIMES&modificationtime=%" G_GINT64_FORMAT, g_get_real_time() / 1000);
-    g_autoptr(json_t) reply = wp_webhdfs_call(lease->leases->hdfs, "PUT", lease->path, operation, watch, error);
-    return reply != NULL;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(json_t) reply = wp_webhdfs_call(lease->leases->hdfs, "PUT", lease->path, operation, watch, &cause);
+    if (wp_error_is(cause, WP_ERROR_NOT_FOUND))
+        return wp_fail(error, WP_ERROR_CONFLICT, "the job lost its lease after %d s of silence: run it again", LAPSE_S);
+    return reply || wp_fail_with(error, &cause);
 }
 
 static void *renew(void *data)
 {
     Lease *lease = data;
     while (wp_watch_sleep(&lease->watch, RENEW_MS, NULL))
-        renew_once(lease, &(WpWatch){&lease->watch, .deadline_us = wp_seconds_from_now(BRIEF_S)}, NULL);
+        wp_hdfs_lease_renew(&lease->lease, &(WpWatch){&lease->watch, .deadline_us = wp_seconds_from_now(BRIEF_S)},
+                            NULL);
     return NULL;
-}
-
-static bool confirm(WpLease *held, const WpWatch *watch, GError **error)
-{
-    const Lease *lease = (Lease *)held;
-    WpRetry retry = {lease->leases->patience_s};
-    g_autoptr(GError) cause = NULL;
-    while (!renew_once(lease, watch, &cause)) {
-        if (wp_error_is(cause, WP_ERROR_NOT_FOUND))
-            return wp_fail(error, WP_ERROR_CONFLICT, "the job lost its lease after %d s of silence: run it again",
-                           LAPSE_S);
-        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
-    }
-    return true;
 }
 
 static void release(WpLease *held)
@@ -148,7 +144,7 @@ WpLease *wp_hdfs_lease_take(WpHdfsLeases *leases, const char *dataset, const cha
         return NULL;
     }
     Lease *lease = g_new(Lease, 1);
-    *lease = (Lease){{confirm, release}, leases, g_steal_pointer(&path)};
+    *lease = (Lease){{release}, leases, g_steal_pointer(&path)};
     lease->renewer = wp_thread_start(renew, lease);
     return &lease->lease;
 }

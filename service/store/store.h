@@ -25,6 +25,12 @@ struct WpStore {
     /* The right to change a dataset, shared by all who give the same job id, and freed by their death. Fails with
      * WP_ERROR_BUSY while another job has it. */
     WpLease *(*lease)(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error);
+    /* As `put` and `remove`, but once the lease is lost they change nothing and fail with WP_ERROR_CONFLICT, however
+     * long the caller was paused in between. */
+    bool (*put_fenced)(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+                       GError **error);
+    bool (*remove_fenced)(WpStore *store, WpLease *lease, const char *path, const WpWatch *watch, GError **error);
+
     void (*free)(WpStore *store);
     bool remote;
     /* Makes what a killed process left under the path durable, and the way to it. NULL where it always is. */
@@ -32,8 +38,6 @@ struct WpStore {
 };
 
 struct WpLease {
-    /* Fails if the lease was lost. NULL where it cannot be. */
-    bool (*confirm)(WpLease *lease, const WpWatch *watch, GError **error);
     void (*release)(WpLease *lease);
 };
 

@@ -40,14 +40,13 @@ bool wp_current_write(WpStore *store, WpLease *lease, const char *dataset, const
                       GError **error)
 {
     g_autofree char *path = current_path(dataset), *text = g_strconcat(version, "\n", NULL);
-    return (!lease->confirm || lease->confirm(lease, watch, error)) &&
-           store->put(store, path, wp_span_of_text(text), watch, error);
+    return store->put_fenced(store, lease, path, wp_span_of_text(text), watch, error);
 }
 
-bool wp_current_remove(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+bool wp_current_remove(WpStore *store, WpLease *lease, const char *dataset, const WpWatch *watch, GError **error)
 {
     g_autofree char *path = current_path(dataset);
-    return store->remove(store, path, watch, error);
+    return store->remove_fenced(store, lease, path, watch, error);
 }
 
 /* The manifest promised this file, so its absence is damage. */
@@ -100,64 +99,106 @@ WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, co
     }
 }
 
-typedef struct {
-    const char *id;
-    int64_t written_us; /* when its manifest was; 0 if it has none */
-} Dated;
-
-static int newest_first(const void *a, const void *b)
+static char *history_path(const char *dataset)
 {
-    const int64_t left = ((const Dated *)a)->written_us, right = ((const Dated *)b)->written_us;
-    return (left < right) - (left > right);
+    return g_strdup_printf("%s/" WP_HISTORY_FILE, dataset);
 }
 
-static GArray *date_versions(WpStore *store, const char *dataset, GStrv names, const WpWatch *watch, GError **error)
+bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch, GError **error)
 {
-    g_autoptr(GArray) dated = g_array_new(FALSE, FALSE, sizeof(Dated));
-    for (; *names; names++) {
-        if (!wp_id_is_valid(*names)) continue;
-        g_autofree char *path = wp_manifest_path(dataset, *names);
-        g_autoptr(GError) cause = NULL;
-        WpFileFacts facts = {0};
-        if (!store->stat(store, path, &facts, watch, &cause) && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return NULL;
-        }
-        g_array_append_vals(dated, &(Dated){*names, facts.modified_us}, 1);
-    }
-    g_array_sort(dated, newest_first);
-    return g_steal_pointer(&dated);
-}
-
-bool wp_versions_list(WpStore *store, const char *dataset, int64_t grace_us, WpVersions *versions, const WpWatch *watch,
-                      GError **error)
-{
+    /* A commit writes CURRENT first, so in this order the record is never ahead of it. */
+    g_autofree char *path = history_path(dataset);
     g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) text = store->get(store, path, watch, &cause);
+    if (!text && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    history->damaged = text && !wp_history_parse(history, wp_span_of_gbytes(text));
+    g_clear_error(&cause);
     g_autofree char *current = wp_current_read(store, dataset, watch, &cause);
-    if (!current && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
-    g_auto(GStrv) names = store->list(store, dataset, watch, error);
-    g_autoptr(GArray) dated = names ? date_versions(store, dataset, names, watch, error) : NULL;
-    if (!dated) return false;
-
-    /* A manifest is written just before its commit, so a version was replaced when the next newer one was written. */
-    *versions = (WpVersions){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
-    int64_t replaced_us = 0;
-    for (unsigned i = 0; i < dated->len; i++) {
-        const Dated version = g_array_index(dated, Dated, i);
-        const bool live =
-            g_strcmp0(version.id, current) == 0 || (version.written_us && replaced_us + grace_us > g_get_real_time());
-        /* Two things are never ours to remove: a stranger's folder, and whole versions whose CURRENT went missing. */
-        const bool kept = !wp_id_is_generated(version.id) || (!current && version.written_us);
-        g_ptr_array_add(live || kept ? versions->live : versions->dead, g_strdup(version.id));
-        if (live) replaced_us = version.written_us;
-    }
-    if (!current || wp_ids_contain(versions->live, current)) return true;
-    wp_versions_clear(versions);
-    return wp_fail(error, WP_ERROR_DAMAGED, "%s/CURRENT names the version %s, which is not there", dataset, current);
+    if (!current) return wp_error_is_lost(cause) || wp_fail_with(error, &cause);
+    const WpHistoryEntry *entry = wp_history_find(history, current);
+    history->outdated = entry && entry->state != WP_VERSION_KEPT;
+    wp_history_publish(history, current);
+    return true;
 }
 
-void wp_versions_clear(WpVersions *versions)
+bool wp_history_write(WpStore *store, WpLease *lease, const char *dataset, const WpHistory *history,
+                      const WpWatch *watch, GError **error)
 {
-    g_clear_pointer(&versions->live, g_ptr_array_unref);
-    g_clear_pointer(&versions->dead, g_ptr_array_unref);
+    g_autofree char *path = history_path(dataset);
+    if (history->damaged) g_warning("%s was damaged, so the versions that it named stay until you remove them", path);
+    if (!history->count) return store->remove_fenced(store, lease, path, watch, error);
+    g_autoptr(GBytes) text = wp_history_format(history);
+    return store->put_fenced(store, lease, path, wp_span_of_gbytes(text), watch, error);
+}
+
+static int descending(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)b, *(char *const *)a);
+}
+
+GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+{
+    g_auto(GStrv) names = store->list(store, dataset, watch, error);
+    if (!names) return NULL;
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    for (char **name = names; *name; name++)
+        if (wp_id_is_valid(*name)) g_ptr_array_add(ids, g_strdup(*name));
+    g_ptr_array_sort(ids, descending);
+    return ids;
+}
+
+bool wp_version_has_manifest(WpStore *store, const char *dataset, const char *version, bool *has, const WpWatch *watch,
+                             GError **error)
+{
+    g_autofree char *path = wp_manifest_path(dataset, version);
+    g_autoptr(GError) cause = NULL;
+    *has = store->stat(store, path, &(WpFileFacts){0}, watch, &cause);
+    return *has || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
+}
+
+GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history, const WpWatch *watch,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) folders = wp_version_folders(store, dataset, watch, error);
+    if (!folders) return NULL;
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = history->count; i-- > 0;)
+        if (history->entries[i].state == WP_VERSION_KEPT) g_ptr_array_add(kept, g_strdup(history->entries[i].version));
+    for (unsigned i = 0; i < folders->len; i++) {
+        bool has_manifest;
+        if (wp_history_find(history, folders->pdata[i])) continue;
+        if (!wp_version_has_manifest(store, dataset, folders->pdata[i], &has_manifest, watch, error)) return NULL;
+        if (has_manifest) g_ptr_array_add(kept, g_strdup(folders->pdata[i]));
+    }
+    return g_steal_pointer(&kept);
+}
+
+static bool verify_size(WpStore *store, const WpManifest *manifest, const WpPartInfo *part, const WpWatch *watch,
+                        GError **error)
+{
+    g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
+    g_autoptr(GError) cause = NULL;
+    WpFileFacts facts;
+    if (store->stat(store, path, &facts, watch, &cause))
+        return facts.size == part->size ||
+               wp_fail(error, WP_ERROR_DAMAGED,
+                       "%s has %" G_GUINT64_FORMAT " bytes, and should have %" G_GUINT64_FORMAT
+                       ": restore it, or import the file again",
+                       path, facts.size, part->size);
+    return wp_error_is(cause, WP_ERROR_NOT_FOUND)
+               ? wp_fail(error, WP_ERROR_DAMAGED, "%s is missing: restore it, or import the file again", path)
+               : wp_fail_with(error, &cause);
+}
+
+bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth depth, const WpWatch *watch,
+                       GError **error)
+{
+    for (size_t part = 0; part < manifest->part_count; part++) {
+        if (!wp_watch_check(watch, error) || !verify_size(store, manifest, &manifest->parts[part], watch, error))
+            return false;
+        if (depth == WP_VERIFY_SIZES) continue;
+        g_autoptr(GBytes) bytes = wp_part_read(store, manifest, part, watch, error);
+        if (!bytes) return false;
+    }
+    return true;
 }

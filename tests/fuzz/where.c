@@ -35,7 +35,7 @@ static void compare_with_scan(const WpQuery *query)
     if (!index) index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
     uint64_t matches = 0;
     for (uint32_t row = 0; row < sample()->table->rows; row++)
-        matches += wp_filter_matches(query->filter, sample()->table, row);
+        matches += wp_filter_matches(query->filter, sample()->table, row, &(WpWorkMeter){0});
     g_auto(WpTally) tally = {0};
     g_assert(wp_index_count(index, query, &tally, NULL, NULL));
     g_assert_cmpuint(tally.count, ==, matches);

@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "http/question.h"
 #include "http/reply.h"
+#include "http/reply_body.h"
 #include "http/routes/handlers.h"
 
 #define BY_REGIONS "regions:"
@@ -17,7 +18,7 @@ static bool read_grouping(WpRequest *request, const char *by, WpTally *tally, GE
     return tally->regions != NULL;
 }
 
-static void write_csv(WpRequest *request, uint64_t count, const GArray *groups)
+static bool write_csv(WpRequest *request, uint64_t count, const GArray *groups, GError **error)
 {
     WpGrid grid = wp_reply_csv(request, "value count");
     for (unsigned i = 0; i < (groups ? groups->len : 1); i++) {
@@ -25,11 +26,15 @@ static void write_csv(WpRequest *request, uint64_t count, const GArray *groups)
         wp_grid_text(&grid, group.value);
         wp_grid_fixed(&grid, (int64_t)group.count, 0);
         wp_grid_end_row(&grid);
+        if (!wp_reply_spill(request, error)) return false;
     }
+    return true;
 }
 
-static void write_json(WpBytes *out, const WpQuestion *question, uint64_t count, const GArray *groups)
+static bool write_json(WpRequest *request, const WpQuestion *question, uint64_t count, const GArray *groups,
+                       GError **error)
 {
+    WpBytes *out = &request->reply;
     wp_bytes_add_text(out, "{\"count\":");
     wp_number_add_integer(out, (int64_t)count);
     wp_bytes_add_byte(out, ',');
@@ -42,8 +47,10 @@ static void write_json(WpBytes *out, const WpQuestion *question, uint64_t count,
         wp_bytes_add_text(out, ",\"count\":");
         wp_number_add_integer(out, (int64_t)group.count);
         wp_bytes_add_byte(out, '}');
+        if (!wp_reply_spill(request, error)) return false;
     }
     wp_bytes_add_text(out, groups ? "]}\n" : "}\n");
+    return true;
 }
 
 bool wp_handle_count(WpRequest *request, GError **error)
@@ -60,9 +67,6 @@ bool wp_handle_count(WpRequest *request, GError **error)
         return false;
     g_autoptr(GArray) groups = by ? wp_tally_groups(&tally, error) : NULL;
     if (by && !groups) return false;
-    if (request->wants_csv)
-        write_csv(request, tally.count, groups);
-    else
-        write_json(&request->reply, &question, tally.count, groups);
-    return true;
+    return request->wants_csv ? write_csv(request, tally.count, groups, error)
+                              : write_json(request, &question, tally.count, groups, error);
 }

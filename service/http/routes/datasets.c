@@ -1,3 +1,5 @@
+#include "base/text.h"
+#include "catalog/rollback.h"
 #include "catalog/tidy.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
@@ -54,4 +56,30 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
     request->status = MHD_HTTP_NO_CONTENT;
     return wp_name_check("dataset", name, error) && wp_dataset_remove(api->site, name, &request->watch, error) &&
            wp_catalog_refresh(api->catalog, name, &request->watch, error);
+}
+
+bool wp_handle_versions(WpRequest *request, GError **error)
+{
+    if (!wp_watch_may_block(&request->watch, error)) return false;
+    g_autoptr(json_t) versions =
+        wp_dataset_versions(request->api->site->store, request->captures[0], &request->watch, error);
+    return versions && wp_reply_list(request, "versions", versions, "version places source created current");
+}
+
+bool wp_handle_rollback(WpRequest *request, GError **error)
+{
+    const WpApi *api = request->api;
+    const WpSpan text = wp_text_trim(wp_bytes_span(&request->body));
+    g_autoptr(json_t) body = text.size ? wp_json_parse(text, error) : json_object();
+    if (!body || !wp_watch_may_block(&request->watch, error)) return false;
+    const char *name = request->captures[0], *wanted = wp_json_text(body, "version");
+    if (!json_is_object(body) || json_object_size(body) != (wanted != NULL))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "version: send {\"version\": \"ID\"}, or no body for the one before the published one");
+    /* Verifying the parts and building their index can take longer than a query may. */
+    const WpWatch *stopping = request->watch.parent;
+    g_autoptr(WpManifest) manifest = wp_dataset_roll_back(api->site, name, wanted, stopping, error);
+    if (!manifest) return false;
+    g_message("rolled %s back to version %s", name, manifest->version);
+    return wp_catalog_refresh(api->catalog, name, stopping, error) && wp_handle_dataset(request, error);
 }

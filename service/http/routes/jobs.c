@@ -24,7 +24,7 @@ bool wp_handle_job(WpRequest *request, GError **error)
     for (;;) {
         const double left_s = MAX((double)(until_us - wp_now_us()) / 1e6, 0);
         g_autoptr(json_t) job = wp_jobs_get(request->api->jobs, request->captures[0], MIN(left_s, 1), stopping, error);
-        if (!job || wp_job_json_ended(job) || left_s <= 1 || stopping->cancelled || wp_request_abandoned(request))
+        if (!job || wp_job_json_ended(job) || left_s <= 1 || stopping->cancelled || request->watch.cancelled)
             return wp_reply_json(request, g_steal_pointer(&job));
     }
 }

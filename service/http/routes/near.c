@@ -15,7 +15,6 @@ bool wp_handle_near(WpRequest *request, GError **error)
         return false;
     const bool is_full = wp_hits_count(&hits) == question.query.limit;
     const WpRank last = is_full ? wp_hits_at(&hits, question.query.limit - 1)->rank : (WpRank){0};
-    wp_reply_places(request, &question,
-                    &(WpPage){&hits, is_full ? (int64_t[]){last.distance_mm, last.kind, last.id} : NULL});
-    return true;
+    return wp_reply_places(request, &question,
+                           &(WpPage){&hits, is_full ? (int64_t[]){last.distance_mm, last.kind, last.id} : NULL}, error);
 }

@@ -118,10 +118,10 @@ bool wp_handle_items(WpRequest *request, GError **error)
     bool more;
     if (!wp_index_list(question.version->index, &question.query, &position, &more, &hits, &request->watch, error))
         return false;
-    wp_reply_places(
+    return wp_reply_places(
         request, &question,
-        &(WpPage){&hits, more ? (int64_t[]){position.part, 0, position.row} : NULL, true, count_if_cheap(&question)});
-    return true;
+        &(WpPage){&hits, more ? (int64_t[]){position.part, 0, position.row} : NULL, true, count_if_cheap(&question)},
+        error);
 }
 
 bool wp_handle_item(WpRequest *request, GError **error)

@@ -2,6 +2,7 @@
 #include "formats/labelled.h"
 #include "formats/shapefile.h"
 #include "http/reply.h"
+#include "http/reply_body.h"
 #include "http/routes/handlers.h"
 #include "jobs/options.h"
 
@@ -23,8 +24,7 @@ bool wp_handle_regions(WpRequest *request, GError **error)
         wp_region_sets_read(request->api->region_sets, request->captures[0], &request->watch, error);
     if (!text) return false;
     request->content_type = WP_TYPE_GEOJSON;
-    wp_bytes_add(&request->reply, wp_span_of_gbytes(text).data, g_bytes_get_size(text));
-    return true;
+    return wp_reply_add(request, wp_span_of_gbytes(text), error);
 }
 
 bool wp_handle_regions_delete(WpRequest *request, GError **error)

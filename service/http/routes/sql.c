@@ -38,8 +38,7 @@ bool wp_handle_sql(WpRequest *request, GError **error)
     g_autofree WpIndex **indexes = g_new(WpIndex *, versions->len);
     for (unsigned i = 0; i < versions->len; i++)
         indexes[i] = ((WpVersion *)versions->pdata[i])->index;
-    WpGrid grid = {&request->reply, request->wants_csv};
-    if (grid.csv) request->content_type = WP_TYPE_CSV;
+    WpGrid grid = wp_reply_grid(request);
     if (!grid.csv) wp_bytes_printf(grid.out, "{\"engine\":\"%s\",", engine->name);
     if (!engine->sql(engine, &(WpSqlWorld){indexes, versions->len, open_regions, api->region_sets}, sql, &grid,
                      &request->watch, error))

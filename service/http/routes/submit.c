@@ -32,7 +32,7 @@ static void name_dataset(json_t *order, const char *file_name)
     if (json_object_get(options, "dataset")) return;
     g_autofree char *name = file_name ? wp_name_from_file(file_name) : NULL;
     json_object_set_new(options, "dataset", json_string(name ? name : "places"));
-    if (!name) json_object_set_new(order, "keep_existing", json_true());
+    json_object_set_new(order, file_name ? "named_after_file" : "keep_existing", json_true());
 }
 
 static void order_upload(json_t *order, const char *file_name, size_t offset, size_t size)
@@ -82,7 +82,7 @@ static bool order_from_postgresql(const WpApi *api, const json_t *json, json_t *
     const char *name;
     json_t *value;
     json_object_foreach (options, name, value)
-        if (!wp_words_contain("dataset lat lon", name))
+        if (!wp_words_contain("dataset lat lon force", name))
             return wp_fail(error, WP_ERROR_INVALID, "%s: it is for files, not for PostgreSQL", name);
     json_t *source = json_pack("{s:s, s:s*, s:O*, s:O*}", "table", table, "where", where, "lat",
                                json_object_get(options, "lat"), "lon", json_object_get(options, "lon"));
@@ -101,15 +101,18 @@ static bool order_from_json(const WpApi *api, WpSpan body, json_t *order, GError
     if (!path && !from)
         return wp_fail(error, WP_ERROR_INVALID, "path: a JSON job names its file, as in {\"path\": \"rome.osm.pbf\"}");
     json_object_foreach (json, name, value) {
-        if (!json_is_string(value)) return wp_fail(error, WP_ERROR_INVALID, "%.60s: give a string", name);
+        const bool is_switch = g_str_equal(name, "force") && json_is_boolean(value);
+        const char *text = !is_switch ? json_string_value(value) : json_is_true(value) ? "true" : "false";
+        if (!text) return wp_fail(error, WP_ERROR_INVALID, "%.60s: give a string", name);
         if (!wp_words_contain(from ? "from table where" : "path", name) &&
-            !wp_options_set(json_object_get(order, "options"), name, json_string_value(value), error))
+            !wp_options_set(json_object_get(order, "options"), name, text, error))
             return false;
     }
     if (from) return order_from_postgresql(api, json, order, error);
     g_autofree char *real = wp_guard_import_path(api, path, error), *base = g_path_get_basename(path);
     if (!real) return false;
     name_dataset(order, base);
+    json_object_set_new(order, "name", json_string(base));
     return json_object_set_new(order, "path", json_string(real)) == 0 ||
            wp_fail(error, WP_ERROR_INVALID, "path: the file's real name is not UTF-8");
 }
@@ -157,7 +160,7 @@ bool wp_handle_export(WpRequest *request, GError **error)
     if (!wp_watch_may_block(&request->watch, error)) return false;
     g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, request->captures[0], NULL, error);
     g_autoptr(json_t) body = version ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
-    if (!body || !wp_export_check(body, api->site, api->catalog, api->region_sets, &request->watch, error))
+    if (!body || !wp_export_check(body, version, api->site, api->catalog, api->region_sets, &request->watch, error))
         return false;
     g_autoptr(json_t) order =
         json_pack("{s:{s:s}, s:O}", "options", "dataset", version->manifest->dataset, "export", body);

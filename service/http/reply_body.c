@@ -1,0 +1,210 @@
+#include "http/reply_body.h"
+#include "base/text.h"
+#include "http/reply.h"
+#include <libdeflate.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+    GZIP_FROM = 4096,
+    GZIP_LEVEL = 1,
+    GZIP_WINDOW = 16 + MAX_WBITS, /* the 16 asks for gzip's wrapper */
+    GZIP_MEMORY_LEVEL = 8,
+    GZIP_MEMORY = 270 << 10, /* what zlib takes with these settings */
+    UNCOUNTED = 16 << 10,
+    PIECE = 64 << 10,
+};
+
+struct WpLargeReply {
+    z_stream gzip; /* used if the request is `gzipped` */
+    WpReplySource *source;
+    bool is_stream;
+    size_t sent; /* of `request->reply` */
+    WpFd file;
+    uint64_t file_size;
+};
+
+static bool accepts_gzip(const WpRequest *request)
+{
+    if (g_str_equal(request->content_type, WP_TYPE_PNG)) return false;
+    const char *header = wp_request_header(request, "Accept-Encoding");
+    for (WpSpan list = wp_span_of_text(header ? header : ""), item, coding; wp_text_next_item(&list, ',', &item);) {
+        wp_text_next_item(&item, ';', &coding);
+        if (coding.size != 4 || g_ascii_strncasecmp(coding.data, "gzip", 4) != 0) continue;
+        const char *weight = item.data ? memchr(item.data, '=', item.size) : NULL;
+        return !weight || g_ascii_strtod(weight + 1, NULL) > 0;
+    }
+    return false;
+}
+
+static void replace_reply(WpRequest *request, WpBytes packed)
+{
+    wp_bytes_clear(&request->reply);
+    request->reply = packed;
+}
+
+/* libdeflate is quicker than zlib, but cannot work in pieces. */
+static void compress_whole(WpRequest *request)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
+    const size_t room = libdeflate_gzip_compress_bound(compressor, request->reply.size);
+    WpBytes packed = {0};
+    char *out = wp_bytes_reserve(&packed, room);
+    packed.size = libdeflate_gzip_compress(compressor, request->reply.data, request->reply.size, out, room);
+    libdeflate_free_compressor(compressor);
+    replace_reply(request, packed);
+    request->gzipped = true;
+}
+
+static void compress_piece(WpRequest *request, bool is_last)
+{
+    if (!request->gzipped) return;
+    z_stream *gzip = &request->large_reply->gzip;
+    WpBytes packed = {0};
+    gzip->next_in = (const Bytef *)request->reply.data;
+    gzip->avail_in = request->reply.size;
+    do {
+        gzip->next_out = wp_bytes_extend(&packed, PIECE);
+        gzip->avail_out = PIECE;
+        deflate(gzip, is_last ? Z_FINISH : Z_SYNC_FLUSH);
+        packed.size -= gzip->avail_out;
+    } while (!gzip->avail_out);
+    replace_reply(request, packed);
+}
+
+static WpLargeReply *make_large(WpRequest *request)
+{
+    WpLargeReply *large = request->large_reply = g_new(WpLargeReply, 1);
+    *large = (WpLargeReply){.file = -1};
+    request->gzipped = accepts_gzip(request) && deflateInit2(&large->gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW,
+                                                             GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+    return large;
+}
+
+/* Brings the request's share of the memory quota up to what it holds now. */
+static bool charge(WpRequest *request, GError **error)
+{
+    WpBytes *reply = &request->reply;
+    const WpLargeReply *large = request->large_reply;
+    if (reply->capacity > UNCOUNTED && reply->capacity > reply->size + reply->size / 2) wp_bytes_shrink(reply);
+    size_t held = reply->capacity > UNCOUNTED ? reply->capacity : 0;
+    if (large && large->is_stream)
+        held += (large->source ? large->source->memory : 0) + (request->gzipped ? GZIP_MEMORY : 0);
+    return wp_quota_hold(&request->quotas->reply_memory, &request->memory_held, held) ||
+           wp_fail(error, WP_ERROR_BUSY,
+                   "replies that clients have not read yet are at the limit of 256 MiB: try again, or ask for less");
+}
+
+static bool write_to_disk(WpRequest *request, bool is_last, GError **error)
+{
+    const char *folder = request->api->site->work_root;
+    if (!wp_watch_may_block(&request->watch, error) || !wp_watch_check(&request->watch, error)) return false;
+    if (!request->large_reply) {
+        if (!wp_request_hold_file(request, error) || !wp_folder_make(folder, error)) return false;
+        make_large(request)->file = wp_file_temporary(folder, error);
+    }
+    WpLargeReply *large = request->large_reply;
+    if (large->file < 0) return false;
+    compress_piece(request, is_last);
+    const WpSpan piece = wp_bytes_span(&request->reply);
+    request->reply.size = 0;
+    if (!wp_quota_hold(&request->quotas->reply_disk, &large->file_size, large->file_size + piece.size))
+        return wp_fail(
+            error, WP_ERROR_BUSY,
+            "replies that clients have not read yet are at the limit of 4 GiB on disk: try again, or ask for less");
+    return wp_file_write(large->file, piece, folder, error);
+}
+
+bool wp_reply_spill(WpRequest *request, GError **error)
+{
+    return request->reply.size < WP_REPLY_LARGE || write_to_disk(request, false, error);
+}
+
+bool wp_reply_add(WpRequest *request, WpSpan bytes, GError **error)
+{
+    for (size_t at = 0; at < bytes.size; at += PIECE) {
+        wp_bytes_add(&request->reply, bytes.data + at, MIN(PIECE, bytes.size - at));
+        if (!wp_reply_spill(request, error)) return false;
+    }
+    return true;
+}
+
+bool wp_reply_stream(WpRequest *request, WpReplySource *source, GError **error)
+{
+    /* HTTP/1.0 has no chunks, so a cut stream would look whole. Such a client gets a length instead. */
+    if (!g_str_equal(request->protocol, MHD_HTTP_VERSION_1_0)) {
+        make_large(request)->source = source;
+        request->large_reply->is_stream = true;
+        return true;
+    }
+    bool spilled;
+    while ((spilled = wp_reply_spill(request, error)) && source->write(source, &request->reply, WP_REPLY_LARGE)) {
+    }
+    source->free(source);
+    return spilled;
+}
+
+bool wp_reply_body_finish(WpRequest *request, GError **error)
+{
+    const WpLargeReply *large = request->large_reply;
+    if (large && large->is_stream) {
+        compress_piece(request, false);
+    } else if (large || request->reply.size >= WP_REPLY_LARGE) {
+        if (!write_to_disk(request, true, error)) return false;
+        if (request->gzipped) deflateEnd(&request->large_reply->gzip);
+    } else if (request->reply.size >= GZIP_FROM && accepts_gzip(request)) {
+        compress_whole(request);
+    }
+    return charge(request, error);
+}
+
+static ssize_t read_stream(void *data, uint64_t position G_GNUC_UNUSED, char *out, size_t room)
+{
+    WpRequest *request = data;
+    WpLargeReply *large = request->large_reply;
+    WpBytes *reply = &request->reply;
+    if (large->sent == reply->size) {
+        if (!large->source) return MHD_CONTENT_READER_END_OF_STREAM;
+        large->sent = reply->size = 0;
+        const bool more = large->source->write(large->source, reply, PIECE);
+        if (!more) g_clear_pointer(&large->source, large->source->free);
+        compress_piece(request, !more);
+        /* Without its last chunk, the client knows that the reply was cut. */
+        g_autoptr(GError) error = NULL;
+        if (!charge(request, &error)) {
+            g_warning("%s: the reply was cut: %s", request->route->path, error->message);
+            return MHD_CONTENT_READER_END_WITH_ERROR;
+        }
+        if (!reply->size) return MHD_CONTENT_READER_END_OF_STREAM;
+    }
+    const size_t size = MIN(room, reply->size - large->sent);
+    memcpy(out, reply->data + large->sent, size);
+    large->sent += size;
+    return (ssize_t)size;
+}
+
+struct MHD_Response *wp_reply_body_response(WpRequest *request)
+{
+    WpLargeReply *large = request->large_reply;
+    if (!large)
+        return MHD_create_response_from_buffer(request->reply.size, request->reply.data, MHD_RESPMEM_PERSISTENT);
+    if (large->is_stream)
+        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, GZIP_FROM, read_stream, request, NULL);
+    struct MHD_Response *response = MHD_create_response_from_fd64(large->file_size, large->file);
+    if (response) large->file = -1;
+    return response;
+}
+
+void wp_reply_body_clear(WpRequest *request)
+{
+    g_autofree WpLargeReply *large = g_steal_pointer(&request->large_reply);
+    if (large) {
+        deflateEnd(&large->gzip);
+        if (large->source) large->source->free(large->source);
+        wp_fd_close(&large->file);
+        wp_quota_hold(&request->quotas->reply_disk, &large->file_size, 0);
+    }
+    wp_bytes_clear(&request->reply);
+    wp_quota_hold(&request->quotas->reply_memory, &request->memory_held, 0);
+    request->gzipped = false;
+}

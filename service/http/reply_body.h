@@ -1,0 +1,39 @@
+/* Gets a reply's body to the client in bounded memory. A small one is sent from `request->reply`. A large one is either
+ * streamed, a piece at a time as the client reads, or spilled to a temporary file by a worker and sent from there. */
+#pragma once
+#include "http/request.h"
+
+enum {
+    WP_REPLY_LARGE = 256 << 10,
+    /* Replies of up to 16 KiB are not counted, and take 80 MiB on all connections. That leaves a margin below 256 MiB.
+     */
+    WP_REPLY_MEMORY_MAX = 160 << 20,
+};
+#define WP_REPLY_DISK_MAX ((uint64_t)4 << 30)
+
+/* Makes the rest of a reply. It runs on a thread that serves other connections, so it must not block. */
+typedef struct WpReplySource {
+    /* Appends until `out` holds `size` bytes or a little more. False once it has appended the end. */
+    bool (*write)(struct WpReplySource *source, WpBytes *out, size_t size);
+    void (*free)(struct WpReplySource *source);
+    size_t memory; /* that it holds */
+} WpReplySource;
+
+/* Takes the source over. What it writes follows `request->reply`. */
+WP_MUST_USE bool wp_reply_stream(WpRequest *request, WpReplySource *source, GError **error);
+
+/* For a handler to call as it writes: once `request->reply` is large, this moves it to disk and empties it. It suits a
+ * reply whose making can block or fail, since the status is still open. */
+WP_MUST_USE bool wp_reply_spill(WpRequest *request, GError **error);
+
+/* Appends bytes of any size, spilling as it goes. */
+WP_MUST_USE bool wp_reply_add(WpRequest *request, WpSpan bytes, GError **error);
+
+/* After the handler: compresses the body if the client takes gzip, and charges it to the quotas. */
+WP_MUST_USE bool wp_reply_body_finish(WpRequest *request, GError **error);
+
+/* It borrows from the request. NULL if that fails. */
+struct MHD_Response *wp_reply_body_response(WpRequest *request);
+
+/* Frees the body, and leaves it empty. */
+void wp_reply_body_clear(WpRequest *request);

@@ -1,0 +1,82 @@
+#include "index/search.h"
+#include "query/respell.h"
+
+/* Just after a start, reading the whole index of a large dataset could take longer than the query is worth. */
+#define LOADING_MAX_S 2.0
+
+typedef struct {
+    WpIndex *index;
+    WpWorkMeter meter;
+    WpBytes pair;
+    GError *error;
+} Lookup;
+
+static bool segment_has(const WpSegment *segment, const char *key, const WpBytes *pair)
+{
+    if (!pair->size) return wp_segment_key_rows(segment, wp_span_of_text(key)).count;
+    return wp_segment_pair_rows(segment, wp_bytes_span(pair)).count ||
+           wp_segment_item_rows(segment, wp_bytes_span(pair)).count;
+}
+
+/* After an error everything exists, which ends the search for another spelling. */
+static bool tag_exists(void *context, const char *key, const char *value)
+{
+    Lookup *lookup = context;
+    const size_t parts = wp_index_manifest(lookup->index)->part_count;
+    lookup->pair.size = 0;
+    if (value) wp_pair_add(&lookup->pair, wp_span_of_text(key), wp_span_of_text(value));
+    if (lookup->error ||
+        !wp_work_spend(&lookup->meter, parts * (1 + lookup->pair.size / WP_BYTES_PER_STEP), &lookup->error))
+        return true;
+    for (size_t part = 0; part < parts; part++) {
+        const WpSegment *segment = wp_index_loaded_segment(lookup->index, part);
+        if (segment && segment_has(segment, key, &lookup->pair)) return true;
+    }
+    for (size_t part = 0; part < parts; part++) {
+        if (wp_index_loaded_segment(lookup->index, part)) continue;
+        const WpSegment *segment = wp_index_segment(lookup->index, part, lookup->meter.watch, &lookup->error);
+        if (!segment || segment_has(segment, key, &lookup->pair)) return true;
+    }
+    return false;
+}
+
+static bool check_tag(WpIndex *index, const WpFilter *tag, const WpWatch *watch, GError **error)
+{
+    const WpWatch brief = {watch, .deadline_us = watch->quick ? 0 : wp_seconds_from_now(LOADING_MAX_S),
+                           .quick = watch->quick};
+    Lookup lookup = {index, {&brief}};
+    g_autofree char *advice = wp_tag_respell(tag, tag_exists, &lookup);
+    wp_bytes_clear(&lookup.pair);
+    /* Any other failure is the query's to report, if it needs that part. */
+    g_autoptr(GError) cause = lookup.error;
+    if (cause) return !wp_error_is(cause, WP_ERROR_SLOW) || wp_fail_with(error, &cause);
+    if (!advice) return true;
+    g_autofree char *values = tag->values ? g_strjoinv(",", tag->values) : NULL;
+    return wp_fail(error, WP_ERROR_INVALID, "tag: \"%.100s%s%.200s\" is not how this dataset spells it. Write %.1000s",
+                   tag->key, values ? "=" : "", values ? values : "", advice);
+}
+
+static bool tests_bare_id(const WpFilter *filter)
+{
+    for (const WpFilter *child = filter->children; child; child = child->next)
+        if (tests_bare_id(child)) return true;
+    return filter->type >= WP_FILTER_IS_NULL && !filter->quoted && g_strcmp0(filter->key, "id") == 0;
+}
+
+bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpWatch *watch, GError **error)
+{
+    const WpManifest *manifest = wp_index_manifest(index);
+    for (const WpFilter *filter = all->children; filter; filter = filter->next)
+        if (filter->type == WP_FILTER_TAG && !check_tag(index, filter, watch, error)) return false;
+    if (!tests_bare_id(all)) return true;
+    const bool is_table = g_str_equal(manifest->objects, "rows");
+    Lookup lookup = {index, {watch}};
+    const bool is_column = is_table && tag_exists(&lookup, "id", NULL);
+    if (lookup.error) return wp_fail_with(error, &lookup.error);
+    return is_column ||
+           wp_fail(
+               error, WP_ERROR_INVALID,
+               "where: a place's id is not a tag. Get one place from /collections/%s/items/%s, or use POST /sql. For a "
+               "tag with this key, write \"id\" in double quotes",
+               manifest->dataset, is_table ? "123" : "n123 (w123 for a way, r123 for a relation)");
+}
