@@ -69,7 +69,7 @@ paths:
                 properties:
                   datasets: {type: array, items: {$ref: "#/components/schemas/Dataset"}}
                   engines: {type: array, items: {type: string}, description: The default first}
-                  problems: {type: array, items: {type: string}, description: Why the store or a dataset cannot be read}
+                  problems: {type: array, items: {type: string}, description: "Why the store or a dataset cannot be read, and which kept versions are damaged"}
         default: {$ref: "#/components/responses/Problem"}
   /datasets/{name}:
     parameters: [{$ref: "#/components/parameters/name"}]
@@ -85,6 +85,41 @@ paths:
       summary: Remove a dataset and all its versions
       responses:
         "204": {description: Removed}
+        default: {$ref: "#/components/responses/Problem"}
+  /datasets/{name}/versions:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      summary: The versions that are kept for a rollback
+      parameters: [{$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: Newest first, and then any that were copied into the store
+          content:
+            text/csv: *csv
+            application/json:
+              schema:
+                type: object
+                required: [versions]
+                properties:
+                  versions: {type: array, items: {$ref: "#/components/schemas/Version"}}
+        "404": {description: There is no such dataset, content: &problem {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /datasets/{name}/rollback:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      summary: Publish a kept version again. Nothing is removed.
+      requestBody:
+        description: With no body or no `version`, it is the version that the published one replaced.
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, properties: {version: {type: string}}}
+      responses:
+        "200":
+          description: The dataset, once that version is served
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Dataset"}}
+        "404": {description: There is no such dataset or version, content: *problem}
+        "409": {description: "There is no earlier version, the version is damaged, or a job is writing the dataset", content: *problem}
         default: {$ref: "#/components/responses/Problem"}
   /datasets/{name}/exports:
     parameters: [{$ref: "#/components/parameters/name"}]
@@ -119,13 +154,19 @@ paths:
                   jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
         default: {$ref: "#/components/responses/Problem"}
     post: &submit
-      summary: Import a file, replacing any dataset of that name
+      summary: Import a file, as a new dataset or a new version of one
       parameters:
         - name: dataset
           in: query
-          description: By default made from the file's name. With neither it is `places`, which is then never replaced.
+          description: >-
+            By default made from the file's name, and then it replaces only a dataset that came from a file of the same
+            name. With neither it is `places`, which is then never replaced.
           schema: {$ref: "#/components/schemas/Name"}
         - {name: objects, in: query, schema: {type: string, enum: [all, nodes], default: all}}
+        - name: force
+          in: query
+          description: Without it, a job fails if it would leave the dataset with fewer than half its places.
+          schema: {type: boolean, default: false}
         - {name: lat, in: query, description: A table's latitude column, schema: {type: string}}
         - {name: lon, in: query, description: A table's longitude column, schema: {type: string}}
         - {name: encoding, in: query, description: "A table's, unless it is UTF-8", schema: {type: string}}
@@ -151,6 +192,7 @@ paths:
                 from: {type: string, enum: [postgresql]}
                 table: {type: string, description: NAME or SCHEMA.NAME of a table or a view}
                 where: {type: string, description: "The rows to keep, in the filter language"}
+                force: {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
               additionalProperties: {type: string, description: Any of the query parameters}
       responses:
         "202":
@@ -159,6 +201,7 @@ paths:
             Location: {schema: {type: string}}
           content:
             application/json: {schema: {$ref: "#/components/schemas/Job"}}
+        "409": {description: "No `dataset` was given, and the name that it would get belongs to another file's dataset", content: *problem}
         default: {$ref: "#/components/responses/Problem"}
     put: *submit
   /jobs/{id}:
@@ -415,18 +458,11 @@ components:
     token: {type: http, scheme: bearer, description: The contents of --token-file}
   responses:
     Problem:
-      description: The cause and the cure (RFC 9457)
-      content:
-        application/problem+json:
-          schema:
-            type: object
-            required: [title, status, detail]
-            properties:
-              type: {type: string}
-              title: {type: string}
-              status: {type: integer}
-              detail: {type: string}
-              position: {type: integer, description: "Of a syntax error in `where`, in characters from 1"}
+      description: >-
+        The cause and the cure (RFC 9457). Any route may give 400 for a malformed request, 408 for headers or a body
+        that come too slowly, 414 or 431 for a URL or headers over 32 KiB, and 503 with Retry-After at a limit on
+        connections, workers or unread replies.
+      content: *problem
   parameters:
     name: {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
     dataset:
@@ -448,7 +484,9 @@ components:
     tag:
       name: tag
       in: query
-      description: KEY, KEY=VALUE or KEY=VALUE,VALUE. Repeated means and. A value also matches an item of a ; list.
+      description: >-
+        KEY, KEY=VALUE or KEY=VALUE,VALUE, where * is any value. Repeated means and. A value also matches an item of a ;
+        list. A tag that the dataset has only in another spelling is a 400 that gives that spelling.
       schema: {type: array, items: {type: string}}
     q: {name: q, in: query, description: Text in a name or brand whatever its case and accents, schema: {type: string}}
     bbox:
@@ -460,6 +498,15 @@ components:
       schema: {type: array, minItems: 4, maxItems: 6, items: {type: number}}
   schemas:
     Name: {type: string, pattern: "^[a-z][a-z0-9]*(_[a-z0-9]+)*$", maxLength: 48}
+    Problem:
+      type: object
+      required: [title, status, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        position: {type: integer, description: "Of a syntax error in `where`, in characters from 1"}
     Latitude: {type: number, minimum: -90, maximum: 90}
     Longitude: {type: number, minimum: -180, maximum: 180}
     Links:
@@ -552,6 +599,15 @@ components:
               key: {type: string}
               value: {type: string}
               count: {type: integer}
+    Version:
+      type: object
+      required: [version, places, source, created, current]
+      properties:
+        version: {type: string}
+        places: {type: integer, nullable: true, description: Null if its manifest cannot be read}
+        source: {type: string, nullable: true, description: The name of the file or table that it came from}
+        created: {type: string, format: date-time, nullable: true, description: The time in its id}
+        current: {type: boolean, description: Whether it is the published one}
     Export:
       type: object
       required: [to, table]
