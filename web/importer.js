@@ -26,16 +26,29 @@ function report(fraction, text) {
 /** @param {number} bytes */
 const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
 
+/** @returns {URLSearchParams} the options that are filled in or ticked */
+function chosenOptions() {
+  const typed = Object.entries(OPTIONS).map(([option, id]) => [option, element(`import-${id}`).value.trim()]);
+  const chosen = new URLSearchParams(typed.filter(([, value]) => value));
+  if (element("import-force").checked) chosen.set("force", "true");
+  return chosen;
+}
+
+/** The options are for one file. Above all, force must not carry over to the next. */
+function clearOptions() {
+  for (const id of Object.values(OPTIONS)) element(`import-${id}`).value = "";
+  element("import-force").checked = false;
+}
+
 /**
  * Not through fetch, which reports no progress.
  * @param {File} file
  * @returns {Promise<Job | undefined>} nothing if it was cancelled
  */
 function upload(file) {
-  const given = Object.entries(OPTIONS).map(([option, id]) => [option, element(`import-${id}`).value.trim()]);
   const call = new XMLHttpRequest();
   const start = performance.now();
-  call.open("PUT", `jobs/${encodeURIComponent(file.name)}?${new URLSearchParams(given.filter(([, value]) => value))}`);
+  call.open("PUT", `jobs/${encodeURIComponent(file.name)}?${chosenOptions()}`);
   for (const [name, value] of Object.entries(credentials())) call.setRequestHeader(name, value);
   call.responseType = "json";
   call.upload.onprogress = ({ loaded, total }) => {
@@ -100,7 +113,7 @@ async function importFile(file, open) {
     say("import-status", job?.state === "done" ? summary(job) : "The import was cancelled.");
     if (job?.state !== "done") return;
     element("import").hidden = true;
-    for (const id of Object.values(OPTIONS)) element(`import-${id}`).value = "";
+    clearOptions();
     await open(job.dataset);
   } catch (error) {
     say("import-status", "");

@@ -81,6 +81,26 @@ def test_a_failure_is_told_in_the_services_words_and_another_try_works(service, 
     expect(page.locator("#import-error")).to_be_hidden()
 
 
+def test_a_much_smaller_file_replaces_a_dataset_only_with_the_box_ticked(service, page):
+    service.load(FILE, "town")
+    one_place = pbf.extract(TOWN[:1])
+    force = page.get_by_label("fewer than half the places")
+    visit(page, service)
+    expect(page.locator("#dataset")).to_have_value("town")
+    page.click("#import-open")
+    page.fill("#import-name", "town")
+    pick_file(page, "town.osm.pbf", one_place)
+    expect(page.locator("#import-error")).to_contain_text("force=true")
+    assert service.count(dataset="town") == 3
+
+    force.check()
+    pick_file(page, "town.osm.pbf", one_place)
+    expect(page.locator("#import-status")).to_contain_text("town has 1 place")
+    assert service.count(dataset="town") == 1
+    page.click("#import-open")
+    expect(force).not_to_be_checked()
+
+
 def test_an_upload_asks_for_the_token_and_is_repeated(serve, token_file, page):
     visit(page, serve("--token-file", token_file))
     expect(page.locator("#import")).to_be_visible()
