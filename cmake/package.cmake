@@ -4,7 +4,7 @@ install(TARGETS waypost)
 install(FILES packaging/waypost.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/waypost.service DESTINATION lib/systemd/system)
 install(FILES api/hive.sql api/openapi.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/waypost)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # Leaflet is built into the program, and its licence asks that its notice goes along.
