@@ -38,6 +38,8 @@ def run_jobs(client):
     assert client.finish(client.submit(b"<html>Not found</html>"))["state"] == "failed"
     client.load(b"name,lat,lon\nA,1,2\nB,north,2\n", "shops")
     client.load(pbf.extract([]), "nothing")
+    client.roll_back(client.versions("town")[1]["version"], "town").json()
+    client.roll_back(dataset="shops").problem(409)
 
 
 def ask_questions(client):

@@ -16,8 +16,9 @@ from support.sweep import MISSED, REFUSED, RIGHT, some, sweep
 from support.waiting import eventually
 
 OLD, NEW = Edition(0, 3), Edition(1, 8)
+NAME = ("--dataset", "sample")
 TWO_PARTS = ("--part-rows", 6)
-# Replaced versions expire at once, so removing one is part of each import.
+# Retired versions expire at once, so removing one is part of each import.
 NO_GRACE = ("--deadline", 0.001)
 RELEASE = Program(RELEASE_BINARY)
 
@@ -38,8 +39,9 @@ def sweep_operations(sized, rng, figure):
 
 def test_sweep_of_an_import(fault, waypost, write_file, tmp_path_factory, sweep_operations):
     before = DataFolder(tmp_path_factory.mktemp("before"))
-    for _ in range(2):
-        RELEASE.import_file(write_file(OLD.content(), "old.pbf"), before)
+    # Three of these are kept, and the first is retired.
+    old_path = write_file(OLD.content(), "old.pbf")
+    _, *old_versions = (RELEASE.import_file(old_path, before)["version"] for _ in range(4))
     path = write_file(NEW.content())
 
     def run_import(data, disk, at):
@@ -47,7 +49,9 @@ def test_sweep_of_an_import(fault, waypost, write_file, tmp_path_factory, sweep_
         shutil.copytree(before.path, data.path)
         disk.forget()
         disk.arm(fault, at)
-        return waypost.run("import", path, "--data", data, *TWO_PARTS, *NO_GRACE, env=disk.env)
+        return waypost.run(
+            "import", path, "--data", data, *NAME, *TWO_PARTS, *NO_GRACE, env=disk.env
+        )
 
     def take(data, disk, at):
         result = run_import(data, disk, at)
@@ -61,7 +65,8 @@ def test_sweep_of_an_import(fault, waypost, write_file, tmp_path_factory, sweep_
         if fault == FULL:
             assert data.work_files() == [], story
 
-        kept = [data.current(), RELEASE.import_file(path, data, *NO_GRACE)["version"]]
+        kept = [*old_versions, data.current()]
+        kept.append(RELEASE.import_file(path, data, *NO_GRACE)["version"])
         assert editions.litter_in_folder(data, kept) == [], story
         return MISSED if not disk.struck() else REFUSED if result.returncode else RIGHT
 

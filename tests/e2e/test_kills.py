@@ -231,7 +231,7 @@ def test_all_that_a_202_or_a_commit_rests_on_is_synced(serve, data):
     disk = Disk(data)
     service = serve("--part-rows", 500, env=disk.env)
     for edition in (LARGE, NEW):
-        job = service.load(edition.content())
+        job = service.load(edition.content(), force="true")
         checked = power_cut.assert_survives(disk.trace(), data, job)
         assert checked.keys() >= {"accepted", "committed", "ended"}
         disk.forget()

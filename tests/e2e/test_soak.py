@@ -56,10 +56,10 @@ def test_soak(serve, data, sized, figure):
     assert memory_after < memory_before + MEMORY_SLACK
     assert CONNECTIONS <= open_after < open_before + DESCRIPTOR_SLACK
 
-    def holds_only_the_last_version():
+    def holds_only_the_kept_versions():
         mapped = [line for line in service.mappings() if str(data) in line]
         last = data.current()
-        return data.versions() == {last} and all(last in line for line in mapped)
+        return data.versions() == set([*published][-3:]) and all(last in line for line in mapped)
 
-    eventually(holds_only_the_last_version, "the replaced versions are removed and unmapped")
+    eventually(holds_only_the_kept_versions, "the replaced versions are removed and unmapped")
     eventually(lambda: service.descriptors() <= at_rest, "every descriptor is closed again")

@@ -64,12 +64,12 @@ def test_a_next_link_survives_the_arrival_of_a_second_dataset(service):
 
 
 def test_an_old_version_is_removed_and_its_links_are_gone(serve, data):
-    service = serve("--deadline", 2)
+    service = serve("--deadline", 2, "--keep-versions", 2)
     old_version = service.load(OLD)["version"]
     link = next_link(service.near(47, 9, limit=2))
-    new_version = service.load(NEW)["version"]
+    kept = {service.load(NEW)["version"] for _ in range(2)}
 
-    eventually(lambda: data.versions() == {new_version}, "the old parts are removed")
+    eventually(lambda: data.versions() == kept, "the old parts are removed")
     eventually(lambda: not (data.path / "index/sample" / old_version).exists(), "its index goes")
     eventually(lambda: service.follow(link).status != 200, "the link stops working")
     assert service.follow(link).problem(410)

@@ -1,9 +1,11 @@
-/* What a version is stored as. The first byte tells a manifest from a part, and from the unpacked pages of a part. */
+/* What a version is stored as. The first byte tells a manifest from a history, from a part, and from the unpacked
+ * pages of a part. */
 #include "formats/parquet/parquet.h"
 #include "formats/geojson.h"
 #include "formats/parquet/footer.h"
 #include "formats/thrift/compact.h"
 #include "fuzz.h"
+#include "store/history.h"
 #include <zstd.h>
 
 static void read_manifest(WpSpan text)
@@ -14,6 +16,19 @@ static void read_manifest(WpSpan text)
     g_assert(manifest->parquet_size <= INT64_MAX);
     for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++)
         g_assert(part->rows && !wp_box_is_empty(part->box) && wp_box_contains(WP_BOX_WORLD, part->box));
+}
+
+/* Whatever the record says, the published version is never retired. */
+static void read_history(WpSpan text)
+{
+    g_auto(WpHistory) history = {0}, copy = {0};
+    if (!wp_history_parse(&history, text)) return;
+    wp_history_publish(&history, "b");
+    wp_history_retire(&history, 1, (WpUptime){0});
+    g_assert(wp_history_find(&history, "b")->state == WP_VERSION_KEPT);
+    g_assert(g_strcmp0(wp_history_previous(&history), "b") != 0);
+    g_autoptr(GBytes) written = wp_history_format(&history);
+    g_assert(!wp_history_parse(&copy, wp_span_of_gbytes(written)) || copy.count == history.count);
 }
 
 static GBytes *features_of(const WpTable *table)
@@ -77,6 +92,8 @@ static void run(WpSpan input)
 {
     if (wp_span_starts_with(input, "{"))
         read_manifest(input);
+    else if (wp_span_starts_with(input, " "))
+        read_history(input);
     else if (wp_span_starts_with(input, "="))
         read_pages(wp_span_after(input, 1));
     else
@@ -90,6 +107,9 @@ static void add_seeds(GPtrArray *seeds)
     g_ptr_array_add(seeds, wp_parquet_write(sample()->table));
     g_autoptr(json_t) facts = json_deep_copy(sample()->manifest->json);
     g_ptr_array_add(seeds, wp_manifest_write(facts, sample()->manifest->parts, 1));
+    add_seed(seeds,
+             SPAN(" {\"versions\":[{\"version\":\"a\",\"state\":\"retired\",\"turn\":1,\"retired\":{\"boot\":\"x\","
+                  "\"uptime_us\":5}},{\"version\":\"b\",\"state\":\"kept\",\"turn\":2,\"replaced\":\"a\"}]}"));
     add_seed(seeds, SPAN("=\2"
                          "\1\7\3\0\0\0way\2\3\1\4\0" TWO_ZEROS TWO_ZEROS TWO_ZEROS
                          "\2\x0d\4\0\0\0name\1\0\0\0k\3\x10\2\0\0\0\3\2\3\0\0\0\3\x0a\0\1\3\2"

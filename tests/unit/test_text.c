@@ -33,7 +33,7 @@ TEST(file_names_become_dataset_names)
     const char *const cases[][2] = {
         {"Île-de-France (2).OSM.pbf", "ile_de_france_2"},
         {"2024.v1.csv.gz", "places_2024_v1"},
-        {"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa-b.pbf", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"}};
+        {"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa-b.pbf", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa_afda231a"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *name = wp_name_from_file(cases[i][0]);
         assert_string_equal(name, cases[i][1]);

@@ -27,6 +27,7 @@ RELEASE = Program(RELEASE_BINARY)
 # It is also the patience with a dead server, and half of how long a replaced version stays.
 DEADLINE_S = 0.5
 JOB = ("--part-rows", 6, "--deadline", DEADLINE_S, "--json")
+KEEP = 3
 SIZE = 8
 
 
@@ -42,8 +43,8 @@ class Lane(ExitStack):
         self._versions = []
 
     def prepare(self):
-        """Two versions, so that each later job has an expired one to remove."""
-        for _ in range(2):
+        """One version more than are kept, so that each later job has an expired one to remove."""
+        for _ in range(KEEP + 1):
             self._replace_unharmed()
 
     def _replace_unharmed(self):

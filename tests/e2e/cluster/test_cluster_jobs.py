@@ -60,11 +60,12 @@ def test_the_view_follows_the_version_and_deleting_drops_all(serve_cluster, hdfs
 
 @pytest.mark.slow
 def test_an_old_version_goes_with_its_table(serve_cluster, hdfs, hive):
-    service = serve_cluster("--deadline", 20)
-    old, new = (service.load(pbf.extract(synthetic.street(n)))["version"] for n in (1, 2))
-    assert hdfs.versions() == {old, new}
-    eventually(lambda: hdfs.versions() == {new}, "the old version's files are gone")
-    eventually(lambda: hive.tables() == {"sample", f"sample__{new}"}, "its table is gone")
+    service = serve_cluster("--deadline", 20, "--keep-versions", 2)
+    old, *kept = (service.load(pbf.extract(synthetic.street(n)))["version"] for n in (1, 2, 3))
+    assert hdfs.versions() == {old, *kept}
+    eventually(lambda: hdfs.versions() == set(kept), "the old version's files are gone")
+    tables = {"sample", *(f"sample__{version}" for version in kept)}
+    eventually(lambda: hive.tables() == tables, "its table is gone")
 
 
 def test_an_empty_dataset_answers_from_hive(serve_cluster, hive):

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.slow
 RELEASE = Program(RELEASE_BINARY)
 SIZE = 2000
 PARTS = ("--part-rows", 400)
-# A replaced version, or an unpublished one that has its manifest, stays twice as long.
+# A retired version stays twice as long.
 DEADLINE = ("--deadline", 5)
 
 
@@ -120,13 +120,15 @@ def kill_again_and_again(cluster, kind, kills, rng):
     """Returns how many of the kills came before the commit."""
     with Site(cluster) as site:
         job, series, early = kind(Processes(site)), editions.series(SIZE), 0
+        versions = []
         # The first job is slower than the rest, so the second is the one to time.
         for _ in range(2):
             began = time.monotonic()
             job.begin(old := next(series))
-            version = job.finish()["version"]
+            versions.append(job.finish()["version"])
             job_s = time.monotonic() - began
-        eventually(lambda: job.service.datasets()["sample"]["version"] == version, "it is served")
+        last = versions[-1]
+        eventually(lambda: job.service.datasets()["sample"]["version"] == last, "it is served")
 
         for _ in range(kills):
             job.begin(new := next(series))
@@ -136,8 +138,11 @@ def kill_again_and_again(cluster, kind, kills, rng):
             site.viewed(old, new)
             job.restart()
             editions.served(job.service, old, new)
-            version, old = assert_finishes(job, site, old, new), new
-        site.await_only(version)
+            versions.append(assert_finishes(job, site, old, new))
+            old = new
+        kept = [entry["version"] for entry in job.service.versions()]
+        assert (len(kept), kept[0]) == (3, versions[-1])
+        site.await_only(*kept)
         assert list(site.folder.glob("*/work/*")) == []
         return early
 

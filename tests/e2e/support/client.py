@@ -126,6 +126,13 @@ class Client:
     def datasets(self):
         return {entry["name"]: entry for entry in self.get("/datasets").json()["datasets"]}
 
+    def versions(self, dataset="sample"):
+        return self.get(f"/datasets/{dataset}/versions").json()["versions"]
+
+    def roll_back(self, version=None, dataset="sample"):
+        body = version and json.dumps({"version": version})
+        return self.request("POST", f"/datasets/{dataset}/rollback", body)
+
     def jobs(self):
         return self.get("/jobs").json()["jobs"]
 

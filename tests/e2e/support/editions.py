@@ -44,11 +44,11 @@ def served(service, *candidates, engine="local"):
 
 
 def litter(files, versions):
-    """Those of a store's files that are neither CURRENT nor part of one of these versions."""
+    """Those of a store's files that are neither its two records nor part of one of these versions."""
 
     def belongs(path):
         match = _PART_OF_A_VERSION.fullmatch(path)
-        return match[1] in versions if match else path == "sample/CURRENT"
+        return match[1] in versions if match else path in ("sample/CURRENT", "sample/history.json")
 
     return [path for path in files if not belongs(path)]
 

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import zlib
 from contextlib import contextmanager
 
 import pyarrow.parquet
@@ -35,6 +36,15 @@ class DataFolder:
 
     def part_bytes(self, dataset="sample"):
         return {cell: file.read_bytes() for cell, file in self.parts(dataset).items()}
+
+    def names_in(self, version, dataset="sample"):
+        """The names in any version, after asserting that its parts are those of its manifest."""
+        folder = self.path / "store" / dataset / version
+        listed = json.loads((folder / "manifest.json").read_text())["parts"]
+        files = sorted(folder.glob("data/cell=*/part.parquet"))
+        assert [zlib.crc32(f.read_bytes()) for f in files] == [part["crc32"] for part in listed]
+        tables = (pyarrow.parquet.ParquetFile(file).read(["name"]) for file in files)
+        return [name for table in tables for name in table["name"].to_pylist()]
 
     def rows(self, dataset="sample"):
         files = self.parts(dataset).values()
