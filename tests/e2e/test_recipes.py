@@ -27,8 +27,8 @@ def places(service, rng):
 
 @pytest.fixture
 def run(data, tmp_path):
-    """Runs a command after the page's first lines, which find the published version."""
-    (preamble,) = recipes.blocks("Recipes")
+    """Runs a command after the page's lines that find the published version."""
+    (preamble,) = recipes.blocks("Read the stored files")
     return lambda command, **more: recipes.shell(preamble + command, tmp_path, DATA=data, **more)
 
 

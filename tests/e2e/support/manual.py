@@ -1,4 +1,4 @@
-"""Runs the requests of docs/questions.md as they are printed."""
+"""Runs the questions about cities in docs/recipes.md as they are printed."""
 
 import gzip
 import json
@@ -18,8 +18,10 @@ PRELUDE = f'TOKEN={TOKEN}; curl() {{ command curl -q -sS --noproxy "*" --fail-wi
 
 
 def requests(on_hive):
-    """The page's commands in order, from the sections on Hive or from the others."""
-    sections = (REPOSITORY / "docs/questions.md").read_text().split("\n## ")
+    """The commands in order, from the questions on Hive or from the others."""
+    chapters = (REPOSITORY / "docs/recipes.md").read_text().split("\n## ")
+    (questions,) = (text for text in chapters if text.startswith("Questions about cities\n"))
+    sections = questions.split("\n### ")
     chosen = (section for section in sections if section.startswith("On Hive") == on_hive)
     return [block for text in chosen for block in re.findall(r"(?s)```sh\n(.*?)```", text)]
 
