@@ -152,7 +152,7 @@ def test_a_death_in_mid_job_frees_the_lease_and_spoils_nothing(serve):
 
     second = serve()
     assert second.count() in (3, 40_000)
-    second.load(NEW)
+    second.load(NEW, force="true")
     assert second.count() == 5
 
 

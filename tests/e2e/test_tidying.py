@@ -21,7 +21,7 @@ def set_times(folder, seconds):
 
 @pytest.fixture
 def service(serve):
-    return serve("--deadline", 1, "--keep-versions", 2)
+    return serve("--deadline", 1, env={"WAYPOST_KEEP_VERSIONS": 2})
 
 
 def await_tidying(service, data):
@@ -97,9 +97,8 @@ def test_file_times_decide_nothing_and_a_removal_is_logged(shift_s, service, dat
     set_times(folder / b, folder.stat().st_mtime + shift_s)
     set_times(folder / a, folder.stat().st_mtime - shift_s)
     c = service.load(C.content())["version"]
-    eventually(
-        lambda: f"removed the retired version {a} of sample" in service.log(), "it is logged"
-    )
+    line = f"removed the retired version {a} of sample"
+    eventually(lambda: line in service.log(), "the removal is logged")
     assert data.versions() == {b, c}
 
 

@@ -71,7 +71,7 @@ def test_where_is_the_filter_language(service, database, data):
         ("seats::text = '12'", []),
         ("name = '''; drop table shops --'", []),
     ]:
-        counts = run(service, where=where)["counts"]
+        counts = run(service, where=where, force=True)["counts"]
         assert data.places("shops") == [PLACES[i] for i in kept], where
         assert (counts["read"], counts["skipped"]["not_places"]) == (3, 3 - len(kept))
 
@@ -169,7 +169,7 @@ def test_an_empty_table_is_an_empty_dataset(service, database):
 def test_a_table_that_cannot_be_read_leaves_the_dataset(definition, cause, service, database, data):
     places = load_nodes(service, synthetic.street(3), "shops")
     database.run(definition)
-    assert cause in run(service, state="failed")["error"]
+    assert cause in run(service, state="failed", dataset="shops")["error"]
     assert data.places("shops") == places
 
 

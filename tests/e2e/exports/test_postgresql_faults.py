@@ -1,6 +1,5 @@
 """An export to PostgreSQL is one transaction on one version, however it is interrupted."""
 
-import time
 
 import pytest
 
@@ -121,10 +120,10 @@ def test_an_export_keeps_its_version(start, database, database_proxy, waypost, d
     job = exports.start()
     fault.await_strike()
 
-    second = waypost.import_file(write_file(pbf.extract(OLD)), data)["version"]
-    eventually(lambda: service.datasets()["sample"]["version"] == second, "the dataset changes")
-    # Long enough for a version that only queries had used to be removed.
-    time.sleep(4)
+    path, flags = write_file(pbf.extract(OLD)), ("--force", "--keep-versions", 2)
+    _, last = (waypost.import_file(path, data, *flags)["version"] for _ in range(2))
+    eventually(lambda: service.datasets()["sample"]["version"] == last, "the dataset changes")
+    eventually(lambda: first not in data.versions(), "the export's version is removed")
     database_proxy.heal()
     assert finished(service, job)["version"] == first
     assert_settles_as(database, NEW)
@@ -134,7 +133,7 @@ def test_an_export_waits_for_earlier_imports_and_can_be_cancelled_there(exports,
     service = exports.service
     newest = synthetic.street(7, name="Newest")
     with data.lease():
-        upload = service.submit(pbf.extract(newest))
+        upload = service.submit(pbf.extract(newest), force="true")
         exports.cancel(exports.start(table="unwanted"))
         job = exports.start(replace=True)
     assert finished(service, job)["version"] == finished(service, upload)["version"]

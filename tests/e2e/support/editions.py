@@ -44,7 +44,7 @@ def served(service, *candidates, engine="local"):
 
 
 def litter(files, versions):
-    """Those of a store's files that are neither its two records nor part of one of these versions."""
+    """Those of a store's files that are neither records nor part of one of these versions."""
 
     def belongs(path):
         match = _PART_OF_A_VERSION.fullmatch(path)
