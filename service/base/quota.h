@@ -15,10 +15,10 @@ static inline bool wp_quota_hold(WpQuota *quota, uint64_t *held, uint64_t wanted
 {
     if (wanted == *held) return true;
     const uint64_t change = wanted - *held; /* it wraps around when the share shrinks */
-    if ((quota->used += change) > quota->limit && wanted > *held) {
-        quota->used -= change;
-        return false;
-    }
+    uint64_t used = atomic_load(&quota->used);
+    do
+        if (wanted > *held && used + change > quota->limit) return false;
+    while (!atomic_compare_exchange_weak(&quota->used, &used, used + change));
     *held = wanted;
     return true;
 }

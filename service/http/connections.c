@@ -8,10 +8,9 @@
 enum {
     TICK_MS = 100,
     TICKS_BETWEEN_HEADER_CHECKS = 5,
-    REFUSED_WAIT_MS =
-        300, /* for the request of a connection beyond the limit, so that silent ones cannot fill the room */
-    /* Some clients close their sending half and then wait, which looks like leaving. Short work is finished for them.
-     */
+    /* A connection beyond the limit has this long to ask, so that silent ones cannot fill the room. */
+    REFUSED_WAIT_MS = 300,
+    /* Some clients close their sending half and wait, which looks like leaving. Short work is finished for them. */
     ALWAYS_FINISHED_MS = 500,
     KERNEL_CLOCK_SLACK_MS = 50,
 };

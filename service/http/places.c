@@ -48,9 +48,11 @@ static bool begin_csv(WpRequest *request, WpBytes *next_url, GError **error)
 {
     wp_reply_csv(request, "id lat lon name distance_m tags");
     if (!next_url->size) return true;
-    if (next_url->size > WP_HEADERS_MAX)
-        return wp_fail(error, WP_ERROR_URL_TOO_LONG,
-                       "the link to the next page would be over the limit of 32 KiB: shorten the query");
+    if ((int64_t)next_url->size > wp_request_header_room(request))
+        return wp_fail(
+            error, WP_ERROR_URL_TOO_LONG,
+            "the request and the Link header for its next page are over the limit of 30 KiB together: shorten the "
+            "query, or use f=json, whose link is in the body");
     g_autofree char *link = g_strdup_printf("<%s>; rel=\"next\"", wp_bytes_text(next_url));
     wp_reply_header(request, "Link", link);
     return true;
@@ -124,8 +126,7 @@ bool wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPag
                  .hits = *page->hits,
                  .csv = request->wants_csv};
     while (write_rows(&rows.source, &request->reply, WP_REPLY_LARGE)) {
-        /* Rows from Hive are in memory, so they do not wait there for a slow client. Rows of the index are only mapped.
-         */
+        /* Rows of the index are only mapped. Rows from Hive take memory, so they must not wait for a slow client. */
         if (!rows.hits.fetched) {
             *page->hits = (WpHits){0};
             rows.version = wp_version_ref(question->version);

@@ -139,8 +139,10 @@ void wp_reply_hang_up(int socket, const GError *error)
 {
     g_auto(WpBytes) problem = {0};
     g_autoptr(GPtrArray) headers = g_ptr_array_new();
-    g_ptr_array_add(headers, "Retry-After");
-    g_ptr_array_add(headers, "1");
+    if (status_of(error) == 503) {
+        g_ptr_array_add(headers, "Retry-After");
+        g_ptr_array_add(headers, "1");
+    }
     add_problem(&problem, error, 0);
     send_last_problem(socket, status_of(error), headers, wp_bytes_span(&problem));
     shutdown(socket, SHUT_RDWR);

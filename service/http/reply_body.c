@@ -158,6 +158,12 @@ bool wp_reply_body_finish(WpRequest *request, GError **error)
     return charge(request, error);
 }
 
+static void free_source(WpLargeReply *large)
+{
+    WpReplySource *source = g_steal_pointer(&large->source);
+    if (source) source->free(source);
+}
+
 static ssize_t read_stream(void *data, uint64_t position G_GNUC_UNUSED, char *out, size_t room)
 {
     WpRequest *request = data;
@@ -167,7 +173,7 @@ static ssize_t read_stream(void *data, uint64_t position G_GNUC_UNUSED, char *ou
         if (!large->source) return MHD_CONTENT_READER_END_OF_STREAM;
         large->sent = reply->size = 0;
         const bool more = large->source->write(large->source, reply, PIECE);
-        if (!more) g_clear_pointer(&large->source, large->source->free);
+        if (!more) free_source(large);
         compress_piece(request, !more);
         /* Without its last chunk, the client knows that the reply was cut. */
         g_autoptr(GError) error = NULL;
@@ -200,7 +206,7 @@ void wp_reply_body_clear(WpRequest *request)
     g_autofree WpLargeReply *large = g_steal_pointer(&request->large_reply);
     if (large) {
         deflateEnd(&large->gzip);
-        if (large->source) large->source->free(large->source);
+        free_source(large);
         wp_fd_close(&large->file);
         wp_quota_hold(&request->quotas->reply_disk, &large->file_size, 0);
     }

@@ -5,8 +5,7 @@
 
 enum {
     WP_REPLY_LARGE = 256 << 10,
-    /* Replies of up to 16 KiB are not counted, and take 80 MiB on all connections. That leaves a margin below 256 MiB.
-     */
+    /* Replies of up to 16 KiB are not counted, and take 80 MiB on all connections. The sum stays below 256 MiB. */
     WP_REPLY_MEMORY_MAX = 160 << 20,
 };
 #define WP_REPLY_DISK_MAX ((uint64_t)4 << 30)

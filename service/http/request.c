@@ -88,12 +88,23 @@ static enum MHD_Result visit_header(void *data, enum MHD_ValueKind kind G_GNUC_U
     return MHD_YES;
 }
 
+int64_t wp_request_header_room(const WpRequest *request)
+{
+    /* Beside the text, the library keeps a record of each value, and a copy of the cookies. */
+    enum { KINDS = MHD_HEADER_KIND | MHD_COOKIE_KIND | MHD_GET_ARGUMENT_KIND };
+    struct MHD_Connection *connection = request->connection;
+    const char *cookies = wp_request_header(request, "Cookie");
+    const size_t text = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size +
+                        (cookies ? strlen(cookies) : 0);
+    const int64_t values = MHD_get_connection_values(connection, (enum MHD_ValueKind)KINDS, NULL, NULL);
+    return WP_HEADERS_MAX - (int64_t)text - WP_HEADER_RECORD_SIZE * values;
+}
+
 bool wp_request_check_headers(const WpRequest *request, uint64_t *declared_size, GError **error)
 {
-    if (MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size >
-        WP_HEADERS_MAX)
+    if (wp_request_header_room(request) < 0)
         return wp_fail(error, WP_ERROR_HEADERS_TOO_LARGE,
-                       "the request's line and headers are over the limit of 32 KiB");
+                       "the request's line and headers are over the limit of 30 KiB");
     Lengths lengths = {wp_request_header(request, "Content-Length")};
     if (!lengths.first) return true;
     /* A proxy could take the body to end elsewhere, and pass its rest on as another request (RFC 9112, 6.3). */

@@ -6,7 +6,10 @@
 #include "jobs/jobs.h"
 #include <microhttpd.h>
 
-enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512, WP_HEADERS_MAX = 32 << 10 };
+enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512 };
+
+/* The room for a request's line and headers. Each header and parameter takes a record beside its text. */
+enum { WP_HEADERS_MAX = 30 << 10, WP_HEADER_RECORD_SIZE = 64 };
 
 typedef struct WpMetrics WpMetrics;
 typedef struct WpRequest WpRequest;
@@ -43,7 +46,15 @@ typedef enum {
 } WpAccess;
 
 /* Separate pools of workers, so that one kind of slowness cannot starve another. */
-typedef enum { WP_LANE_COMPUTE, WP_LANE_WAIT, WP_LANE_POLL, WP_LANE_HIVE, WP_LANE_SQL, WP_LANE_END } WpLane;
+typedef enum {
+    WP_LANE_COMPUTE,
+    WP_LANE_WAIT,
+    WP_LANE_POLL,
+    WP_LANE_HIVE,
+    WP_LANE_SQL,
+    WP_LANE_BEGIN,
+    WP_LANE_END
+} WpLane;
 
 typedef struct {
     const char *methods;    /* separated by spaces; GET includes HEAD */
@@ -103,6 +114,9 @@ const char *wp_request_header(const WpRequest *request, const char *name);
 void wp_request_add_base_url(const WpRequest *request, WpBytes *out);
 
 int wp_request_socket(const WpRequest *request);
+
+/* What the request leaves of WP_HEADERS_MAX for a long header in its reply. Negative if it is over that itself. */
+int64_t wp_request_header_room(const WpRequest *request);
 
 /* Refuses a request whose length is ambiguous, or whose headers are over WP_HEADERS_MAX. Gives the length that it
  * declares for its body, or 0. */

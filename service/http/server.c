@@ -13,12 +13,14 @@
 enum {
     CONNECTIONS_MAX = 4096,
     CONNECTIONS_TO_REFUSE = 1024, /* accepted beyond the limit, only to be told so */
-    /* The library keeps a request's headers and its reply's in one pool, and a Link can be as long as the request. */
-    CONNECTION_MEMORY = 2 * WP_HEADERS_MAX + (8 << 10),
+    /* The library keeps a request's headers and its reply's in one pool. It would map a pool of over 32 KiB afresh
+     * for each connection, which more than doubles the cost of a client that does not keep its connection. */
+    CONNECTION_MEMORY = WP_HEADERS_MAX + (2 << 10),
     IDLE_S = 60,
     BODY_BYTES_PER_S_MIN = 256,
     LINGER_S = 5,
     WAITERS_MAX = 256,
+    BEGINNERS_MAX = 2, /* uploads take turns to make their folders, so more threads would only wait */
     QUEUED_MAX = 1024,
     STOP_GRACE_MS = 3000,
     STOP_STEP_MS = 10
@@ -47,7 +49,7 @@ typedef struct {
 } Exchange;
 
 /* What stands in a connection's state, in place of an Exchange, after a URL that must be refused. */
-static char nul_in_path, url_too_long;
+static char nul_in_path;
 
 static void write_answer(Exchange *exchange)
 {
@@ -77,7 +79,8 @@ static void run_on_worker(void *data)
     WpRequest *request = &exchange->request;
     request->watch.quick = false;
     if (exchange->beginning) {
-        request->watch.quick = request->route->begin(request, &exchange->error);
+        request->route->begin(request, &exchange->error);
+        request->watch.quick = true; /* the handler starts on a server thread again */
     } else {
         run_handler(exchange);
         write_answer(exchange);
@@ -86,14 +89,15 @@ static void run_on_worker(void *data)
     MHD_resume_connection(request->connection);
 }
 
-/* A connection must be suspended before a worker can resume it, and none may be when the daemon stops. */
-static void hand_to_worker(Exchange *exchange)
+/* A connection must be suspended before a worker can resume it, and none may be when the daemon stops. False if
+ * the request was refused without suspending it. */
+static bool hand_to_worker(Exchange *exchange)
 {
     WpServer *server = exchange->server;
     WpRequest *request = &exchange->request;
     g_clear_error(&exchange->error);
     WP_LOCKED(&server->mutex);
-    WpPool *pool = server->pools[exchange->beginning ? WP_LANE_WAIT : request->lane];
+    WpPool *pool = server->pools[exchange->beginning ? WP_LANE_BEGIN : request->lane];
     server->on_workers += !exchange->used_worker;
     exchange->used_worker = true;
     wp_metrics_record_slow(server->api->metrics);
@@ -101,13 +105,14 @@ static void hand_to_worker(Exchange *exchange)
     if (request->route->access != WP_ACCESS_WRITE)
         wp_connection_cancel_on_leaving(exchange->connection, &request->watch);
     if (pool) MHD_suspend_connection(request->connection);
-    if (pool && wp_pool_push(pool, exchange)) return;
+    if (pool && wp_pool_push(pool, exchange)) return true;
     wp_connection_cancel_on_leaving(exchange->connection, NULL);
     wp_error_set(&exchange->error, WP_ERROR_BUSY,
                  pool ? "%d slow requests are waiting, which is the limit: try again" : "the service is stopping",
                  QUEUED_MAX);
     write_answer(exchange);
     if (pool) MHD_resume_connection(request->connection);
+    return pool != NULL;
 }
 
 static bool check_body_size(const WpRequest *request, uint64_t size, GError **error)
@@ -131,8 +136,6 @@ static bool check_connection(Exchange *exchange, const void *url_verdict, uint64
 {
     if (url_verdict == &nul_in_path)
         return wp_fail(error, WP_ERROR_INVALID, "the path has %%00, and no name holds a NUL");
-    if (url_verdict == &url_too_long)
-        return wp_fail(error, WP_ERROR_URL_TOO_LONG, "the URL is over the limit of 32 KiB");
     return wp_request_check_headers(&exchange->request, declared_size, error) &&
            wp_connection_check_admitted(exchange->connection, error);
 }
@@ -211,6 +214,11 @@ static void set_in_body(Exchange *exchange, bool in_body)
 static enum MHD_Result await_body(Exchange *exchange)
 {
     exchange->beginning = false;
+    /* Such a request may have left the library no room to write a reply in. */
+    if (wp_error_is(exchange->error, WP_ERROR_HEADERS_TOO_LARGE)) {
+        interrupt(exchange);
+        return MHD_YES;
+    }
     if (!exchange->has_body) return MHD_YES;
     /* Answering now spares the client its upload, but closes the connection. */
     if (exchange->error) return send_answer(exchange);
@@ -239,22 +247,33 @@ static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *c
     exchange->beginning =
         !admit(exchange, url_verdict, &exchange->error) && wp_error_is(exchange->error, WP_ERROR_SLOW);
     if (exchange->has_body) server->with_bodies++;
-    if (!exchange->beginning) return await_body(exchange);
-    hand_to_worker(exchange);
-    return MHD_YES;
+    return exchange->beginning && hand_to_worker(exchange) ? MHD_YES : await_body(exchange);
+}
+
+/* The library would hang up in silence if it ran out of room for the parameters. A request that is refused here may
+ * still arrive, and then fails the check of its headers. */
+static void refuse_long_url(const char *url, struct MHD_Connection *connection)
+{
+    size_t size = strlen(url);
+    for (const char *at = url; (at = strchr(at, '&')); at++)
+        size += WP_HEADER_RECORD_SIZE;
+    if (size <= WP_HEADERS_MAX) return;
+    g_autoptr(GError) error = NULL;
+    wp_error_set(&error, WP_ERROR_URL_TOO_LONG, "the URL is over the limit of 30 KiB, or has hundreds of parameters");
+    wp_reply_hang_up(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, error);
 }
 
 /* The library hands over the path decoded, and so cut at a NUL. Only this callback sees it as it was sent. */
-static void *on_url(void *data G_GNUC_UNUSED, const char *url, struct MHD_Connection *connection G_GNUC_UNUSED)
+static void *on_url(void *data G_GNUC_UNUSED, const char *url, struct MHD_Connection *connection)
 {
     if (!url) return NULL;
-    if (strlen(url) > WP_HEADERS_MAX) return &url_too_long;
+    refuse_long_url(url, connection);
     return memmem(url, strcspn(url, "?"), "%00", 3) ? &nul_in_path : NULL;
 }
 
 static bool is_exchange(const void *state)
 {
-    return state && state != &nul_in_path && state != &url_too_long;
+    return state && state != &nul_in_path;
 }
 
 /* Called after the headers, for each piece of the body, at its end, and again after a worker has answered. */
@@ -278,8 +297,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     request->watch.deadline_us = wp_seconds_from_now(request->api->site->deadline_s);
     run_handler(exchange);
     if (!wp_error_is(exchange->error, WP_ERROR_SLOW)) return send_answer(exchange);
-    hand_to_worker(exchange);
-    return MHD_YES;
+    return hand_to_worker(exchange) ? MHD_YES : send_answer(exchange);
 }
 
 static void on_completed(void *data G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
@@ -346,6 +364,7 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
                   [WP_LANE_WAIT] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
                   [WP_LANE_POLL] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
                   [WP_LANE_SQL] = wp_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
+                  [WP_LANE_BEGIN] = wp_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
                   [WP_LANE_HIVE] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,

@@ -6,7 +6,6 @@ typedef struct {
     const WpQuery *query;
     WpRing ring;
     WpVisitor *visitor;
-
 } Scan;
 
 static WpCover circle_cover(const Scan *scan, const WpBounds *bounds)
