@@ -64,7 +64,8 @@ static void add_quoted(GString *out, const char *text, char quote)
 
 static void add_where_key(GString *out, const char *key)
 {
-    if (g_regex_match_simple("^(?!(?:id|kind|lat|lon)$)[a-z][a-z0-9_:]*$", key, 0, 0))
+    if (g_regex_match_simple("^[a-z][a-z0-9_:]*\\z", key, 0, 0) &&
+        !wp_words_contain("id kind lat lon and or not in is null like between", key))
         g_string_append(out, key);
     else
         add_quoted(out, key, '"');
@@ -81,7 +82,9 @@ static char *respell_comparison(const Speller *speller)
     if (!key) return NULL;
     GString *where = g_string_new("where=");
     add_where_key(where, key);
-    if (absent) return g_string_free(g_string_append(where, " IS NULL"), FALSE);
+    /* The second is amenity!=*, whose star the parser has dropped. */
+    if (absent || (g_str_equal(sign, "!") && !tag->values))
+        return g_string_free(g_string_append(where, " IS NULL"), FALSE);
     const size_t sign_size = strspn(sign, "!<>");
     g_autofree char *rest = restyle(sign + sign_size, AS_TYPED);
     const char *const *values = tag->values ? (const char *const *)tag->values : (const char *const[]){rest, NULL};
@@ -109,7 +112,8 @@ static char *respell_key_list(const Speller *speller)
     g_autoptr(GString) all = g_string_new(NULL), any = g_string_new(NULL);
     bool some_exists = false;
     for (char **item = typed; typed[1] && *item; item++) {
-        g_autofree char *found = find_spelling(speller, NULL, g_strstrip(*item));
+        if (!*g_strstrip(*item)) continue;
+        g_autofree char *found = find_spelling(speller, NULL, *item);
         some_exists |= found != NULL;
         g_string_append_printf(all, "%stag=%s", all->len ? "&" : "", found ? found : *item);
         g_string_append(any, any->len ? " OR " : "");
@@ -130,6 +134,7 @@ static char *respell_values(const Speller *speller, const char *key)
         const bool right = speller->exists(speller->context, key, *typed);
         g_auto(GStrv) items = g_strsplit_set(*typed, right ? "" : "|;", 16);
         for (char **item = items; *item; item++) {
+            if (!*g_strstrip(*item)) continue;
             g_autofree char *value = right ? g_strdup(*item) : find_spelling(speller, key, *item);
             g_autofree char *pair = value ? NULL : find_pair(speller, *item, "=");
             some_exists |= value || pair;

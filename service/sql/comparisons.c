@@ -8,6 +8,9 @@ typedef enum { OTHER, ALL_TAGS, TAG_TEXT, NUMBER } Origin;
 
 enum { AFFINITY_MASK = 0x47, AFFINITY_NUMERIC = 'C', COLUMNS_FOLLOWED = 32 };
 
+/* The columns of json_each and json_tree that hold a member's value. */
+enum { JSON_VALUE = 1, JSON_ATOM = 3 };
+
 /* The origins of a row's first columns, two bits each. That of a single value is in the lowest two. */
 typedef size_t Origins;
 
@@ -65,7 +68,8 @@ static void follow(Machine *machine, const Instruction *op, const Instruction *b
     if (g_str_equal(before->opcode, "NotNull") && before->p1 == op->p2 && get(registers, op->p2) == TAG_TEXT) return;
     if (wp_words_contain("Integer Int64 Real", name)) set(registers, op->p2, NUMBER);
     if (wp_words_contain("Add Subtract Multiply Divide Remainder", name)) set(registers, op->p3, NUMBER);
-    if (wp_words_contain("String8 String Blob Null Variable Rowid Not IsTrue ZeroOrNull", name))
+    if (wp_words_contain("String8 String Blob Null Variable Rowid NewRowid Sequence Not BitNot IsTrue ZeroOrNull",
+                         name))
         set(registers, op->p2, OTHER);
     if (wp_words_contain("Concat And Or BitAnd BitOr ShiftLeft ShiftRight", name)) set(registers, op->p3, OTHER);
     if (g_str_equal(name, "Cast") && op->p2 >= AFFINITY_NUMERIC) set(registers, op->p1, NUMBER);
@@ -76,7 +80,11 @@ static void follow(Machine *machine, const Instruction *op, const Instruction *b
             set(registers, op->p2 + i, get(registers, op->p1 + i));
     if (wp_words_contain("Function PureFunc AggStep", name))
         set(registers, op->p3, result_of(op->function, get(registers, op->p2)));
-    if (g_str_equal(name, "VColumn")) set(registers, op->p3, op->p2 == WP_SQL_TAGS_COLUMN ? ALL_TAGS : OTHER);
+    /* The instruction before loads the count of a table function's arguments. Only the JSON ones take tags. */
+    if (g_str_equal(name, "VFilter") && before->p1 > 0 && get(registers, op->p3 + 2) == ALL_TAGS)
+        set(cursors, op->p1, TAG_TEXT << 2 * JSON_VALUE | TAG_TEXT << 2 * JSON_ATOM);
+    if (g_str_equal(name, "VColumn"))
+        set(registers, op->p3, op->p2 == WP_SQL_TAGS_COLUMN ? ALL_TAGS : column_of(get(cursors, op->p1), op->p2));
     if (g_str_equal(name, "Column")) set(registers, op->p3, column_of(get(cursors, op->p1), op->p2));
     if (wp_words_contain("Insert IdxInsert SorterInsert", name)) set(cursors, op->p1, get(registers, op->p2));
     if (g_str_equal(name, "SorterData")) set(cursors, op->p3, get(cursors, op->p1));

@@ -1,4 +1,5 @@
-/* The parameters where, tag, q and bbox, with NULs between them. What parses is run on the sample, and made SQL. */
+/* The parameters where, tag, q and bbox, with NULs between them. What parses is run on the sample, checked for
+ * misspellings, and made SQL. */
 #include "query/where.h"
 #include "base/text.h"
 #include "engine/hive/private.h"
@@ -29,10 +30,8 @@ static bool parse(WpSpan input, WpFilter *all)
 }
 
 /* The index's short cuts must agree with testing each row. */
-static void compare_with_scan(const WpQuery *query)
+static void compare_with_scan(WpIndex *index, const WpQuery *query)
 {
-    static WpIndex *index;
-    if (!index) index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
     uint64_t matches = 0;
     for (uint32_t row = 0; row < sample()->table->rows; row++)
         matches += wp_filter_matches(query->filter, sample()->table, row, &(WpWorkMeter){0});
@@ -45,7 +44,12 @@ static void run(WpSpan input)
 {
     g_auto(WpQuery) query = wp_query_of_all();
     if (!parse(input, query.filter)) return;
-    compare_with_scan(&query);
+    static WpIndex *index;
+    if (!index) index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
+    compare_with_scan(index, &query);
+    g_autoptr(GError) misspelt = NULL;
+    const bool spelt_right = wp_index_check_filter(index, query.filter, &(WpWatch){0}, &misspelt);
+    check_outcome(spelt_right, misspelt);
     /* Hive expands variables, and some clients cut comments and statements, all without regard for quotes. */
     g_auto(WpBytes) sql = {0};
     wp_hive_add_filter(query.filter, &sql);
@@ -61,6 +65,11 @@ static void add_seeds(GPtrArray *seeds)
                          "0,0,1,2"));
     add_seed(seeds, SPAN("\0name\0\0"
                          "1,-90,0,-1,90,0"));
+    add_seed(seeds, SPAN("id = 1\0Amenity=Cafe|bar,level=1"));
+    add_seed(seeds, SPAN("name IS NULL\0amenity!=cafe,it's"));
+    add_seed(seeds, SPAN("name IS NULL\0level>=1"));
+    add_seed(seeds, SPAN("name IS NULL\0amenity,X Y"));
+    add_seed(seeds, SPAN("name IS NULL\0amenity:\"Cafe\""));
 }
 
 const Target where_target = {"where", run, add_seeds};
