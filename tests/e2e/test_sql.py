@@ -36,7 +36,7 @@ def test_a_dataset_is_a_table(service, rng):
 
 def test_tables_follow_the_published_datasets(street):
     assert street.rows("SELECT count(*) FROM sample") == [[5]]
-    street.load(pbf.extract(synthetic.street(2)))
+    street.load(pbf.extract(synthetic.street(2)), force="true")
     street.load(STREET, "other")
     assert street.rows("SELECT count(*) FROM sample, other") == [[10]]
     street.delete("/datasets/other")

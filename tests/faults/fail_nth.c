@@ -23,7 +23,7 @@
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
 /* support/disk.py has the same two types. */
-enum { ONCE, FULL, BROKEN, KILL };
+enum { ONCE, FULL, BROKEN, KILL, HANG };
 typedef struct {
     atomic_long at; /* from 1; 0 strikes nothing */
     atomic_long seen, fault;
@@ -72,8 +72,11 @@ static bool may_begin(Operation *operation)
     snprintf(text, sizeof text, "%s %s", operation->name, operation->path);
     if (fnmatch(plan->pattern, text, 0) != 0) return true;
     const long number = ++plan->seen, at = plan->at, fault = plan->fault;
-    if (!at || number < at || (number > at && (fault == ONCE || fault == KILL))) return true;
+    if (!at || number < at || (number > at && fault != FULL && fault != BROKEN)) return true;
     if (number == at) note("struck", text, NULL);
+    while (fault == HANG && plan->at == at)
+        usleep(1000);
+    if (fault == HANG) return true;
     operation->is_last = fault == KILL;
     if (!operation->is_last) errno = operation->error;
     return operation->is_last;

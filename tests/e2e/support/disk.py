@@ -12,7 +12,8 @@ from support.paths import REPOSITORY
 from support.program import STRICT_CHECKS
 
 # FULL fails whatever needs room from then on, and BROKEN everything. KILL lets the operation end.
-ONCE, FULL, BROKEN, KILL = range(4)
+# HANG holds one operation up until the disk is healed.
+ONCE, FULL, BROKEN, KILL, HANG = range(5)
 # The system's words, and SQLite's.
 CAUSE = re.compile("No space left|Input/output error|disk is full|disk I/O error|unable to open")
 
