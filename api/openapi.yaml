@@ -460,7 +460,7 @@ components:
     Problem:
       description: >-
         The cause and the cure (RFC 9457). Any route may give 400 for a malformed request, 408 for headers or a body
-        that come too slowly, 414 or 431 for a URL or headers over 32 KiB, and 503 with Retry-After at a limit on
+        that come too slowly, 414 or 431 for a URL or headers over 30 KiB, and 503 with Retry-After at a limit on
         connections, workers or unread replies.
       content: *problem
   parameters:

@@ -59,7 +59,7 @@ static const char *cure_for(const char *first_word, const char *reason)
     if (wp_words_contain("NOAUTH WRONGPASS", first_word))
         return " Check the user and password in --redis redis://USER:PASSWORD@HOST:PORT";
     if (g_str_equal(first_word, "NOPERM") || strstr(reason, "The user executing the script"))
-        return ". Give the user the rules ~waypost:* +@all -@dangerous";
+        return ". Give the user the rules ~waypost:* +@all -@dangerous +info";
     if (g_str_equal(first_word, "READONLY")) return " --redis must lead to the master";
     return strstr(reason, "DB index") ? ". Check the database number in --redis" : "";
 }

@@ -1,6 +1,5 @@
 """An export to PostgreSQL is one transaction on one version, however it is interrupted."""
 
-
 import pytest
 
 from support import pbf, synthetic
