@@ -35,8 +35,8 @@ file(MAKE_DIRECTORY ${generated})
 find_program(PROTOC_C protoc-c REQUIRED)
 add_custom_command(OUTPUT ${generated}/osm.pb-c.c ${generated}/osm.pb-c.h
   COMMAND ${PROTOC_C} --c_out=${generated} osm.proto
-  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/service/formats/pbf
-  DEPENDS service/formats/pbf/osm.proto)
+  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/service/codec/pbf
+  DEPENDS service/codec/pbf/osm.proto)
 include(cmake/embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS service/*.c)

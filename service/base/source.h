@@ -1,7 +1,7 @@
 /* An input file, or the stretch of one that an upload's file takes up. Any thread may read it. */
 #pragma once
+#include "base/deadline.h"
 #include "base/files.h"
-#include "base/watch.h"
 #include <sys/stat.h>
 
 /* Starts as {.fd = -1}. */

@@ -1,6 +1,6 @@
 /* Locks, parallel loops and pools, on pthreads so that ThreadSanitizer sees them. */
 #pragma once
-#include "base/watch.h"
+#include "base/deadline.h"
 #include <pthread.h>
 
 /* Holds the mutex to the end of the enclosing block. */

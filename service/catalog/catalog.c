@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "catalog/rollback.h"
 #include "catalog/tidy.h"
-#include "store/versions.h"
+#include "storage/versions.h"
 
 enum { POLL_MS = 1000, TIDY_PERIODS_PER_GRACE = 8 };
 #define FIRST_LOOK_S 5.0

@@ -1,7 +1,7 @@
 /* The datasets that this process serves. A thread follows the store, so it sees other processes' commits too. */
 #pragma once
-#include "catalog/site.h"
-#include "engine/version.h"
+#include "catalog/version.h"
+#include "storage/storage.h"
 
 typedef struct WpCatalog WpCatalog;
 

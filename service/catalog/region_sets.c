@@ -1,7 +1,7 @@
 #include "catalog/region_sets.h"
 #include "base/files.h"
 #include "base/threads.h"
-#include "places/names.h"
+#include "model/names.h"
 #include <stdlib.h>
 
 #define FOLDER "_regions"

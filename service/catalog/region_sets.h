@@ -1,8 +1,8 @@
 /* The sets of regions in the store, kept parsed for as long as their files stay the same. Any thread may call. Each
  * call asks the store, so none is quick. */
 #pragma once
-#include "query/filter.h"
-#include "store/store.h"
+#include "model/filter.h"
+#include "storage/store.h"
 
 typedef struct WpRegionSets WpRegionSets;
 

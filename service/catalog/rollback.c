@@ -1,6 +1,6 @@
 #include "catalog/rollback.h"
 #include "catalog/tidy.h"
-#include "store/versions.h"
+#include "storage/versions.h"
 
 static GPtrArray *read_kept(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch,
                             GError **error)

@@ -1,6 +1,6 @@
 /* A dataset's kept versions: listing them, verifying them, and publishing one again. */
 #pragma once
-#include "catalog/site.h"
+#include "storage/storage.h"
 
 /* An array of {"version", "places", "source", "created", "current"}, the newest first. */
 WP_MUST_USE json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpWatch *watch, GError **error);

@@ -1,6 +1,6 @@
 #include "catalog/tidy.h"
 #include "base/files.h"
-#include "store/versions.h"
+#include "storage/versions.h"
 #include <unistd.h>
 
 /* Outlasts another process's tidying, which with Hive takes some statements. */

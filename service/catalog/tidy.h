@@ -1,7 +1,7 @@
 /* Removes versions, from the store and from everything derived from it. Only a dataset's history can allow that, and
  * each removal is logged. */
 #pragma once
-#include "catalog/site.h"
+#include "storage/storage.h"
 
 /* Removes the dataset's abandoned versions, and the retired ones whose grace period is over, unless a job is writing
  * it. One that was retired on another machine, or before a reboot, counts as retired `unchanged_us` ago: the time for

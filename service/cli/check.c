@@ -1,8 +1,8 @@
 /* `check`: tries each server step by step, and stops at its first fault. */
 #include "cli/commands.h"
 #include "cli/setup.h"
-#include "hive/discovery.h"
-#include "store/versions.h"
+#include "cluster/hive/discovery.h"
+#include "storage/versions.h"
 #include <stdio.h>
 
 #define PROBE "waypost"

@@ -1,6 +1,6 @@
 /* The commands. Each returns the program's exit status, after printing what went wrong. */
 #pragma once
-#include "base/watch.h"
+#include "base/deadline.h"
 #include "cli/flags.h"
 
 enum { WP_EXIT_OK, WP_EXIT_FAILED, WP_EXIT_USAGE };

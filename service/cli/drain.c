@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/setup.h"
-#include "jobs/drain_service.h"
-#include "jobs/tsv.h"
+#include "cluster/redis/drain_service.h"
+#include "cluster/redis/tsv.h"
 #include <stdio.h>
 
 static bool check_usage(const WpFlags *flags, GError **error)

@@ -1,15 +1,15 @@
 /* `import` and `pump`: one job in the foreground. */
 #include "jobs/import.h"
 #include "base/threads.h"
-#include "buffer/redis.h"
+#include "catalog/version.h"
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
 #include "cli/setup.h"
-#include "engine/version.h"
+#include "cluster/redis/drain.h"
+#include "cluster/redis/tsv.h"
 #include "jobs/job.h"
-#include "jobs/tsv.h"
 #include "jobs/unchanged.h"
-#include "store/versions.h"
+#include "storage/versions.h"
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "sql/sql.h"
+#include "index/sql/sql.h"
 #include <locale.h>
 #include <malloc.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 #include "cli/setup.h"
 #include "base/text.h"
-#include "jobs/options.h"
-#include "places/names.h"
-#include "query/parse.h"
-#include "store/hdfs.h"
+#include "cluster/hdfs/store.h"
+#include "ingest/options.h"
+#include "model/names.h"
+#include "model/parse.h"
 #include <sched.h>
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 /* From flags to what the commands work with. A wrong flag fails with WP_ERROR_INVALID. */
 #pragma once
 #include "base/json.h"
-#include "catalog/site.h"
 #include "cli/flags.h"
+#include "storage/storage.h"
 
 char *wp_data_folder(const WpFlags *flags);
 

@@ -1,7 +1,7 @@
 #include "export/columns.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "places/names.h"
+#include "model/names.h"
 
 #define FIXED_COLUMNS "kind id lat lon name tags geom"
 

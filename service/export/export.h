@@ -1,7 +1,7 @@
 /* One version's places, written to a table on another server. */
 #pragma once
 #include "export/plan.h"
-#include "places/progress.h"
+#include "model/progress.h"
 
 /* Everything is borrowed. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* The query filters, from JSON instead of a query string. */
 #include "base/number.h"
 #include "export/plan.h"
-#include "query/parse.h"
-#include "query/where.h"
+#include "model/parse.h"
+#include "model/where.h"
 
 enum { TAGS_MAX = 64 };
 

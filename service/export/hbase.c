@@ -1,7 +1,7 @@
 /* To HBase: a row for each place, under the feature's id, so that a batch sent twice changes nothing. */
 #include "base/number.h"
+#include "codec/geojson.h"
 #include "export/rows.h"
-#include "formats/geojson.h"
 
 enum { BATCH_SIZE = 1 << 20 };
 

@@ -1,9 +1,9 @@
 /* What a request for an export asks, checked. It goes into the journal as it came, and is read again when it runs. */
 #pragma once
 #include "catalog/region_sets.h"
-#include "catalog/site.h"
 #include "export/columns.h"
 #include "export/hive_formats.h"
+#include "storage/storage.h"
 
 enum { WP_BUCKETS_MAX = 256 };
 

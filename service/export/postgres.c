@@ -1,7 +1,7 @@
 /* To PostgreSQL: one transaction around a COPY. */
+#include "base/retry.h"
+#include "codec/geojson.h"
 #include "export/rows.h"
-#include "formats/geojson.h"
-#include "net/retry.h"
 
 enum {
     BATCH_SIZE = 256 << 10,

@@ -1,7 +1,7 @@
 #include "export/rows.h"
 #include "base/number.h"
-#include "formats/geojson.h"
-#include "index/search.h"
+#include "codec/geojson.h"
+#include "index/queries.h"
 
 typedef struct {
     WpVisitor visitor;

@@ -1,7 +1,7 @@
 /* The open connections, and a thread that watches them for what libmicrohttpd does not: a client that drips its
  * headers, and one that leaves while a worker has its request. */
 #pragma once
-#include "base/watch.h"
+#include "base/deadline.h"
 
 typedef struct WpConnections WpConnections;
 typedef struct WpConnection WpConnection;

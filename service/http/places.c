@@ -1,6 +1,6 @@
 #include "http/places.h"
 #include "base/number.h"
-#include "formats/geojson.h"
+#include "codec/geojson.h"
 #include "http/reply.h"
 #include "http/reply_body.h"
 

@@ -1,6 +1,6 @@
 /* A page of places as a reply: GeoJSON, or CSV. */
 #pragma once
-#include "http/question.h"
+#include "http/query_request.h"
 
 typedef struct {
     WpHits *hits;        /* a large page takes them over */

@@ -1,6 +1,6 @@
 /* A request's reply. Handlers append to `request->reply`, or use these. */
 #pragma once
-#include "formats/grid.h"
+#include "codec/result_writer.h"
 #include "http/request.h"
 
 #define WP_TYPE_JSON "application/json"

@@ -1,9 +1,9 @@
 /* One request, as a route's handler sees it. */
 #pragma once
 #include "base/quota.h"
-#include "catalog/health.h"
 #include "catalog/region_sets.h"
-#include "jobs/jobs.h"
+#include "cluster/health.h"
+#include "jobs/queue.h"
 #include <microhttpd.h>
 
 enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512 };

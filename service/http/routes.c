@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
-#include "jobs/options.h"
+#include "ingest/options.h"
 
 #define FILTERS "tag q bbox where within"
 #define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_LANE_WAIT, wp_begin_job_submit, (size_t)256 << 30

@@ -1,5 +1,5 @@
-#include "index/search.h"
-#include "query/respell.h"
+#include "index/queries.h"
+#include "model/respell.h"
 
 /* Just after a start, reading the whole index of a large dataset could take longer than the query is worth. */
 #define LOADING_MAX_S 2.0

@@ -1,4 +1,4 @@
-#include "index/search.h"
+#include "index/queries.h"
 
 /* Asking about a box costs as much as asking about a few points. */
 enum { FEW_ROWS = 4 };

@@ -1,4 +1,4 @@
-#include "index/search.h"
+#include "index/queries.h"
 
 typedef struct {
     WpVisitor visitor;

@@ -1,8 +1,8 @@
 #include "index/index.h"
 #include "base/files.h"
 #include "base/threads.h"
-#include "formats/parquet/parquet.h"
-#include "store/versions.h"
+#include "codec/parquet/parquet.h"
+#include "storage/versions.h"
 
 typedef struct {
     WpBounds bounds;

@@ -2,7 +2,7 @@
  * from the store if it is missing or damaged. Any thread may call. */
 #pragma once
 #include "index/segment.h"
-#include "store/store.h"
+#include "storage/store.h"
 
 typedef struct WpIndex WpIndex;
 

@@ -1,5 +1,5 @@
 /* Places in stored order, and by id. */
-#include "index/search.h"
+#include "index/queries.h"
 
 typedef struct {
     WpVisitor visitor;

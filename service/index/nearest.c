@@ -1,5 +1,5 @@
 /* Best-first search: always open the node that could hold the nearest place. */
-#include "index/search.h"
+#include "index/queries.h"
 #include "index/walk.h"
 
 enum { UNOPENED_PART = UINT32_MAX };

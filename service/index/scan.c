@@ -1,5 +1,5 @@
 /* Depth-first through every node that may hold a match. */
-#include "index/search.h"
+#include "index/queries.h"
 #include "index/walk.h"
 
 typedef struct {

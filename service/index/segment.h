@@ -1,8 +1,8 @@
 /* One part's index: its table, a tree over its rows, postings for its tags and a sketch of its names, in one file. */
 #pragma once
-#include "formats/manifest.h"
 #include "geo/sphere.h"
-#include "places/table.h"
+#include "model/batch.h"
+#include "model/manifest.h"
 
 /* The tree is implicit. A node of level L covers 16 · 8^L rows in a row, so its count needs no storing. */
 enum { WP_LEAF_BITS = 4, WP_FANOUT_BITS = 3, WP_LEVELS_MAX = 11 };

@@ -1,7 +1,7 @@
 /* What the two ways through the tree share. */
 #pragma once
-#include "base/watch.h"
-#include "index/sieve.h"
+#include "base/deadline.h"
+#include "index/segment_filter.h"
 
 /* Estimates the haversine of each listed row. */
 static inline void wp_walk_estimate(const WpOrigin *origin, const WpTable *table, const uint32_t *rows, uint32_t count,

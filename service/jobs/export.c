@@ -1,7 +1,7 @@
 #include "jobs/export.h"
+#include "base/retry.h"
 #include "export/export.h"
-#include "index/search.h"
-#include "net/retry.h"
+#include "index/queries.h"
 
 #define AFTERMATH_S 60.0
 #define CATCH_UP_S 300.0 /* after a reboot, the other server may be slower to start */

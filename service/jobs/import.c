@@ -1,10 +1,10 @@
 #include "jobs/import.h"
 #include "base/files.h"
 #include "base/threads.h"
-#include "buffer/redis.h"
 #include "catalog/tidy.h"
-#include "drain/drain.h"
-#include "store/versions.h"
+#include "cluster/redis/drain.h"
+#include "storage/publish.h"
+#include "storage/versions.h"
 
 #define AFTERMATH_S 5.0
 

@@ -1,6 +1,6 @@
 /* A whole import in one process: the pump, and its drains on threads beside it. */
 #pragma once
-#include "jobs/pump.h"
+#include "ingest/ingest.h"
 
 /* A version that was not committed is removed again. `lease` is the dataset's. */
 WP_MUST_USE bool wp_import_run(const WpImport *import, WpLease *lease, const WpWatch *watch, GError **error);

@@ -1,8 +1,8 @@
 #include "jobs/job.h"
+#include "cluster/postgres/source.h"
 #include "jobs/import.h"
 #include "jobs/unchanged.h"
-#include "read/postgres.h"
-#include "store/replace.h"
+#include "storage/replace.h"
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A job, and how it is shown. */
 #pragma once
 #include "export/columns.h"
-#include "jobs/pump.h"
+#include "ingest/ingest.h"
 #include "jobs/work_folder.h"
 
 typedef enum { WP_JOB_QUEUED, WP_JOB_RUNNING, WP_JOB_DONE, WP_JOB_FAILED, WP_JOB_CANCELLED } WpJobState;

@@ -1,8 +1,8 @@
 #include "jobs/unchanged.h"
 #include "base/source.h"
 #include "catalog/tidy.h"
-#include "jobs/options.h"
-#include "store/versions.h"
+#include "ingest/options.h"
+#include "storage/versions.h"
 
 /* The members of a manifest that tell what it was made from, and how. */
 static json_t *describe_source(const WpManifest *manifest)

@@ -1,7 +1,7 @@
 /* `serve FILE` and --if-changed import a file only if it differs from what they last imported, so that they undo no
  * upload and no rollback. The dataset's history remembers that file. */
 #pragma once
-#include "catalog/site.h"
+#include "storage/storage.h"
 
 /* Sets *unchanged_in to the id of the version that was made from this very file in this very way, or to NULL if the
  * order must be run. In that case it marks the order, so that its job notes the file. */

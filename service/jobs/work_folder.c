@@ -1,5 +1,5 @@
 #include "jobs/work_folder.h"
-#include "places/names.h"
+#include "model/names.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>

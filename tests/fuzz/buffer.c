@@ -1,6 +1,6 @@
 /* What comes out of Redis: a line, which is read as each kind of line, then a NUL, and then chunks. A chunk is a byte
  * that is odd if its checksum is to be put in front, a byte for its size, and its bytes. */
-#include "buffer/redis_wire.h"
+#include "cluster/redis/wire.h"
 #include "fuzz.h"
 
 static void read_news(const char *line)

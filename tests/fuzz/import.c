@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "fuzz.h"
-#include "jobs/options.h"
-#include "read/read.h"
+#include "ingest/options.h"
+#include "ingest/read.h"
 #include <sys/mman.h>
 
 static void check_place(const WpPlace *place)

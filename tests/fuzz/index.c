@@ -1,12 +1,12 @@
 /* Edits to the sample's segment file, whose checksums are then made right again. The file is mostly a bitmap, and bytes
  * that move make nonsense of all that follows, so edits reach further than whole files would. */
 #include "base/files.h"
-#include "formats/geojson.h"
+#include "codec/geojson.h"
 #include "fuzz.h"
-#include "index/search.h"
+#include "index/queries.h"
 #include "index/segment_file.h"
-#include "query/parse.h"
-#include "query/where.h"
+#include "model/parse.h"
+#include "model/where.h"
 
 typedef enum { SET_BYTE, SET_WORD, ADD_TO_WORD, FILL_WORDS, CUT_FILE, ACTION_END } Action;
 

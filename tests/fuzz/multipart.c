@@ -1,9 +1,9 @@
 /* A request's body: a Content-Type, a NUL and a form; or regions as GeoJSON, which begins with a brace. */
-#include "formats/multipart.h"
-#include "formats/labelled.h"
+#include "codec/multipart.h"
+#include "codec/region_geojson.h"
 #include "fuzz.h"
 #include "geo/regions.h"
-#include "places/names.h"
+#include "model/names.h"
 
 /* An upload's dataset is named after its file. */
 static void check_file_name(const char *file_name)

@@ -1,11 +1,11 @@
 /* What a version is stored as. The first byte tells a manifest from a history, from a part, and from the unpacked
  * pages of a part. */
-#include "formats/parquet/parquet.h"
-#include "formats/geojson.h"
-#include "formats/parquet/footer.h"
-#include "formats/thrift/compact.h"
+#include "codec/parquet/parquet.h"
+#include "codec/geojson.h"
+#include "codec/parquet/footer.h"
+#include "codec/thrift/compact.h"
 #include "fuzz.h"
-#include "store/history.h"
+#include "storage/history.h"
 #include <zstd.h>
 
 static void read_manifest(WpSpan text)

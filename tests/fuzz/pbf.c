@@ -1,6 +1,6 @@
 /* A byte of the flags below, and then a PBF file or one group of its objects. */
-#include "formats/pbf/deltas.h"
-#include "formats/pbf/objects.h"
+#include "codec/pbf/deltas.h"
+#include "codec/pbf/objects.h"
 #include "fuzz.h"
 
 enum { ONLY_NODES = 1, SPILLING = 2, ONE_GROUP = 4 };

@@ -1,6 +1,6 @@
-#include "formats/parquet/parquet.h"
+#include "codec/parquet/parquet.h"
 #include "fuzz.h"
-#include "store/versions.h"
+#include "storage/versions.h"
 
 enum { ROWS = 150, ROWS_ACROSS = 12, STEP_E7 = 2500000 }; /* a tree of three levels, and two blocks of names */
 

@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "cli/commands.h"
 #include "fuzz.h"
-#include "sql/sql.h"
+#include "index/sql/sql.h"
 #include <errno.h>
 #include <netinet/in.h>
 #include <signal.h>

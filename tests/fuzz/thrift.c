@@ -1,9 +1,9 @@
 /* A reply of HiveServer2 to a call named F. It is read both as a refusal and as rows. */
-#include "formats/grid.h"
-#include "formats/thrift/binary.h"
+#include "cluster/hive/rows.h"
+#include "cluster/hive/rpc.h"
+#include "codec/result_writer.h"
+#include "codec/thrift/binary.h"
 #include "fuzz.h"
-#include "hive/rows.h"
-#include "hive/rpc.h"
 
 static void add_cell(WpGrid *grid, WpHiveValue value)
 {

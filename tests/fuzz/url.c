@@ -1,6 +1,6 @@
 /* What --hive takes: an http, zk or JDBC URL. It is only parsed, and nothing is connected to. */
+#include "cluster/hive/target.h"
 #include "fuzz.h"
-#include "hive/target.h"
 
 static void run(WpSpan input)
 {

@@ -1,11 +1,11 @@
 /* The parameters where, tag, q and bbox, with NULs between them. What parses is run on the sample, checked for
  * misspellings, and made SQL. */
-#include "query/where.h"
+#include "model/where.h"
 #include "base/text.h"
-#include "engine/hive/private.h"
+#include "cluster/hive/engine/private.h"
 #include "fuzz.h"
-#include "index/search.h"
-#include "query/parse.h"
+#include "index/queries.h"
+#include "model/parse.h"
 
 static bool parse_where(const char *text, WpFilter *all, GError **error)
 {

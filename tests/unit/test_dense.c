@@ -1,7 +1,7 @@
 /* The tuned scanner against protobuf-c. */
 #include "base/varint.h"
-#include "formats/pbf/deltas.h"
-#include "formats/pbf/objects.h"
+#include "codec/pbf/deltas.h"
+#include "codec/pbf/objects.h"
 #include "osm.pb-c.h"
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "store/history.h"
+#include "storage/history.h"
 #include "unit.h"
 
 static const WpUptime now = {"boot", 1000};

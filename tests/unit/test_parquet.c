@@ -1,4 +1,4 @@
-#include "formats/parquet/parquet.h"
+#include "codec/parquet/parquet.h"
 #include "unit.h"
 
 static GBytes *random_part(GRand *random, uint32_t rows, int most_tags)

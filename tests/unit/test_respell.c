@@ -1,6 +1,6 @@
-#include "query/parse.h"
-#include "query/respell.h"
-#include "query/where.h"
+#include "model/parse.h"
+#include "model/respell.h"
+#include "model/where.h"
 #include "unit.h"
 
 enum { CASES = 20000, PIECES_MAX = 6 };

@@ -1,4 +1,4 @@
-#include "sort/sorter.h"
+#include "base/sort/sorter.h"
 #include "unit.h"
 
 enum { COUNT = 60000, SLICE_MAX = 5000, CROWD = 7000, CROWDED_KEY = 12345 };

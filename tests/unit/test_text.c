@@ -1,6 +1,6 @@
 #include "base/number.h"
 #include "base/text.h"
-#include "places/names.h"
+#include "model/names.h"
 #include "unit.h"
 
 static void assert_folds(const char *text, const char *expected)

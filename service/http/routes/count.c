@@ -1,5 +1,5 @@
 #include "base/number.h"
-#include "http/question.h"
+#include "http/query_request.h"
 #include "http/reply.h"
 #include "http/reply_body.h"
 #include "http/routes/handlers.h"

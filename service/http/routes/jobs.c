@@ -1,6 +1,6 @@
 #include "http/reply.h"
 #include "http/routes/handlers.h"
-#include "query/parse.h"
+#include "model/parse.h"
 
 enum { WAIT_MAX_S = 3600 };
 

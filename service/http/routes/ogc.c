@@ -1,9 +1,9 @@
 /* OGC API - Features, part 1. A dataset is a collection, and its items are in stored order. */
-#include "formats/geojson.h"
+#include "codec/geojson.h"
 #include "http/places.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
-#include "index/search.h"
+#include "index/queries.h"
 
 #define CRS84 "http://www.opengis.net/def/crs/OGC/1.3/CRS84"
 #define CONFORMANCE "http://www.opengis.net/spec/ogcapi-features-1/1.0/conf/"

@@ -1,6 +1,6 @@
 /* The map page and the other files that are built in. */
 #include "base/assets.h"
-#include "formats/yaml_json.h"
+#include "codec/yaml_json.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 

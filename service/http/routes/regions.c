@@ -1,10 +1,10 @@
-#include "formats/json_budget.h"
-#include "formats/labelled.h"
-#include "formats/shapefile.h"
+#include "codec/json_budget.h"
+#include "codec/region_geojson.h"
+#include "codec/shapefile.h"
 #include "http/reply.h"
 #include "http/reply_body.h"
 #include "http/routes/handlers.h"
-#include "jobs/options.h"
+#include "ingest/options.h"
 
 enum { LEAST_MEMORY = 128 << 20 };
 

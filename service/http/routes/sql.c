@@ -1,4 +1,4 @@
-#include "http/question.h"
+#include "http/query_request.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 

@@ -1,13 +1,13 @@
 /* POST /jobs. The body goes to disk as it comes, and only then is it told apart: a file, a form, or JSON. */
 #include "base/text.h"
-#include "formats/multipart.h"
+#include "cluster/postgres/source.h"
+#include "codec/multipart.h"
 #include "http/guard.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
+#include "ingest/options.h"
 #include "jobs/export.h"
-#include "jobs/options.h"
-#include "query/where.h"
-#include "read/postgres.h"
+#include "model/where.h"
 
 enum { JSON_MAX = 64 << 10, OPTION_MAX = 4096 };
 

@@ -1,8 +1,8 @@
-#include "formats/density_png.h"
-#include "http/question.h"
+#include "codec/density_png.h"
+#include "http/query_request.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
-#include "index/search.h"
+#include "index/queries.h"
 
 static bool read_tile(const WpRequest *request, WpTile *tile, GError **error)
 {

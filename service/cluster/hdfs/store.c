@@ -1,0 +1,213 @@
+#include "cluster/hdfs/store.h"
+#include "base/files.h"
+#include "base/retry.h"
+#include "cluster/hdfs/lease.h"
+
+#define CLEAN_UP_S 2.0
+
+typedef struct {
+    WpStore store;
+    WpWebHdfs *hdfs;
+    char *root;
+    double patience_s;
+    WpHdfsLeases *leases;
+} Hdfs;
+
+static char *locate(WpStore *store, const char *path)
+{
+    return g_build_filename(((Hdfs *)store)->root, path, NULL);
+}
+
+static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error)
+{
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", path, "GETFILESTATUS", watch, error);
+    const json_t *status = json_object_get(reply, "FileStatus");
+    *facts = (WpFileFacts){wp_json_integer(status, "length"), wp_json_integer(status, "modificationTime") * 1000};
+    return reply != NULL;
+}
+
+/* Where a file waits while HttpFS replaces it. */
+static char *aside_of(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return g_strconcat(folder, "/.replaced-", name, NULL);
+}
+
+/* HttpFS cannot rename over a file. There the old one steps aside first, where readers still find it. */
+static bool move_over(WpWebHdfs *hdfs, const char *draft, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (wp_webhdfs_rename(hdfs, draft, path, watch, &cause)) return true;
+    if (!wp_error_is(cause, WP_ERROR_CONFLICT)) return wp_fail_with(error, &cause);
+    g_autofree char *aside = aside_of(path);
+    WpFileFacts facts;
+    if (describe_once(hdfs, draft, &facts, watch, error) && describe_once(hdfs, path, &facts, watch, error) &&
+        wp_webhdfs_delete(hdfs, aside, watch, error) && wp_webhdfs_rename(hdfs, path, aside, watch, error) &&
+        wp_webhdfs_rename(hdfs, draft, path, watch, error) && wp_webhdfs_delete(hdfs, aside, watch, error))
+        return true;
+    if (wp_error_is(*error, WP_ERROR_CONFLICT)) (*error)->code = WP_ERROR_UNAVAILABLE; /* another writer crossed us */
+    return false;
+}
+
+static GBytes *get_once(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *aside = aside_of(path);
+    /* The third look is for a replacement that ended between the first two. */
+    const char *const places[] = {path, aside, path};
+    for (size_t look = 0;; look++) {
+        GBytes *bytes = wp_webhdfs_open(hdfs, places[look], watch, error);
+        if (!wp_error_is(*error, WP_ERROR_NOT_FOUND) || look + 1 == G_N_ELEMENTS(places)) return bytes;
+        g_clear_error(error);
+    }
+}
+
+static char *draft_in(const char *folder)
+{
+    return g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
+}
+
+/* Whoever takes a lease over deletes its folder first, and a rename never makes a folder. So a file that passes through
+ * that folder arrives only while the lease holds. */
+static bool move_through(WpWebHdfs *hdfs, WpLease *lease, const char *draft, const char *path, const WpWatch *watch,
+                         GError **error)
+{
+    g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
+    if (wp_webhdfs_rename(hdfs, draft, fenced, watch, error)) return move_over(hdfs, fenced, path, watch, error);
+    if (wp_error_is(*error, WP_ERROR_CONFLICT))
+        (*error)->code = WP_ERROR_UNAVAILABLE; /* the next attempt finds out why */
+    return false;
+}
+
+/* A broken upload leaves a closed, shorter file, so it goes under a name that Hive ignores until its length is right.
+ * `lease` may be NULL. */
+static bool put_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+                     GError **error)
+{
+    if (lease && !wp_hdfs_lease_renew(lease, watch, error)) return false;
+    g_autofree char *folder = g_path_get_dirname(path), *draft = draft_in(folder);
+    WpFileFacts facts;
+    if (wp_webhdfs_create(hdfs, draft, bytes, watch, error) && describe_once(hdfs, draft, &facts, watch, error) &&
+        (facts.size == bytes.size ||
+         wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", facts.size,
+                 bytes.size, path)) &&
+        (lease ? move_through(hdfs, lease, draft, path, watch, error) : move_over(hdfs, draft, path, watch, error)))
+        return true;
+    if (wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_UNAVAILABLE; /* the draft was tidied away */
+    if (!wp_webhdfs_delete(hdfs, draft, &(WpWatch){.deadline_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL))
+        g_debug("%s is left behind", draft);
+    return false;
+}
+
+static bool put_fenced(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+                       GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!put_once(((Hdfs *)store)->hdfs, lease, full, bytes, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
+static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+{
+    return put_fenced(store, NULL, path, bytes, watch, error);
+}
+
+static GBytes *get(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    GBytes *bytes;
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!(bytes = get_once(((Hdfs *)store)->hdfs, full, watch, &cause)))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
+    return bytes;
+}
+
+static bool describe(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!describe_once(((Hdfs *)store)->hdfs, full, facts, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
+static GStrv list(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    g_autoptr(json_t) files = NULL;
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!(files = wp_webhdfs_list(((Hdfs *)store)->hdfs, full, watch, &cause)))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *name = wp_json_text(json_array_get(files, i), "pathSuffix");
+        if (name && *name) g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
+static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path), *aside = aside_of(full);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, watch, &cause) ||
+           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
+static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
+    g_autoptr(GError) cause = NULL;
+    if (wp_webhdfs_rename(hdfs, path, fenced, watch, &cause)) return wp_webhdfs_delete(hdfs, fenced, watch, error);
+    if (!wp_error_is(cause, WP_ERROR_NOT_FOUND) && !wp_error_is(cause, WP_ERROR_CONFLICT))
+        return wp_fail_with(error, &cause);
+    /* A missing path and a missing lease fail alike. */
+    g_autoptr(GError) absence = NULL;
+    if (!wp_hdfs_lease_renew(lease, watch, error)) return false;
+    if (describe_once(hdfs, path, &(WpFileFacts){0}, watch, &absence)) return wp_fail_with(error, &cause);
+    return wp_error_is(absence, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &absence);
+}
+
+static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path), *aside = aside_of(full);
+    WpRetry retry = {((Hdfs *)store)->patience_s};
+    g_autoptr(GError) cause = NULL;
+    while (!remove_through(((Hdfs *)store)->hdfs, lease, full, watch, &cause) ||
+           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    return true;
+}
+
+static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error)
+{
+    return wp_hdfs_lease_take(((Hdfs *)store)->leases, dataset, job, watch, error);
+}
+
+static void hdfs_free(WpStore *store)
+{
+    Hdfs *self = (Hdfs *)store;
+    wp_hdfs_leases_free(self->leases);
+    wp_webhdfs_free(self->hdfs);
+    g_free(self->root);
+    g_free(self);
+}
+
+WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double patience_s)
+{
+    Hdfs *self = g_new(Hdfs, 1);
+    *self = (Hdfs){{put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, hdfs_free, .remote = true},
+                   hdfs,
+                   g_strdup(root),
+                   patience_s,
+                   wp_hdfs_leases_new(hdfs, root, patience_s)};
+    return &self->store;
+}

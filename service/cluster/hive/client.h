@@ -1,0 +1,59 @@
+/* Statements on HiveServer2, over pooled sessions that have the macros of api/hive.sql. Any thread may call. */
+#pragma once
+#include "base/deadline.h"
+#include "cluster/hive/dialect.h"
+#include "cluster/hive/rows.h"
+#include "cluster/hive/target.h"
+#include "cluster/net/address.h"
+#include "cluster/net/credentials.h"
+
+enum { WP_HIVE_SESSIONS_MAX = 16 };
+
+typedef struct WpHive WpHive;
+
+typedef struct {
+    const char *sql;
+    const char *const *settings; /* for this statement alone: keys and values in turn, then NULL; may be NULL */
+    /* Gets each batch of rows, which lasts for the call. May be NULL. */
+    bool (*take_rows)(void *context, const WpHiveRows *rows, GError **error);
+    void *context;
+    GStrvBuilder *column_names; /* filled if set */
+    const char *database;       /* for names that have none, if set; a checked name */
+} WpHiveStatement;
+
+/* Takes what wp_hive_target_parse does. Borrows the login, and connects to nothing yet. */
+WP_MUST_USE WpHive *wp_hive_new(const char *url, const WpLogin *login, GError **error);
+void wp_hive_free(WpHive *hive);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpHive, wp_hive_free)
+
+const WpHiveTarget *wp_hive_target(const WpHive *hive);
+
+/* Asks the server only if no session was opened yet. */
+WP_MUST_USE const WpHiveDialect *wp_hive_dialect(WpHive *hive, const WpWatch *watch, GError **error);
+
+/* A new delegation token for whoever is logged in. */
+WP_MUST_USE char *wp_hive_token(WpHive *hive, const WpWatch *watch, GError **error);
+
+/* Runs a statement to its end, or cancels it when the watch says so. If a pooled session turns out to be dead, the
+ * statement starts again on a new one, so it must be safe to start twice. No row is ever handed over twice. */
+WP_MUST_USE bool wp_hive_run(WpHive *hive, const WpHiveStatement *statement, const WpWatch *watch, GError **error);
+
+/* The same for a statement whose rows nobody wants. */
+WP_MUST_USE bool wp_hive_do(WpHive *hive, const WpWatch *watch, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* One column of a short result, as an array of strings. What does not exist has no rows. */
+WP_MUST_USE GPtrArray *wp_hive_show(WpHive *hive, size_t column, const WpWatch *watch, GError **error,
+                                    const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Makes the database, whose name was checked, unless it is there. */
+WP_MUST_USE bool wp_hive_make_database(WpHive *hive, const char *database, const WpWatch *watch, GError **error);
+
+/* Whether a session works. */
+WP_MUST_USE bool wp_hive_ping(WpHive *hive, const WpWatch *watch, GError **error);
+
+/* Logs in to one server that discovery found, and takes its address over. */
+WP_MUST_USE bool wp_hive_try_server(const WpHive *hive, WpAddress *address, const WpWatch *watch, GError **error);
+
+/* Appends clean text as a string literal. All text that reaches Hive goes through here. */
+void wp_hive_add_literal(WpBytes *sql, WpSpan text);

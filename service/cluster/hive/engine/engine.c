@@ -1,0 +1,103 @@
+#include "cluster/hive/engine/private.h"
+#include "storage/versions.h"
+
+static const char *const select_settings[] = {
+    /* A SELECT with no ORDER BY or aggregate runs inside HiveServer2, with no Tez job, however large its files. */
+    "hive.fetch.task.conversion", "more", "hive.fetch.task.conversion.threshold", "-1",
+    /* Otherwise the server would hold the whole result in memory first. */
+    "hive.fetch.task.caching", "false",
+    /* There is nothing for it to choose here, and it takes longer than the scan. */
+    "hive.cbo.enable", "false", NULL};
+
+static bool check_file(const WpHiveEngine *self, const char *path, uint64_t size, bool *whole, const WpWatch *watch,
+                       GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    WpFileFacts facts;
+    *whole = self->store->stat(self->store, path, &facts, watch, &cause) && (!size || facts.size == size);
+    return !cause || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
+}
+
+static bool check_not_deleted(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch,
+                              GError **error)
+{
+    g_autofree char *path = wp_manifest_path(manifest->dataset, manifest->version);
+    bool whole;
+    return check_file(self, path, 0, &whole, watch, error) &&
+           (whole ||
+            wp_fail(error, WP_ERROR_GONE, "version %s of %s was deleted", manifest->version, manifest->dataset));
+}
+
+/* Hive reads a partition whose file is gone as an empty one. */
+static bool check_parts(const WpHiveEngine *self, const WpHiveBand *band, const WpWatch *watch, GError **error)
+{
+    const WpManifest *manifest = band->manifest;
+    for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        if (!wp_hive_band_touches(band, part->box)) continue;
+        g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
+        bool whole;
+        if (!check_file(self, path, part->size, &whole, watch, error)) return false;
+        if (!whole)
+            return check_not_deleted(self, manifest, watch, error) &&
+                   wp_fail(error, WP_ERROR_DAMAGED, "%s is missing from HDFS, or changed: import the file again", path);
+    }
+    return true;
+}
+
+bool wp_hive_select(WpHiveEngine *self, const WpHiveBand *band, WpHiveStatement statement, const WpWatch *watch,
+                    GError **error)
+{
+    const WpManifest *manifest = band->manifest;
+    statement.settings = select_settings;
+    for (bool first = true;; first = false) {
+        g_autoptr(GError) cause = NULL;
+        if (wp_hive_prepare(&self->engine, manifest, watch, &cause) &&
+            wp_hive_run(self->hive, &statement, watch, &cause))
+            return check_parts(self, band, watch, error);
+        if (first && wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
+            /* Somebody dropped the table, or the metastore is new. */
+            wp_hive_forget_tables(self);
+            if (!check_not_deleted(self, manifest, watch, error)) return false;
+            continue;
+        }
+        /* The statement is ours, so its faults are not the client's. */
+        if (wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_NOT_FOUND))
+            cause->code = WP_ERROR_BACKEND;
+        return wp_fail_with(error, &cause);
+    }
+}
+
+bool wp_hive_read_point(const WpHiveRows *rows, size_t row, size_t column, WpPoint *point, GError **error)
+{
+    const WpHiveValue lat = wp_hive_value(rows, row, column), lon = wp_hive_value(rows, row, column + 1);
+    return (lat.type == WP_HIVE_REAL && lon.type == WP_HIVE_REAL && wp_point_from_degrees(lon.real, lat.real, point)) ||
+           wp_fail(error, WP_ERROR_BACKEND, "Hive gave a row with no position on the globe");
+}
+
+static bool ping(WpEngine *engine, const WpWatch *watch, GError **error)
+{
+    return wp_hive_ping(((WpHiveEngine *)engine)->hive, watch, error);
+}
+
+static void engine_free(WpEngine *engine)
+{
+    WpHiveEngine *self = (WpHiveEngine *)engine;
+    g_hash_table_unref(self->whole_tables);
+    g_free(self->database);
+    g_free(self->root);
+    g_free(self);
+}
+
+WpEngine *wp_hive_engine_new(WpHive *hive, const char *database, WpStore *store, const char *root)
+{
+    WpHiveEngine *self = g_new(WpHiveEngine, 1);
+    *self = (WpHiveEngine){{"hive", wp_hive_near, wp_hive_count, wp_hive_sql, wp_hive_prepare, wp_hive_expose,
+                            wp_hive_prune, ping, engine_free},
+                           hive,
+                           store,
+                           g_strdup(database),
+                           g_strdup(root),
+                           PTHREAD_MUTEX_INITIALIZER,
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return &self->engine;
+}

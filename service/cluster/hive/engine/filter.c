@@ -1,0 +1,169 @@
+/* The filter tree as Hive's SQL. */
+#include "cluster/hive/engine/private.h"
+
+#define SPACES "[ \\t\\n\\f\\r]*"
+#define PLAIN_DECIMAL "\\A[+-]?(?:[0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)\\z"
+
+static void add_literal(const char *text, WpBytes *sql)
+{
+    wp_hive_add_literal(sql, wp_span_of_text(text));
+}
+
+void wp_hive_add_tag_value(const char *key, WpBytes *sql)
+{
+    wp_bytes_add_text(sql, "tags[");
+    add_literal(key, sql);
+    wp_bytes_add_byte(sql, ']');
+}
+
+static void add_list(GStrv values, WpBytes *sql)
+{
+    wp_bytes_add_text(sql, " IN (");
+    for (; *values; values++) {
+        add_literal(*values, sql);
+        wp_bytes_add_text(sql, values[1] ? ", " : ")");
+    }
+}
+
+/* Java's regular expression for exactly this character. */
+static void add_pattern_character(const char *at, WpBytes *pattern)
+{
+    wp_bytes_printf(pattern, g_ascii_isalnum(*at) ? "%c" : "\\x{%x}", g_utf8_get_char(at));
+}
+
+static void add_tag(const WpFilter *tag, WpBytes *sql)
+{
+    wp_hive_add_tag_value(tag->key, sql);
+    if (!tag->values) {
+        wp_bytes_add_text(sql, " IS NOT NULL");
+        return;
+    }
+    add_list(tag->values, sql);
+    g_auto(WpBytes) items = {0};
+    for (GStrv value = tag->values; *value; value++) {
+        if (strchr(*value, ';')) continue; /* it can only be a whole value */
+        if (items.size) wp_bytes_add_byte(&items, '|');
+        for (const char *at = *value; *at; at = g_utf8_next_char(at))
+            add_pattern_character(at, &items);
+    }
+    if (!items.size) return;
+    g_autofree char *pattern =
+        g_strdup_printf("(?s)\\A(?:.*;)?" SPACES "(?:%s)" SPACES "(?:;.*)?\\z", wp_bytes_text(&items));
+    wp_bytes_add_text(sql, " OR ");
+    wp_hive_add_tag_value(tag->key, sql);
+    wp_bytes_add_text(sql, " RLIKE ");
+    add_literal(pattern, sql);
+}
+
+static void add_subject(const WpFilter *test, WpBytes *sql)
+{
+    if (test->subject != WP_SUBJECT_TAG) {
+        wp_bytes_add_text(sql, (const char *[]){"", "kind", "lat", "lon"}[test->subject]);
+    } else if (test->numbers) {
+        /* The cast alone would take " 12", 1e3 and NaN. Adding zero turns -0 into 0. */
+        wp_bytes_add_text(sql, "(if(");
+        wp_hive_add_tag_value(test->key, sql);
+        wp_bytes_add_text(sql, " RLIKE ");
+        add_literal(PLAIN_DECIMAL, sql);
+        wp_bytes_add_text(sql, ", cast(");
+        wp_hive_add_tag_value(test->key, sql);
+        wp_bytes_add_text(sql, " AS DOUBLE), cast(NULL AS DOUBLE)) + 0D)");
+    } else {
+        /* Java lowers these two letters by their surroundings, or into two. */
+        wp_bytes_add_text(sql, test->lowered ? "lower(replace(replace(" : "");
+        wp_hive_add_tag_value(test->key, sql);
+        wp_bytes_add_text(sql, test->lowered ? ", '\\u0130', 'i'), '\\u03a3', '\\u03c3'))" : "");
+    }
+}
+
+/* Hive's LIKE cannot express a backslash before a wildcard. Each stretch between two % is matched as early as it can be
+ * and never tried again, or a few wildcards could keep Java busy for years. */
+static void add_like(const WpFilter *test, WpBytes *sql)
+{
+    g_auto(WpBytes) pattern = {0};
+    wp_bytes_add_text(&pattern, "(?s)\\A(?>");
+    for (const char *at = test->text; *at; at = g_utf8_next_char(at)) {
+        if (*at == '%' || *at == '_') {
+            wp_bytes_add_text(&pattern, *at == '%' ? ")(?>.*?" : ".");
+            continue;
+        }
+        at += *at == '\\';
+        add_pattern_character(at, &pattern);
+    }
+    wp_bytes_add_text(&pattern, "\\z)");
+    add_subject(test, sql);
+    wp_bytes_add_text(sql, " RLIKE ");
+    add_literal(wp_bytes_text(&pattern), sql);
+}
+
+static void add_comparison(const WpFilter *test, WpBytes *sql)
+{
+    /* Java may order strings by UTF-16 units. Their hexadecimal is in the order of the bytes. */
+    const bool by_bytes = test->values && test->order != WP_EQUAL && test->order != (WP_LESS | WP_GREATER);
+    wp_bytes_add_text(sql, by_bytes ? "hex(" : "");
+    add_subject(test, sql);
+    wp_bytes_printf(sql, "%s %s ", by_bytes ? ")" : "",
+                    (const char *[]){"", "<", "=", "<=", ">", "<>", ">="}[test->order]);
+    if (!test->values) {
+        wp_hive_add_double(g_array_index(test->numbers, double, 0), sql);
+        return;
+    }
+    g_auto(WpBytes) hex = {0};
+    for (const char *at = test->values[0]; *at && by_bytes; at++)
+        wp_bytes_printf(&hex, "%02X", (uint8_t)*at);
+    add_literal(by_bytes ? wp_bytes_text(&hex) : test->values[0], sql);
+}
+
+static void add_membership(const WpFilter *test, WpBytes *sql)
+{
+    add_subject(test, sql);
+    if (test->values) add_list(test->values, sql);
+    for (unsigned i = 0; test->numbers && i < test->numbers->len; i++) {
+        wp_bytes_add_text(sql, i ? ", " : " IN (");
+        wp_hive_add_double(g_array_index(test->numbers, double, i), sql);
+        wp_bytes_add_text(sql, i + 1 == test->numbers->len ? ")" : "");
+    }
+}
+
+void wp_hive_add_filter(const WpFilter *filter, WpBytes *sql)
+{
+    wp_bytes_add_byte(sql, '(');
+    switch (filter->type) {
+    case WP_FILTER_AND:
+    case WP_FILTER_OR:
+    case WP_FILTER_NOT:
+        wp_bytes_add_text(sql, filter->type == WP_FILTER_NOT ? "NOT " : "");
+        for (const WpFilter *child = filter->children; child; child = child->next) {
+            wp_hive_add_filter(child, sql);
+            if (child->next) wp_bytes_add_text(sql, filter->type == WP_FILTER_AND ? " AND " : " OR ");
+        }
+        break;
+    case WP_FILTER_TAG:
+        add_tag(filter, sql);
+        break;
+    case WP_FILTER_TEXT:
+        wp_bytes_add_text(sql, *filter->text ? "instr(search, " : "search IS NOT NULL");
+        if (!*filter->text) break;
+        add_literal(filter->text, sql);
+        wp_bytes_add_text(sql, ") > 0");
+        break;
+    case WP_FILTER_BOX:
+    case WP_FILTER_WITHIN: /* its box only: wp_hive_band_holds tests the polygon */
+        wp_hive_add_extent(&filter->extent, sql);
+        break;
+    case WP_FILTER_IS_NULL:
+        add_subject(filter, sql);
+        wp_bytes_add_text(sql, " IS NULL");
+        break;
+    case WP_FILTER_COMPARE:
+        add_comparison(filter, sql);
+        break;
+    case WP_FILTER_IN:
+        add_membership(filter, sql);
+        break;
+    case WP_FILTER_LIKE:
+        add_like(filter, sql);
+        break;
+    }
+    wp_bytes_add_byte(sql, ')');
+}

@@ -1,0 +1,119 @@
+/* Sorting in Hive would start a Tez job. So a circle is fetched and sorted here, and resized until the answer is
+ * certain. */
+#include "base/json.h"
+#include "cluster/hive/engine/private.h"
+#include <math.h>
+
+enum { FETCH_ROWS_MIN = 3000, ONE_BITE_PLACES = 50000, WIDENING = 8 };
+#define FIRST_WIDTH_MM 1e6 /* for ten places; towns have far more within a kilometre */
+#define FILTERED_WIDTH_MM 1e7
+
+static bool read_tags(WpHiveValue value, WpBytes *tags, GError **error)
+{
+    tags->size = 0;
+    if (value.type == WP_HIVE_NULL || wp_span_equal(value.bytes, wp_span_of_text("null"))) return true;
+    g_autoptr(json_t) map = wp_json_parse(value.bytes, NULL);
+    if (!json_is_object(map)) return wp_fail(error, WP_ERROR_BACKEND, "Hive gave tags that are not a JSON object");
+    const char *key;
+    json_t *text;
+    json_object_foreach (map, key, text)
+        wp_tags_add(tags, wp_span_of_text(key), wp_span_of_text(json_is_string(text) ? json_string_value(text) : ""));
+    return true;
+}
+
+typedef struct {
+    WpTableBuilder *table;
+    const WpHiveBand *band;
+    size_t rows;
+} Fetch;
+
+static bool take_places(void *context, const WpHiveRows *rows, GError **error)
+{
+    Fetch *fetch = context;
+    g_auto(WpBytes) tags = {0};
+    fetch->rows += rows->count;
+    for (size_t row = 0; row < rows->count; row++) {
+        const WpKind kind = wp_kind_named(wp_hive_value(rows, row, 0).bytes);
+        WpPoint point;
+        if (kind == WP_KIND_COUNT) return wp_fail(error, WP_ERROR_BACKEND, "Hive gave a row of no known kind");
+        if (!wp_hive_read_point(rows, row, 2, &point, error)) return false;
+        if (!wp_hive_band_holds(fetch->band, point)) continue;
+        if (!read_tags(wp_hive_value(rows, row, 4), &tags, error) ||
+            !wp_table_builder_add(fetch->table, kind, wp_hive_value(rows, row, 1).integer, point, wp_bytes_span(&tags),
+                                  error))
+            return false;
+    }
+    return true;
+}
+
+static void rank(const WpQuery *query, WpHits *hits)
+{
+    const WpTable *table = wp_table_builder_view(hits->fetched);
+    hits->heap.size = 0;
+    for (uint32_t row = 0; row < table->rows; row++)
+        wp_hits_offer(hits, query, table, row);
+}
+
+/* Between which distances the dataset lies. */
+static void measure(const WpManifest *manifest, const WpOrigin *origin, int64_t *nearest_mm, int64_t *farthest_mm)
+{
+    double nearest = 1, farthest = 0;
+    for (size_t part = 0; part < manifest->part_count; part++) {
+        const WpBounds bounds = wp_bounds_of(manifest->parts[part].box);
+        nearest = MIN(nearest, wp_bounds_nearest(&bounds, origin));
+        farthest = MAX(farthest, wp_bounds_farthest(&bounds, origin));
+    }
+    /* A metre is more than the estimates can be off by. */
+    *nearest_mm = (int64_t)(2000 * WP_EARTH_RADIUS_M * asin(sqrt(CLAMP(nearest, 0, 1)))) - 1000;
+    *farthest_mm = (int64_t)(2000 * WP_EARTH_RADIUS_M * asin(sqrt(CLAMP(farthest, 0, 1)))) + 1000;
+}
+
+static double first_width_mm(const WpManifest *manifest, const WpQuery *query, size_t most_rows)
+{
+    /* Each round costs a statement. Where the manifest shows that all of it is cheap to read, one is enough. */
+    if (manifest->places <= (query->filter->children ? ONE_BITE_PLACES : most_rows)) return (double)WP_ANYWHERE_MM;
+    return (query->filter->children ? FILTERED_WIDTH_MM : FIRST_WIDTH_MM) * sqrt(query->limit / 10.0);
+}
+
+bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpWatch *watch,
+                  GError **error)
+{
+    WpHiveEngine *self = (WpHiveEngine *)engine;
+    const WpHiveDialect *dialect = wp_watch_may_block(watch, error) ? wp_hive_dialect(self->hive, watch, error) : NULL;
+    if (!dialect) return false;
+    int64_t nearest_mm, farthest_mm;
+    measure(version->manifest, &query->origin, &nearest_mm, &farthest_mm);
+    size_t most_rows = MAX(FETCH_ROWS_MIN, 4 * query->limit);
+    double width_mm = first_width_mm(version->manifest, query, most_rows);
+    int64_t enough_mm = query->radius_mm; /* nothing beyond it can be in the answer */
+    const int64_t start_mm = MAX(query->after.distance_mm, 0);
+    WpHiveBand band = {version->manifest, query, start_mm};
+    hits->fetched = wp_table_builder_new();
+
+    for (int64_t searched_mm = MAX(start_mm, nearest_mm);;) {
+        band.to_mm = MIN(enough_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
+        g_auto(WpBytes) sql = {0};
+        wp_bytes_printf(&sql, "SELECT kind, id, lat, lon, %s", dialect->tags_as_json);
+        wp_hive_add_source(self, &band, &sql);
+        wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
+        Fetch fetch = {hits->fetched, &band};
+        wp_table_builder_reset(hits->fetched);
+        if (!wp_hive_select(self, &band, (WpHiveStatement){wp_bytes_text(&sql), NULL, take_places, &fetch}, watch,
+                            error))
+            return false;
+        rank(query, hits);
+        if (fetch.rows > most_rows) {
+            /* Too many to be sure of having the nearest, but the ones seen bound the answer. More are allowed each
+             * time, since they may all lie on one spot. */
+            enough_mm = MIN(enough_mm, wp_hits_reach_mm(hits, query));
+            width_mm = (double)(MIN(band.to_mm, MIN(enough_mm, farthest_mm)) - searched_mm) / 4 + 1;
+            most_rows *= 2;
+        } else if (wp_hits_count(hits) == query->limit || band.to_mm >= MIN(enough_mm, farthest_mm)) {
+            wp_hits_sort(hits);
+            return true;
+        } else {
+            searched_mm = band.to_mm;
+            width_mm *= WIDENING;
+        }
+    }
+}

@@ -1,0 +1,92 @@
+/* Where a query looks, as Hive's SQL. */
+#include "cluster/hive/engine/private.h"
+
+void wp_hive_add_double(double value, WpBytes *sql)
+{
+    /* Without the D it would be a DECIMAL, and without the brackets a minus after a minus would begin a comment. */
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    wp_bytes_printf(sql, "(%sD)", g_ascii_dtostr(text, sizeof text, value));
+}
+
+static void add_between(const char *column, int32_t low_e7, int32_t high_e7, WpBytes *sql)
+{
+    wp_bytes_printf(sql, "%s >= ", column);
+    wp_hive_add_double(wp_degrees(low_e7), sql);
+    wp_bytes_printf(sql, " AND %s <= ", column);
+    wp_hive_add_double(wp_degrees(high_e7), sql);
+}
+
+/* Bare columns against constants, which is what lets Parquet skip row groups. */
+void wp_hive_add_extent(const WpExtent *extent, WpBytes *sql)
+{
+    for (unsigned i = 0; i < extent->count; i++) {
+        wp_bytes_add_text(sql, i ? " OR (" : "((");
+        add_between("lat", extent->boxes[i].south, extent->boxes[i].north, sql);
+        wp_bytes_add_text(sql, " AND ");
+        add_between("lon", extent->boxes[i].west, extent->boxes[i].east, sql);
+        wp_bytes_add_byte(sql, ')');
+    }
+    wp_bytes_add_byte(sql, ')');
+}
+
+void wp_hive_add_haversine(const WpOrigin *origin, WpBytes *sql)
+{
+    wp_bytes_add_text(sql, "(pow(sin(radians(lat - ");
+    wp_hive_add_double(origin->lat, sql);
+    wp_bytes_add_text(sql, ") / 2), 2) + ");
+    wp_hive_add_double(origin->lat_angle.cos, sql);
+    wp_bytes_add_text(sql, " * cos(radians(lat)) * pow(sin(radians(lon - ");
+    wp_hive_add_double(origin->lon, sql);
+    wp_bytes_add_text(sql, ") / 2), 2))");
+}
+
+bool wp_hive_band_touches(const WpHiveBand *band, WpBox box)
+{
+    const WpBounds bounds = wp_bounds_of(box);
+    const WpOrigin *origin = &band->query->origin;
+    return wp_bounds_nearest(&bounds, origin) <= wp_ring_at(band->to_mm).above &&
+           wp_bounds_farthest(&bounds, origin) >= wp_ring_at(band->from_mm).below &&
+           !wp_filter_excludes(band->query->filter, box);
+}
+
+static void add_cells(const WpHiveBand *band, WpBytes *sql)
+{
+    /* No cell has an empty name. It keeps the list from being empty, so that Hive is asked even then. */
+    wp_bytes_add_text(sql, " WHERE cell IN (''");
+    for (const WpPartInfo *part = band->manifest->parts; part < band->manifest->parts + band->manifest->part_count;
+         part++)
+        if (wp_hive_band_touches(band, part->box)) wp_bytes_printf(sql, ", '%s'", part->cell);
+    wp_bytes_add_byte(sql, ')');
+}
+
+void wp_hive_add_source(const WpHiveEngine *self, const WpHiveBand *band, WpBytes *sql)
+{
+    const WpOrigin *origin = &band->query->origin;
+    const double from = wp_ring_at(band->from_mm).below, to = wp_ring_at(band->to_mm).above;
+    wp_bytes_add_text(sql, " FROM ");
+    wp_hive_add_table(self, band->manifest, sql);
+    add_cells(band, sql);
+    if (band->to_mm < WP_ANYWHERE_MM) {
+        const WpExtent extent = wp_extent_around(origin, band->to_mm);
+        wp_bytes_add_text(sql, " AND ");
+        wp_hive_add_extent(&extent, sql);
+    }
+    if (band->query->filter->children) {
+        wp_bytes_add_text(sql, " AND ");
+        wp_hive_add_filter(band->query->filter, sql);
+    }
+    if (band->from_mm <= 0 && band->to_mm >= WP_ANYWHERE_MM) return;
+    wp_bytes_add_text(sql, " AND ");
+    wp_hive_add_haversine(origin, sql);
+    wp_bytes_add_text(sql, " BETWEEN ");
+    wp_hive_add_double(MIN(from, 2), sql);
+    wp_bytes_add_text(sql, " AND ");
+    wp_hive_add_double(MIN(to, 2), sql);
+}
+
+bool wp_hive_band_holds(const WpHiveBand *band, WpPoint point)
+{
+    const int64_t distance_mm = wp_distance_mm(&band->query->origin, point);
+    return distance_mm >= band->from_mm && distance_mm <= band->to_mm &&
+           !wp_filter_excludes(band->query->filter, wp_box_of_point(point));
+}

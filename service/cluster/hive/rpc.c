@@ -1,0 +1,90 @@
+#include "cluster/hive/rpc.h"
+#include "cluster/hive/dialect.h"
+
+enum { REPLY_MAX = 256 << 20, STATUS_ERROR = 3 };
+
+#define TRANSPORT_HINT                                                                                                 \
+    "--hive needs the HTTP transport: hive.server2.transport.mode=http, usually at port 10001 and path /cliservice"
+
+WpBytes *wp_hive_call_begin(WpHiveCall *call, const char *method)
+{
+    wp_hive_call_clear(call);
+    call->method = method;
+    wp_binary_call(&call->request, method);
+    wp_binary_begin(&call->request, 1);
+    return &call->request;
+}
+
+void wp_hive_call_clear(WpHiveCall *call)
+{
+    wp_bytes_clear(&call->request);
+    wp_http_reply_clear(&call->reply);
+    wp_thrift_clear(&call->decoded);
+    call->response = NULL;
+}
+
+bool wp_hive_refusal(const WpHiveServer *server, WpSpan sql_state, WpSpan message, GError **error)
+{
+    g_autofree char *text = wp_remote_message(message);
+    WpErrorCode code = WP_ERROR_BACKEND;
+    if (wp_span_starts_with(sql_state, "42")) code = WP_ERROR_INVALID;
+    if (wp_hive_says_missing(sql_state, text)) code = WP_ERROR_NOT_FOUND;
+    if (strstr(text, "Invalid SessionHandle")) code = WP_ERROR_GONE;
+    return wp_fail(error, code, "Hive at %s: %s", server->address.authority, text);
+}
+
+static bool post(WpHiveCall *call, const WpHiveServer *server, const WpWatch *watch, GError **error)
+{
+    const WpAddress *address = &server->address;
+    g_autofree char *token = NULL;
+    if (!wp_login_token(server->login, "hive", &token, error)) return false;
+    g_autofree char *header = token ? g_strconcat("X-Hive-Delegation-Token: ", token, NULL) : NULL;
+    g_autofree char *url = g_strconcat(address->scheme, "://", address->authority, address->path, NULL);
+    WpHttpCall http = {"POST",
+                       url,
+                       .content_type = "application/x-thrift",
+                       .body = wp_bytes_span(&call->request),
+                       .reply_max = REPLY_MAX,
+                       .header = header,
+                       .once = g_str_equal(call->method, "FetchResults")}; /* it moves a cursor */
+    if (!token) {
+        /* Even with no authentication, the server insists on a user and a password that is not empty. */
+        http.user = address->user ? address->user : g_get_user_name();
+        http.password = address->password && *address->password ? address->password : "none";
+        http.kerberos_service = server->kerberos_service;
+    }
+    g_autoptr(GError) cause = NULL;
+    if (!wp_http_call(server->http, &http, &call->reply, watch, &cause))
+        /* The binary port answers HTTP by hanging up, by waiting, or with bytes of its own. */
+        return wp_fail(error, cause->code, "Hive at %s%s", cause->message,
+                       !call->reply.status && g_str_equal(call->method, "OpenSession") &&
+                               !strstr(cause->message, "TLS cert")
+                           ? ". " TRANSPORT_HINT
+                           : "");
+    if (call->reply.status >= 502 && call->reply.status <= 504)
+        return wp_fail(error, WP_ERROR_UNAVAILABLE, "Hive at %s: a gateway cannot reach it (HTTP %ld)",
+                       address->authority, call->reply.status);
+    if (call->reply.status != 401 && call->reply.status != 403) return true;
+    if (token)
+        return wp_fail(error, WP_ERROR_BACKEND, "Hive at %s refused the delegation token: " WP_TOKEN_CURE,
+                       address->authority);
+    return wp_http_login_refusal(&http, &call->reply, error) || wp_fail_within(error, "Hive at ");
+}
+
+bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpWatch *watch, GError **error)
+{
+    wp_binary_end(&call->request);
+    wp_binary_end(&call->request);
+    if (!post(call, server, watch, error)) return false;
+    const WpBinaryMessage type = wp_binary_read(wp_bytes_span(&call->reply.body), call->method, &call->decoded);
+    if (type == WP_BINARY_EXCEPTION)
+        return wp_hive_refusal(server, (WpSpan){0}, wp_thrift_bytes(&call->decoded, 1), error);
+    const WpThrift *response = wp_thrift_field(&call->decoded, 0), *status = wp_thrift_field(response, 1);
+    if (type != WP_BINARY_REPLY || !status)
+        return wp_fail(error, WP_ERROR_BACKEND, "Hive at %s: the reply (HTTP %ld) is not whole Thrift. " TRANSPORT_HINT,
+                       server->address.authority, call->reply.status);
+    if (wp_thrift_integer(status, 1) >= STATUS_ERROR)
+        return wp_hive_refusal(server, wp_thrift_bytes(status, 3), wp_thrift_bytes(status, 5), error);
+    call->response = response;
+    return true;
+}

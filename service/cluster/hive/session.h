@@ -1,0 +1,26 @@
+/* One HiveServer2 session, for one thread at a time. */
+#pragma once
+#include "cluster/hive/client.h"
+#include "cluster/hive/rpc.h"
+
+typedef struct WpHiveSession WpHiveSession;
+
+/* Takes the server's address over, and finds out its dialect. */
+WP_MUST_USE WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpWatch *watch, GError **error);
+
+/* Tells the server, but waits only a moment for it. */
+void wp_hive_session_close(WpHiveSession *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpHiveSession, wp_hive_session_close)
+
+const char *wp_hive_session_authority(const WpHiveSession *session);
+const WpHiveDialect *wp_hive_session_dialect(const WpHiveSession *session);
+
+/* A new delegation token. */
+WP_MUST_USE char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpWatch *watch,
+                                        GError **error);
+
+WP_MUST_USE bool wp_hive_session_ping(WpHiveSession *session, const WpWatch *watch, GError **error);
+
+/* Sets *started once the server has accepted the statement. */
+WP_MUST_USE bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statement, bool *started,
+                                     const WpWatch *watch, GError **error);

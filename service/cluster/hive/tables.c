@@ -1,0 +1,148 @@
+/* Each version's external table, and each dataset's view. Names are checked long before they get here. */
+#include "cluster/hive/engine/private.h"
+#include "storage/versions.h"
+
+enum { PARTITIONS_AT_ONCE = 500 };
+
+#define COLUMNS "kind, id, lat, lon, name, search, tags, geometry, cell"
+
+static char *table_name(const WpManifest *manifest)
+{
+    return g_strdup_printf("%s__%s", manifest->dataset, manifest->version);
+}
+
+void wp_hive_add_table(const WpHiveEngine *self, const WpManifest *manifest, WpBytes *sql)
+{
+    wp_bytes_printf(sql, "`%s`.`%s__%s`", self->database, manifest->dataset, manifest->version);
+}
+
+void wp_hive_forget_tables(WpHiveEngine *self)
+{
+    WP_LOCKED(&self->mutex);
+    g_hash_table_remove_all(self->whole_tables);
+}
+
+/* Runs a statement and empties it. */
+static bool run(const WpHiveEngine *self, WpBytes *sql, const WpWatch *watch, GError **error)
+{
+    const bool done = wp_hive_run(self->hive, &(WpHiveStatement){wp_bytes_text(sql)}, watch, error);
+    sql->size = 0;
+    return done;
+}
+
+/* The definition of the dataset's view, empty if there is none. Fails if something else has its name. */
+static char *read_view(const WpHiveEngine *self, const char *dataset, const WpWatch *watch, GError **error)
+{
+    g_autoptr(GPtrArray) lines =
+        wp_hive_show(self->hive, 0, watch, error, "SHOW CREATE TABLE `%s`.`%s`", self->database, dataset);
+    if (!lines) return NULL;
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *definition = g_strjoinv(" ", (char **)lines->pdata), *tables = g_strconcat(dataset, "__", NULL);
+    if (!*definition || (g_str_has_prefix(definition, "CREATE VIEW") && strstr(definition, tables)))
+        return g_steal_pointer(&definition);
+    wp_error_set(error, WP_ERROR_CONFLICT,
+                 "Hive has a %s.%s that Waypost did not make: drop it, or choose another dataset or --hive-database",
+                 self->database, dataset);
+    return NULL;
+}
+
+static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    g_autofree char *location = g_build_filename(self->root, manifest->dataset, manifest->version, "data", NULL);
+    /* A clash must show before the commit. */
+    g_autofree char *view = read_view(self, manifest->dataset, watch, error);
+    if (!view || !wp_hive_make_database(self->hive, self->database, watch, error)) return false;
+    g_auto(WpBytes) sql = {0};
+    wp_bytes_add_text(&sql, "CREATE EXTERNAL TABLE IF NOT EXISTS ");
+    wp_hive_add_table(self, manifest, &sql);
+    wp_bytes_add_text(&sql, " (kind STRING, id BIGINT, lat DOUBLE, lon DOUBLE, name STRING, search STRING,"
+                            " tags MAP<STRING, STRING>, geometry BINARY) PARTITIONED BY (cell STRING) STORED AS PARQUET"
+                            " LOCATION ");
+    wp_hive_add_literal(&sql, wp_span_of_text(location));
+    if (!run(self, &sql, watch, error)) return false;
+    for (size_t part = 0; part < manifest->part_count; part++) {
+        if (!sql.size) {
+            wp_bytes_add_text(&sql, "ALTER TABLE ");
+            wp_hive_add_table(self, manifest, &sql);
+            wp_bytes_add_text(&sql, " ADD IF NOT EXISTS");
+        }
+        wp_bytes_printf(&sql, " PARTITION (cell = '%s')", manifest->parts[part].cell);
+        if (((part + 1) % PARTITIONS_AT_ONCE == 0 || part + 1 == manifest->part_count) &&
+            !run(self, &sql, watch, error))
+            return false;
+    }
+    return true;
+}
+
+static bool make_whole(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    /* A table that lacks partitions, as a crash can leave it, would give short answers. */
+    g_autofree char *name = table_name(manifest);
+    g_autoptr(GPtrArray) partitions =
+        wp_hive_show(self->hive, 0, watch, error, "SHOW PARTITIONS `%s`.`%s`", self->database, name);
+    return partitions &&
+           ((partitions->len && partitions->len == manifest->part_count) || create_table(self, manifest, watch, error));
+}
+
+static bool is_known_whole(WpHiveEngine *self, const char *table)
+{
+    WP_LOCKED(&self->mutex);
+    return g_hash_table_contains(self->whole_tables, table);
+}
+
+bool wp_hive_prepare(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    WpHiveEngine *self = (WpHiveEngine *)engine;
+    g_autofree char *name = table_name(manifest);
+    if (is_known_whole(self, name)) return true;
+    /* Two who make one table at once can trip over each other. The second look finds it made. */
+    g_autoptr(GError) cause = NULL;
+    if (!make_whole(self, manifest, watch, &cause)) {
+        if (wp_error_is(cause, WP_ERROR_UNAVAILABLE) || !wp_watch_check(watch, NULL))
+            return wp_fail_with(error, &cause);
+        if (!make_whole(self, manifest, watch, error)) return false;
+    }
+    WP_LOCKED(&self->mutex);
+    g_hash_table_add(self->whole_tables, g_steal_pointer(&name));
+    return true;
+}
+
+bool wp_hive_expose(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    WpHiveEngine *self = (WpHiveEngine *)engine;
+    g_autofree char *name = table_name(manifest), *view = read_view(self, manifest->dataset, watch, error);
+    if (!view || strstr(view, name)) return view != NULL;
+    g_auto(WpBytes) sql = {0};
+    wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS " FROM ", self->database,
+                    manifest->dataset);
+    wp_hive_add_table(self, manifest, &sql);
+    if (wp_hive_prepare(engine, manifest, watch, error) && run(self, &sql, watch, error)) return true;
+    wp_hive_forget_tables(self); /* the table may be gone too */
+    return false;
+}
+
+bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
+{
+    WpHiveEngine *self = (WpHiveEngine *)engine;
+    g_autofree char *prefix = g_strconcat(dataset, "__", NULL);
+    g_auto(WpBytes) sql = {0};
+    const WpHiveDialect *dialect = wp_hive_dialect(self->hive, watch, error);
+    g_autoptr(GPtrArray) tables = dialect ? wp_hive_show(self->hive, dialect->table_name_column, watch, error,
+                                                         "SHOW TABLES IN `%s`", self->database)
+                                          : NULL;
+    if (!tables) return false;
+    g_autofree char *view = kept->len ? NULL : read_view(self, dataset, watch, NULL);
+    for (unsigned i = 0; i < tables->len; i++) {
+        const char *table = tables->pdata[i], *version = g_str_has_prefix(table, prefix) ? table + strlen(prefix) : "";
+        if (view && g_str_equal(table, dataset))
+            wp_bytes_printf(&sql, "DROP VIEW IF EXISTS `%s`.`%s`", self->database, table);
+        else if (wp_id_is_generated(version) && !wp_ids_contain(kept, version))
+            wp_bytes_printf(&sql, "DROP TABLE IF EXISTS `%s`.`%s`", self->database, table);
+        else
+            continue;
+        if (!run(self, &sql, watch, error)) return false;
+        WP_LOCKED(&self->mutex);
+        g_hash_table_remove(self->whole_tables, table);
+    }
+    return true;
+}

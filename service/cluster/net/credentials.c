@@ -1,0 +1,58 @@
+#include "cluster/net/credentials.h"
+#include "base/files.h"
+#include "base/json.h"
+#include <fcntl.h>
+
+enum { MESSAGE_MAX = 600, SCANNED_MAX = 8192, TOKEN_MIN = 40 };
+#define TOKEN_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_"
+
+static bool check_readable(const char *flag, const char *path, GError **error)
+{
+    g_auto(WpFd) file = path ? wp_file_open(path, O_RDONLY, error) : -1;
+    return !path || file >= 0 || wp_fail_within(error, "--%s: ", flag);
+}
+
+bool wp_login_prepare(const WpLogin *login, GError **error)
+{
+    if (login->kerberos && login->delegation_file)
+        return wp_fail(error, WP_ERROR_INVALID, "give --kerberos or --delegation-file, not both");
+    /* Otherwise anybody's ticket in the default cache would win over the keytab, and would never be renewed. */
+    if (g_getenv("KRB5_CLIENT_KTNAME")) g_setenv("KRB5CCNAME", "MEMORY:waypost", FALSE);
+    g_autofree char *token = NULL;
+    return check_readable("ca-file", login->ca_file, error) &&
+           check_readable("delegation-file", login->delegation_file, error) &&
+           wp_login_token(login, "hdfs", &token, error);
+}
+
+bool wp_login_token(const WpLogin *login, const char *server, char **token, GError **error)
+{
+    if (!login->delegation_file) return true;
+    /* Not jansson's message, which quotes the text. The file may be in the middle of being replaced, so try again. */
+    g_autoptr(json_t) tokens = json_load_file(login->delegation_file, 0, NULL);
+    const char *text = wp_json_text(tokens, server);
+    if (!text || !*text || text[strspn(text, TOKEN_CHARACTERS "=")])
+        return wp_fail(error, tokens ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE,
+                       "--delegation-file: %s has no delegation token for %s: write it with `waypost token`",
+                       login->delegation_file, server);
+    *token = g_strdup(text);
+    return true;
+}
+
+char *wp_remote_message(WpSpan message)
+{
+    g_autofree char *line = g_strndup(message.data ? message.data : "", MIN(message.size, SCANNED_MAX));
+    line[strcspn(line, "\r\n")] = '\0'; /* a stack trace follows */
+    g_auto(WpBytes) kept = {0};
+    for (const char *at = line; *at;) {
+        const size_t size = MAX(strspn(at, TOKEN_CHARACTERS), 1);
+        /* Long names are in one case, and Java's have no digits. */
+        const bool is_token = size >= TOKEN_MIN && strcspn(at, G_CSET_A_2_Z) < size &&
+                              strcspn(at, G_CSET_a_2_z) < size && strcspn(at, G_CSET_DIGITS) < size;
+        if (is_token)
+            wp_bytes_add_text(&kept, "[token]");
+        else
+            wp_bytes_add(&kept, at, size);
+        at += size;
+    }
+    return g_utf8_make_valid(wp_bytes_text(&kept), (gssize)MIN(kept.size, MESSAGE_MAX));
+}

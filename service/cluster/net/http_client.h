@@ -1,0 +1,53 @@
+/* HTTP requests through libcurl, on connections that are kept. Any thread may call. It follows no redirect. */
+#pragma once
+#include "base/bytes.h"
+#include "base/deadline.h"
+#include "cluster/net/address.h"
+#include "cluster/net/credentials.h"
+
+typedef struct WpHttpClient WpHttpClient;
+
+typedef struct {
+    const char *method, *url;
+    const char *user, *password; /* Basic authentication, if `password` is set */
+    const char *content_type;    /* if set, `body` is sent */
+    WpSpan body;
+    size_t reply_max;
+    int silence_s;                /* gives up after so long without a byte; 0 leaves that to the watch */
+    const char *kerberos_service; /* if set, such as "HTTP", it logs in by SPNEGO instead */
+    const char *header;           /* one more, or NULL */
+    bool once;                    /* the server must not get it twice */
+} WpHttpCall;
+
+/* Starts as {0}. */
+typedef struct {
+    long status;
+    WpBytes body;
+    char *location;
+    char *kerberos_fault; /* why no ticket was sent, or NULL */
+    bool wants_kerberos;
+} WpHttpReply;
+
+/* Borrows the login. */
+WpHttpClient *wp_http_client_new(const WpLogin *login);
+void wp_http_client_free(WpHttpClient *client);
+
+/* Any status is success. An error begins with the host and port, and never has the rest of the URL, which may hold a
+ * token: WP_ERROR_UNAVAILABLE when trying again may help, and WP_ERROR_BACKEND when it will not. */
+WP_MUST_USE bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpWatch *watch,
+                              GError **error);
+
+/* Only connects, and with `tls` shakes hands. It fails as a call does. */
+WP_MUST_USE bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpWatch *watch,
+                               GError **error);
+
+#define WP_PASSWORD_REFUSED "refused the login"
+
+/* Always false. Says why a call with Kerberos or a password got 401 or 403, and the cure. */
+bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GError **error);
+
+void wp_http_reply_clear(WpHttpReply *reply);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHttpReply, wp_http_reply_clear)
+
+/* host:port */
+char *wp_url_authority(const char *url);

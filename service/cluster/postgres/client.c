@@ -1,0 +1,171 @@
+#include "cluster/postgres/client.h"
+#include <poll.h>
+
+enum { POLL_MS = 50, CONNECT_S = 10 };
+
+#define LOCK_NOT_AVAILABLE "55P03"
+
+bool wp_postgres_check_url(const char *url, GError **error)
+{
+    /* libpq's own message would repeat the password. */
+    PQconninfoOption *options = PQconninfoParse(url, NULL);
+    const bool valid = options && *url;
+    PQconninfoFree(options);
+    return valid || wp_fail(error, WP_ERROR_INVALID,
+                            "--postgresql: give a URL such as postgresql://USER:PASSWORD@HOST/DATABASE, with any "
+                            "password percent-encoded");
+}
+
+static bool fail_with_text(WpErrorCode code, const char *text, GError **error)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)strcspn(text, "\n"));
+    return wp_fail(error, code, "PostgreSQL: %.500s", valid);
+}
+
+static bool fail_broken(PGconn *connection, GError **error)
+{
+    return fail_with_text(WP_ERROR_UNAVAILABLE, PQerrorMessage(connection), error);
+}
+
+static bool await_socket(PGconn *connection, short events, const WpWatch *watch, GError **error)
+{
+    while (wp_watch_check(watch, error))
+        if (poll(&(struct pollfd){PQsocket(connection), events}, 1, POLL_MS) > 0) return true;
+    return wp_fail_within(error, "PostgreSQL: ");
+}
+
+/* Waits until the server has said more, or can take more. */
+static bool await_news(PGconn *connection, short events, const WpWatch *watch, GError **error)
+{
+    if (PQsocket(connection) < 0) return fail_broken(connection, error);
+    return await_socket(connection, events, watch, error) &&
+           (PQconsumeInput(connection) || fail_broken(connection, error));
+}
+
+static bool flush(PGconn *connection, const WpWatch *watch, GError **error)
+{
+    int unsent;
+    while ((unsent = PQflush(connection)) == 1)
+        if (!await_news(connection, POLLIN | POLLOUT, watch, error)) return false;
+    return unsent == 0 || fail_broken(connection, error);
+}
+
+static bool check_result(const PGresult *result, GError **error)
+{
+    if (PQresultStatus(result) != PGRES_FATAL_ERROR) return true;
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
+               *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+    if (!message) return fail_with_text(WP_ERROR_UNAVAILABLE, PQresultErrorMessage(result), error);
+    g_autofree char *text = g_strjoin(". ", message, detail, NULL);
+    const bool locked = g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), LOCK_NOT_AVAILABLE) == 0;
+    return fail_with_text(locked ? WP_ERROR_BUSY : WP_ERROR_BACKEND, text, error);
+}
+
+static PGresult *await_result(PGconn *connection, const WpWatch *watch, GError **error)
+{
+    g_autoptr(PGresult) last = NULL;
+    if (!flush(connection, watch, error)) return NULL;
+    while (PQresultStatus(last) != PGRES_COPY_IN && PQresultStatus(last) != PGRES_COPY_OUT) {
+        while (PQisBusy(connection))
+            if (!await_news(connection, POLLIN, watch, error)) return NULL;
+        PGresult *next = PQgetResult(connection);
+        if (!next) break;
+        PQclear(last);
+        last = next;
+        if (PQstatus(connection) == CONNECTION_BAD) break;
+    }
+    return check_result(last, error) ? g_steal_pointer(&last) : NULL;
+}
+
+PGresult *wp_postgres_ask(PGconn *connection, const WpWatch *watch, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sql = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return PQsendQuery(connection, sql) || fail_broken(connection, error) ? await_result(connection, watch, error)
+                                                                          : NULL;
+}
+
+static void ignore_notice(void *context G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
+{
+}
+
+static bool shake_hands(PGconn *connection, const WpWatch *watch, GError **error)
+{
+    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(CONNECT_S)};
+    bool reached = false;
+    PostgresPollingStatusType step =
+        PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
+    for (; step != PGRES_POLLING_OK; step = PQconnectPoll(connection)) {
+        if (step == PGRES_POLLING_FAILED) {
+            const char *reason = PQerrorMessage(connection);
+            const bool refused = reached && !strstr(reason, "the database system is"); /* starting, or stopping */
+            return fail_with_text(refused ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, reason, error);
+        }
+        reached |= PQstatus(connection) == CONNECTION_AWAITING_RESPONSE;
+        if (!await_socket(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, &patience, NULL))
+            return wp_watch_check(watch, error) &&
+                   wp_fail(error, WP_ERROR_UNAVAILABLE, "PostgreSQL: no answer in %d s", CONNECT_S);
+    }
+    return PQsetnonblocking(connection, 1) == 0 || fail_broken(connection, error);
+}
+
+PGconn *wp_postgres_connect(const char *url, const WpWatch *watch, GError **error)
+{
+    g_autoptr(PGconn) connection =
+        PQconnectStartParams((const char *[]){"dbname", "client_encoding", "fallback_application_name", NULL},
+                             (const char *[]){url, "UTF8", "waypost", NULL}, 1);
+    PQsetNoticeProcessor(connection, ignore_notice, NULL);
+    if (!shake_hands(connection, watch, error)) return NULL;
+    /* The server then notices that we are gone, even after a kill. PQcancel would block on a silent server. Older
+     * servers lack the setting. */
+    g_autoptr(GError) cause = NULL;
+    if (wp_postgres_do(connection, watch, &cause, "SET client_connection_check_interval = 500") ||
+        wp_error_is(cause, WP_ERROR_BACKEND))
+        return g_steal_pointer(&connection);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
+}
+
+bool wp_postgres_copy_in(PGconn *connection, WpSpan data, const WpWatch *watch, GError **error)
+{
+    const int queued =
+        data.size ? PQputCopyData(connection, data.data, (int)data.size) : PQputCopyEnd(connection, NULL);
+    if (queued != 1) return fail_broken(connection, error);
+    return data.size ? flush(connection, watch, error) : wp_postgres_done(await_result(connection, watch, error));
+}
+
+bool wp_postgres_copy_out(PGconn *connection, WpBytes *out, size_t size, const WpWatch *watch, GError **error)
+{
+    while (out->size < size) {
+        char *row = NULL;
+        const int length = PQgetCopyData(connection, &row, 1);
+        if (length == -1) return wp_postgres_done(await_result(connection, watch, error));
+        if (length < 0) return fail_broken(connection, error);
+        if (length == 0 && !await_news(connection, POLLIN, watch, error)) return false;
+        wp_bytes_add(out, row, length);
+        PQfreemem(row);
+    }
+    return wp_watch_check(watch, error);
+}
+
+bool wp_postgres_is_table_name(const char *name)
+{
+    return g_regex_match_simple("^[A-Za-z_]\\w{0,62}(\\.[A-Za-z_]\\w{0,62})?\\z", name, 0, 0) && g_str_is_ascii(name);
+}
+
+char *wp_postgres_quote_table(const char *name)
+{
+    g_auto(GStrv) parts = g_strsplit(name, ".", 2);
+    g_autofree char *joined = g_strjoinv("\".\"", parts);
+    return g_strconcat("\"", joined, "\"", NULL);
+}
+
+bool wp_postgres_find_postgis(PGconn *connection, char **schema, const WpWatch *watch, GError **error)
+{
+    g_autoptr(PGresult) found = wp_postgres_ask(
+        connection, watch, error, "SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'postgis'");
+    *schema = PQntuples(found) ? g_strdup(PQgetvalue(found, 0, 0)) : NULL;
+    return found != NULL;
+}

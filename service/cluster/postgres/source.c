@@ -1,0 +1,134 @@
+#include "cluster/postgres/source.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cluster/postgres/client.h"
+#include "codec/csv/layout.h"
+#include <fcntl.h>
+
+enum { PIECE_SIZE = 1 << 20, COLUMNS_SHOWN = 20 };
+enum { QUOTED_NAME, NAME, TYPE };
+
+typedef struct {
+    const char *option, *word, *usual, *header;
+} Axis;
+
+static const Axis axes[] = {{"lat", "latitude", WP_USUAL_LAT, WP_POSTGRES_LAT},
+                            {"lon", "longitude", WP_USUAL_LON, WP_POSTGRES_LON}};
+
+static bool is_named(const PGresult *columns, int column, const Axis *axis, const char *given)
+{
+    g_autofree char *name = g_utf8_strdown(PQgetvalue(columns, column, NAME), -1);
+    g_autofree char *wanted = given ? g_utf8_strdown(given, -1) : NULL;
+    return wanted ? g_str_equal(name, wanted) : !strchr(name, ' ') && wp_words_contain(axis->usual, name);
+}
+
+static bool is_shape(const PGresult *columns, int column)
+{
+    return wp_words_contain("geometry geography", PQgetvalue(columns, column, TYPE));
+}
+
+/* Beside a shape, x and y are seldom degrees. */
+static bool names_coordinates(const PGresult *columns, const json_t *source)
+{
+    bool found[2] = {false};
+    for (int axis = 0; axis < 2; axis++) {
+        if (wp_json_text(source, axes[axis].option)) return true;
+        for (int i = 0; i < PQntuples(columns); i++)
+            found[axis] |= PQgetlength(columns, i, NAME) > 1 && is_named(columns, i, &axes[axis], NULL);
+    }
+    return found[0] && found[1];
+}
+
+static bool find_column(const PGresult *columns, const Axis *axis, const json_t *source, int *column, GError **error)
+{
+    const char *table = wp_json_text(source, "table"), *given = wp_json_text(source, axis->option);
+    g_autoptr(GString) names = g_string_new(NULL);
+    *column = -1;
+    for (int i = 0; i < PQntuples(columns); i++) {
+        if (i < COLUMNS_SHOWN) g_string_append_printf(names, "%s %s", i ? "," : "", PQgetvalue(columns, i, NAME));
+        if (!is_named(columns, i, axis, given)) continue;
+        if (*column >= 0)
+            return wp_fail(error, WP_ERROR_INVALID, "in %s, both %s and %s could be the %s: choose with \"%s\"", table,
+                           PQgetvalue(columns, *column, NAME), PQgetvalue(columns, i, NAME), axis->word, axis->option);
+        *column = i;
+    }
+    return *column >= 0 || wp_fail(error, WP_ERROR_INVALID, "%s has no %s: name its column with \"%s\". It has:%s",
+                                   table, axis->word, axis->option, names->len ? names->str : " none");
+}
+
+/* A shape with no reference system is taken to be in degrees. */
+static void add_point(GString *list, const char *postgis, const char *column)
+{
+    g_autofree char *shape = g_strdup_printf("%s.ST_PointOnSurface(%s::%s.geometry)", postgis, column, postgis);
+    g_autofree char *point = g_strdup_printf("CASE %s.ST_SRID(%s) WHEN 0 THEN %s ELSE %s.ST_Transform(%s, 4326) END",
+                                             postgis, column, shape, postgis, shape);
+    g_string_append_printf(list, "%s.ST_Y(%s) AS " WP_POSTGRES_LAT ", %s.ST_X(%s) AS " WP_POSTGRES_LON, postgis, point,
+                           postgis, point);
+}
+
+static char *list_columns(const PGresult *columns, const char *postgis, const json_t *source, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    int shape = 0, coordinates[2] = {-1, -1};
+    while (shape < PQntuples(columns) && !(postgis && is_shape(columns, shape)))
+        shape++;
+    if (shape < PQntuples(columns) && !names_coordinates(columns, source))
+        add_point(list, postgis, PQgetvalue(columns, shape, QUOTED_NAME));
+    else
+        for (int axis = 0; axis < 2; axis++) {
+            if (!find_column(columns, &axes[axis], source, &coordinates[axis], error)) return NULL;
+            g_string_append_printf(list, "%s%s AS %s", axis ? ", " : "",
+                                   PQgetvalue(columns, coordinates[axis], QUOTED_NAME), axes[axis].header);
+        }
+    if (coordinates[0] >= 0 && coordinates[0] == coordinates[1]) {
+        wp_error_set(error, WP_ERROR_INVALID, "\"lat\" and \"lon\" name the same column");
+        return NULL;
+    }
+    for (int i = 0; i < PQntuples(columns); i++)
+        if (i != coordinates[0] && i != coordinates[1] && !(postgis && is_shape(columns, i)))
+            /* COPY would write a boolean as t or f. */
+            g_string_append_printf(list, g_str_equal(PQgetvalue(columns, i, TYPE), "bool") ? ", %s::text" : ", %s",
+                                   PQgetvalue(columns, i, QUOTED_NAME));
+    return g_strdup(list->str);
+}
+
+static bool begin_copy(PGconn *connection, const json_t *source, const WpWatch *watch, GError **error)
+{
+    g_autofree char *quoted = wp_postgres_quote_table(wp_json_text(source, "table")), *postgis = NULL;
+    if (!wp_postgres_find_postgis(connection, &postgis, watch, error)) return false;
+    g_autoptr(PGresult) columns = wp_postgres_ask(
+        connection, watch, error,
+        "BEGIN READ ONLY; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3;"
+        " SELECT quote_ident(attname), attname, typname FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid"
+        " WHERE attrelid = '%s'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
+        quoted);
+    if (!columns) return false;
+    g_autofree char *list = list_columns(columns, postgis, source, error);
+    if (!list) return false;
+    /* A row's id is its position, and an UPDATE moves a row that nothing orders. */
+    g_autoptr(PGresult) order =
+        wp_postgres_ask(connection, watch, error,
+                        "SELECT 'ORDER BY ' || string_agg('source.' || quote_ident(attname), ', ' ORDER BY "
+                        "array_position(conkey, attnum))"
+                        " FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)"
+                        " WHERE conrelid = '%s'::regclass AND contype = 'p'",
+                        quoted);
+    return order && wp_postgres_do(connection, watch, error,
+                                   "COPY (SELECT %s FROM %s AS source %s) TO STDOUT (FORMAT csv, HEADER)", list, quoted,
+                                   PQgetvalue(order, 0, 0));
+}
+
+bool wp_postgres_spool(const char *url, const json_t *source, const char *path, const WpWatch *watch, GError **error)
+{
+    g_autoptr(PGconn) connection = wp_postgres_connect(url, watch, error);
+    if (!connection || !begin_copy(connection, source, watch, error)) return false;
+    g_auto(WpFd) file = wp_file_open(path, O_WRONLY | O_CREAT | O_TRUNC, error);
+    g_auto(WpBytes) piece = {0};
+    do {
+        piece.size = 0;
+        if (file < 0 || !wp_postgres_copy_out(connection, &piece, PIECE_SIZE, watch, error) ||
+            !wp_file_write(file, wp_bytes_span(&piece), path, error))
+            return false;
+    } while (piece.size >= PIECE_SIZE);
+    return true;
+}

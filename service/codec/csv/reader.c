@@ -1,0 +1,126 @@
+#include "codec/csv/reader.h"
+#include "base/text.h"
+#include <csv.h>
+
+/* Strict, or a stray quote would swallow the following rows in silence. */
+enum { OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL, NOT_UTF8 = 0xff, CELL_STEP = 64 << 10 };
+
+struct WpRowReader {
+    struct csv_parser parser;
+    WpRowTaker *take;
+    void *context;
+    uint64_t line, row_line;
+    size_t row_size;
+    bool after_cr, row_ended;
+    WpBytes text, ends; /* the row so far, and where each cell ends in it */
+    WpBytes cells;
+};
+
+static void end_cell(void *cell, size_t size, void *data)
+{
+    WpRowReader *reader = data;
+    wp_bytes_add(&reader->text, cell, size);
+    wp_bytes_add_u32(&reader->ends, (uint32_t)reader->text.size);
+}
+
+static void end_row(int terminator G_GNUC_UNUSED, void *data)
+{
+    ((WpRowReader *)data)->row_ended = true;
+}
+
+WpRowReader *wp_row_reader_new(WpDialect dialect, uint64_t first_line, WpRowTaker *take, void *context)
+{
+    WpRowReader *reader = g_new(WpRowReader, 1);
+    *reader = (WpRowReader){.take = take, .context = context, .line = first_line, .row_line = first_line};
+    csv_init(&reader->parser, OPTIONS);
+    csv_set_delim(&reader->parser, dialect.delimiter);
+    csv_set_quote(&reader->parser, dialect.quoted ? '"' : NOT_UTF8);
+    csv_set_blk_size(&reader->parser, CELL_STEP);
+    return reader;
+}
+
+void wp_row_reader_free(WpRowReader *reader)
+{
+    csv_free(&reader->parser);
+    wp_bytes_clear(&reader->text);
+    wp_bytes_clear(&reader->ends);
+    wp_bytes_clear(&reader->cells);
+    g_free(reader);
+}
+
+uint64_t wp_row_reader_line(const WpRowReader *reader)
+{
+    return reader->line;
+}
+
+size_t wp_line_size(WpSpan text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] == '\n' || text.data[i] == '\r')
+            return i + 1 + wp_span_starts_with(wp_span_after(text, i), "\r\n");
+    return text.size;
+}
+
+static bool hand_over(WpRowReader *reader, GError **error)
+{
+    const uint32_t *ends = (const uint32_t *)reader->ends.data;
+    const char *text = wp_bytes_span(&reader->text).data;
+    const size_t count = WP_BYTES_COUNT(&reader->ends, uint32_t);
+    size_t filled = reader->cells.size = 0;
+    for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
+        const WpSpan cell = wp_text_trim((WpSpan){text + start, ends[i] - start});
+        WP_BYTES_PUSH(&reader->cells, WpSpan, cell);
+        filled += cell.size;
+    }
+    const uint64_t line = reader->row_line;
+    reader->row_line = reader->line;
+    reader->row_size = reader->text.size = reader->ends.size = 0;
+    reader->row_ended = false;
+    return !filled || reader->take(reader->context, line, (const WpSpan *)reader->cells.data, count, error);
+}
+
+static bool fail_quote(const WpRowReader *reader, const char *fault, GError **error)
+{
+    return wp_fail(error, WP_ERROR_INVALID,
+                   "line %" G_GUINT64_FORMAT
+                   ": a quoted cell %s. Mend it, or if quotes are plain text in this file, add "
+                   "quote=none",
+                   reader->row_line, fault);
+}
+
+static bool parse(WpRowReader *reader, WpSpan text, GError **error)
+{
+    struct csv_parser *parser = &reader->parser;
+    for (;;) {
+        text = wp_span_after(text, csv_parse(parser, text.data, text.size, end_cell, end_row, reader));
+        if (!text.size) return true;
+        if (parser->quoted) return fail_quote(reader, "is never closed, or has text after its closing quote", error);
+        /* A quote within a plain cell, as in 12" pizza, can only be text. */
+        csv_set_opts(parser, OPTIONS & ~CSV_STRICT);
+        csv_parse(parser, text.data, 1, end_cell, end_row, reader);
+        csv_set_opts(parser, OPTIONS);
+        text = wp_span_after(text, 1);
+    }
+}
+
+bool wp_row_reader_feed(WpRowReader *reader, WpSpan text, GError **error)
+{
+    if (!text.size)
+        return csv_fini(&reader->parser, end_cell, end_row, reader) == 0 ? hand_over(reader, error)
+                                                                         : fail_quote(reader, "is never closed", error);
+    while (text.size) {
+        const WpSpan line = {text.data, wp_line_size(text)};
+        const char last = line.data[line.size - 1];
+        text = wp_span_after(text, line.size);
+        if ((reader->row_size += line.size) > WP_ROW_MAX)
+            return wp_fail(error, WP_ERROR_TOO_LARGE,
+                           "line %" G_GUINT64_FORMAT ": the row is over the limit of 1 MiB%s", reader->row_line,
+                           reader->parser.quoted ? "; a quote in it may never be closed" : "");
+        if (!parse(reader, line, error)) return false;
+        /* A CR and its LF can arrive in different pieces. */
+        reader->line += last == '\r' || (last == '\n' && !(reader->after_cr && line.size == 1));
+        reader->after_cr = last == '\r';
+        if (reader->row_ended && !hand_over(reader, error)) return false;
+    }
+    return true;
+}

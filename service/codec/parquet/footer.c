@@ -1,0 +1,127 @@
+#include "codec/parquet/footer.h"
+#include "codec/thrift/compact.h"
+#include "model/manifest.h"
+
+typedef enum { UNANNOTATED = -1, ANNOTATED_TEXT, ANNOTATED_MAP } Annotation;
+enum { ABSENT = -1 };
+
+static void add_element(WpCompactWriter *out, const char *name, int type, int repetition, int children,
+                        Annotation annotation)
+{
+    wp_compact_begin(out, WP_COMPACT_ELEMENT);
+    if (type != ABSENT) wp_compact_i32(out, 1, type);
+    if (repetition != ABSENT) wp_compact_i32(out, 3, repetition);
+    wp_compact_binary(out, 4, wp_span_of_text(name));
+    if (children) wp_compact_i32(out, 5, children);
+    if (annotation != UNANNOTATED) {
+        wp_compact_i32(out, 6, annotation); /* converted_type */
+        wp_compact_begin(out, 10);          /* the same as a LogicalType, whose members count from 1 */
+        wp_compact_begin(out, annotation + 1);
+        wp_compact_end(out);
+        wp_compact_end(out);
+    }
+    wp_compact_end(out);
+}
+
+static void add_schema(WpCompactWriter *out)
+{
+    wp_compact_list(out, 2, WP_COMPACT_STRUCT, WP_COLUMN_END + 3);
+    add_element(out, "schema", ABSENT, ABSENT, WP_COLUMN_END - 1, UNANNOTATED);
+    for (WpColumn column = 0; column < WP_COLUMN_END; column++) {
+        const WpColumnType type = wp_column_type(column);
+        if (column == WP_COLUMN_TAG_KEY) {
+            add_element(out, "tags", ABSENT, WP_PARQUET_OPTIONAL, 1, ANNOTATED_MAP);
+            add_element(out, "key_value", ABSENT, WP_PARQUET_REPEATED, 2, UNANNOTATED);
+        }
+        add_element(out, type.name, type.type, type.repetition, 0, type.is_text ? ANNOTATED_TEXT : UNANNOTATED);
+    }
+}
+
+static void add_chunk(WpCompactWriter *out, WpColumnType type, const WpChunk *chunk)
+{
+    const bool has_dictionary = chunk->offset != chunk->data_offset;
+    wp_compact_begin(out, WP_COMPACT_ELEMENT);
+    wp_compact_i64(out, 2, 0); /* file_offset: obsolete, yet required */
+    wp_compact_begin(out, 3);
+    wp_compact_i32(out, 1, type.type);
+    wp_compact_list(out, 2, WP_COMPACT_I32, has_dictionary ? 3 : 2);
+    wp_compact_i32(out, WP_COMPACT_ELEMENT, WP_PARQUET_PLAIN);
+    wp_compact_i32(out, WP_COMPACT_ELEMENT, WP_PARQUET_RLE);
+    if (has_dictionary) wp_compact_i32(out, WP_COMPACT_ELEMENT, WP_PARQUET_RLE_DICTIONARY);
+    const char *path[] = {"tags", "key_value", type.name};
+    wp_compact_list(out, 3, WP_COMPACT_BINARY, type.in_map ? 3 : 1);
+    for (int i = type.in_map ? 0 : 2; i < 3; i++)
+        wp_compact_binary(out, WP_COMPACT_ELEMENT, wp_span_of_text(path[i]));
+    wp_compact_i32(out, 4, WP_PARQUET_ZSTD);
+    wp_compact_i64(out, 5, chunk->values);
+    wp_compact_i64(out, 6, chunk->unpacked_size);
+    wp_compact_i64(out, 7, chunk->size);
+    wp_compact_i64(out, 9, chunk->data_offset);
+    if (has_dictionary) wp_compact_i64(out, 11, chunk->offset);
+    wp_compact_begin(out, 12);
+    wp_compact_i64(out, 3, chunk->nulls);
+    if (chunk->has_range) {
+        wp_compact_binary(out, 5, (WpSpan){chunk->max, sizeof chunk->max});
+        wp_compact_binary(out, 6, (WpSpan){chunk->min, sizeof chunk->min});
+    }
+    wp_compact_end(out);
+    wp_compact_end(out);
+    wp_compact_end(out);
+}
+
+static void add_row_group(WpCompactWriter *out, const WpRowGroup *group)
+{
+    int64_t size = 0, unpacked_size = 0;
+    wp_compact_begin(out, WP_COMPACT_ELEMENT);
+    wp_compact_list(out, 1, WP_COMPACT_STRUCT, WP_COLUMN_END);
+    for (WpColumn column = 0; column < WP_COLUMN_END; column++) {
+        add_chunk(out, wp_column_type(column), &group->chunks[column]);
+        size += group->chunks[column].size;
+        unpacked_size += group->chunks[column].unpacked_size;
+    }
+    wp_compact_i64(out, 2, unpacked_size);
+    wp_compact_i64(out, 3, group->rows);
+    wp_compact_i64(out, 5, group->chunks[0].offset);
+    wp_compact_i64(out, 6, size);
+    wp_compact_end(out);
+}
+
+static void add_geo(WpCompactWriter *out, WpBox box)
+{
+    /* With no "crs", coordinates are WGS84 longitude and latitude. */
+    g_autoptr(json_t) geo =
+        json_pack("{s:s, s:s, s:{s:{s:s, s:[s], s:o}}}", "version", "1.1.0", "primary_column", "geometry", "columns",
+                  "geometry", "encoding", "WKB", "geometry_types", "Point", "bbox", wp_box_json(box));
+    g_auto(WpBytes) text = {0};
+    wp_json_add(&text, geo);
+    wp_compact_list(out, 5, WP_COMPACT_STRUCT, 1);
+    wp_compact_begin(out, WP_COMPACT_ELEMENT);
+    wp_compact_binary(out, 1, wp_span_of_text("geo"));
+    wp_compact_binary(out, 2, wp_bytes_span(&text));
+    wp_compact_end(out);
+}
+
+void wp_parquet_add_footer(WpBytes *file, const WpTable *table, const WpRowGroup *groups, size_t count)
+{
+    const size_t start = file->size;
+    WpCompactWriter out = {file};
+    wp_compact_i32(&out, 1, 1);
+    add_schema(&out);
+    wp_compact_i64(&out, 3, table->rows);
+    wp_compact_list(&out, 4, WP_COMPACT_STRUCT, count);
+    for (size_t i = 0; i < count; i++)
+        add_row_group(&out, &groups[i]);
+    add_geo(&out, wp_table_box(table));
+    wp_compact_binary(&out, 6, wp_span_of_text("waypost version " WAYPOST_VERSION " (build 0)"));
+    /* Readers ignore minimum and maximum unless each column declares its type's own order. */
+    wp_compact_list(&out, 7, WP_COMPACT_STRUCT, WP_COLUMN_END);
+    for (WpColumn column = 0; column < WP_COLUMN_END; column++) {
+        wp_compact_begin(&out, WP_COMPACT_ELEMENT);
+        wp_compact_begin(&out, 1);
+        wp_compact_end(&out);
+        wp_compact_end(&out);
+    }
+    wp_compact_end(&out);
+    wp_bytes_add_u32(file, (uint32_t)(file->size - start));
+    wp_bytes_add_text(file, WP_PARQUET_MAGIC);
+}

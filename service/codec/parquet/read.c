@@ -1,0 +1,184 @@
+/* Reads kind, id, lat, lon and tags. The other columns follow from those. */
+#include "base/text.h"
+#include "codec/parquet/hybrid.h"
+#include "codec/parquet/parquet.h"
+#include "codec/parquet/schema.h"
+#include "codec/thrift/compact.h"
+#include <zstd.h>
+
+/* A table's tags take at most 1 GiB, and each at least six bytes of it. */
+enum { PAGE_MAX = (1 << 30) + (1 << 20), VALUES_MAX = PAGE_MAX / 6, NUMBER_SIZE = 8 };
+
+/* At best, four bytes of zstd stand for a whole block. */
+enum { RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4 };
+
+typedef struct {
+    WpBytes dictionary_page, data_page;
+    WpBytes dictionary;                  /* WpSpan */
+    WpBytes repetition, levels, indexes; /* uint32_t */
+    size_t values, present;
+} Chunk;
+
+typedef struct {
+    Chunk chunks[WP_COLUMN_END];
+    WpBytes tags;
+} Reader;
+
+static void reader_clear(Reader *reader)
+{
+    for (Chunk *chunk = reader->chunks; chunk < reader->chunks + WP_COLUMN_END; chunk++) {
+        WpBytes *all[] = {&chunk->dictionary_page, &chunk->data_page, &chunk->dictionary,
+                          &chunk->repetition,      &chunk->levels,    &chunk->indexes};
+        for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+            wp_bytes_clear(all[i]);
+    }
+    wp_bytes_clear(&reader->tags);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+static bool read_page(WpSpan file, int64_t offset, int type, WpBytes *page, size_t *values)
+{
+    if (offset < 0 || (uint64_t)offset > file.size) return false;
+    WpSpan rest = wp_span_after(file, offset);
+    g_auto(WpThrift) header = {0};
+    if (!wp_compact_read(&rest, &header) || wp_thrift_integer(&header, 1) != type) return false;
+    const uint64_t size = wp_thrift_integer(&header, 2), packed_size = wp_thrift_integer(&header, 3);
+    *values = wp_thrift_integer(wp_thrift_field(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7), 1);
+    if (size > PAGE_MAX || packed_size > rest.size || size > packed_size * RATIO_MAX || *values > VALUES_MAX ||
+        ZSTD_getFrameContentSize(rest.data, packed_size) != size)
+        return false;
+    page->size = 0;
+    return ZSTD_decompress(wp_bytes_extend(page, size), size, rest.data, packed_size) == size;
+}
+
+static bool take_sized(WpSpan *bytes, WpSpan *item)
+{
+    if (bytes->size < 4 || wp_load_u32(bytes->data) > bytes->size - 4) return false;
+    *item = (WpSpan){bytes->data + 4, wp_load_u32(bytes->data)};
+    *bytes = wp_span_after(*bytes, 4 + item->size);
+    return true;
+}
+
+static bool read_dictionary(WpSpan file, int64_t offset, Chunk *chunk)
+{
+    size_t count = 0;
+    chunk->dictionary.size = 0;
+    if (offset >= 0 && !read_page(file, offset, WP_PARQUET_DICTIONARY_PAGE, &chunk->dictionary_page, &count))
+        return false;
+    WpSpan rest = wp_bytes_span(&chunk->dictionary_page);
+    for (WpSpan text; count; count--) {
+        if (!take_sized(&rest, &text) || !wp_text_is_clean(text)) return false;
+        WP_BYTES_PUSH(&chunk->dictionary, WpSpan, text);
+    }
+    return true;
+}
+
+static bool decode(WpSpan bytes, unsigned bits, size_t count, WpBytes *out)
+{
+    out->size = 0;
+    return wp_hybrid_decode(bytes, bits, wp_bytes_extend(out, count * sizeof(uint32_t)), count);
+}
+
+static uint32_t number_at(const WpBytes *numbers, size_t index)
+{
+    return ((const uint32_t *)numbers->data)[index];
+}
+
+/* A few bytes can claim a run of any length. But a row has each key at most once, and no keys take one level. */
+static size_t tag_levels_max(const Reader *reader, size_t rows)
+{
+    return rows * MAX(1, WP_BYTES_COUNT(&reader->chunks[WP_COLUMN_TAG_KEY].dictionary, WpSpan));
+}
+
+/* The keys are read before the values. */
+static bool read_chunk(WpSpan file, const WpThrift *meta, WpColumn column, size_t rows, Reader *reader)
+{
+    const WpColumnType type = wp_column_type(column);
+    Chunk *chunk = &reader->chunks[column];
+    if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, &chunk->data_page, &chunk->values) ||
+        (!type.in_map && chunk->values != rows))
+        return false;
+    if (!type.is_text) return chunk->data_page.size == rows * NUMBER_SIZE;
+    if (!read_dictionary(file, wp_thrift_integer(meta, 11), chunk)) return false;
+
+    WpSpan rest = wp_bytes_span(&chunk->data_page), repetition, levels;
+    chunk->present = chunk->values;
+    if (type.in_map) {
+        if (chunk->values > tag_levels_max(reader, rows) || !take_sized(&rest, &repetition) ||
+            !decode(repetition, 1, chunk->values, &chunk->repetition) || !take_sized(&rest, &levels) ||
+            !decode(levels, 2, chunk->values, &chunk->levels))
+            return false;
+        for (size_t i = 0; i < chunk->values; i++)
+            chunk->present -= number_at(&chunk->levels, i) != type.defined;
+    }
+    if (!chunk->present) return true;
+    if (!rest.size || !decode(wp_span_after(rest, 1), (uint8_t)rest.data[0], chunk->present, &chunk->indexes))
+        return false;
+    for (size_t i = 0; i < chunk->present; i++)
+        if (number_at(&chunk->indexes, i) >= WP_BYTES_COUNT(&chunk->dictionary, WpSpan)) return false;
+    return true;
+}
+
+static WpSpan text_at(const Chunk *chunk, size_t index)
+{
+    return ((const WpSpan *)chunk->dictionary.data)[number_at(&chunk->indexes, index)];
+}
+
+static bool add_rows(Reader *reader, size_t rows, WpTableBuilder *table)
+{
+    const Chunk *keys = &reader->chunks[WP_COLUMN_TAG_KEY], *values = &reader->chunks[WP_COLUMN_TAG_VALUE];
+    const int64_t *ids = (const int64_t *)reader->chunks[WP_COLUMN_ID].data_page.data;
+    const double *lats = (const double *)reader->chunks[WP_COLUMN_LAT].data_page.data;
+    const double *lons = (const double *)reader->chunks[WP_COLUMN_LON].data_page.data;
+    if (keys->present != values->present) return false;
+    size_t level = 0, tag = 0;
+    for (size_t row = 0; row < rows; row++) {
+        reader->tags.size = 0;
+        do {
+            if (level == keys->values || reader->tags.size > WP_PLACE_TAGS_MAX) return false;
+            if (number_at(&keys->levels, level++) != wp_column_type(WP_COLUMN_TAG_KEY).defined) continue;
+            wp_tags_add(&reader->tags, text_at(keys, tag), text_at(values, tag));
+            tag++;
+        } while (level < keys->values && number_at(&keys->repetition, level));
+        const WpKind kind = wp_kind_named(text_at(&reader->chunks[WP_COLUMN_KIND], row));
+        WpPoint point;
+        if (kind == WP_KIND_COUNT || !wp_point_from_degrees(lons[row], lats[row], &point) ||
+            !wp_table_builder_add(table, kind, ids[row], point, wp_bytes_span(&reader->tags), NULL))
+            return false;
+    }
+    return level == keys->values;
+}
+
+static bool read_row_group(WpSpan file, const WpThrift *group, Reader *reader, WpTableBuilder *table)
+{
+    static const WpColumn needed[] = {WP_COLUMN_KIND, WP_COLUMN_ID,      WP_COLUMN_LAT,
+                                      WP_COLUMN_LON,  WP_COLUMN_TAG_KEY, WP_COLUMN_TAG_VALUE};
+    const size_t rows = wp_thrift_integer(group, 3);
+    if (rows > WP_ROW_GROUP_ROWS) return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
+        const WpThrift *meta = wp_thrift_field(wp_thrift_item(wp_thrift_field(group, 1), needed[i]), 3);
+        if (!read_chunk(file, meta, needed[i], rows, reader)) return false;
+    }
+    return add_rows(reader, rows, table);
+}
+
+static bool read_footer(WpSpan file, WpThrift *footer)
+{
+    if (file.size < 12 || !wp_span_starts_with(file, WP_PARQUET_MAGIC) ||
+        !wp_span_starts_with(wp_span_after(file, file.size - 4), WP_PARQUET_MAGIC))
+        return false;
+    const size_t size = wp_load_u32(file.data + file.size - 8);
+    return size <= file.size - 12 && wp_compact_read(&(WpSpan){file.data + file.size - 8 - size, size}, footer);
+}
+
+bool wp_parquet_read(WpSpan file, WpTableBuilder *table, GError **error)
+{
+    g_auto(WpThrift) footer = {0};
+    if (!read_footer(file, &footer)) return wp_fail(error, WP_ERROR_DAMAGED, "the Parquet footer is damaged");
+    g_auto(Reader) reader = {0};
+    const WpThrift *groups = wp_thrift_field(&footer, 4);
+    for (uint32_t i = 0; i < wp_thrift_count(groups); i++)
+        if (!read_row_group(file, wp_thrift_item(groups, i), &reader, table))
+            return wp_fail(error, WP_ERROR_DAMAGED, "Parquet row group %u is damaged", i);
+    return true;
+}

@@ -1,0 +1,255 @@
+/* Each column chunk is one data page, after a dictionary page where values repeat. */
+#include "codec/parquet/footer.h"
+#include "codec/parquet/hybrid.h"
+#include "codec/parquet/parquet.h"
+#include "codec/thrift/compact.h"
+#include <zstd.h>
+
+enum { ZSTD_LEVEL = 1 };
+
+typedef struct {
+    const WpTable *table;
+    uint32_t first, end; /* the row group */
+    WpBytes file, page, packed;
+    WpBytes levels, repetition, indexes; /* uint32_t */
+    uint32_t *index_of;                  /* by key or pair: its place in the chunk's dictionary */
+    ZSTD_CCtx *zstd;
+} Writer;
+
+/* Compresses the page into the file, and empties it. */
+static void flush_page(Writer *writer, WpChunk *chunk, int type, size_t values, int encoding)
+{
+    const size_t room = ZSTD_compressBound(writer->page.size);
+    const size_t size = ZSTD_compressCCtx(writer->zstd, wp_bytes_reserve(&writer->packed, room), room,
+                                          writer->page.data, writer->page.size, ZSTD_LEVEL);
+    if (ZSTD_isError(size)) g_error("zstd: %s", ZSTD_getErrorName(size));
+
+    const size_t start = writer->file.size;
+    WpCompactWriter header = {&writer->file};
+    wp_compact_i32(&header, 1, type);
+    wp_compact_i32(&header, 2, (int64_t)writer->page.size);
+    wp_compact_i32(&header, 3, (int64_t)size);
+    wp_compact_begin(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7);
+    wp_compact_i32(&header, 1, (int64_t)values);
+    wp_compact_i32(&header, 2, encoding);
+    if (type == WP_PARQUET_DATA_PAGE) {
+        wp_compact_i32(&header, 3, WP_PARQUET_RLE);
+        wp_compact_i32(&header, 4, WP_PARQUET_RLE);
+        chunk->data_offset = (int64_t)start;
+        chunk->values = (int64_t)values;
+    }
+    wp_compact_end(&header);
+    wp_compact_end(&header);
+    chunk->unpacked_size += (int64_t)(writer->file.size - start + writer->page.size);
+    wp_bytes_add(&writer->file, writer->packed.data, size);
+    writer->page.size = 0;
+}
+
+static void flush_plain(Writer *writer, WpChunk *chunk)
+{
+    flush_page(writer, chunk, WP_PARQUET_DATA_PAGE, writer->end - writer->first, WP_PARQUET_PLAIN);
+}
+
+static void add_string(Writer *writer, WpSpan text)
+{
+    wp_bytes_add_u32(&writer->page, (uint32_t)text.size);
+    wp_bytes_add(&writer->page, text.data, text.size);
+}
+
+/* Moves `levels` to the page. */
+static void add_levels(Writer *writer, WpBytes *levels, unsigned highest)
+{
+    const size_t start = writer->page.size;
+    wp_bytes_add_u32(&writer->page, 0);
+    wp_hybrid_encode(&writer->page, (uint32_t *)levels->data, WP_BYTES_COUNT(levels, uint32_t), g_bit_storage(highest));
+    const uint32_t size = (uint32_t)(writer->page.size - start - 4);
+    memcpy(writer->page.data + start, &size, sizeof size);
+    levels->size = 0;
+}
+
+static void flush_indexes(Writer *writer, WpChunk *chunk, size_t values, uint32_t dictionary_size)
+{
+    const unsigned bits = g_bit_storage(dictionary_size - 1);
+    wp_bytes_add_byte(&writer->page, (int)bits);
+    wp_hybrid_encode(&writer->page, (uint32_t *)writer->indexes.data, WP_BYTES_COUNT(&writer->indexes, uint32_t), bits);
+    writer->indexes.size = 0;
+    flush_page(writer, chunk, WP_PARQUET_DATA_PAGE, values, WP_PARQUET_RLE_DICTIONARY);
+}
+
+static void write_kinds(Writer *writer, WpChunk *chunk)
+{
+    uint32_t index_of[WP_KIND_COUNT], count = 0;
+    memset(index_of, 0xff, sizeof index_of);
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        const WpKind kind = writer->table->kinds[row];
+        if (index_of[kind] == WP_ABSENT) {
+            index_of[kind] = count++;
+            add_string(writer, wp_span_of_text(wp_kind_name(kind)));
+        }
+        wp_bytes_add_u32(&writer->indexes, index_of[kind]);
+    }
+    flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, count, WP_PARQUET_PLAIN);
+    flush_indexes(writer, chunk, writer->end - writer->first, count);
+}
+
+static void set_range(WpChunk *chunk, const void *min, const void *max)
+{
+    chunk->has_range = true;
+    memcpy(chunk->min, min, sizeof chunk->min);
+    memcpy(chunk->max, max, sizeof chunk->max);
+}
+
+static void write_ids(Writer *writer, WpChunk *chunk)
+{
+    const int64_t *ids = writer->table->ids;
+    int64_t min = INT64_MAX, max = INT64_MIN;
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        min = MIN(min, ids[row]);
+        max = MAX(max, ids[row]);
+    }
+    set_range(chunk, &min, &max);
+    wp_bytes_add(&writer->page, ids + writer->first, (writer->end - writer->first) * sizeof *ids);
+    flush_plain(writer, chunk);
+}
+
+static void write_degrees(Writer *writer, WpChunk *chunk, WpColumn column)
+{
+    int32_t min = INT32_MAX, max = INT32_MIN;
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        const WpPoint point = writer->table->points[row];
+        const int32_t e7 = column == WP_COLUMN_LAT ? point.lat_e7 : point.lon_e7;
+        min = MIN(min, e7);
+        max = MAX(max, e7);
+        WP_BYTES_PUSH(&writer->page, double, wp_degrees(e7));
+    }
+    /* The format wants a zero minimum written as -0.0. */
+    set_range(chunk, &(double){min ? wp_degrees(min) : -0.0}, &(double){wp_degrees(max)});
+    flush_plain(writer, chunk);
+}
+
+static void write_optional_text(Writer *writer, WpChunk *chunk, WpColumn column)
+{
+    const WpTable *table = writer->table;
+    const uint32_t rows = writer->end - writer->first;
+    g_autofree WpSpan *texts = g_new(WpSpan, rows);
+    for (uint32_t i = 0; i < rows; i++) {
+        texts[i] = wp_table_search(table, writer->first + i);
+        if (column == WP_COLUMN_NAME && texts[i].data)
+            texts[i] = wp_table_tag(table, writer->first + i, table->name_key);
+        wp_bytes_add_u32(&writer->levels, texts[i].data != NULL);
+        chunk->nulls += !texts[i].data;
+    }
+    add_levels(writer, &writer->levels, 1);
+    for (uint32_t i = 0; i < rows; i++)
+        if (texts[i].data) add_string(writer, texts[i]);
+    flush_plain(writer, chunk);
+}
+
+/* Writes the dictionary page of the tags' keys or values, fills `indexes`, and returns the dictionary's size. */
+static uint32_t write_tag_dictionary(Writer *writer, WpChunk *chunk, WpColumn column)
+{
+    const WpTable *table = writer->table;
+    const bool keys = column == WP_COLUMN_TAG_KEY;
+    const uint32_t first = table->tag_starts[writer->first], end = table->tag_starts[writer->end];
+    g_auto(WpDictionaryBuilder) distinct = {0};
+    for (uint32_t i = first; i < end; i++) {
+        const uint32_t pair = table->tags[i], id = keys ? table->pair_facts[pair].key : pair;
+        if (writer->index_of[id] == WP_ABSENT) {
+            const WpSpan text = keys ? wp_table_key(table, pair) : wp_table_value(table, pair);
+            const uint32_t known = distinct.count;
+            writer->index_of[id] = wp_dictionary_intern(&distinct, text);
+            if (distinct.count > known) add_string(writer, text);
+        }
+        wp_bytes_add_u32(&writer->indexes, writer->index_of[id]);
+    }
+    for (uint32_t i = first; i < end; i++)
+        writer->index_of[keys ? table->pair_facts[table->tags[i]].key : table->tags[i]] = WP_ABSENT;
+    if (distinct.count) flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, distinct.count, WP_PARQUET_PLAIN);
+    return distinct.count;
+}
+
+/* A row with no tags gets a NULL map, since Hive's vectorised reader mistakes an empty one. */
+static void write_tags(Writer *writer, WpChunk *chunk, WpColumn column)
+{
+    const uint32_t dictionary_size = write_tag_dictionary(writer, chunk, column);
+    const uint32_t defined = wp_column_type(column).defined, *starts = writer->table->tag_starts;
+    const size_t most = starts[writer->end] - starts[writer->first] + writer->end - writer->first;
+    uint32_t *repetition = (uint32_t *)wp_bytes_reserve(&writer->repetition, most * sizeof *repetition);
+    uint32_t *levels = (uint32_t *)wp_bytes_reserve(&writer->levels, most * sizeof *levels);
+    for (size_t i = 0; i < most; i++) {
+        repetition[i] = 1;
+        levels[i] = defined;
+    }
+    size_t values = 0;
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        repetition[values] = 0;
+        values += starts[row + 1] - starts[row];
+        if (starts[row + 1] > starts[row]) continue;
+        levels[values++] = 0;
+        chunk->nulls++;
+    }
+    writer->repetition.size = writer->levels.size = values * sizeof *levels;
+    add_levels(writer, &writer->repetition, 1);
+    add_levels(writer, &writer->levels, defined);
+    if (dictionary_size)
+        flush_indexes(writer, chunk, values, dictionary_size);
+    else
+        flush_plain(writer, chunk);
+}
+
+static void write_geometry(Writer *writer, WpChunk *chunk)
+{
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        const WpPoint point = writer->table->points[row];
+        const struct __attribute__((packed)) {
+            uint8_t little_endian;
+            uint32_t point_type;
+            double x, y;
+        } wkb = {1, 1, wp_degrees(point.lon_e7), wp_degrees(point.lat_e7)};
+        add_string(writer, (WpSpan){(const char *)&wkb, sizeof wkb});
+    }
+    flush_plain(writer, chunk);
+}
+
+static void write_chunk(Writer *writer, WpChunk *chunk, WpColumn column)
+{
+    chunk->offset = (int64_t)writer->file.size;
+    if (column == WP_COLUMN_KIND)
+        write_kinds(writer, chunk);
+    else if (column == WP_COLUMN_ID)
+        write_ids(writer, chunk);
+    else if (column == WP_COLUMN_LAT || column == WP_COLUMN_LON)
+        write_degrees(writer, chunk, column);
+    else if (column == WP_COLUMN_NAME || column == WP_COLUMN_SEARCH)
+        write_optional_text(writer, chunk, column);
+    else if (column == WP_COLUMN_GEOMETRY)
+        write_geometry(writer, chunk);
+    else
+        write_tags(writer, chunk, column);
+    chunk->size = (int64_t)writer->file.size - chunk->offset;
+}
+
+GBytes *wp_parquet_write(const WpTable *table)
+{
+    const size_t group_count = (table->rows + WP_ROW_GROUP_ROWS - 1) / WP_ROW_GROUP_ROWS;
+    g_autofree WpRowGroup *groups = g_new0(WpRowGroup, group_count);
+    g_autofree uint32_t *index_of = g_new(uint32_t, table->pairs.count + 1);
+    memset(index_of, 0xff, table->pairs.count * sizeof *index_of);
+    Writer writer = {.table = table, .index_of = index_of, .zstd = ZSTD_createCCtx()};
+
+    wp_bytes_add_text(&writer.file, WP_PARQUET_MAGIC);
+    for (size_t i = 0; i < group_count; i++) {
+        writer.first = writer.end;
+        writer.end = MIN(writer.first + WP_ROW_GROUP_ROWS, table->rows);
+        groups[i].rows = writer.end - writer.first;
+        for (WpColumn column = 0; column < WP_COLUMN_END; column++)
+            write_chunk(&writer, &groups[i].chunks[column], column);
+    }
+    wp_parquet_add_footer(&writer.file, table, groups, group_count);
+
+    WpBytes *scratch[] = {&writer.page, &writer.packed, &writer.levels, &writer.repetition, &writer.indexes};
+    for (size_t i = 0; i < G_N_ELEMENTS(scratch); i++)
+        wp_bytes_clear(scratch[i]);
+    ZSTD_freeCCtx(writer.zstd);
+    return wp_bytes_steal(&writer.file);
+}

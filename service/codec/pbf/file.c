@@ -1,0 +1,169 @@
+#include "codec/pbf/file.h"
+#include "codec/pbf/arena.h"
+#include "codec/unpack.h"
+#include "osm.pb-c.h"
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <lz4.h>
+#include <zstd.h>
+
+enum { USUAL_HEADER = 64 };
+
+struct WpPbfInflater {
+    WpBytes packed, block;
+    WpArena arena;
+    struct libdeflate_decompressor *zlib;
+};
+
+WpPbfInflater *wp_pbf_inflater_new(void)
+{
+    WpPbfInflater *inflater = g_new0(WpPbfInflater, 1);
+    inflater->zlib = libdeflate_alloc_decompressor();
+    return inflater;
+}
+
+void wp_pbf_inflater_free(WpPbfInflater *inflater)
+{
+    wp_bytes_clear(&inflater->packed);
+    wp_bytes_clear(&inflater->block);
+    wp_arena_clear(&inflater->arena);
+    libdeflate_free_decompressor(inflater->zlib);
+    g_free(inflater);
+}
+
+static bool decompress(WpPbfInflater *inflater, const Osm__Blob *blob, WpSpan *block, GError **error)
+{
+    if (blob->has_raw) {
+        *block = wp_span_of_field(blob->raw);
+        return true;
+    }
+    if (blob->has_lzma || blob->has_bzip2)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "it is compressed with %s, and Waypost reads zlib, lz4 and zstd: write the file again with zlib",
+                       blob->has_lzma ? "lzma" : "bzip2");
+    if (blob->raw_size < 0 || blob->raw_size > WP_PBF_BLOB_MAX)
+        return wp_fail(error, WP_ERROR_INVALID, "it unpacks to %d bytes, and the format's limit is 32 MiB",
+                       blob->raw_size);
+
+    const size_t room = blob->has_raw_size ? blob->raw_size : WP_PBF_BLOB_MAX;
+    char *out = wp_bytes_reserve(&inflater->block, room);
+    size_t size = SIZE_MAX;
+    if (blob->has_zlib) {
+        if (libdeflate_zlib_decompress(inflater->zlib, blob->zlib.data, blob->zlib.len, out, room, &size))
+            size = SIZE_MAX;
+    } else if (blob->has_lz4) {
+        size = (size_t)LZ4_decompress_safe(wp_span_of_field(blob->lz4).data, out, (int)blob->lz4.len, (int)room);
+    } else if (blob->has_zstd) {
+        size = ZSTD_decompress(out, room, blob->zstd.data, blob->zstd.len);
+    }
+    if (size > room || (blob->has_raw_size && size != room))
+        return wp_fail(error, WP_ERROR_INVALID, "its compressed data is damaged: download the file again");
+    *block = (WpSpan){out, size};
+    return true;
+}
+
+bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, WpSpan *block, GError **error)
+{
+    wp_arena_reset(&inflater->arena);
+    if (!wp_source_read(file->source, blob->offset, blob->size, &inflater->packed, error)) return false;
+    const Osm__Blob *message =
+        wp_arena_unpack(&inflater->arena, &osm__blob__descriptor, wp_bytes_span(&inflater->packed));
+    if (!message) return wp_fail(error, WP_ERROR_INVALID, "it is damaged: download the file again");
+    if (!decompress(inflater, message, block, error)) return false;
+    if (!blob->counted) file->unpacked += block->size;
+    blob->counted = true;
+    return wp_unpacked_size_check(file->source, file->unpacked, error);
+}
+
+bool wp_pbf_refuse_history(GError **error)
+{
+    return wp_fail(error, WP_ERROR_INVALID,
+                   "this is a history file, with old and deleted objects: take one moment from it with "
+                   "`osmium time-filter FILE -o now.osm.pbf`");
+}
+
+static bool read_file_header(WpPbfFile *file, WpPbfInflater *inflater, WpPbfBlob blob, bool first, GError **error)
+{
+    WpSpan block;
+    if (!wp_pbf_inflate(inflater, file, &blob, &block, error))
+        return wp_fail_within(error, "the header blob at offset %" PRIu64 ": ", blob.offset);
+    const Osm__HeaderBlock *header = wp_arena_unpack(&inflater->arena, &osm__header_block__descriptor, block);
+    if (!header) return wp_fail(error, WP_ERROR_INVALID, "the header at offset %" PRIu64 " is damaged", blob.offset);
+
+    static const char *const known[] = {"OsmSchema-V0.6", "DenseNodes", "LocationsOnWays", "Sort.Type_then_ID", NULL};
+    for (size_t i = 0; i < header->n_required_features; i++) {
+        const char *feature = header->required_features[i];
+        if (g_str_equal(feature, "HistoricalInformation")) return wp_pbf_refuse_history(error);
+        if (!g_strv_contains(known, feature))
+            return wp_fail(error, WP_ERROR_INVALID, "the file requires the feature \"%.80s\", which Waypost lacks",
+                           feature);
+    }
+    file->sorted = false;
+    for (size_t i = 0; i < header->n_optional_features; i++)
+        file->sorted |= first && g_str_equal(header->optional_features[i], "Sort.Type_then_ID");
+    return true;
+}
+
+static bool refuse_cut(const WpSource *source, uint64_t offset, GError **error)
+{
+    return wp_fail(error, WP_ERROR_INVALID,
+                   "the file is cut short: it ends at %" PRIu64 " bytes, inside the blob at offset %" PRIu64
+                   ". Download it again",
+                   source->size, offset);
+}
+
+/* Reads the blob header at *offset, and moves on to the next. */
+static bool walk_blob(WpPbfFile *file, WpPbfInflater *inflater, uint64_t *offset, GError **error)
+{
+    const WpSource *source = file->source;
+    WpBytes *bytes = &inflater->packed;
+    const uint64_t start = *offset;
+    if (!wp_source_read(source, start, USUAL_HEADER, bytes, error)) return false;
+    if (bytes->size < 4) return refuse_cut(source, start, error);
+    const uint32_t size = GUINT32_FROM_BE(wp_load_u32(bytes->data));
+    const Osm__BlobHeader *header = NULL;
+    if (size <= WP_PBF_HEADER_MAX) {
+        if (4 + size > bytes->size && !wp_source_read(source, start, 4 + size, bytes, error)) return false;
+        if (4 + size > bytes->size) return refuse_cut(source, start, error);
+        wp_arena_reset(&inflater->arena);
+        header = wp_arena_unpack(&inflater->arena, &osm__blob_header__descriptor, (WpSpan){bytes->data + 4, size});
+    }
+    if (!header || header->datasize < 0)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "the blob header at offset %" PRIu64 " is damaged, or over the format's 64 KiB: download the "
+                       "file again",
+                       start);
+    if (header->datasize > WP_PBF_BLOB_MAX)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "the blob at offset %" PRIu64 " has %d bytes, and the format's limit is 32 MiB", start,
+                       header->datasize);
+
+    const WpPbfBlob blob = {start + 4 + size, header->datasize};
+    *offset = blob.offset + blob.size;
+    if (*offset > source->size) return refuse_cut(source, start, error);
+    if (g_str_equal(header->type, "OSMHeader")) return read_file_header(file, inflater, blob, start == 0, error);
+    if (start == 0) return wp_fail(error, WP_ERROR_INVALID, "the file lacks the OSMHeader blob that begins a PBF");
+    if (g_str_equal(header->type, "OSMData")) g_array_append_val(file->blobs, blob);
+    return true;
+}
+
+bool wp_pbf_begins(WpSpan start)
+{
+    return start.size >= 2 && start.data[0] == 0 && start.data[1] == 0;
+}
+
+WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpWatch *watch, GError **error)
+{
+    g_autoptr(WpPbfFile) file = g_new(WpPbfFile, 1);
+    *file = (WpPbfFile){source, g_array_new(FALSE, FALSE, sizeof(WpPbfBlob))};
+    g_autoptr(WpPbfInflater) inflater = wp_pbf_inflater_new();
+    for (uint64_t offset = 0; offset < source->size;)
+        if (!wp_watch_check(watch, error) || !walk_blob(file, inflater, &offset, error)) return NULL;
+    return g_steal_pointer(&file);
+}
+
+void wp_pbf_file_free(WpPbfFile *file)
+{
+    g_array_unref(file->blobs);
+    g_free(file);
+}

@@ -1,0 +1,81 @@
+#include "codec/pbf/objects.h"
+#include "codec/pbf/file.h"
+#include "osm.pb-c.h"
+
+void wp_pbf_objects_reset(WpPbfObjects *objects)
+{
+    objects->ids.size = objects->lons.size = objects->lats.size = objects->versions.size = 0;
+    objects->tagged.size = objects->tags.size = objects->ways.size = objects->relations.size = 0;
+}
+
+void wp_pbf_objects_clear(WpPbfObjects *objects)
+{
+    WpBytes *columns[] = {&objects->ids,    &objects->lons, &objects->lats, &objects->versions,
+                          &objects->tagged, &objects->tags, &objects->ways, &objects->relations};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        wp_bytes_clear(columns[i]);
+}
+
+/* Adds a node that has the tags from `first_tag` on. */
+static void add_node(WpPbfObjects *objects, int64_t id, int64_t lon, int64_t lat, int32_t version, size_t first_tag)
+{
+    const size_t tag_count = WP_BYTES_COUNT(&objects->tags, WpPbfTag) - first_tag;
+    if (tag_count)
+        WP_BYTES_PUSH(&objects->tagged, WpPbfTagged, (WpPbfTagged){wp_pbf_node_count(objects), first_tag, tag_count});
+    WP_BYTES_PUSH(&objects->ids, int64_t, id);
+    WP_BYTES_PUSH(&objects->lons, int64_t, lon);
+    WP_BYTES_PUSH(&objects->lats, int64_t, lat);
+    WP_BYTES_PUSH(&objects->versions, int32_t, version);
+}
+
+static bool add_plain(WpPbfObjects *objects, const Osm__Node *node, GError **error)
+{
+    if (node->info && !node->info->visible) return wp_pbf_refuse_history(error);
+    if (node->n_keys != node->n_values)
+        return wp_fail(error, WP_ERROR_INVALID, "node %" G_GINT64_FORMAT " has %zu keys and %zu values", node->id,
+                       node->n_keys, node->n_values);
+    const size_t first_tag = WP_BYTES_COUNT(&objects->tags, WpPbfTag);
+    for (size_t i = 0; i < node->n_keys; i++)
+        WP_BYTES_PUSH(&objects->tags, WpPbfTag, (WpPbfTag){node->keys[i], node->values[i]});
+    add_node(objects, node->id, node->lon, node->lat, node->info ? node->info->version : 0, first_tag);
+    return true;
+}
+
+static bool add_dense(WpPbfObjects *objects, const Osm__DenseNodes *dense, GError **error)
+{
+    if (dense->n_lats != dense->n_ids || dense->n_lons != dense->n_ids)
+        return wp_fail(error, WP_ERROR_INVALID, "its dense nodes have %zu ids, %zu latitudes and %zu longitudes",
+                       dense->n_ids, dense->n_lats, dense->n_lons);
+    const Osm__DenseInfo *info = dense->info;
+    uint64_t id = 0, lon = 0, lat = 0;
+    size_t at = 0;
+    for (size_t i = 0; i < dense->n_ids; i++) {
+        if (info && i < info->n_visible && !info->visible[i]) return wp_pbf_refuse_history(error);
+        const size_t first_tag = WP_BYTES_COUNT(&objects->tags, WpPbfTag);
+        for (; at < dense->n_keys_values && dense->keys_values[at]; at += 2) {
+            if (at + 1 == dense->n_keys_values)
+                return wp_fail(error, WP_ERROR_INVALID, "its dense nodes' tags end with a key that has no value");
+            WP_BYTES_PUSH(&objects->tags, WpPbfTag, (WpPbfTag){dense->keys_values[at], dense->keys_values[at + 1]});
+        }
+        at++;
+        id += dense->ids[i];
+        lon += dense->lons[i];
+        lat += dense->lats[i];
+        add_node(objects, (int64_t)id, (int64_t)lon, (int64_t)lat, info && i < info->n_versions ? info->versions[i] : 0,
+                 first_tag);
+    }
+    return at >= dense->n_keys_values || wp_fail(error, WP_ERROR_INVALID, "it has tags for more nodes than it holds");
+}
+
+bool wp_pbf_group_unpack(WpSpan group, WpArena *arena, WpPbfObjects *objects, GError **error)
+{
+    const Osm__Group *message = wp_arena_unpack(arena, &osm__group__descriptor, group);
+    if (!message) return wp_fail(error, WP_ERROR_INVALID, "a group of objects is damaged");
+    for (size_t i = 0; i < message->n_ways; i++)
+        WP_BYTES_PUSH(&objects->ways, WpSpan, wp_span_of_field(message->ways[i]));
+    for (size_t i = 0; i < message->n_relations; i++)
+        WP_BYTES_PUSH(&objects->relations, WpSpan, wp_span_of_field(message->relations[i]));
+    for (size_t i = 0; i < message->n_nodes; i++)
+        if (!add_plain(objects, message->nodes[i], error)) return false;
+    return !message->dense || add_dense(objects, message->dense, error);
+}

@@ -1,0 +1,115 @@
+#include "codec/pbf/shapes.h"
+#include "codec/pbf/block_private.h"
+#include "codec/pbf/wire.h"
+
+/* Field numbers that ways and relations share, as in osm.proto. */
+enum { ID = 1, KEYS = 2, INFO = 4, INFO_VERSION = 1, MEMBER_WAY = 1 };
+enum { KNOWN = 1, NAMES_A_PLACE = 2, BUILDING = 4, NAME = 8 };
+
+void wp_pbf_shape_clear(WpPbfShape *shape)
+{
+    wp_bytes_clear(&shape->tags);
+    wp_bytes_clear(&shape->refs);
+    wp_bytes_clear(&shape->points);
+    wp_bytes_clear(&shape->inner);
+}
+
+static bool is_string(const WpPbfBlock *block, uint64_t index, const char *text)
+{
+    return index < block->key_roles.size &&
+           wp_span_equal(wp_span_of_field(block->message->table->strings[index]), wp_span_of_text(text));
+}
+
+static unsigned role_of_key(WpPbfBlock *block, uint64_t index)
+{
+    static const char *const place_keys[] = {"amenity", "shop",  "tourism",    "leisure",   "historic",
+                                             "office",  "craft", "healthcare", "emergency", "public_transport"};
+    /* A bad index counts as wanted, so that reading the object reports it. */
+    if (index >= block->key_roles.size) return NAMES_A_PLACE;
+    char *role = &block->key_roles.data[index];
+    if (*role) return (unsigned)*role;
+    *role = (char)(KNOWN | is_string(block, index, "building") * BUILDING | is_string(block, index, "name") * NAME);
+    for (size_t i = 0; i < G_N_ELEMENTS(place_keys); i++)
+        if (is_string(block, index, place_keys[i])) *role |= NAMES_A_PLACE;
+    return (unsigned)*role;
+}
+
+static bool fail_damaged(const WpPbfBlock *block, GError **error)
+{
+    return wp_fail(error, WP_ERROR_INVALID, "a way or a relation is damaged") || wp_pbf_fail_in_blob(block, error);
+}
+
+bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfPeek *peek, GError **error)
+{
+    unsigned roles = 0;
+    *peek = (WpPbfPeek){0};
+    for (WpField field, inner; wp_wire_next(&message, &field);) {
+        if (field.number == ID) peek->id = (int64_t)field.value;
+        if (field.number == KEYS && !field.has_bytes) roles |= role_of_key(block, field.value);
+        for (uint64_t key; field.number == KEYS && wp_varint_take(&field.bytes, &key);)
+            roles |= role_of_key(block, key);
+        while (field.number == INFO && with_version && wp_wire_next(&field.bytes, &inner))
+            if (inner.number == INFO_VERSION) peek->version = (int32_t)inner.value;
+    }
+    peek->named = roles & NAMES_A_PLACE || (roles & BUILDING && roles & NAME);
+    return !message.size || fail_damaged(block, error);
+}
+
+static bool read_way(WpPbfBlock *block, const Osm__Way *way, WpPbfShape *shape)
+{
+    const bool located = way->n_lats || way->n_lons;
+    if (located && (way->n_lats != way->n_refs || way->n_lons != way->n_refs)) return false;
+    uint64_t ref = 0, lon = 0, lat = 0;
+    for (size_t i = 0; i < way->n_refs; i++) {
+        WP_BYTES_PUSH(&shape->refs, int64_t, (int64_t)(ref += way->refs[i]));
+        if (!located) continue;
+        WpPoint point;
+        const bool known =
+            wp_pbf_block_point(block, (int64_t)(lon += way->lons[i]), (int64_t)(lat += way->lats[i]), &point);
+        WP_BYTES_PUSH(&shape->points, WpPoint, known ? point : WP_NOWHERE);
+    }
+    return true;
+}
+
+static bool read_relation(const WpPbfBlock *block, const Osm__Relation *relation, WpPbfShape *shape)
+{
+    if (relation->n_roles != relation->n_members || relation->n_types != relation->n_members) return false;
+    uint64_t member = 0;
+    for (size_t i = 0; i < relation->n_members; i++) {
+        member += relation->members[i];
+        if (relation->types[i] != MEMBER_WAY) continue;
+        WP_BYTES_PUSH(&shape->refs, int64_t, (int64_t)member);
+        wp_bytes_add_byte(&shape->inner, is_string(block, relation->roles[i], "inner"));
+    }
+    return true;
+}
+
+static bool read_tags(WpPbfBlock *block, const uint32_t *keys, const uint32_t *values, size_t count,
+                      const Osm__Info *info, WpPbfShape *shape, uint64_t *repaired, GError **error)
+{
+    if (info && !info->visible) return wp_pbf_refuse_history(error);
+    if (WP_BYTES_COUNT(&shape->refs, int64_t) > WP_SHAPE_PARTS_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE, "a way or a relation has over %d parts, which is the limit",
+                       WP_SHAPE_PARTS_MAX) ||
+               wp_pbf_fail_in_blob(block, error);
+    g_autofree WpPbfTag *tags = g_new(WpPbfTag, count);
+    for (size_t i = 0; i < count; i++)
+        tags[i] = (WpPbfTag){keys[i], values[i]};
+    return wp_pbf_block_tags(block, tags, count, &shape->tags, repaired, error);
+}
+
+bool wp_pbf_shape_read(WpPbfBlock *block, WpKind kind, WpSpan message, WpPbfShape *shape, uint64_t *repaired,
+                       GError **error)
+{
+    shape->tags.size = shape->refs.size = shape->points.size = shape->inner.size = 0;
+    wp_arena_reset(&block->shape_arena);
+    if (kind == WP_KIND_WAY) {
+        const Osm__Way *way = wp_arena_unpack(&block->shape_arena, &osm__way__descriptor, message);
+        if (!way || way->n_keys != way->n_values || !read_way(block, way, shape)) return fail_damaged(block, error);
+        return read_tags(block, way->keys, way->values, way->n_keys, way->info, shape, repaired, error);
+    }
+    const Osm__Relation *relation = wp_arena_unpack(&block->shape_arena, &osm__relation__descriptor, message);
+    if (!relation || relation->n_keys != relation->n_values || !read_relation(block, relation, shape))
+        return fail_damaged(block, error);
+    return read_tags(block, relation->keys, relation->values, relation->n_keys, relation->info, shape, repaired, error);
+}

@@ -1,0 +1,30 @@
+/* Ways and relations. Few of them are wanted, so each is first only peeked at. */
+#pragma once
+#include "codec/pbf/block.h"
+#include "model/place.h"
+
+enum { WP_SHAPE_PARTS_MAX = 1000000 };
+#define WP_NOWHERE ((WpPoint){INT32_MIN, INT32_MIN})
+
+typedef struct {
+    int64_t id;
+    int32_t version;
+    bool named; /* by the rule for places, as far as its keys tell */
+} WpPbfPeek;
+
+/* Starts as {0}. */
+typedef struct {
+    WpBytes tags;   /* packed */
+    WpBytes refs;   /* int64_t: a way's nodes, or a relation's ways */
+    WpBytes points; /* WpPoint or WP_NOWHERE for each node, if the way carries them; else none */
+    WpBytes inner;  /* for each of a relation's ways, a byte: whether it has that role */
+} WpPbfShape;
+
+void wp_pbf_shape_clear(WpPbfShape *shape);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPbfShape, wp_pbf_shape_clear)
+
+/* `message` is a way or a relation of the block that is loaded. The version is read only if it is asked for. */
+WP_MUST_USE bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfPeek *peek, GError **error);
+
+WP_MUST_USE bool wp_pbf_shape_read(WpPbfBlock *block, WpKind kind, WpSpan message, WpPbfShape *shape,
+                                   uint64_t *repaired, GError **error);

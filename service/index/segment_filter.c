@@ -1,0 +1,208 @@
+#include "index/segment_filter.h"
+
+enum { FEW_ROWS = 16, GRAMS_MAX = 16 };
+
+typedef struct {
+    uint32_t first, end;
+    bool overlapping; /* a row may be in two of its lists */
+} Clause;
+
+static void add_list(WpSieve *sieve, WpPostings list)
+{
+    if (list.count) WP_BYTES_PUSH(&sieve->lists, WpPostings, list);
+}
+
+/* With `items`, as `tag` matches them; else whole values only. */
+static void add_values(WpSieve *sieve, const WpFilter *filter, bool items, Clause *clause)
+{
+    g_auto(WpBytes) pair = {0};
+    for (GStrv value = filter->values; *value && wp_work_spend(sieve->meter, g_strv_length(value), NULL); value++) {
+        if (g_strv_contains((const char *const *)value + 1, *value)) continue;
+        pair.size = 0;
+        wp_pair_add(&pair, wp_span_of_text(filter->key), wp_span_of_text(*value));
+        const WpPostings in_lists =
+            items ? wp_segment_item_rows(sieve->segment, wp_bytes_span(&pair)) : (WpPostings){0};
+        add_list(sieve, wp_segment_pair_rows(sieve->segment, wp_bytes_span(&pair)));
+        add_list(sieve, in_lists);
+        clause->overlapping |= in_lists.count && filter->values[1];
+    }
+}
+
+/* How well some lists stand for a filter. */
+typedef enum { NO_FIT, LOOSE_FIT /* they hold every match, and more */, EXACT_FIT } Fit;
+
+static Fit add_lists(WpSieve *sieve, const WpFilter *filter, Clause *clause);
+
+static Fit add_alternatives(WpSieve *sieve, const WpFilter *any, Clause *clause)
+{
+    const size_t before = sieve->lists.size;
+    Fit fit = EXACT_FIT;
+    for (const WpFilter *child = any->children; child && fit != NO_FIT; child = child->next) {
+        const Fit its = add_lists(sieve, child, clause);
+        fit = MIN(fit, its);
+    }
+    if (fit == NO_FIT) sieve->lists.size = before;
+    clause->overlapping = true;
+    return fit;
+}
+
+static Fit add_lists(WpSieve *sieve, const WpFilter *filter, Clause *clause)
+{
+    if (filter->type == WP_FILTER_OR) return add_alternatives(sieve, filter, clause);
+    for (const WpFilter *child = filter->children; child && filter->type == WP_FILTER_AND; child = child->next)
+        if (add_lists(sieve, child, clause) != NO_FIT) return LOOSE_FIT;
+    const bool negated = filter->type == WP_FILTER_NOT;
+    const WpFilter *test = negated ? filter->children : filter;
+    if (!test || !test->key || test->subject != WP_SUBJECT_TAG || (test->type == WP_FILTER_IS_NULL && !negated))
+        return NO_FIT;
+    const bool lists_values = test->type == WP_FILTER_TAG || test->type == WP_FILTER_IN || test->order == WP_EQUAL;
+    if (lists_values && test->values && !test->lowered && !negated) {
+        add_values(sieve, test, test->type == WP_FILTER_TAG, clause);
+        return EXACT_FIT;
+    }
+    /* Any other test is true, or negated is true, only of a place that has the key. */
+    add_list(sieve, wp_segment_key_rows(sieve->segment, wp_span_of_text(test->key)));
+    return test->type == WP_FILTER_TAG || test->type == WP_FILTER_IS_NULL ? EXACT_FIT : LOOSE_FIT;
+}
+
+static void add_grams(WpSieve *sieve, const char *text)
+{
+    uint32_t recent = 0;
+    for (size_t i = 0; text[i] && i < GRAMS_MAX; i++) {
+        recent = recent << 8 | (uint8_t)text[i];
+        if (i >= 2 || !text[i + 1]) wp_bytes_add_u32(&sieve->grams, wp_gram_hash(recent & 0xffffff));
+    }
+}
+
+void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all, WpWorkMeter *meter)
+{
+    *sieve = (WpSieve){segment, meter};
+    for (const WpFilter *filter = all->children; filter; filter = filter->next) {
+        if (filter->type == WP_FILTER_TEXT) add_grams(sieve, filter->text);
+        Clause clause = {WP_BYTES_COUNT(&sieve->lists, WpPostings)};
+        const Fit fit = add_lists(sieve, filter, &clause);
+        clause.end = WP_BYTES_COUNT(&sieve->lists, WpPostings);
+        if (fit != NO_FIT) WP_BYTES_PUSH(&sieve->clauses, Clause, clause);
+        if (fit != EXACT_FIT) WP_BYTES_PUSH(&sieve->checks, const WpFilter *, filter);
+    }
+}
+
+void wp_sieve_clear(WpSieve *sieve)
+{
+    wp_bytes_clear(&sieve->lists);
+    wp_bytes_clear(&sieve->clauses);
+    wp_bytes_clear(&sieve->grams);
+    wp_bytes_clear(&sieve->checks);
+}
+
+/* The list from its first row at or after `row`. The list is not empty. */
+static WpPostings from_row(WpPostings list, uint32_t row)
+{
+    const uint32_t *at = list.rows;
+    for (uint32_t count = list.count; count > 1; count -= count / 2)
+        at += at[count / 2 - 1] < row ? count / 2 : 0;
+    at += *at < row;
+    return (WpPostings){at, list.count - (uint32_t)(at - list.rows)};
+}
+
+static WpPostings between(const WpSieve *sieve, uint32_t list, uint32_t first, uint32_t end)
+{
+    WpPostings rest = from_row(((const WpPostings *)sieve->lists.data)[list], first);
+    rest.count = MIN(rest.count, end - first);
+    if (rest.count) rest.count -= from_row(rest, end).count;
+    return rest;
+}
+
+static uint32_t count_between(const WpSieve *sieve, Clause clause, uint32_t first, uint32_t end)
+{
+    uint32_t count = 0;
+    sieve->meter->steps += clause.end - clause.first;
+    for (uint32_t list = clause.first; list < clause.end; list++)
+        count += between(sieve, list, first, end).count;
+    return count;
+}
+
+static bool may_have_grams(const WpSieve *sieve, uint32_t first, uint32_t end)
+{
+    const uint32_t first_block = first / WP_BLOCK_ROWS, last_block = (end - 1) / WP_BLOCK_ROWS;
+    for (uint32_t word = first_block / 64; word <= last_block / 64; word++) {
+        uint64_t blocks = UINT64_MAX;
+        if (word == first_block / 64) blocks &= UINT64_MAX << first_block % 64;
+        if (word == last_block / 64) blocks &= UINT64_MAX >> (63 - last_block % 64);
+        for (size_t i = 0; i < WP_BYTES_COUNT(&sieve->grams, uint32_t); i++)
+            blocks &= sieve->segment->grams[(size_t)word * WP_GRAM_HASHES + ((const uint32_t *)sieve->grams.data)[i]];
+        if (blocks) return true;
+    }
+    return false;
+}
+
+WpLook wp_sieve_look(const WpSieve *sieve, WpNode node)
+{
+    const uint32_t first = wp_node_first_row(node), end = wp_node_end_row(sieve->segment, node);
+    const size_t clause_count = WP_BYTES_COUNT(&sieve->clauses, Clause);
+    WpLook look = {.at_most = end - first, .exact = clause_count <= 1, .clause = -1};
+    if (sieve->grams.size && !may_have_grams(sieve, first, end)) return (WpLook){0};
+    for (size_t i = 0; i < WP_BYTES_COUNT(&sieve->checks, WpFilter *); i++) {
+        const WpFilter *check = ((const WpFilter **)sieve->checks.data)[i];
+        const WpCover cover = wp_filter_is_shape(check)
+                                  ? wp_filter_cover(check, wp_node_bounds(sieve->segment, node)->box)
+                                  : WP_COVER_SOME;
+        if (cover == WP_COVER_NONE) return (WpLook){0};
+        look.exact &= cover == WP_COVER_ALL;
+        sieve->meter->steps += check->regions ? WP_REGION_TEST_STEPS : 0;
+    }
+    for (size_t i = 0; i < clause_count && look.at_most; i++) {
+        const Clause clause = ((const Clause *)sieve->clauses.data)[i];
+        const uint32_t count = count_between(sieve, clause, first, end);
+        look.exact &= !clause.overlapping;
+        if (count > look.at_most) continue;
+        look.at_most = count;
+        look.clause = (int)i;
+    }
+    look.listable = look.at_most <= FEW_ROWS || (sieve->grams.size && end - first <= WP_BLOCK_ROWS);
+    return look;
+}
+
+static uint32_t list_clause(const WpSieve *sieve, Clause clause, uint32_t first, uint32_t end, uint32_t *rows)
+{
+    uint32_t count = 0;
+    for (uint32_t list = clause.first; list < clause.end; list++) {
+        const WpPostings found = between(sieve, list, first, end);
+        for (uint32_t i = 0; i < found.count; i++) {
+            uint32_t at = count;
+            while (at && rows[at - 1] > found.rows[i])
+                at--;
+            if (at && rows[at - 1] == found.rows[i]) continue;
+            if (at < count) memmove(rows + at + 1, rows + at, (count - at) * sizeof *rows);
+            rows[at] = found.rows[i];
+            count++;
+        }
+    }
+    return count;
+}
+
+static bool passes(const WpSieve *sieve, int listed_clause, uint32_t row)
+{
+    for (int i = 0; i < (int)WP_BYTES_COUNT(&sieve->clauses, Clause); i++)
+        if (i != listed_clause && !count_between(sieve, ((const Clause *)sieve->clauses.data)[i], row, row + 1))
+            return false;
+    for (size_t i = 0; i < WP_BYTES_COUNT(&sieve->checks, WpFilter *); i++)
+        if (!wp_filter_matches(((const WpFilter **)sieve->checks.data)[i], &sieve->segment->table, row, sieve->meter))
+            return false;
+    return true;
+}
+
+uint32_t wp_sieve_list(const WpSieve *sieve, WpNode node, WpLook look, uint32_t rows[WP_SIEVE_ROWS_MAX])
+{
+    const uint32_t first = wp_node_first_row(node), end = wp_node_end_row(sieve->segment, node);
+    uint32_t count = 0, kept = 0;
+    if (look.clause >= 0)
+        count = list_clause(sieve, ((const Clause *)sieve->clauses.data)[look.clause], first, end, rows);
+    else
+        for (uint32_t row = first; row < end; row++)
+            rows[count++] = row;
+    if (look.exact) return count;
+    for (uint32_t i = 0; i < count; i++)
+        if (passes(sieve, look.clause, rows[i])) rows[kept++] = rows[i];
+    return kept;
+}

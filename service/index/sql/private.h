@@ -1,0 +1,42 @@
+/* What the files of the SQLite engine share. */
+#pragma once
+#include "index/sql/sql.h"
+#include <sqlite3.h>
+
+enum { WP_SQL_VALUE_MAX = 2 << 20, WP_SQL_COSTLY = 8, WP_SQL_TAGS_COLUMN = 6 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+typedef struct {
+    struct WpSqlRun *run;
+    sqlite3_stmt *original;
+} WpSqlGuard;
+
+typedef struct WpSqlRun {
+    const WpSqlWorld *world;
+    const WpWatch *watch;
+    GError *error;       /* why a table or a function failed, if one did */
+    GHashTable *regions; /* by name, so that a statement sees one state of each set */
+    sqlite3 *originals;
+    WpSqlGuard guards[WP_SQL_COSTLY];
+} WpSqlRun;
+
+/* Caps what SQLite allocates on this thread, until it is called with 0. Once the watch says stop, large allocations
+ * fail too, which ends a long chain of calls on long texts. */
+void wp_sql_limit_memory(int64_t bytes, const WpWatch *watch);
+
+void wp_sql_add_guards(sqlite3 *db, WpSqlRun *run);
+void wp_sql_clear_guards(WpSqlRun *run);
+/* Refuses a statement that compares a tag's text with a number, since SQLite would put all text above all numbers. */
+WP_MUST_USE bool wp_sql_check_comparisons(sqlite3 *db, sqlite3_stmt *statement, GError **error);
+
+void wp_sql_add_tables(sqlite3 *db, WpSqlRun *run);
+void wp_sql_add_functions(sqlite3 *db, WpSqlRun *run);
+
+/* A number, or text that is one. */
+static inline bool wp_sql_number(sqlite3_value *value, double *number)
+{
+    const int type = sqlite3_value_numeric_type(value);
+    *number = sqlite3_value_double(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}

@@ -1,0 +1,157 @@
+/* Gives each way and relation its point. */
+#include "base/threads.h"
+#include "geo/outline.h"
+#include "ingest/osm/reader.h"
+
+enum { SLICE_SHAPES = 1 << 13, RING_REFS_MIN = 4, RELATION_NODES_MAX = 4000000 };
+
+typedef struct {
+    const WpScan *scan;
+    WpOutline outline, outer;
+    WpBytes path; /* WpPoint */
+    size_t near;
+    bool incomplete;
+} Assembler;
+
+static void assembler_clear(Assembler *assembler)
+{
+    wp_outline_clear(&assembler->outline);
+    wp_outline_clear(&assembler->outer);
+    wp_bytes_clear(&assembler->path);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Assembler, assembler_clear)
+
+/* Fills the path with the way's nodes that are there, and returns their number. */
+static size_t trace(Assembler *assembler, const WpShapeRecord *way)
+{
+    assembler->path.size = 0;
+    for (size_t i = 0; i < way->ref_count; i++) {
+        const uint64_t *location =
+            way->located ? NULL : wp_id_table_find(&assembler->scan->locations, way->refs[i], &assembler->near);
+        const WpPoint point = location ? wp_location_unpack(*location) : ((const WpPoint *)wp_shape_extras(way))[i];
+        if (point.lat_e7 == WP_NOWHERE.lat_e7)
+            assembler->incomplete = true;
+        else
+            WP_BYTES_PUSH(&assembler->path, WpPoint, point);
+    }
+    return WP_BYTES_COUNT(&assembler->path, WpPoint);
+}
+
+static bool place_way(Assembler *assembler, const WpShapeRecord *way, WpPoint *point)
+{
+    const size_t count = trace(assembler, way);
+    if (!count) return false;
+    const WpPoint *path = (const WpPoint *)assembler->path.data;
+    if (way->may_be_area && way->ref_count >= RING_REFS_MIN && way->refs[0] == way->refs[way->ref_count - 1]) {
+        wp_outline_add_path(&assembler->outline, path, count);
+        if (wp_outline_inner_point(&assembler->outline, point)) return true;
+    }
+    *point = wp_path_midpoint(path, count);
+    return true;
+}
+
+typedef struct {
+    const WpShapeRecord *way;
+    bool inner;
+} Member;
+
+/* The ways that are there, each once: one that is listed twice would cancel itself out. */
+static GArray *list_members(Assembler *assembler, const WpShapeRecord *relation)
+{
+    GArray *members = g_array_new(FALSE, FALSE, sizeof(Member));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0, near = 0, nodes = 0; i < relation->ref_count; i++) {
+        const WpShapeRecord *way =
+            (const WpShapeRecord *)*wp_id_table_find(&assembler->scan->member_ways, relation->refs[i], &near);
+        if (way && !g_hash_table_add(seen, (void *)way)) continue;
+        if (way && (nodes += way->ref_count) <= RELATION_NODES_MAX)
+            g_array_append_vals(members, &(Member){way, wp_shape_extras(relation)[i]}, 1);
+        else
+            assembler->incomplete = true;
+    }
+    return members;
+}
+
+/* In a whole relation the rings say what is a hole. In a cut one, a hole whose outer ring is gone would pass for land,
+ * so the roles must. */
+static void leave_out_stray_holes(Assembler *assembler, const GArray *members)
+{
+    wp_outline_reset(&assembler->outline);
+    wp_outline_reset(&assembler->outer);
+    for (int inner = 0; inner < 2; inner++)
+        for (unsigned i = 0; i < members->len; i++) {
+            const Member member = g_array_index(members, Member, i);
+            const size_t count = member.inner == inner ? trace(assembler, member.way) : 0;
+            const WpPoint *path = (const WpPoint *)assembler->path.data;
+            if (!inner) wp_outline_add_path(&assembler->outer, path, count);
+            if (count && (!inner || wp_outline_holds(&assembler->outer, path[count / 2])))
+                wp_outline_add_path(&assembler->outline, path, count);
+        }
+}
+
+static bool place_relation(Assembler *assembler, const WpShapeRecord *relation, WpPoint *point)
+{
+    g_autoptr(GArray) members = list_members(assembler, relation);
+    const WpShapeRecord *longest = NULL;
+    size_t most = 0;
+    for (unsigned i = 0; i < members->len; i++) {
+        const WpShapeRecord *way = g_array_index(members, Member, i).way;
+        const size_t count = trace(assembler, way);
+        wp_outline_add_path(&assembler->outline, (const WpPoint *)assembler->path.data, count);
+        if (count > most) longest = way;
+        most = MAX(most, count);
+    }
+    if (!longest) return false;
+    if (assembler->incomplete) leave_out_stray_holes(assembler, members);
+    if (wp_outline_inner_point(&assembler->outline, point)) return true;
+    trace(assembler, longest);
+    *point = wp_path_midpoint((const WpPoint *)assembler->path.data, most);
+    return true;
+}
+
+typedef struct {
+    const WpScan *scan;
+    WpKind kind;
+    GArray *slices;
+} Round;
+
+static bool assemble_slice(void *context, size_t index, unsigned thread, GError **error)
+{
+    const Round *round = context;
+    const WpScan *scan = round->scan;
+    int64_t since_us = wp_now_us();
+    const WpSlice slice = g_array_index(round->slices, WpSlice, index);
+    g_autofree WpSortEntry *entries = wp_sorter_collect(scan->shapes[round->kind], slice, NULL);
+    g_auto(Assembler) assembler = {scan};
+    WpCounts counts = {0};
+    for (size_t i = 0, near = 0; i < slice.count; i++) {
+        const WpShapeRecord *shape = entries[i].record;
+        uint64_t *member = round->kind == WP_KIND_WAY ? wp_id_table_find(&scan->member_ways, shape->id, &near) : NULL;
+        if (member) *member = (uintptr_t)shape;
+        if (!shape->is_place) continue;
+        if (!wp_watch_check(scan->reading->watch, error)) return false;
+        WpPoint point;
+        wp_outline_reset(&assembler.outline);
+        assembler.incomplete = false;
+        const bool placed = (round->kind == WP_KIND_WAY ? place_way : place_relation)(&assembler, shape, &point);
+        counts.of[placed ? WP_COUNT_PLACES : WP_COUNT_NO_NODES]++;
+        counts.of[WP_COUNT_INCOMPLETE] += placed && assembler.incomplete;
+        if (placed && !wp_reading_add(scan->reading, thread, round->kind, shape->id, point,
+                                      wp_shape_tags(shape, round->kind), error))
+            return false;
+    }
+    wp_progress_count(scan->reading->progress, &counts);
+    wp_progress_worked(scan->reading->progress, WP_STAGE_READ, &since_us);
+    return true;
+}
+
+bool wp_scan_assemble(WpScan *scan, GError **error)
+{
+    for (WpKind kind = WP_KIND_WAY; kind <= WP_KIND_RELATION; kind++) {
+        g_autoptr(GArray) slices = wp_sorter_cut(scan->shapes[kind], SLICE_SHAPES, error);
+        if (!slices || !wp_parallel_for(slices->len, scan->reading->threads, assemble_slice,
+                                        &(Round){scan, kind, slices}, scan->reading->watch, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,91 @@
+#include "ingest/osm/reader.h"
+
+static bool ascends(const int64_t *ids, size_t count)
+{
+    /* In fours, so that the comparisons do not wait for each other. */
+    bool ascending = true;
+    size_t i = 1;
+    for (; i + 4 <= count; i += 4)
+        ascending &=
+            (ids[i - 1] < ids[i]) & (ids[i] < ids[i + 1]) & (ids[i + 1] < ids[i + 2]) & (ids[i + 2] < ids[i + 3]);
+    for (; i < count; i++)
+        ascending &= ids[i - 1] < ids[i];
+    return ascending;
+}
+
+static bool point_of(const WpPbfBlock *block, const WpPbfObjects *objects, size_t node, WpPoint *point)
+{
+    return wp_pbf_block_point(block, ((const int64_t *)objects->lons.data)[node],
+                              ((const int64_t *)objects->lats.data)[node], point);
+}
+
+static void locate(const WpPbfBlock *block, const WpBlobFacts *blob, const WpPbfObjects *objects, size_t node,
+                   uint64_t *location)
+{
+    WpPoint point;
+    if (location && !wp_is_superseded(blob, WP_KIND_NODE, node) && point_of(block, objects, node, &point))
+        __atomic_store_n(location, wp_location_pack(point), __ATOMIC_RELAXED); /* a repeated node may be met twice */
+}
+
+/* Goes through the needed ids if it can, since they are far fewer than the blob's. */
+static void locate_needed(const WpScan *scan, const WpPbfBlock *block, const WpBlobFacts *blob,
+                          const WpPbfObjects *objects, bool ascending)
+{
+    const WpIdTable *needed = &scan->locations;
+    const WpIdTable here = {(int64_t *)objects->ids.data, .count = wp_pbf_node_count(objects)};
+    size_t at = wp_id_table_seek(needed, here.ids[0], 0), node = 0;
+    for (; !ascending && node < here.count; node++)
+        locate(block, blob, objects, node, wp_id_table_find(needed, here.ids[node], &at));
+    for (; ascending && at < needed->count && needed->ids[at] <= here.ids[here.count - 1]; at++) {
+        node = node + 1 < here.count && here.ids[node + 1] == needed->ids[at]
+                   ? node + 1
+                   : wp_id_table_seek(&here, needed->ids[at], node);
+        if (here.ids[node] == needed->ids[at]) locate(block, blob, objects, node, &needed->values[at]);
+    }
+}
+
+static bool add_places(const WpScan *scan, const WpBlobFacts *blob, const WpPbfObjects *objects, unsigned thread,
+                       WpCounts *counts, GError **error)
+{
+    WpPbfBlock *block = scan->blocks[thread];
+    g_auto(WpBytes) tags = {0};
+    for (size_t i = 0; i < WP_BYTES_COUNT(&objects->tagged, WpPbfTagged); i++) {
+        const WpPbfTagged tagged = ((const WpPbfTagged *)objects->tagged.data)[i];
+        if (wp_is_superseded(blob, WP_KIND_NODE, tagged.node)) continue;
+        WpPoint point;
+        const bool on_globe = point_of(block, objects, tagged.node, &point);
+        counts->of[WP_COUNT_UNTAGGED]--;
+        counts->of[on_globe ? WP_COUNT_PLACES : WP_COUNT_OUTSIDE_GLOBE]++;
+        if (!on_globe) continue;
+        tags.size = 0;
+        if (!wp_pbf_block_tags(block, (const WpPbfTag *)objects->tags.data + tagged.first, tagged.count, &tags,
+                               &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
+            !wp_reading_add(scan->reading, thread, WP_KIND_NODE, ((const int64_t *)objects->ids.data)[tagged.node],
+                            point, wp_bytes_span(&tags), error))
+            return false;
+    }
+    return true;
+}
+
+bool wp_scan_nodes(WpScan *scan, WpBlobFacts *blob, const WpPbfObjects *objects, unsigned thread, GError **error)
+{
+    const int64_t *ids = (const int64_t *)objects->ids.data;
+    const size_t count = wp_pbf_node_count(objects);
+    WpCounts counts = {0};
+    if (!scan->with_shapes)
+        counts.of[WP_COUNT_NOT_NODES] =
+            wp_pbf_shape_count(objects, WP_KIND_WAY) + wp_pbf_shape_count(objects, WP_KIND_RELATION);
+    for (size_t node = 0; scan->deduplicated && node < count; node++)
+        counts.of[WP_COUNT_SUPERSEDED] += wp_is_superseded(blob, WP_KIND_NODE, node);
+    counts.of[WP_COUNT_UNTAGGED] = count - counts.of[WP_COUNT_SUPERSEDED];
+    if (!add_places(scan, blob, objects, thread, &counts, error)) return false;
+    wp_progress_count(scan->reading->progress, &counts);
+    if (!count) return true;
+
+    const bool ascending = ascends(ids, count);
+    if (!ascending) scan->disordered = true;
+    blob->ids[WP_KIND_NODE].first = ids[0];
+    blob->ids[WP_KIND_NODE].last = ids[count - 1];
+    if (scan->locations.count) locate_needed(scan, scan->blocks[thread], blob, objects, ascending);
+    return true;
+}

@@ -1,0 +1,88 @@
+/* What the passes over a PBF share.
+ *
+ * With objects=all the file is read backwards: relations, to learn which ways they need; ways, to learn which nodes
+ * they need; then nodes. So each blob is inflated once, and only the nodes that are needed are kept. */
+#pragma once
+#include "base/sort/id_table.h"
+#include "codec/pbf/shapes.h"
+#include "ingest/read.h"
+
+#define WP_OSM_KINDS (WP_KIND_RELATION + 1)
+
+/* What is known of one blob. */
+typedef struct {
+    unsigned kinds, visited_for; /* a bit for each WpKind that it has, and for each pass that read it */
+    struct {
+        int64_t first, last;
+    } ids[WP_OSM_KINDS];
+    GByteArray *superseded[WP_OSM_KINDS]; /* a bit for each object, once the order has broken */
+} WpBlobFacts;
+
+typedef struct {
+    const WpReading *reading;
+    WpPbfBlock **blocks; /* by thread */
+    WpBlobFacts *blobs;
+    size_t blob_count;
+    bool with_shapes, deduplicated;
+    atomic_bool disordered;
+
+    WpSorter *shapes[WP_OSM_KINDS]; /* WpShapeRecords by id: the ways and relations that are needed */
+    WpSorter *wanted;               /* the ids that the pass under way asks of the next */
+    WpIdTable member_ways;          /* each value points to its WpShapeRecord */
+    WpIdTable locations;            /* each value is from wp_location_pack */
+} WpScan;
+
+/* After `refs` come a way's points if it is `located`, or a relation's inner flags; then the packed tags. */
+typedef struct {
+    int64_t id;
+    uint32_t ref_count, tags_size;
+    bool is_place, located, may_be_area;
+    int64_t refs[];
+} WpShapeRecord;
+
+static inline const char *wp_shape_extras(const WpShapeRecord *shape)
+{
+    return (const char *)(shape->refs + shape->ref_count);
+}
+
+static inline WpSpan wp_shape_tags(const WpShapeRecord *shape, WpKind kind)
+{
+    const size_t each = kind == WP_KIND_RELATION ? 1 : shape->located ? sizeof(WpPoint) : 0;
+    return (WpSpan){wp_shape_extras(shape) + each * shape->ref_count, shape->tags_size};
+}
+
+/* Zero, which a table begins with, is WP_NOWHERE. */
+static inline uint64_t wp_location_pack(WpPoint point)
+{
+    return wp_load_u64(&point) ^ wp_load_u64(&WP_NOWHERE);
+}
+
+static inline WpPoint wp_location_unpack(uint64_t packed)
+{
+    WpPoint point;
+    memcpy(&point, &(uint64_t){packed ^ wp_load_u64(&WP_NOWHERE)}, sizeof point);
+    return point;
+}
+
+static inline bool wp_is_superseded(const WpBlobFacts *blob, WpKind kind, size_t object)
+{
+    const GByteArray *bits = blob->superseded[kind];
+    return bits && object / 8 < bits->len && bits->data[object / 8] >> object % 8 & 1;
+}
+
+/* Loads a blob, and notes which kinds it has. */
+WP_MUST_USE const WpPbfObjects *wp_scan_load(WpScan *scan, size_t blob, unsigned thread, bool with_versions,
+                                             GError **error);
+
+/* Each handles one kind of object in the blob that this thread has loaded, and notes the order of their ids. */
+WP_MUST_USE bool wp_scan_nodes(WpScan *scan, WpBlobFacts *blob, const WpPbfObjects *objects, unsigned thread,
+                               GError **error);
+WP_MUST_USE bool wp_scan_shapes(WpScan *scan, WpBlobFacts *blob, const WpPbfObjects *objects, WpKind kind,
+                                unsigned thread, GError **error);
+
+/* Reads every blob, and marks the objects that another version of themselves replaces. Of equal versions, one that is a
+ * place stays, and of those the last in the file. */
+WP_MUST_USE bool wp_scan_find_superseded(WpScan *scan, GError **error);
+
+/* Turns the shapes into places, once the nodes are located. */
+WP_MUST_USE bool wp_scan_assemble(WpScan *scan, GError **error);

@@ -1,0 +1,93 @@
+/* Only a file whose ids are out of order pays for this. */
+#include "base/threads.h"
+#include "ingest/osm/reader.h"
+
+enum { SLICE_OBJECTS = 1 << 18 };
+
+typedef struct {
+    int32_t version;
+    uint32_t blob, object;
+    uint8_t kind;
+    bool is_place;
+} Occurrence;
+
+typedef struct {
+    WpScan *scan;
+    WpSorter *by_id;
+} Search;
+
+static bool note(const Search *search, unsigned thread, int64_t id, Occurrence occurrence, GError **error)
+{
+    Occurrence *room = wp_sorter_add(search->by_id, thread, wp_id_key(id), sizeof *room, error);
+    if (room) *room = occurrence;
+    return room != NULL;
+}
+
+static bool list_nodes(const Search *search, uint32_t blob, const WpPbfObjects *objects, unsigned thread,
+                       GError **error)
+{
+    const WpPbfTagged *tagged = (const WpPbfTagged *)objects->tagged.data;
+    for (size_t node = 0, seen = 0; node < wp_pbf_node_count(objects); node++) {
+        const bool has_tags = seen < WP_BYTES_COUNT(&objects->tagged, WpPbfTagged) && tagged[seen].node == node;
+        seen += has_tags;
+        const Occurrence occurrence = {((const int32_t *)objects->versions.data)[node], blob, node, WP_KIND_NODE,
+                                       has_tags};
+        if (!note(search, thread, ((const int64_t *)objects->ids.data)[node], occurrence, error)) return false;
+    }
+    return true;
+}
+
+static bool list_blob(void *context, size_t blob, unsigned thread, GError **error)
+{
+    const Search *search = context;
+    WpScan *scan = search->scan;
+    int64_t since_us = wp_now_us();
+    const WpPbfObjects *objects = wp_scan_load(scan, blob, thread, true, error);
+    if (!objects || !list_nodes(search, blob, objects, thread, error)) return false;
+    for (WpKind kind = WP_KIND_NODE; kind < (scan->with_shapes ? WP_OSM_KINDS : 1); kind++) {
+        const size_t count = kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind);
+        if (count) scan->blobs[blob].superseded[kind] = g_byte_array_new_take(g_malloc0(count / 8 + 1), count / 8 + 1);
+        WpPbfPeek peek;
+        for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
+            if (!wp_pbf_peek(scan->blocks[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
+                !note(search, thread, peek.id, (Occurrence){peek.version, blob, i, kind, peek.named}, error))
+                return false;
+    }
+    wp_progress_worked(scan->reading->progress, WP_STAGE_READ, &since_us);
+    return true;
+}
+
+static int compare_age(const void *left, const void *right)
+{
+    const Occurrence *a = ((const WpSortEntry *)left)->record, *b = ((const WpSortEntry *)right)->record;
+    if (a->kind != b->kind) return a->kind - b->kind;
+    if (a->version != b->version) return a->version < b->version ? -1 : 1;
+    if (a->is_place != b->is_place) return a->is_place - b->is_place;
+    if (a->blob != b->blob) return a->blob < b->blob ? -1 : 1;
+    return a->object < b->object ? -1 : 1;
+}
+
+static void mark_older(const Search *search, WpSlice slice)
+{
+    g_autofree WpSortEntry *entries = wp_sorter_collect(search->by_id, slice, compare_age);
+    for (size_t i = 0; i + 1 < slice.count; i++) {
+        const Occurrence *older = entries[i].record, *newer = entries[i + 1].record;
+        if (entries[i].key != entries[i + 1].key || older->kind != newer->kind) continue;
+        search->scan->blobs[older->blob].superseded[older->kind]->data[older->object / 8] |= 1 << older->object % 8;
+    }
+}
+
+bool wp_scan_find_superseded(WpScan *scan, GError **error)
+{
+    const WpReading *reading = scan->reading;
+    g_autoptr(WpSorter) by_id = wp_sorter_new(reading->work_folder, reading->memory, reading->threads);
+    Search search = {scan, by_id};
+    if (!wp_parallel_for(scan->blob_count, reading->threads, list_blob, &search, reading->watch, error)) return false;
+    g_autoptr(GArray) slices = wp_sorter_cut(by_id, SLICE_OBJECTS, error);
+    for (unsigned i = 0; slices && i < slices->len; i++) {
+        if (!wp_watch_check(reading->watch, error)) return false;
+        mark_older(&search, g_array_index(slices, WpSlice, i));
+    }
+    scan->deduplicated = true;
+    return slices != NULL;
+}

@@ -1,0 +1,188 @@
+#include "model/filter.h"
+#include "base/number.h"
+#include "base/text.h"
+
+/* SQL's three values, in an order that makes AND a minimum and OR a maximum. */
+typedef enum { NO, UNKNOWN, YES } Truth;
+
+WpFilter *wp_filter_new(WpFilterType type)
+{
+    WpFilter *filter = g_new0(WpFilter, 1);
+    filter->type = type;
+    return filter;
+}
+
+void wp_filter_free(WpFilter *filter)
+{
+    for (WpFilter *child = filter->children, *next; child; child = next) {
+        next = child->next;
+        wp_filter_free(child);
+    }
+    g_free(filter->key);
+    g_free(filter->text);
+    g_strfreev(filter->values);
+    g_clear_pointer(&filter->numbers, g_array_unref);
+    g_clear_pointer(&filter->regions, wp_regions_unref);
+    g_free(filter);
+}
+
+void wp_filter_add(WpFilter *parent, WpFilter *child)
+{
+    WpFilter **end = &parent->children;
+    while (*end)
+        end = &(*end)->next;
+    *end = child;
+    if (child->type != parent->type || child->type == WP_FILTER_NOT) return;
+    *end = g_steal_pointer(&child->children);
+    wp_filter_free(child);
+}
+
+static Truth truth(bool holds)
+{
+    return holds ? YES : NO;
+}
+
+static bool is_one_of(WpSpan text, GStrv values, WpWorkMeter *meter)
+{
+    for (; *values && wp_work_spend(meter, 1, NULL); values++)
+        if (wp_span_equal(text, wp_span_of_text(*values))) return true;
+    return false;
+}
+
+/* Pays for finding the value and for one pass over it. */
+static WpSpan tag_of(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+{
+    const WpSpan key = wp_span_of_text(filter->key),
+                 value = wp_table_tag(table, row, wp_dictionary_find(&table->keys, key));
+    const size_t looked_at = key.size + table->tag_starts[row + 1] - table->tag_starts[row];
+    return wp_work_spend(
+               meter, 1 + looked_at / WP_BYTES_PER_STEP + value.size / (filter->lowered ? 1 : WP_BYTES_PER_STEP), NULL)
+               ? value
+               : (WpSpan){0};
+}
+
+static bool has_tag(const WpFilter *filter, WpSpan value, WpWorkMeter *meter)
+{
+    if (!value.data) return false;
+    if (!filter->values || is_one_of(value, filter->values, meter)) return true;
+    for (WpSpan item; wp_text_next_item(&value, ';', &item) && wp_work_spend(meter, 1, NULL);)
+        if (is_one_of(item, filter->values, meter)) return true;
+    return false;
+}
+
+/* After a mismatch only the latest % needs to take more, so the time is at most the product of the lengths. */
+static bool is_like(const char *text, const char *pattern, WpWorkMeter *meter)
+{
+    const char *retry_text = NULL, *retry_pattern = NULL;
+    for (size_t turn = 1; *text; turn++) {
+        if (turn % 64 == 0 && !wp_work_spend(meter, 16, NULL)) return false;
+        const char *literal = pattern + (*pattern == '\\');
+        if (*pattern == '%') {
+            retry_pattern = ++pattern;
+            retry_text = text;
+        } else if (*pattern == '_' || (*literal && g_utf8_get_char(literal) == g_utf8_get_char(text))) {
+            pattern = g_utf8_next_char(literal);
+            text = g_utf8_next_char(text);
+        } else if (retry_pattern) {
+            pattern = retry_pattern;
+            text = retry_text = g_utf8_next_char(retry_text);
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "%")];
+}
+
+static unsigned outcome(double left, double right)
+{
+    return left < right ? WP_LESS : left > right ? WP_GREATER : WP_EQUAL;
+}
+
+static bool test_number(const WpFilter *filter, double value)
+{
+    const unsigned order = filter->type == WP_FILTER_IN ? WP_EQUAL : filter->order;
+    for (unsigned i = 0; i < filter->numbers->len; i++)
+        if (outcome(value, g_array_index(filter->numbers, double, i)) & order) return true;
+    return false;
+}
+
+static Truth test_subject(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+{
+    if (!wp_work_spend(meter, filter->numbers ? 1 + filter->numbers->len / 8 : 1, NULL)) return UNKNOWN;
+    const WpPoint point = table->points[row];
+    if (filter->subject >= WP_SUBJECT_LAT)
+        return truth(filter->numbers &&
+                     test_number(filter, wp_degrees(filter->subject == WP_SUBJECT_LAT ? point.lat_e7 : point.lon_e7)));
+    const char *text =
+        filter->subject == WP_SUBJECT_KIND ? wp_kind_name(table->kinds[row]) : tag_of(filter, table, row, meter).data;
+    if (filter->type == WP_FILTER_IS_NULL) return truth(!text);
+    if (!text || (filter->numbers && !wp_number_is_plain(wp_span_of_text(text)))) return UNKNOWN;
+    if (filter->numbers) return truth(test_number(filter, g_ascii_strtod(text, NULL)));
+    g_autofree char *lower = filter->lowered ? wp_text_lower(text) : NULL;
+    if (lower) text = lower;
+    if (filter->type == WP_FILTER_LIKE) return truth(is_like(text, filter->text, meter));
+    if (filter->type == WP_FILTER_IN) return truth(is_one_of(wp_span_of_text(text), filter->values, meter));
+    const int difference = strcmp(text, filter->values[0]);
+    return truth(outcome(difference, 0) & filter->order);
+}
+
+static Truth evaluate(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+{
+    switch (filter->type) {
+    case WP_FILTER_AND:
+    case WP_FILTER_OR: {
+        const Truth decisive = filter->type == WP_FILTER_AND ? NO : YES;
+        Truth result = YES - decisive;
+        for (const WpFilter *child = filter->children; child && result != decisive; child = child->next) {
+            const Truth next = evaluate(child, table, row, meter);
+            if (next == decisive || next == UNKNOWN) result = next;
+        }
+        return result;
+    }
+    case WP_FILTER_NOT:
+        return YES - evaluate(filter->children, table, row, meter);
+    case WP_FILTER_TAG:
+        return truth(has_tag(filter, tag_of(filter, table, row, meter), meter));
+    case WP_FILTER_TEXT: {
+        const WpSpan search = wp_table_search(table, row);
+        return truth(search.data && wp_work_spend(meter, search.size / (4 * WP_BYTES_PER_STEP), NULL) &&
+                     memmem(search.data, search.size, filter->text, strlen(filter->text)));
+    }
+    case WP_FILTER_BOX:
+    case WP_FILTER_WITHIN:
+        return truth(wp_work_spend(meter, filter->regions ? WP_REGION_TEST_STEPS : 0, NULL) &&
+                     wp_filter_cover(filter, wp_box_of_point(table->points[row])) == WP_COVER_ALL);
+    default:
+        return test_subject(filter, table, row, meter);
+    }
+}
+
+bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+{
+    return evaluate(filter, table, row, meter) == YES;
+}
+
+bool wp_filter_is_shape(const WpFilter *filter)
+{
+    return filter->type == WP_FILTER_BOX || filter->type == WP_FILTER_WITHIN ||
+           (filter->type == WP_FILTER_COMPARE && filter->subject >= WP_SUBJECT_LAT);
+}
+
+WpCover wp_filter_cover(const WpFilter *shape, WpBox box)
+{
+    if (shape->type == WP_FILTER_BOX) return wp_extent_cover(&shape->extent, box);
+    if (shape->type == WP_FILTER_WITHIN) return wp_regions_cover(shape->regions, shape->region, box);
+    const bool is_lat = shape->subject == WP_SUBJECT_LAT;
+    const double number = g_array_index(shape->numbers, double, 0);
+    unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |
+                        outcome(wp_degrees(is_lat ? box.north : box.east), number);
+    if (outcomes == (WP_LESS | WP_GREATER)) outcomes |= WP_EQUAL;
+    return !(outcomes & shape->order) ? WP_COVER_NONE : outcomes & ~shape->order ? WP_COVER_SOME : WP_COVER_ALL;
+}
+
+bool wp_filter_excludes(const WpFilter *all, WpBox box)
+{
+    for (const WpFilter *filter = all->children; filter; filter = filter->next)
+        if (wp_filter_is_shape(filter) && wp_filter_cover(filter, box) == WP_COVER_NONE) return true;
+    return false;
+}

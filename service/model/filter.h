@@ -1,0 +1,64 @@
+/* The one tree that every filter parameter is parsed into. It is read-only once built. */
+#pragma once
+#include "base/deadline.h"
+#include "geo/regions.h"
+#include "model/batch.h"
+
+typedef enum {
+    WP_FILTER_AND,
+    WP_FILTER_OR,
+    WP_FILTER_NOT,
+    /* These occur only directly under the topmost AND. */
+    WP_FILTER_TAG,    /* has `key`; with `values`, one of them is the value or a trimmed item of its ; list */
+    WP_FILTER_TEXT,   /* `search` contains `text`, which is folded */
+    WP_FILTER_BOX,    /* lies in `extent` */
+    WP_FILTER_WITHIN, /* lies in `region` of `regions`; `extent` holds that */
+    /* These test the `subject`, and all but the first are unknown where it is NULL. */
+    WP_FILTER_IS_NULL,
+    WP_FILTER_COMPARE, /* with the one of `values` or `numbers`, by `order` */
+    WP_FILTER_IN,      /* `values` or `numbers` */
+    WP_FILTER_LIKE,    /* `text`, in which a backslash makes the next character literal */
+} WpFilterType;
+
+typedef enum { WP_SUBJECT_TAG, WP_SUBJECT_KIND, WP_SUBJECT_LAT, WP_SUBJECT_LON } WpSubject;
+
+/* What one test against a set of regions costs on a WpWorkMeter. */
+enum { WP_REGION_TEST_STEPS = 64 };
+
+/* The outcomes that a comparison accepts. */
+enum { WP_LESS = 1, WP_EQUAL = 2, WP_GREATER = 4 };
+
+typedef struct WpFilter {
+    WpFilterType type;
+    struct WpFilter *children, *next;
+    WpSubject subject;
+    bool lowered; /* the subject is put in lower case first */
+    bool quoted;  /* the key was written in double quotes */
+    unsigned order;
+    char *key, *text;
+    GStrv values;
+    GArray *numbers; /* of double; beside them, a tag that is not a plain decimal is NULL */
+    WpExtent extent;
+    WpRegions *regions;
+    uint32_t region;
+} WpFilter;
+
+WpFilter *wp_filter_new(WpFilterType type);
+void wp_filter_free(WpFilter *filter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpFilter, wp_filter_free)
+
+/* Takes the child over. An AND within an AND, or an OR within an OR, is merged into it. */
+void wp_filter_add(WpFilter *parent, WpFilter *child);
+
+/* The definition of what a filter means. Engines may take any short cut that agrees with it. The answer
+ * means nothing if the meter has run out. */
+bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter);
+
+/* Whether the filter tests only where a place is. */
+bool wp_filter_is_shape(const WpFilter *filter);
+
+/* How much of the box a shape holds. SOME is a safe answer for any box but a point. */
+WpCover wp_filter_cover(const WpFilter *shape, WpBox box);
+
+/* Whether some shape in the AND leaves out all of the box. */
+bool wp_filter_excludes(const WpFilter *all, WpBox box);

@@ -1,0 +1,34 @@
+/* A count of places, in all and by tag value or by region. */
+#pragma once
+#include "base/dictionary.h"
+#include "geo/regions.h"
+
+enum { WP_GROUPS_MAX = 1000000 };
+
+typedef struct {
+    WpSpan value;
+    uint64_t count;
+} WpGroup;
+
+/* Starts as {key}, as {.regions} with a reference that it takes over, or as {0} for no groups. */
+typedef struct {
+    const char *key;
+    WpRegions *regions;
+    uint64_t count;
+    WpDictionaryBuilder values;
+    WpBytes counts, found;
+    bool overflowed;
+} WpTally;
+
+void wp_tally_clear(WpTally *tally);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpTally, wp_tally_clear)
+
+/* Back to no places. */
+void wp_tally_reset(WpTally *tally);
+
+/* Adds places that lie in the box and have this value for the key; `data` is NULL where they have none. False, with
+ * nothing added, if a border may cross the box. */
+bool wp_tally_add(WpTally *tally, WpBox box, WpSpan value, uint64_t count);
+
+/* An array of WpGroup, the largest first and then by value. It borrows from the tally. */
+WP_MUST_USE GArray *wp_tally_groups(WpTally *tally, GError **error);

@@ -1,0 +1,70 @@
+#include "model/query.h"
+
+WpQuery wp_query_of_all(void)
+{
+    return (WpQuery){.filter = wp_filter_new(WP_FILTER_AND),
+                     .radius_mm = WP_ANYWHERE_MM,
+                     .limit = WP_LIMIT_DEFAULT,
+                     .after = {.distance_mm = -1}};
+}
+
+void wp_query_clear(WpQuery *query)
+{
+    g_clear_pointer(&query->filter, wp_filter_free);
+}
+
+void wp_hits_clear(WpHits *hits)
+{
+    wp_bytes_clear(&hits->heap);
+    g_clear_pointer(&hits->fetched, wp_table_builder_free);
+}
+
+static bool precedes(WpRank a, WpRank b)
+{
+    if (a.distance_mm != b.distance_mm) return a.distance_mm < b.distance_mm;
+    return a.kind != b.kind ? a.kind < b.kind : a.id < b.id;
+}
+
+/* Puts the hit where the first was. */
+static void replace_farthest(WpHit *heap, size_t count, WpHit hit)
+{
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && precedes(heap[child].rank, heap[child + 1].rank);
+        if (!precedes(hit.rank, heap[child].rank)) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = hit;
+}
+
+void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpTable *table, uint32_t row)
+{
+    const int64_t distance_mm = wp_distance_mm(&query->origin, table->points[row]);
+    if (distance_mm > wp_hits_reach_mm(hits, query)) return;
+    const WpHit hit = {{distance_mm, table->ids[row], table->kinds[row]}, table, row};
+    if (!precedes(query->after, hit.rank)) return;
+    size_t at = wp_hits_count(hits);
+    if (at == query->limit) {
+        if (precedes(hit.rank, wp_hits_at(hits, 0)->rank)) replace_farthest(wp_hits_at(hits, 0), at, hit);
+        return;
+    }
+    wp_bytes_extend(&hits->heap, sizeof hit);
+    WpHit *heap = wp_hits_at(hits, 0);
+    for (; at && precedes(heap[(at - 1) / 2].rank, hit.rank); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = hit;
+}
+
+int64_t wp_hits_reach_mm(const WpHits *hits, const WpQuery *query)
+{
+    return wp_hits_count(hits) == query->limit ? wp_hits_at(hits, 0)->rank.distance_mm : query->radius_mm;
+}
+
+void wp_hits_sort(WpHits *hits)
+{
+    for (size_t count = wp_hits_count(hits); count > 1; count--) {
+        const WpHit last = *wp_hits_at(hits, count - 1);
+        *wp_hits_at(hits, count - 1) = *wp_hits_at(hits, 0);
+        replace_farthest(wp_hits_at(hits, 0), count - 1, last);
+    }
+}

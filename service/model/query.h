@@ -1,0 +1,58 @@
+/* A question for an engine, and the best places found for it. */
+#pragma once
+#include "geo/sphere.h"
+#include "model/filter.h"
+
+enum { WP_LIMIT_DEFAULT = 10, WP_LIMIT_MAX = 10000 };
+
+/* A place's position in an answer. */
+typedef struct {
+    int64_t distance_mm, id;
+    WpKind kind;
+} WpRank;
+
+typedef struct {
+    WpFilter *filter; /* an AND, perhaps of nothing */
+    WpOrigin origin;
+    int64_t radius_mm; /* WP_ANYWHERE_MM for no limit */
+    uint32_t limit;
+    WpRank after; /* where the page before ended; on a first page, a negative distance */
+} WpQuery;
+
+typedef struct {
+    WpRank rank;
+    const WpTable *table;
+    uint32_t row;
+} WpHit;
+
+/* Starts as {0}. Its tables belong to the version that was asked, or to `fetched`. */
+typedef struct {
+    WpBytes heap; /* of WpHit, the farthest first until wp_hits_sort */
+    WpTableBuilder *fetched;
+} WpHits;
+
+/* Everything, on a first page. */
+WpQuery wp_query_of_all(void);
+void wp_query_clear(WpQuery *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQuery, wp_query_clear)
+
+void wp_hits_clear(WpHits *hits);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHits, wp_hits_clear)
+
+/* Measures a row that passed the filter, and keeps it while it is among the query's best. */
+void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpTable *table, uint32_t row);
+
+/* The distance beyond which no offer can matter. */
+int64_t wp_hits_reach_mm(const WpHits *hits, const WpQuery *query);
+
+void wp_hits_sort(WpHits *hits);
+
+static inline size_t wp_hits_count(const WpHits *hits)
+{
+    return WP_BYTES_COUNT(&hits->heap, WpHit);
+}
+
+static inline WpHit *wp_hits_at(const WpHits *hits, size_t index)
+{
+    return (WpHit *)hits->heap.data + index;
+}

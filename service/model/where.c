@@ -1,0 +1,207 @@
+#include "model/where.h"
+#include "base/text.h"
+#include "model/where_tokens.h"
+
+typedef struct {
+    WpToken token;
+    int depth;
+    const char *fault; /* the first one; `token` then stays where it was found */
+} Parser;
+
+static bool fail(Parser *parser, const char *fault)
+{
+    if (!parser->fault) parser->fault = parser->token.type == WP_TOKEN_UNCLOSED ? "this quote is never closed" : fault;
+    return false;
+}
+
+static WpToken peek(const Parser *parser)
+{
+    return wp_token_at(parser->token.source.data + parser->token.source.size);
+}
+
+static bool accept(Parser *parser, const char *text)
+{
+    if (!wp_token_is(parser->token, text)) return false;
+    parser->token = peek(parser);
+    return true;
+}
+
+static bool accept_lowering(Parser *parser)
+{
+    return wp_token_is(peek(parser), "(") && (accept(parser, "CASEI") || accept(parser, "LOWER")) &&
+           accept(parser, "(");
+}
+
+static bool close_bracket(Parser *parser)
+{
+    return accept(parser, ")") || fail(parser, "expected )");
+}
+
+static bool read_subject(Parser *parser, WpFilter *test)
+{
+    test->lowered = accept_lowering(parser);
+    const WpToken token = parser->token;
+    g_autofree char *upper = g_ascii_strup(token.source.data, (gssize)token.source.size);
+    if (token.type != WP_TOKEN_KEY &&
+        (token.type != WP_TOKEN_WORD || wp_words_contain("AND OR NOT IN IS NULL LIKE BETWEEN", upper)))
+        return fail(parser, "expected a tag's key, such as amenity or \"opening hours\"");
+    test->key = wp_token_text(token);
+    test->quoted = token.type == WP_TOKEN_KEY;
+    if (token.type == WP_TOKEN_WORD)
+        test->subject = g_str_equal(test->key, "kind")  ? WP_SUBJECT_KIND
+                        : g_str_equal(test->key, "lat") ? WP_SUBJECT_LAT
+                        : g_str_equal(test->key, "lon") ? WP_SUBJECT_LON
+                                                        : WP_SUBJECT_TAG;
+    if (test->lowered && test->subject >= WP_SUBJECT_LAT) return fail(parser, "CASEI takes text, and this is a number");
+    parser->token = peek(parser);
+    return !test->lowered || close_bracket(parser);
+}
+
+static bool read_number(Parser *parser, WpFilter *test)
+{
+    if (test->subject == WP_SUBJECT_KIND || test->lowered || test->values || test->type == WP_FILTER_LIKE)
+        return fail(parser, "expected a string in single quotes, not a number");
+    if (!test->numbers) test->numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    const double number = g_ascii_strtod(parser->token.source.data, NULL) + 0.0; /* -0 becomes 0 */
+    g_array_append_val(test->numbers, number);
+    parser->token = peek(parser);
+    return true;
+}
+
+/* Appends to the test's values or numbers. */
+static bool read_literal(Parser *parser, WpFilter *test)
+{
+    if (parser->token.type == WP_TOKEN_NUMBER) return read_number(parser, test);
+    if (test->subject >= WP_SUBJECT_LAT || test->numbers) return fail(parser, "expected a number");
+    const bool lowered = accept_lowering(parser);
+    if (parser->token.type != WP_TOKEN_STRING)
+        return fail(parser, "expected a number, or a string in single quotes such as 'cafe'");
+    g_autofree char *text = wp_token_text(parser->token);
+    if (test->type == WP_FILTER_LIKE && !g_regex_match_simple("^(?:[^\\\\]|\\\\.)*+\\z", text, G_REGEX_DOTALL, 0))
+        return fail(parser, "this pattern ends in a lone backslash");
+    const size_t count = test->values ? g_strv_length(test->values) : 0;
+    test->values = g_renew(char *, test->values, count + 2);
+    test->values[count] = lowered ? wp_text_lower(text) : g_strdup(text);
+    test->values[count + 1] = NULL;
+    parser->token = peek(parser);
+    return !lowered || close_bracket(parser);
+}
+
+static WpFilter *wrap(WpFilterType type, WpFilter *child)
+{
+    WpFilter *parent = wp_filter_new(type);
+    wp_filter_add(parent, child);
+    return parent;
+}
+
+static bool read_list(Parser *parser, WpFilter *test)
+{
+    test->type = WP_FILTER_IN;
+    if (!accept(parser, "(")) return fail(parser, "expected ( and a list");
+    do
+        if (!read_literal(parser, test)) return false;
+    while (accept(parser, ","));
+    return accept(parser, ")") || fail(parser, "expected a comma or )");
+}
+
+static bool read_pattern(Parser *parser, WpFilter *test)
+{
+    test->type = WP_FILTER_LIKE;
+    if (test->subject >= WP_SUBJECT_LAT) return fail(parser, "LIKE takes text, and lat and lon are numbers");
+    if (!read_literal(parser, test)) return false;
+    test->text = g_strdup(test->values[0]);
+    return true;
+}
+
+/* Replaces *test with an AND of two comparisons. */
+static bool read_range(Parser *parser, WpFilter **test)
+{
+    WpFilter *low = *test, *high = wp_filter_new(WP_FILTER_COMPARE);
+    *high = (WpFilter){WP_FILTER_COMPARE,     .subject = low->subject,     .lowered = low->lowered,
+                       .quoted = low->quoted, .order = WP_LESS | WP_EQUAL, .key = g_strdup(low->key)};
+    low->order = WP_GREATER | WP_EQUAL;
+    *test = wrap(WP_FILTER_AND, low);
+    wp_filter_add(*test, high);
+    if (!read_literal(parser, low) || (!accept(parser, "AND") && !fail(parser, "expected AND"))) return false;
+    if (!low->numbers != (parser->token.type != WP_TOKEN_NUMBER))
+        return fail(parser, "expected two numbers or two strings");
+    return read_literal(parser, high);
+}
+
+static unsigned accept_comparison(Parser *parser)
+{
+    static const char *const symbols[] = {[WP_LESS] = "<",
+                                          [WP_EQUAL] = "=",
+                                          [WP_LESS | WP_EQUAL] = "<=",
+                                          [WP_GREATER] = ">",
+                                          [WP_LESS | WP_GREATER] = "<>",
+                                          [WP_GREATER | WP_EQUAL] = ">="};
+    for (unsigned order = WP_LESS; order < G_N_ELEMENTS(symbols); order++)
+        if (accept(parser, symbols[order])) return order;
+    return accept(parser, "!=") ? WP_LESS | WP_GREATER : 0;
+}
+
+static WpFilter *read_test(Parser *parser)
+{
+    g_autoptr(WpFilter) test = wp_filter_new(WP_FILTER_COMPARE);
+    if (!read_subject(parser, test)) return NULL;
+    test->order = accept_comparison(parser);
+    if (test->order) return read_literal(parser, test) ? g_steal_pointer(&test) : NULL;
+    const bool is = accept(parser, "IS"), negated = accept(parser, "NOT");
+    if (is) test->type = WP_FILTER_IS_NULL;
+    const bool read = is                       ? accept(parser, "NULL") || fail(parser, "expected NULL")
+                      : accept(parser, "IN")   ? read_list(parser, test)
+                      : accept(parser, "LIKE") ? read_pattern(parser, test)
+                      : accept(parser, "BETWEEN")
+                          ? read_range(parser, &test)
+                          : fail(parser, negated ? "expected IN, LIKE or BETWEEN"
+                                                 : "expected =, <>, <, <=, >, >=, IN, LIKE, BETWEEN or IS");
+    if (!read) return NULL;
+    return negated ? wrap(WP_FILTER_NOT, g_steal_pointer(&test)) : g_steal_pointer(&test);
+}
+
+static WpFilter *read_chain(Parser *parser, WpFilterType type);
+
+static WpFilter *read_factor(Parser *parser)
+{
+    if (!wp_token_is(parser->token, "NOT") && !wp_token_is(parser->token, "(")) return read_test(parser);
+    if (parser->depth == WP_WHERE_DEPTH_MAX) {
+        fail(parser, "brackets and NOT are nested past the depth limit of 32");
+        return NULL;
+    }
+    parser->depth++;
+    const bool negated = accept(parser, "NOT");
+    g_autoptr(WpFilter) inner =
+        !negated && accept(parser, "(") ? read_chain(parser, WP_FILTER_OR) : read_factor(parser);
+    parser->depth--;
+    if (!inner || (!negated && !close_bracket(parser))) return NULL;
+    return negated ? wrap(WP_FILTER_NOT, g_steal_pointer(&inner)) : g_steal_pointer(&inner);
+}
+
+/* An OR of ANDs, or an AND of factors. A chain of one is that one. */
+static WpFilter *read_chain(Parser *parser, WpFilterType type)
+{
+    g_autoptr(WpFilter) chain = wp_filter_new(type);
+    do {
+        WpFilter *link = type == WP_FILTER_OR ? read_chain(parser, WP_FILTER_AND) : read_factor(parser);
+        if (!link) return NULL;
+        wp_filter_add(chain, link);
+    } while (accept(parser, type == WP_FILTER_OR ? "OR" : "AND"));
+    return chain->children->next ? g_steal_pointer(&chain) : g_steal_pointer(&chain->children);
+}
+
+bool wp_parse_where(const char *text, WpFilter *all, unsigned *position, GError **error)
+{
+    if (strlen(text) > WP_WHERE_MAX)
+        return wp_fail(error, WP_ERROR_INVALID, "where: it is %zu bytes long, and the limit is %d", strlen(text),
+                       WP_WHERE_MAX);
+    Parser parser = {wp_token_at(text)};
+    if (parser.token.type == WP_TOKEN_END) return true; /* an empty box */
+    g_autoptr(WpFilter) filter = read_chain(&parser, WP_FILTER_OR);
+    if (filter && (parser.token.type == WP_TOKEN_END || fail(&parser, "expected AND, OR or the end"))) {
+        wp_filter_add(all, g_steal_pointer(&filter));
+        return true;
+    }
+    *position = (unsigned)g_utf8_pointer_to_offset(text, parser.token.source.data) + 1;
+    return wp_fail(error, WP_ERROR_INVALID, "where: at position %u: %s", *position, parser.fault);
+}

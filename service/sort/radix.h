@@ -1,5 +1,0 @@
-#pragma once
-#include "sort/sorter.h"
-
-/* Sorts by key. Equal keys keep their order. */
-void wp_radix_sort(WpSortEntry *entries, size_t count);

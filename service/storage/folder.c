@@ -1,0 +1,148 @@
+#include "base/files.h"
+#include "model/names.h"
+#include "storage/store.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    WpStore store;
+    char *root;
+} Folder;
+
+typedef struct {
+    WpLease lease;
+    WpFd file;
+} Lease;
+
+static char *locate(WpStore *store, const char *path)
+{
+    return g_build_filename(((Folder *)store)->root, path, NULL);
+}
+
+static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    return wp_watch_check(watch, error) && wp_file_replace(full, &bytes, 1, true, error);
+}
+
+static GBytes *get(WpStore *store, const char *path, const WpWatch *watch G_GNUC_UNUSED, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    return wp_file_read(full, error); /* a mapping would crash the process when a backup is copied over the file */
+}
+
+static bool describe(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch G_GNUC_UNUSED,
+                     GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    struct stat info;
+    if (stat(full, &info) != 0) return wp_fail_errno(error, "cannot find %s", full);
+    *facts = (WpFileFacts){info.st_size, info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000};
+    return true;
+}
+
+static GStrv list(WpStore *store, const char *path, const WpWatch *watch G_GNUC_UNUSED, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    return wp_folder_list(full, error);
+}
+
+static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch G_GNUC_UNUSED, GError **error)
+{
+    g_autofree char *full = locate(store, path), *parent = g_path_get_dirname(full);
+    return wp_path_remove(full, error) && (!g_file_test(parent, G_FILE_TEST_IS_DIR) || wp_path_sync(parent, error));
+}
+
+/* Contents are synced before they get their names, so only folders can lag. */
+static bool sync_folders(const char *folder, GError **error)
+{
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR) || g_file_test(folder, G_FILE_TEST_IS_SYMLINK)) return true;
+    g_auto(GStrv) names = wp_folder_list(folder, error);
+    for (char **name = names; name && *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (!sync_folders(path, error)) return false;
+    }
+    return names && wp_path_sync(folder, error);
+}
+
+static bool settle(WpStore *store, const char *path, GError **error)
+{
+    g_autofree char *full = locate(store, path), *way = g_strconcat("/", path, NULL);
+    if (!sync_folders(full, error)) return false;
+    for (char *slash; (slash = strrchr(way, '/'));) {
+        *slash = '\0';
+        g_autofree char *parent = locate(store, way);
+        if (g_file_test(parent, G_FILE_TEST_IS_DIR) && !wp_path_sync(parent, error)) return false;
+    }
+    g_autofree char *above_root = g_path_get_dirname(((Folder *)store)->root);
+    return wp_path_sync(above_root, error);
+}
+
+static void release(WpLease *lease)
+{
+    wp_fd_close(&((Lease *)lease)->file);
+    g_free(lease);
+}
+
+/* Holders keep a shared lock on a file that has their job's id, so whoever can lock it alone finds it free. */
+static bool take(WpFd file, const char *path, const char *dataset, const char *job, GError **error)
+{
+    char holder[WP_ID_MAX + 1] = "";
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) {
+        if (ftruncate(file, 0) != 0) return wp_fail_errno(error, "cannot write %s", path);
+        if (!wp_file_write(file, wp_span_of_text(job), path, error)) return false;
+    } else if (errno != EWOULDBLOCK || read(file, holder, WP_ID_MAX) < 0) {
+        return wp_fail_errno(error, "cannot lock %s", path);
+    } else if (!g_str_equal(holder, job)) {
+        return wp_fail(error, WP_ERROR_BUSY, "job %s is writing %s", holder, dataset);
+    }
+    return flock(file, LOCK_SH | LOCK_NB) == 0 || wp_fail(error, WP_ERROR_BUSY, "%s is locked", dataset);
+}
+
+static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpWatch *watch G_GNUC_UNUSED,
+                      GError **error)
+{
+    g_autofree char *folder = locate(store, "_leases"), *path = g_build_filename(folder, dataset, NULL);
+    if (!wp_folder_make(folder, error)) return NULL;
+    /* Going from an exclusive lock to a shared one is not atomic, so takers queue on the folder. */
+    g_auto(WpFd) queue = wp_file_open(folder, O_RDONLY, error);
+    g_auto(WpFd) file = queue < 0 ? -1 : wp_file_open(path, O_RDWR | O_CREAT, error);
+    if (file < 0 ||
+        (TEMP_FAILURE_RETRY(flock(queue, LOCK_EX)) != 0 && !wp_fail_errno(error, "cannot lock %s", folder)) ||
+        !take(file, path, dataset, job, error))
+        return NULL;
+    Lease *taken = g_new(Lease, 1);
+    *taken = (Lease){{.release = release}, wp_fd_steal(&file)};
+    return &taken->lease;
+}
+
+/* A lock on a file lasts as long as its process, so these leases cannot be lost. */
+static bool put_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const char *path, WpSpan bytes,
+                       const WpWatch *watch, GError **error)
+{
+    return put(store, path, bytes, watch, error);
+}
+
+static bool remove_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const char *path, const WpWatch *watch,
+                          GError **error)
+{
+    return remove_tree(store, path, watch, error);
+}
+
+static void folder_free(WpStore *store)
+{
+    g_free(((Folder *)store)->root);
+    g_free(store);
+}
+
+WpStore *wp_folder_store_new(const char *root)
+{
+    Folder *folder = g_new(Folder, 1);
+    *folder = (Folder){
+        {put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, folder_free, .settle = settle},
+        g_strdup(root)};
+    return &folder->store;
+}

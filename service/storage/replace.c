@@ -1,0 +1,64 @@
+#include "storage/replace.h"
+
+/* Leaves *manifest NULL if nothing is published. So it does after damage, whose cure is an import. */
+static bool read_published(WpStore *store, const char *dataset, WpManifest **manifest, const WpWatch *watch,
+                           GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *current = wp_current_read(store, dataset, watch, &cause);
+    *manifest = current ? wp_manifest_read(store, dataset, current, watch, &cause) : NULL;
+    return *manifest || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
+}
+
+bool wp_replace_check_source(const char *dataset, const char *source_name, const char *file_name, GError **error)
+{
+    if (!file_name)
+        return wp_fail(error, WP_ERROR_CONFLICT,
+                       "the upload has no name, and %s exists: give one with dataset=NAME, or dataset=%s to replace it",
+                       dataset, dataset);
+    return g_str_equal(source_name, file_name) ||
+           wp_fail(error, WP_ERROR_CONFLICT,
+                   "the dataset %s came from \"%.300s\", not from \"%.300s\": give another name with dataset=NAME, or "
+                   "dataset=%s to replace it (on the command line, --dataset)",
+                   dataset, source_name, file_name, dataset);
+}
+
+bool wp_replace_check_name(WpStore *store, const char *dataset, const char *file_name, const WpWatch *watch,
+                           GError **error)
+{
+    g_autoptr(WpManifest) old = NULL;
+    return read_published(store, dataset, &old, watch, error) &&
+           (!old || wp_replace_check_source(dataset, old->source_name, file_name, error));
+}
+
+bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    g_autoptr(WpManifest) old = NULL;
+    if (!read_published(store, manifest->dataset, &old, watch, error)) return false;
+    if (!old) return true;
+    if (manifest->named_after_file &&
+        !wp_replace_check_source(manifest->dataset, old->source_name, manifest->source_name, error))
+        return false;
+    return manifest->forced || 2 * manifest->places >= old->places ||
+           wp_fail(
+               error, WP_ERROR_CONFLICT,
+               "%s has %" G_GUINT64_FORMAT " places, and this job would leave it with %" G_GUINT64_FORMAT
+               ", fewer than half: check the file, or repeat the job with force=true (on the command line, --force)",
+               manifest->dataset, old->places, manifest->places);
+}
+
+bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, unsigned keep_versions,
+                       const WpWatch *watch, GError **error)
+{
+    g_auto(WpHistory) history = {0};
+    if (!wp_history_read(store, manifest->dataset, &history, watch, error) ||
+        !wp_current_write(store, lease, manifest->dataset, manifest->version, watch, error))
+        return false;
+    wp_history_publish(&history, manifest->version);
+    wp_history_retire(&history, keep_versions, wp_uptime_now());
+    /* The version is published whatever happens now, and the next reader of the record sees that from CURRENT. */
+    g_autoptr(GError) cause = NULL;
+    if (!wp_history_write(store, lease, manifest->dataset, &history, watch, &cause))
+        g_warning("the history of %s lags behind version %s: %s", manifest->dataset, manifest->version, cause->message);
+    return true;
+}

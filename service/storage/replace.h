@@ -1,0 +1,19 @@
+/* The guards that keep a mistaken import from replacing a dataset, and the commit of one that passes them. */
+#pragma once
+#include "storage/versions.h"
+
+/* For a dataset that is named after `file_name`. Fails with WP_ERROR_CONFLICT if it came from another file. A NULL name
+ * stands for an upload that has none, which replaces nothing. */
+WP_MUST_USE bool wp_replace_check_name(WpStore *store, const char *dataset, const char *file_name, const WpWatch *watch,
+                                       GError **error);
+
+/* The same, when the name of the dataset's source is known. */
+WP_MUST_USE bool wp_replace_check_source(const char *dataset, const char *source_name, const char *file_name,
+                                         GError **error);
+
+/* Whether this version may replace the published one, by its name and by its number of places. */
+WP_MUST_USE bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpWatch *watch, GError **error);
+
+/* Publishes a whole version, and retires those beyond `keep_versions`. Safe to repeat. */
+WP_MUST_USE bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, unsigned keep_versions,
+                                   const WpWatch *watch, GError **error);

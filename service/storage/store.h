@@ -1,0 +1,50 @@
+/* Where datasets are kept: a folder, or HDFS. Paths are relative to its root. Any thread may call it, and every call
+ * may be repeated safely. */
+#pragma once
+#include "base/bytes.h"
+#include "base/deadline.h"
+
+typedef struct WpStore WpStore;
+typedef struct WpLease WpLease;
+
+typedef struct {
+    uint64_t size;
+    int64_t modified_us; /* since 1970 */
+} WpFileFacts;
+
+struct WpStore {
+    /* The file appears whole and durable, or not at all, replacing any other. */
+    bool (*put)(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error);
+    /* These two fail with WP_ERROR_NOT_FOUND for a missing file. */
+    GBytes *(*get)(WpStore *store, const char *path, const WpWatch *watch, GError **error);
+    bool (*stat)(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error);
+    /* A missing folder has no names. */
+    GStrv (*list)(WpStore *store, const char *path, const WpWatch *watch, GError **error);
+    /* Removes a file or a tree, if it is there. */
+    bool (*remove)(WpStore *store, const char *path, const WpWatch *watch, GError **error);
+    /* The right to change a dataset, shared by all who give the same job id, and freed by their death. Fails with
+     * WP_ERROR_BUSY while another job has it. */
+    WpLease *(*lease)(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error);
+    /* As `put` and `remove`, but once the lease is lost they change nothing and fail with WP_ERROR_CONFLICT, however
+     * long the caller was paused in between. */
+    bool (*put_fenced)(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+                       GError **error);
+    bool (*remove_fenced)(WpStore *store, WpLease *lease, const char *path, const WpWatch *watch, GError **error);
+
+    void (*free)(WpStore *store);
+    bool remote;
+    /* Makes what a killed process left under the path durable, and the way to it. NULL where it always is. */
+    bool (*settle)(WpStore *store, const char *path, GError **error);
+};
+
+struct WpLease {
+    void (*release)(WpLease *lease);
+};
+
+static inline void wp_lease_release(WpLease *lease)
+{
+    lease->release(lease);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpLease, wp_lease_release)
+
+WpStore *wp_folder_store_new(const char *root);

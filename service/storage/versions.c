@@ -1,0 +1,204 @@
+#include "storage/versions.h"
+#include "base/text.h"
+
+enum { LEASE_RETRY_MS = 100 };
+
+char *wp_version_path(const char *dataset, const char *version)
+{
+    return g_strdup_printf("%s/%s", dataset, version);
+}
+
+char *wp_manifest_path(const char *dataset, const char *version)
+{
+    return g_strdup_printf("%s/%s/manifest.json", dataset, version);
+}
+
+char *wp_part_path(const char *dataset, const char *version, const char *cell)
+{
+    return g_strdup_printf("%s/%s/data/cell=%s/part.parquet", dataset, version, cell);
+}
+
+static char *current_path(const char *dataset)
+{
+    return g_strdup_printf("%s/CURRENT", dataset);
+}
+
+char *wp_current_read(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+{
+    g_autofree char *path = current_path(dataset);
+    g_autoptr(GBytes) bytes = store->get(store, path, watch, error);
+    if (!bytes) return NULL;
+    const WpSpan text = wp_text_trim(wp_span_of_gbytes(bytes));
+    g_autofree char *version = g_strndup(text.data, text.size);
+    if (wp_id_is_valid(version)) return g_steal_pointer(&version);
+    wp_error_set(error, WP_ERROR_DAMAGED, "%s does not name a version: write one into it, or import the file again",
+                 path);
+    return NULL;
+}
+
+bool wp_current_write(WpStore *store, WpLease *lease, const char *dataset, const char *version, const WpWatch *watch,
+                      GError **error)
+{
+    g_autofree char *path = current_path(dataset), *text = g_strconcat(version, "\n", NULL);
+    return store->put_fenced(store, lease, path, wp_span_of_text(text), watch, error);
+}
+
+bool wp_current_remove(WpStore *store, WpLease *lease, const char *dataset, const WpWatch *watch, GError **error)
+{
+    g_autofree char *path = current_path(dataset);
+    return store->remove_fenced(store, lease, path, watch, error);
+}
+
+/* The manifest promised this file, so its absence is damage. */
+static GBytes *get_promised(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+{
+    GBytes *bytes = store->get(store, path, watch, error);
+    if (error && wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_DAMAGED;
+    return bytes;
+}
+
+WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
+                             GError **error)
+{
+    g_autofree char *path = wp_manifest_path(dataset, version);
+    g_autoptr(GBytes) bytes = get_promised(store, path, watch, error);
+    WpManifest *manifest = bytes ? wp_manifest_parse(wp_span_of_gbytes(bytes), error) : NULL;
+    if (!manifest) {
+        g_prefix_error(error, "dataset %s: ", dataset);
+        return NULL;
+    }
+    /* A folder that was copied or renamed goes by its new name. */
+    json_object_set_new(manifest->json, "dataset", json_string(dataset));
+    json_object_set_new(manifest->json, "version", json_string(version));
+    manifest->dataset = wp_json_text(manifest->json, "dataset");
+    manifest->version = wp_json_text(manifest->json, "version");
+    return manifest;
+}
+
+GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpWatch *watch, GError **error)
+{
+    const WpPartInfo *info = &manifest->parts[part];
+    g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, info->cell);
+    g_autoptr(GBytes) bytes = get_promised(store, path, watch, error);
+    if (!bytes || wp_crc32(0, wp_span_of_gbytes(bytes)) == info->crc32) return g_steal_pointer(&bytes);
+    wp_error_set(error, WP_ERROR_DAMAGED, "%s fails its checksum: restore it, or import the file again", path);
+    return NULL;
+}
+
+WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error)
+{
+    for (;;) {
+        g_autoptr(GError) cause = NULL;
+        WpLease *lease = store->lease(store, dataset, job, watch, &cause);
+        if (lease) return lease;
+        if (!wp_error_is(cause, WP_ERROR_BUSY)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
+        if (!wp_watch_sleep(watch, g_random_int_range(LEASE_RETRY_MS / 2, 2 * LEASE_RETRY_MS), error)) return NULL;
+    }
+}
+
+static char *history_path(const char *dataset)
+{
+    return g_strdup_printf("%s/" WP_HISTORY_FILE, dataset);
+}
+
+bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch, GError **error)
+{
+    /* A commit writes CURRENT first, so in this order the record is never ahead of it. */
+    g_autofree char *path = history_path(dataset);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) text = store->get(store, path, watch, &cause);
+    if (!text && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    history->damaged = text && !wp_history_parse(history, wp_span_of_gbytes(text));
+    g_clear_error(&cause);
+    g_autofree char *current = wp_current_read(store, dataset, watch, &cause);
+    if (!current) return wp_error_is_lost(cause) || wp_fail_with(error, &cause);
+    const WpHistoryEntry *entry = wp_history_find(history, current);
+    history->outdated = entry && entry->state != WP_VERSION_KEPT;
+    wp_history_publish(history, current);
+    return true;
+}
+
+bool wp_history_write(WpStore *store, WpLease *lease, const char *dataset, const WpHistory *history,
+                      const WpWatch *watch, GError **error)
+{
+    g_autofree char *path = history_path(dataset);
+    if (history->damaged) g_warning("%s was damaged, so the versions that it named stay until you remove them", path);
+    if (!history->count) return store->remove_fenced(store, lease, path, watch, error);
+    g_autoptr(GBytes) text = wp_history_format(history);
+    return store->put_fenced(store, lease, path, wp_span_of_gbytes(text), watch, error);
+}
+
+static int descending(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)b, *(char *const *)a);
+}
+
+GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+{
+    g_auto(GStrv) names = store->list(store, dataset, watch, error);
+    if (!names) return NULL;
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    for (char **name = names; *name; name++)
+        if (wp_id_is_valid(*name)) g_ptr_array_add(ids, g_strdup(*name));
+    g_ptr_array_sort(ids, descending);
+    return ids;
+}
+
+bool wp_version_has_manifest(WpStore *store, const char *dataset, const char *version, bool *has, const WpWatch *watch,
+                             GError **error)
+{
+    g_autofree char *path = wp_manifest_path(dataset, version);
+    g_autoptr(GError) cause = NULL;
+    *has = store->stat(store, path, &(WpFileFacts){0}, watch, &cause);
+    return *has || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
+}
+
+GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history, const WpWatch *watch,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) folders = wp_version_folders(store, dataset, watch, error);
+    if (!folders) return NULL;
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = history->count; i-- > 0;)
+        if (history->entries[i].state == WP_VERSION_KEPT) g_ptr_array_add(kept, g_strdup(history->entries[i].version));
+    for (unsigned i = 0; i < folders->len; i++) {
+        bool has_manifest;
+        if (wp_history_find(history, folders->pdata[i])) continue;
+        if (!wp_version_has_manifest(store, dataset, folders->pdata[i], &has_manifest, watch, error)) return NULL;
+        if (has_manifest) g_ptr_array_add(kept, g_strdup(folders->pdata[i]));
+    }
+    return g_steal_pointer(&kept);
+}
+
+static bool verify_size(WpStore *store, const WpManifest *manifest, const WpPartInfo *part, const WpWatch *watch,
+                        GError **error)
+{
+    g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
+    g_autoptr(GError) cause = NULL;
+    WpFileFacts facts;
+    if (store->stat(store, path, &facts, watch, &cause))
+        return facts.size == part->size ||
+               wp_fail(error, WP_ERROR_DAMAGED,
+                       "%s has %" G_GUINT64_FORMAT " bytes, and should have %" G_GUINT64_FORMAT
+                       ": restore it, or import the file again",
+                       path, facts.size, part->size);
+    return wp_error_is(cause, WP_ERROR_NOT_FOUND)
+               ? wp_fail(error, WP_ERROR_DAMAGED, "%s is missing: restore it, or import the file again", path)
+               : wp_fail_with(error, &cause);
+}
+
+bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth depth, const WpWatch *watch,
+                       GError **error)
+{
+    for (size_t part = 0; part < manifest->part_count; part++) {
+        if (!wp_watch_check(watch, error) || !verify_size(store, manifest, &manifest->parts[part], watch, error))
+            return false;
+        if (depth == WP_VERIFY_SIZES) continue;
+        g_autoptr(GBytes) bytes = wp_part_read(store, manifest, part, watch, error);
+        if (!bytes) return false;
+    }
+    return true;
+}

@@ -1,7 +1,0 @@
-/* The store in HDFS. */
-#pragma once
-#include "net/webhdfs.h"
-#include "store/store.h"
-
-/* Takes the client over. A call is retried for `patience_s`. */
-WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double patience_s);
