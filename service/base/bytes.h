@@ -1,5 +1,6 @@
 /* Borrowed and growing runs of bytes. GString would do, but its appends are calls, and ours are in hot loops. */
 #pragma once
+#include "base/vector.h"
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,14 +14,17 @@ typedef struct {
     size_t size;
 } WpSpan;
 
-/* Starts as {0}. Appending may move `data`. */
+typedef WP_VECTOR(WpSpan) WpSpans;
+
+/* A vector's items as they lie in memory. */
+#define WP_SPAN_OF_VECTOR(vector)                                                                                      \
+    ((WpSpan){(vector)->items ? (const char *)(vector)->items : "", (vector)->count * sizeof *(vector)->items})
+
+/* Bytes that this owns. It starts as {0}. Appending may move `data`. */
 typedef struct {
     char *data;
     size_t size, capacity;
 } WpBytes;
-
-#define WP_BYTES_COUNT(bytes, Type) ((bytes)->size / sizeof(Type))
-#define WP_BYTES_PUSH(bytes, Type, ...) (*(Type *)wp_bytes_extend(bytes, sizeof(Type)) = __VA_ARGS__)
 
 void wp_bytes_grow(WpBytes *bytes, size_t extra);
 void wp_bytes_shrink(WpBytes *bytes);
@@ -55,7 +59,7 @@ static inline void wp_bytes_add(WpBytes *bytes, const void *data, size_t size)
 
 static inline void wp_bytes_add_byte(WpBytes *bytes, int byte)
 {
-    WP_BYTES_PUSH(bytes, char, (char)byte);
+    *(char *)wp_bytes_extend(bytes, 1) = (char)byte;
 }
 
 static inline void wp_bytes_add_text(WpBytes *bytes, const char *text)

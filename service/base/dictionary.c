@@ -10,26 +10,26 @@ static uint32_t hash_of(WpSpan string, uint32_t seed)
 void wp_dictionary_builder_clear(WpDictionaryBuilder *builder)
 {
     wp_bytes_clear(&builder->text);
-    wp_bytes_clear(&builder->starts);
-    wp_bytes_clear(&builder->hashes);
-    wp_bytes_clear(&builder->slots);
+    wp_vector_clear(&builder->starts);
+    wp_vector_clear(&builder->hashes);
+    wp_vector_clear(&builder->slots);
     builder->count = 0;
 }
 
 /* Keeps at least half of the slots free. */
 static void make_room(WpDictionaryBuilder *builder)
 {
-    size_t slot_count = WP_BYTES_COUNT(&builder->slots, uint32_t);
+    size_t slot_count = builder->slots.count;
     if (G_LIKELY(2 * (size_t)builder->count < slot_count)) return;
     if (!slot_count) {
         builder->seed = g_random_int(); /* so that no file can be made to collide */
-        wp_bytes_add_u32(&builder->starts, 0);
+        wp_vector_push(&builder->starts, 0);
     }
     slot_count = MAX(2 * slot_count, 16);
-    builder->slots.size = 0;
-    uint32_t *slots = wp_bytes_extend(&builder->slots, slot_count * sizeof *slots);
-    memset(slots, 0xff, builder->slots.size);
-    const uint32_t *hashes = (const uint32_t *)builder->hashes.data;
+    builder->slots.count = 0;
+    uint32_t *slots = memset(wp_vector_reserve(&builder->slots, slot_count), 0xff, slot_count * sizeof *slots);
+    builder->slots.count = slot_count;
+    const uint32_t *hashes = builder->hashes.items;
     for (uint32_t id = 0; id < builder->count; id++) {
         size_t slot = hashes[id] & (slot_count - 1);
         while (slots[slot] != WP_ABSENT)
@@ -41,22 +41,25 @@ static void make_room(WpDictionaryBuilder *builder)
 WpDictionary wp_dictionary_view(WpDictionaryBuilder *builder)
 {
     make_room(builder);
-    return (WpDictionary){wp_bytes_span(&builder->text).data,        (const uint32_t *)builder->starts.data,
-                          (const uint32_t *)builder->slots.data,     builder->count,
-                          WP_BYTES_COUNT(&builder->slots, uint32_t), builder->seed};
+    return (WpDictionary){wp_bytes_span(&builder->text).data,
+                          builder->starts.items,
+                          builder->slots.items,
+                          builder->count,
+                          builder->slots.count,
+                          builder->seed};
 }
 
 uint32_t wp_dictionary_intern(WpDictionaryBuilder *builder, WpSpan string)
 {
     const WpDictionary view = wp_dictionary_view(builder);
-    const uint32_t hash = hash_of(string, view.seed), *hashes = (const uint32_t *)builder->hashes.data;
+    const uint32_t hash = hash_of(string, view.seed), *hashes = builder->hashes.items;
     uint32_t slot = hash & (view.slot_count - 1);
     for (uint32_t id; (id = view.slots[slot]) != WP_ABSENT; slot = (slot + 1) & (view.slot_count - 1))
         if (hashes[id] == hash && wp_span_equal(wp_dictionary_get(&view, id), string)) return id;
-    ((uint32_t *)builder->slots.data)[slot] = builder->count;
+    builder->slots.items[slot] = builder->count;
     wp_bytes_add(&builder->text, string.data, string.size);
-    wp_bytes_add_u32(&builder->starts, (uint32_t)builder->text.size);
-    wp_bytes_add_u32(&builder->hashes, hash);
+    wp_vector_push(&builder->starts, (uint32_t)builder->text.size);
+    wp_vector_push(&builder->hashes, hash);
     return builder->count++;
 }
 

@@ -15,7 +15,8 @@ typedef struct {
 
 /* Starts as {0}. The caller keeps the text under 4 GiB. */
 typedef struct {
-    WpBytes text, starts, hashes, slots;
+    WpBytes text;
+    WpU32Vector starts, hashes, slots;
     uint32_t count, seed;
 } WpDictionaryBuilder;
 

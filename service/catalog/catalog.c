@@ -18,14 +18,15 @@ typedef struct {
     char *name;
     pthread_mutex_t following; /* taken before the catalog's mutex */
     WpVersion *current;
-    GArray *replaced;
+    WP_VECTOR(Replaced) replaced;
     GError *problem;
     _Atomic int64_t changed_us; /* when `current` last changed, on the monotonic clock */
     json_t *damage;             /* from wp_dataset_damage; NULL until the sizes were compared */
 } Dataset;
 
 struct WpCatalog {
-    const WpSite *site;
+    const WpStorage *storage;
+    unsigned threads;
     WpWatch watch;
     pthread_t follower;
     pthread_mutex_t mutex;
@@ -33,16 +34,13 @@ struct WpCatalog {
     GError *problem; /* with listing the store */
 };
 
-static void clear_replaced(void *replaced)
-{
-    wp_version_unref(((Replaced *)replaced)->version);
-}
-
 static void dataset_free(void *data)
 {
     Dataset *dataset = data;
     g_clear_pointer(&dataset->current, wp_version_unref);
-    g_array_unref(dataset->replaced);
+    WP_FOR_EACH (replaced, &dataset->replaced)
+        wp_version_unref(replaced->version);
+    wp_vector_clear(&dataset->replaced);
     g_clear_error(&dataset->problem);
     json_decref(dataset->damage);
     g_free(dataset->name);
@@ -55,9 +53,7 @@ static Dataset *enter(WpCatalog *catalog, const char *name)
     Dataset *dataset = g_tree_lookup(catalog->datasets, name);
     if (dataset) return dataset;
     dataset = g_new(Dataset, 1);
-    *dataset = (Dataset){g_strdup(name), PTHREAD_MUTEX_INITIALIZER,
-                         .replaced = g_array_new(FALSE, FALSE, sizeof(Replaced)), .changed_us = wp_now_us()};
-    g_array_set_clear_func(dataset->replaced, clear_replaced);
+    *dataset = (Dataset){g_strdup(name), PTHREAD_MUTEX_INITIALIZER, .changed_us = wp_now_us()};
     g_tree_insert(catalog->datasets, dataset->name, dataset);
     return dataset;
 }
@@ -79,20 +75,22 @@ static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version
 {
     WP_LOCKED(&catalog->mutex);
     if (dataset->current != version) {
-        const Replaced replaced = {dataset->current, wp_now_us() + wp_site_grace_us(catalog->site)};
-        if (replaced.version) g_array_append_val(dataset->replaced, replaced);
+        const Replaced replaced = {dataset->current, wp_now_us() + catalog->storage->grace_us};
+        if (replaced.version) wp_vector_push(&dataset->replaced, replaced);
         dataset->current = version ? wp_version_ref(version) : NULL;
         dataset->changed_us = wp_now_us();
     }
-    while (dataset->replaced->len && (!version || g_array_index(dataset->replaced, Replaced, 0).until_us < wp_now_us()))
-        g_array_remove_index(dataset->replaced, 0);
+    while (dataset->replaced.count && (!version || dataset->replaced.items[0].until_us < wp_now_us())) {
+        wp_version_unref(dataset->replaced.items[0].version);
+        wp_vector_remove(&dataset->replaced, 0);
+    }
 }
 
 static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool warm, const WpWatch *watch, GError **error)
 {
-    const WpSite *site = catalog->site;
+    const WpStorage *storage = catalog->storage;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *id = wp_current_read(site->store, dataset->name, watch, &cause);
+    g_autofree char *id = wp_current_read(storage->store, dataset->name, watch, &cause);
     if (wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
         set_current(catalog, dataset, NULL);
         return true;
@@ -101,12 +99,12 @@ static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool warm, cons
     g_autoptr(WpVersion) version =
         dataset->current && g_str_equal(dataset->current->manifest->version, id)
             ? wp_version_ref(dataset->current)
-            : wp_version_open(site->store, site->index_root, dataset->name, id, watch, error);
+            : wp_version_open(storage->store, storage->index_root, dataset->name, id, watch, error);
     if (!version) return false;
     /* With no older version to serve meanwhile, a slow answer is better than none. */
     if (!dataset->current) set_current(catalog, dataset, version);
     if (warm &&
-        (!wp_version_warm(version, site->threads, watch, error) || !wp_index_retry(version->index, watch, error)))
+        (!wp_version_warm(version, catalog->threads, watch, error) || !wp_index_retry(version->index, watch, error)))
         return false;
     set_current(catalog, dataset, version);
     return true;
@@ -130,8 +128,8 @@ bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpWatch *
 static GPtrArray *list_datasets(WpCatalog *catalog, const WpWatch *watch)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) stored = catalog->site->store->list(catalog->site->store, "", watch, &error);
-    g_auto(GStrv) indexed = wp_folder_list(catalog->site->index_root, NULL);
+    g_auto(GStrv) stored = catalog->storage->store->list(catalog->storage->store, "", watch, &error);
+    g_auto(GStrv) indexed = wp_folder_list(catalog->storage->index_root, NULL);
     set_problem(catalog, &catalog->problem, error);
     GPtrArray *datasets = g_ptr_array_new();
     if (!stored) return datasets;
@@ -152,7 +150,7 @@ static GPtrArray *list_datasets(WpCatalog *catalog, const WpWatch *watch)
 /* Only the thread that follows the store calls this, so it may read `damage` without the lock. */
 static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpWatch *watch)
 {
-    json_t *damage = wp_dataset_damage(catalog->site->store, dataset->name, watch, NULL);
+    json_t *damage = wp_dataset_damage(catalog->storage->store, dataset->name, watch, NULL);
     if (!damage) return;
     for (size_t i = 0; i < json_array_size(damage) && !json_equal(damage, dataset->damage); i++)
         g_warning("%s", json_string_value(json_array_get(damage, i)));
@@ -167,13 +165,13 @@ static void *follow_store(void *data)
     int64_t tidy_at_us = wp_now_us() + POLL_MS * 1000L; /* a resumed job first claims the parts that it had stored */
     do {
         const bool tidy = wp_now_us() >= tidy_at_us;
-        if (tidy) tidy_at_us = wp_now_us() + wp_site_grace_us(catalog->site) / TIDY_PERIODS_PER_GRACE;
+        if (tidy) tidy_at_us = wp_now_us() + catalog->storage->grace_us / TIDY_PERIODS_PER_GRACE;
         g_autoptr(GPtrArray) datasets = list_datasets(catalog, &catalog->watch);
         for (unsigned i = 0; i < datasets->len; i++) {
             Dataset *dataset = datasets->pdata[i];
             g_autoptr(GError) error = NULL;
             if (follow(catalog, dataset, true, &catalog->watch, NULL) && tidy &&
-                !wp_tidy(catalog->site, dataset->name, wp_now_us() - dataset->changed_us, &catalog->watch, &error) &&
+                !wp_tidy(catalog->storage, dataset->name, wp_now_us() - dataset->changed_us, &catalog->watch, &error) &&
                 !catalog->watch.cancelled)
                 g_warning("cannot remove old versions of %s: %s", dataset->name, error->message);
             if (!dataset->damage || json_array_size(dataset->damage)) compare_sizes(catalog, dataset, &catalog->watch);
@@ -187,10 +185,10 @@ static int compare_names(const void *a, const void *b, void *unused G_GNUC_UNUSE
     return strcmp(a, b);
 }
 
-WpCatalog *wp_catalog_new(const WpSite *site)
+WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads)
 {
     WpCatalog *catalog = g_new(WpCatalog, 1);
-    *catalog = (WpCatalog){site, .mutex = PTHREAD_MUTEX_INITIALIZER,
+    *catalog = (WpCatalog){storage, threads, .mutex = PTHREAD_MUTEX_INITIALIZER,
                            .datasets = g_tree_new_full(compare_names, NULL, NULL, dataset_free)};
     const WpWatch first_look = {.deadline_us = wp_seconds_from_now(FIRST_LOOK_S)};
     g_autoptr(GPtrArray) datasets = list_datasets(catalog, &first_look);
@@ -248,8 +246,8 @@ static WpVersion *find_version(const Dataset *dataset, const char *id)
 {
     if (!exists(dataset)) return NULL;
     if (!id || (dataset->current && g_str_equal(dataset->current->manifest->version, id))) return dataset->current;
-    for (unsigned i = 0; i < dataset->replaced->len; i++) {
-        WpVersion *version = g_array_index(dataset->replaced, Replaced, i).version;
+    for (unsigned i = 0; i < dataset->replaced.count; i++) {
+        WpVersion *version = dataset->replaced.items[i].version;
         if (g_str_equal(version->manifest->version, id)) return version;
     }
     return NULL;

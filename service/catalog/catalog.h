@@ -5,8 +5,8 @@
 
 typedef struct WpCatalog WpCatalog;
 
-/* Opens what is published, without reading any index. Borrows the site. */
-WpCatalog *wp_catalog_new(const WpSite *site);
+/* Opens what is published, without reading any index. It borrows the storage, and builds indexes on so many threads. */
+WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads);
 void wp_catalog_free(WpCatalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpCatalog, wp_catalog_free)
 

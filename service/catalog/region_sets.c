@@ -14,6 +14,7 @@ typedef struct {
 } Parsed;
 
 struct WpRegionSets {
+    WpRegionSource source;
     WpStore *store;
     pthread_mutex_t mutex;
     GHashTable *parsed; /* by name */
@@ -25,9 +26,21 @@ static void parsed_free(void *parsed)
     g_free(parsed);
 }
 
+static WpRegions *open_by_name(WpRegionSource *source, const char *name, const WpWatch *watch, GError **error)
+{
+    return wp_region_sets_open((WpRegionSets *)source, name, watch, error);
+}
+
+WpRegionSource *wp_region_sets_source(WpRegionSets *sets)
+{
+    return &sets->source;
+}
+
 WpRegionSets *wp_region_sets_new(WpStore *store)
 {
-    const WpRegionSets sets = {store, PTHREAD_MUTEX_INITIALIZER,
+    const WpRegionSets sets = {{open_by_name},
+                               store,
+                               PTHREAD_MUTEX_INITIALIZER,
                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, parsed_free)};
     return g_memdup2(&sets, sizeof sets);
 }
@@ -150,21 +163,4 @@ GStrv wp_region_sets_list(WpRegionSets *sets, const WpWatch *watch, GError **err
         if (wp_name_is_valid(*file)) g_strv_builder_add(names, *file);
     }
     return g_strv_builder_end(names);
-}
-
-bool wp_region_sets_add_within(WpRegionSets *sets, const char *text, WpFilter *all, const WpWatch *watch,
-                               GError **error)
-{
-    const char *slash = strchr(text, '/');
-    if (!slash) return wp_fail(error, WP_ERROR_INVALID, "within: give REGIONS/LABEL, such as countries/Finland");
-    g_autofree char *name = g_strndup(text, slash - text);
-    g_autoptr(WpFilter) within = wp_filter_new(WP_FILTER_WITHIN);
-    within->regions = wp_region_sets_open(sets, name, watch, error);
-    if (!within->regions) return wp_fail_within(error, "within: ");
-    within->region = wp_regions_named(within->regions, slash + 1);
-    if (within->region == WP_NO_REGION)
-        return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no region labelled \"%.100s\"", name, slash + 1);
-    within->extent = (WpExtent){{wp_regions_box(within->regions, within->region)}, 1};
-    wp_filter_add(all, g_steal_pointer(&within));
-    return true;
 }

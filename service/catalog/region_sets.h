@@ -1,7 +1,7 @@
 /* The sets of regions in the store, kept parsed for as long as their files stay the same. Any thread may call. Each
  * call asks the store, so none is quick. */
 #pragma once
-#include "model/filter.h"
+#include "geo/regions.h"
 #include "storage/store.h"
 
 typedef struct WpRegionSets WpRegionSets;
@@ -25,6 +25,5 @@ WP_MUST_USE bool wp_region_sets_remove(WpRegionSets *sets, const char *name, con
 /* The names, in order. */
 WP_MUST_USE GStrv wp_region_sets_list(WpRegionSets *sets, const WpWatch *watch, GError **error);
 
-/* Adds the filter `within`, given as REGIONS/LABEL, to the AND `all`. */
-WP_MUST_USE bool wp_region_sets_add_within(WpRegionSets *sets, const char *text, WpFilter *all, const WpWatch *watch,
-                                           GError **error);
+/* The same sets, for code that only opens them. It lives as long as they do. */
+WpRegionSource *wp_region_sets_source(WpRegionSets *sets);

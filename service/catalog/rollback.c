@@ -93,29 +93,28 @@ static WpManifest *read_whole(WpStore *store, const char *dataset, const char *v
     return NULL;
 }
 
-static bool publish(const WpSite *site, WpLease *lease, const WpManifest *manifest, WpHistory *history,
+static bool publish(const WpStorage *storage, WpLease *lease, const WpManifest *manifest, WpHistory *history,
                     const WpWatch *watch, GError **error)
 {
-    const WpWatch limit = {watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
-    if ((site->hive && !site->hive->prepare(site->hive, manifest, &limit, error)) ||
-        !wp_current_write(site->store, lease, manifest->dataset, manifest->version, watch, error))
+    if ((storage->hooks && !storage->hooks->prepare(storage->hooks, manifest, watch, error)) ||
+        !wp_current_write(storage->store, lease, manifest->dataset, manifest->version, watch, error))
         return false;
     wp_history_adopt(history, manifest->version);
     wp_history_publish(history, manifest->version);
-    return (wp_history_write(site->store, lease, manifest->dataset, history, watch, error) &&
-            (!site->hive || site->hive->expose(site->hive, manifest, &limit, error))) ||
+    return (wp_history_write(storage->store, lease, manifest->dataset, history, watch, error) &&
+            (!storage->hooks || storage->hooks->publish(storage->hooks, manifest, watch, error))) ||
            wp_fail_within(error, "version %s is published, but the rollback did not finish: ", manifest->version);
 }
 
-WpManifest *wp_dataset_roll_back(const WpSite *site, const char *dataset, const char *version, const WpWatch *watch,
-                                 GError **error)
+WpManifest *wp_dataset_roll_back(const WpStorage *storage, const char *dataset, const char *version,
+                                 const WpWatch *watch, GError **error)
 {
     /* A first look, so that a mistyped name or folder gets no lease. */
-    g_autoptr(json_t) versions = wp_dataset_versions(site->store, dataset, watch, error);
-    g_autoptr(WpLease) lease = versions ? wp_dataset_lease(site, dataset, watch, error) : NULL;
+    g_autoptr(json_t) versions = wp_dataset_versions(storage->store, dataset, watch, error);
+    g_autoptr(WpLease) lease = versions ? wp_dataset_lease(storage, dataset, watch, error) : NULL;
     g_auto(WpHistory) history = {0};
-    g_autoptr(GPtrArray) kept = lease ? read_kept(site->store, dataset, &history, watch, error) : NULL;
+    g_autoptr(GPtrArray) kept = lease ? read_kept(storage->store, dataset, &history, watch, error) : NULL;
     const char *chosen = check_exists(dataset, kept, error) ? choose(dataset, version, &history, kept, error) : NULL;
-    g_autoptr(WpManifest) manifest = chosen ? read_whole(site->store, dataset, chosen, watch, error) : NULL;
-    return manifest && publish(site, lease, manifest, &history, watch, error) ? g_steal_pointer(&manifest) : NULL;
+    g_autoptr(WpManifest) manifest = chosen ? read_whole(storage->store, dataset, chosen, watch, error) : NULL;
+    return manifest && publish(storage, lease, manifest, &history, watch, error) ? g_steal_pointer(&manifest) : NULL;
 }

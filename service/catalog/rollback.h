@@ -10,5 +10,5 @@ WP_MUST_USE json_t *wp_dataset_damage(WpStore *store, const char *dataset, const
 
 /* Publishes the version, or for NULL the one before the published one, if it is whole. Removes nothing. Returns its
  * manifest. */
-WP_MUST_USE WpManifest *wp_dataset_roll_back(const WpSite *site, const char *dataset, const char *version,
+WP_MUST_USE WpManifest *wp_dataset_roll_back(const WpStorage *storage, const char *dataset, const char *version,
                                              const WpWatch *watch, GError **error);

@@ -3,14 +3,14 @@
 #include "storage/versions.h"
 #include <unistd.h>
 
-/* Outlasts another process's tidying, which with Hive takes some statements. */
-#define LEASE_PATIENCE_S(site) ((site)->hive ? 10.0 : 2.0)
+/* Outlasts another process's tidying, which takes longer if it has a hook to run. */
+#define LEASE_PATIENCE_S(storage) ((storage)->hooks ? 10.0 : 2.0)
 
 /* The paths of the indexes of all versions but the `kept`. A folder that Waypost did not name is not one. */
-static GPtrArray *list_stray_indexes(const WpSite *site, const char *dataset, GPtrArray *kept)
+static GPtrArray *list_stray_indexes(const WpStorage *storage, const char *dataset, GPtrArray *kept)
 {
     GPtrArray *strays = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *folder = site->index_root ? g_build_filename(site->index_root, dataset, NULL) : NULL;
+    g_autofree char *folder = storage->index_root ? g_build_filename(storage->index_root, dataset, NULL) : NULL;
     g_auto(GStrv) indexed = folder ? wp_folder_list(folder, NULL) : NULL;
     for (char **version = indexed; version && *version; version++)
         if (wp_id_is_generated(*version) && !wp_ids_contain(kept, *version))
@@ -18,9 +18,9 @@ static GPtrArray *list_stray_indexes(const WpSite *site, const char *dataset, GP
     return strays;
 }
 
-static bool remove_stray_indexes(const WpSite *site, const char *dataset, GPtrArray *kept, GError **error)
+static bool remove_stray_indexes(const WpStorage *storage, const char *dataset, GPtrArray *kept, GError **error)
 {
-    g_autoptr(GPtrArray) strays = list_stray_indexes(site, dataset, kept);
+    g_autoptr(GPtrArray) strays = list_stray_indexes(storage, dataset, kept);
     for (unsigned i = 0; i < strays->len; i++) {
         if (!wp_path_remove(strays->pdata[i], error)) return false;
         g_autofree char *parent = g_path_get_dirname(strays->pdata[i]);
@@ -41,7 +41,7 @@ static bool check_format(WpStore *store, const char *dataset, const char *versio
 
 /* One round of tidying. Starts with the first five members set. */
 typedef struct {
-    const WpSite *site;
+    const WpStorage *storage;
     const char *dataset;
     const char *spared; /* the version of the job that holds the lease, or NULL */
     int64_t unchanged_us;
@@ -65,7 +65,7 @@ static bool is_due(const Sweep *sweep, const WpHistoryEntry *entry)
     if (entry->state == WP_VERSION_KEPT || g_strcmp0(entry->version, sweep->spared) == 0) return false;
     const WpUptime now = wp_uptime_now();
     return entry->state == WP_VERSION_STARTED ||
-           wp_uptime_between_us(&entry->retired, &now, sweep->unchanged_us) >= wp_site_grace_us(sweep->site);
+           wp_uptime_between_us(&entry->retired, &now, sweep->unchanged_us) >= sweep->storage->grace_us;
 }
 
 /* A whole version stays while the published one is missing or damaged, since it may be the only good copy. So does one
@@ -74,7 +74,7 @@ static bool choose_if_safe(Sweep *sweep, const char *version, bool current_is_so
 {
     g_autoptr(GError) cause = NULL;
     bool whole;
-    if (!check_format(sweep->site->store, sweep->dataset, version, &whole, sweep->watch, &cause))
+    if (!check_format(sweep->storage->store, sweep->dataset, version, &whole, sweep->watch, &cause))
         return wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
     if (!whole || current_is_sound) g_ptr_array_add(sweep->going, g_strdup(version));
     return true;
@@ -82,7 +82,7 @@ static bool choose_if_safe(Sweep *sweep, const char *version, bool current_is_so
 
 static bool plan(Sweep *sweep, GError **error)
 {
-    WpStore *store = sweep->site->store;
+    WpStore *store = sweep->storage->store;
     const WpHistory *history = &sweep->history;
     sweep_clear(sweep);
     sweep->going = g_ptr_array_new_with_free_func(g_free);
@@ -98,15 +98,15 @@ static bool plan(Sweep *sweep, GError **error)
     return sweep->folders != NULL;
 }
 
-static bool prune_hive(const WpSite *site, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
+static bool run_prune_hook(const WpStorage *storage, const char *dataset, GPtrArray *kept, const WpWatch *watch,
+                           GError **error)
 {
-    const WpWatch limit = {watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
-    return !site->hive || site->hive->prune(site->hive, dataset, kept, &limit, error);
+    return !storage->hooks || storage->hooks->prune(storage->hooks, dataset, kept, watch, error);
 }
 
 static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GError **error)
 {
-    WpStore *store = sweep->site->store;
+    WpStore *store = sweep->storage->store;
     WpHistoryEntry *entry = wp_history_find(&sweep->history, version);
     g_autofree char *path = wp_version_path(sweep->dataset, version);
     if (!store->remove_fenced(store, lease, path, sweep->watch, error)) return false;
@@ -129,7 +129,7 @@ static bool remove_if_empty(WpStore *store, WpLease *lease, const char *dataset,
 
 static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
 {
-    const WpSite *site = sweep->site;
+    const WpStorage *storage = sweep->storage;
     if (!plan(sweep, error)) return false;
     GPtrArray *going = sweep->going, *staying = sweep->folders;
     g_autoptr(GPtrArray) present = g_ptr_array_new_with_free_func(g_free);
@@ -138,26 +138,26 @@ static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
             g_ptr_array_add(present, g_ptr_array_steal_index(staying, at));
         else
             wp_history_forget(&sweep->history, going->pdata[i]);
-    /* Tables first, since Hive would read one without files as empty. */
-    if (going->len && !prune_hive(site, sweep->dataset, staying, sweep->watch, error)) return false;
+    /* The hook comes first, since Hive would read a table without files as empty. */
+    if (going->len && !run_prune_hook(storage, sweep->dataset, staying, sweep->watch, error)) return false;
     for (unsigned i = 0; i < present->len; i++)
         if (!remove_version(sweep, lease, present->pdata[i], error)) return false;
-    if (!remove_stray_indexes(site, sweep->dataset, staying, error)) return false;
+    if (!remove_stray_indexes(storage, sweep->dataset, staying, error)) return false;
     if (!going->len && !sweep->history.outdated) return true;
-    return wp_history_write(site->store, lease, sweep->dataset, &sweep->history, sweep->watch, error) &&
-           (sweep->history.count || remove_if_empty(site->store, lease, sweep->dataset, sweep->watch, error));
+    return wp_history_write(storage->store, lease, sweep->dataset, &sweep->history, sweep->watch, error) &&
+           (sweep->history.count || remove_if_empty(storage->store, lease, sweep->dataset, sweep->watch, error));
 }
 
-bool wp_tidy(const WpSite *site, const char *dataset, int64_t unchanged_us, const WpWatch *watch, GError **error)
+bool wp_tidy(const WpStorage *storage, const char *dataset, int64_t unchanged_us, const WpWatch *watch, GError **error)
 {
-    g_auto(Sweep) sweep = {site, dataset, NULL, unchanged_us, watch};
+    g_auto(Sweep) sweep = {storage, dataset, NULL, unchanged_us, watch};
     if (!plan(&sweep, error)) return false;
-    g_autoptr(GPtrArray) strays = list_stray_indexes(site, dataset, sweep.folders);
+    g_autoptr(GPtrArray) strays = list_stray_indexes(storage, dataset, sweep.folders);
     if (!sweep.going->len && !strays->len && !sweep.history.outdated) return true;
 
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpLease) lease = site->store->lease(site->store, dataset, id, watch, &cause);
+    g_autoptr(WpLease) lease = storage->store->lease(storage->store, dataset, id, watch, &cause);
     if (!lease) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
     return run_sweep(&sweep, lease, error);
 }
@@ -170,46 +170,47 @@ static bool read_for_writing(WpStore *store, const char *dataset, WpHistory *his
            check_format(store, dataset, history->current, &(bool){false}, watch, error);
 }
 
-bool wp_tidy_before_job(const WpSite *site, WpLease *lease, const char *dataset, const char *version,
+bool wp_tidy_before_job(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version,
                         const WpWatch *watch, GError **error)
 {
     /* Where only imports run, as on a machine that boots for each, nothing else would remove old versions. */
-    g_auto(Sweep) sweep = {site, dataset, version, INT64_MAX, watch};
+    g_auto(Sweep) sweep = {storage, dataset, version, INT64_MAX, watch};
     g_autoptr(GError) cause = NULL;
     if (!run_sweep(&sweep, lease, &cause)) g_debug("%s", cause->message);
     g_auto(WpHistory) history = {0};
-    if (!read_for_writing(site->store, dataset, &history, watch, error)) return false;
+    if (!read_for_writing(storage->store, dataset, &history, watch, error)) return false;
     wp_history_start(&history, version);
-    return wp_history_write(site->store, lease, dataset, &history, watch, error);
+    return wp_history_write(storage->store, lease, dataset, &history, watch, error);
 }
 
-bool wp_tidy_after_job(const WpSite *site, WpLease *lease, const char *dataset, const char *version,
+bool wp_tidy_after_job(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version,
                        const WpWatch *watch, GError **error)
 {
     /* Without its manifest the version cannot be taken for the only good copy. */
     g_autofree char *manifest = wp_manifest_path(dataset, version), *folder = wp_version_path(dataset, version);
-    g_auto(Sweep) sweep = {site, dataset, .watch = watch};
+    g_auto(Sweep) sweep = {storage, dataset, .watch = watch};
     g_autoptr(GError) cause = NULL;
-    if (site->store->remove_fenced(site->store, lease, manifest, watch, &cause)) return run_sweep(&sweep, lease, error);
+    if (storage->store->remove_fenced(storage->store, lease, manifest, watch, &cause))
+        return run_sweep(&sweep, lease, error);
     /* With its lease lost, the job can never publish the version, and the next holder may have forgotten it. */
-    return wp_error_is(cause, WP_ERROR_CONFLICT) ? site->store->remove(site->store, folder, watch, error)
+    return wp_error_is(cause, WP_ERROR_CONFLICT) ? storage->store->remove(storage->store, folder, watch, error)
                                                  : wp_fail_with(error, &cause);
 }
 
-bool wp_dataset_has_remains(const WpSite *site, const char *dataset, const WpWatch *watch)
+bool wp_dataset_has_remains(const WpStorage *storage, const char *dataset, const WpWatch *watch)
 {
-    g_auto(GStrv) names = wp_name_is_valid(dataset) ? site->store->list(site->store, dataset, watch, NULL) : NULL;
+    g_auto(GStrv) names = wp_name_is_valid(dataset) ? storage->store->list(storage->store, dataset, watch, NULL) : NULL;
     for (char **name = names; name && *name; name++)
         if (wp_id_is_generated(*name) || g_str_equal(*name, WP_HISTORY_FILE)) return true;
     return false;
 }
 
-WpLease *wp_dataset_lease(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
+WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const WpWatch *watch, GError **error)
 {
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(LEASE_PATIENCE_S(site))};
-    WpLease *lease = wp_lease_await(site->store, dataset, id, &patience, &cause);
+    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(LEASE_PATIENCE_S(storage))};
+    WpLease *lease = wp_lease_await(storage->store, dataset, id, &patience, &cause);
     if (wp_error_is(cause, WP_ERROR_TIMEOUT))
         wp_error_set(error, WP_ERROR_CONFLICT, "a job is writing %s: cancel it, or wait for it to end", dataset);
     else if (cause)
@@ -217,16 +218,17 @@ WpLease *wp_dataset_lease(const WpSite *site, const char *dataset, const WpWatch
     return lease;
 }
 
-bool wp_dataset_remove(const WpSite *site, const char *dataset, const WpWatch *watch, GError **error)
+bool wp_dataset_remove(const WpStorage *storage, const char *dataset, const WpWatch *watch, GError **error)
 {
-    WpStore *store = site->store;
-    g_autoptr(WpLease) lease = wp_dataset_lease(site, dataset, watch, error);
+    WpStore *store = storage->store;
+    g_autoptr(WpLease) lease = wp_dataset_lease(storage, dataset, watch, error);
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     if (!lease || !read_for_writing(store, dataset, &history, watch, error) ||
-        !prune_hive(site, dataset, none, watch, error) || !wp_current_remove(store, lease, dataset, watch, error) ||
+        !run_prune_hook(storage, dataset, none, watch, error) ||
+        !wp_current_remove(store, lease, dataset, watch, error) ||
         !store->remove_fenced(store, lease, dataset, watch, error))
         return false;
     g_message("removed the dataset %s, with all its versions", dataset);
-    return remove_stray_indexes(site, dataset, none, error);
+    return remove_stray_indexes(storage, dataset, none, error);
 }

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t index_size;
     json_t *summary;
     atomic_bool warm;
-    int64_t check_view_at_us; /* for the one thread that looks after Hive's views */
+    int64_t announce_at_us; /* when the `publish` hook is next due; only the health probe uses it */
 } WpVersion;
 
 /* Reads only the manifest. It can be queried at once, though a query may have to wait for its part of the index. */

@@ -64,7 +64,7 @@ static bool read_tile_url(const char *url, WpApi *api, GError **error)
 
 static bool read_engine(const char *name, WpApi *api, GError **error)
 {
-    WpEngine *hive = api->site->hive;
+    WpEngine *hive = api->hive_engine;
     api->engine = hive && g_strcmp0(name, "local") != 0 ? hive : wp_local_engine();
     return !name || g_str_equal(name, api->engine->name) ||
            wp_fail(error, WP_ERROR_INVALID, "--engine: give local, or hive together with --hive, not \"%s\"", name);

@@ -8,7 +8,7 @@
 #define PROBE "waypost"
 
 typedef struct {
-    const WpSite *site;
+    const WpSetup *setup;
     const WpWatch *stop;
     WpHttpClient *http;
     char *id;
@@ -20,7 +20,7 @@ typedef struct {
 static void begin_step(Check *check)
 {
     g_clear_error(&check->error);
-    check->watch = (WpWatch){check->stop, .deadline_us = wp_seconds_from_now(check->site->deadline_s)};
+    check->watch = (WpWatch){check->stop, .deadline_us = wp_seconds_from_now(check->setup->deadline_s)};
 }
 
 static void print_step(Check *check, const char *verdict, const char *server, const char *step)
@@ -100,7 +100,7 @@ static bool check_eviction(Check *check, WpRedis *redis)
         "its maxmemory-policy is %.40s, so it drops a job's parts once it reaches its maxmemory of %s bytes: set the "
         "policy to noeviction, or leave room for twice --buffer-size",
         policy, limit);
-    if (limit_bytes < g_ascii_strtoull(used, NULL, 10) + 2 * check->site->buffer_size)
+    if (limit_bytes < g_ascii_strtoull(used, NULL, 10) + 2 * check->setup->importer.limits.buffer_size)
         return report(check, "redis", "write", false);
     print_step(check, "warning", "redis", "write");
     return true;
@@ -125,32 +125,33 @@ static void check_redis(Check *check, WpRedis *redis)
 
 static bool check_store(Check *check, const char *probe_folder)
 {
-    const WpSite *site = check->site;
-    const char *server = site->hdfs ? "webhdfs" : "folder";
-    if (site->hdfs) {
-        const GArray *namenodes = wp_webhdfs_namenodes(site->hdfs);
-        if (!reach_any(check, server, (WpAddress *)namenodes->data, namenodes->len)) return false;
+    const WpSetup *setup = check->setup;
+    const char *server = setup->hdfs ? "webhdfs" : "folder";
+    if (setup->hdfs) {
+        const WpAddresses *namenodes = wp_webhdfs_namenodes(setup->hdfs);
+        if (!reach_any(check, server, namenodes->items, namenodes->count)) return false;
         g_autoptr(json_t) status =
-            wp_webhdfs_call(site->hdfs, "GET", "/", "GETFILESTATUS", &check->watch, &check->error);
+            wp_webhdfs_call(setup->hdfs, "GET", "/", "GETFILESTATUS", &check->watch, &check->error);
         if (!report(check, server, "log in", status != NULL)) return false;
-        for (unsigned i = 0; i < namenodes->len && namenodes->len > 1; i++)
-            if (!report_refusal(check, server, g_array_index(namenodes, WpAddress, i).authority,
-                                wp_webhdfs_try_namenode(site->hdfs, i, &check->watch, &check->error)))
+        for (unsigned i = 0; i < namenodes->count && namenodes->count > 1; i++)
+            if (!report_refusal(check, server, namenodes->items[i].authority,
+                                wp_webhdfs_try_namenode(setup->hdfs, i, &check->watch, &check->error)))
                 return false;
     }
     g_autofree char *path = g_build_filename(probe_folder, "probe", NULL);
-    const bool written = site->store->put(site->store, path, wp_span_of_text(PROBE), &check->watch, &check->error);
+    const bool written =
+        setup->storage.store->put(setup->storage.store, path, wp_span_of_text(PROBE), &check->watch, &check->error);
     if (!written && strstr(check->error->message, "Permission denied"))
         g_prefix_error(&check->error, "give this user the folder, or name another. ");
     if (!report(check, server, "write", written)) return false;
-    g_autoptr(GBytes) bytes = site->store->get(site->store, path, &check->watch, &check->error);
+    g_autoptr(GBytes) bytes = setup->storage.store->get(setup->storage.store, path, &check->watch, &check->error);
     return report(check, server, "read", bytes && is_probe(check, wp_span_of_gbytes(bytes)));
 }
 
 static void check_versions(Check *check, const char *dataset)
 {
-    WpStore *store = check->site->store;
-    g_autofree char *subject = g_strconcat(check->site->hdfs ? "webhdfs " : "folder ", dataset, NULL);
+    WpStore *store = check->setup->storage.store;
+    g_autofree char *subject = g_strconcat(check->setup->hdfs ? "webhdfs " : "folder ", dataset, NULL);
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) kept = wp_history_read(store, dataset, &history, &check->watch, &check->error)
                                     ? wp_versions_kept(store, dataset, &history, &check->watch, &check->error)
@@ -174,8 +175,9 @@ static void check_versions(Check *check, const char *dataset)
 
 static void check_datasets(Check *check)
 {
-    g_auto(GStrv) names = check->site->store->list(check->site->store, "", &check->watch, &check->error);
-    if (!names) report(check, check->site->hdfs ? "webhdfs" : "folder", "read", false);
+    g_auto(GStrv) names =
+        check->setup->storage.store->list(check->setup->storage.store, "", &check->watch, &check->error);
+    if (!names) report(check, check->setup->hdfs ? "webhdfs" : "folder", "read", false);
     for (char **name = names; name && *name; name++)
         if (wp_name_is_valid(*name)) check_versions(check, *name);
 }
@@ -183,14 +185,14 @@ static void check_datasets(Check *check)
 /* A table over the probe shows that Hive sees the same HDFS, and may read it. */
 static void check_hive_table(Check *check, const char *probe_folder)
 {
-    const WpSite *site = check->site;
-    WpHive *hive = site->hive_client;
-    g_autofree char *table = g_strdup_printf("`%s`.`check__x%s`", site->hive_database, check->id);
-    g_autofree char *folder = g_build_filename(wp_webhdfs_root(site->hdfs), probe_folder, NULL);
+    const WpSetup *setup = check->setup;
+    WpHive *hive = setup->targets.hive;
+    g_autofree char *table = g_strdup_printf("`%s`.`check__x%s`", setup->targets.hive_database, check->id);
+    g_autofree char *folder = g_build_filename(wp_webhdfs_root(setup->hdfs), probe_folder, NULL);
     g_auto(WpBytes) location = {0};
     wp_hive_add_literal(&location, wp_span_of_text(folder));
     if (!report(check, "hive", "write",
-                wp_hive_make_database(hive, site->hive_database, &check->watch, &check->error) &&
+                wp_hive_make_database(hive, setup->targets.hive_database, &check->watch, &check->error) &&
                     wp_hive_do(hive, &check->watch, &check->error,
                                "CREATE EXTERNAL TABLE %s (line STRING) STORED AS TEXTFILE LOCATION %s", table,
                                wp_bytes_text(&location))))
@@ -206,14 +208,15 @@ static void check_hive_table(Check *check, const char *probe_folder)
 /* `probe_folder` is NULL if the store does not work. */
 static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
 {
-    g_autoptr(GArray) servers = wp_hive_discover(wp_hive_target(hive), &check->watch, &check->error);
-    if (wp_hive_target(hive)->namespace || !servers) report(check, "hive", "discover", servers != NULL);
-    if (!servers || !reach_any(check, "hive", (WpAddress *)servers->data, servers->len)) return;
+    g_auto(WpAddresses) servers = {0};
+    const bool found = wp_hive_discover(wp_hive_target(hive), &servers, &check->watch, &check->error);
+    if (wp_hive_target(hive)->namespace || !found) report(check, "hive", "discover", found);
+    if (!found || !reach_any(check, "hive", servers.items, servers.count)) return;
     const WpHiveDialect *dialect = wp_hive_dialect(hive, &check->watch, &check->error);
     g_autofree char *engine = dialect ? g_strdup_printf("hive (%s)", dialect->name) : g_strdup("hive");
     if (!report(check, engine, "log in", dialect != NULL)) return;
-    for (unsigned i = 0; i < servers->len && servers->len > 1; i++) {
-        WpAddress *address = &g_array_index(servers, WpAddress, i);
+    for (unsigned i = 0; i < servers.count && servers.count > 1; i++) {
+        WpAddress *address = &servers.items[i];
         g_autofree char *authority = g_strdup(address->authority);
         if (!report_refusal(check, "hive", authority, wp_hive_try_server(hive, address, &check->watch, &check->error)))
             return;
@@ -243,24 +246,27 @@ static void check_hbase(Check *check, WpHbase *hbase)
 int wp_command_check(const WpFlags *flags, const WpWatch *stop)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(WpSite) site = {0};
-    if (!wp_site_init(&site, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
+    g_auto(WpSetup) setup = {0};
+    if (!wp_setup_init(&setup, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
     /* The underscore keeps it from being a dataset, but Hive would skip a table's folder that began with one. */
     g_autofree char *id = wp_id_new(), *scratch = g_strconcat("_check-", id, NULL);
     g_autofree char *probe_folder = g_build_filename(scratch, "table", NULL);
-    Check check = {
-        &site, stop, wp_http_client_new(&site.login), id, {stop, .deadline_us = wp_seconds_from_now(site.deadline_s)}};
-    if (site.redis) check_redis(&check, site.redis);
+    Check check = {&setup,
+                   stop,
+                   wp_http_client_new(&setup.login),
+                   id,
+                   {stop, .deadline_us = wp_seconds_from_now(setup.deadline_s)}};
+    if (setup.importer.redis) check_redis(&check, setup.importer.redis);
     const bool stored = check_store(&check, probe_folder);
     /* A store that cannot be written to, such as a backup, can still be verified. */
-    if (stored || !site.hdfs) check_datasets(&check);
-    if (site.hive_client) check_hive(&check, site.hive_client, stored ? probe_folder : NULL);
-    if (!site.store->remove(site.store, scratch, &(WpWatch){.deadline_us = wp_seconds_from_now(site.deadline_s)},
-                            &error) &&
+    if (stored || !setup.hdfs) check_datasets(&check);
+    if (setup.targets.hive) check_hive(&check, setup.targets.hive, stored ? probe_folder : NULL);
+    if (!setup.storage.store->remove(setup.storage.store, scratch,
+                                     &(WpWatch){.deadline_us = wp_seconds_from_now(setup.deadline_s)}, &error) &&
         stored)
         g_warning("%s", error->message);
-    if (site.postgresql) check_postgresql(&check, site.postgresql);
-    if (site.hbase) check_hbase(&check, site.hbase);
+    if (setup.targets.postgresql) check_postgresql(&check, setup.targets.postgresql);
+    if (setup.targets.hbase) check_hbase(&check, setup.targets.hbase);
     wp_http_client_free(check.http);
     return check.failed ? WP_EXIT_FAILED : WP_EXIT_OK;
 }

@@ -18,11 +18,11 @@ static bool check_usage(const WpFlags *flags, GError **error)
 int wp_command_drain(const WpFlags *flags, const WpWatch *stop)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(WpSite) site = {0};
-    if (!check_usage(flags, &error) || !wp_site_init(&site, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
+    g_auto(WpSetup) setup = {0};
+    if (!check_usage(flags, &error) || !wp_setup_init(&setup, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
     puts(flags->of[WP_FLAG_TSV] ? "Waiting for chunks" : "Waiting for jobs");
     fflush(stdout);
-    const bool done = flags->of[WP_FLAG_TSV] ? wp_tsv_drain(site.redis, site.store, stop, &error)
-                                             : wp_drain_service_run(&site, stop, &error);
+    const bool done = flags->of[WP_FLAG_TSV] ? wp_tsv_drain(setup.importer.redis, setup.storage.store, stop, &error)
+                                             : wp_drain_service_run(setup.importer.redis, &setup.storage, stop, &error);
     return done ? WP_EXIT_OK : wp_exit_with(WP_EXIT_FAILED, error);
 }

@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 #include "base/number.h"
+#include "ingest/options.h"
 
 enum {
     READERS = WP_SERVE | WP_IMPORT | WP_PUMP,
@@ -9,20 +10,14 @@ enum {
     SIZE_MIN = 1024
 };
 
-static const struct {
+typedef struct {
     const char *name, *value; /* a switch has no value */
     unsigned commands;
     const char *help, *fallback;
-} known[WP_FLAG_END] = {
+} Declaration;
+
+static const Declaration known[WP_FLAG_END] = {
     [WP_FLAG_DATA] = {"data", "DIR", ALL, "Keep everything here (~/.local/share/waypost)"},
-    [WP_FLAG_DATASET] = {"dataset", "NAME", READERS, "The dataset that FILE becomes (made from its name)"},
-    [WP_FLAG_OBJECTS] = {"objects", "all|nodes", READERS, "Whether outlines in a PBF are places too (all)"},
-    [WP_FLAG_LAT] = {"lat", "HEADER", READERS, "A table's latitude column"},
-    [WP_FLAG_LON] = {"lon", "HEADER", READERS, "A table's longitude column"},
-    [WP_FLAG_ENCODING] = {"encoding", "NAME", READERS, "A table's encoding, unless it is UTF-8"},
-    [WP_FLAG_DELIMITER] = {"delimiter", "CHARACTER", READERS, "A table's separator, or tab (found from its header)"},
-    [WP_FLAG_QUOTE] = {"quote", "none", READERS, "Take a table's quotes as plain text"},
-    [WP_FLAG_FORCE] = {"force", NULL, READERS, "Let FILE replace a dataset that has over twice its places"},
     [WP_FLAG_KEEP_VERSIONS] = {"keep-versions", "N", WP_SERVE | WP_IMPORT | WP_DRAIN,
                                "Versions of a dataset to keep for a rollback", "3"},
     [WP_FLAG_LISTEN] = {"listen", "HOST:PORT", WP_SERVE, "Any address but loopback needs a token", "127.0.0.1:8080"},
@@ -64,14 +59,22 @@ static const struct {
     [WP_FLAG_JSON] = {"json", NULL, WP_IMPORT | WP_PUMP, "Print the finished job as JSON"},
 };
 
-const char *wp_flag_name(WpFlag flag)
+/* The import options are numbered from WP_FLAG_END on. */
+enum { ALL_FLAGS_MAX = WP_FLAG_END + WP_IMPORT_OPTIONS_MAX };
+
+static size_t list_declarations(Declaration all[ALL_FLAGS_MAX])
 {
-    return known[flag].name;
+    size_t count = WP_FLAG_END;
+    memcpy(all, known, sizeof known);
+    for (const WpImportOption *option = wp_import_options; option->name; option++)
+        all[count++] = (Declaration){option->name, option->value_name, READERS, option->help};
+    return count;
 }
 
-static bool read_variable(WpCommandBit command, WpFlag flag, char **value, GError **error)
+static bool read_variable(WpCommandBit command, size_t flag, const Declaration *declaration, char **value,
+                          GError **error)
 {
-    g_autofree char *name = g_strconcat("WAYPOST_", known[flag].name, NULL);
+    g_autofree char *name = g_strconcat("WAYPOST_", declaration->name, NULL);
     for (char *at = name; *at; at++)
         *at = *at == '-' ? '_' : g_ascii_toupper(*at);
     const char *text = g_getenv(name);
@@ -79,8 +82,8 @@ static bool read_variable(WpCommandBit command, WpFlag flag, char **value, GErro
         text = g_getenv("REDIS_URL");
         if (!text || !*text) text = "localhost:6379";
     }
-    if (!text || !*text) text = known[flag].fallback;
-    if (text && !known[flag].value) {
+    if (!text || !*text) text = declaration->fallback;
+    if (text && !declaration->value) {
         g_autofree char *word = g_ascii_strdown(text, -1);
         if (g_strv_contains((const char *const[]){"0", "false", "no", "off", NULL}, word)) return true;
         if (!g_strv_contains((const char *const[]){"1", "true", "yes", "on", NULL}, word))
@@ -95,20 +98,22 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
                     GError **error)
 {
     flags->command = command;
-    GOptionEntry entries[WP_FLAG_END + 2] = {0}, *entry = entries;
-    GStrv lists[WP_FLAG_END] = {0};
-    gboolean switches[WP_FLAG_END] = {0};
+    Declaration all[ALL_FLAGS_MAX];
+    const size_t count = list_declarations(all);
+    GOptionEntry entries[ALL_FLAGS_MAX + 2] = {0}, *entry = entries;
+    GStrv lists[ALL_FLAGS_MAX] = {0};
+    gboolean switches[ALL_FLAGS_MAX] = {0};
     g_auto(GStrv) operands = NULL;
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
-    for (WpFlag flag = 0; flag < WP_FLAG_END; flag++) {
-        if (!(known[flag].commands & command)) continue;
+    for (size_t flag = 0; flag < count; flag++) {
+        if (!(all[flag].commands & command)) continue;
         g_autofree char *help =
-            g_strdup_printf(known[flag].fallback ? "%s (%s)" : "%s", known[flag].help, known[flag].fallback);
+            g_strdup_printf(all[flag].fallback ? "%s (%s)" : "%s", all[flag].help, all[flag].fallback);
         /* As file names, values are taken as they are whatever the locale. */
         *entry++ =
-            (GOptionEntry){known[flag].name, .arg = known[flag].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
-                           .arg_data = known[flag].value ? (void *)&lists[flag] : &switches[flag],
-                           .description = g_string_chunk_insert(texts, help), .arg_description = known[flag].value};
+            (GOptionEntry){all[flag].name, .arg = all[flag].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+                           .arg_data = all[flag].value ? (void *)&lists[flag] : &switches[flag],
+                           .description = g_string_chunk_insert(texts, help), .arg_description = all[flag].value};
     }
     *entry = (GOptionEntry){G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &operands,
                             .arg_description = operand};
@@ -122,14 +127,19 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
     if (!parsed)
         (*error)->message[strcspn((*error)->message, "=")] = '\0'; /* a mistyped flag's value may hold a password */
 
-    for (WpFlag flag = 0; flag < WP_FLAG_END; flag++) {
+    for (size_t flag = 0; flag < count; flag++) {
         g_auto(GStrv) given = lists[flag];
+        g_autofree char *value = NULL;
         if (given)
-            flags->of[flag] = flag == WP_FLAG_CORS ? g_strjoinv(",", given) : g_strdup(given[g_strv_length(given) - 1]);
+            value = flag == WP_FLAG_CORS ? g_strjoinv(",", given) : g_strdup(given[g_strv_length(given) - 1]);
         else if (switches[flag])
-            flags->of[flag] = g_strdup("true");
-        else if (parsed && known[flag].commands & command)
-            parsed = read_variable(command, flag, &flags->of[flag], error);
+            value = g_strdup("true");
+        else if (parsed && all[flag].commands & command)
+            parsed = read_variable(command, flag, &all[flag], &value, error);
+        if (flag < WP_FLAG_END)
+            flags->of[flag] = g_steal_pointer(&value);
+        else if (value)
+            wp_parameters_add(&flags->import_options, all[flag].name, value);
     }
     if (!parsed || !operands) return parsed;
     if (!*operand) return wp_fail(error, WP_ERROR_INVALID, "this command takes only flags");
@@ -144,6 +154,7 @@ void wp_flags_clear(WpFlags *flags)
 {
     for (WpFlag flag = 0; flag < WP_FLAG_END; flag++)
         g_free(flags->of[flag]);
+    wp_parameters_clear(&flags->import_options);
     g_free(flags->operand);
     g_free(flags->second_operand);
 }

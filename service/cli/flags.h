@@ -1,6 +1,7 @@
 /* The command line, and the WAYPOST_ variable that stands behind each flag. */
 #pragma once
 #include "base/error.h"
+#include "model/parameters.h"
 
 typedef enum {
     WP_SERVE = 1,
@@ -14,14 +15,6 @@ typedef enum {
 
 typedef enum {
     WP_FLAG_DATA,
-    WP_FLAG_DATASET,
-    WP_FLAG_OBJECTS,
-    WP_FLAG_LAT,
-    WP_FLAG_LON,
-    WP_FLAG_ENCODING,
-    WP_FLAG_DELIMITER,
-    WP_FLAG_QUOTE,
-    WP_FLAG_FORCE,
     WP_FLAG_KEEP_VERSIONS,
     WP_FLAG_LISTEN,
     WP_FLAG_IMPORT_ROOT,
@@ -56,7 +49,8 @@ typedef enum {
 
 /* Starts as {0}. */
 typedef struct {
-    char *of[WP_FLAG_END]; /* with defaults filled in; NULL if unset, and for a switch that is off */
+    char *of[WP_FLAG_END];       /* with defaults filled in; NULL if unset, and for a switch that is off */
+    WpParameters import_options; /* the flags that ingest/options.h declares, not yet checked */
     WpCommandBit command;
     char *operand, *second_operand; /* or NULL */
 } WpFlags;
@@ -66,8 +60,6 @@ WP_MUST_USE bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char
                                 char **arguments, GError **error);
 void wp_flags_clear(WpFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpFlags, wp_flags_clear)
-
-const char *wp_flag_name(WpFlag flag);
 
 /* These leave the value alone if the flag is unset. */
 WP_MUST_USE bool wp_flag_count(const WpFlags *flags, WpFlag flag, unsigned max, unsigned *value, GError **error);

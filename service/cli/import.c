@@ -5,11 +5,7 @@
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
 #include "cli/setup.h"
-#include "cluster/redis/drain.h"
-#include "cluster/redis/tsv.h"
-#include "jobs/job.h"
 #include "jobs/unchanged.h"
-#include "storage/versions.h"
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -18,6 +14,7 @@ enum { REDRAW_MS = 100 };
 
 typedef struct {
     WpJob *job;
+    const WpImporter *importer;
     pthread_mutex_t mutex; /* for the job's state */
     pthread_cond_t changed;
     bool over;
@@ -44,37 +41,38 @@ static void show(Display *display, WpJobState state, bool over)
     pthread_cond_signal(&display->changed);
 }
 
-static bool run_import(const WpSite *site, Display *display, GError **error)
+static bool show_running(void *display, WpJob *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-    WpJob *job = display->job;
-    const WpTicket *ticket = &job->ticket;
-    g_autoptr(WpLease) lease = wp_lease_await(site->store, ticket->dataset, ticket->job, &job->watch, error);
-    if (!lease) return false;
     show(display, WP_JOB_RUNNING, false);
-    if (!wp_job_run_import(job, site, lease, error)) return false;
+    return true;
+}
+
+/* With this done now, a service can answer from its first moment. */
+static bool complete_index(void *display, WpJob *job, GError **error)
+{
+    const WpImporter *importer = ((Display *)display)->importer;
+    const WpStorage *storage = importer->storage;
     g_autoptr(WpVersion) version =
-        wp_version_open(site->store, site->index_root, ticket->dataset, ticket->version, NULL, error);
-    return version && wp_version_warm(version, site->threads, NULL, error);
+        wp_version_open(storage->store, storage->index_root, job->dataset, job->version, NULL, error);
+    return version && wp_version_warm(version, importer->limits.threads, NULL, error);
 }
 
-static bool run_pump(const WpSite *site, uint64_t tsv_chunk_size, Display *display, GError **error)
+static bool run(Display *display, WpCommandBit command, uint64_t tsv_chunk_size, GError **error)
 {
     WpJob *job = display->job;
-    const WpImport import = wp_job_import(job, site);
+    if (!wp_job_open_source(job, error)) return false;
+    if (command != WP_PUMP)
+        return wp_import_run(display->importer, job, &(WpImportCallbacks){show_running, complete_index, display},
+                             error);
     show(display, WP_JOB_RUNNING, false);
-    if (!wp_redis_done(wp_redis_call(site->redis, &job->watch, error, "PING"))) return false;
-    if (tsv_chunk_size) return wp_tsv_pump(&import, tsv_chunk_size, &job->watch, error);
-    g_autoptr(WpBuffer) buffer = wp_redis_buffer_new(site->redis, &job->ticket, site->buffer_size, true);
-    const bool committed = wp_pump(&import, buffer, &job->watch, error);
-    buffer->close(buffer);
-    return committed;
+    return wp_import_pump(display->importer, job, tsv_chunk_size, error);
 }
 
-static void print_unchanged(const json_t *order, const char *version, bool as_json)
+static void print_unchanged(const char *dataset, const char *version, bool as_json)
 {
     printf(as_json ? "{\"dataset\":\"%s\",\"state\":\"unchanged\",\"version\":\"%s\"}\n"
                    : "%s is unchanged: version %s was made from this file\n",
-           wp_json_text(json_object_get(order, "options"), "dataset"), version);
+           dataset, version);
 }
 
 /* Only a service, by its journal, can tell whether an upload's job is still to run. */
@@ -87,30 +85,29 @@ static bool may_hold_upload(const WpWorkFolder *folder, void *unused G_GNUC_UNUS
 int wp_command_import(const WpFlags *flags, const WpWatch *stop)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(WpSite) site = {0};
-    g_autoptr(json_t) order = wp_order_from_flags(flags, &error);
+    g_auto(WpSetup) setup = {0};
+    g_auto(WpJobSpec) spec = {0};
     uint64_t tsv_chunk_size = 0;
-    if (!order || !wp_site_init(&site, flags, &error) ||
+    if (!wp_job_spec_from_flags(&spec, flags, &error) || !wp_setup_init(&setup, flags, &error) ||
         (flags->of[WP_FLAG_TSV] && !wp_flag_size(flags, WP_FLAG_CHUNK_SIZE, &tsv_chunk_size, &error)))
         return wp_exit_with(WP_EXIT_USAGE, error);
     g_autofree char *unchanged_in = NULL;
-    if (flags->of[WP_FLAG_IF_CHANGED] && !wp_last_file_compare(&site, order, &unchanged_in, stop, &error))
+    if (flags->of[WP_FLAG_IF_CHANGED] &&
+        !wp_last_file_compare(&setup.storage, &spec, setup.importer.limits.threads, &unchanged_in, stop, &error))
         return wp_exit_with(WP_EXIT_FAILED, error);
     if (unchanged_in) {
-        print_unchanged(order, unchanged_in, flags->of[WP_FLAG_JSON]);
+        print_unchanged(spec.options.dataset, unchanged_in, flags->of[WP_FLAG_JSON]);
         return WP_EXIT_OK;
     }
-    wp_work_folders_tidy(site.work_root, may_hold_upload, NULL);
-    WpWorkFolder *folder = wp_work_folder_new(site.work_root, &error);
+    wp_work_folders_tidy(setup.work_root, may_hold_upload, NULL);
+    WpWorkFolder *folder = wp_work_folder_new(setup.work_root, &error);
     if (!folder) return wp_exit_with(WP_EXIT_FAILED, error);
 
     const int64_t start_us = wp_now_us();
-    g_autoptr(WpJob) job = wp_job_new(folder, order, stop);
-    Display display = {job, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    g_autoptr(WpJob) job = wp_job_new(folder, &spec, stop);
+    Display display = {job, &setup.importer, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     const pthread_t drawer = wp_thread_start(draw, &display);
-    const bool done = wp_job_open_source(job, &error) &&
-                      (flags->command == WP_PUMP ? run_pump(&site, tsv_chunk_size, &display, &error)
-                                                 : run_import(&site, &display, &error));
+    const bool done = run(&display, flags->command, tsv_chunk_size, &error);
     show(&display, WP_JOB_RUNNING, true);
     pthread_join(drawer, NULL);
 

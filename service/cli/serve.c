@@ -10,19 +10,20 @@
 
 #define REDRAW_S 0.1
 
-static bool import_file(const WpApi *api, json_t *order, const WpWatch *stop, GError **error)
+static bool import_file(const WpApi *api, WpJobSpec *spec, const WpWatch *stop, GError **error)
 {
+    g_autofree char *path = g_strdup(spec->path);
     const int64_t start_us = wp_now_us();
     g_autofree char *unchanged_in = NULL;
-    if (!wp_last_file_compare(api->site, order, &unchanged_in, stop, error)) return false;
+    if (!wp_last_file_compare(api->storage, spec, api->threads, &unchanged_in, stop, error)) return false;
     if (unchanged_in) {
         /* A dataset that cannot be served is one of the catalog's problems, and no reason to stop. */
-        if (!wp_catalog_refresh(api->catalog, wp_json_text(json_object_get(order, "options"), "dataset"), stop, NULL))
+        if (!wp_catalog_refresh(api->catalog, spec->options.dataset, stop, NULL))
             g_debug("the file is unchanged, but its dataset is not ready");
         return true;
     }
-    WpWorkFolder *folder = wp_work_folder_new(api->site->work_root, error);
-    g_autoptr(json_t) job = folder ? wp_jobs_submit(api->jobs, folder, order, error) : NULL;
+    WpWorkFolder *folder = wp_work_folder_new(api->work_root, error);
+    g_autoptr(json_t) job = folder ? wp_jobs_submit(api->jobs, folder, spec, error) : NULL;
     while (job && !wp_job_json_ended(job) && !stop->cancelled) {
         wp_progress_bar_draw(job);
         g_autoptr(json_t) earlier = job;
@@ -30,8 +31,7 @@ static bool import_file(const WpApi *api, json_t *order, const WpWatch *stop, GE
     }
     wp_progress_bar_draw(NULL);
     if (!job) return false;
-    if (wp_json_text(job, "error"))
-        return wp_fail(error, WP_ERROR_INVALID, "%s: %s", wp_json_text(order, "path"), wp_json_text(job, "error"));
+    if (wp_json_text(job, "error")) return wp_fail(error, WP_ERROR_INVALID, "%s: %s", path, wp_json_text(job, "error"));
     if (wp_json_text(job, "version")) wp_job_print_summary(job, (double)(wp_now_us() - start_us) / 1e6);
     return true;
 }
@@ -56,32 +56,35 @@ static void print_welcome(const WpApi *api, const char *url, const char *dataset
     fflush(stdout);
 }
 
-static bool serve(WpApi *api, const WpFlags *flags, json_t *order, WpFd *socket, const char *url, const WpWatch *stop,
-                  GError **error)
+static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobSpec *spec, WpFd *socket,
+                  const char *url, const WpWatch *stop, GError **error)
 {
     g_autofree char *data = wp_data_folder(flags), *journal = g_build_filename(data, "jobs.sqlite", NULL);
+    g_autofree char *dataset = spec ? g_strdup(spec->options.dataset) : NULL;
     if (!wp_folder_make(data, error)) return false;
     g_autoptr(WpMetrics) metrics = wp_metrics_new();
     api->metrics = metrics;
-    g_autoptr(WpCatalog) catalog = api->catalog = wp_catalog_new(api->site);
-    g_autoptr(WpHealth) health = wp_health_new(api->site, catalog);
+    g_autoptr(WpCatalog) catalog = api->catalog = wp_catalog_new(api->storage, api->threads);
+    g_autoptr(WpHealth) health = wp_health_new(api->storage, catalog, setup->importer.redis, setup->targets.hive);
     api->health = health;
-    g_autoptr(WpRegionSets) region_sets = wp_region_sets_new(api->site->store);
+    g_autoptr(WpRegionSets) region_sets = wp_region_sets_new(api->storage->store);
     api->region_sets = region_sets;
-    g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(api->site, catalog, region_sets, journal, error);
+    const WpJobQueueSettings settings = {&setup->importer, &setup->targets, catalog, wp_region_sets_source(region_sets),
+                                         setup->work_root};
+    g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(&settings, journal, error);
     if (!jobs) return false;
 
     /* With nothing to serve yet, early requests wait at the socket until the file is in. */
     g_autoptr(GPtrArray) published = wp_catalog_pin_all(catalog);
-    const bool import_first = order && !published->len;
+    const bool import_first = spec && !published->len;
     g_clear_pointer(&published, g_ptr_array_unref);
-    if (import_first && !import_file(api, order, stop, error)) return false;
-    api->starting = order && !import_first;
+    if (import_first && !import_file(api, spec, stop, error)) return false;
+    api->starting = spec && !import_first;
     g_autoptr(WpServer) server = wp_server_start(api, wp_fd_steal(socket), error);
-    if (!server || (api->starting && !import_file(api, order, stop, error))) return false;
+    if (!server || (api->starting && !import_file(api, spec, stop, error))) return false;
     api->starting = false;
 
-    if (!stop->cancelled) print_welcome(api, url, wp_json_text(json_object_get(order, "options"), "dataset"));
+    if (!stop->cancelled) print_welcome(api, url, dataset);
     while (wp_watch_sleep(stop, INT_MAX, NULL)) {
     }
     return true;
@@ -90,13 +93,22 @@ static bool serve(WpApi *api, const WpFlags *flags, json_t *order, WpFd *socket,
 int wp_command_serve(const WpFlags *flags, const WpWatch *stop)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(WpSite) site = {0};
-    g_auto(WpApi) api = {&site};
-    g_autoptr(json_t) order = flags->operand ? wp_order_from_flags(flags, &error) : NULL;
-    if (error || !wp_site_init(&site, flags, &error) || !wp_api_read_flags(&api, flags, &error))
+    g_auto(WpSetup) setup = {0};
+    g_auto(WpJobSpec) spec = {0};
+    if ((flags->operand && !wp_job_spec_from_flags(&spec, flags, &error)) || !wp_setup_init(&setup, flags, &error))
         return wp_exit_with(WP_EXIT_USAGE, error);
+    g_auto(WpApi) api = {&setup.storage,
+                         &setup.targets,
+                         .hive_engine = setup.hive_engine,
+                         setup.work_root,
+                         setup.importer.limits.threads,
+                         setup.importer.limits.memory,
+                         setup.deadline_s};
+    if (!wp_api_read_flags(&api, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
     g_autofree char *url = NULL;
     g_auto(WpFd) socket = wp_listen(flags->of[WP_FLAG_LISTEN], api.token != NULL, &url, &error);
     if (socket < 0) return wp_exit_with(wp_error_is(error, WP_ERROR_INVALID) ? WP_EXIT_USAGE : WP_EXIT_FAILED, error);
-    return serve(&api, flags, order, &socket, url, stop, &error) ? WP_EXIT_OK : wp_exit_with(WP_EXIT_FAILED, error);
+    return serve(&api, &setup, flags, flags->operand ? &spec : NULL, &socket, url, stop, &error)
+               ? WP_EXIT_OK
+               : wp_exit_with(WP_EXIT_FAILED, error);
 }

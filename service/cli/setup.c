@@ -1,7 +1,5 @@
 #include "cli/setup.h"
-#include "base/text.h"
 #include "cluster/hdfs/store.h"
-#include "ingest/options.h"
 #include "model/names.h"
 #include "model/parse.h"
 #include <sched.h>
@@ -12,8 +10,8 @@ enum {
     KEEP_VERSIONS_MAX = 1000,
     PART_ROWS_MAX = 1 << 24,
     DEADLINE_MAX_S = 86400,
-    PATIENCE_MAX_S = 30,
-    CHECK_PATIENCE_S = 1
+    RETRY_MAX_S = 30,
+    CHECK_RETRY_S = 1
 };
 
 char *wp_data_folder(const WpFlags *flags)
@@ -56,99 +54,100 @@ static uint64_t usable_memory(void)
     return bytes;
 }
 
-static bool name_store(WpSite *site, const WpFlags *flags, const char *data, GError **error)
+static bool make_store(WpSetup *setup, const WpFlags *flags, const char *data, GError **error)
 {
     if (!flags->of[WP_FLAG_WEBHDFS]) {
-        if (site->login.delegation_file)
+        if (setup->login.delegation_file)
             return wp_fail(error, WP_ERROR_INVALID,
                            "--delegation-file needs --webhdfs, or the store would be a folder");
         g_autofree char *folder = g_build_filename(data, "store", NULL);
-        site->store = wp_folder_store_new(folder);
+        setup->storage.store = wp_folder_store_new(folder);
         return true;
     }
-    site->hdfs = wp_webhdfs_new(flags->of[WP_FLAG_WEBHDFS], &site->login, error);
-    if (!site->hdfs) return false;
-    site->store = wp_hdfs_store_new(site->hdfs, flags->of[WP_FLAG_TSV] ? flags->operand : wp_webhdfs_root(site->hdfs),
-                                    site->patience_s);
+    setup->hdfs = wp_webhdfs_new(flags->of[WP_FLAG_WEBHDFS], &setup->login, error);
+    if (!setup->hdfs) return false;
+    setup->storage.store = wp_hdfs_store_new(
+        setup->hdfs, flags->of[WP_FLAG_TSV] ? flags->operand : wp_webhdfs_root(setup->hdfs), setup->storage.retry_s);
     return true;
 }
 
-static bool name_hive(WpSite *site, const char *url, const char *database, GError **error)
+static bool make_hive(WpSetup *setup, const char *url, const char *database, GError **error)
 {
-    if (!site->hdfs)
+    WpExportTargets *targets = &setup->targets;
+    if (!setup->hdfs)
         return wp_fail(error, WP_ERROR_INVALID, "--hive needs --webhdfs, since Hive reads the parts from HDFS");
-    site->hive_client = wp_hive_new(url, &site->login, error);
-    if (!site->hive_client) return false;
-    const char *in_url = wp_hive_target(site->hive_client)->database;
-    site->hive_database = database ? database : in_url ? in_url : "waypost";
-    if (!wp_name_check("--hive-database", site->hive_database, error)) return false;
-    site->hive = wp_hive_engine_new(site->hive_client, site->hive_database, site->store, wp_webhdfs_root(site->hdfs));
+    targets->hive = wp_hive_new(url, &setup->login, error);
+    if (!targets->hive) return false;
+    const char *in_url = wp_hive_target(targets->hive)->database;
+    targets->hive_database = database ? database : in_url ? in_url : "waypost";
+    if (!wp_name_check("--hive-database", targets->hive_database, error)) return false;
+    targets->store = setup->storage.store;
+    targets->hdfs_root = wp_webhdfs_root(setup->hdfs);
+    setup->hive_tables = wp_hive_tables_new(targets->hive, targets->hive_database, targets->hdfs_root);
+    setup->storage.hooks = wp_hive_tables_hooks(setup->hive_tables);
+    setup->hive_engine = wp_hive_engine_new(targets->hive, setup->hive_tables, targets->hive_database, targets->store);
     return true;
 }
 
-static bool name_servers(WpSite *site, const WpFlags *flags, const char *data, GError **error)
+static bool make_clients(WpSetup *setup, const WpFlags *flags, const char *data, GError **error)
 {
     char *const *flag = flags->of;
-    site->login = (WpLogin){flag[WP_FLAG_CA_FILE], flag[WP_FLAG_DELEGATION_FILE], flag[WP_FLAG_KERBEROS] != NULL};
-    site->postgresql = flag[WP_FLAG_POSTGRESQL];
-    if (!wp_login_prepare(&site->login, error) || !name_store(site, flags, data, error)) return false;
-    if (flag[WP_FLAG_REDIS]) site->redis = wp_redis_new(flag[WP_FLAG_REDIS], site->patience_s, error);
-    if (flag[WP_FLAG_REDIS] && !site->redis) return false;
-    if (flag[WP_FLAG_HBASE]) site->hbase = wp_hbase_new(flag[WP_FLAG_HBASE], &site->login, site->patience_s, error);
-    if (flag[WP_FLAG_HBASE] && !site->hbase) return false;
-    return (!site->postgresql || wp_postgres_check_url(site->postgresql, error)) &&
-           (!flag[WP_FLAG_HIVE] || name_hive(site, flag[WP_FLAG_HIVE], flag[WP_FLAG_HIVE_DATABASE], error));
+    const double retry_s = setup->storage.retry_s;
+    setup->login = (WpLogin){flag[WP_FLAG_CA_FILE], flag[WP_FLAG_DELEGATION_FILE], flag[WP_FLAG_KERBEROS] != NULL};
+    setup->importer.postgresql = setup->targets.postgresql = flag[WP_FLAG_POSTGRESQL];
+    if (!wp_login_prepare(&setup->login, error) || !make_store(setup, flags, data, error)) return false;
+    if (flag[WP_FLAG_REDIS]) setup->importer.redis = wp_redis_new(flag[WP_FLAG_REDIS], retry_s, error);
+    if (flag[WP_FLAG_REDIS] && !setup->importer.redis) return false;
+    if (flag[WP_FLAG_HBASE]) setup->targets.hbase = wp_hbase_new(flag[WP_FLAG_HBASE], &setup->login, retry_s, error);
+    if (flag[WP_FLAG_HBASE] && !setup->targets.hbase) return false;
+    return (!flag[WP_FLAG_POSTGRESQL] || wp_postgres_check_url(flag[WP_FLAG_POSTGRESQL], error)) &&
+           (!flag[WP_FLAG_HIVE] || make_hive(setup, flag[WP_FLAG_HIVE], flag[WP_FLAG_HIVE_DATABASE], error));
 }
 
-bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error)
+bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
 {
-    site->threads = usable_cores();
-    site->memory = usable_memory() / 4;
-    if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &site->threads, error) ||
-        !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &site->part_rows, error) ||
-        !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, KEEP_VERSIONS_MAX, &site->keep_versions, error) ||
-        !wp_flag_size(flags, WP_FLAG_MEMORY, &site->memory, error) ||
-        !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &site->buffer_size, error) ||
-        !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &site->deadline_s, error))
+    WpStorage *storage = &setup->storage;
+    WpIngestLimits *limits = &setup->importer.limits;
+    setup->importer = (WpImporter){storage, {.threads = usable_cores(), .memory = usable_memory() / 4}};
+    if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &limits->threads, error) ||
+        !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &limits->part_rows, error) ||
+        !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, KEEP_VERSIONS_MAX, &storage->keep_versions, error) ||
+        !wp_flag_size(flags, WP_FLAG_MEMORY, &limits->memory, error) ||
+        !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &limits->buffer_size, error) ||
+        !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &setup->deadline_s, error))
         return false;
-    site->patience_s = MIN(site->deadline_s, flags->command == WP_CHECK ? CHECK_PATIENCE_S : PATIENCE_MAX_S);
+    storage->grace_us = (int64_t)(2 * setup->deadline_s * G_USEC_PER_SEC);
+    storage->retry_s = MIN(setup->deadline_s, flags->command == WP_CHECK ? CHECK_RETRY_S : RETRY_MAX_S);
+    setup->targets.lock_wait_s = setup->deadline_s;
     g_autofree char *data = wp_data_folder(flags);
-    if (flags->command & (WP_SERVE | WP_IMPORT)) site->index_root = g_build_filename(data, "index", NULL);
-    site->work_root = g_build_filename(data, "work", NULL);
-    return name_servers(site, flags, data, error);
+    if (flags->command & (WP_SERVE | WP_IMPORT))
+        storage->index_root = setup->index_root = g_build_filename(data, "index", NULL);
+    setup->work_root = g_build_filename(data, "work", NULL);
+    return make_clients(setup, flags, data, error);
 }
 
-void wp_site_clear(WpSite *site)
+void wp_setup_clear(WpSetup *setup)
 {
-    if (site->hive) site->hive->free(site->hive);
-    if (site->hive_client) wp_hive_free(site->hive_client);
-    if (site->hbase) wp_hbase_free(site->hbase);
-    if (site->redis) wp_redis_free(site->redis);
-    if (site->store) site->store->free(site->store);
-    g_free(site->index_root);
-    g_free(site->work_root);
+    g_free(setup->hive_engine);
+    if (setup->hive_tables) wp_hive_tables_free(setup->hive_tables);
+    if (setup->targets.hive) wp_hive_free(setup->targets.hive);
+    if (setup->targets.hbase) wp_hbase_free(setup->targets.hbase);
+    if (setup->importer.redis) wp_redis_free(setup->importer.redis);
+    if (setup->storage.store) setup->storage.store->free(setup->storage.store);
+    g_free(setup->index_root);
+    g_free(setup->work_root);
 }
 
-json_t *wp_order_from_flags(const WpFlags *flags, GError **error)
+bool wp_job_spec_from_flags(WpJobSpec *spec, const WpFlags *flags, GError **error)
 {
-    if (!flags->operand || !g_utf8_validate(flags->operand, -1, NULL)) {
-        wp_error_set(error, WP_ERROR_INVALID, "name the FILE to import, in UTF-8");
-        return NULL;
-    }
-    g_autofree char *base = g_path_get_basename(flags->operand);
-    g_autoptr(json_t) order =
-        json_pack("{s:{}, s:s, s:s, s:b}", "options", "path", flags->operand, "name", base, "once", true);
-    json_t *options = json_object_get(order, "options");
-    for (WpFlag flag = 0; flag < WP_FLAG_END; flag++)
-        if (flags->of[flag] && wp_words_contain(WP_IMPORT_OPTIONS, wp_flag_name(flag)) &&
-            !wp_options_set(options, wp_flag_name(flag), flags->of[flag], error)) {
-            g_prefix_error(error, "--");
-            return NULL;
-        }
-    if (json_object_get(options, "dataset")) return g_steal_pointer(&order);
-    g_autofree char *name = wp_name_from_file(base);
-    json_object_set_new(order, "named_after_file", json_true());
-    if (json_object_set_new(options, "dataset", json_string(name)) == 0) return g_steal_pointer(&order);
-    wp_error_set(error, WP_ERROR_INVALID, "no dataset name can be made from \"%s\": give one with --dataset", base);
-    return NULL;
+    if (!flags->operand || !g_utf8_validate(flags->operand, -1, NULL))
+        return wp_fail(error, WP_ERROR_INVALID, "name the FILE to import, in UTF-8");
+    *spec = (WpJobSpec){WP_JOB_PATH, .source_name = g_path_get_basename(flags->operand), .from_command_line = true,
+                        .path = g_strdup(flags->operand)};
+    WP_FOR_EACH (option, &flags->import_options)
+        if (!wp_import_options_set(&spec->options, option->name, option->value, error))
+            return wp_fail_within(error, "--");
+    return wp_job_spec_name_dataset(spec, spec->source_name, NULL) ||
+           wp_fail(error, WP_ERROR_INVALID, "no dataset name can be made from \"%s\": give one with --dataset",
+                   spec->source_name);
 }

@@ -1,15 +1,30 @@
-/* From flags to what the commands work with. A wrong flag fails with WP_ERROR_INVALID. */
+/* Builds the parts of the program from the flags, and wires them together. A wrong flag fails with WP_ERROR_INVALID. */
 #pragma once
-#include "base/json.h"
 #include "cli/flags.h"
-#include "storage/storage.h"
+#include "cluster/hdfs/webhdfs.h"
+#include "cluster/hive/engine/engine.h"
+#include "jobs/import.h"
+
+/* Owns the store and the clients of the servers. A command hands each module only the members that it uses. It starts
+ * as {0}, borrows from the flags, and must not be moved. A client is NULL unless its server was named. */
+typedef struct {
+    WpStorage storage;
+    WpImporter importer;
+    WpExportTargets targets;
+    WpLogin login;
+    WpWebHdfs *hdfs; /* it belongs to the store */
+    WpHiveTables *hive_tables;
+    WpEngine *hive_engine;
+    char *index_root, *work_root;
+    double deadline_s;
+} WpSetup;
 
 char *wp_data_folder(const WpFlags *flags);
 
-/* Touches no server. `site` starts as {0}, and borrows from the flags. */
-WP_MUST_USE bool wp_site_init(WpSite *site, const WpFlags *flags, GError **error);
-void wp_site_clear(WpSite *site);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSite, wp_site_clear)
+/* It touches no server. */
+WP_MUST_USE bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error);
+void wp_setup_clear(WpSetup *setup);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSetup, wp_setup_clear)
 
-/* The order (see job.h) to import the command's FILE. */
-WP_MUST_USE json_t *wp_order_from_flags(const WpFlags *flags, GError **error);
+/* Fills in the spec to import the command's FILE. */
+WP_MUST_USE bool wp_job_spec_from_flags(WpJobSpec *spec, const WpFlags *flags, GError **error);

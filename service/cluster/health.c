@@ -15,8 +15,10 @@ typedef struct {
 } Probe;
 
 struct WpHealth {
-    const WpSite *site;
+    const WpStorage *storage;
     WpCatalog *catalog;
+    WpRedis *redis;
+    WpHive *hive;
     WpWatch watch;
     pthread_mutex_t mutex;
     Probe probes[WP_SERVER_END];
@@ -24,43 +26,43 @@ struct WpHealth {
 
 const char *wp_health_server_name(const WpHealth *health, WpServerKind server)
 {
-    const WpSite *site = health->site;
-    return (const char *[]){site->redis ? "redis" : NULL, site->store->remote ? "webhdfs" : NULL,
-                            site->hive ? "hive" : NULL}[server];
+    return (const char *[]){health->redis ? "redis" : NULL, health->storage->store->remote ? "webhdfs" : NULL,
+                            health->hive ? "hive" : NULL}[server];
 }
 
 /* A version may have been published without --hive, or by a process that died before it had moved the view. And anybody
  * may drop a view. */
-static bool expose_versions(const WpHealth *health, GError **error)
+static bool move_lagging_views(const WpHealth *health, GError **error)
 {
-    const WpSite *site = health->site;
+    const WpStorage *storage = health->storage;
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(health->catalog);
     for (unsigned i = 0; i < versions->len; i++) {
         WpVersion *version = versions->pdata[i];
-        if (wp_now_us() < version->check_view_at_us) continue;
+        if (wp_now_us() < version->announce_at_us) continue;
         const WpManifest *manifest = version->manifest;
         const WpWatch watch = {&health->watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
         /* Under the lease, or this could undo a newer job's move. Whoever holds it moves the view anyway. */
         g_autofree char *id = wp_id_new();
-        g_autoptr(WpLease) lease = site->store->lease(site->store, manifest->dataset, id, &watch, NULL);
-        g_autofree char *current = lease ? wp_current_read(site->store, manifest->dataset, &watch, NULL) : NULL;
+        g_autoptr(WpLease) lease = storage->store->lease(storage->store, manifest->dataset, id, &watch, NULL);
+        g_autofree char *current = lease ? wp_current_read(storage->store, manifest->dataset, &watch, NULL) : NULL;
         if (g_strcmp0(current, manifest->version) != 0) continue;
-        if (!site->hive->expose(site->hive, manifest, &watch, error)) return false;
-        version->check_view_at_us = wp_seconds_from_now(VIEW_CHECK_S);
+        if (!storage->hooks->publish(storage->hooks, manifest, &watch, error)) return false;
+        version->announce_at_us = wp_seconds_from_now(VIEW_CHECK_S);
     }
     return true;
 }
 
 static bool probe_once(const Probe *probe, GError **error)
 {
-    const WpSite *site = probe->health->site;
-    const WpWatch watch = {&probe->health->watch,
+    const WpHealth *health = probe->health;
+    WpStore *store = health->storage->store;
+    const WpWatch watch = {&health->watch,
                            .deadline_us = wp_seconds_from_now(probe->kind == WP_SERVER_HIVE ? HIVE_PROBE_S : PROBE_S)};
     /* A replica answers PING but refuses this write, which a full server allows. */
-    if (probe->kind == WP_SERVER_REDIS) return wp_redis_done(wp_redis_try(site->redis, error, "DEL waypost:probe"));
+    if (probe->kind == WP_SERVER_REDIS) return wp_redis_done(wp_redis_try(health->redis, error, "DEL waypost:probe"));
     if (probe->kind == WP_SERVER_HIVE)
-        return site->hive->ping(site->hive, &watch, error) && expose_versions(probe->health, error);
-    g_auto(GStrv) names = site->store->list(site->store, "", &watch, error);
+        return wp_hive_ping(health->hive, &watch, error) && move_lagging_views(probe->health, error);
+    g_auto(GStrv) names = store->list(store, "", &watch, error);
     return names != NULL;
 }
 
@@ -90,10 +92,10 @@ static void *keep_probing(void *data)
     return NULL;
 }
 
-WpHealth *wp_health_new(const WpSite *site, WpCatalog *catalog)
+WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, WpRedis *redis, WpHive *hive)
 {
     WpHealth *health = g_new(WpHealth, 1);
-    *health = (WpHealth){site, catalog, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *health = (WpHealth){storage, catalog, redis, hive, .mutex = PTHREAD_MUTEX_INITIALIZER};
     for (WpServerKind kind = 0; kind < WP_SERVER_END; kind++) {
         const char *name = wp_health_server_name(health, kind);
         if (!name) continue;

@@ -1,12 +1,14 @@
-/* Keeps an eye on each configured server, and keeps Hive's tables in step with the catalog. */
+/* Probes each configured server every few seconds, and moves any Hive view that lags behind its dataset. */
 #pragma once
 #include "catalog/catalog.h"
+#include "cluster/hive/client.h"
+#include "cluster/redis/client.h"
 
 typedef enum { WP_SERVER_REDIS, WP_SERVER_WEBHDFS, WP_SERVER_HIVE, WP_SERVER_END } WpServerKind;
 typedef struct WpHealth WpHealth;
 
-/* Borrows both. */
-WpHealth *wp_health_new(const WpSite *site, WpCatalog *catalog);
+/* It borrows its arguments. `redis` and `hive` may be NULL. */
+WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, WpRedis *redis, WpHive *hive);
 void wp_health_free(WpHealth *health);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpHealth, wp_health_free)
 

@@ -22,14 +22,16 @@ static bool take_until(WpSpan *rest, const char *marker, WpSpan *before)
     return true;
 }
 
-static void clear_field(void *data)
+void wp_form_clear(WpForm *fields)
 {
-    WpFormField *field = data;
-    g_free(field->name);
-    g_free(field->file_name);
+    WP_FOR_EACH (field, fields) {
+        g_free(field->name);
+        g_free(field->file_name);
+    }
+    wp_vector_clear(fields);
 }
 
-static bool read_fields(WpSpan rest, const char *delimiter, GArray *fields, GError **error)
+static bool read_fields(WpSpan rest, const char *delimiter, WpForm *fields, GError **error)
 {
     WpSpan preamble, headers, content;
     if (!take_until(&rest, delimiter + strlen("\r\n"), &preamble))
@@ -37,26 +39,22 @@ static bool read_fields(WpSpan rest, const char *delimiter, GArray *fields, GErr
     while (!wp_span_starts_with(rest, "--")) {
         if (!take_until(&rest, "\r\n\r\n", &headers) || !take_until(&rest, delimiter, &content))
             return wp_fail(error, WP_ERROR_INVALID, "the form is cut short before its closing boundary: send it again");
-        if (headers.size > HEADERS_MAX || fields->len == WP_FORM_FIELDS_MAX)
+        if (headers.size > HEADERS_MAX || fields->count == WP_FORM_FIELDS_MAX)
             return wp_fail(error, WP_ERROR_TOO_LARGE, "a form may have %d fields, each with %d bytes of headers",
                            WP_FORM_FIELDS_MAX, HEADERS_MAX);
         g_autofree char *text = g_strndup(headers.data, headers.size);
         const WpFormField field = {find_parameter(text, "name"), find_parameter(text, "filename"), content};
-        g_array_append_val(fields, field);
-        if (!field.name) return wp_fail(error, WP_ERROR_INVALID, "field %u of the form has no name", fields->len);
+        wp_vector_push(fields, field);
+        if (!field.name) return wp_fail(error, WP_ERROR_INVALID, "field %zu of the form has no name", fields->count);
     }
     return true;
 }
 
-GArray *wp_multipart_parse(const char *content_type, WpSpan body, GError **error)
+bool wp_multipart_parse(const char *content_type, WpSpan body, WpForm *fields, GError **error)
 {
     g_autofree char *boundary = find_parameter(content_type, "boundary");
-    if (!boundary) {
-        wp_error_set(error, WP_ERROR_INVALID, "the form's Content-Type names no boundary: let the client set it");
-        return NULL;
-    }
+    if (!boundary)
+        return wp_fail(error, WP_ERROR_INVALID, "the form's Content-Type names no boundary: let the client set it");
     g_autofree char *delimiter = g_strconcat("\r\n--", boundary, NULL);
-    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(WpFormField));
-    g_array_set_clear_func(fields, clear_field);
-    return read_fields(body, delimiter, fields, error) ? g_steal_pointer(&fields) : NULL;
+    return read_fields(body, delimiter, fields, error);
 }

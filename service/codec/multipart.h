@@ -10,5 +10,11 @@ typedef struct {
     WpSpan content;         /* within the body */
 } WpFormField;
 
-/* An array of WpFormField. */
-WP_MUST_USE GArray *wp_multipart_parse(const char *content_type, WpSpan body, GError **error);
+/* It starts as {0}. */
+typedef WP_VECTOR(WpFormField) WpForm;
+
+void wp_form_clear(WpForm *fields);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpForm, wp_form_clear)
+
+/* Appends the body's fields. */
+WP_MUST_USE bool wp_multipart_parse(const char *content_type, WpSpan body, WpForm *fields, GError **error);

@@ -70,14 +70,16 @@ static const WpColumnType types[] = {
     {"boolean", "BOOLEAN", "boolean", convert_boolean}, {"date", "DATE", "date", convert_date},
 };
 
-static void column_clear(void *data)
+void wp_columns_clear(WpColumns *columns)
 {
-    WpColumn *column = data;
-    g_free(column->name);
-    g_free(column->tag);
+    WP_FOR_EACH (column, columns) {
+        g_free(column->name);
+        g_free(column->tag);
+    }
+    wp_vector_clear(columns);
 }
 
-static bool add_column(GArray *columns, const char *key, const json_t *value, GError **error)
+static bool add_column(WpColumns *columns, const char *key, const json_t *value, GError **error)
 {
     const bool long_form = json_is_object(value);
     const char *tag = long_form ? wp_json_text(value, "tag") : key;
@@ -92,8 +94,8 @@ static bool add_column(GArray *columns, const char *key, const json_t *value, GE
                        "as in {\"opened\": {\"tag\": \"opening date\", \"type\": \"date\"}}",
                        key, WP_NAME_MAX);
     bool taken = wp_words_contain(FIXED_COLUMNS, name);
-    for (unsigned i = 0; i < columns->len; i++)
-        taken |= g_str_equal(g_array_index(columns, WpColumn, i).name, name);
+    for (unsigned i = 0; i < columns->count; i++)
+        taken |= g_str_equal(columns->items[i].name, name);
     if (taken)
         return wp_fail(error, WP_ERROR_INVALID,
                        "columns: the table already has a column %s. Give this one another name, as in {\"other\": "
@@ -101,28 +103,24 @@ static bool add_column(GArray *columns, const char *key, const json_t *value, GE
                        name, key);
     for (const WpColumnType *type = types; type < types + G_N_ELEMENTS(types); type++)
         if (g_strcmp0(type->name, type_name) == 0) {
-            g_array_append_vals(columns, &(WpColumn){g_steal_pointer(&name), g_strdup(tag), type}, 1);
+            wp_vector_push(columns, (WpColumn){g_steal_pointer(&name), g_strdup(tag), type});
             return true;
         }
     return wp_fail(error, WP_ERROR_INVALID, "columns: give %s the type string, int, bigint, double, boolean or date",
                    name);
 }
 
-GArray *wp_columns_read(json_t *columns, GError **error)
+bool wp_columns_read(json_t *json, WpColumns *columns, GError **error)
 {
-    if (columns && (!json_is_object(columns) || json_object_size(columns) > WP_EXPORT_COLUMNS_MAX)) {
-        wp_error_set(error, WP_ERROR_INVALID,
-                     "columns: give up to %d tags with their types, as in {\"population\": \"int\"}",
-                     WP_EXPORT_COLUMNS_MAX);
-        return NULL;
-    }
-    g_autoptr(GArray) read = g_array_new(FALSE, FALSE, sizeof(WpColumn));
-    g_array_set_clear_func(read, column_clear);
+    if (json && (!json_is_object(json) || json_object_size(json) > WP_EXPORT_COLUMNS_MAX))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "columns: give up to %d tags with their types, as in {\"population\": \"int\"}",
+                       WP_EXPORT_COLUMNS_MAX);
     const char *key;
     json_t *value;
-    json_object_foreach (columns, key, value)
-        if (!add_column(read, key, value, error)) return NULL;
-    return g_steal_pointer(&read);
+    json_object_foreach (json, key, value)
+        if (!add_column(columns, key, value, error)) return false;
+    return true;
 }
 
 void wp_bad_values_add(WpBadValues *bad, const char *id, const char *column, const char *value)

@@ -16,8 +16,12 @@ typedef struct {
     const WpColumnType *type;
 } WpColumn;
 
-/* An array of WpColumn, from a request's `columns`, which may be NULL. */
-WP_MUST_USE GArray *wp_columns_read(json_t *columns, GError **error);
+/* It starts as {0}, and owns its columns. */
+typedef WP_VECTOR(WpColumn) WpColumns;
+
+/* Appends the columns of a request's `columns` member, which may be NULL. */
+WP_MUST_USE bool wp_columns_read(json_t *json, WpColumns *columns, GError **error);
+void wp_columns_clear(WpColumns *columns);
 
 /* The values that did not fit. Starts as {0}. One thread adds, and any may read. */
 typedef struct {

@@ -1,11 +1,12 @@
 /* One version's places, written to a table on another server. */
 #pragma once
+#include "catalog/version.h"
 #include "export/plan.h"
 #include "model/progress.h"
 
 /* Everything is borrowed. */
 typedef struct {
-    const WpSite *site;
+    const WpExportTargets *targets;
     const WpExportPlan *plan;
     const char *job;
     const WpWatch *watch; /* its parent is the service's, which outlasts a cancelled job */

@@ -1,10 +1,9 @@
-/* The query filters, from JSON instead of a query string. */
+#include "export/filters.h"
 #include "base/number.h"
-#include "export/plan.h"
+#include "model/filter_parameters.h"
 #include "model/parse.h"
-#include "model/where.h"
 
-enum { TAGS_MAX = 64 };
+enum { REPEATS_MAX = 64 };
 
 /* A value as a query string would have it: a number as text, and a list of numbers with commas between. */
 static char *text_of(const json_t *value)
@@ -20,52 +19,54 @@ static char *text_of(const json_t *value)
     return g_strdup(wp_bytes_text(&text));
 }
 
-static bool read_tags(const json_t *tags, WpFilter *all, GError **error)
+static bool read_single(const json_t *request, const char *name, WpParameters *filters, GError **error)
 {
-    for (size_t i = 0; tags && i < (json_is_array(tags) ? json_array_size(tags) : 1); i++) {
-        const char *tag = json_string_value(json_is_array(tags) ? json_array_get(tags, i) : tags);
-        if (!tag || i == TAGS_MAX)
-            return wp_fail(error, WP_ERROR_INVALID,
-                           "tag: give a string such as \"amenity=cafe\", or a list of up to %d", TAGS_MAX);
-        if (!wp_parse_tag(tag, all, error)) return false;
+    const json_t *value = json_object_get(request, name);
+    g_autofree char *text = text_of(value);
+    if (text) wp_parameters_add(filters, name, text);
+    return text || !value || wp_fail(error, WP_ERROR_INVALID, "%s: give it as in a query string", name);
+}
+
+static bool read_repeated(const json_t *request, const char *name, WpParameters *filters, GError **error)
+{
+    const json_t *values = json_object_get(request, name);
+    for (size_t i = 0; values && i < (json_is_array(values) ? json_array_size(values) : 1); i++) {
+        const char *text = json_string_value(json_is_array(values) ? json_array_get(values, i) : values);
+        if (!text || i == REPEATS_MAX)
+            return wp_fail(error, WP_ERROR_INVALID, "%s: give a string as in a query string, or a list of up to %d",
+                           name, REPEATS_MAX);
+        wp_parameters_add(filters, name, text);
     }
     return true;
 }
 
-static bool read_circle(WpQuery *query, const char *lat_text, const char *lon_text, const char *radius, GError **error)
+bool wp_export_filters_read(const json_t *request, WpParameters *filters, GError **error)
 {
-    if (!lat_text && !lon_text && !radius) return true;
-    if (!lat_text || !lon_text || !radius)
-        return wp_fail(error, WP_ERROR_INVALID, "%s: it is missing, and a circle needs lat, lon and radius",
-                       !lat_text   ? "lat"
-                       : !lon_text ? "lon"
-                                   : "radius");
-    double lat, lon;
-    if (!wp_parse_number("lat", lat_text, -90, 90, &lat, error) ||
-        !wp_parse_number("lon", lon_text, -180, 180, &lon, error))
-        return false;
-    query->origin = wp_origin_at(lon, lat);
-    return wp_parse_radius(radius, &query->radius_mm, error);
+    for (const WpFilterParameter *filter = wp_filter_parameters; filter->name; filter++)
+        if (!(filter->repeatable ? read_repeated : read_single)(request, filter->name, filters, error)) return false;
+    return read_single(request, "lat", filters, error) && read_single(request, "lon", filters, error) &&
+           read_single(request, "radius", filters, error);
 }
 
-bool wp_export_filters_read(WpQuery *query, json_t *request, WpRegionSets *region_sets, const WpWatch *watch,
-                            GError **error)
+static bool apply_circle(const WpParameters *filters, WpQuery *query, GError **error)
 {
-    enum { Q, BBOX, WHERE, WITHIN, LAT, LON, RADIUS, END };
-    static const char *const names[END] = {"q", "bbox", "where", "within", "lat", "lon", "radius"};
-    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < END; i++) {
-        const json_t *value = json_object_get(request, names[i]);
-        g_ptr_array_add(owned, text_of(value));
-        if (value && !owned->pdata[i])
-            return wp_fail(error, WP_ERROR_INVALID, "%s: give it as in a query string", names[i]);
-    }
-    char **given = (char **)owned->pdata;
-    WpFilter *all = query->filter;
-    unsigned position;
-    return read_tags(json_object_get(request, "tag"), all, error) && (!given[Q] || wp_parse_q(given[Q], all, error)) &&
-           (!given[BBOX] || wp_parse_bbox(given[BBOX], all, error)) &&
-           (!given[WHERE] || wp_parse_where(given[WHERE], all, &position, error)) &&
-           (!given[WITHIN] || wp_region_sets_add_within(region_sets, given[WITHIN], all, watch, error)) &&
-           read_circle(query, given[LAT], given[LON], given[RADIUS], error);
+    const char *lat = wp_parameters_find(filters, "lat"), *lon = wp_parameters_find(filters, "lon"),
+               *radius = wp_parameters_find(filters, "radius");
+    if (!lat && !lon && !radius) return true;
+    if (!lat || !lon || !radius)
+        return wp_fail(error, WP_ERROR_INVALID, "%s: it is missing, and a circle needs lat, lon and radius",
+                       !lat   ? "lat"
+                       : !lon ? "lon"
+                              : "radius");
+    return wp_parse_origin(lat, lon, &query->origin, error) && wp_parse_radius(radius, &query->radius_mm, error);
+}
+
+bool wp_export_filters_apply(const WpParameters *filters, WpQuery *query, WpRegionSource *regions, const WpWatch *watch,
+                             GError **error)
+{
+    WpFilterParser parser = {query->filter, regions, watch};
+    WP_FOR_EACH (filter, filters)
+        if (wp_filter_parameter_find(filter->name) && !wp_filter_parse(&parser, filter->name, filter->value, error))
+            return false;
+    return apply_circle(filters, query, error);
 }

@@ -70,7 +70,7 @@ static void add_row(void *context, const WpExportRow *row, WpBytes *batch)
     wp_feature_add_tags(&writer->value, table, row->row);
     add_cell(writer, "tags", wp_bytes_span(&writer->value), batch);
     const WpSpan *value = row->values;
-    WP_FOR_EACH_COLUMN (writer->export->plan, column)
+    WP_FOR_EACH (column, &writer->export->plan->columns)
         add_cell(writer, column->name, *value++, batch);
     close_list(batch);
     wp_bytes_add_byte(batch, ',');
@@ -80,7 +80,7 @@ static bool send_batch(void *context, WpBytes *batch, GError **error)
 {
     const Writer *writer = context;
     close_list(batch);
-    return wp_hbase_put(writer->export->site->hbase, writer->rows_path, wp_bytes_span(batch), writer->export->watch,
+    return wp_hbase_put(writer->export->targets->hbase, writer->rows_path, wp_bytes_span(batch), writer->export->watch,
                         error);
 }
 
@@ -89,10 +89,10 @@ static bool remove_table(const WpExport *export, bool any, bool *kept, const WpW
 {
     g_autofree char *path = g_strconcat(export->plan->table, "/schema", NULL);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) schema = wp_hbase_get(export->site->hbase, path, watch, &cause);
+    g_autoptr(json_t) schema = wp_hbase_get(export->targets->hbase, path, watch, &cause);
     *kept = schema && !any && g_strcmp0(wp_json_text(schema, JOB_ATTRIBUTE), export->job) != 0;
     if (!schema) return wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
-    return *kept || wp_hbase_delete(export->site->hbase, path, watch, error);
+    return *kept || wp_hbase_delete(export->targets->hbase, path, watch, error);
 }
 
 static bool write_table(const WpExport *export, GError **error)
@@ -106,7 +106,7 @@ static bool write_table(const WpExport *export, GError **error)
         g_strdup_printf("{\"name\":\"%s\",\"" JOB_ATTRIBUTE "\":\"%s\",\"ColumnSchema\":[{\"name\":\"" FAMILY "\"}]}",
                         table, export->job);
     g_auto(Writer) writer = {export, g_strconcat(table, "/batch", NULL)};
-    return wp_hbase_put(export->site->hbase, path, wp_span_of_text(schema), &WP_UNCANCELLED(export), error) &&
+    return wp_hbase_put(export->targets->hbase, path, wp_span_of_text(schema), &WP_UNCANCELLED(export), error) &&
            wp_export_rows(export, &(WpRowSink){add_row, send_batch, &writer, BATCH_SIZE}, error) &&
            export->keep_receipt(export->context, "whole", error);
 }

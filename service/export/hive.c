@@ -10,7 +10,7 @@ typedef struct {
 
 static char *name_of(const WpExport *export, const char *role)
 {
-    return g_strdup_printf("`%s`.`%s%s%s`", export->site->hive_database, export->plan->table, role,
+    return g_strdup_printf("`%s`.`%s%s%s`", export->targets->hive_database, export->plan->table, role,
                            *role ? export->job : "");
 }
 
@@ -41,7 +41,7 @@ static char *read_definition(WpHive *hive, const char *table, const WpWatch *wat
 
 static bool check_name(const WpExport *export, const Names *names, bool *exists, GError **error)
 {
-    g_autofree char *definition = read_definition(export->site->hive_client, names->table, export->watch, error);
+    g_autofree char *definition = read_definition(export->targets->hive, names->table, export->watch, error);
     if (!definition) return false;
     *exists = *definition;
     if (g_str_has_prefix(definition, "CREATE VIEW"))
@@ -66,7 +66,7 @@ static char *list_columns(const WpExportPlan *plan, Choice choice, bool typed)
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         add_column(list, plan, choice, fixed[i][0], typed ? fixed[i][1] : "");
-    WP_FOR_EACH_COLUMN (plan, column)
+    WP_FOR_EACH (column, &plan->columns)
         add_column(list, plan, choice, column->name, typed ? column->type->in_hive : "");
     return g_string_free(list, FALSE);
 }
@@ -74,10 +74,10 @@ static char *list_columns(const WpExportPlan *plan, Choice choice, bool typed)
 static bool create_rows(const WpExport *export, const Names *names, GError **error)
 {
     g_autofree char *columns = list_columns(export->plan, ALL_COLUMNS, true), *folder = wp_hive_staging_folder(export);
-    g_autofree char *path = g_build_filename(wp_webhdfs_root(export->site->hdfs), folder, NULL);
+    g_autofree char *path = g_build_filename(export->targets->hdfs_root, folder, NULL);
     g_auto(WpBytes) location = {0};
     wp_hive_add_literal(&location, wp_span_of_text(path));
-    return wp_hive_do(export->site->hive_client, &WP_UNCANCELLED(export), error,
+    return wp_hive_do(export->targets->hive, &WP_UNCANCELLED(export), error,
                       "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s) %s STORED AS TEXTFILE LOCATION %s", names->rows,
                       columns, WP_HIVE_ESCAPED_TEXT, wp_bytes_text(&location));
 }
@@ -99,7 +99,7 @@ static bool create_draft(const WpExport *export, const Names *names, GError **er
                     export->version->manifest->version);
     if (plan->format->codec_property)
         wp_bytes_printf(&sql, ", '%s' = '%s'", plan->format->codec_property, plan->codec->in_hive);
-    return wp_hive_do(export->site->hive_client, &WP_UNCANCELLED(export), error, "%s)", wp_bytes_text(&sql));
+    return wp_hive_do(export->targets->hive, &WP_UNCANCELLED(export), error, "%s)", wp_bytes_text(&sql));
 }
 
 static bool fill_draft(const WpExport *export, const Names *names, GError **error)
@@ -121,7 +121,7 @@ static bool fill_draft(const WpExport *export, const Names *names, GError **erro
             ? g_strdup_printf("INSERT OVERWRITE TABLE %s PARTITION (`%s`) SELECT %s, `%s` FROM %s", names->draft,
                               plan->partition_by, columns, plan->partition_by, names->rows)
             : g_strdup_printf("INSERT OVERWRITE TABLE %s SELECT %s FROM %s", names->draft, columns, names->rows);
-    return wp_hive_run(export->site->hive_client, &(WpHiveStatement){sql, settings}, export->watch, error);
+    return wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, settings}, export->watch, error);
 }
 
 static bool take_sums(void *sums, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)
@@ -137,7 +137,7 @@ static bool read_back(const WpExport *export, const Names *names, const WpHiveSu
 {
     g_autofree char *sql = g_strconcat("SELECT " WP_HIVE_SUMS " FROM ", names->draft, NULL);
     WpHiveSums read = {0};
-    if (!wp_hive_run(export->site->hive_client, &(WpHiveStatement){sql, NULL, take_sums, &read}, export->watch, error))
+    if (!wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, NULL, take_sums, &read}, export->watch, error))
         return false;
     return memcmp(&read, sent, sizeof read) == 0 ||
            wp_fail(error, WP_ERROR_BACKEND,
@@ -148,14 +148,14 @@ static bool read_back(const WpExport *export, const Names *names, const WpHiveSu
 
 static bool drop_drafts(const WpExport *export, const WpWatch *watch, GError **error)
 {
-    const WpSite *site = export->site;
+    const WpExportTargets *targets = export->targets;
     g_autofree char *prefix = g_strconcat(export->plan->table, DRAFT, NULL);
     g_autoptr(GPtrArray) tables =
-        wp_hive_show(site->hive_client, 0, watch, error, "SHOW TABLES IN `%s`", site->hive_database);
+        wp_hive_show(targets->hive, 0, watch, error, "SHOW TABLES IN `%s`", targets->hive_database);
     for (unsigned i = 0; tables && i < tables->len; i++) {
         const char *name = tables->pdata[i];
         if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, export->job) && !strchr(name, '`') &&
-            !wp_hive_do(site->hive_client, watch, error, "DROP TABLE IF EXISTS `%s`.`%s`", site->hive_database, name))
+            !wp_hive_do(targets->hive, watch, error, "DROP TABLE IF EXISTS `%s`.`%s`", targets->hive_database, name))
             return false;
     }
     return tables != NULL;
@@ -164,7 +164,7 @@ static bool drop_drafts(const WpExport *export, const WpWatch *watch, GError **e
 /* Also runs after a success, and after a crash between the two renames. */
 static bool settle(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error)
 {
-    WpHive *hive = export->site->hive_client;
+    WpHive *hive = export->targets->hive;
     g_auto(Names) names = names_of(export);
     if (receipt) {
         g_autofree char *table = read_definition(hive, names.table, watch, error);
@@ -176,14 +176,14 @@ static bool settle(const WpExport *export, const char *receipt, bool *committed,
             return false;
     }
     g_autofree char *folder = wp_hive_staging_folder(export);
-    return export->site->store->remove(export->site->store, folder, watch, error) &&
+    return export->targets->store->remove(export->targets->store, folder, watch, error) &&
            wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.rows) &&
            (*committed || drop_drafts(export, watch, error));
 }
 
 static bool publish(const WpExport *export, const Names *names, GError **error)
 {
-    WpHive *hive = export->site->hive_client;
+    WpHive *hive = export->targets->hive;
     const WpWatch limit = WP_UNCANCELLED(export);
     bool exists, committed = false;
     return check_name(export, names, &exists, error) && export->keep_receipt(export->context, "renaming", error) &&
@@ -194,8 +194,8 @@ static bool publish(const WpExport *export, const Names *names, GError **error)
 
 static bool write_table(const WpExport *export, GError **error)
 {
-    const WpSite *site = export->site;
-    const WpHiveDialect *dialect = wp_hive_dialect(site->hive_client, export->watch, error);
+    const WpExportTargets *targets = export->targets;
+    const WpHiveDialect *dialect = wp_hive_dialect(targets->hive, export->watch, error);
     if (!dialect) return false;
     if (!dialect->exports)
         return wp_fail(
@@ -205,7 +205,7 @@ static bool write_table(const WpExport *export, GError **error)
     g_auto(Names) names = names_of(export);
     WpHiveSums sums = {0};
     bool exists;
-    return wp_hive_make_database(site->hive_client, site->hive_database, export->watch, error) &&
+    return wp_hive_make_database(targets->hive, targets->hive_database, export->watch, error) &&
            check_name(export, &names, &exists, error) && wp_hive_stage_rows(export, &sums, error) &&
            create_rows(export, &names, error) && create_draft(export, &names, error) &&
            (!sums.rows || (fill_draft(export, &names, error) && read_back(export, &names, &sums, error))) &&

@@ -43,7 +43,7 @@ static void add_to_sums(Stager *stager, const WpTable *table, uint32_t row)
 
 static void note_partition(Stager *stager, const WpExportRow *row)
 {
-    const WpSpan value = row->values[stager->partition_column - (WpColumn *)stager->export->plan->columns->data];
+    const WpSpan value = row->values[stager->partition_column - stager->export->plan->columns.items];
     /* It becomes a folder's name, of 255 bytes at most, in which an escaped byte takes three. */
     stager->partition_too_long |= value.size > PARTITION_VALUE_MAX;
     if (g_hash_table_size(stager->partitions) <= WP_PARTITIONS_MAX)
@@ -78,13 +78,13 @@ static bool send_file(void *context, WpBytes *batch, GError **error)
                        export->plan->partition_by, WP_PARTITIONS_MAX, PARTITION_VALUE_MAX);
     g_autofree char *folder = wp_hive_staging_folder(export),
                     *path = g_strdup_printf("%s/rows-%05u", folder, stager->files++);
-    return export->site->store->put(export->site->store, path, wp_bytes_span(batch), export->watch, error);
+    return export->targets->store->put(export->targets->store, path, wp_bytes_span(batch), export->watch, error);
 }
 
 bool wp_hive_stage_rows(const WpExport *export, WpHiveSums *sums, GError **error)
 {
     g_auto(Stager) stager = {export, sums, .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    WP_FOR_EACH_COLUMN (export->plan, column)
+    WP_FOR_EACH (column, &export->plan->columns)
         if (column->name == export->plan->partition_by) stager.partition_column = column;
     /* With no rows there must still be a folder, or Hive would make it as its own user. */
     return wp_export_rows(export, &(WpRowSink){add_row, send_file, &stager, FILE_SIZE}, error) &&

@@ -1,30 +1,33 @@
 #include "export/plan.h"
 #include "base/text.h"
-
-#define SHARED_MEMBERS "to table replace columns tag q bbox where within lat lon radius"
+#include "export/filters.h"
+#include "model/filter_parameters.h"
+#include "model/names.h"
 
 static const struct {
     const char *name, *members;
-} targets[WP_TO_END] = {{"hive", "format codec partition_by buckets"}, {"postgresql", "mode"}, {"hbase", ""}};
+} destinations[WP_TO_END] = {{"hive", "format codec partition_by buckets"}, {"postgresql", "mode"}, {"hbase", ""}};
 
 static const char *const mode_names[WP_MODE_END] = {NULL, "insert", "update", "upsert"};
 
-static bool read_target(WpExportPlan *plan, json_t *request, const WpSite *site, GError **error)
+static bool read_target(WpExportPlan *plan, json_t *request, const WpExportTargets *targets, GError **error)
 {
-    for (plan->to = 0; g_strcmp0(targets[plan->to].name, wp_json_text(request, "to")) != 0;)
+    for (plan->to = 0; g_strcmp0(destinations[plan->to].name, wp_json_text(request, "to")) != 0;)
         if (++plan->to == WP_TO_END)
             return wp_fail(error, WP_ERROR_INVALID,
                            "to: give hive, postgresql or hbase, as in {\"to\": \"hive\", \"table\": \"cafes\"}");
-    const char *name = targets[plan->to].name, *members = targets[plan->to].members, *member;
-    const void *servers[WP_TO_END] = {site->hive_client, site->postgresql, site->hbase};
+    const char *name = destinations[plan->to].name, *member;
+    const void *servers[WP_TO_END] = {targets->hive, targets->postgresql, targets->hbase};
     if (!servers[plan->to]) return wp_fail(error, WP_ERROR_INVALID, "to: this service was started without --%s", name);
+    g_auto(WpBytes) members = {0};
+    wp_bytes_add_text(&members, "to table replace columns ");
+    wp_filter_parameters_add_names(&members);
+    wp_bytes_printf(&members, "lat lon radius %s", destinations[plan->to].members);
     json_t *value;
     json_object_foreach (request, member, value) {
-        if (!*member || strchr(member, ' ') ||
-            (!wp_words_contain(SHARED_MEMBERS, member) && !wp_words_contain(members, member)))
-            return wp_fail(error, WP_ERROR_INVALID,
-                           "%.60s: an export to %s has no such member; it takes " SHARED_MEMBERS " %s", member, name,
-                           members);
+        if (!*member || strchr(member, ' ') || !wp_words_contain(wp_bytes_text(&members), member))
+            return wp_fail(error, WP_ERROR_INVALID, "%.60s: an export to %s has no such member; it takes %s", member,
+                           name, members.data);
         if (wp_words_contain("table format codec partition_by mode", member) && !json_is_string(value))
             return wp_fail(error, WP_ERROR_INVALID, "%s: give a string", member);
     }
@@ -58,7 +61,7 @@ static bool read_mode(WpExportPlan *plan, const json_t *request, GError **error)
                    "mode: it changes the table's rows, and replace drops the table: give only one");
 }
 
-static bool read_shape(WpExportPlan *plan, const json_t *request, GError **error)
+static bool read_layout(WpExportPlan *plan, const json_t *request, GError **error)
 {
     const json_int_t buckets = wp_json_integer(request, "buckets");
     if (json_object_get(request, "buckets") && (buckets < 1 || buckets > WP_BUCKETS_MAX))
@@ -66,7 +69,7 @@ static bool read_shape(WpExportPlan *plan, const json_t *request, GError **error
     plan->buckets = buckets;
     const char *wanted = wp_json_text(request, "partition_by");
     if (g_strcmp0(wanted, "kind") == 0) plan->partition_by = wanted;
-    WP_FOR_EACH_COLUMN (plan, column)
+    WP_FOR_EACH (column, &plan->columns)
         if (g_strcmp0(wanted, column->name) == 0 || (!plan->partition_by && g_strcmp0(wanted, column->tag) == 0))
             plan->partition_by = column->name;
     return !wanted || plan->partition_by ||
@@ -74,16 +77,20 @@ static bool read_shape(WpExportPlan *plan, const json_t *request, GError **error
                    wanted);
 }
 
-bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpSite *site, GError **error)
+bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpExportTargets *targets, GError **error)
 {
-    if (!read_target(plan, request, site, error) || !read_table(plan, request, error)) return false;
-    plan->columns = wp_columns_read(json_object_get(request, "columns"), error);
-    return plan->columns && read_mode(plan, request, error) && read_shape(plan, request, error) &&
+    plan->request = json_incref(request);
+    return read_target(plan, request, targets, error) && read_table(plan, request, error) &&
+           wp_columns_read(json_object_get(request, "columns"), &plan->columns, error) &&
+           read_mode(plan, request, error) && read_layout(plan, request, error) &&
            wp_hive_format_find(wp_json_text(request, "format"), wp_json_text(request, "codec"), &plan->format,
-                               &plan->codec, error);
+                               &plan->codec, error) &&
+           wp_export_filters_read(request, &plan->filters, error);
 }
 
 void wp_export_plan_clear(WpExportPlan *plan)
 {
-    g_clear_pointer(&plan->columns, g_array_unref);
+    wp_columns_clear(&plan->columns);
+    wp_parameters_clear(&plan->filters);
+    json_decref(plan->request);
 }

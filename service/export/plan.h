@@ -1,21 +1,24 @@
-/* What a request for an export asks, checked. It goes into the journal as it came, and is read again when it runs. */
+/* A request for an export, checked and typed. */
 #pragma once
-#include "catalog/region_sets.h"
 #include "export/columns.h"
 #include "export/hive_formats.h"
-#include "storage/storage.h"
+#include "export/targets.h"
+#include "model/parameters.h"
+#include "model/query.h"
 
 enum { WP_BUCKETS_MAX = 256 };
 
 typedef enum { WP_TO_HIVE, WP_TO_POSTGRESQL, WP_TO_HBASE, WP_TO_END } WpExportTo;
 typedef enum { WP_MODE_CREATE, WP_MODE_INSERT, WP_MODE_UPDATE, WP_MODE_UPSERT, WP_MODE_END } WpExportMode;
 
-/* Starts as {0}. It borrows from the request. */
+/* It starts as {0}. */
 typedef struct {
+    json_t *request; /* as it came, for the journal; the texts below belong to it */
     WpExportTo to;
     const char *table; /* safe between any target's quotes */
     bool replace;
-    GArray *columns; /* of WpColumn */
+    WpColumns columns;
+    WpParameters filters; /* as a query string would give them, with lat, lon and radius */
     WpExportMode mode;
     const WpHiveFormat *format;
     const WpHiveCodec *codec;
@@ -23,15 +26,8 @@ typedef struct {
     unsigned buckets;
 } WpExportPlan;
 
-/* All but the filters. Asks no server. */
-WP_MUST_USE bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpSite *site, GError **error);
+/* Asks no server. The filters are parsed only by wp_export_filters_apply. */
+WP_MUST_USE bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpExportTargets *targets,
+                                     GError **error);
 void wp_export_plan_clear(WpExportPlan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpExportPlan, wp_export_plan_clear)
-
-#define WP_FOR_EACH_COLUMN(plan, column)                                                                               \
-    for (const WpColumn *(column) = (WpColumn *)(plan)->columns->data;                                                 \
-         (column) && (column) < (WpColumn *)(plan)->columns->data + (plan)->columns->len; (column)++)
-
-/* Adds the request's filters to a query from wp_query_of_all. */
-WP_MUST_USE bool wp_export_filters_read(WpQuery *query, json_t *request, WpRegionSets *region_sets,
-                                        const WpWatch *watch, GError **error);

@@ -72,7 +72,7 @@ static char *list_columns(const Writer *writer, const char *prefix)
 {
     GString *list = g_string_new(NULL);
     g_string_printf(list, "%slat, %slon, %sname, %stags", prefix, prefix, prefix, prefix);
-    WP_FOR_EACH_COLUMN (writer->export->plan, column)
+    WP_FOR_EACH (column, &writer->export->plan->columns)
         g_string_append_printf(list, ", %s\"%s\"", prefix, column->name);
     if (writer->postgis) g_string_append_printf(list, ", %sgeom", prefix);
     return g_string_free(list, FALSE);
@@ -81,7 +81,7 @@ static char *list_columns(const Writer *writer, const char *prefix)
 static bool create(const Writer *writer, const char *table, GError **error)
 {
     g_autoptr(GString) more = g_string_new(NULL);
-    WP_FOR_EACH_COLUMN (writer->export->plan, column)
+    WP_FOR_EACH (column, &writer->export->plan->columns)
         g_string_append_printf(more, ", \"%s\" %s", column->name, column->type->in_postgresql);
     if (writer->postgis) g_string_append_printf(more, ", geom %s.geometry(Point, %d)", writer->postgis, WGS84);
     return RUN(writer, error,
@@ -110,7 +110,7 @@ static bool write_new(Writer *writer, const char *table, GError **error)
 static bool lock_table(const Writer *writer, GError **error)
 {
     const WpExport *export = writer->export;
-    WpRetry retry = {export->site->deadline_s};
+    WpRetry retry = {export->targets->lock_wait_s};
     g_autoptr(GError) cause = NULL;
     if (!RUN(writer, error, "SET LOCAL lock_timeout = %d; SAVEPOINT unlocked", LOCK_WAIT_MS)) return false;
     while (!RUN(writer, &cause, "LOCK TABLE %s", writer->table)) {
@@ -180,7 +180,7 @@ static bool write_rows(Writer *writer, GError **error)
 
 static bool write_table(const WpExport *export, GError **error)
 {
-    g_auto(Writer) writer = {export, wp_postgres_connect(export->site->postgresql, export->watch, error),
+    g_auto(Writer) writer = {export, wp_postgres_connect(export->targets->postgresql, export->watch, error),
                              wp_postgres_quote_table(export->plan->table)};
     if (!writer.connection || !wp_postgres_find_postgis(writer.connection, &writer.postgis, export->watch, error))
         return false;
@@ -194,7 +194,7 @@ static bool write_table(const WpExport *export, GError **error)
 static bool settle(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error)
 {
     if (!receipt) return true;
-    g_autoptr(PGconn) connection = wp_postgres_connect(export->site->postgresql, watch, error);
+    g_autoptr(PGconn) connection = wp_postgres_connect(export->targets->postgresql, watch, error);
     while (connection) {
         g_autoptr(PGresult) status = wp_postgres_ask(
             connection, watch, error, "SELECT txid_status(%" G_GUINT64_FORMAT ")", g_ascii_strtoull(receipt, NULL, 10));

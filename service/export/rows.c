@@ -25,7 +25,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
 static WpSpan convert(Reader *reader, unsigned index, uint32_t row)
 {
-    const WpColumn *column = &g_array_index(reader->export->plan->columns, WpColumn, index);
+    const WpColumn *column = &reader->export->plan->columns.items[index];
     const WpSpan value = wp_table_tag(reader->table, row, reader->keys[index]);
     WpBytes *out = &reader->converted[index];
     out->size = 0;
@@ -50,13 +50,13 @@ static void take_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable
                       uint32_t count)
 {
     Reader *reader = (Reader *)visitor;
-    const GArray *columns = reader->export->plan->columns;
-    for (unsigned i = 0; i < columns->len && table != reader->table; i++)
-        reader->keys[i] = wp_dictionary_find(&table->keys, wp_span_of_text(g_array_index(columns, WpColumn, i).tag));
+    const WpColumns columns = reader->export->plan->columns;
+    for (unsigned i = 0; i < columns.count && table != reader->table; i++)
+        reader->keys[i] = wp_dictionary_find(&table->keys, wp_span_of_text(columns.items[i].tag));
     reader->table = table;
     WpSpan values[WP_EXPORT_COLUMNS_MAX];
     for (const uint32_t *row = rows; row < rows + count && !visitor->done; row++) {
-        for (unsigned i = 0; i < columns->len; i++)
+        for (unsigned i = 0; i < columns.count; i++)
             values[i] = convert(reader, i, *row);
         reader->sink->add(reader->sink->context, &(WpExportRow){table, *row, values}, &reader->batch);
         visitor->done = reader->batch.size >= reader->sink->batch_size && !send_batch(reader);
@@ -107,7 +107,7 @@ void wp_delimited_add_start(const WpDelimited *dialect, const WpExportRow *row, 
 
 void wp_delimited_add_values(const WpDelimited *dialect, const WpExportPlan *plan, const WpExportRow *row, WpBytes *out)
 {
-    for (unsigned i = 0; i < plan->columns->len; i++) {
+    for (unsigned i = 0; i < plan->columns.count; i++) {
         wp_bytes_add_byte(out, dialect->separator);
         wp_delimited_add_text(dialect, row->values[i], out);
     }

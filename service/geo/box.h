@@ -1,5 +1,6 @@
 /* Points and boxes, longitude first, in OSM's unit of 1e-7 degrees. */
 #pragma once
+#include "base/vector.h"
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,6 +10,8 @@ enum { WP_LON_MAX_E7 = 1800000000, WP_LAT_MAX_E7 = 900000000 };
 typedef struct {
     int32_t lon_e7, lat_e7;
 } WpPoint;
+
+typedef WP_VECTOR(WpPoint) WpPoints;
 
 /* Edges belong to the box. It never crosses the antimeridian: an area that does is a WpExtent of two boxes. */
 typedef struct {

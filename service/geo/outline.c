@@ -9,24 +9,20 @@
 enum { EDGES_TRIED = 64, RINGS_COMPARED = 8, ENDS_COMPARED = 64 };
 
 typedef struct {
-    WpPoint from, to;
-} Edge;
-
-typedef struct {
     double width, lon_e7;
     int32_t lat_e7;
 } Stretch;
 
 void wp_outline_reset(WpOutline *outline)
 {
-    outline->edges.size = outline->loose_ends.size = 0;
+    outline->edges.count = outline->loose_ends.count = 0;
 }
 
 void wp_outline_clear(WpOutline *outline)
 {
-    wp_bytes_clear(&outline->edges);
-    wp_bytes_clear(&outline->loose_ends);
-    wp_bytes_clear(&outline->crossings);
+    wp_vector_clear(&outline->edges);
+    wp_vector_clear(&outline->loose_ends);
+    wp_vector_clear(&outline->crossings);
 }
 
 static int compare_points(const void *a, const void *b)
@@ -39,10 +35,10 @@ static int compare_points(const void *a, const void *b)
 void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count)
 {
     for (size_t i = 1; i < count; i++)
-        WP_BYTES_PUSH(&outline->edges, Edge, (Edge){points[i - 1], points[i]});
+        wp_vector_push(&outline->edges, (WpEdge){points[i - 1], points[i]});
     if (count < 2 || compare_points(&points[0], &points[count - 1]) == 0) return;
-    WP_BYTES_PUSH(&outline->loose_ends, WpPoint, points[0]);
-    WP_BYTES_PUSH(&outline->loose_ends, WpPoint, points[count - 1]);
+    wp_vector_push(&outline->loose_ends, points[0]);
+    wp_vector_push(&outline->loose_ends, points[count - 1]);
 }
 
 /* Two ends on one spot are a joint. Returns how many others there are, which it moves to the front. */
@@ -66,24 +62,24 @@ static double gap(WpPoint a, WpPoint b)
 /* Joins each loose end to the nearest other. */
 static void close_gaps(WpOutline *outline)
 {
-    WpPoint *ends = (WpPoint *)outline->loose_ends.data;
-    const size_t count = drop_joints(ends, WP_BYTES_COUNT(&outline->loose_ends, WpPoint));
+    WpPoint *ends = outline->loose_ends.items;
+    const size_t count = drop_joints(ends, outline->loose_ends.count);
     for (size_t i = 0; i + 1 < count; i += 2) {
         size_t nearest = i + 1;
         for (size_t other = i + 2; other < MIN(count, i + ENDS_COMPARED); other++)
             if (gap(ends[i], ends[other]) < gap(ends[i], ends[nearest])) nearest = other;
-        WP_BYTES_PUSH(&outline->edges, Edge, (Edge){ends[i], ends[nearest]});
+        wp_vector_push(&outline->edges, (WpEdge){ends[i], ends[nearest]});
         ends[nearest] = ends[i + 1];
     }
-    outline->loose_ends.size = 0;
+    outline->loose_ends.count = 0;
 }
 
 bool wp_outline_holds(WpOutline *outline, WpPoint point)
 {
     close_gaps(outline);
     bool inside = false;
-    for (size_t i = 0; i < WP_BYTES_COUNT(&outline->edges, Edge); i++) {
-        const Edge edge = ((const Edge *)outline->edges.data)[i];
+    for (size_t i = 0; i < outline->edges.count; i++) {
+        const WpEdge edge = outline->edges.items[i];
         if ((edge.from.lat_e7 > point.lat_e7) == (edge.to.lat_e7 > point.lat_e7)) continue;
         const double along = ((double)point.lat_e7 - edge.from.lat_e7) / ((double)edge.to.lat_e7 - edge.from.lat_e7);
         inside ^= point.lon_e7 < edge.from.lon_e7 + along * ((double)edge.to.lon_e7 - edge.from.lon_e7);
@@ -92,7 +88,7 @@ bool wp_outline_holds(WpOutline *outline, WpPoint point)
 }
 
 /* An edge from -180 to 180 goes all the way round, as Antarctica's does. */
-static bool crosses_antimeridian(Edge edge)
+static bool crosses_antimeridian(WpEdge edge)
 {
     const int64_t span = llabs((int64_t)edge.to.lon_e7 - edge.from.lon_e7);
     return span > WP_LON_MAX_E7 && span < TURN_E7;
@@ -117,9 +113,9 @@ static int compare_doubles(const void *a, const void *b)
 /* Tries the parallel that is midway between the corners on either side of `near_e7`, and keeps a wider stretch. */
 static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretch *best)
 {
-    const Edge *edges = (const Edge *)outline->edges.data, *end = edges + WP_BYTES_COUNT(&outline->edges, Edge);
+    const WpEdge *edges = outline->edges.items, *end = edges + outline->edges.count;
     int64_t below = INT32_MIN, above = INT32_MAX;
-    for (const Edge *edge = edges; edge < end; edge++)
+    for (const WpEdge *edge = edges; edge < end; edge++)
         for (int corner = 0; corner < 2; corner++) {
             const int32_t lat = corner ? edge->to.lat_e7 : edge->from.lat_e7;
             below = lat <= near_e7 ? MAX(below, lat) : below;
@@ -128,15 +124,15 @@ static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretc
     if (above - below < 2) return;
     const int32_t lat_e7 = (int32_t)(below + (above - below) / 2);
 
-    outline->crossings.size = 0;
-    for (const Edge *edge = edges; edge < end; edge++) {
+    outline->crossings.count = 0;
+    for (const WpEdge *edge = edges; edge < end; edge++) {
         if ((edge->from.lat_e7 > lat_e7) == (edge->to.lat_e7 > lat_e7)) continue;
         const double from = unwrapped(edge->from, wraps),
                      along = ((double)lat_e7 - edge->from.lat_e7) / ((double)edge->to.lat_e7 - edge->from.lat_e7);
-        WP_BYTES_PUSH(&outline->crossings, double, from + along * (unwrapped(edge->to, wraps) - from));
+        wp_vector_push(&outline->crossings, from + along * (unwrapped(edge->to, wraps) - from));
     }
-    double *crossings = (double *)outline->crossings.data;
-    const size_t count = WP_BYTES_COUNT(&outline->crossings, double);
+    double *crossings = outline->crossings.items;
+    const size_t count = outline->crossings.count;
     if (count) qsort(crossings, count, sizeof *crossings, compare_doubles);
     for (size_t i = 0; i + 1 < count; i += 2)
         if (crossings[i + 1] - crossings[i] > best->width)
@@ -151,8 +147,8 @@ static int32_t halfway(int32_t a, int32_t b)
 bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
 {
     close_gaps(outline);
-    const Edge *edges = (const Edge *)outline->edges.data;
-    const size_t count = WP_BYTES_COUNT(&outline->edges, Edge);
+    const WpEdge *edges = outline->edges.items;
+    const size_t count = outline->edges.count;
     WpBox box = WP_BOX_EMPTY;
     bool wraps = false, one_ring = true;
     for (size_t i = 0; i < count; i++) {
@@ -167,7 +163,7 @@ bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
     const size_t tries = MIN(count, EDGES_TRIED);
     for (size_t i = 0; i < tries && (best.lat_e7 == INT32_MIN || (!one_ring && i < RINGS_COMPARED)); i++) {
         const size_t turn = tries == EDGES_TRIED ? i % RINGS_COMPARED * RINGS_COMPARED + i / RINGS_COMPARED : i;
-        const Edge edge = edges[turn * count / tries];
+        const WpEdge edge = edges[turn * count / tries];
         try_parallel(outline, halfway(edge.from.lat_e7, edge.to.lat_e7), wraps, &best);
     }
     if (best.lat_e7 == INT32_MIN) return false;

@@ -3,9 +3,15 @@
 #include "base/bytes.h"
 #include "geo/box.h"
 
+typedef struct {
+    WpPoint from, to;
+} WpEdge;
+
 /* The paths of one area. They need not be joined into rings, or be in any order. Starts as {0}. */
 typedef struct {
-    WpBytes edges, loose_ends, crossings;
+    WP_VECTOR(WpEdge) edges;
+    WpPoints loose_ends;
+    WP_VECTOR(double) crossings;
 } WpOutline;
 
 void wp_outline_reset(WpOutline *outline);

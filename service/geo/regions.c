@@ -18,7 +18,7 @@ struct WpRegions {
     atomic_int references;
     GPtrArray *labels, *polygons;
     GHashTable *numbers; /* by label, each plus one */
-    GArray *boxes;
+    WP_VECTOR(WpBox) boxes;
     size_t vertices;
     pthread_mutex_t mutex; /* GEOS builds its indexes at first use */
     GEOSContextHandle_t geos;
@@ -62,7 +62,7 @@ static bool add_polygon(WpRegions *regions, uint32_t region, const json_t *rings
     const size_t count = json_array_size(rings);
     g_autofree GEOSGeometry **read = g_new(GEOSGeometry *, count);
     for (size_t i = 0; i < count; i++) {
-        read[i] = read_ring(regions, json_array_get(rings, i), &g_array_index(regions->boxes, WpBox, region), error);
+        read[i] = read_ring(regions, json_array_get(rings, i), &regions->boxes.items[region], error);
         if (read[i]) continue;
         while (i--)
             GEOSGeom_destroy_r(regions->geos, read[i]);
@@ -87,7 +87,7 @@ static bool add_feature(WpRegions *regions, const json_t *feature, GError **erro
         char *copy = g_strdup(label);
         g_ptr_array_add(regions->labels, copy);
         g_hash_table_insert(regions->numbers, copy, GUINT_TO_POINTER(regions->labels->len));
-        g_array_append_vals(regions->boxes, &WP_BOX_EMPTY, 1);
+        wp_vector_push(&regions->boxes, WP_BOX_EMPTY);
     }
     for (size_t i = 0; i < json_array_size(polygons); i++)
         if (!add_polygon(regions, wp_regions_named(regions, label), json_array_get(polygons, i), error)) return false;
@@ -101,7 +101,7 @@ WpRegions *wp_regions_new(const json_t *collection, GError **error)
                            g_ptr_array_new_with_free_func(g_free),
                            g_ptr_array_new_with_free_func(g_free),
                            g_hash_table_new(g_str_hash, g_str_equal),
-                           g_array_new(FALSE, FALSE, sizeof(WpBox)),
+
                            .mutex = PTHREAD_MUTEX_INITIALIZER,
                            .geos = GEOS_init_r()};
     regions->tree = GEOSSTRtree_create_r(regions->geos, TREE_FANOUT);
@@ -133,7 +133,7 @@ void wp_regions_unref(WpRegions *regions)
     g_ptr_array_unref(regions->polygons);
     g_ptr_array_unref(regions->labels);
     g_hash_table_unref(regions->numbers);
-    g_array_unref(regions->boxes);
+    wp_vector_clear(&regions->boxes);
     g_free(regions);
 }
 
@@ -154,7 +154,7 @@ uint32_t wp_regions_named(const WpRegions *regions, const char *label)
 
 WpBox wp_regions_box(const WpRegions *regions, uint32_t region)
 {
-    return g_array_index(regions->boxes, WpBox, region);
+    return regions->boxes.items[region];
 }
 
 typedef struct {
@@ -162,18 +162,18 @@ typedef struct {
     GEOSGeometry *shape;
     bool is_point, partial;
     uint32_t only; /* or WP_NO_REGION for all */
-    WpBytes *found;
+    WpU32Vector *found;
 } Probe;
 
-static void add_rising(WpBytes *found, uint32_t region)
+static void add_rising(WpU32Vector *found, uint32_t region)
 {
     size_t at = 0;
-    const size_t count = WP_BYTES_COUNT(found, uint32_t);
-    while (at < count && ((uint32_t *)found->data)[at] < region)
+    const size_t count = found->count;
+    while (at < count && found->items[at] < region)
         at++;
-    if (at < count && ((uint32_t *)found->data)[at] == region) return;
-    wp_bytes_add_u32(found, 0);
-    uint32_t *regions = (uint32_t *)found->data;
+    if (at < count && found->items[at] == region) return;
+    wp_vector_push(found, 0);
+    uint32_t *regions = found->items;
     memmove(regions + at + 1, regions + at, (count - at) * sizeof *regions);
     regions[at] = region;
 }
@@ -192,7 +192,7 @@ static void test_polygon(void *item, void *data)
 }
 
 static bool probe_degrees(WpRegions *regions, uint32_t only, double west, double south, double east, double north,
-                          WpBytes *found)
+                          WpU32Vector *found)
 {
     WP_LOCKED(&regions->mutex);
     Probe probe = {regions->geos, .is_point = west == east && south == north, .only = only, .found = found};
@@ -200,13 +200,13 @@ static bool probe_degrees(WpRegions *regions, uint32_t only, double west, double
     probe.shape = probe.is_point
                       ? GEOSGeom_createPointFromXY_r(probe.geos, west, south)
                       : GEOSGeom_createRectangle_r(probe.geos, west - 1e-8, south - 1e-8, east + 1e-8, north + 1e-8);
-    found->size = 0;
+    found->count = 0;
     GEOSSTRtree_query_r(probe.geos, regions->tree, probe.shape, test_polygon, &probe);
     GEOSGeom_destroy_r(probe.geos, probe.shape);
     return !probe.partial;
 }
 
-static bool probe_box(WpRegions *regions, uint32_t only, WpBox box, WpBytes *found)
+static bool probe_box(WpRegions *regions, uint32_t only, WpBox box, WpU32Vector *found)
 {
     return probe_degrees(regions, only, wp_degrees(box.west), wp_degrees(box.south), wp_degrees(box.east),
                          wp_degrees(box.north), found);
@@ -215,19 +215,19 @@ static bool probe_box(WpRegions *regions, uint32_t only, WpBox box, WpBytes *fou
 WpCover wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box)
 {
     if (wp_box_is_empty(wp_box_intersection(box, wp_regions_box(regions, region)))) return WP_COVER_NONE;
-    g_auto(WpBytes) found = {0};
+    WP_AUTO_VECTOR WpU32Vector found = {0};
     const bool settled = probe_box(regions, region, box, &found);
-    return found.size ? WP_COVER_ALL : settled ? WP_COVER_NONE : WP_COVER_SOME;
+    return found.count ? WP_COVER_ALL : settled ? WP_COVER_NONE : WP_COVER_SOME;
 }
 
-bool wp_regions_find(WpRegions *regions, WpBox box, WpBytes *found)
+bool wp_regions_find(WpRegions *regions, WpBox box, WpU32Vector *found)
 {
     return probe_box(regions, WP_NO_REGION, box, found);
 }
 
 uint32_t wp_regions_first_at(WpRegions *regions, double lon, double lat)
 {
-    g_auto(WpBytes) found = {0};
+    WP_AUTO_VECTOR WpU32Vector found = {0};
     if (isfinite(lon) && isfinite(lat)) probe_degrees(regions, WP_NO_REGION, lon, lat, lon, lat, &found);
-    return found.size ? wp_load_u32(found.data) : WP_NO_REGION;
+    return found.count ? found.items[0] : WP_NO_REGION;
 }

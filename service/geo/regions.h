@@ -1,7 +1,9 @@
 /* Labelled areas, tested through GEOS. Edges are straight in longitude and latitude, and a border is inside. Any thread
  * may call. */
 #pragma once
+#include "base/deadline.h"
 #include "base/json.h"
+#include "base/vector.h"
 #include "geo/box.h"
 
 enum { WP_REGION_VERTICES_MAX = 5000000 };
@@ -28,9 +30,15 @@ WpBox wp_regions_box(const WpRegions *regions, uint32_t region);
 /* SOME is a safe answer for any box but a point. */
 WpCover wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box);
 
-/* Replaces `found` with the uint32_t regions that hold all of the box, rising. False if some region may hold only a
+/* Replaces `found` with the regions that hold all of the box, rising. False if some region may hold only a
  * part of it, which never happens to a point. */
-bool wp_regions_find(WpRegions *regions, WpBox box, WpBytes *found);
+bool wp_regions_find(WpRegions *regions, WpBox box, WpU32Vector *found);
 
 /* The first region that holds the position, or WP_NO_REGION. */
 uint32_t wp_regions_first_at(WpRegions *regions, double lon, double lat);
+
+/* Finds a stored set of regions by its name. */
+typedef struct WpRegionSource {
+    /* Returns a new reference. */
+    WpRegions *(*open)(struct WpRegionSource *source, const char *name, const WpWatch *watch, GError **error);
+} WpRegionSource;

@@ -1,4 +1,4 @@
-/* Who may make a request: docs/security.md has the rules. */
+/* Who may make a request: docs/running.md has the rules. */
 #pragma once
 #include "http/request.h"
 

@@ -3,10 +3,10 @@
 #include "http/query_request.h"
 
 typedef struct {
-    WpHits *hits;        /* a large page takes them over */
-    const int64_t *next; /* the cursor of the page that follows, or NULL */
-    bool is_ogc;         /* adds the link to itself and the counts */
-    int64_t matched;     /* negative if it is not known */
+    WpHits *hits;         /* a large page takes them over */
+    const WpCursor *next; /* the cursor of the page that follows, or NULL */
+    bool is_ogc;          /* adds the link to itself and the counts */
+    int64_t matched;      /* negative if it is not known */
 } WpPage;
 
 WP_MUST_USE bool wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPage *page, GError **error);

@@ -1,8 +1,7 @@
 #include "http/query_request.h"
 #include "base/number.h"
-#include "index/queries.h"
+#include "model/filter_parameters.h"
 #include "model/parse.h"
-#include "model/where.h"
 
 void wp_question_clear(WpQuestion *question)
 {
@@ -10,37 +9,41 @@ void wp_question_clear(WpQuestion *question)
     g_clear_pointer(&question->version, wp_version_unref);
 }
 
-/* The version and the cursor, with dots between. */
-static bool parse_next(const char *text, char version[WP_ID_MAX + 1], int64_t cursor[3], GError **error)
+/* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.PART.0.ROW for the OGC routes. */
+static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *cursor, GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ".", 5);
+    int64_t first, kind, last;
     if (g_strv_length(fields) != 4 || !wp_id_is_valid(fields[0]) ||
-        !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &cursor[0], NULL) ||
-        !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &cursor[1], NULL) ||
-        !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &cursor[2], NULL))
+        !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &first, NULL) ||
+        !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
+        !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
+    cursor->after = (WpRank){.distance_mm = first, .kind = kind, .id = last};
+    cursor->from = (WpPosition){MIN(first, UINT32_MAX), CLAMP(last, 0, UINT32_MAX)};
     g_strlcpy(version, fields[0], WP_ID_MAX + 1);
     return true;
 }
 
 static bool read_origin(const WpRequest *request, WpQuestion *question, GError **error)
 {
-    const char *lat_text = wp_request_parameter(request, "lat"), *lon_text = wp_request_parameter(request, "lon");
-    double lat, lon;
-    if ((lat_text && !wp_parse_number("lat", lat_text, -90, 90, &lat, error)) ||
-        (lon_text && !wp_parse_number("lon", lon_text, -180, 180, &lon, error)))
-        return false;
-    if (!lat_text && !lon_text) return true;
-    if (!lat_text || !lon_text)
-        return wp_fail(error, WP_ERROR_INVALID, "%s: it is missing, and a point needs both", lat_text ? "lon" : "lat");
-    question->has_origin = true;
-    question->query.origin = wp_origin_at(lon, lat);
-    return true;
+    const char *lat = wp_request_parameter(request, "lat"), *lon = wp_request_parameter(request, "lon");
+    question->has_origin = lat || lon;
+    return !question->has_origin || wp_parse_origin(lat, lon, &question->query.origin, error);
+}
+
+static bool read_filter(WpRequest *request, const WpFilterParameter *filter, const char *text, WpFilter *all,
+                        GError **error)
+{
+    WpFilterParser parser = {all, wp_region_sets_source(request->api->region_sets), &request->watch};
+    const bool parsed = filter->parse(&parser, text, error);
+    request->error_position = parser.error_position;
+    return parsed;
 }
 
 bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, GError **error)
 {
-    WpEngine *hive = request->api->site->hive;
+    WpEngine *hive = request->api->hive_engine;
     *engine = !name                        ? request->api->engine
               : g_str_equal(name, "local") ? wp_local_engine()
               : g_str_equal(name, "hive")  ? hive
@@ -57,15 +60,11 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQuestion
 {
     WpQuery *query = &question->query;
     const char *name = parameter.name, *value = parameter.value;
-    if (g_str_equal(name, "tag")) return wp_parse_tag(value, query->filter, error);
-    if (g_str_equal(name, "q")) return wp_parse_q(value, query->filter, error);
-    if (g_str_equal(name, "bbox")) return wp_parse_bbox(value, query->filter, error);
-    if (g_str_equal(name, "where") || g_str_equal(name, "filter"))
-        return wp_parse_where(value, query->filter, &request->error_position, error);
-    if (g_str_equal(name, "within"))
-        return wp_region_sets_add_within(request->api->region_sets, value, query->filter, &request->watch, error);
+    /* OGC API Features has its own name for `where`. */
+    const WpFilterParameter *filter = wp_filter_parameter_find(g_str_equal(name, "filter") ? "where" : name);
+    if (filter) return read_filter(request, filter, value, query->filter, error);
     if (g_str_equal(name, "limit")) return wp_parse_limit(value, request->captures[0] != NULL, &query->limit, error);
-    if (g_str_equal(name, "next")) return question->has_cursor = parse_next(value, version, question->cursor, error);
+    if (g_str_equal(name, "next")) return question->has_cursor = parse_next(value, version, &question->cursor, error);
     if (g_str_equal(name, "radius")) return question->has_radius = wp_parse_radius(value, &query->radius_mm, error);
     return true;
 }
@@ -99,7 +98,7 @@ void wp_question_add_members(const WpQuestion *question, WpBytes *out)
     wp_bytes_add_byte(out, '"');
 }
 
-void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, const int64_t cursor[3],
+void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, const WpCursor *cursor,
                               WpBytes *out)
 {
     const WpManifest *manifest = question->version->manifest;
@@ -108,8 +107,11 @@ void wp_question_add_next_url(const WpRequest *request, const WpQuestion *questi
     wp_request_add_url(request, is_named ? NULL : &(WpParameter){"dataset", manifest->dataset}, "next", out);
     wp_bytes_add_text(out, memchr(out->data, '?', out->size) ? "&next=" : "?next=");
     wp_bytes_add_text(out, manifest->version);
-    for (size_t i = 0; i < 3; i++) {
+    const bool is_ogc = request->captures[0] != NULL;
+    const int64_t numbers[] = {is_ogc ? cursor->from.part : cursor->after.distance_mm, cursor->after.kind,
+                               is_ogc ? cursor->from.row : cursor->after.id};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         wp_bytes_add_byte(out, '.');
-        wp_number_add_integer(out, cursor[i]);
+        wp_number_add_integer(out, numbers[i]);
     }
 }

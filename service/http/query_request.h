@@ -1,12 +1,20 @@
 /* The parameters that all queries share, read once into what an engine is handed. */
 #pragma once
 #include "http/request.h"
+#include "index/queries.h"
 
-/* Starts as {0}. */
+/* Where a page of places begins, from the `next` parameter. /near uses the first member, and the OGC routes the second.
+ */
+typedef struct {
+    WpRank after;
+    WpPosition from;
+} WpCursor;
+
+/* A query with its dataset's version and its engine. It starts as {0}. */
 typedef struct {
     WpQuery query;
     bool has_origin, has_radius, has_cursor;
-    int64_t cursor[3]; /* for /near the last place's distance, kind and id; for items the next one's part, 0 and row */
+    WpCursor cursor;
     WpEngine *engine;
     WpVersion *version;
 } WpQuestion;
@@ -23,5 +31,5 @@ WP_MUST_USE bool wp_engine_choose(WpRequest *request, const char *name, WpEngine
 void wp_question_add_members(const WpQuestion *question, WpBytes *out);
 
 /* Appends the URL of the page at this cursor. */
-void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, const int64_t cursor[3],
+void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, const WpCursor *cursor,
                               WpBytes *out);

@@ -3,12 +3,6 @@
 #include "codec/result_writer.h"
 #include "http/request.h"
 
-#define WP_TYPE_JSON "application/json"
-#define WP_TYPE_GEOJSON "application/geo+json"
-#define WP_TYPE_OPENAPI "application/vnd.oai.openapi+json;version=3.0"
-#define WP_TYPE_PNG "image/png"
-#define WP_TYPE_CSV "text/csv; charset=utf-8"
-
 void wp_reply_header(WpRequest *request, const char *name, const char *value);
 
 /* Takes the JSON over. NULL passes a failure on: the result is false. */

@@ -1,6 +1,5 @@
 #include "http/reply_body.h"
 #include "base/text.h"
-#include "http/reply.h"
 #include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -97,7 +96,7 @@ static bool charge(WpRequest *request, GError **error)
 
 static bool write_to_disk(WpRequest *request, bool is_last, GError **error)
 {
-    const char *folder = request->api->site->work_root;
+    const char *folder = request->api->work_root;
     if (!wp_watch_may_block(&request->watch, error) || !wp_watch_check(&request->watch, error)) return false;
     if (!request->large_reply) {
         if (!wp_request_hold_file(request, error) || !wp_folder_make(folder, error)) return false;

@@ -1,17 +1,29 @@
 #include "http/request.h"
 #include "base/text.h"
+#include "model/filter_parameters.h"
 #include <fcntl.h>
+
+static bool refuse_parameter(WpRouteParameters known, const char *name, GError **error)
+{
+    g_auto(WpBytes) names = {0};
+    if (known.others == WP_AND_FILTERS) wp_filter_parameters_add_names(&names);
+    if (known.others == WP_AND_IMPORT_OPTIONS) wp_import_options_add_names(&names);
+    wp_bytes_add_text(&names, known.names);
+    return wp_fail(error, WP_ERROR_INVALID, "%.60s: there is no such parameter here; this route takes %s", name,
+                   names.size ? g_strchomp(wp_bytes_text(&names)) : "none");
+}
 
 static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError **error)
 {
-    const char *known = request->route->parameters;
+    const WpRouteParameters known = request->route->parameters;
     if (!name.size && !value.size) return true; /* a stray & */
-    if (!wp_text_is_clean(name) || !wp_words_contain(known, name.data))
-        return wp_fail(error, WP_ERROR_INVALID, "%.60s: there is no such parameter here; this route takes %s",
-                       name.data, *known ? known : "none");
+    const WpFilterParameter *filter = known.others == WP_AND_FILTERS ? wp_filter_parameter_find(name.data) : NULL;
+    const bool is_option = known.others == WP_AND_IMPORT_OPTIONS && wp_import_option_find(name.data);
+    if (!wp_text_is_clean(name) || !(filter || is_option || wp_words_contain(known.names, name.data)))
+        return refuse_parameter(known, name.data, error);
     if (!wp_text_is_clean(value))
         return wp_fail(error, WP_ERROR_INVALID, "%s: give percent-encoded UTF-8, with no NUL", name.data);
-    if (!g_str_equal(name.data, "tag") && wp_request_parameter(request, name.data))
+    if (!(filter && filter->repeatable) && wp_request_parameter(request, name.data))
         return wp_fail(error, WP_ERROR_INVALID, "%s: give it only once", name.data);
     if (request->parameter_count == WP_PARAMETERS_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "%s: give at most %d parameters", name.data, WP_PARAMETERS_MAX);
@@ -41,7 +53,7 @@ static enum MHD_Result visit_parameter(void *data, enum MHD_ValueKind kind G_GNU
 
 bool wp_request_read_parameters(WpRequest *request, GError **error)
 {
-    if (!request->route->parameters) return true; /* the page keeps its own state there */
+    if (!request->route->parameters.names) return true; /* the page keeps its own state there */
     Reading reading = {request};
     MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter, &reading);
     return !reading.error || wp_fail_with(error, &reading.error);
@@ -126,7 +138,7 @@ bool wp_request_hold_file(WpRequest *request, GError **error)
 bool wp_request_spool(WpRequest *request, GError **error)
 {
     if (!wp_watch_may_block(&request->watch, error) || !wp_request_hold_file(request, error)) return false;
-    request->spool = wp_work_folder_new(request->api->site->work_root, error);
+    request->spool = wp_work_folder_new(request->api->work_root, error);
     if (!request->spool) return false;
     g_autofree char *path = wp_work_folder_upload_path(request->spool);
     request->spool_file = wp_file_open(path, O_WRONLY | O_CREAT, error);

@@ -1,15 +1,23 @@
 /* One request, as a route's handler sees it. */
 #pragma once
 #include "base/quota.h"
+#include "catalog/engine.h"
 #include "catalog/region_sets.h"
 #include "cluster/health.h"
 #include "jobs/queue.h"
+#include "model/parameters.h"
 #include <microhttpd.h>
 
 enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512 };
 
 /* The room for a request's line and headers. Each header and parameter takes a record beside its text. */
 enum { WP_HEADERS_MAX = 30 << 10, WP_HEADER_RECORD_SIZE = 64 };
+
+#define WP_TYPE_JSON "application/json"
+#define WP_TYPE_GEOJSON "application/geo+json"
+#define WP_TYPE_OPENAPI "application/vnd.oai.openapi+json;version=3.0"
+#define WP_TYPE_PNG "image/png"
+#define WP_TYPE_CSV "text/csv; charset=utf-8"
 
 typedef struct WpMetrics WpMetrics;
 typedef struct WpRequest WpRequest;
@@ -23,13 +31,19 @@ typedef struct {
 
 /* What the routes work with. A setting is NULL where its flag was not given. */
 typedef struct {
-    const WpSite *site;
+    const WpStorage *storage;
+    const WpExportTargets *export_targets;
     WpCatalog *catalog;
     WpJobs *jobs;
     WpHealth *health;
     WpRegionSets *region_sets;
     WpMetrics *metrics;
     WpEngine *engine; /* for a query that names none */
+    WpEngine *hive_engine;
+    const char *work_root; /* for uploads and large replies */
+    unsigned threads;
+    uint64_t memory;   /* for reading a file of regions */
+    double deadline_s; /* for a request */
     char *token, *import_root, *tile_url;
     char *public_url, *public_origin; /* with no slash at the end */
     GStrv cors_origins;
@@ -56,10 +70,16 @@ typedef enum {
     WP_LANE_END
 } WpLane;
 
+/* The query parameters that a route takes. */
 typedef struct {
-    const char *methods;    /* separated by spaces; GET includes HEAD */
-    const char *path;       /* {} stands for one segment */
-    const char *parameters; /* separated by spaces */
+    const char *names; /* separated by spaces; NULL if the route ignores its query string */
+    enum { WP_NO_OTHERS, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS } others;
+} WpRouteParameters;
+
+typedef struct {
+    const char *methods; /* separated by spaces; GET includes HEAD */
+    const char *path;    /* {} stands for one segment */
+    WpRouteParameters parameters;
     WpAccess access;
     /* First called on a server thread under a quick watch. After WP_ERROR_SLOW it is called again on a worker. */
     bool (*handle)(WpRequest *request, GError **error);
@@ -68,10 +88,6 @@ typedef struct {
     bool (*begin)(WpRequest *request, GError **error);
     size_t body_max;
 } WpRoute;
-
-typedef struct {
-    const char *name, *value; /* clean text */
-} WpParameter;
 
 struct WpRequest {
     const WpApi *api;
@@ -103,7 +119,7 @@ struct WpRequest {
     char segments[WP_PATH_MAX];
 };
 
-/* Reads the query string, refusing names that the route lacks and repeats of any but `tag`. */
+/* Reads the query string, refusing names that the route lacks and repeats of any that is not repeatable. */
 WP_MUST_USE bool wp_request_read_parameters(WpRequest *request, GError **error);
 
 /* These two give NULL for one that is absent. */

@@ -294,7 +294,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     }
     if (exchange->in_body) set_in_body(exchange, false);
     if (exchange->answered || exchange->error) return send_answer(exchange);
-    request->watch.deadline_us = wp_seconds_from_now(request->api->site->deadline_s);
+    request->watch.deadline_us = wp_seconds_from_now(request->api->deadline_s);
     run_handler(exchange);
     if (!wp_error_is(exchange->error, WP_ERROR_SLOW)) return send_answer(exchange);
     return hand_to_worker(exchange) ? MHD_YES : send_answer(exchange);
@@ -346,7 +346,7 @@ static void share_descriptors(unsigned threads, unsigned *sockets, uint64_t *fil
 
 WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
 {
-    const unsigned threads = api->site->threads;
+    const unsigned threads = api->threads;
     unsigned sockets;
     uint64_t files;
     share_descriptors(threads, &sockets, &files);

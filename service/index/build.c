@@ -1,6 +1,7 @@
 /* Derives a segment from a table. */
 #include "base/text.h"
 #include "index/segment.h"
+#include "index/segment_file.h"
 
 static WpBounds *build_bounds(const WpSegment *segment)
 {
@@ -42,38 +43,37 @@ static uint64_t *build_grams(const WpTable *table)
 /* The terms that each pair is posted under. */
 typedef struct {
     WpDictionaryBuilder items;
-    WpBytes starts, terms; /* uint32_t */
+    WpU32Vector starts, terms;
 } Terms;
 
 static void terms_clear(Terms *terms)
 {
     wp_dictionary_builder_clear(&terms->items);
-    wp_bytes_clear(&terms->starts);
-    wp_bytes_clear(&terms->terms);
+    wp_vector_clear(&terms->starts);
+    wp_vector_clear(&terms->terms);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Terms, terms_clear)
 
 static void list_terms(const WpTable *table, Terms *terms)
 {
     g_auto(WpBytes) text = {0};
-    g_auto(WpBytes) last_pairs = {0}; /* by item, so that a;a is posted once */
-    wp_bytes_add_u32(&terms->starts, 0);
+    WP_AUTO_VECTOR WpU32Vector last_pairs = {0}; /* by item, so that a;a is posted once */
+    wp_vector_push(&terms->starts, 0);
     for (uint32_t pair = 0; pair < table->pairs.count; pair++) {
-        wp_bytes_add_u32(&terms->terms, table->pair_facts[pair].key);
-        wp_bytes_add_u32(&terms->terms, table->keys.count + pair);
+        wp_vector_push(&terms->terms, table->pair_facts[pair].key);
+        wp_vector_push(&terms->terms, table->keys.count + pair);
         const WpSpan value = wp_table_value(table, pair);
         for (WpSpan list = value, item; wp_text_next_item(&list, ';', &item);) {
             if (item.size == value.size || !item.size) continue;
             text.size = 0;
             wp_pair_add(&text, wp_table_key(table, pair), item);
             const uint32_t id = wp_dictionary_intern(&terms->items, wp_bytes_span(&text));
-            if (!last_pairs.data || id == WP_BYTES_COUNT(&last_pairs, uint32_t))
-                wp_bytes_add_u32(&last_pairs, WP_ABSENT);
-            uint32_t *last_pair = (uint32_t *)last_pairs.data + id;
-            if (*last_pair != pair) wp_bytes_add_u32(&terms->terms, table->keys.count + table->pairs.count + id);
+            if (id == last_pairs.count) wp_vector_push(&last_pairs, WP_ABSENT);
+            uint32_t *last_pair = last_pairs.items + id;
+            if (*last_pair != pair) wp_vector_push(&terms->terms, table->keys.count + table->pairs.count + id);
             *last_pair = pair;
         }
-        wp_bytes_add_u32(&terms->starts, WP_BYTES_COUNT(&terms->terms, uint32_t));
+        wp_vector_push(&terms->starts, terms->terms.count);
     }
 }
 
@@ -81,7 +81,7 @@ static void list_terms(const WpTable *table, Terms *terms)
 static uint32_t *build_postings(const WpTable *table, const Terms *terms, const uint32_t *pair_uses, uint32_t *starts,
                                 size_t term_count)
 {
-    const uint32_t *first = (const uint32_t *)terms->starts.data, *term = (const uint32_t *)terms->terms.data;
+    const uint32_t *first = terms->starts.items, *term = terms->terms.items;
     for (uint32_t pair = 0; pair < table->pairs.count; pair++)
         for (uint32_t i = first[pair]; i < first[pair + 1]; i++)
             starts[term[i] + 2] += pair_uses[pair];

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/threads.h"
 #include "codec/parquet/parquet.h"
+#include "index/segment_file.h"
 #include "storage/versions.h"
 
 typedef struct {

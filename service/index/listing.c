@@ -18,7 +18,7 @@ static void add_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable 
         if (visitor->done)
             *page->next = (WpPosition){visitor->from.part, rows[i]};
         else
-            WP_BYTES_PUSH(&page->hits->heap, WpHit, (WpHit){{.distance_mm = -1}, table, rows[i]});
+            wp_vector_push(&page->hits->heap, (WpHit){{.distance_mm = -1}, table, rows[i]});
     }
 }
 

@@ -14,8 +14,8 @@ typedef struct {
     WpIndex *index;
     const WpQuery *query;
     WpHits *hits;
-    WpBytes queue;  /* a heap of Candidate, the nearest first */
-    WpBytes sieves; /* WpSieve */
+    WP_VECTOR(Candidate) queue; /* a heap, the nearest first */
+    WP_VECTOR(WpSieve) sieves;  /* one for each part that was opened */
     WpWorkMeter meter;
     int64_t reach_mm;
     double from, to; /* the haversines that can still matter */
@@ -23,10 +23,10 @@ typedef struct {
 
 static void search_clear(Search *search)
 {
-    for (size_t i = 0; i < WP_BYTES_COUNT(&search->sieves, WpSieve); i++)
-        wp_sieve_clear((WpSieve *)search->sieves.data + i);
-    wp_bytes_clear(&search->sieves);
-    wp_bytes_clear(&search->queue);
+    for (size_t i = 0; i < search->sieves.count; i++)
+        wp_sieve_clear(search->sieves.items + i);
+    wp_vector_clear(&search->sieves);
+    wp_vector_clear(&search->queue);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
@@ -35,9 +35,9 @@ static void consider(Search *search, const WpBounds *bounds, uint32_t sieve, WpN
     const double nearest = wp_bounds_nearest(bounds, &search->query->origin);
     if (nearest > search->to || (search->from > 0 && wp_bounds_farthest(bounds, &search->query->origin) < search->from))
         return;
-    size_t at = WP_BYTES_COUNT(&search->queue, Candidate);
-    wp_bytes_extend(&search->queue, sizeof(Candidate));
-    Candidate *heap = (Candidate *)search->queue.data;
+    (void)wp_vector_reserve(&search->queue, 1);
+    size_t at = search->queue.count++;
+    Candidate *heap = search->queue.items;
     for (; at && heap[(at - 1) / 2].nearest > nearest; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = (Candidate){nearest, sieve, node};
@@ -45,11 +45,10 @@ static void consider(Search *search, const WpBounds *bounds, uint32_t sieve, WpN
 
 static bool take_nearest(Search *search, Candidate *taken)
 {
-    Candidate *heap = (Candidate *)search->queue.data;
-    if (!search->queue.size || heap[0].nearest > search->to) return false;
+    Candidate *heap = search->queue.items;
+    if (!search->queue.count || heap[0].nearest > search->to) return false;
     *taken = heap[0];
-    search->queue.size -= sizeof *heap;
-    const size_t count = WP_BYTES_COUNT(&search->queue, Candidate);
+    const size_t count = --search->queue.count;
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += heap[child + 1].nearest < heap[child].nearest;
@@ -83,7 +82,7 @@ static void offer_rows(Search *search, const WpSieve *sieve, WpNode node, WpLook
 /* Returns the steps of work that it took. */
 static size_t open_node(Search *search, Candidate candidate)
 {
-    const WpSieve *sieve = (const WpSieve *)search->sieves.data + candidate.sieve;
+    const WpSieve *sieve = search->sieves.items + candidate.sieve;
     const WpLook look = wp_sieve_look(sieve, candidate.node);
     if (!look.at_most) return 1;
     if (look.listable) {
@@ -101,9 +100,10 @@ static bool open_part(Search *search, Candidate *candidate, const WpWatch *watch
 {
     const WpSegment *segment = wp_index_segment(search->index, candidate->node.index, watch, error);
     if (!segment) return false;
-    candidate->sieve = WP_BYTES_COUNT(&search->sieves, WpSieve);
+    candidate->sieve = search->sieves.count;
     candidate->node = wp_segment_root(segment);
-    wp_sieve_init(wp_bytes_extend(&search->sieves, sizeof(WpSieve)), segment, search->query->filter, &search->meter);
+    wp_sieve_init(wp_vector_reserve(&search->sieves, 1), segment, search->query->filter, &search->meter);
+    search->sieves.count++;
     return true;
 }
 
@@ -116,8 +116,8 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
                              .reach_mm = query->radius_mm,
                              .to = wp_ring_at(query->radius_mm).above,
                              .from = query->after.distance_mm < 0 ? -1 : wp_ring_at(query->after.distance_mm).below};
-    wp_bytes_reserve(&search.queue, 40 * sizeof(Candidate));
-    wp_bytes_reserve(&hits->heap, query->limit * sizeof(WpHit));
+    (void)wp_vector_reserve(&search.queue, 40);
+    (void)wp_vector_reserve(&hits->heap, query->limit);
     for (uint32_t part = 0; part < wp_index_manifest(index)->part_count; part++) {
         const WpBounds *bounds = wp_index_part_bounds(index, part);
         if (!wp_filter_excludes(query->filter, bounds->box))

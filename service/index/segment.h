@@ -38,18 +38,6 @@ typedef struct {
 /* Builds the segment of a part whose Parquet has this checksum, and saves it. */
 WP_MUST_USE bool wp_segment_build(const WpTable *table, uint32_t part_crc32, const char *path, GError **error);
 
-/* Fills in `levels` and `level_starts` from the row count. */
-void wp_segment_lay_out(WpSegment *segment);
-
-WP_MUST_USE bool wp_segment_save(const WpSegment *segment, uint32_t part_crc32, const char *path, GError **error);
-
-/* The file's size if its header is sound and is this part's, else 0. Reads nothing more. */
-uint64_t wp_segment_probe(const char *path, const WpPartInfo *part);
-
-/* Checks every byte. NULL if they are not this part's whole segment. */
-WpSegment *wp_segment_open(GBytes *file, const WpPartInfo *part);
-void wp_segment_free(WpSegment *segment);
-
 static inline uint32_t wp_gram_hash(uint32_t up_to_three_bytes)
 {
     return up_to_three_bytes * 0x9e3779b1U >> 20;

@@ -37,3 +37,15 @@ WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentShape *shap
 /* Whether every query can trust the arrays: none then reads out of bounds, loops for ever or writes broken text. It
  * cannot tell whether the places are the part's. Each array of offsets must be known to end at its array's size. */
 bool wp_segment_is_sound(const WpSegment *segment);
+
+/* Fills in `levels` and `level_starts` from the row count. */
+void wp_segment_lay_out(WpSegment *segment);
+
+WP_MUST_USE bool wp_segment_save(const WpSegment *segment, uint32_t part_crc32, const char *path, GError **error);
+
+/* The file's size if its header is sound and is this part's, else 0. Reads nothing more. */
+uint64_t wp_segment_probe(const char *path, const WpPartInfo *part);
+
+/* Checks every byte. NULL if they are not this part's whole segment. */
+WpSegment *wp_segment_open(GBytes *file, const WpPartInfo *part);
+void wp_segment_free(WpSegment *segment);

@@ -2,18 +2,13 @@
 
 enum { FEW_ROWS = 16, GRAMS_MAX = 16 };
 
-typedef struct {
-    uint32_t first, end;
-    bool overlapping; /* a row may be in two of its lists */
-} Clause;
-
 static void add_list(WpSieve *sieve, WpPostings list)
 {
-    if (list.count) WP_BYTES_PUSH(&sieve->lists, WpPostings, list);
+    if (list.count) wp_vector_push(&sieve->lists, list);
 }
 
 /* With `items`, as `tag` matches them; else whole values only. */
-static void add_values(WpSieve *sieve, const WpFilter *filter, bool items, Clause *clause)
+static void add_values(WpSieve *sieve, const WpFilter *filter, bool items, WpClause *clause)
 {
     g_auto(WpBytes) pair = {0};
     for (GStrv value = filter->values; *value && wp_work_spend(sieve->meter, g_strv_length(value), NULL); value++) {
@@ -31,22 +26,22 @@ static void add_values(WpSieve *sieve, const WpFilter *filter, bool items, Claus
 /* How well some lists stand for a filter. */
 typedef enum { NO_FIT, LOOSE_FIT /* they hold every match, and more */, EXACT_FIT } Fit;
 
-static Fit add_lists(WpSieve *sieve, const WpFilter *filter, Clause *clause);
+static Fit add_lists(WpSieve *sieve, const WpFilter *filter, WpClause *clause);
 
-static Fit add_alternatives(WpSieve *sieve, const WpFilter *any, Clause *clause)
+static Fit add_alternatives(WpSieve *sieve, const WpFilter *any, WpClause *clause)
 {
-    const size_t before = sieve->lists.size;
+    const size_t before = sieve->lists.count;
     Fit fit = EXACT_FIT;
     for (const WpFilter *child = any->children; child && fit != NO_FIT; child = child->next) {
         const Fit its = add_lists(sieve, child, clause);
         fit = MIN(fit, its);
     }
-    if (fit == NO_FIT) sieve->lists.size = before;
+    if (fit == NO_FIT) sieve->lists.count = before;
     clause->overlapping = true;
     return fit;
 }
 
-static Fit add_lists(WpSieve *sieve, const WpFilter *filter, Clause *clause)
+static Fit add_lists(WpSieve *sieve, const WpFilter *filter, WpClause *clause)
 {
     if (filter->type == WP_FILTER_OR) return add_alternatives(sieve, filter, clause);
     for (const WpFilter *child = filter->children; child && filter->type == WP_FILTER_AND; child = child->next)
@@ -70,7 +65,7 @@ static void add_grams(WpSieve *sieve, const char *text)
     uint32_t recent = 0;
     for (size_t i = 0; text[i] && i < GRAMS_MAX; i++) {
         recent = recent << 8 | (uint8_t)text[i];
-        if (i >= 2 || !text[i + 1]) wp_bytes_add_u32(&sieve->grams, wp_gram_hash(recent & 0xffffff));
+        if (i >= 2 || !text[i + 1]) wp_vector_push(&sieve->grams, wp_gram_hash(recent & 0xffffff));
     }
 }
 
@@ -79,20 +74,20 @@ void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all
     *sieve = (WpSieve){segment, meter};
     for (const WpFilter *filter = all->children; filter; filter = filter->next) {
         if (filter->type == WP_FILTER_TEXT) add_grams(sieve, filter->text);
-        Clause clause = {WP_BYTES_COUNT(&sieve->lists, WpPostings)};
+        WpClause clause = {sieve->lists.count};
         const Fit fit = add_lists(sieve, filter, &clause);
-        clause.end = WP_BYTES_COUNT(&sieve->lists, WpPostings);
-        if (fit != NO_FIT) WP_BYTES_PUSH(&sieve->clauses, Clause, clause);
-        if (fit != EXACT_FIT) WP_BYTES_PUSH(&sieve->checks, const WpFilter *, filter);
+        clause.end = sieve->lists.count;
+        if (fit != NO_FIT) wp_vector_push(&sieve->clauses, clause);
+        if (fit != EXACT_FIT) wp_vector_push(&sieve->checks, filter);
     }
 }
 
 void wp_sieve_clear(WpSieve *sieve)
 {
-    wp_bytes_clear(&sieve->lists);
-    wp_bytes_clear(&sieve->clauses);
-    wp_bytes_clear(&sieve->grams);
-    wp_bytes_clear(&sieve->checks);
+    wp_vector_clear(&sieve->lists);
+    wp_vector_clear(&sieve->clauses);
+    wp_vector_clear(&sieve->grams);
+    wp_vector_clear(&sieve->checks);
 }
 
 /* The list from its first row at or after `row`. The list is not empty. */
@@ -107,13 +102,13 @@ static WpPostings from_row(WpPostings list, uint32_t row)
 
 static WpPostings between(const WpSieve *sieve, uint32_t list, uint32_t first, uint32_t end)
 {
-    WpPostings rest = from_row(((const WpPostings *)sieve->lists.data)[list], first);
+    WpPostings rest = from_row(sieve->lists.items[list], first);
     rest.count = MIN(rest.count, end - first);
     if (rest.count) rest.count -= from_row(rest, end).count;
     return rest;
 }
 
-static uint32_t count_between(const WpSieve *sieve, Clause clause, uint32_t first, uint32_t end)
+static uint32_t count_between(const WpSieve *sieve, WpClause clause, uint32_t first, uint32_t end)
 {
     uint32_t count = 0;
     sieve->meter->steps += clause.end - clause.first;
@@ -129,8 +124,8 @@ static bool may_have_grams(const WpSieve *sieve, uint32_t first, uint32_t end)
         uint64_t blocks = UINT64_MAX;
         if (word == first_block / 64) blocks &= UINT64_MAX << first_block % 64;
         if (word == last_block / 64) blocks &= UINT64_MAX >> (63 - last_block % 64);
-        for (size_t i = 0; i < WP_BYTES_COUNT(&sieve->grams, uint32_t); i++)
-            blocks &= sieve->segment->grams[(size_t)word * WP_GRAM_HASHES + ((const uint32_t *)sieve->grams.data)[i]];
+        for (size_t i = 0; i < sieve->grams.count; i++)
+            blocks &= sieve->segment->grams[(size_t)word * WP_GRAM_HASHES + sieve->grams.items[i]];
         if (blocks) return true;
     }
     return false;
@@ -139,11 +134,11 @@ static bool may_have_grams(const WpSieve *sieve, uint32_t first, uint32_t end)
 WpLook wp_sieve_look(const WpSieve *sieve, WpNode node)
 {
     const uint32_t first = wp_node_first_row(node), end = wp_node_end_row(sieve->segment, node);
-    const size_t clause_count = WP_BYTES_COUNT(&sieve->clauses, Clause);
+    const size_t clause_count = sieve->clauses.count;
     WpLook look = {.at_most = end - first, .exact = clause_count <= 1, .clause = -1};
-    if (sieve->grams.size && !may_have_grams(sieve, first, end)) return (WpLook){0};
-    for (size_t i = 0; i < WP_BYTES_COUNT(&sieve->checks, WpFilter *); i++) {
-        const WpFilter *check = ((const WpFilter **)sieve->checks.data)[i];
+    if (sieve->grams.count && !may_have_grams(sieve, first, end)) return (WpLook){0};
+    for (size_t i = 0; i < sieve->checks.count; i++) {
+        const WpFilter *check = sieve->checks.items[i];
         const WpCover cover = wp_filter_is_shape(check)
                                   ? wp_filter_cover(check, wp_node_bounds(sieve->segment, node)->box)
                                   : WP_COVER_SOME;
@@ -152,18 +147,18 @@ WpLook wp_sieve_look(const WpSieve *sieve, WpNode node)
         sieve->meter->steps += check->regions ? WP_REGION_TEST_STEPS : 0;
     }
     for (size_t i = 0; i < clause_count && look.at_most; i++) {
-        const Clause clause = ((const Clause *)sieve->clauses.data)[i];
+        const WpClause clause = sieve->clauses.items[i];
         const uint32_t count = count_between(sieve, clause, first, end);
         look.exact &= !clause.overlapping;
         if (count > look.at_most) continue;
         look.at_most = count;
         look.clause = (int)i;
     }
-    look.listable = look.at_most <= FEW_ROWS || (sieve->grams.size && end - first <= WP_BLOCK_ROWS);
+    look.listable = look.at_most <= FEW_ROWS || (sieve->grams.count && end - first <= WP_BLOCK_ROWS);
     return look;
 }
 
-static uint32_t list_clause(const WpSieve *sieve, Clause clause, uint32_t first, uint32_t end, uint32_t *rows)
+static uint32_t list_clause(const WpSieve *sieve, WpClause clause, uint32_t first, uint32_t end, uint32_t *rows)
 {
     uint32_t count = 0;
     for (uint32_t list = clause.first; list < clause.end; list++) {
@@ -183,12 +178,10 @@ static uint32_t list_clause(const WpSieve *sieve, Clause clause, uint32_t first,
 
 static bool passes(const WpSieve *sieve, int listed_clause, uint32_t row)
 {
-    for (int i = 0; i < (int)WP_BYTES_COUNT(&sieve->clauses, Clause); i++)
-        if (i != listed_clause && !count_between(sieve, ((const Clause *)sieve->clauses.data)[i], row, row + 1))
-            return false;
-    for (size_t i = 0; i < WP_BYTES_COUNT(&sieve->checks, WpFilter *); i++)
-        if (!wp_filter_matches(((const WpFilter **)sieve->checks.data)[i], &sieve->segment->table, row, sieve->meter))
-            return false;
+    for (int i = 0; i < (int)sieve->clauses.count; i++)
+        if (i != listed_clause && !count_between(sieve, sieve->clauses.items[i], row, row + 1)) return false;
+    for (size_t i = 0; i < sieve->checks.count; i++)
+        if (!wp_filter_matches(sieve->checks.items[i], &sieve->segment->table, row, sieve->meter)) return false;
     return true;
 }
 
@@ -197,7 +190,7 @@ uint32_t wp_sieve_list(const WpSieve *sieve, WpNode node, WpLook look, uint32_t 
     const uint32_t first = wp_node_first_row(node), end = wp_node_end_row(sieve->segment, node);
     uint32_t count = 0, kept = 0;
     if (look.clause >= 0)
-        count = list_clause(sieve, ((const Clause *)sieve->clauses.data)[look.clause], first, end, rows);
+        count = list_clause(sieve, sieve->clauses.items[look.clause], first, end, rows);
     else
         for (uint32_t row = first; row < end; row++)
             rows[count++] = row;

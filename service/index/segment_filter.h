@@ -5,13 +5,20 @@
 
 enum { WP_SIEVE_ROWS_MAX = WP_BLOCK_ROWS };
 
+/* A range of a WpSieve's posting lists that stands for one filter. */
+typedef struct {
+    uint32_t first, end;
+    bool overlapping; /* a row may be in two of the lists */
+} WpClause;
+
+/* A query's filter, translated into one segment's posting lists. */
 typedef struct {
     const WpSegment *segment;
     WpWorkMeter *meter;
-    WpBytes lists;   /* WpPostings */
-    WpBytes clauses; /* each a stretch of `lists`; a match is in some list of every clause */
-    WpBytes grams;   /* uint32_t hashes that a match's block has */
-    WpBytes checks;  /* the filters that postings do not settle */
+    WP_VECTOR(WpPostings) lists;
+    WP_VECTOR(WpClause) clauses;        /* a match is in some list of every clause */
+    WpU32Vector grams;                  /* the hashes that the block of a match has */
+    WP_VECTOR(const WpFilter *) checks; /* the filters that the postings do not decide */
 } WpSieve;
 
 /* What is known of a node without looking at its rows. */

@@ -8,11 +8,13 @@ enum { LISTED = 100, COUNTED = 4 * LISTED };
 typedef struct {
     WpSpan pair;
     uint64_t count;
-} Tally;
+} TagCount;
+
+typedef WP_VECTOR(TagCount) TagCounts;
 
 static int commonest_first(const void *left, const void *right)
 {
-    const Tally *a = left, *b = right;
+    const TagCount *a = left, *b = right;
     if (a->count != b->count) return a->count < b->count ? 1 : -1;
     return memcmp(a->pair.data, b->pair.data, MIN(a->pair.size, b->pair.size));
 }
@@ -22,13 +24,13 @@ static uint64_t count_in(const WpSegment *segment, WpSpan pair)
     return wp_segment_pair_rows(segment, pair).count + wp_segment_item_rows(segment, pair).count;
 }
 
-static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, GArray *tallies)
+static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, TagCounts *counts)
 {
     for (uint32_t i = 0; i < segment->common_count; i++) {
         const WpSpan pair = wp_dictionary_get(&segment->table.pairs, segment->common_pairs[i]);
         const uint32_t id = wp_dictionary_intern(seen, pair);
-        if (id == tallies->len) g_array_append_vals(tallies, &(Tally){pair}, 1);
-        g_array_index(tallies, Tally, id).count += count_in(segment, pair);
+        if (id == counts->count) wp_vector_push(counts, (TagCount){pair});
+        counts->items[id].count += count_in(segment, pair);
     }
 }
 
@@ -38,27 +40,27 @@ static json_t *find_common_tags(WpIndex *index, const WpWatch *watch, GError **e
     const size_t part_count = wp_index_manifest(index)->part_count;
     g_autofree const WpSegment **segments = g_new(const WpSegment *, part_count);
     g_auto(WpDictionaryBuilder) seen = {0};
-    g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
+    WP_AUTO_VECTOR TagCounts counts = {0};
     for (size_t part = 0; part < part_count; part++) {
         segments[part] = wp_index_segment(index, part, watch, error);
         if (!segments[part]) return NULL;
-        nominate(segments[part], &seen, tallies);
+        nominate(segments[part], &seen, &counts);
     }
-    g_array_sort(tallies, commonest_first);
-    g_array_set_size(tallies, MIN(tallies->len, COUNTED));
-    for (unsigned i = 0; i < tallies->len; i++) {
-        Tally *tally = &g_array_index(tallies, Tally, i);
-        tally->count = 0;
+    wp_vector_sort(&counts, commonest_first);
+    counts.count = MIN(counts.count, COUNTED);
+    for (unsigned i = 0; i < counts.count; i++) {
+        TagCount *tag = &counts.items[i];
+        tag->count = 0;
         for (size_t part = 0; part < part_count; part++)
-            tally->count += count_in(segments[part], tally->pair);
+            tag->count += count_in(segments[part], tag->pair);
     }
-    g_array_sort(tallies, commonest_first);
+    wp_vector_sort(&counts, commonest_first);
 
     json_t *tags = json_array();
-    for (unsigned i = 0; i < MIN(tallies->len, LISTED); i++) {
-        const Tally tally = g_array_index(tallies, Tally, i);
-        json_array_append_new(tags, json_pack("{s:s, s:s, s:I}", "key", tally.pair.data, "value",
-                                              strchr(tally.pair.data, '\0') + 1, "count", (json_int_t)tally.count));
+    for (unsigned i = 0; i < MIN(counts.count, LISTED); i++) {
+        const TagCount tag = counts.items[i];
+        json_array_append_new(tags, json_pack("{s:s, s:s, s:I}", "key", tag.pair.data, "value",
+                                              strchr(tag.pair.data, '\0') + 1, "count", (json_int_t)tag.count));
     }
     return tags;
 }

@@ -172,21 +172,10 @@ static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpT
                    progress->bad_rows[0].line, progress->bad_rows[0].reason);
 }
 
-static WpTableHints hints_of(const json_t *options)
-{
-    const char *delimiter = wp_json_text(options, "delimiter");
-    return (WpTableHints){wp_json_text(options, "lat"), wp_json_text(options, "lon"),
-                          (char)(!delimiter                      ? 0
-                                 : g_str_equal(delimiter, "tab") ? '\t'
-                                                                 : *delimiter),
-                          g_strcmp0(wp_json_text(options, "quote"), "none") == 0};
-}
-
 bool wp_read_table(WpReading *reading, GError **error)
 {
     wp_progress_begin(reading->progress, WP_STAGE_READ, reading->source->size);
-    g_autoptr(WpTableText) text =
-        wp_table_text_open(reading->source, wp_json_text(reading->options, "encoding"), error);
+    g_autoptr(WpTableText) text = wp_table_text_open(reading->source, reading->options->encoding, error);
     if (!text) return false;
     g_auto(WpBytes) head = {0};
     for (size_t before = SIZE_MAX; head.size != before && head.size < HEAD_SIZE;) {
@@ -195,7 +184,8 @@ bool wp_read_table(WpReading *reading, GError **error)
     }
     const char *mistake = describe_mistake(wp_bytes_span(&head));
     if (mistake) return wp_fail(error, WP_ERROR_INVALID, "%s", mistake);
-    const WpTableHints hints = hints_of(reading->options);
+    const WpImportOptions *options = reading->options;
+    const WpTableHints hints = {options->lat, options->lon, options->delimiter, options->unquoted};
     g_auto(WpTableLayout) layout = {0};
     if (!wp_table_layout_find(&layout, wp_bytes_span(&head), &hints, error)) return false;
     reading->objects = "rows";

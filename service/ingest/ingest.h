@@ -1,22 +1,32 @@
-/* The reading side of an import: read, sort, encode and send. */
+/* Turns a source into a version: it reads the places, sorts them, encodes the parts and hands those to a sink. */
 #pragma once
 #include "base/source.h"
-#include "cluster/redis/messages.h"
+#include "ingest/options.h"
+#include "model/filter.h"
 #include "model/progress.h"
-#include "storage/storage.h"
+#include "storage/part_sink.h"
 
-/* One import. Everything is borrowed. */
+/* The resources that one import may use. */
 typedef struct {
-    const WpSite *site;
-    WpTicket ticket;
-    const WpSource *source;
-    const json_t *options;
-    const char *work_folder;
-    WpProgress *progress;
-    bool resumed;          /* the store may hold some of its parts */
-    const char *where;     /* if set, it chooses among a table's rows */
-    bool named_after_file; /* it may replace only a version from a file of the same name */
-} WpImport;
+    unsigned threads;
+    uint32_t part_rows;
+    uint64_t memory;      /* in bytes, like the next */
+    uint64_t buffer_size; /* the share of the memory that the sink may hold */
+} WpIngestLimits;
 
-/* Returns once a drain has committed. It builds the local index on the way if the site has one. */
-WP_MUST_USE bool wp_pump(const WpImport *import, WpBuffer *buffer, const WpWatch *watch, GError **error);
+/* The input and the settings of one import. It borrows everything. */
+typedef struct {
+    const WpSource *source;
+    const WpImportOptions *options;
+    const WpFilter *filter; /* if it is set, only the rows of a CSV file that pass it are places */
+    const char *version;
+    bool named_after_file; /* the version may replace only one from a file of the same name */
+    WpIngestLimits limits;
+    const char *work_folder;
+    const char *index_root; /* if it is set, each part's index is built on the way */
+    WpProgress *progress;
+    const WpWatch *watch;
+} WpIngest;
+
+/* Returns once the sink has committed the version. */
+WP_MUST_USE bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error);

@@ -12,48 +12,116 @@ bool wp_encoding_check(const char *encoding, GError **error)
     return true;
 }
 
-static bool check(const char *name, const char *value, GError **error)
+static bool parse_dataset(WpImportOptions *options, const char *text, GError **error)
 {
-    if (g_str_equal(name, "dataset")) return wp_name_check(name, value, error);
-    if (!g_utf8_validate(value, -1, NULL)) return wp_fail(error, WP_ERROR_INVALID, "%.60s: give UTF-8", name);
-    if (g_str_equal(name, "encoding")) return wp_encoding_check(value, error);
-    if (g_str_equal(name, "lat") || g_str_equal(name, "lon"))
-        return *value || wp_fail(error, WP_ERROR_INVALID, "%s: give a column's header", name);
-    if (g_str_equal(name, "delimiter"))
-        return g_str_equal(value, "tab") || (strlen(value) == 1 && !strchr("\"\r\n", *value)) ||
-               wp_fail(error, WP_ERROR_INVALID, "delimiter: give one character, or tab, not \"%.40s\"", value);
-    if (g_str_equal(name, "quote"))
-        return g_str_equal(value, "none") || wp_fail(error, WP_ERROR_INVALID, "quote: the only value is none");
-    if (g_str_equal(name, "force"))
-        return g_str_equal(value, "true") || g_str_equal(value, "false") ||
-               wp_fail(error, WP_ERROR_INVALID, "force: give true or false, not \"%.40s\"", value);
-    if (g_str_equal(name, "objects"))
-        return g_str_equal(value, "all") || g_str_equal(value, "nodes") ||
-               wp_fail(error, WP_ERROR_INVALID, "objects: give all or nodes, not \"%.40s\"", value);
-    return wp_fail(error, WP_ERROR_INVALID, "%.60s: a job has no such option; it takes " WP_IMPORT_OPTIONS, name);
+    options->dataset = text;
+    return wp_name_check("dataset", text, error);
 }
 
-bool wp_options_set(json_t *options, const char *name, const char *value, GError **error)
+static bool parse_objects(WpImportOptions *options, const char *text, GError **error)
 {
-    const char *earlier = wp_json_text(options, name);
-    if (!check(name, value, error)) return false;
-    if (earlier && !g_str_equal(earlier, value))
-        return wp_fail(error, WP_ERROR_INVALID, "%s: it is given twice, as \"%s\" and as \"%s\"", name, earlier, value);
-    json_object_set_new(options, name, json_string(value));
-    return true;
+    options->nodes_only = g_str_equal(text, "nodes");
+    return options->nodes_only || g_str_equal(text, "all") ||
+           wp_fail(error, WP_ERROR_INVALID, "objects: give all or nodes, not \"%.40s\"", text);
 }
 
-const char *wp_options_objects(const json_t *options)
+static bool parse_lat(WpImportOptions *options, const char *text, GError **error)
 {
-    const char *objects = wp_json_text(options, "objects");
-    return objects ? objects : "all";
+    options->lat = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "lat: give a column's header");
 }
 
-json_t *wp_options_for_tables(const json_t *options)
+static bool parse_lon(WpImportOptions *options, const char *text, GError **error)
 {
-    json_t *rest = json_deep_copy(options);
-    json_object_del(rest, "dataset");
-    json_object_del(rest, "objects");
-    json_object_del(rest, "force");
-    return rest;
+    options->lon = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "lon: give a column's header");
+}
+
+static bool parse_encoding(WpImportOptions *options, const char *text, GError **error)
+{
+    options->encoding = text;
+    return wp_encoding_check(text, error);
+}
+
+static bool parse_delimiter(WpImportOptions *options, const char *text, GError **error)
+{
+    const char *character = g_str_equal(text, "tab") ? "\t" : text;
+    options->delimiter = *character;
+    return (strlen(character) == 1 && !strchr("\"\r\n", *character)) ||
+           wp_fail(error, WP_ERROR_INVALID, "delimiter: give one character, or tab, not \"%.40s\"", text);
+}
+
+static bool parse_quote(WpImportOptions *options, const char *text, GError **error)
+{
+    options->unquoted = g_str_equal(text, "none");
+    return options->unquoted || wp_fail(error, WP_ERROR_INVALID, "quote: the only value is none");
+}
+
+static bool parse_force(WpImportOptions *options, const char *text, GError **error)
+{
+    options->force = g_str_equal(text, "true");
+    return options->force || g_str_equal(text, "false") ||
+           wp_fail(error, WP_ERROR_INVALID, "force: give true or false, not \"%.40s\"", text);
+}
+
+const WpImportOption wp_import_options[] = {
+    {"dataset", "NAME", "The dataset that FILE becomes (made from its name)", 0, parse_dataset},
+    {"objects", "all|nodes", "Whether outlines in a PBF are places too (all)", WP_FOR_OSM, parse_objects},
+    {"lat", "HEADER", "A table's latitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lat},
+    {"lon", "HEADER", "A table's longitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lon},
+    {"encoding", "NAME", "A table's encoding, unless it is UTF-8", WP_FOR_CSV, parse_encoding},
+    {"delimiter", "CHARACTER", "A table's separator, or tab (found from its header)", WP_FOR_CSV, parse_delimiter},
+    {"quote", "none", "Take a table's quotes as plain text", WP_FOR_CSV, parse_quote},
+    {"force", NULL, "Let FILE replace a dataset that has over twice its places", 0, parse_force},
+    {0},
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(wp_import_options) <= WP_IMPORT_OPTIONS_MAX);
+
+const WpImportOption *wp_import_option_find(const char *name)
+{
+    for (const WpImportOption *option = wp_import_options; option->name; option++)
+        if (g_str_equal(name, option->name)) return option;
+    return NULL;
+}
+
+void wp_import_options_add_names(WpBytes *out)
+{
+    for (const WpImportOption *option = wp_import_options; option->name; option++)
+        wp_bytes_printf(out, "%s ", option->name);
+}
+
+bool wp_import_options_set(WpImportOptions *options, const char *name, const char *text, GError **error)
+{
+    const WpImportOption *option = wp_import_option_find(name);
+    if (!option) {
+        g_auto(WpBytes) names = {0};
+        wp_import_options_add_names(&names);
+        return wp_fail(error, WP_ERROR_INVALID, "%.60s: a job has no such option; it takes %s", name,
+                       g_strchomp(wp_bytes_text(&names)));
+    }
+    if (!g_utf8_validate(text, -1, NULL)) return wp_fail(error, WP_ERROR_INVALID, "%s: give UTF-8", name);
+    const char *earlier = wp_parameters_find(&options->given, name);
+    if (!earlier) return option->parse(options, wp_parameters_add(&options->given, name, text), error);
+    return g_str_equal(earlier, text) ||
+           wp_fail(error, WP_ERROR_INVALID, "%s: it is given twice, as \"%s\" and as \"%s\"", name, earlier, text);
+}
+
+void wp_import_options_clear(WpImportOptions *options)
+{
+    wp_parameters_clear(&options->given);
+    *options = (WpImportOptions){0};
+}
+
+json_t *wp_import_options_json(const WpImportOptions *options, unsigned sources)
+{
+    json_t *json = json_object();
+    WP_FOR_EACH (given, &options->given)
+        if (!sources || wp_import_option_find(given->name)->sources & sources)
+            json_object_set_new(json, given->name, json_string(given->value));
+    return json;
+}
+
+const char *wp_import_options_objects(const WpImportOptions *options)
+{
+    return options->nodes_only ? "nodes" : "all";
 }

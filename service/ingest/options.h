@@ -1,17 +1,53 @@
-/* What a user may say about an import, as a JSON object of strings. It is the same from a query string, a form, a JSON
- * body and the command line, and it goes into the journal as it is. */
+/* What a user may say about an import. The one table in options.c serves flags, query strings, forms and JSON. */
 #pragma once
 #include "base/json.h"
+#include "model/parameters.h"
 
-#define WP_IMPORT_OPTIONS "dataset objects lat lon encoding delimiter quote force"
+enum { WP_IMPORT_OPTIONS_MAX = 32 };
 
-/* Checks the option and sets it. Two different values for one option are refused. */
-WP_MUST_USE bool wp_options_set(json_t *options, const char *name, const char *value, GError **error);
+/* It starts as {0}, which is every default. The texts belong to `given`, and are NULL where there is no option. */
+typedef struct {
+    const char *dataset;
+    bool force;      /* the new version may have fewer than half the places of the old */
+    bool nodes_only; /* objects=nodes */
+    const char *lat, *lon, *encoding;
+    char delimiter; /* or 0, to find it from the header */
+    bool unquoted;
+    WpParameters given; /* as the user wrote them, for the journal and the manifest */
+} WpImportOptions;
 
-/* The place rule, the default included. */
-const char *wp_options_objects(const json_t *options);
+/* The kinds of source that an option says how to read. An option with none of these is for any job. */
+enum { WP_FOR_OSM = 1, WP_FOR_CSV = 2, WP_FOR_POSTGRESQL = 4 };
 
-/* A new object with the options that say how to read a table. */
-json_t *wp_options_for_tables(const json_t *options);
+typedef struct {
+    const char *name;
+    const char *value_name; /* for --help; NULL for a switch, whose values are true and false */
+    const char *help;
+    unsigned sources;
+    /* Checks the text and sets the option's member. The text lives as long as the options. */
+    bool (*parse)(WpImportOptions *options, const char *text, GError **error);
+} WpImportOption;
 
+/* The table. Its last row has a NULL name. */
+extern const WpImportOption wp_import_options[];
+
+/* The row with this name, or NULL. */
+const WpImportOption *wp_import_option_find(const char *name);
+
+/* Appends the names, each followed by a space. */
+void wp_import_options_add_names(WpBytes *out);
+
+/* Checks an option and sets it. Two different values for one option are refused. */
+WP_MUST_USE bool wp_import_options_set(WpImportOptions *options, const char *name, const char *text, GError **error);
+
+void wp_import_options_clear(WpImportOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpImportOptions, wp_import_options_clear)
+
+/* A new JSON object with the given options that are for these sources, or for 0 with all of them. */
+json_t *wp_import_options_json(const WpImportOptions *options, unsigned sources);
+
+/* The value of `objects`, whether it was given or not. */
+const char *wp_import_options_objects(const WpImportOptions *options);
+
+/* Checks that the value of an `encoding` parameter is a name that iconv knows. */
 WP_MUST_USE bool wp_encoding_check(const char *encoding, GError **error);

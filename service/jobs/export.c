@@ -1,78 +1,61 @@
 #include "jobs/export.h"
 #include "base/retry.h"
 #include "export/export.h"
+#include "export/filters.h"
 #include "index/queries.h"
 
-#define AFTERMATH_S 60.0
-#define CATCH_UP_S 300.0 /* after a reboot, the other server may be slower to start */
+#define CLEAN_UP_S 60.0
+#define RECOVERY_S 300.0 /* after a reboot, the other server may be slower to start */
 #define FATE_UNKNOWN "it is not known whether the table was written: "
 
 static const WpExporter *const exporters[WP_TO_END] = {&wp_hive_exporter, &wp_postgresql_exporter, &wp_hbase_exporter};
 
-bool wp_export_check(json_t *request, WpVersion *version, const WpSite *site, WpCatalog *catalog,
-                     WpRegionSets *region_sets, const WpWatch *watch, GError **error)
+bool wp_export_check(const WpExportPlan *plan, WpVersion *version, WpCatalog *catalog, WpRegionSource *regions,
+                     const WpWatch *watch, GError **error)
 {
-    g_auto(WpExportPlan) plan = {0};
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!wp_export_plan_read(&plan, request, site, error) ||
-        !wp_export_filters_read(&query, request, region_sets, watch, error) ||
+    if (!wp_export_filters_apply(&plan->filters, &query, regions, watch, error) ||
         !wp_index_check_filter(version->index, query.filter, watch, error))
         return false;
-    g_autoptr(WpVersion) namesake = plan.to == WP_TO_HIVE ? wp_catalog_pin(catalog, plan.table, NULL, NULL) : NULL;
+    g_autoptr(WpVersion) namesake = plan->to == WP_TO_HIVE ? wp_catalog_pin(catalog, plan->table, NULL, NULL) : NULL;
     return !namesake ||
            wp_fail(error, WP_ERROR_CONFLICT,
-                   "table: %s is a dataset's own table, which is never replaced: choose another name", plan.table);
+                   "table: %s is a dataset's own table, which is never replaced: choose another name", plan->table);
 }
 
-static bool settle_patiently(const WpExportJob *task, const char *receipt, bool *committed, GError **error)
+static bool recover_with_retries(const WpExportJob *task, bool *committed, GError **error)
 {
-    const WpJob *job = task->job;
-    g_auto(WpExportPlan) plan = {0};
-    if (!wp_export_plan_read(&plan, json_object_get(job->order, "export"), task->site, error)) return false;
-    const WpExport export = {task->site, &plan, job->ticket.job};
-    WpRetry retry = {CATCH_UP_S};
+    WpJob *job = task->job;
+    if (job->load_error) return wp_fail_with(error, &job->load_error);
+    const WpExport export = {task->targets, &job->spec.export, job->id};
+    WpRetry retry = {RECOVERY_S};
     g_autoptr(GError) cause = NULL;
-    while (!exporters[plan.to]->settle(&export, receipt, committed, &job->watch, &cause))
+    while (!exporters[export.plan->to]->settle(&export, job->receipt, committed, &job->watch, &cause))
         if (!wp_retry_after(&retry, &cause, &job->watch, error)) return false;
     return true;
 }
 
-bool wp_export_catch_up(const WpExportJob *task, const char **version, GError **error)
+bool wp_export_recover(const WpExportJob *task, bool *committed, GError **error)
 {
     WpJob *job = task->job;
-    const json_t *commit = json_object_get(job->order, "commit"), *counts = json_object_get(commit, "counts");
-    const char *receipt = wp_json_text(commit, "receipt");
-    bool committed = false;
-    if (!settle_patiently(task, receipt, &committed, error))
-        return wp_fail_within(error, "%s", receipt ? FATE_UNKNOWN : "");
-    if (!committed) return true;
-    wp_progress_restore_counts(&job->progress, counts);
-    wp_bad_values_restore(&job->bad_values, json_object_get(commit, "bad_values"),
-                          wp_json_integer(counts, "bad_values"));
-    *version = wp_json_text(commit, "version");
+    if (!recover_with_retries(task, committed, error))
+        return wp_fail_within(error, "%s", job->receipt ? FATE_UNKNOWN : "");
+    if (*committed) return true;
+    g_clear_pointer(&job->receipt, g_free);
+    wp_progress_forget_counts(&job->progress);
+    job->bad_values.count = 0;
     return true;
 }
 
-typedef struct {
-    const WpExportJob *task;
-    char *receipt;
-} Commit;
-
 static bool keep_receipt(void *context, const char *receipt, GError **error)
 {
-    Commit *commit = context;
-    WpJob *job = commit->task->job;
+    const WpExportJob *task = context;
+    WpJob *job = task->job;
     if (!wp_watch_check(&job->watch, error)) return false;
     wp_progress_begin(&job->progress, WP_STAGE_PUBLISH, 0);
-    /* A copy, since other threads read the order. */
-    g_autoptr(json_t) order = json_deep_copy(job->order), shown = wp_job_json(job);
-    json_object_set_new(order, "commit",
-                        json_pack("{s:s, s:s, s:O, s:O}", "receipt", receipt, "version", job->ticket.version, "counts",
-                                  json_object_get(shown, "counts"), "bad_values",
-                                  json_object_get(shown, "bad_values")));
-    if (!wp_journal_write(commit->task->journal, order, shown, error)) return false;
-    commit->receipt = g_strdup(receipt);
-    return true;
+    job->receipt = g_strdup(receipt);
+    if (!wp_journal_write(task->journal, job, error)) g_clear_pointer(&job->receipt, g_free);
+    return job->receipt != NULL;
 }
 
 /* A mapped segment outlives its file, so the export goes on when its version is replaced and removed. */
@@ -86,27 +69,22 @@ static bool hold_segments(WpVersion *version, const WpWatch *watch, GError **err
 bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)
 {
     WpJob *job = task->job;
-    json_t *request = json_object_get(job->order, "export");
-    g_auto(WpExportPlan) plan = {0};
+    const WpExportPlan *plan = &job->spec.export;
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!wp_export_plan_read(&plan, request, task->site, error) ||
-        !wp_export_filters_read(&query, request, task->region_sets, &job->watch, error) ||
+    if (!wp_export_filters_apply(&plan->filters, &query, task->regions, &job->watch, error) ||
         !hold_segments(version, &job->watch, error))
         return false;
-    Commit commit = {task};
-    const WpExport export = {task->site, &plan,          job->ticket.job,  &job->watch,  version,
-                             &query,     &job->progress, &job->bad_values, keep_receipt, &commit};
+    const WpExport export = {task->targets, plan,           job->id,          &job->watch,  version,
+                             &query,        &job->progress, &job->bad_values, keep_receipt, (void *)task};
     g_autoptr(GError) cause = NULL, leftover = NULL;
-    bool committed = exporters[plan.to]->write(&export, &cause);
-    g_autofree char *receipt = commit.receipt;
+    bool committed = exporters[plan->to]->write(&export, &cause);
     /* A cancellation or a lost reply can cross the commit, and the server has the last word. When the service is
      * stopping, the next start asks it. */
-    const WpWatch aftermath = {job->watch.parent, .deadline_us = wp_seconds_from_now(AFTERMATH_S)};
-    if (!committed && !exporters[plan.to]->settle(&export, receipt, &committed, &aftermath, &leftover) &&
+    const WpWatch clean_up = {job->watch.parent, .deadline_us = wp_seconds_from_now(CLEAN_UP_S)};
+    if (!committed && !exporters[plan->to]->settle(&export, job->receipt, &committed, &clean_up, &leftover) &&
         !wp_error_is(leftover, WP_ERROR_CANCELLED)) {
-        g_warning("job %s may have left something beside the table %s: %s", job->ticket.job, plan.table,
-                  leftover->message);
-        if (receipt && !committed) g_prefix_error(&cause, FATE_UNKNOWN);
+        g_warning("job %s may have left something beside the table %s: %s", job->id, plan->table, leftover->message);
+        if (job->receipt && !committed) g_prefix_error(&cause, FATE_UNKNOWN);
     }
     return committed || wp_fail_with(error, &cause);
 }

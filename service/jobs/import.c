@@ -1,102 +1,138 @@
 #include "jobs/import.h"
-#include "base/files.h"
-#include "base/threads.h"
 #include "catalog/tidy.h"
-#include "cluster/redis/drain.h"
-#include "storage/publish.h"
-#include "storage/versions.h"
+#include "cluster/redis/sink.h"
+#include "cluster/redis/tsv.h"
+#include "jobs/unchanged.h"
+#include "model/where.h"
+#include "storage/replace.h"
+#include "storage/store_sink.h"
 
-#define AFTERMATH_S 5.0
+#define CLEAN_UP_S 5.0
 
-typedef struct {
-    WpDrain drain;
-    WpWatch watch;
-} Drains;
-
-static void *run_drains(void *data)
+/* The name that the source of the replaced dataset must have had. */
+static const char *claimed_name(const WpJob *job)
 {
-    const Drains *drains = data;
-    /* The pump hears of a failure through the buffer. */
-    return GINT_TO_POINTER(wp_drains_run(&drains->drain, &drains->watch, NULL));
+    return job->spec.name_origin == WP_NAME_DEFAULT ? NULL : job->spec.source_name;
 }
 
-static bool pump_and_drain(const WpImport *import, WpLease *lease, const WpWatch *watch, GError **error)
+bool wp_import_check_name(const WpJob *job, WpStore *store, const WpWatch *watch, GError **error)
 {
-    const WpSite *site = import->site;
-    /* Redis may still hold what the job sent before it was killed. */
-    g_autofree char *fresh = wp_id_new();
-    const WpTicket channel =
-        import->resumed ? wp_ticket_of(import->ticket.job, import->ticket.dataset, fresh) : import->ticket;
-    g_autoptr(WpBuffer) buffer = site->redis ? wp_redis_buffer_new(site->redis, &channel, site->buffer_size, false)
-                                             : wp_memory_buffer_new(site->buffer_size);
-    Drains drains = {{&import->ticket, buffer, site->store, lease, site->hive, site->patience_s, site->keep_versions},
-                     {watch}};
-    const pthread_t thread = wp_thread_start(run_drains, &drains);
-    const bool committed = wp_pump(import, buffer, watch, error);
-    drains.watch.cancelled = true;
-    if (!site->redis) buffer->close(buffer); /* wakes the drains at once */
-    pthread_join(thread, NULL);
-    buffer->close(buffer);
-    return committed;
+    return job->spec.name_origin == WP_NAME_GIVEN ||
+           wp_replace_check_name(store, job->dataset, claimed_name(job), watch, error);
 }
 
-/* A killed job's may have drafts, and segments of parts that will not be made again. */
-static bool remove_index(const WpImport *import, GError **error)
+bool wp_import_check_name_after(const WpJob *job, const WpJob *earlier, GError **error)
 {
-    g_autofree char *folder =
-        g_build_filename(import->site->index_root, import->ticket.dataset, import->ticket.version, NULL);
+    return job->spec.name_origin == WP_NAME_GIVEN || !earlier->spec.source_name ||
+           wp_replace_check_source(job->dataset, earlier->spec.source_name, claimed_name(job), error);
+}
+
+/* Copies a PostgreSQL job's table into its folder, and opens the copy. */
+static bool fetch_table(const WpImporter *importer, WpJob *job, GError **error)
+{
+    if (!importer->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
+    g_autofree char *path = wp_work_folder_upload_path(job->folder);
+    return wp_postgres_spool(importer->postgresql, &job->spec.postgresql, path, &job->watch, error) &&
+           wp_job_open_file(job, path, error);
+}
+
+static WpIngest ingest_of(const WpImporter *importer, WpJob *job)
+{
+    return (WpIngest){
+        &job->source,     &job->spec.options, .version = job->version,       job->spec.name_origin != WP_NAME_GIVEN,
+        importer->limits, job->folder->path,  importer->storage->index_root, &job->progress,
+        &job->watch};
+}
+
+static bool ingest_into(const WpImporter *importer, WpJob *job, const WpNewVersion *target, GError **error)
+{
+    WpIngest ingest = ingest_of(importer, job);
+    const char *where = job->spec.postgresql.where;
+    g_autoptr(WpFilter) filter = where ? wp_filter_new(WP_FILTER_AND) : NULL;
+    if (where && !wp_parse_where(where, filter, &(unsigned){0}, error)) return false;
+    ingest.filter = filter;
+    const uint64_t buffer_size = importer->limits.buffer_size;
+    g_autoptr(WpPartSink) sink = importer->redis
+                                     ? wp_redis_sink_new(&(WpRedisSinkSettings){importer->redis, buffer_size, job->id,
+                                                                                target, &job->progress, &job->watch})
+                                     : wp_store_sink_new(target, buffer_size, &job->progress, &job->watch);
+    return wp_ingest(&ingest, sink, error);
+}
+
+/* The index that a killed run left may have drafts, and segments of parts that will not be made again. */
+static bool remove_index(const WpStorage *storage, const WpJob *job, GError **error)
+{
+    g_autofree char *folder = g_build_filename(storage->index_root, job->dataset, job->version, NULL);
     return wp_path_remove(folder, error);
 }
 
-bool wp_import_run(const WpImport *import, WpLease *lease, const WpWatch *watch, GError **error)
+static bool write_version(const WpImporter *importer, WpJob *job, WpLease *lease, GError **error)
 {
-    const WpSite *site = import->site;
-    const char *dataset = import->ticket.dataset, *version = import->ticket.version;
-    g_autoptr(GError) cause = NULL, leftover = NULL;
-    if (!wp_tidy_before_job(site, lease, dataset, version, watch, error) ||
-        (import->resumed && !remove_index(import, error)))
+    const WpStorage *storage = importer->storage;
+    if (!wp_tidy_before_job(storage, lease, job->dataset, job->version, &job->watch, error) ||
+        (job->resumed && !remove_index(storage, job, error)))
         return false;
-    if (pump_and_drain(import, lease, watch, &cause)) return true;
+    g_autoptr(GError) cause = NULL, leftover = NULL;
+    if (ingest_into(importer, job, &(WpNewVersion){storage, lease, job->dataset, job->version, job->resumed}, &cause))
+        return true;
 
-    /* A cancellation can cross the commit, and the store has the last word. */
-    const WpWatch aftermath = {.deadline_us = wp_seconds_from_now(AFTERMATH_S)};
+    /* A cancellation can cross the commit, so the store decides whether it took place. */
+    const WpWatch clean_up = {.deadline_us = wp_seconds_from_now(CLEAN_UP_S)};
     g_auto(WpHistory) history = {0};
-    if (wp_history_read(site->store, dataset, &history, &aftermath, &leftover) &&
-        wp_history_was_published(&history, version))
+    if (wp_history_read(storage->store, job->dataset, &history, &clean_up, &leftover) &&
+        wp_history_was_published(&history, job->version))
         return wp_error_is(cause, WP_ERROR_CANCELLED) || wp_fail_with(error, &cause);
-    if (leftover || !wp_tidy_after_job(site, lease, dataset, version, &aftermath, &leftover))
-        g_warning("version %s of %s is left for now: %s", version, dataset, leftover->message);
+    if (leftover || !wp_tidy_after_job(storage, lease, job->dataset, job->version, &clean_up, &leftover))
+        g_warning("version %s of %s is left for now: %s", job->version, job->dataset, leftover->message);
     return wp_fail_with(error, &cause);
 }
 
-static bool is_listed(const json_t *versions, const char *version)
+/* A resumed job may have committed before it was killed, and then this finishes it. It fails if a later import has
+ * overtaken the job. */
+static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *committed, GError **error)
 {
-    for (size_t i = 0; i < json_array_size(versions); i++)
-        if (g_strcmp0(json_string_value(json_array_get(versions, i)), version) == 0) return true;
-    return false;
-}
-
-bool wp_import_catch_up(const WpImport *import, WpLease *lease, const json_t *earlier, bool *committed,
-                        const WpWatch *watch, GError **error)
-{
-    const WpSite *site = import->site;
-    const char *dataset = import->ticket.dataset, *version = import->ticket.version;
-    g_autofree char *path = wp_version_path(dataset, version);
+    WpStore *store = storage->store;
+    g_autofree char *path = wp_version_path(job->dataset, job->version);
     g_auto(WpHistory) history = {0};
-    if ((site->store->settle && !site->store->settle(site->store, path, error)) ||
-        !wp_history_read(site->store, dataset, &history, watch, error))
+    if ((store->settle && !store->settle(store, path, error)) ||
+        !wp_history_read(store, job->dataset, &history, &job->watch, error))
         return false;
-    *committed = wp_history_was_published(&history, version);
+    *committed = wp_history_was_published(&history, job->version);
     if (!*committed)
-        return !earlier || !*history.current || is_listed(earlier, history.current) ||
+        return !job->earlier || !*history.current ||
+               g_strv_contains((const char *const *)job->earlier, history.current) ||
                wp_fail(error, WP_ERROR_CONFLICT, "a later import made version %s while this job's service was stopped",
                        history.current);
-    g_autoptr(WpManifest) manifest = wp_manifest_read(site->store, dataset, version, watch, error);
+    g_autoptr(WpManifest) manifest = wp_manifest_read(store, job->dataset, job->version, &job->watch, error);
     if (!manifest) return false;
-    wp_progress_restore_counts(import->progress, json_object_get(manifest->json, "counts"));
-    if (!g_str_equal(history.current, version)) return true;
-    wp_history_retire(&history, site->keep_versions, wp_uptime_now());
-    return wp_history_write(site->store, lease, dataset, &history, watch, error) &&
-           wp_drain_move_view(&(WpDrain){&import->ticket, .hive = site->hive, .patience_s = site->patience_s}, manifest,
-                              watch, error);
+    wp_progress_restore_counts(&job->progress, json_object_get(manifest->json, "counts"));
+    if (!g_str_equal(history.current, job->version)) return true;
+    wp_history_retire(&history, storage->keep_versions, wp_uptime_now());
+    return wp_history_write(store, lease, job->dataset, &history, &job->watch, error) &&
+           wp_storage_announce(storage, manifest, &job->watch, error);
+}
+
+bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbacks *callbacks, GError **error)
+{
+    WpStore *store = importer->storage->store;
+    g_autoptr(WpLease) lease = wp_lease_await(store, job->dataset, job->id, &job->watch, error);
+    bool committed = false;
+    if (!lease || (job->resumed && !recover(importer->storage, job, lease, &committed, error))) return false;
+    if (!committed) {
+        if (!wp_job_open_source(job, error) || !callbacks->starting(callbacks->context, job, error) ||
+            !wp_import_check_name(job, store, &job->watch, error) ||
+            (job->spec.kind == WP_JOB_POSTGRESQL && !fetch_table(importer, job, error)) ||
+            !write_version(importer, job, lease, error))
+            return false;
+        if (job->spec.if_changed) wp_last_file_note(store, lease, job->dataset, job->version, NULL);
+    }
+    return callbacks->published(callbacks->context, job, error);
+}
+
+bool wp_import_pump(const WpImporter *importer, WpJob *job, uint64_t tsv_chunk_size, GError **error)
+{
+    if (!wp_redis_done(wp_redis_call(importer->redis, &job->watch, error, "PING"))) return false;
+    const WpIngest ingest = ingest_of(importer, job);
+    return tsv_chunk_size ? wp_tsv_pump(importer->redis, &ingest, tsv_chunk_size, error)
+                          : ingest_into(importer, job, &(WpNewVersion){.dataset = job->dataset, job->version}, error);
 }

@@ -1,11 +1,36 @@
-/* A whole import in one process: the pump, and its drains on threads beside it. */
+/* Runs an import from end to end, for the service and for the command line alike. */
 #pragma once
+#include "cluster/redis/client.h"
 #include "ingest/ingest.h"
+#include "jobs/job.h"
+#include "storage/storage.h"
 
-/* A version that was not committed is removed again. `lease` is the dataset's. */
-WP_MUST_USE bool wp_import_run(const WpImport *import, WpLease *lease, const WpWatch *watch, GError **error);
+/* What a process imports with. It borrows everything. */
+typedef struct {
+    const WpStorage *storage;
+    WpIngestLimits limits;
+    WpRedis *redis;         /* if it is set, the parts pass through it */
+    const char *postgresql; /* the URL to read tables from, or NULL */
+} WpImporter;
 
-/* For a resumed job, which may have `committed` before it was killed: then this finishes it. Fails if a later import
- * has overtaken it, which is one whose version is not in the array `earlier`. If that is NULL, none counts as later. */
-WP_MUST_USE bool wp_import_catch_up(const WpImport *import, WpLease *lease, const json_t *earlier, bool *committed,
-                                    const WpWatch *watch, GError **error);
+/* The caller's part in an import. Both are called with the dataset's lease held, and a failure fails the job. */
+typedef struct {
+    /* The source is about to be read. A resumed job that had already committed skips this. */
+    bool (*starting)(void *context, WpJob *job, GError **error);
+    bool (*published)(void *context, WpJob *job, GError **error);
+    void *context;
+} WpImportCallbacks;
+
+/* Waits for the dataset's lease, and publishes the job's version. One that was not committed is removed again. */
+WP_MUST_USE bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbacks *callbacks,
+                               GError **error);
+
+/* `waypost pump`: sends the job to Redis, and returns once a drain in another process has committed it. With a
+ * `tsv_chunk_size` other than 0, it speaks the protocol of --tsv instead. */
+WP_MUST_USE bool wp_import_pump(const WpImporter *importer, WpJob *job, uint64_t tsv_chunk_size, GError **error);
+
+/* Fails with WP_ERROR_CONFLICT if the dataset was named after the job's file, and came from another. */
+WP_MUST_USE bool wp_import_check_name(const WpJob *job, WpStore *store, const WpWatch *watch, GError **error);
+
+/* The same against a job that will have replaced the dataset by the time that this one runs. */
+WP_MUST_USE bool wp_import_check_name_after(const WpJob *job, const WpJob *earlier, GError **error);

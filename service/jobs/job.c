@@ -1,8 +1,4 @@
 #include "jobs/job.h"
-#include "cluster/postgres/source.h"
-#include "jobs/import.h"
-#include "jobs/unchanged.h"
-#include "storage/replace.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,15 +9,15 @@ const char *wp_job_state_name(WpJobState state)
     return state_names[state];
 }
 
-WpJob *wp_job_new(WpWorkFolder *folder, json_t *order, const WpWatch *parent)
+WpJob *wp_job_new(WpWorkFolder *folder, WpJobSpec *spec, const WpWatch *parent)
 {
     WpJob *job = g_new(WpJob, 1);
-    *job = (WpJob){.order = json_deep_copy(order), .folder = folder, .source = {.fd = -1}, .watch = {parent}};
-    /* A job that runs again keeps its version, and so the parts that it has stored. */
-    job->resumed = wp_id_is_valid(wp_json_text(order, "version"));
-    g_autofree char *version = job->resumed ? g_strdup(wp_json_text(order, "version")) : wp_id_new();
-    json_object_set_new(job->order, "version", json_string(version));
-    job->ticket = wp_ticket_of(folder->id, wp_json_text(json_object_get(order, "options"), "dataset"), version);
+    *job = (WpJob){.spec = *spec, .folder = folder, .source = {.fd = -1}, .watch = {parent}};
+    *spec = (WpJobSpec){0};
+    g_autofree char *version = wp_id_new();
+    g_strlcpy(job->id, folder->id, sizeof job->id);
+    g_strlcpy(job->version, version, sizeof job->version);
+    if (job->spec.options.dataset) g_strlcpy(job->dataset, job->spec.options.dataset, sizeof job->dataset);
     return job;
 }
 
@@ -29,20 +25,27 @@ void wp_job_free(WpJob *job)
 {
     wp_source_clear(&job->source);
     g_clear_pointer(&job->folder, wp_work_folder_remove);
-    json_decref(job->order);
+    wp_job_spec_clear(&job->spec);
     g_free(job->error);
+    g_strfreev(job->earlier);
+    g_free(job->receipt);
+    g_clear_error(&job->load_error);
     g_free(job);
+}
+
+bool wp_job_open_file(WpJob *job, const char *path, GError **error)
+{
+    if (!wp_source_open(&job->source, path, error)) return false;
+    g_free(job->source.name);
+    job->source.name = g_strdup(job->spec.source_name);
+    return true;
 }
 
 static bool open_path(WpJob *job, GError **error)
 {
-    const char *path = wp_json_text(job->order, "path");
-    if (!wp_source_open(&job->source, path, error)) return false;
-    if (wp_json_text(job->order, "name")) {
-        g_free(job->source.name);
-        job->source.name = g_strdup(wp_json_text(job->order, "name"));
-    }
-    if (json_object_get(job->order, "once")) return true; /* from the command line */
+    const char *path = job->spec.path;
+    if (!wp_job_open_file(job, path, error)) return false;
+    if (job->spec.from_command_line) return true;
     /* The path had no link in it when it was checked against the import root, but that may be long ago. */
     g_autofree char *descriptor = g_strdup_printf("/proc/self/fd/%d", job->source.fd),
                     *opened = realpath(descriptor, NULL);
@@ -50,88 +53,20 @@ static bool open_path(WpJob *job, GError **error)
            wp_fail(error, WP_ERROR_FORBIDDEN, "%s has become a link since it was checked against --import-root", path);
 }
 
+static bool open_upload(WpJob *job, GError **error)
+{
+    g_autofree char *path = wp_work_folder_upload_path(job->folder);
+    if (!wp_job_open_file(job, path, error)) return false;
+    job->source.offset = job->spec.upload_offset;
+    job->source.size = job->spec.upload_size;
+    return true;
+}
+
 bool wp_job_open_source(WpJob *job, GError **error)
 {
-    const json_t *upload = json_object_get(job->order, "upload");
     if (job->source.fd >= 0) return true;
-    if (!upload) return !json_object_get(job->order, "path") || open_path(job, error);
-    g_autofree char *path = wp_work_folder_upload_path(job->folder);
-    if (!wp_source_open(&job->source, path, error)) return false;
-    job->source.offset = wp_json_integer(upload, "offset");
-    job->source.size = wp_json_integer(upload, "size");
-    g_free(job->source.name);
-    job->source.name = g_strdup(wp_json_text(upload, "name"));
-    return true;
-}
-
-/* Copies the PostgreSQL table to the job's folder and opens that, if the job has one. */
-static bool fetch_source(WpJob *job, const WpSite *site, GError **error)
-{
-    const json_t *source = json_object_get(job->order, "postgresql");
-    const char *table = wp_json_text(source, "table");
-    if (!table) return true;
-    if (!site->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
-    g_autofree char *path = wp_work_folder_upload_path(job->folder);
-    if (!wp_postgres_spool(site->postgresql, source, path, &job->watch, error) ||
-        !wp_source_open(&job->source, path, error))
-        return false;
-    g_free(job->source.name);
-    job->source.name = g_strdup(table);
-    return true;
-}
-
-const char *wp_job_source_name(const WpJob *job)
-{
-    const char *table = wp_json_text(json_object_get(job->order, "postgresql"), "table");
-    const char *upload = wp_json_text(json_object_get(job->order, "upload"), "name"),
-               *name = wp_json_text(job->order, "name");
-    return table ? table : upload ? upload : name;
-}
-
-static bool is_nameless(const WpJob *job)
-{
-    return json_is_true(json_object_get(job->order, "keep_existing"));
-}
-
-static bool is_named_after_file(const WpJob *job)
-{
-    return is_nameless(job) || json_is_true(json_object_get(job->order, "named_after_file"));
-}
-
-bool wp_job_check_name(const WpJob *job, WpStore *store, const WpWatch *watch, GError **error)
-{
-    const char *name = is_nameless(job) ? NULL : wp_job_source_name(job);
-    return !is_named_after_file(job) || wp_replace_check_name(store, job->ticket.dataset, name, watch, error);
-}
-
-bool wp_job_check_name_after(const WpJob *job, const WpJob *earlier, GError **error)
-{
-    const char *name = is_nameless(job) ? NULL : wp_job_source_name(job), *source = wp_job_source_name(earlier);
-    return !is_named_after_file(job) || !source || wp_replace_check_source(job->ticket.dataset, source, name, error);
-}
-
-bool wp_job_run_import(WpJob *job, const WpSite *site, WpLease *lease, GError **error)
-{
-    const WpImport import = wp_job_import(job, site);
-    if (!wp_job_check_name(job, site->store, &job->watch, error) || !fetch_source(job, site, error) ||
-        !wp_import_run(&import, lease, &job->watch, error))
-        return false;
-    if (json_object_get(job->order, "if_changed"))
-        wp_last_file_note(site->store, lease, job->ticket.dataset, job->ticket.version, NULL);
-    return true;
-}
-
-WpImport wp_job_import(WpJob *job, const WpSite *site)
-{
-    return (WpImport){site,
-                      job->ticket,
-                      &job->source,
-                      json_object_get(job->order, "options"),
-                      job->folder->path,
-                      &job->progress,
-                      job->resumed,
-                      wp_json_text(json_object_get(job->order, "postgresql"), "where"),
-                      is_named_after_file(job)};
+    if (job->spec.kind == WP_JOB_UPLOAD) return open_upload(job, error);
+    return job->spec.kind != WP_JOB_PATH || open_path(job, error);
 }
 
 void wp_job_end(WpJob *job, const GError *error)
@@ -144,17 +79,16 @@ json_t *wp_job_json(const WpJob *job)
 {
     const bool done = job->state == WP_JOB_DONE;
     json_t *json = json_pack(
-        "{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o, s:o}", "id", job->ticket.job, "dataset", job->ticket.dataset,
-        "state", state_names[job->state], "stage",
-        job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL, "progress",
-        done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
-        done ? job->ticket.version : NULL, "error", job->error, "counts", wp_progress_counts_json(&job->progress),
-        "bad_rows", wp_progress_bad_rows_json(&job->progress), "stages", wp_progress_stages_json(&job->progress));
-    const json_t *export = wp_job_export(job);
-    if (!export) return json;
-    json_object_set_new(
-        json, "export",
-        json_pack("{s:s, s:s}", "to", wp_json_text(export, "to"), "table", wp_json_text(export, "table")));
+        "{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o, s:o}", "id", job->id, "dataset", job->dataset, "state",
+        state_names[job->state], "stage", job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL,
+        "progress", done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
+        done ? job->version : NULL, "error", job->error, "counts", wp_progress_counts_json(&job->progress), "bad_rows",
+        wp_progress_bad_rows_json(&job->progress), "stages", wp_progress_stages_json(&job->progress));
+    if (!wp_job_is_export(job)) return json;
+    const WpExportPlan *plan = &job->spec.export;
+    json_object_set_new(json, "export",
+                        json_pack("{s:s, s:s}", "to", wp_json_text(plan->request, "to"), "table",
+                                  wp_json_text(plan->request, "table")));
     json_object_set_new(json_object_get(json, "counts"), "bad_values", json_integer((json_int_t)job->bad_values.count));
     json_object_set_new(json, "bad_values", wp_bad_values_json(&job->bad_values));
     return json;

@@ -1,5 +1,6 @@
 #include "jobs/journal.h"
 #include "base/threads.h"
+#include "jobs/record.h"
 #include <errno.h>
 #include <sqlite3.h>
 
@@ -13,11 +14,11 @@ struct WpJournal {
     sqlite3 *db;
     char *path;
     pthread_mutex_t mutex;
-    json_t *unwritten; /* by id, the [order, job] of each ended job that the disk has refused so far */
+    json_t *unwritten; /* by id, the [record, job] of each ended job that the disk has refused so far */
 };
 
 /* Runs a statement with up to two parameters. The first column of each row is JSON, and goes into the result.
- * This, write_job and catch_up need the mutex held. */
+ * This, write_job and write_unwritten need the mutex held. */
 static json_t *run(WpJournal *journal, const char *sql, const char *first, const char *second, GError **error)
 {
     g_autoptr(sqlite3_stmt) statement = NULL;
@@ -58,19 +59,19 @@ WpJournal *wp_journal_open(const char *path, GError **error)
     return NULL;
 }
 
-static bool write_job(WpJournal *journal, const json_t *order, const json_t *job, GError **error)
+static bool write_job(WpJournal *journal, const json_t *record, const json_t *job, GError **error)
 {
-    g_auto(WpBytes) order_text = {0}, job_text = {0};
-    wp_json_add(&order_text, order);
+    g_auto(WpBytes) record_text = {0}, job_text = {0};
+    wp_json_add(&record_text, record);
     wp_json_add(&job_text, job);
     g_autoptr(json_t) rows = run(journal,
                                  "INSERT INTO jobs (id, job_order, job) VALUES (?2 ->> 'id', ?1, ?2)"
                                  " ON CONFLICT (id) DO UPDATE SET job_order = ?1, job = ?2",
-                                 wp_bytes_text(&order_text), wp_bytes_text(&job_text), error);
+                                 wp_bytes_text(&record_text), wp_bytes_text(&job_text), error);
     return rows != NULL;
 }
 
-static bool catch_up(WpJournal *journal, GError **error)
+static bool write_unwritten(WpJournal *journal, GError **error)
 {
     for (void *first; (first = json_object_iter(journal->unwritten));) {
         const json_t *pair = json_object_iter_value(first);
@@ -82,34 +83,34 @@ static bool catch_up(WpJournal *journal, GError **error)
 
 void wp_journal_close(WpJournal *journal)
 {
-    catch_up(journal, NULL);
+    write_unwritten(journal, NULL);
     sqlite3_close(journal->db);
     json_decref(journal->unwritten);
     g_free(journal->path);
     g_free(journal);
 }
 
-bool wp_journal_write(WpJournal *journal, const json_t *order, const json_t *job, GError **error)
+bool wp_journal_write(WpJournal *journal, const WpJob *job, GError **error)
 {
+    g_autoptr(json_t) record = wp_job_record(job), shown = wp_job_json(job);
     WP_LOCKED(&journal->mutex);
-    catch_up(journal, NULL);
-    return write_job(journal, order, job, error);
+    write_unwritten(journal, NULL);
+    return write_job(journal, record, shown, error);
 }
 
-void wp_journal_end(WpJournal *journal, const json_t *order, const json_t *job)
+void wp_journal_end(WpJournal *journal, const WpJob *job)
 {
     WP_LOCKED(&journal->mutex);
     if (json_object_size(journal->unwritten) < UNWRITTEN_MAX)
-        json_object_set_new(journal->unwritten, wp_json_text(job, "id"),
-                            json_pack("[o, o]", json_deep_copy(order), json_deep_copy(job)));
+        json_object_set_new(journal->unwritten, job->id, json_pack("[o, o]", wp_job_record(job), wp_job_json(job)));
     g_autoptr(GError) error = NULL;
-    if (!catch_up(journal, &error)) g_warning("%s", error->message);
+    if (!write_unwritten(journal, &error)) g_warning("%s", error->message);
 }
 
 json_t *wp_journal_jobs(WpJournal *journal, const char *id, GError **error)
 {
     WP_LOCKED(&journal->mutex);
-    catch_up(journal, NULL);
+    write_unwritten(journal, NULL);
     json_t *jobs =
         run(journal, "SELECT job FROM jobs WHERE ?1 IS NULL OR id = ?1 ORDER BY number DESC", id, NULL, error);
     for (size_t i = 0; i < json_array_size(jobs); i++) {
@@ -124,7 +125,7 @@ json_t *wp_journal_unfinished(WpJournal *journal, const char *id, GError **error
 {
     WP_LOCKED(&journal->mutex);
     return run(journal,
-               "SELECT json_object('id', id, 'order', json(job_order)) FROM jobs"
+               "SELECT json_object('id', id, 'record', json(job_order)) FROM jobs"
                " WHERE (?1 IS NULL OR id = ?1) AND " UNFINISHED " ORDER BY number",
                id, NULL, error);
 }

@@ -1,17 +1,15 @@
 #include "jobs/queue.h"
 #include "base/threads.h"
 #include "jobs/export.h"
-#include "jobs/import.h"
 #include "jobs/journal.h"
+#include "jobs/record.h"
 #include "storage/versions.h"
 #include <malloc.h>
 
 enum { DEATHS_MAX = 10, WAIT_MS = 100, CANCEL_WAIT_S = 10, LOOK_S = 2 };
 
 struct WpJobs {
-    const WpSite *site;
-    WpCatalog *catalog;
-    WpRegionSets *region_sets;
+    WpJobQueueSettings settings;
     WpJournal *journal;
     WpPool *pool;
     WpWatch watch;
@@ -30,14 +28,13 @@ typedef struct {
 static WpJob *find(WpJobs *jobs, const char *id)
 {
     for (GList *link = jobs->unfinished.head; link; link = link->next)
-        if (g_str_equal(((WpJob *)link->data)->ticket.job, id)) return link->data;
+        if (g_str_equal(((WpJob *)link->data)->id, id)) return link->data;
     return NULL;
 }
 
-static bool write_one_table(const json_t *a, const json_t *b)
+static bool write_one_table(const WpJob *a, const WpJob *b)
 {
-    return a && b && json_equal(json_object_get(a, "to"), json_object_get(b, "to")) &&
-           json_equal(json_object_get(a, "table"), json_object_get(b, "table"));
+    return a->spec.export.to == b->spec.export.to && g_strcmp0(a->spec.export.table, b->spec.export.table) == 0;
 }
 
 /* Whether an earlier job still needs the dataset as it is or will be, or writes the same table. */
@@ -45,9 +42,9 @@ static bool is_behind(const WpJobs *jobs, const WpJob *job)
 {
     for (GList *link = jobs->unfinished.head; link && link->data != job; link = link->next) {
         const WpJob *earlier = link->data;
-        if (write_one_table(wp_job_export(earlier), wp_job_export(job))) return true;
-        if (g_str_equal(earlier->ticket.dataset, job->ticket.dataset) && !earlier->pinned &&
-            !(wp_job_export(earlier) && wp_job_export(job)))
+        if (wp_job_is_export(earlier) && wp_job_is_export(job)
+                ? write_one_table(earlier, job)
+                : g_str_equal(earlier->dataset, job->dataset) && !earlier->pinned)
             return true;
     }
     return false;
@@ -73,18 +70,12 @@ static bool await_turn(WpJobs *jobs, WpJob *job, bool start, GError **error)
     return true;
 }
 
-static bool record(WpJobs *jobs, const WpJob *job, GError **error)
-{
-    g_autoptr(json_t) json = wp_job_json(job);
-    return wp_journal_write(jobs->journal, job->order, json, error);
-}
-
 /* The last unfinished import of the job's dataset, or NULL. The mutex is held. */
 static const WpJob *last_import(const WpJobs *jobs, const WpJob *job)
 {
     for (const GList *link = jobs->unfinished.tail; link; link = link->prev) {
         const WpJob *other = link->data;
-        if (!wp_job_export(other) && g_str_equal(other->ticket.dataset, job->ticket.dataset)) return other;
+        if (!wp_job_is_export(other) && g_str_equal(other->dataset, job->dataset)) return other;
     }
     return NULL;
 }
@@ -95,98 +86,86 @@ static bool check_name(WpJobs *jobs, WpJob *job, GError **error)
     {
         WP_LOCKED(&jobs->mutex);
         const WpJob *earlier = last_import(jobs, job);
-        if (earlier) return wp_job_check_name_after(job, earlier, error);
+        if (earlier) return wp_import_check_name_after(job, earlier, error);
     }
     g_autoptr(GError) cause = NULL;
     const WpWatch brief = {&job->watch, .deadline_us = wp_seconds_from_now(LOOK_S)};
-    return wp_job_check_name(job, jobs->site->store, &brief, &cause) || !wp_error_is(cause, WP_ERROR_CONFLICT) ||
-           wp_fail_with(error, &cause);
+    return wp_import_check_name(job, jobs->settings.importer->storage->store, &brief, &cause) ||
+           !wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
 }
 
 /* The versions that are stored, being written or queued. After a restart, any other is from a later import. NULL if the
  * store is away. */
-static json_t *list_earlier_versions(WpJobs *jobs, const WpJob *job)
+static GStrv list_earlier_versions(WpJobs *jobs, const WpJob *job)
 {
-    g_autoptr(json_t) earlier = json_array();
+    g_autoptr(GStrvBuilder) earlier = g_strv_builder_new();
     pthread_mutex_lock(&jobs->mutex);
     for (const GList *link = jobs->unfinished.head; link && link->data != job; link = link->next)
-        json_array_append_new(earlier, json_string(((WpJob *)link->data)->ticket.version));
+        g_strv_builder_add(earlier, ((WpJob *)link->data)->version);
     pthread_mutex_unlock(&jobs->mutex);
     g_auto(WpHistory) history = {0};
     const WpWatch brief = {&job->watch, .deadline_us = wp_seconds_from_now(LOOK_S)};
-    if (!wp_history_read(jobs->site->store, job->ticket.dataset, &history, &brief, NULL)) return NULL;
+    if (!wp_history_read(jobs->settings.importer->storage->store, job->dataset, &history, &brief, NULL)) return NULL;
     for (size_t i = 0; i < history.count; i++)
-        json_array_append_new(earlier, json_string(history.entries[i].version));
-    return g_steal_pointer(&earlier);
+        g_strv_builder_add(earlier, history.entries[i].version);
+    return g_strv_builder_end(earlier);
 }
 
-/* Another process may have published while the job waited for the lease, and that import came first. */
-static bool record_start(WpJobs *jobs, const WpJob *job, GError **error)
-{
-    /* A copy, since other threads read the order. */
-    g_autoptr(json_t) order = json_deep_copy(job->order), json = wp_job_json(job);
-    json_object_del(order, "earlier");
-    json_object_set_new(order, "earlier", list_earlier_versions(jobs, job));
-    return wp_journal_write(jobs->journal, order, json, error);
-}
-
-/* Or a job that brings the process down would do so at every start. */
+/* Without a limit, a job that brings the process down would do so at every start. */
 static bool check_deaths(const WpJob *job, GError **error)
 {
-    return wp_json_integer(job->order, "deaths") < DEATHS_MAX ||
+    return job->deaths < DEATHS_MAX ||
            wp_fail(error, WP_ERROR_TOO_LARGE,
                    "the service died %d times while it ran this job, which is the limit. If it ran out of memory, "
                    "lower --memory and send the job again",
                    DEATHS_MAX);
 }
 
+static bool start_import(void *context, WpJob *job, GError **error)
+{
+    WpJobs *jobs = context;
+    if (!check_deaths(job, error) || !await_turn(jobs, job, true, error)) return false;
+    /* Another process may have published while the job waited for the lease, and that import came first. */
+    g_strfreev(job->earlier);
+    job->earlier = list_earlier_versions(jobs, job);
+    return wp_journal_write(jobs->journal, job, error);
+}
+
+static bool serve_version(void *context, WpJob *job, GError **error)
+{
+    WpJobs *jobs = context;
+    return wp_catalog_refresh(jobs->settings.catalog, job->dataset, &jobs->watch, error);
+}
+
 static bool run_import(WpJobs *jobs, WpJob *job, GError **error)
 {
-    const WpTicket *ticket = &job->ticket;
-    if (!await_turn(jobs, job, false, error)) return false;
-    g_autoptr(WpLease) lease = wp_lease_await(jobs->site->store, ticket->dataset, ticket->job, &job->watch, error);
-    const WpImport import = wp_job_import(job, jobs->site);
-    bool committed = false;
-    if (!lease || (job->resumed && !wp_import_catch_up(&import, lease, json_object_get(job->order, "earlier"),
-                                                       &committed, &job->watch, error)))
-        return false;
-    if (!committed &&
-        !(check_deaths(job, error) && wp_job_open_source(job, error) && await_turn(jobs, job, true, error) &&
-          record_start(jobs, job, error) && wp_job_run_import(job, jobs->site, lease, error)))
-        return false;
-    return wp_catalog_refresh(jobs->catalog, ticket->dataset, &jobs->watch, error);
+    if (job->load_error) return wp_fail_with(error, &job->load_error);
+    return await_turn(jobs, job, false, error) &&
+           wp_import_run(jobs->settings.importer, job, &(WpImportCallbacks){start_import, serve_version, jobs}, error);
 }
 
 static void pin(WpJobs *jobs, WpJob *job, const char *version)
 {
     WP_LOCKED(&jobs->mutex);
-    g_strlcpy(job->ticket.version, version, sizeof job->ticket.version);
+    g_strlcpy(job->version, version, sizeof job->version);
     job->pinned = true;
     pthread_cond_broadcast(&jobs->changed);
 }
 
 static bool run_export(WpJobs *jobs, WpJob *job, GError **error)
 {
-    const WpExportJob task = {job, jobs->site, jobs->region_sets, jobs->journal};
-    const char *written = NULL;
-    if (job->resumed && !wp_export_catch_up(&task, &written, error)) return false;
-    if (written) {
-        pin(jobs, job, written);
-        return true;
-    }
-    if (!check_deaths(job, error) || !await_turn(jobs, job, true, error) || !record(jobs, job, error) ||
-        !wp_catalog_refresh(jobs->catalog, job->ticket.dataset, &job->watch, error))
+    const WpExportJob task = {job, jobs->settings.export_targets, jobs->settings.regions, jobs->journal};
+    bool committed = false;
+    if (job->resumed && !wp_export_recover(&task, &committed, error)) return false;
+    if (committed) return true;
+    if (!check_deaths(job, error) || !await_turn(jobs, job, true, error) ||
+        !wp_journal_write(jobs->journal, job, error) ||
+        !wp_catalog_refresh(jobs->settings.catalog, job->dataset, &job->watch, error))
         return false;
-    g_autoptr(WpVersion) version = wp_catalog_pin(jobs->catalog, job->ticket.dataset, NULL, error);
+    g_autoptr(WpVersion) version = wp_catalog_pin(jobs->settings.catalog, job->dataset, NULL, error);
     if (!version) return false;
     pin(jobs, job, version->manifest->version);
     return wp_export_run(&task, version, error);
-}
-
-static void record_end(WpJobs *jobs, const WpJob *job)
-{
-    g_autoptr(json_t) json = wp_job_json(job);
-    wp_journal_end(jobs->journal, job->order, json);
 }
 
 static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
@@ -198,16 +177,18 @@ static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
 static void end(WpJobs *jobs, WpJob *job, const GError *error)
 {
     /* Others see the job as it was until the journal has the outcome and its files are gone. */
-    WpJob ended = {
-        .ticket = job->ticket, .order = job->order, .progress = job->progress, .bad_values = job->bad_values};
+    WpJob ended = {.spec = job->spec, .progress = job->progress, .bad_values = job->bad_values};
+    memcpy(ended.id, job->id, sizeof ended.id);
+    memcpy(ended.dataset, job->dataset, sizeof ended.dataset);
+    memcpy(ended.version, job->version, sizeof ended.version);
     wp_job_end(&ended, error);
-    const bool recorded = record(jobs, &ended, NULL);
+    const bool recorded = wp_journal_write(jobs->journal, &ended, NULL);
     /* On a full disk, there may be room for the record only once the upload is gone. */
     wp_source_clear(&job->source);
     g_clear_pointer(&job->folder, wp_work_folder_remove);
-    if (!recorded) record_end(jobs, &ended);
-    wp_work_folders_tidy(jobs->site->work_root, may_be_unfinished, jobs->journal);
-    g_message("job %s for %s: %s", job->ticket.job, job->ticket.dataset, error ? error->message : "done");
+    if (!recorded) wp_journal_end(jobs->journal, &ended);
+    wp_work_folders_tidy(jobs->settings.work_root, may_be_unfinished, jobs->journal);
+    g_message("job %s for %s: %s", job->id, job->dataset, error ? error->message : "done");
     g_free(ended.error);
     malloc_trim(0);
     WP_LOCKED(&jobs->mutex);
@@ -222,12 +203,12 @@ static void run_task(void *data)
     WpJobs *jobs = task->jobs;
     g_autoptr(WpJob) job = task->job;
     g_autoptr(GError) error = NULL;
-    if ((wp_job_export(job) ? run_export : run_import)(jobs, job, &error) || !jobs->watch.cancelled ||
-        job->watch.cancelled || json_object_get(job->order, "once")) {
+    if ((wp_job_is_export(job) ? run_export : run_import)(jobs, job, &error) || !jobs->watch.cancelled ||
+        job->watch.cancelled || job->spec.from_command_line) {
         end(jobs, job, error);
         return;
     }
-    wp_journal_requeue(jobs->journal, job->ticket.job, false);
+    wp_journal_requeue(jobs->journal, job->id, false);
     g_clear_pointer(&job->folder, wp_work_folder_leave);
     WP_LOCKED(&jobs->mutex);
     g_queue_remove(&jobs->unfinished, job);
@@ -244,17 +225,17 @@ static void enqueue(WpJobs *jobs, WpJob *job)
 static bool adopt(WpJobs *jobs, const char *id, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    WpWorkFolder *folder = wp_work_folder_take(jobs->site->work_root, id, &cause);
+    WpWorkFolder *folder = wp_work_folder_take(jobs->settings.work_root, id, &cause);
     if (!folder) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
     wp_journal_requeue(jobs->journal, id, true);
     g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, id, error);
-    json_t *order = json_object_get(json_array_get(unfinished, 0), "order");
-    if (!order) {
+    json_t *record = json_object_get(json_array_get(unfinished, 0), "record");
+    if (!record) {
         (unfinished ? wp_work_folder_remove : wp_work_folder_leave)(folder);
         return unfinished != NULL;
     }
-    WpJob *job = wp_job_new(folder, order, &jobs->watch);
-    job->watch.cancelled = json_object_get(order, "once") != NULL;
+    WpJob *job = wp_job_from_record(folder, record, jobs->settings.export_targets, &jobs->watch);
+    job->watch.cancelled = job->spec.from_command_line;
     enqueue(jobs, job);
     return true;
 }
@@ -263,21 +244,18 @@ static bool recover(WpJobs *jobs, GError **error)
 {
     g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, NULL, error);
     if (!unfinished) return false;
-    wp_work_folders_tidy(jobs->site->work_root, may_be_unfinished, jobs->journal);
+    wp_work_folders_tidy(jobs->settings.work_root, may_be_unfinished, jobs->journal);
     for (size_t i = 0; i < json_array_size(unfinished); i++)
         if (!adopt(jobs, wp_json_text(json_array_get(unfinished, i), "id"), error)) return false;
     return true;
 }
 
-WpJobs *wp_jobs_new(const WpSite *site, WpCatalog *catalog, WpRegionSets *region_sets, const char *journal_path,
-                    GError **error)
+WpJobs *wp_jobs_new(const WpJobQueueSettings *settings, const char *journal_path, GError **error)
 {
     WpJournal *journal = wp_journal_open(journal_path, error);
     if (!journal) return NULL;
     g_autoptr(WpJobs) jobs = g_new(WpJobs, 1);
-    *jobs = (WpJobs){site,
-                     catalog,
-                     region_sets,
+    *jobs = (WpJobs){*settings,
                      journal,
                      wp_pool_new(run_task, WP_JOBS_UNFINISHED_MAX, UINT_MAX),
                      .submitting = PTHREAD_MUTEX_INITIALIZER,
@@ -302,17 +280,17 @@ bool wp_jobs_have_room(WpJobs *jobs, GError **error)
                    WP_JOBS_UNFINISHED_MAX);
 }
 
-json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, json_t *order, GError **error)
+json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, WpJobSpec *spec, GError **error)
 {
-    g_autoptr(WpJob) job = wp_job_new(folder, order, &jobs->watch);
+    g_autoptr(WpJob) job = wp_job_new(folder, spec, &jobs->watch);
     WP_LOCKED(&jobs->submitting);
     if (!wp_jobs_have_room(jobs, error) || !wp_job_open_source(job, error) || !check_name(jobs, job, error))
         return NULL;
-    if (!wp_job_export(job)) json_object_set_new(job->order, "earlier", list_earlier_versions(jobs, job));
-    if (!record(jobs, job, error)) {
+    if (!wp_job_is_export(job)) job->earlier = list_earlier_versions(jobs, job);
+    if (!wp_journal_write(jobs->journal, job, error)) {
         /* A write that failed only in its last sync is there all the same. */
         wp_job_end(job, *error);
-        record_end(jobs, job);
+        wp_journal_end(jobs->journal, job);
         return NULL;
     }
     json_t *json = wp_job_json(job);

@@ -2,6 +2,7 @@
 #include "base/source.h"
 #include "catalog/tidy.h"
 #include "ingest/options.h"
+#include "model/place_rule.h"
 #include "storage/versions.h"
 
 /* The members of a manifest that tell what it was made from, and how. */
@@ -28,7 +29,7 @@ void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, cons
 
 typedef struct {
     WpSource source;
-    const json_t *options;
+    const WpImportOptions *options;
     unsigned threads;
     bool has_crc32;
     uint32_t crc32;
@@ -44,10 +45,10 @@ static bool is_same(File *file, const json_t *described, const WpWatch *watch)
 {
     const char *objects = wp_json_text(described, "objects");
     const json_t *source = json_object_get(described, "source");
-    g_autoptr(json_t) for_tables = wp_options_for_tables(file->options);
+    g_autoptr(json_t) for_tables = wp_import_options_json(file->options, WP_FOR_CSV);
     const bool same_options = g_strcmp0(objects, "rows") == 0
                                   ? json_equal(for_tables, json_object_get(described, "options"))
-                                  : g_strcmp0(objects, wp_options_objects(file->options)) == 0;
+                                  : g_strcmp0(objects, wp_import_options_objects(file->options)) == 0;
     if (!same_options || !wp_json_text(described, "version") ||
         wp_json_integer(described, "rule") != WP_PLACE_RULE_REVISION ||
         (uint64_t)wp_json_integer(source, "size") != file->source.size)
@@ -57,43 +58,44 @@ static bool is_same(File *file, const json_t *described, const WpWatch *watch)
 }
 
 /* As after a plain `import`. Without the note, a start after the next upload would undo that. */
-static void note_published(const WpSite *site, const WpManifest *published, const WpWatch *watch)
+static void note_published(const WpStorage *storage, const WpManifest *published, const WpWatch *watch)
 {
-    g_autoptr(WpLease) lease = wp_dataset_lease(site, published->dataset, watch, NULL);
-    if (lease) wp_last_file_note(site->store, lease, published->dataset, published->version, watch);
+    g_autoptr(WpLease) lease = wp_dataset_lease(storage, published->dataset, watch, NULL);
+    if (lease) wp_last_file_note(storage->store, lease, published->dataset, published->version, watch);
 }
 
 /* The id of the version that makes an import needless, or NULL. A damaged one does not, since an import is its cure. */
-static const char *find_same(const WpSite *site, File *file, const WpManifest *published, const json_t *last_file,
+static const char *find_same(const WpStorage *storage, File *file, const WpManifest *published, const json_t *last_file,
                              const WpWatch *watch)
 {
     g_autoptr(json_t) described = describe_source(published);
     if (!is_same(file, described, watch))
         return is_same(file, last_file, watch) ? wp_json_text(last_file, "version") : NULL;
     g_autoptr(GError) error = NULL;
-    if (!wp_version_verify(site->store, published, wp_verify_usual_depth(site->store), watch, &error) &&
+    if (!wp_version_verify(storage->store, published, wp_verify_usual_depth(storage->store), watch, &error) &&
         wp_error_is_lost(error))
         return NULL;
-    if (!is_same(file, last_file, watch)) note_published(site, published, watch);
+    if (!is_same(file, last_file, watch)) note_published(storage, published, watch);
     return published->version;
 }
 
-bool wp_last_file_compare(const WpSite *site, json_t *order, char **unchanged_in, const WpWatch *watch, GError **error)
+bool wp_last_file_compare(const WpStorage *storage, WpJobSpec *spec, unsigned threads, char **unchanged_in,
+                          const WpWatch *watch, GError **error)
 {
-    g_auto(File) file = {{.fd = -1}, json_object_get(order, "options"), site->threads};
-    const char *dataset = wp_json_text(file.options, "dataset");
+    g_auto(File) file = {{.fd = -1}, &spec->options, threads};
+    const char *dataset = spec->options.dataset;
     g_auto(WpHistory) history = {0};
-    if (!wp_source_open(&file.source, wp_json_text(order, "path"), error) ||
-        !wp_history_read(site->store, dataset, &history, watch, error))
+    if (!wp_source_open(&file.source, spec->path, error) ||
+        !wp_history_read(storage->store, dataset, &history, watch, error))
         return false;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpManifest) published =
-        *history.current ? wp_manifest_read(site->store, dataset, history.current, watch, &cause) : NULL;
+        *history.current ? wp_manifest_read(storage->store, dataset, history.current, watch, &cause) : NULL;
     if (cause && !wp_error_is_lost(cause)) return wp_fail_with(error, &cause);
-    *unchanged_in = published ? g_strdup(find_same(site, &file, published, history.last_file, watch)) : NULL;
-    json_object_set_new(order, "if_changed", json_true());
+    *unchanged_in = published ? g_strdup(find_same(storage, &file, published, history.last_file, watch)) : NULL;
+    spec->if_changed = true;
     /* The dataset did come from this file, whatever was uploaded to it since. */
     if (g_strcmp0(wp_json_text(json_object_get(history.last_file, "source"), "name"), file.source.name) == 0)
-        json_object_del(order, "named_after_file");
+        spec->name_origin = WP_NAME_GIVEN;
     return true;
 }

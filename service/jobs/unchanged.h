@@ -1,12 +1,13 @@
 /* `serve FILE` and --if-changed import a file only if it differs from what they last imported, so that they undo no
  * upload and no rollback. The dataset's history remembers that file. */
 #pragma once
+#include "jobs/spec.h"
 #include "storage/storage.h"
 
 /* Sets *unchanged_in to the id of the version that was made from this very file in this very way, or to NULL if the
- * order must be run. In that case it marks the order, so that its job notes the file. */
-WP_MUST_USE bool wp_last_file_compare(const WpSite *site, json_t *order, char **unchanged_in, const WpWatch *watch,
-                                      GError **error);
+ * spec must be run. In that case it marks the spec, so that its job notes the file. */
+WP_MUST_USE bool wp_last_file_compare(const WpStorage *storage, WpJobSpec *spec, unsigned threads, char **unchanged_in,
+                                      const WpWatch *watch, GError **error);
 
 /* Remembers the file that this version was made from. A failure is only logged. */
 void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version, const WpWatch *watch);

@@ -9,48 +9,58 @@ typedef struct {
 } Key;
 
 struct WpTableBuilder {
-    WpBytes points, ids, kinds, tag_starts, tags, search_starts, search, pair_facts, key_facts;
+    WpPoints points;
+    WpI64Vector ids;
+    WP_VECTOR(uint8_t) kinds;
+    WpU32Vector tag_starts, tags, search_starts;
+    WpBytes search;
+    WP_VECTOR(WpPairFacts) pair_facts;
+    WP_VECTOR(Key) key_facts;
     WpDictionaryBuilder keys, pairs;
     uint64_t text_size, repeated_keys;
     WpTable view;
 };
 
-static void for_each_column(WpTableBuilder *builder, void (*act)(WpBytes *))
-{
-    WpBytes *columns[] = {&builder->points,     &builder->ids,       &builder->kinds,
-                          &builder->tag_starts, &builder->tags,      &builder->search,
-                          &builder->pair_facts, &builder->key_facts, &builder->search_starts};
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        act(columns[i]);
-    wp_dictionary_builder_clear(&builder->keys);
-    wp_dictionary_builder_clear(&builder->pairs);
-}
-
-static void empty(WpBytes *column)
-{
-    column->size = 0;
-    wp_bytes_reserve(column, 1); /* a view has no null pointers */
-}
-
 WpTableBuilder *wp_table_builder_new(void)
 {
     WpTableBuilder *builder = g_new0(WpTableBuilder, 1);
+    /* With this, a view has no null pointers even while it is empty. */
+    (void)wp_vector_reserve(&builder->points, 1);
+    (void)wp_vector_reserve(&builder->ids, 1);
+    (void)wp_vector_reserve(&builder->kinds, 1);
+    (void)wp_vector_reserve(&builder->tags, 1);
+    (void)wp_vector_reserve(&builder->pair_facts, 1);
+    wp_bytes_reserve(&builder->search, 1);
     wp_table_builder_reset(builder);
     return builder;
 }
 
 void wp_table_builder_free(WpTableBuilder *builder)
 {
-    for_each_column(builder, wp_bytes_clear);
+    wp_vector_clear(&builder->points);
+    wp_vector_clear(&builder->ids);
+    wp_vector_clear(&builder->kinds);
+    wp_vector_clear(&builder->tag_starts);
+    wp_vector_clear(&builder->tags);
+    wp_vector_clear(&builder->search_starts);
+    wp_vector_clear(&builder->pair_facts);
+    wp_vector_clear(&builder->key_facts);
+    wp_bytes_clear(&builder->search);
+    wp_dictionary_builder_clear(&builder->keys);
+    wp_dictionary_builder_clear(&builder->pairs);
     g_free(builder);
 }
 
 void wp_table_builder_reset(WpTableBuilder *builder)
 {
-    for_each_column(builder, empty);
+    builder->points.count = builder->ids.count = builder->kinds.count = builder->tags.count = 0;
+    builder->tag_starts.count = builder->search_starts.count = builder->search.size = 0;
+    builder->pair_facts.count = builder->key_facts.count = 0;
+    wp_dictionary_builder_clear(&builder->keys);
+    wp_dictionary_builder_clear(&builder->pairs);
     builder->text_size = builder->repeated_keys = 0;
-    wp_bytes_add_u32(&builder->tag_starts, 0);
-    wp_bytes_add_u32(&builder->search_starts, 0);
+    wp_vector_push(&builder->tag_starts, 0);
+    wp_vector_push(&builder->search_starts, 0);
 }
 
 static bool is_searched(const char *key)
@@ -70,24 +80,23 @@ static bool is_plain(WpSpan pair)
 static uint32_t intern_pair(WpTableBuilder *builder, WpSpan text)
 {
     const uint32_t pair = wp_dictionary_intern(&builder->pairs, text);
-    if (pair < WP_BYTES_COUNT(&builder->pair_facts, WpPairFacts)) return pair;
+    if (pair < builder->pair_facts.count) return pair;
     const uint32_t key = wp_dictionary_intern(&builder->keys, wp_span_of_text(text.data));
-    WP_BYTES_PUSH(&builder->pair_facts, WpPairFacts, (WpPairFacts){key, is_plain(text)});
-    if (key == WP_BYTES_COUNT(&builder->key_facts, Key))
-        WP_BYTES_PUSH(&builder->key_facts, Key, (Key){.searched = is_searched(text.data)});
+    wp_vector_push(&builder->pair_facts, (WpPairFacts){key, is_plain(text)});
+    if (key == builder->key_facts.count) wp_vector_push(&builder->key_facts, (Key){.searched = is_searched(text.data)});
     return pair;
 }
 
 static Key *key_of(const WpTableBuilder *builder, uint32_t pair)
 {
-    return (Key *)builder->key_facts.data + ((const WpPairFacts *)builder->pair_facts.data)[pair].key;
+    return builder->key_facts.items + builder->pair_facts.items[pair].key;
 }
 
 static void add_search(WpTableBuilder *builder, size_t first_tag)
 {
     const WpDictionary pairs = wp_dictionary_view(&builder->pairs);
-    for (size_t i = first_tag; i < WP_BYTES_COUNT(&builder->tags, uint32_t); i++) {
-        const uint32_t pair = ((const uint32_t *)builder->tags.data)[i];
+    for (size_t i = first_tag; i < builder->tags.count; i++) {
+        const uint32_t pair = builder->tags.items[i];
         if (!key_of(builder, pair)->searched) continue;
         const char *key = wp_dictionary_get(&pairs, pair).data;
         wp_text_add_folded(&builder->search, wp_span_of_text(key + strlen(key) + 1));
@@ -101,26 +110,26 @@ bool wp_table_builder_add(WpTableBuilder *builder, WpKind kind, int64_t id, WpPo
     if (builder->text_size + builder->search.size > TEXT_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "one part's places have over 1 GiB of tags: lower --part-rows");
 
-    const size_t first_tag = WP_BYTES_COUNT(&builder->tags, uint32_t);
+    const size_t first_tag = builder->tags.count;
     bool named = false;
     for (WpSpan text; wp_tags_next(&tags, &text);) {
         const uint32_t pair = intern_pair(builder, text);
         Key *key = key_of(builder, pair);
         named |= key->searched;
         if (key->last_use > first_tag) {
-            ((uint32_t *)builder->tags.data)[key->last_use - 1] = pair;
+            builder->tags.items[key->last_use - 1] = pair;
             builder->repeated_keys++;
         } else {
-            wp_bytes_add_u32(&builder->tags, pair);
-            key->last_use = WP_BYTES_COUNT(&builder->tags, uint32_t);
+            wp_vector_push(&builder->tags, pair);
+            key->last_use = builder->tags.count;
         }
     }
     if (named) add_search(builder, first_tag);
-    WP_BYTES_PUSH(&builder->points, WpPoint, point);
-    WP_BYTES_PUSH(&builder->ids, int64_t, id);
-    wp_bytes_add_byte(&builder->kinds, kind);
-    wp_bytes_add_u32(&builder->tag_starts, WP_BYTES_COUNT(&builder->tags, uint32_t));
-    wp_bytes_add_u32(&builder->search_starts, (uint32_t)builder->search.size);
+    wp_vector_push(&builder->points, point);
+    wp_vector_push(&builder->ids, id);
+    wp_vector_push(&builder->kinds, kind);
+    wp_vector_push(&builder->tag_starts, builder->tags.count);
+    wp_vector_push(&builder->search_starts, (uint32_t)builder->search.size);
     return true;
 }
 
@@ -132,17 +141,17 @@ uint64_t wp_table_builder_repeated_keys(const WpTableBuilder *builder)
 const WpTable *wp_table_builder_view(WpTableBuilder *builder)
 {
     builder->view = (WpTable){
-        .rows = (uint32_t)builder->kinds.size,
-        .points = (const WpPoint *)builder->points.data,
-        .ids = (const int64_t *)builder->ids.data,
-        .kinds = (const uint8_t *)builder->kinds.data,
-        .tag_starts = (const uint32_t *)builder->tag_starts.data,
-        .tags = (const uint32_t *)builder->tags.data,
-        .search_starts = (const uint32_t *)builder->search_starts.data,
+        .rows = (uint32_t)builder->kinds.count,
+        .points = builder->points.items,
+        .ids = builder->ids.items,
+        .kinds = builder->kinds.items,
+        .tag_starts = builder->tag_starts.items,
+        .tags = builder->tags.items,
+        .search_starts = builder->search_starts.items,
         .search = builder->search.data,
         .keys = wp_dictionary_view(&builder->keys),
         .pairs = wp_dictionary_view(&builder->pairs),
-        .pair_facts = (const WpPairFacts *)builder->pair_facts.data,
+        .pair_facts = builder->pair_facts.items,
     };
     builder->view.name_key = wp_dictionary_find(&builder->view.keys, wp_span_of_text("name"));
     return &builder->view;

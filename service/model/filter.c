@@ -21,7 +21,7 @@ void wp_filter_free(WpFilter *filter)
     g_free(filter->key);
     g_free(filter->text);
     g_strfreev(filter->values);
-    g_clear_pointer(&filter->numbers, g_array_unref);
+    wp_vector_clear(&filter->numbers);
     g_clear_pointer(&filter->regions, wp_regions_unref);
     g_free(filter);
 }
@@ -101,23 +101,23 @@ static unsigned outcome(double left, double right)
 static bool test_number(const WpFilter *filter, double value)
 {
     const unsigned order = filter->type == WP_FILTER_IN ? WP_EQUAL : filter->order;
-    for (unsigned i = 0; i < filter->numbers->len; i++)
-        if (outcome(value, g_array_index(filter->numbers, double, i)) & order) return true;
+    for (unsigned i = 0; i < filter->numbers.count; i++)
+        if (outcome(value, filter->numbers.items[i]) & order) return true;
     return false;
 }
 
 static Truth test_subject(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
 {
-    if (!wp_work_spend(meter, filter->numbers ? 1 + filter->numbers->len / 8 : 1, NULL)) return UNKNOWN;
+    if (!wp_work_spend(meter, filter->numbers.count ? 1 + filter->numbers.count / 8 : 1, NULL)) return UNKNOWN;
     const WpPoint point = table->points[row];
     if (filter->subject >= WP_SUBJECT_LAT)
-        return truth(filter->numbers &&
+        return truth(filter->numbers.count &&
                      test_number(filter, wp_degrees(filter->subject == WP_SUBJECT_LAT ? point.lat_e7 : point.lon_e7)));
     const char *text =
         filter->subject == WP_SUBJECT_KIND ? wp_kind_name(table->kinds[row]) : tag_of(filter, table, row, meter).data;
     if (filter->type == WP_FILTER_IS_NULL) return truth(!text);
-    if (!text || (filter->numbers && !wp_number_is_plain(wp_span_of_text(text)))) return UNKNOWN;
-    if (filter->numbers) return truth(test_number(filter, g_ascii_strtod(text, NULL)));
+    if (!text || (filter->numbers.count && !wp_number_is_plain(wp_span_of_text(text)))) return UNKNOWN;
+    if (filter->numbers.count) return truth(test_number(filter, g_ascii_strtod(text, NULL)));
     g_autofree char *lower = filter->lowered ? wp_text_lower(text) : NULL;
     if (lower) text = lower;
     if (filter->type == WP_FILTER_LIKE) return truth(is_like(text, filter->text, meter));
@@ -173,7 +173,7 @@ WpCover wp_filter_cover(const WpFilter *shape, WpBox box)
     if (shape->type == WP_FILTER_BOX) return wp_extent_cover(&shape->extent, box);
     if (shape->type == WP_FILTER_WITHIN) return wp_regions_cover(shape->regions, shape->region, box);
     const bool is_lat = shape->subject == WP_SUBJECT_LAT;
-    const double number = g_array_index(shape->numbers, double, 0);
+    const double number = shape->numbers.items[0];
     unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |
                         outcome(wp_degrees(is_lat ? box.north : box.east), number);
     if (outcomes == (WP_LESS | WP_GREATER)) outcomes |= WP_EQUAL;

@@ -37,7 +37,7 @@ typedef struct WpFilter {
     unsigned order;
     char *key, *text;
     GStrv values;
-    GArray *numbers; /* of double; beside them, a tag that is not a plain decimal is NULL */
+    WP_VECTOR(double) numbers; /* where there are any, a tag that is not a plain decimal is NULL */
     WpExtent extent;
     WpRegions *regions;
     uint32_t region;

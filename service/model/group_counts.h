@@ -10,13 +10,16 @@ typedef struct {
     uint64_t count;
 } WpGroup;
 
+typedef WP_VECTOR(WpGroup) WpGroups;
+
 /* Starts as {key}, as {.regions} with a reference that it takes over, or as {0} for no groups. */
 typedef struct {
     const char *key;
     WpRegions *regions;
     uint64_t count;
     WpDictionaryBuilder values;
-    WpBytes counts, found;
+    WP_VECTOR(uint64_t) counts; /* by value or region */
+    WpU32Vector found;
     bool overflowed;
 } WpTally;
 
@@ -30,5 +33,5 @@ void wp_tally_reset(WpTally *tally);
  * nothing added, if a border may cross the box. */
 bool wp_tally_add(WpTally *tally, WpBox box, WpSpan value, uint64_t count);
 
-/* An array of WpGroup, the largest first and then by value. It borrows from the tally. */
-WP_MUST_USE GArray *wp_tally_groups(WpTally *tally, GError **error);
+/* Appends the groups, the largest first and then by value. Their texts belong to the counts. */
+WP_MUST_USE bool wp_tally_groups(WpTally *tally, WpGroups *groups, GError **error);

@@ -92,3 +92,8 @@ void wp_manifest_free(WpManifest *manifest)
     g_free(manifest->parts);
     g_free(manifest);
 }
+
+void wp_cell_name(size_t part, char name[WP_ID_MAX + 1])
+{
+    g_snprintf(name, WP_ID_MAX + 1, "c%05zu", part);
+}

@@ -6,9 +6,6 @@
 
 enum { WP_FORMAT_VERSION = 1 };
 
-/* Goes up whenever the same file and options would give other places, so that `serve FILE` imports again. */
-enum { WP_PLACE_RULE_REVISION = 1 };
-
 typedef struct {
     char cell[WP_ID_MAX + 1];
     uint32_t rows, crc32;
@@ -40,3 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpManifest, wp_manifest_free)
 
 /* [west, south, east, north] in degrees, or null for an empty box. */
 json_t *wp_box_json(WpBox box);
+
+/* The name of the cell that holds the part with this number. */
+void wp_cell_name(size_t part, char name[WP_ID_MAX + 1]);

@@ -1,7 +1,6 @@
 #include "model/parse.h"
 #include "base/number.h"
 #include "base/text.h"
-#include <math.h>
 
 bool wp_parse_number(const char *name, const char *text, double min, double max, double *value, GError **error)
 {
@@ -38,51 +37,14 @@ bool wp_parse_radius(const char *text, int64_t *radius_mm, GError **error)
     return true;
 }
 
-bool wp_parse_tag(const char *text, WpFilter *all, GError **error)
+bool wp_parse_origin(const char *lat_text, const char *lon_text, WpOrigin *origin, GError **error)
 {
-    const char *equals = strchr(text, '=');
-    g_autoptr(WpFilter) tag = wp_filter_new(WP_FILTER_TAG);
-    tag->key = g_strstrip(equals ? g_strndup(text, equals - text) : g_strdup(text));
-    if (equals) tag->values = g_strsplit(equals + 1, ",", WP_TAG_VALUES_MAX + 1);
-    for (GStrv value = tag->values; value && *value; value++)
-        g_strstrip(*value);
-    if (!*tag->key || (tag->values && (!*tag->values || g_strv_contains((const char *const *)tag->values, ""))))
-        return wp_fail(error, WP_ERROR_INVALID, "tag: give KEY, KEY=VALUE or KEY=VALUE,VALUE, not \"%.60s\"", text);
-    if (equals && g_strv_length(tag->values) > WP_TAG_VALUES_MAX)
-        return wp_fail(error, WP_ERROR_INVALID, "tag: give at most %d values", WP_TAG_VALUES_MAX);
-    if (equals && g_strv_contains((const char *const *)tag->values, "*")) g_clear_pointer(&tag->values, g_strfreev);
-    wp_filter_add(all, g_steal_pointer(&tag));
-    return true;
-}
-
-bool wp_parse_q(const char *text, WpFilter *all, GError **error G_GNUC_UNUSED)
-{
-    if (!*text) return true; /* an empty search box */
-    WpBytes folded = {0};
-    wp_text_add_folded(&folded, wp_span_of_text(text));
-    WpFilter *filter = wp_filter_new(WP_FILTER_TEXT);
-    filter->text = wp_bytes_text(&folded);
-    wp_filter_add(all, filter);
-    return true;
-}
-
-bool wp_parse_bbox(const char *text, WpFilter *all, GError **error)
-{
-    double edges[6] = {0};
-    WpSpan list = wp_span_of_text(text), item;
-    int count = 0;
-    bool valid = true;
-    while (valid && wp_text_next_item(&list, ',', &item))
-        valid = count < 6 && wp_number_parse(item, &edges[count++]);
-    if (count == 6) memmove(edges + 2, edges + 3, 2 * sizeof *edges); /* places have no height */
-    for (int i = 0; i < 4; i++)
-        valid &= fabs(edges[i]) <= (i % 2 ? 90 : 180);
-    if (!valid || (count != 4 && count != 6) || edges[1] > edges[3])
-        return wp_fail(error, WP_ERROR_INVALID,
-                       "bbox: give west,south,east,north in degrees on the globe, south not above north, not \"%.80s\"",
-                       text);
-    WpFilter *box = wp_filter_new(WP_FILTER_BOX);
-    box->extent = wp_extent_from_degrees(edges[0], edges[1], edges[2], edges[3]);
-    wp_filter_add(all, box);
+    double lat, lon;
+    if ((lat_text && !wp_parse_number("lat", lat_text, -90, 90, &lat, error)) ||
+        (lon_text && !wp_parse_number("lon", lon_text, -180, 180, &lon, error)))
+        return false;
+    if (!lat_text || !lon_text)
+        return wp_fail(error, WP_ERROR_INVALID, "%s: it is missing, and a point needs both", lat_text ? "lon" : "lat");
+    *origin = wp_origin_at(lon, lat);
     return true;
 }

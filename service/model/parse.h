@@ -1,8 +1,7 @@
-/* Query parameters, from text. Each error begins with the parameter's name. All text must be clean (see text.h). */
+/* Reads the parameters of a query that are not filters. Each error begins with the parameter's name. All text must be
+ * clean (see text.h). */
 #pragma once
 #include "model/query.h"
-
-enum { WP_TAG_VALUES_MAX = 256 };
 
 WP_MUST_USE bool wp_parse_number(const char *name, const char *text, double min, double max, double *value,
                                  GError **error);
@@ -13,7 +12,5 @@ WP_MUST_USE bool wp_parse_limit(const char *text, bool capped, uint32_t *limit, 
 /* Metres, or a number with m, km or mi. */
 WP_MUST_USE bool wp_parse_radius(const char *text, int64_t *radius_mm, GError **error);
 
-/* These add to the AND `all`. */
-WP_MUST_USE bool wp_parse_tag(const char *text, WpFilter *all, GError **error);
-WP_MUST_USE bool wp_parse_q(const char *text, WpFilter *all, GError **error);
-WP_MUST_USE bool wp_parse_bbox(const char *text, WpFilter *all, GError **error);
+/* The point of `lat` and `lon`. It fails if either is NULL. */
+WP_MUST_USE bool wp_parse_origin(const char *lat_text, const char *lon_text, WpOrigin *origin, GError **error);

@@ -15,7 +15,7 @@ void wp_query_clear(WpQuery *query)
 
 void wp_hits_clear(WpHits *hits)
 {
-    wp_bytes_clear(&hits->heap);
+    wp_vector_clear(&hits->heap);
     g_clear_pointer(&hits->fetched, wp_table_builder_free);
 }
 
@@ -48,7 +48,7 @@ void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpTable *table, uin
         if (precedes(hit.rank, wp_hits_at(hits, 0)->rank)) replace_farthest(wp_hits_at(hits, 0), at, hit);
         return;
     }
-    wp_bytes_extend(&hits->heap, sizeof hit);
+    wp_vector_push(&hits->heap, hit);
     WpHit *heap = wp_hits_at(hits, 0);
     for (; at && precedes(heap[(at - 1) / 2].rank, hit.rank); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];

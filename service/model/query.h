@@ -27,7 +27,7 @@ typedef struct {
 
 /* Starts as {0}. Its tables belong to the version that was asked, or to `fetched`. */
 typedef struct {
-    WpBytes heap; /* of WpHit, the farthest first until wp_hits_sort */
+    WP_VECTOR(WpHit) heap; /* the farthest first until wp_hits_sort */
     WpTableBuilder *fetched;
 } WpHits;
 
@@ -49,10 +49,10 @@ void wp_hits_sort(WpHits *hits);
 
 static inline size_t wp_hits_count(const WpHits *hits)
 {
-    return WP_BYTES_COUNT(&hits->heap, WpHit);
+    return hits->heap.count;
 }
 
 static inline WpHit *wp_hits_at(const WpHits *hits, size_t index)
 {
-    return (WpHit *)hits->heap.data + index;
+    return hits->heap.items + index;
 }

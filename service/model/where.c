@@ -61,9 +61,9 @@ static bool read_number(Parser *parser, WpFilter *test)
 {
     if (test->subject == WP_SUBJECT_KIND || test->lowered || test->values || test->type == WP_FILTER_LIKE)
         return fail(parser, "expected a string in single quotes, not a number");
-    if (!test->numbers) test->numbers = g_array_new(FALSE, FALSE, sizeof(double));
+
     const double number = g_ascii_strtod(parser->token.source.data, NULL) + 0.0; /* -0 becomes 0 */
-    g_array_append_val(test->numbers, number);
+    wp_vector_push(&test->numbers, number);
     parser->token = peek(parser);
     return true;
 }
@@ -72,7 +72,7 @@ static bool read_number(Parser *parser, WpFilter *test)
 static bool read_literal(Parser *parser, WpFilter *test)
 {
     if (parser->token.type == WP_TOKEN_NUMBER) return read_number(parser, test);
-    if (test->subject >= WP_SUBJECT_LAT || test->numbers) return fail(parser, "expected a number");
+    if (test->subject >= WP_SUBJECT_LAT || test->numbers.count) return fail(parser, "expected a number");
     const bool lowered = accept_lowering(parser);
     if (parser->token.type != WP_TOKEN_STRING)
         return fail(parser, "expected a number, or a string in single quotes such as 'cafe'");
@@ -123,7 +123,7 @@ static bool read_range(Parser *parser, WpFilter **test)
     *test = wrap(WP_FILTER_AND, low);
     wp_filter_add(*test, high);
     if (!read_literal(parser, low) || (!accept(parser, "AND") && !fail(parser, "expected AND"))) return false;
-    if (!low->numbers != (parser->token.type != WP_TOKEN_NUMBER))
+    if (!low->numbers.count != (parser->token.type != WP_TOKEN_NUMBER))
         return fail(parser, "expected two numbers or two strings");
     return read_literal(parser, high);
 }

@@ -1,4 +1,4 @@
-/* `where`: a subset of CQL2 text. docs/filters.md has the grammar. */
+/* `where`: a subset of CQL2 text. docs/queries.md has the grammar. */
 #pragma once
 #include "model/filter.h"
 

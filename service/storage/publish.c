@@ -1,23 +1,26 @@
 #include "storage/publish.h"
 #include "base/files.h"
 #include "base/retry.h"
-#include "base/threads.h"
 #include "storage/replace.h"
 
-enum { THREADS = 3 };
-
-static WpNews news_of(WpNewsType type, const char *text)
+bool wp_new_version_put(const WpNewVersion *target, const char *cell, GBytes *parquet, const WpWatch *watch,
+                        GError **error)
 {
-    WpNews news = {type};
-    g_strlcpy(news.text, text, sizeof news.text);
-    return news;
+    WpStore *store = target->storage->store;
+    g_autofree char *path = wp_part_path(target->dataset, target->version, cell);
+    return store->put(store, path, wp_span_of_gbytes(parquet), watch, error);
 }
 
-static bool store_part(const WpDrain *drain, const WpParcel *parcel, WpNews *news, const WpWatch *watch, GError **error)
+bool wp_new_version_has(const WpNewVersion *target, size_t part, GBytes *parquet, const WpWatch *watch)
 {
-    g_autofree char *path = wp_part_path(drain->ticket->dataset, drain->ticket->version, parcel->name);
-    *news = news_of(WP_NEWS_STORED, parcel->name);
-    return drain->store->put(drain->store, path, wp_span_of_gbytes(parcel->bytes), watch, error);
+    if (!target->resumed) return false;
+    WpStore *store = target->storage->store;
+    char cell[WP_ID_MAX + 1];
+    wp_cell_name(part, cell);
+    g_autofree char *path = wp_part_path(target->dataset, target->version, cell);
+    /* The bytes are compared, since the file or the flags may have changed between the runs. */
+    g_autoptr(GBytes) stored = store->get(store, path, watch, NULL);
+    return stored && g_bytes_equal(stored, parquet);
 }
 
 /* A broken upload, or a dead drain's, leaves its draft beside the file. */
@@ -48,105 +51,55 @@ static bool remove_strays(WpStore *store, const WpManifest *manifest, const WpWa
     return true;
 }
 
-/* Asks for each part that the store lacks. The last request is left in `news`. */
-static bool ask_for_missing(const WpDrain *drain, const WpManifest *manifest, WpNews *news, const WpWatch *watch,
-                            GError **error)
+static bool find_missing(WpStore *store, const WpManifest *manifest, WpU32Vector *missing, const WpWatch *watch,
+                         GError **error)
 {
-    for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
+    for (uint32_t part = 0; part < manifest->part_count; part++) {
+        g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, manifest->parts[part].cell);
         g_autoptr(GError) cause = NULL;
         WpFileFacts facts = {0};
-        if (!drain->store->stat(drain->store, path, &facts, watch, &cause) && !wp_error_is(cause, WP_ERROR_NOT_FOUND))
+        if (!store->stat(store, path, &facts, watch, &cause) && !wp_error_is(cause, WP_ERROR_NOT_FOUND))
             return wp_fail_with(error, &cause);
-        if (facts.size == part->size) {
-            if (!remove_drafts(drain->store, path, watch, error)) return false;
-            continue;
-        }
-        if (news->type == WP_NEWS_MISSING) drain->buffer->tell(drain->buffer, news);
-        *news = news_of(WP_NEWS_MISSING, part->cell);
+        if (facts.size != manifest->parts[part].size)
+            wp_vector_push(missing, part);
+        else if (!remove_drafts(store, path, watch, error))
+            return false;
     }
     return true;
 }
 
-typedef bool HiveStep(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
+typedef bool Hook(WpVersionHooks *hooks, const WpManifest *manifest, const WpWatch *watch, GError **error);
 
-static bool tell_hive(const WpDrain *drain, HiveStep *step, const WpManifest *manifest, const WpWatch *watch,
-                      GError **error)
+static bool run_hook(const WpStorage *storage, Hook *hook, const WpManifest *manifest, const WpWatch *watch,
+                     GError **error)
 {
-    const WpWatch limit = {watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
-    WpRetry retry = {drain->patience_s};
+    WpRetry retry = {storage->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!step(drain->hive, manifest, &limit, &cause))
-        if (!wp_retry_after(&retry, &cause, &limit, error)) return false;
+    while (!hook(storage->hooks, manifest, watch, &cause))
+        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
     return true;
 }
 
-bool wp_drain_move_view(const WpDrain *drain, const WpManifest *manifest, const WpWatch *watch, GError **error)
+bool wp_storage_announce(const WpStorage *storage, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
-    return !drain->hive || tell_hive(drain, drain->hive->expose, manifest, watch, error) ||
-           wp_fail_within(error, "version %s is published, but Hive's view has not moved: ", drain->ticket->version);
+    return !storage->hooks || run_hook(storage, storage->hooks->publish, manifest, watch, error) ||
+           wp_fail_within(error, "version %s is published, but Hive's view has not moved: ", manifest->version);
 }
 
-static bool publish(const WpDrain *drain, WpSpan text, WpNews *news, const WpWatch *watch, GError **error)
+bool wp_new_version_commit(const WpNewVersion *target, GBytes *manifest_text, WpU32Vector *missing,
+                           const WpWatch *watch, GError **error)
 {
-    const WpTicket *ticket = drain->ticket;
-    g_autoptr(WpManifest) manifest = wp_manifest_parse(text, error);
-    *news = news_of(WP_NEWS_COMMITTED, "");
-    if (!manifest || !ask_for_missing(drain, manifest, news, watch, error)) return false;
-    if (news->type == WP_NEWS_MISSING) return true;
-    g_autofree char *path = wp_manifest_path(ticket->dataset, ticket->version);
-    g_autofree char *version = wp_version_path(ticket->dataset, ticket->version);
-    if (!wp_replace_check(drain->store, manifest, watch, error) || !remove_drafts(drain->store, path, watch, error) ||
-        !remove_drafts(drain->store, version, watch, error) || !remove_strays(drain->store, manifest, watch, error) ||
-        (drain->hive && !tell_hive(drain, drain->hive->prepare, manifest, watch, error)) ||
-        !drain->store->put(drain->store, path, text, watch, error) ||
-        !wp_replace_commit(drain->store, drain->lease, manifest, drain->keep_versions, watch, error))
-        return false;
-    return wp_drain_move_view(drain, manifest, watch, error);
-}
-
-void wp_drain_report(WpBuffer *buffer, uint64_t receipt, const GError *error)
-{
-    WpNews news = news_of(WP_NEWS_FAILED, error->message);
-    news.receipt = receipt;
-    if (!wp_error_is(error, WP_ERROR_CANCELLED)) buffer->tell(buffer, &news);
-}
-
-static bool move_parcel(const WpDrain *drain, const WpWatch *watch, GError **error)
-{
-    const int64_t start_us = wp_now_us();
-    g_auto(WpParcel) parcel = {0};
-    if (!drain->buffer->claim(drain->buffer, &parcel, watch, error)) return false;
-    const int64_t claimed_us = wp_now_us();
-    WpNews news;
-    if (g_str_equal(parcel.name, WP_MANIFEST_PARCEL)
-            ? !publish(drain, wp_span_of_gbytes(parcel.bytes), &news, watch, error)
-            : !store_part(drain, &parcel, &news, watch, error)) {
-        wp_drain_report(drain->buffer, parcel.receipt, *error);
-        return false;
-    }
-    news.receipt = parcel.receipt;
-    news.waited_us = claimed_us - start_us;
-    news.worked_us = wp_now_us() - claimed_us;
-    drain->buffer->tell(drain->buffer, &news);
-    return true;
-}
-
-typedef struct {
-    const WpDrain *drain;
-    const WpWatch *watch;
-} Shift;
-
-static bool move_parcels(void *context, size_t item G_GNUC_UNUSED, unsigned thread G_GNUC_UNUSED, GError **error)
-{
-    const Shift *shift = context;
-    g_autoptr(GError) cause = NULL;
-    while (move_parcel(shift->drain, shift->watch, &cause)) {
-    }
-    return wp_error_is(cause, WP_ERROR_GONE) || wp_fail_with(error, &cause);
-}
-
-bool wp_drains_run(const WpDrain *drain, const WpWatch *watch, GError **error)
-{
-    return wp_parallel_for(THREADS, THREADS, move_parcels, &(Shift){drain, watch}, watch, error);
+    const WpStorage *storage = target->storage;
+    WpStore *store = storage->store;
+    g_autoptr(WpManifest) manifest = wp_manifest_parse(wp_span_of_gbytes(manifest_text), error);
+    if (!manifest || !find_missing(store, manifest, missing, watch, error)) return false;
+    if (missing->count) return true;
+    g_autofree char *path = wp_manifest_path(target->dataset, target->version);
+    g_autofree char *folder = wp_version_path(target->dataset, target->version);
+    return wp_replace_check(store, manifest, watch, error) && remove_drafts(store, path, watch, error) &&
+           remove_drafts(store, folder, watch, error) && remove_strays(store, manifest, watch, error) &&
+           (!storage->hooks || run_hook(storage, storage->hooks->prepare, manifest, watch, error)) &&
+           store->put(store, path, wp_span_of_gbytes(manifest_text), watch, error) &&
+           wp_replace_commit(store, target->lease, manifest, storage->keep_versions, watch, error) &&
+           wp_storage_announce(storage, manifest, watch, error);
 }

@@ -1,24 +1,27 @@
-/* The writing side: it moves one job's parts from the buffer into the store, and publishes them. */
+/* The steps that write a new version into the store and publish it. Each is safe to repeat. */
 #pragma once
-#include "catalog/engine.h"
-#include "cluster/redis/messages.h"
+#include "base/vector.h"
+#include "storage/storage.h"
 
+/* A version that a job is writing. It borrows everything. */
 typedef struct {
-    const WpTicket *ticket;
-    WpBuffer *buffer;
-    WpStore *store;
-    WpLease *lease;
-    WpEngine *hive; /* or NULL */
-    double patience_s;
-    unsigned keep_versions;
-} WpDrain;
+    const WpStorage *storage;
+    WpLease *lease; /* the dataset's */
+    const char *dataset, *version;
+    bool resumed; /* an earlier run of the job may have stored some of its parts */
+} WpNewVersion;
 
-/* Works on several threads until the job has ended. A failure is reported to the reading side too. */
-WP_MUST_USE bool wp_drains_run(const WpDrain *drain, const WpWatch *watch, GError **error);
-
-/* The step after the commit. */
-WP_MUST_USE bool wp_drain_move_view(const WpDrain *drain, const WpManifest *manifest, const WpWatch *watch,
+WP_MUST_USE bool wp_new_version_put(const WpNewVersion *target, const char *cell, GBytes *parquet, const WpWatch *watch,
                                     GError **error);
 
-/* Fails the job, unless this drain is only being stopped: then the others may finish it. */
-void wp_drain_report(WpBuffer *buffer, uint64_t receipt, const GError *error);
+/* Whether an earlier run of the job has stored exactly these bytes for the part. */
+bool wp_new_version_has(const WpNewVersion *target, size_t part, GBytes *parquet, const WpWatch *watch);
+
+/* Publishes the version with this manifest if the store has all its parts. Otherwise it appends the numbers of those
+ * that it lacks to `missing`, which begins empty, and still returns true. */
+WP_MUST_USE bool wp_new_version_commit(const WpNewVersion *target, GBytes *manifest_text, WpU32Vector *missing,
+                                       const WpWatch *watch, GError **error);
+
+/* Runs the `publish` hook, which is the last step of a commit. */
+WP_MUST_USE bool wp_storage_announce(const WpStorage *storage, const WpManifest *manifest, const WpWatch *watch,
+                                     GError **error);

@@ -1,33 +1,26 @@
-/* The places and allowances that one process works with, as its flags set them. Read-only once made. */
+/* A store, together with the settings for keeping its versions. */
 #pragma once
-#include "catalog/engine.h"
-#include "cluster/hbase/client.h"
-#include "cluster/hdfs/webhdfs.h"
-#include "cluster/postgres/client.h"
-#include "cluster/redis/client.h"
+#include "model/manifest.h"
+#include "storage/store.h"
 
+/* Lets another system follow a dataset's versions, as Hive does with its tables and views. Any thread may call, and
+ * each call is safe to repeat. */
+typedef struct WpVersionHooks {
+    /* Called before a version is published, so that a failure can still stop it. */
+    bool (*prepare)(struct WpVersionHooks *hooks, const WpManifest *manifest, const WpWatch *watch, GError **error);
+    /* Called once the version is the current one. */
+    bool (*publish)(struct WpVersionHooks *hooks, const WpManifest *manifest, const WpWatch *watch, GError **error);
+    /* Called before versions are removed, with the ids of those that stay. With none, the dataset itself goes. */
+    bool (*prune)(struct WpVersionHooks *hooks, const char *dataset, GPtrArray *kept, const WpWatch *watch,
+                  GError **error);
+} WpVersionHooks;
+
+/* It borrows everything, and does not change once it is made. */
 typedef struct {
     WpStore *store;
-    WpLogin login;
-    /* Each server is NULL unless it was named. */
-    WpRedis *redis;
-    WpWebHdfs *hdfs; /* it belongs to the store */
-    WpEngine *hive;
-    WpHive *hive_client;
-    const char *hive_database;
-    const char *postgresql; /* its URL */
-    WpHbase *hbase;
-    char *index_root; /* NULL where no index is kept */
-    char *work_root;
-    unsigned threads, keep_versions;
-    uint32_t part_rows;
-    uint64_t memory, buffer_size;
-    double deadline_s; /* for a query */
-    double patience_s; /* with a server that is away */
-} WpSite;
-
-/* How long a replaced version stays: longer than any query that began on it. */
-static inline int64_t wp_site_grace_us(const WpSite *site)
-{
-    return (int64_t)(2 * site->deadline_s * G_USEC_PER_SEC);
-}
+    WpVersionHooks *hooks;  /* or NULL */
+    const char *index_root; /* the folder of the local indexes, or NULL in a process that keeps none */
+    unsigned keep_versions;
+    int64_t grace_us; /* how long a retired version stays, which is longer than any query that began on it */
+    double retry_s;   /* how long a job retries a hook whose server is away */
+} WpStorage;

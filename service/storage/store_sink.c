@@ -1,91 +1,136 @@
+#include "storage/store_sink.h"
 #include "base/threads.h"
-#include "cluster/redis/messages.h"
 
-enum { WAIT_MS = 50 };
+enum { WRITERS = 3, WAIT_MS = 50 };
 
 typedef struct {
-    WpBuffer buffer;
-    uint64_t cap, held;
-    pthread_mutex_t mutex;
+    WpPartSink sink;
+    const WpNewVersion *target;
+    uint64_t buffer_size;
+    WpProgress *progress;
+    WpWatch watch;
+    WpPool *writers;
+
+    pthread_mutex_t mutex; /* for the members below */
     pthread_cond_t changed;
-    GQueue parcels, news;
-    bool closed;
-} Memory;
+    uint64_t waiting_bytes; /* of the parts that no writer has begun */
+    size_t put_count, stored_count;
+    GError *failure; /* the first */
+} StoreSink;
 
-static bool send_parcel(WpBuffer *buffer, WpParcel *parcel, int64_t *waited_us, const WpWatch *watch, GError **error)
+typedef struct {
+    StoreSink *sink;
+    size_t part;
+    GBytes *parquet;
+} Write;
+
+static bool store_part(StoreSink *self, size_t part, GBytes *parquet, GError **error)
 {
-    Memory *memory = (Memory *)buffer;
-    WP_LOCKED(&memory->mutex);
-    while (memory->held && memory->held + g_bytes_get_size(parcel->bytes) > memory->cap) {
-        if (!wp_watch_check(watch, error)) return false;
-        const int64_t since_us = wp_now_us();
-        wp_cond_wait_ms(&memory->changed, &memory->mutex, WAIT_MS);
-        *waited_us += wp_now_us() - since_us;
-    }
-    memory->held += g_bytes_get_size(parcel->bytes);
-    g_queue_push_tail(&memory->parcels, g_memdup2(parcel, sizeof *parcel));
-    parcel->bytes = NULL;
-    pthread_cond_broadcast(&memory->changed);
+    char cell[WP_ID_MAX + 1];
+    wp_cell_name(part, cell);
+    int64_t since_us = wp_now_us();
+    const bool stored =
+        wp_watch_check(&self->watch, error) && wp_new_version_put(self->target, cell, parquet, &self->watch, error);
+    wp_progress_worked(self->progress, WP_STAGE_STORE, &since_us);
+    return stored;
+}
+
+static void run_write(void *task)
+{
+    g_autofree Write *write = task;
+    g_autoptr(GBytes) parquet = write->parquet;
+    StoreSink *self = write->sink;
+    pthread_mutex_lock(&self->mutex);
+    self->waiting_bytes -= g_bytes_get_size(parquet);
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->mutex);
+
+    g_autoptr(GError) error = NULL;
+    const bool stored = store_part(self, write->part, parquet, &error);
+    WP_LOCKED(&self->mutex);
+    self->stored_count += stored;
+    if (!stored && !self->failure) self->failure = g_steal_pointer(&error);
+    if (!stored) self->watch.cancelled = true;
+    pthread_cond_broadcast(&self->changed);
+}
+
+/* The caller holds the mutex. */
+static bool check_running(const StoreSink *self, GError **error)
+{
+    if (self->failure) g_propagate_error(error, g_error_copy(self->failure));
+    return !self->failure && wp_watch_check(&self->watch, error);
+}
+
+static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
+{
+    StoreSink *self = (StoreSink *)sink;
+    if (wp_new_version_has(self->target, part, parquet, &self->watch)) return true;
+    const int64_t since_us = wp_now_us();
+    WP_LOCKED(&self->mutex);
+    while (check_running(self, NULL) && self->waiting_bytes &&
+           self->waiting_bytes + g_bytes_get_size(parquet) > self->buffer_size)
+        wp_cond_wait_ms(&self->changed, &self->mutex, WAIT_MS);
+    self->progress->waited_us[WP_STAGE_BUFFER] += wp_now_us() - since_us;
+    if (!check_running(self, error)) return false;
+    self->waiting_bytes += g_bytes_get_size(parquet);
+    self->put_count++;
+    const Write write = {self, part, g_bytes_ref(parquet)};
+    if (!wp_pool_push(self->writers, g_memdup2(&write, sizeof write))) g_assert_not_reached();
     return true;
 }
 
-static bool hear(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **error)
+static bool await_writes(StoreSink *self, GError **error)
 {
-    Memory *memory = (Memory *)buffer;
-    WP_LOCKED(&memory->mutex);
-    if (!memory->news.length) wp_cond_wait_ms(&memory->changed, &memory->mutex, WAIT_MS);
-    g_autofree WpNews *first = g_queue_pop_head(&memory->news);
-    *news = first ? *first : (WpNews){WP_NEWS_NONE};
-    return first || wp_watch_check(watch, error);
-}
-
-static void close_buffer(WpBuffer *buffer)
-{
-    Memory *memory = (Memory *)buffer;
-    WP_LOCKED(&memory->mutex);
-    memory->closed = true;
-    for (WpParcel *parcel; (parcel = g_queue_pop_head(&memory->parcels)); g_free(parcel))
-        wp_parcel_clear(parcel);
-    pthread_cond_broadcast(&memory->changed);
-}
-
-static bool claim(WpBuffer *buffer, WpParcel *parcel, const WpWatch *watch, GError **error)
-{
-    Memory *memory = (Memory *)buffer;
-    WP_LOCKED(&memory->mutex);
-    while (!memory->parcels.length) {
-        if (memory->closed) return wp_fail(error, WP_ERROR_GONE, "the job has ended");
-        if (!wp_watch_check(watch, error)) return false;
-        wp_cond_wait_ms(&memory->changed, &memory->mutex, WAIT_MS);
+    WP_LOCKED(&self->mutex);
+    wp_progress_begin(self->progress, WP_STAGE_STORE, self->put_count);
+    while (check_running(self, error)) {
+        self->progress->steps_done = self->stored_count;
+        if (self->stored_count == self->put_count) return true;
+        wp_cond_wait_ms(&self->changed, &self->mutex, WAIT_MS);
     }
-    g_autofree WpParcel *first = g_queue_pop_head(&memory->parcels);
-    *parcel = *first;
-    memory->held -= g_bytes_get_size(parcel->bytes);
-    pthread_cond_broadcast(&memory->changed);
+    return false;
+}
+
+static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GError **error)
+{
+    StoreSink *self = (StoreSink *)sink;
+    if (!await_writes(self, error)) return false;
+    wp_progress_begin(self->progress, WP_STAGE_PUBLISH, 0);
+    WP_AUTO_VECTOR WpU32Vector missing = {0};
+    do {
+        /* Somebody else has removed or changed these parts. */
+        WP_FOR_EACH (part, &missing) {
+            g_autoptr(GBytes) parquet = source->encode(source, *part, error);
+            if (!parquet || !store_part(self, *part, parquet, error)) return false;
+        }
+        missing.count = 0;
+        int64_t since_us = wp_now_us();
+        if (!wp_new_version_commit(self->target, manifest, &missing, &self->watch, error)) return false;
+        wp_progress_worked(self->progress, WP_STAGE_PUBLISH, &since_us);
+    } while (missing.count);
     return true;
 }
 
-static void tell(WpBuffer *buffer, const WpNews *news)
+static void sink_free(WpPartSink *sink)
 {
-    Memory *memory = (Memory *)buffer;
-    WP_LOCKED(&memory->mutex);
-    g_queue_push_tail(&memory->news, g_memdup2(news, sizeof *news));
-    pthread_cond_broadcast(&memory->changed);
+    StoreSink *self = (StoreSink *)sink;
+    self->watch.cancelled = true;
+    wp_pool_free(self->writers);
+    g_clear_error(&self->failure);
+    g_free(self);
 }
 
-static void memory_free(WpBuffer *buffer)
+WpPartSink *wp_store_sink_new(const WpNewVersion *target, uint64_t buffer_size, WpProgress *progress,
+                              const WpWatch *watch)
 {
-    close_buffer(buffer);
-    g_queue_clear_full(&((Memory *)buffer)->news, g_free);
-    g_free(buffer);
-}
-
-WpBuffer *wp_memory_buffer_new(uint64_t cap)
-{
-    Memory *memory = g_new(Memory, 1);
-    *memory = (Memory){.buffer = {send_parcel, hear, close_buffer, claim, tell, memory_free},
-                       .cap = cap,
-                       .mutex = PTHREAD_MUTEX_INITIALIZER,
-                       .changed = PTHREAD_COND_INITIALIZER};
-    return &memory->buffer;
+    StoreSink *self = g_new(StoreSink, 1);
+    *self = (StoreSink){{put, commit, sink_free},
+                        target,
+                        buffer_size,
+                        progress,
+                        {watch},
+                        wp_pool_new(run_write, WRITERS, UINT_MAX),
+                        PTHREAD_MUTEX_INITIALIZER,
+                        PTHREAD_COND_INITIALIZER};
+    return &self->sink;
 }

@@ -9,7 +9,7 @@ static void read_news(const char *line)
     if (!wp_news_parse(line, &news)) return;
     g_assert(news.type > WP_NEWS_NONE && news.type <= WP_NEWS_FAILED && news.worked_us >= 0 && news.waited_us >= 0);
     g_autofree char *written = wp_news_format(&news);
-    g_assert(wp_news_parse(written, &again) && again.type == news.type && again.receipt == news.receipt &&
+    g_assert(wp_news_parse(written, &again) && again.type == news.type && again.sending == news.sending &&
              again.worked_us == news.worked_us && again.waited_us == news.waited_us &&
              g_str_equal(again.text, news.text));
 }

@@ -1,5 +1,6 @@
 /* The body of a request for an export, a NUL, and a tag's value for its typed columns. No server is asked. */
 #include "base/text.h"
+#include "export/filters.h"
 #include "export/plan.h"
 #include "fuzz.h"
 
@@ -21,15 +22,15 @@ static void read_plan(json_t *request, WpSpan value)
 {
     /* A plan only asks whether each server was named. */
     static max_align_t named;
-    const WpSite site = {.hive_client = (void *)&named, .postgresql = (void *)&named, .hbase = (void *)&named};
+    const WpExportTargets servers = {.hive = (void *)&named, .postgresql = (void *)&named, .hbase = (void *)&named};
     g_auto(WpExportPlan) plan = {0};
     g_autoptr(GError) error = NULL;
-    const bool read = wp_export_plan_read(&plan, request, &site, &error);
+    const bool read = wp_export_plan_read(&plan, request, &servers, &error);
     if (!check_outcome(read, error)) return;
     g_assert(plan.format && plan.codec && plan.buckets <= WP_BUCKETS_MAX);
     check_fit_for_a_statement(plan.table);
     if (plan.partition_by) check_fit_for_a_statement(plan.partition_by);
-    WP_FOR_EACH_COLUMN (&plan, column) {
+    WP_FOR_EACH (column, &plan.columns) {
         check_fit_for_a_statement(column->name);
         if (wp_text_is_clean(value)) check_conversion(column->type, value);
     }
@@ -40,7 +41,10 @@ static void read_filters(json_t *request)
     json_object_del(request, "within"); /* it needs stored regions, which the query target has */
     g_auto(WpQuery) query = wp_query_of_all();
     g_autoptr(GError) error = NULL;
-    const bool read = wp_export_filters_read(&query, request, NULL, NULL, &error);
+    WpParameters filters = {0};
+    const bool read = wp_export_filters_read(request, &filters, &error) &&
+                      wp_export_filters_apply(&filters, &query, NULL, NULL, &error);
+    wp_parameters_clear(&filters);
     check_outcome(read, error);
 }
 

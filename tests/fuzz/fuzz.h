@@ -2,6 +2,7 @@
 #pragma once
 #include "base/json.h"
 #include "index/index.h"
+#include "ingest/options.h"
 
 typedef struct {
     const char *name;
@@ -49,4 +50,4 @@ typedef struct {
 const Sample *sample(void);
 
 /* import.c: reads the bytes as a job with these options would, and checks the places that come out. */
-void import_file(WpSpan content, const json_t *options, uint64_t memory);
+void import_file(WpSpan content, const WpImportOptions *options, uint64_t memory);

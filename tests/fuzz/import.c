@@ -16,10 +16,11 @@ static void check_place(const WpPlace *place)
 /* Returns how many there are. In this order, a place that came twice would lie beside itself. */
 static uint64_t check_places(WpSorter *sorter)
 {
-    g_autoptr(GArray) slices = wp_sorter_cut(sorter, 100, NULL);
+    WP_AUTO_VECTOR WpSlices slices = {0};
+    g_assert(wp_sorter_cut(sorter, 100, &slices, NULL));
     uint64_t count = 0;
-    for (unsigned i = 0; i < slices->len; i++) {
-        const WpSlice slice = g_array_index(slices, WpSlice, i);
+    for (unsigned i = 0; i < slices.count; i++) {
+        const WpSlice slice = slices.items[i];
         g_autofree WpSortEntry *entries = wp_sorter_collect(sorter, slice, wp_compare_places);
         for (size_t at = 0; at < slice.count; at++, count++) {
             check_place(entries[at].record);
@@ -29,7 +30,7 @@ static uint64_t check_places(WpSorter *sorter)
     return count;
 }
 
-void import_file(WpSpan content, const json_t *options, uint64_t memory)
+void import_file(WpSpan content, const WpImportOptions *options, uint64_t memory)
 {
     g_auto(WpSource) source = {memfd_create("input", 0), 0, content.size, g_strdup("input")};
     g_assert(wp_file_write(source.fd, content, source.name, NULL));
@@ -42,8 +43,7 @@ void import_file(WpSpan content, const json_t *options, uint64_t memory)
                          .memory = memory,
                          .work_folder = folder,
                          .progress = &progress,
-                         .options = options,
-                         .objects = wp_options_objects(options)};
+                         .options = options};
     g_autoptr(GError) error = NULL;
     const bool read = wp_read_places(&reading, &error);
     if (check_outcome(read, error)) g_assert(check_places(sorter) == progress.counts[WP_COUNT_PLACES]);

@@ -5,8 +5,7 @@
 #include "fuzz.h"
 #include "index/queries.h"
 #include "index/segment_file.h"
-#include "model/parse.h"
-#include "model/where.h"
+#include "model/filter_parameters.h"
 
 typedef enum { SET_BYTE, SET_WORD, ADD_TO_WORD, FILL_WORDS, CUT_FILE, ACTION_END } Action;
 
@@ -103,8 +102,9 @@ static WpQuery query_of(const char *tag, const char *q, const char *where, int64
     query.origin = wp_origin_at(1, 1);
     query.radius_mm = radius_mm;
     query.limit = 2;
-    g_assert((!*tag || wp_parse_tag(tag, query.filter, NULL)) && wp_parse_q(q, query.filter, NULL) &&
-             wp_parse_where(where, query.filter, &(unsigned){0}, NULL));
+    WpFilterParser parser = {query.filter};
+    g_assert((!*tag || wp_filter_parse(&parser, "tag", tag, NULL)) && wp_filter_parse(&parser, "q", q, NULL) &&
+             wp_filter_parse(&parser, "where", where, NULL));
     return query;
 }
 

@@ -17,12 +17,13 @@ static void read_form(WpSpan input)
 {
     g_autofree char *content_type = take_text(&input);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) fields = wp_multipart_parse(content_type, input, &error);
-    if (!check_outcome(fields, error)) return;
-    g_assert(fields->len <= WP_FORM_FIELDS_MAX);
+    g_auto(WpForm) fields = {0};
+    const bool parsed = wp_multipart_parse(content_type, input, &fields, &error);
+    if (!check_outcome(parsed, error)) return;
+    g_assert(fields.count <= WP_FORM_FIELDS_MAX);
     const char *free_from = input.data;
-    for (unsigned i = 0; i < fields->len; i++) {
-        const WpFormField field = g_array_index(fields, WpFormField, i);
+    for (unsigned i = 0; i < fields.count; i++) {
+        const WpFormField field = fields.items[i];
         g_assert(g_utf8_validate(field.name, -1, NULL));
         if (field.file_name) check_file_name(field.file_name);
         g_assert(field.content.data > free_from);

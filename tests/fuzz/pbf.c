@@ -5,27 +5,22 @@
 
 enum { ONLY_NODES = 1, SPILLING = 2, ONE_GROUP = 4 };
 
-static void check_same(const WpBytes *one, const WpBytes *other)
-{
-    g_assert(wp_span_equal(wp_bytes_span(one), wp_bytes_span(other)));
-}
-
 /* The tuned decoders must agree with the plain ones. */
 static void compare_decoders(WpSpan group)
 {
-    g_auto(WpBytes) tuned = {0}, portable = {0};
+    WP_AUTO_VECTOR WpI64Vector tuned = {0}, portable = {0};
     g_assert(wp_deltas_decode(group, &tuned) == wp_deltas_decode_portable(group, &portable));
-    check_same(&tuned, &portable);
+    g_assert(wp_span_equal(WP_SPAN_OF_VECTOR(&tuned), WP_SPAN_OF_VECTOR(&portable)));
 
     g_auto(WpPbfObjects) scanned = {0}, unpacked = {0};
     WpArena arena = {0};
     if (wp_pbf_group_scan(group, &scanned) && wp_pbf_group_unpack(group, &arena, &unpacked, NULL)) {
-        check_same(&scanned.ids, &unpacked.ids);
-        check_same(&scanned.lons, &unpacked.lons);
-        check_same(&scanned.lats, &unpacked.lats);
-        check_same(&scanned.tagged, &unpacked.tagged);
-        check_same(&scanned.tags, &unpacked.tags);
-        g_assert(scanned.ways.size == unpacked.ways.size && scanned.relations.size == unpacked.relations.size);
+        g_assert(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.ids), WP_SPAN_OF_VECTOR(&unpacked.ids)));
+        g_assert(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.lons), WP_SPAN_OF_VECTOR(&unpacked.lons)));
+        g_assert(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.lats), WP_SPAN_OF_VECTOR(&unpacked.lats)));
+        g_assert(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.tagged), WP_SPAN_OF_VECTOR(&unpacked.tagged)));
+        g_assert(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.tags), WP_SPAN_OF_VECTOR(&unpacked.tags)));
+        g_assert(scanned.ways.count == unpacked.ways.count && scanned.relations.count == unpacked.relations.count);
     }
     wp_arena_clear(&arena);
 }
@@ -33,11 +28,11 @@ static void compare_decoders(WpSpan group)
 static void run(WpSpan input)
 {
     const uint8_t flags = take_byte(&input);
-    g_autoptr(json_t) options = json_pack("{s:s}", "objects", flags & ONLY_NODES ? "nodes" : "all");
+    const WpImportOptions options = {.nodes_only = flags & ONLY_NODES};
     if (flags & ONE_GROUP)
         compare_decoders(input);
     else if (wp_span_equal((WpSpan){input.data, MIN(input.size, 2)}, SPAN("\0\0"))) /* the rest are tables */
-        import_file(input, options, flags & SPILLING ? 1 << 10 : 1 << 20);
+        import_file(input, &options, flags & SPILLING ? 1 << 10 : 1 << 20);
 }
 
 static void add_seeds(GPtrArray *seeds)

@@ -4,12 +4,14 @@
 static void run(WpSpan input)
 {
     static const char *const encodings[] = {NULL, "windows-1252", "utf-16", "shift_jis"};
-    static const char *const delimiters[] = {NULL, "tab", " ", ","};
+    static const char delimiters[] = {0, '\t', ' ', ','};
     const uint8_t choice = take_byte(&input);
-    g_autoptr(json_t) options = json_pack(
-        "{s:s*, s:s*, s:s*, s:s*, s:s*}", "encoding", encodings[choice & 3], "delimiter", delimiters[choice >> 2 & 3],
-        "quote", choice & 16 ? "none" : NULL, "lat", choice & 32 ? " North" : NULL, "lon", choice & 64 ? "É" : NULL);
-    import_file(input, options, 1 << 20);
+    const WpImportOptions options = {.lat = choice & 32 ? " North" : NULL,
+                                     .lon = choice & 64 ? "É" : NULL,
+                                     .encoding = encodings[choice & 3],
+                                     .delimiter = delimiters[choice >> 2 & 3],
+                                     .unquoted = choice & 16};
+    import_file(input, &options, 1 << 20);
 }
 
 static void add_seeds(GPtrArray *seeds)

@@ -1,29 +1,21 @@
 /* The parameters where, tag, q and bbox, with NULs between them. What parses is run on the sample, checked for
  * misspellings, and made SQL. */
-#include "model/where.h"
 #include "base/text.h"
 #include "cluster/hive/engine/private.h"
 #include "fuzz.h"
 #include "index/queries.h"
-#include "model/parse.h"
-
-static bool parse_where(const char *text, WpFilter *all, GError **error)
-{
-    unsigned position = 0;
-    const bool parsed = wp_parse_where(text, all, &position, error);
-    g_assert(position <= g_utf8_strlen(text, -1) + 1);
-    return parsed;
-}
+#include "model/filter_parameters.h"
 
 static bool parse(WpSpan input, WpFilter *all)
 {
-    bool (*const parsers[])(const char *, WpFilter *, GError **) = {parse_where, wp_parse_tag, wp_parse_q,
-                                                                    wp_parse_bbox};
-    for (size_t i = 0; i < G_N_ELEMENTS(parsers) && input.size; i++) {
+    static const char *const names[] = {"where", "tag", "q", "bbox"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && input.size; i++) {
         g_autofree char *text = take_text(&input);
         g_autoptr(GError) error = NULL;
         if (!wp_text_is_clean(wp_span_of_text(text))) return false; /* a request is refused before this */
-        const bool parsed = parsers[i](text, all, &error);
+        WpFilterParser parser = {all};
+        const bool parsed = wp_filter_parse(&parser, names[i], text, &error);
+        g_assert(parser.error_position <= g_utf8_strlen(text, -1) + 1);
         if (!check_outcome(parsed, error)) return false;
     }
     return true;

@@ -44,15 +44,15 @@ static bool check_agreement(WpSpan bytes)
     g_auto(WpPbfObjects) scanned = {0}, unpacked = {0};
     g_auto(WpArena) arena = {0};
     if (!wp_pbf_group_scan(group, &scanned)) {
-        assert_int_equal(scanned.ids.size + scanned.tagged.size + scanned.tags.size, 0);
+        assert_int_equal(scanned.ids.count + scanned.tagged.count + scanned.tags.count, 0);
         return false;
     }
     assert_true(wp_pbf_group_unpack(group, &arena, &unpacked, NULL));
-    assert_true(wp_span_equal(wp_bytes_span(&scanned.ids), wp_bytes_span(&unpacked.ids)));
-    assert_true(wp_span_equal(wp_bytes_span(&scanned.lons), wp_bytes_span(&unpacked.lons)));
-    assert_true(wp_span_equal(wp_bytes_span(&scanned.lats), wp_bytes_span(&unpacked.lats)));
-    assert_true(wp_span_equal(wp_bytes_span(&scanned.tagged), wp_bytes_span(&unpacked.tagged)));
-    assert_true(wp_span_equal(wp_bytes_span(&scanned.tags), wp_bytes_span(&unpacked.tags)));
+    assert_true(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.ids), WP_SPAN_OF_VECTOR(&unpacked.ids)));
+    assert_true(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.lons), WP_SPAN_OF_VECTOR(&unpacked.lons)));
+    assert_true(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.lats), WP_SPAN_OF_VECTOR(&unpacked.lats)));
+    assert_true(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.tagged), WP_SPAN_OF_VECTOR(&unpacked.tagged)));
+    assert_true(wp_span_equal(WP_SPAN_OF_VECTOR(&scanned.tags), WP_SPAN_OF_VECTOR(&unpacked.tags)));
     return true;
 }
 
@@ -86,17 +86,18 @@ TEST(vector_and_portable_varints_give_the_sums_that_were_written)
 {
     g_autoptr(GRand) random = seeded_random();
     for (int round = 0; round < 2000; round++) {
-        g_auto(WpBytes) column = {0}, sums = {0}, quick = {0}, portable = {0};
+        g_auto(WpBytes) column = {0};
+        WP_AUTO_VECTOR WpI64Vector sums = {0}, quick = {0}, portable = {0};
         uint64_t sum = 0;
         for (int left = g_rand_int_range(random, 0, 400); left; left--) {
             const int64_t delta = random_integer(random, round % 64 + 1);
             wp_varint_add(&column, wp_zigzag_encode(delta));
-            WP_BYTES_PUSH(&sums, uint64_t, sum += delta);
+            wp_vector_push(&sums, sum += delta);
         }
         assert_true(wp_deltas_decode(wp_bytes_span(&column), &quick) &&
                     wp_deltas_decode_portable(wp_bytes_span(&column), &portable));
-        assert_true(wp_span_equal(wp_bytes_span(&quick), wp_bytes_span(&sums)));
-        assert_true(wp_span_equal(wp_bytes_span(&portable), wp_bytes_span(&sums)));
+        assert_true(wp_span_equal(WP_SPAN_OF_VECTOR(&quick), WP_SPAN_OF_VECTOR(&sums)));
+        assert_true(wp_span_equal(WP_SPAN_OF_VECTOR(&portable), WP_SPAN_OF_VECTOR(&sums)));
     }
 }
 

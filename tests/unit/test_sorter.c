@@ -9,7 +9,7 @@ static int compare_numbers(const void *a, const void *b)
 }
 
 /* Checks the order, and returns the cuts. */
-static GArray *sort_with(uint64_t memory, unsigned threads)
+static WpSlices sort_with(uint64_t memory, unsigned threads)
 {
     g_autoptr(GRand) random = seeded_random();
     g_autoptr(WpSorter) sorter = wp_sorter_new(g_get_tmp_dir(), memory, threads);
@@ -20,10 +20,11 @@ static GArray *sort_with(uint64_t memory, unsigned threads)
         assert_non_null(record);
         *record = i;
     }
-    GArray *slices = wp_sorter_cut(sorter, SLICE_MAX, NULL);
+    WpSlices slices = {0};
+    assert_true(wp_sorter_cut(sorter, SLICE_MAX, &slices, NULL));
     int seen = 0, previous = -1;
-    for (unsigned s = 0; s < slices->len; s++) {
-        const WpSlice slice = g_array_index(slices, WpSlice, s);
+    for (unsigned s = 0; s < slices.count; s++) {
+        const WpSlice slice = slices.items[s];
         g_autofree WpSortEntry *entries = wp_sorter_collect(sorter, slice, compare_numbers);
         assert_true(slice.count <= SLICE_MAX || entries[0].key == entries[slice.count - 1].key);
         for (size_t i = 0; i < slice.count; i++, seen++) {
@@ -40,9 +41,9 @@ static GArray *sort_with(uint64_t memory, unsigned threads)
 
 TEST(order_and_cuts_depend_on_neither_memory_nor_threads)
 {
-    g_autoptr(GArray) in_memory = sort_with(1 << 30, 1), on_disk = sort_with(1, 3);
-    assert_int_equal(in_memory->len, on_disk->len);
-    assert_memory_equal(in_memory->data, on_disk->data, on_disk->len * sizeof(WpSlice));
+    WP_AUTO_VECTOR WpSlices in_memory = sort_with(1 << 30, 1), on_disk = sort_with(1, 3);
+    assert_int_equal(in_memory.count, on_disk.count);
+    assert_memory_equal(in_memory.items, on_disk.items, on_disk.count * sizeof(WpSlice));
 }
 
 int main(void)

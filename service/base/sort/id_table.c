@@ -26,18 +26,18 @@ static void *map_zeros(size_t size, const char *folder, bool on_disk, GError **e
 bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint64_t memory, const WpWatch *watch,
                       GError **error)
 {
-    g_autoptr(GArray) slices = wp_sorter_cut(ids, SLICE_IDS, error);
-    if (!slices) return false;
+    WP_AUTO_VECTOR WpSlices slices = {0};
+    if (!wp_sorter_cut(ids, SLICE_IDS, &slices, error)) return false;
     size_t most = 1;
-    for (unsigned s = 0; s < slices->len; s++)
-        most += g_array_index(slices, WpSlice, s).count;
+    for (unsigned s = 0; s < slices.count; s++)
+        most += slices.items[s].count;
     const size_t size = most * (sizeof(int64_t) + sizeof(uint64_t));
     int64_t *sorted = map_zeros(size, folder, size > memory, error);
     if (!sorted) return false;
     *table = (WpIdTable){sorted, (uint64_t *)sorted + most, 0, size};
-    for (unsigned s = 0; s < slices->len; s++) {
+    for (unsigned s = 0; s < slices.count; s++) {
         if (!wp_watch_check(watch, error)) return false;
-        const WpSlice slice = g_array_index(slices, WpSlice, s);
+        const WpSlice slice = slices.items[s];
         g_autofree WpSortEntry *entries = wp_sorter_collect(ids, slice, NULL);
         for (size_t i = 0; i < slice.count; i++)
             if (!i || entries[i].key != entries[i - 1].key)

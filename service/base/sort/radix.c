@@ -1,4 +1,6 @@
 #include "base/sort/radix.h"
+#include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { FEW = 32, DIGIT_BITS_MAX = 11 };

@@ -1,6 +1,5 @@
 #include "base/sort/sorter.h"
 #include "base/files.h"
-#include "base/sort/radix.h"
 #include "base/threads.h"
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -26,7 +25,7 @@ struct WpSorter {
     unsigned threads;
     Feed *feeds;
     pthread_mutex_t mutex;
-    GArray *runs;
+    WP_VECTOR(Run) runs;
     uint64_t memory_used;
     WpFd spill;
 };
@@ -36,9 +35,8 @@ static WpSortEntry *entries_of(const Run *run)
     return (WpSortEntry *)(run->base + run->size) - run->count;
 }
 
-static void clear_run(void *data)
+static void clear_run(Run *run)
 {
-    Run *run = data;
     if (run->base) munmap(run->base, run->size);
     *run = (Run){0};
 }
@@ -53,9 +51,8 @@ WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads)
                          .threads = threads,
                          .feeds = g_new0(Feed, threads),
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
-                         .runs = g_array_new(FALSE, FALSE, sizeof(Run)),
+
                          .spill = -1};
-    g_array_set_clear_func(sorter->runs, clear_run);
     return sorter;
 }
 
@@ -63,7 +60,9 @@ void wp_sorter_reset(WpSorter *sorter)
 {
     for (unsigned i = 0; i < sorter->threads; i++)
         clear_run(&sorter->feeds[i].run);
-    g_array_set_size(sorter->runs, 0);
+    WP_FOR_EACH (run, &sorter->runs)
+        clear_run(run);
+    sorter->runs.count = 0;
     sorter->memory_used = 0;
     wp_fd_close(&sorter->spill);
 }
@@ -71,7 +70,7 @@ void wp_sorter_reset(WpSorter *sorter)
 void wp_sorter_free(WpSorter *sorter)
 {
     wp_sorter_reset(sorter);
-    g_array_unref(sorter->runs);
+    wp_vector_clear(&sorter->runs);
     g_free(sorter->feeds);
     g_free(sorter->folder);
     g_free(sorter);
@@ -99,7 +98,7 @@ static bool spill_run(WpSorter *sorter, Run *run, GError **error)
     Run spilled = {NULL, run->records_size + index.size, run->records_size, run->count};
     spilled.base = mmap(NULL, spilled.size, PROT_READ, MAP_SHARED, sorter->spill, start);
     if (spilled.base == MAP_FAILED) return wp_fail_errno(error, "cannot map a sorted run");
-    g_array_append_val(sorter->runs, spilled);
+    wp_vector_push(&sorter->runs, spilled);
     run->records_size = run->count = 0;
     return true;
 }
@@ -111,7 +110,7 @@ static bool close_run(WpSorter *sorter, Run *run, GError **error)
     WP_LOCKED(&sorter->mutex);
     if (sorter->memory_used + run->size > sorter->memory) return spill_run(sorter, run, error);
     sorter->memory_used += run->size;
-    g_array_append_val(sorter->runs, *run);
+    wp_vector_push(&sorter->runs, *run);
     *run = (Run){0};
     return true;
 }
@@ -163,8 +162,8 @@ static size_t run_count_through(const Run *run, uint64_t key)
 static size_t count_through(const WpSorter *sorter, uint64_t key)
 {
     size_t count = 0;
-    for (unsigned i = 0; i < sorter->runs->len; i++)
-        count += run_count_through(&g_array_index(sorter->runs, Run, i), key);
+    for (unsigned i = 0; i < sorter->runs.count; i++)
+        count += run_count_through(&sorter->runs.items[i], key);
     return count;
 }
 
@@ -185,8 +184,8 @@ static uint64_t find_cut(const WpSorter *sorter, size_t least, size_t most, size
 static uint64_t bytes_of(const WpSorter *sorter, WpSlice slice)
 {
     uint64_t bytes = 0;
-    for (unsigned r = 0; r < sorter->runs->len; r++) {
-        const Run *run = &g_array_index(sorter->runs, Run, r);
+    for (unsigned r = 0; r < sorter->runs.count; r++) {
+        const Run *run = &sorter->runs.items[r];
         const size_t end = run_count_through(run, slice.last_key);
         for (size_t i = slice.first_key ? run_count_through(run, slice.first_key - 1) : 0; i < end; i++)
             bytes += entries_of(run)[i].size;
@@ -202,10 +201,9 @@ static bool close_feed(void *context, size_t feed, unsigned thread G_GNUC_UNUSED
     return true;
 }
 
-GArray *wp_sorter_cut(WpSorter *sorter, size_t max_count, GError **error)
+bool wp_sorter_cut(WpSorter *sorter, size_t max_count, WpSlices *slices, GError **error)
 {
-    if (!wp_parallel_for(sorter->threads, sorter->threads, close_feed, sorter, NULL, error)) return NULL;
-    GArray *slices = g_array_new(FALSE, FALSE, sizeof(WpSlice));
+    if (!wp_parallel_for(sorter->threads, sorter->threads, close_feed, sorter, NULL, error)) return false;
     const size_t total = count_through(sorter, UINT64_MAX);
     WpSlice slice = {0};
     for (size_t done = 0; done < total; done += slice.count, slice.first_key = slice.last_key + 1) {
@@ -216,17 +214,17 @@ GArray *wp_sorter_cut(WpSorter *sorter, size_t max_count, GError **error)
             slice.count = count_through(sorter, slice.last_key) - done;
             most = MIN(most, slice.count) / 2;
         } while (most && bytes_of(sorter, slice) > WP_SLICE_BYTES_MAX);
-        g_array_append_val(slices, slice);
+        wp_vector_push(slices, slice);
     }
-    return slices;
+    return true;
 }
 
 WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFunc compare_ties)
 {
     WpSortEntry *collected = g_new(WpSortEntry, slice.count);
     size_t count = 0;
-    for (unsigned r = 0; r < sorter->runs->len; r++) {
-        const Run *run = &g_array_index(sorter->runs, Run, r);
+    for (unsigned r = 0; r < sorter->runs.count; r++) {
+        const Run *run = &sorter->runs.items[r];
         const WpSortEntry *entries = entries_of(run);
         const size_t end = run_count_through(run, slice.last_key);
         for (size_t i = slice.first_key ? run_count_through(run, slice.first_key - 1) : 0; i < end; i++)

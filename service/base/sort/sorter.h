@@ -5,25 +5,19 @@
  * which thread fed what. */
 #pragma once
 #include "base/error.h"
+#include "base/sort/radix.h"
+#include "base/vector.h"
 
 enum { WP_SORT_RECORD_MAX = 32 << 20, WP_SLICE_BYTES_MAX = 64 << 20 };
 
 typedef struct WpSorter WpSorter;
 
 typedef struct {
-    uint64_t key;
-    union {
-        const void *record; /* 8-aligned, and alive as long as the sorter */
-        struct {
-            uint32_t offset, size; /* private, within a run */
-        };
-    };
-} WpSortEntry;
-
-typedef struct {
     uint64_t first_key, last_key;
     size_t count;
 } WpSlice;
+
+typedef WP_VECTOR(WpSlice) WpSlices;
 
 /* Spills to a nameless file in `folder`. */
 WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads);
@@ -36,10 +30,10 @@ WP_MUST_USE void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key,
 /* Drops every record. No thread may be feeding. */
 void wp_sorter_reset(WpSorter *sorter);
 
-/* Ends the feeding, and returns WpSlices in order that hold every record. Each has at most `max_count` and
+/* Ends the feeding, and appends slices in order that hold every record. Each has at most `max_count` and
  * WP_SLICE_BYTES_MAX, unless more share one key. All but the last have about half of that or more, and end on as round
  * a key as that allows. */
-WP_MUST_USE GArray *wp_sorter_cut(WpSorter *sorter, size_t max_count, GError **error);
+WP_MUST_USE bool wp_sorter_cut(WpSorter *sorter, size_t max_count, WpSlices *slices, GError **error);
 
 /* The slice's entries in order, for the caller to free. `compare_ties` gets two WpSortEntry with equal keys. With NULL,
  * they are in any order. */

@@ -9,7 +9,7 @@ enum { SILENCE_S = 15 };
 struct WpWebHdfs {
     const WpLogin *login;
     WpHttpClient *http;
-    GArray *namenodes; /* each one's path ends before API_PATH */
+    WpAddresses namenodes; /* each one's path ends before API_PATH */
     atomic_uint active;
     char *root, *user, *password; /* from whichever URL gives them */
 };
@@ -28,7 +28,7 @@ static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
     if (!wp_address_parse(&address, "webhdfs", url, "http https",
                           "http://nn:9870/waypost or http://nn1:9870/waypost,http://nn2:9870/waypost", error))
         return false;
-    g_array_append_val(hdfs->namenodes, address);
+    wp_vector_push(&hdfs->namenodes, address);
     /* What comes before it is a gateway's own path. */
     char *api = strstr(address.path, API_PATH);
     g_autofree char *root = g_strdup(api ? api + strlen(API_PATH) : address.path);
@@ -40,7 +40,7 @@ static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
 WpWebHdfs *wp_webhdfs_new(const char *urls, const WpLogin *login, GError **error)
 {
     g_autoptr(WpWebHdfs) hdfs = g_new(WpWebHdfs, 1);
-    *hdfs = (WpWebHdfs){login, wp_http_client_new(login), wp_addresses_new()};
+    *hdfs = (WpWebHdfs){login, wp_http_client_new(login), {0}};
     g_auto(GStrv) each = g_regex_split_simple(",\\s*(?=\\w+://)", urls, G_REGEX_RAW, 0);
     if (!add_namenode(hdfs, *each ? *each : "", error)) return NULL;
     for (char **url = each + 1; *url; url++)
@@ -53,21 +53,21 @@ WpWebHdfs *wp_webhdfs_new(const char *urls, const WpLogin *login, GError **error
 void wp_webhdfs_free(WpWebHdfs *hdfs)
 {
     wp_http_client_free(hdfs->http);
-    g_array_unref(hdfs->namenodes);
+    wp_addresses_clear(&hdfs->namenodes);
     g_free(hdfs->root);
     g_free(hdfs->user);
     g_free(hdfs->password);
     g_free(hdfs);
 }
 
-const GArray *wp_webhdfs_namenodes(const WpWebHdfs *hdfs)
+const WpAddresses *wp_webhdfs_namenodes(const WpWebHdfs *hdfs)
 {
-    return hdfs->namenodes;
+    return &hdfs->namenodes;
 }
 
 static const WpAddress *active_namenode(const WpWebHdfs *hdfs)
 {
-    return &g_array_index(hdfs->namenodes, WpAddress, hdfs->active);
+    return &hdfs->namenodes.items[hdfs->active];
 }
 
 const char *wp_webhdfs_root(const WpWebHdfs *hdfs)
@@ -96,7 +96,7 @@ static bool explain(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpR
     /* A standby that is asked about a token wraps its usual refusal in another. */
     if (g_strcmp0(name, "StandbyException") == 0 || strstr(message, "StandbyException"))
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: StandbyException: this NameNode is not the active one%s",
-                       authority, hdfs->namenodes->len > 1 ? "" : ", so name both in --webhdfs URL,URL");
+                       authority, hdfs->namenodes.count > 1 ? "" : ", so name both in --webhdfs URL,URL");
     /* So does one that is starting. */
     if (strstr(message, "RetriableException"))
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: %s", authority, message);
@@ -120,8 +120,8 @@ static bool explain(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpR
 static bool was_named(const WpWebHdfs *hdfs, const char *url)
 {
     g_autofree char *authority = wp_url_authority(url);
-    for (unsigned i = 0; i < hdfs->namenodes->len; i++) {
-        const WpAddress *named = &g_array_index(hdfs->namenodes, WpAddress, i);
+    for (unsigned i = 0; i < hdfs->namenodes.count; i++) {
+        const WpAddress *named = &hdfs->namenodes.items[i];
         g_autofree char *origin = g_strconcat(named->scheme, "://", NULL);
         const bool usual_port = named->port == (g_str_equal(named->scheme, "https") ? 443 : 80);
         if (g_str_has_prefix(url, origin) &&
@@ -173,7 +173,7 @@ static bool ask_one(WpWebHdfs *hdfs, unsigned asked, const char *method, const c
 {
     g_autofree char *escaped = escape_path(path), *identity = identify(hdfs, error);
     if (!identity) return false;
-    const WpAddress *namenode = &g_array_index(hdfs->namenodes, WpAddress, asked);
+    const WpAddress *namenode = &hdfs->namenodes.items[asked];
     g_autofree char *url = g_strdup_printf("%s://%s%s" API_PATH "%s?op=%s%s", namenode->scheme, namenode->authority,
                                            namenode->path, escaped, operation, identity);
     const char *type = g_str_equal(method, "PUT") ? "application/octet-stream" : NULL;
@@ -190,7 +190,7 @@ static bool ask_namenode(WpWebHdfs *hdfs, const char *method, const char *path, 
                          unsigned outcomes, WpHttpReply *reply, const WpWatch *watch, GError **error)
 {
     g_autoptr(GError) failures = NULL;
-    const unsigned first = hdfs->active, count = hdfs->namenodes->len;
+    const unsigned first = hdfs->active, count = hdfs->namenodes.count;
     for (unsigned turn = 0; turn < count; turn++) {
         unsigned asked = (first + turn) % count;
         g_autoptr(GError) cause = NULL;

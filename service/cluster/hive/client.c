@@ -1,6 +1,6 @@
+#include "cluster/hive/client.h"
 #include "base/threads.h"
 #include "cluster/hive/discovery.h"
-#include "cluster/hive/session.h"
 
 enum { WAIT_MS = 50 };
 #define OPENING_S 8.0 /* for a server while others are left to try */
@@ -51,27 +51,27 @@ const WpHiveTarget *wp_hive_target(const WpHive *hive)
 }
 
 /* A random one, to spread the load, and if possible one that has not failed. */
-static WpAddress take_candidate(WpHive *hive, GArray *candidates)
+static WpAddress take_candidate(WpHive *hive, WpAddresses *candidates)
 {
     WP_LOCKED(&hive->mutex);
-    WpAddress *all = (WpAddress *)candidates->data;
-    unsigned at = g_random_int_range(0, (int)candidates->len);
-    for (unsigned turn = 0; turn < candidates->len && g_hash_table_contains(hive->failed, all[at].authority); turn++)
-        at = (at + 1) % candidates->len;
+    WpAddress *all = candidates->items;
+    unsigned at = g_random_int_range(0, (int)candidates->count);
+    for (unsigned turn = 0; turn < candidates->count && g_hash_table_contains(hive->failed, all[at].authority); turn++)
+        at = (at + 1) % candidates->count;
     const WpAddress taken = all[at];
-    all[at] = (WpAddress){0};
-    g_array_remove_index_fast(candidates, at);
+    wp_vector_remove(candidates, at);
     return taken;
 }
 
 static WpHiveSession *open_any(WpHive *hive, bool patient, const WpWatch *watch, GError **error)
 {
-    g_autoptr(GArray) candidates = wp_hive_discover(&hive->target, watch, error);
-    while (candidates) {
+    g_auto(WpAddresses) candidates = {0};
+    if (!wp_hive_discover(&hive->target, &candidates, watch, error)) return NULL;
+    while (candidates.count) {
         WpHiveServer server = hive->server;
-        server.address = take_candidate(hive, candidates);
+        server.address = take_candidate(hive, &candidates);
         g_autofree char *authority = g_strdup(server.address.authority);
-        const WpWatch limit = {watch, .deadline_us = candidates->len && !patient ? wp_seconds_from_now(OPENING_S) : 0};
+        const WpWatch limit = {watch, .deadline_us = candidates.count && !patient ? wp_seconds_from_now(OPENING_S) : 0};
         g_autoptr(GError) cause = NULL;
         WpHiveSession *session = wp_hive_session_open(&server, &limit, &cause);
         WP_LOCKED(&hive->mutex);
@@ -86,7 +86,7 @@ static WpHiveSession *open_any(WpHive *hive, bool patient, const WpWatch *watch,
             g_clear_error(error);
             *error = g_steal_pointer(&cause);
         }
-        if (!candidates->len || !wp_watch_check(watch, NULL)) break;
+        if (!candidates.count || !wp_watch_check(watch, NULL)) break;
     }
     return NULL;
 }

@@ -3,23 +3,15 @@
 #include "base/deadline.h"
 #include "cluster/hive/dialect.h"
 #include "cluster/hive/rows.h"
+#include "cluster/hive/session.h"
 #include "cluster/hive/target.h"
 #include "cluster/net/address.h"
 #include "cluster/net/credentials.h"
 
 enum { WP_HIVE_SESSIONS_MAX = 16 };
+#define WP_HIVE_DDL_S 300.0 /* the most that making or dropping a table may take */
 
 typedef struct WpHive WpHive;
-
-typedef struct {
-    const char *sql;
-    const char *const *settings; /* for this statement alone: keys and values in turn, then NULL; may be NULL */
-    /* Gets each batch of rows, which lasts for the call. May be NULL. */
-    bool (*take_rows)(void *context, const WpHiveRows *rows, GError **error);
-    void *context;
-    GStrvBuilder *column_names; /* filled if set */
-    const char *database;       /* for names that have none, if set; a checked name */
-} WpHiveStatement;
 
 /* Takes what wp_hive_target_parse does. Borrows the login, and connects to nothing yet. */
 WP_MUST_USE WpHive *wp_hive_new(const char *url, const WpLogin *login, GError **error);

@@ -1,8 +1,8 @@
 #include "cluster/hive/discovery.h"
 #include "cluster/net/zookeeper.h"
 
-static bool add_server(const WpHiveTarget *target, bool tls, const char *authority, const char *path, GArray *servers,
-                       GError **error)
+static bool add_server(const WpHiveTarget *target, bool tls, const char *authority, const char *path,
+                       WpAddresses *servers, GError **error)
 {
     g_autofree char *url = g_strconcat(tls ? "https://" : "http://", authority, NULL);
     WpAddress address;
@@ -13,7 +13,7 @@ static bool add_server(const WpHiveTarget *target, bool tls, const char *authori
     address.path = g_strconcat(path && *path == '/' ? "" : "/", path ? path : "cliservice", NULL);
     address.user = g_strdup(target->user);
     address.password = g_strdup(target->password);
-    g_array_append_val(servers, address);
+    wp_vector_push(servers, address);
     return true;
 }
 
@@ -26,7 +26,7 @@ static const char *setting(GStrv settings, const char *key)
 }
 
 /* An entry is HOST:PORT, or the server's settings. One that cannot be used is left out. */
-static void add_listed(const WpHiveTarget *target, const char *entry, GArray *servers)
+static void add_listed(const WpHiveTarget *target, const char *entry, WpAddresses *servers)
 {
     g_auto(GStrv) settings = g_strsplit(entry, ";", -1);
     const char *host = setting(settings, "thrift.bind.host"), *port = setting(settings, "thrift.http.port");
@@ -39,20 +39,19 @@ static void add_listed(const WpHiveTarget *target, const char *entry, GArray *se
                target->path ? target->path : path, servers, NULL);
 }
 
-GArray *wp_hive_discover(const WpHiveTarget *target, const WpWatch *watch, GError **error)
+bool wp_hive_discover(const WpHiveTarget *target, WpAddresses *servers, const WpWatch *watch, GError **error)
 {
-    g_autoptr(GArray) servers = wp_addresses_new();
     if (!target->namespace) {
         for (char **host = target->hosts; *host; host++)
-            if (!add_server(target, target->tls, *host, target->path, servers, error)) return NULL;
-        return g_steal_pointer(&servers);
+            if (!add_server(target, target->tls, *host, target->path, servers, error)) return false;
+        return true;
     }
     g_auto(GStrv) entries = wp_zookeeper_children(target->hosts, target->namespace, watch, error);
-    if (!entries) return NULL;
+    if (!entries) return false;
     for (char **entry = entries; *entry; entry++)
         add_listed(target, *entry, servers);
-    if (servers->len) return g_steal_pointer(&servers);
+    if (servers->count) return true;
     wp_error_set(error, *entries ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, "ZooKeeper lists no HiveServer2 under %s%s",
                  target->namespace, *entries ? " that has hive.server2.transport.mode=http" : "");
-    return NULL;
+    return false;
 }

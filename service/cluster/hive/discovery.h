@@ -3,5 +3,6 @@
 #include "base/deadline.h"
 #include "cluster/hive/target.h"
 
-/* At least one WpAddress, each with the target's login. */
-WP_MUST_USE GArray *wp_hive_discover(const WpHiveTarget *target, const WpWatch *watch, GError **error);
+/* Appends at least one address, each with the target's login. */
+WP_MUST_USE bool wp_hive_discover(const WpHiveTarget *target, WpAddresses *servers, const WpWatch *watch,
+                                  GError **error);

@@ -1,9 +1,21 @@
 /* One HiveServer2 session, for one thread at a time. */
 #pragma once
-#include "cluster/hive/client.h"
+#include "cluster/hive/dialect.h"
+#include "cluster/hive/rows.h"
 #include "cluster/hive/rpc.h"
 
 typedef struct WpHiveSession WpHiveSession;
+
+/* A statement to run, and where its result goes. */
+typedef struct {
+    const char *sql;
+    const char *const *settings; /* for this statement alone: keys and values in turn, then NULL; may be NULL */
+    /* Gets each batch of rows, which lasts for the call. May be NULL. */
+    bool (*take_rows)(void *context, const WpHiveRows *rows, GError **error);
+    void *context;
+    GStrvBuilder *column_names; /* filled if set */
+    const char *database;       /* for names that have none, if set; a checked name */
+} WpHiveStatement;
 
 /* Takes the server's address over, and finds out its dialect. */
 WP_MUST_USE WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpWatch *watch, GError **error);

@@ -1,29 +1,38 @@
-/* Each version's external table, and each dataset's view. Names are checked long before they get here. */
-#include "cluster/hive/engine/private.h"
+/* Names are checked long before they get here. */
+#include "cluster/hive/tables.h"
+#include "base/threads.h"
 #include "storage/versions.h"
 
 enum { PARTITIONS_AT_ONCE = 500 };
 
 #define COLUMNS "kind, id, lat, lon, name, search, tags, geometry, cell"
 
+struct WpHiveTables {
+    WpVersionHooks hooks;
+    WpHive *hive;
+    const char *database, *root;
+    pthread_mutex_t mutex;
+    GHashTable *whole_tables; /* the names of those that are known to have all their partitions */
+};
+
 static char *table_name(const WpManifest *manifest)
 {
     return g_strdup_printf("%s__%s", manifest->dataset, manifest->version);
 }
 
-void wp_hive_add_table(const WpHiveEngine *self, const WpManifest *manifest, WpBytes *sql)
+void wp_hive_tables_add_name(const WpHiveTables *self, const WpManifest *manifest, WpBytes *sql)
 {
     wp_bytes_printf(sql, "`%s`.`%s__%s`", self->database, manifest->dataset, manifest->version);
 }
 
-void wp_hive_forget_tables(WpHiveEngine *self)
+void wp_hive_tables_forget(WpHiveTables *self)
 {
     WP_LOCKED(&self->mutex);
     g_hash_table_remove_all(self->whole_tables);
 }
 
 /* Runs a statement and empties it. */
-static bool run(const WpHiveEngine *self, WpBytes *sql, const WpWatch *watch, GError **error)
+static bool run(const WpHiveTables *self, WpBytes *sql, const WpWatch *watch, GError **error)
 {
     const bool done = wp_hive_run(self->hive, &(WpHiveStatement){wp_bytes_text(sql)}, watch, error);
     sql->size = 0;
@@ -31,7 +40,7 @@ static bool run(const WpHiveEngine *self, WpBytes *sql, const WpWatch *watch, GE
 }
 
 /* The definition of the dataset's view, empty if there is none. Fails if something else has its name. */
-static char *read_view(const WpHiveEngine *self, const char *dataset, const WpWatch *watch, GError **error)
+static char *read_view(const WpHiveTables *self, const char *dataset, const WpWatch *watch, GError **error)
 {
     g_autoptr(GPtrArray) lines =
         wp_hive_show(self->hive, 0, watch, error, "SHOW CREATE TABLE `%s`.`%s`", self->database, dataset);
@@ -46,7 +55,7 @@ static char *read_view(const WpHiveEngine *self, const char *dataset, const WpWa
     return NULL;
 }
 
-static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
+static bool create_table(const WpHiveTables *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
     g_autofree char *location = g_build_filename(self->root, manifest->dataset, manifest->version, "data", NULL);
     /* A clash must show before the commit. */
@@ -54,7 +63,7 @@ static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, c
     if (!view || !wp_hive_make_database(self->hive, self->database, watch, error)) return false;
     g_auto(WpBytes) sql = {0};
     wp_bytes_add_text(&sql, "CREATE EXTERNAL TABLE IF NOT EXISTS ");
-    wp_hive_add_table(self, manifest, &sql);
+    wp_hive_tables_add_name(self, manifest, &sql);
     wp_bytes_add_text(&sql, " (kind STRING, id BIGINT, lat DOUBLE, lon DOUBLE, name STRING, search STRING,"
                             " tags MAP<STRING, STRING>, geometry BINARY) PARTITIONED BY (cell STRING) STORED AS PARQUET"
                             " LOCATION ");
@@ -63,7 +72,7 @@ static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, c
     for (size_t part = 0; part < manifest->part_count; part++) {
         if (!sql.size) {
             wp_bytes_add_text(&sql, "ALTER TABLE ");
-            wp_hive_add_table(self, manifest, &sql);
+            wp_hive_tables_add_name(self, manifest, &sql);
             wp_bytes_add_text(&sql, " ADD IF NOT EXISTS");
         }
         wp_bytes_printf(&sql, " PARTITION (cell = '%s')", manifest->parts[part].cell);
@@ -74,7 +83,7 @@ static bool create_table(const WpHiveEngine *self, const WpManifest *manifest, c
     return true;
 }
 
-static bool make_whole(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
+static bool make_whole(const WpHiveTables *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
     /* A table that lacks partitions, as a crash can leave it, would give short answers. */
     g_autofree char *name = table_name(manifest);
@@ -84,15 +93,14 @@ static bool make_whole(const WpHiveEngine *self, const WpManifest *manifest, con
            ((partitions->len && partitions->len == manifest->part_count) || create_table(self, manifest, watch, error));
 }
 
-static bool is_known_whole(WpHiveEngine *self, const char *table)
+static bool is_known_whole(WpHiveTables *self, const char *table)
 {
     WP_LOCKED(&self->mutex);
     return g_hash_table_contains(self->whole_tables, table);
 }
 
-bool wp_hive_prepare(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error)
+bool wp_hive_tables_ensure(WpHiveTables *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
-    WpHiveEngine *self = (WpHiveEngine *)engine;
     g_autofree char *name = table_name(manifest);
     if (is_known_whole(self, name)) return true;
     /* Two who make one table at once can trip over each other. The second look finds it made. */
@@ -107,23 +115,21 @@ bool wp_hive_prepare(WpEngine *engine, const WpManifest *manifest, const WpWatch
     return true;
 }
 
-bool wp_hive_expose(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error)
+static bool move_view(WpHiveTables *self, const WpManifest *manifest, const WpWatch *watch, GError **error)
 {
-    WpHiveEngine *self = (WpHiveEngine *)engine;
     g_autofree char *name = table_name(manifest), *view = read_view(self, manifest->dataset, watch, error);
     if (!view || strstr(view, name)) return view != NULL;
     g_auto(WpBytes) sql = {0};
     wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS " FROM ", self->database,
                     manifest->dataset);
-    wp_hive_add_table(self, manifest, &sql);
-    if (wp_hive_prepare(engine, manifest, watch, error) && run(self, &sql, watch, error)) return true;
-    wp_hive_forget_tables(self); /* the table may be gone too */
+    wp_hive_tables_add_name(self, manifest, &sql);
+    if (wp_hive_tables_ensure(self, manifest, watch, error) && run(self, &sql, watch, error)) return true;
+    wp_hive_tables_forget(self); /* the table may be gone too */
     return false;
 }
 
-bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
+static bool drop_tables(WpHiveTables *self, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
 {
-    WpHiveEngine *self = (WpHiveEngine *)engine;
     g_autofree char *prefix = g_strconcat(dataset, "__", NULL);
     g_auto(WpBytes) sql = {0};
     const WpHiveDialect *dialect = wp_hive_dialect(self->hive, watch, error);
@@ -145,4 +151,44 @@ bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const
         g_hash_table_remove(self->whole_tables, table);
     }
     return true;
+}
+
+#define DDL_LIMIT(parent) (&(WpWatch){parent, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)})
+
+static bool prepare(WpVersionHooks *hooks, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    return wp_hive_tables_ensure((WpHiveTables *)hooks, manifest, DDL_LIMIT(watch), error);
+}
+
+static bool publish(WpVersionHooks *hooks, const WpManifest *manifest, const WpWatch *watch, GError **error)
+{
+    return move_view((WpHiveTables *)hooks, manifest, DDL_LIMIT(watch), error);
+}
+
+static bool prune(WpVersionHooks *hooks, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error)
+{
+    return drop_tables((WpHiveTables *)hooks, dataset, kept, DDL_LIMIT(watch), error);
+}
+
+WpHiveTables *wp_hive_tables_new(WpHive *hive, const char *database, const char *root)
+{
+    WpHiveTables *self = g_new(WpHiveTables, 1);
+    *self = (WpHiveTables){{prepare, publish, prune},
+                           hive,
+                           database,
+                           root,
+                           PTHREAD_MUTEX_INITIALIZER,
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return self;
+}
+
+void wp_hive_tables_free(WpHiveTables *self)
+{
+    g_hash_table_unref(self->whole_tables);
+    g_free(self);
+}
+
+WpVersionHooks *wp_hive_tables_hooks(WpHiveTables *self)
+{
+    return &self->hooks;
 }

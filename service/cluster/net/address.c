@@ -39,9 +39,9 @@ void wp_address_clear(WpAddress *address)
     *address = (WpAddress){0};
 }
 
-GArray *wp_addresses_new(void)
+void wp_addresses_clear(WpAddresses *addresses)
 {
-    GArray *addresses = g_array_new(FALSE, TRUE, sizeof(WpAddress));
-    g_array_set_clear_func(addresses, (GDestroyNotify)wp_address_clear);
-    return addresses;
+    WP_FOR_EACH (address, addresses)
+        wp_address_clear(address);
+    wp_vector_clear(addresses);
 }

@@ -1,6 +1,7 @@
 /* A server's URL, taken apart so that its password stays out of every message. */
 #pragma once
 #include "base/error.h"
+#include "base/vector.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -17,5 +18,8 @@ WP_MUST_USE bool wp_address_parse(WpAddress *address, const char *flag, const ch
 void wp_address_clear(WpAddress *address);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpAddress, wp_address_clear)
 
-/* An array of WpAddress, which clears them. */
-GArray *wp_addresses_new(void);
+/* It starts as {0}, and owns its addresses. */
+typedef WP_VECTOR(WpAddress) WpAddresses;
+
+void wp_addresses_clear(WpAddresses *addresses);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpAddresses, wp_addresses_clear)

@@ -28,20 +28,21 @@ static bool is_shape(const PGresult *columns, int column)
 }
 
 /* Beside a shape, x and y are seldom degrees. */
-static bool names_coordinates(const PGresult *columns, const json_t *source)
+static bool names_coordinates(const PGresult *columns, const WpPostgresSource *source)
 {
+    if (source->lat || source->lon) return true;
     bool found[2] = {false};
     for (int axis = 0; axis < 2; axis++) {
-        if (wp_json_text(source, axes[axis].option)) return true;
         for (int i = 0; i < PQntuples(columns); i++)
             found[axis] |= PQgetlength(columns, i, NAME) > 1 && is_named(columns, i, &axes[axis], NULL);
     }
     return found[0] && found[1];
 }
 
-static bool find_column(const PGresult *columns, const Axis *axis, const json_t *source, int *column, GError **error)
+static bool find_column(const PGresult *columns, const Axis *axis, const WpPostgresSource *source, int *column,
+                        GError **error)
 {
-    const char *table = wp_json_text(source, "table"), *given = wp_json_text(source, axis->option);
+    const char *table = source->table, *given = axis == &axes[0] ? source->lat : source->lon;
     g_autoptr(GString) names = g_string_new(NULL);
     *column = -1;
     for (int i = 0; i < PQntuples(columns); i++) {
@@ -66,7 +67,7 @@ static void add_point(GString *list, const char *postgis, const char *column)
                            postgis, point);
 }
 
-static char *list_columns(const PGresult *columns, const char *postgis, const json_t *source, GError **error)
+static char *list_columns(const PGresult *columns, const char *postgis, const WpPostgresSource *source, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     int shape = 0, coordinates[2] = {-1, -1};
@@ -92,9 +93,9 @@ static char *list_columns(const PGresult *columns, const char *postgis, const js
     return g_strdup(list->str);
 }
 
-static bool begin_copy(PGconn *connection, const json_t *source, const WpWatch *watch, GError **error)
+static bool begin_copy(PGconn *connection, const WpPostgresSource *source, const WpWatch *watch, GError **error)
 {
-    g_autofree char *quoted = wp_postgres_quote_table(wp_json_text(source, "table")), *postgis = NULL;
+    g_autofree char *quoted = wp_postgres_quote_table(source->table), *postgis = NULL;
     if (!wp_postgres_find_postgis(connection, &postgis, watch, error)) return false;
     g_autoptr(PGresult) columns = wp_postgres_ask(
         connection, watch, error,
@@ -118,7 +119,8 @@ static bool begin_copy(PGconn *connection, const json_t *source, const WpWatch *
                                    PQgetvalue(order, 0, 0));
 }
 
-bool wp_postgres_spool(const char *url, const json_t *source, const char *path, const WpWatch *watch, GError **error)
+bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, const WpWatch *watch,
+                       GError **error)
 {
     g_autoptr(PGconn) connection = wp_postgres_connect(url, watch, error);
     if (!connection || !begin_copy(connection, source, watch, error)) return false;

@@ -1,12 +1,18 @@
 /* A PostgreSQL table or view, as a CSV file for the reader of tables. */
 #pragma once
 #include "base/deadline.h"
-#include "base/json.h"
 
 /* The file's headers for the coordinates, whatever the table calls them. */
 #define WP_POSTGRES_LAT "waypost__lat"
 #define WP_POSTGRES_LON "waypost__lon"
 
-/* `source` has "table", which passed wp_postgres_is_table_name, and may name columns in "lat" and "lon". */
-WP_MUST_USE bool wp_postgres_spool(const char *url, const json_t *source, const char *path, const WpWatch *watch,
-                                   GError **error);
+/* The rows to import. The texts belong to whoever holds this, and all but the first may be NULL. */
+typedef struct {
+    char *table;     /* it has passed wp_postgres_is_table_name */
+    char *lat, *lon; /* the columns of the coordinates */
+    char *where;     /* a filter, which Waypost applies as it reads the file */
+} WpPostgresSource;
+
+/* Copies the table's rows into a CSV file at `path`. */
+WP_MUST_USE bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path,
+                                   const WpWatch *watch, GError **error);

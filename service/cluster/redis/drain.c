@@ -1,53 +1,64 @@
-#include "cluster/redis/producer.h"
-#include "cluster/redis/wire.h"
+#include "cluster/redis/drain.h"
+#include "base/threads.h"
 
-static void buffer_free(WpBuffer *buffer)
-{
-    WpRedisBuffer *self = (WpRedisBuffer *)buffer;
-    wp_redis_receiver_clear(self);
-    if (self->is_reader) wp_redis_sender_clear(self);
-    g_free(self->prefix);
-    g_free(self);
-}
+enum { THREADS = 3 };
 
-WpBuffer *wp_redis_buffer_join(WpRedis *redis, const WpTicket *ticket)
-{
-    WpRedisBuffer *self = g_new(WpRedisBuffer, 1);
-    *self = (WpRedisBuffer){{.free = buffer_free},
-                            redis,
-                            *ticket,
-                            g_strdup_printf("waypost:%s:", ticket->version),
-                            .mutex = PTHREAD_MUTEX_INITIALIZER,
-                            .sending = PTHREAD_MUTEX_INITIALIZER};
-    wp_redis_receiver_init(self);
-    return &self->buffer;
-}
+typedef struct {
+    WpRedisConsumer *consumer;
+    const WpNewVersion *target;
+    const WpWatch *watch;
+} Drain;
 
-WpBuffer *wp_redis_buffer_new(WpRedis *redis, const WpTicket *ticket, uint64_t cap, bool advertised)
+/* If parts are missing, this asks for each of them, and leaves the last request in `news`. */
+static bool commit(const Drain *drain, GBytes *manifest, WpNews *news, GError **error)
 {
-    WpRedisBuffer *self = (WpRedisBuffer *)wp_redis_buffer_join(redis, ticket);
-    self->is_reader = true;
-    self->advertised = advertised;
-    wp_redis_sender_init(self, cap);
-    return &self->buffer;
-}
-
-GArray *wp_redis_tickets(WpRedis *redis, GError **error)
-{
-    static const char script[] = "local tickets = {} "
-                                 "for _, version in ipairs(redis.call('SMEMBERS', ARGV[1])) do "
-                                 "  local ticket = redis.call('GET', 'waypost:' .. version .. ':ticket') "
-                                 "  if ticket then table.insert(tickets, version .. ' ' .. ticket) "
-                                 "  else redis.call('SREM', ARGV[1], version) end "
-                                 "end "
-                                 "table.sort(tickets) return tickets";
-    g_autoptr(redisReply) reply = wp_redis_try(redis, error, "EVAL %s 0 " WP_REDIS_JOBS, script);
-    if (!reply) return NULL;
-    GArray *tickets = g_array_new(FALSE, FALSE, sizeof(WpTicket));
-    for (size_t i = 0; i < reply->elements; i++) {
-        WpTicket ticket;
-        if (reply->element[i]->str && wp_ticket_parse(reply->element[i]->str, &ticket))
-            g_array_append_val(tickets, ticket);
+    WP_AUTO_VECTOR WpU32Vector missing = {0};
+    if (!wp_new_version_commit(drain->target, manifest, &missing, drain->watch, error)) return false;
+    *news = wp_news_of(WP_NEWS_COMMITTED, "");
+    WP_FOR_EACH (part, &missing) {
+        if (news->type == WP_NEWS_MISSING) wp_redis_consumer_ack(drain->consumer, news);
+        news->type = WP_NEWS_MISSING;
+        wp_cell_name(*part, news->text);
     }
-    return tickets;
+    return true;
+}
+
+void wp_drain_report(WpRedisConsumer *consumer, uint64_t sending, const GError *error)
+{
+    WpNews news = wp_news_of(WP_NEWS_FAILED, error->message);
+    news.sending = sending;
+    if (!wp_error_is(error, WP_ERROR_CANCELLED)) wp_redis_consumer_ack(consumer, &news);
+}
+
+static bool move_parcel(const Drain *drain, GError **error)
+{
+    const int64_t start_us = wp_now_us();
+    g_auto(WpParcel) parcel = {0};
+    if (!wp_redis_consumer_claim(drain->consumer, &parcel, drain->watch, error)) return false;
+    const int64_t claimed_us = wp_now_us();
+    WpNews news = wp_news_of(WP_NEWS_STORED, parcel.name);
+    if (g_str_equal(parcel.name, WP_MANIFEST_PARCEL)
+            ? !commit(drain, parcel.bytes, &news, error)
+            : !wp_new_version_put(drain->target, parcel.name, parcel.bytes, drain->watch, error)) {
+        wp_drain_report(drain->consumer, parcel.sending, *error);
+        return false;
+    }
+    news.sending = parcel.sending;
+    news.waited_us = claimed_us - start_us;
+    news.worked_us = wp_now_us() - claimed_us;
+    wp_redis_consumer_ack(drain->consumer, &news);
+    return true;
+}
+
+static bool move_parcels(void *drain, size_t item G_GNUC_UNUSED, unsigned thread G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    while (move_parcel(drain, &cause)) {
+    }
+    return wp_error_is(cause, WP_ERROR_GONE) || wp_fail_with(error, &cause);
+}
+
+bool wp_drain_run(WpRedisConsumer *consumer, const WpNewVersion *target, const WpWatch *watch, GError **error)
+{
+    return wp_parallel_for(THREADS, THREADS, move_parcels, &(Drain){consumer, target, watch}, watch, error);
 }

@@ -1,13 +1,11 @@
-/* The buffer in Redis. docs/cluster.md describes the keys. */
+/* A drain takes one job's parts out of Redis, writes them into the store, and commits the version. */
 #pragma once
-#include "cluster/redis/client.h"
-#include "cluster/redis/messages.h"
+#include "cluster/redis/consumer.h"
+#include "storage/publish.h"
 
-/* For the reading side, and for drains in its process. Other drains see the job only if it is `advertised`. */
-WpBuffer *wp_redis_buffer_new(WpRedis *redis, const WpTicket *ticket, uint64_t cap, bool advertised);
+/* Works on several threads until the job has ended. A failure is reported to the producer too. */
+WP_MUST_USE bool wp_drain_run(WpRedisConsumer *consumer, const WpNewVersion *target, const WpWatch *watch,
+                              GError **error);
 
-/* For a drain in another process. */
-WpBuffer *wp_redis_buffer_join(WpRedis *redis, const WpTicket *ticket);
-
-/* An array of the WpTickets that are advertised now. */
-WP_MUST_USE GArray *wp_redis_tickets(WpRedis *redis, GError **error);
+/* Fails the job, unless this drain is only being stopped: then the other drains may finish it. */
+void wp_drain_report(WpRedisConsumer *consumer, uint64_t sending, const GError *error);

@@ -1,6 +1,7 @@
-/* `waypost drain`: the writing half of every job that a pump advertises in Redis. */
+/* `waypost drain`: runs a drain for each job that a pump advertises in Redis. */
 #pragma once
+#include "cluster/redis/client.h"
 #include "storage/storage.h"
 
-/* Runs until the watch stops it. Fails only if Redis refuses it in a way that waiting cannot cure. */
-WP_MUST_USE bool wp_drain_service_run(const WpSite *site, const WpWatch *watch, GError **error);
+/* Runs until the watch stops it. It fails only if Redis refuses this user. */
+WP_MUST_USE bool wp_drain_service_run(WpRedis *redis, const WpStorage *storage, const WpWatch *watch, GError **error);

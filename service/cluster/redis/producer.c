@@ -1,6 +1,6 @@
-/* The reading side's end of the Redis buffer. */
 #include "cluster/redis/producer.h"
-#include "cluster/redis/wire.h"
+#include "base/threads.h"
+#include "base/vector.h"
 #include <inttypes.h>
 
 enum {
@@ -23,37 +23,58 @@ typedef struct {
     enum { OFFERING, OFFERED, ABANDONED } state;
 } Sending;
 
+struct WpRedisProducer {
+    WpRedis *redis;
+    WpTicket ticket;
+    char *prefix;
+    bool advertised;
+    uint64_t cap;
+
+    /* Files go one at a time, or a later one could fill the cap while the drains wait for an earlier one. */
+    pthread_mutex_t send_mutex; /* for the next two */
+    uint64_t next_number;
+    size_t chunk_size;
+
+    pthread_mutex_t mutex;       /* for the next one */
+    WP_VECTOR(Sending) sendings; /* those that are not acknowledged yet */
+
+    /* Only the polling thread uses the rest. */
+    GQueue lost; /* the names of files to report as missing */
+    int64_t survey_at_us;
+    unsigned losses; /* the sendings lost since a drain last stored a part */
+    int64_t first_loss_us, last_loss_us;
+};
+
 /* With the mutex held. */
-static Sending *find(const WpRedisBuffer *self, uint64_t number)
+static Sending *find(const WpRedisProducer *self, uint64_t number)
 {
-    for (unsigned i = 0; i < self->sendings->len; i++)
-        if (g_array_index(self->sendings, Sending, i).number == number)
-            return &g_array_index(self->sendings, Sending, i);
+    WP_FOR_EACH (sending, &self->sendings)
+        if (sending->number == number) return sending;
     return NULL;
 }
 
-static void set_state(WpRedisBuffer *self, uint64_t number, int state)
+static void set_state(WpRedisProducer *self, uint64_t number, int state)
 {
     WP_LOCKED(&self->mutex);
     Sending *sending = find(self, number);
     if (sending) sending->state = state;
 }
 
-static void settle(WpRedisBuffer *self, uint64_t number, bool lost)
+static void close_sending(WpRedisProducer *self, uint64_t number, bool lost)
 {
     WP_LOCKED(&self->mutex);
     const Sending *sending = find(self, number);
     if (sending && lost) g_queue_push_tail(&self->lost, g_strdup(sending->name));
-    if (sending) g_array_remove_index(self->sendings, sending - (Sending *)self->sendings->data);
+    if (sending) wp_vector_remove(&self->sendings, sending - self->sendings.items);
 }
 
 /* "NUMBER:CHUNK_SIZE " for each open sending, with a size of 0 for an abandoned one. */
-static char *list_sendings(WpRedisBuffer *self)
+static char *list_sendings(WpRedisProducer *self)
 {
     GString *list = g_string_new(NULL);
     WP_LOCKED(&self->mutex);
-    for (unsigned i = 0; i < self->sendings->len; i++) {
-        const Sending sending = g_array_index(self->sendings, Sending, i);
+    for (size_t i = 0; i < self->sendings.count; i++) {
+        const Sending sending = self->sendings.items[i];
         if (sending.state != OFFERING)
             g_string_append_printf(list, "%" PRIu64 ":%zu ", sending.number,
                                    sending.state == OFFERED ? sending.chunk_size : 0);
@@ -62,7 +83,7 @@ static char *list_sendings(WpRedisBuffer *self)
 }
 
 /* The bytes in Redis, or -1 once this sending is no longer open there. */
-static int64_t count_held(WpRedisBuffer *self, uint64_t number, GError **error)
+static int64_t count_held(WpRedisProducer *self, uint64_t number, GError **error)
 {
     static const char script[] = "local p, held, open = ARGV[1], 0, false "
                                  "for number, size in ARGV[2]:gmatch('(%d+):(%d+)') do "
@@ -76,7 +97,7 @@ static int64_t count_held(WpRedisBuffer *self, uint64_t number, GError **error)
     return reply ? reply->integer : -1;
 }
 
-static bool push_chunk(WpRedisBuffer *self, uint64_t number, WpSpan chunk, GError **error)
+static bool push_chunk(WpRedisProducer *self, uint64_t number, WpSpan chunk, GError **error)
 {
     /* In one step, or a death between the two would leave the key for ever. */
     static const char script[] = "redis.call('RPUSH', ARGV[1], ARGV[2]) "
@@ -87,7 +108,7 @@ static bool push_chunk(WpRedisBuffer *self, uint64_t number, WpSpan chunk, GErro
 }
 
 /* True also when the sending turned out to be lost. */
-static bool push_chunks(WpRedisBuffer *self, uint64_t number, WpSpan rest, int64_t *waited_us, const WpWatch *watch,
+static bool push_chunks(WpRedisProducer *self, uint64_t number, WpSpan rest, int64_t *waited_us, const WpWatch *watch,
                         GError **error)
 {
     WpRetry retry = wp_redis_patience(self->redis);
@@ -112,23 +133,22 @@ static bool push_chunks(WpRedisBuffer *self, uint64_t number, WpSpan rest, int64
     return true;
 }
 
-static bool send_parcel(WpBuffer *buffer, WpParcel *parcel, int64_t *waited_us, const WpWatch *watch, GError **error)
+bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan bytes, int64_t *waited_us,
+                            const WpWatch *watch, GError **error)
 {
     /* The first write is one that a full Redis allows, and lets the rest through: this entry is tiny. */
     static const char offer[] = "redis.call('PEXPIRE', ARGV[1], " LIFE_MS ") redis.call('RPUSH', ARGV[1], ARGV[2]) "
                                 "return redis.call('PEXPIRE', ARGV[1], " LIFE_MS ")";
-    WpRedisBuffer *self = (WpRedisBuffer *)buffer;
     const int64_t since_us = wp_now_us();
-    WP_LOCKED(&self->sending);
+    WP_LOCKED(&self->send_mutex);
     *waited_us += wp_now_us() - since_us;
     Sending sending = {self->next_number++, self->chunk_size, .state = OFFERING};
-    g_strlcpy(sending.name, parcel->name, sizeof sending.name);
+    g_strlcpy(sending.name, name, sizeof sending.name);
     pthread_mutex_lock(&self->mutex);
-    g_array_append_val(self->sendings, sending);
+    wp_vector_push(&self->sendings, sending);
     pthread_mutex_unlock(&self->mutex);
 
-    const WpSpan bytes = wp_span_of_gbytes(parcel->bytes);
-    g_autofree char *entry = wp_queue_entry_format(sending.number, parcel->name, bytes);
+    g_autofree char *entry = wp_queue_entry_format(sending.number, name, bytes);
     g_autoptr(GError) cause = NULL;
     const bool offered =
         wp_redis_done(wp_redis_try(self->redis, &cause, "EVAL %s 0 %squeue %s", offer, self->prefix, entry));
@@ -140,7 +160,7 @@ static bool send_parcel(WpBuffer *buffer, WpParcel *parcel, int64_t *waited_us, 
 }
 
 /* Renews the job's keys, and finds the sendings that are lost. While news waits, it may hold their answers. */
-static bool survey(WpRedisBuffer *self, const WpWatch *watch, GError **error)
+static bool survey(WpRedisProducer *self, const WpWatch *watch, GError **error)
 {
     static const char script[] =
         "local p, queued, lost = ARGV[1], {}, {} "
@@ -163,14 +183,14 @@ static bool survey(WpRedisBuffer *self, const WpWatch *watch, GError **error)
     g_autoptr(redisReply) lost = wp_redis_call(self->redis, watch, error, "EVAL %s 0 %s %s %s %s", script, self->prefix,
                                                list, ticket, self->advertised ? self->ticket.version : "");
     for (size_t i = 0; lost && i < lost->elements; i++)
-        settle(self, lost->element[i]->integer, true);
+        close_sending(self, lost->element[i]->integer, true);
     self->survey_at_us = wp_now_us() + SURVEY_MS * 1000L;
     return lost != NULL;
 }
 
 /* Waiting for a drain loses nothing, so it never counts as a stall. Nor does the odd loss when a drain or Redis
  * restarts. */
-static bool count_loss(WpRedisBuffer *self, GError **error)
+static bool count_loss(WpRedisProducer *self, GError **error)
 {
     if (!self->losses++ || wp_now_us() - self->last_loss_us > (int64_t)STALL_S / 2 * G_USEC_PER_SEC)
         self->first_loss_us = wp_now_us();
@@ -183,12 +203,11 @@ static bool count_loss(WpRedisBuffer *self, GError **error)
                    STALL_S, wp_redis_address(self->redis)->authority);
 }
 
-static bool hear(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **error)
+bool wp_redis_producer_poll(WpRedisProducer *self, WpNews *news, const WpWatch *watch, GError **error)
 {
-    WpRedisBuffer *self = (WpRedisBuffer *)buffer;
     *news = (WpNews){WP_NEWS_NONE};
     if (wp_now_us() >= self->survey_at_us && !survey(self, watch, error)) return false;
-    g_autofree char *lost = g_queue_pop_head(&self->lost); /* only this thread adds to it */
+    g_autofree char *lost = g_queue_pop_head(&self->lost);
     if (lost) {
         news->type = WP_NEWS_MISSING;
         g_strlcpy(news->text, lost, sizeof news->text);
@@ -197,12 +216,12 @@ static bool hear(WpBuffer *buffer, WpNews *news, const WpWatch *watch, GError **
     g_autoptr(redisReply) reply =
         wp_redis_call(self->redis, watch, error, "BLPOP %snews " WP_REDIS_BLOCK_S, self->prefix);
     if (reply && reply->elements == 2 && reply->element[1]->str && wp_news_parse(reply->element[1]->str, news))
-        settle(self, news->receipt, false);
+        close_sending(self, news->sending, false);
     if (news->type == WP_NEWS_STORED) self->losses = 0;
     return reply != NULL;
 }
 
-static void close_buffer(WpBuffer *buffer)
+static void remove_keys(const WpRedisProducer *self)
 {
     static const char script[] = "local p = ARGV[1] "
                                  "redis.call('DEL', p .. 'ticket', p .. 'queue', p .. 'news') "
@@ -210,26 +229,31 @@ static void close_buffer(WpBuffer *buffer)
                                  "for number = 1, tonumber(ARGV[3]) do "
                                  "  redis.call('DEL', p .. 'chunks:' .. number, p .. 'claim:' .. number) "
                                  "end";
-    WpRedisBuffer *self = (WpRedisBuffer *)buffer;
-    self->closed = true;
     const WpWatch brief = {.deadline_us = wp_seconds_from_now(1)};
     wp_redis_done(wp_redis_call(self->redis, &brief, NULL, "EVAL %s 0 %s %s %" PRIu64, script, self->prefix,
                                 self->ticket.version, self->next_number));
 }
 
-void wp_redis_sender_init(WpRedisBuffer *self, uint64_t cap)
+WpRedisProducer *wp_redis_producer_new(WpRedis *redis, const WpTicket *ticket, uint64_t cap, bool advertised)
 {
-    self->buffer.send = send_parcel;
-    self->buffer.hear = hear;
-    self->buffer.close = close_buffer;
-    self->cap = cap;
-    self->chunk_size = CLAMP(cap / CHUNKS_IN_CAP, CHUNK_MIN, CHUNK_MAX);
-    self->sendings = g_array_new(FALSE, FALSE, sizeof(Sending));
-    self->next_number = 1;
+    WpRedisProducer *self = g_new(WpRedisProducer, 1);
+    *self = (WpRedisProducer){redis,
+                              *ticket,
+                              wp_ticket_key_prefix(ticket),
+                              advertised,
+                              cap,
+                              PTHREAD_MUTEX_INITIALIZER,
+                              1,
+                              CLAMP(cap / CHUNKS_IN_CAP, CHUNK_MIN, CHUNK_MAX),
+                              PTHREAD_MUTEX_INITIALIZER};
+    return self;
 }
 
-void wp_redis_sender_clear(WpRedisBuffer *self)
+void wp_redis_producer_free(WpRedisProducer *self)
 {
-    g_array_unref(self->sendings);
+    remove_keys(self);
+    wp_vector_clear(&self->sendings);
     g_queue_clear_full(&self->lost, g_free);
+    g_free(self->prefix);
+    g_free(self);
 }

@@ -1,42 +1,21 @@
-/* What the two ends of the Redis buffer share.
- *
- * Each sending of a parcel has a number. It is in the job's queue, or claimed by a drain that keeps a short-lived key
- * alive, or answered in the news. A sending that is none of these is lost, whatever lost it, and its parcel goes again
- * under a new number. So no command here needs to be certain of having run. */
+/* The sending end of an import's passage through Redis. wire.h describes the protocol. */
 #pragma once
-#include "base/threads.h"
-#include "cluster/redis/drain.h"
+#include "cluster/redis/client.h"
+#include "cluster/redis/wire.h"
 
-#define WP_REDIS_JOBS "waypost:jobs"
-#define WP_REDIS_BLOCK_S "0.05"
+typedef struct WpRedisProducer WpRedisProducer;
 
-typedef struct {
-    WpBuffer buffer;
-    WpRedis *redis;
-    WpTicket ticket;
-    char *prefix; /* waypost:VERSION: */
-    bool is_reader, advertised;
-    atomic_bool closed;
-    pthread_mutex_t mutex;
+/* It holds at most `cap` bytes in Redis. Drains in other processes see the job only if it is `advertised`. */
+WpRedisProducer *wp_redis_producer_new(WpRedis *redis, const WpTicket *ticket, uint64_t cap, bool advertised);
 
-    /* The reading side. */
-    pthread_mutex_t
-        sending; /* one parcel at a time, or a later one could fill the cap while drains wait for an earlier */
-    uint64_t cap, next_number;
-    size_t chunk_size;
-    GArray *sendings;
-    GQueue lost; /* parcel names */
-    int64_t survey_at_us;
-    unsigned losses; /* sendings lost since a drain last answered one */
-    int64_t first_loss_us, last_loss_us;
+/* Ends the job for every drain, and removes its keys. */
+void wp_redis_producer_free(WpRedisProducer *self);
 
-    /* The drains. */
-    GArray *claims; /* uint64_t numbers */
-    WpWatch heartbeat_watch;
-    pthread_t heartbeat;
-} WpRedisBuffer;
+/* Sends a part or the manifest. It waits while the cap is reached, and adds that time to *waited_us. Any thread may
+ * call. */
+WP_MUST_USE bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan bytes, int64_t *waited_us,
+                                        const WpWatch *watch, GError **error);
 
-void wp_redis_sender_init(WpRedisBuffer *self, uint64_t cap);
-void wp_redis_sender_clear(WpRedisBuffer *self);
-void wp_redis_receiver_init(WpRedisBuffer *self);
-void wp_redis_receiver_clear(WpRedisBuffer *self);
+/* Waits briefly for an acknowledgement, and may give WP_NEWS_NONE. One thread must keep calling it, since it also
+ * renews the job's keys and finds the lost sendings. */
+WP_MUST_USE bool wp_redis_producer_poll(WpRedisProducer *self, WpNews *news, const WpWatch *watch, GError **error);

@@ -1,119 +1,182 @@
 #include "cluster/redis/sink.h"
 #include "base/threads.h"
+#include "cluster/redis/drain.h"
+#include "cluster/redis/producer.h"
 
 enum { WAIT_MS = 50 };
+#define MANIFEST SIZE_MAX /* it stands in for a part's number */
 
 typedef enum { UNSENT, SENT, STORED } State;
 
 typedef struct {
-    const WpShipment *shipment;
-    WpWatch watch; /* cancelled when the outcome is known */
-    pthread_mutex_t mutex;
+    WpPartSink sink;
+    WpRedisSinkSettings settings;
+    WpTicket ticket;
+    WpWatch watch; /* it is cancelled once the outcome is known */
+
+    pthread_mutex_t mutex; /* for the members below */
     pthread_cond_t changed;
-    State *states; /* each part's, then the manifest's */
+    WpRedisProducer *producer; /* NULL until the threads are started */
+    pthread_t poller, drain;
+    WP_VECTOR(State) parts;
+    State manifest;
     bool committed;
     GError *failure;
-    GArray *round; /* the size_t parcels being sent */
-} Sender;
+} RedisSink;
 
-void wp_cell_name(size_t part, char name[WP_ID_MAX + 1])
+static void apply_news(RedisSink *self, const WpNews *news)
 {
-    g_snprintf(name, WP_ID_MAX + 1, "c%05zu", part);
-}
-
-static void note(Sender *sender, const WpNews *news)
-{
-    const size_t manifest = sender->shipment->part_count;
-    const size_t parcel = news->text[0] == 'c' ? g_ascii_strtoull(news->text + 1, NULL, 10) : manifest;
-    WpProgress *progress = sender->shipment->progress;
     const WpStage stage = news->type == WP_NEWS_COMMITTED ? WP_STAGE_PUBLISH : WP_STAGE_STORE;
-    progress->worked_us[stage] += news->worked_us;
-    progress->waited_us[stage] += news->waited_us;
+    self->settings.progress->worked_us[stage] += news->worked_us;
+    self->settings.progress->waited_us[stage] += news->waited_us;
 
-    WP_LOCKED(&sender->mutex);
-    if (news->type == WP_NEWS_COMMITTED) sender->committed = true;
-    if (news->type == WP_NEWS_FAILED) wp_error_set(&sender->failure, WP_ERROR_BACKEND, "%s", news->text);
-    if (news->type == WP_NEWS_STORED && parcel < manifest) sender->states[parcel] = STORED;
-    if (news->type == WP_NEWS_MISSING && parcel <= manifest) sender->states[parcel] = sender->states[manifest] = UNSENT;
-    if (sender->committed || sender->failure) sender->watch.cancelled = true;
-    pthread_cond_signal(&sender->changed);
+    const size_t part = news->text[0] == 'c' ? g_ascii_strtoull(news->text + 1, NULL, 10) : MANIFEST;
+    WP_LOCKED(&self->mutex);
+    if (news->type == WP_NEWS_COMMITTED) self->committed = true;
+    if (news->type == WP_NEWS_FAILED) wp_error_set(&self->failure, WP_ERROR_BACKEND, "%s", news->text);
+    if (news->type == WP_NEWS_STORED && part < self->parts.count) self->parts.items[part] = STORED;
+    if (news->type == WP_NEWS_MISSING && part < self->parts.count) self->parts.items[part] = UNSENT;
+    if (news->type == WP_NEWS_MISSING) self->manifest = UNSENT;
+    if (self->committed || self->failure) self->watch.cancelled = true;
+    pthread_cond_signal(&self->changed);
 }
 
-/* A thread of its own, since the senders may all be waiting on a full buffer that no drain will empty. */
-static void *listen_for_news(void *data)
+/* This has a thread of its own, since the encoders may all be waiting on a full buffer that no drain will empty. */
+static void *poll_news(void *data)
 {
-    Sender *sender = data;
-    WpBuffer *buffer = sender->shipment->buffer;
-    while (wp_watch_check(&sender->watch, NULL)) {
+    RedisSink *self = data;
+    while (wp_watch_check(&self->watch, NULL)) {
         g_autoptr(GError) error = NULL;
         WpNews news = {WP_NEWS_NONE};
-        if (!buffer->hear(buffer, &news, &sender->watch, &error) && !wp_error_is(error, WP_ERROR_CANCELLED)) {
-            news.type = WP_NEWS_FAILED;
-            g_strlcpy(news.text, error->message, sizeof news.text);
-        }
-        if (news.type != WP_NEWS_NONE) note(sender, &news);
+        if (!wp_redis_producer_poll(self->producer, &news, &self->watch, &error) &&
+            !wp_error_is(error, WP_ERROR_CANCELLED))
+            news = wp_news_of(WP_NEWS_FAILED, error->message);
+        if (news.type != WP_NEWS_NONE) apply_news(self, &news);
     }
     return NULL;
 }
 
-static bool send_one(void *context, size_t item, unsigned thread, GError **error)
+static void *run_drain(void *data)
 {
-    Sender *sender = context;
-    const WpShipment *shipment = sender->shipment;
-    const size_t part = g_array_index(sender->round, size_t, item);
-    g_auto(WpParcel) parcel = {WP_MANIFEST_PARCEL, shipment->make(shipment->context, part, thread, error)};
-    if (!parcel.bytes) return false;
-    if (part < shipment->part_count) wp_cell_name(part, parcel.name);
-    if (part < shipment->part_count && shipment->is_stored &&
-        shipment->is_stored(shipment->context, &parcel, &sender->watch)) {
-        WP_LOCKED(&sender->mutex);
-        sender->states[part] = STORED;
-        return true;
-    }
+    RedisSink *self = data;
+    g_autoptr(WpRedisConsumer) consumer = wp_redis_consumer_new(self->settings.redis, &self->ticket, true);
+    /* A failure comes back as an acknowledgement. */
+    return GINT_TO_POINTER(wp_drain_run(consumer, self->settings.target, &self->watch, NULL));
+}
+
+static bool has_own_drain(const RedisSink *self)
+{
+    return self->settings.target->storage != NULL;
+}
+
+/* The first call also starts the threads. */
+static void set_state(RedisSink *self, size_t part, State state)
+{
+    WP_LOCKED(&self->mutex);
+    while (part != MANIFEST && self->parts.count <= part)
+        wp_vector_push(&self->parts, UNSENT);
+    *(part == MANIFEST ? &self->manifest : &self->parts.items[part]) = state;
+    if (self->producer) return;
+    self->producer =
+        wp_redis_producer_new(self->settings.redis, &self->ticket, self->settings.buffer_size, !has_own_drain(self));
+    self->poller = wp_thread_start(poll_news, self);
+    if (has_own_drain(self)) self->drain = wp_thread_start(run_drain, self);
+}
+
+/* A drain's failure shows here as a cancellation, and is the cause to report. */
+static bool conclude(RedisSink *self, GError **cause, GError **error)
+{
+    WP_LOCKED(&self->mutex);
+    if (!self->failure) return self->committed || wp_fail_with(error, cause);
+    g_propagate_error(error, g_error_copy(self->failure));
+    return false;
+}
+
+static bool send_file(RedisSink *self, size_t part, GBytes *bytes, GError **error)
+{
+    char name[WP_ID_MAX + 1] = WP_MANIFEST_PARCEL;
+    if (part != MANIFEST) wp_cell_name(part, name);
+    set_state(self, part, SENT);
     const int64_t since_us = wp_now_us();
     int64_t waited_us = 0;
-    const bool sent = shipment->buffer->send(shipment->buffer, &parcel, &waited_us, &sender->watch, error);
-    shipment->progress->waited_us[WP_STAGE_BUFFER] += waited_us;
-    shipment->progress->worked_us[WP_STAGE_BUFFER] += wp_now_us() - since_us - waited_us;
+    const bool sent =
+        wp_watch_check(&self->watch, error) &&
+        wp_redis_producer_send(self->producer, name, wp_span_of_gbytes(bytes), &waited_us, &self->watch, error);
+    self->settings.progress->waited_us[WP_STAGE_BUFFER] += waited_us;
+    self->settings.progress->worked_us[WP_STAGE_BUFFER] += wp_now_us() - since_us - waited_us;
     return sent;
 }
 
-/* Chooses what to send now, or waits a moment if that is nothing. */
-static void plan_round(Sender *sender)
+static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
 {
-    const size_t manifest = sender->shipment->part_count;
-    WP_LOCKED(&sender->mutex);
-    g_array_set_size(sender->round, 0);
-    size_t stored = 0;
-    for (size_t turn = 0; turn <= manifest; turn++) {
-        const size_t part = turn < manifest ? sender->shipment->order[turn] : manifest;
-        stored += sender->states[part] == STORED;
-        if (sender->states[part] != UNSENT || (part == manifest && stored < manifest)) continue;
-        sender->states[part] = SENT;
-        g_array_append_val(sender->round, part);
+    RedisSink *self = (RedisSink *)sink;
+    if (wp_new_version_has(self->settings.target, part, parquet, &self->watch)) {
+        set_state(self, part, STORED);
+        return true;
     }
-    if (stored == manifest) wp_progress_begin(sender->shipment->progress, WP_STAGE_PUBLISH, 0);
-    if (sender->round->len || sender->watch.cancelled) return;
-    if (stored < manifest) {
-        wp_progress_begin(sender->shipment->progress, WP_STAGE_STORE, manifest);
-        sender->shipment->progress->steps_done = stored;
-    }
-    wp_cond_wait_ms(&sender->changed, &sender->mutex, WAIT_MS);
+    g_autoptr(GError) cause = NULL;
+    return send_file(self, part, parquet, &cause) || conclude(self, &cause, error);
 }
 
-bool wp_shipment_send(const WpShipment *shipment, const WpWatch *watch, GError **error)
+/* Finds a part that was lost, or the manifest once every part is stored. With neither, it waits a moment. */
+static bool find_unsent(RedisSink *self, size_t *unsent)
 {
-    g_autofree State *states = g_new0(State, shipment->part_count + 1);
-    g_autoptr(GArray) round = g_array_new(FALSE, FALSE, sizeof(size_t));
-    Sender sender = {shipment, {watch}, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, states, .round = round};
-    const pthread_t listener = wp_thread_start(listen_for_news, &sender);
+    WpProgress *progress = self->settings.progress;
+    WP_LOCKED(&self->mutex);
+    size_t stored = 0;
+    for (*unsent = 0; *unsent < self->parts.count; ++*unsent) {
+        if (self->parts.items[*unsent] == UNSENT) return true;
+        stored += self->parts.items[*unsent] == STORED;
+    }
+    *unsent = MANIFEST;
+    if (stored < self->parts.count) {
+        wp_progress_begin(progress, WP_STAGE_STORE, self->parts.count);
+        progress->steps_done = stored;
+    } else {
+        wp_progress_begin(progress, WP_STAGE_PUBLISH, 0);
+        if (self->manifest == UNSENT) return true;
+    }
+    if (!self->watch.cancelled) wp_cond_wait_ms(&self->changed, &self->mutex, WAIT_MS);
+    return false;
+}
 
+static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GError **error)
+{
+    RedisSink *self = (RedisSink *)sink;
     g_autoptr(GError) cause = NULL;
-    do
-        plan_round(&sender);
-    while (wp_watch_check(&sender.watch, &cause) &&
-           wp_parallel_for(round->len, shipment->threads, send_one, &sender, &sender.watch, &cause));
-    sender.watch.cancelled = true;
-    pthread_join(listener, NULL);
-    return sender.committed || wp_fail_with(error, (sender.failure ? &sender.failure : &cause));
+    for (size_t part; wp_watch_check(&self->watch, &cause);) {
+        if (!find_unsent(self, &part)) continue;
+        g_autoptr(GBytes) bytes = part == MANIFEST ? g_bytes_ref(manifest) : source->encode(source, part, &cause);
+        if (!bytes || !send_file(self, part, bytes, &cause)) break;
+    }
+    return conclude(self, &cause, error);
+}
+
+static void sink_free(WpPartSink *sink)
+{
+    RedisSink *self = (RedisSink *)sink;
+    self->watch.cancelled = true;
+    if (self->producer) {
+        pthread_join(self->poller, NULL);
+        if (has_own_drain(self)) pthread_join(self->drain, NULL);
+        wp_redis_producer_free(self->producer);
+    }
+    wp_vector_clear(&self->parts);
+    g_clear_error(&self->failure);
+    g_free(self);
+}
+
+WpPartSink *wp_redis_sink_new(const WpRedisSinkSettings *settings)
+{
+    const WpNewVersion *target = settings->target;
+    /* Redis may still hold what a resumed job sent before it was killed, so that job uses other keys. */
+    g_autofree char *key_id = target->resumed ? wp_id_new() : g_strdup(target->version);
+    RedisSink *self = g_new(RedisSink, 1);
+    *self = (RedisSink){{put, commit, sink_free},
+                        *settings,
+                        wp_ticket_of(settings->job, target->dataset, key_id),
+                        {settings->watch},
+                        PTHREAD_MUTEX_INITIALIZER,
+                        PTHREAD_COND_INITIALIZER};
+    return &self->sink;
 }

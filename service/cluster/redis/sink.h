@@ -1,23 +1,20 @@
-/* The reading side of the buffer's contract: it sends every part, then the manifest, and again whatever is missed. */
+/* The part sink that sends an import through Redis, and sends again whatever is lost on the way. */
 #pragma once
-#include "cluster/redis/messages.h"
+#include "cluster/redis/client.h"
 #include "model/progress.h"
+#include "storage/part_sink.h"
+#include "storage/publish.h"
 
+/* It borrows everything. */
 typedef struct {
-    WpBuffer *buffer;
-    size_t part_count;
-    const size_t *order; /* the parts, as they should be begun */
-    unsigned threads;
-    /* Makes a part, with the same bytes every time; or, for `part_count`, the manifest, once all parts were made. */
-    GBytes *(*make)(void *context, size_t part, unsigned thread, GError **error);
-    /* Whether the store has this very part already. May be NULL. */
-    bool (*is_stored)(void *context, const WpParcel *parcel, const WpWatch *watch);
-    void *context;
+    WpRedis *redis;
+    uint64_t buffer_size; /* the most bytes to hold in Redis */
+    const char *job;
+    /* If it has a `storage`, a drain in this process writes it. Otherwise the job is left to `waypost drain`. */
+    const WpNewVersion *target;
     WpProgress *progress;
-} WpShipment;
+    const WpWatch *watch;
+} WpRedisSinkSettings;
 
-/* A part's cell name. */
-void wp_cell_name(size_t part, char name[WP_ID_MAX + 1]);
-
-/* Returns once a drain has committed, or failed. */
-WP_MUST_USE bool wp_shipment_send(const WpShipment *shipment, const WpWatch *watch, GError **error);
+/* It does not touch Redis before the first part, so that no drain takes the dataset's lease while the file is read. */
+WpPartSink *wp_redis_sink_new(const WpRedisSinkSettings *settings);

@@ -1,4 +1,5 @@
 #include "cluster/redis/tsv.h"
+#include "model/names.h"
 
 enum { POLL_MS = 20 };
 

@@ -68,13 +68,13 @@ static void add_row(WpBytes *out, const WpPlace *place)
     wp_bytes_add_byte(out, '\n');
 }
 
-static bool send_rows(Writer *writer, const WpImport *import, WpSorter *sorter, uint64_t chunk_size, GError **error)
+static bool send_rows(Writer *writer, WpProgress *progress, WpSorter *sorter, uint64_t chunk_size, GError **error)
 {
-    g_autoptr(GArray) slices = wp_sorter_cut(sorter, SLICE_ROWS, error);
-    if (!slices) return false;
-    wp_progress_begin(import->progress, WP_STAGE_ENCODE, slices->len);
-    for (unsigned s = 0; s < slices->len; s++, import->progress->steps_done++) {
-        const WpSlice slice = g_array_index(slices, WpSlice, s);
+    WP_AUTO_VECTOR WpSlices slices = {0};
+    if (!wp_sorter_cut(sorter, SLICE_ROWS, &slices, error)) return false;
+    wp_progress_begin(progress, WP_STAGE_ENCODE, slices.count);
+    for (size_t s = 0; s < slices.count; s++, progress->steps_done++) {
+        const WpSlice slice = slices.items[s];
         g_autofree WpSortEntry *entries = wp_sorter_collect(sorter, slice, wp_compare_places);
         for (size_t i = 0; i < slice.count; i++) {
             add_row(&writer->chunk, entries[i].record);
@@ -93,16 +93,19 @@ static bool check_queue_empty(const Writer *writer, GError **error)
                             "TR_QUEUE or TR_BUFFER is not empty: let a writer finish the earlier run, or delete both"));
 }
 
-bool wp_tsv_pump(const WpImport *import, uint64_t chunk_size, const WpWatch *watch, GError **error)
+bool wp_tsv_pump(WpRedis *redis, const WpIngest *ingest, uint64_t chunk_size, GError **error)
 {
-    const WpSite *site = import->site;
-    g_auto(Writer) writer = {site->redis, watch, .next_name = FIRST_CHUNK};
-    g_autoptr(WpSorter) sorter = wp_sorter_new(import->work_folder, site->memory / 2, site->threads);
-    WpReading reading = {import->source,   sorter, site->threads,   site->memory / 2, import->work_folder,
-                         import->progress, watch,  import->options, "nodes"};
+    const WpWatch *watch = ingest->watch;
+    const WpIngestLimits limits = ingest->limits;
+    g_auto(Writer) writer = {redis, watch, .next_name = FIRST_CHUNK};
+    g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, limits.memory / 2, limits.threads);
+    WpImportOptions options = *ingest->options;
+    options.nodes_only = true;
+    WpReading reading = {ingest->source,      sorter,           limits.threads, limits.memory / 2,
+                         ingest->work_folder, ingest->progress, watch,          &options};
     /* Redis2hdfs quits as soon as the flag is down, so it stays up until the queue is empty, and after a failure. */
     return check_queue_empty(&writer, error) && wp_read_places(&reading, error) &&
-           wp_redis_done(wp_redis_call(site->redis, watch, error, "SADD TR_FLAG 1")) &&
-           send_rows(&writer, import, sorter, chunk_size, error) && await_queue(&writer, 0, error) &&
-           check_flag(&writer, error) && wp_redis_done(wp_redis_call(site->redis, watch, error, "DEL TR_FLAG"));
+           wp_redis_done(wp_redis_call(redis, watch, error, "SADD TR_FLAG 1")) &&
+           send_rows(&writer, ingest->progress, sorter, chunk_size, error) && await_queue(&writer, 0, error) &&
+           check_flag(&writer, error) && wp_redis_done(wp_redis_call(redis, watch, error, "DEL TR_FLAG"));
 }

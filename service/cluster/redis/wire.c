@@ -4,6 +4,27 @@
 #define PARCEL_MAX ((uint64_t)4 << 30)
 #define TIME_MAX_US ((uint64_t)366 * G_TIME_SPAN_DAY) /* so that a job's sums do not overflow */
 
+WpTicket wp_ticket_of(const char *job, const char *dataset, const char *version)
+{
+    WpTicket ticket = {0};
+    g_strlcpy(ticket.job, job, sizeof ticket.job);
+    g_strlcpy(ticket.dataset, dataset, sizeof ticket.dataset);
+    g_strlcpy(ticket.version, version, sizeof ticket.version);
+    return ticket;
+}
+
+char *wp_ticket_key_prefix(const WpTicket *ticket)
+{
+    return g_strdup_printf("waypost:%s:", ticket->version);
+}
+
+WpNews wp_news_of(WpNewsType type, const char *text)
+{
+    WpNews news = {type};
+    g_strlcpy(news.text, text, sizeof news.text);
+    return news;
+}
+
 static bool read_number(const char *word, uint64_t min, uint64_t max, uint64_t *value)
 {
     return g_ascii_string_to_unsigned(word, 10, min, max, value, NULL);
@@ -40,19 +61,19 @@ bool wp_chunk_take(const WpQueueEntry *entry, WpSpan chunk, WpBytes *parcel)
 
 char *wp_news_format(const WpNews *news)
 {
-    return g_strdup_printf("%" PRIu64 " %d %" PRId64 " %" PRId64 " %s", news->receipt, news->type, news->worked_us,
+    return g_strdup_printf("%" PRIu64 " %d %" PRId64 " %" PRId64 " %s", news->sending, news->type, news->worked_us,
                            news->waited_us, news->text);
 }
 
 bool wp_news_parse(const char *line, WpNews *news)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", 5);
-    uint64_t receipt, type, worked_us, waited_us;
-    if (g_strv_length(words) != 5 || !read_number(words[0], 0, UINT64_MAX, &receipt) ||
+    uint64_t sending, type, worked_us, waited_us;
+    if (g_strv_length(words) != 5 || !read_number(words[0], 0, UINT64_MAX, &sending) ||
         !read_number(words[1], WP_NEWS_STORED, WP_NEWS_FAILED, &type) ||
         !read_number(words[2], 0, TIME_MAX_US, &worked_us) || !read_number(words[3], 0, TIME_MAX_US, &waited_us))
         return false;
-    *news = (WpNews){(WpNewsType)type, "", (int64_t)worked_us, (int64_t)waited_us, receipt};
+    *news = (WpNews){(WpNewsType)type, "", (int64_t)worked_us, (int64_t)waited_us, sending};
     g_strlcpy(news->text, words[4], sizeof news->text);
     return true;
 }

@@ -12,15 +12,16 @@ struct WpRowReader {
     uint64_t line, row_line;
     size_t row_size;
     bool after_cr, row_ended;
-    WpBytes text, ends; /* the row so far, and where each cell ends in it */
-    WpBytes cells;
+    WpBytes text;     /* the row so far */
+    WpU32Vector ends; /* where each cell ends in it */
+    WpSpans cells;
 };
 
 static void end_cell(void *cell, size_t size, void *data)
 {
     WpRowReader *reader = data;
     wp_bytes_add(&reader->text, cell, size);
-    wp_bytes_add_u32(&reader->ends, (uint32_t)reader->text.size);
+    wp_vector_push(&reader->ends, (uint32_t)reader->text.size);
 }
 
 static void end_row(int terminator G_GNUC_UNUSED, void *data)
@@ -43,8 +44,8 @@ void wp_row_reader_free(WpRowReader *reader)
 {
     csv_free(&reader->parser);
     wp_bytes_clear(&reader->text);
-    wp_bytes_clear(&reader->ends);
-    wp_bytes_clear(&reader->cells);
+    wp_vector_clear(&reader->ends);
+    wp_vector_clear(&reader->cells);
     g_free(reader);
 }
 
@@ -63,20 +64,20 @@ size_t wp_line_size(WpSpan text)
 
 static bool hand_over(WpRowReader *reader, GError **error)
 {
-    const uint32_t *ends = (const uint32_t *)reader->ends.data;
+    const uint32_t *ends = reader->ends.items;
     const char *text = wp_bytes_span(&reader->text).data;
-    const size_t count = WP_BYTES_COUNT(&reader->ends, uint32_t);
-    size_t filled = reader->cells.size = 0;
+    const size_t count = reader->ends.count;
+    size_t filled = reader->cells.count = 0;
     for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
         const WpSpan cell = wp_text_trim((WpSpan){text + start, ends[i] - start});
-        WP_BYTES_PUSH(&reader->cells, WpSpan, cell);
+        wp_vector_push(&reader->cells, cell);
         filled += cell.size;
     }
     const uint64_t line = reader->row_line;
     reader->row_line = reader->line;
-    reader->row_size = reader->text.size = reader->ends.size = 0;
+    reader->row_size = reader->text.size = reader->ends.count = 0;
     reader->row_ended = false;
-    return !filled || reader->take(reader->context, line, (const WpSpan *)reader->cells.data, count, error);
+    return !filled || reader->take(reader->context, line, reader->cells.items, count, error);
 }
 
 static bool fail_quote(const WpRowReader *reader, const char *fault, GError **error)

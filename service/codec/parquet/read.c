@@ -14,8 +14,8 @@ enum { RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4 };
 
 typedef struct {
     WpBytes dictionary_page, data_page;
-    WpBytes dictionary;                  /* WpSpan */
-    WpBytes repetition, levels, indexes; /* uint32_t */
+    WpSpans dictionary;
+    WpU32Vector repetition, levels, indexes;
     size_t values, present;
 } Chunk;
 
@@ -27,10 +27,12 @@ typedef struct {
 static void reader_clear(Reader *reader)
 {
     for (Chunk *chunk = reader->chunks; chunk < reader->chunks + WP_COLUMN_END; chunk++) {
-        WpBytes *all[] = {&chunk->dictionary_page, &chunk->data_page, &chunk->dictionary,
-                          &chunk->repetition,      &chunk->levels,    &chunk->indexes};
-        for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-            wp_bytes_clear(all[i]);
+        wp_bytes_clear(&chunk->dictionary_page);
+        wp_bytes_clear(&chunk->data_page);
+        wp_vector_clear(&chunk->dictionary);
+        wp_vector_clear(&chunk->repetition);
+        wp_vector_clear(&chunk->levels);
+        wp_vector_clear(&chunk->indexes);
     }
     wp_bytes_clear(&reader->tags);
 }
@@ -62,32 +64,29 @@ static bool take_sized(WpSpan *bytes, WpSpan *item)
 static bool read_dictionary(WpSpan file, int64_t offset, Chunk *chunk)
 {
     size_t count = 0;
-    chunk->dictionary.size = 0;
+    chunk->dictionary.count = 0;
     if (offset >= 0 && !read_page(file, offset, WP_PARQUET_DICTIONARY_PAGE, &chunk->dictionary_page, &count))
         return false;
     WpSpan rest = wp_bytes_span(&chunk->dictionary_page);
     for (WpSpan text; count; count--) {
         if (!take_sized(&rest, &text) || !wp_text_is_clean(text)) return false;
-        WP_BYTES_PUSH(&chunk->dictionary, WpSpan, text);
+        wp_vector_push(&chunk->dictionary, text);
     }
     return true;
 }
 
-static bool decode(WpSpan bytes, unsigned bits, size_t count, WpBytes *out)
+static bool decode(WpSpan bytes, unsigned bits, size_t count, WpU32Vector *out)
 {
-    out->size = 0;
-    return wp_hybrid_decode(bytes, bits, wp_bytes_extend(out, count * sizeof(uint32_t)), count);
-}
-
-static uint32_t number_at(const WpBytes *numbers, size_t index)
-{
-    return ((const uint32_t *)numbers->data)[index];
+    out->count = 0;
+    uint32_t *values = wp_vector_reserve(out, count);
+    out->count = count;
+    return wp_hybrid_decode(bytes, bits, values, count);
 }
 
 /* A few bytes can claim a run of any length. But a row has each key at most once, and no keys take one level. */
 static size_t tag_levels_max(const Reader *reader, size_t rows)
 {
-    return rows * MAX(1, WP_BYTES_COUNT(&reader->chunks[WP_COLUMN_TAG_KEY].dictionary, WpSpan));
+    return rows * MAX(1, reader->chunks[WP_COLUMN_TAG_KEY].dictionary.count);
 }
 
 /* The keys are read before the values. */
@@ -109,19 +108,19 @@ static bool read_chunk(WpSpan file, const WpThrift *meta, WpColumn column, size_
             !decode(levels, 2, chunk->values, &chunk->levels))
             return false;
         for (size_t i = 0; i < chunk->values; i++)
-            chunk->present -= number_at(&chunk->levels, i) != type.defined;
+            chunk->present -= chunk->levels.items[i] != type.defined;
     }
     if (!chunk->present) return true;
     if (!rest.size || !decode(wp_span_after(rest, 1), (uint8_t)rest.data[0], chunk->present, &chunk->indexes))
         return false;
     for (size_t i = 0; i < chunk->present; i++)
-        if (number_at(&chunk->indexes, i) >= WP_BYTES_COUNT(&chunk->dictionary, WpSpan)) return false;
+        if (chunk->indexes.items[i] >= chunk->dictionary.count) return false;
     return true;
 }
 
 static WpSpan text_at(const Chunk *chunk, size_t index)
 {
-    return ((const WpSpan *)chunk->dictionary.data)[number_at(&chunk->indexes, index)];
+    return chunk->dictionary.items[chunk->indexes.items[index]];
 }
 
 static bool add_rows(Reader *reader, size_t rows, WpTableBuilder *table)
@@ -136,10 +135,10 @@ static bool add_rows(Reader *reader, size_t rows, WpTableBuilder *table)
         reader->tags.size = 0;
         do {
             if (level == keys->values || reader->tags.size > WP_PLACE_TAGS_MAX) return false;
-            if (number_at(&keys->levels, level++) != wp_column_type(WP_COLUMN_TAG_KEY).defined) continue;
+            if (keys->levels.items[level++] != wp_column_type(WP_COLUMN_TAG_KEY).defined) continue;
             wp_tags_add(&reader->tags, text_at(keys, tag), text_at(values, tag));
             tag++;
-        } while (level < keys->values && number_at(&keys->repetition, level));
+        } while (level < keys->values && keys->repetition.items[level]);
         const WpKind kind = wp_kind_named(text_at(&reader->chunks[WP_COLUMN_KIND], row));
         WpPoint point;
         if (kind == WP_KIND_COUNT || !wp_point_from_degrees(lons[row], lats[row], &point) ||

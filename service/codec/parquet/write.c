@@ -11,8 +11,8 @@ typedef struct {
     const WpTable *table;
     uint32_t first, end; /* the row group */
     WpBytes file, page, packed;
-    WpBytes levels, repetition, indexes; /* uint32_t */
-    uint32_t *index_of;                  /* by key or pair: its place in the chunk's dictionary */
+    WpU32Vector levels, repetition, indexes;
+    uint32_t *index_of; /* by key or pair: its place in the chunk's dictionary */
     ZSTD_CCtx *zstd;
 } Writer;
 
@@ -57,22 +57,22 @@ static void add_string(Writer *writer, WpSpan text)
 }
 
 /* Moves `levels` to the page. */
-static void add_levels(Writer *writer, WpBytes *levels, unsigned highest)
+static void add_levels(Writer *writer, WpU32Vector *levels, unsigned highest)
 {
     const size_t start = writer->page.size;
     wp_bytes_add_u32(&writer->page, 0);
-    wp_hybrid_encode(&writer->page, (uint32_t *)levels->data, WP_BYTES_COUNT(levels, uint32_t), g_bit_storage(highest));
+    wp_hybrid_encode(&writer->page, levels->items, levels->count, g_bit_storage(highest));
     const uint32_t size = (uint32_t)(writer->page.size - start - 4);
     memcpy(writer->page.data + start, &size, sizeof size);
-    levels->size = 0;
+    levels->count = 0;
 }
 
 static void flush_indexes(Writer *writer, WpChunk *chunk, size_t values, uint32_t dictionary_size)
 {
     const unsigned bits = g_bit_storage(dictionary_size - 1);
     wp_bytes_add_byte(&writer->page, (int)bits);
-    wp_hybrid_encode(&writer->page, (uint32_t *)writer->indexes.data, WP_BYTES_COUNT(&writer->indexes, uint32_t), bits);
-    writer->indexes.size = 0;
+    wp_hybrid_encode(&writer->page, writer->indexes.items, writer->indexes.count, bits);
+    writer->indexes.count = 0;
     flush_page(writer, chunk, WP_PARQUET_DATA_PAGE, values, WP_PARQUET_RLE_DICTIONARY);
 }
 
@@ -86,7 +86,7 @@ static void write_kinds(Writer *writer, WpChunk *chunk)
             index_of[kind] = count++;
             add_string(writer, wp_span_of_text(wp_kind_name(kind)));
         }
-        wp_bytes_add_u32(&writer->indexes, index_of[kind]);
+        wp_vector_push(&writer->indexes, index_of[kind]);
     }
     flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, count, WP_PARQUET_PLAIN);
     flush_indexes(writer, chunk, writer->end - writer->first, count);
@@ -120,7 +120,7 @@ static void write_degrees(Writer *writer, WpChunk *chunk, WpColumn column)
         const int32_t e7 = column == WP_COLUMN_LAT ? point.lat_e7 : point.lon_e7;
         min = MIN(min, e7);
         max = MAX(max, e7);
-        WP_BYTES_PUSH(&writer->page, double, wp_degrees(e7));
+        wp_bytes_add(&writer->page, &(double){wp_degrees(e7)}, sizeof(double));
     }
     /* The format wants a zero minimum written as -0.0. */
     set_range(chunk, &(double){min ? wp_degrees(min) : -0.0}, &(double){wp_degrees(max)});
@@ -136,7 +136,7 @@ static void write_optional_text(Writer *writer, WpChunk *chunk, WpColumn column)
         texts[i] = wp_table_search(table, writer->first + i);
         if (column == WP_COLUMN_NAME && texts[i].data)
             texts[i] = wp_table_tag(table, writer->first + i, table->name_key);
-        wp_bytes_add_u32(&writer->levels, texts[i].data != NULL);
+        wp_vector_push(&writer->levels, texts[i].data != NULL);
         chunk->nulls += !texts[i].data;
     }
     add_levels(writer, &writer->levels, 1);
@@ -160,7 +160,7 @@ static uint32_t write_tag_dictionary(Writer *writer, WpChunk *chunk, WpColumn co
             writer->index_of[id] = wp_dictionary_intern(&distinct, text);
             if (distinct.count > known) add_string(writer, text);
         }
-        wp_bytes_add_u32(&writer->indexes, writer->index_of[id]);
+        wp_vector_push(&writer->indexes, writer->index_of[id]);
     }
     for (uint32_t i = first; i < end; i++)
         writer->index_of[keys ? table->pair_facts[table->tags[i]].key : table->tags[i]] = WP_ABSENT;
@@ -174,8 +174,8 @@ static void write_tags(Writer *writer, WpChunk *chunk, WpColumn column)
     const uint32_t dictionary_size = write_tag_dictionary(writer, chunk, column);
     const uint32_t defined = wp_column_type(column).defined, *starts = writer->table->tag_starts;
     const size_t most = starts[writer->end] - starts[writer->first] + writer->end - writer->first;
-    uint32_t *repetition = (uint32_t *)wp_bytes_reserve(&writer->repetition, most * sizeof *repetition);
-    uint32_t *levels = (uint32_t *)wp_bytes_reserve(&writer->levels, most * sizeof *levels);
+    uint32_t *repetition = wp_vector_reserve(&writer->repetition, most);
+    uint32_t *levels = wp_vector_reserve(&writer->levels, most);
     for (size_t i = 0; i < most; i++) {
         repetition[i] = 1;
         levels[i] = defined;
@@ -188,7 +188,7 @@ static void write_tags(Writer *writer, WpChunk *chunk, WpColumn column)
         levels[values++] = 0;
         chunk->nulls++;
     }
-    writer->repetition.size = writer->levels.size = values * sizeof *levels;
+    writer->repetition.count = writer->levels.count = values;
     add_levels(writer, &writer->repetition, 1);
     add_levels(writer, &writer->levels, defined);
     if (dictionary_size)
@@ -247,9 +247,11 @@ GBytes *wp_parquet_write(const WpTable *table)
     }
     wp_parquet_add_footer(&writer.file, table, groups, group_count);
 
-    WpBytes *scratch[] = {&writer.page, &writer.packed, &writer.levels, &writer.repetition, &writer.indexes};
-    for (size_t i = 0; i < G_N_ELEMENTS(scratch); i++)
-        wp_bytes_clear(scratch[i]);
+    wp_bytes_clear(&writer.page);
+    wp_bytes_clear(&writer.packed);
+    wp_vector_clear(&writer.levels);
+    wp_vector_clear(&writer.repetition);
+    wp_vector_clear(&writer.indexes);
     ZSTD_freeCCtx(writer.zstd);
     return wp_bytes_steal(&writer.file);
 }

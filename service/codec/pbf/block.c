@@ -1,11 +1,13 @@
+#include "codec/pbf/block.h"
 #include "base/text.h"
 #include "codec/pbf/block_private.h"
 #include "model/place.h"
 
-WpPbfBlock *wp_pbf_block_new(WpPbfFile *file)
+WpPbfBlock *wp_pbf_block_new(WpPbfFile *file, WpKeyClassifier *classify_key)
 {
     WpPbfBlock *block = g_new0(WpPbfBlock, 1);
     block->file = file;
+    block->classify_key = classify_key;
     block->inflater = wp_pbf_inflater_new();
     return block;
 }
@@ -16,7 +18,7 @@ void wp_pbf_block_free(WpPbfBlock *block)
     wp_arena_clear(&block->arena);
     wp_pbf_objects_clear(&block->objects);
     wp_arena_clear(&block->shape_arena);
-    wp_bytes_clear(&block->key_roles);
+    wp_bytes_clear(&block->key_bits);
     wp_bytes_clear(&block->known_clean);
     wp_bytes_clear(&block->repaired_key);
     wp_bytes_clear(&block->repaired_value);
@@ -25,7 +27,7 @@ void wp_pbf_block_free(WpPbfBlock *block)
 
 static WpPbfBlob *blob_of(const WpPbfBlock *block)
 {
-    return &g_array_index(block->file->blobs, WpPbfBlob, block->blob);
+    return &block->file->blobs.items[block->blob];
 }
 
 bool wp_pbf_fail_in_blob(const WpPbfBlock *block, GError **error)
@@ -44,8 +46,8 @@ static bool decode(WpPbfBlock *block, bool with_versions, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "its granularity is %d, not a positive number", message->granularity);
 
     const size_t strings = message->table ? message->table->n_strings : 0;
-    block->known_clean.size = block->key_roles.size = 0;
-    memset(wp_bytes_extend(&block->key_roles, strings), 0, strings);
+    block->known_clean.size = block->key_bits.size = 0;
+    memset(wp_bytes_extend(&block->key_bits, strings), 0, strings);
     memset(wp_bytes_extend(&block->known_clean, strings), 0, strings);
     wp_pbf_objects_reset(&block->objects);
     for (size_t i = 0; i < message->n_groups; i++) {

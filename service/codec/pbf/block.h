@@ -7,7 +7,7 @@
 typedef struct WpPbfBlock WpPbfBlock;
 
 /* Borrows the file. */
-WpPbfBlock *wp_pbf_block_new(WpPbfFile *file);
+WpPbfBlock *wp_pbf_block_new(WpPbfFile *file, WpKeyClassifier *classify_key);
 void wp_pbf_block_free(WpPbfBlock *block);
 
 /* Loads a blob and returns its nodes. Versions cost several times as much to read. */
@@ -19,3 +19,6 @@ bool wp_pbf_block_point(const WpPbfBlock *block, int64_t lon, int64_t lat, WpPoi
 /* Appends packed tags (see place.h), and counts the texts that had to be repaired. */
 WP_MUST_USE bool wp_pbf_block_tags(WpPbfBlock *block, const WpPbfTag *tags, size_t count, WpBytes *out,
                                    uint64_t *repaired, GError **error);
+
+/* Adds the loaded blob's offset to the error, and returns false. */
+bool wp_pbf_fail_in_blob(const WpPbfBlock *block, GError **error);

@@ -93,24 +93,24 @@ AVX512 static Decoder decode_vectors(Decoder decoder)
 }
 #endif
 
-static bool decode(WpSpan column, WpBytes *out, Decoder (*in_bulk)(Decoder))
+static bool decode(WpSpan column, WpI64Vector *out, Decoder (*in_bulk)(Decoder))
 {
-    uint64_t *const first = (uint64_t *)wp_bytes_reserve(out, (column.size + LANES) * sizeof *first);
+    uint64_t *const first = (uint64_t *)wp_vector_reserve(out, column.size + LANES);
     Decoder decoder = {column, first};
     for (uint64_t value; (decoder = in_bulk(decoder)).rest.size;) {
         if (!wp_varint_take(&decoder.rest, &value)) return false;
         *decoder.next++ = decoder.sum += wp_zigzag_decode(value);
     }
-    out->size += (decoder.next - first) * sizeof *first;
+    out->count += decoder.next - first;
     return true;
 }
 
-bool wp_deltas_decode_portable(WpSpan column, WpBytes *out)
+bool wp_deltas_decode_portable(WpSpan column, WpI64Vector *out)
 {
     return decode(column, out, decode_words);
 }
 
-bool wp_deltas_decode(WpSpan column, WpBytes *out)
+bool wp_deltas_decode(WpSpan column, WpI64Vector *out)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vbmi") &&

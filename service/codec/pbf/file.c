@@ -143,7 +143,7 @@ static bool walk_blob(WpPbfFile *file, WpPbfInflater *inflater, uint64_t *offset
     if (*offset > source->size) return refuse_cut(source, start, error);
     if (g_str_equal(header->type, "OSMHeader")) return read_file_header(file, inflater, blob, start == 0, error);
     if (start == 0) return wp_fail(error, WP_ERROR_INVALID, "the file lacks the OSMHeader blob that begins a PBF");
-    if (g_str_equal(header->type, "OSMData")) g_array_append_val(file->blobs, blob);
+    if (g_str_equal(header->type, "OSMData")) wp_vector_push(&file->blobs, blob);
     return true;
 }
 
@@ -155,7 +155,7 @@ bool wp_pbf_begins(WpSpan start)
 WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpWatch *watch, GError **error)
 {
     g_autoptr(WpPbfFile) file = g_new(WpPbfFile, 1);
-    *file = (WpPbfFile){source, g_array_new(FALSE, FALSE, sizeof(WpPbfBlob))};
+    *file = (WpPbfFile){source};
     g_autoptr(WpPbfInflater) inflater = wp_pbf_inflater_new();
     for (uint64_t offset = 0; offset < source->size;)
         if (!wp_watch_check(watch, error) || !walk_blob(file, inflater, &offset, error)) return NULL;
@@ -164,6 +164,6 @@ WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpWatch *watch, GError
 
 void wp_pbf_file_free(WpPbfFile *file)
 {
-    g_array_unref(file->blobs);
+    wp_vector_clear(&file->blobs);
     g_free(file);
 }

@@ -12,8 +12,8 @@ typedef struct {
 
 typedef struct {
     const WpSource *source;
-    GArray *blobs; /* of WpPbfBlob */
-    bool sorted;   /* it declares Sort.Type_then_ID, and is not several files joined */
+    WP_VECTOR(WpPbfBlob) blobs;
+    bool sorted; /* it declares Sort.Type_then_ID, and is not several files joined */
     _Atomic uint64_t unpacked;
 } WpPbfFile;
 

@@ -4,28 +4,31 @@
 
 void wp_pbf_objects_reset(WpPbfObjects *objects)
 {
-    objects->ids.size = objects->lons.size = objects->lats.size = objects->versions.size = 0;
-    objects->tagged.size = objects->tags.size = objects->ways.size = objects->relations.size = 0;
+    objects->ids.count = objects->lons.count = objects->lats.count = objects->versions.count = 0;
+    objects->tagged.count = objects->tags.count = objects->ways.count = objects->relations.count = 0;
 }
 
 void wp_pbf_objects_clear(WpPbfObjects *objects)
 {
-    WpBytes *columns[] = {&objects->ids,    &objects->lons, &objects->lats, &objects->versions,
-                          &objects->tagged, &objects->tags, &objects->ways, &objects->relations};
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        wp_bytes_clear(columns[i]);
+    wp_vector_clear(&objects->ids);
+    wp_vector_clear(&objects->lons);
+    wp_vector_clear(&objects->lats);
+    wp_vector_clear(&objects->versions);
+    wp_vector_clear(&objects->tagged);
+    wp_vector_clear(&objects->ways);
+    wp_vector_clear(&objects->relations);
+    wp_vector_clear(&objects->tags);
 }
 
 /* Adds a node that has the tags from `first_tag` on. */
 static void add_node(WpPbfObjects *objects, int64_t id, int64_t lon, int64_t lat, int32_t version, size_t first_tag)
 {
-    const size_t tag_count = WP_BYTES_COUNT(&objects->tags, WpPbfTag) - first_tag;
-    if (tag_count)
-        WP_BYTES_PUSH(&objects->tagged, WpPbfTagged, (WpPbfTagged){wp_pbf_node_count(objects), first_tag, tag_count});
-    WP_BYTES_PUSH(&objects->ids, int64_t, id);
-    WP_BYTES_PUSH(&objects->lons, int64_t, lon);
-    WP_BYTES_PUSH(&objects->lats, int64_t, lat);
-    WP_BYTES_PUSH(&objects->versions, int32_t, version);
+    const size_t tag_count = objects->tags.count - first_tag;
+    if (tag_count) wp_vector_push(&objects->tagged, (WpPbfTagged){wp_pbf_node_count(objects), first_tag, tag_count});
+    wp_vector_push(&objects->ids, id);
+    wp_vector_push(&objects->lons, lon);
+    wp_vector_push(&objects->lats, lat);
+    wp_vector_push(&objects->versions, version);
 }
 
 static bool add_plain(WpPbfObjects *objects, const Osm__Node *node, GError **error)
@@ -34,9 +37,9 @@ static bool add_plain(WpPbfObjects *objects, const Osm__Node *node, GError **err
     if (node->n_keys != node->n_values)
         return wp_fail(error, WP_ERROR_INVALID, "node %" G_GINT64_FORMAT " has %zu keys and %zu values", node->id,
                        node->n_keys, node->n_values);
-    const size_t first_tag = WP_BYTES_COUNT(&objects->tags, WpPbfTag);
+    const size_t first_tag = objects->tags.count;
     for (size_t i = 0; i < node->n_keys; i++)
-        WP_BYTES_PUSH(&objects->tags, WpPbfTag, (WpPbfTag){node->keys[i], node->values[i]});
+        wp_vector_push(&objects->tags, (WpPbfTag){node->keys[i], node->values[i]});
     add_node(objects, node->id, node->lon, node->lat, node->info ? node->info->version : 0, first_tag);
     return true;
 }
@@ -51,11 +54,11 @@ static bool add_dense(WpPbfObjects *objects, const Osm__DenseNodes *dense, GErro
     size_t at = 0;
     for (size_t i = 0; i < dense->n_ids; i++) {
         if (info && i < info->n_visible && !info->visible[i]) return wp_pbf_refuse_history(error);
-        const size_t first_tag = WP_BYTES_COUNT(&objects->tags, WpPbfTag);
+        const size_t first_tag = objects->tags.count;
         for (; at < dense->n_keys_values && dense->keys_values[at]; at += 2) {
             if (at + 1 == dense->n_keys_values)
                 return wp_fail(error, WP_ERROR_INVALID, "its dense nodes' tags end with a key that has no value");
-            WP_BYTES_PUSH(&objects->tags, WpPbfTag, (WpPbfTag){dense->keys_values[at], dense->keys_values[at + 1]});
+            wp_vector_push(&objects->tags, (WpPbfTag){dense->keys_values[at], dense->keys_values[at + 1]});
         }
         at++;
         id += dense->ids[i];
@@ -72,9 +75,9 @@ bool wp_pbf_group_unpack(WpSpan group, WpArena *arena, WpPbfObjects *objects, GE
     const Osm__Group *message = wp_arena_unpack(arena, &osm__group__descriptor, group);
     if (!message) return wp_fail(error, WP_ERROR_INVALID, "a group of objects is damaged");
     for (size_t i = 0; i < message->n_ways; i++)
-        WP_BYTES_PUSH(&objects->ways, WpSpan, wp_span_of_field(message->ways[i]));
+        wp_vector_push(&objects->ways, wp_span_of_field(message->ways[i]));
     for (size_t i = 0; i < message->n_relations; i++)
-        WP_BYTES_PUSH(&objects->relations, WpSpan, wp_span_of_field(message->relations[i]));
+        wp_vector_push(&objects->relations, wp_span_of_field(message->relations[i]));
     for (size_t i = 0; i < message->n_nodes; i++)
         if (!add_plain(objects, message->nodes[i], error)) return false;
     return !message->dense || add_dense(objects, message->dense, error);

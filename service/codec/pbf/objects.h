@@ -14,13 +14,16 @@ typedef struct {
     uint32_t key, value; /* positions in the string table, not yet checked */
 } WpPbfTag;
 
+/* Gives bits below 128 for a tag's key. It is asked at most once for each string of a block. */
+typedef unsigned WpKeyClassifier(WpSpan key);
+
 /* Starts as {0}. */
 typedef struct {
-    WpBytes ids, lons, lats; /* int64_t; coordinates before granularity and offset */
-    WpBytes versions;        /* int32_t; only wp_pbf_group_unpack fills it */
-    WpBytes tagged;          /* WpPbfTagged */
-    WpBytes tags;            /* WpPbfTag */
-    WpBytes ways, relations; /* WpSpan */
+    WpI64Vector ids, lons, lats; /* the coordinates are before granularity and offset */
+    WP_VECTOR(int32_t) versions; /* only wp_pbf_group_unpack fills it */
+    WP_VECTOR(WpPbfTagged) tagged;
+    WP_VECTOR(WpPbfTag) tags;
+    WpSpans ways, relations; /* their messages */
 } WpPbfObjects;
 
 void wp_pbf_objects_reset(WpPbfObjects *objects);
@@ -29,17 +32,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPbfObjects, wp_pbf_objects_clear)
 
 static inline size_t wp_pbf_node_count(const WpPbfObjects *objects)
 {
-    return WP_BYTES_COUNT(&objects->ids, int64_t);
+    return objects->ids.count;
 }
 
 static inline size_t wp_pbf_shape_count(const WpPbfObjects *objects, WpKind kind)
 {
-    return WP_BYTES_COUNT(kind == WP_KIND_WAY ? &objects->ways : &objects->relations, WpSpan);
+    return (kind == WP_KIND_WAY ? objects->ways : objects->relations).count;
 }
 
 static inline WpSpan wp_pbf_shape_at(const WpPbfObjects *objects, WpKind kind, size_t index)
 {
-    return ((const WpSpan *)(kind == WP_KIND_WAY ? objects->ways : objects->relations).data)[index];
+    return (kind == WP_KIND_WAY ? objects->ways : objects->relations).items[index];
 }
 
 /* Appends any group's objects, through protobuf-c. */

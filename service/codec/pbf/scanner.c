@@ -30,14 +30,14 @@ static int split_fields(WpSpan message, WpSpan fields[FIELD_END])
     return message.size ? -1 : found;
 }
 
-static bool scan_shapes(WpSpan group, uint64_t number, WpBytes *shapes)
+static bool scan_shapes(WpSpan group, uint64_t number, WpSpans *shapes)
 {
-    const size_t before = shapes->size;
+    const size_t before = shapes->count;
     WpField field = {number, true};
     while (wp_wire_next(&group, &field) && field.number == number && field.has_bytes)
-        WP_BYTES_PUSH(shapes, WpSpan, field.bytes);
+        wp_vector_push(shapes, field.bytes);
     if (!group.size && field.number == number && field.has_bytes) return true;
-    shapes->size = before;
+    shapes->count = before;
     return false;
 }
 
@@ -66,16 +66,16 @@ static bool scan_tags(WpSpan column, size_t node, WpPbfObjects *objects)
         node += untagged;
         if (!column.data || untagged == column.size) return node <= wp_pbf_node_count(objects);
         column = wp_span_after(column, untagged);
-        WpPbfTagged tagged = {node++, WP_BYTES_COUNT(&objects->tags, WpPbfTag), 0};
+        WpPbfTagged tagged = {node++, objects->tags.count, 0};
         for (; column.size && column.data[0]; tagged.count++) {
             uint64_t key, value;
             if (!wp_varint_take(&column, &key) || !wp_varint_take(&column, &value) || !key || (key | value) > INT32_MAX)
                 return false;
-            WP_BYTES_PUSH(&objects->tags, WpPbfTag, (WpPbfTag){key, value});
+            wp_vector_push(&objects->tags, (WpPbfTag){key, value});
         }
         if (!column.size) return false;
         column = wp_span_after(column, 1);
-        WP_BYTES_PUSH(&objects->tagged, WpPbfTagged, tagged);
+        wp_vector_push(&objects->tagged, tagged);
     }
 }
 
@@ -90,11 +90,11 @@ bool wp_pbf_group_scan(WpSpan group, WpPbfObjects *objects)
 
     const WpPbfObjects before = *objects;
     if (wp_deltas_decode(dense[DENSE_IDS], &objects->ids) && wp_deltas_decode(dense[DENSE_LONS], &objects->lons) &&
-        wp_deltas_decode(dense[DENSE_LATS], &objects->lats) && objects->lons.size == objects->ids.size &&
-        objects->lats.size == objects->ids.size && scan_tags(dense[DENSE_TAGS], wp_pbf_node_count(&before), objects))
+        wp_deltas_decode(dense[DENSE_LATS], &objects->lats) && objects->lons.count == objects->ids.count &&
+        objects->lats.count == objects->ids.count && scan_tags(dense[DENSE_TAGS], wp_pbf_node_count(&before), objects))
         return true;
-    objects->ids.size = objects->lons.size = objects->lats.size = before.ids.size;
-    objects->tagged.size = before.tagged.size;
-    objects->tags.size = before.tags.size;
+    objects->ids.count = objects->lons.count = objects->lats.count = before.ids.count;
+    objects->tagged.count = before.tagged.count;
+    objects->tags.count = before.tags.count;
     return false;
 }

@@ -4,34 +4,30 @@
 
 /* Field numbers that ways and relations share, as in osm.proto. */
 enum { ID = 1, KEYS = 2, INFO = 4, INFO_VERSION = 1, MEMBER_WAY = 1 };
-enum { KNOWN = 1, NAMES_A_PLACE = 2, BUILDING = 4, NAME = 8 };
+enum { CLASSIFIED = 128, ALL_KEY_BITS = 127 };
 
 void wp_pbf_shape_clear(WpPbfShape *shape)
 {
     wp_bytes_clear(&shape->tags);
-    wp_bytes_clear(&shape->refs);
-    wp_bytes_clear(&shape->points);
-    wp_bytes_clear(&shape->inner);
+    wp_vector_clear(&shape->refs);
+    wp_vector_clear(&shape->points);
+    wp_vector_clear(&shape->inner);
 }
 
 static bool is_string(const WpPbfBlock *block, uint64_t index, const char *text)
 {
-    return index < block->key_roles.size &&
+    return index < block->key_bits.size &&
            wp_span_equal(wp_span_of_field(block->message->table->strings[index]), wp_span_of_text(text));
 }
 
-static unsigned role_of_key(WpPbfBlock *block, uint64_t index)
+static unsigned bits_of_key(WpPbfBlock *block, uint64_t index)
 {
-    static const char *const place_keys[] = {"amenity", "shop",  "tourism",    "leisure",   "historic",
-                                             "office",  "craft", "healthcare", "emergency", "public_transport"};
     /* A bad index counts as wanted, so that reading the object reports it. */
-    if (index >= block->key_roles.size) return NAMES_A_PLACE;
-    char *role = &block->key_roles.data[index];
-    if (*role) return (unsigned)*role;
-    *role = (char)(KNOWN | is_string(block, index, "building") * BUILDING | is_string(block, index, "name") * NAME);
-    for (size_t i = 0; i < G_N_ELEMENTS(place_keys); i++)
-        if (is_string(block, index, place_keys[i])) *role |= NAMES_A_PLACE;
-    return (unsigned)*role;
+    if (index >= block->key_bits.size) return ALL_KEY_BITS;
+    char *bits = &block->key_bits.data[index];
+    if (!*bits)
+        *bits = (char)(CLASSIFIED | block->classify_key(wp_span_of_field(block->message->table->strings[index])));
+    return *bits & ALL_KEY_BITS;
 }
 
 static bool fail_damaged(const WpPbfBlock *block, GError **error)
@@ -41,17 +37,15 @@ static bool fail_damaged(const WpPbfBlock *block, GError **error)
 
 bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfPeek *peek, GError **error)
 {
-    unsigned roles = 0;
     *peek = (WpPbfPeek){0};
     for (WpField field, inner; wp_wire_next(&message, &field);) {
         if (field.number == ID) peek->id = (int64_t)field.value;
-        if (field.number == KEYS && !field.has_bytes) roles |= role_of_key(block, field.value);
+        if (field.number == KEYS && !field.has_bytes) peek->key_bits |= bits_of_key(block, field.value);
         for (uint64_t key; field.number == KEYS && wp_varint_take(&field.bytes, &key);)
-            roles |= role_of_key(block, key);
+            peek->key_bits |= bits_of_key(block, key);
         while (field.number == INFO && with_version && wp_wire_next(&field.bytes, &inner))
             if (inner.number == INFO_VERSION) peek->version = (int32_t)inner.value;
     }
-    peek->named = roles & NAMES_A_PLACE || (roles & BUILDING && roles & NAME);
     return !message.size || fail_damaged(block, error);
 }
 
@@ -61,12 +55,12 @@ static bool read_way(WpPbfBlock *block, const Osm__Way *way, WpPbfShape *shape)
     if (located && (way->n_lats != way->n_refs || way->n_lons != way->n_refs)) return false;
     uint64_t ref = 0, lon = 0, lat = 0;
     for (size_t i = 0; i < way->n_refs; i++) {
-        WP_BYTES_PUSH(&shape->refs, int64_t, (int64_t)(ref += way->refs[i]));
+        wp_vector_push(&shape->refs, (int64_t)(ref += way->refs[i]));
         if (!located) continue;
         WpPoint point;
         const bool known =
             wp_pbf_block_point(block, (int64_t)(lon += way->lons[i]), (int64_t)(lat += way->lats[i]), &point);
-        WP_BYTES_PUSH(&shape->points, WpPoint, known ? point : WP_NOWHERE);
+        wp_vector_push(&shape->points, known ? point : WP_NOWHERE);
     }
     return true;
 }
@@ -78,8 +72,8 @@ static bool read_relation(const WpPbfBlock *block, const Osm__Relation *relation
     for (size_t i = 0; i < relation->n_members; i++) {
         member += relation->members[i];
         if (relation->types[i] != MEMBER_WAY) continue;
-        WP_BYTES_PUSH(&shape->refs, int64_t, (int64_t)member);
-        wp_bytes_add_byte(&shape->inner, is_string(block, relation->roles[i], "inner"));
+        wp_vector_push(&shape->refs, (int64_t)member);
+        wp_vector_push(&shape->inner, is_string(block, relation->roles[i], "inner"));
     }
     return true;
 }
@@ -88,7 +82,7 @@ static bool read_tags(WpPbfBlock *block, const uint32_t *keys, const uint32_t *v
                       const Osm__Info *info, WpPbfShape *shape, uint64_t *repaired, GError **error)
 {
     if (info && !info->visible) return wp_pbf_refuse_history(error);
-    if (WP_BYTES_COUNT(&shape->refs, int64_t) > WP_SHAPE_PARTS_MAX)
+    if (shape->refs.count > WP_SHAPE_PARTS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "a way or a relation has over %d parts, which is the limit",
                        WP_SHAPE_PARTS_MAX) ||
                wp_pbf_fail_in_blob(block, error);
@@ -101,7 +95,7 @@ static bool read_tags(WpPbfBlock *block, const uint32_t *keys, const uint32_t *v
 bool wp_pbf_shape_read(WpPbfBlock *block, WpKind kind, WpSpan message, WpPbfShape *shape, uint64_t *repaired,
                        GError **error)
 {
-    shape->tags.size = shape->refs.size = shape->points.size = shape->inner.size = 0;
+    shape->tags.size = shape->refs.count = shape->points.count = shape->inner.count = 0;
     wp_arena_reset(&block->shape_arena);
     if (kind == WP_KIND_WAY) {
         const Osm__Way *way = wp_arena_unpack(&block->shape_arena, &osm__way__descriptor, message);

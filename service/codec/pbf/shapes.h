@@ -9,15 +9,15 @@ enum { WP_SHAPE_PARTS_MAX = 1000000 };
 typedef struct {
     int64_t id;
     int32_t version;
-    bool named; /* by the rule for places, as far as its keys tell */
+    unsigned key_bits; /* what the block's WpKeyClassifier gives for its keys, all together */
 } WpPbfPeek;
 
 /* Starts as {0}. */
 typedef struct {
-    WpBytes tags;   /* packed */
-    WpBytes refs;   /* int64_t: a way's nodes, or a relation's ways */
-    WpBytes points; /* WpPoint or WP_NOWHERE for each node, if the way carries them; else none */
-    WpBytes inner;  /* for each of a relation's ways, a byte: whether it has that role */
+    WpBytes tags;          /* packed */
+    WpI64Vector refs;      /* a way's nodes, or a relation's ways */
+    WpPoints points;       /* each node's point or WP_NOWHERE, if the way carries them */
+    WP_VECTOR(bool) inner; /* for each of a relation's ways, whether it has that role */
 } WpPbfShape;
 
 void wp_pbf_shape_clear(WpPbfShape *shape);

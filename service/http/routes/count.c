@@ -18,11 +18,11 @@ static bool read_grouping(WpRequest *request, const char *by, WpTally *tally, GE
     return tally->regions != NULL;
 }
 
-static bool write_csv(WpRequest *request, uint64_t count, const GArray *groups, GError **error)
+static bool write_csv(WpRequest *request, uint64_t count, const WpGroups *groups, GError **error)
 {
     WpGrid grid = wp_reply_csv(request, "value count");
-    for (unsigned i = 0; i < (groups ? groups->len : 1); i++) {
-        const WpGroup group = groups ? g_array_index(groups, WpGroup, i) : (WpGroup){.count = count};
+    for (unsigned i = 0; i < (groups ? groups->count : 1); i++) {
+        const WpGroup group = groups ? groups->items[i] : (WpGroup){.count = count};
         wp_grid_text(&grid, group.value);
         wp_grid_fixed(&grid, (int64_t)group.count, 0);
         wp_grid_end_row(&grid);
@@ -31,7 +31,7 @@ static bool write_csv(WpRequest *request, uint64_t count, const GArray *groups, 
     return true;
 }
 
-static bool write_json(WpRequest *request, const WpQuestion *question, uint64_t count, const GArray *groups,
+static bool write_json(WpRequest *request, const WpQuestion *question, uint64_t count, const WpGroups *groups,
                        GError **error)
 {
     WpBytes *out = &request->reply;
@@ -40,8 +40,8 @@ static bool write_json(WpRequest *request, const WpQuestion *question, uint64_t 
     wp_bytes_add_byte(out, ',');
     wp_question_add_members(question, out);
     if (groups) wp_bytes_add_text(out, ",\"groups\":[");
-    for (unsigned i = 0; groups && i < groups->len; i++) {
-        const WpGroup group = g_array_index(groups, WpGroup, i);
+    for (unsigned i = 0; groups && i < groups->count; i++) {
+        const WpGroup group = groups->items[i];
         wp_bytes_add_text(out, i ? ",\n{\"value\":" : "\n{\"value\":");
         wp_json_add_string(out, group.value);
         wp_bytes_add_text(out, ",\"count\":");
@@ -65,8 +65,8 @@ bool wp_handle_count(WpRequest *request, GError **error)
     if ((by && !read_grouping(request, by, &tally, error)) ||
         !question.engine->count(question.engine, question.version, &question.query, &tally, &request->watch, error))
         return false;
-    g_autoptr(GArray) groups = by ? wp_tally_groups(&tally, error) : NULL;
-    if (by && !groups) return false;
-    return request->wants_csv ? write_csv(request, tally.count, groups, error)
-                              : write_json(request, &question, tally.count, groups, error);
+    WP_AUTO_VECTOR WpGroups groups = {0};
+    if (by && !wp_tally_groups(&tally, &groups, error)) return false;
+    return request->wants_csv ? write_csv(request, tally.count, by ? &groups : NULL, error)
+                              : write_json(request, &question, tally.count, by ? &groups : NULL, error);
 }

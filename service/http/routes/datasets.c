@@ -20,7 +20,7 @@ static json_t *describe(const WpVersion *version)
 
 static json_t *list_engines(const WpApi *api)
 {
-    const WpEngine *other = api->engine == api->site->hive ? wp_local_engine() : api->site->hive;
+    const WpEngine *other = api->engine == api->hive_engine ? wp_local_engine() : api->hive_engine;
     return json_pack("[s, s*]", api->engine->name, other ? other->name : NULL);
 }
 
@@ -51,10 +51,10 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, name, NULL, &cause);
     const bool remains =
-        wp_error_is(cause, WP_ERROR_NOT_FOUND) && wp_dataset_has_remains(api->site, name, &request->watch);
+        wp_error_is(cause, WP_ERROR_NOT_FOUND) && wp_dataset_has_remains(api->storage, name, &request->watch);
     if (!version && !remains && !wp_error_is(cause, WP_ERROR_DAMAGED)) return wp_fail_with(error, &cause);
     request->status = MHD_HTTP_NO_CONTENT;
-    return wp_name_check("dataset", name, error) && wp_dataset_remove(api->site, name, &request->watch, error) &&
+    return wp_name_check("dataset", name, error) && wp_dataset_remove(api->storage, name, &request->watch, error) &&
            wp_catalog_refresh(api->catalog, name, &request->watch, error);
 }
 
@@ -62,7 +62,7 @@ bool wp_handle_versions(WpRequest *request, GError **error)
 {
     if (!wp_watch_may_block(&request->watch, error)) return false;
     g_autoptr(json_t) versions =
-        wp_dataset_versions(request->api->site->store, request->captures[0], &request->watch, error);
+        wp_dataset_versions(request->api->storage->store, request->captures[0], &request->watch, error);
     return versions && wp_reply_list(request, "versions", versions, "version places source created current");
 }
 
@@ -78,7 +78,7 @@ bool wp_handle_rollback(WpRequest *request, GError **error)
                        "version: send {\"version\": \"ID\"}, or no body for the one before the published one");
     /* Verifying the parts and building their index can take longer than a query may. */
     const WpWatch *stopping = request->watch.parent;
-    g_autoptr(WpManifest) manifest = wp_dataset_roll_back(api->site, name, wanted, stopping, error);
+    g_autoptr(WpManifest) manifest = wp_dataset_roll_back(api->storage, name, wanted, stopping, error);
     if (!manifest) return false;
     g_message("rolled %s back to version %s", name, manifest->version);
     return wp_catalog_refresh(api->catalog, name, stopping, error) && wp_handle_dataset(request, error);

@@ -113,15 +113,13 @@ bool wp_handle_items(WpRequest *request, GError **error)
     if (!wp_watch_may_block(&request->watch, error) || !check_ogc_parameters(request, error) ||
         !wp_question_read(request, &question, error))
         return false;
-    WpPosition position = {MIN(question.cursor[0], UINT32_MAX), CLAMP(question.cursor[2], 0, UINT32_MAX)};
+    WpCursor next = {.from = question.cursor.from};
     g_auto(WpHits) hits = {0};
     bool more;
-    if (!wp_index_list(question.version->index, &question.query, &position, &more, &hits, &request->watch, error))
+    if (!wp_index_list(question.version->index, &question.query, &next.from, &more, &hits, &request->watch, error))
         return false;
-    return wp_reply_places(
-        request, &question,
-        &(WpPage){&hits, more ? (int64_t[]){position.part, 0, position.row} : NULL, true, count_if_cheap(&question)},
-        error);
+    return wp_reply_places(request, &question, &(WpPage){&hits, more ? &next : NULL, true, count_if_cheap(&question)},
+                           error);
 }
 
 bool wp_handle_item(WpRequest *request, GError **error)

@@ -47,7 +47,7 @@ static json_t *read_upload(const WpRequest *request, GError **error)
     if (!mapped) return NULL;
     const WpSpan body = wp_span_of_gbytes(mapped);
     g_auto(WpSource) zip = {.fd = -1};
-    uint64_t memory = MAX(request->api->site->memory, LEAST_MEMORY);
+    uint64_t memory = MAX(request->api->memory, LEAST_MEMORY);
     const WpShapefileReading reading = {request->spool->path, wp_request_parameter(request, "encoding"),
                                         wp_request_parameter(request, "label"), memory, &request->watch};
     if (wp_span_starts_with(body, "PK"))

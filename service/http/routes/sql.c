@@ -2,11 +2,6 @@
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 
-static WpRegions *open_regions(void *sets, const char *name, const WpWatch *watch, GError **error)
-{
-    return wp_region_sets_open(sets, name, watch, error);
-}
-
 static const char *read_statement(json_t *body, GError **error)
 {
     const char *sql = wp_json_text(body, "sql");
@@ -25,7 +20,7 @@ bool wp_handle_sql(WpRequest *request, GError **error)
     const WpApi *api = request->api;
     WpEngine *engine;
     if (!wp_engine_choose(request, wp_request_parameter(request, "engine"), &engine, error)) return false;
-    if (engine == api->site->hive && !(api->hive_sql && request->has_token))
+    if (engine == api->hive_engine && !(api->hive_sql && request->has_token))
         return wp_fail(error, WP_ERROR_FORBIDDEN,
                        "a SELECT can run code on the Hive server, so /sql reaches it only with --hive-sql and a token. "
                        "Add engine=local to use SQLite");
@@ -40,7 +35,7 @@ bool wp_handle_sql(WpRequest *request, GError **error)
         indexes[i] = ((WpVersion *)versions->pdata[i])->index;
     WpGrid grid = wp_reply_grid(request);
     if (!grid.csv) wp_bytes_printf(grid.out, "{\"engine\":\"%s\",", engine->name);
-    if (!engine->sql(engine, &(WpSqlWorld){indexes, versions->len, open_regions, api->region_sets}, sql, &grid,
+    if (!engine->sql(engine, &(WpSqlWorld){indexes, versions->len, wp_region_sets_source(api->region_sets)}, sql, &grid,
                      &request->watch, error))
         return false;
     wp_grid_end(&grid);

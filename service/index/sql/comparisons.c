@@ -19,6 +19,8 @@ typedef struct {
     int p1, p2, p3, p5;
 } Instruction;
 
+typedef WP_VECTOR(Instruction) Program;
+
 typedef struct {
     GHashTable *registers, *cursors; /* from a number to its Origins */
 } Machine;
@@ -96,10 +98,10 @@ static void follow(Machine *machine, const Instruction *op, const Instruction *b
     set(registers, op->p3, row);
 }
 
-static GArray *list_program(sqlite3 *db, sqlite3_stmt *statement)
+static Program list_program(sqlite3 *db, sqlite3_stmt *statement)
 {
     enum { OPCODE = 1, P1, P2, P3, P4, P5 };
-    GArray *program = g_array_new(FALSE, FALSE, sizeof(Instruction));
+    Program program = {0};
     g_autofree char *sql = g_strconcat("EXPLAIN ", sqlite3_sql(statement), NULL);
     g_autoptr(sqlite3_stmt) listing = NULL;
     sqlite3_prepare_v2(db, sql, -1, &listing, NULL);
@@ -112,20 +114,20 @@ static GArray *list_program(sqlite3 *db, sqlite3_stmt *statement)
                    *p4 = (const char *)sqlite3_column_text(listing, P4);
         g_strlcpy(op.opcode, opcode ? opcode : "", sizeof op.opcode);
         if (p4) g_strlcpy(op.function, p4, MIN(strcspn(p4, "(") + 1, sizeof op.function));
-        g_array_append_val(program, op);
+        wp_vector_push(&program, op);
     }
     return program;
 }
 
 bool wp_sql_check_comparisons(sqlite3 *db, sqlite3_stmt *statement, GError **error)
 {
-    g_autoptr(GArray) program = list_program(db, statement);
+    WP_AUTO_VECTOR Program program = list_program(db, statement);
     g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL), cursors = g_hash_table_new(NULL, NULL);
     Machine machine = {registers, cursors};
-    const Instruction *all = (Instruction *)program->data;
+    const Instruction *all = program.items;
     /* The first instruction jumps to the end of the program, where the constants are loaded. */
-    for (unsigned step = 0; step < program->len; step++) {
-        const unsigned at = (all[0].p2 + step) % program->len;
+    for (unsigned step = 0; step < program.count; step++) {
+        const unsigned at = (all[0].p2 + step) % program.count;
         if (compares_text_with_number(&machine, &all[at]))
             return wp_fail(
                 error, WP_ERROR_INVALID,

@@ -10,8 +10,7 @@ enum { WP_SQL_MAX = 100000, WP_SQL_MEMORY_MAX = 256 << 20 };
 typedef struct {
     WpIndex **indexes; /* each a table named after its dataset */
     size_t index_count;
-    WpRegions *(*open_regions)(void *context, const char *name, const WpWatch *watch, GError **error);
-    void *context;
+    WpRegionSource *regions;
 } WpSqlWorld;
 
 /* Must come before any other use of SQLite in the process. */

@@ -8,7 +8,7 @@ enum { SLICE_SHAPES = 1 << 13, RING_REFS_MIN = 4, RELATION_NODES_MAX = 4000000 }
 typedef struct {
     const WpScan *scan;
     WpOutline outline, outer;
-    WpBytes path; /* WpPoint */
+    WpPoints path;
     size_t near;
     bool incomplete;
 } Assembler;
@@ -17,14 +17,14 @@ static void assembler_clear(Assembler *assembler)
 {
     wp_outline_clear(&assembler->outline);
     wp_outline_clear(&assembler->outer);
-    wp_bytes_clear(&assembler->path);
+    wp_vector_clear(&assembler->path);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Assembler, assembler_clear)
 
 /* Fills the path with the way's nodes that are there, and returns their number. */
 static size_t trace(Assembler *assembler, const WpShapeRecord *way)
 {
-    assembler->path.size = 0;
+    assembler->path.count = 0;
     for (size_t i = 0; i < way->ref_count; i++) {
         const uint64_t *location =
             way->located ? NULL : wp_id_table_find(&assembler->scan->locations, way->refs[i], &assembler->near);
@@ -32,16 +32,16 @@ static size_t trace(Assembler *assembler, const WpShapeRecord *way)
         if (point.lat_e7 == WP_NOWHERE.lat_e7)
             assembler->incomplete = true;
         else
-            WP_BYTES_PUSH(&assembler->path, WpPoint, point);
+            wp_vector_push(&assembler->path, point);
     }
-    return WP_BYTES_COUNT(&assembler->path, WpPoint);
+    return assembler->path.count;
 }
 
 static bool place_way(Assembler *assembler, const WpShapeRecord *way, WpPoint *point)
 {
     const size_t count = trace(assembler, way);
     if (!count) return false;
-    const WpPoint *path = (const WpPoint *)assembler->path.data;
+    const WpPoint *path = assembler->path.items;
     if (way->may_be_area && way->ref_count >= RING_REFS_MIN && way->refs[0] == way->refs[way->ref_count - 1]) {
         wp_outline_add_path(&assembler->outline, path, count);
         if (wp_outline_inner_point(&assembler->outline, point)) return true;
@@ -55,17 +55,19 @@ typedef struct {
     bool inner;
 } Member;
 
+typedef WP_VECTOR(Member) Members;
+
 /* The ways that are there, each once: one that is listed twice would cancel itself out. */
-static GArray *list_members(Assembler *assembler, const WpShapeRecord *relation)
+static Members list_members(Assembler *assembler, const WpShapeRecord *relation)
 {
-    GArray *members = g_array_new(FALSE, FALSE, sizeof(Member));
+    Members members = {0};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0, near = 0, nodes = 0; i < relation->ref_count; i++) {
         const WpShapeRecord *way =
             (const WpShapeRecord *)*wp_id_table_find(&assembler->scan->member_ways, relation->refs[i], &near);
         if (way && !g_hash_table_add(seen, (void *)way)) continue;
         if (way && (nodes += way->ref_count) <= RELATION_NODES_MAX)
-            g_array_append_vals(members, &(Member){way, wp_shape_extras(relation)[i]}, 1);
+            wp_vector_push(&members, (Member){way, wp_shape_extras(relation)[i]});
         else
             assembler->incomplete = true;
     }
@@ -74,15 +76,15 @@ static GArray *list_members(Assembler *assembler, const WpShapeRecord *relation)
 
 /* In a whole relation the rings say what is a hole. In a cut one, a hole whose outer ring is gone would pass for land,
  * so the roles must. */
-static void leave_out_stray_holes(Assembler *assembler, const GArray *members)
+static void leave_out_stray_holes(Assembler *assembler, const Members *members)
 {
     wp_outline_reset(&assembler->outline);
     wp_outline_reset(&assembler->outer);
     for (int inner = 0; inner < 2; inner++)
-        for (unsigned i = 0; i < members->len; i++) {
-            const Member member = g_array_index(members, Member, i);
+        for (unsigned i = 0; i < members->count; i++) {
+            const Member member = members->items[i];
             const size_t count = member.inner == inner ? trace(assembler, member.way) : 0;
-            const WpPoint *path = (const WpPoint *)assembler->path.data;
+            const WpPoint *path = assembler->path.items;
             if (!inner) wp_outline_add_path(&assembler->outer, path, count);
             if (count && (!inner || wp_outline_holds(&assembler->outer, path[count / 2])))
                 wp_outline_add_path(&assembler->outline, path, count);
@@ -91,28 +93,28 @@ static void leave_out_stray_holes(Assembler *assembler, const GArray *members)
 
 static bool place_relation(Assembler *assembler, const WpShapeRecord *relation, WpPoint *point)
 {
-    g_autoptr(GArray) members = list_members(assembler, relation);
+    WP_AUTO_VECTOR Members members = list_members(assembler, relation);
     const WpShapeRecord *longest = NULL;
     size_t most = 0;
-    for (unsigned i = 0; i < members->len; i++) {
-        const WpShapeRecord *way = g_array_index(members, Member, i).way;
+    for (unsigned i = 0; i < members.count; i++) {
+        const WpShapeRecord *way = members.items[i].way;
         const size_t count = trace(assembler, way);
-        wp_outline_add_path(&assembler->outline, (const WpPoint *)assembler->path.data, count);
+        wp_outline_add_path(&assembler->outline, assembler->path.items, count);
         if (count > most) longest = way;
         most = MAX(most, count);
     }
     if (!longest) return false;
-    if (assembler->incomplete) leave_out_stray_holes(assembler, members);
+    if (assembler->incomplete) leave_out_stray_holes(assembler, &members);
     if (wp_outline_inner_point(&assembler->outline, point)) return true;
     trace(assembler, longest);
-    *point = wp_path_midpoint((const WpPoint *)assembler->path.data, most);
+    *point = wp_path_midpoint(assembler->path.items, most);
     return true;
 }
 
 typedef struct {
     const WpScan *scan;
     WpKind kind;
-    GArray *slices;
+    const WpSlice *slices;
 } Round;
 
 static bool assemble_slice(void *context, size_t index, unsigned thread, GError **error)
@@ -120,7 +122,7 @@ static bool assemble_slice(void *context, size_t index, unsigned thread, GError 
     const Round *round = context;
     const WpScan *scan = round->scan;
     int64_t since_us = wp_now_us();
-    const WpSlice slice = g_array_index(round->slices, WpSlice, index);
+    const WpSlice slice = round->slices[index];
     g_autofree WpSortEntry *entries = wp_sorter_collect(scan->shapes[round->kind], slice, NULL);
     g_auto(Assembler) assembler = {scan};
     WpCounts counts = {0};
@@ -148,9 +150,10 @@ static bool assemble_slice(void *context, size_t index, unsigned thread, GError 
 bool wp_scan_assemble(WpScan *scan, GError **error)
 {
     for (WpKind kind = WP_KIND_WAY; kind <= WP_KIND_RELATION; kind++) {
-        g_autoptr(GArray) slices = wp_sorter_cut(scan->shapes[kind], SLICE_SHAPES, error);
-        if (!slices || !wp_parallel_for(slices->len, scan->reading->threads, assemble_slice,
-                                        &(Round){scan, kind, slices}, scan->reading->watch, error))
+        WP_AUTO_VECTOR WpSlices slices = {0};
+        if (!wp_sorter_cut(scan->shapes[kind], SLICE_SHAPES, &slices, error) ||
+            !wp_parallel_for(slices.count, scan->reading->threads, assemble_slice, &(Round){scan, kind, slices.items},
+                             scan->reading->watch, error))
             return false;
     }
     return true;

@@ -15,8 +15,7 @@ static bool ascends(const int64_t *ids, size_t count)
 
 static bool point_of(const WpPbfBlock *block, const WpPbfObjects *objects, size_t node, WpPoint *point)
 {
-    return wp_pbf_block_point(block, ((const int64_t *)objects->lons.data)[node],
-                              ((const int64_t *)objects->lats.data)[node], point);
+    return wp_pbf_block_point(block, objects->lons.items[node], objects->lats.items[node], point);
 }
 
 static void locate(const WpPbfBlock *block, const WpBlobFacts *blob, const WpPbfObjects *objects, size_t node,
@@ -32,7 +31,7 @@ static void locate_needed(const WpScan *scan, const WpPbfBlock *block, const WpB
                           const WpPbfObjects *objects, bool ascending)
 {
     const WpIdTable *needed = &scan->locations;
-    const WpIdTable here = {(int64_t *)objects->ids.data, .count = wp_pbf_node_count(objects)};
+    const WpIdTable here = {objects->ids.items, .count = wp_pbf_node_count(objects)};
     size_t at = wp_id_table_seek(needed, here.ids[0], 0), node = 0;
     for (; !ascending && node < here.count; node++)
         locate(block, blob, objects, node, wp_id_table_find(needed, here.ids[node], &at));
@@ -49,8 +48,8 @@ static bool add_places(const WpScan *scan, const WpBlobFacts *blob, const WpPbfO
 {
     WpPbfBlock *block = scan->blocks[thread];
     g_auto(WpBytes) tags = {0};
-    for (size_t i = 0; i < WP_BYTES_COUNT(&objects->tagged, WpPbfTagged); i++) {
-        const WpPbfTagged tagged = ((const WpPbfTagged *)objects->tagged.data)[i];
+    for (size_t i = 0; i < objects->tagged.count; i++) {
+        const WpPbfTagged tagged = objects->tagged.items[i];
         if (wp_is_superseded(blob, WP_KIND_NODE, tagged.node)) continue;
         WpPoint point;
         const bool on_globe = point_of(block, objects, tagged.node, &point);
@@ -58,10 +57,10 @@ static bool add_places(const WpScan *scan, const WpBlobFacts *blob, const WpPbfO
         counts->of[on_globe ? WP_COUNT_PLACES : WP_COUNT_OUTSIDE_GLOBE]++;
         if (!on_globe) continue;
         tags.size = 0;
-        if (!wp_pbf_block_tags(block, (const WpPbfTag *)objects->tags.data + tagged.first, tagged.count, &tags,
+        if (!wp_pbf_block_tags(block, objects->tags.items + tagged.first, tagged.count, &tags,
                                &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
-            !wp_reading_add(scan->reading, thread, WP_KIND_NODE, ((const int64_t *)objects->ids.data)[tagged.node],
-                            point, wp_bytes_span(&tags), error))
+            !wp_reading_add(scan->reading, thread, WP_KIND_NODE, objects->ids.items[tagged.node], point,
+                            wp_bytes_span(&tags), error))
             return false;
     }
     return true;
@@ -69,7 +68,7 @@ static bool add_places(const WpScan *scan, const WpBlobFacts *blob, const WpPbfO
 
 bool wp_scan_nodes(WpScan *scan, WpBlobFacts *blob, const WpPbfObjects *objects, unsigned thread, GError **error)
 {
-    const int64_t *ids = (const int64_t *)objects->ids.data;
+    const int64_t *ids = objects->ids.items;
     const size_t count = wp_pbf_node_count(objects);
     WpCounts counts = {0};
     if (!scan->with_shapes)

@@ -158,10 +158,10 @@ bool wp_read_osm(const WpReading *reading, GError **error)
 {
     g_autoptr(WpPbfFile) file = wp_pbf_file_open(reading->source, reading->watch, error);
     if (!file) return false;
-    g_auto(WpScan) scan = {reading, g_new(WpPbfBlock *, reading->threads), g_new0(WpBlobFacts, file->blobs->len + 1),
-                           file->blobs->len, g_str_equal(reading->objects, "all")};
+    g_auto(WpScan) scan = {reading, g_new(WpPbfBlock *, reading->threads), g_new0(WpBlobFacts, file->blobs.count + 1),
+                           file->blobs.count, !reading->options->nodes_only};
     for (unsigned thread = 0; thread < reading->threads; thread++)
-        scan.blocks[thread] = wp_pbf_block_new(file);
+        scan.blocks[thread] = wp_pbf_block_new(file, wp_place_rule_key_bits);
     bool in_order;
     return read_trusting_order(&scan, file->sorted, &in_order, error) &&
            (in_order || read_in_any_order(&scan, error)) && (!scan.with_shapes || wp_scan_assemble(&scan, error));

@@ -1,5 +1,6 @@
+/* The reader for OpenStreetMap extracts. */
 #pragma once
-#include "ingest/read.h"
+#include "ingest/reading.h"
 
 /* Reads a PBF's places, of each object the newest version. */
 WP_MUST_USE bool wp_read_osm(const WpReading *reading, GError **error);

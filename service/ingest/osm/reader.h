@@ -5,7 +5,8 @@
 #pragma once
 #include "base/sort/id_table.h"
 #include "codec/pbf/shapes.h"
-#include "ingest/read.h"
+#include "ingest/reading.h"
+#include "model/place_rule.h"
 
 #define WP_OSM_KINDS (WP_KIND_RELATION + 1)
 

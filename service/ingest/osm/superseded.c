@@ -26,13 +26,12 @@ static bool note(const Search *search, unsigned thread, int64_t id, Occurrence o
 static bool list_nodes(const Search *search, uint32_t blob, const WpPbfObjects *objects, unsigned thread,
                        GError **error)
 {
-    const WpPbfTagged *tagged = (const WpPbfTagged *)objects->tagged.data;
+    const WpPbfTagged *tagged = objects->tagged.items;
     for (size_t node = 0, seen = 0; node < wp_pbf_node_count(objects); node++) {
-        const bool has_tags = seen < WP_BYTES_COUNT(&objects->tagged, WpPbfTagged) && tagged[seen].node == node;
+        const bool has_tags = seen < objects->tagged.count && tagged[seen].node == node;
         seen += has_tags;
-        const Occurrence occurrence = {((const int32_t *)objects->versions.data)[node], blob, node, WP_KIND_NODE,
-                                       has_tags};
-        if (!note(search, thread, ((const int64_t *)objects->ids.data)[node], occurrence, error)) return false;
+        const Occurrence occurrence = {objects->versions.items[node], blob, node, WP_KIND_NODE, has_tags};
+        if (!note(search, thread, objects->ids.items[node], occurrence, error)) return false;
     }
     return true;
 }
@@ -50,7 +49,8 @@ static bool list_blob(void *context, size_t blob, unsigned thread, GError **erro
         WpPbfPeek peek;
         for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
             if (!wp_pbf_peek(scan->blocks[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
-                !note(search, thread, peek.id, (Occurrence){peek.version, blob, i, kind, peek.named}, error))
+                !note(search, thread, peek.id,
+                      (Occurrence){peek.version, blob, i, kind, wp_place_rule_accepts_keys(peek.key_bits)}, error))
                 return false;
     }
     wp_progress_worked(scan->reading->progress, WP_STAGE_READ, &since_us);
@@ -83,11 +83,12 @@ bool wp_scan_find_superseded(WpScan *scan, GError **error)
     g_autoptr(WpSorter) by_id = wp_sorter_new(reading->work_folder, reading->memory, reading->threads);
     Search search = {scan, by_id};
     if (!wp_parallel_for(scan->blob_count, reading->threads, list_blob, &search, reading->watch, error)) return false;
-    g_autoptr(GArray) slices = wp_sorter_cut(by_id, SLICE_OBJECTS, error);
-    for (unsigned i = 0; slices && i < slices->len; i++) {
+    WP_AUTO_VECTOR WpSlices slices = {0};
+    if (!wp_sorter_cut(by_id, SLICE_OBJECTS, &slices, error)) return false;
+    for (unsigned i = 0; i < slices.count; i++) {
         if (!wp_watch_check(reading->watch, error)) return false;
-        mark_older(&search, g_array_index(slices, WpSlice, i));
+        mark_older(&search, slices.items[i]);
     }
     scan->deduplicated = true;
-    return slices != NULL;
+    return true;
 }

@@ -1,3 +1,4 @@
+#include "cluster/hive/engine/engine.h"
 #include "cluster/hive/engine/private.h"
 #include "storage/versions.h"
 
@@ -51,12 +52,12 @@ bool wp_hive_select(WpHiveEngine *self, const WpHiveBand *band, WpHiveStatement 
     statement.settings = select_settings;
     for (bool first = true;; first = false) {
         g_autoptr(GError) cause = NULL;
-        if (wp_hive_prepare(&self->engine, manifest, watch, &cause) &&
+        if (wp_hive_tables_ensure(self->tables, manifest, watch, &cause) &&
             wp_hive_run(self->hive, &statement, watch, &cause))
             return check_parts(self, band, watch, error);
         if (first && wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
             /* Somebody dropped the table, or the metastore is new. */
-            wp_hive_forget_tables(self);
+            wp_hive_tables_forget(self->tables);
             if (!check_not_deleted(self, manifest, watch, error)) return false;
             continue;
         }
@@ -74,30 +75,9 @@ bool wp_hive_read_point(const WpHiveRows *rows, size_t row, size_t column, WpPoi
            wp_fail(error, WP_ERROR_BACKEND, "Hive gave a row with no position on the globe");
 }
 
-static bool ping(WpEngine *engine, const WpWatch *watch, GError **error)
-{
-    return wp_hive_ping(((WpHiveEngine *)engine)->hive, watch, error);
-}
-
-static void engine_free(WpEngine *engine)
-{
-    WpHiveEngine *self = (WpHiveEngine *)engine;
-    g_hash_table_unref(self->whole_tables);
-    g_free(self->database);
-    g_free(self->root);
-    g_free(self);
-}
-
-WpEngine *wp_hive_engine_new(WpHive *hive, const char *database, WpStore *store, const char *root)
+WpEngine *wp_hive_engine_new(WpHive *hive, WpHiveTables *tables, const char *database, WpStore *store)
 {
     WpHiveEngine *self = g_new(WpHiveEngine, 1);
-    *self = (WpHiveEngine){{"hive", wp_hive_near, wp_hive_count, wp_hive_sql, wp_hive_prepare, wp_hive_expose,
-                            wp_hive_prune, ping, engine_free},
-                           hive,
-                           store,
-                           g_strdup(database),
-                           g_strdup(root),
-                           PTHREAD_MUTEX_INITIALIZER,
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *self = (WpHiveEngine){{"hive", wp_hive_near, wp_hive_count, wp_hive_sql}, hive, store, tables, database};
     return &self->engine;
 }

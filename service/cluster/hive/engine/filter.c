@@ -59,7 +59,7 @@ static void add_subject(const WpFilter *test, WpBytes *sql)
 {
     if (test->subject != WP_SUBJECT_TAG) {
         wp_bytes_add_text(sql, (const char *[]){"", "kind", "lat", "lon"}[test->subject]);
-    } else if (test->numbers) {
+    } else if (test->numbers.count) {
         /* The cast alone would take " 12", 1e3 and NaN. Adding zero turns -0 into 0. */
         wp_bytes_add_text(sql, "(if(");
         wp_hive_add_tag_value(test->key, sql);
@@ -105,7 +105,7 @@ static void add_comparison(const WpFilter *test, WpBytes *sql)
     wp_bytes_printf(sql, "%s %s ", by_bytes ? ")" : "",
                     (const char *[]){"", "<", "=", "<=", ">", "<>", ">="}[test->order]);
     if (!test->values) {
-        wp_hive_add_double(g_array_index(test->numbers, double, 0), sql);
+        wp_hive_add_double(test->numbers.items[0], sql);
         return;
     }
     g_auto(WpBytes) hex = {0};
@@ -118,10 +118,10 @@ static void add_membership(const WpFilter *test, WpBytes *sql)
 {
     add_subject(test, sql);
     if (test->values) add_list(test->values, sql);
-    for (unsigned i = 0; test->numbers && i < test->numbers->len; i++) {
+    for (unsigned i = 0; test->numbers.count && i < test->numbers.count; i++) {
         wp_bytes_add_text(sql, i ? ", " : " IN (");
-        wp_hive_add_double(g_array_index(test->numbers, double, i), sql);
-        wp_bytes_add_text(sql, i + 1 == test->numbers->len ? ")" : "");
+        wp_hive_add_double(test->numbers.items[i], sql);
+        wp_bytes_add_text(sql, i + 1 == test->numbers.count ? ")" : "");
     }
 }
 

@@ -49,7 +49,7 @@ static bool take_places(void *context, const WpHiveRows *rows, GError **error)
 static void rank(const WpQuery *query, WpHits *hits)
 {
     const WpTable *table = wp_table_builder_view(hits->fetched);
-    hits->heap.size = 0;
+    hits->heap.count = 0;
     for (uint32_t row = 0; row < table->rows; row++)
         wp_hits_offer(hits, query, table, row);
 }

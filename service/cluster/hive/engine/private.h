@@ -1,23 +1,15 @@
 /* What the files of the Hive engine share. */
 #pragma once
-#include "base/threads.h"
 #include "catalog/engine.h"
+#include "cluster/hive/tables.h"
 
 typedef struct {
     WpEngine engine;
     WpHive *hive;
     WpStore *store;
-    char *database, *root;
-    pthread_mutex_t mutex;
-    GHashTable *whole_tables; /* names */
+    WpHiveTables *tables;
+    const char *database;
 } WpHiveEngine;
-
-/* tables.c */
-bool wp_hive_prepare(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
-bool wp_hive_expose(WpEngine *engine, const WpManifest *manifest, const WpWatch *watch, GError **error);
-bool wp_hive_prune(WpEngine *engine, const char *dataset, GPtrArray *kept, const WpWatch *watch, GError **error);
-void wp_hive_add_table(const WpHiveEngine *self, const WpManifest *manifest, WpBytes *sql);
-void wp_hive_forget_tables(WpHiveEngine *self);
 
 /* The candidates of a query that lie in a band of distances. */
 typedef struct {

@@ -64,7 +64,7 @@ void wp_hive_add_source(const WpHiveEngine *self, const WpHiveBand *band, WpByte
     const WpOrigin *origin = &band->query->origin;
     const double from = wp_ring_at(band->from_mm).below, to = wp_ring_at(band->to_mm).above;
     wp_bytes_add_text(sql, " FROM ");
-    wp_hive_add_table(self, band->manifest, sql);
+    wp_hive_tables_add_name(self->tables, band->manifest, sql);
     add_cells(band, sql);
     if (band->to_mm < WP_ANYWHERE_MM) {
         const WpExtent extent = wp_extent_around(origin, band->to_mm);

@@ -1,5 +1,5 @@
-#include "base/files.h"
 #include "index/segment_file.h"
+#include "base/files.h"
 #include <fcntl.h>
 #include <sys/stat.h>
 

@@ -1,0 +1,23 @@
+/* Keeps an external table in Hive for each version, and a view for each dataset. Any thread may call. */
+#pragma once
+#include "cluster/hive/client.h"
+#include "storage/storage.h"
+
+typedef struct WpHiveTables WpHiveTables;
+
+/* `root` is the folder in HDFS that holds the store. It borrows its arguments. */
+WpHiveTables *wp_hive_tables_new(WpHive *hive, const char *database, const char *root);
+void wp_hive_tables_free(WpHiveTables *self);
+
+/* The hooks that make the tables and the views follow a store's versions. */
+WpVersionHooks *wp_hive_tables_hooks(WpHiveTables *self);
+
+/* Makes the version's table with all its partitions, unless it is known to be there. */
+WP_MUST_USE bool wp_hive_tables_ensure(WpHiveTables *self, const WpManifest *manifest, const WpWatch *watch,
+                                       GError **error);
+
+/* Forgets which tables are there, for when one turns out to be gone. */
+void wp_hive_tables_forget(WpHiveTables *self);
+
+/* Appends the quoted name of the version's table. */
+void wp_hive_tables_add_name(const WpHiveTables *self, const WpManifest *manifest, WpBytes *sql);

@@ -1,0 +1,37 @@
+/* The receiving end of an import's passage through Redis. wire.h describes the protocol. Any thread may call. */
+#pragma once
+#include "base/vector.h"
+#include "cluster/redis/client.h"
+#include "cluster/redis/wire.h"
+
+typedef struct WpRedisConsumer WpRedisConsumer;
+
+/* A part or a manifest that has arrived whole. It starts as {0}. */
+typedef struct {
+    char name[WP_ID_MAX + 1]; /* a cell, or WP_MANIFEST_PARCEL */
+    GBytes *bytes;
+    uint64_t sending; /* the number to acknowledge */
+} WpParcel;
+
+static inline void wp_parcel_clear(WpParcel *parcel)
+{
+    g_clear_pointer(&parcel->bytes, g_bytes_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpParcel, wp_parcel_clear)
+
+/* A consumer that is `beside_producer`, in the same process, leaves it to the producer to notice that Redis has failed
+ * or that the job has ended. */
+WpRedisConsumer *wp_redis_consumer_new(WpRedis *redis, const WpTicket *ticket, bool beside_producer);
+void wp_redis_consumer_free(WpRedisConsumer *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRedisConsumer, wp_redis_consumer_free)
+
+/* Waits for the next file. It fails with WP_ERROR_GONE once the job has ended. */
+WP_MUST_USE bool wp_redis_consumer_claim(WpRedisConsumer *self, WpParcel *parcel, const WpWatch *watch, GError **error);
+
+/* Sends the acknowledgement, and gives up the claim on its sending. */
+void wp_redis_consumer_ack(WpRedisConsumer *self, const WpNews *news);
+
+typedef WP_VECTOR(WpTicket) WpTickets;
+
+/* Appends the jobs that are advertised now. */
+WP_MUST_USE bool wp_redis_list_tickets(WpRedis *redis, WpTickets *tickets, GError **error);

@@ -1,0 +1,111 @@
+#include "jobs/record.h"
+
+static json_t *true_or_absent(bool value)
+{
+    return value ? json_true() : NULL;
+}
+
+static json_t *describe_work(const WpJobSpec *spec)
+{
+    const WpPostgresSource *table = &spec->postgresql;
+    if (spec->kind == WP_JOB_PATH) return json_pack("{s:s, s:s}", "path", spec->path, "name", spec->source_name);
+    if (spec->kind == WP_JOB_UPLOAD)
+        return json_pack("{s:{s:s, s:I, s:I}}", "upload", "name", spec->source_name, "offset",
+                         (json_int_t)spec->upload_offset, "size", (json_int_t)spec->upload_size);
+    if (spec->kind == WP_JOB_POSTGRESQL)
+        return json_pack("{s:{s:s, s:s*, s:s*, s:s*}}", "postgresql", "table", table->table, "where", table->where,
+                         "lat", table->lat, "lon", table->lon);
+    return json_pack("{s:O}", "export", spec->export.request);
+}
+
+/* The counts are kept with the receipt, since a committed export is not run again. */
+static json_t *describe_commit(const WpJob *job)
+{
+    if (!job->receipt) return NULL;
+    g_autoptr(json_t) shown = wp_job_json(job);
+    return json_pack("{s:s, s:s, s:O, s:O}", "receipt", job->receipt, "version", job->version, "counts",
+                     json_object_get(shown, "counts"), "bad_values", json_object_get(shown, "bad_values"));
+}
+
+json_t *wp_job_record(const WpJob *job)
+{
+    const WpJobSpec *spec = &job->spec;
+    json_t *earlier = job->earlier ? json_array() : NULL;
+    for (char **version = job->earlier; version && *version; version++)
+        json_array_append_new(earlier, json_string(*version));
+    json_t *record = json_pack("{s:o, s:s, s:i, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "options",
+                               wp_import_options_json(&spec->options, 0), "version", job->version, "deaths",
+                               (int)job->deaths, "earlier", earlier, "commit", describe_commit(job), "once",
+                               true_or_absent(spec->from_command_line), "if_changed", true_or_absent(spec->if_changed),
+                               "named_after_file", true_or_absent(spec->name_origin == WP_NAME_FROM_SOURCE),
+                               "keep_existing", true_or_absent(spec->name_origin == WP_NAME_DEFAULT));
+    json_object_update_new(record, describe_work(spec));
+    return record;
+}
+
+static char *copy_text(const json_t *object, const char *key)
+{
+    return g_strdup(wp_json_text(object, key));
+}
+
+static bool read_work(WpJobSpec *spec, const json_t *record, const WpExportTargets *targets, GError **error)
+{
+    const json_t *upload = json_object_get(record, "upload"), *table = json_object_get(record, "postgresql");
+    const char *path = wp_json_text(record, "path");
+    spec->kind = upload ? WP_JOB_UPLOAD : table ? WP_JOB_POSTGRESQL : path ? WP_JOB_PATH : WP_JOB_EXPORT;
+    spec->upload_offset = wp_json_integer(upload, "offset");
+    spec->upload_size = wp_json_integer(upload, "size");
+    spec->path = g_strdup(path);
+    spec->postgresql = (WpPostgresSource){copy_text(table, "table"), copy_text(table, "lat"), copy_text(table, "lon"),
+                                          copy_text(table, "where")};
+    spec->source_name = table ? copy_text(table, "table") : copy_text(upload ? upload : record, "name");
+    if (path && !spec->source_name) spec->source_name = g_path_get_basename(path);
+    return spec->kind != WP_JOB_EXPORT ||
+           wp_export_plan_read(&spec->export, json_object_get(record, "export"), targets, error);
+}
+
+static bool read_spec(WpJobSpec *spec, json_t *record, const WpExportTargets *targets, GError **error)
+{
+    spec->from_command_line = json_is_true(json_object_get(record, "once"));
+    spec->if_changed = json_is_true(json_object_get(record, "if_changed"));
+    spec->name_origin = json_is_true(json_object_get(record, "keep_existing"))      ? WP_NAME_DEFAULT
+                        : json_is_true(json_object_get(record, "named_after_file")) ? WP_NAME_FROM_SOURCE
+                                                                                    : WP_NAME_GIVEN;
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(record, "options"), name, value)
+        if (json_is_string(value) && !wp_import_options_set(&spec->options, name, json_string_value(value), error))
+            return false;
+    return read_work(spec, record, targets, error);
+}
+
+static GStrv read_texts(const json_t *array)
+{
+    g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            g_strv_builder_add(texts, json_string_value(json_array_get(array, i)));
+    return array ? g_strv_builder_end(texts) : NULL;
+}
+
+WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTargets *targets, const WpWatch *parent)
+{
+    WpJobSpec spec = {0};
+    GError *error = NULL;
+    read_spec(&spec, record, targets, &error);
+    WpJob *job = wp_job_new(folder, &spec, parent);
+    const json_t *commit = json_object_get(record, "commit"), *counts = json_object_get(commit, "counts");
+    /* An import that runs again keeps its version, and so the parts that it has stored. */
+    const char *version = wp_json_text(commit ? commit : record, "version");
+    job->resumed = wp_id_is_valid(version);
+    if (job->resumed) g_strlcpy(job->version, version, sizeof job->version);
+    job->load_error = error;
+    job->deaths = wp_json_integer(record, "deaths");
+    job->earlier = read_texts(json_object_get(record, "earlier"));
+    job->receipt = copy_text(commit, "receipt");
+    if (!commit) return job;
+    wp_progress_restore_counts(&job->progress, counts);
+    wp_bad_values_restore(&job->bad_values, json_object_get(commit, "bad_values"),
+                          wp_json_integer(counts, "bad_values"));
+    return job;
+}

@@ -1,0 +1,40 @@
+/* What a job was asked to do. */
+#pragma once
+#include "cluster/postgres/source.h"
+#include "export/plan.h"
+#include "ingest/options.h"
+
+typedef enum { WP_JOB_UPLOAD, WP_JOB_PATH, WP_JOB_POSTGRESQL, WP_JOB_EXPORT } WpJobKind;
+
+/* Where a dataset's name came from, which decides what the job may replace. */
+typedef enum {
+    WP_NAME_GIVEN,       /* anything */
+    WP_NAME_FROM_SOURCE, /* only a dataset whose source had the same name */
+    WP_NAME_DEFAULT,     /* nothing, since the upload had no name */
+} WpNameOrigin;
+
+/* It starts as {0}, and owns all that it points to. */
+typedef struct {
+    WpJobKind kind;
+    WpImportOptions options; /* an export has only the dataset */
+    WpNameOrigin name_origin;
+    char *source_name;      /* what the user called the file or the table; NULL for an export */
+    bool from_command_line; /* its path is trusted, and it is not run again after a restart */
+    bool if_changed;        /* its file is remembered, as unchanged.h describes */
+
+    /* Each kind has its own of these. */
+    uint64_t upload_offset, upload_size; /* where the file lies in the request's body */
+    char *path;
+    WpPostgresSource postgresql;
+    WpExportPlan export;
+} WpJobSpec;
+
+void wp_job_spec_clear(WpJobSpec *spec);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpJobSpec, wp_job_spec_clear)
+
+/* Names the dataset after a file or a table, unless the options name it. For a NULL file, and one from which no name
+ * can be made, it takes the `fallback`. It returns false if that is needed and is NULL. */
+bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char *fallback);
+
+/* Makes it an import of a PostgreSQL table, with the options that it has so far. `where` may be NULL. */
+WP_MUST_USE bool wp_job_spec_set_postgresql(WpJobSpec *spec, const char *table, const char *where, GError **error);

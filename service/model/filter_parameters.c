@@ -1,0 +1,102 @@
+#include "model/filter_parameters.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "model/where.h"
+#include <math.h>
+
+static bool parse_tag(WpFilterParser *parser, const char *text, GError **error)
+{
+    const char *equals = strchr(text, '=');
+    g_autoptr(WpFilter) tag = wp_filter_new(WP_FILTER_TAG);
+    tag->key = g_strstrip(equals ? g_strndup(text, equals - text) : g_strdup(text));
+    if (equals) tag->values = g_strsplit(equals + 1, ",", WP_TAG_VALUES_MAX + 1);
+    for (GStrv value = tag->values; value && *value; value++)
+        g_strstrip(*value);
+    if (!*tag->key || (tag->values && (!*tag->values || g_strv_contains((const char *const *)tag->values, ""))))
+        return wp_fail(error, WP_ERROR_INVALID, "tag: give KEY, KEY=VALUE or KEY=VALUE,VALUE, not \"%.60s\"", text);
+    if (equals && g_strv_length(tag->values) > WP_TAG_VALUES_MAX)
+        return wp_fail(error, WP_ERROR_INVALID, "tag: give at most %d values", WP_TAG_VALUES_MAX);
+    if (equals && g_strv_contains((const char *const *)tag->values, "*")) g_clear_pointer(&tag->values, g_strfreev);
+    wp_filter_add(parser->all, g_steal_pointer(&tag));
+    return true;
+}
+
+static bool parse_q(WpFilterParser *parser, const char *text, GError **error G_GNUC_UNUSED)
+{
+    if (!*text) return true; /* an empty search box */
+    WpBytes folded = {0};
+    wp_text_add_folded(&folded, wp_span_of_text(text));
+    WpFilter *filter = wp_filter_new(WP_FILTER_TEXT);
+    filter->text = wp_bytes_text(&folded);
+    wp_filter_add(parser->all, filter);
+    return true;
+}
+
+static bool parse_bbox(WpFilterParser *parser, const char *text, GError **error)
+{
+    double edges[6] = {0};
+    WpSpan list = wp_span_of_text(text), item;
+    int count = 0;
+    bool valid = true;
+    while (valid && wp_text_next_item(&list, ',', &item))
+        valid = count < 6 && wp_number_parse(item, &edges[count++]);
+    if (count == 6) memmove(edges + 2, edges + 3, 2 * sizeof *edges); /* places have no height */
+    for (int i = 0; i < 4; i++)
+        valid &= fabs(edges[i]) <= (i % 2 ? 90 : 180);
+    if (!valid || (count != 4 && count != 6) || edges[1] > edges[3])
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "bbox: give west,south,east,north in degrees on the globe, south not above north, not \"%.80s\"",
+                       text);
+    WpFilter *box = wp_filter_new(WP_FILTER_BOX);
+    box->extent = wp_extent_from_degrees(edges[0], edges[1], edges[2], edges[3]);
+    wp_filter_add(parser->all, box);
+    return true;
+}
+
+static bool parse_where(WpFilterParser *parser, const char *text, GError **error)
+{
+    return wp_parse_where(text, parser->all, &parser->error_position, error);
+}
+
+static bool parse_within(WpFilterParser *parser, const char *text, GError **error)
+{
+    const char *slash = strchr(text, '/');
+    if (!slash) return wp_fail(error, WP_ERROR_INVALID, "within: give REGIONS/LABEL, such as countries/Finland");
+    g_autofree char *name = g_strndup(text, slash - text);
+    g_autoptr(WpFilter) within = wp_filter_new(WP_FILTER_WITHIN);
+    within->regions = parser->regions->open(parser->regions, name, parser->watch, error);
+    if (!within->regions) return wp_fail_within(error, "within: ");
+    within->region = wp_regions_named(within->regions, slash + 1);
+    if (within->region == WP_NO_REGION)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no region labelled \"%.100s\"", name, slash + 1);
+    within->extent = (WpExtent){{wp_regions_box(within->regions, within->region)}, 1};
+    wp_filter_add(parser->all, g_steal_pointer(&within));
+    return true;
+}
+
+const WpFilterParameter wp_filter_parameters[] = {
+    {.name = "tag", .parse = parse_tag, .repeatable = true},
+    {.name = "q", .parse = parse_q},
+    {.name = "bbox", .parse = parse_bbox},
+    {.name = "where", .parse = parse_where},
+    {.name = "within", .parse = parse_within},
+    {0},
+};
+
+const WpFilterParameter *wp_filter_parameter_find(const char *name)
+{
+    for (const WpFilterParameter *parameter = wp_filter_parameters; parameter->name; parameter++)
+        if (*name == *parameter->name && g_str_equal(name, parameter->name)) return parameter;
+    return NULL;
+}
+
+bool wp_filter_parse(WpFilterParser *parser, const char *name, const char *text, GError **error)
+{
+    return wp_filter_parameter_find(name)->parse(parser, text, error);
+}
+
+void wp_filter_parameters_add_names(WpBytes *out)
+{
+    for (const WpFilterParameter *parameter = wp_filter_parameters; parameter->name; parameter++)
+        wp_bytes_printf(out, "%s ", parameter->name);
+}
