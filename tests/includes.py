@@ -1,4 +1,4 @@
-"""Checks the direction of the includes under a source folder, and that no modules include each other.
+"""Checks the direction of the includes under a folder, and that no modules include each other.
 
 A module is a .c file with its .h. Usage: includes.py FOLDER
 """

@@ -74,7 +74,9 @@ static const char *choose(const char *dataset, const char *wanted, const WpHisto
     }
     const char *previous = wp_history_previous(history);
     for (unsigned i = 0; !previous && i < kept->len; i++)
-        if (!wp_history_find(history, kept->pdata[i])) previous = kept->pdata[i];
+        if (!wp_history_find(history, kept->pdata[i]) &&
+            (!*history->current || strcmp(kept->pdata[i], history->current) < 0))
+            previous = kept->pdata[i];
     if (!previous)
         wp_error_set(error, WP_ERROR_CONFLICT, "%s has no version from before the published one, %s", dataset,
                      history->current);

@@ -64,7 +64,7 @@ static bool is_due(const Sweep *sweep, const WpHistoryEntry *entry)
 {
     if (entry->state == WP_VERSION_KEPT || g_strcmp0(entry->version, sweep->spared) == 0) return false;
     const WpUptime now = wp_uptime_now();
-    return entry->state == WP_VERSION_STARTED ||
+    return wp_version_is_unfinished(entry->state) ||
            wp_uptime_between_us(&entry->retired, &now, sweep->unchanged_us) >= sweep->storage->grace_us;
 }
 
@@ -76,7 +76,14 @@ static bool choose_if_safe(Sweep *sweep, const char *version, bool current_is_so
     bool whole;
     if (!check_format(sweep->storage->store, sweep->dataset, version, &whole, sweep->watch, &cause))
         return wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
-    if (!whole || current_is_sound) g_ptr_array_add(sweep->going, g_strdup(version));
+    WpHistoryEntry *entry = wp_history_find(&sweep->history, version);
+    if (whole && entry->state == WP_VERSION_STARTED) {
+        /* Its job went further than the record says, so the record is an older copy. */
+        entry->state = WP_VERSION_KEPT;
+        sweep->history.outdated = true;
+    } else if (!whole || current_is_sound) {
+        g_ptr_array_add(sweep->going, g_strdup(version));
+    }
     return true;
 }
 
@@ -112,7 +119,7 @@ static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GE
     if (!store->remove_fenced(store, lease, path, sweep->watch, error)) return false;
     g_message("removed the %s version %s of %s", entry->turn ? "retired" : "abandoned", version, sweep->dataset);
     /* A DataNode can finish a cut upload after this, so the record outlives the files by a grace period. */
-    if (store->remote && entry->state == WP_VERSION_STARTED) {
+    if (store->remote && wp_version_is_unfinished(entry->state)) {
         entry->state = WP_VERSION_RETIRED;
         entry->retired = wp_uptime_now();
     } else {

@@ -19,7 +19,7 @@ typedef struct {
 static const Declaration known[WP_FLAG_END] = {
     [WP_FLAG_DATA] = {"data", "DIR", ALL, "Keep everything here (~/.local/share/waypost)"},
     [WP_FLAG_KEEP_VERSIONS] = {"keep-versions", "N", WP_SERVE | WP_IMPORT | WP_DRAIN,
-                               "Versions of a dataset to keep for a rollback", "3"},
+                               "Versions of a dataset to keep for a rollback (as last given for it, or 3)"},
     [WP_FLAG_LISTEN] = {"listen", "HOST:PORT", WP_SERVE, "Any address but loopback needs a token", "127.0.0.1:8080"},
     [WP_FLAG_IMPORT_ROOT] = {"import-root", "DIR", WP_SERVE, "Let jobs read files under this folder"},
     [WP_FLAG_TOKEN_FILE] = {"token-file", "FILE", WP_SERVE, "Require this bearer token for jobs and writes"},

@@ -2,17 +2,11 @@
 #include "cluster/hdfs/store.h"
 #include "model/names.h"
 #include "model/parse.h"
+#include "storage/history.h"
 #include <sched.h>
 #include <unistd.h>
 
-enum {
-    THREADS_MAX = 256,
-    KEEP_VERSIONS_MAX = 1000,
-    PART_ROWS_MAX = 1 << 24,
-    DEADLINE_MAX_S = 86400,
-    RETRY_MAX_S = 30,
-    CHECK_RETRY_S = 1
-};
+enum { THREADS_MAX = 256, PART_ROWS_MAX = 1 << 24, DEADLINE_MAX_S = 86400, RETRY_MAX_S = 30, CHECK_RETRY_S = 1 };
 
 char *wp_data_folder(const WpFlags *flags)
 {
@@ -111,7 +105,7 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
     setup->importer = (WpImporter){storage, {.threads = usable_cores(), .memory = usable_memory() / 4}};
     if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &limits->threads, error) ||
         !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &limits->part_rows, error) ||
-        !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, KEEP_VERSIONS_MAX, &storage->keep_versions, error) ||
+        !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, WP_KEEP_VERSIONS_MAX, &storage->keep_versions, error) ||
         !wp_flag_size(flags, WP_FLAG_MEMORY, &limits->memory, error) ||
         !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &limits->buffer_size, error) ||
         !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &setup->deadline_s, error))

@@ -1,6 +1,6 @@
 #include "storage/history.h"
 
-static const char *const state_names[WP_VERSION_STATE_END] = {"started", "kept", "retired"};
+static const char *const state_names[WP_VERSION_STATE_END] = {"started", "committing", "kept", "retired"};
 
 void wp_history_clear(WpHistory *history)
 {
@@ -52,6 +52,7 @@ bool wp_history_parse(WpHistory *history, WpSpan text)
     bool sound = json_is_array(versions);
     for (size_t i = 0; sound && i < json_array_size(versions); i++)
         sound = parse_entry(history, json_array_get(versions, i));
+    history->keep = CLAMP(wp_json_integer(json, "keep_versions"), 0, WP_KEEP_VERSIONS_MAX);
     history->last_file = json_incref(json_object_get(json, "last_file"));
     if (!sound) wp_history_clear(history);
     return sound;
@@ -70,7 +71,9 @@ GBytes *wp_history_format(const WpHistory *history)
                                         state_names[entry->state], "turn", (json_int_t)entry->turn, "replaced",
                                         *entry->replaced ? entry->replaced : NULL, "retired", retired));
     }
-    g_autoptr(json_t) json = json_pack("{s:o, s:O*}", "versions", versions, "last_file", history->last_file);
+    g_autoptr(json_t) json =
+        json_pack("{s:o, s:o*, s:O*}", "versions", versions, "keep_versions",
+                  history->keep ? json_integer(history->keep) : NULL, "last_file", history->last_file);
     WpBytes text = {0};
     wp_json_add(&text, json);
     wp_bytes_add_byte(&text, '\n');
@@ -91,14 +94,18 @@ void wp_history_forget(WpHistory *history, const char *version)
 
 void wp_history_start(WpHistory *history, const char *version)
 {
-    if (wp_history_was_published(history, version)) return;
+    const WpHistoryEntry *entry = wp_history_find(history, version);
+    if (entry && (entry->turn || entry->state == WP_VERSION_COMMITTING)) return;
     wp_history_forget(history, version);
     insert(history, history->count, version, WP_VERSION_STARTED);
 }
 
 void wp_history_adopt(WpHistory *history, const char *version)
 {
-    if (!wp_history_find(history, version)) insert(history, 0, version, WP_VERSION_KEPT);
+    size_t at = 0;
+    while (at < history->count && strcmp(history->entries[at].version, version) < 0)
+        at++;
+    if (!wp_history_find(history, version)) insert(history, at, version, WP_VERSION_KEPT);
 }
 
 static const WpHistoryEntry *last_published(const WpHistory *history)
@@ -125,6 +132,8 @@ void wp_history_publish(WpHistory *history, const char *version)
 
 void wp_history_retire(WpHistory *history, unsigned keep, WpUptime now)
 {
+    if (keep) history->keep = keep;
+    keep = history->keep ? history->keep : WP_KEEP_VERSIONS_DEFAULT;
     const WpHistoryEntry *current = wp_history_find(history, history->current);
     for (size_t i = 0; current && i < history->count; i++) {
         WpHistoryEntry *entry = &history->entries[i];

@@ -5,8 +5,11 @@
 #include "base/uptime.h"
 #include "model/names.h"
 
+enum { WP_KEEP_VERSIONS_DEFAULT = 3, WP_KEEP_VERSIONS_MAX = 1000 };
+
 typedef enum {
-    WP_VERSION_STARTED, /* a job is writing it; once that job's lease is free, it is abandoned */
+    WP_VERSION_STARTED,    /* a job is writing it; once that job's lease is free, it is abandoned */
+    WP_VERSION_COMMITTING, /* the same, once the job has every part and is about to write the manifest */
     WP_VERSION_KEPT,
     WP_VERSION_RETIRED, /* it is removed after the grace period */
     WP_VERSION_STATE_END,
@@ -24,9 +27,10 @@ typedef struct {
 typedef struct {
     WpHistoryEntry *entries; /* the oldest first */
     size_t count;
+    unsigned keep;               /* the --keep-versions that a job last gave, or 0 */
     json_t *last_file;           /* what `serve FILE` or --if-changed last imported, or NULL */
     char current[WP_ID_MAX + 1]; /* from the file CURRENT; empty if that names nothing */
-    bool outdated;               /* the stored record would let the current version be removed */
+    bool outdated;               /* the stored record would let a version be removed that must stay */
     bool damaged;                /* the stored record could not be parsed */
 } WpHistory;
 
@@ -46,13 +50,14 @@ bool wp_history_was_published(const WpHistory *history, const char *version);
 /* Notes that a job is about to write the version. */
 void wp_history_start(WpHistory *history, const char *version);
 
-/* Keeps a version that is not on record, as the oldest. */
+/* Keeps a version that is not on record. It goes before the first one with a later id. */
 void wp_history_adopt(WpHistory *history, const char *version);
 
 /* Makes the version the current one. Nothing is retired. */
 void wp_history_publish(WpHistory *history, const char *version);
 
-/* Retires all but the `keep` versions that were published last, and the one that the current version replaced. */
+/* Retires all but the `keep` versions that were published last, and the one that the current version replaced. The
+ * number is remembered, and 0 stands for the one that was last given. */
 void wp_history_retire(WpHistory *history, unsigned keep, WpUptime now);
 
 /* Drops a removed version from the record. */
@@ -61,3 +66,8 @@ void wp_history_forget(WpHistory *history, const char *version);
 /* Where a rollback leads by default: to the version that the current one replaced, or else to the next older one that
  * is kept. With no current version, to the last that was. NULL if there is none. */
 const char *wp_history_previous(const WpHistory *history);
+
+static inline bool wp_version_is_unfinished(WpVersionState state)
+{
+    return state == WP_VERSION_STARTED || state == WP_VERSION_COMMITTING;
+}

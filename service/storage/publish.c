@@ -99,7 +99,8 @@ bool wp_new_version_commit(const WpNewVersion *target, GBytes *manifest_text, Wp
     return wp_replace_check(store, manifest, watch, error) && remove_drafts(store, path, watch, error) &&
            remove_drafts(store, folder, watch, error) && remove_strays(store, manifest, watch, error) &&
            (!storage->hooks || run_hook(storage, storage->hooks->prepare, manifest, watch, error)) &&
-           store->put(store, path, wp_span_of_gbytes(manifest_text), watch, error) &&
-           wp_replace_commit(store, target->lease, manifest, storage->keep_versions, watch, error) &&
+
+           wp_replace_commit(store, target->lease, manifest, wp_span_of_gbytes(manifest_text), storage->keep_versions,
+                             watch, error) &&
            wp_storage_announce(storage, manifest, watch, error);
 }

@@ -47,11 +47,19 @@ bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpWatch 
                manifest->dataset, old->places, manifest->places);
 }
 
-bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, unsigned keep_versions,
-                       const WpWatch *watch, GError **error)
+bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, WpSpan manifest_text,
+                       unsigned keep_versions, const WpWatch *watch, GError **error)
 {
     g_auto(WpHistory) history = {0};
-    if (!wp_history_read(store, manifest->dataset, &history, watch, error) ||
+    if (!wp_history_read(store, manifest->dataset, &history, watch, error)) return false;
+    /* So a manifest beside a record that still says "started" shows that the record was restored from a backup. */
+    WpHistoryEntry *entry = wp_history_find(&history, manifest->version);
+    if (entry && entry->state == WP_VERSION_STARTED) {
+        entry->state = WP_VERSION_COMMITTING;
+        if (!wp_history_write(store, lease, manifest->dataset, &history, watch, error)) return false;
+    }
+    g_autofree char *path = wp_manifest_path(manifest->dataset, manifest->version);
+    if (!store->put(store, path, manifest_text, watch, error) ||
         !wp_current_write(store, lease, manifest->dataset, manifest->version, watch, error))
         return false;
     wp_history_publish(&history, manifest->version);

@@ -14,6 +14,7 @@ WP_MUST_USE bool wp_replace_check_source(const char *dataset, const char *source
 /* Whether this version may replace the published one, by its name and by its number of places. */
 WP_MUST_USE bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpWatch *watch, GError **error);
 
-/* Publishes a whole version, and retires those beyond `keep_versions`. Safe to repeat. */
-WP_MUST_USE bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, unsigned keep_versions,
-                                   const WpWatch *watch, GError **error);
+/* Writes the manifest of a version whose parts are stored, publishes it, and retires versions as wp_history_retire
+ * does. It is safe to repeat. */
+WP_MUST_USE bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, WpSpan manifest_text,
+                                   unsigned keep_versions, const WpWatch *watch, GError **error);

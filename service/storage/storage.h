@@ -20,7 +20,7 @@ typedef struct {
     WpStore *store;
     WpVersionHooks *hooks;  /* or NULL */
     const char *index_root; /* the folder of the local indexes, or NULL in a process that keeps none */
-    unsigned keep_versions;
-    int64_t grace_us; /* how long a retired version stays, which is longer than any query that began on it */
-    double retry_s;   /* how long a job retries a hook whose server is away */
+    unsigned keep_versions; /* or 0, for the number that each dataset was last given */
+    int64_t grace_us;       /* how long a retired version stays, which is longer than any query that began on it */
+    double retry_s;         /* how long a job retries a hook whose server is away */
 } WpStorage;

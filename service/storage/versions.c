@@ -168,7 +168,10 @@ GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory
         bool has_manifest;
         if (wp_history_find(history, folders->pdata[i])) continue;
         if (!wp_version_has_manifest(store, dataset, folders->pdata[i], &has_manifest, watch, error)) return NULL;
-        if (has_manifest) g_ptr_array_add(kept, g_strdup(folders->pdata[i]));
+        int at = 0;
+        while (at < (int)kept->len && strcmp(kept->pdata[at], folders->pdata[i]) > 0)
+            at++;
+        if (has_manifest) g_ptr_array_insert(kept, at, g_strdup(folders->pdata[i]));
     }
     return g_steal_pointer(&kept);
 }

@@ -42,8 +42,8 @@ WP_MUST_USE bool wp_history_write(WpStore *store, WpLease *lease, const char *da
 /* The ids of all the dataset's version folders, whole or not. */
 WP_MUST_USE GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpWatch *watch, GError **error);
 
-/* The ids of the kept versions, the newest first. After them come those with a manifest that are not on record, as when
- * somebody has copied them in. */
+/* The ids of the kept versions, the newest first. Those that have a manifest but are not on record, as when somebody
+ * has copied them in, are placed by their ids. */
 WP_MUST_USE GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history,
                                         const WpWatch *watch, GError **error);
 

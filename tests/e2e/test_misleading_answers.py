@@ -95,6 +95,8 @@ def test_a_column_named_id_can_be_tested(service):
         "SELECT id FROM town WHERE coalesce(tags ->> 'population', 0) > 100 * 1000",
         "SELECT tags ->> 'population' AS people FROM town WHERE people > 100000",
         "SELECT CASE WHEN tags ->> 'population' > 100000 THEN 'city' END FROM town",
+        "SELECT id FROM town WHERE CASE WHEN id THEN tags ->> 'population' ELSE 0 END > 100000",
+        "SELECT id FROM town WHERE iif(id, tags ->> 'population', 0) > 100000",
         "SELECT sum(tags ->> 'population' > 100000) FROM town",
         "SELECT kind FROM town GROUP BY kind HAVING max(tags ->> 'population') > 100000",
         "SELECT tags ->> 'population' AS p FROM town GROUP BY p HAVING p > count(*)",

@@ -1,6 +1,7 @@
 """Versions are kept, listed, verified and rolled back to."""
 
 import shutil
+import time
 
 import pytest
 
@@ -44,6 +45,26 @@ def test_the_replaced_version_is_kept_whatever_the_flag_says(waypost, write_file
     assert {c, d} <= data.versions()
     assert waypost.run("rollback", "sample", "--data", data).returncode == 0
     assert editions.stored(data, C)
+
+
+def test_an_import_keeps_as_many_versions_as_the_service_was_told(serve, waypost, write_file, data):
+    service = serve("--keep-versions", 10)
+    load_each(service, A, B, C, D)
+    waypost.import_file(write_file(E.content()), data)
+    assert len(service.versions()) == 5
+
+
+def test_a_rollback_after_a_restore_does_not_go_forward(service, data, tmp_path):
+    (a,) = load_each(service, A)
+    shutil.copytree(data.path / "store", tmp_path / "backup")
+    # Only their ids tell the order of versions that are not on record, and those count seconds.
+    time.sleep(1)
+    (b,) = load_each(service, B)
+    shutil.copytree(tmp_path / "backup", data.path / "store", dirs_exist_ok=True)
+    assert listed(service) == [(b, False), (a, True)]
+    assert service.roll_back().problem(409)
+    assert service.roll_back(b).json()["version"] == b
+    assert service.roll_back().json()["version"] == a
 
 
 def test_a_rollback_is_served_at_once_and_removes_nothing(service, data):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support import editions
+from support.disk import KILL, Disk
 from support.editions import Edition
 from support.folder import DataFolder
 from support.waiting import eventually
@@ -51,6 +52,29 @@ def test_a_backup_is_left_alone_while_it_is_copied_back(backup, service, data):
     shutil.copy2(backup.parent / "CURRENT", target.parent)
     eventually(lambda: "sample" in service.datasets(), "the backup is served")
     assert editions.stored(data, C)
+
+
+def test_a_backup_from_the_middle_of_a_job_does_not_doom_its_version(
+    serve, waypost, write_file, data, tmp_path
+):
+    waypost.import_file(write_file(A.content()), data)
+    disk = Disk(data)
+    disk.arm(KILL, 1, "rename */part.parquet")
+    service = serve(env=disk.env)
+    with data.lease():
+        job = service.submit(B.content())
+    eventually(lambda: not service.is_running(), "the job stands still")
+    service.kill()
+    shutil.copytree(data.path / "store", tmp_path / "backup")
+
+    service = serve("--deadline", 1, "--keep-versions", 2)
+    version = service.finish(job)["version"]
+    service.stop()
+    shutil.copytree(tmp_path / "backup", data.path / "store", dirs_exist_ok=True)
+    service = serve("--deadline", 1, "--keep-versions", 2)
+    await_tidying(service, data)
+    assert editions.which(data.names_in(version), B)
+    assert version in [entry["version"] for entry in service.versions()]
 
 
 def test_a_version_that_was_moved_in_outlasts_later_imports(backup, service, data):

@@ -23,6 +23,7 @@ typedef WP_VECTOR(Instruction) Program;
 
 typedef struct {
     GHashTable *registers, *cursors; /* from a number to its Origins */
+    GHashTable *joins;               /* from an address to the register in which a jump to it brings tag text */
 } Machine;
 
 static Origins get(GHashTable *table, int number)
@@ -68,6 +69,11 @@ static void follow(Machine *machine, const Instruction *op, const Instruction *b
     const char *name = op->opcode;
     /* coalesce() writes its fallback over its first argument, but only where that is NULL. */
     if (g_str_equal(before->opcode, "NotNull") && before->p1 == op->p2 && get(registers, op->p2) == TAG_TEXT) return;
+    /* Each branch of a CASE leaves its result in one register, and all but the last then jump to the end. */
+    const int result = wp_words_contain("Copy SCopy", before->opcode) ? before->p2 : before->p3;
+    if (g_str_equal(name, "Goto") && wp_words_contain("Copy SCopy Function PureFunc Column", before->opcode) &&
+        get(registers, result) == TAG_TEXT)
+        set(machine->joins, op->p2, result);
     if (wp_words_contain("Integer Int64 Real", name)) set(registers, op->p2, NUMBER);
     if (wp_words_contain("Add Subtract Multiply Divide Remainder", name)) set(registers, op->p3, NUMBER);
     if (wp_words_contain("String8 String Blob Null Variable Rowid NewRowid Sequence Not BitNot IsTrue ZeroOrNull",
@@ -122,12 +128,14 @@ static Program list_program(sqlite3 *db, sqlite3_stmt *statement)
 bool wp_sql_check_comparisons(sqlite3 *db, sqlite3_stmt *statement, GError **error)
 {
     WP_AUTO_VECTOR Program program = list_program(db, statement);
-    g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL), cursors = g_hash_table_new(NULL, NULL);
-    Machine machine = {registers, cursors};
+    g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL), cursors = g_hash_table_new(NULL, NULL),
+                          joins = g_hash_table_new(NULL, NULL);
+    Machine machine = {registers, cursors, joins};
     const Instruction *all = program.items;
     /* The first instruction jumps to the end of the program, where the constants are loaded. */
     for (unsigned step = 0; step < program.count; step++) {
         const unsigned at = (all[0].p2 + step) % program.count;
+        if (get(joins, (int)at)) set(registers, (int)get(joins, (int)at), TAG_TEXT);
         if (compares_text_with_number(&machine, &all[at]))
             return wp_fail(
                 error, WP_ERROR_INVALID,
