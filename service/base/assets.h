@@ -2,6 +2,7 @@
 #pragma once
 #include <string.h>
 
+/* One built-in file, by its name without a folder. */
 typedef struct {
     const char *name, *text;
 } WpAsset;

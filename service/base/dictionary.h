@@ -5,7 +5,7 @@
 
 #define WP_ABSENT UINT32_MAX
 
-/* A read-only view. */
+/* Maps strings to their ids and back. It is a read-only view. */
 typedef struct {
     const char *text;
     const uint32_t *starts; /* count + 1 offsets into text */
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t count, slot_count, seed;
 } WpDictionary;
 
-/* Starts as {0}. The caller keeps the text under 4 GiB. */
+/* A dictionary that is still growing. It starts as {0}. The caller keeps the text under 4 GiB. */
 typedef struct {
     WpBytes text;
     WpU32Vector starts, hashes, slots;

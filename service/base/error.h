@@ -7,6 +7,7 @@
 #define WP_ERROR wp_error_quark()
 #define WP_MUST_USE G_GNUC_WARN_UNUSED_RESULT
 
+/* The kind of a failure, which decides its HTTP status and whether a retry can help. */
 typedef enum {
     WP_ERROR_INVALID,      /* the request or the input file is wrong */
     WP_ERROR_UNAUTHORIZED, /* the token is missing or wrong */
@@ -26,7 +27,7 @@ typedef enum {
     WP_ERROR_UNAVAILABLE, /* another server cannot be reached, or not yet */
     WP_ERROR_TIMEOUT,
     WP_ERROR_CANCELLED,
-    WP_ERROR_SLOW, /* a quick attempt gave up: repeat it where blocking is allowed */
+    WP_ERROR_SLOW, /* a non-blocking attempt gave up: repeat it where blocking is allowed */
 } WpErrorCode;
 
 GQuark wp_error_quark(void);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Starts as {limit}. */
+/* The limit, and how much of it all holders have taken. It starts as {limit}. */
 typedef struct {
     uint64_t limit;
     _Atomic uint64_t used;

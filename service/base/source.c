@@ -79,11 +79,12 @@ static bool sum_stretch(void *context, size_t stretch, unsigned thread G_GNUC_UN
     return true;
 }
 
-bool wp_source_crc32(const WpSource *source, unsigned threads, const WpWatch *watch, uint32_t *crc, GError **error)
+bool wp_source_crc32(const WpSource *source, unsigned threads, const WpDeadline *deadline, uint32_t *crc,
+                     GError **error)
 {
     const size_t count = (source->size + CRC_STRETCH - 1) / CRC_STRETCH;
     g_autofree uint32_t *crcs = g_new0(uint32_t, count);
-    if (!wp_parallel_for(count, threads, sum_stretch, &(Stretches){source, crcs}, watch, error)) return false;
+    if (!wp_parallel_for(count, threads, sum_stretch, &(Stretches){source, crcs}, deadline, error)) return false;
     *crc = 0;
     for (size_t i = 0; i < count; i++)
         *crc = crc32_combine(*crc, crcs[i], (z_off_t)MIN(CRC_STRETCH, source->size - i * CRC_STRETCH));

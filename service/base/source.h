@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include <sys/stat.h>
 
-/* Starts as {.fd = -1}. */
+/* An open input file, of which only `size` bytes from `offset` count. It starts as {.fd = -1}. */
 typedef struct {
     WpFd fd;
     uint64_t offset, size;
@@ -24,5 +24,5 @@ WP_MUST_USE bool wp_source_check_unchanged(const WpSource *source, GError **erro
 /* Replaces the contents of `out` with up to `size` bytes: fewer only at the end. */
 WP_MUST_USE bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpBytes *out, GError **error);
 
-WP_MUST_USE bool wp_source_crc32(const WpSource *source, unsigned threads, const WpWatch *watch, uint32_t *crc,
+WP_MUST_USE bool wp_source_crc32(const WpSource *source, unsigned threads, const WpDeadline *deadline, uint32_t *crc,
                                  GError **error);

@@ -19,7 +19,7 @@ typedef struct {
     size_t count;
     WpLoopBody body;
     void *context;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
     atomic_size_t next_item;
     atomic_uint next_thread;
     pthread_mutex_t mutex;
@@ -33,7 +33,7 @@ static void *run_loop(void *data)
     const unsigned thread = loop->next_thread++;
     for (size_t item; (item = loop->next_item++) < loop->count;) {
         g_autoptr(GError) error = NULL;
-        if (wp_watch_check(loop->watch, &error) && loop->body(loop->context, item, thread, &error)) continue;
+        if (wp_deadline_check(loop->deadline, &error) && loop->body(loop->context, item, thread, &error)) continue;
         loop->next_item = loop->count;
         WP_LOCKED(&loop->mutex);
         if (loop->error && loop->failed_item < item) continue;
@@ -44,10 +44,11 @@ static void *run_loop(void *data)
     return NULL;
 }
 
-bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *context, const WpWatch *watch,
+bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *context, const WpDeadline *deadline,
                      GError **error)
 {
-    Loop loop = {.count = count, .body = body, .context = context, .watch = watch, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    Loop loop = {
+        .count = count, .body = body, .context = context, .deadline = deadline, .mutex = PTHREAD_MUTEX_INITIALIZER};
     threads = MIN(threads, count);
     g_autofree pthread_t *others = g_new(pthread_t, threads);
     for (unsigned i = 1; i < threads; i++)
@@ -58,7 +59,7 @@ bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *cont
     return !loop.error || wp_fail_with(error, &loop.error);
 }
 
-struct WpPool {
+struct WpThreadPool {
     void (*run)(void *task);
     unsigned max_threads, max_queued;
     pthread_mutex_t mutex;
@@ -69,7 +70,7 @@ struct WpPool {
     pthread_t threads[];
 };
 
-static void *next_task(WpPool *pool)
+static void *next_task(WpThreadPool *pool)
 {
     WP_LOCKED(&pool->mutex);
     pool->idle++;
@@ -81,20 +82,20 @@ static void *next_task(WpPool *pool)
 
 static void *run_tasks(void *data)
 {
-    WpPool *pool = data;
+    WpThreadPool *pool = data;
     for (void *task; (task = next_task(pool));)
         pool->run(task);
     return NULL;
 }
 
-WpPool *wp_pool_new(void (*run)(void *task), unsigned max_threads, unsigned max_queued)
+WpThreadPool *wp_thread_pool_new(void (*run)(void *task), unsigned max_threads, unsigned max_queued)
 {
-    WpPool *pool = g_malloc(sizeof *pool + max_threads * sizeof(pthread_t));
-    *pool = (WpPool){run, max_threads, max_queued, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    WpThreadPool *pool = g_malloc(sizeof *pool + max_threads * sizeof(pthread_t));
+    *pool = (WpThreadPool){run, max_threads, max_queued, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     return pool;
 }
 
-bool wp_pool_push(WpPool *pool, void *task)
+bool wp_thread_pool_push(WpThreadPool *pool, void *task)
 {
     WP_LOCKED(&pool->mutex);
     if (pool->tasks.length >= pool->max_queued) return false;
@@ -105,7 +106,7 @@ bool wp_pool_push(WpPool *pool, void *task)
     return true;
 }
 
-void wp_pool_free(WpPool *pool)
+void wp_thread_pool_free(WpThreadPool *pool)
 {
     pthread_mutex_lock(&pool->mutex);
     pool->closing = true;

@@ -28,16 +28,16 @@ typedef bool (*WpLoopBody)(void *context, size_t item, unsigned thread, GError *
 
 /* Runs the body on items 0 to count - 1, begun in that order, on the calling thread and threads - 1 more. After a
  * failure no further item begins, and the error is that of the lowest failed item. */
-WP_MUST_USE bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *context, const WpWatch *watch,
-                                 GError **error);
+WP_MUST_USE bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *context,
+                                 const WpDeadline *deadline, GError **error);
 
 /* Runs tasks in order of arrival, starting threads as they are needed. */
-typedef struct WpPool WpPool;
+typedef struct WpThreadPool WpThreadPool;
 
-WpPool *wp_pool_new(void (*run)(void *task), unsigned max_threads, unsigned max_queued);
+WpThreadPool *wp_thread_pool_new(void (*run)(void *task), unsigned max_threads, unsigned max_queued);
 
 /* False when max_queued tasks already wait. */
-WP_MUST_USE bool wp_pool_push(WpPool *pool, void *task);
+WP_MUST_USE bool wp_thread_pool_push(WpThreadPool *pool, void *task);
 
 /* Returns once every task has run. */
-void wp_pool_free(WpPool *pool);
+void wp_thread_pool_free(WpThreadPool *pool);

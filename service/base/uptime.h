@@ -2,6 +2,7 @@
 #pragma once
 #include <stdint.h>
 
+/* A moment, as the time since one boot of one machine. */
 typedef struct {
     char boot[37]; /* the kernel's random id for this boot; empty if it is unknown */
     int64_t us;    /* on the monotonic clock */

@@ -27,7 +27,7 @@ typedef struct {
 struct WpCatalog {
     const WpStorage *storage;
     unsigned threads;
-    WpWatch watch;
+    WpDeadline deadline;
     pthread_t follower;
     pthread_mutex_t mutex;
     GTree *datasets;
@@ -86,11 +86,12 @@ static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version
     }
 }
 
-static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool warm, const WpWatch *watch, GError **error)
+static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool complete_index, const WpDeadline *deadline,
+                           GError **error)
 {
     const WpStorage *storage = catalog->storage;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *id = wp_current_read(storage->store, dataset->name, watch, &cause);
+    g_autofree char *id = wp_current_read(storage->store, dataset->name, deadline, &cause);
     if (wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
         set_current(catalog, dataset, NULL);
         return true;
@@ -99,36 +100,37 @@ static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool warm, cons
     g_autoptr(WpVersion) version =
         dataset->current && g_str_equal(dataset->current->manifest->version, id)
             ? wp_version_ref(dataset->current)
-            : wp_version_open(storage->store, storage->index_root, dataset->name, id, watch, error);
+            : wp_version_open(storage->store, storage->index_root, dataset->name, id, deadline, error);
     if (!version) return false;
     /* With no older version to serve meanwhile, a slow answer is better than none. */
     if (!dataset->current) set_current(catalog, dataset, version);
-    if (warm &&
-        (!wp_version_warm(version, catalog->threads, watch, error) || !wp_index_retry(version->index, watch, error)))
+    if (complete_index && (!wp_version_complete_index(version, catalog->threads, deadline, error) ||
+                           !wp_index_retry(version->index, deadline, error)))
         return false;
     set_current(catalog, dataset, version);
     return true;
 }
 
-static bool follow(WpCatalog *catalog, Dataset *dataset, bool warm, const WpWatch *watch, GError **error)
+static bool follow(WpCatalog *catalog, Dataset *dataset, bool complete_index, const WpDeadline *deadline,
+                   GError **error)
 {
     WP_LOCKED(&dataset->following);
     g_autoptr(GError) cause = NULL;
-    const bool followed = follow_current(catalog, dataset, warm, watch, &cause);
+    const bool followed = follow_current(catalog, dataset, complete_index, deadline, &cause);
     set_problem(catalog, &dataset->problem, cause);
     return followed || wp_fail_with(error, &cause);
 }
 
-bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpWatch *watch, GError **error)
+bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpDeadline *deadline, GError **error)
 {
-    return follow(catalog, enter(catalog, dataset), true, watch, error);
+    return follow(catalog, enter(catalog, dataset), true, deadline, error);
 }
 
 /* The datasets in the store, and those that may have left something behind here. */
-static GPtrArray *list_datasets(WpCatalog *catalog, const WpWatch *watch)
+static GPtrArray *list_datasets(WpCatalog *catalog, const WpDeadline *deadline)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) stored = catalog->storage->store->list(catalog->storage->store, "", watch, &error);
+    g_auto(GStrv) stored = catalog->storage->store->list(catalog->storage->store, "", deadline, &error);
     g_auto(GStrv) indexed = wp_folder_list(catalog->storage->index_root, NULL);
     set_problem(catalog, &catalog->problem, error);
     GPtrArray *datasets = g_ptr_array_new();
@@ -148,9 +150,9 @@ static GPtrArray *list_datasets(WpCatalog *catalog, const WpWatch *watch)
 }
 
 /* Only the thread that follows the store calls this, so it may read `damage` without the lock. */
-static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpWatch *watch)
+static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpDeadline *deadline)
 {
-    json_t *damage = wp_dataset_damage(catalog->storage->store, dataset->name, watch, NULL);
+    json_t *damage = wp_dataset_damage(catalog->storage->store, dataset->name, deadline, NULL);
     if (!damage) return;
     for (size_t i = 0; i < json_array_size(damage) && !json_equal(damage, dataset->damage); i++)
         g_warning("%s", json_string_value(json_array_get(damage, i)));
@@ -166,17 +168,19 @@ static void *follow_store(void *data)
     do {
         const bool tidy = wp_now_us() >= tidy_at_us;
         if (tidy) tidy_at_us = wp_now_us() + catalog->storage->grace_us / TIDY_PERIODS_PER_GRACE;
-        g_autoptr(GPtrArray) datasets = list_datasets(catalog, &catalog->watch);
+        g_autoptr(GPtrArray) datasets = list_datasets(catalog, &catalog->deadline);
         for (unsigned i = 0; i < datasets->len; i++) {
             Dataset *dataset = datasets->pdata[i];
             g_autoptr(GError) error = NULL;
-            if (follow(catalog, dataset, true, &catalog->watch, NULL) && tidy &&
-                !wp_tidy(catalog->storage, dataset->name, wp_now_us() - dataset->changed_us, &catalog->watch, &error) &&
-                !catalog->watch.cancelled)
+            if (follow(catalog, dataset, true, &catalog->deadline, NULL) && tidy &&
+                !wp_tidy(catalog->storage, dataset->name, wp_now_us() - dataset->changed_us, &catalog->deadline,
+                         &error) &&
+                !catalog->deadline.cancelled)
                 g_warning("cannot remove old versions of %s: %s", dataset->name, error->message);
-            if (!dataset->damage || json_array_size(dataset->damage)) compare_sizes(catalog, dataset, &catalog->watch);
+            if (!dataset->damage || json_array_size(dataset->damage))
+                compare_sizes(catalog, dataset, &catalog->deadline);
         }
-    } while (wp_watch_sleep(&catalog->watch, POLL_MS, NULL));
+    } while (wp_deadline_sleep(&catalog->deadline, POLL_MS, NULL));
     return NULL;
 }
 
@@ -190,11 +194,11 @@ WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads)
     WpCatalog *catalog = g_new(WpCatalog, 1);
     *catalog = (WpCatalog){storage, threads, .mutex = PTHREAD_MUTEX_INITIALIZER,
                            .datasets = g_tree_new_full(compare_names, NULL, NULL, dataset_free)};
-    const WpWatch first_look = {.deadline_us = wp_seconds_from_now(FIRST_LOOK_S)};
+    const WpDeadline first_look = {.at_us = wp_seconds_from_now(FIRST_LOOK_S)};
     g_autoptr(GPtrArray) datasets = list_datasets(catalog, &first_look);
     for (unsigned i = 0; i < datasets->len; i++)
         follow(catalog, datasets->pdata[i], false, &first_look, NULL);
-    for (unsigned i = 0; i < datasets->len && wp_watch_check(&first_look, NULL); i++)
+    for (unsigned i = 0; i < datasets->len && wp_deadline_check(&first_look, NULL); i++)
         compare_sizes(catalog, datasets->pdata[i], &first_look);
     catalog->follower = wp_thread_start(follow_store, catalog);
     return catalog;
@@ -202,7 +206,7 @@ WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads)
 
 void wp_catalog_free(WpCatalog *catalog)
 {
-    catalog->watch.cancelled = true;
+    catalog->deadline.cancelled = true;
     pthread_join(catalog->follower, NULL);
     g_tree_unref(catalog->datasets);
     g_clear_error(&catalog->problem);
@@ -302,7 +306,7 @@ bool wp_catalog_ready(WpCatalog *catalog, GError **error)
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);
         if (dataset->problem) return wp_fail(error, WP_ERROR_BUSY, "%s", dataset->problem->message);
-        if (dataset->current && !dataset->current->warm)
+        if (dataset->current && !dataset->current->index_complete)
             return wp_fail(error, WP_ERROR_BUSY, "the index of %s is being built", dataset->name);
     }
     return true;

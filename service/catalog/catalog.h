@@ -17,7 +17,8 @@ WP_MUST_USE WpVersion *wp_catalog_pin(WpCatalog *catalog, const char *dataset, c
 GPtrArray *wp_catalog_pin_all(WpCatalog *catalog);
 
 /* Follows the dataset's CURRENT now. On success, that version's index is whole and it is being served. */
-WP_MUST_USE bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpDeadline *deadline,
+                                    GError **error);
 
 /* A sentence for each reason why the store or a dataset cannot be read, and for each damaged version. */
 json_t *wp_catalog_problems(WpCatalog *catalog);

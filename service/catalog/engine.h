@@ -10,13 +10,13 @@ typedef struct WpEngine WpEngine;
 
 struct WpEngine {
     const char *name;
-    bool (*near)(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpWatch *watch,
+    bool (*near)(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpDeadline *deadline,
                  GError **error);
-    bool (*count)(WpEngine *engine, WpVersion *version, const WpQuery *query, WpTally *tally, const WpWatch *watch,
-                  GError **error);
+    bool (*count)(WpEngine *engine, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,
+                  const WpDeadline *deadline, GError **error);
     /* One read-only statement, in the engine's own dialect. */
-    bool (*sql)(WpEngine *engine, const WpSqlWorld *world, const char *sql, WpGrid *result, const WpWatch *watch,
-                GError **error);
+    bool (*sql)(WpEngine *engine, const WpSqlCatalog *catalog, const char *sql, WpResultWriter *result,
+                const WpDeadline *deadline, GError **error);
 };
 
 WpEngine *wp_local_engine(void);

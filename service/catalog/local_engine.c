@@ -5,22 +5,22 @@
 enum { QUICK_LIMIT = 500 };
 
 static bool near(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpHits *hits,
-                 const WpWatch *watch, GError **error)
+                 const WpDeadline *deadline, GError **error)
 {
-    return (query->limit <= QUICK_LIMIT || wp_watch_may_block(watch, error)) &&
-           wp_index_nearest(version->index, query, hits, watch, error);
+    return (query->limit <= QUICK_LIMIT || wp_deadline_may_block(deadline, error)) &&
+           wp_index_nearest(version->index, query, hits, deadline, error);
 }
 
-static bool count(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpTally *tally,
-                  const WpWatch *watch, GError **error)
+static bool count(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,
+                  const WpDeadline *deadline, GError **error)
 {
-    return wp_index_count(version->index, query, tally, watch, error);
+    return wp_index_count(version->index, query, counts, deadline, error);
 }
 
-static bool run_sql(WpEngine *engine G_GNUC_UNUSED, const WpSqlWorld *world, const char *sql, WpGrid *result,
-                    const WpWatch *watch, GError **error)
+static bool run_sql(WpEngine *engine G_GNUC_UNUSED, const WpSqlCatalog *catalog, const char *sql,
+                    WpResultWriter *result, const WpDeadline *deadline, GError **error)
 {
-    return wp_sql_run(world, sql, result, watch, error);
+    return wp_sql_run(catalog, sql, result, deadline, error);
 }
 
 WpEngine *wp_local_engine(void)

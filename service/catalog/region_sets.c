@@ -9,7 +9,7 @@
 #define DRAFT_LIFE_US (3600 * (int64_t)G_USEC_PER_SEC)
 
 typedef struct {
-    WpFileFacts facts;
+    WpFileInfo info;
     WpRegions *regions;
 } Parsed;
 
@@ -26,9 +26,9 @@ static void parsed_free(void *parsed)
     g_free(parsed);
 }
 
-static WpRegions *open_by_name(WpRegionSource *source, const char *name, const WpWatch *watch, GError **error)
+static WpRegions *open_by_name(WpRegionSource *source, const char *name, const WpDeadline *deadline, GError **error)
 {
-    return wp_region_sets_open((WpRegionSets *)source, name, watch, error);
+    return wp_region_sets_open((WpRegionSets *)source, name, deadline, error);
 }
 
 WpRegionSource *wp_region_sets_source(WpRegionSets *sets)
@@ -62,12 +62,12 @@ static void forget(WpRegionSets *sets, const char *name)
     g_hash_table_remove(sets->parsed, name);
 }
 
-static bool find(WpRegionSets *sets, const char *name, WpFileFacts *facts, const WpWatch *watch, GError **error)
+static bool find(WpRegionSets *sets, const char *name, WpFileInfo *info, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = path_of(name);
     g_autoptr(GError) cause = NULL;
-    if (!wp_watch_may_block(watch, error)) return false;
-    if (wp_name_is_valid(name) && sets->store->stat(sets->store, path, facts, watch, &cause)) return true;
+    if (!wp_deadline_may_block(deadline, error)) return false;
+    if (wp_name_is_valid(name) && sets->store->stat(sets->store, path, info, deadline, &cause)) return true;
     if (cause && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
     forget(sets, name);
     return wp_fail(error, WP_ERROR_NOT_FOUND,
@@ -75,22 +75,22 @@ static bool find(WpRegionSets *sets, const char *name, WpFileFacts *facts, const
                    name);
 }
 
-static WpRegions *recall(WpRegionSets *sets, const char *name, WpFileFacts facts)
+static WpRegions *recall(WpRegionSets *sets, const char *name, WpFileInfo info)
 {
     WP_LOCKED(&sets->mutex);
     const Parsed *parsed = g_hash_table_lookup(sets->parsed, name);
-    return parsed && parsed->facts.size == facts.size && parsed->facts.modified_us == facts.modified_us
+    return parsed && parsed->info.size == info.size && parsed->info.modified_us == info.modified_us
                ? wp_regions_ref(parsed->regions)
                : NULL;
 }
 
-WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error)
+WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpDeadline *deadline, GError **error)
 {
-    WpFileFacts facts;
-    if (!find(sets, name, &facts, watch, error)) return NULL;
-    WpRegions *regions = recall(sets, name, facts);
+    WpFileInfo info;
+    if (!find(sets, name, &info, deadline, error)) return NULL;
+    WpRegions *regions = recall(sets, name, info);
     if (regions) return regions;
-    g_autoptr(GBytes) text = wp_region_sets_read(sets, name, watch, error);
+    g_autoptr(GBytes) text = wp_region_sets_read(sets, name, deadline, error);
     if (!text) return NULL;
     g_autoptr(json_t) json = wp_json_parse(wp_span_of_gbytes(text), NULL);
     regions = json ? wp_regions_new(json, NULL) : NULL;
@@ -100,49 +100,50 @@ WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpWat
     }
     WP_LOCKED(&sets->mutex);
     g_hash_table_insert(sets->parsed, g_strdup(name),
-                        g_memdup2(&(Parsed){facts, wp_regions_ref(regions)}, sizeof(Parsed)));
+                        g_memdup2(&(Parsed){info, wp_regions_ref(regions)}, sizeof(Parsed)));
     return regions;
 }
 
-GBytes *wp_region_sets_read(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error)
+GBytes *wp_region_sets_read(WpRegionSets *sets, const char *name, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = path_of(name);
-    return find(sets, name, &(WpFileFacts){0}, watch, error) ? sets->store->get(sets->store, path, watch, error) : NULL;
+    return find(sets, name, &(WpFileInfo){0}, deadline, error) ? sets->store->get(sets->store, path, deadline, error)
+                                                               : NULL;
 }
 
 /* Regions have no lease, so only its age tells that a draft's writer is dead. */
-static void remove_dead_drafts(WpStore *store, const WpWatch *watch)
+static void remove_dead_drafts(WpStore *store, const WpDeadline *deadline)
 {
-    g_auto(GStrv) files = store->list(store, FOLDER, watch, NULL);
+    g_auto(GStrv) files = store->list(store, FOLDER, deadline, NULL);
     for (char **file = files; file && *file; file++) {
         g_autofree char *path = g_build_filename(FOLDER, *file, NULL);
         g_autoptr(GError) error = NULL;
-        WpFileFacts facts;
-        if (g_str_has_prefix(*file, WP_DRAFT_PREFIX) && store->stat(store, path, &facts, watch, &error) &&
-            facts.modified_us + DRAFT_LIFE_US < g_get_real_time() && !store->remove(store, path, watch, &error))
+        WpFileInfo info;
+        if (g_str_has_prefix(*file, WP_DRAFT_PREFIX) && store->stat(store, path, &info, deadline, &error) &&
+            info.modified_us + DRAFT_LIFE_US < g_get_real_time() && !store->remove(store, path, deadline, &error))
             g_warning("%s", error->message);
     }
 }
 
-WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled, const WpWatch *watch,
-                                GError **error)
+WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled,
+                                const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpRegions) regions = wp_regions_new(labelled, error);
     if (!regions) return NULL;
     /* With every digit, so that a place on a border stays on it. */
     g_autofree char *path = path_of(name), *text = json_dumps(labelled, JSON_COMPACT | JSON_REAL_PRECISION(17));
-    const bool stored = sets->store->put(sets->store, path, wp_span_of_text(text), watch, error);
+    const bool stored = sets->store->put(sets->store, path, wp_span_of_text(text), deadline, error);
     forget(sets, name);
-    if (stored) remove_dead_drafts(sets->store, watch);
+    if (stored) remove_dead_drafts(sets->store, deadline);
     return stored ? g_steal_pointer(&regions) : NULL;
 }
 
-bool wp_region_sets_remove(WpRegionSets *sets, const char *name, const WpWatch *watch, GError **error)
+bool wp_region_sets_remove(WpRegionSets *sets, const char *name, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = path_of(name);
-    if (!find(sets, name, &(WpFileFacts){0}, watch, error)) return false;
+    if (!find(sets, name, &(WpFileInfo){0}, deadline, error)) return false;
     forget(sets, name);
-    return sets->store->remove(sets->store, path, watch, error);
+    return sets->store->remove(sets->store, path, deadline, error);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -150,10 +151,10 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-GStrv wp_region_sets_list(WpRegionSets *sets, const WpWatch *watch, GError **error)
+GStrv wp_region_sets_list(WpRegionSets *sets, const WpDeadline *deadline, GError **error)
 {
     g_auto(GStrv) files =
-        wp_watch_may_block(watch, error) ? sets->store->list(sets->store, FOLDER, watch, error) : NULL;
+        wp_deadline_may_block(deadline, error) ? sets->store->list(sets->store, FOLDER, deadline, error) : NULL;
     if (!files) return NULL;
     qsort(files, g_strv_length(files), sizeof *files, compare_names);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();

@@ -2,12 +2,12 @@
 #include "catalog/tidy.h"
 #include "storage/versions.h"
 
-static GPtrArray *read_kept(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch,
+static GPtrArray *read_kept(WpStore *store, const char *dataset, WpHistory *history, const WpDeadline *deadline,
                             GError **error)
 {
     if (!wp_name_is_valid(dataset)) return g_ptr_array_new();
-    return wp_history_read(store, dataset, history, watch, error)
-               ? wp_versions_kept(store, dataset, history, watch, error)
+    return wp_history_read(store, dataset, history, deadline, error)
+               ? wp_versions_kept(store, dataset, history, deadline, error)
                : NULL;
 }
 
@@ -17,16 +17,16 @@ static bool check_exists(const char *dataset, const GPtrArray *kept, GError **er
                     wp_fail(error, WP_ERROR_NOT_FOUND, "there is no dataset named \"%.60s\" in this store", dataset));
 }
 
-json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHistory) history = {0};
-    g_autoptr(GPtrArray) kept = read_kept(store, dataset, &history, watch, error);
+    g_autoptr(GPtrArray) kept = read_kept(store, dataset, &history, deadline, error);
     if (!check_exists(dataset, kept, error)) return NULL;
     g_autoptr(json_t) versions = json_array();
     for (unsigned i = 0; i < kept->len; i++) {
         const char *id = kept->pdata[i];
         g_autoptr(GError) cause = NULL;
-        g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, id, watch, &cause);
+        g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, id, deadline, &cause);
         if (!manifest && !wp_error_is_lost(cause) && !wp_error_is(cause, WP_ERROR_CONFLICT)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
@@ -40,16 +40,16 @@ json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpWatch *
     return g_steal_pointer(&versions);
 }
 
-json_t *wp_dataset_damage(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+json_t *wp_dataset_damage(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHistory) history = {0};
-    g_autoptr(GPtrArray) kept = read_kept(store, dataset, &history, watch, error);
+    g_autoptr(GPtrArray) kept = read_kept(store, dataset, &history, deadline, error);
     if (!kept) return NULL;
     g_autoptr(json_t) damage = json_array();
     for (unsigned i = 0; i < kept->len; i++) {
         g_autoptr(GError) cause = NULL;
-        g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, kept->pdata[i], watch, &cause);
-        if ((manifest && wp_version_verify(store, manifest, WP_VERIFY_SIZES, watch, &cause)) ||
+        g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, kept->pdata[i], deadline, &cause);
+        if ((manifest && wp_version_verify(store, manifest, WP_VERIFY_SIZES, deadline, &cause)) ||
             wp_error_is(cause, WP_ERROR_CONFLICT))
             continue;
         if (!wp_error_is_lost(cause)) {
@@ -83,12 +83,12 @@ static const char *choose(const char *dataset, const char *wanted, const WpHisto
     return previous;
 }
 
-static WpManifest *read_whole(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
+static WpManifest *read_whole(WpStore *store, const char *dataset, const char *version, const WpDeadline *deadline,
                               GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, version, watch, &cause);
-    if (manifest && wp_version_verify(store, manifest, wp_verify_usual_depth(store), watch, &cause))
+    g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, version, deadline, &cause);
+    if (manifest && wp_version_verify(store, manifest, wp_verify_usual_depth(store), deadline, &cause))
         return g_steal_pointer(&manifest);
     wp_error_set(error, wp_error_is_lost(cause) ? WP_ERROR_CONFLICT : cause->code, "version %s cannot be published: %s",
                  version, cause->message);
@@ -96,27 +96,27 @@ static WpManifest *read_whole(WpStore *store, const char *dataset, const char *v
 }
 
 static bool publish(const WpStorage *storage, WpLease *lease, const WpManifest *manifest, WpHistory *history,
-                    const WpWatch *watch, GError **error)
+                    const WpDeadline *deadline, GError **error)
 {
-    if ((storage->hooks && !storage->hooks->prepare(storage->hooks, manifest, watch, error)) ||
-        !wp_current_write(storage->store, lease, manifest->dataset, manifest->version, watch, error))
+    if ((storage->hooks && !storage->hooks->prepare(storage->hooks, manifest, deadline, error)) ||
+        !wp_current_write(storage->store, lease, manifest->dataset, manifest->version, deadline, error))
         return false;
     wp_history_adopt(history, manifest->version);
     wp_history_publish(history, manifest->version);
-    return (wp_history_write(storage->store, lease, manifest->dataset, history, watch, error) &&
-            (!storage->hooks || storage->hooks->publish(storage->hooks, manifest, watch, error))) ||
+    return (wp_history_write(storage->store, lease, manifest->dataset, history, deadline, error) &&
+            (!storage->hooks || storage->hooks->publish(storage->hooks, manifest, deadline, error))) ||
            wp_fail_within(error, "version %s is published, but the rollback did not finish: ", manifest->version);
 }
 
 WpManifest *wp_dataset_roll_back(const WpStorage *storage, const char *dataset, const char *version,
-                                 const WpWatch *watch, GError **error)
+                                 const WpDeadline *deadline, GError **error)
 {
     /* A first look, so that a mistyped name or folder gets no lease. */
-    g_autoptr(json_t) versions = wp_dataset_versions(storage->store, dataset, watch, error);
-    g_autoptr(WpLease) lease = versions ? wp_dataset_lease(storage, dataset, watch, error) : NULL;
+    g_autoptr(json_t) versions = wp_dataset_versions(storage->store, dataset, deadline, error);
+    g_autoptr(WpLease) lease = versions ? wp_dataset_lease(storage, dataset, deadline, error) : NULL;
     g_auto(WpHistory) history = {0};
-    g_autoptr(GPtrArray) kept = lease ? read_kept(storage->store, dataset, &history, watch, error) : NULL;
+    g_autoptr(GPtrArray) kept = lease ? read_kept(storage->store, dataset, &history, deadline, error) : NULL;
     const char *chosen = check_exists(dataset, kept, error) ? choose(dataset, version, &history, kept, error) : NULL;
-    g_autoptr(WpManifest) manifest = chosen ? read_whole(storage->store, dataset, chosen, watch, error) : NULL;
-    return manifest && publish(storage, lease, manifest, &history, watch, error) ? g_steal_pointer(&manifest) : NULL;
+    g_autoptr(WpManifest) manifest = chosen ? read_whole(storage->store, dataset, chosen, deadline, error) : NULL;
+    return manifest && publish(storage, lease, manifest, &history, deadline, error) ? g_steal_pointer(&manifest) : NULL;
 }

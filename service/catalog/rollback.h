@@ -3,12 +3,13 @@
 #include "storage/storage.h"
 
 /* An array of {"version", "places", "source", "created", "current"}, the newest first. */
-WP_MUST_USE json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpWatch *watch, GError **error);
+WP_MUST_USE json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpDeadline *deadline,
+                                        GError **error);
 
 /* An array with a sentence for each kept version that has a missing manifest, or a part of the wrong size. */
-WP_MUST_USE json_t *wp_dataset_damage(WpStore *store, const char *dataset, const WpWatch *watch, GError **error);
+WP_MUST_USE json_t *wp_dataset_damage(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error);
 
 /* Publishes the version, or for NULL the one before the published one, if it is whole. Removes nothing. Returns its
  * manifest. */
 WP_MUST_USE WpManifest *wp_dataset_roll_back(const WpStorage *storage, const char *dataset, const char *version,
-                                             const WpWatch *watch, GError **error);
+                                             const WpDeadline *deadline, GError **error);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* Outlasts another process's tidying, which takes longer if it has a hook to run. */
-#define LEASE_PATIENCE_S(storage) ((storage)->hooks ? 10.0 : 2.0)
+#define LEASE_WAIT_S(storage) ((storage)->hooks ? 10.0 : 2.0)
 
 /* The paths of the indexes of all versions but the `kept`. A folder that Waypost did not name is not one. */
 static GPtrArray *list_stray_indexes(const WpStorage *storage, const char *dataset, GPtrArray *kept)
@@ -30,11 +30,11 @@ static bool remove_stray_indexes(const WpStorage *storage, const char *dataset, 
 }
 
 /* Fails for a newer format, with WP_ERROR_CONFLICT. An unreadable manifest may be in one, so that fails too. */
-static bool check_format(WpStore *store, const char *dataset, const char *version, bool *sound, const WpWatch *watch,
-                         GError **error)
+static bool check_format(WpStore *store, const char *dataset, const char *version, bool *sound,
+                         const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpManifest) manifest = *version ? wp_manifest_read(store, dataset, version, watch, &cause) : NULL;
+    g_autoptr(WpManifest) manifest = *version ? wp_manifest_read(store, dataset, version, deadline, &cause) : NULL;
     *sound = manifest != NULL;
     return !cause || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
 }
@@ -45,7 +45,7 @@ typedef struct {
     const char *dataset;
     const char *spared; /* the version of the job that holds the lease, or NULL */
     int64_t unchanged_us;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
 
     WpHistory history;
     GPtrArray *folders; /* the ids of the versions in the store, and the spared one */
@@ -74,7 +74,7 @@ static bool choose_if_safe(Sweep *sweep, const char *version, bool current_is_so
 {
     g_autoptr(GError) cause = NULL;
     bool whole;
-    if (!check_format(sweep->storage->store, sweep->dataset, version, &whole, sweep->watch, &cause))
+    if (!check_format(sweep->storage->store, sweep->dataset, version, &whole, sweep->deadline, &cause))
         return wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
     WpHistoryEntry *entry = wp_history_find(&sweep->history, version);
     if (whole && entry->state == WP_VERSION_STARTED) {
@@ -93,22 +93,22 @@ static bool plan(Sweep *sweep, GError **error)
     const WpHistory *history = &sweep->history;
     sweep_clear(sweep);
     sweep->going = g_ptr_array_new_with_free_func(g_free);
-    if (!wp_history_read(store, sweep->dataset, &sweep->history, sweep->watch, error)) return false;
+    if (!wp_history_read(store, sweep->dataset, &sweep->history, sweep->deadline, error)) return false;
     bool sound = false;
     for (size_t i = 0; i < history->count; i++)
         if (is_due(sweep, &history->entries[i]) &&
-            ((!sound && !check_format(store, sweep->dataset, history->current, &sound, sweep->watch, error)) ||
+            ((!sound && !check_format(store, sweep->dataset, history->current, &sound, sweep->deadline, error)) ||
              !choose_if_safe(sweep, history->entries[i].version, sound, error)))
             return false;
-    sweep->folders = wp_version_folders(store, sweep->dataset, sweep->watch, error);
+    sweep->folders = wp_version_folders(store, sweep->dataset, sweep->deadline, error);
     if (sweep->folders && sweep->spared) g_ptr_array_add(sweep->folders, g_strdup(sweep->spared));
     return sweep->folders != NULL;
 }
 
-static bool run_prune_hook(const WpStorage *storage, const char *dataset, GPtrArray *kept, const WpWatch *watch,
+static bool run_prune_hook(const WpStorage *storage, const char *dataset, GPtrArray *kept, const WpDeadline *deadline,
                            GError **error)
 {
-    return !storage->hooks || storage->hooks->prune(storage->hooks, dataset, kept, watch, error);
+    return !storage->hooks || storage->hooks->prune(storage->hooks, dataset, kept, deadline, error);
 }
 
 static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GError **error)
@@ -116,7 +116,7 @@ static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GE
     WpStore *store = sweep->storage->store;
     WpHistoryEntry *entry = wp_history_find(&sweep->history, version);
     g_autofree char *path = wp_version_path(sweep->dataset, version);
-    if (!store->remove_fenced(store, lease, path, sweep->watch, error)) return false;
+    if (!store->remove_fenced(store, lease, path, sweep->deadline, error)) return false;
     g_message("removed the %s version %s of %s", entry->turn ? "retired" : "abandoned", version, sweep->dataset);
     /* A DataNode can finish a cut upload after this, so the record outlives the files by a grace period. */
     if (store->remote && wp_version_is_unfinished(entry->state)) {
@@ -128,10 +128,11 @@ static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GE
     return true;
 }
 
-static bool remove_if_empty(WpStore *store, WpLease *lease, const char *dataset, const WpWatch *watch, GError **error)
+static bool remove_if_empty(WpStore *store, WpLease *lease, const char *dataset, const WpDeadline *deadline,
+                            GError **error)
 {
-    g_auto(GStrv) left = store->list(store, dataset, watch, error);
-    return left && (*left || store->remove_fenced(store, lease, dataset, watch, error));
+    g_auto(GStrv) left = store->list(store, dataset, deadline, error);
+    return left && (*left || store->remove_fenced(store, lease, dataset, deadline, error));
 }
 
 static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
@@ -146,78 +147,80 @@ static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
         else
             wp_history_forget(&sweep->history, going->pdata[i]);
     /* The hook comes first, since Hive would read a table without files as empty. */
-    if (going->len && !run_prune_hook(storage, sweep->dataset, staying, sweep->watch, error)) return false;
+    if (going->len && !run_prune_hook(storage, sweep->dataset, staying, sweep->deadline, error)) return false;
     for (unsigned i = 0; i < present->len; i++)
         if (!remove_version(sweep, lease, present->pdata[i], error)) return false;
     if (!remove_stray_indexes(storage, sweep->dataset, staying, error)) return false;
     if (!going->len && !sweep->history.outdated) return true;
-    return wp_history_write(storage->store, lease, sweep->dataset, &sweep->history, sweep->watch, error) &&
-           (sweep->history.count || remove_if_empty(storage->store, lease, sweep->dataset, sweep->watch, error));
+    return wp_history_write(storage->store, lease, sweep->dataset, &sweep->history, sweep->deadline, error) &&
+           (sweep->history.count || remove_if_empty(storage->store, lease, sweep->dataset, sweep->deadline, error));
 }
 
-bool wp_tidy(const WpStorage *storage, const char *dataset, int64_t unchanged_us, const WpWatch *watch, GError **error)
+bool wp_tidy(const WpStorage *storage, const char *dataset, int64_t unchanged_us, const WpDeadline *deadline,
+             GError **error)
 {
-    g_auto(Sweep) sweep = {storage, dataset, NULL, unchanged_us, watch};
+    g_auto(Sweep) sweep = {storage, dataset, NULL, unchanged_us, deadline};
     if (!plan(&sweep, error)) return false;
     g_autoptr(GPtrArray) strays = list_stray_indexes(storage, dataset, sweep.folders);
     if (!sweep.going->len && !strays->len && !sweep.history.outdated) return true;
 
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpLease) lease = storage->store->lease(storage->store, dataset, id, watch, &cause);
+    g_autoptr(WpLease) lease = storage->store->lease(storage->store, dataset, id, deadline, &cause);
     if (!lease) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
     return run_sweep(&sweep, lease, error);
 }
 
 /* Reads the history of a dataset that is about to be changed. */
-static bool read_for_writing(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch,
+static bool read_for_writing(WpStore *store, const char *dataset, WpHistory *history, const WpDeadline *deadline,
                              GError **error)
 {
-    return wp_history_read(store, dataset, history, watch, error) &&
-           check_format(store, dataset, history->current, &(bool){false}, watch, error);
+    return wp_history_read(store, dataset, history, deadline, error) &&
+           check_format(store, dataset, history->current, &(bool){false}, deadline, error);
 }
 
 bool wp_tidy_before_job(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version,
-                        const WpWatch *watch, GError **error)
+                        const WpDeadline *deadline, GError **error)
 {
     /* Where only imports run, as on a machine that boots for each, nothing else would remove old versions. */
-    g_auto(Sweep) sweep = {storage, dataset, version, INT64_MAX, watch};
+    g_auto(Sweep) sweep = {storage, dataset, version, INT64_MAX, deadline};
     g_autoptr(GError) cause = NULL;
     if (!run_sweep(&sweep, lease, &cause)) g_debug("%s", cause->message);
     g_auto(WpHistory) history = {0};
-    if (!read_for_writing(storage->store, dataset, &history, watch, error)) return false;
+    if (!read_for_writing(storage->store, dataset, &history, deadline, error)) return false;
     wp_history_start(&history, version);
-    return wp_history_write(storage->store, lease, dataset, &history, watch, error);
+    return wp_history_write(storage->store, lease, dataset, &history, deadline, error);
 }
 
 bool wp_tidy_after_job(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version,
-                       const WpWatch *watch, GError **error)
+                       const WpDeadline *deadline, GError **error)
 {
     /* Without its manifest the version cannot be taken for the only good copy. */
     g_autofree char *manifest = wp_manifest_path(dataset, version), *folder = wp_version_path(dataset, version);
-    g_auto(Sweep) sweep = {storage, dataset, .watch = watch};
+    g_auto(Sweep) sweep = {storage, dataset, .deadline = deadline};
     g_autoptr(GError) cause = NULL;
-    if (storage->store->remove_fenced(storage->store, lease, manifest, watch, &cause))
+    if (storage->store->remove_fenced(storage->store, lease, manifest, deadline, &cause))
         return run_sweep(&sweep, lease, error);
     /* With its lease lost, the job can never publish the version, and the next holder may have forgotten it. */
-    return wp_error_is(cause, WP_ERROR_CONFLICT) ? storage->store->remove(storage->store, folder, watch, error)
+    return wp_error_is(cause, WP_ERROR_CONFLICT) ? storage->store->remove(storage->store, folder, deadline, error)
                                                  : wp_fail_with(error, &cause);
 }
 
-bool wp_dataset_has_remains(const WpStorage *storage, const char *dataset, const WpWatch *watch)
+bool wp_dataset_has_remains(const WpStorage *storage, const char *dataset, const WpDeadline *deadline)
 {
-    g_auto(GStrv) names = wp_name_is_valid(dataset) ? storage->store->list(storage->store, dataset, watch, NULL) : NULL;
+    g_auto(GStrv) names =
+        wp_name_is_valid(dataset) ? storage->store->list(storage->store, dataset, deadline, NULL) : NULL;
     for (char **name = names; name && *name; name++)
         if (wp_id_is_generated(*name) || g_str_equal(*name, WP_HISTORY_FILE)) return true;
     return false;
 }
 
-WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const WpWatch *watch, GError **error)
+WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(LEASE_PATIENCE_S(storage))};
-    WpLease *lease = wp_lease_await(storage->store, dataset, id, &patience, &cause);
+    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(LEASE_WAIT_S(storage))};
+    WpLease *lease = wp_lease_await(storage->store, dataset, id, &time_limit, &cause);
     if (wp_error_is(cause, WP_ERROR_TIMEOUT))
         wp_error_set(error, WP_ERROR_CONFLICT, "a job is writing %s: cancel it, or wait for it to end", dataset);
     else if (cause)
@@ -225,16 +228,16 @@ WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const W
     return lease;
 }
 
-bool wp_dataset_remove(const WpStorage *storage, const char *dataset, const WpWatch *watch, GError **error)
+bool wp_dataset_remove(const WpStorage *storage, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     WpStore *store = storage->store;
-    g_autoptr(WpLease) lease = wp_dataset_lease(storage, dataset, watch, error);
+    g_autoptr(WpLease) lease = wp_dataset_lease(storage, dataset, deadline, error);
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    if (!lease || !read_for_writing(store, dataset, &history, watch, error) ||
-        !run_prune_hook(storage, dataset, none, watch, error) ||
-        !wp_current_remove(store, lease, dataset, watch, error) ||
-        !store->remove_fenced(store, lease, dataset, watch, error))
+    if (!lease || !read_for_writing(store, dataset, &history, deadline, error) ||
+        !run_prune_hook(storage, dataset, none, deadline, error) ||
+        !wp_current_remove(store, lease, dataset, deadline, error) ||
+        !store->remove_fenced(store, lease, dataset, deadline, error))
         return false;
     g_message("removed the dataset %s, with all its versions", dataset);
     return remove_stray_indexes(storage, dataset, none, error);

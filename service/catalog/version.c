@@ -2,9 +2,9 @@
 #include "storage/versions.h"
 
 WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
-                           const WpWatch *watch, GError **error)
+                           const WpDeadline *deadline, GError **error)
 {
-    WpManifest *manifest = wp_manifest_read(store, dataset, id, watch, error);
+    WpManifest *manifest = wp_manifest_read(store, dataset, id, deadline, error);
     if (!manifest) return NULL;
     WpVersion *version = g_new(WpVersion, 1);
     *version = (WpVersion){manifest, wp_index_new(index_root, manifest, store), 1};
@@ -26,11 +26,11 @@ void wp_version_unref(WpVersion *version)
     g_free(version);
 }
 
-bool wp_version_warm(WpVersion *version, unsigned threads, const WpWatch *watch, GError **error)
+bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline, GError **error)
 {
-    if (version->warm) return true;
-    if (!wp_index_complete(version->index, threads, &version->index_size, watch, error)) return false;
-    version->summary = wp_index_summary(version->index, threads, watch, error);
-    version->warm = version->summary != NULL;
-    return version->warm;
+    if (version->index_complete) return true;
+    if (!wp_index_complete(version->index, threads, &version->index_size, deadline, error)) return false;
+    version->summary = wp_index_summary(version->index, threads, deadline, error);
+    version->index_complete = version->summary != NULL;
+    return version->index_complete;
 }

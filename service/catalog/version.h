@@ -1,24 +1,26 @@
-/* One version of a dataset, pinned: it answers for as long as a reference is held. */
+/* One version of a dataset. It can be queried for as long as a reference is held, even after it was replaced. */
 #pragma once
 #include "index/index.h"
 
+/* A version's manifest together with its local index. It is counted by references. */
 typedef struct {
     WpManifest *manifest;
     WpIndex *index;
     atomic_int references;
-    /* Set by wp_version_warm, and read only once `warm` is true. */
+    /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
     uint64_t index_size;
     json_t *summary;
-    atomic_bool warm;
+    atomic_bool index_complete;
     int64_t announce_at_us; /* when the `publish` hook is next due; only the health probe uses it */
 } WpVersion;
 
 /* Reads only the manifest. It can be queried at once, though a query may have to wait for its part of the index. */
 WP_MUST_USE WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
-                                       const WpWatch *watch, GError **error);
+                                       const WpDeadline *deadline, GError **error);
 WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)
 
 /* Builds whatever the index lacks. One thread at a time. */
-WP_MUST_USE bool wp_version_warm(WpVersion *version, unsigned threads, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline,
+                                           GError **error);

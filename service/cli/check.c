@@ -9,10 +9,10 @@
 
 typedef struct {
     const WpSetup *setup;
-    const WpWatch *stop;
+    const WpDeadline *stop;
     WpHttpClient *http;
     char *id;
-    WpWatch watch; /* for the step in hand */
+    WpDeadline deadline; /* for the step in hand */
     GError *error;
     bool failed;
 } Check;
@@ -20,7 +20,7 @@ typedef struct {
 static void begin_step(Check *check)
 {
     g_clear_error(&check->error);
-    check->watch = (WpWatch){check->stop, .deadline_us = wp_seconds_from_now(check->setup->deadline_s)};
+    check->deadline = (WpDeadline){check->stop, .at_us = wp_seconds_from_now(check->setup->deadline_s)};
 }
 
 static void print_step(Check *check, const char *verdict, const char *server, const char *step)
@@ -41,11 +41,11 @@ static bool report(Check *check, const char *server, const char *step, bool work
 static bool reach(Check *check, const char *kind, const WpAddress *address, const char *verdict)
 {
     g_autofree char *server = g_strconcat(kind, " ", address->authority, NULL);
-    bool reached = wp_http_reach(check->http, address, false, &check->watch, &check->error);
+    bool reached = wp_http_reach(check->http, address, false, &check->deadline, &check->error);
     if (!reached) g_prefix_error(&check->error, "check the host and port, and that the server runs. ");
     print_step(check, verdict, server, "connect");
     if (!reached || !g_str_equal(address->scheme, "https")) return reached;
-    reached = wp_http_reach(check->http, address, true, &check->watch, &check->error);
+    reached = wp_http_reach(check->http, address, true, &check->deadline, &check->error);
     /* A bad certificate beside a good one would show only at a failover. */
     if (reached || wp_error_is(check->error, WP_ERROR_BACKEND)) return report(check, server, "TLS", reached);
     print_step(check, verdict, server, "TLS");
@@ -66,7 +66,7 @@ static bool reach_any(Check *check, const char *kind, const WpAddress *addresses
 {
     bool any_up = false, reached = false;
     for (size_t i = 0; i < count && count > 1 && !any_up; i++)
-        any_up = wp_http_reach(check->http, &addresses[i], false, &check->watch, NULL);
+        any_up = wp_http_reach(check->http, &addresses[i], false, &check->deadline, NULL);
     for (size_t i = 0; i < count; i++)
         reached |= reach(check, kind, &addresses[i], any_up ? "warning" : "FAILED");
     check->failed |= !reached;
@@ -131,20 +131,20 @@ static bool check_store(Check *check, const char *probe_folder)
         const WpAddresses *namenodes = wp_webhdfs_namenodes(setup->hdfs);
         if (!reach_any(check, server, namenodes->items, namenodes->count)) return false;
         g_autoptr(json_t) status =
-            wp_webhdfs_call(setup->hdfs, "GET", "/", "GETFILESTATUS", &check->watch, &check->error);
+            wp_webhdfs_call(setup->hdfs, "GET", "/", "GETFILESTATUS", &check->deadline, &check->error);
         if (!report(check, server, "log in", status != NULL)) return false;
         for (unsigned i = 0; i < namenodes->count && namenodes->count > 1; i++)
             if (!report_refusal(check, server, namenodes->items[i].authority,
-                                wp_webhdfs_try_namenode(setup->hdfs, i, &check->watch, &check->error)))
+                                wp_webhdfs_try_namenode(setup->hdfs, i, &check->deadline, &check->error)))
                 return false;
     }
     g_autofree char *path = g_build_filename(probe_folder, "probe", NULL);
     const bool written =
-        setup->storage.store->put(setup->storage.store, path, wp_span_of_text(PROBE), &check->watch, &check->error);
+        setup->storage.store->put(setup->storage.store, path, wp_span_of_text(PROBE), &check->deadline, &check->error);
     if (!written && strstr(check->error->message, "Permission denied"))
         g_prefix_error(&check->error, "give this user the folder, or name another. ");
     if (!report(check, server, "write", written)) return false;
-    g_autoptr(GBytes) bytes = setup->storage.store->get(setup->storage.store, path, &check->watch, &check->error);
+    g_autoptr(GBytes) bytes = setup->storage.store->get(setup->storage.store, path, &check->deadline, &check->error);
     return report(check, server, "read", bytes && is_probe(check, wp_span_of_gbytes(bytes)));
 }
 
@@ -153,8 +153,8 @@ static void check_versions(Check *check, const char *dataset)
     WpStore *store = check->setup->storage.store;
     g_autofree char *subject = g_strconcat(check->setup->hdfs ? "webhdfs " : "folder ", dataset, NULL);
     g_auto(WpHistory) history = {0};
-    g_autoptr(GPtrArray) kept = wp_history_read(store, dataset, &history, &check->watch, &check->error)
-                                    ? wp_versions_kept(store, dataset, &history, &check->watch, &check->error)
+    g_autoptr(GPtrArray) kept = wp_history_read(store, dataset, &history, &check->deadline, &check->error)
+                                    ? wp_versions_kept(store, dataset, &history, &check->deadline, &check->error)
                                     : NULL;
     if (kept && kept->len && !*history.current)
         wp_error_set(&check->error, WP_ERROR_DAMAGED, "CURRENT names no version: publish one with waypost rollback %s",
@@ -166,7 +166,8 @@ static void check_versions(Check *check, const char *dataset)
     }
     for (unsigned i = 0; kept && i < kept->len; i++) {
         g_autofree char *version = g_strconcat(subject, "/", kept->pdata[i], NULL);
-        g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, kept->pdata[i], &check->watch, &check->error);
+        g_autoptr(WpManifest) manifest =
+            wp_manifest_read(store, dataset, kept->pdata[i], &check->deadline, &check->error);
         /* Reading every part can take longer than a step may. */
         report(check, version, "read",
                manifest && wp_version_verify(store, manifest, WP_VERIFY_CHECKSUMS, check->stop, &check->error));
@@ -176,7 +177,7 @@ static void check_versions(Check *check, const char *dataset)
 static void check_datasets(Check *check)
 {
     g_auto(GStrv) names =
-        check->setup->storage.store->list(check->setup->storage.store, "", &check->watch, &check->error);
+        check->setup->storage.store->list(check->setup->storage.store, "", &check->deadline, &check->error);
     if (!names) report(check, check->setup->hdfs ? "webhdfs" : "folder", "read", false);
     for (char **name = names; name && *name; name++)
         if (wp_name_is_valid(*name)) check_versions(check, *name);
@@ -192,16 +193,17 @@ static void check_hive_table(Check *check, const char *probe_folder)
     g_auto(WpBytes) location = {0};
     wp_hive_add_literal(&location, wp_span_of_text(folder));
     if (!report(check, "hive", "write",
-                wp_hive_make_database(hive, setup->targets.hive_database, &check->watch, &check->error) &&
-                    wp_hive_do(hive, &check->watch, &check->error,
+                wp_hive_make_database(hive, setup->targets.hive_database, &check->deadline, &check->error) &&
+                    wp_hive_do(hive, &check->deadline, &check->error,
                                "CREATE EXTERNAL TABLE %s (line STRING) STORED AS TEXTFILE LOCATION %s", table,
                                wp_bytes_text(&location))))
         return;
-    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, &check->watch, &check->error, "SELECT line FROM %s", table);
+    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, &check->deadline, &check->error, "SELECT line FROM %s", table);
     if (lines && !lines->len)
         wp_error_set(&check->error, WP_ERROR_BACKEND,
                      "it does not see %s: its fs.defaultFS must be the HDFS of --webhdfs", folder);
-    const bool dropped = wp_hive_do(hive, &check->watch, check->error ? NULL : &check->error, "DROP TABLE %s", table);
+    const bool dropped =
+        wp_hive_do(hive, &check->deadline, check->error ? NULL : &check->error, "DROP TABLE %s", table);
     report(check, "hive", "read", lines && lines->len && dropped && is_probe(check, wp_span_of_text(lines->pdata[0])));
 }
 
@@ -209,41 +211,42 @@ static void check_hive_table(Check *check, const char *probe_folder)
 static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
 {
     g_auto(WpAddresses) servers = {0};
-    const bool found = wp_hive_discover(wp_hive_target(hive), &servers, &check->watch, &check->error);
+    const bool found = wp_hive_discover(wp_hive_target(hive), &servers, &check->deadline, &check->error);
     if (wp_hive_target(hive)->namespace || !found) report(check, "hive", "discover", found);
     if (!found || !reach_any(check, "hive", servers.items, servers.count)) return;
-    const WpHiveDialect *dialect = wp_hive_dialect(hive, &check->watch, &check->error);
+    const WpHiveDialect *dialect = wp_hive_dialect(hive, &check->deadline, &check->error);
     g_autofree char *engine = dialect ? g_strdup_printf("hive (%s)", dialect->name) : g_strdup("hive");
     if (!report(check, engine, "log in", dialect != NULL)) return;
     for (unsigned i = 0; i < servers.count && servers.count > 1; i++) {
         WpAddress *address = &servers.items[i];
         g_autofree char *authority = g_strdup(address->authority);
-        if (!report_refusal(check, "hive", authority, wp_hive_try_server(hive, address, &check->watch, &check->error)))
+        if (!report_refusal(check, "hive", authority,
+                            wp_hive_try_server(hive, address, &check->deadline, &check->error)))
             return;
     }
-    if (report(check, "hive", "query", wp_hive_do(hive, &check->watch, &check->error, "SELECT 1")) && probe_folder)
+    if (report(check, "hive", "query", wp_hive_do(hive, &check->deadline, &check->error, "SELECT 1")) && probe_folder)
         check_hive_table(check, probe_folder);
 }
 
 static void check_postgresql(Check *check, const char *url)
 {
-    g_autoptr(PGconn) connection = wp_postgres_connect(url, &check->watch, &check->error);
+    g_autoptr(PGconn) connection = wp_postgres_connect(url, &check->deadline, &check->error);
     if (report(check, "postgresql", wp_error_is(check->error, WP_ERROR_UNAVAILABLE) ? "connect" : "log in",
                connection != NULL) &&
-        report(check, "postgresql", "query", wp_postgres_do(connection, &check->watch, &check->error, "SELECT 1")))
+        report(check, "postgresql", "query", wp_postgres_do(connection, &check->deadline, &check->error, "SELECT 1")))
         report(check, "postgresql", "write",
-               wp_postgres_do(connection, &check->watch, &check->error, "BEGIN; CREATE TABLE check__x%s (); ROLLBACK",
-                              check->id));
+               wp_postgres_do(connection, &check->deadline, &check->error,
+                              "BEGIN; CREATE TABLE check__x%s (); ROLLBACK", check->id));
 }
 
 static void check_hbase(Check *check, WpHbase *hbase)
 {
     if (!reach_any(check, "hbase", wp_hbase_address(hbase), 1)) return;
-    g_autoptr(json_t) tables = wp_hbase_get(hbase, "", &check->watch, &check->error);
+    g_autoptr(json_t) tables = wp_hbase_get(hbase, "", &check->deadline, &check->error);
     report(check, "hbase", "query", tables != NULL);
 }
 
-int wp_command_check(const WpFlags *flags, const WpWatch *stop)
+int wp_command_check(const WpFlags *flags, const WpDeadline *stop)
 {
     g_autoptr(GError) error = NULL;
     g_auto(WpSetup) setup = {0};
@@ -253,16 +256,16 @@ int wp_command_check(const WpFlags *flags, const WpWatch *stop)
     g_autofree char *probe_folder = g_build_filename(scratch, "table", NULL);
     Check check = {&setup,
                    stop,
-                   wp_http_client_new(&setup.login),
+                   wp_http_client_new(&setup.credentials),
                    id,
-                   {stop, .deadline_us = wp_seconds_from_now(setup.deadline_s)}};
+                   {stop, .at_us = wp_seconds_from_now(setup.deadline_s)}};
     if (setup.importer.redis) check_redis(&check, setup.importer.redis);
     const bool stored = check_store(&check, probe_folder);
     /* A store that cannot be written to, such as a backup, can still be verified. */
     if (stored || !setup.hdfs) check_datasets(&check);
     if (setup.targets.hive) check_hive(&check, setup.targets.hive, stored ? probe_folder : NULL);
     if (!setup.storage.store->remove(setup.storage.store, scratch,
-                                     &(WpWatch){.deadline_us = wp_seconds_from_now(setup.deadline_s)}, &error) &&
+                                     &(WpDeadline){.at_us = wp_seconds_from_now(setup.deadline_s)}, &error) &&
         stored)
         g_warning("%s", error->message);
     if (setup.targets.postgresql) check_postgresql(&check, setup.targets.postgresql);

@@ -6,7 +6,7 @@
 enum { WP_EXIT_OK, WP_EXIT_FAILED, WP_EXIT_USAGE };
 
 /* `stop` is cancelled by SIGINT and SIGTERM. */
-typedef int WpCommand(const WpFlags *flags, const WpWatch *stop);
+typedef int WpCommand(const WpFlags *flags, const WpDeadline *stop);
 
 WpCommand wp_command_serve, wp_command_import, wp_command_drain, wp_command_check, wp_command_token,
     wp_command_rollback;

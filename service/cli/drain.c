@@ -15,7 +15,7 @@ static bool check_usage(const WpFlags *flags, GError **error)
            wp_fail(error, WP_ERROR_INVALID, "drain --tsv needs --webhdfs http://NAMENODE:9870");
 }
 
-int wp_command_drain(const WpFlags *flags, const WpWatch *stop)
+int wp_command_drain(const WpFlags *flags, const WpDeadline *stop)
 {
     g_autoptr(GError) error = NULL;
     g_auto(WpSetup) setup = {0};

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "model/parameters.h"
 
+/* The program's commands, as bits, so that a flag can name all those that take it. */
 typedef enum {
     WP_SERVE = 1,
     WP_IMPORT = 2,
@@ -13,6 +14,7 @@ typedef enum {
     WP_ROLLBACK = 64
 } WpCommandBit;
 
+/* The flags, other than the import options. */
 typedef enum {
     WP_FLAG_DATA,
     WP_FLAG_KEEP_VERSIONS,
@@ -47,7 +49,7 @@ typedef enum {
     WP_FLAG_END,
 } WpFlag;
 
-/* Starts as {0}. */
+/* A parsed command line. It starts as {0}. */
 typedef struct {
     char *of[WP_FLAG_END];       /* with defaults filled in; NULL if unset, and for a switch that is off */
     WpParameters import_options; /* the flags that ingest/options.h declares, not yet checked */

@@ -54,7 +54,7 @@ static bool complete_index(void *display, WpJob *job, GError **error)
     const WpStorage *storage = importer->storage;
     g_autoptr(WpVersion) version =
         wp_version_open(storage->store, storage->index_root, job->dataset, job->version, NULL, error);
-    return version && wp_version_warm(version, importer->limits.threads, NULL, error);
+    return version && wp_version_complete_index(version, importer->limits.threads, NULL, error);
 }
 
 static bool run(Display *display, WpCommandBit command, uint64_t tsv_chunk_size, GError **error)
@@ -82,7 +82,7 @@ static bool may_hold_upload(const WpWorkFolder *folder, void *unused G_GNUC_UNUS
     return access(path, F_OK) == 0 || errno != ENOENT;
 }
 
-int wp_command_import(const WpFlags *flags, const WpWatch *stop)
+int wp_command_import(const WpFlags *flags, const WpDeadline *stop)
 {
     g_autoptr(GError) error = NULL;
     g_auto(WpSetup) setup = {0};

@@ -23,7 +23,7 @@ static const struct {
     {"token", "", "Print delegation tokens, for a drain that has no Kerberos ticket.", WP_TOKEN, wp_command_token},
 };
 
-static WpWatch stop;
+static WpDeadline stop;
 
 static void on_signal(int number G_GNUC_UNUSED)
 {

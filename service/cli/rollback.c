@@ -3,7 +3,7 @@
 #include "cli/setup.h"
 #include <stdio.h>
 
-int wp_command_rollback(const WpFlags *flags, const WpWatch *stop)
+int wp_command_rollback(const WpFlags *flags, const WpDeadline *stop)
 {
     g_autoptr(GError) error = NULL;
     g_auto(WpSetup) setup = {0};

@@ -10,7 +10,7 @@
 
 #define REDRAW_S 0.1
 
-static bool import_file(const WpApi *api, WpJobSpec *spec, const WpWatch *stop, GError **error)
+static bool import_file(const WpApi *api, WpJobSpec *spec, const WpDeadline *stop, GError **error)
 {
     g_autofree char *path = g_strdup(spec->path);
     const int64_t start_us = wp_now_us();
@@ -23,11 +23,11 @@ static bool import_file(const WpApi *api, WpJobSpec *spec, const WpWatch *stop, 
         return true;
     }
     WpWorkFolder *folder = wp_work_folder_new(api->work_root, error);
-    g_autoptr(json_t) job = folder ? wp_jobs_submit(api->jobs, folder, spec, error) : NULL;
+    g_autoptr(json_t) job = folder ? wp_job_queue_submit(api->jobs, folder, spec, error) : NULL;
     while (job && !wp_job_json_ended(job) && !stop->cancelled) {
         wp_progress_bar_draw(job);
         g_autoptr(json_t) earlier = job;
-        job = wp_jobs_get(api->jobs, wp_json_text(earlier, "id"), REDRAW_S, stop, error);
+        job = wp_job_queue_get(api->jobs, wp_json_text(earlier, "id"), REDRAW_S, stop, error);
     }
     wp_progress_bar_draw(NULL);
     if (!job) return false;
@@ -57,7 +57,7 @@ static void print_welcome(const WpApi *api, const char *url, const char *dataset
 }
 
 static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobSpec *spec, WpFd *socket,
-                  const char *url, const WpWatch *stop, GError **error)
+                  const char *url, const WpDeadline *stop, GError **error)
 {
     g_autofree char *data = wp_data_folder(flags), *journal = g_build_filename(data, "jobs.sqlite", NULL);
     g_autofree char *dataset = spec ? g_strdup(spec->options.dataset) : NULL;
@@ -71,7 +71,7 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     api->region_sets = region_sets;
     const WpJobQueueSettings settings = {&setup->importer, &setup->targets, catalog, wp_region_sets_source(region_sets),
                                          setup->work_root};
-    g_autoptr(WpJobs) jobs = api->jobs = wp_jobs_new(&settings, journal, error);
+    g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
     /* With nothing to serve yet, early requests wait at the socket until the file is in. */
@@ -85,12 +85,12 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     api->starting = false;
 
     if (!stop->cancelled) print_welcome(api, url, dataset);
-    while (wp_watch_sleep(stop, INT_MAX, NULL)) {
+    while (wp_deadline_sleep(stop, INT_MAX, NULL)) {
     }
     return true;
 }
 
-int wp_command_serve(const WpFlags *flags, const WpWatch *stop)
+int wp_command_serve(const WpFlags *flags, const WpDeadline *stop)
 {
     g_autoptr(GError) error = NULL;
     g_auto(WpSetup) setup = {0};

@@ -51,14 +51,14 @@ static uint64_t usable_memory(void)
 static bool make_store(WpSetup *setup, const WpFlags *flags, const char *data, GError **error)
 {
     if (!flags->of[WP_FLAG_WEBHDFS]) {
-        if (setup->login.delegation_file)
+        if (setup->credentials.delegation_file)
             return wp_fail(error, WP_ERROR_INVALID,
                            "--delegation-file needs --webhdfs, or the store would be a folder");
         g_autofree char *folder = g_build_filename(data, "store", NULL);
         setup->storage.store = wp_folder_store_new(folder);
         return true;
     }
-    setup->hdfs = wp_webhdfs_new(flags->of[WP_FLAG_WEBHDFS], &setup->login, error);
+    setup->hdfs = wp_webhdfs_new(flags->of[WP_FLAG_WEBHDFS], &setup->credentials, error);
     if (!setup->hdfs) return false;
     setup->storage.store = wp_hdfs_store_new(
         setup->hdfs, flags->of[WP_FLAG_TSV] ? flags->operand : wp_webhdfs_root(setup->hdfs), setup->storage.retry_s);
@@ -70,7 +70,7 @@ static bool make_hive(WpSetup *setup, const char *url, const char *database, GEr
     WpExportTargets *targets = &setup->targets;
     if (!setup->hdfs)
         return wp_fail(error, WP_ERROR_INVALID, "--hive needs --webhdfs, since Hive reads the parts from HDFS");
-    targets->hive = wp_hive_new(url, &setup->login, error);
+    targets->hive = wp_hive_new(url, &setup->credentials, error);
     if (!targets->hive) return false;
     const char *in_url = wp_hive_target(targets->hive)->database;
     targets->hive_database = database ? database : in_url ? in_url : "waypost";
@@ -87,12 +87,14 @@ static bool make_clients(WpSetup *setup, const WpFlags *flags, const char *data,
 {
     char *const *flag = flags->of;
     const double retry_s = setup->storage.retry_s;
-    setup->login = (WpLogin){flag[WP_FLAG_CA_FILE], flag[WP_FLAG_DELEGATION_FILE], flag[WP_FLAG_KERBEROS] != NULL};
+    setup->credentials =
+        (WpCredentials){flag[WP_FLAG_CA_FILE], flag[WP_FLAG_DELEGATION_FILE], flag[WP_FLAG_KERBEROS] != NULL};
     setup->importer.postgresql = setup->targets.postgresql = flag[WP_FLAG_POSTGRESQL];
-    if (!wp_login_prepare(&setup->login, error) || !make_store(setup, flags, data, error)) return false;
+    if (!wp_credentials_prepare(&setup->credentials, error) || !make_store(setup, flags, data, error)) return false;
     if (flag[WP_FLAG_REDIS]) setup->importer.redis = wp_redis_new(flag[WP_FLAG_REDIS], retry_s, error);
     if (flag[WP_FLAG_REDIS] && !setup->importer.redis) return false;
-    if (flag[WP_FLAG_HBASE]) setup->targets.hbase = wp_hbase_new(flag[WP_FLAG_HBASE], &setup->login, retry_s, error);
+    if (flag[WP_FLAG_HBASE])
+        setup->targets.hbase = wp_hbase_new(flag[WP_FLAG_HBASE], &setup->credentials, retry_s, error);
     if (flag[WP_FLAG_HBASE] && !setup->targets.hbase) return false;
     return (!flag[WP_FLAG_POSTGRESQL] || wp_postgres_check_url(flag[WP_FLAG_POSTGRESQL], error)) &&
            (!flag[WP_FLAG_HIVE] || make_hive(setup, flag[WP_FLAG_HIVE], flag[WP_FLAG_HIVE_DATABASE], error));

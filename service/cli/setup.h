@@ -11,7 +11,7 @@ typedef struct {
     WpStorage storage;
     WpImporter importer;
     WpExportTargets targets;
-    WpLogin login;
+    WpCredentials credentials;
     WpWebHdfs *hdfs; /* it belongs to the store */
     WpHiveTables *hive_tables;
     WpEngine *hive_engine;

@@ -2,16 +2,16 @@
 #include "cli/setup.h"
 #include <stdio.h>
 
-int wp_command_token(const WpFlags *flags, const WpWatch *stop)
+int wp_command_token(const WpFlags *flags, const WpDeadline *stop)
 {
     g_autoptr(GError) error = NULL;
     g_auto(WpSetup) setup = {0};
     if (!flags->of[WP_FLAG_WEBHDFS])
         wp_error_set(&error, WP_ERROR_INVALID, "token needs --webhdfs, and usually --kerberos and --hive");
     if (error || !wp_setup_init(&setup, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
-    const WpWatch watch = {stop, .deadline_us = wp_seconds_from_now(setup.deadline_s)};
-    g_autofree char *hdfs = wp_webhdfs_token(setup.hdfs, &watch, &error);
-    g_autofree char *hive = hdfs && setup.targets.hive ? wp_hive_token(setup.targets.hive, &watch, &error) : NULL;
+    const WpDeadline deadline = {stop, .at_us = wp_seconds_from_now(setup.deadline_s)};
+    g_autofree char *hdfs = wp_webhdfs_token(setup.hdfs, &deadline, &error);
+    g_autofree char *hive = hdfs && setup.targets.hive ? wp_hive_token(setup.targets.hive, &deadline, &error) : NULL;
     if (error) return wp_exit_with(WP_EXIT_FAILED, error);
     g_autoptr(json_t) tokens = json_pack("{s:s, s:s*}", "hdfs", hdfs, "hive", hive);
     if (json_dumpf(tokens, stdout, 0) == 0 && puts("") != EOF && fflush(stdout) == 0) return WP_EXIT_OK;

@@ -19,7 +19,7 @@ struct WpHealth {
     WpCatalog *catalog;
     WpRedis *redis;
     WpHive *hive;
-    WpWatch watch;
+    WpDeadline deadline;
     pthread_mutex_t mutex;
     Probe probes[WP_SERVER_END];
 };
@@ -40,13 +40,13 @@ static bool move_lagging_views(const WpHealth *health, GError **error)
         WpVersion *version = versions->pdata[i];
         if (wp_now_us() < version->announce_at_us) continue;
         const WpManifest *manifest = version->manifest;
-        const WpWatch watch = {&health->watch, .deadline_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
+        const WpDeadline deadline = {&health->deadline, .at_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
         /* Under the lease, or this could undo a newer job's move. Whoever holds it moves the view anyway. */
         g_autofree char *id = wp_id_new();
-        g_autoptr(WpLease) lease = storage->store->lease(storage->store, manifest->dataset, id, &watch, NULL);
-        g_autofree char *current = lease ? wp_current_read(storage->store, manifest->dataset, &watch, NULL) : NULL;
+        g_autoptr(WpLease) lease = storage->store->lease(storage->store, manifest->dataset, id, &deadline, NULL);
+        g_autofree char *current = lease ? wp_current_read(storage->store, manifest->dataset, &deadline, NULL) : NULL;
         if (g_strcmp0(current, manifest->version) != 0) continue;
-        if (!storage->hooks->publish(storage->hooks, manifest, &watch, error)) return false;
+        if (!storage->hooks->publish(storage->hooks, manifest, &deadline, error)) return false;
         version->announce_at_us = wp_seconds_from_now(VIEW_CHECK_S);
     }
     return true;
@@ -56,13 +56,13 @@ static bool probe_once(const Probe *probe, GError **error)
 {
     const WpHealth *health = probe->health;
     WpStore *store = health->storage->store;
-    const WpWatch watch = {&health->watch,
-                           .deadline_us = wp_seconds_from_now(probe->kind == WP_SERVER_HIVE ? HIVE_PROBE_S : PROBE_S)};
+    const WpDeadline deadline = {&health->deadline,
+                                 .at_us = wp_seconds_from_now(probe->kind == WP_SERVER_HIVE ? HIVE_PROBE_S : PROBE_S)};
     /* A replica answers PING but refuses this write, which a full server allows. */
     if (probe->kind == WP_SERVER_REDIS) return wp_redis_done(wp_redis_try(health->redis, error, "DEL waypost:probe"));
     if (probe->kind == WP_SERVER_HIVE)
-        return wp_hive_ping(health->hive, &watch, error) && move_lagging_views(probe->health, error);
-    g_auto(GStrv) names = store->list(store, "", &watch, error);
+        return wp_hive_ping(health->hive, &deadline, error) && move_lagging_views(probe->health, error);
+    g_auto(GStrv) names = store->list(store, "", &deadline, error);
     return names != NULL;
 }
 
@@ -79,12 +79,12 @@ static void *keep_probing(void *data)
     Probe *probe = data;
     WpHealth *health = probe->health;
     int pause_ms = 0;
-    for (bool up = false, first = true; first || wp_watch_sleep(&health->watch, pause_ms, NULL); first = false) {
+    for (bool up = false, first = true; first || wp_deadline_sleep(&health->deadline, pause_ms, NULL); first = false) {
         g_autoptr(GError) error = NULL;
         const bool was_up = up;
         up = probe_once(probe, &error);
         pause_ms = next_pause_ms(error, pause_ms);
-        if (!up && (was_up || first) && !health->watch.cancelled) g_warning("%s", error->message);
+        if (!up && (was_up || first) && !health->deadline.cancelled) g_warning("%s", error->message);
         WP_LOCKED(&health->mutex);
         g_clear_error(&probe->problem);
         probe->problem = g_steal_pointer(&error);
@@ -109,7 +109,7 @@ WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, WpRedis *r
 
 void wp_health_free(WpHealth *health)
 {
-    health->watch.cancelled = true;
+    health->deadline.cancelled = true;
     for (Probe *probe = health->probes; probe < health->probes + WP_SERVER_END; probe++) {
         if (probe->health) pthread_join(probe->thread, NULL);
         g_clear_error(&probe->problem);

@@ -4,6 +4,7 @@
 #include "cluster/hive/client.h"
 #include "cluster/redis/client.h"
 
+/* The servers whose health is probed. */
 typedef enum { WP_SERVER_REDIS, WP_SERVER_WEBHDFS, WP_SERVER_HIVE, WP_SERVER_END } WpServerKind;
 typedef struct WpHealth WpHealth;
 

@@ -2,10 +2,10 @@
 #include "base/json.h"
 #include "base/number.h"
 
-void wp_feature_add_id(WpBytes *out, const WpTable *table, uint32_t row)
+void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row)
 {
-    if (table->kinds[row] != WP_KIND_ROW) wp_bytes_add_byte(out, wp_kind_name(table->kinds[row])[0]);
-    wp_number_add_integer(out, table->ids[row]);
+    if (batch->kinds[row] != WP_KIND_ROW) wp_bytes_add_byte(out, wp_kind_name(batch->kinds[row])[0]);
+    wp_number_add_integer(out, batch->ids[row]);
 }
 
 bool wp_feature_parse_id(const char *text, WpKind *kind, int64_t *id)
@@ -26,42 +26,42 @@ static inline void add_string(WpBytes *out, WpSpan text, bool plain)
     *(char *)mempcpy(at + 1, text.data, text.size) = '"';
 }
 
-void wp_feature_prefetch(const WpTable *table, uint32_t row, WpPrefetchStep step)
+void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step)
 {
-    if (step == WP_PREFETCH_TAGS) __builtin_prefetch(&table->tags[table->tag_starts[row]]);
-    for (uint32_t i = table->tag_starts[row]; step != WP_PREFETCH_TAGS && i < table->tag_starts[row + 1]; i++) {
-        const uint32_t pair = table->tags[i];
-        __builtin_prefetch(step == WP_PREFETCH_PAIRS ? (const void *)&table->pairs.starts[pair]
-                                                     : table->pairs.text + table->pairs.starts[pair]);
-        __builtin_prefetch(&table->pair_facts[pair]);
+    if (step == WP_PREFETCH_TAGS) __builtin_prefetch(&batch->tags[batch->tag_starts[row]]);
+    for (uint32_t i = batch->tag_starts[row]; step != WP_PREFETCH_TAGS && i < batch->tag_starts[row + 1]; i++) {
+        const uint32_t pair = batch->tags[i];
+        __builtin_prefetch(step == WP_PREFETCH_PAIRS ? (const void *)&batch->pairs.starts[pair]
+                                                     : batch->pairs.text + batch->pairs.starts[pair]);
+        __builtin_prefetch(&batch->pair_info[pair]);
     }
 }
 
-void wp_feature_add_tags(WpBytes *out, const WpTable *table, uint32_t row)
+void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row)
 {
     wp_bytes_add_byte(out, '{');
-    for (uint32_t i = table->tag_starts[row]; i < table->tag_starts[row + 1]; i++) {
-        if (i > table->tag_starts[row]) wp_bytes_add_byte(out, ',');
-        const uint32_t pair = table->tags[i];
-        add_string(out, wp_table_key(table, pair), table->pair_facts[pair].plain);
+    for (uint32_t i = batch->tag_starts[row]; i < batch->tag_starts[row + 1]; i++) {
+        if (i > batch->tag_starts[row]) wp_bytes_add_byte(out, ',');
+        const uint32_t pair = batch->tags[i];
+        add_string(out, wp_batch_key(batch, pair), batch->pair_info[pair].plain);
         wp_bytes_add_byte(out, ':');
-        add_string(out, wp_table_value(table, pair), table->pair_facts[pair].plain);
+        add_string(out, wp_batch_value(batch, pair), batch->pair_info[pair].plain);
     }
     wp_bytes_add_byte(out, '}');
 }
 
-void wp_feature_add(WpBytes *out, const WpTable *table, uint32_t row, int64_t distance_mm)
+void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm)
 {
     wp_bytes_add_text(out, "{\"type\":\"Feature\",\"id\":\"");
-    wp_feature_add_id(out, table, row);
+    wp_feature_add_id(out, batch, row);
     wp_bytes_add_text(out, "\",\"geometry\":{\"type\":\"Point\",\"coordinates\":[");
-    wp_number_add_fixed(out, table->points[row].lon_e7, 7);
+    wp_number_add_fixed(out, batch->points[row].lon_e7, 7);
     wp_bytes_add_byte(out, ',');
-    wp_number_add_fixed(out, table->points[row].lat_e7, 7);
+    wp_number_add_fixed(out, batch->points[row].lat_e7, 7);
     wp_bytes_add_text(out, "]},\"properties\":{\"name\":");
-    const uint32_t name = wp_table_pair(table, row, table->name_key);
+    const uint32_t name = wp_batch_pair(batch, row, batch->name_key);
     if (name != WP_ABSENT)
-        add_string(out, wp_table_value(table, name), table->pair_facts[name].plain);
+        add_string(out, wp_batch_value(batch, name), batch->pair_info[name].plain);
     else
         wp_bytes_add_text(out, "null");
     if (distance_mm >= 0) {
@@ -69,6 +69,6 @@ void wp_feature_add(WpBytes *out, const WpTable *table, uint32_t row, int64_t di
         wp_number_add_fixed(out, distance_mm, 3);
     }
     wp_bytes_add_text(out, ",\"tags\":");
-    wp_feature_add_tags(out, table, row);
+    wp_feature_add_tags(out, batch, row);
     wp_bytes_add_text(out, "}}");
 }

@@ -3,16 +3,16 @@
 #include "model/batch.h"
 
 /* n123, w45, r6, or a row's bare number. */
-void wp_feature_add_id(WpBytes *out, const WpTable *table, uint32_t row);
+void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row);
 
 bool wp_feature_parse_id(const char *text, WpKind *kind, int64_t *id);
 
 /* A row's text is three look-ups away. Taking each step for many rows before the next lets their waits overlap. */
 typedef enum { WP_PREFETCH_TAGS, WP_PREFETCH_PAIRS, WP_PREFETCH_TEXT, WP_PREFETCH_END } WpPrefetchStep;
-void wp_feature_prefetch(const WpTable *table, uint32_t row, WpPrefetchStep step);
+void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step);
 
 /* The tags as a JSON object. */
-void wp_feature_add_tags(WpBytes *out, const WpTable *table, uint32_t row);
+void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row);
 
 /* A negative distance is left out. */
-void wp_feature_add(WpBytes *out, const WpTable *table, uint32_t row, int64_t distance_mm);
+void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm);

@@ -5,6 +5,7 @@
 
 enum { WP_FORM_FIELDS_MAX = 32 };
 
+/* One field of a form, which may be a file. */
 typedef struct {
     char *name, *file_name; /* valid UTF-8; `file_name` is NULL unless it is a file */
     WpSpan content;         /* within the body */

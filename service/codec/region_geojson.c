@@ -58,7 +58,7 @@ static bool add_feature(json_t *feature, const char *field, json_t *out, GError 
     return label != NULL;
 }
 
-json_t *wp_geojson_labelled(json_t *geojson, const char *field, const char *bare_label, GError **error)
+json_t *wp_region_geojson_normalize(json_t *geojson, const char *field, const char *bare_label, GError **error)
 {
     const char *type = wp_json_text(geojson, "type");
     g_autoptr(json_t) features =

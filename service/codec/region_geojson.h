@@ -4,4 +4,5 @@
 
 /* From a FeatureCollection, a Feature or a bare geometry, to a FeatureCollection of MultiPolygons whose only property
  * is "label". `field` names the property to label by, in any case; NULL means "name". */
-WP_MUST_USE json_t *wp_geojson_labelled(json_t *geojson, const char *field, const char *bare_label, GError **error);
+WP_MUST_USE json_t *wp_region_geojson_normalize(json_t *geojson, const char *field, const char *bare_label,
+                                                GError **error);

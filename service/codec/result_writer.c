@@ -5,39 +5,39 @@
 #include <csv.h>
 #include <math.h>
 
-static WpBytes *begin_cell(WpGrid *grid)
+static WpBytes *begin_cell(WpResultWriter *result)
 {
-    if (grid->cells++)
-        wp_bytes_add_byte(grid->out, ',');
-    else if (!grid->csv)
-        wp_bytes_add_text(grid->out, grid->rows == 0 ? "\"columns\":[" : grid->rows == 1 ? "\n[" : ",\n[");
-    return grid->out;
+    if (result->cells++)
+        wp_bytes_add_byte(result->out, ',');
+    else if (!result->csv)
+        wp_bytes_add_text(result->out, result->rows == 0 ? "\"columns\":[" : result->rows == 1 ? "\n[" : ",\n[");
+    return result->out;
 }
 
-void wp_grid_null(WpGrid *grid)
+void wp_result_null(WpResultWriter *result)
 {
-    wp_bytes_add_text(begin_cell(grid), grid->csv ? "" : "null");
+    wp_bytes_add_text(begin_cell(result), result->csv ? "" : "null");
 }
 
-void wp_grid_boolean(WpGrid *grid, bool value)
+void wp_result_boolean(WpResultWriter *result, bool value)
 {
-    wp_bytes_add_text(begin_cell(grid), value ? "true" : "false");
+    wp_bytes_add_text(begin_cell(result), value ? "true" : "false");
 }
 
-void wp_grid_fixed(WpGrid *grid, int64_t value, unsigned decimals)
+void wp_result_fixed(WpResultWriter *result, int64_t value, unsigned decimals)
 {
-    wp_number_add_fixed(begin_cell(grid), value, decimals);
+    wp_number_add_fixed(begin_cell(result), value, decimals);
 }
 
-void wp_grid_real(WpGrid *grid, double value)
+void wp_result_real(WpResultWriter *result, double value)
 {
     if (!isfinite(value)) {
-        wp_grid_null(grid);
+        wp_result_null(result);
         return;
     }
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    wp_bytes_add_text(begin_cell(grid), wp_number_format(text, value));
-    if (!strpbrk(text, ".e")) wp_bytes_add_text(grid->out, ".0");
+    wp_bytes_add_text(begin_cell(result), wp_number_format(text, value));
+    if (!strpbrk(text, ".e")) wp_bytes_add_text(result->out, ".0");
 }
 
 static void add_csv_text(WpBytes *out, WpSpan text)
@@ -59,10 +59,10 @@ static void add_csv_text(WpBytes *out, WpSpan text)
         wp_bytes_add(out, text.data, text.size);
 }
 
-void wp_grid_text(WpGrid *grid, WpSpan text)
+void wp_result_text(WpResultWriter *result, WpSpan text)
 {
     if (!text.data) {
-        wp_grid_null(grid);
+        wp_result_null(result);
         return;
     }
     g_auto(WpBytes) repaired = {0};
@@ -70,46 +70,46 @@ void wp_grid_text(WpGrid *grid, WpSpan text)
         wp_text_add_repaired(&repaired, text);
         text = wp_bytes_span(&repaired);
     }
-    (grid->csv ? add_csv_text : wp_json_add_string)(begin_cell(grid), text);
+    (result->csv ? add_csv_text : wp_json_add_string)(begin_cell(result), text);
 }
 
-void wp_grid_binary(WpGrid *grid, WpSpan bytes)
+void wp_result_binary(WpResultWriter *result, WpSpan bytes)
 {
     g_auto(WpBytes) hex = {0};
     for (size_t i = 0; i < 2 * bytes.size; i++)
         wp_bytes_add_byte(&hex, "0123456789abcdef"[(uint8_t)bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 15]);
-    wp_grid_text(grid, wp_bytes_span(&hex));
+    wp_result_text(result, wp_bytes_span(&hex));
 }
 
-void wp_grid_end_row(WpGrid *grid)
+void wp_result_end_row(WpResultWriter *result)
 {
-    if (!grid->cells) begin_cell(grid);
-    wp_bytes_add_text(grid->out, grid->csv ? "\r\n" : grid->rows ? "]" : "],\"rows\":[");
-    grid->rows++;
-    grid->cells = 0;
+    if (!result->cells) begin_cell(result);
+    wp_bytes_add_text(result->out, result->csv ? "\r\n" : result->rows ? "]" : "],\"rows\":[");
+    result->rows++;
+    result->cells = 0;
 }
 
-void wp_grid_header(WpGrid *grid, const char *names)
+void wp_result_header(WpResultWriter *result, const char *names)
 {
     for (WpSpan list = wp_span_of_text(names), name; wp_text_next_item(&list, ' ', &name);)
-        wp_grid_text(grid, name);
-    wp_grid_end_row(grid);
+        wp_result_text(result, name);
+    wp_result_end_row(result);
 }
 
-bool wp_grid_check(WpGrid *grid, GError **error)
+bool wp_result_check(WpResultWriter *result, GError **error)
 {
-    const size_t total = grid->flushed + grid->out->size;
-    if (grid->rows > WP_GRID_ROWS_MAX + 1 || total > WP_GRID_BYTES_MAX)
+    const size_t total = result->flushed + result->out->size;
+    if (result->rows > WP_RESULT_ROWS_MAX + 1 || total > WP_RESULT_BYTES_MAX)
         return wp_fail(error, WP_ERROR_INVALID,
                        "the result is over the limit of %d rows or 256 MiB: add a LIMIT, or aggregate",
-                       WP_GRID_ROWS_MAX);
-    if (grid->flush && !grid->flush(grid->context, error)) return false;
-    grid->flushed = total - grid->out->size;
+                       WP_RESULT_ROWS_MAX);
+    if (result->flush && !result->flush(result->context, error)) return false;
+    result->flushed = total - result->out->size;
     return true;
 }
 
-void wp_grid_end(WpGrid *grid)
+void wp_result_end(WpResultWriter *result)
 {
-    if (!grid->rows) wp_grid_end_row(grid);
-    if (!grid->csv) wp_bytes_add_byte(grid->out, ']');
+    if (!result->rows) wp_result_end_row(result);
+    if (!result->csv) wp_bytes_add_byte(result->out, ']');
 }

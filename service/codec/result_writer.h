@@ -3,38 +3,38 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-enum { WP_GRID_ROWS_MAX = 100000, WP_GRID_BYTES_MAX = 256 << 20 };
+enum { WP_RESULT_ROWS_MAX = 100000, WP_RESULT_BYTES_MAX = 256 << 20 };
 
-/* Starts as {out, csv}. The first row is the column names. */
+/* Writes the rows of a tabular reply. It starts as {out, csv}. The first row is the column names. */
 typedef struct {
     WpBytes *out;
     bool csv;
-    /* If set, wp_grid_check calls it, and it may empty `out`. */
+    /* If set, wp_result_check calls it, and it may empty `out`. */
     bool (*flush)(void *context, GError **error);
     void *context;
     size_t rows, cells, flushed;
-} WpGrid;
+} WpResultWriter;
 
-void wp_grid_null(WpGrid *grid);
-void wp_grid_boolean(WpGrid *grid, bool value);
-void wp_grid_fixed(WpGrid *grid, int64_t value, unsigned decimals);
+void wp_result_null(WpResultWriter *result);
+void wp_result_boolean(WpResultWriter *result, bool value);
+void wp_result_fixed(WpResultWriter *result, int64_t value, unsigned decimals);
 
 /* Null unless it is finite. */
-void wp_grid_real(WpGrid *grid, double value);
+void wp_result_real(WpResultWriter *result, double value);
 
 /* Null if `data` is. Text that is not clean is repaired. In CSV, what a spreadsheet would run as a formula gets an
  * apostrophe first. */
-void wp_grid_text(WpGrid *grid, WpSpan text);
+void wp_result_text(WpResultWriter *result, WpSpan text);
 
 /* As hexadecimal. */
-void wp_grid_binary(WpGrid *grid, WpSpan bytes);
+void wp_result_binary(WpResultWriter *result, WpSpan bytes);
 
-void wp_grid_end_row(WpGrid *grid);
+void wp_result_end_row(WpResultWriter *result);
 
 /* A first row, from names separated by spaces. */
-void wp_grid_header(WpGrid *grid, const char *names);
+void wp_result_header(WpResultWriter *result, const char *names);
 
 /* For a result whose size the user chose: fails once it is over the limits. */
-WP_MUST_USE bool wp_grid_check(WpGrid *grid, GError **error);
+WP_MUST_USE bool wp_result_check(WpResultWriter *result, GError **error);
 
-void wp_grid_end(WpGrid *grid);
+void wp_result_end(WpResultWriter *result);

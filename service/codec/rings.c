@@ -56,7 +56,7 @@ static int largest_first(const void *a, const void *b)
 }
 
 json_t *wp_rings_nest(const double *xs, const double *ys, int vertex_count, const int *starts, int ring_count,
-                      const WpWatch *watch, GError **error)
+                      const WpDeadline *deadline, GError **error)
 {
     if (!vertex_count || !ring_count) return json_array();
     g_autoptr(json_t) polygons = json_array();
@@ -66,7 +66,7 @@ json_t *wp_rings_nest(const double *xs, const double *ys, int vertex_count, cons
             measure(xs + starts[i], ys + starts[i], (i + 1 < ring_count ? starts[i + 1] : vertex_count) - starts[i]);
     qsort(rings, ring_count, sizeof *rings, largest_first);
     for (int i = 0; i < ring_count; i++) {
-        if (!wp_watch_check(watch, error)) return NULL;
+        if (!wp_deadline_check(deadline, error)) return NULL;
         int around = i - 1;
         while (around >= 0 && !encloses(&rings[around], &rings[i]))
             around--;

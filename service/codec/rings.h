@@ -6,4 +6,4 @@
 /* Returns a MultiPolygon's coordinates. Ring i is the vertices from starts[i] to the next start. Which rings are holes
  * follows from which lie in which, since many writers get the winding wrong. */
 WP_MUST_USE json_t *wp_rings_nest(const double *xs, const double *ys, int vertex_count, const int *starts,
-                                  int ring_count, const WpWatch *watch, GError **error);
+                                  int ring_count, const WpDeadline *deadline, GError **error);

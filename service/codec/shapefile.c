@@ -86,7 +86,7 @@ static void ignore_message(const char *message G_GNUC_UNUSED)
 {
 }
 
-static bool read_features(const char *stem, const WpShapefileReading *reading, json_t *features, GError **error)
+static bool read_features(const char *stem, const WpShapefileOptions *options, json_t *features, GError **error)
 {
     SAHooks hooks;
     SASetupDefaultHooks(&hooks);
@@ -101,11 +101,11 @@ static bool read_features(const char *stem, const WpShapefileReading *reading, j
         return wp_fail(error, WP_ERROR_INVALID, "the shapefile's shapes are %s, and regions are polygons",
                        SHPTypeName(shapes->nShapeType));
     g_autofree char *own_encoding = encoding_of(DBFGetCodePage(table));
-    const char *encoding = reading->encoding ? reading->encoding : own_encoding;
+    const char *encoding = options->encoding ? options->encoding : own_encoding;
     size_t vertices = 0;
-    uint64_t budget = reading->memory;
+    uint64_t budget = options->memory;
     for (int record = 0; record < shapes->nRecords; record++) {
-        if (!wp_watch_check(reading->watch, error)) return false;
+        if (!wp_deadline_check(options->deadline, error)) return false;
         if (DBFIsRecordDeleted(table, record)) continue;
         g_autoptr(SHPObject) shape = SHPReadObject(shapes, record);
         if (!shape) return wp_fail(error, WP_ERROR_INVALID, "shape %d is damaged", record + 1);
@@ -119,21 +119,21 @@ static bool read_features(const char *stem, const WpShapefileReading *reading, j
                              error))
             return false;
         json_t *polygons = wp_rings_nest(shape->padfX, shape->padfY, shape->nVertices, shape->panPartStart,
-                                         shape->nParts, reading->watch, error);
+                                         shape->nParts, options->deadline, error);
         if (!polygons) return false;
-        json_t *properties = read_properties(table, record, encoding, reading->label, !json_array_size(features));
+        json_t *properties = read_properties(table, record, encoding, options->label, !json_array_size(features));
         json_array_append_new(features, json_pack("{s:o, s:{s:s, s:o}}", "properties", properties, "geometry", "type",
                                                   "MultiPolygon", "coordinates", polygons));
     }
     return true;
 }
 
-json_t *wp_shapefile_read(const WpSource *zip, const WpShapefileReading *reading, GError **error)
+json_t *wp_shapefile_read(const WpSource *zip, const WpShapefileOptions *options, GError **error)
 {
-    g_autofree char *stem = g_build_filename(reading->folder, "layer", NULL);
+    g_autofree char *stem = g_build_filename(options->folder, "layer", NULL);
     g_autoptr(json_t) collection = json_pack("{s:s, s:[]}", "type", "FeatureCollection", "features");
     return unpack(zip, stem, error) && check_unprojected(stem, error) &&
-                   read_features(stem, reading, json_object_get(collection, "features"), error)
+                   read_features(stem, options, json_object_get(collection, "features"), error)
                ? g_steal_pointer(&collection)
                : NULL;
 }

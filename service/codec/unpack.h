@@ -4,7 +4,7 @@
 
 typedef struct WpUnpacker WpUnpacker;
 
-/* Borrows the source. Refuses a packing that it cannot read by name. */
+/* It borrows the source. Refuses a packing that it cannot read by name. */
 WP_MUST_USE WpUnpacker *wp_unpacker_new(const WpSource *source, GError **error);
 void wp_unpacker_free(WpUnpacker *unpacker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpUnpacker, wp_unpacker_free)

@@ -1,3 +1,4 @@
+/* Converts the API description, which is kept in YAML, to JSON. */
 #pragma once
 #include "base/json.h"
 

@@ -64,13 +64,13 @@ static bool convert_date(WpSpan value, WpBytes *out)
     return g_date_valid_dmy(fields[2], fields[1], fields[0]) && convert_string(value, out);
 }
 
-static const WpColumnType types[] = {
+static const WpExportColumnType types[] = {
     {"string", "STRING", "text", convert_string},       {"int", "INT", "integer", convert_int},
     {"bigint", "BIGINT", "bigint", convert_bigint},     {"double", "DOUBLE", "double precision", convert_double},
     {"boolean", "BOOLEAN", "boolean", convert_boolean}, {"date", "DATE", "date", convert_date},
 };
 
-void wp_columns_clear(WpColumns *columns)
+void wp_export_columns_clear(WpExportColumns *columns)
 {
     WP_FOR_EACH (column, columns) {
         g_free(column->name);
@@ -79,7 +79,7 @@ void wp_columns_clear(WpColumns *columns)
     wp_vector_clear(columns);
 }
 
-static bool add_column(WpColumns *columns, const char *key, const json_t *value, GError **error)
+static bool add_column(WpExportColumns *columns, const char *key, const json_t *value, GError **error)
 {
     const bool long_form = json_is_object(value);
     const char *tag = long_form ? wp_json_text(value, "tag") : key;
@@ -101,16 +101,16 @@ static bool add_column(WpColumns *columns, const char *key, const json_t *value,
                        "columns: the table already has a column %s. Give this one another name, as in {\"other\": "
                        "{\"tag\": \"%s\", \"type\": \"string\"}}",
                        name, key);
-    for (const WpColumnType *type = types; type < types + G_N_ELEMENTS(types); type++)
+    for (const WpExportColumnType *type = types; type < types + G_N_ELEMENTS(types); type++)
         if (g_strcmp0(type->name, type_name) == 0) {
-            wp_vector_push(columns, (WpColumn){g_steal_pointer(&name), g_strdup(tag), type});
+            wp_vector_push(columns, (WpExportColumn){g_steal_pointer(&name), g_strdup(tag), type});
             return true;
         }
     return wp_fail(error, WP_ERROR_INVALID, "columns: give %s the type string, int, bigint, double, boolean or date",
                    name);
 }
 
-bool wp_columns_read(json_t *json, WpColumns *columns, GError **error)
+bool wp_export_columns_read(json_t *json, WpExportColumns *columns, GError **error)
 {
     if (json && (!json_is_object(json) || json_object_size(json) > WP_EXPORT_COLUMNS_MAX))
         return wp_fail(error, WP_ERROR_INVALID,

@@ -5,25 +5,27 @@
 
 enum { WP_EXPORT_COLUMNS_MAX = 100, WP_BAD_VALUES_SHOWN = 10 };
 
+/* A type that a column can have, with its name on each server. */
 typedef struct {
     const char *name, *in_hive, *in_postgresql;
     /* Appends the value as every target reads it, or is false if it does not fit. */
     bool (*convert)(WpSpan value, WpBytes *out);
-} WpColumnType;
+} WpExportColumnType;
 
+/* A typed column of the exported table, and the tag that fills it. */
 typedef struct {
     char *name, *tag;
-    const WpColumnType *type;
-} WpColumn;
+    const WpExportColumnType *type;
+} WpExportColumn;
 
 /* It starts as {0}, and owns its columns. */
-typedef WP_VECTOR(WpColumn) WpColumns;
+typedef WP_VECTOR(WpExportColumn) WpExportColumns;
 
 /* Appends the columns of a request's `columns` member, which may be NULL. */
-WP_MUST_USE bool wp_columns_read(json_t *json, WpColumns *columns, GError **error);
-void wp_columns_clear(WpColumns *columns);
+WP_MUST_USE bool wp_export_columns_read(json_t *json, WpExportColumns *columns, GError **error);
+void wp_export_columns_clear(WpExportColumns *columns);
 
-/* The values that did not fit. Starts as {0}. One thread adds, and any may read. */
+/* The values that did not fit. It starts as {0}. One thread adds, and any may read. */
 typedef struct {
     _Atomic uint64_t count;
     struct {

@@ -61,10 +61,10 @@ static bool apply_circle(const WpParameters *filters, WpQuery *query, GError **e
     return wp_parse_origin(lat, lon, &query->origin, error) && wp_parse_radius(radius, &query->radius_mm, error);
 }
 
-bool wp_export_filters_apply(const WpParameters *filters, WpQuery *query, WpRegionSource *regions, const WpWatch *watch,
-                             GError **error)
+bool wp_export_filters_apply(const WpParameters *filters, WpQuery *query, WpRegionSource *regions,
+                             const WpDeadline *deadline, GError **error)
 {
-    WpFilterParser parser = {query->filter, regions, watch};
+    WpFilterParser parser = {query->filter, regions, deadline};
     WP_FOR_EACH (filter, filters)
         if (wp_filter_parameter_find(filter->name) && !wp_filter_parse(&parser, filter->name, filter->value, error))
             return false;

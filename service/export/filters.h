@@ -9,4 +9,4 @@ WP_MUST_USE bool wp_export_filters_read(const json_t *request, WpParameters *fil
 
 /* Adds those to a query from wp_query_of_all. */
 WP_MUST_USE bool wp_export_filters_apply(const WpParameters *filters, WpQuery *query, WpRegionSource *regions,
-                                         const WpWatch *watch, GError **error);
+                                         const WpDeadline *deadline, GError **error);

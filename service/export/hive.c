@@ -31,9 +31,9 @@ static void names_clear(Names *names)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
 
 /* Empty if there is no such table. */
-static char *read_definition(WpHive *hive, const char *table, const WpWatch *watch, GError **error)
+static char *read_definition(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, watch, error, "SHOW CREATE TABLE %s", table);
+    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, deadline, error, "SHOW CREATE TABLE %s", table);
     if (!lines) return NULL;
     g_ptr_array_add(lines, NULL);
     return g_strjoinv(" ", (char **)lines->pdata);
@@ -41,7 +41,7 @@ static char *read_definition(WpHive *hive, const char *table, const WpWatch *wat
 
 static bool check_name(const WpExport *export, const Names *names, bool *exists, GError **error)
 {
-    g_autofree char *definition = read_definition(export->targets->hive, names->table, export->watch, error);
+    g_autofree char *definition = read_definition(export->targets->hive, names->table, export->deadline, error);
     if (!definition) return false;
     *exists = *definition;
     if (g_str_has_prefix(definition, "CREATE VIEW"))
@@ -121,7 +121,7 @@ static bool fill_draft(const WpExport *export, const Names *names, GError **erro
             ? g_strdup_printf("INSERT OVERWRITE TABLE %s PARTITION (`%s`) SELECT %s, `%s` FROM %s", names->draft,
                               plan->partition_by, columns, plan->partition_by, names->rows)
             : g_strdup_printf("INSERT OVERWRITE TABLE %s SELECT %s FROM %s", names->draft, columns, names->rows);
-    return wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, settings}, export->watch, error);
+    return wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, settings}, export->deadline, error);
 }
 
 static bool take_sums(void *sums, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)
@@ -137,7 +137,7 @@ static bool read_back(const WpExport *export, const Names *names, const WpHiveSu
 {
     g_autofree char *sql = g_strconcat("SELECT " WP_HIVE_SUMS " FROM ", names->draft, NULL);
     WpHiveSums read = {0};
-    if (!wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, NULL, take_sums, &read}, export->watch, error))
+    if (!wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, NULL, take_sums, &read}, export->deadline, error))
         return false;
     return memcmp(&read, sent, sizeof read) == 0 ||
            wp_fail(error, WP_ERROR_BACKEND,
@@ -146,56 +146,58 @@ static bool read_back(const WpExport *export, const Names *names, const WpHiveSu
                    export->plan->format->name, export->plan->codec->name, read.rows, sent->rows);
 }
 
-static bool drop_drafts(const WpExport *export, const WpWatch *watch, GError **error)
+static bool drop_drafts(const WpExport *export, const WpDeadline *deadline, GError **error)
 {
     const WpExportTargets *targets = export->targets;
     g_autofree char *prefix = g_strconcat(export->plan->table, DRAFT, NULL);
     g_autoptr(GPtrArray) tables =
-        wp_hive_show(targets->hive, 0, watch, error, "SHOW TABLES IN `%s`", targets->hive_database);
+        wp_hive_show(targets->hive, 0, deadline, error, "SHOW TABLES IN `%s`", targets->hive_database);
     for (unsigned i = 0; tables && i < tables->len; i++) {
         const char *name = tables->pdata[i];
         if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, export->job) && !strchr(name, '`') &&
-            !wp_hive_do(targets->hive, watch, error, "DROP TABLE IF EXISTS `%s`.`%s`", targets->hive_database, name))
+            !wp_hive_do(targets->hive, deadline, error, "DROP TABLE IF EXISTS `%s`.`%s`", targets->hive_database, name))
             return false;
     }
     return tables != NULL;
 }
 
 /* Also runs after a success, and after a crash between the two renames. */
-static bool settle(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error)
+static bool recover(const WpExport *export, const char *commit_token, bool *committed, const WpDeadline *deadline,
+                    GError **error)
 {
     WpHive *hive = export->targets->hive;
     g_auto(Names) names = names_of(export);
-    if (receipt) {
-        g_autofree char *table = read_definition(hive, names.table, watch, error);
-        g_autofree char *old = table ? read_definition(hive, names.old, watch, error) : NULL;
+    if (commit_token) {
+        g_autofree char *table = read_definition(hive, names.table, deadline, error);
+        g_autofree char *old = table ? read_definition(hive, names.old, deadline, error) : NULL;
         if (!old) return false;
         *committed = strstr(table, export->job) != NULL;
-        if (*old && !(*table ? wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.old)
-                             : wp_hive_do(hive, watch, error, "ALTER TABLE %s RENAME TO %s", names.old, names.table)))
+        if (*old &&
+            !(*table ? wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", names.old)
+                     : wp_hive_do(hive, deadline, error, "ALTER TABLE %s RENAME TO %s", names.old, names.table)))
             return false;
     }
     g_autofree char *folder = wp_hive_staging_folder(export);
-    return export->targets->store->remove(export->targets->store, folder, watch, error) &&
-           wp_hive_do(hive, watch, error, "DROP TABLE IF EXISTS %s", names.rows) &&
-           (*committed || drop_drafts(export, watch, error));
+    return export->targets->store->remove(export->targets->store, folder, deadline, error) &&
+           wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", names.rows) &&
+           (*committed || drop_drafts(export, deadline, error));
 }
 
 static bool publish(const WpExport *export, const Names *names, GError **error)
 {
     WpHive *hive = export->targets->hive;
-    const WpWatch limit = WP_UNCANCELLED(export);
+    const WpDeadline limit = WP_UNCANCELLED(export);
     bool exists, committed = false;
-    return check_name(export, names, &exists, error) && export->keep_receipt(export->context, "renaming", error) &&
+    return check_name(export, names, &exists, error) && export->keep_commit_token(export->context, "renaming", error) &&
            (!exists || wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->table, names->old)) &&
            wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->draft, names->table) &&
-           settle(export, "renaming", &committed, &limit, error);
+           recover(export, "renaming", &committed, &limit, error);
 }
 
 static bool write_table(const WpExport *export, GError **error)
 {
     const WpExportTargets *targets = export->targets;
-    const WpHiveDialect *dialect = wp_hive_dialect(targets->hive, export->watch, error);
+    const WpHiveDialect *dialect = wp_hive_dialect(targets->hive, export->deadline, error);
     if (!dialect) return false;
     if (!dialect->exports)
         return wp_fail(
@@ -205,11 +207,11 @@ static bool write_table(const WpExport *export, GError **error)
     g_auto(Names) names = names_of(export);
     WpHiveSums sums = {0};
     bool exists;
-    return wp_hive_make_database(targets->hive, targets->hive_database, export->watch, error) &&
+    return wp_hive_make_database(targets->hive, targets->hive_database, export->deadline, error) &&
            check_name(export, &names, &exists, error) && wp_hive_stage_rows(export, &sums, error) &&
            create_rows(export, &names, error) && create_draft(export, &names, error) &&
            (!sums.rows || (fill_draft(export, &names, error) && read_back(export, &names, &sums, error))) &&
            publish(export, &names, error);
 }
 
-const WpExporter wp_hive_exporter = {write_table, settle};
+const WpExporter wp_hive_exporter = {write_table, recover};

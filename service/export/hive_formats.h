@@ -2,10 +2,12 @@
 #pragma once
 #include "base/error.h"
 
+/* A compression codec, by the name that users give and by Hive's. */
 typedef struct {
     const char *name, *in_hive;
 } WpHiveCodec;
 
+/* A file format for an exported table. */
 typedef struct {
     const char *name;
     const char *stored_as; /* the clause of CREATE TABLE */

@@ -4,14 +4,14 @@
 
 enum { FILE_SIZE = 32 << 20, PARTITION_VALUE_MAX = 80 };
 
-static const WpDelimited hive_text = {
+static const WpDelimitedFormat hive_text = {
     '\1', {['\\'] = '\\', ['\1'] = '\1', ['\2'] = '\2', ['\3'] = '\3', ['\n'] = 'n', ['\r'] = 'r'}};
 
 typedef struct {
     const WpExport *export;
     WpHiveSums *sums;
     unsigned files;
-    const WpColumn *partition_column;
+    const WpExportColumn *partition_column;
     GHashTable *partitions;
     bool partition_too_long;
     WpBytes summed;
@@ -29,16 +29,16 @@ char *wp_hive_staging_folder(const WpExport *export)
     return g_strconcat("_exports/", export->job, NULL);
 }
 
-static void add_to_sums(Stager *stager, const WpTable *table, uint32_t row)
+static void add_to_sums(Stager *stager, const WpBatch *batch, uint32_t row)
 {
-    const WpSpan name = wp_table_tag(table, row, table->name_key);
+    const WpSpan name = wp_batch_tag(batch, row, batch->name_key);
     stager->summed.size = 0;
-    wp_bytes_add_text(&stager->summed, wp_kind_name(table->kinds[row]));
-    wp_number_add_integer(&stager->summed, table->ids[row]);
+    wp_bytes_add_text(&stager->summed, wp_kind_name(batch->kinds[row]));
+    wp_number_add_integer(&stager->summed, batch->ids[row]);
     wp_bytes_add(&stager->summed, name.data, name.size);
     stager->sums->rows++;
     stager->sums->checksum += wp_crc32(0, wp_bytes_span(&stager->summed));
-    stager->sums->tags += table->tag_starts[row + 1] - table->tag_starts[row];
+    stager->sums->tags += batch->tag_starts[row + 1] - batch->tag_starts[row];
 }
 
 static void note_partition(Stager *stager, const WpExportRow *row)
@@ -50,24 +50,24 @@ static void note_partition(Stager *stager, const WpExportRow *row)
         g_hash_table_add(stager->partitions, g_strndup(value.size ? value.data : "", value.size));
 }
 
-static void add_row(void *context, const WpExportRow *row, WpBytes *batch)
+static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
 {
     Stager *stager = context;
-    const WpTable *table = row->table;
-    wp_delimited_add_start(&hive_text, row, batch);
-    for (uint32_t i = table->tag_starts[row->row]; i < table->tag_starts[row->row + 1]; i++) {
-        if (i > table->tag_starts[row->row]) wp_bytes_add_byte(batch, '\2');
-        wp_delimited_add_text(&hive_text, wp_table_key(table, table->tags[i]), batch);
-        wp_bytes_add_byte(batch, '\3');
-        wp_delimited_add_text(&hive_text, wp_table_value(table, table->tags[i]), batch);
+    const WpBatch *batch = row->batch;
+    wp_delimited_add_start(&hive_text, row, chunk);
+    for (uint32_t i = batch->tag_starts[row->row]; i < batch->tag_starts[row->row + 1]; i++) {
+        if (i > batch->tag_starts[row->row]) wp_bytes_add_byte(chunk, '\2');
+        wp_delimited_add_text(&hive_text, wp_batch_key(batch, batch->tags[i]), chunk);
+        wp_bytes_add_byte(chunk, '\3');
+        wp_delimited_add_text(&hive_text, wp_batch_value(batch, batch->tags[i]), chunk);
     }
-    wp_delimited_add_values(&hive_text, stager->export->plan, row, batch);
-    wp_bytes_add_byte(batch, '\n');
-    add_to_sums(stager, table, row->row);
+    wp_delimited_add_values(&hive_text, stager->export->plan, row, chunk);
+    wp_bytes_add_byte(chunk, '\n');
+    add_to_sums(stager, batch, row->row);
     if (stager->partition_column) note_partition(stager, row);
 }
 
-static bool send_file(void *context, WpBytes *batch, GError **error)
+static bool send_file(void *context, WpBytes *chunk, GError **error)
 {
     Stager *stager = context;
     const WpExport *export = stager->export;
@@ -78,7 +78,7 @@ static bool send_file(void *context, WpBytes *batch, GError **error)
                        export->plan->partition_by, WP_PARTITIONS_MAX, PARTITION_VALUE_MAX);
     g_autofree char *folder = wp_hive_staging_folder(export),
                     *path = g_strdup_printf("%s/rows-%05u", folder, stager->files++);
-    return export->targets->store->put(export->targets->store, path, wp_bytes_span(batch), export->watch, error);
+    return export->targets->store->put(export->targets->store, path, wp_bytes_span(chunk), export->deadline, error);
 }
 
 bool wp_hive_stage_rows(const WpExport *export, WpHiveSums *sums, GError **error)

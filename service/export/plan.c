@@ -81,7 +81,7 @@ bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpExportTarg
 {
     plan->request = json_incref(request);
     return read_target(plan, request, targets, error) && read_table(plan, request, error) &&
-           wp_columns_read(json_object_get(request, "columns"), &plan->columns, error) &&
+           wp_export_columns_read(json_object_get(request, "columns"), &plan->columns, error) &&
            read_mode(plan, request, error) && read_layout(plan, request, error) &&
            wp_hive_format_find(wp_json_text(request, "format"), wp_json_text(request, "codec"), &plan->format,
                                &plan->codec, error) &&
@@ -90,7 +90,7 @@ bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpExportTarg
 
 void wp_export_plan_clear(WpExportPlan *plan)
 {
-    wp_columns_clear(&plan->columns);
+    wp_export_columns_clear(&plan->columns);
     wp_parameters_clear(&plan->filters);
     json_decref(plan->request);
 }

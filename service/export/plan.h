@@ -8,16 +8,18 @@
 
 enum { WP_BUCKETS_MAX = 256 };
 
+/* The kinds of server that an export can write to. */
 typedef enum { WP_TO_HIVE, WP_TO_POSTGRESQL, WP_TO_HBASE, WP_TO_END } WpExportTo;
+/* What an export to PostgreSQL does with the rows that the table already has. */
 typedef enum { WP_MODE_CREATE, WP_MODE_INSERT, WP_MODE_UPDATE, WP_MODE_UPSERT, WP_MODE_END } WpExportMode;
 
-/* It starts as {0}. */
+/* Which table to write, with which columns and rows. It starts as {0}. */
 typedef struct {
     json_t *request; /* as it came, for the journal; the texts below belong to it */
     WpExportTo to;
     const char *table; /* safe between any target's quotes */
     bool replace;
-    WpColumns columns;
+    WpExportColumns columns;
     WpParameters filters; /* as a query string would give them, with lat, lon and radius */
     WpExportMode mode;
     const WpHiveFormat *format;

@@ -4,7 +4,7 @@
 #include "export/rows.h"
 
 enum {
-    BATCH_SIZE = 256 << 10,
+    CHUNK_SIZE = 256 << 10,
     WGS84 = 4326,
     EWKB_POINT_WITH_SRID = 0x20000001,
     STATUS_POLL_MS = 100,
@@ -13,7 +13,7 @@ enum {
 
 #define STAGING "pg_temp.waypost__rows"
 
-static const WpDelimited copy_text = {'\t', {['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'}};
+static const WpDelimitedFormat copy_text = {'\t', {['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'}};
 
 typedef struct {
     const WpExport *export;
@@ -32,7 +32,7 @@ static void writer_clear(Writer *writer)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
 
-#define RUN(writer, error, ...) wp_postgres_do((writer)->connection, (writer)->export->watch, error, __VA_ARGS__)
+#define RUN(writer, error, ...) wp_postgres_do((writer)->connection, (writer)->export->deadline, error, __VA_ARGS__)
 
 static void add_point(WpPoint point, WpBytes *out)
 {
@@ -49,22 +49,22 @@ static void add_point(WpPoint point, WpBytes *out)
     }
 }
 
-static void add_row(void *context, const WpExportRow *row, WpBytes *batch)
+static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
 {
     Writer *writer = context;
-    wp_delimited_add_start(&copy_text, row, batch);
+    wp_delimited_add_start(&copy_text, row, chunk);
     writer->tags.size = 0;
-    wp_feature_add_tags(&writer->tags, row->table, row->row);
-    wp_delimited_add_text(&copy_text, wp_bytes_span(&writer->tags), batch);
-    wp_delimited_add_values(&copy_text, writer->export->plan, row, batch);
-    if (writer->postgis) add_point(row->table->points[row->row], batch);
-    wp_bytes_add_byte(batch, '\n');
+    wp_feature_add_tags(&writer->tags, row->batch, row->row);
+    wp_delimited_add_text(&copy_text, wp_bytes_span(&writer->tags), chunk);
+    wp_delimited_add_values(&copy_text, writer->export->plan, row, chunk);
+    if (writer->postgis) add_point(row->batch->points[row->row], chunk);
+    wp_bytes_add_byte(chunk, '\n');
 }
 
-static bool send_batch(void *context, WpBytes *batch, GError **error)
+static bool send_batch(void *context, WpBytes *chunk, GError **error)
 {
     const Writer *writer = context;
-    return wp_postgres_copy_in(writer->connection, wp_bytes_span(batch), writer->export->watch, error);
+    return wp_postgres_copy_in(writer->connection, wp_bytes_span(chunk), writer->export->deadline, error);
 }
 
 /* The columns that are not of the key, each with a prefix. */
@@ -95,8 +95,8 @@ static bool copy(Writer *writer, const char *table, bool is_new, GError **error)
 {
     g_autofree char *columns = list_columns(writer, "");
     return RUN(writer, error, "COPY %s (kind, id, %s) FROM STDIN%s", table, columns, is_new ? " (FREEZE)" : "") &&
-           wp_export_rows(writer->export, &(WpRowSink){add_row, send_batch, writer, BATCH_SIZE}, error) &&
-           wp_postgres_copy_in(writer->connection, (WpSpan){0}, writer->export->watch, error);
+           wp_export_rows(writer->export, &(WpRowSink){add_row, send_batch, writer, CHUNK_SIZE}, error) &&
+           wp_postgres_copy_in(writer->connection, (WpSpan){0}, writer->export->deadline, error);
 }
 
 /* An index is built faster after the rows are in, and with the number first. */
@@ -116,7 +116,7 @@ static bool lock_table(const Writer *writer, GError **error)
     while (!RUN(writer, &cause, "LOCK TABLE %s", writer->table)) {
         if (!wp_error_is(cause, WP_ERROR_BUSY)) return wp_fail_with(error, &cause);
         g_prefix_error(&cause, "the table %s stayed in use for longer than --deadline: ", export->plan->table);
-        if (!RUN(writer, error, "ROLLBACK TO unlocked") || !wp_retry_after(&retry, &cause, export->watch, error))
+        if (!RUN(writer, error, "ROLLBACK TO unlocked") || !wp_retry_after(&retry, &cause, export->deadline, error))
             return false;
     }
     return true;
@@ -155,7 +155,7 @@ static bool write_rows(Writer *writer, GError **error)
     const WpExportPlan *plan = export->plan;
     enum { SCHEMA, IS_PLAIN, TAKES_POINT };
     g_autoptr(PGresult) found = wp_postgres_ask(
-        writer->connection, export->watch, error,
+        writer->connection, export->deadline, error,
         "SELECT relnamespace::regnamespace, relkind = 'r' AND NOT relispartition, EXISTS (SELECT FROM pg_attribute"
         " WHERE attrelid = pg_class.oid AND attname = 'geom' AND attgenerated = ''"
         " AND format_type(atttypid, atttypmod) LIKE '%%geometry(Point,%d)') FROM pg_class WHERE oid = "
@@ -180,30 +180,33 @@ static bool write_rows(Writer *writer, GError **error)
 
 static bool write_table(const WpExport *export, GError **error)
 {
-    g_auto(Writer) writer = {export, wp_postgres_connect(export->targets->postgresql, export->watch, error),
+    g_auto(Writer) writer = {export, wp_postgres_connect(export->targets->postgresql, export->deadline, error),
                              wp_postgres_quote_table(export->plan->table)};
-    if (!writer.connection || !wp_postgres_find_postgis(writer.connection, &writer.postgis, export->watch, error))
+    if (!writer.connection || !wp_postgres_find_postgis(writer.connection, &writer.postgis, export->deadline, error))
         return false;
     g_autoptr(PGresult) transaction =
-        wp_postgres_ask(writer.connection, export->watch, error, "BEGIN; SELECT txid_current()");
+        wp_postgres_ask(writer.connection, export->deadline, error, "BEGIN; SELECT txid_current()");
     return transaction && write_rows(&writer, error) &&
-           export->keep_receipt(export->context, PQgetvalue(transaction, 0, 0), error) && RUN(&writer, error, "COMMIT");
+           export->keep_commit_token(export->context, PQgetvalue(transaction, 0, 0), error) &&
+           RUN(&writer, error, "COMMIT");
 }
 
 /* The receipt is the transaction's number, whose fate the server remembers. */
-static bool settle(const WpExport *export, const char *receipt, bool *committed, const WpWatch *watch, GError **error)
+static bool recover(const WpExport *export, const char *commit_token, bool *committed, const WpDeadline *deadline,
+                    GError **error)
 {
-    if (!receipt) return true;
-    g_autoptr(PGconn) connection = wp_postgres_connect(export->targets->postgresql, watch, error);
+    if (!commit_token) return true;
+    g_autoptr(PGconn) connection = wp_postgres_connect(export->targets->postgresql, deadline, error);
     while (connection) {
-        g_autoptr(PGresult) status = wp_postgres_ask(
-            connection, watch, error, "SELECT txid_status(%" G_GUINT64_FORMAT ")", g_ascii_strtoull(receipt, NULL, 10));
+        g_autoptr(PGresult) status =
+            wp_postgres_ask(connection, deadline, error, "SELECT txid_status(%" G_GUINT64_FORMAT ")",
+                            g_ascii_strtoull(commit_token, NULL, 10));
         if (!status) break;
         *committed = g_str_equal(PQgetvalue(status, 0, 0), "committed");
         if (!g_str_equal(PQgetvalue(status, 0, 0), "in progress")) return true;
-        if (!wp_watch_sleep(watch, STATUS_POLL_MS, error)) break;
+        if (!wp_deadline_sleep(deadline, STATUS_POLL_MS, error)) break;
     }
     return false;
 }
 
-const WpExporter wp_postgresql_exporter = {write_table, settle};
+const WpExporter wp_postgresql_exporter = {write_table, recover};

@@ -4,12 +4,12 @@
 #include "index/queries.h"
 
 typedef struct {
-    WpVisitor visitor;
+    WpScanVisitor visitor;
     const WpExport *export;
     const WpRowSink *sink;
-    const WpTable *table; /* that `keys` are of */
+    const WpBatch *batch; /* that `keys` are of */
     uint32_t keys[WP_EXPORT_COLUMNS_MAX];
-    WpBytes converted[WP_EXPORT_COLUMNS_MAX], batch;
+    WpBytes converted[WP_EXPORT_COLUMNS_MAX], chunk;
     int64_t since_us;
     GError *error;
 } Reader;
@@ -18,20 +18,20 @@ static void reader_clear(Reader *reader)
 {
     for (size_t i = 0; i < WP_EXPORT_COLUMNS_MAX; i++)
         wp_bytes_clear(&reader->converted[i]);
-    wp_bytes_clear(&reader->batch);
+    wp_bytes_clear(&reader->chunk);
     g_clear_error(&reader->error);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
 static WpSpan convert(Reader *reader, unsigned index, uint32_t row)
 {
-    const WpColumn *column = &reader->export->plan->columns.items[index];
-    const WpSpan value = wp_table_tag(reader->table, row, reader->keys[index]);
+    const WpExportColumn *column = &reader->export->plan->columns.items[index];
+    const WpSpan value = wp_batch_tag(reader->batch, row, reader->keys[index]);
     WpBytes *out = &reader->converted[index];
     out->size = 0;
     if (!value.data) return value;
     if (column->type->convert(value, out)) return wp_bytes_span(out);
-    wp_feature_add_id(out, reader->table, row);
+    wp_feature_add_id(out, reader->batch, row);
     wp_bad_values_add(reader->export->bad_values, wp_bytes_text(out), column->name, value.data);
     return (WpSpan){0};
 }
@@ -40,26 +40,26 @@ static bool send_batch(Reader *reader)
 {
     WpProgress *progress = reader->export->progress;
     wp_progress_worked(progress, WP_STAGE_READ, &reader->since_us);
-    const bool sent = !reader->batch.size || reader->sink->send(reader->sink->context, &reader->batch, &reader->error);
+    const bool sent = !reader->chunk.size || reader->sink->send(reader->sink->context, &reader->chunk, &reader->error);
     wp_progress_worked(progress, WP_STAGE_STORE, &reader->since_us);
-    reader->batch.size = 0;
+    reader->chunk.size = 0;
     return sent;
 }
 
-static void take_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable *table, const uint32_t *rows,
+static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpBatch *batch, const uint32_t *rows,
                       uint32_t count)
 {
     Reader *reader = (Reader *)visitor;
-    const WpColumns columns = reader->export->plan->columns;
-    for (unsigned i = 0; i < columns.count && table != reader->table; i++)
-        reader->keys[i] = wp_dictionary_find(&table->keys, wp_span_of_text(columns.items[i].tag));
-    reader->table = table;
+    const WpExportColumns columns = reader->export->plan->columns;
+    for (unsigned i = 0; i < columns.count && batch != reader->batch; i++)
+        reader->keys[i] = wp_dictionary_find(&batch->keys, wp_span_of_text(columns.items[i].tag));
+    reader->batch = batch;
     WpSpan values[WP_EXPORT_COLUMNS_MAX];
     for (const uint32_t *row = rows; row < rows + count && !visitor->done; row++) {
         for (unsigned i = 0; i < columns.count; i++)
             values[i] = convert(reader, i, *row);
-        reader->sink->add(reader->sink->context, &(WpExportRow){table, *row, values}, &reader->batch);
-        visitor->done = reader->batch.size >= reader->sink->batch_size && !send_batch(reader);
+        reader->sink->add(reader->sink->context, &(WpExportRow){batch, *row, values}, &reader->chunk);
+        visitor->done = reader->chunk.size >= reader->sink->chunk_size && !send_batch(reader);
     }
     reader->export->progress->counts[WP_COUNT_PLACES] += count;
     reader->export->progress->steps_done = visitor->from.part;
@@ -69,13 +69,13 @@ bool wp_export_rows(const WpExport *export, const WpRowSink *sink, GError **erro
 {
     g_auto(Reader) reader = {{.take_rows = take_rows}, export, sink, .since_us = wp_now_us()};
     wp_progress_begin(export->progress, WP_STAGE_READ, export->version->manifest->part_count);
-    if (!wp_index_scan(export->version->index, export->query, &reader.visitor, export->watch, error)) return false;
+    if (!wp_index_scan(export->version->index, export->query, &reader.visitor, export->deadline, error)) return false;
     if (reader.error || !send_batch(&reader)) return wp_fail_with(error, &reader.error);
     wp_progress_begin(export->progress, WP_STAGE_STORE, 0);
     return true;
 }
 
-void wp_delimited_add_text(const WpDelimited *dialect, WpSpan text, WpBytes *out)
+void wp_delimited_add_text(const WpDelimitedFormat *dialect, WpSpan text, WpBytes *out)
 {
     if (!text.data) {
         wp_bytes_add_text(out, "\\N");
@@ -90,22 +90,23 @@ void wp_delimited_add_text(const WpDelimited *dialect, WpSpan text, WpBytes *out
     out->size = at - out->data;
 }
 
-void wp_delimited_add_start(const WpDelimited *dialect, const WpExportRow *row, WpBytes *out)
+void wp_delimited_add_start(const WpDelimitedFormat *dialect, const WpExportRow *row, WpBytes *out)
 {
-    const WpTable *table = row->table;
-    wp_bytes_add_text(out, wp_kind_name(table->kinds[row->row]));
+    const WpBatch *batch = row->batch;
+    wp_bytes_add_text(out, wp_kind_name(batch->kinds[row->row]));
     wp_bytes_add_byte(out, dialect->separator);
-    wp_number_add_integer(out, table->ids[row->row]);
+    wp_number_add_integer(out, batch->ids[row->row]);
     wp_bytes_add_byte(out, dialect->separator);
-    wp_number_add_fixed(out, table->points[row->row].lat_e7, 7);
+    wp_number_add_fixed(out, batch->points[row->row].lat_e7, 7);
     wp_bytes_add_byte(out, dialect->separator);
-    wp_number_add_fixed(out, table->points[row->row].lon_e7, 7);
+    wp_number_add_fixed(out, batch->points[row->row].lon_e7, 7);
     wp_bytes_add_byte(out, dialect->separator);
-    wp_delimited_add_text(dialect, wp_table_tag(table, row->row, table->name_key), out);
+    wp_delimited_add_text(dialect, wp_batch_tag(batch, row->row, batch->name_key), out);
     wp_bytes_add_byte(out, dialect->separator);
 }
 
-void wp_delimited_add_values(const WpDelimited *dialect, const WpExportPlan *plan, const WpExportRow *row, WpBytes *out)
+void wp_delimited_add_values(const WpDelimitedFormat *dialect, const WpExportPlan *plan, const WpExportRow *row,
+                             WpBytes *out)
 {
     for (unsigned i = 0; i < plan->columns.count; i++) {
         wp_bytes_add_byte(out, dialect->separator);

@@ -5,7 +5,7 @@
 #include "cluster/postgres/client.h"
 #include "storage/store.h"
 
-/* It borrows everything. A server that was not configured is NULL. */
+/* The clients and the settings that exports use. It borrows everything. A server that was not configured is NULL. */
 typedef struct {
     WpHive *hive;
     const char *hive_database;

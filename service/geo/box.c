@@ -23,12 +23,12 @@ WpExtent wp_extent_from_degrees(double west, double south, double east, double n
         {{box.west, box.south, WP_LON_MAX_E7, box.north}, {-WP_LON_MAX_E7, box.south, box.east, box.north}}, 2};
 }
 
-WpCover wp_extent_cover(const WpExtent *extent, WpBox box)
+WpCoverage wp_extent_cover(const WpExtent *extent, WpBox box)
 {
-    WpCover cover = WP_COVER_NONE;
+    WpCoverage cover = WP_COVERAGE_NONE;
     for (unsigned i = 0; i < extent->count; i++) {
-        if (wp_box_contains(extent->boxes[i], box)) return WP_COVER_ALL;
-        if (!wp_box_is_empty(wp_box_intersection(extent->boxes[i], box))) cover = WP_COVER_SOME;
+        if (wp_box_contains(extent->boxes[i], box)) return WP_COVERAGE_ALL;
+        if (!wp_box_is_empty(wp_box_intersection(extent->boxes[i], box))) cover = WP_COVERAGE_SOME;
     }
     return cover;
 }

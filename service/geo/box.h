@@ -7,24 +7,27 @@
 
 enum { WP_LON_MAX_E7 = 1800000000, WP_LAT_MAX_E7 = 900000000 };
 
+/* A position on the globe. */
 typedef struct {
     int32_t lon_e7, lat_e7;
 } WpPoint;
 
 typedef WP_VECTOR(WpPoint) WpPoints;
 
-/* Edges belong to the box. It never crosses the antimeridian: an area that does is a WpExtent of two boxes. */
+/* A rectangle in longitude and latitude, with its edges. It never crosses the antimeridian: an area that does is a
+ * WpExtent of two boxes. */
 typedef struct {
     int32_t west, south, east, north;
 } WpBox;
 
+/* One box, or two for an area that crosses the antimeridian. */
 typedef struct {
     WpBox boxes[2];
     unsigned count;
 } WpExtent;
 
 /* How much of something lies inside a shape. */
-typedef enum { WP_COVER_NONE, WP_COVER_SOME, WP_COVER_ALL } WpCover;
+typedef enum { WP_COVERAGE_NONE, WP_COVERAGE_SOME, WP_COVERAGE_ALL } WpCoverage;
 
 #define WP_BOX_EMPTY ((WpBox){INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN})
 #define WP_BOX_WORLD ((WpBox){-WP_LON_MAX_E7, -WP_LAT_MAX_E7, WP_LON_MAX_E7, WP_LAT_MAX_E7})
@@ -67,4 +70,4 @@ bool wp_point_from_degrees(double lon, double lat, WpPoint *point);
 /* Exactly the points within these edges, which are on the globe. West beyond east crosses the antimeridian. */
 WpExtent wp_extent_from_degrees(double west, double south, double east, double north);
 
-WpCover wp_extent_cover(const WpExtent *extent, WpBox box);
+WpCoverage wp_extent_cover(const WpExtent *extent, WpBox box);

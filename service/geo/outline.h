@@ -3,11 +3,13 @@
 #include "base/bytes.h"
 #include "geo/box.h"
 
+/* A straight line between two points. */
 typedef struct {
     WpPoint from, to;
 } WpEdge;
 
-/* The paths of one area. They need not be joined into rings, or be in any order. Starts as {0}. */
+/* The edges of an area, gathered to find a point inside it. The paths of one area. They need not be joined into rings,
+ * or be in any order. It starts as {0}. */
 typedef struct {
     WP_VECTOR(WpEdge) edges;
     WpPoints loose_ends;

@@ -212,12 +212,12 @@ static bool probe_box(WpRegions *regions, uint32_t only, WpBox box, WpU32Vector 
                          wp_degrees(box.north), found);
 }
 
-WpCover wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box)
+WpCoverage wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box)
 {
-    if (wp_box_is_empty(wp_box_intersection(box, wp_regions_box(regions, region)))) return WP_COVER_NONE;
+    if (wp_box_is_empty(wp_box_intersection(box, wp_regions_box(regions, region)))) return WP_COVERAGE_NONE;
     WP_AUTO_VECTOR WpU32Vector found = {0};
     const bool settled = probe_box(regions, region, box, &found);
-    return found.count ? WP_COVER_ALL : settled ? WP_COVER_NONE : WP_COVER_SOME;
+    return found.count ? WP_COVERAGE_ALL : settled ? WP_COVERAGE_NONE : WP_COVERAGE_SOME;
 }
 
 bool wp_regions_find(WpRegions *regions, WpBox box, WpU32Vector *found)

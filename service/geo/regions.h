@@ -28,7 +28,7 @@ uint32_t wp_regions_named(const WpRegions *regions, const char *label);
 WpBox wp_regions_box(const WpRegions *regions, uint32_t region);
 
 /* SOME is a safe answer for any box but a point. */
-WpCover wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box);
+WpCoverage wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box);
 
 /* Replaces `found` with the regions that hold all of the box, rising. False if some region may hold only a
  * part of it, which never happens to a point. */
@@ -40,5 +40,5 @@ uint32_t wp_regions_first_at(WpRegions *regions, double lon, double lat);
 /* Finds a stored set of regions by its name. */
 typedef struct WpRegionSource {
     /* Returns a new reference. */
-    WpRegions *(*open)(struct WpRegionSource *source, const char *name, const WpWatch *watch, GError **error);
+    WpRegions *(*open)(struct WpRegionSource *source, const char *name, const WpDeadline *deadline, GError **error);
 } WpRegionSource;

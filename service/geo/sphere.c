@@ -17,20 +17,20 @@ WpOrigin wp_origin_at(double lon, double lat)
     return (WpOrigin){lon, lat, angle_of(lon), angle_of(lat)};
 }
 
-WpBounds wp_bounds_of(WpBox box)
+WpSphereBox wp_sphere_box_of(WpBox box)
 {
-    return (WpBounds){box, angle_of(wp_degrees(box.west)), angle_of(wp_degrees(box.south)),
-                      angle_of(wp_degrees(box.east)), angle_of(wp_degrees(box.north))};
+    return (WpSphereBox){box, angle_of(wp_degrees(box.west)), angle_of(wp_degrees(box.south)),
+                         angle_of(wp_degrees(box.east)), angle_of(wp_degrees(box.north))};
 }
 
-WpRing wp_ring_at(int64_t distance_mm)
+WpHaversineRange wp_haversine_range_at(int64_t distance_mm)
 {
     /* Half a millimetre is lost to rounding, so the ring reaches a whole one to either side. */
     const double step = 1 / (2000 * WP_EARTH_RADIUS_M), half_angle = (double)distance_mm * step;
-    if (half_angle >= G_PI_2) return (WpRing){INFINITY, INFINITY};
+    if (half_angle >= G_PI_2) return (WpHaversineRange){INFINITY, INFINITY};
     const double sine = sin(half_angle), haversine = sine * sine;
     const double margin = 2 * sine * step + ESTIMATE_ERROR + haversine * ESTIMATE_RELATIVE_ERROR;
-    return (WpRing){haversine - margin, haversine + margin};
+    return (WpHaversineRange){haversine - margin, haversine + margin};
 }
 
 static double distance_m(double lon1, double lat1, double cos_lat1, double lon2, double lat2)
@@ -112,7 +112,7 @@ void wp_haversines(const WpOrigin *origin, const WpPoint *points, double *havers
 
 /* The cosine of the angle to the nearest spot of the box. That spot lies on the box's meridian nearest in longitude,
  * along which the cosine is a·sin(lat) + b·cos(lat): greatest at an end, or between them where its slope is zero. */
-static inline double greatest_cosine(const WpBounds *bounds, double lon, WpAngle lon_angle, WpAngle lat_angle)
+static inline double greatest_cosine(const WpSphereBox *bounds, double lon, WpAngle lon_angle, WpAngle lat_angle)
 {
     const double to_west = lon_angle.cos * bounds->west.cos + lon_angle.sin * bounds->west.sin;
     const double to_east = lon_angle.cos * bounds->east.cos + lon_angle.sin * bounds->east.sin;
@@ -128,12 +128,12 @@ static inline double greatest_cosine(const WpBounds *bounds, double lon, WpAngle
     return MAX(at_an_end, peak);
 }
 
-double wp_bounds_nearest(const WpBounds *bounds, const WpOrigin *origin)
+double wp_sphere_box_nearest(const WpSphereBox *bounds, const WpOrigin *origin)
 {
     return (1 - greatest_cosine(bounds, origin->lon, origin->lon_angle, origin->lat_angle)) / 2;
 }
 
-double wp_bounds_farthest(const WpBounds *bounds, const WpOrigin *origin)
+double wp_sphere_box_farthest(const WpSphereBox *bounds, const WpOrigin *origin)
 {
     /* The spot that is nearest to the antipode. */
     const WpAngle lon = {-origin->lon_angle.sin, -origin->lon_angle.cos};

@@ -8,6 +8,7 @@
 #define WP_EARTH_RADIUS_M 6371008.8
 #define WP_ANYWHERE_MM INT64_C(20015115000) /* beyond the antipode */
 
+/* An angle, as its sine and cosine. */
 typedef struct {
     double sin, cos;
 } WpAngle;
@@ -18,21 +19,21 @@ typedef struct {
     WpAngle lon_angle, lat_angle;
 } WpOrigin;
 
-/* A box with its trigonometry done. */
+/* A box with the sines and cosines of its edges, for quick bounds on distance. */
 typedef struct {
     WpBox box;
     WpAngle west, south, east, north;
-} WpBounds;
+} WpSphereBox;
 
 /* Estimated haversines around one distance. Under `below`, wp_distance_mm is surely less than that distance; over
  * `above` it is surely more; in between it has to be asked. */
 typedef struct {
     double below, above;
-} WpRing;
+} WpHaversineRange;
 
 WpOrigin wp_origin_at(double lon, double lat);
-WpBounds wp_bounds_of(WpBox box);
-WpRing wp_ring_at(int64_t distance_mm);
+WpSphereBox wp_sphere_box_of(WpBox box);
+WpHaversineRange wp_haversine_range_at(int64_t distance_mm);
 
 double wp_distance_m(double lon1, double lat1, double lon2, double lat2);
 int64_t wp_distance_mm(const WpOrigin *origin, WpPoint point);
@@ -45,8 +46,8 @@ enum { WP_HAVERSINE_BATCH = 16 };
 void wp_haversines(const WpOrigin *origin, const WpPoint *points, double *haversines);
 
 /* Estimates for the nearest and the farthest spot of a box. */
-double wp_bounds_nearest(const WpBounds *bounds, const WpOrigin *origin);
-double wp_bounds_farthest(const WpBounds *bounds, const WpOrigin *origin);
+double wp_sphere_box_nearest(const WpSphereBox *bounds, const WpOrigin *origin);
+double wp_sphere_box_farthest(const WpSphereBox *bounds, const WpOrigin *origin);
 
 /* Holds every point within the distance. */
 WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm);

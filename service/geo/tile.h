@@ -4,6 +4,7 @@
 
 enum { WP_TILE_ZOOM_MAX = 22, WP_TILE_CELLS = 128, WP_TILE_STRIPS = 2048 };
 
+/* A map tile, with the tables that find a point's cell in it quickly. */
 typedef struct {
     unsigned zoom;
     uint32_t x, y;

@@ -17,7 +17,7 @@ enum {
 
 struct WpConnections {
     unsigned limit, header_s;
-    WpWatch watch;
+    WpDeadline deadline;
     pthread_t thread;
     pthread_mutex_t mutex;
     GQueue all;
@@ -31,7 +31,7 @@ struct WpConnection {
     bool admitted;
     _Atomic int64_t waiting_since_us; /* 0 while it has a request */
     int64_t first_byte_us;            /* of the awaited request, unless it is before `waiting_since_us` */
-    WpWatch *work;
+    WpDeadline *work;
     int64_t work_since_us;
 };
 
@@ -76,7 +76,7 @@ static void inspect(WpConnection *connection, bool headers_too)
 static void *keep_inspecting(void *data)
 {
     WpConnections *connections = data;
-    for (unsigned tick = 0; wp_watch_sleep(&connections->watch, TICK_MS, NULL); tick++) {
+    for (unsigned tick = 0; wp_deadline_sleep(&connections->deadline, TICK_MS, NULL); tick++) {
         WP_LOCKED(&connections->mutex);
         for (GList *link = connections->all.head; link; link = link->next)
             inspect(link->data, tick % TICKS_BETWEEN_HEADER_CHECKS == 0);
@@ -94,7 +94,7 @@ WpConnections *wp_connections_new(unsigned limit, unsigned header_s)
 
 void wp_connections_free(WpConnections *connections)
 {
-    connections->watch.cancelled = true;
+    connections->deadline.cancelled = true;
     pthread_join(connections->thread, NULL);
     g_free(connections);
 }
@@ -132,9 +132,9 @@ void wp_connection_set_waiting(WpConnection *connection, bool waiting)
     atomic_store_explicit(&connection->waiting_since_us, waiting ? wp_now_us() : 0, memory_order_relaxed);
 }
 
-void wp_connection_cancel_on_leaving(WpConnection *connection, WpWatch *watch)
+void wp_connection_cancel_on_leaving(WpConnection *connection, WpDeadline *deadline)
 {
     WP_LOCKED(&connection->owner->mutex);
-    connection->work = watch;
+    connection->work = deadline;
     connection->work_since_us = wp_now_us();
 }

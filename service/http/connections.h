@@ -20,5 +20,5 @@ WP_MUST_USE bool wp_connection_check_admitted(const WpConnection *connection, GE
 /* True from the end of one reply until the next request's headers are in. */
 void wp_connection_set_waiting(WpConnection *connection, bool waiting);
 
-/* Has the watch cancelled if the client leaves, until this is called again with NULL. */
-void wp_connection_cancel_on_leaving(WpConnection *connection, WpWatch *watch);
+/* Has the deadline cancelled if the client leaves, until this is called again with NULL. */
+void wp_connection_cancel_on_leaving(WpConnection *connection, WpDeadline *deadline);

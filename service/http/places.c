@@ -15,18 +15,19 @@ static void add_link(WpBytes *out, const char *relation, const WpBytes *url)
     wp_bytes_add_byte(out, '}');
 }
 
-static void begin_geojson(WpRequest *request, const WpQuestion *question, const WpPage *page, const WpBytes *next_url)
+static void begin_geojson(WpRequest *request, const WpQueryRequest *query_request, const WpPlacePage *page,
+                          const WpBytes *next_url)
 {
     WpBytes *out = &request->reply;
-    const char *attribution = question->version->manifest->attribution;
+    const char *attribution = query_request->version->manifest->attribution;
     const size_t count = wp_hits_count(page->hits);
     for (WpPrefetchStep step = 0; step < WP_PREFETCH_END; step++)
         for (size_t i = 0; i < MIN(count, PREFETCHED); i++)
-            wp_feature_prefetch(wp_hits_at(page->hits, i)->table, wp_hits_at(page->hits, i)->row, step);
+            wp_feature_prefetch(wp_hits_at(page->hits, i)->batch, wp_hits_at(page->hits, i)->row, step);
     request->content_type = WP_TYPE_GEOJSON;
     wp_bytes_reserve(out, MIN((count + 2) * USUAL_FEATURE_SIZE, WP_REPLY_LARGE));
     wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
-    wp_question_add_members(question, out);
+    wp_query_request_add_members(query_request, out);
     wp_bytes_add_text(out, ",\"attribution\":");
     if (attribution)
         wp_json_add_string(out, wp_span_of_text(attribution));
@@ -60,22 +61,22 @@ static bool begin_csv(WpRequest *request, WpBytes *next_url, GError **error)
 
 static void add_csv_row(WpBytes *out, const WpHit *hit, WpBytes *text)
 {
-    WpGrid grid = {.out = out, .csv = true};
-    const WpTable *table = hit->table;
+    WpResultWriter result = {.out = out, .csv = true};
+    const WpBatch *batch = hit->batch;
     text->size = 0;
-    wp_feature_add_id(text, table, hit->row);
-    wp_grid_text(&grid, wp_bytes_span(text));
-    wp_grid_fixed(&grid, table->points[hit->row].lat_e7, 7);
-    wp_grid_fixed(&grid, table->points[hit->row].lon_e7, 7);
-    wp_grid_text(&grid, wp_table_tag(table, hit->row, table->name_key));
-    if (hit->rank.distance_mm < 0)
-        wp_grid_null(&grid);
+    wp_feature_add_id(text, batch, hit->row);
+    wp_result_text(&result, wp_bytes_span(text));
+    wp_result_fixed(&result, batch->points[hit->row].lat_e7, 7);
+    wp_result_fixed(&result, batch->points[hit->row].lon_e7, 7);
+    wp_result_text(&result, wp_batch_tag(batch, hit->row, batch->name_key));
+    if (hit->key.distance_mm < 0)
+        wp_result_null(&result);
     else
-        wp_grid_fixed(&grid, hit->rank.distance_mm, 3);
+        wp_result_fixed(&result, hit->key.distance_mm, 3);
     text->size = 0;
-    wp_feature_add_tags(text, table, hit->row);
-    wp_grid_text(&grid, wp_bytes_span(text));
-    wp_grid_end_row(&grid);
+    wp_feature_add_tags(text, batch, hit->row);
+    wp_result_text(&result, wp_bytes_span(text));
+    wp_result_end_row(&result);
 }
 
 /* The rows of a page, and what follows them. */
@@ -98,7 +99,7 @@ static bool write_rows(WpReplySource *source, WpBytes *out, size_t size)
             add_csv_row(out, hit, &text);
         } else {
             wp_bytes_add_text(out, rows->written ? ",\n" : "\n");
-            wp_feature_add(out, hit->table, hit->row, hit->rank.distance_mm);
+            wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm);
         }
     }
     if (!rows->csv) wp_bytes_add_text(out, "]}\n");
@@ -113,14 +114,14 @@ static void rows_free(WpReplySource *source)
     g_free(rows);
 }
 
-bool wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPage *page, GError **error)
+bool wp_reply_places(WpRequest *request, const WpQueryRequest *query_request, const WpPlacePage *page, GError **error)
 {
     g_auto(WpBytes) next_url = {0};
     if (page->next) {
         wp_bytes_reserve(&next_url, USUAL_URL_SIZE);
-        wp_question_add_next_url(request, question, page->next, &next_url);
+        wp_query_request_add_next_url(request, query_request, page->next, &next_url);
     }
-    if (!request->wants_csv) begin_geojson(request, question, page, &next_url);
+    if (!request->wants_csv) begin_geojson(request, query_request, page, &next_url);
     if (request->wants_csv && !begin_csv(request, &next_url, error)) return false;
     Rows rows = {.source = {.write = write_rows, .free = rows_free, .memory = page->hits->heap.capacity},
                  .hits = *page->hits,
@@ -129,7 +130,7 @@ bool wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPag
         /* Rows of the index are only mapped. Rows from Hive take memory, so they must not wait for a slow client. */
         if (!rows.hits.fetched) {
             *page->hits = (WpHits){0};
-            rows.version = wp_version_ref(question->version);
+            rows.version = wp_version_ref(query_request->version);
             return wp_reply_stream(request, g_memdup2(&rows, sizeof rows), error);
         }
         if (!wp_reply_spill(request, error)) return false;

@@ -2,11 +2,13 @@
 #pragma once
 #include "http/query_request.h"
 
+/* One page of a query's places, with what its reply says about the others. */
 typedef struct {
     WpHits *hits;         /* a large page takes them over */
     const WpCursor *next; /* the cursor of the page that follows, or NULL */
     bool is_ogc;          /* adds the link to itself and the counts */
     int64_t matched;      /* negative if it is not known */
-} WpPage;
+} WpPlacePage;
 
-WP_MUST_USE bool wp_reply_places(WpRequest *request, const WpQuestion *question, const WpPage *page, GError **error);
+WP_MUST_USE bool wp_reply_places(WpRequest *request, const WpQueryRequest *query_request, const WpPlacePage *page,
+                                 GError **error);

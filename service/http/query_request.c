@@ -3,10 +3,10 @@
 #include "model/filter_parameters.h"
 #include "model/parse.h"
 
-void wp_question_clear(WpQuestion *question)
+void wp_query_request_clear(WpQueryRequest *query_request)
 {
-    wp_query_clear(&question->query);
-    g_clear_pointer(&question->version, wp_version_unref);
+    wp_query_clear(&query_request->query);
+    g_clear_pointer(&query_request->version, wp_version_unref);
 }
 
 /* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.PART.0.ROW for the OGC routes. */
@@ -19,23 +19,23 @@ static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *
         !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
         !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
-    cursor->after = (WpRank){.distance_mm = first, .kind = kind, .id = last};
-    cursor->from = (WpPosition){MIN(first, UINT32_MAX), CLAMP(last, 0, UINT32_MAX)};
+    cursor->after = (WpSortKey){.distance_mm = first, .kind = kind, .id = last};
+    cursor->from = (WpRowPosition){MIN(first, UINT32_MAX), CLAMP(last, 0, UINT32_MAX)};
     g_strlcpy(version, fields[0], WP_ID_MAX + 1);
     return true;
 }
 
-static bool read_origin(const WpRequest *request, WpQuestion *question, GError **error)
+static bool read_origin(const WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
     const char *lat = wp_request_parameter(request, "lat"), *lon = wp_request_parameter(request, "lon");
-    question->has_origin = lat || lon;
-    return !question->has_origin || wp_parse_origin(lat, lon, &question->query.origin, error);
+    query_request->has_origin = lat || lon;
+    return !query_request->has_origin || wp_parse_origin(lat, lon, &query_request->query.origin, error);
 }
 
 static bool read_filter(WpRequest *request, const WpFilterParameter *filter, const char *text, WpFilter *all,
                         GError **error)
 {
-    WpFilterParser parser = {all, wp_region_sets_source(request->api->region_sets), &request->watch};
+    WpFilterParser parser = {all, wp_region_sets_source(request->api->region_sets), &request->deadline};
     const bool parsed = filter->parse(&parser, text, error);
     request->error_position = parser.error_position;
     return parsed;
@@ -51,57 +51,59 @@ bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, G
     if (!*engine)
         return wp_fail(error, WP_ERROR_INVALID, "engine: give %s, not \"%.20s\"",
                        hive ? "local or hive" : "local, since this service was started without --hive", name);
-    if (*engine == hive) request->lane = WP_LANE_HIVE;
+    if (*engine == hive) request->pool_kind = WP_POOL_HIVE;
     return true;
 }
 
-static bool read_parameter(WpRequest *request, WpParameter parameter, WpQuestion *question, char version[WP_ID_MAX + 1],
-                           GError **error)
+static bool read_parameter(WpRequest *request, WpParameter parameter, WpQueryRequest *query_request,
+                           char version[WP_ID_MAX + 1], GError **error)
 {
-    WpQuery *query = &question->query;
+    WpQuery *query = &query_request->query;
     const char *name = parameter.name, *value = parameter.value;
     /* OGC API Features has its own name for `where`. */
     const WpFilterParameter *filter = wp_filter_parameter_find(g_str_equal(name, "filter") ? "where" : name);
     if (filter) return read_filter(request, filter, value, query->filter, error);
     if (g_str_equal(name, "limit")) return wp_parse_limit(value, request->captures[0] != NULL, &query->limit, error);
-    if (g_str_equal(name, "next")) return question->has_cursor = parse_next(value, version, &question->cursor, error);
-    if (g_str_equal(name, "radius")) return question->has_radius = wp_parse_radius(value, &query->radius_mm, error);
+    if (g_str_equal(name, "next"))
+        return query_request->has_cursor = parse_next(value, version, &query_request->cursor, error);
+    if (g_str_equal(name, "radius"))
+        return query_request->has_radius = wp_parse_radius(value, &query->radius_mm, error);
     return true;
 }
 
-bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error)
+bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
     char version[WP_ID_MAX + 1] = "";
-    question->query = wp_query_of_all();
+    query_request->query = wp_query_of_all();
     const char *in_path = request->captures[0];
-    if (!wp_engine_choose(request, in_path ? "local" : wp_request_parameter(request, "engine"), &question->engine,
+    if (!wp_engine_choose(request, in_path ? "local" : wp_request_parameter(request, "engine"), &query_request->engine,
                           error))
         return false;
     for (size_t i = 0; i < request->parameter_count; i++)
-        if (!read_parameter(request, request->parameters[i], question, version, error)) return false;
-    if (!read_origin(request, question, error)) return false;
-    question->version =
+        if (!read_parameter(request, request->parameters[i], query_request, version, error)) return false;
+    if (!read_origin(request, query_request, error)) return false;
+    query_request->version =
         wp_catalog_pin(request->api->catalog, in_path ? in_path : wp_request_parameter(request, "dataset"),
                        *version ? version : NULL, error);
-    return question->version &&
-           wp_index_check_filter(question->version->index, question->query.filter, &request->watch, error);
+    return query_request->version &&
+           wp_index_check_filter(query_request->version->index, query_request->query.filter, &request->deadline, error);
 }
 
-void wp_question_add_members(const WpQuestion *question, WpBytes *out)
+void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out)
 {
     wp_bytes_add_text(out, "\"dataset\":\"");
-    wp_bytes_add_text(out, question->version->manifest->dataset);
+    wp_bytes_add_text(out, query_request->version->manifest->dataset);
     wp_bytes_add_text(out, "\",\"version\":\"");
-    wp_bytes_add_text(out, question->version->manifest->version);
+    wp_bytes_add_text(out, query_request->version->manifest->version);
     wp_bytes_add_text(out, "\",\"engine\":\"");
-    wp_bytes_add_text(out, question->engine->name);
+    wp_bytes_add_text(out, query_request->engine->name);
     wp_bytes_add_byte(out, '"');
 }
 
-void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, const WpCursor *cursor,
-                              WpBytes *out)
+void wp_query_request_add_next_url(const WpRequest *request, const WpQueryRequest *query_request,
+                                   const WpCursor *cursor, WpBytes *out)
 {
-    const WpManifest *manifest = question->version->manifest;
+    const WpManifest *manifest = query_request->version->manifest;
     /* Named even if it was not, since a second dataset may arrive before the link is followed. */
     const bool is_named = request->captures[0] || wp_request_parameter(request, "dataset");
     wp_request_add_url(request, is_named ? NULL : &(WpParameter){"dataset", manifest->dataset}, "next", out);

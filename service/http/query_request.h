@@ -6,8 +6,8 @@
 /* Where a page of places begins, from the `next` parameter. /near uses the first member, and the OGC routes the second.
  */
 typedef struct {
-    WpRank after;
-    WpPosition from;
+    WpSortKey after;
+    WpRowPosition from;
 } WpCursor;
 
 /* A query with its dataset's version and its engine. It starts as {0}. */
@@ -17,19 +17,19 @@ typedef struct {
     WpCursor cursor;
     WpEngine *engine;
     WpVersion *version;
-} WpQuestion;
+} WpQueryRequest;
 
 /* A route that has the dataset in its path always uses the local index. */
-WP_MUST_USE bool wp_question_read(WpRequest *request, WpQuestion *question, GError **error);
-void wp_question_clear(WpQuestion *question);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQuestion, wp_question_clear)
+WP_MUST_USE bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GError **error);
+void wp_query_request_clear(WpQueryRequest *query_request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQueryRequest, wp_query_request_clear)
 
-/* The named engine, or for NULL the default. It moves the request to that engine's lane. */
+/* The named engine, or for NULL the default. It moves the request to that engine's worker pool. */
 WP_MUST_USE bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, GError **error);
 
 /* Appends the members "dataset", "version" and "engine". */
-void wp_question_add_members(const WpQuestion *question, WpBytes *out);
+void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out);
 
 /* Appends the URL of the page at this cursor. */
-void wp_question_add_next_url(const WpRequest *request, const WpQuestion *question, const WpCursor *cursor,
-                              WpBytes *out);
+void wp_query_request_add_next_url(const WpRequest *request, const WpQueryRequest *query_request,
+                                   const WpCursor *cursor, WpBytes *out);

@@ -26,34 +26,34 @@ static bool spill_grid(void *request, GError **error)
     return wp_reply_spill(request, error);
 }
 
-WpGrid wp_reply_grid(WpRequest *request)
+WpResultWriter wp_reply_result(WpRequest *request)
 {
     if (request->wants_csv) request->content_type = WP_TYPE_CSV;
-    return (WpGrid){.out = &request->reply, .csv = request->wants_csv, .flush = spill_grid, .context = request};
+    return (WpResultWriter){.out = &request->reply, .csv = request->wants_csv, .flush = spill_grid, .context = request};
 }
 
-WpGrid wp_reply_csv(WpRequest *request, const char *columns)
+WpResultWriter wp_reply_csv(WpRequest *request, const char *columns)
 {
-    WpGrid grid = wp_reply_grid(request);
-    wp_grid_header(&grid, columns);
-    return grid;
+    WpResultWriter result = wp_reply_result(request);
+    wp_result_header(&result, columns);
+    return result;
 }
 
 bool wp_reply_list(WpRequest *request, const char *name, json_t *list, const char *columns)
 {
     if (!request->wants_csv) return wp_reply_json(request, json_pack("{s:O}", name, list));
-    WpGrid grid = wp_reply_csv(request, columns);
-    for (size_t i = 0; i < json_array_size(list); i++, wp_grid_end_row(&grid)) {
+    WpResultWriter result = wp_reply_csv(request, columns);
+    for (size_t i = 0; i < json_array_size(list); i++, wp_result_end_row(&result)) {
         const json_t *item = json_array_get(list, i);
         for (WpSpan rest = wp_span_of_text(columns), column; wp_text_next_item(&rest, ' ', &column);) {
             const json_t *cell = json_is_string(item) ? item : json_object_getn(item, column.data, column.size);
             g_auto(WpBytes) text = {0};
             if (!json_is_string(cell)) wp_json_add(&text, cell);
             if (json_is_null(cell))
-                wp_grid_null(&grid);
+                wp_result_null(&result);
             else
-                wp_grid_text(&grid,
-                             json_is_string(cell) ? wp_span_of_text(json_string_value(cell)) : wp_bytes_span(&text));
+                wp_result_text(&result,
+                               json_is_string(cell) ? wp_span_of_text(json_string_value(cell)) : wp_bytes_span(&text));
         }
     }
     return true;

@@ -5,14 +5,14 @@
 
 void wp_reply_header(WpRequest *request, const char *name, const char *value);
 
-/* Takes the JSON over. NULL passes a failure on: the result is false. */
+/* It takes the JSON over. NULL passes a failure on: the result is false. */
 bool wp_reply_json(WpRequest *request, json_t *json);
 
 /* Begins CSV with these column names, separated by spaces. */
-WpGrid wp_reply_csv(WpRequest *request, const char *columns);
+WpResultWriter wp_reply_csv(WpRequest *request, const char *columns);
 
-/* A grid that spills to disk as wp_grid_check finds it large. */
-WpGrid wp_reply_grid(WpRequest *request);
+/* A writer that spills to disk as wp_result_check finds it large. */
+WpResultWriter wp_reply_result(WpRequest *request);
 
 /* {"NAME": list}, or for f=csv these members of each item. An item that is a string is its own only column. */
 bool wp_reply_list(WpRequest *request, const char *name, json_t *list, const char *columns);

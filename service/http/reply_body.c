@@ -97,7 +97,8 @@ static bool charge(WpRequest *request, GError **error)
 static bool write_to_disk(WpRequest *request, bool is_last, GError **error)
 {
     const char *folder = request->api->work_root;
-    if (!wp_watch_may_block(&request->watch, error) || !wp_watch_check(&request->watch, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error) || !wp_deadline_check(&request->deadline, error))
+        return false;
     if (!request->large_reply) {
         if (!wp_request_hold_file(request, error) || !wp_folder_make(folder, error)) return false;
         make_large(request)->file = wp_file_temporary(folder, error);

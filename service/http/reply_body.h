@@ -18,7 +18,7 @@ typedef struct WpReplySource {
     size_t memory; /* that it holds */
 } WpReplySource;
 
-/* Takes the source over. What it writes follows `request->reply`. */
+/* It takes the source over. What it writes follows `request->reply`. */
 WP_MUST_USE bool wp_reply_stream(WpRequest *request, WpReplySource *source, GError **error);
 
 /* For a handler to call as it writes: once `request->reply` is large, this moves it to disk and empties it. It suits a

@@ -137,7 +137,7 @@ bool wp_request_hold_file(WpRequest *request, GError **error)
 
 bool wp_request_spool(WpRequest *request, GError **error)
 {
-    if (!wp_watch_may_block(&request->watch, error) || !wp_request_hold_file(request, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error) || !wp_request_hold_file(request, error)) return false;
     request->spool = wp_work_folder_new(request->api->work_root, error);
     if (!request->spool) return false;
     g_autofree char *path = wp_work_folder_upload_path(request->spool);

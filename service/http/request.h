@@ -29,12 +29,12 @@ typedef struct {
     WpQuota files;                    /* uploads, and replies on disk */
 } WpHttpQuotas;
 
-/* What the routes work with. A setting is NULL where its flag was not given. */
+/* The services and the settings that the routes use. A setting is NULL where its flag was not given. */
 typedef struct {
     const WpStorage *storage;
     const WpExportTargets *export_targets;
     WpCatalog *catalog;
-    WpJobs *jobs;
+    WpJobQueue *jobs;
     WpHealth *health;
     WpRegionSets *region_sets;
     WpMetrics *metrics;
@@ -52,6 +52,7 @@ typedef struct {
     atomic_bool starting; /* the file of `serve FILE` is not published yet */
 } WpApi;
 
+/* Who may use a route. */
 typedef enum {
     WP_ACCESS_OPEN,    /* holds no data */
     WP_ACCESS_READ,    /* needs the token under --private */
@@ -61,14 +62,14 @@ typedef enum {
 
 /* Separate pools of workers, so that one kind of slowness cannot starve another. */
 typedef enum {
-    WP_LANE_COMPUTE,
-    WP_LANE_WAIT,
-    WP_LANE_POLL,
-    WP_LANE_HIVE,
-    WP_LANE_SQL,
-    WP_LANE_BEGIN,
-    WP_LANE_END
-} WpLane;
+    WP_POOL_COMPUTE,
+    WP_POOL_WAIT,
+    WP_POOL_POLL,
+    WP_POOL_HIVE,
+    WP_POOL_SQL,
+    WP_POOL_BEGIN,
+    WP_POOL_END
+} WpWorkerPool;
 
 /* The query parameters that a route takes. */
 typedef struct {
@@ -76,14 +77,16 @@ typedef struct {
     enum { WP_NO_OTHERS, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS } others;
 } WpRouteParameters;
 
+/* One row of the table of routes. */
 typedef struct {
     const char *methods; /* separated by spaces; GET includes HEAD */
     const char *path;    /* {} stands for one segment */
     WpRouteParameters parameters;
     WpAccess access;
-    /* First called on a server thread under a quick watch. After WP_ERROR_SLOW it is called again on a worker. */
+    /* First called on a server thread under a non-blocking deadline. After WP_ERROR_SLOW it is called again on a
+     * worker. */
     bool (*handle)(WpRequest *request, GError **error);
-    WpLane lane;
+    WpWorkerPool pool_kind;
     /* If set, called in the same way before the body is read, to refuse it or to give the request a `spool`. */
     bool (*begin)(WpRequest *request, GError **error);
     size_t body_max;
@@ -98,8 +101,8 @@ struct WpRequest {
     const char *captures[WP_CAPTURES_MAX];
     WpParameter parameters[WP_PARAMETERS_MAX];
     size_t parameter_count;
-    WpWatch watch;
-    WpLane lane;
+    WpDeadline deadline;
+    WpWorkerPool pool_kind;
     bool has_token, wants_csv;
 
     /* The body: in the spool's upload file if there is one, else in memory. */

@@ -3,7 +3,7 @@
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 
-#define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_LANE_WAIT, wp_begin_job_submit, (size_t)256 << 30
+#define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_POOL_WAIT, wp_begin_job_submit, (size_t)256 << 30
 
 static bool handle_preflight(WpRequest *request, GError **error G_GNUC_UNUSED)
 {
@@ -34,27 +34,27 @@ const WpRoute wp_routes[] = {
     {"GET", "/conformance", {"f"}, WP_ACCESS_OPEN, wp_handle_conformance},
     {"GET", "/datasets", {"f"}, WP_ACCESS_READ, wp_handle_dataset_list},
     {"GET", "/datasets/{name}", {""}, WP_ACCESS_READ, wp_handle_dataset},
-    {"DELETE", "/datasets/{name}", {""}, WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_LANE_WAIT},
-    {"GET", "/datasets/{name}/versions", {"f"}, WP_ACCESS_READ, wp_handle_versions, WP_LANE_WAIT},
-    {"POST", "/datasets/{name}/rollback", {""}, WP_ACCESS_WRITE, wp_handle_rollback, WP_LANE_WAIT, NULL, 64 << 10},
-    {"POST", "/datasets/{name}/exports", {""}, WP_ACCESS_WRITE, wp_handle_export, WP_LANE_WAIT, NULL, 64 << 10},
+    {"DELETE", "/datasets/{name}", {""}, WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_POOL_WAIT},
+    {"GET", "/datasets/{name}/versions", {"f"}, WP_ACCESS_READ, wp_handle_versions, WP_POOL_WAIT},
+    {"POST", "/datasets/{name}/rollback", {""}, WP_ACCESS_WRITE, wp_handle_rollback, WP_POOL_WAIT, NULL, 64 << 10},
+    {"POST", "/datasets/{name}/exports", {""}, WP_ACCESS_WRITE, wp_handle_export, WP_POOL_WAIT, NULL, 64 << 10},
     {"POST PUT", "/jobs", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
     {"POST PUT", "/jobs/{file}", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
-    {"GET", "/jobs", {"f"}, WP_ACCESS_TRUSTED, wp_handle_job_list, WP_LANE_WAIT},
-    {"GET", "/jobs/{id}", {"wait"}, WP_ACCESS_TRUSTED, wp_handle_job, WP_LANE_WAIT},
-    {"DELETE", "/jobs/{id}", {""}, WP_ACCESS_WRITE, wp_handle_job_cancel, WP_LANE_WAIT},
-    {"GET", "/regions", {"f"}, WP_ACCESS_READ, wp_handle_region_list, WP_LANE_WAIT},
+    {"GET", "/jobs", {"f"}, WP_ACCESS_TRUSTED, wp_handle_job_list, WP_POOL_WAIT},
+    {"GET", "/jobs/{id}", {"wait"}, WP_ACCESS_TRUSTED, wp_handle_job, WP_POOL_WAIT},
+    {"DELETE", "/jobs/{id}", {""}, WP_ACCESS_WRITE, wp_handle_job_cancel, WP_POOL_WAIT},
+    {"GET", "/regions", {"f"}, WP_ACCESS_READ, wp_handle_region_list, WP_POOL_WAIT},
     {"GET", "/regions/{name}", {""}, WP_ACCESS_READ, wp_handle_regions},
     {"PUT",
      "/regions/{name}",
      {"label encoding"},
      WP_ACCESS_WRITE,
      wp_handle_regions_put,
-     WP_LANE_SQL,
+     WP_POOL_SQL,
      wp_begin_regions_put,
      128 << 20},
-    {"DELETE", "/regions/{name}", {""}, WP_ACCESS_WRITE, wp_handle_regions_delete, WP_LANE_WAIT},
-    {"POST", "/sql", {"engine f"}, WP_ACCESS_TRUSTED, wp_handle_sql, WP_LANE_SQL, NULL, 1 << 20},
+    {"DELETE", "/regions/{name}", {""}, WP_ACCESS_WRITE, wp_handle_regions_delete, WP_POOL_WAIT},
+    {"POST", "/sql", {"engine f"}, WP_ACCESS_TRUSTED, wp_handle_sql, WP_POOL_SQL, NULL, 1 << 20},
     {"GET", "/readyz", {""}, WP_ACCESS_OPEN, wp_handle_ready},
     {"GET", "/metrics", {""}, WP_ACCESS_READ, wp_handle_metrics},
     {"GET", "/openapi.yaml", {""}, WP_ACCESS_OPEN, wp_handle_asset},

@@ -29,13 +29,13 @@ enum {
 struct WpServer {
     const WpApi *api;
     struct MHD_Daemon *daemon;
-    WpWatch watch;
+    WpDeadline deadline;
     WpConnections *connections;
     WpHttpQuotas quotas;
     atomic_int on_workers, with_bodies;
     pthread_mutex_t mutex;
-    WpPool *pools[WP_LANE_END]; /* NULL while stopping */
-    WpPool *closer;             /* of dropped uploads */
+    WpThreadPool *pools[WP_POOL_END]; /* NULL while stopping */
+    WpThreadPool *closer;             /* of dropped uploads */
 };
 
 typedef struct {
@@ -69,7 +69,7 @@ static void run_handler(Exchange *exchange)
     if (handled) return;
     wp_reply_body_clear(request);
     if (request->reply_headers) g_ptr_array_set_size(request->reply_headers, (int)headers_before);
-    if (exchange->server->watch.cancelled && wp_error_is(exchange->error, WP_ERROR_CANCELLED))
+    if (exchange->server->deadline.cancelled && wp_error_is(exchange->error, WP_ERROR_CANCELLED))
         g_prefix_error(&exchange->error, "the service is stopping: ");
 }
 
@@ -77,10 +77,10 @@ static void run_on_worker(void *data)
 {
     Exchange *exchange = data;
     WpRequest *request = &exchange->request;
-    request->watch.quick = false;
+    request->deadline.nonblocking = false;
     if (exchange->beginning) {
         request->route->begin(request, &exchange->error);
-        request->watch.quick = true; /* the handler starts on a server thread again */
+        request->deadline.nonblocking = true; /* the handler starts on a server thread again */
     } else {
         run_handler(exchange);
         write_answer(exchange);
@@ -97,15 +97,15 @@ static bool hand_to_worker(Exchange *exchange)
     WpRequest *request = &exchange->request;
     g_clear_error(&exchange->error);
     WP_LOCKED(&server->mutex);
-    WpPool *pool = server->pools[exchange->beginning ? WP_LANE_BEGIN : request->lane];
+    WpThreadPool *pool = server->pools[exchange->beginning ? WP_POOL_BEGIN : request->pool_kind];
     server->on_workers += !exchange->used_worker;
     exchange->used_worker = true;
     wp_metrics_record_slow(server->api->metrics);
     /* A write is carried out whether or not its client waits for the answer. */
     if (request->route->access != WP_ACCESS_WRITE)
-        wp_connection_cancel_on_leaving(exchange->connection, &request->watch);
+        wp_connection_cancel_on_leaving(exchange->connection, &request->deadline);
     if (pool) MHD_suspend_connection(request->connection);
-    if (pool && wp_pool_push(pool, exchange)) return true;
+    if (pool && wp_thread_pool_push(pool, exchange)) return true;
     wp_connection_cancel_on_leaving(exchange->connection, NULL);
     wp_error_set(&exchange->error, WP_ERROR_BUSY,
                  pool ? "%d slow requests are waiting, which is the limit: try again" : "the service is stopping",
@@ -146,7 +146,7 @@ static bool admit(Exchange *exchange, const void *url_verdict, GError **error)
     g_autoptr(GError) unrouted = NULL;
     const bool routed = wp_route_find(request, &unrouted);
     uint64_t declared_size = 0;
-    request->lane = request->route->lane;
+    request->pool_kind = request->route->pool_kind;
     exchange->has_body = true; /* so that a refusal comes at once, and closes the connection */
     if (!check_connection(exchange, url_verdict, &declared_size, error)) return false;
     exchange->has_body = declared_size || wp_request_header(request, "Transfer-Encoding");
@@ -173,7 +173,7 @@ static void drop_body(Exchange *exchange)
 {
     WpRequest *request = &exchange->request;
     g_clear_pointer(&request->spool, wp_work_folder_remove);
-    if (request->spool_file > 0 && wp_pool_push(exchange->server->closer, GINT_TO_POINTER(request->spool_file)))
+    if (request->spool_file > 0 && wp_thread_pool_push(exchange->server->closer, GINT_TO_POINTER(request->spool_file)))
         request->spool_file = -1;
     wp_fd_close(&request->spool_file);
     wp_bytes_clear(&request->body);
@@ -241,7 +241,7 @@ static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *c
     request->method = method;
     request->path = path;
     request->protocol = protocol;
-    request->watch = (WpWatch){&server->watch, .quick = true};
+    request->deadline = (WpDeadline){&server->deadline, .nonblocking = true};
     request->spool_file = -1;
     wp_connection_set_waiting(exchange->connection, false);
     exchange->beginning =
@@ -294,7 +294,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     }
     if (exchange->in_body) set_in_body(exchange, false);
     if (exchange->answered || exchange->error) return send_answer(exchange);
-    request->watch.deadline_us = wp_seconds_from_now(request->api->deadline_s);
+    request->deadline.at_us = wp_seconds_from_now(request->api->deadline_s);
     run_handler(exchange);
     if (!wp_error_is(exchange->error, WP_ERROR_SLOW)) return send_answer(exchange);
     return hand_to_worker(exchange) ? MHD_YES : send_answer(exchange);
@@ -358,14 +358,14 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
         api,
         .connections = wp_connections_new(admitted, api->stall_s),
         .quotas = {.reply_memory = {WP_REPLY_MEMORY_MAX}, .reply_disk = {WP_REPLY_DISK_MAX}, .files = {files}},
-        .closer = wp_pool_new(close_file, 1, QUEUED_MAX),
+        .closer = wp_thread_pool_new(close_file, 1, QUEUED_MAX),
         .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .pools = {[WP_LANE_COMPUTE] = wp_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
-                  [WP_LANE_WAIT] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                  [WP_LANE_POLL] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                  [WP_LANE_SQL] = wp_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
-                  [WP_LANE_BEGIN] = wp_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
-                  [WP_LANE_HIVE] = wp_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
+        .pools = {[WP_POOL_COMPUTE] = wp_thread_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
+                  [WP_POOL_WAIT] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
+                  [WP_POOL_POLL] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
+                  [WP_POOL_SQL] = wp_thread_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
+                  [WP_POOL_BEGIN] = wp_thread_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
+                  [WP_POOL_HIVE] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
         MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT, sockets,
@@ -387,16 +387,16 @@ static void await_requests(const WpServer *server, bool uploads_too)
 void wp_server_stop(WpServer *server)
 {
     await_requests(server, true);
-    server->watch.cancelled = true;
-    for (WpLane lane = 0; lane < WP_LANE_END; lane++) {
+    server->deadline.cancelled = true;
+    for (WpWorkerPool pool_kind = 0; pool_kind < WP_POOL_END; pool_kind++) {
         pthread_mutex_lock(&server->mutex);
-        WpPool *pool = g_steal_pointer(&server->pools[lane]);
+        WpThreadPool *pool = g_steal_pointer(&server->pools[pool_kind]);
         pthread_mutex_unlock(&server->mutex);
-        wp_pool_free(pool);
+        wp_thread_pool_free(pool);
     }
     await_requests(server, false); /* their replies are on the way out */
     if (server->daemon) MHD_stop_daemon(server->daemon);
-    wp_pool_free(server->closer);
+    wp_thread_pool_free(server->closer);
     wp_connections_free(server->connections);
     g_free(server);
 }

@@ -34,16 +34,16 @@ static bool tag_exists(void *context, const char *key, const char *value)
     }
     for (size_t part = 0; part < parts; part++) {
         if (wp_index_loaded_segment(lookup->index, part)) continue;
-        const WpSegment *segment = wp_index_segment(lookup->index, part, lookup->meter.watch, &lookup->error);
+        const WpSegment *segment = wp_index_segment(lookup->index, part, lookup->meter.deadline, &lookup->error);
         if (!segment || segment_has(segment, key, &lookup->pair)) return true;
     }
     return false;
 }
 
-static bool check_tag(WpIndex *index, const WpFilter *tag, const WpWatch *watch, GError **error)
+static bool check_tag(WpIndex *index, const WpFilter *tag, const WpDeadline *deadline, GError **error)
 {
-    const WpWatch brief = {watch, .deadline_us = watch->quick ? 0 : wp_seconds_from_now(LOADING_MAX_S),
-                           .quick = watch->quick};
+    const WpDeadline brief = {deadline, .at_us = deadline->nonblocking ? 0 : wp_seconds_from_now(LOADING_MAX_S),
+                              .nonblocking = deadline->nonblocking};
     Lookup lookup = {index, {&brief}};
     g_autofree char *advice = wp_tag_respell(tag, tag_exists, &lookup);
     wp_bytes_clear(&lookup.pair);
@@ -63,14 +63,14 @@ static bool tests_bare_id(const WpFilter *filter)
     return filter->type >= WP_FILTER_IS_NULL && !filter->quoted && g_strcmp0(filter->key, "id") == 0;
 }
 
-bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpWatch *watch, GError **error)
+bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpDeadline *deadline, GError **error)
 {
     const WpManifest *manifest = wp_index_manifest(index);
     for (const WpFilter *filter = all->children; filter; filter = filter->next)
-        if (filter->type == WP_FILTER_TAG && !check_tag(index, filter, watch, error)) return false;
+        if (filter->type == WP_FILTER_TAG && !check_tag(index, filter, deadline, error)) return false;
     if (!tests_bare_id(all)) return true;
     const bool is_table = g_str_equal(manifest->objects, "rows");
-    Lookup lookup = {index, {watch}};
+    Lookup lookup = {index, {deadline}};
     const bool is_column = is_table && tag_exists(&lookup, "id", NULL);
     if (lookup.error) return wp_fail_with(error, &lookup.error);
     return is_column ||

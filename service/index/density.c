@@ -1,7 +1,7 @@
 #include "index/queries.h"
 
 typedef struct {
-    WpVisitor visitor;
+    WpScanVisitor visitor;
     const WpTile *tile;
     uint32_t *counts;
 } Density;
@@ -12,7 +12,7 @@ static unsigned cell_of(const WpTile *tile, int32_t lon_e7, int32_t lat_e7)
 }
 
 /* A whole subtree that lies in one cell is added by its count, which is what keeps low zooms cheap. */
-static bool add_box(WpVisitor *visitor, WpBox box, uint32_t count)
+static bool add_box(WpScanVisitor *visitor, WpBox box, uint32_t count)
 {
     const Density *density = (Density *)visitor;
     const WpTile *tile = density->tile;
@@ -24,7 +24,7 @@ static bool add_box(WpVisitor *visitor, WpBox box, uint32_t count)
     return true;
 }
 
-static void add_rows(WpVisitor *visitor, WpBox box, const WpTable *table, const uint32_t *rows, uint32_t count)
+static void add_rows(WpScanVisitor *visitor, WpBox box, const WpBatch *batch, const uint32_t *rows, uint32_t count)
 {
     const Density *density = (Density *)visitor;
     const WpTile *tile = density->tile;
@@ -34,14 +34,14 @@ static void add_rows(WpVisitor *visitor, WpBox box, const WpTable *table, const 
     if (MAX(column, row) + 2 > WP_TILE_CELLS || box.east >= tile->column_wests[column + 2] ||
         box.south <= tile->row_tops[row + 2]) {
         for (uint32_t i = 0; i < count; i++)
-            density->counts[cell_of(tile, table->points[rows[i]].lon_e7, table->points[rows[i]].lat_e7)]++;
+            density->counts[cell_of(tile, batch->points[rows[i]].lon_e7, batch->points[rows[i]].lat_e7)]++;
         return;
     }
     /* At a low zoom nearly every leaf that comes here lies across just one line each way. */
     const int32_t meridian = tile->column_wests[column + 1], parallel = tile->row_tops[row + 1];
     uint32_t east = 0, south = 0, both = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const WpPoint point = table->points[rows[i]];
+        const WpPoint point = batch->points[rows[i]];
         east += point.lon_e7 >= meridian;
         south += point.lat_e7 <= parallel;
         both += (point.lon_e7 >= meridian) & (point.lat_e7 <= parallel);
@@ -53,12 +53,12 @@ static void add_rows(WpVisitor *visitor, WpBox box, const WpTable *table, const 
     cell[WP_TILE_CELLS + 1] += both;
 }
 
-bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *tile, uint32_t *counts, const WpWatch *watch,
+bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *tile, uint32_t *counts, const WpDeadline *deadline,
                       GError **error)
 {
     WpFilter *box = wp_filter_new(WP_FILTER_BOX);
     box->extent = (WpExtent){{tile->box}, 1};
     wp_filter_add(query->filter, box);
     Density density = {{add_box, add_rows}, tile, counts};
-    return wp_index_scan(index, query, &density.visitor, watch, error);
+    return wp_index_scan(index, query, &density.visitor, deadline, error);
 }

@@ -17,18 +17,18 @@ static void middle_range(int64_t *values, size_t count, int64_t range[2])
     range[1] = values[count - 1 - count * LEFT_OUT_PERCENT / 100];
 }
 
-json_t *wp_index_focus(WpIndex *index, const WpWatch *watch, GError **error)
+json_t *wp_index_focus(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
     const WpManifest *manifest = wp_index_manifest(index);
     int64_t lats[SAMPLES], lons[SAMPLES], eastward[SAMPLES];
     size_t count = 0;
     const uint64_t step = manifest->places / SAMPLES + 1;
     for (uint64_t part = 0, row = 0; part < manifest->part_count; row -= manifest->parts[part++].rows) {
-        const WpSegment *segment = wp_index_segment(index, part, watch, error);
+        const WpSegment *segment = wp_index_segment(index, part, deadline, error);
         if (!segment) return NULL;
-        for (; row < segment->table.rows; row += step, count++) {
-            lats[count] = segment->table.points[row].lat_e7;
-            lons[count] = segment->table.points[row].lon_e7;
+        for (; row < segment->batch.rows; row += step, count++) {
+            lats[count] = segment->batch.points[row].lat_e7;
+            lons[count] = segment->batch.points[row].lon_e7;
             eastward[count] = (lons[count] + TURN_E7) % TURN_E7;
         }
     }

@@ -6,7 +6,7 @@
 #include "storage/versions.h"
 
 typedef struct {
-    WpBounds bounds;
+    WpSphereBox bounds;
     _Atomic(WpSegment *) segment;
     pthread_mutex_t loading;
     atomic_bool failed;
@@ -30,7 +30,7 @@ WpIndex *wp_index_new(const char *root, const WpManifest *manifest, WpStore *sto
     *index =
         (WpIndex){g_strdup(root), g_build_filename(root, manifest->dataset, manifest->version, NULL), manifest, store};
     for (size_t i = 0; i < manifest->part_count; i++)
-        index->parts[i] = (Part){wp_bounds_of(manifest->parts[i].box), NULL, PTHREAD_MUTEX_INITIALIZER};
+        index->parts[i] = (Part){wp_sphere_box_of(manifest->parts[i].box), NULL, PTHREAD_MUTEX_INITIALIZER};
     return index;
 }
 
@@ -53,7 +53,7 @@ const char *wp_index_folder(const WpIndex *index)
     return index->folder;
 }
 
-const WpBounds *wp_index_part_bounds(const WpIndex *index, size_t part)
+const WpSphereBox *wp_index_part_bounds(const WpIndex *index, size_t part)
 {
     return &index->parts[part].bounds;
 }
@@ -64,17 +64,17 @@ static char *path_of(const WpIndex *index, size_t part)
     return wp_segment_path(index->root, manifest->dataset, manifest->version, manifest->parts[part].cell);
 }
 
-static bool rebuild(const WpIndex *index, size_t part, const char *path, const WpWatch *watch, GError **error)
+static bool rebuild(const WpIndex *index, size_t part, const char *path, const WpDeadline *deadline, GError **error)
 {
     const WpPartInfo *info = &index->manifest->parts[part];
-    g_autoptr(GBytes) parquet = wp_part_read(index->store, index->manifest, part, watch, error);
-    g_autoptr(WpTableBuilder) builder = wp_table_builder_new();
+    g_autoptr(GBytes) parquet = wp_part_read(index->store, index->manifest, part, deadline, error);
+    g_autoptr(WpBatchBuilder) builder = wp_batch_builder_new();
     if (!parquet || !wp_parquet_read(wp_span_of_gbytes(parquet), builder, error)) return false;
-    const WpTable *table = wp_table_builder_view(builder);
-    if (table->rows != info->rows)
+    const WpBatch *batch = wp_batch_builder_view(builder);
+    if (batch->rows != info->rows)
         return wp_fail(error, WP_ERROR_DAMAGED, "part %s has %u rows, and the manifest says %u", info->cell,
-                       table->rows, info->rows);
-    return wp_segment_build(table, info->crc32, path, error);
+                       batch->rows, info->rows);
+    return wp_segment_build(batch, info->crc32, path, error);
 }
 
 static WpSegment *load(const char *path, const WpPartInfo *info, GError **error)
@@ -85,16 +85,16 @@ static WpSegment *load(const char *path, const WpPartInfo *info, GError **error)
     return segment;
 }
 
-const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpWatch *watch, GError **error)
+const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpDeadline *deadline, GError **error)
 {
     Part *slot = &index->parts[part];
     if (G_LIKELY(slot->segment)) return slot->segment;
-    if (!wp_watch_may_block(watch, error) || !wp_watch_check(watch, error)) return NULL;
+    if (!wp_deadline_may_block(deadline, error) || !wp_deadline_check(deadline, error)) return NULL;
     WP_LOCKED(&slot->loading);
     g_autofree char *path = path_of(index, part);
     const WpPartInfo *info = &index->manifest->parts[part];
     if (!slot->segment) slot->segment = load(path, info, NULL);
-    if (!slot->segment && rebuild(index, part, path, watch, error)) slot->segment = load(path, info, error);
+    if (!slot->segment && rebuild(index, part, path, deadline, error)) slot->segment = load(path, info, error);
     slot->failed = !slot->segment;
     return slot->segment;
 }
@@ -104,16 +104,16 @@ const WpSegment *wp_index_loaded_segment(const WpIndex *index, size_t part)
     return index->parts[part].segment;
 }
 
-bool wp_index_retry(WpIndex *index, const WpWatch *watch, GError **error)
+bool wp_index_retry(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
     for (size_t part = 0; part < index->manifest->part_count; part++)
-        if (index->parts[part].failed && !wp_index_segment(index, part, watch, error)) return false;
+        if (index->parts[part].failed && !wp_index_segment(index, part, deadline, error)) return false;
     return true;
 }
 
 typedef struct {
     WpIndex *index;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
     _Atomic uint64_t size;
 } Completion;
 
@@ -123,15 +123,16 @@ static bool complete_part(void *context, size_t part, unsigned thread G_GNUC_UNU
     WpIndex *index = completion->index;
     g_autofree char *path = path_of(index, part);
     const uint64_t size = wp_segment_probe(path, &index->manifest->parts[part]);
-    const WpSegment *built = size ? NULL : wp_index_segment(index, part, completion->watch, error);
+    const WpSegment *built = size ? NULL : wp_index_segment(index, part, completion->deadline, error);
     completion->size += built ? g_bytes_get_size(built->file) : size;
     return size || built;
 }
 
-bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpWatch *watch, GError **error)
+bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpDeadline *deadline, GError **error)
 {
-    Completion completion = {index, watch};
-    if (!wp_parallel_for(index->manifest->part_count, threads, complete_part, &completion, watch, error)) return false;
+    Completion completion = {index, deadline};
+    if (!wp_parallel_for(index->manifest->part_count, threads, complete_part, &completion, deadline, error))
+        return false;
     *size = completion.size;
     return true;
 }

@@ -1,4 +1,4 @@
-/* Queries on the local index. Under a quick watch they give up after a fraction of a millisecond's work. */
+/* Queries on the local index. Under a non-blocking deadline they give up after a fraction of a millisecond's work. */
 #pragma once
 #include "geo/tile.h"
 #include "index/index.h"
@@ -6,41 +6,43 @@
 #include "model/query.h"
 
 /* Refuses a filter that would give a misleading answer: a misspelt `tag`, or a `where` on the id. `all` is an AND. */
-WP_MUST_USE bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpDeadline *deadline, GError **error);
 
 /* Fills `hits`, in order. */
-WP_MUST_USE bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const WpWatch *watch,
+WP_MUST_USE bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const WpDeadline *deadline,
                                   GError **error);
 
+/* Where a place is stored in a version. */
 typedef struct {
     uint32_t part, row;
-} WpPosition;
+} WpRowPosition;
 
 /* Receives the places that pass a query's filter and radius, in stored order. */
-typedef struct WpVisitor {
+typedef struct WpScanVisitor {
     /* Offered all of a box's matches by their number; returns false to get them in smaller lots. May be NULL. */
-    bool (*take_box)(struct WpVisitor *visitor, WpBox box, uint32_t count);
+    bool (*take_box)(struct WpScanVisitor *visitor, WpBox box, uint32_t count);
     /* The rows lie in the box. */
-    void (*take_rows)(struct WpVisitor *visitor, WpBox box, const WpTable *table, const uint32_t *rows, uint32_t count);
-    WpPosition from;   /* nodes that end before it are skipped; the scan moves it to each part that it enters */
-    bool done;         /* set it to end the scan */
-    WpWorkMeter meter; /* set by the scan; a visitor adds what its own work costs */
-} WpVisitor;
+    void (*take_rows)(struct WpScanVisitor *visitor, WpBox box, const WpBatch *batch, const uint32_t *rows,
+                      uint32_t count);
+    WpRowPosition from; /* nodes that end before it are skipped; the scan moves it to each part that it enters */
+    bool done;          /* set it to end the scan */
+    WpWorkMeter meter;  /* set by the scan; a visitor adds what its own work costs */
+} WpScanVisitor;
 
-WP_MUST_USE bool wp_index_scan(WpIndex *index, const WpQuery *query, WpVisitor *visitor, const WpWatch *watch,
+WP_MUST_USE bool wp_index_scan(WpIndex *index, const WpQuery *query, WpScanVisitor *visitor, const WpDeadline *deadline,
                                GError **error);
 
-WP_MUST_USE bool wp_index_count(WpIndex *index, const WpQuery *query, WpTally *tally, const WpWatch *watch,
+WP_MUST_USE bool wp_index_count(WpIndex *index, const WpQuery *query, WpGroupCounts *counts, const WpDeadline *deadline,
                                 GError **error);
 
 /* Adds the matches in each of the tile's cells to `counts`, row by row. Narrows the query to the tile. */
 WP_MUST_USE bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *tile, uint32_t *counts,
-                                  const WpWatch *watch, GError **error);
+                                  const WpDeadline *deadline, GError **error);
 
 /* A page of matches in stored order, with no distances, from *position on. If there are *more, it moves to the next. */
-WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpPosition *position, bool *more, WpHits *hits,
-                               const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowPosition *position, bool *more, WpHits *hits,
+                               const WpDeadline *deadline, GError **error);
 
-/* Reads through the ids. The hit has no table if there is no such place. */
-WP_MUST_USE bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpWatch *watch,
+/* Reads through the ids. The hit has no batch if there is no such place. */
+WP_MUST_USE bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline,
                                GError **error);

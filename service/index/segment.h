@@ -1,4 +1,4 @@
-/* One part's index: its table, a tree over its rows, postings for its tags and a sketch of its names, in one file. */
+/* One part's index: its batch, a tree over its rows, postings for its tags and a sketch of its names, in one file. */
 #pragma once
 #include "geo/sphere.h"
 #include "model/batch.h"
@@ -12,9 +12,10 @@ enum { WP_BLOCK_ROWS = 128, WP_GRAM_HASHES = 4096 };
 
 enum { WP_COMMON_PAIRS = 256 };
 
+/* The index of one part. All its arrays lie in `file`. */
 typedef struct {
-    WpTable table; /* `points` is padded to a whole leaf */
-    const WpBounds *bounds;
+    WpBatch batch; /* `points` is padded to a whole leaf */
+    const WpSphereBox *bounds;
     WpDictionary items; /* pairs made of a key and one item of its ; list */
     /* The rising rows of each term: the keys, then the pairs, then the items. */
     const uint32_t *posting_starts, *postings;
@@ -26,17 +27,19 @@ typedef struct {
     GBytes *file;
 } WpSegment;
 
+/* A node of a segment's tree of boxes. Level 0 has the leaves. */
 typedef struct {
     uint32_t level, index;
-} WpNode;
+} WpTreeNode;
 
+/* A posting list: the rows that have one key or tag, in rising order. */
 typedef struct {
     const uint32_t *rows;
     uint32_t count;
 } WpPostings;
 
 /* Builds the segment of a part whose Parquet has this checksum, and saves it. */
-WP_MUST_USE bool wp_segment_build(const WpTable *table, uint32_t part_crc32, const char *path, GError **error);
+WP_MUST_USE bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *path, GError **error);
 
 static inline uint32_t wp_gram_hash(uint32_t up_to_three_bytes)
 {
@@ -52,49 +55,49 @@ static inline WpPostings wp_segment_postings(const WpSegment *segment, uint32_t 
 
 static inline WpPostings wp_segment_key_rows(const WpSegment *segment, WpSpan key)
 {
-    return wp_segment_postings(segment, 0, wp_dictionary_find(&segment->table.keys, key));
+    return wp_segment_postings(segment, 0, wp_dictionary_find(&segment->batch.keys, key));
 }
 
 /* The rows with exactly this pair. */
 static inline WpPostings wp_segment_pair_rows(const WpSegment *segment, WpSpan pair)
 {
-    return wp_segment_postings(segment, segment->table.keys.count, wp_dictionary_find(&segment->table.pairs, pair));
+    return wp_segment_postings(segment, segment->batch.keys.count, wp_dictionary_find(&segment->batch.pairs, pair));
 }
 
 /* The other rows that `tag=` finds for it. */
 static inline WpPostings wp_segment_item_rows(const WpSegment *segment, WpSpan pair)
 {
-    return wp_segment_postings(segment, segment->table.keys.count + segment->table.pairs.count,
+    return wp_segment_postings(segment, segment->batch.keys.count + segment->batch.pairs.count,
                                wp_dictionary_find(&segment->items, pair));
 }
 
-static inline WpNode wp_segment_root(const WpSegment *segment)
+static inline WpTreeNode wp_segment_root(const WpSegment *segment)
 {
-    return (WpNode){segment->levels - 1, 0};
+    return (WpTreeNode){segment->levels - 1, 0};
 }
 
-static inline const WpBounds *wp_node_bounds(const WpSegment *segment, WpNode node)
+static inline const WpSphereBox *wp_tree_node_bounds(const WpSegment *segment, WpTreeNode node)
 {
     return &segment->bounds[segment->level_starts[node.level] + node.index];
 }
 
-static inline uint32_t wp_node_first_row(WpNode node)
+static inline uint32_t wp_tree_node_first_row(WpTreeNode node)
 {
     return (uint32_t)((uint64_t)node.index << (WP_LEAF_BITS + WP_FANOUT_BITS * node.level));
 }
 
-static inline uint32_t wp_node_end_row(const WpSegment *segment, WpNode node)
+static inline uint32_t wp_tree_node_end_row(const WpSegment *segment, WpTreeNode node)
 {
-    return MIN((uint64_t)(node.index + 1) << (WP_LEAF_BITS + WP_FANOUT_BITS * node.level), segment->table.rows);
+    return MIN((uint64_t)(node.index + 1) << (WP_LEAF_BITS + WP_FANOUT_BITS * node.level), segment->batch.rows);
 }
 
-static inline WpNode wp_node_first_child(WpNode node)
+static inline WpTreeNode wp_tree_node_first_child(WpTreeNode node)
 {
-    return (WpNode){node.level - 1, node.index << WP_FANOUT_BITS};
+    return (WpTreeNode){node.level - 1, node.index << WP_FANOUT_BITS};
 }
 
 /* One past the index of the last child. */
-static inline uint32_t wp_node_children_end(const WpSegment *segment, WpNode node)
+static inline uint32_t wp_tree_node_children_end(const WpSegment *segment, WpTreeNode node)
 {
     return MIN((node.index + 1) << WP_FANOUT_BITS,
                segment->level_starts[node.level] - segment->level_starts[node.level - 1]);

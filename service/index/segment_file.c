@@ -9,31 +9,31 @@
 enum { ALIGNMENT = 64 };
 
 #define ARRAY(field, count) ((WpSegmentArray){(const void **)&(field), (size_t)(count) * sizeof *(field)})
-#define DICTIONARY(view, shape)                                                                                        \
-    ARRAY((view).text, (shape).text_size), ARRAY((view).starts, (shape).count + 1L),                                   \
-        ARRAY((view).slots, (shape).slot_count)
+#define DICTIONARY(view, sizes)                                                                                        \
+    ARRAY((view).text, (sizes).text_size), ARRAY((view).starts, (sizes).count + 1L),                                   \
+        ARRAY((view).slots, (sizes).slot_count)
 
-WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentShape *shape)
+WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *sizes)
 {
-    WpTable *table = &segment->table;
-    const size_t rows = shape->rows, terms = (size_t)shape->keys.count + shape->pairs.count + shape->items.count;
+    WpBatch *batch = &segment->batch;
+    const size_t rows = sizes->rows, terms = (size_t)sizes->keys.count + sizes->pairs.count + sizes->items.count;
     return (WpSegmentArrays){{
-        ARRAY(table->points, (rows + WP_HAVERSINE_BATCH - 1) / WP_HAVERSINE_BATCH * WP_HAVERSINE_BATCH),
-        ARRAY(table->ids, rows),
-        ARRAY(table->kinds, rows),
-        ARRAY(table->tag_starts, rows + 1),
-        ARRAY(table->tags, shape->tag_count),
-        ARRAY(table->search_starts, rows + 1),
-        ARRAY(table->search, shape->search_size),
-        DICTIONARY(table->keys, shape->keys),
-        DICTIONARY(table->pairs, shape->pairs),
-        ARRAY(table->pair_facts, shape->pairs.count),
-        DICTIONARY(segment->items, shape->items),
+        ARRAY(batch->points, (rows + WP_HAVERSINE_BATCH - 1) / WP_HAVERSINE_BATCH * WP_HAVERSINE_BATCH),
+        ARRAY(batch->ids, rows),
+        ARRAY(batch->kinds, rows),
+        ARRAY(batch->tag_starts, rows + 1),
+        ARRAY(batch->tags, sizes->tag_count),
+        ARRAY(batch->search_starts, rows + 1),
+        ARRAY(batch->search, sizes->search_size),
+        DICTIONARY(batch->keys, sizes->keys),
+        DICTIONARY(batch->pairs, sizes->pairs),
+        ARRAY(batch->pair_info, sizes->pairs.count),
+        DICTIONARY(segment->items, sizes->items),
         ARRAY(segment->bounds, segment->level_starts[segment->levels]),
         ARRAY(segment->posting_starts, terms + 1),
-        ARRAY(segment->postings, shape->posting_count),
-        ARRAY(segment->grams, wp_segment_gram_words(shape->rows)),
-        ARRAY(segment->common_pairs, shape->common_count),
+        ARRAY(segment->postings, sizes->posting_count),
+        ARRAY(segment->grams, wp_segment_gram_words(sizes->rows)),
+        ARRAY(segment->common_pairs, sizes->common_count),
     }};
 }
 
@@ -49,36 +49,36 @@ static uint32_t header_crc32(const WpSegmentHeader *header)
 
 void wp_segment_lay_out(WpSegment *segment)
 {
-    uint32_t nodes = ((segment->table.rows - 1) >> WP_LEAF_BITS) + 1;
+    uint32_t nodes = ((segment->batch.rows - 1) >> WP_LEAF_BITS) + 1;
     for (segment->levels = 1;; segment->levels++, nodes = ((nodes - 1) >> WP_FANOUT_BITS) + 1) {
         segment->level_starts[segment->levels] = segment->level_starts[segment->levels - 1] + nodes;
         if (nodes == 1) return;
     }
 }
 
-static WpDictionaryShape shape_of(const WpDictionary *view)
+static WpDictionarySizes sizes_of(const WpDictionary *view)
 {
-    return (WpDictionaryShape){view->count, view->slot_count, view->seed, view->starts[view->count]};
+    return (WpDictionarySizes){view->count, view->slot_count, view->seed, view->starts[view->count]};
 }
 
-static WpDictionary view_of(WpDictionaryShape shape)
+static WpDictionary view_of(WpDictionarySizes sizes)
 {
-    return (WpDictionary){.count = shape.count, .slot_count = shape.slot_count, .seed = shape.seed};
+    return (WpDictionary){.count = sizes.count, .slot_count = sizes.slot_count, .seed = sizes.seed};
 }
 
-static WpSegmentShape measure(const WpSegment *segment)
+static WpSegmentSizes measure(const WpSegment *segment)
 {
-    const WpTable *table = &segment->table;
-    return (WpSegmentShape){
-        .rows = table->rows,
-        .tag_count = table->tag_starts[table->rows],
-        .search_size = table->search_starts[table->rows],
-        .posting_count = segment->posting_starts[table->keys.count + table->pairs.count + segment->items.count],
+    const WpBatch *batch = &segment->batch;
+    return (WpSegmentSizes){
+        .rows = batch->rows,
+        .tag_count = batch->tag_starts[batch->rows],
+        .search_size = batch->search_starts[batch->rows],
+        .posting_count = segment->posting_starts[batch->keys.count + batch->pairs.count + segment->items.count],
         .common_count = segment->common_count,
-        .name_key = table->name_key,
-        .keys = shape_of(&table->keys),
-        .pairs = shape_of(&table->pairs),
-        .items = shape_of(&segment->items),
+        .name_key = batch->name_key,
+        .keys = sizes_of(&batch->keys),
+        .pairs = sizes_of(&batch->pairs),
+        .items = sizes_of(&segment->items),
     };
 }
 
@@ -86,8 +86,8 @@ bool wp_segment_save(const WpSegment *segment, uint32_t part_crc32, const char *
 {
     static const char zeros[ALIGNMENT];
     WpSegmentHeader header = {
-        .magic = MAGIC, .file_size = sizeof header, .part_crc32 = part_crc32, .shape = measure(segment)};
-    const WpSegmentArrays arrays = wp_segment_arrays((WpSegment *)segment, &header.shape);
+        .magic = MAGIC, .file_size = sizeof header, .part_crc32 = part_crc32, .sizes = measure(segment)};
+    const WpSegmentArrays arrays = wp_segment_arrays((WpSegment *)segment, &header.sizes);
     WpSpan pieces[1 + 2 * WP_SEGMENT_ARRAYS] = {{(const char *)&header, sizeof header}};
     for (size_t i = 1; i < G_N_ELEMENTS(pieces); i++) {
         const WpSegmentArray array = arrays.of[(i - 1) / 2];
@@ -103,7 +103,7 @@ bool wp_segment_save(const WpSegment *segment, uint32_t part_crc32, const char *
 static bool header_fits(const WpSegmentHeader *header, uint64_t file_size, const WpPartInfo *part)
 {
     return memcmp(header->magic, MAGIC, sizeof header->magic) == 0 && header->header_crc32 == header_crc32(header) &&
-           header->file_size == file_size && header->part_crc32 == part->crc32 && header->shape.rows == part->rows;
+           header->file_size == file_size && header->part_crc32 == part->crc32 && header->sizes.rows == part->rows;
 }
 
 uint64_t wp_segment_probe(const char *path, const WpPartInfo *part)
@@ -125,23 +125,23 @@ WpSegment *wp_segment_open(GBytes *file, const WpPartInfo *part)
         wp_crc32(0, wp_span_after(bytes, sizeof *header)) != header->body_crc32)
         return NULL;
 
-    const WpSegmentShape *shape = &header->shape;
-    WpSegment segment = {.table = {.rows = shape->rows,
-                                   .name_key = shape->name_key,
-                                   .keys = view_of(shape->keys),
-                                   .pairs = view_of(shape->pairs)},
-                         .items = view_of(shape->items),
-                         .common_count = shape->common_count};
+    const WpSegmentSizes *sizes = &header->sizes;
+    WpSegment segment = {.batch = {.rows = sizes->rows,
+                                   .name_key = sizes->name_key,
+                                   .keys = view_of(sizes->keys),
+                                   .pairs = view_of(sizes->pairs)},
+                         .items = view_of(sizes->items),
+                         .common_count = sizes->common_count};
     wp_segment_lay_out(&segment);
-    const WpSegmentArrays arrays = wp_segment_arrays(&segment, shape);
+    const WpSegmentArrays arrays = wp_segment_arrays(&segment, sizes);
     size_t offset = sizeof *header;
     for (const WpSegmentArray *array = arrays.of; array < arrays.of + WP_SEGMENT_ARRAYS; offset += array++->size) {
         offset += padding_after(offset);
         if (offset + array->size > bytes.size) return NULL;
         *array->start = bytes.data + offset;
     }
-    const WpSegmentShape measured = measure(&segment);
-    if (memcmp(&measured, shape, sizeof measured) != 0 || !wp_segment_is_sound(&segment)) return NULL;
+    const WpSegmentSizes measured = measure(&segment);
+    if (memcmp(&measured, sizes, sizeof measured) != 0 || !wp_segment_is_sound(&segment)) return NULL;
     segment.file = g_bytes_ref(file);
     return g_memdup2(&segment, sizeof segment);
 }

@@ -2,24 +2,27 @@
 #pragma once
 #include "index/segment.h"
 
+/* The sizes of a stored dictionary's arrays. */
 typedef struct {
     uint32_t count, slot_count, seed, text_size;
-} WpDictionaryShape;
+} WpDictionarySizes;
 
-/* The array sizes follow from this. */
+/* The counts from which the sizes of a segment's arrays follow. */
 typedef struct {
     uint32_t rows, tag_count, search_size, posting_count, common_count, name_key;
-    WpDictionaryShape keys, pairs, items;
-} WpSegmentShape;
+    WpDictionarySizes keys, pairs, items;
+} WpSegmentSizes;
 
+/* The first bytes of a segment's file. */
 typedef struct {
     char magic[8];
     uint64_t file_size;
     uint32_t part_crc32, body_crc32;
-    WpSegmentShape shape;
+    WpSegmentSizes sizes;
     uint32_t unused, header_crc32;
 } WpSegmentHeader;
 
+/* One array of a segment, and its size in bytes. */
 typedef struct {
     const void **start; /* a member of the WpSegment */
     size_t size;
@@ -27,12 +30,13 @@ typedef struct {
 
 enum { WP_SEGMENT_ARRAYS = 22 };
 
+/* All of a segment's arrays. */
 typedef struct {
     WpSegmentArray of[WP_SEGMENT_ARRAYS];
 } WpSegmentArrays;
 
 /* In the file's order. The segment is laid out. */
-WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentShape *shape);
+WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *sizes);
 
 /* Whether every query can trust the arrays: none then reads out of bounds, loops for ever or writes broken text. It
  * cannot tell whether the places are the part's. Each array of offsets must be known to end at its array's size. */

@@ -3,9 +3,9 @@
 #include "index/segment.h"
 #include "model/filter.h"
 
-enum { WP_SIEVE_ROWS_MAX = WP_BLOCK_ROWS };
+enum { WP_LISTED_ROWS_MAX = WP_BLOCK_ROWS };
 
-/* A range of a WpSieve's posting lists that stands for one filter. */
+/* A range of a WpSegmentFilter's posting lists that stands for one filter. */
 typedef struct {
     uint32_t first, end;
     bool overlapping; /* a row may be in two of the lists */
@@ -19,22 +19,24 @@ typedef struct {
     WP_VECTOR(WpClause) clauses;        /* a match is in some list of every clause */
     WpU32Vector grams;                  /* the hashes that the block of a match has */
     WP_VECTOR(const WpFilter *) checks; /* the filters that the postings do not decide */
-} WpSieve;
+} WpSegmentFilter;
 
-/* What is known of a node without looking at its rows. */
+/* What is known of the matches in a tree node without reading its rows. */
 typedef struct {
     uint32_t at_most; /* matches */
     bool exact;       /* there are just so many */
-    bool listable;    /* wp_sieve_list is now cheaper than going down */
+    bool listable;    /* wp_segment_filter_list is now cheaper than going down */
     int clause;       /* the one with the fewest rows here, or -1 */
-} WpLook;
+} WpMatchEstimate;
 
-/* `all` is an AND. The sieve borrows it, and charges its work to the meter. */
-void wp_sieve_init(WpSieve *sieve, const WpSegment *segment, const WpFilter *all, WpWorkMeter *meter);
-void wp_sieve_clear(WpSieve *sieve);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSieve, wp_sieve_clear)
+/* `all` is an AND. The segment filter borrows it, and charges its work to the meter. */
+void wp_segment_filter_init(WpSegmentFilter *segment_filter, const WpSegment *segment, const WpFilter *all,
+                            WpWorkMeter *meter);
+void wp_segment_filter_clear(WpSegmentFilter *segment_filter);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSegmentFilter, wp_segment_filter_clear)
 
-WpLook wp_sieve_look(const WpSieve *sieve, WpNode node);
+WpMatchEstimate wp_segment_filter_estimate(const WpSegmentFilter *segment_filter, WpTreeNode node);
 
 /* The matching rows of a listable node, rising. */
-uint32_t wp_sieve_list(const WpSieve *sieve, WpNode node, WpLook look, uint32_t rows[WP_SIEVE_ROWS_MAX]);
+uint32_t wp_segment_filter_list(const WpSegmentFilter *segment_filter, WpTreeNode node, WpMatchEstimate estimate,
+                                uint32_t rows[WP_LISTED_ROWS_MAX]);

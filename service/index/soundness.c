@@ -75,37 +75,37 @@ static Census take_census(WpSpan text)
 
 /* Each pair is its key, a NUL, a value and a NUL. The totals then show that there is no other NUL, and that what JSON
  * escapes is all in the few pairs that admit to it. */
-static bool pairs_are_sound(const WpTable *table)
+static bool pairs_are_sound(const WpBatch *batch)
 {
     size_t admitted = 0;
-    for (uint32_t pair = 0; pair < table->pairs.count; pair++) {
-        if (table->pair_facts[pair].key >= table->keys.count) return false;
-        const WpSpan both = wp_dictionary_get(&table->pairs, pair), key = wp_table_key(table, pair);
+    for (uint32_t pair = 0; pair < batch->pairs.count; pair++) {
+        if (batch->pair_info[pair].key >= batch->keys.count) return false;
+        const WpSpan both = wp_dictionary_get(&batch->pairs, pair), key = wp_batch_key(batch, pair);
         if (both.size < key.size + 2 || both.data[key.size] || both.data[both.size - 1] ||
             memcmp(both.data, key.data, key.size) != 0)
             return false;
-        if (!table->pair_facts[pair].plain) admitted += take_census(both).escaped;
+        if (!batch->pair_info[pair].plain) admitted += take_census(both).escaped;
     }
-    const WpSpan text = {table->pairs.text, table->pairs.starts[table->pairs.count]};
+    const WpSpan text = {batch->pairs.text, batch->pairs.starts[batch->pairs.count]};
     const Census census = take_census(text);
-    return census.nuls == 2 * (size_t)table->pairs.count && census.escaped == admitted && is_utf8(text.data, text.size);
+    return census.nuls == 2 * (size_t)batch->pairs.count && census.escaped == admitted && is_utf8(text.data, text.size);
 }
 
-static bool rows_are_sound(const WpTable *table)
+static bool rows_are_sound(const WpBatch *batch)
 {
     uint8_t faults = 0;
-    for (size_t row = 0; row < table->rows; row++)
-        faults |= table->kinds[row] >= WP_KIND_COUNT;
-    return !faults && offsets_rise(table->tag_starts, table->rows) && offsets_rise(table->search_starts, table->rows) &&
-           all_below(table->tags, table->tag_starts[table->rows], table->pairs.count);
+    for (size_t row = 0; row < batch->rows; row++)
+        faults |= batch->kinds[row] >= WP_KIND_COUNT;
+    return !faults && offsets_rise(batch->tag_starts, batch->rows) && offsets_rise(batch->search_starts, batch->rows) &&
+           all_below(batch->tags, batch->tag_starts[batch->rows], batch->pairs.count);
 }
 
 /* Rows rise within each term. So every step that does not rise must be where a term begins. */
 static bool postings_are_sound(const WpSegment *segment)
 {
-    const size_t terms = (size_t)segment->table.keys.count + segment->table.pairs.count + segment->items.count;
+    const size_t terms = (size_t)segment->batch.keys.count + segment->batch.pairs.count + segment->items.count;
     const uint32_t *starts = segment->posting_starts, *rows = segment->postings;
-    if (!offsets_rise(starts, terms) || !all_below(rows, starts[terms], segment->table.rows)) return false;
+    if (!offsets_rise(starts, terms) || !all_below(rows, starts[terms], segment->batch.rows)) return false;
     uint32_t falls = 0;
     for (size_t i = 1; i < starts[terms]; i++)
         falls += rows[i] <= rows[i - 1];
@@ -114,15 +114,16 @@ static bool postings_are_sound(const WpSegment *segment)
     return !falls;
 }
 
-static WpBox box_beneath(const WpSegment *segment, WpNode node)
+static WpBox box_beneath(const WpSegment *segment, WpTreeNode node)
 {
     WpBox box = WP_BOX_EMPTY;
     if (node.level == 0)
-        for (size_t row = wp_node_first_row(node), end = wp_node_end_row(segment, node); row < end; row++)
-            box = wp_box_union(box, wp_box_of_point(segment->table.points[row]));
+        for (size_t row = wp_tree_node_first_row(node), end = wp_tree_node_end_row(segment, node); row < end; row++)
+            box = wp_box_union(box, wp_box_of_point(segment->batch.points[row]));
     else
-        for (WpNode child = wp_node_first_child(node); child.index < wp_node_children_end(segment, node); child.index++)
-            box = wp_box_union(box, wp_node_bounds(segment, child)->box);
+        for (WpTreeNode child = wp_tree_node_first_child(node); child.index < wp_tree_node_children_end(segment, node);
+             child.index++)
+            box = wp_box_union(box, wp_tree_node_bounds(segment, child)->box);
     return box;
 }
 
@@ -130,18 +131,18 @@ static WpBox box_beneath(const WpSegment *segment, WpNode node)
 static bool tree_is_sound(const WpSegment *segment)
 {
     for (uint32_t level = 0; level < segment->levels; level++)
-        for (WpNode node = {level}; node.index < segment->level_starts[level + 1] - segment->level_starts[level];
+        for (WpTreeNode node = {level}; node.index < segment->level_starts[level + 1] - segment->level_starts[level];
              node.index++)
-            if (!wp_box_contains(wp_node_bounds(segment, node)->box, box_beneath(segment, node))) return false;
-    return wp_box_contains(WP_BOX_WORLD, wp_node_bounds(segment, wp_segment_root(segment))->box);
+            if (!wp_box_contains(wp_tree_node_bounds(segment, node)->box, box_beneath(segment, node))) return false;
+    return wp_box_contains(WP_BOX_WORLD, wp_tree_node_bounds(segment, wp_segment_root(segment))->box);
 }
 
 bool wp_segment_is_sound(const WpSegment *segment)
 {
-    const WpTable *table = &segment->table;
-    return dictionary_is_sound(&table->keys) && dictionary_is_sound(&table->pairs) &&
-           dictionary_is_sound(&segment->items) && pairs_are_sound(table) && rows_are_sound(table) &&
-           table->name_key == wp_dictionary_find(&table->keys, wp_span_of_text("name")) &&
-           all_below(segment->common_pairs, segment->common_count, table->pairs.count) && postings_are_sound(segment) &&
+    const WpBatch *batch = &segment->batch;
+    return dictionary_is_sound(&batch->keys) && dictionary_is_sound(&batch->pairs) &&
+           dictionary_is_sound(&segment->items) && pairs_are_sound(batch) && rows_are_sound(batch) &&
+           batch->name_key == wp_dictionary_find(&batch->keys, wp_span_of_text("name")) &&
+           all_below(segment->common_pairs, segment->common_count, batch->pairs.count) && postings_are_sound(segment) &&
            tree_is_sound(segment);
 }

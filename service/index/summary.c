@@ -27,7 +27,7 @@ static uint64_t count_in(const WpSegment *segment, WpSpan pair)
 static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, TagCounts *counts)
 {
     for (uint32_t i = 0; i < segment->common_count; i++) {
-        const WpSpan pair = wp_dictionary_get(&segment->table.pairs, segment->common_pairs[i]);
+        const WpSpan pair = wp_dictionary_get(&segment->batch.pairs, segment->common_pairs[i]);
         const uint32_t id = wp_dictionary_intern(seen, pair);
         if (id == counts->count) wp_vector_push(counts, (TagCount){pair});
         counts->items[id].count += count_in(segment, pair);
@@ -35,14 +35,14 @@ static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, TagCou
 }
 
 /* Each segment names its commonest pairs. The likeliest of those are then counted exactly in all. */
-static json_t *find_common_tags(WpIndex *index, const WpWatch *watch, GError **error)
+static json_t *find_common_tags(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
     const size_t part_count = wp_index_manifest(index)->part_count;
     g_autofree const WpSegment **segments = g_new(const WpSegment *, part_count);
     g_auto(WpDictionaryBuilder) seen = {0};
     WP_AUTO_VECTOR TagCounts counts = {0};
     for (size_t part = 0; part < part_count; part++) {
-        segments[part] = wp_index_segment(index, part, watch, error);
+        segments[part] = wp_index_segment(index, part, deadline, error);
         if (!segments[part]) return NULL;
         nominate(segments[part], &seen, &counts);
     }
@@ -67,16 +67,16 @@ static json_t *find_common_tags(WpIndex *index, const WpWatch *watch, GError **e
 
 typedef struct {
     WpIndex *index;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
 } Loading;
 
 static bool load_part(void *context, size_t part, unsigned thread G_GNUC_UNUSED, GError **error)
 {
-    return wp_index_segment(((Loading *)context)->index, part, ((Loading *)context)->watch, error) != NULL;
+    return wp_index_segment(((Loading *)context)->index, part, ((Loading *)context)->deadline, error) != NULL;
 }
 
 /* The file is the JSON and then its CRC-32. */
-json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpWatch *watch, GError **error)
+json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = g_build_filename(wp_index_folder(index), "summary", NULL);
     g_autoptr(GBytes) saved = wp_file_map(path, NULL);
@@ -84,11 +84,11 @@ json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpWatch *watch,
         const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
         if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
     }
-    if (!wp_parallel_for(wp_index_manifest(index)->part_count, threads, load_part, &(Loading){index, watch}, watch,
-                         error))
+    if (!wp_parallel_for(wp_index_manifest(index)->part_count, threads, load_part, &(Loading){index, deadline},
+                         deadline, error))
         return NULL;
-    g_autoptr(json_t) tags = find_common_tags(index, watch, error);
-    json_t *focus = tags ? wp_index_focus(index, watch, error) : NULL;
+    g_autoptr(json_t) tags = find_common_tags(index, deadline, error);
+    json_t *focus = tags ? wp_index_focus(index, deadline, error) : NULL;
     if (!focus) return NULL;
     g_autoptr(json_t) summary = json_pack("{s:o, s:O}", "focus", focus, "tags", tags);
     g_auto(WpBytes) text = {0};

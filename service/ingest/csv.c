@@ -8,20 +8,20 @@ enum { HEAD_SIZE = 2 << 20, SNIFFED_BYTES = 1024, COORDINATE_MAX = 64 };
 enum { LINES_PER_BYTE_MAX = 20, ANY_LINES_UP_TO = 1000000 };
 
 typedef struct {
-    const WpReading *reading;
-    const WpTableLayout *layout;
+    const WpReadContext *input;
+    const WpCsvLayout *layout;
     size_t columns, first_row_cells;
     bool past_header;
     int64_t rows;
     WpBytes tags, repaired;
-    WpTableBuilder *one_row; /* for the filter */
+    WpBatchBuilder *one_row; /* for the filter */
 } Table;
 
 static void table_clear(Table *table)
 {
     wp_bytes_clear(&table->tags);
     wp_bytes_clear(&table->repaired);
-    g_clear_pointer(&table->one_row, wp_table_builder_free);
+    g_clear_pointer(&table->one_row, wp_batch_builder_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 
@@ -93,37 +93,37 @@ static bool clean(Table *table, WpSpan *cell)
         if (!wp_text_is_clean(stretch)) return false;
     table->repaired.size = 0;
     wp_text_add_repaired(&table->repaired, *cell);
-    table->reading->progress->counts[WP_COUNT_REPAIRED_TEXT]++;
+    table->input->progress->counts[WP_COUNT_REPAIRED_TEXT]++;
     *cell = wp_bytes_span(&table->repaired);
     return true;
 }
 
 static bool take_place(Table *table, WpPoint point, GError **error)
 {
-    const WpReading *reading = table->reading;
+    const WpReadContext *input = table->input;
     const WpSpan tags = wp_bytes_span(&table->tags);
     bool wanted = true;
-    if (reading->filter) {
-        if (!table->one_row) table->one_row = wp_table_builder_new();
-        wp_table_builder_reset(table->one_row);
-        if (!wp_table_builder_add(table->one_row, WP_KIND_ROW, table->rows, point, tags, error)) return false;
-        wanted = wp_filter_matches(reading->filter, wp_table_builder_view(table->one_row), 0, &(WpWorkMeter){0});
+    if (input->filter) {
+        if (!table->one_row) table->one_row = wp_batch_builder_new();
+        wp_batch_builder_reset(table->one_row);
+        if (!wp_batch_builder_add(table->one_row, WP_KIND_ROW, table->rows, point, tags, error)) return false;
+        wanted = wp_filter_matches(input->filter, wp_batch_builder_view(table->one_row), 0, &(WpWorkMeter){0});
     }
-    reading->progress->counts[wanted ? WP_COUNT_PLACES : WP_COUNT_NOT_PLACES]++;
-    return !wanted || wp_reading_add(reading, 0, WP_KIND_ROW, table->rows, point, tags, error);
+    input->progress->counts[wanted ? WP_COUNT_PLACES : WP_COUNT_NOT_PLACES]++;
+    return !wanted || wp_read_add_place(input, 0, WP_KIND_ROW, table->rows, point, tags, error);
 }
 
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
 {
     Table *table = context;
-    const WpTableLayout *layout = table->layout;
-    WpProgress *progress = table->reading->progress;
+    const WpCsvLayout *layout = table->layout;
+    WpProgress *progress = table->input->progress;
     if (!table->past_header) return table->past_header = true;
     if (!table->rows++) table->first_row_cells = count;
     table->tags.size = 0;
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
-        if (!clean(table, &cell)) return wp_table_refuse_encoding(line, error);
+        if (!clean(table, &cell)) return wp_csv_refuse_encoding(line, error);
         if (cell.size && i != layout->lat && i != layout->lon)
             wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
     }
@@ -148,22 +148,22 @@ static bool check_packed_lines(uint64_t lines, uint64_t packed_size, GError **er
                    LINES_PER_BYTE_MAX);
 }
 
-static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpTableText *text, WpBytes *head,
+static bool read_rows(const WpReadContext *input, const WpCsvLayout *layout, WpCsvText *text, WpBytes *head,
                       GError **error)
 {
-    g_auto(Table) table = {reading, layout, g_strv_length(layout->keys), .past_header = layout->is_geonames};
-    g_autoptr(WpRowReader) rows = wp_row_reader_new(layout->dialect, layout->line, take_row, &table);
-    WpProgress *progress = reading->progress;
+    g_auto(Table) table = {input, layout, g_strv_length(layout->keys), .past_header = layout->is_geonames};
+    g_autoptr(WpCsvReader) rows = wp_csv_reader_new(layout->dialect, layout->line, take_row, &table);
+    WpProgress *progress = input->progress;
     int64_t since_us = wp_now_us();
     for (WpSpan piece = wp_span_after(wp_bytes_span(head), layout->offset);; piece = wp_bytes_span(head)) {
-        if (!wp_row_reader_feed(rows, piece, error) ||
-            !check_packed_lines(wp_row_reader_line(rows), wp_table_text_position(text), error))
+        if (!wp_csv_reader_feed(rows, piece, error) ||
+            !check_packed_lines(wp_csv_reader_line(rows), wp_csv_text_position(text), error))
             return false;
-        progress->steps_done = wp_table_text_position(text);
+        progress->steps_done = wp_csv_text_position(text);
         wp_progress_worked(progress, WP_STAGE_READ, &since_us);
         if (!piece.size) break;
         head->size = 0;
-        if (!wp_watch_check(reading->watch, error) || !wp_table_text_read(text, head, error)) return false;
+        if (!wp_deadline_check(input->deadline, error) || !wp_csv_text_read(text, head, error)) return false;
     }
     return !table.rows || progress->counts[WP_COUNT_BAD_ROWS] < (uint64_t)table.rows ||
            wp_fail(error, WP_ERROR_INVALID,
@@ -172,23 +172,23 @@ static bool read_rows(const WpReading *reading, const WpTableLayout *layout, WpT
                    progress->bad_rows[0].line, progress->bad_rows[0].reason);
 }
 
-bool wp_read_table(WpReading *reading, GError **error)
+bool wp_read_csv(WpReadContext *input, GError **error)
 {
-    wp_progress_begin(reading->progress, WP_STAGE_READ, reading->source->size);
-    g_autoptr(WpTableText) text = wp_table_text_open(reading->source, reading->options->encoding, error);
+    wp_progress_begin(input->progress, WP_STAGE_READ, input->source->size);
+    g_autoptr(WpCsvText) text = wp_csv_text_open(input->source, input->options->encoding, error);
     if (!text) return false;
     g_auto(WpBytes) head = {0};
     for (size_t before = SIZE_MAX; head.size != before && head.size < HEAD_SIZE;) {
         before = head.size;
-        if (!wp_table_text_read(text, &head, error)) return false;
+        if (!wp_csv_text_read(text, &head, error)) return false;
     }
     const char *mistake = describe_mistake(wp_bytes_span(&head));
     if (mistake) return wp_fail(error, WP_ERROR_INVALID, "%s", mistake);
-    const WpImportOptions *options = reading->options;
-    const WpTableHints hints = {options->lat, options->lon, options->delimiter, options->unquoted};
-    g_auto(WpTableLayout) layout = {0};
-    if (!wp_table_layout_find(&layout, wp_bytes_span(&head), &hints, error)) return false;
-    reading->objects = "rows";
-    if (layout.is_geonames) reading->attribution = "GeoNames (CC BY 4.0)";
-    return read_rows(reading, &layout, text, &head, error);
+    const WpImportOptions *options = input->options;
+    const WpCsvHints hints = {options->lat, options->lon, options->delimiter, options->unquoted};
+    g_auto(WpCsvLayout) layout = {0};
+    if (!wp_csv_layout_find(&layout, wp_bytes_span(&head), &hints, error)) return false;
+    input->objects = "rows";
+    if (layout.is_geonames) input->attribution = "GeoNames (CC BY 4.0)";
+    return read_rows(input, &layout, text, &head, error);
 }

@@ -1,6 +1,6 @@
 /* The reader for delimited text. */
 #pragma once
-#include "ingest/reading.h"
+#include "ingest/read_context.h"
 
 /* Reads a CSV, TSV or GeoNames table, plain or packed. Each row is a place. */
-WP_MUST_USE bool wp_read_table(WpReading *reading, GError **error);
+WP_MUST_USE bool wp_read_csv(WpReadContext *input, GError **error);

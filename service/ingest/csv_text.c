@@ -2,7 +2,7 @@
 #include "codec/unpack.h"
 #include <errno.h>
 
-struct WpTableText {
+struct WpCsvText {
     WpUnpacker *unpacker;
     const char *encoding;
     GIConv converter;
@@ -44,17 +44,17 @@ static bool check_one_table(const WpSource *source, GError **error)
     return false;
 }
 
-WpTableText *wp_table_text_open(const WpSource *source, const char *encoding, GError **error)
+WpCsvText *wp_csv_text_open(const WpSource *source, const char *encoding, GError **error)
 {
     WpUnpacker *unpacker = check_one_table(source, error) ? wp_unpacker_new(source, error) : NULL;
     if (!unpacker) return NULL;
-    g_autoptr(WpTableText) text = g_new(WpTableText, 1);
-    *text = (WpTableText){unpacker, encoding, encoding ? g_iconv_open("UTF-8", encoding) : NULL};
+    g_autoptr(WpCsvText) text = g_new(WpCsvText, 1);
+    *text = (WpCsvText){unpacker, encoding, encoding ? g_iconv_open("UTF-8", encoding) : NULL};
     const char *name;
     return next_table(unpacker, &name, error) ? g_steal_pointer(&text) : NULL;
 }
 
-void wp_table_text_free(WpTableText *text)
+void wp_csv_text_free(WpCsvText *text)
 {
     if (text->encoding) g_iconv_close(text->converter);
     wp_unpacker_free(text->unpacker);
@@ -62,7 +62,7 @@ void wp_table_text_free(WpTableText *text)
     g_free(text);
 }
 
-static bool convert(WpTableText *text, WpSpan piece, WpBytes *out, GError **error)
+static bool convert(WpCsvText *text, WpSpan piece, WpBytes *out, GError **error)
 {
     wp_bytes_add(&text->pending, piece.data, piece.size);
     size_t left = text->pending.size, room = 12 * left;
@@ -77,7 +77,7 @@ static bool convert(WpTableText *text, WpSpan piece, WpBytes *out, GError **erro
                    "byte %" G_GUINT64_FORMAT " is not %s: try another encoding=", text->converted, text->encoding);
 }
 
-bool wp_table_text_read(WpTableText *text, WpBytes *out, GError **error)
+bool wp_csv_text_read(WpCsvText *text, WpBytes *out, GError **error)
 {
     const size_t before = out->size;
     WpSpan piece;
@@ -91,7 +91,7 @@ bool wp_table_text_read(WpTableText *text, WpBytes *out, GError **error)
     return true;
 }
 
-uint64_t wp_table_text_position(const WpTableText *text)
+uint64_t wp_csv_text_position(const WpCsvText *text)
 {
     return wp_unpacker_position(text->unpacker);
 }

@@ -17,13 +17,13 @@ typedef struct {
     WpSlices slices; /* one for each part */
     WpPartInfo *parts;
     size_t *order;                        /* in which the parts are begun */
-    WP_VECTOR(WpTableBuilder *) builders; /* one for each thread */
+    WP_VECTOR(WpBatchBuilder *) builders; /* one for each thread */
 } Encoder;
 
 static void encoder_clear(Encoder *encoder)
 {
     WP_FOR_EACH (builder, &encoder->builders)
-        wp_table_builder_free(*builder);
+        wp_batch_builder_free(*builder);
     wp_vector_clear(&encoder->builders);
     wp_vector_clear(&encoder->slices);
     g_free(encoder->parts);
@@ -32,24 +32,24 @@ static void encoder_clear(Encoder *encoder)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
 
 /* Leaves the part's places in the builder. */
-static GBytes *encode(const Encoder *encoder, size_t part, WpTableBuilder *builder, GError **error)
+static GBytes *encode(const Encoder *encoder, size_t part, WpBatchBuilder *builder, GError **error)
 {
     int64_t since_us = wp_now_us();
     const WpSlice slice = encoder->slices.items[part];
     g_autofree WpSortEntry *entries = wp_sorter_collect(encoder->sorter, slice, wp_compare_places);
-    wp_table_builder_reset(builder);
+    wp_batch_builder_reset(builder);
     for (size_t i = 0; i < slice.count; i++) {
         /* The records lie in the order they were read, which is all over memory. */
         const char *ahead = entries[MIN(i + PREFETCH_AHEAD, slice.count - 1)].record;
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + 64);
         const WpPlace *place = entries[i].record;
-        if (!wp_table_builder_add(builder, place->kind, place->id, place->point, wp_place_tags(place), error))
+        if (!wp_batch_builder_add(builder, place->kind, place->id, place->point, wp_place_tags(place), error))
             return NULL;
     }
     g_clear_pointer(&entries, g_free);
     wp_progress_worked(encoder->ingest->progress, WP_STAGE_SORT, &since_us);
-    GBytes *parquet = wp_parquet_write(wp_table_builder_view(builder));
+    GBytes *parquet = wp_parquet_write(wp_batch_builder_view(builder));
     wp_progress_worked(encoder->ingest->progress, WP_STAGE_ENCODE, &since_us);
     return parquet;
 }
@@ -60,11 +60,11 @@ static GBytes *encode_again(WpPartSource *source, size_t part, GError **error)
     return encode(encoder, part, encoder->builders.items[0], error);
 }
 
-static bool build_segment(const WpIngest *ingest, const WpTable *table, const WpPartInfo *info, GError **error)
+static bool build_segment(const WpIngest *ingest, const WpBatch *batch, const WpPartInfo *info, GError **error)
 {
     int64_t since_us = wp_now_us();
     g_autofree char *path = wp_segment_path(ingest->index_root, ingest->options->dataset, ingest->version, info->cell);
-    if (!wp_segment_build(table, info->crc32, path, error)) return false;
+    if (!wp_segment_build(batch, info->crc32, path, error)) return false;
     wp_progress_worked(ingest->progress, WP_STAGE_INDEX, &since_us);
     return true;
 }
@@ -74,27 +74,27 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     Encoder *encoder = context;
     const WpIngest *ingest = encoder->ingest;
     const size_t part = encoder->order[turn];
-    WpTableBuilder *builder = encoder->builders.items[thread];
+    WpBatchBuilder *builder = encoder->builders.items[thread];
     g_autoptr(GBytes) parquet = encode(encoder, part, builder, error);
     if (!parquet) return false;
-    const WpTable *table = wp_table_builder_view(builder);
+    const WpBatch *batch = wp_batch_builder_view(builder);
     WpPartInfo *info = &encoder->parts[part];
     *info = (WpPartInfo){
-        .rows = table->rows, wp_crc32(0, wp_span_of_gbytes(parquet)), g_bytes_get_size(parquet), wp_table_box(table)};
+        .rows = batch->rows, wp_crc32(0, wp_span_of_gbytes(parquet)), g_bytes_get_size(parquet), wp_batch_box(batch)};
     wp_cell_name(part, info->cell);
-    ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += wp_table_builder_repeated_keys(builder);
-    if (ingest->index_root && !build_segment(ingest, table, info, error)) return false;
+    ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += wp_batch_builder_repeated_keys(builder);
+    if (ingest->index_root && !build_segment(ingest, batch, info, error)) return false;
     ingest->progress->steps_done++;
     return encoder->sink->put(encoder->sink, part, parquet, error);
 }
 
-static GBytes *make_manifest(const Encoder *encoder, const WpReading *reading)
+static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
 {
     const WpIngest *ingest = encoder->ingest;
     g_autoptr(json_t) members = json_pack(
         "{s:s, s:s, s:{s:s, s:I, s:I}, s:s?, s:s, s:o, s:o, s:i, s:b, s:b}", "dataset", ingest->options->dataset,
         "version", ingest->version, "source", "name", ingest->source->name, "size", (json_int_t)ingest->source->size,
-        "crc32", (json_int_t)reading->source_crc32, "attribution", reading->attribution, "objects", reading->objects,
+        "crc32", (json_int_t)input->source_crc32, "attribution", input->attribution, "objects", input->objects,
         "options", wp_import_options_json(ingest->options, WP_FOR_CSV), "counts",
         wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", ingest->options->force,
         "named_after_file", ingest->named_after_file);
@@ -138,10 +138,10 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     const uint64_t half = limits.memory / 2,
                    rows_in_memory = (half - MIN(half, limits.buffer_size)) / ENCODING_BYTES_PER_ROW;
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, half, limits.threads);
-    WpReading reading = {ingest->source,          sorter,           limits.threads, half,
-                         ingest->work_folder,     ingest->progress, ingest->watch,  ingest->options,
-                         .filter = ingest->filter};
-    if (!wp_read_places(&reading, error)) return false;
+    WpReadContext input = {ingest->source,          sorter,           limits.threads,   half,
+                           ingest->work_folder,     ingest->progress, ingest->deadline, ingest->options,
+                           .filter = ingest->filter};
+    if (!wp_read_places(&input, error)) return false;
 
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
     g_auto(Encoder) encoder = {{encode_again}, ingest, sink, sorter};
@@ -151,11 +151,11 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 
     const unsigned threads = CLAMP(rows_in_memory / limits.part_rows, 1, limits.threads);
     while (encoder.builders.count < threads)
-        wp_vector_push(&encoder.builders, wp_table_builder_new());
+        wp_vector_push(&encoder.builders, wp_batch_builder_new());
     encoder.parts = g_new0(WpPartInfo, encoder.slices.count);
     encoder.order = order_parts(&encoder.slices, threads);
     wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, encoder.slices.count);
-    if (!wp_parallel_for(encoder.slices.count, threads, make_part, &encoder, ingest->watch, error)) return false;
-    g_autoptr(GBytes) manifest = make_manifest(&encoder, &reading);
+    if (!wp_parallel_for(encoder.slices.count, threads, make_part, &encoder, ingest->deadline, error)) return false;
+    g_autoptr(GBytes) manifest = make_manifest(&encoder, &input);
     return sink->commit(sink, manifest, &encoder.source, error);
 }

@@ -25,7 +25,7 @@ typedef struct {
     const char *work_folder;
     const char *index_root; /* if it is set, each part's index is built on the way */
     WpProgress *progress;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
 } WpIngest;
 
 /* Returns once the sink has committed the version. */

@@ -5,7 +5,8 @@
 
 enum { WP_IMPORT_OPTIONS_MAX = 32 };
 
-/* It starts as {0}, which is every default. The texts belong to `given`, and are NULL where there is no option. */
+/* One import's options, checked and typed. It starts as {0}, which is every default. The texts belong to `given`, and
+ * are NULL where there is no option. */
 typedef struct {
     const char *dataset;
     bool force;      /* the new version may have fewer than half the places of the old */
@@ -19,6 +20,7 @@ typedef struct {
 /* The kinds of source that an option says how to read. An option with none of these is for any job. */
 enum { WP_FOR_OSM = 1, WP_FOR_CSV = 2, WP_FOR_POSTGRESQL = 4 };
 
+/* One row of the table of options. */
 typedef struct {
     const char *name;
     const char *value_name; /* for --help; NULL for a switch, whose values are true and false */

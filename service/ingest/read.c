@@ -3,28 +3,27 @@
 #include "ingest/csv.h"
 #include "ingest/osm/osm.h"
 
-static bool read_by_content(WpReading *reading, GError **error)
+static bool read_by_content(WpReadContext *input, GError **error)
 {
     g_auto(WpBytes) start = {0};
-    g_autofree WpTagTally *tallies = reading->tallies =
-        g_aligned_alloc0(reading->threads, sizeof *tallies, _Alignof(WpTagTally));
-    if (!wp_source_read(reading->source, 0, 4, &start, error)) return false;
+    g_autofree WpTagBytes *tag_bytes = input->tag_bytes =
+        g_aligned_alloc0(input->threads, sizeof *tag_bytes, _Alignof(WpTagBytes));
+    if (!wp_source_read(input->source, 0, 4, &start, error)) return false;
     if (!start.size)
         return wp_fail(error, WP_ERROR_INVALID,
                        "the file is empty: check the download, and that curl has an @ before the file's name");
-    if (!wp_pbf_begins(wp_bytes_span(&start))) return wp_read_table(reading, error);
-    reading->objects = wp_import_options_objects(reading->options);
-    reading->attribution = "© OpenStreetMap contributors";
-    return wp_read_osm(reading, error);
+    if (!wp_pbf_begins(wp_bytes_span(&start))) return wp_read_csv(input, error);
+    input->objects = wp_import_options_objects(input->options);
+    input->attribution = "© OpenStreetMap contributors";
+    return wp_read_osm(input, error);
 }
 
-bool wp_read_places(WpReading *reading, GError **error)
+bool wp_read_places(WpReadContext *input, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    const bool read =
-        read_by_content(reading, &cause) &&
-        wp_source_crc32(reading->source, reading->threads, reading->watch, &reading->source_crc32, &cause);
+    const bool read = read_by_content(input, &cause) &&
+                      wp_source_crc32(input->source, input->threads, input->deadline, &input->source_crc32, &cause);
     /* A file that changes looks damaged, and the change is the cause to name. */
-    if (!wp_error_is(cause, WP_ERROR_CANCELLED) && !wp_source_check_unchanged(reading->source, error)) return false;
+    if (!wp_error_is(cause, WP_ERROR_CANCELLED) && !wp_source_check_unchanged(input->source, error)) return false;
     return read || wp_fail_with(error, &cause);
 }

@@ -11,11 +11,11 @@
 static const WpExporter *const exporters[WP_TO_END] = {&wp_hive_exporter, &wp_postgresql_exporter, &wp_hbase_exporter};
 
 bool wp_export_check(const WpExportPlan *plan, WpVersion *version, WpCatalog *catalog, WpRegionSource *regions,
-                     const WpWatch *watch, GError **error)
+                     const WpDeadline *deadline, GError **error)
 {
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!wp_export_filters_apply(&plan->filters, &query, regions, watch, error) ||
-        !wp_index_check_filter(version->index, query.filter, watch, error))
+    if (!wp_export_filters_apply(&plan->filters, &query, regions, deadline, error) ||
+        !wp_index_check_filter(version->index, query.filter, deadline, error))
         return false;
     g_autoptr(WpVersion) namesake = plan->to == WP_TO_HIVE ? wp_catalog_pin(catalog, plan->table, NULL, NULL) : NULL;
     return !namesake ||
@@ -30,8 +30,8 @@ static bool recover_with_retries(const WpExportJob *task, bool *committed, GErro
     const WpExport export = {task->targets, &job->spec.export, job->id};
     WpRetry retry = {RECOVERY_S};
     g_autoptr(GError) cause = NULL;
-    while (!exporters[export.plan->to]->settle(&export, job->receipt, committed, &job->watch, &cause))
-        if (!wp_retry_after(&retry, &cause, &job->watch, error)) return false;
+    while (!exporters[export.plan->to]->recover(&export, job->commit_token, committed, &job->deadline, &cause))
+        if (!wp_retry_after(&retry, &cause, &job->deadline, error)) return false;
     return true;
 }
 
@@ -39,30 +39,31 @@ bool wp_export_recover(const WpExportJob *task, bool *committed, GError **error)
 {
     WpJob *job = task->job;
     if (!recover_with_retries(task, committed, error))
-        return wp_fail_within(error, "%s", job->receipt ? FATE_UNKNOWN : "");
+        return wp_fail_within(error, "%s", job->commit_token ? FATE_UNKNOWN : "");
     if (*committed) return true;
-    g_clear_pointer(&job->receipt, g_free);
+    g_clear_pointer(&job->commit_token, g_free);
     wp_progress_forget_counts(&job->progress);
     job->bad_values.count = 0;
     return true;
 }
 
-static bool keep_receipt(void *context, const char *receipt, GError **error)
+static bool keep_commit_token(void *context, const char *commit_token, GError **error)
 {
     const WpExportJob *task = context;
     WpJob *job = task->job;
-    if (!wp_watch_check(&job->watch, error)) return false;
+    if (!wp_deadline_check(&job->deadline, error)) return false;
     wp_progress_begin(&job->progress, WP_STAGE_PUBLISH, 0);
-    job->receipt = g_strdup(receipt);
-    if (!wp_journal_write(task->journal, job, error)) g_clear_pointer(&job->receipt, g_free);
-    return job->receipt != NULL;
+    job->commit_token = g_strdup(commit_token);
+    if (!wp_journal_write(task->journal, job, error)) g_clear_pointer(&job->commit_token, g_free);
+    return job->commit_token != NULL;
 }
 
 /* A mapped segment outlives its file, so the export goes on when its version is replaced and removed. */
-static bool hold_segments(WpVersion *version, const WpWatch *watch, GError **error)
+static bool hold_segments(WpVersion *version, const WpDeadline *deadline, GError **error)
 {
     for (size_t part = 0; part < version->manifest->part_count; part++)
-        if (!wp_index_segment(version->index, part, watch, error) || !wp_watch_check(watch, error)) return false;
+        if (!wp_index_segment(version->index, part, deadline, error) || !wp_deadline_check(deadline, error))
+            return false;
     return true;
 }
 
@@ -71,20 +72,20 @@ bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)
     WpJob *job = task->job;
     const WpExportPlan *plan = &job->spec.export;
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!wp_export_filters_apply(&plan->filters, &query, task->regions, &job->watch, error) ||
-        !hold_segments(version, &job->watch, error))
+    if (!wp_export_filters_apply(&plan->filters, &query, task->regions, &job->deadline, error) ||
+        !hold_segments(version, &job->deadline, error))
         return false;
-    const WpExport export = {task->targets, plan,           job->id,          &job->watch,  version,
-                             &query,        &job->progress, &job->bad_values, keep_receipt, (void *)task};
+    const WpExport export = {task->targets, plan,           job->id,          &job->deadline,    version,
+                             &query,        &job->progress, &job->bad_values, keep_commit_token, (void *)task};
     g_autoptr(GError) cause = NULL, leftover = NULL;
     bool committed = exporters[plan->to]->write(&export, &cause);
-    /* A cancellation or a lost reply can cross the commit, and the server has the last word. When the service is
-     * stopping, the next start asks it. */
-    const WpWatch clean_up = {job->watch.parent, .deadline_us = wp_seconds_from_now(CLEAN_UP_S)};
-    if (!committed && !exporters[plan->to]->settle(&export, job->receipt, &committed, &clean_up, &leftover) &&
+    /* A cancellation or a lost reply can cross the commit, so the server is asked whether it took place. When the
+     * service is stopping, the next start asks it. */
+    const WpDeadline clean_up = {job->deadline.parent, .at_us = wp_seconds_from_now(CLEAN_UP_S)};
+    if (!committed && !exporters[plan->to]->recover(&export, job->commit_token, &committed, &clean_up, &leftover) &&
         !wp_error_is(leftover, WP_ERROR_CANCELLED)) {
         g_warning("job %s may have left something beside the table %s: %s", job->id, plan->table, leftover->message);
-        if (job->receipt && !committed) g_prefix_error(&cause, FATE_UNKNOWN);
+        if (job->commit_token && !committed) g_prefix_error(&cause, FATE_UNKNOWN);
     }
     return committed || wp_fail_with(error, &cause);
 }

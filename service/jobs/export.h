@@ -13,7 +13,7 @@ typedef struct {
 
 /* Refuses what can be refused before the job is accepted. */
 WP_MUST_USE bool wp_export_check(const WpExportPlan *plan, WpVersion *version, WpCatalog *catalog,
-                                 WpRegionSource *regions, const WpWatch *watch, GError **error);
+                                 WpRegionSource *regions, const WpDeadline *deadline, GError **error);
 
 /* For a resumed job: finds out whether its last run had committed, and removes what else that left. */
 WP_MUST_USE bool wp_export_recover(const WpExportJob *task, bool *committed, GError **error);

@@ -15,10 +15,10 @@ static const char *claimed_name(const WpJob *job)
     return job->spec.name_origin == WP_NAME_DEFAULT ? NULL : job->spec.source_name;
 }
 
-bool wp_import_check_name(const WpJob *job, WpStore *store, const WpWatch *watch, GError **error)
+bool wp_import_check_name(const WpJob *job, WpStore *store, const WpDeadline *deadline, GError **error)
 {
     return job->spec.name_origin == WP_NAME_GIVEN ||
-           wp_replace_check_name(store, job->dataset, claimed_name(job), watch, error);
+           wp_replace_check_name(store, job->dataset, claimed_name(job), deadline, error);
 }
 
 bool wp_import_check_name_after(const WpJob *job, const WpJob *earlier, GError **error)
@@ -32,7 +32,7 @@ static bool fetch_table(const WpImporter *importer, WpJob *job, GError **error)
 {
     if (!importer->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
-    return wp_postgres_spool(importer->postgresql, &job->spec.postgresql, path, &job->watch, error) &&
+    return wp_postgres_spool(importer->postgresql, &job->spec.postgresql, path, &job->deadline, error) &&
            wp_job_open_file(job, path, error);
 }
 
@@ -41,7 +41,7 @@ static WpIngest ingest_of(const WpImporter *importer, WpJob *job)
     return (WpIngest){
         &job->source,     &job->spec.options, .version = job->version,       job->spec.name_origin != WP_NAME_GIVEN,
         importer->limits, job->folder->path,  importer->storage->index_root, &job->progress,
-        &job->watch};
+        &job->deadline};
 }
 
 static bool ingest_into(const WpImporter *importer, WpJob *job, const WpNewVersion *target, GError **error)
@@ -54,8 +54,8 @@ static bool ingest_into(const WpImporter *importer, WpJob *job, const WpNewVersi
     const uint64_t buffer_size = importer->limits.buffer_size;
     g_autoptr(WpPartSink) sink = importer->redis
                                      ? wp_redis_sink_new(&(WpRedisSinkSettings){importer->redis, buffer_size, job->id,
-                                                                                target, &job->progress, &job->watch})
-                                     : wp_store_sink_new(target, buffer_size, &job->progress, &job->watch);
+                                                                                target, &job->progress, &job->deadline})
+                                     : wp_store_sink_new(target, buffer_size, &job->progress, &job->deadline);
     return wp_ingest(&ingest, sink, error);
 }
 
@@ -69,7 +69,7 @@ static bool remove_index(const WpStorage *storage, const WpJob *job, GError **er
 static bool write_version(const WpImporter *importer, WpJob *job, WpLease *lease, GError **error)
 {
     const WpStorage *storage = importer->storage;
-    if (!wp_tidy_before_job(storage, lease, job->dataset, job->version, &job->watch, error) ||
+    if (!wp_tidy_before_job(storage, lease, job->dataset, job->version, &job->deadline, error) ||
         (job->resumed && !remove_index(storage, job, error)))
         return false;
     g_autoptr(GError) cause = NULL, leftover = NULL;
@@ -77,7 +77,7 @@ static bool write_version(const WpImporter *importer, WpJob *job, WpLease *lease
         return true;
 
     /* A cancellation can cross the commit, so the store decides whether it took place. */
-    const WpWatch clean_up = {.deadline_us = wp_seconds_from_now(CLEAN_UP_S)};
+    const WpDeadline clean_up = {.at_us = wp_seconds_from_now(CLEAN_UP_S)};
     g_auto(WpHistory) history = {0};
     if (wp_history_read(storage->store, job->dataset, &history, &clean_up, &leftover) &&
         wp_history_was_published(&history, job->version))
@@ -94,8 +94,8 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
     WpStore *store = storage->store;
     g_autofree char *path = wp_version_path(job->dataset, job->version);
     g_auto(WpHistory) history = {0};
-    if ((store->settle && !store->settle(store, path, error)) ||
-        !wp_history_read(store, job->dataset, &history, &job->watch, error))
+    if ((store->sync && !store->sync(store, path, error)) ||
+        !wp_history_read(store, job->dataset, &history, &job->deadline, error))
         return false;
     *committed = wp_history_was_published(&history, job->version);
     if (!*committed)
@@ -103,24 +103,24 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
                g_strv_contains((const char *const *)job->earlier, history.current) ||
                wp_fail(error, WP_ERROR_CONFLICT, "a later import made version %s while this job's service was stopped",
                        history.current);
-    g_autoptr(WpManifest) manifest = wp_manifest_read(store, job->dataset, job->version, &job->watch, error);
+    g_autoptr(WpManifest) manifest = wp_manifest_read(store, job->dataset, job->version, &job->deadline, error);
     if (!manifest) return false;
     wp_progress_restore_counts(&job->progress, json_object_get(manifest->json, "counts"));
     if (!g_str_equal(history.current, job->version)) return true;
     wp_history_retire(&history, storage->keep_versions, wp_uptime_now());
-    return wp_history_write(store, lease, job->dataset, &history, &job->watch, error) &&
-           wp_storage_announce(storage, manifest, &job->watch, error);
+    return wp_history_write(store, lease, job->dataset, &history, &job->deadline, error) &&
+           wp_storage_announce(storage, manifest, &job->deadline, error);
 }
 
 bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbacks *callbacks, GError **error)
 {
     WpStore *store = importer->storage->store;
-    g_autoptr(WpLease) lease = wp_lease_await(store, job->dataset, job->id, &job->watch, error);
+    g_autoptr(WpLease) lease = wp_lease_await(store, job->dataset, job->id, &job->deadline, error);
     bool committed = false;
     if (!lease || (job->resumed && !recover(importer->storage, job, lease, &committed, error))) return false;
     if (!committed) {
         if (!wp_job_open_source(job, error) || !callbacks->starting(callbacks->context, job, error) ||
-            !wp_import_check_name(job, store, &job->watch, error) ||
+            !wp_import_check_name(job, store, &job->deadline, error) ||
             (job->spec.kind == WP_JOB_POSTGRESQL && !fetch_table(importer, job, error)) ||
             !write_version(importer, job, lease, error))
             return false;
@@ -131,7 +131,7 @@ bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbac
 
 bool wp_import_pump(const WpImporter *importer, WpJob *job, uint64_t tsv_chunk_size, GError **error)
 {
-    if (!wp_redis_done(wp_redis_call(importer->redis, &job->watch, error, "PING"))) return false;
+    if (!wp_redis_done(wp_redis_call(importer->redis, &job->deadline, error, "PING"))) return false;
     const WpIngest ingest = ingest_of(importer, job);
     return tsv_chunk_size ? wp_tsv_pump(importer->redis, &ingest, tsv_chunk_size, error)
                           : ingest_into(importer, job, &(WpNewVersion){.dataset = job->dataset, job->version}, error);

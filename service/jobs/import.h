@@ -30,7 +30,7 @@ WP_MUST_USE bool wp_import_run(const WpImporter *importer, WpJob *job, const WpI
 WP_MUST_USE bool wp_import_pump(const WpImporter *importer, WpJob *job, uint64_t tsv_chunk_size, GError **error);
 
 /* Fails with WP_ERROR_CONFLICT if the dataset was named after the job's file, and came from another. */
-WP_MUST_USE bool wp_import_check_name(const WpJob *job, WpStore *store, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_import_check_name(const WpJob *job, WpStore *store, const WpDeadline *deadline, GError **error);
 
 /* The same against a job that will have replaced the dataset by the time that this one runs. */
 WP_MUST_USE bool wp_import_check_name_after(const WpJob *job, const WpJob *earlier, GError **error);

@@ -9,10 +9,10 @@ const char *wp_job_state_name(WpJobState state)
     return state_names[state];
 }
 
-WpJob *wp_job_new(WpWorkFolder *folder, WpJobSpec *spec, const WpWatch *parent)
+WpJob *wp_job_new(WpWorkFolder *folder, WpJobSpec *spec, const WpDeadline *parent)
 {
     WpJob *job = g_new(WpJob, 1);
-    *job = (WpJob){.spec = *spec, .folder = folder, .source = {.fd = -1}, .watch = {parent}};
+    *job = (WpJob){.spec = *spec, .folder = folder, .source = {.fd = -1}, .deadline = {parent}};
     *spec = (WpJobSpec){0};
     g_autofree char *version = wp_id_new();
     g_strlcpy(job->id, folder->id, sizeof job->id);
@@ -28,7 +28,7 @@ void wp_job_free(WpJob *job)
     wp_job_spec_clear(&job->spec);
     g_free(job->error);
     g_strfreev(job->earlier);
-    g_free(job->receipt);
+    g_free(job->commit_token);
     g_clear_error(&job->load_error);
     g_free(job);
 }

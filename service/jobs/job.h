@@ -6,15 +6,17 @@
 #include "model/names.h"
 #include "model/progress.h"
 
+/* A job is queued, then runs, and ends in one of the last three states. */
 typedef enum { WP_JOB_QUEUED, WP_JOB_RUNNING, WP_JOB_DONE, WP_JOB_FAILED, WP_JOB_CANCELLED } WpJobState;
 
+/* A job while it is queued or running. */
 typedef struct {
     char id[WP_ID_MAX + 1], dataset[WP_NAME_MAX + 1];
     char version[WP_ID_MAX + 1]; /* the one that an import writes, or that an export reads */
     WpJobSpec spec;
     WpWorkFolder *folder;
     WpSource source;
-    WpWatch watch;
+    WpDeadline deadline;
     WpProgress progress;
     WpBadValues bad_values;
     bool pinned; /* an export has its version, so later jobs need not wait for it */
@@ -25,12 +27,12 @@ typedef struct {
     bool resumed;
     unsigned deaths;    /* how often the process died while it ran this job */
     GStrv earlier;      /* the versions that were begun before an import, or NULL if they are not known */
-    char *receipt;      /* tells whether an export's commit took place, or NULL before it was tried */
+    char *commit_token; /* tells whether an export's commit took place, or NULL before it was tried */
     GError *load_error; /* why a resumed job's spec is no longer valid, or NULL */
 } WpJob;
 
 /* Takes over the folder and the contents of the spec, whose options name the dataset. */
-WpJob *wp_job_new(WpWorkFolder *folder, WpJobSpec *spec, const WpWatch *parent);
+WpJob *wp_job_new(WpWorkFolder *folder, WpJobSpec *spec, const WpDeadline *parent);
 void wp_job_free(WpJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpJob, wp_job_free)
 

@@ -8,24 +8,24 @@
 
 enum { DEATHS_MAX = 10, WAIT_MS = 100, CANCEL_WAIT_S = 10, LOOK_S = 2 };
 
-struct WpJobs {
+struct WpJobQueue {
     WpJobQueueSettings settings;
     WpJournal *journal;
-    WpPool *pool;
-    WpWatch watch;
+    WpThreadPool *pool;
+    WpDeadline deadline;
     pthread_mutex_t submitting; /* keeps the journal and `unfinished` in one order; taken before `mutex` */
     pthread_mutex_t mutex;      /* for what follows, and each job's state and error */
     pthread_cond_t changed;
     GQueue unfinished; /* of WpJob, the oldest first */
-    WpJobTally ended;
+    WpJobCounts ended;
 };
 
 typedef struct {
-    WpJobs *jobs;
+    WpJobQueue *jobs;
     WpJob *job;
 } Task;
 
-static WpJob *find(WpJobs *jobs, const char *id)
+static WpJob *find(WpJobQueue *jobs, const char *id)
 {
     for (GList *link = jobs->unfinished.head; link; link = link->next)
         if (g_str_equal(((WpJob *)link->data)->id, id)) return link->data;
@@ -38,7 +38,7 @@ static bool write_one_table(const WpJob *a, const WpJob *b)
 }
 
 /* Whether an earlier job still needs the dataset as it is or will be, or writes the same table. */
-static bool is_behind(const WpJobs *jobs, const WpJob *job)
+static bool is_behind(const WpJobQueue *jobs, const WpJob *job)
 {
     for (GList *link = jobs->unfinished.head; link && link->data != job; link = link->next) {
         const WpJob *earlier = link->data;
@@ -50,20 +50,20 @@ static bool is_behind(const WpJobs *jobs, const WpJob *job)
     return false;
 }
 
-static WpJobTally tally(const WpJobs *jobs)
+static WpJobCounts count_jobs(const WpJobQueue *jobs)
 {
-    WpJobTally counts = jobs->ended;
+    WpJobCounts counts = jobs->ended;
     for (GList *link = jobs->unfinished.head; link; link = link->next)
         counts.of[((WpJob *)link->data)->state]++;
     return counts;
 }
 
 /* Waits behind earlier jobs. To `start`, it also waits for a free slot, and takes it. */
-static bool await_turn(WpJobs *jobs, WpJob *job, bool start, GError **error)
+static bool await_turn(WpJobQueue *jobs, WpJob *job, bool start, GError **error)
 {
     WP_LOCKED(&jobs->mutex);
-    while (is_behind(jobs, job) || (start && tally(jobs).of[WP_JOB_RUNNING] >= WP_JOBS_RUNNING_MAX)) {
-        if (!wp_watch_check(&job->watch, error)) return false;
+    while (is_behind(jobs, job) || (start && count_jobs(jobs).of[WP_JOB_RUNNING] >= WP_JOBS_RUNNING_MAX)) {
+        if (!wp_deadline_check(&job->deadline, error)) return false;
         wp_cond_wait_ms(&jobs->changed, &jobs->mutex, WAIT_MS);
     }
     if (start) job->state = WP_JOB_RUNNING;
@@ -71,7 +71,7 @@ static bool await_turn(WpJobs *jobs, WpJob *job, bool start, GError **error)
 }
 
 /* The last unfinished import of the job's dataset, or NULL. The mutex is held. */
-static const WpJob *last_import(const WpJobs *jobs, const WpJob *job)
+static const WpJob *last_import(const WpJobQueue *jobs, const WpJob *job)
 {
     for (const GList *link = jobs->unfinished.tail; link; link = link->prev) {
         const WpJob *other = link->data;
@@ -81,7 +81,7 @@ static const WpJob *last_import(const WpJobs *jobs, const WpJob *job)
 }
 
 /* The job checks again when it runs, so a store that is away need not refuse it now. */
-static bool check_name(WpJobs *jobs, WpJob *job, GError **error)
+static bool check_name(WpJobQueue *jobs, WpJob *job, GError **error)
 {
     {
         WP_LOCKED(&jobs->mutex);
@@ -89,14 +89,14 @@ static bool check_name(WpJobs *jobs, WpJob *job, GError **error)
         if (earlier) return wp_import_check_name_after(job, earlier, error);
     }
     g_autoptr(GError) cause = NULL;
-    const WpWatch brief = {&job->watch, .deadline_us = wp_seconds_from_now(LOOK_S)};
+    const WpDeadline brief = {&job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
     return wp_import_check_name(job, jobs->settings.importer->storage->store, &brief, &cause) ||
            !wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
 }
 
 /* The versions that are stored, being written or queued. After a restart, any other is from a later import. NULL if the
  * store is away. */
-static GStrv list_earlier_versions(WpJobs *jobs, const WpJob *job)
+static GStrv list_earlier_versions(WpJobQueue *jobs, const WpJob *job)
 {
     g_autoptr(GStrvBuilder) earlier = g_strv_builder_new();
     pthread_mutex_lock(&jobs->mutex);
@@ -104,7 +104,7 @@ static GStrv list_earlier_versions(WpJobs *jobs, const WpJob *job)
         g_strv_builder_add(earlier, ((WpJob *)link->data)->version);
     pthread_mutex_unlock(&jobs->mutex);
     g_auto(WpHistory) history = {0};
-    const WpWatch brief = {&job->watch, .deadline_us = wp_seconds_from_now(LOOK_S)};
+    const WpDeadline brief = {&job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
     if (!wp_history_read(jobs->settings.importer->storage->store, job->dataset, &history, &brief, NULL)) return NULL;
     for (size_t i = 0; i < history.count; i++)
         g_strv_builder_add(earlier, history.entries[i].version);
@@ -123,7 +123,7 @@ static bool check_deaths(const WpJob *job, GError **error)
 
 static bool start_import(void *context, WpJob *job, GError **error)
 {
-    WpJobs *jobs = context;
+    WpJobQueue *jobs = context;
     if (!check_deaths(job, error) || !await_turn(jobs, job, true, error)) return false;
     /* Another process may have published while the job waited for the lease, and that import came first. */
     g_strfreev(job->earlier);
@@ -133,18 +133,18 @@ static bool start_import(void *context, WpJob *job, GError **error)
 
 static bool serve_version(void *context, WpJob *job, GError **error)
 {
-    WpJobs *jobs = context;
-    return wp_catalog_refresh(jobs->settings.catalog, job->dataset, &jobs->watch, error);
+    WpJobQueue *jobs = context;
+    return wp_catalog_refresh(jobs->settings.catalog, job->dataset, &jobs->deadline, error);
 }
 
-static bool run_import(WpJobs *jobs, WpJob *job, GError **error)
+static bool run_import(WpJobQueue *jobs, WpJob *job, GError **error)
 {
     if (job->load_error) return wp_fail_with(error, &job->load_error);
     return await_turn(jobs, job, false, error) &&
            wp_import_run(jobs->settings.importer, job, &(WpImportCallbacks){start_import, serve_version, jobs}, error);
 }
 
-static void pin(WpJobs *jobs, WpJob *job, const char *version)
+static void pin(WpJobQueue *jobs, WpJob *job, const char *version)
 {
     WP_LOCKED(&jobs->mutex);
     g_strlcpy(job->version, version, sizeof job->version);
@@ -152,7 +152,7 @@ static void pin(WpJobs *jobs, WpJob *job, const char *version)
     pthread_cond_broadcast(&jobs->changed);
 }
 
-static bool run_export(WpJobs *jobs, WpJob *job, GError **error)
+static bool run_export(WpJobQueue *jobs, WpJob *job, GError **error)
 {
     const WpExportJob task = {job, jobs->settings.export_targets, jobs->settings.regions, jobs->journal};
     bool committed = false;
@@ -160,7 +160,7 @@ static bool run_export(WpJobs *jobs, WpJob *job, GError **error)
     if (committed) return true;
     if (!check_deaths(job, error) || !await_turn(jobs, job, true, error) ||
         !wp_journal_write(jobs->journal, job, error) ||
-        !wp_catalog_refresh(jobs->settings.catalog, job->dataset, &job->watch, error))
+        !wp_catalog_refresh(jobs->settings.catalog, job->dataset, &job->deadline, error))
         return false;
     g_autoptr(WpVersion) version = wp_catalog_pin(jobs->settings.catalog, job->dataset, NULL, error);
     if (!version) return false;
@@ -174,7 +174,7 @@ static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
     return !unfinished || json_array_size(unfinished);
 }
 
-static void end(WpJobs *jobs, WpJob *job, const GError *error)
+static void end(WpJobQueue *jobs, WpJob *job, const GError *error)
 {
     /* Others see the job as it was until the journal has the outcome and its files are gone. */
     WpJob ended = {.spec = job->spec, .progress = job->progress, .bad_values = job->bad_values};
@@ -200,11 +200,11 @@ static void end(WpJobs *jobs, WpJob *job, const GError *error)
 static void run_task(void *data)
 {
     g_autofree Task *task = data;
-    WpJobs *jobs = task->jobs;
+    WpJobQueue *jobs = task->jobs;
     g_autoptr(WpJob) job = task->job;
     g_autoptr(GError) error = NULL;
-    if ((wp_job_is_export(job) ? run_export : run_import)(jobs, job, &error) || !jobs->watch.cancelled ||
-        job->watch.cancelled || job->spec.from_command_line) {
+    if ((wp_job_is_export(job) ? run_export : run_import)(jobs, job, &error) || !jobs->deadline.cancelled ||
+        job->deadline.cancelled || job->spec.from_command_line) {
         end(jobs, job, error);
         return;
     }
@@ -214,15 +214,15 @@ static void run_task(void *data)
     g_queue_remove(&jobs->unfinished, job);
 }
 
-static void enqueue(WpJobs *jobs, WpJob *job)
+static void enqueue(WpJobQueue *jobs, WpJob *job)
 {
     WP_LOCKED(&jobs->mutex);
     g_queue_push_tail(&jobs->unfinished, job);
-    if (!wp_pool_push(jobs->pool, g_memdup2(&(Task){jobs, job}, sizeof(Task)))) g_assert_not_reached();
+    if (!wp_thread_pool_push(jobs->pool, g_memdup2(&(Task){jobs, job}, sizeof(Task)))) g_assert_not_reached();
 }
 
 /* Takes up a job or removes its leftovers, unless its process is alive. */
-static bool adopt(WpJobs *jobs, const char *id, GError **error)
+static bool adopt(WpJobQueue *jobs, const char *id, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     WpWorkFolder *folder = wp_work_folder_take(jobs->settings.work_root, id, &cause);
@@ -234,13 +234,13 @@ static bool adopt(WpJobs *jobs, const char *id, GError **error)
         (unfinished ? wp_work_folder_remove : wp_work_folder_leave)(folder);
         return unfinished != NULL;
     }
-    WpJob *job = wp_job_from_record(folder, record, jobs->settings.export_targets, &jobs->watch);
-    job->watch.cancelled = job->spec.from_command_line;
+    WpJob *job = wp_job_from_record(folder, record, jobs->settings.export_targets, &jobs->deadline);
+    job->deadline.cancelled = job->spec.from_command_line;
     enqueue(jobs, job);
     return true;
 }
 
-static bool recover(WpJobs *jobs, GError **error)
+static bool recover(WpJobQueue *jobs, GError **error)
 {
     g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, NULL, error);
     if (!unfinished) return false;
@@ -250,29 +250,29 @@ static bool recover(WpJobs *jobs, GError **error)
     return true;
 }
 
-WpJobs *wp_jobs_new(const WpJobQueueSettings *settings, const char *journal_path, GError **error)
+WpJobQueue *wp_job_queue_new(const WpJobQueueSettings *settings, const char *journal_path, GError **error)
 {
     WpJournal *journal = wp_journal_open(journal_path, error);
     if (!journal) return NULL;
-    g_autoptr(WpJobs) jobs = g_new(WpJobs, 1);
-    *jobs = (WpJobs){*settings,
-                     journal,
-                     wp_pool_new(run_task, WP_JOBS_UNFINISHED_MAX, UINT_MAX),
-                     .submitting = PTHREAD_MUTEX_INITIALIZER,
-                     .mutex = PTHREAD_MUTEX_INITIALIZER,
-                     .changed = PTHREAD_COND_INITIALIZER};
+    g_autoptr(WpJobQueue) jobs = g_new(WpJobQueue, 1);
+    *jobs = (WpJobQueue){*settings,
+                         journal,
+                         wp_thread_pool_new(run_task, WP_JOBS_UNFINISHED_MAX, UINT_MAX),
+                         .submitting = PTHREAD_MUTEX_INITIALIZER,
+                         .mutex = PTHREAD_MUTEX_INITIALIZER,
+                         .changed = PTHREAD_COND_INITIALIZER};
     return recover(jobs, error) ? g_steal_pointer(&jobs) : NULL;
 }
 
-void wp_jobs_free(WpJobs *jobs)
+void wp_job_queue_free(WpJobQueue *jobs)
 {
-    jobs->watch.cancelled = true;
-    wp_pool_free(jobs->pool);
+    jobs->deadline.cancelled = true;
+    wp_thread_pool_free(jobs->pool);
     wp_journal_close(jobs->journal);
     g_free(jobs);
 }
 
-bool wp_jobs_have_room(WpJobs *jobs, GError **error)
+bool wp_job_queue_have_room(WpJobQueue *jobs, GError **error)
 {
     WP_LOCKED(&jobs->mutex);
     return jobs->unfinished.length < WP_JOBS_UNFINISHED_MAX ||
@@ -280,11 +280,11 @@ bool wp_jobs_have_room(WpJobs *jobs, GError **error)
                    WP_JOBS_UNFINISHED_MAX);
 }
 
-json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, WpJobSpec *spec, GError **error)
+json_t *wp_job_queue_submit(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, GError **error)
 {
-    g_autoptr(WpJob) job = wp_job_new(folder, spec, &jobs->watch);
+    g_autoptr(WpJob) job = wp_job_new(folder, spec, &jobs->deadline);
     WP_LOCKED(&jobs->submitting);
-    if (!wp_jobs_have_room(jobs, error) || !wp_job_open_source(job, error) || !check_name(jobs, job, error))
+    if (!wp_job_queue_have_room(jobs, error) || !wp_job_open_source(job, error) || !check_name(jobs, job, error))
         return NULL;
     if (!wp_job_is_export(job)) job->earlier = list_earlier_versions(jobs, job);
     if (!wp_journal_write(jobs->journal, job, error)) {
@@ -299,7 +299,7 @@ json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, WpJobSpec *spec, GErr
 }
 
 /* The job while it is unfinished here, after waiting a moment for that to change if `wait` is set. */
-static json_t *show_unfinished(WpJobs *jobs, const char *id, bool wait)
+static json_t *show_unfinished(WpJobQueue *jobs, const char *id, bool wait)
 {
     WP_LOCKED(&jobs->mutex);
     if (wait) wp_cond_wait_ms(&jobs->changed, &jobs->mutex, WAIT_MS);
@@ -307,9 +307,9 @@ static json_t *show_unfinished(WpJobs *jobs, const char *id, bool wait)
     return job ? wp_job_json(job) : NULL;
 }
 
-json_t *wp_jobs_get(WpJobs *jobs, const char *id, double wait_s, const WpWatch *watch, GError **error)
+json_t *wp_job_queue_get(WpJobQueue *jobs, const char *id, double wait_s, const WpDeadline *deadline, GError **error)
 {
-    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(wait_s)};
+    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(wait_s)};
     for (bool wait = false;; wait = true) {
         g_autoptr(json_t) job = show_unfinished(jobs, id, wait);
         if (!job) {
@@ -318,12 +318,12 @@ json_t *wp_jobs_get(WpJobs *jobs, const char *id, double wait_s, const WpWatch *
             job = json_incref(json_array_get(found, 0));
         }
         if (!job) wp_error_set(error, WP_ERROR_NOT_FOUND, "there is no job %.40s: GET /jobs lists them", id);
-        if (!job || wp_job_json_ended(job) || wait_s == 0 || !wp_watch_check(&patience, NULL))
+        if (!job || wp_job_json_ended(job) || wait_s == 0 || !wp_deadline_check(&time_limit, NULL))
             return g_steal_pointer(&job);
     }
 }
 
-json_t *wp_jobs_list(WpJobs *jobs, GError **error)
+json_t *wp_job_queue_list(WpJobQueue *jobs, GError **error)
 {
     json_t *list = wp_journal_jobs(jobs->journal, NULL, error);
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -333,19 +333,19 @@ json_t *wp_jobs_list(WpJobs *jobs, GError **error)
     return list;
 }
 
-static bool signal_cancel(WpJobs *jobs, const char *id)
+static bool signal_cancel(WpJobQueue *jobs, const char *id)
 {
     WP_LOCKED(&jobs->mutex);
     WpJob *job = find(jobs, id);
-    if (job) job->watch.cancelled = true;
+    if (job) job->deadline.cancelled = true;
     pthread_cond_broadcast(&jobs->changed);
     return job != NULL;
 }
 
-json_t *wp_jobs_cancel(WpJobs *jobs, const char *id, const WpWatch *watch, GError **error)
+json_t *wp_job_queue_cancel(WpJobQueue *jobs, const char *id, const WpDeadline *deadline, GError **error)
 {
     const bool signalled = signal_cancel(jobs, id);
-    g_autoptr(json_t) job = wp_jobs_get(jobs, id, signalled ? CANCEL_WAIT_S : 0, watch, error);
+    g_autoptr(json_t) job = wp_job_queue_get(jobs, id, signalled ? CANCEL_WAIT_S : 0, deadline, error);
     if (!job) return NULL;
     const char *state = wp_json_text(job, "state");
     if (wp_job_json_ended(job) && !g_str_equal(state, "cancelled"))
@@ -357,8 +357,8 @@ json_t *wp_jobs_cancel(WpJobs *jobs, const char *id, const WpWatch *watch, GErro
     return NULL;
 }
 
-WpJobTally wp_jobs_tally(WpJobs *jobs)
+WpJobCounts wp_job_queue_counts(WpJobQueue *jobs)
 {
     WP_LOCKED(&jobs->mutex);
-    return tally(jobs);
+    return count_jobs(jobs);
 }

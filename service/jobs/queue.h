@@ -6,7 +6,7 @@
 
 enum { WP_JOBS_UNFINISHED_MAX = 64, WP_JOBS_RUNNING_MAX = 2 };
 
-typedef struct WpJobs WpJobs;
+typedef struct WpJobQueue WpJobQueue;
 
 /* What the queue runs its jobs with. It borrows everything. */
 typedef struct {
@@ -18,30 +18,32 @@ typedef struct {
 } WpJobQueueSettings;
 
 /* Takes up the jobs that a stopped process left unfinished. */
-WP_MUST_USE WpJobs *wp_jobs_new(const WpJobQueueSettings *settings, const char *journal_path, GError **error);
+WP_MUST_USE WpJobQueue *wp_job_queue_new(const WpJobQueueSettings *settings, const char *journal_path, GError **error);
 
 /* Interrupts the unfinished jobs, and leaves them for the next start. */
-void wp_jobs_free(WpJobs *jobs);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpJobs, wp_jobs_free)
+void wp_job_queue_free(WpJobQueue *jobs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpJobQueue, wp_job_queue_free)
 
 /* Fails while the queue is full, so that an upload can be refused before it is sent. */
-WP_MUST_USE bool wp_jobs_have_room(WpJobs *jobs, GError **error);
+WP_MUST_USE bool wp_job_queue_have_room(WpJobQueue *jobs, GError **error);
 
 /* Takes over the folder and the contents of the spec. Once this returns, the job survives a crash. */
-WP_MUST_USE json_t *wp_jobs_submit(WpJobs *jobs, WpWorkFolder *folder, WpJobSpec *spec, GError **error);
+WP_MUST_USE json_t *wp_job_queue_submit(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, GError **error);
 
 /* The job, once it has ended or `wait_s` have passed. */
-WP_MUST_USE json_t *wp_jobs_get(WpJobs *jobs, const char *id, double wait_s, const WpWatch *watch, GError **error);
+WP_MUST_USE json_t *wp_job_queue_get(WpJobQueue *jobs, const char *id, double wait_s, const WpDeadline *deadline,
+                                     GError **error);
 
 /* The newest first. */
-WP_MUST_USE json_t *wp_jobs_list(WpJobs *jobs, GError **error);
+WP_MUST_USE json_t *wp_job_queue_list(WpJobQueue *jobs, GError **error);
 
 /* Waits for the job to stop. Fails with WP_ERROR_CONFLICT if it ended in another way. */
-WP_MUST_USE json_t *wp_jobs_cancel(WpJobs *jobs, const char *id, const WpWatch *watch, GError **error);
+WP_MUST_USE json_t *wp_job_queue_cancel(WpJobQueue *jobs, const char *id, const WpDeadline *deadline, GError **error);
 
+/* The number of jobs in each state. */
 typedef struct {
     uint64_t of[WP_JOB_CANCELLED + 1];
-} WpJobTally;
+} WpJobCounts;
 
 /* How many are queued and running now, and how many have ended in each way since the start. */
-WpJobTally wp_jobs_tally(WpJobs *jobs);
+WpJobCounts wp_job_queue_counts(WpJobQueue *jobs);

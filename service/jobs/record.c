@@ -18,12 +18,12 @@ static json_t *describe_work(const WpJobSpec *spec)
     return json_pack("{s:O}", "export", spec->export.request);
 }
 
-/* The counts are kept with the receipt, since a committed export is not run again. */
+/* The counts are kept with the commit token, since a committed export is not run again. */
 static json_t *describe_commit(const WpJob *job)
 {
-    if (!job->receipt) return NULL;
+    if (!job->commit_token) return NULL;
     g_autoptr(json_t) shown = wp_job_json(job);
-    return json_pack("{s:s, s:s, s:O, s:O}", "receipt", job->receipt, "version", job->version, "counts",
+    return json_pack("{s:s, s:s, s:O, s:O}", "receipt", job->commit_token, "version", job->version, "counts",
                      json_object_get(shown, "counts"), "bad_values", json_object_get(shown, "bad_values"));
 }
 
@@ -88,7 +88,8 @@ static GStrv read_texts(const json_t *array)
     return array ? g_strv_builder_end(texts) : NULL;
 }
 
-WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTargets *targets, const WpWatch *parent)
+WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTargets *targets,
+                          const WpDeadline *parent)
 {
     WpJobSpec spec = {0};
     GError *error = NULL;
@@ -102,7 +103,7 @@ WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTa
     job->load_error = error;
     job->deaths = wp_json_integer(record, "deaths");
     job->earlier = read_texts(json_object_get(record, "earlier"));
-    job->receipt = copy_text(commit, "receipt");
+    job->commit_token = copy_text(commit, "receipt");
     if (!commit) return job;
     wp_progress_restore_counts(&job->progress, counts);
     wp_bad_values_restore(&job->bad_values, json_object_get(commit, "bad_values"),

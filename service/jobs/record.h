@@ -6,4 +6,5 @@
 json_t *wp_job_record(const WpJob *job);
 
 /* The resumed job, which takes the folder over. If the record is not valid for this process, it has a `load_error`. */
-WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTargets *targets, const WpWatch *parent);
+WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTargets *targets,
+                          const WpDeadline *parent);

@@ -4,6 +4,7 @@
 #include "export/plan.h"
 #include "ingest/options.h"
 
+/* Where an import's source comes from, or that the job is an export. */
 typedef enum { WP_JOB_UPLOAD, WP_JOB_PATH, WP_JOB_POSTGRESQL, WP_JOB_EXPORT } WpJobKind;
 
 /* Where a dataset's name came from, which decides what the job may replace. */
@@ -13,7 +14,7 @@ typedef enum {
     WP_NAME_DEFAULT,     /* nothing, since the upload had no name */
 } WpNameOrigin;
 
-/* It starts as {0}, and owns all that it points to. */
+/* A checked request for an import or an export. It starts as {0}, and owns all that it points to. */
 typedef struct {
     WpJobKind kind;
     WpImportOptions options; /* an export has only the dataset */

@@ -14,15 +14,16 @@ static json_t *describe_source(const WpManifest *manifest)
                      json_object_get(json, "options"), "rule", (json_int_t)MAX(wp_json_integer(json, "rule"), 1));
 }
 
-void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version, const WpWatch *watch)
+void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version,
+                       const WpDeadline *deadline)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, version, watch, &error);
+    g_autoptr(WpManifest) manifest = wp_manifest_read(store, dataset, version, deadline, &error);
     g_auto(WpHistory) history = {0};
-    if (manifest && wp_history_read(store, dataset, &history, watch, &error)) {
+    if (manifest && wp_history_read(store, dataset, &history, deadline, &error)) {
         json_decref(history.last_file);
         history.last_file = describe_source(manifest);
-        if (wp_history_write(store, lease, dataset, &history, watch, &error)) return;
+        if (wp_history_write(store, lease, dataset, &history, deadline, &error)) return;
     }
     g_warning("cannot note which file %s was made from: %s", dataset, error->message);
 }
@@ -41,7 +42,7 @@ static void file_clear(File *file)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(File, file_clear)
 
-static bool is_same(File *file, const json_t *described, const WpWatch *watch)
+static bool is_same(File *file, const json_t *described, const WpDeadline *deadline)
 {
     const char *objects = wp_json_text(described, "objects");
     const json_t *source = json_object_get(described, "source");
@@ -53,46 +54,46 @@ static bool is_same(File *file, const json_t *described, const WpWatch *watch)
         wp_json_integer(described, "rule") != WP_PLACE_RULE_REVISION ||
         (uint64_t)wp_json_integer(source, "size") != file->source.size)
         return false;
-    if (!file->has_crc32) file->has_crc32 = wp_source_crc32(&file->source, file->threads, watch, &file->crc32, NULL);
+    if (!file->has_crc32) file->has_crc32 = wp_source_crc32(&file->source, file->threads, deadline, &file->crc32, NULL);
     return file->has_crc32 && file->crc32 == wp_json_integer(source, "crc32");
 }
 
 /* As after a plain `import`. Without the note, a start after the next upload would undo that. */
-static void note_published(const WpStorage *storage, const WpManifest *published, const WpWatch *watch)
+static void note_published(const WpStorage *storage, const WpManifest *published, const WpDeadline *deadline)
 {
-    g_autoptr(WpLease) lease = wp_dataset_lease(storage, published->dataset, watch, NULL);
-    if (lease) wp_last_file_note(storage->store, lease, published->dataset, published->version, watch);
+    g_autoptr(WpLease) lease = wp_dataset_lease(storage, published->dataset, deadline, NULL);
+    if (lease) wp_last_file_note(storage->store, lease, published->dataset, published->version, deadline);
 }
 
 /* The id of the version that makes an import needless, or NULL. A damaged one does not, since an import is its cure. */
 static const char *find_same(const WpStorage *storage, File *file, const WpManifest *published, const json_t *last_file,
-                             const WpWatch *watch)
+                             const WpDeadline *deadline)
 {
     g_autoptr(json_t) described = describe_source(published);
-    if (!is_same(file, described, watch))
-        return is_same(file, last_file, watch) ? wp_json_text(last_file, "version") : NULL;
+    if (!is_same(file, described, deadline))
+        return is_same(file, last_file, deadline) ? wp_json_text(last_file, "version") : NULL;
     g_autoptr(GError) error = NULL;
-    if (!wp_version_verify(storage->store, published, wp_verify_usual_depth(storage->store), watch, &error) &&
+    if (!wp_version_verify(storage->store, published, wp_verify_usual_depth(storage->store), deadline, &error) &&
         wp_error_is_lost(error))
         return NULL;
-    if (!is_same(file, last_file, watch)) note_published(storage, published, watch);
+    if (!is_same(file, last_file, deadline)) note_published(storage, published, deadline);
     return published->version;
 }
 
 bool wp_last_file_compare(const WpStorage *storage, WpJobSpec *spec, unsigned threads, char **unchanged_in,
-                          const WpWatch *watch, GError **error)
+                          const WpDeadline *deadline, GError **error)
 {
     g_auto(File) file = {{.fd = -1}, &spec->options, threads};
     const char *dataset = spec->options.dataset;
     g_auto(WpHistory) history = {0};
     if (!wp_source_open(&file.source, spec->path, error) ||
-        !wp_history_read(storage->store, dataset, &history, watch, error))
+        !wp_history_read(storage->store, dataset, &history, deadline, error))
         return false;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpManifest) published =
-        *history.current ? wp_manifest_read(storage->store, dataset, history.current, watch, &cause) : NULL;
+        *history.current ? wp_manifest_read(storage->store, dataset, history.current, deadline, &cause) : NULL;
     if (cause && !wp_error_is_lost(cause)) return wp_fail_with(error, &cause);
-    *unchanged_in = published ? g_strdup(find_same(storage, &file, published, history.last_file, watch)) : NULL;
+    *unchanged_in = published ? g_strdup(find_same(storage, &file, published, history.last_file, deadline)) : NULL;
     spec->if_changed = true;
     /* The dataset did come from this file, whatever was uploaded to it since. */
     if (g_strcmp0(wp_json_text(json_object_get(history.last_file, "source"), "name"), file.source.name) == 0)

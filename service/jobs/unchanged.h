@@ -7,7 +7,8 @@
 /* Sets *unchanged_in to the id of the version that was made from this very file in this very way, or to NULL if the
  * spec must be run. In that case it marks the spec, so that its job notes the file. */
 WP_MUST_USE bool wp_last_file_compare(const WpStorage *storage, WpJobSpec *spec, unsigned threads, char **unchanged_in,
-                                      const WpWatch *watch, GError **error);
+                                      const WpDeadline *deadline, GError **error);
 
 /* Remembers the file that this version was made from. A failure is only logged. */
-void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version, const WpWatch *watch);
+void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version,
+                       const WpDeadline *deadline);

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/files.h"
 
+/* The folder, and the lock that shows it to be in use. */
 typedef struct {
     char *id, *path;
     WpFd lock;

@@ -8,34 +8,34 @@ typedef struct {
     bool searched;
 } Key;
 
-struct WpTableBuilder {
+struct WpBatchBuilder {
     WpPoints points;
     WpI64Vector ids;
     WP_VECTOR(uint8_t) kinds;
     WpU32Vector tag_starts, tags, search_starts;
     WpBytes search;
-    WP_VECTOR(WpPairFacts) pair_facts;
-    WP_VECTOR(Key) key_facts;
+    WP_VECTOR(WpPairInfo) pair_info;
+    WP_VECTOR(Key) key_info;
     WpDictionaryBuilder keys, pairs;
     uint64_t text_size, repeated_keys;
-    WpTable view;
+    WpBatch view;
 };
 
-WpTableBuilder *wp_table_builder_new(void)
+WpBatchBuilder *wp_batch_builder_new(void)
 {
-    WpTableBuilder *builder = g_new0(WpTableBuilder, 1);
+    WpBatchBuilder *builder = g_new0(WpBatchBuilder, 1);
     /* With this, a view has no null pointers even while it is empty. */
     (void)wp_vector_reserve(&builder->points, 1);
     (void)wp_vector_reserve(&builder->ids, 1);
     (void)wp_vector_reserve(&builder->kinds, 1);
     (void)wp_vector_reserve(&builder->tags, 1);
-    (void)wp_vector_reserve(&builder->pair_facts, 1);
+    (void)wp_vector_reserve(&builder->pair_info, 1);
     wp_bytes_reserve(&builder->search, 1);
-    wp_table_builder_reset(builder);
+    wp_batch_builder_reset(builder);
     return builder;
 }
 
-void wp_table_builder_free(WpTableBuilder *builder)
+void wp_batch_builder_free(WpBatchBuilder *builder)
 {
     wp_vector_clear(&builder->points);
     wp_vector_clear(&builder->ids);
@@ -43,19 +43,19 @@ void wp_table_builder_free(WpTableBuilder *builder)
     wp_vector_clear(&builder->tag_starts);
     wp_vector_clear(&builder->tags);
     wp_vector_clear(&builder->search_starts);
-    wp_vector_clear(&builder->pair_facts);
-    wp_vector_clear(&builder->key_facts);
+    wp_vector_clear(&builder->pair_info);
+    wp_vector_clear(&builder->key_info);
     wp_bytes_clear(&builder->search);
     wp_dictionary_builder_clear(&builder->keys);
     wp_dictionary_builder_clear(&builder->pairs);
     g_free(builder);
 }
 
-void wp_table_builder_reset(WpTableBuilder *builder)
+void wp_batch_builder_reset(WpBatchBuilder *builder)
 {
     builder->points.count = builder->ids.count = builder->kinds.count = builder->tags.count = 0;
     builder->tag_starts.count = builder->search_starts.count = builder->search.size = 0;
-    builder->pair_facts.count = builder->key_facts.count = 0;
+    builder->pair_info.count = builder->key_info.count = 0;
     wp_dictionary_builder_clear(&builder->keys);
     wp_dictionary_builder_clear(&builder->pairs);
     builder->text_size = builder->repeated_keys = 0;
@@ -77,22 +77,22 @@ static bool is_plain(WpSpan pair)
     return !special;
 }
 
-static uint32_t intern_pair(WpTableBuilder *builder, WpSpan text)
+static uint32_t intern_pair(WpBatchBuilder *builder, WpSpan text)
 {
     const uint32_t pair = wp_dictionary_intern(&builder->pairs, text);
-    if (pair < builder->pair_facts.count) return pair;
+    if (pair < builder->pair_info.count) return pair;
     const uint32_t key = wp_dictionary_intern(&builder->keys, wp_span_of_text(text.data));
-    wp_vector_push(&builder->pair_facts, (WpPairFacts){key, is_plain(text)});
-    if (key == builder->key_facts.count) wp_vector_push(&builder->key_facts, (Key){.searched = is_searched(text.data)});
+    wp_vector_push(&builder->pair_info, (WpPairInfo){key, is_plain(text)});
+    if (key == builder->key_info.count) wp_vector_push(&builder->key_info, (Key){.searched = is_searched(text.data)});
     return pair;
 }
 
-static Key *key_of(const WpTableBuilder *builder, uint32_t pair)
+static Key *key_of(const WpBatchBuilder *builder, uint32_t pair)
 {
-    return builder->key_facts.items + builder->pair_facts.items[pair].key;
+    return builder->key_info.items + builder->pair_info.items[pair].key;
 }
 
-static void add_search(WpTableBuilder *builder, size_t first_tag)
+static void add_search(WpBatchBuilder *builder, size_t first_tag)
 {
     const WpDictionary pairs = wp_dictionary_view(&builder->pairs);
     for (size_t i = first_tag; i < builder->tags.count; i++) {
@@ -104,7 +104,7 @@ static void add_search(WpTableBuilder *builder, size_t first_tag)
     }
 }
 
-bool wp_table_builder_add(WpTableBuilder *builder, WpKind kind, int64_t id, WpPoint point, WpSpan tags, GError **error)
+bool wp_batch_builder_add(WpBatchBuilder *builder, WpKind kind, int64_t id, WpPoint point, WpSpan tags, GError **error)
 {
     builder->text_size += tags.size;
     if (builder->text_size + builder->search.size > TEXT_MAX)
@@ -133,14 +133,14 @@ bool wp_table_builder_add(WpTableBuilder *builder, WpKind kind, int64_t id, WpPo
     return true;
 }
 
-uint64_t wp_table_builder_repeated_keys(const WpTableBuilder *builder)
+uint64_t wp_batch_builder_repeated_keys(const WpBatchBuilder *builder)
 {
     return builder->repeated_keys;
 }
 
-const WpTable *wp_table_builder_view(WpTableBuilder *builder)
+const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder)
 {
-    builder->view = (WpTable){
+    builder->view = (WpBatch){
         .rows = (uint32_t)builder->kinds.count,
         .points = builder->points.items,
         .ids = builder->ids.items,
@@ -151,16 +151,16 @@ const WpTable *wp_table_builder_view(WpTableBuilder *builder)
         .search = builder->search.data,
         .keys = wp_dictionary_view(&builder->keys),
         .pairs = wp_dictionary_view(&builder->pairs),
-        .pair_facts = builder->pair_facts.items,
+        .pair_info = builder->pair_info.items,
     };
     builder->view.name_key = wp_dictionary_find(&builder->view.keys, wp_span_of_text("name"));
     return &builder->view;
 }
 
-WpBox wp_table_box(const WpTable *table)
+WpBox wp_batch_box(const WpBatch *batch)
 {
     WpBox box = WP_BOX_EMPTY;
-    for (uint32_t row = 0; row < table->rows; row++)
-        box = wp_box_union(box, wp_box_of_point(table->points[row]));
+    for (uint32_t row = 0; row < batch->rows; row++)
+        box = wp_box_union(box, wp_box_of_point(batch->points[row]));
     return box;
 }

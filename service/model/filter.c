@@ -50,11 +50,11 @@ static bool is_one_of(WpSpan text, GStrv values, WpWorkMeter *meter)
 }
 
 /* Pays for finding the value and for one pass over it. */
-static WpSpan tag_of(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+static WpSpan tag_of(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
     const WpSpan key = wp_span_of_text(filter->key),
-                 value = wp_table_tag(table, row, wp_dictionary_find(&table->keys, key));
-    const size_t looked_at = key.size + table->tag_starts[row + 1] - table->tag_starts[row];
+                 value = wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, key));
+    const size_t looked_at = key.size + batch->tag_starts[row + 1] - batch->tag_starts[row];
     return wp_work_spend(
                meter, 1 + looked_at / WP_BYTES_PER_STEP + value.size / (filter->lowered ? 1 : WP_BYTES_PER_STEP), NULL)
                ? value
@@ -106,15 +106,15 @@ static bool test_number(const WpFilter *filter, double value)
     return false;
 }
 
-static Truth test_subject(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+static Truth test_subject(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
     if (!wp_work_spend(meter, filter->numbers.count ? 1 + filter->numbers.count / 8 : 1, NULL)) return UNKNOWN;
-    const WpPoint point = table->points[row];
-    if (filter->subject >= WP_SUBJECT_LAT)
+    const WpPoint point = batch->points[row];
+    if (filter->operand >= WP_OPERAND_LAT)
         return truth(filter->numbers.count &&
-                     test_number(filter, wp_degrees(filter->subject == WP_SUBJECT_LAT ? point.lat_e7 : point.lon_e7)));
+                     test_number(filter, wp_degrees(filter->operand == WP_OPERAND_LAT ? point.lat_e7 : point.lon_e7)));
     const char *text =
-        filter->subject == WP_SUBJECT_KIND ? wp_kind_name(table->kinds[row]) : tag_of(filter, table, row, meter).data;
+        filter->operand == WP_OPERAND_KIND ? wp_kind_name(batch->kinds[row]) : tag_of(filter, batch, row, meter).data;
     if (filter->type == WP_FILTER_IS_NULL) return truth(!text);
     if (!text || (filter->numbers.count && !wp_number_is_plain(wp_span_of_text(text)))) return UNKNOWN;
     if (filter->numbers.count) return truth(test_number(filter, g_ascii_strtod(text, NULL)));
@@ -126,7 +126,7 @@ static Truth test_subject(const WpFilter *filter, const WpTable *table, uint32_t
     return truth(outcome(difference, 0) & filter->order);
 }
 
-static Truth evaluate(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
     switch (filter->type) {
     case WP_FILTER_AND:
@@ -134,55 +134,57 @@ static Truth evaluate(const WpFilter *filter, const WpTable *table, uint32_t row
         const Truth decisive = filter->type == WP_FILTER_AND ? NO : YES;
         Truth result = YES - decisive;
         for (const WpFilter *child = filter->children; child && result != decisive; child = child->next) {
-            const Truth next = evaluate(child, table, row, meter);
+            const Truth next = evaluate(child, batch, row, meter);
             if (next == decisive || next == UNKNOWN) result = next;
         }
         return result;
     }
     case WP_FILTER_NOT:
-        return YES - evaluate(filter->children, table, row, meter);
+        return YES - evaluate(filter->children, batch, row, meter);
     case WP_FILTER_TAG:
-        return truth(has_tag(filter, tag_of(filter, table, row, meter), meter));
+        return truth(has_tag(filter, tag_of(filter, batch, row, meter), meter));
     case WP_FILTER_TEXT: {
-        const WpSpan search = wp_table_search(table, row);
+        const WpSpan search = wp_batch_search(batch, row);
         return truth(search.data && wp_work_spend(meter, search.size / (4 * WP_BYTES_PER_STEP), NULL) &&
                      memmem(search.data, search.size, filter->text, strlen(filter->text)));
     }
     case WP_FILTER_BOX:
     case WP_FILTER_WITHIN:
         return truth(wp_work_spend(meter, filter->regions ? WP_REGION_TEST_STEPS : 0, NULL) &&
-                     wp_filter_cover(filter, wp_box_of_point(table->points[row])) == WP_COVER_ALL);
+                     wp_filter_cover(filter, wp_box_of_point(batch->points[row])) == WP_COVERAGE_ALL);
     default:
-        return test_subject(filter, table, row, meter);
+        return test_subject(filter, batch, row, meter);
     }
 }
 
-bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter)
+bool wp_filter_matches(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
-    return evaluate(filter, table, row, meter) == YES;
+    return evaluate(filter, batch, row, meter) == YES;
 }
 
-bool wp_filter_is_shape(const WpFilter *filter)
+bool wp_filter_is_spatial(const WpFilter *filter)
 {
     return filter->type == WP_FILTER_BOX || filter->type == WP_FILTER_WITHIN ||
-           (filter->type == WP_FILTER_COMPARE && filter->subject >= WP_SUBJECT_LAT);
+           (filter->type == WP_FILTER_COMPARE && filter->operand >= WP_OPERAND_LAT);
 }
 
-WpCover wp_filter_cover(const WpFilter *shape, WpBox box)
+WpCoverage wp_filter_cover(const WpFilter *shape, WpBox box)
 {
     if (shape->type == WP_FILTER_BOX) return wp_extent_cover(&shape->extent, box);
     if (shape->type == WP_FILTER_WITHIN) return wp_regions_cover(shape->regions, shape->region, box);
-    const bool is_lat = shape->subject == WP_SUBJECT_LAT;
+    const bool is_lat = shape->operand == WP_OPERAND_LAT;
     const double number = shape->numbers.items[0];
     unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |
                         outcome(wp_degrees(is_lat ? box.north : box.east), number);
     if (outcomes == (WP_LESS | WP_GREATER)) outcomes |= WP_EQUAL;
-    return !(outcomes & shape->order) ? WP_COVER_NONE : outcomes & ~shape->order ? WP_COVER_SOME : WP_COVER_ALL;
+    return !(outcomes & shape->order) ? WP_COVERAGE_NONE
+           : outcomes & ~shape->order ? WP_COVERAGE_SOME
+                                      : WP_COVERAGE_ALL;
 }
 
 bool wp_filter_excludes(const WpFilter *all, WpBox box)
 {
     for (const WpFilter *filter = all->children; filter; filter = filter->next)
-        if (wp_filter_is_shape(filter) && wp_filter_cover(filter, box) == WP_COVER_NONE) return true;
+        if (wp_filter_is_spatial(filter) && wp_filter_cover(filter, box) == WP_COVERAGE_NONE) return true;
     return false;
 }

@@ -4,6 +4,7 @@
 #include "geo/regions.h"
 #include "model/batch.h"
 
+/* The kinds of node in a filter's tree. */
 typedef enum {
     WP_FILTER_AND,
     WP_FILTER_OR,
@@ -13,14 +14,15 @@ typedef enum {
     WP_FILTER_TEXT,   /* `search` contains `text`, which is folded */
     WP_FILTER_BOX,    /* lies in `extent` */
     WP_FILTER_WITHIN, /* lies in `region` of `regions`; `extent` holds that */
-    /* These test the `subject`, and all but the first are unknown where it is NULL. */
+    /* These test the `operand`, and all but the first are unknown where it is NULL. */
     WP_FILTER_IS_NULL,
     WP_FILTER_COMPARE, /* with the one of `values` or `numbers`, by `order` */
     WP_FILTER_IN,      /* `values` or `numbers` */
     WP_FILTER_LIKE,    /* `text`, in which a backslash makes the next character literal */
 } WpFilterType;
 
-typedef enum { WP_SUBJECT_TAG, WP_SUBJECT_KIND, WP_SUBJECT_LAT, WP_SUBJECT_LON } WpSubject;
+/* What a comparison reads from a place. */
+typedef enum { WP_OPERAND_TAG, WP_OPERAND_KIND, WP_OPERAND_LAT, WP_OPERAND_LON } WpFilterOperand;
 
 /* What one test against a set of regions costs on a WpWorkMeter. */
 enum { WP_REGION_TEST_STEPS = 64 };
@@ -28,11 +30,12 @@ enum { WP_REGION_TEST_STEPS = 64 };
 /* The outcomes that a comparison accepts. */
 enum { WP_LESS = 1, WP_EQUAL = 2, WP_GREATER = 4 };
 
+/* One node of the tree. Its type says which members count. */
 typedef struct WpFilter {
     WpFilterType type;
     struct WpFilter *children, *next;
-    WpSubject subject;
-    bool lowered; /* the subject is put in lower case first */
+    WpFilterOperand operand;
+    bool lowered; /* the operand is put in lower case first */
     bool quoted;  /* the key was written in double quotes */
     unsigned order;
     char *key, *text;
@@ -47,18 +50,18 @@ WpFilter *wp_filter_new(WpFilterType type);
 void wp_filter_free(WpFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpFilter, wp_filter_free)
 
-/* Takes the child over. An AND within an AND, or an OR within an OR, is merged into it. */
+/* It takes the child over. An AND within an AND, or an OR within an OR, is merged into it. */
 void wp_filter_add(WpFilter *parent, WpFilter *child);
 
 /* The definition of what a filter means. Engines may take any short cut that agrees with it. The answer
  * means nothing if the meter has run out. */
-bool wp_filter_matches(const WpFilter *filter, const WpTable *table, uint32_t row, WpWorkMeter *meter);
+bool wp_filter_matches(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter);
 
 /* Whether the filter tests only where a place is. */
-bool wp_filter_is_shape(const WpFilter *filter);
+bool wp_filter_is_spatial(const WpFilter *filter);
 
-/* How much of the box a shape holds. SOME is a safe answer for any box but a point. */
-WpCover wp_filter_cover(const WpFilter *shape, WpBox box);
+/* How much of the box a spatial filter holds. SOME is a safe answer for any box but a point. */
+WpCoverage wp_filter_cover(const WpFilter *filter, WpBox box);
 
-/* Whether some shape in the AND leaves out all of the box. */
+/* Whether some spatial filter in the AND leaves out all of the box. */
 bool wp_filter_excludes(const WpFilter *all, WpBox box);

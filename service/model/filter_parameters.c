@@ -64,7 +64,7 @@ static bool parse_within(WpFilterParser *parser, const char *text, GError **erro
     if (!slash) return wp_fail(error, WP_ERROR_INVALID, "within: give REGIONS/LABEL, such as countries/Finland");
     g_autofree char *name = g_strndup(text, slash - text);
     g_autoptr(WpFilter) within = wp_filter_new(WP_FILTER_WITHIN);
-    within->regions = parser->regions->open(parser->regions, name, parser->watch, error);
+    within->regions = parser->regions->open(parser->regions, name, parser->deadline, error);
     if (!within->regions) return wp_fail_within(error, "within: ");
     within->region = wp_regions_named(within->regions, slash + 1);
     if (within->region == WP_NO_REGION)

@@ -9,10 +9,10 @@ json_t *wp_box_json(WpBox box)
                      wp_degrees(box.north));
 }
 
-GBytes *wp_manifest_write(json_t *facts, const WpPartInfo *parts, size_t part_count)
+GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count)
 {
     g_autoptr(json_t) root = json_pack("{s:i}", "format", WP_FORMAT_VERSION);
-    json_object_update(root, facts);
+    json_object_update(root, members);
     json_t *list = json_array();
     json_object_set_new(root, "parts", list);
     for (size_t i = 0; i < part_count; i++)

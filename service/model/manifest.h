@@ -6,6 +6,7 @@
 
 enum { WP_FORMAT_VERSION = 1 };
 
+/* What the manifest says of one Parquet file. */
 typedef struct {
     char cell[WP_ID_MAX + 1];
     uint32_t rows, crc32;
@@ -13,7 +14,7 @@ typedef struct {
     WpBox box;
 } WpPartInfo;
 
-/* The strings belong to `json`. `attribution` may be NULL. */
+/* A parsed manifest. The strings belong to `json`. `attribution` may be NULL. */
 typedef struct {
     json_t *json;
     const char *dataset, *version, *attribution, *objects, *source_name;
@@ -28,7 +29,7 @@ typedef struct {
 } WpManifest;
 
 /* `facts` is an object with everything but the format and the parts. */
-GBytes *wp_manifest_write(json_t *facts, const WpPartInfo *parts, size_t part_count);
+GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count);
 
 /* Fails with WP_ERROR_DAMAGED, or with WP_ERROR_CONFLICT for a newer format. */
 WP_MUST_USE WpManifest *wp_manifest_parse(WpSpan text, GError **error);

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/vector.h"
 
+/* One name and its value. */
 typedef struct {
     const char *name, *value; /* valid UTF-8 with no NUL */
 } WpParameter;

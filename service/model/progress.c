@@ -41,21 +41,21 @@ void wp_progress_worked(WpProgress *progress, WpStage stage, int64_t *since_us)
     *since_us = now_us;
 }
 
-void wp_progress_count(WpProgress *progress, const WpCounts *counts)
+void wp_progress_count(WpProgress *progress, const WpImportCounts *counts)
 {
-    for (WpCount count = 0; count < WP_COUNT_END; count++)
+    for (WpImportCounter count = 0; count < WP_COUNT_END; count++)
         if (counts->of[count]) progress->counts[count] += counts->of[count];
 }
 
 void wp_progress_forget_counts(WpProgress *progress)
 {
-    for (WpCount count = 0; count < WP_COUNT_END; count++)
+    for (WpImportCounter count = 0; count < WP_COUNT_END; count++)
         progress->counts[count] = 0;
 }
 
 void wp_progress_restore_counts(WpProgress *progress, const json_t *counts)
 {
-    for (WpCount count = 0; count < WP_COUNT_END; count++)
+    for (WpImportCounter count = 0; count < WP_COUNT_END; count++)
         progress->counts[count] = wp_json_integer(counts, count_names[count]) +
                                   wp_json_integer(json_object_get(counts, "skipped"), count_names[count]);
 }
@@ -72,7 +72,7 @@ json_t *wp_progress_counts_json(const WpProgress *progress)
     json_t *skipped = json_object();
     json_t *counts = json_pack("{s:i, s:i, s:o}", "read", 0, "places", 0, "skipped", skipped);
     json_int_t read = 0;
-    for (WpCount count = 0; count < WP_COUNT_END; count++) {
+    for (WpImportCounter count = 0; count < WP_COUNT_END; count++) {
         const json_int_t value = (json_int_t)progress->counts[count];
         const bool is_object = count < WP_COUNT_FIRST_REMARK;
         if (is_object) read += value;

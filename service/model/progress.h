@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include <stdatomic.h>
 
+/* What can become of an object that an import reads. */
 typedef enum {
     WP_COUNT_PLACES,
     /* Skipped objects. With the places, they add up to the objects read. */
@@ -19,12 +20,14 @@ typedef enum {
     WP_COUNT_INCOMPLETE,
     WP_COUNT_END,
     WP_COUNT_FIRST_REMARK = WP_COUNT_REPAIRED_TEXT,
-} WpCount;
+} WpImportCounter;
 
+/* One thread's counts, before they are added to a WpProgress. */
 typedef struct {
     uint64_t of[WP_COUNT_END];
-} WpCounts;
+} WpImportCounts;
 
+/* The steps of an import, in order. */
 typedef enum {
     WP_STAGE_READ,
     WP_STAGE_SORT,
@@ -38,7 +41,7 @@ typedef enum {
 
 enum { WP_BAD_ROWS_SHOWN = 10 };
 
-/* Starts as {0}. Times are summed over threads. */
+/* One job's counts, stage and timings. It starts as {0}. Times are summed over threads. */
 typedef struct {
     _Atomic uint64_t counts[WP_COUNT_END];
     _Atomic int64_t worked_us[WP_STAGE_END], waited_us[WP_STAGE_END];
@@ -58,7 +61,7 @@ void wp_progress_begin(WpProgress *progress, WpStage stage, uint64_t steps);
 /* Books the time since *since_us as the stage's work, and moves *since_us to now. */
 void wp_progress_worked(WpProgress *progress, WpStage stage, int64_t *since_us);
 
-void wp_progress_count(WpProgress *progress, const WpCounts *counts);
+void wp_progress_count(WpProgress *progress, const WpImportCounts *counts);
 /* Counts it, and keeps the first few. Only one thread may call this. */
 void wp_progress_bad_row(WpProgress *progress, uint64_t line, const char *reason);
 

@@ -16,10 +16,10 @@ void wp_query_clear(WpQuery *query)
 void wp_hits_clear(WpHits *hits)
 {
     wp_vector_clear(&hits->heap);
-    g_clear_pointer(&hits->fetched, wp_table_builder_free);
+    g_clear_pointer(&hits->fetched, wp_batch_builder_free);
 }
 
-static bool precedes(WpRank a, WpRank b)
+static bool precedes(WpSortKey a, WpSortKey b)
 {
     if (a.distance_mm != b.distance_mm) return a.distance_mm < b.distance_mm;
     return a.kind != b.kind ? a.kind < b.kind : a.id < b.id;
@@ -30,34 +30,34 @@ static void replace_farthest(WpHit *heap, size_t count, WpHit hit)
 {
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && precedes(heap[child].rank, heap[child + 1].rank);
-        if (!precedes(hit.rank, heap[child].rank)) break;
+        child += child + 1 < count && precedes(heap[child].key, heap[child + 1].key);
+        if (!precedes(hit.key, heap[child].key)) break;
         heap[at] = heap[child];
     }
     heap[at] = hit;
 }
 
-void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpTable *table, uint32_t row)
+void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row)
 {
-    const int64_t distance_mm = wp_distance_mm(&query->origin, table->points[row]);
+    const int64_t distance_mm = wp_distance_mm(&query->origin, batch->points[row]);
     if (distance_mm > wp_hits_reach_mm(hits, query)) return;
-    const WpHit hit = {{distance_mm, table->ids[row], table->kinds[row]}, table, row};
-    if (!precedes(query->after, hit.rank)) return;
+    const WpHit hit = {{distance_mm, batch->ids[row], batch->kinds[row]}, batch, row};
+    if (!precedes(query->after, hit.key)) return;
     size_t at = wp_hits_count(hits);
     if (at == query->limit) {
-        if (precedes(hit.rank, wp_hits_at(hits, 0)->rank)) replace_farthest(wp_hits_at(hits, 0), at, hit);
+        if (precedes(hit.key, wp_hits_at(hits, 0)->key)) replace_farthest(wp_hits_at(hits, 0), at, hit);
         return;
     }
     wp_vector_push(&hits->heap, hit);
     WpHit *heap = wp_hits_at(hits, 0);
-    for (; at && precedes(heap[(at - 1) / 2].rank, hit.rank); at = (at - 1) / 2)
+    for (; at && precedes(heap[(at - 1) / 2].key, hit.key); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = hit;
 }
 
 int64_t wp_hits_reach_mm(const WpHits *hits, const WpQuery *query)
 {
-    return wp_hits_count(hits) == query->limit ? wp_hits_at(hits, 0)->rank.distance_mm : query->radius_mm;
+    return wp_hits_count(hits) == query->limit ? wp_hits_at(hits, 0)->key.distance_mm : query->radius_mm;
 }
 
 void wp_hits_sort(WpHits *hits)

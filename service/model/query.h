@@ -1,34 +1,37 @@
-/* A question for an engine, and the best places found for it. */
+/* A query for an engine, and the nearest places found for it. */
 #pragma once
 #include "geo/sphere.h"
 #include "model/filter.h"
 
 enum { WP_LIMIT_DEFAULT = 10, WP_LIMIT_MAX = 10000 };
 
-/* A place's position in an answer. */
+/* What places are ordered by in an answer: the distance, then the kind, then the id. */
 typedef struct {
     int64_t distance_mm, id;
     WpKind kind;
-} WpRank;
+} WpSortKey;
 
+/* Which places are wanted, and how many of those nearest to the origin. */
 typedef struct {
     WpFilter *filter; /* an AND, perhaps of nothing */
     WpOrigin origin;
     int64_t radius_mm; /* WP_ANYWHERE_MM for no limit */
     uint32_t limit;
-    WpRank after; /* where the page before ended; on a first page, a negative distance */
+    WpSortKey after; /* where the page before ended; on a first page, a negative distance */
 } WpQuery;
 
+/* One place in an answer: a row of a batch. */
 typedef struct {
-    WpRank rank;
-    const WpTable *table;
+    WpSortKey key;
+    const WpBatch *batch;
     uint32_t row;
 } WpHit;
 
-/* Starts as {0}. Its tables belong to the version that was asked, or to `fetched`. */
+/* The places that a query has found so far. It starts as {0}. Its batches belong to the version that was asked, or to
+ * `fetched`. */
 typedef struct {
     WP_VECTOR(WpHit) heap; /* the farthest first until wp_hits_sort */
-    WpTableBuilder *fetched;
+    WpBatchBuilder *fetched;
 } WpHits;
 
 /* Everything, on a first page. */
@@ -40,7 +43,7 @@ void wp_hits_clear(WpHits *hits);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHits, wp_hits_clear)
 
 /* Measures a row that passed the filter, and keeps it while it is among the query's best. */
-void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpTable *table, uint32_t row);
+void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row);
 
 /* The distance beyond which no offer can matter. */
 int64_t wp_hits_reach_mm(const WpHits *hits, const WpQuery *query);

@@ -48,18 +48,18 @@ static bool read_subject(Parser *parser, WpFilter *test)
     test->key = wp_token_text(token);
     test->quoted = token.type == WP_TOKEN_KEY;
     if (token.type == WP_TOKEN_WORD)
-        test->subject = g_str_equal(test->key, "kind")  ? WP_SUBJECT_KIND
-                        : g_str_equal(test->key, "lat") ? WP_SUBJECT_LAT
-                        : g_str_equal(test->key, "lon") ? WP_SUBJECT_LON
-                                                        : WP_SUBJECT_TAG;
-    if (test->lowered && test->subject >= WP_SUBJECT_LAT) return fail(parser, "CASEI takes text, and this is a number");
+        test->operand = g_str_equal(test->key, "kind")  ? WP_OPERAND_KIND
+                        : g_str_equal(test->key, "lat") ? WP_OPERAND_LAT
+                        : g_str_equal(test->key, "lon") ? WP_OPERAND_LON
+                                                        : WP_OPERAND_TAG;
+    if (test->lowered && test->operand >= WP_OPERAND_LAT) return fail(parser, "CASEI takes text, and this is a number");
     parser->token = peek(parser);
     return !test->lowered || close_bracket(parser);
 }
 
 static bool read_number(Parser *parser, WpFilter *test)
 {
-    if (test->subject == WP_SUBJECT_KIND || test->lowered || test->values || test->type == WP_FILTER_LIKE)
+    if (test->operand == WP_OPERAND_KIND || test->lowered || test->values || test->type == WP_FILTER_LIKE)
         return fail(parser, "expected a string in single quotes, not a number");
 
     const double number = g_ascii_strtod(parser->token.source.data, NULL) + 0.0; /* -0 becomes 0 */
@@ -72,7 +72,7 @@ static bool read_number(Parser *parser, WpFilter *test)
 static bool read_literal(Parser *parser, WpFilter *test)
 {
     if (parser->token.type == WP_TOKEN_NUMBER) return read_number(parser, test);
-    if (test->subject >= WP_SUBJECT_LAT || test->numbers.count) return fail(parser, "expected a number");
+    if (test->operand >= WP_OPERAND_LAT || test->numbers.count) return fail(parser, "expected a number");
     const bool lowered = accept_lowering(parser);
     if (parser->token.type != WP_TOKEN_STRING)
         return fail(parser, "expected a number, or a string in single quotes such as 'cafe'");
@@ -107,7 +107,7 @@ static bool read_list(Parser *parser, WpFilter *test)
 static bool read_pattern(Parser *parser, WpFilter *test)
 {
     test->type = WP_FILTER_LIKE;
-    if (test->subject >= WP_SUBJECT_LAT) return fail(parser, "LIKE takes text, and lat and lon are numbers");
+    if (test->operand >= WP_OPERAND_LAT) return fail(parser, "LIKE takes text, and lat and lon are numbers");
     if (!read_literal(parser, test)) return false;
     test->text = g_strdup(test->values[0]);
     return true;
@@ -117,7 +117,7 @@ static bool read_pattern(Parser *parser, WpFilter *test)
 static bool read_range(Parser *parser, WpFilter **test)
 {
     WpFilter *low = *test, *high = wp_filter_new(WP_FILTER_COMPARE);
-    *high = (WpFilter){WP_FILTER_COMPARE,     .subject = low->subject,     .lowered = low->lowered,
+    *high = (WpFilter){WP_FILTER_COMPARE,     .operand = low->operand,     .lowered = low->lowered,
                        .quoted = low->quoted, .order = WP_LESS | WP_EQUAL, .key = g_strdup(low->key)};
     low->order = WP_GREATER | WP_EQUAL;
     *test = wrap(WP_FILTER_AND, low);

@@ -1,7 +1,8 @@
-/* The words of `where`. */
+/* Splits the text of `where` into tokens. */
 #pragma once
 #include "base/bytes.h"
 
+/* The kinds of token. */
 typedef enum {
     WP_TOKEN_END,
     WP_TOKEN_WORD,   /* a keyword or a bare key */
@@ -12,6 +13,7 @@ typedef enum {
     WP_TOKEN_UNCLOSED,
 } WpTokenType;
 
+/* One token, which borrows from the text. */
 typedef struct {
     WpTokenType type;
     WpSpan source; /* with any quotes */

@@ -22,35 +22,35 @@ static char *locate(WpStore *store, const char *path)
     return g_build_filename(((Folder *)store)->root, path, NULL);
 }
 
-static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+static bool put(WpStore *store, const char *path, WpSpan bytes, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
-    return wp_watch_check(watch, error) && wp_file_replace(full, &bytes, 1, true, error);
+    return wp_deadline_check(deadline, error) && wp_file_replace(full, &bytes, 1, true, error);
 }
 
-static GBytes *get(WpStore *store, const char *path, const WpWatch *watch G_GNUC_UNUSED, GError **error)
+static GBytes *get(WpStore *store, const char *path, const WpDeadline *deadline G_GNUC_UNUSED, GError **error)
 {
     g_autofree char *full = locate(store, path);
     return wp_file_read(full, error); /* a mapping would crash the process when a backup is copied over the file */
 }
 
-static bool describe(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch G_GNUC_UNUSED,
+static bool describe(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline G_GNUC_UNUSED,
                      GError **error)
 {
     g_autofree char *full = locate(store, path);
-    struct stat info;
-    if (stat(full, &info) != 0) return wp_fail_errno(error, "cannot find %s", full);
-    *facts = (WpFileFacts){info.st_size, info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000};
+    struct stat status;
+    if (stat(full, &status) != 0) return wp_fail_errno(error, "cannot find %s", full);
+    *info = (WpFileInfo){status.st_size, status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000};
     return true;
 }
 
-static GStrv list(WpStore *store, const char *path, const WpWatch *watch G_GNUC_UNUSED, GError **error)
+static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline G_GNUC_UNUSED, GError **error)
 {
     g_autofree char *full = locate(store, path);
     return wp_folder_list(full, error);
 }
 
-static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch G_GNUC_UNUSED, GError **error)
+static bool remove_tree(WpStore *store, const char *path, const WpDeadline *deadline G_GNUC_UNUSED, GError **error)
 {
     g_autofree char *full = locate(store, path), *parent = g_path_get_dirname(full);
     return wp_path_remove(full, error) && (!g_file_test(parent, G_FILE_TEST_IS_DIR) || wp_path_sync(parent, error));
@@ -68,7 +68,7 @@ static bool sync_folders(const char *folder, GError **error)
     return names && wp_path_sync(folder, error);
 }
 
-static bool settle(WpStore *store, const char *path, GError **error)
+static bool sync_tree(WpStore *store, const char *path, GError **error)
 {
     g_autofree char *full = locate(store, path), *way = g_strconcat("/", path, NULL);
     if (!sync_folders(full, error)) return false;
@@ -102,7 +102,7 @@ static bool take(WpFd file, const char *path, const char *dataset, const char *j
     return flock(file, LOCK_SH | LOCK_NB) == 0 || wp_fail(error, WP_ERROR_BUSY, "%s is locked", dataset);
 }
 
-static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpWatch *watch G_GNUC_UNUSED,
+static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline G_GNUC_UNUSED,
                       GError **error)
 {
     g_autofree char *folder = locate(store, "_leases"), *path = g_build_filename(folder, dataset, NULL);
@@ -121,15 +121,15 @@ static WpLease *lease(WpStore *store, const char *dataset, const char *job, cons
 
 /* A lock on a file lasts as long as its process, so these leases cannot be lost. */
 static bool put_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const char *path, WpSpan bytes,
-                       const WpWatch *watch, GError **error)
+                       const WpDeadline *deadline, GError **error)
 {
-    return put(store, path, bytes, watch, error);
+    return put(store, path, bytes, deadline, error);
 }
 
-static bool remove_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const char *path, const WpWatch *watch,
+static bool remove_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const char *path, const WpDeadline *deadline,
                           GError **error)
 {
-    return remove_tree(store, path, watch, error);
+    return remove_tree(store, path, deadline, error);
 }
 
 static void folder_free(WpStore *store)
@@ -142,7 +142,7 @@ WpStore *wp_folder_store_new(const char *root)
 {
     Folder *folder = g_new(Folder, 1);
     *folder = (Folder){
-        {put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, folder_free, .settle = settle},
+        {put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, folder_free, .sync = sync_tree},
         g_strdup(root)};
     return &folder->store;
 }

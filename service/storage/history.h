@@ -7,6 +7,7 @@
 
 enum { WP_KEEP_VERSIONS_DEFAULT = 3, WP_KEEP_VERSIONS_MAX = 1000 };
 
+/* A version passes through these in order. */
 typedef enum {
     WP_VERSION_STARTED,    /* a job is writing it; once that job's lease is free, it is abandoned */
     WP_VERSION_COMMITTING, /* the same, once the job has every part and is about to write the manifest */
@@ -15,6 +16,7 @@ typedef enum {
     WP_VERSION_STATE_END,
 } WpVersionState;
 
+/* The record of one version. */
 typedef struct {
     char version[WP_ID_MAX + 1];
     char replaced[WP_ID_MAX + 1]; /* the version that was current when this one was first published, or empty */
@@ -23,7 +25,7 @@ typedef struct {
     WpUptime retired;
 } WpHistoryEntry;
 
-/* Starts as {0}. */
+/* The record of one dataset. It starts as {0}. */
 typedef struct {
     WpHistoryEntry *entries; /* the oldest first */
     size_t count;

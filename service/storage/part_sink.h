@@ -8,6 +8,7 @@ typedef struct WpPartSource {
     GBytes *(*encode)(struct WpPartSource *source, size_t part, GError **error);
 } WpPartSource;
 
+/* The interface that a sink implements. */
 typedef struct WpPartSink {
     /* Takes the part with this number, and waits while the sink is full. Threads may put different parts at once. The
      * sink may store it later, so a failure can show in a later call. */

@@ -11,17 +11,17 @@ typedef struct {
     bool resumed; /* an earlier run of the job may have stored some of its parts */
 } WpNewVersion;
 
-WP_MUST_USE bool wp_new_version_put(const WpNewVersion *target, const char *cell, GBytes *parquet, const WpWatch *watch,
-                                    GError **error);
+WP_MUST_USE bool wp_new_version_put(const WpNewVersion *target, const char *cell, GBytes *parquet,
+                                    const WpDeadline *deadline, GError **error);
 
 /* Whether an earlier run of the job has stored exactly these bytes for the part. */
-bool wp_new_version_has(const WpNewVersion *target, size_t part, GBytes *parquet, const WpWatch *watch);
+bool wp_new_version_has(const WpNewVersion *target, size_t part, GBytes *parquet, const WpDeadline *deadline);
 
 /* Publishes the version with this manifest if the store has all its parts. Otherwise it appends the numbers of those
  * that it lacks to `missing`, which begins empty, and still returns true. */
 WP_MUST_USE bool wp_new_version_commit(const WpNewVersion *target, GBytes *manifest_text, WpU32Vector *missing,
-                                       const WpWatch *watch, GError **error);
+                                       const WpDeadline *deadline, GError **error);
 
 /* Runs the `publish` hook, which is the last step of a commit. */
-WP_MUST_USE bool wp_storage_announce(const WpStorage *storage, const WpManifest *manifest, const WpWatch *watch,
+WP_MUST_USE bool wp_storage_announce(const WpStorage *storage, const WpManifest *manifest, const WpDeadline *deadline,
                                      GError **error);

@@ -1,12 +1,12 @@
 #include "storage/replace.h"
 
 /* Leaves *manifest NULL if nothing is published. So it does after damage, whose cure is an import. */
-static bool read_published(WpStore *store, const char *dataset, WpManifest **manifest, const WpWatch *watch,
+static bool read_published(WpStore *store, const char *dataset, WpManifest **manifest, const WpDeadline *deadline,
                            GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autofree char *current = wp_current_read(store, dataset, watch, &cause);
-    *manifest = current ? wp_manifest_read(store, dataset, current, watch, &cause) : NULL;
+    g_autofree char *current = wp_current_read(store, dataset, deadline, &cause);
+    *manifest = current ? wp_manifest_read(store, dataset, current, deadline, &cause) : NULL;
     return *manifest || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
 }
 
@@ -23,18 +23,18 @@ bool wp_replace_check_source(const char *dataset, const char *source_name, const
                    dataset, source_name, file_name, dataset);
 }
 
-bool wp_replace_check_name(WpStore *store, const char *dataset, const char *file_name, const WpWatch *watch,
+bool wp_replace_check_name(WpStore *store, const char *dataset, const char *file_name, const WpDeadline *deadline,
                            GError **error)
 {
     g_autoptr(WpManifest) old = NULL;
-    return read_published(store, dataset, &old, watch, error) &&
+    return read_published(store, dataset, &old, deadline, error) &&
            (!old || wp_replace_check_source(dataset, old->source_name, file_name, error));
 }
 
-bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpWatch *watch, GError **error)
+bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpManifest) old = NULL;
-    if (!read_published(store, manifest->dataset, &old, watch, error)) return false;
+    if (!read_published(store, manifest->dataset, &old, deadline, error)) return false;
     if (!old) return true;
     if (manifest->named_after_file &&
         !wp_replace_check_source(manifest->dataset, old->source_name, manifest->source_name, error))
@@ -48,25 +48,25 @@ bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpWatch 
 }
 
 bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, WpSpan manifest_text,
-                       unsigned keep_versions, const WpWatch *watch, GError **error)
+                       unsigned keep_versions, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHistory) history = {0};
-    if (!wp_history_read(store, manifest->dataset, &history, watch, error)) return false;
+    if (!wp_history_read(store, manifest->dataset, &history, deadline, error)) return false;
     /* So a manifest beside a record that still says "started" shows that the record was restored from a backup. */
     WpHistoryEntry *entry = wp_history_find(&history, manifest->version);
     if (entry && entry->state == WP_VERSION_STARTED) {
         entry->state = WP_VERSION_COMMITTING;
-        if (!wp_history_write(store, lease, manifest->dataset, &history, watch, error)) return false;
+        if (!wp_history_write(store, lease, manifest->dataset, &history, deadline, error)) return false;
     }
     g_autofree char *path = wp_manifest_path(manifest->dataset, manifest->version);
-    if (!store->put(store, path, manifest_text, watch, error) ||
-        !wp_current_write(store, lease, manifest->dataset, manifest->version, watch, error))
+    if (!store->put(store, path, manifest_text, deadline, error) ||
+        !wp_current_write(store, lease, manifest->dataset, manifest->version, deadline, error))
         return false;
     wp_history_publish(&history, manifest->version);
     wp_history_retire(&history, keep_versions, wp_uptime_now());
     /* The version is published whatever happens now, and the next reader of the record sees that from CURRENT. */
     g_autoptr(GError) cause = NULL;
-    if (!wp_history_write(store, lease, manifest->dataset, &history, watch, &cause))
+    if (!wp_history_write(store, lease, manifest->dataset, &history, deadline, &cause))
         g_warning("the history of %s lags behind version %s: %s", manifest->dataset, manifest->version, cause->message);
     return true;
 }

@@ -7,15 +7,18 @@
  * each call is safe to repeat. */
 typedef struct WpVersionHooks {
     /* Called before a version is published, so that a failure can still stop it. */
-    bool (*prepare)(struct WpVersionHooks *hooks, const WpManifest *manifest, const WpWatch *watch, GError **error);
+    bool (*prepare)(struct WpVersionHooks *hooks, const WpManifest *manifest, const WpDeadline *deadline,
+                    GError **error);
     /* Called once the version is the current one. */
-    bool (*publish)(struct WpVersionHooks *hooks, const WpManifest *manifest, const WpWatch *watch, GError **error);
+    bool (*publish)(struct WpVersionHooks *hooks, const WpManifest *manifest, const WpDeadline *deadline,
+                    GError **error);
     /* Called before versions are removed, with the ids of those that stay. With none, the dataset itself goes. */
-    bool (*prune)(struct WpVersionHooks *hooks, const char *dataset, GPtrArray *kept, const WpWatch *watch,
+    bool (*prune)(struct WpVersionHooks *hooks, const char *dataset, GPtrArray *kept, const WpDeadline *deadline,
                   GError **error);
 } WpVersionHooks;
 
-/* It borrows everything, and does not change once it is made. */
+/* What jobs, the catalog and tidying need to know of the store. It borrows everything, and does not change once it is
+ * made. */
 typedef struct {
     WpStore *store;
     WpVersionHooks *hooks;  /* or NULL */

@@ -7,34 +7,35 @@
 typedef struct WpStore WpStore;
 typedef struct WpLease WpLease;
 
+/* A stored file's size and time. */
 typedef struct {
     uint64_t size;
     int64_t modified_us; /* since 1970 */
-} WpFileFacts;
+} WpFileInfo;
 
 struct WpStore {
     /* The file appears whole and durable, or not at all, replacing any other. */
-    bool (*put)(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error);
+    bool (*put)(WpStore *store, const char *path, WpSpan bytes, const WpDeadline *deadline, GError **error);
     /* These two fail with WP_ERROR_NOT_FOUND for a missing file. */
-    GBytes *(*get)(WpStore *store, const char *path, const WpWatch *watch, GError **error);
-    bool (*stat)(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error);
+    GBytes *(*get)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
+    bool (*stat)(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error);
     /* A missing folder has no names. */
-    GStrv (*list)(WpStore *store, const char *path, const WpWatch *watch, GError **error);
+    GStrv (*list)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
     /* Removes a file or a tree, if it is there. */
-    bool (*remove)(WpStore *store, const char *path, const WpWatch *watch, GError **error);
+    bool (*remove)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
     /* The right to change a dataset, shared by all who give the same job id, and freed by their death. Fails with
      * WP_ERROR_BUSY while another job has it. */
-    WpLease *(*lease)(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error);
+    WpLease *(*lease)(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline, GError **error);
     /* As `put` and `remove`, but once the lease is lost they change nothing and fail with WP_ERROR_CONFLICT, however
      * long the caller was paused in between. */
-    bool (*put_fenced)(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+    bool (*put_fenced)(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpDeadline *deadline,
                        GError **error);
-    bool (*remove_fenced)(WpStore *store, WpLease *lease, const char *path, const WpWatch *watch, GError **error);
+    bool (*remove_fenced)(WpStore *store, WpLease *lease, const char *path, const WpDeadline *deadline, GError **error);
 
     void (*free)(WpStore *store);
     bool remote;
     /* Makes what a killed process left under the path durable, and the way to it. NULL where it always is. */
-    bool (*settle)(WpStore *store, const char *path, GError **error);
+    bool (*sync)(WpStore *store, const char *path, GError **error);
 };
 
 struct WpLease {

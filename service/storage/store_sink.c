@@ -8,8 +8,8 @@ typedef struct {
     const WpNewVersion *target;
     uint64_t buffer_size;
     WpProgress *progress;
-    WpWatch watch;
-    WpPool *writers;
+    WpDeadline deadline;
+    WpThreadPool *writers;
 
     pthread_mutex_t mutex; /* for the members below */
     pthread_cond_t changed;
@@ -29,8 +29,8 @@ static bool store_part(StoreSink *self, size_t part, GBytes *parquet, GError **e
     char cell[WP_ID_MAX + 1];
     wp_cell_name(part, cell);
     int64_t since_us = wp_now_us();
-    const bool stored =
-        wp_watch_check(&self->watch, error) && wp_new_version_put(self->target, cell, parquet, &self->watch, error);
+    const bool stored = wp_deadline_check(&self->deadline, error) &&
+                        wp_new_version_put(self->target, cell, parquet, &self->deadline, error);
     wp_progress_worked(self->progress, WP_STAGE_STORE, &since_us);
     return stored;
 }
@@ -50,7 +50,7 @@ static void run_write(void *task)
     WP_LOCKED(&self->mutex);
     self->stored_count += stored;
     if (!stored && !self->failure) self->failure = g_steal_pointer(&error);
-    if (!stored) self->watch.cancelled = true;
+    if (!stored) self->deadline.cancelled = true;
     pthread_cond_broadcast(&self->changed);
 }
 
@@ -58,13 +58,13 @@ static void run_write(void *task)
 static bool check_running(const StoreSink *self, GError **error)
 {
     if (self->failure) g_propagate_error(error, g_error_copy(self->failure));
-    return !self->failure && wp_watch_check(&self->watch, error);
+    return !self->failure && wp_deadline_check(&self->deadline, error);
 }
 
 static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
 {
     StoreSink *self = (StoreSink *)sink;
-    if (wp_new_version_has(self->target, part, parquet, &self->watch)) return true;
+    if (wp_new_version_has(self->target, part, parquet, &self->deadline)) return true;
     const int64_t since_us = wp_now_us();
     WP_LOCKED(&self->mutex);
     while (check_running(self, NULL) && self->waiting_bytes &&
@@ -75,7 +75,7 @@ static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
     self->waiting_bytes += g_bytes_get_size(parquet);
     self->put_count++;
     const Write write = {self, part, g_bytes_ref(parquet)};
-    if (!wp_pool_push(self->writers, g_memdup2(&write, sizeof write))) g_assert_not_reached();
+    if (!wp_thread_pool_push(self->writers, g_memdup2(&write, sizeof write))) g_assert_not_reached();
     return true;
 }
 
@@ -105,7 +105,7 @@ static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GEr
         }
         missing.count = 0;
         int64_t since_us = wp_now_us();
-        if (!wp_new_version_commit(self->target, manifest, &missing, &self->watch, error)) return false;
+        if (!wp_new_version_commit(self->target, manifest, &missing, &self->deadline, error)) return false;
         wp_progress_worked(self->progress, WP_STAGE_PUBLISH, &since_us);
     } while (missing.count);
     return true;
@@ -114,22 +114,22 @@ static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GEr
 static void sink_free(WpPartSink *sink)
 {
     StoreSink *self = (StoreSink *)sink;
-    self->watch.cancelled = true;
-    wp_pool_free(self->writers);
+    self->deadline.cancelled = true;
+    wp_thread_pool_free(self->writers);
     g_clear_error(&self->failure);
     g_free(self);
 }
 
 WpPartSink *wp_store_sink_new(const WpNewVersion *target, uint64_t buffer_size, WpProgress *progress,
-                              const WpWatch *watch)
+                              const WpDeadline *deadline)
 {
     StoreSink *self = g_new(StoreSink, 1);
     *self = (StoreSink){{put, commit, sink_free},
                         target,
                         buffer_size,
                         progress,
-                        {watch},
-                        wp_pool_new(run_write, WRITERS, UINT_MAX),
+                        {deadline},
+                        wp_thread_pool_new(run_write, WRITERS, UINT_MAX),
                         PTHREAD_MUTEX_INITIALIZER,
                         PTHREAD_COND_INITIALIZER};
     return &self->sink;

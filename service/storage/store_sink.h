@@ -7,4 +7,4 @@
 /* It writes on threads of its own, so that encoding need not wait for the disk or the network. At most `buffer_size`
  * bytes wait for them, or one part if that is larger. It borrows its arguments. */
 WpPartSink *wp_store_sink_new(const WpNewVersion *target, uint64_t buffer_size, WpProgress *progress,
-                              const WpWatch *watch);
+                              const WpDeadline *deadline);

@@ -23,10 +23,10 @@ static char *current_path(const char *dataset)
     return g_strdup_printf("%s/CURRENT", dataset);
 }
 
-char *wp_current_read(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+char *wp_current_read(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = current_path(dataset);
-    g_autoptr(GBytes) bytes = store->get(store, path, watch, error);
+    g_autoptr(GBytes) bytes = store->get(store, path, deadline, error);
     if (!bytes) return NULL;
     const WpSpan text = wp_text_trim(wp_span_of_gbytes(bytes));
     g_autofree char *version = g_strndup(text.data, text.size);
@@ -36,32 +36,32 @@ char *wp_current_read(WpStore *store, const char *dataset, const WpWatch *watch,
     return NULL;
 }
 
-bool wp_current_write(WpStore *store, WpLease *lease, const char *dataset, const char *version, const WpWatch *watch,
-                      GError **error)
+bool wp_current_write(WpStore *store, WpLease *lease, const char *dataset, const char *version,
+                      const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = current_path(dataset), *text = g_strconcat(version, "\n", NULL);
-    return store->put_fenced(store, lease, path, wp_span_of_text(text), watch, error);
+    return store->put_fenced(store, lease, path, wp_span_of_text(text), deadline, error);
 }
 
-bool wp_current_remove(WpStore *store, WpLease *lease, const char *dataset, const WpWatch *watch, GError **error)
+bool wp_current_remove(WpStore *store, WpLease *lease, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = current_path(dataset);
-    return store->remove_fenced(store, lease, path, watch, error);
+    return store->remove_fenced(store, lease, path, deadline, error);
 }
 
 /* The manifest promised this file, so its absence is damage. */
-static GBytes *get_promised(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+static GBytes *get_promised(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
-    GBytes *bytes = store->get(store, path, watch, error);
+    GBytes *bytes = store->get(store, path, deadline, error);
     if (error && wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_DAMAGED;
     return bytes;
 }
 
-WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
+WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *version, const WpDeadline *deadline,
                              GError **error)
 {
     g_autofree char *path = wp_manifest_path(dataset, version);
-    g_autoptr(GBytes) bytes = get_promised(store, path, watch, error);
+    g_autoptr(GBytes) bytes = get_promised(store, path, deadline, error);
     WpManifest *manifest = bytes ? wp_manifest_parse(wp_span_of_gbytes(bytes), error) : NULL;
     if (!manifest) {
         g_prefix_error(error, "dataset %s: ", dataset);
@@ -75,27 +75,30 @@ WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *ve
     return manifest;
 }
 
-GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpWatch *watch, GError **error)
+GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpDeadline *deadline,
+                     GError **error)
 {
     const WpPartInfo *info = &manifest->parts[part];
     g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, info->cell);
-    g_autoptr(GBytes) bytes = get_promised(store, path, watch, error);
+    g_autoptr(GBytes) bytes = get_promised(store, path, deadline, error);
     if (!bytes || wp_crc32(0, wp_span_of_gbytes(bytes)) == info->crc32) return g_steal_pointer(&bytes);
     wp_error_set(error, WP_ERROR_DAMAGED, "%s fails its checksum: restore it, or import the file again", path);
     return NULL;
 }
 
-WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error)
+WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline,
+                        GError **error)
 {
     for (;;) {
         g_autoptr(GError) cause = NULL;
-        WpLease *lease = store->lease(store, dataset, job, watch, &cause);
+        WpLease *lease = store->lease(store, dataset, job, deadline, &cause);
         if (lease) return lease;
         if (!wp_error_is(cause, WP_ERROR_BUSY)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
-        if (!wp_watch_sleep(watch, g_random_int_range(LEASE_RETRY_MS / 2, 2 * LEASE_RETRY_MS), error)) return NULL;
+        if (!wp_deadline_sleep(deadline, g_random_int_range(LEASE_RETRY_MS / 2, 2 * LEASE_RETRY_MS), error))
+            return NULL;
     }
 }
 
@@ -104,16 +107,17 @@ static char *history_path(const char *dataset)
     return g_strdup_printf("%s/" WP_HISTORY_FILE, dataset);
 }
 
-bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch, GError **error)
+bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, const WpDeadline *deadline,
+                     GError **error)
 {
     /* A commit writes CURRENT first, so in this order the record is never ahead of it. */
     g_autofree char *path = history_path(dataset);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) text = store->get(store, path, watch, &cause);
+    g_autoptr(GBytes) text = store->get(store, path, deadline, &cause);
     if (!text && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
     history->damaged = text && !wp_history_parse(history, wp_span_of_gbytes(text));
     g_clear_error(&cause);
-    g_autofree char *current = wp_current_read(store, dataset, watch, &cause);
+    g_autofree char *current = wp_current_read(store, dataset, deadline, &cause);
     if (!current) return wp_error_is_lost(cause) || wp_fail_with(error, &cause);
     const WpHistoryEntry *entry = wp_history_find(history, current);
     history->outdated = entry && entry->state != WP_VERSION_KEPT;
@@ -122,13 +126,13 @@ bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, co
 }
 
 bool wp_history_write(WpStore *store, WpLease *lease, const char *dataset, const WpHistory *history,
-                      const WpWatch *watch, GError **error)
+                      const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = history_path(dataset);
     if (history->damaged) g_warning("%s was damaged, so the versions that it named stay until you remove them", path);
-    if (!history->count) return store->remove_fenced(store, lease, path, watch, error);
+    if (!history->count) return store->remove_fenced(store, lease, path, deadline, error);
     g_autoptr(GBytes) text = wp_history_format(history);
-    return store->put_fenced(store, lease, path, wp_span_of_gbytes(text), watch, error);
+    return store->put_fenced(store, lease, path, wp_span_of_gbytes(text), deadline, error);
 }
 
 static int descending(const void *a, const void *b)
@@ -136,9 +140,9 @@ static int descending(const void *a, const void *b)
     return strcmp(*(char *const *)b, *(char *const *)a);
 }
 
-GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpWatch *watch, GError **error)
+GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error)
 {
-    g_auto(GStrv) names = store->list(store, dataset, watch, error);
+    g_auto(GStrv) names = store->list(store, dataset, deadline, error);
     if (!names) return NULL;
     GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
     for (char **name = names; *name; name++)
@@ -147,19 +151,19 @@ GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpWatch
     return ids;
 }
 
-bool wp_version_has_manifest(WpStore *store, const char *dataset, const char *version, bool *has, const WpWatch *watch,
-                             GError **error)
+bool wp_version_has_manifest(WpStore *store, const char *dataset, const char *version, bool *has,
+                             const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = wp_manifest_path(dataset, version);
     g_autoptr(GError) cause = NULL;
-    *has = store->stat(store, path, &(WpFileFacts){0}, watch, &cause);
+    *has = store->stat(store, path, &(WpFileInfo){0}, deadline, &cause);
     return *has || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }
 
-GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history, const WpWatch *watch,
+GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history, const WpDeadline *deadline,
                             GError **error)
 {
-    g_autoptr(GPtrArray) folders = wp_version_folders(store, dataset, watch, error);
+    g_autoptr(GPtrArray) folders = wp_version_folders(store, dataset, deadline, error);
     if (!folders) return NULL;
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = history->count; i-- > 0;)
@@ -167,7 +171,7 @@ GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory
     for (unsigned i = 0; i < folders->len; i++) {
         bool has_manifest;
         if (wp_history_find(history, folders->pdata[i])) continue;
-        if (!wp_version_has_manifest(store, dataset, folders->pdata[i], &has_manifest, watch, error)) return NULL;
+        if (!wp_version_has_manifest(store, dataset, folders->pdata[i], &has_manifest, deadline, error)) return NULL;
         int at = 0;
         while (at < (int)kept->len && strcmp(kept->pdata[at], folders->pdata[i]) > 0)
             at++;
@@ -176,31 +180,32 @@ GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory
     return g_steal_pointer(&kept);
 }
 
-static bool verify_size(WpStore *store, const WpManifest *manifest, const WpPartInfo *part, const WpWatch *watch,
+static bool verify_size(WpStore *store, const WpManifest *manifest, const WpPartInfo *part, const WpDeadline *deadline,
                         GError **error)
 {
     g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
     g_autoptr(GError) cause = NULL;
-    WpFileFacts facts;
-    if (store->stat(store, path, &facts, watch, &cause))
-        return facts.size == part->size ||
+    WpFileInfo info;
+    if (store->stat(store, path, &info, deadline, &cause))
+        return info.size == part->size ||
                wp_fail(error, WP_ERROR_DAMAGED,
                        "%s has %" G_GUINT64_FORMAT " bytes, and should have %" G_GUINT64_FORMAT
                        ": restore it, or import the file again",
-                       path, facts.size, part->size);
+                       path, info.size, part->size);
     return wp_error_is(cause, WP_ERROR_NOT_FOUND)
                ? wp_fail(error, WP_ERROR_DAMAGED, "%s is missing: restore it, or import the file again", path)
                : wp_fail_with(error, &cause);
 }
 
-bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth depth, const WpWatch *watch,
+bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth depth, const WpDeadline *deadline,
                        GError **error)
 {
     for (size_t part = 0; part < manifest->part_count; part++) {
-        if (!wp_watch_check(watch, error) || !verify_size(store, manifest, &manifest->parts[part], watch, error))
+        if (!wp_deadline_check(deadline, error) ||
+            !verify_size(store, manifest, &manifest->parts[part], deadline, error))
             return false;
         if (depth == WP_VERIFY_SIZES) continue;
-        g_autoptr(GBytes) bytes = wp_part_read(store, manifest, part, watch, error);
+        g_autoptr(GBytes) bytes = wp_part_read(store, manifest, part, deadline, error);
         if (!bytes) return false;
     }
     return true;

@@ -11,50 +11,52 @@ char *wp_manifest_path(const char *dataset, const char *version);
 char *wp_part_path(const char *dataset, const char *version, const char *cell);
 
 /* The published version's id. WP_ERROR_NOT_FOUND when there is none. */
-WP_MUST_USE char *wp_current_read(WpStore *store, const char *dataset, const WpWatch *watch, GError **error);
+WP_MUST_USE char *wp_current_read(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error);
 
 /* The one commit. */
 WP_MUST_USE bool wp_current_write(WpStore *store, WpLease *lease, const char *dataset, const char *version,
-                                  const WpWatch *watch, GError **error);
+                                  const WpDeadline *deadline, GError **error);
 
 /* Makes the dataset unpublished. The caller holds its lease. */
-WP_MUST_USE bool wp_current_remove(WpStore *store, WpLease *lease, const char *dataset, const WpWatch *watch,
+WP_MUST_USE bool wp_current_remove(WpStore *store, WpLease *lease, const char *dataset, const WpDeadline *deadline,
                                    GError **error);
 
-WP_MUST_USE WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *version, const WpWatch *watch,
-                                         GError **error);
+WP_MUST_USE WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *version,
+                                         const WpDeadline *deadline, GError **error);
 
 /* A part's bytes, checked against the manifest. */
-WP_MUST_USE GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpWatch *watch,
+WP_MUST_USE GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpDeadline *deadline,
                                  GError **error);
 
-/* Waits for the lease for as long as the watch allows. */
-WP_MUST_USE WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, const WpWatch *watch,
+/* Waits for the lease for as long as the deadline allows. */
+WP_MUST_USE WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline,
                                     GError **error);
 
 /* The dataset's record, with whatever CURRENT names as the published version. A missing or damaged record is empty, so
  * it allows no removal. */
-WP_MUST_USE bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, const WpWatch *watch,
+WP_MUST_USE bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, const WpDeadline *deadline,
                                  GError **error);
 WP_MUST_USE bool wp_history_write(WpStore *store, WpLease *lease, const char *dataset, const WpHistory *history,
-                                  const WpWatch *watch, GError **error);
+                                  const WpDeadline *deadline, GError **error);
 
 /* The ids of all the dataset's version folders, whole or not. */
-WP_MUST_USE GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpWatch *watch, GError **error);
+WP_MUST_USE GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpDeadline *deadline,
+                                          GError **error);
 
 /* The ids of the kept versions, the newest first. Those that have a manifest but are not on record, as when somebody
  * has copied them in, are placed by their ids. */
 WP_MUST_USE GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history,
-                                        const WpWatch *watch, GError **error);
+                                        const WpDeadline *deadline, GError **error);
 
 WP_MUST_USE bool wp_version_has_manifest(WpStore *store, const char *dataset, const char *version, bool *has,
-                                         const WpWatch *watch, GError **error);
+                                         const WpDeadline *deadline, GError **error);
 
+/* How thoroughly parts are compared with their manifest. */
 typedef enum { WP_VERIFY_SIZES, WP_VERIFY_CHECKSUMS } WpVerifyDepth;
 
 /* Compares each part with the manifest. Fails with WP_ERROR_DAMAGED at the first that is missing or differs. */
 WP_MUST_USE bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth depth,
-                                   const WpWatch *watch, GError **error);
+                                   const WpDeadline *deadline, GError **error);
 
 /* HDFS checks its own blocks, and reading them all would be slow. */
 static inline WpVerifyDepth wp_verify_usual_depth(const WpStore *store)

@@ -3,15 +3,14 @@
 #include "cluster/redis/wire.h"
 #include "fuzz.h"
 
-static void read_news(const char *line)
+static void read_ack(const char *line)
 {
-    WpNews news, again;
-    if (!wp_news_parse(line, &news)) return;
-    g_assert(news.type > WP_NEWS_NONE && news.type <= WP_NEWS_FAILED && news.worked_us >= 0 && news.waited_us >= 0);
-    g_autofree char *written = wp_news_format(&news);
-    g_assert(wp_news_parse(written, &again) && again.type == news.type && again.sending == news.sending &&
-             again.worked_us == news.worked_us && again.waited_us == news.waited_us &&
-             g_str_equal(again.text, news.text));
+    WpAck ack, again;
+    if (!wp_ack_parse(line, &ack)) return;
+    g_assert(ack.type > WP_ACK_NONE && ack.type <= WP_ACK_FAILED && ack.worked_us >= 0 && ack.waited_us >= 0);
+    g_autofree char *written = wp_ack_format(&ack);
+    g_assert(wp_ack_parse(written, &again) && again.type == ack.type && again.sending == ack.sending &&
+             again.worked_us == ack.worked_us && again.waited_us == ack.waited_us && g_str_equal(again.text, ack.text));
 }
 
 static void check_fit_for_a_path(const char *name)
@@ -19,18 +18,18 @@ static void check_fit_for_a_path(const char *name)
     g_assert(*name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")]);
 }
 
-static void read_ticket(const char *line)
+static void read_transfer(const char *line)
 {
-    WpTicket ticket;
-    if (!wp_ticket_parse(line, &ticket)) return;
-    g_autofree char *written = g_strjoin(" ", ticket.version, ticket.dataset, ticket.job, NULL);
+    WpTransfer transfer;
+    if (!wp_transfer_parse(line, &transfer)) return;
+    g_autofree char *written = g_strjoin(" ", transfer.version, transfer.dataset, transfer.job, NULL);
     g_assert(g_str_equal(written, line));
-    check_fit_for_a_path(ticket.version);
-    check_fit_for_a_path(ticket.dataset);
-    check_fit_for_a_path(ticket.job);
+    check_fit_for_a_path(transfer.version);
+    check_fit_for_a_path(transfer.dataset);
+    check_fit_for_a_path(transfer.job);
 }
 
-static bool take_chunk(const WpQueueEntry *entry, WpSpan *input, WpBytes *parcel)
+static bool take_chunk(const WpQueueEntry *entry, WpSpan *input, WpBytes *file)
 {
     const bool with_checksum = take_byte(input) % 2;
     const WpSpan bytes = take_bytes(input, take_byte(input));
@@ -38,21 +37,21 @@ static bool take_chunk(const WpQueueEntry *entry, WpSpan *input, WpBytes *parcel
     if (with_checksum) wp_bytes_add_u32(&chunk, wp_crc32(0, bytes));
     wp_bytes_add(&chunk, bytes.data, bytes.size);
     g_autofree char *exact = g_memdup2(chunk.data, chunk.size); /* with no spare room to hide an overrun */
-    const size_t before = parcel->size;
-    const bool taken = wp_chunk_take(entry, (WpSpan){exact, chunk.size}, parcel);
-    g_assert(taken ? parcel->size > before && parcel->size <= entry->size : parcel->size == before);
+    const size_t before = file->size;
+    const bool taken = wp_chunk_take(entry, (WpSpan){exact, chunk.size}, file);
+    g_assert(taken ? file->size > before && file->size <= entry->size : file->size == before);
     return taken;
 }
 
-static void read_parcel(const char *line, WpSpan chunks)
+static void read_file(const char *line, WpSpan chunks)
 {
     WpQueueEntry entry, again;
     if (!wp_queue_entry_parse(line, &entry)) return;
     check_fit_for_a_path(entry.name);
-    g_auto(WpBytes) parcel = {0};
-    while (parcel.size < entry.size)
-        if (!take_chunk(&entry, &chunks, &parcel)) return;
-    g_autofree char *written = wp_queue_entry_format(entry.number, entry.name, wp_bytes_span(&parcel));
+    g_auto(WpBytes) file = {0};
+    while (file.size < entry.size)
+        if (!take_chunk(&entry, &chunks, &file)) return;
+    g_autofree char *written = wp_queue_entry_format(entry.number, entry.name, wp_bytes_span(&file));
     g_assert(wp_queue_entry_parse(written, &again) && again.number == entry.number && again.size == entry.size &&
              again.crc32 == entry.crc32 && g_str_equal(again.name, entry.name));
 }
@@ -60,9 +59,9 @@ static void read_parcel(const char *line, WpSpan chunks)
 static void run(WpSpan input)
 {
     g_autofree char *line = take_text(&input);
-    read_news(line);
-    read_ticket(line);
-    read_parcel(line, input);
+    read_ack(line);
+    read_transfer(line);
+    read_file(line, input);
 }
 
 static void add_seeds(GPtrArray *seeds)

@@ -11,7 +11,7 @@ static void check_fit_for_a_statement(const char *name)
 }
 
 /* What a conversion writes is already in its type's form. */
-static void check_conversion(const WpColumnType *type, WpSpan value)
+static void check_conversion(const WpExportColumnType *type, WpSpan value)
 {
     g_auto(WpBytes) once = {0}, twice = {0};
     if (!type->convert(value, &once)) return;

@@ -40,7 +40,7 @@ void check_json(WpSpan text);
 
 /* sample.c: one part of a few hundred varied places. */
 typedef struct {
-    const WpTable *table;
+    const WpBatch *batch;
     WpManifest *manifest;
     WpStore *store;
     char *index_root, *segment_path;

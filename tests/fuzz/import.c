@@ -37,14 +37,14 @@ void import_file(WpSpan content, const WpImportOptions *options, uint64_t memory
     g_autofree char *folder = scratch_path(".");
     g_autoptr(WpSorter) sorter = wp_sorter_new(folder, memory, 1);
     WpProgress progress = {0};
-    WpReading reading = {.source = &source,
-                         .sorter = sorter,
-                         .threads = 1,
-                         .memory = memory,
-                         .work_folder = folder,
-                         .progress = &progress,
-                         .options = options};
+    WpReadContext input = {.source = &source,
+                           .sorter = sorter,
+                           .threads = 1,
+                           .memory = memory,
+                           .work_folder = folder,
+                           .progress = &progress,
+                           .options = options};
     g_autoptr(GError) error = NULL;
-    const bool read = wp_read_places(&reading, &error);
+    const bool read = wp_read_places(&input, &error);
     if (check_outcome(read, error)) g_assert(check_places(sorter) == progress.counts[WP_COUNT_PLACES]);
 }

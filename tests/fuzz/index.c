@@ -19,7 +19,7 @@ typedef struct {
 static WpSegment *open_sample(void)
 {
     const WpPartInfo *part = sample()->manifest->parts;
-    g_assert(wp_segment_build(sample()->table, part->crc32, sample()->segment_path, NULL));
+    g_assert(wp_segment_build(sample()->batch, part->crc32, sample()->segment_path, NULL));
     g_autoptr(GBytes) file = wp_file_map(sample()->segment_path, NULL);
     WpSegment *segment = wp_segment_open(file, part);
     g_assert(segment);
@@ -29,7 +29,7 @@ static WpSegment *open_sample(void)
 static WpSegmentArrays arrays_of(const WpSegment *segment)
 {
     const WpSegmentHeader *header = g_bytes_get_data(segment->file, NULL);
-    return wp_segment_arrays((WpSegment *)segment, &header->shape);
+    return wp_segment_arrays((WpSegment *)segment, &header->sizes);
 }
 
 static void apply(Edit edit, const WpSegment *sound, WpBytes *file)
@@ -74,7 +74,7 @@ static void add_hits(const WpHits *hits, WpBytes *answers)
     for (size_t i = 0; i < wp_hits_count(hits); i++) {
         const WpHit *hit = wp_hits_at(hits, i);
         const size_t start = answers->size;
-        wp_feature_add(answers, hit->table, hit->row, hit->rank.distance_mm);
+        wp_feature_add(answers, hit->batch, hit->row, hit->key.distance_mm);
         check_json(wp_span_after(wp_bytes_span(answers), start));
     }
 }
@@ -83,16 +83,16 @@ static void add_hits(const WpHits *hits, WpBytes *answers)
 static void ask(WpIndex *index, WpQuery query, WpBytes *answers)
 {
     g_auto(WpHits) nearest = {0};
-    g_auto(WpTally) tally = {"amenity"};
+    g_auto(WpGroupCounts) counts = {"amenity"};
     g_assert(wp_index_nearest(index, &query, &nearest, NULL, NULL) &&
-             wp_index_count(index, &query, &tally, NULL, NULL));
+             wp_index_count(index, &query, &counts, NULL, NULL));
     add_hits(&nearest, answers);
-    wp_bytes_add_u32(answers, tally.count);
+    wp_bytes_add_u32(answers, counts.count);
 
     static WpTile tile; /* its western and southern edges run through the sample */
     if (!tile.zoom) tile = wp_tile_at(5, 16, 15);
-    g_autofree uint32_t *counts = g_new0(uint32_t, WP_TILE_CELLS * WP_TILE_CELLS);
-    g_assert(wp_index_density(index, &query, &tile, counts, NULL, NULL));
+    g_autofree uint32_t *cells = g_new0(uint32_t, WP_TILE_CELLS * WP_TILE_CELLS);
+    g_assert(wp_index_density(index, &query, &tile, cells, NULL, NULL));
     wp_query_clear(&query);
 }
 
@@ -119,7 +119,7 @@ static void ask_everything(WpIndex *index, WpBytes *answers)
     /* Writing every place would take most of the time. The first few have nearly every pair between them. */
     g_auto(WpQuery) all = wp_query_of_all();
     g_auto(WpHits) page = {0};
-    g_assert(wp_index_list(index, &all, &(WpPosition){0}, &(bool){false}, &page, NULL, NULL));
+    g_assert(wp_index_list(index, &all, &(WpRowPosition){0}, &(bool){false}, &page, NULL, NULL));
     add_hits(&page, answers);
 
     g_autoptr(json_t) summary = wp_index_summary(index, 1, NULL, NULL);

@@ -36,12 +36,12 @@ static void read_regions(WpSpan input)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) json = wp_json_parse(input, &error);
-    g_autoptr(json_t) labelled = json ? wp_geojson_labelled(json, NULL, "bare", &error) : NULL;
+    g_autoptr(json_t) labelled = json ? wp_region_geojson_normalize(json, NULL, "bare", &error) : NULL;
     g_autoptr(WpRegions) regions = labelled ? wp_regions_new(labelled, &error) : NULL;
     if (!check_outcome(regions, error)) return;
-    const WpCover around = wp_regions_cover(regions, 0, (WpBox){5000000, 5000000, 15000000, 15000000});
+    const WpCoverage around = wp_regions_cover(regions, 0, (WpBox){5000000, 5000000, 15000000, 15000000});
     const bool inside = wp_regions_first_at(regions, 1, 1) == 0;
-    g_assert(around != (inside ? WP_COVER_NONE : WP_COVER_ALL));
+    g_assert(around != (inside ? WP_COVERAGE_NONE : WP_COVERAGE_ALL));
 }
 
 static void run(WpSpan input)

@@ -31,25 +31,25 @@ static void read_history(WpSpan text)
     g_assert(!wp_history_parse(&copy, wp_span_of_gbytes(written)) || copy.count == history.count);
 }
 
-static GBytes *features_of(const WpTable *table)
+static GBytes *features_of(const WpBatch *batch)
 {
     WpBytes out = {0};
-    for (uint32_t row = 0; row < table->rows; row++)
-        wp_feature_add(&out, table, row, -1);
+    for (uint32_t row = 0; row < batch->rows; row++)
+        wp_feature_add(&out, batch, row, -1);
     return wp_bytes_steal(&out);
 }
 
 /* What was read must survive being written and read again. */
 static void read_part(WpSpan file)
 {
-    g_autoptr(WpTableBuilder) first = wp_table_builder_new(), second = wp_table_builder_new();
+    g_autoptr(WpBatchBuilder) first = wp_batch_builder_new(), second = wp_batch_builder_new();
     g_autoptr(GError) error = NULL;
     const bool read = wp_parquet_read(file, first, &error);
-    if (!check_outcome(read, error) || !wp_table_builder_view(first)->rows) return;
-    g_autoptr(GBytes) written = wp_parquet_write(wp_table_builder_view(first));
+    if (!check_outcome(read, error) || !wp_batch_builder_view(first)->rows) return;
+    g_autoptr(GBytes) written = wp_parquet_write(wp_batch_builder_view(first));
     g_assert(wp_parquet_read(wp_span_of_gbytes(written), second, NULL));
-    g_autoptr(GBytes) before = features_of(wp_table_builder_view(first));
-    g_autoptr(GBytes) after = features_of(wp_table_builder_view(second));
+    g_autoptr(GBytes) before = features_of(wp_batch_builder_view(first));
+    g_autoptr(GBytes) after = features_of(wp_batch_builder_view(second));
     g_assert(g_bytes_equal(before, after));
 }
 
@@ -78,13 +78,13 @@ static void read_pages(WpSpan input)
     g_auto(WpBytes) file = {0};
     wp_bytes_add_text(&file, WP_PARQUET_MAGIC);
     WpRowGroup group = {take_byte(&input)};
-    for (WpColumn column = 0; column < WP_COLUMN_GEOMETRY; column++) {
+    for (WpParquetColumn column = 0; column < WP_COLUMN_GEOMETRY; column++) {
         if (column == WP_COLUMN_NAME || column == WP_COLUMN_SEARCH) continue;
-        WpChunk *chunk = &group.chunks[column];
-        if (wp_column_type(column).is_text) chunk->offset = add_page(&file, WP_PARQUET_DICTIONARY_PAGE, &input);
+        WpParquetChunk *chunk = &group.chunks[column];
+        if (wp_parquet_column_type(column).is_text) chunk->offset = add_page(&file, WP_PARQUET_DICTIONARY_PAGE, &input);
         chunk->data_offset = add_page(&file, WP_PARQUET_DATA_PAGE, &input);
     }
-    wp_parquet_add_footer(&file, sample()->table, &group, 1);
+    wp_parquet_add_footer(&file, sample()->batch, &group, 1);
     read_part(wp_bytes_span(&file));
 }
 
@@ -104,9 +104,9 @@ static void run(WpSpan input)
 
 static void add_seeds(GPtrArray *seeds)
 {
-    g_ptr_array_add(seeds, wp_parquet_write(sample()->table));
-    g_autoptr(json_t) facts = json_deep_copy(sample()->manifest->json);
-    g_ptr_array_add(seeds, wp_manifest_write(facts, sample()->manifest->parts, 1));
+    g_ptr_array_add(seeds, wp_parquet_write(sample()->batch));
+    g_autoptr(json_t) members = json_deep_copy(sample()->manifest->json);
+    g_ptr_array_add(seeds, wp_manifest_write(members, sample()->manifest->parts, 1));
     add_seed(seeds,
              SPAN(" {\"versions\":[{\"version\":\"a\",\"state\":\"retired\",\"turn\":1,\"retired\":{\"boot\":\"x\","
                   "\"uptime_us\":5}},{\"version\":\"b\",\"state\":\"kept\",\"turn\":2,\"replaced\":\"a\"}]}"));

@@ -10,7 +10,7 @@ static void add_tag(WpBytes *tags, const char *key, const char *value)
 }
 
 /* The lists' lengths share no factor, so the rows mix them. */
-static void add_row(WpTableBuilder *builder, int row)
+static void add_row(WpBatchBuilder *builder, int row)
 {
     static const char *const names[] = {"Café Ærø", NULL, "a", "A_b%", "say \"hi\"\\\n", "", "東京 😀"};
     static const char *const amenities[] = {"cafe", "bar", NULL, "cafe; bar", "bar;bar"};
@@ -21,17 +21,17 @@ static void add_row(WpTableBuilder *builder, int row)
     add_tag(&tags, "level", levels[row % G_N_ELEMENTS(levels)]);
     add_tag(&tags, "x y", row == ROWS - 1 ? "last" : NULL);
     const WpPoint point = {(row % ROWS_ACROSS - 2) * STEP_E7, (row / ROWS_ACROSS - 2) * STEP_E7};
-    g_assert(wp_table_builder_add(builder, row / 3 % WP_KIND_COUNT, row, point, wp_bytes_span(&tags), NULL));
+    g_assert(wp_batch_builder_add(builder, row / 3 % WP_KIND_COUNT, row, point, wp_bytes_span(&tags), NULL));
 }
 
 static void store_part(Sample *made)
 {
-    g_autoptr(GBytes) part = wp_parquet_write(made->table);
+    g_autoptr(GBytes) part = wp_parquet_write(made->batch);
     const WpSpan bytes = wp_span_of_gbytes(part);
-    const WpPartInfo info = {"c0", ROWS, wp_crc32(0, bytes), bytes.size, wp_table_box(made->table)};
-    g_autoptr(json_t) facts = json_pack("{s:s, s:s, s:s, s:{s:i, s:i}}", "dataset", "sample", "version", "1", "objects",
-                                        "all", "source", "size", 0, "crc32", 0);
-    g_autoptr(GBytes) manifest = wp_manifest_write(facts, &info, 1);
+    const WpPartInfo info = {"c0", ROWS, wp_crc32(0, bytes), bytes.size, wp_batch_box(made->batch)};
+    g_autoptr(json_t) members = json_pack("{s:s, s:s, s:s, s:{s:i, s:i}}", "dataset", "sample", "version", "1",
+                                          "objects", "all", "source", "size", 0, "crc32", 0);
+    g_autoptr(GBytes) manifest = wp_manifest_write(members, &info, 1);
     made->manifest = wp_manifest_parse(wp_span_of_gbytes(manifest), NULL);
     g_autofree char *path = wp_part_path("sample", "1", "c0");
     g_assert(made->manifest && made->store->put(made->store, path, bytes, NULL, NULL));
@@ -40,13 +40,13 @@ static void store_part(Sample *made)
 const Sample *sample(void)
 {
     static Sample made;
-    if (made.table) return &made;
+    if (made.batch) return &made;
     g_random_set_seed(1); /* the dictionaries' seeds, so that a finding can be repeated */
-    WpTableBuilder *builder = wp_table_builder_new();
+    WpBatchBuilder *builder = wp_batch_builder_new();
     for (int row = 0; row < ROWS; row++)
         add_row(builder, row);
     g_autofree char *store = scratch_path("store");
-    made = (Sample){wp_table_builder_view(builder), NULL, wp_folder_store_new(store), scratch_path("index")};
+    made = (Sample){wp_batch_builder_view(builder), NULL, wp_folder_store_new(store), scratch_path("index")};
     made.segment_path = wp_segment_path(made.index_root, "sample", "1", "c0");
     store_part(&made);
     return &made;

@@ -14,7 +14,7 @@ enum { START_S = 120, POLL_MS = 20 };
 
 static struct sockaddr_in address;
 static WpFlags flags;
-static WpWatch stop;
+static WpDeadline stop;
 static pthread_t thread;
 
 static void copy_tree(const char *from, const char *to)
@@ -97,9 +97,9 @@ static void start_server(void)
     g_assert(wp_flags_parse(&flags, WP_SERVE, "[FILE]", "", arguments, NULL));
     thread = wp_thread_start(serve, NULL);
     atexit(stop_server);
-    const WpWatch patience = {.deadline_us = wp_seconds_from_now(START_S)};
+    const WpDeadline time_limit = {.at_us = wp_seconds_from_now(START_S)};
     while (!is_ready())
-        g_assert(wp_watch_sleep(&patience, POLL_MS, NULL));
+        g_assert(wp_deadline_sleep(&time_limit, POLL_MS, NULL));
 }
 
 void server_get(const char *target, WpBytes *reply)

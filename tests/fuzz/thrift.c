@@ -5,25 +5,25 @@
 #include "codec/thrift/binary.h"
 #include "fuzz.h"
 
-static void add_cell(WpGrid *grid, WpHiveValue value)
+static void add_cell(WpResultWriter *result, WpHiveValue value)
 {
-    if (value.type == WP_HIVE_NULL) wp_grid_null(grid);
-    if (value.type == WP_HIVE_BOOLEAN) wp_grid_boolean(grid, value.integer);
-    if (value.type == WP_HIVE_INTEGER) wp_grid_fixed(grid, value.integer, 0);
-    if (value.type == WP_HIVE_REAL) wp_grid_real(grid, value.real);
-    if (value.type == WP_HIVE_TEXT) wp_grid_text(grid, value.bytes);
-    if (value.type == WP_HIVE_BINARY) wp_grid_binary(grid, value.bytes);
+    if (value.type == WP_HIVE_NULL) wp_result_null(result);
+    if (value.type == WP_HIVE_BOOLEAN) wp_result_boolean(result, value.integer);
+    if (value.type == WP_HIVE_INTEGER) wp_result_fixed(result, value.integer, 0);
+    if (value.type == WP_HIVE_REAL) wp_result_real(result, value.real);
+    if (value.type == WP_HIVE_TEXT) wp_result_text(result, value.bytes);
+    if (value.type == WP_HIVE_BINARY) wp_result_binary(result, value.bytes);
 }
 
 static void write_rows(const WpHiveRows *rows, bool csv)
 {
     g_auto(WpBytes) out = {0};
-    WpGrid grid = {&out, csv};
+    WpResultWriter result = {&out, csv};
     wp_bytes_add_byte(&out, '{');
-    for (size_t row = 0; row < rows->count; row++, wp_grid_end_row(&grid))
+    for (size_t row = 0; row < rows->count; row++, wp_result_end_row(&result))
         for (size_t column = 0; column <= rows->column_count; column++) /* the engines ask for columns by number */
-            add_cell(&grid, wp_hive_value(rows, row, column));
-    wp_grid_end(&grid);
+            add_cell(&result, wp_hive_value(rows, row, column));
+    wp_result_end(&result);
     wp_bytes_add_byte(&out, '}');
     if (!csv) check_json(wp_bytes_span(&out));
 }

@@ -25,11 +25,11 @@ static bool parse(WpSpan input, WpFilter *all)
 static void compare_with_scan(WpIndex *index, const WpQuery *query)
 {
     uint64_t matches = 0;
-    for (uint32_t row = 0; row < sample()->table->rows; row++)
-        matches += wp_filter_matches(query->filter, sample()->table, row, &(WpWorkMeter){0});
-    g_auto(WpTally) tally = {0};
-    g_assert(wp_index_count(index, query, &tally, NULL, NULL));
-    g_assert_cmpuint(tally.count, ==, matches);
+    for (uint32_t row = 0; row < sample()->batch->rows; row++)
+        matches += wp_filter_matches(query->filter, sample()->batch, row, &(WpWorkMeter){0});
+    g_auto(WpGroupCounts) counts = {0};
+    g_assert(wp_index_count(index, query, &counts, NULL, NULL));
+    g_assert_cmpuint(counts.count, ==, matches);
 }
 
 static void run(WpSpan input)
@@ -40,7 +40,7 @@ static void run(WpSpan input)
     if (!index) index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
     compare_with_scan(index, &query);
     g_autoptr(GError) misspelt = NULL;
-    const bool spelt_right = wp_index_check_filter(index, query.filter, &(WpWatch){0}, &misspelt);
+    const bool spelt_right = wp_index_check_filter(index, query.filter, &(WpDeadline){0}, &misspelt);
     check_outcome(spelt_right, misspelt);
     /* Hive expands variables, and some clients cut comments and statements, all without regard for quotes. */
     g_auto(WpBytes) sql = {0};

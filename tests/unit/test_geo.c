@@ -29,18 +29,18 @@ TEST(estimates_never_contradict_the_distance)
         const WpPoint from = awkward_point(random), to = round % 2 ? awkward_point(random) : point_near(random, from);
         const WpOrigin origin = wp_origin_at(wp_degrees(from.lon_e7), wp_degrees(from.lat_e7));
         const int64_t distance_mm = wp_distance_mm(&origin, to);
-        const WpRing ring = wp_ring_at(distance_mm);
+        const WpHaversineRange ring = wp_haversine_range_at(distance_mm);
         double haversines[WP_HAVERSINE_BATCH];
         wp_haversines(&origin, (WpPoint[WP_HAVERSINE_BATCH]){to}, haversines);
         assert_true(haversines[0] >= ring.below && haversines[0] <= ring.above);
 
-        const WpBounds bounds =
-            wp_bounds_of(wp_box_union(wp_box_of_point(point_near(random, to)),
-                                      wp_box_union(wp_box_of_point(to), wp_box_of_point(point_near(random, to)))));
-        assert_true(wp_bounds_nearest(&bounds, &origin) <= ring.above);
-        assert_true(wp_bounds_farthest(&bounds, &origin) >= ring.below);
+        const WpSphereBox bounds =
+            wp_sphere_box_of(wp_box_union(wp_box_of_point(point_near(random, to)),
+                                          wp_box_union(wp_box_of_point(to), wp_box_of_point(point_near(random, to)))));
+        assert_true(wp_sphere_box_nearest(&bounds, &origin) <= ring.above);
+        assert_true(wp_sphere_box_farthest(&bounds, &origin) >= ring.below);
         const WpExtent extent = wp_extent_around(&origin, distance_mm);
-        assert_int_equal(wp_extent_cover(&extent, wp_box_of_point(to)), WP_COVER_ALL);
+        assert_int_equal(wp_extent_cover(&extent, wp_box_of_point(to)), WP_COVERAGE_ALL);
     }
 }
 

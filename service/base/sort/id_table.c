@@ -23,7 +23,7 @@ static void *map_zeros(size_t size, const char *folder, bool on_disk, GError **e
     return memory;
 }
 
-bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint64_t memory, const WpWatch *watch,
+bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint64_t memory, const WpDeadline *deadline,
                       GError **error)
 {
     WP_AUTO_VECTOR WpSlices slices = {0};
@@ -36,7 +36,7 @@ bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint6
     if (!sorted) return false;
     *table = (WpIdTable){sorted, (uint64_t *)sorted + most, 0, size};
     for (unsigned s = 0; s < slices.count; s++) {
-        if (!wp_watch_check(watch, error)) return false;
+        if (!wp_deadline_check(deadline, error)) return false;
         const WpSlice slice = slices.items[s];
         g_autofree WpSortEntry *entries = wp_sorter_collect(ids, slice, NULL);
         for (size_t i = 0; i < slice.count; i++)

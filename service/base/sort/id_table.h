@@ -4,7 +4,7 @@
 #include "base/deadline.h"
 #include "base/sort/sorter.h"
 
-/* Starts as {0}. Threads may write the values of different ids at once. */
+/* A sorted map from ids to 64-bit values. It starts as {0}. Threads may write the values of different ids at once. */
 typedef struct {
     int64_t *ids;     /* rising */
     uint64_t *values; /* at first 0 */
@@ -19,7 +19,7 @@ static inline uint64_t wp_id_key(int64_t id)
 
 /* Takes the ids from a sorter whose keys they are, repeats allowed. */
 WP_MUST_USE bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint64_t memory,
-                                  const WpWatch *watch, GError **error);
+                                  const WpDeadline *deadline, GError **error);
 void wp_id_table_clear(WpIdTable *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpIdTable, wp_id_table_clear)
 

@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* One record's sort key, and where the record is. */
 typedef struct {
     uint64_t key;
     union {

@@ -12,6 +12,7 @@ enum { WP_SORT_RECORD_MAX = 32 << 20, WP_SLICE_BYTES_MAX = 64 << 20 };
 
 typedef struct WpSorter WpSorter;
 
+/* A range of sort keys, both ends included, and the number of records in it. */
 typedef struct {
     uint64_t first_key, last_key;
     size_t count;

@@ -7,15 +7,16 @@ struct WpHbase {
     WpAddress address;
     WpHttpClient *http;
     bool kerberos;
-    double patience_s;
+    double retry_s;
 };
 
-WpHbase *wp_hbase_new(const char *url, const WpLogin *login, double patience_s, GError **error)
+WpHbase *wp_hbase_new(const char *url, const WpCredentials *credentials, double retry_s, GError **error)
 {
     WpAddress address = {0};
     if (!wp_address_parse(&address, "hbase", url, "http https", "http://HOST:8080", error)) return NULL;
-    return g_memdup2(&(WpHbase){address, wp_http_client_new(login), login->kerberos && !address.password, patience_s},
-                     sizeof(WpHbase));
+    return g_memdup2(
+        &(WpHbase){address, wp_http_client_new(credentials), credentials->kerberos && !address.password, retry_s},
+        sizeof(WpHbase));
 }
 
 void wp_hbase_free(WpHbase *hbase)
@@ -47,7 +48,7 @@ static bool check_status(const WpHbase *hbase, const WpHttpCall *call, const WpH
 }
 
 static bool call_patiently(WpHbase *hbase, const char *method, const char *path, WpSpan json, WpHttpReply *reply,
-                           const WpWatch *watch, GError **error)
+                           const WpDeadline *deadline, GError **error)
 {
     const WpAddress *address = &hbase->address;
     g_autofree char *base = g_uri_escape_string(address->path, "/", false);
@@ -63,16 +64,16 @@ static bool call_patiently(WpHbase *hbase, const char *method, const char *path,
                              hbase->kerberos ? "HTTP" : NULL,
                              "Accept: application/json"};
     g_autoptr(GError) cause = NULL;
-    WpRetry retry = {hbase->patience_s};
-    while (!wp_http_call(hbase->http, &call, reply, watch, &cause) || !check_status(hbase, &call, reply, &cause))
-        if (!wp_retry_after(&retry, &cause, watch, error)) return wp_fail_within(error, "HBase at ");
+    WpRetry retry = {hbase->retry_s};
+    while (!wp_http_call(hbase->http, &call, reply, deadline, &cause) || !check_status(hbase, &call, reply, &cause))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return wp_fail_within(error, "HBase at ");
     return true;
 }
 
-json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpWatch *watch, GError **error)
+json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
-    if (!call_patiently(hbase, "GET", path, (WpSpan){0}, &reply, watch, error)) return NULL;
+    if (!call_patiently(hbase, "GET", path, (WpSpan){0}, &reply, deadline, error)) return NULL;
     json_t *json = wp_json_parse(wp_bytes_span(&reply.body), NULL);
     if (!json)
         wp_error_set(error, WP_ERROR_BACKEND, "%s does not answer as HBase does: name its REST gateway in --hbase",
@@ -80,16 +81,16 @@ json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpWatch *watch, GEr
     return json;
 }
 
-bool wp_hbase_put(WpHbase *hbase, const char *path, WpSpan json, const WpWatch *watch, GError **error)
+bool wp_hbase_put(WpHbase *hbase, const char *path, WpSpan json, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
-    return call_patiently(hbase, "PUT", path, json, &reply, watch, error);
+    return call_patiently(hbase, "PUT", path, json, &reply, deadline, error);
 }
 
-bool wp_hbase_delete(WpHbase *hbase, const char *path, const WpWatch *watch, GError **error)
+bool wp_hbase_delete(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
     g_autoptr(GError) cause = NULL;
-    return call_patiently(hbase, "DELETE", path, (WpSpan){0}, &reply, watch, &cause) ||
+    return call_patiently(hbase, "DELETE", path, (WpSpan){0}, &reply, deadline, &cause) ||
            wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }

@@ -6,15 +6,16 @@
 
 typedef struct WpHbase WpHbase;
 
-/* Borrows the login, and connects to nothing yet. */
-WP_MUST_USE WpHbase *wp_hbase_new(const char *url, const WpLogin *login, double patience_s, GError **error);
+/* It borrows the login, and connects to nothing yet. */
+WP_MUST_USE WpHbase *wp_hbase_new(const char *url, const WpCredentials *credentials, double retry_s, GError **error);
 void wp_hbase_free(WpHbase *hbase);
 
 const WpAddress *wp_hbase_address(const WpHbase *hbase);
 
 /* Paths have no slash in front. A missing table is WP_ERROR_NOT_FOUND. */
-WP_MUST_USE json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpWatch *watch, GError **error);
-WP_MUST_USE bool wp_hbase_put(WpHbase *hbase, const char *path, WpSpan json, const WpWatch *watch, GError **error);
+WP_MUST_USE json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error);
+WP_MUST_USE bool wp_hbase_put(WpHbase *hbase, const char *path, WpSpan json, const WpDeadline *deadline,
+                              GError **error);
 
 /* What is missing is fine. */
-WP_MUST_USE bool wp_hbase_delete(WpHbase *hbase, const char *path, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_hbase_delete(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error);

@@ -11,7 +11,7 @@ typedef struct {
 struct WpHdfsLeases {
     WpWebHdfs *hdfs;
     char *root;
-    double patience_s;
+    double retry_s;
     pthread_mutex_t mutex;
     GHashTable *sightings; /* by path */
 };
@@ -20,14 +20,14 @@ typedef struct {
     WpLease lease;
     WpHdfsLeases *leases;
     char *path;
-    WpWatch watch;
+    WpDeadline deadline;
     pthread_t renewer;
 } Lease;
 
-WpHdfsLeases *wp_hdfs_leases_new(WpWebHdfs *hdfs, const char *root, double patience_s)
+WpHdfsLeases *wp_hdfs_leases_new(WpWebHdfs *hdfs, const char *root, double retry_s)
 {
     WpHdfsLeases *leases = g_new(WpHdfsLeases, 1);
-    *leases = (WpHdfsLeases){hdfs, g_strconcat(root, "/_leases", NULL), patience_s, PTHREAD_MUTEX_INITIALIZER,
+    *leases = (WpHdfsLeases){hdfs, g_strconcat(root, "/_leases", NULL), retry_s, PTHREAD_MUTEX_INITIALIZER,
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return leases;
 }
@@ -58,10 +58,10 @@ static bool has_lapsed(WpHdfsLeases *leases, const char *path, int64_t modified_
 }
 
 /* Sets *rival to another job that holds the lease, or to NULL. */
-static bool find_rival(WpHdfsLeases *leases, const char *folder, const char *job, char **rival, const WpWatch *watch,
-                       GError **error)
+static bool find_rival(WpHdfsLeases *leases, const char *folder, const char *job, char **rival,
+                       const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(json_t) holders = wp_webhdfs_list(leases->hdfs, folder, watch, error);
+    g_autoptr(json_t) holders = wp_webhdfs_list(leases->hdfs, folder, deadline, error);
     for (size_t i = 0; i < json_array_size(holders); i++) {
         const json_t *holder = json_array_get(holders, i);
         const char *name = wp_json_text(holder, "pathSuffix");
@@ -69,7 +69,7 @@ static bool find_rival(WpHdfsLeases *leases, const char *folder, const char *job
         g_autofree char *its_job = g_strndup(name, strcspn(name, ".")), *path = g_strconcat(folder, "/", name, NULL);
         if (g_str_equal(its_job, job)) continue;
         if (has_lapsed(leases, path, wp_json_integer(holder, "modificationTime"))) {
-            if (!wp_webhdfs_delete(leases->hdfs, path, watch, error)) return false;
+            if (!wp_webhdfs_delete(leases->hdfs, path, deadline, error)) return false;
         } else if (!*rival) {
             *rival = g_steal_pointer(&its_job);
         }
@@ -77,15 +77,15 @@ static bool find_rival(WpHdfsLeases *leases, const char *folder, const char *job
     return holders != NULL;
 }
 
-static bool contend(WpHdfsLeases *leases, const char *path, const char *job, char **rival, const WpWatch *watch,
+static bool contend(WpHdfsLeases *leases, const char *path, const char *job, char **rival, const WpDeadline *deadline,
                     GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (!find_rival(leases, folder, job, rival, watch, error)) return false;
+    if (!find_rival(leases, folder, job, rival, deadline, error)) return false;
     if (*rival) return true;
-    g_autoptr(json_t) made = wp_webhdfs_call(leases->hdfs, "PUT", path, "MKDIRS", watch, error);
-    const bool looked = made && find_rival(leases, folder, job, rival, watch, error);
-    const WpWatch brief = {.deadline_us = wp_seconds_from_now(BRIEF_S)};
+    g_autoptr(json_t) made = wp_webhdfs_call(leases->hdfs, "PUT", path, "MKDIRS", deadline, error);
+    const bool looked = made && find_rival(leases, folder, job, rival, deadline, error);
+    const WpDeadline brief = {.at_us = wp_seconds_from_now(BRIEF_S)};
     if ((!looked || *rival) && !wp_webhdfs_delete(leases->hdfs, path, &brief, NULL)) g_debug("%s will lapse", path);
     return looked;
 }
@@ -95,13 +95,13 @@ const char *wp_hdfs_lease_folder(const WpLease *lease)
     return ((const Lease *)lease)->path;
 }
 
-bool wp_hdfs_lease_renew(WpLease *held, const WpWatch *watch, GError **error)
+bool wp_hdfs_lease_renew(WpLease *held, const WpDeadline *deadline, GError **error)
 {
     const Lease *lease = (Lease *)held;
     g_autofree char *operation =
         g_strdup_printf("SETTIMES&modificationtime=%" G_GINT64_FORMAT, g_get_real_time() / 1000);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) reply = wp_webhdfs_call(lease->leases->hdfs, "PUT", lease->path, operation, watch, &cause);
+    g_autoptr(json_t) reply = wp_webhdfs_call(lease->leases->hdfs, "PUT", lease->path, operation, deadline, &cause);
     if (wp_error_is(cause, WP_ERROR_NOT_FOUND))
         return wp_fail(error, WP_ERROR_CONFLICT, "the job lost its lease after %d s of silence: run it again", LAPSE_S);
     return reply || wp_fail_with(error, &cause);
@@ -110,8 +110,8 @@ bool wp_hdfs_lease_renew(WpLease *held, const WpWatch *watch, GError **error)
 static void *renew(void *data)
 {
     Lease *lease = data;
-    while (wp_watch_sleep(&lease->watch, RENEW_MS, NULL))
-        wp_hdfs_lease_renew(&lease->lease, &(WpWatch){&lease->watch, .deadline_us = wp_seconds_from_now(BRIEF_S)},
+    while (wp_deadline_sleep(&lease->deadline, RENEW_MS, NULL))
+        wp_hdfs_lease_renew(&lease->lease, &(WpDeadline){&lease->deadline, .at_us = wp_seconds_from_now(BRIEF_S)},
                             NULL);
     return NULL;
 }
@@ -119,25 +119,25 @@ static void *renew(void *data)
 static void release(WpLease *held)
 {
     Lease *lease = (Lease *)held;
-    lease->watch.cancelled = true;
+    lease->deadline.cancelled = true;
     pthread_join(lease->renewer, NULL);
     g_autoptr(GError) error = NULL;
-    if (!wp_webhdfs_delete(lease->leases->hdfs, lease->path, &(WpWatch){.deadline_us = wp_seconds_from_now(BRIEF_S)},
+    if (!wp_webhdfs_delete(lease->leases->hdfs, lease->path, &(WpDeadline){.at_us = wp_seconds_from_now(BRIEF_S)},
                            &error))
         g_warning("a lease is left to lapse: %s", error->message);
     g_free(lease->path);
     g_free(lease);
 }
 
-WpLease *wp_hdfs_lease_take(WpHdfsLeases *leases, const char *dataset, const char *job, const WpWatch *watch,
+WpLease *wp_hdfs_lease_take(WpHdfsLeases *leases, const char *dataset, const char *job, const WpDeadline *deadline,
                             GError **error)
 {
     g_autofree char *path = g_strdup_printf("%s/%s/%s.%08x", leases->root, dataset, job, g_random_int()), *rival = NULL;
-    WpRetry retry = {leases->patience_s};
+    WpRetry retry = {leases->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!contend(leases, path, job, &rival, watch, &cause)) {
+    while (!contend(leases, path, job, &rival, deadline, &cause)) {
         g_clear_pointer(&rival, g_free);
-        if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
     }
     if (rival) {
         wp_error_set(error, WP_ERROR_BUSY, "job %s is writing %s", rival, dataset);

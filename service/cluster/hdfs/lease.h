@@ -9,15 +9,15 @@
 
 typedef struct WpHdfsLeases WpHdfsLeases;
 
-WpHdfsLeases *wp_hdfs_leases_new(WpWebHdfs *hdfs, const char *root, double patience_s);
+WpHdfsLeases *wp_hdfs_leases_new(WpWebHdfs *hdfs, const char *root, double retry_s);
 void wp_hdfs_leases_free(WpHdfsLeases *leases);
 
 /* As WpStore's `lease`. */
 WP_MUST_USE WpLease *wp_hdfs_lease_take(WpHdfsLeases *leases, const char *dataset, const char *job,
-                                        const WpWatch *watch, GError **error);
+                                        const WpDeadline *deadline, GError **error);
 
 /* The holder's folder, which exists for exactly as long as the lease holds. */
 const char *wp_hdfs_lease_folder(const WpLease *lease);
 
 /* Tries once. Fails with WP_ERROR_CONFLICT if the lease was lost. */
-bool wp_hdfs_lease_renew(WpLease *lease, const WpWatch *watch, GError **error);
+bool wp_hdfs_lease_renew(WpLease *lease, const WpDeadline *deadline, GError **error);

@@ -9,7 +9,7 @@ typedef struct {
     WpStore store;
     WpWebHdfs *hdfs;
     char *root;
-    double patience_s;
+    double retry_s;
     WpHdfsLeases *leases;
 } Hdfs;
 
@@ -18,11 +18,12 @@ static char *locate(WpStore *store, const char *path)
     return g_build_filename(((Hdfs *)store)->root, path, NULL);
 }
 
-static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error)
+static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileInfo *info, const WpDeadline *deadline,
+                          GError **error)
 {
-    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", path, "GETFILESTATUS", watch, error);
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", path, "GETFILESTATUS", deadline, error);
     const json_t *status = json_object_get(reply, "FileStatus");
-    *facts = (WpFileFacts){wp_json_integer(status, "length"), wp_json_integer(status, "modificationTime") * 1000};
+    *info = (WpFileInfo){wp_json_integer(status, "length"), wp_json_integer(status, "modificationTime") * 1000};
     return reply != NULL;
 }
 
@@ -34,28 +35,28 @@ static char *aside_of(const char *path)
 }
 
 /* HttpFS cannot rename over a file. There the old one steps aside first, where readers still find it. */
-static bool move_over(WpWebHdfs *hdfs, const char *draft, const char *path, const WpWatch *watch, GError **error)
+static bool move_over(WpWebHdfs *hdfs, const char *draft, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (wp_webhdfs_rename(hdfs, draft, path, watch, &cause)) return true;
+    if (wp_webhdfs_rename(hdfs, draft, path, deadline, &cause)) return true;
     if (!wp_error_is(cause, WP_ERROR_CONFLICT)) return wp_fail_with(error, &cause);
     g_autofree char *aside = aside_of(path);
-    WpFileFacts facts;
-    if (describe_once(hdfs, draft, &facts, watch, error) && describe_once(hdfs, path, &facts, watch, error) &&
-        wp_webhdfs_delete(hdfs, aside, watch, error) && wp_webhdfs_rename(hdfs, path, aside, watch, error) &&
-        wp_webhdfs_rename(hdfs, draft, path, watch, error) && wp_webhdfs_delete(hdfs, aside, watch, error))
+    WpFileInfo info;
+    if (describe_once(hdfs, draft, &info, deadline, error) && describe_once(hdfs, path, &info, deadline, error) &&
+        wp_webhdfs_delete(hdfs, aside, deadline, error) && wp_webhdfs_rename(hdfs, path, aside, deadline, error) &&
+        wp_webhdfs_rename(hdfs, draft, path, deadline, error) && wp_webhdfs_delete(hdfs, aside, deadline, error))
         return true;
     if (wp_error_is(*error, WP_ERROR_CONFLICT)) (*error)->code = WP_ERROR_UNAVAILABLE; /* another writer crossed us */
     return false;
 }
 
-static GBytes *get_once(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error)
+static GBytes *get_once(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *aside = aside_of(path);
     /* The third look is for a replacement that ended between the first two. */
     const char *const places[] = {path, aside, path};
     for (size_t look = 0;; look++) {
-        GBytes *bytes = wp_webhdfs_open(hdfs, places[look], watch, error);
+        GBytes *bytes = wp_webhdfs_open(hdfs, places[look], deadline, error);
         if (!wp_error_is(*error, WP_ERROR_NOT_FOUND) || look + 1 == G_N_ELEMENTS(places)) return bytes;
         g_clear_error(error);
     }
@@ -68,11 +69,11 @@ static char *draft_in(const char *folder)
 
 /* Whoever takes a lease over deletes its folder first, and a rename never makes a folder. So a file that passes through
  * that folder arrives only while the lease holds. */
-static bool move_through(WpWebHdfs *hdfs, WpLease *lease, const char *draft, const char *path, const WpWatch *watch,
-                         GError **error)
+static bool move_through(WpWebHdfs *hdfs, WpLease *lease, const char *draft, const char *path,
+                         const WpDeadline *deadline, GError **error)
 {
     g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
-    if (wp_webhdfs_rename(hdfs, draft, fenced, watch, error)) return move_over(hdfs, fenced, path, watch, error);
+    if (wp_webhdfs_rename(hdfs, draft, fenced, deadline, error)) return move_over(hdfs, fenced, path, deadline, error);
     if (wp_error_is(*error, WP_ERROR_CONFLICT))
         (*error)->code = WP_ERROR_UNAVAILABLE; /* the next attempt finds out why */
     return false;
@@ -80,69 +81,70 @@ static bool move_through(WpWebHdfs *hdfs, WpLease *lease, const char *draft, con
 
 /* A broken upload leaves a closed, shorter file, so it goes under a name that Hive ignores until its length is right.
  * `lease` may be NULL. */
-static bool put_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+static bool put_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, WpSpan bytes, const WpDeadline *deadline,
                      GError **error)
 {
-    if (lease && !wp_hdfs_lease_renew(lease, watch, error)) return false;
+    if (lease && !wp_hdfs_lease_renew(lease, deadline, error)) return false;
     g_autofree char *folder = g_path_get_dirname(path), *draft = draft_in(folder);
-    WpFileFacts facts;
-    if (wp_webhdfs_create(hdfs, draft, bytes, watch, error) && describe_once(hdfs, draft, &facts, watch, error) &&
-        (facts.size == bytes.size ||
-         wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", facts.size,
+    WpFileInfo info;
+    if (wp_webhdfs_create(hdfs, draft, bytes, deadline, error) && describe_once(hdfs, draft, &info, deadline, error) &&
+        (info.size == bytes.size ||
+         wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", info.size,
                  bytes.size, path)) &&
-        (lease ? move_through(hdfs, lease, draft, path, watch, error) : move_over(hdfs, draft, path, watch, error)))
+        (lease ? move_through(hdfs, lease, draft, path, deadline, error)
+               : move_over(hdfs, draft, path, deadline, error)))
         return true;
     if (wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_UNAVAILABLE; /* the draft was tidied away */
-    if (!wp_webhdfs_delete(hdfs, draft, &(WpWatch){.deadline_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL))
+    if (!wp_webhdfs_delete(hdfs, draft, &(WpDeadline){.at_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL))
         g_debug("%s is left behind", draft);
     return false;
 }
 
-static bool put_fenced(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpWatch *watch,
+static bool put_fenced(WpStore *store, WpLease *lease, const char *path, WpSpan bytes, const WpDeadline *deadline,
                        GError **error)
 {
     g_autofree char *full = locate(store, path);
-    WpRetry retry = {((Hdfs *)store)->patience_s};
+    WpRetry retry = {((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!put_once(((Hdfs *)store)->hdfs, lease, full, bytes, watch, &cause))
-        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    while (!put_once(((Hdfs *)store)->hdfs, lease, full, bytes, deadline, &cause))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }
 
-static bool put(WpStore *store, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+static bool put(WpStore *store, const char *path, WpSpan bytes, const WpDeadline *deadline, GError **error)
 {
-    return put_fenced(store, NULL, path, bytes, watch, error);
+    return put_fenced(store, NULL, path, bytes, deadline, error);
 }
 
-static GBytes *get(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+static GBytes *get(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
     GBytes *bytes;
-    WpRetry retry = {((Hdfs *)store)->patience_s};
+    WpRetry retry = {((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!(bytes = get_once(((Hdfs *)store)->hdfs, full, watch, &cause)))
-        if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
+    while (!(bytes = get_once(((Hdfs *)store)->hdfs, full, deadline, &cause)))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
     return bytes;
 }
 
-static bool describe(WpStore *store, const char *path, WpFileFacts *facts, const WpWatch *watch, GError **error)
+static bool describe(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
-    WpRetry retry = {((Hdfs *)store)->patience_s};
+    WpRetry retry = {((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!describe_once(((Hdfs *)store)->hdfs, full, facts, watch, &cause))
-        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    while (!describe_once(((Hdfs *)store)->hdfs, full, info, deadline, &cause))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }
 
-static GStrv list(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
     g_autoptr(json_t) files = NULL;
-    WpRetry retry = {((Hdfs *)store)->patience_s};
+    WpRetry retry = {((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!(files = wp_webhdfs_list(((Hdfs *)store)->hdfs, full, watch, &cause)))
-        if (!wp_retry_after(&retry, &cause, watch, error)) return NULL;
+    while (!(files = wp_webhdfs_list(((Hdfs *)store)->hdfs, full, deadline, &cause)))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (size_t i = 0; i < json_array_size(files); i++) {
         const char *name = wp_json_text(json_array_get(files, i), "pathSuffix");
@@ -151,45 +153,47 @@ static GStrv list(WpStore *store, const char *path, const WpWatch *watch, GError
     return g_strv_builder_end(names);
 }
 
-static bool remove_tree(WpStore *store, const char *path, const WpWatch *watch, GError **error)
+static bool remove_tree(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path), *aside = aside_of(full);
-    WpRetry retry = {((Hdfs *)store)->patience_s};
+    WpRetry retry = {((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, watch, &cause) ||
-           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, watch, &cause))
-        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, deadline, &cause) ||
+           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, deadline, &cause))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }
 
-static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, const WpWatch *watch, GError **error)
+static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, const WpDeadline *deadline,
+                           GError **error)
 {
     g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
     g_autoptr(GError) cause = NULL;
-    if (wp_webhdfs_rename(hdfs, path, fenced, watch, &cause)) return wp_webhdfs_delete(hdfs, fenced, watch, error);
+    if (wp_webhdfs_rename(hdfs, path, fenced, deadline, &cause))
+        return wp_webhdfs_delete(hdfs, fenced, deadline, error);
     if (!wp_error_is(cause, WP_ERROR_NOT_FOUND) && !wp_error_is(cause, WP_ERROR_CONFLICT))
         return wp_fail_with(error, &cause);
     /* A missing path and a missing lease fail alike. */
     g_autoptr(GError) absence = NULL;
-    if (!wp_hdfs_lease_renew(lease, watch, error)) return false;
-    if (describe_once(hdfs, path, &(WpFileFacts){0}, watch, &absence)) return wp_fail_with(error, &cause);
+    if (!wp_hdfs_lease_renew(lease, deadline, error)) return false;
+    if (describe_once(hdfs, path, &(WpFileInfo){0}, deadline, &absence)) return wp_fail_with(error, &cause);
     return wp_error_is(absence, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &absence);
 }
 
-static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, const WpWatch *watch, GError **error)
+static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path), *aside = aside_of(full);
-    WpRetry retry = {((Hdfs *)store)->patience_s};
+    WpRetry retry = {((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!remove_through(((Hdfs *)store)->hdfs, lease, full, watch, &cause) ||
-           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, watch, &cause))
-        if (!wp_retry_after(&retry, &cause, watch, error)) return false;
+    while (!remove_through(((Hdfs *)store)->hdfs, lease, full, deadline, &cause) ||
+           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, deadline, &cause))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }
 
-static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpWatch *watch, GError **error)
+static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline, GError **error)
 {
-    return wp_hdfs_lease_take(((Hdfs *)store)->leases, dataset, job, watch, error);
+    return wp_hdfs_lease_take(((Hdfs *)store)->leases, dataset, job, deadline, error);
 }
 
 static void hdfs_free(WpStore *store)
@@ -201,13 +205,13 @@ static void hdfs_free(WpStore *store)
     g_free(self);
 }
 
-WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double patience_s)
+WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double retry_s)
 {
     Hdfs *self = g_new(Hdfs, 1);
     *self = (Hdfs){{put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, hdfs_free, .remote = true},
                    hdfs,
                    g_strdup(root),
-                   patience_s,
-                   wp_hdfs_leases_new(hdfs, root, patience_s)};
+                   retry_s,
+                   wp_hdfs_leases_new(hdfs, root, retry_s)};
     return &self->store;
 }

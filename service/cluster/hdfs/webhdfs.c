@@ -7,7 +7,7 @@ enum { SILENCE_S = 15 };
 #define FOREIGN "is no WebHDFS reply"
 
 struct WpWebHdfs {
-    const WpLogin *login;
+    const WpCredentials *credentials;
     WpHttpClient *http;
     WpAddresses namenodes; /* each one's path ends before API_PATH */
     atomic_uint active;
@@ -37,10 +37,10 @@ static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
            adopt(&hdfs->password, address.password, "password", error);
 }
 
-WpWebHdfs *wp_webhdfs_new(const char *urls, const WpLogin *login, GError **error)
+WpWebHdfs *wp_webhdfs_new(const char *urls, const WpCredentials *credentials, GError **error)
 {
     g_autoptr(WpWebHdfs) hdfs = g_new(WpWebHdfs, 1);
-    *hdfs = (WpWebHdfs){login, wp_http_client_new(login), {0}};
+    *hdfs = (WpWebHdfs){credentials, wp_http_client_new(credentials), {0}};
     g_auto(GStrv) each = g_regex_split_simple(",\\s*(?=\\w+://)", urls, G_REGEX_RAW, 0);
     if (!add_namenode(hdfs, *each ? *each : "", error)) return NULL;
     for (char **url = each + 1; *url; url++)
@@ -102,7 +102,7 @@ static bool explain(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpR
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: %s", authority, message);
     /* Hadoop's filter answers a ticket that it rejects with a 403. */
     const bool shut_out = reply->status == 401 || (!name && reply->status == 403);
-    if (hdfs->login->delegation_file &&
+    if (hdfs->credentials->delegation_file &&
         (shut_out || g_strcmp0(name, "InvalidToken") == 0 ||
          strstr(message, "Failed to obtain user group information") || strstr(message, "InvalidToken")))
         return wp_fail(error, WP_ERROR_BACKEND, "%s refused the delegation token: " WP_TOKEN_CURE, authority);
@@ -133,18 +133,18 @@ static bool was_named(const WpWebHdfs *hdfs, const char *url)
 
 typedef enum { ANSWER = 1, REDIRECT = 2, CREATED = 4 } Outcome;
 
-static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned outcomes, WpHttpReply *reply, const WpWatch *watch,
-                     GError **error)
+static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned outcomes, WpHttpReply *reply,
+                     const WpDeadline *deadline, GError **error)
 {
     /* A login is for the servers that were named, not for wherever they point. */
     if (was_named(hdfs, call.url)) {
         call.user = hdfs->user;
         call.password = hdfs->password;
-        call.kerberos_service = hdfs->login->kerberos && !hdfs->password ? "HTTP" : NULL;
+        call.kerberos_service = hdfs->credentials->kerberos && !hdfs->password ? "HTTP" : NULL;
     }
     call.silence_s = SILENCE_S;
     call.reply_max = REPLY_MAX;
-    if (!wp_http_call(hdfs->http, &call, reply, watch, error)) return wp_fail_within(error, "WebHDFS at ");
+    if (!wp_http_call(hdfs->http, &call, reply, deadline, error)) return wp_fail_within(error, "WebHDFS at ");
     const unsigned outcome = reply->status == 200                      ? ANSWER
                              : reply->status == 201                    ? CREATED
                              : reply->status == 307 && reply->location ? REDIRECT
@@ -161,15 +161,15 @@ static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned outcomes, WpHttp
 static char *identify(const WpWebHdfs *hdfs, GError **error)
 {
     g_autofree char *token = NULL, *user = g_uri_escape_string(hdfs->user, NULL, FALSE);
-    if (!wp_login_token(hdfs->login, "hdfs", &token, error)) return NULL;
-    return token                   ? g_strconcat("&delegation=", token, NULL)
-           : hdfs->login->kerberos ? g_strdup("")
-                                   : g_strconcat("&user.name=", user, NULL);
+    if (!wp_credentials_token(hdfs->credentials, "hdfs", &token, error)) return NULL;
+    return token                         ? g_strconcat("&delegation=", token, NULL)
+           : hdfs->credentials->kerberos ? g_strdup("")
+                                         : g_strconcat("&user.name=", user, NULL);
 }
 
 /* `asked` is a NameNode's place in the list. */
 static bool ask_one(WpWebHdfs *hdfs, unsigned asked, const char *method, const char *path, const char *operation,
-                    unsigned outcomes, WpHttpReply *reply, const WpWatch *watch, GError **error)
+                    unsigned outcomes, WpHttpReply *reply, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *escaped = escape_path(path), *identity = identify(hdfs, error);
     if (!identity) return false;
@@ -177,24 +177,24 @@ static bool ask_one(WpWebHdfs *hdfs, unsigned asked, const char *method, const c
     g_autofree char *url = g_strdup_printf("%s://%s%s" API_PATH "%s?op=%s%s", namenode->scheme, namenode->authority,
                                            namenode->path, escaped, operation, identity);
     const char *type = g_str_equal(method, "PUT") ? "application/octet-stream" : NULL;
-    return exchange(hdfs, (WpHttpCall){method, url, .content_type = type}, outcomes, reply, watch, error);
+    return exchange(hdfs, (WpHttpCall){method, url, .content_type = type}, outcomes, reply, deadline, error);
 }
 
-bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const WpWatch *watch, GError **error)
+bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
-    return ask_one(hdfs, number, "GET", "/", "GETFILESTATUS", ANSWER, &reply, watch, error);
+    return ask_one(hdfs, number, "GET", "/", "GETFILESTATUS", ANSWER, &reply, deadline, error);
 }
 
 static bool ask_namenode(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
-                         unsigned outcomes, WpHttpReply *reply, const WpWatch *watch, GError **error)
+                         unsigned outcomes, WpHttpReply *reply, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) failures = NULL;
     const unsigned first = hdfs->active, count = hdfs->namenodes.count;
     for (unsigned turn = 0; turn < count; turn++) {
         unsigned asked = (first + turn) % count;
         g_autoptr(GError) cause = NULL;
-        if (ask_one(hdfs, asked, method, path, operation, outcomes, reply, watch, &cause)) return true;
+        if (ask_one(hdfs, asked, method, path, operation, outcomes, reply, deadline, &cause)) return true;
         if (!wp_error_is(cause, WP_ERROR_UNAVAILABLE) && !wp_error_is(cause, WP_ERROR_TIMEOUT) &&
             !strstr(cause->message, FOREIGN))
             return wp_fail_with(error, &cause);
@@ -205,26 +205,26 @@ static bool ask_namenode(WpWebHdfs *hdfs, const char *method, const char *path, 
             cause->code = WP_ERROR_UNAVAILABLE;
         g_clear_error(&failures);
         failures = g_steal_pointer(&cause);
-        if (!wp_watch_check(watch, NULL)) break;
+        if (!wp_deadline_check(deadline, NULL)) break;
     }
     return wp_fail_with(error, &failures);
 }
 
 json_t *wp_webhdfs_call(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
-                        const WpWatch *watch, GError **error)
+                        const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
-    if (!ask_namenode(hdfs, method, path, operation, ANSWER, &reply, watch, error)) return NULL;
+    if (!ask_namenode(hdfs, method, path, operation, ANSWER, &reply, deadline, error)) return NULL;
     json_t *json = reply.body.size ? wp_json_parse(wp_bytes_span(&reply.body), NULL) : json_object();
     if (!json && !explain(hdfs, &(WpHttpCall){.url = active_namenode(hdfs)->authority}, &reply, error))
         g_prefix_error(error, "WebHDFS at ");
     return json;
 }
 
-json_t *wp_webhdfs_list(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error)
+json_t *wp_webhdfs_list(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", path, "LISTSTATUS", watch, &cause);
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", path, "LISTSTATUS", deadline, &cause);
     json_t *files = json_object_get(json_object_get(reply, "FileStatuses"), "FileStatus");
     if (json_is_array(files)) return json_incref(files);
     if (wp_error_is(cause, WP_ERROR_NOT_FOUND)) return json_array();
@@ -235,44 +235,44 @@ json_t *wp_webhdfs_list(WpWebHdfs *hdfs, const char *path, const WpWatch *watch,
     return NULL;
 }
 
-bool wp_webhdfs_delete(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error)
+bool wp_webhdfs_delete(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "DELETE", path, "DELETE&recursive=true", watch, error);
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "DELETE", path, "DELETE&recursive=true", deadline, error);
     return reply != NULL;
 }
 
-bool wp_webhdfs_rename(WpWebHdfs *hdfs, const char *from, const char *to, const WpWatch *watch, GError **error)
+bool wp_webhdfs_rename(WpWebHdfs *hdfs, const char *from, const char *to, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *escaped = escape_path(to);
     g_autofree char *operation = g_strconcat("RENAME&renameoptions=OVERWRITE&destination=", escaped, NULL);
-    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "PUT", from, operation, watch, error);
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "PUT", from, operation, deadline, error);
     return reply && (!json_is_false(json_object_get(reply, "boolean")) ||
                      wp_fail(error, WP_ERROR_CONFLICT, "WebHDFS at %s will not rename %s to %s",
                              active_namenode(hdfs)->authority, from, to));
 }
 
-bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpWatch *watch, GError **error)
+bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) redirect = {0}, reply = {0};
-    return ask_namenode(hdfs, "PUT", path, "CREATE&overwrite=true", REDIRECT, &redirect, watch, error) &&
+    return ask_namenode(hdfs, "PUT", path, "CREATE&overwrite=true", REDIRECT, &redirect, deadline, error) &&
            exchange(hdfs,
                     (WpHttpCall){"PUT", redirect.location, .content_type = "application/octet-stream", .body = bytes},
-                    CREATED, &reply, watch, error);
+                    CREATED, &reply, deadline, error);
 }
 
-GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpWatch *watch, GError **error)
+GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) first = {0}, second = {0};
-    if (!ask_namenode(hdfs, "GET", path, "OPEN", ANSWER | REDIRECT, &first, watch, error)) return NULL;
+    if (!ask_namenode(hdfs, "GET", path, "OPEN", ANSWER | REDIRECT, &first, deadline, error)) return NULL;
     if (first.status == 200) return wp_bytes_steal(&first.body); /* HttpFS serves the file itself */
-    return exchange(hdfs, (WpHttpCall){"GET", first.location}, ANSWER, &second, watch, error)
+    return exchange(hdfs, (WpHttpCall){"GET", first.location}, ANSWER, &second, deadline, error)
                ? wp_bytes_steal(&second.body)
                : NULL;
 }
 
-char *wp_webhdfs_token(WpWebHdfs *hdfs, const WpWatch *watch, GError **error)
+char *wp_webhdfs_token(WpWebHdfs *hdfs, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", "/", "GETDELEGATIONTOKEN", watch, error);
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", "/", "GETDELEGATIONTOKEN", deadline, error);
     const char *token = wp_json_text(json_object_get(reply, "Token"), "urlString");
     if (reply && !token)
         wp_error_set(error, WP_ERROR_BACKEND, "WebHDFS at %s gives no delegation tokens: it does not use Kerberos",

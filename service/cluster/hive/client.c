@@ -18,18 +18,18 @@ struct WpHive {
         *failed; /* the authorities of servers that fell silent, or opened no session, and have opened none since */
 };
 
-WpHive *wp_hive_new(const char *url, const WpLogin *login, GError **error)
+WpHive *wp_hive_new(const char *url, const WpCredentials *credentials, GError **error)
 {
     g_autoptr(WpHive) hive = g_new(WpHive, 1);
-    *hive = (WpHive){.server = {.http = wp_http_client_new(login), .login = login},
+    *hive = (WpHive){.server = {.http = wp_http_client_new(credentials), .credentials = credentials},
                      .mutex = PTHREAD_MUTEX_INITIALIZER,
                      .returned = PTHREAD_COND_INITIALIZER,
                      .failed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!wp_hive_target_parse(&hive->target, url, error)) return NULL;
     /* A password beside --kerberos is for a gateway, or for LDAP. */
-    const char *principal = hive->target.principal                      ? hive->target.principal
-                            : login->kerberos && !hive->target.password ? "HTTP"
-                                                                        : NULL;
+    const char *principal = hive->target.principal                            ? hive->target.principal
+                            : credentials->kerberos && !hive->target.password ? "HTTP"
+                                                                              : NULL;
     hive->server.kerberos_service = hive->kerberos_service =
         principal ? g_strndup(principal, strcspn(principal, "/@")) : NULL;
     return g_steal_pointer(&hive);
@@ -63,15 +63,15 @@ static WpAddress take_candidate(WpHive *hive, WpAddresses *candidates)
     return taken;
 }
 
-static WpHiveSession *open_any(WpHive *hive, bool patient, const WpWatch *watch, GError **error)
+static WpHiveSession *open_any(WpHive *hive, bool patient, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpAddresses) candidates = {0};
-    if (!wp_hive_discover(&hive->target, &candidates, watch, error)) return NULL;
+    if (!wp_hive_discover(&hive->target, &candidates, deadline, error)) return NULL;
     while (candidates.count) {
         WpHiveServer server = hive->server;
         server.address = take_candidate(hive, &candidates);
         g_autofree char *authority = g_strdup(server.address.authority);
-        const WpWatch limit = {watch, .deadline_us = candidates.count && !patient ? wp_seconds_from_now(OPENING_S) : 0};
+        const WpDeadline limit = {deadline, .at_us = candidates.count && !patient ? wp_seconds_from_now(OPENING_S) : 0};
         g_autoptr(GError) cause = NULL;
         WpHiveSession *session = wp_hive_session_open(&server, &limit, &cause);
         WP_LOCKED(&hive->mutex);
@@ -86,19 +86,19 @@ static WpHiveSession *open_any(WpHive *hive, bool patient, const WpWatch *watch,
             g_clear_error(error);
             *error = g_steal_pointer(&cause);
         }
-        if (!candidates.count || !wp_watch_check(watch, NULL)) break;
+        if (!candidates.count || !wp_deadline_check(deadline, NULL)) break;
     }
     return NULL;
 }
 
-static WpHiveSession *open_session(WpHive *hive, const WpWatch *watch, GError **error)
+static WpHiveSession *open_session(WpHive *hive, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpHiveSession) session = open_any(hive, false, watch, &cause);
+    g_autoptr(WpHiveSession) session = open_any(hive, false, deadline, &cause);
     /* None was quick, and a slow one is better than none. */
-    if (wp_error_is(cause, WP_ERROR_TIMEOUT) && wp_watch_check(watch, NULL)) {
+    if (wp_error_is(cause, WP_ERROR_TIMEOUT) && wp_deadline_check(deadline, NULL)) {
         g_clear_error(&cause);
-        session = open_any(hive, true, watch, &cause);
+        session = open_any(hive, true, deadline, &cause);
     }
     if (!session) {
         g_propagate_error(error, g_steal_pointer(&cause));
@@ -108,7 +108,7 @@ static WpHiveSession *open_session(WpHive *hive, const WpWatch *watch, GError **
     hive->dialect = dialect;
     g_auto(GStrv) functions = wp_hive_dialect_functions(dialect);
     for (char **function = functions; *function; function++)
-        if (!wp_hive_session_run(session, &(WpHiveStatement){*function}, &(bool){false}, watch, &cause)) break;
+        if (!wp_hive_session_run(session, &(WpHiveStatement){*function}, &(bool){false}, deadline, &cause)) break;
     /* Only the server's own refusal may be overlooked, or a hiccup would leave a session without them. */
     const bool refused = wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_BACKEND);
     if (cause && !(refused && dialect->functions_optional)) {
@@ -119,11 +119,11 @@ static WpHiveSession *open_session(WpHive *hive, const WpWatch *watch, GError **
 }
 
 /* Takes one of the places in the pool, with its session if it has one. A ping need not wait for a place. */
-static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpWatch *watch, GError **error)
+static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpDeadline *deadline, GError **error)
 {
     WP_LOCKED(&hive->mutex);
     while (wait && hive->lent >= WP_HIVE_SESSIONS_MAX) {
-        if (!wp_watch_check(watch, error))
+        if (!wp_deadline_check(deadline, error))
             return wp_fail_within(error, "all %d Hive sessions are busy: ", WP_HIVE_SESSIONS_MAX);
         wp_cond_wait_ms(&hive->returned, &hive->mutex, WAIT_MS);
     }
@@ -155,15 +155,15 @@ static void mark_failed(WpHive *hive, const WpHiveSession *session)
 }
 
 /* Runs the statement, or pings if there is none. */
-static bool use_session(WpHive *hive, const WpHiveStatement *statement, const WpWatch *watch, GError **error)
+static bool use_session(WpHive *hive, const WpHiveStatement *statement, const WpDeadline *deadline, GError **error)
 {
     WpHiveSession *session;
-    if (!borrow(hive, statement != NULL, &session, watch, error)) return false;
+    if (!borrow(hive, statement != NULL, &session, deadline, error)) return false;
     g_autoptr(GError) cause = NULL;
     for (bool pooled = session != NULL, started = false;; pooled = false, g_clear_error(&cause)) {
-        if (!session) session = open_session(hive, watch, &cause);
-        if (!session || (statement ? wp_hive_session_run(session, statement, &started, watch, &cause)
-                                   : wp_hive_session_ping(session, watch, &cause)))
+        if (!session) session = open_session(hive, deadline, &cause);
+        if (!session || (statement ? wp_hive_session_run(session, statement, &started, deadline, &cause)
+                                   : wp_hive_session_ping(session, deadline, &cause)))
             break;
         /* After a fault in the statement the session is sound. After anything else, who knows. */
         if (wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_NOT_FOUND)) break;
@@ -178,37 +178,37 @@ static bool use_session(WpHive *hive, const WpHiveStatement *statement, const Wp
     return !cause || wp_fail_with(error, &cause);
 }
 
-bool wp_hive_run(WpHive *hive, const WpHiveStatement *statement, const WpWatch *watch, GError **error)
+bool wp_hive_run(WpHive *hive, const WpHiveStatement *statement, const WpDeadline *deadline, GError **error)
 {
-    return use_session(hive, statement, watch, error);
+    return use_session(hive, statement, deadline, error);
 }
 
-bool wp_hive_ping(WpHive *hive, const WpWatch *watch, GError **error)
+bool wp_hive_ping(WpHive *hive, const WpDeadline *deadline, GError **error)
 {
-    return use_session(hive, NULL, watch, error);
+    return use_session(hive, NULL, deadline, error);
 }
 
-bool wp_hive_try_server(const WpHive *hive, WpAddress *address, const WpWatch *watch, GError **error)
+bool wp_hive_try_server(const WpHive *hive, WpAddress *address, const WpDeadline *deadline, GError **error)
 {
     WpHiveServer server = hive->server;
     server.address = *address;
     *address = (WpAddress){0};
-    g_autoptr(WpHiveSession) session = wp_hive_session_open(&server, watch, error);
+    g_autoptr(WpHiveSession) session = wp_hive_session_open(&server, deadline, error);
     return session != NULL;
 }
 
-const WpHiveDialect *wp_hive_dialect(WpHive *hive, const WpWatch *watch, GError **error)
+const WpHiveDialect *wp_hive_dialect(WpHive *hive, const WpDeadline *deadline, GError **error)
 {
-    return hive->dialect || wp_hive_ping(hive, watch, error) ? hive->dialect : NULL;
+    return hive->dialect || wp_hive_ping(hive, deadline, error) ? hive->dialect : NULL;
 }
 
-char *wp_hive_token(WpHive *hive, const WpWatch *watch, GError **error)
+char *wp_hive_token(WpHive *hive, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(GPtrArray) user = wp_hive_show(hive, 0, watch, error, "SELECT logged_in_user()");
+    g_autoptr(GPtrArray) user = wp_hive_show(hive, 0, deadline, error, "SELECT logged_in_user()");
     WpHiveSession *session = NULL;
-    if (!user || !borrow(hive, true, &session, watch, error)) return NULL;
-    if (!session) session = open_session(hive, watch, error);
-    char *token = session ? wp_hive_session_token(session, user->len ? user->pdata[0] : "", watch, error) : NULL;
+    if (!user || !borrow(hive, true, &session, deadline, error)) return NULL;
+    if (!session) session = open_session(hive, deadline, error);
+    char *token = session ? wp_hive_session_token(session, user->len ? user->pdata[0] : "", deadline, error) : NULL;
     give_back(hive, session);
     return token;
 }

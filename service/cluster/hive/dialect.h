@@ -2,6 +2,7 @@
 #pragma once
 #include "base/bytes.h"
 
+/* The SQL and the abilities of one kind of server. */
 typedef struct {
     const char *name;
     const char *tags_as_json;                    /* an expression */

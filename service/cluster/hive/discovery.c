@@ -39,14 +39,14 @@ static void add_listed(const WpHiveTarget *target, const char *entry, WpAddresse
                target->path ? target->path : path, servers, NULL);
 }
 
-bool wp_hive_discover(const WpHiveTarget *target, WpAddresses *servers, const WpWatch *watch, GError **error)
+bool wp_hive_discover(const WpHiveTarget *target, WpAddresses *servers, const WpDeadline *deadline, GError **error)
 {
     if (!target->namespace) {
         for (char **host = target->hosts; *host; host++)
             if (!add_server(target, target->tls, *host, target->path, servers, error)) return false;
         return true;
     }
-    g_auto(GStrv) entries = wp_zookeeper_children(target->hosts, target->namespace, watch, error);
+    g_auto(GStrv) entries = wp_zookeeper_children(target->hosts, target->namespace, deadline, error);
     if (!entries) return false;
     for (char **entry = entries; *entry; entry++)
         add_listed(target, *entry, servers);

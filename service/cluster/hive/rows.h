@@ -2,8 +2,10 @@
 #pragma once
 #include "codec/thrift/value.h"
 
+/* The types that a result's values are read as. */
 typedef enum { WP_HIVE_NULL, WP_HIVE_BOOLEAN, WP_HIVE_INTEGER, WP_HIVE_REAL, WP_HIVE_TEXT, WP_HIVE_BINARY } WpHiveType;
 
+/* One cell of a result. Its type says which member counts. */
 typedef struct {
     WpHiveType type;
     int64_t integer;
@@ -11,12 +13,13 @@ typedef struct {
     WpSpan bytes; /* empty unless it is text or binary */
 } WpHiveValue;
 
+/* The rows that one fetch returned. */
 typedef struct {
     const WpThrift *columns;
     size_t column_count, count;
 } WpHiveRows;
 
-/* Borrows a TRowSet. False unless it is in columns that are all of one length. */
+/* It borrows a TRowSet. False unless it is in columns that are all of one length. */
 bool wp_hive_rows_init(WpHiveRows *rows, const WpThrift *row_set);
 
 /* NULL for a column that is not there. */

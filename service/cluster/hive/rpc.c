@@ -33,11 +33,11 @@ bool wp_hive_refusal(const WpHiveServer *server, WpSpan sql_state, WpSpan messag
     return wp_fail(error, code, "Hive at %s: %s", server->address.authority, text);
 }
 
-static bool post(WpHiveCall *call, const WpHiveServer *server, const WpWatch *watch, GError **error)
+static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline *deadline, GError **error)
 {
     const WpAddress *address = &server->address;
     g_autofree char *token = NULL;
-    if (!wp_login_token(server->login, "hive", &token, error)) return false;
+    if (!wp_credentials_token(server->credentials, "hive", &token, error)) return false;
     g_autofree char *header = token ? g_strconcat("X-Hive-Delegation-Token: ", token, NULL) : NULL;
     g_autofree char *url = g_strconcat(address->scheme, "://", address->authority, address->path, NULL);
     WpHttpCall http = {"POST",
@@ -54,7 +54,7 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpWatch *wa
         http.kerberos_service = server->kerberos_service;
     }
     g_autoptr(GError) cause = NULL;
-    if (!wp_http_call(server->http, &http, &call->reply, watch, &cause))
+    if (!wp_http_call(server->http, &http, &call->reply, deadline, &cause))
         /* The binary port answers HTTP by hanging up, by waiting, or with bytes of its own. */
         return wp_fail(error, cause->code, "Hive at %s%s", cause->message,
                        !call->reply.status && g_str_equal(call->method, "OpenSession") &&
@@ -71,11 +71,11 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpWatch *wa
     return wp_http_login_refusal(&http, &call->reply, error) || wp_fail_within(error, "Hive at ");
 }
 
-bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpWatch *watch, GError **error)
+bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpDeadline *deadline, GError **error)
 {
     wp_binary_end(&call->request);
     wp_binary_end(&call->request);
-    if (!post(call, server, watch, error)) return false;
+    if (!post(call, server, deadline, error)) return false;
     const WpBinaryMessage type = wp_binary_read(wp_bytes_span(&call->reply.body), call->method, &call->decoded);
     if (type == WP_BINARY_EXCEPTION)
         return wp_hive_refusal(server, (WpSpan){0}, wp_thrift_bytes(&call->decoded, 1), error);

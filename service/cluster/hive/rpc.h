@@ -4,15 +4,15 @@
 
 #include "cluster/net/http_client.h"
 
-/* All but the address is borrowed. */
+/* One HiveServer2, and how to log in to it. All but the address is borrowed. */
 typedef struct {
     WpAddress address;
     WpHttpClient *http;
-    const WpLogin *login;
+    const WpCredentials *credentials;
     const char *kerberos_service; /* or NULL */
 } WpHiveServer;
 
-/* Starts as {0}. */
+/* One Thrift request and its reply. It starts as {0}. */
 typedef struct {
     const char *method;
     WpBytes request;
@@ -25,7 +25,8 @@ typedef struct {
 WpBytes *wp_hive_call_begin(WpHiveCall *call, const char *method);
 
 /* Fails as wp_hive_refusal does if the response's status is an error. */
-WP_MUST_USE bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpDeadline *deadline,
+                                   GError **error);
 
 void wp_hive_call_clear(WpHiveCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHiveCall, wp_hive_call_clear)

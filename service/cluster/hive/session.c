@@ -65,18 +65,18 @@ static bool say_farewell(const WpHiveSession *session, const char *method, const
 {
     g_auto(WpHiveCall) call = {0};
     begin(&call, method, session, operation);
-    return wp_hive_call_send(&call, &session->server, &(WpWatch){.deadline_us = wp_seconds_from_now(FAREWELL_S)}, NULL);
+    return wp_hive_call_send(&call, &session->server, &(WpDeadline){.at_us = wp_seconds_from_now(FAREWELL_S)}, NULL);
 }
 
-WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpWatch *watch, GError **error)
+WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpHiveSession) session = g_memdup2(&(WpHiveSession){*server}, sizeof *session);
     server->address = (WpAddress){0};
     g_auto(WpHiveCall) call = {0};
     wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), 1, PROTOCOL_V10);
-    return wp_hive_call_send(&call, &session->server, watch, error) &&
+    return wp_hive_call_send(&call, &session->server, deadline, error) &&
                    read_identifier(&session->server, wp_thrift_field(call.response, 3), &session->identifier, error) &&
-                   wp_hive_session_ping(session, watch, error)
+                   wp_hive_session_ping(session, deadline, error)
                ? g_steal_pointer(&session)
                : NULL;
 }
@@ -99,22 +99,22 @@ const WpHiveDialect *wp_hive_session_dialect(const WpHiveSession *session)
     return session->dialect;
 }
 
-bool wp_hive_session_ping(WpHiveSession *session, const WpWatch *watch, GError **error)
+bool wp_hive_session_ping(WpHiveSession *session, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
     wp_binary_i32(begin(&call, "GetInfo", session, NULL), 2, INFO_SYSTEM_NAME);
-    if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
+    if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
     session->dialect = wp_hive_dialect_of(wp_thrift_bytes(wp_thrift_field(call.response, 2), 1));
     return true;
 }
 
-char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpWatch *watch, GError **error)
+char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
     WpBytes *out = begin(&call, "GetDelegationToken", session, NULL);
     wp_binary_string(out, 2, wp_span_of_text(owner));
     wp_binary_string(out, 3, wp_span_of_text("hive")); /* the renewer */
-    if (!wp_hive_call_send(&call, &session->server, watch, error)) return NULL;
+    if (!wp_hive_call_send(&call, &session->server, deadline, error)) return NULL;
     const WpSpan token = wp_thrift_bytes(call.response, 2);
     if (token.size) return g_utf8_make_valid(token.data, (gssize)token.size);
     wp_hive_refusal(&session->server, (WpSpan){0}, wp_span_of_text("it gives no delegation tokens"), error);
@@ -122,27 +122,27 @@ char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpW
 }
 
 static bool execute(const WpHiveSession *session, const WpHiveStatement *statement, Operation *operation,
-                    const WpWatch *watch, GError **error)
+                    const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
     WpBytes *out = begin(&call, "ExecuteStatement", session, NULL);
     wp_binary_string(out, 2, wp_span_of_text(statement->sql));
     if (statement->settings) wp_binary_map(out, 3, statement->settings);
     wp_binary_bool(out, 4, true); /* asynchronous, or there would be no handle to cancel it by */
-    if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
+    if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
     const WpThrift *handle = wp_thrift_field(call.response, 2);
     operation->type = (int32_t)wp_thrift_integer(handle, 2);
     operation->has_rows = wp_thrift_integer(handle, 3) > 0;
     return read_identifier(&session->server, handle, &operation->identifier, error);
 }
 
-static bool await_end(const WpHiveSession *session, Operation *operation, const WpWatch *watch, GError **error)
+static bool await_end(const WpHiveSession *session, Operation *operation, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
     for (unsigned long pause_ms = POLL_PAUSE_MS;; g_usleep(1000 * MIN(pause_ms, POLL_PAUSE_MAX_MS)), pause_ms++) {
         /* Hive holds this call until the statement ends, or for a while. */
         begin(&call, "GetOperationStatus", session, operation);
-        if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
+        if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
         const int64_t state = wp_thrift_integer(call.response, 2);
         if (state == INITIALIZED || state == RUNNING || state == PENDING) continue;
         operation->has_rows |= wp_thrift_integer(call.response, 9) > 0;
@@ -154,11 +154,11 @@ static bool await_end(const WpHiveSession *session, Operation *operation, const 
 }
 
 static bool name_columns(const WpHiveSession *session, const Operation *operation, GStrvBuilder *names,
-                         const WpWatch *watch, GError **error)
+                         const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
     begin(&call, "GetResultSetMetadata", session, operation);
-    if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
+    if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
     const WpThrift *columns = wp_thrift_field(wp_thrift_field(call.response, 2), 1);
     for (uint32_t i = 0; i < wp_thrift_count(columns); i++) {
         const WpSpan text = wp_thrift_bytes(wp_thrift_item(columns, i), 1);
@@ -171,14 +171,14 @@ static bool name_columns(const WpHiveSession *session, const Operation *operatio
 /* Hive always says that there are no more rows, and caps a batch as it likes: only an empty one is the end. A fetch
  * moves a cursor, so it is never repeated. */
 static bool fetch(const WpHiveSession *session, const Operation *operation, const WpHiveStatement *statement,
-                  const WpWatch *watch, GError **error)
+                  const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
     for (WpHiveRows rows;;) {
         WpBytes *out = begin(&call, "FetchResults", session, operation);
         wp_binary_i32(out, 2, FETCH_NEXT);
         wp_binary_i64(out, 3, FETCH_ROWS);
-        if (!wp_hive_call_send(&call, &session->server, watch, error)) return false;
+        if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
         if (!wp_hive_rows_init(&rows, wp_thrift_field(call.response, 3)))
             return wp_hive_refusal(&session->server, (WpSpan){0},
                                    wp_span_of_text("its rows are not in plain columns: turn off "
@@ -189,31 +189,31 @@ static bool fetch(const WpHiveSession *session, const Operation *operation, cons
     }
 }
 
-static bool use_database(WpHiveSession *session, const char *database, const WpWatch *watch, GError **error)
+static bool use_database(WpHiveSession *session, const char *database, const WpDeadline *deadline, GError **error)
 {
     if (!database || g_strcmp0(database, session->database) == 0) return true;
     g_autofree char *sql = g_strdup_printf("USE `%s`", database);
     g_autoptr(GError) cause = NULL;
-    if (!wp_hive_session_run(session, &(WpHiveStatement){sql}, &(bool){false}, watch, &cause))
+    if (!wp_hive_session_run(session, &(WpHiveStatement){sql}, &(bool){false}, deadline, &cause))
         return wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause); /* the first import makes it */
     g_free(session->database);
     session->database = g_strdup(database);
     return true;
 }
 
-bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statement, bool *started, const WpWatch *watch,
-                         GError **error)
+bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statement, bool *started,
+                         const WpDeadline *deadline, GError **error)
 {
     Operation operation = {0};
-    *started = use_database(session, statement->database, watch, error) &&
-               execute(session, statement, &operation, watch, error);
+    *started = use_database(session, statement->database, deadline, error) &&
+               execute(session, statement, &operation, deadline, error);
     if (!*started) return false;
-    const bool ended = await_end(session, &operation, watch, error);
+    const bool ended = await_end(session, &operation, deadline, error);
     const bool done =
         ended &&
         (!operation.has_rows || !statement->take_rows ||
-         ((!statement->column_names || name_columns(session, &operation, statement->column_names, watch, error)) &&
-          fetch(session, &operation, statement, watch, error)));
+         ((!statement->column_names || name_columns(session, &operation, statement->column_names, deadline, error)) &&
+          fetch(session, &operation, statement, deadline, error)));
     if (!ended) say_farewell(session, "CancelOperation", &operation);
     say_farewell(session, "CloseOperation", &operation);
     return done;

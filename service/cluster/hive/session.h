@@ -18,7 +18,7 @@ typedef struct {
 } WpHiveStatement;
 
 /* Takes the server's address over, and finds out its dialect. */
-WP_MUST_USE WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpWatch *watch, GError **error);
+WP_MUST_USE WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *deadline, GError **error);
 
 /* Tells the server, but waits only a moment for it. */
 void wp_hive_session_close(WpHiveSession *session);
@@ -28,11 +28,11 @@ const char *wp_hive_session_authority(const WpHiveSession *session);
 const WpHiveDialect *wp_hive_session_dialect(const WpHiveSession *session);
 
 /* A new delegation token. */
-WP_MUST_USE char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpWatch *watch,
+WP_MUST_USE char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpDeadline *deadline,
                                         GError **error);
 
-WP_MUST_USE bool wp_hive_session_ping(WpHiveSession *session, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_hive_session_ping(WpHiveSession *session, const WpDeadline *deadline, GError **error);
 
 /* Sets *started once the server has accepted the statement. */
 WP_MUST_USE bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statement, bool *started,
-                                     const WpWatch *watch, GError **error);
+                                     const WpDeadline *deadline, GError **error);

@@ -1,13 +1,13 @@
 /* Short cuts for statements about tables. */
 #include "cluster/hive/client.h"
 
-bool wp_hive_do(WpHive *hive, const WpWatch *watch, GError **error, const char *format, ...)
+bool wp_hive_do(WpHive *hive, const WpDeadline *deadline, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *sql = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return wp_hive_run(hive, &(WpHiveStatement){sql}, watch, error);
+    return wp_hive_run(hive, &(WpHiveStatement){sql}, deadline, error);
 }
 
 typedef struct {
@@ -25,7 +25,8 @@ static bool take_lines(void *context, const WpHiveRows *rows, GError **error G_G
     return true;
 }
 
-GPtrArray *wp_hive_show(WpHive *hive, size_t column, const WpWatch *watch, GError **error, const char *format, ...)
+GPtrArray *wp_hive_show(WpHive *hive, size_t column, const WpDeadline *deadline, GError **error, const char *format,
+                        ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -33,17 +34,17 @@ GPtrArray *wp_hive_show(WpHive *hive, size_t column, const WpWatch *watch, GErro
     va_end(arguments);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;
-    if (wp_hive_run(hive, &(WpHiveStatement){sql, NULL, take_lines, &(Listing){lines, column}}, watch, &cause) ||
+    if (wp_hive_run(hive, &(WpHiveStatement){sql, NULL, take_lines, &(Listing){lines, column}}, deadline, &cause) ||
         wp_error_is(cause, WP_ERROR_NOT_FOUND))
         return g_steal_pointer(&lines);
     g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;
 }
 
-bool wp_hive_make_database(WpHive *hive, const char *database, const WpWatch *watch, GError **error)
+bool wp_hive_make_database(WpHive *hive, const char *database, const WpDeadline *deadline, GError **error)
 {
     /* Only if it is missing: a user may have a database without the right to make one. */
-    g_autoptr(GPtrArray) found = wp_hive_show(hive, 0, watch, error, "SHOW DATABASES LIKE '%s'", database);
+    g_autoptr(GPtrArray) found = wp_hive_show(hive, 0, deadline, error, "SHOW DATABASES LIKE '%s'", database);
     return found && (g_ptr_array_find_with_equal_func(found, database, g_str_equal, NULL) ||
-                     wp_hive_do(hive, watch, error, "CREATE DATABASE IF NOT EXISTS `%s`", database));
+                     wp_hive_do(hive, deadline, error, "CREATE DATABASE IF NOT EXISTS `%s`", database));
 }

@@ -13,7 +13,7 @@ void wp_hive_tables_free(WpHiveTables *self);
 WpVersionHooks *wp_hive_tables_hooks(WpHiveTables *self);
 
 /* Makes the version's table with all its partitions, unless it is known to be there. */
-WP_MUST_USE bool wp_hive_tables_ensure(WpHiveTables *self, const WpManifest *manifest, const WpWatch *watch,
+WP_MUST_USE bool wp_hive_tables_ensure(WpHiveTables *self, const WpManifest *manifest, const WpDeadline *deadline,
                                        GError **error);
 
 /* Forgets which tables are there, for when one turns out to be gone. */

@@ -2,7 +2,7 @@
 #pragma once
 #include "cluster/net/address.h"
 
-/* Starts as {0}. */
+/* The parsed value of --hive. It starts as {0}. */
 typedef struct {
     GStrv hosts;     /* HOST:PORT of the servers, or of ZooKeeper */
     char *namespace; /* in ZooKeeper, with a slash before it; NULL for servers named directly */

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-/* Starts as {0}. */
+/* The parts of one server's URL. It starts as {0}. */
 typedef struct {
     char *scheme, *host;
     int port;

@@ -12,28 +12,28 @@ static bool check_readable(const char *flag, const char *path, GError **error)
     return !path || file >= 0 || wp_fail_within(error, "--%s: ", flag);
 }
 
-bool wp_login_prepare(const WpLogin *login, GError **error)
+bool wp_credentials_prepare(const WpCredentials *credentials, GError **error)
 {
-    if (login->kerberos && login->delegation_file)
+    if (credentials->kerberos && credentials->delegation_file)
         return wp_fail(error, WP_ERROR_INVALID, "give --kerberos or --delegation-file, not both");
     /* Otherwise anybody's ticket in the default cache would win over the keytab, and would never be renewed. */
     if (g_getenv("KRB5_CLIENT_KTNAME")) g_setenv("KRB5CCNAME", "MEMORY:waypost", FALSE);
     g_autofree char *token = NULL;
-    return check_readable("ca-file", login->ca_file, error) &&
-           check_readable("delegation-file", login->delegation_file, error) &&
-           wp_login_token(login, "hdfs", &token, error);
+    return check_readable("ca-file", credentials->ca_file, error) &&
+           check_readable("delegation-file", credentials->delegation_file, error) &&
+           wp_credentials_token(credentials, "hdfs", &token, error);
 }
 
-bool wp_login_token(const WpLogin *login, const char *server, char **token, GError **error)
+bool wp_credentials_token(const WpCredentials *credentials, const char *server, char **token, GError **error)
 {
-    if (!login->delegation_file) return true;
+    if (!credentials->delegation_file) return true;
     /* Not jansson's message, which quotes the text. The file may be in the middle of being replaced, so try again. */
-    g_autoptr(json_t) tokens = json_load_file(login->delegation_file, 0, NULL);
+    g_autoptr(json_t) tokens = json_load_file(credentials->delegation_file, 0, NULL);
     const char *text = wp_json_text(tokens, server);
     if (!text || !*text || text[strspn(text, TOKEN_CHARACTERS "=")])
         return wp_fail(error, tokens ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE,
                        "--delegation-file: %s has no delegation token for %s: write it with `waypost token`",
-                       login->delegation_file, server);
+                       credentials->delegation_file, server);
     *token = g_strdup(text);
     return true;
 }

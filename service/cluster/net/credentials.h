@@ -3,17 +3,19 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-/* The paths are borrowed, and NULL where their flags were not given. */
+/* The means of logging in that the flags have named. The paths are borrowed, and NULL where their flags were not given.
+ */
 typedef struct {
     const char *ca_file, *delegation_file;
     bool kerberos;
-} WpLogin;
+} WpCredentials;
 
 /* Checks the files. Call it before any thread starts, since it may set a variable for Kerberos. */
-WP_MUST_USE bool wp_login_prepare(const WpLogin *login, GError **error);
+WP_MUST_USE bool wp_credentials_prepare(const WpCredentials *credentials, GError **error);
 
 /* Sets *token to the delegation token for "hdfs" or "hive", as the file has it now, or to NULL if there is no file. */
-WP_MUST_USE bool wp_login_token(const WpLogin *login, const char *server, char **token, GError **error);
+WP_MUST_USE bool wp_credentials_token(const WpCredentials *credentials, const char *server, char **token,
+                                      GError **error);
 
 /* The first line of another server's message, shortened, and without what looks like a token: Hive echoes them. */
 char *wp_remote_message(WpSpan message);

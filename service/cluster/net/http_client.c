@@ -5,9 +5,9 @@
 enum { CONNECT_MS = 3000, CONNECT_TLS_MS = 10000, POLL_MS = 50, UPLOAD_BUFFER = 512 << 10 };
 
 struct WpHttpClient {
-    const WpLogin *login;
+    const WpCredentials *credentials;
     pthread_mutex_t mutex;
-    GQueue idle; /* of CURLM, which hold the connections; their loop lets a watch stop a transfer at once */
+    GQueue idle; /* of CURLM, which hold the connections; their loop lets a deadline stop a transfer at once */
 };
 
 typedef struct {
@@ -16,10 +16,10 @@ typedef struct {
     bool has_all_headers, is_unanswered;
 } Sink;
 
-WpHttpClient *wp_http_client_new(const WpLogin *login)
+WpHttpClient *wp_http_client_new(const WpCredentials *credentials)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    return g_memdup2(&(WpHttpClient){login, PTHREAD_MUTEX_INITIALIZER}, sizeof(WpHttpClient));
+    return g_memdup2(&(WpHttpClient){credentials, PTHREAD_MUTEX_INITIALIZER}, sizeof(WpHttpClient));
 }
 
 void wp_http_client_free(WpHttpClient *client)
@@ -93,8 +93,8 @@ static CURL *open_handle(const WpHttpClient *client, const char *url, char detai
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(g_str_has_prefix(url, "https") ? CONNECT_TLS_MS : CONNECT_MS));
-    if (client->login->ca_file) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, client->login->ca_file);
+    if (client->credentials->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, client->credentials->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     }
     return curl;
@@ -152,12 +152,12 @@ static CURLM *borrow(WpHttpClient *client)
     return client->idle.length ? g_queue_pop_head(&client->idle) : curl_multi_init();
 }
 
-static CURLcode perform(WpHttpClient *client, CURL *curl, const WpWatch *watch)
+static CURLcode perform(WpHttpClient *client, CURL *curl, const WpDeadline *deadline)
 {
     CURLM *multi = borrow(client);
     curl_multi_add_handle(multi, curl);
     int running = 1, queued;
-    while (wp_watch_check(watch, NULL) && curl_multi_perform(multi, &running) == CURLM_OK && running)
+    while (wp_deadline_check(deadline, NULL) && curl_multi_perform(multi, &running) == CURLM_OK && running)
         curl_multi_poll(multi, NULL, 0, POLL_MS, NULL);
     const CURLMsg *message = curl_multi_info_read(multi, &queued);
     const CURLcode code = message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
@@ -167,11 +167,12 @@ static CURLcode perform(WpHttpClient *client, CURL *curl, const WpWatch *watch)
     return code;
 }
 
-static bool explain(const WpHttpCall *call, CURLcode code, const char *detail, const WpWatch *watch, GError **error)
+static bool explain(const WpHttpCall *call, CURLcode code, const char *detail, const WpDeadline *deadline,
+                    GError **error)
 {
     g_autofree char *authority = wp_url_authority(call->url);
     g_autoptr(GError) stopped = NULL;
-    if (!wp_watch_check(watch, &stopped))
+    if (!wp_deadline_check(deadline, &stopped))
         return wp_fail(error, stopped->code, "%s: %s", authority,
                        stopped->code == WP_ERROR_TIMEOUT ? "no answer before the deadline" : stopped->message);
     if (code == CURLE_WRITE_ERROR)
@@ -193,7 +194,7 @@ static bool explain(const WpHttpCall *call, CURLcode code, const char *detail, c
                                                       : curl_easy_strerror(code));
 }
 
-bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpWatch *watch,
+bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpDeadline *deadline,
                   GError **error)
 {
     wp_http_reply_clear(reply);
@@ -202,7 +203,7 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     log_in(curl, call, reply);
     Sink sink = {&reply->body, call->reply_max};
     struct curl_slist *headers = configure(curl, call, &sink);
-    CURLcode code = perform(client, curl, watch);
+    CURLcode code = perform(client, curl, deadline);
     if (code == CURLE_OK && !sink.has_all_headers) code = CURLE_PARTIAL_FILE;
     if (code == CURLE_ABORTED_BY_CALLBACK && sink.is_unanswered) code = CURLE_GOT_NOTHING;
     char *location = NULL;
@@ -214,10 +215,10 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     reply->wants_kerberos = offered & CURLAUTH_NEGOTIATE;
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
-    return code == CURLE_OK || explain(call, code, detail, watch, error);
+    return code == CURLE_OK || explain(call, code, detail, deadline, error);
 }
 
-bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpWatch *watch, GError **error)
+bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *url = g_strconcat(tls ? "https://" : "http://", address->authority, NULL);
     char detail[CURL_ERROR_SIZE] = "";
@@ -225,7 +226,7 @@ bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, con
     curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
     const CURLcode code = curl_easy_perform(curl);
     curl_easy_cleanup(curl);
-    return code == CURLE_OK || explain(&(WpHttpCall){.url = url}, code, detail, watch, error);
+    return code == CURLE_OK || explain(&(WpHttpCall){.url = url}, code, detail, deadline, error);
 }
 
 bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GError **error)

@@ -7,19 +7,20 @@
 
 typedef struct WpHttpClient WpHttpClient;
 
+/* One request to send. */
 typedef struct {
     const char *method, *url;
     const char *user, *password; /* Basic authentication, if `password` is set */
     const char *content_type;    /* if set, `body` is sent */
     WpSpan body;
     size_t reply_max;
-    int silence_s;                /* gives up after so long without a byte; 0 leaves that to the watch */
+    int silence_s;                /* gives up after so long without a byte; 0 leaves that to the deadline */
     const char *kerberos_service; /* if set, such as "HTTP", it logs in by SPNEGO instead */
     const char *header;           /* one more, or NULL */
     bool once;                    /* the server must not get it twice */
 } WpHttpCall;
 
-/* Starts as {0}. */
+/* The answer to a WpHttpCall. It starts as {0}. */
 typedef struct {
     long status;
     WpBytes body;
@@ -28,17 +29,17 @@ typedef struct {
     bool wants_kerberos;
 } WpHttpReply;
 
-/* Borrows the login. */
-WpHttpClient *wp_http_client_new(const WpLogin *login);
+/* It borrows the login. */
+WpHttpClient *wp_http_client_new(const WpCredentials *credentials);
 void wp_http_client_free(WpHttpClient *client);
 
 /* Any status is success. An error begins with the host and port, and never has the rest of the URL, which may hold a
  * token: WP_ERROR_UNAVAILABLE when trying again may help, and WP_ERROR_BACKEND when it will not. */
-WP_MUST_USE bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpWatch *watch,
-                              GError **error);
+WP_MUST_USE bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply,
+                              const WpDeadline *deadline, GError **error);
 
 /* Only connects, and with `tls` shakes hands. It fails as a call does. */
-WP_MUST_USE bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpWatch *watch,
+WP_MUST_USE bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpDeadline *deadline,
                                GError **error);
 
 #define WP_PASSWORD_REFUSED "refused the login"

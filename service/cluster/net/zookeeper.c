@@ -11,11 +11,11 @@ static void drop_log_line(const char *line G_GNUC_UNUSED)
 {
 }
 
-static int read_children(const char *host, const char *path, GStrvBuilder *texts, const WpWatch *watch)
+static int read_children(const char *host, const char *path, GStrvBuilder *texts, const WpDeadline *deadline)
 {
     g_autoptr(zhandle_t) handle = zookeeper_init2(host, NULL, SESSION_MS, NULL, NULL, 0, drop_log_line);
-    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(CONNECT_S)};
-    while (handle && zoo_state(handle) != ZOO_CONNECTED_STATE && wp_watch_sleep(&patience, POLL_MS, NULL)) {
+    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(CONNECT_S)};
+    while (handle && zoo_state(handle) != ZOO_CONNECTED_STATE && wp_deadline_sleep(&time_limit, POLL_MS, NULL)) {
     }
     if (!handle || zoo_state(handle) != ZOO_CONNECTED_STATE) return ZCONNECTIONLOSS;
     struct String_vector names = {0};
@@ -31,7 +31,7 @@ static int read_children(const char *host, const char *path, GStrvBuilder *texts
     return status;
 }
 
-GStrv wp_zookeeper_children(GStrv hosts, const char *path, const WpWatch *watch, GError **error)
+GStrv wp_zookeeper_children(GStrv hosts, const char *path, const WpDeadline *deadline, GError **error)
 {
     /* One at a time, since the library gives up on a whole list if one name does not resolve. */
     static atomic_uint answered_last;
@@ -39,7 +39,7 @@ GStrv wp_zookeeper_children(GStrv hosts, const char *path, const WpWatch *watch,
     for (unsigned turn = 0; turn < count; turn++) {
         const char *host = hosts[(first + turn) % count];
         g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
-        const int status = read_children(host, path, texts, watch);
+        const int status = read_children(host, path, texts, deadline);
         if (status == ZCONNECTIONLOSS || status == ZOPERATIONTIMEOUT || status == ZSESSIONEXPIRED) continue;
         answered_last = (first + turn) % count;
         if (status == ZOK) return g_strv_builder_end(texts);

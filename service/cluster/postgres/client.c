@@ -27,26 +27,26 @@ static bool fail_broken(PGconn *connection, GError **error)
     return fail_with_text(WP_ERROR_UNAVAILABLE, PQerrorMessage(connection), error);
 }
 
-static bool await_socket(PGconn *connection, short events, const WpWatch *watch, GError **error)
+static bool await_socket(PGconn *connection, short events, const WpDeadline *deadline, GError **error)
 {
-    while (wp_watch_check(watch, error))
+    while (wp_deadline_check(deadline, error))
         if (poll(&(struct pollfd){PQsocket(connection), events}, 1, POLL_MS) > 0) return true;
     return wp_fail_within(error, "PostgreSQL: ");
 }
 
 /* Waits until the server has said more, or can take more. */
-static bool await_news(PGconn *connection, short events, const WpWatch *watch, GError **error)
+static bool await_news(PGconn *connection, short events, const WpDeadline *deadline, GError **error)
 {
     if (PQsocket(connection) < 0) return fail_broken(connection, error);
-    return await_socket(connection, events, watch, error) &&
+    return await_socket(connection, events, deadline, error) &&
            (PQconsumeInput(connection) || fail_broken(connection, error));
 }
 
-static bool flush(PGconn *connection, const WpWatch *watch, GError **error)
+static bool flush(PGconn *connection, const WpDeadline *deadline, GError **error)
 {
     int unsent;
     while ((unsent = PQflush(connection)) == 1)
-        if (!await_news(connection, POLLIN | POLLOUT, watch, error)) return false;
+        if (!await_news(connection, POLLIN | POLLOUT, deadline, error)) return false;
     return unsent == 0 || fail_broken(connection, error);
 }
 
@@ -61,13 +61,13 @@ static bool check_result(const PGresult *result, GError **error)
     return fail_with_text(locked ? WP_ERROR_BUSY : WP_ERROR_BACKEND, text, error);
 }
 
-static PGresult *await_result(PGconn *connection, const WpWatch *watch, GError **error)
+static PGresult *await_result(PGconn *connection, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(PGresult) last = NULL;
-    if (!flush(connection, watch, error)) return NULL;
+    if (!flush(connection, deadline, error)) return NULL;
     while (PQresultStatus(last) != PGRES_COPY_IN && PQresultStatus(last) != PGRES_COPY_OUT) {
         while (PQisBusy(connection))
-            if (!await_news(connection, POLLIN, watch, error)) return NULL;
+            if (!await_news(connection, POLLIN, deadline, error)) return NULL;
         PGresult *next = PQgetResult(connection);
         if (!next) break;
         PQclear(last);
@@ -77,13 +77,13 @@ static PGresult *await_result(PGconn *connection, const WpWatch *watch, GError *
     return check_result(last, error) ? g_steal_pointer(&last) : NULL;
 }
 
-PGresult *wp_postgres_ask(PGconn *connection, const WpWatch *watch, GError **error, const char *format, ...)
+PGresult *wp_postgres_ask(PGconn *connection, const WpDeadline *deadline, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *sql = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return PQsendQuery(connection, sql) || fail_broken(connection, error) ? await_result(connection, watch, error)
+    return PQsendQuery(connection, sql) || fail_broken(connection, error) ? await_result(connection, deadline, error)
                                                                           : NULL;
 }
 
@@ -91,9 +91,9 @@ static void ignore_notice(void *context G_GNUC_UNUSED, const char *message G_GNU
 {
 }
 
-static bool shake_hands(PGconn *connection, const WpWatch *watch, GError **error)
+static bool shake_hands(PGconn *connection, const WpDeadline *deadline, GError **error)
 {
-    const WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(CONNECT_S)};
+    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(CONNECT_S)};
     bool reached = false;
     PostgresPollingStatusType step =
         PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
@@ -104,50 +104,50 @@ static bool shake_hands(PGconn *connection, const WpWatch *watch, GError **error
             return fail_with_text(refused ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, reason, error);
         }
         reached |= PQstatus(connection) == CONNECTION_AWAITING_RESPONSE;
-        if (!await_socket(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, &patience, NULL))
-            return wp_watch_check(watch, error) &&
+        if (!await_socket(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, &time_limit, NULL))
+            return wp_deadline_check(deadline, error) &&
                    wp_fail(error, WP_ERROR_UNAVAILABLE, "PostgreSQL: no answer in %d s", CONNECT_S);
     }
     return PQsetnonblocking(connection, 1) == 0 || fail_broken(connection, error);
 }
 
-PGconn *wp_postgres_connect(const char *url, const WpWatch *watch, GError **error)
+PGconn *wp_postgres_connect(const char *url, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(PGconn) connection =
         PQconnectStartParams((const char *[]){"dbname", "client_encoding", "fallback_application_name", NULL},
                              (const char *[]){url, "UTF8", "waypost", NULL}, 1);
     PQsetNoticeProcessor(connection, ignore_notice, NULL);
-    if (!shake_hands(connection, watch, error)) return NULL;
+    if (!shake_hands(connection, deadline, error)) return NULL;
     /* The server then notices that we are gone, even after a kill. PQcancel would block on a silent server. Older
      * servers lack the setting. */
     g_autoptr(GError) cause = NULL;
-    if (wp_postgres_do(connection, watch, &cause, "SET client_connection_check_interval = 500") ||
+    if (wp_postgres_do(connection, deadline, &cause, "SET client_connection_check_interval = 500") ||
         wp_error_is(cause, WP_ERROR_BACKEND))
         return g_steal_pointer(&connection);
     g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;
 }
 
-bool wp_postgres_copy_in(PGconn *connection, WpSpan data, const WpWatch *watch, GError **error)
+bool wp_postgres_copy_in(PGconn *connection, WpSpan data, const WpDeadline *deadline, GError **error)
 {
     const int queued =
         data.size ? PQputCopyData(connection, data.data, (int)data.size) : PQputCopyEnd(connection, NULL);
     if (queued != 1) return fail_broken(connection, error);
-    return data.size ? flush(connection, watch, error) : wp_postgres_done(await_result(connection, watch, error));
+    return data.size ? flush(connection, deadline, error) : wp_postgres_done(await_result(connection, deadline, error));
 }
 
-bool wp_postgres_copy_out(PGconn *connection, WpBytes *out, size_t size, const WpWatch *watch, GError **error)
+bool wp_postgres_copy_out(PGconn *connection, WpBytes *out, size_t size, const WpDeadline *deadline, GError **error)
 {
     while (out->size < size) {
         char *row = NULL;
         const int length = PQgetCopyData(connection, &row, 1);
-        if (length == -1) return wp_postgres_done(await_result(connection, watch, error));
+        if (length == -1) return wp_postgres_done(await_result(connection, deadline, error));
         if (length < 0) return fail_broken(connection, error);
-        if (length == 0 && !await_news(connection, POLLIN, watch, error)) return false;
+        if (length == 0 && !await_news(connection, POLLIN, deadline, error)) return false;
         wp_bytes_add(out, row, length);
         PQfreemem(row);
     }
-    return wp_watch_check(watch, error);
+    return wp_deadline_check(deadline, error);
 }
 
 bool wp_postgres_is_table_name(const char *name)
@@ -162,10 +162,10 @@ char *wp_postgres_quote_table(const char *name)
     return g_strconcat("\"", joined, "\"", NULL);
 }
 
-bool wp_postgres_find_postgis(PGconn *connection, char **schema, const WpWatch *watch, GError **error)
+bool wp_postgres_find_postgis(PGconn *connection, char **schema, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(PGresult) found = wp_postgres_ask(
-        connection, watch, error, "SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'postgis'");
+        connection, deadline, error, "SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'postgis'");
     *schema = PQntuples(found) ? g_strdup(PQgetvalue(found, 0, 0)) : NULL;
     return found != NULL;
 }

@@ -93,12 +93,12 @@ static char *list_columns(const PGresult *columns, const char *postgis, const Wp
     return g_strdup(list->str);
 }
 
-static bool begin_copy(PGconn *connection, const WpPostgresSource *source, const WpWatch *watch, GError **error)
+static bool begin_copy(PGconn *connection, const WpPostgresSource *source, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *quoted = wp_postgres_quote_table(source->table), *postgis = NULL;
-    if (!wp_postgres_find_postgis(connection, &postgis, watch, error)) return false;
+    if (!wp_postgres_find_postgis(connection, &postgis, deadline, error)) return false;
     g_autoptr(PGresult) columns = wp_postgres_ask(
-        connection, watch, error,
+        connection, deadline, error,
         "BEGIN READ ONLY; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3;"
         " SELECT quote_ident(attname), attname, typname FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid"
         " WHERE attrelid = '%s'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
@@ -108,27 +108,27 @@ static bool begin_copy(PGconn *connection, const WpPostgresSource *source, const
     if (!list) return false;
     /* A row's id is its position, and an UPDATE moves a row that nothing orders. */
     g_autoptr(PGresult) order =
-        wp_postgres_ask(connection, watch, error,
+        wp_postgres_ask(connection, deadline, error,
                         "SELECT 'ORDER BY ' || string_agg('source.' || quote_ident(attname), ', ' ORDER BY "
                         "array_position(conkey, attnum))"
                         " FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)"
                         " WHERE conrelid = '%s'::regclass AND contype = 'p'",
                         quoted);
-    return order && wp_postgres_do(connection, watch, error,
+    return order && wp_postgres_do(connection, deadline, error,
                                    "COPY (SELECT %s FROM %s AS source %s) TO STDOUT (FORMAT csv, HEADER)", list, quoted,
                                    PQgetvalue(order, 0, 0));
 }
 
-bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, const WpWatch *watch,
+bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, const WpDeadline *deadline,
                        GError **error)
 {
-    g_autoptr(PGconn) connection = wp_postgres_connect(url, watch, error);
-    if (!connection || !begin_copy(connection, source, watch, error)) return false;
+    g_autoptr(PGconn) connection = wp_postgres_connect(url, deadline, error);
+    if (!connection || !begin_copy(connection, source, deadline, error)) return false;
     g_auto(WpFd) file = wp_file_open(path, O_WRONLY | O_CREAT | O_TRUNC, error);
     g_auto(WpBytes) piece = {0};
     do {
         piece.size = 0;
-        if (file < 0 || !wp_postgres_copy_out(connection, &piece, PIECE_SIZE, watch, error) ||
+        if (file < 0 || !wp_postgres_copy_out(connection, &piece, PIECE_SIZE, deadline, error) ||
             !wp_file_write(file, wp_bytes_span(&piece), path, error))
             return false;
     } while (piece.size >= PIECE_SIZE);

@@ -15,4 +15,4 @@ typedef struct {
 
 /* Copies the table's rows into a CSV file at `path`. */
 WP_MUST_USE bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path,
-                                   const WpWatch *watch, GError **error);
+                                   const WpDeadline *deadline, GError **error);

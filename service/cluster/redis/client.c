@@ -8,15 +8,15 @@ static const struct timeval timeout = {.tv_sec = 3};
 
 struct WpRedis {
     WpAddress address;
-    double patience_s;
+    double retry_s;
     pthread_mutex_t mutex;
     GQueue idle;
 };
 
-WpRedis *wp_redis_new(const char *url, double patience_s, GError **error)
+WpRedis *wp_redis_new(const char *url, double retry_s, GError **error)
 {
     g_autofree char *full = g_strconcat(strstr(url, "://") ? "" : "redis://", url, NULL);
-    WpRedis redis = {.patience_s = patience_s, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    WpRedis redis = {.retry_s = retry_s, .mutex = PTHREAD_MUTEX_INITIALIZER};
     if (g_ascii_strncasecmp(url, "rediss:", strlen("rediss:")) == 0) {
         wp_error_set(error, WP_ERROR_INVALID,
                      "--redis: rediss:// needs TLS, which Debian 12's hiredis lacks. Run stunnel on this machine, and "
@@ -49,9 +49,9 @@ void wp_redis_free(WpRedis *redis)
     g_free(redis);
 }
 
-WpRetry wp_redis_patience(const WpRedis *redis)
+WpRetry wp_redis_retry(const WpRedis *redis)
 {
-    return (WpRetry){redis->patience_s};
+    return (WpRetry){redis->retry_s};
 }
 
 static const char *cure_for(const char *first_word, const char *reason)
@@ -138,9 +138,9 @@ redisReply *wp_redis_try(WpRedis *redis, GError **error, const char *format, ...
     return reply;
 }
 
-redisReply *wp_redis_call(WpRedis *redis, const WpWatch *watch, GError **error, const char *format, ...)
+redisReply *wp_redis_call(WpRedis *redis, const WpDeadline *deadline, GError **error, const char *format, ...)
 {
-    WpRetry retry = wp_redis_patience(redis);
+    WpRetry retry = wp_redis_retry(redis);
     g_autoptr(GError) cause = NULL;
     redisReply *reply;
     do {
@@ -148,6 +148,6 @@ redisReply *wp_redis_call(WpRedis *redis, const WpWatch *watch, GError **error, 
         va_start(arguments, format);
         reply = send_once(redis, format, arguments, &cause);
         va_end(arguments);
-    } while (!reply && wp_retry_after(&retry, &cause, watch, error));
+    } while (!reply && wp_retry_after(&retry, &cause, deadline, error));
     return reply;
 }

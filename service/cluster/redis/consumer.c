@@ -13,14 +13,14 @@ struct WpRedisConsumer {
     bool beside_producer;
     pthread_mutex_t mutex;
     WP_VECTOR(uint64_t) claims; /* the sendings whose keys the heartbeat keeps alive */
-    WpWatch heartbeat_watch;
+    WpDeadline heartbeat_deadline;
     pthread_t heartbeat;
 };
 
 static void *keep_claims(void *data)
 {
     WpRedisConsumer *self = data;
-    while (wp_watch_sleep(&self->heartbeat_watch, HEARTBEAT_MS, NULL)) {
+    while (wp_deadline_sleep(&self->heartbeat_deadline, HEARTBEAT_MS, NULL)) {
         pthread_mutex_lock(&self->mutex);
         const size_t count = self->claims.count;
         g_autofree uint64_t *claims = g_memdup2(self->claims.items, count * sizeof *claims);
@@ -46,40 +46,40 @@ static bool still_claimed(WpRedisConsumer *self, uint64_t number)
 }
 
 /* NULL after any mishap: the producer then finds the sending lost. */
-static GBytes *collect(WpRedisConsumer *self, const WpQueueEntry *entry, const WpWatch *watch)
+static GBytes *collect(WpRedisConsumer *self, const WpQueueEntry *entry, const WpDeadline *deadline)
 {
     g_auto(WpBytes) whole = {0};
     /* Chunks that Redis has evicted never come. */
-    WpWatch patience = {watch, .deadline_us = wp_seconds_from_now(CHUNK_WAIT_S)};
+    WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(CHUNK_WAIT_S)};
     while (whole.size < entry->size) {
-        if (!wp_watch_check(&patience, NULL)) return NULL;
+        if (!wp_deadline_check(&time_limit, NULL)) return NULL;
         g_autoptr(redisReply) reply = wp_redis_try(self->redis, NULL, "BLPOP %schunks:%" PRIu64 " " WP_REDIS_BLOCK_S,
                                                    self->prefix, entry->number);
         if (reply && reply->elements != 2 && still_claimed(self, entry->number)) continue;
         if (!reply || reply->elements != 2 ||
             !wp_chunk_take(entry, (WpSpan){reply->element[1]->str, reply->element[1]->len}, &whole))
             return NULL;
-        patience.deadline_us = wp_seconds_from_now(CHUNK_WAIT_S);
+        time_limit.at_us = wp_seconds_from_now(CHUNK_WAIT_S);
     }
     return wp_bytes_steal(&whole);
 }
 
-static bool receive(WpRedisConsumer *self, const char *line, WpParcel *parcel, const WpWatch *watch)
+static bool receive(WpRedisConsumer *self, const char *line, WpReceivedFile *file, const WpDeadline *deadline)
 {
     WpQueueEntry entry;
     if (!wp_queue_entry_parse(line, &entry)) return false;
     pthread_mutex_lock(&self->mutex);
     wp_vector_push(&self->claims, entry.number);
     pthread_mutex_unlock(&self->mutex);
-    *parcel = (WpParcel){.bytes = collect(self, &entry, watch), .sending = entry.number};
-    g_strlcpy(parcel->name, entry.name, sizeof parcel->name);
-    if (parcel->bytes) return true;
+    *file = (WpReceivedFile){.bytes = collect(self, &entry, deadline), .sending = entry.number};
+    g_strlcpy(file->name, entry.name, sizeof file->name);
+    if (file->bytes) return true;
     stop_keeping(self, entry.number);
     wp_redis_done(wp_redis_try(self->redis, NULL, "DEL %sclaim:%" PRIu64, self->prefix, entry.number));
     return false;
 }
 
-bool wp_redis_consumer_claim(WpRedisConsumer *self, WpParcel *parcel, const WpWatch *watch, GError **error)
+bool wp_redis_consumer_claim(WpRedisConsumer *self, WpReceivedFile *file, const WpDeadline *deadline, GError **error)
 {
     static const char script[] = "local p = ARGV[1] "
                                  "local entry = redis.call('LPOP', p .. 'queue') "
@@ -90,45 +90,45 @@ bool wp_redis_consumer_claim(WpRedisConsumer *self, WpParcel *parcel, const WpWa
         g_autoptr(GError) cause = NULL;
         g_autoptr(redisReply) reply = wp_redis_try(self->redis, &cause, "EVAL %s 0 %s", script, self->prefix);
         if (!reply && !self->beside_producer) return wp_fail(error, WP_ERROR_GONE, "%s", cause->message);
-        if (reply && reply->str && receive(self, reply->str, parcel, watch)) return true;
+        if (reply && reply->str && receive(self, reply->str, file, deadline)) return true;
         if (reply && !reply->str && !reply->integer && !self->beside_producer) break;
-        if (!wp_watch_sleep(watch, pause_ms, error)) return false;
+        if (!wp_deadline_sleep(deadline, pause_ms, error)) return false;
     }
     return wp_fail(error, WP_ERROR_GONE, "the job has ended");
 }
 
-void wp_redis_consumer_ack(WpRedisConsumer *self, const WpNews *news)
+void wp_redis_consumer_ack(WpRedisConsumer *self, const WpAck *ack)
 {
     static const char script[] = "local p = ARGV[1] "
                                  "redis.call('DEL', p .. 'claim:' .. ARGV[2]) "
                                  "if ARGV[4] == '0' and redis.call('EXISTS', p .. 'ticket') == 0 then return 0 end "
                                  "redis.call('RPUSH', p .. 'news', ARGV[3]) "
                                  "return redis.call('PEXPIRE', p .. 'news', 60000)";
-    g_autofree char *line = wp_news_format(news);
-    /* If this is lost, so is the claim, and the parcel comes again. */
-    wp_redis_done(wp_redis_try(self->redis, NULL, "EVAL %s 0 %s %" PRIu64 " %s %d", script, self->prefix, news->sending,
+    g_autofree char *line = wp_ack_format(ack);
+    /* If this is lost, so is the claim, and the file comes again. */
+    wp_redis_done(wp_redis_try(self->redis, NULL, "EVAL %s 0 %s %" PRIu64 " %s %d", script, self->prefix, ack->sending,
                                line, self->beside_producer));
-    stop_keeping(self, news->sending);
+    stop_keeping(self, ack->sending);
 }
 
-WpRedisConsumer *wp_redis_consumer_new(WpRedis *redis, const WpTicket *ticket, bool beside_producer)
+WpRedisConsumer *wp_redis_consumer_new(WpRedis *redis, const WpTransfer *transfer, bool beside_producer)
 {
     WpRedisConsumer *self = g_new(WpRedisConsumer, 1);
-    *self = (WpRedisConsumer){redis, wp_ticket_key_prefix(ticket), beside_producer, PTHREAD_MUTEX_INITIALIZER};
+    *self = (WpRedisConsumer){redis, wp_transfer_key_prefix(transfer), beside_producer, PTHREAD_MUTEX_INITIALIZER};
     self->heartbeat = wp_thread_start(keep_claims, self);
     return self;
 }
 
 void wp_redis_consumer_free(WpRedisConsumer *self)
 {
-    self->heartbeat_watch.cancelled = true;
+    self->heartbeat_deadline.cancelled = true;
     pthread_join(self->heartbeat, NULL);
     wp_vector_clear(&self->claims);
     g_free(self->prefix);
     g_free(self);
 }
 
-bool wp_redis_list_tickets(WpRedis *redis, WpTickets *tickets, GError **error)
+bool wp_redis_list_transfers(WpRedis *redis, WpTransfers *transfers, GError **error)
 {
     static const char script[] = "local tickets = {} "
                                  "for _, version in ipairs(redis.call('SMEMBERS', ARGV[1])) do "
@@ -140,8 +140,9 @@ bool wp_redis_list_tickets(WpRedis *redis, WpTickets *tickets, GError **error)
     g_autoptr(redisReply) reply = wp_redis_try(redis, error, "EVAL %s 0 " WP_REDIS_JOBS, script);
     if (!reply) return false;
     for (size_t i = 0; i < reply->elements; i++) {
-        WpTicket ticket;
-        if (reply->element[i]->str && wp_ticket_parse(reply->element[i]->str, &ticket)) wp_vector_push(tickets, ticket);
+        WpTransfer transfer;
+        if (reply->element[i]->str && wp_transfer_parse(reply->element[i]->str, &transfer))
+            wp_vector_push(transfers, transfer);
     }
     return true;
 }

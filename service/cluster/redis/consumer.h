@@ -8,30 +8,31 @@ typedef struct WpRedisConsumer WpRedisConsumer;
 
 /* A part or a manifest that has arrived whole. It starts as {0}. */
 typedef struct {
-    char name[WP_ID_MAX + 1]; /* a cell, or WP_MANIFEST_PARCEL */
+    char name[WP_ID_MAX + 1]; /* a cell, or WP_MANIFEST_NAME */
     GBytes *bytes;
     uint64_t sending; /* the number to acknowledge */
-} WpParcel;
+} WpReceivedFile;
 
-static inline void wp_parcel_clear(WpParcel *parcel)
+static inline void wp_received_file_clear(WpReceivedFile *file)
 {
-    g_clear_pointer(&parcel->bytes, g_bytes_unref);
+    g_clear_pointer(&file->bytes, g_bytes_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpParcel, wp_parcel_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpReceivedFile, wp_received_file_clear)
 
 /* A consumer that is `beside_producer`, in the same process, leaves it to the producer to notice that Redis has failed
  * or that the job has ended. */
-WpRedisConsumer *wp_redis_consumer_new(WpRedis *redis, const WpTicket *ticket, bool beside_producer);
+WpRedisConsumer *wp_redis_consumer_new(WpRedis *redis, const WpTransfer *transfer, bool beside_producer);
 void wp_redis_consumer_free(WpRedisConsumer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRedisConsumer, wp_redis_consumer_free)
 
 /* Waits for the next file. It fails with WP_ERROR_GONE once the job has ended. */
-WP_MUST_USE bool wp_redis_consumer_claim(WpRedisConsumer *self, WpParcel *parcel, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_redis_consumer_claim(WpRedisConsumer *self, WpReceivedFile *file, const WpDeadline *deadline,
+                                         GError **error);
 
 /* Sends the acknowledgement, and gives up the claim on its sending. */
-void wp_redis_consumer_ack(WpRedisConsumer *self, const WpNews *news);
+void wp_redis_consumer_ack(WpRedisConsumer *self, const WpAck *ack);
 
-typedef WP_VECTOR(WpTicket) WpTickets;
+typedef WP_VECTOR(WpTransfer) WpTransfers;
 
 /* Appends the jobs that are advertised now. */
-WP_MUST_USE bool wp_redis_list_tickets(WpRedis *redis, WpTickets *tickets, GError **error);
+WP_MUST_USE bool wp_redis_list_transfers(WpRedis *redis, WpTransfers *transfers, GError **error);

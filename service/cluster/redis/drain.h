@@ -4,7 +4,7 @@
 #include "storage/publish.h"
 
 /* Works on several threads until the job has ended. A failure is reported to the producer too. */
-WP_MUST_USE bool wp_drain_run(WpRedisConsumer *consumer, const WpNewVersion *target, const WpWatch *watch,
+WP_MUST_USE bool wp_drain_run(WpRedisConsumer *consumer, const WpNewVersion *target, const WpDeadline *deadline,
                               GError **error);
 
 /* Fails the job, unless this drain is only being stopped: then the other drains may finish it. */

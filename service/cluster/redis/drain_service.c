@@ -9,8 +9,8 @@ enum { POLL_MS = 50, JOBS_MAX = 16, RETURN_MS = 1500 };
 typedef struct {
     WpRedis *redis;
     const WpStorage *storage;
-    WpTicket ticket;
-    WpWatch watch, withdrawn; /* the second also stops when the ticket goes */
+    WpTransfer transfer;
+    WpDeadline deadline, withdrawn; /* the second also stops when the transfer goes */
     pthread_t thread;
     atomic_bool over;
 } Job;
@@ -18,43 +18,43 @@ typedef struct {
 static bool drain_job(Job *job, WpRedisConsumer *consumer, GError **error)
 {
     const WpStorage *storage = job->storage;
-    const WpTicket *ticket = &job->ticket;
-    g_autoptr(WpLease) lease = wp_lease_await(storage->store, ticket->dataset, ticket->job, &job->withdrawn, error);
-    if (!lease || !wp_tidy_before_job(storage, lease, ticket->dataset, ticket->version, &job->watch, error)) {
+    const WpTransfer *transfer = &job->transfer;
+    g_autoptr(WpLease) lease = wp_lease_await(storage->store, transfer->dataset, transfer->job, &job->withdrawn, error);
+    if (!lease || !wp_tidy_before_job(storage, lease, transfer->dataset, transfer->version, &job->deadline, error)) {
         wp_drain_report(consumer, 0, *error);
         return false;
     }
-    g_message("job %s for %s: draining", ticket->job, ticket->dataset);
-    return wp_drain_run(consumer, &(WpNewVersion){storage, lease, ticket->dataset, ticket->version}, &job->withdrawn,
-                        error);
+    g_message("job %s for %s: draining", transfer->job, transfer->dataset);
+    return wp_drain_run(consumer, &(WpNewVersion){storage, lease, transfer->dataset, transfer->version},
+                        &job->withdrawn, error);
 }
 
-static bool is_listed(const WpTickets *tickets, const char *version)
+static bool is_listed(const WpTransfers *transfers, const char *version)
 {
-    WP_FOR_EACH (ticket, tickets)
-        if (g_str_equal(ticket->version, version)) return true;
+    WP_FOR_EACH (transfer, transfers)
+        if (g_str_equal(transfer->version, version)) return true;
     return false;
 }
 
 static bool is_advertised(const Job *job)
 {
-    WP_AUTO_VECTOR WpTickets tickets = {0};
-    return !wp_redis_list_tickets(job->redis, &tickets, NULL) || is_listed(&tickets, job->ticket.version);
+    WP_AUTO_VECTOR WpTransfers transfers = {0};
+    return !wp_redis_list_transfers(job->redis, &transfers, NULL) || is_listed(&transfers, job->transfer.version);
 }
 
 static void *run_job(void *data)
 {
     Job *job = data;
-    g_autoptr(WpRedisConsumer) consumer = wp_redis_consumer_new(job->redis, &job->ticket, false);
+    g_autoptr(WpRedisConsumer) consumer = wp_redis_consumer_new(job->redis, &job->transfer, false);
     g_autoptr(GError) error = NULL;
     const bool failed = !drain_job(job, consumer, &error) && !wp_error_is(error, WP_ERROR_CANCELLED);
-    if (failed) g_warning("job %s for %s: %s", job->ticket.job, job->ticket.dataset, error->message);
-    /* The ticket may only be away while Redis restarts. If it stays away uncommitted, its parts are litter. */
-    if (wp_watch_sleep(&job->watch, RETURN_MS, NULL) && !is_advertised(job)) {
+    if (failed) g_warning("job %s for %s: %s", job->transfer.job, job->transfer.dataset, error->message);
+    /* The transfer may only be away while Redis restarts. If it stays away uncommitted, its parts can go. */
+    if (wp_deadline_sleep(&job->deadline, RETURN_MS, NULL) && !is_advertised(job)) {
         g_clear_error(&error);
-        if (!wp_tidy(job->storage, job->ticket.dataset, 0, &job->watch, &error) &&
+        if (!wp_tidy(job->storage, job->transfer.dataset, 0, &job->deadline, &error) &&
             !wp_error_is(error, WP_ERROR_CANCELLED))
-            g_warning("cannot remove old versions of %s: %s", job->ticket.dataset, error->message);
+            g_warning("cannot remove old versions of %s: %s", job->transfer.dataset, error->message);
     }
     job->over = true;
     return NULL;
@@ -63,41 +63,41 @@ static void *run_job(void *data)
 static void job_free(void *data)
 {
     Job *job = data;
-    job->watch.cancelled = true;
+    job->deadline.cancelled = true;
     pthread_join(job->thread, NULL);
     g_free(job);
 }
 
-/* `jobs` is by version. A job that is over while its ticket stands is begun again: Redis was only away. */
-static void follow_tickets(WpRedis *redis, const WpStorage *storage, const WpTickets *tickets, GHashTable *jobs,
-                           const WpWatch *watch)
+/* `jobs` is by version. A job that is over while its transfer stands is begun again: Redis was only away. */
+static void follow_transfers(WpRedis *redis, const WpStorage *storage, const WpTransfers *transfers, GHashTable *jobs,
+                             const WpDeadline *deadline)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, jobs);
     for (Job *job; g_hash_table_iter_next(&each, NULL, (void **)&job);) {
-        if (!is_listed(tickets, job->ticket.version)) job->withdrawn.cancelled = true;
+        if (!is_listed(transfers, job->transfer.version)) job->withdrawn.cancelled = true;
         if (job->over) g_hash_table_iter_remove(&each);
     }
-    for (unsigned i = 0; i < tickets->count && g_hash_table_size(jobs) < JOBS_MAX; i++) {
-        const WpTicket ticket = tickets->items[i];
-        if (g_hash_table_contains(jobs, ticket.version)) continue;
+    for (unsigned i = 0; i < transfers->count && g_hash_table_size(jobs) < JOBS_MAX; i++) {
+        const WpTransfer transfer = transfers->items[i];
+        if (g_hash_table_contains(jobs, transfer.version)) continue;
         Job *job = g_new(Job, 1);
-        *job = (Job){redis, storage, ticket, {watch}, {&job->watch}};
+        *job = (Job){redis, storage, transfer, {deadline}, {&job->deadline}};
         job->thread = wp_thread_start(run_job, job);
-        g_hash_table_insert(jobs, job->ticket.version, job);
+        g_hash_table_insert(jobs, job->transfer.version, job);
     }
 }
 
-bool wp_drain_service_run(WpRedis *redis, const WpStorage *storage, const WpWatch *watch, GError **error)
+bool wp_drain_service_run(WpRedis *redis, const WpStorage *storage, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GHashTable) jobs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, job_free);
-    for (bool was_up = true; wp_watch_sleep(watch, POLL_MS, NULL);) {
+    for (bool was_up = true; wp_deadline_sleep(deadline, POLL_MS, NULL);) {
         g_autoptr(GError) cause = NULL;
-        WP_AUTO_VECTOR WpTickets tickets = {0};
-        const bool is_up = wp_redis_list_tickets(redis, &tickets, &cause);
+        WP_AUTO_VECTOR WpTransfers transfers = {0};
+        const bool is_up = wp_redis_list_transfers(redis, &transfers, &cause);
         if (wp_error_is(cause, WP_ERROR_BACKEND)) return wp_fail_with(error, &cause);
         if (!is_up && was_up) g_warning("%s; trying until it is back", cause->message);
-        if (is_up) follow_tickets(redis, storage, &tickets, jobs, watch);
+        if (is_up) follow_transfers(redis, storage, &transfers, jobs, deadline);
         was_up = is_up;
     }
     return true;

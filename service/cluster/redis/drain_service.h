@@ -3,5 +3,6 @@
 #include "cluster/redis/client.h"
 #include "storage/storage.h"
 
-/* Runs until the watch stops it. It fails only if Redis refuses this user. */
-WP_MUST_USE bool wp_drain_service_run(WpRedis *redis, const WpStorage *storage, const WpWatch *watch, GError **error);
+/* Runs until the deadline stops it. It fails only if Redis refuses this user. */
+WP_MUST_USE bool wp_drain_service_run(WpRedis *redis, const WpStorage *storage, const WpDeadline *deadline,
+                                      GError **error);

@@ -8,12 +8,12 @@ enum {
     CHUNK_MAX = 2 << 20,
     CHUNKS_IN_CAP = 4,
     ROOM_POLL_MS = 2,
-    SURVEY_MS = 200,
+    RENEW_MS = 200,
     STALL_S = 60,
     STALL_LOSSES = 3
 };
 
-/* Every key expires unless the reading side renews it, so a dead job leaves nothing behind. */
+/* Every key expires unless the producer renews it, so a dead job leaves nothing behind. */
 #define LIFE_MS "15000"
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 
 struct WpRedisProducer {
     WpRedis *redis;
-    WpTicket ticket;
+    WpTransfer transfer;
     char *prefix;
     bool advertised;
     uint64_t cap;
@@ -40,7 +40,7 @@ struct WpRedisProducer {
 
     /* Only the polling thread uses the rest. */
     GQueue lost; /* the names of files to report as missing */
-    int64_t survey_at_us;
+    int64_t renew_at_us;
     unsigned losses; /* the sendings lost since a drain last stored a part */
     int64_t first_loss_us, last_loss_us;
 };
@@ -108,10 +108,10 @@ static bool push_chunk(WpRedisProducer *self, uint64_t number, WpSpan chunk, GEr
 }
 
 /* True also when the sending turned out to be lost. */
-static bool push_chunks(WpRedisProducer *self, uint64_t number, WpSpan rest, int64_t *waited_us, const WpWatch *watch,
-                        GError **error)
+static bool push_chunks(WpRedisProducer *self, uint64_t number, WpSpan rest, int64_t *waited_us,
+                        const WpDeadline *deadline, GError **error)
 {
-    WpRetry retry = wp_redis_patience(self->redis);
+    WpRetry retry = wp_redis_retry(self->redis);
     while (rest.size) {
         const int64_t since_us = wp_now_us();
         const WpSpan chunk = {rest.data, MIN(rest.size, self->chunk_size)};
@@ -120,13 +120,13 @@ static bool push_chunks(WpRedisProducer *self, uint64_t number, WpSpan rest, int
         if (held < 0) return !cause || wp_fail_with(error, &cause);
         if (held + chunk.size <= self->cap && push_chunk(self, number, chunk, &cause)) {
             rest = wp_span_after(rest, chunk.size);
-            retry = wp_redis_patience(self->redis);
+            retry = wp_redis_retry(self->redis);
             continue;
         }
         if (cause && !wp_error_is(cause, WP_ERROR_BUSY)) return wp_fail_with(error, &cause);
         /* A Redis that is full of our chunks is only a lower cap. One that is full without them gets smaller ones. */
         if (!held) self->chunk_size = MAX(self->chunk_size / 2, CHUNK_MIN);
-        if (held ? !wp_watch_sleep(watch, ROOM_POLL_MS, error) : !wp_retry_after(&retry, &cause, watch, error))
+        if (held ? !wp_deadline_sleep(deadline, ROOM_POLL_MS, error) : !wp_retry_after(&retry, &cause, deadline, error))
             return false;
         *waited_us += wp_now_us() - since_us;
     }
@@ -134,7 +134,7 @@ static bool push_chunks(WpRedisProducer *self, uint64_t number, WpSpan rest, int
 }
 
 bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan bytes, int64_t *waited_us,
-                            const WpWatch *watch, GError **error)
+                            const WpDeadline *deadline, GError **error)
 {
     /* The first write is one that a full Redis allows, and lets the rest through: this entry is tiny. */
     static const char offer[] = "redis.call('PEXPIRE', ARGV[1], " LIFE_MS ") redis.call('RPUSH', ARGV[1], ARGV[2]) "
@@ -153,14 +153,14 @@ bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan byte
     const bool offered =
         wp_redis_done(wp_redis_try(self->redis, &cause, "EVAL %s 0 %squeue %s", offer, self->prefix, entry));
     if (offered) set_state(self, sending.number, OFFERED);
-    if (offered && push_chunks(self, sending.number, bytes, waited_us, watch, &cause)) return true;
-    /* The survey reports it as missing once Redis is back, and fails the job if it stays away. */
+    if (offered && push_chunks(self, sending.number, bytes, waited_us, deadline, &cause)) return true;
+    /* The renew_keys reports it as missing once Redis is back, and fails the job if it stays away. */
     set_state(self, sending.number, ABANDONED);
     return wp_error_is(cause, WP_ERROR_UNAVAILABLE) || wp_fail_with(error, &cause);
 }
 
-/* Renews the job's keys, and finds the sendings that are lost. While news waits, it may hold their answers. */
-static bool survey(WpRedisProducer *self, const WpWatch *watch, GError **error)
+/* Renews the job's keys, and finds the sendings that are lost. While ack waits, it may hold their answers. */
+static bool renew_keys(WpRedisProducer *self, const WpDeadline *deadline, GError **error)
 {
     static const char script[] =
         "local p, queued, lost = ARGV[1], {}, {} "
@@ -179,12 +179,14 @@ static bool survey(WpRedisProducer *self, const WpWatch *watch, GError **error)
         "  else redis.call('PEXPIRE', chunks, " LIFE_MS ") end "
         "end "
         "return lost";
-    g_autofree char *list = list_sendings(self), *ticket = g_strjoin(" ", self->ticket.dataset, self->ticket.job, NULL);
-    g_autoptr(redisReply) lost = wp_redis_call(self->redis, watch, error, "EVAL %s 0 %s %s %s %s", script, self->prefix,
-                                               list, ticket, self->advertised ? self->ticket.version : "");
+    g_autofree char *list = list_sendings(self),
+                    *transfer = g_strjoin(" ", self->transfer.dataset, self->transfer.job, NULL);
+    g_autoptr(redisReply) lost =
+        wp_redis_call(self->redis, deadline, error, "EVAL %s 0 %s %s %s %s", script, self->prefix, list, transfer,
+                      self->advertised ? self->transfer.version : "");
     for (size_t i = 0; lost && i < lost->elements; i++)
         close_sending(self, lost->element[i]->integer, true);
-    self->survey_at_us = wp_now_us() + SURVEY_MS * 1000L;
+    self->renew_at_us = wp_now_us() + RENEW_MS * 1000L;
     return lost != NULL;
 }
 
@@ -203,21 +205,21 @@ static bool count_loss(WpRedisProducer *self, GError **error)
                    STALL_S, wp_redis_address(self->redis)->authority);
 }
 
-bool wp_redis_producer_poll(WpRedisProducer *self, WpNews *news, const WpWatch *watch, GError **error)
+bool wp_redis_producer_poll(WpRedisProducer *self, WpAck *ack, const WpDeadline *deadline, GError **error)
 {
-    *news = (WpNews){WP_NEWS_NONE};
-    if (wp_now_us() >= self->survey_at_us && !survey(self, watch, error)) return false;
+    *ack = (WpAck){WP_ACK_NONE};
+    if (wp_now_us() >= self->renew_at_us && !renew_keys(self, deadline, error)) return false;
     g_autofree char *lost = g_queue_pop_head(&self->lost);
     if (lost) {
-        news->type = WP_NEWS_MISSING;
-        g_strlcpy(news->text, lost, sizeof news->text);
+        ack->type = WP_ACK_MISSING;
+        g_strlcpy(ack->text, lost, sizeof ack->text);
         return count_loss(self, error);
     }
     g_autoptr(redisReply) reply =
-        wp_redis_call(self->redis, watch, error, "BLPOP %snews " WP_REDIS_BLOCK_S, self->prefix);
-    if (reply && reply->elements == 2 && reply->element[1]->str && wp_news_parse(reply->element[1]->str, news))
-        close_sending(self, news->sending, false);
-    if (news->type == WP_NEWS_STORED) self->losses = 0;
+        wp_redis_call(self->redis, deadline, error, "BLPOP %snews " WP_REDIS_BLOCK_S, self->prefix);
+    if (reply && reply->elements == 2 && reply->element[1]->str && wp_ack_parse(reply->element[1]->str, ack))
+        close_sending(self, ack->sending, false);
+    if (ack->type == WP_ACK_STORED) self->losses = 0;
     return reply != NULL;
 }
 
@@ -229,17 +231,17 @@ static void remove_keys(const WpRedisProducer *self)
                                  "for number = 1, tonumber(ARGV[3]) do "
                                  "  redis.call('DEL', p .. 'chunks:' .. number, p .. 'claim:' .. number) "
                                  "end";
-    const WpWatch brief = {.deadline_us = wp_seconds_from_now(1)};
+    const WpDeadline brief = {.at_us = wp_seconds_from_now(1)};
     wp_redis_done(wp_redis_call(self->redis, &brief, NULL, "EVAL %s 0 %s %s %" PRIu64, script, self->prefix,
-                                self->ticket.version, self->next_number));
+                                self->transfer.version, self->next_number));
 }
 
-WpRedisProducer *wp_redis_producer_new(WpRedis *redis, const WpTicket *ticket, uint64_t cap, bool advertised)
+WpRedisProducer *wp_redis_producer_new(WpRedis *redis, const WpTransfer *transfer, uint64_t cap, bool advertised)
 {
     WpRedisProducer *self = g_new(WpRedisProducer, 1);
     *self = (WpRedisProducer){redis,
-                              *ticket,
-                              wp_ticket_key_prefix(ticket),
+                              *transfer,
+                              wp_transfer_key_prefix(transfer),
                               advertised,
                               cap,
                               PTHREAD_MUTEX_INITIALIZER,

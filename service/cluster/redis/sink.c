@@ -11,8 +11,8 @@ typedef enum { UNSENT, SENT, STORED } State;
 typedef struct {
     WpPartSink sink;
     WpRedisSinkSettings settings;
-    WpTicket ticket;
-    WpWatch watch; /* it is cancelled once the outcome is known */
+    WpTransfer transfer;
+    WpDeadline deadline; /* it is cancelled once the outcome is known */
 
     pthread_mutex_t mutex; /* for the members below */
     pthread_cond_t changed;
@@ -24,34 +24,34 @@ typedef struct {
     GError *failure;
 } RedisSink;
 
-static void apply_news(RedisSink *self, const WpNews *news)
+static void apply_ack(RedisSink *self, const WpAck *ack)
 {
-    const WpStage stage = news->type == WP_NEWS_COMMITTED ? WP_STAGE_PUBLISH : WP_STAGE_STORE;
-    self->settings.progress->worked_us[stage] += news->worked_us;
-    self->settings.progress->waited_us[stage] += news->waited_us;
+    const WpStage stage = ack->type == WP_ACK_COMMITTED ? WP_STAGE_PUBLISH : WP_STAGE_STORE;
+    self->settings.progress->worked_us[stage] += ack->worked_us;
+    self->settings.progress->waited_us[stage] += ack->waited_us;
 
-    const size_t part = news->text[0] == 'c' ? g_ascii_strtoull(news->text + 1, NULL, 10) : MANIFEST;
+    const size_t part = ack->text[0] == 'c' ? g_ascii_strtoull(ack->text + 1, NULL, 10) : MANIFEST;
     WP_LOCKED(&self->mutex);
-    if (news->type == WP_NEWS_COMMITTED) self->committed = true;
-    if (news->type == WP_NEWS_FAILED) wp_error_set(&self->failure, WP_ERROR_BACKEND, "%s", news->text);
-    if (news->type == WP_NEWS_STORED && part < self->parts.count) self->parts.items[part] = STORED;
-    if (news->type == WP_NEWS_MISSING && part < self->parts.count) self->parts.items[part] = UNSENT;
-    if (news->type == WP_NEWS_MISSING) self->manifest = UNSENT;
-    if (self->committed || self->failure) self->watch.cancelled = true;
+    if (ack->type == WP_ACK_COMMITTED) self->committed = true;
+    if (ack->type == WP_ACK_FAILED) wp_error_set(&self->failure, WP_ERROR_BACKEND, "%s", ack->text);
+    if (ack->type == WP_ACK_STORED && part < self->parts.count) self->parts.items[part] = STORED;
+    if (ack->type == WP_ACK_MISSING && part < self->parts.count) self->parts.items[part] = UNSENT;
+    if (ack->type == WP_ACK_MISSING) self->manifest = UNSENT;
+    if (self->committed || self->failure) self->deadline.cancelled = true;
     pthread_cond_signal(&self->changed);
 }
 
 /* This has a thread of its own, since the encoders may all be waiting on a full buffer that no drain will empty. */
-static void *poll_news(void *data)
+static void *poll_acks(void *data)
 {
     RedisSink *self = data;
-    while (wp_watch_check(&self->watch, NULL)) {
+    while (wp_deadline_check(&self->deadline, NULL)) {
         g_autoptr(GError) error = NULL;
-        WpNews news = {WP_NEWS_NONE};
-        if (!wp_redis_producer_poll(self->producer, &news, &self->watch, &error) &&
+        WpAck ack = {WP_ACK_NONE};
+        if (!wp_redis_producer_poll(self->producer, &ack, &self->deadline, &error) &&
             !wp_error_is(error, WP_ERROR_CANCELLED))
-            news = wp_news_of(WP_NEWS_FAILED, error->message);
-        if (news.type != WP_NEWS_NONE) apply_news(self, &news);
+            ack = wp_ack_of(WP_ACK_FAILED, error->message);
+        if (ack.type != WP_ACK_NONE) apply_ack(self, &ack);
     }
     return NULL;
 }
@@ -59,9 +59,9 @@ static void *poll_news(void *data)
 static void *run_drain(void *data)
 {
     RedisSink *self = data;
-    g_autoptr(WpRedisConsumer) consumer = wp_redis_consumer_new(self->settings.redis, &self->ticket, true);
+    g_autoptr(WpRedisConsumer) consumer = wp_redis_consumer_new(self->settings.redis, &self->transfer, true);
     /* A failure comes back as an acknowledgement. */
-    return GINT_TO_POINTER(wp_drain_run(consumer, self->settings.target, &self->watch, NULL));
+    return GINT_TO_POINTER(wp_drain_run(consumer, self->settings.target, &self->deadline, NULL));
 }
 
 static bool has_own_drain(const RedisSink *self)
@@ -78,8 +78,8 @@ static void set_state(RedisSink *self, size_t part, State state)
     *(part == MANIFEST ? &self->manifest : &self->parts.items[part]) = state;
     if (self->producer) return;
     self->producer =
-        wp_redis_producer_new(self->settings.redis, &self->ticket, self->settings.buffer_size, !has_own_drain(self));
-    self->poller = wp_thread_start(poll_news, self);
+        wp_redis_producer_new(self->settings.redis, &self->transfer, self->settings.buffer_size, !has_own_drain(self));
+    self->poller = wp_thread_start(poll_acks, self);
     if (has_own_drain(self)) self->drain = wp_thread_start(run_drain, self);
 }
 
@@ -94,14 +94,14 @@ static bool conclude(RedisSink *self, GError **cause, GError **error)
 
 static bool send_file(RedisSink *self, size_t part, GBytes *bytes, GError **error)
 {
-    char name[WP_ID_MAX + 1] = WP_MANIFEST_PARCEL;
+    char name[WP_ID_MAX + 1] = WP_MANIFEST_NAME;
     if (part != MANIFEST) wp_cell_name(part, name);
     set_state(self, part, SENT);
     const int64_t since_us = wp_now_us();
     int64_t waited_us = 0;
     const bool sent =
-        wp_watch_check(&self->watch, error) &&
-        wp_redis_producer_send(self->producer, name, wp_span_of_gbytes(bytes), &waited_us, &self->watch, error);
+        wp_deadline_check(&self->deadline, error) &&
+        wp_redis_producer_send(self->producer, name, wp_span_of_gbytes(bytes), &waited_us, &self->deadline, error);
     self->settings.progress->waited_us[WP_STAGE_BUFFER] += waited_us;
     self->settings.progress->worked_us[WP_STAGE_BUFFER] += wp_now_us() - since_us - waited_us;
     return sent;
@@ -110,7 +110,7 @@ static bool send_file(RedisSink *self, size_t part, GBytes *bytes, GError **erro
 static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
 {
     RedisSink *self = (RedisSink *)sink;
-    if (wp_new_version_has(self->settings.target, part, parquet, &self->watch)) {
+    if (wp_new_version_has(self->settings.target, part, parquet, &self->deadline)) {
         set_state(self, part, STORED);
         return true;
     }
@@ -136,7 +136,7 @@ static bool find_unsent(RedisSink *self, size_t *unsent)
         wp_progress_begin(progress, WP_STAGE_PUBLISH, 0);
         if (self->manifest == UNSENT) return true;
     }
-    if (!self->watch.cancelled) wp_cond_wait_ms(&self->changed, &self->mutex, WAIT_MS);
+    if (!self->deadline.cancelled) wp_cond_wait_ms(&self->changed, &self->mutex, WAIT_MS);
     return false;
 }
 
@@ -144,7 +144,7 @@ static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GEr
 {
     RedisSink *self = (RedisSink *)sink;
     g_autoptr(GError) cause = NULL;
-    for (size_t part; wp_watch_check(&self->watch, &cause);) {
+    for (size_t part; wp_deadline_check(&self->deadline, &cause);) {
         if (!find_unsent(self, &part)) continue;
         g_autoptr(GBytes) bytes = part == MANIFEST ? g_bytes_ref(manifest) : source->encode(source, part, &cause);
         if (!bytes || !send_file(self, part, bytes, &cause)) break;
@@ -155,7 +155,7 @@ static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GEr
 static void sink_free(WpPartSink *sink)
 {
     RedisSink *self = (RedisSink *)sink;
-    self->watch.cancelled = true;
+    self->deadline.cancelled = true;
     if (self->producer) {
         pthread_join(self->poller, NULL);
         if (has_own_drain(self)) pthread_join(self->drain, NULL);
@@ -174,8 +174,8 @@ WpPartSink *wp_redis_sink_new(const WpRedisSinkSettings *settings)
     RedisSink *self = g_new(RedisSink, 1);
     *self = (RedisSink){{put, commit, sink_free},
                         *settings,
-                        wp_ticket_of(settings->job, target->dataset, key_id),
-                        {settings->watch},
+                        wp_transfer_of(settings->job, target->dataset, key_id),
+                        {settings->deadline},
                         PTHREAD_MUTEX_INITIALIZER,
                         PTHREAD_COND_INITIALIZER};
     return &self->sink;

@@ -5,7 +5,7 @@
 #include "storage/part_sink.h"
 #include "storage/publish.h"
 
-/* It borrows everything. */
+/* What the sink sends, and where. It borrows everything. */
 typedef struct {
     WpRedis *redis;
     uint64_t buffer_size; /* the most bytes to hold in Redis */
@@ -13,7 +13,7 @@ typedef struct {
     /* If it has a `storage`, a drain in this process writes it. Otherwise the job is left to `waypost drain`. */
     const WpNewVersion *target;
     WpProgress *progress;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
 } WpRedisSinkSettings;
 
 /* It does not touch Redis before the first part, so that no drain takes the dataset's lease while the file is read. */

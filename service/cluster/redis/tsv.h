@@ -8,4 +8,4 @@
 WP_MUST_USE bool wp_tsv_pump(WpRedis *redis, const WpIngest *ingest, uint64_t chunk_size, GError **error);
 
 /* Returns once a reader has come and gone and every chunk is in the store's root. */
-WP_MUST_USE bool wp_tsv_drain(WpRedis *redis, WpStore *store, const WpWatch *watch, GError **error);
+WP_MUST_USE bool wp_tsv_drain(WpRedis *redis, WpStore *store, const WpDeadline *deadline, GError **error);

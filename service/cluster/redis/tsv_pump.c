@@ -5,7 +5,7 @@ enum { FIRST_CHUNK = 100000, QUEUED_MAX = 5, POLL_MS = 20, SLICE_ROWS = 1 << 16 
 
 typedef struct {
     WpRedis *redis;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
     WpBytes chunk;
     unsigned next_name;
 } Writer;
@@ -19,7 +19,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
 /* -1 after a failure. */
 static int64_t count_queued(const Writer *writer, GError **error)
 {
-    g_autoptr(redisReply) reply = wp_redis_call(writer->redis, writer->watch, error, "LLEN TR_QUEUE");
+    g_autoptr(redisReply) reply = wp_redis_call(writer->redis, writer->deadline, error, "LLEN TR_QUEUE");
     return reply ? reply->integer : -1;
 }
 
@@ -27,14 +27,14 @@ static bool await_queue(const Writer *writer, int64_t at_most, GError **error)
 {
     int64_t queued;
     while ((queued = count_queued(writer, error)) > at_most)
-        if (!wp_watch_sleep(writer->watch, POLL_MS, error)) return false;
+        if (!wp_deadline_sleep(writer->deadline, POLL_MS, error)) return false;
     return queued >= 0;
 }
 
 /* This protocol has no acknowledgements, so the flag stands witness that Redis has forgotten nothing. */
 static bool check_flag(const Writer *writer, GError **error)
 {
-    g_autoptr(redisReply) reply = wp_redis_call(writer->redis, writer->watch, error, "EXISTS TR_FLAG");
+    g_autoptr(redisReply) reply = wp_redis_call(writer->redis, writer->deadline, error, "EXISTS TR_FLAG");
     return reply &&
            (reply->integer || wp_fail(error, WP_ERROR_BACKEND,
                                       "TR_FLAG is gone, so Redis was flushed or restarted and chunks may be lost: "
@@ -50,9 +50,9 @@ static bool send_chunk(Writer *writer, GError **error)
     const WpSpan chunk = wp_bytes_span(&writer->chunk);
     writer->chunk.size = 0;
     return await_queue(writer, QUEUED_MAX, error) && check_flag(writer, error) &&
-           wp_redis_done(wp_redis_call(writer->redis, writer->watch, error, "HSET TR_BUFFER %u.csv %b", name,
+           wp_redis_done(wp_redis_call(writer->redis, writer->deadline, error, "HSET TR_BUFFER %u.csv %b", name,
                                        chunk.data, chunk.size)) &&
-           wp_redis_done(wp_redis_call(writer->redis, writer->watch, error, "EVAL %s 0 %u.csv", enqueue, name));
+           wp_redis_done(wp_redis_call(writer->redis, writer->deadline, error, "EVAL %s 0 %u.csv", enqueue, name));
 }
 
 static void add_row(WpBytes *out, const WpPlace *place)
@@ -87,7 +87,7 @@ static bool send_rows(Writer *writer, WpProgress *progress, WpSorter *sorter, ui
 
 static bool check_queue_empty(const Writer *writer, GError **error)
 {
-    g_autoptr(redisReply) left = wp_redis_call(writer->redis, writer->watch, error, "EXISTS TR_QUEUE TR_BUFFER");
+    g_autoptr(redisReply) left = wp_redis_call(writer->redis, writer->deadline, error, "EXISTS TR_QUEUE TR_BUFFER");
     return left && (!left->integer ||
                     wp_fail(error, WP_ERROR_CONFLICT,
                             "TR_QUEUE or TR_BUFFER is not empty: let a writer finish the earlier run, or delete both"));
@@ -95,17 +95,17 @@ static bool check_queue_empty(const Writer *writer, GError **error)
 
 bool wp_tsv_pump(WpRedis *redis, const WpIngest *ingest, uint64_t chunk_size, GError **error)
 {
-    const WpWatch *watch = ingest->watch;
+    const WpDeadline *deadline = ingest->deadline;
     const WpIngestLimits limits = ingest->limits;
-    g_auto(Writer) writer = {redis, watch, .next_name = FIRST_CHUNK};
+    g_auto(Writer) writer = {redis, deadline, .next_name = FIRST_CHUNK};
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, limits.memory / 2, limits.threads);
     WpImportOptions options = *ingest->options;
     options.nodes_only = true;
-    WpReading reading = {ingest->source,      sorter,           limits.threads, limits.memory / 2,
-                         ingest->work_folder, ingest->progress, watch,          &options};
+    WpReadContext input = {ingest->source,      sorter,           limits.threads, limits.memory / 2,
+                           ingest->work_folder, ingest->progress, deadline,       &options};
     /* Redis2hdfs quits as soon as the flag is down, so it stays up until the queue is empty, and after a failure. */
-    return check_queue_empty(&writer, error) && wp_read_places(&reading, error) &&
-           wp_redis_done(wp_redis_call(redis, watch, error, "SADD TR_FLAG 1")) &&
+    return check_queue_empty(&writer, error) && wp_read_places(&input, error) &&
+           wp_redis_done(wp_redis_call(redis, deadline, error, "SADD TR_FLAG 1")) &&
            send_rows(&writer, ingest->progress, sorter, chunk_size, error) && await_queue(&writer, 0, error) &&
-           check_flag(&writer, error) && wp_redis_done(wp_redis_call(redis, watch, error, "DEL TR_FLAG"));
+           check_flag(&writer, error) && wp_redis_done(wp_redis_call(redis, deadline, error, "DEL TR_FLAG"));
 }

@@ -13,33 +13,34 @@
 
 #define WP_REDIS_JOBS "waypost:jobs"
 #define WP_REDIS_BLOCK_S "0.05"
-#define WP_MANIFEST_PARCEL "manifest"
+#define WP_MANIFEST_NAME "manifest"
 
 /* Names one import's passage through Redis. Its keys begin with waypost:VERSION:. */
 typedef struct {
     char job[WP_ID_MAX + 1], dataset[WP_NAME_MAX + 1], version[WP_ID_MAX + 1];
-} WpTicket;
+} WpTransfer;
 
-WpTicket wp_ticket_of(const char *job, const char *dataset, const char *version);
-char *wp_ticket_key_prefix(const WpTicket *ticket);
+WpTransfer wp_transfer_of(const char *job, const char *dataset, const char *version);
+char *wp_transfer_key_prefix(const WpTransfer *transfer);
 
+/* What an acknowledgement reports. */
 typedef enum {
-    WP_NEWS_NONE,
-    WP_NEWS_STORED,  /* the store has all of the named part */
-    WP_NEWS_MISSING, /* the named file must be sent again */
-    WP_NEWS_COMMITTED,
-    WP_NEWS_FAILED, /* the text says why */
-} WpNewsType;
+    WP_ACK_NONE,
+    WP_ACK_STORED,  /* the store has all of the named part */
+    WP_ACK_MISSING, /* the named file must be sent again */
+    WP_ACK_COMMITTED,
+    WP_ACK_FAILED, /* the text says why */
+} WpAckType;
 
 /* A drain's acknowledgement of one sending. */
 typedef struct {
-    WpNewsType type;
+    WpAckType type;
     char text[1024];
     int64_t worked_us, waited_us; /* by the drain, for this file */
     uint64_t sending;             /* the number of the sending that it answers, or 0 */
-} WpNews;
+} WpAck;
 
-WpNews wp_news_of(WpNewsType type, const char *text);
+WpAck wp_ack_of(WpAckType type, const char *text);
 
 /* A sending in a job's queue: "NUMBER NAME SIZE CRC". */
 typedef struct {
@@ -48,16 +49,16 @@ typedef struct {
     char name[WP_ID_MAX + 1];
 } WpQueueEntry;
 
-char *wp_queue_entry_format(uint64_t number, const char *name, WpSpan parcel);
+char *wp_queue_entry_format(uint64_t number, const char *name, WpSpan file);
 WP_MUST_USE bool wp_queue_entry_parse(const char *line, WpQueueEntry *entry);
 
-/* A chunk is the CRC-32 of its bytes, and then those. Appends them to the parcel so far, unless they are damaged, are
- * more than the entry has left, or complete a parcel that is not the entry's. */
-WP_MUST_USE bool wp_chunk_take(const WpQueueEntry *entry, WpSpan chunk, WpBytes *parcel);
+/* A chunk is the CRC-32 of its bytes, and then those. Appends them to the file so far, unless they are damaged, are
+ * more than the entry has left, or complete a file that is not the entry's. */
+WP_MUST_USE bool wp_chunk_take(const WpQueueEntry *entry, WpSpan chunk, WpBytes *file);
 
 /* "SENDING TYPE WORKED_US WAITED_US TEXT" */
-char *wp_news_format(const WpNews *news);
-WP_MUST_USE bool wp_news_parse(const char *line, WpNews *news);
+char *wp_ack_format(const WpAck *ack);
+WP_MUST_USE bool wp_ack_parse(const char *line, WpAck *ack);
 
 /* "VERSION DATASET JOB". All three are then safe in a path. */
-WP_MUST_USE bool wp_ticket_parse(const char *line, WpTicket *ticket);
+WP_MUST_USE bool wp_transfer_parse(const char *line, WpTransfer *transfer);

@@ -9,12 +9,12 @@ static const char *const geonames_keys[] = {
     "feature_code", "country_code", "cc2",       "admin1_code",    "admin2_code",       "admin3_code", "admin4_code",
     "population",   "elevation",    "dem",       "timezone",       "modification_date", NULL};
 
-void wp_table_layout_clear(WpTableLayout *layout)
+void wp_csv_layout_clear(WpCsvLayout *layout)
 {
     g_clear_pointer(&layout->keys, g_strfreev);
 }
 
-bool wp_table_refuse_encoding(uint64_t line, GError **error)
+bool wp_csv_refuse_encoding(uint64_t line, GError **error)
 {
     return wp_fail(error, WP_ERROR_INVALID,
                    "line %" G_GUINT64_FORMAT
@@ -37,19 +37,19 @@ static bool take_first_row(void *keys, uint64_t line, const WpSpan *cells, size_
 }
 
 /* The row that begins the text, in lower case. None if it is blank or malformed. */
-static GPtrArray *first_row(WpSpan text, WpDialect dialect)
+static GPtrArray *first_row(WpSpan text, WpCsvDialect dialect)
 {
     GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(WpRowReader) reader = wp_row_reader_new(dialect, 0, take_first_row, keys);
-    if (wp_row_reader_feed(reader, (WpSpan){text.data, MIN(text.size, HEADER_MAX)}, NULL) && text.size <= HEADER_MAX &&
-        wp_row_reader_feed(reader, (WpSpan){0}, NULL))
+    g_autoptr(WpCsvReader) reader = wp_csv_reader_new(dialect, 0, take_first_row, keys);
+    if (wp_csv_reader_feed(reader, (WpSpan){text.data, MIN(text.size, HEADER_MAX)}, NULL) && text.size <= HEADER_MAX &&
+        wp_csv_reader_feed(reader, (WpSpan){0}, NULL))
         g_assert(!keys->len);
     return keys;
 }
 
 static bool is_geonames(WpSpan text)
 {
-    g_autoptr(GPtrArray) cells = first_row(text, (WpDialect){'\t'});
+    g_autoptr(GPtrArray) cells = first_row(text, (WpCsvDialect){'\t'});
     double number;
     return cells->len == G_N_ELEMENTS(geonames_keys) - 1 &&
            g_ascii_string_to_unsigned(cells->pdata[0], 10, 1, UINT64_MAX, NULL, NULL) &&
@@ -110,7 +110,7 @@ static GStrv distinct_keys(const GPtrArray *headers)
     return keys;
 }
 
-static bool adopt_header(WpTableLayout *layout, const GPtrArray *keys, const Axis *lat, const Axis *lon, GError **error)
+static bool adopt_header(WpCsvLayout *layout, const GPtrArray *keys, const Axis *lat, const Axis *lon, GError **error)
 {
     if (!check_single(lat, keys, layout->line, error) || !check_single(lon, keys, layout->line, error)) return false;
     if (keys->len > WP_COLUMNS_MAX)
@@ -122,25 +122,24 @@ static bool adopt_header(WpTableLayout *layout, const GPtrArray *keys, const Axi
     return layout->lat != layout->lon || wp_fail(error, WP_ERROR_INVALID, "lat= and lon= name the same column");
 }
 
-bool wp_table_layout_find(WpTableLayout *layout, WpSpan head, const WpTableHints *hints, GError **error)
+bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
 {
     g_auto(Axis)
         lat = {"lat", "latitude", WP_USUAL_LAT, hints->lat ? key_of(wp_text_trim(wp_span_of_text(hints->lat))) : NULL};
     g_auto(Axis)
         lon = {"lon", "longitude", WP_USUAL_LON, hints->lon ? key_of(wp_text_trim(wp_span_of_text(hints->lon))) : NULL};
     const char given[] = {hints->delimiter, '\0'}, *delimiters = hints->delimiter ? given : ",;\t|";
-    *layout = (WpTableLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0, .line = 1};
+    *layout = (WpCsvLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0, .line = 1};
     for (; layout->line <= WP_HEADER_LINES_MAX && layout->offset < head.size; layout->line++) {
         const WpSpan rest = wp_span_after(head, layout->offset), line = {rest.data, wp_line_size(rest)};
-        if (line.size <= HEADER_MAX && !wp_text_is_clean(line)) return wp_table_refuse_encoding(layout->line, error);
+        if (line.size <= HEADER_MAX && !wp_text_is_clean(line)) return wp_csv_refuse_encoding(layout->line, error);
         if (is_geonames(line)) {
-            *layout =
-                (WpTableLayout){{'\t'},       layout->offset, layout->line, true, g_strdupv((char **)geonames_keys),
-                                GEONAMES_LAT, GEONAMES_LON};
+            *layout = (WpCsvLayout){{'\t'},       layout->offset, layout->line, true, g_strdupv((char **)geonames_keys),
+                                    GEONAMES_LAT, GEONAMES_LON};
             return true;
         }
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-            layout->dialect = (WpDialect){*delimiter, !hints->unquoted};
+            layout->dialect = (WpCsvDialect){*delimiter, !hints->unquoted};
             g_autoptr(GPtrArray) keys = first_row(rest, layout->dialect);
             if (find_axis(&lat, keys) && find_axis(&lon, keys)) return adopt_header(layout, keys, &lat, &lon, error);
         }

@@ -5,9 +5,9 @@
 /* Strict, or a stray quote would swallow the following rows in silence. */
 enum { OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL, NOT_UTF8 = 0xff, CELL_STEP = 64 << 10 };
 
-struct WpRowReader {
+struct WpCsvReader {
     struct csv_parser parser;
-    WpRowTaker *take;
+    WpCsvRowCallback *take;
     void *context;
     uint64_t line, row_line;
     size_t row_size;
@@ -19,20 +19,20 @@ struct WpRowReader {
 
 static void end_cell(void *cell, size_t size, void *data)
 {
-    WpRowReader *reader = data;
+    WpCsvReader *reader = data;
     wp_bytes_add(&reader->text, cell, size);
     wp_vector_push(&reader->ends, (uint32_t)reader->text.size);
 }
 
 static void end_row(int terminator G_GNUC_UNUSED, void *data)
 {
-    ((WpRowReader *)data)->row_ended = true;
+    ((WpCsvReader *)data)->row_ended = true;
 }
 
-WpRowReader *wp_row_reader_new(WpDialect dialect, uint64_t first_line, WpRowTaker *take, void *context)
+WpCsvReader *wp_csv_reader_new(WpCsvDialect dialect, uint64_t first_line, WpCsvRowCallback *take, void *context)
 {
-    WpRowReader *reader = g_new(WpRowReader, 1);
-    *reader = (WpRowReader){.take = take, .context = context, .line = first_line, .row_line = first_line};
+    WpCsvReader *reader = g_new(WpCsvReader, 1);
+    *reader = (WpCsvReader){.take = take, .context = context, .line = first_line, .row_line = first_line};
     csv_init(&reader->parser, OPTIONS);
     csv_set_delim(&reader->parser, dialect.delimiter);
     csv_set_quote(&reader->parser, dialect.quoted ? '"' : NOT_UTF8);
@@ -40,7 +40,7 @@ WpRowReader *wp_row_reader_new(WpDialect dialect, uint64_t first_line, WpRowTake
     return reader;
 }
 
-void wp_row_reader_free(WpRowReader *reader)
+void wp_csv_reader_free(WpCsvReader *reader)
 {
     csv_free(&reader->parser);
     wp_bytes_clear(&reader->text);
@@ -49,7 +49,7 @@ void wp_row_reader_free(WpRowReader *reader)
     g_free(reader);
 }
 
-uint64_t wp_row_reader_line(const WpRowReader *reader)
+uint64_t wp_csv_reader_line(const WpCsvReader *reader)
 {
     return reader->line;
 }
@@ -62,7 +62,7 @@ size_t wp_line_size(WpSpan text)
     return text.size;
 }
 
-static bool hand_over(WpRowReader *reader, GError **error)
+static bool hand_over(WpCsvReader *reader, GError **error)
 {
     const uint32_t *ends = reader->ends.items;
     const char *text = wp_bytes_span(&reader->text).data;
@@ -80,7 +80,7 @@ static bool hand_over(WpRowReader *reader, GError **error)
     return !filled || reader->take(reader->context, line, reader->cells.items, count, error);
 }
 
-static bool fail_quote(const WpRowReader *reader, const char *fault, GError **error)
+static bool fail_quote(const WpCsvReader *reader, const char *fault, GError **error)
 {
     return wp_fail(error, WP_ERROR_INVALID,
                    "line %" G_GUINT64_FORMAT
@@ -89,7 +89,7 @@ static bool fail_quote(const WpRowReader *reader, const char *fault, GError **er
                    reader->row_line, fault);
 }
 
-static bool parse(WpRowReader *reader, WpSpan text, GError **error)
+static bool parse(WpCsvReader *reader, WpSpan text, GError **error)
 {
     struct csv_parser *parser = &reader->parser;
     for (;;) {
@@ -104,7 +104,7 @@ static bool parse(WpRowReader *reader, WpSpan text, GError **error)
     }
 }
 
-bool wp_row_reader_feed(WpRowReader *reader, WpSpan text, GError **error)
+bool wp_csv_reader_feed(WpCsvReader *reader, WpSpan text, GError **error)
 {
     if (!text.size)
         return csv_fini(&reader->parser, end_cell, end_row, reader) == 0 ? hand_over(reader, error)

@@ -27,8 +27,8 @@ static void add_schema(WpCompactWriter *out)
 {
     wp_compact_list(out, 2, WP_COMPACT_STRUCT, WP_COLUMN_END + 3);
     add_element(out, "schema", ABSENT, ABSENT, WP_COLUMN_END - 1, UNANNOTATED);
-    for (WpColumn column = 0; column < WP_COLUMN_END; column++) {
-        const WpColumnType type = wp_column_type(column);
+    for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
+        const WpParquetColumnType type = wp_parquet_column_type(column);
         if (column == WP_COLUMN_TAG_KEY) {
             add_element(out, "tags", ABSENT, WP_PARQUET_OPTIONAL, 1, ANNOTATED_MAP);
             add_element(out, "key_value", ABSENT, WP_PARQUET_REPEATED, 2, UNANNOTATED);
@@ -37,7 +37,7 @@ static void add_schema(WpCompactWriter *out)
     }
 }
 
-static void add_chunk(WpCompactWriter *out, WpColumnType type, const WpChunk *chunk)
+static void add_chunk(WpCompactWriter *out, WpParquetColumnType type, const WpParquetChunk *chunk)
 {
     const bool has_dictionary = chunk->offset != chunk->data_offset;
     wp_compact_begin(out, WP_COMPACT_ELEMENT);
@@ -74,8 +74,8 @@ static void add_row_group(WpCompactWriter *out, const WpRowGroup *group)
     int64_t size = 0, unpacked_size = 0;
     wp_compact_begin(out, WP_COMPACT_ELEMENT);
     wp_compact_list(out, 1, WP_COMPACT_STRUCT, WP_COLUMN_END);
-    for (WpColumn column = 0; column < WP_COLUMN_END; column++) {
-        add_chunk(out, wp_column_type(column), &group->chunks[column]);
+    for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
+        add_chunk(out, wp_parquet_column_type(column), &group->chunks[column]);
         size += group->chunks[column].size;
         unpacked_size += group->chunks[column].unpacked_size;
     }
@@ -101,21 +101,21 @@ static void add_geo(WpCompactWriter *out, WpBox box)
     wp_compact_end(out);
 }
 
-void wp_parquet_add_footer(WpBytes *file, const WpTable *table, const WpRowGroup *groups, size_t count)
+void wp_parquet_add_footer(WpBytes *file, const WpBatch *batch, const WpRowGroup *groups, size_t count)
 {
     const size_t start = file->size;
     WpCompactWriter out = {file};
     wp_compact_i32(&out, 1, 1);
     add_schema(&out);
-    wp_compact_i64(&out, 3, table->rows);
+    wp_compact_i64(&out, 3, batch->rows);
     wp_compact_list(&out, 4, WP_COMPACT_STRUCT, count);
     for (size_t i = 0; i < count; i++)
         add_row_group(&out, &groups[i]);
-    add_geo(&out, wp_table_box(table));
+    add_geo(&out, wp_batch_box(batch));
     wp_compact_binary(&out, 6, wp_span_of_text("waypost version " WAYPOST_VERSION " (build 0)"));
     /* Readers ignore minimum and maximum unless each column declares its type's own order. */
     wp_compact_list(&out, 7, WP_COMPACT_STRUCT, WP_COLUMN_END);
-    for (WpColumn column = 0; column < WP_COLUMN_END; column++) {
+    for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
         wp_compact_begin(&out, WP_COMPACT_ELEMENT);
         wp_compact_begin(&out, 1);
         wp_compact_end(&out);

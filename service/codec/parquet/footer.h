@@ -9,11 +9,12 @@ typedef struct {
     int64_t size, unpacked_size, values, nulls;
     bool has_range;
     char min[8], max[8];
-} WpChunk;
+} WpParquetChunk;
 
+/* Where each column of one row group lies. */
 typedef struct {
     int64_t rows;
-    WpChunk chunks[WP_COLUMN_END];
+    WpParquetChunk chunks[WP_COLUMN_END];
 } WpRowGroup;
 
-void wp_parquet_add_footer(WpBytes *file, const WpTable *table, const WpRowGroup *groups, size_t count);
+void wp_parquet_add_footer(WpBytes *file, const WpBatch *batch, const WpRowGroup *groups, size_t count);

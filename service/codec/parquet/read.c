@@ -6,7 +6,7 @@
 #include "codec/thrift/compact.h"
 #include <zstd.h>
 
-/* A table's tags take at most 1 GiB, and each at least six bytes of it. */
+/* A batch's tags take at most 1 GiB, and each at least six bytes of it. */
 enum { PAGE_MAX = (1 << 30) + (1 << 20), VALUES_MAX = PAGE_MAX / 6, NUMBER_SIZE = 8 };
 
 /* At best, four bytes of zstd stand for a whole block. */
@@ -90,9 +90,9 @@ static size_t tag_levels_max(const Reader *reader, size_t rows)
 }
 
 /* The keys are read before the values. */
-static bool read_chunk(WpSpan file, const WpThrift *meta, WpColumn column, size_t rows, Reader *reader)
+static bool read_chunk(WpSpan file, const WpThrift *meta, WpParquetColumn column, size_t rows, Reader *reader)
 {
-    const WpColumnType type = wp_column_type(column);
+    const WpParquetColumnType type = wp_parquet_column_type(column);
     Chunk *chunk = &reader->chunks[column];
     if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, &chunk->data_page, &chunk->values) ||
         (!type.in_map && chunk->values != rows))
@@ -123,7 +123,7 @@ static WpSpan text_at(const Chunk *chunk, size_t index)
     return chunk->dictionary.items[chunk->indexes.items[index]];
 }
 
-static bool add_rows(Reader *reader, size_t rows, WpTableBuilder *table)
+static bool add_rows(Reader *reader, size_t rows, WpBatchBuilder *batch)
 {
     const Chunk *keys = &reader->chunks[WP_COLUMN_TAG_KEY], *values = &reader->chunks[WP_COLUMN_TAG_VALUE];
     const int64_t *ids = (const int64_t *)reader->chunks[WP_COLUMN_ID].data_page.data;
@@ -135,30 +135,30 @@ static bool add_rows(Reader *reader, size_t rows, WpTableBuilder *table)
         reader->tags.size = 0;
         do {
             if (level == keys->values || reader->tags.size > WP_PLACE_TAGS_MAX) return false;
-            if (keys->levels.items[level++] != wp_column_type(WP_COLUMN_TAG_KEY).defined) continue;
+            if (keys->levels.items[level++] != wp_parquet_column_type(WP_COLUMN_TAG_KEY).defined) continue;
             wp_tags_add(&reader->tags, text_at(keys, tag), text_at(values, tag));
             tag++;
         } while (level < keys->values && keys->repetition.items[level]);
         const WpKind kind = wp_kind_named(text_at(&reader->chunks[WP_COLUMN_KIND], row));
         WpPoint point;
         if (kind == WP_KIND_COUNT || !wp_point_from_degrees(lons[row], lats[row], &point) ||
-            !wp_table_builder_add(table, kind, ids[row], point, wp_bytes_span(&reader->tags), NULL))
+            !wp_batch_builder_add(batch, kind, ids[row], point, wp_bytes_span(&reader->tags), NULL))
             return false;
     }
     return level == keys->values;
 }
 
-static bool read_row_group(WpSpan file, const WpThrift *group, Reader *reader, WpTableBuilder *table)
+static bool read_row_group(WpSpan file, const WpThrift *group, Reader *reader, WpBatchBuilder *batch)
 {
-    static const WpColumn needed[] = {WP_COLUMN_KIND, WP_COLUMN_ID,      WP_COLUMN_LAT,
-                                      WP_COLUMN_LON,  WP_COLUMN_TAG_KEY, WP_COLUMN_TAG_VALUE};
+    static const WpParquetColumn needed[] = {WP_COLUMN_KIND, WP_COLUMN_ID,      WP_COLUMN_LAT,
+                                             WP_COLUMN_LON,  WP_COLUMN_TAG_KEY, WP_COLUMN_TAG_VALUE};
     const size_t rows = wp_thrift_integer(group, 3);
     if (rows > WP_ROW_GROUP_ROWS) return false;
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
         const WpThrift *meta = wp_thrift_field(wp_thrift_item(wp_thrift_field(group, 1), needed[i]), 3);
         if (!read_chunk(file, meta, needed[i], rows, reader)) return false;
     }
-    return add_rows(reader, rows, table);
+    return add_rows(reader, rows, batch);
 }
 
 static bool read_footer(WpSpan file, WpThrift *footer)
@@ -170,14 +170,14 @@ static bool read_footer(WpSpan file, WpThrift *footer)
     return size <= file.size - 12 && wp_compact_read(&(WpSpan){file.data + file.size - 8 - size, size}, footer);
 }
 
-bool wp_parquet_read(WpSpan file, WpTableBuilder *table, GError **error)
+bool wp_parquet_read(WpSpan file, WpBatchBuilder *batch, GError **error)
 {
     g_auto(WpThrift) footer = {0};
     if (!read_footer(file, &footer)) return wp_fail(error, WP_ERROR_DAMAGED, "the Parquet footer is damaged");
     g_auto(Reader) reader = {0};
     const WpThrift *groups = wp_thrift_field(&footer, 4);
     for (uint32_t i = 0; i < wp_thrift_count(groups); i++)
-        if (!read_row_group(file, wp_thrift_item(groups, i), &reader, table))
+        if (!read_row_group(file, wp_thrift_item(groups, i), &reader, batch))
             return wp_fail(error, WP_ERROR_DAMAGED, "Parquet row group %u is damaged", i);
     return true;
 }

@@ -10,6 +10,7 @@ enum { WP_PARQUET_PLAIN = 0, WP_PARQUET_RLE = 3, WP_PARQUET_RLE_DICTIONARY = 8 }
 enum { WP_PARQUET_DATA_PAGE = 0, WP_PARQUET_DICTIONARY_PAGE = 2 };
 enum { WP_PARQUET_ZSTD = 6 };
 
+/* The leaf columns of a part, in the file's order. */
 typedef enum {
     WP_COLUMN_KIND,
     WP_COLUMN_ID,
@@ -21,18 +22,19 @@ typedef enum {
     WP_COLUMN_TAG_VALUE,
     WP_COLUMN_GEOMETRY,
     WP_COLUMN_END,
-} WpColumn;
+} WpParquetColumn;
 
+/* How one column is declared in the schema. */
 typedef struct {
     const char *name;
     int type, repetition;
     unsigned defined; /* the definition level of a value that is there */
     bool is_text, in_map;
-} WpColumnType;
+} WpParquetColumnType;
 
-static inline WpColumnType wp_column_type(WpColumn column)
+static inline WpParquetColumnType wp_parquet_column_type(WpParquetColumn column)
 {
-    return (const WpColumnType[WP_COLUMN_END]){
+    return (const WpParquetColumnType[WP_COLUMN_END]){
         {"kind", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_REQUIRED, 0, .is_text = true},
         {"id", WP_PARQUET_INT64, WP_PARQUET_REQUIRED, 0},
         {"lat", WP_PARQUET_DOUBLE, WP_PARQUET_REQUIRED, 0},

@@ -8,7 +8,7 @@
 enum { ZSTD_LEVEL = 1 };
 
 typedef struct {
-    const WpTable *table;
+    const WpBatch *batch;
     uint32_t first, end; /* the row group */
     WpBytes file, page, packed;
     WpU32Vector levels, repetition, indexes;
@@ -17,7 +17,7 @@ typedef struct {
 } Writer;
 
 /* Compresses the page into the file, and empties it. */
-static void flush_page(Writer *writer, WpChunk *chunk, int type, size_t values, int encoding)
+static void flush_page(Writer *writer, WpParquetChunk *chunk, int type, size_t values, int encoding)
 {
     const size_t room = ZSTD_compressBound(writer->page.size);
     const size_t size = ZSTD_compressCCtx(writer->zstd, wp_bytes_reserve(&writer->packed, room), room,
@@ -45,7 +45,7 @@ static void flush_page(Writer *writer, WpChunk *chunk, int type, size_t values, 
     writer->page.size = 0;
 }
 
-static void flush_plain(Writer *writer, WpChunk *chunk)
+static void flush_plain(Writer *writer, WpParquetChunk *chunk)
 {
     flush_page(writer, chunk, WP_PARQUET_DATA_PAGE, writer->end - writer->first, WP_PARQUET_PLAIN);
 }
@@ -67,7 +67,7 @@ static void add_levels(Writer *writer, WpU32Vector *levels, unsigned highest)
     levels->count = 0;
 }
 
-static void flush_indexes(Writer *writer, WpChunk *chunk, size_t values, uint32_t dictionary_size)
+static void flush_indexes(Writer *writer, WpParquetChunk *chunk, size_t values, uint32_t dictionary_size)
 {
     const unsigned bits = g_bit_storage(dictionary_size - 1);
     wp_bytes_add_byte(&writer->page, (int)bits);
@@ -76,12 +76,12 @@ static void flush_indexes(Writer *writer, WpChunk *chunk, size_t values, uint32_
     flush_page(writer, chunk, WP_PARQUET_DATA_PAGE, values, WP_PARQUET_RLE_DICTIONARY);
 }
 
-static void write_kinds(Writer *writer, WpChunk *chunk)
+static void write_kinds(Writer *writer, WpParquetChunk *chunk)
 {
     uint32_t index_of[WP_KIND_COUNT], count = 0;
     memset(index_of, 0xff, sizeof index_of);
     for (uint32_t row = writer->first; row < writer->end; row++) {
-        const WpKind kind = writer->table->kinds[row];
+        const WpKind kind = writer->batch->kinds[row];
         if (index_of[kind] == WP_ABSENT) {
             index_of[kind] = count++;
             add_string(writer, wp_span_of_text(wp_kind_name(kind)));
@@ -92,16 +92,16 @@ static void write_kinds(Writer *writer, WpChunk *chunk)
     flush_indexes(writer, chunk, writer->end - writer->first, count);
 }
 
-static void set_range(WpChunk *chunk, const void *min, const void *max)
+static void set_range(WpParquetChunk *chunk, const void *min, const void *max)
 {
     chunk->has_range = true;
     memcpy(chunk->min, min, sizeof chunk->min);
     memcpy(chunk->max, max, sizeof chunk->max);
 }
 
-static void write_ids(Writer *writer, WpChunk *chunk)
+static void write_ids(Writer *writer, WpParquetChunk *chunk)
 {
-    const int64_t *ids = writer->table->ids;
+    const int64_t *ids = writer->batch->ids;
     int64_t min = INT64_MAX, max = INT64_MIN;
     for (uint32_t row = writer->first; row < writer->end; row++) {
         min = MIN(min, ids[row]);
@@ -112,11 +112,11 @@ static void write_ids(Writer *writer, WpChunk *chunk)
     flush_plain(writer, chunk);
 }
 
-static void write_degrees(Writer *writer, WpChunk *chunk, WpColumn column)
+static void write_degrees(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
     int32_t min = INT32_MAX, max = INT32_MIN;
     for (uint32_t row = writer->first; row < writer->end; row++) {
-        const WpPoint point = writer->table->points[row];
+        const WpPoint point = writer->batch->points[row];
         const int32_t e7 = column == WP_COLUMN_LAT ? point.lat_e7 : point.lon_e7;
         min = MIN(min, e7);
         max = MAX(max, e7);
@@ -127,15 +127,15 @@ static void write_degrees(Writer *writer, WpChunk *chunk, WpColumn column)
     flush_plain(writer, chunk);
 }
 
-static void write_optional_text(Writer *writer, WpChunk *chunk, WpColumn column)
+static void write_optional_text(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
-    const WpTable *table = writer->table;
+    const WpBatch *batch = writer->batch;
     const uint32_t rows = writer->end - writer->first;
     g_autofree WpSpan *texts = g_new(WpSpan, rows);
     for (uint32_t i = 0; i < rows; i++) {
-        texts[i] = wp_table_search(table, writer->first + i);
+        texts[i] = wp_batch_search(batch, writer->first + i);
         if (column == WP_COLUMN_NAME && texts[i].data)
-            texts[i] = wp_table_tag(table, writer->first + i, table->name_key);
+            texts[i] = wp_batch_tag(batch, writer->first + i, batch->name_key);
         wp_vector_push(&writer->levels, texts[i].data != NULL);
         chunk->nulls += !texts[i].data;
     }
@@ -146,16 +146,16 @@ static void write_optional_text(Writer *writer, WpChunk *chunk, WpColumn column)
 }
 
 /* Writes the dictionary page of the tags' keys or values, fills `indexes`, and returns the dictionary's size. */
-static uint32_t write_tag_dictionary(Writer *writer, WpChunk *chunk, WpColumn column)
+static uint32_t write_tag_dictionary(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
-    const WpTable *table = writer->table;
+    const WpBatch *batch = writer->batch;
     const bool keys = column == WP_COLUMN_TAG_KEY;
-    const uint32_t first = table->tag_starts[writer->first], end = table->tag_starts[writer->end];
+    const uint32_t first = batch->tag_starts[writer->first], end = batch->tag_starts[writer->end];
     g_auto(WpDictionaryBuilder) distinct = {0};
     for (uint32_t i = first; i < end; i++) {
-        const uint32_t pair = table->tags[i], id = keys ? table->pair_facts[pair].key : pair;
+        const uint32_t pair = batch->tags[i], id = keys ? batch->pair_info[pair].key : pair;
         if (writer->index_of[id] == WP_ABSENT) {
-            const WpSpan text = keys ? wp_table_key(table, pair) : wp_table_value(table, pair);
+            const WpSpan text = keys ? wp_batch_key(batch, pair) : wp_batch_value(batch, pair);
             const uint32_t known = distinct.count;
             writer->index_of[id] = wp_dictionary_intern(&distinct, text);
             if (distinct.count > known) add_string(writer, text);
@@ -163,16 +163,16 @@ static uint32_t write_tag_dictionary(Writer *writer, WpChunk *chunk, WpColumn co
         wp_vector_push(&writer->indexes, writer->index_of[id]);
     }
     for (uint32_t i = first; i < end; i++)
-        writer->index_of[keys ? table->pair_facts[table->tags[i]].key : table->tags[i]] = WP_ABSENT;
+        writer->index_of[keys ? batch->pair_info[batch->tags[i]].key : batch->tags[i]] = WP_ABSENT;
     if (distinct.count) flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, distinct.count, WP_PARQUET_PLAIN);
     return distinct.count;
 }
 
 /* A row with no tags gets a NULL map, since Hive's vectorised reader mistakes an empty one. */
-static void write_tags(Writer *writer, WpChunk *chunk, WpColumn column)
+static void write_tags(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
     const uint32_t dictionary_size = write_tag_dictionary(writer, chunk, column);
-    const uint32_t defined = wp_column_type(column).defined, *starts = writer->table->tag_starts;
+    const uint32_t defined = wp_parquet_column_type(column).defined, *starts = writer->batch->tag_starts;
     const size_t most = starts[writer->end] - starts[writer->first] + writer->end - writer->first;
     uint32_t *repetition = wp_vector_reserve(&writer->repetition, most);
     uint32_t *levels = wp_vector_reserve(&writer->levels, most);
@@ -197,10 +197,10 @@ static void write_tags(Writer *writer, WpChunk *chunk, WpColumn column)
         flush_plain(writer, chunk);
 }
 
-static void write_geometry(Writer *writer, WpChunk *chunk)
+static void write_geometry(Writer *writer, WpParquetChunk *chunk)
 {
     for (uint32_t row = writer->first; row < writer->end; row++) {
-        const WpPoint point = writer->table->points[row];
+        const WpPoint point = writer->batch->points[row];
         const struct __attribute__((packed)) {
             uint8_t little_endian;
             uint32_t point_type;
@@ -211,7 +211,7 @@ static void write_geometry(Writer *writer, WpChunk *chunk)
     flush_plain(writer, chunk);
 }
 
-static void write_chunk(Writer *writer, WpChunk *chunk, WpColumn column)
+static void write_chunk(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
     chunk->offset = (int64_t)writer->file.size;
     if (column == WP_COLUMN_KIND)
@@ -229,23 +229,23 @@ static void write_chunk(Writer *writer, WpChunk *chunk, WpColumn column)
     chunk->size = (int64_t)writer->file.size - chunk->offset;
 }
 
-GBytes *wp_parquet_write(const WpTable *table)
+GBytes *wp_parquet_write(const WpBatch *batch)
 {
-    const size_t group_count = (table->rows + WP_ROW_GROUP_ROWS - 1) / WP_ROW_GROUP_ROWS;
+    const size_t group_count = (batch->rows + WP_ROW_GROUP_ROWS - 1) / WP_ROW_GROUP_ROWS;
     g_autofree WpRowGroup *groups = g_new0(WpRowGroup, group_count);
-    g_autofree uint32_t *index_of = g_new(uint32_t, table->pairs.count + 1);
-    memset(index_of, 0xff, table->pairs.count * sizeof *index_of);
-    Writer writer = {.table = table, .index_of = index_of, .zstd = ZSTD_createCCtx()};
+    g_autofree uint32_t *index_of = g_new(uint32_t, batch->pairs.count + 1);
+    memset(index_of, 0xff, batch->pairs.count * sizeof *index_of);
+    Writer writer = {.batch = batch, .index_of = index_of, .zstd = ZSTD_createCCtx()};
 
     wp_bytes_add_text(&writer.file, WP_PARQUET_MAGIC);
     for (size_t i = 0; i < group_count; i++) {
         writer.first = writer.end;
-        writer.end = MIN(writer.first + WP_ROW_GROUP_ROWS, table->rows);
+        writer.end = MIN(writer.first + WP_ROW_GROUP_ROWS, batch->rows);
         groups[i].rows = writer.end - writer.first;
-        for (WpColumn column = 0; column < WP_COLUMN_END; column++)
+        for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++)
             write_chunk(&writer, &groups[i].chunks[column], column);
     }
-    wp_parquet_add_footer(&writer.file, table, groups, group_count);
+    wp_parquet_add_footer(&writer.file, batch, groups, group_count);
 
     wp_bytes_clear(&writer.page);
     wp_bytes_clear(&writer.packed);

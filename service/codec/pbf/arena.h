@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include <protobuf-c/protobuf-c.h>
 
-/* Starts as {0}. */
+/* An allocator whose memory is all freed together. It starts as {0}. */
 typedef struct {
     GSList *full;
     char *chunk;

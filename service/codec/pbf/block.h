@@ -6,7 +6,7 @@
 
 typedef struct WpPbfBlock WpPbfBlock;
 
-/* Borrows the file. */
+/* It borrows the file. */
 WpPbfBlock *wp_pbf_block_new(WpPbfFile *file, WpKeyClassifier *classify_key);
 void wp_pbf_block_free(WpPbfBlock *block);
 

@@ -4,6 +4,7 @@
 #include "codec/pbf/objects.h"
 #include "osm.pb-c.h"
 
+/* The state of one thread's decoder. */
 typedef struct WpPbfBlock {
     WpPbfFile *file;
     WpKeyClassifier *classify_key;

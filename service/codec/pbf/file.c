@@ -152,13 +152,13 @@ bool wp_pbf_begins(WpSpan start)
     return start.size >= 2 && start.data[0] == 0 && start.data[1] == 0;
 }
 
-WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpWatch *watch, GError **error)
+WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpPbfFile) file = g_new(WpPbfFile, 1);
     *file = (WpPbfFile){source};
     g_autoptr(WpPbfInflater) inflater = wp_pbf_inflater_new();
     for (uint64_t offset = 0; offset < source->size;)
-        if (!wp_watch_check(watch, error) || !walk_blob(file, inflater, &offset, error)) return NULL;
+        if (!wp_deadline_check(deadline, error) || !walk_blob(file, inflater, &offset, error)) return NULL;
     return g_steal_pointer(&file);
 }
 

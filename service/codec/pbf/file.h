@@ -4,12 +4,14 @@
 
 enum { WP_PBF_HEADER_MAX = 64 << 10, WP_PBF_BLOB_MAX = 32 << 20 };
 
+/* Where one compressed block lies in the file. */
 typedef struct {
     uint64_t offset;
     uint32_t size;
     bool counted; /* in the file's `unpacked` */
 } WpPbfBlob;
 
+/* An open PBF file whose blob headers have been read. */
 typedef struct {
     const WpSource *source;
     WP_VECTOR(WpPbfBlob) blobs;
@@ -23,9 +25,10 @@ typedef struct WpPbfInflater WpPbfInflater;
 /* Whether a file's first bytes are those of a PBF. */
 bool wp_pbf_begins(WpSpan start);
 
-/* Walks every blob header, so a cut file fails here. Refuses history and unknown required features. Borrows `source`.
+/* Walks every blob header, so a cut file fails here. Refuses history and unknown required features. It borrows
+ * `source`.
  */
-WP_MUST_USE WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpWatch *watch, GError **error);
+WP_MUST_USE WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpDeadline *deadline, GError **error);
 void wp_pbf_file_free(WpPbfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfFile, wp_pbf_file_free)
 

@@ -5,11 +5,13 @@
 #include "codec/pbf/arena.h"
 #include "model/place.h"
 
+/* Says which tags one node has. */
 typedef struct {
     uint32_t node;         /* its position in the columns */
     uint32_t first, count; /* its stretch of `tags` */
 } WpPbfTagged;
 
+/* One tag, as two positions in the block's string table. */
 typedef struct {
     uint32_t key, value; /* positions in the string table, not yet checked */
 } WpPbfTag;
@@ -17,7 +19,7 @@ typedef struct {
 /* Gives bits below 128 for a tag's key. It is asked at most once for each string of a block. */
 typedef unsigned WpKeyClassifier(WpSpan key);
 
-/* Starts as {0}. */
+/* The decoded contents of one block. It starts as {0}. */
 typedef struct {
     WpI64Vector ids, lons, lats; /* the coordinates are before granularity and offset */
     WP_VECTOR(int32_t) versions; /* only wp_pbf_group_unpack fills it */

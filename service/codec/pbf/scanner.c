@@ -22,7 +22,7 @@ static int split_fields(WpSpan message, WpSpan fields[FIELD_END])
 {
     int found = 0;
     memset(fields, 0, FIELD_END * sizeof *fields);
-    for (WpField field; wp_wire_next(&message, &field);) {
+    for (WpProtobufField field; wp_wire_next(&message, &field);) {
         if (!field.has_bytes || field.number >= FIELD_END || found & 1 << field.number) return -1;
         found |= 1 << field.number;
         fields[field.number] = field.bytes;
@@ -33,7 +33,7 @@ static int split_fields(WpSpan message, WpSpan fields[FIELD_END])
 static bool scan_shapes(WpSpan group, uint64_t number, WpSpans *shapes)
 {
     const size_t before = shapes->count;
-    WpField field = {number, true};
+    WpProtobufField field = {number, true};
     while (wp_wire_next(&group, &field) && field.number == number && field.has_bytes)
         wp_vector_push(shapes, field.bytes);
     if (!group.size && field.number == number && field.has_bytes) return true;

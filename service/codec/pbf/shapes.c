@@ -35,10 +35,10 @@ static bool fail_damaged(const WpPbfBlock *block, GError **error)
     return wp_fail(error, WP_ERROR_INVALID, "a way or a relation is damaged") || wp_pbf_fail_in_blob(block, error);
 }
 
-bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfPeek *peek, GError **error)
+bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfObjectInfo *peek, GError **error)
 {
-    *peek = (WpPbfPeek){0};
-    for (WpField field, inner; wp_wire_next(&message, &field);) {
+    *peek = (WpPbfObjectInfo){0};
+    for (WpProtobufField field, inner; wp_wire_next(&message, &field);) {
         if (field.number == ID) peek->id = (int64_t)field.value;
         if (field.number == KEYS && !field.has_bytes) peek->key_bits |= bits_of_key(block, field.value);
         for (uint64_t key; field.number == KEYS && wp_varint_take(&field.bytes, &key);)

@@ -6,13 +6,14 @@
 enum { WP_SHAPE_PARTS_MAX = 1000000 };
 #define WP_NOWHERE ((WpPoint){INT32_MIN, INT32_MIN})
 
+/* What can be learnt of a way or a relation without decoding all of it. */
 typedef struct {
     int64_t id;
     int32_t version;
     unsigned key_bits; /* what the block's WpKeyClassifier gives for its keys, all together */
-} WpPbfPeek;
+} WpPbfObjectInfo;
 
-/* Starts as {0}. */
+/* A decoded way or relation. It starts as {0}. */
 typedef struct {
     WpBytes tags;          /* packed */
     WpI64Vector refs;      /* a way's nodes, or a relation's ways */
@@ -24,7 +25,8 @@ void wp_pbf_shape_clear(WpPbfShape *shape);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPbfShape, wp_pbf_shape_clear)
 
 /* `message` is a way or a relation of the block that is loaded. The version is read only if it is asked for. */
-WP_MUST_USE bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfPeek *peek, GError **error);
+WP_MUST_USE bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfObjectInfo *peek,
+                             GError **error);
 
 WP_MUST_USE bool wp_pbf_shape_read(WpPbfBlock *block, WpKind kind, WpSpan message, WpPbfShape *shape,
                                    uint64_t *repaired, GError **error);

@@ -2,15 +2,16 @@
 #pragma once
 #include "base/varint.h"
 
+/* One field of a Protocol Buffers message. */
 typedef struct {
     uint64_t number;
     bool has_bytes;
     uint64_t value; /* unless it has bytes */
     WpSpan bytes;
-} WpField;
+} WpProtobufField;
 
 /* False at the end, or at damage: then the message is not empty. */
-static inline bool wp_wire_next(WpSpan *message, WpField *field)
+static inline bool wp_wire_next(WpSpan *message, WpProtobufField *field)
 {
     enum { VARINT, FIXED_64, LENGTH_DELIMITED, FIXED_32 = 5 };
     WpSpan rest = *message;
@@ -22,7 +23,7 @@ static inline bool wp_wire_next(WpSpan *message, WpField *field)
         return false;
     const uint64_t size = type == LENGTH_DELIMITED ? value : type == FIXED_64 ? 8 : type == FIXED_32 ? 4 : 0;
     if (size > rest.size) return false;
-    *field = (WpField){key >> 3, type == LENGTH_DELIMITED, value, {rest.data, size}};
+    *field = (WpProtobufField){key >> 3, type == LENGTH_DELIMITED, value, {rest.data, size}};
     *message = wp_span_after(rest, size);
     return true;
 }

@@ -15,6 +15,7 @@ void wp_binary_string(WpBytes *out, int field, WpSpan value);
 /* A map<string,string>, from keys and values in turn with NULL after them. */
 void wp_binary_map(WpBytes *out, int field, const char *const *pairs);
 
+/* The kinds of answer to a call. */
 typedef enum { WP_BINARY_MALFORMED, WP_BINARY_REPLY = 2, WP_BINARY_EXCEPTION = 3 } WpBinaryMessage;
 
 /* Reads the answer to `method` into `value`, which borrows the bytes and must be cleared in any case. */

@@ -2,6 +2,7 @@
 #pragma once
 #include "codec/thrift/value.h"
 
+/* The protocol's type codes. */
 typedef enum {
     WP_COMPACT_TRUE = 1,
     WP_COMPACT_FALSE = 2,
@@ -13,7 +14,8 @@ typedef enum {
     WP_COMPACT_STRUCT = 12,
 } WpCompactType;
 
-/* Starts as {out}, inside the outermost struct. Fields come in rising order, at most 15 apart. */
+/* Writes one struct, with others nested in it. It starts as {out}, inside the outermost struct. Fields come in rising
+ * order, at most 15 apart. */
 typedef struct {
     WpBytes *out;
     int depth, last_field[8];

@@ -4,6 +4,7 @@
 
 enum { WP_THRIFT_DEPTH_MAX = 32 };
 
+/* One value, with those nested in it. */
 typedef struct WpThrift {
     int16_t field;  /* its id, within a struct */
     uint32_t count; /* of items */

@@ -6,39 +6,40 @@
 
 #define BY_REGIONS "regions:"
 
-static bool read_grouping(WpRequest *request, const char *by, WpTally *tally, GError **error)
+static bool read_grouping(WpRequest *request, const char *by, WpGroupCounts *counts, GError **error)
 {
     if (!*by) return wp_fail(error, WP_ERROR_INVALID, "by: give a tag's key, or regions:NAME");
-    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
     if (!g_str_has_prefix(by, BY_REGIONS)) {
-        tally->key = by;
+        counts->key = by;
         return true;
     }
-    tally->regions = wp_region_sets_open(request->api->region_sets, by + strlen(BY_REGIONS), &request->watch, error);
-    return tally->regions != NULL;
+    counts->regions =
+        wp_region_sets_open(request->api->region_sets, by + strlen(BY_REGIONS), &request->deadline, error);
+    return counts->regions != NULL;
 }
 
 static bool write_csv(WpRequest *request, uint64_t count, const WpGroups *groups, GError **error)
 {
-    WpGrid grid = wp_reply_csv(request, "value count");
+    WpResultWriter result = wp_reply_csv(request, "value count");
     for (unsigned i = 0; i < (groups ? groups->count : 1); i++) {
         const WpGroup group = groups ? groups->items[i] : (WpGroup){.count = count};
-        wp_grid_text(&grid, group.value);
-        wp_grid_fixed(&grid, (int64_t)group.count, 0);
-        wp_grid_end_row(&grid);
+        wp_result_text(&result, group.value);
+        wp_result_fixed(&result, (int64_t)group.count, 0);
+        wp_result_end_row(&result);
         if (!wp_reply_spill(request, error)) return false;
     }
     return true;
 }
 
-static bool write_json(WpRequest *request, const WpQuestion *question, uint64_t count, const WpGroups *groups,
+static bool write_json(WpRequest *request, const WpQueryRequest *query_request, uint64_t count, const WpGroups *groups,
                        GError **error)
 {
     WpBytes *out = &request->reply;
     wp_bytes_add_text(out, "{\"count\":");
     wp_number_add_integer(out, (int64_t)count);
     wp_bytes_add_byte(out, ',');
-    wp_question_add_members(question, out);
+    wp_query_request_add_members(query_request, out);
     if (groups) wp_bytes_add_text(out, ",\"groups\":[");
     for (unsigned i = 0; groups && i < groups->count; i++) {
         const WpGroup group = groups->items[i];
@@ -55,18 +56,19 @@ static bool write_json(WpRequest *request, const WpQuestion *question, uint64_t 
 
 bool wp_handle_count(WpRequest *request, GError **error)
 {
-    g_auto(WpQuestion) question = {0};
-    if (!wp_question_read(request, &question, error)) return false;
-    if (question.has_origin != question.has_radius)
+    g_auto(WpQueryRequest) query_request = {0};
+    if (!wp_query_request_read(request, &query_request, error)) return false;
+    if (query_request.has_origin != query_request.has_radius)
         return wp_fail(error, WP_ERROR_INVALID, "%s: to count in a circle, give lat, lon and radius together",
-                       question.has_origin ? "radius" : "lat");
+                       query_request.has_origin ? "radius" : "lat");
     const char *by = wp_request_parameter(request, "by");
-    g_auto(WpTally) tally = {0};
-    if ((by && !read_grouping(request, by, &tally, error)) ||
-        !question.engine->count(question.engine, question.version, &question.query, &tally, &request->watch, error))
+    g_auto(WpGroupCounts) counts = {0};
+    if ((by && !read_grouping(request, by, &counts, error)) ||
+        !query_request.engine->count(query_request.engine, query_request.version, &query_request.query, &counts,
+                                     &request->deadline, error))
         return false;
     WP_AUTO_VECTOR WpGroups groups = {0};
-    if (by && !wp_tally_groups(&tally, &groups, error)) return false;
-    return request->wants_csv ? write_csv(request, tally.count, by ? &groups : NULL, error)
-                              : write_json(request, &question, tally.count, by ? &groups : NULL, error);
+    if (by && !wp_group_counts_list(&counts, &groups, error)) return false;
+    return request->wants_csv ? write_csv(request, counts.count, by ? &groups : NULL, error)
+                              : write_json(request, &query_request, counts.count, by ? &groups : NULL, error);
 }

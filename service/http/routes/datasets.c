@@ -7,14 +7,14 @@
 static json_t *describe(const WpVersion *version)
 {
     const WpManifest *manifest = version->manifest;
-    const bool warm = version->warm;
+    const bool index_complete = version->index_complete;
     json_t *dataset =
         json_pack("{s:s, s:I, s:o, s:s, s:s?, s:s, s:{s:I, s:I, s:I}, s:n, s:[]}", "name", manifest->dataset, "places",
                   (json_int_t)manifest->places, "bbox", wp_box_json(manifest->box), "version", manifest->version,
                   "attribution", manifest->attribution, "objects", manifest->objects, "sizes", "source",
                   (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
-                  (json_int_t)(warm ? version->index_size : 0), "focus", "tags");
-    if (warm) json_object_update_new(dataset, json_deep_copy(version->summary));
+                  (json_int_t)(index_complete ? version->index_size : 0), "focus", "tags");
+    if (index_complete) json_object_update_new(dataset, json_deep_copy(version->summary));
     return dataset;
 }
 
@@ -26,7 +26,7 @@ static json_t *list_engines(const WpApi *api)
 
 bool wp_handle_dataset_list(WpRequest *request, GError **error)
 {
-    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog);
     g_autoptr(json_t) datasets = json_array();
     for (unsigned i = 0; i < versions->len; i++)
@@ -47,22 +47,22 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
 {
     const WpApi *api = request->api;
     const char *name = request->captures[0];
-    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, name, NULL, &cause);
     const bool remains =
-        wp_error_is(cause, WP_ERROR_NOT_FOUND) && wp_dataset_has_remains(api->storage, name, &request->watch);
+        wp_error_is(cause, WP_ERROR_NOT_FOUND) && wp_dataset_has_remains(api->storage, name, &request->deadline);
     if (!version && !remains && !wp_error_is(cause, WP_ERROR_DAMAGED)) return wp_fail_with(error, &cause);
     request->status = MHD_HTTP_NO_CONTENT;
-    return wp_name_check("dataset", name, error) && wp_dataset_remove(api->storage, name, &request->watch, error) &&
-           wp_catalog_refresh(api->catalog, name, &request->watch, error);
+    return wp_name_check("dataset", name, error) && wp_dataset_remove(api->storage, name, &request->deadline, error) &&
+           wp_catalog_refresh(api->catalog, name, &request->deadline, error);
 }
 
 bool wp_handle_versions(WpRequest *request, GError **error)
 {
-    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autoptr(json_t) versions =
-        wp_dataset_versions(request->api->storage->store, request->captures[0], &request->watch, error);
+        wp_dataset_versions(request->api->storage->store, request->captures[0], &request->deadline, error);
     return versions && wp_reply_list(request, "versions", versions, "version places source created current");
 }
 
@@ -71,13 +71,13 @@ bool wp_handle_rollback(WpRequest *request, GError **error)
     const WpApi *api = request->api;
     const WpSpan text = wp_text_trim(wp_bytes_span(&request->body));
     g_autoptr(json_t) body = text.size ? wp_json_parse(text, error) : json_object();
-    if (!body || !wp_watch_may_block(&request->watch, error)) return false;
+    if (!body || !wp_deadline_may_block(&request->deadline, error)) return false;
     const char *name = request->captures[0], *wanted = wp_json_text(body, "version");
     if (!json_is_object(body) || json_object_size(body) != (wanted != NULL))
         return wp_fail(error, WP_ERROR_INVALID,
                        "version: send {\"version\": \"ID\"}, or no body for the one before the published one");
     /* Verifying the parts and building their index can take longer than a query may. */
-    const WpWatch *stopping = request->watch.parent;
+    const WpDeadline *stopping = request->deadline.parent;
     g_autoptr(WpManifest) manifest = wp_dataset_roll_back(api->storage, name, wanted, stopping, error);
     if (!manifest) return false;
     g_message("rolled %s back to version %s", name, manifest->version);

@@ -6,8 +6,8 @@ enum { WAIT_MAX_S = 3600 };
 
 bool wp_handle_job_list(WpRequest *request, GError **error)
 {
-    if (!wp_watch_may_block(&request->watch, error)) return false;
-    g_autoptr(json_t) jobs = wp_jobs_list(request->api->jobs, error);
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
+    g_autoptr(json_t) jobs = wp_job_queue_list(request->api->jobs, error);
     return jobs && wp_reply_list(request, "jobs", jobs, "id dataset state progress version error counts export");
 }
 
@@ -16,22 +16,23 @@ bool wp_handle_job(WpRequest *request, GError **error)
     const char *wait = wp_request_parameter(request, "wait");
     double wait_s = 0;
     if (wait && !wp_parse_number("wait", wait, 0, WAIT_MAX_S, &wait_s, error)) return false;
-    if (wait_s > 0) request->lane = WP_LANE_POLL;
-    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (wait_s > 0) request->pool_kind = WP_POOL_POLL;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
     /* The wait is the client's to choose, so a query's deadline does not apply. */
-    const WpWatch *stopping = request->watch.parent;
+    const WpDeadline *stopping = request->deadline.parent;
     const int64_t until_us = wp_seconds_from_now(wait_s);
     for (;;) {
         const double left_s = MAX((double)(until_us - wp_now_us()) / 1e6, 0);
-        g_autoptr(json_t) job = wp_jobs_get(request->api->jobs, request->captures[0], MIN(left_s, 1), stopping, error);
-        if (!job || wp_job_json_ended(job) || left_s <= 1 || stopping->cancelled || request->watch.cancelled)
+        g_autoptr(json_t) job =
+            wp_job_queue_get(request->api->jobs, request->captures[0], MIN(left_s, 1), stopping, error);
+        if (!job || wp_job_json_ended(job) || left_s <= 1 || stopping->cancelled || request->deadline.cancelled)
             return wp_reply_json(request, g_steal_pointer(&job));
     }
 }
 
 bool wp_handle_job_cancel(WpRequest *request, GError **error)
 {
-    return wp_watch_may_block(&request->watch, error) &&
-           wp_reply_json(request,
-                         wp_jobs_cancel(request->api->jobs, request->captures[0], request->watch.parent, error));
+    return wp_deadline_may_block(&request->deadline, error) &&
+           wp_reply_json(
+               request, wp_job_queue_cancel(request->api->jobs, request->captures[0], request->deadline.parent, error));
 }

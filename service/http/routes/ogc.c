@@ -99,27 +99,29 @@ static bool check_ogc_parameters(const WpRequest *request, GError **error)
 }
 
 /* Only if it takes next to no time, or every page would pay for a scan. */
-static int64_t count_if_cheap(const WpQuestion *question)
+static int64_t count_if_cheap(const WpQueryRequest *query_request)
 {
-    g_auto(WpTally) tally = {0};
-    return wp_index_count(question->version->index, &question->query, &tally, &(WpWatch){.quick = true}, NULL)
-               ? (int64_t)tally.count
+    g_auto(WpGroupCounts) counts = {0};
+    return wp_index_count(query_request->version->index, &query_request->query, &counts,
+                          &(WpDeadline){.nonblocking = true}, NULL)
+               ? (int64_t)counts.count
                : -1;
 }
 
 bool wp_handle_items(WpRequest *request, GError **error)
 {
-    g_auto(WpQuestion) question = {0};
-    if (!wp_watch_may_block(&request->watch, error) || !check_ogc_parameters(request, error) ||
-        !wp_question_read(request, &question, error))
+    g_auto(WpQueryRequest) query_request = {0};
+    if (!wp_deadline_may_block(&request->deadline, error) || !check_ogc_parameters(request, error) ||
+        !wp_query_request_read(request, &query_request, error))
         return false;
-    WpCursor next = {.from = question.cursor.from};
+    WpCursor next = {.from = query_request.cursor.from};
     g_auto(WpHits) hits = {0};
     bool more;
-    if (!wp_index_list(question.version->index, &question.query, &next.from, &more, &hits, &request->watch, error))
+    if (!wp_index_list(query_request.version->index, &query_request.query, &next.from, &more, &hits, &request->deadline,
+                       error))
         return false;
-    return wp_reply_places(request, &question, &(WpPage){&hits, more ? &next : NULL, true, count_if_cheap(&question)},
-                           error);
+    return wp_reply_places(request, &query_request,
+                           &(WpPlacePage){&hits, more ? &next : NULL, true, count_if_cheap(&query_request)}, error);
 }
 
 bool wp_handle_item(WpRequest *request, GError **error)
@@ -131,9 +133,9 @@ bool wp_handle_item(WpRequest *request, GError **error)
     int64_t id;
     WpHit hit = {0};
     if (!version || (wp_feature_parse_id(text, &kind, &id) &&
-                     !wp_index_find(version->index, kind, id, &hit, &request->watch, error)))
+                     !wp_index_find(version->index, kind, id, &hit, &request->deadline, error)))
         return false;
-    if (!hit.table)
+    if (!hit.batch)
         return wp_fail(error, WP_ERROR_NOT_FOUND,
                        "%s has no place %.40s; an id is such as n123, w45, r6 or a row's number", name, text);
     g_autofree char *path = g_strconcat("/items/", text, NULL);
@@ -142,7 +144,7 @@ bool wp_handle_item(WpRequest *request, GError **error)
                   link_to(request, "collection", WP_TYPE_JSON, "/collections/", name, ""));
     WpBytes *out = &request->reply;
     request->content_type = WP_TYPE_GEOJSON;
-    wp_feature_add(out, hit.table, hit.row, -1);
+    wp_feature_add(out, hit.batch, hit.row, -1);
     out->data[out->size - 1] = ','; /* reopens the feature */
     wp_bytes_add_text(out, "\"links\":");
     wp_json_add(out, links);

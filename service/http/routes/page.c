@@ -28,7 +28,7 @@ static bool wants_landing_page(const WpRequest *request)
 bool wp_handle_openapi_json(WpRequest *request, GError **error)
 {
     request->content_type = WP_TYPE_OPENAPI;
-    return wp_watch_may_block(&request->watch, error) &&
+    return wp_deadline_may_block(&request->deadline, error) &&
            wp_reply_json(request, wp_yaml_to_json(wp_asset_text("openapi.yaml")));
 }
 

@@ -10,7 +10,7 @@ enum { LEAST_MEMORY = 128 << 20 };
 
 bool wp_handle_region_list(WpRequest *request, GError **error)
 {
-    g_auto(GStrv) names = wp_region_sets_list(request->api->region_sets, &request->watch, error);
+    g_auto(GStrv) names = wp_region_sets_list(request->api->region_sets, &request->deadline, error);
     if (!names) return false;
     g_autoptr(json_t) list = json_array();
     for (char **name = names; *name; name++)
@@ -21,7 +21,7 @@ bool wp_handle_region_list(WpRequest *request, GError **error)
 bool wp_handle_regions(WpRequest *request, GError **error)
 {
     g_autoptr(GBytes) text =
-        wp_region_sets_read(request->api->region_sets, request->captures[0], &request->watch, error);
+        wp_region_sets_read(request->api->region_sets, request->captures[0], &request->deadline, error);
     if (!text) return false;
     request->content_type = WP_TYPE_GEOJSON;
     return wp_reply_add(request, wp_span_of_gbytes(text), error);
@@ -30,7 +30,7 @@ bool wp_handle_regions(WpRequest *request, GError **error)
 bool wp_handle_regions_delete(WpRequest *request, GError **error)
 {
     request->status = MHD_HTTP_NO_CONTENT;
-    return wp_region_sets_remove(request->api->region_sets, request->captures[0], &request->watch, error);
+    return wp_region_sets_remove(request->api->region_sets, request->captures[0], &request->deadline, error);
 }
 
 bool wp_begin_regions_put(WpRequest *request, GError **error)
@@ -48,10 +48,10 @@ static json_t *read_upload(const WpRequest *request, GError **error)
     const WpSpan body = wp_span_of_gbytes(mapped);
     g_auto(WpSource) zip = {.fd = -1};
     uint64_t memory = MAX(request->api->memory, LEAST_MEMORY);
-    const WpShapefileReading reading = {request->spool->path, wp_request_parameter(request, "encoding"),
-                                        wp_request_parameter(request, "label"), memory, &request->watch};
+    const WpShapefileOptions input = {request->spool->path, wp_request_parameter(request, "encoding"),
+                                      wp_request_parameter(request, "label"), memory, &request->deadline};
     if (wp_span_starts_with(body, "PK"))
-        return wp_source_open(&zip, path, error) ? wp_shapefile_read(&zip, &reading, error) : NULL;
+        return wp_source_open(&zip, path, error) ? wp_shapefile_read(&zip, &input, error) : NULL;
     if (!wp_budget_spend(&memory, wp_json_cost(body), error)) return NULL;
     json_t *json = wp_json_parse(body, error);
     if (!json)
@@ -62,11 +62,11 @@ static json_t *read_upload(const WpRequest *request, GError **error)
 bool wp_handle_regions_put(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0];
-    g_autoptr(json_t) geojson = wp_watch_may_block(&request->watch, error) ? read_upload(request, error) : NULL;
+    g_autoptr(json_t) geojson = wp_deadline_may_block(&request->deadline, error) ? read_upload(request, error) : NULL;
     g_autoptr(json_t) labelled =
-        geojson ? wp_geojson_labelled(geojson, wp_request_parameter(request, "label"), name, error) : NULL;
+        geojson ? wp_region_geojson_normalize(geojson, wp_request_parameter(request, "label"), name, error) : NULL;
     g_autoptr(WpRegions) regions =
-        labelled ? wp_region_sets_write(request->api->region_sets, name, labelled, &request->watch, error) : NULL;
+        labelled ? wp_region_sets_write(request->api->region_sets, name, labelled, &request->deadline, error) : NULL;
     if (!regions) return false;
     json_t *labels = json_array();
     for (uint32_t region = 0; region < wp_regions_count(regions); region++)

@@ -25,7 +25,7 @@ bool wp_handle_sql(WpRequest *request, GError **error)
                        "a SELECT can run code on the Hive server, so /sql reaches it only with --hive-sql and a token. "
                        "Add engine=local to use SQLite");
     g_autoptr(json_t) body =
-        wp_watch_may_block(&request->watch, error) ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
+        wp_deadline_may_block(&request->deadline, error) ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
     const char *sql = body ? read_statement(body, error) : NULL;
     if (!sql) return false;
 
@@ -33,12 +33,12 @@ bool wp_handle_sql(WpRequest *request, GError **error)
     g_autofree WpIndex **indexes = g_new(WpIndex *, versions->len);
     for (unsigned i = 0; i < versions->len; i++)
         indexes[i] = ((WpVersion *)versions->pdata[i])->index;
-    WpGrid grid = wp_reply_grid(request);
-    if (!grid.csv) wp_bytes_printf(grid.out, "{\"engine\":\"%s\",", engine->name);
-    if (!engine->sql(engine, &(WpSqlWorld){indexes, versions->len, wp_region_sets_source(api->region_sets)}, sql, &grid,
-                     &request->watch, error))
+    WpResultWriter result = wp_reply_result(request);
+    if (!result.csv) wp_bytes_printf(result.out, "{\"engine\":\"%s\",", engine->name);
+    if (!engine->sql(engine, &(WpSqlCatalog){indexes, versions->len, wp_region_sets_source(api->region_sets)}, sql,
+                     &result, &request->deadline, error))
         return false;
-    wp_grid_end(&grid);
-    if (!grid.csv) wp_bytes_add_text(grid.out, "}\n");
+    wp_result_end(&result);
+    if (!result.csv) wp_bytes_add_text(result.out, "}\n");
     return true;
 }

@@ -26,15 +26,15 @@ bool wp_handle_ready(WpRequest *request, GError **error)
     return true;
 }
 
-static void add_job_metrics(WpJobs *jobs, WpBytes *out)
+static void add_job_metrics(WpJobQueue *jobs, WpBytes *out)
 {
-    const WpJobTally tally = wp_jobs_tally(jobs);
+    const WpJobCounts counts = wp_job_queue_counts(jobs);
     for (WpJobState state = WP_JOB_QUEUED; state <= WP_JOB_CANCELLED; state++) {
         const char *name = state < WP_JOB_DONE ? "waypost_jobs" : "waypost_jobs_ended_total";
         if (state == WP_JOB_QUEUED) wp_metrics_describe(out, name, "gauge", "Jobs that have not ended.");
         if (state == WP_JOB_DONE) wp_metrics_describe(out, name, "counter", "Jobs that have ended.");
         wp_bytes_printf(out, "%s{state=\"%s\"} %" G_GUINT64_FORMAT "\n", name, wp_job_state_name(state),
-                        tally.of[state]);
+                        counts.of[state]);
     }
 }
 

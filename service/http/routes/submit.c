@@ -20,7 +20,8 @@ static bool read_query_options(const WpRequest *request, WpImportOptions *option
 bool wp_begin_job_submit(WpRequest *request, GError **error)
 {
     g_auto(WpImportOptions) options = {0};
-    if (!read_query_options(request, &options, error) || !wp_jobs_have_room(request->api->jobs, error)) return false;
+    if (!read_query_options(request, &options, error) || !wp_job_queue_have_room(request->api->jobs, error))
+        return false;
     return wp_request_spool(request, error);
 }
 
@@ -115,7 +116,7 @@ static bool read_body(const WpRequest *request, const char *path, WpJobSpec *spe
 
 static bool accept_job(WpRequest *request, WpWorkFolder *folder, WpJobSpec *spec, GError **error)
 {
-    json_t *job = folder ? wp_jobs_submit(request->api->jobs, folder, spec, error) : NULL;
+    json_t *job = folder ? wp_job_queue_submit(request->api->jobs, folder, spec, error) : NULL;
     if (!job) return false;
     g_autofree char *location =
         g_strconcat(request->api->public_url ? request->api->public_url : "", "/jobs/", wp_json_text(job, "id"), NULL);
@@ -126,7 +127,7 @@ static bool accept_job(WpRequest *request, WpWorkFolder *folder, WpJobSpec *spec
 
 bool wp_handle_job_submit(WpRequest *request, GError **error)
 {
-    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autofree char *path = wp_work_folder_upload_path(request->spool);
     g_auto(WpJobSpec) spec = {0};
     return read_body(request, path, &spec, error) && wp_path_sync(path, error) &&
@@ -137,13 +138,13 @@ bool wp_handle_job_submit(WpRequest *request, GError **error)
 bool wp_handle_export(WpRequest *request, GError **error)
 {
     const WpApi *api = request->api;
-    if (!wp_watch_may_block(&request->watch, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, request->captures[0], NULL, error);
     g_autoptr(json_t) body = version ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
     g_auto(WpJobSpec) spec = {WP_JOB_EXPORT};
     if (!body || !wp_export_plan_read(&spec.export, body, api->export_targets, error) ||
-        !wp_export_check(&spec.export, version, api->catalog, wp_region_sets_source(api->region_sets), &request->watch,
-                         error) ||
+        !wp_export_check(&spec.export, version, api->catalog, wp_region_sets_source(api->region_sets),
+                         &request->deadline, error) ||
         !wp_import_options_set(&spec.options, "dataset", version->manifest->dataset, error))
         return false;
     return accept_job(request, wp_work_folder_new(api->work_root, error), &spec, error);

@@ -34,11 +34,11 @@ static bool is_unchanged(WpRequest *request, const WpManifest *manifest, uint32_
 bool wp_handle_tile(WpRequest *request, GError **error)
 {
     WpTile tile;
-    g_auto(WpQuestion) question = {0};
-    if (!wp_watch_may_block(&request->watch, error) || !read_tile(request, &tile, error) ||
-        !wp_question_read(request, &question, error))
+    g_auto(WpQueryRequest) query_request = {0};
+    if (!wp_deadline_may_block(&request->deadline, error) || !read_tile(request, &tile, error) ||
+        !wp_query_request_read(request, &query_request, error))
         return false;
-    const WpManifest *manifest = question.version->manifest;
+    const WpManifest *manifest = query_request.version->manifest;
     /* A version never changes, but regions do: with them, only the image can say whether it is the same. */
     const bool is_fixed = !wp_request_parameter(request, "within");
     g_auto(WpBytes) asked = {0};
@@ -46,7 +46,7 @@ bool wp_handle_tile(WpRequest *request, GError **error)
     if (is_fixed && is_unchanged(request, manifest, wp_crc32(0, wp_bytes_span(&asked)))) return true;
 
     g_autofree uint32_t *counts = g_new0(uint32_t, WP_TILE_CELLS * WP_TILE_CELLS);
-    if (!wp_index_density(question.version->index, &question.query, &tile, counts, &request->watch, error))
+    if (!wp_index_density(query_request.version->index, &query_request.query, &tile, counts, &request->deadline, error))
         return false;
     request->content_type = WP_TYPE_PNG;
     wp_density_png_add(&request->reply, counts);

@@ -33,7 +33,7 @@ static void guard(sqlite3_context *context, int count, sqlite3_value **arguments
             -1);
         return;
     }
-    if (work > WORK_MAX / 1000 && !wp_watch_check(run->watch, NULL)) {
+    if (work > WORK_MAX / 1000 && !wp_deadline_check(run->deadline, NULL)) {
         sqlite3_result_error_code(context, SQLITE_INTERRUPT);
         return;
     }

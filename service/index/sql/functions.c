@@ -42,7 +42,7 @@ static void point_in_polygon(sqlite3_context *context, int count G_GNUC_UNUSED, 
     if (!name || !read_numbers(arguments, 2, n)) return;
     WpRegions *regions = g_hash_table_lookup(run->regions, name);
     if (!regions) {
-        regions = run->world->regions->open(run->world->regions, name, run->watch, &run->error);
+        regions = run->catalog->regions->open(run->catalog->regions, name, run->deadline, &run->error);
         if (!regions) {
             sqlite3_result_error_code(context, SQLITE_ERROR);
             return;

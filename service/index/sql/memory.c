@@ -6,11 +6,11 @@
 enum { LARGE = 64 << 10 };
 
 static _Thread_local int64_t allowance, used;
-static _Thread_local const WpWatch *watched;
+static _Thread_local const WpDeadline *watched;
 
-void wp_sql_limit_memory(int64_t bytes, const WpWatch *watch)
+void wp_sql_limit_memory(int64_t bytes, const WpDeadline *deadline)
 {
-    watched = watch;
+    watched = deadline;
     allowance = bytes;
     used = 0;
 }
@@ -23,7 +23,7 @@ static int size_of(void *memory)
 static void *resize(void *memory, int size)
 {
     const int before = size_of(memory);
-    if ((allowance && used - before + size > allowance) || (size > LARGE && !wp_watch_check(watched, NULL)))
+    if ((allowance && used - before + size > allowance) || (size > LARGE && !wp_deadline_check(watched, NULL)))
         return NULL;
     void *resized = realloc(memory, size);
     if (resized) used += size_of(resized) - before;

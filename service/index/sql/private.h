@@ -7,23 +7,25 @@ enum { WP_SQL_VALUE_MAX = 2 << 20, WP_SQL_COSTLY = 8, WP_SQL_TAGS_COLUMN = 6 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
+/* Stands in for a costly SQLite function, and checks its arguments before it calls the original. */
 typedef struct {
     struct WpSqlRun *run;
     sqlite3_stmt *original;
 } WpSqlGuard;
 
+/* The state of one statement while it runs. */
 typedef struct WpSqlRun {
-    const WpSqlWorld *world;
-    const WpWatch *watch;
+    const WpSqlCatalog *catalog;
+    const WpDeadline *deadline;
     GError *error;       /* why a table or a function failed, if one did */
     GHashTable *regions; /* by name, so that a statement sees one state of each set */
     sqlite3 *originals;
     WpSqlGuard guards[WP_SQL_COSTLY];
 } WpSqlRun;
 
-/* Caps what SQLite allocates on this thread, until it is called with 0. Once the watch says stop, large allocations
+/* Caps what SQLite allocates on this thread, until it is called with 0. Once the deadline says stop, large allocations
  * fail too, which ends a long chain of calls on long texts. */
-void wp_sql_limit_memory(int64_t bytes, const WpWatch *watch);
+void wp_sql_limit_memory(int64_t bytes, const WpDeadline *deadline);
 
 void wp_sql_add_guards(sqlite3 *db, WpSqlRun *run);
 void wp_sql_clear_guards(WpSqlRun *run);

@@ -15,10 +15,10 @@ static int authorize(void *data G_GNUC_UNUSED, int action, const char *first, co
                                                                                                       : SQLITE_DENY;
 }
 
-static int check_watch(void *data)
+static int check_deadline(void *data)
 {
     WpSqlRun *run = data;
-    return run->error || !wp_watch_check(run->watch, &run->error);
+    return run->error || !wp_deadline_check(run->deadline, &run->error);
 }
 
 static void confine(sqlite3 *db, WpSqlRun *run)
@@ -33,14 +33,14 @@ static void confine(sqlite3 *db, WpSqlRun *run)
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, WP_SQL_VALUE_MAX);
     wp_sql_add_guards(db, run);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, check_watch, run);
+    sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, check_deadline, run);
     sqlite3_set_authorizer(db, authorize, NULL);
 }
 
 static bool explain(sqlite3 *db, WpSqlRun *run, GError **error)
 {
     const int status = sqlite3_errcode(db);
-    if (check_watch(run)) return wp_fail_with(error, &run->error);
+    if (check_deadline(run)) return wp_fail_with(error, &run->error);
     if (status == SQLITE_NOMEM)
         return wp_fail(error, WP_ERROR_INVALID, "sql: the statement needs more than the limit of 256 MiB of memory");
     return wp_fail(error, WP_ERROR_INVALID, "sql: %s%s", sqlite3_errmsg(db),
@@ -49,19 +49,19 @@ static bool explain(sqlite3 *db, WpSqlRun *run, GError **error)
                                              : "");
 }
 
-static void write_cell(sqlite3_stmt *statement, int column, WpGrid *result)
+static void write_cell(sqlite3_stmt *statement, int column, WpResultWriter *result)
 {
     const int type = sqlite3_column_type(statement, column);
-    if (type == SQLITE_NULL) wp_grid_null(result);
-    if (type == SQLITE_INTEGER) wp_grid_fixed(result, sqlite3_column_int64(statement, column), 0);
-    if (type == SQLITE_FLOAT) wp_grid_real(result, sqlite3_column_double(statement, column));
+    if (type == SQLITE_NULL) wp_result_null(result);
+    if (type == SQLITE_INTEGER) wp_result_fixed(result, sqlite3_column_int64(statement, column), 0);
+    if (type == SQLITE_FLOAT) wp_result_real(result, sqlite3_column_double(statement, column));
     if (type != SQLITE_TEXT && type != SQLITE_BLOB) return;
     const char *bytes = sqlite3_column_blob(statement, column);
-    (type == SQLITE_TEXT ? wp_grid_text : wp_grid_binary)(
+    (type == SQLITE_TEXT ? wp_result_text : wp_result_binary)(
         result, (WpSpan){bytes ? bytes : "", sqlite3_column_bytes(statement, column)});
 }
 
-static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpGrid *result, GError **error)
+static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpResultWriter *result, GError **error)
 {
     g_autoptr(sqlite3_stmt) statement = NULL, second = NULL;
     if (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) != SQLITE_OK) return explain(db, run, error);
@@ -73,31 +73,32 @@ static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpGrid *result,
 
     const int columns = sqlite3_column_count(statement);
     for (int column = 0; column < columns; column++)
-        wp_grid_text(result, wp_span_of_text(sqlite3_column_name(statement, column)));
-    wp_grid_end_row(result);
+        wp_result_text(result, wp_span_of_text(sqlite3_column_name(statement, column)));
+    wp_result_end_row(result);
     int status;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int column = 0; column < columns; column++) {
             write_cell(statement, column, result);
-            if (!wp_grid_check(result, error)) return false;
+            if (!wp_result_check(result, error)) return false;
         }
-        wp_grid_end_row(result);
+        wp_result_end_row(result);
     }
-    return status == SQLITE_DONE ? wp_grid_check(result, error) : explain(db, run, error);
+    return status == SQLITE_DONE ? wp_result_check(result, error) : explain(db, run, error);
 }
 
-bool wp_sql_run(const WpSqlWorld *world, const char *sql, WpGrid *result, const WpWatch *watch, GError **error)
+bool wp_sql_run(const WpSqlCatalog *catalog, const char *sql, WpResultWriter *result, const WpDeadline *deadline,
+                GError **error)
 {
     g_autoptr(GHashTable) regions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wp_regions_unref);
-    WpSqlRun run = {world, watch, .regions = regions};
+    WpSqlRun run = {catalog, deadline, .regions = regions};
     g_autoptr(sqlite3) db = NULL;
     if (sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         return explain(db, &run, error);
     confine(db, &run);
     wp_sql_add_tables(db, &run);
     wp_sql_add_functions(db, &run);
-    wp_sql_limit_memory(WP_SQL_MEMORY_MAX, watch);
+    wp_sql_limit_memory(WP_SQL_MEMORY_MAX, deadline);
     const bool done = execute(db, &run, sql, result, error);
     wp_sql_limit_memory(0, NULL);
     wp_sql_clear_guards(&run);

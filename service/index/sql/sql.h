@@ -6,15 +6,15 @@
 
 enum { WP_SQL_MAX = 100000, WP_SQL_MEMORY_MAX = 256 << 20 };
 
-/* What a statement can see. */
+/* The tables and the regions that a statement can use. */
 typedef struct {
     WpIndex **indexes; /* each a table named after its dataset */
     size_t index_count;
     WpRegionSource *regions;
-} WpSqlWorld;
+} WpSqlCatalog;
 
 /* Must come before any other use of SQLite in the process. */
 void wp_sql_init(void);
 
-WP_MUST_USE bool wp_sql_run(const WpSqlWorld *world, const char *sql, WpGrid *result, const WpWatch *watch,
-                            GError **error);
+WP_MUST_USE bool wp_sql_run(const WpSqlCatalog *catalog, const char *sql, WpResultWriter *result,
+                            const WpDeadline *deadline, GError **error);

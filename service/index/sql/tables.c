@@ -17,7 +17,7 @@ typedef struct {
 } Table;
 
 typedef struct {
-    const WpTable *table;
+    const WpBatch *batch;
     uint32_t first, end;
 } Run;
 
@@ -31,15 +31,15 @@ typedef struct {
 } Cursor;
 
 typedef struct {
-    WpVisitor visitor;
+    WpScanVisitor visitor;
     Cursor *cursor;
     bool singly; /* a run for each row */
 } Lister;
 
-static WpIndex *find_index(const WpSqlWorld *world, const char *name)
+static WpIndex *find_index(const WpSqlCatalog *catalog, const char *name)
 {
-    for (size_t i = 0; name && i < world->index_count; i++)
-        if (g_ascii_strcasecmp(wp_index_manifest(world->indexes[i])->dataset, name) == 0) return world->indexes[i];
+    for (size_t i = 0; name && i < catalog->index_count; i++)
+        if (g_ascii_strcasecmp(wp_index_manifest(catalog->indexes[i])->dataset, name) == 0) return catalog->indexes[i];
     return NULL;
 }
 
@@ -47,7 +47,7 @@ static int connect_table(sqlite3 *db, void *data, int count G_GNUC_UNUSED, const
                          char **message G_GNUC_UNUSED)
 {
     WpSqlRun *run = data;
-    WpIndex *index = find_index(run->world, words[0]);
+    WpIndex *index = find_index(run->catalog, words[0]);
     const int status = sqlite3_declare_vtab(
         db, !g_str_equal(words[0], "nearby") ? "CREATE TABLE x (" PLACE_COLUMNS ")"
                                              : "CREATE TABLE x (" PLACE_COLUMNS ", distance_m REAL, dataset HIDDEN,"
@@ -123,7 +123,7 @@ static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
     return SQLITE_OK;
 }
 
-static void take_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable *table, const uint32_t *rows,
+static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpBatch *batch, const uint32_t *rows,
                       uint32_t count)
 {
     Cursor *cursor = ((Lister *)visitor)->cursor;
@@ -137,10 +137,10 @@ static void take_rows(WpVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpTable
     }
     for (uint32_t i = 0; i < count; i++) {
         Run *last = cursor->count ? &cursor->runs[cursor->count - 1] : NULL;
-        if (last && !((Lister *)visitor)->singly && last->end == rows[i] && last->table == table)
+        if (last && !((Lister *)visitor)->singly && last->end == rows[i] && last->batch == batch)
             last->end++;
         else
-            cursor->runs[cursor->count++] = (Run){table, rows[i], rows[i] + 1};
+            cursor->runs[cursor->count++] = (Run){batch, rows[i], rows[i] + 1};
     }
 }
 
@@ -157,14 +157,14 @@ static void narrow_to_box(unsigned code, int count, sqlite3_value **values, WpQu
 }
 
 /* Sets *index to NULL where an argument is NULL, which matches nothing. */
-static bool narrow_to_circle(const WpSqlWorld *world, sqlite3_value **values, WpIndex **index, WpQuery *query,
+static bool narrow_to_circle(const WpSqlCatalog *catalog, sqlite3_value **values, WpIndex **index, WpQuery *query,
                              GError **error)
 {
     double lat, lon, metres;
     for (int i = 0; i < ARGUMENTS; i++)
         if (sqlite3_value_type(values[i]) == SQLITE_NULL) return true;
     const char *name = (const char *)sqlite3_value_text(values[0]);
-    *index = find_index(world, name);
+    *index = find_index(catalog, name);
     if (!*index)
         return wp_fail(error, WP_ERROR_INVALID, "nearby: there is no dataset named \"%.60s\"", name ? name : "");
     if (!wp_sql_number(values[1], &lat) || !wp_sql_number(values[2], &lon) || !wp_sql_number(values[3], &metres) ||
@@ -179,8 +179,8 @@ static bool narrow_to_circle(const WpSqlWorld *world, sqlite3_value **values, Wp
 static int compare_places(const void *left, const void *right, void *code)
 {
     const Run *a = *(int *)code & DESCENDING ? right : left, *b = *(int *)code & DESCENDING ? left : right;
-    const int kinds = a->table->kinds[a->first] - b->table->kinds[b->first];
-    return kinds ? kinds : a->table->ids[a->first] < b->table->ids[b->first] ? -1 : 1;
+    const int kinds = a->batch->kinds[a->first] - b->batch->kinds[b->first];
+    return kinds ? kinds : a->batch->ids[a->first] < b->batch->ids[b->first] ? -1 : 1;
 }
 
 static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_GNUC_UNUSED, int count,
@@ -194,12 +194,12 @@ static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_
     cursor->count = cursor->at = 0;
     if (index)
         narrow_to_box(code, count, values, &query);
-    else if (!narrow_to_circle(run->world, values, &index, &query, &run->error))
+    else if (!narrow_to_circle(run->catalog, values, &index, &query, &run->error))
         return SQLITE_ERROR;
     cursor->origin = query.origin;
     cursor->has_origin = code & NEARBY;
     Lister lister = {{.take_rows = take_rows}, cursor, code & BY_ID};
-    if (index && !wp_index_scan(index, &query, &lister.visitor, run->watch, &run->error)) return SQLITE_ERROR;
+    if (index && !wp_index_scan(index, &query, &lister.visitor, run->deadline, &run->error)) return SQLITE_ERROR;
     if (code & BY_ID && cursor->count) qsort_r(cursor->runs, cursor->count, sizeof(Run), compare_places, &code);
     return cursor->out_of_memory ? SQLITE_NOMEM : SQLITE_OK;
 }
@@ -220,22 +220,22 @@ static int is_at_end(sqlite3_vtab_cursor *base)
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
 {
     Cursor *cursor = (Cursor *)base;
-    const WpTable *table = cursor->runs[cursor->at].table;
+    const WpBatch *batch = cursor->runs[cursor->at].batch;
     const uint32_t row = cursor->runs[cursor->at].first;
-    const WpPoint point = table->points[row];
-    if (column == KIND) sqlite3_result_text(result, wp_kind_name(table->kinds[row]), -1, SQLITE_STATIC);
-    if (column == ID) sqlite3_result_int64(result, table->ids[row]);
+    const WpPoint point = batch->points[row];
+    if (column == KIND) sqlite3_result_text(result, wp_kind_name(batch->kinds[row]), -1, SQLITE_STATIC);
+    if (column == ID) sqlite3_result_int64(result, batch->ids[row]);
     if (column == LAT || column == LON)
         sqlite3_result_double(result, wp_degrees(column == LAT ? point.lat_e7 : point.lon_e7));
     if (column == DISTANCE && cursor->has_origin)
         sqlite3_result_double(result, (double)wp_distance_mm(&cursor->origin, point) / 1000);
     if (column == NAME || column == SEARCH) {
-        const WpSpan text = column == NAME ? wp_table_tag(table, row, table->name_key) : wp_table_search(table, row);
+        const WpSpan text = column == NAME ? wp_batch_tag(batch, row, batch->name_key) : wp_batch_search(batch, row);
         sqlite3_result_text(result, text.data, (int)text.size, SQLITE_STATIC);
     }
     if (column == TAGS) {
         cursor->text.size = 0;
-        wp_feature_add_tags(&cursor->text, table, row);
+        wp_feature_add_tags(&cursor->text, batch, row);
         sqlite3_result_text(result, cursor->text.data, (int)cursor->text.size, SQLITE_TRANSIENT);
     }
     return SQLITE_OK;
@@ -244,7 +244,7 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
 static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const Run run = ((Cursor *)base)->runs[((Cursor *)base)->at];
-    *rowid = (int64_t)((uint64_t)run.table->ids[run.first] * WP_KIND_COUNT + run.table->kinds[run.first]);
+    *rowid = (int64_t)((uint64_t)run.batch->ids[run.first] * WP_KIND_COUNT + run.batch->kinds[run.first]);
     return SQLITE_OK;
 }
 
@@ -276,6 +276,6 @@ void wp_sql_add_tables(sqlite3 *db, WpSqlRun *run)
                                           .xColumn = read_column,
                                           .xRowid = read_rowid};
     sqlite3_create_module(db, "nearby", &module, run);
-    for (size_t i = 0; i < run->world->index_count; i++)
-        sqlite3_create_module(db, wp_index_manifest(run->world->indexes[i])->dataset, &module, run);
+    for (size_t i = 0; i < run->catalog->index_count; i++)
+        sqlite3_create_module(db, wp_index_manifest(run->catalog->indexes[i])->dataset, &module, run);
 }

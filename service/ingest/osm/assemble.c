@@ -6,7 +6,7 @@
 enum { SLICE_SHAPES = 1 << 13, RING_REFS_MIN = 4, RELATION_NODES_MAX = 4000000 };
 
 typedef struct {
-    const WpScan *scan;
+    const WpOsmReader *reader;
     WpOutline outline, outer;
     WpPoints path;
     size_t near;
@@ -27,7 +27,7 @@ static size_t trace(Assembler *assembler, const WpShapeRecord *way)
     assembler->path.count = 0;
     for (size_t i = 0; i < way->ref_count; i++) {
         const uint64_t *location =
-            way->located ? NULL : wp_id_table_find(&assembler->scan->locations, way->refs[i], &assembler->near);
+            way->located ? NULL : wp_id_table_find(&assembler->reader->locations, way->refs[i], &assembler->near);
         const WpPoint point = location ? wp_location_unpack(*location) : ((const WpPoint *)wp_shape_extras(way))[i];
         if (point.lat_e7 == WP_NOWHERE.lat_e7)
             assembler->incomplete = true;
@@ -64,7 +64,7 @@ static Members list_members(Assembler *assembler, const WpShapeRecord *relation)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0, near = 0, nodes = 0; i < relation->ref_count; i++) {
         const WpShapeRecord *way =
-            (const WpShapeRecord *)*wp_id_table_find(&assembler->scan->member_ways, relation->refs[i], &near);
+            (const WpShapeRecord *)*wp_id_table_find(&assembler->reader->member_ways, relation->refs[i], &near);
         if (way && !g_hash_table_add(seen, (void *)way)) continue;
         if (way && (nodes += way->ref_count) <= RELATION_NODES_MAX)
             wp_vector_push(&members, (Member){way, wp_shape_extras(relation)[i]});
@@ -112,7 +112,7 @@ static bool place_relation(Assembler *assembler, const WpShapeRecord *relation, 
 }
 
 typedef struct {
-    const WpScan *scan;
+    const WpOsmReader *reader;
     WpKind kind;
     const WpSlice *slices;
 } Round;
@@ -120,40 +120,40 @@ typedef struct {
 static bool assemble_slice(void *context, size_t index, unsigned thread, GError **error)
 {
     const Round *round = context;
-    const WpScan *scan = round->scan;
+    const WpOsmReader *reader = round->reader;
     int64_t since_us = wp_now_us();
     const WpSlice slice = round->slices[index];
-    g_autofree WpSortEntry *entries = wp_sorter_collect(scan->shapes[round->kind], slice, NULL);
-    g_auto(Assembler) assembler = {scan};
-    WpCounts counts = {0};
+    g_autofree WpSortEntry *entries = wp_sorter_collect(reader->shapes[round->kind], slice, NULL);
+    g_auto(Assembler) assembler = {reader};
+    WpImportCounts counts = {0};
     for (size_t i = 0, near = 0; i < slice.count; i++) {
         const WpShapeRecord *shape = entries[i].record;
-        uint64_t *member = round->kind == WP_KIND_WAY ? wp_id_table_find(&scan->member_ways, shape->id, &near) : NULL;
+        uint64_t *member = round->kind == WP_KIND_WAY ? wp_id_table_find(&reader->member_ways, shape->id, &near) : NULL;
         if (member) *member = (uintptr_t)shape;
         if (!shape->is_place) continue;
-        if (!wp_watch_check(scan->reading->watch, error)) return false;
+        if (!wp_deadline_check(reader->input->deadline, error)) return false;
         WpPoint point;
         wp_outline_reset(&assembler.outline);
         assembler.incomplete = false;
         const bool placed = (round->kind == WP_KIND_WAY ? place_way : place_relation)(&assembler, shape, &point);
         counts.of[placed ? WP_COUNT_PLACES : WP_COUNT_NO_NODES]++;
         counts.of[WP_COUNT_INCOMPLETE] += placed && assembler.incomplete;
-        if (placed && !wp_reading_add(scan->reading, thread, round->kind, shape->id, point,
-                                      wp_shape_tags(shape, round->kind), error))
+        if (placed && !wp_read_add_place(reader->input, thread, round->kind, shape->id, point,
+                                         wp_shape_tags(shape, round->kind), error))
             return false;
     }
-    wp_progress_count(scan->reading->progress, &counts);
-    wp_progress_worked(scan->reading->progress, WP_STAGE_READ, &since_us);
+    wp_progress_count(reader->input->progress, &counts);
+    wp_progress_worked(reader->input->progress, WP_STAGE_READ, &since_us);
     return true;
 }
 
-bool wp_scan_assemble(WpScan *scan, GError **error)
+bool wp_osm_assemble(WpOsmReader *reader, GError **error)
 {
     for (WpKind kind = WP_KIND_WAY; kind <= WP_KIND_RELATION; kind++) {
         WP_AUTO_VECTOR WpSlices slices = {0};
-        if (!wp_sorter_cut(scan->shapes[kind], SLICE_SHAPES, &slices, error) ||
-            !wp_parallel_for(slices.count, scan->reading->threads, assemble_slice, &(Round){scan, kind, slices.items},
-                             scan->reading->watch, error))
+        if (!wp_sorter_cut(reader->shapes[kind], SLICE_SHAPES, &slices, error) ||
+            !wp_parallel_for(slices.count, reader->input->threads, assemble_slice, &(Round){reader, kind, slices.items},
+                             reader->input->deadline, error))
             return false;
     }
     return true;

@@ -18,7 +18,7 @@ static bool point_of(const WpPbfBlock *block, const WpPbfObjects *objects, size_
     return wp_pbf_block_point(block, objects->lons.items[node], objects->lats.items[node], point);
 }
 
-static void locate(const WpPbfBlock *block, const WpBlobFacts *blob, const WpPbfObjects *objects, size_t node,
+static void locate(const WpPbfBlock *block, const WpBlobInfo *blob, const WpPbfObjects *objects, size_t node,
                    uint64_t *location)
 {
     WpPoint point;
@@ -27,10 +27,10 @@ static void locate(const WpPbfBlock *block, const WpBlobFacts *blob, const WpPbf
 }
 
 /* Goes through the needed ids if it can, since they are far fewer than the blob's. */
-static void locate_needed(const WpScan *scan, const WpPbfBlock *block, const WpBlobFacts *blob,
+static void locate_needed(const WpOsmReader *reader, const WpPbfBlock *block, const WpBlobInfo *blob,
                           const WpPbfObjects *objects, bool ascending)
 {
-    const WpIdTable *needed = &scan->locations;
+    const WpIdTable *needed = &reader->locations;
     const WpIdTable here = {objects->ids.items, .count = wp_pbf_node_count(objects)};
     size_t at = wp_id_table_seek(needed, here.ids[0], 0), node = 0;
     for (; !ascending && node < here.count; node++)
@@ -43,10 +43,10 @@ static void locate_needed(const WpScan *scan, const WpPbfBlock *block, const WpB
     }
 }
 
-static bool add_places(const WpScan *scan, const WpBlobFacts *blob, const WpPbfObjects *objects, unsigned thread,
-                       WpCounts *counts, GError **error)
+static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
+                       WpImportCounts *counts, GError **error)
 {
-    WpPbfBlock *block = scan->blocks[thread];
+    WpPbfBlock *block = reader->blocks[thread];
     g_auto(WpBytes) tags = {0};
     for (size_t i = 0; i < objects->tagged.count; i++) {
         const WpPbfTagged tagged = objects->tagged.items[i];
@@ -59,32 +59,32 @@ static bool add_places(const WpScan *scan, const WpBlobFacts *blob, const WpPbfO
         tags.size = 0;
         if (!wp_pbf_block_tags(block, objects->tags.items + tagged.first, tagged.count, &tags,
                                &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
-            !wp_reading_add(scan->reading, thread, WP_KIND_NODE, objects->ids.items[tagged.node], point,
-                            wp_bytes_span(&tags), error))
+            !wp_read_add_place(reader->input, thread, WP_KIND_NODE, objects->ids.items[tagged.node], point,
+                               wp_bytes_span(&tags), error))
             return false;
     }
     return true;
 }
 
-bool wp_scan_nodes(WpScan *scan, WpBlobFacts *blob, const WpPbfObjects *objects, unsigned thread, GError **error)
+bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread, GError **error)
 {
     const int64_t *ids = objects->ids.items;
     const size_t count = wp_pbf_node_count(objects);
-    WpCounts counts = {0};
-    if (!scan->with_shapes)
+    WpImportCounts counts = {0};
+    if (!reader->with_shapes)
         counts.of[WP_COUNT_NOT_NODES] =
             wp_pbf_shape_count(objects, WP_KIND_WAY) + wp_pbf_shape_count(objects, WP_KIND_RELATION);
-    for (size_t node = 0; scan->deduplicated && node < count; node++)
+    for (size_t node = 0; reader->deduplicated && node < count; node++)
         counts.of[WP_COUNT_SUPERSEDED] += wp_is_superseded(blob, WP_KIND_NODE, node);
     counts.of[WP_COUNT_UNTAGGED] = count - counts.of[WP_COUNT_SUPERSEDED];
-    if (!add_places(scan, blob, objects, thread, &counts, error)) return false;
-    wp_progress_count(scan->reading->progress, &counts);
+    if (!add_places(reader, blob, objects, thread, &counts, error)) return false;
+    wp_progress_count(reader->input->progress, &counts);
     if (!count) return true;
 
     const bool ascending = ascends(ids, count);
-    if (!ascending) scan->disordered = true;
+    if (!ascending) reader->disordered = true;
     blob->ids[WP_KIND_NODE].first = ids[0];
     blob->ids[WP_KIND_NODE].last = ids[count - 1];
-    if (scan->locations.count) locate_needed(scan, scan->blocks[thread], blob, objects, ascending);
+    if (reader->locations.count) locate_needed(reader, reader->blocks[thread], blob, objects, ascending);
     return true;
 }

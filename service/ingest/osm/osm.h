@@ -1,6 +1,6 @@
 /* The reader for OpenStreetMap extracts. */
 #pragma once
-#include "ingest/reading.h"
+#include "ingest/read_context.h"
 
 /* Reads a PBF's places, of each object the newest version. */
-WP_MUST_USE bool wp_read_osm(const WpReading *reading, GError **error);
+WP_MUST_USE bool wp_read_osm(const WpReadContext *input, GError **error);

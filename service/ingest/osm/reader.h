@@ -5,24 +5,25 @@
 #pragma once
 #include "base/sort/id_table.h"
 #include "codec/pbf/shapes.h"
-#include "ingest/reading.h"
+#include "ingest/read_context.h"
 #include "model/place_rule.h"
 
 #define WP_OSM_KINDS (WP_KIND_RELATION + 1)
 
-/* What is known of one blob. */
+/* What the passes so far have learnt of one blob. */
 typedef struct {
     unsigned kinds, visited_for; /* a bit for each WpKind that it has, and for each pass that read it */
     struct {
         int64_t first, last;
     } ids[WP_OSM_KINDS];
     GByteArray *superseded[WP_OSM_KINDS]; /* a bit for each object, once the order has broken */
-} WpBlobFacts;
+} WpBlobInfo;
 
+/* The state of reading one PBF file. */
 typedef struct {
-    const WpReading *reading;
+    const WpReadContext *input;
     WpPbfBlock **blocks; /* by thread */
-    WpBlobFacts *blobs;
+    WpBlobInfo *blobs;
     size_t blob_count;
     bool with_shapes, deduplicated;
     atomic_bool disordered;
@@ -31,9 +32,10 @@ typedef struct {
     WpSorter *wanted;               /* the ids that the pass under way asks of the next */
     WpIdTable member_ways;          /* each value points to its WpShapeRecord */
     WpIdTable locations;            /* each value is from wp_location_pack */
-} WpScan;
+} WpOsmReader;
 
-/* After `refs` come a way's points if it is `located`, or a relation's inner flags; then the packed tags. */
+/* A way or a relation while it waits for its nodes. After `refs` come a way's points if it is `located`, or a
+ * relation's inner flags; then the packed tags. */
 typedef struct {
     int64_t id;
     uint32_t ref_count, tags_size;
@@ -65,25 +67,25 @@ static inline WpPoint wp_location_unpack(uint64_t packed)
     return point;
 }
 
-static inline bool wp_is_superseded(const WpBlobFacts *blob, WpKind kind, size_t object)
+static inline bool wp_is_superseded(const WpBlobInfo *blob, WpKind kind, size_t object)
 {
     const GByteArray *bits = blob->superseded[kind];
     return bits && object / 8 < bits->len && bits->data[object / 8] >> object % 8 & 1;
 }
 
 /* Loads a blob, and notes which kinds it has. */
-WP_MUST_USE const WpPbfObjects *wp_scan_load(WpScan *scan, size_t blob, unsigned thread, bool with_versions,
-                                             GError **error);
+WP_MUST_USE const WpPbfObjects *wp_osm_load(WpOsmReader *reader, size_t blob, unsigned thread, bool with_versions,
+                                            GError **error);
 
 /* Each handles one kind of object in the blob that this thread has loaded, and notes the order of their ids. */
-WP_MUST_USE bool wp_scan_nodes(WpScan *scan, WpBlobFacts *blob, const WpPbfObjects *objects, unsigned thread,
-                               GError **error);
-WP_MUST_USE bool wp_scan_shapes(WpScan *scan, WpBlobFacts *blob, const WpPbfObjects *objects, WpKind kind,
-                                unsigned thread, GError **error);
+WP_MUST_USE bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
+                              GError **error);
+WP_MUST_USE bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind,
+                               unsigned thread, GError **error);
 
 /* Reads every blob, and marks the objects that another version of themselves replaces. Of equal versions, one that is a
  * place stays, and of those the last in the file. */
-WP_MUST_USE bool wp_scan_find_superseded(WpScan *scan, GError **error);
+WP_MUST_USE bool wp_osm_find_superseded(WpOsmReader *reader, GError **error);
 
 /* Turns the shapes into places, once the nodes are located. */
-WP_MUST_USE bool wp_scan_assemble(WpScan *scan, GError **error);
+WP_MUST_USE bool wp_osm_assemble(WpOsmReader *reader, GError **error);

@@ -12,7 +12,7 @@ typedef struct {
 } Occurrence;
 
 typedef struct {
-    WpScan *scan;
+    WpOsmReader *reader;
     WpSorter *by_id;
 } Search;
 
@@ -39,21 +39,22 @@ static bool list_nodes(const Search *search, uint32_t blob, const WpPbfObjects *
 static bool list_blob(void *context, size_t blob, unsigned thread, GError **error)
 {
     const Search *search = context;
-    WpScan *scan = search->scan;
+    WpOsmReader *reader = search->reader;
     int64_t since_us = wp_now_us();
-    const WpPbfObjects *objects = wp_scan_load(scan, blob, thread, true, error);
+    const WpPbfObjects *objects = wp_osm_load(reader, blob, thread, true, error);
     if (!objects || !list_nodes(search, blob, objects, thread, error)) return false;
-    for (WpKind kind = WP_KIND_NODE; kind < (scan->with_shapes ? WP_OSM_KINDS : 1); kind++) {
+    for (WpKind kind = WP_KIND_NODE; kind < (reader->with_shapes ? WP_OSM_KINDS : 1); kind++) {
         const size_t count = kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind);
-        if (count) scan->blobs[blob].superseded[kind] = g_byte_array_new_take(g_malloc0(count / 8 + 1), count / 8 + 1);
-        WpPbfPeek peek;
+        if (count)
+            reader->blobs[blob].superseded[kind] = g_byte_array_new_take(g_malloc0(count / 8 + 1), count / 8 + 1);
+        WpPbfObjectInfo peek;
         for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
-            if (!wp_pbf_peek(scan->blocks[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
+            if (!wp_pbf_peek(reader->blocks[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
                 !note(search, thread, peek.id,
                       (Occurrence){peek.version, blob, i, kind, wp_place_rule_accepts_keys(peek.key_bits)}, error))
                 return false;
     }
-    wp_progress_worked(scan->reading->progress, WP_STAGE_READ, &since_us);
+    wp_progress_worked(reader->input->progress, WP_STAGE_READ, &since_us);
     return true;
 }
 
@@ -73,22 +74,22 @@ static void mark_older(const Search *search, WpSlice slice)
     for (size_t i = 0; i + 1 < slice.count; i++) {
         const Occurrence *older = entries[i].record, *newer = entries[i + 1].record;
         if (entries[i].key != entries[i + 1].key || older->kind != newer->kind) continue;
-        search->scan->blobs[older->blob].superseded[older->kind]->data[older->object / 8] |= 1 << older->object % 8;
+        search->reader->blobs[older->blob].superseded[older->kind]->data[older->object / 8] |= 1 << older->object % 8;
     }
 }
 
-bool wp_scan_find_superseded(WpScan *scan, GError **error)
+bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
 {
-    const WpReading *reading = scan->reading;
-    g_autoptr(WpSorter) by_id = wp_sorter_new(reading->work_folder, reading->memory, reading->threads);
-    Search search = {scan, by_id};
-    if (!wp_parallel_for(scan->blob_count, reading->threads, list_blob, &search, reading->watch, error)) return false;
+    const WpReadContext *input = reader->input;
+    g_autoptr(WpSorter) by_id = wp_sorter_new(input->work_folder, input->memory, input->threads);
+    Search search = {reader, by_id};
+    if (!wp_parallel_for(reader->blob_count, input->threads, list_blob, &search, input->deadline, error)) return false;
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_cut(by_id, SLICE_OBJECTS, &slices, error)) return false;
     for (unsigned i = 0; i < slices.count; i++) {
-        if (!wp_watch_check(reading->watch, error)) return false;
+        if (!wp_deadline_check(input->deadline, error)) return false;
         mark_older(&search, slices.items[i]);
     }
-    scan->deduplicated = true;
+    reader->deduplicated = true;
     return true;
 }

@@ -6,8 +6,8 @@ enum { FETCH_ROWS_MAX = 100000 };
 
 typedef struct {
     WpHiveEngine *engine;
-    WpHiveBand band;
-    WpTally *tally;
+    WpHiveRange range;
+    WpGroupCounts *counts;
     uint64_t rows;
 } Count;
 
@@ -26,7 +26,8 @@ static bool take_places(void *context, const WpHiveRows *rows, GError **error)
         WpPoint point;
         WpSpan value;
         if (!wp_hive_read_point(rows, row, 0, &point, error) || !read_value(rows, row, 2, &value, error)) return false;
-        if (wp_hive_band_holds(&count->band, point)) wp_tally_add(count->tally, wp_box_of_point(point), value, 1);
+        if (wp_hive_range_holds(&count->range, point))
+            wp_group_counts_add(count->counts, wp_box_of_point(point), value, 1);
     }
     return true;
 }
@@ -36,28 +37,28 @@ static bool take_sums(void *context, const WpHiveRows *rows, GError **error)
     for (size_t row = 0; row < rows->count; row++) {
         WpSpan value;
         if (!read_value(rows, row, 1, &value, error)) return false;
-        wp_tally_add(((Count *)context)->tally, WP_BOX_WORLD, value, wp_hive_value(rows, row, 0).integer);
+        wp_group_counts_add(((Count *)context)->counts, WP_BOX_WORLD, value, wp_hive_value(rows, row, 0).integer);
     }
     return true;
 }
 
 typedef enum { FETCH_SOME, FETCH_ALL, FETCH_EDGE, SUM_INSIDE } Step;
 
-static bool run_step(Count *count, Step step, const WpWatch *watch, GError **error)
+static bool run_step(Count *count, Step step, const WpDeadline *deadline, GError **error)
 {
-    const char *key = count->tally->key;
+    const char *key = count->counts->key;
     g_auto(WpBytes) sql = {0};
     wp_bytes_add_text(&sql, step == SUM_INSIDE ? "SELECT count(id)" : "SELECT lat, lon");
     if (key) {
         wp_bytes_add_text(&sql, ", ");
         wp_hive_add_tag_value(key, &sql);
     }
-    wp_hive_add_source(count->engine, &count->band, &sql);
-    if (step >= FETCH_EDGE && count->band.to_mm < WP_ANYWHERE_MM) {
+    wp_hive_add_source(count->engine, &count->range, &sql);
+    if (step >= FETCH_EDGE && count->range.to_mm < WP_ANYWHERE_MM) {
         wp_bytes_add_text(&sql, " AND ");
-        wp_hive_add_haversine(&count->band.query->origin, &sql);
+        wp_hive_add_haversine(&count->range.query->origin, &sql);
         wp_bytes_add_text(&sql, step == FETCH_EDGE ? " >= " : " < ");
-        wp_hive_add_double(wp_ring_at(count->band.to_mm).below, &sql);
+        wp_hive_add_double(wp_haversine_range_at(count->range.to_mm).below, &sql);
     }
     if (step == FETCH_SOME) wp_bytes_printf(&sql, " LIMIT %d", FETCH_ROWS_MAX + 1);
     if (step == SUM_INSIDE && key) {
@@ -65,28 +66,29 @@ static bool run_step(Count *count, Step step, const WpWatch *watch, GError **err
         wp_hive_add_tag_value(key, &sql);
     }
     const WpHiveStatement statement = {wp_bytes_text(&sql), NULL, step == SUM_INSIDE ? take_sums : take_places, count};
-    return wp_hive_select(count->engine, &count->band, statement, watch, error);
+    return wp_hive_select(count->engine, &count->range, statement, deadline, error);
 }
 
-static bool needs_polygons(const WpQuery *query, const WpTally *tally)
+static bool needs_polygons(const WpQuery *query, const WpGroupCounts *counts)
 {
     for (const WpFilter *filter = query->filter->children; filter; filter = filter->next)
         if (filter->type == WP_FILTER_WITHIN) return true;
-    return tally->regions != NULL;
+    return counts->regions != NULL;
 }
 
-bool wp_hive_count(WpEngine *engine, WpVersion *version, const WpQuery *query, WpTally *tally, const WpWatch *watch,
-                   GError **error)
+bool wp_hive_count(WpEngine *engine, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,
+                   const WpDeadline *deadline, GError **error)
 {
-    if (!wp_watch_may_block(watch, error)) return false;
-    Count count = {(WpHiveEngine *)engine, {version->manifest, query, 0, query->radius_mm}, tally};
-    if (needs_polygons(query, tally)) return run_step(&count, FETCH_ALL, watch, error);
+    if (!wp_deadline_may_block(deadline, error)) return false;
+    Count count = {(WpHiveEngine *)engine, {version->manifest, query, 0, query->radius_mm}, counts};
+    if (needs_polygons(query, counts)) return run_step(&count, FETCH_ALL, deadline, error);
     const bool has_edge = query->radius_mm < WP_ANYWHERE_MM;
     if (has_edge || query->filter->children || version->manifest->places <= FETCH_ROWS_MAX) {
-        if (!run_step(&count, FETCH_SOME, watch, error)) return false;
+        if (!run_step(&count, FETCH_SOME, deadline, error)) return false;
         if (count.rows <= FETCH_ROWS_MAX) return true;
-        wp_tally_reset(tally);
+        wp_group_counts_reset(counts);
     }
     /* Tez counts what is surely inside the circle. What lies within a hair of its edge is decided here. */
-    return run_step(&count, SUM_INSIDE, watch, error) && (!has_edge || run_step(&count, FETCH_EDGE, watch, error));
+    return run_step(&count, SUM_INSIDE, deadline, error) &&
+           (!has_edge || run_step(&count, FETCH_EDGE, deadline, error));
 }

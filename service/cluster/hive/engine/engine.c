@@ -10,55 +10,55 @@ static const char *const select_settings[] = {
     /* There is nothing for it to choose here, and it takes longer than the scan. */
     "hive.cbo.enable", "false", NULL};
 
-static bool check_file(const WpHiveEngine *self, const char *path, uint64_t size, bool *whole, const WpWatch *watch,
-                       GError **error)
+static bool check_file(const WpHiveEngine *self, const char *path, uint64_t size, bool *whole,
+                       const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    WpFileFacts facts;
-    *whole = self->store->stat(self->store, path, &facts, watch, &cause) && (!size || facts.size == size);
+    WpFileInfo info;
+    *whole = self->store->stat(self->store, path, &info, deadline, &cause) && (!size || info.size == size);
     return !cause || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }
 
-static bool check_not_deleted(const WpHiveEngine *self, const WpManifest *manifest, const WpWatch *watch,
+static bool check_not_deleted(const WpHiveEngine *self, const WpManifest *manifest, const WpDeadline *deadline,
                               GError **error)
 {
     g_autofree char *path = wp_manifest_path(manifest->dataset, manifest->version);
     bool whole;
-    return check_file(self, path, 0, &whole, watch, error) &&
+    return check_file(self, path, 0, &whole, deadline, error) &&
            (whole ||
             wp_fail(error, WP_ERROR_GONE, "version %s of %s was deleted", manifest->version, manifest->dataset));
 }
 
 /* Hive reads a partition whose file is gone as an empty one. */
-static bool check_parts(const WpHiveEngine *self, const WpHiveBand *band, const WpWatch *watch, GError **error)
+static bool check_parts(const WpHiveEngine *self, const WpHiveRange *range, const WpDeadline *deadline, GError **error)
 {
-    const WpManifest *manifest = band->manifest;
+    const WpManifest *manifest = range->manifest;
     for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        if (!wp_hive_band_touches(band, part->box)) continue;
+        if (!wp_hive_range_touches(range, part->box)) continue;
         g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
         bool whole;
-        if (!check_file(self, path, part->size, &whole, watch, error)) return false;
+        if (!check_file(self, path, part->size, &whole, deadline, error)) return false;
         if (!whole)
-            return check_not_deleted(self, manifest, watch, error) &&
+            return check_not_deleted(self, manifest, deadline, error) &&
                    wp_fail(error, WP_ERROR_DAMAGED, "%s is missing from HDFS, or changed: import the file again", path);
     }
     return true;
 }
 
-bool wp_hive_select(WpHiveEngine *self, const WpHiveBand *band, WpHiveStatement statement, const WpWatch *watch,
+bool wp_hive_select(WpHiveEngine *self, const WpHiveRange *range, WpHiveStatement statement, const WpDeadline *deadline,
                     GError **error)
 {
-    const WpManifest *manifest = band->manifest;
+    const WpManifest *manifest = range->manifest;
     statement.settings = select_settings;
     for (bool first = true;; first = false) {
         g_autoptr(GError) cause = NULL;
-        if (wp_hive_tables_ensure(self->tables, manifest, watch, &cause) &&
-            wp_hive_run(self->hive, &statement, watch, &cause))
-            return check_parts(self, band, watch, error);
+        if (wp_hive_tables_ensure(self->tables, manifest, deadline, &cause) &&
+            wp_hive_run(self->hive, &statement, deadline, &cause))
+            return check_parts(self, range, deadline, error);
         if (first && wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
             /* Somebody dropped the table, or the metastore is new. */
             wp_hive_tables_forget(self->tables);
-            if (!check_not_deleted(self, manifest, watch, error)) return false;
+            if (!check_not_deleted(self, manifest, deadline, error)) return false;
             continue;
         }
         /* The statement is ours, so its faults are not the client's. */

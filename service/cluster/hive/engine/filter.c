@@ -57,8 +57,8 @@ static void add_tag(const WpFilter *tag, WpBytes *sql)
 
 static void add_subject(const WpFilter *test, WpBytes *sql)
 {
-    if (test->subject != WP_SUBJECT_TAG) {
-        wp_bytes_add_text(sql, (const char *[]){"", "kind", "lat", "lon"}[test->subject]);
+    if (test->operand != WP_OPERAND_TAG) {
+        wp_bytes_add_text(sql, (const char *[]){"", "kind", "lat", "lon"}[test->operand]);
     } else if (test->numbers.count) {
         /* The cast alone would take " 12", 1e3 and NaN. Adding zero turns -0 into 0. */
         wp_bytes_add_text(sql, "(if(");
@@ -148,7 +148,7 @@ void wp_hive_add_filter(const WpFilter *filter, WpBytes *sql)
         wp_bytes_add_text(sql, ") > 0");
         break;
     case WP_FILTER_BOX:
-    case WP_FILTER_WITHIN: /* its box only: wp_hive_band_holds tests the polygon */
+    case WP_FILTER_WITHIN: /* its box only: wp_hive_range_holds tests the polygon */
         wp_hive_add_extent(&filter->extent, sql);
         break;
     case WP_FILTER_IS_NULL:

@@ -22,8 +22,8 @@ static bool read_tags(WpHiveValue value, WpBytes *tags, GError **error)
 }
 
 typedef struct {
-    WpTableBuilder *table;
-    const WpHiveBand *band;
+    WpBatchBuilder *batch;
+    const WpHiveRange *range;
     size_t rows;
 } Fetch;
 
@@ -37,21 +37,21 @@ static bool take_places(void *context, const WpHiveRows *rows, GError **error)
         WpPoint point;
         if (kind == WP_KIND_COUNT) return wp_fail(error, WP_ERROR_BACKEND, "Hive gave a row of no known kind");
         if (!wp_hive_read_point(rows, row, 2, &point, error)) return false;
-        if (!wp_hive_band_holds(fetch->band, point)) continue;
+        if (!wp_hive_range_holds(fetch->range, point)) continue;
         if (!read_tags(wp_hive_value(rows, row, 4), &tags, error) ||
-            !wp_table_builder_add(fetch->table, kind, wp_hive_value(rows, row, 1).integer, point, wp_bytes_span(&tags),
+            !wp_batch_builder_add(fetch->batch, kind, wp_hive_value(rows, row, 1).integer, point, wp_bytes_span(&tags),
                                   error))
             return false;
     }
     return true;
 }
 
-static void rank(const WpQuery *query, WpHits *hits)
+static void key(const WpQuery *query, WpHits *hits)
 {
-    const WpTable *table = wp_table_builder_view(hits->fetched);
+    const WpBatch *batch = wp_batch_builder_view(hits->fetched);
     hits->heap.count = 0;
-    for (uint32_t row = 0; row < table->rows; row++)
-        wp_hits_offer(hits, query, table, row);
+    for (uint32_t row = 0; row < batch->rows; row++)
+        wp_hits_offer(hits, query, batch, row);
 }
 
 /* Between which distances the dataset lies. */
@@ -59,9 +59,9 @@ static void measure(const WpManifest *manifest, const WpOrigin *origin, int64_t 
 {
     double nearest = 1, farthest = 0;
     for (size_t part = 0; part < manifest->part_count; part++) {
-        const WpBounds bounds = wp_bounds_of(manifest->parts[part].box);
-        nearest = MIN(nearest, wp_bounds_nearest(&bounds, origin));
-        farthest = MAX(farthest, wp_bounds_farthest(&bounds, origin));
+        const WpSphereBox bounds = wp_sphere_box_of(manifest->parts[part].box);
+        nearest = MIN(nearest, wp_sphere_box_nearest(&bounds, origin));
+        farthest = MAX(farthest, wp_sphere_box_farthest(&bounds, origin));
     }
     /* A metre is more than the estimates can be off by. */
     *nearest_mm = (int64_t)(2000 * WP_EARTH_RADIUS_M * asin(sqrt(CLAMP(nearest, 0, 1)))) - 1000;
@@ -75,11 +75,12 @@ static double first_width_mm(const WpManifest *manifest, const WpQuery *query, s
     return (query->filter->children ? FILTERED_WIDTH_MM : FIRST_WIDTH_MM) * sqrt(query->limit / 10.0);
 }
 
-bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpWatch *watch,
+bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpDeadline *deadline,
                   GError **error)
 {
     WpHiveEngine *self = (WpHiveEngine *)engine;
-    const WpHiveDialect *dialect = wp_watch_may_block(watch, error) ? wp_hive_dialect(self->hive, watch, error) : NULL;
+    const WpHiveDialect *dialect =
+        wp_deadline_may_block(deadline, error) ? wp_hive_dialect(self->hive, deadline, error) : NULL;
     if (!dialect) return false;
     int64_t nearest_mm, farthest_mm;
     measure(version->manifest, &query->origin, &nearest_mm, &farthest_mm);
@@ -87,32 +88,32 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
     double width_mm = first_width_mm(version->manifest, query, most_rows);
     int64_t enough_mm = query->radius_mm; /* nothing beyond it can be in the answer */
     const int64_t start_mm = MAX(query->after.distance_mm, 0);
-    WpHiveBand band = {version->manifest, query, start_mm};
-    hits->fetched = wp_table_builder_new();
+    WpHiveRange range = {version->manifest, query, start_mm};
+    hits->fetched = wp_batch_builder_new();
 
     for (int64_t searched_mm = MAX(start_mm, nearest_mm);;) {
-        band.to_mm = MIN(enough_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
+        range.to_mm = MIN(enough_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
         g_auto(WpBytes) sql = {0};
         wp_bytes_printf(&sql, "SELECT kind, id, lat, lon, %s", dialect->tags_as_json);
-        wp_hive_add_source(self, &band, &sql);
+        wp_hive_add_source(self, &range, &sql);
         wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
-        Fetch fetch = {hits->fetched, &band};
-        wp_table_builder_reset(hits->fetched);
-        if (!wp_hive_select(self, &band, (WpHiveStatement){wp_bytes_text(&sql), NULL, take_places, &fetch}, watch,
+        Fetch fetch = {hits->fetched, &range};
+        wp_batch_builder_reset(hits->fetched);
+        if (!wp_hive_select(self, &range, (WpHiveStatement){wp_bytes_text(&sql), NULL, take_places, &fetch}, deadline,
                             error))
             return false;
-        rank(query, hits);
+        key(query, hits);
         if (fetch.rows > most_rows) {
             /* Too many to be sure of having the nearest, but the ones seen bound the answer. More are allowed each
              * time, since they may all lie on one spot. */
             enough_mm = MIN(enough_mm, wp_hits_reach_mm(hits, query));
-            width_mm = (double)(MIN(band.to_mm, MIN(enough_mm, farthest_mm)) - searched_mm) / 4 + 1;
+            width_mm = (double)(MIN(range.to_mm, MIN(enough_mm, farthest_mm)) - searched_mm) / 4 + 1;
             most_rows *= 2;
-        } else if (wp_hits_count(hits) == query->limit || band.to_mm >= MIN(enough_mm, farthest_mm)) {
+        } else if (wp_hits_count(hits) == query->limit || range.to_mm >= MIN(enough_mm, farthest_mm)) {
             wp_hits_sort(hits);
             return true;
         } else {
-            searched_mm = band.to_mm;
+            searched_mm = range.to_mm;
             width_mm *= WIDENING;
         }
     }

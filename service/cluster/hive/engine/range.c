@@ -40,42 +40,42 @@ void wp_hive_add_haversine(const WpOrigin *origin, WpBytes *sql)
     wp_bytes_add_text(sql, ") / 2), 2))");
 }
 
-bool wp_hive_band_touches(const WpHiveBand *band, WpBox box)
+bool wp_hive_range_touches(const WpHiveRange *range, WpBox box)
 {
-    const WpBounds bounds = wp_bounds_of(box);
-    const WpOrigin *origin = &band->query->origin;
-    return wp_bounds_nearest(&bounds, origin) <= wp_ring_at(band->to_mm).above &&
-           wp_bounds_farthest(&bounds, origin) >= wp_ring_at(band->from_mm).below &&
-           !wp_filter_excludes(band->query->filter, box);
+    const WpSphereBox bounds = wp_sphere_box_of(box);
+    const WpOrigin *origin = &range->query->origin;
+    return wp_sphere_box_nearest(&bounds, origin) <= wp_haversine_range_at(range->to_mm).above &&
+           wp_sphere_box_farthest(&bounds, origin) >= wp_haversine_range_at(range->from_mm).below &&
+           !wp_filter_excludes(range->query->filter, box);
 }
 
-static void add_cells(const WpHiveBand *band, WpBytes *sql)
+static void add_cells(const WpHiveRange *range, WpBytes *sql)
 {
     /* No cell has an empty name. It keeps the list from being empty, so that Hive is asked even then. */
     wp_bytes_add_text(sql, " WHERE cell IN (''");
-    for (const WpPartInfo *part = band->manifest->parts; part < band->manifest->parts + band->manifest->part_count;
+    for (const WpPartInfo *part = range->manifest->parts; part < range->manifest->parts + range->manifest->part_count;
          part++)
-        if (wp_hive_band_touches(band, part->box)) wp_bytes_printf(sql, ", '%s'", part->cell);
+        if (wp_hive_range_touches(range, part->box)) wp_bytes_printf(sql, ", '%s'", part->cell);
     wp_bytes_add_byte(sql, ')');
 }
 
-void wp_hive_add_source(const WpHiveEngine *self, const WpHiveBand *band, WpBytes *sql)
+void wp_hive_add_source(const WpHiveEngine *self, const WpHiveRange *range, WpBytes *sql)
 {
-    const WpOrigin *origin = &band->query->origin;
-    const double from = wp_ring_at(band->from_mm).below, to = wp_ring_at(band->to_mm).above;
+    const WpOrigin *origin = &range->query->origin;
+    const double from = wp_haversine_range_at(range->from_mm).below, to = wp_haversine_range_at(range->to_mm).above;
     wp_bytes_add_text(sql, " FROM ");
-    wp_hive_tables_add_name(self->tables, band->manifest, sql);
-    add_cells(band, sql);
-    if (band->to_mm < WP_ANYWHERE_MM) {
-        const WpExtent extent = wp_extent_around(origin, band->to_mm);
+    wp_hive_tables_add_name(self->tables, range->manifest, sql);
+    add_cells(range, sql);
+    if (range->to_mm < WP_ANYWHERE_MM) {
+        const WpExtent extent = wp_extent_around(origin, range->to_mm);
         wp_bytes_add_text(sql, " AND ");
         wp_hive_add_extent(&extent, sql);
     }
-    if (band->query->filter->children) {
+    if (range->query->filter->children) {
         wp_bytes_add_text(sql, " AND ");
-        wp_hive_add_filter(band->query->filter, sql);
+        wp_hive_add_filter(range->query->filter, sql);
     }
-    if (band->from_mm <= 0 && band->to_mm >= WP_ANYWHERE_MM) return;
+    if (range->from_mm <= 0 && range->to_mm >= WP_ANYWHERE_MM) return;
     wp_bytes_add_text(sql, " AND ");
     wp_hive_add_haversine(origin, sql);
     wp_bytes_add_text(sql, " BETWEEN ");
@@ -84,9 +84,9 @@ void wp_hive_add_source(const WpHiveEngine *self, const WpHiveBand *band, WpByte
     wp_hive_add_double(MIN(to, 2), sql);
 }
 
-bool wp_hive_band_holds(const WpHiveBand *band, WpPoint point)
+bool wp_hive_range_holds(const WpHiveRange *range, WpPoint point)
 {
-    const int64_t distance_mm = wp_distance_mm(&band->query->origin, point);
-    return distance_mm >= band->from_mm && distance_mm <= band->to_mm &&
-           !wp_filter_excludes(band->query->filter, wp_box_of_point(point));
+    const int64_t distance_mm = wp_distance_mm(&range->query->origin, point);
+    return distance_mm >= range->from_mm && distance_mm <= range->to_mm &&
+           !wp_filter_excludes(range->query->filter, wp_box_of_point(point));
 }

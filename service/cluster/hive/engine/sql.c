@@ -39,41 +39,41 @@ static char *check_read_only(const char *sql, GError **error)
 }
 
 typedef struct {
-    WpGrid *grid;
+    WpResultWriter *writer;
     GStrvBuilder *names;
 } Result;
 
 static void write_names(const Result *result)
 {
-    if (result->grid->rows) return;
+    if (result->writer->rows) return;
     g_auto(GStrv) names = g_strv_builder_end(result->names);
     for (char **name = names; *name; name++)
-        wp_grid_text(result->grid, wp_span_of_text(*name));
-    wp_grid_end_row(result->grid);
+        wp_result_text(result->writer, wp_span_of_text(*name));
+    wp_result_end_row(result->writer);
 }
 
 static bool take_rows(void *context, const WpHiveRows *rows, GError **error)
 {
-    WpGrid *grid = ((Result *)context)->grid;
+    WpResultWriter *writer = ((Result *)context)->writer;
     write_names(context);
     for (size_t row = 0; row < rows->count; row++) {
         for (size_t column = 0; column < rows->column_count; column++) {
             const WpHiveValue value = wp_hive_value(rows, row, column);
-            if (value.type == WP_HIVE_NULL) wp_grid_null(grid);
-            if (value.type == WP_HIVE_BOOLEAN) wp_grid_boolean(grid, value.integer);
-            if (value.type == WP_HIVE_INTEGER) wp_grid_fixed(grid, value.integer, 0);
-            if (value.type == WP_HIVE_REAL) wp_grid_real(grid, value.real);
-            if (value.type == WP_HIVE_TEXT) wp_grid_text(grid, value.bytes);
-            if (value.type == WP_HIVE_BINARY) wp_grid_binary(grid, value.bytes);
+            if (value.type == WP_HIVE_NULL) wp_result_null(writer);
+            if (value.type == WP_HIVE_BOOLEAN) wp_result_boolean(writer, value.integer);
+            if (value.type == WP_HIVE_INTEGER) wp_result_fixed(writer, value.integer, 0);
+            if (value.type == WP_HIVE_REAL) wp_result_real(writer, value.real);
+            if (value.type == WP_HIVE_TEXT) wp_result_text(writer, value.bytes);
+            if (value.type == WP_HIVE_BINARY) wp_result_binary(writer, value.bytes);
         }
-        wp_grid_end_row(grid);
-        if (!wp_grid_check(grid, error)) return false;
+        wp_result_end_row(writer);
+        if (!wp_result_check(writer, error)) return false;
     }
     return true;
 }
 
-bool wp_hive_sql(WpEngine *engine, const WpSqlWorld *world G_GNUC_UNUSED, const char *sql, WpGrid *grid,
-                 const WpWatch *watch, GError **error)
+bool wp_hive_sql(WpEngine *engine, const WpSqlCatalog *catalog G_GNUC_UNUSED, const char *sql, WpResultWriter *writer,
+                 const WpDeadline *deadline, GError **error)
 {
     static const char *const settings[] = {"hive.resultset.use.unique.column.names", "false", "hive.fetch.task.caching",
                                            "false", NULL};
@@ -82,9 +82,9 @@ bool wp_hive_sql(WpEngine *engine, const WpSqlWorld *world G_GNUC_UNUSED, const 
     if (!checked) return false;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autoptr(GError) cause = NULL;
-    Result result = {grid, names};
+    Result result = {writer, names};
     if (!wp_hive_run(self->hive, &(WpHiveStatement){checked, settings, take_rows, &result, names, self->database},
-                     watch, &cause)) {
+                     deadline, &cause)) {
         if (wp_error_is(cause, WP_ERROR_NOT_FOUND)) cause->code = WP_ERROR_INVALID;
         return wp_fail_with(error, &cause);
     }

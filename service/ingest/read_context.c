@@ -1,14 +1,14 @@
-#include "ingest/reading.h"
+#include "ingest/read_context.h"
 #include "codec/unpack.h"
 #include "geo/hilbert.h"
 
-bool wp_reading_add(const WpReading *reading, unsigned thread, WpKind kind, int64_t id, WpPoint point, WpSpan tags,
-                    GError **error)
+bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpKind kind, int64_t id, WpPoint point, WpSpan tags,
+                       GError **error)
 {
     /* A file has a key once, but each place gets its own copy. */
-    if (!wp_unpacked_size_check(reading->source, reading->tallies[thread].bytes += tags.size, error))
+    if (!wp_unpacked_size_check(input->source, input->tag_bytes[thread].bytes += tags.size, error))
         return wp_fail_within(error, "with each place's tags written out, ");
-    WpPlace *place = wp_sorter_add(reading->sorter, thread, wp_hilbert_key(point), sizeof *place + tags.size, error);
+    WpPlace *place = wp_sorter_add(input->sorter, thread, wp_hilbert_key(point), sizeof *place + tags.size, error);
     if (!place) return false;
     *place = (WpPlace){id, point, kind, (uint32_t)tags.size};
     memcpy(place->tags, tags.data, tags.size);

@@ -7,10 +7,12 @@
 #include "model/place.h"
 #include "model/progress.h"
 
+/* The bytes of tags that one thread has read, for the limit on unpacking. */
 typedef struct {
     _Alignas(64) uint64_t bytes; /* a cache line to each thread */
-} WpTagTally;
+} WpTagBytes;
 
+/* The file to read, the sorter to fill, and the limits to keep to. */
 typedef struct {
     const WpSource *source;
     WpSorter *sorter; /* made for `threads` */
@@ -18,18 +20,18 @@ typedef struct {
     uint64_t memory;
     const char *work_folder;
     WpProgress *progress;
-    const WpWatch *watch;
+    const WpDeadline *deadline;
     const WpImportOptions *options;
     const char *objects;     /* set by the reader: what the places are, for the manifest */
     const char *attribution; /* set by the reader, if the data needs one */
     const WpFilter *filter;  /* if set, only a table's rows that pass it are places */
     uint32_t source_crc32;   /* set by the reader */
-    WpTagTally *tallies;     /* private */
-} WpReading;
+    WpTagBytes *tag_bytes;   /* private */
+} WpReadContext;
 
 /* Orders two WpSortEntry of places that lie on one spot. */
 int wp_compare_places(const void *left, const void *right);
 
 /* Adds a place to the sorter, as a WpPlace under its Hilbert key. The tags are packed. */
-WP_MUST_USE bool wp_reading_add(const WpReading *reading, unsigned thread, WpKind kind, int64_t id, WpPoint point,
-                                WpSpan tags, GError **error);
+WP_MUST_USE bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpKind kind, int64_t id, WpPoint point,
+                                   WpSpan tags, GError **error);
