@@ -41,12 +41,12 @@ static void make_room(WpDictionaryBuilder *builder)
 WpDictionary wp_dictionary_view(WpDictionaryBuilder *builder)
 {
     make_room(builder);
-    return (WpDictionary){wp_bytes_span(&builder->text).data,
-                          builder->starts.items,
-                          builder->slots.items,
-                          builder->count,
-                          builder->slots.count,
-                          builder->seed};
+    return (WpDictionary){.text = wp_bytes_span(&builder->text).data,
+                          .starts = builder->starts.items,
+                          .slots = builder->slots.items,
+                          .count = builder->count,
+                          .slot_count = builder->slots.count,
+                          .seed = builder->seed};
 }
 
 uint32_t wp_dictionary_intern(WpDictionaryBuilder *builder, WpSpan string)

@@ -17,7 +17,12 @@ bool wp_source_open(WpSource *source, const char *path, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "%s is %s, not a regular file", path,
                        S_ISDIR(info.st_mode) ? "a folder" : "a pipe or a device");
     g_autofree char *name = g_path_get_basename(path);
-    *source = (WpSource){wp_fd_steal(&fd), 0, info.st_size, g_utf8_make_valid(name, -1), g_strdup(path), info};
+    *source = (WpSource){.fd = wp_fd_steal(&fd),
+                         .offset = 0,
+                         .size = info.st_size,
+                         .name = g_utf8_make_valid(name, -1),
+                         .path = g_strdup(path),
+                         .opened = info};
     return true;
 }
 
@@ -84,7 +89,8 @@ bool wp_source_crc32(const WpSource *source, unsigned threads, const WpDeadline 
 {
     const size_t count = (source->size + CRC_STRETCH - 1) / CRC_STRETCH;
     g_autofree uint32_t *crcs = g_new0(uint32_t, count);
-    if (!wp_parallel_for(count, threads, sum_stretch, &(Stretches){source, crcs}, deadline, error)) return false;
+    if (!wp_parallel_for(count, threads, sum_stretch, &(Stretches){.source = source, .crcs = crcs}, deadline, error))
+        return false;
     *crc = 0;
     for (size_t i = 0; i < count; i++)
         *crc = crc32_combine(*crc, crcs[i], (z_off_t)MIN(CRC_STRETCH, source->size - i * CRC_STRETCH));

@@ -91,7 +91,11 @@ static void *run_tasks(void *data)
 WpThreadPool *wp_thread_pool_new(void (*run)(void *task), unsigned max_threads, unsigned max_queued)
 {
     WpThreadPool *pool = g_malloc(sizeof *pool + max_threads * sizeof(pthread_t));
-    *pool = (WpThreadPool){run, max_threads, max_queued, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    *pool = (WpThreadPool){.run = run,
+                           .max_threads = max_threads,
+                           .max_queued = max_queued,
+                           .mutex = PTHREAD_MUTEX_INITIALIZER,
+                           .changed = PTHREAD_COND_INITIALIZER};
     return pool;
 }
 

@@ -53,7 +53,7 @@ static Dataset *enter(WpCatalog *catalog, const char *name)
     Dataset *dataset = g_tree_lookup(catalog->datasets, name);
     if (dataset) return dataset;
     dataset = g_new(Dataset, 1);
-    *dataset = (Dataset){g_strdup(name), PTHREAD_MUTEX_INITIALIZER, .changed_us = wp_now_us()};
+    *dataset = (Dataset){.name = g_strdup(name), .following = PTHREAD_MUTEX_INITIALIZER, .changed_us = wp_now_us()};
     g_tree_insert(catalog->datasets, dataset->name, dataset);
     return dataset;
 }
@@ -75,7 +75,7 @@ static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version
 {
     WP_LOCKED(&catalog->mutex);
     if (dataset->current != version) {
-        const Replaced replaced = {dataset->current, wp_now_us() + catalog->storage->grace_us};
+        const Replaced replaced = {.version = dataset->current, .until_us = wp_now_us() + catalog->storage->grace_us};
         if (replaced.version) wp_vector_push(&dataset->replaced, replaced);
         dataset->current = version ? wp_version_ref(version) : NULL;
         dataset->changed_us = wp_now_us();
@@ -192,7 +192,9 @@ static int compare_names(const void *a, const void *b, void *unused G_GNUC_UNUSE
 WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads)
 {
     WpCatalog *catalog = g_new(WpCatalog, 1);
-    *catalog = (WpCatalog){storage, threads, .mutex = PTHREAD_MUTEX_INITIALIZER,
+    *catalog = (WpCatalog){.storage = storage,
+                           .threads = threads,
+                           .mutex = PTHREAD_MUTEX_INITIALIZER,
                            .datasets = g_tree_new_full(compare_names, NULL, NULL, dataset_free)};
     const WpDeadline first_look = {.at_us = wp_seconds_from_now(FIRST_LOOK_S)};
     g_autoptr(GPtrArray) datasets = list_datasets(catalog, &first_look);

@@ -25,6 +25,6 @@ static bool run_sql(WpEngine *engine G_GNUC_UNUSED, const WpSqlCatalog *catalog,
 
 WpEngine *wp_local_engine(void)
 {
-    static WpEngine engine = {"local", near, count, run_sql};
+    static WpEngine engine = {.name = "local", .near = near, .count = count, .sql = run_sql};
     return &engine;
 }

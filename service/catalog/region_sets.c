@@ -38,10 +38,10 @@ WpRegionSource *wp_region_sets_source(WpRegionSets *sets)
 
 WpRegionSets *wp_region_sets_new(WpStore *store)
 {
-    const WpRegionSets sets = {{open_by_name},
-                               store,
-                               PTHREAD_MUTEX_INITIALIZER,
-                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, parsed_free)};
+    const WpRegionSets sets = {.source = {.open = open_by_name},
+                               .store = store,
+                               .mutex = PTHREAD_MUTEX_INITIALIZER,
+                               .parsed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, parsed_free)};
     return g_memdup2(&sets, sizeof sets);
 }
 
@@ -100,7 +100,7 @@ WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpDea
     }
     WP_LOCKED(&sets->mutex);
     g_hash_table_insert(sets->parsed, g_strdup(name),
-                        g_memdup2(&(Parsed){info, wp_regions_ref(regions)}, sizeof(Parsed)));
+                        g_memdup2(&(Parsed){.info = info, .regions = wp_regions_ref(regions)}, sizeof(Parsed)));
     return regions;
 }
 

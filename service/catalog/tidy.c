@@ -159,7 +159,7 @@ static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
 bool wp_tidy(const WpStorage *storage, const char *dataset, int64_t unchanged_us, const WpDeadline *deadline,
              GError **error)
 {
-    g_auto(Sweep) sweep = {storage, dataset, NULL, unchanged_us, deadline};
+    g_auto(Sweep) sweep = {.storage = storage, .dataset = dataset, .unchanged_us = unchanged_us, .deadline = deadline};
     if (!plan(&sweep, error)) return false;
     g_autoptr(GPtrArray) strays = list_stray_indexes(storage, dataset, sweep.folders);
     if (!sweep.going->len && !strays->len && !sweep.history.outdated) return true;
@@ -183,7 +183,8 @@ bool wp_tidy_before_job(const WpStorage *storage, WpLease *lease, const char *da
                         const WpDeadline *deadline, GError **error)
 {
     /* Where only imports run, as on a machine that boots for each, nothing else would remove old versions. */
-    g_auto(Sweep) sweep = {storage, dataset, version, INT64_MAX, deadline};
+    g_auto(Sweep) sweep = {
+        .storage = storage, .dataset = dataset, .spared = version, .unchanged_us = INT64_MAX, .deadline = deadline};
     g_autoptr(GError) cause = NULL;
     if (!run_sweep(&sweep, lease, &cause)) g_debug("%s", cause->message);
     g_auto(WpHistory) history = {0};
@@ -197,7 +198,7 @@ bool wp_tidy_after_job(const WpStorage *storage, WpLease *lease, const char *dat
 {
     /* Without its manifest the version cannot be taken for the only good copy. */
     g_autofree char *manifest = wp_manifest_path(dataset, version), *folder = wp_version_path(dataset, version);
-    g_auto(Sweep) sweep = {storage, dataset, .deadline = deadline};
+    g_auto(Sweep) sweep = {.storage = storage, .dataset = dataset, .deadline = deadline};
     g_autoptr(GError) cause = NULL;
     if (storage->store->remove_fenced(storage->store, lease, manifest, deadline, &cause))
         return run_sweep(&sweep, lease, error);
@@ -219,7 +220,7 @@ WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const W
 {
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(LEASE_WAIT_S(storage))};
+    const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(LEASE_WAIT_S(storage))};
     WpLease *lease = wp_lease_await(storage->store, dataset, id, &time_limit, &cause);
     if (wp_error_is(cause, WP_ERROR_TIMEOUT))
         wp_error_set(error, WP_ERROR_CONFLICT, "a job is writing %s: cancel it, or wait for it to end", dataset);

@@ -7,7 +7,7 @@ WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *d
     WpManifest *manifest = wp_manifest_read(store, dataset, id, deadline, error);
     if (!manifest) return NULL;
     WpVersion *version = g_new(WpVersion, 1);
-    *version = (WpVersion){manifest, wp_index_new(index_root, manifest, store), 1};
+    *version = (WpVersion){.manifest = manifest, .index = wp_index_new(index_root, manifest, store), .references = 1};
     return version;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 static void begin_step(Check *check)
 {
     g_clear_error(&check->error);
-    check->deadline = (WpDeadline){check->stop, .at_us = wp_seconds_from_now(check->setup->deadline_s)};
+    check->deadline = (WpDeadline){.parent = check->stop, .at_us = wp_seconds_from_now(check->setup->deadline_s)};
 }
 
 static void print_step(Check *check, const char *verdict, const char *server, const char *step)
@@ -254,11 +254,11 @@ int wp_command_check(const WpFlags *flags, const WpDeadline *stop)
     /* The underscore keeps it from being a dataset, but Hive would skip a table's folder that began with one. */
     g_autofree char *id = wp_id_new(), *scratch = g_strconcat("_check-", id, NULL);
     g_autofree char *probe_folder = g_build_filename(scratch, "table", NULL);
-    Check check = {&setup,
-                   stop,
-                   wp_http_client_new(&setup.credentials),
-                   id,
-                   {stop, .at_us = wp_seconds_from_now(setup.deadline_s)}};
+    Check check = {.setup = &setup,
+                   .stop = stop,
+                   .http = wp_http_client_new(&setup.credentials),
+                   .id = id,
+                   .deadline = {.parent = stop, .at_us = wp_seconds_from_now(setup.deadline_s)}};
     if (setup.importer.redis) check_redis(&check, setup.importer.redis);
     const bool stored = check_store(&check, probe_folder);
     /* A store that cannot be written to, such as a backup, can still be verified. */

@@ -67,7 +67,8 @@ static size_t list_declarations(Declaration all[ALL_FLAGS_MAX])
     size_t count = WP_FLAG_END;
     memcpy(all, known, sizeof known);
     for (const WpImportOption *option = wp_import_options; option->name; option++)
-        all[count++] = (Declaration){option->name, option->value_name, READERS, option->help};
+        all[count++] =
+            (Declaration){.name = option->name, .value = option->value_name, .commands = READERS, .help = option->help};
     return count;
 }
 

@@ -62,8 +62,9 @@ static bool run(Display *display, WpCommandBit command, uint64_t tsv_chunk_size,
     WpJob *job = display->job;
     if (!wp_job_open_source(job, error)) return false;
     if (command != WP_PUMP)
-        return wp_import_run(display->importer, job, &(WpImportCallbacks){show_running, complete_index, display},
-                             error);
+        return wp_import_run(
+            display->importer, job,
+            &(WpImportCallbacks){.starting = show_running, .published = complete_index, .context = display}, error);
     show(display, WP_JOB_RUNNING, false);
     return wp_import_pump(display->importer, job, tsv_chunk_size, error);
 }
@@ -105,7 +106,10 @@ int wp_command_import(const WpFlags *flags, const WpDeadline *stop)
 
     const int64_t start_us = wp_now_us();
     g_autoptr(WpJob) job = wp_job_new(folder, &spec, stop);
-    Display display = {job, &setup.importer, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    Display display = {.job = job,
+                       .importer = &setup.importer,
+                       .mutex = PTHREAD_MUTEX_INITIALIZER,
+                       .changed = PTHREAD_COND_INITIALIZER};
     const pthread_t drawer = wp_thread_start(draw, &display);
     const bool done = run(&display, flags->command, tsv_chunk_size, &error);
     show(&display, WP_JOB_RUNNING, true);

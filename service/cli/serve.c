@@ -69,8 +69,11 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     api->health = health;
     g_autoptr(WpRegionSets) region_sets = wp_region_sets_new(api->storage->store);
     api->region_sets = region_sets;
-    const WpJobQueueSettings settings = {&setup->importer, &setup->targets, catalog, wp_region_sets_source(region_sets),
-                                         setup->work_root};
+    const WpJobQueueSettings settings = {.importer = &setup->importer,
+                                         .export_targets = &setup->targets,
+                                         .catalog = catalog,
+                                         .regions = wp_region_sets_source(region_sets),
+                                         .work_root = setup->work_root};
     g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
@@ -97,13 +100,13 @@ int wp_command_serve(const WpFlags *flags, const WpDeadline *stop)
     g_auto(WpJobSpec) spec = {0};
     if ((flags->operand && !wp_job_spec_from_flags(&spec, flags, &error)) || !wp_setup_init(&setup, flags, &error))
         return wp_exit_with(WP_EXIT_USAGE, error);
-    g_auto(WpApi) api = {&setup.storage,
-                         &setup.targets,
+    g_auto(WpApi) api = {.storage = &setup.storage,
+                         .export_targets = &setup.targets,
                          .hive_engine = setup.hive_engine,
-                         setup.work_root,
-                         setup.importer.limits.threads,
-                         setup.importer.limits.memory,
-                         setup.deadline_s};
+                         .work_root = setup.work_root,
+                         .threads = setup.importer.limits.threads,
+                         .memory = setup.importer.limits.memory,
+                         .deadline_s = setup.deadline_s};
     if (!wp_api_read_flags(&api, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
     g_autofree char *url = NULL;
     g_auto(WpFd) socket = wp_listen(flags->of[WP_FLAG_LISTEN], api.token != NULL, &url, &error);

@@ -87,8 +87,9 @@ static bool make_clients(WpSetup *setup, const WpFlags *flags, const char *data,
 {
     char *const *flag = flags->of;
     const double retry_s = setup->storage.retry_s;
-    setup->credentials =
-        (WpCredentials){flag[WP_FLAG_CA_FILE], flag[WP_FLAG_DELEGATION_FILE], flag[WP_FLAG_KERBEROS] != NULL};
+    setup->credentials = (WpCredentials){.ca_file = flag[WP_FLAG_CA_FILE],
+                                         .delegation_file = flag[WP_FLAG_DELEGATION_FILE],
+                                         .kerberos = flag[WP_FLAG_KERBEROS] != NULL};
     setup->importer.postgresql = setup->targets.postgresql = flag[WP_FLAG_POSTGRESQL];
     if (!wp_credentials_prepare(&setup->credentials, error) || !make_store(setup, flags, data, error)) return false;
     if (flag[WP_FLAG_REDIS]) setup->importer.redis = wp_redis_new(flag[WP_FLAG_REDIS], retry_s, error);
@@ -104,7 +105,8 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
 {
     WpStorage *storage = &setup->storage;
     WpIngestLimits *limits = &setup->importer.limits;
-    setup->importer = (WpImporter){storage, {.threads = usable_cores(), .memory = usable_memory() / 4}};
+    setup->importer =
+        (WpImporter){.storage = storage, .limits = {.threads = usable_cores(), .memory = usable_memory() / 4}};
     if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &limits->threads, error) ||
         !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &limits->part_rows, error) ||
         !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, WP_KEEP_VERSIONS_MAX, &storage->keep_versions, error) ||
@@ -138,7 +140,9 @@ bool wp_job_spec_from_flags(WpJobSpec *spec, const WpFlags *flags, GError **erro
 {
     if (!flags->operand || !g_utf8_validate(flags->operand, -1, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "name the FILE to import, in UTF-8");
-    *spec = (WpJobSpec){WP_JOB_PATH, .source_name = g_path_get_basename(flags->operand), .from_command_line = true,
+    *spec = (WpJobSpec){.kind = WP_JOB_PATH,
+                        .source_name = g_path_get_basename(flags->operand),
+                        .from_command_line = true,
                         .path = g_strdup(flags->operand)};
     WP_FOR_EACH (option, &flags->import_options)
         if (!wp_import_options_set(&spec->options, option->name, option->value, error))

@@ -9,7 +9,7 @@ int wp_command_token(const WpFlags *flags, const WpDeadline *stop)
     if (!flags->of[WP_FLAG_WEBHDFS])
         wp_error_set(&error, WP_ERROR_INVALID, "token needs --webhdfs, and usually --kerberos and --hive");
     if (error || !wp_setup_init(&setup, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
-    const WpDeadline deadline = {stop, .at_us = wp_seconds_from_now(setup.deadline_s)};
+    const WpDeadline deadline = {.parent = stop, .at_us = wp_seconds_from_now(setup.deadline_s)};
     g_autofree char *hdfs = wp_webhdfs_token(setup.hdfs, &deadline, &error);
     g_autofree char *hive = hdfs && setup.targets.hive ? wp_hive_token(setup.targets.hive, &deadline, &error) : NULL;
     if (error) return wp_exit_with(WP_EXIT_FAILED, error);

@@ -40,7 +40,7 @@ static bool move_lagging_views(const WpHealth *health, GError **error)
         WpVersion *version = versions->pdata[i];
         if (wp_now_us() < version->announce_at_us) continue;
         const WpManifest *manifest = version->manifest;
-        const WpDeadline deadline = {&health->deadline, .at_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
+        const WpDeadline deadline = {.parent = &health->deadline, .at_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
         /* Under the lease, or this could undo a newer job's move. Whoever holds it moves the view anyway. */
         g_autofree char *id = wp_id_new();
         g_autoptr(WpLease) lease = storage->store->lease(storage->store, manifest->dataset, id, &deadline, NULL);
@@ -56,7 +56,7 @@ static bool probe_once(const Probe *probe, GError **error)
 {
     const WpHealth *health = probe->health;
     WpStore *store = health->storage->store;
-    const WpDeadline deadline = {&health->deadline,
+    const WpDeadline deadline = {.parent = &health->deadline,
                                  .at_us = wp_seconds_from_now(probe->kind == WP_SERVER_HIVE ? HIVE_PROBE_S : PROBE_S)};
     /* A replica answers PING but refuses this write, which a full server allows. */
     if (probe->kind == WP_SERVER_REDIS) return wp_redis_done(wp_redis_try(health->redis, error, "DEL waypost:probe"));
@@ -95,12 +95,13 @@ static void *keep_probing(void *data)
 WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, WpRedis *redis, WpHive *hive)
 {
     WpHealth *health = g_new(WpHealth, 1);
-    *health = (WpHealth){storage, catalog, redis, hive, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *health = (WpHealth){
+        .storage = storage, .catalog = catalog, .redis = redis, .hive = hive, .mutex = PTHREAD_MUTEX_INITIALIZER};
     for (WpServerKind kind = 0; kind < WP_SERVER_END; kind++) {
         const char *name = wp_health_server_name(health, kind);
         if (!name) continue;
         Probe *probe = &health->probes[kind];
-        *probe = (Probe){health, kind};
+        *probe = (Probe){.health = health, .kind = kind};
         wp_error_set(&probe->problem, WP_ERROR_BUSY, "the %s server has not answered yet", name);
         probe->thread = wp_thread_start(keep_probing, probe);
     }

@@ -43,7 +43,8 @@ static bool read_fields(WpSpan rest, const char *delimiter, WpForm *fields, GErr
             return wp_fail(error, WP_ERROR_TOO_LARGE, "a form may have %d fields, each with %d bytes of headers",
                            WP_FORM_FIELDS_MAX, HEADERS_MAX);
         g_autofree char *text = g_strndup(headers.data, headers.size);
-        const WpFormField field = {find_parameter(text, "name"), find_parameter(text, "filename"), content};
+        const WpFormField field = {
+            .name = find_parameter(text, "name"), .file_name = find_parameter(text, "filename"), .content = content};
         wp_vector_push(fields, field);
         if (!field.name) return wp_fail(error, WP_ERROR_INVALID, "field %zu of the form has no name", fields->count);
     }

@@ -13,7 +13,14 @@ typedef struct {
 
 static Ring measure(const double *xs, const double *ys, int count)
 {
-    Ring ring = {xs, ys, count, 0, INFINITY, INFINITY, -INFINITY, -INFINITY};
+    Ring ring = {.xs = xs,
+                 .ys = ys,
+                 .count = count,
+                 .area = 0,
+                 .west = INFINITY,
+                 .south = INFINITY,
+                 .east = -INFINITY,
+                 .north = -INFINITY};
     for (int i = 0, previous = count - 1; i < count; previous = i++) {
         ring.area += (xs[previous] - xs[i]) * (ys[previous] + ys[i]);
         ring.west = fmin(ring.west, xs[i]);

@@ -103,7 +103,8 @@ static bool add_column(WpExportColumns *columns, const char *key, const json_t *
                        name, key);
     for (const WpExportColumnType *type = types; type < types + G_N_ELEMENTS(types); type++)
         if (g_strcmp0(type->name, type_name) == 0) {
-            wp_vector_push(columns, (WpExportColumn){g_steal_pointer(&name), g_strdup(tag), type});
+            wp_vector_push(columns,
+                           (WpExportColumn){.name = g_steal_pointer(&name), .tag = g_strdup(tag), .type = type});
             return true;
         }
     return wp_fail(error, WP_ERROR_INVALID, "columns: give %s the type string, int, bigint, double, boolean or date",

@@ -62,10 +62,10 @@ static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
     add_base64(chunk, "{\"key\":", wp_bytes_span(&writer->value));
     wp_bytes_add_text(chunk, ",\"Cell\":[");
     add_cell(writer, "kind", wp_span_of_text(wp_kind_name(batch->kinds[row->row])), chunk);
-    add_number_cell(writer, "id", table->ids[row->row], 0, chunk);
-    add_number_cell(writer, "lat", table->points[row->row].lat_e7, 7, chunk);
-    add_number_cell(writer, "lon", table->points[row->row].lon_e7, 7, chunk);
-    add_cell(writer, "name", wp_batch_tag(table, row->row, table->name_key), chunk);
+    add_number_cell(writer, "id", batch->ids[row->row], 0, chunk);
+    add_number_cell(writer, "lat", batch->points[row->row].lat_e7, 7, chunk);
+    add_number_cell(writer, "lon", batch->points[row->row].lon_e7, 7, chunk);
+    add_cell(writer, "name", wp_batch_tag(batch, row->row, batch->name_key), chunk);
     writer->value.size = 0;
     wp_feature_add_tags(&writer->value, batch, row->row);
     add_cell(writer, "tags", wp_bytes_span(&writer->value), chunk);
@@ -76,7 +76,7 @@ static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
     wp_bytes_add_byte(chunk, ',');
 }
 
-static bool send_batch(void *context, WpBytes *chunk, GError **error)
+static bool send_chunk(void *context, WpBytes *chunk, GError **error)
 {
     const Writer *writer = context;
     close_list(chunk);
@@ -104,10 +104,12 @@ static bool write_table(const WpExport *export, GError **error)
     g_autofree char *path = g_strconcat(table, "/schema", NULL);
     g_autofree char *schema =
         g_strdup_printf("{\"name\":\"%s\",\"" JOB_ATTRIBUTE "\":\"%s\",\"ColumnSchema\":[{\"name\":\"" FAMILY "\"}]}",
-                        batch, export->job);
-    g_auto(Writer) writer = {export, g_strconcat(batch, "/batch", NULL)};
+                        table, export->job);
+    g_auto(Writer) writer = {export, g_strconcat(table, "/batch", NULL)};
     return wp_hbase_put(export->targets->hbase, path, wp_span_of_text(schema), &WP_UNCANCELLED(export), error) &&
-           wp_export_rows(export, &(WpRowSink){add_row, send_batch, &writer, CHUNK_SIZE}, error) &&
+           wp_export_rows(
+               export, &(WpRowSink){.add = add_row, .send = send_chunk, .context = &writer, .chunk_size = CHUNK_SIZE},
+               error) &&
            export->keep_commit_token(export->context, "whole", error);
 }
 
@@ -120,4 +122,4 @@ static bool recover(const WpExport *export, const char *commit_token, bool *comm
     return *committed || remove_table(export, false, &kept, deadline, error);
 }
 
-const WpExporter wp_hbase_exporter = {write_table, recover};
+const WpExporter wp_hbase_exporter = {.write = write_table, .recover = recover};

@@ -18,7 +18,10 @@ static char *name_of(const WpExport *export, const char *role)
 static Names names_of(const WpExport *export)
 {
     g_autofree char *attempt = g_strdup_printf(DRAFT "%08x_", g_random_int());
-    return (Names){name_of(export, ""), name_of(export, "__rows"), name_of(export, attempt), name_of(export, "__old")};
+    return (Names){.table = name_of(export, ""),
+                   .rows = name_of(export, "__rows"),
+                   .draft = name_of(export, attempt),
+                   .old = name_of(export, "__old")};
 }
 
 static void names_clear(Names *names)
@@ -121,14 +124,16 @@ static bool fill_draft(const WpExport *export, const Names *names, GError **erro
             ? g_strdup_printf("INSERT OVERWRITE TABLE %s PARTITION (`%s`) SELECT %s, `%s` FROM %s", names->draft,
                               plan->partition_by, columns, plan->partition_by, names->rows)
             : g_strdup_printf("INSERT OVERWRITE TABLE %s SELECT %s FROM %s", names->draft, columns, names->rows);
-    return wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, settings}, export->deadline, error);
+    return wp_hive_run(export->targets->hive, &(WpHiveStatement){.sql = sql, .settings = settings}, export->deadline,
+                       error);
 }
 
 static bool take_sums(void *sums, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)
 {
     if (rows->count)
-        *(WpHiveSums *)sums = (WpHiveSums){wp_hive_value(rows, 0, 0).integer, wp_hive_value(rows, 0, 1).integer,
-                                           wp_hive_value(rows, 0, 2).integer};
+        *(WpHiveSums *)sums = (WpHiveSums){.rows = wp_hive_value(rows, 0, 0).integer,
+                                           .checksum = wp_hive_value(rows, 0, 1).integer,
+                                           .tags = wp_hive_value(rows, 0, 2).integer};
     return true;
 }
 
@@ -137,7 +142,8 @@ static bool read_back(const WpExport *export, const Names *names, const WpHiveSu
 {
     g_autofree char *sql = g_strconcat("SELECT " WP_HIVE_SUMS " FROM ", names->draft, NULL);
     WpHiveSums read = {0};
-    if (!wp_hive_run(export->targets->hive, &(WpHiveStatement){sql, NULL, take_sums, &read}, export->deadline, error))
+    if (!wp_hive_run(export->targets->hive, &(WpHiveStatement){.sql = sql, .take_rows = take_sums, .context = &read},
+                     export->deadline, error))
         return false;
     return memcmp(&read, sent, sizeof read) == 0 ||
            wp_fail(error, WP_ERROR_BACKEND,
@@ -214,4 +220,4 @@ static bool write_table(const WpExport *export, GError **error)
            publish(export, &names, error);
 }
 
-const WpExporter wp_hive_exporter = {write_table, recover};
+const WpExporter wp_hive_exporter = {.write = write_table, .recover = recover};

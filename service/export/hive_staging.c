@@ -5,7 +5,8 @@
 enum { FILE_SIZE = 32 << 20, PARTITION_VALUE_MAX = 80 };
 
 static const WpDelimitedFormat hive_text = {
-    '\1', {['\\'] = '\\', ['\1'] = '\1', ['\2'] = '\2', ['\3'] = '\3', ['\n'] = 'n', ['\r'] = 'r'}};
+    .separator = '\1',
+    .escapes = {['\\'] = '\\', ['\1'] = '\1', ['\2'] = '\2', ['\3'] = '\3', ['\n'] = 'n', ['\r'] = 'r'}};
 
 typedef struct {
     const WpExport *export;
@@ -83,10 +84,13 @@ static bool send_file(void *context, WpBytes *chunk, GError **error)
 
 bool wp_hive_stage_rows(const WpExport *export, WpHiveSums *sums, GError **error)
 {
-    g_auto(Stager) stager = {export, sums, .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_auto(Stager) stager = {
+        .export = export, .sums = sums, .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     WP_FOR_EACH (column, &export->plan->columns)
         if (column->name == export->plan->partition_by) stager.partition_column = column;
     /* With no rows there must still be a folder, or Hive would make it as its own user. */
-    return wp_export_rows(export, &(WpRowSink){add_row, send_file, &stager, FILE_SIZE}, error) &&
+    return wp_export_rows(export,
+                          &(WpRowSink){.add = add_row, .send = send_file, .context = &stager, .chunk_size = FILE_SIZE},
+                          error) &&
            (stager.files || send_file(&stager, &(WpBytes){0}, error));
 }

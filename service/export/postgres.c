@@ -13,7 +13,8 @@ enum {
 
 #define STAGING "pg_temp.waypost__rows"
 
-static const WpDelimitedFormat copy_text = {'\t', {['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'}};
+static const WpDelimitedFormat copy_text = {.separator = '\t',
+                                            .escapes = {['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'}};
 
 typedef struct {
     const WpExport *export;
@@ -40,7 +41,11 @@ static void add_point(WpPoint point, WpBytes *out)
         uint8_t little_endian;
         uint32_t type, srid;
         double x, y;
-    } ewkb = {1, EWKB_POINT_WITH_SRID, WGS84, wp_degrees(point.lon_e7), wp_degrees(point.lat_e7)};
+    } ewkb = {.little_endian = 1,
+              .type = EWKB_POINT_WITH_SRID,
+              .srid = WGS84,
+              .x = wp_degrees(point.lon_e7),
+              .y = wp_degrees(point.lat_e7)};
     char *at = wp_bytes_extend(out, 1 + 2 * sizeof ewkb);
     *at++ = '\t';
     for (const uint8_t *byte = &ewkb.little_endian; byte < (const uint8_t *)(&ewkb + 1); byte++) {
@@ -61,7 +66,7 @@ static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
     wp_bytes_add_byte(chunk, '\n');
 }
 
-static bool send_batch(void *context, WpBytes *chunk, GError **error)
+static bool send_chunk(void *context, WpBytes *chunk, GError **error)
 {
     const Writer *writer = context;
     return wp_postgres_copy_in(writer->connection, wp_bytes_span(chunk), writer->export->deadline, error);
@@ -95,7 +100,9 @@ static bool copy(Writer *writer, const char *table, bool is_new, GError **error)
 {
     g_autofree char *columns = list_columns(writer, "");
     return RUN(writer, error, "COPY %s (kind, id, %s) FROM STDIN%s", table, columns, is_new ? " (FREEZE)" : "") &&
-           wp_export_rows(writer->export, &(WpRowSink){add_row, send_batch, writer, CHUNK_SIZE}, error) &&
+           wp_export_rows(writer->export,
+                          &(WpRowSink){.add = add_row, .send = send_chunk, .context = writer, .chunk_size = CHUNK_SIZE},
+                          error) &&
            wp_postgres_copy_in(writer->connection, (WpSpan){0}, writer->export->deadline, error);
 }
 
@@ -110,7 +117,7 @@ static bool write_new(Writer *writer, const char *table, GError **error)
 static bool lock_table(const Writer *writer, GError **error)
 {
     const WpExport *export = writer->export;
-    WpRetry retry = {export->targets->lock_wait_s};
+    WpRetry retry = {.retry_s = export->targets->lock_wait_s};
     g_autoptr(GError) cause = NULL;
     if (!RUN(writer, error, "SET LOCAL lock_timeout = %d; SAVEPOINT unlocked", LOCK_WAIT_MS)) return false;
     while (!RUN(writer, &cause, "LOCK TABLE %s", writer->table)) {
@@ -180,8 +187,9 @@ static bool write_rows(Writer *writer, GError **error)
 
 static bool write_table(const WpExport *export, GError **error)
 {
-    g_auto(Writer) writer = {export, wp_postgres_connect(export->targets->postgresql, export->deadline, error),
-                             wp_postgres_quote_table(export->plan->table)};
+    g_auto(Writer) writer = {.export = export,
+                             .connection = wp_postgres_connect(export->targets->postgresql, export->deadline, error),
+                             .table = wp_postgres_quote_table(export->plan->table)};
     if (!writer.connection || !wp_postgres_find_postgis(writer.connection, &writer.postgis, export->deadline, error))
         return false;
     g_autoptr(PGresult) transaction =
@@ -209,4 +217,4 @@ static bool recover(const WpExport *export, const char *commit_token, bool *comm
     return false;
 }
 
-const WpExporter wp_postgresql_exporter = {write_table, recover};
+const WpExporter wp_postgresql_exporter = {.write = write_table, .recover = recover};

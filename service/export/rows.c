@@ -58,7 +58,8 @@ static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpB
     for (const uint32_t *row = rows; row < rows + count && !visitor->done; row++) {
         for (unsigned i = 0; i < columns.count; i++)
             values[i] = convert(reader, i, *row);
-        reader->sink->add(reader->sink->context, &(WpExportRow){batch, *row, values}, &reader->chunk);
+        reader->sink->add(reader->sink->context, &(WpExportRow){.batch = batch, .row = *row, .values = values},
+                          &reader->chunk);
         visitor->done = reader->chunk.size >= reader->sink->chunk_size && !send_batch(reader);
     }
     reader->export->progress->counts[WP_COUNT_PLACES] += count;
@@ -67,7 +68,8 @@ static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpB
 
 bool wp_export_rows(const WpExport *export, const WpRowSink *sink, GError **error)
 {
-    g_auto(Reader) reader = {{.take_rows = take_rows}, export, sink, .since_us = wp_now_us()};
+    g_auto(Reader)
+        reader = {.visitor = {.take_rows = take_rows}, .export = export, .sink = sink, .since_us = wp_now_us()};
     wp_progress_begin(export->progress, WP_STAGE_READ, export->version->manifest->part_count);
     if (!wp_index_scan(export->version->index, export->query, &reader.visitor, export->deadline, error)) return false;
     if (reader.error || !send_batch(&reader)) return wp_fail_with(error, &reader.error);

@@ -18,9 +18,10 @@ WpExtent wp_extent_from_degrees(double west, double south, double east, double n
 {
     const WpBox box = {first_at_or_above(west), first_at_or_above(south), -first_at_or_above(-east),
                        -first_at_or_above(-north)};
-    if (west <= east) return (WpExtent){{box}, 1};
+    if (west <= east) return (WpExtent){.boxes = {box}, .count = 1};
     return (WpExtent){
-        {{box.west, box.south, WP_LON_MAX_E7, box.north}, {-WP_LON_MAX_E7, box.south, box.east, box.north}}, 2};
+        .boxes = {{box.west, box.south, WP_LON_MAX_E7, box.north}, {-WP_LON_MAX_E7, box.south, box.east, box.north}},
+        .count = 2};
 }
 
 WpCoverage wp_extent_cover(const WpExtent *extent, WpBox box)

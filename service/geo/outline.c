@@ -136,7 +136,9 @@ static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretc
     if (count) qsort(crossings, count, sizeof *crossings, compare_doubles);
     for (size_t i = 0; i + 1 < count; i += 2)
         if (crossings[i + 1] - crossings[i] > best->width)
-            *best = (Stretch){crossings[i + 1] - crossings[i], (crossings[i] + crossings[i + 1]) / 2, lat_e7};
+            *best = (Stretch){.width = crossings[i + 1] - crossings[i],
+                              .lon_e7 = (crossings[i] + crossings[i + 1]) / 2,
+                              .lat_e7 = lat_e7};
 }
 
 static int32_t halfway(int32_t a, int32_t b)

@@ -97,10 +97,10 @@ static bool add_feature(WpRegions *regions, const json_t *feature, GError **erro
 WpRegions *wp_regions_new(const json_t *collection, GError **error)
 {
     g_autoptr(WpRegions) regions = g_new(WpRegions, 1);
-    *regions = (WpRegions){1,
-                           g_ptr_array_new_with_free_func(g_free),
-                           g_ptr_array_new_with_free_func(g_free),
-                           g_hash_table_new(g_str_hash, g_str_equal),
+    *regions = (WpRegions){.references = 1,
+                           .labels = g_ptr_array_new_with_free_func(g_free),
+                           .polygons = g_ptr_array_new_with_free_func(g_free),
+                           .numbers = g_hash_table_new(g_str_hash, g_str_equal),
 
                            .mutex = PTHREAD_MUTEX_INITIALIZER,
                            .geos = GEOS_init_r()};
@@ -195,7 +195,7 @@ static bool probe_degrees(WpRegions *regions, uint32_t only, double west, double
                           WpU32Vector *found)
 {
     WP_LOCKED(&regions->mutex);
-    Probe probe = {regions->geos, .is_point = west == east && south == north, .only = only, .found = found};
+    Probe probe = {.geos = regions->geos, .is_point = west == east && south == north, .only = only, .found = found};
     /* Widened, so that a box with no area is still a polygon. */
     probe.shape = probe.is_point
                       ? GEOSGeom_createPointFromXY_r(probe.geos, west, south)

@@ -14,23 +14,26 @@ static WpAngle angle_of(double degrees)
 
 WpOrigin wp_origin_at(double lon, double lat)
 {
-    return (WpOrigin){lon, lat, angle_of(lon), angle_of(lat)};
+    return (WpOrigin){.lon = lon, .lat = lat, .lon_angle = angle_of(lon), .lat_angle = angle_of(lat)};
 }
 
 WpSphereBox wp_sphere_box_of(WpBox box)
 {
-    return (WpSphereBox){box, angle_of(wp_degrees(box.west)), angle_of(wp_degrees(box.south)),
-                         angle_of(wp_degrees(box.east)), angle_of(wp_degrees(box.north))};
+    return (WpSphereBox){.box = box,
+                         .west = angle_of(wp_degrees(box.west)),
+                         .south = angle_of(wp_degrees(box.south)),
+                         .east = angle_of(wp_degrees(box.east)),
+                         .north = angle_of(wp_degrees(box.north))};
 }
 
 WpHaversineRange wp_haversine_range_at(int64_t distance_mm)
 {
     /* Half a millimetre is lost to rounding, so the ring reaches a whole one to either side. */
     const double step = 1 / (2000 * WP_EARTH_RADIUS_M), half_angle = (double)distance_mm * step;
-    if (half_angle >= G_PI_2) return (WpHaversineRange){INFINITY, INFINITY};
+    if (half_angle >= G_PI_2) return (WpHaversineRange){.below = INFINITY, .above = INFINITY};
     const double sine = sin(half_angle), haversine = sine * sine;
     const double margin = 2 * sine * step + ESTIMATE_ERROR + haversine * ESTIMATE_RELATIVE_ERROR;
-    return (WpHaversineRange){haversine - margin, haversine + margin};
+    return (WpHaversineRange){.below = haversine - margin, .above = haversine + margin};
 }
 
 static double distance_m(double lon1, double lat1, double cos_lat1, double lon2, double lat2)

@@ -12,7 +12,7 @@ static int64_t west_of(unsigned zoom, uint64_t x)
 
 WpTile wp_tile_at(unsigned zoom, uint32_t x, uint32_t y)
 {
-    WpTile tile = {zoom, x, y};
+    WpTile tile = {.zoom = zoom, .x = x, .y = y};
     for (int row = 0; row <= WP_TILE_CELLS; row++) {
         const double down = ldexp(y + (double)row / WP_TILE_CELLS, -(int)zoom);
         tile.row_tops[row] = (int32_t)floor(atan(sinh(G_PI * (1 - 2 * down))) * (180 / G_PI) * 1e7);

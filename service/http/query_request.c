@@ -20,7 +20,7 @@ static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *
         !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
     cursor->after = (WpSortKey){.distance_mm = first, .kind = kind, .id = last};
-    cursor->from = (WpRowPosition){MIN(first, UINT32_MAX), CLAMP(last, 0, UINT32_MAX)};
+    cursor->from = (WpRowPosition){.part = MIN(first, UINT32_MAX), .row = CLAMP(last, 0, UINT32_MAX)};
     g_strlcpy(version, fields[0], WP_ID_MAX + 1);
     return true;
 }
@@ -35,7 +35,8 @@ static bool read_origin(const WpRequest *request, WpQueryRequest *query_request,
 static bool read_filter(WpRequest *request, const WpFilterParameter *filter, const char *text, WpFilter *all,
                         GError **error)
 {
-    WpFilterParser parser = {all, wp_region_sets_source(request->api->region_sets), &request->deadline};
+    WpFilterParser parser = {
+        .all = all, .regions = wp_region_sets_source(request->api->region_sets), .deadline = &request->deadline};
     const bool parsed = filter->parse(&parser, text, error);
     request->error_position = parser.error_position;
     return parsed;

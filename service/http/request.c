@@ -54,7 +54,7 @@ static enum MHD_Result visit_parameter(void *data, enum MHD_ValueKind kind G_GNU
 bool wp_request_read_parameters(WpRequest *request, GError **error)
 {
     if (!request->route->parameters.names) return true; /* the page keeps its own state there */
-    Reading reading = {request};
+    Reading reading = {.request = request};
     MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter, &reading);
     return !reading.error || wp_fail_with(error, &reading.error);
 }
@@ -117,7 +117,7 @@ bool wp_request_check_headers(const WpRequest *request, uint64_t *declared_size,
     if (wp_request_header_room(request) < 0)
         return wp_fail(error, WP_ERROR_HEADERS_TOO_LARGE,
                        "the request's line and headers are over the limit of 30 KiB");
-    Lengths lengths = {wp_request_header(request, "Content-Length")};
+    Lengths lengths = {.first = wp_request_header(request, "Content-Length")};
     if (!lengths.first) return true;
     /* A proxy could take the body to end elsewhere, and pass its rest on as another request (RFC 9112, 6.3). */
     MHD_get_connection_values(request->connection, MHD_HEADER_KIND, visit_header, &lengths);

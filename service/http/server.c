@@ -241,7 +241,7 @@ static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *c
     request->method = method;
     request->path = path;
     request->protocol = protocol;
-    request->deadline = (WpDeadline){&server->deadline, .nonblocking = true};
+    request->deadline = (WpDeadline){.parent = &server->deadline, .nonblocking = true};
     request->spool_file = -1;
     wp_connection_set_waiting(exchange->connection, false);
     exchange->beginning =
@@ -354,18 +354,20 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
     if (admitted < CONNECTIONS_MAX)
         g_message("the limit on open files allows %u connections; raise it with ulimit -n", admitted);
     g_autoptr(WpServer) server = g_new(WpServer, 1);
-    *server = (WpServer){
-        api,
-        .connections = wp_connections_new(admitted, api->stall_s),
-        .quotas = {.reply_memory = {WP_REPLY_MEMORY_MAX}, .reply_disk = {WP_REPLY_DISK_MAX}, .files = {files}},
-        .closer = wp_thread_pool_new(close_file, 1, QUEUED_MAX),
-        .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .pools = {[WP_POOL_COMPUTE] = wp_thread_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
-                  [WP_POOL_WAIT] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                  [WP_POOL_POLL] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                  [WP_POOL_SQL] = wp_thread_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
-                  [WP_POOL_BEGIN] = wp_thread_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
-                  [WP_POOL_HIVE] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
+    *server =
+        (WpServer){.api = api,
+                   .connections = wp_connections_new(admitted, api->stall_s),
+                   .quotas = {.reply_memory = {.limit = WP_REPLY_MEMORY_MAX},
+                              .reply_disk = {.limit = WP_REPLY_DISK_MAX},
+                              .files = {.limit = files}},
+                   .closer = wp_thread_pool_new(close_file, 1, QUEUED_MAX),
+                   .mutex = PTHREAD_MUTEX_INITIALIZER,
+                   .pools = {[WP_POOL_COMPUTE] = wp_thread_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
+                             [WP_POOL_WAIT] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
+                             [WP_POOL_POLL] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
+                             [WP_POOL_SQL] = wp_thread_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
+                             [WP_POOL_BEGIN] = wp_thread_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
+                             [WP_POOL_HIVE] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
         MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT, sockets,

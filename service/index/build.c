@@ -6,7 +6,8 @@
 static WpSphereBox *build_bounds(const WpSegment *segment)
 {
     WpSphereBox *bounds = g_new(WpSphereBox, segment->level_starts[segment->levels]);
-    for (WpTreeNode node = {0}; node.level < segment->levels; node = (WpTreeNode){node.level + 1, 0}) {
+    for (WpTreeNode node = {0}; node.level < segment->levels;
+         node = (WpTreeNode){.level = node.level + 1, .index = 0}) {
         const uint32_t start = segment->level_starts[node.level];
         for (; start + node.index < segment->level_starts[node.level + 1]; node.index++) {
             WpBox box = WP_BOX_EMPTY;

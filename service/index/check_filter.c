@@ -42,9 +42,10 @@ static bool tag_exists(void *context, const char *key, const char *value)
 
 static bool check_tag(WpIndex *index, const WpFilter *tag, const WpDeadline *deadline, GError **error)
 {
-    const WpDeadline brief = {deadline, .at_us = deadline->nonblocking ? 0 : wp_seconds_from_now(LOADING_MAX_S),
+    const WpDeadline brief = {.parent = deadline,
+                              .at_us = deadline->nonblocking ? 0 : wp_seconds_from_now(LOADING_MAX_S),
                               .nonblocking = deadline->nonblocking};
-    Lookup lookup = {index, {&brief}};
+    Lookup lookup = {.index = index, .meter = {.deadline = &brief}};
     g_autofree char *advice = wp_tag_respell(tag, tag_exists, &lookup);
     wp_bytes_clear(&lookup.pair);
     /* Any other failure is the query's to report, if it needs that part. */
@@ -70,7 +71,7 @@ bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpDeadline
         if (filter->type == WP_FILTER_TAG && !check_tag(index, filter, deadline, error)) return false;
     if (!tests_bare_id(all)) return true;
     const bool is_table = g_str_equal(manifest->objects, "rows");
-    Lookup lookup = {index, {deadline}};
+    Lookup lookup = {.index = index, .meter = {.deadline = deadline}};
     const bool is_column = is_table && tag_exists(&lookup, "id", NULL);
     if (lookup.error) return wp_fail_with(error, &lookup.error);
     return is_column ||

@@ -34,6 +34,6 @@ static void count_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const Wp
 bool wp_index_count(WpIndex *index, const WpQuery *query, WpGroupCounts *counts, const WpDeadline *deadline,
                     GError **error)
 {
-    Counter counter = {{count_box, count_rows}, counts};
+    Counter counter = {.visitor = {.take_box = count_box, .take_rows = count_rows}, .counts = counts};
     return wp_index_scan(index, query, &counter.visitor, deadline, error);
 }

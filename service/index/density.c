@@ -57,8 +57,8 @@ bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *tile, uint32
                       GError **error)
 {
     WpFilter *box = wp_filter_new(WP_FILTER_BOX);
-    box->extent = (WpExtent){{tile->box}, 1};
+    box->extent = (WpExtent){.boxes = {tile->box}, .count = 1};
     wp_filter_add(query->filter, box);
-    Density density = {{add_box, add_rows}, tile, counts};
+    Density density = {.visitor = {.take_box = add_box, .take_rows = add_rows}, .tile = tile, .counts = counts};
     return wp_index_scan(index, query, &density.visitor, deadline, error);
 }

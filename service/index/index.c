@@ -27,10 +27,13 @@ char *wp_segment_path(const char *root, const char *dataset, const char *version
 WpIndex *wp_index_new(const char *root, const WpManifest *manifest, WpStore *store)
 {
     WpIndex *index = g_malloc(sizeof *index + manifest->part_count * sizeof(Part));
-    *index =
-        (WpIndex){g_strdup(root), g_build_filename(root, manifest->dataset, manifest->version, NULL), manifest, store};
+    *index = (WpIndex){.root = g_strdup(root),
+                       .folder = g_build_filename(root, manifest->dataset, manifest->version, NULL),
+                       .manifest = manifest,
+                       .store = store};
     for (size_t i = 0; i < manifest->part_count; i++)
-        index->parts[i] = (Part){wp_sphere_box_of(manifest->parts[i].box), NULL, PTHREAD_MUTEX_INITIALIZER};
+        index->parts[i] =
+            (Part){.bounds = wp_sphere_box_of(manifest->parts[i].box), .loading = PTHREAD_MUTEX_INITIALIZER};
     return index;
 }
 
@@ -130,7 +133,7 @@ static bool complete_part(void *context, size_t part, unsigned thread G_GNUC_UNU
 
 bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpDeadline *deadline, GError **error)
 {
-    Completion completion = {index, deadline};
+    Completion completion = {.index = index, .deadline = deadline};
     if (!wp_parallel_for(index->manifest->part_count, threads, complete_part, &completion, deadline, error))
         return false;
     *size = completion.size;

@@ -16,16 +16,17 @@ static void add_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpBa
         if (rows[i] < visitor->from.row) continue;
         visitor->done = wp_hits_count(page->hits) == page->limit;
         if (visitor->done)
-            *page->next = (WpRowPosition){visitor->from.part, rows[i]};
+            *page->next = (WpRowPosition){.part = visitor->from.part, .row = rows[i]};
         else
-            wp_vector_push(&page->hits->heap, (WpHit){{.distance_mm = -1}, batch, rows[i]});
+            wp_vector_push(&page->hits->heap, (WpHit){.key = {.distance_mm = -1}, .batch = batch, .row = rows[i]});
     }
 }
 
 bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowPosition *position, bool *more, WpHits *hits,
                    const WpDeadline *deadline, GError **error)
 {
-    Page page = {{.take_rows = add_rows, .from = *position}, hits, query->limit, position};
+    Page page = {
+        .visitor = {.take_rows = add_rows, .from = *position}, .hits = hits, .limit = query->limit, .next = position};
     if (!wp_index_scan(index, query, &page.visitor, deadline, error)) return false;
     *more = page.visitor.done;
     return true;
@@ -33,7 +34,7 @@ bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowPosition *position
 
 bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline, GError **error)
 {
-    *hit = (WpHit){{.distance_mm = -1}};
+    *hit = (WpHit){.key = {.distance_mm = -1}};
     for (size_t part = 0; part < wp_index_manifest(index)->part_count && !hit->batch; part++) {
         const WpSegment *segment = wp_deadline_may_block(deadline, error) && wp_deadline_check(deadline, error)
                                        ? wp_index_segment(index, part, deadline, error)

@@ -41,7 +41,7 @@ static void consider(Search *search, const WpSphereBox *bounds, uint32_t segment
     Candidate *heap = search->queue.items;
     for (; at && heap[(at - 1) / 2].nearest > nearest; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
-    heap[at] = (Candidate){nearest, segment_filter, node};
+    heap[at] = (Candidate){.nearest = nearest, .segment_filter = segment_filter, .node = node};
 }
 
 static bool take_nearest(Search *search, Candidate *taken)
@@ -112,10 +112,10 @@ static bool open_part(Search *search, Candidate *candidate, const WpDeadline *de
 bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const WpDeadline *deadline, GError **error)
 {
     g_auto(Search)
-        search = {index,
-                  query,
-                  hits,
-                  .meter = {deadline},
+        search = {.index = index,
+                  .query = query,
+                  .hits = hits,
+                  .meter = {.deadline = deadline},
                   .reach_mm = query->radius_mm,
                   .to = wp_haversine_range_at(query->radius_mm).above,
                   .from = query->after.distance_mm < 0 ? -1 : wp_haversine_range_at(query->after.distance_mm).below};
@@ -124,7 +124,7 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
     for (uint32_t part = 0; part < wp_index_manifest(index)->part_count; part++) {
         const WpSphereBox *bounds = wp_index_part_bounds(index, part);
         if (!wp_filter_excludes(query->filter, bounds->box))
-            consider(&search, bounds, UNOPENED_PART, (WpTreeNode){0, part});
+            consider(&search, bounds, UNOPENED_PART, (WpTreeNode){.level = 0, .index = part});
     }
 
     for (Candidate candidate; take_nearest(&search, &candidate);)

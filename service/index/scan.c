@@ -45,8 +45,9 @@ static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode 
     if (visitor->done || end_row <= visitor->from.row) return true;
     if (settled.circle != WP_COVERAGE_ALL) settled.circle = circle_cover(scan, bounds);
     if (settled.circle == WP_COVERAGE_NONE) return true;
-    const WpMatchEstimate estimate = settled.all_match ? (WpMatchEstimate){size, true, node.level == 0, -1}
-                                                       : wp_segment_filter_estimate(segment_filter, node);
+    const WpMatchEstimate estimate =
+        settled.all_match ? (WpMatchEstimate){.at_most = size, .exact = true, .listable = node.level == 0, .clause = -1}
+                          : wp_segment_filter_estimate(segment_filter, node);
     if (!estimate.at_most || (estimate.exact && settled.circle == WP_COVERAGE_ALL && visitor->take_box &&
                               visitor->take_box(visitor, bounds->box, estimate.at_most)))
         return true;
@@ -68,11 +69,11 @@ static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode 
 bool wp_index_scan(WpIndex *index, const WpQuery *query, WpScanVisitor *visitor, const WpDeadline *deadline,
                    GError **error)
 {
-    Scan scan = {query, wp_haversine_range_at(query->radius_mm), visitor};
-    visitor->meter = (WpWorkMeter){deadline};
+    Scan scan = {.query = query, .ring = wp_haversine_range_at(query->radius_mm), .visitor = visitor};
+    visitor->meter = (WpWorkMeter){.deadline = deadline};
     const WpManifest *manifest = wp_index_manifest(index);
     for (uint32_t part = visitor->from.part; part < manifest->part_count && !visitor->done;
-         visitor->from = (WpRowPosition){++part}) {
+         visitor->from = (WpRowPosition){.part = ++part}) {
         const WpSphereBox *bounds = wp_index_part_bounds(index, part);
         const WpCoverage cover = circle_cover(&scan, bounds);
         if (cover == WP_COVERAGE_NONE || wp_filter_excludes(query->filter, bounds->box)) continue;
@@ -84,7 +85,7 @@ bool wp_index_scan(WpIndex *index, const WpQuery *query, WpScanVisitor *visitor,
         g_auto(WpSegmentFilter) segment_filter = {0};
         wp_segment_filter_init(&segment_filter, segment, query->filter, &visitor->meter);
         if (!wp_work_spend(&visitor->meter, 1, error) ||
-            !visit(&scan, &segment_filter, wp_segment_root(segment), (Settled){cover}, error))
+            !visit(&scan, &segment_filter, wp_segment_root(segment), (Settled){.circle = cover}, error))
             return false;
     }
     return true;

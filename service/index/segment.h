@@ -50,7 +50,7 @@ static inline WpPostings wp_segment_postings(const WpSegment *segment, uint32_t 
 {
     if (id == WP_ABSENT) return (WpPostings){0};
     const uint32_t *start = &segment->posting_starts[first_term + id];
-    return (WpPostings){segment->postings + start[0], start[1] - start[0]};
+    return (WpPostings){.rows = segment->postings + start[0], .count = start[1] - start[0]};
 }
 
 static inline WpPostings wp_segment_key_rows(const WpSegment *segment, WpSpan key)
@@ -73,7 +73,7 @@ static inline WpPostings wp_segment_item_rows(const WpSegment *segment, WpSpan p
 
 static inline WpTreeNode wp_segment_root(const WpSegment *segment)
 {
-    return (WpTreeNode){segment->levels - 1, 0};
+    return (WpTreeNode){.level = segment->levels - 1, .index = 0};
 }
 
 static inline const WpSphereBox *wp_tree_node_bounds(const WpSegment *segment, WpTreeNode node)
@@ -93,7 +93,7 @@ static inline uint32_t wp_tree_node_end_row(const WpSegment *segment, WpTreeNode
 
 static inline WpTreeNode wp_tree_node_first_child(WpTreeNode node)
 {
-    return (WpTreeNode){node.level - 1, node.index << WP_FANOUT_BITS};
+    return (WpTreeNode){.level = node.level - 1, .index = node.index << WP_FANOUT_BITS};
 }
 
 /* One past the index of the last child. */

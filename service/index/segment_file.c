@@ -17,24 +17,25 @@ WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *size
 {
     WpBatch *batch = &segment->batch;
     const size_t rows = sizes->rows, terms = (size_t)sizes->keys.count + sizes->pairs.count + sizes->items.count;
-    return (WpSegmentArrays){{
-        ARRAY(batch->points, (rows + WP_HAVERSINE_BATCH - 1) / WP_HAVERSINE_BATCH * WP_HAVERSINE_BATCH),
-        ARRAY(batch->ids, rows),
-        ARRAY(batch->kinds, rows),
-        ARRAY(batch->tag_starts, rows + 1),
-        ARRAY(batch->tags, sizes->tag_count),
-        ARRAY(batch->search_starts, rows + 1),
-        ARRAY(batch->search, sizes->search_size),
-        DICTIONARY(batch->keys, sizes->keys),
-        DICTIONARY(batch->pairs, sizes->pairs),
-        ARRAY(batch->pair_info, sizes->pairs.count),
-        DICTIONARY(segment->items, sizes->items),
-        ARRAY(segment->bounds, segment->level_starts[segment->levels]),
-        ARRAY(segment->posting_starts, terms + 1),
-        ARRAY(segment->postings, sizes->posting_count),
-        ARRAY(segment->grams, wp_segment_gram_words(sizes->rows)),
-        ARRAY(segment->common_pairs, sizes->common_count),
-    }};
+    return (WpSegmentArrays){
+        .of = {
+            ARRAY(batch->points, (rows + WP_HAVERSINE_BATCH - 1) / WP_HAVERSINE_BATCH * WP_HAVERSINE_BATCH),
+            ARRAY(batch->ids, rows),
+            ARRAY(batch->kinds, rows),
+            ARRAY(batch->tag_starts, rows + 1),
+            ARRAY(batch->tags, sizes->tag_count),
+            ARRAY(batch->search_starts, rows + 1),
+            ARRAY(batch->search, sizes->search_size),
+            DICTIONARY(batch->keys, sizes->keys),
+            DICTIONARY(batch->pairs, sizes->pairs),
+            ARRAY(batch->pair_info, sizes->pairs.count),
+            DICTIONARY(segment->items, sizes->items),
+            ARRAY(segment->bounds, segment->level_starts[segment->levels]),
+            ARRAY(segment->posting_starts, terms + 1),
+            ARRAY(segment->postings, sizes->posting_count),
+            ARRAY(segment->grams, wp_segment_gram_words(sizes->rows)),
+            ARRAY(segment->common_pairs, sizes->common_count),
+        }};
 }
 
 static size_t padding_after(size_t size)
@@ -58,7 +59,10 @@ void wp_segment_lay_out(WpSegment *segment)
 
 static WpDictionarySizes sizes_of(const WpDictionary *view)
 {
-    return (WpDictionarySizes){view->count, view->slot_count, view->seed, view->starts[view->count]};
+    return (WpDictionarySizes){.count = view->count,
+                               .slot_count = view->slot_count,
+                               .seed = view->seed,
+                               .text_size = view->starts[view->count]};
 }
 
 static WpDictionary view_of(WpDictionarySizes sizes)

@@ -73,10 +73,10 @@ static void add_grams(WpSegmentFilter *segment_filter, const char *text)
 void wp_segment_filter_init(WpSegmentFilter *segment_filter, const WpSegment *segment, const WpFilter *all,
                             WpWorkMeter *meter)
 {
-    *segment_filter = (WpSegmentFilter){segment, meter};
+    *segment_filter = (WpSegmentFilter){.segment = segment, .meter = meter};
     for (const WpFilter *filter = all->children; filter; filter = filter->next) {
         if (filter->type == WP_FILTER_TEXT) add_grams(segment_filter, filter->text);
-        WpClause clause = {segment_filter->lists.count};
+        WpClause clause = {.first = segment_filter->lists.count};
         const Fit fit = add_lists(segment_filter, filter, &clause);
         clause.end = segment_filter->lists.count;
         if (fit != NO_FIT) wp_vector_push(&segment_filter->clauses, clause);
@@ -99,7 +99,7 @@ static WpPostings from_row(WpPostings list, uint32_t row)
     for (uint32_t count = list.count; count > 1; count -= count / 2)
         at += at[count / 2 - 1] < row ? count / 2 : 0;
     at += *at < row;
-    return (WpPostings){at, list.count - (uint32_t)(at - list.rows)};
+    return (WpPostings){.rows = at, .count = list.count - (uint32_t)(at - list.rows)};
 }
 
 static WpPostings between(const WpSegmentFilter *segment_filter, uint32_t list, uint32_t first, uint32_t end)

@@ -131,8 +131,8 @@ static WpBox box_beneath(const WpSegment *segment, WpTreeNode node)
 static bool tree_is_sound(const WpSegment *segment)
 {
     for (uint32_t level = 0; level < segment->levels; level++)
-        for (WpTreeNode node = {level}; node.index < segment->level_starts[level + 1] - segment->level_starts[level];
-             node.index++)
+        for (WpTreeNode node = {.level = level};
+             node.index < segment->level_starts[level + 1] - segment->level_starts[level]; node.index++)
             if (!wp_box_contains(wp_tree_node_bounds(segment, node)->box, box_beneath(segment, node))) return false;
     return wp_box_contains(WP_BOX_WORLD, wp_tree_node_bounds(segment, wp_segment_root(segment))->box);
 }

@@ -29,7 +29,7 @@ static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, TagCou
     for (uint32_t i = 0; i < segment->common_count; i++) {
         const WpSpan pair = wp_dictionary_get(&segment->batch.pairs, segment->common_pairs[i]);
         const uint32_t id = wp_dictionary_intern(seen, pair);
-        if (id == counts->count) wp_vector_push(counts, (TagCount){pair});
+        if (id == counts->count) wp_vector_push(counts, (TagCount){.pair = pair});
         counts->items[id].count += count_in(segment, pair);
     }
 }
@@ -84,8 +84,8 @@ json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpDeadline *dea
         const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
         if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
     }
-    if (!wp_parallel_for(wp_index_manifest(index)->part_count, threads, load_part, &(Loading){index, deadline},
-                         deadline, error))
+    if (!wp_parallel_for(wp_index_manifest(index)->part_count, threads, load_part,
+                         &(Loading){.index = index, .deadline = deadline}, deadline, error))
         return NULL;
     g_autoptr(json_t) tags = find_common_tags(index, deadline, error);
     json_t *focus = tags ? wp_index_focus(index, deadline, error) : NULL;

@@ -151,7 +151,8 @@ static bool check_packed_lines(uint64_t lines, uint64_t packed_size, GError **er
 static bool read_rows(const WpReadContext *input, const WpCsvLayout *layout, WpCsvText *text, WpBytes *head,
                       GError **error)
 {
-    g_auto(Table) table = {input, layout, g_strv_length(layout->keys), .past_header = layout->is_geonames};
+    g_auto(Table) table = {
+        .input = input, .layout = layout, .columns = g_strv_length(layout->keys), .past_header = layout->is_geonames};
     g_autoptr(WpCsvReader) rows = wp_csv_reader_new(layout->dialect, layout->line, take_row, &table);
     WpProgress *progress = input->progress;
     int64_t since_us = wp_now_us();
@@ -185,7 +186,8 @@ bool wp_read_csv(WpReadContext *input, GError **error)
     const char *mistake = describe_mistake(wp_bytes_span(&head));
     if (mistake) return wp_fail(error, WP_ERROR_INVALID, "%s", mistake);
     const WpImportOptions *options = input->options;
-    const WpCsvHints hints = {options->lat, options->lon, options->delimiter, options->unquoted};
+    const WpCsvHints hints = {
+        .lat = options->lat, .lon = options->lon, .delimiter = options->delimiter, .unquoted = options->unquoted};
     g_auto(WpCsvLayout) layout = {0};
     if (!wp_csv_layout_find(&layout, wp_bytes_span(&head), &hints, error)) return false;
     input->objects = "rows";

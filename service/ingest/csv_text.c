@@ -49,7 +49,8 @@ WpCsvText *wp_csv_text_open(const WpSource *source, const char *encoding, GError
     WpUnpacker *unpacker = check_one_table(source, error) ? wp_unpacker_new(source, error) : NULL;
     if (!unpacker) return NULL;
     g_autoptr(WpCsvText) text = g_new(WpCsvText, 1);
-    *text = (WpCsvText){unpacker, encoding, encoding ? g_iconv_open("UTF-8", encoding) : NULL};
+    *text = (WpCsvText){
+        .unpacker = unpacker, .encoding = encoding, .converter = encoding ? g_iconv_open("UTF-8", encoding) : NULL};
     const char *name;
     return next_table(unpacker, &name, error) ? g_steal_pointer(&text) : NULL;
 }

@@ -79,8 +79,10 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     if (!parquet) return false;
     const WpBatch *batch = wp_batch_builder_view(builder);
     WpPartInfo *info = &encoder->parts[part];
-    *info = (WpPartInfo){
-        .rows = batch->rows, wp_crc32(0, wp_span_of_gbytes(parquet)), g_bytes_get_size(parquet), wp_batch_box(batch)};
+    *info = (WpPartInfo){.rows = batch->rows,
+                         .crc32 = wp_crc32(0, wp_span_of_gbytes(parquet)),
+                         .size = g_bytes_get_size(parquet),
+                         .box = wp_batch_box(batch)};
     wp_cell_name(part, info->cell);
     ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += wp_batch_builder_repeated_keys(builder);
     if (ingest->index_root && !build_segment(ingest, batch, info, error)) return false;
@@ -138,13 +140,19 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     const uint64_t half = limits.memory / 2,
                    rows_in_memory = (half - MIN(half, limits.buffer_size)) / ENCODING_BYTES_PER_ROW;
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, half, limits.threads);
-    WpReadContext input = {ingest->source,          sorter,           limits.threads,   half,
-                           ingest->work_folder,     ingest->progress, ingest->deadline, ingest->options,
+    WpReadContext input = {.source = ingest->source,
+                           .sorter = sorter,
+                           .threads = limits.threads,
+                           .memory = half,
+                           .work_folder = ingest->work_folder,
+                           .progress = ingest->progress,
+                           .deadline = ingest->deadline,
+                           .options = ingest->options,
                            .filter = ingest->filter};
     if (!wp_read_places(&input, error)) return false;
 
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
-    g_auto(Encoder) encoder = {{encode_again}, ingest, sink, sorter};
+    g_auto(Encoder) encoder = {.source = {.encode = encode_again}, .ingest = ingest, .sink = sink, .sorter = sorter};
     if (!wp_sorter_cut(sorter, limits.part_rows, &encoder.slices, error) ||
         !check_part_sizes(&encoder.slices, MAX(MAX(rows_in_memory, ALWAYS_FIT_ON_ONE_SPOT), limits.part_rows), error))
         return false;

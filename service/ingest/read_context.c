@@ -10,7 +10,7 @@ bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpKind kind,
         return wp_fail_within(error, "with each place's tags written out, ");
     WpPlace *place = wp_sorter_add(input->sorter, thread, wp_hilbert_key(point), sizeof *place + tags.size, error);
     if (!place) return false;
-    *place = (WpPlace){id, point, kind, (uint32_t)tags.size};
+    *place = (WpPlace){.id = id, .point = point, .kind = kind, .tags_size = (uint32_t)tags.size};
     memcpy(place->tags, tags.data, tags.size);
     return true;
 }

@@ -27,8 +27,8 @@ static bool recover_with_retries(const WpExportJob *task, bool *committed, GErro
 {
     WpJob *job = task->job;
     if (job->load_error) return wp_fail_with(error, &job->load_error);
-    const WpExport export = {task->targets, &job->spec.export, job->id};
-    WpRetry retry = {RECOVERY_S};
+    const WpExport export = {.targets = task->targets, .plan = &job->spec.export, .job = job->id};
+    WpRetry retry = {.retry_s = RECOVERY_S};
     g_autoptr(GError) cause = NULL;
     while (!exporters[export.plan->to]->recover(&export, job->commit_token, committed, &job->deadline, &cause))
         if (!wp_retry_after(&retry, &cause, &job->deadline, error)) return false;
@@ -75,13 +75,21 @@ bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)
     if (!wp_export_filters_apply(&plan->filters, &query, task->regions, &job->deadline, error) ||
         !hold_segments(version, &job->deadline, error))
         return false;
-    const WpExport export = {task->targets, plan,           job->id,          &job->deadline,    version,
-                             &query,        &job->progress, &job->bad_values, keep_commit_token, (void *)task};
+    const WpExport export = {.targets = task->targets,
+                             .plan = plan,
+                             .job = job->id,
+                             .deadline = &job->deadline,
+                             .version = version,
+                             .query = &query,
+                             .progress = &job->progress,
+                             .bad_values = &job->bad_values,
+                             .keep_commit_token = keep_commit_token,
+                             .context = (void *)task};
     g_autoptr(GError) cause = NULL, leftover = NULL;
     bool committed = exporters[plan->to]->write(&export, &cause);
     /* A cancellation or a lost reply can cross the commit, so the server is asked whether it took place. When the
      * service is stopping, the next start asks it. */
-    const WpDeadline clean_up = {job->deadline.parent, .at_us = wp_seconds_from_now(CLEAN_UP_S)};
+    const WpDeadline clean_up = {.parent = job->deadline.parent, .at_us = wp_seconds_from_now(CLEAN_UP_S)};
     if (!committed && !exporters[plan->to]->recover(&export, job->commit_token, &committed, &clean_up, &leftover) &&
         !wp_error_is(leftover, WP_ERROR_CANCELLED)) {
         g_warning("job %s may have left something beside the table %s: %s", job->id, plan->table, leftover->message);

@@ -38,10 +38,15 @@ static bool fetch_table(const WpImporter *importer, WpJob *job, GError **error)
 
 static WpIngest ingest_of(const WpImporter *importer, WpJob *job)
 {
-    return (WpIngest){
-        &job->source,     &job->spec.options, .version = job->version,       job->spec.name_origin != WP_NAME_GIVEN,
-        importer->limits, job->folder->path,  importer->storage->index_root, &job->progress,
-        &job->deadline};
+    return (WpIngest){.source = &job->source,
+                      .options = &job->spec.options,
+                      .version = job->version,
+                      .named_after_file = job->spec.name_origin != WP_NAME_GIVEN,
+                      .limits = importer->limits,
+                      .work_folder = job->folder->path,
+                      .index_root = importer->storage->index_root,
+                      .progress = &job->progress,
+                      .deadline = &job->deadline};
 }
 
 static bool ingest_into(const WpImporter *importer, WpJob *job, const WpNewVersion *target, GError **error)
@@ -53,8 +58,12 @@ static bool ingest_into(const WpImporter *importer, WpJob *job, const WpNewVersi
     ingest.filter = filter;
     const uint64_t buffer_size = importer->limits.buffer_size;
     g_autoptr(WpPartSink) sink = importer->redis
-                                     ? wp_redis_sink_new(&(WpRedisSinkSettings){importer->redis, buffer_size, job->id,
-                                                                                target, &job->progress, &job->deadline})
+                                     ? wp_redis_sink_new(&(WpRedisSinkSettings){.redis = importer->redis,
+                                                                                .buffer_size = buffer_size,
+                                                                                .job = job->id,
+                                                                                .target = target,
+                                                                                .progress = &job->progress,
+                                                                                .deadline = &job->deadline})
                                      : wp_store_sink_new(target, buffer_size, &job->progress, &job->deadline);
     return wp_ingest(&ingest, sink, error);
 }
@@ -73,7 +82,13 @@ static bool write_version(const WpImporter *importer, WpJob *job, WpLease *lease
         (job->resumed && !remove_index(storage, job, error)))
         return false;
     g_autoptr(GError) cause = NULL, leftover = NULL;
-    if (ingest_into(importer, job, &(WpNewVersion){storage, lease, job->dataset, job->version, job->resumed}, &cause))
+    if (ingest_into(importer, job,
+                    &(WpNewVersion){.storage = storage,
+                                    .lease = lease,
+                                    .dataset = job->dataset,
+                                    .version = job->version,
+                                    .resumed = job->resumed},
+                    &cause))
         return true;
 
     /* A cancellation can cross the commit, so the store decides whether it took place. */
@@ -133,6 +148,7 @@ bool wp_import_pump(const WpImporter *importer, WpJob *job, uint64_t tsv_chunk_s
 {
     if (!wp_redis_done(wp_redis_call(importer->redis, &job->deadline, error, "PING"))) return false;
     const WpIngest ingest = ingest_of(importer, job);
-    return tsv_chunk_size ? wp_tsv_pump(importer->redis, &ingest, tsv_chunk_size, error)
-                          : ingest_into(importer, job, &(WpNewVersion){.dataset = job->dataset, job->version}, error);
+    return tsv_chunk_size
+               ? wp_tsv_pump(importer->redis, &ingest, tsv_chunk_size, error)
+               : ingest_into(importer, job, &(WpNewVersion){.dataset = job->dataset, .version = job->version}, error);
 }

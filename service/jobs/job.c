@@ -12,7 +12,7 @@ const char *wp_job_state_name(WpJobState state)
 WpJob *wp_job_new(WpWorkFolder *folder, WpJobSpec *spec, const WpDeadline *parent)
 {
     WpJob *job = g_new(WpJob, 1);
-    *job = (WpJob){.spec = *spec, .folder = folder, .source = {.fd = -1}, .deadline = {parent}};
+    *job = (WpJob){.spec = *spec, .folder = folder, .source = {.fd = -1}, .deadline = {.parent = parent}};
     *spec = (WpJobSpec){0};
     g_autofree char *version = wp_id_new();
     g_strlcpy(job->id, folder->id, sizeof job->id);

@@ -41,7 +41,7 @@ static json_t *run(WpJournal *journal, const char *sql, const char *first, const
 WpJournal *wp_journal_open(const char *path, GError **error)
 {
     WpJournal *journal = g_new(WpJournal, 1);
-    *journal = (WpJournal){NULL, g_strdup(path), PTHREAD_MUTEX_INITIALIZER, json_object()};
+    *journal = (WpJournal){.path = g_strdup(path), .mutex = PTHREAD_MUTEX_INITIALIZER, .unwritten = json_object()};
     if (sqlite3_open(path, &journal->db) == SQLITE_OK && sqlite3_busy_timeout(journal->db, BUSY_WAIT_MS) == SQLITE_OK &&
         sqlite3_exec(
             journal->db,

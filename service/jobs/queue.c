@@ -89,7 +89,7 @@ static bool check_name(WpJobQueue *jobs, WpJob *job, GError **error)
         if (earlier) return wp_import_check_name_after(job, earlier, error);
     }
     g_autoptr(GError) cause = NULL;
-    const WpDeadline brief = {&job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
+    const WpDeadline brief = {.parent = &job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
     return wp_import_check_name(job, jobs->settings.importer->storage->store, &brief, &cause) ||
            !wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
 }
@@ -104,7 +104,7 @@ static GStrv list_earlier_versions(WpJobQueue *jobs, const WpJob *job)
         g_strv_builder_add(earlier, ((WpJob *)link->data)->version);
     pthread_mutex_unlock(&jobs->mutex);
     g_auto(WpHistory) history = {0};
-    const WpDeadline brief = {&job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
+    const WpDeadline brief = {.parent = &job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
     if (!wp_history_read(jobs->settings.importer->storage->store, job->dataset, &history, &brief, NULL)) return NULL;
     for (size_t i = 0; i < history.count; i++)
         g_strv_builder_add(earlier, history.entries[i].version);
@@ -141,7 +141,9 @@ static bool run_import(WpJobQueue *jobs, WpJob *job, GError **error)
 {
     if (job->load_error) return wp_fail_with(error, &job->load_error);
     return await_turn(jobs, job, false, error) &&
-           wp_import_run(jobs->settings.importer, job, &(WpImportCallbacks){start_import, serve_version, jobs}, error);
+           wp_import_run(jobs->settings.importer, job,
+                         &(WpImportCallbacks){.starting = start_import, .published = serve_version, .context = jobs},
+                         error);
 }
 
 static void pin(WpJobQueue *jobs, WpJob *job, const char *version)
@@ -154,7 +156,10 @@ static void pin(WpJobQueue *jobs, WpJob *job, const char *version)
 
 static bool run_export(WpJobQueue *jobs, WpJob *job, GError **error)
 {
-    const WpExportJob task = {job, jobs->settings.export_targets, jobs->settings.regions, jobs->journal};
+    const WpExportJob task = {.job = job,
+                              .targets = jobs->settings.export_targets,
+                              .regions = jobs->settings.regions,
+                              .journal = jobs->journal};
     bool committed = false;
     if (job->resumed && !wp_export_recover(&task, &committed, error)) return false;
     if (committed) return true;
@@ -218,7 +223,8 @@ static void enqueue(WpJobQueue *jobs, WpJob *job)
 {
     WP_LOCKED(&jobs->mutex);
     g_queue_push_tail(&jobs->unfinished, job);
-    if (!wp_thread_pool_push(jobs->pool, g_memdup2(&(Task){jobs, job}, sizeof(Task)))) g_assert_not_reached();
+    if (!wp_thread_pool_push(jobs->pool, g_memdup2(&(Task){.jobs = jobs, .job = job}, sizeof(Task))))
+        g_assert_not_reached();
 }
 
 /* Takes up a job or removes its leftovers, unless its process is alive. */
@@ -255,9 +261,9 @@ WpJobQueue *wp_job_queue_new(const WpJobQueueSettings *settings, const char *jou
     WpJournal *journal = wp_journal_open(journal_path, error);
     if (!journal) return NULL;
     g_autoptr(WpJobQueue) jobs = g_new(WpJobQueue, 1);
-    *jobs = (WpJobQueue){*settings,
-                         journal,
-                         wp_thread_pool_new(run_task, WP_JOBS_UNFINISHED_MAX, UINT_MAX),
+    *jobs = (WpJobQueue){.settings = *settings,
+                         .journal = journal,
+                         .pool = wp_thread_pool_new(run_task, WP_JOBS_UNFINISHED_MAX, UINT_MAX),
                          .submitting = PTHREAD_MUTEX_INITIALIZER,
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
@@ -309,7 +315,7 @@ static json_t *show_unfinished(WpJobQueue *jobs, const char *id, bool wait)
 
 json_t *wp_job_queue_get(WpJobQueue *jobs, const char *id, double wait_s, const WpDeadline *deadline, GError **error)
 {
-    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(wait_s)};
+    const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(wait_s)};
     for (bool wait = false;; wait = true) {
         g_autoptr(json_t) job = show_unfinished(jobs, id, wait);
         if (!job) {

@@ -56,8 +56,10 @@ static bool read_work(WpJobSpec *spec, const json_t *record, const WpExportTarge
     spec->upload_offset = wp_json_integer(upload, "offset");
     spec->upload_size = wp_json_integer(upload, "size");
     spec->path = g_strdup(path);
-    spec->postgresql = (WpPostgresSource){copy_text(table, "table"), copy_text(table, "lat"), copy_text(table, "lon"),
-                                          copy_text(table, "where")};
+    spec->postgresql = (WpPostgresSource){.table = copy_text(table, "table"),
+                                          .lat = copy_text(table, "lat"),
+                                          .lon = copy_text(table, "lon"),
+                                          .where = copy_text(table, "where")};
     spec->source_name = table ? copy_text(table, "table") : copy_text(upload ? upload : record, "name");
     if (path && !spec->source_name) spec->source_name = g_path_get_basename(path);
     return spec->kind != WP_JOB_EXPORT ||

@@ -31,7 +31,8 @@ bool wp_job_spec_set_postgresql(WpJobSpec *spec, const char *table, const char *
     spec->options = (WpImportOptions){0};
     spec->kind = WP_JOB_POSTGRESQL;
     spec->source_name = g_strdup(table);
-    spec->postgresql = (WpPostgresSource){g_strdup(table), g_strdup(asked.lat), g_strdup(asked.lon), g_strdup(where)};
+    spec->postgresql = (WpPostgresSource){
+        .table = g_strdup(table), .lat = g_strdup(asked.lat), .lon = g_strdup(asked.lon), .where = g_strdup(where)};
     WP_FOR_EACH (given, &asked.given) {
         const unsigned sources = wp_import_option_find(given->name)->sources;
         if (sources && !(sources & WP_FOR_POSTGRESQL))

@@ -83,7 +83,7 @@ static const char *find_same(const WpStorage *storage, File *file, const WpManif
 bool wp_last_file_compare(const WpStorage *storage, WpJobSpec *spec, unsigned threads, char **unchanged_in,
                           const WpDeadline *deadline, GError **error)
 {
-    g_auto(File) file = {{.fd = -1}, &spec->options, threads};
+    g_auto(File) file = {.source = {.fd = -1}, .options = &spec->options, .threads = threads};
     const char *dataset = spec->options.dataset;
     g_auto(WpHistory) history = {0};
     if (!wp_source_open(&file.source, spec->path, error) ||

@@ -27,7 +27,7 @@ static WpWorkFolder *lock_folder(const char *path, GError **error)
         return NULL;
     }
     WpWorkFolder *folder = g_new(WpWorkFolder, 1);
-    *folder = (WpWorkFolder){g_path_get_basename(path), g_strdup(path), wp_fd_steal(&lock)};
+    *folder = (WpWorkFolder){.id = g_path_get_basename(path), .path = g_strdup(path), .lock = wp_fd_steal(&lock)};
     return folder;
 }
 

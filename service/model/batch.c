@@ -82,7 +82,7 @@ static uint32_t intern_pair(WpBatchBuilder *builder, WpSpan text)
     const uint32_t pair = wp_dictionary_intern(&builder->pairs, text);
     if (pair < builder->pair_info.count) return pair;
     const uint32_t key = wp_dictionary_intern(&builder->keys, wp_span_of_text(text.data));
-    wp_vector_push(&builder->pair_info, (WpPairInfo){key, is_plain(text)});
+    wp_vector_push(&builder->pair_info, (WpPairInfo){.key = key, .plain = is_plain(text)});
     if (key == builder->key_info.count) wp_vector_push(&builder->key_info, (Key){.searched = is_searched(text.data)});
     return pair;
 }

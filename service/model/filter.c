@@ -106,9 +106,9 @@ static bool test_number(const WpFilter *filter, double value)
     return false;
 }
 
-static Truth test_subject(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
+static Truth test_operand(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
-    if (!wp_work_spend(meter, filter->numbers.count ? 1 + filter->numbers.count / 8 : 1, NULL)) return UNKNOWN;
+    if (!wp_work_spend(meter, 1 + filter->numbers.count / 8, NULL)) return UNKNOWN;
     const WpPoint point = batch->points[row];
     if (filter->operand >= WP_OPERAND_LAT)
         return truth(filter->numbers.count &&
@@ -153,7 +153,7 @@ static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row
         return truth(wp_work_spend(meter, filter->regions ? WP_REGION_TEST_STEPS : 0, NULL) &&
                      wp_filter_cover(filter, wp_box_of_point(batch->points[row])) == WP_COVERAGE_ALL);
     default:
-        return test_subject(filter, batch, row, meter);
+        return test_operand(filter, batch, row, meter);
     }
 }
 
@@ -168,18 +168,18 @@ bool wp_filter_is_spatial(const WpFilter *filter)
            (filter->type == WP_FILTER_COMPARE && filter->operand >= WP_OPERAND_LAT);
 }
 
-WpCoverage wp_filter_cover(const WpFilter *shape, WpBox box)
+WpCoverage wp_filter_cover(const WpFilter *filter, WpBox box)
 {
-    if (shape->type == WP_FILTER_BOX) return wp_extent_cover(&shape->extent, box);
-    if (shape->type == WP_FILTER_WITHIN) return wp_regions_cover(shape->regions, shape->region, box);
-    const bool is_lat = shape->operand == WP_OPERAND_LAT;
-    const double number = shape->numbers.items[0];
+    if (filter->type == WP_FILTER_BOX) return wp_extent_cover(&filter->extent, box);
+    if (filter->type == WP_FILTER_WITHIN) return wp_regions_cover(filter->regions, filter->region, box);
+    const bool is_lat = filter->operand == WP_OPERAND_LAT;
+    const double number = filter->numbers.items[0];
     unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |
                         outcome(wp_degrees(is_lat ? box.north : box.east), number);
     if (outcomes == (WP_LESS | WP_GREATER)) outcomes |= WP_EQUAL;
-    return !(outcomes & shape->order) ? WP_COVERAGE_NONE
-           : outcomes & ~shape->order ? WP_COVERAGE_SOME
-                                      : WP_COVERAGE_ALL;
+    return !(outcomes & filter->order) ? WP_COVERAGE_NONE
+           : outcomes & ~filter->order ? WP_COVERAGE_SOME
+                                       : WP_COVERAGE_ALL;
 }
 
 bool wp_filter_excludes(const WpFilter *all, WpBox box)

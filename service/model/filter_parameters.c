@@ -69,7 +69,7 @@ static bool parse_within(WpFilterParser *parser, const char *text, GError **erro
     within->region = wp_regions_named(within->regions, slash + 1);
     if (within->region == WP_NO_REGION)
         return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no region labelled \"%.100s\"", name, slash + 1);
-    within->extent = (WpExtent){{wp_regions_box(within->regions, within->region)}, 1};
+    within->extent = (WpExtent){.boxes = {wp_regions_box(within->regions, within->region)}, .count = 1};
     wp_filter_add(parser->all, g_steal_pointer(&within));
     return true;
 }

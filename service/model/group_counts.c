@@ -54,9 +54,9 @@ bool wp_group_counts_list(WpGroupCounts *counts, WpGroups *groups, GError **erro
     }
     const WpDictionary values = wp_dictionary_view(&counts->values);
     for (uint32_t i = 0; i < (counts->regions ? wp_regions_count(counts->regions) : values.count); i++) {
-        const WpGroup group = {counts->regions ? wp_span_of_text(wp_regions_label(counts->regions, i))
-                                               : wp_dictionary_get(&values, i),
-                               *count_of(counts, i)};
+        const WpGroup group = {.value = counts->regions ? wp_span_of_text(wp_regions_label(counts->regions, i))
+                                                        : wp_dictionary_get(&values, i),
+                               .count = *count_of(counts, i)};
         wp_vector_push(groups, group);
     }
     wp_vector_sort(groups, largest_first);

@@ -36,7 +36,11 @@ static bool parse_part(json_t *json, WpPartInfo *part)
         !wp_id_is_valid(cell) || rows < 1 || rows > INT32_MAX || size < 0 || size > PART_SIZE_MAX || west > east ||
         south > north || !wp_point_from_degrees(west, south, &low) || !wp_point_from_degrees(east, north, &high))
         return false;
-    *part = (WpPartInfo){"", (uint32_t)rows, (uint32_t)crc, size, {low.lon_e7, low.lat_e7, high.lon_e7, high.lat_e7}};
+    *part = (WpPartInfo){.cell = "",
+                         .rows = (uint32_t)rows,
+                         .crc32 = (uint32_t)crc,
+                         .size = size,
+                         .box = {low.lon_e7, low.lat_e7, high.lon_e7, high.lat_e7}};
     g_strlcpy(part->cell, cell, sizeof part->cell);
     return true;
 }

@@ -41,7 +41,9 @@ void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uin
 {
     const int64_t distance_mm = wp_distance_mm(&query->origin, batch->points[row]);
     if (distance_mm > wp_hits_reach_mm(hits, query)) return;
-    const WpHit hit = {{distance_mm, batch->ids[row], batch->kinds[row]}, batch, row};
+    const WpHit hit = {.key = {.distance_mm = distance_mm, .id = batch->ids[row], .kind = batch->kinds[row]},
+                       .batch = batch,
+                       .row = row};
     if (!precedes(query->after, hit.key)) return;
     size_t at = wp_hits_count(hits);
     if (at == query->limit) {

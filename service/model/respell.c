@@ -158,7 +158,7 @@ char *wp_tag_respell(const WpFilter *tag, WpTagExists *exists, void *context)
         right = exists(context, tag->key, value[1]);
     if (right) return NULL;
 
-    const Speller speller = {exists, context, tag};
+    const Speller speller = {.exists = exists, .context = context, .tag = tag};
     g_autofree char *key = find_spelling(&speller, NULL, tag->key);
     if (key) return tag->values ? respell_values(&speller, key) : g_strconcat("tag=", key, NULL);
     char *advice = respell_comparison(&speller);

@@ -117,8 +117,12 @@ static bool read_pattern(Parser *parser, WpFilter *test)
 static bool read_range(Parser *parser, WpFilter **test)
 {
     WpFilter *low = *test, *high = wp_filter_new(WP_FILTER_COMPARE);
-    *high = (WpFilter){WP_FILTER_COMPARE,     .operand = low->operand,     .lowered = low->lowered,
-                       .quoted = low->quoted, .order = WP_LESS | WP_EQUAL, .key = g_strdup(low->key)};
+    *high = (WpFilter){.type = WP_FILTER_COMPARE,
+                       .operand = low->operand,
+                       .lowered = low->lowered,
+                       .quoted = low->quoted,
+                       .order = WP_LESS | WP_EQUAL,
+                       .key = g_strdup(low->key)};
     low->order = WP_GREATER | WP_EQUAL;
     *test = wrap(WP_FILTER_AND, low);
     wp_filter_add(*test, high);
@@ -195,7 +199,7 @@ bool wp_parse_where(const char *text, WpFilter *all, unsigned *position, GError 
     if (strlen(text) > WP_WHERE_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "where: it is %zu bytes long, and the limit is %d", strlen(text),
                        WP_WHERE_MAX);
-    Parser parser = {wp_token_at(text)};
+    Parser parser = {.token = wp_token_at(text)};
     if (parser.token.type == WP_TOKEN_END) return true; /* an empty box */
     g_autoptr(WpFilter) filter = read_chain(&parser, WP_FILTER_OR);
     if (filter && (parser.token.type == WP_TOKEN_END || fail(&parser, "expected AND, OR or the end"))) {

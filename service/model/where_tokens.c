@@ -9,26 +9,27 @@ static bool is_word_byte(char byte)
 static WpToken quoted_at(const char *start)
 {
     for (const char *at = start + 1; (at = strchr(at, *start)); at += 2)
-        if (at[1] != *start) return (WpToken){*start == '"' ? WP_TOKEN_KEY : WP_TOKEN_STRING, {start, at + 1 - start}};
-    return (WpToken){WP_TOKEN_UNCLOSED, wp_span_of_text(start)};
+        if (at[1] != *start)
+            return (WpToken){.type = *start == '"' ? WP_TOKEN_KEY : WP_TOKEN_STRING, .source = {start, at + 1 - start}};
+    return (WpToken){.type = WP_TOKEN_UNCLOSED, .source = wp_span_of_text(start)};
 }
 
 WpToken wp_token_at(const char *text)
 {
     while (g_ascii_isspace(*text))
         text++;
-    if (!*text) return (WpToken){WP_TOKEN_END, {text, 0}};
+    if (!*text) return (WpToken){.type = WP_TOKEN_END, .source = {text, 0}};
     if (*text == '\'' || *text == '"') return quoted_at(text);
     char *end;
     g_ascii_strtod(text, &end);
     if (!is_word_byte(*end) && wp_number_parse((WpSpan){text, end - text}, &(double){0}))
-        return (WpToken){WP_TOKEN_NUMBER, {text, end - text}};
+        return (WpToken){.type = WP_TOKEN_NUMBER, .source = {text, end - text}};
     size_t size = 0;
     while (is_word_byte(text[size]))
         size++;
-    if (size) return (WpToken){WP_TOKEN_WORD, {text, size}};
+    if (size) return (WpToken){.type = WP_TOKEN_WORD, .source = {text, size}};
     const bool is_pair = (strchr("<>!", text[0]) && text[1] == '=') || g_str_has_prefix(text, "<>");
-    return (WpToken){WP_TOKEN_SYMBOL, {text, 1 + is_pair}};
+    return (WpToken){.type = WP_TOKEN_SYMBOL, .source = {text, 1 + is_pair}};
 }
 
 bool wp_token_is(WpToken token, const char *text)

@@ -40,7 +40,8 @@ static bool describe(WpStore *store, const char *path, WpFileInfo *info, const W
     g_autofree char *full = locate(store, path);
     struct stat status;
     if (stat(full, &status) != 0) return wp_fail_errno(error, "cannot find %s", full);
-    *info = (WpFileInfo){status.st_size, status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000};
+    *info = (WpFileInfo){.size = status.st_size,
+                         .modified_us = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000};
     return true;
 }
 
@@ -115,7 +116,7 @@ static WpLease *lease(WpStore *store, const char *dataset, const char *job, cons
         !take(file, path, dataset, job, error))
         return NULL;
     Lease *taken = g_new(Lease, 1);
-    *taken = (Lease){{.release = release}, wp_fd_steal(&file)};
+    *taken = (Lease){.lease = {.release = release}, .file = wp_fd_steal(&file)};
     return &taken->lease;
 }
 
@@ -141,8 +142,16 @@ static void folder_free(WpStore *store)
 WpStore *wp_folder_store_new(const char *root)
 {
     Folder *folder = g_new(Folder, 1);
-    *folder = (Folder){
-        {put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, folder_free, .sync = sync_tree},
-        g_strdup(root)};
+    *folder = (Folder){.store = {.put = put,
+                                 .get = get,
+                                 .stat = describe,
+                                 .list = list,
+                                 .remove = remove_tree,
+                                 .lease = lease,
+                                 .put_fenced = put_fenced,
+                                 .remove_fenced = remove_fenced,
+                                 .free = folder_free,
+                                 .sync = sync_tree},
+                       .root = g_strdup(root)};
     return &folder->store;
 }

@@ -73,7 +73,7 @@ typedef bool Hook(WpVersionHooks *hooks, const WpManifest *manifest, const WpDea
 static bool run_hook(const WpStorage *storage, Hook *hook, const WpManifest *manifest, const WpDeadline *deadline,
                      GError **error)
 {
-    WpRetry retry = {storage->retry_s};
+    WpRetry retry = {.retry_s = storage->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!hook(storage->hooks, manifest, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;

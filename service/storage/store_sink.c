@@ -74,7 +74,7 @@ static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
     if (!check_running(self, error)) return false;
     self->waiting_bytes += g_bytes_get_size(parquet);
     self->put_count++;
-    const Write write = {self, part, g_bytes_ref(parquet)};
+    const Write write = {.sink = self, .part = part, .parquet = g_bytes_ref(parquet)};
     if (!wp_thread_pool_push(self->writers, g_memdup2(&write, sizeof write))) g_assert_not_reached();
     return true;
 }
@@ -124,13 +124,13 @@ WpPartSink *wp_store_sink_new(const WpNewVersion *target, uint64_t buffer_size, 
                               const WpDeadline *deadline)
 {
     StoreSink *self = g_new(StoreSink, 1);
-    *self = (StoreSink){{put, commit, sink_free},
-                        target,
-                        buffer_size,
-                        progress,
-                        {deadline},
-                        wp_thread_pool_new(run_write, WRITERS, UINT_MAX),
-                        PTHREAD_MUTEX_INITIALIZER,
-                        PTHREAD_COND_INITIALIZER};
+    *self = (StoreSink){.sink = {.put = put, .commit = commit, .free = sink_free},
+                        .target = target,
+                        .buffer_size = buffer_size,
+                        .progress = progress,
+                        .deadline = {.parent = deadline},
+                        .writers = wp_thread_pool_new(run_write, WRITERS, UINT_MAX),
+                        .mutex = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER};
     return &self->sink;
 }

@@ -73,4 +73,4 @@ static void add_seeds(GPtrArray *seeds)
     add_seed(seeds, SPAN("20260101000000ab central_helsinki 20260101000000cd"));
 }
 
-const Target buffer_target = {"buffer", run, add_seeds};
+const Target buffer_target = {.name = "buffer", .run = run, .add_seeds = add_seeds};

@@ -71,4 +71,4 @@ static void add_seeds(GPtrArray *seeds)
     /* clang-format on */
 }
 
-const Target export_target = {"export", run, add_seeds};
+const Target export_target = {.name = "export", .run = run, .add_seeds = add_seeds};

@@ -32,7 +32,8 @@ static uint64_t check_places(WpSorter *sorter)
 
 void import_file(WpSpan content, const WpImportOptions *options, uint64_t memory)
 {
-    g_auto(WpSource) source = {memfd_create("input", 0), 0, content.size, g_strdup("input")};
+    g_auto(WpSource)
+        source = {.fd = memfd_create("input", 0), .offset = 0, .size = content.size, .name = g_strdup("input")};
     g_assert(wp_file_write(source.fd, content, source.name, NULL));
     g_autofree char *folder = scratch_path(".");
     g_autoptr(WpSorter) sorter = wp_sorter_new(folder, memory, 1);

@@ -83,7 +83,7 @@ static void add_hits(const WpHits *hits, WpBytes *answers)
 static void ask(WpIndex *index, WpQuery query, WpBytes *answers)
 {
     g_auto(WpHits) nearest = {0};
-    g_auto(WpGroupCounts) counts = {"amenity"};
+    g_auto(WpGroupCounts) counts = {.key = "amenity"};
     g_assert(wp_index_nearest(index, &query, &nearest, NULL, NULL) &&
              wp_index_count(index, &query, &counts, NULL, NULL));
     add_hits(&nearest, answers);
@@ -102,7 +102,7 @@ static WpQuery query_of(const char *tag, const char *q, const char *where, int64
     query.origin = wp_origin_at(1, 1);
     query.radius_mm = radius_mm;
     query.limit = 2;
-    WpFilterParser parser = {query.filter};
+    WpFilterParser parser = {.all = query.filter};
     g_assert((!*tag || wp_filter_parse(&parser, "tag", tag, NULL)) && wp_filter_parse(&parser, "q", q, NULL) &&
              wp_filter_parse(&parser, "where", where, NULL));
     return query;
@@ -179,4 +179,4 @@ static void add_seeds(GPtrArray *seeds)
     }
 }
 
-const Target index_target = {"index", run, add_seeds};
+const Target index_target = {.name = "index", .run = run, .add_seeds = add_seeds};

@@ -60,4 +60,4 @@ static void add_seeds(GPtrArray *seeds)
                          "\"coordinates\":[[[[0,0],[9,0],[0,9],[0,0]]],[]]}]}}]}"));
 }
 
-const Target multipart_target = {"multipart", run, add_seeds};
+const Target multipart_target = {.name = "multipart", .run = run, .add_seeds = add_seeds};

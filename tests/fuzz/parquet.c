@@ -60,7 +60,7 @@ static int64_t add_page(WpBytes *file, int type, WpSpan *input)
     const WpSpan content = take_bytes(input, take_byte(input));
     char packed[ZSTD_COMPRESSBOUND(UINT8_MAX)];
     const size_t size = ZSTD_compress(packed, sizeof packed, content.data, content.size, 1);
-    WpCompactWriter header = {file};
+    WpCompactWriter header = {.out = file};
     wp_compact_i32(&header, 1, type);
     wp_compact_i32(&header, 2, (int64_t)content.size);
     wp_compact_i32(&header, 3, (int64_t)size);
@@ -77,7 +77,7 @@ static void read_pages(WpSpan input)
 {
     g_auto(WpBytes) file = {0};
     wp_bytes_add_text(&file, WP_PARQUET_MAGIC);
-    WpRowGroup group = {take_byte(&input)};
+    WpRowGroup group = {.rows = take_byte(&input)};
     for (WpParquetColumn column = 0; column < WP_COLUMN_GEOMETRY; column++) {
         if (column == WP_COLUMN_NAME || column == WP_COLUMN_SEARCH) continue;
         WpParquetChunk *chunk = &group.chunks[column];
@@ -116,4 +116,4 @@ static void add_seeds(GPtrArray *seeds)
                          "\1\6\2\0\0\0\xc3\xa9\3\x10\2\0\0\0\3\2\3\0\0\0\3\x0f\0\1\4\0"));
 }
 
-const Target parquet_target = {"parquet", run, add_seeds};
+const Target parquet_target = {.name = "parquet", .run = run, .add_seeds = add_seeds};

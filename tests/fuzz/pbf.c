@@ -41,4 +41,4 @@ static void add_seeds(GPtrArray *seeds)
     add_seed(seeds, SPAN("\0\0\0\0\x0d\x0a\x09OSMHeader\x18\2\x0a\0"));
 }
 
-const Target pbf_target = {"pbf", run, add_seeds};
+const Target pbf_target = {.name = "pbf", .run = run, .add_seeds = add_seeds};

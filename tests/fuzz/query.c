@@ -66,4 +66,4 @@ static void add_seeds(GPtrArray *seeds)
         add_seed(seeds, wp_span_of_text(paths[i]));
 }
 
-const Target query_target = {"query", run, add_seeds};
+const Target query_target = {.name = "query", .run = run, .add_seeds = add_seeds};

@@ -28,7 +28,8 @@ static void store_part(Sample *made)
 {
     g_autoptr(GBytes) part = wp_parquet_write(made->batch);
     const WpSpan bytes = wp_span_of_gbytes(part);
-    const WpPartInfo info = {"c0", ROWS, wp_crc32(0, bytes), bytes.size, wp_batch_box(made->batch)};
+    const WpPartInfo info = {
+        .cell = "c0", .rows = ROWS, .crc32 = wp_crc32(0, bytes), .size = bytes.size, .box = wp_batch_box(made->batch)};
     g_autoptr(json_t) members = json_pack("{s:s, s:s, s:s, s:{s:i, s:i}}", "dataset", "sample", "version", "1",
                                           "objects", "all", "source", "size", 0, "crc32", 0);
     g_autoptr(GBytes) manifest = wp_manifest_write(members, &info, 1);
@@ -46,7 +47,10 @@ const Sample *sample(void)
     for (int row = 0; row < ROWS; row++)
         add_row(builder, row);
     g_autofree char *store = scratch_path("store");
-    made = (Sample){wp_batch_builder_view(builder), NULL, wp_folder_store_new(store), scratch_path("index")};
+    made = (Sample){.batch = wp_batch_builder_view(builder),
+                    .manifest = NULL,
+                    .store = wp_folder_store_new(store),
+                    .index_root = scratch_path("index")};
     made.segment_path = wp_segment_path(made.index_root, "sample", "1", "c0");
     store_part(&made);
     return &made;

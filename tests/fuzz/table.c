@@ -28,4 +28,4 @@ static void add_seeds(GPtrArray *seeds)
     add_seed(seeds, SPAN("\0<?xml version='1.0'?><osm>"));
 }
 
-const Target table_target = {"table", run, add_seeds};
+const Target table_target = {.name = "table", .run = run, .add_seeds = add_seeds};

@@ -18,7 +18,7 @@ static void add_cell(WpResultWriter *result, WpHiveValue value)
 static void write_rows(const WpHiveRows *rows, bool csv)
 {
     g_auto(WpBytes) out = {0};
-    WpResultWriter result = {&out, csv};
+    WpResultWriter result = {.out = &out, .csv = csv};
     wp_bytes_add_byte(&out, '{');
     for (size_t row = 0; row < rows->count; row++, wp_result_end_row(&result))
         for (size_t column = 0; column <= rows->column_count; column++) /* the engines ask for columns by number */
@@ -60,4 +60,4 @@ static void add_seeds(GPtrArray *seeds)
                                "42S02\x0b\0\5\0\0\0\3a\nb\0\x0d\0\2\3\2\0\0\0\1\0\0\0\0"));
 }
 
-const Target thrift_target = {"thrift", run, add_seeds};
+const Target thrift_target = {.name = "thrift", .run = run, .add_seeds = add_seeds};

@@ -31,4 +31,4 @@ static void add_seeds(GPtrArray *seeds)
     add_seed(seeds, SPAN("jdbc:hive2://a/default;ssl=false;sslTrustStore=x;auth=y?a=b#c=d"));
 }
 
-const Target url_target = {"url", run, add_seeds};
+const Target url_target = {.name = "url", .run = run, .add_seeds = add_seeds};

@@ -13,7 +13,7 @@ static bool parse(WpSpan input, WpFilter *all)
         g_autofree char *text = take_text(&input);
         g_autoptr(GError) error = NULL;
         if (!wp_text_is_clean(wp_span_of_text(text))) return false; /* a request is refused before this */
-        WpFilterParser parser = {all};
+        WpFilterParser parser = {.all = all};
         const bool parsed = wp_filter_parse(&parser, names[i], text, &error);
         g_assert(parser.error_position <= g_utf8_strlen(text, -1) + 1);
         if (!check_outcome(parsed, error)) return false;
@@ -64,4 +64,4 @@ static void add_seeds(GPtrArray *seeds)
     add_seed(seeds, SPAN("name IS NULL\0amenity:\"Cafe\""));
 }
 
-const Target where_target = {"where", run, add_seeds};
+const Target where_target = {.name = "where", .run = run, .add_seeds = add_seeds};

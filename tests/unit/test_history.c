@@ -1,7 +1,7 @@
 #include "storage/history.h"
 #include "unit.h"
 
-static const WpUptime now = {"boot", 1000};
+static const WpUptime now = {.boot = "boot", .us = 1000};
 
 static void import(WpHistory *history, const char *version, unsigned keep)
 {

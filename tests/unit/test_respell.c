@@ -24,8 +24,9 @@ static bool never_exists(void *context G_GNUC_UNUSED, const char *key G_GNUC_UNU
 static char *respell(const char *typed, WpTagExists *test)
 {
     g_autoptr(WpFilter) all = wp_filter_new(WP_FILTER_AND);
-    return wp_filter_parse(&(WpFilterParser){all}, "tag", typed, NULL) ? wp_tag_respell(all->children, test, NULL)
-                                                                       : NULL;
+    return wp_filter_parse(&(WpFilterParser){.all = all}, "tag", typed, NULL)
+               ? wp_tag_respell(all->children, test, NULL)
+               : NULL;
 }
 
 static void assert_advice(const char *typed, const char *expected)
@@ -104,7 +105,7 @@ static void assert_can_be_followed(const char *typed, const char *advice)
     for (char **each = parameters; *each; each++) {
         if (!**each || g_str_equal(*each, "where= with OR")) continue;
         const char *value = strchr(*each, '=') + 1;
-        if (g_str_has_prefix(*each, "tag=") ? !wp_filter_parse(&(WpFilterParser){all}, "tag", value, NULL)
+        if (g_str_has_prefix(*each, "tag=") ? !wp_filter_parse(&(WpFilterParser){.all = all}, "tag", value, NULL)
                                             : !wp_parse_where(value, all, &(unsigned){0}, NULL))
             fail_msg("%s gives %s, which does not parse", typed, advice);
     }

@@ -17,6 +17,24 @@ TEST(folding_follows_the_stored_format)
     assert_folds("\u0628\u0651\u064e", "\u0628\u064e\u0651"); /* marks come into canonical order */
 }
 
+TEST(text_folds_word_by_word_and_only_once)
+{
+    static const char *const words[] = {"Straße", "ÉCOLE", "Łódź", "ΟΔΌΣ", "Йошкар", "ｶﾞ",
+                                        "東京",   "नमस्ते",  "ﬁn",   "😀",    "e\u0301"};
+    g_autoptr(GRand) random = seeded_random();
+    for (int round = 0; round < 200; round++) {
+        g_auto(WpBytes) text = {0}, by_word = {0};
+        for (int left = 1 + round % 5; left; left--) {
+            const char *word = words[g_rand_int_range(random, 0, G_N_ELEMENTS(words))];
+            wp_bytes_printf(&text, "%s ", word);
+            wp_text_add_folded(&by_word, wp_span_of_text(word));
+            wp_bytes_add_byte(&by_word, ' ');
+        }
+        assert_folds(wp_bytes_text(&text), wp_bytes_text(&by_word));
+        assert_folds(by_word.data, by_word.data);
+    }
+}
+
 TEST(fixed_point_numbers_are_exact)
 {
     g_auto(WpBytes) text = {0};
@@ -44,8 +62,8 @@ TEST(file_names_become_dataset_names)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(folding_follows_the_stored_format),
-                                       cmocka_unit_test(fixed_point_numbers_are_exact),
-                                       cmocka_unit_test(file_names_become_dataset_names)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(folding_follows_the_stored_format), cmocka_unit_test(text_folds_word_by_word_and_only_once),
+        cmocka_unit_test(fixed_point_numbers_are_exact), cmocka_unit_test(file_names_become_dataset_names)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

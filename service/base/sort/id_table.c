@@ -34,7 +34,7 @@ bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint6
     const size_t size = most * (sizeof(int64_t) + sizeof(uint64_t));
     int64_t *sorted = map_zeros(size, folder, size > memory, error);
     if (!sorted) return false;
-    *table = (WpIdTable){sorted, (uint64_t *)sorted + most, 0, size};
+    *table = (WpIdTable){.ids = sorted, .values = (uint64_t *)sorted + most, .count = 0, .mapped = size};
     for (unsigned s = 0; s < slices.count; s++) {
         if (!wp_deadline_check(deadline, error)) return false;
         const WpSlice slice = slices.items[s];

@@ -95,7 +95,7 @@ static bool spill_run(WpSorter *sorter, Run *run, GError **error)
     const WpSpan index = {(const char *)entries, run->count * sizeof *entries};
     if (!wp_file_write(sorter->spill, index, sorter->folder, error)) return false;
 
-    Run spilled = {NULL, run->records_size + index.size, run->records_size, run->count};
+    Run spilled = {.size = run->records_size + index.size, .records_size = run->records_size, .count = run->count};
     spilled.base = mmap(NULL, spilled.size, PROT_READ, MAP_SHARED, sorter->spill, start);
     if (spilled.base == MAP_FAILED) return wp_fail_errno(error, "cannot map a sorted run");
     wp_vector_push(&sorter->runs, spilled);
@@ -129,7 +129,7 @@ static bool start_run(WpSorter *sorter, Run *run, size_t record_size, GError **e
     void *base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (base == MAP_FAILED) return wp_fail_errno(error, "cannot get memory for sorting; lower --memory");
     madvise(base, size, MADV_HUGEPAGE);
-    *run = (Run){base, size};
+    *run = (Run){.base = base, .size = size};
     return true;
 }
 

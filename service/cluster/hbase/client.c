@@ -14,9 +14,11 @@ WpHbase *wp_hbase_new(const char *url, const WpCredentials *credentials, double 
 {
     WpAddress address = {0};
     if (!wp_address_parse(&address, "hbase", url, "http https", "http://HOST:8080", error)) return NULL;
-    return g_memdup2(
-        &(WpHbase){address, wp_http_client_new(credentials), credentials->kerberos && !address.password, retry_s},
-        sizeof(WpHbase));
+    return g_memdup2(&(WpHbase){.address = address,
+                                .http = wp_http_client_new(credentials),
+                                .kerberos = credentials->kerberos && !address.password,
+                                .retry_s = retry_s},
+                     sizeof(WpHbase));
 }
 
 void wp_hbase_free(WpHbase *hbase)
@@ -53,18 +55,18 @@ static bool call_patiently(WpHbase *hbase, const char *method, const char *path,
     const WpAddress *address = &hbase->address;
     g_autofree char *base = g_uri_escape_string(address->path, "/", false);
     g_autofree char *url = g_strdup_printf("%s://%s%s/%s", address->scheme, address->authority, base, path);
-    const WpHttpCall call = {method,
-                             url,
-                             address->user,
-                             address->password,
-                             json.size ? "application/json" : NULL,
-                             json,
-                             REPLY_MAX,
-                             SILENCE_S,
-                             hbase->kerberos ? "HTTP" : NULL,
-                             "Accept: application/json"};
+    const WpHttpCall call = {.method = method,
+                             .url = url,
+                             .user = address->user,
+                             .password = address->password,
+                             .content_type = json.size ? "application/json" : NULL,
+                             .body = json,
+                             .reply_max = REPLY_MAX,
+                             .silence_s = SILENCE_S,
+                             .kerberos_service = hbase->kerberos ? "HTTP" : NULL,
+                             .header = "Accept: application/json"};
     g_autoptr(GError) cause = NULL;
-    WpRetry retry = {hbase->retry_s};
+    WpRetry retry = {.retry_s = hbase->retry_s};
     while (!wp_http_call(hbase->http, &call, reply, deadline, &cause) || !check_status(hbase, &call, reply, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return wp_fail_within(error, "HBase at ");
     return true;

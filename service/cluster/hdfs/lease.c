@@ -27,8 +27,11 @@ typedef struct {
 WpHdfsLeases *wp_hdfs_leases_new(WpWebHdfs *hdfs, const char *root, double retry_s)
 {
     WpHdfsLeases *leases = g_new(WpHdfsLeases, 1);
-    *leases = (WpHdfsLeases){hdfs, g_strconcat(root, "/_leases", NULL), retry_s, PTHREAD_MUTEX_INITIALIZER,
-                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *leases = (WpHdfsLeases){.hdfs = hdfs,
+                             .root = g_strconcat(root, "/_leases", NULL),
+                             .retry_s = retry_s,
+                             .mutex = PTHREAD_MUTEX_INITIALIZER,
+                             .sightings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return leases;
 }
 
@@ -53,7 +56,7 @@ static bool has_lapsed(WpHdfsLeases *leases, const char *path, int64_t modified_
     if (seen && seen->modified_ms == modified_ms)
         return wp_now_us() - seen->since_us > (int64_t)LAPSE_S * G_USEC_PER_SEC;
     g_hash_table_insert(leases->sightings, g_strdup(path),
-                        g_memdup2(&(Sighting){modified_ms, wp_now_us()}, sizeof *seen));
+                        g_memdup2(&(Sighting){.modified_ms = modified_ms, .since_us = wp_now_us()}, sizeof *seen));
     return false;
 }
 
@@ -111,8 +114,8 @@ static void *renew(void *data)
 {
     Lease *lease = data;
     while (wp_deadline_sleep(&lease->deadline, RENEW_MS, NULL))
-        wp_hdfs_lease_renew(&lease->lease, &(WpDeadline){&lease->deadline, .at_us = wp_seconds_from_now(BRIEF_S)},
-                            NULL);
+        wp_hdfs_lease_renew(&lease->lease,
+                            &(WpDeadline){.parent = &lease->deadline, .at_us = wp_seconds_from_now(BRIEF_S)}, NULL);
     return NULL;
 }
 
@@ -133,7 +136,7 @@ WpLease *wp_hdfs_lease_take(WpHdfsLeases *leases, const char *dataset, const cha
                             GError **error)
 {
     g_autofree char *path = g_strdup_printf("%s/%s/%s.%08x", leases->root, dataset, job, g_random_int()), *rival = NULL;
-    WpRetry retry = {leases->retry_s};
+    WpRetry retry = {.retry_s = leases->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!contend(leases, path, job, &rival, deadline, &cause)) {
         g_clear_pointer(&rival, g_free);
@@ -144,7 +147,7 @@ WpLease *wp_hdfs_lease_take(WpHdfsLeases *leases, const char *dataset, const cha
         return NULL;
     }
     Lease *lease = g_new(Lease, 1);
-    *lease = (Lease){{release}, leases, g_steal_pointer(&path)};
+    *lease = (Lease){.lease = {.release = release}, .leases = leases, .path = g_steal_pointer(&path)};
     lease->renewer = wp_thread_start(renew, lease);
     return &lease->lease;
 }

@@ -23,7 +23,8 @@ static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileInfo *info, c
 {
     g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "GET", path, "GETFILESTATUS", deadline, error);
     const json_t *status = json_object_get(reply, "FileStatus");
-    *info = (WpFileInfo){wp_json_integer(status, "length"), wp_json_integer(status, "modificationTime") * 1000};
+    *info = (WpFileInfo){.size = wp_json_integer(status, "length"),
+                         .modified_us = wp_json_integer(status, "modificationTime") * 1000};
     return reply != NULL;
 }
 
@@ -104,7 +105,7 @@ static bool put_fenced(WpStore *store, WpLease *lease, const char *path, WpSpan 
                        GError **error)
 {
     g_autofree char *full = locate(store, path);
-    WpRetry retry = {((Hdfs *)store)->retry_s};
+    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!put_once(((Hdfs *)store)->hdfs, lease, full, bytes, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
@@ -120,7 +121,7 @@ static GBytes *get(WpStore *store, const char *path, const WpDeadline *deadline,
 {
     g_autofree char *full = locate(store, path);
     GBytes *bytes;
-    WpRetry retry = {((Hdfs *)store)->retry_s};
+    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!(bytes = get_once(((Hdfs *)store)->hdfs, full, deadline, &cause)))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
@@ -130,7 +131,7 @@ static GBytes *get(WpStore *store, const char *path, const WpDeadline *deadline,
 static bool describe(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
-    WpRetry retry = {((Hdfs *)store)->retry_s};
+    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!describe_once(((Hdfs *)store)->hdfs, full, info, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
@@ -141,7 +142,7 @@ static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline, 
 {
     g_autofree char *full = locate(store, path);
     g_autoptr(json_t) files = NULL;
-    WpRetry retry = {((Hdfs *)store)->retry_s};
+    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!(files = wp_webhdfs_list(((Hdfs *)store)->hdfs, full, deadline, &cause)))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
@@ -156,7 +157,7 @@ static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline, 
 static bool remove_tree(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path), *aside = aside_of(full);
-    WpRetry retry = {((Hdfs *)store)->retry_s};
+    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, deadline, &cause) ||
            !wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, deadline, &cause))
@@ -183,7 +184,7 @@ static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, co
 static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path), *aside = aside_of(full);
-    WpRetry retry = {((Hdfs *)store)->retry_s};
+    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
     g_autoptr(GError) cause = NULL;
     while (!remove_through(((Hdfs *)store)->hdfs, lease, full, deadline, &cause) ||
            !wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, deadline, &cause))
@@ -208,10 +209,19 @@ static void hdfs_free(WpStore *store)
 WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double retry_s)
 {
     Hdfs *self = g_new(Hdfs, 1);
-    *self = (Hdfs){{put, get, describe, list, remove_tree, lease, put_fenced, remove_fenced, hdfs_free, .remote = true},
-                   hdfs,
-                   g_strdup(root),
-                   retry_s,
-                   wp_hdfs_leases_new(hdfs, root, retry_s)};
+    *self = (Hdfs){.store = {.put = put,
+                             .get = get,
+                             .stat = describe,
+                             .list = list,
+                             .remove = remove_tree,
+                             .lease = lease,
+                             .put_fenced = put_fenced,
+                             .remove_fenced = remove_fenced,
+                             .free = hdfs_free,
+                             .remote = true},
+                   .hdfs = hdfs,
+                   .root = g_strdup(root),
+                   .retry_s = retry_s,
+                   .leases = wp_hdfs_leases_new(hdfs, root, retry_s)};
     return &self->store;
 }

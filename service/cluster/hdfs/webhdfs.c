@@ -40,7 +40,7 @@ static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
 WpWebHdfs *wp_webhdfs_new(const char *urls, const WpCredentials *credentials, GError **error)
 {
     g_autoptr(WpWebHdfs) hdfs = g_new(WpWebHdfs, 1);
-    *hdfs = (WpWebHdfs){credentials, wp_http_client_new(credentials), {0}};
+    *hdfs = (WpWebHdfs){.credentials = credentials, .http = wp_http_client_new(credentials), .namenodes = {0}};
     g_auto(GStrv) each = g_regex_split_simple(",\\s*(?=\\w+://)", urls, G_REGEX_RAW, 0);
     if (!add_namenode(hdfs, *each ? *each : "", error)) return NULL;
     for (char **url = each + 1; *url; url++)
@@ -177,7 +177,8 @@ static bool ask_one(WpWebHdfs *hdfs, unsigned asked, const char *method, const c
     g_autofree char *url = g_strdup_printf("%s://%s%s" API_PATH "%s?op=%s%s", namenode->scheme, namenode->authority,
                                            namenode->path, escaped, operation, identity);
     const char *type = g_str_equal(method, "PUT") ? "application/octet-stream" : NULL;
-    return exchange(hdfs, (WpHttpCall){method, url, .content_type = type}, outcomes, reply, deadline, error);
+    return exchange(hdfs, (WpHttpCall){.method = method, .url = url, .content_type = type}, outcomes, reply, deadline,
+                    error);
 }
 
 bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const WpDeadline *deadline, GError **error)
@@ -256,7 +257,10 @@ bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const Wp
     g_auto(WpHttpReply) redirect = {0}, reply = {0};
     return ask_namenode(hdfs, "PUT", path, "CREATE&overwrite=true", REDIRECT, &redirect, deadline, error) &&
            exchange(hdfs,
-                    (WpHttpCall){"PUT", redirect.location, .content_type = "application/octet-stream", .body = bytes},
+                    (WpHttpCall){.method = "PUT",
+                                 .url = redirect.location,
+                                 .content_type = "application/octet-stream",
+                                 .body = bytes},
                     CREATED, &reply, deadline, error);
 }
 
@@ -265,7 +269,7 @@ GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *dea
     g_auto(WpHttpReply) first = {0}, second = {0};
     if (!ask_namenode(hdfs, "GET", path, "OPEN", ANSWER | REDIRECT, &first, deadline, error)) return NULL;
     if (first.status == 200) return wp_bytes_steal(&first.body); /* HttpFS serves the file itself */
-    return exchange(hdfs, (WpHttpCall){"GET", first.location}, ANSWER, &second, deadline, error)
+    return exchange(hdfs, (WpHttpCall){.method = "GET", .url = first.location}, ANSWER, &second, deadline, error)
                ? wp_bytes_steal(&second.body)
                : NULL;
 }

@@ -71,7 +71,8 @@ static WpHiveSession *open_any(WpHive *hive, bool patient, const WpDeadline *dea
         WpHiveServer server = hive->server;
         server.address = take_candidate(hive, &candidates);
         g_autofree char *authority = g_strdup(server.address.authority);
-        const WpDeadline limit = {deadline, .at_us = candidates.count && !patient ? wp_seconds_from_now(OPENING_S) : 0};
+        const WpDeadline limit = {.parent = deadline,
+                                  .at_us = candidates.count && !patient ? wp_seconds_from_now(OPENING_S) : 0};
         g_autoptr(GError) cause = NULL;
         WpHiveSession *session = wp_hive_session_open(&server, &limit, &cause);
         WP_LOCKED(&hive->mutex);
@@ -108,7 +109,8 @@ static WpHiveSession *open_session(WpHive *hive, const WpDeadline *deadline, GEr
     hive->dialect = dialect;
     g_auto(GStrv) functions = wp_hive_dialect_functions(dialect);
     for (char **function = functions; *function; function++)
-        if (!wp_hive_session_run(session, &(WpHiveStatement){*function}, &(bool){false}, deadline, &cause)) break;
+        if (!wp_hive_session_run(session, &(WpHiveStatement){.sql = *function}, &(bool){false}, deadline, &cause))
+            break;
     /* Only the server's own refusal may be overlooked, or a hiccup would leave a session without them. */
     const bool refused = wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_BACKEND);
     if (cause && !(refused && dialect->functions_optional)) {

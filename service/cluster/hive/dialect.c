@@ -1,11 +1,20 @@
 #include "cluster/hive/dialect.h"
 #include "base/assets.h"
 
-static const WpHiveDialect hive = {"Hive", "tags", 0, "CREATE TEMPORARY MACRO", "", .exports = true};
+static const WpHiveDialect hive = {.name = "Hive",
+                                   .tags_as_json = "tags",
+                                   .table_name_column = 0,
+                                   .define_function = "CREATE TEMPORARY MACRO",
+                                   .function_body = "",
+                                   .exports = true};
 
 /* Spark writes a map with nothing escaped, and has functions in SQL only from version 4 on. */
-static const WpHiveDialect spark = {"Spark",  "to_json(tags)",           1, "CREATE TEMPORARY FUNCTION",
-                                    "RETURN", .functions_optional = true};
+static const WpHiveDialect spark = {.name = "Spark",
+                                    .tags_as_json = "to_json(tags)",
+                                    .table_name_column = 1,
+                                    .define_function = "CREATE TEMPORARY FUNCTION",
+                                    .function_body = "RETURN",
+                                    .functions_optional = true};
 
 const WpHiveDialect *wp_hive_dialect_of(WpSpan system)
 {

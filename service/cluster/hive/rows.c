@@ -8,7 +8,7 @@ static const WpThrift *member_of(const WpHiveRows *rows, size_t column)
 
 bool wp_hive_rows_init(WpHiveRows *rows, const WpThrift *row_set)
 {
-    *rows = (WpHiveRows){wp_thrift_field(row_set, 3)};
+    *rows = (WpHiveRows){.columns = wp_thrift_field(row_set, 3)};
     rows->column_count = wp_thrift_count(rows->columns);
     rows->count = wp_thrift_count(wp_thrift_field(member_of(rows, 0), 1));
     for (size_t column = 0; column < rows->column_count; column++)
@@ -26,7 +26,9 @@ WpHiveValue wp_hive_value(const WpHiveRows *rows, size_t row, size_t column)
     const WpSpan nulls = wp_thrift_bytes(member, 2); /* it stops after the last NULL */
     if (!value || (size_t)member->field >= G_N_ELEMENTS(types) ||
         (row / 8 < nulls.size && nulls.data[row / 8] >> row % 8 & 1))
-        return (WpHiveValue){WP_HIVE_NULL, .bytes = {"", 0}};
-    return (WpHiveValue){types[member->field], value->integer, value->real,
-                         value->bytes.data ? value->bytes : (WpSpan){"", 0}};
+        return (WpHiveValue){.type = WP_HIVE_NULL, .bytes = {"", 0}};
+    return (WpHiveValue){.type = types[member->field],
+                         .integer = value->integer,
+                         .real = value->real,
+                         .bytes = value->bytes.data ? value->bytes : (WpSpan){"", 0}};
 }

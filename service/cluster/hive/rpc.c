@@ -40,8 +40,8 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline 
     if (!wp_credentials_token(server->credentials, "hive", &token, error)) return false;
     g_autofree char *header = token ? g_strconcat("X-Hive-Delegation-Token: ", token, NULL) : NULL;
     g_autofree char *url = g_strconcat(address->scheme, "://", address->authority, address->path, NULL);
-    WpHttpCall http = {"POST",
-                       url,
+    WpHttpCall http = {.method = "POST",
+                       .url = url,
                        .content_type = "application/x-thrift",
                        .body = wp_bytes_span(&call->request),
                        .reply_max = REPLY_MAX,

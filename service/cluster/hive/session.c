@@ -70,7 +70,7 @@ static bool say_farewell(const WpHiveSession *session, const char *method, const
 
 WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(WpHiveSession) session = g_memdup2(&(WpHiveSession){*server}, sizeof *session);
+    g_autoptr(WpHiveSession) session = g_memdup2(&(WpHiveSession){.server = *server}, sizeof *session);
     server->address = (WpAddress){0};
     g_auto(WpHiveCall) call = {0};
     wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), 1, PROTOCOL_V10);
@@ -194,7 +194,7 @@ static bool use_database(WpHiveSession *session, const char *database, const WpD
     if (!database || g_strcmp0(database, session->database) == 0) return true;
     g_autofree char *sql = g_strdup_printf("USE `%s`", database);
     g_autoptr(GError) cause = NULL;
-    if (!wp_hive_session_run(session, &(WpHiveStatement){sql}, &(bool){false}, deadline, &cause))
+    if (!wp_hive_session_run(session, &(WpHiveStatement){.sql = sql}, &(bool){false}, deadline, &cause))
         return wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause); /* the first import makes it */
     g_free(session->database);
     session->database = g_strdup(database);

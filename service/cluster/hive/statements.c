@@ -7,7 +7,7 @@ bool wp_hive_do(WpHive *hive, const WpDeadline *deadline, GError **error, const 
     va_start(arguments, format);
     g_autofree char *sql = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return wp_hive_run(hive, &(WpHiveStatement){sql}, deadline, error);
+    return wp_hive_run(hive, &(WpHiveStatement){.sql = sql}, deadline, error);
 }
 
 typedef struct {
@@ -34,7 +34,10 @@ GPtrArray *wp_hive_show(WpHive *hive, size_t column, const WpDeadline *deadline,
     va_end(arguments);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;
-    if (wp_hive_run(hive, &(WpHiveStatement){sql, NULL, take_lines, &(Listing){lines, column}}, deadline, &cause) ||
+    if (wp_hive_run(hive,
+                    &(WpHiveStatement){
+                        .sql = sql, .take_rows = take_lines, .context = &(Listing){.lines = lines, .column = column}},
+                    deadline, &cause) ||
         wp_error_is(cause, WP_ERROR_NOT_FOUND))
         return g_steal_pointer(&lines);
     g_propagate_error(error, g_steal_pointer(&cause));

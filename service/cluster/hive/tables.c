@@ -34,7 +34,7 @@ void wp_hive_tables_forget(WpHiveTables *self)
 /* Runs a statement and empties it. */
 static bool run(const WpHiveTables *self, WpBytes *sql, const WpDeadline *deadline, GError **error)
 {
-    const bool done = wp_hive_run(self->hive, &(WpHiveStatement){wp_bytes_text(sql)}, deadline, error);
+    const bool done = wp_hive_run(self->hive, &(WpHiveStatement){.sql = wp_bytes_text(sql)}, deadline, error);
     sql->size = 0;
     return done;
 }
@@ -176,12 +176,12 @@ static bool prune(WpVersionHooks *hooks, const char *dataset, GPtrArray *kept, c
 WpHiveTables *wp_hive_tables_new(WpHive *hive, const char *database, const char *root)
 {
     WpHiveTables *self = g_new(WpHiveTables, 1);
-    *self = (WpHiveTables){{prepare, publish, prune},
-                           hive,
-                           database,
-                           root,
-                           PTHREAD_MUTEX_INITIALIZER,
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *self = (WpHiveTables){.hooks = {.prepare = prepare, .publish = publish, .prune = prune},
+                           .hive = hive,
+                           .database = database,
+                           .root = root,
+                           .mutex = PTHREAD_MUTEX_INITIALIZER,
+                           .whole_tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return self;
 }
 

@@ -47,9 +47,10 @@ static bool parse_http(WpHiveTarget *target, const char *url, GError **error)
     if (!wp_address_parse(&address, "hive", url, "http https",
                           "http://host:10001/cliservice, zk://host:2181/hiveserver2 or " JDBC "...", error))
         return false;
-    *target = (WpHiveTarget){g_strdupv((char *[]){address.authority, NULL}),
+    *target = (WpHiveTarget){.hosts = g_strdupv((char *[]){address.authority, NULL}),
                              .path = *address.path ? g_steal_pointer(&address.path) : NULL,
-                             .user = g_steal_pointer(&address.user), .password = g_steal_pointer(&address.password),
+                             .user = g_steal_pointer(&address.user),
+                             .password = g_steal_pointer(&address.password),
                              .tls = g_str_equal(address.scheme, "https")};
     return true;
 }
@@ -155,7 +156,7 @@ static bool parse_jdbc(WpHiveTarget *target, const char *url, GError **error)
                        "--hive: give a URL such as " JDBC "host:10001/default;transportMode=http;httpPath=cliservice");
     g_autofree char *session = group(found, "session"), *rest = group(found, "rest"),
                     *database = group(found, "database");
-    Jdbc jdbc = {target};
+    Jdbc jdbc = {.target = target};
     if (!read_settings(&jdbc, session, true, error) || !read_settings(&jdbc, rest, false, error)) return false;
     if (!jdbc.discover && !jdbc.http)
         return wp_fail(error, WP_ERROR_INVALID,

@@ -20,13 +20,13 @@ bool wp_address_parse(WpAddress *address, const char *flag, const char *url, con
     const char *user = g_uri_get_user(uri);
     const int usual_port = g_str_equal(scheme, "redis") ? 6379 : g_str_equal(scheme, "https") ? 443 : 80;
     const int port = g_uri_get_port(uri) < 0 ? usual_port : g_uri_get_port(uri);
-    *address = (WpAddress){g_strdup(scheme),
-                           g_strdup(host),
-                           port,
-                           g_strndup(path, strlen(path) - g_str_has_suffix(path, "/")),
-                           user && *user ? g_strdup(user) : NULL,
-                           g_strdup(g_uri_get_password(uri)),
-                           g_strdup_printf(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, port)};
+    *address = (WpAddress){.scheme = g_strdup(scheme),
+                           .host = g_strdup(host),
+                           .port = port,
+                           .path = g_strndup(path, strlen(path) - g_str_has_suffix(path, "/")),
+                           .user = user && *user ? g_strdup(user) : NULL,
+                           .password = g_strdup(g_uri_get_password(uri)),
+                           .authority = g_strdup_printf(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, port)};
     return true;
 }
 

@@ -19,7 +19,8 @@ typedef struct {
 WpHttpClient *wp_http_client_new(const WpCredentials *credentials)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    return g_memdup2(&(WpHttpClient){credentials, PTHREAD_MUTEX_INITIALIZER}, sizeof(WpHttpClient));
+    return g_memdup2(&(WpHttpClient){.credentials = credentials, .mutex = PTHREAD_MUTEX_INITIALIZER},
+                     sizeof(WpHttpClient));
 }
 
 void wp_http_client_free(WpHttpClient *client)
@@ -201,7 +202,7 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     char detail[CURL_ERROR_SIZE] = "";
     CURL *curl = open_handle(client, call->url, detail);
     log_in(curl, call, reply);
-    Sink sink = {&reply->body, call->reply_max};
+    Sink sink = {.body = &reply->body, .max = call->reply_max};
     struct curl_slist *headers = configure(curl, call, &sink);
     CURLcode code = perform(client, curl, deadline);
     if (code == CURLE_OK && !sink.has_all_headers) code = CURLE_PARTIAL_FILE;

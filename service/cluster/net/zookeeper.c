@@ -14,7 +14,7 @@ static void drop_log_line(const char *line G_GNUC_UNUSED)
 static int read_children(const char *host, const char *path, GStrvBuilder *texts, const WpDeadline *deadline)
 {
     g_autoptr(zhandle_t) handle = zookeeper_init2(host, NULL, SESSION_MS, NULL, NULL, 0, drop_log_line);
-    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(CONNECT_S)};
+    const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(CONNECT_S)};
     while (handle && zoo_state(handle) != ZOO_CONNECTED_STATE && wp_deadline_sleep(&time_limit, POLL_MS, NULL)) {
     }
     if (!handle || zoo_state(handle) != ZOO_CONNECTED_STATE) return ZCONNECTIONLOSS;

@@ -93,7 +93,7 @@ static void ignore_notice(void *context G_GNUC_UNUSED, const char *message G_GNU
 
 static bool shake_hands(PGconn *connection, const WpDeadline *deadline, GError **error)
 {
-    const WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(CONNECT_S)};
+    const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(CONNECT_S)};
     bool reached = false;
     PostgresPollingStatusType step =
         PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;

@@ -51,7 +51,7 @@ void wp_redis_free(WpRedis *redis)
 
 WpRetry wp_redis_retry(const WpRedis *redis)
 {
-    return (WpRetry){redis->retry_s};
+    return (WpRetry){.retry_s = redis->retry_s};
 }
 
 static const char *cure_for(const char *first_word, const char *reason)

@@ -50,7 +50,7 @@ static GBytes *collect(WpRedisConsumer *self, const WpQueueEntry *entry, const W
 {
     g_auto(WpBytes) whole = {0};
     /* Chunks that Redis has evicted never come. */
-    WpDeadline time_limit = {deadline, .at_us = wp_seconds_from_now(CHUNK_WAIT_S)};
+    WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(CHUNK_WAIT_S)};
     while (whole.size < entry->size) {
         if (!wp_deadline_check(&time_limit, NULL)) return NULL;
         g_autoptr(redisReply) reply = wp_redis_try(self->redis, NULL, "BLPOP %schunks:%" PRIu64 " " WP_REDIS_BLOCK_S,
@@ -114,7 +114,10 @@ void wp_redis_consumer_ack(WpRedisConsumer *self, const WpAck *ack)
 WpRedisConsumer *wp_redis_consumer_new(WpRedis *redis, const WpTransfer *transfer, bool beside_producer)
 {
     WpRedisConsumer *self = g_new(WpRedisConsumer, 1);
-    *self = (WpRedisConsumer){redis, wp_transfer_key_prefix(transfer), beside_producer, PTHREAD_MUTEX_INITIALIZER};
+    *self = (WpRedisConsumer){.redis = redis,
+                              .prefix = wp_transfer_key_prefix(transfer),
+                              .beside_producer = beside_producer,
+                              .mutex = PTHREAD_MUTEX_INITIALIZER};
     self->heartbeat = wp_thread_start(keep_claims, self);
     return self;
 }

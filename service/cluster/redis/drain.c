@@ -60,5 +60,6 @@ static bool move_files(void *drain, size_t item G_GNUC_UNUSED, unsigned thread G
 
 bool wp_drain_run(WpRedisConsumer *consumer, const WpNewVersion *target, const WpDeadline *deadline, GError **error)
 {
-    return wp_parallel_for(THREADS, THREADS, move_files, &(Drain){consumer, target, deadline}, deadline, error);
+    return wp_parallel_for(THREADS, THREADS, move_files,
+                           &(Drain){.consumer = consumer, .target = target, .deadline = deadline}, deadline, error);
 }

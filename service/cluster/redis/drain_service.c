@@ -25,8 +25,10 @@ static bool drain_job(Job *job, WpRedisConsumer *consumer, GError **error)
         return false;
     }
     g_message("job %s for %s: draining", transfer->job, transfer->dataset);
-    return wp_drain_run(consumer, &(WpNewVersion){storage, lease, transfer->dataset, transfer->version},
-                        &job->withdrawn, error);
+    return wp_drain_run(
+        consumer,
+        &(WpNewVersion){.storage = storage, .lease = lease, .dataset = transfer->dataset, .version = transfer->version},
+        &job->withdrawn, error);
 }
 
 static bool is_listed(const WpTransfers *transfers, const char *version)
@@ -82,7 +84,11 @@ static void follow_transfers(WpRedis *redis, const WpStorage *storage, const WpT
         const WpTransfer transfer = transfers->items[i];
         if (g_hash_table_contains(jobs, transfer.version)) continue;
         Job *job = g_new(Job, 1);
-        *job = (Job){redis, storage, transfer, {deadline}, {&job->deadline}};
+        *job = (Job){.redis = redis,
+                     .storage = storage,
+                     .transfer = transfer,
+                     .deadline = {.parent = deadline},
+                     .withdrawn = {.parent = &job->deadline}};
         job->thread = wp_thread_start(run_job, job);
         g_hash_table_insert(jobs, job->transfer.version, job);
     }

@@ -142,7 +142,7 @@ bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan byte
     const int64_t since_us = wp_now_us();
     WP_LOCKED(&self->send_mutex);
     *waited_us += wp_now_us() - since_us;
-    Sending sending = {self->next_number++, self->chunk_size, .state = OFFERING};
+    Sending sending = {.number = self->next_number++, .chunk_size = self->chunk_size, .state = OFFERING};
     g_strlcpy(sending.name, name, sizeof sending.name);
     pthread_mutex_lock(&self->mutex);
     wp_vector_push(&self->sendings, sending);
@@ -207,7 +207,7 @@ static bool count_loss(WpRedisProducer *self, GError **error)
 
 bool wp_redis_producer_poll(WpRedisProducer *self, WpAck *ack, const WpDeadline *deadline, GError **error)
 {
-    *ack = (WpAck){WP_ACK_NONE};
+    *ack = (WpAck){.type = WP_ACK_NONE};
     if (wp_now_us() >= self->renew_at_us && !renew_keys(self, deadline, error)) return false;
     g_autofree char *lost = g_queue_pop_head(&self->lost);
     if (lost) {
@@ -239,15 +239,15 @@ static void remove_keys(const WpRedisProducer *self)
 WpRedisProducer *wp_redis_producer_new(WpRedis *redis, const WpTransfer *transfer, uint64_t cap, bool advertised)
 {
     WpRedisProducer *self = g_new(WpRedisProducer, 1);
-    *self = (WpRedisProducer){redis,
-                              *transfer,
-                              wp_transfer_key_prefix(transfer),
-                              advertised,
-                              cap,
-                              PTHREAD_MUTEX_INITIALIZER,
-                              1,
-                              CLAMP(cap / CHUNKS_IN_CAP, CHUNK_MIN, CHUNK_MAX),
-                              PTHREAD_MUTEX_INITIALIZER};
+    *self = (WpRedisProducer){.redis = redis,
+                              .transfer = *transfer,
+                              .prefix = wp_transfer_key_prefix(transfer),
+                              .advertised = advertised,
+                              .cap = cap,
+                              .send_mutex = PTHREAD_MUTEX_INITIALIZER,
+                              .next_number = 1,
+                              .chunk_size = CLAMP(cap / CHUNKS_IN_CAP, CHUNK_MIN, CHUNK_MAX),
+                              .mutex = PTHREAD_MUTEX_INITIALIZER};
     return self;
 }
 

@@ -47,7 +47,7 @@ static void *poll_acks(void *data)
     RedisSink *self = data;
     while (wp_deadline_check(&self->deadline, NULL)) {
         g_autoptr(GError) error = NULL;
-        WpAck ack = {WP_ACK_NONE};
+        WpAck ack = {.type = WP_ACK_NONE};
         if (!wp_redis_producer_poll(self->producer, &ack, &self->deadline, &error) &&
             !wp_error_is(error, WP_ERROR_CANCELLED))
             ack = wp_ack_of(WP_ACK_FAILED, error->message);
@@ -172,11 +172,11 @@ WpPartSink *wp_redis_sink_new(const WpRedisSinkSettings *settings)
     /* Redis may still hold what a resumed job sent before it was killed, so that job uses other keys. */
     g_autofree char *key_id = target->resumed ? wp_id_new() : g_strdup(target->version);
     RedisSink *self = g_new(RedisSink, 1);
-    *self = (RedisSink){{put, commit, sink_free},
-                        *settings,
-                        wp_transfer_of(settings->job, target->dataset, key_id),
-                        {settings->deadline},
-                        PTHREAD_MUTEX_INITIALIZER,
-                        PTHREAD_COND_INITIALIZER};
+    *self = (RedisSink){.sink = {.put = put, .commit = commit, .free = sink_free},
+                        .settings = *settings,
+                        .transfer = wp_transfer_of(settings->job, target->dataset, key_id),
+                        .deadline = {.parent = settings->deadline},
+                        .mutex = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER};
     return &self->sink;
 }

@@ -58,7 +58,7 @@ bool wp_tsv_drain(WpRedis *redis, WpStore *store, const WpDeadline *deadline, GE
 {
     /* A flushed Redis looks just like a finished run, but for this key. */
     g_autofree char *id = wp_id_new(), *witness = g_strconcat("waypost:tsv:", id, NULL);
-    warn_of_old_files(store, &(WpDeadline){deadline, .at_us = wp_seconds_from_now(1)});
+    warn_of_old_files(store, &(WpDeadline){.parent = deadline, .at_us = wp_seconds_from_now(1)});
     const bool done = move_chunks(redis, store, witness, deadline, error);
     wp_redis_done(wp_redis_try(redis, NULL, "DEL %s", witness));
     return done;

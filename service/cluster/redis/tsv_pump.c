@@ -97,12 +97,18 @@ bool wp_tsv_pump(WpRedis *redis, const WpIngest *ingest, uint64_t chunk_size, GE
 {
     const WpDeadline *deadline = ingest->deadline;
     const WpIngestLimits limits = ingest->limits;
-    g_auto(Writer) writer = {redis, deadline, .next_name = FIRST_CHUNK};
+    g_auto(Writer) writer = {.redis = redis, .deadline = deadline, .next_name = FIRST_CHUNK};
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, limits.memory / 2, limits.threads);
     WpImportOptions options = *ingest->options;
     options.nodes_only = true;
-    WpReadContext input = {ingest->source,      sorter,           limits.threads, limits.memory / 2,
-                           ingest->work_folder, ingest->progress, deadline,       &options};
+    WpReadContext input = {.source = ingest->source,
+                           .sorter = sorter,
+                           .threads = limits.threads,
+                           .memory = limits.memory / 2,
+                           .work_folder = ingest->work_folder,
+                           .progress = ingest->progress,
+                           .deadline = deadline,
+                           .options = &options};
     /* Redis2hdfs quits as soon as the flag is down, so it stays up until the queue is empty, and after a failure. */
     return check_queue_empty(&writer, error) && wp_read_places(&input, error) &&
            wp_redis_done(wp_redis_call(redis, deadline, error, "SADD TR_FLAG 1")) &&

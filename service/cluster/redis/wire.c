@@ -20,7 +20,7 @@ char *wp_transfer_key_prefix(const WpTransfer *transfer)
 
 WpAck wp_ack_of(WpAckType type, const char *text)
 {
-    WpAck ack = {type};
+    WpAck ack = {.type = type};
     g_strlcpy(ack.text, text, sizeof ack.text);
     return ack;
 }
@@ -42,7 +42,7 @@ bool wp_queue_entry_parse(const char *line, WpQueueEntry *entry)
     if (g_strv_length(words) != 4 || !read_number(words[0], 1, UINT64_MAX, &number) || !wp_id_is_valid(words[1]) ||
         !read_number(words[2], 1, FILE_MAX, &size) || !read_number(words[3], 0, UINT32_MAX, &crc))
         return false;
-    *entry = (WpQueueEntry){number, size, (uint32_t)crc};
+    *entry = (WpQueueEntry){.number = number, .size = size, .crc32 = (uint32_t)crc};
     g_strlcpy(entry->name, words[1], sizeof entry->name);
     return true;
 }
@@ -73,7 +73,11 @@ bool wp_ack_parse(const char *line, WpAck *ack)
         !read_number(words[1], WP_ACK_STORED, WP_ACK_FAILED, &type) ||
         !read_number(words[2], 0, TIME_MAX_US, &worked_us) || !read_number(words[3], 0, TIME_MAX_US, &waited_us))
         return false;
-    *ack = (WpAck){(WpAckType)type, "", (int64_t)worked_us, (int64_t)waited_us, sending};
+    *ack = (WpAck){.type = (WpAckType)type,
+                   .text = "",
+                   .worked_us = (int64_t)worked_us,
+                   .waited_us = (int64_t)waited_us,
+                   .sending = sending};
     g_strlcpy(ack->text, words[4], sizeof ack->text);
     return true;
 }

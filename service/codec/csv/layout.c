@@ -49,7 +49,7 @@ static GPtrArray *first_row(WpSpan text, WpCsvDialect dialect)
 
 static bool is_geonames(WpSpan text)
 {
-    g_autoptr(GPtrArray) cells = first_row(text, (WpCsvDialect){'\t'});
+    g_autoptr(GPtrArray) cells = first_row(text, (WpCsvDialect){.delimiter = '\t'});
     double number;
     return cells->len == G_N_ELEMENTS(geonames_keys) - 1 &&
            g_ascii_string_to_unsigned(cells->pdata[0], 10, 1, UINT64_MAX, NULL, NULL) &&
@@ -124,22 +124,31 @@ static bool adopt_header(WpCsvLayout *layout, const GPtrArray *keys, const Axis 
 
 bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
 {
-    g_auto(Axis)
-        lat = {"lat", "latitude", WP_USUAL_LAT, hints->lat ? key_of(wp_text_trim(wp_span_of_text(hints->lat))) : NULL};
-    g_auto(Axis)
-        lon = {"lon", "longitude", WP_USUAL_LON, hints->lon ? key_of(wp_text_trim(wp_span_of_text(hints->lon))) : NULL};
+    g_auto(Axis) lat = {.option = "lat",
+                        .word = "latitude",
+                        .usual = WP_USUAL_LAT,
+                        .given = hints->lat ? key_of(wp_text_trim(wp_span_of_text(hints->lat))) : NULL};
+    g_auto(Axis) lon = {.option = "lon",
+                        .word = "longitude",
+                        .usual = WP_USUAL_LON,
+                        .given = hints->lon ? key_of(wp_text_trim(wp_span_of_text(hints->lon))) : NULL};
     const char given[] = {hints->delimiter, '\0'}, *delimiters = hints->delimiter ? given : ",;\t|";
     *layout = (WpCsvLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0, .line = 1};
     for (; layout->line <= WP_HEADER_LINES_MAX && layout->offset < head.size; layout->line++) {
         const WpSpan rest = wp_span_after(head, layout->offset), line = {rest.data, wp_line_size(rest)};
         if (line.size <= HEADER_MAX && !wp_text_is_clean(line)) return wp_csv_refuse_encoding(layout->line, error);
         if (is_geonames(line)) {
-            *layout = (WpCsvLayout){{'\t'},       layout->offset, layout->line, true, g_strdupv((char **)geonames_keys),
-                                    GEONAMES_LAT, GEONAMES_LON};
+            *layout = (WpCsvLayout){.dialect = {.delimiter = '\t'},
+                                    .offset = layout->offset,
+                                    .line = layout->line,
+                                    .is_geonames = true,
+                                    .keys = g_strdupv((char **)geonames_keys),
+                                    .lat = GEONAMES_LAT,
+                                    .lon = GEONAMES_LON};
             return true;
         }
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-            layout->dialect = (WpCsvDialect){*delimiter, !hints->unquoted};
+            layout->dialect = (WpCsvDialect){.delimiter = *delimiter, .quoted = !hints->unquoted};
             g_autoptr(GPtrArray) keys = first_row(rest, layout->dialect);
             if (find_axis(&lat, keys) && find_axis(&lon, keys)) return adopt_header(layout, keys, &lat, &lon, error);
         }

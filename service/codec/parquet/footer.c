@@ -104,7 +104,7 @@ static void add_geo(WpCompactWriter *out, WpBox box)
 void wp_parquet_add_footer(WpBytes *file, const WpBatch *batch, const WpRowGroup *groups, size_t count)
 {
     const size_t start = file->size;
-    WpCompactWriter out = {file};
+    WpCompactWriter out = {.out = file};
     wp_compact_i32(&out, 1, 1);
     add_schema(&out);
     wp_compact_i64(&out, 3, batch->rows);

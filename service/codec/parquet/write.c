@@ -25,7 +25,7 @@ static void flush_page(Writer *writer, WpParquetChunk *chunk, int type, size_t v
     if (ZSTD_isError(size)) g_error("zstd: %s", ZSTD_getErrorName(size));
 
     const size_t start = writer->file.size;
-    WpCompactWriter header = {&writer->file};
+    WpCompactWriter header = {.out = &writer->file};
     wp_compact_i32(&header, 1, type);
     wp_compact_i32(&header, 2, (int64_t)writer->page.size);
     wp_compact_i32(&header, 3, (int64_t)size);
@@ -205,7 +205,7 @@ static void write_geometry(Writer *writer, WpParquetChunk *chunk)
             uint8_t little_endian;
             uint32_t point_type;
             double x, y;
-        } wkb = {1, 1, wp_degrees(point.lon_e7), wp_degrees(point.lat_e7)};
+        } wkb = {.little_endian = 1, .point_type = 1, .x = wp_degrees(point.lon_e7), .y = wp_degrees(point.lat_e7)};
         add_string(writer, (WpSpan){(const char *)&wkb, sizeof wkb});
     }
     flush_plain(writer, chunk);

@@ -96,7 +96,7 @@ AVX512 static Decoder decode_vectors(Decoder decoder)
 static bool decode(WpSpan column, WpI64Vector *out, Decoder (*in_bulk)(Decoder))
 {
     uint64_t *const first = (uint64_t *)wp_vector_reserve(out, column.size + LANES);
-    Decoder decoder = {column, first};
+    Decoder decoder = {.rest = column, .next = first};
     for (uint64_t value; (decoder = in_bulk(decoder)).rest.size;) {
         if (!wp_varint_take(&decoder.rest, &value)) return false;
         *decoder.next++ = decoder.sum += wp_zigzag_decode(value);

@@ -138,7 +138,7 @@ static bool walk_blob(WpPbfFile *file, WpPbfInflater *inflater, uint64_t *offset
                        "the blob at offset %" PRIu64 " has %d bytes, and the format's limit is 32 MiB", start,
                        header->datasize);
 
-    const WpPbfBlob blob = {start + 4 + size, header->datasize};
+    const WpPbfBlob blob = {.offset = start + 4 + size, .size = header->datasize};
     *offset = blob.offset + blob.size;
     if (*offset > source->size) return refuse_cut(source, start, error);
     if (g_str_equal(header->type, "OSMHeader")) return read_file_header(file, inflater, blob, start == 0, error);
@@ -155,7 +155,7 @@ bool wp_pbf_begins(WpSpan start)
 WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpPbfFile) file = g_new(WpPbfFile, 1);
-    *file = (WpPbfFile){source};
+    *file = (WpPbfFile){.source = source};
     g_autoptr(WpPbfInflater) inflater = wp_pbf_inflater_new();
     for (uint64_t offset = 0; offset < source->size;)
         if (!wp_deadline_check(deadline, error) || !walk_blob(file, inflater, &offset, error)) return NULL;

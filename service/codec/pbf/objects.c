@@ -24,7 +24,9 @@ void wp_pbf_objects_clear(WpPbfObjects *objects)
 static void add_node(WpPbfObjects *objects, int64_t id, int64_t lon, int64_t lat, int32_t version, size_t first_tag)
 {
     const size_t tag_count = objects->tags.count - first_tag;
-    if (tag_count) wp_vector_push(&objects->tagged, (WpPbfTagged){wp_pbf_node_count(objects), first_tag, tag_count});
+    if (tag_count)
+        wp_vector_push(&objects->tagged,
+                       (WpPbfTagged){.node = wp_pbf_node_count(objects), .first = first_tag, .count = tag_count});
     wp_vector_push(&objects->ids, id);
     wp_vector_push(&objects->lons, lon);
     wp_vector_push(&objects->lats, lat);
@@ -39,7 +41,7 @@ static bool add_plain(WpPbfObjects *objects, const Osm__Node *node, GError **err
                        node->n_keys, node->n_values);
     const size_t first_tag = objects->tags.count;
     for (size_t i = 0; i < node->n_keys; i++)
-        wp_vector_push(&objects->tags, (WpPbfTag){node->keys[i], node->values[i]});
+        wp_vector_push(&objects->tags, (WpPbfTag){.key = node->keys[i], .value = node->values[i]});
     add_node(objects, node->id, node->lon, node->lat, node->info ? node->info->version : 0, first_tag);
     return true;
 }
@@ -58,7 +60,8 @@ static bool add_dense(WpPbfObjects *objects, const Osm__DenseNodes *dense, GErro
         for (; at < dense->n_keys_values && dense->keys_values[at]; at += 2) {
             if (at + 1 == dense->n_keys_values)
                 return wp_fail(error, WP_ERROR_INVALID, "its dense nodes' tags end with a key that has no value");
-            wp_vector_push(&objects->tags, (WpPbfTag){dense->keys_values[at], dense->keys_values[at + 1]});
+            wp_vector_push(&objects->tags,
+                           (WpPbfTag){.key = dense->keys_values[at], .value = dense->keys_values[at + 1]});
         }
         at++;
         id += dense->ids[i];

@@ -33,7 +33,7 @@ static int split_fields(WpSpan message, WpSpan fields[FIELD_END])
 static bool scan_shapes(WpSpan group, uint64_t number, WpSpans *shapes)
 {
     const size_t before = shapes->count;
-    WpProtobufField field = {number, true};
+    WpProtobufField field = {.number = number, .has_bytes = true};
     while (wp_wire_next(&group, &field) && field.number == number && field.has_bytes)
         wp_vector_push(shapes, field.bytes);
     if (!group.size && field.number == number && field.has_bytes) return true;
@@ -66,12 +66,12 @@ static bool scan_tags(WpSpan column, size_t node, WpPbfObjects *objects)
         node += untagged;
         if (!column.data || untagged == column.size) return node <= wp_pbf_node_count(objects);
         column = wp_span_after(column, untagged);
-        WpPbfTagged tagged = {node++, objects->tags.count, 0};
+        WpPbfTagged tagged = {.node = node++, .first = objects->tags.count, .count = 0};
         for (; column.size && column.data[0]; tagged.count++) {
             uint64_t key, value;
             if (!wp_varint_take(&column, &key) || !wp_varint_take(&column, &value) || !key || (key | value) > INT32_MAX)
                 return false;
-            wp_vector_push(&objects->tags, (WpPbfTag){key, value});
+            wp_vector_push(&objects->tags, (WpPbfTag){.key = key, .value = value});
         }
         if (!column.size) return false;
         column = wp_span_after(column, 1);

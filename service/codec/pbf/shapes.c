@@ -88,7 +88,7 @@ static bool read_tags(WpPbfBlock *block, const uint32_t *keys, const uint32_t *v
                wp_pbf_fail_in_blob(block, error);
     g_autofree WpPbfTag *tags = g_new(WpPbfTag, count);
     for (size_t i = 0; i < count; i++)
-        tags[i] = (WpPbfTag){keys[i], values[i]};
+        tags[i] = (WpPbfTag){.key = keys[i], .value = values[i]};
     return wp_pbf_block_tags(block, tags, count, &shape->tags, repaired, error);
 }
 

@@ -23,7 +23,8 @@ static inline bool wp_wire_next(WpSpan *message, WpProtobufField *field)
         return false;
     const uint64_t size = type == LENGTH_DELIMITED ? value : type == FIXED_64 ? 8 : type == FIXED_32 ? 4 : 0;
     if (size > rest.size) return false;
-    *field = (WpProtobufField){key >> 3, type == LENGTH_DELIMITED, value, {rest.data, size}};
+    *field = (WpProtobufField){
+        .number = key >> 3, .has_bytes = type == LENGTH_DELIMITED, .value = value, .bytes = {rest.data, size}};
     *message = wp_span_after(rest, size);
     return true;
 }

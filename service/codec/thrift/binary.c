@@ -135,7 +135,7 @@ static bool read_value(Reader *reader, int64_t type, int depth, WpThrift *value)
 
 WpBinaryMessage wp_binary_read(WpSpan bytes, const char *method, WpThrift *value)
 {
-    Reader reader = {bytes};
+    Reader reader = {.rest = bytes};
     int64_t header, sequence;
     WpSpan name;
     if (!take_integer(&reader, 4, &header) || !take_string(&reader, &name) || !take_integer(&reader, 4, &sequence) ||

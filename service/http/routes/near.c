@@ -13,6 +13,7 @@ bool wp_handle_near(WpRequest *request, GError **error)
                                     &request->deadline, error))
         return false;
     const bool is_full = wp_hits_count(&hits) == query_request.query.limit;
-    const WpCursor next = {is_full ? wp_hits_at(&hits, query_request.query.limit - 1)->key : (WpSortKey){0}};
-    return wp_reply_places(request, &query_request, &(WpPlacePage){&hits, is_full ? &next : NULL}, error);
+    const WpCursor next = {.after = is_full ? wp_hits_at(&hits, query_request.query.limit - 1)->key : (WpSortKey){0}};
+    return wp_reply_places(request, &query_request, &(WpPlacePage){.hits = &hits, .next = is_full ? &next : NULL},
+                           error);
 }

@@ -120,8 +120,11 @@ bool wp_handle_items(WpRequest *request, GError **error)
     if (!wp_index_list(query_request.version->index, &query_request.query, &next.from, &more, &hits, &request->deadline,
                        error))
         return false;
-    return wp_reply_places(request, &query_request,
-                           &(WpPlacePage){&hits, more ? &next : NULL, true, count_if_cheap(&query_request)}, error);
+    return wp_reply_places(
+        request, &query_request,
+        &(WpPlacePage){
+            .hits = &hits, .next = more ? &next : NULL, .is_ogc = true, .matched = count_if_cheap(&query_request)},
+        error);
 }
 
 bool wp_handle_item(WpRequest *request, GError **error)

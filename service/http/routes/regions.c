@@ -48,8 +48,11 @@ static json_t *read_upload(const WpRequest *request, GError **error)
     const WpSpan body = wp_span_of_gbytes(mapped);
     g_auto(WpSource) zip = {.fd = -1};
     uint64_t memory = MAX(request->api->memory, LEAST_MEMORY);
-    const WpShapefileOptions input = {request->spool->path, wp_request_parameter(request, "encoding"),
-                                      wp_request_parameter(request, "label"), memory, &request->deadline};
+    const WpShapefileOptions input = {.folder = request->spool->path,
+                                      .encoding = wp_request_parameter(request, "encoding"),
+                                      .label = wp_request_parameter(request, "label"),
+                                      .memory = memory,
+                                      .deadline = &request->deadline};
     if (wp_span_starts_with(body, "PK"))
         return wp_source_open(&zip, path, error) ? wp_shapefile_read(&zip, &input, error) : NULL;
     if (!wp_budget_spend(&memory, wp_json_cost(body), error)) return NULL;

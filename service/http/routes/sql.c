@@ -35,8 +35,11 @@ bool wp_handle_sql(WpRequest *request, GError **error)
         indexes[i] = ((WpVersion *)versions->pdata[i])->index;
     WpResultWriter result = wp_reply_result(request);
     if (!result.csv) wp_bytes_printf(result.out, "{\"engine\":\"%s\",", engine->name);
-    if (!engine->sql(engine, &(WpSqlCatalog){indexes, versions->len, wp_region_sets_source(api->region_sets)}, sql,
-                     &result, &request->deadline, error))
+    if (!engine->sql(engine,
+                     &(WpSqlCatalog){.indexes = indexes,
+                                     .index_count = versions->len,
+                                     .regions = wp_region_sets_source(api->region_sets)},
+                     sql, &result, &request->deadline, error))
         return false;
     wp_result_end(&result);
     if (!result.csv) wp_bytes_add_text(result.out, "}\n");

@@ -130,7 +130,7 @@ bool wp_sql_check_comparisons(sqlite3 *db, sqlite3_stmt *statement, GError **err
     WP_AUTO_VECTOR Program program = list_program(db, statement);
     g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL), cursors = g_hash_table_new(NULL, NULL),
                           joins = g_hash_table_new(NULL, NULL);
-    Machine machine = {registers, cursors, joins};
+    Machine machine = {.registers = registers, .cursors = cursors, .joins = joins};
     const Instruction *all = program.items;
     /* The first instruction jumps to the end of the program, where the constants are loaded. */
     for (unsigned step = 0; step < program.count; step++) {

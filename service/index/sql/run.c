@@ -91,7 +91,7 @@ bool wp_sql_run(const WpSqlCatalog *catalog, const char *sql, WpResultWriter *re
 {
     g_autoptr(GHashTable) regions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wp_regions_unref);
-    WpSqlRun run = {catalog, deadline, .regions = regions};
+    WpSqlRun run = {.catalog = catalog, .deadline = deadline, .regions = regions};
     g_autoptr(sqlite3) db = NULL;
     if (sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         return explain(db, &run, error);

@@ -140,7 +140,7 @@ static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpB
         if (last && !((Lister *)visitor)->singly && last->end == rows[i] && last->batch == batch)
             last->end++;
         else
-            cursor->runs[cursor->count++] = (Run){batch, rows[i], rows[i] + 1};
+            cursor->runs[cursor->count++] = (Run){.batch = batch, .first = rows[i], .end = rows[i] + 1};
     }
 }
 
@@ -198,7 +198,7 @@ static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_
         return SQLITE_ERROR;
     cursor->origin = query.origin;
     cursor->has_origin = code & NEARBY;
-    Lister lister = {{.take_rows = take_rows}, cursor, code & BY_ID};
+    Lister lister = {.visitor = {.take_rows = take_rows}, .cursor = cursor, .singly = code & BY_ID};
     if (index && !wp_index_scan(index, &query, &lister.visitor, run->deadline, &run->error)) return SQLITE_ERROR;
     if (code & BY_ID && cursor->count) qsort_r(cursor->runs, cursor->count, sizeof(Run), compare_places, &code);
     return cursor->out_of_memory ? SQLITE_NOMEM : SQLITE_OK;

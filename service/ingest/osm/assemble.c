@@ -67,7 +67,7 @@ static Members list_members(Assembler *assembler, const WpShapeRecord *relation)
             (const WpShapeRecord *)*wp_id_table_find(&assembler->reader->member_ways, relation->refs[i], &near);
         if (way && !g_hash_table_add(seen, (void *)way)) continue;
         if (way && (nodes += way->ref_count) <= RELATION_NODES_MAX)
-            wp_vector_push(&members, (Member){way, wp_shape_extras(relation)[i]});
+            wp_vector_push(&members, (Member){.way = way, .inner = wp_shape_extras(relation)[i]});
         else
             assembler->incomplete = true;
     }
@@ -124,7 +124,7 @@ static bool assemble_slice(void *context, size_t index, unsigned thread, GError 
     int64_t since_us = wp_now_us();
     const WpSlice slice = round->slices[index];
     g_autofree WpSortEntry *entries = wp_sorter_collect(reader->shapes[round->kind], slice, NULL);
-    g_auto(Assembler) assembler = {reader};
+    g_auto(Assembler) assembler = {.reader = reader};
     WpImportCounts counts = {0};
     for (size_t i = 0, near = 0; i < slice.count; i++) {
         const WpShapeRecord *shape = entries[i].record;
@@ -152,8 +152,9 @@ bool wp_osm_assemble(WpOsmReader *reader, GError **error)
     for (WpKind kind = WP_KIND_WAY; kind <= WP_KIND_RELATION; kind++) {
         WP_AUTO_VECTOR WpSlices slices = {0};
         if (!wp_sorter_cut(reader->shapes[kind], SLICE_SHAPES, &slices, error) ||
-            !wp_parallel_for(slices.count, reader->input->threads, assemble_slice, &(Round){reader, kind, slices.items},
-                             reader->input->deadline, error))
+            !wp_parallel_for(slices.count, reader->input->threads, assemble_slice,
+                             &(Round){.reader = reader, .kind = kind, .slices = slices.items}, reader->input->deadline,
+                             error))
             return false;
     }
     return true;

@@ -31,7 +31,7 @@ static void locate_needed(const WpOsmReader *reader, const WpPbfBlock *block, co
                           const WpPbfObjects *objects, bool ascending)
 {
     const WpIdTable *needed = &reader->locations;
-    const WpIdTable here = {objects->ids.items, .count = wp_pbf_node_count(objects)};
+    const WpIdTable here = {.ids = objects->ids.items, .count = wp_pbf_node_count(objects)};
     size_t at = wp_id_table_seek(needed, here.ids[0], 0), node = 0;
     for (; !ascending && node < here.count; node++)
         locate(block, blob, objects, node, wp_id_table_find(needed, here.ids[node], &at));

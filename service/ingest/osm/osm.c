@@ -75,8 +75,8 @@ static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **err
             input->work_folder, kind == WP_KIND_WAY ? share : input->memory / RELATION_SHARES, input->threads);
         reader->wanted = wp_sorter_new(input->work_folder, share, input->threads);
     }
-    if (!wp_parallel_for(blobs.end - blobs.first, input->threads, visit_blob, &(Pass){reader, kind, blobs.first},
-                         input->deadline, error))
+    if (!wp_parallel_for(blobs.end - blobs.first, input->threads, visit_blob,
+                         &(Pass){.reader = reader, .kind = kind, .first_blob = blobs.first}, input->deadline, error))
         return false;
     g_autoptr(WpSorter) wanted = g_steal_pointer(&reader->wanted);
     return !wanted ||
@@ -148,7 +148,7 @@ static bool read_trusting_order(WpOsmReader *reader, bool declared_sorted, bool 
 
 static bool read_in_any_order(WpOsmReader *reader, GError **error)
 {
-    const Range all = {0, reader->blob_count};
+    const Range all = {.first = 0, .end = reader->blob_count};
     forget_passes(reader);
     wp_sorter_reset(reader->input->sorter);
     wp_progress_forget_counts(reader->input->progress);
@@ -159,8 +159,11 @@ bool wp_read_osm(const WpReadContext *input, GError **error)
 {
     g_autoptr(WpPbfFile) file = wp_pbf_file_open(input->source, input->deadline, error);
     if (!file) return false;
-    g_auto(WpOsmReader) reader = {input, g_new(WpPbfBlock *, input->threads), g_new0(WpBlobInfo, file->blobs.count + 1),
-                                  file->blobs.count, !input->options->nodes_only};
+    g_auto(WpOsmReader) reader = {.input = input,
+                                  .blocks = g_new(WpPbfBlock *, input->threads),
+                                  .blobs = g_new0(WpBlobInfo, file->blobs.count + 1),
+                                  .blob_count = file->blobs.count,
+                                  .with_shapes = !input->options->nodes_only};
     for (unsigned thread = 0; thread < input->threads; thread++)
         reader.blocks[thread] = wp_pbf_block_new(file, wp_place_rule_key_bits);
     bool in_order;

@@ -10,8 +10,12 @@ static bool keep(WpOsmReader *reader, WpKind kind, int64_t id, const WpPbfShape 
     WpShapeRecord *record = wp_sorter_add(reader->shapes[kind], thread, wp_id_key(id),
                                           sizeof *record + refs.size + extras.size + tags.size, error);
     if (!record) return false;
-    *record = (WpShapeRecord){id,       shape->refs.count,       tags.size,
-                              is_place, shape->points.count > 0, wp_place_rule_is_area(tags)};
+    *record = (WpShapeRecord){.id = id,
+                              .ref_count = shape->refs.count,
+                              .tags_size = tags.size,
+                              .is_place = is_place,
+                              .located = shape->points.count > 0,
+                              .may_be_area = wp_place_rule_is_area(tags)};
     memcpy(mempcpy(mempcpy(record->refs, refs.data, refs.size), extras.data, extras.size), tags.data, tags.size);
     for (size_t i = 0; i < record->ref_count && !record->located; i++)
         if (!wp_sorter_add(reader->wanted, thread, wp_id_key(record->refs[i]), 0, error)) return false;

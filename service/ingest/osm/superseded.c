@@ -30,7 +30,11 @@ static bool list_nodes(const Search *search, uint32_t blob, const WpPbfObjects *
     for (size_t node = 0, seen = 0; node < wp_pbf_node_count(objects); node++) {
         const bool has_tags = seen < objects->tagged.count && tagged[seen].node == node;
         seen += has_tags;
-        const Occurrence occurrence = {objects->versions.items[node], blob, node, WP_KIND_NODE, has_tags};
+        const Occurrence occurrence = {.version = objects->versions.items[node],
+                                       .blob = blob,
+                                       .object = node,
+                                       .kind = WP_KIND_NODE,
+                                       .is_place = has_tags};
         if (!note(search, thread, objects->ids.items[node], occurrence, error)) return false;
     }
     return true;
@@ -51,7 +55,12 @@ static bool list_blob(void *context, size_t blob, unsigned thread, GError **erro
         for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
             if (!wp_pbf_peek(reader->blocks[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
                 !note(search, thread, peek.id,
-                      (Occurrence){peek.version, blob, i, kind, wp_place_rule_accepts_keys(peek.key_bits)}, error))
+                      (Occurrence){.version = peek.version,
+                                   .blob = blob,
+                                   .object = i,
+                                   .kind = kind,
+                                   .is_place = wp_place_rule_accepts_keys(peek.key_bits)},
+                      error))
                 return false;
     }
     wp_progress_worked(reader->input->progress, WP_STAGE_READ, &since_us);
@@ -82,7 +91,7 @@ bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
 {
     const WpReadContext *input = reader->input;
     g_autoptr(WpSorter) by_id = wp_sorter_new(input->work_folder, input->memory, input->threads);
-    Search search = {reader, by_id};
+    Search search = {.reader = reader, .by_id = by_id};
     if (!wp_parallel_for(reader->blob_count, input->threads, list_blob, &search, input->deadline, error)) return false;
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_cut(by_id, SLICE_OBJECTS, &slices, error)) return false;

@@ -177,7 +177,7 @@ def test_parts_in_hdfs_are_not_sent_again(kind, cluster):
     edition = Edition(0, SIZE)
     with Site(cluster, with_hive=False) as site:
         stalling, flag = through_datanode_proxy(site, Proxy)
-        stall = stalling.inject(Fault(b"op=CREATE", spare=2))
+        stall = stalling.inject(Fault(b"/data/cell", spare=2))
         job = kind(Processes(site))
         job.kill()
         job.restart(*flag)

@@ -65,7 +65,8 @@ static bool run_step(Count *count, Step step, const WpDeadline *deadline, GError
         wp_bytes_add_text(&sql, " GROUP BY ");
         wp_hive_add_tag_value(key, &sql);
     }
-    const WpHiveStatement statement = {wp_bytes_text(&sql), NULL, step == SUM_INSIDE ? take_sums : take_places, count};
+    const WpHiveStatement statement = {
+        .sql = wp_bytes_text(&sql), .take_rows = step == SUM_INSIDE ? take_sums : take_places, .context = count};
     return wp_hive_select(count->engine, &count->range, statement, deadline, error);
 }
 
@@ -80,7 +81,9 @@ bool wp_hive_count(WpEngine *engine, WpVersion *version, const WpQuery *query, W
                    const WpDeadline *deadline, GError **error)
 {
     if (!wp_deadline_may_block(deadline, error)) return false;
-    Count count = {(WpHiveEngine *)engine, {version->manifest, query, 0, query->radius_mm}, counts};
+    Count count = {.engine = (WpHiveEngine *)engine,
+                   .range = {.manifest = version->manifest, .query = query, .from_mm = 0, .to_mm = query->radius_mm},
+                   .counts = counts};
     if (needs_polygons(query, counts)) return run_step(&count, FETCH_ALL, deadline, error);
     const bool has_edge = query->radius_mm < WP_ANYWHERE_MM;
     if (has_edge || query->filter->children || version->manifest->places <= FETCH_ROWS_MAX) {

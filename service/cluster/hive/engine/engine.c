@@ -78,6 +78,10 @@ bool wp_hive_read_point(const WpHiveRows *rows, size_t row, size_t column, WpPoi
 WpEngine *wp_hive_engine_new(WpHive *hive, WpHiveTables *tables, const char *database, WpStore *store)
 {
     WpHiveEngine *self = g_new(WpHiveEngine, 1);
-    *self = (WpHiveEngine){{"hive", wp_hive_near, wp_hive_count, wp_hive_sql}, hive, store, tables, database};
+    *self = (WpHiveEngine){.engine = {.name = "hive", .near = wp_hive_near, .count = wp_hive_count, .sql = wp_hive_sql},
+                           .hive = hive,
+                           .store = store,
+                           .tables = tables,
+                           .database = database};
     return &self->engine;
 }

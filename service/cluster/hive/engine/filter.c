@@ -55,7 +55,7 @@ static void add_tag(const WpFilter *tag, WpBytes *sql)
     add_literal(pattern, sql);
 }
 
-static void add_subject(const WpFilter *test, WpBytes *sql)
+static void add_operand(const WpFilter *test, WpBytes *sql)
 {
     if (test->operand != WP_OPERAND_TAG) {
         wp_bytes_add_text(sql, (const char *[]){"", "kind", "lat", "lon"}[test->operand]);
@@ -91,7 +91,7 @@ static void add_like(const WpFilter *test, WpBytes *sql)
         add_pattern_character(at, &pattern);
     }
     wp_bytes_add_text(&pattern, "\\z)");
-    add_subject(test, sql);
+    add_operand(test, sql);
     wp_bytes_add_text(sql, " RLIKE ");
     add_literal(wp_bytes_text(&pattern), sql);
 }
@@ -101,7 +101,7 @@ static void add_comparison(const WpFilter *test, WpBytes *sql)
     /* Java may order strings by UTF-16 units. Their hexadecimal is in the order of the bytes. */
     const bool by_bytes = test->values && test->order != WP_EQUAL && test->order != (WP_LESS | WP_GREATER);
     wp_bytes_add_text(sql, by_bytes ? "hex(" : "");
-    add_subject(test, sql);
+    add_operand(test, sql);
     wp_bytes_printf(sql, "%s %s ", by_bytes ? ")" : "",
                     (const char *[]){"", "<", "=", "<=", ">", "<>", ">="}[test->order]);
     if (!test->values) {
@@ -116,9 +116,9 @@ static void add_comparison(const WpFilter *test, WpBytes *sql)
 
 static void add_membership(const WpFilter *test, WpBytes *sql)
 {
-    add_subject(test, sql);
+    add_operand(test, sql);
     if (test->values) add_list(test->values, sql);
-    for (unsigned i = 0; test->numbers.count && i < test->numbers.count; i++) {
+    for (unsigned i = 0; i < test->numbers.count; i++) {
         wp_bytes_add_text(sql, i ? ", " : " IN (");
         wp_hive_add_double(test->numbers.items[i], sql);
         wp_bytes_add_text(sql, i + 1 == test->numbers.count ? ")" : "");
@@ -152,7 +152,7 @@ void wp_hive_add_filter(const WpFilter *filter, WpBytes *sql)
         wp_hive_add_extent(&filter->extent, sql);
         break;
     case WP_FILTER_IS_NULL:
-        add_subject(filter, sql);
+        add_operand(filter, sql);
         wp_bytes_add_text(sql, " IS NULL");
         break;
     case WP_FILTER_COMPARE:

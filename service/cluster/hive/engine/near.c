@@ -4,7 +4,7 @@
 #include "cluster/hive/engine/private.h"
 #include <math.h>
 
-enum { FETCH_ROWS_MIN = 3000, ONE_BITE_PLACES = 50000, WIDENING = 8 };
+enum { FETCH_ROWS_MIN = 3000, ONE_FETCH_PLACES = 50000, WIDENING = 8 };
 #define FIRST_WIDTH_MM 1e6 /* for ten places; towns have far more within a kilometre */
 #define FILTERED_WIDTH_MM 1e7
 
@@ -46,7 +46,7 @@ static bool take_places(void *context, const WpHiveRows *rows, GError **error)
     return true;
 }
 
-static void key(const WpQuery *query, WpHits *hits)
+static void rank_fetched(const WpQuery *query, WpHits *hits)
 {
     const WpBatch *batch = wp_batch_builder_view(hits->fetched);
     hits->heap.count = 0;
@@ -71,7 +71,7 @@ static void measure(const WpManifest *manifest, const WpOrigin *origin, int64_t 
 static double first_width_mm(const WpManifest *manifest, const WpQuery *query, size_t most_rows)
 {
     /* Each round costs a statement. Where the manifest shows that all of it is cheap to read, one is enough. */
-    if (manifest->places <= (query->filter->children ? ONE_BITE_PLACES : most_rows)) return (double)WP_ANYWHERE_MM;
+    if (manifest->places <= (query->filter->children ? ONE_FETCH_PLACES : most_rows)) return (double)WP_ANYWHERE_MM;
     return (query->filter->children ? FILTERED_WIDTH_MM : FIRST_WIDTH_MM) * sqrt(query->limit / 10.0);
 }
 
@@ -88,7 +88,7 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
     double width_mm = first_width_mm(version->manifest, query, most_rows);
     int64_t enough_mm = query->radius_mm; /* nothing beyond it can be in the answer */
     const int64_t start_mm = MAX(query->after.distance_mm, 0);
-    WpHiveRange range = {version->manifest, query, start_mm};
+    WpHiveRange range = {.manifest = version->manifest, .query = query, .from_mm = start_mm};
     hits->fetched = wp_batch_builder_new();
 
     for (int64_t searched_mm = MAX(start_mm, nearest_mm);;) {
@@ -97,12 +97,13 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
         wp_bytes_printf(&sql, "SELECT kind, id, lat, lon, %s", dialect->tags_as_json);
         wp_hive_add_source(self, &range, &sql);
         wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
-        Fetch fetch = {hits->fetched, &range};
+        Fetch fetch = {.batch = hits->fetched, .range = &range};
         wp_batch_builder_reset(hits->fetched);
-        if (!wp_hive_select(self, &range, (WpHiveStatement){wp_bytes_text(&sql), NULL, take_places, &fetch}, deadline,
-                            error))
+        if (!wp_hive_select(self, &range,
+                            (WpHiveStatement){.sql = wp_bytes_text(&sql), .take_rows = take_places, .context = &fetch},
+                            deadline, error))
             return false;
-        key(query, hits);
+        rank_fetched(query, hits);
         if (fetch.rows > most_rows) {
             /* Too many to be sure of having the nearest, but the ones seen bound the answer. More are allowed each
              * time, since they may all lie on one spot. */

@@ -82,8 +82,14 @@ bool wp_hive_sql(WpEngine *engine, const WpSqlCatalog *catalog G_GNUC_UNUSED, co
     if (!checked) return false;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autoptr(GError) cause = NULL;
-    Result result = {writer, names};
-    if (!wp_hive_run(self->hive, &(WpHiveStatement){checked, settings, take_rows, &result, names, self->database},
+    Result result = {.writer = writer, .names = names};
+    if (!wp_hive_run(self->hive,
+                     &(WpHiveStatement){.sql = checked,
+                                        .settings = settings,
+                                        .take_rows = take_rows,
+                                        .context = &result,
+                                        .column_names = names,
+                                        .database = self->database},
                      deadline, &cause)) {
         if (wp_error_is(cause, WP_ERROR_NOT_FOUND)) cause->code = WP_ERROR_INVALID;
         return wp_fail_with(error, &cause);
