@@ -106,7 +106,8 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
     gboolean switches[ALL_FLAGS_MAX] = {0};
     g_auto(GStrv) operands = NULL;
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
-    for (size_t flag = 0; flag < count; flag++) {
+    for (size_t turn = 0; turn < count; turn++) {
+        const size_t flag = (turn + WP_FLAG_END) % count; /* --help shows the import options first */
         if (!(all[flag].commands & command)) continue;
         g_autofree char *help =
             g_strdup_printf(all[flag].fallback ? "%s (%s)" : "%s", all[flag].help, all[flag].fallback);

@@ -33,7 +33,7 @@ static bool read_repeated(const json_t *request, const char *name, WpParameters 
     for (size_t i = 0; values && i < (json_is_array(values) ? json_array_size(values) : 1); i++) {
         const char *text = json_string_value(json_is_array(values) ? json_array_get(values, i) : values);
         if (!text || i == REPEATS_MAX)
-            return wp_fail(error, WP_ERROR_INVALID, "%s: give a string as in a query string, or a list of up to %d",
+            return wp_fail(error, WP_ERROR_INVALID, "%s: give a string such as \"amenity=cafe\", or a list of up to %d",
                            name, REPEATS_MAX);
         wp_parameters_add(filters, name, text);
     }

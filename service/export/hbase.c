@@ -113,7 +113,7 @@ static bool write_table(const WpExport *export, GError **error)
            export->keep_commit_token(export->context, "whole", error);
 }
 
-/* HBase has no commit: the receipt says that the last chunk arrived. */
+/* HBase has no commit: the commit token says that the last chunk arrived. */
 static bool recover(const WpExport *export, const char *commit_token, bool *committed, const WpDeadline *deadline,
                     GError **error)
 {

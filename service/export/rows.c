@@ -36,7 +36,7 @@ static WpSpan convert(Reader *reader, unsigned index, uint32_t row)
     return (WpSpan){0};
 }
 
-static bool send_batch(Reader *reader)
+static bool send_chunk(Reader *reader)
 {
     WpProgress *progress = reader->export->progress;
     wp_progress_worked(progress, WP_STAGE_READ, &reader->since_us);
@@ -60,7 +60,7 @@ static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpB
             values[i] = convert(reader, i, *row);
         reader->sink->add(reader->sink->context, &(WpExportRow){.batch = batch, .row = *row, .values = values},
                           &reader->chunk);
-        visitor->done = reader->chunk.size >= reader->sink->chunk_size && !send_batch(reader);
+        visitor->done = reader->chunk.size >= reader->sink->chunk_size && !send_chunk(reader);
     }
     reader->export->progress->counts[WP_COUNT_PLACES] += count;
     reader->export->progress->steps_done = visitor->from.part;
@@ -72,7 +72,7 @@ bool wp_export_rows(const WpExport *export, const WpRowSink *sink, GError **erro
         reader = {.visitor = {.take_rows = take_rows}, .export = export, .sink = sink, .since_us = wp_now_us()};
     wp_progress_begin(export->progress, WP_STAGE_READ, export->version->manifest->part_count);
     if (!wp_index_scan(export->version->index, export->query, &reader.visitor, export->deadline, error)) return false;
-    if (reader.error || !send_batch(&reader)) return wp_fail_with(error, &reader.error);
+    if (reader.error || !send_chunk(&reader)) return wp_fail_with(error, &reader.error);
     wp_progress_begin(export->progress, WP_STAGE_STORE, 0);
     return true;
 }

@@ -15,15 +15,15 @@ typedef struct {
     int64_t rows;
     WpBytes tags, repaired;
     WpBatchBuilder *one_row; /* for the filter */
-} Table;
+} CsvImport;
 
-static void table_clear(Table *table)
+static void table_clear(CsvImport *table)
 {
     wp_bytes_clear(&table->tags);
     wp_bytes_clear(&table->repaired);
     g_clear_pointer(&table->one_row, wp_batch_builder_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvImport, table_clear)
 
 /* What people send by mistake, and the cure. NULL for what may be a table. */
 static const char *describe_mistake(WpSpan head)
@@ -58,7 +58,7 @@ static bool parse_coordinate(WpSpan cell, double *degrees)
 }
 
 /* The reason why the row is no place, or NULL. */
-static char *locate(const Table *table, const WpSpan *cells, size_t count, WpPoint *point)
+static char *locate(const CsvImport *table, const WpSpan *cells, size_t count, WpPoint *point)
 {
     const size_t columns[] = {table->layout->lat, table->layout->lon};
     double degrees[2];
@@ -86,7 +86,7 @@ static char *locate(const Table *table, const WpSpan *cells, size_t count, WpPoi
 }
 
 /* False for text that is not UTF-8. A NUL is UTF-8, and is repaired. */
-static bool clean(Table *table, WpSpan *cell)
+static bool clean(CsvImport *table, WpSpan *cell)
 {
     if (wp_text_is_clean(*cell)) return true;
     for (WpSpan rest = *cell, stretch; wp_text_next_item(&rest, '\0', &stretch);)
@@ -98,7 +98,7 @@ static bool clean(Table *table, WpSpan *cell)
     return true;
 }
 
-static bool take_place(Table *table, WpPoint point, GError **error)
+static bool take_place(CsvImport *table, WpPoint point, GError **error)
 {
     const WpReadContext *input = table->input;
     const WpSpan tags = wp_bytes_span(&table->tags);
@@ -115,7 +115,7 @@ static bool take_place(Table *table, WpPoint point, GError **error)
 
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
 {
-    Table *table = context;
+    CsvImport *table = context;
     const WpCsvLayout *layout = table->layout;
     WpProgress *progress = table->input->progress;
     if (!table->past_header) return table->past_header = true;
@@ -151,7 +151,7 @@ static bool check_packed_lines(uint64_t lines, uint64_t packed_size, GError **er
 static bool read_rows(const WpReadContext *input, const WpCsvLayout *layout, WpCsvText *text, WpBytes *head,
                       GError **error)
 {
-    g_auto(Table) table = {
+    g_auto(CsvImport) table = {
         .input = input, .layout = layout, .columns = g_strv_length(layout->keys), .past_header = layout->is_geonames};
     g_autoptr(WpCsvReader) rows = wp_csv_reader_new(layout->dialect, layout->line, take_row, &table);
     WpProgress *progress = input->progress;

@@ -1,4 +1,4 @@
-/* The one table in a source, unpacked and as UTF-8. */
+/* The one CSV file in a source, unpacked and as UTF-8. */
 #pragma once
 #include "base/source.h"
 

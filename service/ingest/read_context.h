@@ -24,8 +24,8 @@ typedef struct {
     const WpImportOptions *options;
     const char *objects;     /* set by the reader: what the places are, for the manifest */
     const char *attribution; /* set by the reader, if the data needs one */
-    const WpFilter *filter;  /* if set, only a table's rows that pass it are places */
-    uint32_t source_crc32;   /* set by the reader */
+    const WpFilter *filter;  /* if set, only a CSV file's rows that pass it are places */
+    uint32_t source_crc32;   /* set by wp_read_places */
     WpTagBytes *tag_bytes;   /* private */
 } WpReadContext;
 

@@ -38,13 +38,13 @@ static bool recover_with_retries(const WpExportJob *task, bool *committed, GErro
 bool wp_export_recover(const WpExportJob *task, bool *committed, GError **error)
 {
     WpJob *job = task->job;
-    if (!recover_with_retries(task, committed, error))
-        return wp_fail_within(error, "%s", job->commit_token ? FATE_UNKNOWN : "");
-    if (*committed) return true;
-    g_clear_pointer(&job->commit_token, g_free);
+    const bool recovered = recover_with_retries(task, committed, error);
+    if (recovered && *committed) return true;
+    if (!recovered && job->commit_token) g_prefix_error(error, FATE_UNKNOWN);
+    if (recovered) g_clear_pointer(&job->commit_token, g_free);
     wp_progress_forget_counts(&job->progress);
     job->bad_values.count = 0;
-    return true;
+    return recovered;
 }
 
 static bool keep_commit_token(void *context, const char *commit_token, GError **error)

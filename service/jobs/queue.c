@@ -6,7 +6,7 @@
 #include "storage/versions.h"
 #include <malloc.h>
 
-enum { DEATHS_MAX = 10, WAIT_MS = 100, CANCEL_WAIT_S = 10, LOOK_S = 2 };
+enum { DEATHS_MAX = 10, WAIT_MS = 100, CANCEL_WAIT_S = 10, STORE_CHECK_S = 2 };
 
 struct WpJobQueue {
     WpJobQueueSettings settings;
@@ -89,7 +89,7 @@ static bool check_name(WpJobQueue *jobs, WpJob *job, GError **error)
         if (earlier) return wp_import_check_name_after(job, earlier, error);
     }
     g_autoptr(GError) cause = NULL;
-    const WpDeadline brief = {.parent = &job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
+    const WpDeadline brief = {.parent = &job->deadline, .at_us = wp_seconds_from_now(STORE_CHECK_S)};
     return wp_import_check_name(job, jobs->settings.importer->storage->store, &brief, &cause) ||
            !wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
 }
@@ -104,7 +104,7 @@ static GStrv list_earlier_versions(WpJobQueue *jobs, const WpJob *job)
         g_strv_builder_add(earlier, ((WpJob *)link->data)->version);
     pthread_mutex_unlock(&jobs->mutex);
     g_auto(WpHistory) history = {0};
-    const WpDeadline brief = {.parent = &job->deadline, .at_us = wp_seconds_from_now(LOOK_S)};
+    const WpDeadline brief = {.parent = &job->deadline, .at_us = wp_seconds_from_now(STORE_CHECK_S)};
     if (!wp_history_read(jobs->settings.importer->storage->store, job->dataset, &history, &brief, NULL)) return NULL;
     for (size_t i = 0; i < history.count; i++)
         g_strv_builder_add(earlier, history.entries[i].version);

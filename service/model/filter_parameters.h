@@ -1,5 +1,5 @@
 /* The parameters that choose places, such as `tag` and `bbox`. Every route that takes filters, and every export, reads
- * them through the one batch in filter_parameters.c. */
+ * them through the one table in filter_parameters.c. */
 #pragma once
 #include "model/filter.h"
 
@@ -20,13 +20,13 @@ typedef struct {
     bool (*parse)(WpFilterParser *parser, const char *text, GError **error);
 } WpFilterParameter;
 
-/* The batch. Its last row has a NULL name. */
+/* The table. Its last row has a NULL name. */
 extern const WpFilterParameter wp_filter_parameters[];
 
 /* The row with this name, or NULL. */
 const WpFilterParameter *wp_filter_parameter_find(const char *name);
 
-/* Adds the filter of a parameter that the batch has. The text is clean (see text.h), and an error begins with the name.
+/* Adds the filter of a parameter that the table has. The text is clean (see text.h), and an error begins with the name.
  */
 WP_MUST_USE bool wp_filter_parse(WpFilterParser *parser, const char *name, const char *text, GError **error);
 

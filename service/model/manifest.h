@@ -28,7 +28,7 @@ typedef struct {
     WpBox box;
 } WpManifest;
 
-/* `facts` is an object with everything but the format and the parts. */
+/* `members` is an object with everything but the format and the parts. */
 GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count);
 
 /* Fails with WP_ERROR_DAMAGED, or with WP_ERROR_CONFLICT for a newer format. */

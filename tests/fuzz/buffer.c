@@ -9,7 +9,7 @@ static void read_ack(const char *line)
     if (!wp_ack_parse(line, &ack)) return;
     g_assert(ack.type > WP_ACK_NONE && ack.type <= WP_ACK_FAILED && ack.worked_us >= 0 && ack.waited_us >= 0);
     g_autofree char *written = wp_ack_format(&ack);
-    g_assert(wp_ack_parse(written, &again) && again.type == ack.type && again.sending == ack.sending &&
+    g_assert(wp_ack_parse(written, &again) && again.type == ack.type && again.delivery == ack.delivery &&
              again.worked_us == ack.worked_us && again.waited_us == ack.waited_us && g_str_equal(again.text, ack.text));
 }
 

@@ -49,8 +49,8 @@ static bool check_status(const WpHbase *hbase, const WpHttpCall *call, const WpH
                    "%s: HTTP %ld %s", hbase->address.authority, status, message);
 }
 
-static bool call_patiently(WpHbase *hbase, const char *method, const char *path, WpSpan json, WpHttpReply *reply,
-                           const WpDeadline *deadline, GError **error)
+static bool call_with_retries(WpHbase *hbase, const char *method, const char *path, WpSpan json, WpHttpReply *reply,
+                              const WpDeadline *deadline, GError **error)
 {
     const WpAddress *address = &hbase->address;
     g_autofree char *base = g_uri_escape_string(address->path, "/", false);
@@ -75,7 +75,7 @@ static bool call_patiently(WpHbase *hbase, const char *method, const char *path,
 json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
-    if (!call_patiently(hbase, "GET", path, (WpSpan){0}, &reply, deadline, error)) return NULL;
+    if (!call_with_retries(hbase, "GET", path, (WpSpan){0}, &reply, deadline, error)) return NULL;
     json_t *json = wp_json_parse(wp_bytes_span(&reply.body), NULL);
     if (!json)
         wp_error_set(error, WP_ERROR_BACKEND, "%s does not answer as HBase does: name its REST gateway in --hbase",
@@ -86,13 +86,13 @@ json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpDeadline *deadlin
 bool wp_hbase_put(WpHbase *hbase, const char *path, WpSpan json, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
-    return call_patiently(hbase, "PUT", path, json, &reply, deadline, error);
+    return call_with_retries(hbase, "PUT", path, json, &reply, deadline, error);
 }
 
 bool wp_hbase_delete(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHttpReply) reply = {0};
     g_autoptr(GError) cause = NULL;
-    return call_patiently(hbase, "DELETE", path, (WpSpan){0}, &reply, deadline, &cause) ||
+    return call_with_retries(hbase, "DELETE", path, (WpSpan){0}, &reply, deadline, &cause) ||
            wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }

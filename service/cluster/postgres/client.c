@@ -35,7 +35,7 @@ static bool await_socket(PGconn *connection, short events, const WpDeadline *dea
 }
 
 /* Waits until the server has said more, or can take more. */
-static bool await_news(PGconn *connection, short events, const WpDeadline *deadline, GError **error)
+static bool await_progress(PGconn *connection, short events, const WpDeadline *deadline, GError **error)
 {
     if (PQsocket(connection) < 0) return fail_broken(connection, error);
     return await_socket(connection, events, deadline, error) &&
@@ -46,7 +46,7 @@ static bool flush(PGconn *connection, const WpDeadline *deadline, GError **error
 {
     int unsent;
     while ((unsent = PQflush(connection)) == 1)
-        if (!await_news(connection, POLLIN | POLLOUT, deadline, error)) return false;
+        if (!await_progress(connection, POLLIN | POLLOUT, deadline, error)) return false;
     return unsent == 0 || fail_broken(connection, error);
 }
 
@@ -67,7 +67,7 @@ static PGresult *await_result(PGconn *connection, const WpDeadline *deadline, GE
     if (!flush(connection, deadline, error)) return NULL;
     while (PQresultStatus(last) != PGRES_COPY_IN && PQresultStatus(last) != PGRES_COPY_OUT) {
         while (PQisBusy(connection))
-            if (!await_news(connection, POLLIN, deadline, error)) return NULL;
+            if (!await_progress(connection, POLLIN, deadline, error)) return NULL;
         PGresult *next = PQgetResult(connection);
         if (!next) break;
         PQclear(last);
@@ -143,7 +143,7 @@ bool wp_postgres_copy_out(PGconn *connection, WpBytes *out, size_t size, const W
         const int length = PQgetCopyData(connection, &row, 1);
         if (length == -1) return wp_postgres_done(await_result(connection, deadline, error));
         if (length < 0) return fail_broken(connection, error);
-        if (length == 0 && !await_news(connection, POLLIN, deadline, error)) return false;
+        if (length == 0 && !await_progress(connection, POLLIN, deadline, error)) return false;
         wp_bytes_add(out, row, length);
         PQfreemem(row);
     }

@@ -12,7 +12,7 @@ struct WpRedisConsumer {
     char *prefix;
     bool beside_producer;
     pthread_mutex_t mutex;
-    WP_VECTOR(uint64_t) claims; /* the sendings whose keys the heartbeat keeps alive */
+    WP_VECTOR(uint64_t) claims; /* the deliveries whose keys the heartbeat keeps alive */
     WpDeadline heartbeat_deadline;
     pthread_t heartbeat;
 };
@@ -45,7 +45,7 @@ static bool still_claimed(WpRedisConsumer *self, uint64_t number)
     return reply && reply->integer;
 }
 
-/* NULL after any mishap: the producer then finds the sending lost. */
+/* NULL after any mishap: the producer then finds the delivery lost. */
 static GBytes *collect(WpRedisConsumer *self, const WpQueueEntry *entry, const WpDeadline *deadline)
 {
     g_auto(WpBytes) whole = {0};
@@ -71,7 +71,7 @@ static bool receive(WpRedisConsumer *self, const char *line, WpReceivedFile *fil
     pthread_mutex_lock(&self->mutex);
     wp_vector_push(&self->claims, entry.number);
     pthread_mutex_unlock(&self->mutex);
-    *file = (WpReceivedFile){.bytes = collect(self, &entry, deadline), .sending = entry.number};
+    *file = (WpReceivedFile){.bytes = collect(self, &entry, deadline), .delivery = entry.number};
     g_strlcpy(file->name, entry.name, sizeof file->name);
     if (file->bytes) return true;
     stop_keeping(self, entry.number);
@@ -106,9 +106,9 @@ void wp_redis_consumer_ack(WpRedisConsumer *self, const WpAck *ack)
                                  "return redis.call('PEXPIRE', p .. 'news', 60000)";
     g_autofree char *line = wp_ack_format(ack);
     /* If this is lost, so is the claim, and the file comes again. */
-    wp_redis_done(wp_redis_try(self->redis, NULL, "EVAL %s 0 %s %" PRIu64 " %s %d", script, self->prefix, ack->sending,
+    wp_redis_done(wp_redis_try(self->redis, NULL, "EVAL %s 0 %s %" PRIu64 " %s %d", script, self->prefix, ack->delivery,
                                line, self->beside_producer));
-    stop_keeping(self, ack->sending);
+    stop_keeping(self, ack->delivery);
 }
 
 WpRedisConsumer *wp_redis_consumer_new(WpRedis *redis, const WpTransfer *transfer, bool beside_producer)

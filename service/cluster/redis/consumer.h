@@ -1,4 +1,4 @@
-/* The receiving end of an import's passage through Redis. wire.h describes the protocol. Any thread may call. */
+/* The receiving end of an import through Redis. wire.h describes the protocol. Any thread may call. */
 #pragma once
 #include "base/vector.h"
 #include "cluster/redis/client.h"
@@ -10,7 +10,7 @@ typedef struct WpRedisConsumer WpRedisConsumer;
 typedef struct {
     char name[WP_ID_MAX + 1]; /* a cell, or WP_MANIFEST_NAME */
     GBytes *bytes;
-    uint64_t sending; /* the number to acknowledge */
+    uint64_t delivery; /* the number to acknowledge */
 } WpReceivedFile;
 
 static inline void wp_received_file_clear(WpReceivedFile *file)
@@ -29,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRedisConsumer, wp_redis_consumer_free)
 WP_MUST_USE bool wp_redis_consumer_claim(WpRedisConsumer *self, WpReceivedFile *file, const WpDeadline *deadline,
                                          GError **error);
 
-/* Sends the acknowledgement, and gives up the claim on its sending. */
+/* Sends the acknowledgement, and gives up the claim on its delivery. */
 void wp_redis_consumer_ack(WpRedisConsumer *self, const WpAck *ack);
 
 typedef WP_VECTOR(WpTransfer) WpTransfers;

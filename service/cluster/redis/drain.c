@@ -23,10 +23,10 @@ static bool commit(const Drain *drain, GBytes *manifest, WpAck *ack, GError **er
     return true;
 }
 
-void wp_drain_report(WpRedisConsumer *consumer, uint64_t sending, const GError *error)
+void wp_drain_report(WpRedisConsumer *consumer, uint64_t delivery, const GError *error)
 {
     WpAck ack = wp_ack_of(WP_ACK_FAILED, error->message);
-    ack.sending = sending;
+    ack.delivery = delivery;
     if (!wp_error_is(error, WP_ERROR_CANCELLED)) wp_redis_consumer_ack(consumer, &ack);
 }
 
@@ -40,10 +40,10 @@ static bool move_file(const Drain *drain, GError **error)
     if (g_str_equal(file.name, WP_MANIFEST_NAME)
             ? !commit(drain, file.bytes, &ack, error)
             : !wp_new_version_put(drain->target, file.name, file.bytes, drain->deadline, error)) {
-        wp_drain_report(drain->consumer, file.sending, *error);
+        wp_drain_report(drain->consumer, file.delivery, *error);
         return false;
     }
-    ack.sending = file.sending;
+    ack.delivery = file.delivery;
     ack.waited_us = claimed_us - start_us;
     ack.worked_us = wp_now_us() - claimed_us;
     wp_redis_consumer_ack(drain->consumer, &ack);

@@ -8,4 +8,4 @@ WP_MUST_USE bool wp_drain_run(WpRedisConsumer *consumer, const WpNewVersion *tar
                               GError **error);
 
 /* Fails the job, unless this drain is only being stopped: then the other drains may finish it. */
-void wp_drain_report(WpRedisConsumer *consumer, uint64_t sending, const GError *error);
+void wp_drain_report(WpRedisConsumer *consumer, uint64_t delivery, const GError *error);

@@ -51,7 +51,7 @@ static void *run_job(void *data)
     g_autoptr(GError) error = NULL;
     const bool failed = !drain_job(job, consumer, &error) && !wp_error_is(error, WP_ERROR_CANCELLED);
     if (failed) g_warning("job %s for %s: %s", job->transfer.job, job->transfer.dataset, error->message);
-    /* The transfer may only be away while Redis restarts. If it stays away uncommitted, its parts can go. */
+    /* The transfer's key can vanish while Redis restarts. If it does not return, the uncommitted parts are removed. */
     if (wp_deadline_sleep(&job->deadline, RETURN_MS, NULL) && !is_advertised(job)) {
         g_clear_error(&error);
         if (!wp_tidy(job->storage, job->transfer.dataset, 0, &job->deadline, &error) &&

@@ -21,7 +21,7 @@ typedef struct {
     size_t chunk_size;
     char name[WP_ID_MAX + 1];
     enum { OFFERING, OFFERED, ABANDONED } state;
-} Sending;
+} Delivery;
 
 struct WpRedisProducer {
     WpRedis *redis;
@@ -35,54 +35,54 @@ struct WpRedisProducer {
     uint64_t next_number;
     size_t chunk_size;
 
-    pthread_mutex_t mutex;       /* for the next one */
-    WP_VECTOR(Sending) sendings; /* those that are not acknowledged yet */
+    pthread_mutex_t mutex;          /* for the next one */
+    WP_VECTOR(Delivery) deliveries; /* those that are not acknowledged yet */
 
     /* Only the polling thread uses the rest. */
     GQueue lost; /* the names of files to report as missing */
     int64_t renew_at_us;
-    unsigned losses; /* the sendings lost since a drain last stored a part */
+    unsigned losses; /* the deliveries lost since a drain last stored a part */
     int64_t first_loss_us, last_loss_us;
 };
 
 /* With the mutex held. */
-static Sending *find(const WpRedisProducer *self, uint64_t number)
+static Delivery *find(const WpRedisProducer *self, uint64_t number)
 {
-    WP_FOR_EACH (sending, &self->sendings)
-        if (sending->number == number) return sending;
+    WP_FOR_EACH (delivery, &self->deliveries)
+        if (delivery->number == number) return delivery;
     return NULL;
 }
 
 static void set_state(WpRedisProducer *self, uint64_t number, int state)
 {
     WP_LOCKED(&self->mutex);
-    Sending *sending = find(self, number);
-    if (sending) sending->state = state;
+    Delivery *delivery = find(self, number);
+    if (delivery) delivery->state = state;
 }
 
-static void close_sending(WpRedisProducer *self, uint64_t number, bool lost)
+static void close_delivery(WpRedisProducer *self, uint64_t number, bool lost)
 {
     WP_LOCKED(&self->mutex);
-    const Sending *sending = find(self, number);
-    if (sending && lost) g_queue_push_tail(&self->lost, g_strdup(sending->name));
-    if (sending) wp_vector_remove(&self->sendings, sending - self->sendings.items);
+    const Delivery *delivery = find(self, number);
+    if (delivery && lost) g_queue_push_tail(&self->lost, g_strdup(delivery->name));
+    if (delivery) wp_vector_remove(&self->deliveries, delivery - self->deliveries.items);
 }
 
-/* "NUMBER:CHUNK_SIZE " for each open sending, with a size of 0 for an abandoned one. */
-static char *list_sendings(WpRedisProducer *self)
+/* "NUMBER:CHUNK_SIZE " for each open delivery, with a size of 0 for an abandoned one. */
+static char *list_deliveries(WpRedisProducer *self)
 {
     GString *list = g_string_new(NULL);
     WP_LOCKED(&self->mutex);
-    for (size_t i = 0; i < self->sendings.count; i++) {
-        const Sending sending = self->sendings.items[i];
-        if (sending.state != OFFERING)
-            g_string_append_printf(list, "%" PRIu64 ":%zu ", sending.number,
-                                   sending.state == OFFERED ? sending.chunk_size : 0);
+    for (size_t i = 0; i < self->deliveries.count; i++) {
+        const Delivery delivery = self->deliveries.items[i];
+        if (delivery.state != OFFERING)
+            g_string_append_printf(list, "%" PRIu64 ":%zu ", delivery.number,
+                                   delivery.state == OFFERED ? delivery.chunk_size : 0);
     }
     return g_string_free(list, FALSE);
 }
 
-/* The bytes in Redis, or -1 once this sending is no longer open there. */
+/* The bytes in Redis, or -1 once this delivery is no longer open there. */
 static int64_t count_held(WpRedisProducer *self, uint64_t number, GError **error)
 {
     static const char script[] = "local p, held, open = ARGV[1], 0, false "
@@ -91,7 +91,7 @@ static int64_t count_held(WpRedisProducer *self, uint64_t number, GError **error
                                  "  open = open or number == ARGV[3] "
                                  "end "
                                  "return open and held or -1";
-    g_autofree char *list = list_sendings(self);
+    g_autofree char *list = list_deliveries(self);
     g_autoptr(redisReply) reply =
         wp_redis_try(self->redis, error, "EVAL %s 0 %s %s %" PRIu64, script, self->prefix, list, number);
     return reply ? reply->integer : -1;
@@ -107,7 +107,7 @@ static bool push_chunk(WpRedisProducer *self, uint64_t number, WpSpan chunk, GEr
                                       number, &crc, sizeof crc, chunk.data, chunk.size));
 }
 
-/* True also when the sending turned out to be lost. */
+/* True also when the delivery turned out to be lost. */
 static bool push_chunks(WpRedisProducer *self, uint64_t number, WpSpan rest, int64_t *waited_us,
                         const WpDeadline *deadline, GError **error)
 {
@@ -142,24 +142,25 @@ bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan byte
     const int64_t since_us = wp_now_us();
     WP_LOCKED(&self->send_mutex);
     *waited_us += wp_now_us() - since_us;
-    Sending sending = {.number = self->next_number++, .chunk_size = self->chunk_size, .state = OFFERING};
-    g_strlcpy(sending.name, name, sizeof sending.name);
+    Delivery delivery = {.number = self->next_number++, .chunk_size = self->chunk_size, .state = OFFERING};
+    g_strlcpy(delivery.name, name, sizeof delivery.name);
     pthread_mutex_lock(&self->mutex);
-    wp_vector_push(&self->sendings, sending);
+    wp_vector_push(&self->deliveries, delivery);
     pthread_mutex_unlock(&self->mutex);
 
-    g_autofree char *entry = wp_queue_entry_format(sending.number, name, bytes);
+    g_autofree char *entry = wp_queue_entry_format(delivery.number, name, bytes);
     g_autoptr(GError) cause = NULL;
     const bool offered =
         wp_redis_done(wp_redis_try(self->redis, &cause, "EVAL %s 0 %squeue %s", offer, self->prefix, entry));
-    if (offered) set_state(self, sending.number, OFFERED);
-    if (offered && push_chunks(self, sending.number, bytes, waited_us, deadline, &cause)) return true;
+    if (offered) set_state(self, delivery.number, OFFERED);
+    if (offered && push_chunks(self, delivery.number, bytes, waited_us, deadline, &cause)) return true;
     /* The renew_keys reports it as missing once Redis is back, and fails the job if it stays away. */
-    set_state(self, sending.number, ABANDONED);
+    set_state(self, delivery.number, ABANDONED);
     return wp_error_is(cause, WP_ERROR_UNAVAILABLE) || wp_fail_with(error, &cause);
 }
 
-/* Renews the job's keys, and finds the sendings that are lost. While ack waits, it may hold their answers. */
+/* Renews the job's keys, and finds the deliveries that are lost. Unread acknowledgements may answer them, so none
+ * counts as lost until those are read. */
 static bool renew_keys(WpRedisProducer *self, const WpDeadline *deadline, GError **error)
 {
     static const char script[] =
@@ -179,13 +180,13 @@ static bool renew_keys(WpRedisProducer *self, const WpDeadline *deadline, GError
         "  else redis.call('PEXPIRE', chunks, " LIFE_MS ") end "
         "end "
         "return lost";
-    g_autofree char *list = list_sendings(self),
+    g_autofree char *list = list_deliveries(self),
                     *transfer = g_strjoin(" ", self->transfer.dataset, self->transfer.job, NULL);
     g_autoptr(redisReply) lost =
         wp_redis_call(self->redis, deadline, error, "EVAL %s 0 %s %s %s %s", script, self->prefix, list, transfer,
                       self->advertised ? self->transfer.version : "");
     for (size_t i = 0; lost && i < lost->elements; i++)
-        close_sending(self, lost->element[i]->integer, true);
+        close_delivery(self, lost->element[i]->integer, true);
     self->renew_at_us = wp_now_us() + RENEW_MS * 1000L;
     return lost != NULL;
 }
@@ -218,7 +219,7 @@ bool wp_redis_producer_poll(WpRedisProducer *self, WpAck *ack, const WpDeadline 
     g_autoptr(redisReply) reply =
         wp_redis_call(self->redis, deadline, error, "BLPOP %snews " WP_REDIS_BLOCK_S, self->prefix);
     if (reply && reply->elements == 2 && reply->element[1]->str && wp_ack_parse(reply->element[1]->str, ack))
-        close_sending(self, ack->sending, false);
+        close_delivery(self, ack->delivery, false);
     if (ack->type == WP_ACK_STORED) self->losses = 0;
     return reply != NULL;
 }
@@ -254,7 +255,7 @@ WpRedisProducer *wp_redis_producer_new(WpRedis *redis, const WpTransfer *transfe
 void wp_redis_producer_free(WpRedisProducer *self)
 {
     remove_keys(self);
-    wp_vector_clear(&self->sendings);
+    wp_vector_clear(&self->deliveries);
     g_queue_clear_full(&self->lost, g_free);
     g_free(self->prefix);
     g_free(self);

@@ -1,4 +1,4 @@
-/* The sending end of an import's passage through Redis. wire.h describes the protocol. */
+/* The sending end of an import through Redis. wire.h describes the protocol. */
 #pragma once
 #include "cluster/redis/client.h"
 #include "cluster/redis/wire.h"
@@ -17,5 +17,5 @@ WP_MUST_USE bool wp_redis_producer_send(WpRedisProducer *self, const char *name,
                                         const WpDeadline *deadline, GError **error);
 
 /* Waits briefly for an acknowledgement, and may give WP_ACK_NONE. One thread must keep calling it, since it also
- * renews the job's keys and finds the lost sendings. */
+ * renews the job's keys and finds the lost deliveries. */
 WP_MUST_USE bool wp_redis_producer_poll(WpRedisProducer *self, WpAck *ack, const WpDeadline *deadline, GError **error);

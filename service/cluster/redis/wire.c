@@ -61,15 +61,15 @@ bool wp_chunk_take(const WpQueueEntry *entry, WpSpan chunk, WpBytes *file)
 
 char *wp_ack_format(const WpAck *ack)
 {
-    return g_strdup_printf("%" PRIu64 " %d %" PRId64 " %" PRId64 " %s", ack->sending, ack->type, ack->worked_us,
+    return g_strdup_printf("%" PRIu64 " %d %" PRId64 " %" PRId64 " %s", ack->delivery, ack->type, ack->worked_us,
                            ack->waited_us, ack->text);
 }
 
 bool wp_ack_parse(const char *line, WpAck *ack)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", 5);
-    uint64_t sending, type, worked_us, waited_us;
-    if (g_strv_length(words) != 5 || !read_number(words[0], 0, UINT64_MAX, &sending) ||
+    uint64_t delivery, type, worked_us, waited_us;
+    if (g_strv_length(words) != 5 || !read_number(words[0], 0, UINT64_MAX, &delivery) ||
         !read_number(words[1], WP_ACK_STORED, WP_ACK_FAILED, &type) ||
         !read_number(words[2], 0, TIME_MAX_US, &worked_us) || !read_number(words[3], 0, TIME_MAX_US, &waited_us))
         return false;
@@ -77,7 +77,7 @@ bool wp_ack_parse(const char *line, WpAck *ack)
                    .text = "",
                    .worked_us = (int64_t)worked_us,
                    .waited_us = (int64_t)waited_us,
-                   .sending = sending};
+                   .delivery = delivery};
     g_strlcpy(ack->text, words[4], sizeof ack->text);
     return true;
 }

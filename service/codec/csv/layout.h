@@ -1,4 +1,4 @@
-/* Finds how a table is laid out, from its first lines. */
+/* Finds how a CSV file is laid out, from its first lines. */
 #pragma once
 #include "codec/csv/reader.h"
 

@@ -1,5 +1,5 @@
 #include "codec/pbf/shapes.h"
-#include "codec/pbf/block_private.h"
+#include "codec/pbf/decoder_private.h"
 #include "codec/pbf/wire.h"
 
 /* Field numbers that ways and relations share, as in osm.proto. */
@@ -14,42 +14,42 @@ void wp_pbf_shape_clear(WpPbfShape *shape)
     wp_vector_clear(&shape->inner);
 }
 
-static bool is_string(const WpPbfBlock *block, uint64_t index, const char *text)
+static bool is_string(const WpPbfDecoder *decoder, uint64_t index, const char *text)
 {
-    return index < block->key_bits.size &&
-           wp_span_equal(wp_span_of_field(block->message->table->strings[index]), wp_span_of_text(text));
+    return index < decoder->key_bits.size &&
+           wp_span_equal(wp_span_of_field(decoder->message->table->strings[index]), wp_span_of_text(text));
 }
 
-static unsigned bits_of_key(WpPbfBlock *block, uint64_t index)
+static unsigned bits_of_key(WpPbfDecoder *decoder, uint64_t index)
 {
     /* A bad index counts as wanted, so that reading the object reports it. */
-    if (index >= block->key_bits.size) return ALL_KEY_BITS;
-    char *bits = &block->key_bits.data[index];
+    if (index >= decoder->key_bits.size) return ALL_KEY_BITS;
+    char *bits = &decoder->key_bits.data[index];
     if (!*bits)
-        *bits = (char)(CLASSIFIED | block->classify_key(wp_span_of_field(block->message->table->strings[index])));
+        *bits = (char)(CLASSIFIED | decoder->classify_key(wp_span_of_field(decoder->message->table->strings[index])));
     return *bits & ALL_KEY_BITS;
 }
 
-static bool fail_damaged(const WpPbfBlock *block, GError **error)
+static bool fail_damaged(const WpPbfDecoder *decoder, GError **error)
 {
-    return wp_fail(error, WP_ERROR_INVALID, "a way or a relation is damaged") || wp_pbf_fail_in_blob(block, error);
+    return wp_fail(error, WP_ERROR_INVALID, "a way or a relation is damaged") || wp_pbf_fail_in_blob(decoder, error);
 }
 
-bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfObjectInfo *peek, GError **error)
+bool wp_pbf_peek(WpPbfDecoder *decoder, WpSpan message, bool with_version, WpPbfObjectInfo *peek, GError **error)
 {
     *peek = (WpPbfObjectInfo){0};
     for (WpProtobufField field, inner; wp_wire_next(&message, &field);) {
         if (field.number == ID) peek->id = (int64_t)field.value;
-        if (field.number == KEYS && !field.has_bytes) peek->key_bits |= bits_of_key(block, field.value);
+        if (field.number == KEYS && !field.has_bytes) peek->key_bits |= bits_of_key(decoder, field.value);
         for (uint64_t key; field.number == KEYS && wp_varint_take(&field.bytes, &key);)
-            peek->key_bits |= bits_of_key(block, key);
+            peek->key_bits |= bits_of_key(decoder, key);
         while (field.number == INFO && with_version && wp_wire_next(&field.bytes, &inner))
             if (inner.number == INFO_VERSION) peek->version = (int32_t)inner.value;
     }
-    return !message.size || fail_damaged(block, error);
+    return !message.size || fail_damaged(decoder, error);
 }
 
-static bool read_way(WpPbfBlock *block, const Osm__Way *way, WpPbfShape *shape)
+static bool read_way(WpPbfDecoder *decoder, const Osm__Way *way, WpPbfShape *shape)
 {
     const bool located = way->n_lats || way->n_lons;
     if (located && (way->n_lats != way->n_refs || way->n_lons != way->n_refs)) return false;
@@ -59,13 +59,13 @@ static bool read_way(WpPbfBlock *block, const Osm__Way *way, WpPbfShape *shape)
         if (!located) continue;
         WpPoint point;
         const bool known =
-            wp_pbf_block_point(block, (int64_t)(lon += way->lons[i]), (int64_t)(lat += way->lats[i]), &point);
+            wp_pbf_decoder_point(decoder, (int64_t)(lon += way->lons[i]), (int64_t)(lat += way->lats[i]), &point);
         wp_vector_push(&shape->points, known ? point : WP_NOWHERE);
     }
     return true;
 }
 
-static bool read_relation(const WpPbfBlock *block, const Osm__Relation *relation, WpPbfShape *shape)
+static bool read_relation(const WpPbfDecoder *decoder, const Osm__Relation *relation, WpPbfShape *shape)
 {
     if (relation->n_roles != relation->n_members || relation->n_types != relation->n_members) return false;
     uint64_t member = 0;
@@ -73,37 +73,38 @@ static bool read_relation(const WpPbfBlock *block, const Osm__Relation *relation
         member += relation->members[i];
         if (relation->types[i] != MEMBER_WAY) continue;
         wp_vector_push(&shape->refs, (int64_t)member);
-        wp_vector_push(&shape->inner, is_string(block, relation->roles[i], "inner"));
+        wp_vector_push(&shape->inner, is_string(decoder, relation->roles[i], "inner"));
     }
     return true;
 }
 
-static bool read_tags(WpPbfBlock *block, const uint32_t *keys, const uint32_t *values, size_t count,
+static bool read_tags(WpPbfDecoder *decoder, const uint32_t *keys, const uint32_t *values, size_t count,
                       const Osm__Info *info, WpPbfShape *shape, uint64_t *repaired, GError **error)
 {
     if (info && !info->visible) return wp_pbf_refuse_history(error);
     if (shape->refs.count > WP_SHAPE_PARTS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "a way or a relation has over %d parts, which is the limit",
                        WP_SHAPE_PARTS_MAX) ||
-               wp_pbf_fail_in_blob(block, error);
+               wp_pbf_fail_in_blob(decoder, error);
     g_autofree WpPbfTag *tags = g_new(WpPbfTag, count);
     for (size_t i = 0; i < count; i++)
         tags[i] = (WpPbfTag){.key = keys[i], .value = values[i]};
-    return wp_pbf_block_tags(block, tags, count, &shape->tags, repaired, error);
+    return wp_pbf_decoder_tags(decoder, tags, count, &shape->tags, repaired, error);
 }
 
-bool wp_pbf_shape_read(WpPbfBlock *block, WpKind kind, WpSpan message, WpPbfShape *shape, uint64_t *repaired,
+bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfShape *shape, uint64_t *repaired,
                        GError **error)
 {
     shape->tags.size = shape->refs.count = shape->points.count = shape->inner.count = 0;
-    wp_arena_reset(&block->shape_arena);
+    wp_arena_reset(&decoder->shape_arena);
     if (kind == WP_KIND_WAY) {
-        const Osm__Way *way = wp_arena_unpack(&block->shape_arena, &osm__way__descriptor, message);
-        if (!way || way->n_keys != way->n_values || !read_way(block, way, shape)) return fail_damaged(block, error);
-        return read_tags(block, way->keys, way->values, way->n_keys, way->info, shape, repaired, error);
+        const Osm__Way *way = wp_arena_unpack(&decoder->shape_arena, &osm__way__descriptor, message);
+        if (!way || way->n_keys != way->n_values || !read_way(decoder, way, shape)) return fail_damaged(decoder, error);
+        return read_tags(decoder, way->keys, way->values, way->n_keys, way->info, shape, repaired, error);
     }
-    const Osm__Relation *relation = wp_arena_unpack(&block->shape_arena, &osm__relation__descriptor, message);
-    if (!relation || relation->n_keys != relation->n_values || !read_relation(block, relation, shape))
-        return fail_damaged(block, error);
-    return read_tags(block, relation->keys, relation->values, relation->n_keys, relation->info, shape, repaired, error);
+    const Osm__Relation *relation = wp_arena_unpack(&decoder->shape_arena, &osm__relation__descriptor, message);
+    if (!relation || relation->n_keys != relation->n_values || !read_relation(decoder, relation, shape))
+        return fail_damaged(decoder, error);
+    return read_tags(decoder, relation->keys, relation->values, relation->n_keys, relation->info, shape, repaired,
+                     error);
 }

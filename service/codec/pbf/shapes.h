@@ -1,6 +1,6 @@
 /* Ways and relations. Few of them are wanted, so each is first only peeked at. */
 #pragma once
-#include "codec/pbf/block.h"
+#include "codec/pbf/decoder.h"
 #include "model/place.h"
 
 enum { WP_SHAPE_PARTS_MAX = 1000000 };
@@ -25,8 +25,8 @@ void wp_pbf_shape_clear(WpPbfShape *shape);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPbfShape, wp_pbf_shape_clear)
 
 /* `message` is a way or a relation of the block that is loaded. The version is read only if it is asked for. */
-WP_MUST_USE bool wp_pbf_peek(WpPbfBlock *block, WpSpan message, bool with_version, WpPbfObjectInfo *peek,
+WP_MUST_USE bool wp_pbf_peek(WpPbfDecoder *decoder, WpSpan message, bool with_version, WpPbfObjectInfo *peek,
                              GError **error);
 
-WP_MUST_USE bool wp_pbf_shape_read(WpPbfBlock *block, WpKind kind, WpSpan message, WpPbfShape *shape,
+WP_MUST_USE bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfShape *shape,
                                    uint64_t *repaired, GError **error);

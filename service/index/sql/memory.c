@@ -6,11 +6,11 @@
 enum { LARGE = 64 << 10 };
 
 static _Thread_local int64_t allowance, used;
-static _Thread_local const WpDeadline *watched;
+static _Thread_local const WpDeadline *thread_deadline;
 
 void wp_sql_limit_memory(int64_t bytes, const WpDeadline *deadline)
 {
-    watched = deadline;
+    thread_deadline = deadline;
     allowance = bytes;
     used = 0;
 }
@@ -23,7 +23,7 @@ static int size_of(void *memory)
 static void *resize(void *memory, int size)
 {
     const int before = size_of(memory);
-    if ((allowance && used - before + size > allowance) || (size > LARGE && !wp_deadline_check(watched, NULL)))
+    if ((allowance && used - before + size > allowance) || (size > LARGE && !wp_deadline_check(thread_deadline, NULL)))
         return NULL;
     void *resized = realloc(memory, size);
     if (resized) used += size_of(resized) - before;

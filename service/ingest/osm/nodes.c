@@ -13,52 +13,52 @@ static bool ascends(const int64_t *ids, size_t count)
     return ascending;
 }
 
-static bool point_of(const WpPbfBlock *block, const WpPbfObjects *objects, size_t node, WpPoint *point)
+static bool point_of(const WpPbfDecoder *decoder, const WpPbfObjects *objects, size_t node, WpPoint *point)
 {
-    return wp_pbf_block_point(block, objects->lons.items[node], objects->lats.items[node], point);
+    return wp_pbf_decoder_point(decoder, objects->lons.items[node], objects->lats.items[node], point);
 }
 
-static void locate(const WpPbfBlock *block, const WpBlobInfo *blob, const WpPbfObjects *objects, size_t node,
+static void locate(const WpPbfDecoder *decoder, const WpBlobInfo *blob, const WpPbfObjects *objects, size_t node,
                    uint64_t *location)
 {
     WpPoint point;
-    if (location && !wp_is_superseded(blob, WP_KIND_NODE, node) && point_of(block, objects, node, &point))
+    if (location && !wp_is_superseded(blob, WP_KIND_NODE, node) && point_of(decoder, objects, node, &point))
         __atomic_store_n(location, wp_location_pack(point), __ATOMIC_RELAXED); /* a repeated node may be met twice */
 }
 
 /* Goes through the needed ids if it can, since they are far fewer than the blob's. */
-static void locate_needed(const WpOsmReader *reader, const WpPbfBlock *block, const WpBlobInfo *blob,
+static void locate_needed(const WpOsmReader *reader, const WpPbfDecoder *decoder, const WpBlobInfo *blob,
                           const WpPbfObjects *objects, bool ascending)
 {
     const WpIdTable *needed = &reader->locations;
     const WpIdTable here = {.ids = objects->ids.items, .count = wp_pbf_node_count(objects)};
     size_t at = wp_id_table_seek(needed, here.ids[0], 0), node = 0;
     for (; !ascending && node < here.count; node++)
-        locate(block, blob, objects, node, wp_id_table_find(needed, here.ids[node], &at));
+        locate(decoder, blob, objects, node, wp_id_table_find(needed, here.ids[node], &at));
     for (; ascending && at < needed->count && needed->ids[at] <= here.ids[here.count - 1]; at++) {
         node = node + 1 < here.count && here.ids[node + 1] == needed->ids[at]
                    ? node + 1
                    : wp_id_table_seek(&here, needed->ids[at], node);
-        if (here.ids[node] == needed->ids[at]) locate(block, blob, objects, node, &needed->values[at]);
+        if (here.ids[node] == needed->ids[at]) locate(decoder, blob, objects, node, &needed->values[at]);
     }
 }
 
 static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
                        WpImportCounts *counts, GError **error)
 {
-    WpPbfBlock *block = reader->blocks[thread];
+    WpPbfDecoder *decoder = reader->decoders[thread];
     g_auto(WpBytes) tags = {0};
     for (size_t i = 0; i < objects->tagged.count; i++) {
         const WpPbfTagged tagged = objects->tagged.items[i];
         if (wp_is_superseded(blob, WP_KIND_NODE, tagged.node)) continue;
         WpPoint point;
-        const bool on_globe = point_of(block, objects, tagged.node, &point);
+        const bool on_globe = point_of(decoder, objects, tagged.node, &point);
         counts->of[WP_COUNT_UNTAGGED]--;
         counts->of[on_globe ? WP_COUNT_PLACES : WP_COUNT_OUTSIDE_GLOBE]++;
         if (!on_globe) continue;
         tags.size = 0;
-        if (!wp_pbf_block_tags(block, objects->tags.items + tagged.first, tagged.count, &tags,
-                               &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
+        if (!wp_pbf_decoder_tags(decoder, objects->tags.items + tagged.first, tagged.count, &tags,
+                                 &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
             !wp_read_add_place(reader->input, thread, WP_KIND_NODE, objects->ids.items[tagged.node], point,
                                wp_bytes_span(&tags), error))
             return false;
@@ -85,6 +85,6 @@ bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *obj
     if (!ascending) reader->disordered = true;
     blob->ids[WP_KIND_NODE].first = ids[0];
     blob->ids[WP_KIND_NODE].last = ids[count - 1];
-    if (reader->locations.count) locate_needed(reader, reader->blocks[thread], blob, objects, ascending);
+    if (reader->locations.count) locate_needed(reader, reader->decoders[thread], blob, objects, ascending);
     return true;
 }

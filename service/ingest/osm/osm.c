@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "ingest/osm/reader.h"
 
-/* Of the reading's memory, the share of each of: the ways, the wanted ids, and their table. */
+/* The ways, the wanted ids and their table each get one of so many shares of the reader's memory. */
 enum { SHARES = 4, RELATION_SHARES = 16 };
 
 typedef struct {
@@ -25,22 +25,22 @@ static void forget_passes(WpOsmReader *reader)
     wp_id_table_clear(&reader->locations);
 }
 
-static void scan_clear(WpOsmReader *reader)
+static void reader_clear(WpOsmReader *reader)
 {
     forget_passes(reader);
     for (unsigned thread = 0; thread < reader->input->threads; thread++)
-        wp_pbf_block_free(reader->blocks[thread]);
+        wp_pbf_decoder_free(reader->decoders[thread]);
     for (size_t blob = 0; blob < reader->blob_count; blob++)
         for (WpKind kind = 0; kind < WP_OSM_KINDS; kind++)
             g_clear_pointer(&reader->blobs[blob].superseded[kind], g_byte_array_unref);
-    g_free(reader->blocks);
+    g_free(reader->decoders);
     g_free(reader->blobs);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOsmReader, scan_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOsmReader, reader_clear)
 
 const WpPbfObjects *wp_osm_load(WpOsmReader *reader, size_t blob, unsigned thread, bool with_versions, GError **error)
 {
-    const WpPbfObjects *objects = wp_pbf_block_load(reader->blocks[thread], blob, with_versions, error);
+    const WpPbfObjects *objects = wp_pbf_decoder_load(reader->decoders[thread], blob, with_versions, error);
     for (WpKind kind = 0; objects && kind < WP_OSM_KINDS; kind++)
         if (kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind))
             reader->blobs[blob].kinds |= 1U << kind;
@@ -160,12 +160,12 @@ bool wp_read_osm(const WpReadContext *input, GError **error)
     g_autoptr(WpPbfFile) file = wp_pbf_file_open(input->source, input->deadline, error);
     if (!file) return false;
     g_auto(WpOsmReader) reader = {.input = input,
-                                  .blocks = g_new(WpPbfBlock *, input->threads),
+                                  .decoders = g_new(WpPbfDecoder *, input->threads),
                                   .blobs = g_new0(WpBlobInfo, file->blobs.count + 1),
                                   .blob_count = file->blobs.count,
                                   .with_shapes = !input->options->nodes_only};
     for (unsigned thread = 0; thread < input->threads; thread++)
-        reader.blocks[thread] = wp_pbf_block_new(file, wp_place_rule_key_bits);
+        reader.decoders[thread] = wp_pbf_decoder_new(file, wp_place_rule_key_bits);
     bool in_order;
     return read_trusting_order(&reader, file->sorted, &in_order, error) &&
            (in_order || read_in_any_order(&reader, error)) && (!reader.with_shapes || wp_osm_assemble(&reader, error));

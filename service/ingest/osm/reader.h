@@ -22,7 +22,7 @@ typedef struct {
 /* The state of reading one PBF file. */
 typedef struct {
     const WpReadContext *input;
-    WpPbfBlock **blocks; /* by thread */
+    WpPbfDecoder **decoders; /* by thread */
     WpBlobInfo *blobs;
     size_t blob_count;
     bool with_shapes, deduplicated;

@@ -32,14 +32,14 @@ static void note_id(WpOsmReader *reader, WpBlobInfo *blob, WpKind kind, size_t o
 bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind, unsigned thread,
                    GError **error)
 {
-    WpPbfBlock *block = reader->blocks[thread];
+    WpPbfDecoder *decoder = reader->decoders[thread];
     g_auto(WpPbfShape) shape = {0};
     WpImportCounts counts = {0};
     size_t near = 0;
     for (size_t i = 0; i < wp_pbf_shape_count(objects, kind); i++) {
         const WpSpan message = wp_pbf_shape_at(objects, kind, i);
         WpPbfObjectInfo peek;
-        if (!wp_pbf_peek(block, message, false, &peek, error)) return false;
+        if (!wp_pbf_peek(decoder, message, false, &peek, error)) return false;
         note_id(reader, blob, kind, i, peek.id);
         if (wp_is_superseded(blob, kind, i)) {
             counts.of[WP_COUNT_SUPERSEDED]++;
@@ -48,7 +48,7 @@ bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *ob
         const bool is_member = kind == WP_KIND_WAY && wp_id_table_find(&reader->member_ways, peek.id, &near);
         const bool may_be_place = wp_place_rule_accepts_keys(peek.key_bits);
         uint64_t repaired = 0;
-        if ((may_be_place || is_member) && !wp_pbf_shape_read(block, kind, message, &shape, &repaired, error))
+        if ((may_be_place || is_member) && !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
             return false;
         const bool is_place = may_be_place && wp_place_rule_accepts_tags(kind, wp_bytes_span(&shape.tags));
         counts.of[WP_COUNT_NOT_PLACES] += !is_place;

@@ -53,7 +53,7 @@ static bool list_blob(void *context, size_t blob, unsigned thread, GError **erro
             reader->blobs[blob].superseded[kind] = g_byte_array_new_take(g_malloc0(count / 8 + 1), count / 8 + 1);
         WpPbfObjectInfo peek;
         for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
-            if (!wp_pbf_peek(reader->blocks[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
+            if (!wp_pbf_peek(reader->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
                 !note(search, thread, peek.id,
                       (Occurrence){.version = peek.version,
                                    .blob = blob,

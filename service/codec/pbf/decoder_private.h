@@ -1,11 +1,11 @@
-/* What block.c and shapes.c share. */
+/* What decoder.c and shapes.c share. */
 #pragma once
 #include "codec/pbf/file.h"
 #include "codec/pbf/objects.h"
 #include "osm.pb-c.h"
 
 /* The state of one thread's decoder. */
-typedef struct WpPbfBlock {
+typedef struct WpPbfDecoder {
     WpPbfFile *file;
     WpKeyClassifier *classify_key;
     WpPbfInflater *inflater;
@@ -16,4 +16,4 @@ typedef struct WpPbfBlock {
     WpBytes known_clean; /* a flag for each string */
     WpBytes key_bits;    /* for each string, what `classify_key` gave, or 0 if it was not asked */
     WpBytes repaired_key, repaired_value;
-} WpPbfBlock;
+} WpPbfDecoder;
