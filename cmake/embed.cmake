@@ -1,7 +1,12 @@
-# Writes assets.c, which puts web/, api/ and Leaflet into the binary under their file names.
+# Writes assets.c, which puts web/, api/, Leaflet and iD's presets into the binary under their file names.
 find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRED)
 file(GLOB assets CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg api/*)
 list(APPEND assets ${LEAFLET_DIR}/leaflet.min.js ${LEAFLET_DIR}/leaflet.css)
+set(PRESETS_DIR ${CMAKE_SOURCE_DIR}/.cache/presets CACHE PATH "Where scripts/setup.sh has put iD's presets")
+if(NOT EXISTS ${PRESETS_DIR}/presets.min.json)
+  message(FATAL_ERROR "iD's presets are not in ${PRESETS_DIR}: run ./run once, or bash -c '. scripts/setup.sh && fetch_presets'")
+endif()
+list(APPEND assets ${PRESETS_DIR}/presets.min.json ${PRESETS_DIR}/en.min.json)
 
 set(blobs "")
 set(rows "")

@@ -2,6 +2,8 @@
 # Set-up steps shared by ./run and the tests. Source it from the repository's root.
 
 SAMPLE_SHA256=b73e9c2c82054d654209b0127f1c3287d5900d6780a6083bf3a45ead8ba3e5ee
+PRESETS_PACKAGE=@openstreetmap/id-tagging-schema@6.19.2
+PRESETS_SHA256=c8d410007593ce458f7d38381458f20bf73412f7e2c2c075c147a7f916e95555
 
 install_packages() {
     local package missing=() as_root=()
@@ -20,6 +22,22 @@ install_build_packages() {
     local packages
     mapfile -t packages <scripts/build-packages.txt
     install_packages "${packages[@]}"
+    fetch_presets
+}
+
+# Leaves the presets of the iD editor (ISC licence) in .cache/presets, where CMake looks for them.
+fetch_presets() {
+    local folder=$PWD/.cache/presets archive
+    [ "$(cat "$folder/sha256" 2>/dev/null)" != "$PRESETS_SHA256" ] || return 0
+    command -v npm >/dev/null || install_packages ca-certificates npm
+    echo "Fetching $PRESETS_PACKAGE" >&2
+    mkdir -p "$folder"
+    archive=$folder/$(cd "$folder" && npm pack --silent "$PRESETS_PACKAGE") || return
+    sha256sum --check --quiet <<<"$PRESETS_SHA256  $archive" >&2 || return
+    tar --extract --touch --no-same-owner --file "$archive" --directory "$folder" --transform 's,.*/,,' \
+        package/LICENSE.md package/dist/presets.min.json package/dist/translations/en.min.json || return
+    rm "$archive"
+    echo "$PRESETS_SHA256" >"$folder/sha256"
 }
 
 # build_waypost DIR [CMAKE_ARGUMENT...]

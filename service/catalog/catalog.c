@@ -1,12 +1,14 @@
 #include "catalog/catalog.h"
 #include "base/files.h"
 #include "base/threads.h"
+#include "catalog/migrate.h"
 #include "catalog/rollback.h"
 #include "catalog/tidy.h"
 #include "storage/versions.h"
 
 enum { POLL_MS = 1000, TIDY_PERIODS_PER_GRACE = 8 };
 #define FIRST_LOOK_S 5.0
+#define MIGRATION_RETRY_S 600.0
 
 typedef struct {
     WpVersion *version;
@@ -21,6 +23,7 @@ typedef struct {
     WP_VECTOR(Replaced) replaced;
     GError *problem;
     _Atomic int64_t changed_us; /* when `current` last changed, on the monotonic clock */
+    int64_t migrate_at_us;      /* after a failed migration, when the next is tried */
     json_t *damage;             /* from wp_dataset_damage; NULL until the sizes were compared */
 } Dataset;
 
@@ -86,6 +89,20 @@ static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version
     }
 }
 
+/* Whether CURRENT may have moved. A version that cannot be migrated is served all the same, since its local index is in
+ * today's format. */
+static bool migrate_if_due(WpCatalog *catalog, Dataset *dataset, const WpManifest *manifest, const WpDeadline *deadline)
+{
+    if (!wp_migration_is_due(manifest) || wp_now_us() < dataset->migrate_at_us) return false;
+    g_autoptr(GError) error = NULL;
+    if (wp_migrate(catalog->storage, manifest, catalog->threads, deadline, &error)) return true;
+    if (wp_error_is(error, WP_ERROR_BUSY) || wp_error_is(error, WP_ERROR_CANCELLED)) return false;
+    g_warning("cannot migrate version %s of %s for now, so it is served from a local copy: %s", manifest->version,
+              manifest->dataset, error->message);
+    dataset->migrate_at_us = wp_seconds_from_now(MIGRATION_RETRY_S);
+    return true;
+}
+
 static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool complete_index, const WpDeadline *deadline,
                            GError **error)
 {
@@ -104,9 +121,9 @@ static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool complete_i
     if (!version) return false;
     /* With no older version to serve meanwhile, a slow answer is better than none. */
     if (!dataset->current) set_current(catalog, dataset, version);
-    if (complete_index && (!wp_version_complete_index(version, catalog->threads, deadline, error) ||
-                           !wp_index_retry(version->index, deadline, error)))
-        return false;
+    if (complete_index && migrate_if_due(catalog, dataset, version->manifest, deadline))
+        return follow_current(catalog, dataset, true, deadline, error);
+    if (complete_index && !wp_version_complete_index(version, catalog->threads, deadline, error)) return false;
     set_current(catalog, dataset, version);
     return true;
 }

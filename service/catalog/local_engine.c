@@ -1,20 +1,20 @@
 #include "catalog/engine.h"
 #include "index/queries.h"
 
-/* Writing more features than this takes too long for a thread that serves other connections. */
+/* Writing more features than this, or shapes, takes too long for a thread that serves other connections. */
 enum { QUICK_LIMIT = 500 };
 
 static bool near(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpHits *hits,
                  const WpDeadline *deadline, GError **error)
 {
-    return (query->limit <= QUICK_LIMIT || wp_deadline_may_block(deadline, error)) &&
-           wp_index_nearest(version->index, query, hits, deadline, error);
+    return ((query->limit <= QUICK_LIMIT && !query->with_shapes) || wp_deadline_may_block(deadline, error)) &&
+           wp_index_nearest(version->indexes[query->layer], query, hits, deadline, error);
 }
 
 static bool count(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,
                   const WpDeadline *deadline, GError **error)
 {
-    return wp_index_count(version->index, query, counts, deadline, error);
+    return wp_index_count(version->indexes[query->layer], query, counts, deadline, error);
 }
 
 static bool run_sql(WpEngine *engine G_GNUC_UNUSED, const WpSqlCatalog *catalog, const char *sql,

@@ -7,7 +7,9 @@ WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *d
     WpManifest *manifest = wp_manifest_read(store, dataset, id, deadline, error);
     if (!manifest) return NULL;
     WpVersion *version = g_new(WpVersion, 1);
-    *version = (WpVersion){.manifest = manifest, .index = wp_index_new(index_root, manifest, store), .references = 1};
+    *version = (WpVersion){.manifest = manifest, .references = 1};
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        version->indexes[layer] = wp_index_new(index_root, &manifest->layers[layer], store);
     return version;
 }
 
@@ -20,7 +22,8 @@ WpVersion *wp_version_ref(WpVersion *version)
 void wp_version_unref(WpVersion *version)
 {
     if (--version->references) return;
-    wp_index_free(version->index);
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        wp_index_free(version->indexes[layer]);
     wp_manifest_free(version->manifest);
     json_decref(version->summary);
     g_free(version);
@@ -28,9 +31,18 @@ void wp_version_unref(WpVersion *version)
 
 bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline, GError **error)
 {
+    uint64_t total = 0;
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
+        uint64_t size = 0;
+        if ((!version->index_complete &&
+             !wp_index_complete(version->indexes[layer], threads, &size, deadline, error)) ||
+            !wp_index_retry(version->indexes[layer], deadline, error))
+            return false;
+        total += size;
+    }
     if (version->index_complete) return true;
-    if (!wp_index_complete(version->index, threads, &version->index_size, deadline, error)) return false;
-    version->summary = wp_index_summary(version->index, threads, deadline, error);
+    version->index_size = total;
+    version->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], threads, deadline, error);
     version->index_complete = version->summary != NULL;
     return version->index_complete;
 }

@@ -5,7 +5,7 @@
 /* A version's manifest together with its local index. It is counted by references. */
 typedef struct {
     WpManifest *manifest;
-    WpIndex *index;
+    WpIndex *indexes[WP_LAYER_END];
     atomic_int references;
     /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
     uint64_t index_size;
@@ -21,6 +21,6 @@ WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)
 
-/* Builds whatever the index lacks. One thread at a time. */
+/* Builds whatever the indexes lack, and fails while any part is beyond repair. One thread at a time. */
 WP_MUST_USE bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline,
                                            GError **error);

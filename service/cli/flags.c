@@ -140,6 +140,9 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
             parsed = read_variable(command, flag, &all[flag], &value, error);
         if (flag < WP_FLAG_END)
             flags->of[flag] = g_steal_pointer(&value);
+        else if (given && wp_import_options[flag - WP_FLAG_END].repeatable)
+            for (char **each = given; *each; each++)
+                wp_parameters_add(&flags->import_options, all[flag].name, *each);
         else if (value)
             wp_parameters_add(&flags->import_options, all[flag].name, value);
     }

@@ -49,8 +49,8 @@ static void print_welcome(const WpApi *api, const char *url, const char *dataset
     printf("Waypost is at %s/\n", url);
     if (shown)
         printf("Try: curl %s'%s/near?dataset=%s&lat=%.4f&lon=%.4f&limit=3'\n", api->private_reads ? token : "", base,
-               shown->dataset, (wp_degrees(shown->box.south) + wp_degrees(shown->box.north)) / 2,
-               (wp_degrees(shown->box.west) + wp_degrees(shown->box.east)) / 2);
+               shown->dataset, (wp_degrees(shown->layers->box.south) + wp_degrees(shown->layers->box.north)) / 2,
+               (wp_degrees(shown->layers->box.west) + wp_degrees(shown->layers->box.east)) / 2);
     else
         printf("Try: curl %s-F file=@EXTRACT.osm.pbf %s/jobs\n", token, base);
     fflush(stdout);

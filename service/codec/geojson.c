@@ -1,6 +1,7 @@
 #include "codec/geojson.h"
 #include "base/json.h"
 #include "base/number.h"
+#include "codec/geometry.h"
 
 void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row)
 {
@@ -29,6 +30,8 @@ static inline void add_string(WpBytes *out, WpSpan text, bool plain)
 void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step)
 {
     if (step == WP_PREFETCH_TAGS) __builtin_prefetch(&batch->tags[batch->tag_starts[row]]);
+    if (step == WP_PREFETCH_TAGS) __builtin_prefetch(&batch->category_starts[row]);
+    if (step == WP_PREFETCH_PAIRS) __builtin_prefetch(&batch->categories[batch->category_starts[row]]);
     for (uint32_t i = batch->tag_starts[row]; step != WP_PREFETCH_TAGS && i < batch->tag_starts[row + 1]; i++) {
         const uint32_t pair = batch->tags[i];
         __builtin_prefetch(step == WP_PREFETCH_PAIRS ? (const void *)&batch->pairs.starts[pair]
@@ -50,18 +53,44 @@ void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row)
     wp_bytes_add_byte(out, '}');
 }
 
-void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm)
+void wp_feature_add_wkt(WpBytes *out, const WpBatch *batch, uint32_t row)
+{
+    const WpShape *shape = wp_batch_shape(batch, row);
+    if (shape)
+        wp_wkt_add(out, shape);
+    else
+        wp_wkt_add_point(out, batch->points[row]);
+}
+
+static void add_point(WpBytes *out, WpPoint point)
+{
+    wp_bytes_add_text(out, "{\"type\":\"Point\",\"coordinates\":[");
+    wp_number_add_fixed(out, point.lon_e7, 7);
+    wp_bytes_add_byte(out, ',');
+    wp_number_add_fixed(out, point.lat_e7, 7);
+    wp_bytes_add_text(out, "]}");
+}
+
+void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm, bool with_shape)
 {
     wp_bytes_add_text(out, "{\"type\":\"Feature\",\"id\":\"");
     wp_feature_add_id(out, batch, row);
-    wp_bytes_add_text(out, "\",\"geometry\":{\"type\":\"Point\",\"coordinates\":[");
-    wp_number_add_fixed(out, batch->points[row].lon_e7, 7);
-    wp_bytes_add_byte(out, ',');
-    wp_number_add_fixed(out, batch->points[row].lat_e7, 7);
-    wp_bytes_add_text(out, "]},\"properties\":{\"name\":");
+    wp_bytes_add_text(out, "\",\"geometry\":");
+    const WpShape *shape = with_shape ? wp_batch_shape(batch, row) : NULL;
+    if (shape)
+        wp_geojson_add_shape(out, shape);
+    else
+        add_point(out, batch->points[row]);
+    wp_bytes_add_text(out, ",\"properties\":{\"name\":");
     const uint32_t name = wp_batch_pair(batch, row, batch->name_key);
     if (name != WP_ABSENT)
         add_string(out, wp_batch_value(batch, name), batch->pair_info[name].plain);
+    else
+        wp_bytes_add_text(out, "null");
+    wp_bytes_add_text(out, ",\"category\":");
+    const WpSpan category = wp_batch_category(batch, row);
+    if (category.data)
+        add_string(out, category, true);
     else
         wp_bytes_add_text(out, "null");
     if (distance_mm >= 0) {

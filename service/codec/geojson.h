@@ -14,5 +14,8 @@ void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step
 /* The tags as a JSON object. */
 void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row);
 
-/* A negative distance is left out. */
-void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm);
+/* A negative distance is left out. The feature ends with its properties, so with "}}". */
+void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm, bool with_shape);
+
+/* The row's shape as well-known text, or its point if it has none. */
+void wp_feature_add_wkt(WpBytes *out, const WpBatch *batch, uint32_t row);

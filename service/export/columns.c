@@ -1,6 +1,7 @@
 #include "export/columns.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "codec/geojson.h"
 #include "model/names.h"
 
 #define FIXED_COLUMNS "kind id lat lon name tags geom"
@@ -64,10 +65,27 @@ static bool convert_date(WpSpan value, WpBytes *out)
     return g_date_valid_dmy(fields[2], fields[1], fields[0]) && convert_string(value, out);
 }
 
+static bool derive_category(const WpBatch *batch, uint32_t row, WpBytes *out)
+{
+    const WpSpan category = wp_batch_category(batch, row);
+    return category.data && convert_string(category, out);
+}
+
+static bool derive_shape(const WpBatch *batch, uint32_t row, WpBytes *out)
+{
+    wp_feature_add_wkt(out, batch, row);
+    return true;
+}
+
 static const WpExportColumnType types[] = {
-    {"string", "STRING", "text", convert_string},       {"int", "INT", "integer", convert_int},
-    {"bigint", "BIGINT", "bigint", convert_bigint},     {"double", "DOUBLE", "double precision", convert_double},
-    {"boolean", "BOOLEAN", "boolean", convert_boolean}, {"date", "DATE", "date", convert_date},
+    {"string", "STRING", "text", convert_string},
+    {"int", "INT", "integer", convert_int},
+    {"bigint", "BIGINT", "bigint", convert_bigint},
+    {"double", "DOUBLE", "double precision", convert_double},
+    {"boolean", "BOOLEAN", "boolean", convert_boolean},
+    {"date", "DATE", "date", convert_date},
+    {"category", "STRING", "text", .derive = derive_category},
+    {"shape", "STRING", "text", .derive = derive_shape},
 };
 
 void wp_export_columns_clear(WpExportColumns *columns)
@@ -107,7 +125,8 @@ static bool add_column(WpExportColumns *columns, const char *key, const json_t *
                            (WpExportColumn){.name = g_steal_pointer(&name), .tag = g_strdup(tag), .type = type});
             return true;
         }
-    return wp_fail(error, WP_ERROR_INVALID, "columns: give %s the type string, int, bigint, double, boolean or date",
+    return wp_fail(error, WP_ERROR_INVALID,
+                   "columns: give %s the type string, int, bigint, double, boolean or date, or category or shape",
                    name);
 }
 
@@ -122,6 +141,16 @@ bool wp_export_columns_read(json_t *json, WpExportColumns *columns, GError **err
     json_object_foreach (json, key, value)
         if (!add_column(columns, key, value, error)) return false;
     return true;
+}
+
+bool wp_export_columns_add_shape(WpExportColumns *columns, GError **error)
+{
+    WP_FOR_EACH (column, columns)
+        if (column->type->derive == derive_shape) return true;
+    g_autoptr(json_t) request = json_pack("{s:s}", "shape", "shape");
+    return columns->count < WP_EXPORT_COLUMNS_MAX
+               ? wp_export_columns_read(request, columns, error)
+               : wp_fail(error, WP_ERROR_INVALID, "columns: give up to %d beside the shape", WP_EXPORT_COLUMNS_MAX - 1);
 }
 
 void wp_bad_values_add(WpBadValues *bad, const char *id, const char *column, const char *value)

@@ -44,8 +44,8 @@ bool wp_export_filters_read(const json_t *request, WpParameters *filters, GError
 {
     for (const WpFilterParameter *filter = wp_filter_parameters; filter->name; filter++)
         if (!(filter->repeatable ? read_repeated : read_single)(request, filter->name, filters, error)) return false;
-    return read_single(request, "lat", filters, error) && read_single(request, "lon", filters, error) &&
-           read_single(request, "radius", filters, error);
+    return read_single(request, "geometry", filters, error) && read_single(request, "lat", filters, error) &&
+           read_single(request, "lon", filters, error) && read_single(request, "radius", filters, error);
 }
 
 static bool apply_circle(const WpParameters *filters, WpQuery *query, GError **error)
@@ -68,5 +68,7 @@ bool wp_export_filters_apply(const WpParameters *filters, WpQuery *query, WpRegi
     WP_FOR_EACH (filter, filters)
         if (wp_filter_parameter_find(filter->name) && !wp_filter_parse(&parser, filter->name, filter->value, error))
             return false;
-    return apply_circle(filters, query, error);
+    query->layer = parser.layer;
+    return wp_query_set_geometry(query, wp_parameters_find(filters, "geometry"), error) &&
+           apply_circle(filters, query, error);
 }

@@ -22,7 +22,7 @@ static bool read_target(WpExportPlan *plan, json_t *request, const WpExportTarge
     g_auto(WpBytes) members = {0};
     wp_bytes_add_text(&members, "to table replace columns ");
     wp_filter_parameters_add_names(&members);
-    wp_bytes_printf(&members, "lat lon radius %s", destinations[plan->to].members);
+    wp_bytes_printf(&members, "lat lon radius geometry %s", destinations[plan->to].members);
     json_t *value;
     json_object_foreach (request, member, value) {
         if (!*member || strchr(member, ' ') || !wp_words_contain(wp_bytes_text(&members), member))
@@ -77,6 +77,16 @@ static bool read_layout(WpExportPlan *plan, const json_t *request, GError **erro
                    wanted);
 }
 
+/* PostgreSQL has its own column for the geometry. */
+static bool add_shape_column(WpExportPlan *plan, GError **error)
+{
+    g_auto(WpQuery) query = wp_query_of_all();
+    const char *layer = wp_parameters_find(&plan->filters, "layer");
+    if (layer) query.layer = wp_layer_named(layer);
+    return wp_query_set_geometry(&query, wp_parameters_find(&plan->filters, "geometry"), error) &&
+           (!query.with_shapes || plan->to == WP_TO_POSTGRESQL || wp_export_columns_add_shape(&plan->columns, error));
+}
+
 bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpExportTargets *targets, GError **error)
 {
     plan->request = json_incref(request);
@@ -85,7 +95,7 @@ bool wp_export_plan_read(WpExportPlan *plan, json_t *request, const WpExportTarg
            read_mode(plan, request, error) && read_layout(plan, request, error) &&
            wp_hive_format_find(wp_json_text(request, "format"), wp_json_text(request, "codec"), &plan->format,
                                &plan->codec, error) &&
-           wp_export_filters_read(request, &plan->filters, error);
+           wp_export_filters_read(request, &plan->filters, error) && add_shape_column(plan, error);
 }
 
 void wp_export_plan_clear(WpExportPlan *plan)

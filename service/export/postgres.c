@@ -1,15 +1,10 @@
 /* To PostgreSQL: one transaction around a COPY. */
 #include "base/retry.h"
 #include "codec/geojson.h"
+#include "codec/geometry.h"
 #include "export/rows.h"
 
-enum {
-    CHUNK_SIZE = 256 << 10,
-    WGS84 = 4326,
-    EWKB_POINT_WITH_SRID = 0x20000001,
-    STATUS_POLL_MS = 100,
-    LOCK_WAIT_MS = 500
-};
+enum { CHUNK_SIZE = 256 << 10, WGS84 = 4326, STATUS_POLL_MS = 100, LOCK_WAIT_MS = 500 };
 
 #define STAGING "pg_temp.waypost__rows"
 
@@ -20,8 +15,9 @@ typedef struct {
     const WpExport *export;
     PGconn *connection;
     char *table;   /* quoted */
-    char *postgis; /* its schema, if the rows have a point */
-    WpBytes tags;
+    char *postgis; /* its schema, if the rows go into one of its columns */
+    bool has_geom; /* without PostGIS, that column has well-known text */
+    WpBytes text;
 } Writer;
 
 static void writer_clear(Writer *writer)
@@ -29,28 +25,30 @@ static void writer_clear(Writer *writer)
     PQfinish(writer->connection);
     g_free(writer->table);
     g_free(writer->postgis);
-    wp_bytes_clear(&writer->tags);
+    wp_bytes_clear(&writer->text);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
 
 #define RUN(writer, error, ...) wp_postgres_do((writer)->connection, (writer)->export->deadline, error, __VA_ARGS__)
 
-static void add_point(WpPoint point, WpBytes *out)
+static void add_geometry(Writer *writer, const WpBatch *batch, uint32_t row, WpBytes *out)
 {
-    const struct __attribute__((packed)) {
-        uint8_t little_endian;
-        uint32_t type, srid;
-        double x, y;
-    } ewkb = {.little_endian = 1,
-              .type = EWKB_POINT_WITH_SRID,
-              .srid = WGS84,
-              .x = wp_degrees(point.lon_e7),
-              .y = wp_degrees(point.lat_e7)};
-    char *at = wp_bytes_extend(out, 1 + 2 * sizeof ewkb);
-    *at++ = '\t';
-    for (const uint8_t *byte = &ewkb.little_endian; byte < (const uint8_t *)(&ewkb + 1); byte++) {
-        *at++ = "0123456789ABCDEF"[*byte >> 4];
-        *at++ = "0123456789ABCDEF"[*byte & 15];
+    wp_bytes_add_byte(out, '\t');
+    if (!writer->postgis) {
+        wp_feature_add_wkt(out, batch, row);
+        return;
+    }
+    const WpShape *shape = writer->export->query->with_shapes ? wp_batch_shape(batch, row) : NULL;
+    writer->text.size = 0;
+    if (shape)
+        wp_wkb_add(&writer->text, shape, WGS84);
+    else
+        wp_wkb_add_point(&writer->text, batch->points[row], WGS84);
+    char *at = wp_bytes_extend(out, 2 * writer->text.size);
+    for (size_t i = 0; i < writer->text.size; i++) {
+        const uint8_t byte = (uint8_t)writer->text.data[i];
+        *at++ = "0123456789ABCDEF"[byte >> 4];
+        *at++ = "0123456789ABCDEF"[byte & 15];
     }
 }
 
@@ -58,11 +56,11 @@ static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
 {
     Writer *writer = context;
     wp_delimited_add_start(&copy_text, row, chunk);
-    writer->tags.size = 0;
-    wp_feature_add_tags(&writer->tags, row->batch, row->row);
-    wp_delimited_add_text(&copy_text, wp_bytes_span(&writer->tags), chunk);
+    writer->text.size = 0;
+    wp_feature_add_tags(&writer->text, row->batch, row->row);
+    wp_delimited_add_text(&copy_text, wp_bytes_span(&writer->text), chunk);
     wp_delimited_add_values(&copy_text, writer->export->plan, row, chunk);
-    if (writer->postgis) add_point(row->batch->points[row->row], chunk);
+    if (writer->has_geom) add_geometry(writer, row->batch, row->row, chunk);
     wp_bytes_add_byte(chunk, '\n');
 }
 
@@ -79,7 +77,7 @@ static char *list_columns(const Writer *writer, const char *prefix)
     g_string_printf(list, "%slat, %slon, %sname, %stags", prefix, prefix, prefix, prefix);
     WP_FOR_EACH (column, &writer->export->plan->columns)
         g_string_append_printf(list, ", %s\"%s\"", prefix, column->name);
-    if (writer->postgis) g_string_append_printf(list, ", %sgeom", prefix);
+    if (writer->has_geom) g_string_append_printf(list, ", %sgeom", prefix);
     return g_string_free(list, FALSE);
 }
 
@@ -88,7 +86,11 @@ static bool create(const Writer *writer, const char *table, GError **error)
     g_autoptr(GString) more = g_string_new(NULL);
     WP_FOR_EACH (column, &writer->export->plan->columns)
         g_string_append_printf(more, ", \"%s\" %s", column->name, column->type->in_postgresql);
-    if (writer->postgis) g_string_append_printf(more, ", geom %s.geometry(Point, %d)", writer->postgis, WGS84);
+    if (writer->postgis)
+        g_string_append_printf(more, ", geom %s.geometry(%s, %d)", writer->postgis,
+                               writer->export->query->with_shapes ? "Geometry" : "Point", WGS84);
+    else if (writer->has_geom)
+        g_string_append(more, ", geom text");
     return RUN(writer, error,
                "CREATE TABLE %s (kind text NOT NULL, id bigint NOT NULL, lat double precision, lon double precision, "
                "name text, tags jsonb%s)",
@@ -156,18 +158,34 @@ static bool merge(Writer *writer, GError **error)
     return merged && RUN(writer, error, "DROP TABLE " STAGING);
 }
 
+/* Decides what goes into the `geom` column of a table that is already there. Its type is empty if it has none. */
+static bool fit_geometry(Writer *writer, const char *type, GError **error)
+{
+    const bool with_shapes = writer->export->query->with_shapes;
+    const bool takes_points = g_str_has_suffix(type, "geometry(Point,4326)"),
+               takes_any = g_str_has_suffix(type, "geometry(Geometry,4326)");
+    if (!takes_points && !takes_any) g_clear_pointer(&writer->postgis, g_free);
+    writer->has_geom = writer->postgis || (with_shapes && g_str_equal(type, "text"));
+    return !with_shapes || (writer->has_geom && !takes_points) ||
+           wp_fail(error, WP_ERROR_CONFLICT,
+                   "the table %s cannot hold shapes: give it a column geom of the type geometry(Geometry, 4326) or "
+                   "text, or export with \"geometry\": \"point\"",
+                   writer->export->plan->table);
+}
+
 static bool write_rows(Writer *writer, GError **error)
 {
     const WpExport *export = writer->export;
     const WpExportPlan *plan = export->plan;
-    enum { SCHEMA, IS_PLAIN, TAKES_POINT };
-    g_autoptr(PGresult) found = wp_postgres_ask(
-        writer->connection, export->deadline, error,
-        "SELECT relnamespace::regnamespace, relkind = 'r' AND NOT relispartition, EXISTS (SELECT FROM pg_attribute"
-        " WHERE attrelid = pg_class.oid AND attname = 'geom' AND attgenerated = ''"
-        " AND format_type(atttypid, atttypmod) LIKE '%%geometry(Point,%d)') FROM pg_class WHERE oid = "
-        "to_regclass('%s')",
-        WGS84, writer->table);
+    enum { SCHEMA, IS_PLAIN, GEOM_TYPE };
+    g_autoptr(PGresult) found =
+        wp_postgres_ask(writer->connection, export->deadline, error,
+                        "SELECT relnamespace::regnamespace, relkind = 'r' AND NOT relispartition, (SELECT "
+                        "format_type(atttypid, atttypmod)"
+                        " FROM pg_attribute WHERE attrelid = pg_class.oid AND attname = 'geom' AND attgenerated = '')"
+                        " FROM pg_class WHERE oid = to_regclass('%s')",
+                        writer->table);
+    writer->has_geom = writer->postgis || export->query->with_shapes;
     if (!found) return false;
     if (!PQntuples(found))
         return plan->mode != WP_MODE_UPDATE
@@ -181,7 +199,7 @@ static bool write_rows(Writer *writer, GError **error)
     if (plan->mode == WP_MODE_CREATE)
         return plan->replace ? replace(writer, PQgetvalue(found, 0, SCHEMA), error)
                              : wp_export_refuse_existing(export, "PostgreSQL", error);
-    if (*PQgetvalue(found, 0, TAKES_POINT) != 't') g_clear_pointer(&writer->postgis, g_free);
+    if (!fit_geometry(writer, PQgetvalue(found, 0, GEOM_TYPE), error)) return false;
     return plan->mode == WP_MODE_INSERT ? copy(writer, writer->table, false, error) : merge(writer, error);
 }
 

@@ -29,6 +29,7 @@ static WpSpan convert(Reader *reader, unsigned index, uint32_t row)
     const WpSpan value = wp_batch_tag(reader->batch, row, reader->keys[index]);
     WpBytes *out = &reader->converted[index];
     out->size = 0;
+    if (column->type->derive) return column->type->derive(reader->batch, row, out) ? wp_bytes_span(out) : (WpSpan){0};
     if (!value.data) return value;
     if (column->type->convert(value, out)) return wp_bytes_span(out);
     wp_feature_add_id(out, reader->batch, row);
@@ -70,8 +71,9 @@ bool wp_export_rows(const WpExport *export, const WpRowSink *sink, GError **erro
 {
     g_auto(Reader)
         reader = {.visitor = {.take_rows = take_rows}, .export = export, .sink = sink, .since_us = wp_now_us()};
-    wp_progress_begin(export->progress, WP_STAGE_READ, export->version->manifest->part_count);
-    if (!wp_index_scan(export->version->index, export->query, &reader.visitor, export->deadline, error)) return false;
+    WpIndex *index = export->version->indexes[export->query->layer];
+    wp_progress_begin(export->progress, WP_STAGE_READ, wp_index_layer(index)->part_count);
+    if (!wp_index_scan(index, export->query, &reader.visitor, export->deadline, error)) return false;
     if (reader.error || !send_chunk(&reader)) return wp_fail_with(error, &reader.error);
     wp_progress_begin(export->progress, WP_STAGE_STORE, 0);
     return true;

@@ -71,3 +71,31 @@ bool wp_point_from_degrees(double lon, double lat, WpPoint *point);
 WpExtent wp_extent_from_degrees(double west, double south, double east, double north);
 
 WpCoverage wp_extent_cover(const WpExtent *extent, WpBox box);
+
+/* A straight line between two points. */
+typedef struct {
+    WpPoint from, to;
+} WpEdge;
+
+static inline bool wp_point_equal(WpPoint a, WpPoint b)
+{
+    return a.lon_e7 == b.lon_e7 && a.lat_e7 == b.lat_e7;
+}
+
+static inline bool wp_boxes_meet(WpBox a, WpBox b)
+{
+    return !wp_box_is_empty(wp_box_intersection(a, b));
+}
+
+static inline WpBox wp_box_of_edge(WpEdge edge)
+{
+    return wp_box_union(wp_box_of_point(edge.from), wp_box_of_point(edge.to));
+}
+
+/* 1 if the point is to the left of the edge, -1 if it is to the right, and 0 if it is in line with it. It is exact. */
+static inline int wp_edge_side(WpEdge edge, WpPoint point)
+{
+    const int64_t left = ((int64_t)edge.to.lon_e7 - edge.from.lon_e7) * ((int64_t)point.lat_e7 - edge.from.lat_e7);
+    const int64_t right = ((int64_t)edge.to.lat_e7 - edge.from.lat_e7) * ((int64_t)point.lon_e7 - edge.from.lon_e7);
+    return (left > right) - (left < right);
+}

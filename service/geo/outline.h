@@ -3,11 +3,6 @@
 #include "base/bytes.h"
 #include "geo/box.h"
 
-/* A straight line between two points. */
-typedef struct {
-    WpPoint from, to;
-} WpEdge;
-
 /* The edges of an area, gathered to find a point inside it. The paths of one area. They need not be joined into rings,
  * or be in any order. It starts as {0}. */
 typedef struct {

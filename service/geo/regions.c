@@ -11,6 +11,7 @@ enum { TREE_FANOUT = 8 };
 typedef struct {
     GEOSGeometry *geometry;
     const GEOSPreparedGeometry *prepared;
+    const WpShape *shape; /* if it is set, this is tested instead, and the geometry is only its box */
     uint32_t region;
 } Polygon;
 
@@ -78,25 +79,44 @@ static bool add_polygon(WpRegions *regions, uint32_t region, const json_t *rings
     return true;
 }
 
+static void add_label(WpRegions *regions, const char *label)
+{
+    if (wp_regions_named(regions, label) != WP_NO_REGION) return;
+    char *copy = g_strdup(label);
+    g_ptr_array_add(regions->labels, copy);
+    g_hash_table_insert(regions->numbers, copy, GUINT_TO_POINTER(regions->labels->len));
+    wp_vector_push(&regions->boxes, WP_BOX_EMPTY);
+}
+
+void wp_regions_add_shape(WpRegions *regions, const char *label, const WpShape *shape)
+{
+    add_label(regions, label);
+    const WpBox box = shape->box;
+    Polygon *polygon = g_new(Polygon, 1);
+    *polygon =
+        (Polygon){.geometry = GEOSGeom_createRectangle_r(regions->geos, wp_degrees(box.west), wp_degrees(box.south),
+                                                         wp_degrees(box.east), wp_degrees(box.north)),
+                  .shape = shape,
+                  .region = wp_regions_named(regions, label)};
+    regions->boxes.items[polygon->region] = wp_box_union(regions->boxes.items[polygon->region], box);
+    g_ptr_array_add(regions->polygons, polygon);
+    GEOSSTRtree_insert_r(regions->geos, regions->tree, polygon->geometry, polygon);
+}
+
 static bool add_feature(WpRegions *regions, const json_t *feature, GError **error)
 {
     const char *label = wp_json_text(json_object_get(feature, "properties"), "label");
     const json_t *polygons = json_object_get(json_object_get(feature, "geometry"), "coordinates");
     if (!label || !json_is_array(polygons)) return wp_fail(error, WP_ERROR_INVALID, "it lacks a label or coordinates");
-    if (wp_regions_named(regions, label) == WP_NO_REGION) {
-        char *copy = g_strdup(label);
-        g_ptr_array_add(regions->labels, copy);
-        g_hash_table_insert(regions->numbers, copy, GUINT_TO_POINTER(regions->labels->len));
-        wp_vector_push(&regions->boxes, WP_BOX_EMPTY);
-    }
+    add_label(regions, label);
     for (size_t i = 0; i < json_array_size(polygons); i++)
         if (!add_polygon(regions, wp_regions_named(regions, label), json_array_get(polygons, i), error)) return false;
     return true;
 }
 
-WpRegions *wp_regions_new(const json_t *collection, GError **error)
+WpRegions *wp_regions_new_empty(void)
 {
-    g_autoptr(WpRegions) regions = g_new(WpRegions, 1);
+    WpRegions *regions = g_new(WpRegions, 1);
     *regions = (WpRegions){.references = 1,
                            .labels = g_ptr_array_new_with_free_func(g_free),
                            .polygons = g_ptr_array_new_with_free_func(g_free),
@@ -105,6 +125,12 @@ WpRegions *wp_regions_new(const json_t *collection, GError **error)
                            .mutex = PTHREAD_MUTEX_INITIALIZER,
                            .geos = GEOS_init_r()};
     regions->tree = GEOSSTRtree_create_r(regions->geos, TREE_FANOUT);
+    return regions;
+}
+
+WpRegions *wp_regions_new(const json_t *collection, GError **error)
+{
+    g_autoptr(WpRegions) regions = wp_regions_new_empty();
     const json_t *features = json_object_get(collection, "features");
     for (size_t i = 0; i < json_array_size(features); i++)
         if (!add_feature(regions, json_array_get(features, i), error)) {
@@ -126,7 +152,7 @@ void wp_regions_unref(WpRegions *regions)
     GEOSSTRtree_destroy_r(regions->geos, regions->tree);
     for (unsigned i = 0; i < regions->polygons->len; i++) {
         const Polygon *polygon = regions->polygons->pdata[i];
-        GEOSPreparedGeom_destroy_r(regions->geos, polygon->prepared);
+        if (polygon->prepared) GEOSPreparedGeom_destroy_r(regions->geos, polygon->prepared);
         GEOSGeom_destroy_r(regions->geos, polygon->geometry);
     }
     GEOS_finish_r(regions->geos);
@@ -159,7 +185,8 @@ WpBox wp_regions_box(const WpRegions *regions, uint32_t region)
 
 typedef struct {
     GEOSContextHandle_t geos;
-    GEOSGeometry *shape;
+    GEOSGeometry *geometry;
+    WpBox box; /* the same */
     bool is_point, partial;
     uint32_t only; /* or WP_NO_REGION for all */
     WpU32Vector *found;
@@ -178,17 +205,23 @@ static void add_rising(WpU32Vector *found, uint32_t region)
     regions[at] = region;
 }
 
+static WpCoverage cover_by_polygon(const Polygon *polygon, const Probe *probe)
+{
+    if (polygon->shape) return wp_shape_cover(polygon->shape, probe->box);
+    if (!GEOSPreparedIntersects_r(probe->geos, polygon->prepared, probe->geometry)) return WP_COVERAGE_NONE;
+    return probe->is_point || GEOSPreparedContainsProperly_r(probe->geos, polygon->prepared, probe->geometry) == 1
+               ? WP_COVERAGE_ALL
+               : WP_COVERAGE_SOME;
+}
+
 static void test_polygon(void *item, void *data)
 {
     const Polygon *polygon = item;
     Probe *probe = data;
-    if (probe->partial || (probe->only != WP_NO_REGION && probe->only != polygon->region) ||
-        !GEOSPreparedIntersects_r(probe->geos, polygon->prepared, probe->shape))
-        return;
-    if (probe->is_point || GEOSPreparedContainsProperly_r(probe->geos, polygon->prepared, probe->shape) == 1)
-        add_rising(probe->found, polygon->region);
-    else
-        probe->partial = true;
+    if (probe->partial || (probe->only != WP_NO_REGION && probe->only != polygon->region)) return;
+    const WpCoverage coverage = cover_by_polygon(polygon, probe);
+    if (coverage == WP_COVERAGE_ALL) add_rising(probe->found, polygon->region);
+    probe->partial = coverage == WP_COVERAGE_SOME;
 }
 
 static bool probe_degrees(WpRegions *regions, uint32_t only, double west, double south, double east, double north,
@@ -197,12 +230,15 @@ static bool probe_degrees(WpRegions *regions, uint32_t only, double west, double
     WP_LOCKED(&regions->mutex);
     Probe probe = {.geos = regions->geos, .is_point = west == east && south == north, .only = only, .found = found};
     /* Widened, so that a box with no area is still a polygon. */
-    probe.shape = probe.is_point
-                      ? GEOSGeom_createPointFromXY_r(probe.geos, west, south)
-                      : GEOSGeom_createRectangle_r(probe.geos, west - 1e-8, south - 1e-8, east + 1e-8, north + 1e-8);
+    probe.geometry = probe.is_point
+                         ? GEOSGeom_createPointFromXY_r(probe.geos, west, south)
+                         : GEOSGeom_createRectangle_r(probe.geos, west - 1e-8, south - 1e-8, east + 1e-8, north + 1e-8);
+    WpPoint low, high;
+    if (wp_point_from_degrees(west, south, &low) && wp_point_from_degrees(east, north, &high))
+        probe.box = wp_box_of_edge((WpEdge){low, high});
     found->count = 0;
-    GEOSSTRtree_query_r(probe.geos, regions->tree, probe.shape, test_polygon, &probe);
-    GEOSGeom_destroy_r(probe.geos, probe.shape);
+    GEOSSTRtree_query_r(probe.geos, regions->tree, probe.geometry, test_polygon, &probe);
+    GEOSGeom_destroy_r(probe.geos, probe.geometry);
     return !probe.partial;
 }
 

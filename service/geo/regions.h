@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/vector.h"
 #include "geo/box.h"
+#include "geo/shape.h"
 
 enum { WP_REGION_VERTICES_MAX = 5000000 };
 #define WP_NO_REGION UINT32_MAX
@@ -14,6 +15,9 @@ typedef struct WpRegions WpRegions;
 /* From a GeoJSON FeatureCollection of MultiPolygons that each have the property "label". Features with one label are
  * one region. Regions are numbered in order of first sight. */
 WP_MUST_USE WpRegions *wp_regions_new(const json_t *collection, GError **error);
+/* A set that borrows its regions' shapes, which wp_regions_add_shape adds before any other call. */
+WpRegions *wp_regions_new_empty(void);
+void wp_regions_add_shape(WpRegions *regions, const char *label, const WpShape *shape);
 WpRegions *wp_regions_ref(WpRegions *regions);
 void wp_regions_unref(WpRegions *regions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRegions, wp_regions_unref)

@@ -4,6 +4,8 @@
 #include "http/reply.h"
 #include "http/reply_body.h"
 
+#define CSV_COLUMNS "id lat lon name distance_m tags"
+
 enum { USUAL_FEATURE_SIZE = 400, USUAL_URL_SIZE = 256, PREFETCHED = 32 };
 
 static void add_link(WpBytes *out, const char *relation, const WpBytes *url)
@@ -45,9 +47,9 @@ static void begin_geojson(WpRequest *request, const WpQueryRequest *query_reques
     wp_bytes_add_text(out, "],\"features\":[");
 }
 
-static bool begin_csv(WpRequest *request, WpBytes *next_url, GError **error)
+static bool begin_csv(WpRequest *request, bool with_shapes, WpBytes *next_url, GError **error)
 {
-    wp_reply_csv(request, "id lat lon name distance_m tags");
+    wp_reply_csv(request, with_shapes ? CSV_COLUMNS " wkt" : CSV_COLUMNS);
     if (!next_url->size) return true;
     if ((int64_t)next_url->size > wp_request_header_room(request))
         return wp_fail(
@@ -59,7 +61,7 @@ static bool begin_csv(WpRequest *request, WpBytes *next_url, GError **error)
     return true;
 }
 
-static void add_csv_row(WpBytes *out, const WpHit *hit, WpBytes *text)
+static void add_csv_row(WpBytes *out, const WpHit *hit, bool with_shape, WpBytes *text)
 {
     WpResultWriter result = {.out = out, .csv = true};
     const WpBatch *batch = hit->batch;
@@ -76,6 +78,11 @@ static void add_csv_row(WpBytes *out, const WpHit *hit, WpBytes *text)
     text->size = 0;
     wp_feature_add_tags(text, batch, hit->row);
     wp_result_text(&result, wp_bytes_span(text));
+    if (with_shape) {
+        text->size = 0;
+        wp_feature_add_wkt(text, batch, hit->row);
+        wp_result_text(&result, wp_bytes_span(text));
+    }
     wp_result_end_row(&result);
 }
 
@@ -85,7 +92,7 @@ typedef struct {
     WpHits hits;
     WpVersion *version; /* which the hits point into */
     size_t written;
-    bool csv;
+    bool csv, with_shapes;
 } Rows;
 
 static bool write_rows(WpReplySource *source, WpBytes *out, size_t size)
@@ -96,10 +103,10 @@ static bool write_rows(WpReplySource *source, WpBytes *out, size_t size)
         if (out->size >= size) return true;
         const WpHit *hit = wp_hits_at(&rows->hits, rows->written);
         if (rows->csv) {
-            add_csv_row(out, hit, &text);
+            add_csv_row(out, hit, rows->with_shapes, &text);
         } else {
             wp_bytes_add_text(out, rows->written ? ",\n" : "\n");
-            wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm);
+            wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, rows->with_shapes);
         }
     }
     if (!rows->csv) wp_bytes_add_text(out, "]}\n");
@@ -122,10 +129,11 @@ bool wp_reply_places(WpRequest *request, const WpQueryRequest *query_request, co
         wp_query_request_add_next_url(request, query_request, page->next, &next_url);
     }
     if (!request->wants_csv) begin_geojson(request, query_request, page, &next_url);
-    if (request->wants_csv && !begin_csv(request, &next_url, error)) return false;
+    if (request->wants_csv && !begin_csv(request, query_request->query.with_shapes, &next_url, error)) return false;
     Rows rows = {.source = {.write = write_rows, .free = rows_free, .memory = page->hits->heap.capacity},
                  .hits = *page->hits,
-                 .csv = request->wants_csv};
+                 .csv = request->wants_csv,
+                 .with_shapes = query_request->query.with_shapes};
     while (write_rows(&rows.source, &request->reply, WP_REPLY_LARGE)) {
         /* Rows of the index are only mapped. Rows from Hive take memory, so they must not wait for a slow client. */
         if (!rows.hits.fetched) {

@@ -1,5 +1,7 @@
 #include "http/query_request.h"
 #include "base/number.h"
+#include "base/text.h"
+#include "catalog/bind.h"
 #include "model/filter_parameters.h"
 #include "model/parse.h"
 
@@ -9,20 +11,27 @@ void wp_query_request_clear(WpQueryRequest *query_request)
     g_clear_pointer(&query_request->version, wp_version_unref);
 }
 
-/* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.PART.0.ROW for the OGC routes. */
+/* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.PART.0.ROW for the OGC routes. After a place that the
+ * point lies in, .AREA follows. */
 static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *cursor, GError **error)
 {
-    g_auto(GStrv) fields = g_strsplit(text, ".", 5);
-    int64_t first, kind, last;
-    if (g_strv_length(fields) != 4 || !wp_id_is_valid(fields[0]) ||
-        !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &first, NULL) ||
+    g_auto(GStrv) fields = g_strsplit(text, ".", 6);
+    int64_t first, kind, last, area = 0;
+    if (g_strv_length(fields) < 4 ||
+        (fields[4] && (fields[5] || !g_ascii_string_to_signed(fields[4], 10, 0, UINT32_MAX, &area, NULL))) ||
+        !wp_id_is_valid(fields[0]) || !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &first, NULL) ||
         !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
         !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
-    cursor->after = (WpSortKey){.distance_mm = first, .kind = kind, .id = last};
+    cursor->after = (WpSortKey){.distance_mm = first, .kind = kind, .id = last, .area = area};
     cursor->from = (WpRowPosition){.part = MIN(first, UINT32_MAX), .row = CLAMP(last, 0, UINT32_MAX)};
     g_strlcpy(version, fields[0], WP_ID_MAX + 1);
     return true;
+}
+
+static bool takes(const WpRequest *request, const char *parameter)
+{
+    return wp_words_contain(request->route->parameters.names, parameter);
 }
 
 static bool read_origin(const WpRequest *request, WpQueryRequest *query_request, GError **error)
@@ -32,12 +41,15 @@ static bool read_origin(const WpRequest *request, WpQueryRequest *query_request,
     return !query_request->has_origin || wp_parse_origin(lat, lon, &query_request->query.origin, error);
 }
 
-static bool read_filter(WpRequest *request, const WpFilterParameter *filter, const char *text, WpFilter *all,
+static bool read_filter(WpRequest *request, const WpFilterParameter *filter, const char *text, WpQuery *query,
                         GError **error)
 {
-    WpFilterParser parser = {
-        .all = all, .regions = wp_region_sets_source(request->api->region_sets), .deadline = &request->deadline};
+    WpFilterParser parser = {.all = query->filter,
+                             .layer = query->layer,
+                             .regions = wp_region_sets_source(request->api->region_sets),
+                             .deadline = &request->deadline};
     const bool parsed = filter->parse(&parser, text, error);
+    query->layer = parser.layer;
     request->error_position = parser.error_position;
     return parsed;
 }
@@ -63,7 +75,7 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQueryReq
     const char *name = parameter.name, *value = parameter.value;
     /* OGC API Features has its own name for `where`. */
     const WpFilterParameter *filter = wp_filter_parameter_find(g_str_equal(name, "filter") ? "where" : name);
-    if (filter) return read_filter(request, filter, value, query->filter, error);
+    if (filter) return read_filter(request, filter, value, query, error);
     if (g_str_equal(name, "limit")) return wp_parse_limit(value, request->captures[0] != NULL, &query->limit, error);
     if (g_str_equal(name, "next"))
         return query_request->has_cursor = parse_next(value, version, &query_request->cursor, error);
@@ -72,22 +84,40 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQueryReq
     return true;
 }
 
+WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const char *id, WpLayer *layer, GError **error)
+{
+    const char *mark = strstr(name, "__");
+    const WpLayer named = mark ? wp_layer_named(mark + 2) : WP_LAYER_END;
+    if (named == WP_LAYER_END || named == WP_LAYER_PLACES)
+        return wp_catalog_pin(request->api->catalog, name, id, error);
+    g_autofree char *dataset = g_strndup(name, mark - name);
+    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, dataset, id, error);
+    *layer = named;
+    if (!version || wp_version_check_layer(version, named, name, error)) return g_steal_pointer(&version);
+    (*error)->code = WP_ERROR_NOT_FOUND;
+    return NULL;
+}
+
 bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
     char version[WP_ID_MAX + 1] = "";
     query_request->query = wp_query_of_all();
     const char *in_path = request->captures[0];
-    if (!wp_engine_choose(request, in_path ? "local" : wp_request_parameter(request, "engine"), &query_request->engine,
-                          error))
+    if (!wp_engine_choose(request, !takes(request, "engine") ? "local" : wp_request_parameter(request, "engine"),
+                          &query_request->engine, error))
         return false;
     for (size_t i = 0; i < request->parameter_count; i++)
         if (!read_parameter(request, request->parameters[i], query_request, version, error)) return false;
     if (!read_origin(request, query_request, error)) return false;
-    query_request->version =
-        wp_catalog_pin(request->api->catalog, in_path ? in_path : wp_request_parameter(request, "dataset"),
-                       *version ? version : NULL, error);
+    WpQuery *query = &query_request->query;
+    const char *name = in_path ? in_path : wp_request_parameter(request, "dataset"), *id = *version ? version : NULL;
+    query_request->version = name ? wp_collection_pin(request, name, id, &query->layer, error)
+                                  : wp_catalog_pin(request->api->catalog, NULL, id, error);
+    /* Where no places are given, `bbox` goes by their points. */
     return query_request->version &&
-           wp_index_check_filter(query_request->version->index, query_request->query.filter, &request->deadline, error);
+           (!takes(request, "geometry") ||
+            wp_query_set_geometry(query, wp_request_parameter(request, "geometry"), error)) &&
+           wp_version_bind_query(query_request->version, query, &request->deadline, error);
 }
 
 void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out)
@@ -112,8 +142,8 @@ void wp_query_request_add_next_url(const WpRequest *request, const WpQueryReques
     wp_bytes_add_text(out, manifest->version);
     const bool is_ogc = request->captures[0] != NULL;
     const int64_t numbers[] = {is_ogc ? cursor->from.part : cursor->after.distance_mm, cursor->after.kind,
-                               is_ogc ? cursor->from.row : cursor->after.id};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+                               is_ogc ? cursor->from.row : cursor->after.id, cursor->after.area};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers) - !cursor->after.area; i++) {
         wp_bytes_add_byte(out, '.');
         wp_number_add_integer(out, numbers[i]);
     }

@@ -19,16 +19,27 @@ typedef struct {
     WpVersion *version;
 } WpQueryRequest;
 
-/* A route that has the dataset in its path always uses the local index. */
+/* A route with no `engine` parameter always uses the local index. */
 WP_MUST_USE bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GError **error);
 void wp_query_request_clear(WpQueryRequest *query_request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQueryRequest, wp_query_request_clear)
+
+/* A reference to a version of the collection with this name, which is a dataset's, or such as NAME__streets. A NULL
+ * `id` means the current version. */
+WP_MUST_USE WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const char *id, WpLayer *layer,
+                                         GError **error);
 
 /* The named engine, or for NULL the default. It moves the request to that engine's worker pool. */
 WP_MUST_USE bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, GError **error);
 
 /* Appends the members "dataset", "version" and "engine". */
 void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out);
+
+/* The local index of the query's layer. */
+static inline WpIndex *wp_query_request_index(const WpQueryRequest *query_request)
+{
+    return query_request->version->indexes[query_request->query.layer];
+}
 
 /* Appends the URL of the page at this cursor. */
 void wp_query_request_add_next_url(const WpRequest *request, const WpQueryRequest *query_request,

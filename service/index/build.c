@@ -13,7 +13,7 @@ static WpSphereBox *build_bounds(const WpSegment *segment)
             WpBox box = WP_BOX_EMPTY;
             if (node.level == 0)
                 for (uint32_t row = wp_tree_node_first_row(node); row < wp_tree_node_end_row(segment, node); row++)
-                    box = wp_box_union(box, wp_box_of_point(segment->batch.points[row]));
+                    box = wp_box_union(box, wp_batch_row_box(&segment->batch, row));
             else
                 for (WpTreeNode child = wp_tree_node_first_child(node);
                      child.index < wp_tree_node_children_end(segment, node); child.index++)
@@ -86,6 +86,9 @@ static uint32_t *build_postings(const WpBatch *batch, const Terms *terms, const 
     for (uint32_t pair = 0; pair < batch->pairs.count; pair++)
         for (uint32_t i = first[pair]; i < first[pair + 1]; i++)
             starts[term[i] + 2] += pair_uses[pair];
+    uint32_t *by_category = starts + batch->keys.count + batch->pairs.count + terms->items.count;
+    for (uint32_t i = 0; i < batch->category_starts[batch->rows]; i++)
+        by_category[batch->categories[i] + 2]++;
     for (size_t i = 2; i < term_count + 2; i++)
         starts[i] += starts[i - 1];
     uint32_t *postings = g_new(uint32_t, starts[term_count + 1] + 1);
@@ -93,6 +96,9 @@ static uint32_t *build_postings(const WpBatch *batch, const Terms *terms, const 
         for (uint32_t tag = batch->tag_starts[row]; tag < batch->tag_starts[row + 1]; tag++)
             for (uint32_t i = first[batch->tags[tag]]; i < first[batch->tags[tag] + 1]; i++)
                 postings[starts[term[i] + 1]++] = row;
+    for (uint32_t row = 0; row < batch->rows; row++)
+        for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
+            postings[by_category[batch->categories[i] + 1]++] = row;
     return postings;
 }
 
@@ -123,7 +129,10 @@ bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *pat
         pair_uses[batch->tags[tag]]++;
     g_auto(Terms) terms = {0};
     list_terms(batch, &terms);
-    const size_t term_count = (size_t)batch->keys.count + batch->pairs.count + terms.items.count;
+    for (uint32_t i = 0; i < batch->category_starts[batch->rows]; i++)
+        segment.category_terms = MAX(segment.category_terms, batch->categories[i] + 1U);
+    const size_t term_count =
+        (size_t)batch->keys.count + batch->pairs.count + terms.items.count + segment.category_terms;
     g_autofree uint32_t *starts = g_new0(uint32_t, term_count + 2);
     g_autofree uint32_t *postings = build_postings(batch, &terms, pair_uses, starts, term_count);
     uint32_t common[WP_COMMON_PAIRS + 1];

@@ -22,7 +22,7 @@ static bool segment_has(const WpSegment *segment, const char *key, const WpBytes
 static bool tag_exists(void *context, const char *key, const char *value)
 {
     Lookup *lookup = context;
-    const size_t parts = wp_index_manifest(lookup->index)->part_count;
+    const size_t parts = wp_index_layer(lookup->index)->part_count;
     lookup->pair.size = 0;
     if (value) wp_pair_add(&lookup->pair, wp_span_of_text(key), wp_span_of_text(value));
     if (lookup->error ||
@@ -66,11 +66,11 @@ static bool tests_bare_id(const WpFilter *filter)
 
 bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpDeadline *deadline, GError **error)
 {
-    const WpManifest *manifest = wp_index_manifest(index);
+    const WpLayerInfo *layer = wp_index_layer(index);
     for (const WpFilter *filter = all->children; filter; filter = filter->next)
         if (filter->type == WP_FILTER_TAG && !check_tag(index, filter, deadline, error)) return false;
     if (!tests_bare_id(all)) return true;
-    const bool is_csv = g_str_equal(manifest->objects, "rows");
+    const bool is_csv = g_str_equal(layer->manifest->objects, "rows");
     Lookup lookup = {.index = index, .meter = {.deadline = deadline}};
     const bool is_column = is_csv && tag_exists(&lookup, "id", NULL);
     if (lookup.error) return wp_fail_with(error, &lookup.error);
@@ -79,5 +79,5 @@ bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpDeadline
                error, WP_ERROR_INVALID,
                "where: a place's id is not a tag. Get one place from /collections/%s/items/%s, or use POST /sql. For a "
                "tag with this key, write \"id\" in double quotes",
-               manifest->dataset, is_csv ? "123" : "n123 (w123 for a way, r123 for a relation)");
+               layer->name, is_csv ? "123" : "n123 (w123 for a way, r123 for a relation)");
 }

@@ -11,7 +11,7 @@ typedef struct {
 static bool count_box(WpScanVisitor *visitor, WpBox box, uint32_t count)
 {
     WpGroupCounts *counts = ((Counter *)visitor)->counts;
-    return !counts->key && (!counts->regions || count > FEW_ROWS) &&
+    return !counts->key && !counts->by_category && (!counts->regions || count > FEW_ROWS) &&
            wp_group_counts_add(counts, box, (WpSpan){0}, count);
 }
 
@@ -19,15 +19,15 @@ static void count_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const Wp
                        uint32_t count)
 {
     WpGroupCounts *counts = ((Counter *)visitor)->counts;
-    if (!counts->key && !counts->regions) {
+    if (!counts->key && !counts->regions && !counts->by_category) {
         counts->count += count;
         return;
     }
     const uint32_t key = counts->key ? wp_dictionary_find(&batch->keys, wp_span_of_text(counts->key)) : WP_ABSENT;
     for (uint32_t i = 0; i < count; i++) {
-        const WpSpan value = wp_batch_tag(batch, rows[i], key);
-        wp_group_counts_add(counts, wp_box_of_point(batch->points[rows[i]]), value, 1);
-        visitor->meter.steps += counts->regions ? WP_REGION_TEST_STEPS : value.size / WP_BYTES_PER_STEP;
+        wp_group_counts_add_row(counts, batch, rows[i], key);
+        visitor->meter.steps +=
+            counts->regions ? WP_REGION_TEST_STEPS : wp_batch_tag(batch, rows[i], key).size / WP_BYTES_PER_STEP;
     }
 }
 

@@ -19,11 +19,11 @@ static void middle_range(int64_t *values, size_t count, int64_t range[2])
 
 json_t *wp_index_focus(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
-    const WpManifest *manifest = wp_index_manifest(index);
+    const WpLayerInfo *layer = wp_index_layer(index);
     int64_t lats[SAMPLES], lons[SAMPLES], eastward[SAMPLES];
     size_t count = 0;
-    const uint64_t step = manifest->places / SAMPLES + 1;
-    for (uint64_t part = 0, row = 0; part < manifest->part_count; row -= manifest->parts[part++].rows) {
+    const uint64_t step = layer->rows / SAMPLES + 1;
+    for (uint64_t part = 0, row = 0; part < layer->part_count; row -= layer->parts[part++].rows) {
         const WpSegment *segment = wp_index_segment(index, part, deadline, error);
         if (!segment) return NULL;
         for (; row < segment->batch.rows; row += step, count++) {

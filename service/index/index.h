@@ -1,5 +1,5 @@
-/* A version's local index: a segment for each part. It is a cache. A segment is checked at its first use, and rebuilt
- * from the store if it is missing or damaged. Any thread may call. */
+/* The local index of one layer of a version: a segment for each part. It is a cache. A segment is checked at its first
+ * use, and rebuilt from the store if it is missing or damaged. Any thread may call. */
 #pragma once
 #include "index/segment.h"
 #include "storage/store.h"
@@ -9,11 +9,13 @@ typedef struct WpIndex WpIndex;
 /* Where a part's segment lies under the folder of all indexes. */
 char *wp_segment_path(const char *root, const char *dataset, const char *version, const char *cell);
 
-/* Reads nothing yet. It borrows the manifest and the store. */
-WpIndex *wp_index_new(const char *root, const WpManifest *manifest, WpStore *store);
+/* Reads nothing yet. It borrows the layer and the store. */
+WpIndex *wp_index_new(const char *root, const WpLayerInfo *layer, WpStore *store);
 void wp_index_free(WpIndex *index);
 
-const WpManifest *wp_index_manifest(const WpIndex *index);
+const WpLayerInfo *wp_index_layer(const WpIndex *index);
+
+/* The box around the points and the shapes of a part. Parts are numbered within the layer. */
 const WpSphereBox *wp_index_part_bounds(const WpIndex *index, size_t part);
 
 /* Alive as long as the index. */

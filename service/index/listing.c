@@ -35,7 +35,7 @@ bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowPosition *position
 bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline, GError **error)
 {
     *hit = (WpHit){.key = {.distance_mm = -1}};
-    for (size_t part = 0; part < wp_index_manifest(index)->part_count && !hit->batch; part++) {
+    for (size_t part = 0; part < wp_index_layer(index)->part_count && !hit->batch; part++) {
         const WpSegment *segment = wp_deadline_may_block(deadline, error) && wp_deadline_check(deadline, error)
                                        ? wp_index_segment(index, part, deadline, error)
                                        : NULL;

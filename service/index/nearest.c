@@ -69,12 +69,18 @@ static void offer_rows(Search *search, const WpSegmentFilter *segment_filter, Wp
     for (uint32_t i = 0; i < count; i += estimate.clause < 0 ? 8 : 1) {
         __builtin_prefetch(&batch->ids[rows[i]]);
         __builtin_prefetch(&batch->kinds[rows[i]]);
+        __builtin_prefetch(&batch->shape_starts[rows[i]]);
         __builtin_prefetch(&batch->tag_starts[rows[i]]);
     }
     wp_walk_estimate(&search->query->origin, batch, rows, count, haversines);
-    for (uint32_t i = 0; i < count; i++)
-        if (haversines[i] <= search->to && haversines[i] >= search->from)
-            wp_hits_offer(search->hits, search->query, batch, rows[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        const WpShape *shape = wp_batch_shape(batch, rows[i]);
+        if (shape ? wp_box_haversine_bound(shape->box, &search->query->origin) > search->to
+                  : haversines[i] > search->to || haversines[i] < search->from)
+            continue;
+        search->meter.steps += shape ? WP_SHAPE_STEPS : 0;
+        wp_hits_offer(search->hits, search->query, batch, rows[i]);
+    }
     const int64_t reach_mm = wp_hits_reach_mm(search->hits, search->query);
     if (reach_mm < search->reach_mm) search->to = wp_haversine_range_at(reach_mm).above;
     search->reach_mm = reach_mm;
@@ -121,7 +127,7 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
                   .from = query->after.distance_mm < 0 ? -1 : wp_haversine_range_at(query->after.distance_mm).below};
     (void)wp_vector_reserve(&search.queue, 40);
     (void)wp_vector_reserve(&hits->heap, query->limit);
-    for (uint32_t part = 0; part < wp_index_manifest(index)->part_count; part++) {
+    for (uint32_t part = 0; part < wp_index_layer(index)->part_count; part++) {
         const WpSphereBox *bounds = wp_index_part_bounds(index, part);
         if (!wp_filter_excludes(query->filter, bounds->box))
             consider(&search, bounds, UNOPENED_PART, (WpTreeNode){.level = 0, .index = part});

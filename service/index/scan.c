@@ -21,9 +21,13 @@ static uint32_t keep_in_circle(const Scan *scan, const WpBatch *batch, uint32_t 
     wp_walk_estimate(&scan->query->origin, batch, rows, count, haversines);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        bool inside = haversines[i] <= scan->ring.above;
-        if (G_UNLIKELY(inside & (haversines[i] >= scan->ring.below)))
-            inside = wp_distance_mm(&scan->query->origin, batch->points[rows[i]]) <= scan->query->radius_mm;
+        const WpShape *shape = wp_batch_shape(batch, rows[i]);
+        bool inside =
+            (shape ? wp_box_haversine_bound(shape->box, &scan->query->origin) : haversines[i]) <= scan->ring.above;
+        if (G_UNLIKELY(inside && (shape || haversines[i] >= scan->ring.below))) {
+            inside = wp_batch_distance_mm(batch, rows[i], &scan->query->origin) <= scan->query->radius_mm;
+            scan->visitor->meter.steps += shape ? WP_SHAPE_STEPS : 0;
+        }
         rows[kept] = rows[i];
         kept += inside;
     }
@@ -71,14 +75,14 @@ bool wp_index_scan(WpIndex *index, const WpQuery *query, WpScanVisitor *visitor,
 {
     Scan scan = {.query = query, .ring = wp_haversine_range_at(query->radius_mm), .visitor = visitor};
     visitor->meter = (WpWorkMeter){.deadline = deadline};
-    const WpManifest *manifest = wp_index_manifest(index);
-    for (uint32_t part = visitor->from.part; part < manifest->part_count && !visitor->done;
+    const WpLayerInfo *layer = wp_index_layer(index);
+    for (uint32_t part = visitor->from.part; part < layer->part_count && !visitor->done;
          visitor->from = (WpRowPosition){.part = ++part}) {
         const WpSphereBox *bounds = wp_index_part_bounds(index, part);
         const WpCoverage cover = circle_cover(&scan, bounds);
         if (cover == WP_COVERAGE_NONE || wp_filter_excludes(query->filter, bounds->box)) continue;
         if (cover == WP_COVERAGE_ALL && !query->filter->children && visitor->take_box &&
-            visitor->take_box(visitor, bounds->box, manifest->parts[part].rows))
+            visitor->take_box(visitor, bounds->box, layer->parts[part].rows))
             continue;
         const WpSegment *segment = wp_index_segment(index, part, deadline, error);
         if (!segment) return false;

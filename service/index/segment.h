@@ -17,17 +17,18 @@ typedef struct {
     WpBatch batch; /* `points` is padded to a whole leaf */
     const WpSphereBox *bounds;
     WpDictionary items; /* pairs made of a key and one item of its ; list */
-    /* The rising rows of each term: the keys, then the pairs, then the items. */
+    /* The rising rows of each term: the keys, then the pairs, the items and the categories. */
     const uint32_t *posting_starts, *postings;
     const uint64_t *grams; /* for each 64 blocks, a word for each hash */
     const uint32_t *common_pairs;
     uint32_t common_count;
+    uint32_t category_terms; /* one more than the highest category of any row */
     unsigned levels;
     uint32_t level_starts[WP_LEVELS_MAX + 1]; /* into `bounds` */
     GBytes *file;
 } WpSegment;
 
-/* A node of a segment's tree of boxes. Level 0 has the leaves. */
+/* A node of a segment's tree of boxes. Level 0 has the leaves. A box holds the points and the shapes of its rows. */
 typedef struct {
     uint32_t level, index;
 } WpTreeNode;
@@ -69,6 +70,18 @@ static inline WpPostings wp_segment_item_rows(const WpSegment *segment, WpSpan p
 {
     return wp_segment_postings(segment, segment->batch.keys.count + segment->batch.pairs.count,
                                wp_dictionary_find(&segment->items, pair));
+}
+
+/* The number of the first term that is a category. */
+static inline uint32_t wp_segment_tag_terms(const WpSegment *segment)
+{
+    return segment->batch.keys.count + segment->batch.pairs.count + segment->items.count;
+}
+
+static inline WpPostings wp_segment_category_rows(const WpSegment *segment, WpCategory category)
+{
+    return wp_segment_postings(segment, wp_segment_tag_terms(segment),
+                               category < segment->category_terms ? category : WP_ABSENT);
 }
 
 static inline WpTreeNode wp_segment_root(const WpSegment *segment)

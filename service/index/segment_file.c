@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 /* Change it with the layout, the hashes or the folding: files with another are rebuilt. */
-#define MAGIC "WPINDEX2"
+#define MAGIC "WPINDEX3"
 
 enum { ALIGNMENT = 64 };
 
@@ -16,7 +16,8 @@ enum { ALIGNMENT = 64 };
 WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *sizes)
 {
     WpBatch *batch = &segment->batch;
-    const size_t rows = sizes->rows, terms = (size_t)sizes->keys.count + sizes->pairs.count + sizes->items.count;
+    const size_t rows = sizes->rows,
+                 terms = (size_t)sizes->keys.count + sizes->pairs.count + sizes->items.count + sizes->category_terms;
     return (WpSegmentArrays){
         .of = {
             ARRAY(batch->points, (rows + WP_HAVERSINE_BATCH - 1) / WP_HAVERSINE_BATCH * WP_HAVERSINE_BATCH),
@@ -26,6 +27,10 @@ WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *size
             ARRAY(batch->tags, sizes->tag_count),
             ARRAY(batch->search_starts, rows + 1),
             ARRAY(batch->search, sizes->search_size),
+            ARRAY(batch->shape_starts, rows + 1),
+            ARRAY(batch->shapes, sizes->shape_words),
+            ARRAY(batch->category_starts, rows + 1),
+            ARRAY(batch->categories, sizes->category_count),
             DICTIONARY(batch->keys, sizes->keys),
             DICTIONARY(batch->pairs, sizes->pairs),
             ARRAY(batch->pair_info, sizes->pairs.count),
@@ -77,7 +82,10 @@ static WpSegmentSizes measure(const WpSegment *segment)
         .rows = batch->rows,
         .tag_count = batch->tag_starts[batch->rows],
         .search_size = batch->search_starts[batch->rows],
-        .posting_count = segment->posting_starts[batch->keys.count + batch->pairs.count + segment->items.count],
+        .posting_count = segment->posting_starts[wp_segment_tag_terms(segment) + segment->category_terms],
+        .shape_words = batch->shape_starts[batch->rows],
+        .category_count = batch->category_starts[batch->rows],
+        .category_terms = segment->category_terms,
         .common_count = segment->common_count,
         .name_key = batch->name_key,
         .keys = sizes_of(&batch->keys),
@@ -89,8 +97,11 @@ static WpSegmentSizes measure(const WpSegment *segment)
 bool wp_segment_save(const WpSegment *segment, uint32_t part_crc32, const char *path, GError **error)
 {
     static const char zeros[ALIGNMENT];
-    WpSegmentHeader header = {
-        .magic = MAGIC, .file_size = sizeof header, .part_crc32 = part_crc32, .sizes = measure(segment)};
+    WpSegmentHeader header = {.magic = MAGIC,
+                              .file_size = sizeof header,
+                              .part_crc32 = part_crc32,
+                              .sizes = measure(segment),
+                              .categories_checksum = wp_categories_checksum()};
     const WpSegmentArrays arrays = wp_segment_arrays((WpSegment *)segment, &header.sizes);
     WpSpan pieces[1 + 2 * WP_SEGMENT_ARRAYS] = {{(const char *)&header, sizeof header}};
     for (size_t i = 1; i < G_N_ELEMENTS(pieces); i++) {
@@ -107,7 +118,8 @@ bool wp_segment_save(const WpSegment *segment, uint32_t part_crc32, const char *
 static bool header_fits(const WpSegmentHeader *header, uint64_t file_size, const WpPartInfo *part)
 {
     return memcmp(header->magic, MAGIC, sizeof header->magic) == 0 && header->header_crc32 == header_crc32(header) &&
-           header->file_size == file_size && header->part_crc32 == part->crc32 && header->sizes.rows == part->rows;
+           header->file_size == file_size && header->part_crc32 == part->crc32 && header->sizes.rows == part->rows &&
+           header->categories_checksum == wp_categories_checksum();
 }
 
 uint64_t wp_segment_probe(const char *path, const WpPartInfo *part)
@@ -135,7 +147,8 @@ WpSegment *wp_segment_open(GBytes *file, const WpPartInfo *part)
                                    .keys = view_of(sizes->keys),
                                    .pairs = view_of(sizes->pairs)},
                          .items = view_of(sizes->items),
-                         .common_count = sizes->common_count};
+                         .common_count = sizes->common_count,
+                         .category_terms = sizes->category_terms};
     wp_segment_lay_out(&segment);
     const WpSegmentArrays arrays = wp_segment_arrays(&segment, sizes);
     size_t offset = sizeof *header;

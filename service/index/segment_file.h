@@ -10,6 +10,7 @@ typedef struct {
 /* The counts from which the sizes of a segment's arrays follow. */
 typedef struct {
     uint32_t rows, tag_count, search_size, posting_count, common_count, name_key;
+    uint32_t shape_words, category_count, category_terms;
     WpDictionarySizes keys, pairs, items;
 } WpSegmentSizes;
 
@@ -19,7 +20,7 @@ typedef struct {
     uint64_t file_size;
     uint32_t part_crc32, body_crc32;
     WpSegmentSizes sizes;
-    uint32_t unused, header_crc32;
+    uint32_t categories_checksum, unused, header_crc32;
 } WpSegmentHeader;
 
 /* One array of a segment, and its size in bytes. */
@@ -28,7 +29,7 @@ typedef struct {
     size_t size;
 } WpSegmentArray;
 
-enum { WP_SEGMENT_ARRAYS = 22 };
+enum { WP_SEGMENT_ARRAYS = 26 };
 
 /* All of a segment's arrays. */
 typedef struct {

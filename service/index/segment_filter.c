@@ -42,8 +42,17 @@ static Fit add_alternatives(WpSegmentFilter *segment_filter, const WpFilter *any
     return fit;
 }
 
+static Fit add_categories(WpSegmentFilter *segment_filter, const WpFilter *filter, WpClause *clause)
+{
+    WP_FOR_EACH (category, &filter->categories)
+        add_list(segment_filter, wp_segment_category_rows(segment_filter->segment, *category));
+    clause->overlapping = filter->categories.count > 1;
+    return EXACT_FIT;
+}
+
 static Fit add_lists(WpSegmentFilter *segment_filter, const WpFilter *filter, WpClause *clause)
 {
+    if (filter->type == WP_FILTER_CATEGORY) return add_categories(segment_filter, filter, clause);
     if (filter->type == WP_FILTER_OR) return add_alternatives(segment_filter, filter, clause);
     for (const WpFilter *child = filter->children; child && filter->type == WP_FILTER_AND; child = child->next)
         if (add_lists(segment_filter, child, clause) != NO_FIT) return LOOSE_FIT;

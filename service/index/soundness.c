@@ -100,10 +100,30 @@ static bool rows_are_sound(const WpBatch *batch)
            all_below(batch->tags, batch->tag_starts[batch->rows], batch->pairs.count);
 }
 
+static bool shapes_are_sound(const WpBatch *batch)
+{
+    const uint32_t *starts = batch->shape_starts;
+    if (!offsets_rise(starts, batch->rows)) return false;
+    for (uint32_t row = 0; row < batch->rows; row++)
+        if (starts[row] < starts[row + 1] &&
+            !wp_shape_is_sound(batch->shapes + starts[row], starts[row + 1] - starts[row]))
+            return false;
+    return true;
+}
+
+static bool categories_are_sound(const WpBatch *batch)
+{
+    const size_t count = batch->category_starts[batch->rows];
+    WpCategory highest = 0;
+    for (size_t i = 0; i < count; i++)
+        highest = MAX(highest, batch->categories[i]);
+    return offsets_rise(batch->category_starts, batch->rows) && (!count || highest < wp_categories()->categories.count);
+}
+
 /* Rows rise within each term. So every step that does not rise must be where a term begins. */
 static bool postings_are_sound(const WpSegment *segment)
 {
-    const size_t terms = (size_t)segment->batch.keys.count + segment->batch.pairs.count + segment->items.count;
+    const size_t terms = (size_t)wp_segment_tag_terms(segment) + segment->category_terms;
     const uint32_t *starts = segment->posting_starts, *rows = segment->postings;
     if (!offsets_rise(starts, terms) || !all_below(rows, starts[terms], segment->batch.rows)) return false;
     uint32_t falls = 0;
@@ -119,7 +139,7 @@ static WpBox box_beneath(const WpSegment *segment, WpTreeNode node)
     WpBox box = WP_BOX_EMPTY;
     if (node.level == 0)
         for (size_t row = wp_tree_node_first_row(node), end = wp_tree_node_end_row(segment, node); row < end; row++)
-            box = wp_box_union(box, wp_box_of_point(segment->batch.points[row]));
+            box = wp_box_union(box, wp_batch_row_box(&segment->batch, row));
     else
         for (WpTreeNode child = wp_tree_node_first_child(node); child.index < wp_tree_node_children_end(segment, node);
              child.index++)
@@ -142,6 +162,7 @@ bool wp_segment_is_sound(const WpSegment *segment)
     const WpBatch *batch = &segment->batch;
     return dictionary_is_sound(&batch->keys) && dictionary_is_sound(&batch->pairs) &&
            dictionary_is_sound(&segment->items) && pairs_are_sound(batch) && rows_are_sound(batch) &&
+           shapes_are_sound(batch) && categories_are_sound(batch) &&
            batch->name_key == wp_dictionary_find(&batch->keys, wp_span_of_text("name")) &&
            all_below(segment->common_pairs, segment->common_count, batch->pairs.count) && postings_are_sound(segment) &&
            tree_is_sound(segment);

@@ -37,7 +37,7 @@ static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, TagCou
 /* Each segment names its commonest pairs. The likeliest of those are then counted exactly in all. */
 static json_t *find_common_tags(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
-    const size_t part_count = wp_index_manifest(index)->part_count;
+    const size_t part_count = wp_index_layer(index)->part_count;
     g_autofree const WpSegment **segments = g_new(const WpSegment *, part_count);
     g_auto(WpDictionaryBuilder) seen = {0};
     WP_AUTO_VECTOR TagCounts counts = {0};
@@ -84,7 +84,7 @@ json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpDeadline *dea
         const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
         if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
     }
-    if (!wp_parallel_for(wp_index_manifest(index)->part_count, threads, load_part,
+    if (!wp_parallel_for(wp_index_layer(index)->part_count, threads, load_part,
                          &(Loading){.index = index, .deadline = deadline}, deadline, error))
         return NULL;
     g_autoptr(json_t) tags = find_common_tags(index, deadline, error);

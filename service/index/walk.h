@@ -3,7 +3,7 @@
 #include "base/deadline.h"
 #include "index/segment_filter.h"
 
-/* Estimates the haversine of each listed row. */
+/* Estimates the haversine of each listed row's point. */
 static inline void wp_walk_estimate(const WpOrigin *origin, const WpBatch *batch, const uint32_t *rows, uint32_t count,
                                     double haversines[WP_LISTED_ROWS_MAX])
 {
@@ -14,6 +14,9 @@ static inline void wp_walk_estimate(const WpOrigin *origin, const WpBatch *batch
         wp_haversines(origin, points, haversines + done);
     }
 }
+
+/* What measuring the distance to a shape costs on a WpWorkMeter. */
+enum { WP_SHAPE_STEPS = 8 };
 
 /* A query's time goes mostly to waiting for memory, so what is about to be read is asked for all at once. */
 static inline void wp_walk_prefetch(const WpSegment *segment, WpTreeNode parent, bool points_too)

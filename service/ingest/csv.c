@@ -101,16 +101,17 @@ static bool clean(CsvImport *table, WpSpan *cell)
 static bool take_place(CsvImport *table, WpPoint point, GError **error)
 {
     const WpReadContext *input = table->input;
-    const WpSpan tags = wp_bytes_span(&table->tags);
+    const WpPlaceView place = {
+        .kind = WP_KIND_ROW, .id = table->rows, .point = point, .tags = wp_bytes_span(&table->tags)};
     bool wanted = true;
     if (input->filter) {
         if (!table->one_row) table->one_row = wp_batch_builder_new();
         wp_batch_builder_reset(table->one_row);
-        if (!wp_batch_builder_add(table->one_row, WP_KIND_ROW, table->rows, point, tags, error)) return false;
+        if (!wp_batch_builder_add(table->one_row, &place, error)) return false;
         wanted = wp_filter_matches(input->filter, wp_batch_builder_view(table->one_row), 0, &(WpWorkMeter){0});
     }
     input->progress->counts[wanted ? WP_COUNT_PLACES : WP_COUNT_NOT_PLACES]++;
-    return !wanted || wp_read_add_place(input, 0, WP_KIND_ROW, table->rows, point, tags, error);
+    return !wanted || wp_read_add_place(input, 0, WP_LAYER_PLACES, &place, error);
 }
 
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)

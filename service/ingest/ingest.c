@@ -8,13 +8,17 @@
 
 enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640, ALWAYS_FIT_ON_ONE_SPOT = 1 << 18 };
 
+/* The streets and the boundaries each get one of so many shares of the memory. */
+enum { STREET_SHARES = 16, BOUNDARY_SHARES = 64 };
+
 /* Makes the parts from the sorted places. */
 typedef struct {
     WpPartSource source;
     const WpIngest *ingest;
     WpPartSink *sink;
-    const WpSorter *sorter;
-    WpSlices slices; /* one for each part */
+    WpSorter *const *sorters;
+    WpSlices slices; /* one for each part, layer after layer */
+    size_t layer_ends[WP_LAYER_END];
     WpPartInfo *parts;
     size_t *order;                        /* in which the parts are begun */
     WP_VECTOR(WpBatchBuilder *) builders; /* one for each thread */
@@ -31,12 +35,21 @@ static void encoder_clear(Encoder *encoder)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
 
+static WpLayer layer_of(const Encoder *encoder, size_t part)
+{
+    WpLayer layer = WP_LAYER_PLACES;
+    while (part >= encoder->layer_ends[layer])
+        layer++;
+    return layer;
+}
+
 /* Leaves the part's places in the builder. */
 static GBytes *encode(const Encoder *encoder, size_t part, WpBatchBuilder *builder, GError **error)
 {
     int64_t since_us = wp_now_us();
     const WpSlice slice = encoder->slices.items[part];
-    g_autofree WpSortEntry *entries = wp_sorter_collect(encoder->sorter, slice, wp_compare_places);
+    g_autofree WpSortEntry *entries =
+        wp_sorter_collect(encoder->sorters[layer_of(encoder, part)], slice, wp_compare_places);
     wp_batch_builder_reset(builder);
     for (size_t i = 0; i < slice.count; i++) {
         /* The records lie in the order they were read, which is all over memory. */
@@ -44,7 +57,13 @@ static GBytes *encode(const Encoder *encoder, size_t part, WpBatchBuilder *build
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + 64);
         const WpPlace *place = entries[i].record;
-        if (!wp_batch_builder_add(builder, place->kind, place->id, place->point, wp_place_tags(place), error))
+        if (!wp_batch_builder_add(builder,
+                                  &(WpPlaceView){.kind = place->kind,
+                                                 .id = place->id,
+                                                 .point = place->point,
+                                                 .tags = wp_place_tags(place),
+                                                 .shape = wp_place_shape(place)},
+                                  error))
             return NULL;
     }
     g_clear_pointer(&entries, g_free);
@@ -79,15 +98,11 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     if (!parquet) return false;
     const WpBatch *batch = wp_batch_builder_view(builder);
     WpPartInfo *info = &encoder->parts[part];
-    *info = (WpPartInfo){.rows = batch->rows,
-                         .crc32 = wp_crc32(0, wp_span_of_gbytes(parquet)),
-                         .size = g_bytes_get_size(parquet),
-                         .box = wp_batch_box(batch)};
-    wp_cell_name(part, info->cell);
+    *info = wp_part_describe(layer_of(encoder, part), part, batch, parquet);
     ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += wp_batch_builder_repeated_keys(builder);
     if (ingest->index_root && !build_segment(ingest, batch, info, error)) return false;
     ingest->progress->steps_done++;
-    return encoder->sink->put(encoder->sink, part, parquet, error);
+    return encoder->sink->put(encoder->sink, info->cell, parquet, error);
 }
 
 static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
@@ -97,10 +112,10 @@ static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
         "{s:s, s:s, s:{s:s, s:I, s:I}, s:s?, s:s, s:o, s:o, s:i, s:b, s:b}", "dataset", ingest->options->dataset,
         "version", ingest->version, "source", "name", ingest->source->name, "size", (json_int_t)ingest->source->size,
         "crc32", (json_int_t)input->source_crc32, "attribution", input->attribution, "objects", input->objects,
-        "options", wp_import_options_json(ingest->options, WP_FOR_CSV), "counts",
+        "options", wp_import_options_for_manifest(ingest->options, input->objects), "counts",
         wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", ingest->options->force,
         "named_after_file", ingest->named_after_file);
-    return wp_manifest_write(members, encoder->parts, encoder->slices.count);
+    return wp_manifest_write(members, encoder->parts, encoder->slices.count, input->has_layers ? WP_LAYER_END : 1);
 }
 
 static int larger_first(const void *a, const void *b, void *context)
@@ -140,8 +155,11 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     const uint64_t half = limits.memory / 2,
                    rows_in_memory = (half - MIN(half, limits.buffer_size)) / ENCODING_BYTES_PER_ROW;
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, half, limits.threads);
+    g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, limits.memory / STREET_SHARES, limits.threads);
+    g_autoptr(WpSorter) boundaries =
+        wp_sorter_new(ingest->work_folder, limits.memory / BOUNDARY_SHARES, limits.threads);
     WpReadContext input = {.source = ingest->source,
-                           .sorter = sorter,
+                           .sorters = {sorter, streets, boundaries},
                            .threads = limits.threads,
                            .memory = half,
                            .work_folder = ingest->work_folder,
@@ -152,15 +170,19 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     if (!wp_read_places(&input, error)) return false;
 
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
-    g_auto(Encoder) encoder = {.source = {.encode = encode_again}, .ingest = ingest, .sink = sink, .sorter = sorter};
-    if (!wp_sorter_cut(sorter, limits.part_rows, &encoder.slices, error) ||
-        !check_part_sizes(&encoder.slices, MAX(MAX(rows_in_memory, ALWAYS_FIT_ON_ONE_SPOT), limits.part_rows), error))
+    g_auto(Encoder)
+        encoder = {.source = {.encode = encode_again}, .ingest = ingest, .sink = sink, .sorters = input.sorters};
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
+        if (!wp_sorter_cut(input.sorters[layer], limits.part_rows, &encoder.slices, error)) return false;
+        encoder.layer_ends[layer] = encoder.slices.count;
+    }
+    if (!check_part_sizes(&encoder.slices, MAX(MAX(rows_in_memory, ALWAYS_FIT_ON_ONE_SPOT), limits.part_rows), error))
         return false;
 
     const unsigned threads = CLAMP(rows_in_memory / limits.part_rows, 1, limits.threads);
     while (encoder.builders.count < threads)
         wp_vector_push(&encoder.builders, wp_batch_builder_new());
-    encoder.parts = g_new0(WpPartInfo, encoder.slices.count);
+    encoder.source.parts = encoder.parts = g_new0(WpPartInfo, encoder.slices.count);
     encoder.order = order_parts(&encoder.slices, threads);
     wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, encoder.slices.count);
     if (!wp_parallel_for(encoder.slices.count, threads, make_part, &encoder, ingest->deadline, error)) return false;

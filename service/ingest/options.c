@@ -1,6 +1,8 @@
 #include "ingest/options.h"
 #include "model/names.h"
 
+enum { KEEP_MAX = 64 };
+
 bool wp_encoding_check(const char *encoding, GError **error)
 {
     /* A suffix such as //IGNORE would drop text in silence. */
@@ -20,9 +22,25 @@ static bool parse_dataset(WpImportOptions *options, const char *text, GError **e
 
 static bool parse_objects(WpImportOptions *options, const char *text, GError **error)
 {
-    options->nodes_only = g_str_equal(text, "nodes");
-    return options->nodes_only || g_str_equal(text, "all") ||
-           wp_fail(error, WP_ERROR_INVALID, "objects: give all or nodes, not \"%.40s\"", text);
+    for (WpObjects *objects = &options->rule.objects; *objects < WP_OBJECTS_END; ++*objects)
+        if (g_str_equal(text, wp_objects_name(*objects))) return true;
+    options->rule.objects = WP_OBJECTS_ALL;
+    return wp_fail(error, WP_ERROR_INVALID, "objects: give all, pois or nodes, not \"%.40s\"", text);
+}
+
+static bool parse_keep(WpImportOptions *options, const char *text, GError **error)
+{
+    g_auto(GStrv) halves = g_strsplit(text, "=", 2);
+    if (!halves[0] || !*g_strstrip(halves[0]) || strchr(halves[0], ',') || (halves[1] && !*g_strstrip(halves[1])))
+        return wp_fail(error, WP_ERROR_INVALID, "keep: give KEY or KEY=VALUE, and repeat it for more, not \"%.60s\"",
+                       text);
+    /* As with `tag`, a comma means or, and * is any value. */
+    g_auto(GStrv) values = g_strsplit(halves[1] ? halves[1] : "*", ",", KEEP_MAX + 1);
+    for (char **value = values; *value; value++)
+        if (*g_strstrip(*value))
+            wp_parameters_add(&options->rule.keep, halves[0], g_str_equal(*value, "*") ? "" : *value);
+    return options->rule.keep.count <= KEEP_MAX ||
+           wp_fail(error, WP_ERROR_INVALID, "keep: give at most %d tags", KEEP_MAX);
 }
 
 static bool parse_lat(WpImportOptions *options, const char *text, GError **error)
@@ -66,7 +84,9 @@ static bool parse_force(WpImportOptions *options, const char *text, GError **err
 
 const WpImportOption wp_import_options[] = {
     {"dataset", "NAME", "The dataset that FILE becomes (made from its name)", 0, parse_dataset},
-    {"objects", "all|nodes", "Whether outlines in a PBF are places too (all)", WP_FOR_OSM, parse_objects},
+    {"objects", "all|pois|nodes", "Which objects of a PBF are read (all)", WP_FOR_OSM, parse_objects},
+    {"keep", "KEY[=VALUE]", "Also make places of the ways and relations with this tag; it may be repeated", WP_FOR_OSM,
+     parse_keep, .repeatable = true},
     {"lat", "HEADER", "A table's latitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lat},
     {"lon", "HEADER", "A table's longitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lon},
     {"encoding", "NAME", "A table's encoding, unless it is UTF-8", WP_FOR_CSV, parse_encoding},
@@ -101,7 +121,8 @@ bool wp_import_options_set(WpImportOptions *options, const char *name, const cha
     }
     if (!g_utf8_validate(text, -1, NULL)) return wp_fail(error, WP_ERROR_INVALID, "%s: give UTF-8", name);
     const char *earlier = wp_parameters_find(&options->given, name);
-    if (!earlier) return option->parse(options, wp_parameters_add(&options->given, name, text), error);
+    if (!earlier || option->repeatable)
+        return option->parse(options, wp_parameters_add(&options->given, name, text), error);
     return g_str_equal(earlier, text) ||
            wp_fail(error, WP_ERROR_INVALID, "%s: it is given twice, as \"%s\" and as \"%s\"", name, earlier, text);
 }
@@ -109,19 +130,40 @@ bool wp_import_options_set(WpImportOptions *options, const char *name, const cha
 void wp_import_options_clear(WpImportOptions *options)
 {
     wp_parameters_clear(&options->given);
+    wp_parameters_clear(&options->rule.keep);
     *options = (WpImportOptions){0};
 }
 
 json_t *wp_import_options_json(const WpImportOptions *options, unsigned sources)
 {
     json_t *json = json_object();
-    WP_FOR_EACH (given, &options->given)
-        if (!sources || wp_import_option_find(given->name)->sources & sources)
-            json_object_set_new(json, given->name, json_string(given->value));
+    WP_FOR_EACH (given, &options->given) {
+        const WpImportOption *option = wp_import_option_find(given->name);
+        if (sources && !(option->sources & sources)) continue;
+        if (!json_object_get(json, given->name))
+            json_object_set_new(json, given->name, option->repeatable ? json_array() : json_string(given->value));
+        if (option->repeatable) json_array_append_new(json_object_get(json, given->name), json_string(given->value));
+    }
     return json;
 }
 
-const char *wp_import_options_objects(const WpImportOptions *options)
+bool wp_import_options_set_json(WpImportOptions *options, const char *name, const json_t *value, GError **error)
 {
-    return options->nodes_only ? "nodes" : "all";
+    const WpImportOption *option = wp_import_option_find(name);
+    if (option && !option->value_name && json_is_boolean(value))
+        return wp_import_options_set(options, name, json_is_true(value) ? "true" : "false", error);
+    const bool is_list = option && option->repeatable && json_is_array(value);
+    for (size_t i = 0; i < (is_list ? json_array_size(value) : 1); i++) {
+        const char *text = json_string_value(is_list ? json_array_get(value, i) : value);
+        if (!text) return wp_fail(error, WP_ERROR_INVALID, "%.60s: give a string", name);
+        if (!wp_import_options_set(options, name, text, error)) return false;
+    }
+    return true;
+}
+
+json_t *wp_import_options_for_manifest(const WpImportOptions *options, const char *objects)
+{
+    json_t *json = wp_import_options_json(options, g_strcmp0(objects, "rows") == 0 ? WP_FOR_CSV : WP_FOR_OSM);
+    json_object_del(json, "objects");
+    return json;
 }

@@ -1,7 +1,7 @@
 /* What a user may say about an import. The one table in options.c serves flags, query strings, forms and JSON. */
 #pragma once
 #include "base/json.h"
-#include "model/parameters.h"
+#include "model/place_rule.h"
 
 enum { WP_IMPORT_OPTIONS_MAX = 32 };
 
@@ -9,8 +9,8 @@ enum { WP_IMPORT_OPTIONS_MAX = 32 };
  * are NULL where there is no option. */
 typedef struct {
     const char *dataset;
-    bool force;      /* the new version may have fewer than half the places of the old */
-    bool nodes_only; /* objects=nodes */
+    bool force; /* the new version may have fewer than half the places of the old */
+    WpPlaceRule rule;
     const char *lat, *lon, *encoding;
     char delimiter; /* or 0, to find it from the header */
     bool unquoted;
@@ -28,6 +28,7 @@ typedef struct {
     unsigned sources;
     /* Checks the text and sets the option's member. The text lives as long as the options. */
     bool (*parse)(WpImportOptions *options, const char *text, GError **error);
+    bool repeatable;
 } WpImportOption;
 
 /* The table. Its last row has a NULL name. */
@@ -39,7 +40,7 @@ const WpImportOption *wp_import_option_find(const char *name);
 /* Appends the names, each followed by a space. */
 void wp_import_options_add_names(WpBytes *out);
 
-/* Checks an option and sets it. Two different values for one option are refused. */
+/* Checks an option and sets it. Two different values for one option are refused, unless it is repeatable. */
 WP_MUST_USE bool wp_import_options_set(WpImportOptions *options, const char *name, const char *text, GError **error);
 
 void wp_import_options_clear(WpImportOptions *options);
@@ -48,8 +49,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpImportOptions, wp_import_options_clear)
 /* A new JSON object with the given options that are for these sources, or for 0 with all of them. */
 json_t *wp_import_options_json(const WpImportOptions *options, unsigned sources);
 
-/* The value of `objects`, whether it was given or not. */
-const char *wp_import_options_objects(const WpImportOptions *options);
+/* Sets an option from a JSON string, a switch from a boolean too, and a repeatable option from a list. */
+WP_MUST_USE bool wp_import_options_set_json(WpImportOptions *options, const char *name, const json_t *value,
+                                            GError **error);
+
+/* The options that decide a file's places, beside `objects`, as a manifest records them. */
+json_t *wp_import_options_for_manifest(const WpImportOptions *options, const char *objects);
 
 /* Checks that the value of an `encoding` parameter is a name that iconv knows. */
 WP_MUST_USE bool wp_encoding_check(const char *encoding, GError **error);

@@ -13,7 +13,8 @@ static bool read_by_content(WpReadContext *input, GError **error)
         return wp_fail(error, WP_ERROR_INVALID,
                        "the file is empty: check the download, and that curl has an @ before the file's name");
     if (!wp_pbf_begins(wp_bytes_span(&start))) return wp_read_csv(input, error);
-    input->objects = wp_import_options_objects(input->options);
+    input->objects = wp_objects_name(input->options->rule.objects);
+    input->has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
     input->attribution = "© OpenStreetMap contributors";
     return wp_read_osm(input, error);
 }

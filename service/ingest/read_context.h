@@ -7,7 +7,7 @@
 #include "model/place.h"
 #include "model/progress.h"
 
-/* The bytes of tags that one thread has read, for the limit on unpacking. */
+/* The bytes of tags and shapes that one thread has read, for the limit on unpacking. */
 typedef struct {
     _Alignas(64) uint64_t bytes; /* a cache line to each thread */
 } WpTagBytes;
@@ -15,7 +15,7 @@ typedef struct {
 /* The file to read, the sorter to fill, and the limits to keep to. */
 typedef struct {
     const WpSource *source;
-    WpSorter *sorter; /* made for `threads` */
+    WpSorter *sorters[WP_LAYER_END]; /* made for `threads`; only objects=all needs more than the first */
     unsigned threads;
     uint64_t memory;
     const char *work_folder;
@@ -24,6 +24,7 @@ typedef struct {
     const WpImportOptions *options;
     const char *objects;     /* set by the reader: what the places are, for the manifest */
     const char *attribution; /* set by the reader, if the data needs one */
+    bool has_layers;         /* set by the reader, if it looks for streets and boundaries */
     const WpFilter *filter;  /* if set, only a CSV file's rows that pass it are places */
     uint32_t source_crc32;   /* set by wp_read_places */
     WpTagBytes *tag_bytes;   /* private */
@@ -32,6 +33,6 @@ typedef struct {
 /* Orders two WpSortEntry of places that lie on one spot. */
 int wp_compare_places(const void *left, const void *right);
 
-/* Adds a place to the sorter, as a WpPlace under its Hilbert key. The tags are packed. */
-WP_MUST_USE bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpKind kind, int64_t id, WpPoint point,
-                                   WpSpan tags, GError **error);
+/* Adds a place to a layer's sorter, as a WpPlace under its Hilbert key. */
+WP_MUST_USE bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer layer, const WpPlaceView *view,
+                                   GError **error);

@@ -1,8 +1,8 @@
 #include "jobs/export.h"
 #include "base/retry.h"
+#include "catalog/bind.h"
 #include "export/export.h"
 #include "export/filters.h"
-#include "index/queries.h"
 
 #define CLEAN_UP_S 60.0
 #define RECOVERY_S 300.0 /* after a reboot, the other server may be slower to start */
@@ -15,7 +15,7 @@ bool wp_export_check(const WpExportPlan *plan, WpVersion *version, WpCatalog *ca
 {
     g_auto(WpQuery) query = wp_query_of_all();
     if (!wp_export_filters_apply(&plan->filters, &query, regions, deadline, error) ||
-        !wp_index_check_filter(version->index, query.filter, deadline, error))
+        !wp_version_bind_query(version, &query, deadline, error))
         return false;
     g_autoptr(WpVersion) namesake = plan->to == WP_TO_HIVE ? wp_catalog_pin(catalog, plan->table, NULL, NULL) : NULL;
     return !namesake ||
@@ -59,11 +59,10 @@ static bool keep_commit_token(void *context, const char *commit_token, GError **
 }
 
 /* A mapped segment outlives its file, so the export goes on when its version is replaced and removed. */
-static bool hold_segments(WpVersion *version, const WpDeadline *deadline, GError **error)
+static bool hold_segments(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
-    for (size_t part = 0; part < version->manifest->part_count; part++)
-        if (!wp_index_segment(version->index, part, deadline, error) || !wp_deadline_check(deadline, error))
-            return false;
+    for (size_t part = 0; part < wp_index_layer(index)->part_count; part++)
+        if (!wp_index_segment(index, part, deadline, error) || !wp_deadline_check(deadline, error)) return false;
     return true;
 }
 
@@ -73,7 +72,8 @@ bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)
     const WpExportPlan *plan = &job->spec.export;
     g_auto(WpQuery) query = wp_query_of_all();
     if (!wp_export_filters_apply(&plan->filters, &query, task->regions, &job->deadline, error) ||
-        !hold_segments(version, &job->deadline, error))
+        !wp_version_bind_query(version, &query, &job->deadline, error) ||
+        !hold_segments(version->indexes[query.layer], &job->deadline, error))
         return false;
     const WpExport export = {.targets = task->targets,
                              .plan = plan,

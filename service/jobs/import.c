@@ -1,4 +1,5 @@
 #include "jobs/import.h"
+#include "catalog/migrate.h"
 #include "catalog/tidy.h"
 #include "cluster/redis/sink.h"
 #include "cluster/redis/tsv.h"
@@ -102,6 +103,16 @@ static bool write_version(const WpImporter *importer, WpJob *job, WpLease *lease
     return wp_fail_with(error, &cause);
 }
 
+/* Whether the version is from before the job, or is what such a version was migrated to. */
+static bool is_earlier(const WpJob *job, const char *version)
+{
+    for (char **earlier = job->earlier; *earlier; earlier++) {
+        g_autofree char *migrated = wp_migration_target(*earlier);
+        if (g_str_equal(version, *earlier) || g_str_equal(version, migrated)) return true;
+    }
+    return false;
+}
+
 /* A resumed job may have committed before it was killed, and then this finishes it. It fails if a later import has
  * overtaken the job. */
 static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *committed, GError **error)
@@ -114,8 +125,7 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
         return false;
     *committed = wp_history_was_published(&history, job->version);
     if (!*committed)
-        return !job->earlier || !*history.current ||
-               g_strv_contains((const char *const *)job->earlier, history.current) ||
+        return !job->earlier || !*history.current || is_earlier(job, history.current) ||
                wp_fail(error, WP_ERROR_CONFLICT, "a later import made version %s while this job's service was stopped",
                        history.current);
     g_autoptr(WpManifest) manifest = wp_manifest_read(store, job->dataset, job->version, &job->deadline, error);

@@ -76,8 +76,7 @@ static bool read_spec(WpJobSpec *spec, json_t *record, const WpExportTargets *ta
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(record, "options"), name, value)
-        if (json_is_string(value) && !wp_import_options_set(&spec->options, name, json_string_value(value), error))
-            return false;
+        if (!json_is_null(value) && !wp_import_options_set_json(&spec->options, name, value, error)) return false;
     return read_work(spec, record, targets, error);
 }
 

@@ -9,9 +9,8 @@
 static json_t *describe_source(const WpManifest *manifest)
 {
     const json_t *json = manifest->json;
-    return json_pack("{s:s, s:O, s:s, s:O*, s:I}", "version", manifest->version, "source",
-                     json_object_get(json, "source"), "objects", manifest->objects, "options",
-                     json_object_get(json, "options"), "rule", (json_int_t)MAX(wp_json_integer(json, "rule"), 1));
+    return json_pack("{s:s, s:O, s:s, s:O*}", "version", manifest->version, "source", json_object_get(json, "source"),
+                     "objects", manifest->objects, "options", json_object_get(json, "options"));
 }
 
 void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version,
@@ -46,13 +45,11 @@ static bool is_same(File *file, const json_t *described, const WpDeadline *deadl
 {
     const char *objects = wp_json_text(described, "objects");
     const json_t *source = json_object_get(described, "source");
-    g_autoptr(json_t) for_tables = wp_import_options_json(file->options, WP_FOR_CSV);
-    const bool same_options = g_strcmp0(objects, "rows") == 0
-                                  ? json_equal(for_tables, json_object_get(described, "options"))
-                                  : g_strcmp0(objects, wp_import_options_objects(file->options)) == 0;
-    if (!same_options || !wp_json_text(described, "version") ||
-        wp_json_integer(described, "rule") != WP_PLACE_RULE_REVISION ||
-        (uint64_t)wp_json_integer(source, "size") != file->source.size)
+    g_autoptr(json_t) options = wp_import_options_for_manifest(file->options, objects);
+    const bool same_objects =
+        g_strcmp0(objects, "rows") == 0 || g_strcmp0(objects, wp_objects_name(file->options->rule.objects)) == 0;
+    if (!same_objects || !json_equal(options, json_object_get(described, "options")) ||
+        !wp_json_text(described, "version") || (uint64_t)wp_json_integer(source, "size") != file->source.size)
         return false;
     if (!file->has_crc32) file->has_crc32 = wp_source_crc32(&file->source, file->threads, deadline, &file->crc32, NULL);
     return file->has_crc32 && file->crc32 == wp_json_integer(source, "crc32");
@@ -65,13 +62,16 @@ static void note_published(const WpStorage *storage, const WpManifest *published
     if (lease) wp_last_file_note(storage->store, lease, published->dataset, published->version, deadline);
 }
 
-/* The id of the version that makes an import needless, or NULL. A damaged one does not, since an import is its cure. */
+/* The id of the version that makes an import needless, or NULL. A damaged one does not, since an import is its cure,
+ * and nor does one that an older rule made. */
 static const char *find_same(const WpStorage *storage, File *file, const WpManifest *published, const json_t *last_file,
                              const WpDeadline *deadline)
 {
     g_autoptr(json_t) described = describe_source(published);
     if (!is_same(file, described, deadline))
         return is_same(file, last_file, deadline) ? wp_json_text(last_file, "version") : NULL;
+    if (!g_str_equal(published->objects, "rows") && wp_json_integer(published->json, "rule") != WP_PLACE_RULE_REVISION)
+        return NULL;
     g_autoptr(GError) error = NULL;
     if (!wp_version_verify(storage->store, published, wp_verify_usual_depth(storage->store), deadline, &error) &&
         wp_error_is_lost(error))

@@ -1,5 +1,6 @@
 #include "model/batch.h"
 #include "base/text.h"
+#include "model/categorizer.h"
 
 enum { TEXT_MAX = 1 << 30 };
 
@@ -12,7 +13,9 @@ struct WpBatchBuilder {
     WpPoints points;
     WpI64Vector ids;
     WP_VECTOR(uint8_t) kinds;
-    WpU32Vector tag_starts, tags, search_starts;
+    WpU32Vector tag_starts, tags, search_starts, shape_starts, shapes, category_starts;
+    WpCategories categories;
+    WpCategorizer categorizer;
     WpBytes search;
     WP_VECTOR(WpPairInfo) pair_info;
     WP_VECTOR(Key) key_info;
@@ -30,6 +33,8 @@ WpBatchBuilder *wp_batch_builder_new(void)
     (void)wp_vector_reserve(&builder->kinds, 1);
     (void)wp_vector_reserve(&builder->tags, 1);
     (void)wp_vector_reserve(&builder->pair_info, 1);
+    (void)wp_vector_reserve(&builder->shapes, 1);
+    (void)wp_vector_reserve(&builder->categories, 1);
     wp_bytes_reserve(&builder->search, 1);
     wp_batch_builder_reset(builder);
     return builder;
@@ -45,6 +50,11 @@ void wp_batch_builder_free(WpBatchBuilder *builder)
     wp_vector_clear(&builder->search_starts);
     wp_vector_clear(&builder->pair_info);
     wp_vector_clear(&builder->key_info);
+    wp_vector_clear(&builder->shape_starts);
+    wp_vector_clear(&builder->shapes);
+    wp_vector_clear(&builder->category_starts);
+    wp_vector_clear(&builder->categories);
+    wp_categorizer_clear(&builder->categorizer);
     wp_bytes_clear(&builder->search);
     wp_dictionary_builder_clear(&builder->keys);
     wp_dictionary_builder_clear(&builder->pairs);
@@ -58,7 +68,12 @@ void wp_batch_builder_reset(WpBatchBuilder *builder)
     builder->pair_info.count = builder->key_info.count = 0;
     wp_dictionary_builder_clear(&builder->keys);
     wp_dictionary_builder_clear(&builder->pairs);
+    builder->shape_starts.count = builder->shapes.count = builder->category_starts.count = builder->categories.count =
+        0;
+    wp_categorizer_reset(&builder->categorizer);
     builder->text_size = builder->repeated_keys = 0;
+    wp_vector_push(&builder->shape_starts, 0);
+    wp_vector_push(&builder->category_starts, 0);
     wp_vector_push(&builder->tag_starts, 0);
     wp_vector_push(&builder->search_starts, 0);
 }
@@ -83,6 +98,7 @@ static uint32_t intern_pair(WpBatchBuilder *builder, WpSpan text)
     if (pair < builder->pair_info.count) return pair;
     const uint32_t key = wp_dictionary_intern(&builder->keys, wp_span_of_text(text.data));
     wp_vector_push(&builder->pair_info, (WpPairInfo){.key = key, .plain = is_plain(text)});
+    wp_categorizer_learn(&builder->categorizer, text.data, text.data + strlen(text.data) + 1);
     if (key == builder->key_info.count) wp_vector_push(&builder->key_info, (Key){.searched = is_searched(text.data)});
     return pair;
 }
@@ -104,11 +120,14 @@ static void add_search(WpBatchBuilder *builder, size_t first_tag)
     }
 }
 
-bool wp_batch_builder_add(WpBatchBuilder *builder, WpKind kind, int64_t id, WpPoint point, WpSpan tags, GError **error)
+bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GError **error)
 {
-    builder->text_size += tags.size;
+    WpSpan tags = place->tags;
+    const size_t shape_words = place->shape ? wp_shape_words(place->shape) : 0;
+    builder->text_size += tags.size + shape_words * sizeof(uint32_t);
     if (builder->text_size + builder->search.size > TEXT_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE, "one part's places have over 1 GiB of tags: lower --part-rows");
+        return wp_fail(error, WP_ERROR_TOO_LARGE,
+                       "one part's places have over 1 GiB of tags and shapes: lower --part-rows");
 
     const size_t first_tag = builder->tags.count;
     bool named = false;
@@ -125,9 +144,16 @@ bool wp_batch_builder_add(WpBatchBuilder *builder, WpKind kind, int64_t id, WpPo
         }
     }
     if (named) add_search(builder, first_tag);
-    wp_vector_push(&builder->points, point);
-    wp_vector_push(&builder->ids, id);
-    wp_vector_push(&builder->kinds, kind);
+    wp_vector_push(&builder->points, place->point);
+    wp_vector_push(&builder->ids, place->id);
+    wp_vector_push(&builder->kinds, place->kind);
+    if (shape_words)
+        memcpy(wp_vector_reserve(&builder->shapes, shape_words), place->shape, shape_words * sizeof(uint32_t));
+    builder->shapes.count += shape_words;
+    wp_vector_push(&builder->shape_starts, builder->shapes.count);
+    wp_categorize(&builder->categorizer, builder->tags.items + first_tag, builder->tags.count - first_tag,
+                  &builder->categories);
+    wp_vector_push(&builder->category_starts, builder->categories.count);
     wp_vector_push(&builder->tag_starts, builder->tags.count);
     wp_vector_push(&builder->search_starts, (uint32_t)builder->search.size);
     return true;
@@ -149,6 +175,10 @@ const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder)
         .tags = builder->tags.items,
         .search_starts = builder->search_starts.items,
         .search = builder->search.data,
+        .shape_starts = builder->shape_starts.items,
+        .shapes = builder->shapes.items,
+        .category_starts = builder->category_starts.items,
+        .categories = builder->categories.items,
         .keys = wp_dictionary_view(&builder->keys),
         .pairs = wp_dictionary_view(&builder->pairs),
         .pair_info = builder->pair_info.items,
@@ -162,5 +192,13 @@ WpBox wp_batch_box(const WpBatch *batch)
     WpBox box = WP_BOX_EMPTY;
     for (uint32_t row = 0; row < batch->rows; row++)
         box = wp_box_union(box, wp_box_of_point(batch->points[row]));
+    return box;
+}
+
+WpBox wp_batch_shapes_box(const WpBatch *batch)
+{
+    WpBox box = WP_BOX_EMPTY;
+    for (uint32_t row = 0; row < batch->rows; row++)
+        if (wp_batch_shape(batch, row)) box = wp_box_union(box, wp_batch_shape(batch, row)->box);
     return box;
 }

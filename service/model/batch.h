@@ -3,6 +3,8 @@
 #pragma once
 #include "base/dictionary.h"
 #include "base/error.h"
+#include "geo/shape_distance.h"
+#include "model/categories.h"
 #include "model/place.h"
 
 /* What is known of one distinct pair of a key and a value. */
@@ -20,7 +22,10 @@ typedef struct {
     const uint8_t *kinds;
     const uint32_t *tag_starts, *tags;
     const uint32_t *search_starts;
-    const char *search; /* each row's folded names, a line feed after each */
+    const char *search;                    /* each row's folded names, a line feed after each */
+    const uint32_t *shape_starts, *shapes; /* each row's WpShape, which for a point has no words */
+    const uint32_t *category_starts;
+    const WpCategory *categories; /* as wp_categorize gives them */
     WpDictionary keys, pairs;
     const WpPairInfo *pair_info;
     uint32_t name_key; /* or WP_ABSENT */
@@ -35,16 +40,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpBatchBuilder, wp_batch_builder_free)
 /* Forgets the rows and keeps the memory. */
 void wp_batch_builder_reset(WpBatchBuilder *builder);
 
-/* Adds a row with packed tags. Of a repeated key the last value stays. Fails once the batch holds 1 GiB of text. */
-WP_MUST_USE bool wp_batch_builder_add(WpBatchBuilder *builder, WpKind kind, int64_t id, WpPoint point, WpSpan tags,
-                                      GError **error);
+/* Adds a row, and finds its categories. Of a repeated key the last value stays. Fails once the batch holds 1 GiB of
+ * tags and shapes. */
+WP_MUST_USE bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GError **error);
 
 uint64_t wp_batch_builder_repeated_keys(const WpBatchBuilder *builder);
 
 /* Valid until the builder changes. */
 const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder);
 
+/* The box around the points, and the one around the shapes. */
 WpBox wp_batch_box(const WpBatch *batch);
+WpBox wp_batch_shapes_box(const WpBatch *batch);
 
 static inline WpSpan wp_batch_key(const WpBatch *batch, uint32_t pair)
 {
@@ -79,4 +86,44 @@ static inline WpSpan wp_batch_search(const WpBatch *batch, uint32_t row)
 {
     const uint32_t start = batch->search_starts[row], end = batch->search_starts[row + 1];
     return start == end ? (WpSpan){0} : (WpSpan){batch->search + start, end - start - 1};
+}
+
+/* The row's value for the key with this text, or NULL. */
+static inline const char *wp_batch_text(const WpBatch *batch, uint32_t row, const char *key)
+{
+    return wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, wp_span_of_text(key))).data;
+}
+
+static inline bool wp_batch_has_shapes(const WpBatch *batch)
+{
+    return batch->shape_starts[batch->rows];
+}
+
+/* NULL for a place that is only a point. */
+static inline const WpShape *wp_batch_shape(const WpBatch *batch, uint32_t row)
+{
+    const uint32_t start = batch->shape_starts[row];
+    return start == batch->shape_starts[row + 1] ? NULL : (const WpShape *)(batch->shapes + start);
+}
+
+/* The box around the row's point and its shape. */
+static inline WpBox wp_batch_row_box(const WpBatch *batch, uint32_t row)
+{
+    const WpShape *shape = wp_batch_shape(batch, row);
+    return wp_box_union(wp_box_of_point(batch->points[row]), shape ? shape->box : WP_BOX_EMPTY);
+}
+
+/* The distance to the row's shape, or to its point if it has none. */
+static inline int64_t wp_batch_distance_mm(const WpBatch *batch, uint32_t row, const WpOrigin *origin)
+{
+    const WpShape *shape = wp_batch_shape(batch, row);
+    return shape ? wp_shape_distance_mm(shape, origin) : wp_distance_mm(origin, batch->points[row]);
+}
+
+/* The id of the row's best preset; `data` is NULL if it has none. */
+static inline WpSpan wp_batch_category(const WpBatch *batch, uint32_t row)
+{
+    const uint32_t start = batch->category_starts[row];
+    return start == batch->category_starts[row + 1] ? (WpSpan){0}
+                                                    : wp_span_of_text(wp_category(batch->categories[start])->id);
 }

@@ -12,6 +12,14 @@ WpFilter *wp_filter_new(WpFilterType type)
     return filter;
 }
 
+WpFilter *wp_filter_new_tag(const char *key, const char *const *values)
+{
+    WpFilter *tag = wp_filter_new(WP_FILTER_TAG);
+    tag->key = g_strdup(key);
+    tag->values = g_strdupv((char **)values);
+    return tag;
+}
+
 void wp_filter_free(WpFilter *filter)
 {
     for (WpFilter *child = filter->children, *next; child; child = next) {
@@ -22,6 +30,7 @@ void wp_filter_free(WpFilter *filter)
     g_free(filter->text);
     g_strfreev(filter->values);
     wp_vector_clear(&filter->numbers);
+    wp_vector_clear(&filter->categories);
     g_clear_pointer(&filter->regions, wp_regions_unref);
     g_free(filter);
 }
@@ -126,6 +135,24 @@ static Truth test_operand(const WpFilter *filter, const WpBatch *batch, uint32_t
     return truth(outcome(difference, 0) & filter->order);
 }
 
+static bool has_category(const WpFilter *filter, const WpBatch *batch, uint32_t row)
+{
+    for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
+        WP_FOR_EACH (category, &filter->categories)
+            if (*category == batch->categories[i]) return true;
+    return false;
+}
+
+static bool lies_in(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
+{
+    const WpShape *shape = filter->by_shape ? wp_batch_shape(batch, row) : NULL;
+    if (!wp_work_spend(meter, filter->regions || shape ? WP_REGION_TEST_STEPS : 0, NULL)) return false;
+    if (!shape) return wp_filter_cover(filter, wp_box_of_point(batch->points[row])) == WP_COVERAGE_ALL;
+    for (unsigned i = 0; i < filter->extent.count; i++)
+        if (wp_shape_cover(shape, filter->extent.boxes[i]) != WP_COVERAGE_NONE) return true;
+    return false;
+}
+
 static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
     switch (filter->type) {
@@ -150,8 +177,9 @@ static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row
     }
     case WP_FILTER_BOX:
     case WP_FILTER_WITHIN:
-        return truth(wp_work_spend(meter, filter->regions ? WP_REGION_TEST_STEPS : 0, NULL) &&
-                     wp_filter_cover(filter, wp_box_of_point(batch->points[row])) == WP_COVERAGE_ALL);
+        return truth(lies_in(filter, batch, row, meter));
+    case WP_FILTER_CATEGORY:
+        return truth(wp_work_spend(meter, filter->categories.count, NULL) && has_category(filter, batch, row));
     default:
         return test_operand(filter, batch, row, meter);
     }

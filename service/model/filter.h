@@ -10,10 +10,11 @@ typedef enum {
     WP_FILTER_OR,
     WP_FILTER_NOT,
     /* These occur only directly under the topmost AND. */
-    WP_FILTER_TAG,    /* has `key`; with `values`, one of them is the value or a trimmed item of its ; list */
-    WP_FILTER_TEXT,   /* `search` contains `text`, which is folded */
-    WP_FILTER_BOX,    /* lies in `extent` */
-    WP_FILTER_WITHIN, /* lies in `region` of `regions`; `extent` holds that */
+    WP_FILTER_TAG,      /* has `key`; with `values`, one of them is the value or a trimmed item of its ; list */
+    WP_FILTER_TEXT,     /* `search` contains `text`, which is folded */
+    WP_FILTER_BOX,      /* lies in `extent`, or with `by_shape` meets it */
+    WP_FILTER_WITHIN,   /* lies in `region` of `regions`; `extent` holds that */
+    WP_FILTER_CATEGORY, /* has one of `categories` */
     /* These test the `operand`, and all but the first are unknown where it is NULL. */
     WP_FILTER_IS_NULL,
     WP_FILTER_COMPARE, /* with the one of `values` or `numbers`, by `order` */
@@ -44,9 +45,13 @@ typedef struct WpFilter {
     WpExtent extent;
     WpRegions *regions;
     uint32_t region;
+    bool by_shape;
+    WpCategories categories;
 } WpFilter;
 
 WpFilter *wp_filter_new(WpFilterType type);
+/* A WP_FILTER_TAG with copies of the key and the values, which may be NULL. */
+WpFilter *wp_filter_new_tag(const char *key, const char *const *values);
 void wp_filter_free(WpFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpFilter, wp_filter_free)
 
@@ -56,6 +61,12 @@ void wp_filter_add(WpFilter *parent, WpFilter *child);
 /* The definition of what a filter means. Engines may take any short cut that agrees with it. The answer
  * means nothing if the meter has run out. */
 bool wp_filter_matches(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter);
+
+/* Whether it is `within` an OSM object, whose id is `text`, and wp_version_bind_query has yet to find that. */
+static inline bool wp_filter_is_unbound(const WpFilter *filter)
+{
+    return filter->type == WP_FILTER_WITHIN && !filter->regions;
+}
 
 /* Whether the filter tests only where a place is. */
 bool wp_filter_is_spatial(const WpFilter *filter);

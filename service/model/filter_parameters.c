@@ -61,9 +61,16 @@ static bool parse_where(WpFilterParser *parser, const char *text, GError **error
 static bool parse_within(WpFilterParser *parser, const char *text, GError **error)
 {
     const char *slash = strchr(text, '/');
-    if (!slash) return wp_fail(error, WP_ERROR_INVALID, "within: give REGIONS/LABEL, such as countries/Finland");
-    g_autofree char *name = g_strndup(text, slash - text);
     g_autoptr(WpFilter) within = wp_filter_new(WP_FILTER_WITHIN);
+    if (!slash) {
+        within->text = g_strdup(text);
+        wp_filter_add(parser->all, g_steal_pointer(&within));
+        return (*text && strchr("nwr", *text) &&
+                g_ascii_string_to_signed(text + 1, 10, INT64_MIN, INT64_MAX, NULL, NULL)) ||
+               wp_fail(error, WP_ERROR_INVALID,
+                       "within: give REGIONS/LABEL, such as countries/Finland, or the id of an area, such as r123");
+    }
+    g_autofree char *name = g_strndup(text, slash - text);
     within->regions = parser->regions->open(parser->regions, name, parser->deadline, error);
     if (!within->regions) return wp_fail_within(error, "within: ");
     within->region = wp_regions_named(within->regions, slash + 1);
@@ -74,12 +81,42 @@ static bool parse_within(WpFilterParser *parser, const char *text, GError **erro
     return true;
 }
 
+static bool parse_layer(WpFilterParser *parser, const char *text, GError **error)
+{
+    const WpLayer layer = wp_layer_named(text);
+    if (layer == WP_LAYER_END)
+        return wp_fail(error, WP_ERROR_INVALID, "layer: give places, streets or boundaries, not \"%.20s\"", text);
+    parser->layer = layer;
+    return true;
+}
+
+static bool parse_category(WpFilterParser *parser, const char *text, GError **error)
+{
+    g_autoptr(WpFilter) filter = wp_filter_new(WP_FILTER_CATEGORY);
+    for (WpSpan list = wp_span_of_text(text), item; wp_text_next_item(&list, ',', &item);) {
+        g_autofree char *id = g_strndup(item.data, item.size);
+        const WpCategory category = wp_category_find(id);
+        if (category == WP_NO_CATEGORY)
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "category: there is none called \"%.60s\". Give a group such as food, or an id such as "
+                           "amenity/cafe: GET /categories lists them",
+                           id);
+        if (filter->categories.count == WP_TAG_VALUES_MAX)
+            return wp_fail(error, WP_ERROR_INVALID, "category: give at most %d", WP_TAG_VALUES_MAX);
+        wp_vector_push(&filter->categories, category);
+    }
+    wp_filter_add(parser->all, g_steal_pointer(&filter));
+    return true;
+}
+
 const WpFilterParameter wp_filter_parameters[] = {
     {.name = "tag", .parse = parse_tag, .repeatable = true},
     {.name = "q", .parse = parse_q},
     {.name = "bbox", .parse = parse_bbox},
     {.name = "where", .parse = parse_where},
     {.name = "within", .parse = parse_within},
+    {.name = "category", .parse = parse_category},
+    {.name = "layer", .parse = parse_layer},
     {0},
 };
 

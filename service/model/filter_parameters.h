@@ -8,6 +8,7 @@ enum { WP_TAG_VALUES_MAX = 256 };
 /* The state for reading one request's filters. */
 typedef struct {
     WpFilter *all;           /* the AND that each parameter is added to */
+    WpLayer layer;           /* set by `layer` */
     WpRegionSource *regions; /* for `within` */
     const WpDeadline *deadline;
     unsigned error_position; /* set to a position in the text, from 1, by an error that has one */

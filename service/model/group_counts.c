@@ -14,6 +14,7 @@ void wp_group_counts_clear(WpGroupCounts *counts)
     wp_dictionary_builder_clear(&counts->values);
     wp_vector_clear(&counts->counts);
     wp_vector_clear(&counts->found);
+    wp_vector_clear(&counts->region_names);
     g_clear_pointer(&counts->regions, wp_regions_unref);
 }
 
@@ -37,12 +38,34 @@ bool wp_group_counts_add(WpGroupCounts *counts, WpBox box, WpSpan value, uint64_
     return true;
 }
 
+void wp_group_counts_add_row(WpGroupCounts *counts, const WpBatch *batch, uint32_t row, uint32_t key)
+{
+    wp_group_counts_add(counts, wp_box_of_point(batch->points[row]),
+                        counts->key ? wp_batch_tag(batch, row, key) : (WpSpan){0}, 1);
+    for (uint32_t i = batch->category_starts[row]; counts->by_category && i < batch->category_starts[row + 1]; i++)
+        ++*count_of(counts, batch->categories[i]);
+}
+
+static void list_categories(WpGroupCounts *counts, WpGroups *groups)
+{
+    const WpCategory wanted = counts->category_group;
+    for (WpCategory category = WP_CATEGORY_GROUPS; category < counts->counts.count; category++) {
+        const WpCategoryInfo *preset = wp_category(category);
+        const bool is_wanted = wanted == WP_NO_CATEGORY || preset->group == wanted ||
+                               (wanted == WP_CATEGORY_POI && preset->group != WP_NO_CATEGORY);
+        if (is_wanted && counts->counts.items[category])
+            wp_vector_push(groups,
+                           (WpGroup){.value = wp_span_of_text(preset->id), .count = counts->counts.items[category]});
+    }
+}
+
 static int largest_first(const void *left, const void *right)
 {
     const WpGroup *a = left, *b = right;
     if (a->count != b->count) return a->count < b->count ? 1 : -1;
     const int order = memcmp(a->value.data, b->value.data, MIN(a->value.size, b->value.size));
-    return order ? order : a->value.size < b->value.size ? -1 : 1;
+    if (order) return order;
+    return a->value.size == b->value.size ? g_strcmp0(a->id, b->id) : a->value.size < b->value.size ? -1 : 1;
 }
 
 bool wp_group_counts_list(WpGroupCounts *counts, WpGroups *groups, GError **error)
@@ -54,11 +77,16 @@ bool wp_group_counts_list(WpGroupCounts *counts, WpGroups *groups, GError **erro
     }
     const WpDictionary values = wp_dictionary_view(&counts->values);
     for (uint32_t i = 0; i < (counts->regions ? wp_regions_count(counts->regions) : values.count); i++) {
-        const WpGroup group = {.value = counts->regions ? wp_span_of_text(wp_regions_label(counts->regions, i))
-                                                        : wp_dictionary_get(&values, i),
-                               .count = *count_of(counts, i)};
+        WpGroup group = {.value = counts->regions ? wp_span_of_text(wp_regions_label(counts->regions, i))
+                                                  : wp_dictionary_get(&values, i),
+                         .count = *count_of(counts, i)};
+        if (i < counts->region_names.count) {
+            group.id = group.value.data;
+            if (counts->region_names.items[i].data) group.value = counts->region_names.items[i];
+        }
         wp_vector_push(groups, group);
     }
+    if (counts->by_category) list_categories(counts, groups);
     wp_vector_sort(groups, largest_first);
     return true;
 }

@@ -9,40 +9,107 @@ json_t *wp_box_json(WpBox box)
                      wp_degrees(box.north));
 }
 
-GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count)
+/* The member that lists each layer's parts. */
+static const char *const part_lists[WP_LAYER_END] = {"parts", "streets", "boundaries"};
+
+WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GBytes *parquet)
+{
+    WpPartInfo info = {.rows = batch->rows,
+                       .crc32 = wp_crc32(0, wp_span_of_gbytes(parquet)),
+                       .size = g_bytes_get_size(parquet),
+                       .box = wp_batch_box(batch),
+                       .shapes_box = wp_batch_shapes_box(batch)};
+    g_snprintf(info.cell, sizeof info.cell, "%c%05zu", "csb"[layer], part);
+    return info;
+}
+
+WpLayer wp_cell_layer(const char *cell)
+{
+    return *cell == 's' ? WP_LAYER_STREETS : *cell == 'b' ? WP_LAYER_BOUNDARIES : WP_LAYER_PLACES;
+}
+
+size_t wp_cell_part(const char *cell)
+{
+    return *cell && g_ascii_isdigit(cell[1]) ? g_ascii_strtoull(cell + 1, NULL, 10) : SIZE_MAX;
+}
+
+GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count, WpLayer layer_count)
 {
     g_autoptr(json_t) root = json_pack("{s:i}", "format", WP_FORMAT_VERSION);
-    json_object_update(root, members);
-    json_t *list = json_array();
-    json_object_set_new(root, "parts", list);
-    for (size_t i = 0; i < part_count; i++)
-        json_array_append_new(list, json_pack("{s:s, s:I, s:o, s:I, s:I}", "cell", parts[i].cell, "rows",
-                                              (json_int_t)parts[i].rows, "bbox", wp_box_json(parts[i].box), "size",
-                                              (json_int_t)parts[i].size, "crc32", (json_int_t)parts[i].crc32));
+    json_object_update_missing(root, members);
+    for (WpLayer layer = 0; layer < layer_count; layer++)
+        json_object_set_new(root, part_lists[layer], json_array());
+    for (const WpPartInfo *part = parts; part && part < parts + part_count; part++)
+        json_array_append_new(json_object_get(root, part_lists[wp_cell_layer(part->cell)]),
+                              json_pack("{s:s, s:I, s:o, s:o, s:I, s:I}", "cell", part->cell, "rows",
+                                        (json_int_t)part->rows, "bbox", wp_box_json(part->box), "shapes_bbox",
+                                        wp_box_json(part->shapes_box), "size", (json_int_t)part->size, "crc32",
+                                        (json_int_t)part->crc32));
     WpBytes text = {0};
     wp_json_add(&text, root);
     wp_bytes_add_byte(&text, '\n');
     return wp_bytes_steal(&text);
 }
 
-static bool parse_part(json_t *json, WpPartInfo *part)
+static bool parse_box(json_t *json, WpBox *box)
+{
+    double west, south, east, north;
+    WpPoint low, high;
+    if (json_unpack(json, "[F, F, F, F]", &west, &south, &east, &north) != 0 || west > east || south > north ||
+        !wp_point_from_degrees(west, south, &low) || !wp_point_from_degrees(east, north, &high))
+        return false;
+    *box = (WpBox){low.lon_e7, low.lat_e7, high.lon_e7, high.lat_e7};
+    return true;
+}
+
+static bool parse_part(json_t *json, WpLayer layer, WpPartInfo *part)
 {
     const char *cell;
     json_int_t rows, size, crc;
-    double west, south, east, north;
-    WpPoint low, high;
-    if (json_unpack(json, "{s:s, s:I, s:I, s:I, s:[F, F, F, F]}", "cell", &cell, "rows", &rows, "size", &size, "crc32",
-                    &crc, "bbox", &west, &south, &east, &north) != 0 ||
-        !wp_id_is_valid(cell) || rows < 1 || rows > INT32_MAX || size < 0 || size > PART_SIZE_MAX || west > east ||
-        south > north || !wp_point_from_degrees(west, south, &low) || !wp_point_from_degrees(east, north, &high))
+    if (json_unpack(json, "{s:s, s:I, s:I, s:I}", "cell", &cell, "rows", &rows, "size", &size, "crc32", &crc) != 0 ||
+        !wp_id_is_valid(cell) || wp_cell_layer(cell) != layer || rows < 1 || rows > INT32_MAX || size < 0 ||
+        size > PART_SIZE_MAX)
         return false;
-    *part = (WpPartInfo){.cell = "",
-                         .rows = (uint32_t)rows,
-                         .crc32 = (uint32_t)crc,
-                         .size = size,
-                         .box = {low.lon_e7, low.lat_e7, high.lon_e7, high.lat_e7}};
+    *part = (WpPartInfo){.rows = (uint32_t)rows, .crc32 = (uint32_t)crc, .size = size, .shapes_box = WP_BOX_EMPTY};
     g_strlcpy(part->cell, cell, sizeof part->cell);
+    json_t *shapes_box = json_object_get(json, "shapes_bbox");
+    return parse_box(json_object_get(json, "bbox"), &part->box) &&
+           (!json_is_array(shapes_box) || parse_box(shapes_box, &part->shapes_box));
+}
+
+static bool parse_layers(WpManifest *manifest)
+{
+    size_t total = 1;
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        total += json_array_size(json_object_get(manifest->json, part_lists[layer]));
+    manifest->parts = g_new(WpPartInfo, total);
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
+        const json_t *list = json_object_get(manifest->json, part_lists[layer]);
+        WpLayerInfo *info = &manifest->layers[layer];
+        *info = (WpLayerInfo){
+            .manifest = manifest, .layer = layer, .parts = manifest->parts + manifest->part_count, .box = WP_BOX_EMPTY};
+        if (json_is_array(list)) manifest->layer_count = layer + 1;
+        for (; info->part_count < json_array_size(list); info->part_count++) {
+            WpPartInfo *part = &manifest->parts[manifest->part_count++];
+            if (!parse_part(json_array_get(list, info->part_count), layer, part)) return false;
+            info->rows += part->rows;
+            info->box = wp_box_union(info->box, part->box);
+            info->has_shapes |= !wp_box_is_empty(part->shapes_box);
+            manifest->parquet_size += part->size;
+        }
+    }
+    manifest->places = manifest->layers[WP_LAYER_PLACES].rows;
     return true;
+}
+
+void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *version)
+{
+    json_object_update_new(manifest->json, json_pack("{s:s, s:s}", "dataset", dataset, "version", version));
+    manifest->dataset = wp_json_text(manifest->json, "dataset");
+    manifest->version = wp_json_text(manifest->json, "version");
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        g_snprintf(manifest->layers[layer].name, sizeof manifest->layers[layer].name, layer ? "%s__%s" : "%s",
+                   manifest->dataset, wp_layer_name(layer));
 }
 
 static bool parse_fields(WpManifest *manifest)
@@ -61,16 +128,9 @@ static bool parse_fields(WpManifest *manifest)
     manifest->named_after_file = json_is_true(json_object_get(manifest->json, "named_after_file"));
     manifest->source_size = size;
     manifest->source_crc32 = (uint32_t)crc;
-    manifest->part_count = json_array_size(parts);
-    manifest->parts = g_new(WpPartInfo, manifest->part_count);
-    manifest->box = WP_BOX_EMPTY;
-    for (size_t i = 0; i < manifest->part_count; i++) {
-        WpPartInfo *part = &manifest->parts[i];
-        if (!parse_part(json_array_get(parts, i), part)) return false;
-        manifest->places += part->rows;
-        manifest->parquet_size += part->size;
-        manifest->box = wp_box_union(manifest->box, part->box);
-    }
+    manifest->migrated_from = wp_json_text(manifest->json, "migrated_from");
+    if (!parse_layers(manifest)) return false;
+    wp_manifest_rename(manifest, manifest->dataset, manifest->version);
     return true;
 }
 
@@ -79,6 +139,7 @@ WpManifest *wp_manifest_parse(WpSpan text, GError **error)
     g_autoptr(WpManifest) manifest = g_new0(WpManifest, 1);
     manifest->json = wp_json_parse(text, NULL);
     const int64_t format = wp_json_integer(manifest->json, "format");
+    manifest->format = format;
     if (format > WP_FORMAT_VERSION)
         wp_error_set(error, WP_ERROR_CONFLICT,
                      "it is stored in format %" G_GINT64_FORMAT ", and this Waypost knows up to %d: upgrade Waypost",
@@ -95,9 +156,4 @@ void wp_manifest_free(WpManifest *manifest)
     json_decref(manifest->json);
     g_free(manifest->parts);
     g_free(manifest);
-}
-
-void wp_cell_name(size_t part, char name[WP_ID_MAX + 1])
-{
-    g_snprintf(name, WP_ID_MAX + 1, "c%05zu", part);
 }

@@ -1,43 +1,76 @@
 /* manifest.json: what a version holds and where it came from. docs/format.md describes it. */
 #pragma once
 #include "base/json.h"
-#include "geo/box.h"
+#include "model/batch.h"
 #include "model/names.h"
 
-enum { WP_FORMAT_VERSION = 1 };
+enum { WP_FORMAT_VERSION = 2 };
 
 /* What the manifest says of one Parquet file. */
 typedef struct {
     char cell[WP_ID_MAX + 1];
     uint32_t rows, crc32;
     uint64_t size;
-    WpBox box;
+    WpBox box;        /* around its points */
+    WpBox shapes_box; /* around its shapes, and empty if it has none */
 } WpPartInfo;
 
-/* A parsed manifest. The strings belong to `json`. `attribution` may be NULL. */
+typedef struct WpManifest WpManifest;
+
+/* One layer of a version. It lives as long as its manifest. */
 typedef struct {
+    const WpManifest *manifest;
+    WpLayer layer;
+    char name[WP_NAME_MAX +
+              sizeof "__boundaries"]; /* of its table and collection: the dataset's, or such as NAME__streets */
+    const WpPartInfo *parts;          /* in curve order */
+    size_t part_count;
+    uint64_t rows;
+    WpBox box; /* around its points */
+    bool has_shapes;
+} WpLayerInfo;
+
+/* A parsed manifest. The strings belong to `json`, and those that say so may be NULL. */
+struct WpManifest {
     json_t *json;
-    const char *dataset, *version, *attribution, *objects, *source_name;
-    bool forced;           /* it may replace a version with over twice its places */
-    bool named_after_file; /* it may replace only a version from a file of the same name */
+    unsigned format;
+    const char *dataset, *version, *objects, *source_name;
+    const char *attribution;   /* or NULL */
+    const char *migrated_from; /* the version that this one is a copy of in a newer format, or NULL */
+    bool forced;               /* it may replace a version with over twice its places */
+    bool named_after_file;     /* it may replace only a version from a file of the same name */
     uint64_t source_size;
     uint32_t source_crc32;
-    WpPartInfo *parts; /* in curve order */
+    WpPartInfo *parts; /* of all layers, one layer after the other */
     size_t part_count;
+    WpLayerInfo layers[WP_LAYER_END];
+    WpLayer layer_count; /* 1 unless streets and boundaries were read */
     uint64_t places, parquet_size;
-    WpBox box;
-} WpManifest;
+};
 
-/* `members` is an object with everything but the format and the parts. */
-GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count);
+/* `members` is an object with everything but the format and the parts. Those of the first `layer_count` layers are
+ * added. */
+GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count, WpLayer layer_count);
 
 /* Fails with WP_ERROR_DAMAGED, or with WP_ERROR_CONFLICT for a newer format. */
 WP_MUST_USE WpManifest *wp_manifest_parse(WpSpan text, GError **error);
 void wp_manifest_free(WpManifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpManifest, wp_manifest_free)
 
+/* Gives it the names of the folders that it was found in, which may have been copied or renamed. */
+void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *version);
+
+/* Describes the Parquet of a batch. Parts are numbered through all layers, and a cell's first letter tells its layer.
+ */
+WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GBytes *parquet);
+WpLayer wp_cell_layer(const char *cell);
+size_t wp_cell_part(const char *cell);
+
+/* The box around a part's points and shapes. */
+static inline WpBox wp_part_reach(const WpPartInfo *part)
+{
+    return wp_box_union(part->box, part->shapes_box);
+}
+
 /* [west, south, east, north] in degrees, or null for an empty box. */
 json_t *wp_box_json(WpBox box);
-
-/* The name of the cell that holds the part with this number. */
-void wp_cell_name(size_t part, char name[WP_ID_MAX + 1]);

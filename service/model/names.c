@@ -66,6 +66,12 @@ bool wp_id_is_generated(const char *id)
            !id[strspn(id, "0123456789abcdef")];
 }
 
+char *wp_id_derive(const char *id, unsigned number)
+{
+    return g_strdup_printf("%.*s%08x", ID_TIME_SIZE, wp_id_is_generated(id) ? id : "19700101000000",
+                           wp_crc32(number, wp_span_of_text(id)));
+}
+
 char *wp_id_time(const char *id)
 {
     if (!wp_id_is_generated(id)) return NULL;

@@ -20,5 +20,8 @@ bool wp_id_is_valid(const char *id);
 char *wp_id_new(void);
 bool wp_id_is_generated(const char *id);
 
+/* A generated id that follows from another id and a number, with the same time if the other has one. */
+char *wp_id_derive(const char *id, unsigned number);
+
 /* The time in a generated id, as RFC 3339 text, or NULL for any other id. It is for people: clocks can go back. */
 char *wp_id_time(const char *id);

@@ -1,10 +1,27 @@
 /* One place, packed into a record so that it can be sorted and spilled as plain bytes. */
 #pragma once
 #include "base/bytes.h"
-#include "geo/box.h"
+#include "geo/shape.h"
 
 /* In the order that breaks a tie in distance. */
 typedef enum { WP_KIND_NODE, WP_KIND_WAY, WP_KIND_RELATION, WP_KIND_ROW, WP_KIND_COUNT } WpKind;
+
+/* The separate sets of rows that a version holds. An object can be in several. */
+typedef enum { WP_LAYER_PLACES, WP_LAYER_STREETS, WP_LAYER_BOUNDARIES, WP_LAYER_END } WpLayer;
+
+static inline const char *wp_layer_name(WpLayer layer)
+{
+    return (const char *const[]){"places", "streets", "boundaries"}[layer];
+}
+
+/* WP_LAYER_END for an unknown name. */
+static inline WpLayer wp_layer_named(const char *name)
+{
+    WpLayer layer = WP_LAYER_PLACES;
+    while (layer < WP_LAYER_END && !g_str_equal(name, wp_layer_name(layer)))
+        layer++;
+    return layer;
+}
 
 enum { WP_PLACE_TAGS_MAX = 1 << 20 }; /* bytes, packed */
 
@@ -13,7 +30,9 @@ enum { WP_PLACE_TAGS_MAX = 1 << 20 }; /* bytes, packed */
 typedef struct {
     int64_t id;
     WpPoint point;
-    uint32_t kind, tags_size;
+    uint32_t kind : 4;
+    uint32_t shape_words : 28; /* the size of the shape that follows the tags, or 0 */
+    uint32_t tags_size;
     char tags[];
 } WpPlace;
 
@@ -59,3 +78,33 @@ static inline WpSpan wp_place_tags(const WpPlace *place)
 {
     return (WpSpan){place->tags, place->tags_size};
 }
+
+/* The bytes from the start of the tags to the start of the shape. */
+static inline size_t wp_place_shape_offset(size_t tags_size)
+{
+    return (tags_size + 3) / 4 * 4;
+}
+
+/* NULL for a place that is only a point. */
+static inline const WpShape *wp_place_shape(const WpPlace *place)
+{
+    return place->shape_words ? (const WpShape *)(place->tags + wp_place_shape_offset(place->tags_size)) : NULL;
+}
+
+/* The value of a key in packed tags, or NULL. Of a repeated key the last value counts. */
+static inline const char *wp_tags_find(WpSpan tags, const char *key)
+{
+    const char *value = NULL;
+    for (WpSpan pair; wp_tags_next(&tags, &pair);)
+        if (*pair.data == *key && g_str_equal(pair.data, key)) value = pair.data + strlen(key) + 1;
+    return value;
+}
+
+/* A place whose parts belong to somebody else. */
+typedef struct {
+    WpKind kind;
+    int64_t id;
+    WpPoint point;
+    WpSpan tags;          /* packed */
+    const WpShape *shape; /* or NULL */
+} WpPlaceView;

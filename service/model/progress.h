@@ -18,6 +18,9 @@ typedef enum {
     WP_COUNT_REPAIRED_TEXT,
     WP_COUNT_REPEATED_KEYS,
     WP_COUNT_INCOMPLETE,
+    /* The rows of the other layers. An object that is only there also counts among the skipped ones. */
+    WP_COUNT_STREETS,
+    WP_COUNT_BOUNDARIES,
     WP_COUNT_END,
     WP_COUNT_FIRST_REMARK = WP_COUNT_REPAIRED_TEXT,
 } WpImportCounter;

@@ -13,6 +13,16 @@ void wp_query_clear(WpQuery *query)
     g_clear_pointer(&query->filter, wp_filter_free);
 }
 
+bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error)
+{
+    if (text && !g_str_equal(text, "point") && !g_str_equal(text, "shape"))
+        return wp_fail(error, WP_ERROR_INVALID, "geometry: give point or shape, not \"%.20s\"", text);
+    query->with_shapes = text ? g_str_equal(text, "shape") : query->layer != WP_LAYER_PLACES;
+    for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
+        filter->by_shape = filter->type == WP_FILTER_BOX && query->with_shapes;
+    return true;
+}
+
 void wp_hits_clear(WpHits *hits)
 {
     wp_vector_clear(&hits->heap);
@@ -22,6 +32,7 @@ void wp_hits_clear(WpHits *hits)
 static bool precedes(WpSortKey a, WpSortKey b)
 {
     if (a.distance_mm != b.distance_mm) return a.distance_mm < b.distance_mm;
+    if (a.area != b.area) return a.area < b.area;
     return a.kind != b.kind ? a.kind < b.kind : a.id < b.id;
 }
 
@@ -39,11 +50,13 @@ static void replace_farthest(WpHit *heap, size_t count, WpHit hit)
 
 void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row)
 {
-    const int64_t distance_mm = wp_distance_mm(&query->origin, batch->points[row]);
+    const int64_t distance_mm = wp_batch_distance_mm(batch, row, &query->origin);
     if (distance_mm > wp_hits_reach_mm(hits, query)) return;
-    const WpHit hit = {.key = {.distance_mm = distance_mm, .id = batch->ids[row], .kind = batch->kinds[row]},
-                       .batch = batch,
-                       .row = row};
+    WpHit hit = {.key = {.distance_mm = distance_mm, .id = batch->ids[row], .kind = batch->kinds[row]},
+                 .batch = batch,
+                 .row = row};
+    const WpShape *shape = distance_mm ? NULL : wp_batch_shape(batch, row);
+    if (shape) hit.key.area = wp_load_u32(&shape->area_m2);
     if (!precedes(query->after, hit.key)) return;
     size_t at = wp_hits_count(hits);
     if (at == query->limit) {

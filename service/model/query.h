@@ -5,15 +5,18 @@
 
 enum { WP_LIMIT_DEFAULT = 10, WP_LIMIT_MAX = 10000 };
 
-/* What places are ordered by in an answer: the distance, then the kind, then the id. */
+/* What places are ordered by in an answer: the distance, then the area, then the kind, then the id. */
 typedef struct {
     int64_t distance_mm, id;
     WpKind kind;
+    uint32_t area; /* at distance 0, the bits of the float with its area, which rise as it does; otherwise 0 */
 } WpSortKey;
 
 /* Which places are wanted, and how many of those nearest to the origin. */
 typedef struct {
     WpFilter *filter; /* an AND, perhaps of nothing */
+    WpLayer layer;
+    bool with_shapes; /* the answer is to give shapes, not points */
     WpOrigin origin;
     int64_t radius_mm; /* WP_ANYWHERE_MM for no limit */
     uint32_t limit;
@@ -38,6 +41,10 @@ typedef struct {
 WpQuery wp_query_of_all(void);
 void wp_query_clear(WpQuery *query);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQuery, wp_query_clear)
+
+/* Reads the `geometry` parameter, which may be NULL, for an answer that gives places. Call it after the filters are
+ * parsed, since where shapes are given, `bbox` means that the shape meets the box. */
+WP_MUST_USE bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error);
 
 void wp_hits_clear(WpHits *hits);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHits, wp_hits_clear)

@@ -130,6 +130,21 @@ void wp_history_publish(WpHistory *history, const char *version)
     if (!g_str_equal(last.version, history->current)) entry->turn = last.turn + 1;
 }
 
+void wp_history_substitute(WpHistory *history, const char *copy, WpUptime now)
+{
+    wp_history_forget(history, copy);
+    WpHistoryEntry *original = wp_history_find(history, history->current);
+    const WpHistoryEntry before = *original;
+    original->state = WP_VERSION_RETIRED;
+    original->retired = now;
+    WpHistoryEntry *entry = insert(history, original - history->entries + 1, copy, WP_VERSION_KEPT);
+    entry->turn = before.turn + 1;
+    g_strlcpy(entry->replaced, before.replaced, sizeof entry->replaced);
+    for (entry = history->entries; entry < history->entries + history->count; entry++)
+        if (g_str_equal(entry->replaced, before.version)) g_strlcpy(entry->replaced, copy, sizeof entry->replaced);
+    g_strlcpy(history->current, copy, sizeof history->current);
+}
+
 void wp_history_retire(WpHistory *history, unsigned keep, WpUptime now)
 {
     if (keep) history->keep = keep;

@@ -58,6 +58,9 @@ void wp_history_adopt(WpHistory *history, const char *version);
 /* Makes the version the current one. Nothing is retired. */
 void wp_history_publish(WpHistory *history, const char *version);
 
+/* Puts `copy` in the place of the current version, which it retires. Nothing else changes its order or its fate. */
+void wp_history_substitute(WpHistory *history, const char *copy, WpUptime now);
+
 /* Retires all but the `keep` versions that were published last, and the one that the current version replaced. The
  * number is remembered, and 0 stands for the one that was last given. */
 void wp_history_retire(WpHistory *history, unsigned keep, WpUptime now);

@@ -2,17 +2,19 @@
 #pragma once
 #include "base/bytes.h"
 #include "base/error.h"
+#include "model/manifest.h"
 
 /* Encodes a part once more, with the same bytes, for a sink that has lost it. So a sink need keep no copies. */
 typedef struct WpPartSource {
     GBytes *(*encode)(struct WpPartSource *source, size_t part, GError **error);
+    const WpPartInfo *parts;
 } WpPartSource;
 
 /* The interface that a sink implements. */
 typedef struct WpPartSink {
-    /* Takes the part with this number, and waits while the sink is full. Threads may put different parts at once. The
+    /* Takes the part of this cell, and waits while the sink is full. Threads may put different parts at once. The
      * sink may store it later, so a failure can show in a later call. */
-    bool (*put)(struct WpPartSink *sink, size_t part, GBytes *parquet, GError **error);
+    bool (*put)(struct WpPartSink *sink, const char *cell, GBytes *parquet, GError **error);
     /* Called once, after every part was put. It returns when the version is published. */
     bool (*commit)(struct WpPartSink *sink, GBytes *manifest, WpPartSource *source, GError **error);
     /* Stops whatever is still under way. Parts that were stored but not committed are left for tidying. */

@@ -15,7 +15,15 @@ WP_MUST_USE bool wp_new_version_put(const WpNewVersion *target, const char *cell
                                     const WpDeadline *deadline, GError **error);
 
 /* Whether an earlier run of the job has stored exactly these bytes for the part. */
-bool wp_new_version_has(const WpNewVersion *target, size_t part, GBytes *parquet, const WpDeadline *deadline);
+bool wp_new_version_has(const WpNewVersion *target, const char *cell, GBytes *parquet, const WpDeadline *deadline);
+
+/* Appends the numbers of the manifest's parts that the store lacks. */
+WP_MUST_USE bool wp_new_version_find_missing(const WpNewVersion *target, const WpManifest *manifest,
+                                             WpU32Vector *missing, const WpDeadline *deadline, GError **error);
+
+/* Removes what earlier attempts left in the version's folder, and runs the `prepare` hook. */
+WP_MUST_USE bool wp_new_version_prepare(const WpNewVersion *target, const WpManifest *manifest,
+                                        const WpDeadline *deadline, GError **error);
 
 /* Publishes the version with this manifest if the store has all its parts. Otherwise it appends the numbers of those
  * that it lacks to `missing`, which begins empty, and still returns true. */

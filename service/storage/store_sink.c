@@ -20,14 +20,12 @@ typedef struct {
 
 typedef struct {
     StoreSink *sink;
-    size_t part;
+    char *cell;
     GBytes *parquet;
 } Write;
 
-static bool store_part(StoreSink *self, size_t part, GBytes *parquet, GError **error)
+static bool store_part(StoreSink *self, const char *cell, GBytes *parquet, GError **error)
 {
-    char cell[WP_ID_MAX + 1];
-    wp_cell_name(part, cell);
     int64_t since_us = wp_now_us();
     const bool stored = wp_deadline_check(&self->deadline, error) &&
                         wp_new_version_put(self->target, cell, parquet, &self->deadline, error);
@@ -39,6 +37,7 @@ static void run_write(void *task)
 {
     g_autofree Write *write = task;
     g_autoptr(GBytes) parquet = write->parquet;
+    g_autofree char *cell = write->cell;
     StoreSink *self = write->sink;
     pthread_mutex_lock(&self->mutex);
     self->waiting_bytes -= g_bytes_get_size(parquet);
@@ -46,7 +45,7 @@ static void run_write(void *task)
     pthread_mutex_unlock(&self->mutex);
 
     g_autoptr(GError) error = NULL;
-    const bool stored = store_part(self, write->part, parquet, &error);
+    const bool stored = store_part(self, cell, parquet, &error);
     WP_LOCKED(&self->mutex);
     self->stored_count += stored;
     if (!stored && !self->failure) self->failure = g_steal_pointer(&error);
@@ -61,10 +60,10 @@ static bool check_running(const StoreSink *self, GError **error)
     return !self->failure && wp_deadline_check(&self->deadline, error);
 }
 
-static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
+static bool put(WpPartSink *sink, const char *cell, GBytes *parquet, GError **error)
 {
     StoreSink *self = (StoreSink *)sink;
-    if (wp_new_version_has(self->target, part, parquet, &self->deadline)) return true;
+    if (wp_new_version_has(self->target, cell, parquet, &self->deadline)) return true;
     const int64_t since_us = wp_now_us();
     WP_LOCKED(&self->mutex);
     while (check_running(self, NULL) && self->waiting_bytes &&
@@ -74,7 +73,7 @@ static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
     if (!check_running(self, error)) return false;
     self->waiting_bytes += g_bytes_get_size(parquet);
     self->put_count++;
-    const Write write = {.sink = self, .part = part, .parquet = g_bytes_ref(parquet)};
+    const Write write = {.sink = self, .cell = g_strdup(cell), .parquet = g_bytes_ref(parquet)};
     if (!wp_thread_pool_push(self->writers, g_memdup2(&write, sizeof write))) g_assert_not_reached();
     return true;
 }
@@ -101,7 +100,7 @@ static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GEr
         /* Somebody else has removed or changed these parts. */
         WP_FOR_EACH (part, &missing) {
             g_autoptr(GBytes) parquet = source->encode(source, *part, error);
-            if (!parquet || !store_part(self, *part, parquet, error)) return false;
+            if (!parquet || !store_part(self, source->parts[*part].cell, parquet, error)) return false;
         }
         missing.count = 0;
         int64_t since_us = wp_now_us();

@@ -15,7 +15,8 @@ char *wp_manifest_path(const char *dataset, const char *version)
 
 char *wp_part_path(const char *dataset, const char *version, const char *cell)
 {
-    return g_strdup_printf("%s/%s/data/cell=%s/part.parquet", dataset, version, cell);
+    return g_strdup_printf("%s/%s/%s/cell=%s/part.parquet", dataset, version, wp_layer_folder(wp_cell_layer(cell)),
+                           cell);
 }
 
 static char *current_path(const char *dataset)
@@ -68,10 +69,7 @@ WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *ve
         return NULL;
     }
     /* A folder that was copied or renamed goes by its new name. */
-    json_object_set_new(manifest->json, "dataset", json_string(dataset));
-    json_object_set_new(manifest->json, "version", json_string(version));
-    manifest->dataset = wp_json_text(manifest->json, "dataset");
-    manifest->version = wp_json_text(manifest->json, "version");
+    wp_manifest_rename(manifest, dataset, version);
     return manifest;
 }
 

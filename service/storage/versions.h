@@ -10,6 +10,12 @@ char *wp_version_path(const char *dataset, const char *version);
 char *wp_manifest_path(const char *dataset, const char *version);
 char *wp_part_path(const char *dataset, const char *version, const char *cell);
 
+/* The folder in a version that has a layer's parts. */
+static inline const char *wp_layer_folder(WpLayer layer)
+{
+    return layer == WP_LAYER_PLACES ? "data" : wp_layer_name(layer);
+}
+
 /* The published version's id. WP_ERROR_NOT_FOUND when there is none. */
 WP_MUST_USE char *wp_current_read(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error);
 

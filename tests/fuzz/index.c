@@ -74,7 +74,7 @@ static void add_hits(const WpHits *hits, WpBytes *answers)
     for (size_t i = 0; i < wp_hits_count(hits); i++) {
         const WpHit *hit = wp_hits_at(hits, i);
         const size_t start = answers->size;
-        wp_feature_add(answers, hit->batch, hit->row, hit->key.distance_mm);
+        wp_feature_add(answers, hit->batch, hit->row, hit->key.distance_mm, true);
         check_json(wp_span_after(wp_bytes_span(answers), start));
     }
 }
@@ -132,7 +132,7 @@ static GBytes *answers_from(GBytes *file)
 {
     const WpSpan bytes = wp_span_of_gbytes(file);
     g_assert(wp_file_replace(sample()->segment_path, &bytes, 1, false, NULL));
-    WpIndex *index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
+    WpIndex *index = wp_index_new(sample()->index_root, sample()->manifest->layers, sample()->store);
     const WpSegment *segment = wp_index_segment(index, 0, NULL, NULL);
     g_assert(segment);
     /* Within a mapped file, ASan would not see a read that runs from one array into the next. */

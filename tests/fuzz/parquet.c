@@ -35,7 +35,7 @@ static GBytes *features_of(const WpBatch *batch)
 {
     WpBytes out = {0};
     for (uint32_t row = 0; row < batch->rows; row++)
-        wp_feature_add(&out, batch, row, -1);
+        wp_feature_add(&out, batch, row, -1, true);
     return wp_bytes_steal(&out);
 }
 
@@ -106,7 +106,7 @@ static void add_seeds(GPtrArray *seeds)
 {
     g_ptr_array_add(seeds, wp_parquet_write(sample()->batch));
     g_autoptr(json_t) members = json_deep_copy(sample()->manifest->json);
-    g_ptr_array_add(seeds, wp_manifest_write(members, sample()->manifest->parts, 1));
+    g_ptr_array_add(seeds, wp_manifest_write(members, sample()->manifest->parts, 1, 1));
     add_seed(seeds,
              SPAN(" {\"versions\":[{\"version\":\"a\",\"state\":\"retired\",\"turn\":1,\"retired\":{\"boot\":\"x\","
                   "\"uptime_us\":5}},{\"version\":\"b\",\"state\":\"kept\",\"turn\":2,\"replaced\":\"a\"}]}"));

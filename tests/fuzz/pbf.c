@@ -28,7 +28,7 @@ static void compare_decoders(WpSpan group)
 static void run(WpSpan input)
 {
     const uint8_t flags = take_byte(&input);
-    const WpImportOptions options = {.nodes_only = flags & ONLY_NODES};
+    const WpImportOptions options = {.rule = {.objects = flags & ONLY_NODES ? WP_OBJECTS_NODES : WP_OBJECTS_ALL}};
     if (flags & ONE_GROUP)
         compare_decoders(input);
     else if (wp_span_equal((WpSpan){input.data, MIN(input.size, 2)}, SPAN("\0\0"))) /* the rest are tables */

@@ -21,20 +21,30 @@ static void add_row(WpBatchBuilder *builder, int row)
     add_tag(&tags, "level", levels[row % G_N_ELEMENTS(levels)]);
     add_tag(&tags, "x y", row == ROWS - 1 ? "last" : NULL);
     const WpPoint point = {(row % ROWS_ACROSS - 2) * STEP_E7, (row / ROWS_ACROSS - 2) * STEP_E7};
-    g_assert(wp_batch_builder_add(builder, row / 3 % WP_KIND_COUNT, row, point, wp_bytes_span(&tags), NULL));
+    g_auto(WpPaths) paths = {0};
+    WP_AUTO_VECTOR WpU32Vector words = {0};
+    for (int corner = 0; corner < 4; corner++)
+        wp_paths_add_point(&paths,
+                           (WpPoint){point.lon_e7 + (corner == 1) * STEP_E7, point.lat_e7 + (corner == 2) * STEP_E7});
+    wp_paths_end(&paths, row % 2 ? WP_PATH_OUTER : WP_PATH_LINE);
+    const WpPlaceView place = {.kind = row / 3 % WP_KIND_COUNT,
+                               .id = row,
+                               .point = point,
+                               .tags = wp_bytes_span(&tags),
+                               .shape = row % 11 ? NULL : wp_shape_pack(&paths, &words)};
+    g_assert(wp_batch_builder_add(builder, &place, NULL));
 }
 
 static void store_part(Sample *made)
 {
     g_autoptr(GBytes) part = wp_parquet_write(made->batch);
     const WpSpan bytes = wp_span_of_gbytes(part);
-    const WpPartInfo info = {
-        .cell = "c0", .rows = ROWS, .crc32 = wp_crc32(0, bytes), .size = bytes.size, .box = wp_batch_box(made->batch)};
+    const WpPartInfo info = wp_part_describe(WP_LAYER_PLACES, 0, made->batch, part);
     g_autoptr(json_t) members = json_pack("{s:s, s:s, s:s, s:{s:i, s:i}}", "dataset", "sample", "version", "1",
                                           "objects", "all", "source", "size", 0, "crc32", 0);
-    g_autoptr(GBytes) manifest = wp_manifest_write(members, &info, 1);
+    g_autoptr(GBytes) manifest = wp_manifest_write(members, &info, 1, 1);
     made->manifest = wp_manifest_parse(wp_span_of_gbytes(manifest), NULL);
-    g_autofree char *path = wp_part_path("sample", "1", "c0");
+    g_autofree char *path = wp_part_path("sample", "1", "c00000");
     g_assert(made->manifest && made->store->put(made->store, path, bytes, NULL, NULL));
 }
 
@@ -51,7 +61,7 @@ const Sample *sample(void)
                     .manifest = NULL,
                     .store = wp_folder_store_new(store),
                     .index_root = scratch_path("index")};
-    made.segment_path = wp_segment_path(made.index_root, "sample", "1", "c0");
+    made.segment_path = wp_segment_path(made.index_root, "sample", "1", "c00000");
     store_part(&made);
     return &made;
 }

@@ -37,14 +37,14 @@ static void run(WpSpan input)
     g_auto(WpQuery) query = wp_query_of_all();
     if (!parse(input, query.filter)) return;
     static WpIndex *index;
-    if (!index) index = wp_index_new(sample()->index_root, sample()->manifest, sample()->store);
+    if (!index) index = wp_index_new(sample()->index_root, sample()->manifest->layers, sample()->store);
     compare_with_scan(index, &query);
     g_autoptr(GError) misspelt = NULL;
     const bool spelt_right = wp_index_check_filter(index, query.filter, &(WpDeadline){0}, &misspelt);
     check_outcome(spelt_right, misspelt);
     /* Hive expands variables, and some clients cut comments and statements, all without regard for quotes. */
     g_auto(WpBytes) sql = {0};
-    wp_hive_add_filter(query.filter, &sql);
+    wp_hive_add_filter(query.filter, true, &sql);
     g_assert(!strstr(wp_bytes_text(&sql), "${") && !strstr(sql.data, "--") && !strchr(sql.data, ';'));
 }
 

@@ -12,7 +12,8 @@ static inline void add_place(WpBatchBuilder *builder, WpKind kind, int64_t id, W
         const char *equals = strchr(*pair, '=');
         wp_tags_add(&packed, (WpSpan){*pair, equals - *pair}, wp_span_of_text(equals + 1));
     }
-    assert_true(wp_batch_builder_add(builder, kind, id, point, wp_bytes_span(&packed), NULL));
+    assert_true(wp_batch_builder_add(
+        builder, &(WpPlaceView){.kind = kind, .id = id, .point = point, .tags = wp_bytes_span(&packed)}, NULL));
 }
 
 /* The parameters are written as name=value&name=value, with no percent-encoding. */

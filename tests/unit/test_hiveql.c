@@ -6,7 +6,7 @@ static void assert_sql(const char *parameters, const char *expected)
     g_autoptr(WpFilter) all = wp_filter_new(WP_FILTER_AND);
     g_auto(WpBytes) sql = {0};
     assert_true(parse_filters(parameters, all, NULL));
-    wp_hive_add_filter(all->children, &sql);
+    wp_hive_add_filter(all->children, true, &sql);
     assert_string_equal(wp_bytes_text(&sql), expected);
 }
 

@@ -12,8 +12,12 @@ static GBytes *random_part(GRand *random, uint32_t rows, int most_tags)
             wp_tags_add(&tags, wp_span_of_text(keys[g_rand_int_range(random, 0, 5)]), wp_span_of_text(value));
         }
         const WpPoint point = {random_integer(random, 31), random_integer(random, 30)};
-        assert_true(wp_batch_builder_add(batch, row % WP_KIND_COUNT, random_integer(random, 64), point,
-                                         wp_bytes_span(&tags), NULL));
+        assert_true(wp_batch_builder_add(batch,
+                                         &(WpPlaceView){.kind = row % WP_KIND_COUNT,
+                                                        .id = random_integer(random, 64),
+                                                        .point = point,
+                                                        .tags = wp_bytes_span(&tags)},
+                                         NULL));
     }
     return wp_parquet_write(wp_batch_builder_view(batch));
 }

@@ -37,8 +37,7 @@ static WpPartInfo store_part(Fixture *fixture, int part, GRand *random)
     const WpBatch *batch = wp_batch_builder_view(builder);
     g_autoptr(GBytes) parquet = wp_parquet_write(batch);
     const WpSpan bytes = wp_span_of_gbytes(parquet);
-    WpPartInfo info = {.rows = ROWS, .crc32 = wp_crc32(0, bytes), .size = bytes.size, .box = wp_batch_box(batch)};
-    wp_cell_name(part, info.cell);
+    const WpPartInfo info = wp_part_describe(WP_LAYER_PLACES, part, batch, parquet);
     g_autofree char *path = wp_part_path("sample", "1", info.cell);
     assert_true(fixture->store->put(fixture->store, path, bytes, NULL, NULL));
     return info;
@@ -53,9 +52,9 @@ static void fixture_init(Fixture *fixture, GRand *random)
         parts[part] = store_part(fixture, part, random);
     g_autoptr(json_t) members = json_pack("{s:s, s:s, s:s, s:{s:i, s:i}}", "dataset", "sample", "version", "1",
                                           "objects", "all", "source", "size", 0, "crc32", 0);
-    g_autoptr(GBytes) text = wp_manifest_write(members, parts, PARTS);
+    g_autoptr(GBytes) text = wp_manifest_write(members, parts, PARTS, 1);
     fixture->manifest = wp_manifest_parse(wp_span_of_gbytes(text), NULL);
-    fixture->index = wp_index_new(fixture->folder, fixture->manifest, fixture->store);
+    fixture->index = wp_index_new(fixture->folder, fixture->manifest->layers, fixture->store);
 }
 
 static void fixture_clear(Fixture *fixture)

@@ -6,6 +6,9 @@
 enum { PARTITIONS_AT_ONCE = 500 };
 
 #define COLUMNS "kind, id, lat, lon, name, search, tags, geometry, cell"
+#define LATER_COLUMNS                                                                                                  \
+    ", category, `key`, shape, bbox" /* which the table of a version that awaits migration may lack                    \
+                                      */
 
 struct WpHiveTables {
     WpVersionHooks hooks;
@@ -15,14 +18,16 @@ struct WpHiveTables {
     GHashTable *whole_tables; /* the names of those that are known to have all their partitions */
 };
 
-static char *table_name(const WpManifest *manifest)
+static char *table_name(const WpLayerInfo *layer)
 {
-    return g_strdup_printf("%s__%s", manifest->dataset, manifest->version);
+    const WpManifest *manifest = layer->manifest;
+    return g_strdup_printf("%s__%s%s", manifest->dataset, manifest->version, layer->name + strlen(manifest->dataset));
 }
 
-void wp_hive_tables_add_name(const WpHiveTables *self, const WpManifest *manifest, WpBytes *sql)
+void wp_hive_tables_add_name(const WpHiveTables *self, const WpLayerInfo *layer, WpBytes *sql)
 {
-    wp_bytes_printf(sql, "`%s`.`%s__%s`", self->database, manifest->dataset, manifest->version);
+    g_autofree char *name = table_name(layer);
+    wp_bytes_printf(sql, "`%s`.`%s`", self->database, name);
 }
 
 void wp_hive_tables_forget(WpHiveTables *self)
@@ -39,11 +44,12 @@ static bool run(const WpHiveTables *self, WpBytes *sql, const WpDeadline *deadli
     return done;
 }
 
-/* The definition of the dataset's view, empty if there is none. Fails if something else has its name. */
-static char *read_view(const WpHiveTables *self, const char *dataset, const WpDeadline *deadline, GError **error)
+/* The definition of the view with this name, empty if there is none. Fails if something else has its name. */
+static char *read_view(const WpHiveTables *self, const char *dataset, const char *name, const WpDeadline *deadline,
+                       GError **error)
 {
     g_autoptr(GPtrArray) lines =
-        wp_hive_show(self->hive, 0, deadline, error, "SHOW CREATE TABLE `%s`.`%s`", self->database, dataset);
+        wp_hive_show(self->hive, 0, deadline, error, "SHOW CREATE TABLE `%s`.`%s`", self->database, name);
     if (!lines) return NULL;
     g_ptr_array_add(lines, NULL);
     g_autofree char *definition = g_strjoinv(" ", (char **)lines->pdata), *tables = g_strconcat(dataset, "__", NULL);
@@ -51,47 +57,49 @@ static char *read_view(const WpHiveTables *self, const char *dataset, const WpDe
         return g_steal_pointer(&definition);
     wp_error_set(error, WP_ERROR_CONFLICT,
                  "Hive has a %s.%s that Waypost did not make: drop it, or choose another dataset or --hive-database",
-                 self->database, dataset);
+                 self->database, name);
     return NULL;
 }
 
-static bool create_table(const WpHiveTables *self, const WpManifest *manifest, const WpDeadline *deadline,
-                         GError **error)
+static bool create_table(const WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *location = g_build_filename(self->root, manifest->dataset, manifest->version, "data", NULL);
+    const WpManifest *manifest = layer->manifest;
+    g_autofree char *location =
+        g_build_filename(self->root, manifest->dataset, manifest->version, wp_layer_folder(layer->layer), NULL);
     /* A clash must show before the commit. */
-    g_autofree char *view = read_view(self, manifest->dataset, deadline, error);
+    g_autofree char *view = read_view(self, manifest->dataset, layer->name, deadline, error);
     if (!view || !wp_hive_make_database(self->hive, self->database, deadline, error)) return false;
     g_auto(WpBytes) sql = {0};
     wp_bytes_add_text(&sql, "CREATE EXTERNAL TABLE IF NOT EXISTS ");
-    wp_hive_tables_add_name(self, manifest, &sql);
+    wp_hive_tables_add_name(self, layer, &sql);
     wp_bytes_add_text(&sql, " (kind STRING, id BIGINT, lat DOUBLE, lon DOUBLE, name STRING, search STRING,"
-                            " tags MAP<STRING, STRING>, geometry BINARY) PARTITIONED BY (cell STRING) STORED AS PARQUET"
-                            " LOCATION ");
+                            " tags MAP<STRING, STRING>, geometry BINARY, category STRING, `key` STRING, shape BINARY,"
+                            " bbox STRUCT<xmin: DOUBLE, ymin: DOUBLE, xmax: DOUBLE, ymax: DOUBLE>)"
+                            " PARTITIONED BY (cell STRING) STORED AS PARQUET LOCATION ");
     wp_hive_add_literal(&sql, wp_span_of_text(location));
     if (!run(self, &sql, deadline, error)) return false;
-    for (size_t part = 0; part < manifest->part_count; part++) {
+    for (size_t part = 0; part < layer->part_count; part++) {
         if (!sql.size) {
             wp_bytes_add_text(&sql, "ALTER TABLE ");
-            wp_hive_tables_add_name(self, manifest, &sql);
+            wp_hive_tables_add_name(self, layer, &sql);
             wp_bytes_add_text(&sql, " ADD IF NOT EXISTS");
         }
-        wp_bytes_printf(&sql, " PARTITION (cell = '%s')", manifest->parts[part].cell);
-        if (((part + 1) % PARTITIONS_AT_ONCE == 0 || part + 1 == manifest->part_count) &&
+        wp_bytes_printf(&sql, " PARTITION (cell = '%s')", layer->parts[part].cell);
+        if (((part + 1) % PARTITIONS_AT_ONCE == 0 || part + 1 == layer->part_count) &&
             !run(self, &sql, deadline, error))
             return false;
     }
     return true;
 }
 
-static bool make_whole(const WpHiveTables *self, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
+static bool make_whole(const WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline, GError **error)
 {
     /* A table that lacks partitions, as a crash can leave it, would give short answers. */
-    g_autofree char *name = table_name(manifest);
+    g_autofree char *name = table_name(layer);
     g_autoptr(GPtrArray) partitions =
         wp_hive_show(self->hive, 0, deadline, error, "SHOW PARTITIONS `%s`.`%s`", self->database, name);
-    return partitions && ((partitions->len && partitions->len == manifest->part_count) ||
-                          create_table(self, manifest, deadline, error));
+    return partitions &&
+           ((partitions->len && partitions->len == layer->part_count) || create_table(self, layer, deadline, error));
 }
 
 static bool is_known_whole(WpHiveTables *self, const char *table)
@@ -100,55 +108,72 @@ static bool is_known_whole(WpHiveTables *self, const char *table)
     return g_hash_table_contains(self->whole_tables, table);
 }
 
-bool wp_hive_tables_ensure(WpHiveTables *self, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
+bool wp_hive_tables_ensure(WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *name = table_name(manifest);
+    g_autofree char *name = table_name(layer);
     if (is_known_whole(self, name)) return true;
     /* Two who make one table at once can trip over each other. The second look finds it made. */
     g_autoptr(GError) cause = NULL;
-    if (!make_whole(self, manifest, deadline, &cause)) {
+    if (!make_whole(self, layer, deadline, &cause)) {
         if (wp_error_is(cause, WP_ERROR_UNAVAILABLE) || !wp_deadline_check(deadline, NULL))
             return wp_fail_with(error, &cause);
-        if (!make_whole(self, manifest, deadline, error)) return false;
+        if (!make_whole(self, layer, deadline, error)) return false;
     }
     WP_LOCKED(&self->mutex);
     g_hash_table_add(self->whole_tables, g_steal_pointer(&name));
     return true;
 }
 
-static bool move_view(WpHiveTables *self, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
+static bool move_view(WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *name = table_name(manifest), *view = read_view(self, manifest->dataset, deadline, error);
+    g_autofree char *name = table_name(layer),
+                    *view = read_view(self, layer->manifest->dataset, layer->name, deadline, error);
     if (!view || strstr(view, name)) return view != NULL;
     g_auto(WpBytes) sql = {0};
-    wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS " FROM ", self->database,
-                    manifest->dataset);
-    wp_hive_tables_add_name(self, manifest, &sql);
-    if (wp_hive_tables_ensure(self, manifest, deadline, error) && run(self, &sql, deadline, error)) return true;
+    wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS "%s FROM ", self->database, layer->name,
+                    layer->manifest->format == WP_FORMAT_VERSION ? LATER_COLUMNS : "");
+    wp_hive_tables_add_name(self, layer, &sql);
+    if (wp_hive_tables_ensure(self, layer, deadline, error) && run(self, &sql, deadline, error)) return true;
     wp_hive_tables_forget(self); /* the table may be gone too */
     return false;
+}
+
+/* Drops a view, if Waypost made it. */
+static bool drop_view(const WpHiveTables *self, const char *dataset, const char *name, const WpDeadline *deadline,
+                      GError **error)
+{
+    g_autofree char *view = read_view(self, dataset, name, deadline, NULL);
+    return !view || !*view ||
+           wp_hive_do(self->hive, deadline, error, "DROP VIEW IF EXISTS `%s`.`%s`", self->database, name);
+}
+
+/* The version in the name of one of the dataset's tables, an empty text for one of its views, and otherwise NULL. */
+static char *version_in_name(const char *name, const char *dataset)
+{
+    g_auto(GStrv) words = g_strsplit(name, "__", 4);
+    if (g_strcmp0(words[0], dataset) != 0) return NULL;
+    const bool has_version = words[1] && wp_id_is_generated(words[1]);
+    char *const *rest = words + 1 + has_version;
+    const WpLayer layer = *rest ? wp_layer_named(*rest) : WP_LAYER_END;
+    if (*rest && (rest[1] || layer == WP_LAYER_PLACES || layer == WP_LAYER_END)) return NULL;
+    return g_strdup(has_version ? words[1] : "");
 }
 
 static bool drop_tables(WpHiveTables *self, const char *dataset, GPtrArray *kept, const WpDeadline *deadline,
                         GError **error)
 {
-    g_autofree char *prefix = g_strconcat(dataset, "__", NULL);
-    g_auto(WpBytes) sql = {0};
     const WpHiveDialect *dialect = wp_hive_dialect(self->hive, deadline, error);
     g_autoptr(GPtrArray) tables = dialect ? wp_hive_show(self->hive, dialect->table_name_column, deadline, error,
                                                          "SHOW TABLES IN `%s`", self->database)
                                           : NULL;
     if (!tables) return false;
-    g_autofree char *view = kept->len ? NULL : read_view(self, dataset, deadline, NULL);
     for (unsigned i = 0; i < tables->len; i++) {
-        const char *table = tables->pdata[i], *version = g_str_has_prefix(table, prefix) ? table + strlen(prefix) : "";
-        if (view && g_str_equal(table, dataset))
-            wp_bytes_printf(&sql, "DROP VIEW IF EXISTS `%s`.`%s`", self->database, table);
-        else if (wp_id_is_generated(version) && !wp_ids_contain(kept, version))
-            wp_bytes_printf(&sql, "DROP TABLE IF EXISTS `%s`.`%s`", self->database, table);
-        else
-            continue;
-        if (!run(self, &sql, deadline, error)) return false;
+        const char *table = tables->pdata[i];
+        g_autofree char *version = version_in_name(table, dataset);
+        if (version && !*version && !kept->len && !drop_view(self, dataset, table, deadline, error)) return false;
+        if (!version || !*version || wp_ids_contain(kept, version)) continue;
+        if (!wp_hive_do(self->hive, deadline, error, "DROP TABLE IF EXISTS `%s`.`%s`", self->database, table))
+            return false;
         WP_LOCKED(&self->mutex);
         g_hash_table_remove(self->whole_tables, table);
     }
@@ -159,12 +184,22 @@ static bool drop_tables(WpHiveTables *self, const char *dataset, GPtrArray *kept
 
 static bool prepare(WpVersionHooks *hooks, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
 {
-    return wp_hive_tables_ensure((WpHiveTables *)hooks, manifest, DDL_LIMIT(deadline), error);
+    for (WpLayer layer = 0; layer < manifest->layer_count; layer++)
+        if (!wp_hive_tables_ensure((WpHiveTables *)hooks, &manifest->layers[layer], DDL_LIMIT(deadline), error))
+            return false;
+    return true;
 }
 
 static bool publish(WpVersionHooks *hooks, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
 {
-    return move_view((WpHiveTables *)hooks, manifest, DDL_LIMIT(deadline), error);
+    WpHiveTables *self = (WpHiveTables *)hooks;
+    /* The view of a layer that this version lacks would go on showing an older one. */
+    for (const WpLayerInfo *layer = manifest->layers; layer < manifest->layers + WP_LAYER_END; layer++)
+        if (layer->layer < manifest->layer_count
+                ? !move_view(self, layer, DDL_LIMIT(deadline), error)
+                : !drop_view(self, manifest->dataset, layer->name, DDL_LIMIT(deadline), error))
+            return false;
+    return true;
 }
 
 static bool prune(WpVersionHooks *hooks, const char *dataset, GPtrArray *kept, const WpDeadline *deadline,

@@ -1,4 +1,5 @@
-/* Keeps an external table in Hive for each version, and a view for each dataset. Any thread may call. */
+/* Keeps an external table in Hive for each layer of each version, and a view for each layer of a dataset. Any thread
+ * may call. */
 #pragma once
 #include "cluster/hive/client.h"
 #include "storage/storage.h"
@@ -12,12 +13,12 @@ void wp_hive_tables_free(WpHiveTables *self);
 /* The hooks that make the tables and the views follow a store's versions. */
 WpVersionHooks *wp_hive_tables_hooks(WpHiveTables *self);
 
-/* Makes the version's table with all its partitions, unless it is known to be there. */
-WP_MUST_USE bool wp_hive_tables_ensure(WpHiveTables *self, const WpManifest *manifest, const WpDeadline *deadline,
+/* Makes the layer's table with all its partitions, unless it is known to be there. */
+WP_MUST_USE bool wp_hive_tables_ensure(WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline,
                                        GError **error);
 
 /* Forgets which tables are there, for when one turns out to be gone. */
 void wp_hive_tables_forget(WpHiveTables *self);
 
-/* Appends the quoted name of the version's table. */
-void wp_hive_tables_add_name(const WpHiveTables *self, const WpManifest *manifest, WpBytes *sql);
+/* Appends the quoted name of the layer's table. */
+void wp_hive_tables_add_name(const WpHiveTables *self, const WpLayerInfo *layer, WpBytes *sql);

@@ -18,7 +18,7 @@ static bool commit(const Drain *drain, GBytes *manifest, WpAck *ack, GError **er
     WP_FOR_EACH (part, &missing) {
         if (ack->type == WP_ACK_MISSING) wp_redis_consumer_ack(drain->consumer, ack);
         ack->type = WP_ACK_MISSING;
-        wp_cell_name(*part, ack->text);
+        g_snprintf(ack->text, sizeof ack->text, "c%05u", *part); /* the number alone tells the part */
     }
     return true;
 }

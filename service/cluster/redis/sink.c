@@ -4,7 +4,7 @@
 #include "cluster/redis/producer.h"
 
 enum { WAIT_MS = 50 };
-#define MANIFEST SIZE_MAX /* it stands in for a part's number */
+#define MANIFEST SIZE_MAX /* it stands in for a part's number, as wp_cell_part gives it for any other name */
 
 typedef enum { UNSENT, SENT, STORED } State;
 
@@ -30,7 +30,7 @@ static void apply_ack(RedisSink *self, const WpAck *ack)
     self->settings.progress->worked_us[stage] += ack->worked_us;
     self->settings.progress->waited_us[stage] += ack->waited_us;
 
-    const size_t part = ack->text[0] == 'c' ? g_ascii_strtoull(ack->text + 1, NULL, 10) : MANIFEST;
+    const size_t part = wp_cell_part(ack->text);
     WP_LOCKED(&self->mutex);
     if (ack->type == WP_ACK_COMMITTED) self->committed = true;
     if (ack->type == WP_ACK_FAILED) wp_error_set(&self->failure, WP_ERROR_BACKEND, "%s", ack->text);
@@ -92,11 +92,9 @@ static bool conclude(RedisSink *self, GError **cause, GError **error)
     return false;
 }
 
-static bool send_file(RedisSink *self, size_t part, GBytes *bytes, GError **error)
+static bool send_file(RedisSink *self, const char *name, GBytes *bytes, GError **error)
 {
-    char name[WP_ID_MAX + 1] = WP_MANIFEST_NAME;
-    if (part != MANIFEST) wp_cell_name(part, name);
-    set_state(self, part, SENT);
+    set_state(self, wp_cell_part(name), SENT);
     const int64_t since_us = wp_now_us();
     int64_t waited_us = 0;
     const bool sent =
@@ -107,15 +105,15 @@ static bool send_file(RedisSink *self, size_t part, GBytes *bytes, GError **erro
     return sent;
 }
 
-static bool put(WpPartSink *sink, size_t part, GBytes *parquet, GError **error)
+static bool put(WpPartSink *sink, const char *cell, GBytes *parquet, GError **error)
 {
     RedisSink *self = (RedisSink *)sink;
-    if (wp_new_version_has(self->settings.target, part, parquet, &self->deadline)) {
-        set_state(self, part, STORED);
+    if (wp_new_version_has(self->settings.target, cell, parquet, &self->deadline)) {
+        set_state(self, wp_cell_part(cell), STORED);
         return true;
     }
     g_autoptr(GError) cause = NULL;
-    return send_file(self, part, parquet, &cause) || conclude(self, &cause, error);
+    return send_file(self, cell, parquet, &cause) || conclude(self, &cause, error);
 }
 
 /* Finds a part that was lost, or the manifest once every part is stored. With neither, it waits a moment. */
@@ -147,7 +145,8 @@ static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GEr
     for (size_t part; wp_deadline_check(&self->deadline, &cause);) {
         if (!find_unsent(self, &part)) continue;
         g_autoptr(GBytes) bytes = part == MANIFEST ? g_bytes_ref(manifest) : source->encode(source, part, &cause);
-        if (!bytes || !send_file(self, part, bytes, &cause)) break;
+        if (!bytes || !send_file(self, part == MANIFEST ? WP_MANIFEST_NAME : source->parts[part].cell, bytes, &cause))
+            break;
     }
     return conclude(self, &cause, error);
 }

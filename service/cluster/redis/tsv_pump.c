@@ -100,9 +100,9 @@ bool wp_tsv_pump(WpRedis *redis, const WpIngest *ingest, uint64_t chunk_size, GE
     g_auto(Writer) writer = {.redis = redis, .deadline = deadline, .next_name = FIRST_CHUNK};
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, limits.memory / 2, limits.threads);
     WpImportOptions options = *ingest->options;
-    options.nodes_only = true;
+    options.rule = (WpPlaceRule){.objects = WP_OBJECTS_NODES};
     WpReadContext input = {.source = ingest->source,
-                           .sorter = sorter,
+                           .sorters = {sorter},
                            .threads = limits.threads,
                            .memory = limits.memory / 2,
                            .work_folder = ingest->work_folder,

@@ -25,14 +25,16 @@ static void add_element(WpCompactWriter *out, const char *name, int type, int re
 
 static void add_schema(WpCompactWriter *out)
 {
-    wp_compact_list(out, 2, WP_COMPACT_STRUCT, WP_COLUMN_END + 3);
-    add_element(out, "schema", ABSENT, ABSENT, WP_COLUMN_END - 1, UNANNOTATED);
+    enum { GROUPS = 4, TAG_LEAVES = 2, BBOX_LEAVES = 4 };
+    wp_compact_list(out, 2, WP_COMPACT_STRUCT, WP_COLUMN_END + GROUPS);
+    add_element(out, "schema", ABSENT, ABSENT, WP_COLUMN_END - (TAG_LEAVES - 1) - (BBOX_LEAVES - 1), UNANNOTATED);
     for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
         const WpParquetColumnType type = wp_parquet_column_type(column);
         if (column == WP_COLUMN_TAG_KEY) {
             add_element(out, "tags", ABSENT, WP_PARQUET_OPTIONAL, 1, ANNOTATED_MAP);
-            add_element(out, "key_value", ABSENT, WP_PARQUET_REPEATED, 2, UNANNOTATED);
+            add_element(out, "key_value", ABSENT, WP_PARQUET_REPEATED, TAG_LEAVES, UNANNOTATED);
         }
+        if (column == WP_COLUMN_XMIN) add_element(out, "bbox", ABSENT, WP_PARQUET_OPTIONAL, BBOX_LEAVES, UNANNOTATED);
         add_element(out, type.name, type.type, type.repetition, 0, type.is_text ? ANNOTATED_TEXT : UNANNOTATED);
     }
 }
@@ -48,9 +50,10 @@ static void add_chunk(WpCompactWriter *out, WpParquetColumnType type, const WpPa
     wp_compact_i32(out, WP_COMPACT_ELEMENT, WP_PARQUET_PLAIN);
     wp_compact_i32(out, WP_COMPACT_ELEMENT, WP_PARQUET_RLE);
     if (has_dictionary) wp_compact_i32(out, WP_COMPACT_ELEMENT, WP_PARQUET_RLE_DICTIONARY);
-    const char *path[] = {"tags", "key_value", type.name};
-    wp_compact_list(out, 3, WP_COMPACT_BINARY, type.in_map ? 3 : 1);
-    for (int i = type.in_map ? 0 : 2; i < 3; i++)
+    const char *path[] = {"tags", type.in_map ? "key_value" : "bbox", type.name};
+    const int depth = type.in_map ? 3 : type.in_bbox ? 2 : 1;
+    wp_compact_list(out, 3, WP_COMPACT_BINARY, depth);
+    for (int i = 3 - depth; i < 3; i++)
         wp_compact_binary(out, WP_COMPACT_ELEMENT, wp_span_of_text(path[i]));
     wp_compact_i32(out, 4, WP_PARQUET_ZSTD);
     wp_compact_i64(out, 5, chunk->values);
@@ -86,12 +89,22 @@ static void add_row_group(WpCompactWriter *out, const WpRowGroup *group)
     wp_compact_end(out);
 }
 
-static void add_geo(WpCompactWriter *out, WpBox box)
+/* An empty list of types allows any. */
+static json_t *describe_shapes(WpBox box)
+{
+    return json_pack("{s:s, s:[], s:s, s:o*, s:{s:{s:[s, s], s:[s, s], s:[s, s], s:[s, s]}}}", "encoding", "WKB",
+                     "geometry_types", "orientation", "counterclockwise", "bbox",
+                     wp_box_is_empty(box) ? NULL : wp_box_json(box), "covering", "bbox", "xmin", "bbox", "xmin", "ymin",
+                     "bbox", "ymin", "xmax", "bbox", "xmax", "ymax", "bbox", "ymax");
+}
+
+static void add_geo(WpCompactWriter *out, const WpBatch *batch)
 {
     /* With no "crs", coordinates are WGS84 longitude and latitude. */
     g_autoptr(json_t) geo =
-        json_pack("{s:s, s:s, s:{s:{s:s, s:[s], s:o}}}", "version", "1.1.0", "primary_column", "geometry", "columns",
-                  "geometry", "encoding", "WKB", "geometry_types", "Point", "bbox", wp_box_json(box));
+        json_pack("{s:s, s:s, s:{s:{s:s, s:[s], s:o}, s:o}}", "version", "1.1.0", "primary_column", "geometry",
+                  "columns", "geometry", "encoding", "WKB", "geometry_types", "Point", "bbox",
+                  wp_box_json(wp_batch_box(batch)), "shape", describe_shapes(wp_batch_shapes_box(batch)));
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, geo);
     wp_compact_list(out, 5, WP_COMPACT_STRUCT, 1);
@@ -111,7 +124,7 @@ void wp_parquet_add_footer(WpBytes *file, const WpBatch *batch, const WpRowGroup
     wp_compact_list(&out, 4, WP_COMPACT_STRUCT, count);
     for (size_t i = 0; i < count; i++)
         add_row_group(&out, &groups[i]);
-    add_geo(&out, wp_batch_box(batch));
+    add_geo(&out, batch);
     wp_compact_binary(&out, 6, wp_span_of_text("waypost version " WAYPOST_VERSION " (build 0)"));
     /* Readers ignore minimum and maximum unless each column declares its type's own order. */
     wp_compact_list(&out, 7, WP_COMPACT_STRUCT, WP_COLUMN_END);

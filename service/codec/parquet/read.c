@@ -1,5 +1,6 @@
-/* Reads kind, id, lat, lon and tags. The other columns follow from those. */
+/* Reads kind, id, lat, lon, tags and shape. The other columns follow from those. */
 #include "base/text.h"
+#include "codec/geometry.h"
 #include "codec/parquet/hybrid.h"
 #include "codec/parquet/parquet.h"
 #include "codec/parquet/schema.h"
@@ -22,6 +23,9 @@ typedef struct {
 typedef struct {
     Chunk chunks[WP_COLUMN_END];
     WpBytes tags;
+    WpSpans shapes; /* each row's WKB; `data` is NULL for a point */
+    WpPaths paths;
+    WpU32Vector words;
 } Reader;
 
 static void reader_clear(Reader *reader)
@@ -35,6 +39,9 @@ static void reader_clear(Reader *reader)
         wp_vector_clear(&chunk->indexes);
     }
     wp_bytes_clear(&reader->tags);
+    wp_vector_clear(&reader->shapes);
+    wp_paths_clear(&reader->paths);
+    wp_vector_clear(&reader->words);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
@@ -118,6 +125,29 @@ static bool read_chunk(WpSpan file, const WpThrift *meta, WpParquetColumn column
     return true;
 }
 
+/* As in any Parquet reader, an optional column that the file lacks is all NULL. */
+static bool read_shapes(WpSpan file, const WpThrift *columns, size_t rows, Reader *reader)
+{
+    Chunk *chunk = &reader->chunks[WP_COLUMN_SHAPE];
+    WpSpan rest = {0}, levels;
+    const bool is_there = wp_thrift_count(columns) > WP_COLUMN_SHAPE;
+    if (is_there) {
+        const WpThrift *meta = wp_thrift_field(wp_thrift_item(columns, WP_COLUMN_SHAPE), 3);
+        if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, &chunk->data_page, &chunk->values))
+            return false;
+        rest = wp_bytes_span(&chunk->data_page);
+        if (chunk->values != rows || !take_sized(&rest, &levels) || !decode(levels, 1, rows, &chunk->levels))
+            return false;
+    }
+    reader->shapes.count = 0;
+    for (size_t row = 0; row < rows; row++) {
+        WpSpan wkb = {0};
+        if (is_there && chunk->levels.items[row] && !take_sized(&rest, &wkb)) return false;
+        wp_vector_push(&reader->shapes, wkb);
+    }
+    return true;
+}
+
 static WpSpan text_at(const Chunk *chunk, size_t index)
 {
     return chunk->dictionary.items[chunk->indexes.items[index]];
@@ -139,10 +169,15 @@ static bool add_rows(Reader *reader, size_t rows, WpBatchBuilder *batch)
             wp_tags_add(&reader->tags, text_at(keys, tag), text_at(values, tag));
             tag++;
         } while (level < keys->values && keys->repetition.items[level]);
-        const WpKind kind = wp_kind_named(text_at(&reader->chunks[WP_COLUMN_KIND], row));
-        WpPoint point;
-        if (kind == WP_KIND_COUNT || !wp_point_from_degrees(lons[row], lats[row], &point) ||
-            !wp_batch_builder_add(batch, kind, ids[row], point, wp_bytes_span(&reader->tags), NULL))
+        WpPlaceView place = {.kind = wp_kind_named(text_at(&reader->chunks[WP_COLUMN_KIND], row)),
+                             .id = ids[row],
+                             .tags = wp_bytes_span(&reader->tags)};
+        if (reader->shapes.items[row].data) {
+            if (!wp_wkb_read(reader->shapes.items[row], &reader->paths)) return false;
+            place.shape = wp_shape_pack(&reader->paths, &reader->words);
+        }
+        if (place.kind == WP_KIND_COUNT || !wp_point_from_degrees(lons[row], lats[row], &place.point) ||
+            !wp_batch_builder_add(batch, &place, NULL))
             return false;
     }
     return level == keys->values;
@@ -158,7 +193,7 @@ static bool read_row_group(WpSpan file, const WpThrift *group, Reader *reader, W
         const WpThrift *meta = wp_thrift_field(wp_thrift_item(wp_thrift_field(group, 1), needed[i]), 3);
         if (!read_chunk(file, meta, needed[i], rows, reader)) return false;
     }
-    return add_rows(reader, rows, batch);
+    return read_shapes(file, wp_thrift_field(group, 1), rows, reader) && add_rows(reader, rows, batch);
 }
 
 static bool read_footer(WpSpan file, WpThrift *footer)

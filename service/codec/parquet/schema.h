@@ -21,6 +21,13 @@ typedef enum {
     WP_COLUMN_TAG_KEY,
     WP_COLUMN_TAG_VALUE,
     WP_COLUMN_GEOMETRY,
+    WP_COLUMN_CATEGORY,
+    WP_COLUMN_KEY,
+    WP_COLUMN_SHAPE,
+    WP_COLUMN_XMIN,
+    WP_COLUMN_YMIN,
+    WP_COLUMN_XMAX,
+    WP_COLUMN_YMAX,
     WP_COLUMN_END,
 } WpParquetColumn;
 
@@ -29,7 +36,7 @@ typedef struct {
     const char *name;
     int type, repetition;
     unsigned defined; /* the definition level of a value that is there */
-    bool is_text, in_map;
+    bool is_text, in_map, in_bbox;
 } WpParquetColumnType;
 
 static inline WpParquetColumnType wp_parquet_column_type(WpParquetColumn column)
@@ -44,5 +51,12 @@ static inline WpParquetColumnType wp_parquet_column_type(WpParquetColumn column)
         {"key", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_REQUIRED, 2, .is_text = true, .in_map = true},
         {"value", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_OPTIONAL, 3, .is_text = true, .in_map = true},
         {"geometry", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_REQUIRED, 0},
+        {"category", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_OPTIONAL, 1, .is_text = true},
+        {"key", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_OPTIONAL, 1, .is_text = true},
+        {"shape", WP_PARQUET_BYTE_ARRAY, WP_PARQUET_OPTIONAL, 1},
+        {"xmin", WP_PARQUET_DOUBLE, WP_PARQUET_REQUIRED, 1, .in_bbox = true},
+        {"ymin", WP_PARQUET_DOUBLE, WP_PARQUET_REQUIRED, 1, .in_bbox = true},
+        {"xmax", WP_PARQUET_DOUBLE, WP_PARQUET_REQUIRED, 1, .in_bbox = true},
+        {"ymax", WP_PARQUET_DOUBLE, WP_PARQUET_REQUIRED, 1, .in_bbox = true},
     }[column];
 }

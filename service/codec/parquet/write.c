@@ -1,4 +1,5 @@
 /* Each column chunk is one data page, after a dictionary page where values repeat. */
+#include "codec/geometry.h"
 #include "codec/parquet/footer.h"
 #include "codec/parquet/hybrid.h"
 #include "codec/parquet/parquet.h"
@@ -56,14 +57,25 @@ static void add_string(Writer *writer, WpSpan text)
     wp_bytes_add(&writer->page, text.data, text.size);
 }
 
+/* These two go around bytes whose size comes before them. */
+static size_t begin_sized(Writer *writer)
+{
+    wp_bytes_add_u32(&writer->page, 0);
+    return writer->page.size;
+}
+
+static void end_sized(Writer *writer, size_t start)
+{
+    const uint32_t size = (uint32_t)(writer->page.size - start);
+    memcpy(writer->page.data + start - sizeof size, &size, sizeof size);
+}
+
 /* Moves `levels` to the page. */
 static void add_levels(Writer *writer, WpU32Vector *levels, unsigned highest)
 {
-    const size_t start = writer->page.size;
-    wp_bytes_add_u32(&writer->page, 0);
+    const size_t start = begin_sized(writer);
     wp_hybrid_encode(&writer->page, levels->items, levels->count, g_bit_storage(highest));
-    const uint32_t size = (uint32_t)(writer->page.size - start - 4);
-    memcpy(writer->page.data + start, &size, sizeof size);
+    end_sized(writer, start);
     levels->count = 0;
 }
 
@@ -99,6 +111,12 @@ static void set_range(WpParquetChunk *chunk, const void *min, const void *max)
     memcpy(chunk->max, max, sizeof chunk->max);
 }
 
+static void set_degrees_range(WpParquetChunk *chunk, int32_t min_e7, int32_t max_e7)
+{
+    /* The format wants a zero minimum written as -0.0. */
+    set_range(chunk, &(double){min_e7 ? wp_degrees(min_e7) : -0.0}, &(double){wp_degrees(max_e7)});
+}
+
 static void write_ids(Writer *writer, WpParquetChunk *chunk)
 {
     const int64_t *ids = writer->batch->ids;
@@ -122,8 +140,7 @@ static void write_degrees(Writer *writer, WpParquetChunk *chunk, WpParquetColumn
         max = MAX(max, e7);
         wp_bytes_add(&writer->page, &(double){wp_degrees(e7)}, sizeof(double));
     }
-    /* The format wants a zero minimum written as -0.0. */
-    set_range(chunk, &(double){min ? wp_degrees(min) : -0.0}, &(double){wp_degrees(max)});
+    set_degrees_range(chunk, min, max);
     flush_plain(writer, chunk);
 }
 
@@ -200,14 +217,80 @@ static void write_tags(Writer *writer, WpParquetChunk *chunk, WpParquetColumn co
 static void write_geometry(Writer *writer, WpParquetChunk *chunk)
 {
     for (uint32_t row = writer->first; row < writer->end; row++) {
-        const WpPoint point = writer->batch->points[row];
-        const struct __attribute__((packed)) {
-            uint8_t little_endian;
-            uint32_t point_type;
-            double x, y;
-        } wkb = {.little_endian = 1, .point_type = 1, .x = wp_degrees(point.lon_e7), .y = wp_degrees(point.lat_e7)};
-        add_string(writer, (WpSpan){(const char *)&wkb, sizeof wkb});
+        const size_t start = begin_sized(writer);
+        wp_wkb_add_point(&writer->page, writer->batch->points[row], 0);
+        end_sized(writer, start);
     }
+    flush_plain(writer, chunk);
+}
+
+/* Adds the levels of a column that has a value wherever a row's range in `starts` is not empty. */
+static void add_presence(Writer *writer, WpParquetChunk *chunk, const uint32_t *starts)
+{
+    const uint32_t rows = writer->end - writer->first;
+    uint32_t *levels = wp_vector_reserve(&writer->levels, rows), present = 0;
+    for (uint32_t i = 0; i < rows; i++)
+        present += levels[i] = starts && starts[writer->first + i] != starts[writer->first + i + 1];
+    writer->levels.count = rows;
+    chunk->nulls = rows - present;
+    add_levels(writer, &writer->levels, 1);
+}
+
+static void write_categories(Writer *writer, WpParquetChunk *chunk)
+{
+    const WpBatch *batch = writer->batch;
+    g_autofree uint32_t *numbers = g_new0(uint32_t, wp_categories()->categories.count); /* in the dictionary, from 1 */
+    uint32_t count = 0;
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        if (batch->category_starts[row] == batch->category_starts[row + 1]) continue;
+        uint32_t *number = &numbers[batch->categories[batch->category_starts[row]]];
+        if (!*number) {
+            *number = ++count;
+            add_string(writer, wp_batch_category(batch, row));
+        }
+        wp_vector_push(&writer->indexes, *number - 1);
+    }
+    if (count) flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, count, WP_PARQUET_PLAIN);
+    add_presence(writer, chunk, batch->category_starts);
+    if (count)
+        flush_indexes(writer, chunk, writer->end - writer->first, count);
+    else
+        flush_plain(writer, chunk);
+}
+
+static void write_nulls(Writer *writer, WpParquetChunk *chunk)
+{
+    add_presence(writer, chunk, NULL);
+    flush_plain(writer, chunk);
+}
+
+static void write_shapes(Writer *writer, WpParquetChunk *chunk)
+{
+    add_presence(writer, chunk, writer->batch->shape_starts);
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        const WpShape *shape = wp_batch_shape(writer->batch, row);
+        if (!shape) continue;
+        const size_t start = begin_sized(writer);
+        wp_wkb_add(&writer->page, shape, 0);
+        end_sized(writer, start);
+    }
+    flush_plain(writer, chunk);
+}
+
+static void write_box_edges(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
+{
+    add_presence(writer, chunk, writer->batch->shape_starts);
+    int32_t min = INT32_MAX, max = INT32_MIN;
+    for (uint32_t row = writer->first; row < writer->end; row++) {
+        const WpShape *shape = wp_batch_shape(writer->batch, row);
+        if (!shape) continue;
+        const int32_t e7 = (const int32_t[]){shape->box.west, shape->box.south, shape->box.east,
+                                             shape->box.north}[column - WP_COLUMN_XMIN];
+        min = MIN(min, e7);
+        max = MAX(max, e7);
+        wp_bytes_add(&writer->page, &(double){wp_degrees(e7)}, sizeof(double));
+    }
+    if (min <= max) set_degrees_range(chunk, min, max);
     flush_plain(writer, chunk);
 }
 
@@ -224,6 +307,14 @@ static void write_chunk(Writer *writer, WpParquetChunk *chunk, WpParquetColumn c
         write_optional_text(writer, chunk, column);
     else if (column == WP_COLUMN_GEOMETRY)
         write_geometry(writer, chunk);
+    else if (column == WP_COLUMN_CATEGORY)
+        write_categories(writer, chunk);
+    else if (column == WP_COLUMN_KEY)
+        write_nulls(writer, chunk);
+    else if (column == WP_COLUMN_SHAPE)
+        write_shapes(writer, chunk);
+    else if (column >= WP_COLUMN_XMIN)
+        write_box_edges(writer, chunk, column);
     else
         write_tags(writer, chunk, column);
     chunk->size = (int64_t)writer->file.size - chunk->offset;

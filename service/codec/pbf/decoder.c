@@ -3,11 +3,11 @@
 #include "codec/pbf/decoder_private.h"
 #include "model/place.h"
 
-WpPbfDecoder *wp_pbf_decoder_new(WpPbfFile *file, WpKeyClassifier *classify_key)
+WpPbfDecoder *wp_pbf_decoder_new(WpPbfFile *file, WpKeyClassifier classifier)
 {
     WpPbfDecoder *decoder = g_new0(WpPbfDecoder, 1);
     decoder->file = file;
-    decoder->classify_key = classify_key;
+    decoder->classifier = classifier;
     decoder->inflater = wp_pbf_inflater_new();
     return decoder;
 }

@@ -7,7 +7,7 @@
 typedef struct WpPbfDecoder WpPbfDecoder;
 
 /* It borrows the file. */
-WpPbfDecoder *wp_pbf_decoder_new(WpPbfFile *file, WpKeyClassifier *classify_key);
+WpPbfDecoder *wp_pbf_decoder_new(WpPbfFile *file, WpKeyClassifier classifier);
 void wp_pbf_decoder_free(WpPbfDecoder *decoder);
 
 /* Loads a blob and returns its nodes. Versions cost several times as much to read. */

@@ -7,13 +7,13 @@
 /* The state of one thread's decoder. */
 typedef struct WpPbfDecoder {
     WpPbfFile *file;
-    WpKeyClassifier *classify_key;
+    WpKeyClassifier classifier;
     WpPbfInflater *inflater;
     WpArena arena, shape_arena;
     WpPbfObjects objects;
     size_t blob;
     const Osm__Block *message;
     WpBytes known_clean; /* a flag for each string */
-    WpBytes key_bits;    /* for each string, what `classify_key` gave, or 0 if it was not asked */
+    WpBytes key_bits;    /* for each string, what the classifier gave, or 0 if it was not asked */
     WpBytes repaired_key, repaired_value;
 } WpPbfDecoder;

@@ -17,7 +17,10 @@ typedef struct {
 } WpPbfTag;
 
 /* Gives bits below 128 for a tag's key. It is asked at most once for each string of a block. */
-typedef unsigned WpKeyClassifier(WpSpan key);
+typedef struct {
+    unsigned (*bits_of)(const void *context, WpSpan key);
+    const void *context;
+} WpKeyClassifier;
 
 /* The decoded contents of one block. It starts as {0}. */
 typedef struct {

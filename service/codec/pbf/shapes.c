@@ -3,7 +3,7 @@
 #include "codec/pbf/wire.h"
 
 /* Field numbers that ways and relations share, as in osm.proto. */
-enum { ID = 1, KEYS = 2, INFO = 4, INFO_VERSION = 1, MEMBER_WAY = 1 };
+enum { ID = 1, KEYS = 2, INFO = 4, INFO_VERSION = 1, TYPE_NODE = 0, TYPE_WAY = 1 };
 enum { CLASSIFIED = 128, ALL_KEY_BITS = 127 };
 
 void wp_pbf_shape_clear(WpPbfShape *shape)
@@ -11,7 +11,7 @@ void wp_pbf_shape_clear(WpPbfShape *shape)
     wp_bytes_clear(&shape->tags);
     wp_vector_clear(&shape->refs);
     wp_vector_clear(&shape->points);
-    wp_vector_clear(&shape->inner);
+    wp_vector_clear(&shape->members);
 }
 
 static bool is_string(const WpPbfDecoder *decoder, uint64_t index, const char *text)
@@ -26,7 +26,9 @@ static unsigned bits_of_key(WpPbfDecoder *decoder, uint64_t index)
     if (index >= decoder->key_bits.size) return ALL_KEY_BITS;
     char *bits = &decoder->key_bits.data[index];
     if (!*bits)
-        *bits = (char)(CLASSIFIED | decoder->classify_key(wp_span_of_field(decoder->message->table->strings[index])));
+        *bits =
+            (char)(CLASSIFIED | decoder->classifier.bits_of(decoder->classifier.context,
+                                                            wp_span_of_field(decoder->message->table->strings[index])));
     return *bits & ALL_KEY_BITS;
 }
 
@@ -71,9 +73,11 @@ static bool read_relation(const WpPbfDecoder *decoder, const Osm__Relation *rela
     uint64_t member = 0;
     for (size_t i = 0; i < relation->n_members; i++) {
         member += relation->members[i];
-        if (relation->types[i] != MEMBER_WAY) continue;
         wp_vector_push(&shape->refs, (int64_t)member);
-        wp_vector_push(&shape->inner, is_string(decoder, relation->roles[i], "inner"));
+        wp_vector_push(&shape->members, relation->types[i] == TYPE_NODE                   ? WP_MEMBER_NODE
+                                        : relation->types[i] != TYPE_WAY                  ? WP_MEMBER_RELATION
+                                        : is_string(decoder, relation->roles[i], "inner") ? WP_MEMBER_INNER_WAY
+                                                                                          : WP_MEMBER_WAY);
     }
     return true;
 }
@@ -95,7 +99,7 @@ static bool read_tags(WpPbfDecoder *decoder, const uint32_t *keys, const uint32_
 bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfShape *shape, uint64_t *repaired,
                        GError **error)
 {
-    shape->tags.size = shape->refs.count = shape->points.count = shape->inner.count = 0;
+    shape->tags.size = shape->refs.count = shape->points.count = shape->members.count = 0;
     wp_arena_reset(&decoder->shape_arena);
     if (kind == WP_KIND_WAY) {
         const Osm__Way *way = wp_arena_unpack(&decoder->shape_arena, &osm__way__descriptor, message);

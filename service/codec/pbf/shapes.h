@@ -13,12 +13,15 @@ typedef struct {
     unsigned key_bits; /* what the block's WpKeyClassifier gives for its keys, all together */
 } WpPbfObjectInfo;
 
+/* What a member of a relation is. */
+typedef enum { WP_MEMBER_WAY, WP_MEMBER_INNER_WAY, WP_MEMBER_NODE, WP_MEMBER_RELATION } WpMemberType;
+
 /* A decoded way or relation. It starts as {0}. */
 typedef struct {
-    WpBytes tags;          /* packed */
-    WpI64Vector refs;      /* a way's nodes, or a relation's ways */
-    WpPoints points;       /* each node's point or WP_NOWHERE, if the way carries them */
-    WP_VECTOR(bool) inner; /* for each of a relation's ways, whether it has that role */
+    WpBytes tags;               /* packed */
+    WpI64Vector refs;           /* a way's nodes, or a relation's members */
+    WpPoints points;            /* each node's point or WP_NOWHERE, if the way carries them */
+    WP_VECTOR(uint8_t) members; /* the WpMemberType of each of a relation's */
 } WpPbfShape;
 
 void wp_pbf_shape_clear(WpPbfShape *shape);

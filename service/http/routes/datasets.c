@@ -10,10 +10,12 @@ static json_t *describe(const WpVersion *version)
     const bool index_complete = version->index_complete;
     json_t *dataset =
         json_pack("{s:s, s:I, s:o, s:s, s:s?, s:s, s:{s:I, s:I, s:I}, s:n, s:[]}", "name", manifest->dataset, "places",
-                  (json_int_t)manifest->places, "bbox", wp_box_json(manifest->box), "version", manifest->version,
-                  "attribution", manifest->attribution, "objects", manifest->objects, "sizes", "source",
-                  (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
+                  (json_int_t)manifest->places, "bbox", wp_box_json(manifest->layers[WP_LAYER_PLACES].box), "version",
+                  manifest->version, "attribution", manifest->attribution, "objects", manifest->objects, "sizes",
+                  "source", (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
                   (json_int_t)(index_complete ? version->index_size : 0), "focus", "tags");
+    for (WpLayer layer = WP_LAYER_STREETS; layer < WP_LAYER_END; layer++)
+        json_object_set_new(dataset, wp_layer_name(layer), json_integer((json_int_t)manifest->layers[layer].rows));
     if (index_complete) json_object_update_new(dataset, json_deep_copy(version->summary));
     return dataset;
 }

@@ -1,4 +1,4 @@
-/* OGC API - Features, part 1. A dataset is a collection, and its items are in stored order. */
+/* OGC API - Features, part 1. Each layer of a dataset is a collection, and its items are in stored order. */
 #include "codec/geojson.h"
 #include "http/places.h"
 #include "http/reply.h"
@@ -40,14 +40,23 @@ bool wp_handle_conformance(WpRequest *request, GError **error)
            wp_reply_json(request, json_pack("{s:[s, s]}", "conformsTo", CONFORMANCE "core", CONFORMANCE "geojson"));
 }
 
-static json_t *describe(const WpRequest *request, const WpManifest *manifest)
+/* The box around what the items give by default. */
+static WpBox layer_extent(const WpLayerInfo *layer)
 {
-    const char *name = manifest->dataset;
-    json_t *extent = manifest->places
-                         ? json_pack("{s:{s:[o], s:s}}", "spatial", "bbox", wp_box_json(manifest->box), "crs", CRS84)
-                         : NULL;
+    WpBox box = layer->box;
+    for (size_t part = 0; layer->layer != WP_LAYER_PLACES && part < layer->part_count; part++)
+        box = wp_box_union(box, layer->parts[part].shapes_box);
+    return box;
+}
+
+static json_t *describe(const WpRequest *request, const WpLayerInfo *layer)
+{
+    const char *name = layer->name;
+    json_t *extent =
+        layer->rows ? json_pack("{s:{s:[o], s:s}}", "spatial", "bbox", wp_box_json(layer_extent(layer)), "crs", CRS84)
+                    : NULL;
     return json_pack("{s:s, s:s, s:s*, s:s, s:[s], s:o*, s:[o, o]}", "id", name, "title", name, "attribution",
-                     manifest->attribution, "itemType", "feature", "crs", CRS84, "extent", extent, "links",
+                     layer->manifest->attribution, "itemType", "feature", "crs", CRS84, "extent", extent, "links",
                      link_to(request, "self", WP_TYPE_JSON, "/collections/", name, ""),
                      link_to(request, "items", WP_TYPE_GEOJSON, "/collections/", name, "/items"));
 }
@@ -56,8 +65,13 @@ bool wp_handle_collection_list(WpRequest *request, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog);
     g_autoptr(json_t) collections = json_array();
-    for (unsigned i = 0; i < versions->len; i++)
-        json_array_append_new(collections, describe(request, ((WpVersion *)versions->pdata[i])->manifest));
+    for (unsigned i = 0; i < versions->len; i++) {
+        const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
+        /* An empty layer would only clutter a client's list. */
+        for (WpLayer layer = 0; layer < manifest->layer_count; layer++)
+            if (layer == WP_LAYER_PLACES || manifest->layers[layer].rows)
+                json_array_append_new(collections, describe(request, &manifest->layers[layer]));
+    }
     if (request->wants_csv) return wp_reply_list(request, "collections", collections, "id title");
     return wp_reply_json(request, json_pack("{s:[o], s:O}", "links",
                                             link_to(request, "self", WP_TYPE_JSON, "/collections", "", ""),
@@ -66,8 +80,10 @@ bool wp_handle_collection_list(WpRequest *request, GError **error G_GNUC_UNUSED)
 
 bool wp_handle_collection(WpRequest *request, GError **error)
 {
-    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, request->captures[0], NULL, error);
-    return version && refuse_csv(request, error) && wp_reply_json(request, describe(request, version->manifest));
+    WpLayer layer = WP_LAYER_PLACES;
+    g_autoptr(WpVersion) version = wp_collection_pin(request, request->captures[0], NULL, &layer, error);
+    return version && refuse_csv(request, error) &&
+           wp_reply_json(request, describe(request, &version->manifest->layers[layer]));
 }
 
 static bool is_instant(const char *text)
@@ -102,7 +118,7 @@ static bool check_ogc_parameters(const WpRequest *request, GError **error)
 static int64_t count_if_cheap(const WpQueryRequest *query_request)
 {
     g_auto(WpGroupCounts) counts = {0};
-    return wp_index_count(query_request->version->index, &query_request->query, &counts,
+    return wp_index_count(wp_query_request_index(query_request), &query_request->query, &counts,
                           &(WpDeadline){.nonblocking = true}, NULL)
                ? (int64_t)counts.count
                : -1;
@@ -117,8 +133,8 @@ bool wp_handle_items(WpRequest *request, GError **error)
     WpCursor next = {.from = query_request.cursor.from};
     g_auto(WpHits) hits = {0};
     bool more;
-    if (!wp_index_list(query_request.version->index, &query_request.query, &next.from, &more, &hits, &request->deadline,
-                       error))
+    if (!wp_index_list(wp_query_request_index(&query_request), &query_request.query, &next.from, &more, &hits,
+                       &request->deadline, error))
         return false;
     return wp_reply_places(
         request, &query_request,
@@ -130,13 +146,15 @@ bool wp_handle_items(WpRequest *request, GError **error)
 bool wp_handle_item(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0], *text = request->captures[1];
+    g_auto(WpQuery) query = wp_query_of_all();
     g_autoptr(WpVersion) version =
-        refuse_csv(request, error) ? wp_catalog_pin(request->api->catalog, name, NULL, error) : NULL;
+        refuse_csv(request, error) ? wp_collection_pin(request, name, NULL, &query.layer, error) : NULL;
     WpKind kind;
     int64_t id;
     WpHit hit = {0};
-    if (!version || (wp_feature_parse_id(text, &kind, &id) &&
-                     !wp_index_find(version->index, kind, id, &hit, &request->deadline, error)))
+    if (!version || !wp_query_set_geometry(&query, wp_request_parameter(request, "geometry"), error) ||
+        (wp_feature_parse_id(text, &kind, &id) &&
+         !wp_index_find(version->indexes[query.layer], kind, id, &hit, &request->deadline, error)))
         return false;
     if (!hit.batch)
         return wp_fail(error, WP_ERROR_NOT_FOUND,
@@ -147,7 +165,7 @@ bool wp_handle_item(WpRequest *request, GError **error)
                   link_to(request, "collection", WP_TYPE_JSON, "/collections/", name, ""));
     WpBytes *out = &request->reply;
     request->content_type = WP_TYPE_GEOJSON;
-    wp_feature_add(out, hit.batch, hit.row, -1);
+    wp_feature_add(out, hit.batch, hit.row, -1, query.with_shapes);
     out->data[out->size - 1] = ','; /* reopens the feature */
     wp_bytes_add_text(out, "\"links\":");
     wp_json_add(out, links);

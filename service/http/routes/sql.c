@@ -30,14 +30,17 @@ bool wp_handle_sql(WpRequest *request, GError **error)
     if (!sql) return false;
 
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog);
-    g_autofree WpIndex **indexes = g_new(WpIndex *, versions->len);
-    for (unsigned i = 0; i < versions->len; i++)
-        indexes[i] = ((WpVersion *)versions->pdata[i])->index;
+    WP_AUTO_VECTOR WP_VECTOR(WpIndex *) indexes = {0};
+    for (unsigned i = 0; i < versions->len; i++) {
+        const WpVersion *version = versions->pdata[i];
+        for (WpLayer layer = 0; layer < version->manifest->layer_count; layer++)
+            wp_vector_push(&indexes, version->indexes[layer]);
+    }
     WpResultWriter result = wp_reply_result(request);
     if (!result.csv) wp_bytes_printf(result.out, "{\"engine\":\"%s\",", engine->name);
     if (!engine->sql(engine,
-                     &(WpSqlCatalog){.indexes = indexes,
-                                     .index_count = versions->len,
+                     &(WpSqlCatalog){.indexes = indexes.items,
+                                     .index_count = indexes.count,
                                      .regions = wp_region_sets_source(api->region_sets)},
                      sql, &result, &request->deadline, error))
         return false;

@@ -87,13 +87,9 @@ static bool read_json(const WpApi *api, WpSpan body, WpJobSpec *spec, GError **e
     if (!path && !from)
         return wp_fail(error, WP_ERROR_INVALID, "path: a JSON job names its file, as in {\"path\": \"rome.osm.pbf\"}");
     json_object_foreach (json, name, value) {
-        const WpImportOption *option = wp_import_option_find(name);
-        const bool is_switch = option && !option->value_name && json_is_boolean(value);
-        const char *text = !is_switch ? json_string_value(value) : json_is_true(value) ? "true" : "false";
-        if (!text) return wp_fail(error, WP_ERROR_INVALID, "%.60s: give a string", name);
-        if (!wp_words_contain(from ? "from table where" : "path", name) &&
-            !wp_import_options_set(&spec->options, name, text, error))
-            return false;
+        const bool is_option = !wp_words_contain(from ? "from table where" : "path", name);
+        if (is_option && !wp_import_options_set_json(&spec->options, name, value, error)) return false;
+        if (!is_option && !json_is_string(value)) return wp_fail(error, WP_ERROR_INVALID, "%s: give a string", name);
     }
     return from ? read_postgresql(api, json, spec, error) : read_path(api, path, spec, error);
 }

@@ -46,7 +46,8 @@ bool wp_handle_tile(WpRequest *request, GError **error)
     if (is_fixed && is_unchanged(request, manifest, wp_crc32(0, wp_bytes_span(&asked)))) return true;
 
     g_autofree uint32_t *counts = g_new0(uint32_t, WP_TILE_CELLS * WP_TILE_CELLS);
-    if (!wp_index_density(query_request.version->index, &query_request.query, &tile, counts, &request->deadline, error))
+    if (!wp_index_density(wp_query_request_index(&query_request), &query_request.query, &tile, counts,
+                          &request->deadline, error))
         return false;
     request->content_type = WP_TYPE_PNG;
     wp_density_png_add(&request->reply, counts);

@@ -8,7 +8,7 @@ enum { WP_SQL_MAX = 100000, WP_SQL_MEMORY_MAX = 256 << 20 };
 
 /* The tables and the regions that a statement can use. */
 typedef struct {
-    WpIndex **indexes; /* each a table named after its dataset */
+    WpIndex **indexes; /* each a table with the name of its layer */
     size_t index_count;
     WpRegionSource *regions;
 } WpSqlCatalog;

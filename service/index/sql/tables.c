@@ -1,12 +1,28 @@
-/* Each dataset as a virtual table, and the table function `nearby`. Both list rows of the index, as runs. */
+/* Each layer of a dataset as a virtual table, and the table function `nearby`. Both list rows of the index, as runs. */
 #include "codec/geojson.h"
+#include "codec/geometry.h"
 #include "index/queries.h"
 #include "index/sql/private.h"
 #include <math.h>
 #include <stdlib.h>
 
 #define PLACE_COLUMNS "kind TEXT, id INTEGER, lat REAL, lon REAL, name TEXT, search TEXT, tags TEXT"
-enum { KIND, ID, LAT, LON, NAME, SEARCH, TAGS, DISTANCE, FIRST_ARGUMENT, ARGUMENTS = 4 };
+/* `SELECT *` leaves these out, since a shape can take megabytes. */
+#define HIDDEN_COLUMNS "category TEXT HIDDEN, shape TEXT HIDDEN"
+enum {
+    KIND,
+    ID,
+    LAT,
+    LON,
+    NAME,
+    SEARCH,
+    TAGS,
+    DISTANCE,
+    FIRST_ARGUMENT,
+    ARGUMENTS = 4,
+    CATEGORY = FIRST_ARGUMENT + ARGUMENTS,
+    SHAPE
+};
 G_STATIC_ASSERT((int)TAGS == WP_SQL_TAGS_COLUMN);
 enum { BOUNDS_MAX = 7 };
 
@@ -14,6 +30,7 @@ typedef struct {
     sqlite3_vtab base;
     WpSqlRun *run;
     WpIndex *index; /* NULL for `nearby`, unless a dataset has that name too */
+    bool is_nearby;
 } Table;
 
 typedef struct {
@@ -39,7 +56,7 @@ typedef struct {
 static WpIndex *find_index(const WpSqlCatalog *catalog, const char *name)
 {
     for (size_t i = 0; name && i < catalog->index_count; i++)
-        if (g_ascii_strcasecmp(wp_index_manifest(catalog->indexes[i])->dataset, name) == 0) return catalog->indexes[i];
+        if (g_ascii_strcasecmp(wp_index_layer(catalog->indexes[i])->name, name) == 0) return catalog->indexes[i];
     return NULL;
 }
 
@@ -48,11 +65,13 @@ static int connect_table(sqlite3 *db, void *data, int count G_GNUC_UNUSED, const
 {
     WpSqlRun *run = data;
     WpIndex *index = find_index(run->catalog, words[0]);
-    const int status = sqlite3_declare_vtab(
-        db, !g_str_equal(words[0], "nearby") ? "CREATE TABLE x (" PLACE_COLUMNS ")"
-                                             : "CREATE TABLE x (" PLACE_COLUMNS ", distance_m REAL, dataset HIDDEN,"
-                                               " from_lat HIDDEN, from_lon HIDDEN, metres HIDDEN)");
-    if (status == SQLITE_OK) *out = g_memdup2(&(Table){.run = run, .index = index}, sizeof(Table));
+    const bool is_nearby = g_str_equal(words[0], "nearby");
+    const int status =
+        sqlite3_declare_vtab(db, !is_nearby ? "CREATE TABLE x (" PLACE_COLUMNS ", " HIDDEN_COLUMNS ")"
+                                            : "CREATE TABLE x (" PLACE_COLUMNS ", distance_m REAL, dataset HIDDEN,"
+                                              " from_lat HIDDEN, from_lon HIDDEN, metres HIDDEN, " HIDDEN_COLUMNS ")");
+    if (status == SQLITE_OK)
+        *out = g_memdup2(&(Table){.run = run, .index = index, .is_nearby = is_nearby}, sizeof(Table));
     return status;
 }
 
@@ -68,7 +87,7 @@ enum { WEST = 1, SOUTH = 2, EAST = 4, NORTH = 8, BY_ID = 1 << 28, DESCENDING = 1
 static bool has_arguments(const sqlite3_index_info *plan)
 {
     for (int i = 0; i < plan->nConstraint; i++)
-        if (plan->aConstraint[i].iColumn >= FIRST_ARGUMENT) return true;
+        if (plan->aConstraint[i].iColumn >= FIRST_ARGUMENT && plan->aConstraint[i].iColumn < CATEGORY) return true;
     return false;
 }
 
@@ -77,7 +96,7 @@ static int plan_nearby(sqlite3_vtab *table, sqlite3_index_info *plan)
     unsigned given = 0, usable = 0;
     for (int i = 0; i < plan->nConstraint; i++) {
         const int argument = plan->aConstraint[i].iColumn - FIRST_ARGUMENT;
-        if (argument < 0 || plan->aConstraint[i].op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
+        if (argument < 0 || argument >= ARGUMENTS || plan->aConstraint[i].op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
         given |= 1U << argument;
         if (!plan->aConstraint[i].usable || usable & 1U << argument) continue;
         usable |= 1U << argument;
@@ -92,10 +111,11 @@ static int plan_nearby(sqlite3_vtab *table, sqlite3_index_info *plan)
 
 /* For GROUP BY id the places are sorted here. Otherwise a spatial join would sort every pair, which can be far more.
  * They must really be in order: SQLite asks only for groups, but then trusts them for an equal ORDER BY. */
-static unsigned plan_order(const WpManifest *manifest, sqlite3_index_info *plan)
+static unsigned plan_order(const WpLayerInfo *layer, sqlite3_index_info *plan)
 {
     const struct sqlite3_index_orderby *terms = plan->aOrderBy;
-    const bool one_kind = !g_str_equal(manifest->objects, "all");
+    const bool one_kind = g_str_equal(layer->manifest->objects, "rows") ||
+                          (g_str_equal(layer->manifest->objects, "nodes") && !layer->has_shapes);
     if (!plan->nOrderBy || sqlite3_vtab_distinct(plan) != 1) return 0;
     const bool kind_first = plan->nOrderBy > 1 && terms[0].iColumn == KIND && terms[0].desc == terms[1].desc;
     plan->orderByConsumed = terms[kind_first].iColumn == ID && (one_kind || kind_first);
@@ -105,8 +125,8 @@ static unsigned plan_order(const WpManifest *manifest, sqlite3_index_info *plan)
 static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
     const Table *table = (Table *)base;
-    if (!table->index || has_arguments(plan)) return plan_nearby(base, plan);
-    const WpManifest *manifest = wp_index_manifest(table->index);
+    if (!table->index || (table->is_nearby && has_arguments(plan))) return plan_nearby(base, plan);
+    const WpLayerInfo *layer = wp_index_layer(table->index);
     unsigned bounds = 0, code = 0;
     for (int i = 0; i < plan->nConstraint && bounds < BOUNDS_MAX; i++) {
         const int column = plan->aConstraint[i].iColumn, op = plan->aConstraint[i].op;
@@ -118,8 +138,8 @@ static int plan_query(sqlite3_vtab *base, sqlite3_index_info *plan)
         code |= (unsigned)((low * WEST | high * EAST) << (column == LAT)) << 4 * bounds;
         plan->aConstraintUsage[i].argvIndex = (int)++bounds;
     }
-    plan->idxNum = (int)(code | plan_order(manifest, plan));
-    plan->estimatedCost = (double)(plan->estimatedRows = (int64_t)(manifest->places >> 2 * bounds) + 1);
+    plan->idxNum = (int)(code | plan_order(layer, plan));
+    plan->estimatedCost = (double)(plan->estimatedRows = (int64_t)(layer->rows >> 2 * bounds) + 1);
     return SQLITE_OK;
 }
 
@@ -223,12 +243,19 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
     const WpBatch *batch = cursor->runs[cursor->at].batch;
     const uint32_t row = cursor->runs[cursor->at].first;
     const WpPoint point = batch->points[row];
+    if (column > TAGS && !((Table *)base->pVtab)->is_nearby) column += CATEGORY - DISTANCE;
+    if (column == CATEGORY) sqlite3_result_text(result, wp_batch_category(batch, row).data, -1, SQLITE_STATIC);
+    if (column == SHAPE && wp_batch_shape(batch, row)) {
+        cursor->text.size = 0;
+        wp_wkt_add(&cursor->text, wp_batch_shape(batch, row));
+        sqlite3_result_text(result, cursor->text.data, (int)cursor->text.size, SQLITE_TRANSIENT);
+    }
     if (column == KIND) sqlite3_result_text(result, wp_kind_name(batch->kinds[row]), -1, SQLITE_STATIC);
     if (column == ID) sqlite3_result_int64(result, batch->ids[row]);
     if (column == LAT || column == LON)
         sqlite3_result_double(result, wp_degrees(column == LAT ? point.lat_e7 : point.lon_e7));
     if (column == DISTANCE && cursor->has_origin)
-        sqlite3_result_double(result, (double)wp_distance_mm(&cursor->origin, point) / 1000);
+        sqlite3_result_double(result, (double)wp_batch_distance_mm(batch, row, &cursor->origin) / 1000);
     if (column == NAME || column == SEARCH) {
         const WpSpan text = column == NAME ? wp_batch_tag(batch, row, batch->name_key) : wp_batch_search(batch, row);
         sqlite3_result_text(result, text.data, (int)text.size, SQLITE_STATIC);
@@ -277,5 +304,5 @@ void wp_sql_add_tables(sqlite3 *db, WpSqlRun *run)
                                           .xRowid = read_rowid};
     sqlite3_create_module(db, "nearby", &module, run);
     for (size_t i = 0; i < run->catalog->index_count; i++)
-        sqlite3_create_module(db, wp_index_manifest(run->catalog->indexes[i])->dataset, &module, run);
+        sqlite3_create_module(db, wp_index_layer(run->catalog->indexes[i])->name, &module, run);
 }

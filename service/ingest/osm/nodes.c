@@ -59,8 +59,12 @@ static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const 
         tags.size = 0;
         if (!wp_pbf_decoder_tags(decoder, objects->tags.items + tagged.first, tagged.count, &tags,
                                  &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
-            !wp_read_add_place(reader->input, thread, WP_KIND_NODE, objects->ids.items[tagged.node], point,
-                               wp_bytes_span(&tags), error))
+            !wp_read_add_place(reader->input, thread, WP_LAYER_PLACES,
+                               &(WpPlaceView){.kind = WP_KIND_NODE,
+                                              .id = objects->ids.items[tagged.node],
+                                              .point = point,
+                                              .tags = wp_bytes_span(&tags)},
+                               error))
             return false;
     }
     return true;

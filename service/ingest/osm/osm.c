@@ -20,7 +20,8 @@ static void forget_passes(WpOsmReader *reader)
 {
     for (WpKind kind = WP_KIND_WAY; kind < WP_OSM_KINDS; kind++)
         g_clear_pointer(&reader->shapes[kind], wp_sorter_free);
-    g_clear_pointer(&reader->wanted, wp_sorter_free);
+    g_clear_pointer(&reader->wanted_ways, wp_sorter_free);
+    g_clear_pointer(&reader->wanted_nodes, wp_sorter_free);
     wp_id_table_clear(&reader->member_ways);
     wp_id_table_clear(&reader->locations);
 }
@@ -69,19 +70,20 @@ static bool visit_blob(void *context, size_t item, unsigned thread, GError **err
 static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **error)
 {
     const WpReadContext *input = reader->input;
-    const uint64_t share = input->memory / SHARES;
-    if (kind != WP_KIND_NODE) {
-        reader->shapes[kind] = wp_sorter_new(
-            input->work_folder, kind == WP_KIND_WAY ? share : input->memory / RELATION_SHARES, input->threads);
-        reader->wanted = wp_sorter_new(input->work_folder, share, input->threads);
+    const uint64_t share = input->memory / (kind == WP_KIND_WAY ? SHARES : RELATION_SHARES);
+    if (kind != WP_KIND_NODE) reader->shapes[kind] = wp_sorter_new(input->work_folder, share, input->threads);
+    if (kind == WP_KIND_RELATION) {
+        reader->wanted_ways = wp_sorter_new(input->work_folder, share, input->threads);
+        reader->wanted_nodes = wp_sorter_new(input->work_folder, input->memory / SHARES, input->threads);
     }
     if (!wp_parallel_for(blobs.end - blobs.first, input->threads, visit_blob,
                          &(Pass){.reader = reader, .kind = kind, .first_blob = blobs.first}, input->deadline, error))
         return false;
-    g_autoptr(WpSorter) wanted = g_steal_pointer(&reader->wanted);
-    return !wanted ||
-           wp_id_table_init(kind == WP_KIND_WAY ? &reader->locations : &reader->member_ways, wanted, input->work_folder,
-                            kind == WP_KIND_WAY ? share : input->memory / RELATION_SHARES, input->deadline, error);
+    if (kind == WP_KIND_NODE) return true;
+    WpSorter **next = kind == WP_KIND_WAY ? &reader->wanted_nodes : &reader->wanted_ways;
+    g_autoptr(WpSorter) wanted = g_steal_pointer(next);
+    return wp_id_table_init(kind == WP_KIND_WAY ? &reader->locations : &reader->member_ways, wanted, input->work_folder,
+                            share, input->deadline, error);
 }
 
 static bool run_passes(WpOsmReader *reader, const Range ranges[WP_OSM_KINDS], GError **error)
@@ -150,7 +152,7 @@ static bool read_in_any_order(WpOsmReader *reader, GError **error)
 {
     const Range all = {.first = 0, .end = reader->blob_count};
     forget_passes(reader);
-    wp_sorter_reset(reader->input->sorter);
+    wp_sorter_reset(reader->input->sorters[WP_LAYER_PLACES]);
     wp_progress_forget_counts(reader->input->progress);
     return wp_osm_find_superseded(reader, error) && run_passes(reader, (Range[]){all, all, all}, error);
 }
@@ -163,9 +165,10 @@ bool wp_read_osm(const WpReadContext *input, GError **error)
                                   .decoders = g_new(WpPbfDecoder *, input->threads),
                                   .blobs = g_new0(WpBlobInfo, file->blobs.count + 1),
                                   .blob_count = file->blobs.count,
-                                  .with_shapes = !input->options->nodes_only};
+                                  .with_shapes = wp_place_rule_takes_shapes(&input->options->rule)};
     for (unsigned thread = 0; thread < input->threads; thread++)
-        reader.decoders[thread] = wp_pbf_decoder_new(file, wp_place_rule_key_bits);
+        reader.decoders[thread] = wp_pbf_decoder_new(
+            file, (WpKeyClassifier){.bits_of = wp_place_rule_key_bits, .context = &input->options->rule});
     bool in_order;
     return read_trusting_order(&reader, file->sorted, &in_order, error) &&
            (in_order || read_in_any_order(&reader, error)) && (!reader.with_shapes || wp_osm_assemble(&reader, error));

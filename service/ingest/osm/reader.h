@@ -1,7 +1,7 @@
 /* What the passes over a PBF share.
  *
- * With objects=all the file is read backwards: relations, to learn which ways they need; ways, to learn which nodes
- * they need; then nodes. So each blob is inflated once, and only the nodes that are needed are kept. */
+ * Unless only nodes are wanted, the file is read backwards: relations, to learn which ways they need; ways, to learn
+ * which nodes they need; then nodes. So each blob is inflated once, and only the nodes that are needed are kept. */
 #pragma once
 #include "base/sort/id_table.h"
 #include "codec/pbf/shapes.h"
@@ -28,18 +28,20 @@ typedef struct {
     bool with_shapes, deduplicated;
     atomic_bool disordered;
 
-    WpSorter *shapes[WP_OSM_KINDS]; /* WpShapeRecords by id: the ways and relations that are needed */
-    WpSorter *wanted;               /* the ids that the pass under way asks of the next */
-    WpIdTable member_ways;          /* each value points to its WpShapeRecord */
-    WpIdTable locations;            /* each value is from wp_location_pack */
+    WpSorter *shapes[WP_OSM_KINDS];       /* WpShapeRecords by id: the ways and relations that are needed */
+    WpSorter *wanted_ways, *wanted_nodes; /* the ids that the passes so far ask of the later ones */
+    WpIdTable member_ways;                /* each value points to its WpShapeRecord */
+    WpIdTable locations;                  /* each value is from wp_location_pack */
 } WpOsmReader;
 
 /* A way or a relation while it waits for its nodes. After `refs` come a way's points if it is `located`, or a
- * relation's inner flags; then the packed tags. */
+ * byte with the WpMemberType of each of a relation's members; then the packed tags. */
 typedef struct {
     int64_t id;
     uint32_t ref_count, tags_size;
-    bool is_place, located, may_be_area;
+    uint8_t layers; /* a bit for each WpLayer; none for a way that is only a member */
+    uint8_t form;   /* a WpShapeForm */
+    bool located;
     int64_t refs[];
 } WpShapeRecord;
 
@@ -52,6 +54,12 @@ static inline WpSpan wp_shape_tags(const WpShapeRecord *shape, WpKind kind)
 {
     const size_t each = kind == WP_KIND_RELATION ? 1 : shape->located ? sizeof(WpPoint) : 0;
     return (WpSpan){wp_shape_extras(shape) + each * shape->ref_count, shape->tags_size};
+}
+
+/* Whether a way's nodes make a ring. */
+static inline bool wp_refs_are_closed(const int64_t *refs, size_t count)
+{
+    return count >= 4 && refs[0] == refs[count - 1];
 }
 
 /* Zero, which a table begins with, is WP_NOWHERE. */

@@ -1,25 +1,42 @@
 /* The passes over relations and over ways. */
 #include "ingest/osm/reader.h"
 
-static bool keep(WpOsmReader *reader, WpKind kind, int64_t id, const WpPbfShape *shape, bool is_place, unsigned thread,
+/* The sorter for the ids of this part of a record, or NULL if the part is not needed. */
+static WpSorter *sorter_for(const WpOsmReader *reader, WpKind kind, const WpShapeRecord *record, size_t part)
+{
+    if (kind == WP_KIND_WAY) return record->located ? NULL : reader->wanted_nodes;
+    const WpMemberType type = (uint8_t)wp_shape_extras(record)[part];
+    if (type == WP_MEMBER_NODE) return record->form == WP_FORM_AREA ? NULL : reader->wanted_nodes;
+    return type == WP_MEMBER_RELATION ? NULL : reader->wanted_ways;
+}
+
+/* `head` has the id, the layers and the form. */
+static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpPbfShape *shape, unsigned thread,
                  GError **error)
 {
-    const WpSpan tags = is_place ? wp_bytes_span(&shape->tags) : (WpSpan){"", 0},
+    const WpSpan tags = head.layers ? wp_bytes_span(&shape->tags) : (WpSpan){"", 0},
                  refs = WP_SPAN_OF_VECTOR(&shape->refs);
-    const WpSpan extras = kind == WP_KIND_WAY ? WP_SPAN_OF_VECTOR(&shape->points) : WP_SPAN_OF_VECTOR(&shape->inner);
-    WpShapeRecord *record = wp_sorter_add(reader->shapes[kind], thread, wp_id_key(id),
+    const WpSpan extras = kind == WP_KIND_WAY ? WP_SPAN_OF_VECTOR(&shape->points) : WP_SPAN_OF_VECTOR(&shape->members);
+    WpShapeRecord *record = wp_sorter_add(reader->shapes[kind], thread, wp_id_key(head.id),
                                           sizeof *record + refs.size + extras.size + tags.size, error);
     if (!record) return false;
-    *record = (WpShapeRecord){.id = id,
-                              .ref_count = shape->refs.count,
-                              .tags_size = tags.size,
-                              .is_place = is_place,
-                              .located = shape->points.count > 0,
-                              .may_be_area = wp_place_rule_is_area(tags)};
+    *record = head;
+    record->ref_count = shape->refs.count;
+    record->tags_size = tags.size;
+    record->located = shape->points.count > 0;
     memcpy(mempcpy(mempcpy(record->refs, refs.data, refs.size), extras.data, extras.size), tags.data, tags.size);
-    for (size_t i = 0; i < record->ref_count && !record->located; i++)
-        if (!wp_sorter_add(reader->wanted, thread, wp_id_key(record->refs[i]), 0, error)) return false;
+    for (size_t i = 0; i < record->ref_count; i++) {
+        WpSorter *wanted = sorter_for(reader, kind, record, i);
+        if (wanted && !wp_sorter_add(wanted, thread, wp_id_key(record->refs[i]), 0, error)) return false;
+    }
     return true;
+}
+
+static void apply_rule(const WpPlaceRule *rule, WpKind kind, const WpPbfShape *shape, WpShapeRecord *head)
+{
+    const WpSpan tags = wp_bytes_span(&shape->tags);
+    head->form = wp_place_rule_form(kind, tags, wp_refs_are_closed(shape->refs.items, shape->refs.count));
+    head->layers = wp_place_rule_layers(rule, kind, head->form, tags);
 }
 
 static void note_id(WpOsmReader *reader, WpBlobInfo *blob, WpKind kind, size_t object, int64_t id)
@@ -50,10 +67,11 @@ bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *ob
         uint64_t repaired = 0;
         if ((may_be_place || is_member) && !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
             return false;
-        const bool is_place = may_be_place && wp_place_rule_accepts_tags(kind, wp_bytes_span(&shape.tags));
-        counts.of[WP_COUNT_NOT_PLACES] += !is_place;
-        counts.of[WP_COUNT_REPAIRED_TEXT] += is_place ? repaired : 0;
-        if ((is_place || is_member) && !keep(reader, kind, peek.id, &shape, is_place, thread, error)) return false;
+        WpShapeRecord head = {.id = peek.id};
+        if (may_be_place) apply_rule(&reader->input->options->rule, kind, &shape, &head);
+        counts.of[WP_COUNT_NOT_PLACES] += !(head.layers & 1U << WP_LAYER_PLACES);
+        counts.of[WP_COUNT_REPAIRED_TEXT] += head.layers ? repaired : 0;
+        if ((head.layers || is_member) && !keep(reader, kind, head, &shape, thread, error)) return false;
     }
     wp_progress_count(reader->input->progress, &counts);
     return true;

@@ -9,6 +9,7 @@ typedef struct {
     WpHiveRange range;
     WpGroupCounts *counts;
     uint64_t rows;
+    bool measures_shapes; /* the circle's edge is tested against shapes, which only C can do */
 } Count;
 
 static bool read_value(const WpHiveRows *rows, size_t row, size_t column, WpSpan *value, GError **error)
@@ -18,7 +19,7 @@ static bool read_value(const WpHiveRows *rows, size_t row, size_t column, WpSpan
     return wp_text_is_clean(cell.bytes) || wp_fail(error, WP_ERROR_BACKEND, "Hive gave text that is not UTF-8");
 }
 
-static bool take_places(void *context, const WpHiveRows *rows, GError **error)
+static bool take_points(void *context, const WpHiveRows *rows, GError **error)
 {
     Count *count = context;
     count->rows += rows->count;
@@ -42,6 +43,38 @@ static bool take_sums(void *context, const WpHiveRows *rows, GError **error)
     return true;
 }
 
+static bool take_places(void *context, const WpHiveRows *rows, GError **error)
+{
+    const Count *count = context;
+    const WpQuery *query = count->range.query;
+    WpGroupCounts *counts = count->counts;
+    g_autoptr(WpBatchBuilder) builder = wp_batch_builder_new();
+    if (!wp_hive_read_places(rows, builder, error)) return false;
+    const WpBatch *batch = wp_batch_builder_view(builder);
+    const uint32_t key = counts->key ? wp_dictionary_find(&batch->keys, wp_span_of_text(counts->key)) : WP_ABSENT;
+    for (uint32_t row = 0; row < batch->rows; row++)
+        if (wp_filter_matches(query->filter, batch, row, &(WpWorkMeter){0}) &&
+            wp_batch_distance_mm(batch, row, &query->origin) <= query->radius_mm)
+            wp_group_counts_add_row(counts, batch, row, key);
+    return true;
+}
+
+/* Fetches whole places and counts them here: all the candidates, or only those that have a shape. */
+static bool count_places(Count *count, bool only_shapes, const WpDeadline *deadline, GError **error)
+{
+    const WpHiveDialect *dialect = wp_hive_dialect(count->engine->hive, deadline, error);
+    if (!dialect) return false;
+    g_auto(WpBytes) sql = {0};
+    wp_hive_add_place_columns(dialect,
+                              count->counts->key || count->counts->by_category || count->range.query->filter->children,
+                              count->measures_shapes, &sql);
+    wp_hive_add_source(count->engine, &count->range, &sql);
+    if (only_shapes) wp_bytes_add_text(&sql, " AND bbox.xmin IS NOT NULL");
+    return wp_hive_select(count->engine, &count->range,
+                          (WpHiveStatement){.sql = wp_bytes_text(&sql), .take_rows = take_places, .context = count},
+                          deadline, error);
+}
+
 typedef enum { FETCH_SOME, FETCH_ALL, FETCH_EDGE, SUM_INSIDE } Step;
 
 static bool run_step(Count *count, Step step, const WpDeadline *deadline, GError **error)
@@ -54,6 +87,7 @@ static bool run_step(Count *count, Step step, const WpDeadline *deadline, GError
         wp_hive_add_tag_value(key, &sql);
     }
     wp_hive_add_source(count->engine, &count->range, &sql);
+    if (count->measures_shapes) wp_bytes_add_text(&sql, " AND bbox.xmin IS NULL");
     if (step >= FETCH_EDGE && count->range.to_mm < WP_ANYWHERE_MM) {
         wp_bytes_add_text(&sql, " AND ");
         wp_hive_add_haversine(&count->range.query->origin, &sql);
@@ -66,32 +100,44 @@ static bool run_step(Count *count, Step step, const WpDeadline *deadline, GError
         wp_hive_add_tag_value(key, &sql);
     }
     const WpHiveStatement statement = {
-        .sql = wp_bytes_text(&sql), .take_rows = step == SUM_INSIDE ? take_sums : take_places, .context = count};
+        .sql = wp_bytes_text(&sql), .take_rows = step == SUM_INSIDE ? take_sums : take_points, .context = count};
     return wp_hive_select(count->engine, &count->range, statement, deadline, error);
 }
 
-static bool needs_polygons(const WpQuery *query, const WpGroupCounts *counts)
+static bool has_filter(const WpQuery *query, WpFilterType type)
 {
     for (const WpFilter *filter = query->filter->children; filter; filter = filter->next)
-        if (filter->type == WP_FILTER_WITHIN) return true;
-    return counts->regions != NULL;
+        if (filter->type == type) return true;
+    return false;
+}
+
+/* Counts the rows that go by their points alone. */
+static bool count_points(Count *count, const WpDeadline *deadline, GError **error)
+{
+    const WpQuery *query = count->range.query;
+    if (count->counts->regions || has_filter(query, WP_FILTER_WITHIN))
+        return run_step(count, FETCH_ALL, deadline, error);
+    const bool has_edge = query->radius_mm < WP_ANYWHERE_MM;
+    if (has_edge || query->filter->children || count->range.layer->rows <= FETCH_ROWS_MAX) {
+        if (!run_step(count, FETCH_SOME, deadline, error)) return false;
+        if (count->rows <= FETCH_ROWS_MAX) return true;
+        wp_group_counts_reset(count->counts);
+    }
+    /* Tez counts what is surely inside the circle. What lies within a hair of its edge is decided here. */
+    return run_step(count, SUM_INSIDE, deadline, error) && (!has_edge || run_step(count, FETCH_EDGE, deadline, error));
 }
 
 bool wp_hive_count(WpEngine *engine, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,
                    const WpDeadline *deadline, GError **error)
 {
     if (!wp_deadline_may_block(deadline, error)) return false;
+    const WpLayerInfo *layer = &version->manifest->layers[query->layer];
     Count count = {.engine = (WpHiveEngine *)engine,
-                   .range = {.manifest = version->manifest, .query = query, .from_mm = 0, .to_mm = query->radius_mm},
-                   .counts = counts};
-    if (needs_polygons(query, counts)) return run_step(&count, FETCH_ALL, deadline, error);
-    const bool has_edge = query->radius_mm < WP_ANYWHERE_MM;
-    if (has_edge || query->filter->children || version->manifest->places <= FETCH_ROWS_MAX) {
-        if (!run_step(&count, FETCH_SOME, deadline, error)) return false;
-        if (count.rows <= FETCH_ROWS_MAX) return true;
-        wp_group_counts_reset(counts);
-    }
-    /* Tez counts what is surely inside the circle. What lies within a hair of its edge is decided here. */
-    return run_step(&count, SUM_INSIDE, deadline, error) &&
-           (!has_edge || run_step(&count, FETCH_EDGE, deadline, error));
+                   .range = {.layer = layer, .query = query, .from_mm = 0, .to_mm = query->radius_mm},
+                   .counts = counts,
+                   .measures_shapes = layer->has_shapes && query->radius_mm < WP_ANYWHERE_MM};
+    if (counts->by_category || has_filter(query, WP_FILTER_CATEGORY))
+        return count_places(&count, false, deadline, error);
+    return count_points(&count, deadline, error) &&
+           (!count.measures_shapes || count_places(&count, true, deadline, error));
 }

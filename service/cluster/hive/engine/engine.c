@@ -32,9 +32,10 @@ static bool check_not_deleted(const WpHiveEngine *self, const WpManifest *manife
 /* Hive reads a partition whose file is gone as an empty one. */
 static bool check_parts(const WpHiveEngine *self, const WpHiveRange *range, const WpDeadline *deadline, GError **error)
 {
-    const WpManifest *manifest = range->manifest;
-    for (const WpPartInfo *part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        if (!wp_hive_range_touches(range, part->box)) continue;
+    const WpLayerInfo *layer = range->layer;
+    const WpManifest *manifest = layer->manifest;
+    for (const WpPartInfo *part = layer->parts; part < layer->parts + layer->part_count; part++) {
+        if (!wp_hive_range_touches(range, part)) continue;
         g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
         bool whole;
         if (!check_file(self, path, part->size, &whole, deadline, error)) return false;
@@ -48,11 +49,11 @@ static bool check_parts(const WpHiveEngine *self, const WpHiveRange *range, cons
 bool wp_hive_select(WpHiveEngine *self, const WpHiveRange *range, WpHiveStatement statement, const WpDeadline *deadline,
                     GError **error)
 {
-    const WpManifest *manifest = range->manifest;
+    const WpManifest *manifest = range->layer->manifest;
     statement.settings = select_settings;
     for (bool first = true;; first = false) {
         g_autoptr(GError) cause = NULL;
-        if (wp_hive_tables_ensure(self->tables, manifest, deadline, &cause) &&
+        if (wp_hive_tables_ensure(self->tables, range->layer, deadline, &cause) &&
             wp_hive_run(self->hive, &statement, deadline, &cause))
             return check_parts(self, range, deadline, error);
         if (first && wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
@@ -66,13 +67,6 @@ bool wp_hive_select(WpHiveEngine *self, const WpHiveRange *range, WpHiveStatemen
             cause->code = WP_ERROR_BACKEND;
         return wp_fail_with(error, &cause);
     }
-}
-
-bool wp_hive_read_point(const WpHiveRows *rows, size_t row, size_t column, WpPoint *point, GError **error)
-{
-    const WpHiveValue lat = wp_hive_value(rows, row, column), lon = wp_hive_value(rows, row, column + 1);
-    return (lat.type == WP_HIVE_REAL && lon.type == WP_HIVE_REAL && wp_point_from_degrees(lon.real, lat.real, point)) ||
-           wp_fail(error, WP_ERROR_BACKEND, "Hive gave a row with no position on the globe");
 }
 
 WpEngine *wp_hive_engine_new(WpHive *hive, WpHiveTables *tables, const char *database, WpStore *store)

@@ -125,7 +125,42 @@ static void add_membership(const WpFilter *test, WpBytes *sql)
     }
 }
 
-void wp_hive_add_filter(const WpFilter *filter, WpBytes *sql)
+static bool is_asked_for(const WpFilter *filter, WpCategory preset)
+{
+    const WpCategory group = wp_category(preset)->group;
+    WP_FOR_EACH (category, &filter->categories)
+        if (*category == preset || *category == group || (*category == WP_CATEGORY_POI && group != WP_NO_CATEGORY))
+            return true;
+    return false;
+}
+
+/* The column has only a place's best preset. So this selects the rows that have the first key of any preset that was
+ * asked for, with its value if only one preset was, and leaves the rest to the caller. */
+static void add_categories(const WpFilter *filter, WpBytes *sql)
+{
+    const WpCategoryTable *table = wp_categories();
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    const WpPresetTag *tag = NULL;
+    size_t presets = 0;
+    for (WpCategory preset = WP_CATEGORY_GROUPS; preset < table->categories.count; preset++) {
+        if (!is_asked_for(filter, preset)) continue;
+        tag = &table->tags.items[table->categories.items[preset].tags.items[0]];
+        if (!g_ptr_array_find_with_equal_func(keys, tag->key, g_str_equal, NULL))
+            g_ptr_array_add(keys, (char *)tag->key);
+        presets++;
+    }
+    for (unsigned i = 0; i < keys->len; i++) {
+        g_autoptr(WpFilter) test =
+            wp_filter_new_tag(keys->pdata[i], presets == 1 && tag->value ? (const char *[]){tag->value, NULL} : NULL);
+        wp_bytes_add_text(sql, i ? " OR " : "");
+        if (g_str_equal(test->key, "addr:*"))
+            wp_bytes_add_text(sql, "size(tags) > 0");
+        else
+            add_tag(test, sql);
+    }
+}
+
+void wp_hive_add_filter(const WpFilter *filter, bool has_shapes, WpBytes *sql)
 {
     wp_bytes_add_byte(sql, '(');
     switch (filter->type) {
@@ -134,7 +169,7 @@ void wp_hive_add_filter(const WpFilter *filter, WpBytes *sql)
     case WP_FILTER_NOT:
         wp_bytes_add_text(sql, filter->type == WP_FILTER_NOT ? "NOT " : "");
         for (const WpFilter *child = filter->children; child; child = child->next) {
-            wp_hive_add_filter(child, sql);
+            wp_hive_add_filter(child, has_shapes, sql);
             if (child->next) wp_bytes_add_text(sql, filter->type == WP_FILTER_AND ? " AND " : " OR ");
         }
         break;
@@ -148,8 +183,11 @@ void wp_hive_add_filter(const WpFilter *filter, WpBytes *sql)
         wp_bytes_add_text(sql, ") > 0");
         break;
     case WP_FILTER_BOX:
-    case WP_FILTER_WITHIN: /* its box only: wp_hive_range_holds tests the polygon */
-        wp_hive_add_extent(&filter->extent, sql);
+    case WP_FILTER_WITHIN: /* by boxes only: the caller tests the polygon */
+        wp_hive_add_extent(&filter->extent, filter->by_shape && has_shapes, sql);
+        break;
+    case WP_FILTER_CATEGORY:
+        add_categories(filter, sql);
         break;
     case WP_FILTER_IS_NULL:
         add_operand(filter, sql);

@@ -1,6 +1,5 @@
 /* Sorting in Hive would start a Tez job. So a circle is fetched and sorted here, and resized until the answer is
  * certain. */
-#include "base/json.h"
 #include "cluster/hive/engine/private.h"
 #include <math.h>
 
@@ -8,58 +7,27 @@ enum { FETCH_ROWS_MIN = 3000, ONE_FETCH_PLACES = 50000, WIDENING = 8 };
 #define FIRST_WIDTH_MM 1e6 /* for ten places; towns have far more within a kilometre */
 #define FILTERED_WIDTH_MM 1e7
 
-static bool read_tags(WpHiveValue value, WpBytes *tags, GError **error)
+static bool take_places(void *batch, const WpHiveRows *rows, GError **error)
 {
-    tags->size = 0;
-    if (value.type == WP_HIVE_NULL || wp_span_equal(value.bytes, wp_span_of_text("null"))) return true;
-    g_autoptr(json_t) map = wp_json_parse(value.bytes, NULL);
-    if (!json_is_object(map)) return wp_fail(error, WP_ERROR_BACKEND, "Hive gave tags that are not a JSON object");
-    const char *key;
-    json_t *text;
-    json_object_foreach (map, key, text)
-        wp_tags_add(tags, wp_span_of_text(key), wp_span_of_text(json_is_string(text) ? json_string_value(text) : ""));
-    return true;
+    return wp_hive_read_places(rows, batch, error);
 }
 
-typedef struct {
-    WpBatchBuilder *batch;
-    const WpHiveRange *range;
-    size_t rows;
-} Fetch;
-
-static bool take_places(void *context, const WpHiveRows *rows, GError **error)
+/* Hive's test of a shape or a category is rough, so each row is tested again here. */
+static void rank_fetched(const WpHiveRange *range, const WpBatch *batch, WpHits *hits)
 {
-    Fetch *fetch = context;
-    g_auto(WpBytes) tags = {0};
-    fetch->rows += rows->count;
-    for (size_t row = 0; row < rows->count; row++) {
-        const WpKind kind = wp_kind_named(wp_hive_value(rows, row, 0).bytes);
-        WpPoint point;
-        if (kind == WP_KIND_COUNT) return wp_fail(error, WP_ERROR_BACKEND, "Hive gave a row of no known kind");
-        if (!wp_hive_read_point(rows, row, 2, &point, error)) return false;
-        if (!wp_hive_range_holds(fetch->range, point)) continue;
-        if (!read_tags(wp_hive_value(rows, row, 4), &tags, error) ||
-            !wp_batch_builder_add(fetch->batch, kind, wp_hive_value(rows, row, 1).integer, point, wp_bytes_span(&tags),
-                                  error))
-            return false;
-    }
-    return true;
-}
-
-static void rank_fetched(const WpQuery *query, WpHits *hits)
-{
-    const WpBatch *batch = wp_batch_builder_view(hits->fetched);
+    WpQuery query = *range->query;
+    query.radius_mm = range->to_mm;
     hits->heap.count = 0;
     for (uint32_t row = 0; row < batch->rows; row++)
-        wp_hits_offer(hits, query, batch, row);
+        if (wp_filter_matches(query.filter, batch, row, &(WpWorkMeter){0})) wp_hits_offer(hits, &query, batch, row);
 }
 
 /* Between which distances the dataset lies. */
-static void measure(const WpManifest *manifest, const WpOrigin *origin, int64_t *nearest_mm, int64_t *farthest_mm)
+static void measure(const WpLayerInfo *layer, const WpOrigin *origin, int64_t *nearest_mm, int64_t *farthest_mm)
 {
     double nearest = 1, farthest = 0;
-    for (size_t part = 0; part < manifest->part_count; part++) {
-        const WpSphereBox bounds = wp_sphere_box_of(manifest->parts[part].box);
+    for (size_t part = 0; part < layer->part_count; part++) {
+        const WpSphereBox bounds = wp_sphere_box_of(wp_part_reach(&layer->parts[part]));
         nearest = MIN(nearest, wp_sphere_box_nearest(&bounds, origin));
         farthest = MAX(farthest, wp_sphere_box_farthest(&bounds, origin));
     }
@@ -68,10 +36,10 @@ static void measure(const WpManifest *manifest, const WpOrigin *origin, int64_t 
     *farthest_mm = (int64_t)(2000 * WP_EARTH_RADIUS_M * asin(sqrt(CLAMP(farthest, 0, 1)))) + 1000;
 }
 
-static double first_width_mm(const WpManifest *manifest, const WpQuery *query, size_t most_rows)
+static double first_width_mm(const WpLayerInfo *layer, const WpQuery *query, size_t most_rows)
 {
     /* Each round costs a statement. Where the manifest shows that all of it is cheap to read, one is enough. */
-    if (manifest->places <= (query->filter->children ? ONE_FETCH_PLACES : most_rows)) return (double)WP_ANYWHERE_MM;
+    if (layer->rows <= (query->filter->children ? ONE_FETCH_PLACES : most_rows)) return (double)WP_ANYWHERE_MM;
     return (query->filter->children ? FILTERED_WIDTH_MM : FIRST_WIDTH_MM) * sqrt(query->limit / 10.0);
 }
 
@@ -82,29 +50,31 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
     const WpHiveDialect *dialect =
         wp_deadline_may_block(deadline, error) ? wp_hive_dialect(self->hive, deadline, error) : NULL;
     if (!dialect) return false;
+    const WpLayerInfo *layer = &version->manifest->layers[query->layer];
     int64_t nearest_mm, farthest_mm;
-    measure(version->manifest, &query->origin, &nearest_mm, &farthest_mm);
+    measure(layer, &query->origin, &nearest_mm, &farthest_mm);
     size_t most_rows = MAX(FETCH_ROWS_MIN, 4 * query->limit);
-    double width_mm = first_width_mm(version->manifest, query, most_rows);
+    double width_mm = first_width_mm(layer, query, most_rows);
     int64_t enough_mm = query->radius_mm; /* nothing beyond it can be in the answer */
     const int64_t start_mm = MAX(query->after.distance_mm, 0);
-    WpHiveRange range = {.manifest = version->manifest, .query = query, .from_mm = start_mm};
+    WpHiveRange range = {.layer = layer, .query = query, .from_mm = start_mm};
     hits->fetched = wp_batch_builder_new();
 
     for (int64_t searched_mm = MAX(start_mm, nearest_mm);;) {
         range.to_mm = MIN(enough_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
         g_auto(WpBytes) sql = {0};
-        wp_bytes_printf(&sql, "SELECT kind, id, lat, lon, %s", dialect->tags_as_json);
+        wp_hive_add_place_columns(dialect, true, layer->has_shapes, &sql);
         wp_hive_add_source(self, &range, &sql);
         wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
-        Fetch fetch = {.batch = hits->fetched, .range = &range};
         wp_batch_builder_reset(hits->fetched);
-        if (!wp_hive_select(self, &range,
-                            (WpHiveStatement){.sql = wp_bytes_text(&sql), .take_rows = take_places, .context = &fetch},
-                            deadline, error))
+        if (!wp_hive_select(
+                self, &range,
+                (WpHiveStatement){.sql = wp_bytes_text(&sql), .take_rows = take_places, .context = hits->fetched},
+                deadline, error))
             return false;
-        rank_fetched(query, hits);
-        if (fetch.rows > most_rows) {
+        const WpBatch *fetched = wp_batch_builder_view(hits->fetched);
+        rank_fetched(&range, fetched, hits);
+        if (fetched->rows > most_rows) {
             /* Too many to be sure of having the nearest, but the ones seen bound the answer. More are allowed each
              * time, since they may all lie on one spot. */
             enough_mm = MIN(enough_mm, wp_hits_reach_mm(hits, query));

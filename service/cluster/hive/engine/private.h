@@ -14,7 +14,7 @@ typedef struct {
 
 /* The candidates of a query that lie in a range of distances. */
 typedef struct {
-    const WpManifest *manifest;
+    const WpLayerInfo *layer;
     const WpQuery *query;
     int64_t from_mm, to_mm; /* both included; from 0 to WP_ANYWHERE_MM for all */
 } WpHiveRange;
@@ -23,20 +23,27 @@ typedef struct {
 void wp_hive_add_source(const WpHiveEngine *self, const WpHiveRange *range, WpBytes *sql);
 void wp_hive_add_haversine(const WpOrigin *origin, WpBytes *sql);
 void wp_hive_add_double(double value, WpBytes *sql);
-void wp_hive_add_extent(const WpExtent *extent, WpBytes *sql);
+/* Selects the points in the extent, and `by_shape` the shapes whose boxes meet it. */
+void wp_hive_add_extent(const WpExtent *extent, bool by_shape, WpBytes *sql);
 
-bool wp_hive_range_touches(const WpHiveRange *range, WpBox box);
+bool wp_hive_range_touches(const WpHiveRange *range, const WpPartInfo *part);
 
-/* Decides exactly whether a row that Hive selected is in the range. */
+/* Decides exactly whether a row that Hive selected, and that is measured by its point, is in the range. */
 bool wp_hive_range_holds(const WpHiveRange *range, WpPoint point);
 
 /* filter.c */
-void wp_hive_add_filter(const WpFilter *filter, WpBytes *sql);
+void wp_hive_add_filter(const WpFilter *filter, bool has_shapes, WpBytes *sql);
 void wp_hive_add_tag_value(const char *key, WpBytes *sql);
 
 /* engine.c: runs a SELECT on the version's table. */
 WP_MUST_USE bool wp_hive_select(WpHiveEngine *self, const WpHiveRange *range, WpHiveStatement statement,
                                 const WpDeadline *deadline, GError **error);
+
+/* places.c: appends the SELECT list for whole places, with or without their tags and shapes. */
+void wp_hive_add_place_columns(const WpHiveDialect *dialect, bool tags, bool shapes, WpBytes *sql);
+
+/* Adds the rows of such a SELECT to a batch. */
+WP_MUST_USE bool wp_hive_read_places(const WpHiveRows *rows, WpBatchBuilder *batch, GError **error);
 
 /* Reads two columns, lat and then lon. */
 WP_MUST_USE bool wp_hive_read_point(const WpHiveRows *rows, size_t row, size_t column, WpPoint *point, GError **error);

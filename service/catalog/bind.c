@@ -1,0 +1,76 @@
+#include "catalog/bind.h"
+#include "codec/geojson.h"
+#include "index/queries.h"
+
+bool wp_version_check_layer(const WpVersion *version, WpLayer layer, const char *what, GError **error)
+{
+    return layer < version->manifest->layer_count ||
+           wp_fail(error, WP_ERROR_INVALID,
+                   "%s: %s has no %s. They come from importing an OpenStreetMap extract with objects=all", what,
+                   version->manifest->dataset, wp_layer_name(layer));
+}
+
+/* NULL for a row that is a point, a line or a cut outline. */
+static const WpShape *area_of(const WpHit *hit)
+{
+    const WpShape *shape = wp_batch_shape(hit->batch, hit->row);
+    return shape && wp_shape_has_area(shape) ? shape : NULL;
+}
+
+static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *deadline, GError **error)
+{
+    WpKind kind;
+    int64_t id;
+    WpHit hit = {0};
+    const bool is_id = wp_feature_parse_id(within->text, &kind, &id);
+    /* The boundaries are searched first, since they are the fewest. */
+    for (int layer = WP_LAYER_END - 1; is_id && layer >= 0 && !hit.batch; layer--)
+        if (!wp_index_find(version->indexes[layer], kind, id, &hit, deadline, error)) return false;
+    if (!hit.batch)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no place or boundary %.40s",
+                       version->manifest->dataset, within->text);
+    const WpShape *area = area_of(&hit);
+    if (!area)
+        return wp_fail(
+            error, WP_ERROR_INVALID, "within: %s has no area, since it is %s", within->text,
+            wp_batch_shape(hit.batch, hit.row)
+                ? "a line, or an outline that is cut at the edge of the extract: use a larger extract, or PUT /regions"
+                : "only a point");
+    within->regions = wp_regions_new_empty();
+    wp_regions_add_shape(within->regions, within->text, area);
+    within->extent = (WpExtent){.boxes = {area->box}, .count = 1};
+    return true;
+}
+
+bool wp_version_bind_query(WpVersion *version, WpQuery *query, const WpDeadline *deadline, GError **error)
+{
+    if (!wp_version_check_layer(version, query->layer, "layer", error)) return false;
+    for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
+        if (wp_filter_is_unbound(filter) && !bind_within(version, filter, deadline, error)) return false;
+    return wp_index_check_filter(version->indexes[query->layer], query->filter, deadline, error);
+}
+
+bool wp_version_group_by_boundaries(WpVersion *version, const char *level, WpGroupCounts *counts, WpHits *cut,
+                                    const WpDeadline *deadline, GError **error)
+{
+    if (!wp_version_check_layer(version, WP_LAYER_BOUNDARIES, "by", error)) return false;
+    g_auto(WpQuery) query = wp_query_of_all();
+    query.limit = UINT32_MAX;
+    wp_filter_add(query.filter, wp_filter_new_tag("admin_level", (const char *[]){level, NULL}));
+    g_auto(WpHits) hits = {0};
+    if (!wp_index_list(version->indexes[WP_LAYER_BOUNDARIES], &query, &(WpRowPosition){0}, &(bool){false}, &hits,
+                       deadline, error))
+        return false;
+    counts->regions = wp_regions_new_empty();
+    WP_FOR_EACH (hit, &hits.heap) {
+        if (!area_of(hit)) {
+            wp_vector_push(&cut->heap, *hit);
+            continue;
+        }
+        g_auto(WpBytes) id = {0};
+        wp_feature_add_id(&id, hit->batch, hit->row);
+        wp_regions_add_shape(counts->regions, wp_bytes_text(&id), area_of(hit));
+        wp_vector_push(&counts->region_names, wp_batch_tag(hit->batch, hit->row, hit->batch->name_key));
+    }
+    return true;
+}

@@ -1,0 +1,75 @@
+#include "catalog/reverse.h"
+#include "index/queries.h"
+
+enum { ADDRESS_REACH_MM = 50000, STREET_REACH_MM = 1000000, TOWN_REACH_MM = 25000000, BOUNDARIES_MAX = 64 };
+
+/* One question about a position. */
+typedef struct {
+    WpVersion *version;
+    const WpOrigin *origin;
+    const WpDeadline *deadline;
+} Lookup;
+
+/* It takes the filter over, which may be NULL. */
+static bool find_near(const Lookup *lookup, WpLayer layer, WpFilter *filter, int64_t reach_mm, uint32_t limit,
+                      WpHits *hits, GError **error)
+{
+    g_auto(WpQuery) query = wp_query_of_all();
+    query.origin = *lookup->origin;
+    query.radius_mm = reach_mm;
+    query.limit = limit;
+    if (filter) wp_filter_add(query.filter, filter);
+    return wp_index_nearest(lookup->version->indexes[layer], &query, hits, lookup->deadline, error);
+}
+
+/* Leaves the hit as it is if there is none. */
+static bool find_nearest(const Lookup *lookup, WpLayer layer, WpFilter *filter, int64_t reach_mm, WpHit *hit,
+                         GError **error)
+{
+    g_auto(WpHits) hits = {0};
+    if (!find_near(lookup, layer, filter, reach_mm, 1, &hits, error)) return false;
+    if (wp_hits_count(&hits)) *hit = *wp_hits_at(&hits, 0);
+    return true;
+}
+
+static bool find_boundaries(const Lookup *lookup, WpHits *hits, GError **error)
+{
+    if (!find_near(lookup, WP_LAYER_BOUNDARIES, NULL, 0, BOUNDARIES_MAX, hits, error)) return false;
+    /* The position may lie on the line of a cut boundary, which has no area. */
+    while (wp_hits_count(hits) && !wp_hits_at(hits, 0)->key.area)
+        wp_vector_remove(&hits->heap, 0);
+    return true;
+}
+
+static bool name_nearest_town(const Lookup *lookup, WpPostalAddress *address, GError **error)
+{
+    WpFilter *towns = wp_filter_new(WP_FILTER_AND);
+    wp_filter_add(towns, wp_filter_new_tag("place", (const char *[]){"city", "town", "village", NULL}));
+    wp_filter_add(towns, wp_filter_new_tag("name", NULL));
+    WpHit town = {0};
+    if (!find_nearest(lookup, WP_LAYER_PLACES, towns, TOWN_REACH_MM, &town, error)) return false;
+    if (town.batch) address->of[WP_ADDRESS_CITY] = wp_batch_tag(town.batch, town.row, town.batch->name_key);
+    return true;
+}
+
+bool wp_reverse_geocode(WpVersion *version, const WpOrigin *origin, WpReverse *reverse, const WpDeadline *deadline,
+                        GError **error)
+{
+    const Lookup lookup = {.version = version, .origin = origin, .deadline = deadline};
+    WpHit *found = &reverse->found;
+    if (!find_boundaries(&lookup, &reverse->boundaries, error) ||
+        !find_nearest(&lookup, WP_LAYER_PLACES, wp_filter_new_tag("addr:housenumber", NULL), ADDRESS_REACH_MM, found,
+                      error))
+        return false;
+    if (!found->batch) {
+        reverse->layer = WP_LAYER_STREETS;
+        if (!find_nearest(&lookup, WP_LAYER_STREETS, NULL, STREET_REACH_MM, found, error)) return false;
+    }
+    if (!found->batch && wp_hits_count(&reverse->boundaries)) {
+        reverse->layer = WP_LAYER_BOUNDARIES;
+        *found = *wp_hits_at(&reverse->boundaries, 0);
+    }
+    if (!found->batch) return true;
+    reverse->address = wp_address_of(found, reverse->layer, &reverse->boundaries);
+    return reverse->address.of[WP_ADDRESS_CITY].data || name_nearest_town(&lookup, &reverse->address, error);
+}

@@ -1,0 +1,192 @@
+#include "codec/geometry.h"
+#include "base/number.h"
+
+/* The codes of OGC Simple Features. MULTI is added to one of the first three. */
+enum { POINT = 1, LINE = 2, POLYGON = 3, MULTI = 3, COLLECTION = 7, HAS_SRID = 0x20000000 };
+
+static const char *const type_names[] = {NULL,         "Point",           "LineString",   "Polygon",
+                                         "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection"};
+
+/* One polygon, line or point of a shape: the paths from `first` up to `end`. */
+typedef struct {
+    uint32_t type, first, end;
+} Element;
+
+static Element element_at(const WpShape *shape, uint32_t first)
+{
+    const WpPath *paths = shape->paths;
+    if (paths[first].role == WP_PATH_LINE)
+        return (Element){.type = paths[first].end - wp_path_start(paths, first) > 1 ? LINE : POINT,
+                         .first = first,
+                         .end = first + 1};
+    Element polygon = {.type = POLYGON, .first = first, .end = first + 1};
+    while (polygon.end < shape->path_count && paths[polygon.end].role == WP_PATH_HOLE)
+        polygon.end++;
+    return polygon;
+}
+
+/* The type of the whole shape. It also counts the elements. */
+static uint32_t type_of(const WpShape *shape, uint32_t *count)
+{
+    uint32_t type = 0;
+    *count = 0;
+    for (Element element = {0}; element.end < shape->path_count; ++*count) {
+        element = element_at(shape, element.end);
+        type = !type || type == element.type ? element.type : COLLECTION;
+    }
+    return *count > 1 && type != COLLECTION ? type + MULTI : type;
+}
+
+static void add_wkb_type(WpBytes *out, uint32_t type, uint32_t srid)
+{
+    wp_bytes_add_byte(out, 1);
+    wp_bytes_add_u32(out, srid ? type | HAS_SRID : type);
+    if (srid) wp_bytes_add_u32(out, srid);
+}
+
+static void add_wkb_position(WpBytes *out, WpPoint point)
+{
+    const double position[] = {wp_degrees(point.lon_e7), wp_degrees(point.lat_e7)};
+    wp_bytes_add(out, position, sizeof position);
+}
+
+void wp_wkb_add_point(WpBytes *out, WpPoint point, uint32_t srid)
+{
+    add_wkb_type(out, POINT, srid);
+    add_wkb_position(out, point);
+}
+
+void wp_wkb_add(WpBytes *out, const WpShape *shape, uint32_t srid)
+{
+    uint32_t count;
+    const uint32_t type = type_of(shape, &count);
+    if (count > 1) {
+        add_wkb_type(out, type, srid);
+        wp_bytes_add_u32(out, count);
+    }
+    for (Element element = {0}; element.end < shape->path_count;) {
+        element = element_at(shape, element.end);
+        add_wkb_type(out, element.type, count > 1 ? 0 : srid);
+        if (element.type == POLYGON) wp_bytes_add_u32(out, element.end - element.first);
+        for (uint32_t path = element.first; path < element.end; path++) {
+            const uint32_t start = wp_path_start(shape->paths, path), end = shape->paths[path].end;
+            if (element.type != POINT) wp_bytes_add_u32(out, end - start);
+            for (uint32_t i = start; i < end; i++)
+                add_wkb_position(out, wp_shape_points(shape)[i]);
+        }
+    }
+}
+
+static bool take(WpSpan *wkb, void *value, size_t size)
+{
+    if (wkb->size < size) return false;
+    memcpy(value, wkb->data, size);
+    *wkb = wp_span_after(*wkb, size);
+    return true;
+}
+
+static bool read_path(WpSpan *wkb, uint32_t type, WpPathRole role, WpPaths *paths)
+{
+    uint32_t count = 1;
+    if ((type != POINT && !take(wkb, &count, sizeof count)) || !count ||
+        count > WP_SHAPE_POINTS_MAX - paths->points.count)
+        return false;
+    for (; count; count--) {
+        double position[2];
+        WpPoint point;
+        if (!take(wkb, position, sizeof position) || !wp_point_from_degrees(position[0], position[1], &point))
+            return false;
+        wp_vector_push(&paths->points, point);
+    }
+    wp_paths_end(paths, role);
+    return true;
+}
+
+static bool read_geometry(WpSpan *wkb, bool is_outermost, WpPaths *paths)
+{
+    uint8_t little_endian;
+    uint32_t type, count = 1;
+    if (!take(wkb, &little_endian, 1) || little_endian != 1 || !take(wkb, &type, sizeof type) || !type ||
+        type > (is_outermost ? COLLECTION : POLYGON) || (type >= POLYGON && !take(wkb, &count, sizeof count)) || !count)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const WpPathRole role = type != POLYGON ? WP_PATH_LINE : i ? WP_PATH_HOLE : WP_PATH_OUTER;
+        if (type > POLYGON ? !read_geometry(wkb, false, paths) : !read_path(wkb, type, role, paths)) return false;
+    }
+    return true;
+}
+
+bool wp_wkb_read(WpSpan wkb, WpPaths *paths)
+{
+    wp_paths_reset(paths);
+    return read_geometry(&wkb, true, paths) && !wkb.size;
+}
+
+static void add_position(WpBytes *out, WpPoint point, bool json)
+{
+    if (json) wp_bytes_add_byte(out, '[');
+    wp_number_add_fixed(out, point.lon_e7, 7);
+    wp_bytes_add_byte(out, json ? ',' : ' ');
+    wp_number_add_fixed(out, point.lat_e7, 7);
+    if (json) wp_bytes_add_byte(out, ']');
+}
+
+/* GeoJSON and WKT nest their coordinates alike, but for the brackets. */
+static void add_coordinates(WpBytes *out, const WpShape *shape, Element element, bool json)
+{
+    const char open = json ? '[' : '(', close = json ? ']' : ')';
+    const bool is_list = element.type != POINT || !json;
+    if (element.type == POLYGON) wp_bytes_add_byte(out, open);
+    for (uint32_t path = element.first; path < element.end; path++) {
+        if (path > element.first) wp_bytes_add_byte(out, ',');
+        if (is_list) wp_bytes_add_byte(out, open);
+        for (uint32_t start = wp_path_start(shape->paths, path), i = start; i < shape->paths[path].end; i++) {
+            if (i > start) wp_bytes_add_byte(out, ',');
+            add_position(out, wp_shape_points(shape)[i], json);
+        }
+        if (is_list) wp_bytes_add_byte(out, close);
+    }
+    if (element.type == POLYGON) wp_bytes_add_byte(out, close);
+}
+
+static void begin_text(WpBytes *out, uint32_t type, bool json)
+{
+    if (json) wp_bytes_add_text(out, "{\"type\":\"");
+    for (const char *at = type_names[type]; *at; at++)
+        wp_bytes_add_byte(out, json ? *at : g_ascii_toupper(*at));
+    wp_bytes_add_text(out, !json ? " " : type == COLLECTION ? "\",\"geometries\":" : "\",\"coordinates\":");
+}
+
+static void add_text(WpBytes *out, const WpShape *shape, bool json)
+{
+    uint32_t count;
+    const uint32_t type = type_of(shape, &count);
+    begin_text(out, type, json);
+    if (count > 1) wp_bytes_add_byte(out, json ? '[' : '(');
+    for (Element element = {0}; element.end < shape->path_count;) {
+        if (element.end) wp_bytes_add_byte(out, ',');
+        element = element_at(shape, element.end);
+        if (type == COLLECTION) begin_text(out, element.type, json);
+        add_coordinates(out, shape, element, json);
+        if (type == COLLECTION && json) wp_bytes_add_byte(out, '}');
+    }
+    if (count > 1) wp_bytes_add_byte(out, json ? ']' : ')');
+    if (json) wp_bytes_add_byte(out, '}');
+}
+
+void wp_geojson_add_shape(WpBytes *out, const WpShape *shape)
+{
+    add_text(out, shape, true);
+}
+
+void wp_wkt_add(WpBytes *out, const WpShape *shape)
+{
+    add_text(out, shape, false);
+}
+
+void wp_wkt_add_point(WpBytes *out, WpPoint point)
+{
+    wp_bytes_add_text(out, "POINT (");
+    add_position(out, point, false);
+    wp_bytes_add_byte(out, ')');
+}

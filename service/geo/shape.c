@@ -1,0 +1,253 @@
+#include "geo/shape.h"
+#include "geo/sphere.h"
+#include <math.h>
+
+/* A leaf of the tree has LEAF edges in a row, and every other node has FANOUT children. The root is the shape's box. */
+enum { LEAF = 16, FANOUT = 8, LEVELS_MAX = 12 };
+
+/* Where each level's boxes begin, the leaves first. */
+typedef struct {
+    unsigned levels;
+    uint32_t starts[LEVELS_MAX + 1];
+} Tree;
+
+static Tree lay_out(uint32_t point_count)
+{
+    Tree tree = {0};
+    for (uint32_t nodes = (point_count + LEAF - 1) / LEAF; nodes > 1; nodes = (nodes + FANOUT - 1) / FANOUT) {
+        tree.starts[tree.levels + 1] = tree.starts[tree.levels] + nodes;
+        tree.levels++;
+    }
+    return tree;
+}
+
+static const WpBox *boxes_of(const WpShape *shape)
+{
+    return (const WpBox *)(wp_shape_points(shape) + shape->point_count);
+}
+
+size_t wp_shape_words(const WpShape *shape)
+{
+    const Tree tree = lay_out(shape->point_count);
+    return (sizeof *shape + shape->path_count * sizeof(WpPath) + shape->point_count * sizeof(WpPoint) +
+            tree.starts[tree.levels] * sizeof(WpBox)) /
+           sizeof(uint32_t);
+}
+
+void wp_paths_clear(WpPaths *paths)
+{
+    wp_vector_clear(&paths->points);
+    wp_vector_clear(&paths->paths);
+}
+
+static bool has_open_path(const WpPaths *paths)
+{
+    return paths->points.count > wp_path_start(paths->paths.items, paths->paths.count);
+}
+
+void wp_paths_add_point(WpPaths *paths, WpPoint point)
+{
+    if (!has_open_path(paths) || !wp_point_equal(point, paths->points.items[paths->points.count - 1]))
+        wp_vector_push(&paths->points, point);
+}
+
+void wp_paths_end(WpPaths *paths, WpPathRole role)
+{
+    if (has_open_path(paths)) wp_vector_push(&paths->paths, (WpPath){.end = paths->points.count, .role = role});
+}
+
+static WpBox box_around(const WpPoint *points, size_t count)
+{
+    WpBox box = WP_BOX_EMPTY;
+    for (size_t i = 0; i < count; i++)
+        box = wp_box_union(box, wp_box_of_point(points[i]));
+    return box;
+}
+
+/* Each edge adds the strip between itself and the ring's first parallel. */
+static double ring_area_m2(const WpPoint *points, size_t count)
+{
+    const double radians = G_PI / 180e7, base = sin(points[0].lat_e7 * radians);
+    double sum = 0;
+    for (size_t i = 1; i < count; i++)
+        sum += ((double)points[i].lon_e7 - points[i - 1].lon_e7) *
+               (sin(((double)points[i].lat_e7 + points[i - 1].lat_e7) * radians / 2) - base);
+    return fabs(sum) * radians * WP_EARTH_RADIUS_M * WP_EARTH_RADIUS_M;
+}
+
+static double area_m2(const WpPaths *paths)
+{
+    double sum = 0;
+    for (size_t i = 0; i < paths->paths.count && paths->paths.items[i].role != WP_PATH_LINE; i++) {
+        const WpPath path = paths->paths.items[i];
+        const uint32_t start = wp_path_start(paths->paths.items, i);
+        sum += (path.role == WP_PATH_HOLE ? -1 : 1) * ring_area_m2(paths->points.items + start, path.end - start);
+    }
+    return MAX(sum, 0);
+}
+
+const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
+{
+    const WpPoint *points = paths->points.items;
+    const uint32_t count = paths->points.count;
+    const WpShape head = {.box = box_around(points, count),
+                          .path_count = paths->paths.count,
+                          .point_count = count,
+                          .area_m2 = (float)area_m2(paths)};
+    const size_t size = wp_shape_words(&head);
+    words->count = 0;
+    char *at = (char *)wp_vector_reserve(words, size);
+    words->count = size;
+    at = mempcpy(at, &head, sizeof head);
+    at = mempcpy(at, paths->paths.items, head.path_count * sizeof(WpPath));
+    WpBox *boxes = mempcpy(at, points, count * sizeof *points);
+
+    const Tree tree = lay_out(count);
+    for (size_t leaf = 0; leaf < tree.starts[1]; leaf++)
+        boxes[leaf] = box_around(points + leaf * LEAF, MIN(LEAF + 1, count - leaf * LEAF));
+    for (unsigned level = 1; level < tree.levels; level++)
+        for (uint32_t child = 0; child < tree.starts[level] - tree.starts[level - 1]; child++) {
+            WpBox *parent = &boxes[tree.starts[level] + child / FANOUT];
+            *parent = wp_box_union(child % FANOUT ? *parent : WP_BOX_EMPTY, boxes[tree.starts[level - 1] + child]);
+        }
+    return (const WpShape *)words->items;
+}
+
+bool wp_shape_is_sound(const uint32_t *words, size_t count)
+{
+    const WpShape *shape = (const WpShape *)words;
+    if (count * sizeof *words < sizeof *shape || !shape->path_count || shape->point_count > WP_SHAPE_POINTS_MAX ||
+        wp_shape_words(shape) != count || !(shape->area_m2 >= 0) || shape->paths[0].role == WP_PATH_HOLE ||
+        shape->paths[shape->path_count - 1].end != shape->point_count)
+        return false;
+    for (uint32_t i = 0; i < shape->path_count; i++)
+        if (shape->paths[i].end <= wp_path_start(shape->paths, i) || shape->paths[i].role > WP_PATH_LINE) return false;
+    return wp_box_contains(WP_BOX_WORLD, shape->box) &&
+           wp_box_contains(shape->box, box_around(wp_shape_points(shape), shape->point_count));
+}
+
+static uint32_t path_of_point(const WpShape *shape, uint32_t point)
+{
+    uint32_t low = 0, high = shape->path_count - 1;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (shape->paths[middle].end <= point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void search_leaf(const WpShape *shape, uint32_t leaf, WpEdgeSearch *search)
+{
+    const WpPoint *points = wp_shape_points(shape);
+    const uint32_t end = MIN((leaf + 1) * LEAF, shape->point_count);
+    for (uint32_t i = leaf * LEAF, path = path_of_point(shape, i); i < end; i++) {
+        path += i == shape->paths[path].end;
+        if (i + 1 < shape->paths[path].end)
+            search->visit(search, (WpEdge){points[i], points[i + 1]}, path, i);
+        else if (i == wp_path_start(shape->paths, path))
+            search->visit(search, (WpEdge){points[i], points[i]}, path, i);
+    }
+}
+
+/* Searches the children, on `level`, of the node with this index on the level above. */
+static void search_children(const WpShape *shape, const Tree *tree, unsigned level, uint32_t parent,
+                            WpEdgeSearch *search)
+{
+    struct {
+        double rank;
+        uint32_t index;
+    } order[FANOUT];
+    const uint32_t first = parent * FANOUT, count = MIN(FANOUT, tree->starts[level + 1] - tree->starts[level] - first);
+    for (uint32_t i = 0; i < count; i++) {
+        const double rank = search->rank(search, boxes_of(shape)[tree->starts[level] + first + i]);
+        uint32_t at = i;
+        for (; at && order[at - 1].rank > rank; at--)
+            order[at] = order[at - 1];
+        order[at].rank = rank;
+        order[at].index = first + i;
+    }
+    for (uint32_t i = 0; i < count && order[i].rank < search->limit; i++)
+        if (level)
+            search_children(shape, tree, level - 1, order[i].index, search);
+        else
+            search_leaf(shape, order[i].index, search);
+}
+
+void wp_shape_search(const WpShape *shape, WpEdgeSearch *search)
+{
+    if (shape->point_count <= LEAF) {
+        search_leaf(shape, 0, search);
+        return;
+    }
+    const Tree tree = lay_out(shape->point_count);
+    search_children(shape, &tree, tree.levels - 1, 0, search);
+}
+
+/* Counts the rings that cross the parallel to the east of a position. */
+typedef struct {
+    WpEdgeSearch search;
+    const WpShape *shape;
+    double lon_e7, lat_e7;
+    int winding;
+} Ray;
+
+static double rank_for_ray(WpEdgeSearch *search, WpBox box)
+{
+    const Ray *ray = (Ray *)search;
+    return box.south > ray->lat_e7 || box.north < ray->lat_e7 || box.east < ray->lon_e7;
+}
+
+static void cross_ray(WpEdgeSearch *search, WpEdge edge, uint32_t path, uint32_t index G_GNUC_UNUSED)
+{
+    Ray *ray = (Ray *)search;
+    const bool rises = edge.to.lat_e7 > ray->lat_e7;
+    if ((edge.from.lat_e7 > ray->lat_e7) == rises || ray->shape->paths[path].role == WP_PATH_LINE) return;
+    const double along = (ray->lat_e7 - edge.from.lat_e7) / ((double)edge.to.lat_e7 - edge.from.lat_e7);
+    if (ray->lon_e7 - edge.from.lon_e7 < along * ((double)edge.to.lon_e7 - edge.from.lon_e7))
+        ray->winding += rises ? 1 : -1;
+}
+
+int wp_shape_winding(const WpShape *shape, double lon_e7, double lat_e7)
+{
+    Ray ray = {.search = {.rank = rank_for_ray, .visit = cross_ray, .limit = 1},
+               .shape = shape,
+               .lon_e7 = lon_e7,
+               .lat_e7 = lat_e7};
+    if (wp_shape_has_area(shape) && lon_e7 >= shape->box.west && !rank_for_ray(&ray.search, shape->box))
+        wp_shape_search(shape, &ray.search);
+    return ray.winding;
+}
+
+/* Looks for an edge that meets a box, and sets the limit to 0 once it has found one. */
+typedef struct {
+    WpEdgeSearch search;
+    WpBox box;
+} Window;
+
+static double rank_for_window(WpEdgeSearch *search, WpBox box)
+{
+    return !wp_boxes_meet(((Window *)search)->box, box);
+}
+
+static void meet_window(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
+{
+    const WpBox box = wp_box_intersection(((Window *)search)->box, wp_box_of_edge(edge));
+    if (wp_box_is_empty(box)) return;
+    const int sides =
+        wp_edge_side(edge, (WpPoint){box.west, box.south}) + wp_edge_side(edge, (WpPoint){box.west, box.north}) +
+        wp_edge_side(edge, (WpPoint){box.east, box.south}) + wp_edge_side(edge, (WpPoint){box.east, box.north});
+    if (abs(sides) < 4) search->limit = 0;
+}
+
+WpCoverage wp_shape_cover(const WpShape *shape, WpBox box)
+{
+    if (!wp_boxes_meet(shape->box, box)) return WP_COVERAGE_NONE;
+    Window window = {.search = {.rank = rank_for_window, .visit = meet_window, .limit = 1}, .box = box};
+    wp_shape_search(shape, &window.search);
+    if (!window.search.limit)
+        return box.west == box.east && box.south == box.north ? WP_COVERAGE_ALL : WP_COVERAGE_SOME;
+    return wp_shape_winding(shape, box.west, box.south) ? WP_COVERAGE_ALL : WP_COVERAGE_NONE;
+}

@@ -1,0 +1,63 @@
+#include "catalog/reverse.h"
+#include "codec/geojson.h"
+#include "http/query_request.h"
+#include "http/reply.h"
+#include "http/routes/handlers.h"
+
+static json_t *list_boundaries(const WpHits *boundaries)
+{
+    json_t *list = json_array();
+    WP_FOR_EACH (hit, &boundaries->heap) {
+        g_auto(WpBytes) id = {0};
+        wp_feature_add_id(&id, hit->batch, hit->row);
+        const char *text = wp_batch_text(hit->batch, hit->row, "admin_level");
+        int64_t level;
+        const bool has_level = text && g_ascii_string_to_signed(text, 10, 0, 99, &level, NULL);
+        json_array_append_new(list, json_pack("{s:s, s:s?, s:o?}", "id", wp_bytes_text(&id), "name",
+                                              wp_batch_text(hit->batch, hit->row, "name"), "admin_level",
+                                              has_level ? json_integer(level) : NULL));
+    }
+    return list;
+}
+
+static void add_member(WpBytes *out, const char *name, json_t *value)
+{
+    wp_bytes_printf(out, ",\"%s\":", name);
+    wp_json_add(out, value);
+    json_decref(value);
+}
+
+static void add_feature(WpBytes *out, const WpReverse *reverse, bool with_shape)
+{
+    const WpHit *hit = &reverse->found;
+    g_auto(WpBytes) label = {0};
+    wp_address_add_label(&label, &reverse->address, wp_batch_text(hit->batch, hit->row, "name"));
+    wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, with_shape);
+    out->size -= strlen("}}"); /* reopens the properties */
+    add_member(out, "label", json_string(wp_bytes_text(&label)));
+    add_member(out, "address", wp_address_json(&reverse->address));
+    wp_bytes_add_text(out, "}}");
+}
+
+bool wp_handle_reverse(WpRequest *request, GError **error)
+{
+    if (!wp_request_parameter(request, "lat") && !wp_request_parameter(request, "lon"))
+        return wp_fail(error, WP_ERROR_INVALID, "lat and lon: give the point, as in /reverse?lat=47.1336&lon=9.5212");
+    g_auto(WpQueryRequest) query_request = {0};
+    g_auto(WpReverse) reverse = {0};
+    if (!wp_query_request_read(request, &query_request, error) ||
+        (query_request.query.with_shapes && !wp_deadline_may_block(&request->deadline, error)) ||
+        !wp_reverse_geocode(query_request.version, &query_request.query.origin, &reverse, &request->deadline, error))
+        return false;
+    WpBytes *out = &request->reply;
+    request->content_type = WP_TYPE_GEOJSON;
+    wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
+    wp_query_request_add_members(&query_request, out);
+    const char *attribution = query_request.version->manifest->attribution;
+    add_member(out, "attribution", attribution ? json_string(attribution) : json_null());
+    add_member(out, "boundaries", list_boundaries(&reverse.boundaries));
+    wp_bytes_add_text(out, ",\"features\":[");
+    if (reverse.found.batch) add_feature(out, &reverse, query_request.query.with_shapes);
+    wp_bytes_add_text(out, "]}\n");
+    return true;
+}

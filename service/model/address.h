@@ -1,0 +1,29 @@
+/* The postal address of a place, from its tags and the boundaries around it. */
+#pragma once
+#include "model/query.h"
+
+/* The parts of an address, from the smallest. */
+typedef enum {
+    WP_ADDRESS_HOUSENUMBER,
+    WP_ADDRESS_STREET,
+    WP_ADDRESS_POSTCODE,
+    WP_ADDRESS_CITY,
+    WP_ADDRESS_STATE,
+    WP_ADDRESS_COUNTRY,
+    WP_ADDRESS_COUNTRYCODE,
+    WP_ADDRESS_END
+} WpAddressPart;
+
+/* The text of each part, which belongs to a batch. `data` is NULL where nothing tells it. */
+typedef struct {
+    WpSpan of[WP_ADDRESS_END];
+} WpPostalAddress;
+
+/* The boundaries are sorted from the smallest. The place's own tags come before them. */
+WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries);
+
+/* A new JSON object with the parts that are known. */
+json_t *wp_address_json(const WpPostalAddress *address);
+
+/* Appends one line, such as "Arnikaweg 11, Vaduz". `name` stands in for a street that is not known, and may be NULL. */
+void wp_address_add_label(WpBytes *out, const WpPostalAddress *address, const char *name);

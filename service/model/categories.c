@@ -1,0 +1,248 @@
+#include "model/categories.h"
+#include "base/assets.h"
+#include "base/json.h"
+#include "base/text.h"
+#include <pthread.h>
+
+/* A preset is in the group that lists the longest start of its id, up to a slash. The first row takes presets out
+ * again. */
+static const struct {
+    const char *id, *name, *presets;
+} groups[WP_CATEGORY_GROUPS] = {
+    {"poi", "Points of Interest",
+     "historic/boundary_stone historic/wayside_cross historic/wayside_shrine tourism/information/board "
+     "tourism/information/guidepost "
+     "tourism/information/map tourism/information/route_marker public_transport/stop_area"},
+    {"food", "Food and Drink",
+     "amenity/restaurant amenity/cafe amenity/bar amenity/pub amenity/fast_food amenity/food_court amenity/biergarten "
+     "amenity/ice_cream "
+     "amenity/hookah_lounge amenity/nightclub shop/ice_cream"},
+    {"shopping", "Shopping", "shop amenity/marketplace"},
+    {"health", "Health",
+     "healthcare amenity/pharmacy amenity/doctors amenity/dentist amenity/hospital amenity/clinic amenity/veterinary "
+     "amenity/veterinary_pharmacy amenity/nursing_home"},
+    {"lodging", "Lodging",
+     "tourism/hotel tourism/motel tourism/hostel tourism/guest_house tourism/apartment tourism/chalet "
+     "tourism/camp_site tourism/caravan_site "
+     "tourism/alpine_hut tourism/wilderness_hut amenity/love_hotel leisure/resort"},
+    {"transport", "Transport",
+     "public_transport highway/bus_stop highway/services highway/rest_area railway/station railway/halt "
+     "railway/tram_stop railway/subway_entrance "
+     "aeroway/aerodrome aeroway/terminal amenity/bus_station amenity/ferry_terminal amenity/taxi amenity/fuel "
+     "amenity/charging_station "
+     "amenity/parking amenity/bicycle_parking amenity/motorcycle_parking amenity/car_rental amenity/car_sharing "
+     "amenity/bicycle_rental "
+     "amenity/motorcycle_rental amenity/boat_rental"},
+    {"sights", "Sights and Culture",
+     "historic attraction tourism/attraction tourism/museum tourism/gallery tourism/artwork tourism/viewpoint "
+     "tourism/zoo tourism/aquarium "
+     "tourism/theme_park amenity/place_of_worship amenity/monastery amenity/theatre amenity/cinema amenity/arts_centre "
+     "amenity/planetarium "
+     "amenity/casino amenity/events_venue amenity/exhibition_centre man_made/lighthouse man_made/observatory "
+     "waterway/waterfall"},
+    {"outdoors", "Outdoors and Sport",
+     "leisure/park leisure/garden leisure/nature_reserve leisure/playground leisure/dog_park leisure/pitch "
+     "leisure/track leisure/stadium "
+     "leisure/sports_centre leisure/sports_hall leisure/fitness_centre leisure/fitness_station leisure/golf_course "
+     "leisure/miniature_golf "
+     "leisure/disc_golf_course leisure/ice_rink leisure/water_park leisure/swimming_area leisure/bathing_place "
+     "leisure/beach_resort "
+     "leisure/marina leisure/horse_riding leisure/fishing leisure/bowling_alley leisure/trampoline_park leisure/sauna "
+     "leisure/bird_hide "
+     "natural/beach natural/peak natural/cave_entrance natural/hot_spring tourism/picnic_site amenity/dive_centre "
+     "amenity/dojo amenity/public_bath "
+     "boundary/national_park"},
+    {"money", "Money",
+     "amenity/bank amenity/atm amenity/bureau_de_change amenity/money_transfer amenity/payment_centre"},
+    {"education", "Education",
+     "education amenity/school amenity/kindergarten amenity/childcare amenity/college amenity/university "
+     "amenity/library amenity/prep_school "
+     "amenity/language_school amenity/music_school amenity/driving_school amenity/dancing_school "
+     "amenity/research_institute"},
+    {"services", "Services",
+     "office craft amenity/toilets amenity/shower amenity/drinking_water amenity/post_office amenity/post_box "
+     "amenity/parcel_locker amenity/police "
+     "amenity/fire_station amenity/townhall amenity/courthouse amenity/embassy amenity/community_centre "
+     "amenity/social_centre amenity/social_facility "
+     "amenity/conference_centre amenity/coworking_space amenity/internet_cafe amenity/car_wash "
+     "amenity/vehicle_inspection amenity/recycling_centre "
+     "tourism/information"},
+};
+
+static WpCategoryTable table;
+static GHashTable *category_numbers; /* by id, each plus one */
+static GHashTable *tag_numbers;      /* by key=value, or by the key alone, each plus one */
+
+static uint32_t look_up(GHashTable *numbers, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name)) - 1;
+}
+
+static uint32_t intern_tag(const char *key, const char *value)
+{
+    const bool any = g_str_equal(value, "*");
+    g_autofree char *name = any ? g_strdup(key) : g_strconcat(key, "=", value, NULL);
+    if (g_hash_table_contains(tag_numbers, name)) return look_up(tag_numbers, name);
+    wp_vector_push(&table.tags, (WpPresetTag){.key = g_strdup(key), .value = any ? NULL : g_strdup(value)});
+    g_hash_table_insert(tag_numbers, g_steal_pointer(&name), GUINT_TO_POINTER(table.tags.count));
+    return table.tags.count - 1;
+}
+
+static WpCategory find_group(const char *id)
+{
+    g_autofree char *start = g_strdup(id);
+    for (char *slash = start + strlen(start); slash; slash = strrchr(start, '/')) {
+        *slash = '\0';
+        for (WpCategory group = 0; group < WP_CATEGORY_GROUPS; group++)
+            if (wp_words_contain(groups[group].presets, start))
+                return group == WP_CATEGORY_POI ? WP_NO_CATEGORY : group;
+    }
+    return WP_NO_CATEGORY;
+}
+
+/* Some presets are for editing only: templates, the types of relation, and the fallbacks that have no tags. */
+static bool describes_places(const char *id, const json_t *preset)
+{
+    const json_t *geometry = json_object_get(preset, "geometry");
+    const bool for_relations =
+        json_array_size(geometry) == 1 && g_strcmp0(json_string_value(json_array_get(geometry, 0)), "relation") == 0;
+    return json_object_size(json_object_get(preset, "tags")) && !for_relations && *id != '@' &&
+           !g_str_equal(id, "area") && !g_str_has_prefix(id, "disused/") && !g_str_has_prefix(id, "demolished/");
+}
+
+/* A preset for some countries only. Waypost does not know which country a place is in. */
+static bool is_regional(const json_t *preset)
+{
+    const char *first =
+        json_string_value(json_array_get(json_object_get(json_object_get(preset, "locationSet"), "include"), 0));
+    return first && !g_str_equal(first, "Planet") && !g_str_equal(first, "001");
+}
+
+/* Of several presets with the same tags, the one with the lowest rank gives the category its id. */
+static size_t rank_of(const char *id, const json_t *preset)
+{
+    return strlen(id) + 1000 * json_is_false(json_object_get(preset, "searchable")) + 2000 * is_regional(preset);
+}
+
+static char *signature_of(const json_t *preset)
+{
+    return json_dumps(json_object_get(preset, "tags"), JSON_COMPACT | JSON_SORT_KEYS);
+}
+
+static const char *name_of(const char *id, const json_t *preset, const json_t *texts)
+{
+    /* A preset can borrow another's name, as {amenity/cafe}. */
+    const char *borrowed = wp_json_text(preset, "name");
+    g_autofree char *owner =
+        borrowed && *borrowed == '{' ? g_strndup(borrowed + 1, strlen(borrowed) - 2) : g_strdup(id);
+    const char *name = wp_json_text(json_object_get(texts, owner), "name");
+    return name ? name : id;
+}
+
+static void add_category(WpCategoryInfo info)
+{
+    wp_vector_push(&table.categories, info);
+    g_hash_table_insert(category_numbers, (char *)info.id, GUINT_TO_POINTER(table.categories.count));
+}
+
+/* The score is iD's own: each tag adds the preset's weight, or half of it if any value will do. */
+static void add_preset(const char *id, const json_t *preset, const json_t *texts)
+{
+    const json_t *weight = json_object_get(preset, "matchScore");
+    WpCategoryInfo info = {.id = g_strdup(id), .name = g_strdup(name_of(id, preset, texts)), .group = find_group(id)};
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(preset, "tags"), key, value) {
+        const uint32_t tag = intern_tag(key, json_string_value(value));
+        wp_vector_push(&info.tags, tag);
+        info.score += (weight ? json_number_value(weight) : 1) * (table.tags.items[tag].value ? 1 : 0.5);
+    }
+    if (is_regional(preset)) info.score /= 100;
+    add_category(info);
+}
+
+static void index_presets(void)
+{
+    g_autofree unsigned *uses = g_new0(unsigned, table.tags.count);
+    WP_FOR_EACH (info, &table.categories)
+        WP_FOR_EACH (tag, &info->tags)
+            uses[*tag]++;
+    table.presets_by_tag = g_new0(WpCategories, table.tags.count);
+    for (WpCategory category = WP_CATEGORY_GROUPS; category < table.categories.count; category++) {
+        const WpU32Vector *tags = &table.categories.items[category].tags;
+        uint32_t rarest = tags->items[0];
+        WP_FOR_EACH (tag, tags)
+            if (uses[*tag] < uses[rarest]) rarest = *tag;
+        wp_vector_push(&table.presets_by_tag[rarest], category);
+    }
+}
+
+static void load(void)
+{
+    category_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    tag_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (WpCategory group = 0; group < WP_CATEGORY_GROUPS; group++)
+        add_category((WpCategoryInfo){.id = groups[group].id, .name = groups[group].name, .group = WP_NO_CATEGORY});
+
+    g_autoptr(json_t) presets = json_loads(wp_asset_text("presets.min.json"), 0, NULL),
+                      english = json_loads(wp_asset_text("en.min.json"), 0, NULL);
+    const json_t *texts = json_object_get(json_object_get(json_object_get(english, "en"), "presets"), "presets");
+    g_autoptr(GHashTable) ids_by_signature = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    const char *id;
+    json_t *preset;
+    json_object_foreach (presets, id, preset) {
+        if (!describes_places(id, preset)) continue;
+        g_autofree char *signature = signature_of(preset);
+        const char *rival = g_hash_table_lookup(ids_by_signature, signature);
+        if (!rival || rank_of(id, preset) < rank_of(rival, json_object_get(presets, rival)))
+            g_hash_table_insert(ids_by_signature, g_steal_pointer(&signature), (char *)id);
+    }
+    json_object_foreach (presets, id, preset) {
+        g_autofree char *signature = describes_places(id, preset) ? signature_of(preset) : NULL;
+        const char *chosen = signature ? g_hash_table_lookup(ids_by_signature, signature) : NULL;
+        if (chosen && !g_hash_table_contains(category_numbers, chosen))
+            add_preset(chosen, json_object_get(presets, chosen), texts);
+        if (chosen && !g_hash_table_contains(category_numbers, id))
+            g_hash_table_insert(category_numbers, g_strdup(id), g_hash_table_lookup(category_numbers, chosen));
+    }
+    index_presets();
+}
+
+const WpCategoryTable *wp_categories(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return &table;
+}
+
+WpCategory wp_category_find(const char *id)
+{
+    wp_categories();
+    return (WpCategory)look_up(category_numbers, id);
+}
+
+uint32_t wp_preset_tag_find(const char *key, const char *value)
+{
+    wp_categories();
+    char name[128];
+    if (strchr(key, '=') || strlen(key) + (value ? strlen(value) : 0) + 2 > sizeof name) return UINT32_MAX;
+    char *end = stpcpy(name, key);
+    if (value) stpcpy(stpcpy(end, "="), value);
+    return look_up(tag_numbers, name);
+}
+
+static uint32_t checksum;
+
+static void compute_checksum(void)
+{
+    checksum = wp_crc32(0, wp_span_of_text(wp_asset_text("presets.min.json")));
+    for (size_t group = 0; group < WP_CATEGORY_GROUPS; group++)
+        checksum = wp_crc32(checksum, wp_span_of_text(groups[group].presets));
+}
+
+uint32_t wp_categories_checksum(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compute_checksum);
+    return checksum;
+}

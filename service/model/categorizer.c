@@ -1,0 +1,122 @@
+#include "model/categorizer.h"
+#include "base/text.h"
+
+enum { VALUE_MAX = 64 };
+
+/* A tag that only a preset for any value matches is VAGUE if another preset knows the value. */
+enum { ABSENT, VAGUE, PRESENT, SEEN = 4 };
+
+void wp_categorizer_clear(WpCategorizer *self)
+{
+    wp_vector_clear(&self->meanings);
+    wp_vector_clear(&self->matched_tags);
+    g_clear_pointer(&self->marks, g_free);
+}
+
+void wp_categorizer_reset(WpCategorizer *self)
+{
+    self->meanings.count = self->matched_tags.count = 0;
+}
+
+static bool says_closed(const char *key, const char *value)
+{
+    if (g_str_equal(value, "yes")) return wp_words_contain("disused abandoned vacant", key);
+    return (g_str_equal(value, "vacant") || g_str_equal(value, "disused") || g_str_equal(value, "abandoned")) &&
+           wp_words_contain("amenity shop office craft tourism leisure railway aeroway", key);
+}
+
+static bool add_match(WpCategorizer *self, const char *key, const char *value)
+{
+    const uint32_t tag = wp_preset_tag_find(key, value);
+    if (tag != UINT32_MAX) wp_vector_push(&self->matched_tags, tag);
+    return tag != UINT32_MAX;
+}
+
+void wp_categorizer_learn(WpCategorizer *self, const char *key, const char *value)
+{
+    WpTagMeaning meaning = {.first = self->matched_tags.count,
+                            .is_closed = says_closed(key, value),
+                            .is_former = g_str_has_prefix(key, "disused:") || g_str_has_prefix(key, "abandoned:")};
+    /* As with `tag`, each item of a list counts. */
+    for (WpSpan list = wp_span_of_text(value), item; wp_text_next_item(&list, ';', &item);) {
+        char text[VALUE_MAX];
+        if (item.size >= sizeof text) continue;
+        *(char *)mempcpy(text, item.data, item.size) = '\0';
+        meaning.is_known |= add_match(self, key, text);
+    }
+    if (!g_str_equal(value, "no")) add_match(self, key, NULL);
+    if (g_str_has_prefix(key, "addr:")) add_match(self, "addr:*", NULL);
+    meaning.end = self->matched_tags.count;
+    wp_vector_push(&self->meanings, meaning);
+}
+
+/* The weakest mark among the preset's tags. */
+static unsigned fit_of(const WpCategorizer *self, const WpCategoryInfo *preset)
+{
+    unsigned fit = PRESENT;
+    WP_FOR_EACH (tag, &preset->tags)
+        fit = MIN(fit, self->marks[*tag] & ~(unsigned)SEEN);
+    return fit;
+}
+
+/* What a place is used as says more than what it is built as, so a preset in a group beats one in none. */
+static bool is_better(const WpCategoryInfo *a, bool a_grouped, const WpCategoryInfo *b, bool b_grouped)
+{
+    if (a_grouped != b_grouped) return a_grouped;
+    return a->score != b->score ? a->score > b->score : strcmp(a->id, b->id) < 0;
+}
+
+/* The categories that one place has been found to have so far. */
+typedef struct {
+    WpCategories *out;
+    size_t first;    /* where they begin in `out` */
+    unsigned groups; /* a bit for each */
+} Found;
+
+static void add_presets(const WpCategorizer *self, const WpCategoryTable *table, uint32_t tag, Found *found)
+{
+    WP_FOR_EACH (category, &table->presets_by_tag[tag]) {
+        const WpCategoryInfo *preset = &table->categories.items[*category];
+        const unsigned fit = fit_of(self, preset);
+        if (fit == ABSENT) continue;
+        /* A boundary stone is no sight, though it has the tag historic=*. */
+        const bool grouped = preset->group != WP_NO_CATEGORY && (fit == PRESENT || preset->tags.count > 1);
+        wp_vector_push(found->out, *category);
+        WpCategory *best = &found->out->items[found->first];
+        if (is_better(preset, grouped, &table->categories.items[*best], found->groups != 0)) {
+            found->out->items[found->out->count - 1] = *best;
+            *best = *category;
+        }
+        if (grouped) found->groups |= 1U << WP_CATEGORY_POI | 1U << preset->group;
+    }
+}
+
+#define FOR_EACH_MATCH(self, pairs, count, meaning, at)                                                                \
+    for (size_t each = 0; each < (count); each++)                                                                      \
+        for (uint32_t(at) = ((meaning) = &(self)->meanings.items[(pairs)[each]])->first; (at) < (meaning)->end; (at)++)
+
+void wp_categorize(WpCategorizer *self, const uint32_t *tags, size_t count, WpCategories *out)
+{
+    const WpCategoryTable *table = wp_categories();
+    if (!self->marks) self->marks = g_new0(uint8_t, table->tags.count);
+    bool is_former = false;
+    for (size_t i = 0; i < count; i++) {
+        if (self->meanings.items[tags[i]].is_closed) return;
+        is_former |= self->meanings.items[tags[i]].is_former;
+    }
+    const uint32_t *matched = self->matched_tags.items;
+    const WpTagMeaning *meaning;
+    FOR_EACH_MATCH (self, tags, count, meaning, at)
+        self->marks[matched[at]] = meaning->is_known && !table->tags.items[matched[at]].value ? VAGUE : PRESENT;
+    Found found = {.out = out, .first = out->count};
+    FOR_EACH_MATCH (self, tags, count, meaning, at) {
+        if (!(self->marks[matched[at]] & SEEN)) add_presets(self, table, matched[at], &found);
+        self->marks[matched[at]] |= SEEN;
+    }
+    FOR_EACH_MATCH (self, tags, count, meaning, at)
+        self->marks[matched[at]] = ABSENT;
+    /* A former shop that is now a cafe is a cafe. */
+    if (is_former && !found.groups) out->count = found.first;
+    for (WpCategory group = 0; found.groups >> group; group++)
+        if (found.groups >> group & 1) wp_vector_push(out, group);
+}

@@ -1,0 +1,30 @@
+/* Finds the categories of many places. It looks at each distinct tag only once. */
+#pragma once
+#include "model/categories.h"
+
+/* What one distinct tag means for the presets. */
+typedef struct {
+    uint32_t first, end; /* its range of `matched_tags` */
+    bool is_closed;      /* it says that the place is vacant, disused or abandoned */
+    bool is_former;      /* it says what the place once was, as disused:shop does */
+    bool is_known;       /* some preset asks for its very value */
+} WpTagMeaning;
+
+/* One thread's state. It starts as {0}. */
+typedef struct {
+    WP_VECTOR(WpTagMeaning) meanings;
+    WpU32Vector matched_tags; /* numbers of the WpCategoryTable's tags */
+    uint8_t *marks;           /* for each of the table's tags, whether the place in hand has it */
+} WpCategorizer;
+
+void wp_categorizer_clear(WpCategorizer *self);
+
+/* Forgets the tags that it has learnt. */
+void wp_categorizer_reset(WpCategorizer *self);
+
+/* Learns a tag. Its number is the count of those that were learnt before it. */
+void wp_categorizer_learn(WpCategorizer *self, const char *key, const char *value);
+
+/* Appends the categories of a place with the tags of these numbers: its best preset first, and then, in no order, the
+ * other presets whose tags it has and their groups. */
+void wp_categorize(WpCategorizer *self, const uint32_t *tags, size_t count, WpCategories *out);
