@@ -8,13 +8,14 @@ security: [{}, {token: []}]
 paths:
   /near:
     get:
-      summary: The nearest places, in order of distance, then kind, then id
+      summary: The nearest places, by the distance to their shapes, then by area at 0 m, then by kind and id
       parameters:
         - {name: lat, in: query, required: true, schema: {$ref: "#/components/schemas/Latitude"}}
         - {name: lon, in: query, required: true, schema: {$ref: "#/components/schemas/Longitude"}}
         - $ref: "#/components/parameters/radius"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/next"
+        - $ref: "#/components/parameters/geometry"
         - $ref: "#/components/parameters/dataset"
         - $ref: "#/components/parameters/engine"
         - $ref: "#/components/parameters/tag"
@@ -22,6 +23,8 @@ paths:
         - $ref: "#/components/parameters/bbox"
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -34,7 +37,7 @@ paths:
     get:
       summary: The exact number of places in the dataset, a box or a circle
       parameters:
-        - {name: by, in: query, description: "A tag's key, or regions:NAME", schema: {type: string}}
+        - {name: by, in: query, description: "A tag's key, regions:NAME, boundaries:LEVEL or categories:GROUP", schema: {type: string}}
         - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
         - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
         - $ref: "#/components/parameters/radius"
@@ -45,6 +48,8 @@ paths:
         - $ref: "#/components/parameters/bbox"
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -52,6 +57,59 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/Count"}}
             text/csv: *csv
+        default: {$ref: "#/components/responses/Problem"}
+  /reverse:
+    get:
+      summary: The nearest address within 50 m, or else street within 1 km, or else the smallest boundary
+      parameters:
+        - {name: lat, in: query, required: true, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, required: true, schema: {$ref: "#/components/schemas/Longitude"}}
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/geometry"
+      responses:
+        "200":
+          description: One feature or none, with `label` and `address`
+          content:
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, engine, attribution, boundaries, features]
+                properties:
+                  type: {type: string, enum: [FeatureCollection]}
+                  dataset: {type: string}
+                  version: {type: string}
+                  engine: {type: string}
+                  attribution: {type: string, nullable: true}
+                  features: {type: array, maxItems: 1, items: {$ref: "#/components/schemas/Place"}}
+                  boundaries:
+                    type: array
+                    description: Those around the point, the smallest first
+                    items:
+                      type: object
+                      required: [id, name, admin_level]
+                      properties:
+                        id: {type: string}
+                        name: {type: string, nullable: true}
+                        admin_level: {type: integer, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
+  /categories:
+    get:
+      summary: The categories that a dataset's places have, and the groups of those
+      parameters: [{$ref: "#/components/parameters/dataset"}, {$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: The commonest first
+          content:
+            text/csv: *csv
+            application/json:
+              schema:
+                type: object
+                required: [dataset, version, groups, categories]
+                properties:
+                  dataset: {type: string}
+                  version: {type: string}
+                  groups: {type: array, items: {$ref: "#/components/schemas/Category"}}
+                  categories: {type: array, items: {$ref: "#/components/schemas/Category"}}
         default: {$ref: "#/components/responses/Problem"}
   /datasets:
     get:
@@ -162,7 +220,11 @@ paths:
             By default made from the file's name, and then it replaces only a dataset that came from a file of the same
             name. With neither it is `places`, which is then never replaced.
           schema: {$ref: "#/components/schemas/Name"}
-        - {name: objects, in: query, schema: {type: string, enum: [all, nodes], default: all}}
+        - {name: objects, in: query, schema: {type: string, enum: [all, pois, nodes], default: all}}
+        - name: keep
+          in: query
+          description: KEY or KEY=VALUE, of more ways and relations to make places of. It may be repeated.
+          schema: {type: array, items: {type: string}}
         - name: force
           in: query
           description: Without it, a job fails if it would leave the dataset with fewer than half its places.
@@ -192,6 +254,7 @@ paths:
                 from: {type: string, enum: [postgresql]}
                 table: {type: string, description: NAME or SCHEMA.NAME of a table or a view}
                 where: {type: string, description: "The rows to keep, in the filter language"}
+                keep: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
                 force: {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
               additionalProperties: {type: string, description: Any of the query parameters}
       responses:
@@ -380,7 +443,7 @@ paths:
   /collections/{name}:
     get:
       summary: One collection
-      parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/f"}]
+      parameters: [{$ref: "#/components/parameters/collection"}, {$ref: "#/components/parameters/f"}]
       responses:
         "200":
           description: Its extent and links
@@ -391,14 +454,17 @@ paths:
     get:
       summary: The matching places, in stored order. A limit over the maximum is taken as the maximum.
       parameters:
-        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/collection"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/next"
+        - $ref: "#/components/parameters/geometry"
         - $ref: "#/components/parameters/tag"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/bbox"
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
         - $ref: "#/components/parameters/f"
         - {name: filter, in: query, description: Another name for `where`, schema: {type: string}}
         - {name: filter-lang, in: query, schema: {type: string, enum: [cql2-text]}}
@@ -414,8 +480,9 @@ paths:
     get:
       summary: One place
       parameters:
-        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/collection"
         - {name: id, in: path, required: true, schema: {type: string, example: n123}}
+        - $ref: "#/components/parameters/geometry"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -427,7 +494,7 @@ paths:
     get:
       summary: Where the matching places are dense, as a Web Mercator tile
       parameters:
-        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/collection"
         - {name: z, in: path, required: true, schema: {type: integer, minimum: 0, maximum: 22}}
         - {name: x, in: path, required: true, schema: {type: integer, minimum: 0}}
         - {name: "y", in: path, required: true, schema: {type: integer, minimum: 0}}
@@ -436,6 +503,8 @@ paths:
         - $ref: "#/components/parameters/bbox"
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
         - {name: v, in: query, description: "Ignored, so that a page can force new tiles", schema: {type: string}}
       responses:
         "200":
@@ -472,7 +541,24 @@ components:
       schema: {$ref: "#/components/schemas/Name"}
     engine: {name: engine, in: query, schema: {type: string, enum: [local, hive]}}
     where: {name: where, in: query, description: A subset of CQL2 text, schema: {type: string, maxLength: 8000}}
-    within: {name: within, in: query, description: REGIONS/LABEL, schema: {type: string}}
+    within: {name: within, in: query, description: "REGIONS/LABEL, or the id of an area, such as r123", schema: {type: string}}
+    collection:
+      name: name
+      in: path
+      required: true
+      description: A dataset's name, or that with __streets or __boundaries
+      schema: {type: string}
+    category:
+      name: category
+      in: query
+      description: The ids of presets or groups, such as amenity/cafe or food. A comma means or.
+      schema: {type: string}
+    layer: {name: layer, in: query, schema: &layer {type: string, enum: [places, streets, boundaries], default: places}}
+    geometry:
+      name: geometry
+      in: query
+      description: By default places are points, and streets and boundaries are shapes. With shapes, `bbox` selects those that meet it.
+      schema: &geometry {type: string, enum: [point, shape]}
     f: {name: f, in: query, schema: {type: string, enum: [json, csv], default: json}}
     radius: {name: radius, in: query, description: "Metres, or such as 10km or 5mi", schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 10}}
@@ -538,16 +624,25 @@ components:
         links: {$ref: "#/components/schemas/Links"}
         geometry:
           type: object
-          required: [type, coordinates]
+          required: [type]
           properties:
-            type: {type: string, enum: [Point]}
-            coordinates: {type: array, minItems: 2, maxItems: 2, items: {type: number}}
+            type:
+              type: string
+              enum: [Point, LineString, Polygon, MultiPoint, MultiLineString, MultiPolygon, GeometryCollection]
+            coordinates: {type: array, items: {}}
+            geometries: {type: array, items: {type: object}}
         properties:
           type: object
-          required: [name, tags]
+          required: [name, category, tags]
           properties:
             name: {type: string, nullable: true}
+            category: {type: string, nullable: true, description: The id of its best preset}
             distance_m: {type: number}
+            label: {type: string, description: From /reverse}
+            address:
+              type: object
+              description: From /reverse. It has housenumber, street, postcode, city, state, country and countrycode, where they are known.
+              additionalProperties: {type: string}
             tags: {type: object, additionalProperties: {type: string}}
     Places:
       type: object
@@ -562,6 +657,14 @@ components:
         numberReturned: {type: integer}
         numberMatched: {type: integer, description: For items when it is cheap to count}
         features: {type: array, items: {$ref: "#/components/schemas/Place"}}
+    Category:
+      type: object
+      required: [id, name, count]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        group: {type: string, nullable: true}
+        count: {type: integer}
     Count:
       type: object
       required: [count, dataset, version, engine]
@@ -570,7 +673,14 @@ components:
         groups:
           type: array
           description: With `by`, the largest first
-          items: {type: object, required: [value, count], properties: {value: {type: string}, count: {type: integer}}}
+          items:
+            type: object
+            required: [value, count]
+            properties: {value: {type: string}, id: {type: string, description: Of a boundary}, count: {type: integer}}
+        cut:
+          type: array
+          description: With `by=boundaries:`, those that have no area
+          items: {type: object, required: [id, value], properties: {id: {type: string}, value: {type: string}}}
         dataset: {type: string}
         version: {type: string}
         engine: {type: string}
@@ -580,6 +690,8 @@ components:
       properties:
         name: {type: string}
         places: {type: integer}
+        streets: {type: integer}
+        boundaries: {type: integer}
         bbox: {type: array, nullable: true, minItems: 4, maxItems: 4, items: {type: number}}
         version: {type: string}
         attribution: {type: string, nullable: true}
@@ -622,13 +734,16 @@ components:
           maxProperties: 100
           additionalProperties:
             oneOf:
-              - &column_type {type: string, enum: [string, int, bigint, double, boolean, date]}
+              - &column_type {type: string, enum: [string, int, bigint, double, boolean, date, category, shape]}
               - {type: object, required: [tag, type], properties: {tag: {type: string}, type: *column_type}}
         tag: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
         q: {type: string}
         bbox: {oneOf: [{type: string}, {type: array, items: {type: number}}]}
         where: {type: string}
         within: {type: string}
+        category: {type: string}
+        layer: *layer
+        geometry: *geometry
         lat: &number_or_text {oneOf: [{type: number}, {type: string}]}
         lon: *number_or_text
         radius: *number_or_text

@@ -70,7 +70,7 @@ static bool add_polygon(WpRegions *regions, uint32_t region, const json_t *rings
         return false;
     }
     if (!count) return json_is_array(rings) || wp_fail(error, WP_ERROR_INVALID, "a polygon is not a list of rings");
-    Polygon *polygon = g_new(Polygon, 1);
+    Polygon *polygon = g_new0(Polygon, 1);
     polygon->geometry = GEOSGeom_createPolygon_r(regions->geos, read[0], read + 1, count - 1);
     polygon->prepared = GEOSPrepare_r(regions->geos, polygon->geometry);
     polygon->region = region;

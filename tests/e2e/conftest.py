@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import pbf
 from support.browsing import TOWN
 from support.client import TOKEN
+from support.county import County
 from support.folder import DataFolder
 from support.page_watch import PageWatch
 from support.program import Program
@@ -107,6 +108,13 @@ def page(browser, tiles):
     faults = list(watch.faults)
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def county(service):
+    made = County()
+    made.load(service)
+    return made
 
 
 @pytest.fixture

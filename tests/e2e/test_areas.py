@@ -56,7 +56,7 @@ def test_the_rule_goes_by_an_objects_own_tags(drawing, load, data):
     for tags in others:
         drawing.ring(at(U_SHAPE), tags)
         drawing.relation(park, MULTIPOLYGON | tags)
-    for tags in ({}, {"type": "route"}, {"type": "site"}):
+    for tags in ({}, {"type": "route"}, {"type": "network"}):
         drawing.relation(park, PARK | tags)
 
     counts = load()

@@ -6,6 +6,7 @@ from support import pbf, regions
 from support.browsing import QUARTERS, TOWN
 from support.client import next_link
 from support.contract import CheckedClient
+from support.county import County
 from support.exporting import Exports
 from support.paths import REPOSITORY
 
@@ -38,6 +39,7 @@ def run_jobs(client):
     assert client.finish(client.submit(b"<html>Not found</html>"))["state"] == "failed"
     client.load(b"name,lat,lon\nA,1,2\nB,north,2\n", "shops")
     client.load(pbf.extract([]), "nothing")
+    County().load(client)
     client.roll_back(client.versions("town")[1]["version"], "town").json()
     client.roll_back(dataset="shops").problem(409)
 
@@ -57,6 +59,12 @@ def ask_questions(client):
             assert client.get("/count", by=by, **asked).status == 200
         assert client.sql("SELECT name, lat, NULL FROM town", engine="local", f=form).status == 200
     client.count(dataset="town")
+    for form in ("json", "csv"):
+        assert client.get("/categories", dataset="sample", f=form).status == 200
+    client.get("/reverse", dataset="sample", lat=47.005, lon=9.005, geometry="shape").json()
+    client.near(47, 9, dataset="sample", layer="boundaries")
+    client.groups("boundaries:8", dataset="sample", category="poi")
+    client.get("/collections/sample__streets/items").json()
 
 
 def browse(client):

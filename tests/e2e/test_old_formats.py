@@ -32,6 +32,15 @@ def test_a_stored_folder_answers(folder, data, serve):
     assert [job["dataset"] for job in service.jobs() if job["state"] == "done"] == ["shops", "town"]
 
 
+@pytest.mark.parametrize("folder", FOLDERS[1:], ids=lambda folder: folder.name)
+def test_stored_shapes_and_layers_answer(folder, data, serve):
+    shutil.copytree(folder, data.path)
+    service = serve()
+    assert ids(service.near(49.00005, 9.00005, dataset="town", radius=0)) == ["r1"]
+    reply = service.get("/reverse", lat=50, lon=9, dataset="town").json()
+    assert (names(reply), reply["boundaries"][0]["name"]) == (["Lane"], "Shire")
+
+
 def test_a_newer_format_is_refused_by_name_and_left_untouched(data, serve):
     shutil.copytree(FOLDERS[0], data.path)
     town = data.path / "store" / "town"

@@ -1,6 +1,7 @@
 """What an export leaves in a real PostgreSQL."""
 
 import pytest
+import shapely
 
 from support import exporting, oracle, regions, synthetic
 from support.contract import CheckedClient
@@ -93,6 +94,27 @@ def test_postgis_gets_a_point_that_follows_the_place(schema, service, exports, d
     load_nodes(service, [Node(2, 5, 6), Node(3, 7, 8)])
     exports.done(mode="upsert")
     assert database.run(points) == [(26.1234567, -80.7654321), (5, 6), (7, 8)]
+
+
+def test_shapes_and_categories_go_into_postgis_or_as_text(county, exports, database):
+    ring = county.shapes[county.named["Ring"]]
+    request = {"category": "outdoors", "geometry": "shape", "columns": {"category": "category"}}
+    exports.done(**request)
+    [(category, text)] = database.run("SELECT category, geom FROM places")
+    assert (category, shapely.from_wkt(text).equals(ring)) == ("leisure/park", True)
+
+    database.run("CREATE EXTENSION postgis")
+    exports.done(replace=True, **request)
+    exports.done(mode="upsert", layer="boundaries", within=county.named["Land"])
+    rows = database.run("SELECT name, ST_AsText(geom), ST_SRID(geom) FROM places")
+    assert {srid for _, _, srid in rows} == {4326}
+    assert {name for name, _, _ in rows} == {"Ring", "Land", "Westby", "Eastby", "Cutby"}
+    assert [shapely.from_wkt(text).equals(ring) for name, text, _ in rows if name == "Ring"] == [
+        True
+    ]
+
+    exports.done(replace=True)
+    assert "cannot hold shapes" in exports.failure(mode="upsert", geometry="shape")
 
 
 def test_a_table_from_before_postgis_can_still_be_upserted(service, exports, database):

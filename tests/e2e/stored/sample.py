@@ -1,4 +1,4 @@
-"""What the folders beside this file hold. Changing it would orphan them.
+"""What the folders beside this file hold. It may grow, but a change would orphan them.
 
 A new format adds its folder, from the repository's root:
 
@@ -33,6 +33,8 @@ def town():
         drawing.refs([(9 + step / 100, 47)], {"name": name, "amenity": "cafe;bar"})
     drawing.area(at(U_SHAPE, lat=48))
     drawing.multipolygon(at(square(0, 9), lat=49), at(square(1, 8), lat=49))
+    drawing.way(drawing.refs(at([(0, 0), (9, 9)], lat=50)), {"highway": "path", "name": "Lane"})
+    drawing.ring(at(square(-9, 99), lat=50), {"boundary": "administrative", "name": "Shire"})
     return drawing
 
 

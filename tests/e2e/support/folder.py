@@ -9,6 +9,8 @@ import pyarrow.parquet
 
 from support.oracle import Place, by_identity
 
+LAYERS = ("places", "streets", "boundaries")
+
 
 class DataFolder:
     def __init__(self, path):
@@ -29,13 +31,15 @@ class DataFolder:
     def manifest(self, dataset="sample"):
         return json.loads((self._published(dataset) / "manifest.json").read_text())
 
-    def parts(self, dataset="sample"):
+    def parts(self, dataset="sample", layer="places"):
         """The published version's files, by cell."""
-        files = sorted(self._published(dataset).glob("data/cell=*/part.parquet"))
+        folder = self._published(dataset) / ("data" if layer == "places" else layer)
+        files = sorted(folder.glob("cell=*/part.parquet"))
         return {file.parent.name.removeprefix("cell="): file for file in files}
 
     def part_bytes(self, dataset="sample"):
-        return {cell: file.read_bytes() for cell, file in self.parts(dataset).items()}
+        parts = (part for layer in LAYERS for part in self.parts(dataset, layer).items())
+        return {cell: file.read_bytes() for cell, file in parts}
 
     def names_in(self, version, dataset="sample"):
         """The names in any version, after asserting that its parts are those of its manifest."""
@@ -46,8 +50,8 @@ class DataFolder:
         tables = (pyarrow.parquet.ParquetFile(file).read(["name"]) for file in files)
         return [name for table in tables for name in table["name"].to_pylist()]
 
-    def rows(self, dataset="sample"):
-        files = self.parts(dataset).values()
+    def rows(self, dataset="sample", layer="places"):
+        files = self.parts(dataset, layer).values()
         return [row for f in files for row in pyarrow.parquet.ParquetFile(f).read().to_pylist()]
 
     def places(self, dataset="sample"):

@@ -6,9 +6,11 @@ import struct
 import duckdb
 import pyarrow
 import pyarrow.parquet
+import shapely
 
 from support.oracle import Place, by_identity
 
+EDGES = ("xmin", "ymin", "xmax", "ymax")
 COLUMNS = {
     "kind": pyarrow.string(),
     "id": pyarrow.int64(),
@@ -18,6 +20,10 @@ COLUMNS = {
     "search": pyarrow.string(),
     "tags": pyarrow.map_(pyarrow.string(), pyarrow.string()),
     "geometry": pyarrow.binary(),
+    "category": pyarrow.string(),
+    "key": pyarrow.string(),
+    "shape": pyarrow.binary(),
+    "bbox": pyarrow.struct([pyarrow.field(edge, pyarrow.float64(), False) for edge in EDGES]),
 }
 
 
@@ -47,12 +53,37 @@ def _assert_geo_metadata(geo, rows):
         assert column["bbox"] == bounds(rows)
 
 
+def _shape_bounds(rows):
+    boxes = [row["bbox"] for row in rows if row["bbox"]]
+    picks = zip((min, min, max, max), EDGES, strict=True)
+    return [pick(box[edge] for box in boxes) for pick, edge in picks] if boxes else None
+
+
+def _assert_shape_metadata(column, rows):
+    assert (column["encoding"], column["geometry_types"]) == ("WKB", [])
+    assert column["covering"] == {"bbox": {edge: ["bbox", edge] for edge in EDGES}}
+    assert column["orientation"] == "counterclockwise"
+    assert column.get("bbox") == _shape_bounds(rows)
+
+
+def _assert_shape(row):
+    assert (row["shape"] is None) == (row["bbox"] is None)
+    if row["shape"]:
+        shape = shapely.from_wkb(row["shape"])
+        assert shape.bounds == tuple(row["bbox"][edge] for edge in EDGES)
+        assert shape.is_valid, (row["id"], shapely.is_valid_reason(shape))
+        assert shapely.orient_polygons(shape).equals_exact(shape, 0)
+
+
 def _assert_row_group(group, rows):
     chunks = {chunk.path_in_schema: chunk for chunk in map(group.column, range(group.num_columns))}
     assert {chunk.compression for chunk in chunks.values()} == {"ZSTD"}
     # Readers skip row groups by these, so wrong ones lose rows in silence.
     lon, lat = chunks["lon"].statistics, chunks["lat"].statistics
     assert [lon.min, lat.min, lon.max, lat.max] == bounds(rows)
+    if expected := _shape_bounds(rows):
+        west, south, east, north = (chunks[f"bbox.{edge}"].statistics for edge in EDGES)
+        assert [west.min, south.min, east.max, north.max] == expected
 
 
 def _lines(text):
@@ -60,7 +91,7 @@ def _lines(text):
 
 
 def _assert_derived_columns(row):
-    place = Place(row["kind"], row["id"], row["lat"], row["lon"], dict(row["tags"]))
+    place = Place(row["kind"], row["id"], row["lat"], row["lon"], dict(row["tags"] or ()))
     assert row["geometry"] == struct.pack("<BIdd", 1, 1, place.lon, place.lat)
     assert row["name"] == place.tags.get("name")
     if place.search_texts:
@@ -77,6 +108,9 @@ def assert_valid_part(path):
         group_rows = file.read_row_group(index).to_pylist()
         _assert_row_group(file.metadata.row_group(index), group_rows)
         rows += group_rows
-    _assert_geo_metadata(json.loads(file.metadata.metadata[b"geo"]), rows)
+    geo = json.loads(file.metadata.metadata[b"geo"])
+    _assert_geo_metadata(geo, rows)
+    _assert_shape_metadata(geo["columns"]["shape"], rows)
     for row in rows:
+        _assert_shape(row)
         _assert_derived_columns(row)

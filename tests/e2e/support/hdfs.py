@@ -67,8 +67,10 @@ class HdfsFolder:
         """Copies the published version, so that it can be read like an embedded import's."""
         version = self.current(dataset)
         assert version, f"{dataset} is not published"
-        for path in [f"{dataset}/CURRENT", *self.files(f"{dataset}/{version}/")]:
+        for path in self.files(f"{dataset}/{version}/"):
             copy = target / "store" / path
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(self.read(path))
+        # A commit may have moved CURRENT since it was read.
+        (target / "store" / dataset / "CURRENT").write_text(version)
         return DataFolder(target)

@@ -12,6 +12,8 @@ KINDS = ("node", "way", "relation", "row")
 ID_PREFIXES = {"node": "n", "way": "w", "relation": "r", "row": ""}
 PLACE_KEYS = {"amenity", "shop", "tourism", "leisure", "historic", "office", "craft"}
 PLACE_KEYS |= {"healthcare", "emergency", "public_transport"}
+NAMED_KEYS = {"building", "aeroway", "place", "natural", "landuse", "man_made", "military", "water"}
+NAMED_TAGS = {("railway", "station"), ("boundary", "national_park"), ("boundary", "protected_area")}
 PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
     | dict.fromkeys(range(0x300, 0x370))
@@ -53,9 +55,15 @@ def places_of(nodes):
     return sorted(tagged, key=by_identity)
 
 
-def rule_names(tags):
-    """Whether a way or a multipolygon with these tags is a place."""
-    return not PLACE_KEYS.isdisjoint(tags) or {"building", "name"} <= set(tags)
+def rule_names(tags, kind="way", objects="all"):
+    """Whether an area with these tags is a place."""
+    unnamed = {("natural", "coastline"), ("aeroway", "taxiway")} if kind == "way" else set()
+    needs_name = (tag[0] in NAMED_KEYS or tag in NAMED_TAGS for tag in tags.items() - unnamed)
+    return (
+        not PLACE_KEYS.isdisjoint(tags)
+        or ("name" in tags and any(needs_name))
+        or (objects == "all" and "addr:housenumber" in tags)
+    )
 
 
 def distance_m(lat, lon, place):

@@ -3,7 +3,7 @@
 import osmium
 import shapely
 
-from support.oracle import PLACE_KEYS, Place, by_identity, rule_names
+from support.oracle import Place, by_identity
 
 
 def is_history(path):
@@ -33,18 +33,12 @@ def _shape(area):
 
 
 def read_areas(path):
-    """The areas of a sorted file that the rule names: (tags, shape) by feature id."""
-    candidates = osmium.filter.KeyFilter(*PLACE_KEYS, "building")
-    multipolygons = osmium.filter.TagFilter(("type", "multipolygon"))
-    objects = osmium.FileProcessor(path).with_areas(multipolygons)
-    objects.with_filter(osmium.filter.EntityFilter(osmium.osm.AREA)).with_filter(candidates)
-    areas = {}
-    for area in objects:
-        tags = dict(area.tags)
+    """Every area of a sorted file: (tags, shape) by feature id. A relation's tags lack `type`."""
+    objects = osmium.FileProcessor(path).with_areas()
+    objects.with_filter(osmium.filter.EntityFilter(osmium.osm.AREA))
+    return {
+        f"{'w' if area.from_way() else 'r'}{area.orig_id()}": (dict(area.tags), _shape(area))
+        for area in objects
         # An outline that could not be assembled comes with no rings.
-        if rule_names(tags) and area.num_rings()[0] > 0:
-            if area.from_way():
-                areas[f"w{area.orig_id()}"] = tags, _shape(area)
-            else:
-                areas[f"r{area.orig_id()}"] = tags | {"type": "multipolygon"}, _shape(area)
-    return areas
+        if area.num_rings()[0] > 0 and set(dict(area.tags)) - {"building", "source"}
+    }

@@ -20,10 +20,11 @@ def test_an_import_and_its_replacement(httpfs, serve, sample, hdfs, published):
     assert published().places() == sample.places
 
     street = synthetic.street(3)
-    assert service.load(pbf.extract(street))["version"] == hdfs.current()
+    assert service.load(pbf.extract(street), force="true")["version"] == hdfs.current()
     assert published().places() == oracle.places_of(street)
     assert service.count() == len(street)
-    assert [name for name, kind in hdfs.entries("sample").items() if kind == "FILE"] == ["CURRENT"]
+    files = {name for name, kind in hdfs.entries("sample").items() if kind == "FILE"}
+    assert files == {"CURRENT", "history.json"}
 
     assert service.delete("/datasets/sample").status in (200, 204)
     assert hdfs.current() is None

@@ -87,7 +87,7 @@ def test_more_rows_than_one_fetch_holds(serve_cluster):
 def test_the_view_follows_the_version_and_deleting_drops_all(serve_cluster, hive):
     service = serve_cluster()
     for nodes in (synthetic.street(2), []):
-        service.load(pbf.extract(nodes))
+        service.load(pbf.extract(nodes), force="true")
         assert hive.run("SELECT id FROM sample ORDER BY id") == [(node.id,) for node in nodes]
         assert ids(Engine(service, "hive").near(47, 9)) == [f"n{node.id}" for node in nodes]
 

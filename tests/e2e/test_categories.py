@@ -1,0 +1,60 @@
+"""Kinds of place, from iD's presets and Waypost's groups of them."""
+
+import json
+
+from support import extracts
+from support.client import names
+from support.paths import REPOSITORY
+
+
+def test_a_place_is_in_each_category_whose_tags_it_has(service, county):
+    def found(category):
+        return set(names(service.near(47, 9, category=category, limit=100)))
+
+    assert found("amenity/cafe") == found("shop/bakery") == {"Both"}
+    assert found("amenity/restaurant") == found("amenity/restaurant/pizza") == {"Pizza"}
+    assert found("food") == {"Both", "Pizza"}
+    assert found("health,outdoors") == {"Chemist", "Ring"}
+    assert found("poi") == {"Both", "Pizza", "Chemist", "Ring", "Mall", "Books"}
+    assert service.count(category="food,shop/bakery") == 2
+    assert "/categories" in service.get("/count", category="pharmacies").problem(400)
+
+
+def test_what_is_vacant_or_disused_has_no_category(service, county):
+    features = service.near(47, 9, limit=100)["features"]
+    best = {f["properties"]["name"]: f["properties"]["category"] for f in features}
+    assert [best[name] for name in ("Empty", "Gone", "Pizza", "Lamp")] == [
+        None,
+        None,
+        "amenity/restaurant/pizza",
+        "highway/street_lamp",
+    ]
+    assert service.count(tag="amenity=restaurant") == 2
+
+
+def test_categories_are_listed_and_counted(service, county):
+    listed = service.get("/categories").json()
+    assert {"id": "amenity/cafe", "name": "Cafe", "group": "food", "count": 1} in listed[
+        "categories"
+    ]
+    for entry in listed["categories"] + listed["groups"]:
+        assert service.count(category=entry["id"]) == entry["count"], entry
+    food = [("amenity/cafe", 1), ("amenity/restaurant", 1), ("amenity/restaurant/pizza", 1)]
+    assert service.groups("categories:food") == (12, food)
+    assert "group" in service.get("/count", by="categories:amenity/cafe").problem(400)
+
+
+def test_counts_on_real_data_follow_the_presets_own_file(serve, waypost, data):
+    presets = json.loads(next((REPOSITORY / ".cache/presets").rglob("presets*.json")).read_text())
+    waypost.import_file(extracts.helsinki(), data, "--objects", "all")
+    rows = [dict(row["tags"]) for row in data.rows() if row["category"]]
+
+    def has(tags, key, value):
+        items = {item.strip() for item in tags[key].split(";")} if key in tags else set()
+        return bool(items - {"no"}) if value == "*" else value in items
+
+    listed = serve().get("/categories").json()["categories"]
+    assert len(listed) > 200
+    for entry in (entry for entry in listed if entry["group"]):
+        wanted = presets[entry["id"]]["tags"].items()
+        assert entry["count"] == sum(all(has(tags, *tag) for tag in wanted) for tags in rows), entry

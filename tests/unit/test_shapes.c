@@ -1,0 +1,120 @@
+#include "geo/assembler.h"
+#include "geo/shape_distance.h"
+#include "unit.h"
+#include <math.h>
+
+enum { SPAN_E7 = 1000000, CORNERS_MAX = 60, SAMPLES = 400 };
+
+static WpPoint random_point(GRand *random, int32_t lat_e7)
+{
+    return (WpPoint){g_rand_int_range(random, 0, SPAN_E7), lat_e7 + g_rand_int_range(random, 0, SPAN_E7)};
+}
+
+/* It crosses itself all over. */
+static void add_scribble(GRand *random, int32_t lat_e7, WpPaths *paths)
+{
+    for (int left = g_rand_int_range(random, 3, CORNERS_MAX); left; left--)
+        wp_paths_add_point(paths, random_point(random, lat_e7));
+    wp_paths_add_point(paths, paths->points.items[0]);
+    wp_paths_end(paths, WP_PATH_LINE);
+}
+
+static bool is_inside_by_counting(const WpPoints *ring, WpPoint point)
+{
+    bool inside = false;
+    for (size_t i = 1; i < ring->count; i++) {
+        const WpEdge edge = {ring->items[i - 1], ring->items[i]};
+        const bool rises = edge.to.lat_e7 > point.lat_e7;
+        if (rises != (edge.from.lat_e7 > point.lat_e7)) inside ^= (wp_edge_side(edge, point) > 0) == rises;
+    }
+    return inside;
+}
+
+TEST(a_repaired_scribble_holds_what_it_enclosed)
+{
+    g_autoptr(GRand) random = seeded_random();
+    for (int round = 0; round < 30; round++) {
+        g_auto(WpPaths) ring = {0}, area = {0}, lines = {0};
+        WP_AUTO_VECTOR WpU32Vector area_words = {0}, line_words = {0};
+        add_scribble(random, 0, &ring);
+        assert_true(wp_assemble_area(&ring, WP_FILL_EVEN_ODD, &area));
+        wp_assemble_lines(&ring, &lines);
+        const WpShape *shape = wp_shape_pack(&area, &area_words), *outline = wp_shape_pack(&lines, &line_words);
+        for (int i = 0; i < 100; i++) {
+            const WpPoint point = random_point(random, 0);
+            const WpOrigin origin = wp_origin_at(wp_degrees(point.lon_e7), wp_degrees(point.lat_e7));
+            /* A crossing is rounded to a centimetre. */
+            if (wp_shape_distance_mm(outline, &origin) > 20)
+                assert_int_equal(wp_shape_distance_mm(shape, &origin) == 0, is_inside_by_counting(&ring.points, point));
+        }
+    }
+}
+
+TEST(no_spot_of_a_line_is_nearer_than_its_distance)
+{
+    g_autoptr(GRand) random = seeded_random();
+    for (int round = 0; round < 60; round++) {
+        const int32_t lat_e7 = g_rand_int_range(random, -WP_LAT_MAX_E7, WP_LAT_MAX_E7 - SPAN_E7);
+        g_auto(WpPaths) line = {0};
+        WP_AUTO_VECTOR WpU32Vector words = {0};
+        add_scribble(random, lat_e7, &line);
+        const WpPoint from = random_point(random, round % 2 ? lat_e7 : 0);
+        const WpOrigin origin = wp_origin_at(wp_degrees(from.lon_e7) + round % 3 * 80, wp_degrees(from.lat_e7));
+        double nearest_m = INFINITY;
+        for (size_t i = 1; i < line.points.count; i++)
+            for (int step = 0; step < SAMPLES; step++) {
+                const WpPoint a = line.points.items[i - 1], b = line.points.items[i];
+                const double along = (double)step / SAMPLES;
+                nearest_m = fmin(nearest_m,
+                                 wp_distance_m(origin.lon, origin.lat, (a.lon_e7 + along * (b.lon_e7 - a.lon_e7)) / 1e7,
+                                               (a.lat_e7 + along * (b.lat_e7 - a.lat_e7)) / 1e7));
+            }
+        const double found_m = (double)wp_shape_distance_mm(wp_shape_pack(&line, &words), &origin) / 1000;
+        /* The samples are at most 40 m apart. */
+        assert_true(found_m <= nearest_m * 1.0001 + 0.05 && found_m >= nearest_m - 20);
+    }
+}
+
+/* A search for the edges that touch one point. */
+typedef struct {
+    WpEdgeSearch search;
+    WpPoint point;
+    size_t work;
+} Probe;
+
+static double rank_box(WpEdgeSearch *search, WpBox box)
+{
+    ((Probe *)search)->work++;
+    return !wp_box_contains(box, wp_box_of_point(((Probe *)search)->point));
+}
+
+static void visit_edge(WpEdgeSearch *search, WpEdge edge G_GNUC_UNUSED, uint32_t path G_GNUC_UNUSED,
+                       uint32_t index G_GNUC_UNUSED)
+{
+    ((Probe *)search)->work++;
+}
+
+TEST(a_search_of_a_large_shape_reads_few_of_its_points)
+{
+    enum { POINTS = 500000 };
+    g_auto(WpPaths) line = {0};
+    WP_AUTO_VECTOR WpU32Vector words = {0};
+    for (int i = 0; i < POINTS; i++)
+        wp_paths_add_point(&line,
+                           (WpPoint){(int32_t)(1e8 * cos(6.0 * i / POINTS)), (int32_t)(1e8 * sin(6.0 * i / POINTS))});
+    wp_paths_end(&line, WP_PATH_LINE);
+    Probe probe = {.search = {.rank = rank_box, .visit = visit_edge, .limit = 1},
+                   .point = line.points.items[POINTS / 3]};
+    wp_shape_search(wp_shape_pack(&line, &words), &probe.search);
+    assert_in_range(probe.work, 1, 200);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_repaired_scribble_holds_what_it_enclosed),
+        cmocka_unit_test(no_spot_of_a_line_is_nearer_than_its_distance),
+        cmocka_unit_test(a_search_of_a_large_shape_reads_few_of_its_points),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
