@@ -79,13 +79,13 @@ static void add_piece(WpBytes *out, size_t start, const char *separator, WpSpan 
 void wp_address_add_label(WpBytes *out, const WpPostalAddress *address, const char *name)
 {
     const WpSpan code = address->of[WP_ADDRESS_COUNTRYCODE], number = address->of[WP_ADDRESS_HOUSENUMBER],
-                 city = address->of[WP_ADDRESS_CITY];
-    const WpSpan street =
-        address->of[WP_ADDRESS_STREET].data || !name ? address->of[WP_ADDRESS_STREET] : wp_span_of_text(name);
+                 street = address->of[WP_ADDRESS_STREET], city = address->of[WP_ADDRESS_CITY];
+    const WpSpan title = wp_span_of_text(name ? name : "");
     g_autofree char *country = code.data ? g_ascii_strup(code.data, (gssize)code.size) : NULL;
-    const bool number_first = country && wp_words_contain(NUMBER_FIRST, country);
+    const bool number_first = country && street.size && number.size && wp_words_contain(NUMBER_FIRST, country);
     const size_t start = out->size;
-    add_piece(out, start, " ", number_first ? number : street);
-    add_piece(out, start, " ", number_first ? street : number);
-    if (number.data || !street.data || !city.data || !wp_span_equal(street, city)) add_piece(out, start, ", ", city);
+    if (!street.size || !wp_span_equal(title, street)) add_piece(out, start, "", title);
+    add_piece(out, start, ", ", number_first ? number : street);
+    add_piece(out, start, street.size ? " " : ", ", number_first ? street : number);
+    if (city.size && !wp_span_equal(title, city)) add_piece(out, start, ", ", city);
 }

@@ -25,5 +25,5 @@ WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *b
 /* A new JSON object with the parts that are known. */
 json_t *wp_address_json(const WpPostalAddress *address);
 
-/* Appends one line, such as "Arnikaweg 11, Vaduz". `name` stands in for a street that is not known, and may be NULL. */
+/* Appends one line, such as "Arnikaweg 11, Vaduz". `name` comes first, and may be NULL. */
 void wp_address_add_label(WpBytes *out, const WpPostalAddress *address, const char *name);

@@ -127,3 +127,10 @@ static inline WpSpan wp_batch_category(const WpBatch *batch, uint32_t row)
     return start == batch->category_starts[row + 1] ? (WpSpan){0}
                                                     : wp_span_of_text(wp_category(batch->categories[start])->id);
 }
+
+static inline bool wp_batch_has_category(const WpBatch *batch, uint32_t row, WpCategory category)
+{
+    for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
+        if (batch->categories[i] == category) return true;
+    return false;
+}

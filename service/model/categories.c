@@ -177,6 +177,19 @@ static void index_presets(void)
     }
 }
 
+static void list_exceptions(void)
+{
+    g_auto(GStrv) ids = g_strsplit(groups[WP_CATEGORY_POI].presets, " ", -1);
+    for (char **id = ids; *id; id++) {
+        const uint32_t exception = look_up(category_numbers, *id);
+        for (char *slash; exception != UINT32_MAX && (slash = strrchr(*id, '/'));) {
+            *slash = '\0';
+            const uint32_t wider = look_up(category_numbers, *id);
+            if (wider != UINT32_MAX) wp_vector_push(&table.categories.items[wider].exceptions, exception);
+        }
+    }
+}
+
 static void load(void)
 {
     category_numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -206,6 +219,7 @@ static void load(void)
             g_hash_table_insert(category_numbers, g_strdup(id), g_hash_table_lookup(category_numbers, chosen));
     }
     index_presets();
+    list_exceptions();
 }
 
 const WpCategoryTable *wp_categories(void)

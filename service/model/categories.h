@@ -18,10 +18,11 @@ typedef struct {
 
 /* What is known of one category. */
 typedef struct {
-    const char *id, *name; /* the name is in English */
-    WpCategory group;      /* WP_NO_CATEGORY for a group, and for a preset that is in none */
-    double score;          /* how well a preset describes a place that has its tags */
-    WpU32Vector tags;      /* as numbers of the table's tags */
+    const char *id, *name;   /* the name is in English */
+    WpCategory group;        /* WP_NO_CATEGORY for a group, and for a preset that is in none */
+    double score;            /* how well a preset describes a place that has its tags */
+    WpCategories exceptions; /* its narrower presets that are in no group, and keep a place out of its group too */
+    WpU32Vector tags;        /* as numbers of the table's tags */
 } WpCategoryInfo;
 
 /* Every category, and the tags that the presets ask for. */

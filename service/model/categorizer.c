@@ -80,7 +80,9 @@ static void add_presets(const WpCategorizer *self, const WpCategoryTable *table,
         const unsigned fit = fit_of(self, preset);
         if (fit == ABSENT) continue;
         /* A boundary stone is no sight, though it has the tag historic=*. */
-        const bool grouped = preset->group != WP_NO_CATEGORY && (fit == PRESENT || preset->tags.count > 1);
+        bool grouped = preset->group != WP_NO_CATEGORY && (fit == PRESENT || preset->tags.count > 1);
+        WP_FOR_EACH (exception, &preset->exceptions)
+            grouped &= fit_of(self, &table->categories.items[*exception]) == ABSENT;
         wp_vector_push(found->out, *category);
         WpCategory *best = &found->out->items[found->first];
         if (is_better(preset, grouped, &table->categories.items[*best], found->groups != 0)) {

@@ -137,9 +137,8 @@ static Truth test_operand(const WpFilter *filter, const WpBatch *batch, uint32_t
 
 static bool has_category(const WpFilter *filter, const WpBatch *batch, uint32_t row)
 {
-    for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
-        WP_FOR_EACH (category, &filter->categories)
-            if (*category == batch->categories[i]) return true;
+    WP_FOR_EACH (category, &filter->categories)
+        if (wp_batch_has_category(batch, row, *category)) return true;
     return false;
 }
 

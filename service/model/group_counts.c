@@ -42,7 +42,10 @@ void wp_group_counts_add_row(WpGroupCounts *counts, const WpBatch *batch, uint32
 {
     wp_group_counts_add(counts, wp_box_of_point(batch->points[row]),
                         counts->key ? wp_batch_tag(batch, row, key) : (WpSpan){0}, 1);
-    for (uint32_t i = batch->category_starts[row]; counts->by_category && i < batch->category_starts[row + 1]; i++)
+    if (!counts->by_category ||
+        (counts->category_group != WP_NO_CATEGORY && !wp_batch_has_category(batch, row, counts->category_group)))
+        return;
+    for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
         ++*count_of(counts, batch->categories[i]);
 }
 

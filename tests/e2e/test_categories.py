@@ -2,8 +2,8 @@
 
 import json
 
-from support import extracts
-from support.client import names
+from support import extracts, pbf
+from support.client import ids, names
 from support.paths import REPOSITORY
 
 
@@ -58,3 +58,14 @@ def test_counts_on_real_data_follow_the_presets_own_file(serve, waypost, data):
     for entry in (entry for entry in listed if entry["group"]):
         wanted = presets[entry["id"]]["tags"].items()
         assert entry["count"] == sum(all(has(tags, *tag) for tag in wanted) for tags in rows), entry
+
+
+def test_a_guidepost_is_no_service_and_a_boundary_stone_no_sight(service):
+    tags = [{"tourism": "information", "information": kind} for kind in ("guidepost", "office")]
+    tags += [{"historic": "boundary_stone"}, {"historic": "castle"}]
+    service.load(pbf.extract([pbf.Node(i, 47, 9, each) for i, each in enumerate(tags, 1)]))
+    assert ids(service.near(47, 9, category="poi")) == ["n2", "n4"]
+    assert service.near(47, 9)["features"][0]["properties"]["category"].endswith("/guidepost")
+    assert service.groups("categories:sights")[1] == [("historic", 1), ("historic/castle", 1)]
+    alias = "SELECT tags ->> 'historic' AS category FROM sample WHERE category = 'castle'"
+    assert service.rows(alias) == [["castle"]]

@@ -177,7 +177,9 @@ def test_geometry_gives_shapes_on_every_route(service, county):
     assert all(shapely.geometry.shape(f["geometry"]).equals(county.shapes[ring]) for f in features)
     header, row = service.get("/near", lat=47, lon=9, f="csv", **query).csv()
     assert shapely.from_wkt(row[header.index("wkt")]).equals(county.shapes[ring])
-    [[text, category]] = service.rows("SELECT shape, category FROM sample WHERE name = 'Ring'")
+    [[text, category]] = service.rows(
+        "SELECT shape_wkt, best_category FROM sample WHERE name = 'Ring'"
+    )
     assert (shapely.from_wkt(text).equals(county.shapes[ring]), category) == (True, "leisure/park")
     assert service.near(47, 9, tag="leisure=park")["features"][0]["geometry"]["type"] == "Point"
     assert "point or shape" in service.get("/near", lat=47, lon=9, geometry="line").problem(400)

@@ -31,7 +31,10 @@ static void add_feature(WpBytes *out, const WpReverse *reverse, bool with_shape)
 {
     const WpHit *hit = &reverse->found;
     g_auto(WpBytes) label = {0};
-    wp_address_add_label(&label, &reverse->address, wp_batch_text(hit->batch, hit->row, "name"));
+    /* The name of a shop at that address would only mislead, so it serves only where the street is not known. */
+    wp_address_add_label(&label, &reverse->address,
+                         reverse->address.of[WP_ADDRESS_STREET].data ? NULL
+                                                                     : wp_batch_text(hit->batch, hit->row, "name"));
     wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, with_shape);
     out->size -= strlen("}}"); /* reopens the properties */
     add_member(out, "label", json_string(wp_bytes_text(&label)));

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 #define PLACE_COLUMNS "kind TEXT, id INTEGER, lat REAL, lon REAL, name TEXT, search TEXT, tags TEXT"
-/* `SELECT *` leaves these out, since a shape can take megabytes. */
-#define HIDDEN_COLUMNS "category TEXT HIDDEN, shape TEXT HIDDEN"
+/* `SELECT *` leaves these out, since a shape can take megabytes. A column hides an alias of its name, so they are not
+ * called `category` and `shape`. */
+#define HIDDEN_COLUMNS "best_category TEXT HIDDEN, shape_wkt TEXT HIDDEN"
 enum {
     KIND,
     ID,
