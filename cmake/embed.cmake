@@ -3,10 +3,16 @@ find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRE
 file(GLOB assets CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg api/*)
 list(APPEND assets ${LEAFLET_DIR}/leaflet.min.js ${LEAFLET_DIR}/leaflet.css)
 set(PRESETS_DIR ${CMAKE_SOURCE_DIR}/.cache/presets CACHE PATH "Where scripts/setup.sh has put iD's presets")
-if(NOT EXISTS ${PRESETS_DIR}/presets.min.json)
+if(NOT EXISTS ${PRESETS_DIR}/translations/en.min.json)
   message(FATAL_ERROR "iD's presets are not in ${PRESETS_DIR}: run ./run once, or bash -c '. scripts/setup.sh && fetch_presets'")
 endif()
-list(APPEND assets ${PRESETS_DIR}/presets.min.json ${PRESETS_DIR}/en.min.json)
+# The translations take 14 MB, and few are ever used, so they are embedded as a zip.
+if(${PRESETS_DIR}/presets.min.json IS_NEWER_THAN ${generated}/translations.zip)
+  file(GLOB translations RELATIVE ${PRESETS_DIR}/translations ${PRESETS_DIR}/translations/*.json)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E tar cf ${generated}/translations.zip --format=zip --mtime=2000-01-01 ${translations}
+    WORKING_DIRECTORY ${PRESETS_DIR}/translations COMMAND_ERROR_IS_FATAL ANY)
+endif()
+list(APPEND assets ${PRESETS_DIR}/presets.min.json ${PRESETS_DIR}/en.min.json ${generated}/translations.zip)
 
 set(blobs "")
 set(rows "")
@@ -14,9 +20,9 @@ foreach(path IN LISTS assets)
   cmake_path(GET path FILENAME name)
   string(MAKE_C_IDENTIFIER "asset_${name}" symbol)
   string(APPEND blobs
-    "__asm__(\".pushsection .rodata; ${symbol}: .incbin \\\"${path}\\\"; .byte 0; .popsection\");\n"
-    "extern const char ${symbol}[] __attribute__((visibility(\"hidden\")));\n")
-  string(APPEND rows "    {\"${name}\", ${symbol}},\n")
+    "__asm__(\".pushsection .rodata; ${symbol}: .incbin \\\"${path}\\\"; ${symbol}_end: .byte 0; .popsection\");\n"
+    "extern __attribute__((visibility(\"hidden\"))) const char ${symbol}[], ${symbol}_end[];\n")
+  string(APPEND rows "    {\"${name}\", ${symbol}, ${symbol}_end},\n")
 endforeach()
 file(CONFIGURE OUTPUT ${generated}/assets.c
   CONTENT "#include \"base/assets.h\"\n${blobs}const WpAsset wp_assets[] = {\n${rows}    {0},\n};\n")

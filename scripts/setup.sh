@@ -28,16 +28,18 @@ install_build_packages() {
 # Leaves the presets of the iD editor (ISC licence) in .cache/presets, where CMake looks for them.
 fetch_presets() {
     local folder=$PWD/.cache/presets archive
-    [ "$(cat "$folder/sha256" 2>/dev/null)" != "$PRESETS_SHA256" ] || return 0
+    [ "$(cat "$folder/translations/sha256" 2>/dev/null)" != "$PRESETS_SHA256" ] || return 0
     command -v npm >/dev/null || install_packages ca-certificates npm
     echo "Fetching $PRESETS_PACKAGE" >&2
-    mkdir -p "$folder"
+    mkdir -p "$folder/translations"
     archive=$folder/$(cd "$folder" && npm pack --silent "$PRESETS_PACKAGE") || return
     sha256sum --check --quiet <<<"$PRESETS_SHA256  $archive" >&2 || return
     tar --extract --touch --no-same-owner --file "$archive" --directory "$folder" --transform 's,.*/,,' \
         package/LICENSE.md package/dist/presets.min.json package/dist/translations/en.min.json || return
+    tar --extract --touch --no-same-owner --file "$archive" --directory "$folder/translations" --transform 's,.*/,,' \
+        --wildcards 'package/dist/translations/*.min.json' || return
     rm "$archive"
-    echo "$PRESETS_SHA256" >"$folder/sha256"
+    echo "$PRESETS_SHA256" >"$folder/translations/sha256"
 }
 
 # build_waypost DIR [CMAKE_ARGUMENT...]

@@ -8,9 +8,6 @@ bool wp_text_is_clean(WpSpan text);
 /* Appends the text, with U+FFFD for each NUL and each byte that is not UTF-8. */
 void wp_text_add_repaired(WpBytes *out, WpSpan text);
 
-/* Appends clean text as name search compares it: NFKD, case folded, without accents, and with ø ł đ ı æ œ in ASCII. */
-void wp_text_add_folded(WpBytes *out, WpSpan text);
-
 /* Without ASCII white space at either end. */
 WpSpan wp_text_trim(WpSpan text);
 

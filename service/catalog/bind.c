@@ -44,7 +44,9 @@ static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *
 
 bool wp_version_bind_query(WpVersion *version, WpQuery *query, const WpDeadline *deadline, GError **error)
 {
-    if (!wp_version_check_layer(version, query->layer, "layer", error)) return false;
+    if (!wp_version_check_layer(version, query->layer, "layer", error) ||
+        !wp_query_set_time(query, version->manifest->time_zone, error))
+        return false;
     for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
         if (wp_filter_is_unbound(filter) && !bind_within(version, filter, deadline, error)) return false;
     return wp_index_check_filter(version->indexes[query->layer], query->filter, deadline, error);

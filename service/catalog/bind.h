@@ -7,8 +7,8 @@
 /* Fails if the version lacks the layer. `what` begins the error. */
 WP_MUST_USE bool wp_version_check_layer(const WpVersion *version, WpLayer layer, const char *what, GError **error);
 
-/* Finds the area that `within` names by its id, and refuses a query that would give a misleading answer. The query then
- * borrows from the version. */
+/* Finds the area that `within` names by its id, works out the local time, and refuses a query that would give a
+ * misleading answer. The query then borrows from the version. */
 WP_MUST_USE bool wp_version_bind_query(WpVersion *version, WpQuery *query, const WpDeadline *deadline, GError **error);
 
 /* Makes the counts group by the whole boundaries with this admin_level, which they borrow from the version. Those that

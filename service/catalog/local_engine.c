@@ -1,13 +1,14 @@
 #include "catalog/engine.h"
 #include "index/queries.h"
 
-/* Writing more features than this, or shapes, takes too long for a thread that serves other connections. */
+/* Writing more features than this, or shapes or hours, takes too long for a thread that serves other connections. */
 enum { QUICK_LIMIT = 500 };
 
 static bool near(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpHits *hits,
                  const WpDeadline *deadline, GError **error)
 {
-    return ((query->limit <= QUICK_LIMIT && !query->with_shapes) || wp_deadline_may_block(deadline, error)) &&
+    return ((query->limit <= QUICK_LIMIT && !query->with_shapes && !query->time.day) ||
+            wp_deadline_may_block(deadline, error)) &&
            wp_index_nearest(version->indexes[query->layer], query, hits, deadline, error);
 }
 

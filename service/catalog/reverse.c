@@ -1,4 +1,5 @@
 #include "catalog/reverse.h"
+#include "base/text.h"
 #include "index/queries.h"
 
 enum { ADDRESS_REACH_MM = 50000, STREET_REACH_MM = 1000000, TOWN_REACH_MM = 25000000, BOUNDARIES_MAX = 64 };
@@ -72,4 +73,25 @@ bool wp_reverse_geocode(WpVersion *version, const WpOrigin *origin, WpReverse *r
     if (!found->batch) return true;
     reverse->address = wp_address_of(found, reverse->layer, &reverse->boundaries);
     return reverse->address.of[WP_ADDRESS_CITY].data || name_nearest_town(&lookup, &reverse->address, error);
+}
+
+bool wp_locate_row(WpVersion *version, const WpHit *row, WpLayer layer, WpPostalAddress *address,
+                   const WpDeadline *deadline, GError **error)
+{
+    const WpPoint point = row->batch->points[row->row];
+    const WpOrigin origin = wp_origin_at(wp_degrees(point.lon_e7), wp_degrees(point.lat_e7));
+    const Lookup lookup = {.version = version, .origin = &origin, .deadline = deadline};
+    g_auto(WpHits) boundaries = {0};
+    if (!find_boundaries(&lookup, &boundaries, error)) return false;
+    /* A country does not lie in the village that its point is in. */
+    const WpShape *shape = wp_batch_shape(row->batch, row->row);
+    const char *place = wp_batch_text(row->batch, row->row, "place");
+    const uint32_t area = place && wp_words_contain("country state region province", place) ? UINT32_MAX
+                          : shape ? wp_load_u32(&shape->area_m2)
+                                  : 0;
+    while (wp_hits_count(&boundaries) > (area == UINT32_MAX) && wp_hits_at(&boundaries, 0)->key.area < area)
+        wp_vector_remove(&boundaries.heap, 0);
+    *address = wp_address_of(row, layer, &boundaries);
+    const bool is_in_a_town = layer != WP_LAYER_BOUNDARIES && area != UINT32_MAX;
+    return address->of[WP_ADDRESS_CITY].data || !is_in_a_town || name_nearest_town(&lookup, address, error);
 }

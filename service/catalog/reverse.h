@@ -14,6 +14,10 @@ typedef struct {
 WP_MUST_USE bool wp_reverse_geocode(WpVersion *version, const WpOrigin *origin, WpReverse *reverse,
                                     const WpDeadline *deadline, GError **error);
 
+/* The address of a row, by its tags and the boundaries around its point. */
+WP_MUST_USE bool wp_locate_row(WpVersion *version, const WpHit *row, WpLayer layer, WpPostalAddress *address,
+                               const WpDeadline *deadline, GError **error);
+
 static inline void wp_reverse_clear(WpReverse *reverse)
 {
     wp_hits_clear(&reverse->boundaries);

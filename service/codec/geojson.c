@@ -101,3 +101,24 @@ void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t di
     wp_feature_add_tags(out, batch, row);
     wp_bytes_add_text(out, "}}");
 }
+
+void wp_feature_add_property(WpBytes *out, const char *name, json_t *value)
+{
+    out->size -= strlen("}}");
+    wp_bytes_printf(out, ",\"%s\":", name);
+    wp_json_add(out, value);
+    wp_bytes_add_text(out, "}}");
+    json_decref(value);
+}
+
+void wp_feature_add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, const WpLocalTime *time)
+{
+    WpLocalTime until;
+    const WpHoursState state =
+        wp_hours_state(wp_batch_text(batch, row, WP_HOURS_KEY), time, batch->points[row], &until);
+    g_auto(WpBytes) text = {0};
+    if (until.day) wp_local_time_add(&text, &until);
+    wp_feature_add_property(out, "hours",
+                            json_pack("{s:s, s:s?}", "state", wp_hours_state_name(state), "until",
+                                      until.day ? wp_bytes_text(&text) : NULL));
+}

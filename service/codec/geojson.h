@@ -1,6 +1,8 @@
 /* Places as GeoJSON (RFC 7946), written straight into a buffer. */
 #pragma once
+#include "base/json.h"
 #include "model/batch.h"
+#include "model/hours/hours.h"
 
 /* n123, w45, r6, or a row's bare number. */
 void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row);
@@ -14,8 +16,14 @@ void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step
 /* The tags as a JSON object. */
 void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row);
 
-/* A negative distance is left out. The feature ends with its properties, so with "}}". */
+/* A negative distance is left out. */
 void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm, bool with_shape);
+
+/* Adds a member to the properties of the feature that was just written. It takes the value over. */
+void wp_feature_add_property(WpBytes *out, const char *name, json_t *value);
+
+/* The same for `hours`, with the row's state at that time. */
+void wp_feature_add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, const WpLocalTime *time);
 
 /* The row's shape as well-known text, or its point if it has none. */
 void wp_feature_add_wkt(WpBytes *out, const WpBatch *batch, uint32_t row);

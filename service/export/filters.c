@@ -64,7 +64,8 @@ static bool apply_circle(const WpParameters *filters, WpQuery *query, GError **e
 bool wp_export_filters_apply(const WpParameters *filters, WpQuery *query, WpRegionSource *regions,
                              const WpDeadline *deadline, GError **error)
 {
-    WpFilterParser parser = {.all = query->filter, .regions = regions, .deadline = deadline};
+    WpFilterParser parser = {
+        .all = query->filter, .time = &query->time_parameters, .regions = regions, .deadline = deadline};
     WP_FOR_EACH (filter, filters)
         if (wp_filter_parameter_find(filter->name) && !wp_filter_parse(&parser, filter->name, filter->value, error))
             return false;

@@ -4,8 +4,6 @@
 #include "http/reply.h"
 #include "http/reply_body.h"
 
-#define CSV_COLUMNS "id lat lon name distance_m tags"
-
 enum { USUAL_FEATURE_SIZE = 400, USUAL_URL_SIZE = 256, PREFETCHED = 32 };
 
 static void add_link(WpBytes *out, const char *relation, const WpBytes *url)
@@ -47,9 +45,11 @@ static void begin_geojson(WpRequest *request, const WpQueryRequest *query_reques
     wp_bytes_add_text(out, "],\"features\":[");
 }
 
-static bool begin_csv(WpRequest *request, bool with_shapes, WpBytes *next_url, GError **error)
+static bool begin_csv(WpRequest *request, const WpQuery *query, WpBytes *next_url, GError **error)
 {
-    wp_reply_csv(request, with_shapes ? CSV_COLUMNS " wkt" : CSV_COLUMNS);
+    g_autofree char *columns = g_strconcat("id lat lon name distance_m tags", query->with_shapes ? " wkt" : "",
+                                           query->time.day ? " hours_state hours_until" : "", NULL);
+    wp_reply_csv(request, columns);
     if (!next_url->size) return true;
     if ((int64_t)next_url->size > wp_request_header_room(request))
         return wp_fail(
@@ -61,7 +61,7 @@ static bool begin_csv(WpRequest *request, bool with_shapes, WpBytes *next_url, G
     return true;
 }
 
-static void add_csv_row(WpBytes *out, const WpHit *hit, bool with_shape, WpBytes *text)
+static void add_csv_row(WpBytes *out, const WpHit *hit, bool with_shape, const WpLocalTime *time, WpBytes *text)
 {
     WpResultWriter result = {.out = out, .csv = true};
     const WpBatch *batch = hit->batch;
@@ -83,6 +83,15 @@ static void add_csv_row(WpBytes *out, const WpHit *hit, bool with_shape, WpBytes
         wp_feature_add_wkt(text, batch, hit->row);
         wp_result_text(&result, wp_bytes_span(text));
     }
+    if (time->day) {
+        WpLocalTime until;
+        wp_result_text(&result,
+                       wp_span_of_text(wp_hours_state_name(wp_hours_state(wp_batch_text(batch, hit->row, WP_HOURS_KEY),
+                                                                          time, batch->points[hit->row], &until))));
+        text->size = 0;
+        if (until.day) wp_local_time_add(text, &until);
+        wp_result_text(&result, until.day ? wp_bytes_span(text) : (WpSpan){0});
+    }
     wp_result_end_row(&result);
 }
 
@@ -93,6 +102,7 @@ typedef struct {
     WpVersion *version; /* which the hits point into */
     size_t written;
     bool csv, with_shapes;
+    WpLocalTime time; /* day 0 for none */
 } Rows;
 
 static bool write_rows(WpReplySource *source, WpBytes *out, size_t size)
@@ -103,10 +113,11 @@ static bool write_rows(WpReplySource *source, WpBytes *out, size_t size)
         if (out->size >= size) return true;
         const WpHit *hit = wp_hits_at(&rows->hits, rows->written);
         if (rows->csv) {
-            add_csv_row(out, hit, rows->with_shapes, &text);
+            add_csv_row(out, hit, rows->with_shapes, &rows->time, &text);
         } else {
             wp_bytes_add_text(out, rows->written ? ",\n" : "\n");
             wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, rows->with_shapes);
+            if (rows->time.day) wp_feature_add_hours(out, hit->batch, hit->row, &rows->time);
         }
     }
     if (!rows->csv) wp_bytes_add_text(out, "]}\n");
@@ -118,6 +129,7 @@ static void rows_free(WpReplySource *source)
     Rows *rows = (Rows *)source;
     wp_hits_clear(&rows->hits);
     wp_version_unref(rows->version);
+    g_clear_pointer(&rows->time.zone, g_time_zone_unref);
     g_free(rows);
 }
 
@@ -129,16 +141,18 @@ bool wp_reply_places(WpRequest *request, const WpQueryRequest *query_request, co
         wp_query_request_add_next_url(request, query_request, page->next, &next_url);
     }
     if (!request->wants_csv) begin_geojson(request, query_request, page, &next_url);
-    if (request->wants_csv && !begin_csv(request, query_request->query.with_shapes, &next_url, error)) return false;
+    if (request->wants_csv && !begin_csv(request, &query_request->query, &next_url, error)) return false;
     Rows rows = {.source = {.write = write_rows, .free = rows_free, .memory = page->hits->heap.capacity},
                  .hits = *page->hits,
                  .csv = request->wants_csv,
-                 .with_shapes = query_request->query.with_shapes};
+                 .with_shapes = query_request->query.with_shapes,
+                 .time = query_request->query.time};
     while (write_rows(&rows.source, &request->reply, WP_REPLY_LARGE)) {
         /* Rows of the index are only mapped. Rows from Hive take memory, so they must not wait for a slow client. */
         if (!rows.hits.fetched) {
             *page->hits = (WpHits){0};
             rows.version = wp_version_ref(query_request->version);
+            if (rows.time.zone) g_time_zone_ref(rows.time.zone);
             return wp_reply_stream(request, g_memdup2(&rows, sizeof rows), error);
         }
         if (!wp_reply_spill(request, error)) return false;

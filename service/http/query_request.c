@@ -46,6 +46,7 @@ static bool read_filter(WpRequest *request, const WpFilterParameter *filter, con
 {
     WpFilterParser parser = {.all = query->filter,
                              .layer = query->layer,
+                             .time = &query->time_parameters,
                              .regions = wp_region_sets_source(request->api->region_sets),
                              .deadline = &request->deadline};
     const bool parsed = filter->parse(&parser, text, error);
@@ -73,6 +74,8 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQueryReq
 {
     WpQuery *query = &query_request->query;
     const char *name = parameter.name, *value = parameter.value;
+    /* The text of a search is no filter. */
+    if (g_str_equal(name, "q") && takes(request, "q")) return true;
     /* OGC API Features has its own name for `where`. */
     const WpFilterParameter *filter = wp_filter_parameter_find(g_str_equal(name, "filter") ? "where" : name);
     if (filter) return read_filter(request, filter, value, query, error);
@@ -129,6 +132,20 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
     wp_bytes_add_text(out, "\",\"engine\":\"");
     wp_bytes_add_text(out, query_request->engine->name);
     wp_bytes_add_byte(out, '"');
+}
+
+void wp_query_request_begin_features(WpRequest *request, const WpQueryRequest *query_request, const char *name,
+                                     json_t *value)
+{
+    WpBytes *out = &request->reply;
+    const WpManifest *manifest = query_request->version->manifest;
+    g_autoptr(json_t) head =
+        json_pack("{s:s, s:s, s:s, s:s, s:s?, s:o, s:[]}", "type", "FeatureCollection", "dataset", manifest->dataset,
+                  "version", manifest->version, "engine", query_request->engine->name, "attribution",
+                  manifest->attribution, name, value, "features");
+    request->content_type = WP_TYPE_GEOJSON;
+    wp_json_add(out, head);
+    out->size -= strlen("]}");
 }
 
 void wp_query_request_add_next_url(const WpRequest *request, const WpQueryRequest *query_request,

@@ -35,6 +35,11 @@ WP_MUST_USE bool wp_engine_choose(WpRequest *request, const char *name, WpEngine
 /* Appends the members "dataset", "version" and "engine". */
 void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out);
 
+/* Begins a reply that is one unpaged FeatureCollection, up to its first feature, with one more member. It takes the
+ * value over. */
+void wp_query_request_begin_features(WpRequest *request, const WpQueryRequest *query_request, const char *name,
+                                     json_t *value);
+
 /* The local index of the query's layer. */
 static inline WpIndex *wp_query_request_index(const WpQueryRequest *query_request)
 {

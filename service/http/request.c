@@ -20,10 +20,11 @@ static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError 
     const WpFilterParameter *filter = known.others == WP_AND_FILTERS ? wp_filter_parameter_find(name.data) : NULL;
     const WpImportOption *option = known.others == WP_AND_IMPORT_OPTIONS ? wp_import_option_find(name.data) : NULL;
     if (!wp_text_is_clean(name) || !(filter || option || wp_words_contain(known.names, name.data)))
-        return refuse_parameter(known, name.data, error);
+        return known.others == WP_OTHERS_IGNORED || refuse_parameter(known, name.data, error);
     if (!wp_text_is_clean(value))
         return wp_fail(error, WP_ERROR_INVALID, "%s: give percent-encoded UTF-8, with no NUL", name.data);
-    if (!(filter && filter->repeatable) && !(option && option->repeatable) && wp_request_parameter(request, name.data))
+    if (!(filter && filter->repeatable) && !(option && option->repeatable) && known.others != WP_OTHERS_IGNORED &&
+        wp_request_parameter(request, name.data))
         return wp_fail(error, WP_ERROR_INVALID, "%s: give it only once", name.data);
     if (request->parameter_count == WP_PARAMETERS_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "%s: give at most %d parameters", name.data, WP_PARAMETERS_MAX);

@@ -74,7 +74,8 @@ typedef enum {
 /* The query parameters that a route takes. */
 typedef struct {
     const char *names; /* separated by spaces; NULL if the route ignores its query string */
-    enum { WP_NO_OTHERS, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS } others;
+    /* The last is for another program's API. It also lets any parameter be repeated. */
+    enum { WP_NO_OTHERS, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS, WP_OTHERS_IGNORED } others;
 } WpRouteParameters;
 
 /* One row of the table of routes. */

@@ -137,6 +137,8 @@ bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *pat
     g_autofree uint32_t *postings = build_postings(batch, &terms, pair_uses, starts, term_count);
     uint32_t common[WP_COMMON_PAIRS + 1];
 
+    g_auto(WpTextIndexBuilder) words = {0};
+    segment.words = wp_text_index_build(&words, batch);
     segment.batch.points = padded;
     segment.bounds = bounds;
     segment.grams = grams;

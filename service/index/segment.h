@@ -1,6 +1,8 @@
-/* One part's index: its batch, a tree over its rows, postings for its tags and a sketch of its names, in one file. */
+/* One part's index: its batch, a tree over its rows, postings for its tags, and the words and a sketch of its names, in
+ * one file. */
 #pragma once
 #include "geo/sphere.h"
+#include "index/text_index.h"
 #include "model/batch.h"
 #include "model/manifest.h"
 
@@ -20,6 +22,7 @@ typedef struct {
     /* The rising rows of each term: the keys, then the pairs, the items and the categories. */
     const uint32_t *posting_starts, *postings;
     const uint64_t *grams; /* for each 64 blocks, a word for each hash */
+    WpTextIndex words;
     const uint32_t *common_pairs;
     uint32_t common_count;
     uint32_t category_terms; /* one more than the highest category of any row */

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 /* Change it with the layout, the hashes or the folding: files with another are rebuilt. */
-#define MAGIC "WPINDEX3"
+#define MAGIC "WPINDEX4"
 
 enum { ALIGNMENT = 64 };
 
@@ -39,6 +39,10 @@ WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *size
             ARRAY(segment->posting_starts, terms + 1),
             ARRAY(segment->postings, sizes->posting_count),
             ARRAY(segment->grams, wp_segment_gram_words(sizes->rows)),
+            ARRAY(segment->words.text, sizes->word_text_size),
+            ARRAY(segment->words.starts, sizes->word_count + 1L),
+            ARRAY(segment->words.pair_starts, sizes->word_count + 1L),
+            ARRAY(segment->words.pairs, sizes->word_pair_count),
             ARRAY(segment->common_pairs, sizes->common_count),
         }};
 }
@@ -86,6 +90,9 @@ static WpSegmentSizes measure(const WpSegment *segment)
         .shape_words = batch->shape_starts[batch->rows],
         .category_count = batch->category_starts[batch->rows],
         .category_terms = segment->category_terms,
+        .word_count = segment->words.count,
+        .word_text_size = segment->words.starts[segment->words.count],
+        .word_pair_count = segment->words.pair_starts[segment->words.count],
         .common_count = segment->common_count,
         .name_key = batch->name_key,
         .keys = sizes_of(&batch->keys),
@@ -148,7 +155,8 @@ WpSegment *wp_segment_open(GBytes *file, const WpPartInfo *part)
                                    .pairs = view_of(sizes->pairs)},
                          .items = view_of(sizes->items),
                          .common_count = sizes->common_count,
-                         .category_terms = sizes->category_terms};
+                         .category_terms = sizes->category_terms,
+                         .words = {.count = sizes->word_count}};
     wp_segment_lay_out(&segment);
     const WpSegmentArrays arrays = wp_segment_arrays(&segment, sizes);
     size_t offset = sizeof *header;

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     uint32_t rows, tag_count, search_size, posting_count, common_count, name_key;
     uint32_t shape_words, category_count, category_terms;
+    uint32_t word_count, word_text_size, word_pair_count;
     WpDictionarySizes keys, pairs, items;
 } WpSegmentSizes;
 
@@ -20,7 +21,7 @@ typedef struct {
     uint64_t file_size;
     uint32_t part_crc32, body_crc32;
     WpSegmentSizes sizes;
-    uint32_t categories_checksum, unused, header_crc32;
+    uint32_t categories_checksum, header_crc32;
 } WpSegmentHeader;
 
 /* One array of a segment, and its size in bytes. */
@@ -29,7 +30,7 @@ typedef struct {
     size_t size;
 } WpSegmentArray;
 
-enum { WP_SEGMENT_ARRAYS = 26 };
+enum { WP_SEGMENT_ARRAYS = 30 };
 
 /* All of a segment's arrays. */
 typedef struct {

@@ -120,6 +120,12 @@ static bool categories_are_sound(const WpBatch *batch)
     return offsets_rise(batch->category_starts, batch->rows) && (!count || highest < wp_categories()->categories.count);
 }
 
+static bool words_are_sound(const WpTextIndex *words, uint32_t pair_count)
+{
+    return offsets_rise(words->starts, words->count) && offsets_rise(words->pair_starts, words->count) &&
+           all_below(words->pairs, words->pair_starts[words->count], pair_count);
+}
+
 /* Rows rise within each term. So every step that does not rise must be where a term begins. */
 static bool postings_are_sound(const WpSegment *segment)
 {
@@ -165,5 +171,5 @@ bool wp_segment_is_sound(const WpSegment *segment)
            shapes_are_sound(batch) && categories_are_sound(batch) &&
            batch->name_key == wp_dictionary_find(&batch->keys, wp_span_of_text("name")) &&
            all_below(segment->common_pairs, segment->common_count, batch->pairs.count) && postings_are_sound(segment) &&
-           tree_is_sound(segment);
+           words_are_sound(&segment->words, batch->pairs.count) && tree_is_sound(segment);
 }

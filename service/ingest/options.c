@@ -1,4 +1,5 @@
 #include "ingest/options.h"
+#include "model/hours/local_time.h"
 #include "model/names.h"
 
 enum { KEEP_MAX = 64 };
@@ -75,6 +76,12 @@ static bool parse_quote(WpImportOptions *options, const char *text, GError **err
     return options->unquoted || wp_fail(error, WP_ERROR_INVALID, "quote: the only value is none");
 }
 
+static bool parse_tz(WpImportOptions *options, const char *text, GError **error)
+{
+    options->time_zone = text;
+    return wp_time_zone_check(text, error);
+}
+
 static bool parse_force(WpImportOptions *options, const char *text, GError **error)
 {
     options->force = g_str_equal(text, "true");
@@ -92,6 +99,7 @@ const WpImportOption wp_import_options[] = {
     {"encoding", "NAME", "A table's encoding, unless it is UTF-8", WP_FOR_CSV, parse_encoding},
     {"delimiter", "CHARACTER", "A table's separator, or tab (found from its header)", WP_FOR_CSV, parse_delimiter},
     {"quote", "none", "Take a table's quotes as plain text", WP_FOR_CSV, parse_quote},
+    {"tz", "ZONE", "The time zone of the places' opening hours, such as Europe/Helsinki", 0, parse_tz},
     {"force", NULL, "Let FILE replace a dataset that has over twice its places", 0, parse_force},
     {0},
 };
@@ -165,5 +173,6 @@ json_t *wp_import_options_for_manifest(const WpImportOptions *options, const cha
 {
     json_t *json = wp_import_options_json(options, g_strcmp0(objects, "rows") == 0 ? WP_FOR_CSV : WP_FOR_OSM);
     json_object_del(json, "objects");
+    if (options->time_zone) json_object_set_new(json, "tz", json_string(options->time_zone));
     return json;
 }

@@ -8,7 +8,7 @@ enum { WP_IMPORT_OPTIONS_MAX = 32 };
 /* One import's options, checked and typed. It starts as {0}, which is every default. The texts belong to `given`, and
  * are NULL where there is no option. */
 typedef struct {
-    const char *dataset;
+    const char *dataset, *time_zone;
     bool force; /* the new version may have fewer than half the places of the old */
     WpPlaceRule rule;
     const char *lat, *lon, *encoding;
@@ -53,7 +53,7 @@ json_t *wp_import_options_json(const WpImportOptions *options, unsigned sources)
 WP_MUST_USE bool wp_import_options_set_json(WpImportOptions *options, const char *name, const json_t *value,
                                             GError **error);
 
-/* The options that decide a file's places, beside `objects`, as a manifest records them. */
+/* The options that decide what a file becomes, beside `objects`, as a manifest records them. */
 json_t *wp_import_options_for_manifest(const WpImportOptions *options, const char *objects);
 
 /* Checks that the value of an `encoding` parameter is a name that iconv knows. */

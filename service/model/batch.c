@@ -1,6 +1,8 @@
 #include "model/batch.h"
+#include "base/fold.h"
 #include "base/text.h"
 #include "model/categorizer.h"
+#include "model/search/name_keys.h"
 
 enum { TEXT_MAX = 1 << 30 };
 
@@ -78,12 +80,6 @@ void wp_batch_builder_reset(WpBatchBuilder *builder)
     wp_vector_push(&builder->search_starts, 0);
 }
 
-static bool is_searched(const char *key)
-{
-    return g_str_equal(key, "name") || g_str_has_prefix(key, "name:") || g_str_equal(key, "alt_name") ||
-           g_str_equal(key, "brand");
-}
-
 static bool is_plain(WpSpan pair)
 {
     bool special = false;
@@ -99,7 +95,8 @@ static uint32_t intern_pair(WpBatchBuilder *builder, WpSpan text)
     const uint32_t key = wp_dictionary_intern(&builder->keys, wp_span_of_text(text.data));
     wp_vector_push(&builder->pair_info, (WpPairInfo){.key = key, .plain = is_plain(text)});
     wp_categorizer_learn(&builder->categorizer, text.data, text.data + strlen(text.data) + 1);
-    if (key == builder->key_info.count) wp_vector_push(&builder->key_info, (Key){.searched = is_searched(text.data)});
+    if (key == builder->key_info.count)
+        wp_vector_push(&builder->key_info, (Key){.searched = wp_name_key_weight(text.data) > 0});
     return pair;
 }
 

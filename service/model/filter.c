@@ -177,10 +177,25 @@ static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row
     case WP_FILTER_BOX:
     case WP_FILTER_WITHIN:
         return truth(lies_in(filter, batch, row, meter));
+    case WP_FILTER_OPEN: {
+        const WpSpan text = tag_of(filter, batch, row, meter);
+        return truth(wp_work_spend(meter, text.size, NULL) &&
+                     wp_hours_state(text.data, &filter->time, batch->points[row], NULL) == WP_HOURS_OPEN);
+    }
     case WP_FILTER_CATEGORY:
         return truth(wp_work_spend(meter, filter->categories.count, NULL) && has_category(filter, batch, row));
     default:
         return test_operand(filter, batch, row, meter);
+    }
+}
+
+void wp_filter_add_words(WpFilter *all, const WpPhrase *phrase)
+{
+    for (unsigned i = 0; i < phrase->count; i++) {
+        const WpSpan word = wp_phrase_word(phrase, i);
+        WpFilter *filter = wp_filter_new(WP_FILTER_TEXT);
+        filter->text = g_strndup(word.data, word.size);
+        wp_filter_add(all, filter);
     }
 }
 

@@ -3,6 +3,8 @@
 #include "base/deadline.h"
 #include "geo/regions.h"
 #include "model/batch.h"
+#include "model/hours/hours.h"
+#include "model/search/phrase.h"
 
 /* The kinds of node in a filter's tree. */
 typedef enum {
@@ -11,11 +13,12 @@ typedef enum {
     WP_FILTER_NOT,
     /* These occur only directly under the topmost AND. */
     WP_FILTER_TAG,      /* has `key`; with `values`, one of them is the value or a trimmed item of its ; list */
-    WP_FILTER_TEXT,     /* `search` contains `text`, which is folded */
+    WP_FILTER_TEXT,     /* `search` contains `text`, which is one folded word */
     WP_FILTER_BOX,      /* lies in `extent`, or with `by_shape` meets it */
     WP_FILTER_WITHIN,   /* lies in `region` of `regions`; `extent` holds that */
     WP_FILTER_CATEGORY, /* has one of `categories` */
-    /* These test the `operand`, and all but the first are unknown where it is NULL. */
+    WP_FILTER_OPEN,     /* is open at `time`, by the tag `key` */
+                        /* These test the `operand`, and all but the first are unknown where it is NULL. */
     WP_FILTER_IS_NULL,
     WP_FILTER_COMPARE, /* with the one of `values` or `numbers`, by `order` */
     WP_FILTER_IN,      /* `values` or `numbers` */
@@ -47,6 +50,7 @@ typedef struct WpFilter {
     uint32_t region;
     bool by_shape;
     WpCategories categories;
+    WpLocalTime time; /* set by wp_query_set_time */
 } WpFilter;
 
 WpFilter *wp_filter_new(WpFilterType type);
@@ -57,6 +61,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpFilter, wp_filter_free)
 
 /* It takes the child over. An AND within an AND, or an OR within an OR, is merged into it. */
 void wp_filter_add(WpFilter *parent, WpFilter *child);
+
+/* Adds a WP_FILTER_TEXT for each word. */
+void wp_filter_add_words(WpFilter *all, const WpPhrase *phrase);
 
 /* The definition of what a filter means. Engines may take any short cut that agrees with it. The answer
  * means nothing if the meter has run out. */

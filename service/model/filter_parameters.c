@@ -1,6 +1,7 @@
 #include "model/filter_parameters.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "model/search/phrase.h"
 #include "model/where.h"
 #include <math.h>
 
@@ -21,14 +22,11 @@ static bool parse_tag(WpFilterParser *parser, const char *text, GError **error)
     return true;
 }
 
-static bool parse_q(WpFilterParser *parser, const char *text, GError **error G_GNUC_UNUSED)
+static bool parse_q(WpFilterParser *parser, const char *text, GError **error)
 {
-    if (!*text) return true; /* an empty search box */
-    WpBytes folded = {0};
-    wp_text_add_folded(&folded, wp_span_of_text(text));
-    WpFilter *filter = wp_filter_new(WP_FILTER_TEXT);
-    filter->text = wp_bytes_text(&folded);
-    wp_filter_add(parser->all, filter);
+    WpPhrase phrase;
+    if (!wp_phrase_parse_query(&phrase, text, error)) return false;
+    wp_filter_add_words(parser->all, &phrase);
     return true;
 }
 
@@ -109,6 +107,44 @@ static bool parse_category(WpFilterParser *parser, const char *text, GError **er
     return true;
 }
 
+static bool set_time(WpFilterParser *parser, const char *name, const char *text, GError **error)
+{
+    if (parser->time->at) return wp_fail(error, WP_ERROR_INVALID, "%s: give only one of open_at and hours_at", name);
+    parser->time->name = name;
+    parser->time->at = text;
+    return true;
+}
+
+static bool parse_hours_at(WpFilterParser *parser, const char *text, GError **error)
+{
+    return set_time(parser, "hours_at", text, error);
+}
+
+static bool parse_open_at(WpFilterParser *parser, const char *text, GError **error)
+{
+    WpFilter *open = wp_filter_new(WP_FILTER_OPEN);
+    open->key = g_strdup(WP_HOURS_KEY);
+    wp_filter_add(parser->all, open);
+    return set_time(parser, "open_at", text, error);
+}
+
+static bool parse_tz(WpFilterParser *parser, const char *text, GError **error)
+{
+    parser->time->zone = text;
+    return wp_time_zone_check(text, error);
+}
+
+static bool parse_holiday(WpFilterParser *parser, const char *text, GError **error)
+{
+    for (WpSpan list = wp_span_of_text(text), item; wp_text_next_item(&list, ',', &item);) {
+        const bool is_public = wp_span_equal(item, wp_span_of_text("public"));
+        if (!is_public && !wp_span_equal(item, wp_span_of_text("school")))
+            return wp_fail(error, WP_ERROR_INVALID, "holiday: give public, school or both, not \"%.20s\"", text);
+        parser->time->holidays |= is_public ? WP_PUBLIC_HOLIDAY : WP_SCHOOL_HOLIDAY;
+    }
+    return true;
+}
+
 const WpFilterParameter wp_filter_parameters[] = {
     {.name = "tag", .parse = parse_tag, .repeatable = true},
     {.name = "q", .parse = parse_q},
@@ -117,6 +153,10 @@ const WpFilterParameter wp_filter_parameters[] = {
     {.name = "within", .parse = parse_within},
     {.name = "category", .parse = parse_category},
     {.name = "layer", .parse = parse_layer},
+    {.name = "open_at", .parse = parse_open_at},
+    {.name = "hours_at", .parse = parse_hours_at},
+    {.name = "tz", .parse = parse_tz},
+    {.name = "holiday", .parse = parse_holiday},
     {0},
 };
 

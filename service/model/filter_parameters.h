@@ -9,6 +9,7 @@ enum { WP_TAG_VALUES_MAX = 256 };
 typedef struct {
     WpFilter *all;           /* the AND that each parameter is added to */
     WpLayer layer;           /* set by `layer` */
+    WpTimeParameters *time;  /* set by the parameters about opening hours, whose texts it borrows */
     WpRegionSource *regions; /* for `within` */
     const WpDeadline *deadline;
     unsigned error_position; /* set to a position in the text, from 1, by an error that has one */

@@ -128,6 +128,7 @@ static bool parse_fields(WpManifest *manifest)
     manifest->named_after_file = json_is_true(json_object_get(manifest->json, "named_after_file"));
     manifest->source_size = size;
     manifest->source_crc32 = (uint32_t)crc;
+    manifest->time_zone = wp_json_text(json_object_get(manifest->json, "options"), "tz");
     manifest->migrated_from = wp_json_text(manifest->json, "migrated_from");
     if (!parse_layers(manifest)) return false;
     wp_manifest_rename(manifest, manifest->dataset, manifest->version);

@@ -36,6 +36,7 @@ struct WpManifest {
     unsigned format;
     const char *dataset, *version, *objects, *source_name;
     const char *attribution;   /* or NULL */
+    const char *time_zone;     /* or NULL */
     const char *migrated_from; /* the version that this one is a copy of in a newer format, or NULL */
     bool forced;               /* it may replace a version with over twice its places */
     bool named_after_file;     /* it may replace only a version from a file of the same name */

@@ -28,10 +28,26 @@ static void drop_endings(char *name)
         *dot = '\0';
 }
 
+/* It differs from the folding for search, which may change. A file must keep the name of its dataset. */
+static void add_plain_spelling(WpBytes *out, const char *text)
+{
+    static const char letters[] = "øłđıæœ", *const spellings[] = {"o", "l", "d", "i", "ae", "oe"};
+    g_autofree char *decomposed = g_utf8_normalize(text, -1, G_NORMALIZE_NFKD),
+                    *lower = g_utf8_casefold(decomposed, -1);
+    for (const char *at = lower; *at; at = g_utf8_next_char(at)) {
+        const gunichar character = g_utf8_get_char(at);
+        const char *letter = g_utf8_strchr(letters, -1, character);
+        if (letter)
+            wp_bytes_add_text(out, spellings[g_utf8_pointer_to_offset(letters, letter)]);
+        else if (character < 0x300 || character > 0x36f)
+            wp_bytes_add(out, at, g_utf8_next_char(at) - at);
+    }
+}
+
 char *wp_name_from_file(const char *file_name)
 {
     g_auto(WpBytes) folded = {0};
-    wp_text_add_folded(&folded, wp_span_of_text(file_name));
+    add_plain_spelling(&folded, file_name);
     drop_endings(wp_bytes_text(&folded));
     const bool has_other_script = g_regex_match_simple("[^\\P{L}a-z]", folded.data, 0, 0);
     const uint32_t checksum = wp_crc32(0, wp_span_of_text(folded.data));

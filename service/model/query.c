@@ -11,6 +11,7 @@ WpQuery wp_query_of_all(void)
 void wp_query_clear(WpQuery *query)
 {
     g_clear_pointer(&query->filter, wp_filter_free);
+    g_clear_pointer(&query->time.zone, g_time_zone_unref);
 }
 
 bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error)
@@ -23,6 +24,15 @@ bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error)
     return true;
 }
 
+bool wp_query_set_time(WpQuery *query, const char *zone, GError **error)
+{
+    if (!query->time_parameters.at) return true;
+    if (!wp_local_time_resolve(&query->time, &query->time_parameters, zone, error)) return false;
+    for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
+        filter->time = query->time;
+    return true;
+}
+
 void wp_hits_clear(WpHits *hits)
 {
     wp_vector_clear(&hits->heap);
@@ -31,9 +41,7 @@ void wp_hits_clear(WpHits *hits)
 
 static bool precedes(WpSortKey a, WpSortKey b)
 {
-    if (a.distance_mm != b.distance_mm) return a.distance_mm < b.distance_mm;
-    if (a.area != b.area) return a.area < b.area;
-    return a.kind != b.kind ? a.kind < b.kind : a.id < b.id;
+    return wp_sort_key_compare(a, b) < 0;
 }
 
 /* Puts the hit where the first was. */

@@ -12,11 +12,21 @@ typedef struct {
     uint32_t area; /* at distance 0, the bits of the float with its area, which rise as it does; otherwise 0 */
 } WpSortKey;
 
+/* Negative if `a` comes first. */
+static inline int wp_sort_key_compare(WpSortKey a, WpSortKey b)
+{
+    if (a.distance_mm != b.distance_mm) return a.distance_mm < b.distance_mm ? -1 : 1;
+    if (a.area != b.area) return a.area < b.area ? -1 : 1;
+    return a.kind != b.kind ? (int)a.kind - (int)b.kind : (a.id > b.id) - (a.id < b.id);
+}
+
 /* Which places are wanted, and how many of those nearest to the origin. */
 typedef struct {
     WpFilter *filter; /* an AND, perhaps of nothing */
     WpLayer layer;
     bool with_shapes; /* the answer is to give shapes, not points */
+    WpTimeParameters time_parameters;
+    WpLocalTime time; /* if `time_parameters` has one, for which the answer gives each place's hours */
     WpOrigin origin;
     int64_t radius_mm; /* WP_ANYWHERE_MM for no limit */
     uint32_t limit;
@@ -45,6 +55,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQuery, wp_query_clear)
 /* Reads the `geometry` parameter, which may be NULL, for an answer that gives places. Call it after the filters are
  * parsed, since where shapes are given, `bbox` means that the shape meets the box. */
 WP_MUST_USE bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error);
+
+/* Works out `time` from its parameters, for the query and its filter. `zone` is the dataset's, or NULL. */
+WP_MUST_USE bool wp_query_set_time(WpQuery *query, const char *zone, GError **error);
 
 void wp_hits_clear(WpHits *hits);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHits, wp_hits_clear)

@@ -1,3 +1,4 @@
+#include "base/fold.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "model/names.h"
@@ -12,9 +13,11 @@ static void assert_folds(const char *text, const char *expected)
 
 TEST(folding_follows_the_stored_format)
 {
-    assert_folds("Straße ÆRØ Łódź İı ﬁ ㎞", "strasse aero lodz ii fi km");
-    assert_folds("ᎠꭰΣς 🌸É", "ᎠᎠσσ 🌸e");
-    assert_folds("\u0628\u0651\u064e", "\u0628\u064e\u0651"); /* marks come into canonical order */
+    assert_folds("Straße ÆRØ Łódź İı ﬁ ㎞ Ħanut", "strasse aero lodz ii fi km hanut");
+    assert_folds("ΟΔΌΣ Йошкар-Ола 🌸É e\u0301", "οδοσ иошкар ола 🌸e e");
+    assert_folds(" Paddy's  L’Atelier, (St. Olav)´s ", "paddys latelier st olav s");
+    assert_folds("مَطْعَم أحمد ٣ שָׁלוֹם", "مطعم احمد 3 שלום");
+    assert_folds("ラーメン ｶﾞ か\u3099 नमस्ते ร้าน 서울", "らーめん が が नमस्ते ร้าน 서울");
 }
 
 TEST(text_folds_word_by_word_and_only_once)
@@ -27,8 +30,8 @@ TEST(text_folds_word_by_word_and_only_once)
         for (int left = 1 + round % 5; left; left--) {
             const char *word = words[g_rand_int_range(random, 0, G_N_ELEMENTS(words))];
             wp_bytes_printf(&text, "%s ", word);
+            if (by_word.size) wp_bytes_add_byte(&by_word, ' ');
             wp_text_add_folded(&by_word, wp_span_of_text(word));
-            wp_bytes_add_byte(&by_word, ' ');
         }
         assert_folds(wp_bytes_text(&text), wp_bytes_text(&by_word));
         assert_folds(by_word.data, by_word.data);

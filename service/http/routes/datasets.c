@@ -14,6 +14,7 @@ static json_t *describe(const WpVersion *version)
                   manifest->version, "attribution", manifest->attribution, "objects", manifest->objects, "sizes",
                   "source", (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
                   (json_int_t)(index_complete ? version->index_size : 0), "focus", "tags");
+    json_object_set_new(dataset, "tz", manifest->time_zone ? json_string(manifest->time_zone) : json_null());
     for (WpLayer layer = WP_LAYER_STREETS; layer < WP_LAYER_END; layer++)
         json_object_set_new(dataset, wp_layer_name(layer), json_integer((json_int_t)manifest->layers[layer].rows));
     if (index_complete) json_object_update_new(dataset, json_deep_copy(version->summary));

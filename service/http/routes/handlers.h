@@ -4,7 +4,8 @@
 
 typedef bool WpHandler(WpRequest *request, GError **error);
 
-WpHandler wp_handle_near, wp_handle_count, wp_handle_categories, wp_handle_reverse;
+WpHandler wp_handle_near, wp_handle_count, wp_handle_categories, wp_handle_reverse, wp_handle_search;
+WpHandler wp_handle_photon_search, wp_handle_photon_reverse;
 WpHandler wp_handle_dataset_list, wp_handle_dataset, wp_handle_dataset_delete, wp_handle_versions, wp_handle_rollback;
 WpHandler wp_begin_job_submit, wp_handle_job_submit, wp_handle_export, wp_handle_job_list, wp_handle_job,
     wp_handle_job_cancel;

@@ -146,15 +146,14 @@ bool wp_handle_items(WpRequest *request, GError **error)
 bool wp_handle_item(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0], *text = request->captures[1];
-    g_auto(WpQuery) query = wp_query_of_all();
-    g_autoptr(WpVersion) version =
-        refuse_csv(request, error) ? wp_collection_pin(request, name, NULL, &query.layer, error) : NULL;
+    g_auto(WpQueryRequest) query_request = {0};
+    const WpQuery *query = &query_request.query;
     WpKind kind;
     int64_t id;
     WpHit hit = {0};
-    if (!version || !wp_query_set_geometry(&query, wp_request_parameter(request, "geometry"), error) ||
+    if (!refuse_csv(request, error) || !wp_query_request_read(request, &query_request, error) ||
         (wp_feature_parse_id(text, &kind, &id) &&
-         !wp_index_find(version->indexes[query.layer], kind, id, &hit, &request->deadline, error)))
+         !wp_index_find(wp_query_request_index(&query_request), kind, id, &hit, &request->deadline, error)))
         return false;
     if (!hit.batch)
         return wp_fail(error, WP_ERROR_NOT_FOUND,
@@ -165,7 +164,8 @@ bool wp_handle_item(WpRequest *request, GError **error)
                   link_to(request, "collection", WP_TYPE_JSON, "/collections/", name, ""));
     WpBytes *out = &request->reply;
     request->content_type = WP_TYPE_GEOJSON;
-    wp_feature_add(out, hit.batch, hit.row, -1, query.with_shapes);
+    wp_feature_add(out, hit.batch, hit.row, -1, query->with_shapes);
+    if (query->time.day) wp_feature_add_hours(out, hit.batch, hit.row, &query->time);
     out->data[out->size - 1] = ','; /* reopens the feature */
     wp_bytes_add_text(out, "\"links\":");
     wp_json_add(out, links);

@@ -20,13 +20,6 @@ static json_t *list_boundaries(const WpHits *boundaries)
     return list;
 }
 
-static void add_member(WpBytes *out, const char *name, json_t *value)
-{
-    wp_bytes_printf(out, ",\"%s\":", name);
-    wp_json_add(out, value);
-    json_decref(value);
-}
-
 static void add_feature(WpBytes *out, const WpReverse *reverse, bool with_shape)
 {
     const WpHit *hit = &reverse->found;
@@ -36,10 +29,8 @@ static void add_feature(WpBytes *out, const WpReverse *reverse, bool with_shape)
                          reverse->address.of[WP_ADDRESS_STREET].data ? NULL
                                                                      : wp_batch_text(hit->batch, hit->row, "name"));
     wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, with_shape);
-    out->size -= strlen("}}"); /* reopens the properties */
-    add_member(out, "label", json_string(wp_bytes_text(&label)));
-    add_member(out, "address", wp_address_json(&reverse->address));
-    wp_bytes_add_text(out, "}}");
+    wp_feature_add_property(out, "label", json_string(wp_bytes_text(&label)));
+    wp_feature_add_property(out, "address", wp_address_json(&reverse->address));
 }
 
 bool wp_handle_reverse(WpRequest *request, GError **error)
@@ -53,13 +44,7 @@ bool wp_handle_reverse(WpRequest *request, GError **error)
         !wp_reverse_geocode(query_request.version, &query_request.query.origin, &reverse, &request->deadline, error))
         return false;
     WpBytes *out = &request->reply;
-    request->content_type = WP_TYPE_GEOJSON;
-    wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
-    wp_query_request_add_members(&query_request, out);
-    const char *attribution = query_request.version->manifest->attribution;
-    add_member(out, "attribution", attribution ? json_string(attribution) : json_null());
-    add_member(out, "boundaries", list_boundaries(&reverse.boundaries));
-    wp_bytes_add_text(out, ",\"features\":[");
+    wp_query_request_begin_features(request, &query_request, "boundaries", list_boundaries(&reverse.boundaries));
     if (reverse.found.batch) add_feature(out, &reverse, query_request.query.with_shapes);
     wp_bytes_add_text(out, "]}\n");
     return true;

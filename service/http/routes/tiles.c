@@ -39,8 +39,9 @@ bool wp_handle_tile(WpRequest *request, GError **error)
         !wp_query_request_read(request, &query_request, error))
         return false;
     const WpManifest *manifest = query_request.version->manifest;
-    /* A version never changes, but regions do: with them, only the image can say whether it is the same. */
-    const bool is_fixed = !wp_request_parameter(request, "within");
+    /* A version never changes, but regions and the time do: with them, only the image can say whether it is the same.
+     */
+    const bool is_fixed = !wp_request_parameter(request, "within") && !wp_request_parameter(request, "open_at");
     g_auto(WpBytes) asked = {0};
     wp_request_add_url(request, NULL, "v", &asked);
     if (is_fixed && is_unchanged(request, manifest, wp_crc32(0, wp_bytes_span(&asked)))) return true;

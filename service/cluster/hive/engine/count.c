@@ -136,7 +136,7 @@ bool wp_hive_count(WpEngine *engine, WpVersion *version, const WpQuery *query, W
                    .range = {.layer = layer, .query = query, .from_mm = 0, .to_mm = query->radius_mm},
                    .counts = counts,
                    .measures_shapes = layer->has_shapes && query->radius_mm < WP_ANYWHERE_MM};
-    if (counts->by_category || has_filter(query, WP_FILTER_CATEGORY))
+    if (counts->by_category || has_filter(query, WP_FILTER_CATEGORY) || has_filter(query, WP_FILTER_OPEN))
         return count_places(&count, false, deadline, error);
     return count_points(&count, deadline, error) &&
            (!count.measures_shapes || count_places(&count, true, deadline, error));

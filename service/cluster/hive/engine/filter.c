@@ -173,12 +173,12 @@ void wp_hive_add_filter(const WpFilter *filter, bool has_shapes, WpBytes *sql)
             if (child->next) wp_bytes_add_text(sql, filter->type == WP_FILTER_AND ? " AND " : " OR ");
         }
         break;
+    case WP_FILTER_OPEN: /* by its key only: the caller reads the hours */
     case WP_FILTER_TAG:
         add_tag(filter, sql);
         break;
     case WP_FILTER_TEXT:
-        wp_bytes_add_text(sql, *filter->text ? "instr(search, " : "search IS NOT NULL");
-        if (!*filter->text) break;
+        wp_bytes_add_text(sql, "instr(search, ");
         add_literal(filter->text, sql);
         wp_bytes_add_text(sql, ") > 0");
         break;

@@ -1,0 +1,160 @@
+#include "base/fold.h"
+#include "base/threads.h"
+#include <unicode/uchar.h>
+#include <unicode/unorm2.h>
+#include <unicode/uscript.h>
+#include <unicode/utrans.h>
+
+/* No character grows to more UTF-16 units than this. */
+enum { UNITS_MAX = 64 };
+enum { FIRST_KATAKANA = 0x30a1, LAST_KATAKANA = 0x30f6, KATAKANA_TO_HIRAGANA = 0x60, TATWEEL = 0x640 };
+
+static UScriptCode script_of(UChar32 character)
+{
+    return uscript_getScript(character, &(UErrorCode){U_ZERO_ERROR});
+}
+
+static const UNormalizer2 *caseless_normalizer(void)
+{
+    return unorm2_getNFKCCasefoldInstance(&(UErrorCode){U_ZERO_ERROR});
+}
+
+static bool is_apostrophe(UChar32 character)
+{
+    static const UChar32 apostrophes[] = {'\'',  '`',   0xb4,  0x2b9,  0x2bb,  0x2bc, 0x2be,
+                                          0x2bf, 0x5f3, 0x5f4, 0x2018, 0x2019, 0x2032};
+    for (size_t i = 0; i < G_N_ELEMENTS(apostrophes); i++)
+        if (character == apostrophes[i]) return true;
+    return false;
+}
+
+/* People type these scripts without their marks. In others, a mark makes another letter. */
+static bool drops_marks(UChar32 character)
+{
+    static const UScriptCode scripts[] = {USCRIPT_LATIN, USCRIPT_GREEK, USCRIPT_CYRILLIC, USCRIPT_ARABIC,
+                                          USCRIPT_HEBREW};
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
+        if (uscript_hasScript(character, scripts[i])) return true;
+    /* The accents that all scripts share. */
+    return script_of(character) == USCRIPT_INHERITED && !uscript_hasScript(character, USCRIPT_HIRAGANA);
+}
+
+static void add_character(WpBytes *out, UChar32 character)
+{
+    out->size += g_unichar_to_utf8(character, wp_bytes_reserve(out, 6));
+}
+
+/* Appends the ASCII for a letter such as ħ, or the letter itself if it has none. */
+static void add_latin(WpBytes *out, UChar letter)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static UTransliterator *to_ascii;
+    WP_LOCKED(&mutex);
+    UErrorCode status = U_ZERO_ERROR;
+    if (!to_ascii) to_ascii = utrans_openU(u"Latin-ASCII", -1, UTRANS_FORWARD, NULL, 0, NULL, &status);
+    UChar units[UNITS_MAX] = {letter};
+    int32_t count = 1, limit = 1;
+    utrans_transUChars(to_ascii, units, &count, UNITS_MAX, 0, &limit, &status);
+    if (U_FAILURE(status)) g_error("ICU: %s", u_errorName(status));
+    for (int32_t i = 0; i < count; i++)
+        if (u_isalpha(units[i])) add_character(out, u_tolower(units[i]));
+}
+
+/* The character is normalised and has no case. */
+static void add_plain(WpBytes *out, UChar32 character)
+{
+    const uint32_t category = U_GET_GC_MASK(character);
+    if (is_apostrophe(character) || character == TATWEEL || (category & U_GC_M_MASK && drops_marks(character))) return;
+    UChar parts[UNITS_MAX];
+    UErrorCode status = U_ZERO_ERROR;
+    if (category & U_GC_L_MASK && drops_marks(character) && U_IS_BMP(character) &&
+        unorm2_getDecomposition(unorm2_getNFDInstance(&status), character, parts, UNITS_MAX, &status) > 0)
+        character = parts[0];
+    if (category & U_GC_ND_MASK)
+        wp_bytes_add_byte(out, '0' + u_charDigitValue(character));
+    else if (category & (U_GC_P_MASK | U_GC_Z_MASK | U_GC_CC_MASK | U_GC_SM_MASK | U_GC_SK_MASK | U_GC_SC_MASK))
+        wp_bytes_add_byte(out, ' ');
+    else if (character >= FIRST_KATAKANA && character <= LAST_KATAKANA)
+        add_character(out, character - KATAKANA_TO_HIRAGANA);
+    else if (character >= 0x80 && U_IS_BMP(character) && script_of(character) == USCRIPT_LATIN)
+        add_latin(out, character);
+    else
+        add_character(out, character);
+}
+
+/* Folds any text, but leaves a space for each separator. */
+static void fold_with_icu(WpBytes *out, WpSpan text)
+{
+    WP_AUTO_VECTOR WP_VECTOR(UChar) units = {0}, normal = {0};
+    for (const char *at = text.data; at < text.data + text.size; at = g_utf8_next_char(at)) {
+        /* Normalising would turn some apostrophes into a space. */
+        const UChar32 character = (UChar32)g_utf8_get_char(at);
+        (void)wp_vector_reserve(&units, 2);
+        if (!is_apostrophe(character)) U16_APPEND_UNSAFE(units.items, units.count, character);
+    }
+    const int32_t room = unorm2_normalize(caseless_normalizer(), units.items, (int32_t)units.count, NULL, 0,
+                                          &(UErrorCode){U_ZERO_ERROR});
+    const int32_t count = unorm2_normalize(caseless_normalizer(), units.items, (int32_t)units.count,
+                                           wp_vector_reserve(&normal, room), room, &(UErrorCode){U_ZERO_ERROR});
+    for (int32_t at = 0; at < count;) {
+        UChar32 character;
+        U16_NEXT_UNSAFE(normal.items, at, character);
+        add_plain(out, character);
+    }
+}
+
+/* ICU takes a microsecond for a name, so each character's folding is remembered: up to seven bytes, and on top their
+ * count plus one. A character that may combine with the one before it cannot be folded on its own. */
+enum { REMEMBERED = 0x10000, NOT_ALONE = 0xff };
+
+static uint64_t fold_character(UChar32 character, WpSpan utf8)
+{
+    g_auto(WpBytes) folded = {0};
+    fold_with_icu(&folded, utf8);
+    if (folded.size > 7 || !unorm2_hasBoundaryBefore(caseless_normalizer(), character))
+        return (uint64_t)NOT_ALONE << 56;
+    uint64_t packed = (uint64_t)(folded.size + 1) << 56;
+    memcpy(&packed, wp_bytes_text(&folded), folded.size);
+    return packed;
+}
+
+static bool fold_by_character(WpBytes *out, WpSpan text)
+{
+    static _Atomic uint64_t remembered[REMEMBERED];
+    /* A character of one byte stays one, and any other has at least two and becomes at most seven. */
+    char *end = wp_bytes_reserve(out, 4 * text.size + sizeof(uint64_t));
+    for (const char *at = text.data; at < text.data + text.size; at = g_utf8_next_char(at)) {
+        const gunichar character = (uint8_t)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
+        if (character >= REMEMBERED) return false;
+        uint64_t packed = remembered[character];
+        if (!packed)
+            remembered[character] = packed =
+                fold_character((UChar32)character, (WpSpan){at, g_utf8_next_char(at) - at});
+        if (packed >> 56 == NOT_ALONE) return false;
+        memcpy(end, &packed, sizeof packed);
+        end += (packed >> 56) - 1;
+    }
+    out->size = end - out->data;
+    return true;
+}
+
+void wp_text_add_folded(WpBytes *out, WpSpan text)
+{
+    const size_t start = out->size;
+    if (!fold_by_character(out, text)) fold_with_icu(out, text);
+    size_t end = start;
+    for (size_t at = start; at < out->size; at++)
+        if (out->data[at] != ' ' || (end > start && out->data[end - 1] != ' ')) out->data[end++] = out->data[at];
+    out->size = end - (end > start && out->data[end - 1] == ' ');
+}
+
+bool wp_is_unspaced(const char *character)
+{
+    if ((uint8_t)*character < 0xe0) return false;
+    const UChar32 code = (UChar32)g_utf8_get_char(character);
+    const UScriptCode script = script_of(code);
+    /* Korean has spaces, but names are often written without them. */
+    return script == USCRIPT_HAN || script == USCRIPT_HANGUL || script == USCRIPT_TIBETAN ||
+           uscript_hasScript(code, USCRIPT_HIRAGANA) ||
+           u_getIntPropertyValue(code, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
+}

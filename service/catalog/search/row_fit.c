@@ -1,0 +1,113 @@
+/* A name accounts for some words of a text. The others must be the place's number, street, town, kind or other names.
+ */
+#include "catalog/search/private.h"
+#include "model/search/name_keys.h"
+
+/* How well each of these accounts for a word, where the place's own name would be 1. */
+#define BY_ADDRESS 0.95F
+#define BY_TOWN 0.95F
+#define BY_KIND 0.88F
+#define BY_OTHER_NAME 0.85F
+#define BY_FILLER 0.7F
+#define BY_MISSING_NUMBER 0.5F
+
+/* The words that are not yet accounted for, and the sum of how well the bytes of the others are. */
+typedef struct {
+    WpReading *reading;
+    const WpBatch *batch;
+    uint32_t row;
+    WpWordSet left;
+    float sum;
+} Account;
+
+static void credit(Account *self, WpWordSet words, float quality)
+{
+    self->sum += quality * (float)wp_phrase_size_of(&self->reading->typed.phrase, words & self->left);
+    self->left &= ~words;
+}
+
+static WpNameFit fit_tag(const Account *self, const char *key)
+{
+    const char *value = self->left ? wp_batch_text(self->batch, self->row, key) : NULL;
+    return value ? wp_reading_fit(self->reading, self->left, wp_span_of_text(value), false) : (WpNameFit){0};
+}
+
+static bool credit_house_number(Account *self)
+{
+    const WpSpan typed = wp_phrase_whole(&self->reading->typed.phrase);
+    const char *number = self->left ? wp_batch_text(self->batch, self->row, "addr:housenumber") : NULL;
+    /* Nearly all the houses of a street fail this quick test. */
+    if (!number || (!strpbrk(number, ";,") && !memmem(typed.data, typed.size, number, strspn(number, G_CSET_DIGITS))))
+        return false;
+    g_autofree char *list = g_strdelimit(g_strdup(number), ",", ';');
+    const WpNameFit fit = wp_reading_fit(self->reading, self->left, wp_span_of_text(list), false);
+    if (!fit.words || fit.quality < BY_ADDRESS ||
+        (fit.coverage < 1 && !(fit.words & self->reading->typed.numbers && fit.in_order)))
+        return false;
+    /* 20 is nearly 20 B. */
+    credit(self, fit.words, fit.coverage < 1 ? BY_FILLER : fit.in_order ? 1 : BY_ADDRESS);
+    return true;
+}
+
+static void credit_surroundings(Account *self)
+{
+    static const char *const keys[] = {"addr:city",     "addr:postcode", "addr:suburb",
+                                       "addr:district", "addr:state",    "addr:country"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && self->left; i++) {
+        const WpNameFit fit = fit_tag(self, keys[i]);
+        if (fit.coverage > 0.3F) credit(self, fit.words, BY_TOWN * wp_name_fit_score(fit));
+    }
+    WP_FOR_EACH (town, &self->reading->towns) {
+        const float holds = town->words & ~self->left ? 0 : wp_town_holds(town, self->batch->points[self->row]);
+        if (holds > 0) credit(self, town->words, BY_TOWN * holds);
+        self->reading->meter.steps += 4;
+    }
+    WP_FOR_EACH (kind, &self->reading->kinds)
+        if (!(kind->words & ~self->left) && wp_batch_has_category(self->batch, self->row, kind->category))
+            credit(self, kind->words, BY_KIND);
+}
+
+/* Returns whether any of them accounts for a word. */
+static bool credit_names(Account *self)
+{
+    const WpWordSet before = self->left;
+    const WpBatch *batch = self->batch;
+    for (uint32_t i = batch->tag_starts[self->row];
+         i < batch->tag_starts[self->row + 1] && self->left && wp_batch_search(batch, self->row).data; i++) {
+        if (wp_name_key_weight(wp_dictionary_get(&batch->pairs, batch->tags[i]).data) <= 0) continue;
+        const WpNameFit fit = wp_reading_fit(self->reading, self->left, wp_batch_value(batch, batch->tags[i]), false);
+        credit(self, fit.words, BY_OTHER_NAME * wp_name_fit_score(fit));
+    }
+    return self->left != before;
+}
+
+bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *found)
+{
+    const WpTyped *typed = &reading->typed;
+    Account self = {.reading = reading,
+                    .batch = found->hit.batch,
+                    .row = found->hit.row,
+                    .left = wp_word_range(0, typed->phrase.count)};
+    const bool is_street = weight <= 0;
+    credit(&self, tag_fit.words, wp_name_fit_score(tag_fit) * (is_street ? 1 : weight));
+    if (is_street) {
+        found->by_address = credit_house_number(&self);
+        if (!found->by_address && !(self.left & ~typed->numbers && credit_names(&self))) return false;
+    } else if (self.left) {
+        const WpNameFit street = fit_tag(&self, "addr:street");
+        if (street.coverage > 0.5F) {
+            credit(&self, street.words, BY_OTHER_NAME * wp_name_fit_score(street));
+            credit_house_number(&self);
+        }
+    }
+    credit_surroundings(&self);
+    if (!is_street) credit_names(&self);
+    credit(&self, typed->fillers, BY_FILLER);
+    if (found->layer == WP_LAYER_STREETS) credit(&self, typed->numbers, BY_MISSING_NUMBER);
+    const unsigned size = wp_phrase_whole(&typed->phrase).size;
+    found->fit = self.sum / (float)size;
+    if (!self.left) return true;
+    /* A whole name still counts beside a word that the dataset knows nothing of, such as its country. */
+    found->fit *= 0.8F;
+    return tag_fit.coverage > 0.99F && 2 * wp_phrase_size_of(&typed->phrase, self.left) <= size + 2;
+}

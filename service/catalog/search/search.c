@@ -1,0 +1,354 @@
+/* Decides how to read a text: as a name, as a kind of place, or as either of those near or in another place. */
+#include "catalog/search/private.h"
+#include "index/queries.h"
+#include "model/search/notability.h"
+#include <math.h>
+
+#define NEAR_WORDS "near nearby around by at bei beim nahe pres cerca perto vicino lahella около возле"
+#define IN_WORDS "in inside im en em dans в"
+#define LEADING_WORDS "the a an nearest closest nearby"
+#define ORIGIN_WORDS "me here us"
+
+#define EXACT_FIT 0.955F /* the text is a place's whole name */
+
+enum { ALL_LAYERS = (1 << WP_LAYER_END) - 1, ROWS_PER_ANSWER = 3, ROWS_FOR_A_LAST_TEST = 500, CONNECTIVES_MAX = 2 };
+
+/* One search, and where its answers must lie. */
+typedef struct {
+    WpSearch search;
+    const WpKindWords *kind_words;
+    WpOrigin origin;      /* what `search.origin` points to, once that is not the user's */
+    const WpTown *inside; /* or NULL */
+} Task;
+
+void wp_search_answer_clear(WpSearchAnswer *answer)
+{
+    wp_vector_clear(&answer->found);
+    wp_vector_clear(&answer->categories);
+}
+
+const char *wp_found_name(const WpFound *found, const char *language)
+{
+    g_autofree char *translated = language ? g_strdup_printf("name:%s", language) : NULL;
+    g_autofree char *base = language ? g_strdup_printf("name:%.*s", (int)strcspn(language, "-_"), language) : NULL;
+    const char *const keys[] = {translated, base, "name", "brand", "operator"}, *name = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && !name; i++)
+        name = keys[i] ? wp_batch_text(found->hit.batch, found->hit.row, keys[i]) : NULL;
+    return name;
+}
+
+static WpOrigin origin_of(WpPoint point)
+{
+    return wp_origin_at(wp_degrees(point.lon_e7), wp_degrees(point.lat_e7));
+}
+
+static WpPoint point_of(const WpFound *row)
+{
+    return row->hit.batch->points[row->hit.row];
+}
+
+static bool is_in_dataset(const WpSearch *search, WpCategory category, bool *found, GError **error)
+{
+    WpIndex *index = search->version->indexes[WP_LAYER_PLACES];
+    *found = false;
+    for (size_t part = 0; part < wp_index_layer(index)->part_count && !*found; part++) {
+        const WpSegment *segment = wp_index_segment(index, part, search->deadline, error);
+        if (!segment) return false;
+        *found = wp_segment_category_rows(segment, category).count;
+    }
+    return true;
+}
+
+/* A school is more than a building that looks like one, so a category in a group beats one in none. */
+static int rank_of(WpKindMeaning meaning)
+{
+    const bool is_grouped =
+        meaning.category < WP_CATEGORY_GROUPS || wp_category(meaning.category)->group != WP_NO_CATEGORY;
+    return meaning.evidence == WP_KIND_BY_TERM ? 1 : 2 + is_grouped * 2 + (meaning.evidence == WP_KIND_BY_NAME);
+}
+
+enum { RANK_OF_A_SURE_KIND = 4 };
+
+/* Sets the categories to the surest meanings of the words that the dataset has, and *rank to how sure those are, or 0.
+ */
+static bool read_kind(const Task *task, const WpPhrase *phrase, WpCategories *categories, int *rank, GError **error)
+{
+    WP_AUTO_VECTOR WpKindMeanings meanings = {0};
+    unsigned first = 0;
+    while (first + 1 < phrase->count && wp_phrase_word_is(phrase, first, LEADING_WORDS))
+        first++;
+    if (task->search.layers & 1U << WP_LAYER_PLACES)
+        wp_kind_words_find(task->kind_words, phrase, first, phrase->count, &meanings);
+    /* Where a town has no bank, "bank" still does not mean whatever has that among its terms. */
+    int surest = 0;
+    WP_FOR_EACH (meaning, &meanings)
+        surest = MAX(surest, rank_of(*meaning));
+    *rank = 0;
+    WP_FOR_EACH (meaning, &meanings) {
+        bool is_there = false;
+        const int its_rank = rank_of(*meaning);
+        if (its_rank < MAX(*rank, surest >= RANK_OF_A_SURE_KIND ? RANK_OF_A_SURE_KIND : 0)) continue;
+        if (!is_in_dataset(&task->search, meaning->category, &is_there, error)) return false;
+        if (!is_there) continue;
+        if (its_rank > *rank) categories->count = 0;
+        *rank = its_rank;
+        WP_FOR_EACH (known, categories)
+            is_there &= *known != meaning->category;
+        if (is_there) wp_vector_push(categories, meaning->category);
+    }
+    /* An article may be part of a name, as in The Library. */
+    if (first && *rank) *rank = 1;
+    return true;
+}
+
+static WpFilter *filter_inside(const WpTown *town)
+{
+    const WpShape *area = wp_batch_shape(town->place.hit.batch, town->place.hit.row);
+    WpFilter *filter = wp_filter_new(town->reach_mm ? WP_FILTER_BOX : WP_FILTER_WITHIN);
+    const WpOrigin centre = origin_of(point_of(&town->place));
+    filter->extent =
+        town->reach_mm ? wp_extent_around(&centre, town->reach_mm) : (WpExtent){.boxes = {area->box}, .count = 1};
+    if (town->reach_mm) return filter;
+    filter->regions = wp_regions_new_empty();
+    wp_regions_add_shape(filter->regions, "", area);
+    return filter;
+}
+
+/* Makes `all` an AND of a filter of our own, which stays ours, and of the search's, which it borrows. */
+static void join_filters(WpFilter *all, WpFilter *own, const WpFilter *borrowed)
+{
+    *all = (WpFilter){.type = WP_FILTER_AND, .children = own};
+    own->next = borrowed->children;
+}
+
+/* Frees a filter that was joined to others. */
+typedef WpFilter OwnFilter;
+static void own_filter_free(OwnFilter *filter)
+{
+    filter->next = NULL;
+    wp_filter_free(filter);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnFilter, own_filter_free)
+
+/* With no point to start from, it is the middle of the dataset's stored order, which lies among its places. */
+static bool find_start(const Task *task, WpOrigin *origin, GError **error)
+{
+    WpIndex *index = task->search.version->indexes[WP_LAYER_PLACES];
+    if (task->search.origin || task->inside) {
+        *origin = task->search.origin ? *task->search.origin : origin_of(point_of(&task->inside->place));
+        return true;
+    }
+    const WpSegment *segment =
+        wp_index_segment(index, wp_index_layer(index)->part_count / 2, task->search.deadline, error);
+    if (segment) *origin = origin_of(segment->batch.points[segment->batch.rows / 2]);
+    return segment != NULL;
+}
+
+static bool add_nearest(const Task *task, const WpCategories *categories, WpFounds *answers, GError **error)
+{
+    const WpSearch *search = &task->search;
+    g_autoptr(OwnFilter) kinds = wp_filter_new(WP_FILTER_CATEGORY);
+    WP_FOR_EACH (category, categories)
+        wp_vector_push(&kinds->categories, *category);
+    WpFilter all;
+    join_filters(&all, kinds, search->filter);
+    WpQuery query = {.filter = &all,
+                     .radius_mm = WP_ANYWHERE_MM,
+                     .limit = search->accept ? ROWS_FOR_A_LAST_TEST : ROWS_PER_ANSWER * search->limit,
+                     .after = {.distance_mm = -1}};
+    g_auto(WpHits) hits = {0};
+    if (!find_start(task, &query.origin, error) ||
+        !wp_index_nearest(search->version->indexes[WP_LAYER_PLACES], &query, &hits, search->deadline, error))
+        return false;
+    WP_AUTO_VECTOR WpFounds rows = {0};
+    WP_FOR_EACH (hit, &hits.heap)
+        wp_vector_push(&rows, (WpFound){.hit = *hit});
+    return wp_search_add_distinct(search, &rows, answers, error);
+}
+
+/* Appends the rows whose whole name is the text. Where that is surely a kind of place, only towns count, such as Bar.
+ */
+static bool add_exact(const Task *task, const WpFounds *named, bool only_towns, WpFounds *answers, GError **error)
+{
+    WP_AUTO_VECTOR WpFounds exact = {0};
+    WP_FOR_EACH (row, named)
+        if (row->fit >= EXACT_FIT && (!only_towns || wp_settlement_reach_mm(row->hit.batch, row->hit.row)))
+            wp_vector_push(&exact, *row);
+    return wp_search_add_distinct(&task->search, &exact, answers, error);
+}
+
+static bool has_exact(const WpFounds *named)
+{
+    WP_FOR_EACH (row, named)
+        if (row->fit >= EXACT_FIT) return true;
+    return false;
+}
+
+static bool answer_plainly(const Task *task, const WpPhrase *phrase, const WpFounds *named, WpSearchAnswer *answer,
+                           GError **error)
+{
+    int rank;
+    if (!read_kind(task, phrase, &answer->categories, &rank, error)) return false;
+    const bool is_sure = rank >= RANK_OF_A_SURE_KIND;
+    /* A loose term is no reason to fill the answer with other places than the one that has this name. */
+    if (!is_sure && has_exact(named)) answer->categories.count = rank = 0;
+    /* It may also be the start of a name that is being typed, so those names keep half of the answer. */
+    Task for_names = *task;
+    for_names.search.limit = (task->search.limit + 1) / 2;
+    if (rank && !(rank == 1 ? wp_search_add_distinct(&for_names.search, named, &answer->found, error)
+                            : add_exact(task, named, true, &answer->found, error)))
+        return false;
+    return (!rank || add_nearest(task, &answer->categories, &answer->found, error)) &&
+           (is_sure && answer->found.count ? true
+                                           : wp_search_add_distinct(&task->search, named, &answer->found, error));
+}
+
+/* Answers a phrase that has no "near" or "in". */
+static bool answer_phrase(const Task *task, const WpPhrase *phrase, WpSearchAnswer *answer, GError **error)
+{
+    g_auto(WpReading) reading = {0};
+    WP_AUTO_VECTOR WpFounds named = {0};
+    return wp_reading_init(&reading, &task->search, task->kind_words, phrase, error) &&
+           wp_find_by_name(&reading, &named, error) && answer_plainly(task, phrase, &named, answer, error);
+}
+
+/* Of the towns that exactly these words name, the most notable and near. NULL if there is none. */
+static const WpTown *choose_town(const WpReading *reading, WpWordSet words)
+{
+    const WpTown *best = NULL;
+    double best_score = 0;
+    WP_FOR_EACH (town, &reading->towns) {
+        const WpOrigin *origin = reading->search->origin;
+        const double score =
+            town->place.score -
+            (origin ? log10(1 + (double)wp_batch_distance_mm(town->place.hit.batch, town->place.hit.row, origin) / 1e7)
+                    : 0);
+        if (town->words != words || (best && score <= best_score)) continue;
+        best = town;
+        best_score = score;
+    }
+    return best;
+}
+
+static bool answer_inside(Task task, const WpTown *town, const WpPhrase *phrase, WpSearchAnswer *answer, GError **error)
+{
+    g_autoptr(OwnFilter) inside = filter_inside(town);
+    WpFilter all;
+    join_filters(&all, inside, task.search.filter);
+    task.search.filter = &all;
+    task.inside = town;
+    answer->anchor = town->place;
+    answer->is_inside = true;
+    return answer_phrase(&task, phrase, answer, error);
+}
+
+/* The place that "near" or "in" refers to may be any, whatever the filters are. */
+static bool find_anchor(Task task, const WpPhrase *phrase, WpFound *anchor, GError **error)
+{
+    const WpFilter none = {.type = WP_FILTER_AND};
+    task.search.filter = &none;
+    task.search.layers = ALL_LAYERS;
+    task.search.accept = NULL;
+    task.search.limit = 1;
+    g_auto(WpSearchAnswer) answer = {0};
+    if (!answer_phrase(&task, phrase, &answer, error)) return false;
+    if (answer.found.count) *anchor = answer.found.items[0];
+    return true;
+}
+
+/* Reads the text as two, on either side of the word at `at`. It leaves the answer as it is if the second names nothing.
+ */
+static bool answer_in_two(Task task, const WpReading *whole, unsigned at, WpSearchAnswer *answer, bool *answered,
+                          GError **error)
+{
+    const WpPhrase *phrase = &whole->typed.phrase;
+    const bool is_in = wp_phrase_word_is(phrase, at, IN_WORDS);
+    unsigned first = at + 1;
+    while (first + 1 < phrase->count && wp_phrase_word_is(phrase, first, "the to de du der dem") &&
+           !choose_town(whole, wp_word_range(first, phrase->count)))
+        first++;
+    WpPhrase what, where;
+    wp_phrase_slice(phrase, 0, at - (at > 1 && wp_phrase_word_is(phrase, at, "to")), &what);
+    wp_phrase_slice(phrase, first, phrase->count, &where);
+    *answered = true;
+    if (!where.count || (where.count == 1 && wp_phrase_word_is(&where, 0, ORIGIN_WORDS)))
+        return answer_phrase(&task, &what, answer, error);
+    const WpTown *town = is_in ? choose_town(whole, wp_word_range(first, phrase->count)) : NULL;
+    if (town) return answer_inside(task, town, &what, answer, error);
+    if (!find_anchor(task, &where, &answer->anchor, error)) return false;
+    const WpFound anchor = answer->anchor;
+    *answered = anchor.hit.batch != NULL;
+    if (!*answered) return true;
+    const WpShape *shape = wp_batch_shape(anchor.hit.batch, anchor.hit.row);
+    if (is_in && shape && wp_shape_has_area(shape))
+        return answer_inside(task, &(WpTown){.place = anchor}, &what, answer, error);
+    task.origin = origin_of(point_of(&anchor));
+    task.search.origin = &task.origin;
+    return answer_phrase(&task, &what, answer, error);
+}
+
+static bool is_connective(const WpPhrase *phrase, unsigned at)
+{
+    const bool is_last = at + 1 == phrase->count;
+    return is_last
+               ? wp_phrase_word_is(phrase, at, "nearby")
+               : wp_phrase_word_is(phrase, at, NEAR_WORDS " " IN_WORDS) ||
+                     (at > 1 && wp_phrase_word_is(phrase, at, "to") && wp_phrase_word_is(phrase, at - 1, "close next"));
+}
+
+/* A kind and a town with nothing between them, as in "pharmacy Vaduz". */
+static bool answer_kind_in_town(const Task *task, const WpReading *reading, WpSearchAnswer *answer, bool *answered,
+                                GError **error)
+{
+    const WpPhrase *phrase = &reading->typed.phrase;
+    for (unsigned cut = 2; cut < 2 * phrase->count && !*answered; cut++) {
+        const unsigned at = cut / 2;
+        const bool town_first = cut % 2;
+        const WpTown *town = choose_town(reading, town_first ? wp_word_range(0, at) : wp_word_range(at, phrase->count));
+        WpPhrase what;
+        wp_phrase_slice(phrase, town_first ? at : 0, town_first ? phrase->count : at, &what);
+        WP_AUTO_VECTOR WpCategories categories = {0};
+        int rank = 0;
+        if (town && !read_kind(task, &what, &categories, &rank, error)) return false;
+        *answered = rank >= RANK_OF_A_SURE_KIND;
+        if (*answered && !answer_inside(*task, town, &what, answer, error)) return false;
+    }
+    return true;
+}
+
+/* Whether some name has all the words itself, as "Hotel am See" or "Museum Vaduz Nord" may. */
+static bool is_part_of_a_name(WpReading *reading, const WpFounds *named)
+{
+    const WpWordSet all = wp_word_range(0, reading->typed.phrase.count);
+    for (size_t i = 0; i < MIN(named->count, WP_SEARCH_LIMIT_MAX); i++) {
+        const char *name = wp_found_name(&named->items[i], NULL);
+        const WpNameFit fit = name ? wp_reading_fit(reading, all, wp_span_of_text(name), true) : (WpNameFit){0};
+        if (fit.words == all && fit.coverage > 0.5F) return true;
+    }
+    return has_exact(named);
+}
+
+bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
+{
+    WpPhrase phrase;
+    WpKindWords kind_words;
+    const Task task = {.search = *search, .kind_words = &kind_words};
+    g_auto(WpReading) reading = {0};
+    WP_AUTO_VECTOR WpFounds named = {0};
+    if (!wp_phrase_parse_query(&phrase, search->text, error) ||
+        !wp_kind_words_open(&kind_words, search->language, search->deadline, error) ||
+        !wp_reading_init(&reading, &task.search, &kind_words, &phrase, error) ||
+        !wp_find_by_name(&reading, &named, error))
+        return false;
+    bool answered = false;
+    if (phrase.count > 1 && !is_part_of_a_name(&reading, &named)) {
+        for (unsigned at = 1, tried = 0; at < phrase.count && !answered && tried < CONNECTIVES_MAX; at++)
+            if (is_connective(&phrase, at) && ++tried && !answer_in_two(task, &reading, at, answer, &answered, error))
+                return false;
+        if (!answered && !answer_kind_in_town(&task, &reading, answer, &answered, error)) return false;
+    }
+    /* A reading in two parts that finds nothing may have been the wrong one. */
+    if (answered && (answer->found.count || answer->categories.count)) return true;
+    answer->anchor = (WpFound){0};
+    return answer_plainly(&task, &phrase, &named, answer, error);
+}

@@ -1,0 +1,10 @@
+/* Which days a selector of opening hours means, and when the sun rises and sets. */
+#pragma once
+#include "model/hours/rules.h"
+
+/* Days are numbered as in WpLocalTime. Only the day of `asked` can be a holiday. */
+bool wp_selector_matches(const WpDaySelector *selector, int day, const WpLocalTime *asked);
+
+/* The minutes from that day's midnight to an event of the sun. Where the sun stays up all day, it rises at the day's
+ * start and sets at its end. Where it stays down, it does both at noon. */
+int wp_sun_minutes(WpDayEvent event, int day, WpPoint point, GTimeZone *zone);

@@ -1,0 +1,133 @@
+/* The rules are painted in order onto a strip of minutes that covers one day and the night after it. */
+#include "model/hours/calendar.h"
+
+enum { STRIP_MINUTES = 2 * WP_DAY_MINUTES, WEEKLY_HORIZON_DAYS = 9, HORIZON_DAYS = 4 * 366 };
+
+/* A minute is a WpHoursState, in which closed means that no rule speaks of it, or else this. */
+enum { SAID_CLOSED = WP_HOURS_UNKNOWN + 1 };
+
+/* One question about one place. */
+typedef struct {
+    const WpHours *hours;
+    const WpLocalTime *asked;
+    WpPoint point;
+} Question;
+
+static bool selects(const Question *self, unsigned first, unsigned end, int day)
+{
+    unsigned present = 0, passed = 0;
+    for (const WpDaySelector *selector = self->hours->selectors + first; selector < self->hours->selectors + end;
+         selector++) {
+        present |= 1U << selector->type;
+        if (!(passed >> selector->type & 1) && wp_selector_matches(selector, day, self->asked))
+            passed |= 1U << selector->type;
+    }
+    return passed == present;
+}
+
+static void paint(uint8_t *strip, int from, int to, WpHoursState state, bool only_unsaid)
+{
+    const uint8_t value = state == WP_HOURS_CLOSED ? SAID_CLOSED : state;
+    from = CLAMP(from, 0, STRIP_MINUTES);
+    to = CLAMP(to, from, STRIP_MINUTES);
+    if (!only_unsaid) memset(strip + from, value, to - from);
+    for (int minute = from; only_unsaid && minute < to; minute++)
+        strip[minute] = strip[minute] ? strip[minute] : value;
+}
+
+static int minutes_of(const Question *self, WpHoursTime time, int day)
+{
+    return time.minutes + (time.event ? wp_sun_minutes(time.event, day, self->point, self->asked->zone) : 0);
+}
+
+/* Nobody knows when an open end is. It is taken to come by midnight, or for an evening by the early morning. */
+static int latest_end(int minute)
+{
+    return minute >= 22 * 60 ? minute + 8 * 60 : minute >= 17 * 60 ? minute + 10 * 60 : WP_DAY_MINUTES;
+}
+
+static void paint_span(const Question *self, const WpHoursRule *rule, const WpHoursSpan *span, int day, uint8_t *strip)
+{
+    const bool only_unsaid = rule->join == WP_RULE_FALLBACK;
+    if ((span->from.event || span->to.event) && !self->asked->zone) {
+        paint(strip, span->from.event ? 0 : span->from.minutes, span->to.event ? WP_DAY_MINUTES : span->to.minutes,
+              WP_HOURS_UNKNOWN, only_unsaid);
+        return;
+    }
+    const int from = minutes_of(self, span->from, day);
+    int to = span->has_end ? minutes_of(self, span->to, day) : from;
+    /* 22:00-02:00 and sunset-sunrise end on the next day. 17:00-sunset is empty in winter. */
+    const bool ends_in_daylight = span->to.event >= WP_SUNSET || (span->from.event && span->from.event < WP_SUNSET);
+    if (span->has_end && to <= from && !ends_in_daylight) to = minutes_of(self, span->to, day + 1) + WP_DAY_MINUTES;
+    paint(strip, from, to, rule->state, only_unsaid);
+    if (span->open_end)
+        paint(strip, to, latest_end(to), rule->state == WP_HOURS_CLOSED ? WP_HOURS_CLOSED : WP_HOURS_UNKNOWN,
+              rule->state != WP_HOURS_CLOSED);
+}
+
+static void paint_day(const Question *self, int day, uint8_t strip[STRIP_MINUTES])
+{
+    memset(strip, WP_HOURS_CLOSED, STRIP_MINUTES);
+    WpHoursRule before = {0};
+    for (const WpHoursRule *rule = self->hours->rules; rule < self->hours->rules + self->hours->rule_count;
+         before = *rule++) {
+        if (!selects(self, before.selectors_end, rule->selectors_end, day)) continue;
+        const bool has_spans = rule->spans_end > before.spans_end;
+        /* A later rule replaces the day, unless it only closes some hours of it. */
+        if (rule->join == WP_RULE_NORMAL && (rule->state != WP_HOURS_CLOSED || !has_spans))
+            memset(strip, WP_HOURS_CLOSED, STRIP_MINUTES);
+        if (!has_spans) paint(strip, 0, WP_DAY_MINUTES, rule->state, rule->join == WP_RULE_FALLBACK);
+        for (unsigned span = before.spans_end; span < rule->spans_end; span++)
+            paint_span(self, rule, &self->hours->spans[span], day, strip);
+    }
+}
+
+/* The hours after midnight survive whatever the next day's rules say. */
+static uint8_t state_of(uint8_t today, uint8_t last_night)
+{
+    const bool night_counts = last_night == WP_HOURS_OPEN || (last_night == WP_HOURS_UNKNOWN && today != WP_HOURS_OPEN);
+    return night_counts ? last_night : today == SAID_CLOSED ? WP_HOURS_CLOSED : today;
+}
+
+static int horizon_days(const WpHours *hours)
+{
+    for (const WpDaySelector *selector = hours->selectors; selector < hours->selectors + hours->selector_count;
+         selector++)
+        if (selector->type < WP_SELECT_WEEKDAYS || selector->nth || selector->offset) return HORIZON_DAYS;
+    for (const WpHoursSpan *span = hours->spans; span < hours->spans + hours->span_count; span++)
+        if (span->from.event || span->to.event) return HORIZON_DAYS;
+    return WEEKLY_HORIZON_DAYS;
+}
+
+/* The first minute from `minute` on with another state, or WP_DAY_MINUTES. */
+static int find_change(const uint8_t *today, const uint8_t *last_night, int minute, uint8_t state)
+{
+    /* This loop has no early exit, so that the compiler can use vectors on the many days that have no change. */
+    uint8_t differs = 0;
+    for (int at = minute; at < WP_DAY_MINUTES; at++)
+        differs |= state_of(today[at], last_night[at]) ^ state;
+    while (differs && state_of(today[minute], last_night[minute]) == state)
+        minute++;
+    return differs ? minute : WP_DAY_MINUTES;
+}
+
+WpHoursState wp_hours_state(const char *text, const WpLocalTime *time, WpPoint point, WpLocalTime *until)
+{
+    WpHours hours;
+    if (until) *until = (WpLocalTime){0};
+    if (!text || !wp_hours_parse(text, &hours)) return WP_HOURS_UNKNOWN;
+    const Question question = {.hours = &hours, .asked = time, .point = point};
+    uint8_t strips[2][STRIP_MINUTES];
+    paint_day(&question, time->day - 1, strips[1]);
+    paint_day(&question, time->day, strips[0]);
+    const WpHoursState state = state_of(strips[0][time->minute], strips[1][WP_DAY_MINUTES + time->minute]);
+    for (int ahead = 0, horizon = until ? horizon_days(&hours) : 0; ahead < horizon; ahead++) {
+        if (ahead) paint_day(&question, time->day + ahead, strips[ahead % 2]);
+        const int minute =
+            find_change(strips[ahead % 2], strips[(ahead + 1) % 2] + WP_DAY_MINUTES, ahead ? 0 : time->minute, state);
+        if (minute == WP_DAY_MINUTES) continue;
+        *until = (WpLocalTime){.day = time->day + ahead, .minute = minute};
+        break;
+    }
+    return state;
+}

@@ -1,0 +1,69 @@
+#include "model/hours/local_time.h"
+
+enum { YEAR_MIN = 1900, YEAR_MAX = 9000, ZONE_NAME_MAX = 64 };
+
+/* GLib would also take a file's path, an offset, or a rule such as XYZ5. */
+static GTimeZone *open_zone(const char *name, GError **error)
+{
+    const bool is_name =
+        g_str_equal(name, "UTC") || (strlen(name) <= ZONE_NAME_MAX && g_ascii_isupper(*name) && strchr(name, '/') &&
+                                     !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/_+-")]);
+    GTimeZone *zone = is_name ? g_time_zone_new_identifier(name) : NULL;
+    if (!zone)
+        wp_error_set(error, WP_ERROR_INVALID, "tz: give a time zone such as Europe/Helsinki, not \"%.60s\"", name);
+    return zone;
+}
+
+bool wp_time_zone_check(const char *name, GError **error)
+{
+    g_autoptr(GTimeZone) zone = open_zone(name, error);
+    return zone != NULL;
+}
+
+/* A time with no offset is read as UTC, which keeps its figures. */
+static GDateTime *parse_time(const char *text, bool *has_offset)
+{
+    const size_t head = strlen("2026-03-02T18:30");
+    if (strlen(text) < head || !g_str_is_ascii(text) || text[head - 3] != ':') return NULL;
+    g_autofree char *full = g_strdup_printf("%.*s%s%s", (int)head, text, text[head] == ':' ? "" : ":00", text + head);
+    g_strdelimit(full + head, " ", '+'); /* a + that was not escaped in the URL */
+    *has_offset = strpbrk(full + head, "+-Z") != NULL;
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    GDateTime *time = g_date_time_new_from_iso8601(full, utc);
+    if (time && (g_date_time_get_year(time) < YEAR_MIN || g_date_time_get_year(time) > YEAR_MAX))
+        g_clear_pointer(&time, g_date_time_unref);
+    return time;
+}
+
+bool wp_local_time_resolve(WpLocalTime *time, const WpTimeParameters *parameters, const char *default_zone,
+                           GError **error)
+{
+    const char *zone = parameters->zone ? parameters->zone : default_zone;
+    if (zone && !(time->zone = open_zone(zone, error))) return false;
+    bool is_instant = g_str_equal(parameters->at, "now");
+    g_autoptr(GDateTime) given = is_instant ? g_date_time_new_now_utc() : parse_time(parameters->at, &is_instant);
+    if (!given)
+        return wp_fail(error, WP_ERROR_INVALID, "%s: give a time such as 2026-03-02T18:30, or now, not \"%.40s\"",
+                       parameters->name, parameters->at);
+    if (is_instant && !zone)
+        return wp_fail(
+            error, WP_ERROR_INVALID,
+            "%s: \"%.40s\" needs the places' time zone: add one such as tz=Europe/Helsinki, here or to the import",
+            parameters->name, parameters->at);
+    g_autoptr(GDateTime) local = is_instant ? g_date_time_to_timezone(given, time->zone) : g_date_time_ref(given);
+    GDate date = {0};
+    g_date_set_dmy(&date, g_date_time_get_day_of_month(local), g_date_time_get_month(local),
+                   g_date_time_get_year(local));
+    time->day = (int)g_date_get_julian(&date);
+    time->minute = g_date_time_get_hour(local) * 60 + g_date_time_get_minute(local);
+    time->holidays = parameters->holidays;
+    return true;
+}
+
+void wp_local_time_add(WpBytes *out, const WpLocalTime *time)
+{
+    GDate date = {0};
+    g_date_set_julian(&date, time->day);
+    wp_bytes_printf(out, "%04u-%02u-%02uT%02d:%02d", g_date_get_year(&date), g_date_get_month(&date),
+                    g_date_get_day(&date), time->minute / 60, time->minute % 60);
+}
