@@ -131,8 +131,9 @@ bool wp_reply_add(WpRequest *request, WpSpan bytes, GError **error)
 
 bool wp_reply_stream(WpRequest *request, WpReplySource *source, GError **error)
 {
-    /* HTTP/1.0 has no chunks, so a cut stream would look whole. Such a client gets a length instead. */
-    if (!g_str_equal(request->protocol, MHD_HTTP_VERSION_1_0)) {
+    /* HTTP/1.0 has no chunks, so a cut stream would look whole. Such a client gets a length instead. So does HEAD,
+     * after which the library would send a stream's last chunk. */
+    if (!g_str_equal(request->protocol, MHD_HTTP_VERSION_1_0) && !g_str_equal(request->method, "HEAD")) {
         make_large(request)->source = source;
         request->large_reply->is_stream = true;
         return true;

@@ -15,6 +15,7 @@ import join_speed
 import page_cost
 import query_rate
 import scale
+import search_quality
 import tile_cost
 from measuring import Setting
 from support.paths import REPOSITORY, SHARED
@@ -30,8 +31,9 @@ BENCHMARKS = {
     "hive": hive_speed.run,
     "cluster_import": cluster_import.run,
     "scale": scale.run,
+    "search": search_quality.run,
 }
-BY_DEFAULT = [name for name in BENCHMARKS if name != "scale"]
+BY_DEFAULT = [name for name in BENCHMARKS if name not in ("scale", "search")]
 MAKE_DATA = SHARED / "bench/make-data"
 CITIES = SHARED / "data/tables/cities1000.txt.gz"
 CACHE = REPOSITORY / ".cache/bench"
@@ -54,6 +56,8 @@ def parse_arguments():
         parser.error("join needs --cities FILE, such as cities1000.txt from GeoNames")
     if arguments.needs_pbf and arguments.pbf is None and not MAKE_DATA.exists():
         parser.error("name an .osm.pbf file to measure with; a country's extract suits best")
+    if arguments.pbf is None and "search" in (arguments.only or ()):
+        parser.error("search needs a real extract, of a city or a small country")
     if (arguments.large is not None) != ("scale" in (arguments.only or ())):
         parser.error("--only scale and --large FILE go together")
     for path in (arguments.pbf, arguments.large, arguments.cities):

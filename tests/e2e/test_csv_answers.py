@@ -24,6 +24,7 @@ def test_near_has_the_same_places_and_links_to_the_next_page(service):
         assert identity == feature["id"]
         assert [float(lon), float(lat)] == feature["geometry"]["coordinates"]
         properties = {"name": name, "distance_m": float(distance), "tags": json.loads(tags)}
+        properties["category"] = "amenity/cafe"
         assert properties == feature["properties"]
 
 

@@ -70,7 +70,9 @@ def test_gdal_keeps_names_when_the_first_feature_has_none(service, tmp_path):
     service.load(pbf.extract(nodes))
     features = service.get("/collections/sample/items").json()["features"]
     assert features[0]["properties"]["name"] is None
-    assert [set(feature["properties"]) for feature in features] == [{"name", "tags"}] * 2
+    assert [set(feature["properties"]) for feature in features] == [
+        {"name", "category", "tags"}
+    ] * 2
     assert copy_with_gdal(service, tmp_path) == as_rows(oracle.places_of(nodes))
 
 

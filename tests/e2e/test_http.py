@@ -30,7 +30,12 @@ def test_an_answer_is_geojson_that_names_its_source(service):
                 "type": "Feature",
                 "id": "n1",
                 "geometry": {"type": "Point", "coordinates": [9, 47]},
-                "properties": {"name": "Cafe 0", "distance_m": 111.195, "tags": tags},
+                "properties": {
+                    "name": "Cafe 0",
+                    "category": "amenity/cafe",
+                    "distance_m": 111.195,
+                    "tags": tags,
+                },
             }
         ],
     }

@@ -114,6 +114,8 @@ def test_a_large_reply_is_the_same_however_it_is_sent(target, service):
             connection.request(method, target)
             assert connection.getresponse().read() == body
 
+    assert int(service.request("HEAD", target).headers["Content-Length"]) == len(reply.body)
+
     # HTTP/1.0 has no chunks, so only a length can show that the reply is whole.
     with closing(service.connect()) as connection:
         host = f"{connection.host}:{connection.port}"

@@ -1,5 +1,7 @@
 """OGC API Features, as its standard describes it."""
 
+from unittest.mock import ANY
+
 import pytest
 from shapely import box
 
@@ -109,7 +111,11 @@ def test_items_come_in_stored_order_and_equal_a_scan(serve, rng):
     for place in rng.sample(places, 30):
         item = service.get(f"{ITEMS}/{place.feature_id}").json()
         assert item["geometry"]["coordinates"] == [place.lon, place.lat]
-        assert item["properties"] == {"name": place.tags.get("name"), "tags": place.tags}
+        assert item["properties"] == {
+            "name": place.tags.get("name"),
+            "category": ANY,
+            "tags": place.tags,
+        }
 
 
 def test_heights_times_and_regions_are_understood(street):

@@ -185,7 +185,8 @@ static WpNameFit conclude(const Matcher *self, WpWordSet available)
         fit.in_order &= self->partner[__builtin_ctz(words)] >= last;
         last = self->partner[__builtin_ctz(words)];
     }
-    fit.in_order &= !(self->name_left & 1);
+    const WpWordSet run = fit.words >> __builtin_ctz(fit.words);
+    fit.in_order &= !(self->name_left & 1) && !(run & (run + 1));
     return fit;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     WpWordSet words;
     float quality;  /* 1 if those words are all exact */
     float coverage; /* the share of the name that they make up */
-    bool in_order;
+    bool in_order;  /* they follow each other as in the name, from its start */
 } WpNameFit;
 
 /* Fills in the rest from `phrase`. */

@@ -86,7 +86,7 @@ def test_both_engines_agree_on_categories_and_layers(serve_cluster, hive):
     assert hive.run("SELECT name FROM sample__streets") == [("Long Road",)]
     Exports(service, "hive", "roads").done(layer="streets", columns={"category": "category"})
     assert hive.run("SELECT category, shape FROM roads") == [
-        ("highway/residential", "LINESTRING (9 47.0055, 9.02 47.0055)")
+        ("highway/residential", "LINESTRING (9.0 47.0055,9.02 47.0055)")
     ]
 
     service.load(county.content(), force="true")

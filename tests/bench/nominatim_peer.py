@@ -1,0 +1,49 @@
+"""A real Nominatim on a private PostgreSQL, asked through its Python library."""
+
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from support import postgresql
+
+SETTINGS = {"shared_buffers": "256MB", "jit": "off", "maintenance_work_mem": "256MB"}
+
+
+class Nominatim:
+    def __init__(self, api, import_s):
+        self._api, self.import_s = api, import_s
+
+    def search(self, text, lat, lon):
+        """The ids, names and addresses of the first five answers. A box is how it takes a hint."""
+        box = (lon - 0.02, lat - 0.02, lon + 0.02, lat + 0.02)
+        results = self._api.search(text, max_results=5, viewbox=box)
+        return [
+            {
+                "id": "".join(map(str, result.osm_object or ())).lower(),
+                "tags": (result.names or {})
+                | {f"addr:{k}": v for k, v in (result.address or {}).items()},
+            }
+            for result in results
+        ]
+
+
+@contextmanager
+def imported(pbf, folder):
+    # It is installed only for this benchmark.
+    from nominatim_api import NominatimAPI
+
+    folder.mkdir()
+    with postgresql.private_server(**SETTINGS) as server:
+        server.sql('CREATE ROLE "www-data"')
+        login = (
+            f"host=127.0.0.1;port={server.port};user={postgresql.USER};password={server.password}"
+        )
+        (folder / ".env").write_text(f'NOMINATIM_DATABASE_DSN="pgsql:dbname=nominatim;{login}"\n')
+        program = Path(sys.executable).with_name("nominatim")
+        command = [program, "import", "--osm-file", pbf.resolve(), "--offline", "--no-updates"]
+        start = time.perf_counter()
+        server.client(*command, "--project-dir", folder)
+        import_s = time.perf_counter() - start
+        with NominatimAPI(folder) as api:
+            yield Nominatim(api, import_s)
