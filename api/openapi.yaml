@@ -25,6 +25,10 @@ paths:
         - $ref: "#/components/parameters/within"
         - $ref: "#/components/parameters/category"
         - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -50,6 +54,10 @@ paths:
         - $ref: "#/components/parameters/within"
         - $ref: "#/components/parameters/category"
         - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -58,6 +66,94 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Count"}}
             text/csv: *csv
         default: {$ref: "#/components/responses/Problem"}
+  /search:
+    get:
+      summary: What a person means by a name, an address or a kind of place, the best first
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string, maxLength: 200}}
+        - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 50, default: 10}}
+        - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
+      responses:
+        "200":
+          description: Features with `label`, `address` and `layer`
+          content:
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, engine, attribution, understood, features]
+                properties:
+                  type: {type: string, enum: [FeatureCollection]}
+                  dataset: {type: string}
+                  version: {type: string}
+                  engine: {type: string}
+                  attribution: {type: string, nullable: true}
+                  features: {type: array, items: {$ref: "#/components/schemas/Place"}}
+                  understood:
+                    type: object
+                    properties:
+                      category: {type: string, description: As the parameter of that name takes it}
+                      near: &anchor
+                        type: object
+                        required: [id, name, layer, lat, lon]
+                        properties:
+                          id: {type: string}
+                          name: {type: string, nullable: true}
+                          layer: {type: string}
+                          lat: {type: number}
+                          lon: {type: number}
+                      in: *anchor
+        default: {$ref: "#/components/responses/Problem"}
+  /photon/{name}/api:
+    get:
+      summary: A search in the parameters and the reply of Photon. Other parameters are ignored.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: q, in: query, required: true, schema: {type: string}}
+        - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
+        - $ref: "#/components/parameters/bbox"
+        - {name: limit, in: query, description: More than 50 is taken as 50, schema: {type: integer, minimum: 1}}
+        - $ref: "#/components/parameters/lang"
+        - {name: osm_tag, in: query, schema: {type: array, items: {type: string}}}
+        - {name: layer, in: query, schema: {type: array, items: {type: string}}}
+        - {name: countrycode, in: query, schema: {type: array, items: {type: string}}}
+      responses: &photon
+        "200":
+          description: A FeatureCollection with Photon's properties
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [type, features]
+                properties: {type: {type: string}, features: {type: array, items: {type: object}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /photon/{name}/reverse:
+    get:
+      summary: Reverse geocoding in the same form
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: lat, in: query, required: true, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, required: true, schema: {$ref: "#/components/schemas/Longitude"}}
+        - {name: radius, in: query, description: Kilometres, schema: {type: number, default: 1, maximum: 5000}}
+        - {name: limit, in: query, description: More than 50 is taken as 50, schema: {type: integer, minimum: 1}}
+        - $ref: "#/components/parameters/lang"
+        - {name: osm_tag, in: query, schema: {type: array, items: {type: string}}}
+        - {name: layer, in: query, schema: {type: array, items: {type: string}}}
+      responses: *photon
   /reverse:
     get:
       summary: The nearest address within 50 m, or else street within 1 km, or else the smallest boundary
@@ -225,6 +321,7 @@ paths:
           in: query
           description: KEY or KEY=VALUE, of more ways and relations to make places of. It may be repeated.
           schema: {type: array, items: {type: string}}
+        - $ref: "#/components/parameters/tz"
         - name: force
           in: query
           description: Without it, a job fails if it would leave the dataset with fewer than half its places.
@@ -465,6 +562,10 @@ paths:
         - $ref: "#/components/parameters/within"
         - $ref: "#/components/parameters/category"
         - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
         - $ref: "#/components/parameters/f"
         - {name: filter, in: query, description: Another name for `where`, schema: {type: string}}
         - {name: filter-lang, in: query, schema: {type: string, enum: [cql2-text]}}
@@ -483,6 +584,9 @@ paths:
         - $ref: "#/components/parameters/collection"
         - {name: id, in: path, required: true, schema: {type: string, example: n123}}
         - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -505,6 +609,10 @@ paths:
         - $ref: "#/components/parameters/within"
         - $ref: "#/components/parameters/category"
         - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
         - {name: v, in: query, description: "Ignored, so that a page can force new tiles", schema: {type: string}}
       responses:
         "200":
@@ -574,7 +682,16 @@ components:
         KEY, KEY=VALUE or KEY=VALUE,VALUE, where * is any value. Repeated means and. A value also matches an item of a ;
         list. A tag that the dataset has only in another spelling is a 400 that gives that spelling.
       schema: {type: array, items: {type: string}}
-    q: {name: q, in: query, description: Text in a name or brand whatever its case and accents, schema: {type: string}}
+    q: {name: q, in: query, description: "Words that each occur in the place's names, in any order", schema: {type: string}}
+    lang: {name: lang, in: query, description: "The language of the text and the labels, such as fi", schema: {type: string}}
+    open_at:
+      name: open_at
+      in: query
+      description: Keeps what is open at a time such as 2026-03-02T18:30, or now, and adds `hours`
+      schema: {type: string}
+    hours_at: {name: hours_at, in: query, description: Only adds `hours`, schema: {type: string}}
+    tz: {name: tz, in: query, description: "The places' time zone, such as Europe/Helsinki", schema: {type: string}}
+    holiday: {name: holiday, in: query, description: "What that day is: public, school or both", schema: {type: string}}
     bbox:
       name: bbox
       in: query
@@ -638,10 +755,17 @@ components:
             name: {type: string, nullable: true}
             category: {type: string, nullable: true, description: The id of its best preset}
             distance_m: {type: number}
-            label: {type: string, description: From /reverse}
+            hours:
+              type: object
+              required: [state, until]
+              properties:
+                state: {type: string, enum: [open, closed, unknown]}
+                until: {type: string, nullable: true, description: "When that ends, on the place's own clock"}
+            layer: {type: string, description: From /search}
+            label: {type: string, description: From /search and /reverse}
             address:
               type: object
-              description: From /reverse. It has housenumber, street, postcode, city, state, country and countrycode, where they are known.
+              description: From those too. It has housenumber, street, postcode, city, state, country and countrycode, where they are known.
               additionalProperties: {type: string}
             tags: {type: object, additionalProperties: {type: string}}
     Places:
@@ -690,6 +814,7 @@ components:
       properties:
         name: {type: string}
         places: {type: integer}
+        tz: {type: string, nullable: true}
         streets: {type: integer}
         boundaries: {type: integer}
         bbox: {type: array, nullable: true, minItems: 4, maxItems: 4, items: {type: number}}
@@ -743,6 +868,9 @@ components:
         within: {type: string}
         category: {type: string}
         layer: *layer
+        open_at: {type: string}
+        tz: {type: string}
+        holiday: {type: string}
         geometry: *geometry
         lat: &number_or_text {oneOf: [{type: number}, {type: string}]}
         lon: *number_or_text

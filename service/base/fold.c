@@ -49,6 +49,11 @@ static void add_latin(WpBytes *out, UChar letter)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static UTransliterator *to_ascii;
+    /* ICU keeps these, which are common in West Africa and Azerbaijan. */
+    if (letter == u'ɔ' || letter == u'ə' || letter == u'ǝ') {
+        wp_bytes_add_byte(out, letter == u'ɔ' ? 'o' : 'e');
+        return;
+    }
     WP_LOCKED(&mutex);
     UErrorCode status = U_ZERO_ERROR;
     if (!to_ascii) to_ascii = utrans_openU(u"Latin-ASCII", -1, UTRANS_FORWARD, NULL, 0, NULL, &status);

@@ -35,7 +35,7 @@ def imported(pbf, folder):
 
     folder.mkdir()
     with postgresql.private_server(**SETTINGS) as server:
-        server.sql('CREATE ROLE "www-data"')
+        server.sql('CREATE USER "www-data"')
         login = (
             f"host=127.0.0.1;port={server.port};user={postgresql.USER};password={server.password}"
         )

@@ -48,9 +48,8 @@ def report_shares(questions, ours, theirs):
         if chosen:
             share, peer = (mean(results[i][0] for i in chosen) for results in (ours, theirs))
             reached = share >= max(target, peer - MOST_BELOW_PEER)
-            print(
-                f"  {kind:<10}{len(chosen):>6}{share:>9.3f}{peer:>11.3f}{target:>8.2f}{'' if reached else '  MISSED'}"
-            )
+            figures = f"{len(chosen):>6}{share:>9.3f}{peer:>11.3f}{target:>8.2f}"
+            print(f"  {kind:<10}{figures}{'' if reached else '  MISSED'}")
             met &= reached
     return met
 
@@ -70,9 +69,7 @@ def run(setting):
         )
     our_s, their_s = (median(seconds for _, seconds in results) for results in (ours, theirs))
     met = [report_shares(questions, ours, theirs)]
-    print(
-        f"  median search: {our_s * 1000:.2f} ms over HTTP, and Nominatim {their_s * 1000:.2f} ms as a library"
-    )
+    print(f"  median search: {our_s * 1000:.2f} ms, and Nominatim {their_s * 1000:.2f} ms")
     met.append(report_ratio("searching, times as fast", [their_s], [our_s], 10))
     print(f"  import: {import_s:.2f} s, and Nominatim {peer.import_s:.1f} s")
     met.append(report_ratio("importing, times as fast", [peer.import_s], [import_s], 100))

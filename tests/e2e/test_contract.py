@@ -62,6 +62,11 @@ def ask_questions(client):
     for form in ("json", "csv"):
         assert client.get("/categories", dataset="sample", f=form).status == 200
     client.get("/reverse", dataset="sample", lat=47.005, lon=9.005, geometry="shape").json()
+    now = {"hours_at": "now", "tz": "UTC", "holiday": "public"}
+    assert client.search("food near Mall", dataset="sample", lang="de", **now)["features"]
+    assert client.search("7 Long Road", dataset="sample", lat=47, lon=9)["features"]
+    client.get("/photon/sample/api", q="Ring", osm_tag="leisure").json()
+    client.get("/photon/sample/reverse", lat=47.005, lon=9.005).json()
     client.near(47, 9, dataset="sample", layer="boundaries")
     client.groups("boundaries:8", dataset="sample", category="poi")
     client.get("/collections/sample__streets/items").json()

@@ -51,7 +51,8 @@ def test_a_repeated_key_is_kept_once_and_counted(service, data):
 def test_query_syntax_is_only_text(service):
     service.load(pbf.extract(named(texts.QUERY_SYNTAX + texts.QUERY_SYNTAX_DECOYS)))
     for text in texts.QUERY_SYNTAX:
-        assert names(service.near(0, 0, q=text)) == [text]
+        expected = texts.having_words(text, texts.QUERY_SYNTAX + texts.QUERY_SYNTAX_DECOYS)
+        assert text in names(service.near(0, 0, q=text)) == expected
         assert names(service.near(0, 0, tag=f"name={text}")) == [text]
 
 

@@ -103,7 +103,7 @@ static WpQuery query_of(const char *tag, const char *q, const char *where, int64
     query.radius_mm = radius_mm;
     query.limit = 2;
     WpFilterParser parser = {.all = query.filter};
-    g_assert((!*tag || wp_filter_parse(&parser, "tag", tag, NULL)) && wp_filter_parse(&parser, "q", q, NULL) &&
+    g_assert((!*tag || wp_filter_parse(&parser, "tag", tag, NULL)) && (!*q || wp_filter_parse(&parser, "q", q, NULL)) &&
              wp_filter_parse(&parser, "where", where, NULL));
     return query;
 }
@@ -115,6 +115,13 @@ static void ask_everything(WpIndex *index, WpBytes *answers)
     ask(index, query_of("level", "a", "", WP_ANYWHERE_MM), answers);
     ask(index, query_of("", "", "CASEI(name) LIKE '%_b%' OR level < 0 OR \"x y\" = 'last'", WP_ANYWHERE_MM), answers);
     ask(index, query_of("amenity=bar", "", "kind <> 'way' AND lat > 0", WP_ANYWHERE_MM), answers);
+
+    const WpTextIndex *words = &wp_index_segment(index, 0, NULL, NULL)->words;
+    WP_AUTO_VECTOR WpTermRanges terms = {0};
+    wp_vector_push(&terms, wp_terms_find(words, SPAN("a"), false, true));
+    wp_terms_find_similar(words, SPAN("cafeaerx"), true, &terms, &(WpWorkMeter){0});
+    WP_FOR_EACH (range, &terms)
+        wp_bytes_add_u32(answers, wp_terms_pair_count(words, *range));
 
     /* Writing every place would take most of the time. The first few have nearly every pair between them. */
     g_auto(WpQuery) all = wp_query_of_all();

@@ -44,7 +44,7 @@ TEST(q_ignores_case_and_accents_in_every_name)
     assert_matches("q=CAFE aer", "0");
     assert_matches("q=torg", "4");
     assert_matches("q=bench", "");
-    assert_matches("q=", "01234");
+    assert_matches("q=aer, cafe", "0");
 }
 
 TEST(a_box_holds_its_edges_and_may_cross_the_antimeridian)

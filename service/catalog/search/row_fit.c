@@ -11,6 +11,10 @@
 #define BY_FILLER 0.7F
 #define BY_MISSING_NUMBER 0.5F
 
+/* The most that a place can fit if some words are left. */
+#define BESIDE_UNKNOWN_WORDS 0.7F
+#define IN_ANOTHER_TOWN 0.58F
+
 /* The words that are not yet accounted for, and the sum of how well the bytes of the others are. */
 typedef struct {
     WpReading *reading;
@@ -107,7 +111,12 @@ bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *fo
     const unsigned size = wp_phrase_whole(&typed->phrase).size;
     found->fit = self.sum / (float)size;
     if (!self.left) return true;
-    /* A whole name still counts beside a word that the dataset knows nothing of, such as its country. */
-    found->fit *= 0.8F;
-    return tag_fit.coverage > 0.99F && 2 * wp_phrase_size_of(&typed->phrase, self.left) <= size + 2;
+    /* A whole name still counts in another town than the one that was typed, or beside a word that the dataset knows
+     * nothing of, such as its country. */
+    WpWordSet unknown = self.left;
+    WP_FOR_EACH (town, &reading->towns)
+        unknown &= ~town->words;
+    found->fit = unknown ? found->fit * BESIDE_UNKNOWN_WORDS : IN_ANOTHER_TOWN * wp_name_fit_score(tag_fit);
+    return tag_fit.coverage > 0.99F && tag_fit.quality >= BY_ADDRESS &&
+           2 * wp_phrase_size_of(&typed->phrase, unknown) <= size + 2;
 }

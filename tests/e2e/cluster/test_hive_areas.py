@@ -55,6 +55,8 @@ def test_both_engines_agree_on_categories_and_layers(serve_cluster, hive):
     for query in [
         {"radius": 0, "geometry": "shape"},
         {"category": "poi"},
+        {"open_at": "2026-03-03T00:30"},
+        {"q": "road long", "layer": "streets", "hours_at": "2026-03-03T00:30"},
         {"category": "amenity/restaurant"},
         {"within": county.named["Eastby"]},
         {"bbox": "9.0111,47.0111,9.0112,47.0112", "geometry": "shape"},
@@ -65,6 +67,7 @@ def test_both_engines_agree_on_categories_and_layers(serve_cluster, hive):
     for query in [
         here | {"radius": 90, "by": "shop"},
         {"category": "food,health"},
+        {"open_at": "2026-03-02T12:00", "by": "amenity"},
         {"by": "categories:poi"},
         {"by": "boundaries:8"},
     ]:

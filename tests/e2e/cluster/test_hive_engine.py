@@ -100,7 +100,8 @@ def test_query_syntax_is_only_text(serve_cluster):
     service.load(pbf.extract(on_one_spot(sought + texts.QUERY_SYNTAX_DECOYS)))
     hive = Engine(service, "hive")
     for text in sought:
-        assert names(hive.near(0, 0, q=text)) == [text]
+        expected = texts.having_words(text, sought + texts.QUERY_SYNTAX_DECOYS)
+        assert text in names(hive.near(0, 0, q=text, limit=20)) == expected
         assert names(hive.near(0, 0, tag=f"name={text}")) == [text]
 
 

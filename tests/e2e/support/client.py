@@ -105,6 +105,9 @@ class Client:
             pages.append(self.follow(link).json())
         return pages
 
+    def search(self, text, **parameters):
+        return self.get("/search", q=text, **parameters).json()
+
     def count(self, **parameters):
         return self.get("/count", **parameters).json()["count"]
 

@@ -40,8 +40,15 @@ class County(Drawing):
             ),
         )
         self.node("Both", 20, 20, amenity="cafe", shop="bakery")
-        self.node("Chemist", 105, 20, amenity="pharmacy")
-        self.node("Pizza", 150, 20, amenity="restaurant", cuisine="pizza")
+        self.node("Chemist", 105, 20, amenity="pharmacy", opening_hours="Mo-Fr 08:00-18:00")
+        self.node(
+            "Pizza",
+            150,
+            20,
+            amenity="restaurant",
+            cuisine="pizza",
+            opening_hours="17:00-01:00; Tu off",
+        )
         self.node("Empty", 21, 20, shop="vacant")
         self.node("Gone", 22, 20, amenity="restaurant", disused="yes")
         self.node("Lamp", 23, 20, highway="street_lamp")

@@ -17,4 +17,6 @@ def copy_format_1(data):
 
 def assert_nothing_lost(data, dataset):
     old, new = FORMAT_1.rows(dataset), data.rows(dataset)
-    assert [{column: row[column] for column in old[0]} for row in new] == old
+    # `search` follows from the tags, by a folding that has changed.
+    kept = old[0].keys() - {"search"}
+    assert [{c: row[c] for c in kept} for row in new] == [{c: row[c] for c in kept} for row in old]

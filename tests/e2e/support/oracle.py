@@ -1,10 +1,11 @@
 """The right answer to a query, found by looking at every place."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 EARTH_RADIUS_M = 6_371_008.8
 MILE_M = 1609.344
@@ -14,14 +15,49 @@ PLACE_KEYS = {"amenity", "shop", "tourism", "leisure", "historic", "office", "cr
 PLACE_KEYS |= {"healthcare", "emergency", "public_transport"}
 NAMED_KEYS = {"building", "aeroway", "place", "natural", "landuse", "man_made", "military", "water"}
 NAMED_TAGS = {("railway", "station"), ("boundary", "national_park"), ("boundary", "protected_area")}
-PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
-    | dict.fromkeys(range(0x300, 0x370))
+NAME_KEY = re.compile(
+    r"name(:[a-z]{2,3}([-_][\w-]*)?)?|(alt|short|official|old|loc|int)_name|brand|operator"
 )
+LETTERS_WITH_PLAIN_MARKS = ("LATIN", "GREEK", "CYRILLIC", "ARABIC", "HEBREW", "COMBINING")
+
+
+@cache
+def _fold_character(character):
+    name, category = unicodedata.name(character, ""), unicodedata.category(character)
+    if (
+        character in "'`\u2018\u2019\u02bb\u02bc\u02b9\u02be\u02bf\u2032\u0640"
+        or category == "Cf"
+        or "VARIATION" in name
+    ):
+        return ""
+    if category[0] == "M":
+        return (
+            ""
+            if name.startswith(LETTERS_WITH_PLAIN_MARKS) and "HIRAGANA" not in name
+            else character
+        )
+    if category[0] in "PZ" or category in ("Cc", "Sm", "Sk", "Sc"):
+        return " "
+    if category == "Nd":
+        return str(unicodedata.digit(character))
+    if "\u30a1" <= character <= "\u30f6":
+        return chr(ord(character) - 0x60)
+    plain = re.fullmatch(
+        r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS |OPEN )?([A-Z]|[AO]E)(?: WITH .*)?", name
+    )
+    return (
+        plain[1].lower()
+        if plain
+        else {"þ": "th", "ð": "d", "ŋ": "n", "ə": "e", "ǝ": "e"}.get(character, character)
+    )
 
 
 def fold(text):
-    return unicodedata.normalize("NFKD", text).casefold().translate(PLAIN_LETTERS)
+    """By Python's own Unicode tables. It knows the letters that the tests and the samples have."""
+    caseless = unicodedata.normalize(
+        "NFKD", unicodedata.normalize("NFKD", text.replace("\u00b4", "")).casefold()
+    )
+    return " ".join(unicodedata.normalize("NFC", "".join(map(_fold_character, caseless))).split())
 
 
 @dataclass
@@ -38,11 +74,7 @@ class Place:
 
     @cached_property
     def search_texts(self):
-        return [
-            fold(value)
-            for key, value in self.tags.items()
-            if key in ("name", "alt_name", "brand") or key.startswith("name:")
-        ]
+        return [fold(value) for key, value in self.tags.items() if NAME_KEY.fullmatch(key)]
 
 
 def by_identity(place):
@@ -97,8 +129,8 @@ def matching(places, tag=(), q=None, bbox=None):
     for condition in tag:
         places = [place for place in places if _has_tag(place, condition)]
     if q is not None:
-        folded = fold(q)
-        places = [place for place in places if any(folded in t for t in place.search_texts)]
+        for word in fold(q).split():
+            places = [place for place in places if any(word in t for t in place.search_texts)]
     if bbox is not None:
         edges = [float(edge) for edge in bbox.split(",")]
         places = [place for place in places if _in_box(place, *edges)]

@@ -1,5 +1,7 @@
 """Text that tends to be mangled on its way through a format, a query language or a page."""
 
+from support.oracle import fold
+
 CONTROL_CHARACTERS = 'tab\t cr\r lf\n comma, quote" one\x01 end'
 EMOJI = "Rocket \U0001f680"
 
@@ -15,3 +17,8 @@ SCRIPT_URL = "javascript:alert(1)"
 
 # Bytes in a file, and the text that they must become.
 REPAIRS = {b"nul\x00byte": "nul\ufffdbyte", b"bad\xffbyte": "bad\ufffdbyte"}
+
+
+def having_words(text, candidates):
+    """Those of the names that `q` finds for the text."""
+    return [name for name in candidates if all(word in fold(name) for word in fold(text).split())]

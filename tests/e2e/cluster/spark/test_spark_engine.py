@@ -68,7 +68,9 @@ def test_query_syntax_is_only_text(serve_cluster):
     spark = Engine(service, "hive")
     for text in sought:
         quoted = text.replace("'", "''")
-        for query in [{"q": text}, {"tag": f"name={text}"}, {"where": f"name = '{quoted}'"}]:
+        expected = texts.having_words(text, sought + texts.QUERY_SYNTAX_DECOYS)
+        assert text in names(spark.near(0, 0, q=text, limit=20)) == expected
+        for query in [{"tag": f"name={text}"}, {"where": f"name = '{quoted}'"}]:
             assert names(spark.near(0, 0, **query)) == [text], query
 
 
