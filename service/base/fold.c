@@ -90,7 +90,7 @@ static void add_plain(WpBytes *out, UChar32 character)
 /* Folds any text, but leaves a space for each separator. */
 static void fold_with_icu(WpBytes *out, WpSpan text)
 {
-    WP_AUTO_VECTOR WP_VECTOR(UChar) units = {0}, normal = {0};
+    WP_AUTO_VECTOR WP_VECTOR(UChar) units = {0};
     for (const char *at = text.data; at < text.data + text.size; at = g_utf8_next_char(at)) {
         /* Normalising would turn some apostrophes into a space. */
         const UChar32 character = (UChar32)g_utf8_get_char(at);
@@ -99,11 +99,12 @@ static void fold_with_icu(WpBytes *out, WpSpan text)
     }
     const int32_t room = unorm2_normalize(caseless_normalizer(), units.items, (int32_t)units.count, NULL, 0,
                                           &(UErrorCode){U_ZERO_ERROR});
-    const int32_t count = unorm2_normalize(caseless_normalizer(), units.items, (int32_t)units.count,
-                                           wp_vector_reserve(&normal, room), room, &(UErrorCode){U_ZERO_ERROR});
+    g_autofree UChar *normal = g_new(UChar, room + 1);
+    const int32_t count = unorm2_normalize(caseless_normalizer(), units.items, (int32_t)units.count, normal, room,
+                                           &(UErrorCode){U_ZERO_ERROR});
     for (int32_t at = 0; at < count;) {
         UChar32 character;
-        U16_NEXT_UNSAFE(normal.items, at, character);
+        U16_NEXT_UNSAFE(normal, at, character);
         add_plain(out, character);
     }
 }

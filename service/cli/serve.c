@@ -84,7 +84,7 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     if (import_first && !import_file(api, spec, stop, error)) return false;
     api->starting = spec && !import_first;
     g_autoptr(WpServer) server = wp_server_start(api, wp_fd_steal(socket), error);
-    if (!server || (api->starting && !import_file(api, spec, stop, error))) return false;
+    if (!server || (spec && !import_first && !import_file(api, spec, stop, error))) return false;
     api->starting = false;
 
     if (!stop->cancelled) print_welcome(api, url, dataset);

@@ -151,6 +151,7 @@ static void add_coordinates(WpBytes *out, const WpShape *shape, Element element,
 
 static void begin_text(WpBytes *out, uint32_t type, bool json)
 {
+    g_assert(type < G_N_ELEMENTS(type_names) && type_names[type]);
     if (json) wp_bytes_add_text(out, "{\"type\":\"");
     for (const char *at = type_names[type]; *at; at++)
         wp_bytes_add_byte(out, json ? *at : g_ascii_toupper(*at));

@@ -60,6 +60,7 @@ static GEOSGeometry *read_ring(WpRegions *regions, const json_t *ring, WpBox *bo
 
 static bool add_polygon(WpRegions *regions, uint32_t region, const json_t *rings, GError **error)
 {
+    g_assert(regions->boxes.items);
     const size_t count = json_array_size(rings);
     g_autofree GEOSGeometry **read = g_new(GEOSGeometry *, count);
     for (size_t i = 0; i < count; i++) {

@@ -69,7 +69,7 @@ static void list_terms(const WpBatch *batch, Terms *terms)
             text.size = 0;
             wp_pair_add(&text, wp_batch_key(batch, pair), item);
             const uint32_t id = wp_dictionary_intern(&terms->items, wp_bytes_span(&text));
-            if (id == last_pairs.count) wp_vector_push(&last_pairs, WP_ABSENT);
+            if (id >= last_pairs.count) wp_vector_push(&last_pairs, WP_ABSENT);
             uint32_t *last_pair = last_pairs.items + id;
             if (*last_pair != pair) wp_vector_push(&terms->terms, batch->keys.count + batch->pairs.count + id);
             *last_pair = pair;

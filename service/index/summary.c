@@ -29,7 +29,7 @@ static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, TagCou
     for (uint32_t i = 0; i < segment->common_count; i++) {
         const WpSpan pair = wp_dictionary_get(&segment->batch.pairs, segment->common_pairs[i]);
         const uint32_t id = wp_dictionary_intern(seen, pair);
-        if (id == counts->count) wp_vector_push(counts, (TagCount){.pair = pair});
+        if (id >= counts->count) wp_vector_push(counts, (TagCount){.pair = pair});
         counts->items[id].count += count_in(segment, pair);
     }
 }

@@ -93,7 +93,7 @@ static WpCategory find_group(const char *id)
     g_autofree char *start = g_strdup(id);
     for (char *slash = start + strlen(start); slash; slash = strrchr(start, '/')) {
         *slash = '\0';
-        for (WpCategory group = 0; group < WP_CATEGORY_GROUPS; group++)
+        for (size_t group = 0; group < WP_CATEGORY_GROUPS; group++)
             if (wp_words_contain(groups[group].presets, start))
                 return group == WP_CATEGORY_POI ? WP_NO_CATEGORY : group;
     }
@@ -168,7 +168,7 @@ static void index_presets(void)
         WP_FOR_EACH (tag, &info->tags)
             uses[*tag]++;
     table.presets_by_tag = g_new0(WpCategories, table.tags.count);
-    for (WpCategory category = WP_CATEGORY_GROUPS; category < table.categories.count; category++) {
+    for (size_t category = WP_CATEGORY_GROUPS; category < table.categories.count; category++) {
         const WpU32Vector *tags = &table.categories.items[category].tags;
         uint32_t rarest = tags->items[0];
         WP_FOR_EACH (tag, tags)
@@ -194,7 +194,7 @@ static void load(void)
 {
     category_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     tag_numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (WpCategory group = 0; group < WP_CATEGORY_GROUPS; group++)
+    for (size_t group = 0; group < WP_CATEGORY_GROUPS; group++)
         add_category((WpCategoryInfo){.id = groups[group].id, .name = groups[group].name, .group = WP_NO_CATEGORY});
 
     g_autoptr(json_t) presets = json_loads(wp_asset_text("presets.min.json"), 0, NULL),

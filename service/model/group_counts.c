@@ -52,7 +52,7 @@ void wp_group_counts_add_row(WpGroupCounts *counts, const WpBatch *batch, uint32
 static void list_categories(WpGroupCounts *counts, WpGroups *groups)
 {
     const WpCategory wanted = counts->category_group;
-    for (WpCategory category = WP_CATEGORY_GROUPS; category < counts->counts.count; category++) {
+    for (size_t category = WP_CATEGORY_GROUPS; category < counts->counts.count; category++) {
         const WpCategoryInfo *preset = wp_category(category);
         const bool is_wanted = wanted == WP_NO_CATEGORY || preset->group == wanted ||
                                (wanted == WP_CATEGORY_POI && preset->group != WP_NO_CATEGORY);

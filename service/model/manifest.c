@@ -37,7 +37,7 @@ GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_
 {
     g_autoptr(json_t) root = json_pack("{s:i}", "format", WP_FORMAT_VERSION);
     json_object_update_missing(root, members);
-    for (WpLayer layer = 0; layer < layer_count; layer++)
+    for (WpLayer layer = 0; layer < MIN(layer_count, WP_LAYER_END); layer++)
         json_object_set_new(root, part_lists[layer], json_array());
     for (const WpPartInfo *part = parts; part && part < parts + part_count; part++)
         json_array_append_new(json_object_get(root, part_lists[wp_cell_layer(part->cell)]),

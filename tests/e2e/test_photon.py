@@ -17,7 +17,8 @@ def geocoder(service, county):
 def test_geopy_geocodes(geocoder):
     found = geocoder.geocode("7 Long Road", location_bias=(47, 9), language="en")
     assert (found.latitude, found.longitude) == pytest.approx(spot(51, 51))
-    assert found.address.startswith("7;9, Long Road") and found.address.endswith("Westby, Land")
+    assert found.address.startswith("7;9, Long Road")
+    assert found.address.endswith("Westby, Land")
     assert geocoder.geocode("Long Road", osm_tag="highway").raw["properties"]["type"] == "street"
     assert geocoder.geocode("Long Road", osm_tag="!highway") is None
     assert geocoder.geocode("Pizza", bbox=[(40, 0), (41, 1)]) is None

@@ -196,3 +196,43 @@ def test_the_sample(serve, waypost, data):
     reply = service.search("flower shops near Stockmann")
     assert ids(reply) == [place.feature_id for _, place in florists]
     assert distances(reply)[0] == pytest.approx(florists[0][0], abs=0.01)
+
+
+def test_an_address_is_found_with_its_state_and_postcode(service):
+    house = {"addr:housenumber": "18", "addr:street": "Elm Avenue", "addr:city": "Dover"}
+    others = [{"name": f"Elm Avenue {kind}"} for kind in ("Deli", "Gym", "Spa")]
+    load_nodes(service, [house | {"addr:state": "NJ"}, {"name": "NJ Transit"}, *others])
+    assert ids(service.search("18 Elm Avenue, Dover, NJ"))[:1] == ["n1"]
+
+
+def test_a_text_that_asks_for_what_is_nearby_measures_from_the_person(service):
+    kinds = [
+        {"amenity": "pharmacy"},
+        {"shop": "tailor"},
+        {"name": "Arena"},
+        {"amenity": "pharmacy"},
+    ]
+    load_nodes(service, kinds)
+    for text, lang in (
+        ("pharmacy nearby", "en"),
+        ("pharmacies in the area", "en"),
+        ("Apotheke in der Nähe", "de"),
+        ("pharmacie à proximité", "fr"),
+    ):
+        reply = service.search(text, lang=lang, lat=47, lon=9.04)
+        assert (ids(reply), reply["understood"]) == (["n4", "n1"], {"category": "amenity/pharmacy"})
+
+
+def test_a_church_is_one_whatever_its_building_is(service):
+    worship = {"amenity": "place_of_worship", "religion": "christian"}
+    load_nodes(service, [worship, worship | {"building": "church"}])
+    assert ids(service.search("church", lat=47, lon=9)) == ["n1", "n2"]
+
+
+def test_towns_in_a_table_are_told_apart_by_size_and_by_any_column(service):
+    rows = ["name,lat,lon,region,population", "Lyra,36,-88,TN,1200", "Lyra,48,2,A8,2000000"]
+    rows += [f"San Town{i},{i / 100},3,X,5" for i in range(4000)] + ["San Ferdinando,5,5,X,5"]
+    service.load("\n".join(rows).encode())
+    assert ids(service.search("Lyra", lat=39, lon=-76)) == ["2", "1"]
+    assert ids(service.search("Lyra TN"))[:1] == ["1"]
+    assert names(service.search("San Ferdinendo"))[:1] == ["San Ferdinando"]

@@ -13,9 +13,10 @@ static WpPoint random_point(GRand *random, int32_t lat_e7)
 /* It crosses itself all over. */
 static void add_scribble(GRand *random, int32_t lat_e7, WpPaths *paths)
 {
-    for (int left = g_rand_int_range(random, 3, CORNERS_MAX); left; left--)
-        wp_paths_add_point(paths, random_point(random, lat_e7));
-    wp_paths_add_point(paths, paths->points.items[0]);
+    const int corners = g_rand_int_range(random, 3, CORNERS_MAX);
+    const WpPoint first = random_point(random, lat_e7);
+    for (int i = 0; i <= corners; i++)
+        wp_paths_add_point(paths, i % corners ? random_point(random, lat_e7) : first);
     wp_paths_end(paths, WP_PATH_LINE);
 }
 

@@ -14,14 +14,15 @@ enum {
     SLIP_PARTS_MAX = 48,
     SLIP_WORDS_MAX = 6,
     NEARBY_ROWS = 100,
+    LONG_ADDRESS_WORDS = 4,
     KEPT = 400
 };
 
 /* A fit is worth so much beside notability, and each tenfold distance costs so much. */
 #define FIT_WEIGHT 10
 #define DISTANCE_WEIGHT 0.6F
-#define NEAR_M 300
 #define SURE_FIT 0.93F
+#define POOR_FIT 0.72F
 #define SHARE_OF_BEST_FIT 0.62F
 
 /* One part of one layer. */
@@ -70,7 +71,8 @@ static void keep_best(WpFounds *found)
 static float distance_cost(const WpOrigin *origin, const WpHit *hit)
 {
     const double haversine = wp_box_haversine_bound(wp_batch_row_box(hit->batch, hit->row), origin);
-    return DISTANCE_WEIGHT * log10f(1 + (float)(2 * WP_EARTH_RADIUS_M * sqrt(fmax(haversine, 0))) / NEAR_M);
+    return DISTANCE_WEIGHT *
+           log10f(1 + (float)(2 * WP_EARTH_RADIUS_M * sqrt(fmax(haversine, 0))) / wp_renown_m(hit->batch, hit->row));
 }
 
 static void weigh_row(Finder *self, WpFound row, WpNameFit fit, float weight)
@@ -164,6 +166,8 @@ static void choose_terms(Finder *self, const WpTextIndex *index, bool only_whole
         const size_t count = self->pivots >> word & 1
                                  ? expand_word(self, index, word, self->with_slips && slipping++ < SLIP_WORDS_MAX)
                                  : 0;
+        /* Beside a word as common as "San", only the parts that have the other words too are worth the work. */
+        if (!count && self->pivots >> word & 1 && self->with_slips && self->is_cut) return;
         if (!count || (count >= fewest && !self->needs_all_pivots)) continue;
         fewest = count;
         if (!self->needs_all_pivots) self->rarest_terms.count = 0;
@@ -272,7 +276,9 @@ static void choose_pivots(Finder *self)
         self->pivots &= ~town->words;
     WP_FOR_EACH (kind, &reading->kinds)
         self->pivots &= ~kind->words;
-    self->needs_all_pivots = !self->pivots && telling;
+    /* The rarest word of a long address is often its state, which is not in the street's name. */
+    const bool is_long_address = reading->typed.numbers && reading->typed.phrase.count >= LONG_ADDRESS_WORDS;
+    self->needs_all_pivots = telling && (!self->pivots || is_long_address);
     if (!self->pivots) self->pivots = telling ? telling : all;
 }
 
@@ -285,7 +291,7 @@ bool wp_find_by_name(WpReading *reading, WpFounds *found, GError **error)
     for (WpLayer layer = 0; layer < WP_LAYER_END && finder.is_cut && search->origin; layer++)
         if (search->layers >> layer & 1 && !search_nearby(&finder, layer, error)) return false;
     /* Slips cost far more to look for, and are unlikely where something fits exactly. */
-    finder.with_slips = best_fit(found) < SURE_FIT && !finder.is_cut;
+    finder.with_slips = best_fit(found) < (finder.is_cut ? POOR_FIT : SURE_FIT);
     if ((finder.with_slips && !search_parts(&finder, error)) || !wp_work_spend(&reading->meter, 0, error)) return false;
     const float least = SHARE_OF_BEST_FIT * best_fit(found);
     size_t kept = 0;

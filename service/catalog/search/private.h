@@ -1,6 +1,6 @@
 /* What the steps of a search share. */
 #pragma once
-#include "catalog/search/search.h"
+#include "catalog/search/request.h"
 #include "model/search/kinds.h"
 #include "model/search/name_fit.h"
 

@@ -15,6 +15,8 @@
 #define BESIDE_UNKNOWN_WORDS 0.7F
 #define IN_ANOTHER_TOWN 0.58F
 
+enum { COLUMN_BYTES_MAX = 48 };
+
 /* The words that are not yet accounted for, and the sum of how well the bytes of the others are. */
 typedef struct {
     WpReading *reading;
@@ -71,6 +73,18 @@ static void credit_surroundings(Account *self)
             credit(self, kind->words, BY_KIND);
 }
 
+/* A table keeps a place's state or country under any header. */
+static void credit_columns(Account *self)
+{
+    const WpBatch *batch = self->batch;
+    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left; i++) {
+        const WpSpan value = wp_batch_value(batch, batch->tags[i]);
+        if (value.size > COLUMN_BYTES_MAX) continue;
+        const WpNameFit fit = wp_reading_fit(self->reading, self->left, value, false);
+        if (fit.coverage > 0.99F && fit.quality >= BY_ADDRESS) credit(self, fit.words, BY_KIND);
+    }
+}
+
 /* Returns whether any of them accounts for a word. */
 static bool credit_names(Account *self)
 {
@@ -106,6 +120,7 @@ bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *fo
     }
     credit_surroundings(&self);
     if (!is_street) credit_names(&self);
+    if (self.batch->kinds[self.row] == WP_KIND_ROW) credit_columns(&self);
     credit(&self, typed->fillers, BY_FILLER);
     if (found->layer == WP_LAYER_STREETS) credit(&self, typed->numbers, BY_MISSING_NUMBER);
     const unsigned size = wp_phrase_whole(&typed->phrase).size;

@@ -1,13 +1,20 @@
 /* Decides how to read a text: as a name, as a kind of place, or as either of those near or in another place. */
+#include "catalog/search/search.h"
+#include "base/text.h"
+#include "catalog/search/distinct.h"
 #include "catalog/search/private.h"
 #include "index/queries.h"
 #include "model/search/notability.h"
 #include <math.h>
 
-#define NEAR_WORDS "near nearby around by at bei beim nahe pres cerca perto vicino lahella около возле"
-#define IN_WORDS "in inside im en em dans в"
+#define NEAR_WORDS "near nearby around by at am bei beim nahe pres cerca perto vicino lahella около возле"
+#define IN_WORDS "in inside im a en em dans в"
 #define LEADING_WORDS "the a an nearest closest nearby"
 #define ORIGIN_WORDS "me here us"
+/* Ways to say "nearby" at the end of a text, folded and with their words run together. */
+#define NEARBY_ENDINGS                                                                                                 \
+    "nearby closeby inthearea indernahe inmeinernahe aproximite presdici presdemoi autourdemoi cerca cercademi "       \
+    "pertodemim vicinoame nellevicinanze lahella рядом поблизости"
 
 #define EXACT_FIT 0.955F /* the text is a place's whole name */
 
@@ -251,8 +258,11 @@ static bool find_anchor(Task task, const WpPhrase *phrase, WpFound *anchor, GErr
     task.search.accept = NULL;
     task.search.limit = 1;
     g_auto(WpSearchAnswer) answer = {0};
-    if (!answer_phrase(&task, phrase, &answer, error)) return false;
-    if (answer.found.count) *anchor = answer.found.items[0];
+    WP_AUTO_VECTOR WpCategories kinds = {0};
+    int rank;
+    if (!answer_phrase(&task, phrase, &answer, error) || !read_kind(&task, phrase, &kinds, &rank, error)) return false;
+    /* It was found by its name, or else by a kind, which must be more than a loose term. */
+    if (answer.found.count && (answer.found.items[0].fit > 0 || rank > 1)) *anchor = answer.found.items[0];
     return true;
 }
 
@@ -271,7 +281,7 @@ static bool answer_in_two(Task task, const WpReading *whole, unsigned at, WpSear
     wp_phrase_slice(phrase, 0, at - (at > 1 && wp_phrase_word_is(phrase, at, "to")), &what);
     wp_phrase_slice(phrase, first, phrase->count, &where);
     *answered = true;
-    if (!where.count || (where.count == 1 && wp_phrase_word_is(&where, 0, ORIGIN_WORDS)))
+    if (where.count == 1 && wp_phrase_word_is(&where, 0, ORIGIN_WORDS))
         return answer_phrase(&task, &what, answer, error);
     const WpTown *town = is_in ? choose_town(whole, wp_word_range(first, phrase->count)) : NULL;
     if (town) return answer_inside(task, town, &what, answer, error);
@@ -289,11 +299,25 @@ static bool answer_in_two(Task task, const WpReading *whole, unsigned at, WpSear
 
 static bool is_connective(const WpPhrase *phrase, unsigned at)
 {
-    const bool is_last = at + 1 == phrase->count;
-    return is_last
-               ? wp_phrase_word_is(phrase, at, "nearby")
-               : wp_phrase_word_is(phrase, at, NEAR_WORDS " " IN_WORDS) ||
-                     (at > 1 && wp_phrase_word_is(phrase, at, "to") && wp_phrase_word_is(phrase, at - 1, "close next"));
+    return at + 1 < phrase->count &&
+           (wp_phrase_word_is(phrase, at, NEAR_WORDS " " IN_WORDS) ||
+            (at > 1 && wp_phrase_word_is(phrase, at, "to") && wp_phrase_word_is(phrase, at - 1, "close next")));
+}
+
+/* Answers a text that ends by asking for what is nearby, as every search does. */
+static bool answer_nearby(const Task *task, const WpPhrase *phrase, WpSearchAnswer *answer, bool *answered,
+                          GError **error)
+{
+    for (unsigned at = 1; at < phrase->count; at++) {
+        const WpSpan rest = wp_phrase_span(phrase, at, phrase->count);
+        g_autofree char *ending = g_strndup(rest.data, rest.size);
+        *answered = wp_words_contain(NEARBY_ENDINGS, ending);
+        if (!*answered) continue;
+        WpPhrase what;
+        wp_phrase_slice(phrase, 0, at, &what);
+        return answer_phrase(task, &what, answer, error);
+    }
+    return true;
 }
 
 /* A kind and a town with nothing between them, as in "pharmacy Vaduz". */
@@ -342,6 +366,7 @@ bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
         return false;
     bool answered = false;
     if (phrase.count > 1 && !is_part_of_a_name(&reading, &named)) {
+        if (!answer_nearby(&task, &phrase, answer, &answered, error)) return false;
         for (unsigned at = 1, tried = 0; at < phrase.count && !answered && tried < CONNECTIVES_MAX; at++)
             if (is_connective(&phrase, at) && ++tried && !answer_in_two(task, &reading, at, answer, &answered, error))
                 return false;

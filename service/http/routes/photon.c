@@ -1,6 +1,7 @@
 /* Search and reverse geocoding in the parameters of Photon, for the clients that were written for it. */
 #include "codec/photon.h"
 #include "catalog/reverse.h"
+#include "catalog/search/distinct.h"
 #include "catalog/search/search.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"

@@ -19,6 +19,9 @@ static const struct {
                 {"amenity/fuel", "petrol station,gas station,petrol,gas"},
                 {"amenity/parking", "car park,parking"},
                 {"amenity/toilets", "wc,loo,public toilet"},
+                {"amenity/place_of_worship/christian", "church"},
+                {"amenity/place_of_worship/muslim", "mosque"},
+                {"amenity/place_of_worship/jewish", "synagogue"},
                 {"shop/supermarket", "groceries,grocery,grocery store"},
                 {"highway/bus_stop", "bus,bus stop"},
                 {"railway/station", "station,train station,railway station"},
@@ -48,7 +51,7 @@ static void add_list(GHashTable *dictionary, const char *text, char separator, W
 static void add_own_words(GHashTable *dictionary)
 {
     const WpCategoryTable *table = wp_categories();
-    for (WpCategory category = 0; category < table->categories.count; category++) {
+    for (size_t category = 0; category < table->categories.count; category++) {
         const WpCategoryInfo *info = &table->categories.items[category];
         const char *slash = strrchr(info->id, '/');
         /* The end of an id is the value that sets the preset apart, as in amenity/restaurant/pizza. */

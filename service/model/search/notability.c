@@ -26,6 +26,17 @@ int64_t wp_settlement_reach_mm(const WpBatch *batch, uint32_t row)
     return settlement ? settlement->reach_m * INT64_C(1000) : 0;
 }
 
+static float population_of(const WpBatch *batch, uint32_t row)
+{
+    const char *population = wp_batch_text(batch, row, "population");
+    return population ? (float)MIN(g_ascii_strtoull(population, NULL, 10), 100000000) : 0;
+}
+
+float wp_renown_m(const WpBatch *batch, uint32_t row)
+{
+    return 300 * sqrtf(1 + population_of(batch, row) / 10);
+}
+
 static float by_category(const WpBatch *batch, uint32_t row)
 {
     const char *id = wp_batch_category(batch, row).data;
@@ -52,9 +63,7 @@ float wp_notability(const WpBatch *batch, uint32_t row, WpLayer layer)
                                     : by_category(batch, row);
     if (wp_batch_text(batch, row, "wikidata") || wp_batch_text(batch, row, "wikipedia")) notability += 0.25F;
     /* This is what ranks the rows of a table of towns. */
-    const char *population = wp_batch_text(batch, row, "population");
-    if (population)
-        notability += 0.12F * log10f(1 + (float)MIN(g_ascii_strtoull(population, NULL, 10), 100000000) / 100);
+    notability += 0.12F * log10f(1 + population_of(batch, row) / 100);
     const WpShape *shape = wp_batch_shape(batch, row);
     return notability + (shape && !level ? MIN(0.2F, 0.04F * log10f(1 + shape->area_m2)) : 0);
 }
