@@ -128,7 +128,7 @@ TEST(pages_of_nearest_places_and_counts_equal_a_scan)
             assert_true(wp_index_nearest(fixture.index, &query, &hits, NULL, NULL));
             assert_int_equal(wp_hits_count(&hits), MIN(query.limit, expected.count - seen));
             WP_FOR_EACH (hit, &hits.heap) {
-                assert_int_equal(nearer_first(&hit->key, &expected.items[seen++]), 0);
+                assert_true(expected.items && nearer_first(&hit->key, &expected.items[seen++]) == 0);
                 query.after = hit->key;
             }
         }
