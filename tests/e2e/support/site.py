@@ -51,7 +51,9 @@ class Site(ExitStack):
         files = [path for path in self.hdfs.files() if not path.startswith("_leases/")]
         found = editions.litter(files, versions) + [*self.hdfs.versions() - set(versions)]
         if self.hive:
-            found += self.hive.tables() - {"sample", *(f"sample__{each}" for each in versions)}
+            stems = ["sample", *(f"sample__{each}" for each in versions)]
+            layers = ["", "__streets", "__boundaries"]
+            found += self.hive.tables() - {stem + layer for stem in stems for layer in layers}
         return found
 
     def leases(self):
