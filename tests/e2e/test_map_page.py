@@ -156,7 +156,7 @@ def test_names_are_searched_as_one_types(service, page):
     expect_places(page, every_name)
     for name in texts.QUERY_SYNTAX:
         page.fill("#q", name)
-        expect_places(page, [name])
+        expect_places(page, texts.having_words(name, every_name))
 
 
 def test_a_syntax_error_is_marked_at_its_position_until_mended(town, page):
