@@ -18,13 +18,15 @@ def test_a_statement_is_cancelled_when_its_client_leaves(serve_cluster, hive_pro
     flags = ["--hive", hive_proxy.url, "--hive-sql", "--token-file", token_file]
     service = authorized(serve_cluster(*flags, "--deadline", 3600))
     service.load(b"lat,lon\n47,9\n")
+    assert service.rows("SELECT 1") == [[1]]
 
     with closing(service.connect()) as connection:
         sent = hive_proxy.inject(Fault(b"java.lang.Thread", times=0))
         headers = {"Authorization": f"Bearer {TOKEN}"}
         connection.request("POST", "/sql", json.dumps({"sql": SLEEP}), headers)
         sent.await_strike()
-        hive_proxy.inject(Fault(b"GetOperationStatus", times=0)).await_strike()
+        # One poll may be another statement's, and until this one has begun it cannot be cancelled.
+        hive_proxy.inject(Fault(b"GetOperationStatus", spare=3, times=0)).await_strike()
         cancel = hive_proxy.inject(Fault(b"CancelOperation", times=0))
     eventually(lambda: cancel.seen, "Hive is told to cancel", PATIENCE_S / 4)
     assert service.rows("SELECT 1") == [[1]]

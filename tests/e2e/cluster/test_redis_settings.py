@@ -51,7 +51,8 @@ def test_evicted_parts_fail_a_job_but_waiting_for_a_drain_does_not(
 
     limit_memory(other_redis, "2mb", "volatile-lru")
     noise = random.Random(1)
-    rows = (f"47,9,{noise.randbytes(500).hex()}\n" for _ in range(10_000))
+    # A part of a few megabytes sometimes slips through, since the drain can outrun eviction.
+    rows = (f"47,9,{noise.randbytes(500).hex()}\n" for _ in range(60_000))
     path = write_file(("lat,lon,note\n" + "".join(rows)).encode(), "notes.csv")
     job = spawn("import", path, "--redis", other_redis.url, "--data", tmp_path / "other")
     job.finish(1)
