@@ -276,9 +276,7 @@ static void choose_pivots(Finder *self)
         self->pivots &= ~town->words;
     WP_FOR_EACH (kind, &reading->kinds)
         self->pivots &= ~kind->words;
-    /* The rarest word of a long address is often its state, which is not in the street's name. */
-    const bool is_long_address = reading->typed.numbers && reading->typed.phrase.count >= LONG_ADDRESS_WORDS;
-    self->needs_all_pivots = telling && (!self->pivots || is_long_address);
+    self->needs_all_pivots = !self->pivots && telling;
     if (!self->pivots) self->pivots = telling ? telling : all;
 }
 
@@ -288,6 +286,12 @@ bool wp_find_by_name(WpReading *reading, WpFounds *found, GError **error)
     g_auto(Finder) finder = {.reading = reading, .found = found};
     choose_pivots(&finder);
     if (!search_parts(&finder, error)) return false;
+    /* The rarest word of a long address is often its state, which is not in the street's name. */
+    if (reading->typed.numbers && reading->typed.phrase.count >= LONG_ADDRESS_WORDS && !finder.needs_all_pivots &&
+        best_fit(found) < POOR_FIT) {
+        finder.needs_all_pivots = true;
+        if (!search_parts(&finder, error)) return false;
+    }
     for (WpLayer layer = 0; layer < WP_LAYER_END && finder.is_cut && search->origin; layer++)
         if (search->layers >> layer & 1 && !search_nearby(&finder, layer, error)) return false;
     /* Slips cost far more to look for, and are unlikely where something fits exactly. */
