@@ -22,7 +22,7 @@ static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *
     WpKind kind;
     int64_t id;
     WpHit hit = {0};
-    const bool is_id = wp_feature_parse_id(within->text, &kind, &id);
+    const bool is_id = wp_feature_parse_id(within->text, version->manifest->keyed, &kind, &id);
     /* The boundaries are searched first, since they are the fewest. */
     for (int layer = WP_LAYER_END - 1; is_id && layer >= 0 && !hit.batch; layer--)
         if (!wp_index_find(version->indexes[layer], kind, id, &hit, deadline, error)) return false;

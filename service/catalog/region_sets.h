@@ -18,7 +18,7 @@ WP_MUST_USE WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name,
 WP_MUST_USE GBytes *wp_region_sets_read(WpRegionSets *sets, const char *name, const WpDeadline *deadline,
                                         GError **error);
 
-/* `labelled` is from wp_region_geojson_normalize. Returns a reference to what was stored. */
+/* `labelled` is from wp_read_regions. Returns a reference to what was stored. */
 WP_MUST_USE WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled,
                                             const WpDeadline *deadline, GError **error);
 

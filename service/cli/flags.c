@@ -62,13 +62,20 @@ static const Declaration known[WP_FLAG_END] = {
 /* The import options are numbered from WP_FLAG_END on. */
 enum { ALL_FLAGS_MAX = WP_FLAG_END + WP_IMPORT_OPTIONS_MAX };
 
+/* A flag has dashes where the option has underscores. */
+static const char *flag_name(const WpImportOption *option)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(option->name), "_", '-');
+    return g_intern_string(name);
+}
+
 static size_t list_declarations(Declaration all[ALL_FLAGS_MAX])
 {
     size_t count = WP_FLAG_END;
     memcpy(all, known, sizeof known);
     for (const WpImportOption *option = wp_import_options; option->name; option++)
-        all[count++] =
-            (Declaration){.name = option->name, .value = option->value_name, .commands = READERS, .help = option->help};
+        all[count++] = (Declaration){
+            .name = flag_name(option), .value = option->value_name, .commands = READERS, .help = option->help};
     return count;
 }
 
@@ -142,9 +149,9 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
             flags->of[flag] = g_steal_pointer(&value);
         else if (given && wp_import_options[flag - WP_FLAG_END].repeatable)
             for (char **each = given; *each; each++)
-                wp_parameters_add(&flags->import_options, all[flag].name, *each);
+                wp_parameters_add(&flags->import_options, wp_import_options[flag - WP_FLAG_END].name, *each);
         else if (value)
-            wp_parameters_add(&flags->import_options, all[flag].name, value);
+            wp_parameters_add(&flags->import_options, wp_import_options[flag - WP_FLAG_END].name, value);
     }
     if (!parsed || !operands) return parsed;
     if (!*operand) return wp_fail(error, WP_ERROR_INVALID, "this command takes only flags");

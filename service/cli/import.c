@@ -119,7 +119,7 @@ int wp_command_import(const WpFlags *flags, const WpDeadline *stop)
     g_autoptr(json_t) report = wp_job_json(job);
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, report);
-    if (flags->of[WP_FLAG_JSON])
+    if (flags->of[WP_FLAG_JSON] || job->preview)
         puts(wp_bytes_text(&text));
     else if (done && tsv_chunk_size)
         printf("%" G_GUINT64_FORMAT " rows sent\n", (uint64_t)job->progress.counts[WP_COUNT_PLACES]);

@@ -5,12 +5,22 @@
 
 void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row)
 {
+    const WpSpan key = wp_batch_row_key(batch, row);
+    if (key.size) {
+        wp_bytes_add(out, key.data, key.size);
+        return;
+    }
     if (batch->kinds[row] != WP_KIND_ROW) wp_bytes_add_byte(out, wp_kind_name(batch->kinds[row])[0]);
     wp_number_add_integer(out, batch->ids[row]);
 }
 
-bool wp_feature_parse_id(const char *text, WpKind *kind, int64_t *id)
+bool wp_feature_parse_id(const char *text, bool keyed, WpKind *kind, int64_t *id)
 {
+    if (keyed) {
+        *kind = WP_KIND_ROW;
+        *id = wp_key_id(wp_span_of_text(text));
+        return true;
+    }
     for (*kind = WP_KIND_NODE; *kind < WP_KIND_ROW && *text != wp_kind_name(*kind)[0];)
         ++*kind;
     return g_ascii_string_to_signed(text + (*kind != WP_KIND_ROW), 10, INT64_MIN, INT64_MAX, id, NULL);
@@ -73,9 +83,15 @@ static void add_point(WpBytes *out, WpPoint point)
 
 void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm, bool with_shape)
 {
-    wp_bytes_add_text(out, "{\"type\":\"Feature\",\"id\":\"");
-    wp_feature_add_id(out, batch, row);
-    wp_bytes_add_text(out, "\",\"geometry\":");
+    wp_bytes_add_text(out, "{\"type\":\"Feature\",\"id\":");
+    if (wp_batch_row_key(batch, row).size) {
+        wp_json_add_string(out, wp_batch_row_key(batch, row));
+    } else {
+        wp_bytes_add_byte(out, '"');
+        wp_feature_add_id(out, batch, row);
+        wp_bytes_add_byte(out, '"');
+    }
+    wp_bytes_add_text(out, ",\"geometry\":");
     const WpShape *shape = with_shape ? wp_batch_shape(batch, row) : NULL;
     if (shape)
         wp_geojson_add_shape(out, shape);

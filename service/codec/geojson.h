@@ -4,10 +4,10 @@
 #include "model/batch.h"
 #include "model/hours/hours.h"
 
-/* n123, w45, r6, or a row's bare number. */
+/* n123, w45, r6, or a row's key or else its bare number. */
 void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row);
 
-bool wp_feature_parse_id(const char *text, WpKind *kind, int64_t *id);
+bool wp_feature_parse_id(const char *text, bool keyed, WpKind *kind, int64_t *id);
 
 /* A row's text is three look-ups away. Taking each step for many rows before the next lets their waits overlap. */
 typedef enum { WP_PREFETCH_TAGS, WP_PREFETCH_PAIRS, WP_PREFETCH_TEXT, WP_PREFETCH_END } WpPrefetchStep;

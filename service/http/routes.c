@@ -64,7 +64,7 @@ const WpRoute wp_routes[] = {
     {"GET", "/regions/{name}", {""}, WP_ACCESS_READ, wp_handle_regions},
     {"PUT",
      "/regions/{name}",
-     {"label encoding"},
+     {"label encoding crs source_layer"},
      WP_ACCESS_WRITE,
      wp_handle_regions_put,
      WP_POOL_SQL,

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 /* Change it with the layout, the hashes or the folding: files with another are rebuilt. */
-#define MAGIC "WPINDEX4"
+#define MAGIC "WPINDEX5"
 
 enum { ALIGNMENT = 64 };
 
@@ -29,6 +29,8 @@ WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *size
             ARRAY(batch->search, sizes->search_size),
             ARRAY(batch->shape_starts, rows + 1),
             ARRAY(batch->shapes, sizes->shape_words),
+            ARRAY(batch->row_key_starts, rows + 1),
+            ARRAY(batch->row_keys, sizes->row_keys_size),
             ARRAY(batch->category_starts, rows + 1),
             ARRAY(batch->categories, sizes->category_count),
             DICTIONARY(batch->keys, sizes->keys),
@@ -90,6 +92,7 @@ static WpSegmentSizes measure(const WpSegment *segment)
         .shape_words = batch->shape_starts[batch->rows],
         .category_count = batch->category_starts[batch->rows],
         .category_terms = segment->category_terms,
+        .row_keys_size = batch->row_key_starts[batch->rows],
         .word_count = segment->words.count,
         .word_text_size = segment->words.starts[segment->words.count],
         .word_pair_count = segment->words.pair_starts[segment->words.count],

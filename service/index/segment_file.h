@@ -12,6 +12,7 @@ typedef struct {
     uint32_t rows, tag_count, search_size, posting_count, common_count, name_key;
     uint32_t shape_words, category_count, category_terms;
     uint32_t word_count, word_text_size, word_pair_count;
+    uint32_t row_keys_size, unused;
     WpDictionarySizes keys, pairs, items;
 } WpSegmentSizes;
 
@@ -30,7 +31,7 @@ typedef struct {
     size_t size;
 } WpSegmentArray;
 
-enum { WP_SEGMENT_ARRAYS = 30 };
+enum { WP_SEGMENT_ARRAYS = 32 };
 
 /* All of a segment's arrays. */
 typedef struct {

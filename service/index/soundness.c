@@ -1,5 +1,6 @@
 /* Checksums show that a file is as it was written, not that Waypost wrote it. A first query waits for these scans, so
  * the long ones have no early exit, which lets the compiler use vectors. */
+#include "base/text.h"
 #include "index/segment_file.h"
 
 static bool all_below(const uint32_t *values, size_t count, uint32_t limit)
@@ -111,6 +112,14 @@ static bool shapes_are_sound(const WpBatch *batch)
     return true;
 }
 
+static bool row_keys_are_sound(const WpBatch *batch)
+{
+    if (!offsets_rise(batch->row_key_starts, batch->rows)) return false;
+    for (uint32_t row = 0; row < batch->rows && batch->row_key_starts[batch->rows]; row++)
+        if (!wp_text_is_clean(wp_batch_row_key(batch, row))) return false;
+    return true;
+}
+
 static bool categories_are_sound(const WpBatch *batch)
 {
     const size_t count = batch->category_starts[batch->rows];
@@ -168,7 +177,7 @@ bool wp_segment_is_sound(const WpSegment *segment)
     const WpBatch *batch = &segment->batch;
     return dictionary_is_sound(&batch->keys) && dictionary_is_sound(&batch->pairs) &&
            dictionary_is_sound(&segment->items) && pairs_are_sound(batch) && rows_are_sound(batch) &&
-           shapes_are_sound(batch) && categories_are_sound(batch) &&
+           shapes_are_sound(batch) && row_keys_are_sound(batch) && categories_are_sound(batch) &&
            batch->name_key == wp_dictionary_find(&batch->keys, wp_span_of_text("name")) &&
            all_below(segment->common_pairs, segment->common_count, batch->pairs.count) && postings_are_sound(segment) &&
            words_are_sound(&segment->words, batch->pairs.count) && tree_is_sound(segment);

@@ -1,88 +1,96 @@
 #include "ingest/csv.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "codec/csv/headers.h"
 #include "codec/csv/layout.h"
-#include "ingest/csv_text.h"
+#include "ingest/rows.h"
+#include <math.h>
 
-enum { HEAD_SIZE = 2 << 20, SNIFFED_BYTES = 1024, COORDINATE_MAX = 64 };
 enum { LINES_PER_BYTE_MAX = 20, ANY_LINES_UP_TO = 1000000 };
 
+/* The state of reading one table. */
 typedef struct {
-    const WpReadContext *input;
+    WpReadContext *input;
     const WpCsvLayout *layout;
+    WpRows *rows;
     size_t columns, first_row_cells;
+    size_t name, key; /* columns, or WP_NO_COLUMN */
     bool past_header;
-    int64_t rows;
     WpBytes tags, repaired;
-    WpBatchBuilder *one_row; /* for the filter */
+    WpGeometry geometry;
 } CsvImport;
 
 static void table_clear(CsvImport *table)
 {
+    g_clear_pointer(&table->rows, wp_rows_free);
     wp_bytes_clear(&table->tags);
     wp_bytes_clear(&table->repaired);
-    g_clear_pointer(&table->one_row, wp_batch_builder_free);
+    wp_geometry_clear(&table->geometry);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvImport, table_clear)
 
-/* What people send by mistake, and the cure. NULL for what may be a table. */
-static const char *describe_mistake(WpSpan head)
+static WpSpan cell_at(const WpSpan *cells, size_t count, size_t column)
 {
-    g_autofree char *lower = g_strchug(g_ascii_strdown(head.data, (gssize)MIN(head.size, SNIFFED_BYTES)));
-    const char *text = lower + (g_str_has_prefix(lower, "\xef\xbb\xbf") ? 3 : 0);
-    if (*text == '<' && (strstr(text, "<html") || strstr(text, "<!doctype html")))
-        return "this is an HTML page, not a PBF or a table: the download probably failed, so fetch the file again";
-    if (*text == '<' && strstr(text, "<osm"))
-        return "this is OSM XML: convert it with `osmium cat FILE -o places.osm.pbf`";
-    if (g_str_has_prefix(text, "<?xml") || *text == '{')
-        return "this is XML or JSON, not a PBF or a table: `ogr2ogr places.csv FILE -lco GEOMETRY=AS_XY` makes one of "
-               "points";
-    if (g_str_has_prefix(text, "version https://git-lfs"))
-        return "this is a Git LFS pointer, not the file: run `git lfs pull`";
-    if (wp_span_starts_with(head, "\xd0\xcf\x11\xe0")) return "this is an Excel (xls) workbook: save the sheet as CSV";
-    if (wp_span_starts_with(head, "PAR1\x15")) return "this is Parquet, not a PBF or a table: export it as CSV";
-    if (memmem(head.data, MIN(head.size, 32), "OSMHeader", strlen("OSMHeader")))
-        return "this is a PBF that was packed again, or damaged at offset 0: unpack it, and with curl use "
-               "--data-binary";
+    return column < count ? cells[column] : (WpSpan){"", 0};
+}
+
+static char *describe_cell(const CsvImport *table, size_t column, WpSpan cell, const char *wanted)
+{
+    const char *key = table->layout->keys[column];
+    return cell.size ? g_strdup_printf("%.40s \"%.*s\" is not %s", key, (int)MIN(cell.size, 40), cell.data, wanted)
+                     : g_strdup_printf("%.40s is empty", key);
+}
+
+/* Columns with no telling header count too, if both coordinates are followed by such a letter. */
+static char *apply_hemispheres(const CsvImport *table, const WpSpan *cells, size_t count, double degrees[2])
+{
+    const WpCsvLayout *layout = table->layout;
+    int next[2];
+    for (WpAxis axis = 0; axis < 2; axis++)
+        next[axis] = wp_hemisphere_parse(cell_at(cells, count, layout->coordinates[axis] + 1), axis);
+    for (WpAxis axis = 0; axis < 2; axis++) {
+        const size_t column = layout->hemispheres[axis];
+        const WpSpan cell = cell_at(cells, count, column);
+        const int side = column != WP_NO_COLUMN ? wp_hemisphere_parse(cell, axis) : next[!axis] ? next[axis] : 0;
+        if (side > 0 && degrees[axis] < 0)
+            return g_strdup_printf("%.40s is negative, but its hemisphere is %s",
+                                   layout->keys[layout->coordinates[axis]], axis == WP_AXIS_LAT ? "north" : "east");
+        if (!side && cell.size && degrees[axis] > 0)
+            return describe_cell(table, column, cell, axis == WP_AXIS_LAT ? "N or S" : "E or W");
+        if (side < 0) degrees[axis] = -fabs(degrees[axis]);
+    }
     return NULL;
 }
 
-/* With a decimal point or a decimal comma. */
-static bool parse_coordinate(WpSpan cell, double *degrees)
+/* Fills the geometry, or gives the reason why the row is no place. */
+static char *locate(CsvImport *table, const WpSpan *cells, size_t count)
 {
-    char copy[COORDINATE_MAX];
-    if (cell.size > sizeof copy) return false;
-    for (size_t i = 0; i < cell.size; i++)
-        copy[i] = cell.data[i] == ',' ? '.' : cell.data[i];
-    return wp_number_parse((WpSpan){copy, cell.size}, degrees);
-}
-
-/* The reason why the row is no place, or NULL. */
-static char *locate(const CsvImport *table, const WpSpan *cells, size_t count, WpPoint *point)
-{
-    const size_t columns[] = {table->layout->lat, table->layout->lon};
-    double degrees[2];
-    bool whole = true;
-    for (int axis = 0; axis < 2; axis++) {
-        const char *key = table->layout->keys[columns[axis]];
-        const WpSpan cell = columns[axis] < count ? cells[columns[axis]] : (WpSpan){"", 0};
-        if (!cell.size) return g_strdup_printf("%.40s is empty", key);
-        if (!parse_coordinate(cell, &degrees[axis]))
-            return g_strdup_printf("%.40s \"%.*s\" is not a number of degrees", key, (int)MIN(cell.size, 40),
-                                   cell.data);
+    const WpCsvLayout *layout = table->layout;
+    double degrees[2] = {0};
+    bool whole = layout->position == WP_NO_COLUMN;
+    for (WpAxis axis = 0; axis < 2 && layout->position == WP_NO_COLUMN; axis++) {
+        const WpSpan cell = cell_at(cells, count, layout->coordinates[axis]);
+        if (!wp_coordinate_parse(cell, axis, &degrees[axis]))
+            return describe_cell(table, layout->coordinates[axis], cell, "a number of degrees");
         whole &= !memchr(cell.data, '.', cell.size) && !memchr(cell.data, ',', cell.size);
     }
     /* Some writers end every row with a delimiter. In one row alone, or beside whole degrees, it is a sign of a shift.
      */
     for (size_t i = table->columns; i < count; i++)
-        if (cells[i].size || count != table->first_row_cells || (whole && table->layout->dialect.delimiter == ','))
-            return g_strdup_printf(
-                "it has %zu cells and the header %zu: a cell with the delimiter in it, such as a decimal "
-                "comma, needs quotes",
-                count, table->columns);
-    if (wp_point_from_degrees(degrees[1], degrees[0], point)) return NULL;
-    return g_strdup_printf("latitude %g and longitude %g are outside the globe: they may be swapped, or projected",
-                           degrees[0], degrees[1]);
+        if (cells[i].size || count != table->first_row_cells || (whole && layout->dialect.delimiter == ','))
+            return g_strdup_printf("it has %zu cells and the header %zu: a cell with the delimiter in it, such as a "
+                                   "decimal comma, needs quotes",
+                                   count, table->columns);
+    if (layout->position != WP_NO_COLUMN) {
+        const WpSpan cell = cell_at(cells, count, layout->position);
+        return wp_position_parse(cell, layout->lon_first, &table->geometry)
+                   ? NULL
+                   : describe_cell(table, layout->position, cell, "WKT, or \"lat, lon\" in one reading");
+    }
+    char *fault = apply_hemispheres(table, cells, count, degrees);
+    wp_geometry_reset(&table->geometry);
+    wp_vector_push(&table->geometry.positions, (WpXy){degrees[WP_AXIS_LON], degrees[WP_AXIS_LAT]});
+    wp_geometry_end(&table->geometry, WP_PATH_LINE);
+    return fault;
 }
 
 /* False for text that is not UTF-8. A NUL is UTF-8, and is repaired. */
@@ -98,46 +106,56 @@ static bool clean(CsvImport *table, WpSpan *cell)
     return true;
 }
 
-static bool take_place(CsvImport *table, WpPoint point, GError **error)
+/* What a column is taken for. */
+static const char *use_of(const CsvImport *table, size_t column)
 {
-    const WpReadContext *input = table->input;
-    const WpPlaceView place = {
-        .kind = WP_KIND_ROW, .id = table->rows, .point = point, .tags = wp_bytes_span(&table->tags)};
-    bool wanted = true;
-    if (input->filter) {
-        if (!table->one_row) table->one_row = wp_batch_builder_new();
-        wp_batch_builder_reset(table->one_row);
-        if (!wp_batch_builder_add(table->one_row, &place, error)) return false;
-        wanted = wp_filter_matches(input->filter, wp_batch_builder_view(table->one_row), 0, &(WpWorkMeter){0});
-    }
-    input->progress->counts[wanted ? WP_COUNT_PLACES : WP_COUNT_NOT_PLACES]++;
-    return !wanted || wp_read_add_place(input, 0, WP_LAYER_PLACES, &place, error);
+    const WpCsvLayout *layout = table->layout;
+    if (column == layout->coordinates[WP_AXIS_LAT] || column == layout->coordinates[WP_AXIS_LON])
+        return column == layout->coordinates[WP_AXIS_LAT] ? "lat" : "lon";
+    if (column == layout->hemispheres[WP_AXIS_LAT] || column == layout->hemispheres[WP_AXIS_LON]) return "hemisphere";
+    if (column == layout->position) return "position";
+    if (layout->tags != WP_NO_COLUMN) return column == layout->tags ? "tags" : "nothing";
+    return NULL;
+}
+
+static char *add_json_tags(CsvImport *table, WpSpan cell)
+{
+    g_autoptr(json_t) tags = wp_json_parse(cell, NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach (tags, key, value)
+        if (json_is_string(value))
+            wp_tags_add(&table->tags, wp_span_of_text(key), wp_span_of_text(json_string_value(value)));
+    return json_is_object(tags) ? NULL : describe_cell(table, table->layout->tags, cell, "a JSON object");
+}
+
+/* The cell as it is in the tags, where it has been repaired. */
+static WpSpan value_of(const CsvImport *table, const WpSpan *cells, size_t count, size_t column)
+{
+    const WpSpan cell = cell_at(cells, count, column);
+    const char *repaired =
+        wp_text_is_clean(cell) ? NULL : wp_tags_find(wp_bytes_span(&table->tags), table->layout->keys[column]);
+    return repaired ? wp_span_of_text(repaired) : wp_text_is_clean(cell) ? cell : (WpSpan){"", 0};
 }
 
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
 {
     CsvImport *table = context;
     const WpCsvLayout *layout = table->layout;
-    WpProgress *progress = table->input->progress;
     if (!table->past_header) return table->past_header = true;
-    if (!table->rows++) table->first_row_cells = count;
+    if (!table->first_row_cells) table->first_row_cells = count;
     table->tags.size = 0;
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
         if (!clean(table, &cell)) return wp_csv_refuse_encoding(line, error);
-        if (cell.size && i != layout->lat && i != layout->lon)
-            wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
+        if (cell.size && !use_of(table, i)) wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
     }
-    if (table->tags.size > WP_PLACE_TAGS_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE, "line %" G_GUINT64_FORMAT ": the row is over the limit of 1 MiB",
-                       line);
-    WpPoint point = {0};
-    g_autofree char *fault = locate(table, cells, count, &point);
-    if (fault) {
-        wp_progress_bad_row(progress, line, fault);
-        return true;
-    }
-    return take_place(table, point, error);
+    g_autofree char *fault = locate(table, cells, count);
+    if (!fault && layout->tags != WP_NO_COLUMN) fault = add_json_tags(table, cell_at(cells, count, layout->tags));
+    WpRow row = {.line = line, .tags = &table->tags, .geometry = &table->geometry, .fault = fault};
+    if (table->name != WP_NO_COLUMN) row.name = value_of(table, cells, count, table->name);
+    if (table->key != WP_NO_COLUMN) row.key = value_of(table, cells, count, table->key);
+    return wp_rows_add(table->rows, &row, error);
 }
 
 /* Short lines would take minutes to reach the limit on unpacked bytes. */
@@ -149,49 +167,73 @@ static bool check_packed_lines(uint64_t lines, uint64_t packed_size, GError **er
                    LINES_PER_BYTE_MAX);
 }
 
-static bool read_rows(const WpReadContext *input, const WpCsvLayout *layout, WpCsvText *text, WpBytes *head,
-                      GError **error)
+static bool find_column(const WpCsvLayout *layout, const char *option, const char *header, size_t *column,
+                        GError **error)
 {
-    g_auto(CsvImport) table = {
-        .input = input, .layout = layout, .columns = g_strv_length(layout->keys), .past_header = layout->is_geonames};
-    g_autoptr(WpCsvReader) rows = wp_csv_reader_new(layout->dialect, layout->line, take_row, &table);
-    WpProgress *progress = input->progress;
-    int64_t since_us = wp_now_us();
-    for (WpSpan piece = wp_span_after(wp_bytes_span(head), layout->offset);; piece = wp_bytes_span(head)) {
-        if (!wp_csv_reader_feed(rows, piece, error) ||
-            !check_packed_lines(wp_csv_reader_line(rows), wp_csv_text_position(text), error))
-            return false;
-        progress->steps_done = wp_csv_text_position(text);
-        wp_progress_worked(progress, WP_STAGE_READ, &since_us);
-        if (!piece.size) break;
-        head->size = 0;
-        if (!wp_deadline_check(input->deadline, error) || !wp_csv_text_read(text, head, error)) return false;
-    }
-    return !table.rows || progress->counts[WP_COUNT_BAD_ROWS] < (uint64_t)table.rows ||
-           wp_fail(error, WP_ERROR_INVALID,
-                   "no row is a place. Line %" G_GUINT64_FORMAT ": %s. If these are the wrong "
-                   "columns, name the right ones with lat= and lon=",
-                   progress->bad_rows[0].line, progress->bad_rows[0].reason);
+    g_autofree char *key = g_strstrip(g_utf8_strdown(header, -1)), *keys = g_strjoinv(", ", layout->keys);
+    for (*column = 0; layout->keys[*column]; ++*column)
+        if (g_str_equal(layout->keys[*column], key)) return true;
+    return wp_fail(error, WP_ERROR_INVALID, "%s: the table has no column \"%.80s\". It has %.400s", option, header,
+                   keys);
 }
 
-bool wp_read_csv(WpReadContext *input, GError **error)
+static bool choose_columns(CsvImport *table, GError **error)
 {
-    wp_progress_begin(input->progress, WP_STAGE_READ, input->source->size);
-    g_autoptr(WpCsvText) text = wp_csv_text_open(input->source, input->options->encoding, error);
-    if (!text) return false;
-    g_auto(WpBytes) head = {0};
-    for (size_t before = SIZE_MAX; head.size != before && head.size < HEAD_SIZE;) {
-        before = head.size;
-        if (!wp_csv_text_read(text, &head, error)) return false;
-    }
-    const char *mistake = describe_mistake(wp_bytes_span(&head));
-    if (mistake) return wp_fail(error, WP_ERROR_INVALID, "%s", mistake);
-    const WpImportOptions *options = input->options;
-    const WpCsvHints hints = {
-        .lat = options->lat, .lon = options->lon, .delimiter = options->delimiter, .unquoted = options->unquoted};
+    const WpCsvLayout *layout = table->layout;
+    const WpImportOptions *options = table->input->options;
+    const int usual =
+        layout->tags == WP_NO_COLUMN ? wp_name_column((const char *const *)layout->keys, table->columns) : -1;
+    table->name = usual < 0 ? WP_NO_COLUMN : (size_t)usual;
+    table->key = WP_NO_COLUMN;
+    if ((options->name && !find_column(layout, "name", options->name, &table->name, error)) ||
+        (options->key && !find_column(layout, "key", options->key, &table->key, error)))
+        return false;
+    for (size_t i = 0; i < table->columns; i++)
+        wp_preview_note_column(table->input->preview, layout->keys[i],
+                               i == table->key    ? "key"
+                               : i == table->name ? "name"
+                               : use_of(table, i) ? use_of(table, i)
+                                                  : "tag");
+    if (table->name != WP_NO_COLUMN && g_str_equal(layout->keys[table->name], "name")) table->name = WP_NO_COLUMN;
+    return true;
+}
+
+static bool find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions *options, GError **error)
+{
+    const WpCsvHints hints = {.lat = options->lat,
+                              .lon = options->lon,
+                              .position = options->position,
+                              .delimiter = options->delimiter,
+                              .unquoted = options->unquoted};
+    return wp_csv_layout_find(layout, head, &hints, error);
+}
+
+bool wp_csv_has_places(WpSpan head, const WpImportOptions *options)
+{
     g_auto(WpCsvLayout) layout = {0};
-    if (!wp_csv_layout_find(&layout, wp_bytes_span(&head), &hints, error)) return false;
-    input->objects = "rows";
+    g_autoptr(GError) error = NULL;
+    return find_layout(&layout, head, options, &error) || !wp_error_is(error, WP_ERROR_NOT_FOUND);
+}
+
+bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error)
+{
+    g_auto(WpCsvLayout) layout = {0};
+    if (!find_layout(&layout, wp_bytes_span(head), input->options, error)) return false;
     if (layout.is_geonames) input->attribution = "GeoNames (CC BY 4.0)";
-    return read_rows(input, &layout, text, &head, error);
+    g_auto(CsvImport) table = {
+        .input = input, .layout = &layout, .columns = g_strv_length(layout.keys), .past_header = layout.is_geonames};
+    if (!choose_columns(&table, error) || !(table.rows = wp_rows_new(input, "line", table.key != WP_NO_COLUMN, error)))
+        return false;
+    g_autoptr(WpCsvReader) reader = wp_csv_reader_new(layout.dialect, layout.line, take_row, &table);
+    int64_t since_us = wp_now_us();
+    for (WpSpan piece = wp_span_after(wp_bytes_span(head), layout.offset);; piece = wp_bytes_span(head)) {
+        if (!wp_csv_reader_feed(reader, piece, error) ||
+            !check_packed_lines(wp_csv_reader_line(reader), wp_source_text_position(text), error))
+            return false;
+        input->progress->steps_done = wp_source_text_position(text);
+        wp_progress_worked(input->progress, WP_STAGE_READ, &since_us);
+        if (!piece.size) return wp_rows_finish(table.rows, error);
+        head->size = 0;
+        if (!wp_deadline_check(input->deadline, error) || !wp_source_text_read(text, head, error)) return false;
+    }
 }

@@ -1,6 +1,10 @@
 /* The reader for delimited text. */
 #pragma once
 #include "ingest/read_context.h"
+#include "ingest/text.h"
 
-/* Reads a CSV, TSV or GeoNames table, plain or packed. Each row is a place. */
-WP_MUST_USE bool wp_read_csv(WpReadContext *input, GError **error);
+/* `head` is what has been read of the text, and is used up. */
+WP_MUST_USE bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error);
+
+/* Whether the text has a header that names a position. */
+bool wp_csv_has_places(WpSpan head, const WpImportOptions *options);

@@ -57,14 +57,8 @@ static GBytes *encode(const Encoder *encoder, size_t part, WpBatchBuilder *build
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + 64);
         const WpPlace *place = entries[i].record;
-        if (!wp_batch_builder_add(builder,
-                                  &(WpPlaceView){.kind = place->kind,
-                                                 .id = place->id,
-                                                 .point = place->point,
-                                                 .tags = wp_place_tags(place),
-                                                 .shape = wp_place_shape(place)},
-                                  error))
-            return NULL;
+        const WpPlaceView view = wp_place_view(place);
+        if (!wp_batch_builder_add(builder, &view, error)) return NULL;
     }
     g_clear_pointer(&entries, g_free);
     wp_progress_worked(encoder->ingest->progress, WP_STAGE_SORT, &since_us);
@@ -115,6 +109,7 @@ static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
         "options", wp_import_options_for_manifest(ingest->options, input->objects), "counts",
         wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", ingest->options->force,
         "named_after_file", ingest->named_after_file);
+    if (input->keyed) json_object_set_new(members, "keyed", json_true());
     return wp_manifest_write(members, encoder->parts, encoder->slices.count, input->has_layers ? WP_LAYER_END : 1);
 }
 
@@ -148,6 +143,26 @@ static bool check_part_sizes(const WpSlices *slices, uint64_t most, GError **err
     return true;
 }
 
+static WpReadContext context_of(const WpIngest *ingest)
+{
+    return (WpReadContext){.source = ingest->source,
+                           .threads = ingest->limits.threads,
+                           .memory = ingest->limits.memory / 2,
+                           .work_folder = ingest->work_folder,
+                           .progress = ingest->progress,
+                           .deadline = ingest->deadline,
+                           .options = ingest->options,
+                           .filter = ingest->filter};
+}
+
+json_t *wp_ingest_preview(const WpIngest *ingest, GError **error)
+{
+    g_auto(WpPreview) preview = {.columns = json_object(), .rows = json_array(), .mutex = PTHREAD_MUTEX_INITIALIZER};
+    WpReadContext input = context_of(ingest);
+    input.preview = &preview;
+    return wp_read_places(&input, error) ? wp_preview_json(&preview, input.format, ingest->progress) : NULL;
+}
+
 bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 {
     const WpIngestLimits limits = ingest->limits;
@@ -158,15 +173,8 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, limits.memory / STREET_SHARES, limits.threads);
     g_autoptr(WpSorter) boundaries =
         wp_sorter_new(ingest->work_folder, limits.memory / BOUNDARY_SHARES, limits.threads);
-    WpReadContext input = {.source = ingest->source,
-                           .sorters = {sorter, streets, boundaries},
-                           .threads = limits.threads,
-                           .memory = half,
-                           .work_folder = ingest->work_folder,
-                           .progress = ingest->progress,
-                           .deadline = ingest->deadline,
-                           .options = ingest->options,
-                           .filter = ingest->filter};
+    WpReadContext input = context_of(ingest);
+    memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
     if (!wp_read_places(&input, error)) return false;
 
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);

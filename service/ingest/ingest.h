@@ -28,5 +28,8 @@ typedef struct {
     const WpDeadline *deadline;
 } WpIngest;
 
+/* Reads the whole source, stores nothing, and returns the `preview` of a job. */
+WP_MUST_USE json_t *wp_ingest_preview(const WpIngest *ingest, GError **error);
+
 /* Returns once the sink has committed the version. */
 WP_MUST_USE bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error);

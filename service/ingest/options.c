@@ -1,4 +1,5 @@
 #include "ingest/options.h"
+#include "geo/projection.h"
 #include "model/hours/local_time.h"
 #include "model/names.h"
 
@@ -56,6 +57,44 @@ static bool parse_lon(WpImportOptions *options, const char *text, GError **error
     return *text || wp_fail(error, WP_ERROR_INVALID, "lon: give a column's header");
 }
 
+static bool parse_position(WpImportOptions *options, const char *text, GError **error)
+{
+    options->position = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "position: give a column's header");
+}
+
+static bool parse_name(WpImportOptions *options, const char *text, GError **error)
+{
+    options->name = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "name: give a column's header");
+}
+
+static bool parse_key(WpImportOptions *options, const char *text, GError **error)
+{
+    options->key = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "key: give a column's header");
+}
+
+static bool parse_source_layer(WpImportOptions *options, const char *text, GError **error)
+{
+    options->source_layer = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "source_layer: give the name of a layer or a sheet");
+}
+
+static bool parse_crs(WpImportOptions *options, const char *text, GError **error)
+{
+    options->crs = text;
+    g_autoptr(WpProjection) projection = wp_projection_new(text, error);
+    return projection != NULL;
+}
+
+static bool parse_dry_run(WpImportOptions *options, const char *text, GError **error)
+{
+    options->dry_run = g_str_equal(text, "true");
+    return options->dry_run || g_str_equal(text, "false") ||
+           wp_fail(error, WP_ERROR_INVALID, "dry_run: give true or false, not \"%.40s\"", text);
+}
+
 static bool parse_encoding(WpImportOptions *options, const char *text, GError **error)
 {
     options->encoding = text;
@@ -96,10 +135,17 @@ const WpImportOption wp_import_options[] = {
      parse_keep, .repeatable = true},
     {"lat", "HEADER", "A table's latitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lat},
     {"lon", "HEADER", "A table's longitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lon},
+    {"position", "HEADER", "A table's one column of WKT, or of both coordinates", WP_FOR_CSV, parse_position},
+    {"name", "HEADER", "The column that names a row", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_name},
+    {"key", "HEADER", "The column that identifies a row", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_key},
+    {"crs", "EPSG:N", "The system of projected coordinates, in a file that does not say", WP_FOR_CSV, parse_crs},
+    {"source_layer", "NAME", "The layer or the sheet to read, where several have places", WP_FOR_CSV,
+     parse_source_layer},
     {"encoding", "NAME", "A table's encoding, unless it is UTF-8", WP_FOR_CSV, parse_encoding},
     {"delimiter", "CHARACTER", "A table's separator, or tab (found from its header)", WP_FOR_CSV, parse_delimiter},
     {"quote", "none", "Take a table's quotes as plain text", WP_FOR_CSV, parse_quote},
     {"tz", "ZONE", "The time zone of the places' opening hours, such as Europe/Helsinki", 0, parse_tz},
+    {"dry_run", NULL, "Store nothing, and show how FILE would be read", 0, parse_dry_run},
     {"force", NULL, "Let FILE replace a dataset that has over twice its places", 0, parse_force},
     {0},
 };

@@ -11,7 +11,8 @@ typedef struct {
     const char *dataset, *time_zone;
     bool force; /* the new version may have fewer than half the places of the old */
     WpPlaceRule rule;
-    const char *lat, *lon, *encoding;
+    bool dry_run;
+    const char *lat, *lon, *position, *name, *key, *crs, *source_layer, *encoding;
     char delimiter; /* or 0, to find it from the header */
     bool unquoted;
     WpParameters given; /* as the user wrote them, for the journal and the manifest */

@@ -1,22 +1,58 @@
 #include "ingest/read.h"
-#include "codec/pbf/file.h"
 #include "ingest/csv.h"
+#include "ingest/features.h"
+#include "ingest/gdal.h"
 #include "ingest/osm/osm.h"
+#include "ingest/osm/xml.h"
 
-static bool read_by_content(WpReadContext *input, GError **error)
+static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error)
 {
-    g_auto(WpBytes) start = {0};
-    g_autofree WpTagBytes *tag_bytes = input->tag_bytes =
-        g_aligned_alloc0(input->threads, sizeof *tag_bytes, _Alignof(WpTagBytes));
-    if (!wp_source_read(input->source, 0, 4, &start, error)) return false;
-    if (!start.size)
-        return wp_fail(error, WP_ERROR_INVALID,
-                       "the file is empty: check the download, and that curl has an @ before the file's name");
-    if (!wp_pbf_begins(wp_bytes_span(&start))) return wp_read_csv(input, error);
     input->objects = wp_objects_name(input->options->rule.objects);
     input->has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
     input->attribution = "© OpenStreetMap contributors";
-    return wp_read_osm(input, error);
+    return file->format == WP_FORMAT_PBF ? wp_read_osm(input, error)
+                                         : wp_read_osm_xml(input, file->text, &file->head, error);
+}
+
+static bool read_converted(WpReadContext *input, WpOpenFile *file, GError **error)
+{
+    const WpImportOptions *asked = input->options;
+    const WpSource *source = input->source;
+    const char *unwanted = wp_gdal_own_properties(file->format);
+    const WpConversion conversion = {.source = source,
+                                     .options = asked,
+                                     .work_folder = input->work_folder,
+                                     .memory = input->memory,
+                                     .deadline = input->deadline};
+    g_auto(WpSource) converted = {.fd = -1};
+    if (!wp_gdal_convert(&conversion, file, &converted, error)) return false;
+    /* These describe what GDAL wrote. */
+    WpImportOptions options = *asked;
+    options.delimiter = ',';
+    options.unquoted = false;
+    if (file->format == WP_FORMAT_GEOJSON) options.crs = NULL;
+    input->options = &options;
+    input->source = &converted;
+    wp_progress_begin(input->progress, WP_STAGE_READ, converted.size);
+    const bool read = file->format == WP_FORMAT_CSV ? wp_read_csv(input, file->text, &file->head, error)
+                                                    : wp_read_features(input, file->text, &file->head, unwanted, error);
+    input->options = asked;
+    input->source = source;
+    return read;
+}
+
+static bool read_by_content(WpReadContext *input, GError **error)
+{
+    g_autofree WpTagBytes *tag_bytes = input->tag_bytes =
+        g_aligned_alloc0(input->threads, sizeof *tag_bytes, _Alignof(WpTagBytes));
+    g_auto(WpOpenFile) file = {0};
+    wp_progress_begin(input->progress, WP_STAGE_READ, input->source->size);
+    if (!wp_open_file(&file, input->source, input->options->encoding, error)) return false;
+    input->format = wp_format_name(file.format);
+    if (file.format <= WP_FORMAT_OSM_XML) return read_osm_file(input, &file, error);
+    if (file.format == WP_FORMAT_CSV) return wp_read_csv(input, file.text, &file.head, error);
+    if (file.format == WP_FORMAT_GEOJSON) return wp_read_features(input, file.text, &file.head, NULL, error);
+    return read_converted(input, &file, error);
 }
 
 bool wp_read_places(WpReadContext *input, GError **error)

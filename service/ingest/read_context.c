@@ -2,25 +2,41 @@
 #include "codec/unpack.h"
 #include "geo/hilbert.h"
 
-bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer layer, const WpPlaceView *view,
-                       GError **error)
+size_t wp_place_record_size(const WpPlaceView *view)
+{
+    const size_t text = view->tags.size + view->key.size;
+    return sizeof(WpPlace) +
+           (view->shape ? wp_place_shape_offset(text) + wp_shape_words(view->shape) * sizeof(uint32_t) : text);
+}
+
+void wp_place_record_write(WpPlace *place, const WpPlaceView *view)
 {
     const size_t words = view->shape ? wp_shape_words(view->shape) : 0;
-    const size_t size = words ? wp_place_shape_offset(view->tags.size) + words * sizeof(uint32_t) : view->tags.size;
-    /* A file has a key or a way once, but each place gets its own copy. */
-    if (!wp_unpacked_size_check(input->source, input->tag_bytes[thread].bytes += size, error))
-        return wp_fail_within(error, "with each place's tags written out, ");
-    WpPlace *place =
-        wp_sorter_add(input->sorters[layer], thread, wp_hilbert_key(view->point), sizeof *place + size, error);
-    if (!place) return false;
     *place = (WpPlace){.id = view->id,
                        .point = view->point,
                        .kind = view->kind,
                        .shape_words = words,
-                       .tags_size = (uint32_t)view->tags.size};
+                       .tags_size = view->tags.size,
+                       .key_size = view->key.size};
     memcpy(place->tags, view->tags.data, view->tags.size);
-    if (words) memcpy(place->tags + wp_place_shape_offset(view->tags.size), view->shape, words * sizeof(uint32_t));
-    return true;
+    if (view->key.size) memcpy(place->tags + view->tags.size, view->key.data, view->key.size);
+    if (words) memcpy((void *)wp_place_shape(place), view->shape, words * sizeof(uint32_t));
+}
+
+bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer layer, const WpPlaceView *view,
+                       GError **error)
+{
+    const size_t size = wp_place_record_size(view);
+    /* A file has a key or a way once, but each place gets its own copy. */
+    if (!wp_unpacked_size_check(input->source, input->tag_bytes[thread].bytes += size - sizeof(WpPlace), error))
+        return wp_fail_within(error, "with each place's tags written out, ");
+    if (input->preview) {
+        if (layer == WP_LAYER_PLACES) wp_preview_add_row(input->preview, view);
+        return true;
+    }
+    WpPlace *place = wp_sorter_add(input->sorters[layer], thread, wp_hilbert_key(view->point), size, error);
+    if (place) wp_place_record_write(place, view);
+    return place != NULL;
 }
 
 int wp_compare_places(const void *left, const void *right)

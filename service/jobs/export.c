@@ -10,11 +10,21 @@
 
 static const WpExporter *const exporters[WP_TO_END] = {&wp_hive_exporter, &wp_postgresql_exporter, &wp_hbase_exporter};
 
+static bool check_lasting_ids(const WpExportPlan *plan, const WpManifest *manifest, GError **error)
+{
+    return plan->mode < WP_MODE_UPDATE || manifest->keyed || !g_str_equal(manifest->objects, "rows") ||
+           wp_fail(error, WP_ERROR_INVALID,
+                   "mode: the ids of %s are only the numbers of its rows, so this could overwrite the wrong ones. "
+                   "Import it with key=COLUMN, or export with replace",
+                   manifest->dataset);
+}
+
 bool wp_export_check(const WpExportPlan *plan, WpVersion *version, WpCatalog *catalog, WpRegionSource *regions,
                      const WpDeadline *deadline, GError **error)
 {
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!wp_export_filters_apply(&plan->filters, &query, regions, deadline, error) ||
+    if (!check_lasting_ids(plan, version->manifest, error) ||
+        !wp_export_filters_apply(&plan->filters, &query, regions, deadline, error) ||
         !wp_version_bind_query(version, &query, deadline, error))
         return false;
     g_autoptr(WpVersion) namesake = plan->to == WP_TO_HIVE ? wp_catalog_pin(catalog, plan->table, NULL, NULL) : NULL;
@@ -71,7 +81,8 @@ bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)
     WpJob *job = task->job;
     const WpExportPlan *plan = &job->spec.export;
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!wp_export_filters_apply(&plan->filters, &query, task->regions, &job->deadline, error) ||
+    if (!check_lasting_ids(plan, version->manifest, error) ||
+        !wp_export_filters_apply(&plan->filters, &query, task->regions, &job->deadline, error) ||
         !wp_version_bind_query(version, &query, &job->deadline, error) ||
         !hold_segments(version->indexes[query.layer], &job->deadline, error))
         return false;

@@ -18,13 +18,14 @@ static const char *claimed_name(const WpJob *job)
 
 bool wp_import_check_name(const WpJob *job, WpStore *store, const WpDeadline *deadline, GError **error)
 {
-    return job->spec.name_origin == WP_NAME_GIVEN ||
+    return job->spec.name_origin == WP_NAME_GIVEN || job->spec.options.dry_run ||
            wp_replace_check_name(store, job->dataset, claimed_name(job), deadline, error);
 }
 
 bool wp_import_check_name_after(const WpJob *job, const WpJob *earlier, GError **error)
 {
-    return job->spec.name_origin == WP_NAME_GIVEN || !earlier->spec.source_name ||
+    return job->spec.name_origin == WP_NAME_GIVEN || !earlier->spec.source_name || job->spec.options.dry_run ||
+           earlier->spec.options.dry_run ||
            wp_replace_check_source(job->dataset, earlier->spec.source_name, claimed_name(job), error);
 }
 
@@ -33,7 +34,9 @@ static bool fetch_table(const WpImporter *importer, WpJob *job, GError **error)
 {
     if (!importer->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
-    return wp_postgres_spool(importer->postgresql, &job->spec.postgresql, path, &job->deadline, error) &&
+    g_autofree char *key = NULL;
+    return wp_postgres_spool(importer->postgresql, &job->spec.postgresql, path, &key, &job->deadline, error) &&
+           (!key || job->spec.options.key || wp_import_options_set(&job->spec.options, "key", key, error)) &&
            wp_job_open_file(job, path, error);
 }
 
@@ -137,8 +140,19 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
            wp_storage_announce(storage, manifest, &job->deadline, error);
 }
 
+static bool run_dry(const WpImporter *importer, WpJob *job, GError **error)
+{
+    if (!wp_job_open_source(job, error) || (job->spec.kind == WP_JOB_POSTGRESQL && !fetch_table(importer, job, error)))
+        return false;
+    const WpIngest ingest = ingest_of(importer, job);
+    job->preview = wp_ingest_preview(&ingest, error);
+    return job->preview != NULL;
+}
+
 bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbacks *callbacks, GError **error)
 {
+    if (job->spec.options.dry_run)
+        return callbacks->starting(callbacks->context, job, error) && run_dry(importer, job, error);
     WpStore *store = importer->storage->store;
     g_autoptr(WpLease) lease = wp_lease_await(store, job->dataset, job->id, &job->deadline, error);
     bool committed = false;
@@ -156,6 +170,7 @@ bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbac
 
 bool wp_import_pump(const WpImporter *importer, WpJob *job, uint64_t tsv_chunk_size, GError **error)
 {
+    if (job->spec.options.dry_run) return run_dry(importer, job, error);
     if (!wp_redis_done(wp_redis_call(importer->redis, &job->deadline, error, "PING"))) return false;
     const WpIngest ingest = ingest_of(importer, job);
     return tsv_chunk_size

@@ -27,6 +27,7 @@ void wp_job_free(WpJob *job)
     g_clear_pointer(&job->folder, wp_work_folder_remove);
     wp_job_spec_clear(&job->spec);
     g_free(job->error);
+    json_decref(job->preview);
     g_strfreev(job->earlier);
     g_free(job->commit_token);
     g_clear_error(&job->load_error);
@@ -82,8 +83,10 @@ json_t *wp_job_json(const WpJob *job)
         "{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o, s:o}", "id", job->id, "dataset", job->dataset, "state",
         state_names[job->state], "stage", job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL,
         "progress", done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
-        done ? job->version : NULL, "error", job->error, "counts", wp_progress_counts_json(&job->progress), "bad_rows",
-        wp_progress_bad_rows_json(&job->progress), "stages", wp_progress_stages_json(&job->progress));
+        done && !job->preview ? job->version : NULL, "error", job->error, "counts",
+        wp_progress_counts_json(&job->progress), "bad_rows", wp_progress_bad_rows_json(&job->progress), "stages",
+        wp_progress_stages_json(&job->progress));
+    if (done && job->preview) json_object_set_new(json, "preview", json_deep_copy(job->preview));
     if (!wp_job_is_export(job)) return json;
     const WpExportPlan *plan = &job->spec.export;
     json_object_set_new(json, "export",

@@ -22,6 +22,7 @@ typedef struct {
     bool pinned; /* an export has its version, so later jobs need not wait for it */
     WpJobState state;
     char *error;
+    json_t *preview; /* what a dry run found */
 
     /* The journal keeps the rest for a run after a restart. Only the job's own thread uses it. */
     bool resumed;

@@ -182,7 +182,8 @@ static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
 static void end(WpJobQueue *jobs, WpJob *job, const GError *error)
 {
     /* Others see the job as it was until the journal has the outcome and its files are gone. */
-    WpJob ended = {.spec = job->spec, .progress = job->progress, .bad_values = job->bad_values};
+    WpJob ended = {
+        .spec = job->spec, .progress = job->progress, .bad_values = job->bad_values, .preview = job->preview};
     memcpy(ended.id, job->id, sizeof ended.id);
     memcpy(ended.dataset, job->dataset, sizeof ended.dataset);
     memcpy(ended.version, job->version, sizeof ended.version);

@@ -1,4 +1,5 @@
 #include "jobs/spec.h"
+#include "base/text.h"
 #include "model/names.h"
 #include "model/where.h"
 
@@ -37,7 +38,9 @@ bool wp_job_spec_set_postgresql(WpJobSpec *spec, const char *table, const char *
         const unsigned sources = wp_import_option_find(given->name)->sources;
         if (sources && !(sources & WP_FOR_POSTGRESQL))
             return wp_fail(error, WP_ERROR_INVALID, "%s: it is for files, not for PostgreSQL", given->name);
-        if (!sources && !wp_import_options_set(&spec->options, given->name, given->value, error)) return false;
+        if (!wp_words_contain("lat lon", given->name) &&
+            !wp_import_options_set(&spec->options, given->name, given->value, error))
+            return false;
     }
     /* The table is copied to a CSV file, and these options describe that file. */
     return wp_import_options_set(&spec->options, "delimiter", ",", error) &&

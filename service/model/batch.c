@@ -15,10 +15,10 @@ struct WpBatchBuilder {
     WpPoints points;
     WpI64Vector ids;
     WP_VECTOR(uint8_t) kinds;
-    WpU32Vector tag_starts, tags, search_starts, shape_starts, shapes, category_starts;
+    WpU32Vector tag_starts, tags, search_starts, shape_starts, shapes, category_starts, row_key_starts;
     WpCategories categories;
     WpCategorizer categorizer;
-    WpBytes search;
+    WpBytes search, row_keys;
     WP_VECTOR(WpPairInfo) pair_info;
     WP_VECTOR(Key) key_info;
     WpDictionaryBuilder keys, pairs;
@@ -38,6 +38,7 @@ WpBatchBuilder *wp_batch_builder_new(void)
     (void)wp_vector_reserve(&builder->shapes, 1);
     (void)wp_vector_reserve(&builder->categories, 1);
     wp_bytes_reserve(&builder->search, 1);
+    wp_bytes_reserve(&builder->row_keys, 1);
     wp_batch_builder_reset(builder);
     return builder;
 }
@@ -58,6 +59,8 @@ void wp_batch_builder_free(WpBatchBuilder *builder)
     wp_vector_clear(&builder->categories);
     wp_categorizer_clear(&builder->categorizer);
     wp_bytes_clear(&builder->search);
+    wp_bytes_clear(&builder->row_keys);
+    wp_vector_clear(&builder->row_key_starts);
     wp_dictionary_builder_clear(&builder->keys);
     wp_dictionary_builder_clear(&builder->pairs);
     g_free(builder);
@@ -74,6 +77,8 @@ void wp_batch_builder_reset(WpBatchBuilder *builder)
         0;
     wp_categorizer_reset(&builder->categorizer);
     builder->text_size = builder->repeated_keys = 0;
+    builder->row_keys.size = builder->row_key_starts.count = 0;
+    wp_vector_push(&builder->row_key_starts, 0);
     wp_vector_push(&builder->shape_starts, 0);
     wp_vector_push(&builder->category_starts, 0);
     wp_vector_push(&builder->tag_starts, 0);
@@ -121,7 +126,7 @@ bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GEr
 {
     WpSpan tags = place->tags;
     const size_t shape_words = place->shape ? wp_shape_words(place->shape) : 0;
-    builder->text_size += tags.size + shape_words * sizeof(uint32_t);
+    builder->text_size += tags.size + place->key.size + shape_words * sizeof(uint32_t);
     if (builder->text_size + builder->search.size > TEXT_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE,
                        "one part's places have over 1 GiB of tags and shapes: lower --part-rows");
@@ -144,6 +149,8 @@ bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GEr
     wp_vector_push(&builder->points, place->point);
     wp_vector_push(&builder->ids, place->id);
     wp_vector_push(&builder->kinds, place->kind);
+    if (place->key.size) wp_bytes_add(&builder->row_keys, place->key.data, place->key.size);
+    wp_vector_push(&builder->row_key_starts, builder->row_keys.size);
     if (shape_words)
         memcpy(wp_vector_reserve(&builder->shapes, shape_words), place->shape, shape_words * sizeof(uint32_t));
     builder->shapes.count += shape_words;
@@ -168,6 +175,8 @@ const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder)
         .points = builder->points.items,
         .ids = builder->ids.items,
         .kinds = builder->kinds.items,
+        .row_key_starts = builder->row_key_starts.items,
+        .row_keys = builder->row_keys.data,
         .tag_starts = builder->tag_starts.items,
         .tags = builder->tags.items,
         .search_starts = builder->search_starts.items,

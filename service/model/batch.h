@@ -24,6 +24,8 @@ typedef struct {
     const uint32_t *search_starts;
     const char *search;                    /* each row's folded names, a line feed after each */
     const uint32_t *shape_starts, *shapes; /* each row's WpShape, which for a point has no words */
+    const uint32_t *row_key_starts;
+    const char *row_keys;
     const uint32_t *category_starts;
     const WpCategory *categories; /* as wp_categorize gives them */
     WpDictionary keys, pairs;
@@ -92,6 +94,13 @@ static inline WpSpan wp_batch_search(const WpBatch *batch, uint32_t row)
 static inline const char *wp_batch_text(const WpBatch *batch, uint32_t row, const char *key)
 {
     return wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, wp_span_of_text(key))).data;
+}
+
+/* The text that identifies the row, which is empty unless its table had a key. */
+static inline WpSpan wp_batch_row_key(const WpBatch *batch, uint32_t row)
+{
+    return (WpSpan){batch->row_keys + batch->row_key_starts[row],
+                    batch->row_key_starts[row + 1] - batch->row_key_starts[row]};
 }
 
 static inline bool wp_batch_has_shapes(const WpBatch *batch)

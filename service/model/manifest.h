@@ -38,6 +38,7 @@ struct WpManifest {
     const char *attribution;   /* or NULL */
     const char *time_zone;     /* or NULL */
     const char *migrated_from; /* the version that this one is a copy of in a newer format, or NULL */
+    bool keyed;                /* its rows have keys, and so lasting ids */
     bool forced;               /* it may replace a version with over twice its places */
     bool named_after_file;     /* it may replace only a version from a file of the same name */
     uint64_t source_size;

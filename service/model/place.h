@@ -24,6 +24,7 @@ static inline WpLayer wp_layer_named(const char *name)
 }
 
 enum { WP_PLACE_TAGS_MAX = 1 << 20 }; /* bytes, packed */
+enum { WP_KEY_MAX = 255 };
 
 /* Packed tags are, for each tag, a 32-bit size and then its pair: the key, a NUL, the value and a NUL. Both texts are
  * clean (see text.h). */
@@ -31,8 +32,9 @@ typedef struct {
     int64_t id;
     WpPoint point;
     uint32_t kind : 4;
-    uint32_t shape_words : 28; /* the size of the shape that follows the tags, or 0 */
-    uint32_t tags_size;
+    uint32_t shape_words : 28; /* the size of the shape that follows the key, or 0 */
+    uint32_t tags_size : 24;
+    uint32_t key_size : 8; /* of the key that follows the tags */
     char tags[];
 } WpPlace;
 
@@ -80,15 +82,17 @@ static inline WpSpan wp_place_tags(const WpPlace *place)
 }
 
 /* The bytes from the start of the tags to the start of the shape. */
-static inline size_t wp_place_shape_offset(size_t tags_size)
+static inline size_t wp_place_shape_offset(size_t tags_and_key_size)
 {
-    return (tags_size + 3) / 4 * 4;
+    return (tags_and_key_size + 3) / 4 * 4;
 }
 
 /* NULL for a place that is only a point. */
 static inline const WpShape *wp_place_shape(const WpPlace *place)
 {
-    return place->shape_words ? (const WpShape *)(place->tags + wp_place_shape_offset(place->tags_size)) : NULL;
+    return place->shape_words
+               ? (const WpShape *)(place->tags + wp_place_shape_offset(place->tags_size + place->key_size))
+               : NULL;
 }
 
 /* The value of a key in packed tags, or NULL. Of a repeated key the last value counts. */
@@ -107,4 +111,18 @@ typedef struct {
     WpPoint point;
     WpSpan tags;          /* packed */
     const WpShape *shape; /* or NULL */
+    WpSpan key;           /* the clean text that identifies a row, or empty */
 } WpPlaceView;
+
+static inline WpPlaceView wp_place_view(const WpPlace *place)
+{
+    return (WpPlaceView){.kind = place->kind,
+                         .id = place->id,
+                         .point = place->point,
+                         .tags = wp_place_tags(place),
+                         .shape = wp_place_shape(place),
+                         .key = {place->tags + place->tags_size, place->key_size}};
+}
+
+/* The id of a row with this key: the key itself if it is a plainly written integer, and otherwise a hash. */
+int64_t wp_key_id(WpSpan key);

@@ -1,6 +1,5 @@
-/* A request's body: a Content-Type, a NUL and a form; or regions as GeoJSON, which begins with a brace. */
+/* A request's body: a Content-Type, a NUL and a form; or a stored set of regions, which begins with a brace. */
 #include "codec/multipart.h"
-#include "codec/region_geojson.h"
 #include "fuzz.h"
 #include "geo/regions.h"
 #include "model/names.h"
@@ -36,9 +35,8 @@ static void read_regions(WpSpan input)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) json = wp_json_parse(input, &error);
-    g_autoptr(json_t) labelled = json ? wp_region_geojson_normalize(json, NULL, "bare", &error) : NULL;
-    g_autoptr(WpRegions) regions = labelled ? wp_regions_new(labelled, &error) : NULL;
-    if (!check_outcome(regions, error)) return;
+    g_autoptr(WpRegions) regions = json ? wp_regions_new(json, &error) : NULL;
+    if (!check_outcome(regions, error) || !json_array_size(json_object_get(json, "features"))) return;
     const WpCoverage around = wp_regions_cover(regions, 0, (WpBox){5000000, 5000000, 15000000, 15000000});
     const bool inside = wp_regions_first_at(regions, 1, 1) == 0;
     g_assert(around != (inside ? WP_COVERAGE_NONE : WP_COVERAGE_ALL));
@@ -54,10 +52,8 @@ static void add_seeds(GPtrArray *seeds)
     add_seed(seeds, SPAN("multipart/form-data; boundary=b\0--b\r\nContent-Disposition: form-data; name=\"file\"; "
                          "filename=\"7 Ærø 東.csv.gz\"\r\n\r\nx\r\n--b--\r\n"));
     add_seed(seeds, SPAN(";Boundary = \"\"\0note\r\n--\r\n;name=a\r\n\r\n\r\n--\r\n;NAME=é\r\n\r\n1\r\n----"));
-    add_seed(seeds, SPAN("{\"type\":\"Polygon\",\"coordinates\":[[[0,0],[3,0],[3,3],[0,3]],[[2,2],[2,1],[1.5,2]]]}"));
-    add_seed(seeds, SPAN("{\"type\":\"FeatureCollection\",\"features\":[{\"properties\":{\"NAME\":7},\"geometry\":"
-                         "{\"type\":\"GeometryCollection\",\"geometries\":[null,{\"type\":\"MultiPolygon\","
-                         "\"coordinates\":[[[[0,0],[9,0],[0,9],[0,0]]],[]]}]}}]}"));
+    add_seed(seeds, SPAN("{\"features\":[{\"properties\":{\"label\":\"7\"},\"geometry\":{\"type\":\"MultiPolygon\","
+                         "\"coordinates\":[[[[0,0],[9,0],[0,9],[0,0]]],[]]}}]}"));
 }
 
 const Target multipart_target = {.name = "multipart", .run = run, .add_seeds = add_seeds};

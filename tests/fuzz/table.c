@@ -25,7 +25,9 @@ static void add_seeds(GPtrArray *seeds)
     add_seed(seeds, SPAN("\2\xff\xfey\0|\0x\0\n\0"
                          "1\0|\0"
                          "2\0"));
-    add_seed(seeds, SPAN("\0<?xml version='1.0'?><osm>"));
+    add_seed(seeds, SPAN("\0stop_name,stopLat (deg),N/S,stopLon,ew\nA,37°48′31.32″,S,−122 24 35,W\nB,0,,0,\n"));
+    add_seed(seeds, SPAN("\0title;location\nA;POLYGON ((0 0, 1 0, 1 1, 0 0))\nB;(1.5 N, 200 E)\n"));
+    add_seed(seeds, SPAN("\0id,lat,lon,name,distance_m,tags\nn1,1,2,a,3,\"{\"\"a\"\":\"\"b\"\"}\"\n"));
 }
 
 const Target table_target = {.name = "table", .run = run, .add_seeds = add_seeds};

@@ -8,8 +8,8 @@ static char *describe(const char *text, WpCsvHints hints)
     g_autoptr(GError) error = NULL;
     if (!wp_csv_layout_find(&layout, wp_span_of_text(text), &hints, &error)) return g_strdup(error->message);
     g_autofree char *keys = g_strjoinv("|", layout.keys);
-    return g_strdup_printf("%d %c %zu %zu %s", (int)layout.line, layout.dialect.delimiter, layout.lat, layout.lon,
-                           keys);
+    return g_strdup_printf("%d %c %zu %zu %s", (int)layout.line, layout.dialect.delimiter,
+                           layout.coordinates[WP_AXIS_LAT], layout.coordinates[WP_AXIS_LON], keys);
 }
 
 static void assert_layout(const char *text, WpCsvHints hints, const char *expected)
@@ -40,9 +40,9 @@ TEST(options_name_unusual_columns_and_separators)
 
 TEST(what_is_unclear_is_refused_by_its_line)
 {
-    assert_layout("\nlat,y,lon\n", NO_HINTS, "line 2: both \"lat\" and \"y\" could be the latitude");
+    assert_layout("\nlat,latitude,lon\n", NO_HINTS, "line 2: both \"lat\" and \"latitude\" could be the latitude");
     assert_layout("n\xe4me,lat,lon\n", NO_HINTS, "line 1 is not UTF-8");
-    assert_layout("name,lat\n", NO_HINTS, "this is not an OSM PBF file");
+    assert_layout("name,lat\n", NO_HINTS, "this is no file of places");
 }
 
 TEST(geonames_needs_no_header)

@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cluster/postgres/client.h"
-#include "codec/csv/layout.h"
+#include "codec/csv/headers.h"
 #include <fcntl.h>
 
 enum { PIECE_SIZE = 1 << 20, COLUMNS_SHOWN = 20 };
@@ -93,7 +93,8 @@ static char *list_columns(const PGresult *columns, const char *postgis, const Wp
     return g_strdup(list->str);
 }
 
-static bool begin_copy(PGconn *connection, const WpPostgresSource *source, const WpDeadline *deadline, GError **error)
+static bool begin_copy(PGconn *connection, const WpPostgresSource *source, char **key, const WpDeadline *deadline,
+                       GError **error)
 {
     g_autofree char *quoted = wp_postgres_quote_table(source->table), *postgis = NULL;
     if (!wp_postgres_find_postgis(connection, &postgis, deadline, error)) return false;
@@ -110,20 +111,25 @@ static bool begin_copy(PGconn *connection, const WpPostgresSource *source, const
     g_autoptr(PGresult) order =
         wp_postgres_ask(connection, deadline, error,
                         "SELECT 'ORDER BY ' || string_agg('source.' || quote_ident(attname), ', ' ORDER BY "
-                        "array_position(conkey, attnum))"
+                        "array_position(conkey, attnum)), CASE count(*) WHEN 1 THEN min(attname::text) END"
                         " FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)"
                         " WHERE conrelid = '%s'::regclass AND contype = 'p'",
                         quoted);
+    /* A key that is a coordinate is not copied under its own name. */
+    for (int i = 0; order && !PQgetisnull(order, 0, 1) && i < PQntuples(columns); i++)
+        if (g_str_equal(PQgetvalue(columns, i, NAME), PQgetvalue(order, 0, 1)) && !is_shape(columns, i) &&
+            !is_named(columns, i, &axes[0], source->lat) && !is_named(columns, i, &axes[1], source->lon))
+            *key = g_strdup(PQgetvalue(order, 0, 1));
     return order && wp_postgres_do(connection, deadline, error,
                                    "COPY (SELECT %s FROM %s AS source %s) TO STDOUT (FORMAT csv, HEADER)", list, quoted,
                                    PQgetvalue(order, 0, 0));
 }
 
-bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, const WpDeadline *deadline,
-                       GError **error)
+bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, char **key,
+                       const WpDeadline *deadline, GError **error)
 {
     g_autoptr(PGconn) connection = wp_postgres_connect(url, deadline, error);
-    if (!connection || !begin_copy(connection, source, deadline, error)) return false;
+    if (!connection || !begin_copy(connection, source, key, deadline, error)) return false;
     g_auto(WpFd) file = wp_file_open(path, O_WRONLY | O_CREAT | O_TRUNC, error);
     g_auto(WpBytes) piece = {0};
     do {

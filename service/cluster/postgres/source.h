@@ -13,6 +13,7 @@ typedef struct {
     char *where;     /* a filter, which Waypost applies as it reads the file */
 } WpPostgresSource;
 
-/* Copies the table's rows into a CSV file at `path`. */
-WP_MUST_USE bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path,
+/* Copies the table's rows into a CSV file at `path`. It sets *key to the column of a primary key that has only one, or
+ * to NULL. */
+WP_MUST_USE bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, char **key,
                                    const WpDeadline *deadline, GError **error);

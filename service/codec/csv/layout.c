@@ -1,8 +1,9 @@
 #include "codec/csv/layout.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "codec/csv/headers.h"
 
-enum { HEADER_MAX = 128 << 10, GEONAMES_LAT = 4, GEONAMES_LON = 5 };
+enum { HEADER_MAX = 128 << 10, GEONAMES_LAT = 4, GEONAMES_LON = 5, SAMPLED_ROWS = 20 };
 
 static const char *const geonames_keys[] = {
     "geonameid",    "name",         "asciiname", "alternatenames", "latitude",          "longitude",   "feature_class",
@@ -23,20 +24,23 @@ bool wp_csv_refuse_encoding(uint64_t line, GError **error)
                    line);
 }
 
-static char *key_of(WpSpan cell)
+/* Spreadsheets leave spaces that do not break around a header. */
+static char *key_of(const char *header)
 {
-    g_autofree char *valid = g_utf8_make_valid(cell.data, (gssize)cell.size);
-    return g_utf8_strdown(valid, -1);
+    g_autofree char *lower = g_utf8_strdown(header, -1);
+    g_autoptr(GString) key = g_string_new(lower);
+    g_string_replace(key, "\u00a0", " ", 0);
+    return g_strdup(g_strstrip(key->str));
 }
 
 static bool take_first_row(void *keys, uint64_t line, const WpSpan *cells, size_t count, GError **error G_GNUC_UNUSED)
 {
     for (size_t i = 0; i < count && line == 0; i++)
-        g_ptr_array_add(keys, key_of(cells[i]));
+        g_ptr_array_add(keys, g_utf8_make_valid(cells[i].data, (gssize)cells[i].size));
     return false; /* that is enough */
 }
 
-/* The row that begins the text, in lower case. None if it is blank or malformed. */
+/* The row that begins the text. None if it is blank or malformed. */
 static GPtrArray *first_row(WpSpan text, WpCsvDialect dialect)
 {
     GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
@@ -57,46 +61,19 @@ static bool is_geonames(WpSpan text)
            wp_number_parse(wp_span_of_text(cells->pdata[GEONAMES_LON]), &number);
 }
 
-typedef struct {
-    const char *option, *word, *usual;
-    char *given;
-    unsigned count, columns[2];
-} Axis;
-
-static void axis_clear(Axis *axis)
-{
-    g_free(axis->given);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Axis, axis_clear)
-
-static bool find_axis(Axis *axis, const GPtrArray *keys)
-{
-    axis->count = 0;
-    for (unsigned i = 0; i < keys->len && axis->count < 2; i++)
-        if (axis->given ? g_str_equal(axis->given, keys->pdata[i]) : wp_words_contain(axis->usual, keys->pdata[i]))
-            axis->columns[axis->count++] = i;
-    return axis->count > 0;
-}
-
-static bool check_single(const Axis *axis, const GPtrArray *keys, uint64_t line, GError **error)
-{
-    return axis->count == 1 ||
-           wp_fail(error, WP_ERROR_INVALID,
-                   "line %" G_GUINT64_FORMAT ": both \"%s\" and \"%s\" could be the %s: choose with %s=, or rename one",
-                   line, (char *)keys->pdata[axis->columns[0]], (char *)keys->pdata[axis->columns[1]], axis->word,
-                   axis->option);
-}
-
 /* No column is lost: one without a name becomes column_3, and a second "note" becomes note_2. */
 static GStrv distinct_keys(const GPtrArray *headers)
 {
     GStrv keys = g_new0(char *, headers->len + 1);
+    g_autoptr(GPtrArray) lower = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < headers->len; i++)
+        g_ptr_array_add(lower, key_of(headers->pdata[i]));
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     /* Counting from 2 each time would take seconds for thousands of columns of one name. */
     g_autoptr(GHashTable) last_copies = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree unsigned *copies = g_new(unsigned, headers->len);
     for (unsigned i = 0; i < headers->len; i++) {
-        const char *header = headers->pdata[i], *stem = *header ? header : "column";
+        const char *header = lower->pdata[i], *stem = *header ? header : "column";
         const unsigned *last = g_hash_table_lookup(last_copies, stem);
         copies[i] = last ? *last : 1;
         keys[i] = *header ? g_strdup(header) : g_strdup_printf("column_%u", i + 1);
@@ -110,55 +87,218 @@ static GStrv distinct_keys(const GPtrArray *headers)
     return keys;
 }
 
-static bool adopt_header(WpCsvLayout *layout, const GPtrArray *keys, const Axis *lat, const Axis *lon, GError **error)
+/* A row that may be the header. */
+typedef struct {
+    WpCsvLayout *layout;
+    const WpCsvHints *hints;
+    const GPtrArray *headers;
+    WpHeaderMeaning *meanings;
+    WpSpan below; /* the text after its first line */
+} Candidate;
+
+static bool is_called(const char *header, const char *wanted)
 {
-    if (!check_single(lat, keys, layout->line, error) || !check_single(lon, keys, layout->line, error)) return false;
-    if (keys->len > WP_COLUMNS_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE, "the table has %u columns, and the limit is %d", keys->len,
-                       WP_COLUMNS_MAX);
-    layout->lat = lat->columns[0];
-    layout->lon = lon->columns[0];
-    layout->keys = distinct_keys(keys);
-    return layout->lat != layout->lon || wp_fail(error, WP_ERROR_INVALID, "lat= and lon= name the same column");
+    g_autofree char *a = key_of(header), *b = key_of(wanted);
+    return g_str_equal(a, b);
 }
 
-bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
+/* A column that an option names is the only one for its role. */
+static void find_meanings(const Candidate *self)
 {
-    g_auto(Axis) lat = {.option = "lat",
-                        .word = "latitude",
-                        .usual = WP_USUAL_LAT,
-                        .given = hints->lat ? key_of(wp_text_trim(wp_span_of_text(hints->lat))) : NULL};
-    g_auto(Axis) lon = {.option = "lon",
-                        .word = "longitude",
-                        .usual = WP_USUAL_LON,
-                        .given = hints->lon ? key_of(wp_text_trim(wp_span_of_text(hints->lon))) : NULL};
-    const char given[] = {hints->delimiter, '\0'}, *delimiters = hints->delimiter ? given : ",;\t|";
-    *layout = (WpCsvLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0, .line = 1};
+    const char *given[WP_HEADER_OTHER + 1] = {[WP_HEADER_LAT] = self->hints->lat,
+                                              [WP_HEADER_LON] = self->hints->lon,
+                                              [WP_HEADER_POSITION] = self->hints->position,
+                                              [WP_HEADER_LON_LAT] = self->hints->position};
+    for (unsigned i = 0; i < self->headers->len; i++) {
+        const WpHeaderMeaning own = wp_header_meaning(self->headers->pdata[i]);
+        self->meanings[i] = given[own.role] ? (WpHeaderMeaning){.role = WP_HEADER_OTHER} : own;
+        for (WpHeaderRole role = 0; role <= WP_HEADER_POSITION; role++)
+            if (given[role] && is_called(self->headers->pdata[i], given[role]))
+                self->meanings[i] = (WpHeaderMeaning){
+                    .role = role == WP_HEADER_POSITION && own.role == WP_HEADER_LON_LAT ? own.role : role,
+                    .subject = own.subject};
+    }
+}
+
+static bool refuse_choice(const Candidate *self, size_t one, size_t other, const char *word, const char *option,
+                          GError **error)
+{
+    return wp_fail(
+        error, WP_ERROR_INVALID,
+        "line %" G_GUINT64_FORMAT ": both \"%.80s\" and \"%.80s\" could be the %s: choose with %s, or rename one",
+        self->layout->line, (char *)self->headers->pdata[one], (char *)self->headers->pdata[other], word, option);
+}
+
+/* Leaves the coordinates as they are if the row has no two that belong together. */
+static bool choose_coordinates(const Candidate *self, GError **error)
+{
+    const bool any_pair = self->hints->lat || self->hints->lon;
+    size_t *best = self->layout->coordinates, rival[2] = {WP_NO_COLUMN, WP_NO_COLUMN};
+    unsigned best_rank = UINT_MAX;
+    for (size_t lat = 0; lat < self->headers->len; lat++)
+        for (size_t lon = 0; self->meanings[lat].role == WP_HEADER_LAT && lon < self->headers->len; lon++) {
+            const WpHeaderMeaning a = self->meanings[lat], b = self->meanings[lon];
+            const unsigned rank = 2 * (a.rank + b.rank) + (a.subject != b.subject);
+            if (b.role != WP_HEADER_LON || (a.subject != b.subject && !any_pair) || rank > best_rank) continue;
+            rival[WP_AXIS_LAT] = rival[WP_AXIS_LON] = WP_NO_COLUMN;
+            size_t *pair = rank < best_rank ? best : rival;
+            pair[WP_AXIS_LAT] = lat;
+            pair[WP_AXIS_LON] = lon;
+            best_rank = rank;
+        }
+    if (rival[0] == WP_NO_COLUMN) return true;
+    const WpAxis axis = rival[WP_AXIS_LAT] != best[WP_AXIS_LAT] ? WP_AXIS_LAT : WP_AXIS_LON;
+    return refuse_choice(self, best[axis], rival[axis], axis == WP_AXIS_LAT ? "latitude" : "longitude",
+                         "lat= and lon=", error);
+}
+
+static void choose_hemispheres(const Candidate *self)
+{
+    for (WpAxis axis = 0; axis < 2; axis++) {
+        const size_t own = self->layout->coordinates[axis];
+        /* Of several, it is the one right after its coordinate. */
+        for (size_t i = 0; i < self->headers->len; i++)
+            if (self->meanings[i].role == WP_HEADER_NORTH_SOUTH + axis &&
+                (self->layout->hemispheres[axis] == WP_NO_COLUMN || i == own + 1))
+                self->layout->hemispheres[axis] = i;
+    }
+}
+
+/* A search of the first rows for a position in one column. */
+typedef struct {
+    size_t column, rows;
+    bool found;
+} Sample;
+
+static bool sample_row(void *context, uint64_t line G_GNUC_UNUSED, const WpSpan *cells, size_t count,
+                       GError **error G_GNUC_UNUSED)
+{
+    Sample *sample = context;
+    g_auto(WpGeometry) geometry = {0};
+    sample->found = sample->column < count && wp_position_parse(cells[sample->column], false, &geometry);
+    return !sample->found && ++sample->rows < SAMPLED_ROWS;
+}
+
+/* A column called "location" is as often a town's name, so its cells must show that it is a position. */
+static bool has_positions(const Candidate *self, size_t column)
+{
+    Sample sample = {.column = column};
+    g_autoptr(WpCsvReader) reader = wp_csv_reader_new(self->layout->dialect, 0, sample_row, &sample);
+    if (wp_csv_reader_feed(reader, self->below, NULL) && wp_csv_reader_feed(reader, (WpSpan){0}, NULL)) return false;
+    return sample.found;
+}
+
+static bool choose_position(const Candidate *self, GError **error)
+{
+    enum { TRIED_MAX = 4 };
+    size_t *best = &self->layout->position, rival = WP_NO_COLUMN;
+    for (size_t i = 0, tried = 0; i < self->headers->len && tried < TRIED_MAX; i++) {
+        const WpHeaderMeaning meaning = self->meanings[i];
+        const unsigned best_rank = *best == WP_NO_COLUMN ? UINT_MAX : self->meanings[*best].rank;
+        if ((meaning.role != WP_HEADER_POSITION && meaning.role != WP_HEADER_LON_LAT) || meaning.rank > best_rank)
+            continue;
+        tried++;
+        if (!self->hints->position && !has_positions(self, i)) continue;
+        rival = meaning.rank == best_rank ? i : WP_NO_COLUMN;
+        if (meaning.rank < best_rank) *best = i;
+    }
+    self->layout->lon_first = *best != WP_NO_COLUMN && self->meanings[*best].role == WP_HEADER_LON_LAT;
+    return rival == WP_NO_COLUMN || refuse_choice(self, *best, rival, "position", "position=", error);
+}
+
+static void recognise_own_csv(WpCsvLayout *layout)
+{
+    static const char *const columns[] = {"id", "lat", "lon", "name", "distance_m", "tags"};
+    const size_t count = G_N_ELEMENTS(columns);
+    for (size_t i = 0; i < count; i++)
+        if (g_strcmp0(layout->keys[i], columns[i]) != 0) return;
+    for (char **later = layout->keys + count; *later; later++)
+        if (!wp_words_contain("wkt hours_state hours_until", *later)) return;
+    layout->tags = count - 1;
+    if (g_strcmp0(layout->keys[count], "wkt") == 0) layout->position = count;
+}
+
+/* Sets the keys if the row is a header with coordinates, or with `by_position`, one with a position. */
+static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints, bool by_position, GError **error)
+{
+    g_autoptr(GPtrArray) headers = first_row(rest, layout->dialect);
+    if (headers->len > WP_COLUMNS_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE, "the table has %u columns, and the limit is %d", headers->len,
+                       WP_COLUMNS_MAX);
+    g_autofree WpHeaderMeaning *meanings = g_new(WpHeaderMeaning, headers->len + 1);
+    const Candidate candidate = {.layout = layout,
+                                 .hints = hints,
+                                 .headers = headers,
+                                 .meanings = meanings,
+                                 .below = wp_span_after(rest, wp_line_size(rest))};
+    find_meanings(&candidate);
+    if (!(by_position ? choose_position : choose_coordinates)(&candidate, error)) return false;
+    if ((by_position ? layout->position : layout->coordinates[0]) == WP_NO_COLUMN) return true;
+    layout->keys = distinct_keys(headers);
+    if (!by_position) choose_hemispheres(&candidate);
+    if (!by_position) recognise_own_csv(layout);
+    return true;
+}
+
+/* A line that is cut at the wrong separator is one long header, which may have all the right words. */
+static void order_delimiters(WpSpan line, char delimiters[5])
+{
+    char *end = delimiters;
+    for (const char *usual = ",;\t|"; *usual; usual++)
+        if (memchr(line.data, *usual, line.size)) *end++ = *usual;
+    if (end == delimiters) *end++ = '\t';
+    *end = '\0';
+}
+
+static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, bool by_position, GError **error)
+{
+    *layout = (WpCsvLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0,
+                            .line = 1,
+                            .coordinates = {WP_NO_COLUMN, WP_NO_COLUMN},
+                            .hemispheres = {WP_NO_COLUMN, WP_NO_COLUMN},
+                            .position = WP_NO_COLUMN,
+                            .tags = WP_NO_COLUMN};
     for (; layout->line <= WP_HEADER_LINES_MAX && layout->offset < head.size; layout->line++) {
         const WpSpan rest = wp_span_after(head, layout->offset), line = {rest.data, wp_line_size(rest)};
         if (line.size <= HEADER_MAX && !wp_text_is_clean(line)) return wp_csv_refuse_encoding(layout->line, error);
         if (is_geonames(line)) {
-            *layout = (WpCsvLayout){.dialect = {.delimiter = '\t'},
-                                    .offset = layout->offset,
-                                    .line = layout->line,
-                                    .is_geonames = true,
-                                    .keys = g_strdupv((char **)geonames_keys),
-                                    .lat = GEONAMES_LAT,
-                                    .lon = GEONAMES_LON};
+            layout->dialect = (WpCsvDialect){.delimiter = '\t'};
+            layout->is_geonames = true;
+            layout->keys = g_strdupv((char **)geonames_keys);
+            layout->coordinates[WP_AXIS_LAT] = GEONAMES_LAT;
+            layout->coordinates[WP_AXIS_LON] = GEONAMES_LON;
             return true;
         }
+        char delimiters[5] = {hints->delimiter};
+        if (!hints->delimiter) order_delimiters(line, delimiters);
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
             layout->dialect = (WpCsvDialect){.delimiter = *delimiter, .quoted = !hints->unquoted};
-            g_autoptr(GPtrArray) keys = first_row(rest, layout->dialect);
-            if (find_axis(&lat, keys) && find_axis(&lon, keys)) return adopt_header(layout, keys, &lat, &lon, error);
+            if (!try_header(layout, rest, hints, by_position, error)) return false;
+            if (layout->keys) return true;
         }
         layout->offset += line.size;
     }
-    return wp_fail(
-        error, WP_ERROR_INVALID,
-        "this is not an OSM PBF file, nor a table with a header, of up to 128 KiB and in its first %d lines, that "
-        "names a latitude (%s) "
-        "and a longitude (%s). Name the columns with lat= and lon=, and an unusual separator with delimiter=",
-        WP_HEADER_LINES_MAX, lat.given ? lat.given : "lat, latitude, y",
-        lon.given ? lon.given : "lon, lng, long, longitude, x");
+    return true;
+}
+
+bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
+{
+    const bool names_axis = hints->lat || hints->lon;
+    if (names_axis && hints->position)
+        return wp_fail(error, WP_ERROR_INVALID, "give either position=, or lat= and lon=");
+    if (hints->lat && hints->lon && is_called(hints->lat, hints->lon))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "lat= and lon= name the same column: for one that has both, give position=");
+    if ((!hints->position && !find_header(layout, head, hints, false, error)) ||
+        (!layout->keys && !names_axis && !find_header(layout, head, hints, true, error)))
+        return false;
+    if (layout->keys) return true;
+    if (hints->position)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "position: the table has no column \"%.80s\"", hints->position);
+    return wp_fail(error, WP_ERROR_NOT_FOUND,
+                   "this is no file of places that Waypost knows, nor a table with a header, of up to 128 KiB and in "
+                   "its first %d lines, that names a latitude (%.80s) and a longitude (%.80s). Name the columns with "
+                   "lat= and lon=, or position=, and an unusual separator with delimiter=",
+                   WP_HEADER_LINES_MAX, hints->lat ? hints->lat : "lat, latitude, y",
+                   hints->lon ? hints->lon : "lon, lng, long, longitude, x");
 }

@@ -4,13 +4,11 @@
 
 enum { WP_HEADER_LINES_MAX = 100 };
 
-/* The headers of coordinates that need no option. */
-#define WP_USUAL_LAT "lat latitude y"
-#define WP_USUAL_LON "lon lng long longitude x"
+#define WP_NO_COLUMN SIZE_MAX
 
 /* What the job's options say about the file. Each member may be NULL or 0. */
 typedef struct {
-    const char *lat, *lon;
+    const char *lat, *lon, *position;
     char delimiter;
     bool unquoted;
 } WpCsvHints;
@@ -22,10 +20,14 @@ typedef struct {
     uint64_t line;    /* and on which line */
     bool is_geonames; /* then there is no header, and the data begins there */
     GStrv keys;       /* for each column, distinct and not empty */
-    size_t lat, lon;  /* columns */
+    /* These are columns, or WP_NO_COLUMN. There is either a position, or both coordinates. */
+    size_t coordinates[2], hemispheres[2]; /* by WpAxis */
+    size_t position;
+    bool lon_first; /* in the position */
+    size_t tags;    /* in a CSV that Waypost wrote, the column that has all the tags as JSON */
 } WpCsvLayout;
 
-/* `head` is the text's first megabyte or more, or all of it. */
+/* `head` is the text's first megabyte or more, or all of it. Fails with WP_ERROR_NOT_FOUND if it has no header. */
 WP_MUST_USE bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error);
 void wp_csv_layout_clear(WpCsvLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpCsvLayout, wp_csv_layout_clear)

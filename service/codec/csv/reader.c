@@ -62,6 +62,25 @@ size_t wp_line_size(WpSpan text)
     return text.size;
 }
 
+static bool fail_quote(const WpCsvReader *reader, const char *fault, GError **error)
+{
+    return wp_fail(error, WP_ERROR_INVALID,
+                   "line %" G_GUINT64_FORMAT
+                   ": a quoted cell %s. Mend it, or if quotes are plain text in this file, add "
+                   "quote=none",
+                   reader->row_line, fault);
+}
+
+/* Two ditto marks, each alone in its cell, look like the quotes around one cell, which then has the rows between them.
+ */
+static bool is_between_ditto_marks(const WpCsvReader *reader, WpSpan cell)
+{
+    const char edges[] = {(char)reader->parser.delim_char, '\n', '\r'};
+    return cell.size > 2 && memchr(edges, cell.data[0], sizeof edges) &&
+           memchr(edges, cell.data[cell.size - 1], sizeof edges) && memchr(cell.data, edges[0], cell.size) &&
+           wp_line_size(cell) < cell.size;
+}
+
 static bool hand_over(WpCsvReader *reader, GError **error)
 {
     const uint32_t *ends = reader->ends.items;
@@ -69,7 +88,9 @@ static bool hand_over(WpCsvReader *reader, GError **error)
     const size_t count = reader->ends.count;
     size_t filled = reader->cells.count = 0;
     for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
-        const WpSpan cell = wp_text_trim((WpSpan){text + start, ends[i] - start});
+        const WpSpan raw = {text + start, ends[i] - start}, cell = wp_text_trim(raw);
+        if (reader->line > reader->row_line + 1 && is_between_ditto_marks(reader, raw))
+            return fail_quote(reader, "looks like a ditto mark, and would swallow the next rows", error);
         wp_vector_push(&reader->cells, cell);
         filled += cell.size;
     }
@@ -78,15 +99,6 @@ static bool hand_over(WpCsvReader *reader, GError **error)
     reader->row_size = reader->text.size = reader->ends.count = 0;
     reader->row_ended = false;
     return !filled || reader->take(reader->context, line, reader->cells.items, count, error);
-}
-
-static bool fail_quote(const WpCsvReader *reader, const char *fault, GError **error)
-{
-    return wp_fail(error, WP_ERROR_INVALID,
-                   "line %" G_GUINT64_FORMAT
-                   ": a quoted cell %s. Mend it, or if quotes are plain text in this file, add "
-                   "quote=none",
-                   reader->row_line, fault);
 }
 
 static bool parse(WpCsvReader *reader, WpSpan text, GError **error)

@@ -1,4 +1,4 @@
-/* Reads kind, id, lat, lon, tags and shape. The other columns follow from those. */
+/* Reads kind, id, lat, lon, tags, key and shape. The other columns follow from those. */
 #include "base/text.h"
 #include "codec/geometry.h"
 #include "codec/parquet/hybrid.h"
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Chunk chunks[WP_COLUMN_END];
     WpBytes tags;
-    WpSpans shapes; /* each row's WKB; `data` is NULL for a point */
+    WpSpans shapes, row_keys; /* each row's bytes; `data` is NULL where it has none */
     WpPaths paths;
     WpU32Vector words;
 } Reader;
@@ -40,6 +40,7 @@ static void reader_clear(Reader *reader)
     }
     wp_bytes_clear(&reader->tags);
     wp_vector_clear(&reader->shapes);
+    wp_vector_clear(&reader->row_keys);
     wp_paths_clear(&reader->paths);
     wp_vector_clear(&reader->words);
 }
@@ -126,24 +127,25 @@ static bool read_chunk(WpSpan file, const WpThrift *meta, WpParquetColumn column
 }
 
 /* As in any Parquet reader, an optional column that the file lacks is all NULL. */
-static bool read_shapes(WpSpan file, const WpThrift *columns, size_t rows, Reader *reader)
+static bool read_optional(WpSpan file, const WpThrift *columns, WpParquetColumn column, size_t rows, Reader *reader,
+                          WpSpans *values)
 {
-    Chunk *chunk = &reader->chunks[WP_COLUMN_SHAPE];
+    Chunk *chunk = &reader->chunks[column];
     WpSpan rest = {0}, levels;
-    const bool is_there = wp_thrift_count(columns) > WP_COLUMN_SHAPE;
+    const bool is_there = wp_thrift_count(columns) > column;
     if (is_there) {
-        const WpThrift *meta = wp_thrift_field(wp_thrift_item(columns, WP_COLUMN_SHAPE), 3);
+        const WpThrift *meta = wp_thrift_field(wp_thrift_item(columns, column), 3);
         if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, &chunk->data_page, &chunk->values))
             return false;
         rest = wp_bytes_span(&chunk->data_page);
         if (chunk->values != rows || !take_sized(&rest, &levels) || !decode(levels, 1, rows, &chunk->levels))
             return false;
     }
-    reader->shapes.count = 0;
+    values->count = 0;
     for (size_t row = 0; row < rows; row++) {
-        WpSpan wkb = {0};
-        if (is_there && chunk->levels.items[row] && !take_sized(&rest, &wkb)) return false;
-        wp_vector_push(&reader->shapes, wkb);
+        WpSpan value = {0};
+        if (is_there && chunk->levels.items[row] && !take_sized(&rest, &value)) return false;
+        wp_vector_push(values, value);
     }
     return true;
 }
@@ -171,7 +173,9 @@ static bool add_rows(Reader *reader, size_t rows, WpBatchBuilder *batch)
         } while (level < keys->values && keys->repetition.items[level]);
         WpPlaceView place = {.kind = wp_kind_named(text_at(&reader->chunks[WP_COLUMN_KIND], row)),
                              .id = ids[row],
-                             .tags = wp_bytes_span(&reader->tags)};
+                             .tags = wp_bytes_span(&reader->tags),
+                             .key = reader->row_keys.items[row]};
+        if (place.key.size > WP_KEY_MAX || !wp_text_is_clean(place.key)) return false;
         if (reader->shapes.items[row].data) {
             if (!wp_wkb_read(reader->shapes.items[row], &reader->paths)) return false;
             place.shape = wp_shape_pack(&reader->paths, &reader->words);
@@ -193,7 +197,9 @@ static bool read_row_group(WpSpan file, const WpThrift *group, Reader *reader, W
         const WpThrift *meta = wp_thrift_field(wp_thrift_item(wp_thrift_field(group, 1), needed[i]), 3);
         if (!read_chunk(file, meta, needed[i], rows, reader)) return false;
     }
-    return read_shapes(file, wp_thrift_field(group, 1), rows, reader) && add_rows(reader, rows, batch);
+    return read_optional(file, wp_thrift_field(group, 1), WP_COLUMN_SHAPE, rows, reader, &reader->shapes) &&
+           read_optional(file, wp_thrift_field(group, 1), WP_COLUMN_KEY, rows, reader, &reader->row_keys) &&
+           add_rows(reader, rows, batch);
 }
 
 static bool read_footer(WpSpan file, WpThrift *footer)

@@ -230,7 +230,7 @@ static void add_presence(Writer *writer, WpParquetChunk *chunk, const uint32_t *
     const uint32_t rows = writer->end - writer->first;
     uint32_t *levels = wp_vector_reserve(&writer->levels, rows), present = 0;
     for (uint32_t i = 0; i < rows; i++)
-        present += levels[i] = starts && starts[writer->first + i] != starts[writer->first + i + 1];
+        present += levels[i] = starts[writer->first + i] != starts[writer->first + i + 1];
     writer->levels.count = rows;
     chunk->nulls = rows - present;
     add_levels(writer, &writer->levels, 1);
@@ -258,9 +258,11 @@ static void write_categories(Writer *writer, WpParquetChunk *chunk)
         flush_plain(writer, chunk);
 }
 
-static void write_nulls(Writer *writer, WpParquetChunk *chunk)
+static void write_keys(Writer *writer, WpParquetChunk *chunk)
 {
-    add_presence(writer, chunk, NULL);
+    add_presence(writer, chunk, writer->batch->row_key_starts);
+    for (uint32_t row = writer->first; row < writer->end; row++)
+        if (wp_batch_row_key(writer->batch, row).size) add_string(writer, wp_batch_row_key(writer->batch, row));
     flush_plain(writer, chunk);
 }
 
@@ -310,7 +312,7 @@ static void write_chunk(Writer *writer, WpParquetChunk *chunk, WpParquetColumn c
     else if (column == WP_COLUMN_CATEGORY)
         write_categories(writer, chunk);
     else if (column == WP_COLUMN_KEY)
-        write_nulls(writer, chunk);
+        write_keys(writer, chunk);
     else if (column == WP_COLUMN_SHAPE)
         write_shapes(writer, chunk);
     else if (column >= WP_COLUMN_XMIN)

@@ -152,13 +152,13 @@ bool wp_handle_item(WpRequest *request, GError **error)
     int64_t id;
     WpHit hit = {0};
     if (!refuse_csv(request, error) || !wp_query_request_read(request, &query_request, error) ||
-        (wp_feature_parse_id(text, &kind, &id) &&
+        (wp_feature_parse_id(text, query_request.version->manifest->keyed, &kind, &id) &&
          !wp_index_find(wp_query_request_index(&query_request), kind, id, &hit, &request->deadline, error)))
         return false;
     if (!hit.batch)
         return wp_fail(error, WP_ERROR_NOT_FOUND,
-                       "%s has no place %.40s; an id is such as n123, w45, r6 or a row's number", name, text);
-    g_autofree char *path = g_strconcat("/items/", text, NULL);
+                       "%s has no place %.40s; an id is such as n123, w45, r6 or a row's key or number", name, text);
+    g_autofree char *escaped = g_uri_escape_string(text, NULL, false), *path = g_strconcat("/items/", escaped, NULL);
     g_autoptr(json_t) links =
         json_pack("[o, o]", link_to(request, "self", WP_TYPE_GEOJSON, "/collections/", name, path),
                   link_to(request, "collection", WP_TYPE_JSON, "/collections/", name, ""));

@@ -1,10 +1,7 @@
-#include "codec/json_budget.h"
-#include "codec/region_geojson.h"
-#include "codec/shapefile.h"
+#include "ingest/regions.h"
 #include "http/reply.h"
 #include "http/reply_body.h"
 #include "http/routes/handlers.h"
-#include "ingest/options.h"
 
 enum { LEAST_MEMORY = 128 << 20 };
 
@@ -33,41 +30,40 @@ bool wp_handle_regions_delete(WpRequest *request, GError **error)
     return wp_region_sets_remove(request->api->region_sets, request->captures[0], &request->deadline, error);
 }
 
+static bool read_options(const WpRequest *request, WpImportOptions *options, GError **error)
+{
+    for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
+        if (!g_str_equal(each->name, "label") && !wp_import_options_set(options, each->name, each->value, error))
+            return false;
+    return true;
+}
+
 bool wp_begin_regions_put(WpRequest *request, GError **error)
 {
-    const char *encoding = wp_request_parameter(request, "encoding");
-    return wp_name_check("regions", request->captures[0], error) && (!encoding || wp_encoding_check(encoding, error)) &&
+    g_auto(WpImportOptions) options = {0};
+    return wp_name_check("regions", request->captures[0], error) && read_options(request, &options, error) &&
            wp_request_spool(request, error);
 }
 
 static json_t *read_upload(const WpRequest *request, GError **error)
 {
     g_autofree char *path = wp_work_folder_upload_path(request->spool);
-    g_autoptr(GBytes) mapped = wp_file_map(path, error);
-    if (!mapped) return NULL;
-    const WpSpan body = wp_span_of_gbytes(mapped);
-    g_auto(WpSource) zip = {.fd = -1};
-    uint64_t memory = MAX(request->api->memory, LEAST_MEMORY);
-    const WpShapefileOptions input = {.folder = request->spool->path,
-                                      .encoding = wp_request_parameter(request, "encoding"),
-                                      .label = wp_request_parameter(request, "label"),
-                                      .memory = memory,
-                                      .deadline = &request->deadline};
-    if (wp_span_starts_with(body, "PK"))
-        return wp_source_open(&zip, path, error) ? wp_shapefile_read(&zip, &input, error) : NULL;
-    if (!wp_budget_spend(&memory, wp_json_cost(body), error)) return NULL;
-    json_t *json = wp_json_parse(body, error);
-    if (!json)
-        g_prefix_error(error, "send GeoJSON, or a zip of a shapefile's files, with curl -T. This is no zip, and has ");
-    return json;
+    g_auto(WpSource) source = {.fd = -1};
+    g_auto(WpImportOptions) options = {0};
+    const WpConversion file = {.source = &source,
+                               .options = &options,
+                               .work_folder = request->spool->path,
+                               .memory = MAX(request->api->memory, LEAST_MEMORY),
+                               .deadline = &request->deadline};
+    return read_options(request, &options, error) && wp_source_open(&source, path, error)
+               ? wp_read_regions(&file, wp_request_parameter(request, "label"), error)
+               : NULL;
 }
 
 bool wp_handle_regions_put(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0];
-    g_autoptr(json_t) geojson = wp_deadline_may_block(&request->deadline, error) ? read_upload(request, error) : NULL;
-    g_autoptr(json_t) labelled =
-        geojson ? wp_region_geojson_normalize(geojson, wp_request_parameter(request, "label"), name, error) : NULL;
+    g_autoptr(json_t) labelled = wp_deadline_may_block(&request->deadline, error) ? read_upload(request, error) : NULL;
     g_autoptr(WpRegions) regions =
         labelled ? wp_region_sets_write(request->api->region_sets, name, labelled, &request->deadline, error) : NULL;
     if (!regions) return false;

@@ -94,6 +94,14 @@ static bool read_json(const WpApi *api, WpSpan body, WpJobSpec *spec, GError **e
     return from ? read_postgresql(api, json, spec, error) : read_path(api, path, spec, error);
 }
 
+/* A job has no "type". Several values in a row, or damaged ones, are told by their words. */
+static bool is_geojson(WpSpan body)
+{
+    g_autoptr(json_t) json = wp_json_parse(body, NULL);
+    return json_is_object(json) ? json_object_get(json, "type") || json_object_get(json, "features")
+                                : memmem(body.data, body.size, "\"Feature", strlen("\"Feature")) != NULL;
+}
+
 static bool read_body(const WpRequest *request, const char *path, WpJobSpec *spec, GError **error)
 {
     g_autoptr(GBytes) mapped = wp_file_map(path, error);
@@ -103,7 +111,7 @@ static bool read_body(const WpRequest *request, const char *path, WpJobSpec *spe
     if (type && g_ascii_strncasecmp(type, "multipart/", strlen("multipart/")) == 0)
         return read_form(type, body, spec, error);
     /* By content, since plain `curl -d` calls JSON a form, just as --data-binary does a PBF. */
-    if (body.size <= JSON_MAX &&
+    if (body.size <= JSON_MAX && !is_geojson(body) &&
         (wp_span_starts_with(wp_text_trim(body), "{") || (type && g_str_has_prefix(type, WP_TYPE_JSON))))
         return read_json(request->api, body, spec, error);
     set_upload(spec, request->captures[0], 0, body.size);

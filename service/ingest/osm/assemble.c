@@ -1,6 +1,7 @@
 /* Gives each way and relation its shape and its point. */
 #include "base/threads.h"
 #include "geo/assembler.h"
+#include "geo/geometry.h"
 #include "geo/outline.h"
 #include "ingest/osm/reader.h"
 
@@ -178,12 +179,7 @@ static void move_inside(Assembler *assembler, const WpShape *shape, WpShapeForm 
     if (!wp_shape_has_area(shape) ||
         (form == WP_FORM_AREA && wp_shape_cover(shape, wp_box_of_point(*point)) != WP_COVERAGE_NONE))
         return;
-    wp_outline_reset(&assembler->outline);
-    for (uint32_t i = 0; i < shape->path_count && shape->paths[i].role != WP_PATH_LINE; i++) {
-        const uint32_t start = wp_path_start(shape->paths, i);
-        wp_outline_add_path(&assembler->outline, wp_shape_points(shape) + start, shape->paths[i].end - start);
-    }
-    if (!wp_outline_inner_point(&assembler->outline, point)) *point = wp_shape_points(shape)[0];
+    *point = wp_shape_inner_point(shape, &assembler->outline);
 }
 
 /* False if none of the object's nodes is in the file. The place's shape lasts until the next call. */

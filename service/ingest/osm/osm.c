@@ -152,7 +152,10 @@ static bool read_in_any_order(WpOsmReader *reader, GError **error)
 {
     const Range all = {.first = 0, .end = reader->blob_count};
     forget_passes(reader);
-    wp_sorter_reset(reader->input->sorters[WP_LAYER_PLACES]);
+    if (reader->input->preview)
+        wp_preview_forget_rows(reader->input->preview);
+    else
+        wp_sorter_reset(reader->input->sorters[WP_LAYER_PLACES]);
     wp_progress_forget_counts(reader->input->progress);
     return wp_osm_find_superseded(reader, error) && run_passes(reader, (Range[]){all, all, all}, error);
 }

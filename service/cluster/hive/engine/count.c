@@ -67,7 +67,7 @@ static bool count_places(Count *count, bool only_shapes, const WpDeadline *deadl
     g_auto(WpBytes) sql = {0};
     wp_hive_add_place_columns(dialect,
                               count->counts->key || count->counts->by_category || count->range.query->filter->children,
-                              count->measures_shapes, &sql);
+                              false, count->measures_shapes, &sql);
     wp_hive_add_source(count->engine, &count->range, &sql);
     if (only_shapes) wp_bytes_add_text(&sql, " AND bbox.xmin IS NOT NULL");
     return wp_hive_select(count->engine, &count->range,

@@ -63,7 +63,7 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
     for (int64_t searched_mm = MAX(start_mm, nearest_mm);;) {
         range.to_mm = MIN(enough_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
         g_auto(WpBytes) sql = {0};
-        wp_hive_add_place_columns(dialect, true, layer->has_shapes, &sql);
+        wp_hive_add_place_columns(dialect, true, layer->manifest->keyed, layer->has_shapes, &sql);
         wp_hive_add_source(self, &range, &sql);
         wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
         wp_batch_builder_reset(hits->fetched);

@@ -1,14 +1,15 @@
 /* Hive's rows as places. */
 #include "base/json.h"
+#include "base/text.h"
 #include "cluster/hive/engine/private.h"
 #include "codec/geometry.h"
 
-enum { KIND, ID, LAT, LON, TAGS, SHAPE };
+enum { KIND, ID, LAT, LON, TAGS, KEY, SHAPE };
 
-void wp_hive_add_place_columns(const WpHiveDialect *dialect, bool tags, bool shapes, WpBytes *sql)
+void wp_hive_add_place_columns(const WpHiveDialect *dialect, bool tags, bool keys, bool shapes, WpBytes *sql)
 {
-    wp_bytes_printf(sql, "SELECT kind, id, lat, lon, %s%s", tags ? dialect->tags_as_json : "'null'",
-                    shapes ? ", shape" : "");
+    wp_bytes_printf(sql, "SELECT kind, id, lat, lon, %s, %s%s", tags ? dialect->tags_as_json : "'null'",
+                    keys ? "`key`" : "''", shapes ? ", shape" : "");
 }
 
 bool wp_hive_read_point(const WpHiveRows *rows, size_t row, size_t column, WpPoint *point, GError **error)
@@ -44,6 +45,8 @@ bool wp_hive_read_places(const WpHiveRows *rows, WpBatchBuilder *batch, GError *
             !read_tags(wp_hive_value(rows, row, TAGS), &tags, error))
             return false;
         place.tags = wp_bytes_span(&tags);
+        place.key = wp_hive_value(rows, row, KEY).bytes;
+        if (!wp_text_is_clean(place.key)) return wp_fail(error, WP_ERROR_BACKEND, "Hive gave text that is not UTF-8");
         const WpHiveValue wkb = wp_hive_value(rows, row, SHAPE);
         if (wkb.type != WP_HIVE_NULL) {
             if (!wp_wkb_read(wkb.bytes, &paths))

@@ -39,8 +39,8 @@ void wp_hive_add_tag_value(const char *key, WpBytes *sql);
 WP_MUST_USE bool wp_hive_select(WpHiveEngine *self, const WpHiveRange *range, WpHiveStatement statement,
                                 const WpDeadline *deadline, GError **error);
 
-/* places.c: appends the SELECT list for whole places, with or without their tags and shapes. */
-void wp_hive_add_place_columns(const WpHiveDialect *dialect, bool tags, bool shapes, WpBytes *sql);
+/* places.c: appends the SELECT list for whole places, with or without their tags, keys and shapes. */
+void wp_hive_add_place_columns(const WpHiveDialect *dialect, bool tags, bool keys, bool shapes, WpBytes *sql);
 
 /* Adds the rows of such a SELECT to a batch. */
 WP_MUST_USE bool wp_hive_read_places(const WpHiveRows *rows, WpBatchBuilder *batch, GError **error);

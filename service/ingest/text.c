@@ -1,13 +1,14 @@
-#include "ingest/csv_text.h"
+#include "ingest/text.h"
 #include "codec/unpack.h"
 #include <errno.h>
 
-struct WpCsvText {
+struct WpSourceText {
     WpUnpacker *unpacker;
     const char *encoding;
     GIConv converter;
     WpBytes pending; /* a character can be split between two pieces */
     uint64_t converted;
+    bool begun;
 };
 
 static bool is_notes(const char *path)
@@ -30,10 +31,6 @@ static bool check_one_table(const WpSource *source, GError **error)
     unsigned count = 0;
     for (const char *name; unpacker && next_table(unpacker, &name, error); count++) {
         if (name && !*name) return true;
-        if (name && (g_str_has_prefix(name, "xl/") || g_str_equal(name, "[Content_Types].xml") ||
-                     g_str_equal(name, "mimetype")))
-            return wp_fail(error, WP_ERROR_INVALID,
-                           "this is an Excel (xlsx) or OpenDocument workbook: save the sheet as CSV");
         if (!name || count == 5)
             return count == 1 || wp_fail(error, WP_ERROR_INVALID,
                                          count ? "the archive has several files (%s): send the table alone"
@@ -44,18 +41,18 @@ static bool check_one_table(const WpSource *source, GError **error)
     return false;
 }
 
-WpCsvText *wp_csv_text_open(const WpSource *source, const char *encoding, GError **error)
+WpSourceText *wp_source_text_open(const WpSource *source, const char *encoding, GError **error)
 {
     WpUnpacker *unpacker = check_one_table(source, error) ? wp_unpacker_new(source, error) : NULL;
     if (!unpacker) return NULL;
-    g_autoptr(WpCsvText) text = g_new(WpCsvText, 1);
-    *text = (WpCsvText){
+    g_autoptr(WpSourceText) text = g_new(WpSourceText, 1);
+    *text = (WpSourceText){
         .unpacker = unpacker, .encoding = encoding, .converter = encoding ? g_iconv_open("UTF-8", encoding) : NULL};
     const char *name;
     return next_table(unpacker, &name, error) ? g_steal_pointer(&text) : NULL;
 }
 
-void wp_csv_text_free(WpCsvText *text)
+void wp_source_text_free(WpSourceText *text)
 {
     if (text->encoding) g_iconv_close(text->converter);
     wp_unpacker_free(text->unpacker);
@@ -63,7 +60,7 @@ void wp_csv_text_free(WpCsvText *text)
     g_free(text);
 }
 
-static bool convert(WpCsvText *text, WpSpan piece, WpBytes *out, GError **error)
+static bool convert(WpSourceText *text, WpSpan piece, WpBytes *out, GError **error)
 {
     wp_bytes_add(&text->pending, piece.data, piece.size);
     size_t left = text->pending.size, room = 12 * left;
@@ -78,12 +75,22 @@ static bool convert(WpCsvText *text, WpSpan piece, WpBytes *out, GError **error)
                    "byte %" G_GUINT64_FORMAT " is not %s: try another encoding=", text->converted, text->encoding);
 }
 
-bool wp_csv_text_read(WpCsvText *text, WpBytes *out, GError **error)
+static const char *encoding_by_mark(WpSpan start)
+{
+    if (start.size >= 4 && (memcmp(start.data, "\xff\xfe\0\0", 4) == 0 || memcmp(start.data, "\0\0\xfe\xff", 4) == 0))
+        return "UTF-32";
+    return wp_span_starts_with(start, "\xff\xfe") || wp_span_starts_with(start, "\xfe\xff") ? "UTF-16" : NULL;
+}
+
+bool wp_source_text_read(WpSourceText *text, WpBytes *out, GError **error)
 {
     const size_t before = out->size;
     WpSpan piece;
     do {
         if (!wp_unpacker_read(text->unpacker, &piece, error)) return false;
+        if (!text->begun && !text->encoding && (text->encoding = encoding_by_mark(piece)))
+            text->converter = g_iconv_open("UTF-8", text->encoding);
+        text->begun = true;
         if (!text->encoding)
             wp_bytes_add(out, piece.data, piece.size);
         else if (!convert(text, piece, out, error))
@@ -92,7 +99,22 @@ bool wp_csv_text_read(WpCsvText *text, WpBytes *out, GError **error)
     return true;
 }
 
-uint64_t wp_csv_text_position(const WpCsvText *text)
+uint64_t wp_source_text_position(const WpSourceText *text)
 {
     return wp_unpacker_position(text->unpacker);
+}
+
+bool wp_source_text_read_head(WpSourceText *text, WpBytes *out, GError **error)
+{
+    enum { HEAD_SIZE = 2 << 20 };
+    for (size_t before = SIZE_MAX; out->size != before && out->size < HEAD_SIZE;) {
+        before = out->size;
+        if (!wp_source_text_read(text, out, error)) return false;
+    }
+    return true;
+}
+
+bool wp_source_text_is_converted(const WpSourceText *text)
+{
+    return text->encoding != NULL;
 }

@@ -1,0 +1,80 @@
+#include "codec/csv/headers.h"
+#include "base/text.h"
+
+/* Units and the like, which say nothing about which column it is. */
+#define IDLE_WORDS "deg degree degrees dd dms decimal dec wgs wgs84 84 epsg 4326 gps geo the in of 2d m"
+#define HEMISPHERE_WORDS "hemisphere hem dir direction ref"
+
+enum { HEADER_MAX = 80, RANK_OF_A_SUBJECT = 1 };
+
+static const struct {
+    WpHeaderRole role;
+    unsigned rank;
+    const char *words;
+} known[] = {
+    {WP_HEADER_LAT, 0, "lat latitude latitud latitudine"},
+    {WP_HEADER_LON, 0, "lon lng long longitude longitud longitudine"},
+    {WP_HEADER_LAT, 2, "y ycoord northing"},
+    {WP_HEADER_LON, 2, "x xcoord easting"},
+    {WP_HEADER_NORTH_SOUTH, 0, "ns"},
+    {WP_HEADER_EAST_WEST, 0, "ew we"},
+    {WP_HEADER_POSITION, 4, "wkt geometry geom shape latlon latlng latlong"},
+    {WP_HEADER_LON_LAT, 4, "lonlat lnglat longlat"},
+    {WP_HEADER_POSITION, 6, "coordinates coordinate coords coord position location geolocation point geopoint"},
+};
+
+/* In lower case, and cut at each capital that follows a small letter too. */
+static GStrv split_words(const char *header)
+{
+    g_autoptr(GString) spaced = g_string_new(NULL);
+    for (const char *at = header; *at; at++) {
+        if (at > header && g_ascii_isupper(*at) && g_ascii_islower(at[-1])) g_string_append_c(spaced, ' ');
+        /* N/S is one word. */
+        if (*at != '/') g_string_append_c(spaced, g_ascii_isalnum(*at) || (*at & 0x80) ? g_ascii_tolower(*at) : ' ');
+    }
+    g_string_replace(spaced, "°", "", 0);
+    return g_strsplit(spaced->str, " ", -1);
+}
+
+WpHeaderMeaning wp_header_meaning(const char *header)
+{
+    WpHeaderMeaning meaning = {.role = WP_HEADER_OTHER, .rank = UINT_MAX};
+    if (strlen(header) > HEADER_MAX) return meaning;
+    g_auto(GStrv) words = split_words(header);
+    bool is_hemisphere = false;
+    for (char **word = words; *word; word++) {
+        size_t row = 0;
+        while (row < G_N_ELEMENTS(known) && !wp_words_contain(known[row].words, *word))
+            row++;
+        if (row == G_N_ELEMENTS(known)) {
+            is_hemisphere |= wp_words_contain(HEMISPHERE_WORDS, *word);
+            if (**word && !wp_words_contain(IDLE_WORDS, *word))
+                meaning.subject = wp_crc32(meaning.subject, wp_span_of_text(*word)) | 1;
+        } else if (meaning.role <= WP_HEADER_LON && known[row].role == !meaning.role &&
+                   known[row].rank == meaning.rank) {
+            meaning.role = meaning.role == WP_HEADER_LAT ? WP_HEADER_POSITION : WP_HEADER_LON_LAT;
+        } else if (known[row].rank < meaning.rank || known[row].role == WP_HEADER_NORTH_SOUTH ||
+                   known[row].role == WP_HEADER_EAST_WEST) {
+            meaning.role = known[row].role;
+            meaning.rank = known[row].rank;
+        }
+    }
+    if (is_hemisphere && meaning.role <= WP_HEADER_LON) meaning.role += WP_HEADER_NORTH_SOUTH;
+    if (meaning.subject && meaning.role != WP_HEADER_OTHER) meaning.rank += RANK_OF_A_SUBJECT;
+    return meaning;
+}
+
+int wp_name_column(const char *const *keys, size_t count)
+{
+    static const char *const usual[] = {"name", "title", "label"};
+    for (size_t choice = 0; choice < G_N_ELEMENTS(usual); choice++)
+        for (size_t i = 0; i < count; i++)
+            if (g_str_equal(keys[i], usual[choice])) return (int)i;
+    int found = -1;
+    for (size_t i = 0; i < count; i++) {
+        if (!g_str_has_suffix(keys[i], "name")) continue;
+        if (found >= 0) return -1;
+        found = (int)i;
+    }
+    return found;
+}

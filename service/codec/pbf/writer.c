@@ -1,0 +1,149 @@
+/* The field numbers are those of osm.proto. */
+#include "codec/pbf/writer.h"
+#include "base/dictionary.h"
+#include "base/varint.h"
+
+enum { BLOCK_SIZE = 1 << 20 };
+
+/* The objects of one kind that are not written yet. */
+typedef struct {
+    WpDictionaryBuilder strings;
+    WpBytes group;
+} Block;
+
+struct WpPbfWriter {
+    WpFd file;
+    bool has_header;
+    Block blocks[WP_KIND_ROW];
+    WpBytes message, list;
+};
+
+WpPbfWriter *wp_pbf_writer_new(WpFd file)
+{
+    WpPbfWriter *writer = g_new0(WpPbfWriter, 1);
+    writer->file = file;
+    return writer;
+}
+
+void wp_pbf_writer_free(WpPbfWriter *writer)
+{
+    for (Block *block = writer->blocks; block < writer->blocks + WP_KIND_ROW; block++) {
+        wp_dictionary_builder_clear(&block->strings);
+        wp_bytes_clear(&block->group);
+    }
+    wp_bytes_clear(&writer->message);
+    wp_bytes_clear(&writer->list);
+    g_free(writer);
+}
+
+static uint64_t zigzag(uint64_t value)
+{
+    return value << 1 ^ -(value >> 63);
+}
+
+static void add_number(WpBytes *out, unsigned field, uint64_t value)
+{
+    wp_varint_add(out, field << 3);
+    wp_varint_add(out, value);
+}
+
+static void add_bytes(WpBytes *out, unsigned field, WpSpan bytes)
+{
+    wp_varint_add(out, field << 3 | 2);
+    wp_varint_add(out, bytes.size);
+    wp_bytes_add(out, bytes.data, bytes.size);
+}
+
+/* Moves the list into the message. */
+static void end_list(WpPbfWriter *writer, unsigned field)
+{
+    if (writer->list.size) add_bytes(&writer->message, field, wp_bytes_span(&writer->list));
+    writer->list.size = 0;
+}
+
+static bool write_blob(WpPbfWriter *writer, const char *type, WpSpan content, GError **error)
+{
+    g_auto(WpBytes) blob = {0}, header = {0};
+    add_bytes(&blob, 1, content);
+    wp_bytes_add_u32(&header, 0);
+    add_bytes(&header, 1, wp_span_of_text(type));
+    add_number(&header, 3, blob.size);
+    memcpy(header.data, &(uint32_t){GUINT32_TO_BE(header.size - sizeof(uint32_t))}, sizeof(uint32_t));
+    return wp_file_write(writer->file, wp_bytes_span(&header), "the converted XML", error) &&
+           wp_file_write(writer->file, wp_bytes_span(&blob), "the converted XML", error);
+}
+
+static bool write_block(WpPbfWriter *writer, Block *block, GError **error)
+{
+    g_auto(WpBytes) table = {0}, content = {0};
+    add_bytes(&content, 4, wp_span_of_text("OsmSchema-V0.6"));
+    if (!writer->has_header && !write_blob(writer, "OSMHeader", wp_bytes_span(&content), error)) return false;
+    writer->has_header = true;
+    if (!block->group.size) return true;
+    const WpDictionary strings = wp_dictionary_view(&block->strings);
+    for (uint32_t i = 0; i < strings.count; i++)
+        add_bytes(&table, 1, wp_dictionary_get(&strings, i));
+    content.size = 0;
+    add_bytes(&content, 1, wp_bytes_span(&table));
+    add_bytes(&content, 2, wp_bytes_span(&block->group));
+    wp_dictionary_builder_clear(&block->strings);
+    block->group.size = 0;
+    return write_blob(writer, "OSMData", wp_bytes_span(&content), error);
+}
+
+static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPbfShape *object)
+{
+    WP_FOR_EACH (member, &object->members)
+        wp_varint_add(
+            &writer->list,
+            wp_dictionary_intern(&block->strings, wp_span_of_text(*member == WP_MEMBER_INNER_WAY ? "inner" : "")));
+    end_list(writer, 8);
+    for (size_t i = 0; i < object->refs.count; i++)
+        wp_varint_add(&writer->list, zigzag((uint64_t)object->refs.items[i] - (i ? object->refs.items[i - 1] : 0)));
+    end_list(writer, kind == WP_KIND_WAY ? 8 : 9);
+    WP_FOR_EACH (member, &object->members)
+        wp_varint_add(&writer->list, *member == WP_MEMBER_NODE ? 0 : *member == WP_MEMBER_RELATION ? 2 : 1);
+    end_list(writer, 10);
+    for (unsigned is_lon = 0; is_lon < 2; is_lon++) {
+        int64_t before = 0;
+        WP_FOR_EACH (point, &object->points) {
+            const int64_t e7 = is_lon ? point->lon_e7 : point->lat_e7;
+            wp_varint_add(&writer->list, zigzag(e7 - before));
+            before = e7;
+        }
+        end_list(writer, 9 + is_lon);
+    }
+}
+
+bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t version, const WpPbfShape *object,
+                       GError **error)
+{
+    Block *block = &writer->blocks[kind];
+    wp_dictionary_intern(&block->strings, wp_span_of_text(""));
+    writer->message.size = 0;
+    add_number(&writer->message, 1, kind == WP_KIND_NODE ? zigzag(id) : (uint64_t)id);
+    for (unsigned is_value = 0; is_value < 2; is_value++) {
+        for (WpSpan rest = wp_bytes_span(&object->tags), pair; wp_tags_next(&rest, &pair);)
+            wp_varint_add(&writer->list,
+                          wp_dictionary_intern(&block->strings,
+                                               wp_span_of_text(pair.data + (is_value ? strlen(pair.data) + 1 : 0))));
+        end_list(writer, 2 + is_value);
+    }
+    if (version) add_number(&writer->list, 1, version);
+    end_list(writer, 4);
+    if (kind == WP_KIND_NODE) {
+        add_number(&writer->message, 8, zigzag(object->points.items->lat_e7));
+        add_number(&writer->message, 9, zigzag(object->points.items->lon_e7));
+    } else {
+        add_parts(writer, kind, block, object);
+    }
+    add_bytes(&block->group, kind == WP_KIND_NODE ? 1 : kind == WP_KIND_WAY ? 3 : 4, wp_bytes_span(&writer->message));
+    return block->group.size + block->strings.text.size < BLOCK_SIZE || write_block(writer, block, error);
+}
+
+bool wp_pbf_writer_flush(WpPbfWriter *writer, GError **error)
+{
+    for (Block *block = writer->blocks; block < writer->blocks + WP_KIND_ROW; block++)
+        if (!write_block(writer, block, error)) return false;
+    return true;
+}

@@ -1,0 +1,19 @@
+/* Writes objects as a PBF with raw blobs, in whatever order they come, so that the one reader of OSM data can take
+ * them. */
+#pragma once
+#include "base/files.h"
+#include "codec/pbf/shapes.h"
+
+typedef struct WpPbfWriter WpPbfWriter;
+
+/* It borrows the file. */
+WpPbfWriter *wp_pbf_writer_new(WpFd file);
+void wp_pbf_writer_free(WpPbfWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfWriter, wp_pbf_writer_free)
+
+/* A node has one point. A way has one for each of its nodes, or none. */
+WP_MUST_USE bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t version,
+                                   const WpPbfShape *object, GError **error);
+
+/* Writes what is waiting. Call it between the kinds of a sorted file, and at the end. */
+WP_MUST_USE bool wp_pbf_writer_flush(WpPbfWriter *writer, GError **error);

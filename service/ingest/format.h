@@ -1,0 +1,35 @@
+/* Tells the format of a file by its content. */
+#pragma once
+#include "ingest/text.h"
+
+/* The formats that Waypost reads. Those from WP_FORMAT_GEOPACKAGE on go through GDAL. */
+typedef enum {
+    WP_FORMAT_PBF,
+    WP_FORMAT_OSM_XML,
+    WP_FORMAT_CSV,
+    WP_FORMAT_GEOJSON,
+    WP_FORMAT_GEOPACKAGE,
+    WP_FORMAT_SHAPEFILE,
+    WP_FORMAT_FLATGEOBUF,
+    WP_FORMAT_KML,
+    WP_FORMAT_KMZ,
+    WP_FORMAT_GPX,
+    WP_FORMAT_XLSX,
+    WP_FORMAT_ODS
+} WpFormat;
+
+/* It is also the usual ending of such a file. */
+const char *wp_format_name(WpFormat format);
+
+/* A file whose format is known. It starts as {0}. */
+typedef struct {
+    WpFormat format;
+    WpSourceText *text; /* NULL for a PBF, and for a format that is a zip */
+    WpBytes head;       /* what has been read of that */
+} WpOpenFile;
+
+/* Whatever is nothing else is taken for a table. A file that is known to be no use is refused, with what to send
+ * instead. */
+WP_MUST_USE bool wp_open_file(WpOpenFile *file, const WpSource *source, const char *encoding, GError **error);
+void wp_open_file_clear(WpOpenFile *file);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOpenFile, wp_open_file_clear)
