@@ -328,6 +328,12 @@ paths:
           schema: {type: boolean, default: false}
         - {name: lat, in: query, description: A table's latitude column, schema: {type: string}}
         - {name: lon, in: query, description: A table's longitude column, schema: {type: string}}
+        - {name: position, in: query, description: "A table's one column of WKT, or of both coordinates", schema: {type: string}}
+        - {name: name, in: query, description: The column that names a row, schema: {type: string}}
+        - {name: key, in: query, description: The column that identifies a row, schema: {type: string}}
+        - &crs {name: crs, in: query, description: "Of projected coordinates, such as EPSG:3067", schema: {type: string}}
+        - &source_layer {name: source_layer, in: query, description: The layer or sheet to read, schema: {type: string}}
+        - {name: dry_run, in: query, description: "Stores nothing, and gives the job a `preview`", schema: {type: boolean, default: false}}
         - {name: encoding, in: query, description: "A table's, unless it is UTF-8", schema: {type: string}}
         - {name: delimiter, in: query, description: "One character, or tab", schema: {type: string}}
         - {name: quote, in: query, schema: {type: string, enum: [none]}}
@@ -352,7 +358,8 @@ paths:
                 table: {type: string, description: NAME or SCHEMA.NAME of a table or a view}
                 where: {type: string, description: "The rows to keep, in the filter language"}
                 keep: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
-                force: {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
+                force: &switch {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
+                dry_run: *switch
               additionalProperties: {type: string, description: Any of the query parameters}
       responses:
         "202":
@@ -416,6 +423,8 @@ paths:
       parameters:
         - {name: label, in: query, description: The field that labels them, schema: {type: string, default: name}}
         - {name: encoding, in: query, description: Of a shapefile's attributes, schema: {type: string}}
+        - *crs
+        - *source_layer
       requestBody:
         required: true
         content:
@@ -898,10 +907,21 @@ components:
           properties:
             skipped: {type: object, additionalProperties: {type: integer}}
           additionalProperties: {type: integer}
-        bad_rows:
+        bad_rows: &bad_rows
           type: array
           description: The first ten
           items: {type: object, required: [line, reason], properties: {line: {type: integer}, reason: {type: string}}}
+        preview:
+          type: object
+          description: What a dry run found
+          required: [format, columns, rows, bad_rows]
+          properties:
+            format: {type: string}
+            columns:
+              type: array
+              items: {type: object, required: [name, used_as], properties: {name: {type: string}, used_as: {type: string}}}
+            rows: {type: array, description: "Up to ten, each with id, lat, lon, name and tags", items: {type: object}}
+            bad_rows: *bad_rows
         export: {type: object, required: [to, table], properties: {to: {type: string}, table: {type: string}}}
         bad_values:
           type: array

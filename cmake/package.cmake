@@ -16,7 +16,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Waypost contributors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "nearest-place API and map from an OpenStreetMap extract")
 set(CPACK_PACKAGE_DESCRIPTION
-  "Waypost turns an OpenStreetMap extract, or a table of points, into GeoParquet,\nan HTTP API and a map.")
+  "Waypost turns an OpenStreetMap extract, or any file of places, into GeoParquet,\nan HTTP API and a map.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION web)

@@ -8,6 +8,3 @@ enum { WP_COST_OBJECT = 256, WP_COST_ARRAY = 112, WP_COST_VALUE = 48 };
 
 /* Takes `bytes` from *budget, or fails with WP_ERROR_TOO_LARGE. */
 WP_MUST_USE bool wp_budget_spend(uint64_t *budget, uint64_t bytes, GError **error);
-
-/* What the text would take once parsed, or a little more. */
-uint64_t wp_json_cost(WpSpan text);

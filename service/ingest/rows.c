@@ -1,8 +1,9 @@
 #include "ingest/rows.h"
+#include "base/files.h"
 #include "base/sort/id_table.h"
 #include "ingest/doubts.h"
 
-enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4 };
+enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, DOUBTED_BLOCK = 1 << 20 };
 
 /* One use of a key. */
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
 
 /* A row in doubt. A WpPlace follows it. */
 typedef struct {
-    uint64_t line;
+    uint64_t line, size; /* the size includes the place, and is a multiple of 8 */
     WpXy position;
 } Doubted;
 
@@ -26,8 +27,10 @@ struct WpRows {
     const WpReadContext *input;
     const char *unit;
     WpProjection *projection;
-    WpSorter *keys; /* KeyUses by id, or NULL */
-    WpSorter *doubted;
+    WpSorter *keys;             /* KeyUses by id, or NULL */
+    WpBytes doubted;            /* the latest rows in doubt */
+    WpFd doubted_file;          /* the earlier ones, or -1 */
+    WpU32Vector doubted_blocks; /* the sizes of the blocks in that */
     WpPositionCensus census;
     int64_t count;
     uint64_t bad_count;
@@ -44,7 +47,7 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
     *rows = (WpRows){.input = input,
                      .unit = unit,
                      .keys = keyed ? wp_sorter_new(input->work_folder, share, 1) : NULL,
-                     .doubted = wp_sorter_new(input->work_folder, share, 1),
+                     .doubted_file = -1,
                      .one_row = input->filter ? wp_batch_builder_new() : NULL};
     input->objects = "rows";
     input->keyed = keyed;
@@ -56,7 +59,9 @@ void wp_rows_free(WpRows *rows)
     g_clear_pointer(&rows->projection, wp_projection_free);
     g_clear_pointer(&rows->keys, wp_sorter_free);
     g_clear_pointer(&rows->one_row, wp_batch_builder_free);
-    wp_sorter_free(rows->doubted);
+    wp_bytes_clear(&rows->doubted);
+    wp_fd_close(&rows->doubted_file);
+    wp_vector_clear(&rows->doubted_blocks);
     WP_FOR_EACH (bad, &rows->first_bad)
         g_free(bad->reason);
     wp_vector_clear(&rows->first_bad);
@@ -133,12 +138,17 @@ static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, GError 
 
 static bool put_aside(WpRows *rows, uint64_t line, WpXy position, const WpPlaceView *place, GError **error)
 {
-    Doubted *doubted =
-        wp_sorter_add(rows->doubted, 0, rows->count, sizeof *doubted + wp_place_record_size(place), error);
-    if (!doubted) return false;
-    *doubted = (Doubted){.line = line, .position = position};
+    const size_t size = (sizeof(Doubted) + wp_place_record_size(place) + 7) / 8 * 8;
+    Doubted *doubted = memset(wp_bytes_extend(&rows->doubted, size), 0, size);
+    *doubted = (Doubted){.line = line, .size = size, .position = position};
     wp_place_record_write((WpPlace *)(doubted + 1), place);
-    return true;
+    if (rows->doubted.size < DOUBTED_BLOCK) return true;
+    const char *folder = rows->input->work_folder;
+    const WpSpan block = wp_bytes_span(&rows->doubted);
+    if (rows->doubted_file < 0) rows->doubted_file = wp_file_temporary(folder, error);
+    wp_vector_push(&rows->doubted_blocks, block.size);
+    rows->doubted.size = 0;
+    return rows->doubted_file >= 0 && wp_file_write(rows->doubted_file, block, folder, error);
 }
 
 bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
@@ -181,10 +191,11 @@ static bool check_keys(WpRows *rows, const WpSortEntry *entries, size_t count, G
     return true;
 }
 
-static bool decide(WpRows *rows, const WpSortEntry *entries, size_t count, GError **error)
+static bool decide_block(WpRows *rows, GError **error)
 {
-    for (size_t i = 0; i < count; i++) {
-        const Doubted *doubted = entries[i].record;
+    for (size_t at = 0; at < rows->doubted.size;) {
+        const Doubted *doubted = (const Doubted *)(rows->doubted.data + at);
+        at += doubted->size;
         WpPlaceView place = wp_place_view((const WpPlace *)(doubted + 1));
         if (wp_census_resolve(&rows->census, doubted->position, &place.point)) {
             if (!accept(rows, &place, error)) return false;
@@ -198,14 +209,27 @@ static bool decide(WpRows *rows, const WpSortEntry *entries, size_t count, GErro
     return true;
 }
 
-static bool visit_sorted(WpRows *rows, WpSorter *sorter,
-                         bool (*visit)(WpRows *, const WpSortEntry *, size_t, GError **), GError **error)
+static bool decide(WpRows *rows, GError **error)
+{
+    uint64_t offset = 0;
+    WP_FOR_EACH (size, &rows->doubted_blocks) {
+        if (!wp_deadline_check(rows->input->deadline, error) || !decide_block(rows, error)) return false;
+        rows->doubted.size = 0;
+        if (!wp_file_read_at(rows->doubted_file, wp_bytes_extend(&rows->doubted, *size), *size, offset,
+                             rows->input->work_folder, error))
+            return false;
+        offset += *size;
+    }
+    return decide_block(rows, error);
+}
+
+static bool check_all_keys(WpRows *rows, GError **error)
 {
     WP_AUTO_VECTOR WpSlices slices = {0};
-    if (!wp_sorter_cut(sorter, SLICE_ROWS, &slices, error)) return false;
+    if (!wp_sorter_cut(rows->keys, SLICE_ROWS, &slices, error)) return false;
     WP_FOR_EACH (slice, &slices) {
-        g_autofree WpSortEntry *entries = wp_sorter_collect(sorter, *slice, by_line);
-        if (!wp_deadline_check(rows->input->deadline, error) || !visit(rows, entries, slice->count, error))
+        g_autofree WpSortEntry *entries = wp_sorter_collect(rows->keys, *slice, by_line);
+        if (!wp_deadline_check(rows->input->deadline, error) || !check_keys(rows, entries, slice->count, error))
             return false;
     }
     return true;
@@ -214,9 +238,7 @@ static bool visit_sorted(WpRows *rows, WpSorter *sorter,
 bool wp_rows_finish(WpRows *rows, GError **error)
 {
     WpProgress *progress = rows->input->progress;
-    if ((rows->keys && !visit_sorted(rows, rows->keys, check_keys, error)) ||
-        !visit_sorted(rows, rows->doubted, decide, error))
-        return false;
+    if ((rows->keys && !check_all_keys(rows, error)) || !decide(rows, error)) return false;
     WP_FOR_EACH (bad, &rows->first_bad)
         wp_progress_bad_row(progress, bad->line, bad->reason);
     progress->counts[WP_COUNT_BAD_ROWS] += rows->bad_count - rows->first_bad.count;

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import cluster_import
 import export_speed
+import geojson_speed
 import hive_speed
 import import_speed
 import join_speed
@@ -30,10 +31,11 @@ BENCHMARKS = {
     "export": export_speed.run,
     "hive": hive_speed.run,
     "cluster_import": cluster_import.run,
+    "geojson": geojson_speed.run,
     "scale": scale.run,
     "search": search_quality.run,
 }
-BY_DEFAULT = [name for name in BENCHMARKS if name not in ("scale", "search")]
+BY_DEFAULT = [name for name in BENCHMARKS if name not in ("geojson", "scale", "search")]
 MAKE_DATA = SHARED / "bench/make-data"
 CITIES = SHARED / "data/tables/cities1000.txt.gz"
 CACHE = REPOSITORY / ".cache/bench"
@@ -49,7 +51,7 @@ def parse_arguments():
     parser.add_argument("--seconds", type=int, default=5, help="length of a run of wrk (5)")
     parser.add_argument("--seed", type=int, default=1, help="seed of the query points (1)")
     arguments = parser.parse_args()
-    arguments.needs_pbf = set(arguments.only or BENCHMARKS) != {"join"}
+    arguments.needs_pbf = not set(arguments.only or BENCHMARKS) <= {"join", "geojson"}
     if arguments.cities is None and CITIES.exists():
         arguments.cities = CITIES
     if arguments.cities is None and "join" in (arguments.only or ()):
@@ -81,8 +83,9 @@ def main():
     arguments = parse_arguments()
     CACHE.mkdir(parents=True, exist_ok=True)
     pbf = (arguments.pbf or standard_input_file()) if arguments.needs_pbf else None
-    source = pbf or arguments.cities
-    print(f"{source.name}, {source.stat().st_size / 1e6:,.1f} MB, on {describe_machine()}")
+    if source := pbf or arguments.cities:
+        print(f"{source.name}, {source.stat().st_size / 1e6:,.1f} MB")
+    print(f"On {describe_machine()}")
     print(f"Medians of {arguments.rounds} alternating rounds, with the range in brackets")
 
     targets_met = []

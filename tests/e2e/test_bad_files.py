@@ -29,7 +29,7 @@ BAD_FILES = {
     "cut_short": (GOOD[:-10], PLACE_IN_FILE),
     "html": (b"<!DOCTYPE html>\n<html><body>404 Not Found</body></html>", "HTML"),
     "empty": (b"", "empty"),
-    "osm_xml": (b'<?xml version="1.0"?>\n<osm version="0.6"></osm>', "XML"),
+    "cut_osm_xml": (b'<?xml version="1.0"?>\n<osm version="0.6"><node id=', "XML"),
     "history": (HISTORY + Block().dense([Node(1, 0, 0)]).encode(), "osmium time-filter"),
     "unknown_feature": (pbf.header(required=["OsmSchema-V0.6", "Teleports"]), "Teleports"),
     "no_header": (Block().dense([Node(1, 0, 0)]).encode(), "header"),

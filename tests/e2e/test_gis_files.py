@@ -1,9 +1,14 @@
-"""GeoJSON, OSM XML and the formats that GDAL converts."""
+"""GeoJSON, and the formats that GDAL converts."""
 
+import gzip
 import json
 import subprocess
 
+import openpyxl
 import pytest
+import shapely
+
+from support import regions
 
 PLACES = [("Äijä", 60.17, 24.94), ("Pier, north", 60.18, 24.95), ("Mill", 60.2, 24.9)]
 CSV = "name,lat,lon\n" + "".join(f'"{name}",{lat},{lon}\n' for name, lat, lon in PLACES)
@@ -63,17 +68,56 @@ def test_nested_properties_become_json_text(service):
     assert json.loads(place["properties"]["tags"]["sizes"]) == [1, {"a": None}]
 
 
-def test_xml_entities_are_refused(service, tmp_path):
-    (tmp_path / "note").write_text("private")
-    entity = f'<!DOCTYPE osm [<!ENTITY e SYSTEM "{tmp_path}/note">]>'
-    content = f'<?xml version="1.0"?>{entity}<osm><node id="1" lat="1" lon="1">&e;</node></osm>'
-    assert "DOCTYPE" in service.finish(service.submit(content.encode()))["error"]
+def test_a_sheet_may_have_title_rows_and_typed_cells(service, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Sites")
+    for row in [["Our sites, 2026"], [], ["Name", "Latitude", "Longitude"], *PLACES]:
+        sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    service.load((tmp_path / "a.xlsx").read_bytes())
+    assert read_back(service) == sorted(PLACES)
 
 
-@pytest.mark.parametrize("east", [-178, 182])
-def test_a_region_may_cross_the_antimeridian(east, service):
-    service.load(b"name,lat,lon\nA,-17,179\nB,-17,-179\nC,-17,0")
-    ring = [[177, -20], [east, -20], [east, -15], [177, -15], [177, -20]]
-    stored = service.put_regions(json.dumps({"type": "Polygon", "coordinates": [ring]})).json()
-    assert stored["labels"] == ["1"]
-    assert service.groups("regions:zones") == (3, [("1", 2)])
+def test_one_of_several_layers_must_be_chosen(service, tmp_path):
+    (tmp_path / "a.csv").write_text(CSV)
+    for layer, flags in [("shops", []), ("mills", ["-update", "-where", "name = 'Mill'"])]:
+        command = ["ogr2ogr", "a.gpkg", "a.csv", *AS_POINTS[:4], "-nln", layer, *flags]
+        subprocess.run([*command, "-a_srs", "EPSG:4326"], cwd=tmp_path, check=True)
+    content = (tmp_path / "a.gpkg").read_bytes()
+    error = service.finish(service.submit(content))["error"]
+    assert all(word in error for word in ("source_layer=", "shops", "mills"))
+    assert service.load(content, source_layer="mills")["counts"]["places"] == 1
+
+
+def test_features_keep_their_lines_and_polygons(service):
+    shapes = [shapely.LineString([(0, 0), (1, 1), (2, 0)]), shapely.box(5, 5, 6, 6)]
+    service.load(regions.geojson(zip("AB", shapes, strict=True)))
+    features = service.near(0, 0, geometry="shape")["features"]
+    for feature, shape in zip(features, shapes, strict=True):
+        assert shapely.geometry.shape(feature["geometry"]).equals(shape)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: (
+            json.dumps(json.loads(text), indent=2, sort_keys=True).replace("\n", "\r\n").encode()
+        ),
+        lambda text: "".join(
+            f"\x1e{json.dumps(f)}\n" for f in json.loads(text)["features"]
+        ).encode(),
+        lambda text: gzip.compress(text.encode()),
+    ],
+)
+def test_geojson_gives_the_same_places_however_it_was_saved(save, service):
+    points = [(name, shapely.Point(lon, lat)) for name, lat, lon in PLACES]
+    service.load(save(regions.geojson(points).decode()))
+    assert read_back(service) == sorted(PLACES)
+
+
+def test_a_cut_geojson_is_refused(service):
+    content = regions.geojson([(name, shapely.Point(lon, lat)) for name, lat, lon in PLACES])
+    assert service.finish(service.submit(content[:-60]))["state"] == "failed"

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import itertools
+import json
 import lzma
 import re
 import select
@@ -145,8 +146,11 @@ def shapefile_of(shapes):
 
 
 def test_regions_that_would_fill_the_memory_are_refused(capped):
-    assert "--memory" in capped.put_regions("[" + "{}," * 4_000_000 + "{}]").problem(413)
-    assert "--memory" in capped.put_regions(shapefile_of([None] * 50_000)).problem(413)
+    assert "no GeoJSON" in capped.put_regions("[" + "{}," * 4_000_000 + "{}]").problem(400)
+    triangle = [[0, 0], [0, 1], [1, 0], [0, 0]]
+    polygon = json.dumps({"type": "Polygon", "coordinates": [triangle]})
+    assert "--memory" in capped.put_regions(f"{polygon}\n" * 200_000).problem(413)
+    assert "--memory" in capped.put_regions(shapefile_of([[triangle]] * 70_000)).problem(413)
 
 
 def test_a_shape_of_very_many_rings_meets_the_deadline(serve):

@@ -1,6 +1,5 @@
 """Tables as people save them: the same places each time, or a reason and a cure."""
 
-import codecs
 import csv
 import gzip
 import io
@@ -63,7 +62,7 @@ SAVED = {
 # Each file, what its error must name, and the options that cure it.
 CURABLE = {
     "latin_1": (saved(encoding="cp1252"), "encoding=", {"encoding": "windows-1252"}),
-    "utf_16": (saved(encoding="utf-16", delimiter="\t"), "encoding=", {"encoding": "utf-16"}),
+    "utf_16": (saved(encoding="utf-16-le", delimiter="\t"), "encoding=", {"encoding": "utf-16le"}),
     "no_known_header": (
         saved(header=["name", "Breite", "Länge", "note"]),
         "lat=",
@@ -109,8 +108,8 @@ def test_a_refusal_names_the_option_that_cures_it(name, service, data):
 
 def test_two_candidates_for_a_coordinate_need_a_choice(service, data):
     for option, other, place in [
-        ("lat", "y", Place("row", 1, 3, 2, {"lat": "1"})),
-        ("lon", "x", Place("row", 1, 1, 3, {"lon": "2"})),
+        ("lat", "latitude", Place("row", 1, 3, 2, {"lat": "1"})),
+        ("lon", "lng", Place("row", 1, 1, 3, {"lon": "2"})),
     ]:
         content = f"lat,lon,{other}\n1,2,3\n".encode()
         assert f"{option}=" in failure(service, content)
@@ -153,7 +152,7 @@ def test_a_table_that_cannot_be_read_whole_changes_nothing(service, data):
         (b'lat,lon,name\n1,1,a\n2,2,"open\n3,3,c\n4,4,d\n', r"line 3\b"),
         (b"1.5,2.5,no header\n", "lat="),
         (long + b"1,2,caf\xe9\n", "encoding="),
-        (codecs.BOM_UTF16_BE + "lat,lon\n1,2\n".encode("utf-16-be"), "encoding="),
+        ("lat,lon\n1,2\n".encode("utf-16-be"), "encoding="),
         (zipped({"a.csv": saved(), "b.csv": saved()}), "."),
         (b"7z\xbc\xaf\x27\x1c\x00\x04" + bytes(64), "7-?z"),
         (b"Rar!\x1a\x07\x01\x00" + bytes(64), "rar"),

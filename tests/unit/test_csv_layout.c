@@ -1,3 +1,4 @@
+#include "codec/csv/coordinate.h"
 #include "codec/csv/layout.h"
 #include "unit.h"
 
