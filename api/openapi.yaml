@@ -275,6 +275,28 @@ paths:
         "404": {description: There is no such dataset or version, content: *problem}
         "409": {description: "There is no earlier version, the version is damaged, or a job is writing the dataset", content: *problem}
         default: {$ref: "#/components/responses/Problem"}
+  /datasets/{name}/feed:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      summary: What keeps the dataset fresh, and how its last run went
+      responses: &feed
+        "200":
+          description: The feed. A URL is shown without its login and query.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Feed"}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      summary: Give the dataset a feed, in place of any other. Its first run is due at once.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Feed"}}
+      responses: *feed
+    delete:
+      summary: Remove the feed
+      responses:
+        "204": {description: Removed}
+        default: {$ref: "#/components/responses/Problem"}
   /datasets/{name}/exports:
     parameters: [{$ref: "#/components/parameters/name"}]
     post:
@@ -328,6 +350,9 @@ paths:
           schema: {type: boolean, default: false}
         - {name: lat, in: query, description: A table's latitude column, schema: {type: string}}
         - {name: lon, in: query, description: A table's longitude column, schema: {type: string}}
+        - {name: updatable, in: query, description: "Keeps an extract, so that diffs can be applied", schema: {type: boolean, default: false}}
+        - {name: mode, in: query, description: "add merges an extract, or rows by their key", schema: {type: string, enum: [add, replace], default: replace}}
+        - $ref: "#/components/parameters/bbox"
         - {name: position, in: query, description: "A table's one column of WKT, or of both coordinates", schema: {type: string}}
         - {name: name, in: query, description: The column that names a row, schema: {type: string}}
         - {name: key, in: query, description: The column that identifies a row, schema: {type: string}}
@@ -351,7 +376,7 @@ paths:
           application/json:
             schema:
               type: object
-              oneOf: [{required: [path]}, {required: [from, table]}]
+              oneOf: [{required: [path]}, {required: [url]}, {required: [from, table]}]
               properties:
                 path: {type: string, description: A file under --import-root}
                 from: {type: string, enum: [postgresql]}
@@ -360,6 +385,11 @@ paths:
                 keep: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
                 force: &switch {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
                 dry_run: *switch
+                updatable: *switch
+                bbox: {oneOf: [{type: string}, {type: array, items: {type: number}}]}
+                url: {type: string, description: A file under a --fetch-from prefix}
+                since: {type: string, description: "With mode=add, a column that rises when a row changes"}
+                overlap: {oneOf: [{type: string}, {type: integer}], description: "How far before the mark to begin, such as 5m"}
               additionalProperties: {type: string, description: Any of the query parameters}
       responses:
         "202":
@@ -603,6 +633,30 @@ paths:
           content:
             application/geo+json: {schema: {$ref: "#/components/schemas/Place"}}
         default: {$ref: "#/components/responses/Problem"}
+    put:
+      summary: Insert or replace the row with this key
+      parameters: &item_key
+        - $ref: "#/components/parameters/name"
+        - {name: id, in: path, required: true, schema: {type: string, maxLength: 255}}
+      requestBody:
+        required: true
+        content:
+          application/geo+json: {schema: {type: object, required: [type, geometry]}}
+      responses:
+        "200": &edited
+          description: The change is served. A new row gets 201.
+          content:
+            application/json:
+              schema: {type: object, required: [id, version], properties: {id: {type: string}, version: {type: string}}}
+        "201": *edited
+        "409": {description: The dataset has no key, content: *problem}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      summary: Remove the row with this key
+      parameters: *item_key
+      responses:
+        "204": {description: The change is served}
+        default: {$ref: "#/components/responses/Problem"}
   /tiles/{name}/{z}/{x}/{y}.png:
     get:
       summary: Where the matching places are dense, as a Web Mercator tile
@@ -824,6 +878,9 @@ components:
         name: {type: string}
         places: {type: integer}
         tz: {type: string, nullable: true}
+        key: {type: string, nullable: true, description: The column that identifies its rows}
+        updatable: {type: boolean, description: Whether it takes `mode=add`}
+        sequence: {type: integer, nullable: true, description: The last OSM diff that is in it}
         streets: {type: integer}
         boundaries: {type: integer}
         bbox: {type: array, nullable: true, minItems: 4, maxItems: 4, items: {type: number}}
@@ -845,6 +902,27 @@ components:
               key: {type: string}
               value: {type: string}
               count: {type: integer}
+    Feed:
+      type: object
+      description: It has one of replication, url, folder and from, and may have any other member of a job.
+      required: [every]
+      properties:
+        every: {type: string, example: 15m}
+        replication: {type: string, description: A folder of OSM diffs}
+        sequence: {type: integer, description: The first diff to apply}
+        url: {type: string}
+        folder: {type: string, description: "Under --import-root. It needs `mode`."}
+        from: {type: string, enum: [postgresql]}
+        then: {type: array, maxItems: 8, items: {$ref: "#/components/schemas/Export"}}
+        paused: {type: boolean, readOnly: true, description: By a rollback}
+        last_run: &run_time {type: string, format: date-time, nullable: true, readOnly: true}
+        next_run: *run_time
+        error: {type: string, nullable: true, readOnly: true}
+        failures: {type: integer, readOnly: true}
+        bad_files:
+          type: array
+          readOnly: true
+          items: {type: object, properties: {file: {type: string}, error: {type: string}}}
     Version:
       type: object
       required: [version, places, source, created, current]
@@ -911,6 +989,7 @@ components:
           type: array
           description: The first ten
           items: {type: object, required: [line, reason], properties: {line: {type: integer}, reason: {type: string}}}
+        unchanged: {type: boolean, description: It changed nothing and made no version}
         preview:
           type: object
           description: What a dry run found

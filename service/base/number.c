@@ -60,3 +60,13 @@ void wp_number_add_fixed(WpBytes *out, int64_t value, unsigned decimals)
     if (value < 0) *--at = '-';
     wp_bytes_add(out, at, end - at);
 }
+
+bool wp_number_parse_duration(const char *text, double *seconds)
+{
+    static const char units[] = "smhd";
+    const size_t size = strlen(text);
+    const char *unit = size ? strchr(units, text[size - 1]) : NULL;
+    if (!unit || !wp_number_parse((WpSpan){text, size - 1}, seconds)) return false;
+    *seconds *= (const double[]){1, 60, 3600, 86400}[unit - units];
+    return *seconds >= 0 && *seconds <= INT32_MAX;
+}

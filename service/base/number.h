@@ -11,6 +11,9 @@ bool wp_number_is_plain(WpSpan text);
 /* A count of bytes, such as 4096, 64M, 1.5G or 2GiB. The units are powers of 1024. */
 bool wp_number_parse_size(const char *text, uint64_t *bytes);
 
+/* A time such as 30s, 15m, 6h or 1d. */
+bool wp_number_parse_duration(const char *text, double *seconds);
+
 /* Writes a finite number so that it reads back the same, and returns `text`. */
 const char *wp_number_format(char text[static G_ASCII_DTOSTR_BUF_SIZE], double value);
 

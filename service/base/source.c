@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum { CRC_STRETCH = 16 << 20, CRC_READ = 256 << 10 };
@@ -24,6 +25,17 @@ bool wp_source_open(WpSource *source, const char *path, GError **error)
                          .path = g_strdup(path),
                          .opened = info};
     return true;
+}
+
+bool wp_source_open_temporary(WpSource *source, const char *folder, const WpSource *like, GError **error)
+{
+    *source = (WpSource){.fd = wp_file_temporary(folder, error), .name = g_strdup(like->name)};
+    return source->fd >= 0;
+}
+
+void wp_source_end_writing(WpSource *source)
+{
+    source->size = lseek(source->fd, 0, SEEK_CUR);
 }
 
 void wp_source_clear(WpSource *source)

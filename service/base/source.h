@@ -15,6 +15,10 @@ typedef struct {
 
 /* Opens a whole regular file. */
 WP_MUST_USE bool wp_source_open(WpSource *source, const char *path, GError **error);
+/* An empty file with no name, to be written through `fd`. It is named for messages after `like`. */
+WP_MUST_USE bool wp_source_open_temporary(WpSource *source, const char *folder, const WpSource *like, GError **error);
+/* Takes what was written to a temporary source into its size. */
+void wp_source_end_writing(WpSource *source);
 void wp_source_clear(WpSource *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSource, wp_source_clear)
 

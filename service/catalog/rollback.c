@@ -1,5 +1,6 @@
 #include "catalog/rollback.h"
 #include "catalog/tidy.h"
+#include "storage/feed_files.h"
 #include "storage/versions.h"
 
 static GPtrArray *read_kept(WpStore *store, const char *dataset, WpHistory *history, const WpDeadline *deadline,
@@ -32,10 +33,13 @@ json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpDeadlin
             return NULL;
         }
         g_autofree char *created = wp_id_time(id);
-        json_array_append_new(versions, json_pack("{s:s, s:o?, s:s?, s:s?, s:b}", "version", id, "places",
-                                                  manifest ? json_integer((json_int_t)manifest->places) : NULL,
-                                                  "source", manifest ? manifest->source_name : NULL, "created", created,
-                                                  "current", g_str_equal(id, history.current)));
+        json_array_append_new(versions,
+                              json_pack("{s:s, s:o?, s:s?, s:s?, s:b}", "version", id, "places",
+                                        manifest ? json_integer((json_int_t)manifest->places) : NULL, "source",
+                                        !manifest               ? NULL
+                                        : manifest->update_name ? manifest->update_name
+                                                                : manifest->source_name,
+                                        "created", created, "current", g_str_equal(id, history.current)));
     }
     return g_steal_pointer(&versions);
 }
@@ -99,6 +103,7 @@ static bool publish(const WpStorage *storage, WpLease *lease, const WpManifest *
                     const WpDeadline *deadline, GError **error)
 {
     if ((storage->hooks && !storage->hooks->prepare(storage->hooks, manifest, deadline, error)) ||
+        !wp_feed_pause(storage->store, manifest->dataset, deadline, error) ||
         !wp_current_write(storage->store, lease, manifest->dataset, manifest->version, deadline, error))
         return false;
     wp_history_adopt(history, manifest->version);

@@ -1,5 +1,7 @@
 #include "catalog/tidy.h"
 #include "base/files.h"
+#include "storage/feed_files.h"
+#include "storage/kept.h"
 #include "storage/versions.h"
 #include <unistd.h>
 
@@ -128,6 +130,41 @@ static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GE
     return true;
 }
 
+/* Whether any of these versions has the extract. One whose manifest should be there, but cannot be read, counts as
+ * `unknown`. */
+static bool is_used_by(const Sweep *sweep, const GPtrArray *versions, const char *extract, bool unknown)
+{
+    for (unsigned i = 0; i < versions->len; i++) {
+        const WpHistoryEntry *entry = wp_history_find(&sweep->history, versions->pdata[i]);
+        g_autoptr(WpManifest) manifest =
+            wp_manifest_read(sweep->storage->store, sweep->dataset, versions->pdata[i], sweep->deadline, NULL);
+        const bool may_lack_manifest =
+            g_strcmp0(versions->pdata[i], sweep->spared) == 0 || (entry && entry->state != WP_VERSION_KEPT);
+        if (g_str_equal(versions->pdata[i], extract) ||
+            (manifest ? wp_kept_uses(manifest, extract) : unknown && !may_lack_manifest))
+            return true;
+    }
+    return false;
+}
+
+/* A kept extract goes with the last version that has it. It goes first, while that version's manifest still names it.
+ */
+static bool remove_extracts(const Sweep *sweep, WpLease *lease, GError **error)
+{
+    WpStore *store = sweep->storage->store;
+    g_auto(GStrv) names = store->list(store, sweep->dataset, sweep->deadline, error);
+    for (char **name = names; name && *name; name++) {
+        if (!g_str_has_prefix(*name, WP_KEPT_PREFIX)) continue;
+        const char *extract = *name + strlen(WP_KEPT_PREFIX);
+        if (!is_used_by(sweep, sweep->going, extract, false) || is_used_by(sweep, sweep->folders, extract, true))
+            continue;
+        g_autofree char *folder = wp_kept_extract_folder(sweep->dataset, extract);
+        if (!store->remove_fenced(store, lease, folder, sweep->deadline, error)) return false;
+        g_message("removed the kept extract %s of %s", extract, sweep->dataset);
+    }
+    return names != NULL;
+}
+
 static bool remove_if_empty(WpStore *store, WpLease *lease, const char *dataset, const WpDeadline *deadline,
                             GError **error)
 {
@@ -147,7 +184,9 @@ static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
         else
             wp_history_forget(&sweep->history, going->pdata[i]);
     /* The hook comes first, since Hive would read a table without files as empty. */
-    if (going->len && !run_prune_hook(storage, sweep->dataset, staying, sweep->deadline, error)) return false;
+    if (going->len && (!run_prune_hook(storage, sweep->dataset, staying, sweep->deadline, error) ||
+                       !remove_extracts(sweep, lease, error)))
+        return false;
     for (unsigned i = 0; i < present->len; i++)
         if (!remove_version(sweep, lease, present->pdata[i], error)) return false;
     if (!remove_stray_indexes(storage, sweep->dataset, staying, error)) return false;
@@ -236,7 +275,7 @@ bool wp_dataset_remove(const WpStorage *storage, const char *dataset, const WpDe
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     if (!lease || !read_for_writing(store, dataset, &history, deadline, error) ||
-        !run_prune_hook(storage, dataset, none, deadline, error) ||
+        !wp_feed_remove(store, dataset, deadline, error) || !run_prune_hook(storage, dataset, none, deadline, error) ||
         !wp_current_remove(store, lease, dataset, deadline, error) ||
         !store->remove_fenced(store, lease, dataset, deadline, error))
         return false;

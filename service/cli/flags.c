@@ -22,6 +22,8 @@ static const Declaration known[WP_FLAG_END] = {
                                "Versions of a dataset to keep for a rollback (as last given for it, or 3)"},
     [WP_FLAG_LISTEN] = {"listen", "HOST:PORT", WP_SERVE, "Any address but loopback needs a token", "127.0.0.1:8080"},
     [WP_FLAG_IMPORT_ROOT] = {"import-root", "DIR", WP_SERVE, "Let jobs read files under this folder"},
+    [WP_FLAG_FETCH_FROM] = {"fetch-from", "PREFIX", WP_SERVE,
+                            "Let jobs and feeds download URLs under this one; may be repeated"},
     [WP_FLAG_TOKEN_FILE] = {"token-file", "FILE", WP_SERVE, "Require this bearer token for jobs and writes"},
     [WP_FLAG_PRIVATE] = {"private", NULL, WP_SERVE, "Require the token for reads too"},
     [WP_FLAG_CORS] = {"cors", "ORIGIN", WP_SERVE, "Let pages from this origin read; may be repeated"},
@@ -47,8 +49,8 @@ static const Declaration known[WP_FLAG_END] = {
     [WP_FLAG_CHUNK_SIZE] = {"chunk-size", "SIZE", WP_PUMP, "With --tsv, close a chunk past this size", "128000000"},
     [WP_FLAG_DEADLINE] = {"deadline", "SECONDS", ALL | WP_TOKEN, "A query's limit; retired versions stay twice as long",
                           "60"},
-    [WP_FLAG_STALL] = {"stall", "SECONDS", WP_SERVE, "Refuse an upload that is silent, or headers that take, so long",
-                       "15"},
+    [WP_FLAG_STALL] = {"stall", "SECONDS", WP_SERVE,
+                       "Refuse an upload or a download that is silent, or headers that take, so long", "15"},
     [WP_FLAG_THREADS] = {"threads", "N", READERS, "Threads for an import, and for HTTP (one for each core)"},
     [WP_FLAG_MEMORY] = {"memory", "SIZE", READERS,
                         "The most that one import takes; the rest goes to disk (a quarter of the machine's)"},
@@ -140,7 +142,8 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
         g_auto(GStrv) given = lists[flag];
         g_autofree char *value = NULL;
         if (given)
-            value = flag == WP_FLAG_CORS ? g_strjoinv(",", given) : g_strdup(given[g_strv_length(given) - 1]);
+            value = flag == WP_FLAG_CORS || flag == WP_FLAG_FETCH_FROM ? g_strjoinv(",", given)
+                                                                       : g_strdup(given[g_strv_length(given) - 1]);
         else if (switches[flag])
             value = g_strdup("true");
         else if (parsed && all[flag].commands & command)

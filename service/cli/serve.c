@@ -77,6 +77,8 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
+    g_autoptr(WpEditor) editor = api->editor = wp_editor_new(jobs, setup->work_root);
+    g_autoptr(WpFeeds) feeds = api->feeds = wp_feeds_new(&settings, jobs);
     /* With nothing to serve yet, early requests wait at the socket until the file is in. */
     g_autoptr(GPtrArray) published = wp_catalog_pin_all(catalog);
     const bool import_first = spec && !published->len;
@@ -86,6 +88,7 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     g_autoptr(WpServer) server = wp_server_start(api, wp_fd_steal(socket), error);
     if (!server || (spec && !import_first && !import_file(api, spec, stop, error))) return false;
     api->starting = false;
+    wp_feeds_start(feeds);
 
     if (!stop->cancelled) print_welcome(api, url, dataset);
     while (wp_deadline_sleep(stop, INT_MAX, NULL)) {
@@ -102,12 +105,15 @@ int wp_command_serve(const WpFlags *flags, const WpDeadline *stop)
         return wp_exit_with(WP_EXIT_USAGE, error);
     g_auto(WpApi) api = {.storage = &setup.storage,
                          .export_targets = &setup.targets,
+                         .importer = &setup.importer,
                          .hive_engine = setup.hive_engine,
                          .work_root = setup.work_root,
                          .threads = setup.importer.limits.threads,
                          .memory = setup.importer.limits.memory,
                          .deadline_s = setup.deadline_s};
     if (!wp_api_read_flags(&api, flags, &error)) return wp_exit_with(WP_EXIT_USAGE, error);
+    setup.importer.import_root = api.import_root;
+    setup.importer.fetch.stall_s = api.stall_s;
     g_autofree char *url = NULL;
     g_auto(WpFd) socket = wp_listen(flags->of[WP_FLAG_LISTEN], api.token != NULL, &url, &error);
     if (socket < 0) return wp_exit_with(wp_error_is(error, WP_ERROR_INVALID) ? WP_EXIT_USAGE : WP_EXIT_FAILED, error);

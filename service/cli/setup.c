@@ -114,6 +114,8 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
         !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &limits->buffer_size, error) ||
         !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &setup->deadline_s, error))
         return false;
+    const char *prefixes = flags->of[WP_FLAG_FETCH_FROM];
+    if (prefixes && !(setup->importer.fetch.prefixes = wp_fetch_prefixes_parse(prefixes, error))) return false;
     storage->grace_us = (int64_t)(2 * setup->deadline_s * G_USEC_PER_SEC);
     storage->retry_s = MIN(setup->deadline_s, flags->command == WP_CHECK ? CHECK_RETRY_S : RETRY_MAX_S);
     setup->targets.lock_wait_s = setup->deadline_s;
@@ -132,6 +134,7 @@ void wp_setup_clear(WpSetup *setup)
     if (setup->targets.hbase) wp_hbase_free(setup->targets.hbase);
     if (setup->importer.redis) wp_redis_free(setup->importer.redis);
     if (setup->storage.store) setup->storage.store->free(setup->storage.store);
+    g_strfreev(setup->importer.fetch.prefixes);
     g_free(setup->index_root);
     g_free(setup->work_root);
 }

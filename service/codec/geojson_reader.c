@@ -118,7 +118,7 @@ static bool add_coordinate(WpGeojsonReader *self, WpSpan text)
 static bool note_crs(WpGeojsonReader *self, WpSpan text)
 {
     g_autofree char *name = g_strndup(text.data, text.size);
-    const char *code = strstr(name, "EPSG") ? strrchr(name, ':') : NULL;
+    const char *code = strstr(name, "EPSG") ? strrchr(g_strdelimit(name, "/", ':'), ':') : NULL;
     if (!code || self->crs || g_str_equal(code, ":4326")) return true;
     self->feature.crs = self->crs = g_strconcat("EPSG", code, NULL);
     return !self->feature.number || wp_fail(&self->error, WP_ERROR_INVALID,

@@ -64,31 +64,3 @@ bool wp_guard_check(WpRequest *request, GError **error)
            (access == WP_ACCESS_READ && !api->private_reads) ||
            wp_fail(error, WP_ERROR_UNAUTHORIZED, "send the token of --token-file as Authorization: Bearer TOKEN");
 }
-
-/* Resolves as much of the path as exists, so that a missing file outside the root looks like any other there. */
-static char *resolve(const char *path)
-{
-    char *real = realpath(path, NULL);
-    if (real) return real;
-    g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *real_parent = resolve(parent);
-    /* Past a missing folder, .. would be taken by its text alone, and could lead on to a link. */
-    return g_build_filename(real_parent, g_str_equal(name, "..") ? "?" : name, NULL);
-}
-
-char *wp_guard_import_path(const WpApi *api, const char *path, GError **error)
-{
-    const char *root = api->import_root;
-    if (!root) {
-        wp_error_set(error, WP_ERROR_FORBIDDEN, "path: jobs read files only under --import-root, which is not set");
-        return NULL;
-    }
-    g_autofree char *joined = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(root, path, NULL);
-    g_autofree char *real = strlen(joined) < PATH_MAX ? resolve(joined) : g_strdup("");
-    g_autofree char *inside = g_build_filename(root, "/", NULL);
-    /* A link that is left after resolving leads nowhere yet, and may lead out later. */
-    if ((g_str_has_prefix(real, inside) || g_str_equal(real, root)) && !g_file_test(real, G_FILE_TEST_IS_SYMLINK))
-        return g_steal_pointer(&real);
-    wp_error_set(error, WP_ERROR_FORBIDDEN, "path: %.200s is not under --import-root once links are resolved", path);
-    return NULL;
-}

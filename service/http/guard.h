@@ -4,6 +4,3 @@
 
 /* Checks Host, Origin and the token against the route's access, and adds the CORS headers. */
 WP_MUST_USE bool wp_guard_check(WpRequest *request, GError **error);
-
-/* The real path of a file under --import-root. A relative path starts there. */
-WP_MUST_USE char *wp_guard_import_path(const WpApi *api, const char *path, GError **error);

@@ -4,6 +4,8 @@
 #include "catalog/engine.h"
 #include "catalog/region_sets.h"
 #include "cluster/health.h"
+#include "jobs/editor.h"
+#include "jobs/feed/feeds.h"
 #include "jobs/queue.h"
 #include "model/parameters.h"
 #include <microhttpd.h>
@@ -34,7 +36,10 @@ typedef struct {
     const WpStorage *storage;
     const WpExportTargets *export_targets;
     WpCatalog *catalog;
+    const WpImporter *importer;
     WpJobQueue *jobs;
+    WpEditor *editor;
+    WpFeeds *feeds;
     WpHealth *health;
     WpRegionSets *region_sets;
     WpMetrics *metrics;
@@ -91,6 +96,7 @@ typedef struct {
     /* If set, called in the same way before the body is read, to refuse it or to give the request a `spool`. */
     bool (*begin)(WpRequest *request, GError **error);
     size_t body_max;
+    bool takes_slashes; /* its last capture is the rest of the path */
 } WpRoute;
 
 struct WpRequest {

@@ -45,7 +45,28 @@ const WpRoute wp_routes[] = {
      {"filter filter-lang datetime f limit next geometry", WP_AND_FILTERS},
      WP_ACCESS_READ,
      wp_handle_items},
-    {"GET", "/collections/{name}/items/{id}", {"f geometry hours_at tz holiday"}, WP_ACCESS_READ, wp_handle_item},
+    {"GET",
+     "/collections/{name}/items/{id}",
+     {"f geometry hours_at tz holiday"},
+     WP_ACCESS_READ,
+     wp_handle_item,
+     .takes_slashes = true},
+    {"PUT",
+     "/collections/{name}/items/{id}",
+     {""},
+     WP_ACCESS_WRITE,
+     wp_handle_item_put,
+     WP_POOL_POLL,
+     NULL,
+     1 << 20,
+     true},
+    {"DELETE",
+     "/collections/{name}/items/{id}",
+     {""},
+     WP_ACCESS_WRITE,
+     wp_handle_item_delete,
+     WP_POOL_POLL,
+     .takes_slashes = true},
     {"GET", "/collections/{name}", {"f"}, WP_ACCESS_READ, wp_handle_collection},
     {"GET", "/collections", {"f"}, WP_ACCESS_READ, wp_handle_collection_list},
     {"GET", "/conformance", {"f"}, WP_ACCESS_OPEN, wp_handle_conformance},
@@ -55,6 +76,9 @@ const WpRoute wp_routes[] = {
     {"GET", "/datasets/{name}/versions", {"f"}, WP_ACCESS_READ, wp_handle_versions, WP_POOL_WAIT},
     {"POST", "/datasets/{name}/rollback", {""}, WP_ACCESS_WRITE, wp_handle_rollback, WP_POOL_WAIT, NULL, 64 << 10},
     {"POST", "/datasets/{name}/exports", {""}, WP_ACCESS_WRITE, wp_handle_export, WP_POOL_WAIT, NULL, 64 << 10},
+    {"PUT", "/datasets/{name}/feed", {""}, WP_ACCESS_WRITE, wp_handle_feed_put, WP_POOL_WAIT, NULL, 64 << 10},
+    {"GET", "/datasets/{name}/feed", {""}, WP_ACCESS_TRUSTED, wp_handle_feed, WP_POOL_WAIT},
+    {"DELETE", "/datasets/{name}/feed", {""}, WP_ACCESS_WRITE, wp_handle_feed_delete, WP_POOL_WAIT},
     {"POST PUT", "/jobs", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
     {"POST PUT", "/jobs/{file}", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
     {"GET", "/jobs", {"f"}, WP_ACCESS_TRUSTED, wp_handle_job_list, WP_POOL_WAIT},
@@ -82,9 +106,9 @@ const WpRoute wp_routes[] = {
 const size_t wp_route_count = G_N_ELEMENTS(wp_routes);
 
 /* Copies what each {...} matches into the request. One slash at the end of the path is ignored. */
-static bool match_path(WpRequest *request, const char *pattern)
+static bool match_path(WpRequest *request, const WpRoute *route)
 {
-    const char *path = request->path;
+    const char *path = request->path, *pattern = route->path;
     char *copy = request->segments;
     memset(request->captures, 0, sizeof request->captures);
     for (size_t captured = 0; *pattern;) {
@@ -92,7 +116,7 @@ static bool match_path(WpRequest *request, const char *pattern)
             if (*pattern++ != *path++) return false;
             continue;
         }
-        const size_t size = strcspn(path, "/");
+        const size_t size = route->takes_slashes && !strchr(pattern, '/') ? strlen(path) : strcspn(path, "/");
         if (!size) return false;
         request->captures[captured++] = copy;
         copy = mempcpy(copy, path, size);
@@ -112,7 +136,7 @@ bool wp_route_find(WpRequest *request, GError **error)
         strlen(request->path) < WP_PATH_MAX - WP_CAPTURES_MAX && g_utf8_validate(request->path, -1, NULL);
     g_auto(WpBytes) allowed = {0};
     for (const WpRoute *route = wp_routes + FIRST_MATCHED; plausible && route < wp_routes + wp_route_count; route++) {
-        if (!match_path(request, route->path)) continue;
+        if (!match_path(request, route)) continue;
         if (wp_words_contain(route->methods, method)) {
             request->route = route;
             return true;

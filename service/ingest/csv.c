@@ -56,7 +56,7 @@ static char *apply_hemispheres(const CsvImport *table, const WpSpan *cells, size
                                    layout->keys[layout->coordinates[axis]], axis == WP_AXIS_LAT ? "north" : "east");
         if (!side && cell.size && degrees[axis] > 0)
             return describe_cell(table, column, cell, axis == WP_AXIS_LAT ? "N or S" : "E or W");
-        if (side < 0) degrees[axis] = -fabs(degrees[axis]);
+        if (side < 0 || (!side && layout->is_negative[axis])) degrees[axis] = -fabs(degrees[axis]);
     }
     return NULL;
 }
@@ -82,6 +82,8 @@ static char *locate(CsvImport *table, const WpSpan *cells, size_t count)
                                    count, table->columns);
     if (layout->position != WP_NO_COLUMN) {
         const WpSpan cell = cell_at(cells, count, layout->position);
+        if (table->input->options->crs && cell.size && !g_ascii_isalpha(*cell.data))
+            return g_strdup("either half of a projected pair could be the easting: write WKT, or two columns x and y");
         return wp_position_parse(cell, layout->lon_first, &table->geometry)
                    ? NULL
                    : describe_cell(table, layout->position, cell, "WKT, or \"lat, lon\" in one reading");

@@ -19,6 +19,7 @@ bool wp_census_add(WpPositionCensus *census, WpXy position)
     if (!census->plain++) census->low = census->high = position;
     census->low = (WpXy){MIN(census->low.x, x), MIN(census->low.y, y)};
     census->high = (WpXy){MAX(census->high.x, x), MAX(census->high.y, y)};
+    census->quadrants |= 1U << (2 * (x < 0) + (y < 0));
     census->any_near_zero |= fabs(x) <= NEAR_DEGREES && fabs(y) <= NEAR_DEGREES;
     return false;
 }
@@ -29,7 +30,7 @@ static bool counts_to_360(const WpPositionCensus *census)
     if (census->plain && census->low.x < 0) return false;
     return census->beyond_180 >= census->plain ||
            (census->beyond_180 >= ROWS_FOR_A_PATTERN && 10 * census->beyond_180 >= census->plain) ||
-           census->high.x - census->low.x > WIDE_DEGREES ||
+           (census->beyond_180 >= ROWS_FOR_A_PATTERN && census->high.x - census->low.x > WIDE_DEGREES) ||
            census->low_beyond - census->high.x < NEIGHBOURING_DEGREES ||
            census->low.x + 360 - census->high_beyond < NEIGHBOURING_DEGREES;
 }
@@ -38,7 +39,7 @@ bool wp_census_resolve(const WpPositionCensus *census, WpXy position, WpPoint *p
 {
     if (position.x > 180) return counts_to_360(census) && wp_point_from_degrees(position.x - 360, position.y, point);
     *point = (WpPoint){0};
-    const bool is_surrounded = census->low.x <= 0 && census->high.x >= 0 && census->low.y <= 0 && census->high.y >= 0;
+    const bool is_surrounded = census->quadrants == 0xf;
     return census->plain < ROWS_FOR_A_PATTERN || census->any_near_zero || is_surrounded;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     WpXy low, high;                 /* around the plain ones */
     double low_beyond, high_beyond; /* the range of the longitudes over 180 */
     bool any_near_zero;
+    unsigned quadrants; /* a bit for each quarter of the globe around 0,0 that has a plain one */
 } WpPositionCensus;
 
 /* Counts a position in degrees, and returns whether it is in doubt. */

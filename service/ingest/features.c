@@ -67,7 +67,10 @@ static bool take_feature(void *context, WpFeature *feature, GError **error)
                  .name = wp_feature_name(feature, self->name, &name_key),
                  .geometry = &feature->geometry,
                  .fault = feature->fault};
-    row.key = key ? wp_span_of_text(key) : g_strcmp0(self->key, "id") == 0 ? wp_bytes_span(&feature->id) : (WpSpan){0};
+    row.key = key ? wp_span_of_text(key)
+              : self->input->update.deleted_keys || (self->key && wp_words_contain("id fid", self->key))
+                  ? wp_bytes_span(&feature->id)
+                  : (WpSpan){0};
     self->has_name |= name_key != NULL;
     if (g_strcmp0(name_key, "name") == 0) row.name = (WpSpan){0};
     self->tags.size = 0;

@@ -9,8 +9,8 @@ enum { SNIFFED_BYTES = 16 << 10, MEMBERS_MAX = 10000 };
 
 const char *wp_format_name(WpFormat format)
 {
-    return (const char *const[]){"pbf", "osm", "csv", "geojson", "gpkg", "shp",
-                                 "fgb", "kml", "kmz", "gpx",     "xlsx", "ods"}[format];
+    return (const char *const[]){"pbf", "osm", "osc", "csv", "geojson", "gpkg", "shp",
+                                 "fgb", "kml", "kmz", "gpx", "xlsx",    "ods"}[format];
 }
 
 void wp_open_file_clear(WpOpenFile *file)
@@ -24,6 +24,8 @@ static bool look_into_archive(const WpSource *source, WpFormat *format, GError *
 {
     g_autoptr(WpUnpacker) unpacker = wp_unpacker_new(source, error);
     const char *name = "?";
+    unsigned kmls = 0, others = 0;
+    bool has_root = false; /* which links to the other KMLs */
     for (unsigned seen = 0; *name && *format == WP_FORMAT_CSV && seen < MEMBERS_MAX; seen++) {
         if (!unpacker || !wp_unpacker_next(unpacker, &name, error)) return false;
         if (!name) break;
@@ -33,9 +35,14 @@ static bool look_into_archive(const WpSource *source, WpFormat *format, GError *
         if (g_str_has_prefix(lower, "xl/")) *format = WP_FORMAT_XLSX;
         if (g_str_equal(lower, "content.xml")) *format = WP_FORMAT_ODS;
         if (g_str_has_suffix(lower, ".shp")) *format = WP_FORMAT_SHAPEFILE;
-        if (g_str_has_suffix(lower, ".kml")) *format = WP_FORMAT_KMZ;
+        has_root |= g_str_equal(lower, "doc.kml");
+        kmls += g_str_has_suffix(lower, ".kml");
+        others += strrchr(lower, '.') && wp_words_contain(".csv .tsv .geojson .gpx .gpkg .xlsx", strrchr(lower, '.'));
     }
-    return true;
+    if (!kmls || *format != WP_FORMAT_CSV) return true;
+    *format = WP_FORMAT_KMZ;
+    return (!others && (kmls == 1 || has_root)) ||
+           wp_fail(error, WP_ERROR_INVALID, "the archive has a KML and other files of places: send one at a time");
 }
 
 /* The name of the first element, in lower case and without its prefix. NULL if the text does not begin as XML does. */
@@ -54,18 +61,15 @@ static char *root_element(const char *text)
 
 static bool tell_xml(const char *root, const char *text, WpFormat *format, GError **error)
 {
-    *format = g_str_equal(root, "osm")   ? WP_FORMAT_OSM_XML
-              : g_str_equal(root, "kml") ? WP_FORMAT_KML
-              : g_str_equal(root, "gpx") ? WP_FORMAT_GPX
-                                         : WP_FORMAT_CSV;
+    *format = g_str_equal(root, "osm")         ? WP_FORMAT_OSM_XML
+              : g_str_equal(root, "osmchange") ? WP_FORMAT_OSM_CHANGE
+              : g_str_equal(root, "kml")       ? WP_FORMAT_KML
+              : g_str_equal(root, "gpx")       ? WP_FORMAT_GPX
+                                               : WP_FORMAT_CSV;
     if (wp_words_contain("html head body", root))
         return wp_fail(
             error, WP_ERROR_INVALID,
             "this is an HTML page, not a file of places: the download probably failed, so fetch the file again");
-    if (g_str_equal(root, "osmchange"))
-        return wp_fail(
-            error, WP_ERROR_INVALID,
-            "this is an OSM change file: apply it to the extract with `osmium apply-changes`, and send the result");
     return *format != WP_FORMAT_CSV || (!g_str_has_prefix(text, "<?xml") && !strstr(text, "</")) ||
            wp_fail(
                error, WP_ERROR_INVALID,

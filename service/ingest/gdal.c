@@ -147,10 +147,11 @@ static bool limit_drivers(Gdal *self, GError **error)
 static GPtrArray *list_layers(const Gdal *self, GError **error)
 {
     g_auto(GStrv) lines = run_for_lines(self, (const char *[]){"ogrinfo", "-ro", "-q", self->input, NULL}, error);
-    g_autoptr(GRegex) pattern =
-        g_regex_new("^\\d+: (.*?)(?: \\(((?:3D |Measured |Multi "
-                    "|Unknown|None|Point|Line|Poly|Geometry|Curve|Comp|Circ|Tri|TIN|Surf).*)\\))?$",
-                    0, 0, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(
+        is_workbook(self->format) ? "^\\d+: (.*?)(?: \\((None)\\))?$"
+                                  : "^\\d+: (.*?)(?: \\(((?:3D |Measured |Multi "
+                                    "|Unknown|None|Point|Line|Poly|Geometry|Curve|Comp|Circ|Tri|TIN|Surf).*)\\))?$",
+        0, 0, NULL);
     GPtrArray *layers = lines ? g_ptr_array_new_with_free_func(g_free) : NULL;
     for (char **line = lines; line && *line; line++) {
         g_autoptr(GMatchInfo) match = NULL;
@@ -181,6 +182,7 @@ static bool translate(const Gdal *self, const char *const *layers, const char *o
         g_strv_builder_add_many(builder, "-dim", "XY", "-nlt", "CONVERT_TO_LINEAR", NULL);
     if (!is_workbook(self->format) && self->asked->options->crs)
         g_strv_builder_add_many(builder, "-s_srs", self->asked->options->crs, "-t_srs", "EPSG:4326", NULL);
+    if (g_strcmp0(self->asked->options->key, "fid") == 0) g_strv_builder_add(builder, "-preserve_fid");
     g_strv_builder_add_many(builder, "/vsistdout/", self->input, NULL);
     for (; *layers; layers++) {
         /* GDAL would take it for an option. */

@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "codec/parquet/parquet.h"
 #include "index/index.h"
+#include "ingest/merge.h"
 #include "ingest/read.h"
 #include "model/place_rule.h"
 #include <stdlib.h>
@@ -76,7 +77,8 @@ static GBytes *encode_again(WpPartSource *source, size_t part, GError **error)
 static bool build_segment(const WpIngest *ingest, const WpBatch *batch, const WpPartInfo *info, GError **error)
 {
     int64_t since_us = wp_now_us();
-    g_autofree char *path = wp_segment_path(ingest->index_root, ingest->options->dataset, ingest->version, info->cell);
+    g_autofree char *path =
+        wp_segment_path(ingest->index_root, ingest->options->dataset, ingest->update.version, info->cell);
     if (!wp_segment_build(batch, info->crc32, path, error)) return false;
     wp_progress_worked(ingest->progress, WP_STAGE_INDEX, &since_us);
     return true;
@@ -99,17 +101,41 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     return encoder->sink->put(encoder->sink, info->cell, parquet, error);
 }
 
+/* A feed's files stay read whatever replaces the dataset, or it would undo that. */
+static json_t *next_position(const WpIngest *ingest, const WpReadContext *input)
+{
+    json_t *before = ingest->update.published ? ingest->update.published->position : NULL;
+    json_t *position = input->base && before ? json_deep_copy(before)
+                                             : json_pack("{s:O*, s:O*}", "files", json_object_get(before, "files"),
+                                                         "download", json_object_get(before, "download"));
+    json_object_update(position, input->position);
+    json_object_update(position, ingest->position);
+    return position;
+}
+
 static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
 {
     const WpIngest *ingest = encoder->ingest;
-    g_autoptr(json_t) members = json_pack(
-        "{s:s, s:s, s:{s:s, s:I, s:I}, s:s?, s:s, s:o, s:o, s:i, s:b, s:b}", "dataset", ingest->options->dataset,
-        "version", ingest->version, "source", "name", ingest->source->name, "size", (json_int_t)ingest->source->size,
-        "crc32", (json_int_t)input->source_crc32, "attribution", input->attribution, "objects", input->objects,
-        "options", wp_import_options_for_manifest(ingest->options, input->objects), "counts",
-        wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", ingest->options->force,
-        "named_after_file", ingest->named_after_file);
-    if (input->keyed) json_object_set_new(members, "keyed", json_true());
+    const WpImportOptions *options = input->options;
+    g_autoptr(json_t) file = json_pack("{s:s, s:I, s:I}", "name", ingest->source->name, "size",
+                                       (json_int_t)ingest->source->size, "crc32", (json_int_t)input->source_crc32);
+    g_autoptr(json_t) members =
+        json_pack("{s:s, s:s, s:O, s:s, s:s?, s:s, s:o, s:o, s:i, s:b, s:b, s:o*, s:O*, s:o}", "dataset",
+                  options->dataset, "version", ingest->update.version, "source", file, "source_format", input->format,
+                  "attribution", input->attribution, "objects", input->objects, "options",
+                  wp_import_options_for_manifest(options, input->objects), "counts",
+                  wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", options->force,
+                  "named_after_file", ingest->named_after_file && !input->base, "keyed",
+                  input->keyed ? json_true() : NULL, "kept", input->kept, "position", next_position(ingest, input));
+    if (input->base) {
+        /* The dataset still comes from its first file, and is read as that was. */
+        json_object_set(members, "update", file);
+        for (const char *const *name = (const char *const[]){"source", "source_format", "attribution", "options", NULL};
+             *name; name++)
+            json_object_set_new(members, *name, json_deep_copy(json_object_get(input->base->json, *name)));
+        if (options->time_zone)
+            json_object_set_new(json_object_get(members, "options"), "tz", json_string(options->time_zone));
+    }
     return wp_manifest_write(members, encoder->parts, encoder->slices.count, input->has_layers ? WP_LAYER_END : 1);
 }
 
@@ -152,13 +178,14 @@ static WpReadContext context_of(const WpIngest *ingest)
                            .progress = ingest->progress,
                            .deadline = ingest->deadline,
                            .options = ingest->options,
+                           .update = ingest->update,
                            .filter = ingest->filter};
 }
 
 json_t *wp_ingest_preview(const WpIngest *ingest, GError **error)
 {
     g_auto(WpPreview) preview = {.columns = json_object(), .rows = json_array(), .mutex = PTHREAD_MUTEX_INITIALIZER};
-    WpReadContext input = context_of(ingest);
+    g_auto(WpReadContext) input = context_of(ingest);
     input.preview = &preview;
     return wp_read_places(&input, error) ? wp_preview_json(&preview, input.format, ingest->progress) : NULL;
 }
@@ -173,9 +200,13 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, limits.memory / STREET_SHARES, limits.threads);
     g_autoptr(WpSorter) boundaries =
         wp_sorter_new(ingest->work_folder, limits.memory / BOUNDARY_SHARES, limits.threads);
-    WpReadContext input = context_of(ingest);
+    g_auto(WpReadContext) input = context_of(ingest);
     memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
-    if (!wp_read_places(&input, error)) return false;
+    bool changed = true;
+    if (!wp_read_places(&input, error) ||
+        (input.replacements && !wp_merge_rows(&input, ingest->index_root, &changed, error)))
+        return false;
+    if (!changed) return *ingest->unchanged = true;
 
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
     g_auto(Encoder)

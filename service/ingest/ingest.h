@@ -2,6 +2,7 @@
 #pragma once
 #include "base/source.h"
 #include "ingest/options.h"
+#include "ingest/read_context.h"
 #include "model/filter.h"
 #include "model/progress.h"
 #include "storage/part_sink.h"
@@ -19,8 +20,10 @@ typedef struct {
     const WpSource *source;
     const WpImportOptions *options;
     const WpFilter *filter; /* if it is set, only the rows of a CSV file that pass it are places */
-    const char *version;
-    bool named_after_file; /* the version may replace only one from a file of the same name */
+    WpUpdate update;        /* it names the version */
+    json_t *position;       /* what the manifest's `position` gains, or NULL */
+    bool *unchanged;        /* it is set, and nothing is committed, if added rows change nothing */
+    bool named_after_file;  /* the version may replace only one from a file of the same name */
     WpIngestLimits limits;
     const char *work_folder;
     const char *index_root; /* if it is set, each part's index is built on the way */

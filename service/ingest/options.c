@@ -1,5 +1,6 @@
 #include "ingest/options.h"
 #include "geo/projection.h"
+#include "model/filter_parameters.h"
 #include "model/hours/local_time.h"
 #include "model/names.h"
 
@@ -88,11 +89,36 @@ static bool parse_crs(WpImportOptions *options, const char *text, GError **error
     return projection != NULL;
 }
 
+static bool parse_switch(const char *name, const char *text, bool *value, GError **error)
+{
+    *value = g_str_equal(text, "true");
+    return *value || g_str_equal(text, "false") ||
+           wp_fail(error, WP_ERROR_INVALID, "%s: give true or false, not \"%.40s\"", name, text);
+}
+
 static bool parse_dry_run(WpImportOptions *options, const char *text, GError **error)
 {
-    options->dry_run = g_str_equal(text, "true");
-    return options->dry_run || g_str_equal(text, "false") ||
-           wp_fail(error, WP_ERROR_INVALID, "dry_run: give true or false, not \"%.40s\"", text);
+    return parse_switch("dry_run", text, &options->dry_run, error);
+}
+
+static bool parse_updatable(WpImportOptions *options, const char *text, GError **error)
+{
+    return parse_switch("updatable", text, &options->updatable, error);
+}
+
+static bool parse_mode(WpImportOptions *options, const char *text, GError **error)
+{
+    options->adds = g_str_equal(text, "add");
+    return options->adds || g_str_equal(text, "replace") ||
+           wp_fail(error, WP_ERROR_INVALID, "mode: give add or replace, not \"%.40s\"", text);
+}
+
+static bool parse_bbox(WpImportOptions *options, const char *text, GError **error)
+{
+    g_autoptr(WpFilter) all = wp_filter_new(WP_FILTER_AND);
+    if (!wp_filter_parse(&(WpFilterParser){.all = all}, "bbox", text, error)) return false;
+    options->bbox = all->children->extent;
+    return true;
 }
 
 static bool parse_encoding(WpImportOptions *options, const char *text, GError **error)
@@ -123,9 +149,7 @@ static bool parse_tz(WpImportOptions *options, const char *text, GError **error)
 
 static bool parse_force(WpImportOptions *options, const char *text, GError **error)
 {
-    options->force = g_str_equal(text, "true");
-    return options->force || g_str_equal(text, "false") ||
-           wp_fail(error, WP_ERROR_INVALID, "force: give true or false, not \"%.40s\"", text);
+    return parse_switch("force", text, &options->force, error);
 }
 
 const WpImportOption wp_import_options[] = {
@@ -133,6 +157,10 @@ const WpImportOption wp_import_options[] = {
     {"objects", "all|pois|nodes", "Which objects of a PBF are read (all)", WP_FOR_OSM, parse_objects},
     {"keep", "KEY[=VALUE]", "Also make places of the ways and relations with this tag; it may be repeated", WP_FOR_OSM,
      parse_keep, .repeatable = true},
+    {"updatable", NULL, "Keep the extract, so that diffs can be applied to it", WP_FOR_OSM, parse_updatable},
+    {"mode", "add|replace", "Whether FILE is added to the dataset (replace)", 0, parse_mode},
+    {"bbox", "W,S,E,N", "Keep only the places in this box, in later updates too",
+     WP_FOR_OSM | WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_bbox},
     {"lat", "HEADER", "A table's latitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lat},
     {"lon", "HEADER", "A table's longitude column", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_lon},
     {"position", "HEADER", "A table's one column of WKT, or of both coordinates", WP_FOR_CSV, parse_position},
@@ -206,6 +234,12 @@ bool wp_import_options_set_json(WpImportOptions *options, const char *name, cons
     const WpImportOption *option = wp_import_option_find(name);
     if (option && !option->value_name && json_is_boolean(value))
         return wp_import_options_set(options, name, json_is_true(value) ? "true" : "false", error);
+    if (g_str_equal(name, "bbox") && json_is_array(value)) {
+        g_auto(WpBytes) list = {0};
+        wp_json_add(&list, value);
+        list.size--;
+        return wp_import_options_set(options, name, wp_bytes_text(&list) + 1, error);
+    }
     const bool is_list = option && option->repeatable && json_is_array(value);
     for (size_t i = 0; i < (is_list ? json_array_size(value) : 1); i++) {
         const char *text = json_string_value(is_list ? json_array_get(value, i) : value);

@@ -1,6 +1,7 @@
 /* What a user may say about an import. The one table in options.c serves flags, query strings, forms and JSON. */
 #pragma once
 #include "base/json.h"
+#include "geo/box.h"
 #include "model/place_rule.h"
 
 enum { WP_IMPORT_OPTIONS_MAX = 32 };
@@ -11,7 +12,9 @@ typedef struct {
     const char *dataset, *time_zone;
     bool force; /* the new version may have fewer than half the places of the old */
     WpPlaceRule rule;
-    bool dry_run;
+    bool dry_run, updatable;
+    bool adds;     /* mode=add */
+    WpExtent bbox; /* it has no boxes if none was given */
     const char *lat, *lon, *position, *name, *key, *crs, *source_layer, *encoding;
     char delimiter; /* or 0, to find it from the header */
     bool unquoted;

@@ -3,15 +3,21 @@
 #include "ingest/features.h"
 #include "ingest/gdal.h"
 #include "ingest/osm/osm.h"
+#include "ingest/osm/updatable.h"
 #include "ingest/osm/xml.h"
+#include "ingest/update.h"
 
 static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error)
 {
     input->objects = wp_objects_name(input->options->rule.objects);
     input->has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
     input->attribution = "© OpenStreetMap contributors";
-    return file->format == WP_FORMAT_PBF ? wp_read_osm(input, error)
-                                         : wp_read_osm_xml(input, file->text, &file->head, error);
+    g_auto(WpSource) converted = {.fd = -1};
+    if (file->format == WP_FORMAT_OSM_CHANGE) return wp_read_updatable(input, NULL, file, error);
+    if (file->format == WP_FORMAT_OSM_XML && !wp_osm_xml_convert(input, file, &converted, error)) return false;
+    const WpSource *extract = file->format == WP_FORMAT_PBF ? input->source : &converted;
+    return input->options->updatable ? wp_read_updatable(input, extract, NULL, error)
+                                     : wp_read_osm(input, extract, NULL, error);
 }
 
 static bool read_converted(WpReadContext *input, WpOpenFile *file, GError **error)
@@ -47,9 +53,15 @@ static bool read_by_content(WpReadContext *input, GError **error)
         g_aligned_alloc0(input->threads, sizeof *tag_bytes, _Alignof(WpTagBytes));
     g_auto(WpOpenFile) file = {0};
     wp_progress_begin(input->progress, WP_STAGE_READ, input->source->size);
+    const bool has_encoding = input->options->encoding != NULL;
     if (!wp_open_file(&file, input->source, input->options->encoding, error)) return false;
-    input->format = wp_format_name(file.format);
-    if (file.format <= WP_FORMAT_OSM_XML) return read_osm_file(input, &file, error);
+    input->format = input->update.format ? input->update.format : wp_format_name(file.format);
+    if (!wp_update_plan(input, file.format, error)) return false;
+    if (!has_encoding && input->options->encoding) {
+        wp_open_file_clear(&file);
+        if (!wp_open_file(&file, input->source, input->options->encoding, error)) return false;
+    }
+    if (file.format <= WP_FORMAT_OSM_CHANGE) return read_osm_file(input, &file, error);
     if (file.format == WP_FORMAT_CSV) return wp_read_csv(input, file.text, &file.head, error);
     if (file.format == WP_FORMAT_GEOJSON) return wp_read_features(input, file.text, &file.head, NULL, error);
     return read_converted(input, &file, error);

@@ -1,6 +1,21 @@
 #include "ingest/read_context.h"
 #include "codec/unpack.h"
 #include "geo/hilbert.h"
+#include <xxhash.h>
+
+void wp_read_context_clear(WpReadContext *input)
+{
+    wp_import_options_clear(&input->inherited);
+    g_clear_pointer(&input->replacements, wp_sorter_free);
+    json_decref(input->kept);
+    json_decref(input->position);
+}
+
+uint64_t wp_place_digest(const WpPlaceView *view)
+{
+    const uint64_t digest = XXH64(view->tags.data, view->tags.size, wp_load_u64(&view->point));
+    return (view->shape ? XXH64(view->shape, wp_shape_words(view->shape) * sizeof(uint32_t), digest) : digest) | 1;
+}
 
 size_t wp_place_record_size(const WpPlaceView *view)
 {

@@ -5,13 +5,32 @@
 #include "ingest/options.h"
 #include "ingest/preview.h"
 #include "model/filter.h"
+#include "model/manifest.h"
 #include "model/place.h"
 #include "model/progress.h"
+#include "storage/store.h"
 
 /* The bytes of tags and shapes that one thread has read, for the limit on unpacking. */
 typedef struct {
     _Alignas(64) uint64_t bytes; /* a cache line to each thread */
 } WpTagBytes;
+
+/* What an import needs in order to build on the dataset as it is. It starts as {0}, and borrows everything. */
+typedef struct {
+    WpStore *store;              /* NULL in a process that has none */
+    const char *version;         /* the one being made */
+    const WpManifest *published; /* or NULL */
+    bool wants_diff;             /* any other file is refused */
+    GStrv more_diffs;            /* the paths of diffs to apply after the source, or NULL */
+    json_t *deleted_keys;        /* an array, if the source is edits of single features; otherwise NULL */
+    const char *format;          /* what to call the source's format in place of its file's, or NULL */
+} WpUpdate;
+
+/* A row that takes the place of any with its key. */
+typedef struct {
+    uint64_t digest; /* from wp_place_digest, or 0 if it only removes that row */
+    char key[];
+} WpReplacement;
 
 /* The file to read, the sorter to fill, and the limits to keep to. */
 typedef struct {
@@ -22,7 +41,12 @@ typedef struct {
     const char *work_folder;
     WpProgress *progress;
     const WpDeadline *deadline;
-    const WpImportOptions *options;
+    const WpImportOptions *options; /* for an update, wp_read_places sets it to `inherited` */
+    WpUpdate update;
+    const WpManifest *base; /* set by wp_read_places to the published version, if this updates that */
+    WpImportOptions inherited;
+    WpSorter *replacements;  /* for an update of rows: WpReplacements by id */
+    json_t *kept, *position; /* set by the reader of OSM data, for the manifest */
     const char *objects;     /* set by the reader: what the places are, for the manifest */
     const char *attribution; /* set by the reader, if the data needs one */
     const char *format;      /* set by wp_read_places */
@@ -33,6 +57,21 @@ typedef struct {
     uint32_t source_crc32;   /* set by wp_read_places */
     WpTagBytes *tag_bytes;   /* private */
 } WpReadContext;
+
+void wp_read_context_clear(WpReadContext *input);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpReadContext, wp_read_context_clear)
+
+/* Whether `bbox` keeps it: a place by its point, and a street or a boundary by its shape. */
+static inline bool wp_read_is_in_bbox(const WpReadContext *input, WpLayer layer, WpPoint point, const WpShape *shape)
+{
+    const WpExtent *bbox = &input->options->bbox;
+    return !bbox->count ||
+           wp_extent_cover(bbox, layer != WP_LAYER_PLACES && shape ? shape->box : wp_box_of_point(point)) !=
+               WP_COVERAGE_NONE;
+}
+
+/* A hash of all that is stored of a row but its key. It is never 0. */
+uint64_t wp_place_digest(const WpPlaceView *view);
 
 /* Orders two WpSortEntry of places that lie on one spot. */
 int wp_compare_places(const void *left, const void *right);

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/sort/id_table.h"
 #include "ingest/doubts.h"
+#include "ingest/merge.h"
 
 enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, DOUBTED_BLOCK = 1 << 20 };
 
@@ -105,7 +106,12 @@ static bool accept(WpRows *rows, const WpPlaceView *place, GError **error)
         if (!wp_batch_builder_add(rows->one_row, place, error)) return false;
         wanted = wp_filter_matches(input->filter, wp_batch_builder_view(rows->one_row), 0, &(WpWorkMeter){0});
     }
-    input->progress->counts[wanted ? WP_COUNT_PLACES : WP_COUNT_NOT_PLACES]++;
+    const bool is_inside = wp_read_is_in_bbox(input, WP_LAYER_PLACES, place->point, NULL);
+    input->progress->counts[!wanted ? WP_COUNT_NOT_PLACES : is_inside ? WP_COUNT_PLACES : WP_COUNT_OUTSIDE_BBOX]++;
+    wanted &= is_inside;
+    /* A row that has moved out, or no longer passes, must not stay as it was. */
+    if (input->replacements && !wp_merge_note(input, place->key, wanted ? wp_place_digest(place) : 0, error))
+        return false;
     return !wanted || wp_read_add_place(input, 0, WP_LAYER_PLACES, place, error);
 }
 
@@ -115,8 +121,12 @@ static WpSpan named_tags(WpRows *rows, const WpRow *row)
     if (!row->name.data) return wp_bytes_span(row->tags);
     rows->tags.size = 0;
     if (row->name.size) wp_tags_add(&rows->tags, wp_span_of_text("name"), row->name);
+    char spare[sizeof "name_4294967295"] = "name_2";
+    for (unsigned number = 3;
+         wp_tags_find(wp_bytes_span(row->tags), "name") && wp_tags_find(wp_bytes_span(row->tags), spare); number++)
+        g_snprintf(spare, sizeof spare, "name_%u", number);
     for (WpSpan rest = wp_bytes_span(row->tags), pair; wp_tags_next(&rest, &pair);)
-        wp_tags_add(&rows->tags, wp_span_of_text(g_str_equal(pair.data, "name") ? "name_2" : pair.data),
+        wp_tags_add(&rows->tags, wp_span_of_text(g_str_equal(pair.data, "name") ? spare : pair.data),
                     wp_span_of_text(pair.data + strlen(pair.data) + 1));
     return wp_bytes_span(&rows->tags);
 }
@@ -126,7 +136,7 @@ static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, GError 
     if (!row->key.size || row->key.size > WP_KEY_MAX)
         return wp_fail(error, WP_ERROR_INVALID,
                        "%s %" G_GUINT64_FORMAT ": its key is %s: mend it, or choose another key=", rows->unit,
-                       row->line, row->key.size ? "over the limit of 255 bytes" : "empty");
+                       row->line, row->key.size ? "over the limit of 255 bytes" : "empty or missing");
     place->key = row->key;
     place->id = wp_key_id(row->key);
     KeyUse *use = wp_sorter_add(rows->keys, 0, wp_id_key(place->id), sizeof *use + row->key.size + 1, error);
@@ -160,9 +170,13 @@ bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
     if (row->fault || !row->geometry->paths.count)
         return reject(rows, row->line, row->fault ? row->fault : "it has no geometry");
     if (rows->keys && !take_key(rows, row, &place, error)) return false;
+    const WpXy written = row->geometry->positions.items[0];
+    if (rows->projection && row->geometry->positions.count == 1 && written.x == 0 && written.y == 0)
+        return reject(rows, row->line, "it is at 0,0, which means that its position is unknown");
     if (rows->projection) wp_projection_apply(rows->projection, row->geometry);
     const WpXy first = row->geometry->positions.items[0];
-    if (wp_census_add(&rows->census, first) && row->geometry->positions.count == 1)
+    /* An edit means what it says, whichever others arrive with it. */
+    if (!rows->input->update.deleted_keys && wp_census_add(&rows->census, first) && row->geometry->positions.count == 1)
         return put_aside(rows, row->line, first, &place, error);
     if (!wp_shape_make(&rows->shapes, row->geometry, &place.point, &place.shape))
         return reject_position(rows, row->line, first);

@@ -79,7 +79,15 @@ static const char *encoding_by_mark(WpSpan start)
 {
     if (start.size >= 4 && (memcmp(start.data, "\xff\xfe\0\0", 4) == 0 || memcmp(start.data, "\0\0\xfe\xff", 4) == 0))
         return "UTF-32";
+    if (wp_span_starts_with(start, "\xef\xbb\xbf")) return "UTF-8";
     return wp_span_starts_with(start, "\xff\xfe") || wp_span_starts_with(start, "\xfe\xff") ? "UTF-16" : NULL;
+}
+
+static void use_encoding(WpSourceText *text, const char *encoding)
+{
+    if (text->encoding) g_iconv_close(text->converter);
+    text->encoding = encoding;
+    if (encoding) text->converter = g_iconv_open("UTF-8", encoding);
 }
 
 bool wp_source_text_read(WpSourceText *text, WpBytes *out, GError **error)
@@ -88,8 +96,8 @@ bool wp_source_text_read(WpSourceText *text, WpBytes *out, GError **error)
     WpSpan piece;
     do {
         if (!wp_unpacker_read(text->unpacker, &piece, error)) return false;
-        if (!text->begun && !text->encoding && (text->encoding = encoding_by_mark(piece)))
-            text->converter = g_iconv_open("UTF-8", text->encoding);
+        const char *marked = text->begun ? NULL : encoding_by_mark(piece);
+        if (marked) use_encoding(text, g_str_equal(marked, "UTF-8") ? NULL : marked);
         text->begun = true;
         if (!text->encoding)
             wp_bytes_add(out, piece.data, piece.size);

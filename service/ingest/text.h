@@ -4,7 +4,7 @@
 
 typedef struct WpSourceText WpSourceText;
 
-/* `encoding` is an iconv name, or NULL for UTF-8 or whatever a byte-order mark says. It borrows the source. */
+/* `encoding` is an iconv name, or NULL for UTF-8. A byte-order mark overrides it. It borrows the source. */
 WP_MUST_USE WpSourceText *wp_source_text_open(const WpSource *source, const char *encoding, GError **error);
 void wp_source_text_free(WpSourceText *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpSourceText, wp_source_text_free)

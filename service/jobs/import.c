@@ -5,6 +5,7 @@
 #include "cluster/redis/tsv.h"
 #include "jobs/unchanged.h"
 #include "model/where.h"
+#include "storage/feed_files.h"
 #include "storage/replace.h"
 #include "storage/store_sink.h"
 
@@ -18,34 +19,79 @@ static const char *claimed_name(const WpJob *job)
 
 bool wp_import_check_name(const WpJob *job, WpStore *store, const WpDeadline *deadline, GError **error)
 {
-    return job->spec.name_origin == WP_NAME_GIVEN || job->spec.options.dry_run ||
+    return job->spec.name_origin == WP_NAME_GIVEN || job->spec.options.dry_run || wp_job_spec_is_update(&job->spec) ||
            wp_replace_check_name(store, job->dataset, claimed_name(job), deadline, error);
 }
 
 bool wp_import_check_name_after(const WpJob *job, const WpJob *earlier, GError **error)
 {
-    return job->spec.name_origin == WP_NAME_GIVEN || !earlier->spec.source_name || job->spec.options.dry_run ||
-           earlier->spec.options.dry_run ||
+    return job->spec.name_origin == WP_NAME_GIVEN || wp_job_spec_is_update(&job->spec) || !earlier->spec.source_name ||
+           job->spec.options.dry_run || earlier->spec.options.dry_run ||
            wp_replace_check_source(job->dataset, earlier->spec.source_name, claimed_name(job), error);
 }
 
-/* Copies a PostgreSQL job's table into its folder, and opens the copy. */
-static bool fetch_table(const WpImporter *importer, WpJob *job, GError **error)
+/* Copies a PostgreSQL job's table into its folder, or with `since` the rows after the dataset's mark. */
+static bool fetch_table(const WpImporter *importer, WpJob *job, const WpManifest *published, const char *path,
+                        GError **error)
 {
     if (!importer->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
+    WpJobSpec *spec = &job->spec;
+    const WpManifest *base = spec->options.adds ? published : NULL;
+    const json_t *old = base ? json_object_get(base->position, "mark") : NULL;
+    g_autoptr(json_t) of = json_pack("{s:s, s:s?, s:s?}", "table", spec->postgresql.table, "since",
+                                     spec->postgresql.since, "where", spec->postgresql.where);
+    g_auto(WpPostgresCopy) copy = {
+        .path = path, .old_mark = json_equal(json_object_get(old, "of"), of) ? wp_json_text(old, "value") : NULL};
+    if (!wp_postgres_spool(importer->postgresql, &spec->postgresql, &copy, &job->deadline, error)) return false;
+    if (copy.mark) spec->position = json_pack("{s:{s:O, s:s}}", "mark", "of", of, "value", copy.mark);
+    return !copy.key || spec->options.key || base || wp_import_options_set(&spec->options, "key", copy.key, error);
+}
+
+static bool download(const WpImporter *importer, WpJob *job, const char *path, GError **error)
+{
+    int64_t since_us = wp_now_us();
+    g_auto(WpDownload)
+        download = {.url = job->spec.url, .path = path, .size_max = WP_DOWNLOAD_MAX, .progress = &job->progress};
+    wp_progress_begin(&job->progress, WP_STAGE_DOWNLOAD, 0);
+    const bool done = wp_download(&importer->fetch, &download, &job->deadline, error);
+    wp_progress_worked(&job->progress, WP_STAGE_DOWNLOAD, &since_us);
+    return done;
+}
+
+/* Opens the source of a job that has to fetch it first. */
+static bool fetch_source(const WpImporter *importer, WpJob *job, const WpManifest *published, GError **error)
+{
+    if (job->spec.kind != WP_JOB_URL && job->spec.kind != WP_JOB_POSTGRESQL) return true;
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
-    g_autofree char *key = NULL;
-    return wp_postgres_spool(importer->postgresql, &job->spec.postgresql, path, &key, &job->deadline, error) &&
-           (!key || job->spec.options.key || wp_import_options_set(&job->spec.options, "key", key, error)) &&
+    return (job->spec.kind == WP_JOB_URL ? download(importer, job, path, error)
+                                         : fetch_table(importer, job, published, path, error)) &&
            wp_job_open_file(job, path, error);
 }
 
-static WpIngest ingest_of(const WpImporter *importer, WpJob *job)
+/* Damage is no obstacle to replacing a dataset, since that is its cure. */
+static bool read_published(WpStore *store, WpJob *job, WpManifest **published, GError **error)
 {
+    g_autoptr(GError) cause = NULL;
+    return wp_published_read(store, job->dataset, published, &job->deadline, &cause) ||
+           (wp_error_is_lost(cause) && !wp_job_spec_is_update(&job->spec)) || wp_fail_with(error, &cause);
+}
+
+/* `store` is NULL in a process that has none. */
+static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store, const WpManifest *published)
+{
+    const WpJobSpec *spec = &job->spec;
     return (WpIngest){.source = &job->source,
-                      .options = &job->spec.options,
-                      .version = job->version,
-                      .named_after_file = job->spec.name_origin != WP_NAME_GIVEN,
+                      .options = &spec->options,
+                      .update = {.store = store,
+                                 .version = job->version,
+                                 .published = published,
+                                 .wants_diff = spec->wants_diff,
+                                 .more_diffs = spec->more_diffs,
+                                 .deleted_keys = spec->deleted_keys,
+                                 .format = spec->kind == WP_JOB_POSTGRESQL ? "postgresql" : NULL},
+                      .position = spec->position,
+                      .unchanged = &job->unchanged,
+                      .named_after_file = spec->name_origin != WP_NAME_GIVEN,
                       .limits = importer->limits,
                       .work_folder = job->folder->path,
                       .index_root = importer->storage->index_root,
@@ -53,9 +99,10 @@ static WpIngest ingest_of(const WpImporter *importer, WpJob *job)
                       .deadline = &job->deadline};
 }
 
-static bool ingest_into(const WpImporter *importer, WpJob *job, const WpNewVersion *target, GError **error)
+static bool ingest_into(const WpImporter *importer, WpJob *job, const WpManifest *published, const WpNewVersion *target,
+                        GError **error)
 {
-    WpIngest ingest = ingest_of(importer, job);
+    WpIngest ingest = ingest_of(importer, job, target->storage ? target->storage->store : NULL, published);
     const char *where = job->spec.postgresql.where;
     g_autoptr(WpFilter) filter = where ? wp_filter_new(WP_FILTER_AND) : NULL;
     if (where && !wp_parse_where(where, filter, &(unsigned){0}, error)) return false;
@@ -79,21 +126,22 @@ static bool remove_index(const WpStorage *storage, const WpJob *job, GError **er
     return wp_path_remove(folder, error);
 }
 
-static bool write_version(const WpImporter *importer, WpJob *job, WpLease *lease, GError **error)
+static bool write_version(const WpImporter *importer, WpJob *job, const WpManifest *published, WpLease *lease,
+                          GError **error)
 {
     const WpStorage *storage = importer->storage;
     if (!wp_tidy_before_job(storage, lease, job->dataset, job->version, &job->deadline, error) ||
         (job->resumed && !remove_index(storage, job, error)))
         return false;
     g_autoptr(GError) cause = NULL, leftover = NULL;
-    if (ingest_into(importer, job,
+    if (ingest_into(importer, job, published,
                     &(WpNewVersion){.storage = storage,
                                     .lease = lease,
                                     .dataset = job->dataset,
                                     .version = job->version,
                                     .resumed = job->resumed},
                     &cause))
-        return true;
+        return !job->unchanged || wp_tidy_after_job(storage, lease, job->dataset, job->version, &job->deadline, error);
 
     /* A cancellation can cross the commit, so the store decides whether it took place. */
     const WpDeadline clean_up = {.at_us = wp_seconds_from_now(CLEAN_UP_S)};
@@ -128,7 +176,8 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
         return false;
     *committed = wp_history_was_published(&history, job->version);
     if (!*committed)
-        return !job->earlier || !*history.current || is_earlier(job, history.current) ||
+        return !job->earlier || wp_job_spec_is_update(&job->spec) || !*history.current ||
+               is_earlier(job, history.current) ||
                wp_fail(error, WP_ERROR_CONFLICT, "a later import made version %s while this job's service was stopped",
                        history.current);
     g_autoptr(WpManifest) manifest = wp_manifest_read(store, job->dataset, job->version, &job->deadline, error);
@@ -140,40 +189,67 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
            wp_storage_announce(storage, manifest, &job->deadline, error);
 }
 
-static bool run_dry(const WpImporter *importer, WpJob *job, GError **error)
+static bool run_dry(const WpImporter *importer, WpJob *job, WpStore *store, GError **error)
 {
-    if (!wp_job_open_source(job, error) || (job->spec.kind == WP_JOB_POSTGRESQL && !fetch_table(importer, job, error)))
+    g_autoptr(WpManifest) published = NULL;
+    if (!wp_job_open_source(job, error) || (store && !read_published(store, job, &published, error)) ||
+        !fetch_source(importer, job, published, error))
         return false;
-    const WpIngest ingest = ingest_of(importer, job);
+    const WpIngest ingest = ingest_of(importer, job, store, published);
     job->preview = wp_ingest_preview(&ingest, error);
     return job->preview != NULL;
+}
+
+/* A feed chooses what to apply before its job has the lease. WP_ERROR_GONE makes it look again. */
+static bool check_feed(WpStore *store, WpJob *job, const WpManifest *published, GError **error)
+{
+    const WpJobSpec *spec = &job->spec;
+    g_auto(WpStoredFeed) feed = {0};
+    if (!wp_feed_read(store, job->dataset, &feed, &job->deadline, error)) return false;
+    const json_t *position = published && published->position ? published->position : json_null();
+    return (!feed.paused && g_strcmp0(wp_json_text(feed.definition, "id"), spec->feed) == 0 &&
+            (!spec->from_position || json_equal(spec->from_position, position))) ||
+           wp_fail(error, WP_ERROR_GONE, "the feed or its dataset changed while the job waited");
+}
+
+static bool read_and_write(const WpImporter *importer, WpJob *job, WpLease *lease, GError **error)
+{
+    WpStore *store = importer->storage->store;
+    const WpJobSpec *spec = &job->spec;
+    g_autoptr(WpManifest) published = NULL;
+    if (!wp_import_check_name(job, store, &job->deadline, error) || !read_published(store, job, &published, error) ||
+        (spec->feed && !check_feed(store, job, published, error)) || !fetch_source(importer, job, published, error))
+        return false;
+    job->unchanged =
+        spec->feed && published && !published->update_name && !wp_job_spec_is_update(spec) &&
+        wp_source_is_published(&job->source, &spec->options, published, importer->limits.threads, &job->deadline);
+    if (!job->unchanged && !write_version(importer, job, published, lease, error)) return false;
+    if (job->unchanged && published) g_strlcpy(job->version, published->version, sizeof job->version);
+    if (spec->if_changed) wp_last_file_note(store, lease, job->dataset, job->version, NULL);
+    return true;
 }
 
 bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbacks *callbacks, GError **error)
 {
     if (job->spec.options.dry_run)
-        return callbacks->starting(callbacks->context, job, error) && run_dry(importer, job, error);
+        return callbacks->starting(callbacks->context, job, error) &&
+               run_dry(importer, job, importer->storage->store, error);
     WpStore *store = importer->storage->store;
     g_autoptr(WpLease) lease = wp_lease_await(store, job->dataset, job->id, &job->deadline, error);
     bool committed = false;
     if (!lease || (job->resumed && !recover(importer->storage, job, lease, &committed, error))) return false;
-    if (!committed) {
-        if (!wp_job_open_source(job, error) || !callbacks->starting(callbacks->context, job, error) ||
-            !wp_import_check_name(job, store, &job->deadline, error) ||
-            (job->spec.kind == WP_JOB_POSTGRESQL && !fetch_table(importer, job, error)) ||
-            !write_version(importer, job, lease, error))
-            return false;
-        if (job->spec.if_changed) wp_last_file_note(store, lease, job->dataset, job->version, NULL);
-    }
+    if (!committed && (!wp_job_open_source(job, error) || !callbacks->starting(callbacks->context, job, error) ||
+                       !read_and_write(importer, job, lease, error)))
+        return false;
     return callbacks->published(callbacks->context, job, error);
 }
 
 bool wp_import_pump(const WpImporter *importer, WpJob *job, uint64_t tsv_chunk_size, GError **error)
 {
-    if (job->spec.options.dry_run) return run_dry(importer, job, error);
+    if (job->spec.options.dry_run) return run_dry(importer, job, NULL, error);
     if (!wp_redis_done(wp_redis_call(importer->redis, &job->deadline, error, "PING"))) return false;
-    const WpIngest ingest = ingest_of(importer, job);
-    return tsv_chunk_size
-               ? wp_tsv_pump(importer->redis, &ingest, tsv_chunk_size, error)
-               : ingest_into(importer, job, &(WpNewVersion){.dataset = job->dataset, .version = job->version}, error);
+    const WpIngest ingest = ingest_of(importer, job, NULL, NULL);
+    return tsv_chunk_size ? wp_tsv_pump(importer->redis, &ingest, tsv_chunk_size, error)
+                          : ingest_into(importer, job, NULL,
+                                        &(WpNewVersion){.dataset = job->dataset, .version = job->version}, error);
 }

@@ -1,5 +1,6 @@
 /* Runs an import from end to end, for the service and for the command line alike. */
 #pragma once
+#include "cluster/net/download.h"
 #include "cluster/redis/client.h"
 #include "ingest/ingest.h"
 #include "jobs/job.h"
@@ -9,8 +10,10 @@
 typedef struct {
     const WpStorage *storage;
     WpIngestLimits limits;
-    WpRedis *redis;         /* if it is set, the parts pass through it */
-    const char *postgresql; /* the URL to read tables from, or NULL */
+    WpRedis *redis;          /* if it is set, the parts pass through it */
+    const char *postgresql;  /* the URL to read tables from, or NULL */
+    const char *import_root; /* the folder that jobs may read files in, or NULL */
+    WpFetchPolicy fetch;
 } WpImporter;
 
 /* The caller's part in an import. Both are called with the dataset's lease held, and a failure fails the job. */

@@ -87,6 +87,7 @@ json_t *wp_job_json(const WpJob *job)
         wp_progress_counts_json(&job->progress), "bad_rows", wp_progress_bad_rows_json(&job->progress), "stages",
         wp_progress_stages_json(&job->progress));
     if (done && job->preview) json_object_set_new(json, "preview", json_deep_copy(job->preview));
+    if (done && job->unchanged) json_object_set_new(json, "unchanged", json_true());
     if (!wp_job_is_export(job)) return json;
     const WpExportPlan *plan = &job->spec.export;
     json_object_set_new(json, "export",

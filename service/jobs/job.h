@@ -22,9 +22,11 @@ typedef struct {
     bool pinned; /* an export has its version, so later jobs need not wait for it */
     WpJobState state;
     char *error;
+    bool unchanged;  /* it would have changed nothing, so `version` is the one that was published already */
     json_t *preview; /* what a dry run found */
 
     /* The journal keeps the rest for a run after a restart. Only the job's own thread uses it. */
+    bool is_awaited; /* its caller repeats it after a restart, so the journal gets only its outcome */
     bool resumed;
     unsigned deaths;    /* how often the process died while it ran this job */
     GStrv earlier;      /* the versions that were begun before an import, or NULL if they are not known */

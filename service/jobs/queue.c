@@ -75,7 +75,9 @@ static const WpJob *last_import(const WpJobQueue *jobs, const WpJob *job)
 {
     for (const GList *link = jobs->unfinished.tail; link; link = link->prev) {
         const WpJob *other = link->data;
-        if (!wp_job_is_export(other) && g_str_equal(other->dataset, job->dataset)) return other;
+        if (!wp_job_is_export(other) && !wp_job_spec_is_update(&other->spec) &&
+            g_str_equal(other->dataset, job->dataset))
+            return other;
     }
     return NULL;
 }
@@ -125,6 +127,7 @@ static bool start_import(void *context, WpJob *job, GError **error)
 {
     WpJobQueue *jobs = context;
     if (!check_deaths(job, error) || !await_turn(jobs, job, true, error)) return false;
+    if (job->is_awaited) return true;
     /* Another process may have published while the job waited for the lease, and that import came first. */
     g_strfreev(job->earlier);
     job->earlier = list_earlier_versions(jobs, job);
@@ -182,23 +185,28 @@ static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
 static void end(WpJobQueue *jobs, WpJob *job, const GError *error)
 {
     /* Others see the job as it was until the journal has the outcome and its files are gone. */
-    WpJob ended = {
-        .spec = job->spec, .progress = job->progress, .bad_values = job->bad_values, .preview = job->preview};
+    WpJob ended = {.spec = job->spec,
+                   .progress = job->progress,
+                   .bad_values = job->bad_values,
+                   .preview = job->preview,
+                   .unchanged = job->unchanged};
     memcpy(ended.id, job->id, sizeof ended.id);
     memcpy(ended.dataset, job->dataset, sizeof ended.dataset);
     memcpy(ended.version, job->version, sizeof ended.version);
     wp_job_end(&ended, error);
-    const bool recorded = wp_journal_write(jobs->journal, &ended, NULL);
+    /* A feed that finds nothing new would soon push every other job out of the journal. */
+    const bool is_news = !job->spec.feed || (error ? !wp_error_is(error, WP_ERROR_GONE) : !job->unchanged);
+    const bool recorded = !is_news || wp_journal_write(jobs->journal, &ended, NULL);
     /* On a full disk, there may be room for the record only once the upload is gone. */
     wp_source_clear(&job->source);
     g_clear_pointer(&job->folder, wp_work_folder_remove);
     if (!recorded) wp_journal_end(jobs->journal, &ended);
     wp_work_folders_tidy(jobs->settings.work_root, may_be_unfinished, jobs->journal);
-    g_message("job %s for %s: %s", job->id, job->dataset, error ? error->message : "done");
+    if (is_news) g_message("job %s for %s: %s", job->id, job->dataset, error ? error->message : "done");
     g_free(ended.error);
     malloc_trim(0);
     WP_LOCKED(&jobs->mutex);
-    jobs->ended.of[ended.state]++;
+    jobs->ended.of[ended.state] += is_news;
     g_queue_remove(&jobs->unfinished, job);
     pthread_cond_broadcast(&jobs->changed);
 }
@@ -303,6 +311,20 @@ json_t *wp_job_queue_submit(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *s
     json_t *json = wp_job_json(job);
     enqueue(jobs, g_steal_pointer(&job));
     return json;
+}
+
+char *wp_job_queue_run(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, const WpDeadline *deadline,
+                       GError **error)
+{
+    g_autoptr(WpJob) job = wp_job_new(folder, spec, deadline);
+    job->is_awaited = true;
+    pthread_mutex_lock(&jobs->mutex);
+    g_queue_push_tail(&jobs->unfinished, job);
+    pthread_mutex_unlock(&jobs->mutex);
+    g_autoptr(GError) cause = NULL;
+    const bool done = run_import(jobs, job, &cause);
+    end(jobs, job, cause);
+    return done || wp_fail_with(error, &cause) ? g_strdup(job->version) : NULL;
 }
 
 /* The job while it is unfinished here, after waiting a moment for that to change if `wait` is set. */

@@ -7,8 +7,20 @@ void wp_job_spec_clear(WpJobSpec *spec)
 {
     wp_import_options_clear(&spec->options);
     wp_export_plan_clear(&spec->export);
-    char *texts[] = {spec->source_name,    spec->path,           spec->postgresql.table,
-                     spec->postgresql.lat, spec->postgresql.lon, spec->postgresql.where};
+    char *texts[] = {spec->source_name,
+                     spec->path,
+                     spec->postgresql.table,
+                     spec->postgresql.lat,
+                     spec->postgresql.lon,
+                     spec->postgresql.where,
+                     spec->postgresql.since,
+                     spec->postgresql.overlap,
+                     spec->url,
+                     spec->feed};
+    json_decref(spec->from_position);
+    json_decref(spec->position);
+    json_decref(spec->deleted_keys);
+    g_strfreev(spec->more_diffs);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     *spec = (WpJobSpec){0};
@@ -16,14 +28,28 @@ void wp_job_spec_clear(WpJobSpec *spec)
 
 bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char *fallback)
 {
+    spec->wants_diff |=
+        file_name && g_regex_match_simple("\\.osc(\\.\\w+)?$", file_name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
     if (spec->options.dataset) return true;
     g_autofree char *name = file_name ? wp_name_from_file(file_name) : NULL;
     spec->name_origin = file_name ? WP_NAME_FROM_SOURCE : WP_NAME_DEFAULT;
     return (name || fallback) && wp_import_options_set(&spec->options, "dataset", name ? name : fallback, NULL);
 }
 
-bool wp_job_spec_set_postgresql(WpJobSpec *spec, const char *table, const char *where, GError **error)
+bool wp_job_spec_is_update(const WpJobSpec *spec)
 {
+    return spec->options.adds || spec->wants_diff;
+}
+
+bool wp_job_spec_set_postgresql(WpJobSpec *spec, const json_t *json, GError **error)
+{
+    const char *table = wp_json_text(json, "table"), *where = wp_json_text(json, "where"),
+               *since = wp_json_text(json, "since");
+    const json_t *overlap = json_object_get(json, "overlap");
+    if (since ? !spec->options.adds : overlap != NULL)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       since ? "since: it fetches only some rows, so give \"mode\": \"add\" too"
+                             : "overlap: it needs since");
     g_autoptr(WpFilter) filter = wp_filter_new(WP_FILTER_AND);
     if (!table || !wp_postgres_is_table_name(table))
         return wp_fail(error, WP_ERROR_INVALID, "table: give NAME or SCHEMA.NAME, in letters, digits and underscores");
@@ -32,8 +58,14 @@ bool wp_job_spec_set_postgresql(WpJobSpec *spec, const char *table, const char *
     spec->options = (WpImportOptions){0};
     spec->kind = WP_JOB_POSTGRESQL;
     spec->source_name = g_strdup(table);
-    spec->postgresql = (WpPostgresSource){
-        .table = g_strdup(table), .lat = g_strdup(asked.lat), .lon = g_strdup(asked.lon), .where = g_strdup(where)};
+    spec->postgresql = (WpPostgresSource){.table = g_strdup(table),
+                                          .lat = g_strdup(asked.lat),
+                                          .lon = g_strdup(asked.lon),
+                                          .where = g_strdup(where),
+                                          .since = g_strdup(since),
+                                          .overlap = json_is_string(overlap) ? g_strdup(json_string_value(overlap))
+                                                     : overlap ? g_strdup_printf("%.0f", json_number_value(overlap))
+                                                               : NULL};
     WP_FOR_EACH (given, &asked.given) {
         const unsigned sources = wp_import_option_find(given->name)->sources;
         if (sources && !(sources & WP_FOR_POSTGRESQL))

@@ -5,7 +5,7 @@
 #include "ingest/options.h"
 
 /* Where an import's source comes from, or that the job is an export. */
-typedef enum { WP_JOB_UPLOAD, WP_JOB_PATH, WP_JOB_POSTGRESQL, WP_JOB_EXPORT } WpJobKind;
+typedef enum { WP_JOB_UPLOAD, WP_JOB_PATH, WP_JOB_URL, WP_JOB_POSTGRESQL, WP_JOB_EXPORT } WpJobKind;
 
 /* Where a dataset's name came from, which decides what the job may replace. */
 typedef enum {
@@ -25,17 +25,30 @@ typedef struct {
 
     /* Each kind has its own of these. */
     uint64_t upload_offset, upload_size; /* where the file lies in the request's body */
-    char *path;
+    char *path, *url;
     WpPostgresSource postgresql;
     WpExportPlan export;
+    /* The rest is for the jobs of feeds and edits, which are not resumed after a restart. */
+    char *feed;            /* the id of the feed's definition, which must still be in force */
+    json_t *from_position; /* the dataset's `position` that the feed went by, or NULL if it does not matter */
+    json_t *position;      /* what that gains */
+    bool wants_diff;
+    GStrv more_diffs;
+    json_t *deleted_keys;
 } WpJobSpec;
 
 void wp_job_spec_clear(WpJobSpec *spec);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpJobSpec, wp_job_spec_clear)
 
 /* Names the dataset after a file or a table, unless the options name it. For a NULL file, and one from which no name
- * can be made, it takes the `fallback`. It returns false if that is needed and is NULL. */
+ * can be made, it takes the `fallback`. It returns false if that is needed and is NULL. A file that is named
+ * as a diff must then be one. */
 bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char *fallback);
 
-/* Makes it an import of a PostgreSQL table, with the options that it has so far. `where` may be NULL. */
-WP_MUST_USE bool wp_job_spec_set_postgresql(WpJobSpec *spec, const char *table, const char *where, GError **error);
+/* Whether it says that it builds on the dataset, and so replaces nothing. A diff under another name is found out later.
+ */
+bool wp_job_spec_is_update(const WpJobSpec *spec);
+
+/* Makes it an import of a PostgreSQL table, with the options that it has so far. `json` has `table`, and perhaps
+ * `where`, `since` and `overlap`. */
+WP_MUST_USE bool wp_job_spec_set_postgresql(WpJobSpec *spec, const json_t *json, GError **error);

@@ -100,3 +100,10 @@ bool wp_last_file_compare(const WpStorage *storage, WpJobSpec *spec, unsigned th
         spec->name_origin = WP_NAME_GIVEN;
     return true;
 }
+
+bool wp_source_is_published(const WpSource *source, const WpImportOptions *options, const WpManifest *manifest,
+                            unsigned threads, const WpDeadline *deadline)
+{
+    g_autoptr(json_t) described = describe_source(manifest);
+    return is_same(&(File){.source = *source, .options = options, .threads = threads}, described, deadline);
+}

@@ -208,3 +208,19 @@ WpBox wp_batch_shapes_box(const WpBatch *batch)
         if (wp_batch_shape(batch, row)) box = wp_box_union(box, wp_batch_shape(batch, row)->box);
     return box;
 }
+
+WpPlaceView wp_batch_place(const WpBatch *batch, uint32_t row, WpBytes *tags)
+{
+    tags->size = 0;
+    for (uint32_t i = batch->tag_starts[row]; i < batch->tag_starts[row + 1]; i++) {
+        const WpSpan pair = wp_dictionary_get(&batch->pairs, batch->tags[i]);
+        wp_bytes_add_u32(tags, pair.size);
+        wp_bytes_add(tags, pair.data, pair.size);
+    }
+    return (WpPlaceView){.kind = batch->kinds[row],
+                         .id = batch->ids[row],
+                         .point = batch->points[row],
+                         .tags = wp_bytes_span(tags),
+                         .shape = wp_batch_shape(batch, row),
+                         .key = wp_batch_row_key(batch, row)};
+}

@@ -51,6 +51,9 @@ uint64_t wp_batch_builder_repeated_keys(const WpBatchBuilder *builder);
 /* Valid until the builder changes. */
 const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder);
 
+/* A row as a place, whose packed tags replace the contents of `tags`. */
+WpPlaceView wp_batch_place(const WpBatch *batch, uint32_t row, WpBytes *tags);
+
 /* The box around the points, and the one around the shapes. */
 WpBox wp_batch_box(const WpBatch *batch);
 WpBox wp_batch_shapes_box(const WpBatch *batch);

@@ -124,6 +124,9 @@ static bool parse_fields(WpManifest *manifest)
     manifest->attribution = wp_json_text(manifest->json, "attribution");
     const char *source_name = wp_json_text(json_object_get(manifest->json, "source"), "name");
     manifest->source_name = source_name ? source_name : "";
+    manifest->update_name = wp_json_text(json_object_get(manifest->json, "update"), "name");
+    manifest->kept = json_object_get(manifest->json, "kept");
+    manifest->position = json_object_get(manifest->json, "position");
     manifest->keyed = json_is_true(json_object_get(manifest->json, "keyed"));
     manifest->forced = json_is_true(json_object_get(manifest->json, "forced"));
     manifest->named_after_file = json_is_true(json_object_get(manifest->json, "named_after_file"));

@@ -38,6 +38,9 @@ struct WpManifest {
     const char *attribution;   /* or NULL */
     const char *time_zone;     /* or NULL */
     const char *migrated_from; /* the version that this one is a copy of in a newer format, or NULL */
+    const char *update_name;   /* what was applied to the version before, or NULL if this one replaced that */
+    json_t *kept;              /* the OSM data that later updates need, or NULL */
+    json_t *position;          /* how far its sources have been read, or NULL */
     bool keyed;                /* its rows have keys, and so lasting ids */
     bool forced;               /* it may replace a version with over twice its places */
     bool named_after_file;     /* it may replace only a version from a file of the same name */

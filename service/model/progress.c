@@ -5,6 +5,7 @@ static const char *const count_names[WP_COUNT_END] = {
     [WP_COUNT_PLACES] = "places",
     [WP_COUNT_UNTAGGED] = "untagged",
     [WP_COUNT_OUTSIDE_GLOBE] = "outside_globe",
+    [WP_COUNT_OUTSIDE_BBOX] = "outside_bbox",
     [WP_COUNT_SUPERSEDED] = "superseded",
     [WP_COUNT_NOT_NODES] = "not_nodes",
     [WP_COUNT_NOT_PLACES] = "not_places",
@@ -21,8 +22,8 @@ static const char *const count_names[WP_COUNT_END] = {
 static const struct {
     const char *name;
     double from;
-} stages[WP_STAGE_END + 1] = {{"read", 0},     {"sort", 0.55}, {"encode", 0.55},  {"index", 0.9},
-                              {"buffer", 0.9}, {"store", 0.9}, {"publish", 0.98}, {NULL, 1}};
+} stages[WP_STAGE_END] = {{"read", 0},     {"sort", 0.55}, {"encode", 0.55},  {"index", 0.9},
+                          {"buffer", 0.9}, {"store", 0.9}, {"publish", 0.98}, {"download", 1}};
 
 const char *wp_stage_name(WpStage stage)
 {
@@ -34,6 +35,7 @@ void wp_progress_begin(WpProgress *progress, WpStage stage, uint64_t steps)
     progress->steps_done = 0;
     progress->steps = steps;
     progress->stage = stage;
+    if (stage == WP_STAGE_DOWNLOAD) progress->has_download = true;
 }
 
 void wp_progress_worked(WpProgress *progress, WpStage stage, int64_t *since_us)
@@ -66,7 +68,9 @@ double wp_progress_fraction(const WpProgress *progress)
 {
     const WpStage stage = progress->stage;
     const double steps = (double)progress->steps, done = (double)progress->steps_done;
-    return stages[stage].from + (stages[stage + 1].from - stages[stage].from) * (steps ? MIN(done / steps, 1) : 0);
+    const double of_stage = steps ? MIN(done / steps, 1) : 0, download = progress->has_download ? 0.5 : 0;
+    if (stage == WP_STAGE_DOWNLOAD) return download * of_stage;
+    return download + (1 - download) * (stages[stage].from + (stages[stage + 1].from - stages[stage].from) * of_stage);
 }
 
 json_t *wp_progress_counts_json(const WpProgress *progress)

@@ -9,6 +9,7 @@ typedef enum {
     /* Skipped objects. With the places, they add up to the objects read. */
     WP_COUNT_UNTAGGED,
     WP_COUNT_OUTSIDE_GLOBE,
+    WP_COUNT_OUTSIDE_BBOX,
     WP_COUNT_SUPERSEDED,
     WP_COUNT_NOT_NODES,
     WP_COUNT_NOT_PLACES,
@@ -39,6 +40,7 @@ typedef enum {
     WP_STAGE_BUFFER,
     WP_STAGE_STORE,
     WP_STAGE_PUBLISH,
+    WP_STAGE_DOWNLOAD, /* it comes first, but only in a job for a URL */
     WP_STAGE_END,
 } WpStage;
 
@@ -49,6 +51,7 @@ typedef struct {
     _Atomic uint64_t counts[WP_COUNT_END];
     _Atomic int64_t worked_us[WP_STAGE_END], waited_us[WP_STAGE_END];
     _Atomic WpStage stage;
+    atomic_bool has_download;
     _Atomic uint64_t steps, steps_done;
     struct {
         uint64_t line;

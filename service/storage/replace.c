@@ -5,9 +5,8 @@ static bool read_published(WpStore *store, const char *dataset, WpManifest **man
                            GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autofree char *current = wp_current_read(store, dataset, deadline, &cause);
-    *manifest = current ? wp_manifest_read(store, dataset, current, deadline, &cause) : NULL;
-    return *manifest || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
+    return wp_published_read(store, dataset, manifest, deadline, &cause) || wp_error_is_lost(cause) ||
+           wp_fail_with(error, &cause);
 }
 
 bool wp_replace_check_source(const char *dataset, const char *source_name, const char *file_name, GError **error)

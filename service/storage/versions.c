@@ -1,5 +1,6 @@
 #include "storage/versions.h"
 #include "base/text.h"
+#include "storage/kept.h"
 
 enum { LEASE_RETRY_MS = 100 };
 
@@ -71,6 +72,15 @@ WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *ve
     /* A folder that was copied or renamed goes by its new name. */
     wp_manifest_rename(manifest, dataset, version);
     return manifest;
+}
+
+bool wp_published_read(WpStore *store, const char *dataset, WpManifest **manifest, const WpDeadline *deadline,
+                       GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *current = wp_current_read(store, dataset, deadline, &cause);
+    *manifest = current ? wp_manifest_read(store, dataset, current, deadline, &cause) : NULL;
+    return *manifest || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }
 
 GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpDeadline *deadline,
@@ -206,5 +216,5 @@ bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth
         g_autoptr(GBytes) bytes = wp_part_read(store, manifest, part, deadline, error);
         if (!bytes) return false;
     }
-    return true;
+    return wp_kept_verify(store, manifest, depth == WP_VERIFY_CHECKSUMS, deadline, error);
 }

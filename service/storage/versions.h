@@ -30,6 +30,10 @@ WP_MUST_USE bool wp_current_remove(WpStore *store, WpLease *lease, const char *d
 WP_MUST_USE WpManifest *wp_manifest_read(WpStore *store, const char *dataset, const char *version,
                                          const WpDeadline *deadline, GError **error);
 
+/* Sets *manifest to that of the published version, or to NULL if there is none. */
+WP_MUST_USE bool wp_published_read(WpStore *store, const char *dataset, WpManifest **manifest,
+                                   const WpDeadline *deadline, GError **error);
+
 /* A part's bytes, checked against the manifest. */
 WP_MUST_USE GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpDeadline *deadline,
                                  GError **error);

@@ -18,12 +18,14 @@ import query_rate
 import scale
 import search_quality
 import tile_cost
+import update_speed
 from measuring import Setting
 from support.paths import REPOSITORY, SHARED
 
 # Each takes a Setting, prints its figures, and returns whether it met its target.
 BENCHMARKS = {
     "import": import_speed.run,
+    "updates": update_speed.run,
     "queries": query_rate.run,
     "tiles": tile_cost.run,
     "pages": page_cost.run,

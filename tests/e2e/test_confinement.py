@@ -81,10 +81,12 @@ def test_a_virtual_table_reads_no_local_file(service, table, tmp_path):
         database.executescript(f"""
             CREATE TABLE base AS SELECT fid, geom FROM own;
             DROP TABLE own;
-            CREATE VIEW own AS SELECT fid, geom, (SELECT group_concat(name) FROM other) AS name FROM base;
+            CREATE VIEW own AS
+                SELECT fid, geom, (SELECT group_concat(name) FROM other) AS name FROM base;
             PRAGMA writable_schema = ON;
             INSERT INTO sqlite_master VALUES ('table', 'other', 'other', 0,
-                'CREATE VIRTUAL TABLE other USING VirtualText("{table}", "UTF-8", 1, POINT, DOUBLEQUOTE, ",")');
+                'CREATE VIRTUAL TABLE other
+                 USING VirtualText("{table}", "UTF-8", 1, POINT, DOUBLEQUOTE, ",")');
         """)
     import_without_leak(service, (tmp_path / "a.gpkg").read_bytes())
 

@@ -39,6 +39,14 @@ def run_jobs(client):
     assert client.finish(client.submit(b"<html>Not found</html>"))["state"] == "failed"
     client.load(b"name,lat,lon\nA,1,2\nB,north,2\n", "shops")
     client.load(pbf.extract([]), "nothing")
+    client.load(b"name,lat,lon\nA,1,2\n", "keyed", key="name", bbox="0,0,9,9", dry_run="true")
+    client.load(b"name,lat,lon\nA,1,2\n", "keyed", key="name", mode="add")
+    for status in (201, 200):
+        client.put_item("B", 1, 1, "keyed").json(status)
+    client.delete("/collections/keyed/items/A")
+    client.put_feed("keyed", folder=".", mode="add", every="1d").json()
+    client.feed("keyed")
+    client.delete("/datasets/keyed/feed")
     County().load(client)
     client.roll_back(client.versions("town")[1]["version"], "town").json()
     client.roll_back(dataset="shops").problem(409)
@@ -90,7 +98,14 @@ def browse(client):
 
 def test_every_operation_replies_as_described(serve, data, tmp_path):
     # A folder with no server's socket in it: the export is accepted, and then fails.
-    client = CheckedClient(serve("--postgresql", f"postgresql:///db?host={tmp_path}").origin)
+    (tmp_path / "empty").mkdir()
+    flags = [
+        "--postgresql",
+        f"postgresql:///db?host={tmp_path}",
+        "--import-root",
+        tmp_path / "empty",
+    ]
+    client = CheckedClient(serve(*flags).origin)
     run_jobs(client)
     assert "PostgreSQL" in Exports(client, "postgresql").failure(dataset="town")
     with data.lease("town"):

@@ -71,7 +71,7 @@ def test_nested_properties_become_json_text(service):
 def test_a_sheet_may_have_title_rows_and_typed_cells(service, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
-    sheet = book.create_sheet("Sites")
+    sheet = book.create_sheet("Sites (Complete)")
     for row in [["Our sites, 2026"], [], ["Name", "Latitude", "Longitude"], *PLACES]:
         sheet.append(row)
     book.save(tmp_path / "a.xlsx")
@@ -88,6 +88,8 @@ def test_one_of_several_layers_must_be_chosen(service, tmp_path):
     error = service.finish(service.submit(content))["error"]
     assert all(word in error for word in ("source_layer=", "shops", "mills"))
     assert service.load(content, source_layer="mills")["counts"]["places"] == 1
+    service.load(content, source_layer="shops", key="fid")
+    assert service.get("/collections/sample/items/3").json()["properties"]["name"] == "Mill"
 
 
 def test_features_keep_their_lines_and_polygons(service):

@@ -6,8 +6,10 @@ import sys
 import pytest
 
 from support import oracle, pbf, recipes, synthetic
+from support.file_server import FileServer
+from support.histories import Object, diff, run_osmium
 from support.paths import REPOSITORY
-from support.program import STRICT_CHECKS
+from support.waiting import eventually
 
 SPARK_SETTINGS = "--master local[1] --conf spark.ui.enabled=false"
 SPARK_SETTINGS += " --driver-java-options -XX:TieredStopAtLevel=1 pyspark-shell"
@@ -78,22 +80,18 @@ def test_pig(places, run, service, write_file, tmp_path):
     assert_counts_amenities(output, service, places)
 
 
-def test_the_nightly_refresh_imports_only_a_changed_file(data, write_file, tmp_path, pytestconfig):
-    (crontab,) = recipes.blocks("A nightly refresh")
-    command = crontab.splitlines()[-1].split(maxsplit=5)[-1]
-    (tmp_path / "waypost").symlink_to(os.path.abspath(pytestconfig.getoption("waypost")))
-
-    def night(nodes):
-        extract = write_file(pbf.extract(nodes))
-        variables = STRICT_CHECKS | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-        output = recipes.shell(command, tmp_path, DATA=data, EXTRACT=extract, **variables)
-        assert data.places("helsinki") == oracle.places_of(nodes)
-        return "unchanged" in output, data.current("helsinki")
-
-    unchanged, first = night(synthetic.street(3, name="Old"))
-    assert not unchanged
-    assert night(synthetic.street(3, name="Old")) == (True, first)
-    assert data.versions("helsinki") == {first}
-    unchanged, second = night(synthetic.street(3, name="New"))
-    assert not unchanged
-    assert second != first
+def test_the_nightly_refresh_is_a_feed(serve, tmp_path):
+    (script,) = recipes.blocks("A nightly refresh")
+    extract = tmp_path / "a.osm.pbf"
+    header = "--output-header=osmosis_replication_sequence_number=6"
+    (tmp_path / "plain.osm.pbf").write_bytes(pbf.extract([pbf.Node(1, 1, 1, {"name": "Old"})]))
+    run_osmium("cat", extract, tmp_path / "plain.osm.pbf", header)
+    with FileServer() as web:
+        web.files["/andorra-latest.osm.pbf"] = extract.read_bytes()
+        web.add_diff(7, diff([Object("n", 1, 9, {"name": "New"}, (1, 1))]))
+        service = serve("--fetch-from", web.origin)
+        script = script.replace("localhost:8080", service.origin).replace(
+            "andorra-updates", "diffs"
+        )
+        recipes.shell(script, tmp_path, MIRROR=web.origin)
+        eventually(lambda: service.count(tag="name=New"), "the diff is applied")

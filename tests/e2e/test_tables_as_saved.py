@@ -3,6 +3,7 @@
 import pytest
 
 from support.client import ids, names
+from support.packing import zipped
 
 PIERS = [
     "stop_id,stop_name,stop_lat,stop_lon\n7,Pier,37.8087,-122.4098",
@@ -16,6 +17,11 @@ PIERS = [
     "name,lat,ns,lon,ew\nPier,37.8087,N,122.4098,W",
     "name,lat,lon\nPier,\u00a0\uff13\uff17.8087,\u2212122.4098",
     "name,lat,lon\nPier,37.8087,237.5902",
+    "name,Latitude (N),Longitude (°W)\nPier,37.8087,122.4098",
+    "name,lat,lon,hemisphere\nPier,37.8087,122.4098,W",
+    "name,lat,lon,We,NS station\nPier,37.8087,-122.4098,9-17,S",
+    "# Columns: name, latitude, longitude\nname,lon,lat\nPier,-122.4098,37.8087",
+    "#lat,lon,name\n37.8087,-122.4098,Pier",
 ]
 UNICODE_TEXT = "name\tlat\tlon\r\nPier\t37.8087\t-122.4098\r\n".encode("utf-16")
 
@@ -102,3 +108,23 @@ def test_a_dry_run_stores_nothing_and_shows_the_reading(service):
     assert [row["name"] for row in preview["rows"]] == ["Pier"]
     assert [row["line"] for row in preview["bad_rows"]] == [3]
     assert service.datasets() == {}
+
+
+def test_what_could_be_read_in_two_ways_is_refused(service):
+    split = table([(37, 48, -122, 24)], "lat_deg,lat_min,lon_deg,lon_min")
+    assert "minutes" in failure(service, split)
+    assert "easting" in failure(service, b'coordinates\n"385000,6672000"', crs="EPSG:3067")
+    kml = "<kml/>"
+    assert "one at a time" in failure(service, zipped({"a.kml": kml, "b.csv": table(city())}))
+
+
+def test_a_byte_order_mark_comes_before_the_option(service):
+    service.load("name,lat,lon\nÄ,1,2".encode("utf-8-sig"), encoding="windows-1252")
+    assert names(service.near(1, 2)) == ["Ä"]
+
+
+def test_stand_ins_are_bad_rows_in_any_system_and_among_far_rows(service):
+    metres = [("A", 385000 + i, 6672000) for i in range(3)] + [("Lost", 0, 0)]
+    assert service.load(table(metres, "name,x,y"), crs="EPSG:3067")["counts"]["places"] == 3
+    far = [("A", 37.8, -122.4)] * 5 + [("B", -33.9, 151.2), ("Lost", 0, 0)]
+    assert service.load(table(far))["counts"]["places"] == 6

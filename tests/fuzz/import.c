@@ -40,13 +40,13 @@ void import_file(WpSpan content, const WpImportOptions *options, uint64_t memory
     g_autoptr(WpSorter) sorter = wp_sorter_new(folder, memory, 1), streets = wp_sorter_new(folder, memory, 1),
                         boundaries = wp_sorter_new(folder, memory, 1);
     WpProgress progress = {0};
-    WpReadContext input = {.source = &source,
-                           .sorters = {sorter, streets, boundaries},
-                           .threads = 1,
-                           .memory = memory,
-                           .work_folder = folder,
-                           .progress = &progress,
-                           .options = options};
+    g_auto(WpReadContext) input = {.source = &source,
+                                   .sorters = {sorter, streets, boundaries},
+                                   .threads = 1,
+                                   .memory = memory,
+                                   .work_folder = folder,
+                                   .progress = &progress,
+                                   .options = options};
     g_autoptr(GError) error = NULL;
     const bool read = wp_read_places(&input, &error);
     if (!check_outcome(read, error)) return;

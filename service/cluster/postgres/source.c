@@ -1,5 +1,6 @@
 #include "cluster/postgres/source.h"
 #include "base/files.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "cluster/postgres/client.h"
 #include "codec/csv/headers.h"
@@ -93,20 +94,68 @@ static char *list_columns(const PGresult *columns, const char *postgis, const Wp
     return g_strdup(list->str);
 }
 
-static bool begin_copy(PGconn *connection, const WpPostgresSource *source, char **key, const WpDeadline *deadline,
-                       GError **error)
+/* The SQL for how far before the mark to begin. */
+static char *overlap_of(const WpPostgresSource *source, bool is_time, GError **error)
+{
+    const char *text = source->overlap ? source->overlap : is_time ? "5m" : "0";
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    double amount;
+    if (is_time && !g_str_equal(text, "0") ? wp_number_parse_duration(text, &amount)
+                                           : wp_number_parse(wp_span_of_text(text), &amount) && amount >= 0)
+        return g_strdup_printf(is_time ? "interval '1 second' * %s" : "%s", wp_number_format(digits, amount));
+    wp_error_set(error, WP_ERROR_INVALID, "overlap: for %s, give %s", source->since,
+                 is_time ? "a time such as 30s or 5m" : "a number");
+    return NULL;
+}
+
+/* Finds the new mark, and returns the WHERE clause for the rows since the old one. */
+static char *select_since(PGconn *connection, const PGresult *columns, const WpPostgresSource *source,
+                          WpPostgresCopy *copy, const WpDeadline *deadline, GError **error)
+{
+    int at = 0;
+    while (at < PQntuples(columns) && !g_str_equal(PQgetvalue(columns, at, NAME), source->since))
+        at++;
+    const char *type = at < PQntuples(columns) ? PQgetvalue(columns, at, TYPE) : "?";
+    const bool is_time = wp_words_contain("timestamp timestamptz date", type);
+    if (!is_time && !wp_words_contain("int2 int4 int8 numeric float8", type)) {
+        wp_error_set(error, WP_ERROR_INVALID, "since: %s has no column \"%.80s\" with a time or a number",
+                     source->table, source->since);
+        return NULL;
+    }
+    const char *column = PQgetvalue(columns, at, QUOTED_NAME);
+    g_autofree char *overlap = overlap_of(source, is_time, error), *table = wp_postgres_quote_table(source->table);
+    /* A row that is dated in the future must not hide those that come before that day. */
+    g_autofree char *past = is_time ? g_strdup_printf("WHERE %s <= now()", column) : g_strdup("");
+    g_autoptr(PGresult) mark =
+        overlap ? wp_postgres_ask(connection, deadline, error, "SELECT max(%s)::text FROM %s %s", column, table, past)
+                : NULL;
+    if (!mark) return NULL;
+    if (!PQgetisnull(mark, 0, 0)) copy->mark = g_strdup(PQgetvalue(mark, 0, 0));
+    char *literal = copy->old_mark ? PQescapeLiteral(connection, copy->old_mark, strlen(copy->old_mark)) : NULL;
+    char *clause = literal ? g_strdup_printf("WHERE source.%s >= %s::%s - %s OR source.%s IS NULL", column, literal,
+                                             type, overlap, column)
+                           : g_strdup("");
+    PQfreemem(literal);
+    return clause;
+}
+
+static bool begin_copy(PGconn *connection, const WpPostgresSource *source, WpPostgresCopy *copy,
+                       const WpDeadline *deadline, GError **error)
 {
     g_autofree char *quoted = wp_postgres_quote_table(source->table), *postgis = NULL;
     if (!wp_postgres_find_postgis(connection, &postgis, deadline, error)) return false;
     g_autoptr(PGresult) columns = wp_postgres_ask(
         connection, deadline, error,
-        "BEGIN READ ONLY; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3;"
+        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3;"
         " SELECT quote_ident(attname), attname, typname FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid"
         " WHERE attrelid = '%s'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
         quoted);
     if (!columns) return false;
     g_autofree char *list = list_columns(columns, postgis, source, error);
-    if (!list) return false;
+    g_autofree char *since = !list           ? NULL
+                             : source->since ? select_since(connection, columns, source, copy, deadline, error)
+                                             : g_strdup("");
+    if (!since) return false;
     /* A row's id is its position, and an UPDATE moves a row that nothing orders. */
     g_autoptr(PGresult) order =
         wp_postgres_ask(connection, deadline, error,
@@ -119,17 +168,18 @@ static bool begin_copy(PGconn *connection, const WpPostgresSource *source, char 
     for (int i = 0; order && !PQgetisnull(order, 0, 1) && i < PQntuples(columns); i++)
         if (g_str_equal(PQgetvalue(columns, i, NAME), PQgetvalue(order, 0, 1)) && !is_shape(columns, i) &&
             !is_named(columns, i, &axes[0], source->lat) && !is_named(columns, i, &axes[1], source->lon))
-            *key = g_strdup(PQgetvalue(order, 0, 1));
+            copy->key = g_strdup(PQgetvalue(order, 0, 1));
     return order && wp_postgres_do(connection, deadline, error,
-                                   "COPY (SELECT %s FROM %s AS source %s) TO STDOUT (FORMAT csv, HEADER)", list, quoted,
-                                   PQgetvalue(order, 0, 0));
+                                   "COPY (SELECT %s FROM %s AS source %s %s) TO STDOUT (FORMAT csv, HEADER)", list,
+                                   quoted, since, PQgetvalue(order, 0, 0));
 }
 
-bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, char **key,
+bool wp_postgres_spool(const char *url, const WpPostgresSource *source, WpPostgresCopy *copy,
                        const WpDeadline *deadline, GError **error)
 {
+    const char *path = copy->path;
     g_autoptr(PGconn) connection = wp_postgres_connect(url, deadline, error);
-    if (!connection || !begin_copy(connection, source, key, deadline, error)) return false;
+    if (!connection || !begin_copy(connection, source, copy, deadline, error)) return false;
     g_auto(WpFd) file = wp_file_open(path, O_WRONLY | O_CREAT | O_TRUNC, error);
     g_auto(WpBytes) piece = {0};
     do {

@@ -11,9 +11,24 @@ typedef struct {
     char *table;     /* it has passed wp_postgres_is_table_name */
     char *lat, *lon; /* the columns of the coordinates */
     char *where;     /* a filter, which Waypost applies as it reads the file */
+    char *since;     /* a column that rises whenever a row changes */
+    char *overlap;   /* how far before the mark to begin: a duration for a time, or else a number */
 } WpPostgresSource;
 
-/* Copies the table's rows into a CSV file at `path`. It sets *key to the column of a primary key that has only one, or
- * to NULL. */
-WP_MUST_USE bool wp_postgres_spool(const char *url, const WpPostgresSource *source, const char *path, char **key,
+/* A copy of a table's rows. The caller sets the first two members, and the others start as NULL. */
+typedef struct {
+    const char *path;     /* of the CSV file to write */
+    const char *old_mark; /* with `since`, the mark of an earlier copy; NULL for all rows */
+    char *key;            /* the column of a primary key that has only one, or NULL */
+    char *mark;           /* how far `since` has come, or NULL */
+} WpPostgresCopy;
+
+static inline void wp_postgres_copy_clear(WpPostgresCopy *copy)
+{
+    g_free(copy->key);
+    g_free(copy->mark);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPostgresCopy, wp_postgres_copy_clear)
+
+WP_MUST_USE bool wp_postgres_spool(const char *url, const WpPostgresSource *source, WpPostgresCopy *copy,
                                    const WpDeadline *deadline, GError **error);

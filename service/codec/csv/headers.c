@@ -3,7 +3,7 @@
 
 /* Units and the like, which say nothing about which column it is. */
 #define IDLE_WORDS "deg degree degrees dd dms decimal dec wgs wgs84 84 epsg 4326 gps geo the in of 2d m"
-#define HEMISPHERE_WORDS "hemisphere hem dir direction ref"
+#define HEMISPHERE_WORDS "hem dir direction ref"
 
 enum { HEADER_MAX = 80, RANK_OF_A_SUBJECT = 1 };
 
@@ -16,8 +16,7 @@ static const struct {
     {WP_HEADER_LON, 0, "lon lng long longitude longitud longitudine"},
     {WP_HEADER_LAT, 2, "y ycoord northing"},
     {WP_HEADER_LON, 2, "x xcoord easting"},
-    {WP_HEADER_NORTH_SOUTH, 0, "ns"},
-    {WP_HEADER_EAST_WEST, 0, "ew we"},
+    {WP_HEADER_HEMISPHERE, 0, "ns ew we hemisphere"},
     {WP_HEADER_POSITION, 4, "wkt geometry geom shape latlon latlng latlong"},
     {WP_HEADER_LON_LAT, 4, "lonlat lnglat longlat"},
     {WP_HEADER_POSITION, 6, "coordinates coordinate coords coord position location geolocation point geopoint"},
@@ -40,7 +39,14 @@ WpHeaderMeaning wp_header_meaning(const char *header)
 {
     WpHeaderMeaning meaning = {.role = WP_HEADER_OTHER, .rank = UINT_MAX};
     if (strlen(header) > HEADER_MAX) return meaning;
-    g_auto(GStrv) words = split_words(header);
+    g_auto(GStrv) around_side =
+        !strpbrk(header, "([\xb0")
+            ? g_strsplit(header, "(", 1)
+            : g_regex_split_simple("(?:[(\\[](?:deg\\w* |° ?)?|° ?)(n|s|e|w|north|south|east|west)[)\\]]?\\s*$", header,
+                                   G_REGEX_CASELESS, 0);
+    if (!around_side[0]) return meaning;
+    meaning.is_negative = around_side[1] && strchr("sSwW", *around_side[1]);
+    g_auto(GStrv) words = split_words(around_side[0]);
     bool is_hemisphere = false;
     for (char **word = words; *word; word++) {
         size_t row = 0;
@@ -53,13 +59,12 @@ WpHeaderMeaning wp_header_meaning(const char *header)
         } else if (meaning.role <= WP_HEADER_LON && known[row].role == !meaning.role &&
                    known[row].rank == meaning.rank) {
             meaning.role = meaning.role == WP_HEADER_LAT ? WP_HEADER_POSITION : WP_HEADER_LON_LAT;
-        } else if (known[row].rank < meaning.rank || known[row].role == WP_HEADER_NORTH_SOUTH ||
-                   known[row].role == WP_HEADER_EAST_WEST) {
+        } else if (known[row].rank < meaning.rank || known[row].role == WP_HEADER_HEMISPHERE) {
             meaning.role = known[row].role;
             meaning.rank = known[row].rank;
         }
     }
-    if (is_hemisphere && meaning.role <= WP_HEADER_LON) meaning.role += WP_HEADER_NORTH_SOUTH;
+    if (is_hemisphere && meaning.role <= WP_HEADER_LON) meaning.role = WP_HEADER_HEMISPHERE;
     if (meaning.subject && meaning.role != WP_HEADER_OTHER) meaning.rank += RANK_OF_A_SUBJECT;
     return meaning;
 }

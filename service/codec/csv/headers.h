@@ -10,8 +10,7 @@
 typedef enum {
     WP_HEADER_LAT,
     WP_HEADER_LON,
-    WP_HEADER_NORTH_SOUTH,
-    WP_HEADER_EAST_WEST,
+    WP_HEADER_HEMISPHERE,
     WP_HEADER_POSITION,
     WP_HEADER_LON_LAT,
     WP_HEADER_OTHER
@@ -23,6 +22,7 @@ typedef struct {
     unsigned rank; /* the lower, the surer */
     uint32_t
         subject; /* stands for its other words, such as the "stop" of stop_lat, which both coordinates must share */
+    bool is_negative; /* it counts south or west, as "Longitude (W)" does */
 } WpHeaderMeaning;
 
 /* The header is clean text, in the case that it was written in. */

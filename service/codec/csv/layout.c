@@ -116,7 +116,8 @@ static void find_meanings(const Candidate *self)
             if (given[role] && is_called(self->headers->pdata[i], given[role]))
                 self->meanings[i] = (WpHeaderMeaning){
                     .role = role == WP_HEADER_POSITION && own.role == WP_HEADER_LON_LAT ? own.role : role,
-                    .subject = own.subject};
+                    .subject = own.subject,
+                    .is_negative = own.is_negative};
     }
 }
 
@@ -152,21 +153,10 @@ static bool choose_coordinates(const Candidate *self, GError **error)
                          "lat= and lon=", error);
 }
 
-static void choose_hemispheres(const Candidate *self)
-{
-    for (WpAxis axis = 0; axis < 2; axis++) {
-        const size_t own = self->layout->coordinates[axis];
-        /* Of several, it is the one right after its coordinate. */
-        for (size_t i = 0; i < self->headers->len; i++)
-            if (self->meanings[i].role == WP_HEADER_NORTH_SOUTH + axis &&
-                (self->layout->hemispheres[axis] == WP_NO_COLUMN || i == own + 1))
-                self->layout->hemispheres[axis] = i;
-    }
-}
-
-/* A search of the first rows for a position in one column. */
+/* A search of one column's first rows. */
 typedef struct {
     size_t column, rows;
+    WpHeaderRole wanted; /* a position, or the axis of a hemisphere */
     bool found;
 } Sample;
 
@@ -175,17 +165,55 @@ static bool sample_row(void *context, uint64_t line G_GNUC_UNUSED, const WpSpan 
 {
     Sample *sample = context;
     g_auto(WpGeometry) geometry = {0};
-    sample->found = sample->column < count && wp_position_parse(cells[sample->column], false, &geometry);
+    sample->found =
+        sample->column < count &&
+        (sample->wanted == WP_HEADER_POSITION ? wp_position_parse(cells[sample->column], false, &geometry)
+                                              : wp_hemisphere_parse(cells[sample->column], (WpAxis)sample->wanted));
     return !sample->found && ++sample->rows < SAMPLED_ROWS;
 }
 
-/* A column called "location" is as often a town's name, so its cells must show that it is a position. */
-static bool has_positions(const Candidate *self, size_t column)
+/* A column called "location" is as often a town's name, and one called "We" a weekday, so its cells must show what it
+ * is. */
+static bool has_cells(const Candidate *self, size_t column, WpHeaderRole wanted)
 {
-    Sample sample = {.column = column};
+    Sample sample = {.column = column, .wanted = wanted};
     g_autoptr(WpCsvReader) reader = wp_csv_reader_new(self->layout->dialect, 0, sample_row, &sample);
     if (wp_csv_reader_feed(reader, self->below, NULL) && wp_csv_reader_feed(reader, (WpSpan){0}, NULL)) return false;
     return sample.found;
+}
+
+static void choose_hemispheres(const Candidate *self)
+{
+    enum { TRIED_MAX = 8 };
+    for (WpAxis axis = 0; axis < 2; axis++) {
+        const size_t own = self->layout->coordinates[axis];
+        self->layout->is_negative[axis] = self->meanings[own].is_negative;
+        /* Of several, it is the one right after its coordinate. */
+        for (size_t i = 0, tried = 0; i < self->headers->len && tried < TRIED_MAX; i++) {
+            const WpHeaderMeaning meaning = self->meanings[i];
+            if (meaning.role != WP_HEADER_HEMISPHERE ||
+                (meaning.subject && meaning.subject != self->meanings[own].subject))
+                continue;
+            tried++;
+            if ((self->layout->hemispheres[axis] == WP_NO_COLUMN || i == own + 1) &&
+                has_cells(self, i, (WpHeaderRole)axis))
+                self->layout->hemispheres[axis] = i;
+        }
+    }
+}
+
+/* Whole degrees alone would put a place up to 100 km off. */
+static bool check_no_minutes(const Candidate *self, GError **error)
+{
+    const size_t lat = self->layout->coordinates[WP_AXIS_LAT];
+    if (lat + 1 >= self->headers->len) return true;
+    const char *next = self->headers->pdata[lat + 1];
+    return wp_header_meaning(next).role != WP_HEADER_LAT || !strcasestr(next, "min") ||
+           !strcasestr(self->headers->pdata[lat], "deg") ||
+           wp_fail(error, WP_ERROR_INVALID,
+                   "\"%.80s\" has the minutes of \"%.80s\": join each coordinate's degrees, minutes and seconds in one "
+                   "column",
+                   next, (char *)self->headers->pdata[lat]);
 }
 
 static bool choose_position(const Candidate *self, GError **error)
@@ -198,7 +226,7 @@ static bool choose_position(const Candidate *self, GError **error)
         if ((meaning.role != WP_HEADER_POSITION && meaning.role != WP_HEADER_LON_LAT) || meaning.rank > best_rank)
             continue;
         tried++;
-        if (!self->hints->position && !has_positions(self, i)) continue;
+        if (!self->hints->position && !has_cells(self, i, WP_HEADER_POSITION)) continue;
         rival = meaning.rank == best_rank ? i : WP_NO_COLUMN;
         if (meaning.rank < best_rank) *best = i;
     }
@@ -235,9 +263,10 @@ static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints
     if (!(by_position ? choose_position : choose_coordinates)(&candidate, error)) return false;
     if ((by_position ? layout->position : layout->coordinates[0]) == WP_NO_COLUMN) return true;
     layout->keys = distinct_keys(headers);
-    if (!by_position) choose_hemispheres(&candidate);
-    if (!by_position) recognise_own_csv(layout);
-    return true;
+    if (by_position) return true;
+    choose_hemispheres(&candidate);
+    recognise_own_csv(layout);
+    return check_no_minutes(&candidate, error);
 }
 
 /* A line that is cut at the wrong separator is one long header, which may have all the right words. */
@@ -250,7 +279,8 @@ static void order_delimiters(WpSpan line, char delimiters[5])
     *end = '\0';
 }
 
-static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, bool by_position, GError **error)
+static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, bool by_position, bool in_comments,
+                        GError **error)
 {
     *layout = (WpCsvLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0,
                             .line = 1,
@@ -271,7 +301,7 @@ static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
         }
         char delimiters[5] = {hints->delimiter};
         if (!hints->delimiter) order_delimiters(line, delimiters);
-        for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+        for (const char *delimiter = delimiters; *delimiter && in_comments == (*line.data == '#'); delimiter++) {
             layout->dialect = (WpCsvDialect){.delimiter = *delimiter, .quoted = !hints->unquoted};
             if (!try_header(layout, rest, hints, by_position, error)) return false;
             if (layout->keys) return true;
@@ -289,9 +319,11 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
     if (hints->lat && hints->lon && is_called(hints->lat, hints->lon))
         return wp_fail(error, WP_ERROR_INVALID,
                        "lat= and lon= name the same column: for one that has both, give position=");
-    if ((!hints->position && !find_header(layout, head, hints, false, error)) ||
-        (!layout->keys && !names_axis && !find_header(layout, head, hints, true, error)))
-        return false;
+    /* A line that begins with # may be the header, but more often it only describes the one below. */
+    for (int in_comments = 0; in_comments < 2 && !layout->keys; in_comments++)
+        if ((!hints->position && !find_header(layout, head, hints, false, in_comments, error)) ||
+            (!layout->keys && !names_axis && !find_header(layout, head, hints, true, in_comments, error)))
+            return false;
     if (layout->keys) return true;
     if (hints->position)
         return wp_fail(error, WP_ERROR_NOT_FOUND, "position: the table has no column \"%.80s\"", hints->position);

@@ -23,8 +23,9 @@ typedef struct {
     /* These are columns, or WP_NO_COLUMN. There is either a position, or both coordinates. */
     size_t coordinates[2], hemispheres[2]; /* by WpAxis */
     size_t position;
-    bool lon_first; /* in the position */
-    size_t tags;    /* in a CSV that Waypost wrote, the column that has all the tags as JSON */
+    bool lon_first;      /* in the position */
+    bool is_negative[2]; /* by axis: its header says that it counts south or west */
+    size_t tags;         /* in a CSV that Waypost wrote, the column that has all the tags as JSON */
 } WpCsvLayout;
 
 /* `head` is the text's first megabyte or more, or all of it. Fails with WP_ERROR_NOT_FOUND if it has no header. */

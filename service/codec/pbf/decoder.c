@@ -50,9 +50,10 @@ static bool decode(WpPbfDecoder *decoder, bool with_versions, GError **error)
     memset(wp_bytes_extend(&decoder->key_bits, strings), 0, strings);
     memset(wp_bytes_extend(&decoder->known_clean, strings), 0, strings);
     wp_pbf_objects_reset(&decoder->objects);
+    decoder->objects.with_versions = with_versions;
     for (size_t i = 0; i < message->n_groups; i++) {
         const WpSpan group = wp_span_of_field(message->groups[i]);
-        if (!with_versions && wp_pbf_group_scan(group, &decoder->objects)) continue;
+        if (wp_pbf_group_scan(group, &decoder->objects)) continue;
         if (!wp_pbf_group_unpack(group, &decoder->arena, &decoder->objects, error)) return false;
     }
     return true;

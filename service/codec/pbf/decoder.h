@@ -10,7 +10,7 @@ typedef struct WpPbfDecoder WpPbfDecoder;
 WpPbfDecoder *wp_pbf_decoder_new(WpPbfFile *file, WpKeyClassifier classifier);
 void wp_pbf_decoder_free(WpPbfDecoder *decoder);
 
-/* Loads a blob and returns its nodes. Versions cost several times as much to read. */
+/* Loads a blob and returns its nodes. Their versions are read only if they are asked for. */
 WP_MUST_USE const WpPbfObjects *wp_pbf_decoder_load(WpPbfDecoder *decoder, size_t blob, bool with_versions,
                                                     GError **error);
 

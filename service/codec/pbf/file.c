@@ -98,6 +98,8 @@ static bool read_file_header(WpPbfFile *file, WpPbfInflater *inflater, WpPbfBlob
             return wp_fail(error, WP_ERROR_INVALID, "the file requires the feature \"%.80s\", which Waypost lacks",
                            feature);
     }
+    file->sequence = first && header->has_replication_sequence ? header->replication_sequence : -1;
+    file->timestamp = first ? header->replication_timestamp : 0;
     file->sorted = false;
     for (size_t i = 0; i < header->n_optional_features; i++)
         file->sorted |= first && g_str_equal(header->optional_features[i], "Sort.Type_then_ID");

@@ -15,7 +15,9 @@ typedef struct {
 typedef struct {
     const WpSource *source;
     WP_VECTOR(WpPbfBlob) blobs;
-    bool sorted; /* it declares Sort.Type_then_ID, and is not several files joined */
+    bool sorted;       /* it declares Sort.Type_then_ID, and is not several files joined */
+    int64_t sequence;  /* of the last diff that is in it, or -1 if its header does not say */
+    int64_t timestamp; /* of its data, in seconds since 1970, or 0 */
     _Atomic uint64_t unpacked;
 } WpPbfFile;
 

@@ -25,7 +25,8 @@ typedef struct {
 /* The decoded contents of one block. It starts as {0}. */
 typedef struct {
     WpI64Vector ids, lons, lats; /* the coordinates are before granularity and offset */
-    WP_VECTOR(int32_t) versions; /* only wp_pbf_group_unpack fills it */
+    WP_VECTOR(int32_t) versions; /* wp_pbf_group_scan fills it only `with_versions` */
+    bool with_versions;
     WP_VECTOR(WpPbfTagged) tagged;
     WP_VECTOR(WpPbfTag) tags;
     WpSpans ways, relations; /* their messages */

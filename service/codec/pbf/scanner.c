@@ -13,6 +13,7 @@ enum {
     DENSE_LATS = 8,
     DENSE_LONS = 9,
     DENSE_TAGS = 10,
+    INFO_VERSIONS = 1,
     INFO_VISIBLE = 6
 };
 enum { FIELD_END = 11 };
@@ -79,6 +80,20 @@ static bool scan_tags(WpSpan column, size_t node, WpPbfObjects *objects)
     }
 }
 
+/* A node that the column does not reach has version 0. */
+static bool scan_versions(WpSpan column, WpPbfObjects *objects)
+{
+    const size_t count = wp_pbf_node_count(objects) - objects->versions.count;
+    int32_t *versions = wp_vector_reserve(&objects->versions, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t version = 0;
+        if (column.size && !wp_varint_take(&column, &version)) return false;
+        versions[i] = (int32_t)version;
+    }
+    objects->versions.count += count;
+    return true;
+}
+
 bool wp_pbf_group_scan(WpSpan group, WpPbfObjects *objects)
 {
     if (scan_shapes(group, GROUP_WAYS, &objects->ways) || scan_shapes(group, GROUP_RELATIONS, &objects->relations))
@@ -91,7 +106,9 @@ bool wp_pbf_group_scan(WpSpan group, WpPbfObjects *objects)
     const WpPbfObjects before = *objects;
     if (wp_deltas_decode(dense[DENSE_IDS], &objects->ids) && wp_deltas_decode(dense[DENSE_LONS], &objects->lons) &&
         wp_deltas_decode(dense[DENSE_LATS], &objects->lats) && objects->lons.count == objects->ids.count &&
-        objects->lats.count == objects->ids.count && scan_tags(dense[DENSE_TAGS], wp_pbf_node_count(&before), objects))
+        objects->lats.count == objects->ids.count &&
+        scan_tags(dense[DENSE_TAGS], wp_pbf_node_count(&before), objects) &&
+        (!objects->with_versions || scan_versions(info[INFO_VERSIONS], objects)))
         return true;
     objects->ids.count = objects->lons.count = objects->lats.count = before.ids.count;
     objects->tagged.count = before.tagged.count;

@@ -2,6 +2,7 @@
 #include "codec/pbf/writer.h"
 #include "base/dictionary.h"
 #include "base/varint.h"
+#include <libdeflate.h>
 
 enum { BLOCK_SIZE = 1 << 20 };
 
@@ -13,6 +14,7 @@ typedef struct {
 
 struct WpPbfWriter {
     WpFd file;
+    struct libdeflate_compressor *zlib;
     bool has_header;
     Block blocks[WP_KIND_ROW];
     WpBytes message, list;
@@ -22,6 +24,7 @@ WpPbfWriter *wp_pbf_writer_new(WpFd file)
 {
     WpPbfWriter *writer = g_new0(WpPbfWriter, 1);
     writer->file = file;
+    writer->zlib = libdeflate_alloc_compressor(1);
     return writer;
 }
 
@@ -33,12 +36,8 @@ void wp_pbf_writer_free(WpPbfWriter *writer)
     }
     wp_bytes_clear(&writer->message);
     wp_bytes_clear(&writer->list);
+    libdeflate_free_compressor(writer->zlib);
     g_free(writer);
-}
-
-static uint64_t zigzag(uint64_t value)
-{
-    return value << 1 ^ -(value >> 63);
 }
 
 static void add_number(WpBytes *out, unsigned field, uint64_t value)
@@ -64,13 +63,17 @@ static void end_list(WpPbfWriter *writer, unsigned field)
 static bool write_blob(WpPbfWriter *writer, const char *type, WpSpan content, GError **error)
 {
     g_auto(WpBytes) blob = {0}, header = {0};
-    add_bytes(&blob, 1, content);
+    g_auto(WpBytes) packed = {0};
+    const size_t room = libdeflate_zlib_compress_bound(writer->zlib, content.size);
+    char *out = wp_bytes_reserve(&packed, room);
+    add_number(&blob, 2, content.size);
+    add_bytes(&blob, 3, (WpSpan){out, libdeflate_zlib_compress(writer->zlib, content.data, content.size, out, room)});
     wp_bytes_add_u32(&header, 0);
     add_bytes(&header, 1, wp_span_of_text(type));
     add_number(&header, 3, blob.size);
     memcpy(header.data, &(uint32_t){GUINT32_TO_BE(header.size - sizeof(uint32_t))}, sizeof(uint32_t));
-    return wp_file_write(writer->file, wp_bytes_span(&header), "the converted XML", error) &&
-           wp_file_write(writer->file, wp_bytes_span(&blob), "the converted XML", error);
+    return wp_file_write(writer->file, wp_bytes_span(&header), "a temporary PBF", error) &&
+           wp_file_write(writer->file, wp_bytes_span(&blob), "a temporary PBF", error);
 }
 
 static bool write_block(WpPbfWriter *writer, Block *block, GError **error)
@@ -99,7 +102,8 @@ static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPb
             wp_dictionary_intern(&block->strings, wp_span_of_text(*member == WP_MEMBER_INNER_WAY ? "inner" : "")));
     end_list(writer, 8);
     for (size_t i = 0; i < object->refs.count; i++)
-        wp_varint_add(&writer->list, zigzag((uint64_t)object->refs.items[i] - (i ? object->refs.items[i - 1] : 0)));
+        wp_varint_add(&writer->list, wp_zigzag_encode((int64_t)((uint64_t)object->refs.items[i] -
+                                                                (i ? object->refs.items[i - 1] : 0))));
     end_list(writer, kind == WP_KIND_WAY ? 8 : 9);
     WP_FOR_EACH (member, &object->members)
         wp_varint_add(&writer->list, *member == WP_MEMBER_NODE ? 0 : *member == WP_MEMBER_RELATION ? 2 : 1);
@@ -108,7 +112,7 @@ static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPb
         int64_t before = 0;
         WP_FOR_EACH (point, &object->points) {
             const int64_t e7 = is_lon ? point->lon_e7 : point->lat_e7;
-            wp_varint_add(&writer->list, zigzag(e7 - before));
+            wp_varint_add(&writer->list, wp_zigzag_encode(e7 - before));
             before = e7;
         }
         end_list(writer, 9 + is_lon);
@@ -121,7 +125,7 @@ bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t ver
     Block *block = &writer->blocks[kind];
     wp_dictionary_intern(&block->strings, wp_span_of_text(""));
     writer->message.size = 0;
-    add_number(&writer->message, 1, kind == WP_KIND_NODE ? zigzag(id) : (uint64_t)id);
+    add_number(&writer->message, 1, kind == WP_KIND_NODE ? wp_zigzag_encode(id) : (uint64_t)id);
     for (unsigned is_value = 0; is_value < 2; is_value++) {
         for (WpSpan rest = wp_bytes_span(&object->tags), pair; wp_tags_next(&rest, &pair);)
             wp_varint_add(&writer->list,
@@ -132,8 +136,8 @@ bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t ver
     if (version) add_number(&writer->list, 1, version);
     end_list(writer, 4);
     if (kind == WP_KIND_NODE) {
-        add_number(&writer->message, 8, zigzag(object->points.items->lat_e7));
-        add_number(&writer->message, 9, zigzag(object->points.items->lon_e7));
+        add_number(&writer->message, 8, wp_zigzag_encode(object->points.items->lat_e7));
+        add_number(&writer->message, 9, wp_zigzag_encode(object->points.items->lon_e7));
     } else {
         add_parts(writer, kind, block, object);
     }

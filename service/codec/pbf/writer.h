@@ -1,4 +1,4 @@
-/* Writes objects as a PBF with raw blobs, in whatever order they come, so that the one reader of OSM data can take
+/* Writes objects as a PBF, in whatever order they come, so that the one reader of OSM data can take
  * them. */
 #pragma once
 #include "base/files.h"

@@ -16,3 +16,5 @@ WpHandler wp_handle_health, wp_handle_ready, wp_handle_metrics;
 WpHandler wp_handle_page, wp_handle_asset, wp_handle_openapi_json, wp_handle_tile;
 WpHandler wp_handle_landing, wp_handle_conformance, wp_handle_collection_list, wp_handle_collection, wp_handle_items,
     wp_handle_item;
+WpHandler wp_handle_item_put, wp_handle_item_delete;
+WpHandler wp_handle_feed_put, wp_handle_feed, wp_handle_feed_delete;

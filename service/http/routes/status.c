@@ -38,6 +38,37 @@ static void add_job_metrics(WpJobQueue *jobs, WpBytes *out)
     }
 }
 
+static void add_feed_metrics(WpFeeds *feeds, WpBytes *out)
+{
+    static const struct {
+        const char *name, *member, *help;
+    } gauges[] = {{"waypost_feed_failures", "failures", "Runs of the feed that have failed since its last good one."},
+                  {"waypost_feed_bad_files", "bad_files", "Files in the feed's folder that cannot be imported."},
+                  {"waypost_feed_paused", "paused", "Whether a rollback has paused the feed."}};
+    g_autoptr(json_t) all = wp_feeds_list(feeds);
+    for (size_t gauge = 0; gauge < G_N_ELEMENTS(gauges); gauge++) {
+        wp_metrics_describe(out, gauges[gauge].name, "gauge", gauges[gauge].help);
+        for (size_t i = 0; i < json_array_size(all); i++) {
+            const json_t *feed = json_array_get(all, i), *value = json_object_get(feed, gauges[gauge].member);
+            wp_bytes_printf(out, "%s{dataset=\"%s\"} %zu\n", gauges[gauge].name, wp_json_text(feed, "dataset"),
+                            (size_t)json_integer_value(value) + json_array_size(value) + json_is_true(value));
+        }
+    }
+}
+
+/* OSM data may say when it was current. Other data is as old as its version. */
+static void add_age(const WpManifest *manifest, WpBytes *out)
+{
+    g_autofree char *created = wp_id_time(manifest->version);
+    g_autoptr(GDateTime) time = created ? g_date_time_new_from_iso8601(created, NULL) : NULL;
+    const int64_t stated = wp_json_integer(manifest->position, "timestamp"), since = stated > 0 ? stated
+                                                                                     : time ? g_date_time_to_unix(time)
+                                                                                            : 0;
+    if (since)
+        wp_bytes_printf(out, "waypost_data_age_seconds{dataset=\"%s\"} %" G_GINT64_FORMAT "\n", manifest->dataset,
+                        MAX(g_get_real_time() / G_USEC_PER_SEC - since, 0));
+}
+
 bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
 {
     const WpApi *api = request->api;
@@ -52,6 +83,10 @@ bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
         wp_bytes_printf(out, "waypost_places{dataset=\"%s\"} %" G_GUINT64_FORMAT "\n", manifest->dataset,
                         manifest->places);
     }
+    wp_metrics_describe(out, "waypost_data_age_seconds", "gauge", "How old the published data is.");
+    for (unsigned i = 0; i < versions->len; i++)
+        add_age(((WpVersion *)versions->pdata[i])->manifest, out);
+    add_feed_metrics(api->feeds, out);
     wp_metrics_describe(out, "waypost_server_up", "gauge", "Whether a configured server passed its latest probe.");
     for (WpServerKind server = 0; server < WP_SERVER_END; server++) {
         const char *name = wp_health_server_name(api->health, server);

@@ -1,12 +1,11 @@
 /* POST /jobs. The body goes to disk as it comes, and only then is it told apart: a file, a form, or JSON. */
 #include "base/text.h"
 #include "codec/multipart.h"
-#include "http/guard.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 #include "jobs/export.h"
+#include "jobs/request.h"
 
-#define DEFAULT_DATASET "places"
 enum { JSON_MAX = 64 << 10, OPTION_MAX = 4096 };
 
 static bool read_query_options(const WpRequest *request, WpImportOptions *options, GError **error)
@@ -32,7 +31,7 @@ static void set_upload(WpJobSpec *spec, const char *file_name, size_t offset, si
     spec->source_name = g_strdup(base ? base : "upload");
     spec->upload_offset = offset;
     spec->upload_size = size;
-    wp_job_spec_name_dataset(spec, base, DEFAULT_DATASET);
+    wp_job_spec_name_dataset(spec, base, WP_DEFAULT_DATASET);
 }
 
 static bool read_form(const char *content_type, WpSpan body, WpJobSpec *spec, GError **error)
@@ -57,41 +56,10 @@ static bool read_form(const char *content_type, WpSpan body, WpJobSpec *spec, GE
     return true;
 }
 
-static bool read_postgresql(const WpApi *api, const json_t *json, WpJobSpec *spec, GError **error)
-{
-    const char *table = wp_json_text(json, "table");
-    if (!g_str_equal(wp_json_text(json, "from"), "postgresql"))
-        return wp_fail(error, WP_ERROR_INVALID, "from: the only value is postgresql");
-    if (!api->export_targets->postgresql)
-        return wp_fail(error, WP_ERROR_INVALID, "from: this service was started without --postgresql");
-    return wp_job_spec_set_postgresql(spec, table, wp_json_text(json, "where"), error) &&
-           wp_job_spec_name_dataset(spec, strchr(table, '.') ? strchr(table, '.') + 1 : table, DEFAULT_DATASET);
-}
-
-static bool read_path(const WpApi *api, const char *path, WpJobSpec *spec, GError **error)
-{
-    spec->kind = WP_JOB_PATH;
-    spec->source_name = g_path_get_basename(path);
-    spec->path = wp_guard_import_path(api, path, error);
-    return spec->path && wp_job_spec_name_dataset(spec, spec->source_name, DEFAULT_DATASET) &&
-           (g_utf8_validate(spec->path, -1, NULL) ||
-            wp_fail(error, WP_ERROR_INVALID, "path: the file's real name is not UTF-8"));
-}
-
 static bool read_json(const WpApi *api, WpSpan body, WpJobSpec *spec, GError **error)
 {
     g_autoptr(json_t) json = wp_json_parse(body, error);
-    if (!json) return false;
-    const char *name, *path = wp_json_text(json, "path"), *from = wp_json_text(json, "from");
-    json_t *value;
-    if (!path && !from)
-        return wp_fail(error, WP_ERROR_INVALID, "path: a JSON job names its file, as in {\"path\": \"rome.osm.pbf\"}");
-    json_object_foreach (json, name, value) {
-        const bool is_option = !wp_words_contain(from ? "from table where" : "path", name);
-        if (is_option && !wp_import_options_set_json(&spec->options, name, value, error)) return false;
-        if (!is_option && !json_is_string(value)) return wp_fail(error, WP_ERROR_INVALID, "%s: give a string", name);
-    }
-    return from ? read_postgresql(api, json, spec, error) : read_path(api, path, spec, error);
+    return json && wp_job_request_read(spec, json, api->importer, error);
 }
 
 /* A job has no "type". Several values in a row, or damaged ones, are told by their words. */

@@ -46,7 +46,7 @@ static void locate_needed(const WpOsmReader *reader, const WpPbfDecoder *decoder
 static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
                        WpImportCounts *counts, GError **error)
 {
-    WpPbfDecoder *decoder = reader->decoders[thread];
+    WpPbfDecoder *decoder = reader->in_hand->decoders[thread];
     g_auto(WpBytes) tags = {0};
     for (size_t i = 0; i < objects->tagged.count; i++) {
         const WpPbfTagged tagged = objects->tagged.items[i];
@@ -54,8 +54,9 @@ static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const 
         WpPoint point;
         const bool on_globe = point_of(decoder, objects, tagged.node, &point);
         counts->of[WP_COUNT_UNTAGGED]--;
-        counts->of[on_globe ? WP_COUNT_PLACES : WP_COUNT_OUTSIDE_GLOBE]++;
-        if (!on_globe) continue;
+        const bool is_place = on_globe && wp_read_is_in_bbox(reader->input, WP_LAYER_PLACES, point, NULL);
+        counts->of[is_place ? WP_COUNT_PLACES : on_globe ? WP_COUNT_OUTSIDE_BBOX : WP_COUNT_OUTSIDE_GLOBE]++;
+        if (!is_place) continue;
         tags.size = 0;
         if (!wp_pbf_decoder_tags(decoder, objects->tags.items + tagged.first, tagged.count, &tags,
                                  &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
@@ -78,8 +79,9 @@ bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *obj
     if (!reader->with_shapes)
         counts.of[WP_COUNT_NOT_NODES] =
             wp_pbf_shape_count(objects, WP_KIND_WAY) + wp_pbf_shape_count(objects, WP_KIND_RELATION);
-    for (size_t node = 0; reader->deduplicated && node < count; node++)
-        counts.of[WP_COUNT_SUPERSEDED] += wp_is_superseded(blob, WP_KIND_NODE, node);
+    const GByteArray *superseded = blob->superseded[WP_KIND_NODE];
+    for (size_t i = 0; superseded && i < superseded->len; i++)
+        if (superseded->data[i]) counts.of[WP_COUNT_SUPERSEDED] += __builtin_popcount(superseded->data[i]);
     counts.of[WP_COUNT_UNTAGGED] = count - counts.of[WP_COUNT_SUPERSEDED];
     if (!add_places(reader, blob, objects, thread, &counts, error)) return false;
     wp_progress_count(reader->input->progress, &counts);
@@ -89,6 +91,6 @@ bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *obj
     if (!ascending) reader->disordered = true;
     blob->ids[WP_KIND_NODE].first = ids[0];
     blob->ids[WP_KIND_NODE].last = ids[count - 1];
-    if (reader->locations.count) locate_needed(reader, reader->decoders[thread], blob, objects, ascending);
+    if (reader->locations.count) locate_needed(reader, reader->in_hand->decoders[thread], blob, objects, ascending);
     return true;
 }

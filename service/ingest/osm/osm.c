@@ -26,25 +26,47 @@ static void forget_passes(WpOsmReader *reader)
     wp_id_table_clear(&reader->locations);
 }
 
+static bool open_file(WpOsmFile *self, const WpReadContext *input, const WpSource *pbf, GError **error)
+{
+    WpPbfFile *file = wp_pbf_file_open(pbf, input->deadline, error);
+    if (!file) return false;
+    *self = (WpOsmFile){.file = file,
+                        .decoders = g_new(WpPbfDecoder *, input->threads),
+                        .blobs = g_new0(WpBlobInfo, file->blobs.count + 1),
+                        .blob_count = file->blobs.count};
+    for (unsigned thread = 0; thread < input->threads; thread++)
+        self->decoders[thread] = wp_pbf_decoder_new(
+            file, (WpKeyClassifier){.bits_of = wp_place_rule_key_bits, .context = &input->options->rule});
+    return true;
+}
+
+static void close_file(WpOsmFile *self, unsigned threads)
+{
+    if (!self->file) return;
+    for (unsigned thread = 0; thread < threads; thread++)
+        wp_pbf_decoder_free(self->decoders[thread]);
+    for (size_t blob = 0; blob < self->blob_count; blob++)
+        for (WpKind kind = 0; kind < WP_OSM_KINDS; kind++)
+            g_clear_pointer(&self->blobs[blob].superseded[kind], g_byte_array_unref);
+    g_free(self->decoders);
+    g_free(self->blobs);
+    wp_pbf_file_free(self->file);
+}
+
 static void reader_clear(WpOsmReader *reader)
 {
     forget_passes(reader);
-    for (unsigned thread = 0; thread < reader->input->threads; thread++)
-        wp_pbf_decoder_free(reader->decoders[thread]);
-    for (size_t blob = 0; blob < reader->blob_count; blob++)
-        for (WpKind kind = 0; kind < WP_OSM_KINDS; kind++)
-            g_clear_pointer(&reader->blobs[blob].superseded[kind], g_byte_array_unref);
-    g_free(reader->decoders);
-    g_free(reader->blobs);
+    close_file(&reader->extract, reader->input->threads);
+    close_file(&reader->changed, reader->input->threads);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOsmReader, reader_clear)
 
 const WpPbfObjects *wp_osm_load(WpOsmReader *reader, size_t blob, unsigned thread, bool with_versions, GError **error)
 {
-    const WpPbfObjects *objects = wp_pbf_decoder_load(reader->decoders[thread], blob, with_versions, error);
+    const WpPbfObjects *objects = wp_pbf_decoder_load(reader->in_hand->decoders[thread], blob, with_versions, error);
     for (WpKind kind = 0; objects && kind < WP_OSM_KINDS; kind++)
         if (kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind))
-            reader->blobs[blob].kinds |= 1U << kind;
+            reader->in_hand->blobs[blob].kinds |= 1U << kind;
     return objects;
 }
 
@@ -52,12 +74,15 @@ static bool visit_blob(void *context, size_t item, unsigned thread, GError **err
 {
     const Pass *pass = context;
     WpOsmReader *reader = pass->reader;
-    WpBlobInfo *blob = &reader->blobs[pass->first_blob + item];
-    /* Until the file is deduplicated, a pass that has met disorder will be thrown away. After, the kinds are known. */
-    if (reader->deduplicated ? reader->with_shapes && !(blob->kinds & 1U << pass->kind) : reader->disordered)
+    WpBlobInfo *blob = &reader->in_hand->blobs[pass->first_blob + item];
+    /* Until the file is deduplicated, a pass that has met disorder will be thrown away. */
+    if ((reader->disordered && !reader->deduplicated) ||
+        (reader->with_shapes && blob->kinds && !(blob->kinds & 1U << pass->kind)))
         return true;
     int64_t since_us = wp_now_us();
-    const WpPbfObjects *objects = wp_osm_load(reader, pass->first_blob + item, thread, false, error);
+    const WpPbfObjects *objects = wp_osm_load(reader, pass->first_blob + item, thread, reader->changes != NULL, error);
+    if (objects && reader->changes && !wp_osm_compare_with_changes(reader, blob, objects, pass->kind, thread, error))
+        return false;
     if (!objects || !(pass->kind == WP_KIND_NODE ? wp_osm_nodes(reader, blob, objects, thread, error)
                                                  : wp_osm_shapes(reader, blob, objects, pass->kind, thread, error)))
         return false;
@@ -65,6 +90,16 @@ static bool visit_blob(void *context, size_t item, unsigned thread, GError **err
     reader->input->progress->steps_done++;
     wp_progress_worked(reader->input->progress, WP_STAGE_READ, &since_us);
     return true;
+}
+
+static bool visit_blobs(WpOsmReader *reader, WpOsmFile *file, WpKind kind, Range blobs, GError **error)
+{
+    reader->in_hand = file;
+    const bool visited = wp_parallel_for(blobs.end - blobs.first, reader->input->threads, visit_blob,
+                                         &(Pass){.reader = reader, .kind = kind, .first_blob = blobs.first},
+                                         reader->input->deadline, error);
+    reader->in_hand = &reader->extract;
+    return visited;
 }
 
 static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **error)
@@ -76,8 +111,8 @@ static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **err
         reader->wanted_ways = wp_sorter_new(input->work_folder, share, input->threads);
         reader->wanted_nodes = wp_sorter_new(input->work_folder, input->memory / SHARES, input->threads);
     }
-    if (!wp_parallel_for(blobs.end - blobs.first, input->threads, visit_blob,
-                         &(Pass){.reader = reader, .kind = kind, .first_blob = blobs.first}, input->deadline, error))
+    if (!visit_blobs(reader, &reader->extract, kind, blobs, error) ||
+        !visit_blobs(reader, &reader->changed, kind, (Range){.first = 0, .end = reader->changed.blob_count}, error))
         return false;
     if (kind == WP_KIND_NODE) return true;
     WpSorter **next = kind == WP_KIND_WAY ? &reader->wanted_nodes : &reader->wanted_ways;
@@ -89,7 +124,7 @@ static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **err
 static bool run_passes(WpOsmReader *reader, const Range ranges[WP_OSM_KINDS], GError **error)
 {
     wp_progress_begin(reader->input->progress, WP_STAGE_READ,
-                      reader->with_shapes ? reader->blob_count : ranges[WP_KIND_NODE].end);
+                      reader->with_shapes ? reader->in_hand->blob_count : ranges[WP_KIND_NODE].end);
     for (int kind = reader->with_shapes ? WP_KIND_RELATION : WP_KIND_NODE; kind >= WP_KIND_NODE; kind--)
         if (!run_pass(reader, kind, ranges[kind], error)) return false;
     return true;
@@ -100,7 +135,8 @@ static bool was_in_order(const WpOsmReader *reader, WpKind kind, bool left_some_
 {
     const WpBlobInfo *previous = NULL;
     bool past_nodes = false;
-    for (const WpBlobInfo *blob = reader->blobs; blob < reader->blobs + reader->blob_count; blob++) {
+    for (const WpBlobInfo *blob = reader->in_hand->blobs; blob < reader->in_hand->blobs + reader->in_hand->blob_count;
+         blob++) {
         if (blob->kinds & 1U << kind) {
             if (!(blob->visited_for & 1U << kind) || (previous && previous->ids[kind].last >= blob->ids[kind].first) ||
                 (left_some_unread && past_nodes))
@@ -115,15 +151,16 @@ static bool was_in_order(const WpOsmReader *reader, WpKind kind, bool left_some_
 /* A blob that cannot be read counts as having them: if a pass needs it, the pass reports it. */
 static bool has_kinds_from(WpOsmReader *reader, size_t blob, WpKind kind)
 {
-    return !wp_osm_load(reader, blob, 0, false, NULL) || reader->blobs[blob].kinds >> kind;
+    return !wp_osm_load(reader, blob, 0, false, NULL) || reader->in_hand->blobs[blob].kinds >> kind;
 }
 
 /* In an ordered file, the first blob with this kind or a later one. Finding it ahead of the passes makes the result
  * independent of thread timing. */
 static size_t find_first(WpOsmReader *reader, WpKind kind)
 {
-    if (!reader->blob_count || !has_kinds_from(reader, reader->blob_count - 1, kind)) return reader->blob_count;
-    size_t low = 0, high = reader->blob_count - 1;
+    if (!reader->in_hand->blob_count || !has_kinds_from(reader, reader->in_hand->blob_count - 1, kind))
+        return reader->in_hand->blob_count;
+    size_t low = 0, high = reader->in_hand->blob_count - 1;
     while (low < high) {
         const size_t middle = (low + high) / 2;
         if (has_kinds_from(reader, middle, kind))
@@ -136,7 +173,7 @@ static size_t find_first(WpOsmReader *reader, WpKind kind)
 
 static bool read_trusting_order(WpOsmReader *reader, bool declared_sorted, bool *held, GError **error)
 {
-    const size_t all = reader->blob_count;
+    const size_t all = reader->in_hand->blob_count;
     const size_t ways = reader->with_shapes || declared_sorted ? find_first(reader, WP_KIND_WAY) : all;
     const size_t relations = reader->with_shapes ? MAX(ways, find_first(reader, WP_KIND_RELATION)) : all;
     /* The blob in which one kind begins may also have the last of the kind before. */
@@ -150,7 +187,7 @@ static bool read_trusting_order(WpOsmReader *reader, bool declared_sorted, bool 
 
 static bool read_in_any_order(WpOsmReader *reader, GError **error)
 {
-    const Range all = {.first = 0, .end = reader->blob_count};
+    const Range all = {.first = 0, .end = reader->in_hand->blob_count};
     forget_passes(reader);
     if (reader->input->preview)
         wp_preview_forget_rows(reader->input->preview);
@@ -160,18 +197,23 @@ static bool read_in_any_order(WpOsmReader *reader, GError **error)
     return wp_osm_find_superseded(reader, error) && run_passes(reader, (Range[]){all, all, all}, error);
 }
 
-bool wp_read_osm(const WpReadContext *input, GError **error)
+bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *changes, GError **error)
 {
-    g_autoptr(WpPbfFile) file = wp_pbf_file_open(input->source, input->deadline, error);
-    if (!file) return false;
-    g_auto(WpOsmReader) reader = {.input = input,
-                                  .decoders = g_new(WpPbfDecoder *, input->threads),
-                                  .blobs = g_new0(WpBlobInfo, file->blobs.count + 1),
-                                  .blob_count = file->blobs.count,
+    /* The limit on unpacking goes by the PBF, which may be far larger than the job's own file. */
+    WpReadContext of_pbf = *input;
+    of_pbf.source = pbf;
+    g_auto(WpOsmReader) reader = {.input = &of_pbf,
+                                  .in_hand = &reader.extract,
+                                  .changes = changes,
                                   .with_shapes = wp_place_rule_takes_shapes(&input->options->rule)};
-    for (unsigned thread = 0; thread < input->threads; thread++)
-        reader.decoders[thread] = wp_pbf_decoder_new(
-            file, (WpKeyClassifier){.bits_of = wp_place_rule_key_bits, .context = &input->options->rule});
+    if (!open_file(&reader.extract, input, pbf, error) ||
+        (changes && !open_file(&reader.changed, input, &changes->objects, error)))
+        return false;
+    const WpPbfFile *file = reader.extract.file;
+    if (!input->base)
+        input->position =
+            json_pack("{s:o*, s:o*}", "sequence", file->sequence < 0 ? NULL : json_integer(file->sequence), "timestamp",
+                      file->timestamp ? json_integer(file->timestamp) : NULL);
     bool in_order;
     return read_trusting_order(&reader, file->sorted, &in_order, error) &&
            (in_order || read_in_any_order(&reader, error)) && (!reader.with_shapes || wp_osm_assemble(&reader, error));

@@ -1,6 +1,6 @@
 /* The reader for OpenStreetMap extracts. */
 #pragma once
-#include "ingest/read_context.h"
+#include "ingest/osm/changes.h"
 
-/* Reads a PBF's places, of each object the newest version. */
-WP_MUST_USE bool wp_read_osm(const WpReadContext *input, GError **error);
+/* Reads a PBF's places, of each object the newest version. The changes are finished ones, or NULL. */
+WP_MUST_USE bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *changes, GError **error);

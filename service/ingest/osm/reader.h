@@ -5,6 +5,7 @@
 #pragma once
 #include "base/sort/id_table.h"
 #include "codec/pbf/shapes.h"
+#include "ingest/osm/changes.h"
 #include "ingest/read_context.h"
 #include "model/place_rule.h"
 
@@ -16,15 +17,23 @@ typedef struct {
     struct {
         int64_t first, last;
     } ids[WP_OSM_KINDS];
-    GByteArray *superseded[WP_OSM_KINDS]; /* a bit for each object, once the order has broken */
+    GByteArray *superseded[WP_OSM_KINDS]; /* a bit for each object, where another version of some object wins */
 } WpBlobInfo;
 
-/* The state of reading one PBF file. */
+/* One PBF file that the passes go through. */
 typedef struct {
-    const WpReadContext *input;
+    WpPbfFile *file;
     WpPbfDecoder **decoders; /* by thread */
     WpBlobInfo *blobs;
     size_t blob_count;
+} WpOsmFile;
+
+/* The state of reading an extract with its changes. */
+typedef struct {
+    const WpReadContext *input;
+    WpOsmFile extract, changed;
+    WpOsmFile *in_hand;    /* one of those two */
+    WpOsmChanges *changes; /* or NULL */
     bool with_shapes, deduplicated;
     atomic_bool disordered;
 
@@ -94,6 +103,11 @@ WP_MUST_USE bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPb
 /* Reads every blob, and marks the objects that another version of themselves replaces. Of equal versions, one that is a
  * place stays, and of those the last in the file. */
 WP_MUST_USE bool wp_osm_find_superseded(WpOsmReader *reader, GError **error);
+
+/* Marks the objects of this kind in the loaded blob that lose: in the extract to a change, and among the changes to the
+ * extract, which must have been through this first. Nodes need their versions loaded. */
+WP_MUST_USE bool wp_osm_compare_with_changes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects,
+                                             WpKind kind, unsigned thread, GError **error);
 
 /* Turns the shapes into places, once the nodes are located. */
 WP_MUST_USE bool wp_osm_assemble(WpOsmReader *reader, GError **error);

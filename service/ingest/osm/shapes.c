@@ -17,6 +17,10 @@ static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpP
     const WpSpan tags = head.layers ? wp_bytes_span(&shape->tags) : (WpSpan){"", 0},
                  refs = WP_SPAN_OF_VECTOR(&shape->refs);
     const WpSpan extras = kind == WP_KIND_WAY ? WP_SPAN_OF_VECTOR(&shape->points) : WP_SPAN_OF_VECTOR(&shape->members);
+    if (shape->points.count && reader->input->options->updatable)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "updatable: this file has positions on its ways, which a diff could not move: send an extract "
+                       "with its nodes");
     WpShapeRecord *record = wp_sorter_add(reader->shapes[kind], thread, wp_id_key(head.id),
                                           sizeof *record + refs.size + extras.size + tags.size, error);
     if (!record) return false;
@@ -49,7 +53,7 @@ static void note_id(WpOsmReader *reader, WpBlobInfo *blob, WpKind kind, size_t o
 bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind, unsigned thread,
                    GError **error)
 {
-    WpPbfDecoder *decoder = reader->decoders[thread];
+    WpPbfDecoder *decoder = reader->in_hand->decoders[thread];
     g_auto(WpPbfShape) shape = {0};
     WpImportCounts counts = {0};
     size_t near = 0;

@@ -1,4 +1,5 @@
-/* Only a file whose ids are out of order pays for this. */
+/* Finds the objects that another version of themselves replaces. Only a file whose ids are out of order pays for a
+ * sort. */
 #include "base/threads.h"
 #include "ingest/osm/reader.h"
 
@@ -15,6 +16,17 @@ typedef struct {
     WpOsmReader *reader;
     WpSorter *by_id;
 } Search;
+
+static void make_room_for_marks(WpBlobInfo *blob, WpKind kind, size_t count)
+{
+    if (!blob->superseded[kind])
+        blob->superseded[kind] = g_byte_array_new_take(g_malloc0(count / 8 + 1), count / 8 + 1);
+}
+
+static void mark(WpBlobInfo *blob, WpKind kind, size_t object)
+{
+    blob->superseded[kind]->data[object / 8] |= 1 << object % 8;
+}
 
 static bool note(const Search *search, unsigned thread, int64_t id, Occurrence occurrence, GError **error)
 {
@@ -49,11 +61,11 @@ static bool list_blob(void *context, size_t blob, unsigned thread, GError **erro
     if (!objects || !list_nodes(search, blob, objects, thread, error)) return false;
     for (WpKind kind = WP_KIND_NODE; kind < (reader->with_shapes ? WP_OSM_KINDS : 1); kind++) {
         const size_t count = kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind);
-        if (count)
-            reader->blobs[blob].superseded[kind] = g_byte_array_new_take(g_malloc0(count / 8 + 1), count / 8 + 1);
+        if (count) make_room_for_marks(&reader->in_hand->blobs[blob], kind, count);
         WpPbfObjectInfo peek;
         for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
-            if (!wp_pbf_peek(reader->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &peek, error) ||
+            if (!wp_pbf_peek(reader->in_hand->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &peek,
+                             error) ||
                 !note(search, thread, peek.id,
                       (Occurrence){.version = peek.version,
                                    .blob = blob,
@@ -83,7 +95,7 @@ static void mark_older(const Search *search, WpSlice slice)
     for (size_t i = 0; i + 1 < slice.count; i++) {
         const Occurrence *older = entries[i].record, *newer = entries[i + 1].record;
         if (entries[i].key != entries[i + 1].key || older->kind != newer->kind) continue;
-        search->reader->blobs[older->blob].superseded[older->kind]->data[older->object / 8] |= 1 << older->object % 8;
+        mark(&search->reader->in_hand->blobs[older->blob], older->kind, older->object);
     }
 }
 
@@ -92,7 +104,8 @@ bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
     const WpReadContext *input = reader->input;
     g_autoptr(WpSorter) by_id = wp_sorter_new(input->work_folder, input->memory, input->threads);
     Search search = {.reader = reader, .by_id = by_id};
-    if (!wp_parallel_for(reader->blob_count, input->threads, list_blob, &search, input->deadline, error)) return false;
+    if (!wp_parallel_for(reader->in_hand->blob_count, input->threads, list_blob, &search, input->deadline, error))
+        return false;
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_cut(by_id, SLICE_OBJECTS, &slices, error)) return false;
     for (unsigned i = 0; i < slices.count; i++) {
@@ -100,5 +113,40 @@ bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
         mark_older(&search, slices.items[i]);
     }
     reader->deduplicated = true;
+    return true;
+}
+
+/* `change` is the object's value in the table of the changes' versions. */
+static bool loses(const WpOsmReader *reader, uint64_t *change, int32_t version)
+{
+    const uint64_t value = __atomic_load_n(change, __ATOMIC_RELAXED);
+    if (reader->in_hand == &reader->changed) return value & WP_CHANGE_IS_OLD;
+    if (wp_change_wins((int32_t)value, version)) return true;
+    __atomic_store_n(change, value | WP_CHANGE_IS_OLD, __ATOMIC_RELAXED);
+    return false;
+}
+
+bool wp_osm_compare_with_changes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind,
+                                 unsigned thread, GError **error)
+{
+    const WpIdTable *changed = &reader->changes->versions[kind];
+    const size_t count = kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind);
+    /* No changed id lies between these two, which spares most objects the search. */
+    int64_t after = 0, before = 0;
+    for (size_t i = 0, near = 0; changed->count && i < count; i++) {
+        WpPbfObjectInfo object;
+        if (kind == WP_KIND_NODE)
+            object = (WpPbfObjectInfo){.id = objects->ids.items[i], .version = objects->versions.items[i]};
+        else if (!wp_pbf_peek(reader->in_hand->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &object,
+                              error))
+            return false;
+        if (object.id > after && object.id < before) continue;
+        uint64_t *change = wp_id_table_find(changed, object.id, &near);
+        after = object.id;
+        before = near < changed->count ? changed->ids[near] : INT64_MAX;
+        if (!change || !loses(reader, change, object.version)) continue;
+        make_room_for_marks(blob, kind, count);
+        mark(blob, kind, i);
+    }
     return true;
 }

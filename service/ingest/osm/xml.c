@@ -1,9 +1,9 @@
-/* The XML is rewritten as a PBF, which the passes can read backwards. Geometry that Overpass gives inline goes on the
+/* Geometry that Overpass gives inline goes on the
  * ways themselves, and for a relation on made-up members. */
 #include "ingest/osm/xml.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "codec/pbf/writer.h"
-#include "ingest/osm/osm.h"
 #include <expat.h>
 #include <unistd.h>
 
@@ -13,7 +13,9 @@ enum { DEPTH_MAX = 16, QUIET_BYTES_MAX = 8 << 20, REMARK_MAX = 300, RING_REFS = 
 /* The state of converting one file. */
 typedef struct {
     XML_Parser parser;
-    WpPbfWriter *writer;
+    WpOsmCallback *take;
+    void *context;
+    bool is_diff, in_action, in_delete; /* a diff has its objects in create, modify and delete */
     GError *error;
     unsigned depth;
     uint64_t quiet_bytes; /* since the last element */
@@ -21,8 +23,7 @@ typedef struct {
     WpBytes remark;
     int64_t next_made_up_id;
 
-    WpKind kind,
-        latest_kind; /* of the object in hand, or WP_KIND_ROW outside one; and the last one in a file's order so far */
+    WpKind kind; /* of the object in hand, or WP_KIND_ROW outside one */
     int64_t id;
     int32_t version;
     bool is_deleted, has_geometry;
@@ -33,7 +34,6 @@ typedef struct {
 static void converter_clear(Converter *self)
 {
     XML_ParserFree(self->parser);
-    wp_pbf_writer_free(self->writer);
     g_clear_error(&self->error);
     wp_bytes_clear(&self->remark);
     wp_pbf_shape_clear(&self->object);
@@ -85,7 +85,9 @@ static void reset(WpPbfShape *shape)
 
 static void put(Converter *self, WpKind kind, int64_t id, int32_t version, const WpPbfShape *object)
 {
-    if (!self->error && !wp_pbf_writer_add(self->writer, kind, id, version, object, &self->error))
+    const WpOsmObject whole = {
+        .kind = kind, .id = id, .version = version, .is_deleted = self->is_deleted, .content = object};
+    if (!self->error && (self->is_diff || !self->is_deleted) && !self->take(self->context, &whole, &self->error))
         XML_StopParser(self->parser, false);
 }
 
@@ -98,13 +100,13 @@ static void add_node(WpPbfShape *way, int64_t ref, WpPoint point)
 
 static void begin_object(Converter *self, WpKind kind, const char **attributes)
 {
-    if (kind > self->latest_kind && !wp_pbf_writer_flush(self->writer, &self->error)) return;
-    self->latest_kind = MAX(self->latest_kind, kind);
     self->kind = kind;
     self->id = read_id(self, attribute(attributes, "id"));
     self->version = (int32_t)MIN(g_ascii_strtoull(attribute(attributes, "version"), NULL, 10), INT32_MAX);
-    self->is_deleted = g_str_equal(attribute(attributes, "action"), "delete");
-    if (g_str_equal(attribute(attributes, "visible"), "false") && !self->is_deleted)
+    const bool is_hidden = g_str_equal(attribute(attributes, "visible"), "false");
+    self->is_deleted =
+        self->is_diff ? self->in_delete || is_hidden : g_str_equal(attribute(attributes, "action"), "delete");
+    if (is_hidden && !self->is_deleted)
         fail(self, WP_ERROR_INVALID, "this is a history file: make an extract of it with `osmium time-filter`");
     self->has_geometry = false;
     self->centre = WP_NOWHERE;
@@ -155,7 +157,7 @@ static void end_object(Converter *self)
 {
     if (self->kind == WP_KIND_WAY && !self->has_geometry) self->object.points.count = 0;
     if (self->kind != WP_KIND_NODE && !self->has_geometry && is_known(self->centre)) shrink_to_centre(self);
-    if (!self->is_deleted) put(self, self->kind, self->id, self->version, &self->object);
+    put(self, self->kind, self->id, self->version, &self->object);
     self->kind = WP_KIND_ROW;
 }
 
@@ -183,6 +185,11 @@ static void on_start(void *context, const char *name, const char **attributes)
 {
     Converter *self = context;
     self->quiet_bytes = 0;
+    if (self->is_diff && self->depth == 1 && !self->in_action && wp_words_contain("create modify delete", name)) {
+        self->in_action = true;
+        self->in_delete = g_str_equal(name, "delete");
+        return;
+    }
     if (++self->depth > DEPTH_MAX)
         fail(self, WP_ERROR_TOO_LARGE, "elements are nested over 16 deep, which is the limit");
     const WpKind kind = wp_kind_named(wp_span_of_text(name));
@@ -197,6 +204,10 @@ static void on_start(void *context, const char *name, const char **attributes)
 static void on_end(void *context, const char *name)
 {
     Converter *self = context;
+    if (self->in_action && self->depth == 1) {
+        self->in_action = self->in_delete = false;
+        return;
+    }
     const unsigned depth = self->depth--;
     if (self->error) return;
     if (depth == 3 && self->kind == WP_KIND_RELATION && g_str_equal(name, "member")) end_member(self);
@@ -218,10 +229,14 @@ static void on_doctype(void *context, const char *name G_GNUC_UNUSED, const char
     XML_StopParser(((Converter *)context)->parser, false);
 }
 
-static bool convert(const WpReadContext *input, WpSourceText *text, WpBytes *head, WpFd file, GError **error)
+bool wp_osm_xml_parse(const WpReadContext *input, WpOpenFile *file, WpOsmCallback *take, void *context, GError **error)
 {
+    WpSourceText *text = file->text;
+    WpBytes *head = &file->head;
     g_auto(Converter) self = {.parser = XML_ParserCreate(wp_source_text_is_converted(text) ? "UTF-8" : NULL),
-                              .writer = wp_pbf_writer_new(file),
+                              .take = take,
+                              .context = context,
+                              .is_diff = file->format == WP_FORMAT_OSM_CHANGE,
                               .next_made_up_id = FIRST_MADE_UP_ID,
                               .kind = WP_KIND_ROW};
     XML_SetUserData(self.parser, &self);
@@ -246,15 +261,30 @@ static bool convert(const WpReadContext *input, WpSourceText *text, WpBytes *hea
     if (strstr(wp_bytes_text(&self.remark), "error"))
         return wp_fail(error, WP_ERROR_INVALID, "Overpass did not finish this answer, so ask it again: %s",
                        g_strstrip(self.remark.data));
-    return wp_pbf_writer_flush(self.writer, error);
+    return true;
 }
 
-bool wp_read_osm_xml(const WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error)
+/* A PBF that is being written. */
+typedef struct {
+    WpPbfWriter *writer;
+    WpKind latest_kind;
+} Output;
+
+static bool write_object(void *context, const WpOsmObject *object, GError **error)
 {
-    g_auto(WpSource) pbf = {.fd = wp_file_temporary(input->work_folder, error), .name = g_strdup(input->source->name)};
-    if (pbf.fd < 0 || !convert(input, text, head, pbf.fd, error)) return false;
-    pbf.size = lseek(pbf.fd, 0, SEEK_CUR);
-    WpReadContext converted = *input;
-    converted.source = &pbf;
-    return wp_read_osm(&converted, error);
+    Output *output = context;
+    if (object->kind > output->latest_kind && !wp_pbf_writer_flush(output->writer, error)) return false;
+    output->latest_kind = MAX(output->latest_kind, object->kind);
+    return wp_pbf_writer_add(output->writer, object->kind, object->id, object->version, object->content, error);
+}
+
+bool wp_osm_xml_convert(const WpReadContext *input, WpOpenFile *file, WpSource *pbf, GError **error)
+{
+    if (!wp_source_open_temporary(pbf, input->work_folder, input->source, error)) return false;
+    g_autoptr(WpPbfWriter) writer = wp_pbf_writer_new(pbf->fd);
+    if (!wp_osm_xml_parse(input, file, write_object, &(Output){.writer = writer}, error) ||
+        !wp_pbf_writer_flush(writer, error))
+        return false;
+    wp_source_end_writing(pbf);
+    return true;
 }

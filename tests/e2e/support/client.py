@@ -6,7 +6,7 @@ import io
 import json
 from contextlib import closing
 from dataclasses import dataclass
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from support.waiting import PATIENCE_S
 
@@ -135,6 +135,24 @@ class Client:
     def roll_back(self, version=None, dataset="sample"):
         body = version and json.dumps({"version": version})
         return self.request("POST", f"/datasets/{dataset}/rollback", body)
+
+    def run_job(self, **members):
+        """Sends a JSON job, and returns it once it has ended."""
+        return self.finish(self.request("POST", "/jobs", json.dumps(members)).json(202))
+
+    def put_feed(self, dataset="sample", **members):
+        return self.request(
+            "PUT", f"/datasets/{dataset}/feed", json.dumps({"every": "1s"} | members)
+        )
+
+    def feed(self, dataset="sample"):
+        return self.get(f"/datasets/{dataset}/feed").json()
+
+    def put_item(self, key, lat, lon, dataset="sample", **properties):
+        point = {"type": "Point", "coordinates": [lon, lat]}
+        feature = {"type": "Feature", "geometry": point, "properties": properties}
+        path = f"/collections/{dataset}/items/{quote(key, safe='')}"
+        return self.request("PUT", path, json.dumps(feature))
 
     def jobs(self):
         return self.get("/jobs").json()["jobs"]

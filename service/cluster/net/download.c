@@ -1,0 +1,229 @@
+/* URLs are taken apart by libcurl, so that what is checked is what it then connects to. */
+#include "cluster/net/download.h"
+#include <curl/curl.h>
+#include <fcntl.h>
+
+enum { REDIRECTS_MAX = 5, URL_MAX = 4096, BYTES_PER_S_MIN = 256, HTTP_OK = 200, HTTP_NOT_MODIFIED = 304 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+
+static char *part_of(CURLU *url, CURLUPart part, unsigned flags)
+{
+    char *text = NULL, *copy = g_strdup(curl_url_get(url, part, &text, flags) == CURLUE_OK ? text : "");
+    curl_free(text);
+    return copy;
+}
+
+/* NULL unless it is an http or https URL. */
+static CURLU *parse(const char *text)
+{
+    g_autoptr(CURLU) url = curl_url();
+    return strlen(text) <= URL_MAX && g_regex_match_simple("^https?://", text, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+                   curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK
+               ? g_steal_pointer(&url)
+               : NULL;
+}
+
+/* scheme://host:port/path/, for comparing. NULL if a server could take the path to lead upwards. */
+static char *normal_form(CURLU *url)
+{
+    g_autofree char *scheme = part_of(url, CURLUPART_SCHEME, 0), *host = part_of(url, CURLUPART_HOST, 0),
+                    *port = part_of(url, CURLUPART_PORT, CURLU_DEFAULT_PORT), *path = part_of(url, CURLUPART_PATH, 0),
+                    *decoded = g_uri_unescape_string(path, NULL), *lower = g_ascii_strdown(host, -1);
+    if (!decoded || g_regex_match_simple("[/\\\\]\\.\\.($|[/\\\\;])|%2[eEfF]", decoded, G_REGEX_RAW, 0)) return NULL;
+    return g_strdup_printf("%s://%s:%s%s%s", scheme, lower, port, path, g_str_has_suffix(path, "/") ? "" : "/");
+}
+
+GStrv wp_fetch_prefixes_parse(const char *list, GError **error)
+{
+    g_auto(GStrv) prefixes = g_regex_split_simple("[\\s,]+(?=\\w+://)", list, G_REGEX_RAW, 0);
+    for (char **prefix = prefixes; *prefix; prefix++) {
+        g_autoptr(CURLU) url = strpbrk(*prefix, "?#") ? NULL : parse(*prefix);
+        char *normal = url ? normal_form(url) : NULL;
+        if (!normal) {
+            wp_error_set(
+                error, WP_ERROR_INVALID,
+                "--fetch-from: give an http or https URL with no query, such as https://download.example.org/europe/");
+            return NULL;
+        }
+        g_free(*prefix);
+        *prefix = normal;
+    }
+    return g_steal_pointer(&prefixes);
+}
+
+char *wp_url_shown(const char *text)
+{
+    g_autoptr(CURLU) url = parse(text);
+    if (!url) return g_strdup("");
+    static const CURLUPart hidden[] = {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY, CURLUPART_FRAGMENT};
+    for (size_t i = 0; i < G_N_ELEMENTS(hidden); i++)
+        curl_url_set(url, hidden[i], NULL, 0);
+    g_autofree char *shown = part_of(url, CURLUPART_URL, 0);
+    return g_utf8_make_valid(shown, -1);
+}
+
+char *wp_url_file_name(const char *text)
+{
+    g_autoptr(CURLU) url = parse(text);
+    g_autofree char *path = part_of(url, CURLUPART_PATH, CURLU_URLDECODE);
+    return g_utf8_make_valid(strrchr(path, '/') ? strrchr(path, '/') + 1 : path, -1);
+}
+
+char *wp_url_in_folder(const char *text, const char *relative_path)
+{
+    g_autoptr(CURLU) url = parse(text);
+    g_autofree char *folder = part_of(url, CURLUPART_PATH, 0), *path = g_build_path("/", folder, relative_path, NULL);
+    curl_url_set(url, CURLUPART_PATH, path, 0);
+    return part_of(url, CURLUPART_URL, 0);
+}
+
+bool wp_fetch_check(const WpFetchPolicy *policy, const char *text, GError **error)
+{
+    g_autoptr(CURLU) url = parse(text);
+    if (!url)
+        return wp_fail(error, WP_ERROR_FORBIDDEN,
+                       "only an http or https URL of up to %d bytes can be fetched, under --fetch-from", URL_MAX);
+    g_autofree char *normal = normal_form(url), *shown = wp_url_shown(text);
+    for (char **prefix = policy->prefixes; normal && prefix && *prefix; prefix++)
+        if (g_str_has_prefix(normal, *prefix)) return true;
+    return wp_fail(error, WP_ERROR_FORBIDDEN, "%.300s is under no --fetch-from prefix of this service", shown);
+}
+
+void wp_download_clear(WpDownload *download)
+{
+    g_clear_pointer(&download->tag, g_free);
+    g_clear_pointer(&download->time, g_free);
+}
+
+/* One request of a download. */
+typedef struct {
+    WpDownload *download;
+    const WpDeadline *deadline;
+    CURL *curl;
+    WpFd file;
+    uint64_t size;
+    GError *error;
+} Transfer;
+
+static long status_of(const Transfer *self)
+{
+    long status = 0;
+    curl_easy_getinfo(self->curl, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static bool check_size(Transfer *self, uint64_t size)
+{
+    g_autofree char *limit =
+        size > self->download->size_max ? g_format_size_full(self->download->size_max, G_FORMAT_SIZE_IEC_UNITS) : NULL;
+    return !limit || wp_fail(&self->error, WP_ERROR_TOO_LARGE, "the file is over the limit of %s", limit);
+}
+
+/* The body of any other reply is of no use, and could be endless. */
+static size_t receive(char *data, size_t size, size_t count, void *context)
+{
+    Transfer *self = context;
+    const bool taken = status_of(self) == HTTP_OK && !self->error && check_size(self, self->size += size * count) &&
+                       wp_file_write(self->file, (WpSpan){data, size * count}, self->download->path, &self->error);
+    return taken ? size * count : 0;
+}
+
+static int report(void *context, curl_off_t total, curl_off_t done, curl_off_t to_send G_GNUC_UNUSED,
+                  curl_off_t sent G_GNUC_UNUSED)
+{
+    Transfer *self = context;
+    if (self->download->progress) {
+        self->download->progress->steps = total;
+        self->download->progress->steps_done = done;
+    }
+    return self->error || !wp_deadline_check(self->deadline, &self->error) || !check_size(self, total);
+}
+
+static char *header_of(CURL *curl, const char *name)
+{
+    struct curl_header *header;
+    return curl_easy_header(curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK && g_str_is_ascii(header->value)
+               ? g_strdup(header->value)
+               : NULL;
+}
+
+static struct curl_slist *add_header(struct curl_slist *headers, const char *name, const char *value)
+{
+    g_autofree char *line = g_strconcat(name, ": ", value, NULL);
+    return value ? curl_slist_append(headers, line) : headers;
+}
+
+static CURLcode perform(Transfer *self, const char *url, unsigned stall_s)
+{
+    CURL *curl = self->curl;
+    struct curl_slist *headers =
+        add_header(add_header(NULL, "If-None-Match", self->download->known_tag), "If-Modified-Since",
+                   self->download->known_tag ? NULL : self->download->known_time);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "waypost/" WAYPOST_VERSION);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)stall_s);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, (long)BYTES_PER_S_MIN);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)stall_s);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, self);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, self);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    const CURLcode code = curl_easy_perform(curl);
+    curl_slist_free_all(headers);
+    return code;
+}
+
+/* Sets *next if the reply is a redirect. */
+static bool request(const WpFetchPolicy *policy, WpDownload *download, const char *url, char **next,
+                    const WpDeadline *deadline, GError **error)
+{
+    g_auto(WpFd) file = wp_file_open(download->path, O_WRONLY | O_CREAT | O_TRUNC, error);
+    if (file < 0) return false;
+    g_autoptr(CURL) curl = curl_easy_init();
+    Transfer self = {.download = download, .deadline = deadline, .curl = curl, .file = file};
+    const CURLcode code = perform(&self, url, policy->stall_s);
+    const long status = status_of(&self);
+    if (self.error) return wp_fail_with(error, &self.error);
+    if (code == CURLE_OPERATION_TIMEDOUT)
+        return wp_fail(error, WP_ERROR_UNAVAILABLE, "the download stalled for %u s, the limit that --stall sets",
+                       policy->stall_s);
+    if (code != CURLE_OK && code != CURLE_WRITE_ERROR)
+        return wp_fail(error, WP_ERROR_UNAVAILABLE, "the download failed: %s", curl_easy_strerror(code));
+    download->unchanged = status == HTTP_NOT_MODIFIED && (download->known_tag || download->known_time);
+    if (status == HTTP_OK || download->unchanged) {
+        download->tag = header_of(curl, "ETag");
+        /* A file that changes again within the same second keeps its time. */
+        g_autofree char *now = header_of(curl, "Date"), *time = header_of(curl, "Last-Modified");
+        download->time =
+            now && time && curl_getdate(now, NULL) > curl_getdate(time, NULL) + 1 ? g_steal_pointer(&time) : NULL;
+        return true;
+    }
+    g_autofree char *location = status / 100 == 3 ? header_of(curl, "Location") : NULL;
+    g_autoptr(CURLU) target = parse(url);
+    if (!location ||
+        curl_url_set(target, CURLUPART_URL, location, CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) != CURLUE_OK)
+        return wp_fail(error, status == 404 ? WP_ERROR_NOT_FOUND : WP_ERROR_BACKEND, "the server answered %ld", status);
+    *next = part_of(target, CURLUPART_URL, 0);
+    return true;
+}
+
+bool wp_download(const WpFetchPolicy *policy, WpDownload *download, const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *url = g_strdup(download->url), *shown = wp_url_shown(download->url);
+    for (int redirects = 0; url; redirects++) {
+        g_autofree char *asked = g_steal_pointer(&url);
+        if (redirects > REDIRECTS_MAX)
+            return wp_fail(error, WP_ERROR_BACKEND, "%s: it redirects over %d times, which is the limit", shown,
+                           REDIRECTS_MAX);
+        if (!wp_fetch_check(policy, asked, error))
+            return redirects && wp_fail_within(error, "%s redirects, but ", shown);
+        if (!request(policy, download, asked, &url, deadline, error)) return wp_fail_within(error, "%s: ", shown);
+    }
+    return true;
+}

@@ -1,0 +1,91 @@
+#include "ingest/update.h"
+#include "base/text.h"
+
+/* These say what the dataset holds, so an update cannot give them otherwise. */
+#define FIXED_OPTIONS "objects keep bbox key updatable"
+/* These would silently misread a file of another format. */
+#define FORMAT_OPTIONS "encoding delimiter quote crs source_layer"
+#define POSITION_OPTIONS "lat lon position"
+
+static bool check_fit(const WpReadContext *input, WpFormat format, GError **error)
+{
+    const WpManifest *published = input->update.published;
+    const char *dataset = input->options->dataset;
+    const bool is_osm = format <= WP_FORMAT_OSM_CHANGE;
+    if (!published && input->update.deleted_keys)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "the dataset %s was removed", dataset);
+    if (!published && format == WP_FORMAT_OSM_CHANGE)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "this is an OSM diff, and there is no dataset %s to apply it to: give dataset=NAME of an "
+                       "extract that was imported with updatable=true",
+                       dataset);
+    if (!published)
+        return is_osm || input->options->key ||
+               wp_fail(error, WP_ERROR_INVALID, "mode: rows are added by their key, so name its column with key=");
+    if (is_osm == g_str_equal(published->objects, "rows") && format != WP_FORMAT_OSM_CHANGE)
+        return wp_fail(error, WP_ERROR_INVALID, "mode: %s holds %s, and this file has %s: choose another dataset",
+                       dataset, is_osm ? "rows" : "OSM data", is_osm ? "OSM data" : "rows");
+    if (is_osm)
+        return published->kept ||
+               wp_fail(error, WP_ERROR_INVALID,
+                       "%s has no kept extract to update: import its extract again with updatable=true", dataset);
+    return published->keyed ||
+           wp_fail(error, WP_ERROR_INVALID,
+                   "mode: the rows of %s have no key to be told apart by: import it again with key=COLUMN", dataset);
+}
+
+static bool is_inherited(const WpReadContext *input, const char *name)
+{
+    const WpImportOptions *given = input->options;
+    const char *first_format = wp_source_format(input->base);
+    if (input->update.deleted_keys) return wp_words_contain(FIXED_OPTIONS " tz", name);
+    if (wp_words_contain(FORMAT_OPTIONS, name)) return g_strcmp0(first_format, input->format) == 0;
+    return !wp_words_contain(POSITION_OPTIONS, name) ||
+           !(given->lat || given->lon || given->position || g_strcmp0(first_format, "postgresql") == 0);
+}
+
+static bool is_alike(const json_t *a, const json_t *b)
+{
+    return json_is_string(a) && json_is_string(b) ? g_ascii_strcasecmp(json_string_value(a), json_string_value(b)) == 0
+                                                  : json_equal(a, b);
+}
+
+static bool inherit(WpReadContext *input, json_t *stored, GError **error)
+{
+    g_autoptr(json_t) options = wp_import_options_json(input->options, 0);
+    const char *name;
+    json_t *value;
+    g_autoptr(json_t) bearing = wp_import_options_json(input->options, input->replacements ? WP_FOR_CSV : WP_FOR_OSM);
+    json_object_foreach (bearing, name, value)
+        if (input->base && wp_words_contain(FIXED_OPTIONS, name) && !is_alike(value, json_object_get(stored, name)))
+            return wp_fail(
+                error, WP_ERROR_INVALID,
+                "%s: an update keeps that of its dataset, so leave it out, or import the whole dataset again", name);
+    json_object_foreach (stored, name, value)
+        if (!json_object_get(options, name) && (!input->base || is_inherited(input, name)))
+            json_object_set(options, name, value);
+    json_object_foreach (options, name, value)
+        if (!wp_import_options_set_json(&input->inherited, name, value, error)) return false;
+    input->options = &input->inherited;
+    return true;
+}
+
+bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error)
+{
+    const bool is_osm = format <= WP_FORMAT_OSM_CHANGE,
+               is_update = input->options->adds || format == WP_FORMAT_OSM_CHANGE;
+    if (input->update.wants_diff && format != WP_FORMAT_OSM_CHANGE)
+        return wp_fail(error, WP_ERROR_INVALID, "%s is not an OSM diff", input->source->name);
+    if (!input->update.store && (is_update || input->options->updatable))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "an update needs the store, so use `waypost import` in place of `pump`");
+    if (!is_update) return true;
+    if (!check_fit(input, format, error)) return false;
+    const WpManifest *base = input->base = input->update.published;
+    /* A dataset that begins by adding an extract is meant to take more. */
+    g_autoptr(json_t) stored = base ? json_deep_copy(json_object_get(base->json, "options"))
+                                    : json_pack("{s:s*}", "updatable", is_osm ? "true" : NULL);
+    if (base && is_osm) json_object_set_new(stored, "objects", json_string(base->objects));
+    if (base && !is_osm) input->replacements = wp_sorter_new(input->work_folder, input->memory / 4, 1);
+    return inherit(input, stored, error);
+}

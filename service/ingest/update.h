@@ -1,0 +1,14 @@
+/* Decides whether a file updates the dataset or replaces it, and with which options it is then read. */
+#pragma once
+#include "ingest/format.h"
+#include "ingest/read_context.h"
+
+/* For an update it sets the context's `base`, and adds the dataset's options to the job's. It fails if the dataset
+ * cannot take such a file. */
+WP_MUST_USE bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error);
+
+/* The format of the file that the dataset was first made from, or NULL. */
+static inline const char *wp_source_format(const WpManifest *manifest)
+{
+    return wp_json_text(manifest->json, "source_format");
+}

@@ -1,0 +1,122 @@
+#include "storage/kept.h"
+
+enum { PIECE_SIZE = 32 << 20 };
+
+/* One reading of kept files. */
+typedef struct {
+    WpStore *store;
+    const WpManifest *manifest;
+    bool only_sizes;
+    WpSource *out; /* or NULL */
+    const WpDeadline *deadline;
+} Reading;
+
+char *wp_kept_extract_folder(const char *dataset, const char *version)
+{
+    return g_strdup_printf("%s/" WP_KEPT_PREFIX "%s", dataset, version);
+}
+
+char *wp_kept_own_folder(const char *dataset, const char *version, const char *name)
+{
+    return g_strdup_printf("%s/%s/%s", dataset, version, name);
+}
+
+static char *piece_path(const char *folder, uint64_t offset)
+{
+    return g_strdup_printf("%s/%06" G_GUINT64_FORMAT, folder, offset / PIECE_SIZE);
+}
+
+json_t *wp_kept_put(WpStore *store, const char *folder, const WpSource *source, const WpDeadline *deadline,
+                    GError **error)
+{
+    /* A run that was killed may have left pieces and drafts. */
+    if (!store->remove(store, folder, deadline, error)) return NULL;
+    g_auto(WpBytes) piece = {0};
+    uint32_t crc = 0;
+    for (uint64_t offset = 0; offset < source->size; offset += PIECE_SIZE) {
+        g_autofree char *path = piece_path(folder, offset);
+        if (!wp_source_read(source, offset, PIECE_SIZE, &piece, error) ||
+            !store->put(store, path, wp_bytes_span(&piece), deadline, error))
+            return NULL;
+        crc = wp_crc32(crc, wp_bytes_span(&piece));
+    }
+    return json_pack("{s:I, s:I}", "size", (json_int_t)source->size, "crc32", (json_int_t)crc);
+}
+
+static bool refuse_damage(const char *path, GError **error)
+{
+    return wp_fail(error, WP_ERROR_DAMAGED, "%s is missing or damaged: restore it, or import the extract again", path);
+}
+
+static bool read_piece(const Reading *self, const char *path, uint64_t size, uint32_t *crc, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    WpFileInfo info;
+    if (!wp_deadline_check(self->deadline, error)) return false;
+    if (!self->store->stat(self->store, path, &info, self->deadline, &cause))
+        return wp_error_is_lost(cause) ? refuse_damage(path, error) : wp_fail_with(error, &cause);
+    if (info.size != size) return refuse_damage(path, error);
+    if (self->only_sizes) return true;
+    g_autoptr(GBytes) piece = self->store->get(self->store, path, self->deadline, error);
+    if (!piece) return false;
+    *crc = wp_crc32(*crc, wp_span_of_gbytes(piece));
+    return !self->out || wp_file_write(self->out->fd, wp_span_of_gbytes(piece), "a copy of the kept source", error);
+}
+
+static bool read_file(const Reading *self, const char *folder, const json_t *file, GError **error)
+{
+    const uint64_t size = wp_json_integer(file, "size");
+    uint32_t crc = 0;
+    for (uint64_t offset = 0; offset < size; offset += PIECE_SIZE) {
+        g_autofree char *path = piece_path(folder, offset);
+        if (!read_piece(self, path, MIN(PIECE_SIZE, size - offset), &crc, error)) return false;
+    }
+    if (self->out) wp_source_end_writing(self->out);
+    return self->only_sizes || crc == wp_json_integer(file, "crc32") || refuse_damage(folder, error);
+}
+
+static bool read_extracts(const Reading *self, GError **error)
+{
+    const json_t *extracts = json_object_get(self->manifest->kept, "extracts");
+    for (size_t i = 0; i < json_array_size(extracts); i++) {
+        const char *version = wp_json_text(json_array_get(extracts, i), "version");
+        if (!version || !wp_id_is_valid(version)) return refuse_damage("manifest.json", error);
+        g_autofree char *folder = wp_kept_extract_folder(self->manifest->dataset, version);
+        if (!read_file(self, folder, json_array_get(extracts, i), error)) return false;
+    }
+    return true;
+}
+
+static bool read_own(const Reading *self, const char *name, GError **error)
+{
+    g_autofree char *folder = wp_kept_own_folder(self->manifest->dataset, self->manifest->version, name);
+    return read_file(self, folder, json_object_get(self->manifest->kept, name), error);
+}
+
+bool wp_kept_get_extracts(WpStore *store, const WpManifest *manifest, WpSource *out, const WpDeadline *deadline,
+                          GError **error)
+{
+    return read_extracts(&(Reading){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, error);
+}
+
+bool wp_kept_get_own(WpStore *store, const WpManifest *manifest, const char *name, WpSource *out,
+                     const WpDeadline *deadline, GError **error)
+{
+    return read_own(&(Reading){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, name, error);
+}
+
+bool wp_kept_verify(WpStore *store, const WpManifest *manifest, bool by_checksum, const WpDeadline *deadline,
+                    GError **error)
+{
+    const Reading reading = {.store = store, .manifest = manifest, .only_sizes = !by_checksum, .deadline = deadline};
+    return read_extracts(&reading, error) && read_own(&reading, "changes", error) &&
+           read_own(&reading, "deletions", error);
+}
+
+bool wp_kept_uses(const WpManifest *manifest, const char *version)
+{
+    const json_t *extracts = json_object_get(manifest->kept, "extracts");
+    for (size_t i = 0; i < json_array_size(extracts); i++)
+        if (g_strcmp0(wp_json_text(json_array_get(extracts, i), "version"), version) == 0) return true;
+    return false;
+}

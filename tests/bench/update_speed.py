@@ -1,0 +1,88 @@
+"""A diff beside osmium and a new import, and one edit beside the import of its table."""
+
+import random
+import subprocess
+import threading
+import time
+
+from measuring import WAYPOST, alternate, report, report_ceiling, report_ratio
+from support.histories import Object, diff
+from support.service import serve_folder
+
+CHANGES = 50_000
+ROWS = 10_000
+
+
+def random_changes(pbf, rng):
+    """Moves and retags nodes from all over the file. Most of them are in outlines."""
+    command = f"osmium cat -t node -f opl,add_metadata=version {pbf} | awk 'NR % 500 == 0'"
+    lines = subprocess.check_output(command, shell=True, text=True).splitlines()
+    for line in rng.sample(lines, min(CHANGES, len(lines))):
+        fields = {field[0]: field[1:] for field in line.split()}
+        point = (float(fields["y"]) + 1e-5, float(fields["x"]))
+        tags = {"amenity": "cafe"} if rng.random() < 0.1 else {}
+        action = "delete" if rng.random() < 0.05 else "modify"
+        yield Object("n", int(fields["n"]), int(fields["v"]) + 1, tags, point, action)
+
+
+def timed(work):
+    def run():
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return run
+
+
+def compare_diff(setting, service):
+    changes, applied = setting.scratch / "a.osc.gz", setting.scratch / "applied.osm.pbf"
+    changes.write_bytes(diff(random_changes(setting.pbf.resolve(), random.Random(setting.seed))))
+
+    def job(path, dataset, **options):
+        done = service.run_job(path=str(path.resolve()), dataset=dataset, **options)
+        assert done["state"] == "done", done
+
+    def keep_asking():
+        while not over.wait(0.05):
+            statuses.add(service.get("/near", dataset="kept", lat=50, lon=10).status)
+
+    job(setting.pbf, "kept", updatable=True)
+    over, statuses = threading.Event(), set()
+    asker = threading.Thread(target=keep_asking, daemon=True)
+    asker.start()
+    osmium = ["osmium", "apply-changes", setting.pbf, changes, "-O", "-o", applied]
+    ours, applying, importing = alternate(
+        setting.rounds,
+        timed(lambda: job(changes, "kept")),
+        timed(lambda: subprocess.run(osmium, check=True)),
+        timed(lambda: job(applied, "plain")),
+    )
+    over.set()
+    asker.join()
+    assert statuses == {200}
+    assert service.count(dataset="kept") == service.count(dataset="plain")
+    report("the diff", ours, "s")
+    report("osmium apply-changes", applying, "s")
+    report("a plain import", importing, "s")
+    both = [a + b for a, b in zip(applying, importing, strict=True)]
+    shares = [a / b for a, b in zip(ours, importing, strict=True)]
+    met = report_ratio("against osmium and an import", both, ours, 4)
+    return report_ceiling("times a plain import", shares, "x", 1.3) and met
+
+
+def compare_edit(setting, service):
+    rng = random.Random(setting.seed)
+    rows = "".join(f"{i},Shop {i},{rng.random()},{rng.random()}\n" for i in range(ROWS))
+    importing, editing = alternate(
+        5 * setting.rounds,
+        timed(lambda: service.load(f"code,name,lat,lon\n{rows}".encode(), key="code")),
+        timed(lambda: service.put_item("7", 0.5, rng.random(), name="Edited").json()),
+    )
+    report("importing the table", importing, "s", 3)
+    report("one edit", editing, "s", 3)
+    return report_ratio("the import against the edit", importing, editing, 1)
+
+
+def run(setting):
+    with serve_folder(WAYPOST, setting.scratch / "data", "--import-root", "/") as service:
+        return all([compare_edit(setting, service), compare_diff(setting, service)])
