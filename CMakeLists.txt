@@ -33,15 +33,19 @@ find_library(LIBZOOKEEPER zookeeper_mt REQUIRED)
 set(generated ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 find_program(PROTOC_C protoc-c REQUIRED)
-add_custom_command(OUTPUT ${generated}/osm.pb-c.c ${generated}/osm.pb-c.h
-  COMMAND ${PROTOC_C} --c_out=${generated} osm.proto
-  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/service/codec/pbf
-  DEPENDS service/codec/pbf/osm.proto)
+foreach(proto IN ITEMS pbf/osm mvt/mvt)
+  cmake_path(GET proto FILENAME name)
+  cmake_path(GET proto PARENT_PATH folder)
+  add_custom_command(OUTPUT ${generated}/${name}.pb-c.c ${generated}/${name}.pb-c.h
+    COMMAND ${PROTOC_C} --c_out=${generated} ${name}.proto
+    WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/service/codec/${folder}
+    DEPENDS service/codec/${proto}.proto)
+endforeach()
 include(cmake/embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS service/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
-add_library(waypost_core STATIC ${sources} ${generated}/osm.pb-c.c ${generated}/assets.c)
+add_library(waypost_core STATIC ${sources} ${generated}/osm.pb-c.c ${generated}/mvt.pb-c.c ${generated}/assets.c)
 target_include_directories(waypost_core PUBLIC service)
 target_include_directories(waypost_core SYSTEM PUBLIC ${generated})
 target_link_libraries(waypost_core PUBLIC PkgConfig::LIBRARIES ${LIBCSV} ${LIBZOOKEEPER} Threads::Threads m)

@@ -16,6 +16,8 @@ paths:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/next"
         - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
         - $ref: "#/components/parameters/dataset"
         - $ref: "#/components/parameters/engine"
         - $ref: "#/components/parameters/tag"
@@ -37,6 +39,103 @@ paths:
             application/geo+json: {schema: {$ref: "#/components/schemas/Places"}}
             text/csv: &csv {schema: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
+    post:
+      summary: The nearest places for each point of a file, in its order
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 1}}
+        - {name: key, in: query, description: The column that gives `from`, schema: {type: string}}
+        - {name: lat, in: query, description: As for an import, schema: {type: string}}
+        - {name: lon, in: query, description: As for an import, schema: {type: string}}
+        - {name: position, in: query, description: As for an import, schema: {type: string}}
+        - {name: encoding, in: query, description: As for an import, schema: {type: string}}
+        - {name: delimiter, in: query, description: As for an import, schema: {type: string}}
+        - {name: quote, in: query, description: As for an import, schema: {type: string}}
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/radius"
+        - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/f"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
+      requestBody:
+        required: true
+        content:
+          text/csv: *csv
+          application/geo+json: {schema: {type: object}}
+      responses:
+        "200":
+          description: A point with no place, and a bad row, each give a feature with no geometry
+          content:
+            text/csv: *csv
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, features]
+                properties:
+                  features:
+                    type: array
+                    items:
+                      type: object
+                      required: [type, geometry, properties]
+                      properties:
+                        properties:
+                          type: object
+                          required: [from, name, distance_m]
+                          properties:
+                            from: {oneOf: [{type: string}, {type: integer}], description: The point's key or number}
+                            error: {type: string, description: Why the row has no position}
+        default: {$ref: "#/components/responses/Problem"}
+  /along:
+    parameters:
+      - {name: radius, in: query, required: true, description: At most 100km, schema: {type: string}}
+      - $ref: "#/components/parameters/dataset"
+      - $ref: "#/components/parameters/engine"
+      - $ref: "#/components/parameters/limit"
+      - $ref: "#/components/parameters/next"
+      - $ref: "#/components/parameters/geometry"
+      - $ref: "#/components/parameters/fields"
+      - $ref: "#/components/parameters/lang"
+      - $ref: "#/components/parameters/f"
+      - $ref: "#/components/parameters/tag"
+      - $ref: "#/components/parameters/q"
+      - $ref: "#/components/parameters/bbox"
+      - $ref: "#/components/parameters/where"
+      - $ref: "#/components/parameters/within"
+      - $ref: "#/components/parameters/category"
+      - $ref: "#/components/parameters/layer"
+      - $ref: "#/components/parameters/open_at"
+      - $ref: "#/components/parameters/hours_at"
+      - $ref: "#/components/parameters/tz"
+      - $ref: "#/components/parameters/holiday"
+    get:
+      summary: The places beside an encoded route, in the order of the journey
+      parameters:
+        - {name: polyline, in: query, required: true, schema: {type: string}}
+        - {name: precision, in: query, description: The polyline's decimals, schema: {type: integer, default: 5}}
+      responses: &along
+        "200":
+          description: One page of places, with `along_m`
+          content:
+            text/csv: *csv
+            application/geo+json: {schema: {$ref: "#/components/schemas/Places"}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      summary: The same for a GeoJSON LineString, or a Feature of one. Send it again to the `next` link.
+      requestBody:
+        required: true
+        content:
+          application/geo+json: {schema: {type: object}}
+      responses: *along
   /count:
     get:
       summary: The exact number of places in the dataset, a box or a circle
@@ -77,6 +176,7 @@ paths:
         - $ref: "#/components/parameters/lang"
         - $ref: "#/components/parameters/dataset"
         - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/fields"
         - $ref: "#/components/parameters/tag"
         - $ref: "#/components/parameters/bbox"
         - $ref: "#/components/parameters/where"
@@ -162,6 +262,8 @@ paths:
         - {name: lon, in: query, required: true, schema: {$ref: "#/components/schemas/Longitude"}}
         - $ref: "#/components/parameters/dataset"
         - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
       responses:
         "200":
           description: One feature or none, with `label` and `address`
@@ -191,7 +293,10 @@ paths:
   /categories:
     get:
       summary: The categories that a dataset's places have, and the groups of those
-      parameters: [{$ref: "#/components/parameters/dataset"}, {$ref: "#/components/parameters/f"}]
+      parameters:
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/f"
       responses:
         "200":
           description: The commonest first
@@ -239,6 +344,39 @@ paths:
       summary: Remove a dataset and all its versions
       responses:
         "204": {description: Removed}
+        default: {$ref: "#/components/responses/Problem"}
+  /datasets/{name}/download:
+    get:
+      summary: Every matching place, as one file
+      parameters:
+        - {name: f, in: query, schema: {type: string, enum: [geojson, geojsonseq, csv, parquet, gpkg], default: geojson}}
+        - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
+        - $ref: "#/components/parameters/collection"
+        - $ref: "#/components/parameters/radius"
+        - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
+      responses:
+        "200":
+          description: The places, in stored order
+          content:
+            text/csv: *csv
+            application/geo+json: {schema: {type: object, required: [type, features]}}
+            application/geo+json-seq: {schema: {type: string}}
+            application/vnd.apache.parquet: {schema: {type: string, format: binary}}
+            application/geopackage+sqlite3: {schema: {type: string, format: binary}}
         default: {$ref: "#/components/responses/Problem"}
   /datasets/{name}/versions:
     parameters: [{$ref: "#/components/parameters/name"}]
@@ -586,6 +724,16 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/Collection"}}
         default: {$ref: "#/components/responses/Problem"}
+  /collections/{name}/queryables:
+    get:
+      summary: The typed columns of the collection's items
+      parameters: [{$ref: "#/components/parameters/collection"}, {$ref: "#/components/parameters/f"}]
+      responses:
+        "200":
+          description: A JSON Schema
+          content:
+            application/schema+json: {schema: {type: object, required: [type, properties]}}
+        default: {$ref: "#/components/responses/Problem"}
   /collections/{name}/items:
     get:
       summary: The matching places, in stored order. A limit over the maximum is taken as the maximum.
@@ -594,6 +742,8 @@ paths:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/next"
         - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
         - $ref: "#/components/parameters/tag"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/bbox"
@@ -607,6 +757,7 @@ paths:
         - $ref: "#/components/parameters/holiday"
         - $ref: "#/components/parameters/f"
         - {name: filter, in: query, description: Another name for `where`, schema: {type: string}}
+        - {name: filter-crs, in: query, description: Only CRS84, schema: {type: string}}
         - {name: filter-lang, in: query, schema: {type: string, enum: [cql2-text]}}
         - {name: datetime, in: query, description: "Places have no time, so any matches", schema: {type: string}}
       responses:
@@ -623,6 +774,8 @@ paths:
         - $ref: "#/components/parameters/collection"
         - {name: id, in: path, required: true, schema: {type: string, example: n123}}
         - $ref: "#/components/parameters/geometry"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
@@ -686,6 +839,62 @@ paths:
             image/png: {schema: {type: string, format: binary}}
         "304": {description: The same as the client has}
         default: {$ref: "#/components/responses/Problem"}
+  /tiles/{name}/{z}/{x}/{y}.mvt:
+    get:
+      summary: A vector tile with the layers places, streets and boundaries, or only `layer`
+      parameters:
+        - {name: z, in: path, required: true, schema: {type: integer, minimum: 0, maximum: 22}}
+        - {name: x, in: path, required: true, schema: {type: integer, minimum: 0}}
+        - {name: "y", in: path, required: true, schema: {type: integer, minimum: 0}}
+        - $ref: "#/components/parameters/collection"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
+        - {name: v, in: query, description: "Ignored, so that a page can force new tiles", schema: {type: string}}
+      responses:
+        "200":
+          description: At most 500,000 bytes
+          headers:
+            ETag: {schema: {type: string}}
+          content:
+            application/vnd.mapbox-vector-tile: {schema: {type: string, format: binary}}
+        "304": {description: The same as the client has}
+        default: {$ref: "#/components/responses/Problem"}
+  /tiles/{name}.json:
+    get:
+      summary: TileJSON for the vector tiles, whose URL has the same parameters
+      parameters:
+        - $ref: "#/components/parameters/collection"
+        - $ref: "#/components/parameters/fields"
+        - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
+        - {name: v, in: query, description: "Ignored, so that a page can force new tiles", schema: {type: string}}
+      responses:
+        "200":
+          description: TileJSON 3.0.0
+          content:
+            application/json: {schema: {type: object, required: [tilejson, tiles, vector_layers]}}
+        default: {$ref: "#/components/responses/Problem"}
   /web/{file}:
     get:
       summary: The page's scripts and styles
@@ -747,6 +956,7 @@ components:
       schema: {type: array, items: {type: string}}
     q: {name: q, in: query, description: "Words that each occur in the place's names, in any order", schema: {type: string}}
     lang: {name: lang, in: query, description: "The language of the text and the labels, such as fi", schema: {type: string}}
+    fields: {name: fields, in: query, description: "Tags to give as flat properties in place of `tags`, such as name,phone", schema: {type: string}}
     open_at:
       name: open_at
       in: query
@@ -813,10 +1023,12 @@ components:
             geometries: {type: array, items: {type: object}}
         properties:
           type: object
-          required: [name, category, tags]
+          required: [name, category]
           properties:
             name: {type: string, nullable: true}
             category: {type: string, nullable: true, description: The id of its best preset}
+            category_name: {type: string, nullable: true, description: With `lang`}
+            along_m: {type: number, description: From /along}
             distance_m: {type: number}
             hours:
               type: object
@@ -830,7 +1042,9 @@ components:
               type: object
               description: From those too. It has housenumber, street, postcode, city, state, country and countrycode, where they are known.
               additionalProperties: {type: string}
-            tags: {type: object, additionalProperties: {type: string}}
+            tags:
+              description: Absent with `fields`. Under /collections it is JSON text, and typed columns precede it.
+              oneOf: [{type: object, additionalProperties: {type: string}}, {type: string}]
     Places:
       type: object
       required: [type, dataset, version, engine, attribution, links, features]

@@ -9,7 +9,8 @@ static bool near(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQue
 {
     return ((query->limit <= QUICK_LIMIT && !query->with_shapes && !query->time.day) ||
             wp_deadline_may_block(deadline, error)) &&
-           wp_index_nearest(version->indexes[query->layer], query, hits, deadline, error);
+           (query->journey ? wp_index_along : wp_index_nearest)(version->indexes[query->layer], query, hits, deadline,
+                                                                error);
 }
 
 static bool count(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,

@@ -7,7 +7,7 @@ WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *d
     WpManifest *manifest = wp_manifest_read(store, dataset, id, deadline, error);
     if (!manifest) return NULL;
     WpVersion *version = g_new(WpVersion, 1);
-    *version = (WpVersion){.manifest = manifest, .references = 1};
+    *version = (WpVersion){.manifest = manifest, .references = 1, .columns_mutex = PTHREAD_MUTEX_INITIALIZER};
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         version->indexes[layer] = wp_index_new(index_root, &manifest->layers[layer], store);
     return version;
@@ -22,8 +22,10 @@ WpVersion *wp_version_ref(WpVersion *version)
 void wp_version_unref(WpVersion *version)
 {
     if (--version->references) return;
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
         wp_index_free(version->indexes[layer]);
+        wp_tag_columns_clear(&version->columns[layer]);
+    }
     wp_manifest_free(version->manifest);
     json_decref(version->summary);
     g_free(version);
@@ -45,4 +47,14 @@ bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDea
     version->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], threads, deadline, error);
     version->index_complete = version->summary != NULL;
     return version->index_complete;
+}
+
+const WpTagColumns *wp_version_columns(WpVersion *version, WpLayer layer, const WpDeadline *deadline, GError **error)
+{
+    if (!wp_deadline_may_block(deadline, error)) return NULL;
+    WP_LOCKED(&version->columns_mutex);
+    if (!version->has_columns[layer])
+        version->has_columns[layer] =
+            wp_index_find_columns(version->indexes[layer], &version->columns[layer], deadline, error);
+    return version->has_columns[layer] ? &version->columns[layer] : NULL;
 }

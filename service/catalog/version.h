@@ -1,5 +1,7 @@
 /* One version of a dataset. It can be queried for as long as a reference is held, even after it was replaced. */
 #pragma once
+#include "base/threads.h"
+#include "index/columns.h"
 #include "index/index.h"
 
 /* A version's manifest together with its local index. It is counted by references. */
@@ -12,6 +14,9 @@ typedef struct {
     json_t *summary;
     atomic_bool index_complete;
     int64_t announce_at_us; /* when the `publish` hook is next due; only the health probe uses it */
+    pthread_mutex_t columns_mutex;
+    WpTagColumns columns[WP_LAYER_END];
+    bool has_columns[WP_LAYER_END];
 } WpVersion;
 
 /* Reads only the manifest. It can be queried at once, though a query may have to wait for its part of the index. */
@@ -24,3 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)
 /* Builds whatever the indexes lack, and fails while any part is beyond repair. One thread at a time. */
 WP_MUST_USE bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline,
                                            GError **error);
+
+/* The layer's flat columns, which are found at their first use and live as long as the version. */
+WP_MUST_USE const WpTagColumns *wp_version_columns(WpVersion *version, WpLayer layer, const WpDeadline *deadline,
+                                                   GError **error);

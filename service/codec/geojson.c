@@ -81,53 +81,7 @@ static void add_point(WpBytes *out, WpPoint point)
     wp_bytes_add_text(out, "]}");
 }
 
-void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm, bool with_shape)
-{
-    wp_bytes_add_text(out, "{\"type\":\"Feature\",\"id\":");
-    if (wp_batch_row_key(batch, row).size) {
-        wp_json_add_string(out, wp_batch_row_key(batch, row));
-    } else {
-        wp_bytes_add_byte(out, '"');
-        wp_feature_add_id(out, batch, row);
-        wp_bytes_add_byte(out, '"');
-    }
-    wp_bytes_add_text(out, ",\"geometry\":");
-    const WpShape *shape = with_shape ? wp_batch_shape(batch, row) : NULL;
-    if (shape)
-        wp_geojson_add_shape(out, shape);
-    else
-        add_point(out, batch->points[row]);
-    wp_bytes_add_text(out, ",\"properties\":{\"name\":");
-    const uint32_t name = wp_batch_pair(batch, row, batch->name_key);
-    if (name != WP_ABSENT)
-        add_string(out, wp_batch_value(batch, name), batch->pair_info[name].plain);
-    else
-        wp_bytes_add_text(out, "null");
-    wp_bytes_add_text(out, ",\"category\":");
-    const WpSpan category = wp_batch_category(batch, row);
-    if (category.data)
-        add_string(out, category, true);
-    else
-        wp_bytes_add_text(out, "null");
-    if (distance_mm >= 0) {
-        wp_bytes_add_text(out, ",\"distance_m\":");
-        wp_number_add_fixed(out, distance_mm, 3);
-    }
-    wp_bytes_add_text(out, ",\"tags\":");
-    wp_feature_add_tags(out, batch, row);
-    wp_bytes_add_text(out, "}}");
-}
-
-void wp_feature_add_property(WpBytes *out, const char *name, json_t *value)
-{
-    out->size -= strlen("}}");
-    wp_bytes_printf(out, ",\"%s\":", name);
-    wp_json_add(out, value);
-    wp_bytes_add_text(out, "}}");
-    json_decref(value);
-}
-
-void wp_feature_add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, const WpLocalTime *time)
+static void add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, const WpLocalTime *time)
 {
     WpLocalTime until;
     const WpHoursState state =
@@ -137,4 +91,90 @@ void wp_feature_add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, cons
     wp_feature_add_property(out, "hours",
                             json_pack("{s:s, s:s?}", "state", wp_hours_state_name(state), "until",
                                       until.day ? wp_bytes_text(&text) : NULL));
+}
+
+static void add_text_or_null(WpBytes *out, WpSpan text)
+{
+    if (text.data)
+        wp_json_add_string(out, text);
+    else
+        wp_bytes_add_text(out, "null");
+}
+
+static void add_column(WpBytes *out, const WpTagColumn *column, WpSpan value)
+{
+    wp_bytes_add_byte(out, ',');
+    wp_json_add_string(out, wp_span_of_text(column->name));
+    wp_bytes_add_byte(out, ':');
+    if (!value.data || column->type == WP_VALUE_TEXT) {
+        add_text_or_null(out, value);
+        return;
+    }
+    wp_bytes_add(out, value.data, value.size);
+    /* GIS programs take a column's type from its first values. */
+    if (column->type == WP_VALUE_REAL && !strchr(value.data, '.')) wp_bytes_add_text(out, ".0");
+}
+
+static void add_tags_as(WpBytes *out, const WpBatch *batch, uint32_t row, WpTagsForm form)
+{
+    if (form == WP_TAGS_LEFT_OUT) return;
+    g_auto(WpBytes) text = {0};
+    wp_bytes_add_text(out, ",\"tags\":");
+    wp_feature_add_tags(form == WP_TAGS_AS_TEXT ? &text : out, batch, row);
+    if (form == WP_TAGS_AS_TEXT) wp_json_add_string(out, wp_bytes_span(&text));
+}
+
+void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
+{
+    const WpBatch *batch = hit->batch;
+    const uint32_t row = hit->row;
+    wp_bytes_add_text(out, "{\"type\":\"Feature\",\"id\":");
+    if (wp_batch_row_key(batch, row).size) {
+        wp_json_add_string(out, wp_batch_row_key(batch, row));
+    } else {
+        wp_bytes_add_byte(out, '"');
+        wp_feature_add_id(out, batch, row);
+        wp_bytes_add_byte(out, '"');
+    }
+    wp_bytes_add_text(out, ",\"geometry\":");
+    const WpShape *shape = format->with_shapes ? wp_batch_shape(batch, row) : NULL;
+    if (shape)
+        wp_geojson_add_shape(out, shape);
+    else
+        add_point(out, batch->points[row]);
+    wp_bytes_add_text(out, ",\"properties\":{\"name\":");
+    const uint32_t name = wp_place_name_pair(format, batch, row);
+    if (name != WP_ABSENT)
+        add_string(out, wp_batch_value(batch, name), batch->pair_info[name].plain);
+    else
+        wp_bytes_add_text(out, "null");
+    const WpSpan category = wp_batch_category(batch, row);
+    if (!format->has_own_category) wp_bytes_add_text(out, category.data ? ",\"category\":" : ",\"category\":null");
+    if (!format->has_own_category && category.data) add_string(out, category, true);
+    if (format->category_names) {
+        wp_bytes_add_text(out, ",\"category_name\":");
+        add_text_or_null(out, wp_place_category_name(format, batch, row));
+    }
+    if (format->is_along) {
+        wp_bytes_add_text(out, ",\"along_m\":");
+        wp_number_add_fixed(out, hit->key.distance_mm, 3);
+    }
+    if (hit->key.distance_mm >= 0) {
+        wp_bytes_add_text(out, ",\"distance_m\":");
+        wp_number_add_fixed(out, wp_place_distance_mm(format, hit), 3);
+    }
+    WP_FOR_EACH (column, &format->columns)
+        add_column(out, column, wp_place_column(column, batch, row));
+    add_tags_as(out, batch, row, format->tags);
+    wp_bytes_add_text(out, "}}");
+    if (format->time.day) add_hours(out, batch, row, &format->time);
+}
+
+void wp_feature_add_property(WpBytes *out, const char *name, json_t *value)
+{
+    out->size -= strlen("}}");
+    wp_bytes_printf(out, ",\"%s\":", name);
+    wp_json_add(out, value);
+    wp_bytes_add_text(out, "}}");
+    json_decref(value);
 }

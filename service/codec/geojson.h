@@ -1,6 +1,7 @@
 /* Places as GeoJSON (RFC 7946), written straight into a buffer. */
 #pragma once
 #include "base/json.h"
+#include "codec/place_format.h"
 #include "model/batch.h"
 #include "model/hours/hours.h"
 
@@ -16,14 +17,10 @@ void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step
 /* The tags as a JSON object. */
 void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row);
 
-/* A negative distance is left out. */
-void wp_feature_add(WpBytes *out, const WpBatch *batch, uint32_t row, int64_t distance_mm, bool with_shape);
+void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format);
 
 /* Adds a member to the properties of the feature that was just written. It takes the value over. */
 void wp_feature_add_property(WpBytes *out, const char *name, json_t *value);
-
-/* The same for `hours`, with the row's state at that time. */
-void wp_feature_add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, const WpLocalTime *time);
 
 /* The row's shape as well-known text, or its point if it has none. */
 void wp_feature_add_wkt(WpBytes *out, const WpBatch *batch, uint32_t row);

@@ -5,6 +5,8 @@
 #include <csv.h>
 #include <math.h>
 
+#define FORMULA_STARTS "=+-@\t\r"
+
 static WpBytes *begin_cell(WpResultWriter *result)
 {
     if (result->cells++)
@@ -43,7 +45,7 @@ void wp_result_real(WpResultWriter *result, double value)
 static void add_csv_text(WpBytes *out, WpSpan text)
 {
     g_auto(WpBytes) guarded = {0};
-    if (text.size && strchr("=+-@\t\r", text.data[0]) && !wp_number_is_plain(text)) {
+    if (text.size && strchr(FORMULA_STARTS, text.data[0]) && !wp_number_is_plain(text)) {
         wp_bytes_add_byte(&guarded, '\'');
         wp_bytes_add(&guarded, text.data, text.size);
         text = wp_bytes_span(&guarded);
@@ -112,4 +114,16 @@ void wp_result_end(WpResultWriter *result)
 {
     if (!result->rows) wp_result_end_row(result);
     if (!result->csv) wp_bytes_add_byte(result->out, ']');
+}
+
+void wp_result_header_list(WpResultWriter *result, char *const *names)
+{
+    for (; *names; names++)
+        wp_result_text(result, wp_span_of_text(*names));
+    wp_result_end_row(result);
+}
+
+WpSpan wp_csv_unguard(WpSpan cell)
+{
+    return wp_span_after(cell, cell.size > 1 && cell.data[0] == '\'' && strchr(FORMULA_STARTS, cell.data[1]));
 }

@@ -34,6 +34,12 @@ void wp_result_end_row(WpResultWriter *result);
 /* A first row, from names separated by spaces. */
 void wp_result_header(WpResultWriter *result, const char *names);
 
+/* The same from a list. */
+void wp_result_header_list(WpResultWriter *result, char *const *names);
+
+/* A cell of CSV without the apostrophe that wp_result_text may have put first. */
+WpSpan wp_csv_unguard(WpSpan cell);
+
 /* For a result whose size the user chose: fails once it is over the limits. */
 WP_MUST_USE bool wp_result_check(WpResultWriter *result, GError **error);
 

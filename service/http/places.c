@@ -1,5 +1,6 @@
 #include "http/places.h"
 #include "base/number.h"
+#include "codec/csv/places.h"
 #include "codec/geojson.h"
 #include "http/reply.h"
 #include "http/reply_body.h"
@@ -45,11 +46,11 @@ static void begin_geojson(WpRequest *request, const WpQueryRequest *query_reques
     wp_bytes_add_text(out, "],\"features\":[");
 }
 
-static bool begin_csv(WpRequest *request, const WpQuery *query, WpBytes *next_url, GError **error)
+static bool begin_csv(WpRequest *request, const WpPlaceFormat *format, WpBytes *next_url, GError **error)
 {
-    g_autofree char *columns = g_strconcat("id lat lon name distance_m tags", query->with_shapes ? " wkt" : "",
-                                           query->time.day ? " hours_state hours_until" : "", NULL);
-    wp_reply_csv(request, columns);
+    g_auto(GStrv) columns = wp_csv_place_header(format, WP_CSV_ANSWER);
+    WpResultWriter result = wp_reply_result(request);
+    wp_result_header_list(&result, columns);
     if (!next_url->size) return true;
     if ((int64_t)next_url->size > wp_request_header_room(request))
         return wp_fail(
@@ -61,63 +62,29 @@ static bool begin_csv(WpRequest *request, const WpQuery *query, WpBytes *next_ur
     return true;
 }
 
-static void add_csv_row(WpBytes *out, const WpHit *hit, bool with_shape, const WpLocalTime *time, WpBytes *text)
-{
-    WpResultWriter result = {.out = out, .csv = true};
-    const WpBatch *batch = hit->batch;
-    text->size = 0;
-    wp_feature_add_id(text, batch, hit->row);
-    wp_result_text(&result, wp_bytes_span(text));
-    wp_result_fixed(&result, batch->points[hit->row].lat_e7, 7);
-    wp_result_fixed(&result, batch->points[hit->row].lon_e7, 7);
-    wp_result_text(&result, wp_batch_tag(batch, hit->row, batch->name_key));
-    if (hit->key.distance_mm < 0)
-        wp_result_null(&result);
-    else
-        wp_result_fixed(&result, hit->key.distance_mm, 3);
-    text->size = 0;
-    wp_feature_add_tags(text, batch, hit->row);
-    wp_result_text(&result, wp_bytes_span(text));
-    if (with_shape) {
-        text->size = 0;
-        wp_feature_add_wkt(text, batch, hit->row);
-        wp_result_text(&result, wp_bytes_span(text));
-    }
-    if (time->day) {
-        WpLocalTime until;
-        wp_result_text(&result,
-                       wp_span_of_text(wp_hours_state_name(wp_hours_state(wp_batch_text(batch, hit->row, WP_HOURS_KEY),
-                                                                          time, batch->points[hit->row], &until))));
-        text->size = 0;
-        if (until.day) wp_local_time_add(text, &until);
-        wp_result_text(&result, until.day ? wp_bytes_span(text) : (WpSpan){0});
-    }
-    wp_result_end_row(&result);
-}
-
 /* The rows of a page, and what follows them. */
 typedef struct {
     WpReplySource source;
     WpHits hits;
     WpVersion *version; /* which the hits point into */
     size_t written;
-    bool csv, with_shapes;
-    WpLocalTime time; /* day 0 for none */
+    bool csv;
+    WpPlaceFormat format;
 } Rows;
 
 static bool write_rows(WpReplySource *source, WpBytes *out, size_t size)
 {
     Rows *rows = (Rows *)source;
-    g_auto(WpBytes) text = {0};
+    WpResultWriter result = {.out = out, .csv = true};
     for (; rows->written < wp_hits_count(&rows->hits); rows->written++) {
         if (out->size >= size) return true;
         const WpHit *hit = wp_hits_at(&rows->hits, rows->written);
         if (rows->csv) {
-            add_csv_row(out, hit, rows->with_shapes, &rows->time, &text);
+            wp_csv_add_place(&result, hit, &rows->format, WP_CSV_ANSWER);
+            wp_result_end_row(&result);
         } else {
             wp_bytes_add_text(out, rows->written ? ",\n" : "\n");
-            wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, rows->with_shapes);
-            if (rows->time.day) wp_feature_add_hours(out, hit->batch, hit->row, &rows->time);
+            wp_feature_add(out, hit, &rows->format);
         }
     }
     if (!rows->csv) wp_bytes_add_text(out, "]}\n");
@@ -129,11 +96,11 @@ static void rows_free(WpReplySource *source)
     Rows *rows = (Rows *)source;
     wp_hits_clear(&rows->hits);
     wp_version_unref(rows->version);
-    g_clear_pointer(&rows->time.zone, g_time_zone_unref);
+    wp_place_format_clear(&rows->format);
     g_free(rows);
 }
 
-bool wp_reply_places(WpRequest *request, const WpQueryRequest *query_request, const WpPlacePage *page, GError **error)
+bool wp_reply_places(WpRequest *request, WpQueryRequest *query_request, const WpPlacePage *page, GError **error)
 {
     g_auto(WpBytes) next_url = {0};
     if (page->next) {
@@ -141,21 +108,33 @@ bool wp_reply_places(WpRequest *request, const WpQueryRequest *query_request, co
         wp_query_request_add_next_url(request, query_request, page->next, &next_url);
     }
     if (!request->wants_csv) begin_geojson(request, query_request, page, &next_url);
-    if (request->wants_csv && !begin_csv(request, &query_request->query, &next_url, error)) return false;
+    if (request->wants_csv && !begin_csv(request, &query_request->format, &next_url, error)) return false;
     Rows rows = {.source = {.write = write_rows, .free = rows_free, .memory = page->hits->heap.capacity},
                  .hits = *page->hits,
                  .csv = request->wants_csv,
-                 .with_shapes = query_request->query.with_shapes,
-                 .time = query_request->query.time};
+                 .format = query_request->format};
     while (write_rows(&rows.source, &request->reply, WP_REPLY_LARGE)) {
         /* Rows of the index are only mapped. Rows from Hive take memory, so they must not wait for a slow client. */
         if (!rows.hits.fetched) {
             *page->hits = (WpHits){0};
             rows.version = wp_version_ref(query_request->version);
-            if (rows.time.zone) g_time_zone_ref(rows.time.zone);
+            query_request->format = (WpPlaceFormat){0};
             return wp_reply_stream(request, g_memdup2(&rows, sizeof rows), error);
         }
         if (!wp_reply_spill(request, error)) return false;
     }
     return true;
+}
+
+bool wp_reply_nearest(WpRequest *request, WpQueryRequest *query_request, GError **error)
+{
+    if (query_request->has_cursor) query_request->query.after = query_request->cursor.after;
+    g_auto(WpHits) hits = {0};
+    if (!query_request->engine->near(query_request->engine, query_request->version, &query_request->query, &hits,
+                                     &request->deadline, error))
+        return false;
+    const bool is_full = wp_hits_count(&hits) == query_request->query.limit;
+    const WpCursor next = {.after = is_full ? wp_hits_at(&hits, query_request->query.limit - 1)->key : (WpSortKey){0}};
+    return wp_reply_places(request, query_request, &(WpPlacePage){.hits = &hits, .next = is_full ? &next : NULL},
+                           error);
 }

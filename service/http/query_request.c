@@ -2,12 +2,19 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/bind.h"
+#include "codec/csv/layout.h"
+#include "codec/geopackage.h"
 #include "model/filter_parameters.h"
 #include "model/parse.h"
+#include "model/search/name_keys.h"
+#include "model/translations.h"
+
+enum { FIELDS_MAX = 200 };
 
 void wp_query_request_clear(WpQueryRequest *query_request)
 {
     wp_query_clear(&query_request->query);
+    wp_place_format_clear(&query_request->format);
     g_clear_pointer(&query_request->version, wp_version_unref);
 }
 
@@ -19,7 +26,7 @@ static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *
     int64_t first, kind, last, area = 0;
     if (g_strv_length(fields) < 4 ||
         (fields[4] && (fields[5] || !g_ascii_string_to_signed(fields[4], 10, 0, UINT32_MAX, &area, NULL))) ||
-        !wp_id_is_valid(fields[0]) || !g_ascii_string_to_signed(fields[1], 10, 0, WP_ANYWHERE_MM, &first, NULL) ||
+        !wp_id_is_valid(fields[0]) || !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX / 2, &first, NULL) ||
         !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
         !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
@@ -37,7 +44,8 @@ static bool takes(const WpRequest *request, const char *parameter)
 static bool read_origin(const WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
     const char *lat = wp_request_parameter(request, "lat"), *lon = wp_request_parameter(request, "lon");
-    query_request->has_origin = lat || lon;
+    /* With a body of points, they name its columns. */
+    query_request->has_origin = (lat || lon) && !request->route->begin;
     return !query_request->has_origin || wp_parse_origin(lat, lon, &query_request->query.origin, error);
 }
 
@@ -101,6 +109,82 @@ WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const c
     return NULL;
 }
 
+static bool read_language(WpRequest *request, const char *language, WpPlaceFormat *format, GError **error)
+{
+    if (!wp_is_language(language))
+        return wp_fail(error, WP_ERROR_INVALID, "lang: give a language's code, such as fi or pt-BR, not \"%.20s\"",
+                       language);
+    format->name_keys[0] = g_strconcat("name:", language, NULL);
+    if (strpbrk(language, "-_"))
+        format->name_keys[1] = g_strdup_printf("name:%.*s", (int)strcspn(language, "-_"), language);
+    return (format->category_names = wp_category_names(language, &request->deadline, error)) != NULL;
+}
+
+static bool is_among(const char *words, const char *key)
+{
+    return !strchr(key, ' ') && wp_words_contain(words, key);
+}
+
+static bool read_fields(const WpRequest *request, const char *list, WpQueryRequest *query_request, GError **error)
+{
+    WpPlaceFormat *format = &query_request->format;
+    const bool is_table = g_str_equal(query_request->version->manifest->objects, "rows");
+    const char *added = takes(request, "key") ? "from error"
+                        : g_str_equal(request->route->path, "/search") || g_str_equal(request->route->path, "/reverse")
+                            ? "label address layer"
+                            : "";
+    g_auto(GStrv) keys = g_strsplit(list, ",", FIELDS_MAX + 1);
+    if (g_strv_length(keys) > FIELDS_MAX)
+        return wp_fail(error, WP_ERROR_INVALID, "fields: give at most %d", FIELDS_MAX);
+    format->tags = WP_TAGS_LEFT_OUT;
+    for (char **each = keys; *each; each++) {
+        const char *key = g_strstrip(*each);
+        if (g_str_equal(key, "tags")) format->tags = WP_TAGS_AS_OBJECT;
+        if (!*key || is_among("name tags", key) || wp_tag_columns_find(&format->columns, key) ||
+            (g_str_equal(key, "category") && !is_table))
+            continue;
+        const bool clashes = is_among(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, key) || is_among(added, key) ||
+                             (query_request->query.time.day && g_str_equal(key, "hours"));
+        g_autofree char *name = g_strconcat(clashes ? "tag_" : "", key, NULL);
+        wp_tag_columns_add(&format->columns, key, name, WP_VALUE_TEXT);
+        format->has_own_category |= g_str_equal(key, "category");
+    }
+    return true;
+}
+
+static bool read_format(WpRequest *request, WpQueryRequest *query_request, GError **error)
+{
+    const char *language = wp_request_parameter(request, "lang"), *fields = wp_request_parameter(request, "fields");
+    WpPlaceFormat *format = &query_request->format;
+    format->with_shapes = query_request->query.with_shapes;
+    format->time = query_request->query.time;
+    if (format->time.zone) g_time_zone_ref(format->time.zone);
+    return (!language || read_language(request, language, format, error)) &&
+           (!fields || read_fields(request, fields, query_request, error));
+}
+
+bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_request, const char *reserved,
+                                  GError **error)
+{
+    const WpTagColumns *columns =
+        wp_version_columns(query_request->version, query_request->query.layer, &request->deadline, error);
+    WpPlaceFormat *format = &query_request->format;
+    if (!columns) return false;
+    const bool is_table = g_str_equal(query_request->version->manifest->objects, "rows"),
+               has_fields = wp_request_parameter(request, "fields");
+    WP_FOR_EACH (column, columns) {
+        const bool is_category = g_str_equal(column->key, "category");
+        WpTagColumn *asked = (WpTagColumn *)wp_tag_columns_find(&format->columns, column->key);
+        if (asked) asked->type = column->type;
+        if (has_fields || is_among(reserved, column->key) || (is_category && !is_table) ||
+            (format->time.day && g_str_equal(column->key, "hours")))
+            continue;
+        wp_tag_columns_add(&format->columns, column->key, column->name, column->type);
+        format->has_own_category |= is_category;
+    }
+    return true;
+}
+
 bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
     char version[WP_ID_MAX + 1] = "";
@@ -120,7 +204,8 @@ bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GE
     return query_request->version &&
            (!takes(request, "geometry") ||
             wp_query_set_geometry(query, wp_request_parameter(request, "geometry"), error)) &&
-           wp_version_bind_query(query_request->version, query, &request->deadline, error);
+           wp_version_bind_query(query_request->version, query, &request->deadline, error) &&
+           read_format(request, query_request, error);
 }
 
 void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out)

@@ -1,5 +1,6 @@
 /* The parameters that all queries share, read once into what an engine is handed. */
 #pragma once
+#include "codec/place_format.h"
 #include "http/request.h"
 #include "index/queries.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     WpCursor cursor;
     WpEngine *engine;
     WpVersion *version;
+    WpPlaceFormat format;
 } WpQueryRequest;
 
 /* A route with no `engine` parameter always uses the local index. */
@@ -28,6 +30,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQueryRequest, wp_query_request_clear)
  * `id` means the current version. */
 WP_MUST_USE WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const char *id, WpLayer *layer,
                                          GError **error);
+
+/* Gives the format the layer's typed columns, except for those with the `reserved` names. With `fields` it only types
+ * those. */
+WP_MUST_USE bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_request, const char *reserved,
+                                              GError **error);
 
 /* The named engine, or for NULL the default. It moves the request to that engine's worker pool. */
 WP_MUST_USE bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, GError **error);

@@ -17,7 +17,8 @@ enum {
 struct WpLargeReply {
     z_stream gzip; /* used if the request is `gzipped` */
     WpReplySource *source;
-    bool is_stream;
+    bool is_stream, is_whole; /* the latter for a file that was made elsewhere */
+    bool is_cut;
     size_t sent; /* of `request->reply` */
     WpFd file;
     uint64_t file_size;
@@ -25,7 +26,8 @@ struct WpLargeReply {
 
 static bool accepts_gzip(const WpRequest *request)
 {
-    if (g_str_equal(request->content_type, WP_TYPE_PNG)) return false;
+    if (g_str_equal(request->content_type, WP_TYPE_PNG) || g_str_equal(request->content_type, WP_TYPE_PARQUET))
+        return false;
     const char *header = wp_request_header(request, "Accept-Encoding");
     for (WpSpan list = wp_span_of_text(header ? header : ""), item, coding; wp_text_next_item(&list, ',', &item);) {
         wp_text_next_item(&item, ';', &coding);
@@ -94,6 +96,14 @@ static bool charge(WpRequest *request, GError **error)
                    "replies that clients have not read yet are at the limit of 256 MiB: try again, or ask for less");
 }
 
+static bool hold_disk(WpRequest *request, uint64_t size, GError **error)
+{
+    return wp_quota_hold(&request->quotas->reply_disk, &request->large_reply->file_size, size) ||
+           wp_fail(
+               error, WP_ERROR_BUSY,
+               "replies that clients have not read yet are at the limit of 4 GiB on disk: try again, or ask for less");
+}
+
 static bool write_to_disk(WpRequest *request, bool is_last, GError **error)
 {
     const char *folder = request->api->work_root;
@@ -108,10 +118,7 @@ static bool write_to_disk(WpRequest *request, bool is_last, GError **error)
     compress_piece(request, is_last);
     const WpSpan piece = wp_bytes_span(&request->reply);
     request->reply.size = 0;
-    if (!wp_quota_hold(&request->quotas->reply_disk, &large->file_size, large->file_size + piece.size))
-        return wp_fail(
-            error, WP_ERROR_BUSY,
-            "replies that clients have not read yet are at the limit of 4 GiB on disk: try again, or ask for less");
+    if (!hold_disk(request, large->file_size + piece.size, error)) return false;
     return wp_file_write(large->file, piece, folder, error);
 }
 
@@ -139,15 +146,25 @@ bool wp_reply_stream(WpRequest *request, WpReplySource *source, GError **error)
         return true;
     }
     bool spilled;
+    source->deadline = (WpDeadline){.parent = &request->deadline};
     while ((spilled = wp_reply_spill(request, error)) && source->write(source, &request->reply, WP_REPLY_LARGE)) {
     }
+    if (source->error) spilled = wp_fail_with(error, &source->error);
     source->free(source);
     return spilled;
+}
+
+bool wp_reply_file(WpRequest *request, WpFd file, uint64_t size, GError **error)
+{
+    WpLargeReply *large = request->large_reply = g_new(WpLargeReply, 1);
+    *large = (WpLargeReply){.file = file, .is_whole = true};
+    return hold_disk(request, size, error);
 }
 
 bool wp_reply_body_finish(WpRequest *request, GError **error)
 {
     const WpLargeReply *large = request->large_reply;
+    if (large && large->is_whole) return true;
     if (large && large->is_stream) {
         compress_piece(request, false);
     } else if (large || request->reply.size >= WP_REPLY_LARGE) {
@@ -165,25 +182,33 @@ static void free_source(WpLargeReply *large)
     if (source) source->free(source);
 }
 
+void wp_reply_make_piece(WpRequest *request)
+{
+    WpLargeReply *large = request->large_reply;
+    WpReplySource *source = large->source;
+    source->deadline =
+        (WpDeadline){.parent = request->deadline.parent, .at_us = wp_seconds_from_now(request->api->deadline_s)};
+    large->sent = request->reply.size = 0;
+    const bool more = source->write(source, &request->reply, source->blocks ? WP_REPLY_LARGE : PIECE);
+    g_autoptr(GError) error = g_steal_pointer(&source->error);
+    if (!more) free_source(large);
+    compress_piece(request, !more);
+    large->is_cut = error || !charge(request, &error);
+    if (large->is_cut) g_warning("%s: the reply was cut: %s", request->route->path, error->message);
+}
+
 static ssize_t read_stream(void *data, uint64_t position G_GNUC_UNUSED, char *out, size_t room)
 {
     WpRequest *request = data;
     WpLargeReply *large = request->large_reply;
     WpBytes *reply = &request->reply;
-    if (large->sent == reply->size) {
-        if (!large->source) return MHD_CONTENT_READER_END_OF_STREAM;
-        large->sent = reply->size = 0;
-        const bool more = large->source->write(large->source, reply, PIECE);
-        if (!more) free_source(large);
-        compress_piece(request, !more);
-        /* Without its last chunk, the client knows that the reply was cut. */
-        g_autoptr(GError) error = NULL;
-        if (!charge(request, &error)) {
-            g_warning("%s: the reply was cut: %s", request->route->path, error->message);
-            return MHD_CONTENT_READER_END_WITH_ERROR;
-        }
-        if (!reply->size) return MHD_CONTENT_READER_END_OF_STREAM;
+    if (large->sent == reply->size && large->source && !large->is_cut) {
+        if (large->source->blocks) return request->await_piece(request) ? 0 : MHD_CONTENT_READER_END_WITH_ERROR;
+        wp_reply_make_piece(request);
     }
+    /* Without its last chunk, the client knows that the reply was cut. */
+    if (large->is_cut) return MHD_CONTENT_READER_END_WITH_ERROR;
+    if (large->sent == reply->size) return MHD_CONTENT_READER_END_OF_STREAM;
     const size_t size = MIN(room, reply->size - large->sent);
     memcpy(out, reply->data + large->sent, size);
     large->sent += size;

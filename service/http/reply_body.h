@@ -10,16 +10,25 @@ enum {
 };
 #define WP_REPLY_DISK_MAX ((uint64_t)4 << 30)
 
-/* Makes the rest of a reply. It runs on a thread that serves other connections, so it must not block. */
+/* Makes the rest of a reply. Unless it `blocks`, it runs on a thread that serves other connections. */
 typedef struct WpReplySource {
     /* Appends until `out` holds `size` bytes or a little more. False once it has appended the end. */
     bool (*write)(struct WpReplySource *source, WpBytes *out, size_t size);
     void (*free)(struct WpReplySource *source);
-    size_t memory; /* that it holds */
+    size_t memory;       /* that it holds */
+    bool blocks;         /* so each piece is made by a worker, when the client has read the last */
+    WpDeadline deadline; /* for such a piece */
+    GError *error;       /* it may set this and return false, which breaks the connection */
 } WpReplySource;
 
 /* It takes the source over. What it writes follows `request->reply`. */
 WP_MUST_USE bool wp_reply_stream(WpRequest *request, WpReplySource *source, GError **error);
+
+/* Makes the next piece of a stream whose source blocks. For the worker that `request->await_piece` has begun. */
+void wp_reply_make_piece(WpRequest *request);
+
+/* The reply is this whole file, which it takes over. */
+WP_MUST_USE bool wp_reply_file(WpRequest *request, WpFd file, uint64_t size, GError **error);
 
 /* For a handler to call as it writes: once `request->reply` is large, this moves it to disk and empties it. It suits a
  * reply whose making can block or fail, since the status is still open. */

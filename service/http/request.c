@@ -28,7 +28,7 @@ static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError 
         return wp_fail(error, WP_ERROR_INVALID, "%s: give it only once", name.data);
     if (request->parameter_count == WP_PARAMETERS_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "%s: give at most %d parameters", name.data, WP_PARAMETERS_MAX);
-    if (g_str_equal(name.data, "f")) {
+    if (g_str_equal(name.data, "f") && !known.has_own_formats) {
         request->wants_csv = g_str_equal(value.data, "csv");
         if (!request->wants_csv && !g_str_equal(value.data, "json"))
             return wp_fail(error, WP_ERROR_INVALID, "f: give json or csv, not \"%.20s\"", value.data);

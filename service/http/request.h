@@ -18,6 +18,8 @@ enum { WP_HEADERS_MAX = 30 << 10, WP_HEADER_RECORD_SIZE = 64 };
 #define WP_TYPE_JSON "application/json"
 #define WP_TYPE_GEOJSON "application/geo+json"
 #define WP_TYPE_OPENAPI "application/vnd.oai.openapi+json;version=3.0"
+#define WP_TYPE_PARQUET "application/vnd.apache.parquet"
+#define WP_TYPE_MVT "application/vnd.mapbox-vector-tile"
 #define WP_TYPE_PNG "image/png"
 #define WP_TYPE_CSV "text/csv; charset=utf-8"
 
@@ -73,6 +75,7 @@ typedef enum {
     WP_POOL_HIVE,
     WP_POOL_SQL,
     WP_POOL_BEGIN,
+    WP_POOL_STREAM,
     WP_POOL_END
 } WpWorkerPool;
 
@@ -81,6 +84,7 @@ typedef struct {
     const char *names; /* separated by spaces; NULL if the route ignores its query string */
     /* The last is for another program's API. It also lets any parameter be repeated. */
     enum { WP_NO_OTHERS, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS, WP_OTHERS_IGNORED } others;
+    bool has_own_formats; /* its handler checks `f` */
 } WpRouteParameters;
 
 /* One row of the table of routes. */
@@ -122,7 +126,8 @@ struct WpRequest {
     unsigned error_position; /* in a parameter's text, if an error has one */
     const char *content_type;
     WpBytes reply;
-    WpLargeReply *large_reply; /* NULL while `reply` is all of it */
+    WpLargeReply *large_reply;               /* NULL while `reply` is all of it */
+    bool (*await_piece)(WpRequest *request); /* suspends the connection and gets a worker; false if it does neither */
     bool gzipped;
     uint64_t memory_held, files_held; /* its shares of the quotas */
     GPtrArray *reply_headers;         /* names and values in turn */

@@ -78,7 +78,9 @@ static void run_on_worker(void *data)
     Exchange *exchange = data;
     WpRequest *request = &exchange->request;
     request->deadline.nonblocking = false;
-    if (exchange->beginning) {
+    if (exchange->answered) {
+        wp_reply_make_piece(request);
+    } else if (exchange->beginning) {
         request->route->begin(request, &exchange->error);
         request->deadline.nonblocking = true; /* the handler starts on a server thread again */
     } else {
@@ -113,6 +115,18 @@ static bool hand_to_worker(Exchange *exchange)
     write_answer(exchange);
     if (pool) MHD_resume_connection(request->connection);
     return pool != NULL;
+}
+
+/* Streams have a pool of their own, so that they hold up no query. Its queue is as long as there can be connections. */
+static bool await_piece(WpRequest *request)
+{
+    Exchange *exchange = (Exchange *)request;
+    WP_LOCKED(&exchange->server->mutex);
+    WpThreadPool *pool = exchange->server->pools[WP_POOL_STREAM];
+    if (!pool) return false;
+    MHD_suspend_connection(request->connection);
+    if (!wp_thread_pool_push(pool, exchange)) g_assert_not_reached();
+    return true;
 }
 
 static bool check_body_size(const WpRequest *request, uint64_t size, GError **error)
@@ -243,6 +257,7 @@ static enum MHD_Result begin_exchange(WpServer *server, struct MHD_Connection *c
     request->protocol = protocol;
     request->deadline = (WpDeadline){.parent = &server->deadline, .nonblocking = true};
     request->spool_file = -1;
+    request->await_piece = await_piece;
     wp_connection_set_waiting(exchange->connection, false);
     exchange->beginning =
         !admit(exchange, url_verdict, &exchange->error) && wp_error_is(exchange->error, WP_ERROR_SLOW);
@@ -366,6 +381,7 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
                              [WP_POOL_WAIT] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
                              [WP_POOL_POLL] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
                              [WP_POOL_SQL] = wp_thread_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
+                             [WP_POOL_STREAM] = wp_thread_pool_new(run_on_worker, threads, UINT_MAX),
                              [WP_POOL_BEGIN] = wp_thread_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
                              [WP_POOL_HIVE] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
     server->daemon = MHD_start_daemon(

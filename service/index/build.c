@@ -1,4 +1,5 @@
 /* Derives a segment from a batch. */
+#include "base/sort/id_table.h"
 #include "base/text.h"
 #include "index/segment.h"
 #include "index/segment_file.h"
@@ -22,6 +23,18 @@ static WpSphereBox *build_bounds(const WpSegment *segment)
         }
     }
     return bounds;
+}
+
+static uint32_t *sort_by_id(const WpBatch *batch)
+{
+    g_autofree WpSortEntry *entries = g_new(WpSortEntry, batch->rows);
+    for (uint32_t row = 0; row < batch->rows; row++)
+        entries[row] = (WpSortEntry){.key = wp_id_key(batch->ids[row]), .offset = row};
+    wp_radix_sort(entries, batch->rows);
+    uint32_t *rows = g_new(uint32_t, batch->rows);
+    for (uint32_t i = 0; i < batch->rows; i++)
+        rows[i] = entries[i].offset;
+    return rows;
 }
 
 static uint64_t *build_grams(const WpBatch *batch)
@@ -140,6 +153,8 @@ bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *pat
     g_auto(WpTextIndexBuilder) words = {0};
     segment.words = wp_text_index_build(&words, batch);
     segment.batch.points = padded;
+    g_autofree uint32_t *rows_by_id = sort_by_id(batch);
+    segment.rows_by_id = rows_by_id;
     segment.bounds = bounds;
     segment.grams = grams;
     segment.items = wp_dictionary_view(&terms.items);

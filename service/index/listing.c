@@ -41,12 +41,13 @@ bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const Wp
                                        : NULL;
         if (!segment) return false;
         const WpBatch *batch = &segment->batch;
-        while (hit->row < batch->rows && (batch->ids[hit->row] != id || batch->kinds[hit->row] != kind))
-            hit->row++;
-        if (hit->row < batch->rows)
-            hit->batch = batch;
-        else
-            hit->row = 0;
+        uint32_t at = 0;
+        for (uint32_t count = batch->rows; count; count /= 2)
+            at += batch->ids[segment->rows_by_id[at + count / 2]] < id ? count - count / 2 : 0;
+        for (; at < batch->rows && batch->ids[segment->rows_by_id[at]] == id && !hit->batch; at++) {
+            hit->row = segment->rows_by_id[at];
+            if (batch->kinds[hit->row] == kind) hit->batch = batch;
+        }
     }
     return true;
 }

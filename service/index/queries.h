@@ -12,6 +12,10 @@ WP_MUST_USE bool wp_index_check_filter(WpIndex *index, const WpFilter *all, cons
 WP_MUST_USE bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const WpDeadline *deadline,
                                   GError **error);
 
+/* The same for a query with a journey. */
+WP_MUST_USE bool wp_index_along(WpIndex *index, const WpQuery *query, WpHits *hits, const WpDeadline *deadline,
+                                GError **error);
+
 /* Where a place is stored in a version. */
 typedef struct {
     uint32_t part, row;
@@ -39,10 +43,15 @@ WP_MUST_USE bool wp_index_count(WpIndex *index, const WpQuery *query, WpGroupCou
 WP_MUST_USE bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *tile, uint32_t *counts,
                                   const WpDeadline *deadline, GError **error);
 
+/* Up to the query's limit of the matches that reach the tile. Where there are more, they are the most notable of each
+ * part of it. The best of every part come first, then the second best, and so on. Narrows the query to the tile. */
+WP_MUST_USE bool wp_index_thin(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *hits,
+                               const WpDeadline *deadline, GError **error);
+
 /* A page of matches in stored order, with no distances, from *position on. If there are *more, it moves to the next. */
 WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowPosition *position, bool *more, WpHits *hits,
                                const WpDeadline *deadline, GError **error);
 
-/* Reads through the ids. The hit has no batch if there is no such place. */
+/* The hit has no batch if there is no such place. */
 WP_MUST_USE bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline,
                                GError **error);

@@ -17,6 +17,7 @@ enum { WP_COMMON_PAIRS = 256 };
 /* The index of one part. All its arrays lie in `file`. */
 typedef struct {
     WpBatch batch; /* `points` is padded to a whole leaf */
+    const uint32_t *rows_by_id;
     const WpSphereBox *bounds;
     WpDictionary items; /* pairs made of a key and one item of its ; list */
     /* The rising rows of each term: the keys, then the pairs, the items and the categories. */

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 /* Change it with the layout, the hashes or the folding: files with another are rebuilt. */
-#define MAGIC "WPINDEX5"
+#define MAGIC "WPINDEX6"
 
 enum { ALIGNMENT = 64 };
 
@@ -46,6 +46,7 @@ WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *size
             ARRAY(segment->words.pair_starts, sizes->word_count + 1L),
             ARRAY(segment->words.pairs, sizes->word_pair_count),
             ARRAY(segment->common_pairs, sizes->common_count),
+            ARRAY(segment->rows_by_id, rows),
         }};
 }
 

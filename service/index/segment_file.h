@@ -31,7 +31,7 @@ typedef struct {
     size_t size;
 } WpSegmentArray;
 
-enum { WP_SEGMENT_ARRAYS = 32 };
+enum { WP_SEGMENT_ARRAYS = 33 };
 
 /* All of a segment's arrays. */
 typedef struct {

@@ -179,6 +179,7 @@ bool wp_segment_is_sound(const WpSegment *segment)
            dictionary_is_sound(&segment->items) && pairs_are_sound(batch) && rows_are_sound(batch) &&
            shapes_are_sound(batch) && row_keys_are_sound(batch) && categories_are_sound(batch) &&
            batch->name_key == wp_dictionary_find(&batch->keys, wp_span_of_text("name")) &&
-           all_below(segment->common_pairs, segment->common_count, batch->pairs.count) && postings_are_sound(segment) &&
+           all_below(segment->common_pairs, segment->common_count, batch->pairs.count) &&
+           all_below(segment->rows_by_id, batch->rows, batch->rows) && postings_are_sound(segment) &&
            words_are_sound(&segment->words, batch->pairs.count) && tree_is_sound(segment);
 }

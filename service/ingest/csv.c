@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "codec/csv/headers.h"
 #include "codec/csv/layout.h"
+#include "codec/csv/locator.h"
+#include "codec/result_writer.h"
 #include "ingest/rows.h"
 #include <math.h>
 
@@ -12,11 +14,11 @@ typedef struct {
     WpReadContext *input;
     const WpCsvLayout *layout;
     WpRows *rows;
-    size_t columns, first_row_cells;
+    size_t columns;
     size_t name, key; /* columns, or WP_NO_COLUMN */
     bool past_header;
     WpBytes tags, repaired;
-    WpGeometry geometry;
+    WpCsvLocator locator;
 } CsvImport;
 
 static void table_clear(CsvImport *table)
@@ -24,76 +26,9 @@ static void table_clear(CsvImport *table)
     g_clear_pointer(&table->rows, wp_rows_free);
     wp_bytes_clear(&table->tags);
     wp_bytes_clear(&table->repaired);
-    wp_geometry_clear(&table->geometry);
+    wp_geometry_clear(&table->locator.geometry);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvImport, table_clear)
-
-static WpSpan cell_at(const WpSpan *cells, size_t count, size_t column)
-{
-    return column < count ? cells[column] : (WpSpan){"", 0};
-}
-
-static char *describe_cell(const CsvImport *table, size_t column, WpSpan cell, const char *wanted)
-{
-    const char *key = table->layout->keys[column];
-    return cell.size ? g_strdup_printf("%.40s \"%.*s\" is not %s", key, (int)MIN(cell.size, 40), cell.data, wanted)
-                     : g_strdup_printf("%.40s is empty", key);
-}
-
-/* Columns with no telling header count too, if both coordinates are followed by such a letter. */
-static char *apply_hemispheres(const CsvImport *table, const WpSpan *cells, size_t count, double degrees[2])
-{
-    const WpCsvLayout *layout = table->layout;
-    int next[2];
-    for (WpAxis axis = 0; axis < 2; axis++)
-        next[axis] = wp_hemisphere_parse(cell_at(cells, count, layout->coordinates[axis] + 1), axis);
-    for (WpAxis axis = 0; axis < 2; axis++) {
-        const size_t column = layout->hemispheres[axis];
-        const WpSpan cell = cell_at(cells, count, column);
-        const int side = column != WP_NO_COLUMN ? wp_hemisphere_parse(cell, axis) : next[!axis] ? next[axis] : 0;
-        if (side > 0 && degrees[axis] < 0)
-            return g_strdup_printf("%.40s is negative, but its hemisphere is %s",
-                                   layout->keys[layout->coordinates[axis]], axis == WP_AXIS_LAT ? "north" : "east");
-        if (!side && cell.size && degrees[axis] > 0)
-            return describe_cell(table, column, cell, axis == WP_AXIS_LAT ? "N or S" : "E or W");
-        if (side < 0 || (!side && layout->is_negative[axis])) degrees[axis] = -fabs(degrees[axis]);
-    }
-    return NULL;
-}
-
-/* Fills the geometry, or gives the reason why the row is no place. */
-static char *locate(CsvImport *table, const WpSpan *cells, size_t count)
-{
-    const WpCsvLayout *layout = table->layout;
-    double degrees[2] = {0};
-    bool whole = layout->position == WP_NO_COLUMN;
-    for (WpAxis axis = 0; axis < 2 && layout->position == WP_NO_COLUMN; axis++) {
-        const WpSpan cell = cell_at(cells, count, layout->coordinates[axis]);
-        if (!wp_coordinate_parse(cell, axis, &degrees[axis]))
-            return describe_cell(table, layout->coordinates[axis], cell, "a number of degrees");
-        whole &= !memchr(cell.data, '.', cell.size) && !memchr(cell.data, ',', cell.size);
-    }
-    /* Some writers end every row with a delimiter. In one row alone, or beside whole degrees, it is a sign of a shift.
-     */
-    for (size_t i = table->columns; i < count; i++)
-        if (cells[i].size || count != table->first_row_cells || (whole && layout->dialect.delimiter == ','))
-            return g_strdup_printf("it has %zu cells and the header %zu: a cell with the delimiter in it, such as a "
-                                   "decimal comma, needs quotes",
-                                   count, table->columns);
-    if (layout->position != WP_NO_COLUMN) {
-        const WpSpan cell = cell_at(cells, count, layout->position);
-        if (table->input->options->crs && cell.size && !g_ascii_isalpha(*cell.data))
-            return g_strdup("either half of a projected pair could be the easting: write WKT, or two columns x and y");
-        return wp_position_parse(cell, layout->lon_first, &table->geometry)
-                   ? NULL
-                   : describe_cell(table, layout->position, cell, "WKT, or \"lat, lon\" in one reading");
-    }
-    char *fault = apply_hemispheres(table, cells, count, degrees);
-    wp_geometry_reset(&table->geometry);
-    wp_vector_push(&table->geometry.positions, (WpXy){degrees[WP_AXIS_LON], degrees[WP_AXIS_LAT]});
-    wp_geometry_end(&table->geometry, WP_PATH_LINE);
-    return fault;
-}
 
 /* False for text that is not UTF-8. A NUL is UTF-8, and is repaired. */
 static bool clean(CsvImport *table, WpSpan *cell)
@@ -116,25 +51,39 @@ static const char *use_of(const CsvImport *table, size_t column)
         return column == layout->coordinates[WP_AXIS_LAT] ? "lat" : "lon";
     if (column == layout->hemispheres[WP_AXIS_LAT] || column == layout->hemispheres[WP_AXIS_LON]) return "hemisphere";
     if (column == layout->position) return "position";
-    if (layout->tags != WP_NO_COLUMN) return column == layout->tags ? "tags" : "nothing";
-    return NULL;
+    if (column == layout->tags) return "tags";
+    return layout->tags != WP_NO_COLUMN && !strchr(layout->keys[column], ' ') &&
+                   wp_words_contain(WP_CSV_OWN_COLUMNS, layout->keys[column])
+               ? "nothing"
+               : NULL;
 }
 
-static char *add_json_tags(CsvImport *table, WpSpan cell)
+/* Where a tag also has a column, the JSON has its exact text. But a cell that was edited since comes first. */
+static char *merge_json_tags(CsvImport *table, WpSpan cell)
 {
     g_autoptr(json_t) tags = wp_json_parse(cell, NULL);
+    if (!json_is_object(tags)) return g_strdup("tags is not a JSON object");
+    for (WpSpan rest = wp_bytes_span(&table->tags), pair; wp_tags_next(&rest, &pair);) {
+        const WpSpan written = wp_span_of_text(pair.data + strlen(pair.data) + 1), value = wp_csv_unguard(written);
+        const char *exact = wp_json_text(tags, pair.data);
+        const WpSpan trimmed = wp_text_trim(wp_span_of_text(exact ? exact : ""));
+        if (!exact || !(wp_span_equal(wp_text_trim(value), trimmed) || wp_span_equal(written, trimmed)))
+            json_object_set_new(tags, pair.data, json_stringn(value.data, value.size));
+    }
+    table->tags.size = 0;
     const char *key;
     json_t *value;
     json_object_foreach (tags, key, value)
         if (json_is_string(value))
             wp_tags_add(&table->tags, wp_span_of_text(key), wp_span_of_text(json_string_value(value)));
-    return json_is_object(tags) ? NULL : describe_cell(table, table->layout->tags, cell, "a JSON object");
+    return NULL;
 }
 
 /* The cell as it is in the tags, where it has been repaired. */
 static WpSpan value_of(const CsvImport *table, const WpSpan *cells, size_t count, size_t column)
 {
-    const WpSpan cell = cell_at(cells, count, column);
+    const WpSpan written = wp_csv_cell(cells, count, column),
+                 cell = table->layout->tags == WP_NO_COLUMN ? written : wp_csv_unguard(written);
     const char *repaired =
         wp_text_is_clean(cell) ? NULL : wp_tags_find(wp_bytes_span(&table->tags), table->layout->keys[column]);
     return repaired ? wp_span_of_text(repaired) : wp_text_is_clean(cell) ? cell : (WpSpan){"", 0};
@@ -145,16 +94,15 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     CsvImport *table = context;
     const WpCsvLayout *layout = table->layout;
     if (!table->past_header) return table->past_header = true;
-    if (!table->first_row_cells) table->first_row_cells = count;
     table->tags.size = 0;
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
         if (!clean(table, &cell)) return wp_csv_refuse_encoding(line, error);
         if (cell.size && !use_of(table, i)) wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
     }
-    g_autofree char *fault = locate(table, cells, count);
-    if (!fault && layout->tags != WP_NO_COLUMN) fault = add_json_tags(table, cell_at(cells, count, layout->tags));
-    WpRow row = {.line = line, .tags = &table->tags, .geometry = &table->geometry, .fault = fault};
+    g_autofree char *fault = wp_csv_locate(&table->locator, cells, count);
+    if (!fault && layout->tags != WP_NO_COLUMN) fault = merge_json_tags(table, wp_csv_cell(cells, count, layout->tags));
+    WpRow row = {.line = line, .tags = &table->tags, .geometry = &table->locator.geometry, .fault = fault};
     if (table->name != WP_NO_COLUMN) row.name = value_of(table, cells, count, table->name);
     if (table->key != WP_NO_COLUMN) row.key = value_of(table, cells, count, table->key);
     return wp_rows_add(table->rows, &row, error);
@@ -169,16 +117,6 @@ static bool check_packed_lines(uint64_t lines, uint64_t packed_size, GError **er
                    LINES_PER_BYTE_MAX);
 }
 
-static bool find_column(const WpCsvLayout *layout, const char *option, const char *header, size_t *column,
-                        GError **error)
-{
-    g_autofree char *key = g_strstrip(g_utf8_strdown(header, -1)), *keys = g_strjoinv(", ", layout->keys);
-    for (*column = 0; layout->keys[*column]; ++*column)
-        if (g_str_equal(layout->keys[*column], key)) return true;
-    return wp_fail(error, WP_ERROR_INVALID, "%s: the table has no column \"%.80s\". It has %.400s", option, header,
-                   keys);
-}
-
 static bool choose_columns(CsvImport *table, GError **error)
 {
     const WpCsvLayout *layout = table->layout;
@@ -187,8 +125,8 @@ static bool choose_columns(CsvImport *table, GError **error)
         layout->tags == WP_NO_COLUMN ? wp_name_column((const char *const *)layout->keys, table->columns) : -1;
     table->name = usual < 0 ? WP_NO_COLUMN : (size_t)usual;
     table->key = WP_NO_COLUMN;
-    if ((options->name && !find_column(layout, "name", options->name, &table->name, error)) ||
-        (options->key && !find_column(layout, "key", options->key, &table->key, error)))
+    if ((options->name && !wp_csv_find_column(layout, "name", options->name, &table->name, error)) ||
+        (options->key && !wp_csv_find_column(layout, "key", options->key, &table->key, error)))
         return false;
     for (size_t i = 0; i < table->columns; i++)
         wp_preview_note_column(table->input->preview, layout->keys[i],
@@ -200,7 +138,7 @@ static bool choose_columns(CsvImport *table, GError **error)
     return true;
 }
 
-static bool find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions *options, GError **error)
+bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions *options, GError **error)
 {
     const WpCsvHints hints = {.lat = options->lat,
                               .lon = options->lon,
@@ -214,16 +152,18 @@ bool wp_csv_has_places(WpSpan head, const WpImportOptions *options)
 {
     g_auto(WpCsvLayout) layout = {0};
     g_autoptr(GError) error = NULL;
-    return find_layout(&layout, head, options, &error) || !wp_error_is(error, WP_ERROR_NOT_FOUND);
+    return wp_csv_find_layout(&layout, head, options, &error) || !wp_error_is(error, WP_ERROR_NOT_FOUND);
 }
 
 bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error)
 {
     g_auto(WpCsvLayout) layout = {0};
-    if (!find_layout(&layout, wp_bytes_span(head), input->options, error)) return false;
+    if (!wp_csv_find_layout(&layout, wp_bytes_span(head), input->options, error)) return false;
     if (layout.is_geonames) input->attribution = "GeoNames (CC BY 4.0)";
     g_auto(CsvImport) table = {
         .input = input, .layout = &layout, .columns = g_strv_length(layout.keys), .past_header = layout.is_geonames};
+    table.locator =
+        (WpCsvLocator){.layout = &layout, .columns = table.columns, .is_projected = input->options->crs != NULL};
     if (!choose_columns(&table, error) || !(table.rows = wp_rows_new(input, "line", table.key != WP_NO_COLUMN, error)))
         return false;
     g_autoptr(WpCsvReader) reader = wp_csv_reader_new(layout.dialect, layout.line, take_row, &table);

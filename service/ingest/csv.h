@@ -1,5 +1,6 @@
 /* The reader for delimited text. */
 #pragma once
+#include "codec/csv/layout.h"
 #include "ingest/read_context.h"
 #include "ingest/text.h"
 
@@ -8,3 +9,6 @@ WP_MUST_USE bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *
 
 /* Whether the text has a header that names a position. */
 bool wp_csv_has_places(WpSpan head, const WpImportOptions *options);
+
+/* wp_csv_layout_find, with what the options say. */
+WP_MUST_USE bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions *options, GError **error);

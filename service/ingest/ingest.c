@@ -105,9 +105,11 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
 static json_t *next_position(const WpIngest *ingest, const WpReadContext *input)
 {
     json_t *before = ingest->update.published ? ingest->update.published->position : NULL;
-    json_t *position = input->base && before ? json_deep_copy(before)
-                                             : json_pack("{s:O*, s:O*}", "files", json_object_get(before, "files"),
-                                                         "download", json_object_get(before, "download"));
+    json_t *position =
+        input->base && before
+            ? json_deep_copy(before)
+            : json_pack("{s:O*, s:O*, s:O*}", "first_sequence", json_object_get(before, "first_sequence"), "files",
+                        json_object_get(before, "files"), "download", json_object_get(before, "download"));
     json_object_update(position, input->position);
     json_object_update(position, ingest->position);
     return position;
@@ -202,11 +204,9 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
         wp_sorter_new(ingest->work_folder, limits.memory / BOUNDARY_SHARES, limits.threads);
     g_auto(WpReadContext) input = context_of(ingest);
     memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
-    bool changed = true;
-    if (!wp_read_places(&input, error) ||
-        (input.replacements && !wp_merge_rows(&input, ingest->index_root, &changed, error)))
+    if (!wp_read_places(&input, error) || (input.replacements && !wp_merge_rows(&input, ingest->index_root, error)))
         return false;
-    if (!changed) return *ingest->unchanged = true;
+    if (input.unchanged) return *ingest->unchanged = true;
 
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
     g_auto(Encoder)

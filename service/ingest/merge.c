@@ -67,7 +67,7 @@ static bool carry_batch(Merge *self, const WpBatch *batch, GError **error)
     return true;
 }
 
-bool wp_merge_rows(WpReadContext *input, const char *index_root, bool *changed, GError **error)
+bool wp_merge_rows(WpReadContext *input, const char *index_root, GError **error)
 {
     const WpLayerInfo *layer = &input->base->layers[WP_LAYER_PLACES];
     WpIndex *index = wp_index_new(index_root, layer, input->update.store);
@@ -79,6 +79,6 @@ bool wp_merge_rows(WpReadContext *input, const char *index_root, bool *changed, 
     }
     wp_id_table_clear(&self.replacements);
     wp_index_free(index);
-    *changed = self.same != input->progress->counts[WP_COUNT_PLACES] || self.same + self.carried != layer->rows;
+    input->unchanged = self.same == input->progress->counts[WP_COUNT_PLACES] && self.same + self.carried == layer->rows;
     return merged;
 }

@@ -44,6 +44,7 @@ typedef struct {
     const WpImportOptions *options; /* for an update, wp_read_places sets it to `inherited` */
     WpUpdate update;
     const WpManifest *base; /* set by wp_read_places to the published version, if this updates that */
+    bool unchanged;         /* set if the update would give that very version */
     WpImportOptions inherited;
     WpSorter *replacements;  /* for an update of rows: WpReplacements by id */
     json_t *kept, *position; /* set by the reader of OSM data, for the manifest */

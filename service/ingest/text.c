@@ -34,7 +34,7 @@ static bool check_one_table(const WpSource *source, GError **error)
         if (!name || count == 5)
             return count == 1 || wp_fail(error, WP_ERROR_INVALID,
                                          count ? "the archive has several files (%s): send the table alone"
-                                               : "the packed file is empty%s",
+                                               : "the packed file is empty or cut short%s",
                                          names->str);
         g_string_append_printf(names, count ? ", %.80s" : "%.80s", name);
     }

@@ -122,8 +122,9 @@ static Truth test_operand(const WpFilter *filter, const WpBatch *batch, uint32_t
     if (filter->operand >= WP_OPERAND_LAT)
         return truth(filter->numbers.count &&
                      test_number(filter, wp_degrees(filter->operand == WP_OPERAND_LAT ? point.lat_e7 : point.lon_e7)));
-    const char *text =
-        filter->operand == WP_OPERAND_KIND ? wp_kind_name(batch->kinds[row]) : tag_of(filter, batch, row, meter).data;
+    const char *text = filter->operand == WP_OPERAND_KIND       ? wp_kind_name(batch->kinds[row])
+                       : filter->operand == WP_OPERAND_CATEGORY ? wp_batch_category(batch, row).data
+                                                                : tag_of(filter, batch, row, meter).data;
     if (filter->type == WP_FILTER_IS_NULL) return truth(!text);
     if (!text || (filter->numbers.count && !wp_number_is_plain(wp_span_of_text(text)))) return UNKNOWN;
     if (filter->numbers.count) return truth(test_number(filter, g_ascii_strtod(text, NULL)));
@@ -177,6 +178,8 @@ static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row
     case WP_FILTER_BOX:
     case WP_FILTER_WITHIN:
         return truth(lies_in(filter, batch, row, meter));
+    case WP_FILTER_ALONG:
+        return YES;
     case WP_FILTER_OPEN: {
         const WpSpan text = tag_of(filter, batch, row, meter);
         return truth(wp_work_spend(meter, text.size, NULL) &&
@@ -206,7 +209,7 @@ bool wp_filter_matches(const WpFilter *filter, const WpBatch *batch, uint32_t ro
 
 bool wp_filter_is_spatial(const WpFilter *filter)
 {
-    return filter->type == WP_FILTER_BOX || filter->type == WP_FILTER_WITHIN ||
+    return filter->type == WP_FILTER_BOX || filter->type == WP_FILTER_WITHIN || filter->type == WP_FILTER_ALONG ||
            (filter->type == WP_FILTER_COMPARE && filter->operand >= WP_OPERAND_LAT);
 }
 
@@ -214,6 +217,8 @@ WpCoverage wp_filter_cover(const WpFilter *filter, WpBox box)
 {
     if (filter->type == WP_FILTER_BOX) return wp_extent_cover(&filter->extent, box);
     if (filter->type == WP_FILTER_WITHIN) return wp_regions_cover(filter->regions, filter->region, box);
+    if (filter->type == WP_FILTER_ALONG)
+        return wp_journey_may_reach(filter->journey, box) ? WP_COVERAGE_SOME : WP_COVERAGE_NONE;
     const bool is_lat = filter->operand == WP_OPERAND_LAT;
     const double number = filter->numbers.items[0];
     unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |

@@ -1,6 +1,7 @@
 /* The one tree that every filter parameter is parsed into. It is read-only once built. */
 #pragma once
 #include "base/deadline.h"
+#include "geo/journey.h"
 #include "geo/regions.h"
 #include "model/batch.h"
 #include "model/hours/hours.h"
@@ -16,6 +17,7 @@ typedef enum {
     WP_FILTER_TEXT,     /* `search` contains `text`, which is one folded word */
     WP_FILTER_BOX,      /* lies in `extent`, or with `by_shape` meets it */
     WP_FILTER_WITHIN,   /* lies in `region` of `regions`; `extent` holds that */
+    WP_FILTER_ALONG,    /* may lie beside `journey`; wp_hits_offer decides */
     WP_FILTER_CATEGORY, /* has one of `categories` */
     WP_FILTER_OPEN,     /* is open at `time`, by the tag `key` */
                         /* These test the `operand`, and all but the first are unknown where it is NULL. */
@@ -26,7 +28,7 @@ typedef enum {
 } WpFilterType;
 
 /* What a comparison reads from a place. */
-typedef enum { WP_OPERAND_TAG, WP_OPERAND_KIND, WP_OPERAND_LAT, WP_OPERAND_LON } WpFilterOperand;
+typedef enum { WP_OPERAND_TAG, WP_OPERAND_KIND, WP_OPERAND_CATEGORY, WP_OPERAND_LAT, WP_OPERAND_LON } WpFilterOperand;
 
 /* What one test against a set of regions costs on a WpWorkMeter. */
 enum { WP_REGION_TEST_STEPS = 64 };
@@ -48,6 +50,7 @@ typedef struct WpFilter {
     WpExtent extent;
     WpRegions *regions;
     uint32_t region;
+    const WpJourney *journey; /* the query's */
     bool by_shape;
     WpCategories categories;
     WpLocalTime time; /* set by wp_query_set_time */

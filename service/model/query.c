@@ -11,6 +11,7 @@ WpQuery wp_query_of_all(void)
 void wp_query_clear(WpQuery *query)
 {
     g_clear_pointer(&query->filter, wp_filter_free);
+    g_clear_pointer(&query->journey, wp_journey_free);
     g_clear_pointer(&query->time.zone, g_time_zone_unref);
 }
 
@@ -22,6 +23,14 @@ bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error)
     for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
         filter->by_shape = filter->type == WP_FILTER_BOX && query->with_shapes;
     return true;
+}
+
+void wp_query_set_journey(WpQuery *query, WpJourney *journey)
+{
+    WpFilter *along = wp_filter_new(WP_FILTER_ALONG);
+    along->journey = query->journey = journey;
+    query->radius_mm = WP_ANYWHERE_MM;
+    wp_filter_add(query->filter, along);
 }
 
 bool wp_query_set_time(WpQuery *query, const char *zone, GError **error)
@@ -58,12 +67,16 @@ static void replace_farthest(WpHit *heap, size_t count, WpHit hit)
 
 void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row)
 {
-    const int64_t distance_mm = wp_batch_distance_mm(batch, row, &query->origin);
-    if (distance_mm > wp_hits_reach_mm(hits, query)) return;
-    WpHit hit = {.key = {.distance_mm = distance_mm, .id = batch->ids[row], .kind = batch->kinds[row]},
-                 .batch = batch,
-                 .row = row};
-    const WpShape *shape = distance_mm ? NULL : wp_batch_shape(batch, row);
+    WpPass pass = {0};
+    if (query->journey && !wp_journey_pass(query->journey, batch->points[row], wp_batch_shape(batch, row), &pass))
+        return;
+    const int64_t distance_mm = query->journey ? pass.along_mm : wp_batch_distance_mm(batch, row, &query->origin);
+    if (!query->journey && distance_mm > wp_hits_reach_mm(hits, query)) return;
+    WpHit hit = {
+        .key = {.distance_mm = distance_mm, .id = batch->ids[row], .kind = batch->kinds[row], .area = pass.distance_mm},
+        .batch = batch,
+        .row = row};
+    const WpShape *shape = distance_mm || query->journey ? NULL : wp_batch_shape(batch, row);
     if (shape) hit.key.area = wp_load_u32(&shape->area_m2);
     if (!precedes(query->after, hit.key)) return;
     size_t at = wp_hits_count(hits);

@@ -5,7 +5,8 @@
 
 enum { WP_LIMIT_DEFAULT = 10, WP_LIMIT_MAX = 10000 };
 
-/* What places are ordered by in an answer: the distance, then the area, then the kind, then the id. */
+/* What places are ordered by in an answer: the distance, then the area, then the kind, then the id. Beside a journey
+ * the distance is that along it, and `area` holds the millimetres from it. */
 typedef struct {
     int64_t distance_mm, id;
     WpKind kind;
@@ -28,7 +29,8 @@ typedef struct {
     WpTimeParameters time_parameters;
     WpLocalTime time; /* if `time_parameters` has one, for which the answer gives each place's hours */
     WpOrigin origin;
-    int64_t radius_mm; /* WP_ANYWHERE_MM for no limit */
+    WpJourney *journey; /* or NULL; it takes the place of the origin and the radius */
+    int64_t radius_mm;  /* WP_ANYWHERE_MM for no limit */
     uint32_t limit;
     WpSortKey after; /* where the page before ended; on a first page, a negative distance */
 } WpQuery;
@@ -55,6 +57,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQuery, wp_query_clear)
 /* Reads the `geometry` parameter, which may be NULL, for an answer that gives places. Call it after the filters are
  * parsed, since where shapes are given, `bbox` means that the shape meets the box. */
 WP_MUST_USE bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error);
+
+/* Asks for the places beside the journey, which it takes over. */
+void wp_query_set_journey(WpQuery *query, WpJourney *journey);
 
 /* Works out `time` from its parameters, for the query and its filter. `zone` is the dataset's, or NULL. */
 WP_MUST_USE bool wp_query_set_time(WpQuery *query, const char *zone, GError **error);

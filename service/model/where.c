@@ -32,6 +32,11 @@ static bool accept_lowering(Parser *parser)
            accept(parser, "(");
 }
 
+static bool is_truth_value(WpToken token)
+{
+    return wp_token_is(token, "TRUE") || wp_token_is(token, "FALSE");
+}
+
 static bool close_bracket(Parser *parser)
 {
     return accept(parser, ")") || fail(parser, "expected )");
@@ -73,18 +78,21 @@ static bool read_literal(Parser *parser, WpFilter *test)
 {
     if (parser->token.type == WP_TOKEN_NUMBER) return read_number(parser, test);
     if (test->operand >= WP_OPERAND_LAT || test->numbers.count) return fail(parser, "expected a number");
-    const bool lowered = accept_lowering(parser);
-    if (parser->token.type != WP_TOKEN_STRING)
+    /* Tags are text, and so are these literals of CQL2. */
+    const bool is_time = wp_token_is(peek(parser), "(") && (accept(parser, "DATE") || accept(parser, "TIMESTAMP")) &&
+                         accept(parser, "(");
+    const bool lowered = accept_lowering(parser), is_boolean = is_truth_value(parser->token);
+    if (parser->token.type != WP_TOKEN_STRING && !is_boolean)
         return fail(parser, "expected a number, or a string in single quotes such as 'cafe'");
     g_autofree char *text = wp_token_text(parser->token);
     if (test->type == WP_FILTER_LIKE && !g_regex_match_simple("^(?:[^\\\\]|\\\\.)*+\\z", text, G_REGEX_DOTALL, 0))
         return fail(parser, "this pattern ends in a lone backslash");
     const size_t count = test->values ? g_strv_length(test->values) : 0;
     test->values = g_renew(char *, test->values, count + 2);
-    test->values[count] = lowered ? wp_text_lower(text) : g_strdup(text);
+    test->values[count] = lowered || is_boolean ? wp_text_lower(text) : g_strdup(text);
     test->values[count + 1] = NULL;
     parser->token = peek(parser);
-    return !lowered || close_bracket(parser);
+    return (!lowered || close_bracket(parser)) && (!is_time || close_bracket(parser));
 }
 
 static WpFilter *wrap(WpFilterType type, WpFilter *child)
@@ -148,6 +156,16 @@ static unsigned accept_comparison(Parser *parser)
 static WpFilter *read_test(Parser *parser)
 {
     g_autoptr(WpFilter) test = wp_filter_new(WP_FILTER_COMPARE);
+    const WpToken next = peek(parser);
+    if (is_truth_value(parser->token) &&
+        (next.type == WP_TOKEN_END || wp_token_is(next, "AND") || wp_token_is(next, "OR") || wp_token_is(next, ")"))) {
+        /* Every latitude is under 100. */
+        test->operand = WP_OPERAND_LAT;
+        test->order = wp_token_is(parser->token, "TRUE") ? WP_LESS : WP_GREATER;
+        wp_vector_push(&test->numbers, 100);
+        parser->token = next;
+        return g_steal_pointer(&test);
+    }
     if (!read_subject(parser, test)) return NULL;
     test->order = accept_comparison(parser);
     if (test->order) return read_literal(parser, test) ? g_steal_pointer(&test) : NULL;

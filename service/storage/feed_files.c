@@ -48,7 +48,8 @@ static bool write_json(WpStore *store, const char *dataset, const char *ending, 
     return store->put(store, path, wp_bytes_span(&text), deadline, error);
 }
 
-/* The state and the pause name the definition that they belong to, so a new one begins with neither. */
+/* The state and the pause name the definition that they belong to, so a new one begins with neither. It only
+ * inherits the list of the tables that are the feed's own. */
 static bool belongs(const json_t *json, const json_t *definition)
 {
     return json_equal(json_object_get(json, "id"), json_object_get(definition, "id"));
@@ -62,8 +63,10 @@ bool wp_feed_read(WpStore *store, const char *dataset, WpStoredFeed *feed, const
                               !read_json(store, dataset, "paused", &pause, deadline, error))))
         return false;
     feed->paused = belongs(pause, feed->definition);
-    feed->state = belongs(state, feed->definition) ? g_steal_pointer(&state)
-                                                   : json_pack("{s:O*}", "id", json_object_get(feed->definition, "id"));
+    feed->state = belongs(state, feed->definition)
+                      ? g_steal_pointer(&state)
+                      : json_pack("{s:O*, s:O*}", "id", json_object_get(feed->definition, "id"), "tables",
+                                  json_object_get(state, "tables"));
     return true;
 }
 

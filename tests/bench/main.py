@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import answer_speed
 import cluster_import
 import export_speed
 import geojson_speed
@@ -27,6 +28,7 @@ BENCHMARKS = {
     "import": import_speed.run,
     "updates": update_speed.run,
     "queries": query_rate.run,
+    "answers": answer_speed.run,
     "tiles": tile_cost.run,
     "pages": page_cost.run,
     "join": join_speed.run,

@@ -1,5 +1,6 @@
 """What every benchmark needs: its setting, fair turns, and one way to print."""
 
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -19,6 +20,15 @@ class Setting:
     rounds: int
     seconds: int
     seed: int
+
+
+def timed(work):
+    def run():
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return run
 
 
 def alternate(rounds, *contenders):

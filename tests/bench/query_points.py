@@ -20,12 +20,12 @@ def _point_near(rng, lat, lon):
     return round(max(-90, min(90, lat)), 6), round((lon + 180) % 360 - 180, 6)
 
 
-def choose(data, seed):
+def choose(data, seed, count=POINT_COUNT):
     rng = random.Random(seed)
     files = [pyarrow.parquet.ParquetFile(part) for part in data.parts().values()]
     if not files:
         raise SystemExit("the file has no places to ask about")
     places = pyarrow.concat_tables(file.read(columns=["lat", "lon"]) for file in files)
-    chosen = places.take(rng.choices(range(places.num_rows), k=POINT_COUNT)).to_pylist()
-    print(f"  {POINT_COUNT:,} points within {SPREAD_M} m of one of {places.num_rows:,} places")
+    chosen = places.take(rng.choices(range(places.num_rows), k=count)).to_pylist()
+    print(f"  {count:,} points within {SPREAD_M} m of one of {places.num_rows:,} places")
     return [_point_near(rng, **place) for place in chosen]

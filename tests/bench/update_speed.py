@@ -3,9 +3,8 @@
 import random
 import subprocess
 import threading
-import time
 
-from measuring import WAYPOST, alternate, report, report_ceiling, report_ratio
+from measuring import WAYPOST, alternate, report, report_ceiling, report_ratio, timed
 from support.histories import Object, diff
 from support.service import serve_folder
 
@@ -25,18 +24,15 @@ def random_changes(pbf, rng):
         yield Object("n", int(fields["n"]), int(fields["v"]) + 1, tags, point, action)
 
 
-def timed(work):
-    def run():
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return run
-
-
 def compare_diff(setting, service):
     changes, applied = setting.scratch / "a.osc.gz", setting.scratch / "applied.osm.pbf"
     changes.write_bytes(diff(random_changes(setting.pbf.resolve(), random.Random(setting.seed))))
+
+    def apply():
+        """A diff that was applied before would cost nothing, so this goes back first."""
+        if len(service.versions("kept")) > 1:
+            service.roll_back(first, "kept").json()
+        return timed(lambda: job(changes, "kept"))()
 
     def job(path, dataset, **options):
         done = service.run_job(path=str(path.resolve()), dataset=dataset, **options)
@@ -47,13 +43,14 @@ def compare_diff(setting, service):
             statuses.add(service.get("/near", dataset="kept", lat=50, lon=10).status)
 
     job(setting.pbf, "kept", updatable=True)
+    first = service.versions("kept")[0]["version"]
     over, statuses = threading.Event(), set()
     asker = threading.Thread(target=keep_asking, daemon=True)
     asker.start()
     osmium = ["osmium", "apply-changes", setting.pbf, changes, "-O", "-o", applied]
     ours, applying, importing = alternate(
         setting.rounds,
-        timed(lambda: job(changes, "kept")),
+        apply,
         timed(lambda: subprocess.run(osmium, check=True)),
         timed(lambda: job(applied, "plain")),
     )

@@ -89,6 +89,16 @@ def browse(client):
     client.follow(next_link(client.get(items, limit=1).json())).json()
     tile = client.get("/tiles/town/0/0/0.png", v=1, **FILTERS)
     client.get("/tiles/town/0/0/0.png", headers={"If-None-Match": tile.headers["ETag"]}, **FILTERS)
+    client.get("/tiles/town.json", lang="de", **FILTERS).json()
+    client.get("/tiles/town/0/0/0.mvt", fields="amenity", **FILTERS)
+    client.get("/collections/town/queryables").json()
+    for form in ("csv", "geojson", "geojsonseq", "parquet", "gpkg"):
+        client.get("/datasets/town/download", f=form, **FILTERS)
+    asked = {"dataset": "town", "radius": "1km", "fields": "amenity", "lang": "de"}
+    client.get("/along", polyline="_uz}G_y|u@", precision=5, **asked).json()
+    route = '{"type": "LineString", "coordinates": [[9, 47], [9, 48]]}'
+    assert client.request("POST", "/along", route, **asked).json()["features"]
+    client.request("POST", "/near", "lat,lon\n47,9\n1,1\nx,1\n", **asked).json()
     client.get("/", f="html")
     for path in ("/healthz", "/readyz", "/metrics", "/openapi.yaml", "/web/style.css"):
         assert client.get(path).status == 200

@@ -56,7 +56,11 @@ def test_an_edit_is_served_once_it_is_answered(shops):
     assert shops.delete("/collections/sample/items/B").problem(404)
     assert ids(shops.near(1, 0)) == ["C", "D", "A/1"]
     moved = shops.get("/collections/sample/items/A%2F1").json()
-    assert moved["properties"]["tags"] == {"name": "Moved", "seats": "11", "code": "A/1"}
+    assert json.loads(moved["properties"]["tags"]) == {
+        "name": "Moved",
+        "seats": "11",
+        "code": "A/1",
+    }
     for key in ("C", "D", "A%2F1"):
         assert shops.delete(f"/collections/sample/items/{key}").status == 204
     assert shops.count() == 0
@@ -66,10 +70,11 @@ def test_a_fetched_feature_can_be_changed_and_sent_back(shops):
     path = "/collections/sample/items/B"
     feature = shops.get(path).json()
     feature["properties"]["name"] = "Renamed"
-    feature["properties"]["tags"]["seats"] = "21"
+    feature["properties"]["tags"] = feature["properties"]["tags"].replace('"20"', '"21"')
+    feature["properties"]["hours"] = "9-5"
     shops.request("PUT", path, json.dumps(feature)).json()
-    tags = shops.get(path).json()["properties"]["tags"]
-    assert tags == {"code": "B", "name": "Renamed", "seats": "21"}
+    tags = json.loads(shops.get(path).json()["properties"]["tags"])
+    assert tags == {"code": "B", "name": "Renamed", "seats": "21", "hours": "9-5"}
 
 
 def test_a_bad_edit_is_refused_with_its_cause(shops, data):
@@ -77,6 +82,7 @@ def test_a_bad_edit_is_refused_with_its_cause(shops, data):
     assert "globe" in shops.put_item("B", 91, 1).problem(400)
     assert "bbox" in shops.put_item("B", 50, 1).problem(400)
     assert "code" in shops.put_item("B", 1, 1, code="X").problem(400)
+    assert "space" in shops.put_item("B ", 1, 1).problem(400)
     assert "255" in shops.put_item("k" * 256, 1, 1).problem(400)
     for body in ("{", "[]", '{"type": "Feature", "geometry": null}'):
         assert shops.request("PUT", "/collections/sample/items/B", body).problem(400)

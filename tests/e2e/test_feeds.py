@@ -116,8 +116,10 @@ def test_a_url_feed_makes_a_version_for_each_change_and_a_rollback_pauses_it(sta
     web.files["/files/a.csv"] = table("Anew")
     time.sleep(2.5)
     assert served(service) == ["Alpha"]
-    assert not service.put_feed(url=f"{web.origin}/files/a.csv").json()["paused"]
+    shown = {name: value for name, value in service.feed().items() if name != "dataset"}
+    assert not service.put_feed(**shown).json()["paused"]
     eventually(lambda: served(service) == ["Anew"], "it goes on")
+    assert web.requests[-1].endswith("?hush")
     eventually(lambda: service.delete("/datasets/sample").status == 204, "the dataset is removed")
     assert service.get("/datasets/sample/feed").problem(404)
 
@@ -139,8 +141,13 @@ def test_waiting_diffs_make_one_version_and_a_gap_is_named(start, web, data, tmp
         time.time() - 1577934245, abs=60
     )
 
-    web.add_diff(1003, renaming(1003))
-    assert "diff 1002 is missing" in eventually(lambda: service.feed()["error"], "the gap shows")
+    web.add_diff(1002, diff([]))
+    await_runs(service, 3)
+    assert len(service.versions()) == 2
+    assert len([path for path in web.requests if path.endswith("002.osc.gz")]) == 1
+
+    web.add_diff(1004, renaming(1004))
+    assert "diff 1003 is missing" in eventually(lambda: service.feed()["error"], "the gap shows")
     assert served(service)[0] == "Diff 1001"
     assert service.delete("/datasets/sample/feed").status == 204
 

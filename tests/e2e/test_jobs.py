@@ -7,7 +7,7 @@ from support.waiting import eventually
 
 OLD = pbf.extract(synthetic.street(3))
 NEW = pbf.extract(synthetic.street(5))
-STAGES = {"read", "sort", "encode", "index", "buffer", "store", "publish"}
+STAGES = {"download", "read", "sort", "encode", "index", "buffer", "store", "publish"}
 
 
 def state_of(service, job, **parameters):

@@ -1,6 +1,6 @@
 """OGC API Features, as its standard describes it."""
 
-from unittest.mock import ANY
+import json
 
 import pytest
 from shapely import box
@@ -52,7 +52,15 @@ def test_links_lead_from_the_landing_page_to_a_feature(street):
     assert b"/collections" in description.body
 
     claimed = set(street.follow(link(landing, "conformance")["href"]).json()["conformsTo"])
-    assert claimed - {CLASSES + "oas30"} == {CLASSES + "core", CLASSES + "geojson"}
+    assert {CLASSES + "core", CLASSES + "geojson"} <= claimed
+    assert {uri.rpartition("/")[2] for uri in claimed} - {"oas30", "core", "geojson"} == {
+        "queryables",
+        "filter",
+        "features-filter",
+        "cql2-text",
+        "basic-cql2",
+        "advanced-comparison-operators",
+    }
     if CLASSES + "oas30" in claimed:
         assert description.json()["openapi"].startswith("3.0")
         assert link(landing, "service-doc")["type"] == "text/html"
@@ -111,10 +119,12 @@ def test_items_come_in_stored_order_and_equal_a_scan(serve, rng):
     for place in rng.sample(places, 30):
         item = service.get(f"{ITEMS}/{place.feature_id}").json()
         assert item["geometry"]["coordinates"] == [place.lon, place.lat]
-        assert item["properties"] == {
-            "name": place.tags.get("name"),
-            "category": ANY,
-            "tags": place.tags,
+        columns = item["properties"]
+        assert json.loads(columns.pop("tags")) == place.tags
+        del columns["category"]
+        assert {"name", "amenity"} <= columns.keys()
+        assert {key: None if v is None else str(v) for key, v in columns.items()} == {
+            key: place.tags.get(key) for key in columns
         }
 
 

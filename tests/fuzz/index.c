@@ -74,7 +74,7 @@ static void add_hits(const WpHits *hits, WpBytes *answers)
     for (size_t i = 0; i < wp_hits_count(hits); i++) {
         const WpHit *hit = wp_hits_at(hits, i);
         const size_t start = answers->size;
-        wp_feature_add(answers, hit->batch, hit->row, hit->key.distance_mm, true);
+        wp_feature_add(answers, hit, &(WpPlaceFormat){.with_shapes = true});
         check_json(wp_span_after(wp_bytes_span(answers), start));
     }
 }

@@ -35,7 +35,8 @@ static GBytes *features_of(const WpBatch *batch)
 {
     WpBytes out = {0};
     for (uint32_t row = 0; row < batch->rows; row++)
-        wp_feature_add(&out, batch, row, -1, true);
+        wp_feature_add(&out, &(WpHit){.batch = batch, .row = row, .key.distance_mm = -1},
+                       &(WpPlaceFormat){.with_shapes = true});
     return wp_bytes_steal(&out);
 }
 
@@ -84,7 +85,7 @@ static void read_pages(WpSpan input)
         if (wp_parquet_column_type(column).is_text) chunk->offset = add_page(&file, WP_PARQUET_DICTIONARY_PAGE, &input);
         chunk->data_offset = add_page(&file, WP_PARQUET_DATA_PAGE, &input);
     }
-    wp_parquet_add_footer(&file, sample()->batch, &group, 1);
+    wp_parquet_add_footer(&file, &(WpParquetContents){.groups = {&group, 1, 1}, .rows = group.rows});
     read_part(wp_bytes_span(&file));
 }
 

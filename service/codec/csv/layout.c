@@ -156,7 +156,7 @@ static bool choose_coordinates(const Candidate *self, GError **error)
 /* A search of one column's first rows. */
 typedef struct {
     size_t column, rows;
-    WpHeaderRole wanted; /* a position, or the axis of a hemisphere */
+    WpHeaderRole wanted; /* a position, the axis of a hemisphere, or for WP_HEADER_OTHER a JSON object */
     bool found;
 } Sample;
 
@@ -167,8 +167,10 @@ static bool sample_row(void *context, uint64_t line G_GNUC_UNUSED, const WpSpan 
     g_auto(WpGeometry) geometry = {0};
     sample->found =
         sample->column < count &&
-        (sample->wanted == WP_HEADER_POSITION ? wp_position_parse(cells[sample->column], false, &geometry)
-                                              : wp_hemisphere_parse(cells[sample->column], (WpAxis)sample->wanted));
+        (sample->wanted == WP_HEADER_OTHER ? wp_span_starts_with(cells[sample->column], "{\"") ||
+                                                 wp_span_equal(cells[sample->column], wp_span_of_text("{}"))
+         : sample->wanted == WP_HEADER_POSITION ? wp_position_parse(cells[sample->column], false, &geometry)
+                                                : wp_hemisphere_parse(cells[sample->column], (WpAxis)sample->wanted));
     return !sample->found && ++sample->rows < SAMPLED_ROWS;
 }
 
@@ -234,16 +236,25 @@ static bool choose_position(const Candidate *self, GError **error)
     return rival == WP_NO_COLUMN || refuse_choice(self, *best, rival, "position", "position=", error);
 }
 
-static void recognise_own_csv(WpCsvLayout *layout)
+/* Such a file may have further columns with any header, so it is looked for first. */
+static bool recognise_own_csv(const Candidate *self)
 {
-    static const char *const columns[] = {"id", "lat", "lon", "name", "distance_m", "tags"};
-    const size_t count = G_N_ELEMENTS(columns);
-    for (size_t i = 0; i < count; i++)
-        if (g_strcmp0(layout->keys[i], columns[i]) != 0) return;
-    for (char **later = layout->keys + count; *later; later++)
-        if (!wp_words_contain("wkt hours_state hours_until", *later)) return;
-    layout->tags = count - 1;
-    if (g_strcmp0(layout->keys[count], "wkt") == 0) layout->position = count;
+    static const char *const first[] = {"id", "lat", "lon", "name"};
+    WpCsvLayout *layout = self->layout;
+    GPtrArray *headers = (GPtrArray *)self->headers;
+    unsigned tags, wkt;
+    for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
+        if (i >= headers->len || !g_str_equal(headers->pdata[i], first[i])) return false;
+    if (self->hints->position || !g_ptr_array_find_with_equal_func(headers, "tags", g_str_equal, &tags) ||
+        (tags + 1 < headers->len && !g_str_equal(headers->pdata[G_N_ELEMENTS(first)], "distance_m")) ||
+        !has_cells(self, tags, WP_HEADER_OTHER))
+        return false;
+    layout->tags = tags;
+    layout->coordinates[WP_AXIS_LAT] = 1;
+    layout->coordinates[WP_AXIS_LON] = 2;
+    if (g_ptr_array_find_with_equal_func(headers, "wkt", g_str_equal, &wkt)) layout->position = wkt;
+    layout->keys = distinct_keys(headers);
+    return true;
 }
 
 /* Sets the keys if the row is a header with coordinates, or with `by_position`, one with a position. */
@@ -259,13 +270,13 @@ static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints
                                  .headers = headers,
                                  .meanings = meanings,
                                  .below = wp_span_after(rest, wp_line_size(rest))};
+    if (recognise_own_csv(&candidate)) return true;
     find_meanings(&candidate);
     if (!(by_position ? choose_position : choose_coordinates)(&candidate, error)) return false;
     if ((by_position ? layout->position : layout->coordinates[0]) == WP_NO_COLUMN) return true;
     layout->keys = distinct_keys(headers);
     if (by_position) return true;
     choose_hemispheres(&candidate);
-    recognise_own_csv(layout);
     return check_no_minutes(&candidate, error);
 }
 
@@ -333,4 +344,14 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
                    "lat= and lon=, or position=, and an unusual separator with delimiter=",
                    WP_HEADER_LINES_MAX, hints->lat ? hints->lat : "lat, latitude, y",
                    hints->lon ? hints->lon : "lon, lng, long, longitude, x");
+}
+
+bool wp_csv_find_column(const WpCsvLayout *layout, const char *option, const char *header, size_t *column,
+                        GError **error)
+{
+    g_autofree char *key = g_strstrip(g_utf8_strdown(header, -1)), *keys = g_strjoinv(", ", layout->keys);
+    for (*column = 0; layout->keys[*column]; ++*column)
+        if (g_str_equal(layout->keys[*column], key)) return true;
+    return wp_fail(error, WP_ERROR_INVALID, "%s: the table has no column \"%.80s\". It has %.400s", option, header,
+                   keys);
 }

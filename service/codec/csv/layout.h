@@ -5,6 +5,8 @@
 enum { WP_HEADER_LINES_MAX = 100 };
 
 #define WP_NO_COLUMN SIZE_MAX
+/* In a CSV that Waypost wrote, these columns are no tags. */
+#define WP_CSV_OWN_COLUMNS "id lat lon distance_m along_m wkt hours_state hours_until category_name tags"
 
 /* What the job's options say about the file. Each member may be NULL or 0. */
 typedef struct {
@@ -25,13 +27,17 @@ typedef struct {
     size_t position;
     bool lon_first;      /* in the position */
     bool is_negative[2]; /* by axis: its header says that it counts south or west */
-    size_t tags;         /* in a CSV that Waypost wrote, the column that has all the tags as JSON */
+    size_t tags;         /* in a CSV that Waypost wrote, the column that has tags as JSON */
 } WpCsvLayout;
 
 /* `head` is the text's first megabyte or more, or all of it. Fails with WP_ERROR_NOT_FOUND if it has no header. */
 WP_MUST_USE bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error);
 void wp_csv_layout_clear(WpCsvLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpCsvLayout, wp_csv_layout_clear)
+
+/* Finds the column that an option names by its header. */
+WP_MUST_USE bool wp_csv_find_column(const WpCsvLayout *layout, const char *option, const char *header, size_t *column,
+                                    GError **error);
 
 /* Always false. */
 bool wp_csv_refuse_encoding(uint64_t line, GError **error);

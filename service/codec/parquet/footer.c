@@ -98,13 +98,13 @@ static json_t *describe_shapes(WpBox box)
                      "bbox", "ymin", "xmax", "bbox", "xmax", "ymax", "bbox", "ymax");
 }
 
-static void add_geo(WpCompactWriter *out, const WpBatch *batch)
+static void add_geo(WpCompactWriter *out, const WpParquetContents *contents)
 {
     /* With no "crs", coordinates are WGS84 longitude and latitude. */
     g_autoptr(json_t) geo =
-        json_pack("{s:s, s:s, s:{s:{s:s, s:[s], s:o}, s:o}}", "version", "1.1.0", "primary_column", "geometry",
+        json_pack("{s:s, s:s, s:{s:{s:s, s:[s], s:o*}, s:o}}", "version", "1.1.0", "primary_column", "geometry",
                   "columns", "geometry", "encoding", "WKB", "geometry_types", "Point", "bbox",
-                  wp_box_json(wp_batch_box(batch)), "shape", describe_shapes(wp_batch_shapes_box(batch)));
+                  contents->rows ? wp_box_json(contents->box) : NULL, "shape", describe_shapes(contents->shapes_box));
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, geo);
     wp_compact_list(out, 5, WP_COMPACT_STRUCT, 1);
@@ -114,17 +114,17 @@ static void add_geo(WpCompactWriter *out, const WpBatch *batch)
     wp_compact_end(out);
 }
 
-void wp_parquet_add_footer(WpBytes *file, const WpBatch *batch, const WpRowGroup *groups, size_t count)
+void wp_parquet_add_footer(WpBytes *file, const WpParquetContents *contents)
 {
     const size_t start = file->size;
     WpCompactWriter out = {.out = file};
     wp_compact_i32(&out, 1, 1);
     add_schema(&out);
-    wp_compact_i64(&out, 3, batch->rows);
-    wp_compact_list(&out, 4, WP_COMPACT_STRUCT, count);
-    for (size_t i = 0; i < count; i++)
-        add_row_group(&out, &groups[i]);
-    add_geo(&out, batch);
+    wp_compact_i64(&out, 3, contents->rows);
+    wp_compact_list(&out, 4, WP_COMPACT_STRUCT, contents->groups.count);
+    WP_FOR_EACH (group, &contents->groups)
+        add_row_group(&out, group);
+    add_geo(&out, contents);
     wp_compact_binary(&out, 6, wp_span_of_text("waypost version " WAYPOST_VERSION " (build 0)"));
     /* Readers ignore minimum and maximum unless each column declares its type's own order. */
     wp_compact_list(&out, 7, WP_COMPACT_STRUCT, WP_COLUMN_END);

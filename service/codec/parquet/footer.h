@@ -17,4 +17,11 @@ typedef struct {
     WpParquetChunk chunks[WP_COLUMN_END];
 } WpRowGroup;
 
-void wp_parquet_add_footer(WpBytes *file, const WpBatch *batch, const WpRowGroup *groups, size_t count);
+/* What the footer says of a file that is being written. */
+typedef struct {
+    WP_VECTOR(WpRowGroup) groups;
+    int64_t rows, size;
+    WpBox box, shapes_box;
+} WpParquetContents;
+
+void wp_parquet_add_footer(WpBytes *file, const WpParquetContents *contents);

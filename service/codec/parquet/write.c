@@ -322,29 +322,56 @@ static void write_chunk(Writer *writer, WpParquetChunk *chunk, WpParquetColumn c
     chunk->size = (int64_t)writer->file.size - chunk->offset;
 }
 
-GBytes *wp_parquet_write(const WpBatch *batch)
+void wp_parquet_begin(WpParquetContents *contents, WpBytes *out)
 {
-    const size_t group_count = (batch->rows + WP_ROW_GROUP_ROWS - 1) / WP_ROW_GROUP_ROWS;
-    g_autofree WpRowGroup *groups = g_new0(WpRowGroup, group_count);
+    *contents =
+        (WpParquetContents){.size = (int64_t)strlen(WP_PARQUET_MAGIC), .box = WP_BOX_EMPTY, .shapes_box = WP_BOX_EMPTY};
+    wp_bytes_add_text(out, WP_PARQUET_MAGIC);
+}
+
+void wp_parquet_add(WpParquetContents *contents, const WpBatch *batch, WpBytes *out)
+{
     g_autofree uint32_t *index_of = g_new(uint32_t, batch->pairs.count + 1);
     memset(index_of, 0xff, batch->pairs.count * sizeof *index_of);
-    Writer writer = {.batch = batch, .index_of = index_of, .zstd = ZSTD_createCCtx()};
-
-    wp_bytes_add_text(&writer.file, WP_PARQUET_MAGIC);
-    for (size_t i = 0; i < group_count; i++) {
+    Writer writer = {.batch = batch, .file = *out, .index_of = index_of, .zstd = ZSTD_createCCtx()};
+    /* How far the start of `out` is into the file. */
+    const int64_t shift = contents->size - (int64_t)out->size;
+    while (writer.end < batch->rows) {
         writer.first = writer.end;
         writer.end = MIN(writer.first + WP_ROW_GROUP_ROWS, batch->rows);
-        groups[i].rows = writer.end - writer.first;
-        for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++)
-            write_chunk(&writer, &groups[i].chunks[column], column);
+        WpRowGroup group = {.rows = writer.end - writer.first};
+        for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
+            write_chunk(&writer, &group.chunks[column], column);
+            group.chunks[column].offset += shift;
+            group.chunks[column].data_offset += shift;
+        }
+        wp_vector_push(&contents->groups, group);
     }
-    wp_parquet_add_footer(&writer.file, batch, groups, group_count);
-
+    *out = writer.file;
+    contents->size = shift + (int64_t)out->size;
+    contents->rows += batch->rows;
+    contents->box = wp_box_union(contents->box, wp_batch_box(batch));
+    contents->shapes_box = wp_box_union(contents->shapes_box, wp_batch_shapes_box(batch));
     wp_bytes_clear(&writer.page);
     wp_bytes_clear(&writer.packed);
     wp_vector_clear(&writer.levels);
     wp_vector_clear(&writer.repetition);
     wp_vector_clear(&writer.indexes);
     ZSTD_freeCCtx(writer.zstd);
-    return wp_bytes_steal(&writer.file);
+}
+
+void wp_parquet_end(WpParquetContents *contents, WpBytes *out)
+{
+    wp_parquet_add_footer(out, contents);
+    wp_vector_clear(&contents->groups);
+}
+
+GBytes *wp_parquet_write(const WpBatch *batch)
+{
+    WpParquetContents contents;
+    WpBytes file = {0};
+    wp_parquet_begin(&contents, &file);
+    wp_parquet_add(&contents, batch, &file);
+    wp_parquet_end(&contents, &file);
+    return wp_bytes_steal(&file);
 }

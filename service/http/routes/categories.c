@@ -30,6 +30,7 @@ bool wp_handle_categories(WpRequest *request, GError **error)
     if (!wp_deadline_may_block(&request->deadline, error) || !wp_query_request_read(request, &query_request, error) ||
         !count_categories(wp_query_request_index(&query_request), &counts, &request->deadline, error))
         return false;
+    const char *const *names = query_request.format.category_names;
     g_autoptr(json_t) presets = json_array(), groups = json_array();
     WP_FOR_EACH (each, &counts) {
         const WpCategory category = wp_category_find(each->id);
@@ -40,7 +41,8 @@ bool wp_handle_categories(WpRequest *request, GError **error)
                                   json_pack("{s:s, s:s, s:I}", "id", info->id, "name", info->name, "count", count));
         else if (count)
             json_array_append_new(presets,
-                                  json_pack("{s:s, s:s, s:s?, s:I}", "id", info->id, "name", info->name, "group",
+                                  json_pack("{s:s, s:s, s:s?, s:I}", "id", info->id, "name",
+                                            names ? names[category] : info->name, "group",
                                             info->group == WP_NO_CATEGORY ? NULL : wp_category(info->group)->id,
                                             "count", count));
     }

@@ -1,6 +1,7 @@
 /* PUT and DELETE of one feature. Each is checked here, since a bad one must not fail the others that share its job. */
 #include "base/number.h"
 #include "base/text.h"
+#include "codec/csv/headers.h"
 #include "codec/geojson_reader.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
@@ -38,6 +39,8 @@ static bool find_target(WpRequest *request, Target *target, GError **error)
                        dataset);
     if (strlen(key) > WP_KEY_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "the key is over the limit of %d bytes", WP_KEY_MAX);
+    if (wp_text_trim(wp_span_of_text(key)).size != strlen(key))
+        return wp_fail(error, WP_ERROR_INVALID, "a key cannot begin or end with a space");
     json_t *value;
     json_object_foreach (json_object_get(manifest->json, "options"), name, value)
         if (wp_words_contain("key name bbox", name) &&
@@ -71,20 +74,47 @@ static bool is_stored(const Target *target, const char *key, const json_t *value
             wp_number_parse(wp_span_of_text(text), &b) && a == b);
 }
 
+/* Whether it is a property that Waypost adds to a reply, and no tag. */
+static bool is_derived(const Target *target, const char *key, const json_t *value)
+{
+    const char *preset = target->stored.batch ? wp_batch_category(target->stored.batch, target->stored.row).data : NULL;
+    if (g_str_equal(key, "category")) return preset && g_strcmp0(preset, json_string_value(value)) == 0;
+    return g_str_equal(key, "hours")
+               ? json_is_object(value)
+               : !strchr(key, ' ') && wp_words_contain("tags category_name distance_m along_m", key);
+}
+
+/* The column that the row's name is a copy of, or NULL. */
+static char *find_name_column(const Target *target, json_t *tags)
+{
+    if (target->options.name) return g_utf8_strdown(target->options.name, -1);
+    const WpHit *stored = &target->stored;
+    const char *key, *name = stored->batch ? wp_batch_text(stored->batch, stored->row, "name") : NULL;
+    json_t *value;
+    json_object_foreach (tags, key, value)
+        if (name && !g_str_equal(key, "name") && wp_name_column(&key, 1) == 0 &&
+            g_strcmp0(name, wp_batch_text(stored->batch, stored->row, key)) == 0)
+            return g_strdup(key);
+    return NULL;
+}
+
 /* A feature that was fetched has a tag both in `tags` and beside it. Whichever of the two was changed counts. */
 static json_t *flatten(const Target *target, json_t *properties)
 {
-    const bool was_fetched = json_is_object(json_object_get(properties, "tags"));
-    json_t *flat = was_fetched ? json_deep_copy(json_object_get(properties, "tags")) : json_object(), *value;
-    const char *name;
+    const char *name, *as_text = wp_json_text(properties, "tags");
+    g_autoptr(json_t) tags =
+        as_text ? wp_json_parse(wp_span_of_text(as_text), NULL) : json_deep_copy(json_object_get(properties, "tags"));
+    const bool was_fetched = json_is_object(tags);
+    json_t *flat = was_fetched ? g_steal_pointer(&tags) : json_object(), *value;
     json_object_foreach (properties, name, value) {
         g_autofree char *key = g_utf8_strdown(name, -1);
-        if (!was_fetched || !(wp_words_contain("tags category distance_m hours", key) || is_stored(target, key, value)))
+        if (!was_fetched || !(is_derived(target, key, value) ||
+                              (is_stored(target, key, value) && (json_is_null(value) || json_object_get(flat, key)))))
             json_object_set(flat, key, value);
     }
-    g_autofree char *name_column = target->options.name ? g_utf8_strdown(target->options.name, -1) : NULL;
-    json_t *named = name_column ? json_object_get(flat, name_column) : NULL;
-    if (named && (!json_object_get(flat, "name") || !is_stored(target, name_column, named)))
+    g_autofree char *name_column = find_name_column(target, flat);
+    json_t *named = name_column ? json_object_get(flat, name_column) : NULL, *own = json_object_get(flat, "name");
+    if (named && (!own || (is_stored(target, "name", own) && !is_stored(target, name_column, named))))
         json_object_set(flat, "name", named);
     return flat;
 }

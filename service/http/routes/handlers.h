@@ -18,3 +18,4 @@ WpHandler wp_handle_landing, wp_handle_conformance, wp_handle_collection_list, w
     wp_handle_item;
 WpHandler wp_handle_item_put, wp_handle_item_delete;
 WpHandler wp_handle_feed_put, wp_handle_feed, wp_handle_feed_delete;
+WpHandler wp_handle_along, wp_handle_batch, wp_handle_download, wp_handle_queryables, wp_handle_tilejson;

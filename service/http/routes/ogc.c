@@ -1,4 +1,4 @@
-/* OGC API - Features, part 1. Each layer of a dataset is a collection, and its items are in stored order. */
+/* OGC API - Features, parts 1 and 3. Each layer of a dataset is a collection, and its items are in stored order. */
 #include "codec/geojson.h"
 #include "http/places.h"
 #include "http/reply.h"
@@ -6,7 +6,12 @@
 #include "index/queries.h"
 
 #define CRS84 "http://www.opengis.net/def/crs/OGC/1.3/CRS84"
-#define CONFORMANCE "http://www.opengis.net/spec/ogcapi-features-1/1.0/conf/"
+#define CORE "http://www.opengis.net/spec/ogcapi-features-1/1.0/conf/"
+#define FILTERING "http://www.opengis.net/spec/ogcapi-features-3/1.0/conf/"
+#define CQL2 "http://www.opengis.net/spec/cql2/1.0/conf/"
+#define TYPE_SCHEMA "application/schema+json"
+/* A reply has these already, or a GeoPackage that a client saves it to. */
+#define RESERVED "tags category_name fid geom geometry"
 
 /* The path is these three pieces. */
 static json_t *link_to(const WpRequest *request, const char *relation, const char *type, const char *a, const char *b,
@@ -37,7 +42,9 @@ static bool refuse_csv(const WpRequest *request, GError **error)
 bool wp_handle_conformance(WpRequest *request, GError **error)
 {
     return refuse_csv(request, error) &&
-           wp_reply_json(request, json_pack("{s:[s, s]}", "conformsTo", CONFORMANCE "core", CONFORMANCE "geojson"));
+           wp_reply_json(request, json_pack("{s:[s, s, s, s, s, s, s, s]}", "conformsTo", CORE "core", CORE "geojson",
+                                            FILTERING "queryables", FILTERING "filter", FILTERING "features-filter",
+                                            CQL2 "cql2-text", CQL2 "basic-cql2", CQL2 "advanced-comparison-operators"));
 }
 
 /* The box around what the items give by default. */
@@ -55,10 +62,12 @@ static json_t *describe(const WpRequest *request, const WpLayerInfo *layer)
     json_t *extent =
         layer->rows ? json_pack("{s:{s:[o], s:s}}", "spatial", "bbox", wp_box_json(layer_extent(layer)), "crs", CRS84)
                     : NULL;
-    return json_pack("{s:s, s:s, s:s*, s:s, s:[s], s:o*, s:[o, o]}", "id", name, "title", name, "attribution",
+    return json_pack("{s:s, s:s, s:s*, s:s, s:[s], s:o*, s:[o, o, o]}", "id", name, "title", name, "attribution",
                      layer->manifest->attribution, "itemType", "feature", "crs", CRS84, "extent", extent, "links",
                      link_to(request, "self", WP_TYPE_JSON, "/collections/", name, ""),
-                     link_to(request, "items", WP_TYPE_GEOJSON, "/collections/", name, "/items"));
+                     link_to(request, "items", WP_TYPE_GEOJSON, "/collections/", name, "/items"),
+                     link_to(request, "http://www.opengis.net/def/rel/ogc/1.0/queryables", TYPE_SCHEMA, "/collections/",
+                             name, "/queryables"));
 }
 
 bool wp_handle_collection_list(WpRequest *request, GError **error G_GNUC_UNUSED)
@@ -105,6 +114,9 @@ static bool check_ogc_parameters(const WpRequest *request, GError **error)
                *datetime = wp_request_parameter(request, "datetime");
     if (language && !g_str_equal(language, "cql2-text"))
         return wp_fail(error, WP_ERROR_INVALID, "filter-lang: the only value is cql2-text");
+    const char *crs = wp_request_parameter(request, "filter-crs");
+    if (crs && !g_str_equal(crs, CRS84))
+        return wp_fail(error, WP_ERROR_INVALID, "filter-crs: the only value is " CRS84);
     if (!datetime || is_instant(datetime)) return true;
     g_auto(GStrv) ends = g_strsplit(datetime, "/", 2);
     return (ends[0] && ends[1] &&
@@ -124,11 +136,57 @@ static int64_t count_if_cheap(const WpQueryRequest *query_request)
                : -1;
 }
 
+/* Here a filter's names are those of the properties. */
+static void bind_properties(WpFilter *filter, const WpTagColumns *columns, bool is_table)
+{
+    for (WpFilter *child = filter->children; child; child = child->next)
+        bind_properties(child, columns, is_table);
+    if (filter->type < WP_FILTER_IS_NULL || !filter->key) return;
+    const bool is_category = g_str_equal(filter->key, "category");
+    if (is_table && wp_tag_columns_find(columns, filter->key))
+        filter->operand = WP_OPERAND_TAG;
+    else if (is_category)
+        filter->operand = WP_OPERAND_CATEGORY;
+}
+
+/* QGIS cannot save a layer that has an object among its properties, so `tags` is JSON text. */
+static bool read_collection(WpRequest *request, WpQueryRequest *query_request, GError **error)
+{
+    if (!wp_query_request_read(request, query_request, error)) return false;
+    const WpTagColumns *columns =
+        wp_version_columns(query_request->version, query_request->query.layer, &request->deadline, error);
+    if (!columns) return false;
+    bind_properties(query_request->query.filter, columns,
+                    g_str_equal(query_request->version->manifest->objects, "rows"));
+    if (query_request->format.tags == WP_TAGS_AS_OBJECT) query_request->format.tags = WP_TAGS_AS_TEXT;
+    return request->wants_csv || wp_query_request_use_columns(request, query_request, RESERVED, error);
+}
+
+bool wp_handle_queryables(WpRequest *request, GError **error)
+{
+    g_auto(WpQueryRequest) query_request = {0};
+    if (!refuse_csv(request, error) || !read_collection(request, &query_request, error)) return false;
+    json_t *properties = json_pack("{s:{s:s, s:s}, s:{s:s, s:s}}", "name", "title", "name", "type", "string",
+                                   "category", "title", "category", "type", "string");
+    WP_FOR_EACH (column, &query_request.format.columns)
+        json_object_set_new(properties, column->name,
+                            json_pack("{s:s, s:s}", "title", column->name, "type",
+                                      (const char *[]){"integer", "number", "string"}[column->type]));
+    g_autoptr(json_t) self =
+        link_to(request, "self", TYPE_SCHEMA, "/collections/", request->captures[0], "/queryables");
+    request->content_type = TYPE_SCHEMA;
+    /* Any other tag can be filtered by too. */
+    return wp_reply_json(request, json_pack("{s:s, s:s, s:s, s:s, s:o, s:b}", "$schema",
+                                            "https://json-schema.org/draft/2020-12/schema", "$id",
+                                            wp_json_text(self, "href"), "title", request->captures[0], "type", "object",
+                                            "properties", properties, "additionalProperties", true));
+}
+
 bool wp_handle_items(WpRequest *request, GError **error)
 {
     g_auto(WpQueryRequest) query_request = {0};
     if (!wp_deadline_may_block(&request->deadline, error) || !check_ogc_parameters(request, error) ||
-        !wp_query_request_read(request, &query_request, error))
+        !read_collection(request, &query_request, error))
         return false;
     WpCursor next = {.from = query_request.cursor.from};
     g_auto(WpHits) hits = {0};
@@ -147,11 +205,10 @@ bool wp_handle_item(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0], *text = request->captures[1];
     g_auto(WpQueryRequest) query_request = {0};
-    const WpQuery *query = &query_request.query;
     WpKind kind;
     int64_t id;
     WpHit hit = {0};
-    if (!refuse_csv(request, error) || !wp_query_request_read(request, &query_request, error) ||
+    if (!refuse_csv(request, error) || !read_collection(request, &query_request, error) ||
         (wp_feature_parse_id(text, query_request.version->manifest->keyed, &kind, &id) &&
          !wp_index_find(wp_query_request_index(&query_request), kind, id, &hit, &request->deadline, error)))
         return false;
@@ -164,8 +221,7 @@ bool wp_handle_item(WpRequest *request, GError **error)
                   link_to(request, "collection", WP_TYPE_JSON, "/collections/", name, ""));
     WpBytes *out = &request->reply;
     request->content_type = WP_TYPE_GEOJSON;
-    wp_feature_add(out, hit.batch, hit.row, -1, query->with_shapes);
-    if (query->time.day) wp_feature_add_hours(out, hit.batch, hit.row, &query->time);
+    wp_feature_add(out, &hit, &query_request.format);
     out->data[out->size - 1] = ','; /* reopens the feature */
     wp_bytes_add_text(out, "\"links\":");
     wp_json_add(out, links);

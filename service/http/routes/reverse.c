@@ -4,7 +4,7 @@
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 
-static json_t *list_boundaries(const WpHits *boundaries)
+static json_t *list_boundaries(const WpHits *boundaries, const WpPlaceFormat *format)
 {
     json_t *list = json_array();
     WP_FOR_EACH (hit, &boundaries->heap) {
@@ -14,13 +14,13 @@ static json_t *list_boundaries(const WpHits *boundaries)
         int64_t level;
         const bool has_level = text && g_ascii_string_to_signed(text, 10, 0, 99, &level, NULL);
         json_array_append_new(list, json_pack("{s:s, s:s?, s:o?}", "id", wp_bytes_text(&id), "name",
-                                              wp_batch_text(hit->batch, hit->row, "name"), "admin_level",
+                                              wp_place_name(format, hit->batch, hit->row).data, "admin_level",
                                               has_level ? json_integer(level) : NULL));
     }
     return list;
 }
 
-static void add_feature(WpBytes *out, const WpReverse *reverse, bool with_shape)
+static void add_feature(WpBytes *out, const WpReverse *reverse, const WpPlaceFormat *format)
 {
     const WpHit *hit = &reverse->found;
     g_auto(WpBytes) label = {0};
@@ -28,7 +28,7 @@ static void add_feature(WpBytes *out, const WpReverse *reverse, bool with_shape)
     wp_address_add_label(&label, &reverse->address,
                          reverse->address.of[WP_ADDRESS_STREET].data ? NULL
                                                                      : wp_batch_text(hit->batch, hit->row, "name"));
-    wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, with_shape);
+    wp_feature_add(out, hit, format);
     wp_feature_add_property(out, "label", json_string(wp_bytes_text(&label)));
     wp_feature_add_property(out, "address", wp_address_json(&reverse->address));
 }
@@ -44,8 +44,9 @@ bool wp_handle_reverse(WpRequest *request, GError **error)
         !wp_reverse_geocode(query_request.version, &query_request.query.origin, &reverse, &request->deadline, error))
         return false;
     WpBytes *out = &request->reply;
-    wp_query_request_begin_features(request, &query_request, "boundaries", list_boundaries(&reverse.boundaries));
-    if (reverse.found.batch) add_feature(out, &reverse, query_request.query.with_shapes);
+    wp_query_request_begin_features(request, &query_request, "boundaries",
+                                    list_boundaries(&reverse.boundaries, &query_request.format));
+    if (reverse.found.batch) add_feature(out, &reverse, &query_request.format);
     wp_bytes_add_text(out, "]}\n");
     return true;
 }

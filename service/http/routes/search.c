@@ -3,7 +3,6 @@
 #include "http/query_request.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
-#include "model/search/name_keys.h"
 
 static json_t *describe_anchor(const WpFound *anchor, const char *language)
 {
@@ -27,29 +26,27 @@ static json_t *describe_reading(const WpSearchAnswer *answer, const char *langua
     return understood;
 }
 
-static void add_feature(WpBytes *out, const WpFound *found, const WpQuery *query, const char *language)
+static void add_feature(WpBytes *out, const WpFound *found, const WpPlaceFormat *format, const char *language)
 {
     const WpHit *hit = &found->hit;
     const char *name = wp_found_name(found, language), *category = wp_batch_category(hit->batch, hit->row).data;
     WpPostalAddress shown = found->address;
     if (found->layer == WP_LAYER_STREETS) shown.of[WP_ADDRESS_STREET] = (WpSpan){0};
-    if (!name && !found->by_address && category) name = wp_category(wp_category_find(category))->name;
+    if (!name && !found->by_address && category)
+        name = format->category_names ? wp_place_category_name(format, hit->batch, hit->row).data
+                                      : wp_category(wp_category_find(category))->name;
     g_auto(WpBytes) label = {0};
     wp_address_add_label(&label, &shown, name);
-    wp_feature_add(out, hit->batch, hit->row, hit->key.distance_mm, query->with_shapes);
+    wp_feature_add(out, hit, format);
     wp_feature_add_property(out, "label", json_string(wp_bytes_text(&label)));
     wp_feature_add_property(out, "address", wp_address_json(&found->address));
     wp_feature_add_property(out, "layer", json_string(wp_layer_name(found->layer)));
-    if (query->time.day) wp_feature_add_hours(out, hit->batch, hit->row, &query->time);
 }
 
 bool wp_handle_search(WpRequest *request, GError **error)
 {
     const char *text = wp_request_parameter(request, "q"), *language = wp_request_parameter(request, "lang");
     if (!text) return wp_fail(error, WP_ERROR_INVALID, "q: give what to look for, as in /search?q=pharmacy");
-    if (language && !wp_is_language(language))
-        return wp_fail(error, WP_ERROR_INVALID, "lang: give a language's code, such as fi or pt-BR, not \"%.20s\"",
-                       language);
     g_auto(WpQueryRequest) query_request = {0};
     const WpQuery *query = &query_request.query;
     if (!wp_query_request_read(request, &query_request, error) ||
@@ -72,7 +69,7 @@ bool wp_handle_search(WpRequest *request, GError **error)
     wp_query_request_begin_features(request, &query_request, "understood", describe_reading(&answer, language));
     WP_FOR_EACH (found, &answer.found) {
         wp_bytes_add_text(&request->reply, found == answer.found.items ? "\n" : ",\n");
-        add_feature(&request->reply, found, query, language);
+        add_feature(&request->reply, found, &query_request.format, language);
     }
     wp_bytes_add_text(&request->reply, "]}\n");
     return true;

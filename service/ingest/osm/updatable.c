@@ -48,17 +48,31 @@ static bool join_extracts(const WpReadContext *input, const WpSource *added, WpS
     return true;
 }
 
+static bool is_kept_as(const WpReadContext *input, const WpSource *source, const json_t *kept)
+{
+    uint32_t crc;
+    return (uint64_t)wp_json_integer(kept, "size") == source->size &&
+           wp_source_crc32(source, input->threads, input->deadline, &crc, NULL) &&
+           wp_json_integer(kept, "crc32") == crc;
+}
+
+/* The same changes always give the same bytes. */
+static bool adds_nothing(const WpReadContext *input, const WpOsmChanges *changes)
+{
+    bool is_empty = true;
+    for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
+        is_empty &= !changes->versions[kind].count;
+    return is_empty || (is_kept_as(input, &changes->objects, json_object_get(input->kept, "changes")) &&
+                        is_kept_as(input, &changes->deletions, json_object_get(input->kept, "deletions")));
+}
+
 /* Sets *extract to NULL if the dataset has those very bytes already. */
 static bool check_added(const WpReadContext *input, const json_t *extracts, const WpSource **extract, GError **error)
 {
     g_autoptr(WpPbfFile) whole = wp_pbf_file_open(*extract, input->deadline, error);
-    uint32_t crc;
-    if (!whole || !wp_source_crc32(*extract, input->threads, input->deadline, &crc, error)) return false;
-    for (size_t i = 0; *extract && i < json_array_size(extracts); i++) {
-        const json_t *kept = json_array_get(extracts, i);
-        if (wp_json_integer(kept, "crc32") == crc && (uint64_t)wp_json_integer(kept, "size") == (*extract)->size)
-            *extract = NULL;
-    }
+    if (!whole) return false;
+    for (size_t i = 0; *extract && i < json_array_size(extracts); i++)
+        if (is_kept_as(input, *extract, json_array_get(extracts, i))) *extract = NULL;
     return !*extract || json_array_size(extracts) < EXTRACTS_MAX ||
            wp_fail(error, WP_ERROR_TOO_LARGE,
                    "the dataset has %d extracts, which is the limit: join them with `osmium merge`, and import that",
@@ -91,9 +105,11 @@ bool wp_read_updatable(WpReadContext *input, const WpSource *extract, WpOpenFile
     g_auto(WpOsmChanges) changes;
     wp_osm_changes_init(&changes, input);
     if ((extract && !check_added(input, json_object_get(input->kept, "extracts"), &extract, error)) ||
-        !gather_changes(input, diff, &changes, error) || !join_extracts(input, extract, &joined, error) ||
-        !wp_read_osm(input, &joined, &changes, error))
+        !gather_changes(input, diff, &changes, error))
         return false;
+    input->unchanged = !extract && !input->preview && adds_nothing(input, &changes);
+    if (input->unchanged) return true;
+    if (!join_extracts(input, extract, &joined, error) || !wp_read_osm(input, &joined, &changes, error)) return false;
     return input->preview ||
            ((!extract || keep_extract(input, extract, error)) && keep_own(input, "changes", &changes.objects, error) &&
             keep_own(input, "deletions", &changes.deletions, error));

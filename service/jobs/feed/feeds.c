@@ -216,15 +216,29 @@ void wp_feeds_free(WpFeeds *feeds)
     g_free(feeds);
 }
 
+/* A URL that is sent back as it was shown keeps its login and query. */
+static bool restore_url(WpFeeds *feeds, const char *dataset, json_t *definition, const WpDeadline *deadline,
+                        GError **error)
+{
+    g_auto(WpStoredFeed) stored = {0};
+    if (!wp_feed_read(feeds->store, dataset, &stored, deadline, error)) return false;
+    const char *name = json_object_get(stored.definition, "url") ? "url" : "replication",
+               *url = wp_json_text(stored.definition, name);
+    g_autofree char *shown = url ? wp_url_shown(url) : NULL;
+    if (shown && json_object_get(definition, "paused") && g_strcmp0(shown, wp_json_text(definition, name)) == 0)
+        json_object_set_new(definition, name, json_string(url));
+    /* So that all that was shown can be sent back, as after a rollback. */
+    for (WpSpan list = wp_span_of_text("paused last_run next_run error failures bad_files"), member;
+         wp_text_next_item(&list, ' ', &member);)
+        json_object_deln(definition, member.data, member.size);
+    return true;
+}
+
 bool wp_feeds_put(WpFeeds *feeds, const char *dataset, json_t *definition, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpFeedDefinition) feed = {0};
     g_autoptr(WpManifest) published = NULL;
-    /* So that what was shown can be sent back, as after a rollback. */
-    for (WpSpan list = wp_span_of_text("paused last_run next_run error failures bad_files"), name;
-         wp_text_next_item(&list, ' ', &name);)
-        json_object_deln(definition, name.data, name.size);
-    if (!wp_name_check("dataset", dataset, error) ||
+    if (!wp_name_check("dataset", dataset, error) || !restore_url(feeds, dataset, definition, deadline, error) ||
         !wp_feed_definition_read(&feed, dataset, definition, &feeds->settings, error))
         return false;
     int64_t next;

@@ -54,6 +54,10 @@ static json_t *still_there(json_t *recorded, const json_t *files)
 static bool apply(WpFeedRun *run, const json_t *files, const char *name, GError **error)
 {
     json_t *applied = still_there(wp_feed_position(run, "files"), files);
+    const char *other;
+    json_t *tried;
+    json_object_foreach (json_object_get(run->state, "files"), other, tried)
+        if (!json_object_get(tried, "error")) json_object_set(applied, other, json_object_get(tried, "stamp"));
     json_object_set(applied, name, json_object_get(files, name));
     g_auto(WpJobSpec) spec = {.kind = WP_JOB_PATH,
                               .source_name = g_strdup(name),
@@ -79,7 +83,9 @@ bool wp_feed_pull_folder(WpFeedRun *run, GError **error)
     json_object_set_new(run->state, "files", tried);
     const char *name;
     json_object_foreach (files, name, stamp) {
-        if (json_is_null(stamp) || json_equal(stamp, json_object_get(wp_feed_position(run, "files"), name)) ||
+        /* Taken after a later one, it could undo that. */
+        if (json_is_null(stamp)) break;
+        if (json_equal(stamp, json_object_get(wp_feed_position(run, "files"), name)) ||
             json_equal(stamp, json_object_get(json_object_get(tried, name), "stamp")))
             continue;
         g_autoptr(GError) cause = NULL;

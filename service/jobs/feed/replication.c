@@ -51,7 +51,8 @@ bool wp_feed_next_sequence(const WpFeedRun *run, int64_t *next, GError **error)
     if (!run->published || !run->published->kept)
         return wp_fail(error, WP_ERROR_INVALID,
                        "%s has no kept extract to apply diffs to: import it with updatable=true", run->feed->dataset);
-    const bool is_given = run->feed->sequence >= 0 && !(first && json_integer_value(first) == run->feed->sequence);
+    const bool is_given =
+        run->feed->sequence >= 0 && !(applied && first && json_integer_value(first) == run->feed->sequence);
     *next = is_given ? run->feed->sequence : MIN(json_integer_value(applied), INT32_MAX) + 1;
     return is_given || applied ||
            wp_fail(error, WP_ERROR_INVALID,
@@ -84,6 +85,10 @@ bool wp_feed_pull_replication(WpFeedRun *run, GError **error)
     Latest latest;
     int64_t next;
     if (!folder || !wp_feed_next_sequence(run, &next, error) || !read_latest(run, folder, &latest, error)) return false;
+    /* Diffs that changed nothing made no version, so only the state knows of them. */
+    const int64_t recorded = next;
+    const json_t *idle = json_object_get(run->state, "idle");
+    if (idle && wp_json_integer(idle, "from") == recorded) next = wp_json_integer(idle, "next");
     if (latest.sequence < next - 1)
         return wp_fail(error, WP_ERROR_BACKEND,
                        "the folder ends at diff %" G_GINT64_FORMAT ", and the dataset needs diff %" G_GINT64_FORMAT
@@ -108,6 +113,12 @@ bool wp_feed_pull_replication(WpFeedRun *run, GError **error)
         return wp_fail_errno(error, "cannot move a diff to %s", upload);
     spec.upload_size = info.st_size;
     if (!gap && reached < latest.sequence) run->again_in_s = 0;
-    return wp_feed_job_spec(run->feed, run->settings->importer, &spec, error) &&
-           wp_feed_run_job(run, g_steal_pointer(&folder), &spec, error) && (!gap || wp_fail_with(error, &gap));
+    if (!wp_feed_job_spec(run->feed, run->settings->importer, &spec, error) ||
+        !wp_feed_run_job(run, g_steal_pointer(&folder), &spec, error))
+        return false;
+    json_object_del(run->state, "idle");
+    if (json_integer_value(wp_feed_position(run, "sequence")) != reached)
+        json_object_set_new(run->state, "idle",
+                            json_pack("{s:I, s:I}", "from", (json_int_t)recorded, "next", (json_int_t)reached + 1));
+    return !gap || wp_fail_with(error, &gap);
 }

@@ -49,10 +49,12 @@ static bool export_if_due(WpFeedRun *run, size_t number, GError **error)
 {
     const json_t *asked = json_array_get(run->feed->exports, number);
     g_autofree char *name = g_strdup_printf("%zu", number);
-    json_object_update_missing_new(run->state, json_pack("{s:{}}", "exported"));
+    json_object_update_missing_new(run->state, json_pack("{s:{}, s:{}}", "exported", "tables"));
     json_t *exported = json_object_get(run->state, "exported");
     if (g_strcmp0(wp_json_text(exported, name), run->published->version) == 0) return true;
-    g_autoptr(json_t) job = submit_export(run, asked, wp_json_text(exported, name) != NULL, error);
+    json_t *tables = json_object_get(run->state, "tables");
+    g_autofree char *table = g_strconcat(wp_json_text(asked, "to"), " ", wp_json_text(asked, "table"), NULL);
+    g_autoptr(json_t) job = submit_export(run, asked, json_object_get(tables, table) != NULL, error);
     while (job && !wp_job_json_ended(job)) {
         g_autoptr(json_t) earlier = job;
         job = wp_deadline_check(run->deadline, error)
@@ -60,7 +62,8 @@ static bool export_if_due(WpFeedRun *run, size_t number, GError **error)
                   : NULL;
     }
     if (job && wp_json_text(job, "version"))
-        return json_object_set_new(exported, name, json_string(wp_json_text(job, "version"))) == 0;
+        return json_object_set_new(exported, name, json_string(wp_json_text(job, "version"))) == 0 &&
+               json_object_set_new(tables, table, json_true()) == 0;
     if (job)
         wp_error_set(error, WP_ERROR_BACKEND, "%s",
                      wp_json_text(job, "error") ? wp_json_text(job, "error") : "it was cancelled");

@@ -1,8 +1,8 @@
 #include "model/search/kinds.h"
-#include "base/assets.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/threads.h"
+#include "model/translations.h"
 
 enum { KIND_BYTES_MAX = 80, STEM_MIN = 3, LANGUAGES_MAX = 1000 };
 
@@ -67,15 +67,12 @@ static void add_own_words(GHashTable *dictionary)
 
 static GHashTable *load(const char *language)
 {
-    g_autofree char *file = g_strconcat(language, ".min.json", NULL);
-    g_autoptr(GBytes) text = wp_asset_unzip("translations.zip", file);
-    g_autoptr(json_t) json = text ? wp_json_parse(wp_span_of_gbytes(text), NULL) : NULL;
+    g_autoptr(json_t) json = wp_translation_read(language);
     if (!json) return NULL;
     GHashTable *dictionary = g_hash_table_new(g_str_hash, g_str_equal);
     const char *id;
     json_t *preset;
-    json_object_foreach (json_object_get(json_object_get(json_object_get(json, language), "presets"), "presets"), id,
-                         preset) {
+    json_object_foreach (json, id, preset) {
         const WpCategory category = wp_category_find(id);
         if (category == WP_NO_CATEGORY) continue;
         add_list(dictionary, wp_json_text(preset, "name"), '/', category, WP_KIND_BY_NAME);

@@ -1,5 +1,7 @@
 """Shapes, categories and layers through Redis, HDFS and Hive."""
 
+import json
+
 import shapely
 
 from support import outlines, pbf
@@ -111,3 +113,17 @@ def test_a_store_in_format_1_is_migrated_on_hdfs(serve_cluster, hdfs, hive, publ
         assert_nothing_lost(migrated, dataset)
         assert_engines_agree(service, "/near", lat=47, lon=9, dataset=dataset)
     assert hive.run("SELECT category FROM town WHERE kind = 'way'") == [("leisure/park",)]
+
+
+def test_both_engines_agree_along_a_route(serve_cluster):
+    service = serve_cluster("--part-rows", 5)
+    County().load(service)
+    corners = [spot(*corner)[::-1] for corner in [(0, 0), (160, 25), (150, 150), (20, 21)]]
+    route = json.dumps({"type": "LineString", "coordinates": corners})
+    for query in [{"limit": 100}, {"limit": 2}, {"category": "food"}, {"layer": "streets"}]:
+        by_hive, by_index = (
+            service.request("POST", "/along", route, radius=80, engine=name, **query).json()
+            for name in ENGINES
+        )
+        assert by_hive["engine"] == "hive"
+        assert by_hive["features"] == by_index["features"] != []

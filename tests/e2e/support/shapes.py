@@ -23,7 +23,7 @@ def tolerance_m(distance):
     return 0.1 + distance / 1000
 
 
-def _unit_vectors(coordinates):
+def unit_vectors(coordinates):
     lon, lat = numpy.radians(coordinates).T
     return numpy.stack(
         [numpy.cos(lat) * numpy.cos(lon), numpy.cos(lat) * numpy.sin(lon), numpy.sin(lat)], axis=1
@@ -43,14 +43,14 @@ class Ruler:
         paths = shapely.segmentize(numpy.concatenate([rings, parts[~is_area]]), STEP)
         owners = numpy.concatenate([self._area_owners[index], owners[~is_area]])
         coordinates, path = shapely.get_coordinates(paths, return_index=True)
-        self._owners, self._starts = owners[path], _unit_vectors(coordinates)
+        self._owners, self._starts = owners[path], unit_vectors(coordinates)
         goes_on = numpy.roll(path, -1) == path
         goes_on[-1] = False
         self._edges = (numpy.roll(self._starts, -1, axis=0) - self._starts) * goes_on[:, None]
         self._squares = numpy.maximum((self._edges**2).sum(axis=1), 1e-40)
 
     def distances(self, lat, lon):
-        offsets = _unit_vectors([(lon, lat)]) - self._starts
+        offsets = unit_vectors([(lon, lat)]) - self._starts
         along = numpy.clip((offsets * self._edges).sum(axis=1) / self._squares, 0, 1)
         chords = numpy.linalg.norm(offsets - along[:, None] * self._edges, axis=1)
         nearest = numpy.full(len(self.ids), 2.0)

@@ -58,7 +58,7 @@ static void add_tag(const WpFilter *tag, WpBytes *sql)
 static void add_operand(const WpFilter *test, WpBytes *sql)
 {
     if (test->operand != WP_OPERAND_TAG) {
-        wp_bytes_add_text(sql, (const char *[]){"", "kind", "lat", "lon"}[test->operand]);
+        wp_bytes_add_text(sql, (const char *[]){"", "kind", "category", "lat", "lon"}[test->operand]);
     } else if (test->numbers.count) {
         /* The cast alone would take " 12", 1e3 and NaN. Adding zero turns -0 into 0. */
         wp_bytes_add_text(sql, "(if(");
@@ -160,6 +160,16 @@ static void add_categories(const WpFilter *filter, WpBytes *sql)
     }
 }
 
+static void add_journey(const WpJourney *journey, bool has_shapes, WpBytes *sql)
+{
+    WpExtent extents[16];
+    const size_t count = wp_journey_cover(journey, extents, G_N_ELEMENTS(extents));
+    for (size_t i = 0; i < count; i++) {
+        wp_bytes_add_text(sql, i ? " OR " : "");
+        wp_hive_add_extent(&extents[i], has_shapes, sql);
+    }
+}
+
 void wp_hive_add_filter(const WpFilter *filter, bool has_shapes, WpBytes *sql)
 {
     wp_bytes_add_byte(sql, '(');
@@ -185,6 +195,9 @@ void wp_hive_add_filter(const WpFilter *filter, bool has_shapes, WpBytes *sql)
     case WP_FILTER_BOX:
     case WP_FILTER_WITHIN: /* by boxes only: the caller tests the polygon */
         wp_hive_add_extent(&filter->extent, filter->by_shape && has_shapes, sql);
+        break;
+    case WP_FILTER_ALONG:
+        add_journey(filter->journey, has_shapes, sql);
         break;
     case WP_FILTER_CATEGORY:
         add_categories(filter, sql);

@@ -43,6 +43,44 @@ static double first_width_mm(const WpLayerInfo *layer, const WpQuery *query, siz
     return (query->filter->children ? FILTERED_WIDTH_MM : FIRST_WIDTH_MM) * sqrt(query->limit / 10.0);
 }
 
+/* A search beside a journey, as its rows arrive. */
+typedef struct {
+    const WpQuery *query;
+    WpBatchBuilder *kept;
+} Along;
+
+/* Boxes select far more than lies beside the journey, so only the best of each fetch are kept. */
+static bool take_best(void *context, const WpHiveRows *rows, GError **error)
+{
+    const Along *along = context;
+    g_auto(WpHits) hits = {.fetched = wp_batch_builder_new()};
+    g_auto(WpBytes) tags = {0};
+    if (!wp_hive_read_places(rows, hits.fetched, error)) return false;
+    rank_fetched(&(WpHiveRange){.query = along->query, .to_mm = WP_ANYWHERE_MM}, wp_batch_builder_view(hits.fetched),
+                 &hits);
+    WP_FOR_EACH (hit, &hits.heap) {
+        const WpPlaceView place = wp_batch_place(hit->batch, hit->row, &tags);
+        if (!wp_batch_builder_add(along->kept, &place, error)) return false;
+    }
+    return true;
+}
+
+static bool find_along(WpHiveEngine *self, const WpHiveDialect *dialect, const WpHiveRange *range, WpHits *hits,
+                       const WpDeadline *deadline, GError **error)
+{
+    g_auto(WpBytes) sql = {0};
+    wp_hive_add_place_columns(dialect, true, range->layer->manifest->keyed, range->layer->has_shapes, &sql);
+    wp_hive_add_source(self, range, &sql);
+    Along along = {.query = range->query, .kept = hits->fetched = wp_batch_builder_new()};
+    if (!wp_hive_select(self, range,
+                        (WpHiveStatement){.sql = wp_bytes_text(&sql), .take_rows = take_best, .context = &along},
+                        deadline, error))
+        return false;
+    rank_fetched(range, wp_batch_builder_view(hits->fetched), hits);
+    wp_hits_sort(hits);
+    return true;
+}
+
 bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, WpHits *hits, const WpDeadline *deadline,
                   GError **error)
 {
@@ -51,6 +89,9 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
         wp_deadline_may_block(deadline, error) ? wp_hive_dialect(self->hive, deadline, error) : NULL;
     if (!dialect) return false;
     const WpLayerInfo *layer = &version->manifest->layers[query->layer];
+    if (query->journey)
+        return find_along(self, dialect, &(WpHiveRange){.layer = layer, .query = query, .to_mm = WP_ANYWHERE_MM}, hits,
+                          deadline, error);
     int64_t nearest_mm, farthest_mm;
     measure(layer, &query->origin, &nearest_mm, &farthest_mm);
     size_t most_rows = MAX(FETCH_ROWS_MIN, 4 * query->limit);

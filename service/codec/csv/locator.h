@@ -1,0 +1,22 @@
+/* Reads the position of each row of a table. */
+#pragma once
+#include "codec/csv/layout.h"
+#include "geo/geometry.h"
+
+/* It starts with the first three members set. The caller clears the geometry. */
+typedef struct {
+    const WpCsvLayout *layout;
+    size_t columns;
+    bool is_projected;
+    size_t first_row_cells;
+    WpGeometry geometry; /* of the latest row */
+} WpCsvLocator;
+
+/* A row may end early. */
+static inline WpSpan wp_csv_cell(const WpSpan *cells, size_t count, size_t column)
+{
+    return column < count ? cells[column] : (WpSpan){"", 0};
+}
+
+/* Fills the geometry and returns NULL, or returns the reason why the row is no place. */
+char *wp_csv_locate(WpCsvLocator *self, const WpSpan *cells, size_t count);

@@ -1,0 +1,92 @@
+#include "codec/csv/places.h"
+#include "base/text.h"
+#include "codec/geojson.h"
+#include "model/hours/hours.h"
+
+GStrv wp_csv_place_header(const WpPlaceFormat *format, WpCsvPurpose purpose)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    const bool has_tags = format->tags != WP_TAGS_LEFT_OUT;
+    g_strv_builder_add_many(names, "id", "lat", "lon", "name", NULL);
+    if (purpose == WP_CSV_ANSWER) g_strv_builder_add(names, "distance_m");
+    WP_FOR_EACH (column, &format->columns)
+        g_strv_builder_add(names, column->name);
+    if (has_tags && purpose == WP_CSV_ANSWER) g_strv_builder_add(names, "tags");
+    if (format->with_shapes) g_strv_builder_add(names, "wkt");
+    if (format->time.day) g_strv_builder_add_many(names, "hours_state", "hours_until", NULL);
+    if (format->is_along) g_strv_builder_add(names, "along_m");
+    if (format->category_names) g_strv_builder_add(names, "category_name");
+    if (has_tags && purpose == WP_CSV_DOWNLOAD) g_strv_builder_add(names, "tags");
+    return g_strv_builder_end(names);
+}
+
+static void add_hours(WpResultWriter *result, const WpHit *hit, const WpLocalTime *time, WpBytes *text)
+{
+    WpLocalTime until;
+    const WpHoursState state =
+        wp_hours_state(wp_batch_text(hit->batch, hit->row, WP_HOURS_KEY), time, hit->batch->points[hit->row], &until);
+    wp_result_text(result, wp_span_of_text(wp_hours_state_name(state)));
+    text->size = 0;
+    if (until.day) wp_local_time_add(text, &until);
+    wp_result_text(result, until.day ? wp_bytes_span(text) : (WpSpan){0});
+}
+
+/* An import trims a cell, drops an empty one, and takes a first apostrophe for a guard. */
+static bool survives_in_cell(WpSpan value)
+{
+    return value.size && value.data[0] != '\'' && wp_text_trim(value).size == value.size &&
+           (uint8_t)value.data[0] != 0xc2 && (uint8_t)value.data[value.size - 1] != 0xa0;
+}
+
+static void add_other_tags(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
+{
+    const WpBatch *batch = hit->batch;
+    const uint32_t name = wp_place_name_pair(format, batch, hit->row);
+    wp_bytes_add_byte(out, '{');
+    for (uint32_t i = batch->tag_starts[hit->row]; i < batch->tag_starts[hit->row + 1]; i++) {
+        const uint32_t pair = batch->tags[i];
+        const bool has_cell = (pair == name && batch->pair_info[pair].key == batch->name_key) ||
+                              wp_tag_columns_find(&format->columns, wp_dictionary_get(&batch->pairs, pair).data);
+        if (has_cell && survives_in_cell(wp_batch_value(batch, pair))) continue;
+        if (out->size > 1) wp_bytes_add_byte(out, ',');
+        wp_json_add_string(out, wp_batch_key(batch, pair));
+        wp_bytes_add_byte(out, ':');
+        wp_json_add_string(out, wp_batch_value(batch, pair));
+    }
+    wp_bytes_add_byte(out, '}');
+}
+
+void wp_csv_add_place(WpResultWriter *result, const WpHit *hit, const WpPlaceFormat *format, WpCsvPurpose purpose)
+{
+    const WpBatch *batch = hit->batch;
+    const bool has_tags = format->tags != WP_TAGS_LEFT_OUT;
+    g_auto(WpBytes) text = {0};
+    wp_feature_add_id(&text, batch, hit->row);
+    wp_result_text(result, wp_bytes_span(&text));
+    wp_result_fixed(result, batch->points[hit->row].lat_e7, 7);
+    wp_result_fixed(result, batch->points[hit->row].lon_e7, 7);
+    wp_result_text(result, wp_place_name(format, batch, hit->row));
+    if (purpose == WP_CSV_ANSWER && hit->key.distance_mm < 0) wp_result_null(result);
+    if (purpose == WP_CSV_ANSWER && hit->key.distance_mm >= 0)
+        wp_result_fixed(result, wp_place_distance_mm(format, hit), 3);
+    WP_FOR_EACH (column, &format->columns)
+        wp_result_text(result, wp_place_column(column, batch, hit->row));
+    if (has_tags && purpose == WP_CSV_ANSWER) {
+        text.size = 0;
+        wp_feature_add_tags(&text, batch, hit->row);
+        wp_result_text(result, wp_bytes_span(&text));
+    }
+    if (format->with_shapes) {
+        text.size = 0;
+        wp_feature_add_wkt(&text, batch, hit->row);
+        wp_result_text(result, wp_bytes_span(&text));
+    }
+    if (format->time.day) add_hours(result, hit, &format->time, &text);
+    if (format->is_along) wp_result_fixed(result, hit->key.distance_mm, 3);
+    if (format->category_names) wp_result_text(result, wp_place_category_name(format, batch, hit->row));
+    if (has_tags && purpose == WP_CSV_DOWNLOAD) {
+        text.size = 0;
+        add_other_tags(&text, hit, format);
+        wp_result_text(result, wp_bytes_span(&text));
+    }
+}

@@ -1,0 +1,64 @@
+/* What a reply gives of each place, whatever its format. */
+#pragma once
+#include "model/columns.h"
+#include "model/query.h"
+
+/* How the tags are given, beside any columns. */
+typedef enum { WP_TAGS_AS_OBJECT, WP_TAGS_AS_TEXT, WP_TAGS_LEFT_OUT } WpTagsForm;
+
+/* It starts as {0}, which is a place's name, category and tags. It owns all but the names of the categories. */
+typedef struct {
+    bool with_shapes;
+    bool is_along;                     /* the hits are beside a journey */
+    WpLocalTime time;                  /* for `hours`; day 0 for none */
+    char *name_keys[2];                /* of the names to prefer, or NULL */
+    const char *const *category_names; /* or NULL */
+    WpTagColumns columns;
+    bool has_own_category; /* a column of that name takes the place of the preset */
+    WpTagsForm tags;
+} WpPlaceFormat;
+
+static inline void wp_place_format_clear(WpPlaceFormat *format)
+{
+    g_clear_pointer(&format->time.zone, g_time_zone_unref);
+    g_free(format->name_keys[0]);
+    g_free(format->name_keys[1]);
+    wp_tag_columns_clear(&format->columns);
+    *format = (WpPlaceFormat){0};
+}
+
+/* The row's pair with its name, or WP_ABSENT. */
+static inline uint32_t wp_place_name_pair(const WpPlaceFormat *format, const WpBatch *batch, uint32_t row)
+{
+    for (int i = 0; i < 2 && format->name_keys[i]; i++) {
+        const uint32_t pair =
+            wp_batch_pair(batch, row, wp_dictionary_find(&batch->keys, wp_span_of_text(format->name_keys[i])));
+        if (pair != WP_ABSENT) return pair;
+    }
+    return wp_batch_pair(batch, row, batch->name_key);
+}
+
+/* In these, `data` is NULL where the row has none. */
+static inline WpSpan wp_place_name(const WpPlaceFormat *format, const WpBatch *batch, uint32_t row)
+{
+    const uint32_t pair = wp_place_name_pair(format, batch, row);
+    return pair == WP_ABSENT ? (WpSpan){0} : wp_batch_value(batch, pair);
+}
+
+static inline WpSpan wp_place_category_name(const WpPlaceFormat *format, const WpBatch *batch, uint32_t row)
+{
+    const uint32_t start = batch->category_starts[row];
+    return start == batch->category_starts[row + 1] ? (WpSpan){0}
+                                                    : wp_span_of_text(format->category_names[batch->categories[start]]);
+}
+
+static inline WpSpan wp_place_column(const WpTagColumn *column, const WpBatch *batch, uint32_t row)
+{
+    return wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, wp_span_of_text(column->key)));
+}
+
+/* The distance from the origin or the journey. It is negative if there is neither. */
+static inline int64_t wp_place_distance_mm(const WpPlaceFormat *format, const WpHit *hit)
+{
+    return format->is_along ? hit->key.area : hit->key.distance_mm;
+}

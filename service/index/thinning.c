@@ -1,0 +1,155 @@
+/* Chooses the rows of a vector tile. */
+#include "geo/tile_shape.h"
+#include "index/queries.h"
+#include "model/search/notability.h"
+
+enum { SIDE = 32, CELLS = SIDE * SIDE, COMPACT_AT = 4 };
+/* In a tile with more rows than this, only the notable ones are all looked at, and so many others in each cell. */
+enum { CROWDED = 50000, SAMPLED = 64 };
+
+/* A row that may be chosen. */
+typedef struct {
+    const WpBatch *batch;
+    uint32_t row, cell, rank; /* the rank is within the cell */
+    float score;
+} Candidate;
+
+/* The state of choosing. */
+typedef struct {
+    WpScanVisitor visitor;
+    const WpTile *tile;
+    const WpQuery *query;
+    WP_VECTOR(Candidate) candidates;
+    bool is_sampling;
+    uint32_t seen[CELLS];
+    float floors[CELLS]; /* a cell that has had to drop a row takes none that is no better */
+} Thinning;
+
+static uint32_t cell_of(const WpTile *tile, int32_t lon_e7, int32_t lat_e7)
+{
+    enum { SCALE = WP_TILE_CELLS / SIDE };
+    return wp_tile_row(tile, CLAMP(lat_e7, tile->box.south, tile->box.north)) / SCALE * SIDE +
+           wp_tile_column(tile, CLAMP(lon_e7, tile->box.west, tile->box.east)) / SCALE;
+}
+
+#define MAIN_ROADS "motorway", "trunk", "primary"
+
+static float score_of(const WpBatch *batch, uint32_t row, WpLayer layer)
+{
+    static const char *const roads[] = {MAIN_ROADS, "secondary", "tertiary", "unclassified", "residential"};
+    if (layer != WP_LAYER_STREETS)
+        return 1 + wp_notability(batch, row, layer) + (wp_batch_search(batch, row).data ? 0.2F : 0);
+    const char *road = wp_batch_text(batch, row, "highway");
+    size_t order = 0;
+    while (order < G_N_ELEMENTS(roads) && g_strcmp0(road, roads[order]) != 0)
+        order++;
+    return (float)(1 + G_N_ELEMENTS(roads) - order);
+}
+
+static int by_score(const Candidate *a, const Candidate *b)
+{
+    if (a->score != b->score) return a->score < b->score ? 1 : -1;
+    const int64_t left = a->batch->ids[a->row], right = b->batch->ids[b->row];
+    return left != right ? (left > right) - (left < right) : a->batch->kinds[a->row] - b->batch->kinds[b->row];
+}
+
+static int best_first(const void *left, const void *right)
+{
+    return by_score(left, right);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const Candidate *a = left, *b = right;
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : by_score(a, b);
+}
+
+/* Puts the candidates in their final order, each once, and drops those beyond the limit. */
+static void compact(Thinning *self)
+{
+    uint32_t counts[CELLS] = {0};
+    Candidate *all = self->candidates.items;
+    size_t count = 0;
+    wp_vector_sort(&self->candidates, best_first);
+    for (size_t i = 0; i < self->candidates.count; i++) {
+        if (count && all[count - 1].batch == all[i].batch && all[count - 1].row == all[i].row) continue;
+        all[count] = all[i];
+        all[count++].rank = counts[all[i].cell]++;
+    }
+    self->candidates.count = count;
+    wp_vector_sort(&self->candidates, by_rank);
+    for (size_t i = self->query->limit; i < count; i++)
+        self->floors[all[i].cell] = MAX(self->floors[all[i].cell], all[i].score);
+    self->candidates.count = MIN(count, self->query->limit);
+}
+
+static bool skip_box(WpScanVisitor *visitor, WpBox box, uint32_t count G_GNUC_UNUSED)
+{
+    const Thinning *self = (Thinning *)visitor;
+    const uint32_t cell = cell_of(self->tile, box.west, box.north);
+    return self->is_sampling && self->seen[cell] >= SAMPLED && cell == cell_of(self->tile, box.east, box.south);
+}
+
+static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpBatch *batch, const uint32_t *rows,
+                      uint32_t count)
+{
+    Thinning *self = (Thinning *)visitor;
+    for (uint32_t i = 0; i < count; i++) {
+        const WpPoint point = batch->points[rows[i]];
+        const uint32_t cell = cell_of(self->tile, point.lon_e7, point.lat_e7);
+        if ((!wp_batch_shape(batch, rows[i]) && !wp_box_contains(self->tile->box, wp_box_of_point(point))) ||
+            (self->is_sampling && self->seen[cell]++ >= SAMPLED))
+            continue;
+        const float score = score_of(batch, rows[i], self->query->layer);
+        if (score > self->floors[cell])
+            wp_vector_push(&self->candidates,
+                           (Candidate){.batch = batch, .row = rows[i], .cell = cell, .score = score});
+    }
+    if (self->candidates.count > (size_t)COMPACT_AT * self->query->limit) compact(self);
+}
+
+static bool scan(Thinning *self, WpIndex *index, const WpQuery *query, const WpDeadline *deadline, GError **error)
+{
+    self->visitor = (WpScanVisitor){.take_box = skip_box, .take_rows = take_rows};
+    return wp_index_scan(index, query, &self->visitor, deadline, error);
+}
+
+/* The postings lead straight to these. */
+static bool scan_notable(Thinning *self, WpIndex *index, const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(WpFilter) notable = wp_filter_new(WP_FILTER_OR);
+    if (self->query->layer == WP_LAYER_STREETS)
+        wp_filter_add(notable, wp_filter_new_tag("highway", (const char *[]){MAIN_ROADS, NULL}));
+    else
+        for (const char *const *key = (const char *const[]){"place", "population", "wikidata", "admin_level", NULL};
+             *key; key++)
+            wp_filter_add(notable, wp_filter_new_tag(*key, NULL));
+    /* It is put before the query's own filters, which it only borrows. */
+    notable->next = self->query->filter->children;
+    WpQuery narrower = *self->query;
+    narrower.filter = &(WpFilter){.type = WP_FILTER_AND, .children = notable};
+    return scan(self, index, &narrower, deadline, error);
+}
+
+bool wp_index_thin(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *hits, const WpDeadline *deadline,
+                   GError **error)
+{
+    WpFilter *box = wp_filter_new(WP_FILTER_BOX);
+    box->extent = (WpExtent){.boxes = {wp_tile_reach(tile)}, .count = 1};
+    box->by_shape = true;
+    wp_filter_add(query->filter, box);
+    g_auto(WpGroupCounts) counts = {0};
+    g_autofree Thinning *self = g_new0(Thinning, 1);
+    self->tile = tile;
+    self->query = query;
+    bool done = wp_index_count(index, query, &counts, deadline, error) &&
+                (counts.count <= CROWDED || scan_notable(self, index, deadline, error));
+    self->is_sampling = counts.count > CROWDED;
+    done = done && scan(self, index, query, deadline, error);
+    compact(self);
+    WP_FOR_EACH (candidate, &self->candidates)
+        wp_vector_push(&hits->heap,
+                       (WpHit){.key = {.distance_mm = -1}, .batch = candidate->batch, .row = candidate->row});
+    wp_vector_clear(&self->candidates);
+    return done;
+}

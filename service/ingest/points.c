@@ -1,0 +1,190 @@
+#include "ingest/points.h"
+#include "base/text.h"
+#include "codec/csv/locator.h"
+#include "codec/result_writer.h"
+#include "codec/unpack.h"
+#include "ingest/csv.h"
+#include "ingest/doubts.h"
+#include "ingest/features.h"
+#include "ingest/format.h"
+
+enum { BLOCK_SIZE = 256 << 10 };
+
+/* A block has records of a WpXy and then the key, the fault and the cells, each with a NUL. */
+struct WpPointFile {
+    WpFd blocks;
+    WpU32Vector block_sizes;
+    WpBytes block;
+    WpPositionCensus census;
+    GStrv headers;
+    uint64_t count, size;
+    size_t blocks_given;
+    uint64_t points_given, size_given;
+};
+
+/* The state of reading the source. */
+typedef struct {
+    WpPointFile *file;
+    const WpSource *source;
+    WpCsvLocator locator;
+    size_t key_column;
+    char *key_property; /* or NULL */
+    WpBytes cells;
+} Reading;
+
+void wp_point_file_free(WpPointFile *file)
+{
+    wp_fd_close(&file->blocks);
+    wp_vector_clear(&file->block_sizes);
+    wp_bytes_clear(&file->block);
+    g_strfreev(file->headers);
+    g_free(file);
+}
+
+char *const *wp_point_file_headers(const WpPointFile *file)
+{
+    static char *const none[] = {NULL};
+    return file->headers ? file->headers : none;
+}
+
+static bool flush(const Reading *self, GError **error)
+{
+    WpPointFile *file = self->file;
+    const WpSpan block = wp_bytes_span(&file->block);
+    if (block.size) wp_vector_push(&file->block_sizes, block.size);
+    file->block.size = 0;
+    return wp_unpacked_size_check(self->source, file->size += block.size, error) &&
+           wp_file_write(file->blocks, block, "the points", error);
+}
+
+static bool add_point(Reading *self, const WpGeometry *geometry, WpSpan key, const char *fault, GError **error)
+{
+    WpPointFile *file = self->file;
+    if (++file->count > WP_BATCH_POINTS_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE, "the file has over %d points, which is the limit",
+                       WP_BATCH_POINTS_MAX);
+    if (!fault && geometry->positions.count != 1) fault = "it is not a point";
+    const WpXy position = fault ? (WpXy){0} : geometry->positions.items[0];
+    if (!fault) wp_census_add(&file->census, position);
+    wp_bytes_add(&file->block, &position, sizeof position);
+    const WpSpan texts[] = {key, wp_span_of_text(fault ? fault : ""), wp_bytes_span(&self->cells)};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        wp_text_add_repaired(&file->block, texts[i]);
+        wp_bytes_add_byte(&file->block, '\0');
+    }
+    return file->block.size < BLOCK_SIZE || flush(self, error);
+}
+
+static bool take_feature(void *context, WpFeature *feature, GError **error)
+{
+    Reading *self = context;
+    const char *key = self->key_property ? wp_tags_find(wp_bytes_span(&feature->tags), self->key_property) : NULL;
+    return (!feature->crs ||
+            wp_fail(error, WP_ERROR_INVALID, "the points are in %.20s: send them in degrees", feature->crs)) &&
+           add_point(self, &feature->geometry, key ? wp_span_of_text(key) : wp_bytes_span(&feature->id), feature->fault,
+                     error);
+}
+
+static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
+{
+    Reading *self = context;
+    const size_t columns = self->locator.columns;
+    if (!self->file->headers) {
+        self->file->headers = g_new0(char *, columns + 1);
+        for (size_t i = 0; i < columns; i++)
+            self->file->headers[i] =
+                g_utf8_make_valid(wp_csv_cell(cells, count, i).data, (gssize)wp_csv_cell(cells, count, i).size);
+        return true;
+    }
+    WpResultWriter row = {.out = &self->cells, .csv = true};
+    self->cells.size = 0;
+    for (size_t i = 0; i < columns; i++) {
+        const WpSpan cell = wp_csv_cell(cells, count, i);
+        if (!wp_text_is_clean(cell) && !memchr(cell.data, '\0', cell.size)) return wp_csv_refuse_encoding(line, error);
+        wp_result_text(&row, cell.size ? cell : (WpSpan){0});
+    }
+    g_autofree char *fault = wp_csv_locate(&self->locator, cells, count);
+    return add_point(self, &self->locator.geometry, wp_csv_cell(cells, count, self->key_column), fault, error);
+}
+
+static bool read_table(Reading *self, WpOpenFile *open, const WpImportOptions *options, const WpDeadline *deadline,
+                       GError **error)
+{
+    g_auto(WpCsvLayout) layout = {0};
+    if (!wp_csv_find_layout(&layout, wp_bytes_span(&open->head), options, error) ||
+        (options->key && !wp_csv_find_column(&layout, "key", options->key, &self->key_column, error))) {
+        if (wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_INVALID;
+        return false;
+    }
+    self->locator = (WpCsvLocator){.layout = &layout, .columns = g_strv_length(layout.keys)};
+    if (layout.is_geonames) self->file->headers = g_strdupv(layout.keys);
+    g_autoptr(WpCsvReader) reader = wp_csv_reader_new(layout.dialect, layout.line, take_row, self);
+    for (WpSpan piece = wp_span_after(wp_bytes_span(&open->head), layout.offset);; piece = wp_bytes_span(&open->head)) {
+        if (!wp_csv_reader_feed(reader, piece, error)) return false;
+        if (!piece.size) return true;
+        open->head.size = 0;
+        if (!wp_deadline_check(deadline, error) || !wp_source_text_read(open->text, &open->head, error)) return false;
+    }
+}
+
+static bool read_points(Reading *self, const WpImportOptions *options, const WpDeadline *deadline, GError **error)
+{
+    g_auto(WpOpenFile) open = {0};
+    if (!wp_open_file(&open, self->source, options->encoding, error)) return false;
+    if (open.format == WP_FORMAT_CSV) return read_table(self, &open, options, deadline, error);
+    if (open.format != WP_FORMAT_GEOJSON)
+        return wp_fail(error, WP_ERROR_INVALID, "send the points as CSV or GeoJSON, not as %s",
+                       wp_format_name(open.format));
+    g_autoptr(WpGeojsonReader) reader = wp_geojson_reader_new(WP_SHAPE_POINTS_MAX, take_feature, self);
+    return wp_features_stream(open.text, &open.head, reader, NULL, deadline, error);
+}
+
+WpPointFile *wp_point_file_read(const WpSource *source, const WpImportOptions *options, const char *work_folder,
+                                const WpDeadline *deadline, GError **error)
+{
+    WpPointFile *file = g_new(WpPointFile, 1);
+    *file = (WpPointFile){.blocks = wp_file_temporary(work_folder, error)};
+    g_autofree char *key_property = options->key ? g_utf8_strdown(options->key, -1) : NULL;
+    Reading reading = {.file = file, .source = source, .key_column = WP_NO_COLUMN, .key_property = key_property};
+    const bool read = file->blocks >= 0 && read_points(&reading, options, deadline, error) && flush(&reading, error) &&
+                      wp_census_check(&file->census, false, error);
+    wp_geometry_clear(&reading.locator.geometry);
+    wp_bytes_clear(&reading.cells);
+    if (!read) g_clear_pointer(&file, wp_point_file_free);
+    return file;
+}
+
+/* Judges the position as an import would. */
+static void place_point(const WpPointFile *file, WpXy position, WpBatchPoint *point)
+{
+    WpPoint rounded;
+    if (*point->fault) return;
+    if (wp_census_add(&(WpPositionCensus){0}, position) ? wp_census_resolve(&file->census, position, &rounded)
+                                                        : wp_point_from_degrees(position.x, position.y, &rounded))
+        point->origin = wp_origin_at(position.x > 180 ? position.x - 360 : position.x, position.y);
+    else
+        point->fault = position.x || position.y
+                           ? "it is outside the globe"
+                           : "it is at 0,0, far from every other row, which means that its position is unknown";
+}
+
+bool wp_point_file_next(WpPointFile *file, WpBatchPoints *points, GError **error)
+{
+    points->count = file->block.size = 0;
+    if (file->blocks_given == file->block_sizes.count) return true;
+    const size_t size = file->block_sizes.items[file->blocks_given++];
+    const char *at = wp_bytes_extend(&file->block, size), *end = at + size;
+    if (!wp_file_read_at(file->blocks, file->block.data, size, file->size_given, "the points", error)) return false;
+    file->size_given += size;
+    while (at < end) {
+        WpXy position;
+        WpBatchPoint point = {.number = ++file->points_given, .key = at + sizeof position};
+        memcpy(&position, at, sizeof position);
+        point.fault = point.key + strlen(point.key) + 1;
+        point.cells = point.fault + strlen(point.fault) + 1;
+        at = point.cells + strlen(point.cells) + 1;
+        place_point(file, position, &point);
+        wp_vector_push(points, point);
+    }
+    return true;
+}
