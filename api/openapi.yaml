@@ -1065,6 +1065,7 @@ components:
         id: {type: string}
         name: {type: string}
         group: {type: string, nullable: true}
+        icon: {type: string, nullable: true, description: "A Maki icon, served as /web/ICON.svg"}
         count: {type: integer}
     Count:
       type: object
@@ -1078,6 +1079,7 @@ components:
             type: object
             required: [value, count]
             properties: {value: {type: string}, id: {type: string, description: Of a boundary}, count: {type: integer}}
+        outside: {type: integer, description: "With regions or boundaries, the places in none"}
         cut:
           type: array
           description: With `by=boundaries:`, those that have no area

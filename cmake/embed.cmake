@@ -1,18 +1,28 @@
-# Writes assets.c, which puts web/, api/, Leaflet and iD's presets into the binary under their file names.
+# Writes assets.c, which puts web/, api/, Leaflet and the npm packages into the binary under their file names.
 find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRED)
 file(GLOB assets CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg api/*)
 list(APPEND assets ${LEAFLET_DIR}/leaflet.min.js ${LEAFLET_DIR}/leaflet.css)
-set(PRESETS_DIR ${CMAKE_SOURCE_DIR}/.cache/presets CACHE PATH "Where scripts/setup.sh has put iD's presets")
-if(NOT EXISTS ${PRESETS_DIR}/translations/en.min.json)
-  message(FATAL_ERROR "iD's presets are not in ${PRESETS_DIR}: run ./run once, or bash -c '. scripts/setup.sh && fetch_presets'")
-endif()
+set(NPM_DIR ${CMAKE_SOURCE_DIR}/.cache/npm CACHE PATH "Where scripts/setup.sh has put the npm packages")
+foreach(package presets icons renderer)
+  if(NOT EXISTS ${NPM_DIR}/${package}/sha256)
+    message(FATAL_ERROR "${NPM_DIR} has no ${package}: run ./run once, or bash -c '. scripts/setup.sh && fetch_embedded_packages'")
+  endif()
+endforeach()
+list(APPEND assets ${NPM_DIR}/renderer/dist/protomaps-leaflet.js)
+# The presets name their icons with the prefix of their set.
+file(GLOB icons RELATIVE ${NPM_DIR}/icons/icons ${NPM_DIR}/icons/icons/*.svg)
+foreach(icon IN LISTS icons)
+  configure_file(${NPM_DIR}/icons/icons/${icon} ${generated}/icons/maki-${icon} COPYONLY)
+  list(APPEND assets ${generated}/icons/maki-${icon})
+endforeach()
+set(PRESETS_DIR ${NPM_DIR}/presets/dist)
 # The translations take 14 MB, and few are ever used, so they are embedded as a zip.
 if(${PRESETS_DIR}/presets.min.json IS_NEWER_THAN ${generated}/translations.zip)
-  file(GLOB translations RELATIVE ${PRESETS_DIR}/translations ${PRESETS_DIR}/translations/*.json)
+  file(GLOB translations RELATIVE ${PRESETS_DIR}/translations ${PRESETS_DIR}/translations/*.min.json)
   execute_process(COMMAND ${CMAKE_COMMAND} -E tar cf ${generated}/translations.zip --format=zip --mtime=2000-01-01 ${translations}
     WORKING_DIRECTORY ${PRESETS_DIR}/translations COMMAND_ERROR_IS_FATAL ANY)
 endif()
-list(APPEND assets ${PRESETS_DIR}/presets.min.json ${PRESETS_DIR}/en.min.json ${generated}/translations.zip)
+list(APPEND assets ${PRESETS_DIR}/presets.min.json ${PRESETS_DIR}/translations/en.min.json ${generated}/translations.zip)
 
 set(blobs "")
 set(rows "")

@@ -9,8 +9,9 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # Leaflet is built into the program, and its licence asks that its notice goes along.
 install(FILES /usr/share/doc/libjs-leaflet/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.leaflet OPTIONAL)
-# The same holds for iD's presets.
-install(FILES ${PRESETS_DIR}/LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.id-tagging-schema)
+# The same holds for the npm packages.
+install(FILES ${NPM_DIR}/renderer/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.protomaps-leaflet)
+install(FILES ${NPM_DIR}/presets/LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.id-tagging-schema)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Waypost contributors")

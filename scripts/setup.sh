@@ -4,6 +4,10 @@
 SAMPLE_SHA256=b73e9c2c82054d654209b0127f1c3287d5900d6780a6083bf3a45ead8ba3e5ee
 PRESETS_PACKAGE=@openstreetmap/id-tagging-schema@6.19.2
 PRESETS_SHA256=c8d410007593ce458f7d38381458f20bf73412f7e2c2c075c147a7f916e95555
+ICONS_PACKAGE=@mapbox/maki@8.2.0
+ICONS_SHA256=f6e59156521117c311c0e73a6aeef8d5039daea9c7fbe1ff9264e18a3ebec87f
+RENDERER_PACKAGE=protomaps-leaflet@5.1.0
+RENDERER_SHA256=0b45b08d0e6f7d39816415dbe6821d0556e7997ec716ed0123305cc1fe5a3fd8
 
 install_packages() {
     local package missing=() as_root=()
@@ -22,24 +26,27 @@ install_build_packages() {
     local packages
     mapfile -t packages <scripts/build-packages.txt
     install_packages "${packages[@]}"
-    fetch_presets
+    fetch_embedded_packages
 }
 
-# Leaves the presets of the iD editor (ISC licence) in .cache/presets, where CMake looks for them.
-fetch_presets() {
-    local folder=$PWD/.cache/presets archive
-    [ "$(cat "$folder/translations/sha256" 2>/dev/null)" != "$PRESETS_SHA256" ] || return 0
+# Unpacks the npm package NAME, which must have that SHA256, into .cache/npm/FOLDER, where CMake looks for it.
+fetch_npm_package() {
+    local name=$1 sha256=$2 folder=$PWD/.cache/npm/$3 archive
+    [ "$(cat "$folder/sha256" 2>/dev/null)" != "$sha256" ] || return 0
     command -v npm >/dev/null || install_packages ca-certificates npm
-    echo "Fetching $PRESETS_PACKAGE" >&2
-    mkdir -p "$folder/translations"
-    archive=$folder/$(cd "$folder" && npm pack --silent "$PRESETS_PACKAGE") || return
-    sha256sum --check --quiet <<<"$PRESETS_SHA256  $archive" >&2 || return
-    tar --extract --touch --no-same-owner --file "$archive" --directory "$folder" --transform 's,.*/,,' \
-        package/LICENSE.md package/dist/presets.min.json package/dist/translations/en.min.json || return
-    tar --extract --touch --no-same-owner --file "$archive" --directory "$folder/translations" --transform 's,.*/,,' \
-        --wildcards 'package/dist/translations/*.min.json' || return
+    echo "Fetching $name" >&2
+    mkdir -p "$folder"
+    archive=$folder/$(cd "$folder" && npm pack --silent "$name") || return
+    sha256sum --check --quiet <<<"$sha256  $archive" >&2 || return
+    tar --extract --touch --no-same-owner --strip-components 1 --file "$archive" --directory "$folder" || return
     rm "$archive"
-    echo "$PRESETS_SHA256" >"$folder/translations/sha256"
+    echo "$sha256" >"$folder/sha256"
+}
+
+fetch_embedded_packages() {
+    fetch_npm_package "$PRESETS_PACKAGE" "$PRESETS_SHA256" presets &&
+        fetch_npm_package "$ICONS_PACKAGE" "$ICONS_SHA256" icons &&
+        fetch_npm_package "$RENDERER_PACKAGE" "$RENDERER_SHA256" renderer
 }
 
 # build_waypost DIR [CMAKE_ARGUMENT...]

@@ -1,20 +1,24 @@
 /** The service's routes, as the page uses them. */
-import { element } from "./dom.js";
+import { dialog as findDialog, element } from "./dom.js";
 
 /**
  * @typedef {{name: string, places: number, version: string, attribution: string | null, bbox: number[] | null,
- *   focus: number[] | null, tags: {key: string, value: string, count: number}[]}} Dataset
- * @typedef {{id: string, geometry: {coordinates: [number, number]},
- *   properties: {name: string | null, distance_m?: number, tags: Record<string, string>}}} Place
+ *   focus: number[] | null, objects: string, tz: string | null, updatable: boolean,
+ *   tags: {key: string, value: string, count: number}[]}} Dataset
+ * @typedef {{state: string, until: string | null}} Hours
+ * @typedef {{id: string, geometry: {coordinates: [number, number]}, properties: {name: string | null,
+ *   category: string | null, tags: Record<string, string>, distance_m?: number, along_m?: number, hours?: Hours,
+ *   label?: string, layer?: string}}} Place
  */
 
 const TOKEN_KEY = "waypost-token";
 
 /** A refusal, in the service's own words. */
 export class Problem extends Error {
-  /** @param {{detail: string, position?: number}} body */
+  /** @param {{detail: string, status?: number, position?: number}} body */
   constructor(body) {
     super(body.detail);
+    this.status = body.status;
     this.position = body.position;
   }
 }
@@ -27,9 +31,11 @@ export function credentials() {
 
 /** @returns {Promise<boolean>} whether one was given */
 function askForToken() {
-  const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("token-dialog"));
+  const dialog = findDialog("token-dialog");
   if (!dialog.open) {
     element("token").value = dialog.returnValue = "";
+    element("token-error").textContent = sessionStorage.getItem(TOKEN_KEY) === null ? "" : "That token is wrong.";
+    sessionStorage.removeItem(TOKEN_KEY);
     dialog.showModal();
   }
   return new Promise((resolve) => {
@@ -45,21 +51,27 @@ function askForToken() {
 /**
  * Asks for the token as often as the service wants one. Throws any other refusal as a Problem.
  * @param {string} url
- * @param {RequestInit} [options]
+ * @param {RequestInit & {quiet?: boolean}} [options] `quiet` never asks for the token
  * @returns {Promise<Response>}
  */
 export async function request(url, options = {}) {
-  const reply = await fetch(url, { ...options, headers: credentials() }).catch((error) => {
+  const sent = credentials();
+  const reply = await fetch(url, { ...options, headers: sent }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("Waypost cannot be reached. Is it still running?");
   });
   if (reply.ok) return reply;
-  if (reply.status === 401 && (await askForToken())) return request(url, options);
-  throw new Problem(await reply.json().catch(() => ({ detail: `The reply was HTTP ${reply.status}.` })));
+  if (reply.status === 401 && !options.quiet) {
+    // Another request may have asked for it meanwhile.
+    const isRenewed = credentials().Authorization && credentials().Authorization !== sent.Authorization;
+    if (isRenewed || (await askForToken())) return request(url, options);
+    throw new Problem({ status: 401, detail: "This needs the service's token." });
+  }
+  throw new Problem(await reply.json().catch(() => ({ status: reply.status, detail: `The reply was HTTP ${reply.status}.` })));
 }
 
 /**
  * @param {string} url
- * @param {RequestInit} [options]
+ * @param {RequestInit & {quiet?: boolean}} [options] `quiet` never asks for the token
  * @returns {Promise<any>}
  */
 export async function getJson(url, options) {

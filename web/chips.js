@@ -1,27 +1,37 @@
-/** A button for each of the dataset's commonest tags. */
-import { amount, element, make } from "./dom.js";
+/** A button for each group of places in an extract, or for a table's commonest values. */
+import { catalog, findDataset, icon, isTable } from "./catalog.js";
+import { amount, element, make, oneTabStop } from "./dom.js";
 import * as state from "./state.js";
 
-const CHIPS = 6;
-const BOOKKEEPING = /^(source|created_by|note|fixme|check_date|addr|tiger|attribution|modification_date)\b/i;
-const KINDS = /^(amenity|shop|tourism|leisure|historic|office|craft)$/;
+const TAG_CHIPS = 6;
+/** @type {Record<string, string>} */
+const SHORT_NAMES = { food: "Food", sights: "Sights", outdoors: "Outdoors" };
 
-export function pressChips() {
-  for (const chip of element("chips").children) chip.ariaPressed = String(chip.textContent === state.get("tag"));
-}
+let shownVersion = "";
 
-/**
- * @param {import("./api.js").Dataset} dataset
- * @param {(tag: string) => void} choose
- */
-export function showChips(dataset, choose) {
-  // A comma in a value, or = in a key, would mean something else to `tag`.
-  const usable = dataset.tags.filter(({ key, value }) => key && value && !BOOKKEEPING.test(key) && !key.includes("=") && !value.includes(","));
-  const kindsFirst = usable.sort((a, b) => Number(KINDS.test(b.key)) - Number(KINDS.test(a.key)));
-  const chips = kindsFirst.slice(0, CHIPS).map(({ key, value, count }) => {
-    const tag = `${key}=${value}`;
-    return make("button", { title: amount(count), onclick: () => choose(state.get("tag") === tag ? "" : tag) }, tag);
+function groupChips() {
+  return [...catalog.kinds.values()].filter(({ id, group }) => group === undefined && id !== "poi").map(({ id, name, count }) => {
+    const onclick = () => state.ask({ category: state.get("category") === id ? "" : id, search: "" });
+    return make("button", { value: id, title: amount(count), onclick }, icon(id), SHORT_NAMES[id] ?? name);
   });
-  element("chips").replaceChildren(...chips);
-  pressChips();
 }
+
+function tagChips() {
+  // A comma or & in a value, or = in a key, would mean something else to `tag`.
+  const usable = (findDataset()?.tags ?? []).filter(({ key, value, count }) => count > 1 && key && value && !key.includes("=") && !/[,&]/.test(value));
+  return usable.slice(0, TAG_CHIPS).map(({ key, value, count }) => {
+    const tag = `${key}=${value}`;
+    const onclick = () => state.ask({ tag: state.getAll("tag").includes(tag) ? "" : tag, search: "" });
+    return make("button", { value: tag, title: amount(count), onclick }, `${key}: ${value}`);
+  });
+}
+
+export function showChips() {
+  const version = findDataset()?.version ?? "";
+  if (version !== shownVersion) element("chips").replaceChildren(...(isTable() ? tagChips() : groupChips()));
+  shownVersion = version;
+  const pressed = [state.get("category"), ...state.getAll("tag")];
+  for (const chip of element("chips").querySelectorAll("button")) chip.ariaPressed = String(pressed.includes(chip.value));
+}
+
+oneTabStop(element("chips"));

@@ -1,7 +1,7 @@
 /** Every matching place: as density tiles, or as dots once few enough are in view. */
 import { credentials, getJson, latestOnly, request } from "./api.js";
-import { inView, map } from "./map.js";
-import { markPlace } from "./places.js";
+import { map, positionOf } from "./map.js";
+import { choosePlace } from "./places.js";
 
 const DOTS_FROM_ZOOM = 16;
 const DOTS_MAX = 1000;
@@ -20,17 +20,17 @@ class DensityLayer extends L.TileLayer {
       URL.revokeObjectURL(image.src);
       done(undefined, image);
     };
-    request(this.getTileUrl(coords))
+    request(this.getTileUrl(coords), { quiet: true })
       .then(async (reply) => (image.src = URL.createObjectURL(await reply.blob())))
       .catch((error) => done(error, image));
     return image;
   }
 }
 
-const tiles = new DensityLayer("", { className: "density", pane: "density", maxZoom: 22 });
+const tiles = new DensityLayer("", { className: "density", pane: "density", maxZoom: 22, opacity: 0.7 });
 const dots = L.layerGroup().addTo(map);
 const newest = latestOnly();
-/** @type {{dataset: string, filters: URLSearchParams} | undefined} */
+/** @type {{dataset: string, filters: URLSearchParams, url: string} | undefined} */
 let shown;
 
 function boxInView() {
@@ -41,9 +41,8 @@ function boxInView() {
 
 /** @param {import("./api.js").Place} place */
 function dot(place) {
-  const [lon, lat] = place.geometry.coordinates;
-  const style = { className: "place-dot", radius: 4.5, weight: 1, fillOpacity: 0.9, bubblingMouseEvents: false };
-  return L.circleMarker(inView(lat, lon), style).on("click", () => markPlace(place));
+  const style = { className: "place-dot", radius: 3.5, weight: 1, fillOpacity: 0.55, bubblingMouseEvents: false };
+  return L.circleMarker(positionOf(place), style).on("click", () => choosePlace(place.id));
 }
 
 async function chooseLayer() {
@@ -51,8 +50,8 @@ async function chooseLayer() {
   if (!shown) return;
   let page;
   if (map.getZoom() >= DOTS_FROM_ZOOM) {
-    const url = `collections/${shown.dataset}/items?${shown.filters}&bbox=${boxInView()}&limit=${DOTS_MAX}`;
-    page = await getJson(url, { signal }).catch(() => undefined); // the tiles then stay
+    const url = `collections/${shown.dataset}/items?${shown.filters}&bbox=${boxInView()}&limit=${DOTS_MAX}&fields=name`;
+    page = await getJson(url, { signal, quiet: true }).catch(() => undefined); // the tiles then stay
     if (signal.aborted) return;
   }
   dots.clearLayers();
@@ -66,9 +65,18 @@ async function chooseLayer() {
  * @param {URLSearchParams} filters which the service has accepted
  */
 export function showDensity(dataset, filters) {
-  shown = { dataset: dataset.name, filters };
-  tiles.setUrl(`tiles/${dataset.name}/{z}/{x}/{y}.png?${filters}&v=${dataset.version}`);
+  const url = `tiles/${dataset.name}/{z}/{x}/{y}.png?${filters}&v=${dataset.version}`;
+  if (url === shown?.url) return;
+  shown = { dataset: dataset.name, filters, url };
+  tiles.setUrl(url);
   chooseLayer();
+}
+
+export function hideDensity() {
+  shown = undefined;
+  newest();
+  tiles.remove();
+  dots.clearLayers();
 }
 
 map.on("moveend", chooseLayer);

@@ -26,20 +26,75 @@ export function say(id, message) {
 }
 
 /**
- * A table row that a click or Enter chooses, and that the arrow keys leave.
+ * Makes the children one stop of the Tab key, with the arrow keys between them.
+ * @param {HTMLElement} parent
+ */
+export function oneTabStop(parent) {
+  const items = () => /** @type {HTMLButtonElement[]} */ ([...parent.children]).filter((item) => !item.hidden && !item.disabled);
+  const settle = (/** @type {EventTarget | null} */ current) => {
+    const stop = items().find((item) => item === current) ?? items()[0];
+    for (const item of items()) item.tabIndex = item === stop ? 0 : -1;
+  };
+  parent.addEventListener("focusin", (event) => settle(event.target));
+  parent.addEventListener("keydown", (event) => {
+    const at = items().findIndex((item) => item === event.target);
+    const to = { ArrowDown: at + 1, ArrowRight: at + 1, ArrowUp: at - 1, ArrowLeft: at - 1, Home: 0, End: items().length - 1 }[event.key];
+    if (to === undefined) return;
+    items()[to]?.focus();
+    event.preventDefault();
+  });
+  new MutationObserver(() => settle(document.activeElement)).observe(parent, { childList: true, subtree: true, attributeFilter: ["hidden"] });
+  settle(null);
+}
+
+/**
+ * A table row that a click, Enter or the space bar chooses.
  * @param {() => void} choose
  * @param {...HTMLElement} cells
  */
 export function gridRow(choose, ...cells) {
-  const row = make("tr", { tabIndex: 0, onclick: choose }, ...cells);
+  const row = make("tr", { tabIndex: -1, onclick: choose }, ...cells);
   row.addEventListener("keydown", (event) => {
-    const next = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling }[event.key];
-    if (next instanceof HTMLElement) next.focus();
-    else if (event.key === "Enter" || event.key === " ") choose();
-    else return;
+    if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
+    choose();
   });
   return row;
+}
+
+/**
+ * @param {string} id of a table
+ * @param {string[]} columns
+ * @param {unknown[][]} rows
+ */
+export function fillTable(id, columns, rows) {
+  const cells = (/** @type {unknown[]} */ row) => row.map((cell) => make("td", {}, String(cell ?? "")));
+  element(id).replaceChildren(
+    make("thead", {}, make("tr", {}, ...columns.map((column) => make("th", {}, column)))),
+    make("tbody", {}, ...rows.map((row) => make("tr", {}, ...cells(row)))),
+  );
+}
+
+/** @param {string} id */
+export const dialog = (id) => /** @type {HTMLDialogElement} */ (document.getElementById(id));
+
+/**
+ * @param {string} question
+ * @param {string} action the label of the button that agrees
+ * @returns {Promise<boolean>}
+ */
+export function confirmed(question, action) {
+  const box = dialog("confirm-dialog");
+  say("confirm-text", question);
+  say("confirm-yes", action);
+  box.returnValue = "";
+  box.showModal();
+  return new Promise((resolve) => box.addEventListener("close", () => resolve(box.returnValue === "yes"), { once: true }));
+}
+
+/** @param {number} metres */
+export function distanceText(metres) {
+  return metres < 999.5 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(metres < 100_000 ? 1 : 0)} km`;
 }
 
 /** @param {number} count */

@@ -1,143 +1,157 @@
-/** Uploads a file and follows its job. */
-import { credentials, getJson, Problem } from "./api.js";
-import { amount, element, say, several } from "./dom.js";
+/** Takes files one after another: a preview, the person's choice, and the import. */
+import { catalog, findDataset, loadDatasets } from "./catalog.js";
+import { element, say, several } from "./dom.js";
+import { badRowsText, follow, upload } from "./jobs.js";
+import { checkName, chosenOptions, hidePreview, resetPreview, showPreview, showRefusal } from "./preview.js";
+import { openRoute } from "./route.js";
 
-/**
- * @typedef {{id: string, dataset: string, state: string, stage: string | null, progress: number, error: string | null,
- *   counts: {read: number, places: number, skipped: {bad_rows: number}}, bad_rows: {line: number, reason: string}[]}} Job
- */
+const JOB_KEY = "waypost-job";
 
-/** @type {Record<string, string>} */
-const STAGES = { read: "Reading", sort: "Sorting", encode: "Encoding and indexing", store: "Storing", publish: "Publishing" };
-const OPTIONS = { dataset: "name", lat: "lat", lon: "lon", encoding: "encoding", delimiter: "delimiter" };
+/** @type {File[]} the first is the one at hand */
+const queue = [];
+/** @type {(dataset?: string) => Promise<void>} */
+let open;
+let isBusy = false;
+/** Whether a choice changed while the file was being read. */
+let isStale = false;
+let lastResult = "";
 
-/** @type {(() => void) | undefined} set while an import runs */
-let cancel;
-
-/**
- * @param {number} fraction
- * @param {string} text
- */
-function report(fraction, text) {
-  element("import-progress").setAttribute("value", String(fraction));
-  say("import-status", text);
-}
-
-/** @param {number} bytes */
-const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
-
-/** @returns {URLSearchParams} the options that are filled in or ticked */
-function chosenOptions() {
-  const typed = Object.entries(OPTIONS).map(([option, id]) => [option, element(`import-${id}`).value.trim()]);
-  const chosen = new URLSearchParams(typed.filter(([, value]) => value));
-  if (element("import-force").checked) chosen.set("force", "true");
-  return chosen;
-}
-
-/** The options are for one file. Above all, force must not carry over to the next. */
-function clearOptions() {
-  for (const id of Object.values(OPTIONS)) element(`import-${id}`).value = "";
-  element("import-force").checked = false;
+function showQueue() {
+  element("import").hidden = !queue.length && !isBusy && catalog.datasets.length > 0;
+  element("import-choose").hidden = queue.length > 0 || isBusy;
+  element("import-running").hidden = !isBusy;
+  element("import-start").disabled = element("import-skip").disabled = element("import-retry").disabled = isBusy;
+  say("import-title", queue[0]?.name ?? "");
+  say("import-queue", queue.length > 1 ? `Next: ${queue.slice(1).map(({ name }) => name).join(", ")}` : "");
 }
 
 /**
- * Not through fetch, which reports no progress.
- * @param {File} file
- * @returns {Promise<Job | undefined>} nothing if it was cancelled
+ * @template Result
+ * @param {() => Promise<Result>} work
+ * @returns {Promise<Result | Error>}
  */
-function upload(file) {
-  const call = new XMLHttpRequest();
-  const start = performance.now();
-  call.open("PUT", `jobs/${encodeURIComponent(file.name)}?${chosenOptions()}`);
-  for (const [name, value] of Object.entries(credentials())) call.setRequestHeader(name, value);
-  call.responseType = "json";
-  call.upload.onprogress = ({ loaded, total }) => {
-    const rate = megabytes((1000 * loaded) / (performance.now() - start));
-    report(total ? loaded / total : 0, `Uploading ${file.name}: ${megabytes(loaded)} of ${megabytes(total)} MB, ${rate} MB/s`);
-  };
-  // Once all of it is sent there will be a job, and that is what has to be cancelled.
-  let cancelJob = false;
-  cancel = () => call.abort();
-  call.upload.onload = () => (cancel = () => (cancelJob = true));
-  return new Promise((resolve, reject) => {
-    call.onabort = () => resolve(undefined);
-    call.onerror = () => reject(new Error("The upload broke off. Is Waypost still running?"));
-    call.onload = () => {
-      if (call.status !== 202) return reject(new Problem(call.response ?? { detail: `The reply was HTTP ${call.status}.` }));
-      // It may have ended already, and following it will tell.
-      cancel = () => void getJson(`jobs/${call.response.id}`, { method: "DELETE" }).catch(() => undefined);
-      if (cancelJob) cancel();
-      resolve(call.response);
-    };
-    call.send(file);
+async function busily(work) {
+  isBusy = true;
+  showQueue();
+  const result = await work().catch((error) => /** @type {Error} */ (error));
+  isBusy = false;
+  say("import-status", lastResult);
+  showQueue();
+  return result;
+}
+
+/** The service names a job's options, which are fields here. */
+const inOwnWords = (/** @type {string} */ text) =>
+  text.replace(/ \(on the command line[^)]*\)/g, "").replace(/\b(lat|lon|position|name|key|encoding|delimiter|crs|source_layer)=(\S*[^\s,.])?/g, (_, option, value) => {
+    const label = element(`import-${{ name: "title-column", source_layer: "layer" }[String(option)] ?? option}`).labels?.[0].textContent;
+    return `“${label}”${value ? ` set to ${value}` : ""}`;
   });
-}
 
-/** @param {Job} job */
-async function follow(job) {
-  let start = performance.now();
-  while (job.state === "queued" || job.state === "running") {
-    if (job.state === "queued") start = performance.now();
-    const { read, places } = job.counts;
-    const rate = amount((1000 * read) / Math.max(1, performance.now() - start));
-    const counts = `${several(places, "place")} from ${several(read, "object")}, ${rate} a second`;
-    report(job.progress, job.stage ? `${STAGES[job.stage] ?? job.stage}: ${counts}` : `Queued: waiting to write ${job.dataset}`);
-    job = await getJson(`jobs/${job.id}?wait=0.2`);
+async function preview() {
+  isStale = isBusy;
+  if (isBusy || !checkName()) return;
+  const job = await busily(async () => {
+    await loadDatasets();
+    const accepted = await upload(queue[0], new URLSearchParams([...chosenOptions(), ["dry_run", "true"]]));
+    return accepted && follow(accepted.id);
+  });
+  if (isStale) return preview();
+  if (job instanceof Error || job?.error) {
+    showPreview();
+    showRefusal(new Error(`The file could not be read: ${inOwnWords(job instanceof Error ? job.message : String(job.error))}`));
+  } else if (job?.state !== "done") next("The import was cancelled.");
+  else {
+    showPreview(job);
+    if (!element("preview").contains(document.activeElement)) element("import-start").focus();
   }
-  return job;
 }
 
-/** @param {Job} job */
-function summary({ dataset, counts, bad_rows }) {
-  const skipped = bad_rows.length ? [`Skipped ${several(counts.skipped.bad_rows, "bad row")}:`] : [];
-  const lines = bad_rows.slice(0, 3).map(({ line, reason }) => `line ${line}: ${reason}`);
-  return [`Done: ${dataset} has ${several(counts.places, "place")}.`, ...skipped, ...lines].join("\n");
+async function begin() {
+  hidePreview();
+  showQueue();
+  if (!queue.length) return;
+  await resetPreview(queue[0]);
+  await preview();
+}
+
+/** @param {string} result of the file at hand */
+function next(result) {
+  say("import-status", (lastResult = result));
+  queue.shift();
+  begin();
+  if (!queue.length) element("import-open").focus();
 }
 
 /**
- * @param {File | undefined} file
- * @param {(dataset: string) => Promise<void>} open
+ * The tab remembers the job, so that a reload does not lose it.
+ * @param {string} id
  */
-async function importFile(file, open) {
-  if (!file || cancel) return;
-  cancel = () => {};
-  element("import").hidden = element("import-running").hidden = false;
-  element("import-error").textContent = "";
-  if (element("explore").hidden) say("status", "");
-  report(0, `Uploading ${file.name}`);
-  try {
-    await getJson("jobs"); // asks for the token before a byte is sent
-    const accepted = await upload(file);
-    const job = accepted && (await follow(accepted));
-    if (job?.error) throw new Error(job.error);
-    say("import-status", job?.state === "done" ? summary(job) : "The import was cancelled.");
-    if (job?.state !== "done") return;
-    element("import").hidden = true;
-    clearOptions();
-    await open(job.dataset);
-  } catch (error) {
-    say("import-status", "");
-    say("import-error", new Error(`${file.name} was not imported: ${/** @type {Error} */ (error).message}`));
-  } finally {
-    cancel = undefined;
-    element("file").value = "";
-    element("import-running").hidden = true;
-  }
+async function complete(id) {
+  sessionStorage.setItem(JOB_KEY, id);
+  const job = await follow(id).finally(() => sessionStorage.removeItem(JOB_KEY));
+  if (job.error) throw new Error(job.error);
+  if (job.state !== "done") return "The import was cancelled.";
+  await open(job.dataset);
+  return `Done: ${job.dataset} has ${several(findDataset(job.dataset)?.places ?? job.counts.places, "place")}.\n${badRowsText(job)}`;
 }
 
-/** @param {(dataset: string) => Promise<void>} open called with each new dataset */
-export function offerImport(open) {
+async function start() {
+  if (isBusy || !checkName()) return;
+  const result = await busily(async () => {
+    const isNew = !findDataset(String(chosenOptions().get("dataset")));
+    await loadDatasets();
+    // A dataset of that name may have come since the preview.
+    if (isNew && element("import-clash").hidden && findDataset(element("import-name").value.trim())) return void checkName();
+    const options = chosenOptions();
+    hidePreview();
+    const accepted = await upload(queue[0], options);
+    return accepted ? complete(accepted.id) : "The import was cancelled.";
+  });
+  if (result instanceof Error) showRefusal(new Error(`${queue[0].name} was not imported: ${inOwnWords(result.message)}`));
+  else if (result) next(result);
+}
+
+/** @param {File[]} files */
+function take(files) {
+  const wasIdle = !queue.length && !isBusy;
+  queue.push(...files);
+  if (wasIdle) lastResult = "";
+  if (wasIdle) begin();
+  else showQueue();
+}
+
+/** Goes on following the job that the tab had before a reload. */
+export async function resumeImport() {
+  const id = sessionStorage.getItem(JOB_KEY);
+  if (!id) return;
+  const result = await busily(() => complete(id));
+  say("import-status", result instanceof Error ? new Error(`The import failed: ${result.message}`) : result);
+  begin();
+}
+
+/** @param {typeof open} show called with each new dataset */
+export function offerImport(show) {
+  open = show;
   element("import-open").addEventListener("click", () => {
-    element("import").hidden = !element("import").hidden && !element("explore").hidden && !cancel;
+    element("import").hidden = !element("import").hidden && !queue.length && !isBusy;
+    element("import-open").ariaExpanded = String(!element("import").hidden);
   });
-  element("import-cancel").addEventListener("click", () => cancel?.());
-  element("file").addEventListener("change", () => importFile(element("file").files?.[0], open));
+  element("file").addEventListener("change", () => {
+    take([...(element("file").files ?? [])]);
+    element("file").value = "";
+  });
+  element("preview").addEventListener("submit", (event) => event.preventDefault());
+  for (const id of ["import-options", "import-add"]) element(id).addEventListener("change", preview);
+  element("import-retry").addEventListener("click", preview);
+  element("import-start").addEventListener("click", start);
+  element("import-skip").addEventListener("click", () => next(lastResult));
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-    document.body.addEventListener(type, (event) => {
+    document.body.addEventListener(type, async (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       document.body.classList.toggle("dropping", type === "dragover");
-      if (type === "drop") importFile(event.dataTransfer.files[0], open);
+      const files = [...event.dataTransfer.files];
+      if (type === "drop" && !(files.length === 1 && element("import").hidden && (await openRoute(files[0])))) take(files);
     });
   }
 }

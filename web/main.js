@@ -1,140 +1,133 @@
 /** Ties the controls to the state, and the state to what is shown. */
-import { getJson } from "./api.js";
-import { pressChips, showChips } from "./chips.js";
-import { showDensity } from "./density.js";
-import { element, say } from "./dom.js";
-import { offerImport } from "./importer.js";
-import { followView, map, setCredit, showBox } from "./map.js";
-import { askNear } from "./near.js";
-import { listRegions, shadeRegions } from "./regions.js";
-import { suggestSql } from "./sql.js";
+import { catalog, findDataset, isTable, loadDatasets } from "./catalog.js";
+import { offerDatasets } from "./datasets.js";
+import { element, oneTabStop, say } from "./dom.js";
+import { revealUsedFields } from "./filters.js";
+import { offerImport, resumeImport } from "./importer.js";
+import { map, onSingleClick, pointAt, restoreView, setCredit, showBox } from "./map.js";
+import { listRegions } from "./regions.js";
+import { showAnswer, showNothing } from "./results.js";
+import { extendRoute, isDrawing } from "./route.js";
+import { showSearchText } from "./search.js";
+import { sketchDataset } from "./sketch.js";
+import { resetSql, suggestSql } from "./sql.js";
 import * as state from "./state.js";
-import "./takeaway.js";
 
-const TYPING_PAUSE_MS = 150;
-const BOXES = ["tag", "q", "where", "radius"];
 const TABS = ["places", "regions", "sql"];
+const OF_A_DATASET = ["lat", "lon", "pin", "radius", "search", "category", "tag", "q", "where", "within", "open_at", "route", "all", "view"];
+/** An extract that fills the map from this zoom on is a town, and opens at its streets. */
+const TOWN_ZOOM = 12;
 
-/** @type {import("./api.js").Dataset[]} */
-let datasets = [];
-/** What the density and the regions show, which a click on the map does not change. */
-let drawn = "";
+/** @type {string | undefined} */
+let shownDataset;
 
-const current = () => datasets.find(({ name }) => name === state.get("dataset"));
-
-/** @param {L.LatLng} point */
-const pointAt = (point) => ({ lat: Math.max(-90, Math.min(90, point.lat)).toFixed(6), lon: point.wrap().lng.toFixed(6) });
-
-/**
- * @param {Record<string, string>} changes
- * @param {Parameters<typeof askNear>[0]} fit
- */
-async function ask(changes, fit = "if-hidden") {
-  state.set(changes);
-  pressChips();
-  element("within").hidden = !state.get("within");
-  element("within").textContent = `In ${state.get("within").replace(/^.*?\//, "")} ✕`;
-  const dataset = current();
-  if (!(await askNear(fit)) || !dataset) return;
-  const wanted = `${dataset.version} ${state.query([...state.FILTERS, "regions", "engine"])}`;
-  if (wanted === drawn) return;
-  drawn = wanted;
-  showDensity(dataset, state.query(state.FILTERS));
-  shadeRegions((within) => change({ within, ...pointAt(map.getCenter()) }, "never"));
-}
-
-/**
- * A new question, to which the marked place may be no answer.
- * @param {Record<string, string>} changes
- * @param {Parameters<typeof askNear>[0]} [fit]
- */
-function change(changes, fit) {
-  for (const name of BOXES) if (name in changes && element(name).value.trim() !== changes[name]) element(name).value = changes[name];
-  if (!element("explore").hidden) ask({ ...changes, place: "" }, fit);
-}
-
-/** @param {string} chosen */
-function showTab(chosen) {
+function showTab() {
+  const chosen = TABS.includes(state.get("tab")) ? state.get("tab") : TABS[0];
   for (const tab of TABS) {
     element(`tab-${tab}`).ariaSelected = String(tab === chosen);
-    element(`panel-${tab}`).hidden = tab !== chosen;
+    element(`panel-${tab}`).hidden = tab !== chosen || !catalog.datasets.length;
   }
-  state.set({ tab: chosen === TABS[0] ? "" : chosen });
 }
 
-/** @param {boolean} keepView */
-function showDataset(keepView) {
-  const dataset = current();
-  const box = dataset?.focus ?? dataset?.bbox;
-  const hasPoint = Boolean(state.get("lat") && state.get("lon"));
-  if (box && !keepView) showBox(box);
-  if (dataset) showChips(dataset, (tag) => change({ tag }));
-  setCredit(dataset?.attribution);
-  suggestSql(state.get("dataset"));
-  for (const name of BOXES) element(name).value = state.get(name);
-  ask(hasPoint ? {} : pointAt(map.getCenter()), hasPoint && !keepView ? "always" : "never");
+/**
+ * Moves the map to a dataset that has just been chosen.
+ * @returns {state.Fit}
+ */
+function enterDataset() {
+  const box = findDataset()?.focus ?? findDataset()?.bbox;
+  const isAsked = Boolean(state.get("route") || state.get("search") || (state.get("lat") && state.get("lon")));
+  resetSql();
+  if (restoreView()) return "never";
+  if (box) showBox(box);
+  return isAsked || (!isTable() && map.getZoom() >= TOWN_ZOOM) ? "always" : "never";
+}
+
+/** @param {state.Fit} fit */
+function render(fit) {
+  const isEmpty = !catalog.datasets.length;
+  for (const id of ["dataset", "datasets-open", "import-open", "explore"]) element(id).hidden = isEmpty;
+  showTab();
+  if (isEmpty) {
+    element("import").hidden = false;
+    sketchDataset(undefined);
+    showNothing();
+    shownDataset = undefined;
+    return say("import-status", catalog.problems.length ? new Error(catalog.problems[0]) : "");
+  }
+  const chosen = state.get("dataset") || catalog.datasets[0].name;
+  state.set({ dataset: chosen, engine: catalog.engines.includes(state.get("engine")) ? state.get("engine") : "" });
+  const names = new Set([...catalog.datasets.map(({ name }) => name), chosen]);
+  element("dataset").replaceChildren(...[...names].map((name) => new Option(name, name, false, name === chosen)));
+  const moves = chosen === shownDataset ? fit : enterDataset();
+  shownDataset = chosen;
+  if (!state.get("lat") || !state.get("lon")) state.set(pointAt(map.getCenter()));
+  setCredit(findDataset()?.attribution);
+  sketchDataset(findDataset());
+  showSearchText();
+  suggestSql();
+  showAnswer(moves);
 }
 
 /** @param {string} dataset */
-function startAfresh(dataset) {
-  state.set({ dataset, lat: "", lon: "", radius: "", tag: "", q: "", where: "", within: "", place: "" });
+function switchTo(dataset) {
+  shownDataset = undefined;
+  state.ask({ ...Object.fromEntries(OF_A_DATASET.map((name) => [name, ""])), dataset });
 }
 
-/** @param {boolean} keepView */
-async function load(keepView) {
-  const listing = await getJson("datasets");
-  datasets = listing.datasets;
-  element("dataset").hidden = element("import-open").hidden = element("explore").hidden = !datasets.length;
-  if (!datasets.length) {
-    element("import").hidden = false;
-    return say("status", listing.problems.length ? new Error(listing.problems[0]) : "There is no dataset yet.");
+/** @param {string} [dataset] the one to show, in place of the current one */
+async function reload(dataset) {
+  await loadDatasets();
+  if (dataset || !findDataset()) switchTo(dataset ?? "");
+  else render("never");
+}
+
+async function start() {
+  element("retry").hidden = true;
+  try {
+    await loadDatasets();
+    revealUsedFields();
+    render("if-hidden");
+    await listRegions();
+  } catch (error) {
+    say("status", error);
+    element("retry").hidden = false;
   }
-  const chosen = state.get("dataset") || datasets[0].name;
-  state.set({ dataset: chosen });
-  const names = new Set([...datasets.map(({ name }) => name), chosen]);
-  element("dataset").replaceChildren(...[...names].map((name) => new Option(name, name, false, name === chosen)));
-  element("engine").hidden = listing.engines.length < 2;
-  if (!listing.engines.includes(state.get("engine"))) state.set({ engine: "" });
-  element(`engine-${state.get("engine") || listing.engines[0]}`).checked = true;
-  showTab(TABS.includes(state.get("tab")) ? state.get("tab") : TABS[0]);
-  showDataset(keepView);
-  await listRegions();
+}
+
+/**
+ * @param {L.LatLng} point
+ * @param {state.Fit} fit
+ */
+function askAt(point, fit) {
+  if (element("import").hidden && catalog.datasets.length) state.ask({ ...pointAt(point), pin: "1", search: "", route: "" }, fit);
 }
 
 function locate() {
   say("status", "Finding where you are…");
   navigator.geolocation.getCurrentPosition(
-    ({ coords }) => change(pointAt(L.latLng(coords.latitude, coords.longitude)), "always"),
+    ({ coords }) => askAt(L.latLng(coords.latitude, coords.longitude), "always"),
     (error) => say("status", new Error(`The browser gave no location: ${error.message}`)),
     { timeout: 20_000 },
   );
 }
 
-function listen() {
-  let typing = 0;
-  const readBoxes = () => change(Object.fromEntries(BOXES.map((name) => [name, element(name).value.trim()])));
-  for (const name of BOXES) {
-    element(name).addEventListener("input", () => {
-      clearTimeout(typing);
-      typing = setTimeout(readBoxes, TYPING_PAUSE_MS);
-    });
-  }
-  for (const tab of TABS) element(`tab-${tab}`).addEventListener("click", () => showTab(tab));
-  for (const engine of ["local", "hive"]) element(`engine-${engine}`).addEventListener("change", () => ask({ engine }, "never"));
-  map.on("click", (event) => change(pointAt(event.latlng), "never"));
-  element("ask-centre").addEventListener("click", () => change(pointAt(map.getCenter()), "never"));
-  element("locate").addEventListener("click", locate);
-  element("within").addEventListener("click", () => change({ within: "" }, "never"));
-  element("regions").addEventListener("change", () => ask({ regions: element("regions").value }, "never"));
-  element("dataset").addEventListener("change", () => {
-    startAfresh(element("dataset").value);
-    showDataset(false);
-  });
-  offerImport((dataset) => {
-    startAfresh(dataset);
-    return load(false);
+state.listen(render, () => {
+  restoreView();
+  revealUsedFields();
+  render("never");
+});
+onSingleClick((point) => (isDrawing() ? extendRoute(point) : askAt(point, "never")));
+oneTabStop(element("tabs"));
+for (const tab of TABS) {
+  element(`tab-${tab}`).addEventListener("click", () => {
+    state.set({ tab: tab === TABS[0] ? "" : tab });
+    showTab();
   });
 }
-
-listen();
-load(followView()).catch((error) => say("status", error));
+element("ask-centre").addEventListener("click", () => askAt(map.getCenter(), "never"));
+element("locate").addEventListener("click", locate);
+element("retry").addEventListener("click", start);
+element("dataset").addEventListener("change", () => switchTo(element("dataset").value));
+offerImport(reload);
+offerDatasets(reload);
+start().then(resumeImport);

@@ -1,6 +1,7 @@
 /** The SQL panel. A statement runs only when asked, since a link could carry any. */
 import { getJson, latestOnly } from "./api.js";
-import { amount, element, make, say, several } from "./dom.js";
+import { catalog, findDataset } from "./catalog.js";
+import { amount, element, fillTable, make, say, several } from "./dom.js";
 import { inView, map, show } from "./map.js";
 import * as state from "./state.js";
 
@@ -15,11 +16,7 @@ const newest = latestOnly();
  */
 function draw(columns, rows) {
   const [lat, lon] = ["lat", "lon"].map((name) => columns.findIndex((column) => column.toLowerCase() === name));
-  const cells = (/** @type {unknown[]} */ row) => row.map((cell) => make("td", {}, String(cell ?? "")));
-  element("sql-rows").replaceChildren(
-    make("thead", {}, make("tr", {}, ...columns.map((column) => make("th", {}, column)))),
-    make("tbody", {}, ...rows.map((row) => make("tr", {}, ...cells(row)))),
-  );
+  fillTable("sql-rows", columns, rows);
   for (const row of rows) {
     if (typeof row[lat] !== "number" || typeof row[lon] !== "number") continue;
     const dot = L.circleMarker(inView(row[lat], row[lon]), { className: "sql-dot", radius: 6, weight: 1.5, fillOpacity: 1 });
@@ -33,6 +30,7 @@ async function run() {
   const sql = element("sql").value || element("sql").placeholder;
   const start = performance.now();
   say("sql-status", "Running…");
+  element("sql-stop").hidden = false;
   dots.clearLayers();
   element("sql-rows").replaceChildren();
   try {
@@ -43,15 +41,35 @@ async function run() {
   } catch (error) {
     say("sql-status", error);
   }
+  if (!signal.aborted) element("sql-stop").hidden = true;
 }
 
-/** @param {string} dataset */
-export function suggestSql(dataset) {
+/** @param {string} message */
+function stop(message) {
+  newest(); // the service ends a statement whose client has left
+  element("sql-stop").hidden = true;
+  say("sql-status", message);
+}
+
+export function suggestSql() {
+  const keys = [...new Set(findDataset()?.tags.map(({ key }) => key))].slice(0, 6);
+  const onHive = (state.get("engine") || catalog.engines[0]) === "hive";
+  const tags = keys.map((key) => (onHive ? `tags['${key}']` : `tags ->> '${key}'`));
+  say("sql-hint", `Tables: ${catalog.datasets.map(({ name }) => name).join(", ")}\nColumns: ${["kind, id, lat, lon, name", ...tags].join(", ")}`);
+  element("sql").placeholder = `SELECT name, lat, lon FROM ${state.get("dataset")} WHERE name IS NOT NULL LIMIT 100`;
+}
+
+export function resetSql() {
+  stop("Rows with lat and lon appear on the map.");
   dots.clearLayers();
-  element("sql").placeholder = `SELECT name, lat, lon FROM ${dataset} WHERE name IS NOT NULL LIMIT 100`;
+  element("sql-rows").replaceChildren();
+  element("sql").value = state.get("sql");
 }
 
-element("sql").value = state.get("sql");
+element("sql-stop").addEventListener("click", () => {
+  stop("Stopped.");
+  element("sql-run").focus();
+});
 element("sql").addEventListener("input", () => state.set({ sql: element("sql").value }));
 element("sql").addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run());
 element("sql-run").addEventListener("click", run);

@@ -1,16 +1,30 @@
-/** The rows shown, as a curl command or a file. */
-import { credentials, request } from "./api.js";
-import { element, make, say } from "./dom.js";
-import { nearUrl } from "./near.js";
+/** The current answer, as a curl command or a file. */
+import { credentials, getJson, request } from "./api.js";
+import { amount, element, make, say } from "./dom.js";
 import { listed } from "./places.js";
+import * as question from "./question.js";
+import { routeBody } from "./route.js";
 import * as state from "./state.js";
 
-/** @param {Record<string, string>} [more] */
-const shownUrl = (more) => new URL(nearUrl({ limit: String(Math.max(1, listed.size)), ...more }), location.href).href;
+const FORMATS = [["csv", "CSV"], ["geojson", "GeoJSON"], ["gpkg", "GeoPackage"], ["parquet", "Parquet"]];
+const PAGE_MAX = 10_000;
+
+const isRoute = () => Boolean(state.get("route")) && !state.get("search");
+
+/** @param {number | undefined} count of the matches, if it is known */
+export function offerDownload(count) {
+  const formats = FORMATS.slice(state.get("search") ? 1 : 0, state.get("search") || isRoute() ? 2 : undefined);
+  const chosen = element("download-format").value;
+  element("download-format").replaceChildren(...formats.map(([value, name]) => new Option(name, value, false, value === chosen)));
+  element("download").disabled = count === 0;
+  element("download").textContent = `Download ${count ? amount(count) : "all"}`;
+}
 
 async function copyCurl() {
-  // The URL has its quotes percent-encoded, so the shell's quotes hold.
-  const command = `curl ${credentials().Authorization ? '-H "Authorization: Bearer $TOKEN" ' : ""}'${shownUrl()}'`;
+  // The URL has its quotes percent-encoded, and a route is all numbers, so the shell's quotes hold.
+  const url = new URL(question.listUrl(Math.min(PAGE_MAX, Math.max(1, listed.size))), location.href);
+  const token = credentials().Authorization ? '-H "Authorization: Bearer $TOKEN" ' : "";
+  const command = `curl ${token}'${url}'${isRoute() ? ` -d @- <<'END'\n${routeBody()}\nEND` : ""}`;
   try {
     await navigator.clipboard.writeText(command);
     say("status", "Copied.");
@@ -20,19 +34,46 @@ async function copyCurl() {
 }
 
 /**
- * @param {string} ending
- * @param {string} format
+ * @param {Blob} blob
+ * @param {string} fileName
  */
-async function download(ending, format) {
-  try {
-    const href = URL.createObjectURL(await (await request(shownUrl({ f: format }))).blob());
-    make("a", { href, download: `${state.get("dataset")}.${ending}` }).click();
-    URL.revokeObjectURL(href);
-  } catch (error) {
-    say("status", error);
-  }
+function saveBlob(blob, fileName) {
+  const href = URL.createObjectURL(blob);
+  make("a", { href, download: fileName }).click();
+  URL.revokeObjectURL(href);
 }
 
-element("copy-curl").addEventListener("click", copyCurl);
-element("download-geojson").addEventListener("click", () => download("geojson", "json"));
-element("download-csv").addEventListener("click", () => download("csv", "csv"));
+/**
+ * @param {string} dataset
+ * @param {URLSearchParams} query with `f`
+ */
+export async function downloadDataset(dataset, query) {
+  const [href, download] = [`datasets/${dataset}/download?${query}`, `${dataset}.${query.get("f")}`];
+  // A link goes straight to the disk, whatever its size, but it cannot send the token.
+  if (credentials().Authorization) saveBlob(await (await request(href)).blob(), download);
+  else make("a", { href, download }).click();
+}
+
+/** @param {string} format */
+async function routePages(format) {
+  const pages = [];
+  for (let url = `${question.listUrl(PAGE_MAX)}&f=${format === "csv" ? "csv" : "json"}`; url; ) {
+    const reply = await request(url, { method: "POST", body: routeBody() });
+    const page = format === "csv" ? await reply.text() : await reply.json();
+    const next = page.links?.[0]?.href ?? /<(.*)>/.exec(reply.headers.get("Link") ?? "")?.[1];
+    pages.push(page);
+    url = next && `along${new URL(next).search}`;
+  }
+  if (format !== "csv") return [JSON.stringify({ ...pages[0], links: [], features: pages.flatMap(({ features }) => features) })];
+  return ["\ufeff", ...pages.map((page, i) => (i ? page.slice(page.indexOf("\n") + 1) : page))];
+}
+
+async function download() {
+  const [dataset, format] = [state.get("dataset"), element("download-format").value];
+  if (isRoute()) saveBlob(new Blob(await routePages(format)), `${dataset}.${format}`);
+  else if (state.get("search")) saveBlob(new Blob([JSON.stringify(await getJson(question.listUrl(0)))]), `${dataset}.${format}`);
+  else await downloadDataset(dataset, question.filters({ ...question.circle(), f: format }));
+}
+
+element("copy-curl").addEventListener("click", () => copyCurl().catch((error) => say("status", error)));
+element("download").addEventListener("click", () => download().catch((error) => say("status", error)));

@@ -36,6 +36,15 @@ static bool import_file(const WpApi *api, WpJobSpec *spec, const WpDeadline *sto
     return true;
 }
 
+/* The middle of a box that spans the antimeridian is on the far side of the globe, but its edge is at a place. */
+static WpPoint sample_point(const WpManifest *manifest)
+{
+    const WpBox box = manifest->layers->box;
+    const bool is_wide = wp_degrees(box.east) - wp_degrees(box.west) > 180;
+    return (WpPoint){.lon_e7 = is_wide ? box.east : box.west / 2 + box.east / 2,
+                     .lat_e7 = box.south / 2 + box.north / 2};
+}
+
 static void print_welcome(const WpApi *api, const char *url, const char *dataset)
 {
     const char *base = api->public_url ? api->public_url : url;
@@ -49,8 +58,7 @@ static void print_welcome(const WpApi *api, const char *url, const char *dataset
     printf("Waypost is at %s/\n", url);
     if (shown)
         printf("Try: curl %s'%s/near?dataset=%s&lat=%.4f&lon=%.4f&limit=3'\n", api->private_reads ? token : "", base,
-               shown->dataset, (wp_degrees(shown->layers->box.south) + wp_degrees(shown->layers->box.north)) / 2,
-               (wp_degrees(shown->layers->box.west) + wp_degrees(shown->layers->box.east)) / 2);
+               shown->dataset, wp_degrees(sample_point(shown).lat_e7), wp_degrees(sample_point(shown).lon_e7));
     else
         printf("Try: curl %s-F file=@EXTRACT.osm.pbf %s/jobs\n", token, base);
     fflush(stdout);

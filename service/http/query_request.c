@@ -125,6 +125,22 @@ static bool is_among(const char *words, const char *key)
     return !strchr(key, ' ') && wp_words_contain(words, key);
 }
 
+/* Databases take names that differ in case for one. */
+static bool is_name_taken(const WpTagColumns *columns, const char *name)
+{
+    WP_FOR_EACH (column, columns)
+        if (g_ascii_strcasecmp(column->name, name) == 0) return true;
+    return false;
+}
+
+static void add_column(WpTagColumns *columns, const char *key, bool clashes, WpValueType type)
+{
+    g_autoptr(GString) name = g_string_new(key);
+    for (; clashes || is_name_taken(columns, name->str); clashes = false)
+        g_string_prepend(name, "tag_");
+    wp_tag_columns_add(columns, key, name->str, type);
+}
+
 static bool read_fields(const WpRequest *request, const char *list, WpQueryRequest *query_request, GError **error)
 {
     WpPlaceFormat *format = &query_request->format;
@@ -138,15 +154,17 @@ static bool read_fields(const WpRequest *request, const char *list, WpQueryReque
         return wp_fail(error, WP_ERROR_INVALID, "fields: give at most %d", FIELDS_MAX);
     format->tags = WP_TAGS_LEFT_OUT;
     for (char **each = keys; *each; each++) {
-        const char *key = g_strstrip(*each);
+        /* An import puts a table's headers in lower case. */
+        g_autofree char *lower = g_utf8_strdown(g_strstrip(*each), -1);
+        const char *key = is_table ? lower : *each;
         if (g_str_equal(key, "tags")) format->tags = WP_TAGS_AS_OBJECT;
         if (!*key || is_among("name tags", key) || wp_tag_columns_find(&format->columns, key) ||
             (g_str_equal(key, "category") && !is_table))
             continue;
-        const bool clashes = is_among(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, key) || is_among(added, key) ||
-                             (query_request->query.time.day && g_str_equal(key, "hours"));
-        g_autofree char *name = g_strconcat(clashes ? "tag_" : "", key, NULL);
-        wp_tag_columns_add(&format->columns, key, name, WP_VALUE_TEXT);
+        const bool clashes = is_among(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, lower) || is_among(added, lower) ||
+                             (query_request->query.time.day && g_str_equal(lower, "hours")) ||
+                             (!g_str_equal(key, lower) && is_among("name category", lower));
+        add_column(&format->columns, key, clashes, WP_VALUE_TEXT);
         format->has_own_category |= g_str_equal(key, "category");
     }
     return true;
@@ -176,10 +194,12 @@ bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_requ
         const bool is_category = g_str_equal(column->key, "category");
         WpTagColumn *asked = (WpTagColumn *)wp_tag_columns_find(&format->columns, column->key);
         if (asked) asked->type = column->type;
-        if (has_fields || is_among(reserved, column->key) || (is_category && !is_table) ||
+        /* Only GIS programs reserve these two, so such a column is kept under another name. */
+        const bool is_renamed = is_among("fid geom", column->key) && is_among(reserved, column->key);
+        if (has_fields || (is_among(reserved, column->key) && !is_renamed) || (is_category && !is_table) ||
             (format->time.day && g_str_equal(column->key, "hours")))
             continue;
-        wp_tag_columns_add(&format->columns, column->key, column->name, column->type);
+        add_column(&format->columns, column->key, is_renamed, column->type);
         format->has_own_category |= is_category;
     }
     return true;

@@ -63,6 +63,7 @@ static char *merge_json_tags(CsvImport *table, WpSpan cell)
 {
     g_autoptr(json_t) tags = wp_json_parse(cell, NULL);
     if (!json_is_object(tags)) return g_strdup("tags is not a JSON object");
+    g_autoptr(json_t) own_name = json_incref(json_object_get(tags, "name"));
     for (WpSpan rest = wp_bytes_span(&table->tags), pair; wp_tags_next(&rest, &pair);) {
         const WpSpan written = wp_span_of_text(pair.data + strlen(pair.data) + 1), value = wp_csv_unguard(written);
         const char *exact = wp_json_text(tags, pair.data);
@@ -73,6 +74,11 @@ static char *merge_json_tags(CsvImport *table, WpSpan cell)
     table->tags.size = 0;
     const char *key;
     json_t *value;
+    /* A download with `lang` has a translation in the name's cell, which is no edit. */
+    bool is_translated = false;
+    json_object_foreach (tags, key, value)
+        is_translated |= g_str_has_prefix(key, "name:") && json_equal(value, json_object_get(tags, "name"));
+    if (own_name && is_translated) json_object_set(tags, "name", own_name);
     json_object_foreach (tags, key, value)
         if (json_is_string(value))
             wp_tags_add(&table->tags, wp_span_of_text(key), wp_span_of_text(json_string_value(value)));

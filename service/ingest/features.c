@@ -1,4 +1,5 @@
 #include "ingest/features.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "codec/csv/headers.h"
 #include "ingest/rows.h"
@@ -56,11 +57,34 @@ WpSpan wp_feature_name(const WpFeature *feature, const char *wanted, const char 
     return value ? wp_span_of_text(value) : (WpSpan){0};
 }
 
+/* A feature as Waypost writes it has its tags in one object, and beside them only what a query added. */
+static void expand_own_tags(WpFeature *feature)
+{
+    const WpSpan properties = wp_bytes_span(&feature->tags);
+    for (WpSpan rest = properties, pair; wp_tags_next(&rest, &pair);)
+        if (!wp_words_contain("name category tags category_name distance_m along_m hours label address layer",
+                              pair.data))
+            return;
+    const char *text = wp_tags_find(properties, "tags"), *key;
+    if (!text || !wp_tags_find(properties, "name") || !wp_tags_find(properties, "category")) return;
+    g_autoptr(json_t) tags = wp_json_parse(wp_span_of_text(text), NULL);
+    json_t *value;
+    if (!json_is_object(tags)) return;
+    json_object_foreach (tags, key, value)
+        if (!json_is_string(value)) return;
+    const char *name = wp_tags_find(properties, "name");
+    if (*name && !json_object_get(tags, "name")) json_object_set_new(tags, "name", json_string(name));
+    feature->tags.size = 0;
+    json_object_foreach (tags, key, value)
+        wp_tags_add(&feature->tags, wp_span_of_text(key), wp_span_of_text(json_string_value(value)));
+}
+
 static bool take_feature(void *context, WpFeature *feature, GError **error)
 {
     FeatureImport *self = context;
     WpPreview *preview = self->input->preview;
     if (feature->crs && !wp_rows_set_crs(self->rows, feature->crs, error)) return false;
+    expand_own_tags(feature);
     const char *name_key, *key = self->key ? wp_tags_find(wp_bytes_span(&feature->tags), self->key) : NULL;
     WpRow row = {.line = feature->number,
                  .tags = &self->tags,

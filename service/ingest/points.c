@@ -29,6 +29,7 @@ typedef struct {
     WpCsvLocator locator;
     size_t key_column;
     char *key_property; /* or NULL */
+    bool has_features, has_key;
     WpBytes cells;
 } Reading;
 
@@ -79,6 +80,8 @@ static bool take_feature(void *context, WpFeature *feature, GError **error)
 {
     Reading *self = context;
     const char *key = self->key_property ? wp_tags_find(wp_bytes_span(&feature->tags), self->key_property) : NULL;
+    self->has_features = true;
+    self->has_key |= key || (feature->id.size && g_strcmp0(self->key_property, "id") == 0);
     return (!feature->crs ||
             wp_fail(error, WP_ERROR_INVALID, "the points are in %.20s: send them in degrees", feature->crs)) &&
            add_point(self, &feature->geometry, key ? wp_span_of_text(key) : wp_bytes_span(&feature->id), feature->fault,
@@ -147,7 +150,9 @@ WpPointFile *wp_point_file_read(const WpSource *source, const WpImportOptions *o
     g_autofree char *key_property = options->key ? g_utf8_strdown(options->key, -1) : NULL;
     Reading reading = {.file = file, .source = source, .key_column = WP_NO_COLUMN, .key_property = key_property};
     const bool read = file->blocks >= 0 && read_points(&reading, options, deadline, error) && flush(&reading, error) &&
-                      wp_census_check(&file->census, false, error);
+                      wp_census_check(&file->census, false, error) &&
+                      (!key_property || !reading.has_features || reading.has_key ||
+                       wp_fail(error, WP_ERROR_INVALID, "key: no feature has the property \"%.80s\"", options->key));
     wp_geometry_clear(&reading.locator.geometry);
     wp_bytes_clear(&reading.cells);
     if (!read) g_clear_pointer(&file, wp_point_file_free);

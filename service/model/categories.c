@@ -150,6 +150,8 @@ static void add_preset(const char *id, const json_t *preset, const json_t *texts
 {
     const json_t *weight = json_object_get(preset, "matchScore");
     WpCategoryInfo info = {.id = g_strdup(id), .name = g_strdup(name_of(id, preset, texts)), .group = find_group(id)};
+    g_autofree char *icon_file = g_strconcat(wp_json_text(preset, "icon"), ".svg", NULL);
+    if (icon_file && wp_asset_text(icon_file)) info.icon = g_strdup(wp_json_text(preset, "icon"));
     const char *key;
     json_t *value;
     json_object_foreach (json_object_get(preset, "tags"), key, value) {

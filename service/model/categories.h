@@ -19,6 +19,7 @@ typedef struct {
 /* What is known of one category. */
 typedef struct {
     const char *id, *name;   /* the name is in English */
+    const char *icon;        /* such as maki-cafe, or NULL if the build has none for it */
     WpCategory group;        /* WP_NO_CATEGORY for a group, and for a preset that is in none */
     double score;            /* how well a preset describes a place that has its tags */
     WpCategories exceptions; /* its narrower presets that are in no group, and keep a place out of its group too */

@@ -5,7 +5,7 @@ enum { VALUES_MAX = 128 << 20 };
 void wp_group_counts_reset(WpGroupCounts *counts)
 {
     wp_dictionary_builder_clear(&counts->values);
-    counts->count = counts->counts.count = 0;
+    counts->count = counts->outside = counts->counts.count = 0;
     counts->overflowed = false;
 }
 
@@ -30,6 +30,7 @@ bool wp_group_counts_add(WpGroupCounts *counts, WpBox box, WpSpan value, uint64_
     if (counts->regions && !wp_regions_find(counts->regions, box, &counts->found)) return false;
     for (size_t i = 0; i < counts->found.count; i++)
         *count_of(counts, counts->found.items[i]) += count;
+    if (!counts->found.count) counts->outside += count;
     if (value.data && !counts->overflowed) {
         *count_of(counts, wp_dictionary_intern(&counts->values, value)) += count;
         counts->overflowed = counts->values.count > WP_GROUPS_MAX || counts->values.text.size > VALUES_MAX;

@@ -23,7 +23,7 @@ typedef struct {
     WpSpans region_names; /* for boundaries, whose labels are their ids; `data` is NULL for one with no name */
     bool by_category;
     WpCategory category_group; /* with `by_category`, only its presets count, or all for WP_NO_CATEGORY */
-    uint64_t count;
+    uint64_t count, outside;   /* of all places, and of those in no region */
     WpDictionaryBuilder values;
     WP_VECTOR(uint64_t) counts; /* by value, region or category */
     WpU32Vector found;

@@ -21,7 +21,7 @@ static const char **translate(const char *language, const char **fallback)
     const char **names = texts ? g_memdup2(fallback, table->categories.count * sizeof *names) : fallback;
     for (size_t category = 0; texts && category < table->categories.count; category++) {
         const char *name = wp_json_text(json_object_get(texts, table->categories.items[category].id), "name");
-        if (name) names[category] = g_intern_string(name);
+        if (name) names[category] = g_strdup(name);
     }
     return names;
 }

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from support import pbf
-from support.browsing import TOWN
+from support.browsing import SIZES, TOWN
 from support.client import TOKEN
 from support.county import County
 from support.folder import DataFolder
@@ -76,7 +76,7 @@ def serve(waypost, data, tiles):
     with ExitStack() as services:
 
         def start(*arguments, program=waypost, **options):
-            service = Service(program, "serve", *arguments, *defaults, **options)
+            service = Service(program, "serve", *defaults, *arguments, **options)
             return services.enter_context(service)
 
         yield start
@@ -108,6 +108,13 @@ def page(browser, tiles):
     faults = list(watch.faults)
     page.close()
     assert faults == []
+
+
+@pytest.fixture(params=SIZES)
+def screen(request, page):
+    """The page, at each size."""
+    page.set_viewport_size(SIZES[request.param])
+    return page
 
 
 @pytest.fixture

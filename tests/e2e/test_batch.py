@@ -57,6 +57,7 @@ def test_geojson_points_are_taken(town):
     assert good["id"] == town.near(47, 9)["features"][0]["id"]
     assert (bad["properties"]["from"], bad["geometry"]) == (2, None)
     assert bad["properties"]["error"]
+    assert "nope" in town.request("POST", "/near", body, key="nope").problem(400)
 
 
 def test_a_file_with_no_positions_and_too_large_a_limit_are_refused(town):

@@ -45,7 +45,7 @@ def test_categories_are_listed_and_counted(service, county):
 
 
 def test_counts_on_real_data_follow_the_presets_own_file(serve, waypost, data):
-    presets = json.loads(next((REPOSITORY / ".cache/presets").rglob("presets*.json")).read_text())
+    presets = json.loads((REPOSITORY / ".cache/npm/presets/dist/presets.json").read_text())
     waypost.import_file(extracts.helsinki(), data, "--objects", "all")
     rows = [dict(row["tags"]) for row in data.rows() if row["category"]]
 

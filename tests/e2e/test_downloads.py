@@ -71,7 +71,7 @@ def test_every_format_has_every_place(serve, nodes, tmp_path):
     (tmp_path / "a.gpkg").write_bytes(download(service, "gpkg"))
     command = ["ogr2ogr", "-f", "GeoJSON", "/vsistdout/", tmp_path / "a.gpkg"]
     assert {
-        f["properties"]["id"]: (*f["geometry"]["coordinates"], json.loads(f["properties"]["tags"]))
+        f["properties"]["id"]: (*f["geometry"]["coordinates"], f["properties"]["tags"])
         for f in json.loads(subprocess.check_output(command))["features"]
     } == expected
 
@@ -87,6 +87,33 @@ def test_a_csv_imports_again_as_the_same_places_and_tags(service, nodes):
     service.load(content, "again")
     first, second = (json.loads(download(service, "geojson", n)) for n in ("sample", "again"))
     assert rows_of(second["features"]) == rows_of(first["features"])
+
+
+@pytest.mark.parametrize(
+    ("form", "query"), [("geojson", {}), ("geojsonseq", {}), ("csv", {"lang": "de"})]
+)
+def test_other_downloads_import_again_with_their_tags(service, form, query):
+    tags = {"name": "Kahvila", "name:de": "Kaffeehaus", "amenity": "cafe", "Ref": "1"}
+    service.load(pbf.extract([pbf.Node(1, 47, 9, tags)]))
+    service.load(download(service, form, **query), "again")
+    assert service.near(47, 9, dataset="again")["features"][0]["properties"]["tags"] == tags
+
+
+def test_columns_never_share_a_name(town):
+    fields = "Name,name,Category,FID,phone,Phone,id,tag_id"
+    assert download(town, "gpkg", "town", fields=fields).startswith(b"SQLite")
+    header = town.get("/near", lat=47, lon=9, fields=fields, f="csv").csv()[0]
+    assert len({name.lower() for name in header}) == len(header)
+    header = town.request("POST", "/near", "near_name,name,lat,lon\na,b,1,1\n", f="csv").csv()[0]
+    assert len(set(header)) == len(header)
+    town.load(b"Name,lat,lon,fid,Size\nA,1,1,7,8\n", "table")
+    (item,) = town.get("/collections/table/items").json()["features"]
+    assert item["properties"]["tag_fid"] == 7
+    assert (
+        town.near(1, 1, dataset="table", fields="Size")["features"][0]["properties"]["size"] == "8"
+    )
+    for condition, words in [("tag_fid = 7", "double quotes"), ("tags LIKE '%A%'", "name one")]:
+        assert words in town.get("/collections/table/items", filter=condition).problem(400)
 
 
 def test_a_table_downloads_with_its_own_columns(service):

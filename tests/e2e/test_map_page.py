@@ -10,6 +10,7 @@ from support.browsing import (
     TOWN_NAMES,
     expect_places,
     expect_state,
+    open_more,
     settle,
     state_in_url,
     type_into,
@@ -33,10 +34,10 @@ def test_a_click_asks_about_that_spot(town, page):
     expect(page.locator("#map img.leaflet-tile").first).to_be_attached()
     size = page.locator("#map").bounding_box()
 
-    before = page.url
+    before = expect_state(page, "lat")
     page.click("#map", position={"x": size["width"] * 0.8, "y": size["height"] * 0.85})
-    expect(page).not_to_have_url(before)
-    expect(page).to_have_url(re.compile("lat="))
+    expect_state(page, "pin")
+    assert state_in_url(page)["lat"] != before
 
     state = state_in_url(page)
     features = town.near(state["lat"], state["lon"])["features"]
@@ -75,7 +76,9 @@ def test_a_refused_question_shows_the_reason_and_no_stale_places(town, page):
     expect_places(page, TOWN_NAMES)
     type_into(page, "#tag", "=cafe")
     reason = town.get("/near", lat=47, lon=9, tag="=cafe").problem(400)
-    expect(page.locator("#status")).to_contain_text(reason)
+    expect(page.locator("#tag-error")).to_contain_text(
+        reason.removeprefix("tag: "), ignore_case=True
+    )
     expect(page.locator("#places > tr")).to_have_count(0)
 
 
@@ -136,9 +139,9 @@ def test_a_radius_is_drawn_and_obeyed(town, page):
     expect_state(page, "radius")
 
 
-def test_a_chip_turns_a_common_tag_on_and_off(town, page):
+def test_a_chip_turns_a_group_on_and_off(town, page):
     page.goto(f"{town.origin}/?lat=47&lon=9")
-    chip = page.locator("#chips button", has_text="amenity=cafe")
+    chip = page.locator("#chips button", has_text="Food")
     expect(chip).to_have_attribute("aria-pressed", "false")
     chip.click()
     expect(chip).to_have_attribute("aria-pressed", "true")
@@ -154,6 +157,7 @@ def test_names_are_searched_as_one_types(service, page):
     service.load(pbf.extract(nodes))
     page.goto(f"{service.origin}/?lat=47&lon=9")
     expect_places(page, every_name)
+    open_more(page)
     for name in texts.QUERY_SYNTAX:
         page.fill("#q", name)
         expect_places(page, texts.having_words(name, every_name))
@@ -175,6 +179,7 @@ def test_a_syntax_error_is_marked_at_its_position_until_mended(town, page):
 def test_a_slow_reply_never_overwrites_a_newer_one(town, page):
     page.goto(f"{town.origin}/?lat=47&lon=9")
     expect_places(page, TOWN_NAMES)
+    open_more(page)
     held, ended = [], []
     page.route(re.compile(r"/near\?.*q=rosa"), lambda route: held.append(route))
     for event in ("requestfinished", "requestfailed"):

@@ -5,7 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from support import regions, texts
-from support.browsing import QUARTERS, TOWN_NAMES, expect_places, expect_state, visit
+from support.browsing import QUARTERS, TOWN_NAMES, expect_places, expect_state, open_tab, visit
+from support.waiting import eventually
 
 
 def run_sql(page, statement):
@@ -18,7 +19,7 @@ def test_regions_are_shaded_by_count_and_narrow_the_question(town, page):
     town.put_regions(regions.geojson([(texts.MARKUP, north), south])).json()
     visit(page, town, lat=47, lon=9)
     expect_places(page, TOWN_NAMES)
-    page.click("#tab-regions")
+    open_tab(page, "regions")
     page.select_option("#regions", "zones")
     rows = page.locator("#region-counts tr:has(td)")
     expect(rows).to_contain_text([re.compile(r"alert\(1\)>\s*2"), re.compile(r"South\s*1")])
@@ -31,7 +32,7 @@ def test_regions_are_shaded_by_count_and_narrow_the_question(town, page):
 
     rows.nth(1).click()
     assert expect_state(page, "within") == "zones/South"
-    page.click("#tab-places")
+    open_tab(page, "places")
     expect_places(page, ["Café Central"])
     expect(page.locator("#within")).to_contain_text("South")
     page.click("#within")
@@ -40,7 +41,7 @@ def test_regions_are_shaded_by_count_and_narrow_the_question(town, page):
 
 def test_sql_rows_reach_the_map_when_they_have_coordinates(town, page):
     visit(page, town)
-    page.click("#tab-sql")
+    open_tab(page, "sql")
     run_sql(page, "SELECT name, lat, lon FROM town ORDER BY lat")
     expect(page.locator("#sql-rows tr:has(td)")).to_contain_text(TOWN_NAMES)
     expect(page.locator("path.sql-dot")).to_have_count(3)
@@ -72,3 +73,38 @@ def test_without_hive_there_is_no_engine_to_choose(town, page):
     visit(page, town, lat=47, lon=9)
     expect(page.locator("#engine-used")).to_contain_text("local")
     expect(page.locator("#engine")).to_be_hidden()
+
+
+def test_regions_are_added_counted_like_the_list_and_removed(town, screen):
+    visit(screen, town, lat=47, lon=9, radius="250", tab="regions")
+    screen.click("#regions-add")
+    file = {
+        "name": "Town Zones.geojson",
+        "mimeType": "text/plain",
+        "buffer": regions.geojson(QUARTERS[:1]),
+    }
+    screen.set_input_files("#regions-file", file)
+    screen.click("#regions-form button")
+    expect(screen.locator("#region-counts tr")).to_have_text([re.compile(r"North\s*1")])
+    expect(screen.locator("#region-outside-count")).to_have_text("1")
+    expect(screen.locator("#legend")).to_be_visible()
+    answer = town.get("/count", lat=47, lon=9, radius=250, by="regions:town_zones").json()
+    assert (answer["count"], answer["outside"]) == (2, 1)
+
+    screen.click("#regions-remove")
+    screen.click("#confirm-yes")
+    expect(screen.locator("path.region")).to_have_count(0)
+    assert town.get("/regions").json()["regions"] == []
+
+
+def test_sql_hints_at_the_tables_and_can_be_stopped(town, page):
+    visit(page, town, tab="sql")
+    expect(page.locator("#sql-hint")).to_contain_text(re.compile(r"town\s+Columns: .*lat.*amenity"))
+    run_sql(
+        page,
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n",
+    )
+    with page.expect_event("requestfailed"):
+        page.click("#sql-stop")
+    expect(page.locator("#sql-status")).to_have_text("Stopped.")
+    eventually(town.is_idle, "the statement ends")

@@ -2,11 +2,22 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from support import pbf
-from support.browsing import TOWN, TOWN_NAMES, drop_file, expect_places, pick_file, type_into, visit
-from support.client import TOKEN, authorized
+from support.browsing import (
+    TOWN,
+    TOWN_NAMES,
+    download,
+    drop_file,
+    expect_places,
+    import_file,
+    pick_file,
+    type_into,
+    visit,
+)
+from support.client import TOKEN, authorized, names
 
 FILE = pbf.extract(TOWN)
 
@@ -15,7 +26,7 @@ def test_a_picked_file_is_imported_and_shown(service, page, data):
     visit(page, service)
     expect(page.locator("#import")).to_be_visible()
     with data.lease("town"):
-        pick_file(page, "town.osm.pbf", FILE)
+        import_file(page, "town.osm.pbf", FILE)
         expect(page.locator("progress#import-progress")).to_be_visible()
         expect(page.locator("#import-status")).to_contain_text(re.compile("queue|wait", re.I))
     expect(page.locator("#dataset")).to_have_value("town")
@@ -28,7 +39,7 @@ def test_a_running_job_shows_its_stage_counts_and_rate(service, page, data):
 
     def keep_running(route):
         """No import of a test's size lasts long enough to be watched."""
-        [job] = service.jobs()
+        job = service.jobs()[0]
         count = next(places_read)
         job |= {"state": "running", "stage": "read", "progress": 0.4}
         job["counts"] |= {"read": count, "places": count}
@@ -36,9 +47,11 @@ def test_a_running_job_shows_its_stage_counts_and_rate(service, page, data):
 
     visit(page, service)
     expect(page.locator("#import")).to_be_visible()
+    pick_file(page, "town.osm.pbf", FILE)
+    expect(page.locator("#preview-summary")).to_contain_text("3 places")
     page.route(re.compile(r"/jobs/\w+(\?wait=.*)?$"), keep_running)
     with data.lease("town"):
-        pick_file(page, "town.osm.pbf", FILE)
+        page.click("#import-start")
         for expected in (r"[Rr]ead", r"\d{3},\d{3}", r"/s|second"):
             expect(page.locator("#import-status")).to_contain_text(re.compile(expected))
         page.unroute_all(behavior="wait")
@@ -49,6 +62,7 @@ def test_a_dropped_table_becomes_the_shown_dataset(town, page):
     visit(page, town)
     expect(page.locator("#dataset")).to_have_value("town")
     drop_file(page, "shops.csv", b"name,lat,lon\nKiosk,-33.9,18.4\n")
+    page.click("#import-start")
     expect(page.locator("#dataset")).to_have_value("shops")
     assert town.count(dataset="shops") == 1
 
@@ -58,9 +72,10 @@ def test_an_import_can_be_named_and_cancelled(town, page, data):
     expect(page.locator("#dataset")).to_have_value("town")
     expect(page.locator("#import")).to_be_hidden()
     page.click("#import-open")
+    pick_file(page, "town.osm.pbf", FILE)
     page.fill("#import-name", "second")
     with data.lease("second"):
-        pick_file(page, "town.osm.pbf", FILE)
+        page.click("#import-start")
         expect(page.locator("#import-status")).to_contain_text(re.compile("queue|wait", re.I))
         page.click("#import-cancel")
         expect(page.locator("#import-status")).to_contain_text(re.compile("cancelled", re.I))
@@ -76,29 +91,104 @@ def test_a_failure_is_told_in_the_services_words_and_another_try_works(service, 
     expect(page.locator("#import-error")).to_contain_text("HTML")
     expect(page.locator("#import-error")).to_contain_text(service.jobs()[0]["error"])
 
-    pick_file(page, "town.osm.pbf", FILE)
+    page.click("#import-skip")
+    import_file(page, "town.osm.pbf", FILE)
     expect(page.locator("#dataset")).to_have_value("town")
     expect(page.locator("#import-error")).to_be_hidden()
 
 
-def test_a_much_smaller_file_replaces_a_dataset_only_with_the_box_ticked(service, page):
-    service.load(FILE, "town")
-    one_place = pbf.extract(TOWN[:1])
-    force = page.get_by_label("fewer than half the places")
-    visit(page, service)
-    expect(page.locator("#dataset")).to_have_value("town")
-    page.click("#import-open")
-    page.fill("#import-name", "town")
-    pick_file(page, "town.osm.pbf", one_place)
-    expect(page.locator("#import-error")).to_contain_text("force=true")
-    assert service.count(dataset="town") == 3
+def test_a_preview_can_be_corrected_and_the_next_file_starts_clean(service, screen):
+    files = [
+        ("a.csv", "firm;up;across\nCafé;47;9\nB;x;9\n".encode("cp1252")),
+        ("b.csv", "name,lat,lon\nÅ,1,2\n".encode()),
+    ]
+    visit(screen, service)
+    screen.set_input_files(
+        "#file", [{"name": n, "mimeType": "text/csv", "buffer": b} for n, b in files]
+    )
+    expect(screen.locator("#import-error")).to_contain_text("“Encoding”")
+    expect(screen.locator("#import-queue")).to_contain_text("b.csv")
+    for field, value in [
+        ("lat", "up"),
+        ("lon", "across"),
+        ("title-column", "firm"),
+        ("encoding", "windows-1252"),
+    ]:
+        type_into(screen, f"#import-{field}", value)
+    expect(screen.locator("#preview-rows td").first).to_have_text("Café")
+    expect(screen.locator("#preview-summary")).to_contain_text("the latitude is “up”")
+    expect(screen.locator("#preview-bad")).to_contain_text("line 3")
+    expect(screen.locator("path.preview-dot")).to_be_in_viewport()
+    assert service.datasets() == {}
+    screen.click("#import-start")
+    expect(screen.locator("#preview-rows td").first).to_have_text("Å")
+    screen.click("#import-start")
+    expect_places(screen, ["Å"])
+    assert [names(service.near(0, 0, dataset=name)) for name in "ab"] == [["Café"], ["Å"]]
 
-    force.check()
-    pick_file(page, "town.osm.pbf", one_place)
-    expect(page.locator("#import-status")).to_contain_text("town has 1 place")
-    assert service.count(dataset="town") == 1
-    page.click("#import-open")
-    expect(force).not_to_be_checked()
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [("new", {"shops": 3, "shops_2": 1}), ("add", {"shops": 4}), ("replace", {"shops": 1})],
+)
+def test_a_taken_name_is_asked_about_with_both_counts(service, screen, choice, expected):
+    service.load(b"name,lat,lon\nA,1,1\nB,1,2\nC,1,3\n", "shops", key="name")
+    visit(screen, service)
+    expect(screen.locator("#dataset")).to_have_value("shops")
+    drop_file(screen, "shops.csv", b"name,lat,lon\nD,1,4\n")
+    expect(screen.locator("#import-clash")).to_contain_text("Replace its 3 places with these 1")
+    expect(screen.locator("#import-new")).to_be_checked()
+    screen.check(f"#import-{choice}")
+    screen.click("#import-start")
+    expect(screen.locator("#import-status")).to_contain_text("Done")
+    assert {name: entry["places"] for name, entry in service.datasets().items()} == expected
+
+
+def test_a_job_is_followed_through_a_lost_reply_and_a_reload(service, page, data):
+    def lose_reply(route):
+        service.request("PUT", route.request.url.removeprefix(service.origin), FILE).json(202)
+        route.abort("aborted")
+
+    visit(page, service)
+    pick_file(page, "town.osm.pbf", FILE)
+    expect(page.locator("#preview-summary")).to_contain_text("3 places")
+    with data.lease("town"):
+        page.route(re.compile(r"/jobs/town"), lose_reply)
+        page.route(re.compile("wait="), lambda route: route.abort("aborted"), times=1)
+        page.click("#import-start")
+        for status in ("Trying again", "Queued"):
+            expect(page.locator("#import-status")).to_contain_text(status)
+        page.reload()
+        expect(page.locator("#import-status")).to_contain_text("Queued")
+    expect(page.locator("#import-status")).to_contain_text("Done: town has 3 places")
+
+
+def test_datasets_are_listed_undone_downloaded_and_deleted(serve, screen, tmp_path):
+    (tmp_path / "inbox").mkdir()
+    service = serve("--import-root", tmp_path / "inbox")
+    for nodes in (TOWN, TOWN[:2]):
+        service.load(pbf.extract(nodes), "town")
+    service.load(b"name,lat,lon\nA,1,1\n", "shops", key="name")
+    service.put_feed("shops", folder=".", mode="add", every="1d").json()
+    visit(screen, service)
+    screen.click("#datasets-open")
+    shops, town = (
+        screen.locator("#dataset-list > li", has_text=name) for name in ("shops", "town")
+    )
+    expect(shops).to_contain_text("Its feed runs every 1d")
+    expect(town).to_contain_text("2 versions")
+    town.get_by_text("Undo").click()
+    expect(screen.locator("#datasets-status")).to_contain_text("3 places")
+    assert service.count(dataset="town") == 3
+    assert "Bohne" in download(
+        screen, "#dataset-list > li:has-text('town') button:text('Download')"
+    )
+    shops.get_by_text("Delete").click()
+    screen.click("#confirm-yes")
+    expect(shops).to_have_count(0)
+    assert list(service.datasets()) == ["town"]
+    town.get_by_text("Show").click()
+    expect(screen.locator("#places > tr")).to_have_count(3)
 
 
 def test_an_upload_asks_for_the_token_and_is_repeated(serve, token_file, page):
@@ -108,7 +198,12 @@ def test_an_upload_asks_for_the_token_and_is_repeated(serve, token_file, page):
     pick_file(page, "town.osm.pbf", FILE)
     with page.expect_response(lambda r: r.request.headers.get("authorization") == "Bearer wrong"):
         type_into(page, "#token", "wrong")
+    expect(page.locator("#token-error")).to_contain_text("wrong")
+    page.click("#token-cancel")
+    expect(page.locator("#import-error")).to_contain_text("token")
+    page.click("#import-retry")
     type_into(page, "#token", TOKEN)
+    page.click("#import-start")
     expect(page.locator("#dataset")).to_have_value("town")
     assert TOKEN not in page.url
 

@@ -1,19 +1,31 @@
 """The map page on a phone, in the dark and under its policy, with screenshots to look at."""
 
 import io
-import re
 
+import pytest
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
 from support import extracts, geonames, manual, regions
-from support.browsing import TOWN_NAMES, expect_places, pick_file, settle, visit
+from support.browsing import (
+    PHONE,
+    QUARTERS,
+    TOWN_NAMES,
+    drop_file,
+    expect_places,
+    import_file,
+    open_tab,
+    pick_file,
+    settle,
+    visit,
+)
+from support.county import County, spot
 from support.packing import zipped
 from support.paths import RELEASE_BINARY, REPOSITORY
 from support.program import Program
 
 SCREENSHOTS = REPOSITORY / "build/screenshots"
-PHONE = {"width": 375, "height": 667}
+AXE = REPOSITORY / "tests/node_modules/axe-core/axe.min.js"
 
 
 def test_the_policy_is_strict(service, tiles):
@@ -35,8 +47,9 @@ def test_a_phone_shows_map_and_rows_without_sideways_scrolling(town, page):
     assert page.locator("#map").bounding_box()["width"] >= PHONE["width"] * 0.9
     page.locator("#places > tr").nth(1).click()
     expect(page.locator("#detail")).to_contain_text("florist")
+    page.click("#detail button")
     for tab in ("places", "regions", "sql"):
-        page.click(f"#tab-{tab}")
+        open_tab(page, tab)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
@@ -51,6 +64,56 @@ def test_the_page_follows_the_colour_scheme(town, page):
     assert brightness("dark") < 80 < 180 < brightness("light")
 
 
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_no_serious_violation(service, county, screen, scheme):
+    def check():
+        results = screen.evaluate("axe.run()")["violations"]
+        serious = [each for each in results if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+
+    service.put_regions(regions.geojson(QUARTERS)).json()
+    screen.emulate_media(color_scheme=scheme)
+    screen.add_init_script(path=AXE)
+    visit(screen, service, regions="zones", radius="50km")
+    for act, shown in [
+        (lambda: screen.click("#places > tr:has-text('Pizza')"), "#detail dt:text('Today')"),
+        (lambda: (screen.click("#detail button"), screen.fill("#search", "b")), "#suggestions"),
+        (lambda: (screen.press("#search", "Escape"), screen.click("#route-draw")), "#route-done"),
+        (lambda: open_tab(screen, "regions"), "#legend"),
+        (lambda: open_tab(screen, "sql"), "#sql-hint"),
+        (lambda: drop_file(screen, "sample.csv", b"name,lat,lon\nA,1,2\n"), "#import-clash"),
+        (lambda: screen.click("#datasets-open"), "#dataset-list h3"),
+    ]:
+        act()
+        expect(screen.locator(shown)).to_be_visible()
+        check()
+
+
+@pytest.mark.parametrize("base_map", ["none", "broken"])
+def test_without_a_base_map_the_datasets_own_streets_are_drawn(serve, page, tiles, base_map):
+    service, tiles.broken = serve(*(["--tile-url", "none"] if base_map == "none" else [])), True
+    County().load(service)
+
+    def colour(east, north):
+        visit(page, service, view="18/{}/{}".format(*spot(east, north)), tag="absent", lat=0, lon=0)
+        await_tiles(page)
+        picture = Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB")
+        return picture.getpixel((picture.width // 2, picture.height // 2))
+
+    assert colour(70, 55) == (255, 255, 255)
+    assert colour(120, 120) == (0xCF, 0xE5, 0xBF)
+
+
+def await_tiles(page):
+    expect(page.locator(".sketch canvas")).not_to_have_count(0)
+    expect(
+        page.locator(":is(.sketch, .density) .leaflet-tile:not(.leaflet-tile-loaded)")
+    ).to_have_count(0)
+    # Leaflet fades tiles in by script, which Playwright cannot skip.
+    expect(page.locator(".leaflet-tile-loaded:not([style*='opacity: 1'])")).to_have_count(0)
+    settle(page)
+
+
 def load_world(service, rng):
     cities = extracts.DATA / "tables/cities1000.txt.gz"
     borders = {path.name: path.read_bytes() for path in extracts.DATA.glob("borders/ne_50m_*")}
@@ -63,43 +126,35 @@ def load_world(service, rng):
     service.put_regions(shapes, "countries", label="NAME").json()
 
 
-def test_each_view_is_saved_as_a_screenshot(serve, page, data, rng):
+def test_each_view_is_saved_as_a_screenshot(serve, page, rng):
     def save(name):
-        expect(page.locator(".density img:not(.leaflet-tile-loaded)")).to_have_count(0)
-        # Leaflet fades tiles in by script, which Playwright cannot skip.
-        expect(page.locator("img.leaflet-tile-loaded:not([style*='opacity: 1'])")).to_have_count(0)
-        settle(page)
+        await_tiles(page)
         page.screenshot(path=SCREENSHOTS / f"{name}.png", animations="disabled")
 
-    service = serve(program=Program(RELEASE_BINARY, checks={}))
+    service = serve("--tile-url", "none", program=Program(RELEASE_BINARY, checks={}))
     visit(page, service)
-    expect(page.locator("#import")).to_be_visible()
-    save("empty")
-
-    pick_file(page, "download.osm.pbf", b"<!DOCTYPE html><html><h1>Not found</h1></html>")
-    expect(page.locator("#import-error")).to_contain_text("HTML")
-    save("error")
-
-    page.reload()
-    expect(page.locator("#import")).to_be_visible()
-    with data.lease("helsinki"):
-        pick_file(page, "helsinki.osm.pbf", extracts.helsinki().read_bytes())
-        expect(page.locator("#import-status")).to_contain_text(re.compile("queue|wait", re.I))
-        save("importing")
-    expect(page.locator("#dataset")).to_have_value("helsinki")
-
-    visit(page, service, lat=60.1699, lon=24.9434, radius="400", view="15/60.1715/24.9445")
+    import_file(page, "helsinki.osm.pbf", extracts.helsinki().read_bytes())
     expect(page.locator("#places > tr")).to_have_count(20)
+    save("first")
+    page.fill("#search", "stockm")
+    expect(page.locator("#suggestions")).to_contain_text("Stockmann")
+    save("search")
+    pick_file(page, "helsinki.csv", b"name,lat,lon\nKiosk,60.17,24.94\nStall,60.168,24.95\n")
+    expect(page.locator("#import-clash")).to_be_visible()
+    save("preview")
+
+    here = {"lat": 60.1699, "lon": 24.9434, "view": "17/60.1698/24.9462"}
+    visit(page, service, category="amenity/cafe", open_at="2026-03-02T12:00", **here)
     page.locator("#places > tr").first.click()
-    expect(page.locator("#detail")).to_be_visible()
-    save("city")
+    expect(page.locator("#detail")).to_contain_text("2026-03-02")
+    save("card")
     page.emulate_media(color_scheme="dark")
     save("dark")
     page.emulate_media(color_scheme="light")
 
     desktop = page.viewport_size
     page.set_viewport_size(PHONE)
-    page.reload()
+    visit(page, service)
     expect(page.locator("#places > tr")).to_have_count(20)
     save("phone")
 

@@ -1,5 +1,6 @@
 """Density, markers and the grid on the map page."""
 
+import itertools
 import re
 
 from playwright.sync_api import expect
@@ -35,7 +36,7 @@ def test_markers_take_over_when_zoomed_in(town, page):
 def test_density_stays_while_too_many_places_are_in_view(service, page):
     tags = [{"shop": "florist"}] + [{"amenity": "bench"}] * 1000
     service.load(pbf.extract([pbf.Node(i, 47 + i / 1e6, 9, t) for i, t in enumerate(tags, 1)]))
-    visit(page, service, view="16/47/9", tag="amenity")
+    visit(page, service, view="16/47/9", tag="amenity", all=1)
     expect(page.locator("path.place-dot")).to_have_count(1000)
     type_into(page, "#tag", "")
     expect(page.locator("path.place-dot")).to_have_count(0)
@@ -79,20 +80,37 @@ def test_more_rows_load_through_next(service, page):
 
 def test_the_keyboard_alone_asks_and_marks(town, page):
     visit(page, town, view="14/47/9")
-    expect(page.locator("#chips button").first).to_be_attached()
+    expect_places(page, TOWN_NAMES)
 
     def tab_to(selector):
-        for _ in range(80):
+        for _ in range(8):
             page.keyboard.press("Tab")
             if page.locator(f"{selector}:focus").count():
                 return
         raise AssertionError(f"Tab never reaches {selector}")
 
-    tab_to("#ask-centre")
-    page.keyboard.press("Enter")
-    expect_places(page, TOWN_NAMES)
+    tab_to("#open-now")
+    for key in ["ArrowRight"] * 3 + ["Enter"]:
+        page.keyboard.press(key)
+    expect_state(page, "pin")
+    expect(page.locator("#status")).to_contain_text("3 places")
     tab_to("#places > tr:first-child")
     for key in ("ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(MARKED_ROW)).to_contain_text("Rosa")
     assert expect_state(page, "place") == "n2"
+    expect(page.locator("#detail")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator("#detail")).to_be_hidden()
+    expect(page.locator("#places > tr").nth(1)).to_be_focused()
+
+
+def test_markers_never_cover_each_other(service, page):
+    service.load(pbf.extract(synthetic.street(20)))
+    visit(page, service, lat=47, lon=9, view="13/47/9")
+    expect(page.locator(".place-marker")).to_have_count(20)
+    shown = page.locator(".place-marker:visible")
+    tops = sorted(marker.bounding_box()["y"] for marker in shown.all())
+    assert all(b - a >= 28 for a, b in itertools.pairwise(tops))
+    others = shown.evaluate_all("all => all.map(marker => Number(marker.dataset.others ?? 0))")
+    assert len(tops) + sum(others) == 20

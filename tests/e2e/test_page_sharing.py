@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 
 import pytest
@@ -14,6 +15,7 @@ from support.browsing import (
     download,
     expect_places,
     expect_state,
+    open_tab,
     settle,
     type_into,
     visit,
@@ -33,9 +35,9 @@ def test_the_url_holds_the_whole_state(town, page):
     expect_places(page, ["Rosa"])
     page.click("#places > tr")
     expect_state(page, "place")
-    page.click("#tab-regions")
+    open_tab(page, "regions")
     page.select_option("#regions", "zones")
-    page.click("#tab-sql")
+    open_tab(page, "sql")
     page.fill("#sql", "SELECT 1 + 1")
     page.click("#sql-run")
     assert expect_state(page, "sql") == "SELECT 1 + 1"
@@ -46,7 +48,7 @@ def test_the_url_holds_the_whole_state(town, page):
     expect(page.locator("#sql")).to_be_visible()
     for name, text in (typed | {"sql": "SELECT 1 + 1", "regions": "zones"}).items():
         expect(page.locator(f"#{name}")).to_have_value(text)
-    page.click("#tab-places")
+    open_tab(page, "places")
     expect(page.locator("#within")).to_contain_text("North")
     expect(page.locator("#places > tr[aria-selected='true']")).to_contain_text("Rosa")
     assert float(expect_state(page, "view").split("/")[0]) == zoom
@@ -69,7 +71,7 @@ def test_the_copied_command_gives_the_same_answer(service, page, tmp_path):
     assert names(json.loads(output)) == [name]
 
 
-def test_downloads_hold_the_rows_shown_and_no_formula(service, page):
+def test_downloads_hold_every_match_and_no_formula(service, page):
     nodes = synthetic.street(50)
     formulas = ["=1+1", "+1+1", "-1+1", "@SUM(A1)"]
     for node, name in zip(nodes, [*formulas, texts.CONTROL_CHARACTERS], strict=False):
@@ -78,17 +80,45 @@ def test_downloads_hold_the_rows_shown_and_no_formula(service, page):
         node.lon = -9.0
     service.load(pbf.extract(nodes))
     visit(page, service, lat=47, lon=-9)
-    page.click("#more")
-    expect(page.locator("#places > tr")).to_have_count(40)
-    expected = service.near(47, -9, limit=40)
+    expect(page.locator("#download")).to_have_text("Download 50")
+    expected = service.near(47, -9, limit=100)
 
-    saved = json.loads(download(page, "#download-geojson"))
-    assert (saved["type"], saved["features"]) == ("FeatureCollection", expected["features"])
+    page.select_option("#download-format", "geojson")
+    assert sorted(ids(json.loads(download(page, "#download")))) == sorted(ids(expected))
 
-    rows = list(csv.DictReader(io.StringIO(download(page, "#download-csv"), newline="")))
+    page.select_option("#download-format", "csv")
+    rows = list(csv.DictReader(io.StringIO(download(page, "#download"), newline="")))
+    rows.sort(key=lambda row: float(row["lat"]))
     assert [row["id"] for row in rows] == ids(expected)
     assert {float(row["lon"]) for row in rows} == {-9}
     for row, formula in zip(rows, formulas, strict=False):
         assert row["name"].endswith(formula)
         assert row["name"][0] not in "=+-@"
     assert [row["name"] for row in rows[4:]] == names(expected)[4:]
+
+
+def test_the_url_back_and_the_list_agree(town, page):
+    visit(page, town, lat=47, lon=9, tag=["amenity=cafe", "name=Bohne"])
+    expect_places(page, ["Bohne"])
+    expect(page.locator("#tag")).to_have_value("amenity=cafe & name=Bohne")
+    type_into(page, "#tag", "name & shop")
+    expect_places(page, ["Rosa"])
+    assert "tag=name&tag=shop" in page.url
+    page.click("#chips button:has-text('Food')")
+    expect_places(page, [])
+    page.go_back()
+    expect_places(page, ["Rosa"])
+    page.go_back()
+    expect_places(page, ["Bohne"])
+    expect(page.locator("#tag")).to_have_value("amenity=cafe & name=Bohne")
+
+
+def test_data_across_the_antimeridian_is_shown_on_one_copy_of_the_world(serve, write_file, page):
+    service = serve(write_file(b"name,lat,lon\nEast,-17,179.9\nWest,-17,-179.8\n"))
+    eventually(lambda: "Try" in service.output(), "it suggests a command")
+    (url,) = re.findall(r"Try: curl '(.*)'", service.output())
+    assert service.follow(url).json()["features"][0]["properties"]["distance_m"] < 100
+    visit(page, service)
+    expect(page.locator(".place-marker")).to_have_count(2)
+    for marker in page.locator(".place-marker").all():
+        expect(marker).to_be_in_viewport()

@@ -117,10 +117,11 @@ static bool write_answers(WpReplySource *source, WpBytes *out, size_t size)
 static void add_header_cell(WpResultWriter *header, char *const *own, const char *name)
 {
     g_autofree char *renamed = g_strconcat("near_", name, NULL);
-    while (*own && g_ascii_strcasecmp(*own, name) != 0)
-        own++;
-    if (*own) add_header_cell(header, own + 1, renamed);
-    if (!*own) wp_result_text(header, wp_span_of_text(name));
+    char *const *same = own;
+    while (*same && g_ascii_strcasecmp(*same, name) != 0)
+        same++;
+    if (*same) add_header_cell(header, own, renamed);
+    if (!*same) wp_result_text(header, wp_span_of_text(name));
 }
 
 static void begin_csv(WpRequest *request, Batch *self)

@@ -41,10 +41,10 @@ bool wp_handle_categories(WpRequest *request, GError **error)
                                   json_pack("{s:s, s:s, s:I}", "id", info->id, "name", info->name, "count", count));
         else if (count)
             json_array_append_new(presets,
-                                  json_pack("{s:s, s:s, s:s?, s:I}", "id", info->id, "name",
+                                  json_pack("{s:s, s:s, s:s?, s:s?, s:I}", "id", info->id, "name",
                                             names ? names[category] : info->name, "group",
-                                            info->group == WP_NO_CATEGORY ? NULL : wp_category(info->group)->id,
-                                            "count", count));
+                                            info->group == WP_NO_CATEGORY ? NULL : wp_category(info->group)->id, "icon",
+                                            info->icon, "count", count));
     }
     if (request->wants_csv) return wp_reply_list(request, "categories", presets, "id name group count");
     const WpManifest *manifest = query_request.version->manifest;

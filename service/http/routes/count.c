@@ -45,8 +45,9 @@ static bool read_grouping(WpRequest *request, WpVersion *version, const char *by
 /* What the reply says. */
 typedef struct {
     uint64_t count;
-    const WpGroups *groups; /* NULL without `by` */
-    const WpHits *cut;      /* NULL unless the groups are boundaries */
+    const uint64_t *outside; /* NULL unless the groups are areas */
+    const WpGroups *groups;  /* NULL without `by` */
+    const WpHits *cut;       /* NULL unless the groups are boundaries */
 } Answer;
 
 static void add_cut(const WpHits *cut, WpBytes *out)
@@ -86,6 +87,7 @@ static bool write_json(WpRequest *request, const WpQueryRequest *query_request, 
     wp_number_add_integer(out, (int64_t)answer->count);
     wp_bytes_add_byte(out, ',');
     wp_query_request_add_members(query_request, out);
+    if (answer->outside) wp_bytes_printf(out, ",\"outside\":%" G_GUINT64_FORMAT, *answer->outside);
     if (answer->cut) add_cut(answer->cut, out);
     if (groups) wp_bytes_add_text(out, ",\"groups\":[");
     for (unsigned i = 0; groups && i < groups->count; i++) {
@@ -118,8 +120,10 @@ bool wp_handle_count(WpRequest *request, GError **error)
         return false;
     WP_AUTO_VECTOR WpGroups groups = {0};
     if (by && !wp_group_counts_list(&counts, &groups, error)) return false;
-    const Answer answer = {
-        .count = counts.count, .groups = by ? &groups : NULL, .cut = by && after(by, "boundaries:") ? &cut : NULL};
+    const Answer answer = {.count = counts.count,
+                           .outside = counts.regions ? &counts.outside : NULL,
+                           .groups = by ? &groups : NULL,
+                           .cut = by && after(by, "boundaries:") ? &cut : NULL};
     return request->wants_csv ? write_csv(request, &answer, error)
                               : write_json(request, &query_request, &answer, error);
 }

@@ -137,16 +137,26 @@ static int64_t count_if_cheap(const WpQueryRequest *query_request)
 }
 
 /* Here a filter's names are those of the properties. */
-static void bind_properties(WpFilter *filter, const WpTagColumns *columns, bool is_table)
+static bool bind_properties(WpFilter *filter, const WpQueryRequest *query_request, const WpTagColumns *columns,
+                            GError **error)
 {
     for (WpFilter *child = filter->children; child; child = child->next)
-        bind_properties(child, columns, is_table);
-    if (filter->type < WP_FILTER_IS_NULL || !filter->key) return;
+        if (!bind_properties(child, query_request, columns, error)) return false;
+    if (filter->type < WP_FILTER_IS_NULL || !filter->key) return true;
+    const bool is_table = g_str_equal(query_request->version->manifest->objects, "rows");
+    if (g_str_equal(filter->key, "tags") && !wp_tag_columns_find(columns, "tags"))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "filter: tags holds all the tags as text: name one, as in amenity = 'cafe'");
+    WP_FOR_EACH (column, &query_request->format.columns)
+        if (g_str_equal(column->name, filter->key) && !g_str_equal(column->key, filter->key))
+            return wp_fail(error, WP_ERROR_INVALID, "filter: %.80s is the tag %.80s, so write that in double quotes",
+                           column->name, column->key);
     const bool is_category = g_str_equal(filter->key, "category");
     if (is_table && wp_tag_columns_find(columns, filter->key))
         filter->operand = WP_OPERAND_TAG;
     else if (is_category)
         filter->operand = WP_OPERAND_CATEGORY;
+    return true;
 }
 
 /* QGIS cannot save a layer that has an object among its properties, so `tags` is JSON text. */
@@ -156,10 +166,9 @@ static bool read_collection(WpRequest *request, WpQueryRequest *query_request, G
     const WpTagColumns *columns =
         wp_version_columns(query_request->version, query_request->query.layer, &request->deadline, error);
     if (!columns) return false;
-    bind_properties(query_request->query.filter, columns,
-                    g_str_equal(query_request->version->manifest->objects, "rows"));
     if (query_request->format.tags == WP_TAGS_AS_OBJECT) query_request->format.tags = WP_TAGS_AS_TEXT;
-    return request->wants_csv || wp_query_request_use_columns(request, query_request, RESERVED, error);
+    return (request->wants_csv || wp_query_request_use_columns(request, query_request, RESERVED, error)) &&
+           bind_properties(query_request->query.filter, query_request, columns, error);
 }
 
 bool wp_handle_queryables(WpRequest *request, GError **error)

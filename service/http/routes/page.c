@@ -39,7 +39,7 @@ bool wp_handle_page(WpRequest *request, GError **error)
     g_autofree char *source = tile_source(request->api->tile_url),
                     *url = g_markup_escape_text(request->api->tile_url, -1);
     g_autofree char *policy =
-        g_strdup_printf("default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        g_strdup_printf("default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self' blob:; "
                         "img-src 'self' data: blob: %s; base-uri 'none'; form-action 'none'; "
                         "frame-ancestors 'none'",
                         source);

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from support import pbf
-from support.browsing import TOWN, TOWN_NAMES, expect_places, expect_state, visit
+from support.browsing import TOWN, TOWN_NAMES, expect_places, expect_state, open_more, visit
 from support.proxy import Fault
 from support.waiting import PATIENCE_S
 
@@ -22,6 +22,7 @@ def test_each_engine_answers_and_shows_its_time(serve_cluster, page):
     expect(page.locator("#engine-used")).to_contain_text(re.compile("hive", re.I))
     expect_places(page, TOWN_NAMES)
 
+    open_more(page)
     page.check("#engine-local")
     expect(page.locator("#engine-used")).to_contain_text("local")
     expect_places(page, TOWN_NAMES)

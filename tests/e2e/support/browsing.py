@@ -15,16 +15,24 @@ TOWN = [
 ]
 TOWN_NAMES = ["Café Central", "Rosa", "Bohne"]
 QUARTERS = [("North", box(8.99, 47.0015, 9.01, 47.01)), ("South", box(8.99, 46.99, 9.01, 47.0015))]
+PHONE = {"width": 375, "height": 667}
+SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": PHONE}
 
 
 def visit(page, service, **state):
-    return page.goto(f"{service.origin}/?{urlencode(state)}")
+    return page.goto(f"{service.origin}/?{urlencode(state, doseq=True)}")
 
 
 def expect_places(page, names):
     expect(page.locator("#places > tr")).to_have_count(len(names))
     expect(page.locator("#places > tr")).to_contain_text(names)
     expect(page.locator(".place-marker")).to_have_count(len(names))
+
+
+def expect_answer(page, answer):
+    """The list must be this reply of the API, whose places all have names."""
+    assert answer["features"]
+    expect_places(page, [feature["properties"]["name"] for feature in answer["features"]])
 
 
 def state_in_url(page):
@@ -37,7 +45,20 @@ def expect_state(page, name):
     return state_in_url(page)[name]
 
 
+def open_more(page):
+    expect(page.locator("#advanced")).to_be_visible()
+    if not page.is_visible("#tabs"):
+        page.click("#advanced > summary")
+
+
+def open_tab(page, name):
+    open_more(page)
+    page.click(f"#tab-{name}")
+
+
 def type_into(page, selector, text):
+    if page.locator(f"#advanced {selector}").count():
+        open_more(page)
     page.fill(selector, text)
     page.press(selector, "Enter")
 
@@ -52,6 +73,11 @@ def settle(page):
 def pick_file(page, name, content):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
     page.set_input_files("#file", file)
+
+
+def import_file(page, name, content):
+    pick_file(page, name, content)
+    page.click("#import-start")
 
 
 def drop_file(page, name, content):
