@@ -516,8 +516,8 @@ paths:
               type: object
               oneOf: [{required: [path]}, {required: [url]}, {required: [from, table]}]
               properties:
-                path: {type: string, description: A file under --import-root}
-                from: {type: string, enum: [postgresql]}
+                path: {type: string, description: "A file under --import-root, or from hdfs a file or a folder under --hdfs-import-root"}
+                from: {type: string, enum: [postgresql, hive, hdfs]}
                 table: {type: string, description: NAME or SCHEMA.NAME of a table or a view}
                 where: {type: string, description: "The rows to keep, in the filter language"}
                 keep: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
@@ -1128,7 +1128,7 @@ components:
         sequence: {type: integer, description: The first diff to apply}
         url: {type: string}
         folder: {type: string, description: "Under --import-root. It needs `mode`."}
-        from: {type: string, enum: [postgresql]}
+        from: {type: string, enum: [postgresql, hive]}
         then: {type: array, maxItems: 8, items: {$ref: "#/components/schemas/Export"}}
         paused: {type: boolean, readOnly: true, description: By a rollback}
         last_run: &run_time {type: string, format: date-time, nullable: true, readOnly: true}

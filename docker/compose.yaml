@@ -8,7 +8,12 @@ x-patience: &patience
   retries: 12
   start_period: 5m
 
+# Java 8 sizes a table by this limit, and runs out of memory under the huge default of some hosts.
+x-java-limits: &java-limits
+  nofile: {soft: 65536, hard: 65536}
+
 x-hdfs: &hdfs
+  ulimits: *java-limits
   image: apache/hadoop:3.3.6
   # A new volume belongs to root.
   user: root
@@ -82,6 +87,7 @@ services:
 
   hive:
     image: apache/hive:4.0.1
+    ulimits: *java-limits
     environment:
       SERVICE_NAME: hiveserver2
       SERVICE_OPTS: -Xmx4g

@@ -3,7 +3,7 @@ import { dialog as findDialog, element } from "./dom.js";
 
 /**
  * @typedef {{name: string, places: number, version: string, attribution: string | null, bbox: number[] | null,
- *   focus: number[] | null, objects: string, tz: string | null, updatable: boolean,
+ *   focus: number[] | null, objects: string, tz: string | null, updatable: boolean, key: string | null,
  *   tags: {key: string, value: string, count: number}[]}} Dataset
  * @typedef {{state: string, until: string | null}} Hours
  * @typedef {{id: string, geometry: {coordinates: [number, number]}, properties: {name: string | null,

@@ -21,7 +21,8 @@ function tagChips() {
   const usable = (findDataset()?.tags ?? []).filter(({ key, value, count }) => count > 1 && key && value && !key.includes("=") && !/[,&]/.test(value));
   return usable.slice(0, TAG_CHIPS).map(({ key, value, count }) => {
     const tag = `${key}=${value}`;
-    const onclick = () => state.ask({ tag: state.getAll("tag").includes(tag) ? "" : tag, search: "" });
+    const others = () => state.getAll("tag").filter((each) => !each.startsWith(`${key}=`));
+    const onclick = () => state.ask({ tag: [...others(), state.getAll("tag").includes(tag) ? "" : tag], search: "" });
     return make("button", { value: tag, title: amount(count), onclick }, `${key}: ${value}`);
   });
 }

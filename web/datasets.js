@@ -41,10 +41,11 @@ async function feedText(name) {
 
 /**
  * @param {string} name
- * @param {Version} version
+ * @param {Version} [version] by default the one that was in use before
  */
-async function rollBack(name, { version, places }) {
-  await request(`datasets/${name}/rollback`, { method: "POST", body: JSON.stringify({ version }) });
+async function rollBack(name, version) {
+  const body = version && JSON.stringify({ version: version.version });
+  const { places } = await getJson(`datasets/${name}/rollback`, { method: "POST", body });
   await refresh(`${name} is back at the version with ${several(places ?? 0, "place")}.`);
 }
 
@@ -69,14 +70,13 @@ async function entry(dataset) {
   const { name, places } = dataset;
   /** @type {[{versions: Version[]}, string]} */
   const [{ versions }, feed] = await Promise.all([getJson(`datasets/${name}/versions`), feedText(name)]);
-  const earlier = versions[versions.findIndex(({ current }) => current) + 1];
   const actions = [
     button("Show", async () => {
       dialog("datasets-dialog").close();
       await open(name);
     }),
     button("Download", () => downloadDataset(name, state.query([], { f: "csv" }))),
-    ...(earlier ? [button("Undo the last change", () => rollBack(name, earlier))] : []),
+    ...(versions.length > 1 ? [button("Undo the last change", () => rollBack(name))] : []),
     button("Delete", () => remove(dataset)),
   ];
   return make("li", {},

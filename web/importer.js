@@ -14,13 +14,15 @@ let open;
 let isBusy = false;
 /** Whether a choice changed while the file was being read. */
 let isStale = false;
+/** Whether Import was pressed meanwhile, which leaving an edited field brings about. */
+let isWanted = false;
 let lastResult = "";
 
 function showQueue() {
   element("import").hidden = !queue.length && !isBusy && catalog.datasets.length > 0;
   element("import-choose").hidden = queue.length > 0 || isBusy;
   element("import-running").hidden = !isBusy;
-  element("import-start").disabled = element("import-skip").disabled = element("import-retry").disabled = isBusy;
+  element("import-skip").disabled = element("import-retry").disabled = isBusy;
   say("import-title", queue[0]?.name ?? "");
   say("import-queue", queue.length > 1 ? `Next: ${queue.slice(1).map(({ name }) => name).join(", ")}` : "");
 }
@@ -42,7 +44,7 @@ async function busily(work) {
 
 /** The service names a job's options, which are fields here. */
 const inOwnWords = (/** @type {string} */ text) =>
-  text.replace(/ \(on the command line[^)]*\)/g, "").replace(/\b(lat|lon|position|name|key|encoding|delimiter|crs|source_layer)=(\S*[^\s,.])?/g, (_, option, value) => {
+  text.replace(/ \(on the command line[^)]*\)|, and that curl has .*/g, "").replace(/\b(lat|lon|position|name|key|encoding|delimiter|crs|source_layer)=(\S*[^\s,.])?/g, (_, option, value) => {
     const label = element(`import-${{ name: "title-column", source_layer: "layer" }[String(option)] ?? option}`).labels?.[0].textContent;
     return `“${label}”${value ? ` set to ${value}` : ""}`;
   });
@@ -56,12 +58,15 @@ async function preview() {
     return accepted && follow(accepted.id);
   });
   if (isStale) return preview();
+  const goesOn = isWanted;
+  isWanted = false;
   if (job instanceof Error || job?.error) {
     showPreview();
     showRefusal(new Error(`The file could not be read: ${inOwnWords(job instanceof Error ? job.message : String(job.error))}`));
   } else if (job?.state !== "done") next("The import was cancelled.");
   else {
     showPreview(job);
+    if (goesOn) return start();
     if (!element("preview").contains(document.activeElement)) element("import-start").focus();
   }
 }
@@ -76,7 +81,7 @@ async function begin() {
 
 /** @param {string} result of the file at hand */
 function next(result) {
-  say("import-status", (lastResult = result));
+  say("import-status", (lastResult = `${lastResult}\n${result}`.trim()));
   queue.shift();
   begin();
   if (!queue.length) element("import-open").focus();
@@ -96,12 +101,17 @@ async function complete(id) {
 }
 
 async function start() {
+  isWanted = isBusy && !element("preview").hidden;
   if (isBusy || !checkName()) return;
   const result = await busily(async () => {
+    element("preview").hidden = true;
     const isNew = !findDataset(String(chosenOptions().get("dataset")));
     await loadDatasets();
     // A dataset of that name may have come since the preview.
-    if (isNew && element("import-clash").hidden && findDataset(element("import-name").value.trim())) return void checkName();
+    if (isNew && element("import-clash").hidden && findDataset(element("import-name").value.trim())) {
+      element("preview").hidden = false;
+      return void checkName();
+    }
     const options = chosenOptions();
     hidePreview();
     const accepted = await upload(queue[0], options);
@@ -110,6 +120,9 @@ async function start() {
   if (result instanceof Error) showRefusal(new Error(`${queue[0].name} was not imported: ${inOwnWords(result.message)}`));
   else if (result) next(result);
 }
+
+// A browser cannot open the files again, so it asks before it leaves those that wait.
+addEventListener("beforeunload", (event) => queue.length > 1 && event.preventDefault());
 
 /** @param {File[]} files */
 function take(files) {
@@ -144,7 +157,7 @@ export function offerImport(show) {
   for (const id of ["import-options", "import-add"]) element(id).addEventListener("change", preview);
   element("import-retry").addEventListener("click", preview);
   element("import-start").addEventListener("click", start);
-  element("import-skip").addEventListener("click", () => next(lastResult));
+  element("import-skip").addEventListener("click", () => next(""));
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     document.body.addEventListener(type, async (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;

@@ -7,7 +7,7 @@ import { offerImport, resumeImport } from "./importer.js";
 import { map, onSingleClick, pointAt, restoreView, setCredit, showBox } from "./map.js";
 import { listRegions } from "./regions.js";
 import { showAnswer, showNothing } from "./results.js";
-import { extendRoute, isDrawing } from "./route.js";
+import { extendRoute, isDrawing, setDrawing } from "./route.js";
 import { showSearchText } from "./search.js";
 import { sketchDataset } from "./sketch.js";
 import { resetSql, suggestSql } from "./sql.js";
@@ -37,6 +37,7 @@ function enterDataset() {
   const box = findDataset()?.focus ?? findDataset()?.bbox;
   const isAsked = Boolean(state.get("route") || state.get("search") || (state.get("lat") && state.get("lon")));
   resetSql();
+  setDrawing(false);
   if (restoreView()) return "never";
   if (box) showBox(box);
   return isAsked || (!isTable() && map.getZoom() >= TOWN_ZOOM) ? "always" : "never";

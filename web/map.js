@@ -80,12 +80,10 @@ export function restoreView() {
 
 /** @param {(point: L.LatLng) => void} handle not called for the clicks of a double click, which zooms */
 export function onSingleClick(handle) {
-  let waiting = 0;
-  map.on("click", (event) => {
-    clearTimeout(waiting);
-    waiting = setTimeout(() => handle(event.latlng), DOUBLE_CLICK_MS);
-  });
-  map.on("dblclick", () => clearTimeout(waiting));
+  /** @type {number[]} */
+  const timers = [];
+  map.on("click", (event) => timers.push(setTimeout(() => handle(event.latlng), DOUBLE_CLICK_MS)));
+  map.on("dblclick", () => timers.splice(0).slice(-2).forEach(clearTimeout));
 }
 
 map.on("moveend", () => {

@@ -16,6 +16,7 @@ const ROLES = { lat: "latitude", lon: "longitude", position: "position", name: "
 const dots = L.layerGroup().addTo(map);
 /** @type {number | undefined} the places that the file gives, if it could be read */
 let places;
+let offeredFor = "";
 
 const typedName = () => element("import-name").value.trim();
 
@@ -53,6 +54,13 @@ export function checkName() {
   say("import-add-text", old.updatable ? `Add to ${old.name}` : `Add to ${old.name} (it was imported with no key, or without keeping its extract)`);
   say("import-replace-text", `Replace its ${several(old.places, "place")} with ${places === undefined ? "this file" : `these ${amount(places)}`}`);
   element("import-add").disabled = !old.updatable;
+  // A dataset that takes updates goes on doing so, unless the person takes that away.
+  if (element("import-replace").checked && offeredFor !== old.name) {
+    offeredFor = old.name;
+    const hasKey = [...element("columns").children].some(({ textContent }) => textContent?.toLowerCase() === old.key?.toLowerCase());
+    if (hasKey) element("import-key").value ||= String(old.key);
+    element("import-updatable").checked ||= old.updatable && !element("import-updatable-row").hidden;
+  }
   return isSound;
 }
 
@@ -67,6 +75,7 @@ export function hidePreview() {
  */
 export async function resetPreview(file) {
   element("import-name").form?.reset();
+  offeredFor = "";
   element("import-name").value = nameFromFile(file.name);
   element("import-options").removeAttribute("open");
   // If the service finds no position, these are still something to choose from.
@@ -116,3 +125,4 @@ element("import-name").addEventListener("input", () => {
   element("import-new").checked = true;
   checkName();
 });
+element("import-replace").addEventListener("change", checkName);

@@ -4,6 +4,7 @@ import * as state from "./state.js";
 import { readDistance } from "./typed.js";
 
 const ROUTE_RADIUS_M = 200;
+export const SEARCH_MAX = 50;
 
 export const timeZone = () => findDataset()?.tz ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -31,7 +32,7 @@ export function circle() {
 }
 
 /** @param {string} text */
-export function searchUrl(text, limit = 50) {
+export function searchUrl(text, limit = SEARCH_MAX) {
   const [language] = navigator.language.split("-");
   const more = { q: text, limit: String(limit), hours_at: state.get("open_at") ? "" : "now", tz: timeZone(), lang: language === "en" ? "" : language };
   return `search?${state.query(["dataset", "lat", "lon", "tag", "where", "within", "open_at"], more)}`;

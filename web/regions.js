@@ -45,7 +45,7 @@ function draw(groups) {
   const rows = groups.slice(0, ROWS_MAX).map(({ value, count }) => {
     const enter = () => {
       show(bounds.get(value) ?? shading.getBounds());
-      state.ask({ within: `${shapes?.name}/${value}`, ...pointAt(map.getCenter()) }, "never");
+      state.ask({ within: `${shapes?.name}/${value}`, ...(state.get("radius") ? {} : pointAt(map.getCenter())) }, "never");
     };
     return gridRow(enter, make("td", { className: "wide" }, make("span", {}, value)), make("td", { className: "amount" }, amount(count)));
   });

@@ -23,6 +23,8 @@ const newest = latestOnly();
 /** @type {Place[]} those that have come, and are not in the list yet */
 let waiting = [];
 let nextUrl = "";
+/** @type {state.Changes | undefined} a filter that gives every match of a search that was cut short */
+let everyMatch;
 let asking = newest();
 
 /**
@@ -37,12 +39,17 @@ async function fetchPage(url, signal) {
   say("engine-used", `${page.engine} engine`);
   // Only its query, since behind a proxy the link may name another origin than the page has.
   nextUrl = page.links?.length ? `${url.split("?")[0]}${new URL(page.links[0].href).search}` : "";
+  const [lon, lat] = page.features[0]?.geometry.coordinates.map(String) ?? [];
+  const category = page.understood?.category;
+  const isCut = page.understood && page.features.length === question.SEARCH_MAX;
+  everyMatch = isCut ? { search: "", ...(category ? { category, lat, lon } : { q: state.get("search") }) } : undefined;
   return page.features;
 }
 
 function listMore() {
   addPlaces(waiting.splice(0, PAGE));
   element("more").hidden = !waiting.length && !nextUrl;
+  element("every-match").hidden = !everyMatch;
 }
 
 /** @param {AbortSignal} signal */
@@ -68,7 +75,7 @@ async function describeMatches(signal, address) {
   if (state.get("search") || state.get("route")) {
     const all = [...[...listed.values()].map(({ place }) => place), ...waiting];
     const what = state.get("search") ? `for “${state.get("search")}”` : `within ${question.radius()} m of the route`;
-    say("status", all.length ? `${nextUrl ? "Over " : ""}${several(all.length, "place")} ${what}.` : `Nothing was found ${what}.`);
+    say("status", all.length ? `${nextUrl ? "Over " : everyMatch ? "The best " : ""}${several(all.length, "place")} ${what}.` : `Nothing was found ${what}.`);
     return offerDownload(nextUrl ? undefined : all.length);
   }
   const more = { dataset: state.get("dataset"), engine: "local", ...question.circle() };
@@ -103,7 +110,7 @@ function clear() {
 /** @param {state.Fit} fit */
 export async function showAnswer(fit) {
   const signal = (asking = newest());
-  element("more").hidden = element("retry").hidden = true;
+  element("more").hidden = element("retry").hidden = element("every-match").hidden = true;
   element("results").ariaBusy = "true";
   say("status", "Searching…");
   offerDownload(0);
@@ -147,6 +154,7 @@ export function showNothing() {
 }
 
 map.on("moveend", () => origin.eachLayer((layer) => layer instanceof L.CircleMarker && layer.setLatLng(inView(layer.getLatLng().lat, layer.getLatLng().lng))));
+element("every-match").addEventListener("click", () => state.ask(everyMatch ?? {}));
 element("more").addEventListener("click", async () => {
   const [url, first] = [nextUrl, listed.size];
   try {

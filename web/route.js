@@ -56,7 +56,7 @@ export function drawRoute(fit) {
 export const extendRoute = (point) => setRoute([...positions(), [point.wrap().lng, point.lat]], "never");
 
 /** @param {boolean} drawing */
-function setDrawing(drawing) {
+export function setDrawing(drawing) {
   element("route-tools").hidden = !drawing;
   element("route-draw").ariaPressed = String(drawing);
 }

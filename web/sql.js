@@ -52,18 +52,18 @@ function stop(message) {
 }
 
 export function suggestSql() {
+  element("sql").value = state.get("sql");
   const keys = [...new Set(findDataset()?.tags.map(({ key }) => key))].slice(0, 6);
   const onHive = (state.get("engine") || catalog.engines[0]) === "hive";
   const tags = keys.map((key) => (onHive ? `tags['${key}']` : `tags ->> '${key}'`));
   say("sql-hint", `Tables: ${catalog.datasets.map(({ name }) => name).join(", ")}\nColumns: ${["kind, id, lat, lon, name", ...tags].join(", ")}`);
-  element("sql").placeholder = `SELECT name, lat, lon FROM ${state.get("dataset")} WHERE name IS NOT NULL LIMIT 100`;
+  element("sql").placeholder = `SELECT name, lat, lon FROM \`${state.get("dataset")}\` WHERE name IS NOT NULL LIMIT 100`;
 }
 
 export function resetSql() {
   stop("Rows with lat and lon appear on the map.");
   dots.clearLayers();
   element("sql-rows").replaceChildren();
-  element("sql").value = state.get("sql");
 }
 
 element("sql-stop").addEventListener("click", () => {

@@ -11,6 +11,12 @@
   <!-- Nobody has to log in, so everything stays on loopback and the web consoles are off. -->
   <property><name>hbase.rest.host</name><value>127.0.0.1</value></property>
   <property><name>hbase.rest.port</name><value>${rest.port}</value></property>
+  <!-- The settings for Kerberos count only if the launcher chooses AuthFilter. -->
+  <property><name>hbase.rest.filter.classes</name><value>org.apache.hadoop.hbase.rest.filter.${rest.filter}</value></property>
+  <property><name>hbase.rest.authentication.type</name><value>kerberos</value></property>
+  <property><name>hbase.rest.authentication.kerberos.principal</name><value>HTTP/localhost</value></property>
+  <property><name>hbase.rest.authentication.kerberos.keytab</name><value>${rest.keytab}</value></property>
+  <property><name>hbase.rest.authentication.kerberos.name.rules</name><value>DEFAULT</value></property>
   <property><name>hbase.rest.info.port</name><value>-1</value></property>
   <property><name>hbase.zookeeper.quorum</name><value>127.0.0.1</value></property>
   <property><name>hbase.zookeeper.property.clientPort</name><value>${zookeeper.port}</value></property>

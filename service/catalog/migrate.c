@@ -32,7 +32,7 @@ static bool rewrite_part(void *context, size_t part, unsigned thread G_GNUC_UNUS
     if (batch->rows != info->rows)
         return wp_fail(error, WP_ERROR_DAMAGED, "part %s has %u rows, and the manifest says %u", info->cell,
                        batch->rows, info->rows);
-    g_autoptr(GBytes) parquet = wp_parquet_write(batch);
+    g_autoptr(GBytes) parquet = wp_parquet_write(batch, migration->target.storage->codec);
     migration->parts[part] = wp_part_describe(WP_LAYER_PLACES, part, batch, parquet);
     return wp_new_version_put(&migration->target, migration->parts[part].cell, parquet, migration->deadline, error);
 }

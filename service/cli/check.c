@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "cluster/hive/discovery.h"
+#include "codec/parquet/parquet.h"
 #include "storage/versions.h"
 #include <stdio.h>
 
@@ -183,7 +184,19 @@ static void check_datasets(Check *check)
         if (wp_name_is_valid(*name)) check_versions(check, *name);
 }
 
-/* A table over the probe shows that Hive sees the same HDFS, and may read it. */
+/* Puts a part with one row in the probe's place. */
+static bool write_part(Check *check, const char *probe_folder)
+{
+    const WpStorage *storage = &check->setup->storage;
+    g_autoptr(WpBatchBuilder) builder = wp_batch_builder_new();
+    const WpPlaceView view = wp_place_view(&(WpPlace){.id = 1});
+    if (!wp_batch_builder_add(builder, &view, &check->error)) return false;
+    g_autoptr(GBytes) part = wp_parquet_write(wp_batch_builder_view(builder), storage->codec);
+    g_autofree char *path = g_build_filename(probe_folder, "probe", NULL);
+    return storage->store->put(storage->store, path, wp_span_of_gbytes(part), &check->deadline, &check->error);
+}
+
+/* A table over a real part shows that Hive sees the same HDFS, may read it, and has its codec. */
 static void check_hive_table(Check *check, const char *probe_folder)
 {
     const WpSetup *setup = check->setup;
@@ -193,18 +206,19 @@ static void check_hive_table(Check *check, const char *probe_folder)
     g_auto(WpBytes) location = {0};
     wp_hive_add_literal(&location, wp_span_of_text(folder));
     if (!report(check, "hive", "write",
-                wp_hive_make_database(hive, setup->targets.hive_database, &check->deadline, &check->error) &&
+                write_part(check, probe_folder) &&
+                    wp_hive_make_database(hive, setup->targets.hive_database, &check->deadline, &check->error) &&
                     wp_hive_do(hive, &check->deadline, &check->error,
-                               "CREATE EXTERNAL TABLE %s (line STRING) STORED AS TEXTFILE LOCATION %s", table,
+                               "CREATE EXTERNAL TABLE %s (kind STRING) STORED AS PARQUET LOCATION %s", table,
                                wp_bytes_text(&location))))
         return;
-    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, &check->deadline, &check->error, "SELECT line FROM %s", table);
-    if (lines && !lines->len)
+    g_autofree char *kind = wp_hive_read_first_kind(hive, table, &check->deadline, &check->error);
+    if (kind && !*kind)
         wp_error_set(&check->error, WP_ERROR_BACKEND,
                      "it does not see %s: its fs.defaultFS must be the HDFS of --webhdfs", folder);
     const bool dropped =
         wp_hive_do(hive, &check->deadline, check->error ? NULL : &check->error, "DROP TABLE %s", table);
-    report(check, "hive", "read", lines && lines->len && dropped && is_probe(check, wp_span_of_text(lines->pdata[0])));
+    report(check, "hive", "read", kind && *kind && dropped);
 }
 
 /* `probe_folder` is NULL if the store does not work. */
@@ -230,6 +244,7 @@ static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
 
 static void check_postgresql(Check *check, const char *url)
 {
+    if (!wp_postgres_check_privacy(url, &check->error)) print_step(check, "warning", "postgresql", "TLS");
     g_autoptr(PGconn) connection = wp_postgres_connect(url, &check->deadline, &check->error);
     if (report(check, "postgresql", wp_error_is(check->error, WP_ERROR_UNAVAILABLE) ? "connect" : "log in",
                connection != NULL) &&

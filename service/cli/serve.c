@@ -85,7 +85,8 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
-    g_autoptr(WpEditor) editor = api->editor = wp_editor_new(jobs, setup->work_root);
+    g_autoptr(WpEditor) editor = wp_editor_new(jobs, setup->work_root);
+    api->editor = editor;
     g_autoptr(WpFeeds) feeds = api->feeds = wp_feeds_new(&settings, jobs);
     /* With nothing to serve yet, early requests wait at the socket until the file is in. */
     g_autoptr(GPtrArray) published = wp_catalog_pin_all(catalog);

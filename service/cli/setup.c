@@ -75,6 +75,8 @@ static bool make_hive(WpSetup *setup, const char *url, const char *database, GEr
     const char *in_url = wp_hive_target(targets->hive)->database;
     targets->hive_database = database ? database : in_url ? in_url : "waypost";
     if (!wp_name_check("--hive-database", targets->hive_database, error)) return false;
+    setup->importer.hive = targets->hive;
+    setup->importer.hive_database = targets->hive_database;
     targets->store = setup->storage.store;
     targets->hdfs_root = wp_webhdfs_root(setup->hdfs);
     setup->hive_tables = wp_hive_tables_new(targets->hive, targets->hive_database, targets->hdfs_root);
@@ -92,6 +94,11 @@ static bool make_clients(WpSetup *setup, const WpFlags *flags, const char *data,
                                          .kerberos = flag[WP_FLAG_KERBEROS] != NULL};
     setup->importer.postgresql = setup->targets.postgresql = flag[WP_FLAG_POSTGRESQL];
     if (!wp_credentials_prepare(&setup->credentials, error) || !make_store(setup, flags, data, error)) return false;
+    setup->importer.hdfs = setup->hdfs;
+    setup->importer.hdfs_import_root = flag[WP_FLAG_HDFS_IMPORT_ROOT];
+    if (flag[WP_FLAG_HDFS_IMPORT_ROOT] && (!setup->hdfs || *flag[WP_FLAG_HDFS_IMPORT_ROOT] != '/'))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "--hdfs-import-root: give an absolute path, and name its HDFS with --webhdfs");
     if (flag[WP_FLAG_REDIS]) setup->importer.redis = wp_redis_new(flag[WP_FLAG_REDIS], retry_s, error);
     if (flag[WP_FLAG_REDIS] && !setup->importer.redis) return false;
     if (flag[WP_FLAG_HBASE])
@@ -114,6 +121,8 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
         !wp_flag_size(flags, WP_FLAG_BUFFER_SIZE, &limits->buffer_size, error) ||
         !wp_parse_number("--deadline", flags->of[WP_FLAG_DEADLINE], 0.001, DEADLINE_MAX_S, &setup->deadline_s, error))
         return false;
+    const char *codec = flags->of[WP_FLAG_PARQUET_CODEC];
+    if (codec && !wp_parquet_codec_find(codec, &storage->codec, error)) return false;
     const char *prefixes = flags->of[WP_FLAG_FETCH_FROM];
     if (prefixes && !(setup->importer.fetch.prefixes = wp_fetch_prefixes_parse(prefixes, error))) return false;
     storage->grace_us = (int64_t)(2 * setup->deadline_s * G_USEC_PER_SEC);

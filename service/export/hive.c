@@ -100,32 +100,87 @@ static bool create_draft(const WpExport *export, const Names *names, GError **er
                     "'%s', 'waypost.version' = '%s'",
                     plan->format->stored_as, export->job, export->version->manifest->dataset,
                     export->version->manifest->version);
+    if (g_str_equal(plan->format->name, "orc")) wp_bytes_add_text(&sql, ", 'orc.proleptic.gregorian' = 'true'");
     if (plan->format->codec_property)
         wp_bytes_printf(&sql, ", '%s' = '%s'", plan->format->codec_property, plan->codec->in_hive);
     return wp_hive_do(export->targets->hive, &WP_UNCANCELLED(export), error, "%s)", wp_bytes_text(&sql));
 }
 
+#define AVRO_CALENDAR "hive.avro.proleptic.gregorian"
+
+/* Whether the table would be wrong without the setting. */
+static bool needs_setting(const WpExport *export, const Names *names, const char *key, bool *needed, GError **error)
+{
+    const WpExportPlan *plan = export->plan;
+    *needed = !g_str_equal(key, AVRO_CALENDAR);
+    WP_FOR_EACH (column, &plan->columns) {
+        if (*needed || !g_str_equal(column->type->in_hive, "DATE")) continue;
+        g_autoptr(GPtrArray) early =
+            wp_hive_show(export->targets->hive, 0, export->deadline, error,
+                         "SELECT kind FROM %s WHERE `%s` < DATE '1582-10-15' LIMIT 1", names->rows, column->name);
+        if (!early) return false;
+        *needed = early->len;
+    }
+    return true;
+}
+
+/* Authorization lets a user change only the settings on a list, and those for Avro are not on it by default. */
+static bool run_with_settings(const WpExport *export, const Names *names, const char *sql, GPtrArray *settings,
+                              GError **error)
+{
+    for (;;) {
+        g_autoptr(GError) cause = NULL;
+        const WpHiveStatement statement = {.sql = sql, .settings = (const char *const *)settings->pdata};
+        if (wp_hive_run(export->targets->hive, &statement, export->deadline, &cause)) return true;
+        const char *refused = strstr(cause->message, "Cannot modify ");
+        g_autofree char *key = refused ? g_strdup(refused + strlen("Cannot modify ")) : g_strdup("");
+        key[strcspn(key, " ")] = '\0';
+        unsigned at;
+        bool needed;
+        if (!g_ptr_array_find_with_equal_func(settings, key, g_str_equal, &at)) return wp_fail_with(error, &cause);
+        if (!needs_setting(export, names, key, &needed, error)) return false;
+        if (needed)
+            return wp_fail(error, WP_ERROR_BACKEND,
+                           "this export needs the setting %s, which Hive does not let this user change: ask for it in "
+                           "hive.security.authorization.sqlstd.confwhitelist.append, or choose another format or codec",
+                           key);
+        g_ptr_array_remove_range(settings, at, 2);
+    }
+}
+
+static void add_setting(GPtrArray *settings, const char *key, const char *value)
+{
+    g_ptr_array_add(settings, (char *)key);
+    g_ptr_array_add(settings, (char *)value);
+}
+
 static bool fill_draft(const WpExport *export, const Names *names, GError **error)
 {
     const WpExportPlan *plan = export->plan;
-    const bool compress = plan->format->codec_setting && plan->codec != plan->format->codecs;
-    const char *const settings[] = {"hive.exec.dynamic.partition.mode", "nonstrict", "hive.exec.max.dynamic.partitions",
-                                    "1000", "hive.exec.max.dynamic.partitions.pernode", "1000",
-                                    /* Other readers take a date before 1582 as Gregorian too. */
-                                    "orc.proleptic.gregorian", "true", "hive.parquet.date.proleptic.gregorian", "true",
-                                    "hive.avro.proleptic.gregorian", "true",
-                                    /* The vectorized reader of text has its own code for escapes in maps. */
-                                    "hive.vectorized.execution.enabled", "false", "hive.exec.compress.output",
-                                    compress ? "true" : "false", "mapreduce.output.fileoutputformat.compress.type",
-                                    "BLOCK", compress ? plan->format->codec_setting : NULL, plan->codec->in_hive, NULL};
+    const bool compress = plan->format->codec_setting && plan->codec != plan->format->codecs,
+               is_avro = g_str_equal(plan->format->name, "avro");
+    g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(0, NULL, true);
+    add_setting(settings, "hive.exec.dynamic.partition.mode", "nonstrict");
+    add_setting(settings, "hive.exec.max.dynamic.partitions", "1000");
+    add_setting(settings, "hive.exec.max.dynamic.partitions.pernode", "1000");
+    /* Other readers take a date before 1582 as Gregorian too. ORC has this as a property of the table. */
+    if (is_avro) add_setting(settings, AVRO_CALENDAR, "true");
+    if (g_str_equal(plan->format->name, "parquet"))
+        add_setting(settings, "hive.parquet.date.proleptic.gregorian", "true");
+    /* The vectorized reader of text has its own code for escapes in maps. */
+    add_setting(settings, "hive.vectorized.execution.enabled", "false");
+    add_setting(settings, "hive.exec.compress.output", compress ? "true" : "false");
+    add_setting(settings, "mapreduce.output.fileoutputformat.compress.type", "BLOCK");
+    /* Avro's own default is deflate. */
+    if (compress && !(is_avro && g_str_equal(plan->codec->name, "deflate")))
+        add_setting(settings, plan->format->codec_setting, plan->codec->in_hive);
     g_autofree char *columns = list_columns(plan, PLAIN_COLUMNS, false);
     g_autofree char *sql =
         plan->partition_by
             ? g_strdup_printf("INSERT OVERWRITE TABLE %s PARTITION (`%s`) SELECT %s, `%s` FROM %s", names->draft,
                               plan->partition_by, columns, plan->partition_by, names->rows)
             : g_strdup_printf("INSERT OVERWRITE TABLE %s SELECT %s FROM %s", names->draft, columns, names->rows);
-    return wp_hive_run(export->targets->hive, &(WpHiveStatement){.sql = sql, .settings = settings}, export->deadline,
-                       error);
+    return run_with_settings(export, names, sql, settings, error);
 }
 
 static bool take_sums(void *sums, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)

@@ -63,7 +63,7 @@ static GBytes *encode(const Encoder *encoder, size_t part, WpBatchBuilder *build
     }
     g_clear_pointer(&entries, g_free);
     wp_progress_worked(encoder->ingest->progress, WP_STAGE_SORT, &since_us);
-    GBytes *parquet = wp_parquet_write(wp_batch_builder_view(builder));
+    GBytes *parquet = wp_parquet_write(wp_batch_builder_view(builder), encoder->ingest->codec);
     wp_progress_worked(encoder->ingest->progress, WP_STAGE_ENCODE, &since_us);
     return parquet;
 }

@@ -1,6 +1,7 @@
 /* Turns a source into a version: it reads the places, sorts them, encodes the parts and hands those to a sink. */
 #pragma once
 #include "base/source.h"
+#include "codec/parquet/compression.h"
 #include "ingest/options.h"
 #include "ingest/read_context.h"
 #include "model/filter.h"
@@ -25,6 +26,7 @@ typedef struct {
     bool *unchanged;        /* it is set, and nothing is committed, if an update changes nothing */
     bool named_after_file;  /* the version may replace only one from a file of the same name */
     WpIngestLimits limits;
+    WpParquetCodec codec;
     const char *work_folder;
     const char *index_root; /* if it is set, each part's index is built on the way */
     WpProgress *progress;

@@ -1,8 +1,10 @@
 #include "jobs/import.h"
 #include "catalog/migrate.h"
 #include "catalog/tidy.h"
+#include "cluster/hive/source.h"
 #include "cluster/redis/sink.h"
 #include "cluster/redis/tsv.h"
+#include "jobs/hdfs_source.h"
 #include "jobs/unchanged.h"
 #include "model/where.h"
 #include "storage/feed_files.h"
@@ -30,19 +32,25 @@ bool wp_import_check_name_after(const WpJob *job, const WpJob *earlier, GError *
            wp_replace_check_source(job->dataset, earlier->spec.source_name, claimed_name(job), error);
 }
 
-/* Copies a PostgreSQL job's table into its folder, or with `since` the rows after the dataset's mark. */
+/* Copies a job's table into its folder, or with `since` the rows after the dataset's mark. */
 static bool fetch_table(const WpImporter *importer, WpJob *job, const WpManifest *published, const char *path,
                         GError **error)
 {
-    if (!importer->postgresql) return wp_fail(error, WP_ERROR_INVALID, "this service was started without --postgresql");
+    const bool is_hive = job->spec.kind == WP_JOB_HIVE;
+    if (is_hive ? !importer->hive : !importer->postgresql)
+        return wp_fail(error, WP_ERROR_INVALID, "this service was started without --%s",
+                       is_hive ? "hive" : "postgresql");
     WpJobSpec *spec = &job->spec;
     const WpManifest *base = spec->options.adds ? published : NULL;
     const json_t *old = base ? json_object_get(base->position, "mark") : NULL;
-    g_autoptr(json_t) of = json_pack("{s:s, s:s?, s:s?}", "table", spec->postgresql.table, "since",
-                                     spec->postgresql.since, "where", spec->postgresql.where);
-    g_auto(WpPostgresCopy) copy = {
+    g_autoptr(json_t) of = json_pack("{s:s, s:s?, s:s?}", "table", spec->table.table, "since", spec->table.since,
+                                     "where", spec->table.where);
+    if (is_hive) json_object_set_new(of, "from", json_string("hive"));
+    g_auto(WpTableCopy) copy = {
         .path = path, .old_mark = json_equal(json_object_get(old, "of"), of) ? wp_json_text(old, "value") : NULL};
-    if (!wp_postgres_spool(importer->postgresql, &spec->postgresql, &copy, &job->deadline, error)) return false;
+    if (is_hive ? !wp_hive_spool(importer->hive, importer->hive_database, &spec->table, &copy, &job->deadline, error)
+                : !wp_postgres_spool(importer->postgresql, &spec->table, &copy, &job->deadline, error))
+        return false;
     if (copy.mark) spec->position = json_pack("{s:{s:O, s:s}}", "mark", "of", of, "value", copy.mark);
     return !copy.key || spec->options.key || base || wp_import_options_set(&spec->options, "key", copy.key, error);
 }
@@ -61,10 +69,11 @@ static bool download(const WpImporter *importer, WpJob *job, const char *path, G
 /* Opens the source of a job that has to fetch it first. */
 static bool fetch_source(const WpImporter *importer, WpJob *job, const WpManifest *published, GError **error)
 {
-    if (job->spec.kind != WP_JOB_URL && job->spec.kind != WP_JOB_POSTGRESQL) return true;
+    if (job->spec.kind == WP_JOB_UPLOAD || job->spec.kind == WP_JOB_PATH) return true;
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
-    return (job->spec.kind == WP_JOB_URL ? download(importer, job, path, error)
-                                         : fetch_table(importer, job, published, path, error)) &&
+    return (job->spec.kind == WP_JOB_URL    ? download(importer, job, path, error)
+            : job->spec.kind == WP_JOB_HDFS ? wp_hdfs_spool(importer, job, path, error)
+                                            : fetch_table(importer, job, published, path, error)) &&
            wp_job_open_file(job, path, error);
 }
 
@@ -93,6 +102,7 @@ static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store
                       .unchanged = &job->unchanged,
                       .named_after_file = spec->name_origin != WP_NAME_GIVEN,
                       .limits = importer->limits,
+                      .codec = importer->storage->codec,
                       .work_folder = job->folder->path,
                       .index_root = importer->storage->index_root,
                       .progress = &job->progress,
@@ -103,7 +113,7 @@ static bool ingest_into(const WpImporter *importer, WpJob *job, const WpManifest
                         GError **error)
 {
     WpIngest ingest = ingest_of(importer, job, target->storage ? target->storage->store : NULL, published);
-    const char *where = job->spec.postgresql.where;
+    const char *where = job->spec.table.where;
     g_autoptr(WpFilter) filter = where ? wp_filter_new(WP_FILTER_AND) : NULL;
     if (where && !wp_parse_where(where, filter, &(unsigned){0}, error)) return false;
     ingest.filter = filter;

@@ -7,16 +7,17 @@ static json_t *true_or_absent(bool value)
 
 static json_t *describe_work(const WpJobSpec *spec)
 {
-    const WpPostgresSource *table = &spec->postgresql;
+    const WpTableSource *table = &spec->table;
     if (spec->kind == WP_JOB_PATH) return json_pack("{s:s, s:s}", "path", spec->path, "name", spec->source_name);
+    if (spec->kind == WP_JOB_HDFS) return json_pack("{s:s, s:s}", "hdfs", spec->path, "name", spec->source_name);
     if (spec->kind == WP_JOB_URL) return json_pack("{s:s, s:s}", "url", spec->url, "name", spec->source_name);
     if (spec->kind == WP_JOB_UPLOAD)
         return json_pack("{s:{s:s, s:I, s:I}}", "upload", "name", spec->source_name, "offset",
                          (json_int_t)spec->upload_offset, "size", (json_int_t)spec->upload_size);
-    if (spec->kind == WP_JOB_POSTGRESQL)
-        return json_pack("{s:{s:s, s:s*, s:s*, s:s*, s:s*, s:s*}}", "postgresql", "table", table->table, "where",
-                         table->where, "lat", table->lat, "lon", table->lon, "since", table->since, "overlap",
-                         table->overlap);
+    if (spec->kind == WP_JOB_POSTGRESQL || spec->kind == WP_JOB_HIVE)
+        return json_pack("{s:{s:s, s:s*, s:s*, s:s*, s:s*, s:s*}}", spec->kind == WP_JOB_HIVE ? "hive" : "postgresql",
+                         "table", table->table, "where", table->where, "lat", table->lat, "lon", table->lon, "since",
+                         table->since, "overlap", table->overlap);
     return json_pack("{s:O}", "export", spec->export.request);
 }
 
@@ -53,24 +54,27 @@ static char *copy_text(const json_t *object, const char *key)
 
 static bool read_work(WpJobSpec *spec, const json_t *record, const WpExportTargets *targets, GError **error)
 {
-    const json_t *upload = json_object_get(record, "upload"), *table = json_object_get(record, "postgresql");
-    const char *path = wp_json_text(record, "path");
+    const json_t *upload = json_object_get(record, "upload"), *hive = json_object_get(record, "hive"),
+                 *table = hive ? hive : json_object_get(record, "postgresql");
+    const char *in_hdfs = wp_json_text(record, "hdfs"), *path = in_hdfs ? in_hdfs : wp_json_text(record, "path");
     spec->url = copy_text(record, "url");
     spec->wants_diff = json_is_true(json_object_get(record, "diff"));
     spec->kind = spec->url ? WP_JOB_URL
                  : upload  ? WP_JOB_UPLOAD
+                 : hive    ? WP_JOB_HIVE
+                 : in_hdfs ? WP_JOB_HDFS
                  : table   ? WP_JOB_POSTGRESQL
                  : path    ? WP_JOB_PATH
                            : WP_JOB_EXPORT;
     spec->upload_offset = wp_json_integer(upload, "offset");
     spec->upload_size = wp_json_integer(upload, "size");
     spec->path = g_strdup(path);
-    spec->postgresql = (WpPostgresSource){.table = copy_text(table, "table"),
-                                          .lat = copy_text(table, "lat"),
-                                          .lon = copy_text(table, "lon"),
-                                          .where = copy_text(table, "where"),
-                                          .since = copy_text(table, "since"),
-                                          .overlap = copy_text(table, "overlap")};
+    spec->table = (WpTableSource){.table = copy_text(table, "table"),
+                                  .lat = copy_text(table, "lat"),
+                                  .lon = copy_text(table, "lon"),
+                                  .where = copy_text(table, "where"),
+                                  .since = copy_text(table, "since"),
+                                  .overlap = copy_text(table, "overlap")};
     spec->source_name = table ? copy_text(table, "table") : copy_text(upload ? upload : record, "name");
     if (path && !spec->source_name) spec->source_name = g_path_get_basename(path);
     return spec->kind != WP_JOB_EXPORT ||

@@ -1,5 +1,6 @@
 #include "jobs/request.h"
 #include "base/text.h"
+#include "jobs/hdfs_source.h"
 #include <stdlib.h>
 
 /* Resolves as much of the path as exists, so that a missing file outside the root looks like any other there. */
@@ -44,14 +45,15 @@ bool wp_job_request_read_options(WpJobSpec *spec, json_t *json, const char *othe
     return true;
 }
 
-static bool read_postgresql(WpJobSpec *spec, const json_t *json, const WpImporter *importer, GError **error)
+static bool read_table(WpJobSpec *spec, const json_t *json, const WpImporter *importer, GError **error)
 {
-    const char *table = wp_json_text(json, "table");
-    if (!g_str_equal(wp_json_text(json, "from"), "postgresql"))
-        return wp_fail(error, WP_ERROR_INVALID, "from: the only value is postgresql");
-    if (!importer->postgresql)
-        return wp_fail(error, WP_ERROR_INVALID, "from: this service was started without --postgresql");
-    return wp_job_spec_set_postgresql(spec, json, error) &&
+    const char *table = wp_json_text(json, "table"), *from = wp_json_text(json, "from");
+    const bool is_hive = g_str_equal(from, "hive");
+    if (!is_hive && !g_str_equal(from, "postgresql"))
+        return wp_fail(error, WP_ERROR_INVALID, "from: give postgresql, hive or hdfs");
+    if (is_hive ? !importer->hive : !importer->postgresql)
+        return wp_fail(error, WP_ERROR_INVALID, "from: this service was started without --%s", from);
+    return wp_job_spec_set_table(spec, json, error) &&
            wp_job_spec_name_dataset(spec, strchr(table, '.') ? strchr(table, '.') + 1 : table, WP_DEFAULT_DATASET);
 }
 
@@ -63,6 +65,16 @@ static bool read_path(WpJobSpec *spec, const char *path, const WpImporter *impor
     return spec->path && wp_job_spec_name_dataset(spec, spec->source_name, WP_DEFAULT_DATASET) &&
            (g_utf8_validate(spec->path, -1, NULL) ||
             wp_fail(error, WP_ERROR_INVALID, "path: the file's real name is not UTF-8"));
+}
+
+static bool read_hdfs(WpJobSpec *spec, const char *path, const WpImporter *importer, GError **error)
+{
+    if (!path) return wp_fail(error, WP_ERROR_INVALID, "path: name a file or a folder in HDFS");
+    spec->kind = WP_JOB_HDFS;
+    spec->path = wp_hdfs_import_path(importer, path, error);
+    if (!spec->path) return false;
+    spec->source_name = g_path_get_basename(spec->path);
+    return wp_job_spec_name_dataset(spec, spec->source_name, WP_DEFAULT_DATASET);
 }
 
 static bool read_url(WpJobSpec *spec, const char *url, const WpImporter *importer, GError **error)
@@ -78,9 +90,11 @@ static bool read_url(WpJobSpec *spec, const char *url, const WpImporter *importe
 bool wp_job_request_read(WpJobSpec *spec, json_t *json, const WpImporter *importer, GError **error)
 {
     const char *path = wp_json_text(json, "path"), *url = wp_json_text(json, "url");
+    if (g_strcmp0(wp_json_text(json, "from"), "hdfs") == 0)
+        return wp_job_request_read_options(spec, json, "from path", error) && read_hdfs(spec, path, importer, error);
     if (wp_json_text(json, "from"))
         return wp_job_request_read_options(spec, json, "from table where since overlap", error) &&
-               read_postgresql(spec, json, importer, error);
+               read_table(spec, json, importer, error);
     if (path) return wp_job_request_read_options(spec, json, "path", error) && read_path(spec, path, importer, error);
     if (url) return wp_job_request_read_options(spec, json, "url", error) && read_url(spec, url, importer, error);
     return wp_fail(error, WP_ERROR_INVALID,

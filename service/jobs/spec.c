@@ -7,16 +7,8 @@ void wp_job_spec_clear(WpJobSpec *spec)
 {
     wp_import_options_clear(&spec->options);
     wp_export_plan_clear(&spec->export);
-    char *texts[] = {spec->source_name,
-                     spec->path,
-                     spec->postgresql.table,
-                     spec->postgresql.lat,
-                     spec->postgresql.lon,
-                     spec->postgresql.where,
-                     spec->postgresql.since,
-                     spec->postgresql.overlap,
-                     spec->url,
-                     spec->feed};
+    char *texts[] = {spec->source_name, spec->path,        spec->table.table,   spec->table.lat, spec->table.lon,
+                     spec->table.where, spec->table.since, spec->table.overlap, spec->url,       spec->feed};
     json_decref(spec->from_position);
     json_decref(spec->position);
     json_decref(spec->deleted_keys);
@@ -41,7 +33,7 @@ bool wp_job_spec_is_update(const WpJobSpec *spec)
     return spec->options.adds || spec->wants_diff;
 }
 
-bool wp_job_spec_set_postgresql(WpJobSpec *spec, const json_t *json, GError **error)
+bool wp_job_spec_set_table(WpJobSpec *spec, const json_t *json, GError **error)
 {
     const char *table = wp_json_text(json, "table"), *where = wp_json_text(json, "where"),
                *since = wp_json_text(json, "since");
@@ -56,26 +48,28 @@ bool wp_job_spec_set_postgresql(WpJobSpec *spec, const json_t *json, GError **er
     if (where && !wp_parse_where(where, filter, &(unsigned){0}, error)) return false;
     g_auto(WpImportOptions) asked = spec->options;
     spec->options = (WpImportOptions){0};
-    spec->kind = WP_JOB_POSTGRESQL;
+    const bool is_hive = g_strcmp0(wp_json_text(json, "from"), "hive") == 0;
+    spec->kind = is_hive ? WP_JOB_HIVE : WP_JOB_POSTGRESQL;
     spec->source_name = g_strdup(table);
-    spec->postgresql = (WpPostgresSource){.table = g_strdup(table),
-                                          .lat = g_strdup(asked.lat),
-                                          .lon = g_strdup(asked.lon),
-                                          .where = g_strdup(where),
-                                          .since = g_strdup(since),
-                                          .overlap = json_is_string(overlap) ? g_strdup(json_string_value(overlap))
-                                                     : overlap ? g_strdup_printf("%.0f", json_number_value(overlap))
-                                                               : NULL};
+    spec->table = (WpTableSource){.table = g_strdup(table),
+                                  .lat = g_strdup(asked.lat),
+                                  .lon = g_strdup(asked.lon),
+                                  .where = g_strdup(where),
+                                  .since = g_strdup(since),
+                                  .overlap = json_is_string(overlap) ? g_strdup(json_string_value(overlap))
+                                             : overlap ? g_strdup_printf("%.0f", json_number_value(overlap))
+                                                       : NULL};
     WP_FOR_EACH (given, &asked.given) {
         const unsigned sources = wp_import_option_find(given->name)->sources;
         if (sources && !(sources & WP_FOR_POSTGRESQL))
-            return wp_fail(error, WP_ERROR_INVALID, "%s: it is for files, not for PostgreSQL", given->name);
-        if (!wp_words_contain("lat lon", given->name) &&
+            return wp_fail(error, WP_ERROR_INVALID, "%s: it is for files, not for %s", given->name,
+                           is_hive ? "Hive" : "PostgreSQL");
+        if ((is_hive || !wp_words_contain("lat lon", given->name)) &&
             !wp_import_options_set(&spec->options, given->name, given->value, error))
             return false;
     }
     /* The table is copied to a CSV file, and these options describe that file. */
     return wp_import_options_set(&spec->options, "delimiter", ",", error) &&
-           wp_import_options_set(&spec->options, "lat", WP_POSTGRES_LAT, error) &&
-           wp_import_options_set(&spec->options, "lon", WP_POSTGRES_LON, error);
+           (is_hive || (wp_import_options_set(&spec->options, "lat", WP_POSTGRES_LAT, error) &&
+                        wp_import_options_set(&spec->options, "lon", WP_POSTGRES_LON, error)));
 }

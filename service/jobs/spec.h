@@ -5,7 +5,15 @@
 #include "ingest/options.h"
 
 /* Where an import's source comes from, or that the job is an export. */
-typedef enum { WP_JOB_UPLOAD, WP_JOB_PATH, WP_JOB_URL, WP_JOB_POSTGRESQL, WP_JOB_EXPORT } WpJobKind;
+typedef enum {
+    WP_JOB_UPLOAD,
+    WP_JOB_PATH,
+    WP_JOB_URL,
+    WP_JOB_POSTGRESQL,
+    WP_JOB_HIVE,
+    WP_JOB_HDFS,
+    WP_JOB_EXPORT
+} WpJobKind;
 
 /* Where a dataset's name came from, which decides what the job may replace. */
 typedef enum {
@@ -26,7 +34,7 @@ typedef struct {
     /* Each kind has its own of these. */
     uint64_t upload_offset, upload_size; /* where the file lies in the request's body */
     char *path, *url;
-    WpPostgresSource postgresql;
+    WpTableSource table;
     WpExportPlan export;
     /* The rest is for the jobs of feeds and edits, which are not resumed after a restart. */
     char *feed;            /* the id of the feed's definition, which must still be in force */
@@ -49,6 +57,6 @@ bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char
  */
 bool wp_job_spec_is_update(const WpJobSpec *spec);
 
-/* Makes it an import of a PostgreSQL table, with the options that it has so far. `json` has `table`, and perhaps
- * `where`, `since` and `overlap`. */
-WP_MUST_USE bool wp_job_spec_set_postgresql(WpJobSpec *spec, const json_t *json, GError **error);
+/* Makes it an import of a PostgreSQL or Hive table, with the options that it has so far. `json` has `from`, `table`,
+ * and perhaps `where`, `since` and `overlap`. */
+WP_MUST_USE bool wp_job_spec_set_table(WpJobSpec *spec, const json_t *json, GError **error);

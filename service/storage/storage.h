@@ -1,5 +1,6 @@
 /* A store, together with the settings for keeping its versions. */
 #pragma once
+#include "codec/parquet/compression.h"
 #include "model/manifest.h"
 #include "storage/store.h"
 
@@ -26,4 +27,5 @@ typedef struct {
     unsigned keep_versions; /* or 0, for the number that each dataset was last given */
     int64_t grace_us;       /* how long a retired version stays, which is longer than any query that began on it */
     double retry_s;         /* how long a job retries a hook whose server is away */
+    WpParquetCodec codec;   /* of new parts */
 } WpStorage;

@@ -162,3 +162,11 @@ def test_work_shows_and_a_failure_can_be_tried_again(town, page):
     page.unroute_all()
     page.click("#retry")
     expect_places(page, TOWN_NAMES)
+
+
+def test_a_search_that_is_cut_short_says_so_and_leads_to_every_match(service, page):
+    service.load(("name,lat,lon\n" + "".join(f"Kiosk {i},{i},9\n" for i in range(80))).encode())
+    visit(page, service, search="Kiosk")
+    expect(page.locator("#status")).to_contain_text("The best 50")
+    page.click("#every-match")
+    expect(page.locator("#download")).to_have_text("Download 80")

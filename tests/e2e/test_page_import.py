@@ -142,6 +142,17 @@ def test_a_taken_name_is_asked_about_with_both_counts(service, screen, choice, e
     screen.click("#import-start")
     expect(screen.locator("#import-status")).to_contain_text("Done")
     assert {name: entry["places"] for name, entry in service.datasets().items()} == expected
+    assert service.datasets()["shops"]["key"] == "name"
+
+
+def test_one_click_imports_after_an_option_was_edited(service, page):
+    visit(page, service)
+    pick_file(page, "shops.csv", b"code,lat,lon\nk,1,1\n")
+    page.click("#import-options summary")
+    page.fill("#import-key", "code")
+    page.click("#import-start")
+    expect(page.locator("#import-status")).to_contain_text("Done")
+    assert service.datasets()["shops"]["key"] == "code"
 
 
 def test_a_job_is_followed_through_a_lost_reply_and_a_reload(service, page, data):

@@ -47,7 +47,7 @@ static void read_part(WpSpan file)
     g_autoptr(GError) error = NULL;
     const bool read = wp_parquet_read(file, first, &error);
     if (!check_outcome(read, error) || !wp_batch_builder_view(first)->rows) return;
-    g_autoptr(GBytes) written = wp_parquet_write(wp_batch_builder_view(first));
+    g_autoptr(GBytes) written = wp_parquet_write(wp_batch_builder_view(first), WP_PARQUET_ZSTD);
     g_assert(wp_parquet_read(wp_span_of_gbytes(written), second, NULL));
     g_autoptr(GBytes) before = features_of(wp_batch_builder_view(first));
     g_autoptr(GBytes) after = features_of(wp_batch_builder_view(second));
@@ -105,7 +105,8 @@ static void run(WpSpan input)
 
 static void add_seeds(GPtrArray *seeds)
 {
-    g_ptr_array_add(seeds, wp_parquet_write(sample()->batch));
+    for (WpParquetCodec codec = 0; codec < WP_PARQUET_CODEC_END; codec++)
+        g_ptr_array_add(seeds, wp_parquet_write(sample()->batch, codec));
     g_autoptr(json_t) members = json_deep_copy(sample()->manifest->json);
     g_ptr_array_add(seeds, wp_manifest_write(members, sample()->manifest->parts, 1, 1));
     add_seed(seeds,

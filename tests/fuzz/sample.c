@@ -37,7 +37,7 @@ static void add_row(WpBatchBuilder *builder, int row)
 
 static void store_part(Sample *made)
 {
-    g_autoptr(GBytes) part = wp_parquet_write(made->batch);
+    g_autoptr(GBytes) part = wp_parquet_write(made->batch, WP_PARQUET_ZSTD);
     const WpSpan bytes = wp_span_of_gbytes(part);
     const WpPartInfo info = wp_part_describe(WP_LAYER_PLACES, 0, made->batch, part);
     g_autoptr(json_t) members = json_pack("{s:s, s:s, s:s, s:{s:i, s:i}}", "dataset", "sample", "version", "1",

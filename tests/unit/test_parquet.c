@@ -19,7 +19,7 @@ static GBytes *random_part(GRand *random, uint32_t rows, int most_tags)
                                                         .tags = wp_bytes_span(&tags)},
                                          NULL));
     }
-    return wp_parquet_write(wp_batch_builder_view(batch));
+    return wp_parquet_write(wp_batch_builder_view(batch), WP_PARQUET_ZSTD);
 }
 
 TEST(what_is_read_back_is_written_the_same_again)
@@ -30,7 +30,7 @@ TEST(what_is_read_back_is_written_the_same_again)
         g_autoptr(GBytes) first = random_part(random, sizes[i / 2], i % 2 ? 4 : 0);
         g_autoptr(WpBatchBuilder) batch = wp_batch_builder_new();
         assert_true(wp_parquet_read(wp_span_of_gbytes(first), batch, NULL));
-        g_autoptr(GBytes) second = wp_parquet_write(wp_batch_builder_view(batch));
+        g_autoptr(GBytes) second = wp_parquet_write(wp_batch_builder_view(batch), WP_PARQUET_ZSTD);
         assert_true(g_bytes_equal(first, second));
     }
 }

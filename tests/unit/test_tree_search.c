@@ -35,7 +35,7 @@ static WpPartInfo store_part(Fixture *fixture, int part, GRand *random)
         add_place(builder, row % 3, part * ROWS + row, random_point(random, part + row / 500),
                   tags[g_rand_int_range(random, 0, G_N_ELEMENTS(tags))]);
     const WpBatch *batch = wp_batch_builder_view(builder);
-    g_autoptr(GBytes) parquet = wp_parquet_write(batch);
+    g_autoptr(GBytes) parquet = wp_parquet_write(batch, WP_PARQUET_ZSTD);
     const WpSpan bytes = wp_span_of_gbytes(parquet);
     const WpPartInfo info = wp_part_describe(WP_LAYER_PLACES, part, batch, parquet);
     g_autofree char *path = wp_part_path("sample", "1", info.cell);

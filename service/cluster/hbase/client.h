@@ -19,3 +19,18 @@ WP_MUST_USE bool wp_hbase_put(WpHbase *hbase, const char *path, WpSpan json, con
 
 /* What is missing is fine. */
 WP_MUST_USE bool wp_hbase_delete(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error);
+
+/* Adds a column family, and leaves the others as they are. */
+WP_MUST_USE bool wp_hbase_add_family(WpHbase *hbase, const char *table, const char *family, const WpDeadline *deadline,
+                                     GError **error);
+
+/* One cell without its value. The texts are in base64, and last for the call. */
+typedef bool WpHbaseCellCallback(void *context, const char *key, const char *column, int64_t timestamp, GError **error);
+
+/* Gives the newest version of each cell, in the order of the keys. */
+WP_MUST_USE bool wp_hbase_scan(WpHbase *hbase, const char *table, WpHbaseCellCallback *take, void *context,
+                               const WpDeadline *deadline, GError **error);
+
+/* Deletes the cells of a row that are older than the timestamp. The key is in base64. */
+WP_MUST_USE bool wp_hbase_delete_before(WpHbase *hbase, const char *table, const char *key, int64_t timestamp,
+                                        const WpDeadline *deadline, GError **error);

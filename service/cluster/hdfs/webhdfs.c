@@ -264,14 +264,27 @@ bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const Wp
                     CREATED, &reply, deadline, error);
 }
 
-GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
+static GBytes *read_bytes(WpWebHdfs *hdfs, const char *path, const char *operation, const WpDeadline *deadline,
+                          GError **error)
 {
     g_auto(WpHttpReply) first = {0}, second = {0};
-    if (!ask_namenode(hdfs, "GET", path, "OPEN", ANSWER | REDIRECT, &first, deadline, error)) return NULL;
+    if (!ask_namenode(hdfs, "GET", path, operation, ANSWER | REDIRECT, &first, deadline, error)) return NULL;
     if (first.status == 200) return wp_bytes_steal(&first.body); /* HttpFS serves the file itself */
     return exchange(hdfs, (WpHttpCall){.method = "GET", .url = first.location}, ANSWER, &second, deadline, error)
                ? wp_bytes_steal(&second.body)
                : NULL;
+}
+
+GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
+{
+    return read_bytes(hdfs, path, "OPEN", deadline, error);
+}
+
+GBytes *wp_webhdfs_read(WpWebHdfs *hdfs, const char *path, uint64_t offset, size_t size, const WpDeadline *deadline,
+                        GError **error)
+{
+    g_autofree char *operation = g_strdup_printf("OPEN&offset=%" G_GUINT64_FORMAT "&length=%zu", offset, size);
+    return read_bytes(hdfs, path, operation, deadline, error);
 }
 
 char *wp_webhdfs_token(WpWebHdfs *hdfs, const WpDeadline *deadline, GError **error)

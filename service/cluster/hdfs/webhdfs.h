@@ -42,5 +42,9 @@ WP_MUST_USE bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan byt
 
 WP_MUST_USE GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error);
 
+/* Up to `size` bytes of a file. */
+WP_MUST_USE GBytes *wp_webhdfs_read(WpWebHdfs *hdfs, const char *path, uint64_t offset, size_t size,
+                                    const WpDeadline *deadline, GError **error);
+
 /* A new delegation token. */
 WP_MUST_USE char *wp_webhdfs_token(WpWebHdfs *hdfs, const WpDeadline *deadline, GError **error);

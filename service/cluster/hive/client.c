@@ -113,7 +113,8 @@ static WpHiveSession *open_session(WpHive *hive, const WpDeadline *deadline, GEr
             break;
     /* Only the server's own refusal may be overlooked, or a hiccup would leave a session without them. */
     const bool refused = wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_BACKEND);
-    if (cause && !(refused && dialect->functions_optional)) {
+    /* Under SQL-standard authorization only an admin may make macros, and only users' own SQL needs them. */
+    if (cause && !(refused && (dialect->functions_optional || strstr(cause->message, "Permission denied")))) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;
     }

@@ -30,7 +30,11 @@ bool wp_hive_refusal(const WpHiveServer *server, WpSpan sql_state, WpSpan messag
     if (wp_span_starts_with(sql_state, "42")) code = WP_ERROR_INVALID;
     if (wp_hive_says_missing(sql_state, text)) code = WP_ERROR_NOT_FOUND;
     if (strstr(text, "Invalid SessionHandle")) code = WP_ERROR_GONE;
-    return wp_fail(error, code, "Hive at %s: %s", server->address.authority, text);
+    const bool lacks_macro =
+        g_regex_match_simple("Invalid function '?(dist|near|udf_rough_distance)\\b", text, G_REGEX_CASELESS, 0);
+    return wp_fail(error, code, "Hive at %s: %s%s", server->address.authority, text,
+                   lacks_macro ? ". This Hive lets only the admin role make macros, so write the formula from hive.sql"
+                               : "");
 }
 
 static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline *deadline, GError **error)
@@ -46,6 +50,7 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline 
                        .body = wp_bytes_span(&call->request),
                        .reply_max = REPLY_MAX,
                        .header = header,
+                       .cookies = server->cookies,
                        .once = g_str_equal(call->method, "FetchResults")}; /* it moves a cursor */
     if (!token) {
         /* Even with no authentication, the server insists on a user and a password that is not empty. */

@@ -4,9 +4,10 @@
 
 #include "cluster/net/http_client.h"
 
-/* One HiveServer2, and how to log in to it. All but the address is borrowed. */
+/* One HiveServer2, and how to log in to it. All but the address and the cookies is borrowed. */
 typedef struct {
     WpAddress address;
+    WpCookieJar *cookies;
     WpHttpClient *http;
     const WpCredentials *credentials;
     const char *kerberos_service; /* or NULL */

@@ -72,6 +72,7 @@ WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *dead
 {
     g_autoptr(WpHiveSession) session = g_memdup2(&(WpHiveSession){.server = *server}, sizeof *session);
     server->address = (WpAddress){0};
+    session->server.cookies = wp_cookie_jar_new();
     g_auto(WpHiveCall) call = {0};
     wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), 1, PROTOCOL_V10);
     return wp_hive_call_send(&call, &session->server, deadline, error) &&
@@ -85,6 +86,7 @@ void wp_hive_session_close(WpHiveSession *session)
 {
     if (session->identifier.guid_size) say_farewell(session, "CloseSession", NULL);
     wp_address_clear(&session->server.address);
+    wp_cookie_jar_free(session->server.cookies);
     g_free(session->database);
     g_free(session);
 }

@@ -180,6 +180,37 @@ static bool drop_tables(WpHiveTables *self, const char *dataset, GPtrArray *kept
     return true;
 }
 
+char *wp_hive_read_first_kind(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) kinds = wp_hive_show(hive, 0, deadline, &cause, "SELECT kind FROM %s LIMIT 1", table);
+    if (kinds) return g_strdup(kinds->len ? kinds->pdata[0] : "");
+    if (g_regex_match_simple("zstd|zstandard|codec", cause->message, G_REGEX_CASELESS, 0))
+        g_prefix_error(&cause, "Hive cannot read the parts' codec. Up to Hive 3.1 and Spark 3.1 it lacks zstd, so give "
+                               "--parquet-codec snappy or gzip. ");
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
+}
+
+static bool check_readable(WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline, GError **error)
+{
+    if (!layer->rows) return true;
+    g_auto(WpBytes) table = {0};
+    wp_hive_tables_add_name(self, layer, &table);
+    g_autofree char *kind = wp_hive_read_first_kind(self->hive, wp_bytes_text(&table), deadline, error);
+    if (kind && !*kind) {
+        /* Somebody may have dropped a table that was known to be whole. */
+        wp_hive_tables_forget(self);
+        g_free(kind);
+        kind = wp_hive_tables_ensure(self, layer, deadline, error)
+                   ? wp_hive_read_first_kind(self->hive, wp_bytes_text(&table), deadline, error)
+                   : NULL;
+    }
+    return kind && (*kind || wp_fail(error, WP_ERROR_BACKEND,
+                                     "Hive finds no rows in %s: its fs.defaultFS must be the HDFS of --webhdfs",
+                                     wp_bytes_text(&table)));
+}
+
 #define DDL_LIMIT(parent) (&(WpDeadline){parent, .at_us = wp_seconds_from_now(WP_HIVE_DDL_S)})
 
 static bool prepare(WpVersionHooks *hooks, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
@@ -187,7 +218,7 @@ static bool prepare(WpVersionHooks *hooks, const WpManifest *manifest, const WpD
     for (WpLayer layer = 0; layer < manifest->layer_count; layer++)
         if (!wp_hive_tables_ensure((WpHiveTables *)hooks, &manifest->layers[layer], DDL_LIMIT(deadline), error))
             return false;
-    return true;
+    return check_readable((WpHiveTables *)hooks, manifest->layers, DDL_LIMIT(deadline), error);
 }
 
 static bool publish(WpVersionHooks *hooks, const WpManifest *manifest, const WpDeadline *deadline, GError **error)

@@ -22,3 +22,6 @@ void wp_hive_tables_forget(WpHiveTables *self);
 
 /* Appends the quoted name of the layer's table. */
 void wp_hive_tables_add_name(const WpHiveTables *self, const WpLayerInfo *layer, WpBytes *sql);
+
+/* Makes Hive read a part of the table with this quoted name. The result is empty if it has no rows. */
+WP_MUST_USE char *wp_hive_read_first_kind(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error);

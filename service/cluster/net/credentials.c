@@ -18,6 +18,8 @@ bool wp_credentials_prepare(const WpCredentials *credentials, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "give --kerberos or --delegation-file, not both");
     /* Otherwise anybody's ticket in the default cache would win over the keytab, and would never be renewed. */
     if (g_getenv("KRB5_CLIENT_KTNAME")) g_setenv("KRB5CCNAME", "MEMORY:waypost", FALSE);
+    /* This is libpq's default, so that sslrootcert in a URL still comes first. */
+    if (credentials->ca_file) g_setenv("PGSSLROOTCERT", credentials->ca_file, TRUE);
     g_autofree char *token = NULL;
     return check_readable("ca-file", credentials->ca_file, error) &&
            check_readable("delegation-file", credentials->delegation_file, error) &&

@@ -10,7 +10,7 @@ typedef struct {
     bool kerberos;
 } WpCredentials;
 
-/* Checks the files. Call it before any thread starts, since it may set a variable for Kerberos. */
+/* Checks the files. Call it before any thread starts, since it may set variables for Kerberos and libpq. */
 WP_MUST_USE bool wp_credentials_prepare(const WpCredentials *credentials, GError **error);
 
 /* Sets *token to the delegation token for "hdfs" or "hive", as the file has it now, or to NULL if there is no file. */

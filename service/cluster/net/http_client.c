@@ -16,6 +16,26 @@ typedef struct {
     bool has_all_headers, is_unanswered;
 } Sink;
 
+struct WpCookieJar {
+    CURLSH *share;
+    bool has_cookies;
+    unsigned refusals; /* in a row, of calls that had only the cookies */
+};
+
+WpCookieJar *wp_cookie_jar_new(void)
+{
+    WpCookieJar *jar = g_new0(WpCookieJar, 1);
+    jar->share = curl_share_init();
+    curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+    return jar;
+}
+
+void wp_cookie_jar_free(WpCookieJar *jar)
+{
+    curl_share_cleanup(jar->share);
+    g_free(jar);
+}
+
 WpHttpClient *wp_http_client_new(const WpCredentials *credentials)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -195,13 +215,17 @@ static bool explain(const WpHttpCall *call, CURLcode code, const char *detail, c
                                                       : curl_easy_strerror(code));
 }
 
-bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpDeadline *deadline,
-                  GError **error)
+static bool exchange(WpHttpClient *client, const WpHttpCall *call, bool logs_in, WpHttpReply *reply,
+                     const WpDeadline *deadline, GError **error)
 {
     wp_http_reply_clear(reply);
     char detail[CURL_ERROR_SIZE] = "";
     CURL *curl = open_handle(client, call->url, detail);
-    log_in(curl, call, reply);
+    if (logs_in) log_in(curl, call, reply);
+    if (call->cookies) {
+        curl_easy_setopt(curl, CURLOPT_SHARE, call->cookies->share);
+        curl_easy_setopt(curl, CURLOPT_COOKIEFILE, ""); /* this turns cookies on, and reads no file */
+    }
     Sink sink = {.body = &reply->body, .max = call->reply_max};
     struct curl_slist *headers = configure(curl, call, &sink);
     CURLcode code = perform(client, curl, deadline);
@@ -210,13 +234,36 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     char *location = NULL;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);
+    /* A 201 has one too. */
+    struct curl_header *header;
+    if (!location && reply->status == 201 &&
+        curl_easy_header(curl, "Location", 0, CURLH_HEADER, -1, &header) == CURLHE_OK)
+        location = header->value;
     reply->location = g_strdup(location);
     long offered = 0;
     curl_easy_getinfo(curl, CURLINFO_HTTPAUTH_AVAIL, &offered);
     reply->wants_kerberos = offered & CURLAUTH_NEGOTIATE;
+    struct curl_slist *cookies = NULL;
+    if (call->cookies && curl_easy_getinfo(curl, CURLINFO_COOKIELIST, &cookies) == CURLE_OK)
+        call->cookies->has_cookies = cookies;
+    curl_slist_free_all(cookies);
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     return code == CURLE_OK || explain(call, code, detail, deadline, error);
+}
+
+bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpDeadline *deadline,
+                  GError **error)
+{
+    WpCookieJar *jar = call->cookies;
+    /* One refusal is a cookie that has expired. Two show that the cookies only route, and stand for no login. */
+    if (jar && jar->has_cookies && jar->refusals < 2) {
+        if (!exchange(client, call, false, reply, deadline, error)) return false;
+        const bool wants_login = reply->status == 401 || reply->status == 403 || reply->location;
+        jar->refusals = wants_login ? jar->refusals + 1 : 0;
+        if (!wants_login) return true;
+    }
+    return exchange(client, call, true, reply, deadline, error);
 }
 
 bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpDeadline *deadline, GError **error)

@@ -7,6 +7,12 @@
 
 typedef struct WpHttpClient WpHttpClient;
 
+/* The cookies of one session, for one thread at a time. */
+typedef struct WpCookieJar WpCookieJar;
+
+WpCookieJar *wp_cookie_jar_new(void);
+void wp_cookie_jar_free(WpCookieJar *jar);
+
 /* One request to send. */
 typedef struct {
     const char *method, *url;
@@ -17,6 +23,7 @@ typedef struct {
     int silence_s;                /* gives up after so long without a byte; 0 leaves that to the deadline */
     const char *kerberos_service; /* if set, such as "HTTP", it logs in by SPNEGO instead */
     const char *header;           /* one more, or NULL */
+    WpCookieJar *cookies;         /* or NULL. Once it has any, the login is sent only if the server asks for it. */
     bool once;                    /* the server must not get it twice */
 } WpHttpCall;
 

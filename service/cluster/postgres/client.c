@@ -91,9 +91,73 @@ static void ignore_notice(void *context G_GNUC_UNUSED, const char *message G_GNU
 {
 }
 
-static bool shake_hands(PGconn *connection, const WpDeadline *deadline, GError **error)
+static const char *option_of(const PQconninfoOption *options, const char *keyword)
 {
-    const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(CONNECT_S)};
+    for (; options && options->keyword; options++)
+        if (g_str_equal(options->keyword, keyword) && options->val && *options->val) return options->val;
+    return NULL;
+}
+
+/* The lists of a URL with several servers. Each is NULL, or has one item for all, or has one for each. */
+typedef struct {
+    char *lists[3];
+} Servers;
+
+static const char *const list_names[] = {"host", "hostaddr", "port"};
+
+static void servers_clear(Servers *servers)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(list_names); i++)
+        g_clear_pointer(&servers->lists[i], g_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Servers, servers_clear)
+
+/* libpq leaves the time limit to a caller that polls, and so stays at a silent server. This takes that server and those
+ * before it off the lists, and returns whether any is left. */
+static bool skip_server(PGconn *connection, Servers *servers)
+{
+    PQconninfoOption *options = PQconninfo(connection);
+    GStrv items[G_N_ELEMENTS(list_names)];
+    for (size_t i = 0; i < G_N_ELEMENTS(items); i++) {
+        const char *list = option_of(options, list_names[i]);
+        items[i] = g_strsplit(list ? list : "", ",", -1);
+    }
+    PQconninfoFree(options);
+    GStrv hosts = *items[0] ? items[0] : items[1];
+    const unsigned count = g_strv_length(hosts), ports = g_strv_length(items[2]);
+    unsigned stuck = 0;
+    while (stuck < count &&
+           !(g_str_equal(hosts[stuck], PQhost(connection)) &&
+             (ports != count || !*items[2][stuck] || g_str_equal(items[2][stuck], PQport(connection)))))
+        stuck++;
+    servers_clear(servers);
+    for (size_t i = 0; i < G_N_ELEMENTS(items); i++) {
+        if (stuck + 1 < count && g_strv_length(items[i]) == count)
+            servers->lists[i] = g_strjoinv(",", items[i] + stuck + 1);
+        /* An empty value would not override the URL's list. */
+        if (i == 2 && g_strcmp0(servers->lists[i], "") == 0) {
+            g_free(servers->lists[i]);
+            servers->lists[i] = g_strdup("5432");
+        }
+        g_strfreev(items[i]);
+    }
+    return stuck + 1 < count;
+}
+
+static double connect_timeout_s(PGconn *connection)
+{
+    PQconninfoOption *options = PQconninfo(connection);
+    const char *text = option_of(options, "connect_timeout");
+    const double seconds = text ? g_ascii_strtod(text, NULL) : 0;
+    PQconninfoFree(options);
+    return seconds > 0 ? seconds : CONNECT_S;
+}
+
+/* Sets *is_silent if a server did not answer in time. */
+static bool shake_hands(PGconn *connection, bool *is_silent, const WpDeadline *deadline, GError **error)
+{
+    const double timeout_s = connect_timeout_s(connection);
+    const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(timeout_s)};
     bool reached = false;
     PostgresPollingStatusType step =
         PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
@@ -104,20 +168,51 @@ static bool shake_hands(PGconn *connection, const WpDeadline *deadline, GError *
             return fail_with_text(refused ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, reason, error);
         }
         reached |= PQstatus(connection) == CONNECTION_AWAITING_RESPONSE;
-        if (!await_socket(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, &time_limit, NULL))
-            return wp_deadline_check(deadline, error) &&
-                   wp_fail(error, WP_ERROR_UNAVAILABLE, "PostgreSQL: no answer in %d s", CONNECT_S);
+        if (await_socket(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, &time_limit, NULL)) continue;
+        *is_silent = wp_deadline_check(deadline, error);
+        return *is_silent && wp_fail(error, WP_ERROR_UNAVAILABLE, "PostgreSQL: no answer in %g s", timeout_s);
     }
     return PQsetnonblocking(connection, 1) == 0 || fail_broken(connection, error);
 }
 
+static PGconn *connect_to_any(const char *url, const WpDeadline *deadline, GError **error)
+{
+    g_auto(Servers) servers = {0};
+    for (;;) {
+        g_autoptr(PGconn) connection = PQconnectStartParams(
+            (const char *[]){"dbname", "client_encoding", "fallback_application_name", "host", "hostaddr", "port",
+                             NULL},
+            (const char *[]){url, "UTF8", "waypost", servers.lists[0], servers.lists[1], servers.lists[2], NULL}, 1);
+        PQsetNoticeProcessor(connection, ignore_notice, NULL);
+        g_autoptr(GError) cause = NULL;
+        bool is_silent = false;
+        if (shake_hands(connection, &is_silent, deadline, &cause)) return g_steal_pointer(&connection);
+        if (is_silent && skip_server(connection, &servers)) continue;
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+}
+
+bool wp_postgres_check_privacy(const char *url, GError **error)
+{
+    PQconninfoOption *given = PQconninfoParse(url, NULL), *defaults = PQconndefaults();
+    const char *keywords[] = {"password", "sslmode", "host", "hostaddr"}, *values[G_N_ELEMENTS(keywords)];
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+        values[i] = option_of(option_of(given, keywords[i]) ? given : defaults, keywords[i]);
+    const char *hosts = values[2] ? values[2] : values[3];
+    const bool is_private = !values[0] || (values[1] && g_str_has_prefix(values[1], "verify-")) || !hosts ||
+                            g_regex_match_simple("^((localhost|127(\\.\\d+){3}|::1|[/@][^,]*|)(,|$))+$", hosts, 0, 0);
+    PQconninfoFree(given);
+    PQconninfoFree(defaults);
+    return is_private || wp_fail(error, WP_ERROR_BACKEND,
+                                 "the password would go to another machine without a check of who that is: add "
+                                 "sslmode=verify-full to the URL, and give its CA with --ca-file");
+}
+
 PGconn *wp_postgres_connect(const char *url, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(PGconn) connection =
-        PQconnectStartParams((const char *[]){"dbname", "client_encoding", "fallback_application_name", NULL},
-                             (const char *[]){url, "UTF8", "waypost", NULL}, 1);
-    PQsetNoticeProcessor(connection, ignore_notice, NULL);
-    if (!shake_hands(connection, deadline, error)) return NULL;
+    g_autoptr(PGconn) connection = connect_to_any(url, deadline, error);
+    if (!connection) return NULL;
     /* The server then notices that we are gone, even after a kill. PQcancel would block on a silent server. Older
      * servers lack the setting. */
     g_autoptr(GError) cause = NULL;

@@ -11,6 +11,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
 WP_MUST_USE bool wp_postgres_check_url(const char *url, GError **error);
 
+/* Fails if a password would travel to another machine that is not verified. */
+bool wp_postgres_check_privacy(const char *url, GError **error);
+
 /* WP_ERROR_UNAVAILABLE if the server does not answer, and WP_ERROR_BACKEND if it refuses. */
 WP_MUST_USE PGconn *wp_postgres_connect(const char *url, const WpDeadline *deadline, GError **error);
 

@@ -29,7 +29,7 @@ static bool is_shape(const PGresult *columns, int column)
 }
 
 /* Beside a shape, x and y are seldom degrees. */
-static bool names_coordinates(const PGresult *columns, const WpPostgresSource *source)
+static bool names_coordinates(const PGresult *columns, const WpTableSource *source)
 {
     if (source->lat || source->lon) return true;
     bool found[2] = {false};
@@ -40,7 +40,7 @@ static bool names_coordinates(const PGresult *columns, const WpPostgresSource *s
     return found[0] && found[1];
 }
 
-static bool find_column(const PGresult *columns, const Axis *axis, const WpPostgresSource *source, int *column,
+static bool find_column(const PGresult *columns, const Axis *axis, const WpTableSource *source, int *column,
                         GError **error)
 {
     const char *table = source->table, *given = axis == &axes[0] ? source->lat : source->lon;
@@ -68,7 +68,7 @@ static void add_point(GString *list, const char *postgis, const char *column)
                            postgis, point);
 }
 
-static char *list_columns(const PGresult *columns, const char *postgis, const WpPostgresSource *source, GError **error)
+static char *list_columns(const PGresult *columns, const char *postgis, const WpTableSource *source, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     int shape = 0, coordinates[2] = {-1, -1};
@@ -95,22 +95,17 @@ static char *list_columns(const PGresult *columns, const char *postgis, const Wp
 }
 
 /* The SQL for how far before the mark to begin. */
-static char *overlap_of(const WpPostgresSource *source, bool is_time, GError **error)
+static char *overlap_of(const WpTableSource *source, bool is_time, GError **error)
 {
-    const char *text = source->overlap ? source->overlap : is_time ? "5m" : "0";
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     double amount;
-    if (is_time && !g_str_equal(text, "0") ? wp_number_parse_duration(text, &amount)
-                                           : wp_number_parse(wp_span_of_text(text), &amount) && amount >= 0)
-        return g_strdup_printf(is_time ? "interval '1 second' * %s" : "%s", wp_number_format(digits, amount));
-    wp_error_set(error, WP_ERROR_INVALID, "overlap: for %s, give %s", source->since,
-                 is_time ? "a time such as 30s or 5m" : "a number");
-    return NULL;
+    if (!wp_table_overlap(source, is_time, &amount, error)) return NULL;
+    return g_strdup_printf(is_time ? "interval '1 second' * %s" : "%s", wp_number_format(digits, amount));
 }
 
 /* Finds the new mark, and returns the WHERE clause for the rows since the old one. */
-static char *select_since(PGconn *connection, const PGresult *columns, const WpPostgresSource *source,
-                          WpPostgresCopy *copy, const WpDeadline *deadline, GError **error)
+static char *select_since(PGconn *connection, const PGresult *columns, const WpTableSource *source, WpTableCopy *copy,
+                          const WpDeadline *deadline, GError **error)
 {
     int at = 0;
     while (at < PQntuples(columns) && !g_str_equal(PQgetvalue(columns, at, NAME), source->since))
@@ -139,8 +134,8 @@ static char *select_since(PGconn *connection, const PGresult *columns, const WpP
     return clause;
 }
 
-static bool begin_copy(PGconn *connection, const WpPostgresSource *source, WpPostgresCopy *copy,
-                       const WpDeadline *deadline, GError **error)
+static bool begin_copy(PGconn *connection, const WpTableSource *source, WpTableCopy *copy, const WpDeadline *deadline,
+                       GError **error)
 {
     g_autofree char *quoted = wp_postgres_quote_table(source->table), *postgis = NULL;
     if (!wp_postgres_find_postgis(connection, &postgis, deadline, error)) return false;
@@ -174,8 +169,8 @@ static bool begin_copy(PGconn *connection, const WpPostgresSource *source, WpPos
                                    quoted, since, PQgetvalue(order, 0, 0));
 }
 
-bool wp_postgres_spool(const char *url, const WpPostgresSource *source, WpPostgresCopy *copy,
-                       const WpDeadline *deadline, GError **error)
+bool wp_postgres_spool(const char *url, const WpTableSource *source, WpTableCopy *copy, const WpDeadline *deadline,
+                       GError **error)
 {
     const char *path = copy->path;
     g_autoptr(PGconn) connection = wp_postgres_connect(url, deadline, error);

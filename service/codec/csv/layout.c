@@ -264,7 +264,7 @@ static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints
     if (headers->len > WP_COLUMNS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "the table has %u columns, and the limit is %d", headers->len,
                        WP_COLUMNS_MAX);
-    g_autofree WpHeaderMeaning *meanings = g_new(WpHeaderMeaning, headers->len + 1);
+    g_autofree WpHeaderMeaning *meanings = g_new0(WpHeaderMeaning, headers->len + 1);
     const Candidate candidate = {.layout = layout,
                                  .hints = hints,
                                  .headers = headers,

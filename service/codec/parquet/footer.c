@@ -39,7 +39,7 @@ static void add_schema(WpCompactWriter *out)
     }
 }
 
-static void add_chunk(WpCompactWriter *out, WpParquetColumnType type, const WpParquetChunk *chunk)
+static void add_chunk(WpCompactWriter *out, WpParquetCodec codec, WpParquetColumnType type, const WpParquetChunk *chunk)
 {
     const bool has_dictionary = chunk->offset != chunk->data_offset;
     wp_compact_begin(out, WP_COMPACT_ELEMENT);
@@ -55,7 +55,7 @@ static void add_chunk(WpCompactWriter *out, WpParquetColumnType type, const WpPa
     wp_compact_list(out, 3, WP_COMPACT_BINARY, depth);
     for (int i = 3 - depth; i < 3; i++)
         wp_compact_binary(out, WP_COMPACT_ELEMENT, wp_span_of_text(path[i]));
-    wp_compact_i32(out, 4, WP_PARQUET_ZSTD);
+    wp_compact_i32(out, 4, wp_parquet_codec_number(codec));
     wp_compact_i64(out, 5, chunk->values);
     wp_compact_i64(out, 6, chunk->unpacked_size);
     wp_compact_i64(out, 7, chunk->size);
@@ -72,13 +72,13 @@ static void add_chunk(WpCompactWriter *out, WpParquetColumnType type, const WpPa
     wp_compact_end(out);
 }
 
-static void add_row_group(WpCompactWriter *out, const WpRowGroup *group)
+static void add_row_group(WpCompactWriter *out, WpParquetCodec codec, const WpRowGroup *group)
 {
     int64_t size = 0, unpacked_size = 0;
     wp_compact_begin(out, WP_COMPACT_ELEMENT);
     wp_compact_list(out, 1, WP_COMPACT_STRUCT, WP_COLUMN_END);
     for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
-        add_chunk(out, wp_parquet_column_type(column), &group->chunks[column]);
+        add_chunk(out, codec, wp_parquet_column_type(column), &group->chunks[column]);
         size += group->chunks[column].size;
         unpacked_size += group->chunks[column].unpacked_size;
     }
@@ -123,7 +123,7 @@ void wp_parquet_add_footer(WpBytes *file, const WpParquetContents *contents)
     wp_compact_i64(&out, 3, contents->rows);
     wp_compact_list(&out, 4, WP_COMPACT_STRUCT, contents->groups.count);
     WP_FOR_EACH (group, &contents->groups)
-        add_row_group(&out, group);
+        add_row_group(&out, contents->codec, group);
     add_geo(&out, contents);
     wp_compact_binary(&out, 6, wp_span_of_text("waypost version " WAYPOST_VERSION " (build 0)"));
     /* Readers ignore minimum and maximum unless each column declares its type's own order. */

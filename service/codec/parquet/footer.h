@@ -1,5 +1,6 @@
 /* The metadata that ends a part. */
 #pragma once
+#include "codec/parquet/compression.h"
 #include "codec/parquet/schema.h"
 #include "model/batch.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 /* What the footer says of a file that is being written. */
 typedef struct {
     WP_VECTOR(WpRowGroup) groups;
+    WpParquetCodec codec;
     int64_t rows, size;
     WpBox box, shapes_box;
 } WpParquetContents;

@@ -6,7 +6,7 @@
 enum { WP_ROW_GROUP_ROWS = 16384 };
 
 /* The same rows always give the same bytes. The batch has at least one. */
-WP_MUST_USE GBytes *wp_parquet_write(const WpBatch *batch);
+WP_MUST_USE GBytes *wp_parquet_write(const WpBatch *batch, WpParquetCodec codec);
 
 /* The same in steps, for a file of any size. Each appends the next bytes to `out`, and the last frees the contents. */
 void wp_parquet_begin(WpParquetContents *contents, WpBytes *out);

@@ -5,19 +5,16 @@
 #include "codec/parquet/parquet.h"
 #include "codec/parquet/schema.h"
 #include "codec/thrift/compact.h"
-#include <zstd.h>
 
 /* A batch's tags take at most 1 GiB, and each at least six bytes of it. */
 enum { PAGE_MAX = (1 << 30) + (1 << 20), VALUES_MAX = PAGE_MAX / 6, NUMBER_SIZE = 8 };
-
-/* At best, four bytes of zstd stand for a whole block. */
-enum { RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4 };
 
 typedef struct {
     WpBytes dictionary_page, data_page;
     WpSpans dictionary;
     WpU32Vector repetition, levels, indexes;
     size_t values, present;
+    int64_t codec;
 } Chunk;
 
 typedef struct {
@@ -46,7 +43,7 @@ static void reader_clear(Reader *reader)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
-static bool read_page(WpSpan file, int64_t offset, int type, WpBytes *page, size_t *values)
+static bool read_page(WpSpan file, int64_t offset, int type, int64_t codec, WpBytes *page, size_t *values)
 {
     if (offset < 0 || (uint64_t)offset > file.size) return false;
     WpSpan rest = wp_span_after(file, offset);
@@ -54,11 +51,9 @@ static bool read_page(WpSpan file, int64_t offset, int type, WpBytes *page, size
     if (!wp_compact_read(&rest, &header) || wp_thrift_integer(&header, 1) != type) return false;
     const uint64_t size = wp_thrift_integer(&header, 2), packed_size = wp_thrift_integer(&header, 3);
     *values = wp_thrift_integer(wp_thrift_field(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7), 1);
-    if (size > PAGE_MAX || packed_size > rest.size || size > packed_size * RATIO_MAX || *values > VALUES_MAX ||
-        ZSTD_getFrameContentSize(rest.data, packed_size) != size)
-        return false;
     page->size = 0;
-    return ZSTD_decompress(wp_bytes_extend(page, size), size, rest.data, packed_size) == size;
+    return size <= PAGE_MAX && packed_size <= rest.size && *values <= VALUES_MAX &&
+           wp_page_decompress(codec, (WpSpan){rest.data, packed_size}, size, page);
 }
 
 static bool take_sized(WpSpan *bytes, WpSpan *item)
@@ -73,7 +68,8 @@ static bool read_dictionary(WpSpan file, int64_t offset, Chunk *chunk)
 {
     size_t count = 0;
     chunk->dictionary.count = 0;
-    if (offset >= 0 && !read_page(file, offset, WP_PARQUET_DICTIONARY_PAGE, &chunk->dictionary_page, &count))
+    if (offset >= 0 &&
+        !read_page(file, offset, WP_PARQUET_DICTIONARY_PAGE, chunk->codec, &chunk->dictionary_page, &count))
         return false;
     WpSpan rest = wp_bytes_span(&chunk->dictionary_page);
     for (WpSpan text; count; count--) {
@@ -102,7 +98,9 @@ static bool read_chunk(WpSpan file, const WpThrift *meta, WpParquetColumn column
 {
     const WpParquetColumnType type = wp_parquet_column_type(column);
     Chunk *chunk = &reader->chunks[column];
-    if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, &chunk->data_page, &chunk->values) ||
+    chunk->codec = wp_thrift_integer(meta, 4);
+    if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, chunk->codec, &chunk->data_page,
+                   &chunk->values) ||
         (!type.in_map && chunk->values != rows))
         return false;
     if (!type.is_text) return chunk->data_page.size == rows * NUMBER_SIZE;
@@ -135,7 +133,9 @@ static bool read_optional(WpSpan file, const WpThrift *columns, WpParquetColumn 
     const bool is_there = wp_thrift_count(columns) > column;
     if (is_there) {
         const WpThrift *meta = wp_thrift_field(wp_thrift_item(columns, column), 3);
-        if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, &chunk->data_page, &chunk->values))
+        chunk->codec = wp_thrift_integer(meta, 4);
+        if (!read_page(file, wp_thrift_integer(meta, 9), WP_PARQUET_DATA_PAGE, chunk->codec, &chunk->data_page,
+                       &chunk->values))
             return false;
         rest = wp_bytes_span(&chunk->data_page);
         if (chunk->values != rows || !take_sized(&rest, &levels) || !decode(levels, 1, rows, &chunk->levels))

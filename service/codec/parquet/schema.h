@@ -8,7 +8,6 @@ enum { WP_PARQUET_INT64 = 2, WP_PARQUET_DOUBLE = 5, WP_PARQUET_BYTE_ARRAY = 6 };
 enum { WP_PARQUET_REQUIRED, WP_PARQUET_OPTIONAL, WP_PARQUET_REPEATED };
 enum { WP_PARQUET_PLAIN = 0, WP_PARQUET_RLE = 3, WP_PARQUET_RLE_DICTIONARY = 8 };
 enum { WP_PARQUET_DATA_PAGE = 0, WP_PARQUET_DICTIONARY_PAGE = 2 };
-enum { WP_PARQUET_ZSTD = 6 };
 
 /* The leaf columns of a part, in the file's order. */
 typedef enum {

@@ -4,32 +4,25 @@
 #include "codec/parquet/hybrid.h"
 #include "codec/parquet/parquet.h"
 #include "codec/thrift/compact.h"
-#include <zstd.h>
-
-enum { ZSTD_LEVEL = 1 };
 
 typedef struct {
     const WpBatch *batch;
     uint32_t first, end; /* the row group */
-    WpBytes file, page, packed;
+    WpBytes file, page;
     WpU32Vector levels, repetition, indexes;
     uint32_t *index_of; /* by key or pair: its place in the chunk's dictionary */
-    ZSTD_CCtx *zstd;
+    WpPageCompressor compressor;
 } Writer;
 
 /* Compresses the page into the file, and empties it. */
 static void flush_page(Writer *writer, WpParquetChunk *chunk, int type, size_t values, int encoding)
 {
-    const size_t room = ZSTD_compressBound(writer->page.size);
-    const size_t size = ZSTD_compressCCtx(writer->zstd, wp_bytes_reserve(&writer->packed, room), room,
-                                          writer->page.data, writer->page.size, ZSTD_LEVEL);
-    if (ZSTD_isError(size)) g_error("zstd: %s", ZSTD_getErrorName(size));
-
+    const WpSpan packed = wp_page_compress(&writer->compressor, wp_bytes_span(&writer->page));
     const size_t start = writer->file.size;
     WpCompactWriter header = {.out = &writer->file};
     wp_compact_i32(&header, 1, type);
     wp_compact_i32(&header, 2, (int64_t)writer->page.size);
-    wp_compact_i32(&header, 3, (int64_t)size);
+    wp_compact_i32(&header, 3, (int64_t)packed.size);
     wp_compact_begin(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7);
     wp_compact_i32(&header, 1, (int64_t)values);
     wp_compact_i32(&header, 2, encoding);
@@ -42,7 +35,7 @@ static void flush_page(Writer *writer, WpParquetChunk *chunk, int type, size_t v
     wp_compact_end(&header);
     wp_compact_end(&header);
     chunk->unpacked_size += (int64_t)(writer->file.size - start + writer->page.size);
-    wp_bytes_add(&writer->file, writer->packed.data, size);
+    wp_bytes_add(&writer->file, packed.data, packed.size);
     writer->page.size = 0;
 }
 
@@ -333,7 +326,7 @@ void wp_parquet_add(WpParquetContents *contents, const WpBatch *batch, WpBytes *
 {
     g_autofree uint32_t *index_of = g_new(uint32_t, batch->pairs.count + 1);
     memset(index_of, 0xff, batch->pairs.count * sizeof *index_of);
-    Writer writer = {.batch = batch, .file = *out, .index_of = index_of, .zstd = ZSTD_createCCtx()};
+    Writer writer = {.batch = batch, .file = *out, .index_of = index_of, .compressor = {contents->codec}};
     /* How far the start of `out` is into the file. */
     const int64_t shift = contents->size - (int64_t)out->size;
     while (writer.end < batch->rows) {
@@ -353,11 +346,10 @@ void wp_parquet_add(WpParquetContents *contents, const WpBatch *batch, WpBytes *
     contents->box = wp_box_union(contents->box, wp_batch_box(batch));
     contents->shapes_box = wp_box_union(contents->shapes_box, wp_batch_shapes_box(batch));
     wp_bytes_clear(&writer.page);
-    wp_bytes_clear(&writer.packed);
     wp_vector_clear(&writer.levels);
     wp_vector_clear(&writer.repetition);
     wp_vector_clear(&writer.indexes);
-    ZSTD_freeCCtx(writer.zstd);
+    wp_page_compressor_clear(&writer.compressor);
 }
 
 void wp_parquet_end(WpParquetContents *contents, WpBytes *out)
@@ -366,11 +358,12 @@ void wp_parquet_end(WpParquetContents *contents, WpBytes *out)
     wp_vector_clear(&contents->groups);
 }
 
-GBytes *wp_parquet_write(const WpBatch *batch)
+GBytes *wp_parquet_write(const WpBatch *batch, WpParquetCodec codec)
 {
     WpParquetContents contents;
     WpBytes file = {0};
     wp_parquet_begin(&contents, &file);
+    contents.codec = codec;
     wp_parquet_add(&contents, batch, &file);
     wp_parquet_end(&contents, &file);
     return wp_bytes_steal(&file);

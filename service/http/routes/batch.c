@@ -60,7 +60,7 @@ static bool answer_more(Batch *self, GError **error)
         if (!wp_point_file_next(self->file, &self->points, error)) return false;
     }
     self->next = self->first = self->end;
-    self->end = MIN(self->first + HITS_AT_ONCE / self->asked.query.limit, self->points.count);
+    self->end = MIN(self->first + HITS_AT_ONCE / MAX(self->asked.query.limit, 1), self->points.count);
     return wp_parallel_for((self->end - self->first + POINTS_AT_A_TIME - 1) / POINTS_AT_A_TIME, self->threads,
                            answer_some, self, &self->source.deadline, error);
 }

@@ -16,7 +16,7 @@ bool wp_feed_job_spec(const WpFeedDefinition *feed, const WpImporter *importer, 
 {
     spec->feed = g_strdup(feed->id);
     if (!wp_import_options_set(&spec->options, "dataset", feed->dataset, error)) return false;
-    if (feed->kind == WP_FEED_URL || feed->kind == WP_FEED_POSTGRESQL)
+    if (feed->kind == WP_FEED_URL || feed->kind == WP_FEED_SERVER)
         return wp_job_request_read(spec, feed->job, importer, error);
     return wp_job_request_read_options(spec, feed->job,
                                        feed->kind == WP_FEED_FOLDER ? "folder" : "replication sequence", error);
@@ -37,7 +37,7 @@ static bool read_source(WpFeedDefinition *feed, const WpImporter *importer, GErr
     feed->sequence = json_is_integer(sequence) ? json_integer_value(sequence) : -1;
     if (sequence && (feed->sequence < 0 || feed->sequence > INT32_MAX))
         return wp_fail(error, WP_ERROR_INVALID, "sequence: give the number of the first diff to apply");
-    if (feed->kind == WP_FEED_POSTGRESQL) return true;
+    if (feed->kind == WP_FEED_SERVER) return true;
     if (feed->kind != WP_FEED_FOLDER) return wp_fetch_check(&importer->fetch, feed->url = source, error);
     if (!json_object_get(feed->job, "mode"))
         return wp_fail(error, WP_ERROR_INVALID, "mode: say whether each file of the folder is to add or to replace");

@@ -3,7 +3,7 @@
 #include "jobs/queue.h"
 
 /* Where a feed's data comes from. */
-typedef enum { WP_FEED_REPLICATION, WP_FEED_URL, WP_FEED_FOLDER, WP_FEED_POSTGRESQL } WpFeedKind;
+typedef enum { WP_FEED_REPLICATION, WP_FEED_URL, WP_FEED_FOLDER, WP_FEED_SERVER } WpFeedKind;
 
 /* A checked definition. It starts as {0}, and borrows from its JSON. */
 typedef struct {
@@ -23,6 +23,6 @@ WP_MUST_USE bool wp_feed_definition_read(WpFeedDefinition *feed, const char *dat
 void wp_feed_definition_clear(WpFeedDefinition *feed);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpFeedDefinition, wp_feed_definition_clear)
 
-/* Begins the spec of one of its jobs. Except for PostgreSQL, the caller then gives it its file. */
+/* Begins the spec of one of its jobs. Except for a table, the caller then gives it its file. */
 WP_MUST_USE bool wp_feed_job_spec(const WpFeedDefinition *feed, const WpImporter *importer, WpJobSpec *spec,
                                   GError **error);

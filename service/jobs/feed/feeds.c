@@ -87,7 +87,7 @@ static void note_outcome(const char *dataset, const WpFeedRun *run, double every
     if (message && g_strcmp0(message, wp_json_text(run->state, "error")) != 0)
         g_warning("the feed of %s: %s", dataset, message);
     json_object_update_new(run->state, json_pack("{s:I, s:I, s:I, s:s?}", "last_run", (json_int_t)now_ms(), "next_run",
-                                                 (json_int_t)(now_ms() + (int64_t)(wait_s * 1000)), "failures",
+                                                 now_ms() + (json_int_t)(wait_s * 1000), "failures",
                                                  (json_int_t)failures, "error", message));
 }
 

@@ -20,7 +20,7 @@ bool wp_feed_run_job(WpFeedRun *run, WpWorkFolder *folder, WpJobSpec *spec, GErr
     return version && read_published(run, error);
 }
 
-static bool pull_postgresql(WpFeedRun *run, GError **error)
+static bool pull_server(WpFeedRun *run, GError **error)
 {
     g_auto(WpJobSpec) spec = {0};
     return wp_feed_job_spec(run->feed, run->settings->importer, &spec, error) &&
@@ -73,7 +73,7 @@ static bool export_if_due(WpFeedRun *run, size_t number, GError **error)
 bool wp_feed_run(WpFeedRun *run, GError **error)
 {
     static bool (*const pulls[])(WpFeedRun *, GError **) = {wp_feed_pull_replication, wp_feed_pull_url,
-                                                            wp_feed_pull_folder, pull_postgresql};
+                                                            wp_feed_pull_folder, pull_server};
     g_autoptr(GError) first = NULL;
     /* A source that fails may still have made a version, and one failing export must not hold up the others. */
     const bool pulled = read_published(run, &first) && pulls[run->feed->kind](run, &first);

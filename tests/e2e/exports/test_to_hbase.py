@@ -77,7 +77,7 @@ def test_a_batch_that_is_sent_twice_is_stored_once(exports, table, proxy):
     assert job["counts"]["places"] == len(places)
 
     undisturbed = proxy.inject(Fault(A_BATCH, spare=1000))
-    exports.done(replace=True)
+    exports.done(table=f"{table.name}_again")
     assert lost_answer.seen == undisturbed.seen + 2
 
 
@@ -109,3 +109,65 @@ def test_a_killed_export_resumes_in_its_own_table(exports, start, table, proxy):
     proxy.heal()
     assert finished(start().service, job)["counts"]["places"] == len(places)
     assert table.places() == places
+
+
+def load_keyed(service, keys, note):
+    rows = "".join(f'"{key}",1,1,{note}\n' for key in keys)
+    service.load(f"code,lat,lon,name\n{rows}".encode(), key="code", force="true")
+
+
+def test_replace_deletes_stale_rows_and_cells_whatever_their_keys(exports, table):
+    load_keyed(
+        exports.service,
+        ["kept", "schema", "scanner", "a/b", "x,y", "p*", "1+1 %", "東京", ".."],
+        "Old",
+    )
+    exports.done()
+    load_keyed(exports.service, ["kept", "new"], "")
+    exports.done(replace=True)
+    rows = table.rows()
+    assert sorted(rows) == ["kept", "new"]
+    assert "d:name" not in rows["kept"]
+
+
+def test_a_replace_that_fails_or_is_killed_loses_no_key(start, table, proxy, rng):
+    old, new = [str(i) for i in range(8000)], [str(i) for i in range(20, 8020)]
+    exports = start()
+    load_keyed(exports.service, old, "Old")
+    exports.done()
+    load_keyed(exports.service, new, "New")
+    exports.service.stop()
+    for marker, spare in [
+        (A_BATCH, 0),
+        (A_BATCH, 1),
+        (b"/scanner/", rng.randrange(9)),
+        (b"//1", rng.randrange(15)),
+    ]:
+        stall = proxy.inject(Fault(marker, in_reply=rng.random() < 0.5, spare=spare))
+        exports = start()
+        job = exports.start(replace=True)
+        stall.await_strike()
+        exports.service.kill()
+        proxy.heal()
+        assert table.rows().keys() >= set(old) & set(new)
+        # The next service would resume the job, and gives up on one that keeps dying.
+        stall = proxy.inject(Fault(b"/schema", times=1))
+        exports = start()
+        stall.await_strike()
+        exports.cancel(job)
+        proxy.heal()
+        exports.service.stop()
+
+    start().done(replace=True)
+    assert {key: cells["d:name"] for key, cells in table.rows().items()} == dict.fromkeys(
+        new, "New"
+    )
+
+
+def test_a_failed_replace_says_that_the_table_is_a_mixture(serve, table, proxy):
+    exports = Exports(serve("--hbase", proxy.url, "--deadline", 2), "hbase", table.name)
+    table.create_with_a_row("n1", "d:name", "Old")
+    load_nodes(exports.service, MANY)
+    proxy.inject(Fault(A_BATCH, cut=True))
+    assert "mixture" in exports.failure(replace=True)
+    assert table.rows() == {"n1": {"d:name": "Old"}}

@@ -23,12 +23,12 @@ def _locked(path, mode=fcntl.LOCK_EX):
         yield
 
 
-def _launch(folder, urls, owner_pid):
+def _launch(folder, urls, owner_pid, options):
     log = folder / "cluster.log"
     assert not log.exists(), f"the cluster has already failed to start:\n{log.read_text()}"
     with log.open("w") as stderr:
         launcher = subprocess.Popen(
-            [LAUNCHER, "sh", "-c", KEEPER, urls, str(owner_pid)],
+            [LAUNCHER, *options, "sh", "-c", KEEPER, urls, str(owner_pid)],
             env=os.environ | {"TMPDIR": str(folder)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -45,14 +45,17 @@ class Cluster:
     A cluster started here lasts until stop(), or until the process `owner_pid` ends.
     """
 
-    def __init__(self, folder, owner_pid):
+    def __init__(self, folder, owner_pid, *options):
         self._launcher = None
         self._variables = dict(os.environ)
-        if not {"CLUSTER_REDIS", "CLUSTER_WEBHDFS", "CLUSTER_HIVE"} <= self._variables.keys():
+        if (
+            options
+            or not {"CLUSTER_REDIS", "CLUSTER_WEBHDFS", "CLUSTER_HIVE"} <= self._variables.keys()
+        ):
             urls = folder / "cluster.env"
             with _locked(folder / "cluster.lock"):
                 if not urls.exists():
-                    self._launcher = _launch(folder, urls, owner_pid)
+                    self._launcher = _launch(folder, urls, owner_pid, options)
             self._variables |= dict(line.split("=", 1) for line in urls.read_text().splitlines())
         self.redis = self._variables["CLUSTER_REDIS"]
         self.webhdfs = self._variables["CLUSTER_WEBHDFS"]

@@ -40,7 +40,7 @@ class Exports:
 
 def finished(service, job, state="done"):
     job = service.finish(job)
-    assert job["state"] == state, job
+    assert job["state"] == state, (job["error"], job)
     return job
 
 

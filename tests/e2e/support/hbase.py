@@ -14,11 +14,11 @@ from support.ports import free_port
 
 
 @contextmanager
-def private_server(folder):
+def private_server(folder, keytab=""):
     """Gives the gateway's URL."""
     launcher = REPOSITORY / "docker/neighbours/hbase"
     command = ["setpriv", "--pdeathsig=TERM", launcher, str(free_port()), str(free_port())]
-    env = os.environ | {"TMPDIR": str(folder)}
+    env = os.environ | {"TMPDIR": str(folder), "HBASE_KEYTAB": str(keytab)}
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
         try:
             announcement = process.stdout.readline()

@@ -3,11 +3,12 @@
 import json
 from urllib.parse import urlsplit
 
-from support import oracle, pbf, synthetic
+from support import hbase, oracle, pbf, synthetic
 from support.checkup import Checkup
 from support.client import names
 from support.comparison import assert_answers_like_a_scan
 from support.engines import Engine
+from support.exporting import Exports
 from support.program import Program
 
 
@@ -51,3 +52,15 @@ def test_check_passes_every_step_and_leaves_nothing(waypost, kerberos, redis, hd
     assert checkup.passed("webhdfs") >= {"connect", "TLS", "log in", "write", "read"}
     assert checkup.passed("hive") >= {"connect", "TLS", "log in", "query", "write", "read"}
     assert hdfs.files() == []
+
+
+def test_one_keytab_reaches_hdfs_hive_and_hbase(serve, kerberos, cluster, tmp_path):
+    with hbase.private_server(tmp_path, cluster.folder / "servers.keytab") as url:
+        assert cluster.curl(url)[0] == 401
+        service = serve(*kerberos, "--hbase", url, env=cluster.keytab_only("alice"))
+        service.load(pbf.extract(synthetic.street(3)))
+        assert service.count(engine="hive") == 3
+        Exports(service, "hbase").done()
+        Exports(service, "hbase").done(replace=True, q="Cafe 1")
+        rows = [cluster.curl(f"{url}/places/n{i}", "--negotiate", "--user", ":") for i in (1, 2, 3)]
+        assert [status for status, _ in rows] == [404, 200, 404]

@@ -1,0 +1,28 @@
+/* The codecs of a Parquet file's pages. */
+#pragma once
+#include "base/bytes.h"
+#include "base/error.h"
+
+/* The first is the default. */
+typedef enum { WP_PARQUET_ZSTD, WP_PARQUET_SNAPPY, WP_PARQUET_GZIP, WP_PARQUET_CODEC_END } WpParquetCodec;
+
+WP_MUST_USE bool wp_parquet_codec_find(const char *name, WpParquetCodec *codec, GError **error);
+
+/* The number that the format has for it. */
+int wp_parquet_codec_number(WpParquetCodec codec);
+
+/* What is kept between pages. It starts as {codec}. */
+typedef struct {
+    WpParquetCodec codec;
+    struct ZSTD_CCtx_s *zstd;
+    struct libdeflate_compressor *gzip;
+    WpBytes packed;
+} WpPageCompressor;
+
+void wp_page_compressor_clear(WpPageCompressor *compressor);
+
+/* The result lasts until the next call. */
+WpSpan wp_page_compress(WpPageCompressor *compressor, WpSpan page);
+
+/* Appends the page. False unless `codec_number` is a known one, and the page has that size. */
+bool wp_page_decompress(int64_t codec_number, WpSpan packed, size_t size, WpBytes *page);
