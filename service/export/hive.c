@@ -124,28 +124,41 @@ static bool needs_setting(const WpExport *export, const Names *names, const char
     return true;
 }
 
-/* Authorization lets a user change only the settings on a list, and those for Avro are not on it by default. */
-static bool run_with_settings(const WpExport *export, const Names *names, const char *sql, GPtrArray *settings,
-                              GError **error)
+#define SETTING_REFUSED "statement specific settings"
+
+/* Authorization lets a user change only the settings on a list, and those for Avro are not on it by default. Hive does
+ * not say which one it refused, so each is tried alone. */
+static bool drop_refused_settings(const WpExport *export, const Names *names, GPtrArray *settings, GError **error)
 {
-    for (;;) {
+    for (unsigned at = settings->len; at;) {
+        at -= 2;
+        const char *const alone[] = {settings->pdata[at], settings->pdata[at + 1], NULL};
         g_autoptr(GError) cause = NULL;
-        const WpHiveStatement statement = {.sql = sql, .settings = (const char *const *)settings->pdata};
-        if (wp_hive_run(export->targets->hive, &statement, export->deadline, &cause)) return true;
-        const char *refused = strstr(cause->message, "Cannot modify ");
-        g_autofree char *key = refused ? g_strdup(refused + strlen("Cannot modify ")) : g_strdup("");
-        key[strcspn(key, " ")] = '\0';
-        unsigned at;
+        if (wp_hive_run(export->targets->hive, &(WpHiveStatement){.sql = "SELECT 1", .settings = alone},
+                        export->deadline, &cause))
+            continue;
+        if (!strstr(cause->message, SETTING_REFUSED)) return wp_fail_with(error, &cause);
         bool needed;
-        if (!g_ptr_array_find_with_equal_func(settings, key, g_str_equal, &at)) return wp_fail_with(error, &cause);
-        if (!needs_setting(export, names, key, &needed, error)) return false;
+        if (!needs_setting(export, names, alone[0], &needed, error)) return false;
         if (needed)
             return wp_fail(error, WP_ERROR_BACKEND,
                            "this export needs the setting %s, which Hive does not let this user change: ask for it in "
                            "hive.security.authorization.sqlstd.confwhitelist.append, or choose another format or codec",
-                           key);
+                           alone[0]);
         g_ptr_array_remove_range(settings, at, 2);
     }
+    return true;
+}
+
+static bool run_with_settings(const WpExport *export, const Names *names, const char *sql, GPtrArray *settings,
+                              GError **error)
+{
+    const WpHiveStatement statement = {.sql = sql, .settings = (const char *const *)settings->pdata};
+    g_autoptr(GError) cause = NULL;
+    if (wp_hive_run(export->targets->hive, &statement, export->deadline, &cause)) return true;
+    if (!strstr(cause->message, SETTING_REFUSED)) return wp_fail_with(error, &cause);
+    return drop_refused_settings(export, names, settings, error) &&
+           wp_hive_run(export->targets->hive, &statement, export->deadline, error);
 }
 
 static void add_setting(GPtrArray *settings, const char *key, const char *value)

@@ -8,6 +8,7 @@
 #include "jobs/unchanged.h"
 #include "model/where.h"
 #include "storage/feed_files.h"
+#include "storage/publish.h"
 #include "storage/replace.h"
 #include "storage/store_sink.h"
 
@@ -195,7 +196,8 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
     wp_progress_restore_counts(&job->progress, json_object_get(manifest->json, "counts"));
     if (!g_str_equal(history.current, job->version)) return true;
     wp_history_retire(&history, storage->keep_versions, wp_uptime_now());
-    return wp_history_write(store, lease, job->dataset, &history, &job->deadline, error) &&
+    return wp_store_remove_drafts(store, path, &job->deadline, error) &&
+           wp_history_write(store, lease, job->dataset, &history, &job->deadline, error) &&
            wp_storage_announce(storage, manifest, &job->deadline, error);
 }
 

@@ -21,8 +21,7 @@ bool wp_new_version_has(const WpNewVersion *target, const char *cell, GBytes *pa
     return stored && g_bytes_equal(stored, parquet);
 }
 
-/* A broken upload, or a dead drain's, leaves its draft beside the file. */
-static bool remove_drafts(WpStore *store, const char *beside, const WpDeadline *deadline, GError **error)
+bool wp_store_remove_drafts(WpStore *store, const char *beside, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(beside);
     g_auto(GStrv) names = store->list(store, folder, deadline, error);
@@ -69,7 +68,7 @@ bool wp_new_version_find_missing(const WpNewVersion *target, const WpManifest *m
             return wp_fail_with(error, &cause);
         if (info.size != manifest->parts[part].size)
             wp_vector_push(missing, part);
-        else if (!remove_drafts(store, path, deadline, error))
+        else if (!wp_store_remove_drafts(store, path, deadline, error))
             return false;
     }
     return true;
@@ -100,8 +99,8 @@ bool wp_new_version_prepare(const WpNewVersion *target, const WpManifest *manife
     const WpStorage *storage = target->storage;
     g_autofree char *path = wp_manifest_path(target->dataset, target->version);
     g_autofree char *folder = wp_version_path(target->dataset, target->version);
-    return remove_drafts(storage->store, path, deadline, error) &&
-           remove_drafts(storage->store, folder, deadline, error) &&
+    return wp_store_remove_drafts(storage->store, path, deadline, error) &&
+           wp_store_remove_drafts(storage->store, folder, deadline, error) &&
            remove_strays(storage->store, manifest, deadline, error) &&
            (!storage->hooks || run_hook(storage, storage->hooks->prepare, manifest, deadline, error));
 }

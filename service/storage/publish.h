@@ -33,3 +33,6 @@ WP_MUST_USE bool wp_new_version_commit(const WpNewVersion *target, GBytes *manif
 /* Runs the `publish` hook, which is the last step of a commit. */
 WP_MUST_USE bool wp_storage_announce(const WpStorage *storage, const WpManifest *manifest, const WpDeadline *deadline,
                                      GError **error);
+
+/* A write that was broken off leaves its draft beside the file. The caller holds the dataset's lease. */
+WP_MUST_USE bool wp_store_remove_drafts(WpStore *store, const char *beside, const WpDeadline *deadline, GError **error);

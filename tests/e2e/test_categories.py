@@ -34,9 +34,13 @@ def test_what_is_vacant_or_disused_has_no_category(service, county):
 
 def test_categories_are_listed_and_counted(service, county):
     listed = service.get("/categories").json()
-    assert {"id": "amenity/cafe", "name": "Cafe", "group": "food", "count": 1} in listed[
-        "categories"
-    ]
+    assert {
+        "id": "amenity/cafe",
+        "name": "Cafe",
+        "group": "food",
+        "icon": "maki-cafe",
+        "count": 1,
+    } in listed["categories"]
     for entry in listed["categories"] + listed["groups"]:
         assert service.count(category=entry["id"]) == entry["count"], entry
     food = [("amenity/cafe", 1), ("amenity/restaurant", 1), ("amenity/restaurant/pizza", 1)]

@@ -153,9 +153,10 @@ bool wp_hbase_delete_before(WpHbase *hbase, const char *table, const char *key, 
     g_autofree guchar *bytes = g_base64_decode(key, &size);
     g_autoptr(GString) path = g_string_new(table);
     g_string_append_c(path, '/');
-    /* Only newer gateways take a key in base64, which is needed where escaping would not survive the way. */
-    const bool is_plain =
-        g_utf8_validate((const char *)bytes, (gssize)size, NULL) && size && !memchr(bytes, '/', size) && *bytes != '.';
+    /* Only newer gateways take a key in base64, which is needed for a star, and for what a proxy would take for a path.
+     */
+    const bool is_plain = g_utf8_validate((const char *)bytes, (gssize)size, NULL) && size &&
+                          !memchr(bytes, '/', size) && !memchr(bytes, '*', size) && *bytes != '.';
     g_autofree char *encoded = g_strdelimit(g_strdelimit(g_strndup(key, strcspn(key, "=")), "+", '-'), "/", '_');
     /* Letters are escaped too, or the row "schema" would be taken for the table itself. */
     const char *text = is_plain ? (const char *)bytes : encoded;

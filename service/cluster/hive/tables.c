@@ -185,8 +185,8 @@ char *wp_hive_read_first_kind(WpHive *hive, const char *table, const WpDeadline 
     g_autoptr(GError) cause = NULL;
     g_autoptr(GPtrArray) kinds = wp_hive_show(hive, 0, deadline, &cause, "SELECT kind FROM %s LIMIT 1", table);
     if (kinds) return g_strdup(kinds->len ? kinds->pdata[0] : "");
-    if (g_regex_match_simple("zstd|zstandard|codec", cause->message, G_REGEX_CASELESS, 0))
-        g_prefix_error(&cause, "Hive cannot read the parts' codec. Up to Hive 3.1 and Spark 3.1 it lacks zstd, so give "
+    if (g_regex_match_simple("zstd|zstandard|codec|ParquetDecoding", cause->message, G_REGEX_CASELESS, 0))
+        g_prefix_error(&cause, "Hive cannot decode the parts. Up to Hive 3.1 and Spark 3.1 it lacks zstd, so give "
                                "--parquet-codec snappy or gzip. ");
     g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;

@@ -101,14 +101,14 @@ bool wp_tsv_pump(WpRedis *redis, const WpIngest *ingest, uint64_t chunk_size, GE
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, limits.memory / 2, limits.threads);
     WpImportOptions options = *ingest->options;
     options.rule = (WpPlaceRule){.objects = WP_OBJECTS_NODES};
-    WpReadContext input = {.source = ingest->source,
-                           .sorters = {sorter},
-                           .threads = limits.threads,
-                           .memory = limits.memory / 2,
-                           .work_folder = ingest->work_folder,
-                           .progress = ingest->progress,
-                           .deadline = deadline,
-                           .options = &options};
+    g_auto(WpReadContext) input = {.source = ingest->source,
+                                   .sorters = {sorter},
+                                   .threads = limits.threads,
+                                   .memory = limits.memory / 2,
+                                   .work_folder = ingest->work_folder,
+                                   .progress = ingest->progress,
+                                   .deadline = deadline,
+                                   .options = &options};
     /* Redis2hdfs quits as soon as the flag is down, so it stays up until the queue is empty, and after a failure. */
     return check_queue_empty(&writer, error) && wp_read_places(&input, error) &&
            wp_redis_done(wp_redis_call(redis, deadline, error, "SADD TR_FLAG 1")) &&
