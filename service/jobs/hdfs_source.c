@@ -5,7 +5,7 @@
 #include "ingest/text.h"
 #include <fcntl.h>
 
-enum { PIECE_SIZE = 16 << 20 };
+enum { PIECE_SIZE = 16 << 20, COMPARED_MAX = 8192 };
 
 char *wp_hdfs_import_path(const WpImporter *importer, const char *path, GError **error)
 {
@@ -54,7 +54,25 @@ typedef struct {
     WpBytes first_line;
 } Joiner;
 
-/* Spark gives each part the header, and other programs only the first. A row has digits, since it has a position. */
+static GStrv words_of(WpSpan line)
+{
+    g_autofree char *text = g_ascii_strdown(line.data, (gssize)MIN(line.size, COMPARED_MAX));
+    return g_strsplit_set(text, ",;|\t\r\n\"", -1);
+}
+
+/* A row seldom has even one of the header's names as a value. */
+static bool resembles_header(WpSpan line, WpSpan header)
+{
+    g_auto(GStrv) cells = words_of(line), names = words_of(header);
+    unsigned all = 0, shared = 0;
+    for (char **name = names; *name; name++) {
+        all += **name != '\0';
+        shared += g_ascii_isalpha(**name) && g_strv_contains((const char *const *)cells, *name);
+    }
+    return 2 * shared >= MAX(all, 1);
+}
+
+/* Spark gives each part the header, and other programs only the first. */
 static bool skip_header(Joiner *self, WpSpan *text, GError **error)
 {
     const char *end = memchr(text->data, '\n', text->size);
@@ -67,9 +85,8 @@ static bool skip_header(Joiner *self, WpSpan *text, GError **error)
         *text = wp_span_after(*text, line.size);
         return true;
     }
-    for (size_t i = 0; i < line.size; i++)
-        if (g_ascii_isdigit(line.data[i])) return true;
-    return wp_fail(error, WP_ERROR_INVALID, "its header is not that of the first part");
+    return !resembles_header(line, wp_bytes_span(&self->first_line)) ||
+           wp_fail(error, WP_ERROR_INVALID, "its header is not that of the first part");
 }
 
 static bool append_part(Joiner *self, const char *part, GError **error)
@@ -108,6 +125,10 @@ static bool join_parts(const WpImporter *importer, Joiner *joiner, const json_t 
             return wp_fail(error, WP_ERROR_INVALID,
                            "%s is a folder: name a folder of files, or import a partitioned table from Hive", from);
         if (!wp_json_integer(status, "length")) continue;
+        if (g_regex_match_simple("\\.(deflate|snappy|lzo)$", name, 0, 0))
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "%s has a codec that only Hadoop reads: make a Hive table of the folder, and import that",
+                           from);
         if (!copy_file(importer, job, from, status, part, error) || !append_part(joiner, part, error))
             return wp_fail_within(error, "%s: ", from);
     }

@@ -42,6 +42,7 @@ static void apply(Edit edit, const WpSegment *sound, WpBytes *file)
         start += (const char *)*edited.start - wp_span_of_gbytes(sound->file).data;
         size = edited.size;
     }
+    if (size < sizeof(uint32_t)) return; /* the sample leaves some arrays empty */
     uint32_t *words = (uint32_t *)start, *word = words + edit.position % (size / sizeof *words);
     const Action action = edit.action % ACTION_END;
     if (action == SET_BYTE) start[edit.position % size] = (char)edit.value;

@@ -14,7 +14,7 @@ typedef struct {
     const char *path;
     char *table; /* quoted */
     GPtrArray *names, *types;
-    bool has_all_columns, is_export;
+    bool has_all_columns, has_tags;
     WpBytes sql, csv;
     int file;
 } Spool;
@@ -70,38 +70,50 @@ static void add_cell(WpBytes *csv, WpSpan text, char ending)
     wp_bytes_add_byte(csv, ending);
 }
 
-static bool is_export(const Spool *self, const WpTableSource *source)
+static bool has_own_columns(const Spool *self, const WpTableSource *source)
 {
     return !source->lat && !source->lon && g_str_equal(type_of(self, "kind"), "string") &&
            g_str_equal(type_of(self, "id"), "bigint") && g_str_equal(type_of(self, "lat"), "double") &&
            g_str_equal(type_of(self, "lon"), "double") && g_str_equal(type_of(self, "tags"), "map<string,string>");
 }
 
-/* Its other columns only repeat tags. */
-static void select_export(Spool *self, const WpHiveDialect *dialect)
+/* HiveServer2 gives a map, an array or a struct as JSON. */
+static void select_column(Spool *self, unsigned column, bool is_last)
 {
-    wp_bytes_add_text(&self->csv, "id,lat,lon,name,tags\n");
+    const char *type = self->types->pdata[column];
+    g_autofree char *name = quote_name(self->names->pdata[column]);
+    add_cell(&self->csv, wp_span_of_text(self->names->pdata[column]), is_last ? '\n' : ',');
     wp_bytes_printf(&self->sql,
-                    "concat(IF(kind = 'row', '', substr(kind, 1, 1)), CAST(id AS STRING)), CAST(lat AS STRING), "
-                    "CAST(lon AS STRING), '', %s",
-                    dialect->tags_as_json);
+                    strchr(type, '<')              ? "%s"
+                    : g_str_equal(type, "binary")  ? "hex(%s)"
+                    : g_str_equal(type, "boolean") ? "lower(CAST(%s AS STRING))"
+                                                   : "CAST(%s AS STRING)",
+                    name);
+    if (!is_last) wp_bytes_add_text(&self->sql, ", ");
 }
 
-/* HiveServer2 gives a map, an array or a struct as JSON. */
-static void select_columns(Spool *self)
+/* An export's other columns only repeat its tags. In a table that somebody made from one, they are data. */
+static bool select_own_columns(Spool *self, const WpHiveDialect *dialect, GError **error)
 {
-    for (unsigned i = 0; i < self->names->len; i++) {
-        const char *type = self->types->pdata[i];
-        g_autofree char *name = quote_name(self->names->pdata[i]);
-        add_cell(&self->csv, wp_span_of_text(self->names->pdata[i]), i + 1 < self->names->len ? ',' : '\n');
-        if (i) wp_bytes_add_text(&self->sql, ", ");
-        wp_bytes_printf(&self->sql,
-                        strchr(type, '<')              ? "%s"
-                        : g_str_equal(type, "binary")  ? "hex(%s)"
-                        : g_str_equal(type, "boolean") ? "lower(CAST(%s AS STRING))"
-                                                       : "CAST(%s AS STRING)",
-                        name);
+    g_autoptr(GPtrArray) properties =
+        wp_hive_show(self->hive, 0, self->deadline, error, "SHOW TBLPROPERTIES %s", self->table);
+    if (!properties) return false;
+    const bool is_export = g_ptr_array_find_with_equal_func(properties, "waypost.version", g_str_equal, NULL),
+               is_dataset = *type_of(self, "search") && *type_of(self, "cell");
+    wp_bytes_add_text(&self->csv, "id,lat,lon,name,");
+    wp_bytes_printf(&self->sql,
+                    "concat(IF(kind = 'row', '', substr(kind, 1, 1)), CAST(id AS STRING)), CAST(lat AS STRING), "
+                    "CAST(lon AS STRING), %s, ",
+                    !is_export && *type_of(self, "name") ? "CAST(name AS STRING)" : "''");
+    for (unsigned i = 0; i < self->names->len && !is_export; i++) {
+        const char *name = self->names->pdata[i];
+        if (!wp_words_contain("kind id lat lon name tags", name) &&
+            !(is_dataset && wp_words_contain("search geometry cell category key shape bbox", name)))
+            select_column(self, i, false);
     }
+    wp_bytes_add_text(&self->csv, "tags\n");
+    wp_bytes_add_text(&self->sql, dialect->tags_as_json);
+    return true;
 }
 
 /* Finds the new mark, and appends the condition for the rows since the old one. */
@@ -147,7 +159,7 @@ static bool take_rows(void *context, const WpHiveRows *rows, GError **error)
         for (size_t column = 0; column < rows->column_count; column++) {
             const WpSpan text = wp_hive_value(rows, row, column).bytes;
             const bool is_last = column + 1 == rows->column_count;
-            add_cell(&self->csv, is_last && self->is_export && !text.size ? wp_span_of_text("{}") : text,
+            add_cell(&self->csv, is_last && self->has_tags && !text.size ? wp_span_of_text("{}") : text,
                      is_last ? '\n' : ',');
         }
         if (self->csv.size >= PIECE_SIZE && !flush(self, error)) return false;
@@ -175,12 +187,11 @@ bool wp_hive_spool(WpHive *hive, const char *database, const WpTableSource *sour
                      error))
         return false;
     wp_bytes_add_text(&spool.sql, "SELECT ");
-    spool.is_export = is_export(&spool, source);
-    if (spool.is_export) {
-        select_export(&spool, dialect);
-        copy->key = g_strdup("id");
-    } else
-        select_columns(&spool);
+    spool.has_tags = has_own_columns(&spool, source);
+    if (spool.has_tags && !select_own_columns(&spool, dialect, error)) return false;
+    if (spool.has_tags) copy->key = g_strdup("id");
+    for (unsigned i = 0; i < spool.names->len && !spool.has_tags; i++)
+        select_column(&spool, i, i + 1 == spool.names->len);
     wp_bytes_printf(&spool.sql, " FROM %s", spool.table);
     return (!source->since || select_since(&spool, source, copy, error)) &&
            wp_hive_run(hive,

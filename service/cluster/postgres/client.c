@@ -101,9 +101,11 @@ static const char *option_of(const PQconninfoOption *options, const char *keywor
 /* The lists of a URL with several servers. Each is NULL, or has one item for all, or has one for each. */
 typedef struct {
     char *lists[3];
+    unsigned skipped, count; /* of the servers in the URL */
 } Servers;
 
-static const char *const list_names[] = {"host", "hostaddr", "port"};
+static const char *const list_names[] = {"host", "hostaddr", "port"}, *const list_defaults[] = {"/var/run/postgresql",
+                                                                                                "", "5432"};
 
 static void servers_clear(Servers *servers)
 {
@@ -112,8 +114,8 @@ static void servers_clear(Servers *servers)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Servers, servers_clear)
 
-/* libpq leaves the time limit to a caller that polls, and so stays at a silent server. This takes that server and those
- * before it off the lists, and returns whether any is left. */
+/* libpq leaves the time limit to a caller that polls, and so stays at a silent server. This takes that server off the
+ * lists, and returns whether another is left to try. */
 static bool skip_server(PGconn *connection, Servers *servers)
 {
     PQconninfoOption *options = PQconninfo(connection);
@@ -132,16 +134,17 @@ static bool skip_server(PGconn *connection, Servers *servers)
         stuck++;
     servers_clear(servers);
     for (size_t i = 0; i < G_N_ELEMENTS(items); i++) {
-        if (stuck + 1 < count && g_strv_length(items[i]) == count)
-            servers->lists[i] = g_strjoinv(",", items[i] + stuck + 1);
-        /* An empty value would not override the URL's list. */
-        if (i == 2 && g_strcmp0(servers->lists[i], "") == 0) {
-            g_free(servers->lists[i]);
-            servers->lists[i] = g_strdup("5432");
+        if (stuck < count && g_strv_length(items[i]) == count) {
+            g_free(items[i][stuck]);
+            memmove(items[i] + stuck, items[i] + stuck + 1, (count - stuck) * sizeof(char *));
+            /* An empty value would not override the URL's list. */
+            const bool is_empty = count == 2 && !*items[i][0];
+            servers->lists[i] = is_empty ? g_strdup(list_defaults[i]) : g_strjoinv(",", items[i]);
         }
         g_strfreev(items[i]);
     }
-    return stuck + 1 < count;
+    servers->count = MAX(servers->count, count);
+    return stuck < count && ++servers->skipped < servers->count;
 }
 
 static double connect_timeout_s(PGconn *connection)
@@ -157,7 +160,8 @@ static double connect_timeout_s(PGconn *connection)
 static bool shake_hands(PGconn *connection, bool *is_silent, const WpDeadline *deadline, GError **error)
 {
     const double timeout_s = connect_timeout_s(connection);
-    const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(timeout_s)};
+    WpDeadline time_limit = {.parent = deadline};
+    g_autofree char *server = NULL;
     bool reached = false;
     PostgresPollingStatusType step =
         PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
@@ -167,6 +171,11 @@ static bool shake_hands(PGconn *connection, bool *is_silent, const WpDeadline *d
             const bool refused = reached && !strstr(reason, "the database system is"); /* starting, or stopping */
             return fail_with_text(refused ? WP_ERROR_BACKEND : WP_ERROR_UNAVAILABLE, reason, error);
         }
+        /* libpq moves on by itself from a server that refuses, and the next one has its own time. */
+        char *current = g_strconcat(PQhost(connection), ":", PQport(connection), NULL);
+        if (g_strcmp0(current, server) != 0) time_limit.at_us = wp_seconds_from_now(timeout_s);
+        g_free(server);
+        server = current;
         reached |= PQstatus(connection) == CONNECTION_AWAITING_RESPONSE;
         if (await_socket(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, &time_limit, NULL)) continue;
         *is_silent = wp_deadline_check(deadline, error);
@@ -196,11 +205,13 @@ static PGconn *connect_to_any(const char *url, const WpDeadline *deadline, GErro
 bool wp_postgres_check_privacy(const char *url, GError **error)
 {
     PQconninfoOption *given = PQconninfoParse(url, NULL), *defaults = PQconndefaults();
-    const char *keywords[] = {"password", "sslmode", "host", "hostaddr"}, *values[G_N_ELEMENTS(keywords)];
+    const char *keywords[] = {"password", "sslmode", "host", "hostaddr", "passfile"}, *values[G_N_ELEMENTS(keywords)];
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
         values[i] = option_of(option_of(given, keywords[i]) ? given : defaults, keywords[i]);
-    const char *hosts = values[2] ? values[2] : values[3];
-    const bool is_private = !values[0] || (values[1] && g_str_has_prefix(values[1], "verify-")) || !hosts ||
+    g_autofree char *hosts = g_strconcat(values[2] ? values[2] : "", ",", values[3], NULL),
+                    *pgpass = g_build_filename(g_get_home_dir(), ".pgpass", NULL);
+    const bool has_password = values[0] || g_file_test(values[4] ? values[4] : pgpass, G_FILE_TEST_EXISTS);
+    const bool is_private = !has_password || (values[1] && g_str_has_prefix(values[1], "verify-")) ||
                             g_regex_match_simple("^((localhost|127(\\.\\d+){3}|::1|[/@][^,]*|)(,|$))+$", hosts, 0, 0);
     PQconninfoFree(given);
     PQconninfoFree(defaults);

@@ -28,12 +28,16 @@ def contents(service, dataset="back"):
     return {f["id"]: (f["geometry"], f["properties"]["tags"]) for f in features}
 
 
-def test_an_exported_table_comes_back_as_the_same_places_and_tags(serve_cluster):
+def test_an_exported_table_comes_back_as_the_same_places_and_tags(serve_cluster, hive):
     service = serve_cluster()
     exporting.load_awkward(service)
     Exports(service, "hive").done(columns={"amenity": "string"})
     imported(service, table="places")
     assert contents(service) == contents(service, "sample")
+
+    hive.run("CREATE VIEW joined AS SELECT *, 7 AS revenue FROM places")
+    imported(service, table="joined", dataset="other")
+    assert contents(service, "other")["w1"][1] == {"shop": "mall", "revenue": "7"}
 
 
 @pytest.mark.parametrize(
@@ -136,10 +140,10 @@ def test_a_file_and_a_folder_of_parts_import_from_hdfs(serve, hdfs):
         "shops/.part-0.crc": b"\x00\x01",
         "shops/part-0": header + b"A,1,1",
         "shops/part-1.gz": gzip.compress(header + b"B,2,2\n"),
-        "shops/part-2.bz2": bz2.compress(b"C,3,3\n"),
+        "shops/part-2.bz2": bz2.compress(b"nowhere,,\nC,3,3\n"),
         "shops/part-3": b"",
         "mixed/part-0": header + b"A,1,2\n",
-        "mixed/part-1": b"name,lon,lat\nB,1,2\n",
+        "mixed/part-1": b"name,lon,lat,line1\nB,1,2,x\n",
     }.items():
         hdfs.write(f"_lake/{name}", content)
     service = serve("--webhdfs", hdfs.url, "--hdfs-import-root", f"{hdfs.path}/_lake")

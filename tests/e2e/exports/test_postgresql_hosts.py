@@ -40,3 +40,11 @@ def test_the_ca_file_verifies_postgresql(waypost, data):
             flags = ["--data", data, "--postgresql", f"{server.url()}?sslmode=verify-full"]
             assert Checkup(waypost, *flags).failed == {"postgresql"}
             assert Checkup(waypost, *flags, "--ca-file", certificate).failed == set()
+
+
+def test_a_silent_standby_leaves_the_primary_to_be_used(waypost, data, database):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        live = urlsplit(database.url).netloc.rpartition("@")[2]
+        url = database.url.replace(live, f"{live},127.0.0.1:{silent.getsockname()[1]}")
+        url += "?connect_timeout=1&target_session_attrs=prefer-standby"
+        assert "write" in Checkup(waypost, "--data", data, "--postgresql", url).passed("postgresql")
