@@ -98,7 +98,7 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += wp_batch_builder_repeated_keys(builder);
     if (ingest->index_root && !build_segment(ingest, batch, info, error)) return false;
     ingest->progress->steps_done++;
-    return encoder->sink->put(encoder->sink, info->cell, parquet, error);
+    return encoder->sink->put(encoder->sink, info->cell, g_steal_pointer(&parquet), error);
 }
 
 /* A feed's files stay read whatever replaces the dataset, or it would undo that. */

@@ -12,7 +12,7 @@ typedef struct WpPartSource {
 
 /* The interface that a sink implements. */
 typedef struct WpPartSink {
-    /* Takes the part of this cell, and waits while the sink is full. Threads may put different parts at once. The
+    /* Takes over the part of this cell, and waits while the sink is full. Threads may put different parts at once. The
      * sink may store it later, so a failure can show in a later call. */
     bool (*put)(struct WpPartSink *sink, const char *cell, GBytes *parquet, GError **error);
     /* Called once, after every part was put. It returns when the version is published. */

@@ -60,8 +60,9 @@ static bool check_running(const StoreSink *self, GError **error)
     return !self->failure && wp_deadline_check(&self->deadline, error);
 }
 
-static bool put(WpPartSink *sink, const char *cell, GBytes *parquet, GError **error)
+static bool put(WpPartSink *sink, const char *cell, GBytes *given, GError **error)
 {
+    g_autoptr(GBytes) parquet = given;
     StoreSink *self = (StoreSink *)sink;
     if (wp_new_version_has(self->target, cell, parquet, &self->deadline)) return true;
     const int64_t since_us = wp_now_us();
@@ -73,7 +74,7 @@ static bool put(WpPartSink *sink, const char *cell, GBytes *parquet, GError **er
     if (!check_running(self, error)) return false;
     self->waiting_bytes += g_bytes_get_size(parquet);
     self->put_count++;
-    const Write write = {.sink = self, .cell = g_strdup(cell), .parquet = g_bytes_ref(parquet)};
+    const Write write = {.sink = self, .cell = g_strdup(cell), .parquet = g_steal_pointer(&parquet)};
     if (!wp_thread_pool_push(self->writers, g_memdup2(&write, sizeof write))) g_assert_not_reached();
     return true;
 }

@@ -39,12 +39,13 @@ def test_a_random_history_gives_the_rows_of_osmium(extract, load, data, rng, wri
     history = History(extract, rng)
     diffs = [write_file(diff(history.step(300)), f"{i}.osc.gz") for i in range(4)]
     load(extract, "--updatable")
-    applied = []
+    # osmium applies changes rightly only to a sorted file, which not every extract is.
+    in_order, applied = run_osmium("sort", tmp_path / "sorted.osm.pbf", extract), []
     for number in (0, 2, 1, 2, 3):
         load(diffs[number], "--force")
         applied.append(diffs[number])
         if len(applied) in (1, 3, 5):
-            expected = run_osmium("apply-changes", tmp_path / "new.osm.pbf", extract, *applied)
+            expected = run_osmium("apply-changes", tmp_path / "new.osm.pbf", in_order, *applied)
             assert_rows_of(expected, load, data)
 
 

@@ -52,6 +52,8 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline 
                        .header = header,
                        .cookies = server->cookies,
                        .once = g_str_equal(call->method, "FetchResults")}; /* it moves a cursor */
+    /* Hive's cookie would outlive a token that is cancelled. */
+    if (token) http.unwanted_cookie = "hive.server2.auth";
     if (!token) {
         /* Even with no authentication, the server insists on a user and a password that is not empty. */
         http.user = address->user ? address->user : g_get_user_name();

@@ -215,6 +215,20 @@ static bool explain(const WpHttpCall *call, CURLcode code, const char *detail, c
                                                       : curl_easy_strerror(code));
 }
 
+static void keep_cookies(CURL *curl, const WpHttpCall *call)
+{
+    struct curl_slist *cookies = NULL;
+    curl_easy_getinfo(curl, CURLINFO_COOKIELIST, &cookies);
+    call->cookies->has_cookies = cookies && !call->unwanted_cookie;
+    if (call->unwanted_cookie) {
+        g_autofree char *field = g_strconcat("\t", call->unwanted_cookie, "\t", NULL);
+        curl_easy_setopt(curl, CURLOPT_COOKIELIST, "ALL");
+        for (const struct curl_slist *cookie = cookies; cookie; cookie = cookie->next)
+            if (!strstr(cookie->data, field)) curl_easy_setopt(curl, CURLOPT_COOKIELIST, cookie->data);
+    }
+    curl_slist_free_all(cookies);
+}
+
 static bool exchange(WpHttpClient *client, const WpHttpCall *call, bool logs_in, WpHttpReply *reply,
                      const WpDeadline *deadline, GError **error)
 {
@@ -243,10 +257,7 @@ static bool exchange(WpHttpClient *client, const WpHttpCall *call, bool logs_in,
     long offered = 0;
     curl_easy_getinfo(curl, CURLINFO_HTTPAUTH_AVAIL, &offered);
     reply->wants_kerberos = offered & CURLAUTH_NEGOTIATE;
-    struct curl_slist *cookies = NULL;
-    if (call->cookies && curl_easy_getinfo(curl, CURLINFO_COOKIELIST, &cookies) == CURLE_OK)
-        call->cookies->has_cookies = cookies;
-    curl_slist_free_all(cookies);
+    if (call->cookies) keep_cookies(curl, call);
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     return code == CURLE_OK || explain(call, code, detail, deadline, error);

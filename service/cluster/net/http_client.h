@@ -24,6 +24,7 @@ typedef struct {
     const char *kerberos_service; /* if set, such as "HTTP", it logs in by SPNEGO instead */
     const char *header;           /* one more, or NULL */
     WpCookieJar *cookies;         /* or NULL. Once it has any, the login is sent only if the server asks for it. */
+    const char *unwanted_cookie;  /* the name of one that is not kept, or NULL */
     bool once;                    /* the server must not get it twice */
 } WpHttpCall;
 

@@ -105,8 +105,9 @@ static bool send_file(RedisSink *self, const char *name, GBytes *bytes, GError *
     return sent;
 }
 
-static bool put(WpPartSink *sink, const char *cell, GBytes *parquet, GError **error)
+static bool put(WpPartSink *sink, const char *cell, GBytes *given, GError **error)
 {
+    g_autoptr(GBytes) parquet = given;
     RedisSink *self = (RedisSink *)sink;
     if (wp_new_version_has(self->settings.target, cell, parquet, &self->deadline)) {
         set_state(self, wp_cell_part(cell), STORED);
