@@ -16,7 +16,8 @@
   <property><name>hbase.rest.authentication.type</name><value>kerberos</value></property>
   <property><name>hbase.rest.authentication.kerberos.principal</name><value>HTTP/localhost</value></property>
   <property><name>hbase.rest.authentication.kerberos.keytab</name><value>gateway.keytab</value></property>
-  <property><name>hbase.rest.authentication.kerberos.name.rules</name><value>DEFAULT</value></property>
+  <property><name>hbase.rest.authentication.kerberos.name.rules</name><value>RULE:[1:$1]</value></property>
+  <property><name>hadoop.security.auth_to_local</name><value>RULE:[1:$1]</value></property>
   <property><name>hbase.rest.info.port</name><value>-1</value></property>
   <property><name>hbase.zookeeper.quorum</name><value>127.0.0.1</value></property>
   <property><name>hbase.zookeeper.property.clientPort</name><value>${zookeeper.port}</value></property>

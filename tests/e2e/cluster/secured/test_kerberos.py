@@ -62,5 +62,6 @@ def test_one_keytab_reaches_hdfs_hive_and_hbase(serve, kerberos, cluster, tmp_pa
         assert service.count(engine="hive") == 3
         Exports(service, "hbase").done()
         Exports(service, "hbase").done(replace=True, q="Cafe 1")
-        rows = [cluster.curl(f"{url}/places/n{i}", "--negotiate", "--user", ":") for i in (1, 2, 3)]
+        options = ["--negotiate", "--user", ":", "--header", "Accept: application/json"]
+        rows = [cluster.curl(f"{url}/places/n{i}", *options) for i in (1, 2, 3)]
         assert [status for status, _ in rows] == [404, 200, 404]
