@@ -14,7 +14,7 @@ char *wp_hdfs_import_path(const WpImporter *importer, const char *path, GError *
         return NULL;
     }
     g_autofree char *root = g_canonicalize_filename(importer->hdfs_import_root, "/");
-    g_autofree char *whole = g_canonicalize_filename(path, root), *inside = g_build_filename(root, "/", NULL);
+    g_autofree char *whole = g_canonicalize_filename(path, root), *inside = g_strconcat(root, root[1] ? "/" : "", NULL);
     if (g_str_has_prefix(whole, inside) || g_str_equal(whole, root)) return g_steal_pointer(&whole);
     wp_error_set(error, WP_ERROR_FORBIDDEN, "path: %.200s is not under --hdfs-import-root", path);
     return NULL;

@@ -23,7 +23,7 @@ char *wp_import_path(const WpImporter *importer, const char *path, GError **erro
     }
     g_autofree char *joined = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(root, path, NULL);
     g_autofree char *real = strlen(joined) < PATH_MAX ? resolve(joined) : g_strdup("");
-    g_autofree char *inside = g_build_filename(root, "/", NULL);
+    g_autofree char *inside = g_strconcat(root, root[1] ? "/" : "", NULL);
     /* A link that is left after resolving leads nowhere yet, and may lead out later. */
     if ((g_str_has_prefix(real, inside) || g_str_equal(real, root)) && !g_file_test(real, G_FILE_TEST_IS_SYMLINK))
         return g_steal_pointer(&real);
