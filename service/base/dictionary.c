@@ -2,7 +2,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static uint32_t hash_of(WpSpan string, uint32_t seed)
+enum { FEWEST_SLOTS = 16 };
+
+static inline uint32_t hash_of(WpSpan string, uint32_t seed)
 {
     return (uint32_t)XXH3_64bits_withSeed(string.data, string.size, seed);
 }
@@ -16,16 +18,12 @@ void wp_dictionary_builder_clear(WpDictionaryBuilder *builder)
     builder->count = 0;
 }
 
-/* Keeps at least half of the slots free. */
-static void make_room(WpDictionaryBuilder *builder)
+static void set_slot_count(WpDictionaryBuilder *builder, size_t slot_count)
 {
-    size_t slot_count = builder->slots.count;
-    if (G_LIKELY(2 * (size_t)builder->count < slot_count)) return;
-    if (!slot_count) {
+    if (!builder->slots.count) {
         builder->seed = g_random_int(); /* so that no file can be made to collide */
         wp_vector_push(&builder->starts, 0);
     }
-    slot_count = MAX(2 * slot_count, 16);
     builder->slots.count = 0;
     uint32_t *slots = memset(wp_vector_reserve(&builder->slots, slot_count), 0xff, slot_count * sizeof *slots);
     builder->slots.count = slot_count;
@@ -36,6 +34,21 @@ static void make_room(WpDictionaryBuilder *builder)
             slot = (slot + 1) & (slot_count - 1);
         slots[slot] = id;
     }
+}
+
+/* Keeps at least half of the slots free. */
+static inline void make_room(WpDictionaryBuilder *builder)
+{
+    if (G_UNLIKELY(2 * (size_t)builder->count >= builder->slots.count))
+        set_slot_count(builder, MAX(2 * builder->slots.count, FEWEST_SLOTS));
+}
+
+void wp_dictionary_builder_reset(WpDictionaryBuilder *builder)
+{
+    /* The next strings are likely to be about as many, and growing step by step costs as much as adding them. */
+    const size_t slot_count = MAX((size_t)1 << g_bit_storage(2 * (size_t)builder->count), FEWEST_SLOTS);
+    builder->text.size = builder->starts.count = builder->hashes.count = builder->slots.count = builder->count = 0;
+    set_slot_count(builder, slot_count);
 }
 
 WpDictionary wp_dictionary_view(WpDictionaryBuilder *builder)
@@ -51,11 +64,15 @@ WpDictionary wp_dictionary_view(WpDictionaryBuilder *builder)
 
 uint32_t wp_dictionary_intern(WpDictionaryBuilder *builder, WpSpan string)
 {
-    const WpDictionary view = wp_dictionary_view(builder);
-    const uint32_t hash = hash_of(string, view.seed), *hashes = builder->hashes.items;
-    uint32_t slot = hash & (view.slot_count - 1);
-    for (uint32_t id; (id = view.slots[slot]) != WP_ABSENT; slot = (slot + 1) & (view.slot_count - 1))
-        if (hashes[id] == hash && wp_span_equal(wp_dictionary_get(&view, id), string)) return id;
+    make_room(builder);
+    const uint32_t hash = hash_of(string, builder->seed), mask = builder->slots.count - 1;
+    const uint32_t *hashes = builder->hashes.items, *starts = builder->starts.items;
+    uint32_t slot = hash & mask;
+    for (uint32_t id; (id = builder->slots.items[slot]) != WP_ABSENT; slot = (slot + 1) & mask)
+        if (hashes[id] == hash &&
+            wp_span_equal((WpSpan){wp_bytes_span(&builder->text).data + starts[id], starts[id + 1] - starts[id]},
+                          string))
+            return id;
     builder->slots.items[slot] = builder->count;
     wp_bytes_add(&builder->text, string.data, string.size);
     wp_vector_push(&builder->starts, (uint32_t)builder->text.size);

@@ -23,6 +23,9 @@ typedef struct {
 void wp_dictionary_builder_clear(WpDictionaryBuilder *builder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpDictionaryBuilder, wp_dictionary_builder_clear)
 
+/* Forgets the strings and keeps the memory. */
+void wp_dictionary_builder_reset(WpDictionaryBuilder *builder);
+
 /* The string's id, which for a new one is the count so far. */
 uint32_t wp_dictionary_intern(WpDictionaryBuilder *builder, WpSpan string);
 

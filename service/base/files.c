@@ -38,6 +38,17 @@ bool wp_file_write(WpFd fd, WpSpan data, const char *path, GError **error)
     return true;
 }
 
+bool wp_file_write_at(WpFd fd, WpSpan data, uint64_t offset, const char *path, GError **error)
+{
+    for (size_t done = 0; done < data.size;) {
+        const ssize_t written =
+            TEMP_FAILURE_RETRY(pwrite(fd, data.data + done, data.size - done, (off_t)(offset + done)));
+        if (written < 0) return wp_fail_errno(error, "cannot write %s", path);
+        done += written;
+    }
+    return true;
+}
+
 bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offset, const char *path, GError **error)
 {
     for (size_t done = 0; done < size;) {
@@ -63,7 +74,11 @@ GBytes *wp_file_read(const char *path, GError **error)
 GBytes *wp_file_map(const char *path, GError **error)
 {
     g_auto(WpFd) fd = wp_file_open(path, O_RDONLY, error);
-    if (fd < 0) return NULL;
+    return fd < 0 ? NULL : wp_fd_map(fd, path, error);
+}
+
+GBytes *wp_fd_map(WpFd fd, const char *path, GError **error)
+{
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, &cause);
     if (!file) wp_error_set(error, WP_ERROR_IO, "cannot map %s: %s", path, cause->message);
@@ -79,10 +94,15 @@ static bool write_whole(const char *path, const WpSpan *pieces, size_t count, bo
     return !durable || fsync(fd) == 0 || wp_fail_errno(error, "cannot write %s", path);
 }
 
-bool wp_file_replace(const char *path, const WpSpan *pieces, size_t count, bool durable, GError **error)
+char *wp_draft_path(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *draft = g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
+    return g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
+}
+
+bool wp_file_replace(const char *path, const WpSpan *pieces, size_t count, bool durable, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *draft = wp_draft_path(path);
     if (!wp_folder_make(folder, error)) return false;
     if (write_whole(draft, pieces, count, durable, error) &&
         (rename(draft, path) == 0 || wp_fail_errno(error, "cannot replace %s", path)))

@@ -24,6 +24,7 @@ WP_MUST_USE WpFd wp_file_open(const char *path, int flags, GError **error);
 WP_MUST_USE WpFd wp_file_temporary(const char *folder, GError **error);
 
 WP_MUST_USE bool wp_file_write(WpFd fd, WpSpan data, const char *path, GError **error);
+WP_MUST_USE bool wp_file_write_at(WpFd fd, WpSpan data, uint64_t offset, const char *path, GError **error);
 
 /* Reads exactly `size` bytes. */
 WP_MUST_USE bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offset, const char *path, GError **error);
@@ -32,6 +33,10 @@ WP_MUST_USE GBytes *wp_file_read(const char *path, GError **error);
 
 /* The whole file, mapped. Only for files that are replaced by rename: a shrinking mapping kills the process. */
 WP_MUST_USE GBytes *wp_file_map(const char *path, GError **error);
+WP_MUST_USE GBytes *wp_fd_map(WpFd fd, const char *path, GError **error);
+
+/* A new name in the same folder, under which the file can be written before it is renamed. */
+char *wp_draft_path(const char *path);
 
 /* Writes the pieces under another name, then renames. A durable file survives a power cut, new folders included. */
 WP_MUST_USE bool wp_file_replace(const char *path, const WpSpan *pieces, size_t count, bool durable, GError **error);

@@ -44,11 +44,15 @@ static bool find_boundaries(const Lookup *lookup, WpHits *hits, GError **error)
 
 static bool name_nearest_town(const Lookup *lookup, WpPostalAddress *address, GError **error)
 {
-    WpFilter *towns = wp_filter_new(WP_FILTER_AND);
-    wp_filter_add(towns, wp_filter_new_tag("place", (const char *[]){"city", "town", "village", NULL}));
-    wp_filter_add(towns, wp_filter_new_tag("name", NULL));
     WpHit town = {0};
-    if (!find_nearest(lookup, WP_LAYER_PLACES, towns, TOWN_REACH_MM, &town, error)) return false;
+    /* Nearly every town has a name, and asking for one makes the search slower. */
+    for (int with_name = 0; with_name <= (town.batch && !wp_batch_known(town.batch, town.row, WP_KEY_NAME));
+         with_name++) {
+        WpFilter *towns = wp_filter_new(WP_FILTER_AND);
+        wp_filter_add(towns, wp_filter_new_tag("place", (const char *[]){"city", "town", "village", NULL}));
+        if (with_name) wp_filter_add(towns, wp_filter_new_tag("name", NULL));
+        if (!find_nearest(lookup, WP_LAYER_PLACES, towns, TOWN_REACH_MM, &town, error)) return false;
+    }
     if (town.batch) address->of[WP_ADDRESS_CITY] = wp_batch_tag(town.batch, town.row, town.batch->name_key);
     return true;
 }
@@ -85,7 +89,7 @@ bool wp_locate_row(WpVersion *version, const WpHit *row, WpLayer layer, WpPostal
     if (!find_boundaries(&lookup, &boundaries, error)) return false;
     /* A country does not lie in the village that its point is in. */
     const WpShape *shape = wp_batch_shape(row->batch, row->row);
-    const char *place = wp_batch_text(row->batch, row->row, "place");
+    const char *place = wp_batch_known(row->batch, row->row, WP_KEY_PLACE);
     const uint32_t area = place && wp_words_contain("country state region province", place) ? UINT32_MAX
                           : shape ? wp_load_u32(&shape->area_m2)
                                   : 0;

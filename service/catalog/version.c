@@ -1,4 +1,6 @@
 #include "catalog/version.h"
+#include "index/names/build.h"
+#include "index/names/lexicon.h"
 #include "storage/versions.h"
 
 WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
@@ -10,6 +12,7 @@ WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *d
     *version = (WpVersion){.manifest = manifest, .references = 1, .columns_mutex = PTHREAD_MUTEX_INITIALIZER};
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         version->indexes[layer] = wp_index_new(index_root, &manifest->layers[layer], store);
+    wp_lexicon_file_init(&version->lexicon, version->indexes);
     return version;
 }
 
@@ -26,25 +29,32 @@ void wp_version_unref(WpVersion *version)
         wp_index_free(version->indexes[layer]);
         wp_tag_columns_clear(&version->columns[layer]);
     }
+    wp_cached_file_clear(&version->lexicon);
     wp_manifest_free(version->manifest);
     json_decref(version->summary);
     g_free(version);
 }
 
+bool wp_version_needs_indexing(const WpVersion *version)
+{
+    bool needs = !version->index_complete || wp_cached_file_is_damaged(&version->lexicon);
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        needs |= wp_index_is_damaged(version->indexes[layer]);
+    return needs;
+}
+
 bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline, GError **error)
 {
-    uint64_t total = 0;
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
-        uint64_t size = 0;
-        if ((!version->index_complete &&
-             !wp_index_complete(version->indexes[layer], threads, &size, deadline, error)) ||
-            !wp_index_retry(version->indexes[layer], deadline, error))
-            return false;
-        total += size;
-    }
+    if (!wp_version_needs_indexing(version)) return true;
+    uint64_t size = 0;
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        if (!wp_index_complete(version->indexes[layer], threads, &size, deadline, error)) return false;
+    if (!wp_cached_file_complete(&version->lexicon, wp_lexicon_write, version->indexes, threads, &size, deadline,
+                                 error))
+        return false;
     if (version->index_complete) return true;
-    version->index_size = total;
-    version->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], threads, deadline, error);
+    version->index_size = size;
+    version->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], deadline, error);
     version->index_complete = version->summary != NULL;
     return version->index_complete;
 }

@@ -1,6 +1,7 @@
 /* One version of a dataset. It can be queried for as long as a reference is held, even after it was replaced. */
 #pragma once
 #include "base/threads.h"
+#include "index/cached_file.h"
 #include "index/columns.h"
 #include "index/index.h"
 
@@ -8,6 +9,7 @@
 typedef struct {
     WpManifest *manifest;
     WpIndex *indexes[WP_LAYER_END];
+    WpCachedFile lexicon;
     atomic_int references;
     /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
     uint64_t index_size;
@@ -25,6 +27,9 @@ WP_MUST_USE WpVersion *wp_version_open(WpStore *store, const char *index_root, c
 WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)
+
+/* Whether wp_version_complete_index has anything to do. It reads no file. */
+bool wp_version_needs_indexing(const WpVersion *version);
 
 /* Builds whatever the indexes lack, and fails while any part is beyond repair. One thread at a time. */
 WP_MUST_USE bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline,

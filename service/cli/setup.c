@@ -113,7 +113,8 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
     WpStorage *storage = &setup->storage;
     WpIngestLimits *limits = &setup->importer.limits;
     setup->importer =
-        (WpImporter){.storage = storage, .limits = {.threads = usable_cores(), .memory = usable_memory() / 4}};
+        (WpImporter){.storage = storage,
+                     .limits = {.threads = usable_cores(), .memory = MAX(usable_memory() / 4, WP_LEAST_TRUE_MEMORY)}};
     if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &limits->threads, error) ||
         !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &limits->part_rows, error) ||
         !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, WP_KEEP_VERSIONS_MAX, &storage->keep_versions, error) ||

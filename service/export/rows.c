@@ -64,7 +64,7 @@ static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpB
         visitor->done = reader->chunk.size >= reader->sink->chunk_size && !send_chunk(reader);
     }
     reader->export->progress->counts[WP_COUNT_PLACES] += count;
-    reader->export->progress->steps_done = visitor->from.part;
+    reader->export->progress->steps_done = visitor->from.segment >> WP_SEGMENT_BITS;
 }
 
 bool wp_export_rows(const WpExport *export, const WpRowSink *sink, GError **error)

@@ -134,6 +134,8 @@ static bool join_rings(const WpPaths *pieces, WpFillRule rule, WpPaths *rings)
     g_autofree uint32_t *partners = g_new(uint32_t, 2 * pieces->paths.count);
     if (!pair_ends(pieces, partners)) return false;
     WP_AUTO_VECTOR WpPoints ring = {0};
+    (void)wp_vector_reserve(&ring, pieces->points.count);
+    (void)wp_vector_reserve(&rings->points, pieces->points.count);
     for (uint32_t first = 0; first < pieces->paths.count; first++) {
         ring.count = 0;
         for (uint32_t entry = 2 * first, next; partners[entry] != USED; entry = next) {
@@ -149,13 +151,15 @@ static bool join_rings(const WpPaths *pieces, WpFillRule rule, WpPaths *rings)
     return rings->paths.count > 0;
 }
 
-/* Counts the pairs of edges that touch or cross, other than neighbours at their corner. */
+enum { STRETCH_EDGES = 16 };
+
+/* Counts the pairs of edges that touch or cross, other than neighbours at their corner. The tree is searched once for
+ * each stretch of a ring. */
 typedef struct {
     WpEdgeSearch search;
     const WpShape *rings;
-    WpEdge edge;
-    WpBox box;
-    uint32_t path, index;
+    uint32_t path, first, count; /* the stretch */
+    WpBox box, boxes[STRETCH_EDGES];
     int64_t contacts, tests;
 } Contacts;
 
@@ -174,17 +178,24 @@ static bool doubles_back(WpEdge first, WpEdge second)
 static void test_contact(WpEdgeSearch *search, WpEdge other, uint32_t path, uint32_t index)
 {
     Contacts *self = (Contacts *)search;
-    const WpEdge edge = self->edge;
+    const WpBox box = wp_box_of_edge(other);
     self->tests++;
-    if (index <= self->index || !wp_boxes_meet(self->box, wp_box_of_edge(other))) return;
+    if (index <= self->first || !wp_boxes_meet(self->box, box)) return;
     const WpPath *paths = self->rings->paths;
-    if (path == self->path && index == self->index + 1)
-        self->contacts += doubles_back(edge, other);
-    else if (path == self->path && self->index == wp_path_start(paths, path) && index + 2 == paths[path].end)
-        self->contacts += doubles_back(other, edge);
-    else
-        self->contacts += wp_edge_side(edge, other.from) * wp_edge_side(edge, other.to) <= 0 &&
-                          wp_edge_side(other, edge.from) * wp_edge_side(other, edge.to) <= 0;
+    const WpPoint *points = wp_shape_points(self->rings);
+    const uint32_t end = MIN(self->first + self->count, index);
+    self->tests += end - self->first;
+    for (uint32_t own = self->first; own < end; own++) {
+        if (!wp_boxes_meet(self->boxes[own - self->first], box)) continue;
+        const WpEdge edge = {points[own], points[own + 1]};
+        if (path == self->path && index == own + 1)
+            self->contacts += doubles_back(edge, other);
+        else if (path == self->path && own == wp_path_start(paths, path) && index + 2 == paths[path].end)
+            self->contacts += doubles_back(other, edge);
+        else
+            self->contacts += wp_edge_side(edge, other.from) * wp_edge_side(edge, other.to) <= 0 &&
+                              wp_edge_side(other, edge.from) * wp_edge_side(other, edge.to) <= 0;
+    }
 }
 
 /* Gives -1 beyond the limits. */
@@ -194,10 +205,14 @@ static int64_t count_contacts(const WpShape *rings)
     const int64_t size = rings->point_count;
     Contacts self = {.search = {.rank = rank_for_contact, .visit = test_contact, .limit = 1}, .rings = rings};
     for (; self.path < rings->path_count; self.path++)
-        for (self.index = wp_path_start(rings->paths, self.path); self.index + 1 < rings->paths[self.path].end;
-             self.index++) {
-            self.edge = (WpEdge){points[self.index], points[self.index + 1]};
-            self.box = wp_box_of_edge(self.edge);
+        for (self.first = wp_path_start(rings->paths, self.path); self.first + 1 < rings->paths[self.path].end;
+             self.first += self.count) {
+            self.count = MIN(STRETCH_EDGES, rings->paths[self.path].end - 1 - self.first);
+            self.box = WP_BOX_EMPTY;
+            for (uint32_t i = 0; i < self.count; i++) {
+                self.boxes[i] = wp_box_of_edge((WpEdge){points[self.first + i], points[self.first + i + 1]});
+                self.box = wp_box_union(self.box, self.boxes[i]);
+            }
             wp_shape_search(rings, &self.search);
             if (self.contacts > CONTACTS_PER_POINT * size + CONTACTS_EXTRA ||
                 self.tests > TESTS_PER_POINT * size + TESTS_EXTRA)
@@ -295,8 +310,9 @@ bool wp_assemble_area(const WpPaths *pieces, WpFillRule rule, WpPaths *out)
     const int64_t contacts = count_contacts(shape);
     const size_t before = out->paths.count;
     if (!contacts && rings.paths.count == 1) {
-        WP_FOR_EACH (point, &rings.points)
-            wp_vector_push(&out->points, *point);
+        memcpy(wp_vector_reserve(&out->points, rings.points.count), rings.points.items,
+               rings.points.count * sizeof(WpPoint));
+        out->points.count += rings.points.count;
         return end_ring(out, WP_PATH_OUTER);
     }
     if (contacts >= 0) add_filled(shape, rule, contacts > 0, out);

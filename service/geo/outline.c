@@ -173,26 +173,34 @@ bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
     return true;
 }
 
-static double length_m(WpPoint from, WpPoint to)
+/* In radians. `base` is a latitude nearby, whose sine and cosine are known. */
+static double length_of(WpPoint from, WpPoint to, WpAngle base, int32_t base_e7)
 {
-    return wp_distance_m(wp_degrees(from.lon_e7), wp_degrees(from.lat_e7), wp_degrees(to.lon_e7),
-                         wp_degrees(to.lat_e7));
+    const double radians = G_PI / 180e7, middle = (((double)from.lat_e7 + to.lat_e7) / 2 - base_e7) * radians;
+    const double across = wp_sine(((double)to.lon_e7 - from.lon_e7) * radians / 2),
+                 along = wp_sine(((double)to.lat_e7 - from.lat_e7) * radians / 2);
+    const double half = wp_sine(middle / 2), cosine = base.cos * (1 - 2 * half * half) - base.sin * wp_sine(middle);
+    /* The product of the two latitudes' cosines, from that of their mean. */
+    const double haversine = along * along + MAX(cosine * cosine - along * along, 0) * across * across;
+    return 2 * (haversine < 1e-8 ? sqrt(haversine) * (1 + haversine / 6) : asin(sqrt(MIN(haversine, 1))));
 }
 
 WpPoint wp_path_midpoint(const WpPoint *points, size_t count)
 {
-    double left_m = 0;
+    const double lat = points[0].lat_e7 * (G_PI / 180e7);
+    const WpAngle base = {sin(lat), cos(lat)};
+    double left = 0;
     for (size_t i = 1; i < count; i++)
-        left_m += length_m(points[i - 1], points[i]) / 2;
+        left += length_of(points[i - 1], points[i], base, points[0].lat_e7) / 2;
     for (size_t i = 1; i < count; i++) {
         const WpPoint from = points[i - 1], to = points[i];
-        const double edge_m = length_m(from, to);
-        if (left_m >= edge_m) {
-            left_m -= edge_m;
+        const double edge = length_of(from, to, base, points[0].lat_e7);
+        if (left >= edge) {
+            left -= edge;
             continue;
         }
         const bool wraps = llabs((int64_t)to.lon_e7 - from.lon_e7) > WP_LON_MAX_E7;
-        const double along = left_m / edge_m, lon_e7 = unwrapped(from, wraps);
+        const double along = left / edge, lon_e7 = unwrapped(from, wraps);
         return (WpPoint){wrapped(lon_e7 + along * (unwrapped(to, wraps) - lon_e7)),
                          (int32_t)llrint(from.lat_e7 + along * ((double)to.lat_e7 - from.lat_e7))};
     }

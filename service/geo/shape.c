@@ -11,7 +11,7 @@ typedef struct {
     uint32_t starts[LEVELS_MAX + 1];
 } Tree;
 
-static Tree lay_out(uint32_t point_count)
+static inline Tree lay_out(uint32_t point_count)
 {
     Tree tree = {0};
     for (uint32_t nodes = (point_count + LEAF - 1) / LEAF; nodes > 1; nodes = (nodes + FANOUT - 1) / FANOUT) {
@@ -40,20 +40,9 @@ void wp_paths_clear(WpPaths *paths)
     wp_vector_clear(&paths->paths);
 }
 
-static bool has_open_path(const WpPaths *paths)
-{
-    return paths->points.count > wp_path_start(paths->paths.items, paths->paths.count);
-}
-
-void wp_paths_add_point(WpPaths *paths, WpPoint point)
-{
-    if (!has_open_path(paths) || !wp_point_equal(point, paths->points.items[paths->points.count - 1]))
-        wp_vector_push(&paths->points, point);
-}
-
 void wp_paths_end(WpPaths *paths, WpPathRole role)
 {
-    if (has_open_path(paths)) wp_vector_push(&paths->paths, (WpPath){.end = paths->points.count, .role = role});
+    if (wp_paths_is_open(paths)) wp_vector_push(&paths->paths, (WpPath){.end = paths->points.count, .role = role});
 }
 
 static WpBox box_around(const WpPoint *points, size_t count)
@@ -67,11 +56,14 @@ static WpBox box_around(const WpPoint *points, size_t count)
 /* Each edge adds the strip between itself and the ring's first parallel. */
 static double ring_area_m2(const WpPoint *points, size_t count)
 {
-    const double radians = G_PI / 180e7, base = sin(points[0].lat_e7 * radians);
+    const double radians = G_PI / 180e7, base = points[0].lat_e7 * radians, base_sin = sin(base), base_cos = cos(base);
     double sum = 0;
-    for (size_t i = 1; i < count; i++)
-        sum += ((double)points[i].lon_e7 - points[i - 1].lon_e7) *
-               (sin(((double)points[i].lat_e7 + points[i - 1].lat_e7) * radians / 2) - base);
+    for (size_t i = 1; i < count; i++) {
+        const double step = ((double)points[i].lat_e7 + points[i - 1].lat_e7 - 2.0 * points[0].lat_e7) * radians / 2;
+        const double half = wp_sine(step / 2);
+        sum +=
+            ((double)points[i].lon_e7 - points[i - 1].lon_e7) * (base_cos * wp_sine(step) - 2 * base_sin * half * half);
+    }
     return fabs(sum) * radians * WP_EARTH_RADIUS_M * WP_EARTH_RADIUS_M;
 }
 
@@ -161,15 +153,17 @@ static void search_children(const WpShape *shape, const Tree *tree, unsigned lev
         uint32_t index;
     } order[FANOUT];
     const uint32_t first = parent * FANOUT, count = MIN(FANOUT, tree->starts[level + 1] - tree->starts[level] - first);
+    uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const double rank = search->rank(search, boxes_of(shape)[tree->starts[level] + first + i]);
-        uint32_t at = i;
+        if (rank >= search->limit) continue;
+        uint32_t at = kept++;
         for (; at && order[at - 1].rank > rank; at--)
             order[at] = order[at - 1];
         order[at].rank = rank;
         order[at].index = first + i;
     }
-    for (uint32_t i = 0; i < count && order[i].rank < search->limit; i++)
+    for (uint32_t i = 0; i < kept && order[i].rank < search->limit; i++)
         if (level)
             search_children(shape, tree, level - 1, order[i].index, search);
         else

@@ -43,8 +43,19 @@ static inline uint32_t wp_path_start(const WpPath *paths, size_t path)
     return path ? paths[path - 1].end : 0;
 }
 
+/* Whether there are points after the last path that was ended. */
+static inline bool wp_paths_is_open(const WpPaths *paths)
+{
+    return paths->points.count > wp_path_start(paths->paths.items, paths->paths.count);
+}
+
 /* Appends a point to the path that is not ended yet, unless it repeats the one before. */
-void wp_paths_add_point(WpPaths *paths, WpPoint point);
+static inline void wp_paths_add_point(WpPaths *paths, WpPoint point)
+{
+    if (!paths->points.count || !wp_point_equal(point, paths->points.items[paths->points.count - 1]) ||
+        !wp_paths_is_open(paths))
+        wp_vector_push(&paths->points, point);
+}
 
 /* Ends that path, if it has any points. */
 void wp_paths_end(WpPaths *paths, WpPathRole role);

@@ -5,8 +5,7 @@
 
 #define RADIANS (G_PI / 180)
 #define SHORT_DEGREES 0.01
-/* Within this angle of the origin, sines are replaced by the start of their series, which is right to 1 in 100,000. */
-#define NEAR_RADIANS 0.003
+#define SMALL_RADIANS 0.05
 #define BOUND_SLACK 1e-4
 
 /* A position in degrees, not rounded. */
@@ -18,19 +17,22 @@ typedef struct {
     WpEdgeSearch search; /* its limit is the least haversine so far */
     const WpOrigin *origin;
     Spot nearest;
+    bool is_found;
+    WpBox window;  /* around every spot within the first limit */
+    double enough; /* a haversine under this ends the search */
 } Search;
 
 static inline double haversine_of(double radians)
 {
-    const double sine = fabs(radians) < NEAR_RADIANS ? radians / 2 : sin(radians / 2);
+    const double sine = wp_sine(radians / 2);
     return sine * sine;
 }
 
 static inline double cosine_at(const WpOrigin *origin, double lat)
 {
     const double step = (lat - origin->lat) * RADIANS;
-    if (fabs(step) >= NEAR_RADIANS) return cos(lat * RADIANS);
-    return fabs(origin->lat_angle.cos * (1 - step * step / 2) - origin->lat_angle.sin * step);
+    if (fabs(step) >= SMALL_RADIANS) return cos(lat * RADIANS);
+    return fabs(origin->lat_angle.cos * (1 - 2 * haversine_of(step)) - origin->lat_angle.sin * wp_sine(step));
 }
 
 static inline double haversine_at(const WpOrigin *origin, Spot spot)
@@ -40,7 +42,7 @@ static inline double haversine_at(const WpOrigin *origin, Spot spot)
 }
 
 /* Each term of the haversine is taken at its least over the box between two corners. */
-static double bound_between(const WpOrigin *origin, Spot a, Spot b)
+static inline double bound_between(const WpOrigin *origin, Spot a, Spot b)
 {
     const double west = MIN(a.lon, b.lon), east = MAX(a.lon, b.lon), south = MIN(a.lat, b.lat),
                  north = MAX(a.lat, b.lat);
@@ -64,6 +66,7 @@ double wp_box_haversine_bound(WpBox box, const WpOrigin *origin)
 
 static double rank_box(WpEdgeSearch *search, WpBox box)
 {
+    if (!wp_boxes_meet(((Search *)search)->window, box)) return INFINITY;
     return bound_between(((Search *)search)->origin, spot_of(box.west, box.south), spot_of(box.east, box.north));
 }
 
@@ -76,21 +79,27 @@ static inline double try_spot(Search *self, Spot spot)
 {
     const double haversine = haversine_at(self->origin, spot);
     if (haversine < self->search.limit) {
-        self->search.limit = haversine;
+        self->search.limit = haversine < self->enough ? 0 : haversine;
         self->nearest = spot;
+        self->is_found = true;
     }
     return haversine;
 }
 
-static void try_stretch(Search *self, Spot from, Spot to)
+static bool may_be_nearer(const Search *self, Spot from, Spot to)
+{
+    /* Without the margin, a parallel seen from its pole would be halved all the way down. */
+    return bound_between(self->origin, from, to) < self->search.limit * (1 - 1e-9);
+}
+
+static void try_stretch(Search *self, Spot from, double at_from, Spot to, double at_to)
 {
     const Spot middle = between(from, to, 0.5);
-    const double at_from = try_spot(self, from), at_middle = try_spot(self, middle), at_to = try_spot(self, to);
+    const double at_middle = try_spot(self, middle);
     if (fabs(to.lon - from.lon) > SHORT_DEGREES || fabs(to.lat - from.lat) > SHORT_DEGREES) {
-        /* Without the margin, a parallel seen from its pole would be halved all the way down. */
-        if (bound_between(self->origin, from, to) >= self->search.limit * (1 - 1e-9)) return;
-        try_stretch(self, at_from < at_to ? from : to, middle);
-        try_stretch(self, middle, at_from < at_to ? to : from);
+        const Spot near = at_from < at_to ? from : to, far = at_from < at_to ? to : from;
+        if (may_be_nearer(self, near, middle)) try_stretch(self, near, MIN(at_from, at_to), middle, at_middle);
+        if (may_be_nearer(self, middle, far)) try_stretch(self, middle, at_middle, far, MAX(at_from, at_to));
         return;
     }
     const double bend = at_from - 2 * at_middle + at_to;
@@ -100,13 +109,53 @@ static void try_stretch(Search *self, Spot from, Spot to)
 
 static void try_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
 {
-    try_stretch((Search *)search, spot_of(edge.from.lon_e7, edge.from.lat_e7), spot_of(edge.to.lon_e7, edge.to.lat_e7));
+    Search *self = (Search *)search;
+    if (!wp_boxes_meet(self->window, wp_box_of_edge(edge))) return;
+    const Spot from = spot_of(edge.from.lon_e7, edge.from.lat_e7), to = spot_of(edge.to.lon_e7, edge.to.lat_e7);
+    if (!may_be_nearer(self, from, to)) return;
+    const double at_from = try_spot(self, from), at_to = try_spot(self, to);
+    try_stretch(self, from, at_from, to, at_to);
+}
+
+/* A generous box around the circle, or the world where that is large, or near a pole or the antimeridian. */
+static WpBox window_of(const WpOrigin *origin, double haversine)
+{
+    const double angle = 2.01 * sqrt(haversine), narrowest = origin->lat_angle.cos - angle;
+    const double height = angle / RADIANS + 1e-6, width = height / narrowest;
+    if (angle > SMALL_RADIANS || narrowest < 2 * SMALL_RADIANS || fabs(origin->lon) + width >= 180) return WP_BOX_WORLD;
+    return (WpBox){(int32_t)((origin->lon - width) * 1e7), (int32_t)((origin->lat - height) * 1e7),
+                   (int32_t)((origin->lon + width) * 1e7), (int32_t)((origin->lat + height) * 1e7)};
+}
+
+/* Gives -1 if no spot is within the limit. The margin keeps the limit from changing which spot is found. */
+static int64_t measure(const WpShape *shape, const WpOrigin *origin, double limit, double enough)
+{
+    if (wp_shape_winding(shape, origin->lon * 1e7, origin->lat * 1e7)) return 0;
+    Search self = {.search = {.rank = rank_box, .visit = try_edge, .limit = limit * (1 + BOUND_SLACK) + 1e-18},
+                   .origin = origin,
+                   .enough = enough};
+    self.window = window_of(origin, self.search.limit);
+    wp_shape_search(shape, &self.search);
+    return self.is_found ? llrint(1000 * wp_distance_m(origin->lon, origin->lat, self.nearest.lon, self.nearest.lat))
+                         : -1;
 }
 
 int64_t wp_shape_distance_mm(const WpShape *shape, const WpOrigin *origin)
 {
-    if (wp_shape_winding(shape, origin->lon * 1e7, origin->lat * 1e7)) return 0;
-    Search self = {.search = {.rank = rank_box, .visit = try_edge, .limit = INFINITY}, .origin = origin};
-    wp_shape_search(shape, &self.search);
-    return llrint(1000 * wp_distance_m(origin->lon, origin->lat, self.nearest.lon, self.nearest.lat));
+    return measure(shape, origin, INFINITY, 0);
+}
+
+int64_t wp_shape_distance_within_mm(const WpShape *shape, const WpOrigin *origin, double haversine)
+{
+    return measure(shape, origin, haversine, 0);
+}
+
+bool wp_shape_is_within(const WpShape *shape, const WpOrigin *origin, int64_t radius_mm, WpHaversineRange ring)
+{
+    const double surely = ring.below * (1 - BOUND_SLACK);
+    const WpPoint corner = wp_shape_points(shape)[0];
+    if (haversine_at(origin, spot_of(corner.lon_e7, corner.lat_e7)) < surely) return true;
+    const int64_t distance_mm =
+        wp_box_haversine_bound(shape->box, origin) > ring.above ? -1 : measure(shape, origin, ring.above, surely);
+    return distance_mm >= 0 && distance_mm <= radius_mm;
 }

@@ -36,6 +36,13 @@ WpHaversineRange wp_haversine_range_at(int64_t distance_mm)
     return (WpHaversineRange){.below = haversine - margin, .above = haversine + margin};
 }
 
+double wp_haversine_surely_beyond(double haversine)
+{
+    /* It is the margin above, once for each of the two points, and once more to spare. */
+    return haversine +
+           3 * (sqrt(haversine) / (1000 * WP_EARTH_RADIUS_M) + ESTIMATE_ERROR + haversine * ESTIMATE_RELATIVE_ERROR);
+}
+
 static double distance_m(double lon1, double lat1, double cos_lat1, double lon2, double lat2)
 {
     const double across = sin((lon2 - lon1) * RADIANS / 2), along = sin((lat2 - lat1) * RADIANS / 2);

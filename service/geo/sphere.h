@@ -4,6 +4,7 @@
  * sin²(angle / 2), which grow with distance and need no inverse function. */
 #pragma once
 #include "geo/box.h"
+#include <math.h>
 
 #define WP_EARTH_RADIUS_M 6371008.8
 #define WP_ANYWHERE_MM INT64_C(20015115000) /* beyond the antipode */
@@ -31,9 +32,21 @@ typedef struct {
     double below, above;
 } WpHaversineRange;
 
+/* The angles between neighbours are small. For those, a few terms of Taylor's series are as exact as libm, and far
+ * quicker. */
+static inline double wp_sine(double x)
+{
+    const double square = x * x;
+    if (G_UNLIKELY(square > 0.003)) return sin(x);
+    return x * (1 + square * (-1.0 / 6 + square * (1.0 / 120 + square * (-1.0 / 5040 + square * (1.0 / 362880)))));
+}
+
 WpOrigin wp_origin_at(double lon, double lat);
 WpSphereBox wp_sphere_box_of(WpBox box);
 WpHaversineRange wp_haversine_range_at(int64_t distance_mm);
+
+/* A point whose estimate is over this is surely farther, by wp_distance_mm, than one with the given estimate. */
+double wp_haversine_surely_beyond(double haversine);
 
 double wp_distance_m(double lon1, double lat1, double lon2, double lat2);
 int64_t wp_distance_mm(const WpOrigin *origin, WpPoint point);

@@ -18,7 +18,7 @@ void wp_query_request_clear(WpQueryRequest *query_request)
     g_clear_pointer(&query_request->version, wp_version_unref);
 }
 
-/* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.PART.0.ROW for the OGC routes. After a place that the
+/* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.SEGMENT.0.ROW for the OGC routes. After a place that the
  * point lies in, .AREA follows. */
 static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *cursor, GError **error)
 {
@@ -31,7 +31,7 @@ static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *
         !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
     cursor->after = (WpSortKey){.distance_mm = first, .kind = kind, .id = last, .area = area};
-    cursor->from = (WpRowPosition){.part = MIN(first, UINT32_MAX), .row = CLAMP(last, 0, UINT32_MAX)};
+    cursor->from = (WpRowPosition){.segment = MIN(first, UINT32_MAX), .row = CLAMP(last, 0, UINT32_MAX)};
     g_strlcpy(version, fields[0], WP_ID_MAX + 1);
     return true;
 }
@@ -263,7 +263,7 @@ void wp_query_request_add_next_url(const WpRequest *request, const WpQueryReques
     wp_bytes_add_text(out, memchr(out->data, '?', out->size) ? "&next=" : "?next=");
     wp_bytes_add_text(out, manifest->version);
     const bool is_ogc = request->captures[0] != NULL;
-    const int64_t numbers[] = {is_ogc ? cursor->from.part : cursor->after.distance_mm, cursor->after.kind,
+    const int64_t numbers[] = {is_ogc ? cursor->from.segment : cursor->after.distance_mm, cursor->after.kind,
                                is_ogc ? cursor->from.row : cursor->after.id, cursor->after.area};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers) - !cursor->after.area; i++) {
         wp_bytes_add_byte(out, '.');

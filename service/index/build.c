@@ -1,5 +1,4 @@
 /* Derives a segment from a batch. */
-#include "base/sort/id_table.h"
 #include "base/text.h"
 #include "index/segment.h"
 #include "index/segment_file.h"
@@ -23,18 +22,6 @@ static WpSphereBox *build_bounds(const WpSegment *segment)
         }
     }
     return bounds;
-}
-
-static uint32_t *sort_by_id(const WpBatch *batch)
-{
-    g_autofree WpSortEntry *entries = g_new(WpSortEntry, batch->rows);
-    for (uint32_t row = 0; row < batch->rows; row++)
-        entries[row] = (WpSortEntry){.key = wp_id_key(batch->ids[row]), .offset = row};
-    wp_radix_sort(entries, batch->rows);
-    uint32_t *rows = g_new(uint32_t, batch->rows);
-    for (uint32_t i = 0; i < batch->rows; i++)
-        rows[i] = entries[i].offset;
-    return rows;
 }
 
 static uint64_t *build_grams(const WpBatch *batch)
@@ -92,7 +79,7 @@ static void list_terms(const WpBatch *batch, Terms *terms)
 }
 
 /* A counting sort of the rows by term. Returns the postings, and fills `starts`, which has term_count + 2 zeros. */
-static uint32_t *build_postings(const WpBatch *batch, const Terms *terms, const uint32_t *pair_uses, uint32_t *starts,
+static uint16_t *build_postings(const WpBatch *batch, const Terms *terms, const uint32_t *pair_uses, uint32_t *starts,
                                 size_t term_count)
 {
     const uint32_t *first = terms->starts.items, *term = terms->terms.items;
@@ -104,7 +91,7 @@ static uint32_t *build_postings(const WpBatch *batch, const Terms *terms, const 
         by_category[batch->categories[i] + 2]++;
     for (size_t i = 2; i < term_count + 2; i++)
         starts[i] += starts[i - 1];
-    uint32_t *postings = g_new(uint32_t, starts[term_count + 1] + 1);
+    uint16_t *postings = g_new(uint16_t, starts[term_count + 1] + 1);
     for (uint32_t row = 0; row < batch->rows; row++)
         for (uint32_t tag = batch->tag_starts[row]; tag < batch->tag_starts[row + 1]; tag++)
             for (uint32_t i = first[batch->tags[tag]]; i < first[batch->tags[tag] + 1]; i++)
@@ -128,8 +115,9 @@ static uint32_t pick_common(const uint32_t *pair_uses, uint32_t pair_count, uint
     return count;
 }
 
-bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *path, GError **error)
+bool wp_segment_build(const WpBatch *batch, WpCheckedWriter *file, WpBox *box, GError **error)
 {
+    g_assert(batch->rows && batch->rows <= WP_SEGMENT_ROWS_MAX);
     WpSegment segment = {.batch = *batch};
     wp_segment_lay_out(&segment);
     g_autofree WpPoint *padded = g_new(WpPoint, batch->rows + WP_HAVERSINE_BATCH);
@@ -147,14 +135,10 @@ bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *pat
     const size_t term_count =
         (size_t)batch->keys.count + batch->pairs.count + terms.items.count + segment.category_terms;
     g_autofree uint32_t *starts = g_new0(uint32_t, term_count + 2);
-    g_autofree uint32_t *postings = build_postings(batch, &terms, pair_uses, starts, term_count);
+    g_autofree uint16_t *postings = build_postings(batch, &terms, pair_uses, starts, term_count);
     uint32_t common[WP_COMMON_PAIRS + 1];
 
-    g_auto(WpTextIndexBuilder) words = {0};
-    segment.words = wp_text_index_build(&words, batch);
     segment.batch.points = padded;
-    g_autofree uint32_t *rows_by_id = sort_by_id(batch);
-    segment.rows_by_id = rows_by_id;
     segment.bounds = bounds;
     segment.grams = grams;
     segment.items = wp_dictionary_view(&terms.items);
@@ -162,5 +146,6 @@ bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *pat
     segment.postings = postings;
     segment.common_pairs = common;
     segment.common_count = pick_common(pair_uses, batch->pairs.count, common);
-    return wp_segment_save(&segment, part_crc32, path, error);
+    *box = wp_tree_node_bounds(&segment, wp_segment_root(&segment))->box;
+    return wp_segment_write(&segment, file, error);
 }

@@ -1,7 +1,7 @@
 #include "index/queries.h"
 #include "model/respell.h"
 
-/* Just after a start, reading the whole index of a large dataset could take longer than the query is worth. */
+/* Without a directory, reading the whole index of a large dataset could take longer than the query is worth. */
 #define LOADING_MAX_S 2.0
 
 typedef struct {
@@ -11,33 +11,17 @@ typedef struct {
     GError *error;
 } Lookup;
 
-static bool segment_has(const WpSegment *segment, const char *key, const WpBytes *pair)
-{
-    if (!pair->size) return wp_segment_key_rows(segment, wp_span_of_text(key)).count;
-    return wp_segment_pair_rows(segment, wp_bytes_span(pair)).count ||
-           wp_segment_item_rows(segment, wp_bytes_span(pair)).count;
-}
-
 /* After an error everything exists, which ends the search for another spelling. */
 static bool tag_exists(void *context, const char *key, const char *value)
 {
     Lookup *lookup = context;
-    const size_t parts = wp_index_layer(lookup->index)->part_count;
     lookup->pair.size = 0;
     if (value) wp_pair_add(&lookup->pair, wp_span_of_text(key), wp_span_of_text(value));
-    if (lookup->error ||
-        !wp_work_spend(&lookup->meter, parts * (1 + lookup->pair.size / WP_BYTES_PER_STEP), &lookup->error))
-        return true;
-    for (size_t part = 0; part < parts; part++) {
-        const WpSegment *segment = wp_index_loaded_segment(lookup->index, part);
-        if (segment && segment_has(segment, key, &lookup->pair)) return true;
-    }
-    for (size_t part = 0; part < parts; part++) {
-        if (wp_index_loaded_segment(lookup->index, part)) continue;
-        const WpSegment *segment = wp_index_segment(lookup->index, part, lookup->meter.deadline, &lookup->error);
-        if (!segment || segment_has(segment, key, &lookup->pair)) return true;
-    }
-    return false;
+    bool found;
+    return lookup->error ||
+           !wp_index_has_text(lookup->index, value ? wp_bytes_span(&lookup->pair) : wp_span_of_text(key), &found,
+                              &lookup->meter, &lookup->error) ||
+           found;
 }
 
 static bool check_tag(WpIndex *index, const WpFilter *tag, const WpDeadline *deadline, GError **error)

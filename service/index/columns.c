@@ -53,11 +53,11 @@ bool wp_index_find_columns(WpIndex *index, WpTagColumns *columns, const WpDeadli
     const WpLayerInfo *layer = wp_index_layer(index);
     g_auto(WpDictionaryBuilder) keys = {0};
     WP_AUTO_VECTOR KeyUses uses = {0};
-    for (size_t part = 0; part < layer->part_count; part++) {
-        const WpSegment *segment =
-            wp_deadline_check(deadline, error) ? wp_index_segment(index, part, deadline, error) : NULL;
-        if (!segment) return false;
-        survey(segment, &keys, &uses);
+    WP_AUTO_VECTOR WpSegments segments = {0};
+    if (!wp_index_segments(index, &segments, deadline, error)) return false;
+    WP_FOR_EACH (segment, &segments) {
+        if (!wp_deadline_check(deadline, error)) return false;
+        survey(*segment, &keys, &uses);
     }
     const bool is_table = g_str_equal(layer->manifest->objects, "rows");
     if (!is_table || uses.count > OF_A_TABLE_MAX) wp_vector_sort(&uses, commonest_first);

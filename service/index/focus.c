@@ -17,15 +17,13 @@ static void middle_range(int64_t *values, size_t count, int64_t range[2])
     range[1] = values[count - 1 - count * LEFT_OUT_PERCENT / 100];
 }
 
-json_t *wp_index_focus(WpIndex *index, const WpDeadline *deadline, GError **error)
+json_t *wp_segments_focus(const WpSegments *segments, uint64_t rows)
 {
-    const WpLayerInfo *layer = wp_index_layer(index);
     int64_t lats[SAMPLES], lons[SAMPLES], eastward[SAMPLES];
     size_t count = 0;
-    const uint64_t step = layer->rows / SAMPLES + 1;
-    for (uint64_t part = 0, row = 0; part < layer->part_count; row -= layer->parts[part++].rows) {
-        const WpSegment *segment = wp_index_segment(index, part, deadline, error);
-        if (!segment) return NULL;
+    const uint64_t step = rows / SAMPLES + 1;
+    for (uint64_t i = 0, row = 0; i < segments->count; row -= segments->items[i++]->batch.rows) {
+        const WpSegment *segment = segments->items[i];
         for (; row < segment->batch.rows; row += step, count++) {
             lats[count] = segment->batch.points[row].lat_e7;
             lons[count] = segment->batch.points[row].lon_e7;

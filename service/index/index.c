@@ -1,14 +1,21 @@
 #include "index/index.h"
-#include "base/files.h"
-#include "base/threads.h"
 #include "codec/parquet/parquet.h"
-#include "index/segment_file.h"
+#include "index/cached_file.h"
+#include "index/directory.h"
+#include "index/part_file.h"
 #include "storage/versions.h"
 
+G_STATIC_ASSERT((int)WP_ROW_GROUP_ROWS <= (int)WP_SEGMENT_ROWS_MAX);
+
+G_STATIC_ASSERT(WP_PARTS_MAX <= 1 << (32 - WP_SEGMENT_BITS));
+
+enum { FANOUT = 1 << WP_FANOUT_BITS };
+
 typedef struct {
-    WpSphereBox bounds;
-    _Atomic(WpSegment *) segment;
     pthread_mutex_t loading;
+    WpCheckedFile *file;
+    WpIndexNode *nodes; /* the segments' come first */
+    uint32_t segment_count;
     atomic_bool failed;
 } Part;
 
@@ -16,31 +23,83 @@ struct WpIndex {
     char *root, *folder;
     const WpLayerInfo *layer;
     WpStore *store;
+    WpIndexNode *nodes, *top; /* the parts' come first */
+    WpCachedFile directory;
+    atomic_int failed_parts;
     Part parts[];
 };
 
-char *wp_segment_path(const char *root, const char *dataset, const char *version, const char *cell)
+/* Room for a tree over so many leaves. */
+static WpIndexNode *allocate_tree(size_t leaves)
 {
-    return g_strdup_printf("%s/%s/%s/%s.idx", root, dataset, version, cell);
+    return g_new0(WpIndexNode, leaves + leaves / (FANOUT - 1) + 32 / WP_FANOUT_BITS + 1);
+}
+
+static WpIndexNode parent_of(WpIndexNode *children, uint32_t count)
+{
+    WpBox box = WP_BOX_EMPTY;
+    uint64_t rows = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        box = wp_box_union(box, children[i].bounds.box);
+        rows += children[i].rows;
+    }
+    return (WpIndexNode){.bounds = wp_sphere_box_of(box),
+                         .first = children[0].first,
+                         .last = children[count - 1].last,
+                         .rows = rows,
+                         .child_count = count,
+                         .children = children};
+}
+
+/* Adds levels after the leaves, until one has at most `most` nodes. Returns that, and sets *count to its size. */
+static WpIndexNode *build_levels(WpIndexNode *level, uint32_t *count, uint32_t most)
+{
+    while (*count > most) {
+        /* The children are shared out evenly, so that no node has only one. */
+        const uint64_t parents = (*count + FANOUT - 1) / FANOUT;
+        for (uint64_t i = 0; i < parents; i++) {
+            const uint64_t first = i * *count / parents, end = (i + 1) * *count / parents;
+            level[*count + i] = parent_of(level + first, end - first);
+        }
+        level += *count;
+        *count = parents;
+    }
+    return level;
 }
 
 WpIndex *wp_index_new(const char *root, const WpLayerInfo *layer, WpStore *store)
 {
     WpIndex *index = g_malloc(sizeof *index + layer->part_count * sizeof(Part));
+    char *folder = g_build_filename(root, layer->manifest->dataset, layer->manifest->version, NULL);
     *index = (WpIndex){.root = g_strdup(root),
-                       .folder = g_build_filename(root, layer->manifest->dataset, layer->manifest->version, NULL),
+                       .folder = folder,
                        .layer = layer,
-                       .store = store};
-    for (size_t i = 0; i < layer->part_count; i++)
-        index->parts[i] =
-            (Part){.bounds = wp_sphere_box_of(wp_part_reach(&layer->parts[i])), .loading = PTHREAD_MUTEX_INITIALIZER};
+                       .store = store,
+                       .nodes = layer->part_count ? allocate_tree(layer->part_count) : NULL,
+                       .directory = {.path = g_strdup_printf("%s/%s.directory", folder, wp_layer_name(layer->layer)),
+                                     .identity = wp_index_identity(layer->parts, layer->part_count, 'd'),
+                                     .mutex = PTHREAD_MUTEX_INITIALIZER}};
+    for (uint32_t i = 0; i < layer->part_count; i++) {
+        index->parts[i] = (Part){.loading = PTHREAD_MUTEX_INITIALIZER};
+        index->nodes[i] = (WpIndexNode){.bounds = wp_sphere_box_of(wp_part_reach(&layer->parts[i])),
+                                        .first = i << WP_SEGMENT_BITS,
+                                        .last = i << WP_SEGMENT_BITS | (WP_PART_SEGMENTS_MAX - 1),
+                                        .rows = layer->parts[i].rows};
+    }
+    index->top = build_levels(index->nodes, &(uint32_t){layer->part_count}, 1);
     return index;
 }
 
 void wp_index_free(WpIndex *index)
 {
-    for (size_t i = 0; i < index->layer->part_count; i++)
-        if (index->parts[i].segment) wp_segment_free(index->parts[i].segment);
+    for (Part *part = index->parts; part < index->parts + index->layer->part_count; part++) {
+        for (uint32_t i = 0; i < part->segment_count; i++)
+            g_free(part->nodes[i].segment);
+        g_free(part->nodes);
+        g_clear_pointer(&part->file, wp_checked_file_free);
+    }
+    wp_cached_file_clear(&index->directory);
+    g_free(index->nodes);
     g_free(index->root);
     g_free(index->folder);
     g_free(index);
@@ -56,86 +115,208 @@ const char *wp_index_folder(const WpIndex *index)
     return index->folder;
 }
 
-const WpSphereBox *wp_index_part_bounds(const WpIndex *index, size_t part)
+const WpIndexNode *wp_index_root(const WpIndex *index)
 {
-    return &index->parts[part].bounds;
+    return index->top;
 }
 
 static char *path_of(const WpIndex *index, size_t part)
 {
     const WpManifest *manifest = index->layer->manifest;
-    return wp_segment_path(index->root, manifest->dataset, manifest->version, index->layer->parts[part].cell);
+    return wp_part_file_path(index->root, manifest->dataset, manifest->version, index->layer->parts[part].cell);
 }
 
-static bool rebuild(const WpIndex *index, size_t part, const char *path, const WpDeadline *deadline, GError **error)
+static bool add_row_group(void *writer, const WpBatch *batch, GError **error)
+{
+    return wp_part_writer_add(writer, batch, error);
+}
+
+static bool fail_to_read_back(const WpIndex *index, size_t part, GError **error)
+{
+    g_autofree char *path = path_of(index, part);
+    return wp_fail(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", path);
+}
+
+/* The segments that were loaded from the old file stay in use. The caller holds the part's mutex. */
+static bool rebuild(WpIndex *index, size_t part, const WpDeadline *deadline, GError **error)
 {
     const WpPartInfo *info = &index->layer->parts[part];
+    g_autofree char *path = path_of(index, part);
     g_autoptr(GBytes) parquet =
         wp_part_read(index->store, index->layer->manifest, info - index->layer->manifest->parts, deadline, error);
-    g_autoptr(WpBatchBuilder) builder = wp_batch_builder_new();
-    if (!parquet || !wp_parquet_read(wp_span_of_gbytes(parquet), builder, error)) return false;
-    const WpBatch *batch = wp_batch_builder_view(builder);
-    if (batch->rows != info->rows)
-        return wp_fail(error, WP_ERROR_DAMAGED, "part %s has %u rows, and the manifest says %u", info->cell,
-                       batch->rows, info->rows);
-    return wp_segment_build(batch, info->crc32, path, error);
-}
-
-static WpSegment *load(const char *path, const WpPartInfo *info, GError **error)
-{
-    g_autoptr(GBytes) file = wp_file_map(path, error);
-    WpSegment *segment = file ? wp_segment_open(file, info) : NULL;
-    if (file && !segment) wp_error_set(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", path);
-    return segment;
-}
-
-const WpSegment *wp_index_segment(WpIndex *index, size_t part, const WpDeadline *deadline, GError **error)
-{
-    Part *slot = &index->parts[part];
-    if (G_LIKELY(slot->segment)) return slot->segment;
-    if (!wp_deadline_may_block(deadline, error) || !wp_deadline_check(deadline, error)) return NULL;
-    WP_LOCKED(&slot->loading);
-    g_autofree char *path = path_of(index, part);
-    const WpPartInfo *info = &index->layer->parts[part];
-    if (!slot->segment) slot->segment = load(path, info, NULL);
-    if (!slot->segment && rebuild(index, part, path, deadline, error)) slot->segment = load(path, info, error);
-    slot->failed = !slot->segment;
-    return slot->segment;
-}
-
-const WpSegment *wp_index_loaded_segment(const WpIndex *index, size_t part)
-{
-    return index->parts[part].segment;
-}
-
-bool wp_index_retry(WpIndex *index, const WpDeadline *deadline, GError **error)
-{
-    for (size_t part = 0; part < index->layer->part_count; part++)
-        if (index->parts[part].failed && !wp_index_segment(index, part, deadline, error)) return false;
+    g_auto(WpPartWriter) writer = {0};
+    if (!parquet || !wp_part_writer_open(&writer, path, error) ||
+        !wp_parquet_read_groups(wp_span_of_gbytes(parquet), add_row_group, &writer, error) ||
+        !wp_part_writer_finish(&writer, info, error))
+        return false;
+    WpCheckedFile *file = wp_part_file_open(path, info);
+    if (!file) return fail_to_read_back(index, part, error);
+    file->replaced = index->parts[part].file;
+    index->parts[part].file = file;
     return true;
 }
 
+static bool note_outcome(WpIndex *index, Part *part, bool succeeded)
+{
+    index->failed_parts += !succeeded - atomic_exchange(&part->failed, !succeeded);
+    return succeeded;
+}
+
+static bool open_part(WpIndex *index, uint32_t number, const WpDeadline *deadline, GError **error)
+{
+    Part *part = &index->parts[number];
+    WpIndexNode *node = &index->nodes[number];
+    if (G_LIKELY(node->children)) return true;
+    if (!wp_deadline_may_block(deadline, error) || !wp_deadline_check(deadline, error)) return false;
+    WP_LOCKED(&part->loading);
+    if (node->children) return true;
+    g_autofree char *path = path_of(index, number);
+    part->file = wp_part_file_open(path, &index->layer->parts[number]);
+    if (!note_outcome(index, part, part->file || rebuild(index, number, deadline, error))) return false;
+    const WpSegmentEntry *entries = wp_part_file_list(part->file, &part->segment_count);
+    part->nodes = allocate_tree(part->segment_count);
+    for (uint32_t i = 0; i < part->segment_count; i++)
+        part->nodes[i] = (WpIndexNode){.bounds = wp_sphere_box_of(entries[i].box),
+                                       .first = node->first + i,
+                                       .last = node->first + i,
+                                       .rows = entries[i].rows};
+    node->child_count = part->segment_count;
+    node->children = build_levels(part->nodes, &node->child_count, FANOUT);
+    return true;
+}
+
+const WpIndexNode *wp_index_children(WpIndex *index, const WpIndexNode *node, const WpDeadline *deadline,
+                                     GError **error)
+{
+    return node->children || open_part(index, node->first >> WP_SEGMENT_BITS, deadline, error) ? node->children : NULL;
+}
+
+const WpSegment *wp_index_segment(WpIndex *index, const WpIndexNode *node, const WpDeadline *deadline, GError **error)
+{
+    if (G_LIKELY(node->segment)) return node->segment;
+    if (!wp_deadline_may_block(deadline, error) || !wp_deadline_check(deadline, error)) return NULL;
+    const uint32_t part_number = node->first >> WP_SEGMENT_BITS, number = node->first % WP_PART_SEGMENTS_MAX;
+    Part *part = &index->parts[part_number];
+    WP_LOCKED(&part->loading);
+    if (node->segment) return node->segment;
+    WpSegment *segment = wp_part_file_segment(part->file, number, node->bounds.box, node->rows);
+    if (!segment) {
+        if (rebuild(index, part_number, deadline, error) &&
+            !(segment = wp_part_file_segment(part->file, number, node->bounds.box, node->rows)))
+            fail_to_read_back(index, part_number, error);
+        if (!note_outcome(index, part, segment != NULL)) return NULL;
+    }
+    segment->id = node->first;
+    return part->nodes[number].segment = segment;
+}
+
+const WpIndexNode *wp_index_segment_node(WpIndex *index, WpSegmentId id, const WpDeadline *deadline, GError **error)
+{
+    const uint32_t number = id >> WP_SEGMENT_BITS;
+    if (number >= index->layer->part_count) {
+        wp_error_set(error, WP_ERROR_DAMAGED, "the index in %s names a part that is not there: delete that folder",
+                     index->folder);
+        return NULL;
+    }
+    const Part *part = &index->parts[number];
+    return open_part(index, number, deadline, error)
+               ? &part->nodes[MIN(id % WP_PART_SEGMENTS_MAX, part->segment_count - 1)]
+               : NULL;
+}
+
+/* The state of a pass over the parts. */
 typedef struct {
     WpIndex *index;
+    WpSegmentVisitor visit; /* or NULL, only to load the segments */
+    void *context;
     const WpDeadline *deadline;
     _Atomic uint64_t size;
-} Completion;
+} Pass;
 
-static bool complete_part(void *context, size_t part, unsigned thread G_GNUC_UNUSED, GError **error)
+static bool visit_part(void *context, size_t number, unsigned thread, GError **error)
 {
-    Completion *completion = context;
-    WpIndex *index = completion->index;
-    g_autofree char *path = path_of(index, part);
-    const uint64_t size = wp_segment_probe(path, &index->layer->parts[part]);
-    const WpSegment *built = size ? NULL : wp_index_segment(index, part, completion->deadline, error);
-    completion->size += built ? g_bytes_get_size(built->file) : size;
-    return size || built;
+    const Pass *pass = context;
+    const Part *part = &pass->index->parts[number];
+    if (!open_part(pass->index, number, pass->deadline, error)) return false;
+    for (uint32_t i = 0; i < part->segment_count; i++) {
+        const WpSegment *segment = wp_index_segment(pass->index, &part->nodes[i], pass->deadline, error);
+        if (!segment || (pass->visit && !pass->visit(pass->context, segment, thread, error))) return false;
+    }
+    return true;
+}
+
+bool wp_index_visit(WpIndex *index, unsigned threads, WpSegmentVisitor visit, void *context, const WpDeadline *deadline,
+                    GError **error)
+{
+    return wp_parallel_for(index->layer->part_count, threads, visit_part,
+                           &(Pass){.index = index, .visit = visit, .context = context, .deadline = deadline}, deadline,
+                           error);
+}
+
+static bool list_segment(void *segments, const WpSegment *segment, unsigned thread G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
+{
+    wp_vector_push((WpSegments *)segments, segment);
+    return true;
+}
+
+bool wp_index_segments(WpIndex *index, WpSegments *segments, const WpDeadline *deadline, GError **error)
+{
+    return wp_index_visit(index, 1, list_segment, segments, deadline, error);
+}
+
+/* A layer that fits one row group is searched as quickly without a directory. */
+static bool needs_directory(const WpIndex *index)
+{
+    enum { FEW_ROWS = 4096 };
+    return index->layer->part_count > 1 || index->layer->rows > FEW_ROWS;
+}
+
+bool wp_index_directory(WpIndex *index, WpCheckedFile **directory, const WpDeadline *deadline, GError **error)
+{
+    *directory = NULL;
+    return !needs_directory(index) || wp_cached_file_try(&index->directory, directory, deadline, error);
+}
+
+static bool add_terms(void *terms, const WpSegment *segment, unsigned thread, GError **error)
+{
+    return wp_directory_add(terms, thread, segment, error);
+}
+
+static bool write_directory(void *index, WpCheckedWriter *file, const char *folder, unsigned threads,
+                            const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(WpSorter) terms = wp_sorter_new(folder, WP_INDEX_SORT_MEMORY, threads);
+    return wp_index_visit(index, threads, add_terms, terms, deadline, error) &&
+           wp_directory_write(terms, file, deadline, error);
+}
+
+static bool complete_part(void *context, size_t number, unsigned thread, GError **error)
+{
+    Pass *pass = context;
+    WpIndex *index = pass->index;
+    Part *part = &index->parts[number];
+    g_autofree char *path = path_of(index, number);
+    g_autoptr(WpCheckedFile) probed =
+        part->failed ? NULL : wp_checked_file_open(path, wp_index_identity(&index->layer->parts[number], 1, 'p'));
+    if (!probed &&
+        !(part->failed ? visit_part(pass, number, thread, error) : open_part(index, number, pass->deadline, error)))
+        return false;
+    WP_LOCKED(&part->loading);
+    pass->size += g_bytes_get_size((probed ? probed : part->file)->mapping);
+    return true;
 }
 
 bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpDeadline *deadline, GError **error)
 {
-    Completion completion = {.index = index, .deadline = deadline};
-    if (!wp_parallel_for(index->layer->part_count, threads, complete_part, &completion, deadline, error)) return false;
-    *size = completion.size;
-    return true;
+    Pass pass = {.index = index, .deadline = deadline};
+    if (!wp_parallel_for(index->layer->part_count, threads, complete_part, &pass, deadline, error)) return false;
+    *size += pass.size;
+    return !needs_directory(index) ||
+           wp_cached_file_complete(&index->directory, write_directory, index, threads, size, deadline, error);
+}
+
+bool wp_index_is_damaged(const WpIndex *index)
+{
+    return index->failed_parts || wp_cached_file_is_damaged(&index->directory);
 }

@@ -1,13 +1,25 @@
-/* Best-first search: always open the node that could hold the nearest place. */
+/* Best-first search: always open the node, or measure the row, that could be the nearest. Until enough places are
+ * found, rows wait in the queue as nodes do, so that few are measured in vain. */
 #include "index/queries.h"
 #include "index/walk.h"
 
-enum { UNOPENED_PART = UINT32_MAX };
+/* A shape is first looked for within about 400 m, and then four times as far each time. Most that surround the origin
+ * without holding it, such as a coast, never have to be measured. */
+#define FIRST_HAVERSINE 1e-9
+enum { WIDENING = 16 };
+
+typedef enum { UPPER_NODE, TREE_NODE, ROW } CandidateType;
 
 typedef struct {
     double nearest;
-    uint32_t segment_filter; /* or UNOPENED_PART, with the part in node.index */
-    WpTreeNode node;
+    union {
+        const WpIndexNode *upper;
+        struct {
+            uint32_t segment_filter;
+            uint16_t level, index; /* of a tree node; for a row, `index` is its number */
+        };
+    };
+    CandidateType type;
 } Candidate;
 
 typedef struct {
@@ -15,33 +27,41 @@ typedef struct {
     const WpQuery *query;
     WpHits *hits;
     WP_VECTOR(Candidate) queue;                 /* a heap, the nearest first */
-    WP_VECTOR(WpSegmentFilter) segment_filters; /* one for each part that was opened */
+    WP_VECTOR(WpSegmentFilter) segment_filters; /* one for each segment that was opened */
+    WpFilterPlan plan;
     WpWorkMeter meter;
     int64_t reach_mm;
     double from, to; /* the haversines that can still matter */
+    /* A heap of the least haversines of so many sure matches, the greatest first. It lowers `to` before they are
+     * measured. */
+    WP_VECTOR(double) sure;
 } Search;
 
 static void search_clear(Search *search)
 {
-    for (size_t i = 0; i < search->segment_filters.count; i++)
-        wp_segment_filter_clear(search->segment_filters.items + i);
+    wp_filter_plan_clear(&search->plan);
     wp_vector_clear(&search->segment_filters);
     wp_vector_clear(&search->queue);
+    wp_vector_clear(&search->sure);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
-static void consider(Search *search, const WpSphereBox *bounds, uint32_t segment_filter, WpTreeNode node)
+static inline void enqueue(Search *search, Candidate candidate)
 {
-    const double nearest = wp_sphere_box_nearest(bounds, &search->query->origin);
-    if (nearest > search->to ||
-        (search->from > 0 && wp_sphere_box_farthest(bounds, &search->query->origin) < search->from))
-        return;
+    if (candidate.nearest > search->to) return;
     (void)wp_vector_reserve(&search->queue, 1);
     size_t at = search->queue.count++;
     Candidate *heap = search->queue.items;
-    for (; at && heap[(at - 1) / 2].nearest > nearest; at = (at - 1) / 2)
+    for (; at && heap[(at - 1) / 2].nearest > candidate.nearest; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
-    heap[at] = (Candidate){.nearest = nearest, .segment_filter = segment_filter, .node = node};
+    heap[at] = candidate;
+}
+
+static inline void consider(Search *search, const WpSphereBox *bounds, Candidate candidate)
+{
+    candidate.nearest = wp_sphere_box_nearest(bounds, &search->query->origin);
+    if (search->from <= 0 || wp_sphere_box_farthest(bounds, &search->query->origin) >= search->from)
+        enqueue(search, candidate);
 }
 
 static bool take_nearest(Search *search, Candidate *taken)
@@ -60,58 +80,115 @@ static bool take_nearest(Search *search, Candidate *taken)
     return true;
 }
 
-static void offer_rows(Search *search, const WpSegmentFilter *segment_filter, WpTreeNode node, WpMatchEstimate estimate)
+/* Notes a point that is sure to be offered. */
+static void note_sure(Search *search, double haversine)
+{
+    const size_t limit = search->query->limit;
+    size_t at = search->sure.count;
+    if (at < limit) wp_vector_push(&search->sure, haversine);
+    double *heap = search->sure.items;
+    if (at < limit) {
+        for (; at && heap[(at - 1) / 2] < haversine; at = (at - 1) / 2)
+            heap[at] = heap[(at - 1) / 2];
+    } else if (haversine < heap[0]) {
+        at = 0;
+        for (size_t child; (child = 2 * at + 1) < limit; at = child) {
+            child += child + 1 < limit && heap[child + 1] > heap[child];
+            if (heap[child] <= haversine) break;
+            heap[at] = heap[child];
+        }
+    } else {
+        return;
+    }
+    heap[at] = haversine;
+    if (search->sure.count == limit) search->to = MIN(search->to, wp_haversine_surely_beyond(heap[0]));
+}
+
+static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatchEstimate estimate)
 {
     uint32_t rows[WP_LISTED_ROWS_MAX];
     double haversines[WP_LISTED_ROWS_MAX];
+    const WpSegmentFilter *segment_filter = search->segment_filters.items + of_node.segment_filter;
     const WpBatch *batch = &segment_filter->segment->batch;
+    const WpOrigin *origin = &search->query->origin;
     const uint32_t count = wp_segment_filter_list(segment_filter, node, estimate, rows);
-    for (uint32_t i = 0; i < count; i += estimate.clause < 0 ? 8 : 1) {
-        __builtin_prefetch(&batch->ids[rows[i]]);
-        __builtin_prefetch(&batch->kinds[rows[i]]);
-        __builtin_prefetch(&batch->shape_starts[rows[i]]);
-        __builtin_prefetch(&batch->tag_starts[rows[i]]);
-    }
-    wp_walk_estimate(&search->query->origin, batch, rows, count, haversines);
+    wp_walk_prefetch_shapes(batch, rows, count);
+    wp_walk_estimate(origin, batch, rows, count, haversines);
+    /* On a later page, a point may turn out to be one that was given before. */
+    for (uint32_t i = 0; i < count && search->query->after.distance_mm < 0; i++)
+        if (haversines[i] < search->to && !wp_batch_shape(batch, rows[i])) note_sure(search, haversines[i]);
     for (uint32_t i = 0; i < count; i++) {
         const WpShape *shape = wp_batch_shape(batch, rows[i]);
-        if (shape ? wp_box_haversine_bound(shape->box, &search->query->origin) > search->to
-                  : haversines[i] > search->to || haversines[i] < search->from)
-            continue;
-        search->meter.steps += shape ? WP_SHAPE_STEPS : 0;
-        wp_hits_offer(search->hits, search->query, batch, rows[i]);
+        const double nearest = shape ? wp_box_haversine_bound(shape->box, origin) : haversines[i];
+        if (nearest > search->to || (!shape && nearest < search->from)) continue;
+        __builtin_prefetch(&batch->ids[rows[i]]);
+        __builtin_prefetch(&batch->kinds[rows[i]]);
+        __builtin_prefetch(&batch->tag_starts[rows[i]]);
+        enqueue(
+            search,
+            (Candidate){.nearest = nearest, .type = ROW, .segment_filter = of_node.segment_filter, .index = rows[i]});
     }
-    const int64_t reach_mm = wp_hits_reach_mm(search->hits, search->query);
-    if (reach_mm < search->reach_mm) search->to = wp_haversine_range_at(reach_mm).above;
+}
+
+static void measure_row(Search *search, Candidate candidate)
+{
+    const WpQuery *query = search->query;
+    const WpBatch *batch = &search->segment_filters.items[candidate.segment_filter].segment->batch;
+    const WpShape *shape = wp_batch_shape(batch, candidate.index);
+    const double within = MIN(search->to, MAX(FIRST_HAVERSINE, WIDENING * candidate.nearest));
+    const int64_t distance_mm = shape ? wp_shape_distance_within_mm(shape, &query->origin, within)
+                                      : wp_distance_mm(&query->origin, batch->points[candidate.index]);
+    search->meter.steps += shape ? WP_SHAPE_STEPS : 0;
+    if (distance_mm < 0) {
+        candidate.nearest = within;
+        if (within < search->to) enqueue(search, candidate);
+        return;
+    }
+    wp_hits_offer_at(search->hits, query, batch, candidate.index, distance_mm);
+    const int64_t reach_mm = wp_hits_reach_mm(search->hits, query);
+    if (reach_mm < search->reach_mm) search->to = MIN(search->to, wp_haversine_range_at(reach_mm).above);
     search->reach_mm = reach_mm;
 }
 
-/* Returns the steps of work that it took. */
-static size_t open_node(Search *search, Candidate candidate)
+static void open_node(Search *search, Candidate candidate)
 {
     const WpSegmentFilter *segment_filter = search->segment_filters.items + candidate.segment_filter;
-    const WpMatchEstimate estimate = wp_segment_filter_estimate(segment_filter, candidate.node);
-    if (!estimate.at_most) return 1;
+    const WpTreeNode node = {.level = candidate.level, .index = candidate.index};
+    const WpMatchEstimate estimate = wp_segment_filter_estimate(segment_filter, node);
+    if (!estimate.at_most) return;
+    search->meter.steps += estimate.listable ? estimate.at_most : 1 << WP_FANOUT_BITS;
     if (estimate.listable) {
-        offer_rows(search, segment_filter, candidate.node, estimate);
-        return estimate.at_most;
+        list_rows(search, candidate, node, estimate);
+        return;
     }
-    wp_walk_prefetch(segment_filter->segment, candidate.node, estimate.clause < 0);
-    const uint32_t end = wp_tree_node_children_end(segment_filter->segment, candidate.node);
-    for (WpTreeNode child = wp_tree_node_first_child(candidate.node); child.index < end; child.index++)
-        consider(search, wp_tree_node_bounds(segment_filter->segment, child), candidate.segment_filter, child);
-    return 1 << WP_FANOUT_BITS;
+    wp_walk_prefetch(segment_filter->segment, node, estimate.clause < 0);
+    const uint32_t end = wp_tree_node_children_end(segment_filter->segment, node);
+    for (WpTreeNode child = wp_tree_node_first_child(node); child.index < end; child.index++)
+        consider(search, wp_tree_node_bounds(segment_filter->segment, child),
+                 (Candidate){.type = TREE_NODE,
+                             .segment_filter = candidate.segment_filter,
+                             .level = child.level,
+                             .index = child.index});
 }
 
-static bool open_part(Search *search, Candidate *candidate, const WpDeadline *deadline, GError **error)
+static bool open_upper(Search *search, const WpIndexNode *node, GError **error)
 {
-    const WpSegment *segment = wp_index_segment(search->index, candidate->node.index, deadline, error);
+    const WpDeadline *deadline = search->meter.deadline;
+    if (wp_filter_plan_excludes(&search->plan, node)) return true;
+    while (!wp_index_node_is_segment(node)) {
+        const WpIndexNode *children = wp_index_children(search->index, node, deadline, error);
+        if (!children) return false;
+        for (uint32_t i = 0; node->child_count > 1 && i < node->child_count; i++)
+            consider(search, &children[i].bounds, (Candidate){.type = UPPER_NODE, .upper = &children[i]});
+        search->meter.steps += node->child_count;
+        if (node->child_count > 1) return true;
+        node = children;
+    }
+    const WpSegment *segment = wp_index_segment(search->index, node, deadline, error);
     if (!segment) return false;
-    candidate->segment_filter = search->segment_filters.count;
-    candidate->node = wp_segment_root(segment);
-    wp_segment_filter_init(wp_vector_reserve(&search->segment_filters, 1), segment, search->query->filter,
-                           &search->meter);
-    search->segment_filters.count++;
+    wp_vector_push(&search->segment_filters, wp_segment_filter_bind(&search->plan, segment));
+    open_node(search, (Candidate){.segment_filter = search->segment_filters.count - 1,
+                                  .level = wp_segment_root(segment).level});
     return true;
 }
 
@@ -125,18 +202,19 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
                   .reach_mm = query->radius_mm,
                   .to = wp_haversine_range_at(query->radius_mm).above,
                   .from = query->after.distance_mm < 0 ? -1 : wp_haversine_range_at(query->after.distance_mm).below};
-    (void)wp_vector_reserve(&search.queue, 40);
-    (void)wp_vector_reserve(&hits->heap, query->limit);
-    for (uint32_t part = 0; part < wp_index_layer(index)->part_count; part++) {
-        const WpSphereBox *bounds = wp_index_part_bounds(index, part);
-        if (!wp_filter_excludes(query->filter, bounds->box))
-            consider(&search, bounds, UNOPENED_PART, (WpTreeNode){.level = 0, .index = part});
-    }
-
-    for (Candidate candidate; take_nearest(&search, &candidate);)
-        if ((candidate.segment_filter == UNOPENED_PART && !open_part(&search, &candidate, deadline, error)) ||
-            !wp_work_spend(&search.meter, open_node(&search, candidate), error))
+    const WpIndexNode *root = wp_index_root(index);
+    if (!root) return true;
+    if (!wp_filter_plan_init(&search.plan, index, query->filter, &search.meter, error)) return false;
+    (void)wp_vector_reserve(&search.queue, 160);
+    (void)wp_vector_reserve(&hits->heap, MIN(query->limit, 24));
+    consider(&search, &root->bounds, (Candidate){.type = UPPER_NODE, .upper = root});
+    for (Candidate candidate; take_nearest(&search, &candidate);) {
+        if (candidate.type == ROW) measure_row(&search, candidate);
+        if (candidate.type == TREE_NODE) open_node(&search, candidate);
+        if ((candidate.type == UPPER_NODE && !open_upper(&search, candidate.upper, error)) ||
+            !wp_work_spend(&search.meter, 1, error))
             return false;
+    }
     wp_hits_sort(hits);
     return true;
 }

@@ -18,7 +18,8 @@ WP_MUST_USE bool wp_index_along(WpIndex *index, const WpQuery *query, WpHits *hi
 
 /* Where a place is stored in a version. */
 typedef struct {
-    uint32_t part, row;
+    WpSegmentId segment;
+    uint32_t row;
 } WpRowPosition;
 
 /* Receives the places that pass a query's filter and radius, in stored order. */
@@ -28,7 +29,7 @@ typedef struct WpScanVisitor {
     /* The rows lie in the box. */
     void (*take_rows)(struct WpScanVisitor *visitor, WpBox box, const WpBatch *batch, const uint32_t *rows,
                       uint32_t count);
-    WpRowPosition from; /* nodes that end before it are skipped; the scan moves it to each part that it enters */
+    WpRowPosition from; /* nodes that end before it are skipped; the scan moves it to each segment that it enters */
     bool done;          /* set it to end the scan */
     WpWorkMeter meter;  /* set by the scan; a visitor adds what its own work costs */
 } WpScanVisitor;
@@ -55,3 +56,8 @@ WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowPositi
 /* The hit has no batch if there is no such place. */
 WP_MUST_USE bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline,
                                GError **error);
+
+/* Whether some place has the key or the pair, as `tag=` matches it. */
+WP_MUST_USE bool wp_index_has_text(WpIndex *index, WpSpan text, bool *found, WpWorkMeter *meter, GError **error);
+WP_MUST_USE bool wp_index_has_category(WpIndex *index, WpCategory category, bool *found, WpWorkMeter *meter,
+                                       GError **error);

@@ -3,7 +3,9 @@
 #include "index/walk.h"
 
 typedef struct {
+    WpIndex *index;
     const WpQuery *query;
+    WpFilterPlan *plan;
     WpHaversineRange ring;
     WpScanVisitor *visitor;
 } Scan;
@@ -18,15 +20,17 @@ static WpCoverage circle_cover(const Scan *scan, const WpSphereBox *bounds)
 static uint32_t keep_in_circle(const Scan *scan, const WpBatch *batch, uint32_t *rows, uint32_t count)
 {
     double haversines[WP_LISTED_ROWS_MAX];
+    wp_walk_prefetch_shapes(batch, rows, count);
     wp_walk_estimate(&scan->query->origin, batch, rows, count, haversines);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const WpShape *shape = wp_batch_shape(batch, rows[i]);
-        bool inside =
-            (shape ? wp_box_haversine_bound(shape->box, &scan->query->origin) : haversines[i]) <= scan->ring.above;
-        if (G_UNLIKELY(inside && (shape || haversines[i] >= scan->ring.below))) {
-            inside = wp_batch_distance_mm(batch, rows[i], &scan->query->origin) <= scan->query->radius_mm;
-            scan->visitor->meter.steps += shape ? WP_SHAPE_STEPS : 0;
+        bool inside = haversines[i] <= scan->ring.above;
+        if (shape) {
+            inside = wp_shape_is_within(shape, &scan->query->origin, scan->query->radius_mm, scan->ring);
+            scan->visitor->meter.steps += WP_SHAPE_STEPS;
+        } else if (G_UNLIKELY(inside && haversines[i] >= scan->ring.below)) {
+            inside = wp_distance_mm(&scan->query->origin, batch->points[rows[i]]) <= scan->query->radius_mm;
         }
         rows[kept] = rows[i];
         kept += inside;
@@ -70,27 +74,40 @@ static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode 
     return wp_work_spend(&visitor->meter, 1 << WP_FANOUT_BITS, error);
 }
 
+static bool visit_upper(Scan *scan, const WpIndexNode *node, WpCoverage circle, GError **error)
+{
+    WpScanVisitor *visitor = scan->visitor;
+    if (visitor->done || node->last < visitor->from.segment) return true;
+    if (circle != WP_COVERAGE_ALL) circle = circle_cover(scan, &node->bounds);
+    if (circle == WP_COVERAGE_NONE || wp_filter_plan_excludes(scan->plan, node) ||
+        (circle == WP_COVERAGE_ALL && !scan->query->filter->children && node->rows <= UINT32_MAX && visitor->take_box &&
+         visitor->take_box(visitor, node->bounds.box, node->rows)))
+        return true;
+    if (!wp_work_spend(&visitor->meter, 1 << WP_FANOUT_BITS, error)) return false;
+    if (!wp_index_node_is_segment(node)) {
+        const WpIndexNode *children = wp_index_children(scan->index, node, visitor->meter.deadline, error);
+        for (uint32_t i = 0; children && i < node->child_count; i++)
+            if (!visit_upper(scan, &children[i], circle, error)) return false;
+        return children != NULL;
+    }
+    const WpSegment *segment = wp_index_segment(scan->index, node, visitor->meter.deadline, error);
+    if (!segment) return false;
+    if (node->first > visitor->from.segment) visitor->from = (WpRowPosition){.segment = node->first};
+    scan->plan->lists.count = scan->plan->bound_clauses.count = 0;
+    const WpSegmentFilter segment_filter = wp_segment_filter_bind(scan->plan, segment);
+    return visit(scan, &segment_filter, wp_segment_root(segment), (Settled){.circle = circle}, error);
+}
+
 bool wp_index_scan(WpIndex *index, const WpQuery *query, WpScanVisitor *visitor, const WpDeadline *deadline,
                    GError **error)
 {
-    Scan scan = {.query = query, .ring = wp_haversine_range_at(query->radius_mm), .visitor = visitor};
+    g_auto(WpFilterPlan) plan = {0};
+    Scan scan = {.index = index,
+                 .query = query,
+                 .plan = &plan,
+                 .ring = wp_haversine_range_at(query->radius_mm),
+                 .visitor = visitor};
     visitor->meter = (WpWorkMeter){.deadline = deadline};
-    const WpLayerInfo *layer = wp_index_layer(index);
-    for (uint32_t part = visitor->from.part; part < layer->part_count && !visitor->done;
-         visitor->from = (WpRowPosition){.part = ++part}) {
-        const WpSphereBox *bounds = wp_index_part_bounds(index, part);
-        const WpCoverage cover = circle_cover(&scan, bounds);
-        if (cover == WP_COVERAGE_NONE || wp_filter_excludes(query->filter, bounds->box)) continue;
-        if (cover == WP_COVERAGE_ALL && !query->filter->children && visitor->take_box &&
-            visitor->take_box(visitor, bounds->box, layer->parts[part].rows))
-            continue;
-        const WpSegment *segment = wp_index_segment(index, part, deadline, error);
-        if (!segment) return false;
-        g_auto(WpSegmentFilter) segment_filter = {0};
-        wp_segment_filter_init(&segment_filter, segment, query->filter, &visitor->meter);
-        if (!wp_work_spend(&visitor->meter, 1, error) ||
-            !visit(&scan, &segment_filter, wp_segment_root(segment), (Settled){.circle = cover}, error))
-            return false;
-    }
-    return true;
+    return !wp_index_root(index) || (wp_filter_plan_init(&plan, index, query->filter, &visitor->meter, error) &&
+                                     visit_upper(&scan, wp_index_root(index), WP_COVERAGE_SOME, error));
 }

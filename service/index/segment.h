@@ -1,35 +1,37 @@
-/* One part's index: its batch, a tree over its rows, postings for its tags, and the words and a sketch of its names, in
- * one file. */
+/* One row group's index: its batch, a tree over its rows, postings for its tags, and a sketch of its names. */
 #pragma once
+#include "base/checked_file.h"
 #include "geo/sphere.h"
-#include "index/text_index.h"
 #include "model/batch.h"
-#include "model/manifest.h"
 
 /* The tree is implicit. A node of level L covers 16 · 8^L rows in a row, so its count needs no storing. */
-enum { WP_LEAF_BITS = 4, WP_FANOUT_BITS = 3, WP_LEVELS_MAX = 11 };
+enum { WP_LEAF_BITS = 4, WP_FANOUT_BITS = 3, WP_LEVELS_MAX = 5, WP_SEGMENT_ROWS_MAX = 16384 };
 
 /* For each block of rows and each hash of up to three bytes, a bit says whether the block's names hold such bytes. */
 enum { WP_BLOCK_ROWS = 128, WP_GRAM_HASHES = 4096 };
 
 enum { WP_COMMON_PAIRS = 256 };
 
-/* The index of one part. All its arrays lie in `file`. */
+/* Names a segment within its layer: the part's number, and in the low bits the segment's within the part. So ids rise
+ * in stored order. */
+typedef uint32_t WpSegmentId;
+enum { WP_SEGMENT_BITS = 12, WP_PART_SEGMENTS_MAX = 1 << WP_SEGMENT_BITS };
+
+/* The index of one row group. All its arrays lie in its part's mapped file. */
 typedef struct {
+    WpSegmentId id;
     WpBatch batch; /* `points` is padded to a whole leaf */
-    const uint32_t *rows_by_id;
     const WpSphereBox *bounds;
     WpDictionary items; /* pairs made of a key and one item of its ; list */
     /* The rising rows of each term: the keys, then the pairs, the items and the categories. */
-    const uint32_t *posting_starts, *postings;
+    const uint32_t *posting_starts;
+    const uint16_t *postings;
     const uint64_t *grams; /* for each 64 blocks, a word for each hash */
-    WpTextIndex words;
     const uint32_t *common_pairs;
     uint32_t common_count;
     uint32_t category_terms; /* one more than the highest category of any row */
     unsigned levels;
     uint32_t level_starts[WP_LEVELS_MAX + 1]; /* into `bounds` */
-    GBytes *file;
 } WpSegment;
 
 /* A node of a segment's tree of boxes. Level 0 has the leaves. A box holds the points and the shapes of its rows. */
@@ -39,12 +41,12 @@ typedef struct {
 
 /* A posting list: the rows that have one key or tag, in rising order. */
 typedef struct {
-    const uint32_t *rows;
+    const uint16_t *rows;
     uint32_t count;
 } WpPostings;
 
-/* Builds the segment of a part whose Parquet has this checksum, and saves it. */
-WP_MUST_USE bool wp_segment_build(const WpBatch *batch, uint32_t part_crc32, const char *path, GError **error);
+/* Builds the segment of a batch, appends it to the file, and gives the box around its rows. */
+WP_MUST_USE bool wp_segment_build(const WpBatch *batch, WpCheckedWriter *file, WpBox *box, GError **error);
 
 static inline uint32_t wp_gram_hash(uint32_t up_to_three_bytes)
 {
@@ -122,5 +124,5 @@ static inline uint32_t wp_tree_node_children_end(const WpSegment *segment, WpTre
 
 static inline size_t wp_segment_gram_words(uint32_t rows)
 {
-    return (rows / (64 * WP_BLOCK_ROWS) + 1) * (size_t)WP_GRAM_HASHES;
+    return ((rows - 1) / (64 * WP_BLOCK_ROWS) + 1) * (size_t)WP_GRAM_HASHES;
 }

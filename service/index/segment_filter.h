@@ -1,24 +1,14 @@
 /* A filter bound to one segment. It rules whole nodes of the tree in or out, and lists the matches in small ones. */
 #pragma once
-#include "index/segment.h"
-#include "model/filter.h"
+#include "index/filter_plan.h"
 
 enum { WP_LISTED_ROWS_MAX = WP_BLOCK_ROWS };
 
-/* A range of a WpSegmentFilter's posting lists that stands for one filter. */
+/* A plan's terms, as one segment's posting lists. Those lie in the plan. */
 typedef struct {
-    uint32_t first, end;
-    bool overlapping; /* a row may be in two of the lists */
-} WpClause;
-
-/* A query's filter, translated into one segment's posting lists. */
-typedef struct {
+    const WpFilterPlan *plan;
     const WpSegment *segment;
-    WpWorkMeter *meter;
-    WP_VECTOR(WpPostings) lists;
-    WP_VECTOR(WpClause) clauses;        /* a match is in some list of every clause */
-    WpU32Vector grams;                  /* the hashes that the block of a match has */
-    WP_VECTOR(const WpFilter *) checks; /* the filters that the postings do not decide */
+    uint32_t first_clause; /* among the plan's bound ones */
 } WpSegmentFilter;
 
 /* What is known of the matches in a tree node without reading its rows. */
@@ -29,11 +19,7 @@ typedef struct {
     int clause;       /* the one with the fewest rows here, or -1 */
 } WpMatchEstimate;
 
-/* `all` is an AND. The segment filter borrows it, and charges its work to the meter. */
-void wp_segment_filter_init(WpSegmentFilter *segment_filter, const WpSegment *segment, const WpFilter *all,
-                            WpWorkMeter *meter);
-void wp_segment_filter_clear(WpSegmentFilter *segment_filter);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSegmentFilter, wp_segment_filter_clear)
+WpSegmentFilter wp_segment_filter_bind(WpFilterPlan *plan, const WpSegment *segment);
 
 WpMatchEstimate wp_segment_filter_estimate(const WpSegmentFilter *segment_filter, WpTreeNode node);
 

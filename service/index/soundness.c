@@ -129,18 +129,16 @@ static bool categories_are_sound(const WpBatch *batch)
     return offsets_rise(batch->category_starts, batch->rows) && (!count || highest < wp_categories()->categories.count);
 }
 
-static bool words_are_sound(const WpTextIndex *words, uint32_t pair_count)
-{
-    return offsets_rise(words->starts, words->count) && offsets_rise(words->pair_starts, words->count) &&
-           all_below(words->pairs, words->pair_starts[words->count], pair_count);
-}
-
 /* Rows rise within each term. So every step that does not rise must be where a term begins. */
 static bool postings_are_sound(const WpSegment *segment)
 {
     const size_t terms = (size_t)wp_segment_tag_terms(segment) + segment->category_terms;
-    const uint32_t *starts = segment->posting_starts, *rows = segment->postings;
-    if (!offsets_rise(starts, terms) || !all_below(rows, starts[terms], segment->batch.rows)) return false;
+    const uint32_t *starts = segment->posting_starts;
+    const uint16_t *rows = segment->postings;
+    uint16_t highest = 0;
+    for (size_t i = 0; i < starts[terms]; i++)
+        highest = MAX(highest, rows[i]);
+    if (!offsets_rise(starts, terms) || highest >= segment->batch.rows) return false;
     uint32_t falls = 0;
     for (size_t i = 1; i < starts[terms]; i++)
         falls += rows[i] <= rows[i - 1];
@@ -179,7 +177,6 @@ bool wp_segment_is_sound(const WpSegment *segment)
            dictionary_is_sound(&segment->items) && pairs_are_sound(batch) && rows_are_sound(batch) &&
            shapes_are_sound(batch) && row_keys_are_sound(batch) && categories_are_sound(batch) &&
            batch->name_key == wp_dictionary_find(&batch->keys, wp_span_of_text("name")) &&
-           all_below(segment->common_pairs, segment->common_count, batch->pairs.count) &&
-           all_below(segment->rows_by_id, batch->rows, batch->rows) && postings_are_sound(segment) &&
-           words_are_sound(&segment->words, batch->pairs.count) && tree_is_sound(segment);
+           all_below(segment->common_pairs, segment->common_count, batch->pairs.count) && postings_are_sound(segment) &&
+           tree_is_sound(segment);
 }

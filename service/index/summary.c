@@ -1,9 +1,9 @@
 #include "base/files.h"
-#include "base/threads.h"
 #include "index/index.h"
 #include <stdlib.h>
+#include <xxhash.h>
 
-enum { LISTED = 100, COUNTED = 4 * LISTED };
+enum { LISTED = 100, COUNTED = 4 * LISTED, NOMINEES_MAX = 1 << 16 };
 
 typedef struct {
     WpSpan pair;
@@ -24,36 +24,51 @@ static uint64_t count_in(const WpSegment *segment, WpSpan pair)
     return wp_segment_pair_rows(segment, pair).count + wp_segment_item_rows(segment, pair).count;
 }
 
-static void nominate(const WpSegment *segment, WpDictionaryBuilder *seen, TagCounts *counts)
+/* The pairs that some segments have named, each with its count in those. */
+typedef struct {
+    WpDictionaryBuilder hashes; /* not the pairs themselves, which may be long */
+    TagCounts counts;
+} Nominees;
+
+static void nominate(Nominees *nominees, TagCount tag)
 {
-    for (uint32_t i = 0; i < segment->common_count; i++) {
-        const WpSpan pair = wp_dictionary_get(&segment->batch.pairs, segment->common_pairs[i]);
-        const uint32_t id = wp_dictionary_intern(seen, pair);
-        if (id >= counts->count) wp_vector_push(counts, (TagCount){.pair = pair});
-        counts->items[id].count += count_in(segment, pair);
-    }
+    const XXH128_hash_t hash = XXH3_128bits(tag.pair.data, tag.pair.size);
+    const uint32_t id = wp_dictionary_intern(&nominees->hashes, (WpSpan){(const char *)&hash, sizeof hash});
+    if (id >= nominees->counts.count) wp_vector_push(&nominees->counts, (TagCount){.pair = tag.pair});
+    nominees->counts.items[id].count += tag.count;
+}
+
+static void keep_commonest(Nominees *nominees, size_t count)
+{
+    WP_AUTO_VECTOR TagCounts all = nominees->counts;
+    nominees->counts = (TagCounts){0};
+    wp_dictionary_builder_clear(&nominees->hashes);
+    wp_vector_sort(&all, commonest_first);
+    for (size_t i = 0; i < MIN(all.count, count); i++)
+        nominate(nominees, all.items[i]);
 }
 
 /* Each segment names its commonest pairs. The likeliest of those are then counted exactly in all. */
-static json_t *find_common_tags(WpIndex *index, const WpDeadline *deadline, GError **error)
+static json_t *find_common_tags(const WpSegments *segments)
 {
-    const size_t part_count = wp_index_layer(index)->part_count;
-    g_autofree const WpSegment **segments = g_new(const WpSegment *, part_count);
-    g_auto(WpDictionaryBuilder) seen = {0};
-    WP_AUTO_VECTOR TagCounts counts = {0};
-    for (size_t part = 0; part < part_count; part++) {
-        segments[part] = wp_index_segment(index, part, deadline, error);
-        if (!segments[part]) return NULL;
-        nominate(segments[part], &seen, &counts);
+    Nominees nominees = {0};
+    WP_FOR_EACH (each, segments) {
+        const WpSegment *segment = *each;
+        for (const uint32_t *pair = segment->common_pairs; pair < segment->common_pairs + segment->common_count;
+             pair++) {
+            const WpSpan text = wp_dictionary_get(&segment->batch.pairs, *pair);
+            nominate(&nominees, (TagCount){.pair = text, .count = count_in(segment, text)});
+        }
+        if (nominees.counts.count > NOMINEES_MAX) keep_commonest(&nominees, NOMINEES_MAX / 4);
     }
-    wp_vector_sort(&counts, commonest_first);
-    counts.count = MIN(counts.count, COUNTED);
-    for (unsigned i = 0; i < counts.count; i++) {
-        TagCount *tag = &counts.items[i];
+    keep_commonest(&nominees, COUNTED);
+    wp_dictionary_builder_clear(&nominees.hashes);
+    WP_AUTO_VECTOR TagCounts counts = nominees.counts;
+    WP_FOR_EACH (tag, &counts)
         tag->count = 0;
-        for (size_t part = 0; part < part_count; part++)
-            tag->count += count_in(segments[part], tag->pair);
-    }
+    WP_FOR_EACH (segment, segments)
+        WP_FOR_EACH (tag, &counts)
+            tag->count += count_in(*segment, tag->pair);
     wp_vector_sort(&counts, commonest_first);
 
     json_t *tags = json_array();
@@ -65,18 +80,8 @@ static json_t *find_common_tags(WpIndex *index, const WpDeadline *deadline, GErr
     return tags;
 }
 
-typedef struct {
-    WpIndex *index;
-    const WpDeadline *deadline;
-} Loading;
-
-static bool load_part(void *context, size_t part, unsigned thread G_GNUC_UNUSED, GError **error)
-{
-    return wp_index_segment(((Loading *)context)->index, part, ((Loading *)context)->deadline, error) != NULL;
-}
-
 /* The file is the JSON and then its CRC-32. */
-json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpDeadline *deadline, GError **error)
+json_t *wp_index_summary(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = g_build_filename(wp_index_folder(index), "summary", NULL);
     g_autoptr(GBytes) saved = wp_file_map(path, NULL);
@@ -84,13 +89,11 @@ json_t *wp_index_summary(WpIndex *index, unsigned threads, const WpDeadline *dea
         const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
         if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
     }
-    if (!wp_parallel_for(wp_index_layer(index)->part_count, threads, load_part,
-                         &(Loading){.index = index, .deadline = deadline}, deadline, error))
-        return NULL;
-    g_autoptr(json_t) tags = find_common_tags(index, deadline, error);
-    json_t *focus = tags ? wp_index_focus(index, deadline, error) : NULL;
-    if (!focus) return NULL;
-    g_autoptr(json_t) summary = json_pack("{s:o, s:O}", "focus", focus, "tags", tags);
+    WP_AUTO_VECTOR WpSegments segments = {0};
+    if (!wp_index_segments(index, &segments, deadline, error)) return NULL;
+    g_autoptr(json_t) summary =
+        json_pack("{s:o, s:o}", "focus", wp_segments_focus(&segments, wp_index_layer(index)->rows), "tags",
+                  find_common_tags(&segments));
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, summary);
     wp_bytes_add_u32(&text, wp_crc32(0, wp_bytes_span(&text)));

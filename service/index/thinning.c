@@ -38,7 +38,7 @@ static float score_of(const WpBatch *batch, uint32_t row, WpLayer layer)
 {
     static const char *const roads[] = {MAIN_ROADS, "secondary", "tertiary", "unclassified", "residential"};
     if (layer != WP_LAYER_STREETS)
-        return 1 + wp_notability(batch, row, layer) + (wp_batch_search(batch, row).data ? 0.2F : 0);
+        return 1 + wp_standing(batch, row, layer).notability + (wp_batch_search(batch, row).data ? 0.2F : 0);
     const char *road = wp_batch_text(batch, row, "highway");
     size_t order = 0;
     while (order < G_N_ELEMENTS(roads) && g_strcmp0(road, roads[order]) != 0)

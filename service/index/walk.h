@@ -30,3 +30,9 @@ static inline void wp_walk_prefetch(const WpSegment *segment, WpTreeNode parent,
          at += LINE)
         __builtin_prefetch(points + at);
 }
+
+static inline void wp_walk_prefetch_shapes(const WpBatch *batch, const uint32_t *rows, uint32_t count)
+{
+    for (uint32_t i = 0; wp_batch_has_shapes(batch) && i < count; i++)
+        __builtin_prefetch(batch->shapes + batch->shape_starts[rows[i]]);
+}

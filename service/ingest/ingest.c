@@ -1,21 +1,18 @@
 #include "ingest/ingest.h"
 #include "base/threads.h"
-#include "codec/parquet/parquet.h"
-#include "index/index.h"
+#include "index/part_file.h"
+#include "ingest/encoder.h"
 #include "ingest/merge.h"
 #include "ingest/read.h"
 #include "model/place_rule.h"
+#include <malloc.h>
 #include <stdlib.h>
-
-enum { PREFETCH_AHEAD = 12, ENCODING_BYTES_PER_ROW = 640, ALWAYS_FIT_ON_ONE_SPOT = 1 << 18 };
-
-/* The streets and the boundaries each get one of so many shares of the memory. */
-enum { STREET_SHARES = 16, BOUNDARY_SHARES = 64 };
 
 /* Makes the parts from the sorted places. */
 typedef struct {
     WpPartSource source;
     const WpIngest *ingest;
+    WpBudget budget;
     WpPartSink *sink;
     WpSorter *const *sorters;
     WpSlices slices; /* one for each part, layer after layer */
@@ -44,44 +41,31 @@ static WpLayer layer_of(const Encoder *encoder, size_t part)
     return layer;
 }
 
-/* Leaves the part's places in the builder. */
-static GBytes *encode(const Encoder *encoder, size_t part, WpBatchBuilder *builder, GError **error)
+static GBytes *encode(const Encoder *encoder, size_t part, unsigned thread, bool with_index, WpEncodedPart *encoded,
+                      GError **error)
 {
-    int64_t since_us = wp_now_us();
-    const WpSlice slice = encoder->slices.items[part];
-    g_autofree WpSortEntry *entries =
-        wp_sorter_collect(encoder->sorters[layer_of(encoder, part)], slice, wp_compare_places);
-    wp_batch_builder_reset(builder);
-    for (size_t i = 0; i < slice.count; i++) {
-        /* The records lie in the order they were read, which is all over memory. */
-        const char *ahead = entries[MIN(i + PREFETCH_AHEAD, slice.count - 1)].record;
-        __builtin_prefetch(ahead);
-        __builtin_prefetch(ahead + 64);
-        const WpPlace *place = entries[i].record;
-        const WpPlaceView view = wp_place_view(place);
-        if (!wp_batch_builder_add(builder, &view, error)) return NULL;
-    }
-    g_clear_pointer(&entries, g_free);
-    wp_progress_worked(encoder->ingest->progress, WP_STAGE_SORT, &since_us);
-    GBytes *parquet = wp_parquet_write(wp_batch_builder_view(builder), encoder->ingest->codec);
-    wp_progress_worked(encoder->ingest->progress, WP_STAGE_ENCODE, &since_us);
-    return parquet;
+    const WpIngest *ingest = encoder->ingest;
+    const WpLayer layer = layer_of(encoder, part);
+    char cell[WP_ID_MAX + 1];
+    wp_cell_name(layer, part, cell);
+    g_autofree char *path =
+        with_index ? wp_part_file_path(ingest->index_root, ingest->options->dataset, ingest->update.version, cell)
+                   : NULL;
+    const WpPartTask task = {.sorter = encoder->sorters[layer],
+                             .slice = encoder->slices.items[part],
+                             .cell = cell,
+                             .codec = ingest->codec,
+                             .work_folder = ingest->work_folder,
+                             .parquet_allowance = encoder->budget.each_part,
+                             .index_path = path,
+                             .progress = ingest->progress,
+                             .deadline = ingest->deadline};
+    return wp_encode_part(&task, encoder->builders.items[thread], encoded, error);
 }
 
 static GBytes *encode_again(WpPartSource *source, size_t part, GError **error)
 {
-    const Encoder *encoder = (Encoder *)source;
-    return encode(encoder, part, encoder->builders.items[0], error);
-}
-
-static bool build_segment(const WpIngest *ingest, const WpBatch *batch, const WpPartInfo *info, GError **error)
-{
-    int64_t since_us = wp_now_us();
-    g_autofree char *path =
-        wp_segment_path(ingest->index_root, ingest->options->dataset, ingest->update.version, info->cell);
-    if (!wp_segment_build(batch, info->crc32, path, error)) return false;
-    wp_progress_worked(ingest->progress, WP_STAGE_INDEX, &since_us);
-    return true;
+    return encode((Encoder *)source, part, 0, false, &(WpEncodedPart){0}, error);
 }
 
 static bool make_part(void *context, size_t turn, unsigned thread, GError **error)
@@ -89,16 +73,13 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     Encoder *encoder = context;
     const WpIngest *ingest = encoder->ingest;
     const size_t part = encoder->order[turn];
-    WpBatchBuilder *builder = encoder->builders.items[thread];
-    g_autoptr(GBytes) parquet = encode(encoder, part, builder, error);
+    WpEncodedPart encoded;
+    GBytes *parquet = encode(encoder, part, thread, ingest->index_root != NULL, &encoded, error);
     if (!parquet) return false;
-    const WpBatch *batch = wp_batch_builder_view(builder);
-    WpPartInfo *info = &encoder->parts[part];
-    *info = wp_part_describe(layer_of(encoder, part), part, batch, parquet);
-    ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += wp_batch_builder_repeated_keys(builder);
-    if (ingest->index_root && !build_segment(ingest, batch, info, error)) return false;
+    encoder->parts[part] = encoded.info;
+    ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += encoded.repeated_keys;
     ingest->progress->steps_done++;
-    return encoder->sink->put(encoder->sink, info->cell, g_steal_pointer(&parquet), error);
+    return encoder->sink->put(encoder->sink, encoder->parts[part].cell, parquet, error);
 }
 
 /* A feed's files stay read whatever replaces the dataset, or it would undo that. */
@@ -159,9 +140,12 @@ static size_t *order_parts(const WpSlices *slices, unsigned threads)
     return order;
 }
 
-/* Places on one spot cannot be cut into parts, and a part is encoded in memory. */
+/* Places on one spot cannot be cut into parts, and are put in order in memory. */
 static bool check_part_sizes(const WpSlices *slices, uint64_t most, GError **error)
 {
+    if (slices->count > WP_PARTS_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE,
+                       "the places would make over %d parts, which is the limit: raise --part-rows", WP_PARTS_MAX);
     WP_FOR_EACH (slice, slices)
         if (slice->count > most)
             return wp_fail(error, WP_ERROR_TOO_LARGE,
@@ -173,9 +157,10 @@ static bool check_part_sizes(const WpSlices *slices, uint64_t most, GError **err
 
 static WpReadContext context_of(const WpIngest *ingest)
 {
+    const WpBudget budget = wp_budget_of(ingest->limits);
     return (WpReadContext){.source = ingest->source,
-                           .threads = ingest->limits.threads,
-                           .memory = ingest->limits.memory / 2,
+                           .threads = budget.threads,
+                           .memory = budget.reading,
                            .work_folder = ingest->work_folder,
                            .progress = ingest->progress,
                            .deadline = ingest->deadline,
@@ -194,31 +179,29 @@ json_t *wp_ingest_preview(const WpIngest *ingest, GError **error)
 
 bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 {
-    const WpIngestLimits limits = ingest->limits;
-    /* Half is for the sorted places. The other is for reading, and then for the parts being encoded and buffered. */
-    const uint64_t half = limits.memory / 2,
-                   rows_in_memory = (half - MIN(half, limits.buffer_size)) / ENCODING_BYTES_PER_ROW;
-    g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, half, limits.threads);
-    g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, limits.memory / STREET_SHARES, limits.threads);
-    g_autoptr(WpSorter) boundaries =
-        wp_sorter_new(ingest->work_folder, limits.memory / BOUNDARY_SHARES, limits.threads);
+    const WpBudget budget = wp_budget_of(ingest->limits);
+    const unsigned threads = budget.threads;
+    g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_PLACES], threads);
+    g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_STREETS], threads);
+    g_autoptr(WpSorter) boundaries = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_BOUNDARIES], threads);
     g_auto(WpReadContext) input = context_of(ingest);
     memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
     if (!wp_read_places(&input, error) || (input.replacements && !wp_merge_rows(&input, ingest->index_root, error)))
         return false;
     if (input.unchanged) return *ingest->unchanged = true;
 
+    /* The parts get the reader's share of the memory, which the allocator would otherwise keep. */
+    g_clear_pointer(&input.replacements, wp_sorter_free);
+    malloc_trim(0);
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
-    g_auto(Encoder)
-        encoder = {.source = {.encode = encode_again}, .ingest = ingest, .sink = sink, .sorters = input.sorters};
+    g_auto(Encoder) encoder = {
+        .source = {.encode = encode_again}, .ingest = ingest, .budget = budget, .sink = sink, .sorters = input.sorters};
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
-        if (!wp_sorter_cut(input.sorters[layer], limits.part_rows, &encoder.slices, error)) return false;
+        if (!wp_sorter_cut(input.sorters[layer], ingest->limits.part_rows, &encoder.slices, error)) return false;
         encoder.layer_ends[layer] = encoder.slices.count;
     }
-    if (!check_part_sizes(&encoder.slices, MAX(MAX(rows_in_memory, ALWAYS_FIT_ON_ONE_SPOT), limits.part_rows), error))
-        return false;
+    if (!check_part_sizes(&encoder.slices, budget.rows_on_one_spot, error)) return false;
 
-    const unsigned threads = CLAMP(rows_in_memory / limits.part_rows, 1, limits.threads);
     while (encoder.builders.count < threads)
         wp_vector_push(&encoder.builders, wp_batch_builder_new());
     encoder.source.parts = encoder.parts = g_new0(WpPartInfo, encoder.slices.count);

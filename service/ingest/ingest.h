@@ -2,19 +2,12 @@
 #pragma once
 #include "base/source.h"
 #include "codec/parquet/compression.h"
+#include "ingest/budget.h"
 #include "ingest/options.h"
 #include "ingest/read_context.h"
 #include "model/filter.h"
 #include "model/progress.h"
 #include "storage/part_sink.h"
-
-/* The resources that one import may use. */
-typedef struct {
-    unsigned threads;
-    uint32_t part_rows;
-    uint64_t memory;      /* in bytes, like the next */
-    uint64_t buffer_size; /* the share of the memory that the sink may hold */
-} WpIngestLimits;
 
 /* The input and the settings of one import. It borrows everything. */
 typedef struct {

@@ -1,6 +1,5 @@
 #include "ingest/merge.h"
 #include "base/sort/id_table.h"
-#include "geo/hilbert.h"
 #include "index/index.h"
 
 enum { SLICE_ROWS = 1 << 16 };
@@ -44,8 +43,10 @@ static bool list_replacements(Merge *self, GError **error)
     return true;
 }
 
-static bool carry_batch(Merge *self, const WpBatch *batch, GError **error)
+static bool carry_segment(void *context, const WpSegment *segment, unsigned thread G_GNUC_UNUSED, GError **error)
 {
+    Merge *self = context;
+    const WpBatch *batch = &segment->batch;
     g_auto(WpBytes) tags = {0};
     size_t near = 0;
     for (uint32_t row = 0; row < batch->rows; row++) {
@@ -59,7 +60,7 @@ static bool carry_batch(Merge *self, const WpBatch *batch, GError **error)
         self->same += replacement && replacement->digest == wp_place_digest(&view);
         if (replacement) continue;
         self->carried++;
-        WpPlace *place = wp_sorter_add(self->input->sorters[WP_LAYER_PLACES], 0, wp_hilbert_key(view.point),
+        WpPlace *place = wp_sorter_add(self->input->sorters[WP_LAYER_PLACES], 0, wp_place_sort_key(&view),
                                        wp_place_record_size(&view), error);
         if (!place) return false;
         wp_place_record_write(place, &view);
@@ -72,11 +73,8 @@ bool wp_merge_rows(WpReadContext *input, const char *index_root, GError **error)
     const WpLayerInfo *layer = &input->base->layers[WP_LAYER_PLACES];
     WpIndex *index = wp_index_new(index_root, layer, input->update.store);
     Merge self = {.input = input};
-    bool merged = list_replacements(&self, error);
-    for (size_t part = 0; merged && part < layer->part_count; part++) {
-        const WpSegment *segment = wp_index_segment(index, part, input->deadline, error);
-        merged = segment && carry_batch(&self, &segment->batch, error);
-    }
+    const bool merged =
+        list_replacements(&self, error) && wp_index_visit(index, 1, carry_segment, &self, input->deadline, error);
     wp_id_table_clear(&self.replacements);
     wp_index_free(index);
     input->unchanged = self.same == input->progress->counts[WP_COUNT_PLACES] && self.same + self.carried == layer->rows;

@@ -17,6 +17,11 @@ uint64_t wp_place_digest(const WpPlaceView *view)
     return (view->shape ? XXH64(view->shape, wp_shape_words(view->shape) * sizeof(uint32_t), digest) : digest) | 1;
 }
 
+uint64_t wp_place_sort_key(const WpPlaceView *view)
+{
+    return view->shape ? wp_hilbert_key_of_shape(view->point, view->shape->box) : wp_hilbert_key(view->point);
+}
+
 size_t wp_place_record_size(const WpPlaceView *view)
 {
     const size_t text = view->tags.size + view->key.size;
@@ -49,7 +54,7 @@ bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer laye
         if (layer == WP_LAYER_PLACES) wp_preview_add_row(input->preview, view);
         return true;
     }
-    WpPlace *place = wp_sorter_add(input->sorters[layer], thread, wp_hilbert_key(view->point), size, error);
+    WpPlace *place = wp_sorter_add(input->sorters[layer], thread, wp_place_sort_key(view), size, error);
     if (place) wp_place_record_write(place, view);
     return place != NULL;
 }

@@ -74,10 +74,13 @@ static inline bool wp_read_is_in_bbox(const WpReadContext *input, WpLayer layer,
 /* A hash of all that is stored of a row but its key. It is never 0. */
 uint64_t wp_place_digest(const WpPlaceView *view);
 
+/* Where the place comes in stored order. */
+uint64_t wp_place_sort_key(const WpPlaceView *view);
+
 /* Orders two WpSortEntry of places that lie on one spot. */
 int wp_compare_places(const void *left, const void *right);
 
-/* Adds a place to a layer's sorter, as a WpPlace under its Hilbert key. */
+/* Adds a place to a layer's sorter, as a WpPlace under its sort key. */
 WP_MUST_USE bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer layer, const WpPlaceView *view,
                                    GError **error);
 

@@ -71,9 +71,7 @@ static bool keep_commit_token(void *context, const char *commit_token, GError **
 /* A mapped segment outlives its file, so the export goes on when its version is replaced and removed. */
 static bool hold_segments(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
-    for (size_t part = 0; part < wp_index_layer(index)->part_count; part++)
-        if (!wp_index_segment(index, part, deadline, error) || !wp_deadline_check(deadline, error)) return false;
-    return true;
+    return wp_index_visit(index, 1, NULL, NULL, deadline, error);
 }
 
 bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)

@@ -119,14 +119,15 @@ static bool ingest_into(const WpImporter *importer, WpJob *job, const WpManifest
     if (where && !wp_parse_where(where, filter, &(unsigned){0}, error)) return false;
     ingest.filter = filter;
     const uint64_t buffer_size = importer->limits.buffer_size;
-    g_autoptr(WpPartSink) sink = importer->redis
-                                     ? wp_redis_sink_new(&(WpRedisSinkSettings){.redis = importer->redis,
-                                                                                .buffer_size = buffer_size,
-                                                                                .job = job->id,
-                                                                                .target = target,
-                                                                                .progress = &job->progress,
-                                                                                .deadline = &job->deadline})
-                                     : wp_store_sink_new(target, buffer_size, &job->progress, &job->deadline);
+    g_autoptr(WpPartSink) sink =
+        importer->redis
+            ? wp_redis_sink_new(&(WpRedisSinkSettings){.redis = importer->redis,
+                                                       .buffer_size = buffer_size,
+                                                       .job = job->id,
+                                                       .target = target,
+                                                       .progress = &job->progress,
+                                                       .deadline = &job->deadline})
+            : wp_store_sink_new(target, wp_budget_of(importer->limits).waiting_parts, &job->progress, &job->deadline);
     return wp_ingest(&ingest, sink, error);
 }
 

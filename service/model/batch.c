@@ -4,11 +4,13 @@
 #include "model/categorizer.h"
 #include "model/search/name_keys.h"
 
-enum { TEXT_MAX = 1 << 30 };
+enum { TEXT_MAX = 1 << 30, KEYS_MAX = (1 << (31 - WP_KNOWN_KEY_BITS)) - WP_PLACE_TAGS_MAX };
 
 typedef struct {
     uint32_t last_use; /* one past the position in `tags` of its latest pair */
     bool searched;
+    WpKnownKey known;
+    WpKeyMeaning meaning;
 } Key;
 
 struct WpBatchBuilder {
@@ -71,8 +73,8 @@ void wp_batch_builder_reset(WpBatchBuilder *builder)
     builder->points.count = builder->ids.count = builder->kinds.count = builder->tags.count = 0;
     builder->tag_starts.count = builder->search_starts.count = builder->search.size = 0;
     builder->pair_info.count = builder->key_info.count = 0;
-    wp_dictionary_builder_clear(&builder->keys);
-    wp_dictionary_builder_clear(&builder->pairs);
+    wp_dictionary_builder_reset(&builder->keys);
+    wp_dictionary_builder_reset(&builder->pairs);
     builder->shape_starts.count = builder->shapes.count = builder->category_starts.count = builder->categories.count =
         0;
     wp_categorizer_reset(&builder->categorizer);
@@ -97,11 +99,15 @@ static uint32_t intern_pair(WpBatchBuilder *builder, WpSpan text)
 {
     const uint32_t pair = wp_dictionary_intern(&builder->pairs, text);
     if (pair < builder->pair_info.count) return pair;
-    const uint32_t key = wp_dictionary_intern(&builder->keys, wp_span_of_text(text.data));
-    wp_vector_push(&builder->pair_info, (WpPairInfo){.key = key, .plain = is_plain(text)});
-    wp_categorizer_learn(&builder->categorizer, text.data, text.data + strlen(text.data) + 1);
+    const WpSpan key_text = wp_span_of_text(text.data);
+    const uint32_t key = wp_dictionary_intern(&builder->keys, key_text);
     if (key == builder->key_info.count)
-        wp_vector_push(&builder->key_info, (Key){.searched = wp_name_key_weight(text.data) > 0});
+        wp_vector_push(&builder->key_info, (Key){.searched = wp_name_key_weight(text.data) > 0,
+                                                 .known = wp_known_key(text.data),
+                                                 .meaning = wp_key_meaning(text.data)});
+    const Key *info = &builder->key_info.items[key];
+    wp_vector_push(&builder->pair_info, (WpPairInfo){.key = key, .known = info->known, .plain = is_plain(text)});
+    wp_categorizer_learn(&builder->categorizer, &info->meaning, text.data, text.data + key_text.size + 1);
     return pair;
 }
 
@@ -127,9 +133,8 @@ bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GEr
     WpSpan tags = place->tags;
     const size_t shape_words = place->shape ? wp_shape_words(place->shape) : 0;
     builder->text_size += tags.size + place->key.size + shape_words * sizeof(uint32_t);
-    if (builder->text_size + builder->search.size > TEXT_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE,
-                       "one part's places have over 1 GiB of tags and shapes: lower --part-rows");
+    if (builder->text_size + builder->search.size > TEXT_MAX || builder->keys.count > KEYS_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE, "one group of rows has over 1 GiB of tags and shapes");
 
     const size_t first_tag = builder->tags.count;
     bool named = false;

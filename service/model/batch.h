@@ -1,16 +1,19 @@
-/* Places in columns. The same type serves a part on its way to or from Parquet, a mapped index and a reply from Hive.
+/* Places in columns. The same type serves a row group on its way to or from Parquet, a mapped index and a reply from
+ * Hive.
  */
 #pragma once
 #include "base/dictionary.h"
 #include "base/error.h"
 #include "geo/shape_distance.h"
 #include "model/categories.h"
+#include "model/known_keys.h"
 #include "model/place.h"
 
 /* What is known of one distinct pair of a key and a value. */
 typedef struct {
-    uint32_t key : 31;
-    uint32_t plain : 1; /* it has no character that JSON escapes */
+    uint32_t key : 31 - WP_KNOWN_KEY_BITS;
+    uint32_t known : WP_KNOWN_KEY_BITS; /* a WpKnownKey */
+    uint32_t plain : 1;                 /* it has no character that JSON escapes */
 } WpPairInfo;
 
 /* Many places, stored by column. It is a read-only view. Row r has the pairs tags[tag_starts[r]] up to
@@ -97,6 +100,38 @@ static inline WpSpan wp_batch_search(const WpBatch *batch, uint32_t row)
 static inline const char *wp_batch_text(const WpBatch *batch, uint32_t row, const char *key)
 {
     return wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, wp_span_of_text(key))).data;
+}
+
+/* The same for a known key. */
+static inline const char *wp_batch_known(const WpBatch *batch, uint32_t row, WpKnownKey key)
+{
+    for (uint32_t i = batch->tag_starts[row]; i < batch->tag_starts[row + 1]; i++)
+        if (batch->pair_info[batch->tags[i]].known == key) return wp_batch_value(batch, batch->tags[i]).data;
+    return NULL;
+}
+
+/* Where one row has the known keys, from a single pass over its tags. */
+typedef struct {
+    const WpBatch *batch;
+    uint32_t present; /* a bit for each WpKnownKey */
+    uint32_t pairs[1 << WP_KNOWN_KEY_BITS];
+} WpKnownTags;
+
+static inline void wp_known_tags_init(WpKnownTags *tags, const WpBatch *batch, uint32_t row)
+{
+    tags->batch = batch;
+    tags->present = 0;
+    for (uint32_t i = batch->tag_starts[row]; i < batch->tag_starts[row + 1]; i++) {
+        const unsigned key = batch->pair_info[batch->tags[i]].known;
+        tags->present |= 1U << key;
+        tags->pairs[key] = batch->tags[i];
+    }
+}
+
+/* The value, or NULL. */
+static inline const char *wp_known_tag(const WpKnownTags *tags, WpKnownKey key)
+{
+    return tags->present >> key & 1 ? wp_batch_value(tags->batch, tags->pairs[key]).data : NULL;
 }
 
 /* The text that identifies the row, which is empty unless its table had a key. */

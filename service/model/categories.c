@@ -72,6 +72,7 @@ static const struct {
 static WpCategoryTable table;
 static GHashTable *category_numbers; /* by id, each plus one */
 static GHashTable *tag_numbers;      /* by key=value, or by the key alone, each plus one */
+static GHashTable *keys_with_values;
 
 static uint32_t look_up(GHashTable *numbers, const char *name)
 {
@@ -84,6 +85,7 @@ static uint32_t intern_tag(const char *key, const char *value)
     g_autofree char *name = any ? g_strdup(key) : g_strconcat(key, "=", value, NULL);
     if (g_hash_table_contains(tag_numbers, name)) return look_up(tag_numbers, name);
     wp_vector_push(&table.tags, (WpPresetTag){.key = g_strdup(key), .value = any ? NULL : g_strdup(value)});
+    if (!any) g_hash_table_add(keys_with_values, (char *)table.tags.items[table.tags.count - 1].key);
     g_hash_table_insert(tag_numbers, g_steal_pointer(&name), GUINT_TO_POINTER(table.tags.count));
     return table.tags.count - 1;
 }
@@ -196,6 +198,7 @@ static void load(void)
 {
     category_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     tag_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    keys_with_values = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t group = 0; group < WP_CATEGORY_GROUPS; group++)
         add_category((WpCategoryInfo){.id = groups[group].id, .name = groups[group].name, .group = WP_NO_CATEGORY});
 
@@ -245,6 +248,12 @@ uint32_t wp_preset_tag_find(const char *key, const char *value)
     char *end = stpcpy(name, key);
     if (value) stpcpy(stpcpy(end, "="), value);
     return look_up(tag_numbers, name);
+}
+
+bool wp_preset_key_has_values(const char *key)
+{
+    wp_categories();
+    return g_hash_table_contains(keys_with_values, key);
 }
 
 static uint32_t checksum;

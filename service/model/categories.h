@@ -47,5 +47,8 @@ WpCategory wp_category_find(const char *id);
 /* The number of this tag in the table, or UINT32_MAX. */
 uint32_t wp_preset_tag_find(const char *key, const char *value);
 
+/* Whether some preset asks for a certain value of this key. */
+bool wp_preset_key_has_values(const char *key);
+
 /* It changes with the presets and the groups, and needs neither to be read. */
 uint32_t wp_categories_checksum(void);

@@ -1,6 +1,8 @@
 #include "model/categorizer.h"
 #include "base/text.h"
 
+#define CLOSED_WORDS "disused abandoned vacant"
+
 enum { VALUE_MAX = 64 };
 
 /* A tag that only a preset for any value matches is VAGUE if another preset knows the value. */
@@ -18,34 +20,39 @@ void wp_categorizer_reset(WpCategorizer *self)
     self->meanings.count = self->matched_tags.count = 0;
 }
 
-static bool says_closed(const char *key, const char *value)
+WpKeyMeaning wp_key_meaning(const char *key)
 {
-    if (g_str_equal(value, "yes")) return wp_words_contain("disused abandoned vacant", key);
-    return (g_str_equal(value, "vacant") || g_str_equal(value, "disused") || g_str_equal(value, "abandoned")) &&
-           wp_words_contain("amenity shop office craft tourism leisure railway aeroway", key);
+    return (WpKeyMeaning){
+        .any_value = wp_preset_tag_find(key, NULL),
+        .any_address = g_str_has_prefix(key, "addr:") ? wp_preset_tag_find("addr:*", NULL) : UINT32_MAX,
+        .has_values = wp_preset_key_has_values(key),
+        .is_former = g_str_has_prefix(key, "disused:") || g_str_has_prefix(key, "abandoned:"),
+        .closes_by_yes = wp_words_contain(CLOSED_WORDS, key),
+        .closes_by_value = wp_words_contain("amenity shop office craft tourism leisure railway aeroway", key)};
 }
 
-static bool add_match(WpCategorizer *self, const char *key, const char *value)
+static bool add_match(WpCategorizer *self, uint32_t tag)
 {
-    const uint32_t tag = wp_preset_tag_find(key, value);
     if (tag != UINT32_MAX) wp_vector_push(&self->matched_tags, tag);
     return tag != UINT32_MAX;
 }
 
-void wp_categorizer_learn(WpCategorizer *self, const char *key, const char *value)
+void wp_categorizer_learn(WpCategorizer *self, const WpKeyMeaning *of_key, const char *key, const char *value)
 {
     WpTagMeaning meaning = {.first = self->matched_tags.count,
-                            .is_closed = says_closed(key, value),
-                            .is_former = g_str_has_prefix(key, "disused:") || g_str_has_prefix(key, "abandoned:")};
+                            .is_closed = (of_key->closes_by_yes && g_str_equal(value, "yes")) ||
+                                         (of_key->closes_by_value && wp_words_contain(CLOSED_WORDS, value)),
+                            .is_former = of_key->is_former};
     /* As with `tag`, each item of a list counts. */
-    for (WpSpan list = wp_span_of_text(value), item; wp_text_next_item(&list, ';', &item);) {
+    for (WpSpan list = of_key->has_values ? wp_span_of_text(value) : (WpSpan){0}, item;
+         wp_text_next_item(&list, ';', &item);) {
         char text[VALUE_MAX];
         if (item.size >= sizeof text) continue;
         *(char *)mempcpy(text, item.data, item.size) = '\0';
-        meaning.is_known |= add_match(self, key, text);
+        meaning.is_known |= add_match(self, wp_preset_tag_find(key, text));
     }
-    if (!g_str_equal(value, "no")) add_match(self, key, NULL);
-    if (g_str_has_prefix(key, "addr:")) add_match(self, "addr:*", NULL);
+    if (of_key->any_value != UINT32_MAX && !g_str_equal(value, "no")) add_match(self, of_key->any_value);
+    add_match(self, of_key->any_address);
     meaning.end = self->matched_tags.count;
     wp_vector_push(&self->meanings, meaning);
 }

@@ -2,6 +2,16 @@
 #pragma once
 #include "model/categories.h"
 
+/* What a key means for the presets, whatever its value. */
+typedef struct {
+    uint32_t any_value, any_address; /* the table's tags for KEY=* and addr:*, or UINT32_MAX */
+    bool has_values;                 /* some preset asks for a value of it */
+    bool is_former;
+    bool closes_by_yes, closes_by_value; /* as in vacant=yes, and in shop=vacant */
+} WpKeyMeaning;
+
+WpKeyMeaning wp_key_meaning(const char *key);
+
 /* What one distinct tag means for the presets. */
 typedef struct {
     uint32_t first, end; /* its range of `matched_tags` */
@@ -23,7 +33,7 @@ void wp_categorizer_clear(WpCategorizer *self);
 void wp_categorizer_reset(WpCategorizer *self);
 
 /* Learns a tag. Its number is the count of those that were learnt before it. */
-void wp_categorizer_learn(WpCategorizer *self, const char *key, const char *value);
+void wp_categorizer_learn(WpCategorizer *self, const WpKeyMeaning *of_key, const char *key, const char *value);
 
 /* Appends the categories of a place with the tags of these numbers: its best preset first, and then, in no order, the
  * other presets whose tags it has and their groups. */

@@ -12,6 +12,11 @@ json_t *wp_box_json(WpBox box)
 /* The member that lists each layer's parts. */
 static const char *const part_lists[WP_LAYER_END] = {"parts", "streets", "boundaries"};
 
+void wp_cell_name(WpLayer layer, size_t part, char cell[WP_ID_MAX + 1])
+{
+    g_snprintf(cell, WP_ID_MAX + 1, "%c%05zu", "csb"[layer], part);
+}
+
 WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GBytes *parquet)
 {
     WpPartInfo info = {.rows = batch->rows,
@@ -19,7 +24,7 @@ WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GB
                        .size = g_bytes_get_size(parquet),
                        .box = wp_batch_box(batch),
                        .shapes_box = wp_batch_shapes_box(batch)};
-    g_snprintf(info.cell, sizeof info.cell, "%c%05zu", "csb"[layer], part);
+    wp_cell_name(layer, part, info.cell);
     return info;
 }
 
@@ -88,6 +93,7 @@ static bool parse_layers(WpManifest *manifest)
         WpLayerInfo *info = &manifest->layers[layer];
         *info = (WpLayerInfo){
             .manifest = manifest, .layer = layer, .parts = manifest->parts + manifest->part_count, .box = WP_BOX_EMPTY};
+        if (json_array_size(list) > WP_PARTS_MAX) return false;
         if (json_is_array(list)) manifest->layer_count = layer + 1;
         for (; info->part_count < json_array_size(list); info->part_count++) {
             WpPartInfo *part = &manifest->parts[manifest->part_count++];

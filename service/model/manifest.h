@@ -4,7 +4,7 @@
 #include "model/batch.h"
 #include "model/names.h"
 
-enum { WP_FORMAT_VERSION = 2 };
+enum { WP_FORMAT_VERSION = 2, WP_PARTS_MAX = 1 << 20 /* of a layer */ };
 
 /* What the manifest says of one Parquet file. */
 typedef struct {
@@ -68,6 +68,7 @@ void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *v
 /* Describes the Parquet of a batch. Parts are numbered through all layers, and a cell's first letter tells its layer.
  */
 WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GBytes *parquet);
+void wp_cell_name(WpLayer layer, size_t part, char cell[WP_ID_MAX + 1]);
 WpLayer wp_cell_layer(const char *cell);
 size_t wp_cell_part(const char *cell);
 

@@ -65,19 +65,10 @@ static void replace_farthest(WpHit *heap, size_t count, WpHit hit)
     heap[at] = hit;
 }
 
-void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row)
+static void offer(WpHits *hits, const WpQuery *query, WpHit hit)
 {
-    WpPass pass = {0};
-    if (query->journey && !wp_journey_pass(query->journey, batch->points[row], wp_batch_shape(batch, row), &pass))
-        return;
-    const int64_t distance_mm = query->journey ? pass.along_mm : wp_batch_distance_mm(batch, row, &query->origin);
-    if (!query->journey && distance_mm > wp_hits_reach_mm(hits, query)) return;
-    WpHit hit = {
-        .key = {.distance_mm = distance_mm, .id = batch->ids[row], .kind = batch->kinds[row], .area = pass.distance_mm},
-        .batch = batch,
-        .row = row};
-    const WpShape *shape = distance_mm || query->journey ? NULL : wp_batch_shape(batch, row);
-    if (shape) hit.key.area = wp_load_u32(&shape->area_m2);
+    hit.key.id = hit.batch->ids[hit.row];
+    hit.key.kind = hit.batch->kinds[hit.row];
     if (!precedes(query->after, hit.key)) return;
     size_t at = wp_hits_count(hits);
     if (at == query->limit) {
@@ -89,6 +80,26 @@ void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uin
     for (; at && precedes(heap[(at - 1) / 2].key, hit.key); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = hit;
+}
+
+void wp_hits_offer_at(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row, int64_t distance_mm)
+{
+    if (distance_mm > wp_hits_reach_mm(hits, query)) return;
+    const WpShape *shape = distance_mm ? NULL : wp_batch_shape(batch, row);
+    offer(hits, query,
+          (WpHit){.key = {.distance_mm = distance_mm, .area = shape ? wp_load_u32(&shape->area_m2) : 0},
+                  .batch = batch,
+                  .row = row});
+}
+
+void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row)
+{
+    WpPass pass;
+    if (!query->journey)
+        wp_hits_offer_at(hits, query, batch, row, wp_batch_distance_mm(batch, row, &query->origin));
+    else if (wp_journey_pass(query->journey, batch->points[row], wp_batch_shape(batch, row), &pass))
+        offer(hits, query,
+              (WpHit){.key = {.distance_mm = pass.along_mm, .area = pass.distance_mm}, .batch = batch, .row = row});
 }
 
 int64_t wp_hits_reach_mm(const WpHits *hits, const WpQuery *query)

@@ -70,6 +70,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHits, wp_hits_clear)
 /* Measures a row that passed the filter, and keeps it while it is among the query's best. */
 void wp_hits_offer(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row);
 
+/* The same for a row whose distance from the origin is known. */
+void wp_hits_offer_at(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row, int64_t distance_mm);
+
 /* The distance beyond which no offer can matter. */
 int64_t wp_hits_reach_mm(const WpHits *hits, const WpQuery *query);
 

@@ -1,27 +1,8 @@
 #include "base/sort/id_table.h"
-#include "base/files.h"
-#include <errno.h>
-#include <fcntl.h>
+#include "base/sort/zeros.h"
 #include <sys/mman.h>
 
 enum { SLICE_IDS = 1 << 16, NEARBY = 16 };
-
-static void *map_zeros(size_t size, const char *folder, bool on_disk, GError **error)
-{
-    g_auto(WpFd) file = on_disk ? wp_file_temporary(folder, error) : -1;
-    /* With the blocks taken now, a full disk is an error here and not a signal later. */
-    if (on_disk && (file < 0 || ((errno = posix_fallocate(file, 0, (off_t)size)) &&
-                                 !wp_fail_errno(error, "cannot write in %s", folder))))
-        return NULL;
-    void *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, on_disk ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file, 0);
-    if (memory == MAP_FAILED) {
-        wp_error_set_errno(error, "cannot map a table of ids");
-        return NULL;
-    }
-    if (!on_disk) madvise(memory, size, MADV_HUGEPAGE);
-    return memory;
-}
 
 bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint64_t memory, const WpDeadline *deadline,
                       GError **error)
@@ -32,7 +13,7 @@ bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint6
     for (unsigned s = 0; s < slices.count; s++)
         most += slices.items[s].count;
     const size_t size = most * (sizeof(int64_t) + sizeof(uint64_t));
-    int64_t *sorted = map_zeros(size, folder, size > memory, error);
+    int64_t *sorted = wp_map_zeros(size, folder, memory, error);
     if (!sorted) return false;
     *table = (WpIdTable){.ids = sorted, .values = (uint64_t *)sorted + most, .count = 0, .mapped = size};
     for (unsigned s = 0; s < slices.count; s++) {

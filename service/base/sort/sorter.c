@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { RUN_MIN = 64 << 10, RUN_MAX = 16 << 20, SPILL_PIECE = 256 << 10 };
+enum { RUN_MIN = 64 << 10, RUN_MAX = 16 << 20, SPILL_PIECE = 256 << 10, PREFETCH_AHEAD = 8 };
 
 /* One mapping. Records grow from its front and entries from its back, until they meet. */
 typedef struct {
@@ -28,6 +28,8 @@ struct WpSorter {
     WP_VECTOR(Run) runs;
     uint64_t memory_used;
     WpFd spill;
+    uint64_t spill_size;
+    GCompareFunc compare_ties; /* or NULL */
 };
 
 static WpSortEntry *entries_of(const Run *run)
@@ -44,16 +46,21 @@ static void clear_run(Run *run)
 WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads)
 {
     WpSorter *sorter = g_new(WpSorter, 1);
+    /* Each thread has a run in hand, and may need as much again to sort it. */
     const size_t run_size = CLAMP(memory / 4 / threads, RUN_MIN, RUN_MAX) / RUN_MIN * RUN_MIN;
     *sorter = (WpSorter){.folder = g_strdup(folder),
                          .run_size = run_size,
-                         .memory = memory - MIN(memory, threads * run_size),
+                         .memory = memory - MIN(memory, 2 * threads * run_size),
                          .threads = threads,
                          .feeds = g_new0(Feed, threads),
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
-
                          .spill = -1};
     return sorter;
+}
+
+void wp_sorter_order_ties(WpSorter *sorter, GCompareFunc compare_ties)
+{
+    sorter->compare_ties = compare_ties;
 }
 
 void wp_sorter_reset(WpSorter *sorter)
@@ -63,7 +70,7 @@ void wp_sorter_reset(WpSorter *sorter)
     WP_FOR_EACH (run, &sorter->runs)
         clear_run(run);
     sorter->runs.count = 0;
-    sorter->memory_used = 0;
+    sorter->memory_used = sorter->spill_size = 0;
     wp_fd_close(&sorter->spill);
 }
 
@@ -76,43 +83,90 @@ void wp_sorter_free(WpSorter *sorter)
     g_free(sorter);
 }
 
+static bool reserve_spill(WpSorter *sorter, size_t size, uint64_t *start, GError **error)
+{
+    const size_t page = sysconf(_SC_PAGESIZE);
+    WP_LOCKED(&sorter->mutex);
+    if (sorter->spill < 0) sorter->spill = wp_file_temporary(sorter->folder, error);
+    *start = sorter->spill_size;
+    sorter->spill_size += (size + page - 1) / page * page;
+    return sorter->spill >= 0;
+}
+
 /* Writes the records in order, so that collecting a slice reads the disk in long stretches. */
 static bool spill_run(WpSorter *sorter, Run *run, GError **error)
 {
-    if (sorter->spill < 0) sorter->spill = wp_file_temporary(sorter->folder, error);
-    if (sorter->spill < 0) return false;
-    const off_t page = sysconf(_SC_PAGESIZE), start = (lseek(sorter->spill, 0, SEEK_END) + page - 1) / page * page;
-    lseek(sorter->spill, start, SEEK_SET);
     WpSortEntry *entries = entries_of(run);
+    const WpSpan index = {(const char *)entries, run->count * sizeof *entries};
+    Run spilled = {.size = run->records_size + index.size, .records_size = run->records_size, .count = run->count};
+    uint64_t start;
+    if (!reserve_spill(sorter, spilled.size, &start, error)) return false;
     g_auto(WpBytes) piece = {0};
-    for (size_t i = 0, offset = 0; i < run->count; offset += entries[i++].size) {
+    for (size_t i = 0, offset = 0; run->records_size && i < run->count; i++) {
+        __builtin_prefetch(run->base + entries[MIN(i + PREFETCH_AHEAD, run->count - 1)].offset);
         wp_bytes_add(&piece, run->base + entries[i].offset, entries[i].size);
         entries[i].offset = (uint32_t)offset;
+        offset += entries[i].size;
         if (piece.size < SPILL_PIECE && i + 1 < run->count) continue;
-        if (!wp_file_write(sorter->spill, wp_bytes_span(&piece), sorter->folder, error)) return false;
+        if (!wp_file_write_at(sorter->spill, wp_bytes_span(&piece), start + offset - piece.size, sorter->folder, error))
+            return false;
         piece.size = 0;
     }
-    const WpSpan index = {(const char *)entries, run->count * sizeof *entries};
-    if (!wp_file_write(sorter->spill, index, sorter->folder, error)) return false;
-
-    Run spilled = {.size = run->records_size + index.size, .records_size = run->records_size, .count = run->count};
-    spilled.base = mmap(NULL, spilled.size, PROT_READ, MAP_SHARED, sorter->spill, start);
+    if (!wp_file_write_at(sorter->spill, index, start + run->records_size, sorter->folder, error)) return false;
+    spilled.base = mmap(NULL, spilled.size, PROT_READ, MAP_SHARED, sorter->spill, (off_t)start);
     if (spilled.base == MAP_FAILED) return wp_fail_errno(error, "cannot map a sorted run");
-    wp_vector_push(&sorter->runs, spilled);
     run->records_size = run->count = 0;
+    WP_LOCKED(&sorter->mutex);
+    wp_vector_push(&sorter->runs, spilled);
     return true;
+}
+
+static bool keep_run(WpSorter *sorter, Run *run)
+{
+    WP_LOCKED(&sorter->mutex);
+    if (sorter->memory_used + run->size > sorter->memory) return false;
+    sorter->memory_used += run->size;
+    wp_vector_push(&sorter->runs, *run);
+    *run = (Run){0};
+    return true;
+}
+
+static WpSortEntry locate(const Run *run, WpSortEntry entry)
+{
+    return (WpSortEntry){.key = entry.key, .record = run->base + entry.offset};
+}
+
+/* What qsort_r needs in order to compare the entries of a run. */
+typedef struct {
+    const Run *run;
+    GCompareFunc compare;
+} Ties;
+
+static int compare_in_run(const void *left, const void *right, void *context)
+{
+    const Ties *ties = context;
+    const WpSortEntry a = locate(ties->run, *(const WpSortEntry *)left),
+                      b = locate(ties->run, *(const WpSortEntry *)right);
+    return ties->compare(&a, &b);
+}
+
+static size_t count_ties(const WpSortEntry *entries, size_t count)
+{
+    size_t ties = 1;
+    while (ties < count && entries[ties].key == entries[0].key)
+        ties++;
+    return ties;
 }
 
 static bool close_run(WpSorter *sorter, Run *run, GError **error)
 {
     if (!run->count) return true;
-    wp_radix_sort(entries_of(run), run->count);
-    WP_LOCKED(&sorter->mutex);
-    if (sorter->memory_used + run->size > sorter->memory) return spill_run(sorter, run, error);
-    sorter->memory_used += run->size;
-    wp_vector_push(&sorter->runs, *run);
-    *run = (Run){0};
-    return true;
+    WpSortEntry *entries = entries_of(run);
+    wp_radix_sort(entries, run->count);
+    for (size_t at = 0, ties; sorter->compare_ties && at < run->count; at += ties)
+        if ((ties = count_ties(entries + at, run->count - at)) > 1)
+            qsort_r(entries + at, ties, sizeof *entries, compare_in_run, &(Ties){run, sorter->compare_ties});
+    return keep_run(sorter, run) || spill_run(sorter, run, error);
 }
 
 static bool has_room(const Run *run, size_t size)
@@ -145,52 +199,87 @@ void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key, size_t size
     return run->base + run->records_size - size;
 }
 
-static size_t run_count_through(const Run *run, uint64_t key)
+/* Some of a run's entries. */
+typedef struct {
+    const Run *run;
+    const WpSortEntry *first, *end;
+} Stretch;
+
+typedef WP_VECTOR(Stretch) Stretches;
+
+/* The first entry of the stretch whose key is above this one. */
+static const WpSortEntry *find_after(Stretch stretch, uint64_t key)
 {
-    const WpSortEntry *entries = entries_of(run);
-    size_t low = 0, high = run->count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (entries[middle].key <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const WpSortEntry *at = stretch.first;
+    for (size_t count = stretch.end - at; count; count /= 2)
+        at += at[count / 2].key <= key ? count - count / 2 : 0;
+    return at;
 }
 
-static size_t count_through(const WpSorter *sorter, uint64_t key)
+static Stretches stretches_of(const WpSorter *sorter, WpSlice slice)
+{
+    Stretches stretches = {0};
+    WP_FOR_EACH (run, &sorter->runs) {
+        Stretch stretch = {.run = run, .first = entries_of(run), .end = entries_of(run) + run->count};
+        if (slice.first_key) stretch.first = find_after(stretch, slice.first_key - 1);
+        stretch.end = find_after(stretch, slice.last_key);
+        if (stretch.first < stretch.end) wp_vector_push(&stretches, stretch);
+    }
+    return stretches;
+}
+
+/* Counts exactly up to `most`, and gives some greater number beyond that. */
+static size_t count_through(const Stretches *stretches, uint64_t key, size_t most)
 {
     size_t count = 0;
-    for (unsigned i = 0; i < sorter->runs.count; i++)
-        count += run_count_through(&sorter->runs.items[i], key);
+    for (size_t i = 0; i < stretches->count && count <= most; i++) {
+        Stretch stretch = stretches->items[i];
+        if ((size_t)(stretch.end - stretch.first) > most) stretch.end = stretch.first + most + 1;
+        count += find_after(stretch, key) - stretch.first;
+    }
     return count;
 }
 
-/* Halves the key space until the lower half ends between `least` and `most` records in: the roundest such key. */
-static uint64_t find_cut(const WpSorter *sorter, size_t least, size_t most, size_t done)
+/* Halves the key space until the lower half has between half of `most` records and all: the roundest such key. */
+static uint64_t find_cut(const Stretches *rest, uint64_t first_key, size_t most)
 {
     uint64_t start = 0;
     for (int bit = 63; bit >= 0; bit--) {
         const uint64_t last = start + ((uint64_t)1 << bit) - 1;
-        const size_t count = count_through(sorter, last);
-        if (count >= least && count <= most) return last;
-        if (count < least) start = last + 1;
+        const size_t count = last < first_key ? 0 : count_through(rest, last, most);
+        if (count >= (most + 1) / 2 && count <= most) return last;
+        if (count <= most) start = last + 1;
     }
     /* One key has too many records: they get a slice to themselves. */
-    return start > 0 && count_through(sorter, start - 1) > done ? start - 1 : start;
+    return start > 0 && count_through(rest, start - 1, 0) ? start - 1 : start;
 }
 
-static uint64_t bytes_of(const WpSorter *sorter, WpSlice slice)
+static uint64_t bytes_through(const Stretches *stretches, uint64_t key)
 {
     uint64_t bytes = 0;
-    for (unsigned r = 0; r < sorter->runs.count; r++) {
-        const Run *run = &sorter->runs.items[r];
-        const size_t end = run_count_through(run, slice.last_key);
-        for (size_t i = slice.first_key ? run_count_through(run, slice.first_key - 1) : 0; i < end; i++)
-            bytes += entries_of(run)[i].size;
-    }
+    WP_FOR_EACH (stretch, stretches)
+        for (const WpSortEntry *entry = stretch->first;
+             stretch->run->records_size && entry < stretch->end && entry->key <= key; entry++)
+            bytes += entry->size;
     return bytes;
+}
+
+void wp_sorter_split(const WpSorter *sorter, WpSlice whole, size_t max_count, uint64_t max_bytes, WpSlices *slices)
+{
+    WP_AUTO_VECTOR Stretches rest = stretches_of(sorter, whole);
+    WpSlice slice = {.first_key = whole.first_key};
+    for (size_t left = count_through(&rest, UINT64_MAX, SIZE_MAX); left;
+         left -= slice.count, slice.first_key = slice.last_key + 1) {
+        size_t most = max_count;
+        do {
+            slice.last_key = left <= most ? whole.last_key : find_cut(&rest, slice.first_key, most);
+            slice.count = count_through(&rest, slice.last_key, SIZE_MAX);
+            most = MIN(most, slice.count) / 2;
+        } while (most && max_bytes < UINT64_MAX && bytes_through(&rest, slice.last_key) > max_bytes);
+        wp_vector_push(slices, slice);
+        WP_FOR_EACH (stretch, &rest)
+            stretch->first = find_after(*stretch, slice.last_key);
+    }
 }
 
 static bool close_feed(void *context, size_t feed, unsigned thread G_GNUC_UNUSED, GError **error)
@@ -201,40 +290,64 @@ static bool close_feed(void *context, size_t feed, unsigned thread G_GNUC_UNUSED
     return true;
 }
 
+bool wp_sorter_close(WpSorter *sorter, GError **error)
+{
+    return wp_parallel_for(sorter->threads, sorter->threads, close_feed, sorter, NULL, error);
+}
+
 bool wp_sorter_cut(WpSorter *sorter, size_t max_count, WpSlices *slices, GError **error)
 {
-    if (!wp_parallel_for(sorter->threads, sorter->threads, close_feed, sorter, NULL, error)) return false;
-    const size_t total = count_through(sorter, UINT64_MAX);
-    WpSlice slice = {0};
-    for (size_t done = 0; done < total; done += slice.count, slice.first_key = slice.last_key + 1) {
-        size_t most = max_count;
-        do {
-            slice.last_key =
-                total - done <= most ? UINT64_MAX : find_cut(sorter, done + (most + 1) / 2, done + most, done);
-            slice.count = count_through(sorter, slice.last_key) - done;
-            most = MIN(most, slice.count) / 2;
-        } while (most && bytes_of(sorter, slice) > WP_SLICE_BYTES_MAX);
-        wp_vector_push(slices, slice);
-    }
+    if (!wp_sorter_close(sorter, error)) return false;
+    wp_sorter_split(sorter, WP_SLICE_OF_ALL, max_count, WP_SLICE_BYTES_MAX, slices);
     return true;
 }
 
 WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFunc compare_ties)
 {
     WpSortEntry *collected = g_new(WpSortEntry, slice.count);
+    WP_AUTO_VECTOR Stretches stretches = stretches_of(sorter, slice);
     size_t count = 0;
-    for (unsigned r = 0; r < sorter->runs.count; r++) {
-        const Run *run = &sorter->runs.items[r];
-        const WpSortEntry *entries = entries_of(run);
-        const size_t end = run_count_through(run, slice.last_key);
-        for (size_t i = slice.first_key ? run_count_through(run, slice.first_key - 1) : 0; i < end; i++)
-            collected[count++] = (WpSortEntry){.key = entries[i].key, .record = run->base + entries[i].offset};
-    }
-    wp_radix_sort(collected, count);
-    for (size_t start = 0, end = 1; compare_ties && start < count; start = end++) {
-        while (end < count && collected[end].key == collected[start].key)
-            end++;
-        if (end - start > 1) qsort(collected + start, end - start, sizeof *collected, compare_ties);
-    }
+    WP_FOR_EACH (stretch, &stretches)
+        for (const WpSortEntry *entry = stretch->first; entry < stretch->end; entry++)
+            collected[count++] = locate(stretch->run, *entry);
+    if (stretches.count > 1) wp_radix_sort(collected, count);
+    for (size_t at = 0, ties; compare_ties && at < count; at += ties)
+        if ((ties = count_ties(collected + at, count - at)) > 1)
+            qsort(collected + at, ties, sizeof *collected, compare_ties);
     return collected;
+}
+
+static bool comes_before(const WpSorter *sorter, const Stretch *a, const Stretch *b)
+{
+    const WpSortEntry left = locate(a->run, *a->first), right = locate(b->run, *b->first);
+    return left.key != right.key ? left.key < right.key : sorter->compare_ties(&left, &right) < 0;
+}
+
+static void sift_down(const WpSorter *sorter, const Stretches *heap, size_t at)
+{
+    Stretch *items = heap->items;
+    const Stretch sinking = items[at];
+    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && comes_before(sorter, &items[child + 1], &items[child]);
+        if (!comes_before(sorter, &items[child], &sinking)) break;
+        items[at] = items[child];
+    }
+    items[at] = sinking;
+}
+
+bool wp_sorter_merge(WpSorter *sorter, WpRecordVisitor visit, void *context, GError **error)
+{
+    if (!wp_sorter_close(sorter, error)) return false;
+    WP_AUTO_VECTOR Stretches heap = stretches_of(sorter, WP_SLICE_OF_ALL);
+    for (size_t at = heap.count / 2; at; at--)
+        sift_down(sorter, &heap, at - 1);
+    while (heap.count) {
+        Stretch *top = heap.items;
+        if (!visit(context, locate(top->run, *top->first).record, error)) return false;
+        if (top->end - top->first > PREFETCH_AHEAD)
+            __builtin_prefetch(locate(top->run, top->first[PREFETCH_AHEAD]).record);
+        if (++top->first == top->end) *top = heap.items[--heap.count];
+        sift_down(sorter, &heap, 0);
+    }
+    return true;
 }

@@ -20,6 +20,8 @@ typedef struct {
 
 typedef WP_VECTOR(WpSlice) WpSlices;
 
+#define WP_SLICE_OF_ALL ((WpSlice){.last_key = UINT64_MAX})
+
 /* Spills to a nameless file in `folder`. */
 WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads);
 void wp_sorter_free(WpSorter *sorter);
@@ -31,11 +33,23 @@ WP_MUST_USE void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key,
 /* Drops every record. No thread may be feeding. */
 void wp_sorter_reset(WpSorter *sorter);
 
-/* Ends the feeding, and appends slices in order that hold every record. Each has at most `max_count` and
- * WP_SLICE_BYTES_MAX, unless more share one key. All but the last have about half of that or more, and end on as round
- * a key as that allows. */
+/* Ends the feeding. */
+WP_MUST_USE bool wp_sorter_close(WpSorter *sorter, GError **error);
+
+/* Appends slices in order that hold every record of a larger one, of a closed sorter. Each keeps to both limits, unless
+ * more records share one key. All but the last have about half of that or more, and end on as round a key as that
+ * allows. */
+void wp_sorter_split(const WpSorter *sorter, WpSlice whole, size_t max_count, uint64_t max_bytes, WpSlices *slices);
+
+/* Closes the sorter and splits all of it, into slices of at most WP_SLICE_BYTES_MAX. */
 WP_MUST_USE bool wp_sorter_cut(WpSorter *sorter, size_t max_count, WpSlices *slices, GError **error);
 
 /* The slice's entries in order, for the caller to free. `compare_ties` gets two WpSortEntry with equal keys. With NULL,
  * they are in any order. */
 WP_MUST_USE WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFunc compare_ties);
+
+/* Where any number of records may share a key, a slice could outgrow the memory. Such a sorter is given the order of
+ * its ties before it is fed, and is then merged, which closes it and visits each record in turn. */
+typedef bool (*WpRecordVisitor)(void *context, const void *record, GError **error);
+void wp_sorter_order_ties(WpSorter *sorter, GCompareFunc compare_ties);
+WP_MUST_USE bool wp_sorter_merge(WpSorter *sorter, WpRecordVisitor visit, void *context, GError **error);

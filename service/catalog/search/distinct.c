@@ -16,9 +16,9 @@ static bool are_same_text(WpSpan a, WpSpan b)
     return a.size == b.size && (!a.size || g_ascii_strncasecmp(a.data, b.data, a.size) == 0);
 }
 
-static bool have_same_tag(const WpFound *a, const WpFound *b, const char *key)
+static bool have_same_tag(const WpFound *a, const WpFound *b, WpKnownKey key)
 {
-    return g_strcmp0(wp_batch_text(a->hit.batch, a->hit.row, key), wp_batch_text(b->hit.batch, b->hit.row, key)) == 0;
+    return g_strcmp0(wp_batch_known(a->hit.batch, a->hit.row, key), wp_batch_known(b->hit.batch, b->hit.row, key)) == 0;
 }
 
 static bool are_within(const WpFound *a, const WpFound *b, int64_t gap_e7)
@@ -40,7 +40,7 @@ static bool holds(const WpFound *a, const WpFound *b)
 
 static bool is_town(const WpFound *row)
 {
-    return row->layer == WP_LAYER_BOUNDARIES || wp_batch_text(row->hit.batch, row->hit.row, "place");
+    return row->layer == WP_LAYER_BOUNDARIES || wp_batch_known(row->hit.batch, row->hit.row, WP_KEY_PLACE);
 }
 
 /* One may be mapped in more detail, as a pizzeria where the other is a restaurant. */
@@ -59,8 +59,8 @@ static bool are_one_place(const WpFound *a, const WpFound *b)
         return true;
     if (!are_same_text(name_of(a), name_of(b))) return false;
     if (a->by_address && b->by_address)
-        return are_within(a, b, SAME_ADDRESS_E7) && have_same_tag(a, b, "addr:housenumber") &&
-               have_same_tag(a, b, "addr:street");
+        return are_within(a, b, SAME_ADDRESS_E7) && have_same_tag(a, b, WP_KEY_ADDR_HOUSENUMBER) &&
+               have_same_tag(a, b, WP_KEY_ADDR_STREET);
     if (a->layer == WP_LAYER_STREETS && b->layer == WP_LAYER_STREETS) return are_within(a, b, STREET_GAP_E7);
     /* Two outlines with no name that touch are two places, as tennis courts are. */
     const bool may_be_one =

@@ -1,55 +1,55 @@
-/* Finds rows by their names. Only the names that have the text's rarest word are weighed, and those that are some of
- * its words run together. */
+/* Finds rows by their names, best first. The lexicon bounds the score of each name, and of each segment that has it. So
+ * the search stops once nothing that is left could be among the rows that are wanted. */
 #include "catalog/search/private.h"
 #include "index/queries.h"
 #include "model/search/name_keys.h"
-#include "model/search/notability.h"
-#include <math.h>
+#include "model/search/slips.h"
 
 /* These bound the work of any text. Beyond them, only whole names are found, and those near the origin. */
-enum {
-    PAIRS_PER_PART = 1500,
-    PAIRS_MAX = 12000,
-    ROW_STEPS_MAX = 400000,
-    SLIP_PARTS_MAX = 48,
-    SLIP_WORDS_MAX = 6,
-    NEARBY_ROWS = 100,
-    LONG_ADDRESS_WORDS = 4,
-    KEPT = 400
-};
+enum { ROW_STEPS_MAX = 400000, USE_STEPS = 32, NEARBY_ROWS = 100, LONG_ADDRESS_WORDS = 4 };
 
-/* A fit is worth so much beside notability, and each tenfold distance costs so much. */
+/* A fit is worth so much beside notability. */
 #define FIT_WEIGHT 10
-#define DISTANCE_WEIGHT 0.6F
 #define SURE_FIT 0.93F
 #define POOR_FIT 0.72F
 #define SHARE_OF_BEST_FIT 0.62F
 
-/* One part of one layer. */
+/* A name or a street that accounts for some words of the text. */
 typedef struct {
-    WpLayer layer;
-    uint32_t part;
-    double nearest;
-} Part;
+    WpSpan pair;
+    WpNameFit fit;
+    float weight; /* of its key, or 0 for a street */
+    const WpName *stored;
+    WpNameId id;
+} Match;
 
-/* The state of one pass over the parts. */
+/* One use of a match, or with no `use` all of them. */
+typedef struct {
+    float score, fit; /* the most that any of its rows can have */
+    uint32_t match;
+    bool is_refined; /* the towns that it lies outside were taken into account */
+    const WpNameUse *use;
+} Candidate;
+
+/* The state of one search. */
 typedef struct {
     WpReading *reading;
-    WpFounds *found;
-    bool with_slips, is_cut;
-    size_t pairs_weighed, row_steps;
-    WpWordSet pivots; /* the words of which a name must have the rarest */
-    bool needs_all_pivots;
-    WpTermRanges terms, word_terms, rarest_terms;
-    WpU32Vector pairs;
+    WpNamed *named;
+    WpNameChoice choice;
+    size_t row_steps;
+    float best_fit;
+    WP_VECTOR(Match) matches;   /* of every pass; those of one pass have rising ids */
+    size_t last_pass;           /* where those of the pass before begin */
+    WP_VECTOR(Candidate) queue; /* a heap, the best first */
+    WP_VECTOR(WpHit) leaders;   /* the best rows that are likely to be different places, and their scores */
+    float leader_scores[WP_NAMED_MAX + 1];
 } Finder;
 
 static void finder_clear(Finder *self)
 {
-    wp_vector_clear(&self->terms);
-    wp_vector_clear(&self->word_terms);
-    wp_vector_clear(&self->rarest_terms);
-    wp_vector_clear(&self->pairs);
+    wp_vector_clear(&self->matches);
+    wp_vector_clear(&self->queue);
+    wp_vector_clear(&self->leaders);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finder, finder_clear)
 
@@ -65,144 +65,261 @@ static int best_first(const void *left, const void *right)
 static void keep_best(WpFounds *found)
 {
     wp_vector_sort(found, best_first);
-    found->count = MIN(found->count, KEPT);
+    found->count = MIN(found->count, WP_NAMED_MAX);
 }
 
-static float distance_cost(const WpOrigin *origin, const WpHit *hit)
+/* The score that a row must beat in order to be wanted. */
+static float threshold(const Finder *self)
 {
-    const double haversine = wp_box_haversine_bound(wp_batch_row_box(hit->batch, hit->row), origin);
-    return DISTANCE_WEIGHT *
-           log10f(1 + (float)(2 * WP_EARTH_RADIUS_M * sqrt(fmax(haversine, 0))) / wp_renown_m(hit->batch, hit->row));
+    return self->leaders.count < self->named->wanted ? -INFINITY : self->leader_scores[self->leaders.count - 1];
 }
 
-static void weigh_row(Finder *self, WpFound row, WpNameFit fit, float weight)
+static void add_leader(Finder *self, const WpFound *row)
+{
+    if (row->score <= threshold(self)) return;
+    size_t at = 0;
+    while (at < self->leaders.count &&
+           (self->leaders.items[at].batch != row->hit.batch || self->leaders.items[at].row != row->hit.row))
+        at++;
+    if (at < self->leaders.count && self->leader_scores[at] >= row->score) return;
+    if (at == self->leaders.count) wp_vector_push(&self->leaders, row->hit);
+    for (; at && self->leader_scores[at - 1] < row->score; at--) {
+        self->leaders.items[at] = self->leaders.items[at - 1];
+        self->leader_scores[at] = self->leader_scores[at - 1];
+    }
+    self->leaders.items[at] = row->hit;
+    self->leader_scores[at] = row->score;
+    self->leaders.count = MIN(self->leaders.count, self->named->wanted);
+}
+
+/* Scores the row, and keeps it if it fits. */
+static bool weigh_row(Finder *self, const Match *match, WpFound *row)
 {
     WpReading *reading = self->reading;
     const WpSearch *search = reading->search;
-    const WpHit *hit = &row.hit;
+    const WpHit *hit = &row->hit;
     const size_t steps_before = reading->meter.steps;
-    const bool fits = wp_fit_row(reading, fit, weight, &row);
+    const bool fits = wp_fit_row(reading, match->fit, match->weight, row);
     reading->meter.steps += fits ? 8 : 1;
     self->row_steps += reading->meter.steps - MIN(steps_before, reading->meter.steps);
-    if (!fits || !wp_filter_matches(search->filter, hit->batch, hit->row, &reading->meter)) return;
+    if (!fits || !wp_filter_matches(search->filter, hit->batch, hit->row, &reading->meter)) return false;
+    WpStanding standing = wp_standing(hit->batch, hit->row, row->layer);
+    if (self->named->only_towns && !standing.reach_mm) return false;
     /* At an address, the house comes before the shops in it. */
-    const float notability = row.by_address ? (wp_batch_search(hit->batch, hit->row).data ? 0.6F : 0.7F)
-                                            : wp_notability(hit->batch, hit->row, row.layer);
-    row.score = FIT_WEIGHT * row.fit + notability - (search->origin ? distance_cost(search->origin, hit) : 0);
-    wp_vector_push(self->found, row);
-    if (self->found->count > 4 * KEPT) keep_best(self->found);
+    if (row->by_address)
+        standing.notability = WP_NOTABILITY_OF_A_HOUSE - (wp_batch_search(hit->batch, hit->row).data ? 0.1F : 0);
+    const double haversine =
+        search->origin ? wp_box_haversine_bound(wp_batch_row_box(hit->batch, hit->row), search->origin) : 0;
+    row->score = FIT_WEIGHT * row->fit + standing.notability -
+                 wp_distance_cost((float)(2 * WP_EARTH_RADIUS_M * sqrt(fmax(haversine, 0))), standing.renown_m);
+    self->best_fit = MAX(self->best_fit, row->fit);
+    wp_vector_push(&self->named->rows, *row);
+    if (self->named->rows.count > 4 * WP_NAMED_MAX) keep_best(&self->named->rows);
+    return true;
 }
 
-static void weigh_pair(Finder *self, const WpBatch *batch, WpLayer layer, uint32_t pair, WpPostings rows)
+static void weigh_rows(Finder *self, const Match *match, const WpBatch *batch, WpLayer layer, WpPostings rows)
+{
+    WpFound best_way = {.score = -INFINITY};
+    for (uint32_t i = 0; i < rows.count && wp_work_spend(&self->reading->meter, 1, NULL); i++) {
+        if (i && self->row_steps > ROW_STEPS_MAX) {
+            self->choice.is_cut = true;
+            break;
+        }
+        WpFound row = {.hit = {.batch = batch, .row = rows.rows[i]}, .layer = layer};
+        if (!weigh_row(self, match, &row)) continue;
+        /* The ways that share a name are mostly one street. */
+        if (layer != WP_LAYER_STREETS) add_leader(self, &row);
+        if (layer == WP_LAYER_STREETS && row.score > best_way.score) best_way = row;
+    }
+    add_leader(self, &best_way);
+}
+
+/* Fills in how the match's pair fits. False if that is of no use. */
+static bool weigh_pair(const Finder *self, Match *match)
 {
     WpReading *reading = self->reading;
-    const char *key = wp_dictionary_get(&batch->pairs, pair).data, *language = reading->search->language;
-    const WpSpan value = wp_batch_value(batch, pair);
+    const char *key = match->pair.data, *language = reading->search->language;
+    const WpSpan value = {key + strlen(key) + 1, match->pair.size - strlen(key) - 2};
     const WpWordSet all = wp_word_range(0, reading->typed.phrase.count);
-    float weight = language && g_str_has_prefix(key, "name:") && g_str_equal(key + strlen("name:"), language)
-                       ? 1
-                       : wp_name_key_weight(key);
-    if (weight <= 0 && (all == 1 || !wp_is_street_key(key))) return;
-    const WpNameFit fit = wp_reading_fit(reading, all, value, self->with_slips);
-    if (!(fit.words & ~reading->typed.fillers) && fit.words != all) return;
-    if (weight <= 0 && fit.words == all) return;
+    match->weight = language && g_str_has_prefix(key, "name:") && g_str_equal(key + strlen("name:"), language)
+                        ? 1
+                        : wp_name_key_weight(key);
+    if (match->weight <= 0 && (all == 1 || !wp_is_street_key(key))) return false;
+    match->fit = wp_reading_fit(reading, all, value, self->choice.slips);
+    if (match->fit.words == all ? match->weight <= 0 : !(match->fit.words & ~reading->typed.fillers)) return false;
     /* Of two names that fold alike, it is the one that was typed. */
-    if (g_ascii_strcasecmp(value.data, reading->search->text) == 0) weight *= 1.02F;
-    for (uint32_t i = 0; i < rows.count && wp_work_spend(&reading->meter, 1, NULL); i++) {
-        if (self->row_steps > ROW_STEPS_MAX && (i || fit.coverage < 1)) {
-            self->is_cut = true;
-            return;
+    if (g_ascii_strcasecmp(value.data, reading->search->text) == 0) match->weight *= 1.02F;
+    return true;
+}
+
+/* The order is total, so that where the search stops does not depend on how the lexicon was built. */
+static bool comes_before(const Candidate *a, const Candidate *b)
+{
+    if (a->score != b->score) return a->score > b->score;
+    if (a->match != b->match || !a->use || !b->use) return a->match < b->match;
+    return a->use->layer != b->use->layer ? a->use->layer > b->use->layer : a->use->segment < b->use->segment;
+}
+
+/* Whether no row of the candidate can matter. Its score is then noted, in case more rows are wanted later. */
+static bool is_hopeless(const Finder *self, const Candidate *candidate)
+{
+    if (candidate->fit <= 0 || candidate->fit < SHARE_OF_BEST_FIT * self->best_fit) return true;
+    /* Whether some name fits exactly decides how the text is read, however far away that is. */
+    const WpWordSet all = wp_word_range(0, self->reading->typed.phrase.count);
+    if (candidate->score >= threshold(self) ||
+        (candidate->fit > self->best_fit + 0.001F && self->matches.items[candidate->match].fit.words == all))
+        return false;
+    self->named->frontier = MAX(self->named->frontier, candidate->score);
+    return true;
+}
+
+static void enqueue(Finder *self, Candidate candidate)
+{
+    if (is_hopeless(self, &candidate)) return;
+    (void)wp_vector_reserve(&self->queue, 1);
+    Candidate *heap = self->queue.items;
+    size_t at = self->queue.count++;
+    for (; at && comes_before(&candidate, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = candidate;
+}
+
+static Candidate dequeue(Finder *self)
+{
+    Candidate *heap = self->queue.items;
+    const Candidate best = heap[0];
+    const size_t count = --self->queue.count;
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += comes_before(&heap[child + 1], &heap[child]);
+        if (!comes_before(&heap[child], &heap[count])) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = heap[count];
+    return best;
+}
+
+/* The threshold only rises, so what is hopeless now need never be put in order. */
+static void drop_hopeless(Finder *self)
+{
+    const size_t count = self->queue.count;
+    self->queue.count = 0;
+    for (size_t i = 0; i < count; i++)
+        enqueue(self, self->queue.items[i]);
+}
+
+/* Whether the pass before has dealt with the name, and it fits no better now. *earlier moves through that pass. */
+static bool is_known(const Finder *self, const Match *match, size_t *earlier, size_t end)
+{
+    while (*earlier < end && self->matches.items[*earlier].id < match->id)
+        ++*earlier;
+    const Match *known = *earlier < end ? &self->matches.items[*earlier] : NULL;
+    return known && known->id == match->id && known->fit.words == match->fit.words &&
+           wp_name_fit_score(known->fit) >= wp_name_fit_score(match->fit);
+}
+
+static void add_match(Finder *self, WpNameId id, size_t *earlier, size_t earlier_end)
+{
+    const WpReading *reading = self->reading;
+    const WpName *name = wp_lexicon_name(reading->lexicon, id);
+    if (!name || !(name->layers & reading->search->layers) || (self->named->only_towns && !name->is_town)) return;
+    Match match = {.pair = wp_lexicon_pair(reading->lexicon, name), .stored = name, .id = id};
+    if (!match.pair.data || !weigh_pair(self, &match)) return;
+    const float fit = is_known(self, &match, earlier, earlier_end)
+                          ? 0
+                          : wp_fit_bound(reading, match.fit, match.weight, name->context,
+                                         name->layers >> WP_LAYER_STREETS & 1, reading->town_words);
+    wp_vector_push(&self->matches, match);
+    enqueue(self, (Candidate){.score = FIT_WEIGHT * fit + (float)name->notability * WP_NOTABILITY_STEP,
+                              .fit = fit,
+                              .match = self->matches.count - 1});
+}
+
+static void add_uses(Finder *self, Candidate of_name)
+{
+    WpReading *reading = self->reading;
+    const Match *match = &self->matches.items[of_name.match];
+    const WpName *name = match->stored;
+    const WpNameUse *uses = wp_lexicon_uses(reading->lexicon, name);
+    for (const WpNameUse *use = uses; uses && use < uses + name->use_count; use++) {
+        if (!(reading->search->layers >> use->layer % WP_LAYER_END & 1) || (self->named->only_towns && !use->is_town))
+            continue;
+        const float fit = use->context == name->context
+                              ? of_name.fit
+                              : wp_fit_bound(reading, match->fit, match->weight, use->context,
+                                             use->layer == WP_LAYER_STREETS, reading->town_words);
+        if (fit > 0)
+            enqueue(self, (Candidate){.score = FIT_WEIGHT * fit + wp_use_bonus(reading, use),
+                                      .fit = fit,
+                                      .match = of_name.match,
+                                      .is_refined = !(reading->town_words & ~match->fit.words),
+                                      .use = use});
+    }
+    reading->meter.steps += uses ? name->use_count : 0;
+}
+
+static void refine(Finder *self, Candidate candidate)
+{
+    WpReading *reading = self->reading;
+    const Match *match = &self->matches.items[candidate.match];
+    const WpNameUse *use = candidate.use;
+    WpWordSet town_words = 0;
+    WP_FOR_EACH (town, &reading->towns)
+        if (town->words & ~town_words && wp_ball_gap(&town->ball, &use->ball) <= 0) town_words |= town->words;
+    reading->meter.steps += reading->towns.count / 8;
+    candidate.fit =
+        wp_fit_bound(reading, match->fit, match->weight, use->context, use->layer == WP_LAYER_STREETS, town_words);
+    candidate.score = FIT_WEIGHT * candidate.fit + wp_use_bonus(reading, use);
+    candidate.is_refined = true;
+    enqueue(self, candidate);
+}
+
+static bool open_use(Finder *self, Candidate candidate, GError **error)
+{
+    const WpSearch *search = self->reading->search;
+    const Match *match = &self->matches.items[candidate.match];
+    if (self->row_steps > ROW_STEPS_MAX) {
+        self->choice.is_cut = true;
+        if (match->fit.coverage < 1 || self->row_steps > 2 * ROW_STEPS_MAX) return true;
+    }
+    const WpSegment *segment = NULL;
+    WpPostings rows;
+    if (!wp_name_use_rows(search->version->indexes, candidate.use, match->pair, search->filter, &segment, &rows,
+                          search->deadline, error))
+        return false;
+    self->row_steps += rows.count ? USE_STEPS : 1;
+    self->reading->meter.steps += rows.count ? USE_STEPS : 1;
+    if (rows.count) weigh_rows(self, match, &segment->batch, candidate.use->layer % WP_LAYER_END, rows);
+    return true;
+}
+
+static bool search_lexicon(Finder *self, GError **error)
+{
+    WpReading *reading = self->reading;
+    WP_AUTO_VECTOR WpU32Vector names = {0};
+    wp_choose_names(reading, &self->choice, &names);
+    size_t earlier = self->last_pass;
+    self->last_pass = self->matches.count;
+    self->row_steps = 0;
+    WP_FOR_EACH (name, &names)
+        __builtin_prefetch(reading->lexicon->file->content + (size_t)*name * WP_NAME_ALIGNMENT);
+    for (size_t i = 0; i < names.count && wp_work_spend(&reading->meter, 1, NULL); i++)
+        add_match(self, names.items[i], &earlier, self->last_pass);
+    for (bool was_swept = false; self->queue.count && wp_work_spend(&reading->meter, 2, NULL);) {
+        const Candidate candidate = dequeue(self);
+        if (is_hopeless(self, &candidate)) {
+            if (!was_swept && candidate.score < threshold(self)) drop_hopeless(self);
+            was_swept |= candidate.score < threshold(self);
+        } else if (!candidate.use) {
+            add_uses(self, candidate);
+        } else if (!candidate.is_refined) {
+            refine(self, candidate);
+        } else if (!open_use(self, candidate, error)) {
+            return false;
         }
-        weigh_row(self, (WpFound){.hit = {.batch = batch, .row = rows.rows[i]}, .layer = layer}, fit, weight);
     }
-}
-
-/* Replaces `word_terms` with those that the word can stand for, and returns how many pairs they have. */
-static size_t expand_word(Finder *self, const WpTextIndex *index, unsigned word, bool with_slips)
-{
-    const WpTyped *typed = &self->reading->typed;
-    const WpSpan text = wp_phrase_word(&typed->phrase, word);
-    WpTermRanges *terms = &self->word_terms;
-    terms->count = 0;
-    wp_vector_push(terms, wp_terms_find(index, text, false, true));
-    for (unsigned i = 0; wp_typed_spelling(typed, word, i).data; i++)
-        wp_vector_push(terms, wp_terms_find(index, wp_typed_spelling(typed, word, i), false, false));
-    if (text.size > strlen("strasse") &&
-        wp_span_starts_with(wp_span_after(text, text.size - strlen("strasse")), "strasse"))
-        wp_vector_push(terms, wp_terms_find(index, (WpSpan){text.data, text.size - strlen("asse")}, false, false));
-    if (with_slips) wp_terms_find_similar(index, text, false, terms, &self->reading->meter);
-    size_t count = 0;
-    WP_FOR_EACH (range, terms)
-        count += wp_terms_pair_count(index, *range);
-    self->reading->meter.steps += 8 * terms->count;
-    return count;
-}
-
-static void append_terms(WpTermRanges *to, const WpTermRanges *from)
-{
-    WP_FOR_EACH (range, from)
-        wp_vector_push(to, *range);
-}
-
-/* Lists the terms whose names are worth weighing, the likeliest first. */
-static void choose_terms(Finder *self, const WpTextIndex *index, bool only_whole_names)
-{
-    const WpPhrase *phrase = &self->reading->typed.phrase;
-    self->terms.count = self->rarest_terms.count = 0;
-    for (unsigned size = phrase->count; size; size--)
-        for (unsigned first = 0; first + size <= phrase->count; first++) {
-            const bool is_at_an_end = !first || first + size == phrase->count;
-            const WpSpan run = wp_phrase_span(phrase, first, first + size);
-            if (is_at_an_end && wp_word_range(first, first + size) & self->pivots)
-                wp_vector_push(&self->terms, wp_terms_find(index, run, true, false));
-            if (size == 2 && !only_whole_names) wp_vector_push(&self->terms, wp_terms_find(index, run, false, true));
-        }
-    if (only_whole_names) return;
-    if (self->with_slips)
-        wp_terms_find_similar(index, wp_phrase_whole(phrase), true, &self->terms, &self->reading->meter);
-    wp_vector_push(&self->terms, wp_terms_find(index, wp_phrase_whole(phrase), true, true));
-    size_t fewest = SIZE_MAX, slipping = 0;
-    for (unsigned word = 0; word < phrase->count; word++) {
-        const size_t count = self->pivots >> word & 1
-                                 ? expand_word(self, index, word, self->with_slips && slipping++ < SLIP_WORDS_MAX)
-                                 : 0;
-        /* Beside a word as common as "San", only the parts that have the other words too are worth the work. */
-        if (!count && self->pivots >> word & 1 && self->with_slips && self->is_cut) return;
-        if (!count || (count >= fewest && !self->needs_all_pivots)) continue;
-        fewest = count;
-        if (!self->needs_all_pivots) self->rarest_terms.count = 0;
-        append_terms(&self->rarest_terms, &self->word_terms);
-    }
-    append_terms(&self->terms, &self->rarest_terms);
-}
-
-static int rising(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
-static void search_segment(Finder *self, const WpSegment *segment, WpLayer layer)
-{
-    const WpTextIndex *index = &segment->words;
-    const bool is_spent = self->pairs_weighed > PAIRS_MAX;
-    choose_terms(self, index, is_spent);
-    self->is_cut |= is_spent;
-    self->pairs.count = 0;
-    WP_FOR_EACH (terms, &self->terms) {
-        const size_t count = MIN(wp_terms_pair_count(index, *terms), PAIRS_PER_PART - self->pairs.count);
-        self->is_cut |= count < wp_terms_pair_count(index, *terms);
-        memcpy(wp_vector_reserve(&self->pairs, count), index->pairs + index->pair_starts[terms->first],
-               count * sizeof *index->pairs);
-        self->pairs.count += count;
-    }
-    wp_vector_sort(&self->pairs, rising);
-    self->pairs_weighed += self->pairs.count;
-    for (size_t i = 0; i < self->pairs.count && wp_work_spend(&self->reading->meter, 1, NULL); i++) {
-        const uint32_t pair = self->pairs.items[i];
-        if (!i || pair != self->pairs.items[i - 1])
-            weigh_pair(self, &segment->batch, layer, pair,
-                       wp_segment_postings(segment, segment->batch.keys.count, pair));
-    }
+    return wp_work_spend(&reading->meter, 0, error);
 }
 
 /* Where too many names fit, as after two letters, this makes sure of those that are near. */
@@ -216,92 +333,42 @@ static bool search_nearby(Finder *self, WpLayer layer, GError **error)
     wp_filter_add_words(query.filter, &self->reading->typed.phrase);
     g_auto(WpHits) hits = {0};
     if (!wp_index_nearest(search->version->indexes[layer], &query, &hits, search->deadline, error)) return false;
-    self->row_steps = 0;
     WP_FOR_EACH (hit, &hits.heap)
-        for (uint32_t i = hit->batch->tag_starts[hit->row]; i < hit->batch->tag_starts[hit->row + 1]; i++)
-            weigh_pair(self, hit->batch, layer, hit->batch->tags[i], (WpPostings){.rows = &hit->row, .count = 1});
-    return true;
-}
-
-static int nearest_first(const void *left, const void *right)
-{
-    const Part *a = left, *b = right;
-    if (a->nearest != b->nearest) return a->nearest < b->nearest ? -1 : 1;
-    return a->layer != b->layer ? (int)b->layer - (int)a->layer : (a->part > b->part) - (a->part < b->part);
-}
-
-static bool search_parts(Finder *self, GError **error)
-{
-    const WpSearch *search = self->reading->search;
-    WP_AUTO_VECTOR WP_VECTOR(Part) parts = {0};
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
-        for (uint32_t part = 0;
-             search->layers >> layer & 1 && part < search->version->manifest->layers[layer].part_count; part++) {
-            const WpSphereBox *bounds = wp_index_part_bounds(search->version->indexes[layer], part);
-            if (!wp_filter_excludes(search->filter, bounds->box))
-                wp_vector_push(&parts,
-                               (Part){.layer = layer,
-                                      .part = part,
-                                      .nearest = search->origin ? wp_sphere_box_nearest(bounds, search->origin) : 0});
+        for (uint32_t i = hit->batch->tag_starts[hit->row]; i < hit->batch->tag_starts[hit->row + 1]; i++) {
+            Match match = {.pair = wp_dictionary_get(&hit->batch->pairs, hit->batch->tags[i])};
+            if (weigh_pair(self, &match))
+                weigh_rows(self, &match, hit->batch, layer, (WpPostings){.rows = &(uint16_t){hit->row}, .count = 1});
         }
-    wp_vector_sort(&parts, nearest_first);
-    if (self->with_slips) parts.count = MIN(parts.count, SLIP_PARTS_MAX);
-    self->pairs_weighed = self->row_steps = 0;
-    WP_FOR_EACH (part, &parts) {
-        const WpSegment *segment =
-            wp_index_segment(search->version->indexes[part->layer], part->part, search->deadline, error);
-        if (!segment) return false;
-        search_segment(self, segment, part->layer);
-        if (!wp_work_spend(&self->reading->meter, 1, error)) return false;
-    }
     return true;
 }
 
-static float best_fit(const WpFounds *found)
-{
-    float best = 0;
-    WP_FOR_EACH (row, found)
-        best = MAX(best, row->fit);
-    return best;
-}
-
-/* A word that may be a town, a kind or a number need not be in the name. If all may, any of them can be. */
-static void choose_pivots(Finder *self)
-{
-    const WpReading *reading = self->reading;
-    const WpWordSet all = wp_word_range(0, reading->typed.phrase.count),
-                    telling = all & ~reading->typed.numbers & ~reading->typed.fillers;
-    self->pivots = telling;
-    WP_FOR_EACH (town, &reading->towns)
-        self->pivots &= ~town->words;
-    WP_FOR_EACH (kind, &reading->kinds)
-        self->pivots &= ~kind->words;
-    self->needs_all_pivots = !self->pivots && telling;
-    if (!self->pivots) self->pivots = telling ? telling : all;
-}
-
-bool wp_find_by_name(WpReading *reading, WpFounds *found, GError **error)
+bool wp_find_by_name(WpReading *reading, WpNamed *named, GError **error)
 {
     const WpSearch *search = reading->search;
-    g_auto(Finder) finder = {.reading = reading, .found = found};
-    choose_pivots(&finder);
-    if (!search_parts(&finder, error)) return false;
+    g_auto(Finder) self = {.reading = reading, .named = named, .choice = wp_name_choice_of(reading)};
+    WpNameChoice *choice = &self.choice;
+    named->rows.count = 0;
+    named->frontier = -INFINITY;
+    named->wanted = CLAMP(named->wanted, 1, WP_NAMED_MAX);
+    if (!search_lexicon(&self, error)) return false;
     /* The rarest word of a long address is often its state, which is not in the street's name. */
-    if (reading->typed.numbers && reading->typed.phrase.count >= LONG_ADDRESS_WORDS && !finder.needs_all_pivots &&
-        best_fit(found) < POOR_FIT) {
-        finder.needs_all_pivots = true;
-        if (!search_parts(&finder, error)) return false;
+    if (reading->typed.numbers && reading->typed.phrase.count >= LONG_ADDRESS_WORDS && !choice->needs_all_pivots &&
+        self.best_fit < POOR_FIT) {
+        choice->needs_all_pivots = true;
+        if (!search_lexicon(&self, error)) return false;
     }
-    for (WpLayer layer = 0; layer < WP_LAYER_END && finder.is_cut && search->origin; layer++)
-        if (search->layers >> layer & 1 && !search_nearby(&finder, layer, error)) return false;
-    /* Slips cost far more to look for, and are unlikely where something fits exactly. */
-    finder.with_slips = best_fit(found) < (finder.is_cut ? POOR_FIT : SURE_FIT);
-    if ((finder.with_slips && !search_parts(&finder, error)) || !wp_work_spend(&reading->meter, 0, error)) return false;
-    const float least = SHARE_OF_BEST_FIT * best_fit(found);
+    for (WpLayer layer = 0; layer < WP_LAYER_END && choice->is_cut && search->origin; layer++)
+        if (search->layers >> layer & 1 && !search_nearby(&self, layer, error)) return false;
+    /* Slips cost far more to look for, and are unlikely where something fits exactly. A second is unlikely where one
+     * is enough. */
+    for (choice->slips = 1; choice->slips <= WP_SLIPS_MAX && !named->only_towns; choice->slips++)
+        if (self.best_fit < (choice->is_cut || choice->slips > 1 ? POOR_FIT : SURE_FIT) &&
+            !search_lexicon(&self, error))
+            return false;
     size_t kept = 0;
-    WP_FOR_EACH (row, found)
-        if (row->fit >= least) found->items[kept++] = *row;
-    found->count = kept;
-    keep_best(found);
-    return true;
+    WP_FOR_EACH (row, &named->rows)
+        if (row->fit >= SHARE_OF_BEST_FIT * self.best_fit) named->rows.items[kept++] = *row;
+    named->rows.count = kept;
+    keep_best(&named->rows);
+    return wp_work_spend(&reading->meter, 0, error);
 }

@@ -4,7 +4,7 @@
 #include "model/search/name_keys.h"
 #include "model/search/notability.h"
 
-enum { MENTION_WORDS_MAX = 4, TOWNS_MAX = 64, NAMESAKES_MAX = 256 };
+enum { MENTION_WORDS_MAX = 4, TOWNS_MAX = 64, NAMESAKES_MAX = 256, SPELLINGS_MAX = 1000 };
 
 float wp_town_holds(const WpTown *town, WpPoint point)
 {
@@ -36,53 +36,117 @@ WpNameFit wp_reading_fit(WpReading *reading, WpWordSet available, WpSpan value, 
     return best;
 }
 
-static void consider_town(WpReading *reading, WpWordSet words, const WpBatch *batch, uint32_t row, WpLayer layer)
+/* A segment in which some words of the text name towns. */
+typedef struct {
+    const WpNameUse *use;
+    WpSpan pair;
+    WpWordSet words;
+    float bonus;
+} Mention;
+
+typedef WP_VECTOR(Mention) Mentions;
+
+static void consider_town(WpReading *reading, const Mention *mention, const WpBatch *batch, uint32_t row)
 {
+    const WpLayer layer = mention->use->layer % WP_LAYER_END;
     const WpShape *shape = wp_batch_shape(batch, row);
     const bool has_area = shape && wp_shape_has_area(shape);
-    const int64_t reach_mm = wp_settlement_reach_mm(batch, row);
-    if (reading->towns.count == TOWNS_MAX || (layer == WP_LAYER_BOUNDARIES ? !has_area : !reach_mm)) return;
-    /* A town's boundary says more than its node. */
-    WP_FOR_EACH (town, &reading->towns)
-        if (!has_area && town->words == words && !town->reach_mm && wp_town_holds(town, batch->points[row]) > 0) return;
-    wp_vector_push(&reading->towns, (WpTown){.words = words,
-                                             .reach_mm = has_area ? 0 : reach_mm,
-                                             .place = {.hit = {.batch = batch, .row = row},
-                                                       .layer = layer,
-                                                       .score = wp_notability(batch, row, layer)}});
+    const WpStanding standing = wp_standing(batch, row, layer);
+    if (reading->towns.count == 2 * TOWNS_MAX || (layer == WP_LAYER_BOUNDARIES ? !has_area : !standing.reach_mm))
+        return;
+    WP_FOR_EACH (town, &reading->towns) {
+        if (town->words != mention->words) continue;
+        /* It may have the name in several languages. And a town's boundary says more than its node. */
+        if ((town->place.hit.batch == batch && town->place.hit.row == row) ||
+            (!has_area && !town->reach_mm && wp_town_holds(town, batch->points[row]) > 0))
+            return;
+    }
+    WpTown town = {.words = mention->words,
+                   .reach_mm = has_area ? 0 : standing.reach_mm,
+                   .ball = mention->use->ball,
+                   .place = {.hit = {.batch = batch, .row = row}, .layer = layer, .score = standing.notability}};
+    town.ball.radius += (float)((double)town.reach_mm / 1000 / WP_EARTH_RADIUS_M);
+    wp_vector_push(&reading->towns, town);
+    reading->town_words |= town.words;
 }
 
-static void find_towns_in(WpReading *reading, const WpSegment *segment, WpLayer layer, unsigned first, unsigned end)
+static void list_mentions(WpReading *reading, unsigned first, unsigned end, Mentions *mentions)
 {
-    const WpTextIndex *words = &segment->words;
-    const WpTermRange terms = wp_terms_find(words, wp_phrase_span(&reading->typed.phrase, first, end), true, false);
-    reading->meter.steps += 8;
-    for (uint32_t i = words->pair_starts[terms.first]; i < words->pair_starts[terms.end]; i++) {
-        if (wp_name_key_weight(wp_dictionary_get(&segment->batch.pairs, words->pairs[i]).data) < 0.95F) continue;
-        const WpPostings rows = wp_segment_postings(segment, segment->batch.keys.count, words->pairs[i]);
-        for (uint32_t at = 0; at < MIN(rows.count, NAMESAKES_MAX); at++, reading->meter.steps++)
-            consider_town(reading, wp_word_range(first, end), &segment->batch, rows.rows[at], layer);
+    const WpLexicon *lexicon = reading->lexicon;
+    WP_AUTO_VECTOR WpU32Vector ids = {0};
+    wp_terms_list_names(lexicon,
+                        wp_terms_find(lexicon, wp_phrase_span(&reading->typed.phrase, first, end), true, false),
+                        SPELLINGS_MAX, &ids);
+    reading->meter.steps += 8 + ids.count;
+    WP_FOR_EACH (id, &ids) {
+        const WpName *name = wp_lexicon_name(lexicon, *id);
+        const WpSpan pair = name && name->is_town ? wp_lexicon_pair(lexicon, name) : (WpSpan){0};
+        const WpNameUse *uses =
+            pair.data && wp_name_key_weight(pair.data) >= 0.95F ? wp_lexicon_uses(lexicon, name) : NULL;
+        for (size_t i = 0; uses && i < name->use_count; i++, reading->meter.steps++)
+            if (uses[i].is_town && uses[i].layer != WP_LAYER_STREETS)
+                wp_vector_push(mentions, (Mention){.use = &uses[i],
+                                                   .pair = pair,
+                                                   .words = wp_word_range(first, end),
+                                                   .bonus = wp_use_bonus(reading, &uses[i])});
     }
 }
 
-static bool find_towns(WpReading *reading, WpLayer layer, GError **error)
+static int likeliest_first(const void *left, const void *right)
 {
-    WpIndex *index = reading->search->version->indexes[layer];
+    const Mention *a = left, *b = right;
+    if (a->bonus != b->bonus) return a->bonus < b->bonus ? 1 : -1;
+    if (a->use->layer != b->use->layer) return b->use->layer - a->use->layer;
+    return (a->use->segment > b->use->segment) - (a->use->segment < b->use->segment);
+}
+
+static bool find_towns(WpReading *reading, GError **error)
+{
+    WP_AUTO_VECTOR Mentions mentions = {0};
     const unsigned count = reading->typed.phrase.count;
-    for (size_t part = 0; part < wp_index_layer(index)->part_count; part++) {
-        const WpSegment *segment = wp_index_segment(index, part, reading->meter.deadline, error);
-        if (!segment || !wp_work_spend(&reading->meter, 1, error)) return false;
-        for (unsigned first = 0; first < count; first++)
-            for (unsigned end = first + 1; end <= MIN(count, first + MENTION_WORDS_MAX); end++)
-                find_towns_in(reading, segment, layer, first, end);
-    }
-    return true;
+    for (unsigned first = 0; first < count; first++)
+        for (unsigned end = first + 1; end <= MIN(count, first + MENTION_WORDS_MAX); end++) {
+            const size_t before = mentions.count;
+            list_mentions(reading, first, end, &mentions);
+            if (mentions.count - before > 1)
+                qsort(mentions.items + before, mentions.count - before, sizeof(Mention), likeliest_first);
+            mentions.count = MIN(mentions.count, before + TOWNS_MAX);
+        }
+    for (const WpLayer *layer = (const WpLayer[]){WP_LAYER_BOUNDARIES, WP_LAYER_PLACES, WP_LAYER_END};
+         *layer < WP_LAYER_END; layer++)
+        WP_FOR_EACH (mention, &mentions) {
+            const WpSegment *segment = NULL;
+            WpPostings rows = {0};
+            if (mention->use->layer == *layer &&
+                !wp_name_use_rows(reading->search->version->indexes, mention->use, mention->pair, NULL, &segment, &rows,
+                                  reading->meter.deadline, error))
+                return false;
+            for (uint32_t at = 0; at < MIN(rows.count, NAMESAKES_MAX); at++, reading->meter.steps += 4)
+                consider_town(reading, mention, &segment->batch, rows.rows[at]);
+        }
+    return wp_work_spend(&reading->meter, 1, error);
 }
 
-bool wp_reading_init(WpReading *reading, const WpSearch *search, const WpKindWords *kind_words, const WpPhrase *phrase,
-                     GError **error)
+static void find_contexts(WpReading *reading)
+{
+    const WpTyped *typed = &reading->typed;
+    for (unsigned word = 0; word < typed->phrase.count; word++) {
+        const WpSpan text = wp_phrase_word(&typed->phrase, word);
+        const bool may_begin_otherwise = text.size < 2 || typed->abbreviations[word] || typed->unspaced >> word & 1;
+        reading->as_word[word] = may_begin_otherwise ? UINT64_MAX : wp_context_of_start(text.data[0], text.data[1]);
+        WP_FOR_EACH (kind, &reading->kinds)
+            reading->as_kind[word] |= kind->words >> word & 1 ? wp_context_of_category(kind->category) : 0;
+    }
+}
+
+bool wp_reading_init(WpReading *reading, const WpSearch *search, const WpLexicon *lexicon,
+                     const WpKindWords *kind_words, const WpPhrase *phrase, GError **error)
 {
     reading->search = search;
+    reading->lexicon = lexicon;
+    WpPoint origin;
+    if (search->origin && wp_point_from_degrees(search->origin->lon, search->origin->lat, &origin))
+        reading->origin = wp_ball_around(wp_box_of_point(origin));
     reading->meter.deadline = search->deadline;
     reading->typed.phrase = *phrase;
     wp_typed_init(&reading->typed);
@@ -96,7 +160,8 @@ bool wp_reading_init(WpReading *reading, const WpSearch *search, const WpKindWor
                 wp_vector_push(&reading->kinds,
                                (WpKindMention){.words = wp_word_range(first, end), .category = meaning->category});
         }
-    return find_towns(reading, WP_LAYER_BOUNDARIES, error) && find_towns(reading, WP_LAYER_PLACES, error);
+    find_contexts(reading);
+    return find_towns(reading, error);
 }
 
 void wp_reading_clear(WpReading *reading)

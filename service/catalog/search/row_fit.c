@@ -24,6 +24,7 @@ typedef struct {
     uint32_t row;
     WpWordSet left;
     float sum;
+    WpKnownTags tags;
 } Account;
 
 static void credit(Account *self, WpWordSet words, float quality)
@@ -32,16 +33,16 @@ static void credit(Account *self, WpWordSet words, float quality)
     self->left &= ~words;
 }
 
-static WpNameFit fit_tag(const Account *self, const char *key)
+static WpNameFit fit_tag(const Account *self, WpKnownKey key)
 {
-    const char *value = self->left ? wp_batch_text(self->batch, self->row, key) : NULL;
+    const char *value = self->left ? wp_known_tag(&self->tags, key) : NULL;
     return value ? wp_reading_fit(self->reading, self->left, wp_span_of_text(value), false) : (WpNameFit){0};
 }
 
 static bool credit_house_number(Account *self)
 {
     const WpSpan typed = wp_phrase_whole(&self->reading->typed.phrase);
-    const char *number = self->left ? wp_batch_text(self->batch, self->row, "addr:housenumber") : NULL;
+    const char *number = self->left ? wp_known_tag(&self->tags, WP_KEY_ADDR_HOUSENUMBER) : NULL;
     /* Nearly all the houses of a street fail this quick test. */
     if (!number || (!strpbrk(number, ";,") && !memmem(typed.data, typed.size, number, strspn(number, G_CSET_DIGITS))))
         return false;
@@ -57,13 +58,14 @@ static bool credit_house_number(Account *self)
 
 static void credit_surroundings(Account *self)
 {
-    static const char *const keys[] = {"addr:city",     "addr:postcode", "addr:suburb",
-                                       "addr:district", "addr:state",    "addr:country"};
+    static const WpKnownKey keys[] = {WP_KEY_ADDR_CITY,     WP_KEY_ADDR_POSTCODE, WP_KEY_ADDR_SUBURB,
+                                      WP_KEY_ADDR_DISTRICT, WP_KEY_ADDR_STATE,    WP_KEY_ADDR_COUNTRY};
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && self->left; i++) {
         const WpNameFit fit = fit_tag(self, keys[i]);
         if (fit.coverage > 0.3F) credit(self, fit.words, BY_TOWN * wp_name_fit_score(fit));
     }
-    WP_FOR_EACH (town, &self->reading->towns) {
+    for (size_t i = 0; i < self->reading->towns.count && self->left & self->reading->town_words; i++) {
+        const WpTown *town = &self->reading->towns.items[i];
         const float holds = town->words & ~self->left ? 0 : wp_town_holds(town, self->batch->points[self->row]);
         if (holds > 0) credit(self, town->words, BY_TOWN * holds);
         self->reading->meter.steps += 4;
@@ -106,13 +108,14 @@ bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *fo
                     .batch = found->hit.batch,
                     .row = found->hit.row,
                     .left = wp_word_range(0, typed->phrase.count)};
+    wp_known_tags_init(&self.tags, self.batch, self.row);
     const bool is_street = weight <= 0;
     credit(&self, tag_fit.words, wp_name_fit_score(tag_fit) * (is_street ? 1 : weight));
     if (is_street) {
         found->by_address = credit_house_number(&self);
         if (!found->by_address && !(self.left & ~typed->numbers && credit_names(&self))) return false;
     } else if (self.left) {
-        const WpNameFit street = fit_tag(&self, "addr:street");
+        const WpNameFit street = fit_tag(&self, WP_KEY_ADDR_STREET);
         if (street.coverage > 0.5F) {
             credit(&self, street.words, BY_OTHER_NAME * wp_name_fit_score(street));
             credit_house_number(&self);
@@ -128,10 +131,38 @@ bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *fo
     if (!self.left) return true;
     /* A whole name still counts in another town than the one that was typed, or beside a word that the dataset knows
      * nothing of, such as its country. */
-    WpWordSet unknown = self.left;
-    WP_FOR_EACH (town, &reading->towns)
-        unknown &= ~town->words;
+    const WpWordSet unknown = self.left & ~reading->town_words;
     found->fit = unknown ? found->fit * BESIDE_UNKNOWN_WORDS : IN_ANOTHER_TOWN * wp_name_fit_score(tag_fit);
     return tag_fit.coverage > 0.99F && tag_fit.quality >= BY_ADDRESS &&
            2 * wp_phrase_size_of(&typed->phrase, unknown) <= size + 2;
+}
+
+float wp_fit_bound(const WpReading *reading, WpNameFit tag_fit, float weight, WpContext context, bool may_be_street,
+                   WpWordSet town_words)
+{
+    const WpTyped *typed = &reading->typed;
+    const float score = wp_name_fit_score(tag_fit);
+    float sum = score * (weight <= 0 ? 1 : weight) * (float)wp_phrase_size_of(&typed->phrase, tag_fit.words);
+    const WpWordSet left = wp_word_range(0, typed->phrase.count) & ~tag_fit.words;
+    WpWordSet said = 0, unknown = 0;
+    for (WpWordSet words = left; words; words &= words - 1) {
+        const unsigned word = __builtin_ctz(words);
+        const WpWordSet bit = 1U << word;
+        /* A word may also be the rest of the one before it, where the name runs them together. */
+        said |= context & reading->as_word[word] || said << 1 & bit ? bit : 0;
+        const float quality = said & bit                              ? (typed->numbers ? 1 : BY_TOWN)
+                              : town_words & bit                      ? BY_TOWN
+                              : context & reading->as_kind[word]      ? BY_KIND
+                              : typed->fillers & bit                  ? BY_FILLER
+                              : may_be_street && typed->numbers & bit ? BY_MISSING_NUMBER
+                                                                      : 0;
+        sum += quality * (float)wp_phrase_word(&typed->phrase, word).size;
+        unknown |= quality > 0 ? 0 : bit;
+    }
+    const unsigned size = wp_phrase_whole(&typed->phrase).size;
+    const bool is_whole = tag_fit.coverage > 0.99F && tag_fit.quality >= BY_ADDRESS;
+    if (unknown && (!is_whole || 2 * wp_phrase_size_of(&typed->phrase, unknown & ~reading->town_words) > size + 2))
+        return 0;
+    const float fit = sum / (float)size * (unknown ? BESIDE_UNKNOWN_WORDS : 1);
+    return is_whole && left & reading->town_words ? MAX(fit, IN_ANOTHER_TOWN * score) : fit;
 }

@@ -4,7 +4,6 @@
 #include "catalog/search/distinct.h"
 #include "catalog/search/private.h"
 #include "index/queries.h"
-#include "model/search/notability.h"
 #include <math.h>
 
 #define NEAR_WORDS "near nearby around by at am bei beim nahe pres cerca perto vicino lahella около возле"
@@ -23,6 +22,7 @@ enum { ALL_LAYERS = (1 << WP_LAYER_END) - 1, ROWS_PER_ANSWER = 3, ROWS_FOR_A_LAS
 /* One search, and where its answers must lie. */
 typedef struct {
     WpSearch search;
+    const WpLexicon *lexicon;
     const WpKindWords *kind_words;
     WpOrigin origin;      /* what `search.origin` points to, once that is not the user's */
     const WpTown *inside; /* or NULL */
@@ -54,18 +54,6 @@ static WpPoint point_of(const WpFound *row)
     return row->hit.batch->points[row->hit.row];
 }
 
-static bool is_in_dataset(const WpSearch *search, WpCategory category, bool *found, GError **error)
-{
-    WpIndex *index = search->version->indexes[WP_LAYER_PLACES];
-    *found = false;
-    for (size_t part = 0; part < wp_index_layer(index)->part_count && !*found; part++) {
-        const WpSegment *segment = wp_index_segment(index, part, search->deadline, error);
-        if (!segment) return false;
-        *found = wp_segment_category_rows(segment, category).count;
-    }
-    return true;
-}
-
 /* A school is more than a building that looks like one, so a category in a group beats one in none. */
 static int rank_of(WpKindMeaning meaning)
 {
@@ -95,7 +83,9 @@ static bool read_kind(const Task *task, const WpPhrase *phrase, WpCategories *ca
         bool is_there = false;
         const int its_rank = rank_of(*meaning);
         if (its_rank < MAX(*rank, surest >= RANK_OF_A_SURE_KIND ? RANK_OF_A_SURE_KIND : 0)) continue;
-        if (!is_in_dataset(&task->search, meaning->category, &is_there, error)) return false;
+        if (!wp_index_has_category(task->search.version->indexes[WP_LAYER_PLACES], meaning->category, &is_there,
+                                   &(WpWorkMeter){.deadline = task->search.deadline}, error))
+            return false;
         if (!is_there) continue;
         if (its_rank > *rank) categories->count = 0;
         *rank = its_rank;
@@ -145,9 +135,15 @@ static bool find_start(const Task *task, WpOrigin *origin, GError **error)
         *origin = task->search.origin ? *task->search.origin : origin_of(point_of(&task->inside->place));
         return true;
     }
-    const WpSegment *segment =
-        wp_index_segment(index, wp_index_layer(index)->part_count / 2, task->search.deadline, error);
-    if (segment) *origin = origin_of(segment->batch.points[segment->batch.rows / 2]);
+    const WpIndexNode *node = wp_index_root(index);
+    uint64_t row = node->rows / 2;
+    while (!wp_index_node_is_segment(node)) {
+        if (!(node = wp_index_children(index, node, task->search.deadline, error))) return false;
+        for (; row >= node->rows; node++)
+            row -= node->rows;
+    }
+    const WpSegment *segment = wp_index_segment(index, node, task->search.deadline, error);
+    if (segment) *origin = origin_of(segment->batch.points[row]);
     return segment != NULL;
 }
 
@@ -173,15 +169,35 @@ static bool add_nearest(const Task *task, const WpCategories *categories, WpFoun
     return wp_search_add_distinct(search, &rows, answers, error);
 }
 
-/* Appends the rows whose whole name is the text. Where that is surely a kind of place, only towns count, such as Bar.
- */
-static bool add_exact(const Task *task, const WpFounds *named, bool only_towns, WpFounds *answers, GError **error)
+/* A few more than the answer needs, since some rows turn out to be one place. */
+static WpNamed wanting(const WpSearch *search)
 {
-    WP_AUTO_VECTOR WpFounds exact = {0};
-    WP_FOR_EACH (row, named)
-        if (row->fit >= EXACT_FIT && (!only_towns || wp_settlement_reach_mm(row->hit.batch, row->hit.row)))
-            wp_vector_push(&exact, *row);
-    return wp_search_add_distinct(&task->search, &exact, answers, error);
+    return (WpNamed){.wanted = search->limit + search->limit / 4 + 1};
+}
+
+/* Appends the best of the named rows, and looks for more of them while one that was passed over could be better. */
+static bool add_named(const WpSearch *search, WpReading *reading, WpNamed *named, WpFounds *answers, GError **error)
+{
+    for (const size_t before = answers->count;; answers->count = before) {
+        if (!wp_search_add_distinct(search, &named->rows, answers, error)) return false;
+        if (named->frontier == -INFINITY || named->wanted >= WP_NAMED_MAX || before >= search->limit ||
+            (answers->count == search->limit && answers->items[answers->count - 1].score >= named->frontier))
+            return true;
+        named->wanted *= 3;
+        if (!wp_find_by_name(reading, named, error)) return false;
+    }
+}
+
+/* Where the text is surely a kind of place, only the towns whose whole name it is count, such as Bar. */
+static bool add_towns(const Task *task, WpReading *reading, WpFounds *answers, GError **error)
+{
+    g_auto(WpNamed) towns = {.wanted = WP_NAMED_MAX, .only_towns = true};
+    if (!wp_find_by_name(reading, &towns, error)) return false;
+    size_t kept = 0;
+    WP_FOR_EACH (row, &towns.rows)
+        if (row->fit >= EXACT_FIT) towns.rows.items[kept++] = *row;
+    towns.rows.count = kept;
+    return wp_search_add_distinct(&task->search, &towns.rows, answers, error);
 }
 
 static bool has_exact(const WpFounds *named)
@@ -191,32 +207,30 @@ static bool has_exact(const WpFounds *named)
     return false;
 }
 
-static bool answer_plainly(const Task *task, const WpPhrase *phrase, const WpFounds *named, WpSearchAnswer *answer,
-                           GError **error)
+static bool answer_plainly(const Task *task, WpReading *reading, WpNamed *named, WpSearchAnswer *answer, GError **error)
 {
     int rank;
-    if (!read_kind(task, phrase, &answer->categories, &rank, error)) return false;
+    if (!read_kind(task, &reading->typed.phrase, &answer->categories, &rank, error)) return false;
     const bool is_sure = rank >= RANK_OF_A_SURE_KIND;
     /* A loose term is no reason to fill the answer with other places than the one that has this name. */
-    if (!is_sure && has_exact(named)) answer->categories.count = rank = 0;
+    if (!is_sure && has_exact(&named->rows)) answer->categories.count = rank = 0;
     /* It may also be the start of a name that is being typed, so those names keep half of the answer. */
     Task for_names = *task;
     for_names.search.limit = (task->search.limit + 1) / 2;
-    if (rank && !(rank == 1 ? wp_search_add_distinct(&for_names.search, named, &answer->found, error)
-                            : add_exact(task, named, true, &answer->found, error)))
+    if (rank && !(rank == 1 ? add_named(&for_names.search, reading, named, &answer->found, error)
+                            : add_towns(task, reading, &answer->found, error)))
         return false;
     return (!rank || add_nearest(task, &answer->categories, &answer->found, error)) &&
-           (is_sure && answer->found.count ? true
-                                           : wp_search_add_distinct(&task->search, named, &answer->found, error));
+           (is_sure && answer->found.count ? true : add_named(&task->search, reading, named, &answer->found, error));
 }
 
 /* Answers a phrase that has no "near" or "in". */
 static bool answer_phrase(const Task *task, const WpPhrase *phrase, WpSearchAnswer *answer, GError **error)
 {
     g_auto(WpReading) reading = {0};
-    WP_AUTO_VECTOR WpFounds named = {0};
-    return wp_reading_init(&reading, &task->search, task->kind_words, phrase, error) &&
-           wp_find_by_name(&reading, &named, error) && answer_plainly(task, phrase, &named, answer, error);
+    g_auto(WpNamed) named = wanting(&task->search);
+    return wp_reading_init(&reading, &task->search, task->lexicon, task->kind_words, phrase, error) &&
+           wp_find_by_name(&reading, &named, error) && answer_plainly(task, &reading, &named, answer, error);
 }
 
 /* Of the towns that exactly these words name, the most notable and near. NULL if there is none. */
@@ -352,20 +366,20 @@ static bool is_part_of_a_name(WpReading *reading, const WpFounds *named)
     return has_exact(named);
 }
 
-bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
+static bool answer_text(const WpSearch *search, const WpLexicon *lexicon, WpSearchAnswer *answer, GError **error)
 {
     WpPhrase phrase;
     WpKindWords kind_words;
-    const Task task = {.search = *search, .kind_words = &kind_words};
+    const Task task = {.search = *search, .lexicon = lexicon, .kind_words = &kind_words};
     g_auto(WpReading) reading = {0};
-    WP_AUTO_VECTOR WpFounds named = {0};
+    g_auto(WpNamed) named = wanting(search);
     if (!wp_phrase_parse_query(&phrase, search->text, error) ||
         !wp_kind_words_open(&kind_words, search->language, search->deadline, error) ||
-        !wp_reading_init(&reading, &task.search, &kind_words, &phrase, error) ||
+        !wp_reading_init(&reading, &task.search, lexicon, &kind_words, &phrase, error) ||
         !wp_find_by_name(&reading, &named, error))
         return false;
     bool answered = false;
-    if (phrase.count > 1 && !is_part_of_a_name(&reading, &named)) {
+    if (phrase.count > 1 && !is_part_of_a_name(&reading, &named.rows)) {
         if (!answer_nearby(&task, &phrase, answer, &answered, error)) return false;
         for (unsigned at = 1, tried = 0; at < phrase.count && !answered && tried < CONNECTIVES_MAX; at++)
             if (is_connective(&phrase, at) && ++tried && !answer_in_two(task, &reading, at, answer, &answered, error))
@@ -375,5 +389,20 @@ bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
     /* A reading in two parts that finds nothing may have been the wrong one. */
     if (answered && (answer->found.count || answer->categories.count)) return true;
     answer->anchor = (WpFound){0};
-    return answer_plainly(&task, &phrase, &named, answer, error);
+    return answer_plainly(&task, &reading, &named, answer, error);
+}
+
+bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
+{
+    /* An answer that met damage in the lexicon is thrown away, and opening that again rebuilds it. */
+    for (int attempt = 0; attempt < 2; attempt++) {
+        WpLexicon lexicon;
+        if (!wp_lexicon_open(&lexicon, &search->version->lexicon, search->version->indexes, search->deadline, error) ||
+            !answer_text(search, &lexicon, answer, error))
+            return false;
+        if (!lexicon.file->damaged) return true;
+        wp_search_answer_clear(answer);
+        *answer = (WpSearchAnswer){0};
+    }
+    return wp_fail(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", search->version->lexicon.path);
 }

@@ -3,7 +3,7 @@
 #include "codec/parquet/footer.h"
 #include "model/batch.h"
 
-enum { WP_ROW_GROUP_ROWS = 16384 };
+enum { WP_ROW_GROUP_ROWS = 16384 }; /* the most */
 
 /* The same rows always give the same bytes. The batch has at least one. */
 WP_MUST_USE GBytes *wp_parquet_write(const WpBatch *batch, WpParquetCodec codec);
@@ -15,3 +15,7 @@ void wp_parquet_end(WpParquetContents *contents, WpBytes *out);
 
 /* Appends the rows of a file that wp_parquet_write made. Any other bytes fail with WP_ERROR_DAMAGED. */
 WP_MUST_USE bool wp_parquet_read(WpSpan file, WpBatchBuilder *batch, GError **error);
+
+/* The same, one row group at a time. */
+typedef bool (*WpBatchVisitor)(void *context, const WpBatch *batch, GError **error);
+WP_MUST_USE bool wp_parquet_read_groups(WpSpan file, WpBatchVisitor visit, void *context, GError **error);

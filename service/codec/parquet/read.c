@@ -211,14 +211,30 @@ static bool read_footer(WpSpan file, WpThrift *footer)
     return size <= file.size - 12 && wp_compact_read(&(WpSpan){file.data + file.size - 8 - size, size}, footer);
 }
 
-bool wp_parquet_read(WpSpan file, WpBatchBuilder *batch, GError **error)
+/* With a visitor, the batch is emptied after each row group. */
+static bool read_groups(WpSpan file, WpBatchBuilder *batch, WpBatchVisitor visit, void *context, GError **error)
 {
     g_auto(WpThrift) footer = {0};
     if (!read_footer(file, &footer)) return wp_fail(error, WP_ERROR_DAMAGED, "the Parquet footer is damaged");
     g_auto(Reader) reader = {0};
     const WpThrift *groups = wp_thrift_field(&footer, 4);
-    for (uint32_t i = 0; i < wp_thrift_count(groups); i++)
+    for (uint32_t i = 0; i < wp_thrift_count(groups); i++) {
         if (!read_row_group(file, wp_thrift_item(groups, i), &reader, batch))
             return wp_fail(error, WP_ERROR_DAMAGED, "Parquet row group %u is damaged", i);
+        if (!visit || !wp_batch_builder_view(batch)->rows) continue;
+        if (!visit(context, wp_batch_builder_view(batch), error)) return false;
+        wp_batch_builder_reset(batch);
+    }
     return true;
+}
+
+bool wp_parquet_read(WpSpan file, WpBatchBuilder *batch, GError **error)
+{
+    return read_groups(file, batch, NULL, NULL, error);
+}
+
+bool wp_parquet_read_groups(WpSpan file, WpBatchVisitor visit, void *context, GError **error)
+{
+    g_autoptr(WpBatchBuilder) batch = wp_batch_builder_new();
+    return read_groups(file, batch, visit, context, error);
 }

@@ -79,6 +79,11 @@ static bool scale(int64_t value, int64_t granularity, int64_t offset, int64_t li
 bool wp_pbf_decoder_point(const WpPbfDecoder *decoder, int64_t lon, int64_t lat, WpPoint *point)
 {
     const Osm__Block *message = decoder->message;
+    /* Nearly every file has the units that a point has. */
+    if (G_LIKELY(message->granularity == 100 && !message->lon_offset && !message->lat_offset)) {
+        *point = (WpPoint){(int32_t)lon, (int32_t)lat};
+        return lon >= -WP_LON_MAX_E7 && lon <= WP_LON_MAX_E7 && lat >= -WP_LAT_MAX_E7 && lat <= WP_LAT_MAX_E7;
+    }
     return scale(lon, message->granularity, message->lon_offset, WP_LON_MAX_E7, &point->lon_e7) &&
            scale(lat, message->granularity, message->lat_offset, WP_LAT_MAX_E7, &point->lat_e7);
 }

@@ -13,12 +13,11 @@ static bool count_categories(WpIndex *index, WpGroups *groups, const WpDeadline 
 {
     WP_FOR_EACH (category, &wp_categories()->categories)
         wp_vector_push(groups, (WpGroup){.id = category->id});
-    for (size_t part = 0; part < wp_index_layer(index)->part_count; part++) {
-        const WpSegment *segment = wp_index_segment(index, part, deadline, error);
-        if (!segment) return false;
+    WP_AUTO_VECTOR WpSegments segments = {0};
+    if (!wp_index_segments(index, &segments, deadline, error)) return false;
+    WP_FOR_EACH (segment, &segments)
         for (size_t category = 0; category < groups->count; category++)
-            groups->items[category].count += wp_segment_category_rows(segment, category).count;
-    }
+            groups->items[category].count += wp_segment_category_rows(*segment, category).count;
     wp_vector_sort(groups, commonest_first);
     return true;
 }

@@ -10,7 +10,7 @@ static json_t *list_boundaries(const WpHits *boundaries, const WpPlaceFormat *fo
     WP_FOR_EACH (hit, &boundaries->heap) {
         g_auto(WpBytes) id = {0};
         wp_feature_add_id(&id, hit->batch, hit->row);
-        const char *text = wp_batch_text(hit->batch, hit->row, "admin_level");
+        const char *text = wp_batch_known(hit->batch, hit->row, WP_KEY_ADMIN_LEVEL);
         int64_t level;
         const bool has_level = text && g_ascii_string_to_signed(text, 10, 0, 99, &level, NULL);
         json_array_append_new(list, json_pack("{s:s, s:s?, s:o?}", "id", wp_bytes_text(&id), "name",

@@ -15,7 +15,7 @@ typedef struct {
     WpPaths rings, lines; /* as they were mapped */
     WpPaths paths;        /* of the shape */
     WpU32Vector words;
-    size_t near;
+    const WpIdBlock *near;
     bool incomplete;
 } Assembler;
 
@@ -33,7 +33,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Assembler, assembler_clear)
 
 static WpPoint locate(Assembler *assembler, int64_t node)
 {
-    return wp_location_unpack(*wp_id_table_find(&assembler->reader->locations, node, &assembler->near));
+    return wp_location_unpack(*wp_locations_find(&assembler->reader->locations, node, &assembler->near));
 }
 
 /* Fills the path with the way's nodes that are there, and returns their number. Each stretch between missing nodes is
@@ -41,12 +41,15 @@ static WpPoint locate(Assembler *assembler, int64_t node)
 static size_t trace(Assembler *assembler, const WpShapeRecord *way, WpPaths *pieces)
 {
     assembler->path.count = 0;
+    /* With nothing else in this loop, the processor waits for many positions at once. */
+    WpPoint *points = wp_vector_reserve(&assembler->path, way->ref_count);
+    for (size_t i = 0; i < way->ref_count; i++)
+        points[i] = way->located ? ((const WpPoint *)wp_shape_extras(way))[i] : locate(assembler, way->refs[i]);
     for (size_t i = 0; i < way->ref_count; i++) {
-        const WpPoint point =
-            way->located ? ((const WpPoint *)wp_shape_extras(way))[i] : locate(assembler, way->refs[i]);
+        const WpPoint point = points[i];
         const bool is_missing = point.lat_e7 == WP_NOWHERE.lat_e7;
         assembler->incomplete |= is_missing;
-        if (!is_missing) wp_vector_push(&assembler->path, point);
+        if (!is_missing) points[assembler->path.count++] = point;
         if (pieces && !is_missing) wp_paths_add_point(pieces, point);
         if (pieces && (is_missing || i + 1 == way->ref_count)) wp_paths_end(pieces, WP_PATH_LINE);
     }

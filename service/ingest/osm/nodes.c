@@ -18,8 +18,8 @@ static bool point_of(const WpPbfDecoder *decoder, const WpPbfObjects *objects, s
     return wp_pbf_decoder_point(decoder, objects->lons.items[node], objects->lats.items[node], point);
 }
 
-static void locate(const WpPbfDecoder *decoder, const WpBlobInfo *blob, const WpPbfObjects *objects, size_t node,
-                   uint64_t *location)
+static inline void locate(const WpPbfDecoder *decoder, const WpBlobInfo *blob, const WpPbfObjects *objects, size_t node,
+                          uint64_t *location)
 {
     WpPoint point;
     if (location && !wp_is_superseded(blob, WP_KIND_NODE, node) && point_of(decoder, objects, node, &point))
@@ -30,16 +30,23 @@ static void locate(const WpPbfDecoder *decoder, const WpBlobInfo *blob, const Wp
 static void locate_needed(const WpOsmReader *reader, const WpPbfDecoder *decoder, const WpBlobInfo *blob,
                           const WpPbfObjects *objects, bool ascending)
 {
-    const WpIdTable *needed = &reader->locations;
+    const WpLocations *needed = &reader->locations;
     const WpIdTable here = {.ids = objects->ids.items, .count = wp_pbf_node_count(objects)};
-    size_t at = wp_id_table_seek(needed, here.ids[0], 0), node = 0;
+    const WpIdBlock *block = wp_locations_seek(needed, here.ids[0]);
+    size_t node = 0;
     for (; !ascending && node < here.count; node++)
-        locate(decoder, blob, objects, node, wp_id_table_find(needed, here.ids[node], &at));
-    for (; ascending && at < needed->count && needed->ids[at] <= here.ids[here.count - 1]; at++) {
-        node = node + 1 < here.count && here.ids[node + 1] == needed->ids[at]
-                   ? node + 1
-                   : wp_id_table_seek(&here, needed->ids[at], node);
-        if (here.ids[node] == needed->ids[at]) locate(decoder, blob, objects, node, &needed->values[at]);
+        locate(decoder, blob, objects, node, wp_locations_find(needed, here.ids[node], &block));
+    for (; ascending && block->number <= here.ids[here.count - 1] >> WP_BLOCK_BITS; block++) {
+        uint64_t *position = &needed->positions[block->first];
+        for (uint64_t bits = block->bits; bits; bits &= bits - 1, position++) {
+            const int64_t id = block->number * 64 + __builtin_ctzll(bits);
+            /* It lies just so far on if no id between is missing. */
+            const uint64_t gap = (uint64_t)id - (uint64_t)here.ids[node];
+            node = gap < here.count - node && here.ids[node + gap] == id
+                       ? node + gap
+                       : MIN(wp_id_table_seek(&here, id, node), here.count - 1);
+            if (here.ids[node] == id) locate(decoder, blob, objects, node, position);
+        }
     }
 }
 

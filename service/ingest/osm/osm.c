@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "ingest/osm/reader.h"
 
-/* The ways, the wanted ids and their table each get one of so many shares of the reader's memory. */
+/* The ways and the nodes' positions each get one of so many shares of the reader's memory. The rest is for changes. */
 enum { SHARES = 4, RELATION_SHARES = 16 };
 
 typedef struct {
@@ -21,9 +21,9 @@ static void forget_passes(WpOsmReader *reader)
     for (WpKind kind = WP_KIND_WAY; kind < WP_OSM_KINDS; kind++)
         g_clear_pointer(&reader->shapes[kind], wp_sorter_free);
     g_clear_pointer(&reader->wanted_ways, wp_sorter_free);
-    g_clear_pointer(&reader->wanted_nodes, wp_sorter_free);
+
     wp_id_table_clear(&reader->member_ways);
-    wp_id_table_clear(&reader->locations);
+    wp_locations_clear(&reader->locations);
 }
 
 static bool open_file(WpOsmFile *self, const WpReadContext *input, const WpSource *pbf, GError **error)
@@ -109,16 +109,16 @@ static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **err
     if (kind != WP_KIND_NODE) reader->shapes[kind] = wp_sorter_new(input->work_folder, share, input->threads);
     if (kind == WP_KIND_RELATION) {
         reader->wanted_ways = wp_sorter_new(input->work_folder, share, input->threads);
-        reader->wanted_nodes = wp_sorter_new(input->work_folder, input->memory / SHARES, input->threads);
+        wp_locations_init(&reader->locations, input->work_folder, input->memory / SHARES / 2, input->threads);
     }
     if (!visit_blobs(reader, &reader->extract, kind, blobs, error) ||
         !visit_blobs(reader, &reader->changed, kind, (Range){.first = 0, .end = reader->changed.blob_count}, error))
         return false;
     if (kind == WP_KIND_NODE) return true;
-    WpSorter **next = kind == WP_KIND_WAY ? &reader->wanted_nodes : &reader->wanted_ways;
-    g_autoptr(WpSorter) wanted = g_steal_pointer(next);
-    return wp_id_table_init(kind == WP_KIND_WAY ? &reader->locations : &reader->member_ways, wanted, input->work_folder,
-                            share, input->deadline, error);
+    if (kind == WP_KIND_WAY)
+        return wp_locations_build(&reader->locations, input->work_folder, share, input->deadline, error);
+    g_autoptr(WpSorter) wanted = g_steal_pointer(&reader->wanted_ways);
+    return wp_id_table_init(&reader->member_ways, wanted, input->work_folder, share, input->deadline, error);
 }
 
 static bool run_passes(WpOsmReader *reader, const Range ranges[WP_OSM_KINDS], GError **error)

@@ -6,6 +6,7 @@
 #include "base/sort/id_table.h"
 #include "codec/pbf/shapes.h"
 #include "ingest/osm/changes.h"
+#include "ingest/osm/locations.h"
 #include "ingest/read_context.h"
 #include "model/place_rule.h"
 
@@ -37,10 +38,10 @@ typedef struct {
     bool with_shapes, deduplicated;
     atomic_bool disordered;
 
-    WpSorter *shapes[WP_OSM_KINDS];       /* WpShapeRecords by id: the ways and relations that are needed */
-    WpSorter *wanted_ways, *wanted_nodes; /* the ids that the passes so far ask of the later ones */
-    WpIdTable member_ways;                /* each value points to its WpShapeRecord */
-    WpIdTable locations;                  /* each value is from wp_location_pack */
+    WpSorter *shapes[WP_OSM_KINDS]; /* WpShapeRecords by id: the ways and relations that are needed */
+    WpSorter *wanted_ways;          /* the ids that the relations ask for */
+    WpIdTable member_ways;          /* each value points to its WpShapeRecord */
+    WpLocations locations;
 } WpOsmReader;
 
 /* A way or a relation while it waits for its nodes. After `refs` come a way's points if it is `located`, or a
@@ -69,19 +70,6 @@ static inline WpSpan wp_shape_tags(const WpShapeRecord *shape, WpKind kind)
 static inline bool wp_refs_are_closed(const int64_t *refs, size_t count)
 {
     return count >= 4 && refs[0] == refs[count - 1];
-}
-
-/* Zero, which a table begins with, is WP_NOWHERE. */
-static inline uint64_t wp_location_pack(WpPoint point)
-{
-    return wp_load_u64(&point) ^ wp_load_u64(&WP_NOWHERE);
-}
-
-static inline WpPoint wp_location_unpack(uint64_t packed)
-{
-    WpPoint point;
-    memcpy(&point, &(uint64_t){packed ^ wp_load_u64(&WP_NOWHERE)}, sizeof point);
-    return point;
 }
 
 static inline bool wp_is_superseded(const WpBlobInfo *blob, WpKind kind, size_t object)

@@ -1,13 +1,19 @@
 /* The passes over relations and over ways. */
 #include "ingest/osm/reader.h"
 
-/* The sorter for the ids of this part of a record, or NULL if the part is not needed. */
-static WpSorter *sorter_for(const WpOsmReader *reader, WpKind kind, const WpShapeRecord *record, size_t part)
+static bool want_parts(WpOsmReader *reader, WpKind kind, const WpShapeRecord *record, unsigned thread, GError **error)
 {
-    if (kind == WP_KIND_WAY) return record->located ? NULL : reader->wanted_nodes;
-    const WpMemberType type = (uint8_t)wp_shape_extras(record)[part];
-    if (type == WP_MEMBER_NODE) return record->form == WP_FORM_AREA ? NULL : reader->wanted_nodes;
-    return type == WP_MEMBER_RELATION ? NULL : reader->wanted_ways;
+    if (kind == WP_KIND_WAY)
+        return record->located || wp_locations_want(&reader->locations, thread, record->refs, record->ref_count, error);
+    for (size_t i = 0; i < record->ref_count; i++) {
+        const WpMemberType type = (uint8_t)wp_shape_extras(record)[i];
+        if (type == WP_MEMBER_NODE ? record->form != WP_FORM_AREA &&
+                                         !wp_locations_want(&reader->locations, thread, &record->refs[i], 1, error)
+                                   : type != WP_MEMBER_RELATION && !wp_sorter_add(reader->wanted_ways, thread,
+                                                                                  wp_id_key(record->refs[i]), 0, error))
+            return false;
+    }
+    return true;
 }
 
 /* `head` has the id, the layers and the form. */
@@ -29,11 +35,7 @@ static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpP
     record->tags_size = tags.size;
     record->located = shape->points.count > 0;
     memcpy(mempcpy(mempcpy(record->refs, refs.data, refs.size), extras.data, extras.size), tags.data, tags.size);
-    for (size_t i = 0; i < record->ref_count; i++) {
-        WpSorter *wanted = sorter_for(reader, kind, record, i);
-        if (wanted && !wp_sorter_add(wanted, thread, wp_id_key(record->refs[i]), 0, error)) return false;
-    }
-    return true;
+    return want_parts(reader, kind, record, thread, error);
 }
 
 static void apply_rule(const WpPlaceRule *rule, WpKind kind, const WpPbfShape *shape, WpShapeRecord *head)

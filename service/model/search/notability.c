@@ -1,5 +1,6 @@
 #include "model/search/notability.h"
 #include <math.h>
+#include <pthread.h>
 
 /* What one value of the `place` key says. */
 typedef struct {
@@ -8,62 +9,67 @@ typedef struct {
     int reach_m;
 } Settlement;
 
-static const Settlement *settlement_of(const WpBatch *batch, uint32_t row)
+static const Settlement *settlement_of(const char *value)
 {
     static const Settlement settlements[] = {
         {"country", 1.6F, 0},         {"city", 1.5F, 15000},   {"state", 1.3F, 0},     {"town", 1.25F, 5000},
         {"municipality", 1.1F, 5000}, {"borough", 1, 4000},    {"village", 1, 2500},   {"suburb", 0.9F, 2000},
         {"island", 0.7F, 1500},       {"quarter", 0.7F, 1000}, {"hamlet", 0.6F, 1000}, {"neighbourhood", 0.5F, 700}};
-    const char *value = wp_batch_text(batch, row, "place");
+
     for (size_t i = 0; value && i < G_N_ELEMENTS(settlements); i++)
         if (g_str_equal(value, settlements[i].value)) return &settlements[i];
     return NULL;
 }
 
-int64_t wp_settlement_reach_mm(const WpBatch *batch, uint32_t row)
-{
-    const Settlement *settlement = settlement_of(batch, row);
-    return settlement ? settlement->reach_m * INT64_C(1000) : 0;
-}
+/* By preset: its notability in no group, and in one. */
+static float (*by_preset)[2];
 
-static float population_of(const WpBatch *batch, uint32_t row)
+static void weigh_presets(void)
 {
-    const char *population = wp_batch_text(batch, row, "population");
-    return population ? (float)MIN(g_ascii_strtoull(population, NULL, 10), 100000000) : 0;
-}
-
-float wp_renown_m(const WpBatch *batch, uint32_t row)
-{
-    return 300 * sqrtf(1 + population_of(batch, row) / 10);
+    const size_t count = wp_categories()->categories.count;
+    by_preset = g_malloc_n(count, sizeof *by_preset);
+    for (size_t category = 0; category < count; category++) {
+        const char *id = wp_category(category)->id;
+        const bool is_landmark =
+            g_str_has_prefix(id, "building") || g_str_has_prefix(id, "natural") || g_str_has_prefix(id, "place");
+        /* These are mostly named after something else. */
+        const bool is_minor = g_str_has_prefix(id, "public_transport/platform") ||
+                              g_str_has_prefix(id, "public_transport/stop") || g_str_has_suffix(id, "_stop") ||
+                              g_str_has_suffix(id, "entrance") || strstr(id, "parking") ||
+                              g_str_equal(id, "amenity/bicycle_rental");
+        by_preset[category][0] = is_landmark ? 0.25F : 0.1F;
+        by_preset[category][1] = is_minor ? 0.15F : 0.55F;
+    }
 }
 
 static float by_category(const WpBatch *batch, uint32_t row)
 {
-    const char *id = wp_batch_category(batch, row).data;
-    if (!id) return 0.1F;
-    if (!wp_batch_has_category(batch, row, WP_CATEGORY_POI))
-        return g_str_has_prefix(id, "building") || g_str_has_prefix(id, "natural") || g_str_has_prefix(id, "place")
-                   ? 0.25F
-                   : 0.1F;
-    /* These are mostly named after something else. */
-    return g_str_has_prefix(id, "public_transport/platform") || g_str_has_prefix(id, "public_transport/stop") ||
-                   g_str_has_suffix(id, "_stop") || g_str_has_suffix(id, "entrance") || strstr(id, "parking") ||
-                   g_str_equal(id, "amenity/bicycle_rental")
-               ? 0.15F
-               : 0.55F;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const uint32_t start = batch->category_starts[row];
+    if (start == batch->category_starts[row + 1]) return 0.1F;
+    pthread_once(&once, weigh_presets);
+    return by_preset[batch->categories[start]][wp_batch_has_category(batch, row, WP_CATEGORY_POI)];
 }
 
-float wp_notability(const WpBatch *batch, uint32_t row, WpLayer layer)
+WpStanding wp_standing(const WpBatch *batch, uint32_t row, WpLayer layer)
 {
-    if (layer == WP_LAYER_STREETS) return 0.45F;
-    const Settlement *settlement = settlement_of(batch, row);
-    const char *level = layer == WP_LAYER_BOUNDARIES ? wp_batch_text(batch, row, "admin_level") : NULL;
-    float notability = level        ? 1.6F - 0.09F * (float)MIN(g_ascii_strtoull(level, NULL, 10), 12)
-                       : settlement ? settlement->notability
-                                    : by_category(batch, row);
-    if (wp_batch_text(batch, row, "wikidata") || wp_batch_text(batch, row, "wikipedia")) notability += 0.25F;
+    WpKnownTags tags;
+    wp_known_tags_init(&tags, batch, row);
+    const char *count = wp_known_tag(&tags, WP_KEY_POPULATION);
+    const float population = count ? (float)MIN(g_ascii_strtoull(count, NULL, 10), 100000000) : 0;
+    const Settlement *settlement = settlement_of(wp_known_tag(&tags, WP_KEY_PLACE));
+    WpStanding standing = {.notability = 0.45F,
+                           .renown_m = WP_RENOWN_OF_A_SHOP_M * sqrtf(1 + population / 10),
+                           .reach_mm = settlement ? settlement->reach_m * INT64_C(1000) : 0};
+    if (layer == WP_LAYER_STREETS) return standing;
+    const char *level = layer == WP_LAYER_BOUNDARIES ? wp_known_tag(&tags, WP_KEY_ADMIN_LEVEL) : NULL;
+    standing.notability = level        ? 1.6F - 0.09F * (float)MIN(g_ascii_strtoull(level, NULL, 10), 12)
+                          : settlement ? settlement->notability
+                                       : by_category(batch, row);
+    if (tags.present & (1U << WP_KEY_WIKIDATA | 1U << WP_KEY_WIKIPEDIA)) standing.notability += 0.25F;
     /* This is what ranks the rows of a table of towns. */
-    notability += 0.12F * log10f(1 + population_of(batch, row) / 100);
+    if (count) standing.notability += 0.12F * log10f(1 + population / 100);
     const WpShape *shape = wp_batch_shape(batch, row);
-    return notability + (shape && !level ? MIN(0.2F, 0.04F * log10f(1 + shape->area_m2)) : 0);
+    if (shape && !level && shape->area_m2 > 0) standing.notability += MIN(0.2F, 0.04F * log10f(1 + shape->area_m2));
+    return standing;
 }

@@ -2,11 +2,14 @@
 #pragma once
 #include "model/batch.h"
 
-/* About 0 for a lamp, 0.5 for a shop and 1.5 for a city. */
-float wp_notability(const WpBatch *batch, uint32_t row, WpLayer layer);
+#define WP_NOTABILITY_OF_A_HOUSE 0.7F /* when it is asked for by its address */
+#define WP_RENOWN_OF_A_SHOP_M 300.0F
 
-/* For a town or a part of one, how far from its node people still say that they are in it. Otherwise 0. */
-int64_t wp_settlement_reach_mm(const WpBatch *batch, uint32_t row);
+/* How well known a place is. */
+typedef struct {
+    float notability; /* about 0 for a lamp, 0.5 for a shop and 1.5 for a city */
+    float renown_m;   /* the distance within which it counts as near; a city is known from much farther than a shop */
+    int64_t reach_mm; /* for a town or a part of one, how far from its node people say that they are in it; else 0 */
+} WpStanding;
 
-/* The distance within which the place counts as near. A city is known from much farther away than a shop. */
-float wp_renown_m(const WpBatch *batch, uint32_t row);
+WpStanding wp_standing(const WpBatch *batch, uint32_t row, WpLayer layer);

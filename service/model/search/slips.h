@@ -7,9 +7,10 @@ enum { WP_SLIP_LETTERS_MAX = 48, WP_SLIPS_MAX = 2 };
 /* A typed word, and its table of distances to the letters of another word so far. A walk through sorted words reuses
  * the rows for the start that a word shares with the one before. */
 typedef struct {
-    unsigned count;
+    unsigned count, most; /* its letters, and the slips that are looked for */
     uint32_t letters[WP_SLIP_LETTERS_MAX], other[WP_SLIP_LETTERS_MAX + WP_SLIPS_MAX + 1];
-    uint8_t rows[WP_SLIP_LETTERS_MAX + WP_SLIPS_MAX + 2][WP_SLIP_LETTERS_MAX + 1];
+    uint8_t rows[WP_SLIP_LETTERS_MAX + WP_SLIPS_MAX + 2][WP_SLIP_LETTERS_MAX + 2];
+    uint8_t least[WP_SLIP_LETTERS_MAX + WP_SLIPS_MAX + 2]; /* of each row */
 } WpSlipTable;
 
 /* How many slips are forgiven where the longer of the two has so many letters. */
@@ -30,7 +31,7 @@ static inline uint32_t wp_letter_take(WpSpan *text)
 }
 
 /* False for a word in which no slip is forgiven: a number, or one that is too short or too long. */
-bool wp_slip_table_init(WpSlipTable *table, WpSpan typed);
+bool wp_slip_table_init(WpSlipTable *table, WpSpan typed, unsigned most);
 
 /* Sets the other word's letter at this position. False if no word that begins so can be near enough, and then the next
  * position must not be set. */

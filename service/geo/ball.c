@@ -1,0 +1,16 @@
+#include "geo/ball.h"
+
+#define RADIANS_E7 (G_PI / 180e7)
+#define ROUNDING 5e-7F
+
+WpBall wp_ball_around(WpBox box)
+{
+    const float lon = (float)(((double)box.west + box.east) * RADIANS_E7 / 2),
+                lat = (float)(((double)box.south + box.north) * RADIANS_E7 / 2);
+    const float half_width = (float)(((double)box.east - box.west) * RADIANS_E7 / 2),
+                half_height = (float)(((double)box.north - box.south) * RADIANS_E7 / 2);
+    /* The box is widest at the edge that is nearer to the equator. */
+    const float across = half_width * MIN(1, cosf(lat) + half_height);
+    return (WpBall){.centre = {cosf(lat) * cosf(lon), cosf(lat) * sinf(lon), sinf(lat)},
+                    .radius = sqrtf(across * across + half_height * half_height) + ROUNDING};
+}

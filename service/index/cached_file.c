@@ -1,0 +1,64 @@
+#include "index/cached_file.h"
+
+enum { WAIT_MS = 5 };
+
+void wp_cached_file_clear(WpCachedFile *cached)
+{
+    if (cached->file) wp_checked_file_free(cached->file);
+    g_free(cached->path);
+}
+
+bool wp_cached_file_try(WpCachedFile *cached, WpCheckedFile **file, const WpDeadline *deadline, GError **error)
+{
+    if (!cached->was_tried) {
+        if (!wp_deadline_may_block(deadline, error)) return false;
+        WpCheckedFile *opened = wp_checked_file_open(cached->path, cached->identity);
+        if (opened && !atomic_compare_exchange_strong(&cached->file, &(WpCheckedFile *){NULL}, opened))
+            wp_checked_file_free(opened);
+        cached->was_tried = true;
+    }
+    *file = cached->file;
+    if (*file && (*file)->damaged) *file = NULL;
+    return true;
+}
+
+static WpCheckedFile *build(WpCachedFile *cached, WpContentWriter write, void *context, unsigned threads,
+                            const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(cached->path);
+    g_auto(WpCheckedWriter) writer = {0};
+    if (!wp_checked_writer_open(&writer, cached->path, error) ||
+        !write(context, &writer, folder, MIN(threads, WP_INDEX_SORT_THREADS), deadline, error) ||
+        !wp_checked_writer_finish(&writer, cached->identity, error))
+        return NULL;
+    WpCheckedFile *file = wp_checked_file_open(cached->path, cached->identity);
+    if (file)
+        file->replaced = atomic_exchange(&cached->file, file);
+    else
+        wp_error_set(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", cached->path);
+    return file;
+}
+
+WpCheckedFile *wp_cached_file_get(WpCachedFile *cached, WpContentWriter write, void *context, unsigned threads,
+                                  const WpDeadline *deadline, GError **error)
+{
+    WpCheckedFile *file = NULL;
+    if (!wp_cached_file_try(cached, &file, deadline, error) || file || !wp_deadline_may_block(deadline, error))
+        return file;
+    /* Another thread may be building it for longer than this one can wait. */
+    while (pthread_mutex_trylock(&cached->mutex) != 0)
+        if (!wp_deadline_sleep(deadline, WAIT_MS, error)) return NULL;
+    if (wp_cached_file_try(cached, &file, deadline, error) && !file)
+        file = build(cached, write, context, threads, deadline, error);
+    pthread_mutex_unlock(&cached->mutex);
+    return file;
+}
+
+bool wp_cached_file_complete(WpCachedFile *cached, WpContentWriter write, void *context, unsigned threads,
+                             uint64_t *size, const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(WpCheckedFile) probed = cached->was_tried ? NULL : wp_checked_file_open(cached->path, cached->identity);
+    const WpCheckedFile *file = probed ? probed : wp_cached_file_get(cached, write, context, threads, deadline, error);
+    if (file) *size += g_bytes_get_size(file->mapping);
+    return file != NULL;
+}

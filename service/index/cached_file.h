@@ -1,0 +1,40 @@
+/* An index file that is opened at its first use, and built again if it is missing or damaged. Any thread may call. */
+#pragma once
+#include "base/checked_file.h"
+#include "base/threads.h"
+
+/* What building such a file may use. It goes to disk beyond that, whatever the size of the dataset. */
+enum { WP_INDEX_SORT_MEMORY = 32 << 20, WP_INDEX_SORT_THREADS = 4 };
+
+/* It starts with the first two members set, and with its mutex initialised. It owns the path. */
+typedef struct {
+    char *path;
+    uint64_t identity;
+    pthread_mutex_t mutex;
+    _Atomic(WpCheckedFile *) file;
+    atomic_bool was_tried;
+} WpCachedFile;
+
+void wp_cached_file_clear(WpCachedFile *cached);
+
+/* Writes the content. Sorters may spill into the folder. */
+typedef bool (*WpContentWriter)(void *context, WpCheckedWriter *file, const char *folder, unsigned threads,
+                                const WpDeadline *deadline, GError **error);
+
+/* Gives the file, or NULL if it would have to be built. It fails only under a non-blocking deadline. */
+WP_MUST_USE bool wp_cached_file_try(WpCachedFile *cached, WpCheckedFile **file, const WpDeadline *deadline,
+                                    GError **error);
+
+/* Builds the file if need be. It stays mapped until it is cleared, even if it is replaced. */
+WP_MUST_USE WpCheckedFile *wp_cached_file_get(WpCachedFile *cached, WpContentWriter write, void *context,
+                                              unsigned threads, const WpDeadline *deadline, GError **error);
+
+/* The same, but it leaves a sound file closed. It adds the file's size to *size. */
+WP_MUST_USE bool wp_cached_file_complete(WpCachedFile *cached, WpContentWriter write, void *context, unsigned threads,
+                                         uint64_t *size, const WpDeadline *deadline, GError **error);
+
+static inline bool wp_cached_file_is_damaged(const WpCachedFile *cached)
+{
+    const WpCheckedFile *file = cached->file;
+    return file ? file->damaged : cached->was_tried;
+}

@@ -1,0 +1,93 @@
+/* Whether the index has an id, a tag or a category. The directory only narrows the search, since hashes can collide. */
+#include "index/directory.h"
+#include "index/queries.h"
+
+/* One search for a segment that passes a test. */
+typedef struct Lookup {
+    bool (*test)(struct Lookup *lookup, const WpSegment *segment);
+    WpIndex *index;
+    WpWorkMeter *meter;
+    bool found;
+    WpSpan text;
+    WpCategory category;
+    WpHit hit;
+} Lookup;
+
+static bool look_beneath(Lookup *lookup, const WpIndexNode *node, GError **error)
+{
+    const WpDeadline *deadline = lookup->meter->deadline;
+    if (wp_index_node_is_segment(node)) {
+        const WpSegment *segment = wp_index_segment(lookup->index, node, deadline, error);
+        lookup->found = segment && lookup->test(lookup, segment);
+        return segment && wp_work_spend(lookup->meter, 4 + lookup->text.size / WP_BYTES_PER_STEP, error);
+    }
+    const WpIndexNode *children = wp_index_children(lookup->index, node, deadline, error);
+    for (uint32_t i = 0; children && i < node->child_count && !lookup->found; i++)
+        if (!look_beneath(lookup, &children[i], error)) return false;
+    return children != NULL;
+}
+
+static bool look_up(Lookup *lookup, uint32_t term, GError **error)
+{
+    WpCheckedFile *directory;
+    WpSegmentList list;
+    if (!wp_index_directory(lookup->index, &directory, lookup->meter->deadline, error)) return false;
+    if (!directory || !wp_directory_find(directory, term, &list))
+        return !wp_index_root(lookup->index) || look_beneath(lookup, wp_index_root(lookup->index), error);
+    for (size_t i = 0; i < list.count && !lookup->found; i++) {
+        const WpIndexNode *node =
+            wp_index_segment_node(lookup->index, (WpSegmentId)list.words[i], lookup->meter->deadline, error);
+        if (!node || !look_beneath(lookup, node, error)) return false;
+    }
+    return wp_work_spend(lookup->meter, 4 + lookup->text.size / WP_BYTES_PER_STEP, error);
+}
+
+static bool has_id(Lookup *lookup, const WpSegment *segment)
+{
+    const WpBatch *batch = &segment->batch;
+    WpHit *hit = &lookup->hit;
+    lookup->meter->steps += batch->rows / 64;
+    for (hit->row = 0; hit->row < batch->rows; hit->row++)
+        if (batch->ids[hit->row] == hit->key.id && batch->kinds[hit->row] == hit->key.kind) return (hit->batch = batch);
+    return false;
+}
+
+bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline, GError **error)
+{
+    Lookup lookup = {.test = has_id,
+                     .index = index,
+                     .meter = &(WpWorkMeter){.deadline = deadline},
+                     .hit = {.key = {.kind = kind, .id = id}}};
+    if (!wp_deadline_may_block(deadline, error) || !look_up(&lookup, wp_id_term(id), error)) return false;
+    *hit = (WpHit){.key = {.distance_mm = -1}, .batch = lookup.hit.batch, .row = lookup.hit.row};
+    return true;
+}
+
+static bool has_text(Lookup *lookup, const WpSegment *segment)
+{
+    const WpSpan text = lookup->text;
+    const bool is_pair = text.size && !text.data[text.size - 1];
+    return is_pair ? wp_segment_pair_rows(segment, text).count || wp_segment_item_rows(segment, text).count
+                   : wp_segment_key_rows(segment, text).count;
+}
+
+bool wp_index_has_text(WpIndex *index, WpSpan text, bool *found, WpWorkMeter *meter, GError **error)
+{
+    Lookup lookup = {.test = has_text, .index = index, .meter = meter, .text = text};
+    const bool done = look_up(&lookup, wp_text_term(text), error);
+    *found = lookup.found;
+    return done;
+}
+
+static bool has_category(Lookup *lookup, const WpSegment *segment)
+{
+    return wp_segment_category_rows(segment, lookup->category).count;
+}
+
+bool wp_index_has_category(WpIndex *index, WpCategory category, bool *found, WpWorkMeter *meter, GError **error)
+{
+    Lookup lookup = {.test = has_category, .index = index, .meter = meter, .category = category};
+    const bool done = look_up(&lookup, wp_category_term(category), error);
+    *found = lookup.found;
+    return done;
+}

@@ -1,0 +1,38 @@
+/* How a word or a whole name is written as a term of the lexicon, both when it is stored and when it is looked up. */
+#pragma once
+#include "base/fold.h"
+#include "index/names/format.h"
+#include "model/search/slips.h"
+
+/* A term is cut to this many bytes, or to so many characters of a script without spaces. */
+enum { WP_TERM_BYTES_MAX = 96, WP_TERM_ROOM = WP_TERM_BYTES_MAX + 1, WP_UNSPACED_LETTERS_MAX = 3 };
+
+/* Writes the term into `room`. */
+static inline WpSpan wp_term_spell(WpSpan word, bool whole, char room[WP_TERM_ROOM])
+{
+    if (!whole && word.size && wp_is_unspaced(word.data)) {
+        WpSpan rest = word;
+        for (int letters = 0; letters < WP_UNSPACED_LETTERS_MAX && rest.size; letters++)
+            wp_letter_take(&rest);
+        word.size -= rest.size;
+    }
+    word.size = MIN(word.size, WP_TERM_BYTES_MAX);
+    room[0] = WP_WHOLE_NAME;
+    memcpy(room + whole, word.data, word.size);
+    return (WpSpan){room, word.size + whole};
+}
+
+static inline uint64_t wp_term_head(WpSpan text)
+{
+    uint64_t head = 0;
+    memcpy(&head, text.data, MIN(text.size, sizeof head));
+    return GUINT64_FROM_BE(head);
+}
+
+/* Terms mostly differ within a few bytes, which is too soon for a call of memcmp to pay. */
+static inline int wp_term_compare(WpSpan a, WpSpan b)
+{
+    for (size_t i = 0; i < a.size && i < b.size; i++)
+        if (a.data[i] != b.data[i]) return (uint8_t)a.data[i] - (uint8_t)b.data[i];
+    return (a.size > b.size) - (a.size < b.size);
+}

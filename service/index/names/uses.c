@@ -1,0 +1,106 @@
+#include "index/names/uses.h"
+#include "base/fold.h"
+#include "model/search/name_keys.h"
+#include "model/search/notability.h"
+#include <math.h>
+#include <xxhash.h>
+
+/* What is known so far of the rows with one name. */
+typedef struct {
+    uint32_t pair;
+    WpBox box;
+    WpContext context;
+    float notability, renown_m;
+    bool is_town;
+} Summary;
+
+/* What one distinct pair means to a search. */
+typedef struct {
+    WpContext context; /* of a part of an address */
+    uint32_t summary;  /* or WP_ABSENT, unless it is a name or a street */
+} Role;
+
+typedef WP_VECTOR(Summary) Summaries;
+
+static Role *list_roles(const WpBatch *batch, Summaries *summaries)
+{
+    g_autofree bool *is_indexed = g_new(bool, batch->keys.count + 1);
+    for (uint32_t key = 0; key < batch->keys.count; key++) {
+        const WpSpan text = wp_dictionary_get(&batch->keys, key);
+        g_autofree char *name = g_strndup(text.data, text.size);
+        is_indexed[key] = wp_name_key_weight(name) > 0 || wp_is_street_key(name);
+    }
+    Role *roles = g_new(Role, batch->pairs.count + 1);
+    g_auto(WpBytes) folded = {0};
+    for (uint32_t pair = 0; pair < batch->pairs.count; pair++) {
+        const WpPairInfo info = batch->pair_info[pair];
+        folded.size = 0;
+        if (info.known >= WP_KEY_ADDR_HOUSENUMBER) wp_text_add_folded(&folded, wp_batch_value(batch, pair));
+        roles[pair] = (Role){.context = wp_context_of_text(wp_bytes_span(&folded)),
+                             .summary = is_indexed[info.key] ? summaries->count : WP_ABSENT};
+        if (is_indexed[info.key]) wp_vector_push(summaries, (Summary){.pair = pair, .box = WP_BOX_EMPTY});
+    }
+    return roles;
+}
+
+static void add_row(const WpBatch *batch, uint32_t row, WpLayer layer, const Role *roles, Summary *summaries)
+{
+    const uint32_t *first = batch->tags + batch->tag_starts[row], *end = batch->tags + batch->tag_starts[row + 1];
+    WpContext context = 0;
+    bool is_indexed = false;
+    for (const uint32_t *pair = first; pair < end; pair++) {
+        context |= roles[*pair].context;
+        is_indexed |= roles[*pair].summary != WP_ABSENT;
+    }
+    if (!is_indexed) return;
+    context |= wp_context_of_text(wp_batch_search(batch, row));
+    for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
+        context |= wp_context_of_category(batch->categories[i]);
+    /* Any column of a table can account for a word. */
+    if (batch->kinds[row] == WP_KIND_ROW) context = UINT64_MAX;
+    const WpStanding standing = wp_standing(batch, row, layer);
+    const WpBox box = wp_batch_row_box(batch, row);
+    for (const uint32_t *pair = first; pair < end; pair++) {
+        if (roles[*pair].summary == WP_ABSENT) continue;
+        Summary *summary = &summaries[roles[*pair].summary];
+        const bool is_street = batch->pair_info[*pair].known >= WP_KEY_ADDR_HOUSENUMBER;
+        summary->box = wp_box_union(summary->box, box);
+        summary->context |= context;
+        summary->notability =
+            MAX(summary->notability, MAX(standing.notability, is_street ? WP_NOTABILITY_OF_A_HOUSE : 0));
+        summary->renown_m = MAX(summary->renown_m, standing.renown_m);
+        summary->is_town |= !is_street && (standing.reach_mm || layer == WP_LAYER_BOUNDARIES);
+    }
+}
+
+static WpNameUse use_of(const Summary *summary, const WpSegment *segment, WpLayer layer)
+{
+    return (WpNameUse){.ball = wp_ball_around(summary->box),
+                       .context = summary->context,
+                       .segment = segment->id,
+                       .layer = layer,
+                       .is_town = summary->is_town,
+                       .notability = (uint8_t)MIN(ceilf(summary->notability / WP_NOTABILITY_STEP), UINT8_MAX),
+                       .renown = (uint8_t)ceilf(log2f(summary->renown_m / WP_RENOWN_OF_A_SHOP_M) / WP_RENOWN_STEP)};
+}
+
+bool wp_name_uses_add(WpSorter *uses, unsigned thread, const WpSegment *segment, WpLayer layer, GError **error)
+{
+    const WpBatch *batch = &segment->batch;
+    WP_AUTO_VECTOR Summaries summaries = {0};
+    g_autofree Role *roles = list_roles(batch, &summaries);
+    for (uint32_t row = 0; summaries.count && row < batch->rows; row++)
+        add_row(batch, row, layer, roles, summaries.items);
+    WP_FOR_EACH (summary, &summaries) {
+        const WpSpan pair = wp_dictionary_get(&batch->pairs, summary->pair);
+        /* A value that a repeated key replaced is in no row. */
+        if (wp_box_is_empty(summary->box) || pair.size > WP_PLACE_TAGS_MAX) continue;
+        WpUseRecord *record = wp_sorter_add(uses, thread, XXH3_64bits(pair.data, pair.size),
+                                            offsetof(WpUseRecord, pair) + pair.size, error);
+        if (!record) return false;
+        record->use = use_of(summary, segment, layer);
+        record->pair_size = pair.size;
+        memcpy(record->pair, pair.data, pair.size);
+    }
+    return true;
+}

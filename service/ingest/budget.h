@@ -1,0 +1,26 @@
+/* Shares out the memory of one import. */
+#pragma once
+#include "model/place.h"
+
+/* The least setting that an import keeps within. */
+#define WP_LEAST_TRUE_MEMORY ((uint64_t)128 << 20)
+
+/* The resources that one import may use. */
+typedef struct {
+    unsigned threads;
+    uint32_t part_rows;
+    uint64_t memory;      /* in bytes, like the next */
+    uint64_t buffer_size; /* the parts that may wait for the store */
+} WpIngestLimits;
+
+/* What each step gets. The sizes are in bytes. */
+typedef struct {
+    unsigned threads;
+    uint64_t sorters[WP_LAYER_END];
+    uint64_t reading;
+    /* Once the file is read, these two take its share. */
+    uint64_t waiting_parts, each_part;
+    uint64_t rows_on_one_spot;
+} WpBudget;
+
+WpBudget wp_budget_of(WpIngestLimits limits);

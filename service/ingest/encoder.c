@@ -1,0 +1,92 @@
+#include "ingest/encoder.h"
+#include "base/spool.h"
+#include "codec/parquet/parquet.h"
+#include "index/part_file.h"
+#include "ingest/read_context.h"
+
+/* A row group ends at either limit. Its segment is verified whole, so they are what a cold query reads at least. */
+enum { GROUP_ROWS = 8192, GROUP_BYTES = 1 << 20 };
+
+enum { COLLECTED_AT_ONCE = 1 << 15, PREFETCH_AHEAD = 12 };
+
+typedef struct {
+    const WpPartTask *task;
+    WpBatchBuilder *builder;
+    size_t rows, bytes; /* in the builder */
+    WpSpool parquet;
+    WpParquetContents contents;
+    WpPartWriter index;
+    uint64_t repeated_keys;
+    int64_t since_us;
+} Encoder;
+
+static void encoder_clear(Encoder *self)
+{
+    wp_spool_clear(&self->parquet);
+    wp_vector_clear(&self->contents.groups);
+    wp_part_writer_clear(&self->index);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
+
+static bool end_group(Encoder *self, GError **error)
+{
+    const WpPartTask *task = self->task;
+    const WpBatch *batch = wp_batch_builder_view(self->builder);
+    wp_progress_worked(task->progress, WP_STAGE_SORT, &self->since_us);
+    wp_parquet_add(&self->contents, batch, &self->parquet.bytes);
+    if (!wp_spool_settle(&self->parquet, error)) return false;
+    wp_progress_worked(task->progress, WP_STAGE_ENCODE, &self->since_us);
+    if (task->index_path && !wp_part_writer_add(&self->index, batch, error)) return false;
+    if (task->index_path) wp_progress_worked(task->progress, WP_STAGE_INDEX, &self->since_us);
+    self->repeated_keys += wp_batch_builder_repeated_keys(self->builder);
+    wp_batch_builder_reset(self->builder);
+    self->rows = self->bytes = 0;
+    return wp_deadline_check(task->deadline, error);
+}
+
+static bool add_piece(Encoder *self, WpSlice piece, GError **error)
+{
+    g_autofree WpSortEntry *entries = wp_sorter_collect(self->task->sorter, piece, wp_compare_places);
+    for (size_t i = 0; i < piece.count; i++) {
+        /* The records lie in the order they were read, which is all over memory. */
+        const char *ahead = entries[MIN(i + PREFETCH_AHEAD, piece.count - 1)].record;
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + 64);
+        __builtin_prefetch(ahead + 128);
+        const WpPlace *place = entries[i].record;
+        const WpPlaceView view = wp_place_view(place);
+        if (!wp_batch_builder_add(self->builder, &view, error)) return false;
+        self->bytes += view.tags.size + view.key.size + place->shape_words * sizeof(uint32_t);
+        if ((++self->rows == GROUP_ROWS || self->bytes >= GROUP_BYTES) && !end_group(self, error)) return false;
+    }
+    return true;
+}
+
+GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncodedPart *encoded, GError **error)
+{
+    g_auto(Encoder) self = {.task = task,
+                            .builder = builder,
+                            .parquet = {.folder = task->work_folder, .allowance = task->parquet_allowance, .file = -1},
+                            .since_us = wp_now_us()};
+    wp_batch_builder_reset(builder);
+    wp_parquet_begin(&self.contents, &self.parquet.bytes);
+    self.contents.codec = task->codec;
+    if (task->index_path && !wp_part_writer_open(&self.index, task->index_path, error)) return NULL;
+    WP_AUTO_VECTOR WpSlices pieces = {0};
+    wp_sorter_split(task->sorter, task->slice, COLLECTED_AT_ONCE, UINT64_MAX, &pieces);
+    WP_FOR_EACH (piece, &pieces)
+        if (!add_piece(&self, *piece, error)) return NULL;
+    if (self.rows && !end_group(&self, error)) return NULL;
+    wp_parquet_end(&self.contents, &self.parquet.bytes);
+    g_autoptr(GBytes) parquet = wp_spool_finish(&self.parquet, error);
+    if (!parquet) return NULL;
+    *encoded = (WpEncodedPart){.info = {.rows = self.contents.rows,
+                                        .crc32 = wp_crc32(0, wp_span_of_gbytes(parquet)),
+                                        .size = g_bytes_get_size(parquet),
+                                        .box = self.contents.box,
+                                        .shapes_box = self.contents.shapes_box},
+                               .repeated_keys = self.repeated_keys};
+    g_strlcpy(encoded->info.cell, task->cell, sizeof encoded->info.cell);
+    return !task->index_path || wp_part_writer_finish(&self.index, &encoded->info, error) ? g_steal_pointer(&parquet)
+                                                                                          : NULL;
+}

@@ -1,0 +1,67 @@
+/* The positions of the nodes that ways and relations need. A way's nodes mostly have ids close together, so ids are
+ * kept in blocks of 64, with a bit for each. That takes little to sort, and the table of blocks stays in the cache. */
+#pragma once
+#include "base/bytes.h"
+#include "base/deadline.h"
+#include "base/sort/sorter.h"
+#include "codec/pbf/shapes.h"
+
+enum { WP_BLOCK_BITS = 6, WP_RECENT_BLOCKS = 1024 };
+
+/* The wanted ids in one block. */
+typedef struct {
+    int64_t number; /* its first id, shifted down */
+    uint64_t bits;
+    uint64_t first; /* where their positions begin */
+} WpIdBlock;
+
+/* It starts as {0}. First the ids are gathered, then the table is built, and then threads may fill and read it. */
+typedef struct {
+    WpSorter *wanted;
+    WpIdBlock *recent; /* for each thread, the blocks that it is still adding to */
+    unsigned threads;
+
+    WpIdBlock *blocks; /* rising */
+    size_t count, blocks_size;
+    size_t *starts; /* for each equal range of numbers, where its blocks begin */
+    unsigned shift;
+    uint64_t *positions; /* each is from wp_location_pack */
+    size_t positions_size;
+} WpLocations;
+
+void wp_locations_init(WpLocations *locations, const char *folder, uint64_t memory, unsigned threads);
+void wp_locations_clear(WpLocations *locations);
+
+WP_MUST_USE bool wp_locations_want(WpLocations *locations, unsigned thread, const int64_t *ids, size_t count,
+                                   GError **error);
+
+/* Ends the gathering. What does not fit the memory lies on disk. */
+WP_MUST_USE bool wp_locations_build(WpLocations *locations, const char *folder, uint64_t memory,
+                                    const WpDeadline *deadline, GError **error);
+
+/* The first block whose number is not below that of this id's. */
+const WpIdBlock *wp_locations_seek(const WpLocations *locations, int64_t id);
+
+/* Where the id's position is kept, or NULL if it is not wanted. *near is NULL, or the block of the id before. */
+static inline uint64_t *wp_locations_find(const WpLocations *locations, int64_t id, const WpIdBlock **near)
+{
+    const WpIdBlock *block = *near;
+    if (!block || block->number != id >> WP_BLOCK_BITS) block = *near = wp_locations_seek(locations, id);
+    const uint64_t bit = (uint64_t)1 << (id & 63);
+    return block->number == id >> WP_BLOCK_BITS && block->bits & bit
+               ? &locations->positions[block->first + __builtin_popcountll(block->bits & (bit - 1))]
+               : NULL;
+}
+
+/* Zero, which a table begins with, is WP_NOWHERE. */
+static inline uint64_t wp_location_pack(WpPoint point)
+{
+    return wp_load_u64(&point) ^ wp_load_u64(&WP_NOWHERE);
+}
+
+static inline WpPoint wp_location_unpack(uint64_t packed)
+{
+    WpPoint point;
+    memcpy(&point, &(uint64_t){packed ^ wp_load_u64(&WP_NOWHERE)}, sizeof point);
+    return point;
+}

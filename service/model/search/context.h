@@ -1,0 +1,32 @@
+/* A context is a small sketch of what else is said of a place: a bit for how each word of its names and its address
+ * begins, and one for each of its categories. A typed word whose bit is missing cannot be one of those. */
+#pragma once
+#include "model/categories.h"
+
+typedef uint64_t WpContext;
+
+static inline WpContext wp_context_of_number(uint32_t number)
+{
+    return (WpContext)1 << (number * 0x9e3779b1U >> 26);
+}
+
+static inline WpContext wp_context_of_start(char first, char second)
+{
+    return wp_context_of_number((uint32_t)(uint8_t)first << 24 | (uint32_t)(uint8_t)second << 16);
+}
+
+static inline WpContext wp_context_of_category(WpCategory category)
+{
+    return wp_context_of_number(category);
+}
+
+/* The words of folded text. One that has a single byte is taken with the next, as it may be typed. */
+static inline WpContext wp_context_of_text(WpSpan text)
+{
+    WpContext context = 0;
+    for (size_t at = 0; at + 1 < text.size; at++)
+        if (!at || (uint8_t)text.data[at - 1] <= ' ')
+            context |= wp_context_of_start(text.data[at],
+                                           text.data[at + 1 + (text.data[at + 1] == ' ' && at + 2 < text.size)]);
+    return context;
+}
