@@ -4,8 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* What is written in pieces of this size can be cached and mapped in huge pages, which makes queries quicker. */
+enum { WRITE_SIZE = 2 << 20 };
+
 /* The kernel fetches no more than its read-ahead for one request, and that is seldom set lower. */
-enum { WRITE_SIZE = 16 * WP_CHECKED_BLOCK, FETCH_SIZE = 128 << 10 };
+enum { FETCH_SIZE = 128 << 10 };
 
 /* The last bytes of the file. */
 typedef struct {

@@ -83,6 +83,7 @@ uint32_t wp_dictionary_intern(WpDictionaryBuilder *builder, WpSpan string)
 uint32_t wp_dictionary_find(const WpDictionary *dictionary, WpSpan string)
 {
     const uint32_t mask = dictionary->slot_count - 1;
+    if (!dictionary->count) return WP_ABSENT;
     for (uint32_t slot = hash_of(string, dictionary->seed) & mask;; slot = (slot + 1) & mask) {
         const uint32_t id = dictionary->slots[slot];
         if (id == WP_ABSENT || wp_span_equal(wp_dictionary_get(dictionary, id), string)) return id;

@@ -170,10 +170,38 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
     if (format->time.day) add_hours(out, batch, row, &format->time);
 }
 
-void wp_feature_add_property(WpBytes *out, const char *name, json_t *value)
+static void begin_property(WpBytes *out, const char *name)
 {
     out->size -= strlen("}}");
-    wp_bytes_printf(out, ",\"%s\":", name);
+    wp_bytes_add_byte(out, ',');
+    add_string(out, wp_span_of_text(name), true);
+    wp_bytes_add_byte(out, ':');
+}
+
+void wp_feature_add_text(WpBytes *out, const char *name, WpSpan text)
+{
+    begin_property(out, name);
+    wp_json_add_string(out, text);
+    wp_bytes_add_text(out, "}}");
+}
+
+void wp_feature_add_address(WpBytes *out, const WpPostalAddress *address)
+{
+    begin_property(out, "address");
+    wp_bytes_add_byte(out, '{');
+    for (WpAddressPart part = 0; part < WP_ADDRESS_END; part++) {
+        if (!address->of[part].data) continue;
+        if (out->data[out->size - 1] != '{') wp_bytes_add_byte(out, ',');
+        add_string(out, wp_span_of_text(wp_address_part_name(part)), true);
+        wp_bytes_add_byte(out, ':');
+        wp_json_add_string(out, address->of[part]);
+    }
+    wp_bytes_add_text(out, "}}}");
+}
+
+void wp_feature_add_property(WpBytes *out, const char *name, json_t *value)
+{
+    begin_property(out, name);
     wp_json_add(out, value);
     wp_bytes_add_text(out, "}}");
     json_decref(value);

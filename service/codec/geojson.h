@@ -2,6 +2,7 @@
 #pragma once
 #include "base/json.h"
 #include "codec/place_format.h"
+#include "model/address.h"
 #include "model/batch.h"
 #include "model/hours/hours.h"
 
@@ -21,6 +22,8 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
 
 /* Adds a member to the properties of the feature that was just written. It takes the value over. */
 void wp_feature_add_property(WpBytes *out, const char *name, json_t *value);
+void wp_feature_add_text(WpBytes *out, const char *name, WpSpan text);
+void wp_feature_add_address(WpBytes *out, const WpPostalAddress *address);
 
 /* The row's shape as well-known text, or its point if it has none. */
 void wp_feature_add_wkt(WpBytes *out, const WpBatch *batch, uint32_t row);

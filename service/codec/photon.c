@@ -57,7 +57,10 @@ json_t *wp_photon_feature(const WpHit *hit, WpLayer layer, const char *name, con
         json_pack("{s:s*, s:I, s:s, s:s, s:s, s:s*, s:o*}", "osm_type", osm_types[hit->batch->kinds[hit->row]],
                   "osm_id", (json_int_t)hit->batch->ids[hit->row], "osm_key", key, "osm_value", value, "type",
                   type_of(hit, layer, key, value), "name", name, "extent", extent);
-    json_object_update_new(properties, wp_address_json(address));
+    for (WpAddressPart part = 0; part < WP_ADDRESS_END; part++)
+        if (address->of[part].data)
+            json_object_set_new(properties, wp_address_part_name(part),
+                                json_stringn(address->of[part].data, address->of[part].size));
     if (layer == WP_LAYER_STREETS) json_object_del(properties, "street");
     const WpPoint point = hit->batch->points[hit->row];
     return json_pack("{s:s, s:o, s:{s:s, s:[f, f]}}", "type", "Feature", "properties", properties, "geometry", "type",

@@ -48,6 +48,14 @@ static inline bool wp_box_is_empty(WpBox box)
     return box.west > box.east || box.south > box.north;
 }
 
+/* A shape whose extent is over this, which is about 2 km, is called wide. */
+enum { WP_WIDE_E7 = 200000 };
+
+static inline int64_t wp_box_extent(WpBox box)
+{
+    return MAX((int64_t)box.east - box.west, (int64_t)box.north - box.south);
+}
+
 static inline WpBox wp_box_union(WpBox a, WpBox b)
 {
     return (WpBox){MIN(a.west, b.west), MIN(a.south, b.south), MAX(a.east, b.east), MAX(a.north, b.north)};
@@ -98,4 +106,13 @@ static inline int wp_edge_side(WpEdge edge, WpPoint point)
     const int64_t left = ((int64_t)edge.to.lon_e7 - edge.from.lon_e7) * ((int64_t)point.lat_e7 - edge.from.lat_e7);
     const int64_t right = ((int64_t)edge.to.lat_e7 - edge.from.lat_e7) * ((int64_t)point.lon_e7 - edge.from.lon_e7);
     return (left > right) - (left < right);
+}
+
+static inline bool wp_edge_meets_box(WpEdge edge, WpBox other)
+{
+    const WpBox box = wp_box_intersection(other, wp_box_of_edge(edge));
+    return !wp_box_is_empty(box) &&
+           abs(wp_edge_side(edge, (WpPoint){box.west, box.south}) + wp_edge_side(edge, (WpPoint){box.west, box.north}) +
+               wp_edge_side(edge, (WpPoint){box.east, box.south}) +
+               wp_edge_side(edge, (WpPoint){box.east, box.north})) < 4;
 }

@@ -36,11 +36,12 @@ uint64_t wp_hilbert_key(WpPoint point)
 
 uint64_t wp_hilbert_key_of_shape(WpPoint point, WpBox box)
 {
-    enum { WIDE_E7 = 200000, CLASS_FACTOR = 10 };
-    const int64_t extent = MAX((int64_t)box.east - box.west, (int64_t)box.north - box.south);
+    enum { CLASS_FACTOR = 10 };
+    const int64_t extent = wp_box_extent(box);
     const uint64_t key = wp_hilbert_key(point);
-    if (extent <= WIDE_E7) return key;
+    if (extent <= WP_WIDE_E7) return key;
     /* The last sixteenth of the curve lies beyond the south pole, so no point has a key there. */
-    const uint64_t size_class = (extent > WIDE_E7 * CLASS_FACTOR) + (extent > WIDE_E7 * CLASS_FACTOR * CLASS_FACTOR);
+    const uint64_t size_class =
+        (extent > WP_WIDE_E7 * CLASS_FACTOR) + (extent > WP_WIDE_E7 * CLASS_FACTOR * CLASS_FACTOR);
     return UINT64_C(15) << 60 | size_class << 58 | key >> 6;
 }

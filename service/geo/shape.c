@@ -228,12 +228,7 @@ static double rank_for_window(WpEdgeSearch *search, WpBox box)
 
 static void meet_window(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
 {
-    const WpBox box = wp_box_intersection(((Window *)search)->box, wp_box_of_edge(edge));
-    if (wp_box_is_empty(box)) return;
-    const int sides =
-        wp_edge_side(edge, (WpPoint){box.west, box.south}) + wp_edge_side(edge, (WpPoint){box.west, box.north}) +
-        wp_edge_side(edge, (WpPoint){box.east, box.south}) + wp_edge_side(edge, (WpPoint){box.east, box.north});
-    if (abs(sides) < 4) search->limit = 0;
+    if (wp_edge_meets_box(edge, ((Window *)search)->box)) search->limit = 0;
 }
 
 WpCoverage wp_shape_cover(const WpShape *shape, WpBox box)

@@ -110,7 +110,7 @@ static void try_stretch(Search *self, Spot from, double at_from, Spot to, double
 static void try_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
 {
     Search *self = (Search *)search;
-    if (!wp_boxes_meet(self->window, wp_box_of_edge(edge))) return;
+    if (!wp_edge_meets_box(edge, self->window)) return;
     const Spot from = spot_of(edge.from.lon_e7, edge.from.lat_e7), to = spot_of(edge.to.lon_e7, edge.to.lat_e7);
     if (!may_be_nearer(self, from, to)) return;
     const double at_from = try_spot(self, from), at_to = try_spot(self, to);

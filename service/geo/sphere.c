@@ -7,6 +7,13 @@
 #define ESTIMATE_ERROR 2e-15
 #define ESTIMATE_RELATIVE_ERROR 1e-13
 
+/* ThreadSanitizer is not ready yet when the loader chooses between the clones. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define WITH_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define WITH_AVX2
+#endif
+
 static WpAngle angle_of(double degrees)
 {
     return (WpAngle){sin(degrees * RADIANS), cos(degrees * RADIANS)};
@@ -69,7 +76,7 @@ int64_t wp_radius_mm(double metres)
 }
 
 /* Taylor's series, good to the last bits within a quarter turn of zero. Unlike libm's, it runs in vector registers. */
-static inline double quarter_sine(double x)
+static inline __attribute__((always_inline)) double quarter_sine(double x)
 {
     static const double terms[] = {-1 / 121645100408832000.0,
                                    1 / 355687428096000.0,
@@ -88,36 +95,50 @@ static inline double quarter_sine(double x)
     return sum * x;
 }
 
-static inline __attribute__((always_inline)) void estimate(const WpOrigin *origin, const WpPoint *restrict points,
-                                                           double *restrict haversines)
+static inline double short_way(double degrees)
+{
+    return 180 - fabs(180 - fabs(degrees));
+}
+
+/* It has no branch, so that it runs in vector registers. */
+static inline double at_least_zero(double value)
+{
+    return (value + fabs(value)) / 2;
+}
+
+/* From the differences in degrees, the origin's cosine, and how far from the equator the other end is. */
+static inline __attribute__((always_inline)) double haversine_of(double across, double along, double cos_lat,
+                                                                 double other_lat)
+{
+    const double across_sine = quarter_sine(across * (RADIANS / 2)), along_sine = quarter_sine(along * (RADIANS / 2));
+    return along_sine * along_sine + cos_lat * quarter_sine((90 - other_lat) * RADIANS) * across_sine * across_sine;
+}
+
+/* Each term of the haversine is taken at its least, or its greatest, over the box. */
+WITH_AVX2 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *restrict boxes, double *restrict haversines)
 {
     const double lon = origin->lon, lat = origin->lat, cos_lat = origin->lat_angle.cos;
-    for (int i = 0; i < WP_HAVERSINE_BATCH; i++) {
-        const double point_lat = points[i].lat_e7 * 1e-7;
-        const double short_way = 180 - fabs(180 - fabs(points[i].lon_e7 * 1e-7 - lon));
-        const double across = quarter_sine(short_way * (RADIANS / 2));
-        const double along = quarter_sine((point_lat - lat) * (RADIANS / 2));
-        haversines[i] = along * along + cos_lat * quarter_sine((90 - fabs(point_lat)) * RADIANS) * across * across;
+    for (int i = 0; i < WP_BOX_BATCH; i++) {
+        const double west = boxes[i].west * 1e-7, east = boxes[i].east * 1e-7, south = boxes[i].south * 1e-7,
+                     north = boxes[i].north * 1e-7;
+        const double across = short_way((west + east) / 2 - lon) - (east - west) / 2,
+                     along = fabs((south + north) / 2 - lat) - (north - south) / 2;
+        haversines[i] = haversine_of(at_least_zero(across), at_least_zero(along), cos_lat,
+                                     (fabs(south + north) + north - south) / 2);
     }
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx2"))) static void estimate_avx2(const WpOrigin *origin, const WpPoint *restrict points,
-                                                          double *restrict haversines)
+WITH_AVX2 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *restrict boxes, double *restrict haversines)
 {
-    estimate(origin, points, haversines);
-}
-#endif
-
-void wp_haversines(const WpOrigin *origin, const WpPoint *points, double *haversines)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2")) {
-        estimate_avx2(origin, points, haversines);
-        return;
+    const double lon = origin->lon, lat = origin->lat, cos_lat = origin->lat_angle.cos;
+    for (int i = 0; i < WP_BOX_BATCH; i++) {
+        const double west = boxes[i].west * 1e-7, east = boxes[i].east * 1e-7, south = boxes[i].south * 1e-7,
+                     north = boxes[i].north * 1e-7;
+        const double across = short_way((west + east) / 2 - lon) + (east - west) / 2,
+                     along = fabs((south + north) / 2 - lat) + (north - south) / 2;
+        haversines[i] = haversine_of(180 - at_least_zero(180 - across), along, cos_lat,
+                                     at_least_zero(fabs(south + north) - north + south) / 2);
     }
-#endif
-    estimate(origin, points, haversines);
 }
 
 /* The cosine of the angle to the nearest spot of the box. That spot lies on the box's meridian nearest in longitude,

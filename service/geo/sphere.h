@@ -54,13 +54,15 @@ int64_t wp_distance_mm(const WpOrigin *origin, WpPoint point);
 /* The greatest whole distance that, as a number of metres, is at most `metres`. */
 int64_t wp_radius_mm(double metres);
 
-/* Estimates for WP_HAVERSINE_BATCH points at once. */
-enum { WP_HAVERSINE_BATCH = 16 };
-void wp_haversines(const WpOrigin *origin, const WpPoint *points, double *haversines);
-
 /* Estimates for the nearest and the farthest spot of a box. */
 double wp_sphere_box_nearest(const WpSphereBox *bounds, const WpOrigin *origin);
 double wp_sphere_box_farthest(const WpSphereBox *bounds, const WpOrigin *origin);
+
+/* Estimates for WP_BOX_BATCH plain boxes at once: at most the haversine to the nearest spot of each, or at least that
+ * to the farthest. They are less close than the two above for a box that is both large and far away. */
+enum { WP_BOX_BATCH = 8 };
+void wp_boxes_nearest(const WpOrigin *origin, const WpBox *boxes, double *haversines);
+void wp_boxes_farthest(const WpOrigin *origin, const WpBox *boxes, double *haversines);
 
 /* Holds every point within the distance. */
 WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm);

@@ -20,23 +20,16 @@ static void begin_geojson(WpRequest *request, const WpQueryRequest *query_reques
                           const WpBytes *next_url)
 {
     WpBytes *out = &request->reply;
-    const char *attribution = query_request->version->manifest->attribution;
     const size_t count = wp_hits_count(page->hits);
     for (WpPrefetchStep step = 0; step < WP_PREFETCH_END; step++)
         for (size_t i = 0; i < MIN(count, PREFETCHED); i++)
             wp_feature_prefetch(wp_hits_at(page->hits, i)->batch, wp_hits_at(page->hits, i)->row, step);
-    request->content_type = WP_TYPE_GEOJSON;
     wp_bytes_reserve(out, MIN((count + 2) * USUAL_FEATURE_SIZE, WP_REPLY_LARGE));
-    wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
-    wp_query_request_add_members(query_request, out);
-    wp_bytes_add_text(out, ",\"attribution\":");
-    if (attribution)
-        wp_json_add_string(out, wp_span_of_text(attribution));
-    else
-        wp_bytes_add_text(out, "null");
-    if (page->is_ogc) wp_bytes_printf(out, ",\"numberReturned\":%zu", count);
-    if (page->is_ogc && page->matched >= 0) wp_bytes_printf(out, ",\"numberMatched\":%" G_GINT64_FORMAT, page->matched);
-    wp_bytes_add_text(out, ",\"links\":[");
+    wp_query_request_begin_collection(request, query_request);
+    if (page->is_ogc) wp_bytes_printf(out, "\"numberReturned\":%zu,", count);
+    if (page->is_ogc && page->matched >= 0)
+        wp_bytes_printf(out, "\"numberMatched\":%" G_GINT64_FORMAT ",", page->matched);
+    wp_bytes_add_text(out, "\"links\":[");
     if (page->next) add_link(out, "next", next_url);
     if (page->is_ogc) {
         g_auto(WpBytes) own_url = {0};

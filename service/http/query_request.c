@@ -9,7 +9,7 @@
 #include "model/search/name_keys.h"
 #include "model/translations.h"
 
-enum { FIELDS_MAX = 200 };
+enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000 };
 
 void wp_query_request_clear(WpQueryRequest *query_request)
 {
@@ -239,18 +239,32 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
     wp_bytes_add_byte(out, '"');
 }
 
+void wp_query_request_begin_collection(WpRequest *request, const WpQueryRequest *query_request)
+{
+    WpBytes *out = &request->reply;
+    const WpManifest *manifest = query_request->version->manifest;
+    request->content_type = WP_TYPE_GEOJSON;
+    wp_bytes_reserve(out, USUAL_REPLY_SIZE);
+    wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
+    wp_query_request_add_members(query_request, out);
+    wp_bytes_add_text(out, ",\"attribution\":");
+    if (manifest->attribution)
+        wp_json_add_string(out, wp_span_of_text(manifest->attribution));
+    else
+        wp_bytes_add_text(out, "null");
+    wp_bytes_add_byte(out, ',');
+}
+
 void wp_query_request_begin_features(WpRequest *request, const WpQueryRequest *query_request, const char *name,
                                      json_t *value)
 {
     WpBytes *out = &request->reply;
-    const WpManifest *manifest = query_request->version->manifest;
-    g_autoptr(json_t) head =
-        json_pack("{s:s, s:s, s:s, s:s, s:s?, s:o, s:[]}", "type", "FeatureCollection", "dataset", manifest->dataset,
-                  "version", manifest->version, "engine", query_request->engine->name, "attribution",
-                  manifest->attribution, name, value, "features");
-    request->content_type = WP_TYPE_GEOJSON;
-    wp_json_add(out, head);
-    out->size -= strlen("]}");
+    wp_query_request_begin_collection(request, query_request);
+    wp_json_add_string(out, wp_span_of_text(name));
+    wp_bytes_add_byte(out, ':');
+    wp_json_add(out, value);
+    json_decref(value);
+    wp_bytes_add_text(out, ",\"features\":[");
 }
 
 void wp_query_request_add_next_url(const WpRequest *request, const WpQueryRequest *query_request,

@@ -56,3 +56,6 @@ static inline WpIndex *wp_query_request_index(const WpQueryRequest *query_reques
 /* Appends the URL of the page at this cursor. */
 void wp_query_request_add_next_url(const WpRequest *request, const WpQueryRequest *query_request,
                                    const WpCursor *cursor, WpBytes *out);
+
+/* Begins a FeatureCollection with the members that every one has, and a comma. */
+void wp_query_request_begin_collection(WpRequest *request, const WpQueryRequest *query_request);

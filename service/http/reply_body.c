@@ -44,15 +44,21 @@ static void replace_reply(WpRequest *request, WpBytes packed)
     request->reply = packed;
 }
 
+static void free_compressor(void *compressor)
+{
+    libdeflate_free_compressor(compressor);
+}
+
 /* libdeflate is quicker than zlib, but cannot work in pieces. */
 static void compress_whole(WpRequest *request)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
+    static GPrivate of_thread = G_PRIVATE_INIT(free_compressor);
+    if (!g_private_get(&of_thread)) g_private_set(&of_thread, libdeflate_alloc_compressor(GZIP_LEVEL));
+    struct libdeflate_compressor *compressor = g_private_get(&of_thread);
     const size_t room = libdeflate_gzip_compress_bound(compressor, request->reply.size);
     WpBytes packed = {0};
     char *out = wp_bytes_reserve(&packed, room);
     packed.size = libdeflate_gzip_compress(compressor, request->reply.data, request->reply.size, out, room);
-    libdeflate_free_compressor(compressor);
     replace_reply(request, packed);
     request->gzipped = true;
 }

@@ -1,5 +1,6 @@
 #include "http/server.h"
 #include "base/threads.h"
+#include "http/acceptor.h"
 #include "http/connections.h"
 #include "http/guard.h"
 #include "http/metrics.h"
@@ -28,7 +29,9 @@ enum {
 
 struct WpServer {
     const WpApi *api;
-    struct MHD_Daemon *daemon;
+    WP_VECTOR(struct MHD_Daemon *) daemons; /* one for each thread */
+    WpAcceptor *acceptor;
+    atomic_uint open_sockets;
     WpDeadline deadline;
     WpConnections *connections;
     WpHttpQuotas quotas;
@@ -339,12 +342,14 @@ static void on_completed(void *data G_GNUC_UNUSED, struct MHD_Connection *connec
 static void on_connection(void *data, struct MHD_Connection *connection, void **context,
                           enum MHD_ConnectionNotificationCode event)
 {
-    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+    WpServer *server = data;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
         wp_connection_remove(*context);
-    else
-        *context =
-            wp_connection_add(((WpServer *)data)->connections,
-                              MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+        server->open_sockets--;
+    } else {
+        *context = wp_connection_add(
+            server->connections, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    }
 }
 
 /* Sockets may take three quarters of the descriptors. Uploads and replies on disk, with up to two each, may take an
@@ -384,15 +389,22 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
                              [WP_POOL_STREAM] = wp_thread_pool_new(run_on_worker, threads, UINT_MAX),
                              [WP_POOL_BEGIN] = wp_thread_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
                              [WP_POOL_HIVE] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
-    server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-        MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT, sockets,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY, MHD_OPTION_URI_LOG_CALLBACK, on_url, NULL,
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S,
-        MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_END);
-    if (server->daemon) return g_steal_pointer(&server);
-    wp_error_set_errno(error, "cannot start the HTTP server");
-    return NULL;
+    while (server->daemons.count < threads) {
+        struct MHD_Daemon *daemon = MHD_start_daemon(
+            MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL,
+            on_request, server, MHD_OPTION_CONNECTION_LIMIT, sockets + 1, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+            (size_t)CONNECTION_MEMORY, MHD_OPTION_URI_LOG_CALLBACK, on_url, NULL, MHD_OPTION_NOTIFY_CONNECTION,
+            on_connection, server, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
+            NULL, MHD_OPTION_END);
+        if (!daemon) {
+            wp_error_set_errno(error, "cannot start the HTTP server");
+            wp_fd_close(&socket);
+            return NULL;
+        }
+        wp_vector_push(&server->daemons, daemon);
+    }
+    server->acceptor = wp_acceptor_start(socket, server->daemons.items, threads, &server->open_sockets, sockets);
+    return g_steal_pointer(&server);
 }
 
 static void await_requests(const WpServer *server, bool uploads_too)
@@ -413,7 +425,10 @@ void wp_server_stop(WpServer *server)
         wp_thread_pool_free(pool);
     }
     await_requests(server, false); /* their replies are on the way out */
-    if (server->daemon) MHD_stop_daemon(server->daemon);
+    g_clear_pointer(&server->acceptor, wp_acceptor_stop);
+    WP_FOR_EACH (daemon, &server->daemons)
+        MHD_stop_daemon(*daemon);
+    wp_vector_clear(&server->daemons);
     wp_thread_pool_free(server->closer);
     wp_connections_free(server->connections);
     g_free(server);

@@ -3,9 +3,9 @@
 #include "index/segment.h"
 #include "index/segment_file.h"
 
-static WpSphereBox *build_bounds(const WpSegment *segment)
+static WpBox *build_bounds(const WpSegment *segment)
 {
-    WpSphereBox *bounds = g_new(WpSphereBox, segment->level_starts[segment->levels]);
+    WpBox *bounds = g_new0(WpBox, segment->level_starts[segment->levels] + WP_BOX_BATCH);
     for (WpTreeNode node = {0}; node.level < segment->levels;
          node = (WpTreeNode){.level = node.level + 1, .index = 0}) {
         const uint32_t start = segment->level_starts[node.level];
@@ -13,12 +13,12 @@ static WpSphereBox *build_bounds(const WpSegment *segment)
             WpBox box = WP_BOX_EMPTY;
             if (node.level == 0)
                 for (uint32_t row = wp_tree_node_first_row(node); row < wp_tree_node_end_row(segment, node); row++)
-                    box = wp_box_union(box, wp_batch_row_box(&segment->batch, row));
+                    box = wp_box_union(box, wp_segment_row_box(segment, row));
             else
                 for (WpTreeNode child = wp_tree_node_first_child(node);
                      child.index < wp_tree_node_children_end(segment, node); child.index++)
-                    box = wp_box_union(box, bounds[segment->level_starts[child.level] + child.index].box);
-            bounds[start + node.index] = wp_sphere_box_of(box);
+                    box = wp_box_union(box, bounds[segment->level_starts[child.level] + child.index]);
+            bounds[start + node.index] = box;
         }
     }
     return bounds;
@@ -120,9 +120,12 @@ bool wp_segment_build(const WpBatch *batch, WpCheckedWriter *file, WpBox *box, G
     g_assert(batch->rows && batch->rows <= WP_SEGMENT_ROWS_MAX);
     WpSegment segment = {.batch = *batch};
     wp_segment_lay_out(&segment);
-    g_autofree WpPoint *padded = g_new(WpPoint, batch->rows + WP_HAVERSINE_BATCH);
-    memset(mempcpy(padded, batch->points, batch->rows * sizeof *padded), 0, WP_HAVERSINE_BATCH * sizeof *padded);
-    g_autofree WpSphereBox *bounds = build_bounds(&segment);
+    segment.has_shapes = wp_batch_has_shapes(batch);
+    g_autofree WpBox *row_boxes = g_new(WpBox, segment.has_shapes ? batch->rows : 1);
+    for (uint32_t row = 0; segment.has_shapes && row < batch->rows; row++)
+        row_boxes[row] = wp_batch_row_box(batch, row);
+    segment.row_boxes = row_boxes;
+    g_autofree WpBox *bounds = build_bounds(&segment);
     g_autofree uint64_t *grams = build_grams(batch);
 
     g_autofree uint32_t *pair_uses = g_new0(uint32_t, batch->pairs.count + 1);
@@ -138,7 +141,6 @@ bool wp_segment_build(const WpBatch *batch, WpCheckedWriter *file, WpBox *box, G
     g_autofree uint16_t *postings = build_postings(batch, &terms, pair_uses, starts, term_count);
     uint32_t common[WP_COMMON_PAIRS + 1];
 
-    segment.batch.points = padded;
     segment.bounds = bounds;
     segment.grams = grams;
     segment.items = wp_dictionary_view(&terms.items);
@@ -146,6 +148,6 @@ bool wp_segment_build(const WpBatch *batch, WpCheckedWriter *file, WpBox *box, G
     segment.postings = postings;
     segment.common_pairs = common;
     segment.common_count = pick_common(pair_uses, batch->pairs.count, common);
-    *box = wp_tree_node_bounds(&segment, wp_segment_root(&segment))->box;
+    *box = *wp_tree_node_bounds(&segment, wp_segment_root(&segment));
     return wp_segment_write(&segment, file, error);
 }

@@ -62,6 +62,7 @@ static Fit add_terms(WpFilterPlan *plan, const WpFilter *filter, WpClause *claus
 
 static void add_grams(WpFilterPlan *plan, const char *text)
 {
+    if (strlen(text) > (plan->text_sought ? strlen(plan->text_sought) : 0)) plan->text_sought = text;
     uint32_t recent = 0;
     for (size_t i = 0; text[i] && i < GRAMS_MAX; i++) {
         recent = recent << 8 | (uint8_t)text[i];

@@ -28,6 +28,7 @@ typedef struct {
     WP_VECTOR(WpClause) clauses;        /* a match has some term of every clause */
     WpU32Vector grams;                  /* the hashes that the block of a match has */
     WP_VECTOR(const WpFilter *) checks; /* the filters that the postings do not decide */
+    const char *text_sought;            /* the longest that the names must hold, or NULL */
     bool has_directory;                 /* the terms' segments are known */
     /* Room for the segment filters. */
     WP_VECTOR(WpPostings) lists;

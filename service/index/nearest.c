@@ -3,9 +3,10 @@
 #include "index/queries.h"
 #include "index/walk.h"
 
-/* A shape is first looked for within about 400 m, and then four times as far each time. Most that surround the origin
- * without holding it, such as a coast, never have to be measured. */
-#define FIRST_HAVERSINE 1e-9
+/* A wide shape, such as a coast, often surrounds the origin without coming near. It is put off until the search has
+ * gone about 1.3 km, since by then enough nearer places may be known to rule it out cheaply. It is then looked for four
+ * times as far each time. */
+#define PUT_OFF_HAVERSINE 1e-8
 enum { WIDENING = 16 };
 
 typedef enum { UPPER_NODE, TREE_NODE, ROW } CandidateType;
@@ -26,7 +27,8 @@ typedef struct {
     WpIndex *index;
     const WpQuery *query;
     WpHits *hits;
-    WP_VECTOR(Candidate) queue;                 /* a heap, the nearest first */
+    WP_VECTOR(Candidate) queue; /* a heap, the nearest first */
+    WP_VECTOR(Candidate) put_off;
     WP_VECTOR(WpSegmentFilter) segment_filters; /* one for each segment that was opened */
     WpFilterPlan plan;
     WpWorkMeter meter;
@@ -42,6 +44,7 @@ static void search_clear(Search *search)
     wp_filter_plan_clear(&search->plan);
     wp_vector_clear(&search->segment_filters);
     wp_vector_clear(&search->queue);
+    wp_vector_clear(&search->put_off);
     wp_vector_clear(&search->sure);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
@@ -64,9 +67,13 @@ static inline void consider(Search *search, const WpSphereBox *bounds, Candidate
         enqueue(search, candidate);
 }
 
-static bool take_nearest(Search *search, Candidate *taken)
+static bool take_next(Search *search, Candidate *taken)
 {
     Candidate *heap = search->queue.items;
+    if (search->put_off.count && (!search->queue.count || heap[0].nearest > MIN(search->to, PUT_OFF_HAVERSINE))) {
+        *taken = search->put_off.items[--search->put_off.count];
+        return true;
+    }
     if (!search->queue.count || heap[0].nearest > search->to) return false;
     *taken = heap[0];
     const size_t count = --search->queue.count;
@@ -80,7 +87,7 @@ static bool take_nearest(Search *search, Candidate *taken)
     return true;
 }
 
-/* Notes a point that is sure to be offered. */
+/* Notes a row that is sure to be offered. */
 static void note_sure(Search *search, double haversine)
 {
     const size_t limit = search->query->limit;
@@ -107,26 +114,30 @@ static void note_sure(Search *search, double haversine)
 static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatchEstimate estimate)
 {
     uint32_t rows[WP_LISTED_ROWS_MAX];
-    double haversines[WP_LISTED_ROWS_MAX];
+    WpRowBounds bounds;
     const WpSegmentFilter *segment_filter = search->segment_filters.items + of_node.segment_filter;
     const WpBatch *batch = &segment_filter->segment->batch;
     const WpOrigin *origin = &search->query->origin;
     const uint32_t count = wp_segment_filter_list(segment_filter, node, estimate, rows);
-    wp_walk_prefetch_shapes(batch, rows, count);
-    wp_walk_estimate(origin, batch, rows, count, haversines);
-    /* On a later page, a point may turn out to be one that was given before. */
+    wp_walk_bound_rows(origin, segment_filter->segment, rows, count, &bounds);
+    /* On a later page, a row may turn out to be one that was given before. */
     for (uint32_t i = 0; i < count && search->query->after.distance_mm < 0; i++)
-        if (haversines[i] < search->to && !wp_batch_shape(batch, rows[i])) note_sure(search, haversines[i]);
+        if (bounds.farthest[i] < search->to) note_sure(search, bounds.farthest[i]);
     for (uint32_t i = 0; i < count; i++) {
-        const WpShape *shape = wp_batch_shape(batch, rows[i]);
-        const double nearest = shape ? wp_box_haversine_bound(shape->box, origin) : haversines[i];
-        if (nearest > search->to || (!shape && nearest < search->from)) continue;
+        const double nearest = bounds.nearest[i];
+        if (nearest > search->to || bounds.farthest[i] < search->from) continue;
+        const int64_t extent = wp_box_extent(bounds.boxes[i]);
+        __builtin_prefetch(&batch->points[rows[i]]);
+        __builtin_prefetch(&batch->shape_starts[rows[i]]);
         __builtin_prefetch(&batch->ids[rows[i]]);
         __builtin_prefetch(&batch->kinds[rows[i]]);
         __builtin_prefetch(&batch->tag_starts[rows[i]]);
-        enqueue(
-            search,
-            (Candidate){.nearest = nearest, .type = ROW, .segment_filter = of_node.segment_filter, .index = rows[i]});
+        const Candidate row = {
+            .nearest = nearest, .type = ROW, .segment_filter = of_node.segment_filter, .index = rows[i]};
+        if (nearest < PUT_OFF_HAVERSINE && extent > WP_WIDE_E7)
+            wp_vector_push(&search->put_off, row);
+        else
+            enqueue(search, row);
     }
 }
 
@@ -135,7 +146,8 @@ static void measure_row(Search *search, Candidate candidate)
     const WpQuery *query = search->query;
     const WpBatch *batch = &search->segment_filters.items[candidate.segment_filter].segment->batch;
     const WpShape *shape = wp_batch_shape(batch, candidate.index);
-    const double within = MIN(search->to, MAX(FIRST_HAVERSINE, WIDENING * candidate.nearest));
+    if (candidate.nearest > search->to) return;
+    const double within = MIN(search->to, WIDENING * MAX(PUT_OFF_HAVERSINE, candidate.nearest));
     const int64_t distance_mm = shape ? wp_shape_distance_within_mm(shape, &query->origin, within)
                                       : wp_distance_mm(&query->origin, batch->points[candidate.index]);
     search->meter.steps += shape ? WP_SHAPE_STEPS : 0;
@@ -161,14 +173,20 @@ static void open_node(Search *search, Candidate candidate)
         list_rows(search, candidate, node, estimate);
         return;
     }
-    wp_walk_prefetch(segment_filter->segment, node, estimate.clause < 0);
-    const uint32_t end = wp_tree_node_children_end(segment_filter->segment, node);
-    for (WpTreeNode child = wp_tree_node_first_child(node); child.index < end; child.index++)
-        consider(search, wp_tree_node_bounds(segment_filter->segment, child),
-                 (Candidate){.type = TREE_NODE,
-                             .segment_filter = candidate.segment_filter,
-                             .level = child.level,
-                             .index = child.index});
+    const WpSegment *segment = segment_filter->segment;
+    WpTreeNode child = wp_tree_node_first_child(node);
+    double nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
+    wp_boxes_nearest(&search->query->origin, wp_tree_node_bounds(segment, child), nearest);
+    if (search->from > 0) wp_boxes_farthest(&search->query->origin, wp_tree_node_bounds(segment, child), farthest);
+    for (uint32_t i = 0, end = wp_tree_node_children_end(segment, node); child.index < end; i++, child.index++) {
+        if (nearest[i] > search->to || (search->from > 0 && farthest[i] < search->from)) continue;
+        wp_walk_prefetch(segment, child, estimate.clause < 0);
+        enqueue(search, (Candidate){.nearest = nearest[i],
+                                    .type = TREE_NODE,
+                                    .segment_filter = candidate.segment_filter,
+                                    .level = child.level,
+                                    .index = child.index});
+    }
 }
 
 static bool open_upper(Search *search, const WpIndexNode *node, GError **error)
@@ -208,7 +226,7 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
     (void)wp_vector_reserve(&search.queue, 160);
     (void)wp_vector_reserve(&hits->heap, MIN(query->limit, 24));
     consider(&search, &root->bounds, (Candidate){.type = UPPER_NODE, .upper = root});
-    for (Candidate candidate; take_nearest(&search, &candidate);) {
+    for (Candidate candidate; take_next(&search, &candidate);) {
         if (candidate.type == ROW) measure_row(&search, candidate);
         if (candidate.type == TREE_NODE) open_node(&search, candidate);
         if ((candidate.type == UPPER_NODE && !open_upper(&search, candidate.upper, error)) ||

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 /* Raise it with any change to the layouts, the hashes, the folding or the ranking: older files are then rebuilt. */
-enum { INDEX_REVISION = 7 };
+enum { INDEX_REVISION = 9 };
 
 char *wp_part_file_path(const char *root, const char *dataset, const char *version, const char *cell)
 {
@@ -87,7 +87,7 @@ WpSegment *wp_part_file_segment(WpCheckedFile *file, uint32_t number, WpBox box,
     const char *bytes = number < count ? wp_checked_read(file, entries[number].offset, entries[number].size) : NULL;
     g_autofree WpSegment *segment = bytes ? wp_segment_open((WpSpan){bytes, entries[number].size}) : NULL;
     return segment && segment->batch.rows == rows &&
-                   wp_box_contains(box, wp_tree_node_bounds(segment, wp_segment_root(segment))->box)
+                   wp_box_contains(box, *wp_tree_node_bounds(segment, wp_segment_root(segment)))
                ? g_steal_pointer(&segment)
                : NULL;
 }

@@ -17,20 +17,33 @@ static WpCoverage circle_cover(const Scan *scan, const WpSphereBox *bounds)
     return wp_sphere_box_farthest(bounds, &scan->query->origin) < scan->ring.below ? WP_COVERAGE_ALL : WP_COVERAGE_SOME;
 }
 
-static uint32_t keep_in_circle(const Scan *scan, const WpBatch *batch, uint32_t *rows, uint32_t count)
+static void cover_children(const Scan *scan, const WpBox *boxes, WpCoverage of_parent, WpCoverage covers[WP_BOX_BATCH])
 {
-    double haversines[WP_LISTED_ROWS_MAX];
-    wp_walk_prefetch_shapes(batch, rows, count);
-    wp_walk_estimate(&scan->query->origin, batch, rows, count, haversines);
+    double nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
+    for (int i = 0; i < WP_BOX_BATCH; i++)
+        covers[i] = WP_COVERAGE_ALL;
+    if (of_parent == WP_COVERAGE_ALL) return;
+    wp_boxes_nearest(&scan->query->origin, boxes, nearest);
+    wp_boxes_farthest(&scan->query->origin, boxes, farthest);
+    for (int i = 0; i < WP_BOX_BATCH; i++)
+        covers[i] = nearest[i] > scan->ring.above    ? WP_COVERAGE_NONE
+                    : farthest[i] < scan->ring.below ? WP_COVERAGE_ALL
+                                                     : WP_COVERAGE_SOME;
+}
+
+static uint32_t keep_in_circle(const Scan *scan, const WpSegment *segment, uint32_t *rows, uint32_t count)
+{
+    const WpQuery *query = scan->query;
+    WpRowBounds bounds;
+    wp_walk_bound_rows(&query->origin, segment, rows, count, &bounds);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const WpShape *shape = wp_batch_shape(batch, rows[i]);
-        bool inside = haversines[i] <= scan->ring.above;
-        if (shape) {
-            inside = wp_shape_is_within(shape, &scan->query->origin, scan->query->radius_mm, scan->ring);
+        bool inside = bounds.nearest[i] <= scan->ring.above;
+        if (G_UNLIKELY(inside & (bounds.farthest[i] >= scan->ring.below))) {
+            const WpShape *shape = wp_batch_shape(&segment->batch, rows[i]);
+            inside = shape ? wp_shape_is_within(shape, &query->origin, query->radius_mm, scan->ring)
+                           : wp_distance_mm(&query->origin, segment->batch.points[rows[i]]) <= query->radius_mm;
             scan->visitor->meter.steps += WP_SHAPE_STEPS;
-        } else if (G_UNLIKELY(inside && haversines[i] >= scan->ring.below)) {
-            inside = wp_distance_mm(&scan->query->origin, batch->points[rows[i]]) <= scan->query->radius_mm;
         }
         rows[kept] = rows[i];
         kept += inside;
@@ -38,7 +51,7 @@ static uint32_t keep_in_circle(const Scan *scan, const WpBatch *batch, uint32_t 
     return kept;
 }
 
-/* What a parent has already settled for all of its rows. */
+/* What a node's parent has already settled for all of its rows. */
 typedef struct {
     WpCoverage circle;
     bool all_match;
@@ -47,30 +60,36 @@ typedef struct {
 static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode node, Settled settled, GError **error)
 {
     const WpSegment *segment = segment_filter->segment;
-    const WpSphereBox *bounds = wp_tree_node_bounds(segment, node);
+    const WpBox box = *wp_tree_node_bounds(segment, node);
     WpScanVisitor *visitor = scan->visitor;
     const uint32_t end_row = wp_tree_node_end_row(segment, node), size = end_row - wp_tree_node_first_row(node);
     if (visitor->done || end_row <= visitor->from.row) return true;
-    if (settled.circle != WP_COVERAGE_ALL) settled.circle = circle_cover(scan, bounds);
-    if (settled.circle == WP_COVERAGE_NONE) return true;
+
     const WpMatchEstimate estimate =
         settled.all_match ? (WpMatchEstimate){.at_most = size, .exact = true, .listable = node.level == 0, .clause = -1}
                           : wp_segment_filter_estimate(segment_filter, node);
     if (!estimate.at_most || (estimate.exact && settled.circle == WP_COVERAGE_ALL && visitor->take_box &&
-                              visitor->take_box(visitor, bounds->box, estimate.at_most)))
+                              visitor->take_box(visitor, box, estimate.at_most)))
         return true;
     if (estimate.listable) {
         uint32_t rows[WP_LISTED_ROWS_MAX], count = wp_segment_filter_list(segment_filter, node, estimate, rows);
-        if (settled.circle != WP_COVERAGE_ALL) count = keep_in_circle(scan, &segment->batch, rows, count);
+        if (settled.circle != WP_COVERAGE_ALL) count = keep_in_circle(scan, segment, rows, count);
         if (!wp_work_spend(&visitor->meter, estimate.at_most, error)) return false;
-        visitor->take_rows(visitor, bounds->box, &segment->batch, rows, count);
+        visitor->take_rows(visitor, box, &segment->batch, rows, count);
         return true;
     }
     settled.all_match = estimate.exact && estimate.at_most == size;
-    wp_walk_prefetch(segment, node, settled.all_match);
-    const uint32_t end = wp_tree_node_children_end(segment, node);
-    for (WpTreeNode child = wp_tree_node_first_child(node); child.index < end; child.index++)
-        if (!visit(scan, segment_filter, child, settled, error)) return false;
+    const WpTreeNode first = wp_tree_node_first_child(node);
+    const uint32_t count = wp_tree_node_children_end(segment, node) - first.index;
+    WpCoverage covers[WP_BOX_BATCH];
+    cover_children(scan, wp_tree_node_bounds(segment, first), settled.circle, covers);
+    for (uint32_t i = 0; i < count; i++)
+        if (covers[i] == WP_COVERAGE_SOME)
+            wp_walk_prefetch(segment, (WpTreeNode){first.level, first.index + i}, settled.all_match);
+    for (uint32_t i = 0; i < count; i++)
+        if (covers[i] != WP_COVERAGE_NONE && !visit(scan, segment_filter, (WpTreeNode){first.level, first.index + i},
+                                                    (Settled){covers[i], settled.all_match}, error))
+            return false;
     return wp_work_spend(&visitor->meter, 1 << WP_FANOUT_BITS, error);
 }
 

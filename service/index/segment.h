@@ -20,9 +20,10 @@ enum { WP_SEGMENT_BITS = 12, WP_PART_SEGMENTS_MAX = 1 << WP_SEGMENT_BITS };
 /* The index of one row group. All its arrays lie in its part's mapped file. */
 typedef struct {
     WpSegmentId id;
-    WpBatch batch; /* `points` is padded to a whole leaf */
-    const WpSphereBox *bounds;
-    WpDictionary items; /* pairs made of a key and one item of its ; list */
+    WpBatch batch;
+    const WpBox *bounds;    /* padded, so that any node's children can be read as a whole batch */
+    const WpBox *row_boxes; /* around each row's point and shape, if any has a shape; a query then reads few shapes */
+    WpDictionary items;     /* pairs made of a key and one item of its ; list */
     /* The rising rows of each term: the keys, then the pairs, the items and the categories. */
     const uint32_t *posting_starts;
     const uint16_t *postings;
@@ -30,6 +31,7 @@ typedef struct {
     const uint32_t *common_pairs;
     uint32_t common_count;
     uint32_t category_terms; /* one more than the highest category of any row */
+    bool has_shapes;
     unsigned levels;
     uint32_t level_starts[WP_LEVELS_MAX + 1]; /* into `bounds` */
 } WpSegment;
@@ -95,9 +97,14 @@ static inline WpTreeNode wp_segment_root(const WpSegment *segment)
     return (WpTreeNode){.level = segment->levels - 1, .index = 0};
 }
 
-static inline const WpSphereBox *wp_tree_node_bounds(const WpSegment *segment, WpTreeNode node)
+static inline const WpBox *wp_tree_node_bounds(const WpSegment *segment, WpTreeNode node)
 {
     return &segment->bounds[segment->level_starts[node.level] + node.index];
+}
+
+static inline WpBox wp_segment_row_box(const WpSegment *segment, uint32_t row)
+{
+    return segment->has_shapes ? segment->row_boxes[row] : wp_box_of_point(segment->batch.points[row]);
 }
 
 static inline uint32_t wp_tree_node_first_row(WpTreeNode node)

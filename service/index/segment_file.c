@@ -12,32 +12,32 @@ WpSegmentArrays wp_segment_arrays(WpSegment *segment, const WpSegmentSizes *size
     WpBatch *batch = &segment->batch;
     const size_t rows = sizes->rows,
                  terms = (size_t)sizes->keys.count + sizes->pairs.count + sizes->items.count + sizes->category_terms;
-    return (WpSegmentArrays){
-        .of = {
-            ARRAY(batch->points, (rows + WP_HAVERSINE_BATCH - 1) / WP_HAVERSINE_BATCH * WP_HAVERSINE_BATCH),
-            ARRAY(batch->ids, rows),
-            ARRAY(batch->kinds, rows),
-            ARRAY(batch->tag_starts, rows + 1),
-            ARRAY(batch->tags, sizes->tag_count),
-            OFFSETS(batch->search_starts, rows, sizes->search_size),
-            ARRAY(batch->search, sizes->search_size),
-            OFFSETS(batch->shape_starts, rows, sizes->shape_words),
-            ARRAY(batch->shapes, sizes->shape_words),
-            OFFSETS(batch->row_key_starts, rows, sizes->row_keys_size),
-            ARRAY(batch->row_keys, sizes->row_keys_size),
-            ARRAY(batch->category_starts, rows + 1),
-            ARRAY(batch->categories, sizes->category_count),
-            DICTIONARY(batch->keys, sizes->keys),
-            DICTIONARY(batch->pairs, sizes->pairs),
-            ARRAY(batch->pair_info, sizes->pairs.count),
-            DICTIONARY(segment->items, sizes->items),
-            ARRAY(segment->bounds, segment->level_starts[segment->levels]),
-            ARRAY(segment->posting_starts, terms + 1),
-            ARRAY(segment->postings, sizes->posting_count),
-            ARRAY(segment->grams, wp_segment_gram_words(sizes->rows)),
-            ARRAY(segment->common_pairs, sizes->common_count),
+    return (WpSegmentArrays){.of = {
+                                 ARRAY(batch->points, rows),
+                                 ARRAY(batch->ids, rows),
+                                 ARRAY(batch->kinds, rows),
+                                 ARRAY(batch->tag_starts, rows + 1),
+                                 ARRAY(batch->tags, sizes->tag_count),
+                                 OFFSETS(batch->search_starts, rows, sizes->search_size),
+                                 ARRAY(batch->search, sizes->search_size),
+                                 OFFSETS(batch->shape_starts, rows, sizes->shape_words),
+                                 ARRAY(batch->shapes, sizes->shape_words),
+                                 OFFSETS(batch->row_key_starts, rows, sizes->row_keys_size),
+                                 ARRAY(batch->row_keys, sizes->row_keys_size),
+                                 ARRAY(batch->category_starts, rows + 1),
+                                 ARRAY(batch->categories, sizes->category_count),
+                                 DICTIONARY(batch->keys, sizes->keys),
+                                 DICTIONARY(batch->pairs, sizes->pairs),
+                                 ARRAY(batch->pair_info, sizes->pairs.count),
+                                 DICTIONARY(segment->items, sizes->items),
+                                 ARRAY(segment->bounds, segment->level_starts[segment->levels] + WP_BOX_BATCH),
+                                 ARRAY(segment->row_boxes, sizes->shape_words ? rows : 0),
+                                 ARRAY(segment->posting_starts, terms + 1),
+                                 ARRAY(segment->postings, sizes->posting_count),
+                                 ARRAY(segment->grams, wp_segment_gram_words(sizes->rows)),
+                                 ARRAY(segment->common_pairs, sizes->common_count),
 
-        }};
+                             }};
 }
 
 void wp_segment_lay_out(WpSegment *segment)
@@ -105,6 +105,7 @@ WpSegment *wp_segment_open(WpSpan bytes)
                                    .pairs = view_of(sizes->pairs)},
                          .items = view_of(sizes->items),
                          .common_count = sizes->common_count,
+                         .has_shapes = sizes->shape_words,
                          .category_terms = sizes->category_terms};
     wp_segment_lay_out(&segment);
     const WpSegmentArrays arrays = wp_segment_arrays(&segment, sizes);

@@ -21,7 +21,7 @@ typedef struct {
     size_t size;
 } WpSegmentArray;
 
-enum { WP_SEGMENT_ARRAYS = 28, WP_SEGMENT_ALIGNMENT = 64 };
+enum { WP_SEGMENT_ARRAYS = 29, WP_SEGMENT_ALIGNMENT = 64 };
 
 /* All of a segment's arrays. */
 typedef struct {

@@ -16,6 +16,9 @@ WpSegmentFilter wp_segment_filter_bind(WpFilterPlan *plan, const WpSegment *segm
         WpClause bound = {.first = plan->lists.count, .overlapping = clause->overlapping};
         for (uint32_t i = clause->first; i < clause->end; i++) {
             const WpFilterTerm term = plan->terms.items[i];
+            if (plan->has_directory && clause->end - clause->first > 1 &&
+                !wp_segment_list_meets(term.segments, segment->id, segment->id))
+                continue;
             if (term.type == WP_TERM_CATEGORY) {
                 add_list(plan, wp_segment_category_rows(segment, term.start));
                 continue;
@@ -88,7 +91,7 @@ WpMatchEstimate wp_segment_filter_estimate(const WpSegmentFilter *segment_filter
     for (size_t i = 0; i < segment_filter->plan->checks.count; i++) {
         const WpFilter *check = segment_filter->plan->checks.items[i];
         const WpCoverage cover = wp_filter_is_spatial(check)
-                                     ? wp_filter_cover(check, wp_tree_node_bounds(segment_filter->segment, node)->box)
+                                     ? wp_filter_cover(check, *wp_tree_node_bounds(segment_filter->segment, node))
                                      : WP_COVERAGE_SOME;
         if (cover == WP_COVERAGE_NONE) return (WpMatchEstimate){0};
         estimate.exact &= cover == WP_COVERAGE_ALL;
@@ -126,6 +129,23 @@ static uint32_t list_clause(const WpSegmentFilter *segment_filter, WpClause clau
     return count;
 }
 
+/* One pass through all the names of these rows is far quicker than one through each. */
+static uint32_t list_with_text(const WpSegmentFilter *segment_filter, uint32_t row, uint32_t end, uint32_t *rows)
+{
+    const WpBatch *batch = &segment_filter->segment->batch;
+    const WpSpan text = wp_span_of_text(segment_filter->plan->text_sought);
+    const uint32_t *starts = batch->search_starts;
+    uint32_t count = 0;
+    segment_filter->plan->meter->steps += (starts[end] - starts[row]) / (4 * WP_BYTES_PER_STEP);
+    for (const char *found;
+         row < end && (found = memmem(batch->search + starts[row], starts[end] - starts[row], text.data, text.size));) {
+        while (batch->search + starts[row + 1] <= found)
+            row++;
+        rows[count++] = row++;
+    }
+    return count;
+}
+
 static bool passes(const WpSegmentFilter *segment_filter, int listed_clause, uint32_t row)
 {
     for (int i = 0; i < (int)segment_filter->plan->clauses.count; i++)
@@ -145,6 +165,8 @@ uint32_t wp_segment_filter_list(const WpSegmentFilter *segment_filter, WpTreeNod
     uint32_t count = 0, kept = 0;
     if (estimate.clause >= 0)
         count = list_clause(segment_filter, clause_at(segment_filter, estimate.clause), first, end, rows);
+    else if (segment_filter->plan->text_sought)
+        count = list_with_text(segment_filter, first, end, rows);
     else
         for (uint32_t row = first; row < end; row++)
             rows[count++] = row;

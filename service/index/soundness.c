@@ -152,22 +152,24 @@ static WpBox box_beneath(const WpSegment *segment, WpTreeNode node)
     WpBox box = WP_BOX_EMPTY;
     if (node.level == 0)
         for (size_t row = wp_tree_node_first_row(node), end = wp_tree_node_end_row(segment, node); row < end; row++)
-            box = wp_box_union(box, wp_batch_row_box(&segment->batch, row));
+            box = wp_box_union(box, wp_segment_row_box(segment, row));
     else
         for (WpTreeNode child = wp_tree_node_first_child(node); child.index < wp_tree_node_children_end(segment, node);
              child.index++)
-            box = wp_box_union(box, wp_tree_node_bounds(segment, child)->box);
+            box = wp_box_union(box, *wp_tree_node_bounds(segment, child));
     return box;
 }
 
 /* A tile finds a place's cell on the word of a box. With every box right, the root's speaks for every point. */
 static bool tree_is_sound(const WpSegment *segment)
 {
+    for (uint32_t row = 0; segment->has_shapes && row < segment->batch.rows; row++)
+        if (!wp_box_contains(segment->row_boxes[row], wp_batch_row_box(&segment->batch, row))) return false;
     for (uint32_t level = 0; level < segment->levels; level++)
         for (WpTreeNode node = {.level = level};
              node.index < segment->level_starts[level + 1] - segment->level_starts[level]; node.index++)
-            if (!wp_box_contains(wp_tree_node_bounds(segment, node)->box, box_beneath(segment, node))) return false;
-    return wp_box_contains(WP_BOX_WORLD, wp_tree_node_bounds(segment, wp_segment_root(segment))->box);
+            if (!wp_box_contains(*wp_tree_node_bounds(segment, node), box_beneath(segment, node))) return false;
+    return wp_box_contains(WP_BOX_WORLD, *wp_tree_node_bounds(segment, wp_segment_root(segment)));
 }
 
 bool wp_segment_is_sound(const WpSegment *segment)

@@ -3,36 +3,42 @@
 #include "base/deadline.h"
 #include "index/segment_filter.h"
 
-/* Estimates the haversine of each listed row's point. */
-static inline void wp_walk_estimate(const WpOrigin *origin, const WpBatch *batch, const uint32_t *rows, uint32_t count,
-                                    double haversines[WP_LISTED_ROWS_MAX])
+/* Bounds on the haversine of each listed row, to within the errors of an estimate. */
+typedef struct {
+    WpBox boxes[WP_LISTED_ROWS_MAX];
+    double nearest[WP_LISTED_ROWS_MAX], farthest[WP_LISTED_ROWS_MAX];
+} WpRowBounds;
+
+static inline void wp_walk_bound_rows(const WpOrigin *origin, const WpSegment *segment, const uint32_t *rows,
+                                      uint32_t count, WpRowBounds *bounds)
 {
-    for (uint32_t done = 0; done < count; done += WP_HAVERSINE_BATCH) {
-        WpPoint points[WP_HAVERSINE_BATCH];
-        for (uint32_t i = 0; i < WP_HAVERSINE_BATCH; i++)
-            points[i] = batch->points[rows[MIN(done + i, count - 1)]];
-        wp_haversines(origin, points, haversines + done);
+    const uint32_t padded = (count + WP_BOX_BATCH - 1) / WP_BOX_BATCH * WP_BOX_BATCH;
+    for (uint32_t i = 0; i < padded; i++)
+        bounds->boxes[i] = wp_segment_row_box(segment, rows[MIN(i, count - 1)]);
+    for (uint32_t done = 0; done < count; done += WP_BOX_BATCH) {
+        wp_boxes_nearest(origin, bounds->boxes + done, bounds->nearest + done);
+        if (segment->has_shapes)
+            wp_boxes_farthest(origin, bounds->boxes + done, bounds->farthest + done);
+        else
+            memcpy(bounds->farthest + done, bounds->nearest + done, WP_BOX_BATCH * sizeof(double));
     }
 }
 
 /* What measuring the distance to a shape costs on a WpWorkMeter. */
 enum { WP_SHAPE_STEPS = 8 };
 
-/* A query's time goes mostly to waiting for memory, so what is about to be read is asked for all at once. */
-static inline void wp_walk_prefetch(const WpSegment *segment, WpTreeNode parent, bool points_too)
+G_STATIC_ASSERT(1 << WP_FANOUT_BITS == WP_BOX_BATCH);
+
+/* A query's time goes mostly to waiting for memory. So once a node is likely to be opened, what that reads is asked
+ * for. */
+static inline void wp_walk_prefetch(const WpSegment *segment, WpTreeNode node, bool rows_too)
 {
     enum { LINE = 64 };
-    const char *bounds = (const char *)wp_tree_node_bounds(segment, wp_tree_node_first_child(parent));
-    for (size_t at = 0; at <= sizeof(WpSphereBox) << WP_FANOUT_BITS; at += LINE)
-        __builtin_prefetch(bounds + at);
-    const char *points = (const char *)&segment->batch.points[wp_tree_node_first_row(parent)];
-    for (size_t at = 0; points_too && parent.level == 1 && at < sizeof(WpPoint) << (WP_LEAF_BITS + WP_FANOUT_BITS);
-         at += LINE)
-        __builtin_prefetch(points + at);
-}
-
-static inline void wp_walk_prefetch_shapes(const WpBatch *batch, const uint32_t *rows, uint32_t count)
-{
-    for (uint32_t i = 0; wp_batch_has_shapes(batch) && i < count; i++)
-        __builtin_prefetch(batch->shapes + batch->shape_starts[rows[i]]);
+    const uint32_t row = wp_tree_node_first_row(node);
+    const char *next = node.level ? (const char *)wp_tree_node_bounds(segment, wp_tree_node_first_child(node))
+                       : segment->has_shapes ? (const char *)&segment->row_boxes[row]
+                                             : (const char *)&segment->batch.points[row];
+    const size_t lines = node.level ? 3 : !rows_too ? 0 : segment->has_shapes ? 4 : 2;
+    for (size_t line = 0; line < lines; line++)
+        __builtin_prefetch(next + line * LINE);
 }

@@ -64,13 +64,9 @@ WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *b
     return address;
 }
 
-json_t *wp_address_json(const WpPostalAddress *address)
+const char *wp_address_part_name(WpAddressPart part)
 {
-    json_t *json = json_object();
-    for (WpAddressPart part = 0; part < WP_ADDRESS_END; part++)
-        if (address->of[part].data)
-            json_object_set_new(json, part_names[part], json_stringn(address->of[part].data, address->of[part].size));
-    return json;
+    return part_names[part];
 }
 
 static void add_piece(WpBytes *out, size_t start, const char *separator, WpSpan text)

@@ -22,8 +22,8 @@ typedef struct {
 /* The boundaries are sorted from the smallest. The place's own tags come before them. */
 WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries);
 
-/* A new JSON object with the parts that are known. */
-json_t *wp_address_json(const WpPostalAddress *address);
+/* The name of the part in an answer. */
+const char *wp_address_part_name(WpAddressPart part);
 
 /* Appends one line, such as "Arnikaweg 11, Vaduz". `name` comes first, and may be NULL. */
 void wp_address_add_label(WpBytes *out, const WpPostalAddress *address, const char *name);

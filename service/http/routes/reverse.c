@@ -1,23 +1,28 @@
 #include "catalog/reverse.h"
+#include "base/number.h"
 #include "codec/geojson.h"
 #include "http/query_request.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 
-static json_t *list_boundaries(const WpHits *boundaries, const WpPlaceFormat *format)
+static void add_boundaries(WpBytes *out, const WpHits *boundaries, const WpPlaceFormat *format)
 {
-    json_t *list = json_array();
+    wp_bytes_add_text(out, "\"boundaries\":[");
     WP_FOR_EACH (hit, &boundaries->heap) {
-        g_auto(WpBytes) id = {0};
-        wp_feature_add_id(&id, hit->batch, hit->row);
+        /* Boundaries come only from an extract, so their ids need no escaping. */
+        wp_bytes_add_text(out, hit == boundaries->heap.items ? "{\"id\":\"" : ",{\"id\":\"");
+        wp_feature_add_id(out, hit->batch, hit->row);
+        const WpSpan name = wp_place_name(format, hit->batch, hit->row);
+        wp_bytes_add_text(out, name.data ? "\",\"name\":" : "\",\"name\":null");
+        if (name.data) wp_json_add_string(out, name);
         const char *text = wp_batch_known(hit->batch, hit->row, WP_KEY_ADMIN_LEVEL);
         int64_t level;
         const bool has_level = text && g_ascii_string_to_signed(text, 10, 0, 99, &level, NULL);
-        json_array_append_new(list, json_pack("{s:s, s:s?, s:o?}", "id", wp_bytes_text(&id), "name",
-                                              wp_place_name(format, hit->batch, hit->row).data, "admin_level",
-                                              has_level ? json_integer(level) : NULL));
+        wp_bytes_add_text(out, has_level ? ",\"admin_level\":" : ",\"admin_level\":null");
+        if (has_level) wp_number_add_integer(out, level);
+        wp_bytes_add_byte(out, '}');
     }
-    return list;
+    wp_bytes_add_byte(out, ']');
 }
 
 static void add_feature(WpBytes *out, const WpReverse *reverse, const WpPlaceFormat *format)
@@ -29,8 +34,8 @@ static void add_feature(WpBytes *out, const WpReverse *reverse, const WpPlaceFor
                          reverse->address.of[WP_ADDRESS_STREET].data ? NULL
                                                                      : wp_batch_text(hit->batch, hit->row, "name"));
     wp_feature_add(out, hit, format);
-    wp_feature_add_property(out, "label", json_string(wp_bytes_text(&label)));
-    wp_feature_add_property(out, "address", wp_address_json(&reverse->address));
+    wp_feature_add_text(out, "label", wp_bytes_span(&label));
+    wp_feature_add_address(out, &reverse->address);
 }
 
 bool wp_handle_reverse(WpRequest *request, GError **error)
@@ -44,8 +49,9 @@ bool wp_handle_reverse(WpRequest *request, GError **error)
         !wp_reverse_geocode(query_request.version, &query_request.query.origin, &reverse, &request->deadline, error))
         return false;
     WpBytes *out = &request->reply;
-    wp_query_request_begin_features(request, &query_request, "boundaries",
-                                    list_boundaries(&reverse.boundaries, &query_request.format));
+    wp_query_request_begin_collection(request, &query_request);
+    add_boundaries(out, &reverse.boundaries, &query_request.format);
+    wp_bytes_add_text(out, ",\"features\":[");
     if (reverse.found.batch) add_feature(out, &reverse, &query_request.format);
     wp_bytes_add_text(out, "]}\n");
     return true;

@@ -38,9 +38,9 @@ static void add_feature(WpBytes *out, const WpFound *found, const WpPlaceFormat 
     g_auto(WpBytes) label = {0};
     wp_address_add_label(&label, &shown, name);
     wp_feature_add(out, hit, format);
-    wp_feature_add_property(out, "label", json_string(wp_bytes_text(&label)));
-    wp_feature_add_property(out, "address", wp_address_json(&found->address));
-    wp_feature_add_property(out, "layer", json_string(wp_layer_name(found->layer)));
+    wp_feature_add_text(out, "label", wp_bytes_span(&label));
+    wp_feature_add_address(out, &found->address);
+    wp_feature_add_text(out, "layer", wp_span_of_text(wp_layer_name(found->layer)));
 }
 
 bool wp_handle_search(WpRequest *request, GError **error)

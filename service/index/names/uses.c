@@ -43,8 +43,9 @@ static Role *list_roles(const WpBatch *batch, Summaries *summaries)
     return roles;
 }
 
-static void add_row(const WpBatch *batch, uint32_t row, WpLayer layer, const Role *roles, Summary *summaries)
+static void add_row(const WpSegment *segment, uint32_t row, WpLayer layer, const Role *roles, Summary *summaries)
 {
+    const WpBatch *batch = &segment->batch;
     const uint32_t *first = batch->tags + batch->tag_starts[row], *end = batch->tags + batch->tag_starts[row + 1];
     WpContext context = 0;
     bool is_indexed = false;
@@ -59,7 +60,7 @@ static void add_row(const WpBatch *batch, uint32_t row, WpLayer layer, const Rol
     /* Any column of a table can account for a word. */
     if (batch->kinds[row] == WP_KIND_ROW) context = UINT64_MAX;
     const WpStanding standing = wp_standing(batch, row, layer);
-    const WpBox box = wp_batch_row_box(batch, row);
+    const WpBox box = wp_segment_row_box(segment, row);
     for (const uint32_t *pair = first; pair < end; pair++) {
         if (roles[*pair].summary == WP_ABSENT) continue;
         Summary *summary = &summaries[roles[*pair].summary];
@@ -90,7 +91,7 @@ bool wp_name_uses_add(WpSorter *uses, unsigned thread, const WpSegment *segment,
     WP_AUTO_VECTOR Summaries summaries = {0};
     g_autofree Role *roles = list_roles(batch, &summaries);
     for (uint32_t row = 0; summaries.count && row < batch->rows; row++)
-        add_row(batch, row, layer, roles, summaries.items);
+        add_row(segment, row, layer, roles, summaries.items);
     WP_FOR_EACH (summary, &summaries) {
         const WpSpan pair = wp_dictionary_get(&batch->pairs, summary->pair);
         /* A value that a repeated key replaced is in no row. */
