@@ -19,6 +19,8 @@ static bool find_near(const Lookup *lookup, WpLayer layer, WpFilter *filter, int
     query.origin = *lookup->origin;
     query.radius_mm = reach_mm;
     query.limit = limit;
+    /* A boundary that is cut at the edge of the extract has only lines. */
+    query.only_areas = layer == WP_LAYER_BOUNDARIES;
     if (filter) wp_filter_add(query.filter, filter);
     return wp_index_nearest(lookup->version->indexes[layer], &query, hits, lookup->deadline, error);
 }
@@ -35,11 +37,7 @@ static bool find_nearest(const Lookup *lookup, WpLayer layer, WpFilter *filter, 
 
 static bool find_boundaries(const Lookup *lookup, WpHits *hits, GError **error)
 {
-    if (!find_near(lookup, WP_LAYER_BOUNDARIES, NULL, 0, BOUNDARIES_MAX, hits, error)) return false;
-    /* The position may lie on the line of a cut boundary, which has no area. */
-    while (wp_hits_count(hits) && !wp_hits_at(hits, 0)->key.area)
-        wp_vector_remove(&hits->heap, 0);
-    return true;
+    return find_near(lookup, WP_LAYER_BOUNDARIES, NULL, 0, BOUNDARIES_MAX, hits, error);
 }
 
 static bool name_nearest_town(const Lookup *lookup, WpPostalAddress *address, GError **error)

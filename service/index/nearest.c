@@ -121,7 +121,7 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
     const uint32_t count = wp_segment_filter_list(segment_filter, node, estimate, rows);
     wp_walk_bound_rows(origin, segment_filter->segment, rows, count, &bounds);
     /* On a later page, a row may turn out to be one that was given before. */
-    for (uint32_t i = 0; i < count && search->query->after.distance_mm < 0; i++)
+    for (uint32_t i = 0; i < count && search->query->after.distance_mm < 0 && !search->query->only_areas; i++)
         if (bounds.farthest[i] < search->to) note_sure(search, bounds.farthest[i]);
     for (uint32_t i = 0; i < count; i++) {
         const double nearest = bounds.nearest[i];
@@ -146,7 +146,7 @@ static void measure_row(Search *search, Candidate candidate)
     const WpQuery *query = search->query;
     const WpBatch *batch = &search->segment_filters.items[candidate.segment_filter].segment->batch;
     const WpShape *shape = wp_batch_shape(batch, candidate.index);
-    if (candidate.nearest > search->to) return;
+    if (candidate.nearest > search->to || (query->only_areas && !(shape && wp_shape_has_area(shape)))) return;
     const double within = MIN(search->to, WIDENING * MAX(PUT_OFF_HAVERSINE, candidate.nearest));
     const int64_t distance_mm = shape ? wp_shape_distance_within_mm(shape, &query->origin, within)
                                       : wp_distance_mm(&query->origin, batch->points[candidate.index]);

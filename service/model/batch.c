@@ -4,7 +4,7 @@
 #include "model/categorizer.h"
 #include "model/search/name_keys.h"
 
-enum { TEXT_MAX = 1 << 30, KEYS_MAX = (1 << (31 - WP_KNOWN_KEY_BITS)) - WP_PLACE_TAGS_MAX };
+enum { TEXT_MAX = 1 << 30, KEYS_MAX = (1 << (30 - WP_KNOWN_KEY_BITS)) - WP_PLACE_TAGS_MAX };
 
 typedef struct {
     uint32_t last_use; /* one past the position in `tags` of its latest pair */
@@ -106,7 +106,8 @@ static uint32_t intern_pair(WpBatchBuilder *builder, WpSpan text)
                                                  .known = wp_known_key(text.data),
                                                  .meaning = wp_key_meaning(text.data)});
     const Key *info = &builder->key_info.items[key];
-    wp_vector_push(&builder->pair_info, (WpPairInfo){.key = key, .known = info->known, .plain = is_plain(text)});
+    wp_vector_push(&builder->pair_info,
+                   (WpPairInfo){.key = key, .is_name = info->searched, .known = info->known, .plain = is_plain(text)});
     wp_categorizer_learn(&builder->categorizer, &info->meaning, text.data, text.data + key_text.size + 1);
     return pair;
 }

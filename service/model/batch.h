@@ -11,7 +11,8 @@
 
 /* What is known of one distinct pair of a key and a value. */
 typedef struct {
-    uint32_t key : 31 - WP_KNOWN_KEY_BITS;
+    uint32_t key : 30 - WP_KNOWN_KEY_BITS;
+    uint32_t is_name : 1;               /* its value is searched as a name */
     uint32_t known : WP_KNOWN_KEY_BITS; /* a WpKnownKey */
     uint32_t plain : 1;                 /* it has no character that JSON escapes */
 } WpPairInfo;

@@ -31,6 +31,7 @@ typedef struct {
     WpOrigin origin;
     WpJourney *journey; /* or NULL; it takes the place of the origin and the radius */
     int64_t radius_mm;  /* WP_ANYWHERE_MM for no limit */
+    bool only_areas;    /* for the local index alone: points and lines are passed over */
     uint32_t limit;
     WpSortKey after; /* where the page before ended; on a first page, a negative distance */
 } WpQuery;

@@ -3,7 +3,7 @@
 #include "catalog/search/private.h"
 
 /* These bound the work of any text. Beyond FEW_NAMES, a name's context must allow every word. */
-enum { NAMES_MAX = 12000, FEW_NAMES = 400, SIFTED_MAX = 200000, SLIP_WORDS_MAX = 6 };
+enum { NAMES_MAX = 12000, FEW_NAMES = 400, SIFTED_MAX = 200000, SLIP_WORDS_MAX = 6, CHEAPER_THAN_SIMILAR = 100 };
 
 /* A word that may be a town, a kind or a number need not be in the name. If all may, any of them can be. */
 WpNameChoice wp_name_choice_of(const WpReading *reading)
@@ -38,7 +38,7 @@ static size_t expand_word(WpReading *reading, unsigned word, unsigned slips, WpT
     return count;
 }
 
-static void find_runs(WpReading *reading, const WpNameChoice *choice, WpTermRanges *terms)
+static void find_runs(WpReading *reading, WpWordSet pivots, unsigned slips, WpTermRanges *terms)
 {
     const WpPhrase *phrase = &reading->typed.phrase;
     const WpLexicon *lexicon = reading->lexicon;
@@ -46,12 +46,11 @@ static void find_runs(WpReading *reading, const WpNameChoice *choice, WpTermRang
         for (unsigned first = 0; first + size <= phrase->count; first++) {
             const bool is_at_an_end = !first || first + size == phrase->count;
             const WpSpan run = wp_phrase_span(phrase, first, first + size);
-            if (is_at_an_end && wp_word_range(first, first + size) & choice->pivots)
+            if (is_at_an_end && wp_word_range(first, first + size) & pivots)
                 wp_vector_push(terms, wp_terms_find(lexicon, run, true, false));
             if (size == 2) wp_vector_push(terms, wp_terms_find(lexicon, run, false, true));
         }
-    if (choice->slips)
-        wp_terms_find_similar(lexicon, wp_phrase_whole(phrase), true, choice->slips, terms, &reading->meter);
+    if (slips) wp_terms_find_similar(lexicon, wp_phrase_whole(phrase), true, slips, terms, &reading->meter);
     wp_vector_push(terms, wp_terms_find(lexicon, wp_phrase_whole(phrase), true, true));
 }
 
@@ -69,6 +68,30 @@ static void find_rarest(WpReading *reading, const WpNameChoice *choice, WpTermRa
         WP_FOR_EACH (range, &terms)
             wp_vector_push(rarest, *range);
     }
+}
+
+/* With one slip, one of any two words is right. So if the two rarest have few names between them, those hold every name
+ * that fits, and no similar terms need be looked for. */
+static bool find_two_rarest(WpReading *reading, const WpNameChoice *choice, WpTermRanges *terms)
+{
+    struct {
+        size_t count;
+        unsigned word;
+    } rarest[2] = {{SIZE_MAX / 2}, {SIZE_MAX / 2}};
+    if (choice->slips != 1 || choice->needs_all_pivots || __builtin_popcount(choice->pivots) < 2) return false;
+    for (WpWordSet pivots = choice->pivots; pivots; pivots &= pivots - 1) {
+        const size_t count = expand_word(reading, __builtin_ctz(pivots), 0, terms),
+                     commoner = rarest[1].count > rarest[0].count;
+        if (count >= rarest[commoner].count) continue;
+        rarest[commoner].count = count;
+        rarest[commoner].word = __builtin_ctz(pivots);
+    }
+    terms->count = 0;
+    const size_t total = rarest[0].count + rarest[1].count;
+    if (!total || total > CHEAPER_THAN_SIMILAR) return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(rarest); i++)
+        expand_word(reading, rarest[i].word, 0, terms);
+    return true;
 }
 
 /* A word with a slip may begin otherwise, so then one word is excused. */
@@ -104,8 +127,9 @@ static int rising(const void *a, const void *b)
 void wp_choose_names(WpReading *reading, WpNameChoice *choice, WpU32Vector *names)
 {
     WP_AUTO_VECTOR WpTermRanges runs = {0}, words = {0};
-    find_runs(reading, choice, &runs);
-    find_rarest(reading, choice, &words);
+    const bool has_all = find_two_rarest(reading, choice, &words);
+    find_runs(reading, choice->pivots, has_all ? 0 : choice->slips, &runs);
+    if (!has_all) find_rarest(reading, choice, &words);
     names->count = 0;
     WP_FOR_EACH (terms, &runs)
         wp_terms_list_names(reading->lexicon, *terms, NAMES_MAX - names->count, names);

@@ -6,17 +6,28 @@
 #include "model/search/slips.h"
 
 /* These bound the work of any text. Beyond them, only whole names are found, and those near the origin. */
-enum { ROW_STEPS_MAX = 400000, USE_STEPS = 32, NEARBY_ROWS = 100, LONG_ADDRESS_WORDS = 4 };
+enum {
+    ROW_STEPS_MAX = 400000,
+    USE_STEPS = 32,
+    PREFETCHED_ROWS = 32,
+    SWEPT_AFTER = 8,
+    NEARBY_ROWS = 100,
+    LONG_ADDRESS_WORDS = 4
+};
+
+/* Where some name has every word, those that have only some are given up after failing in so many segments. */
+enum { PARTIAL_FAILURES_MAX = 32 };
 
 /* A fit is worth so much beside notability. */
 #define FIT_WEIGHT 10
 #define SURE_FIT 0.93F
 #define POOR_FIT 0.72F
 #define SHARE_OF_BEST_FIT 0.62F
+#define NEAR_M 20000
 
 /* A name or a street that accounts for some words of the text. */
 typedef struct {
-    WpSpan pair;
+    WpSpan pair, value;
     WpNameFit fit;
     float weight; /* of its key, or 0 for a street */
     const WpName *stored;
@@ -36,8 +47,10 @@ typedef struct {
     WpReading *reading;
     WpNamed *named;
     WpNameChoice choice;
-    size_t row_steps;
+    size_t row_steps, partial_failures;
+    bool has_full_match;
     float best_fit;
+    bool fits_nearby;           /* the name of a place near the origin has every word */
     WP_VECTOR(Match) matches;   /* of every pass; those of one pass have rising ids */
     size_t last_pass;           /* where those of the pass before begin */
     WP_VECTOR(Candidate) queue; /* a heap, the best first */
@@ -66,6 +79,11 @@ static void keep_best(WpFounds *found)
 {
     wp_vector_sort(found, best_first);
     found->count = MIN(found->count, WP_NAMED_MAX);
+}
+
+static bool is_full_match(const Finder *self, const Match *match)
+{
+    return match->fit.words == wp_word_range(0, self->reading->typed.phrase.count);
 }
 
 /* The score that a row must beat in order to be wanted. */
@@ -99,7 +117,7 @@ static bool weigh_row(Finder *self, const Match *match, WpFound *row)
     const WpSearch *search = reading->search;
     const WpHit *hit = &row->hit;
     const size_t steps_before = reading->meter.steps;
-    const bool fits = wp_fit_row(reading, match->fit, match->weight, row);
+    const bool fits = wp_fit_row(reading, match->value, match->fit, match->weight, row);
     reading->meter.steps += fits ? 8 : 1;
     self->row_steps += reading->meter.steps - MIN(steps_before, reading->meter.steps);
     if (!fits || !wp_filter_matches(search->filter, hit->batch, hit->row, &reading->meter)) return false;
@@ -110,8 +128,9 @@ static bool weigh_row(Finder *self, const Match *match, WpFound *row)
         standing.notability = WP_NOTABILITY_OF_A_HOUSE - (wp_batch_search(hit->batch, hit->row).data ? 0.1F : 0);
     const double haversine =
         search->origin ? wp_box_haversine_bound(wp_batch_row_box(hit->batch, hit->row), search->origin) : 0;
-    row->score = FIT_WEIGHT * row->fit + standing.notability -
-                 wp_distance_cost((float)(2 * WP_EARTH_RADIUS_M * sqrt(fmax(haversine, 0))), standing.renown_m);
+    const float distance_m = (float)(2 * WP_EARTH_RADIUS_M * sqrt(fmax(haversine, 0)));
+    row->score = FIT_WEIGHT * row->fit + standing.notability - wp_distance_cost(distance_m, standing.renown_m);
+    self->fits_nearby |= search->origin && distance_m < NEAR_M && is_full_match(self, match);
     self->best_fit = MAX(self->best_fit, row->fit);
     wp_vector_push(&self->named->rows, *row);
     if (self->named->rows.count > 4 * WP_NAMED_MAX) keep_best(&self->named->rows);
@@ -121,6 +140,17 @@ static bool weigh_row(Finder *self, const Match *match, WpFound *row)
 static void weigh_rows(Finder *self, const Match *match, const WpBatch *batch, WpLayer layer, WpPostings rows)
 {
     WpFound best_way = {.score = -INFINITY};
+    for (uint32_t i = 0; i < MIN(rows.count, PREFETCHED_ROWS); i++) {
+        __builtin_prefetch(&batch->tag_starts[rows.rows[i]]);
+        __builtin_prefetch(&batch->search_starts[rows.rows[i]]);
+        __builtin_prefetch(&batch->category_starts[rows.rows[i]]);
+        __builtin_prefetch(&batch->shape_starts[rows.rows[i]]);
+        __builtin_prefetch(&batch->points[rows.rows[i]]);
+    }
+    for (uint32_t i = 0; i < MIN(rows.count, PREFETCHED_ROWS); i++) {
+        __builtin_prefetch(&batch->tags[batch->tag_starts[rows.rows[i]]]);
+        __builtin_prefetch(&batch->search[batch->search_starts[rows.rows[i]]]);
+    }
     for (uint32_t i = 0; i < rows.count && wp_work_spend(&self->reading->meter, 1, NULL); i++) {
         if (i && self->row_steps > ROW_STEPS_MAX) {
             self->choice.is_cut = true;
@@ -140,7 +170,7 @@ static bool weigh_pair(const Finder *self, Match *match)
 {
     WpReading *reading = self->reading;
     const char *key = match->pair.data, *language = reading->search->language;
-    const WpSpan value = {key + strlen(key) + 1, match->pair.size - strlen(key) - 2};
+    const WpSpan value = match->value = (WpSpan){key + strlen(key) + 1, match->pair.size - strlen(key) - 2};
     const WpWordSet all = wp_word_range(0, reading->typed.phrase.count);
     match->weight = language && g_str_has_prefix(key, "name:") && g_str_equal(key + strlen("name:"), language)
                         ? 1
@@ -165,11 +195,10 @@ static bool comes_before(const Candidate *a, const Candidate *b)
 static bool is_hopeless(const Finder *self, const Candidate *candidate)
 {
     if (candidate->fit <= 0 || candidate->fit < SHARE_OF_BEST_FIT * self->best_fit) return true;
+    const bool is_full = is_full_match(self, &self->matches.items[candidate->match]);
+    if (!is_full && self->has_full_match && self->partial_failures >= PARTIAL_FAILURES_MAX) return true;
     /* Whether some name fits exactly decides how the text is read, however far away that is. */
-    const WpWordSet all = wp_word_range(0, self->reading->typed.phrase.count);
-    if (candidate->score >= threshold(self) ||
-        (candidate->fit > self->best_fit + 0.001F && self->matches.items[candidate->match].fit.words == all))
-        return false;
+    if (candidate->score >= threshold(self) || (is_full && candidate->fit > self->best_fit + 0.001F)) return false;
     self->named->frontier = MAX(self->named->frontier, candidate->score);
     return true;
 }
@@ -231,6 +260,9 @@ static void add_match(Finder *self, WpNameId id, size_t *earlier, size_t earlier
                           : wp_fit_bound(reading, match.fit, match.weight, name->context,
                                          name->layers >> WP_LAYER_STREETS & 1, reading->town_words);
     wp_vector_push(&self->matches, match);
+    /* An address is in no name, and a filter may rule the name out. */
+    self->has_full_match |=
+        is_full_match(self, &match) && !reading->typed.numbers && !reading->search->filter->children;
     enqueue(self, (Candidate){.score = FIT_WEIGHT * fit + (float)name->notability * WP_NOTABILITY_STEP,
                               .fit = fit,
                               .match = self->matches.count - 1});
@@ -290,7 +322,9 @@ static bool open_use(Finder *self, Candidate candidate, GError **error)
         return false;
     self->row_steps += rows.count ? USE_STEPS : 1;
     self->reading->meter.steps += rows.count ? USE_STEPS : 1;
+    const size_t before = self->named->rows.count;
     if (rows.count) weigh_rows(self, match, &segment->batch, candidate.use->layer % WP_LAYER_END, rows);
+    self->partial_failures += !is_full_match(self, match) && self->named->rows.count == before;
     return true;
 }
 
@@ -301,17 +335,19 @@ static bool search_lexicon(Finder *self, GError **error)
     wp_choose_names(reading, &self->choice, &names);
     size_t earlier = self->last_pass;
     self->last_pass = self->matches.count;
-    self->row_steps = 0;
+    self->row_steps = self->partial_failures = 0;
     WP_FOR_EACH (name, &names)
         __builtin_prefetch(reading->lexicon->file->content + (size_t)*name * WP_NAME_ALIGNMENT);
     for (size_t i = 0; i < names.count && wp_work_spend(&reading->meter, 1, NULL); i++)
         add_match(self, names.items[i], &earlier, self->last_pass);
-    for (bool was_swept = false; self->queue.count && wp_work_spend(&reading->meter, 2, NULL);) {
+    for (unsigned hopeless_in_a_row = 0; self->queue.count && wp_work_spend(&reading->meter, 2, NULL);) {
         const Candidate candidate = dequeue(self);
         if (is_hopeless(self, &candidate)) {
-            if (!was_swept && candidate.score < threshold(self)) drop_hopeless(self);
-            was_swept |= candidate.score < threshold(self);
-        } else if (!candidate.use) {
+            if (++hopeless_in_a_row == SWEPT_AFTER) drop_hopeless(self);
+            continue;
+        }
+        hopeless_in_a_row = 0;
+        if (!candidate.use) {
             add_uses(self, candidate);
         } else if (!candidate.is_refined) {
             refine(self, candidate);
@@ -359,11 +395,11 @@ bool wp_find_by_name(WpReading *reading, WpNamed *named, GError **error)
     }
     for (WpLayer layer = 0; layer < WP_LAYER_END && choice->is_cut && search->origin; layer++)
         if (search->layers >> layer & 1 && !search_nearby(&self, layer, error)) return false;
-    /* Slips cost far more to look for, and are unlikely where something fits exactly. A second is unlikely where one
-     * is enough. */
+    /* Slips cost far more to look for. They are unlikely where something fits exactly, or where several words all fit a
+     * place nearby, and a second is unlikely where one is enough. */
     for (choice->slips = 1; choice->slips <= WP_SLIPS_MAX && !named->only_towns; choice->slips++)
         if (self.best_fit < (choice->is_cut || choice->slips > 1 ? POOR_FIT : SURE_FIT) &&
-            !search_lexicon(&self, error))
+            !(self.fits_nearby && reading->typed.phrase.count > 1) && !search_lexicon(&self, error))
             return false;
     size_t kept = 0;
     WP_FOR_EACH (row, &named->rows)

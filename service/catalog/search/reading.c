@@ -131,9 +131,10 @@ static void find_contexts(WpReading *reading)
 {
     const WpTyped *typed = &reading->typed;
     for (unsigned word = 0; word < typed->phrase.count; word++) {
-        const WpSpan text = wp_phrase_word(&typed->phrase, word);
-        const bool may_begin_otherwise = text.size < 2 || typed->abbreviations[word] || typed->unspaced >> word & 1;
-        reading->as_word[word] = may_begin_otherwise ? UINT64_MAX : wp_context_of_start(text.data[0], text.data[1]);
+        WpSpan text = wp_phrase_word(&typed->phrase, word);
+        reading->as_word[word] = typed->unspaced >> word & 1 ? UINT64_MAX : 0;
+        for (unsigned spelling = 0; text.data; text = wp_typed_spelling(typed, word, spelling++))
+            reading->as_word[word] |= text.size < 2 ? UINT64_MAX : wp_context_of_start(text.data[0], text.data[1]);
         WP_FOR_EACH (kind, &reading->kinds)
             reading->as_kind[word] |= kind->words >> word & 1 ? wp_context_of_category(kind->category) : 0;
     }

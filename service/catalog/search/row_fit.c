@@ -1,7 +1,6 @@
 /* A name accounts for some words of a text. The others must be the place's number, street, town, kind or other names.
  */
 #include "catalog/search/private.h"
-#include "model/search/name_keys.h"
 
 /* How well each of these accounts for a word, where the place's own name would be 1. */
 #define BY_ADDRESS 0.95F
@@ -87,21 +86,32 @@ static void credit_columns(Account *self)
     }
 }
 
-/* Returns whether any of them accounts for a word. */
-static bool credit_names(Account *self)
+/* A quick test on the row's folded names. False if none of them can account for any of the words. */
+static bool may_name(const WpReading *reading, WpSpan names, WpWordSet words)
+{
+    for (const WpContext context = wp_context_of_text(names); words && context; words &= words - 1)
+        if (context & reading->as_word[__builtin_ctz(words)]) return true;
+    return words && names.size == 1;
+}
+
+/* Returns whether any of them accounts for a word. The one that was weighed first has done all that it can. */
+static bool credit_names(Account *self, WpSpan weighed)
 {
     const WpWordSet before = self->left;
     const WpBatch *batch = self->batch;
-    for (uint32_t i = batch->tag_starts[self->row];
-         i < batch->tag_starts[self->row + 1] && self->left && wp_batch_search(batch, self->row).data; i++) {
-        if (wp_name_key_weight(wp_dictionary_get(&batch->pairs, batch->tags[i]).data) <= 0) continue;
-        const WpNameFit fit = wp_reading_fit(self->reading, self->left, wp_batch_value(batch, batch->tags[i]), false);
+    if (!self->left || !may_name(self->reading, wp_batch_search(batch, self->row), self->left)) return false;
+    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left; i++) {
+        if (!batch->pair_info[batch->tags[i]].is_name) continue;
+        const WpSpan value = wp_batch_value(batch, batch->tags[i]);
+        if (wp_span_equal(value, weighed)) continue;
+        const WpNameFit fit = wp_reading_fit(self->reading, self->left, value, false);
         credit(self, fit.words, BY_OTHER_NAME * wp_name_fit_score(fit));
+        weighed = fit.words ? weighed : value; /* a name is often the same in several languages */
     }
     return self->left != before;
 }
 
-bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *found)
+bool wp_fit_row(WpReading *reading, WpSpan value, WpNameFit tag_fit, float weight, WpFound *found)
 {
     const WpTyped *typed = &reading->typed;
     Account self = {.reading = reading,
@@ -113,7 +123,7 @@ bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *fo
     credit(&self, tag_fit.words, wp_name_fit_score(tag_fit) * (is_street ? 1 : weight));
     if (is_street) {
         found->by_address = credit_house_number(&self);
-        if (!found->by_address && !(self.left & ~typed->numbers && credit_names(&self))) return false;
+        if (!found->by_address && !(self.left & ~typed->numbers && credit_names(&self, (WpSpan){0}))) return false;
     } else if (self.left) {
         const WpNameFit street = fit_tag(&self, WP_KEY_ADDR_STREET);
         if (street.coverage > 0.5F) {
@@ -122,7 +132,7 @@ bool wp_fit_row(WpReading *reading, WpNameFit tag_fit, float weight, WpFound *fo
         }
     }
     credit_surroundings(&self);
-    if (!is_street) credit_names(&self);
+    if (!is_street) credit_names(&self, value);
     if (self.batch->kinds[self.row] == WP_KIND_ROW) credit_columns(&self);
     credit(&self, typed->fillers, BY_FILLER);
     if (found->layer == WP_LAYER_STREETS) credit(&self, typed->numbers, BY_MISSING_NUMBER);

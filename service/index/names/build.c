@@ -28,7 +28,7 @@ typedef struct {
     pthread_cond_t turn_passed;
     size_t turn; /* the slice whose names are written next */
 
-    WpSpool table, text;
+    WpSpool heads, table, text;
     WpTerm end; /* of the terms so far */
     uint64_t term_count;
     const TermRecord *last;
@@ -39,6 +39,7 @@ static void builder_clear(Builder *self)
     g_clear_pointer(&self->uses, wp_sorter_free);
     g_clear_pointer(&self->terms, wp_sorter_free);
     wp_vector_clear(&self->slices);
+    wp_spool_clear(&self->heads);
     wp_spool_clear(&self->table);
     wp_spool_clear(&self->text);
 }
@@ -174,13 +175,13 @@ static bool write_term(void *context, const void *given, GError **error)
     const TermRecord *record = given, *last = self->last;
     self->last = record;
     if (!last || !wp_span_equal(text_of(last), text_of(record))) {
-        self->end.head = wp_term_head(text_of(record));
+        wp_bytes_add(&self->heads.bytes, &(uint64_t){wp_term_head(text_of(record))}, sizeof(uint64_t));
         wp_bytes_add(&self->table.bytes, &self->end, sizeof self->end);
         wp_bytes_add(&self->text.bytes, record->text, record->size);
         self->end.text += record->size;
         if (++self->term_count % TERMS_BETWEEN_CHECKS == 0 &&
-            (!wp_deadline_check(self->deadline, error) || !wp_spool_settle(&self->table, error) ||
-             !wp_spool_settle(&self->text, error)))
+            (!wp_deadline_check(self->deadline, error) || !wp_spool_settle(&self->heads, error) ||
+             !wp_spool_settle(&self->table, error) || !wp_spool_settle(&self->text, error)))
             return false;
     } else if (last->name == record->name) {
         return true;
@@ -207,6 +208,7 @@ bool wp_lexicon_write(void *indexes, WpCheckedWriter *file, const char *folder, 
                             .terms = wp_sorter_new(folder, WP_INDEX_SORT_MEMORY / 2, threads),
                             .mutex = PTHREAD_MUTEX_INITIALIZER,
                             .turn_passed = PTHREAD_COND_INITIALIZER,
+                            .heads = spool,
                             .table = spool,
                             .text = spool};
     wp_sorter_order_ties(self.terms, compare_terms);
@@ -219,7 +221,8 @@ bool wp_lexicon_write(void *indexes, WpCheckedWriter *file, const char *folder, 
     if (!wp_sorter_merge(self.terms, write_term, &self, error)) return false;
     wp_bytes_add(&self.table.bytes, &self.end, sizeof self.end);
     footer.term_count = self.term_count;
-    return write_spool(file, &self.table, &footer.terms, error) && write_spool(file, &self.text, &footer.text, error) &&
+    return write_spool(file, &self.heads, &footer.heads, error) &&
+           write_spool(file, &self.table, &footer.terms, error) && write_spool(file, &self.text, &footer.text, error) &&
            wp_checked_align(file, sizeof(uint64_t), error) &&
            wp_checked_write(file, (WpSpan){(const char *)&footer, sizeof footer}, error);
 }

@@ -2,7 +2,8 @@
  * that has it, and sorted terms that lead to the names. So a search weighs a name once however often it occurs, and
  * opens only the segments in which it could make a good answer.
  *
- * The names come first, then each term's list of names, the terms, their text and the footer. */
+ * The names come first, then each term's list of names, the terms' heads, the terms, their text and the footer. A head
+ * is a term's first eight bytes, as a number that sorts as they do. */
 #pragma once
 #include "geo/ball.h"
 #include "index/segment.h"
@@ -40,13 +41,12 @@ typedef struct {
 
 /* Where a term's text and its names begin. They end where the next term's begin, and a spare one follows the last. */
 typedef struct {
-    uint64_t head; /* its first bytes, as a number that sorts as they do */
     uint64_t text, names;
 } WpTerm;
 
 /* The offsets of the arrays. */
 typedef struct {
-    uint64_t name_ids, terms, text, term_count;
+    uint64_t name_ids, heads, terms, text, term_count;
 } WpLexiconFooter;
 
 static inline size_t wp_name_uses_offset(size_t pair_size)

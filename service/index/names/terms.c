@@ -8,6 +8,12 @@ static inline const WpTerm *read_terms(const WpLexicon *lexicon, uint32_t first,
     return terms ? terms : none;
 }
 
+static inline uint64_t head_at(const WpLexicon *lexicon, uint32_t number)
+{
+    const uint64_t *head = WP_CHECKED_ARRAY(lexicon->file, uint64_t, lexicon->at.heads + number * sizeof *head, 1);
+    return head ? *head : 0;
+}
+
 static inline WpSpan term_at(const WpLexicon *lexicon, uint32_t number)
 {
     const WpTerm *term = read_terms(lexicon, number, 2);
@@ -37,7 +43,7 @@ void wp_terms_list_names(const WpLexicon *lexicon, WpTermRange terms, size_t mos
 /* A term's byte, or 0 beyond its end. */
 static inline uint8_t byte_at(const WpLexicon *lexicon, uint32_t term, size_t position)
 {
-    if (position < sizeof(uint64_t)) return read_terms(lexicon, term, 1)->head >> (56 - 8 * position) & 0xff;
+    if (position < sizeof(uint64_t)) return head_at(lexicon, term) >> (56 - 8 * position) & 0xff;
     const WpSpan text = term_at(lexicon, term);
     return position < text.size ? text.data[position] : 0;
 }
@@ -74,7 +80,7 @@ static WpTermRange narrow(const WpLexicon *lexicon, WpTermRange terms, size_t po
 static uint32_t seek_head(const WpLexicon *lexicon, WpTermRange terms, uint64_t head)
 {
     for (uint32_t count = terms.end - terms.first; count; count /= 2)
-        terms.first += read_terms(lexicon, terms.first + count / 2, 1)->head < head ? count - count / 2 : 0;
+        terms.first += head_at(lexicon, terms.first + count / 2) < head ? count - count / 2 : 0;
     return terms.first;
 }
 
@@ -87,9 +93,13 @@ WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, boo
     if (!text.size) return (WpTermRange){0, begun ? terms.end : 0};
     const uint64_t head = wp_term_head(text), beyond = head + ((uint64_t)1 << (64 - 8 * in_head));
     terms.first = seek_head(lexicon, terms, head);
-    if (terms.first == terms.end || read_terms(lexicon, terms.first, 1)->head >= beyond)
+    if (terms.first == terms.end || head_at(lexicon, terms.first) >= beyond)
         return (WpTermRange){terms.first, terms.first};
-    terms.end = seek_head(lexicon, terms, beyond);
+    /* The end is usually near, so the steps start small. */
+    uint64_t step = 1;
+    while (step < terms.end - terms.first && head_at(lexicon, terms.first + step) < beyond)
+        step *= 4;
+    terms.end = seek_head(lexicon, (WpTermRange){terms.first + step / 4, MIN(terms.first + step, terms.end)}, beyond);
     terms = narrow(lexicon, terms, in_head, wp_span_after(text, in_head));
     if (!begun) terms.end = terms.first + (terms.first < terms.end && !byte_at(lexicon, terms.first, text.size));
     return terms;

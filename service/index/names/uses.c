@@ -1,6 +1,5 @@
 #include "index/names/uses.h"
 #include "base/fold.h"
-#include "model/search/name_keys.h"
 #include "model/search/notability.h"
 #include <math.h>
 #include <xxhash.h>
@@ -24,21 +23,16 @@ typedef WP_VECTOR(Summary) Summaries;
 
 static Role *list_roles(const WpBatch *batch, Summaries *summaries)
 {
-    g_autofree bool *is_indexed = g_new(bool, batch->keys.count + 1);
-    for (uint32_t key = 0; key < batch->keys.count; key++) {
-        const WpSpan text = wp_dictionary_get(&batch->keys, key);
-        g_autofree char *name = g_strndup(text.data, text.size);
-        is_indexed[key] = wp_name_key_weight(name) > 0 || wp_is_street_key(name);
-    }
     Role *roles = g_new(Role, batch->pairs.count + 1);
     g_auto(WpBytes) folded = {0};
     for (uint32_t pair = 0; pair < batch->pairs.count; pair++) {
         const WpPairInfo info = batch->pair_info[pair];
+        const bool is_indexed = info.is_name || info.known == WP_KEY_ADDR_STREET || info.known == WP_KEY_ADDR_PLACE;
         folded.size = 0;
         if (info.known >= WP_KEY_ADDR_HOUSENUMBER) wp_text_add_folded(&folded, wp_batch_value(batch, pair));
         roles[pair] = (Role){.context = wp_context_of_text(wp_bytes_span(&folded)),
-                             .summary = is_indexed[info.key] ? summaries->count : WP_ABSENT};
-        if (is_indexed[info.key]) wp_vector_push(summaries, (Summary){.pair = pair, .box = WP_BOX_EMPTY});
+                             .summary = is_indexed ? summaries->count : WP_ABSENT};
+        if (is_indexed) wp_vector_push(summaries, (Summary){.pair = pair, .box = WP_BOX_EMPTY});
     }
     return roles;
 }

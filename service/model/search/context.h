@@ -5,19 +5,24 @@
 
 typedef uint64_t WpContext;
 
-static inline WpContext wp_context_of_number(uint32_t number)
+/* Words that begin with a digit have a few bits to themselves, or the houses of one street would set them all. */
+enum { WP_CONTEXT_NUMBER_BITS = 8 };
+
+static inline WpContext wp_context_bit(uint32_t value, bool is_number)
 {
-    return (WpContext)1 << (number * 0x9e3779b1U >> 26);
+    const uint64_t hash = (uint32_t)(value * 0x9e3779b1U);
+    return (WpContext)1 << (is_number ? hash * WP_CONTEXT_NUMBER_BITS >> 32
+                                      : WP_CONTEXT_NUMBER_BITS + (hash * (64 - WP_CONTEXT_NUMBER_BITS) >> 32));
 }
 
 static inline WpContext wp_context_of_start(char first, char second)
 {
-    return wp_context_of_number((uint32_t)(uint8_t)first << 24 | (uint32_t)(uint8_t)second << 16);
+    return wp_context_bit((uint32_t)(uint8_t)first << 16 | (uint32_t)(uint8_t)second << 8, g_ascii_isdigit(first));
 }
 
 static inline WpContext wp_context_of_category(WpCategory category)
 {
-    return wp_context_of_number(category);
+    return wp_context_bit(category, false);
 }
 
 /* The words of folded text. One that has a single byte is taken with the next, as it may be typed. */
