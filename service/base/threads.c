@@ -7,6 +7,29 @@ void wp_cond_wait_ms(pthread_cond_t *cond, pthread_mutex_t *mutex, int milliseco
                            &(struct timespec){until_us / G_USEC_PER_SEC, until_us % G_USEC_PER_SEC * 1000});
 }
 
+static pthread_mutex_t pause_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t some_pause_stopped = PTHREAD_COND_INITIALIZER;
+
+bool wp_pause(const WpDeadline *deadline, int milliseconds)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    const int64_t nanoseconds = until.tv_nsec + milliseconds * INT64_C(1000000);
+    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    WP_LOCKED(&pause_mutex);
+    while (!deadline->cancelled &&
+           pthread_cond_clockwait(&some_pause_stopped, &pause_mutex, CLOCK_MONOTONIC, &until) == 0) {
+    }
+    return !deadline->cancelled;
+}
+
+void wp_stop_pausing(WpDeadline *deadline)
+{
+    WP_LOCKED(&pause_mutex);
+    deadline->cancelled = true;
+    pthread_cond_broadcast(&some_pause_stopped);
+}
+
 pthread_t wp_thread_start(void *(*run)(void *), void *data)
 {
     pthread_t thread;

@@ -21,6 +21,11 @@ static inline void wp_mutex_leave(pthread_mutex_t **mutex)
 /* Waits for a signal, or that long. The caller checks its condition again either way. */
 void wp_cond_wait_ms(pthread_cond_t *cond, pthread_mutex_t *mutex, int milliseconds);
 
+/* For a thread that works now and then until it is stopped. Unlike wp_deadline_sleep, the pause does not wake up to
+ * look at the deadline, so only wp_stop_pausing cuts it short. False once that has cancelled the deadline. */
+bool wp_pause(const WpDeadline *deadline, int milliseconds);
+void wp_stop_pausing(WpDeadline *deadline);
+
 pthread_t wp_thread_start(void *(*run)(void *), void *data);
 
 /* `thread` is below the loop's thread count, so it can choose scratch space. */

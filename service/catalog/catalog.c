@@ -7,6 +7,10 @@
 #include "storage/versions.h"
 
 enum { POLL_MS = 1000, TIDY_PERIODS_PER_GRACE = 8 };
+
+/* While the store's fingerprint stays the same, only so many datasets are read at each poll, in turn. */
+enum { READ_IN_TURN = 8 };
+
 #define FIRST_LOOK_S 5.0
 #define MIGRATION_RETRY_S 600.0
 
@@ -24,7 +28,8 @@ typedef struct {
     GError *problem;
     _Atomic int64_t changed_us; /* when `current` last changed, on the monotonic clock */
     int64_t migrate_at_us;      /* after a failed migration, when the next is tried */
-    json_t *damage;             /* from wp_dataset_damage; NULL until the sizes were compared */
+    int64_t tidy_at_us, settled_at_us;
+    json_t *damage; /* from wp_dataset_damage; NULL until the sizes were compared */
 } Dataset;
 
 struct WpCatalog {
@@ -79,7 +84,10 @@ static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version
     WP_LOCKED(&catalog->mutex);
     if (dataset->current != version) {
         const Replaced replaced = {.version = dataset->current, .until_us = wp_now_us() + catalog->storage->grace_us};
-        if (replaced.version) wp_vector_push(&dataset->replaced, replaced);
+        if (replaced.version) {
+            wp_vector_push(&dataset->replaced, replaced);
+            dataset->settled_at_us = replaced.until_us + catalog->storage->grace_us / 2 + 2 * POLL_MS * 1000L;
+        }
         dataset->current = version ? wp_version_ref(version) : NULL;
         dataset->changed_us = wp_now_us();
     }
@@ -178,26 +186,53 @@ static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpDeadline
     dataset->damage = damage;
 }
 
+/* Whether there is work to do for the dataset even though the store has not changed. */
+static bool is_unsettled(WpCatalog *catalog, const Dataset *dataset, int64_t now_us)
+{
+    WP_LOCKED(&catalog->mutex);
+    const WpVersion *current = dataset->current;
+    /* A replaced version is removed after the grace period. */
+    return now_us < dataset->settled_at_us || dataset->problem || !dataset->damage ||
+           json_array_size(dataset->damage) ||
+           (current && (wp_version_needs_indexing(current) || wp_migration_is_due(current->manifest)));
+}
+
+static void look_after(WpCatalog *catalog, Dataset *dataset, bool may_tidy)
+{
+    const bool tidy = may_tidy && wp_now_us() >= dataset->tidy_at_us;
+    if (tidy) dataset->tidy_at_us = wp_now_us() + catalog->storage->grace_us / TIDY_PERIODS_PER_GRACE;
+    g_autoptr(GError) error = NULL;
+    if (follow(catalog, dataset, true, &catalog->deadline, NULL) && tidy &&
+        !wp_tidy(catalog->storage, dataset->name, wp_now_us() - dataset->changed_us, &catalog->deadline, &error) &&
+        !catalog->deadline.cancelled)
+        g_warning("cannot remove old versions of %s: %s", dataset->name, error->message);
+    if (!dataset->damage || json_array_size(dataset->damage)) compare_sizes(catalog, dataset, &catalog->deadline);
+}
+
 static void *follow_store(void *data)
 {
     WpCatalog *catalog = data;
-    int64_t tidy_at_us = wp_now_us() + POLL_MS * 1000L; /* a resumed job first claims the parts that it had stored */
-    do {
-        const bool tidy = wp_now_us() >= tidy_at_us;
-        if (tidy) tidy_at_us = wp_now_us() + catalog->storage->grace_us / TIDY_PERIODS_PER_GRACE;
-        g_autoptr(GPtrArray) datasets = list_datasets(catalog, &catalog->deadline);
-        for (unsigned i = 0; i < datasets->len; i++) {
-            Dataset *dataset = datasets->pdata[i];
-            g_autoptr(GError) error = NULL;
-            if (follow(catalog, dataset, true, &catalog->deadline, NULL) && tidy &&
-                !wp_tidy(catalog->storage, dataset->name, wp_now_us() - dataset->changed_us, &catalog->deadline,
-                         &error) &&
-                !catalog->deadline.cancelled)
-                g_warning("cannot remove old versions of %s: %s", dataset->name, error->message);
-            if (!dataset->damage || json_array_size(dataset->damage))
-                compare_sizes(catalog, dataset, &catalog->deadline);
+    WpStore *store = catalog->storage->store;
+    g_autoptr(GPtrArray) datasets = NULL;
+    uint64_t last_fingerprint = 0;
+    /* Nothing is tidied at the first poll, since a resumed job first claims the parts that it had stored. */
+    for (unsigned poll = 0, turn = 0; !poll || wp_pause(&catalog->deadline, POLL_MS); poll++) {
+        uint64_t fingerprint = 0;
+        const bool has_changed = !store->fingerprint(store, &fingerprint, &catalog->deadline, NULL) || !poll ||
+                                 fingerprint != last_fingerprint || catalog->problem;
+        last_fingerprint = fingerprint;
+        if (has_changed || turn >= datasets->len) {
+            g_clear_pointer(&datasets, g_ptr_array_unref);
+            datasets = list_datasets(catalog, &catalog->deadline);
         }
-    } while (wp_deadline_sleep(&catalog->deadline, POLL_MS, NULL));
+        if (turn >= datasets->len) turn = 0;
+        const int64_t now_us = wp_now_us();
+        for (unsigned i = 0; i < datasets->len; i++)
+            if (has_changed || (i >= turn && i < turn + READ_IN_TURN) ||
+                is_unsettled(catalog, datasets->pdata[i], now_us))
+                look_after(catalog, datasets->pdata[i], poll > 0);
+        turn += READ_IN_TURN;
+    }
     return NULL;
 }
 
@@ -225,7 +260,7 @@ WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads)
 
 void wp_catalog_free(WpCatalog *catalog)
 {
-    catalog->deadline.cancelled = true;
+    wp_stop_pausing(&catalog->deadline);
     pthread_join(catalog->follower, NULL);
     g_tree_unref(catalog->datasets);
     g_clear_error(&catalog->problem);

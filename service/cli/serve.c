@@ -6,9 +6,11 @@
 #include "http/metrics.h"
 #include "http/server.h"
 #include "jobs/unchanged.h"
+#include <poll.h>
 #include <stdio.h>
 
 #define REDRAW_S 0.1
+enum { SIGNAL_CHECK_MS = 500 };
 
 static bool import_file(const WpApi *api, WpJobSpec *spec, const WpDeadline *stop, GError **error)
 {
@@ -100,8 +102,9 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     wp_feeds_start(feeds);
 
     if (!stop->cancelled) print_welcome(api, url, dataset);
-    while (wp_deadline_sleep(stop, INT_MAX, NULL)) {
-    }
+    /* The signal that stops the service also ends the sleep, unless another thread takes it. */
+    while (!stop->cancelled)
+        poll(NULL, 0, SIGNAL_CHECK_MS);
     return true;
 }
 

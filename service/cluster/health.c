@@ -4,6 +4,7 @@
 
 enum { PERIOD_MS = 2000, FAILING_PERIOD_MS = 500, REFUSED_FIRST_MS = 30000, REFUSED_LONGEST_MS = 600000 };
 #define VIEW_CHECK_S 30.0
+#define VIEW_CHECK_S_PER_DATASET 3.0
 #define PROBE_S 3.0
 #define HIVE_PROBE_S 20.0 /* a fresh server takes seconds over its first statements */
 
@@ -47,7 +48,7 @@ static bool move_lagging_views(const WpHealth *health, GError **error)
         g_autofree char *current = lease ? wp_current_read(storage->store, manifest->dataset, &deadline, NULL) : NULL;
         if (g_strcmp0(current, manifest->version) != 0) continue;
         if (!storage->hooks->publish(storage->hooks, manifest, &deadline, error)) return false;
-        version->announce_at_us = wp_seconds_from_now(VIEW_CHECK_S);
+        version->announce_at_us = wp_seconds_from_now(MAX(VIEW_CHECK_S, VIEW_CHECK_S_PER_DATASET * versions->len));
     }
     return true;
 }
@@ -79,7 +80,7 @@ static void *keep_probing(void *data)
     Probe *probe = data;
     WpHealth *health = probe->health;
     int pause_ms = 0;
-    for (bool up = false, first = true; first || wp_deadline_sleep(&health->deadline, pause_ms, NULL); first = false) {
+    for (bool up = false, first = true; first || wp_pause(&health->deadline, pause_ms); first = false) {
         g_autoptr(GError) error = NULL;
         const bool was_up = up;
         up = probe_once(probe, &error);
@@ -110,7 +111,7 @@ WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, WpRedis *r
 
 void wp_health_free(WpHealth *health)
 {
-    health->deadline.cancelled = true;
+    wp_stop_pausing(&health->deadline);
     for (Probe *probe = health->probes; probe < health->probes + WP_SERVER_END; probe++) {
         if (probe->health) pthread_join(probe->thread, NULL);
         g_clear_error(&probe->problem);

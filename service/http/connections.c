@@ -76,7 +76,7 @@ static void inspect(WpConnection *connection, bool headers_too)
 static void *keep_inspecting(void *data)
 {
     WpConnections *connections = data;
-    for (unsigned tick = 0; wp_deadline_sleep(&connections->deadline, TICK_MS, NULL); tick++) {
+    for (unsigned tick = 0; wp_pause(&connections->deadline, TICK_MS); tick++) {
         WP_LOCKED(&connections->mutex);
         for (GList *link = connections->all.head; link; link = link->next)
             inspect(link->data, tick % TICKS_BETWEEN_HEADER_CHECKS == 0);
@@ -94,7 +94,7 @@ WpConnections *wp_connections_new(unsigned limit, unsigned header_s)
 
 void wp_connections_free(WpConnections *connections)
 {
-    connections->deadline.cancelled = true;
+    wp_stop_pausing(&connections->deadline);
     pthread_join(connections->thread, NULL);
     g_free(connections);
 }

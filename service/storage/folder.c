@@ -1,11 +1,14 @@
 #include "base/files.h"
 #include "model/names.h"
 #include "storage/store.h"
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 typedef struct {
     WpStore store;
@@ -49,6 +52,25 @@ static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline G
 {
     g_autofree char *full = locate(store, path);
     return wp_folder_list(full, error);
+}
+
+static bool take_fingerprint(WpStore *store, uint64_t *fingerprint, const WpDeadline *deadline G_GNUC_UNUSED,
+                             GError **error)
+{
+    const char *root = ((Folder *)store)->root;
+    DIR *folder = opendir(root);
+    *fingerprint = 0;
+    if (!folder) return errno == ENOENT || wp_fail_errno(error, "cannot list %s", root);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char path[NAME_MAX + sizeof "/" WP_CURRENT_FILE];
+        stpcpy(stpcpy(path, entry->d_name), "/" WP_CURRENT_FILE);
+        struct stat status;
+        if (fstatat(dirfd(folder), path, &status, 0) != 0) status = (struct stat){.st_size = errno};
+        const uint64_t stamp[] = {status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+        *fingerprint += XXH3_64bits_withSeed(path, strlen(path), XXH3_64bits(stamp, sizeof stamp));
+    }
+    closedir(folder);
+    return true;
 }
 
 static bool remove_tree(WpStore *store, const char *path, const WpDeadline *deadline G_GNUC_UNUSED, GError **error)
@@ -146,6 +168,7 @@ WpStore *wp_folder_store_new(const char *root)
                                  .get = get,
                                  .stat = describe,
                                  .list = list,
+                                 .fingerprint = take_fingerprint,
                                  .remove = remove_tree,
                                  .lease = lease,
                                  .put_fenced = put_fenced,

@@ -4,6 +4,9 @@
 #include "base/bytes.h"
 #include "base/deadline.h"
 
+/* The file in a dataset's folder that names its published version. */
+#define WP_CURRENT_FILE "CURRENT"
+
 typedef struct WpStore WpStore;
 typedef struct WpLease WpLease;
 
@@ -21,6 +24,9 @@ struct WpStore {
     bool (*stat)(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error);
     /* A missing folder has no names. */
     GStrv (*list)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
+    /* A number that changes when a dataset comes or goes, or its CURRENT is replaced. It is far cheaper than reading
+     * those, and may also change for other reasons. */
+    bool (*fingerprint)(WpStore *store, uint64_t *fingerprint, const WpDeadline *deadline, GError **error);
     /* Removes a file or a tree, if it is there. */
     bool (*remove)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
     /* The right to change a dataset, shared by all who give the same job id, and freed by their death. Fails with

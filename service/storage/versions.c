@@ -22,7 +22,7 @@ char *wp_part_path(const char *dataset, const char *version, const char *cell)
 
 static char *current_path(const char *dataset)
 {
-    return g_strdup_printf("%s/CURRENT", dataset);
+    return g_strdup_printf("%s/" WP_CURRENT_FILE, dataset);
 }
 
 char *wp_current_read(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error)

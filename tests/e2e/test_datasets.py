@@ -19,7 +19,7 @@ def test_a_dataset_describes_itself(service, data):
     assert dataset["sizes"] == {
         "source": len(CONTENT),
         "parquet": sum(map(len, data.part_bytes().values())),
-        "index": sum(file.stat().st_size for file in data.index_files()),
+        "index": data.index_size(),
     }
 
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from support import pbf, synthetic
+from support.waiting import eventually
 
 
 def delete_all(data):
@@ -40,6 +41,33 @@ def empty(data):
 def use_another_datasets(data):
     for path in data.index_files():
         shutil.copyfile(data.index_files("other")[0], path)
+
+
+def flip_a_bit_in_each_block(paths):
+    """The end of each file is spared, so that it still opens and the damage is met by a query."""
+    assert paths
+    for path in paths:
+        content = bytearray(path.read_bytes())
+        for at in range(5, len(content) * 3 // 4, 4096):
+            content[at] ^= 0x04
+        path.write_bytes(content)
+
+
+def damage_the_segments(data):
+    flip_a_bit_in_each_block(data.index_files())
+
+
+def damage_the_directory(data):
+    flip_a_bit_in_each_block(data.index_files(pattern="*.directory"))
+
+
+def damage_the_lexicon(data):
+    flip_a_bit_in_each_block(data.index_files(pattern="lexicon"))
+
+
+def delete_all_but_the_segments(data):
+    for path in set(data.index_files(pattern="*")) - set(data.index_files()):
+        path.unlink()
 
 
 def answers(service, queries):
@@ -81,3 +109,59 @@ def test_a_sound_index_is_reused(waypost, serve, data, write_file):
     assert built_by_the_import
     assert serve().count() == 5
     assert identities() == built_by_the_import
+
+
+def numbered_shops(rng, count):
+    """Enough for several row groups, each shop with a name and a tag of its own."""
+    lines = (
+        f"Shop {n} {'abcdefghij'[n % 10] * 3},r{n},{rng.uniform(40, 50):.5f},{rng.uniform(0, 10):.5f}"
+        for n in range(1, count + 1)
+    )
+    return "\n".join(["name,ref,lat,lon", *lines]).encode()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [damage_the_segments, damage_the_directory, damage_the_lexicon, delete_all_but_the_segments],
+)
+def test_damage_inside_a_file_is_never_served_and_is_mended(
+    damage, waypost, serve, data, write_file, rng
+):
+    waypost.import_file(write_file(numbered_shops(rng, 20_000), "shops.csv"), data)
+    numbers = rng.sample(range(1, 20_001), 8)
+
+    def ask(service):
+        found = [service.near(45, 5, tag=f"ref=r{n}")["features"] for n in numbers]
+        found += [service.get(f"/search?q=shop+{n}&limit=1").json()["features"] for n in numbers]
+        found += [[service.get(f"/collections/sample/items/{n}").json()] for n in numbers]
+        return [[feature["id"] for feature in features] for features in found]
+
+    def sound_files():
+        return {path.name: path.stat().st_size for path in data.index_files(pattern="*")}
+
+    sizes = sound_files()
+    damage(data)
+    spoilt = {path: path.read_bytes() for path in data.index_files(pattern="*")}
+    service = serve()
+    assert ask(service) == [[str(n)] for n in numbers] * 3
+
+    def is_mended():
+        now = {path: path.read_bytes() for path in data.index_files(pattern="*")}
+        return now != spoilt and sound_files().keys() == sizes.keys()
+
+    eventually(is_mended, "the index is written again")
+    assert ask(service) == [[str(n)] for n in numbers] * 3
+
+
+def test_a_change_among_many_datasets_is_noticed_out_of_turn(waypost, serve, data, write_file):
+    waypost.import_file(write_file(pbf.extract(synthetic.street(5))), data)
+    for number in range(400):
+        shutil.copytree(data.path / "store/sample", data.path / f"store/copy{number}")
+    service = serve()
+    eventually(lambda: service.get("/readyz").status == 200, "every index is built", 120)
+
+    # In their turns, these two would be read about 25 seconds apart.
+    for name in ("copy100", "copy280"):
+        (data.path / "store" / name / "CURRENT").unlink()
+        path = f"/count?dataset={name}"
+        eventually(lambda path=path: service.get(path).status == 404, f"{name} is gone", 10)

@@ -1,8 +1,9 @@
-/* Edits to the sample's segment file, whose checksums are then made right again. The file is mostly a bitmap, and bytes
+/* Edits to the sample's segment, which is then stored with the right checksums. The file is mostly a bitmap, and bytes
  * that move make nonsense of all that follows, so edits reach further than whole files would. */
 #include "base/files.h"
 #include "codec/geojson.h"
 #include "fuzz.h"
+#include "index/part_file.h"
 #include "index/queries.h"
 #include "index/segment_file.h"
 #include "model/filter_parameters.h"
@@ -10,36 +11,50 @@
 typedef enum { SET_BYTE, SET_WORD, ADD_TO_WORD, FILL_WORDS, CUT_FILE, ACTION_END } Action;
 
 typedef struct {
-    uint8_t array; /* by its place in the file, or after those the header */
+    uint8_t array; /* by its place in the file, or after those the sizes */
     uint8_t action;
     uint16_t position; /* in bytes or words */
     uint32_t value;
 } Edit;
 
-static WpSegment *open_sample(void)
+/* The sample's one segment, and its bytes. */
+typedef struct {
+    WpCheckedFile *file;
+    WpSegmentEntry entry;
+    WpSpan bytes;
+    WpSegment *segment;
+} Sound;
+
+static Sound open_sample(void)
 {
     const WpPartInfo *part = sample()->manifest->parts;
-    g_assert(wp_segment_build(sample()->batch, part->crc32, sample()->segment_path, NULL));
-    g_autoptr(GBytes) file = wp_file_map(sample()->segment_path, NULL);
-    WpSegment *segment = wp_segment_open(file, part);
-    g_assert(segment);
-    return segment;
+    g_auto(WpPartWriter) writer = {0};
+    g_assert(wp_part_writer_open(&writer, sample()->segment_path, NULL) &&
+             wp_part_writer_add(&writer, sample()->batch, NULL) && wp_part_writer_finish(&writer, part, NULL));
+    Sound sound = {.file = wp_part_file_open(sample()->segment_path, part), .entry = writer.entries.items[0]};
+    g_assert(sound.file);
+    sound.bytes = (WpSpan){sound.file->content, sound.entry.size};
+    sound.segment = wp_segment_open(sound.bytes);
+    g_assert(sound.segment);
+    return sound;
 }
 
 static WpSegmentArrays arrays_of(const WpSegment *segment)
 {
-    const WpSegmentHeader *header = g_bytes_get_data(segment->file, NULL);
-    return wp_segment_arrays((WpSegment *)segment, &header->sizes);
+    /* The sizes come just before the first array. */
+    const size_t room = sizeof(WpSegmentSizes) + -sizeof(WpSegmentSizes) % WP_SEGMENT_ALIGNMENT;
+    return wp_segment_arrays((WpSegment *)segment,
+                             (const WpSegmentSizes *)((const char *)segment->batch.points - room));
 }
 
-static void apply(Edit edit, const WpSegment *sound, WpBytes *file)
+static void apply(Edit edit, const Sound *sound, WpBytes *file)
 {
     const size_t array = edit.array % (WP_SEGMENT_ARRAYS + 1);
     char *start = file->data;
-    size_t size = sizeof(WpSegmentHeader);
+    size_t size = sizeof(WpSegmentSizes);
     if (array < WP_SEGMENT_ARRAYS) {
-        const WpSegmentArray edited = arrays_of(sound).of[array];
-        start += (const char *)*edited.start - wp_span_of_gbytes(sound->file).data;
+        const WpSegmentArray edited = arrays_of(sound->segment).of[array];
+        start += edited.size ? (const char *)*edited.start - sound->bytes.data : 0;
         size = edited.size;
     }
     if (size < sizeof(uint32_t)) return; /* the sample leaves some arrays empty */
@@ -50,24 +65,26 @@ static void apply(Edit edit, const WpSegment *sound, WpBytes *file)
     if (action == ADD_TO_WORD) *word += (int8_t)edit.value;
     for (; action == FILL_WORDS && word < words + size / sizeof *words; word++)
         *word = edit.value;
-    if (action == CUT_FILE) file->size = MAX((size_t)((char *)word - file->data), sizeof(WpSegmentHeader));
+    if (action == CUT_FILE) file->size = MAX((size_t)((char *)word - file->data), sizeof(WpSegmentSizes));
 }
 
-static GBytes *forge(const WpSegment *sound, WpSpan edits)
+static void forge(const Sound *sound, WpSpan edits)
 {
-    WpBytes file = {0};
-    const WpSpan bytes = wp_span_of_gbytes(sound->file);
-    wp_bytes_add(&file, bytes.data, bytes.size);
-    g_assert(file.data);
+    g_auto(WpBytes) bytes = {0};
+    wp_bytes_add(&bytes, sound->bytes.data, sound->bytes.size);
+    g_assert(bytes.data);
     for (Edit edit; edits.size >= sizeof edit;) {
         memcpy(&edit, take_bytes(&edits, sizeof edit).data, sizeof edit);
-        apply(edit, sound, &file);
+        apply(edit, sound, &bytes);
     }
-    WpSegmentHeader *header = (WpSegmentHeader *)file.data;
-    header->file_size = file.size;
-    header->body_crc32 = wp_crc32(0, wp_span_after(wp_bytes_span(&file), sizeof *header));
-    header->header_crc32 = wp_crc32(0, (WpSpan){file.data, offsetof(WpSegmentHeader, header_crc32)});
-    return wp_bytes_steal(&file);
+    WpSegmentEntry entry = sound->entry;
+    entry.size = bytes.size;
+    g_auto(WpPartWriter) writer = {0};
+    wp_vector_push(&writer.entries, entry);
+    g_assert(wp_part_writer_open(&writer, sample()->segment_path, NULL) &&
+             wp_checked_write(&writer.file, wp_bytes_span(&bytes), NULL) &&
+             wp_checked_align(&writer.file, WP_SEGMENT_ALIGNMENT, NULL) &&
+             wp_part_writer_finish(&writer, sample()->manifest->parts, NULL));
 }
 
 static void add_hits(const WpHits *hits, WpBytes *answers)
@@ -117,37 +134,29 @@ static void ask_everything(WpIndex *index, WpBytes *answers)
     ask(index, query_of("", "", "CASEI(name) LIKE '%_b%' OR level < 0 OR \"x y\" = 'last'", WP_ANYWHERE_MM), answers);
     ask(index, query_of("amenity=bar", "", "kind <> 'way' AND lat > 0", WP_ANYWHERE_MM), answers);
 
-    const WpTextIndex *words = &wp_index_segment(index, 0, NULL, NULL)->words;
-    WP_AUTO_VECTOR WpTermRanges terms = {0};
-    wp_vector_push(&terms, wp_terms_find(words, SPAN("a"), false, true));
-    wp_terms_find_similar(words, SPAN("cafeaerx"), true, &terms, &(WpWorkMeter){0});
-    WP_FOR_EACH (range, &terms)
-        wp_bytes_add_u32(answers, wp_terms_pair_count(words, *range));
-
     /* Writing every place would take most of the time. The first few have nearly every pair between them. */
     g_auto(WpQuery) all = wp_query_of_all();
     g_auto(WpHits) page = {0};
     g_assert(wp_index_list(index, &all, &(WpRowPosition){0}, &(bool){false}, &page, NULL, NULL));
     add_hits(&page, answers);
 
-    g_autoptr(json_t) summary = wp_index_summary(index, 1, NULL, NULL);
+    g_autoptr(json_t) summary = wp_index_summary(index, NULL, NULL);
     g_autofree char *kept = g_build_filename(wp_index_folder(index), "summary", NULL);
     g_assert(summary && wp_path_remove(kept, NULL));
     wp_json_add(answers, summary);
 }
 
-static GBytes *answers_from(GBytes *file)
+static GBytes *ask_stored(void)
 {
-    const WpSpan bytes = wp_span_of_gbytes(file);
-    g_assert(wp_file_replace(sample()->segment_path, &bytes, 1, false, NULL));
     WpIndex *index = wp_index_new(sample()->index_root, sample()->manifest->layers, sample()->store);
-    const WpSegment *segment = wp_index_segment(index, 0, NULL, NULL);
+    const WpSegment *segment = wp_index_segment(index, wp_index_segment_node(index, 0, NULL, NULL), NULL, NULL);
     g_assert(segment);
     /* Within a mapped file, ASan would not see a read that runs from one array into the next. */
     const WpSegmentArrays arrays = arrays_of(segment);
     g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(free);
     for (const WpSegmentArray *array = arrays.of; array < arrays.of + WP_SEGMENT_ARRAYS; array++) {
-        void *copy = memcpy(malloc(MAX(array->size, 1)), *array->start, array->size);
+        if (!array->size) continue;
+        void *copy = memcpy(malloc(array->size), *array->start, array->size);
         g_ptr_array_add(copies, copy);
         *array->start = copy;
     }
@@ -159,18 +168,19 @@ static GBytes *answers_from(GBytes *file)
 
 static void run(WpSpan input)
 {
-    static WpSegment *sound;
+    static Sound sound;
     static GBytes *right_answers;
-    if (!sound) {
+    if (!sound.file) {
         sound = open_sample();
-        right_answers = answers_from(sound->file);
+        right_answers = ask_stored();
     }
-    g_autoptr(GBytes) file = forge(sound, input);
-    WpSegment *trusted = wp_segment_open(file, sample()->manifest->parts);
-    if (trusted) wp_segment_free(trusted);
+    forge(&sound, input);
+    g_autoptr(WpCheckedFile) file = wp_part_file_open(sample()->segment_path, sample()->manifest->parts);
+    g_assert(file);
+    g_autofree WpSegment *trusted = wp_part_file_segment(file, 0, sound.entry.box, sound.entry.rows);
     /* A rebuild is slow and always the same, so only a lone edit goes on to it. */
     if (!trusted && input.size != sizeof(Edit)) return;
-    g_autoptr(GBytes) answers = answers_from(file);
+    g_autoptr(GBytes) answers = ask_stored();
     g_assert(trusted || g_bytes_equal(answers, right_answers));
 }
 

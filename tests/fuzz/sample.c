@@ -1,5 +1,6 @@
 #include "codec/parquet/parquet.h"
 #include "fuzz.h"
+#include "index/part_file.h"
 #include "storage/versions.h"
 
 enum { ROWS = 150, ROWS_ACROSS = 12, STEP_E7 = 2500000 }; /* a tree of three levels, and two blocks of names */
@@ -61,7 +62,7 @@ const Sample *sample(void)
                     .manifest = NULL,
                     .store = wp_folder_store_new(store),
                     .index_root = scratch_path("index")};
-    made.segment_path = wp_segment_path(made.index_root, "sample", "1", "c00000");
+    made.segment_path = wp_part_file_path(made.index_root, "sample", "1", "c00000");
     store_part(&made);
     return &made;
 }

@@ -3,6 +3,7 @@
 #include "base/fold.h"
 #include "base/text.h"
 #include "fuzz.h"
+#include "index/names/lexicon.h"
 
 enum { WITH_ORIGIN = 1, IN_GERMAN = 2, FILTERED = 4, LIMIT = 5 };
 
@@ -12,6 +13,7 @@ static WpVersion *sample_version(void)
     for (WpLayer layer = 0; !version.manifest && layer < WP_LAYER_END; layer++)
         version.indexes[layer] =
             wp_index_new(sample()->index_root, &sample()->manifest->layers[layer], sample()->store);
+    if (!version.manifest) wp_lexicon_file_init(&version.lexicon, version.indexes);
     version.manifest = sample()->manifest;
     return &version;
 }

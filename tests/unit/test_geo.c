@@ -1,4 +1,5 @@
 /* Every short cut in geo/ against the plain distance. */
+#include "geo/ball.h"
 #include "geo/hilbert.h"
 #include "geo/sphere.h"
 #include "unit.h"
@@ -30,15 +31,23 @@ TEST(estimates_never_contradict_the_distance)
         const WpOrigin origin = wp_origin_at(wp_degrees(from.lon_e7), wp_degrees(from.lat_e7));
         const int64_t distance_mm = wp_distance_mm(&origin, to);
         const WpHaversineRange ring = wp_haversine_range_at(distance_mm);
-        double haversines[WP_HAVERSINE_BATCH];
-        wp_haversines(&origin, (WpPoint[WP_HAVERSINE_BATCH]){to}, haversines);
-        assert_true(haversines[0] >= ring.below && haversines[0] <= ring.above);
-
         const WpSphereBox bounds =
             wp_sphere_box_of(wp_box_union(wp_box_of_point(point_near(random, to)),
                                           wp_box_union(wp_box_of_point(to), wp_box_of_point(point_near(random, to)))));
         assert_true(wp_sphere_box_nearest(&bounds, &origin) <= ring.above);
         assert_true(wp_sphere_box_farthest(&bounds, &origin) >= ring.below);
+        const WpBox boxes[WP_BOX_BATCH] = {wp_box_of_point(to), bounds.box,
+                                           wp_box_union(bounds.box, wp_box_of_point(awkward_point(random)))};
+        double nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
+        wp_boxes_nearest(&origin, boxes, nearest);
+        wp_boxes_farthest(&origin, boxes, farthest);
+        assert_true(nearest[0] >= ring.below && farthest[0] <= ring.above &&
+                    wp_haversine_surely_beyond(nearest[0]) >= ring.above);
+        for (int i = 0; i < 3; i++)
+            assert_true(nearest[i] <= ring.above && farthest[i] >= ring.below);
+        const WpBall here = wp_ball_around(wp_box_of_point(from)), there = wp_ball_around(boxes[2]);
+        assert_true(wp_ball_gap(&here, &there) <= 2 * sqrt(ring.above));
+        assert_true(wp_hilbert_key(to) < wp_hilbert_key_of_shape(from, WP_BOX_WORLD) >> 60 << 60);
         const WpExtent extent = wp_extent_around(&origin, distance_mm);
         assert_int_equal(wp_extent_cover(&extent, wp_box_of_point(to)), WP_COVERAGE_ALL);
     }

@@ -46,8 +46,28 @@ TEST(order_and_cuts_depend_on_neither_memory_nor_threads)
     assert_memory_equal(in_memory.items, on_disk.items, on_disk.count * sizeof(WpSlice));
 }
 
+static bool check_rising(void *last, const void *record, GError **error G_GNUC_UNUSED)
+{
+    assert_int_equal(*(const int *)record, ++*(int *)last);
+    return true;
+}
+
+TEST(a_merge_visits_ties_in_their_order_across_runs)
+{
+    g_autoptr(WpSorter) sorter = wp_sorter_new(g_get_tmp_dir(), 1, 3);
+    wp_sorter_order_ties(sorter, compare_numbers);
+    for (int i = 0; i < COUNT; i++) {
+        const int number = i * 7919 % COUNT;
+        *(int *)wp_sorter_add(sorter, i % 3, number / CROWD, sizeof number, NULL) = number;
+    }
+    int last = -1;
+    assert_true(wp_sorter_merge(sorter, check_rising, &last, NULL));
+    assert_int_equal(last, COUNT - 1);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(order_and_cuts_depend_on_neither_memory_nor_threads)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(order_and_cuts_depend_on_neither_memory_nor_threads),
+                                       cmocka_unit_test(a_merge_visits_ties_in_their_order_across_runs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,17 +1,12 @@
-#include "base/files.h"
-#include "codec/parquet/parquet.h"
 #include "index/queries.h"
-#include "places.h"
-#include "storage/versions.h"
+#include "stored.h"
 
-enum { PARTS = 3, ROWS = 1500, ROUNDS = 150 };
+enum { PARTS = 11, ROWS = 700, ROUNDS = 150 };
 
-/* An index of random places in a temporary folder. Each part has them crowded around its own spots. */
+/* An index of random places. Each part has them crowded around its own spots. */
 typedef struct {
-    char *folder;
-    WpStore *store;
+    Stored stored;
     WpBatchBuilder *builders[PARTS];
-    WpManifest *manifest;
     WpIndex *index;
 } Fixture;
 
@@ -26,46 +21,53 @@ static WpPoint random_point(GRand *random, int spot)
     return point;
 }
 
-static WpPartInfo store_part(Fixture *fixture, int part, GRand *random)
+/* A triangle, as an area or a line, from a few metres to hundreds of kilometres across. */
+static const WpShape *random_shape(GRand *random, WpPoint corner, WpU32Vector *words)
+{
+    const int32_t size = 100 << g_rand_int_range(random, 0, 20);
+    const WpPoint other = {corner.lon_e7 + (corner.lon_e7 > 0 ? -size : size),
+                           corner.lat_e7 + (corner.lat_e7 > 0 ? -size : size)};
+    g_auto(WpPaths) paths = {0};
+    const WpPoint points[] = {corner, {other.lon_e7, corner.lat_e7}, other, corner};
+    for (size_t i = 0; i < G_N_ELEMENTS(points); i++)
+        wp_paths_add_point(&paths, points[i]);
+    wp_paths_end(&paths, g_rand_boolean(random) ? WP_PATH_OUTER : WP_PATH_LINE);
+    return wp_shape_pack(&paths, words);
+}
+
+static void store_part(Fixture *fixture, int part, GRand *random)
 {
     static const char *const tags[] = {"amenity=cafe|name=Alpha", "amenity=bar;cafe|seats=30", "shop=bakery|name=Beta",
                                        "amenity=bench", "seats=4"};
     WpBatchBuilder *builder = fixture->builders[part] = wp_batch_builder_new();
-    for (int row = 0; row < ROWS; row++)
-        add_place(builder, row % 3, part * ROWS + row, random_point(random, part + row / 500),
-                  tags[g_rand_int_range(random, 0, G_N_ELEMENTS(tags))]);
-    const WpBatch *batch = wp_batch_builder_view(builder);
-    g_autoptr(GBytes) parquet = wp_parquet_write(batch, WP_PARQUET_ZSTD);
-    const WpSpan bytes = wp_span_of_gbytes(parquet);
-    const WpPartInfo info = wp_part_describe(WP_LAYER_PLACES, part, batch, parquet);
-    g_autofree char *path = wp_part_path("sample", "1", info.cell);
-    assert_true(fixture->store->put(fixture->store, path, bytes, NULL, NULL));
-    return info;
+    g_autoptr(WpBatchBuilder) points = wp_batch_builder_new();
+    g_auto(WpBytes) packed = {0};
+    WP_AUTO_VECTOR WpU32Vector words = {0};
+    for (int row = 0; row < ROWS; row++) {
+        const char *own =
+            g_rand_int_range(random, 0, 2000) ? tags[g_rand_int_range(random, 0, G_N_ELEMENTS(tags))] : "shop=rare;odd";
+        add_place(points, row % 3, part * ROWS + row, random_point(random, part + row / 250), own);
+        WpPlaceView place = wp_batch_place(wp_batch_builder_view(points), row, &packed);
+        if (part % 2 && row % 9 == 0) place.shape = random_shape(random, place.point, &words);
+        assert_true(wp_batch_builder_add(builder, &place, NULL));
+    }
+    /* From one segment to so many that they need a tree of their own. */
+    stored_add_part(&fixture->stored, wp_batch_builder_view(builder), ROWS / (1 + part * part));
 }
 
 static void fixture_init(Fixture *fixture, GRand *random)
 {
-    fixture->folder = g_dir_make_tmp("waypost-XXXXXX", NULL);
-    fixture->store = wp_folder_store_new(fixture->folder);
-    WpPartInfo parts[PARTS];
     for (int part = 0; part < PARTS; part++)
-        parts[part] = store_part(fixture, part, random);
-    g_autoptr(json_t) members = json_pack("{s:s, s:s, s:s, s:{s:i, s:i}}", "dataset", "sample", "version", "1",
-                                          "objects", "all", "source", "size", 0, "crc32", 0);
-    g_autoptr(GBytes) text = wp_manifest_write(members, parts, PARTS, 1);
-    fixture->manifest = wp_manifest_parse(wp_span_of_gbytes(text), NULL);
-    fixture->index = wp_index_new(fixture->folder, fixture->manifest->layers, fixture->store);
+        store_part(fixture, part, random);
+    stored_open(&fixture->stored);
+    fixture->index = fixture->stored.version->indexes[WP_LAYER_PLACES];
 }
 
 static void fixture_clear(Fixture *fixture)
 {
-    wp_index_free(fixture->index);
-    wp_manifest_free(fixture->manifest);
+    stored_clear(&fixture->stored);
     for (int part = 0; part < PARTS; part++)
         wp_batch_builder_free(fixture->builders[part]);
-    fixture->store->free(fixture->store);
-    assert_true(wp_path_remove(fixture->folder, NULL));
-    g_free(fixture->folder);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
 
@@ -76,7 +78,10 @@ static WpQuery random_query(GRand *random)
                                           "tag=amenity&q=alp",
                                           "where=seats > 10 OR shop IS NOT NULL",
                                           "bbox=179,-20,-179,0",
-                                          "tag=absent"};
+                                          "tag=absent",
+                                          "tag=shop=rare,bakery&category=shopping",
+                                          "tag=shop=odd",
+                                          "q=eta"};
     WpQuery query = wp_query_of_all();
     const WpPoint origin = random_point(random, g_rand_int_range(random, 0, 5));
     query.origin = wp_origin_at(wp_degrees(origin.lon_e7), wp_degrees(origin.lat_e7));
@@ -90,6 +95,7 @@ static int nearer_first(const void *left, const void *right)
 {
     const WpSortKey *a = left, *b = right;
     if (a->distance_mm != b->distance_mm) return a->distance_mm < b->distance_mm ? -1 : 1;
+    if (a->area != b->area) return a->area < b->area ? -1 : 1;
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : (int)(a->id - b->id);
 }
 
@@ -101,9 +107,11 @@ static SortKeys scan(const Fixture *fixture, const WpQuery *query)
     for (int part = 0; part < PARTS; part++) {
         const WpBatch *batch = wp_batch_builder_view(fixture->builders[part]);
         for (uint32_t row = 0; row < batch->rows; row++) {
-            const WpSortKey key = {.distance_mm = wp_distance_mm(&query->origin, batch->points[row]),
-                                   .id = batch->ids[row],
-                                   .kind = batch->kinds[row]};
+            const WpShape *shape = wp_batch_shape(batch, row);
+            WpSortKey key = {.distance_mm = wp_batch_distance_mm(batch, row, &query->origin),
+                             .id = batch->ids[row],
+                             .kind = batch->kinds[row]};
+            if (shape && !key.distance_mm) key.area = wp_load_u32(&shape->area_m2);
             if (key.distance_mm <= query->radius_mm && wp_filter_matches(query->filter, batch, row, &(WpWorkMeter){0}))
                 wp_vector_push(&found, key);
         }
@@ -118,6 +126,8 @@ TEST(pages_of_nearest_places_and_counts_equal_a_scan)
     g_auto(Fixture) fixture = {0};
     fixture_init(&fixture, random);
     for (int round = 0; round < ROUNDS; round++) {
+        /* The first rounds have no directory. */
+        if (round == ROUNDS / 3) assert_true(wp_version_complete_index(fixture.stored.version, 2, NULL, NULL));
         g_auto(WpQuery) query = random_query(random);
         WP_AUTO_VECTOR SortKeys expected = scan(&fixture, &query);
         g_auto(WpGroupCounts) counts = {0};
@@ -135,10 +145,26 @@ TEST(pages_of_nearest_places_and_counts_equal_a_scan)
     }
 }
 
+TEST(every_id_is_found_with_its_kind_alone)
+{
+    g_autoptr(GRand) random = seeded_random();
+    g_auto(Fixture) fixture = {0};
+    fixture_init(&fixture, random);
+    for (int round = 0; round < ROUNDS; round++) {
+        if (round == ROUNDS / 3) assert_true(wp_version_complete_index(fixture.stored.version, 2, NULL, NULL));
+        const int id = g_rand_int_range(random, 0, (PARTS + 1) * ROWS), kind = g_rand_int_range(random, 0, 3);
+        WpHit hit;
+        assert_true(wp_index_find(fixture.index, kind, id, &hit, NULL, NULL));
+        assert_int_equal(hit.batch ? hit.batch->ids[hit.row] : -1,
+                         id < PARTS * ROWS && id % ROWS % 3 == kind ? id : -1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pages_of_nearest_places_and_counts_equal_a_scan),
+        cmocka_unit_test(every_id_is_found_with_its_kind_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

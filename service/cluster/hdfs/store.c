@@ -138,6 +138,13 @@ static bool describe(WpStore *store, const char *path, WpFileInfo *info, const W
     return true;
 }
 
+/* The listing has the time of each dataset's folder, and that moves when a file is renamed into it. */
+static bool take_fingerprint(WpStore *store, uint64_t *fingerprint, const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *root = locate(store, "");
+    return wp_webhdfs_hash_listing(((Hdfs *)store)->hdfs, root, fingerprint, deadline, error);
+}
+
 static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
@@ -213,6 +220,7 @@ WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double retry_s)
                              .get = get,
                              .stat = describe,
                              .list = list,
+                             .fingerprint = take_fingerprint,
                              .remove = remove_tree,
                              .lease = lease,
                              .put_fenced = put_fenced,

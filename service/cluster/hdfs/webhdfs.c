@@ -1,5 +1,6 @@
 #include "cluster/hdfs/webhdfs.h"
 #include "base/text.h"
+#include <xxhash.h>
 
 enum { SILENCE_S = 15 };
 #define REPLY_MAX ((size_t)4 << 30)
@@ -234,6 +235,16 @@ json_t *wp_webhdfs_list(WpWebHdfs *hdfs, const char *path, const WpDeadline *dea
                      active_namenode(hdfs)->authority);
     g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;
+}
+
+bool wp_webhdfs_hash_listing(WpWebHdfs *hdfs, const char *path, uint64_t *hash, const WpDeadline *deadline,
+                             GError **error)
+{
+    g_auto(WpHttpReply) reply = {0};
+    g_autoptr(GError) cause = NULL;
+    const bool listed = ask_namenode(hdfs, "GET", path, "LISTSTATUS", ANSWER, &reply, deadline, &cause);
+    *hash = listed ? XXH3_64bits(reply.body.data, reply.body.size) : 0;
+    return listed || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }
 
 bool wp_webhdfs_delete(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)

@@ -25,6 +25,10 @@ WP_MUST_USE bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const
 WP_MUST_USE json_t *wp_webhdfs_call(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
                                     const WpDeadline *deadline, GError **error);
 
+/* A hash of the listing as it was sent, or 0 for a missing folder. */
+WP_MUST_USE bool wp_webhdfs_hash_listing(WpWebHdfs *hdfs, const char *path, uint64_t *hash, const WpDeadline *deadline,
+                                         GError **error);
+
 /* An array of FileStatus objects, empty for a missing folder. */
 WP_MUST_USE json_t *wp_webhdfs_list(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error);
 

@@ -61,8 +61,13 @@ class DataFolder:
         )
         return sorted(places, key=by_identity)
 
-    def index_files(self, dataset="sample"):
-        return sorted(self.path.glob(f"index/{dataset}/{self.current(dataset)}/*.idx"))
+    def index_files(self, dataset="sample", pattern="*.idx"):
+        """By default, those of the parts."""
+        return sorted(self.path.glob(f"index/{dataset}/{self.current(dataset)}/{pattern}"))
+
+    def index_size(self):
+        files = self.index_files(pattern="*")
+        return sum(file.stat().st_size for file in files if file.name != "summary")
 
     def work_files(self):
         return list(self.path.glob("work/*"))

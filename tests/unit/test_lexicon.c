@@ -1,0 +1,102 @@
+#include "index/names/terms.h"
+#include "model/search/slips.h"
+#include "stored.h"
+
+enum { WORDS = 3000 };
+
+/* From few letters, so that many words are alike. */
+static char *random_word(GRand *random)
+{
+    static const char *const letters[] = {"a", "b", "c", "ж"};
+    GString *word = g_string_new(NULL);
+    for (int left = g_rand_int_range(random, 2, 12); left; left--)
+        g_string_append(word, letters[g_rand_int_range(random, 0, G_N_ELEMENTS(letters))]);
+    return g_string_free(word, FALSE);
+}
+
+static int slips(const char *typed, const char *other)
+{
+    return wp_slips_between(wp_span_of_text(typed), wp_span_of_text(other));
+}
+
+TEST(one_slip_is_forgiven_from_five_letters_and_two_from_nine)
+{
+    assert_int_equal(slips("cafe", "cafa"), -1);
+    assert_int_equal(slips("hotl", "hotel"), 1);
+    assert_int_equal(slips("hoetl", "hotel"), 1);
+    assert_int_equal(slips("аптэка", "аптека"), 1);
+    assert_int_equal(slips("hatal", "hotel"), -1);
+    assert_int_equal(slips("restarant", "restuarants"), 2);
+    assert_int_equal(slips("12345", "12346"), -1);
+}
+
+/* The whole table, with no band and no early end. */
+static unsigned count_slips(const gunichar *a, long a_size, const gunichar *b, long b_size)
+{
+    unsigned table[16][16];
+    for (long i = 0; i <= a_size; i++)
+        for (long k = 0; k <= b_size; k++) {
+            table[i][k] =
+                !i || !k ? i + k
+                         : MIN(MIN(table[i - 1][k], table[i][k - 1]) + 1, table[i - 1][k - 1] + (a[i - 1] != b[k - 1]));
+            if (i > 1 && k > 1 && a[i - 1] == b[k - 2] && a[i - 2] == b[k - 1])
+                table[i][k] = MIN(table[i][k], table[i - 2][k - 2] + 1);
+        }
+    return table[a_size][b_size];
+}
+
+TEST(slips_are_the_edit_distance_where_that_is_forgiven)
+{
+    g_autoptr(GRand) random = seeded_random();
+    for (int round = 0; round < 100000; round++) {
+        g_autofree char *typed = random_word(random), *other = random_word(random);
+        long typed_size, other_size;
+        g_autofree gunichar *a = g_utf8_to_ucs4_fast(typed, -1, &typed_size),
+                            *b = g_utf8_to_ucs4_fast(other, -1, &other_size);
+        const unsigned count = count_slips(a, typed_size, b, other_size);
+        const unsigned allowed = wp_slips_allowed(MIN(MAX(typed_size, other_size), typed_size + 1));
+        if (wp_slips_allowed(typed_size + 1)) assert_int_equal(slips(typed, other), count <= allowed ? (int)count : -1);
+    }
+}
+
+TEST(the_index_finds_what_a_look_at_every_word_finds)
+{
+    g_autoptr(GRand) random = seeded_random();
+    g_autoptr(WpBatchBuilder) builder = wp_batch_builder_new();
+    for (int row = 0; row < WORDS; row++) {
+        g_autofree char *word = random_word(random), *tags = g_strconcat("name=", word, NULL);
+        add_place(builder, WP_KIND_NODE, row, (WpPoint){0}, tags);
+    }
+    const WpBatch *batch = wp_batch_builder_view(builder);
+    g_auto(Stored) stored = {0};
+    stored_add_part(&stored, batch, WORDS / 4);
+    stored_open(&stored);
+    WpLexicon index;
+    assert_true(wp_lexicon_open(&index, &stored.version->lexicon, stored.version->indexes, NULL, NULL));
+    for (int round = 0; round < 200; round++) {
+        g_autofree char *typed = random_word(random);
+        size_t similar = 0, close = 0, begun = 0;
+        for (uint32_t pair = 0; pair < batch->pairs.count; pair++) {
+            const int count = slips(typed, wp_batch_value(batch, pair).data);
+            similar += count >= 0;
+            close += count == 0 || count == 1;
+            begun += g_str_has_prefix(wp_batch_value(batch, pair).data, typed);
+        }
+        WP_AUTO_VECTOR WpTermRanges found = {0};
+        wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, WP_SLIPS_MAX, &found, &(WpWorkMeter){0});
+        assert_int_equal(found.count, similar);
+        found.count = 0;
+        wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, 1, &found, &(WpWorkMeter){0});
+        assert_int_equal(found.count, close);
+        assert_int_equal(wp_terms_name_count(&index, wp_terms_find(&index, wp_span_of_text(typed), round % 2, true)),
+                         begun);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(one_slip_is_forgiven_from_five_letters_and_two_from_nine),
+                                       cmocka_unit_test(slips_are_the_edit_distance_where_that_is_forgiven),
+                                       cmocka_unit_test(the_index_finds_what_a_look_at_every_word_finds)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
