@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { LISTED = 100, COUNTED = 4 * LISTED, NOMINEES_MAX = 1 << 16 };
+enum { LISTED = 100, COUNTED = 4 * LISTED, NOMINEES_MAX = 1 << 16, PAIR_BYTES_MAX = 1000 };
 
 typedef struct {
     WpSpan pair;
@@ -26,7 +26,7 @@ static uint64_t count_in(const WpSegment *segment, WpSpan pair)
 
 /* The pairs that some segments have named, each with its count in those. */
 typedef struct {
-    WpDictionaryBuilder hashes; /* not the pairs themselves, which may be long */
+    WpDictionaryBuilder hashes; /* which take less room than the pairs */
     TagCounts counts;
 } Nominees;
 
@@ -57,7 +57,7 @@ static json_t *find_common_tags(const WpSegments *segments)
         for (const uint32_t *pair = segment->common_pairs; pair < segment->common_pairs + segment->common_count;
              pair++) {
             const WpSpan text = wp_dictionary_get(&segment->batch.pairs, *pair);
-            nominate(&nominees, (TagCount){.pair = text, .count = count_in(segment, text)});
+            if (text.size <= PAIR_BYTES_MAX) nominate(&nominees, (TagCount){.pair = text, .count = count_in(segment, text)});
         }
         if (nominees.counts.count > NOMINEES_MAX) keep_commonest(&nominees, NOMINEES_MAX / 4);
     }

@@ -98,7 +98,7 @@ def run(setting):
     WAYPOST.import_file(setting.pbf, data, "--objects", "nodes")
     points = query_points.choose(data, setting.seed, POINTS)
     with private_server(**SETTINGS) as server, serve_folder(WAYPOST, data) as service:
-        Postgis(server, setting, points)
+        Postgis(server, setting, data, points)
         met = [compare_batch(setting, service, server, points)]
         met.append(compare_route(setting, service, server, points[0]))
     WAYPOST.import_file(setting.pbf, whole, "--objects", "all")

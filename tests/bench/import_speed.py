@@ -1,23 +1,25 @@
-"""A whole import, index included, beside inflating alone and osmium merely filtering."""
+"""A whole import, index included, beside the last release and osmium."""
 
 import os
 import shutil
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 
-from measuring import alternate, report, report_ceiling
-from support.folder import DataFolder
+import release
+from measuring import alternate, report, report_ratio
+from support.folder import LAYERS, DataFolder
 from support.oracle import PLACE_KEYS
 from support.paths import RELEASE_BINARY
 
-MOST_TIMES_FLOOR = {"nodes": 3, "all": 5}
-# osmium cannot ask for two keys at once, so it is spared the named buildings.
-OSMIUM_FILTERS = {
-    "nodes": ["-R", "n/*"],
-    "all": ["n/*", "wr/" + ",".join(sorted(PLACE_KEYS))],
-}
+# osmium cannot ask for two keys at once, so for named streets and areas it takes all that is named.
+OSMIUM_FILTERS = [
+    "n/*",
+    "wr/" + ",".join(sorted({*PLACE_KEYS, "name", "addr:housenumber"})),
+    "wr/boundary=administrative",
+]
 
 
 @dataclass(frozen=True)
@@ -58,42 +60,59 @@ def build_floor(folder):
     return program
 
 
-def compare(setting, floor, objects):
-    data = DataFolder(setting.scratch / "data")
-
-    def waypost():
+def importer(setting, program, data, objects):
+    def run():
         shutil.rmtree(data.path, ignore_errors=True)
         flags = ["--data", data.path, "--dataset", "sample", "--objects", objects]
-        return measure(RELEASE_BINARY, "import", setting.pbf, *flags)
+        return measure(program, "import", setting.pbf, *flags)
+
+    return run
+
+
+def osmium(setting):
+    def run():
+        filtered, exported = setting.scratch / "out.pbf", setting.scratch / "out.geojsonseq"
+        flags = ["--no-progress", "-O", "-o"]
+        steps = (
+            measure("osmium", "tags-filter", setting.pbf, *OSMIUM_FILTERS, *flags, filtered),
+            measure("osmium", "export", filtered, *flags, exported),
+        )
+        wall_s, cpu_s, peak_mb = zip(*map(astuple, steps), strict=True)
+        return Usage(sum(wall_s), sum(cpu_s), max(peak_mb))
+
+    return run
+
+
+def compare(setting, floor, objects, label, peer, target):
+    data = DataFolder(setting.scratch / "data")
 
     def inflate():
         os.sync()
         cores = str(len(os.sched_getaffinity(0)))
-        return float(subprocess.check_output([floor, setting.pbf, objects, cores]))
+        blobs = "nodes" if objects == "nodes" else "all"
+        return float(subprocess.check_output([floor, setting.pbf, blobs, cores]))
 
-    def osmium():
-        flags = ["--no-progress", "-O", "-o", setting.scratch / "out.pbf"]
-        return measure("osmium", "tags-filter", setting.pbf, *OSMIUM_FILTERS[objects], *flags)
-
-    ours, floors, theirs = alternate(setting.rounds, waypost, inflate, osmium)
+    waypost = importer(setting, RELEASE_BINARY, data, objects)
+    ours, floors, theirs = alternate(setting.rounds, waypost, inflate, peer)
+    parquet = (part for layer in LAYERS for part in data.parts(layer=layer).values())
     print(
         f"  objects={objects}: {data.manifest()['counts']['places']:,} places, "
-        f"{megabytes(data.parts().values()):,.1f} MB of Parquet, "
-        f"{megabytes(data.index_files()):,.1f} MB of index"
+        f"{megabytes(parquet):,.1f} MB of Parquet, {data.index_size() / 1e6:,.1f} MB of index"
     )
     report_usage("waypost import", ours)
-    report_usage("osmium tags-filter", theirs)
+    report_usage(label, theirs)
     report("inflating alone", floors, "s", 3)
-
-    def against_floor(runs):
-        return [usage.wall_s / floor_s for usage, floor_s in zip(runs, floors, strict=True)]
-
-    report("osmium against the floor", against_floor(theirs), "x")
-    most = MOST_TIMES_FLOOR[objects]
-    return report_ceiling("Waypost against the floor", against_floor(ours), "x", most)
+    times = [[usage.wall_s for usage in runs] for runs in (theirs, ours)]
+    return report_ratio("Waypost against that peer", *times, target)
 
 
 def run(setting):
     floor = build_floor(setting.scratch)
-    targets_met = [compare(setting, floor, objects) for objects in MOST_TIMES_FLOOR]
+    earlier = partial(importer, setting, release.binary(), DataFolder(setting.scratch / "earlier"))
+    comparisons = [
+        ("nodes", f"{release.COMMIT}, nodes", earlier("nodes"), 1.3),
+        ("pois", f"{release.COMMIT}, all", earlier("all"), 1),
+        ("all", "osmium tags-filter and export", osmium(setting), 6),
+    ]
+    targets_met = [compare(setting, floor, *each) for each in comparisons]
     return all(targets_met)

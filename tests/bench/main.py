@@ -12,8 +12,11 @@ import cluster_import
 import export_speed
 import geojson_speed
 import hive_speed
+import idle
 import import_speed
 import join_speed
+import many_parts
+import memory
 import page_cost
 import query_rate
 import scale
@@ -28,6 +31,9 @@ BENCHMARKS = {
     "import": import_speed.run,
     "updates": update_speed.run,
     "queries": query_rate.run,
+    "parts": many_parts.run,
+    "memory": memory.run,
+    "idle": idle.run,
     "answers": answer_speed.run,
     "tiles": tile_cost.run,
     "pages": page_cost.run,
@@ -55,7 +61,7 @@ def parse_arguments():
     parser.add_argument("--seconds", type=int, default=5, help="length of a run of wrk (5)")
     parser.add_argument("--seed", type=int, default=1, help="seed of the query points (1)")
     arguments = parser.parse_args()
-    arguments.needs_pbf = not set(arguments.only or BENCHMARKS) <= {"join", "geojson"}
+    arguments.needs_pbf = not set(arguments.only or BENCHMARKS) <= {"join", "geojson", "idle"}
     if arguments.cities is None and CITIES.exists():
         arguments.cities = CITIES
     if arguments.cities is None and "join" in (arguments.only or ()):

@@ -1,22 +1,23 @@
-"""The same places in PostGIS, loaded by osm2pgsql, with an index made for each query."""
+"""Waypost's own places and shapes in PostGIS, with an index made for each query."""
 
 import re
 import time
-from pathlib import Path
+
+import duckdb
 
 from measuring import report
 from questions import LIMIT, QUESTIONS
 from support.oracle import EARTH_RADIUS_M
 from support.postgresql import PROGRAMS
 
-STYLE = Path(__file__).with_name("places.lua")
 # PostGIS's sphere is three centimetres smaller than Waypost's.
 SCALE = 6_371_008.771415 / EARTH_RADIUS_M
+ROWS = """COPY (
+    SELECT id, hex(coalesce(shape, geometry)), to_json(tags), search FROM read_parquet({files})
+) TO '{path}' (HEADER false)"""
 PLACES = r"""
-CREATE TABLE places AS
-SELECT id, geom::geography AS geog, tags, translate(
-    regexp_replace(lower(normalize(names, NFKD)), '[\u0300-\u036f]', '', 'g'), 'øłđı', 'oldi'
-) AS search FROM nodes ORDER BY geom;
+CREATE TABLE places (id bigint, geog geography, tags jsonb, search text);
+\copy places FROM '{path}' (FORMAT csv)
 CREATE INDEX ON places USING gist (geog);
 CREATE INDEX ON places USING gin (search gin_trgm_ops);
 CREATE INDEX ON places USING gist (geog) WHERE search IS NOT NULL;
@@ -45,19 +46,18 @@ def _statement(question, columns, which_points):
 
 
 class Postgis:
-    name = "PostGIS"
-
-    def __init__(self, server, setting, points):
+    def __init__(self, server, setting, data, points):
         self._server, self._setting, self._point_count = server, setting, len(points)
         server.sql("CREATE EXTENSION postgis; CREATE EXTENSION pg_trgm;")
+        path = setting.scratch / "places.csv"
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as reader:
+            reader.execute("SET enable_geoparquet_conversion = false")
+            reader.execute(ROWS.format(files=[str(p) for p in data.parts().values()], path=path))
         start = time.perf_counter()
-        server.client("osm2pgsql", "-d", "postgres", "-O", "flex", "-S", STYLE, setting.pbf)
-        loaded = time.perf_counter()
         partial = "CREATE INDEX ON places USING gist (geog) WHERE {};"
         indexes = "".join(partial.format(_has_tag(each)) for each in QUESTIONS if each.tag)
-        server.sql(f"{PLACES} {indexes} DROP TABLE nodes; VACUUM ANALYZE places;")
-        report("osm2pgsql", [loaded - start], "s")
-        report("  then ordering and indexes", [time.perf_counter() - loaded], "s")
+        server.sql(f"{PLACES.format(path=path)} {indexes} VACUUM ANALYZE places;")
+        report("loading and indexing in PostGIS", [time.perf_counter() - start], "s")
 
         # pgbench cannot read its parameters from a file, so it looks each point up by number.
         rows = "".join(f"{n}\tPOINT({lon:.6f} {lat:.6f})\n" for n, (lat, lon) in enumerate(points))

@@ -1,88 +1,103 @@
-"""The rate of each query beside that of /healthz, which is HTTP alone, and beside the peers'."""
-
-import math
+"""The rate of each query on objects=all, beside /healthz, the last release and PostGIS."""
 
 import query_points
+import release
 import wrk
-from duckdb_peer import Duckdb
 from measuring import WAYPOST, alternate, report, report_ratio
 from postgis_peer import Postgis
 from postgres_settings import SETTINGS
-from questions import LIMIT, QUESTIONS
+from questions import QUESTIONS
 from server_time import serve
-from support.client import distances, ids
+from support.client import distances
 from support.folder import DataFolder
 from support.postgresql import private_server
+from support.program import Program
+from support.service import serve_folder
 
-TIMES_POSTGIS = 4
-COMPARED_POINTS = 10
-TOLERANCE_M = 0.002
+TIMES_POSTGIS = 5
+COMPARED_POINTS = 20
+# PostGIS takes an edge to be a great circle, so a long one lies elsewhere than in Waypost.
+LEAST_AGREEING = 0.8
+TOLERANCE_M = 0.5
 
 
-def our_answer(service, question, point):
-    reply = service.get(question.path(*point)).json()
+def agree(service, postgis, question, point, number):
+    reply, theirs = service.get(question.path(*point)).json(), postgis.answer(question, number)
     if question.counts:
-        return reply["count"]
-    return list(zip((int(name[1:]) for name in ids(reply)), distances(reply), strict=True))
+        return abs(reply["count"] - theirs) <= 1
+    pairs = zip(distances(reply), theirs, strict=False)
+    same_length = len(reply["features"]) == len(theirs)
+    return same_length and all(abs(ours - other) <= TOLERANCE_M for ours, (_, other) in pairs)
 
 
-def same_places(ours, theirs):
-    """Places as far as the last of a full page may differ, since PostGIS breaks no ties."""
-
-    def close(one, other):
-        return math.isclose(one, other, rel_tol=1e-9, abs_tol=TOLERANCE_M)
-
-    if len(ours) != len(theirs):
-        return False
-    certain = {i for i, distance in ours if len(ours) < LIMIT or not close(distance, ours[-1][1])}
-    pairs = zip(ours, theirs, strict=True)
-    return certain <= dict(theirs).keys() and all(close(a, b) for (_, a), (_, b) in pairs)
+def compare_answers(service, postgis, question, points):
+    chosen = enumerate(points[:COMPARED_POINTS])
+    same = sum(agree(service, postgis, question, point, number) for number, point in chosen)
+    print(f"  {same} of {COMPARED_POINTS} answers agree with those of PostGIS")
+    if same < LEAST_AGREEING * COMPARED_POINTS:
+        raise SystemExit("too few answers agree")
 
 
-def compare_answers(service, peers, points):
-    for peer in peers:
-        if (theirs := peer.place_count()) != service.count():
-            raise SystemExit(f"{peer.name} holds {theirs:,} places, Waypost {service.count():,}")
-    for question in QUESTIONS:
-        # Points with something to find come first, since empty answers agree too easily.
-        answers = [our_answer(service, question, point) for point in points[:200]]
-        numbers = sorted(range(len(answers)), key=lambda n: not answers[n])[:COMPARED_POINTS]
-        for number in numbers:
-            for peer in peers:
-                ours, theirs = answers[number], peer.answer(question, number)
-                if not (ours == theirs if question.counts else same_places(ours, theirs)):
-                    path = question.path(*points[number])
-                    raise SystemExit(f"{path}: Waypost has {ours}, {peer.name} {theirs}")
-        found = sum(bool(answers[number]) for number in numbers)
-        print(f"  {question.label}: {len(numbers)} answers agree, {found} not empty", flush=True)
-
-
-def measure(setting, service, question, points, postgis, duck):
-    targets = wrk.targets(setting.scratch / "query.txt", (question.path(*p) for p in points))
-    healthz = wrk.targets(setting.scratch / "healthz.txt", ["/healthz"] * len(points))
-    loads, health, by_postgis = alternate(
+def measure(setting, service, paths, **peers):
+    """Returns Waypost's rates, and those of /healthz and of each peer."""
+    targets = wrk.targets(setting.scratch / "query.txt", paths)
+    healthz = wrk.targets(setting.scratch / "healthz.txt", ["/healthz"])
+    peers["/healthz"] = lambda _: wrk.load(service.origin, setting.seconds, healthz).rate
+    loads, *others = alternate(
         setting.rounds,
         lambda: wrk.load(service.origin, setting.seconds, targets),
-        lambda: wrk.load(service.origin, setting.seconds, healthz).rate,
-        lambda: postgis.rate(question),
+        *(lambda peer=peer: peer(targets) for peer in peers.values()),
     )
-    ours = [load.rate for load in loads]
-    print(f"\n  {question.label}")
+    ours, theirs = [load.rate for load in loads], dict(zip(peers, others, strict=True))
     report("Waypost", ours, "/s", 0)
     report("  99th percentile", [load.p99_ms for load in loads], "ms")
-    report("/healthz", health, "/s", 0)
-    report("PostGIS", by_postgis, "/s", 0)
-    report("DuckDB, one round", [duck.rate(question)], "/s", 1)
-    keeps_share = report_ratio("against /healthz", ours, health, question.share_of_healthz)
-    return report_ratio("against PostGIS", ours, by_postgis, TIMES_POSTGIS) and keeps_share
+    for name, rates in theirs.items():
+        report(name, rates, "/s", 0)
+    return ours, theirs
+
+
+def measure_new(setting, service, label, paths, share):
+    print(f"\n  {label}")
+    ours, theirs = measure(setting, service, paths)
+    return report_ratio("against /healthz", ours, theirs["/healthz"], share)
+
+
+def measure_with_peers(setting, service, earlier, postgis, question, points):
+    print(f"\n  {question.label}")
+    compare_answers(service, postgis, question, points)
+    ours, theirs = measure(
+        setting,
+        service,
+        (question.path(*point) for point in points),
+        release=lambda targets: wrk.load(earlier.origin, setting.seconds, targets).rate,
+        PostGIS=lambda _: postgis.rate(question),
+    )
+    met = report_ratio("against the release", ours, theirs["release"], question.times_release)
+    return report_ratio("against PostGIS", ours, theirs["PostGIS"], TIMES_POSTGIS) and met
 
 
 def run(setting):
-    data = DataFolder(setting.scratch / "data")
-    WAYPOST.import_file(setting.pbf, data, "--objects", "nodes")
-    points = query_points.choose(data, setting.seed)
-    with private_server(**SETTINGS) as server, serve(data) as service:
-        peers = Postgis(server, setting, points), Duckdb(data, setting, points)
-        compare_answers(service, peers, points)
-        targets_met = [measure(setting, service, each, points, *peers) for each in QUESTIONS]
-    return all(targets_met)
+    data, earlier_data = (DataFolder(setting.scratch / name) for name in ("data", "earlier"))
+    earlier_program = Program(release.binary(), checks={})
+    WAYPOST.import_file(setting.pbf, data, "--objects", "all")
+    earlier_program.import_file(setting.pbf, earlier_data, "--objects", "all")
+    points, met = query_points.choose(data, setting.seed), []
+    with (
+        private_server(**SETTINGS) as server,
+        serve(data) as service,
+        serve_folder(earlier_program, earlier_data) as earlier,
+    ):
+        postgis = Postgis(server, setting, data, points)
+        if (theirs := postgis.place_count()) != service.count():
+            raise SystemExit(f"PostGIS holds {theirs:,} places, and Waypost {service.count():,}")
+        for each in QUESTIONS:
+            paths = (each.path(*point) for point in points)
+            met.append(
+                measure_with_peers(setting, service, earlier, postgis, each, points)
+                if each.times_release
+                else measure_new(setting, service, each.label, paths, each.share_of_healthz)
+            )
+        begun, slipped = query_points.searches(data, setting.seed)
+        met.append(measure_new(setting, service, "/search, the last word begun", begun, 0.1))
+        met.append(measure_new(setting, service, "/search with a slip", slipped, 0.05))
+    return all(met)

@@ -114,7 +114,7 @@ def test_a_sound_index_is_reused(waypost, serve, data, write_file):
 def numbered_shops(rng, count):
     """Enough for several row groups, each shop with a name and a tag of its own."""
     lines = (
-        f"Shop {n} {'abcdefghij'[n % 10] * 3},r{n},{rng.uniform(40, 50):.5f},{rng.uniform(0, 10):.5f}"
+        f"Shop {n},r{n},{rng.uniform(40, 50):.5f},{rng.uniform(0, 10):.5f}"
         for n in range(1, count + 1)
     )
     return "\n".join(["name,ref,lat,lon", *lines]).encode()

@@ -62,6 +62,10 @@ class Service(Client):
         """Leaves out mapped files, which the kernel can take back."""
         return self._memory_bytes("RssAnon")
 
+    def bytes_read_from_disk(self):
+        counts = Path(f"/proc/{self._process.pid}/io").read_text()
+        return int(re.search(r"(?m)^read_bytes: (\d+)", counts)[1])
+
     def descriptors(self):
         return len(os.listdir(f"/proc/{self._process.pid}/fd"))
 
