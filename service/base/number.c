@@ -47,18 +47,33 @@ const char *wp_number_format(char text[static G_ASCII_DTOSTR_BUF_SIZE], double v
     return g_ascii_strtod(text, NULL) == value ? text : g_ascii_dtostr(text, G_ASCII_DTOSTR_BUF_SIZE, value);
 }
 
+/* Writes so many of the last digits, two at a time, to end before `at`. Returns where they begin. */
+static inline char *put_digits(char *at, uint64_t *rest, unsigned count)
+{
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839404142434445464748495051525354555657585960616263646566676869707172737475767778798081828384858687888990919293949596979899";
+    for (; count >= 2; count -= 2, *rest /= 100)
+        memcpy(at -= 2, pairs + *rest % 100 * 2, 2);
+    if (count) *--at = (char)('0' + *rest % 10);
+    if (count) *rest /= 10;
+    return at;
+}
+
 void wp_number_add_fixed(WpBytes *out, int64_t value, unsigned decimals)
 {
-    char digits[32], *const end = digits + sizeof digits, *at = end;
+    enum { ROOM = 32 };
+    char digits[2 * ROOM], *end = digits + ROOM;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    for (; decimals > 1 && rest % 10 == 0; decimals--)
-        rest /= 10;
-    for (unsigned written = 0; rest || written <= decimals; written++, rest /= 10) {
-        if (decimals && written == decimals) *--at = '.';
-        *--at = (char)('0' + rest % 10);
-    }
+    char *at = put_digits(end, &rest, decimals);
+    while (end > at + 1 && end[-1] == '0')
+        end--;
+    if (decimals) *--at = '.';
+    while (rest >= 100)
+        at = put_digits(at, &rest, 2);
+    at = rest >= 10 ? put_digits(at, &rest, 2) : put_digits(at, &rest, 1);
     if (value < 0) *--at = '-';
-    wp_bytes_add(out, at, end - at);
+    /* A copy of a fixed size needs no call. */
+    memcpy(wp_bytes_reserve(out, ROOM), at, ROOM);
+    out->size += end - at;
 }
 
 bool wp_number_parse_duration(const char *text, double *seconds)

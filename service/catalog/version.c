@@ -3,17 +3,21 @@
 #include "index/names/lexicon.h"
 #include "storage/versions.h"
 
-WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
-                           const WpDeadline *deadline, GError **error)
+WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *manifest)
 {
-    WpManifest *manifest = wp_manifest_read(store, dataset, id, deadline, error);
-    if (!manifest) return NULL;
     WpVersion *version = g_new(WpVersion, 1);
     *version = (WpVersion){.manifest = manifest, .references = 1, .columns_mutex = PTHREAD_MUTEX_INITIALIZER};
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         version->indexes[layer] = wp_index_new(index_root, &manifest->layers[layer], store);
     wp_lexicon_file_init(&version->lexicon, version->indexes);
     return version;
+}
+
+WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
+                           const WpDeadline *deadline, GError **error)
+{
+    WpManifest *manifest = wp_manifest_read(store, dataset, id, deadline, error);
+    return manifest ? wp_version_new(store, index_root, manifest) : NULL;
 }
 
 WpVersion *wp_version_ref(WpVersion *version)

@@ -24,6 +24,10 @@ typedef struct {
 /* Reads only the manifest. It can be queried at once, though a query may have to wait for its part of the index. */
 WP_MUST_USE WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
                                        const WpDeadline *deadline, GError **error);
+
+/* The same for a manifest that need not be stored yet, which it takes over. */
+WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *manifest);
+
 WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)

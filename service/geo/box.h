@@ -56,6 +56,11 @@ static inline int64_t wp_box_extent(WpBox box)
     return MAX((int64_t)box.east - box.west, (int64_t)box.north - box.south);
 }
 
+static inline bool wp_box_is_wide(WpBox box)
+{
+    return wp_box_extent(box) > WP_WIDE_E7;
+}
+
 static inline WpBox wp_box_union(WpBox a, WpBox b)
 {
     return (WpBox){MIN(a.west, b.west), MIN(a.south, b.south), MAX(a.east, b.east), MAX(a.north, b.north)};

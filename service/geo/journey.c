@@ -276,7 +276,7 @@ static Approach approach_leg(const PassSearch *self, size_t leg)
 {
     const Vector from = self->route->corners.items[leg], to = self->route->corners.items[leg + 1];
     if (!self->shape) return approach_point(from, to, self->place.centre);
-    EdgeSearch edges = {.search = {.rank = rank_box, .visit = try_edge, .limit = self->distance},
+    EdgeSearch edges = {.search = {.window = WP_BOX_WORLD, .rank = rank_box, .visit = try_edge, .limit = self->distance},
                         .from = from,
                         .to = to,
                         .best = {.distance = INFINITY}};

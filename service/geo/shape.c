@@ -1,6 +1,7 @@
 #include "geo/shape.h"
 #include "geo/sphere.h"
 #include <math.h>
+#include "geo/grid.h"
 
 /* A leaf of the tree has LEAF edges in a row, and every other node has FANOUT children. The root is the shape's box. */
 enum { LEAF = 16, FANOUT = 8, LEVELS_MAX = 12 };
@@ -26,23 +27,19 @@ static const WpBox *boxes_of(const WpShape *shape)
     return (const WpBox *)(wp_shape_points(shape) + shape->point_count);
 }
 
+static inline size_t box_count(uint32_t point_count)
+{
+    size_t count = 0;
+    for (uint32_t nodes = (point_count + LEAF - 1) / LEAF; nodes > 1; nodes = (nodes + FANOUT - 1) / FANOUT)
+        count += nodes;
+    return count;
+}
+
 size_t wp_shape_words(const WpShape *shape)
 {
-    const Tree tree = lay_out(shape->point_count);
     return (sizeof *shape + shape->path_count * sizeof(WpPath) + shape->point_count * sizeof(WpPoint) +
-            tree.starts[tree.levels] * sizeof(WpBox)) /
+            box_count(shape->point_count) * sizeof(WpBox) + (wp_box_is_wide(shape->box) ? sizeof(WpGrid) : 0)) /
            sizeof(uint32_t);
-}
-
-void wp_paths_clear(WpPaths *paths)
-{
-    wp_vector_clear(&paths->points);
-    wp_vector_clear(&paths->paths);
-}
-
-void wp_paths_end(WpPaths *paths, WpPathRole role)
-{
-    if (wp_paths_is_open(paths)) wp_vector_push(&paths->paths, (WpPath){.end = paths->points.count, .role = role});
 }
 
 static WpBox box_around(const WpPoint *points, size_t count)
@@ -102,6 +99,7 @@ const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
             WpBox *parent = &boxes[tree.starts[level] + child / FANOUT];
             *parent = wp_box_union(child % FANOUT ? *parent : WP_BOX_EMPTY, boxes[tree.starts[level - 1] + child]);
         }
+    if (wp_box_is_wide(head.box)) wp_grid_draw((WpGrid *)(boxes + box_count(count)), head.box, paths);
     return (const WpShape *)words->items;
 }
 
@@ -137,10 +135,10 @@ static void search_leaf(const WpShape *shape, uint32_t leaf, WpEdgeSearch *searc
     const uint32_t end = MIN((leaf + 1) * LEAF, shape->point_count);
     for (uint32_t i = leaf * LEAF, path = path_of_point(shape, i); i < end; i++) {
         path += i == shape->paths[path].end;
-        if (i + 1 < shape->paths[path].end)
-            search->visit(search, (WpEdge){points[i], points[i + 1]}, path, i);
-        else if (i == wp_path_start(shape->paths, path))
-            search->visit(search, (WpEdge){points[i], points[i]}, path, i);
+        const bool is_last = i + 1 == shape->paths[path].end;
+        const WpEdge edge = {points[i], points[i + !is_last]};
+        if (wp_boxes_meet(search->window, wp_box_of_edge(edge)) && (!is_last || i == wp_path_start(shape->paths, path)))
+            search->visit(search, edge, path, i);
     }
 }
 
@@ -155,7 +153,9 @@ static void search_children(const WpShape *shape, const Tree *tree, unsigned lev
     const uint32_t first = parent * FANOUT, count = MIN(FANOUT, tree->starts[level + 1] - tree->starts[level] - first);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const double rank = search->rank(search, boxes_of(shape)[tree->starts[level] + first + i]);
+        const WpBox box = boxes_of(shape)[tree->starts[level] + first + i];
+        if (!wp_boxes_meet(search->window, box)) continue;
+        const double rank = search->rank ? search->rank(search, box) : 0;
         if (rank >= search->limit) continue;
         uint32_t at = kept++;
         for (; at && order[at - 1].rank > rank; at--)
@@ -188,12 +188,6 @@ typedef struct {
     int winding;
 } Ray;
 
-static double rank_for_ray(WpEdgeSearch *search, WpBox box)
-{
-    const Ray *ray = (Ray *)search;
-    return box.south > ray->lat_e7 || box.north < ray->lat_e7 || box.east < ray->lon_e7;
-}
-
 static void cross_ray(WpEdgeSearch *search, WpEdge edge, uint32_t path, uint32_t index G_GNUC_UNUSED)
 {
     Ray *ray = (Ray *)search;
@@ -206,37 +200,32 @@ static void cross_ray(WpEdgeSearch *search, WpEdge edge, uint32_t path, uint32_t
 
 int wp_shape_winding(const WpShape *shape, double lon_e7, double lat_e7)
 {
-    Ray ray = {.search = {.rank = rank_for_ray, .visit = cross_ray, .limit = 1},
-               .shape = shape,
-               .lon_e7 = lon_e7,
-               .lat_e7 = lat_e7};
-    if (wp_shape_has_area(shape) && lon_e7 >= shape->box.west && !rank_for_ray(&ray.search, shape->box))
+    const WpBox window = {(int32_t)floor(lon_e7), (int32_t)floor(lat_e7), WP_LON_MAX_E7, (int32_t)ceil(lat_e7)};
+    Ray ray = {.search = {.window = window, .visit = cross_ray, .limit = 1}, .shape = shape, .lon_e7 = lon_e7, .lat_e7 = lat_e7};
+    if (wp_shape_has_area(shape) && lon_e7 >= shape->box.west && wp_boxes_meet(window, shape->box))
         wp_shape_search(shape, &ray.search);
     return ray.winding;
 }
 
-/* Looks for an edge that meets a box, and sets the limit to 0 once it has found one. */
-typedef struct {
-    WpEdgeSearch search;
-    WpBox box;
-} Window;
-
-static double rank_for_window(WpEdgeSearch *search, WpBox box)
-{
-    return !wp_boxes_meet(((Window *)search)->box, box);
-}
-
+/* Sets the limit to 0 once an edge meets the window. */
 static void meet_window(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
 {
-    if (wp_edge_meets_box(edge, ((Window *)search)->box)) search->limit = 0;
+    if (wp_edge_meets_box(edge, search->window)) search->limit = 0;
+}
+
+WpCoverage wp_shape_rough_cover(const WpShape *shape, WpBox box)
+{
+    if (!wp_boxes_meet(shape->box, box)) return WP_COVERAGE_NONE;
+    if (!wp_box_is_wide(shape->box)) return WP_COVERAGE_SOME;
+    return wp_grid_cover((const WpGrid *)(boxes_of(shape) + box_count(shape->point_count)), shape->box, box);
 }
 
 WpCoverage wp_shape_cover(const WpShape *shape, WpBox box)
 {
-    if (!wp_boxes_meet(shape->box, box)) return WP_COVERAGE_NONE;
-    Window window = {.search = {.rank = rank_for_window, .visit = meet_window, .limit = 1}, .box = box};
-    wp_shape_search(shape, &window.search);
-    if (!window.search.limit)
-        return box.west == box.east && box.south == box.north ? WP_COVERAGE_ALL : WP_COVERAGE_SOME;
+    const WpCoverage rough = wp_shape_rough_cover(shape, box);
+    if (rough != WP_COVERAGE_SOME) return rough;
+    WpEdgeSearch search = {.window = box, .visit = meet_window, .limit = 1};
+    wp_shape_search(shape, &search);
+    if (!search.limit) return box.west == box.east && box.south == box.north ? WP_COVERAGE_ALL : WP_COVERAGE_SOME;
     return wp_shape_winding(shape, box.west, box.south) ? WP_COVERAGE_ALL : WP_COVERAGE_NONE;
 }

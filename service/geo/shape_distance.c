@@ -14,11 +14,11 @@ typedef struct {
 } Spot;
 
 typedef struct {
-    WpEdgeSearch search; /* its limit is the least haversine so far */
+    WpEdgeSearch search; /* its limit is the least haversine so far, and its window holds every nearer spot */
     const WpOrigin *origin;
     Spot nearest;
     bool is_found;
-    WpBox window;  /* around every spot within the first limit */
+    
     double enough; /* a haversine under this ends the search */
 } Search;
 
@@ -66,7 +66,7 @@ double wp_box_haversine_bound(WpBox box, const WpOrigin *origin)
 
 static double rank_box(WpEdgeSearch *search, WpBox box)
 {
-    if (!wp_boxes_meet(((Search *)search)->window, box)) return INFINITY;
+    
     return bound_between(((Search *)search)->origin, spot_of(box.west, box.south), spot_of(box.east, box.north));
 }
 
@@ -107,16 +107,6 @@ static void try_stretch(Search *self, Spot from, double at_from, Spot to, double
         try_spot(self, between(from, to, 0.5 + (at_from - at_to) / (4 * bend)));
 }
 
-static void try_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
-{
-    Search *self = (Search *)search;
-    if (!wp_edge_meets_box(edge, self->window)) return;
-    const Spot from = spot_of(edge.from.lon_e7, edge.from.lat_e7), to = spot_of(edge.to.lon_e7, edge.to.lat_e7);
-    if (!may_be_nearer(self, from, to)) return;
-    const double at_from = try_spot(self, from), at_to = try_spot(self, to);
-    try_stretch(self, from, at_from, to, at_to);
-}
-
 /* A generous box around the circle, or the world where that is large, or near a pole or the antimeridian. */
 static WpBox window_of(const WpOrigin *origin, double haversine)
 {
@@ -127,14 +117,28 @@ static WpBox window_of(const WpOrigin *origin, double haversine)
                    (int32_t)((origin->lon + width) * 1e7), (int32_t)((origin->lat + height) * 1e7)};
 }
 
+static void try_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
+{
+    Search *self = (Search *)search;
+    if (!wp_edge_meets_box(edge, search->window)) return;
+    const Spot from = spot_of(edge.from.lon_e7, edge.from.lat_e7), to = spot_of(edge.to.lon_e7, edge.to.lat_e7);
+    if (!may_be_nearer(self, from, to)) return;
+    const double before = search->limit, at_from = try_spot(self, from), at_to = try_spot(self, to);
+    try_stretch(self, from, at_from, to, at_to);
+    if (search->limit < before) search->window = window_of(self->origin, search->limit);
+}
+
 /* Gives -1 if no spot is within the limit. The margin keeps the limit from changing which spot is found. */
 static int64_t measure(const WpShape *shape, const WpOrigin *origin, double limit, double enough)
 {
-    if (wp_shape_winding(shape, origin->lon * 1e7, origin->lat * 1e7)) return 0;
     Search self = {.search = {.rank = rank_box, .visit = try_edge, .limit = limit * (1 + BOUND_SLACK) + 1e-18},
                    .origin = origin,
                    .enough = enough};
-    self.window = window_of(origin, self.search.limit);
+    self.search.window = window_of(origin, self.search.limit);
+    if (wp_shape_rough_cover(shape, self.search.window) == WP_COVERAGE_NONE) return -1;
+    const WpCoverage here = wp_shape_rough_cover(shape, origin->box);
+    if (here == WP_COVERAGE_SOME ? wp_shape_winding(shape, origin->lon * 1e7, origin->lat * 1e7) : here == WP_COVERAGE_ALL)
+        return 0;
     wp_shape_search(shape, &self.search);
     return self.is_found ? llrint(1000 * wp_distance_m(origin->lon, origin->lat, self.nearest.lon, self.nearest.lat))
                          : -1;

@@ -21,7 +21,7 @@ static WpAngle angle_of(double degrees)
 
 WpOrigin wp_origin_at(double lon, double lat)
 {
-    return (WpOrigin){.lon = lon, .lat = lat, .lon_angle = angle_of(lon), .lat_angle = angle_of(lat)};
+    return (WpOrigin){.lon = lon, .lat = lat, .lon_angle = angle_of(lon), .lat_angle = angle_of(lat), .box = {(int32_t)floor(lon * 1e7), (int32_t)floor(lat * 1e7), (int32_t)ceil(lon * 1e7), (int32_t)ceil(lat * 1e7)}};
 }
 
 WpSphereBox wp_sphere_box_of(WpBox box)
@@ -75,69 +75,58 @@ int64_t wp_radius_mm(double metres)
     return nearest - ((double)nearest / 1000 > metres);
 }
 
-/* Taylor's series, good to the last bits within a quarter turn of zero. Unlike libm's, it runs in vector registers. */
-static inline __attribute__((always_inline)) double quarter_sine(double x)
+/* The bounds on boxes work in single precision, so that a whole batch fits one vector register. The differences are
+ * taken in whole units, so they are exact, and what follows loses less than this share. */
+#define SINGLE_ERROR 3e-6F
+#define TURN_E7 (2U * WP_LON_MAX_E7)
+
+/* Taylor's series for up to a quarter turn. Unlike libm's sine, it runs in vector registers. */
+static inline __attribute__((always_inline)) float quarter_sine(float x)
 {
-    static const double terms[] = {-1 / 121645100408832000.0,
-                                   1 / 355687428096000.0,
-                                   -1 / 1307674368000.0,
-                                   1 / 6227020800.0,
-                                   -1 / 39916800.0,
-                                   1 / 362880.0,
-                                   -1 / 5040.0,
-                                   1 / 120.0,
-                                   -1 / 6.0,
-                                   1};
-    double sum = 0;
-#pragma GCC unroll 10
-    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
-        sum = sum * (x * x) + terms[i];
-    return sum * x;
+    const float square = x * x, fourth = square * square;
+    return x * ((1 - square * (1.F / 6)) + fourth * ((1.F / 120 - square * (1.F / 5040)) + fourth * (1.F / 362880 - square * (1.F / 39916800))));
 }
 
-static inline double short_way(double degrees)
+/* From the differences in longitude and latitude, the origin's cosine, and how far from the equator the other end is. */
+static inline __attribute__((always_inline)) float haversine_of(int32_t across, int32_t along, float cos_lat,
+                                                                int32_t other_lat)
 {
-    return 180 - fabs(180 - fabs(degrees));
+    const float unit = (float)(RADIANS / 1e7);
+    const float across_sine = quarter_sine((float)across * (unit / 2)), along_sine = quarter_sine((float)along * (unit / 2));
+    return along_sine * along_sine + cos_lat * quarter_sine((float)(WP_LAT_MAX_E7 - other_lat) * unit) * (across_sine * across_sine);
 }
 
-/* It has no branch, so that it runs in vector registers. */
-static inline double at_least_zero(double value)
+/* How far the first is beyond the second, if it is. It is unsigned, since longitudes differ by more than 2^31. */
+static inline __attribute__((always_inline)) uint32_t excess(int32_t a, int32_t b)
 {
-    return (value + fabs(value)) / 2;
-}
-
-/* From the differences in degrees, the origin's cosine, and how far from the equator the other end is. */
-static inline __attribute__((always_inline)) double haversine_of(double across, double along, double cos_lat,
-                                                                 double other_lat)
-{
-    const double across_sine = quarter_sine(across * (RADIANS / 2)), along_sine = quarter_sine(along * (RADIANS / 2));
-    return along_sine * along_sine + cos_lat * quarter_sine((90 - other_lat) * RADIANS) * across_sine * across_sine;
+    return (uint32_t)MAX(a, b) - (uint32_t)b;
 }
 
 /* Each term of the haversine is taken at its least, or its greatest, over the box. */
-WITH_AVX2 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *restrict boxes, double *restrict haversines)
+WITH_AVX2 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *restrict boxes, float *restrict haversines)
 {
-    const double lon = origin->lon, lat = origin->lat, cos_lat = origin->lat_angle.cos;
+    const WpBox here = origin->box;
+    const float cos_lat = (float)origin->lat_angle.cos;
     for (int i = 0; i < WP_BOX_BATCH; i++) {
-        const double west = boxes[i].west * 1e-7, east = boxes[i].east * 1e-7, south = boxes[i].south * 1e-7,
-                     north = boxes[i].north * 1e-7;
-        const double across = short_way((west + east) / 2 - lon) - (east - west) / 2,
-                     along = fabs((south + north) / 2 - lat) - (north - south) / 2;
-        haversines[i] = haversine_of(at_least_zero(across), at_least_zero(along), cos_lat,
-                                     (fabs(south + north) + north - south) / 2);
+        const int32_t west = boxes[i].west, south = boxes[i].south, east = boxes[i].east, north = boxes[i].north;
+        const uint32_t direct = excess(west, here.east) + excess(here.west, east),
+                       round_the_back = TURN_E7 - excess(MAX(east, here.east), MIN(west, here.west)),
+                       along = excess(south, here.north) + excess(here.south, north);
+        haversines[i] = (1 - SINGLE_ERROR) * haversine_of((int32_t)MIN(direct, round_the_back), (int32_t)along, cos_lat, MAX(north, -south));
     }
 }
 
-WITH_AVX2 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *restrict boxes, double *restrict haversines)
+WITH_AVX2 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *restrict boxes, float *restrict haversines)
 {
-    const double lon = origin->lon, lat = origin->lat, cos_lat = origin->lat_angle.cos;
+    const WpBox here = origin->box;
+    const float cos_lat = (float)origin->lat_angle.cos;
     for (int i = 0; i < WP_BOX_BATCH; i++) {
-        const double west = boxes[i].west * 1e-7, east = boxes[i].east * 1e-7, south = boxes[i].south * 1e-7,
-                     north = boxes[i].north * 1e-7;
-        const double across = short_way((west + east) / 2 - lon) + (east - west) / 2,
-                     along = fabs((south + north) / 2 - lat) + (north - south) / 2;
-        haversines[i] = haversine_of(180 - at_least_zero(180 - across), along, cos_lat,
-                                     at_least_zero(fabs(south + north) - north + south) / 2);
+        const int32_t west = boxes[i].west, south = boxes[i].south, east = boxes[i].east, north = boxes[i].north;
+        const uint32_t to_east = excess(east, here.west), to_west = excess(here.east, west), direct = MAX(to_east, to_west),
+                       round_the_back = TURN_E7 - excess(west, here.east) - excess(here.west, east),
+                       either_way = MIN(direct, round_the_back),
+                       to_north = excess(north, here.south), to_south = excess(here.north, south);
+        haversines[i] = (1 + SINGLE_ERROR) * haversine_of((int32_t)MIN(either_way, TURN_E7 / 2), (int32_t)MAX(to_north, to_south), cos_lat, (int32_t)(excess(south, 0) + excess(0, north)));
     }
 }
 

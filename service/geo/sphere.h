@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     double lon, lat; /* degrees, not rounded */
     WpAngle lon_angle, lat_angle;
+    WpBox box; /* the whole units around it */
 } WpOrigin;
 
 /* A box with the sines and cosines of its edges, for quick bounds on distance. */
@@ -58,11 +59,11 @@ int64_t wp_radius_mm(double metres);
 double wp_sphere_box_nearest(const WpSphereBox *bounds, const WpOrigin *origin);
 double wp_sphere_box_farthest(const WpSphereBox *bounds, const WpOrigin *origin);
 
-/* Estimates for WP_BOX_BATCH plain boxes at once: at most the haversine to the nearest spot of each, or at least that
- * to the farthest. They are less close than the two above for a box that is both large and far away. */
+/* Bounds for WP_BOX_BATCH plain boxes at once: at most the haversine to the nearest spot of each, or at least that to
+ * the farthest. They are looser than the two above, most of all for a box that is both large and far away. */
 enum { WP_BOX_BATCH = 8 };
-void wp_boxes_nearest(const WpOrigin *origin, const WpBox *boxes, double *haversines);
-void wp_boxes_farthest(const WpOrigin *origin, const WpBox *boxes, double *haversines);
+void wp_boxes_nearest(const WpOrigin *origin, const WpBox *boxes, float *haversines);
+void wp_boxes_farthest(const WpOrigin *origin, const WpBox *boxes, float *haversines);
 
 /* Holds every point within the distance. */
 WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm);

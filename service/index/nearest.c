@@ -126,7 +126,7 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
     for (uint32_t i = 0; i < count; i++) {
         const double nearest = bounds.nearest[i];
         if (nearest > search->to || bounds.farthest[i] < search->from) continue;
-        const int64_t extent = wp_box_extent(bounds.boxes[i]);
+        
         __builtin_prefetch(&batch->points[rows[i]]);
         __builtin_prefetch(&batch->shape_starts[rows[i]]);
         __builtin_prefetch(&batch->ids[rows[i]]);
@@ -134,7 +134,7 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
         __builtin_prefetch(&batch->tag_starts[rows[i]]);
         const Candidate row = {
             .nearest = nearest, .type = ROW, .segment_filter = of_node.segment_filter, .index = rows[i]};
-        if (nearest < PUT_OFF_HAVERSINE && extent > WP_WIDE_E7)
+        if (nearest < PUT_OFF_HAVERSINE && wp_box_is_wide(bounds.boxes[i]))
             wp_vector_push(&search->put_off, row);
         else
             enqueue(search, row);
@@ -175,7 +175,7 @@ static void open_node(Search *search, Candidate candidate)
     }
     const WpSegment *segment = segment_filter->segment;
     WpTreeNode child = wp_tree_node_first_child(node);
-    double nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
+    float nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
     wp_boxes_nearest(&search->query->origin, wp_tree_node_bounds(segment, child), nearest);
     if (search->from > 0) wp_boxes_farthest(&search->query->origin, wp_tree_node_bounds(segment, child), farthest);
     for (uint32_t i = 0, end = wp_tree_node_children_end(segment, node); child.index < end; i++, child.index++) {

@@ -19,7 +19,7 @@ static WpCoverage circle_cover(const Scan *scan, const WpSphereBox *bounds)
 
 static void cover_children(const Scan *scan, const WpBox *boxes, WpCoverage of_parent, WpCoverage covers[WP_BOX_BATCH])
 {
-    double nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
+    float nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
     for (int i = 0; i < WP_BOX_BATCH; i++)
         covers[i] = WP_COVERAGE_ALL;
     if (of_parent == WP_COVERAGE_ALL) return;

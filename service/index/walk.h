@@ -3,10 +3,10 @@
 #include "base/deadline.h"
 #include "index/segment_filter.h"
 
-/* Bounds on the haversine of each listed row, to within the errors of an estimate. */
+/* Bounds on the haversine of each listed row. */
 typedef struct {
     WpBox boxes[WP_LISTED_ROWS_MAX];
-    double nearest[WP_LISTED_ROWS_MAX], farthest[WP_LISTED_ROWS_MAX];
+    float nearest[WP_LISTED_ROWS_MAX], farthest[WP_LISTED_ROWS_MAX];
 } WpRowBounds;
 
 static inline void wp_walk_bound_rows(const WpOrigin *origin, const WpSegment *segment, const uint32_t *rows,
@@ -17,10 +17,7 @@ static inline void wp_walk_bound_rows(const WpOrigin *origin, const WpSegment *s
         bounds->boxes[i] = wp_segment_row_box(segment, rows[MIN(i, count - 1)]);
     for (uint32_t done = 0; done < count; done += WP_BOX_BATCH) {
         wp_boxes_nearest(origin, bounds->boxes + done, bounds->nearest + done);
-        if (segment->has_shapes)
-            wp_boxes_farthest(origin, bounds->boxes + done, bounds->farthest + done);
-        else
-            memcpy(bounds->farthest + done, bounds->nearest + done, WP_BOX_BATCH * sizeof(double));
+        wp_boxes_farthest(origin, bounds->boxes + done, bounds->farthest + done);
     }
 }
 

@@ -209,5 +209,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, encoder.slices.count);
     if (!wp_parallel_for(encoder.slices.count, threads, make_part, &encoder, ingest->deadline, error)) return false;
     g_autoptr(GBytes) manifest = make_manifest(&encoder, &input);
-    return sink->commit(sink, manifest, &encoder.source, error);
+    /* The index gets the memory that the encoders had. */
+    malloc_trim(0);
+    return (!ingest->finish_index || ingest->finish_index(ingest, wp_span_of_gbytes(manifest), error)) && sink->commit(sink, manifest, &encoder.source, error);
 }

@@ -10,7 +10,7 @@
 #include "storage/part_sink.h"
 
 /* The input and the settings of one import. It borrows everything. */
-typedef struct {
+typedef struct WpIngest {
     const WpSource *source;
     const WpImportOptions *options;
     const WpFilter *filter; /* if it is set, only the rows of a CSV file that pass it are places */
@@ -24,6 +24,8 @@ typedef struct {
     const char *index_root; /* if it is set, each part's index is built on the way */
     WpProgress *progress;
     const WpDeadline *deadline;
+    /* Called once every part is made, and before the version is published. It may be NULL. */
+    bool (*finish_index)(const struct WpIngest *ingest, WpSpan manifest, GError **error);
 } WpIngest;
 
 /* Reads the whole source, stores nothing, and returns the `preview` of a job. */

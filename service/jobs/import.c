@@ -11,6 +11,7 @@
 #include "storage/publish.h"
 #include "storage/replace.h"
 #include "storage/store_sink.h"
+#include "catalog/version.h"
 
 #define CLEAN_UP_S 5.0
 
@@ -86,6 +87,20 @@ static bool read_published(WpStore *store, WpJob *job, WpManifest **published, G
            (wp_error_is_lost(cause) && !wp_job_spec_is_update(&job->spec)) || wp_fail_with(error, &cause);
 }
 
+/* With this done first, a full disk fails the job before it changes the dataset. */
+static bool finish_index(const WpIngest *ingest, WpSpan text, GError **error)
+{
+    int64_t since_us = wp_now_us();
+    WpManifest *manifest = wp_manifest_parse(text, error);
+    if (!manifest) return false;
+    g_autoptr(WpVersion) version = wp_version_new(ingest->update.store, ingest->index_root, manifest);
+    g_autoptr(GError) cause = NULL;
+    const bool is_complete = wp_version_complete_index(version, wp_budget_of(ingest->limits).threads, ingest->deadline, &cause);
+    wp_progress_worked(ingest->progress, WP_STAGE_INDEX, &since_us);
+    /* If a file of the index was removed meanwhile, it can be rebuilt only once its part is stored. */
+    return is_complete || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
+}
+
 /* `store` is NULL in a process that has none. */
 static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store, const WpManifest *published)
 {
@@ -106,8 +121,7 @@ static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store
                       .codec = importer->storage->codec,
                       .work_folder = job->folder->path,
                       .index_root = importer->storage->index_root,
-                      .progress = &job->progress,
-                      .deadline = &job->deadline};
+                      .progress = &job->progress, .deadline = &job->deadline, .finish_index = store && importer->storage->index_root ? finish_index : NULL};
 }
 
 static bool ingest_into(const WpImporter *importer, WpJob *job, const WpManifest *published, const WpNewVersion *target,

@@ -38,11 +38,13 @@ TEST(estimates_never_contradict_the_distance)
         assert_true(wp_sphere_box_farthest(&bounds, &origin) >= ring.below);
         const WpBox boxes[WP_BOX_BATCH] = {wp_box_of_point(to), bounds.box,
                                            wp_box_union(bounds.box, wp_box_of_point(awkward_point(random)))};
-        double nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
+        float nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
         wp_boxes_nearest(&origin, boxes, nearest);
         wp_boxes_farthest(&origin, boxes, farthest);
-        assert_true(nearest[0] >= ring.below && farthest[0] <= ring.above &&
-                    wp_haversine_surely_beyond(nearest[0]) >= ring.above);
+        /* For a point, both are right to five digits and two centimetres. */
+        assert_true(nearest[0] >= (1 - 1e-5) * wp_haversine_range_at(MAX(distance_mm - 20, 0)).below &&
+                    farthest[0] <= (1 + 1e-5) * wp_haversine_range_at(distance_mm + 20).above &&
+                    wp_haversine_surely_beyond(farthest[0]) >= ring.above);
         for (int i = 0; i < 3; i++)
             assert_true(nearest[i] <= ring.above && farthest[i] >= ring.below);
         const WpBall here = wp_ball_around(wp_box_of_point(from)), there = wp_ball_around(boxes[2]);

@@ -51,6 +51,41 @@ TEST(a_repaired_scribble_holds_what_it_enclosed)
     }
 }
 
+TEST(a_rough_cover_is_never_wrong_and_mostly_sure)
+{
+    g_autoptr(GRand) random = seeded_random();
+    int sure[WP_COVERAGE_ALL + 1] = {0};
+    for (int round = 0; round < 300; round++) {
+        g_auto(WpPaths) ring = {0};
+        WP_AUTO_VECTOR WpU32Vector words = {0};
+        /* Round coordinates put corners and edges on the sides of cells. */
+        const int32_t step = round % 2 ? 1 : 1 << 15, scale = round % 3 ? 1 : 800;
+        WpPoint corners[3];
+        for (int i = 0; i < 3; i++) {
+            const WpPoint point = random_point(random, 0);
+            corners[i] = (WpPoint){(point.lon_e7 / step * step - SPAN_E7 / 2) * scale * 2, point.lat_e7 / step * step * scale};
+        }
+        for (int i = 0; i <= 3; i++)
+            wp_paths_add_point(&ring, corners[i % 3]);
+        const bool is_area = round % 5;
+        wp_paths_end(&ring, is_area ? WP_PATH_OUTER : WP_PATH_LINE);
+        const WpShape *shape = wp_shape_pack(&ring, &words);
+        for (int i = 0; i < 500; i++) {
+            const WpPoint point = random_point(random, 0);
+            const int32_t west = (point.lon_e7 / step * step - SPAN_E7 / 2) * scale * 2, south = point.lat_e7 / step * step * scale,
+                          size = i % 2 * g_rand_int_range(random, 0, SPAN_E7 / 10) * scale;
+            const WpBox box = {west, south, west + size, south + size};
+            const WpCoverage cover = wp_shape_rough_cover(shape, box);
+            sure[cover]++;
+            if (cover == WP_COVERAGE_SOME) continue;
+            for (int edge = 0; edge < 3; edge++)
+                assert_false(wp_edge_meets_box((WpEdge){corners[edge], corners[(edge + 1) % 3]}, box));
+            assert_int_equal(cover == WP_COVERAGE_ALL, is_area && is_inside_by_counting(&ring.points, (WpPoint){west, south}));
+        }
+    }
+    assert_true(sure[WP_COVERAGE_ALL] > 1000 && sure[WP_COVERAGE_NONE] > 3 * sure[WP_COVERAGE_SOME]);
+}
+
 TEST(no_spot_of_a_line_is_nearer_than_its_distance)
 {
     g_autoptr(GRand) random = seeded_random();
@@ -104,7 +139,7 @@ TEST(a_search_of_a_large_shape_reads_few_of_its_points)
         wp_paths_add_point(&line,
                            (WpPoint){(int32_t)(1e8 * cos(6.0 * i / POINTS)), (int32_t)(1e8 * sin(6.0 * i / POINTS))});
     wp_paths_end(&line, WP_PATH_LINE);
-    Probe probe = {.search = {.rank = rank_box, .visit = visit_edge, .limit = 1},
+    Probe probe = {.search = {.window = WP_BOX_WORLD, .rank = rank_box, .visit = visit_edge, .limit = 1},
                    .point = line.points.items[POINTS / 3]};
     wp_shape_search(wp_shape_pack(&line, &words), &probe.search);
     assert_in_range(probe.work, 1, 200);
@@ -114,7 +149,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repaired_scribble_holds_what_it_enclosed),
-        cmocka_unit_test(no_spot_of_a_line_is_nearer_than_its_distance),
+        cmocka_unit_test(a_rough_cover_is_never_wrong_and_mostly_sure),
+ cmocka_unit_test(no_spot_of_a_line_is_nearer_than_its_distance),
         cmocka_unit_test(a_search_of_a_large_shape_reads_few_of_its_points),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

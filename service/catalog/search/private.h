@@ -48,6 +48,9 @@ float wp_town_holds(const WpTown *town, WpPoint point);
 /* How well the text fits a value, or the best item of its ; list. */
 WpNameFit wp_reading_fit(WpReading *reading, WpWordSet available, WpSpan value, bool with_slips);
 
+/* The same for one name that is folded already. */
+WpNameFit wp_reading_fit_folded(WpReading *reading, WpWordSet available, WpSpan folded, bool with_slips);
+
 /* row_fit.c: sets the row's `fit` and `by_address`, given how the value of one of its tags fits, by seeing what
  * accounts for the other words. `weight` is that of the tag's key, or 0 for a street. False if the row does not fit. */
 bool wp_fit_row(WpReading *reading, WpSpan value, WpNameFit tag_fit, float weight, WpFound *found);

@@ -3,6 +3,7 @@
 #include "catalog/search/private.h"
 #include "model/search/name_keys.h"
 #include "model/search/notability.h"
+#include "base/fold.h"
 
 enum { MENTION_WORDS_MAX = 4, TOWNS_MAX = 64, NAMESAKES_MAX = 256, SPELLINGS_MAX = 1000 };
 
@@ -19,19 +20,26 @@ float wp_town_holds(const WpTown *town, WpPoint point)
     return share > 1 ? 0 : (float)(1 - 0.15 * share);
 }
 
+WpNameFit wp_reading_fit_folded(WpReading *reading, WpWordSet available, WpSpan folded, bool with_slips)
+{
+    WpPhrase name;
+    wp_phrase_init_folded(&name, folded);
+    reading->meter.steps += 4 + (size_t)name.count * reading->typed.phrase.count * (with_slips ? 8 : 1);
+    return wp_name_fit(&reading->typed, available, &name, with_slips);
+}
+
 WpNameFit wp_reading_fit(WpReading *reading, WpWordSet available, WpSpan value, bool with_slips)
 {
     WpNameFit best = {0};
     const bool is_list = memchr(value.data, ';', value.size) != NULL;
     WpSpan list = is_list ? value : (WpSpan){0}, item = value;
     do {
-        WpPhrase name;
-        wp_phrase_init(&name, item, &reading->scratch);
-        const WpNameFit fit = wp_name_fit(&reading->typed, available, &name, with_slips);
-        const int more = __builtin_popcount(fit.words) - __builtin_popcount(best.words);
+        reading->scratch.size = 0;
+        wp_text_add_folded(&reading->scratch, item);
+        const WpNameFit fit = wp_reading_fit_folded(reading, available, wp_bytes_span(&reading->scratch), with_slips);
+        const int more = fit.words == best.words ? 0 : __builtin_popcount(fit.words) - __builtin_popcount(best.words);
         if (more > 0 || (!more && wp_name_fit_score(fit) > wp_name_fit_score(best))) best = fit;
-        reading->meter.steps +=
-            4 + item.size / WP_BYTES_PER_STEP + (size_t)name.count * reading->typed.phrase.count * (with_slips ? 8 : 1);
+        reading->meter.steps += item.size / WP_BYTES_PER_STEP;
     } while (wp_text_next_item(&list, ';', &item) && wp_work_spend(&reading->meter, 0, NULL));
     return best;
 }

@@ -86,12 +86,12 @@ static void credit_columns(Account *self)
     }
 }
 
-/* A quick test on the row's folded names. False if none of them can account for any of the words. */
-static bool may_name(const WpReading *reading, WpSpan names, WpWordSet words)
+/* A quick test on a folded name. False if it cannot account for any of the words. */
+static bool may_name(const WpReading *reading, WpSpan name, WpWordSet words)
 {
-    for (const WpContext context = wp_context_of_text(names); words && context; words &= words - 1)
+    for (const WpContext context = wp_context_of_text(name); words && context; words &= words - 1)
         if (context & reading->as_word[__builtin_ctz(words)]) return true;
-    return words && names.size == 1;
+    return words && name.size == 1;
 }
 
 /* Returns whether any of them accounts for a word. The one that was weighed first has done all that it can. */
@@ -99,12 +99,18 @@ static bool credit_names(Account *self, WpSpan weighed)
 {
     const WpWordSet before = self->left;
     const WpBatch *batch = self->batch;
-    if (!self->left || !may_name(self->reading, wp_batch_search(batch, self->row), self->left)) return false;
-    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left; i++) {
+    WpSpan lines = wp_batch_search(batch, self->row);
+    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left && lines.size; i++) {
         if (!batch->pair_info[batch->tags[i]].is_name) continue;
+        /* The row's names lie folded in the order of its tags, one on each line. */
+        const char *end = memchr(lines.data, '\n', lines.size);
+        const WpSpan folded = {lines.data, end ? (size_t)(end - lines.data) : lines.size};
+        lines = wp_span_after(lines, folded.size + (end != NULL));
+        self->reading->meter.steps += 1 + folded.size / WP_BYTES_PER_STEP;
+        if (!may_name(self->reading, folded, self->left)) continue;
         const WpSpan value = wp_batch_value(batch, batch->tags[i]);
         if (wp_span_equal(value, weighed)) continue;
-        const WpNameFit fit = wp_reading_fit(self->reading, self->left, value, false);
+        const WpNameFit fit = memchr(value.data, ';', value.size) ? wp_reading_fit(self->reading, self->left, value, false) : wp_reading_fit_folded(self->reading, self->left, folded, false);
         credit(self, fit.words, BY_OTHER_NAME * wp_name_fit_score(fit));
         weighed = fit.words ? weighed : value; /* a name is often the same in several languages */
     }

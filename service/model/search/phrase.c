@@ -1,20 +1,25 @@
 #include "model/search/phrase.h"
 #include "base/fold.h"
 
+bool wp_phrase_init_folded(WpPhrase *phrase, WpSpan folded)
+{
+    phrase->count = phrase->starts[0] = 0;
+    for (size_t at = 0, size; at < folded.size; at += size + 1) {
+        const char *space = memchr(folded.data + at, ' ', folded.size - at);
+        const size_t start = phrase->starts[phrase->count];
+        size = space ? (size_t)(space - folded.data) - at : folded.size - at;
+        if (phrase->count == WP_PHRASE_WORDS_MAX || start + size > WP_PHRASE_BYTES_MAX) return false;
+        memcpy(phrase->text + start, folded.data + at, size);
+        phrase->starts[++phrase->count] = start + size;
+    }
+    return true;
+}
+
 bool wp_phrase_init(WpPhrase *phrase, WpSpan text, WpBytes *scratch)
 {
     scratch->size = 0;
     wp_text_add_folded(scratch, text);
-    phrase->count = phrase->starts[0] = 0;
-    for (size_t at = 0, size; at < scratch->size; at += size + 1) {
-        const char *space = memchr(scratch->data + at, ' ', scratch->size - at);
-        const size_t start = phrase->starts[phrase->count];
-        size = space ? (size_t)(space - scratch->data) - at : scratch->size - at;
-        if (phrase->count == WP_PHRASE_WORDS_MAX || start + size > WP_PHRASE_BYTES_MAX) return false;
-        memcpy(phrase->text + start, scratch->data + at, size);
-        phrase->starts[++phrase->count] = start + size;
-    }
-    return true;
+    return wp_phrase_init_folded(phrase, wp_bytes_span(scratch));
 }
 
 bool wp_phrase_parse_query(WpPhrase *phrase, const char *text, GError **error)

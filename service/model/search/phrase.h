@@ -18,6 +18,9 @@ typedef struct {
 /* Folds clean text, in `scratch`. False if words had to be left out. */
 bool wp_phrase_init(WpPhrase *phrase, WpSpan text, WpBytes *scratch);
 
+/* The same for text that is folded already. */
+bool wp_phrase_init_folded(WpPhrase *phrase, WpSpan folded);
+
 /* The same for the `q` parameter. It refuses a text with no word, or one that is over a limit. */
 WP_MUST_USE bool wp_phrase_parse_query(WpPhrase *phrase, const char *text, GError **error);
 
