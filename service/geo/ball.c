@@ -14,3 +14,15 @@ WpBall wp_ball_around(WpBox box)
     return (WpBall){.centre = {cosf(lat) * cosf(lon), cosf(lat) * sinf(lon), sinf(lat)},
                     .radius = sqrtf(across * across + half_height * half_height) + ROUNDING};
 }
+
+WpBall wp_ball_union(WpBall a, WpBall b)
+{
+    const float distance = wp_ball_gap(&(WpBall){{a.centre[0], a.centre[1], a.centre[2]}}, &(WpBall){{b.centre[0], b.centre[1], b.centre[2]}});
+    if (distance + a.radius <= b.radius) return b;
+    if (distance + b.radius <= a.radius) return a;
+    const float radius = (distance + a.radius + b.radius) / 2, share = (radius - a.radius) / distance;
+    for (int i = 0; i < 3; i++)
+        a.centre[i] += share * (b.centre[i] - a.centre[i]);
+    a.radius = radius + ROUNDING;
+    return a;
+}

@@ -11,6 +11,9 @@ typedef struct {
 
 WpBall wp_ball_around(WpBox box);
 
+/* A ball that holds both. */
+WpBall wp_ball_union(WpBall a, WpBall b);
+
 /* At most the straight distance between anything in one and anything in the other. It is 0 if they meet. */
 static inline float wp_ball_gap(const WpBall *a, const WpBall *b)
 {

@@ -1,7 +1,9 @@
+/* A grid has a bit for each cell that an edge may meet, row by row from the south-west. Then it has one for each cell
+ * that is inside, which counts only where the first is clear. */
 #include "geo/grid.h"
+#include <string.h>
 
-enum { SIDE_BITS = 5 };
-G_STATIC_ASSERT(1 << SIDE_BITS == WP_GRID_SIDE);
+enum { WORD_BITS = 32, COARSE_BITS = 5, FINE_BITS = 7, POINTS_OF_A_FINE_GRID = 1024 };
 
 /* A cell's size is a power of two, so that finding a cell takes no division. */
 typedef struct {
@@ -9,9 +11,27 @@ typedef struct {
     unsigned shift;
 } Axis;
 
-static inline Axis axis_of(int32_t from, int32_t to)
+typedef struct {
+    unsigned side;
+    Axis x, y;
+} Layout;
+
+static inline unsigned side_bits(uint32_t point_count)
 {
-    return (Axis){from, to, g_bit_storage(((int64_t)to - from) >> SIDE_BITS)};
+    return point_count < POINTS_OF_A_FINE_GRID ? COARSE_BITS : FINE_BITS;
+}
+
+size_t wp_grid_words(uint32_t point_count)
+{
+    return ((size_t)2 << 2 * side_bits(point_count)) / WORD_BITS;
+}
+
+static inline Layout lay_out(WpBox bounds, uint32_t point_count)
+{
+    const unsigned bits = side_bits(point_count);
+    return (Layout){.side = 1U << bits,
+                    .x = {bounds.west, bounds.east, g_bit_storage(((int64_t)bounds.east - bounds.west) >> bits)},
+                    .y = {bounds.south, bounds.north, g_bit_storage(((int64_t)bounds.north - bounds.south) >> bits)}};
 }
 
 static inline unsigned cell_at(Axis axis, int64_t position)
@@ -19,66 +39,78 @@ static inline unsigned cell_at(Axis axis, int64_t position)
     return (CLAMP(position, axis.from, axis.to) - axis.from) >> axis.shift;
 }
 
-static inline uint32_t cells_between(Axis axis, int64_t from, int64_t to)
+/* Those of the bits from `first` through `last` that lie in the word with this number. */
+static inline uint32_t bits_in_word(unsigned word, unsigned first, unsigned last)
 {
-    return (uint32_t)((UINT64_C(2) << cell_at(axis, to)) - (UINT64_C(1) << cell_at(axis, from)));
+    return (word == first / WORD_BITS ? UINT32_MAX << first % WORD_BITS : UINT32_MAX) &
+           (word == last / WORD_BITS ? UINT32_MAX >> (WORD_BITS - 1 - last % WORD_BITS) : UINT32_MAX);
 }
 
 typedef struct {
-    WpGrid *grid;
-    Axis x, y;
+    Layout grid;
+    uint32_t *words;
     /* The rings that cross each cell's southern side northwards, less those that cross it southwards. */
-    int32_t crossings[WP_GRID_SIDE][WP_GRID_SIDE];
+    int32_t *crossings;
 } Drawing;
 
 static int64_t lon_at(WpEdge edge, int64_t lat_e7)
 {
-    return edge.from.lon_e7 + (int64_t)((double)(lat_e7 - edge.from.lat_e7) /
-                                        ((double)edge.to.lat_e7 - edge.from.lat_e7) *
-                                        ((double)edge.to.lon_e7 - edge.from.lon_e7));
+    const double along = (double)(lat_e7 - edge.from.lat_e7) / ((double)edge.to.lat_e7 - edge.from.lat_e7);
+    return edge.from.lon_e7 + (int64_t)(along * ((double)edge.to.lon_e7 - edge.from.lon_e7));
 }
 
-static void draw_edge(Drawing *self, WpEdge edge, bool is_ring)
+static void draw_edge(const Drawing *self, WpEdge edge, bool is_ring)
 {
     enum { ROUNDING = 2 };
+    const Layout *grid = &self->grid;
     const WpBox box = wp_box_of_edge(edge);
-    for (unsigned row = cell_at(self->y, box.south); row <= cell_at(self->y, box.north); row++) {
-        const int64_t south = self->y.from + ((int64_t)row << self->y.shift),
-                      north = south + ((int64_t)1 << self->y.shift);
+    for (unsigned row = cell_at(grid->y, box.south), top = cell_at(grid->y, box.north); row <= top; row++) {
+        const int64_t south = grid->y.from + ((int64_t)row << grid->y.shift), north = south + ((int64_t)1 << grid->y.shift);
         const bool is_whole = south <= box.south && box.north <= north;
-        const int64_t first = is_whole ? box.west : lon_at(edge, MAX(south, box.south)),
-                      last = is_whole ? box.east : lon_at(edge, MIN(north, box.north));
-        self->grid->rows[row].edges |= cells_between(self->x, MIN(first, last) - ROUNDING, MAX(first, last) + ROUNDING);
+        const int64_t from = is_whole ? box.west : lon_at(edge, MAX(south, box.south)),
+                      to = is_whole ? box.east : lon_at(edge, MIN(north, box.north));
+        const unsigned first = row * grid->side + cell_at(grid->x, MIN(from, to) - ROUNDING),
+                       last = row * grid->side + cell_at(grid->x, MAX(from, to) + ROUNDING);
+        for (unsigned word = first / WORD_BITS; word <= last / WORD_BITS; word++)
+            self->words[word] |= bits_in_word(word, first, last);
+        /* Any of the cells that the edge meets will do, since none of those counts as inside. */
         if (is_ring && box.south <= south && south < box.north)
-            self->crossings[row][cell_at(self->x, first)] += edge.to.lat_e7 > edge.from.lat_e7 ? 1 : -1;
+            self->crossings[first] += edge.to.lat_e7 > edge.from.lat_e7 ? 1 : -1;
     }
 }
 
-void wp_grid_draw(WpGrid *grid, WpBox bounds, const WpPaths *paths)
+void wp_grid_draw(uint32_t *words, WpBox bounds, const WpPaths *paths)
 {
-    Drawing self = {.grid = grid, .x = axis_of(bounds.west, bounds.east), .y = axis_of(bounds.south, bounds.north)};
-    *grid = (WpGrid){0};
+    const Layout grid = lay_out(bounds, paths->points.count);
+    const unsigned cells = grid.side * grid.side;
+    const bool has_area = paths->paths.items[0].role != WP_PATH_LINE;
+    g_autofree int32_t *crossings = has_area ? g_new0(int32_t, cells) : NULL;
+    const Drawing self = {.grid = grid, .words = words, .crossings = crossings};
+    memset(words, 0, wp_grid_words(paths->points.count) * sizeof *words);
     const WpPoint *points = paths->points.items;
     for (size_t number = 0; number < paths->paths.count; number++) {
         const WpPath path = paths->paths.items[number];
         const uint32_t start = wp_path_start(paths->paths.items, number);
         draw_edge(&self, (WpEdge){points[start], points[start]}, false);
         for (uint32_t i = start + 1; i < path.end; i++)
-            draw_edge(&self, (WpEdge){points[i - 1], points[i]}, path.role != WP_PATH_LINE);
+            draw_edge(&self, (WpEdge){points[i - 1], points[i]}, has_area && path.role != WP_PATH_LINE);
     }
-    for (int row = 0; row < WP_GRID_SIDE && paths->paths.items[0].role != WP_PATH_LINE; row++)
-        for (int cell = WP_GRID_SIDE - 1, winding = 0; cell >= 0; cell--) {
-            grid->rows[row].inside |= (uint32_t)(winding != 0) << cell;
-            winding += self.crossings[row][cell];
-        }
+    /* The rings are closed, so the crossings of each row add up to none. */
+    int32_t winding = 0;
+    for (unsigned cell = 0; has_area && cell < cells; cell++) {
+        winding += crossings[cell];
+        words[(cells + cell) / WORD_BITS] |= (uint32_t)(winding != 0) << cell % WORD_BITS;
+    }
 }
 
-WpCoverage wp_grid_cover(const WpGrid *grid, WpBox bounds, WpBox box)
+WpCoverage wp_grid_cover(const uint32_t *words, WpBox bounds, uint32_t point_count, WpBox box)
 {
-    const Axis y = axis_of(bounds.south, bounds.north);
-    const uint32_t cells = cells_between(axis_of(bounds.west, bounds.east), box.west, box.east);
-    const unsigned first = cell_at(y, box.south), last = cell_at(y, box.north);
-    for (unsigned row = first; row <= last; row++)
-        if (grid->rows[row].edges & cells) return WP_COVERAGE_SOME;
-    return grid->rows[first].inside & cells ? WP_COVERAGE_ALL : WP_COVERAGE_NONE;
+    const Layout grid = lay_out(bounds, point_count);
+    const unsigned west = cell_at(grid.x, box.west), east = cell_at(grid.x, box.east),
+                   south = cell_at(grid.y, box.south), north = cell_at(grid.y, box.north);
+    for (unsigned word = west / WORD_BITS; word <= east / WORD_BITS; word++)
+        for (unsigned row = south; row <= north; row++)
+            if (words[row * grid.side / WORD_BITS + word] & bits_in_word(word, west, east)) return WP_COVERAGE_SOME;
+    const unsigned inside = (grid.side + south) * grid.side + west;
+    return words[inside / WORD_BITS] >> inside % WORD_BITS & 1 ? WP_COVERAGE_ALL : WP_COVERAGE_NONE;
 }

@@ -3,17 +3,11 @@
 #pragma once
 #include "geo/paths.h"
 
-enum { WP_GRID_SIDE = 32 };
-
-/* A word for each row of cells from the south, with a bit for each cell from the west. */
-typedef struct {
-    struct {
-        uint32_t edges, inside;
-    } rows[WP_GRID_SIDE];
-} WpGrid;
+/* The size of the grid of a shape with so many points, in 32-bit words. */
+size_t wp_grid_words(uint32_t point_count);
 
 /* `bounds` is the box around the paths. */
-void wp_grid_draw(WpGrid *grid, WpBox bounds, const WpPaths *paths);
+void wp_grid_draw(uint32_t *words, WpBox bounds, const WpPaths *paths);
 
 /* How much of a box, which meets the bounds, the shape holds. It is WP_COVERAGE_SOME wherever an edge may be near. */
-WpCoverage wp_grid_cover(const WpGrid *grid, WpBox bounds, WpBox box);
+WpCoverage wp_grid_cover(const uint32_t *words, WpBox bounds, uint32_t point_count, WpBox box);

@@ -38,8 +38,7 @@ static inline size_t box_count(uint32_t point_count)
 size_t wp_shape_words(const WpShape *shape)
 {
     return (sizeof *shape + shape->path_count * sizeof(WpPath) + shape->point_count * sizeof(WpPoint) +
-            box_count(shape->point_count) * sizeof(WpBox) + (wp_box_is_wide(shape->box) ? sizeof(WpGrid) : 0)) /
-           sizeof(uint32_t);
+            box_count(shape->point_count) * sizeof(WpBox) ) / sizeof(uint32_t) + (wp_box_is_wide(shape->box) ? wp_grid_words(shape->point_count) : 0);
 }
 
 static WpBox box_around(const WpPoint *points, size_t count)
@@ -99,7 +98,7 @@ const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
             WpBox *parent = &boxes[tree.starts[level] + child / FANOUT];
             *parent = wp_box_union(child % FANOUT ? *parent : WP_BOX_EMPTY, boxes[tree.starts[level - 1] + child]);
         }
-    if (wp_box_is_wide(head.box)) wp_grid_draw((WpGrid *)(boxes + box_count(count)), head.box, paths);
+    if (wp_box_is_wide(head.box)) wp_grid_draw((uint32_t *)(boxes + box_count(count)), head.box, paths);
     return (const WpShape *)words->items;
 }
 
@@ -217,7 +216,7 @@ WpCoverage wp_shape_rough_cover(const WpShape *shape, WpBox box)
 {
     if (!wp_boxes_meet(shape->box, box)) return WP_COVERAGE_NONE;
     if (!wp_box_is_wide(shape->box)) return WP_COVERAGE_SOME;
-    return wp_grid_cover((const WpGrid *)(boxes_of(shape) + box_count(shape->point_count)), shape->box, box);
+    return wp_grid_cover((const uint32_t *)(boxes_of(shape) + box_count(shape->point_count)), shape->box, shape->point_count, box);
 }
 
 WpCoverage wp_shape_cover(const WpShape *shape, WpBox box)

@@ -6,7 +6,7 @@ enum { WP_SHAPE_POINTS_MAX = 2000000 };
 
 /* A finished shape. It is one block of 32-bit words with no pointers, so it can be copied, sorted and mapped from disk.
  * After the paths come the points, and then a tree of boxes over the edges, so that no query reads every point.
- * A wide shape ends in a WpGrid. */
+ * A wide shape ends in a grid, which grid.h describes. */
 typedef struct {
     WpBox box;
     uint32_t path_count, point_count;

@@ -65,7 +65,8 @@ TEST(a_rough_cover_is_never_wrong_and_mostly_sure)
             const WpPoint point = random_point(random, 0);
             corners[i] = (WpPoint){(point.lon_e7 / step * step - SPAN_E7 / 2) * scale * 2, point.lat_e7 / step * step * scale};
         }
-        for (int i = 0; i <= 3; i++)
+        /* An odd number of laps has the same inside, and enough of them get the finer grid. */
+        for (int i = 0; i <= (round % 7 ? 3 : 3 * 401); i++)
             wp_paths_add_point(&ring, corners[i % 3]);
         const bool is_area = round % 5;
         wp_paths_end(&ring, is_area ? WP_PATH_OUTER : WP_PATH_LINE);

@@ -34,7 +34,7 @@ typedef struct {
     WpNameId id;
 } Match;
 
-/* One use of a match, or with no `use` all of them. */
+/* One use of a match, a group of them, or with no `use` all. */
 typedef struct {
     float score, fit; /* the most that any of its rows can have */
     uint32_t match;
@@ -188,6 +188,7 @@ static bool comes_before(const Candidate *a, const Candidate *b)
 {
     if (a->score != b->score) return a->score > b->score;
     if (a->match != b->match || !a->use || !b->use) return a->match < b->match;
+    if (a->use->member_count != b->use->member_count) return a->use->member_count > b->use->member_count;
     return a->use->layer != b->use->layer ? a->use->layer > b->use->layer : a->use->segment < b->use->segment;
 }
 
@@ -268,27 +269,26 @@ static void add_match(Finder *self, WpNameId id, size_t *earlier, size_t earlier
                               .match = self->matches.count - 1});
 }
 
-static void add_uses(Finder *self, Candidate of_name)
+static void add_uses(Finder *self, Candidate of_all)
 {
     WpReading *reading = self->reading;
-    const Match *match = &self->matches.items[of_name.match];
-    const WpName *name = match->stored;
-    const WpNameUse *uses = wp_lexicon_uses(reading->lexicon, name);
-    for (const WpNameUse *use = uses; uses && use < uses + name->use_count; use++) {
+    const Match *match = &self->matches.items[of_all.match];
+    const WpUseList uses = wp_lexicon_uses(reading->lexicon, match->stored, of_all.use);
+    const WpContext context = of_all.use ? of_all.use->context : match->stored->context;
+    WP_FOR_EACH (use, &uses) {
         if (!(reading->search->layers >> use->layer % WP_LAYER_END & 1) || (self->named->only_towns && !use->is_town))
             continue;
-        const float fit = use->context == name->context
-                              ? of_name.fit
+        const float fit = use->context == context ? of_all.fit
                               : wp_fit_bound(reading, match->fit, match->weight, use->context,
                                              use->layer == WP_LAYER_STREETS, reading->town_words);
         if (fit > 0)
             enqueue(self, (Candidate){.score = FIT_WEIGHT * fit + wp_use_bonus(reading, use),
                                       .fit = fit,
-                                      .match = of_name.match,
+                                      .match = of_all.match,
                                       .is_refined = !(reading->town_words & ~match->fit.words),
                                       .use = use});
     }
-    reading->meter.steps += uses ? name->use_count : 0;
+    reading->meter.steps += uses.count;
 }
 
 static void refine(Finder *self, Candidate candidate)
@@ -347,10 +347,10 @@ static bool search_lexicon(Finder *self, GError **error)
             continue;
         }
         hopeless_in_a_row = 0;
-        if (!candidate.use) {
-            add_uses(self, candidate);
-        } else if (!candidate.is_refined) {
+        if (candidate.use && !candidate.is_refined) {
             refine(self, candidate);
+        } else if (!candidate.use || candidate.use->member_count) {
+            add_uses(self, candidate);
         } else if (!open_use(self, candidate, error)) {
             return false;
         }

@@ -86,17 +86,21 @@ static void list_mentions(WpReading *reading, unsigned first, unsigned end, Ment
                         wp_terms_find(lexicon, wp_phrase_span(&reading->typed.phrase, first, end), true, false),
                         SPELLINGS_MAX, &ids);
     reading->meter.steps += 8 + ids.count;
+    WP_AUTO_VECTOR WP_VECTOR(const WpNameUse *) groups = {0};
     WP_FOR_EACH (id, &ids) {
         const WpName *name = wp_lexicon_name(lexicon, *id);
         const WpSpan pair = name && name->is_town ? wp_lexicon_pair(lexicon, name) : (WpSpan){0};
-        const WpNameUse *uses =
-            pair.data && wp_name_key_weight(pair.data) >= 0.95F ? wp_lexicon_uses(lexicon, name) : NULL;
-        for (size_t i = 0; uses && i < name->use_count; i++, reading->meter.steps++)
-            if (uses[i].is_town && uses[i].layer != WP_LAYER_STREETS)
-                wp_vector_push(mentions, (Mention){.use = &uses[i],
-                                                   .pair = pair,
-                                                   .words = wp_word_range(first, end),
-                                                   .bonus = wp_use_bonus(reading, &uses[i])});
+        if (!pair.data || wp_name_key_weight(pair.data) < 0.95F) continue;
+        for (wp_vector_push(&groups, NULL); groups.count && wp_work_spend(&reading->meter, 8, NULL);) {
+            const WpUseList uses = wp_lexicon_uses(lexicon, name, groups.items[--groups.count]);
+            WP_FOR_EACH (use, &uses) {
+                if (!use->is_town || use->layer == WP_LAYER_STREETS) continue;
+                if (use->member_count)
+                    wp_vector_push(&groups, use);
+                else
+                    wp_vector_push(mentions, (Mention){.use = use, .pair = pair, .words = wp_word_range(first, end), .bonus = wp_use_bonus(reading, use)});
+            }
+        }
     }
 }
 

@@ -57,24 +57,26 @@ static WpSpan pair_of(const WpUseRecord *record)
 }
 
 /* Appends the name of the first entry, with all the uses that follow it. Returns how many those are. */
-static size_t pack_name(WpBytes *out, const WpSortEntry *entries, size_t count)
+static size_t pack_name(WpBytes *out, const WpSortEntry *entries, size_t count, WpNameUses *uses)
 {
     const WpSpan pair = pair_of(entries[0].record);
-    const size_t start = out->size;
-    char *head = memset(wp_bytes_extend(out, wp_name_uses_offset(pair.size)), 0, wp_name_uses_offset(pair.size));
-    memcpy(head + sizeof(WpName), pair.data, pair.size);
     WpName name = {.pair_size = pair.size};
-    for (; name.use_count < count && entries[name.use_count].key == entries[0].key; name.use_count++) {
-        const WpUseRecord *record = entries[name.use_count].record;
+    for (uses->count = 0; uses->count < count && entries[uses->count].key == entries[0].key;) {
+        const WpUseRecord *record = entries[uses->count].record;
         if (!wp_span_equal(pair_of(record), pair)) break;
         name.context |= record->use.context;
         name.notability = MAX(name.notability, record->use.notability);
         name.layers |= 1U << record->use.layer;
         name.is_town |= record->use.is_town;
-        wp_bytes_add(out, &record->use, sizeof record->use);
+        wp_vector_push(uses, record->use);
     }
-    memcpy(out->data + start, &name, sizeof name);
-    return name.use_count;
+    const size_t taken = uses->count;
+    name.top_count = wp_name_uses_group(uses);
+    name.use_count = uses->count;
+    char *head = memset(wp_bytes_extend(out, wp_name_uses_offset(pair.size)), 0, wp_name_uses_offset(pair.size));
+    memcpy(mempcpy(head, &name, sizeof name), pair.data, pair.size);
+    wp_bytes_add(out, uses->items, uses->count * sizeof *uses->items);
+    return taken;
 }
 
 /* What listing the terms of one name needs. */
@@ -139,8 +141,9 @@ static bool write_names(void *context, size_t number, unsigned thread, GError **
     g_autofree WpSortEntry *entries = wp_sorter_collect(self->uses, slice, NULL);
     g_auto(WpBytes) names = {0};
     g_auto(WpBytes) scratch = {0};
+    WP_AUTO_VECTOR WpNameUses uses = {0};
     for (size_t done = 0; done < slice.count;)
-        done += pack_name(&names, entries + done, slice.count - done);
+        done += pack_name(&names, entries + done, slice.count - done, &uses);
     uint64_t offset;
     if (!write_in_turn(self, number, wp_bytes_span(&names), &offset, error)) return false;
     for (size_t at = 0; at < names.size;) {

@@ -42,10 +42,16 @@ WpSpan wp_lexicon_pair(const WpLexicon *lexicon, const WpName *name)
     return (WpSpan){0};
 }
 
-const WpNameUse *wp_lexicon_uses(const WpLexicon *lexicon, const WpName *name)
+WpUseList wp_lexicon_uses(const WpLexicon *lexicon, const WpName *name, const WpNameUse *group)
 {
-    return WP_CHECKED_ARRAY(lexicon->file, WpNameUse, offset_of(lexicon, name) + wp_name_uses_offset(name->pair_size),
-                            name->use_count);
+    const uint64_t first = group ? group->first_member : (uint32_t)(name->use_count - name->top_count),
+                   count = group ? group->member_count : name->top_count,
+                   offset = offset_of(lexicon, name) + wp_name_uses_offset(name->pair_size) + first * sizeof *group;
+    const WpNameUse *uses = WP_CHECKED_ARRAY(lexicon->file, WpNameUse, offset, count);
+    /* A group that held itself would never end. */
+    if (uses && (!group || uses + count <= group)) return (WpUseList){uses, count};
+    lexicon->file->damaged = true;
+    return (WpUseList){0};
 }
 
 bool wp_name_use_rows(WpIndex *const indexes[WP_LAYER_END], const WpNameUse *use, WpSpan pair, const WpFilter *filter,

@@ -19,10 +19,16 @@ void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_
 WP_MUST_USE bool wp_lexicon_open(WpLexicon *lexicon, WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_END],
                                  const WpDeadline *deadline, GError **error);
 
-/* NULL for damage, like the next two. */
+/* NULL for damage, like the next. */
 const WpName *wp_lexicon_name(const WpLexicon *lexicon, WpNameId id);
 WpSpan wp_lexicon_pair(const WpLexicon *lexicon, const WpName *name);
-const WpNameUse *wp_lexicon_uses(const WpLexicon *lexicon, const WpName *name);
+
+/* The members of one of a name's groups, or with no group the uses that are in none. They are none for damage. */
+typedef struct {
+    const WpNameUse *items;
+    size_t count;
+} WpUseList;
+WpUseList wp_lexicon_uses(const WpLexicon *lexicon, const WpName *name, const WpNameUse *group);
 
 /* The rows that a use stands for, in *segment. They are none if the filter rules out the segment's box. */
 WP_MUST_USE bool wp_name_use_rows(WpIndex *const indexes[WP_LAYER_END], const WpNameUse *use, WpSpan pair,

@@ -99,3 +99,39 @@ bool wp_name_uses_add(WpSorter *uses, unsigned thread, const WpSegment *segment,
     }
     return true;
 }
+
+static int in_stored_order(const void *left, const void *right)
+{
+    const WpNameUse *a = left, *b = right;
+    return a->layer != b->layer ? a->layer - b->layer : (a->segment > b->segment) - (a->segment < b->segment);
+}
+
+static WpNameUse group_of(const WpNameUse *uses, size_t first, size_t count)
+{
+    WpNameUse group = uses[first];
+    group.first_member = first;
+    group.member_count = count;
+    for (const WpNameUse *use = uses + first + 1; use < uses + first + count; use++) {
+        group.ball = wp_ball_union(group.ball, use->ball);
+        group.context |= use->context;
+        group.is_town |= use->is_town;
+        group.notability = MAX(group.notability, use->notability);
+        group.renown = MAX(group.renown, use->renown);
+    }
+    return group;
+}
+
+uint32_t wp_name_uses_group(WpNameUses *uses)
+{
+    enum { MEMBERS_MAX = 8, UNGROUPED_MAX = 16 };
+    size_t first = 0;
+    if (uses->count > UNGROUPED_MAX) wp_vector_sort(uses, in_stored_order);
+    while (uses->count - first > UNGROUPED_MAX)
+        for (size_t end = uses->count, count; first < end; first += count) {
+            for (count = 1; count < MIN(MEMBERS_MAX, end - first) && uses->items[first + count].layer == uses->items[first].layer;)
+                count++;
+            const WpNameUse group = group_of(uses->items, first, count);
+            wp_vector_push(uses, group);
+        }
+    return uses->count - first;
+}

@@ -13,3 +13,8 @@ typedef struct {
 /* Gives the sorter a WpUseRecord for each, under a hash of its pair. */
 WP_MUST_USE bool wp_name_uses_add(WpSorter *uses, unsigned thread, const WpSegment *segment, WpLayer layer,
                                   GError **error);
+
+typedef WP_VECTOR(WpNameUse) WpNameUses;
+
+/* Puts the uses of one name in order, and adds groups until few are in none. Returns how many those are. They come last. */
+uint32_t wp_name_uses_group(WpNameUses *uses);
