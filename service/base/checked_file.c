@@ -1,7 +1,9 @@
 #include "base/checked_file.h"
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* What is written in pieces of this size can be cached and mapped in huge pages, which makes queries quicker. */
@@ -9,6 +11,9 @@ enum { WRITE_SIZE = 2 << 20 };
 
 /* The kernel fetches no more than its read-ahead for one request, and that is seldom set lower. */
 enum { FETCH_SIZE = 128 << 10 };
+
+/* It tells these drafts from others, which have no lock. */
+#define DRAFT_PREFIX WP_DRAFT_PREFIX "locked-"
 
 /* The last bytes of the file. */
 typedef struct {
@@ -23,9 +28,28 @@ static uint64_t block_count(uint64_t size)
 bool wp_checked_writer_open(WpCheckedWriter *writer, const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    *writer = (WpCheckedWriter){.path = g_strdup(path), .draft = wp_draft_path(path), .file = -1};
+    *writer = (WpCheckedWriter){
+        .path = g_strdup(path),
+        .draft = g_strdup_printf("%s/" DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int()),
+        .file = -1};
     if (wp_folder_make(folder, error)) writer->file = wp_file_open(writer->draft, O_WRONLY | O_CREAT | O_EXCL, error);
+    /* The lock shows that the draft's writer lives. Where there are no locks, no draft is taken for dead. */
+    if (writer->file >= 0) flock(writer->file, LOCK_EX);
     return writer->file >= 0;
+}
+
+void wp_checked_remove_dead_drafts(const char *folder)
+{
+    g_auto(GStrv) names = wp_folder_list(folder, NULL);
+    for (char **name = names; name && *name; name++) {
+        if (!g_str_has_prefix(*name, DRAFT_PREFIX)) continue;
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        g_auto(WpFd) file = wp_file_open(path, O_WRONLY, NULL);
+        struct stat status;
+        /* An empty one may be so new that it is not locked yet. */
+        if (file >= 0 && fstat(file, &status) == 0 && status.st_size && flock(file, LOCK_EX | LOCK_NB) == 0)
+            unlink(path);
+    }
 }
 
 static bool flush(WpCheckedWriter *writer, GError **error)

@@ -23,6 +23,9 @@ WP_MUST_USE bool wp_checked_write(WpCheckedWriter *writer, WpSpan bytes, GError 
 /* Appends zeros up to a multiple of the alignment, which is at most 64. */
 WP_MUST_USE bool wp_checked_align(WpCheckedWriter *writer, size_t alignment, GError **error);
 
+/* Removes what killed writers have left in the folder. */
+void wp_checked_remove_dead_drafts(const char *folder);
+
 /* Gives the file its name. It is not made durable, since the checksums catch whatever a power cut leaves. */
 WP_MUST_USE bool wp_checked_writer_finish(WpCheckedWriter *writer, uint64_t identity, GError **error);
 

@@ -50,6 +50,7 @@ bool wp_version_needs_indexing(const WpVersion *version)
 bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline, GError **error)
 {
     if (!wp_version_needs_indexing(version)) return true;
+    wp_checked_remove_dead_drafts(wp_index_folder(version->indexes[WP_LAYER_PLACES]));
     uint64_t size = 0;
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         if (!wp_index_complete(version->indexes[layer], threads, &size, deadline, error)) return false;

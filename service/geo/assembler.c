@@ -203,7 +203,8 @@ static int64_t count_contacts(const WpShape *rings)
 {
     const WpPoint *points = wp_shape_points(rings);
     const int64_t size = rings->point_count;
-    Contacts self = {.search = {.window = WP_BOX_WORLD, .rank = rank_for_contact, .visit = test_contact, .limit = 1}, .rings = rings};
+    Contacts self = {.search = {.window = WP_BOX_WORLD, .rank = rank_for_contact, .visit = test_contact, .limit = 1},
+                     .rings = rings};
     for (; self.path < rings->path_count; self.path++)
         for (self.first = wp_path_start(rings->paths, self.path); self.first + 1 < rings->paths[self.path].end;
              self.first += self.count) {

@@ -17,7 +17,8 @@ WpBall wp_ball_around(WpBox box)
 
 WpBall wp_ball_union(WpBall a, WpBall b)
 {
-    const float distance = wp_ball_gap(&(WpBall){{a.centre[0], a.centre[1], a.centre[2]}}, &(WpBall){{b.centre[0], b.centre[1], b.centre[2]}});
+    const float distance = wp_ball_gap(&(WpBall){{a.centre[0], a.centre[1], a.centre[2]}},
+                                       &(WpBall){{b.centre[0], b.centre[1], b.centre[2]}});
     if (distance + a.radius <= b.radius) return b;
     if (distance + b.radius <= a.radius) return a;
     const float radius = (distance + a.radius + b.radius) / 2, share = (radius - a.radius) / distance;

@@ -65,7 +65,8 @@ static void draw_edge(const Drawing *self, WpEdge edge, bool is_ring)
     const Layout *grid = &self->grid;
     const WpBox box = wp_box_of_edge(edge);
     for (unsigned row = cell_at(grid->y, box.south), top = cell_at(grid->y, box.north); row <= top; row++) {
-        const int64_t south = grid->y.from + ((int64_t)row << grid->y.shift), north = south + ((int64_t)1 << grid->y.shift);
+        const int64_t south = grid->y.from + ((int64_t)row << grid->y.shift),
+                      north = south + ((int64_t)1 << grid->y.shift);
         const bool is_whole = south <= box.south && box.north <= north;
         const int64_t from = is_whole ? box.west : lon_at(edge, MAX(south, box.south)),
                       to = is_whole ? box.east : lon_at(edge, MIN(north, box.north));

@@ -276,10 +276,11 @@ static Approach approach_leg(const PassSearch *self, size_t leg)
 {
     const Vector from = self->route->corners.items[leg], to = self->route->corners.items[leg + 1];
     if (!self->shape) return approach_point(from, to, self->place.centre);
-    EdgeSearch edges = {.search = {.window = WP_BOX_WORLD, .rank = rank_box, .visit = try_edge, .limit = self->distance},
-                        .from = from,
-                        .to = to,
-                        .best = {.distance = INFINITY}};
+    EdgeSearch edges = {
+        .search = {.window = WP_BOX_WORLD, .rank = rank_box, .visit = try_edge, .limit = self->distance},
+        .from = from,
+        .to = to,
+        .best = {.distance = INFINITY}};
     if (gap_to(&edges, self->place) > self->distance) return edges.best;
     const WpOrigin start = origin_of(from);
     if (wp_shape_winding(self->shape, start.lon * 1e7, start.lat * 1e7)) return (Approach){0};

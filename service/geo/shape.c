@@ -1,7 +1,7 @@
 #include "geo/shape.h"
+#include "geo/grid.h"
 #include "geo/sphere.h"
 #include <math.h>
-#include "geo/grid.h"
 
 /* A leaf of the tree has LEAF edges in a row, and every other node has FANOUT children. The root is the shape's box. */
 enum { LEAF = 16, FANOUT = 8, LEVELS_MAX = 12 };
@@ -38,7 +38,9 @@ static inline size_t box_count(uint32_t point_count)
 size_t wp_shape_words(const WpShape *shape)
 {
     return (sizeof *shape + shape->path_count * sizeof(WpPath) + shape->point_count * sizeof(WpPoint) +
-            box_count(shape->point_count) * sizeof(WpBox) ) / sizeof(uint32_t) + (wp_box_is_wide(shape->box) ? wp_grid_words(shape->point_count) : 0);
+            box_count(shape->point_count) * sizeof(WpBox)) /
+               sizeof(uint32_t) +
+           (wp_box_is_wide(shape->box) ? wp_grid_words(shape->point_count) : 0);
 }
 
 static WpBox box_around(const WpPoint *points, size_t count)
@@ -200,7 +202,10 @@ static void cross_ray(WpEdgeSearch *search, WpEdge edge, uint32_t path, uint32_t
 int wp_shape_winding(const WpShape *shape, double lon_e7, double lat_e7)
 {
     const WpBox window = {(int32_t)floor(lon_e7), (int32_t)floor(lat_e7), WP_LON_MAX_E7, (int32_t)ceil(lat_e7)};
-    Ray ray = {.search = {.window = window, .visit = cross_ray, .limit = 1}, .shape = shape, .lon_e7 = lon_e7, .lat_e7 = lat_e7};
+    Ray ray = {.search = {.window = window, .visit = cross_ray, .limit = 1},
+               .shape = shape,
+               .lon_e7 = lon_e7,
+               .lat_e7 = lat_e7};
     if (wp_shape_has_area(shape) && lon_e7 >= shape->box.west && wp_boxes_meet(window, shape->box))
         wp_shape_search(shape, &ray.search);
     return ray.winding;
@@ -216,7 +221,8 @@ WpCoverage wp_shape_rough_cover(const WpShape *shape, WpBox box)
 {
     if (!wp_boxes_meet(shape->box, box)) return WP_COVERAGE_NONE;
     if (!wp_box_is_wide(shape->box)) return WP_COVERAGE_SOME;
-    return wp_grid_cover((const uint32_t *)(boxes_of(shape) + box_count(shape->point_count)), shape->box, shape->point_count, box);
+    return wp_grid_cover((const uint32_t *)(boxes_of(shape) + box_count(shape->point_count)), shape->box,
+                         shape->point_count, box);
 }
 
 WpCoverage wp_shape_cover(const WpShape *shape, WpBox box)

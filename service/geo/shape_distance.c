@@ -18,7 +18,7 @@ typedef struct {
     const WpOrigin *origin;
     Spot nearest;
     bool is_found;
-    
+
     double enough; /* a haversine under this ends the search */
 } Search;
 
@@ -66,7 +66,7 @@ double wp_box_haversine_bound(WpBox box, const WpOrigin *origin)
 
 static double rank_box(WpEdgeSearch *search, WpBox box)
 {
-    
+
     return bound_between(((Search *)search)->origin, spot_of(box.west, box.south), spot_of(box.east, box.north));
 }
 
@@ -137,7 +137,8 @@ static int64_t measure(const WpShape *shape, const WpOrigin *origin, double limi
     self.search.window = window_of(origin, self.search.limit);
     if (wp_shape_rough_cover(shape, self.search.window) == WP_COVERAGE_NONE) return -1;
     const WpCoverage here = wp_shape_rough_cover(shape, origin->box);
-    if (here == WP_COVERAGE_SOME ? wp_shape_winding(shape, origin->lon * 1e7, origin->lat * 1e7) : here == WP_COVERAGE_ALL)
+    if (here == WP_COVERAGE_SOME ? wp_shape_winding(shape, origin->lon * 1e7, origin->lat * 1e7)
+                                 : here == WP_COVERAGE_ALL)
         return 0;
     wp_shape_search(shape, &self.search);
     return self.is_found ? llrint(1000 * wp_distance_m(origin->lon, origin->lat, self.nearest.lon, self.nearest.lat))

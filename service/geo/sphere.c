@@ -21,7 +21,12 @@ static WpAngle angle_of(double degrees)
 
 WpOrigin wp_origin_at(double lon, double lat)
 {
-    return (WpOrigin){.lon = lon, .lat = lat, .lon_angle = angle_of(lon), .lat_angle = angle_of(lat), .box = {(int32_t)floor(lon * 1e7), (int32_t)floor(lat * 1e7), (int32_t)ceil(lon * 1e7), (int32_t)ceil(lat * 1e7)}};
+    return (WpOrigin){.lon = lon,
+                      .lat = lat,
+                      .lon_angle = angle_of(lon),
+                      .lat_angle = angle_of(lat),
+                      .box = {(int32_t)floor(lon * 1e7), (int32_t)floor(lat * 1e7), (int32_t)ceil(lon * 1e7),
+                              (int32_t)ceil(lat * 1e7)}};
 }
 
 WpSphereBox wp_sphere_box_of(WpBox box)
@@ -84,16 +89,20 @@ int64_t wp_radius_mm(double metres)
 static inline __attribute__((always_inline)) float quarter_sine(float x)
 {
     const float square = x * x, fourth = square * square;
-    return x * ((1 - square * (1.F / 6)) + fourth * ((1.F / 120 - square * (1.F / 5040)) + fourth * (1.F / 362880 - square * (1.F / 39916800))));
+    return x * ((1 - square * (1.F / 6)) +
+                fourth * ((1.F / 120 - square * (1.F / 5040)) + fourth * (1.F / 362880 - square * (1.F / 39916800))));
 }
 
-/* From the differences in longitude and latitude, the origin's cosine, and how far from the equator the other end is. */
+/* From the differences in longitude and latitude, the origin's cosine, and how far from the equator the other end is.
+ */
 static inline __attribute__((always_inline)) float haversine_of(int32_t across, int32_t along, float cos_lat,
                                                                 int32_t other_lat)
 {
     const float unit = (float)(RADIANS / 1e7);
-    const float across_sine = quarter_sine((float)across * (unit / 2)), along_sine = quarter_sine((float)along * (unit / 2));
-    return along_sine * along_sine + cos_lat * quarter_sine((float)(WP_LAT_MAX_E7 - other_lat) * unit) * (across_sine * across_sine);
+    const float across_sine = quarter_sine((float)across * (unit / 2)),
+                along_sine = quarter_sine((float)along * (unit / 2));
+    return along_sine * along_sine +
+           cos_lat * quarter_sine((float)(WP_LAT_MAX_E7 - other_lat) * unit) * (across_sine * across_sine);
 }
 
 /* How far the first is beyond the second, if it is. It is unsigned, since longitudes differ by more than 2^31. */
@@ -112,7 +121,8 @@ WITH_AVX2 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *restrict bo
         const uint32_t direct = excess(west, here.east) + excess(here.west, east),
                        round_the_back = TURN_E7 - excess(MAX(east, here.east), MIN(west, here.west)),
                        along = excess(south, here.north) + excess(here.south, north);
-        haversines[i] = (1 - SINGLE_ERROR) * haversine_of((int32_t)MIN(direct, round_the_back), (int32_t)along, cos_lat, MAX(north, -south));
+        haversines[i] = (1 - SINGLE_ERROR) *
+                        haversine_of((int32_t)MIN(direct, round_the_back), (int32_t)along, cos_lat, MAX(north, -south));
     }
 }
 
@@ -122,11 +132,14 @@ WITH_AVX2 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *restrict b
     const float cos_lat = (float)origin->lat_angle.cos;
     for (int i = 0; i < WP_BOX_BATCH; i++) {
         const int32_t west = boxes[i].west, south = boxes[i].south, east = boxes[i].east, north = boxes[i].north;
-        const uint32_t to_east = excess(east, here.west), to_west = excess(here.east, west), direct = MAX(to_east, to_west),
+        const uint32_t to_east = excess(east, here.west), to_west = excess(here.east, west),
+                       direct = MAX(to_east, to_west),
                        round_the_back = TURN_E7 - excess(west, here.east) - excess(here.west, east),
-                       either_way = MIN(direct, round_the_back),
-                       to_north = excess(north, here.south), to_south = excess(here.north, south);
-        haversines[i] = (1 + SINGLE_ERROR) * haversine_of((int32_t)MIN(either_way, TURN_E7 / 2), (int32_t)MAX(to_north, to_south), cos_lat, (int32_t)(excess(south, 0) + excess(0, north)));
+                       either_way = MIN(direct, round_the_back), to_north = excess(north, here.south),
+                       to_south = excess(here.north, south);
+        haversines[i] =
+            (1 + SINGLE_ERROR) * haversine_of((int32_t)MIN(either_way, TURN_E7 / 2), (int32_t)MAX(to_north, to_south),
+                                              cos_lat, (int32_t)(excess(south, 0) + excess(0, north)));
     }
 }
 

@@ -77,7 +77,10 @@ static size_t count_through(WpSegmentList list, uint64_t word)
 bool wp_directory_find(WpCheckedFile *file, uint32_t term, WpSegmentList *list)
 {
     const uint64_t *bits = WP_CHECKED_FOOTER(file, uint64_t);
-    if (!bits || *bits > RANGE_BITS_MAX) return !(file->damaged = true);
+    if (!bits || *bits > RANGE_BITS_MAX) {
+        file->damaged = true;
+        return false;
+    }
     const uint64_t table = file->size - (((uint64_t)1 << *bits) + 2) * sizeof(uint64_t),
                    range = (uint64_t)term >> (32 - *bits);
     const uint64_t *starts = WP_CHECKED_ARRAY(file, uint64_t, table + range * sizeof *starts, 2);

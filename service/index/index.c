@@ -207,7 +207,8 @@ const WpSegment *wp_index_segment(WpIndex *index, const WpIndexNode *node, const
         if (!note_outcome(index, part, segment != NULL)) return NULL;
     }
     segment->id = node->first;
-    return part->nodes[number].segment = segment;
+    part->nodes[number].segment = segment;
+    return segment;
 }
 
 const WpIndexNode *wp_index_segment_node(WpIndex *index, WpSegmentId id, const WpDeadline *deadline, GError **error)

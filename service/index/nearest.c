@@ -126,7 +126,7 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
     for (uint32_t i = 0; i < count; i++) {
         const double nearest = bounds.nearest[i];
         if (nearest > search->to || bounds.farthest[i] < search->from) continue;
-        
+
         __builtin_prefetch(&batch->points[rows[i]]);
         __builtin_prefetch(&batch->shape_starts[rows[i]]);
         __builtin_prefetch(&batch->ids[rows[i]]);
@@ -175,7 +175,7 @@ static void open_node(Search *search, Candidate candidate)
     }
     const WpSegment *segment = segment_filter->segment;
     WpTreeNode child = wp_tree_node_first_child(node);
-    float nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH];
+    float nearest[WP_BOX_BATCH], farthest[WP_BOX_BATCH] = {0};
     wp_boxes_nearest(&search->query->origin, wp_tree_node_bounds(segment, child), nearest);
     if (search->from > 0) wp_boxes_farthest(&search->query->origin, wp_tree_node_bounds(segment, child), farthest);
     for (uint32_t i = 0, end = wp_tree_node_children_end(segment, node); child.index < end; i++, child.index++) {

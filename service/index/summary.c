@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "index/index.h"
+#include "index/part_file.h"
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -57,7 +58,8 @@ static json_t *find_common_tags(const WpSegments *segments)
         for (const uint32_t *pair = segment->common_pairs; pair < segment->common_pairs + segment->common_count;
              pair++) {
             const WpSpan text = wp_dictionary_get(&segment->batch.pairs, *pair);
-            if (text.size <= PAIR_BYTES_MAX) nominate(&nominees, (TagCount){.pair = text, .count = count_in(segment, text)});
+            if (text.size <= PAIR_BYTES_MAX)
+                nominate(&nominees, (TagCount){.pair = text, .count = count_in(segment, text)});
         }
         if (nominees.counts.count > NOMINEES_MAX) keep_commonest(&nominees, NOMINEES_MAX / 4);
     }
@@ -80,14 +82,15 @@ static json_t *find_common_tags(const WpSegments *segments)
     return tags;
 }
 
-/* The file is the JSON and then its CRC-32. */
+/* The file is the JSON and then its CRC-32, which starts from the identity of the parts. */
 json_t *wp_index_summary(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = g_build_filename(wp_index_folder(index), "summary", NULL);
+    const uint32_t identity = wp_index_identity(wp_index_layer(index)->parts, wp_index_layer(index)->part_count, 's');
     g_autoptr(GBytes) saved = wp_file_map(path, NULL);
     if (saved && g_bytes_get_size(saved) > 4) {
         const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
-        if (wp_crc32(0, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
+        if (wp_crc32(identity, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
     }
     WP_AUTO_VECTOR WpSegments segments = {0};
     if (!wp_index_segments(index, &segments, deadline, error)) return NULL;
@@ -96,6 +99,6 @@ json_t *wp_index_summary(WpIndex *index, const WpDeadline *deadline, GError **er
                   find_common_tags(&segments));
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, summary);
-    wp_bytes_add_u32(&text, wp_crc32(0, wp_bytes_span(&text)));
+    wp_bytes_add_u32(&text, wp_crc32(identity, wp_bytes_span(&text)));
     return wp_file_replace(path, &(WpSpan){text.data, text.size}, 1, false, error) ? g_steal_pointer(&summary) : NULL;
 }

@@ -12,10 +12,9 @@ typedef struct {
 static inline void wp_walk_bound_rows(const WpOrigin *origin, const WpSegment *segment, const uint32_t *rows,
                                       uint32_t count, WpRowBounds *bounds)
 {
-    const uint32_t padded = (count + WP_BOX_BATCH - 1) / WP_BOX_BATCH * WP_BOX_BATCH;
-    for (uint32_t i = 0; i < padded; i++)
-        bounds->boxes[i] = wp_segment_row_box(segment, rows[MIN(i, count - 1)]);
     for (uint32_t done = 0; done < count; done += WP_BOX_BATCH) {
+        for (uint32_t i = done; i < done + WP_BOX_BATCH; i++)
+            bounds->boxes[i] = wp_segment_row_box(segment, rows[MIN(i, count - 1)]);
         wp_boxes_nearest(origin, bounds->boxes + done, bounds->nearest + done);
         wp_boxes_farthest(origin, bounds->boxes + done, bounds->farthest + done);
     }

@@ -87,6 +87,9 @@ GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncode
                                         .shapes_box = self.contents.shapes_box},
                                .repeated_keys = self.repeated_keys};
     g_strlcpy(encoded->info.cell, task->cell, sizeof encoded->info.cell);
-    return !task->index_path || wp_part_writer_finish(&self.index, &encoded->info, error) ? g_steal_pointer(&parquet)
-                                                                                          : NULL;
+    /* If the index was deleted meanwhile, it is rebuilt from the store. */
+    g_autoptr(GError) cause = NULL;
+    const bool is_done = !task->index_path || wp_part_writer_finish(&self.index, &encoded->info, &cause) ||
+                         wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
+    return is_done ? g_steal_pointer(&parquet) : NULL;
 }

@@ -211,5 +211,6 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(GBytes) manifest = make_manifest(&encoder, &input);
     /* The index gets the memory that the encoders had. */
     malloc_trim(0);
-    return (!ingest->finish_index || ingest->finish_index(ingest, wp_span_of_gbytes(manifest), error)) && sink->commit(sink, manifest, &encoder.source, error);
+    return (!ingest->finish_index || ingest->finish_index(ingest, wp_span_of_gbytes(manifest), error)) &&
+           sink->commit(sink, manifest, &encoder.source, error);
 }

@@ -1,6 +1,7 @@
 #include "jobs/import.h"
 #include "catalog/migrate.h"
 #include "catalog/tidy.h"
+#include "catalog/version.h"
 #include "cluster/hive/source.h"
 #include "cluster/redis/sink.h"
 #include "cluster/redis/tsv.h"
@@ -11,7 +12,6 @@
 #include "storage/publish.h"
 #include "storage/replace.h"
 #include "storage/store_sink.h"
-#include "catalog/version.h"
 
 #define CLEAN_UP_S 5.0
 
@@ -95,7 +95,8 @@ static bool finish_index(const WpIngest *ingest, WpSpan text, GError **error)
     if (!manifest) return false;
     g_autoptr(WpVersion) version = wp_version_new(ingest->update.store, ingest->index_root, manifest);
     g_autoptr(GError) cause = NULL;
-    const bool is_complete = wp_version_complete_index(version, wp_budget_of(ingest->limits).threads, ingest->deadline, &cause);
+    const bool is_complete =
+        wp_version_complete_index(version, wp_budget_of(ingest->limits).threads, ingest->deadline, &cause);
     wp_progress_worked(ingest->progress, WP_STAGE_INDEX, &since_us);
     /* If a file of the index was removed meanwhile, it can be rebuilt only once its part is stored. */
     return is_complete || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
@@ -121,7 +122,9 @@ static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store
                       .codec = importer->storage->codec,
                       .work_folder = job->folder->path,
                       .index_root = importer->storage->index_root,
-                      .progress = &job->progress, .deadline = &job->deadline, .finish_index = store && importer->storage->index_root ? finish_index : NULL};
+                      .progress = &job->progress,
+                      .deadline = &job->deadline,
+                      .finish_index = store && importer->storage->index_root ? finish_index : NULL};
 }
 
 static bool ingest_into(const WpImporter *importer, WpJob *job, const WpManifest *published, const WpNewVersion *target,

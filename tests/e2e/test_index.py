@@ -1,6 +1,8 @@
 """The index is only a cache of the Parquet parts."""
 
+import fcntl
 import shutil
+import time
 
 import pytest
 
@@ -151,6 +153,40 @@ def test_damage_inside_a_file_is_never_served_and_is_mended(
 
     eventually(is_mended, "the index is written again")
     assert ask(service) == [[str(n)] for n in numbers] * 3
+
+
+def test_only_the_drafts_of_dead_writers_are_removed(waypost, serve, data, write_file):
+    waypost.import_file(write_file(pbf.extract(synthetic.street(5))), data)
+    dead, living = (data.index_files()[0].with_name(f".draft-locked-{n}") for n in (1, 2))
+    dead.write_bytes(b"half a file")
+    living.write_bytes(b"half a file")
+    with living.open() as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        assert serve().count() == 5
+        eventually(lambda: not dead.exists(), "the dead draft is gone")
+        assert living.exists()
+
+
+def test_the_summary_of_another_dataset_is_not_served(waypost, serve, data, write_file, rng):
+    waypost.import_file(write_file(numbered_shops(rng, 9), "shops.csv"), data)
+    (summary,) = data.index_files(pattern="summary")
+    of_the_shops = summary.read_bytes()
+    waypost.import_file(write_file(pbf.extract(synthetic.street(5))), data)
+    (summary,) = data.index_files(pattern="summary")
+    own = summary.read_bytes()
+    summary.write_bytes(of_the_shops)
+    serve()
+    eventually(lambda: summary.read_bytes() == own, "the summary is made again")
+
+
+def test_an_import_outlives_the_deletion_of_its_index(waypost, serve, data, write_file, rng):
+    source = write_file(numbered_shops(rng, 60_000), "shops.csv")
+    with waypost.spawn("import", source, "--data", data, "--dataset", "sample") as process:
+        while process.poll() is None and not (drafts := list(data.path.glob("index/*/*/.draft-*"))):
+            time.sleep(0.002)
+        drafts[0].unlink(missing_ok=True)
+        assert process.wait() == 0
+    assert serve().count(tag="ref=r777") == 1
 
 
 def test_a_change_among_many_datasets_is_noticed_out_of_turn(waypost, serve, data, write_file):

@@ -1,7 +1,7 @@
 #include "index/names/terms.h"
+#include "index/names/uses.h"
 #include "model/search/slips.h"
 #include "stored.h"
-#include "index/names/uses.h"
 
 enum { WORDS = 3000 };
 
@@ -95,13 +95,15 @@ TEST(the_index_finds_what_a_look_at_every_word_finds)
 }
 
 /* Returns how many uses are beneath these, each of which must be within the bounds of every group above it. */
-static size_t check_members(const WpNameUse *uses, size_t first, size_t count, const WpNameUse *group, const WpBall *origin)
+static size_t check_members(const WpNameUse *uses, size_t first, size_t count, const WpNameUse *group,
+                            const WpBall *origin)
 {
     size_t found = 0;
     for (const WpNameUse *use = uses + first; use < uses + first + count; use++) {
-        assert_true(!group || (use->layer == group->layer && !(use->context & ~group->context) && use->is_town <= group->is_town &&
-                    use->notability <= group->notability && use->renown <= group->renown &&
-                    wp_ball_gap(origin, &group->ball) <= wp_ball_gap(origin, &use->ball) + 3e-7F));
+        assert_true(!group || (use->layer == group->layer && !(use->context & ~group->context) &&
+                               use->is_town <= group->is_town && use->notability <= group->notability &&
+                               use->renown <= group->renown &&
+                               wp_ball_gap(origin, &group->ball) <= wp_ball_gap(origin, &use->ball) + 3e-7F));
         found += use->member_count ? check_members(uses, use->first_member, use->member_count, use, origin) : 1;
     }
     return found;
@@ -109,7 +111,8 @@ static size_t check_members(const WpNameUse *uses, size_t first, size_t count, c
 
 static WpBall random_ball(GRand *random, int32_t reach_e7)
 {
-    const int32_t lon = g_rand_int_range(random, -reach_e7, reach_e7), lat = g_rand_int_range(random, -reach_e7, reach_e7), size = g_rand_int_range(random, 0, 100000);
+    const int32_t lon = g_rand_int_range(random, -reach_e7, reach_e7),
+                  lat = g_rand_int_range(random, -reach_e7, reach_e7), size = g_rand_int_range(random, 0, 100000);
     return wp_ball_around((WpBox){2 * lon, lat, 2 * lon + size, lat + size});
 }
 
@@ -121,8 +124,13 @@ TEST(a_group_bounds_its_members_and_every_use_is_in_one)
         WP_AUTO_VECTOR WpNameUses uses = {0};
         while (uses.count < count) {
             const uint32_t bits = g_rand_int(random);
-            const WpNameUse use = {.ball = random_ball(random, reach_e7), .context = (WpContext)1 << bits % 64, .segment = g_rand_int(random),
-                .layer = bits % WP_LAYER_END, .is_town = bits % 50 == 0, .notability = bits >> 8, .renown = bits >> 16};
+            const WpNameUse use = {.ball = random_ball(random, reach_e7),
+                                   .context = (WpContext)1 << bits % 64,
+                                   .segment = g_rand_int(random),
+                                   .layer = bits % WP_LAYER_END,
+                                   .is_town = bits % 50 == 0,
+                                   .notability = bits >> 8,
+                                   .renown = bits >> 16};
             wp_vector_push(&uses, use);
         }
         const uint32_t top = wp_name_uses_group(&uses);
@@ -136,6 +144,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(one_slip_is_forgiven_from_five_letters_and_two_from_nine),
                                        cmocka_unit_test(slips_are_the_edit_distance_where_that_is_forgiven),
-                                       cmocka_unit_test(a_group_bounds_its_members_and_every_use_is_in_one), cmocka_unit_test(the_index_finds_what_a_look_at_every_word_finds)};
+                                       cmocka_unit_test(a_group_bounds_its_members_and_every_use_is_in_one),
+                                       cmocka_unit_test(the_index_finds_what_a_look_at_every_word_finds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

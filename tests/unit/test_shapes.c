@@ -63,7 +63,8 @@ TEST(a_rough_cover_is_never_wrong_and_mostly_sure)
         WpPoint corners[3];
         for (int i = 0; i < 3; i++) {
             const WpPoint point = random_point(random, 0);
-            corners[i] = (WpPoint){(point.lon_e7 / step * step - SPAN_E7 / 2) * scale * 2, point.lat_e7 / step * step * scale};
+            corners[i] =
+                (WpPoint){(point.lon_e7 / step * step - SPAN_E7 / 2) * scale * 2, point.lat_e7 / step * step * scale};
         }
         /* An odd number of laps has the same inside, and enough of them get the finer grid. */
         for (int i = 0; i <= (round % 7 ? 3 : 3 * 401); i++)
@@ -73,7 +74,8 @@ TEST(a_rough_cover_is_never_wrong_and_mostly_sure)
         const WpShape *shape = wp_shape_pack(&ring, &words);
         for (int i = 0; i < 500; i++) {
             const WpPoint point = random_point(random, 0);
-            const int32_t west = (point.lon_e7 / step * step - SPAN_E7 / 2) * scale * 2, south = point.lat_e7 / step * step * scale,
+            const int32_t west = (point.lon_e7 / step * step - SPAN_E7 / 2) * scale * 2,
+                          south = point.lat_e7 / step * step * scale,
                           size = i % 2 * g_rand_int_range(random, 0, SPAN_E7 / 10) * scale;
             const WpBox box = {west, south, west + size, south + size};
             const WpCoverage cover = wp_shape_rough_cover(shape, box);
@@ -81,7 +83,8 @@ TEST(a_rough_cover_is_never_wrong_and_mostly_sure)
             if (cover == WP_COVERAGE_SOME) continue;
             for (int edge = 0; edge < 3; edge++)
                 assert_false(wp_edge_meets_box((WpEdge){corners[edge], corners[(edge + 1) % 3]}, box));
-            assert_int_equal(cover == WP_COVERAGE_ALL, is_area && is_inside_by_counting(&ring.points, (WpPoint){west, south}));
+            assert_int_equal(cover == WP_COVERAGE_ALL,
+                             is_area && is_inside_by_counting(&ring.points, (WpPoint){west, south}));
         }
     }
     assert_true(sure[WP_COVERAGE_ALL] > 1000 && sure[WP_COVERAGE_NONE] > 3 * sure[WP_COVERAGE_SOME]);
@@ -151,7 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repaired_scribble_holds_what_it_enclosed),
         cmocka_unit_test(a_rough_cover_is_never_wrong_and_mostly_sure),
- cmocka_unit_test(no_spot_of_a_line_is_nearer_than_its_distance),
+        cmocka_unit_test(no_spot_of_a_line_is_nearer_than_its_distance),
         cmocka_unit_test(a_search_of_a_large_shape_reads_few_of_its_points),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

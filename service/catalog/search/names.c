@@ -279,8 +279,8 @@ static void add_uses(Finder *self, Candidate of_all)
         if (!(reading->search->layers >> use->layer % WP_LAYER_END & 1) || (self->named->only_towns && !use->is_town))
             continue;
         const float fit = use->context == context ? of_all.fit
-                              : wp_fit_bound(reading, match->fit, match->weight, use->context,
-                                             use->layer == WP_LAYER_STREETS, reading->town_words);
+                                                  : wp_fit_bound(reading, match->fit, match->weight, use->context,
+                                                                 use->layer == WP_LAYER_STREETS, reading->town_words);
         if (fit > 0)
             enqueue(self, (Candidate){.score = FIT_WEIGHT * fit + wp_use_bonus(reading, use),
                                       .fit = fit,

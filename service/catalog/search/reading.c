@@ -1,9 +1,9 @@
 /* Finds the words of a text that can be a town or a kind of place. */
+#include "base/fold.h"
 #include "base/text.h"
 #include "catalog/search/private.h"
 #include "model/search/name_keys.h"
 #include "model/search/notability.h"
-#include "base/fold.h"
 
 enum { MENTION_WORDS_MAX = 4, TOWNS_MAX = 64, NAMESAKES_MAX = 256, SPELLINGS_MAX = 1000 };
 
@@ -98,7 +98,10 @@ static void list_mentions(WpReading *reading, unsigned first, unsigned end, Ment
                 if (use->member_count)
                     wp_vector_push(&groups, use);
                 else
-                    wp_vector_push(mentions, (Mention){.use = use, .pair = pair, .words = wp_word_range(first, end), .bonus = wp_use_bonus(reading, use)});
+                    wp_vector_push(mentions, (Mention){.use = use,
+                                                       .pair = pair,
+                                                       .words = wp_word_range(first, end),
+                                                       .bonus = wp_use_bonus(reading, use)});
             }
         }
     }

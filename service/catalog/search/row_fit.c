@@ -100,7 +100,8 @@ static bool credit_names(Account *self, WpSpan weighed)
     const WpWordSet before = self->left;
     const WpBatch *batch = self->batch;
     WpSpan lines = wp_batch_search(batch, self->row);
-    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left && lines.size; i++) {
+    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left && lines.size;
+         i++) {
         if (!batch->pair_info[batch->tags[i]].is_name) continue;
         /* The row's names lie folded in the order of its tags, one on each line. */
         const char *end = memchr(lines.data, '\n', lines.size);
@@ -109,8 +110,10 @@ static bool credit_names(Account *self, WpSpan weighed)
         self->reading->meter.steps += 1 + folded.size / WP_BYTES_PER_STEP;
         if (!may_name(self->reading, folded, self->left)) continue;
         const WpSpan value = wp_batch_value(batch, batch->tags[i]);
-        if (wp_span_equal(value, weighed)) continue;
-        const WpNameFit fit = memchr(value.data, ';', value.size) ? wp_reading_fit(self->reading, self->left, value, false) : wp_reading_fit_folded(self->reading, self->left, folded, false);
+        if (!value.data || wp_span_equal(value, weighed)) continue;
+        const WpNameFit fit = memchr(value.data, ';', value.size)
+                                  ? wp_reading_fit(self->reading, self->left, value, false)
+                                  : wp_reading_fit_folded(self->reading, self->left, folded, false);
         credit(self, fit.words, BY_OTHER_NAME * wp_name_fit_score(fit));
         weighed = fit.words ? weighed : value; /* a name is often the same in several languages */
     }
@@ -129,7 +132,8 @@ bool wp_fit_row(WpReading *reading, WpSpan value, WpNameFit tag_fit, float weigh
     credit(&self, tag_fit.words, wp_name_fit_score(tag_fit) * (is_street ? 1 : weight));
     if (is_street) {
         found->by_address = credit_house_number(&self);
-        if (!found->by_address && !(self.left & ~typed->numbers && credit_names(&self, (WpSpan){0}))) return false;
+        if (!found->by_address && !(self.left & ~typed->numbers && credit_names(&self, wp_span_of_text(""))))
+            return false;
     } else if (self.left) {
         const WpNameFit street = fit_tag(&self, WP_KEY_ADDR_STREET);
         if (street.coverage > 0.5F) {

@@ -26,8 +26,8 @@ typedef struct {
     uint32_t use_count, top_count; /* the last so many uses are in no group */
 } WpName;
 
-/* The rows of one segment that have a name, or a group of such uses in one layer. None of the rows does better than this
- * says. With groups, a search passes over all that is far away at once. */
+/* The rows of one segment that have a name, or a group of such uses in one layer. None of the rows does better than
+ * this says. With groups, a search passes over all that is far away at once. */
 typedef struct {
     WpBall ball; /* around the rows */
     WpContext context;
@@ -37,8 +37,8 @@ typedef struct {
     };
     uint8_t layer : 2, is_town : 1;
     uint8_t member_count; /* 0 unless it is a group */
-    uint8_t notability; /* in steps of WP_NOTABILITY_STEP */
-    uint8_t renown;     /* how often a shop's renown is doubled, in steps of WP_RENOWN_STEP */
+    uint8_t notability;   /* in steps of WP_NOTABILITY_STEP */
+    uint8_t renown;       /* how often a shop's renown is doubled, in steps of WP_RENOWN_STEP */
 } WpNameUse;
 
 #define WP_NOTABILITY_STEP 0.0125F

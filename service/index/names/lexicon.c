@@ -34,8 +34,8 @@ WpSpan wp_lexicon_pair(const WpLexicon *lexicon, const WpName *name)
 {
     const WpSpan pair = {wp_checked_read(lexicon->file, offset_of(lexicon, name) + sizeof *name, name->pair_size),
                          name->pair_size};
-    const size_t key_size = pair.data ? strnlen(pair.data, pair.size) : pair.size;
-    if (key_size + 2 <= pair.size && !pair.data[pair.size - 1] &&
+    const size_t key_size = pair.data ? strnlen(pair.data, pair.size) : 0;
+    if (pair.data && key_size + 2 <= pair.size && !pair.data[pair.size - 1] &&
         wp_text_is_clean((WpSpan){pair.data + key_size + 1, pair.size - key_size - 2}))
         return pair;
     lexicon->file->damaged = true;

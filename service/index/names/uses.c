@@ -128,7 +128,8 @@ uint32_t wp_name_uses_group(WpNameUses *uses)
     if (uses->count > UNGROUPED_MAX) wp_vector_sort(uses, in_stored_order);
     while (uses->count - first > UNGROUPED_MAX)
         for (size_t end = uses->count, count; first < end; first += count) {
-            for (count = 1; count < MIN(MEMBERS_MAX, end - first) && uses->items[first + count].layer == uses->items[first].layer;)
+            for (count = 1;
+                 count < MIN(MEMBERS_MAX, end - first) && uses->items[first + count].layer == uses->items[first].layer;)
                 count++;
             const WpNameUse group = group_of(uses->items, first, count);
             wp_vector_push(uses, group);

@@ -16,5 +16,6 @@ WP_MUST_USE bool wp_name_uses_add(WpSorter *uses, unsigned thread, const WpSegme
 
 typedef WP_VECTOR(WpNameUse) WpNameUses;
 
-/* Puts the uses of one name in order, and adds groups until few are in none. Returns how many those are. They come last. */
+/* Puts the uses of one name in order, and adds groups until few are in none. Returns how many those are. They come
+ * last. */
 uint32_t wp_name_uses_group(WpNameUses *uses);
