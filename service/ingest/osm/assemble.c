@@ -5,7 +5,8 @@
 #include "geo/outline.h"
 #include "ingest/osm/reader.h"
 
-enum { SLICE_SHAPES = 1 << 13 };
+/* A relation is often a hundred times the work of a way, and all threads should end together. */
+enum { SLICE_WAYS = 1 << 13, SLICE_RELATIONS = 1 << 7 };
 
 /* One thread's scratch space for the object in hand. */
 typedef struct {
@@ -248,7 +249,7 @@ bool wp_osm_assemble(WpOsmReader *reader, GError **error)
 {
     for (WpKind kind = WP_KIND_WAY; kind <= WP_KIND_RELATION; kind++) {
         WP_AUTO_VECTOR WpSlices slices = {0};
-        if (!wp_sorter_cut(reader->shapes[kind], SLICE_SHAPES, &slices, error) ||
+        if (!wp_sorter_cut(reader->shapes[kind], kind == WP_KIND_WAY ? SLICE_WAYS : SLICE_RELATIONS, &slices, error) ||
             !wp_parallel_for(slices.count, reader->input->threads, assemble_slice,
                              &(Round){.reader = reader, .kind = kind, .slices = slices.items}, reader->input->deadline,
                              error))
