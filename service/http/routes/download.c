@@ -9,7 +9,8 @@
 #include "http/reply_body.h"
 #include "http/routes/handlers.h"
 
-enum { PAGE_ROWS = 1024, GROUP_BYTES_MAX = 8 << 20 };
+/* Encoding a row group takes several times its size, and the largest shapes come together at the end. */
+enum { PAGE_ROWS = 1024, GROUP_BYTES_MAX = 2 << 20 };
 
 typedef enum { AS_GEOJSON, AS_GEOJSONSEQ, AS_CSV, AS_PARQUET, AS_GEOPACKAGE, AS_END } FileFormat;
 
