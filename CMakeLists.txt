@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(waypost VERSION 0.1.0 LANGUAGES C)
+project(waypost VERSION 0.3.0 LANGUAGES C)
 
 option(WAYPOST_TESTS "Build the unit tests" OFF)
 option(WAYPOST_WERROR "Treat warnings as errors" OFF)

@@ -60,7 +60,8 @@ export async function request(url, options = {}) {
     throw error.name === "AbortError" ? error : new Error("Waypost cannot be reached. Is it still running?");
   });
   if (reply.ok) return reply;
-  if (reply.status === 401 && !options.quiet) {
+  // A token that only reads gets a 403 with this header.
+  if ((reply.status === 401 || reply.headers.has("WWW-Authenticate")) && !options.quiet) {
     // Another request may have asked for it meanwhile.
     const isRenewed = credentials().Authorization && credentials().Authorization !== sent.Authorization;
     if (isRenewed || (await askForToken())) return request(url, options);
@@ -78,6 +79,12 @@ export async function getJson(url, options) {
   const body = await (await request(url, options)).json();
   options?.signal?.throwIfAborted();
   return body;
+}
+
+/** @returns {Promise<boolean>} whether the service has a token, and the person has now given one */
+export async function signIn() {
+  const reply = await fetch("jobs", { method: "HEAD", headers: credentials() });
+  return reply.status === 401 && askForToken();
 }
 
 /** Returns a function whose every signal aborts the one before, so that a slow reply never overwrites a newer one. */

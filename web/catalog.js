@@ -1,5 +1,5 @@
 /** The datasets, and the kinds of place that the chosen one has. */
-import { getJson } from "./api.js";
+import { getJson, signIn } from "./api.js";
 import { make } from "./dom.js";
 import * as state from "./state.js";
 
@@ -24,6 +24,12 @@ export const catalog = {
 let versionOfKinds = "";
 
 export const loadDatasets = async () => void Object.assign(catalog, await getJson("datasets"));
+
+/** Without a token, a dataset that is not public looks like none. So the page asks for one where it would show nothing. */
+export async function loadDatasetsOrSignIn() {
+  do await loadDatasets();
+  while ((state.get("dataset") ? !findDataset() : !catalog.datasets.length) && (await signIn()));
+}
 
 /** @param {string} name */
 export const findDataset = (name = state.get("dataset")) => catalog.datasets.find((dataset) => dataset.name === name);

@@ -1,5 +1,5 @@
 /** Ties the controls to the state, and the state to what is shown. */
-import { catalog, findDataset, isTable, loadDatasets } from "./catalog.js";
+import { catalog, findDataset, isTable, loadDatasets, loadDatasetsOrSignIn } from "./catalog.js";
 import { offerDatasets } from "./datasets.js";
 import { element, oneTabStop, say } from "./dom.js";
 import { revealUsedFields } from "./filters.js";
@@ -85,7 +85,7 @@ async function reload(dataset) {
 async function start() {
   element("retry").hidden = true;
   try {
-    await loadDatasets();
+    await loadDatasetsOrSignIn();
     revealUsedFields();
     render("if-hidden");
     await listRegions();

@@ -37,7 +37,7 @@ export function chosenOptions() {
     mode: choice === "add" ? "add" : "",
     // The person has seen both counts, and so may shrink the dataset.
     force: choice === "replace" ? "true" : "",
-    updatable: updatable ? "true" : "",
+    updatable: updatable ? "true" : choice === "replace" && !element("import-updatable-row").hidden ? "false" : "",
   });
 }
 

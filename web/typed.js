@@ -47,6 +47,11 @@ export function readCoordinates(text) {
  */
 export function nameFromFile(fileName) {
   const stem = fileName.replace(/(\.(osm|osc))?(\.[a-z0-9]+)(\.(gz|bz2|xz|zst|zip))?$/i, "");
-  const words = stem.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? [];
-  return [...(/^[a-z]/.test(words[0] ?? "") ? [] : ["places"]), ...words].join("_").slice(0, 44).replace(/_$/, "");
+  const plain = stem.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  const words = plain.match(/[a-z0-9]+/g) ?? [];
+  const name = [...(/^[a-z]/.test(words[0] ?? "") ? [] : ["places"]), ...words].join("_");
+  // Other scripts and the end of a long name are dropped, so a checksum keeps two such names apart.
+  if (name.length <= 44 && !/[^\P{L}a-z]/u.test(plain)) return name;
+  const checksum = [...plain].reduce((sum, letter) => Math.imul(sum ^ Number(letter.codePointAt(0)), 16777619), 2166136261) >>> 0;
+  return `${name.slice(0, 35).replace(/_$/, "")}_${checksum.toString(16).padStart(8, "0")}`;
 }

@@ -152,3 +152,9 @@ GStrv wp_folder_list(const char *path, GError **error)
     if (folder) closedir(folder);
     return g_strv_builder_end(names);
 }
+
+void wp_path_hide_from_others(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_mode & S_IRWXO) chmod(path, status.st_mode & ALLPERMS & ~S_IRWXO);
+}

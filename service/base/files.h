@@ -41,6 +41,9 @@ char *wp_draft_path(const char *path);
 /* Writes the pieces under another name, then renames. A durable file survives a power cut, new folders included. */
 WP_MUST_USE bool wp_file_replace(const char *path, const WpSpan *pieces, size_t count, bool durable, GError **error);
 
+/* Takes every right from users outside its owner and group, if this process may. */
+void wp_path_hide_from_others(const char *path);
+
 /* Flushes a file or a folder to disk. */
 WP_MUST_USE bool wp_path_sync(const char *path, GError **error);
 

@@ -39,3 +39,16 @@ void wp_json_add_string(WpBytes *out, WpSpan text)
     *at++ = '"';
     out->size += at - start;
 }
+
+json_t *wp_json_merge_patch(const json_t *target, json_t *patch)
+{
+    if (!json_is_object(patch)) return json_deep_copy(patch);
+    json_t *result = json_is_object(target) ? json_deep_copy(target) : json_object(), *value;
+    const char *name;
+    json_object_foreach (patch, name, value)
+        if (json_is_null(value))
+            json_object_del(result, name);
+        else
+            json_object_set_new(result, name, wp_json_merge_patch(json_object_get(target, name), value));
+    return result;
+}

@@ -14,6 +14,9 @@ void wp_json_add(WpBytes *out, const json_t *value);
 /* Appends clean text as a quoted string. */
 void wp_json_add_string(WpBytes *out, WpSpan text);
 
+/* Returns the target with a merge patch applied (RFC 7396). Either is left as it is, and the target may be NULL. */
+json_t *wp_json_merge_patch(const json_t *target, json_t *patch);
+
 /* An object's member, or NULL unless that is a string. */
 static inline const char *wp_json_text(const json_t *object, const char *key)
 {

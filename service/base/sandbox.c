@@ -99,17 +99,27 @@ static void confine(void *data)
         _exit(EXIT_UNCONFINED);
 }
 
-/* Reads what the child says until it ends. */
-static bool listen_to(WpFd pipe, const WpDeadline *deadline, WpBytes *said, GError **error)
+/* Reads what the child says until it ends. The first words name the cause, so only those are kept. */
+static bool listen_to(WpFd pipe, const char *harmless, const WpDeadline *deadline, WpBytes *said, GError **error)
 {
-    for (;;) {
+    g_autoptr(GRegex) pattern = harmless ? g_regex_new(harmless, G_REGEX_RAW, 0, NULL) : NULL;
+    g_auto(WpBytes) line = {0};
+    for (ssize_t size = 1; size > 0;) {
         if (!wp_deadline_check(deadline, error)) return false;
         if (poll(&(struct pollfd){.fd = pipe, .events = POLLIN}, 1, POLL_MS) <= 0) continue;
-        if (said->size > (size_t)2 * MESSAGE_MAX) said->size = MESSAGE_MAX; /* the first words name the cause */
-        const ssize_t size = read(pipe, wp_bytes_reserve(said, MESSAGE_MAX), MESSAGE_MAX);
-        if (size <= 0) return true;
-        said->size += size;
+        char piece[MESSAGE_MAX] = {'\n'};
+        size = read(pipe, piece, sizeof piece);
+        for (ssize_t i = 0; i < MAX(size, 1); i++) {
+            if (line.size < MESSAGE_MAX) wp_bytes_add_byte(&line, piece[i]);
+            if (piece[i] != '\n') continue;
+            const char *text = wp_bytes_text(&line);
+            const bool is_first_error = strstr(text, "ERROR") && !strstr(wp_bytes_text(said), "ERROR");
+            if (!(pattern && g_regex_match(pattern, text, 0, NULL)) && (said->size < MESSAGE_MAX || is_first_error))
+                wp_bytes_add_text(said, text);
+            line.size = 0;
+        }
     }
+    return true;
 }
 
 bool wp_sandbox_run(const WpSandbox *sandbox, const char *const *arguments, const char *output, GError **error)
@@ -137,7 +147,8 @@ bool wp_sandbox_run(const WpSandbox *sandbox, const char *const *arguments, cons
     const WpDeadline limit = {.parent = sandbox->deadline, .at_us = wp_seconds_from_now(sandbox->seconds)};
     siginfo_t end = {0};
     /* It is not reaped yet, so its id is still that of its group. */
-    for (bool going = listen_to(messages, &limit, &said, &cause); going; going = wp_deadline_sleep(&limit, 1, &cause))
+    for (bool going = listen_to(messages, sandbox->harmless, &limit, &said, &cause); going;
+         going = wp_deadline_sleep(&limit, 1, &cause))
         if (waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid) break;
     kill(-child, SIGKILL);
     int status = 0;

@@ -10,6 +10,7 @@ typedef struct {
     const char *folder;          /* where it runs, and the only place where it may write */
     const char *const *readable; /* more files or folders, up to a NULL */
     const char *const *environment;
+    const char *harmless; /* a pattern for the lines of its messages that do not count, or NULL */
     uint64_t memory, file_size;
     double seconds;
     const WpDeadline *deadline;

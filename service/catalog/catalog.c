@@ -5,6 +5,7 @@
 #include "catalog/rollback.h"
 #include "catalog/tidy.h"
 #include "storage/versions.h"
+#include "storage/visibility.h"
 
 enum { POLL_MS = 1000, TIDY_PERIODS_PER_GRACE = 8 };
 
@@ -17,12 +18,15 @@ enum { READ_IN_TURN = 8 };
 typedef struct {
     WpVersion *version;
     int64_t until_us;
+    bool was_public;
 } Replaced;
 
 /* Never freed before the catalog, so that a pointer to one outlives the lock. */
 typedef struct {
     char *name;
     pthread_mutex_t following; /* taken before the catalog's mutex */
+    pthread_mutex_t setting;   /* held from reading or writing the visibility to noting it; taken between those two */
+    _Atomic WpVisibility visibility;
     WpVersion *current;
     WP_VECTOR(Replaced) replaced;
     GError *problem;
@@ -61,7 +65,11 @@ static Dataset *enter(WpCatalog *catalog, const char *name)
     Dataset *dataset = g_tree_lookup(catalog->datasets, name);
     if (dataset) return dataset;
     dataset = g_new(Dataset, 1);
-    *dataset = (Dataset){.name = g_strdup(name), .following = PTHREAD_MUTEX_INITIALIZER, .changed_us = wp_now_us()};
+    *dataset = (Dataset){.name = g_strdup(name),
+                         .following = PTHREAD_MUTEX_INITIALIZER,
+                         .setting = PTHREAD_MUTEX_INITIALIZER,
+                         .visibility = WP_VISIBILITY_PRIVATE,
+                         .changed_us = wp_now_us()};
     g_tree_insert(catalog->datasets, dataset->name, dataset);
     return dataset;
 }
@@ -79,11 +87,32 @@ static void set_problem(WpCatalog *catalog, GError **problem, const GError *erro
     *problem = error ? g_error_copy(error) : NULL;
 }
 
+static bool is_public(const Dataset *dataset)
+{
+    return wp_is_public(dataset->visibility, dataset->current ? dataset->current->manifest : NULL);
+}
+
+/* Unless it `may_show`, it only hides: a setting that came with a new version must not show the old one. */
+static bool read_visibility(WpCatalog *catalog, Dataset *dataset, bool may_show, const WpDeadline *deadline,
+                            GError **error)
+{
+    g_autofree char *path = wp_dataset_visibility_path(dataset->name);
+    WpVisibility visibility;
+    WP_LOCKED(&dataset->setting);
+    if (!wp_visibility_read(catalog->storage->store, path, &visibility, deadline, error)) return false;
+    if (may_show || visibility == WP_VISIBILITY_PRIVATE ||
+        (visibility == WP_VISIBILITY_UNSET && dataset->visibility == WP_VISIBILITY_PUBLIC))
+        dataset->visibility = visibility;
+    return true;
+}
+
 static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version)
 {
     WP_LOCKED(&catalog->mutex);
     if (dataset->current != version) {
-        const Replaced replaced = {.version = dataset->current, .until_us = wp_now_us() + catalog->storage->grace_us};
+        const Replaced replaced = {.version = dataset->current,
+                                   .until_us = wp_now_us() + catalog->storage->grace_us,
+                                   .was_public = is_public(dataset)};
         if (replaced.version) {
             wp_vector_push(&dataset->replaced, replaced);
             dataset->settled_at_us = replaced.until_us + catalog->storage->grace_us / 2 + 2 * POLL_MS * 1000L;
@@ -122,10 +151,12 @@ static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool complete_i
         return true;
     }
     if (!id) return wp_fail_with(error, &cause);
+    const bool is_same = dataset->current && g_str_equal(dataset->current->manifest->version, id),
+               is_switch = dataset->current && !is_same;
+    if (!read_visibility(catalog, dataset, !is_switch, deadline, error)) return false;
     g_autoptr(WpVersion) version =
-        dataset->current && g_str_equal(dataset->current->manifest->version, id)
-            ? wp_version_ref(dataset->current)
-            : wp_version_open(storage->store, storage->index_root, dataset->name, id, deadline, error);
+        is_same ? wp_version_ref(dataset->current)
+                : wp_version_open(storage->store, storage->index_root, dataset->name, id, deadline, error);
     if (!version) return false;
     /* With no older version to serve meanwhile, a slow answer is better than none. */
     if (!dataset->current) set_current(catalog, dataset, version);
@@ -133,7 +164,7 @@ static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool complete_i
         return follow_current(catalog, dataset, true, deadline, error);
     if (complete_index && !wp_version_complete_index(version, catalog->threads, deadline, error)) return false;
     set_current(catalog, dataset, version);
-    return true;
+    return !is_switch || read_visibility(catalog, dataset, true, deadline, error);
 }
 
 static bool follow(WpCatalog *catalog, Dataset *dataset, bool complete_index, const WpDeadline *deadline,
@@ -267,19 +298,26 @@ void wp_catalog_free(WpCatalog *catalog)
     g_free(catalog);
 }
 
-static bool exists(const Dataset *dataset)
+static bool exists(const Dataset *dataset, const WpReadRights *rights)
 {
-    return dataset && (dataset->current || dataset->problem);
+    return dataset && (dataset->current || dataset->problem) &&
+           (rights->reads_all || wp_rights_allow(rights, dataset->name, is_public(dataset)));
 }
 
-static void refuse_choice(WpCatalog *catalog, const char *name, GError **error)
+/* The cause may name servers and folders. */
+static const char *store_problem(const WpCatalog *catalog, const WpReadRights *rights)
+{
+    return rights->reads_all ? catalog->problem->message : "the store cannot be read: ask with the token to see why";
+}
+
+static void refuse_choice(WpCatalog *catalog, const WpReadRights *rights, const char *name, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     FOR_EACH_DATASET (catalog, node)
-        if (exists(g_tree_node_value(node)) && names->len < 500)
+        if (exists(g_tree_node_value(node), rights) && names->len < 500)
             g_string_append_printf(names, names->len ? ", %s" : "%s", (const char *)g_tree_node_key(node));
     if (!names->len && catalog->problem)
-        wp_error_set(error, catalog->problem->code, "%s", catalog->problem->message);
+        wp_error_set(error, catalog->problem->code, "%s", store_problem(catalog, rights));
     else if (name)
         wp_error_set(error, WP_ERROR_NOT_FOUND, "there is no dataset named \"%.60s\"; %s%s", name,
                      names->len ? "choose from " : "send a file to POST /jobs first", names->str);
@@ -289,63 +327,85 @@ static void refuse_choice(WpCatalog *catalog, const char *name, GError **error)
         wp_error_set(error, WP_ERROR_NOT_FOUND, "there is no dataset yet: send a file to POST /jobs first");
 }
 
-static const Dataset *find_only(WpCatalog *catalog)
+static const Dataset *find_only(WpCatalog *catalog, const WpReadRights *rights)
 {
     const Dataset *only = NULL;
     FOR_EACH_DATASET (catalog, node) {
-        if (!exists(g_tree_node_value(node))) continue;
+        if (!exists(g_tree_node_value(node), rights)) continue;
         if (only) return NULL;
         only = g_tree_node_value(node);
     }
     return only;
 }
 
-static WpVersion *find_version(const Dataset *dataset, const char *id)
+static WpVersion *find_version(const Dataset *dataset, const WpReadRights *rights, const char *id)
 {
-    if (!exists(dataset)) return NULL;
+    if (!exists(dataset, rights)) return NULL;
     if (!id || (dataset->current && g_str_equal(dataset->current->manifest->version, id))) return dataset->current;
     for (unsigned i = 0; i < dataset->replaced.count; i++) {
         WpVersion *version = dataset->replaced.items[i].version;
-        if (g_str_equal(version->manifest->version, id)) return version;
+        if (g_str_equal(version->manifest->version, id) &&
+            wp_rights_allow(rights, dataset->name, dataset->replaced.items[i].was_public))
+            return version;
     }
     return NULL;
 }
 
-WpVersion *wp_catalog_pin(WpCatalog *catalog, const char *name, const char *id, GError **error)
+WpVersion *wp_catalog_pin(WpCatalog *catalog, const WpReadRights *rights, const char *name, const char *id,
+                          GError **error)
 {
     WP_LOCKED(&catalog->mutex);
-    const Dataset *dataset = name ? g_tree_lookup(catalog->datasets, name) : find_only(catalog);
-    WpVersion *version = find_version(dataset, id);
+    const Dataset *dataset = name ? g_tree_lookup(catalog->datasets, name) : find_only(catalog, rights);
+    WpVersion *version = find_version(dataset, rights, id);
     if (version) return wp_version_ref(version);
     if (id && (name || dataset))
         wp_error_set(error, WP_ERROR_GONE, "next: version %s was replaced or deleted; begin again at the first page",
                      id);
-    else if (exists(dataset))
+    else if (exists(dataset, rights))
         wp_error_set(error, dataset->problem->code == WP_ERROR_CONFLICT ? WP_ERROR_DAMAGED : dataset->problem->code,
                      "%s", dataset->problem->message);
     else
-        refuse_choice(catalog, name, error);
+        refuse_choice(catalog, rights, name, error);
     return NULL;
 }
 
-GPtrArray *wp_catalog_pin_all(WpCatalog *catalog)
+GPtrArray *wp_catalog_pin_all(WpCatalog *catalog, const WpReadRights *rights)
 {
     GPtrArray *versions = g_ptr_array_new_with_free_func((GDestroyNotify)wp_version_unref);
     WP_LOCKED(&catalog->mutex);
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);
-        if (dataset->current) g_ptr_array_add(versions, wp_version_ref(dataset->current));
+        if (dataset->current && exists(dataset, rights)) g_ptr_array_add(versions, wp_version_ref(dataset->current));
     }
     return versions;
 }
 
-json_t *wp_catalog_problems(WpCatalog *catalog)
+WpVisibility wp_catalog_visibility(WpCatalog *catalog, const char *name)
+{
+    WP_LOCKED(&catalog->mutex);
+    const Dataset *dataset = g_tree_lookup(catalog->datasets, name);
+    return dataset ? dataset->visibility : WP_VISIBILITY_PRIVATE;
+}
+
+bool wp_catalog_set_visibility(WpCatalog *catalog, const char *name, WpVisibility visibility,
+                               const WpDeadline *deadline, GError **error)
+{
+    Dataset *dataset = enter(catalog, name);
+    g_autofree char *path = wp_dataset_visibility_path(name);
+    WP_LOCKED(&dataset->setting);
+    if (!wp_visibility_write(catalog->storage->store, path, visibility, deadline, error)) return false;
+    dataset->visibility = visibility;
+    return true;
+}
+
+json_t *wp_catalog_problems(WpCatalog *catalog, const WpReadRights *rights)
 {
     json_t *problems = json_array();
     WP_LOCKED(&catalog->mutex);
-    if (catalog->problem) json_array_append_new(problems, json_string(catalog->problem->message));
+    if (catalog->problem) json_array_append_new(problems, json_string(store_problem(catalog, rights)));
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);
+        if (!wp_rights_allow(rights, dataset->name, is_public(dataset))) continue;
         if (dataset->problem) json_array_append_new(problems, json_string(dataset->problem->message));
         for (size_t i = 0; i < json_array_size(dataset->damage); i++)
             json_array_append_new(problems, json_copy(json_array_get(dataset->damage, i)));

@@ -17,7 +17,8 @@ typedef struct {
 
 char *wp_migration_target(const char *version)
 {
-    return wp_id_derive(version, WP_FORMAT_VERSION);
+    /* Every release derives the same id, so that one can finish what another began. */
+    return wp_id_derive(version, 2);
 }
 
 static bool rewrite_part(void *context, size_t part, unsigned thread G_GNUC_UNUSED, GError **error)

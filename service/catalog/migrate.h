@@ -5,7 +5,7 @@
 
 static inline bool wp_migration_is_due(const WpManifest *manifest)
 {
-    return manifest->format < WP_FORMAT_VERSION;
+    return manifest->format == 1;
 }
 
 /* The id of the version that this one becomes. It is always the same, so an attempt can finish what another began. */

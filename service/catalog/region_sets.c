@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/threads.h"
 #include "model/names.h"
+#include "storage/visibility.h"
 #include <stdlib.h>
 
 #define FOLDER "_regions"
@@ -14,7 +15,7 @@ typedef struct {
 } Parsed;
 
 struct WpRegionSets {
-    WpRegionSource source;
+    WpReadableRegions all;
     WpStore *store;
     pthread_mutex_t mutex;
     GHashTable *parsed; /* by name */
@@ -28,21 +29,29 @@ static void parsed_free(void *parsed)
 
 static WpRegions *open_by_name(WpRegionSource *source, const char *name, const WpDeadline *deadline, GError **error)
 {
-    return wp_region_sets_open((WpRegionSets *)source, name, deadline, error);
+    const WpReadableRegions *readable = (WpReadableRegions *)source;
+    return wp_region_sets_open(readable->sets, readable->rights, name, deadline, error);
+}
+
+WpReadableRegions wp_region_sets_readable(WpRegionSets *sets, const WpReadRights *rights)
+{
+    return (WpReadableRegions){.source = {.open = open_by_name}, .sets = sets, .rights = rights};
 }
 
 WpRegionSource *wp_region_sets_source(WpRegionSets *sets)
 {
-    return &sets->source;
+    return &sets->all.source;
 }
 
 WpRegionSets *wp_region_sets_new(WpStore *store)
 {
-    const WpRegionSets sets = {.source = {.open = open_by_name},
-                               .store = store,
-                               .mutex = PTHREAD_MUTEX_INITIALIZER,
-                               .parsed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, parsed_free)};
-    return g_memdup2(&sets, sizeof sets);
+    static const WpReadRights everything = {.reads_all = true};
+    WpRegionSets *sets = g_new(WpRegionSets, 1);
+    *sets = (WpRegionSets){.all = wp_region_sets_readable(sets, &everything),
+                           .store = store,
+                           .mutex = PTHREAD_MUTEX_INITIALIZER,
+                           .parsed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, parsed_free)};
+    return sets;
 }
 
 void wp_region_sets_free(WpRegionSets *sets)
@@ -56,20 +65,46 @@ static char *path_of(const char *name)
     return g_strconcat(FOLDER "/", name, ENDING, NULL);
 }
 
+static char *visibility_path_of(const char *name)
+{
+    return g_strconcat(FOLDER "/", name, "." WP_VISIBILITY_FILE, NULL);
+}
+
+bool wp_region_sets_is_public(WpRegionSets *sets, const char *name, bool *is_public, const WpDeadline *deadline,
+                              GError **error)
+{
+    g_autofree char *path = visibility_path_of(name);
+    WpVisibility visibility;
+    if (!wp_visibility_read(sets->store, path, &visibility, deadline, error)) return false;
+    *is_public = visibility == WP_VISIBILITY_PUBLIC;
+    return true;
+}
+
+static bool check_rights(WpRegionSets *sets, const WpReadRights *rights, const char *name, bool *allowed,
+                         const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *listed = g_strconcat(WP_REGIONS_PREFIX, name, NULL);
+    *allowed = wp_rights_allow(rights, listed, false);
+    return *allowed || !rights->reads_public || wp_region_sets_is_public(sets, name, allowed, deadline, error);
+}
+
 static void forget(WpRegionSets *sets, const char *name)
 {
     WP_LOCKED(&sets->mutex);
     g_hash_table_remove(sets->parsed, name);
 }
 
-static bool find(WpRegionSets *sets, const char *name, WpFileInfo *info, const WpDeadline *deadline, GError **error)
+static bool find(WpRegionSets *sets, const WpReadRights *rights, const char *name, WpFileInfo *info,
+                 const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = path_of(name);
     g_autoptr(GError) cause = NULL;
     if (!wp_deadline_may_block(deadline, error)) return false;
-    if (wp_name_is_valid(name) && sets->store->stat(sets->store, path, info, deadline, &cause)) return true;
+    bool allowed = false;
+    if (wp_name_is_valid(name) && !check_rights(sets, rights, name, &allowed, deadline, error)) return false;
+    if (allowed && sets->store->stat(sets->store, path, info, deadline, &cause)) return true;
     if (cause && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
-    forget(sets, name);
+    if (allowed) forget(sets, name);
     return wp_fail(error, WP_ERROR_NOT_FOUND,
                    "there are no regions named \"%.60s\": GET /regions lists them, and PUT /regions/NAME adds some",
                    name);
@@ -84,13 +119,14 @@ static WpRegions *recall(WpRegionSets *sets, const char *name, WpFileInfo info)
                : NULL;
 }
 
-WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpDeadline *deadline, GError **error)
+WpRegions *wp_region_sets_open(WpRegionSets *sets, const WpReadRights *rights, const char *name,
+                               const WpDeadline *deadline, GError **error)
 {
     WpFileInfo info;
-    if (!find(sets, name, &info, deadline, error)) return NULL;
+    if (!find(sets, rights, name, &info, deadline, error)) return NULL;
     WpRegions *regions = recall(sets, name, info);
     if (regions) return regions;
-    g_autoptr(GBytes) text = wp_region_sets_read(sets, name, deadline, error);
+    g_autoptr(GBytes) text = wp_region_sets_read(sets, rights, name, deadline, error);
     if (!text) return NULL;
     g_autoptr(json_t) json = wp_json_parse(wp_span_of_gbytes(text), NULL);
     regions = json ? wp_regions_new(json, NULL) : NULL;
@@ -104,11 +140,13 @@ WpRegions *wp_region_sets_open(WpRegionSets *sets, const char *name, const WpDea
     return regions;
 }
 
-GBytes *wp_region_sets_read(WpRegionSets *sets, const char *name, const WpDeadline *deadline, GError **error)
+GBytes *wp_region_sets_read(WpRegionSets *sets, const WpReadRights *rights, const char *name,
+                            const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = path_of(name);
-    return find(sets, name, &(WpFileInfo){0}, deadline, error) ? sets->store->get(sets->store, path, deadline, error)
-                                                               : NULL;
+    return find(sets, rights, name, &(WpFileInfo){0}, deadline, error)
+               ? sets->store->get(sets->store, path, deadline, error)
+               : NULL;
 }
 
 /* Regions have no lease, so only its age tells that a draft's writer is dead. */
@@ -125,14 +163,29 @@ static void remove_dead_drafts(WpStore *store, const WpDeadline *deadline)
     }
 }
 
-WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled,
+/* A set is hidden before it is written, and shown only afterwards. A new one drops any setting that was left behind. */
+static bool store_set(WpRegionSets *sets, const char *name, WpSpan text, WpVisibility visibility,
+                      const WpDeadline *deadline, GError **error)
+{
+    WpStore *store = sets->store;
+    g_autofree char *path = path_of(name), *setting = visibility_path_of(name);
+    g_autoptr(GError) cause = NULL;
+    const bool is_new = !store->stat(store, path, &(WpFileInfo){0}, deadline, &cause);
+    if (is_new && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    if ((is_new || visibility == WP_VISIBILITY_PRIVATE) && !store->remove(store, setting, deadline, error))
+        return false;
+    return store->put(store, path, text, deadline, error) &&
+           (visibility != WP_VISIBILITY_PUBLIC || wp_visibility_write(store, setting, visibility, deadline, error));
+}
+
+WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json_t *labelled, WpVisibility visibility,
                                 const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpRegions) regions = wp_regions_new(labelled, error);
     if (!regions) return NULL;
     /* With every digit, so that a place on a border stays on it. */
-    g_autofree char *path = path_of(name), *text = json_dumps(labelled, JSON_COMPACT | JSON_REAL_PRECISION(17));
-    const bool stored = sets->store->put(sets->store, path, wp_span_of_text(text), deadline, error);
+    g_autofree char *text = json_dumps(labelled, JSON_COMPACT | JSON_REAL_PRECISION(17));
+    const bool stored = store_set(sets, name, wp_span_of_text(text), visibility, deadline, error);
     forget(sets, name);
     if (stored) remove_dead_drafts(sets->store, deadline);
     return stored ? g_steal_pointer(&regions) : NULL;
@@ -140,10 +193,11 @@ WpRegions *wp_region_sets_write(WpRegionSets *sets, const char *name, const json
 
 bool wp_region_sets_remove(WpRegionSets *sets, const char *name, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *path = path_of(name);
-    if (!find(sets, name, &(WpFileInfo){0}, deadline, error)) return false;
+    g_autofree char *path = path_of(name), *setting = visibility_path_of(name);
+    if (!find(sets, WP_READS_ALL, name, &(WpFileInfo){0}, deadline, error)) return false;
     forget(sets, name);
-    return sets->store->remove(sets->store, path, deadline, error);
+    return sets->store->remove(sets->store, setting, deadline, error) &&
+           sets->store->remove(sets->store, path, deadline, error);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -151,7 +205,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-GStrv wp_region_sets_list(WpRegionSets *sets, const WpDeadline *deadline, GError **error)
+GStrv wp_region_sets_list(WpRegionSets *sets, const WpReadRights *rights, const WpDeadline *deadline, GError **error)
 {
     g_auto(GStrv) files =
         wp_deadline_may_block(deadline, error) ? sets->store->list(sets->store, FOLDER, deadline, error) : NULL;
@@ -161,7 +215,9 @@ GStrv wp_region_sets_list(WpRegionSets *sets, const WpDeadline *deadline, GError
     for (char **file = files; *file; file++) {
         if (!g_str_has_suffix(*file, ENDING)) continue;
         (*file)[strlen(*file) - strlen(ENDING)] = '\0';
-        if (wp_name_is_valid(*file)) g_strv_builder_add(names, *file);
+        bool allowed = false;
+        if (wp_name_is_valid(*file) && !check_rights(sets, rights, *file, &allowed, deadline, error)) return NULL;
+        if (allowed) g_strv_builder_add(names, *file);
     }
     return g_strv_builder_end(names);
 }

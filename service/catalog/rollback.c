@@ -18,7 +18,8 @@ static bool check_exists(const char *dataset, const GPtrArray *kept, GError **er
                     wp_fail(error, WP_ERROR_NOT_FOUND, "there is no dataset named \"%.60s\" in this store", dataset));
 }
 
-json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error)
+json_t *wp_dataset_versions(WpStore *store, const char *dataset, bool only_osm, const WpDeadline *deadline,
+                            GError **error)
 {
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) kept = read_kept(store, dataset, &history, deadline, error);
@@ -32,6 +33,7 @@ json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpDeadlin
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
+        if (only_osm && (!manifest || wp_manifest_is_table(manifest))) continue;
         g_autofree char *created = wp_id_time(id);
         json_array_append_new(versions,
                               json_pack("{s:s, s:o?, s:s?, s:s?, s:b}", "version", id, "places",
@@ -117,7 +119,7 @@ WpManifest *wp_dataset_roll_back(const WpStorage *storage, const char *dataset, 
                                  const WpDeadline *deadline, GError **error)
 {
     /* A first look, so that a mistyped name or folder gets no lease. */
-    g_autoptr(json_t) versions = wp_dataset_versions(storage->store, dataset, deadline, error);
+    g_autoptr(json_t) versions = wp_dataset_versions(storage->store, dataset, false, deadline, error);
     g_autoptr(WpLease) lease = versions ? wp_dataset_lease(storage, dataset, deadline, error) : NULL;
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) kept = lease ? read_kept(storage->store, dataset, &history, deadline, error) : NULL;

@@ -3,7 +3,7 @@
 #include "storage/storage.h"
 
 /* An array of {"version", "places", "source", "created", "current"}, the newest first. */
-WP_MUST_USE json_t *wp_dataset_versions(WpStore *store, const char *dataset, const WpDeadline *deadline,
+WP_MUST_USE json_t *wp_dataset_versions(WpStore *store, const char *dataset, bool only_osm, const WpDeadline *deadline,
                                         GError **error);
 
 /* An array with a sentence for each kept version that has a missing manifest, or a part of the wrong size. */

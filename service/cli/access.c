@@ -1,7 +1,7 @@
 #include "cli/access.h"
 #include <stdlib.h>
 
-enum { STALL_MAX_S = 86400 };
+enum { STALL_MAX_S = 86400, READ_TOKENS_MAX = 1000 };
 
 static bool read_token(const char *path, char **token, GError **error)
 {
@@ -10,6 +10,41 @@ static bool read_token(const char *path, char **token, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "--token-file: %s", cause->message);
     return g_regex_match_simple("^[!-~]+$", g_strstrip(*token), G_REGEX_RAW, 0) ||
            wp_fail(error, WP_ERROR_INVALID, "--token-file: %s must hold one token, in ASCII and with no spaces", path);
+}
+
+/* No message quotes the line, since any of its words may be a token. */
+static bool add_read_token(WpApi *api, const char *line, GError **error)
+{
+    g_auto(GStrv) words = g_regex_split_simple("\\s+", line, G_REGEX_RAW, 0);
+    if (!g_regex_match_simple("^[!-~]+$", words[0], G_REGEX_RAW, 0))
+        return wp_fail(error, WP_ERROR_INVALID, "it must begin with a token in ASCII");
+    for (char **name = words + 1; *name; name++)
+        if (!wp_name_is_valid(*name + (g_str_has_prefix(*name, WP_REGIONS_PREFIX) ? strlen(WP_REGIONS_PREFIX) : 0)))
+            return wp_fail(error, WP_ERROR_INVALID, "word %d is neither a dataset's name nor regions/NAME",
+                           (int)(name - words) + 1);
+    if (g_str_equal(words[0], api->token))
+        return wp_fail(error, WP_ERROR_INVALID, "it has the token of --token-file, which must never be in a URL");
+    WP_FOR_EACH (earlier, &api->read_tokens)
+        if (g_str_equal(earlier->token, words[0]))
+            return wp_fail(error, WP_ERROR_INVALID, "an earlier line has that token: give all its names on one");
+    if (api->read_tokens.count == READ_TOKENS_MAX)
+        return wp_fail(error, WP_ERROR_INVALID, "there are over %d tokens, which is the limit", READ_TOKENS_MAX);
+    wp_vector_push(&api->read_tokens,
+                   (WpReadToken){.token = g_strdup(words[0]), .names = words[1] ? g_strdupv(words + 1) : NULL});
+    return true;
+}
+
+static bool read_read_tokens(const char *path, WpApi *api, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &cause))
+        return wp_fail(error, WP_ERROR_INVALID, "--read-token-file: %s", cause->message);
+    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (*g_strstrip(*line) && **line != '#' && !add_read_token(api, *line, error))
+            return wp_fail_within(error, "--read-token-file: line %d of %s: ", (int)(line - lines) + 1, path);
+    return true;
 }
 
 /* scheme://host[:port], as a browser sends it. */
@@ -75,11 +110,16 @@ bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
     char *const *flag = flags->of;
     api->hive_sql = flag[WP_FLAG_HIVE_SQL] != NULL;
     api->private_reads = flag[WP_FLAG_PRIVATE] != NULL;
-    if ((flag[WP_FLAG_PRIVATE] || flag[WP_FLAG_PUBLIC_URL]) && !flag[WP_FLAG_TOKEN_FILE])
-        return wp_fail(error, WP_ERROR_INVALID, "--%s needs a token: add --token-file FILE",
-                       flag[WP_FLAG_PRIVATE] ? "private" : "public-url");
+    api->access_log = flag[WP_FLAG_ACCESS_LOG] != NULL;
+    const char *needs_token = flag[WP_FLAG_PRIVATE]           ? "private"
+                              : flag[WP_FLAG_PUBLIC_URL]      ? "public-url"
+                              : flag[WP_FLAG_READ_TOKEN_FILE] ? "read-token-file"
+                                                              : NULL;
+    if (needs_token && !flag[WP_FLAG_TOKEN_FILE])
+        return wp_fail(error, WP_ERROR_INVALID, "--%s needs a token: add --token-file FILE", needs_token);
     return wp_flag_count(flags, WP_FLAG_STALL, STALL_MAX_S, &api->stall_s, error) &&
            (!flag[WP_FLAG_TOKEN_FILE] || read_token(flag[WP_FLAG_TOKEN_FILE], &api->token, error)) &&
+           (!flag[WP_FLAG_READ_TOKEN_FILE] || read_read_tokens(flag[WP_FLAG_READ_TOKEN_FILE], api, error)) &&
            (!flag[WP_FLAG_CORS] || read_cors(flag[WP_FLAG_CORS], api, error)) &&
            (!flag[WP_FLAG_PUBLIC_URL] || read_public_url(flag[WP_FLAG_PUBLIC_URL], api, error)) &&
            (!flag[WP_FLAG_IMPORT_ROOT] || read_import_root(flag[WP_FLAG_IMPORT_ROOT], api, error)) &&
@@ -89,6 +129,11 @@ bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
 void wp_api_clear(WpApi *api)
 {
     g_free(api->token);
+    WP_FOR_EACH (each, &api->read_tokens) {
+        g_free(each->token);
+        g_strfreev(each->names);
+    }
+    wp_vector_clear(&api->read_tokens);
     g_free(api->import_root);
     g_free(api->tile_url);
     g_free(api->public_url);

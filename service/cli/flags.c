@@ -24,8 +24,12 @@ static const Declaration known[WP_FLAG_END] = {
     [WP_FLAG_IMPORT_ROOT] = {"import-root", "DIR", WP_SERVE, "Let jobs read files under this folder"},
     [WP_FLAG_FETCH_FROM] = {"fetch-from", "PREFIX", WP_SERVE,
                             "Let jobs and feeds download URLs under this one; may be repeated"},
-    [WP_FLAG_TOKEN_FILE] = {"token-file", "FILE", WP_SERVE, "Require this bearer token for jobs and writes"},
-    [WP_FLAG_PRIVATE] = {"private", NULL, WP_SERVE, "Require the token for reads too"},
+    [WP_FLAG_TOKEN_FILE] = {"token-file", "FILE", WP_SERVE,
+                            "Require this bearer token for all but reading public data"},
+    [WP_FLAG_READ_TOKEN_FILE] = {"read-token-file", "FILE", WP_SERVE,
+                                 "Tokens that only read, each on a line with the datasets that it may read"},
+    [WP_FLAG_PRIVATE] = {"private", NULL, WP_SERVE, "Require a token for public data too"},
+    [WP_FLAG_ACCESS_LOG] = {"access-log", NULL, WP_SERVE, "Log each request, without its query string"},
     [WP_FLAG_CORS] = {"cors", "ORIGIN", WP_SERVE, "Let pages from this origin read; may be repeated"},
     [WP_FLAG_PUBLIC_URL] = {"public-url", "URL", WP_SERVE, "The address behind a reverse proxy; needs a token"},
     [WP_FLAG_TILE_URL] = {"tile-url", "URL", WP_SERVE, "The page's base map, or none",
@@ -99,13 +103,37 @@ static bool read_variable(WpCommandBit command, size_t flag, const Declaration *
     if (!text || !*text) text = declaration->fallback;
     if (text && !declaration->value) {
         g_autofree char *word = g_ascii_strdown(text, -1);
-        if (g_strv_contains((const char *const[]){"0", "false", "no", "off", NULL}, word)) return true;
+        if (g_strv_contains((const char *const[]){"0", "false", "no", "off", NULL}, word)) {
+            *value = flag < WP_FLAG_END ? NULL : g_strdup("false");
+            return true;
+        }
         if (!g_strv_contains((const char *const[]){"1", "true", "yes", "on", NULL}, word))
             return wp_fail(error, WP_ERROR_INVALID, "%s: give true or false, not \"%s\"", name, text);
         text = "true";
     }
     *value = g_strdup(text);
     return true;
+}
+
+/* An import option that is a switch may have a value, as in --public=false, since it can have to undo a dataset's own.
+ * GOption has no such switches, so these are taken out of the arguments first. */
+static GStrv take_switch_values(char **arguments, const Declaration *all, size_t count, WpCommandBit command,
+                                const char **values)
+{
+    g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
+    for (char **at = arguments; *at; at++) {
+        const char *value = NULL;
+        for (size_t flag = WP_FLAG_END; flag < count && !value && g_str_has_prefix(*at, "--"); flag++) {
+            if (all[flag].value || !(all[flag].commands & command) || !g_str_has_prefix(*at + 2, all[flag].name))
+                continue;
+            const char *end = *at + 2 + strlen(all[flag].name);
+            if (*end == '=') value = end + 1;
+            if (!*end && at[1] && (g_str_equal(at[1], "true") || g_str_equal(at[1], "false"))) value = *++at;
+            if (value) values[flag] = value;
+        }
+        if (!value) g_strv_builder_add(rest, *at);
+    }
+    return g_strv_builder_end(rest);
 }
 
 bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, const char *summary, char **arguments,
@@ -136,7 +164,8 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
     g_option_context_set_summary(context, summary);
     g_option_context_set_description(context, "Each flag is also a variable, such as WAYPOST_BUFFER_SIZE.");
     g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) rest = g_strdupv(arguments);
+    const char *switch_values[ALL_FLAGS_MAX] = {0};
+    g_auto(GStrv) rest = take_switch_values(arguments, all, count, command, switch_values);
     bool parsed = g_option_context_parse_strv(context, &rest, error);
 
     if (!parsed)
@@ -148,6 +177,8 @@ bool wp_flags_parse(WpFlags *flags, WpCommandBit command, const char *operand, c
         if (given)
             value = flag == WP_FLAG_CORS || flag == WP_FLAG_FETCH_FROM ? g_strjoinv(",", given)
                                                                        : g_strdup(given[g_strv_length(given) - 1]);
+        else if (switch_values[flag])
+            value = g_strdup(switch_values[flag]);
         else if (switches[flag])
             value = g_strdup("true");
         else if (parsed && all[flag].commands & command)

@@ -6,6 +6,7 @@
 #include "http/metrics.h"
 #include "http/server.h"
 #include "jobs/unchanged.h"
+#include "storage/visibility.h"
 #include <poll.h>
 #include <stdio.h>
 
@@ -51,7 +52,7 @@ static void print_welcome(const WpApi *api, const char *url, const char *dataset
 {
     const char *base = api->public_url ? api->public_url : url;
     const char *token = api->token ? "-H \"Authorization: Bearer $TOKEN\" " : "";
-    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog);
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog, WP_READS_ALL);
     const WpManifest *shown = NULL;
     for (unsigned i = 0; i < versions->len; i++) {
         const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
@@ -59,8 +60,10 @@ static void print_welcome(const WpApi *api, const char *url, const char *dataset
     }
     printf("Waypost is at %s/\n", url);
     if (shown)
-        printf("Try: curl %s'%s/near?dataset=%s&lat=%.4f&lon=%.4f&limit=3'\n", api->private_reads ? token : "", base,
-               shown->dataset, wp_degrees(sample_point(shown).lat_e7), wp_degrees(sample_point(shown).lon_e7));
+        printf("Try: curl %s'%s/near?dataset=%s&lat=%.4f&lon=%.4f&limit=3'\n",
+               api->private_reads || !wp_is_public(wp_catalog_visibility(api->catalog, shown->dataset), shown) ? token
+                                                                                                               : "",
+               base, shown->dataset, wp_degrees(sample_point(shown).lat_e7), wp_degrees(sample_point(shown).lon_e7));
     else
         printf("Try: curl %s-F file=@EXTRACT.osm.pbf %s/jobs\n", token, base);
     fflush(stdout);
@@ -87,11 +90,11 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
-    g_autoptr(WpEditor) editor = wp_editor_new(jobs, setup->work_root);
+    g_autoptr(WpEditor) editor = wp_editor_new(jobs, catalog, setup->work_root);
     api->editor = editor;
     g_autoptr(WpFeeds) feeds = api->feeds = wp_feeds_new(&settings, jobs);
     /* With nothing to serve yet, early requests wait at the socket until the file is in. */
-    g_autoptr(GPtrArray) published = wp_catalog_pin_all(catalog);
+    g_autoptr(GPtrArray) published = wp_catalog_pin_all(catalog, WP_READS_ALL);
     const bool import_first = spec && !published->len;
     g_clear_pointer(&published, g_ptr_array_unref);
     if (import_first && !import_file(api, spec, stop, error)) return false;

@@ -129,6 +129,10 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
     storage->grace_us = (int64_t)(2 * setup->deadline_s * G_USEC_PER_SEC);
     storage->retry_s = MIN(setup->deadline_s, flags->command == WP_CHECK ? CHECK_RETRY_S : RETRY_MAX_S);
     setup->targets.lock_wait_s = setup->deadline_s;
+    const char *folder = flags->of[WP_FLAG_DATA];
+    if (folder && g_regex_match_simple("^[a-z][a-z0-9+.-]*:/", folder, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "--data: give a folder on this machine, not a URL. To store in HDFS, add --webhdfs");
     g_autofree char *data = wp_data_folder(flags);
     if (flags->command & (WP_SERVE | WP_IMPORT))
         storage->index_root = setup->index_root = g_build_filename(data, "index", NULL);

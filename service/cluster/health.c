@@ -36,7 +36,7 @@ const char *wp_health_server_name(const WpHealth *health, WpServerKind server)
 static bool move_lagging_views(const WpHealth *health, GError **error)
 {
     const WpStorage *storage = health->storage;
-    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(health->catalog);
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(health->catalog, WP_READS_ALL);
     for (unsigned i = 0; i < versions->len; i++) {
         WpVersion *version = versions->pdata[i];
         if (wp_now_us() < version->announce_at_us) continue;

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "codec/property_keys.h"
 #include "model/place.h"
 #include <yajl/yajl_parse.h>
 
@@ -62,7 +63,9 @@ struct WpGeojsonReader {
     GError *error;
     Frame frames[DEPTH_MAX + 1], *top;
     WpFeature feature;
-    WpBytes key, nested;
+    WpPropertyKeys keys;
+    WpSpan key;
+    WpBytes nested;
     double x;
     bool ring_is_first;
     uint64_t fed, quiet_bytes; /* the latter since the last token */
@@ -82,7 +85,7 @@ static bool is_word(WpSpan text, const char *word)
 static bool add_property(WpGeojsonReader *self, WpSpan value)
 {
     g_autofree char *repaired = wp_text_is_clean(value) ? NULL : g_utf8_make_valid(value.data, (gssize)value.size);
-    wp_tags_add(&self->feature.tags, wp_bytes_span(&self->key), repaired ? wp_span_of_text(repaired) : value);
+    wp_tags_add(&self->feature.tags, self->key, repaired ? wp_span_of_text(repaired) : value);
     return self->feature.tags.size <= WP_PLACE_TAGS_MAX ||
            fail(self, WP_ERROR_TOO_LARGE, "its properties are over the limit of 1 MiB");
 }
@@ -119,12 +122,14 @@ static bool note_crs(WpGeojsonReader *self, WpSpan text)
 {
     g_autofree char *name = g_strndup(text.data, text.size);
     const char *code = strstr(name, "EPSG") ? strrchr(g_strdelimit(name, "/", ':'), ':') : NULL;
-    if (!code || self->crs || g_str_equal(code, ":4326")) return true;
-    self->feature.crs = self->crs = g_strconcat("EPSG", code, NULL);
-    return !self->feature.number || wp_fail(&self->error, WP_ERROR_INVALID,
-                                            "the file names its system only after its features: move \"crs\" to its "
-                                            "start, or remove it and give crs=%.20s",
-                                            self->crs);
+    if (code && !self->crs && !g_str_equal(code, ":4326"))
+        self->feature.crs = self->crs = g_strconcat("EPSG", code, NULL);
+    return true;
+}
+
+const char *wp_geojson_reader_crs(const WpGeojsonReader *reader)
+{
+    return reader->crs;
 }
 
 typedef enum { AS_NULL, AS_LITERAL, AS_STRING } Spelling;
@@ -145,7 +150,7 @@ static int take_scalar(WpGeojsonReader *self, WpSpan text, Spelling spelling)
         return true;
     case ID:
         self->feature.id.size = 0;
-        if (spelling != AS_NULL) wp_text_add_repaired(&self->feature.id, text);
+        if (spelling != AS_NULL) wp_text_add_repaired(&self->feature.id, wp_text_trim(text));
         return true;
     case CRS:
         return note_crs(self, text);
@@ -178,21 +183,6 @@ static int on_string(void *self, const unsigned char *text, size_t size)
     return take_scalar(self, (WpSpan){(const char *)text, size}, AS_STRING);
 }
 
-static void set_key(WpGeojsonReader *self, WpSpan key)
-{
-    self->key.size = 0;
-    char *lower = wp_bytes_extend(&self->key, key.size);
-    bool is_plain = key.size > 0;
-    for (size_t i = 0; i < key.size; i++) {
-        is_plain &= (signed char)key.data[i] > 0;
-        lower[i] = (char)(key.data[i] >= 'A' && key.data[i] <= 'Z' ? key.data[i] | ' ' : key.data[i]);
-    }
-    if (is_plain) return;
-    g_autofree char *valid = g_utf8_make_valid(key.data, (gssize)key.size), *folded = g_utf8_strdown(valid, -1);
-    self->key.size = 0;
-    wp_bytes_add_text(&self->key, *folded ? folded : "column");
-}
-
 static int on_key(void *context, const unsigned char *text, size_t size)
 {
     static const struct {
@@ -206,7 +196,7 @@ static int on_key(void *context, const unsigned char *text, size_t size)
     Frame *top = self->top;
     const WpSpan key = {(const char *)text, size};
     if (top->role == PROPERTY) return add_nested(self, key, true) && add_nested(self, wp_span_of_text(":"), false);
-    if (top->role == PROPERTIES) set_key(self, key);
+    if (top->role == PROPERTIES) self->key = wp_property_key(&self->keys, key, self->feature.number);
     if (top->role != OBJECT && top->role != GEOMETRY) return true;
     top->next = SKIPPED;
     for (size_t i = 0; i < (top->role == GEOMETRY ? OF_A_GEOMETRY : G_N_ELEMENTS(members)) && top->next == SKIPPED; i++)
@@ -349,7 +339,7 @@ void wp_geojson_reader_free(WpGeojsonReader *self)
     wp_bytes_clear(&self->feature.tags);
     wp_bytes_clear(&self->feature.id);
     wp_geometry_clear(&self->feature.geometry);
-    wp_bytes_clear(&self->key);
+    wp_property_keys_clear(&self->keys);
     wp_bytes_clear(&self->nested);
     g_free(self->crs);
     g_free(self);

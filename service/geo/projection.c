@@ -5,6 +5,7 @@
 struct WpProjection {
     PJ_CONTEXT *context;
     PJ *transform;
+    bool is_angular;
 };
 
 WpProjection *wp_projection_new(const char *name, GError **error)
@@ -19,6 +20,10 @@ WpProjection *wp_projection_new(const char *name, GError **error)
     PJ *by_the_book = is_code ? proj_create_crs_to_crs(self->context, name, "EPSG:4326", NULL) : NULL;
     /* Files have the east first, whatever order the system itself has. */
     if (by_the_book) self->transform = proj_normalize_for_visualization(self->context, by_the_book);
+    PJ *source = by_the_book ? proj_create(self->context, name) : NULL;
+    const PJ_TYPE type = source ? proj_get_type(source) : PJ_TYPE_UNKNOWN;
+    self->is_angular = type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS;
+    proj_destroy(source);
     proj_destroy(by_the_book);
     if (self->transform) return g_steal_pointer(&self);
     wp_error_set(error, WP_ERROR_INVALID, "crs: give a known code such as EPSG:3067, not \"%.40s\"", name);
@@ -30,6 +35,11 @@ void wp_projection_free(WpProjection *projection)
     proj_destroy(projection->transform);
     proj_context_destroy(projection->context);
     g_free(projection);
+}
+
+bool wp_projection_is_angular(const WpProjection *projection)
+{
+    return projection->is_angular;
 }
 
 void wp_projection_apply(WpProjection *projection, WpGeometry *geometry)

@@ -10,5 +10,8 @@ WP_MUST_USE WpProjection *wp_projection_new(const char *name, GError **error);
 void wp_projection_free(WpProjection *projection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpProjection, wp_projection_free)
 
+/* Whether the system's own coordinates are angles too. */
+bool wp_projection_is_angular(const WpProjection *projection);
+
 /* A position that cannot be converted becomes infinite. */
 void wp_projection_apply(WpProjection *projection, WpGeometry *geometry);

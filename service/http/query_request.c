@@ -52,10 +52,11 @@ static bool read_origin(const WpRequest *request, WpQueryRequest *query_request,
 static bool read_filter(WpRequest *request, const WpFilterParameter *filter, const char *text, WpQuery *query,
                         GError **error)
 {
+    WpReadableRegions regions = wp_region_sets_readable(request->api->region_sets, &request->rights);
     WpFilterParser parser = {.all = query->filter,
                              .layer = query->layer,
                              .time = &query->time_parameters,
-                             .regions = wp_region_sets_source(request->api->region_sets),
+                             .regions = &regions.source,
                              .deadline = &request->deadline};
     const bool parsed = filter->parse(&parser, text, error);
     query->layer = parser.layer;
@@ -100,9 +101,9 @@ WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const c
     const char *mark = strstr(name, "__");
     const WpLayer named = mark ? wp_layer_named(mark + 2) : WP_LAYER_END;
     if (named == WP_LAYER_END || named == WP_LAYER_PLACES)
-        return wp_catalog_pin(request->api->catalog, name, id, error);
+        return wp_catalog_pin(request->api->catalog, &request->rights, name, id, error);
     g_autofree char *dataset = g_strndup(name, mark - name);
-    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, dataset, id, error);
+    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, &request->rights, dataset, id, error);
     *layer = named;
     if (!version || wp_version_check_layer(version, named, name, error)) return g_steal_pointer(&version);
     (*error)->code = WP_ERROR_NOT_FOUND;
@@ -144,7 +145,7 @@ static void add_column(WpTagColumns *columns, const char *key, bool clashes, WpV
 static bool read_fields(const WpRequest *request, const char *list, WpQueryRequest *query_request, GError **error)
 {
     WpPlaceFormat *format = &query_request->format;
-    const bool is_table = g_str_equal(query_request->version->manifest->objects, "rows");
+    const bool is_table = wp_manifest_is_table(query_request->version->manifest);
     const char *added = takes(request, "key") ? "from error"
                         : g_str_equal(request->route->path, "/search") || g_str_equal(request->route->path, "/reverse")
                             ? "label address layer"
@@ -188,7 +189,7 @@ bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_requ
         wp_version_columns(query_request->version, query_request->query.layer, &request->deadline, error);
     WpPlaceFormat *format = &query_request->format;
     if (!columns) return false;
-    const bool is_table = g_str_equal(query_request->version->manifest->objects, "rows"),
+    const bool is_table = wp_manifest_is_table(query_request->version->manifest),
                has_fields = wp_request_parameter(request, "fields");
     WP_FOR_EACH (column, columns) {
         const bool is_category = g_str_equal(column->key, "category");
@@ -219,7 +220,7 @@ bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GE
     WpQuery *query = &query_request->query;
     const char *name = in_path ? in_path : wp_request_parameter(request, "dataset"), *id = *version ? version : NULL;
     query_request->version = name ? wp_collection_pin(request, name, id, &query->layer, error)
-                                  : wp_catalog_pin(request->api->catalog, NULL, id, error);
+                                  : wp_catalog_pin(request->api->catalog, &request->rights, NULL, id, error);
     /* Where no places are given, `bbox` goes by their points. */
     return query_request->version &&
            (!takes(request, "geometry") ||

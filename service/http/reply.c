@@ -62,14 +62,23 @@ bool wp_reply_list(WpRequest *request, const char *name, json_t *list, const cha
 static unsigned status_of(const GError *error)
 {
     static const unsigned statuses[WP_ERROR_SLOW + 1] = {
-        [WP_ERROR_INVALID] = 400,      [WP_ERROR_UNAUTHORIZED] = 401,
-        [WP_ERROR_FORBIDDEN] = 403,    [WP_ERROR_NOT_FOUND] = 404,
-        [WP_ERROR_METHOD] = 405,       [WP_ERROR_CONFLICT] = 409,
-        [WP_ERROR_GONE] = 410,         [WP_ERROR_TOO_LARGE] = 413,
-        [WP_ERROR_BACKEND] = 502,      [WP_ERROR_UNAVAILABLE] = 503,
-        [WP_ERROR_BUSY] = 503,         [WP_ERROR_CANCELLED] = 503,
-        [WP_ERROR_TIMEOUT] = 504,      [WP_ERROR_STALLED] = 408,
-        [WP_ERROR_URL_TOO_LONG] = 414, [WP_ERROR_HEADERS_TOO_LARGE] = 431,
+        [WP_ERROR_INVALID] = 400,
+        [WP_ERROR_UNAUTHORIZED] = 401,
+        [WP_ERROR_FORBIDDEN] = 403,
+        [WP_ERROR_NOT_FOUND] = 404,
+        [WP_ERROR_METHOD] = 405,
+        [WP_ERROR_CONFLICT] = 409,
+        [WP_ERROR_GONE] = 410,
+        [WP_ERROR_PRECONDITION] = 412,
+        [WP_ERROR_TOO_LARGE] = 413,
+        [WP_ERROR_BACKEND] = 502,
+        [WP_ERROR_UNAVAILABLE] = 503,
+        [WP_ERROR_BUSY] = 503,
+        [WP_ERROR_CANCELLED] = 503,
+        [WP_ERROR_TIMEOUT] = 504,
+        [WP_ERROR_STALLED] = 408,
+        [WP_ERROR_URL_TOO_LONG] = 414,
+        [WP_ERROR_HEADERS_TOO_LARGE] = 431,
     };
     return error->domain == WP_ERROR && statuses[error->code] ? statuses[error->code] : 500;
 }

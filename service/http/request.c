@@ -16,7 +16,8 @@ static bool refuse_parameter(WpRouteParameters known, const char *name, GError *
 static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError **error)
 {
     const WpRouteParameters known = request->route->parameters;
-    if (!name.size && !value.size) return true; /* a stray & */
+    if (!name.size && !value.size) return true;                                /* a stray & */
+    if (wp_span_equal(name, wp_span_of_text(WP_TOKEN_PARAMETER))) return true; /* the guard has read it */
     const WpFilterParameter *filter = known.others == WP_AND_FILTERS ? wp_filter_parameter_find(name.data) : NULL;
     const WpImportOption *option = known.others == WP_AND_IMPORT_OPTIONS ? wp_import_option_find(name.data) : NULL;
     if (!wp_text_is_clean(name) || !(filter || option || wp_words_contain(known.names, name.data)))
@@ -146,6 +147,13 @@ bool wp_request_spool(WpRequest *request, GError **error)
     return request->spool_file >= 0;
 }
 
+void wp_request_add_url_token(const WpRequest *request, WpBytes *url)
+{
+    if (!request->url_token) return;
+    g_autofree char *escaped = g_uri_escape_string(request->url_token, NULL, false);
+    wp_bytes_printf(url, "%c" WP_TOKEN_PARAMETER "=%s", strchr(wp_bytes_text(url), '?') ? '&' : '?', escaped);
+}
+
 void wp_request_add_url(const WpRequest *request, const WpParameter *added, const char *left_out, WpBytes *out)
 {
     g_autoptr(GString) query = g_string_sized_new(200);
@@ -160,4 +168,5 @@ void wp_request_add_url(const WpRequest *request, const WpParameter *added, cons
     wp_request_add_base_url(request, out);
     wp_bytes_add_text(out, request->path);
     wp_bytes_add(out, query->str, query->len);
+    wp_request_add_url_token(request, out);
 }

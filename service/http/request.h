@@ -15,6 +15,8 @@ enum { WP_PARAMETERS_MAX = 64, WP_CAPTURES_MAX = 4, WP_PATH_MAX = 512 };
 /* The room for a request's line and headers. Each header and parameter takes a record beside its text. */
 enum { WP_HEADERS_MAX = 30 << 10, WP_HEADER_RECORD_SIZE = 64 };
 
+#define WP_TOKEN_PARAMETER "access_token"
+
 #define WP_TYPE_JSON "application/json"
 #define WP_TYPE_GEOJSON "application/geo+json"
 #define WP_TYPE_OPENAPI "application/vnd.oai.openapi+json;version=3.0"
@@ -32,6 +34,12 @@ typedef struct {
     WpQuota reply_memory, reply_disk; /* in bytes */
     WpQuota files;                    /* uploads, and replies on disk */
 } WpHttpQuotas;
+
+/* One line of --read-token-file. */
+typedef struct {
+    char *token;
+    GStrv names; /* what it may read, or NULL for everything */
+} WpReadToken;
 
 /* The services and the settings that the routes use. A setting is NULL where its flag was not given. */
 typedef struct {
@@ -52,9 +60,10 @@ typedef struct {
     uint64_t memory;   /* for reading a file of regions */
     double deadline_s; /* for a request */
     char *token, *import_root, *tile_url;
+    WP_VECTOR(WpReadToken) read_tokens;
     char *public_url, *public_origin; /* with no slash at the end */
     GStrv cors_origins;
-    bool private_reads, hive_sql;
+    bool private_reads, hive_sql, access_log;
     unsigned stall_s;     /* how long a body may be silent */
     atomic_bool starting; /* the file of `serve FILE` is not published yet */
 } WpApi;
@@ -62,9 +71,9 @@ typedef struct {
 /* Who may use a route. */
 typedef enum {
     WP_ACCESS_OPEN,    /* holds no data */
-    WP_ACCESS_READ,    /* needs the token under --private */
-    WP_ACCESS_TRUSTED, /* needs the token, but changes nothing */
-    WP_ACCESS_WRITE,   /* needs the token, and is never for another origin's page */
+    WP_ACCESS_READ,    /* reads what the request's `rights` allow */
+    WP_ACCESS_TRUSTED, /* needs the full token, but changes nothing */
+    WP_ACCESS_WRITE,   /* needs the full token, and is never for another origin's page */
 } WpAccess;
 
 /* Separate pools of workers, so that one kind of slowness cannot starve another. */
@@ -115,6 +124,8 @@ struct WpRequest {
     WpDeadline deadline;
     WpWorkerPool pool_kind;
     bool has_token, wants_csv;
+    WpReadRights rights;
+    const char *url_token; /* the read token that came as a parameter, or NULL */
 
     /* The body: in the spool's upload file if there is one, else in memory. */
     WpWorkFolder *spool;
@@ -158,5 +169,7 @@ WP_MUST_USE bool wp_request_hold_file(WpRequest *request, GError **error);
 /* Sends the body to disk. For a route's `begin`. */
 WP_MUST_USE bool wp_request_spool(WpRequest *request, GError **error);
 
+/* Ends the URL of a link with the read token, if this request's URL has one. */
+void wp_request_add_url_token(const WpRequest *request, WpBytes *url);
 /* Appends this request's own URL, with one more parameter unless that is NULL, and without the one named. */
 void wp_request_add_url(const WpRequest *request, const WpParameter *added, const char *left_out, WpBytes *out);

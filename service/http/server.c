@@ -1,6 +1,8 @@
 #include "http/server.h"
+#include "base/scheduler.h"
 #include "base/threads.h"
 #include "http/acceptor.h"
+#include "http/access_log.h"
 #include "http/connections.h"
 #include "http/guard.h"
 #include "http/metrics.h"
@@ -37,14 +39,15 @@ struct WpServer {
     WpHttpQuotas quotas;
     atomic_int on_workers, with_bodies;
     pthread_mutex_t mutex;
-    WpThreadPool *pools[WP_POOL_END]; /* NULL while stopping */
-    WpThreadPool *closer;             /* of dropped uploads */
+    WpScheduler *pools[WP_POOL_END]; /* NULL while stopping */
+    WpThreadPool *closer;            /* of dropped uploads */
 };
 
 typedef struct {
     WpRequest request;
     WpServer *server;
     WpConnection *connection;
+    WpTask task;
     int64_t began_us, hang_up_us;
     GError *error;
     bool beginning; /* a worker has the route's `begin`, and the body is not read yet */
@@ -76,7 +79,8 @@ static void run_handler(Exchange *exchange)
         g_prefix_error(&exchange->error, "the service is stopping: ");
 }
 
-static void run_on_worker(void *data)
+/* The scheduler may cancel a read and run it again. */
+static bool run_on_worker(void *data)
 {
     Exchange *exchange = data;
     WpRequest *request = &exchange->request;
@@ -87,11 +91,18 @@ static void run_on_worker(void *data)
         request->route->begin(request, &exchange->error);
         request->deadline.nonblocking = true; /* the handler starts on a server thread again */
     } else {
+        g_clear_error(&exchange->error);
         run_handler(exchange);
-        write_answer(exchange);
     }
+    return !exchange->error;
+}
+
+static void leave_worker(void *data)
+{
+    Exchange *exchange = data;
+    if (!exchange->answered && !exchange->beginning) write_answer(exchange);
     wp_connection_cancel_on_leaving(exchange->connection, NULL);
-    MHD_resume_connection(request->connection);
+    MHD_resume_connection(exchange->request.connection);
 }
 
 /* A connection must be suspended before a worker can resume it, and none may be when the daemon stops. False if
@@ -102,7 +113,7 @@ static bool hand_to_worker(Exchange *exchange)
     WpRequest *request = &exchange->request;
     g_clear_error(&exchange->error);
     WP_LOCKED(&server->mutex);
-    WpThreadPool *pool = server->pools[exchange->beginning ? WP_POOL_BEGIN : request->pool_kind];
+    WpScheduler *pool = server->pools[exchange->beginning ? WP_POOL_BEGIN : request->pool_kind];
     server->on_workers += !exchange->used_worker;
     exchange->used_worker = true;
     wp_metrics_record_slow(server->api->metrics);
@@ -110,7 +121,9 @@ static bool hand_to_worker(Exchange *exchange)
     if (request->route->access != WP_ACCESS_WRITE)
         wp_connection_cancel_on_leaving(exchange->connection, &request->deadline);
     if (pool) MHD_suspend_connection(request->connection);
-    if (pool && wp_thread_pool_push(pool, exchange)) return true;
+    const bool only_reads = request->route->access != WP_ACCESS_WRITE && !exchange->beginning;
+    exchange->task = (WpTask){.data = exchange, .restart = only_reads ? &request->deadline : NULL};
+    if (pool && wp_scheduler_push(pool, &exchange->task)) return true;
     wp_connection_cancel_on_leaving(exchange->connection, NULL);
     wp_error_set(&exchange->error, WP_ERROR_BUSY,
                  pool ? "%d slow requests are waiting, which is the limit: try again" : "the service is stopping",
@@ -125,10 +138,11 @@ static bool await_piece(WpRequest *request)
 {
     Exchange *exchange = (Exchange *)request;
     WP_LOCKED(&exchange->server->mutex);
-    WpThreadPool *pool = exchange->server->pools[WP_POOL_STREAM];
+    WpScheduler *pool = exchange->server->pools[WP_POOL_STREAM];
     if (!pool) return false;
     MHD_suspend_connection(request->connection);
-    if (!wp_thread_pool_push(pool, exchange)) g_assert_not_reached();
+    exchange->task = (WpTask){.data = exchange};
+    if (!wp_scheduler_push(pool, &exchange->task)) g_assert_not_reached();
     return true;
 }
 
@@ -201,7 +215,9 @@ static void conclude(Exchange *exchange)
     WpRequest *request = &exchange->request;
     if (!exchange->answered) write_answer(exchange);
     drop_body(exchange);
-    wp_metrics_record(request->api->metrics, request->route, request->status, wp_now_us() - exchange->began_us);
+    const int64_t took_us = wp_now_us() - exchange->began_us;
+    wp_metrics_record(request->api->metrics, request->route, request->status, took_us);
+    if (request->api->access_log) wp_access_log_write(request, took_us);
 }
 
 static enum MHD_Result send_answer(Exchange *exchange)
@@ -364,6 +380,12 @@ static void share_descriptors(unsigned threads, unsigned *sockets, uint64_t *fil
     *files = spare / 16;
 }
 
+static WpScheduler *new_pool(unsigned slots, unsigned max_queued, bool computes)
+{
+    return wp_scheduler_new((WpSchedulerSettings){
+        .run = run_on_worker, .end = leave_worker, .slots = slots, .max_queued = max_queued, .has_levels = computes});
+}
+
 WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
 {
     const unsigned threads = api->threads;
@@ -374,21 +396,20 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
     if (admitted < CONNECTIONS_MAX)
         g_message("the limit on open files allows %u connections; raise it with ulimit -n", admitted);
     g_autoptr(WpServer) server = g_new(WpServer, 1);
-    *server =
-        (WpServer){.api = api,
-                   .connections = wp_connections_new(admitted, api->stall_s),
-                   .quotas = {.reply_memory = {.limit = WP_REPLY_MEMORY_MAX},
-                              .reply_disk = {.limit = WP_REPLY_DISK_MAX},
-                              .files = {.limit = files}},
-                   .closer = wp_thread_pool_new(close_file, 1, QUEUED_MAX),
-                   .mutex = PTHREAD_MUTEX_INITIALIZER,
-                   .pools = {[WP_POOL_COMPUTE] = wp_thread_pool_new(run_on_worker, MAX(4, 2 * threads), QUEUED_MAX),
-                             [WP_POOL_WAIT] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                             [WP_POOL_POLL] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX),
-                             [WP_POOL_SQL] = wp_thread_pool_new(run_on_worker, MAX(2, threads), QUEUED_MAX),
-                             [WP_POOL_STREAM] = wp_thread_pool_new(run_on_worker, threads, UINT_MAX),
-                             [WP_POOL_BEGIN] = wp_thread_pool_new(run_on_worker, BEGINNERS_MAX, QUEUED_MAX),
-                             [WP_POOL_HIVE] = wp_thread_pool_new(run_on_worker, WAITERS_MAX, QUEUED_MAX)}};
+    *server = (WpServer){.api = api,
+                         .connections = wp_connections_new(admitted, api->stall_s),
+                         .quotas = {.reply_memory = {.limit = WP_REPLY_MEMORY_MAX},
+                                    .reply_disk = {.limit = WP_REPLY_DISK_MAX},
+                                    .files = {.limit = files}},
+                         .closer = wp_thread_pool_new(close_file, 1, QUEUED_MAX),
+                         .mutex = PTHREAD_MUTEX_INITIALIZER,
+                         .pools = {[WP_POOL_COMPUTE] = new_pool(MAX(4, 2 * threads), QUEUED_MAX, true),
+                                   [WP_POOL_WAIT] = new_pool(WAITERS_MAX, QUEUED_MAX, false),
+                                   [WP_POOL_POLL] = new_pool(WAITERS_MAX, QUEUED_MAX, false),
+                                   [WP_POOL_SQL] = new_pool(MAX(2, threads), QUEUED_MAX, true),
+                                   [WP_POOL_STREAM] = new_pool(MAX(4, 2 * threads), UINT_MAX, true),
+                                   [WP_POOL_BEGIN] = new_pool(BEGINNERS_MAX, QUEUED_MAX, false),
+                                   [WP_POOL_HIVE] = new_pool(WAITERS_MAX, QUEUED_MAX, false)}};
     while (server->daemons.count < threads) {
         struct MHD_Daemon *daemon = MHD_start_daemon(
             MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL,
@@ -420,9 +441,9 @@ void wp_server_stop(WpServer *server)
     server->deadline.cancelled = true;
     for (WpWorkerPool pool_kind = 0; pool_kind < WP_POOL_END; pool_kind++) {
         pthread_mutex_lock(&server->mutex);
-        WpThreadPool *pool = g_steal_pointer(&server->pools[pool_kind]);
+        WpScheduler *pool = g_steal_pointer(&server->pools[pool_kind]);
         pthread_mutex_unlock(&server->mutex);
-        wp_thread_pool_free(pool);
+        wp_scheduler_free(pool);
     }
     await_requests(server, false); /* their replies are on the way out */
     g_clear_pointer(&server->acceptor, wp_acceptor_stop);

@@ -3,8 +3,10 @@
 #include "codec/csv/headers.h"
 #include "codec/csv/layout.h"
 #include "codec/csv/locator.h"
+#include "codec/name_column.h"
 #include "codec/result_writer.h"
 #include "ingest/rows.h"
+#include "ingest/stored_rows.h"
 #include <math.h>
 
 enum { LINES_PER_BYTE_MAX = 20, ANY_LINES_UP_TO = 1000000 };
@@ -16,7 +18,10 @@ typedef struct {
     WpRows *rows;
     size_t columns;
     size_t name, key; /* columns, or WP_NO_COLUMN */
-    bool past_header;
+    bool past_header, is_download;
+    const char **uses; /* for each column that is no tag, what it is */
+    WpRowColumns mentioned;
+
     WpBytes tags, repaired;
     WpCsvLocator locator;
 } CsvImport;
@@ -26,6 +31,9 @@ static void table_clear(CsvImport *table)
     g_clear_pointer(&table->rows, wp_rows_free);
     wp_bytes_clear(&table->tags);
     wp_bytes_clear(&table->repaired);
+
+    g_free(table->uses);
+    g_clear_pointer(&table->mentioned.keys, g_hash_table_unref);
     wp_geometry_clear(&table->locator.geometry);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvImport, table_clear)
@@ -52,16 +60,16 @@ static const char *use_of(const CsvImport *table, size_t column)
     if (column == layout->hemispheres[WP_AXIS_LAT] || column == layout->hemispheres[WP_AXIS_LON]) return "hemisphere";
     if (column == layout->position) return "position";
     if (column == layout->tags) return "tags";
-    return layout->tags != WP_NO_COLUMN && !strchr(layout->keys[column], ' ') &&
-                   wp_words_contain(WP_CSV_OWN_COLUMNS, layout->keys[column])
-               ? "nothing"
-               : NULL;
+    const char *key = layout->keys[column];
+    if (!table->is_download || strchr(key, ' ') || !wp_words_contain(WP_CSV_OWN_COLUMNS, key)) return NULL;
+    /* With `fields`, a download has no column of tags, and only the dataset can tell it from another table. */
+    return layout->tags != WP_NO_COLUMN || !wp_stored_rows_have_tag(table->input->stored, key) ? "nothing" : NULL;
 }
 
 /* Where a tag also has a column, the JSON has its exact text. But a cell that was edited since comes first. */
 static char *merge_json_tags(CsvImport *table, WpSpan cell)
 {
-    g_autoptr(json_t) tags = wp_json_parse(cell, NULL);
+    g_autoptr(json_t) tags = cell.size ? wp_json_parse(cell, NULL) : json_object();
     if (!json_is_object(tags)) return g_strdup("tags is not a JSON object");
     g_autoptr(json_t) own_name = json_incref(json_object_get(tags, "name"));
     for (WpSpan rest = wp_bytes_span(&table->tags), pair; wp_tags_next(&rest, &pair);) {
@@ -95,6 +103,20 @@ static WpSpan value_of(const CsvImport *table, const WpSpan *cells, size_t count
     return repaired ? wp_span_of_text(repaired) : wp_text_is_clean(cell) ? cell : (WpSpan){"", 0};
 }
 
+/* A download has the key in `id` too. It may have put a guard before it, which only the dataset can tell from text. */
+static WpSpan key_of(CsvImport *table, const WpSpan *cells, size_t count)
+{
+    WpSpan key = value_of(table, cells, count, table->key);
+    if (!table->is_download) return key;
+    if (!key.size) key = value_of(table, cells, count, 0);
+    const WpSpan written = wp_csv_cell(cells, count, table->key), plain = wp_csv_unguard(written);
+    WpHit hit = {0};
+    if (plain.size == written.size || !wp_text_is_clean(written)) return key;
+    if (table->input->stored && wp_stored_rows_find(table->input->stored, written, &hit, NULL) && hit.batch)
+        return written;
+    return plain;
+}
+
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
 {
     CsvImport *table = context;
@@ -104,13 +126,20 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
         if (!clean(table, &cell)) return wp_csv_refuse_encoding(line, error);
-        if (cell.size && !use_of(table, i)) wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
+        if (cell.size && !table->uses[i]) wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
     }
     g_autofree char *fault = wp_csv_locate(&table->locator, cells, count);
     if (!fault && layout->tags != WP_NO_COLUMN) fault = merge_json_tags(table, wp_csv_cell(cells, count, layout->tags));
-    WpRow row = {.line = line, .tags = &table->tags, .geometry = &table->locator.geometry, .fault = fault};
+    WpRow row = {.line = line,
+                 .tags = &table->tags,
+                 .geometry = table->locator.is_unplaced ? NULL : &table->locator.geometry,
+                 .fault = fault,
+                 .columns = &table->mentioned,
+                 .is_of_table = true,
+                 .is_short = count < table->columns,
+                 .is_own = layout->tags != WP_NO_COLUMN};
     if (table->name != WP_NO_COLUMN) row.name = value_of(table, cells, count, table->name);
-    if (table->key != WP_NO_COLUMN) row.key = value_of(table, cells, count, table->key);
+    if (table->key != WP_NO_COLUMN) row.key = key_of(table, cells, count);
     return wp_rows_add(table->rows, &row, error);
 }
 
@@ -123,35 +152,164 @@ static bool check_packed_lines(uint64_t lines, uint64_t packed_size, GError **er
                    LINES_PER_BYTE_MAX);
 }
 
-static bool choose_columns(CsvImport *table, GError **error)
+/* The state of a look at the first rows. */
+typedef struct {
+    const CsvImport *table;
+    WpNameSample *names;
+    bool past_header;
+} Sampling;
+
+static bool sample_row(void *context, uint64_t line G_GNUC_UNUSED, const WpSpan *cells, size_t count,
+                       GError **error G_GNUC_UNUSED)
+{
+    Sampling *self = context;
+    const CsvImport *table = self->table;
+    for (size_t i = 0; i < table->columns; i++)
+        if (!table->uses[i])
+            wp_name_sample_add(self->names, table->layout->keys[i],
+                               wp_csv_cell(cells, self->past_header ? count : 0, i));
+    if (!self->past_header) return self->past_header = true;
+    return wp_name_sample_end_row(self->names);
+}
+
+static size_t column_called(const CsvImport *table, const char *key)
+{
+    size_t column = 0;
+    return key && wp_csv_find_column(table->layout, "", key, &column, NULL) ? column : WP_NO_COLUMN;
+}
+
+static size_t find_name_column(const CsvImport *table, WpSpan head)
 {
     const WpCsvLayout *layout = table->layout;
-    const WpImportOptions *options = table->input->options;
-    const int usual =
-        layout->tags == WP_NO_COLUMN ? wp_name_column((const char *const *)layout->keys, table->columns) : -1;
-    table->name = usual < 0 ? WP_NO_COLUMN : (size_t)usual;
-    table->key = WP_NO_COLUMN;
-    if ((options->name && !wp_csv_find_column(layout, "name", options->name, &table->name, error)) ||
-        (options->key && !wp_csv_find_column(layout, "key", options->key, &table->key, error)))
-        return false;
-    for (size_t i = 0; i < table->columns; i++)
-        wp_preview_note_column(table->input->preview, layout->keys[i],
-                               i == table->key    ? "key"
-                               : i == table->name ? "name"
-                               : use_of(table, i) ? use_of(table, i)
-                                                  : "tag");
-    if (table->name != WP_NO_COLUMN && g_str_equal(layout->keys[table->name], "name")) table->name = WP_NO_COLUMN;
+    g_autoptr(WpNameSample) names = wp_name_sample_new();
+    g_autoptr(WpCsvReader) reader =
+        wp_csv_reader_new(layout->dialect, 0, sample_row,
+                          &(Sampling){.table = table, .names = names, .past_header = layout->is_geonames});
+    /* It ends early once there are enough rows, and leaves any fault to the real reading. */
+    if (wp_csv_reader_feed(reader, wp_span_after(head, layout->offset), NULL) &&
+        !wp_csv_reader_feed(reader, (WpSpan){0}, NULL))
+        g_debug("the sample ends inside a row");
+    return column_called(
+        table, wp_name_sample_choose(names, table->key == WP_NO_COLUMN ? NULL : layout->keys[table->key], true));
+}
+
+static bool choose_name(CsvImport *table, WpSpan head, GError **error)
+{
+    WpReadContext *input = table->input;
+    const char *option = input->options->name;
+    const bool is_given = option && !wp_read_inherits(input, "name");
+    table->name = WP_NO_COLUMN;
+    if (is_given || (option && !input->stored && !table->is_download))
+        return wp_csv_find_column(table->layout, "name", option, &table->name, error);
+    if (!input->stored && !table->is_download) table->name = find_name_column(table, head);
     return true;
+}
+
+/* A dataset that is named by another column keeps its column called name as name_2. */
+static void rename_spare_name(const CsvImport *table, WpCsvLayout *layout)
+{
+    const WpStoredRows *stored = table->input->stored;
+    const size_t column = column_called(table, "name");
+    const char *own = wp_stored_rows_name_column(stored);
+    if (column == WP_NO_COLUMN || table->name != WP_NO_COLUMN || !own || g_str_equal(own, "name") ||
+        !wp_stored_rows_have_tag(stored, "name_2") || column_called(table, "name_2") != WP_NO_COLUMN ||
+        layout->tags != WP_NO_COLUMN || (layout->begins_as_own && column_called(table, own) == WP_NO_COLUMN))
+        return;
+    g_free(layout->keys[column]);
+    layout->keys[column] = g_strdup("name_2");
+}
+
+/* A download speaks of every tag, in a column or in `tags`, unless somebody has deleted that tag's column. */
+static bool list_mentioned(CsvImport *table, GError **error)
+{
+    const WpCsvLayout *layout = table->layout;
+    WpRowColumns *mentioned = &table->mentioned;
+    mentioned->are_left_out = layout->tags != WP_NO_COLUMN;
+    for (size_t i = 0; !mentioned->are_left_out && i < table->columns; i++)
+        if (!table->uses[i]) g_hash_table_add(mentioned->keys, g_strdup(layout->keys[i]));
+    if (table->name != WP_NO_COLUMN && !mentioned->are_left_out) g_hash_table_add(mentioned->keys, g_strdup("name"));
+    if (!mentioned->are_left_out || column_called(table, "distance_m") != WP_NO_COLUMN) return true;
+
+    WpTagColumns columns = {0};
+    const bool found = wp_stored_rows_columns(table->input->stored, &columns, error);
+    WP_FOR_EACH (column, &columns)
+        if (column_called(table, column->key) == WP_NO_COLUMN) g_hash_table_add(mentioned->keys, g_strdup(column->key));
+    wp_tag_columns_clear(&columns);
+    return found;
+}
+
+static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, GError **error)
+{
+    WpReadContext *input = table->input;
+    const char *key = input->options->key;
+    table->is_download = layout->tags != WP_NO_COLUMN || (layout->begins_as_own && input->stored);
+    if (table->is_download && input->stored && !wp_stored_rows_have_tag(input->stored, "wkt"))
+        layout->position = column_called(table, "wkt");
+    table->key = column_called(table, key);
+    if (key && table->key == WP_NO_COLUMN && layout->tags != WP_NO_COLUMN && wp_read_inherits(input, "key"))
+        table->key = 0;
+    else if (key && !wp_csv_find_column(layout, "key", key, &table->key, error))
+        return false;
+    /* A table may begin as a download does, and then have a column `id` that is news to the dataset. */
+    if (layout->tags == WP_NO_COLUMN && table->key != 0 && layout->position == WP_NO_COLUMN) table->is_download = false;
+
+    table->uses = g_new0(const char *, table->columns + 1);
+    for (size_t i = 0; i < table->columns; i++)
+        table->uses[i] = use_of(table, i);
+    if (!choose_name(table, head, error)) return false;
+    if (input->stored) rename_spare_name(table, layout);
+    if (input->stored && !list_mentioned(table, error)) return false;
+
+    const char *named_by = input->stored ? wp_stored_rows_name_column(input->stored) : NULL;
+    const size_t name = table->name != WP_NO_COLUMN ? table->name : column_called(table, named_by);
+    for (size_t i = 0; i < table->columns; i++)
+        wp_preview_note_column(input->preview, layout->keys[i],
+                               i == table->key  ? "key"
+                               : i == name      ? "name"
+                               : table->uses[i] ? table->uses[i]
+                                                : "tag");
+    if (table->name == WP_NO_COLUMN) return true;
+    input->name_column = g_strdup(layout->keys[table->name]);
+    if (g_str_equal(input->name_column, "name")) table->name = WP_NO_COLUMN;
+    return true;
+}
+
+static WpCsvHints hints_of(const WpImportOptions *options)
+{
+    return (WpCsvHints){.lat = options->lat,
+                        .lon = options->lon,
+                        .position = options->position,
+                        .delimiter = options->delimiter,
+                        .unquoted = options->unquoted};
 }
 
 bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions *options, GError **error)
 {
-    const WpCsvHints hints = {.lat = options->lat,
-                              .lon = options->lon,
-                              .position = options->position,
-                              .delimiter = options->delimiter,
-                              .unquoted = options->unquoted};
+    const WpCsvHints hints = hints_of(options);
     return wp_csv_layout_find(layout, head, &hints, error);
+}
+
+/* The dataset's options describe its first file. They apply to a later one only if that has those columns, and is no
+ * download. A file with no position at all may still change the rows that it has the keys of. */
+static bool find_added_layout(const WpReadContext *input, WpCsvLayout *layout, WpSpan head, GError **error)
+{
+    WpCsvHints own = hints_of(input->asked), inherited = hints_of(input->options);
+    if (wp_csv_layout_find(layout, head, &own, NULL) && layout->tags != WP_NO_COLUMN) return true;
+    WpCsvHints by_key = own, by_key_as_before = own;
+    by_key.key = by_key_as_before.key = input->options->key;
+    by_key_as_before.delimiter = inherited.delimiter;
+    by_key_as_before.unquoted = inherited.unquoted;
+
+    const WpCsvHints *attempts[] = {&inherited, &own, &by_key_as_before, &by_key};
+    g_autoptr(GError) cause = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(attempts) && (!cause || wp_error_is(cause, WP_ERROR_NOT_FOUND)); i++) {
+        wp_csv_layout_clear(layout);
+        g_clear_error(&cause);
+        if (wp_csv_layout_find(layout, head, attempts[i], &cause)) return true;
+    }
+    if (wp_error_is(cause, WP_ERROR_NOT_FOUND) && !own.lat && !own.lon && !own.position)
+        g_prefix_error(&cause, "no header has the key \"%.80s\", and ", input->options->key);
+    return wp_fail_with(error, &cause);
 }
 
 bool wp_csv_has_places(WpSpan head, const WpImportOptions *options)
@@ -164,13 +322,21 @@ bool wp_csv_has_places(WpSpan head, const WpImportOptions *options)
 bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error)
 {
     g_auto(WpCsvLayout) layout = {0};
-    if (!wp_csv_find_layout(&layout, wp_bytes_span(head), input->options, error)) return false;
+    if (input->stored ? !find_added_layout(input, &layout, wp_bytes_span(head), error)
+                      : !wp_csv_find_layout(&layout, wp_bytes_span(head), input->options, error))
+        return false;
     if (layout.is_geonames) input->attribution = "GeoNames (CC BY 4.0)";
-    g_auto(CsvImport) table = {
-        .input = input, .layout = &layout, .columns = g_strv_length(layout.keys), .past_header = layout.is_geonames};
-    table.locator =
-        (WpCsvLocator){.layout = &layout, .columns = table.columns, .is_projected = input->options->crs != NULL};
-    if (!choose_columns(&table, error) || !(table.rows = wp_rows_new(input, "line", table.key != WP_NO_COLUMN, error)))
+    g_auto(CsvImport) table = {.input = input,
+                               .layout = &layout,
+                               .columns = g_strv_length(layout.keys),
+                               .past_header = layout.is_geonames,
+                               .mentioned = {.keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)}};
+    table.locator = (WpCsvLocator){.layout = &layout,
+                                   .columns = table.columns,
+                                   .is_projected = input->options->crs && !wp_read_inherits(input, "crs"),
+                                   .may_be_unplaced = input->stored != NULL};
+    if (!choose_columns(&table, &layout, wp_bytes_span(head), error) ||
+        !(table.rows = wp_rows_new(input, "line", table.key != WP_NO_COLUMN, error)))
         return false;
     g_autoptr(WpCsvReader) reader = wp_csv_reader_new(layout.dialect, layout.line, take_row, &table);
     int64_t since_us = wp_now_us();

@@ -2,7 +2,10 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "codec/csv/headers.h"
+#include "codec/name_column.h"
+#include "ingest/own_feature.h"
 #include "ingest/rows.h"
+#include "ingest/stored_rows.h"
 
 enum { NAME_CANDIDATES_MAX = 16 };
 
@@ -13,6 +16,8 @@ typedef struct {
     const char *unwanted;
     char *name, *key; /* the options, in lower case */
     bool has_name;    /* some feature has the property that `name` asks for */
+    char *usual_name; /* the property that the first features are named by, or NULL */
+    bool has_crs, has_own, may_have_copies;
     WpBytes tags;
 } FeatureImport;
 
@@ -21,6 +26,7 @@ static void import_clear(FeatureImport *self)
     g_clear_pointer(&self->rows, wp_rows_free);
     g_free(self->name);
     g_free(self->key);
+    g_free(self->usual_name);
     wp_bytes_clear(&self->tags);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FeatureImport, import_clear)
@@ -57,71 +63,134 @@ WpSpan wp_feature_name(const WpFeature *feature, const char *wanted, const char 
     return value ? wp_span_of_text(value) : (WpSpan){0};
 }
 
-/* A feature as Waypost writes it has its tags in one object, and beside them only what a query added. */
-static void expand_own_tags(WpFeature *feature)
+static bool sample_feature(void *names, WpFeature *feature, GError **error)
+{
+    for (WpSpan rest = wp_bytes_span(&feature->tags), pair; wp_tags_next(&rest, &pair);)
+        wp_name_sample_add(names, pair.data, wp_span_of_text(wp_pair_value(pair)));
+    return wp_name_sample_end_row(names) || wp_fail(error, WP_ERROR_CANCELLED, "that is enough");
+}
+
+static char *find_usual_name(const WpBytes *head, const char *key)
+{
+    g_autoptr(WpNameSample) names = wp_name_sample_new();
+    g_autoptr(WpGeojsonReader) reader = wp_geojson_reader_new(WP_SHAPE_POINTS_MAX, sample_feature, names);
+    g_auto(WpBytes) copy = {0};
+    wp_bytes_add(&copy, head->data, head->size);
+    if (!wp_geojson_reader_feed(reader, &copy, NULL)) g_debug("the sample ends early");
+    return g_strdup(wp_name_sample_choose(names, key, true));
+}
+
+/* The tags of a feature that Waypost wrote, or NULL for any other. */
+static json_t *own_tags(const FeatureImport *self, const WpFeature *feature)
 {
     const WpSpan properties = wp_bytes_span(&feature->tags);
-    for (WpSpan rest = properties, pair; wp_tags_next(&rest, &pair);)
-        if (!wp_words_contain("name category tags category_name distance_m along_m hours label address layer",
-                              pair.data))
-            return;
-    const char *text = wp_tags_find(properties, "tags"), *key;
-    if (!text || !wp_tags_find(properties, "name") || !wp_tags_find(properties, "category")) return;
-    g_autoptr(json_t) tags = wp_json_parse(wp_span_of_text(text), NULL);
-    json_t *value;
-    if (!json_is_object(tags)) return;
-    json_object_foreach (tags, key, value)
-        if (!json_is_string(value)) return;
-    const char *name = wp_tags_find(properties, "name");
-    if (*name && !json_object_get(tags, "name")) json_object_set_new(tags, "name", json_string(name));
-    feature->tags.size = 0;
-    json_object_foreach (tags, key, value)
-        wp_tags_add(&feature->tags, wp_span_of_text(key), wp_span_of_text(json_string_value(value)));
+    g_autoptr(json_t) tags = wp_own_feature_tags(properties);
+    const bool is_own = tags && (self->input->update.deleted_keys ||
+                                 wp_own_feature_is_download(properties, tags, !self->may_have_copies));
+    return is_own ? g_steal_pointer(&tags) : NULL;
+}
+
+static WpSpan key_of(const FeatureImport *self, const WpFeature *feature, bool is_own)
+{
+    const char *key = self->key ? wp_tags_find(wp_bytes_span(&feature->tags), self->key) : NULL;
+    if (self->input->update.deleted_keys) return wp_bytes_span(&feature->id);
+    if (key) return wp_text_trim(wp_span_of_text(key));
+    const bool is_id =
+        self->key && (wp_words_contain("id fid", self->key) || (is_own && wp_read_inherits(self->input, "key")));
+    return is_id ? wp_bytes_span(&feature->id) : (WpSpan){0};
+}
+
+/* The property that is to be copied to `name`, or NULL. An update leaves the dataset's own column to the merge. */
+static const char *name_key_of(FeatureImport *self, const WpFeature *feature, bool is_own)
+{
+    const WpReadContext *input = self->input;
+    const WpSpan tags = wp_bytes_span(&feature->tags);
+    const bool is_given = self->name && !wp_read_inherits(input, "name");
+    const char *usual = self->name ? self->name : self->usual_name, *key = NULL;
+    if (is_own && !is_given) {
+        self->has_name = true;
+        return NULL;
+    }
+    if (input->stored && !is_given && usual && wp_tags_find(tags, usual)) {
+        const bool keeps_spare = wp_tags_find(tags, "name") && !input->update.deleted_keys &&
+                                 wp_stored_rows_have_tag(input->stored, "name_2");
+        return keeps_spare ? usual : NULL;
+    }
+    if (self->name && (is_given || !input->stored))
+        wp_feature_name(feature, self->name, &key);
+    else if (usual && !wp_tags_find(tags, "name") && wp_tags_find(tags, usual))
+        key = usual;
+    else
+        wp_feature_name(feature, NULL, &key);
+    self->has_name |= key != NULL;
+    return key;
 }
 
 static bool take_feature(void *context, WpFeature *feature, GError **error)
 {
     FeatureImport *self = context;
-    WpPreview *preview = self->input->preview;
+    const WpReadContext *input = self->input;
+    if (feature->number == 1) self->has_crs |= feature->crs != NULL;
     if (feature->crs && !wp_rows_set_crs(self->rows, feature->crs, error)) return false;
-    expand_own_tags(feature);
-    const char *name_key, *key = self->key ? wp_tags_find(wp_bytes_span(&feature->tags), self->key) : NULL;
+    g_autoptr(json_t) own = own_tags(self, feature);
+    self->has_own |= own != NULL;
+    WpHit stored = {0};
+    if (own && input->stored && !wp_stored_rows_find(input->stored, key_of(self, feature, true), &stored, error))
+        return false;
+    if (own) wp_own_feature_expand(&feature->tags, own, input->stored ? &stored : NULL);
+
+    const char *name_key = name_key_of(self, feature, own);
     WpRow row = {.line = feature->number,
                  .tags = &self->tags,
-                 .name = wp_feature_name(feature, self->name, &name_key),
+                 .key = key_of(self, feature, own),
                  .geometry = &feature->geometry,
-                 .fault = feature->fault};
-    row.key = key ? wp_span_of_text(key)
-              : self->input->update.deleted_keys || (self->key && wp_words_contain("id fid", self->key))
-                  ? wp_bytes_span(&feature->id)
-                  : (WpSpan){0};
-    self->has_name |= name_key != NULL;
-    if (g_strcmp0(name_key, "name") == 0) row.name = (WpSpan){0};
+                 .fault = feature->fault,
+                 .is_own = own};
+    if (!row.fault && !feature->geometry.paths.count && !g_str_equal(input->format, "geojson"))
+        row.fault = "it has no geometry, or one that cannot be reprojected";
+    if (name_key && !g_str_equal(name_key, "name")) row.name = wp_feature_name(feature, name_key, NULL);
+
     self->tags.size = 0;
     for (WpSpan rest = wp_bytes_span(&feature->tags), pair; wp_tags_next(&rest, &pair);) {
         if (self->unwanted && wp_words_contain(self->unwanted, pair.data)) continue;
-        if (preview)
-            wp_preview_note_column(preview, pair.data,
+        if (input->preview)
+            wp_preview_note_column(input->preview, pair.data,
                                    g_strcmp0(pair.data, self->key) == 0  ? "key"
                                    : g_strcmp0(pair.data, name_key) == 0 ? "name"
                                                                          : "tag");
         const bool is_empty = !pair.data[pair.size - 2];
-        if (!is_empty) wp_bytes_add(&self->tags, pair.data - sizeof(uint32_t), pair.size + sizeof(uint32_t));
+        if (!is_empty || own) wp_bytes_add(&self->tags, pair.data - sizeof(uint32_t), pair.size + sizeof(uint32_t));
     }
     return wp_rows_add(self->rows, &row, error);
 }
 
-bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, const char *unwanted, GError **error)
+bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, const char *unwanted, char **crs,
+                      GError **error)
 {
     const WpImportOptions *options = input->options;
-    g_auto(FeatureImport) import = {.input = input,
-                                    .rows = wp_rows_new(input, "feature", options->key != NULL, error),
-                                    .unwanted = unwanted,
-                                    .name = options->name ? g_utf8_strdown(options->name, -1) : NULL,
-                                    .key = options->key ? g_utf8_strdown(options->key, -1) : NULL};
+    g_auto(FeatureImport)
+        import = {.input = input,
+                  .rows = wp_rows_new(input, "feature", options->key != NULL, error),
+                  .unwanted = unwanted,
+                  .name = options->name ? g_utf8_strdown(options->name, -1) : NULL,
+                  .key = options->key ? g_utf8_strdown(options->key, -1) : NULL,
+                  .has_crs = *crs || input->asked->crs,
+                  .may_have_copies = input->stored && !wp_stored_rows_have_tag(input->stored, "tags")};
+    if (!import.rows || (*crs && !wp_rows_set_crs(import.rows, *crs, error))) return false;
+    if (!import.name)
+        import.usual_name =
+            input->stored ? g_strdup(wp_stored_rows_name_column(input->stored)) : find_usual_name(head, import.key);
     g_autoptr(WpGeojsonReader) reader = wp_geojson_reader_new(WP_SHAPE_POINTS_MAX, take_feature, &import);
-    return import.rows && wp_features_stream(text, head, reader, input->progress, input->deadline, error) &&
-           wp_rows_finish(import.rows, error) &&
-           (!import.name || import.has_name ||
-            wp_fail(error, WP_ERROR_INVALID, "name: no feature has the property \"%.80s\"", options->name));
+    if (!wp_features_stream(text, head, reader, input->progress, input->deadline, error)) return false;
+
+    if (!import.has_crs && wp_geojson_reader_crs(reader)) {
+        *crs = g_strdup(wp_geojson_reader_crs(reader));
+        wp_read_start_again(input);
+        if (input->stored) wp_stored_rows_restore(input->stored);
+        return true;
+    }
+    if (import.name || !import.has_own) input->name_column = g_strdup(import.name ? import.name : import.usual_name);
+    if (!wp_rows_finish(import.rows, error)) return false;
+    return !import.name || import.has_name || (input->stored && wp_read_inherits(input, "name")) ||
+           wp_fail(error, WP_ERROR_INVALID, "name: no feature has the property \"%.80s\"", options->name);
 }

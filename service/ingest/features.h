@@ -13,6 +13,8 @@ WP_MUST_USE bool wp_features_stream(WpSourceText *text, WpBytes *head, WpGeojson
  * none. Unless `key` is NULL, it is set to the property's. */
 WpSpan wp_feature_name(const WpFeature *feature, const char *wanted, const char **key);
 
-/* Properties with the `unwanted` keys, which are separated by spaces, are left out. */
+/* Properties with the `unwanted` keys, which are separated by spaces, are left out. If the file names its reference
+ * system only after its features, this sets *crs to that, for the caller to free, and has read nothing. The caller then
+ * opens the file anew, and calls again. */
 WP_MUST_USE bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, const char *unwanted,
-                                  GError **error);
+                                  char **crs, GError **error);

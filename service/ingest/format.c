@@ -66,6 +66,7 @@ static bool tell_xml(const char *root, const char *text, WpFormat *format, GErro
               : g_str_equal(root, "kml")       ? WP_FORMAT_KML
               : g_str_equal(root, "gpx")       ? WP_FORMAT_GPX
                                                : WP_FORMAT_CSV;
+    if (g_str_equal(root, "svg")) return wp_fail(error, WP_ERROR_INVALID, "this is an image (SVG): " SEND);
     if (wp_words_contain("html head body", root))
         return wp_fail(
             error, WP_ERROR_INVALID,
@@ -77,18 +78,40 @@ static bool tell_xml(const char *root, const char *text, WpFormat *format, GErro
                root);
 }
 
+static bool has_at(WpSpan head, size_t offset, WpSpan mark)
+{
+    return head.size >= offset + mark.size && memcmp(head.data + offset, mark.data, mark.size) == 0;
+}
+
+static bool refuse_image(WpSpan head, GError **error)
+{
+    static const struct {
+        size_t offset;
+        WpSpan mark;
+        const char *name;
+    } images[] = {{0, {"\x89PNG", 4}, "PNG"},        {0, {"\xff\xd8\xff", 3}, "JPEG"}, {0, {"II*\0", 4}, "TIFF"},
+                  {0, {"MM\0*", 4}, "TIFF"},         {0, {"GIF87a", 6}, "GIF"},        {0, {"GIF89a", 6}, "GIF"},
+                  {8, {"WEBPVP8", 7}, "WebP"},       {4, {"ftyphei", 7}, "HEIC"},      {4, {"ftyphev", 7}, "HEIC"},
+                  {4, {"ftypmif1", 8}, "HEIF"},      {4, {"ftypmsf1", 8}, "HEIF"},     {4, {"ftypavi", 7}, "AVIF"},
+                  {4, {"jP  \r\n", 6}, "JPEG 2000"}, {4, {"JXL \r\n", 6}, "JPEG XL"}};
+    const char *name = wp_span_starts_with(head, "BM") && has_at(head, 6, (WpSpan){"\0\0\0\0", 4}) ? "BMP" : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++)
+        if (has_at(head, images[i].offset, images[i].mark)) name = images[i].name;
+    if (name) return wp_fail(error, WP_ERROR_INVALID, "this is an image (%s): " SEND, name);
+    return !has_at(head, 4, (WpSpan){"ftyp", 4}) || head.data[0] ||
+           wp_fail(error, WP_ERROR_INVALID, "this is a video or a recording: " SEND);
+}
+
 static bool refuse_known_mistake(WpSpan head, GError **error)
 {
+    if (!refuse_image(head, error)) return false;
     static const struct {
         const char *start;
         size_t size;
         const char *message;
     } mistakes[] = {
         {"%PDF-", 5, "this is a PDF: " SEND},
-        {"\x89PNG", 4, "this is a PNG image: " SEND},
-        {"\xff\xd8\xff", 3, "this is a JPEG image: " SEND},
-        {"II*\0", 4, "this is a TIFF image: " SEND},
-        {"MM\0*", 4, "this is a TIFF image: " SEND},
+
         {"\0\0\x27\x0a", 4,
          "this is a lone .shp or .shx: send a zip of the shapefile, with its .shp, .shx, .dbf and .prj"},
         {"version https://git-lfs", 23, "this is a Git LFS pointer, not the file: run `git lfs pull`"},
@@ -118,13 +141,14 @@ static bool tell_by_head(WpSpan head, WpFormat *format, GError **error)
 
 bool wp_open_file(WpOpenFile *file, const WpSource *source, const char *encoding, GError **error)
 {
-    if (!wp_source_read(source, 0, 4, &file->head, error)) return false;
+    if (!wp_source_read(source, 0, 16, &file->head, error)) return false;
     if (!file->head.size)
         return wp_fail(error, WP_ERROR_INVALID,
                        "the file is empty: check the download, and that curl has an @ before the file's name");
     const WpSpan start = wp_bytes_span(&file->head);
-    const bool is_shp = start.size == 4 && memcmp(start.data, "\0\0\x27\x0a", 4) == 0,
-               is_utf32 = start.size == 4 && memcmp(start.data, "\0\0\xfe\xff", 4) == 0;
+    if (!refuse_image(start, error)) return false;
+    const bool is_shp = start.size >= 4 && memcmp(start.data, "\0\0\x27\x0a", 4) == 0,
+               is_utf32 = start.size >= 4 && memcmp(start.data, "\0\0\xfe\xff", 4) == 0;
     file->format = wp_pbf_begins(start) && !is_shp && !is_utf32 ? WP_FORMAT_PBF : WP_FORMAT_CSV;
     file->head.size = 0;
     if (file->format == WP_FORMAT_CSV && !look_into_archive(source, &file->format, error)) return false;

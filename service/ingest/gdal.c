@@ -2,6 +2,7 @@
 #include "base/sandbox.h"
 #include "base/text.h"
 #include "codec/unpack.h"
+#include "codec/workbook/workbook.h"
 #include "ingest/csv.h"
 #include <fcntl.h>
 
@@ -10,6 +11,10 @@ enum { LAYERS_MAX = 50, MEMBERS_MAX = 1000, GROWTH_MAX = 200, LISTED_BYTES_MAX =
 #define LEAST_FILE_SIZE (UINT64_C(1) << 30)
 #define LEAST_S 60.0
 #define BYTES_PER_S 1e5
+/* A feature that cannot be reprojected comes out with no geometry, and so is a bad row. */
+#define HARMLESS                                                                                                       \
+    "No SRS set on layer|Failed to reproject feature|[Rr]eprojection failed|^ERROR 1: (PROJ: )?(\\w+: )?(Point "       \
+    "outside of|Invalid (lat|coord))"
 
 /* The state of one conversion. */
 typedef struct {
@@ -18,6 +23,7 @@ typedef struct {
     char *folder, *input; /* the latter is relative to the former */
     GStrv environment;
     WpSandbox sandbox;
+    bool needs_crs, is_in_degrees; /* with either, GDAL leaves the coordinates as they are */
 } Gdal;
 
 static void gdal_clear(Gdal *self)
@@ -90,10 +96,13 @@ static bool check_shapefiles(const Gdal *self, GError **error)
     return names != NULL;
 }
 
-/* A format that is a zip is copied as it is, and any other is unpacked. */
+/* A KMZ is copied as it is, and a packed file is unpacked. */
 static bool copy_in(const Gdal *self, WpOpenFile *file, GError **error)
 {
+    if (self->format == WP_FORMAT_SHAPEFILE) return unpack_shapefiles(self, error) && check_shapefiles(self, error);
     g_auto(WpFd) copy = create(self, self->input, error);
+    if (is_workbook(self->format))
+        return copy >= 0 && wp_workbook_copy_as_shown(self->asked->source, copy, self->asked->deadline, error);
     uint64_t offset = 0;
     do {
         if (copy < 0 || !wp_file_write(copy, wp_bytes_span(&file->head), self->input, error) ||
@@ -180,8 +189,10 @@ static bool translate(const Gdal *self, const char *const *layers, const char *o
         g_strv_builder_add_many(builder, "-lco", "STRING_QUOTING=IF_NEEDED", NULL);
     else
         g_strv_builder_add_many(builder, "-dim", "XY", "-nlt", "CONVERT_TO_LINEAR", NULL);
-    if (!is_workbook(self->format) && self->asked->options->crs)
-        g_strv_builder_add_many(builder, "-s_srs", self->asked->options->crs, "-t_srs", "EPSG:4326", NULL);
+    if (!is_workbook(self->format) && (self->needs_crs || self->is_in_degrees))
+        g_strv_builder_add_many(builder, "-a_srs", "None", NULL);
+    else if (!is_workbook(self->format))
+        g_strv_builder_add_many(builder, "-t_srs", "EPSG:4326", "-skipfailures", NULL);
     if (g_strcmp0(self->asked->options->key, "fid") == 0) g_strv_builder_add(builder, "-preserve_fid");
     g_strv_builder_add_many(builder, "/vsistdout/", self->input, NULL);
     for (; *layers; layers++) {
@@ -225,7 +236,28 @@ static bool keep_sheets_with_places(const Gdal *self, GPtrArray *sheets, GError 
     return true;
 }
 
-static bool translate_chosen(const Gdal *self, GError **error)
+/* ogrinfo prints a layer's system as WKT. A GeoPackage has two stand-ins for none, of which one is in degrees. */
+static bool find_crs(Gdal *self, const char *layer, GError **error)
+{
+    if (self->needs_crs || is_workbook(self->format) || *layer == '-') return true;
+    g_auto(GStrv) lines = run_for_lines(
+        self, (const char *[]){"ogrinfo", "-ro", "-so", "-nomd", "-nocount", "-noextent", self->input, layer, NULL},
+        error);
+    if (!lines) return false;
+    const char *wkt = "";
+    for (char **line = lines; *line && line[1] && !*wkt; line++)
+        if (g_str_equal(*line, "Layer SRS WKT:")) wkt = line[1];
+    const bool is_local = g_str_has_prefix(wkt, "ENGCRS");
+    self->needs_crs = is_local || g_str_equal(wkt, "(unknown)") || strstr(wkt, "\"Undefined geographic SRS\"");
+    self->is_in_degrees = g_str_has_prefix(wkt, "GEOGCRS[\"WGS 84\"");
+    return !is_local || self->asked->options->crs ||
+           wp_fail(
+               error, WP_ERROR_INVALID,
+               "the layer \"%.80s\" does not say which system its coordinates are in: name it, such as crs=EPSG:3067",
+               layer);
+}
+
+static bool translate_chosen(Gdal *self, GError **error)
 {
     const char *wanted = self->asked->options->source_layer;
     if (!wanted && self->format == WP_FORMAT_GPX)
@@ -241,10 +273,12 @@ static bool translate_chosen(const Gdal *self, GError **error)
         !keep_sheets_with_places(self, layers, error))
         return false;
     if (!wanted && layers->len > 1) return refuse_layers("several layers or sheets have places", layers, error);
-    return translate(self, (const char *[]){wanted ? wanted : layers->pdata[0], NULL}, "result", error);
+    const char *chosen = wanted ? wanted : layers->pdata[0];
+    return find_crs(self, chosen, error) && translate(self, (const char *[]){chosen, NULL}, "result", error);
 }
 
-bool wp_gdal_convert(const WpConversion *conversion, WpOpenFile *file, WpSource *converted, GError **error)
+bool wp_gdal_convert(const WpConversion *conversion, WpOpenFile *file, WpSource *converted, bool *needs_crs,
+                     GError **error)
 {
     static const char *const own_files[] = {"/usr/share/gdal", "/usr/share/proj", NULL};
     static const char *const settings[] = {"OGR_XLSX_HEADERS=DISABLE",
@@ -261,25 +295,27 @@ bool wp_gdal_convert(const WpConversion *conversion, WpOpenFile *file, WpSource 
                        "to GeoJSON first",
                        wp_format_name(format));
     const uint64_t size = conversion->source->size;
-    g_auto(Gdal) self = {.asked = conversion,
-                         .format = format,
-                         .folder = g_build_filename(conversion->work_folder, "gdal", NULL),
-                         .input = format == WP_FORMAT_SHAPEFILE ? g_strdup(".")
-                                                                : g_strconcat("input.", wp_format_name(format), NULL),
-                         .environment = g_strdupv((char **)settings)};
+    g_auto(Gdal) self = {
+        .asked = conversion,
+        .format = format,
+        .folder = g_build_filename(conversion->work_folder, "gdal", NULL),
+        .input = format == WP_FORMAT_SHAPEFILE ? g_strdup(".") : g_strconcat("input.", wp_format_name(format), NULL),
+        .environment = g_strdupv((char **)settings),
+        .needs_crs = is_workbook(format) || (conversion->options->crs && !conversion->crs_is_inherited)};
     self.sandbox = (WpSandbox){.folder = self.folder,
                                .readable = own_files,
                                .environment = settings,
+                               .harmless = HARMLESS,
                                .memory = MAX(conversion->memory, LEAST_MEMORY),
                                .file_size = MAX(GROWTH_MAX * size, LEAST_FILE_SIZE),
                                .seconds = LEAST_S + (double)size / BYTES_PER_S,
                                .deadline = conversion->deadline};
     /* A run that was killed may have left the folder. */
-    return wp_path_remove(self.folder, error) && wp_folder_make(self.folder, error) &&
-           (format == WP_FORMAT_SHAPEFILE ? unpack_shapefiles(&self, error) && check_shapefiles(&self, error)
-                                          : copy_in(&self, file, error)) &&
-           limit_drivers(&self, error) && translate_chosen(&self, error) &&
-           open_result(&self, "result", file, converted, error) &&
-           (converted->size ||
-            wp_fail(error, WP_ERROR_INVALID, "the file has no features. If it only links to others, send those"));
+    if (!wp_path_remove(self.folder, error) || !wp_folder_make(self.folder, error) || !copy_in(&self, file, error) ||
+        !limit_drivers(&self, error) || !translate_chosen(&self, error) ||
+        !open_result(&self, "result", file, converted, error))
+        return false;
+    *needs_crs = self.needs_crs;
+    return converted->size ||
+           wp_fail(error, WP_ERROR_INVALID, "the file has no features. If it only links to others, send those");
 }

@@ -2,7 +2,9 @@
 #include "base/threads.h"
 #include "index/part_file.h"
 #include "ingest/encoder.h"
-#include "ingest/merge.h"
+
+#include "base/text.h"
+#include "ingest/inherit.h"
 #include "ingest/read.h"
 #include "model/place_rule.h"
 #include <malloc.h>
@@ -96,6 +98,17 @@ static json_t *next_position(const WpIngest *ingest, const WpReadContext *input)
     return position;
 }
 
+/* A pump cannot see the dataset, so its drain checks that there was nothing to inherit. */
+static json_t *list_not_given(const WpReadContext *input)
+{
+    json_t *names = json_array();
+    for (const WpImportOption *option = wp_import_options; option->name; option++)
+        if (wp_words_contain(wp_inheritable_options(!g_str_equal(input->objects, "rows")), option->name) &&
+            !wp_parameters_find(&input->options->given, option->name))
+            json_array_append_new(names, json_string(option->name));
+    return names;
+}
+
 static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
 {
     const WpIngest *ingest = encoder->ingest;
@@ -116,9 +129,11 @@ static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
         for (const char *const *name = (const char *const[]){"source", "source_format", "attribution", "options", NULL};
              *name; name++)
             json_object_set_new(members, *name, json_deep_copy(json_object_get(input->base->json, *name)));
-        if (options->time_zone)
-            json_object_set_new(json_object_get(members, "options"), "tz", json_string(options->time_zone));
     }
+    if (input->name_column) json_object_set_new(members, "name_column", json_string(input->name_column));
+    if (options->visibility)
+        json_object_set_new(members, "public", json_boolean(options->visibility == WP_VISIBILITY_PUBLIC));
+    if (!ingest->update.store && !options->reset) json_object_set_new(members, "not_inherited", list_not_given(input));
     return wp_manifest_write(members, encoder->parts, encoder->slices.count, input->has_layers ? WP_LAYER_END : 1);
 }
 
@@ -186,12 +201,11 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(WpSorter) boundaries = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_BOUNDARIES], threads);
     g_auto(WpReadContext) input = context_of(ingest);
     memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
-    if (!wp_read_places(&input, error) || (input.replacements && !wp_merge_rows(&input, ingest->index_root, error)))
-        return false;
+    if (!wp_read_places(&input, error)) return false;
     if (input.unchanged) return *ingest->unchanged = true;
 
     /* The parts get the reader's share of the memory, which the allocator would otherwise keep. */
-    g_clear_pointer(&input.replacements, wp_sorter_free);
+
     malloc_trim(0);
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
     g_auto(Encoder) encoder = {

@@ -152,6 +152,19 @@ static bool parse_force(WpImportOptions *options, const char *text, GError **err
     return parse_switch("force", text, &options->force, error);
 }
 
+static bool parse_reset(WpImportOptions *options, const char *text, GError **error)
+{
+    return parse_switch("reset", text, &options->reset, error);
+}
+
+static bool parse_public(WpImportOptions *options, const char *text, GError **error)
+{
+    bool is_public;
+    if (!parse_switch("public", text, &is_public, error)) return false;
+    options->visibility = is_public ? WP_VISIBILITY_PUBLIC : WP_VISIBILITY_PRIVATE;
+    return true;
+}
+
 const WpImportOption wp_import_options[] = {
     {"dataset", "NAME", "The dataset that FILE becomes (made from its name)", 0, parse_dataset},
     {"objects", "all|pois|nodes", "Which objects of a PBF are read (all)", WP_FOR_OSM, parse_objects},
@@ -174,7 +187,10 @@ const WpImportOption wp_import_options[] = {
     {"quote", "none", "Take a table's quotes as plain text", WP_FOR_CSV, parse_quote},
     {"tz", "ZONE", "The time zone of the places' opening hours, such as Europe/Helsinki", 0, parse_tz},
     {"dry_run", NULL, "Store nothing, and show how FILE would be read", 0, parse_dry_run},
-    {"force", NULL, "Let FILE replace a dataset that has over twice its places", 0, parse_force},
+    {"force", NULL, "Let FILE replace a dataset that has over twice its places, or apply an old diff", 0, parse_force},
+    {"reset", NULL, "Replace the dataset without inheriting its options", 0, parse_reset},
+    {"public", NULL, "Let everybody read the dataset; --public=false hides it (only OSM data is public)", 0,
+     parse_public},
     {0},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(wp_import_options) <= WP_IMPORT_OPTIONS_MAX);
@@ -253,6 +269,7 @@ json_t *wp_import_options_for_manifest(const WpImportOptions *options, const cha
 {
     json_t *json = wp_import_options_json(options, g_strcmp0(objects, "rows") == 0 ? WP_FOR_CSV : WP_FOR_OSM);
     json_object_del(json, "objects");
+    if (!options->updatable) json_object_del(json, "updatable");
     if (options->time_zone) json_object_set_new(json, "tz", json_string(options->time_zone));
     return json;
 }

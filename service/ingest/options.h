@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "geo/box.h"
 #include "model/place_rule.h"
+#include "model/rights.h"
 
 enum { WP_IMPORT_OPTIONS_MAX = 32 };
 
@@ -13,6 +14,8 @@ typedef struct {
     bool force; /* the new version may have fewer than half the places of the old */
     WpPlaceRule rule;
     bool dry_run, updatable;
+    bool reset; /* a replacement inherits nothing */
+    WpVisibility visibility;
     bool adds;     /* mode=add */
     WpExtent bbox; /* it has no boxes if none was given */
     const char *lat, *lon, *position, *name, *key, *crs, *source_layer, *encoding;

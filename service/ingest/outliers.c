@@ -1,30 +1,66 @@
-#include "ingest/doubts.h"
+#include "ingest/outliers.h"
 #include <math.h>
 
 enum { NEAR_DEGREES = 5, NEIGHBOURING_DEGREES = 30, WIDE_DEGREES = 90, ROWS_FOR_A_PATTERN = 3 };
+#define ROUNDING 0.051
 
-bool wp_census_add(WpPositionCensus *census, WpXy position)
+static bool is_beyond_180(WpXy position)
+{
+    return fabs(position.y) <= 90 && position.x > 180 && position.x <= 360;
+}
+
+bool wp_position_is_doubtful(WpXy position)
+{
+    return (position.x == 0 && position.y == 0) || is_beyond_180(position);
+}
+
+void wp_census_add(WpPositionCensus *census, WpXy position)
 {
     const double x = position.x, y = position.y;
     census->count++;
-    if (x == 0 && y == 0) return true;
-    if (fabs(y) <= 90 && x > 180 && x <= 360) {
+    if (is_beyond_180(position)) {
         census->low_beyond = census->beyond_180++ ? fmin(census->low_beyond, x) : x;
         census->high_beyond = fmax(census->high_beyond, x);
-        return true;
+        return;
     }
+    census->at_zero += x == 0 && y == 0;
     census->swapped += fabs(y) > 90 && fabs(y) <= 180 && fabs(x) <= 90;
     census->projected += !(fabs(x) <= 360 && fabs(y) <= 360);
-    if (!(fabs(x) <= 180 && fabs(y) <= 90)) return false;
+    if (!(fabs(x) <= 180 && fabs(y) <= 90) || (x == 0 && y == 0)) return;
     if (!census->plain++) census->low = census->high = position;
     census->low = (WpXy){MIN(census->low.x, x), MIN(census->low.y, y)};
     census->high = (WpXy){MAX(census->high.x, x), MAX(census->high.y, y)};
-    census->quadrants |= 1U << (2 * (x < 0) + (y < 0));
-    census->any_near_zero |= fabs(x) <= NEAR_DEGREES && fabs(y) <= NEAR_DEGREES;
-    return false;
+    census->near_zero += fabs(x) <= NEAR_DEGREES && fabs(y) <= NEAR_DEGREES;
+    census->beside_zero += fabs(x) <= 1 && fabs(y) <= 1;
 }
 
-/* A few rows far beyond the others are slips. Many, or some that go on from the others, show the convention. */
+static bool is_far_on_axis(double value, double low, double high)
+{
+    const double margin = MAX(high - low, NEAR_DEGREES);
+    return value < low - margin || value > high + margin;
+}
+
+bool wp_census_is_far(const WpPositionCensus *census, WpXy position)
+{
+    if (!census->plain) return false;
+    bool is_far = true;
+    for (int turns = -1; turns <= 1; turns++)
+        is_far &= is_far_on_axis(position.x + 360 * turns, census->low.x, census->high.x);
+    return is_far || is_far_on_axis(position.y, census->low.y, census->high.y);
+}
+
+bool wp_census_is_swapped(const WpPositionCensus *dataset, WpXy position)
+{
+    const WpXy other = {position.y, position.x};
+    return fabs(other.y) <= 90 && wp_census_is_far(dataset, position) && !wp_census_is_far(dataset, other);
+}
+
+bool wp_coordinate_sum_equals(const WpCoordinateSum *sum, WpXy position)
+{
+    return sum->rows > 1 && fabs(position.x - sum->sum.x) <= ROUNDING && fabs(position.y - sum->sum.y) <= ROUNDING;
+}
+
+/* A few rows far beyond the others are typos. Many, or some that go on from the others, show the convention. */
 static bool counts_to_360(const WpPositionCensus *census)
 {
     if (census->plain && census->low.x < 0) return false;
@@ -35,12 +71,21 @@ static bool counts_to_360(const WpPositionCensus *census)
            census->low.x + 360 - census->high_beyond < NEIGHBOURING_DEGREES;
 }
 
-bool wp_census_resolve(const WpPositionCensus *census, WpXy position, WpPoint *point)
+/* 0,0 is in the sea, so it is a place only in data that lies around it. A stray row nearby does not show that. */
+static bool lies_around_zero(const WpPositionCensus *file, const WpPositionCensus *dataset)
 {
-    if (position.x > 180) return counts_to_360(census) && wp_point_from_degrees(position.x - 360, position.y, point);
+    const uint64_t plain = file->plain + dataset->plain;
+    return plain < ROWS_FOR_A_PATTERN || 2 * (file->near_zero + dataset->near_zero) >= plain ||
+           (file->at_zero == 1 && file->beside_zero + dataset->beside_zero >= ROWS_FOR_A_PATTERN);
+}
+
+bool wp_census_resolve(const WpPositionCensus *file, const WpPositionCensus *dataset, WpXy position, WpPoint *point)
+{
     *point = (WpPoint){0};
-    const bool is_surrounded = census->quadrants == 0xf;
-    return census->plain < ROWS_FOR_A_PATTERN || census->any_near_zero || is_surrounded;
+    if (position.x <= 180) return lies_around_zero(file, dataset);
+    position.x -= 360;
+    return counts_to_360(file) && (file->beyond_180 >= ROWS_FOR_A_PATTERN || !wp_census_is_far(dataset, position)) &&
+           wp_point_from_degrees(position.x, position.y, point);
 }
 
 bool wp_census_check(const WpPositionCensus *census, bool has_crs, GError **error)

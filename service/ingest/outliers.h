@@ -1,22 +1,44 @@
-/* Some positions can only be judged beside all the others of their file: 0,0, and a longitude over 180. */
+/* Judges a position beside the others of its file or its dataset. It is pure logic. */
 #pragma once
 #include "base/error.h"
 #include "geo/geometry.h"
 
-/* What is known of a file's positions. It starts as {0}. */
+/* What is known of some positions, in degrees. It starts as {0}. */
 typedef struct {
-    uint64_t count, plain, beyond_180, swapped, projected;
-    WpXy low, high;                 /* around the plain ones */
-    double low_beyond, high_beyond; /* the range of the longitudes over 180 */
-    bool any_near_zero;
-    unsigned quadrants; /* a bit for each quarter of the globe around 0,0 that has a plain one */
+    uint64_t count, plain, at_zero, beyond_180, swapped, projected;
+    WpXy low, high;                  /* around the plain ones */
+    double low_beyond, high_beyond;  /* the range of the longitudes over 180 */
+    uint64_t near_zero, beside_zero; /* plain ones within a few degrees of 0,0, and within one */
 } WpPositionCensus;
 
-/* Counts a position in degrees, and returns whether it is in doubt. */
-bool wp_census_add(WpPositionCensus *census, WpXy position);
+/* Whether only the other positions can tell if it is a place: 0,0, and a longitude over 180. */
+bool wp_position_is_doubtful(WpXy position);
 
-/* Once all are counted: whether a position that was in doubt is a place, and where. */
-bool wp_census_resolve(const WpPositionCensus *census, WpXy position, WpPoint *point);
+void wp_census_add(WpPositionCensus *census, WpXy position);
+
+/* Whether it lies outside the box of the plain positions by more than that box's size, and by some hundred kilometres.
+ * Nothing is far from no positions. */
+bool wp_census_is_far(const WpPositionCensus *census, WpXy position);
+
+/* Once all are counted: whether a doubtful position is a place, and where. `dataset` is what the file is added to. */
+bool wp_census_resolve(const WpPositionCensus *file, const WpPositionCensus *dataset, WpXy position, WpPoint *point);
+
+/* Whether the position would lie among the dataset's only with its axes exchanged. */
+bool wp_census_is_swapped(const WpPositionCensus *dataset, WpXy position);
 
 /* Fails if so many positions are wrong in one way that the rest cannot be trusted. */
 WP_MUST_USE bool wp_census_check(const WpPositionCensus *census, bool has_crs, GError **error);
+
+/* The sums of a table's coordinates, for telling a row of totals. It starts as {0}. */
+typedef struct {
+    WpXy sum;
+    uint64_t rows;
+} WpCoordinateSum;
+
+static inline void wp_coordinate_sum_add(WpCoordinateSum *sum, WpXy position)
+{
+    *sum = (WpCoordinateSum){{sum->sum.x + position.x, sum->sum.y + position.y}, sum->rows + 1};
+}
+
+/* Whether the position is the sum of several rows, as a sheet may round it. */
+bool wp_coordinate_sum_equals(const WpCoordinateSum *sum, WpXy position);

@@ -4,9 +4,9 @@
 #include "codec/result_writer.h"
 #include "codec/unpack.h"
 #include "ingest/csv.h"
-#include "ingest/doubts.h"
 #include "ingest/features.h"
 #include "ingest/format.h"
+#include "ingest/outliers.h"
 
 enum { BLOCK_SIZE = 256 << 10 };
 
@@ -82,9 +82,7 @@ static bool take_feature(void *context, WpFeature *feature, GError **error)
     const char *key = self->key_property ? wp_tags_find(wp_bytes_span(&feature->tags), self->key_property) : NULL;
     self->has_features = true;
     self->has_key |= key || (feature->id.size && g_strcmp0(self->key_property, "id") == 0);
-    return (!feature->crs ||
-            wp_fail(error, WP_ERROR_INVALID, "the points are in %.20s: send them in degrees", feature->crs)) &&
-           add_point(self, &feature->geometry, key ? wp_span_of_text(key) : wp_bytes_span(&feature->id), feature->fault,
+    return add_point(self, &feature->geometry, key ? wp_span_of_text(key) : wp_bytes_span(&feature->id), feature->fault,
                      error);
 }
 
@@ -139,7 +137,9 @@ static bool read_points(Reading *self, const WpImportOptions *options, const WpD
         return wp_fail(error, WP_ERROR_INVALID, "send the points as CSV or GeoJSON, not as %s",
                        wp_format_name(open.format));
     g_autoptr(WpGeojsonReader) reader = wp_geojson_reader_new(WP_SHAPE_POINTS_MAX, take_feature, self);
-    return wp_features_stream(open.text, &open.head, reader, NULL, deadline, error);
+    if (!wp_features_stream(open.text, &open.head, reader, NULL, deadline, error)) return false;
+    const char *crs = wp_geojson_reader_crs(reader);
+    return !crs || wp_fail(error, WP_ERROR_INVALID, "the points are in %.20s: send them in degrees", crs);
 }
 
 WpPointFile *wp_point_file_read(const WpSource *source, const WpImportOptions *options, const char *work_folder,
@@ -164,13 +164,13 @@ static void place_point(const WpPointFile *file, WpXy position, WpBatchPoint *po
 {
     WpPoint rounded;
     if (*point->fault) return;
-    if (wp_census_add(&(WpPositionCensus){0}, position) ? wp_census_resolve(&file->census, position, &rounded)
-                                                        : wp_point_from_degrees(position.x, position.y, &rounded))
+    if (wp_position_is_doubtful(position) ? wp_census_resolve(&file->census, &(WpPositionCensus){0}, position, &rounded)
+                                          : wp_point_from_degrees(position.x, position.y, &rounded))
         point->origin = wp_origin_at(position.x > 180 ? position.x - 360 : position.x, position.y);
     else
         point->fault = position.x || position.y
                            ? "it is outside the globe"
-                           : "it is at 0,0, far from every other row, which means that its position is unknown";
+                           : "it is at 0,0, far from the other rows, which means that its position is unknown";
 }
 
 bool wp_point_file_next(WpPointFile *file, WpBatchPoints *points, GError **error)

@@ -2,9 +2,12 @@
 #include "ingest/csv.h"
 #include "ingest/features.h"
 #include "ingest/gdal.h"
+#include "ingest/inherit.h"
+#include "ingest/later_rows.h"
 #include "ingest/osm/osm.h"
 #include "ingest/osm/updatable.h"
 #include "ingest/osm/xml.h"
+#include "ingest/stored_rows.h"
 #include "ingest/update.h"
 
 static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error)
@@ -20,58 +23,128 @@ static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error
                                      : wp_read_osm(input, extract, NULL, error);
 }
 
+static bool read_geojson(WpReadContext *input, WpOpenFile *file, const char *encoding, GError **error)
+{
+    g_autofree char *late_crs = NULL;
+    if (!wp_read_features(input, file->text, &file->head, NULL, &late_crs, error)) return false;
+    if (!late_crs) return true;
+    wp_open_file_clear(file);
+    return wp_open_file(file, input->source, encoding, error) &&
+           wp_read_features(input, file->text, &file->head, NULL, &late_crs, error);
+}
+
 static bool read_converted(WpReadContext *input, WpOpenFile *file, GError **error)
 {
-    const WpImportOptions *asked = input->options;
+    const WpImportOptions *given = input->options, *asked = input->asked;
     const WpSource *source = input->source;
     const char *unwanted = wp_gdal_own_properties(file->format);
     const WpConversion conversion = {.source = source,
-                                     .options = asked,
+                                     .options = given,
+                                     .crs_is_inherited = wp_read_inherits(input, "crs"),
                                      .work_folder = input->work_folder,
                                      .memory = input->memory,
                                      .deadline = input->deadline};
     g_auto(WpSource) converted = {.fd = -1};
-    if (!wp_gdal_convert(&conversion, file, &converted, error)) return false;
+    bool needs_crs;
+    if (!wp_gdal_convert(&conversion, file, &converted, &needs_crs, error)) return false;
     /* These describe what GDAL wrote. */
-    WpImportOptions options = *asked;
-    options.delimiter = ',';
-    options.unquoted = false;
-    if (file->format == WP_FORMAT_GEOJSON) options.crs = NULL;
-    input->options = &options;
+    WpImportOptions options[] = {*given, *asked};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        options[i].delimiter = ',';
+        options[i].unquoted = false;
+        if (!needs_crs) options[i].crs = NULL;
+    }
+    input->options = &options[0];
+    input->asked = &options[1];
+    g_autofree char *late_crs = NULL;
     input->source = &converted;
     wp_progress_begin(input->progress, WP_STAGE_READ, converted.size);
-    const bool read = file->format == WP_FORMAT_CSV ? wp_read_csv(input, file->text, &file->head, error)
-                                                    : wp_read_features(input, file->text, &file->head, unwanted, error);
-    input->options = asked;
+    const bool read = file->format == WP_FORMAT_CSV
+                          ? wp_read_csv(input, file->text, &file->head, error)
+                          : wp_read_features(input, file->text, &file->head, unwanted, &late_crs, error);
+    input->options = given;
+    input->asked = asked;
     input->source = source;
     return read;
 }
 
+/* Text in another encoding is hardly ever valid UTF-8, unless it is all ASCII. The head may end inside a character. */
+static bool is_surely_utf8(WpSpan head)
+{
+    const char *end;
+    g_utf8_validate_len(head.data, head.size, &end);
+    const char *at = head.data;
+    while (at < end && !(*at & 0x80))
+        at++;
+    return at < end && head.data + head.size - end < 4;
+}
+
+static bool read_later_files(WpReadContext *input, GError **error);
+
 static bool read_by_content(WpReadContext *input, GError **error)
 {
-    g_autofree WpTagBytes *tag_bytes = input->tag_bytes =
-        g_aligned_alloc0(input->threads, sizeof *tag_bytes, _Alignof(WpTagBytes));
     g_auto(WpOpenFile) file = {0};
     wp_progress_begin(input->progress, WP_STAGE_READ, input->source->size);
-    const bool has_encoding = input->options->encoding != NULL;
-    if (!wp_open_file(&file, input->source, input->options->encoding, error)) return false;
+    const char *encoding = input->options->encoding;
+    if (!wp_open_file(&file, input->source, encoding, error)) return false;
     input->format = input->update.format ? input->update.format : wp_format_name(file.format);
     if (!wp_update_plan(input, file.format, error)) return false;
-    if (!has_encoding && input->options->encoding) {
+    if (!encoding && input->options->encoding && !is_surely_utf8(wp_bytes_span(&file.head))) {
+        encoding = input->options->encoding;
         wp_open_file_clear(&file);
-        if (!wp_open_file(&file, input->source, input->options->encoding, error)) return false;
+        if (!wp_open_file(&file, input->source, encoding, error)) return false;
     }
     if (file.format <= WP_FORMAT_OSM_CHANGE) return read_osm_file(input, &file, error);
+
+    if (input->base && !input->reads_later &&
+        (!(input->stored = wp_stored_rows_open(input, error)) || !read_later_files(input, error)))
+        return false;
     if (file.format == WP_FORMAT_CSV) return wp_read_csv(input, file.text, &file.head, error);
-    if (file.format == WP_FORMAT_GEOJSON) return wp_read_features(input, file.text, &file.head, NULL, error);
+    if (file.format == WP_FORMAT_GEOJSON) return read_geojson(input, &file, encoding, error);
     return read_converted(input, &file, error);
+}
+
+static bool read_later_files(WpReadContext *input, GError **error)
+{
+    if (!input->update.later_files || !*input->update.later_files) return true;
+    input->later = wp_later_rows_new(input);
+    for (char **path = input->update.later_files; *path; path++) {
+        WpProgress progress = {.stage = WP_STAGE_READ};
+        g_auto(WpSource) source = {.fd = -1};
+        g_auto(WpReadContext) later = {.source = &source,
+                                       .threads = 1,
+                                       .memory = input->memory,
+                                       .work_folder = input->work_folder,
+                                       .progress = &progress,
+                                       .deadline = input->deadline,
+                                       .options = input->asked,
+                                       .asked = input->asked,
+                                       .update = input->update,
+                                       .stored = input->stored,
+                                       .later = input->later,
+                                       .reads_later = true};
+        if (!wp_source_open(&source, *path, error) || !read_by_content(&later, error))
+            return wp_fail_within(error, "its rows must give way to those of %s: ", source.name ? source.name : *path);
+    }
+    return wp_later_rows_finish(input->later, input, error);
 }
 
 bool wp_read_places(WpReadContext *input, GError **error)
 {
+    g_autofree WpReadTally *tallies = input->tallies =
+        g_aligned_alloc0(input->threads, sizeof *tallies, _Alignof(WpReadTally));
+    input->asked = input->options;
     g_autoptr(GError) cause = NULL;
-    const bool read = read_by_content(input, &cause) &&
+    const bool read = read_by_content(input, &cause) && wp_inherited_check_fit(input, &cause) &&
+                      (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
                       wp_source_crc32(input->source, input->threads, input->deadline, &input->source_crc32, &cause);
+    if (input->stored) {
+        g_free(input->name_column);
+        input->name_column = g_strdup(wp_stored_rows_name_column(input->stored));
+    }
+    g_clear_pointer(&input->stored, wp_stored_rows_free);
+    g_clear_pointer(&input->later, wp_later_rows_free);
+    if (!read) wp_inherited_explain(input, &cause);
     /* A file that changes looks damaged, and the change is the cause to name. */
     if (!wp_error_is(cause, WP_ERROR_CANCELLED) && !wp_source_check_unchanged(input->source, error)) return false;
     return read || wp_fail_with(error, &cause);

@@ -2,5 +2,6 @@
 #pragma once
 #include "ingest/read_context.h"
 
-/* Recognises the file by its content, and reads it. Fails if the file changes meanwhile. */
+/* Recognises the file by its content, and reads it. For an update, the stored rows that stay are added too. Fails if
+ * the file changes meanwhile. */
 WP_MUST_USE bool wp_read_places(WpReadContext *input, GError **error);

@@ -6,9 +6,18 @@
 void wp_read_context_clear(WpReadContext *input)
 {
     wp_import_options_clear(&input->inherited);
-    g_clear_pointer(&input->replacements, wp_sorter_free);
+    g_free(input->name_column);
     json_decref(input->kept);
     json_decref(input->position);
+}
+
+void wp_read_start_again(const WpReadContext *input)
+{
+    if (input->preview)
+        wp_preview_forget_rows(input->preview);
+    else if (!input->reads_later)
+        wp_sorter_reset(input->sorters[WP_LAYER_PLACES]);
+    wp_progress_forget_counts(input->progress);
 }
 
 uint64_t wp_place_digest(const WpPlaceView *view)
@@ -47,8 +56,11 @@ bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer laye
                        GError **error)
 {
     const size_t size = wp_place_record_size(view);
+    WpReadTally *tally = &input->tallies[thread];
+    tally->places++;
+    tally->places_in_zone += wp_box_contains(input->zone, wp_box_of_point(view->point));
     /* A file has a key or a way once, but each place gets its own copy. */
-    if (!wp_unpacked_size_check(input->source, input->tag_bytes[thread].bytes += size - sizeof(WpPlace), error))
+    if (!wp_unpacked_size_check(input->source, tally->bytes += size - sizeof(WpPlace), error))
         return wp_fail_within(error, "with each place's tags written out, ");
     if (input->preview) {
         if (layer == WP_LAYER_PLACES) wp_preview_add_row(input->preview, view);

@@ -10,27 +10,28 @@
 #include "model/progress.h"
 #include "storage/store.h"
 
-/* The bytes of tags and shapes that one thread has read, for the limit on unpacking. */
+/* What one thread has read. */
 typedef struct {
-    _Alignas(64) uint64_t bytes; /* a cache line to each thread */
-} WpTagBytes;
+    _Alignas(64) uint64_t bytes; /* of tags and shapes, for the limit on unpacking; a cache line to each thread */
+    uint64_t places, places_in_zone;
+} WpReadTally;
+
+typedef struct WpStoredRows WpStoredRows;
+typedef struct WpLaterRows WpLaterRows;
 
 /* What an import needs in order to build on the dataset as it is. It starts as {0}, and borrows everything. */
 typedef struct {
     WpStore *store;              /* NULL in a process that has none */
     const char *version;         /* the one being made */
+    const char *index_root;      /* where the published version's index is, or can be built */
     const WpManifest *published; /* or NULL */
     bool wants_diff;             /* any other file is refused */
+    bool skips_old_diffs;        /* they are no error, since a feed brought them */
+    GStrv later_files;           /* the paths of files that were added already and must win over the source, or NULL */
     GStrv more_diffs;            /* the paths of diffs to apply after the source, or NULL */
     json_t *deleted_keys;        /* an array, if the source is edits of single features; otherwise NULL */
     const char *format;          /* what to call the source's format in place of its file's, or NULL */
 } WpUpdate;
-
-/* A row that takes the place of any with its key. */
-typedef struct {
-    uint64_t digest; /* from wp_place_digest, or 0 if it only removes that row */
-    char key[];
-} WpReplacement;
 
 /* The file to read, the sorter to fill, and the limits to keep to. */
 typedef struct {
@@ -41,12 +42,17 @@ typedef struct {
     const char *work_folder;
     WpProgress *progress;
     const WpDeadline *deadline;
-    const WpImportOptions *options; /* for an update, wp_read_places sets it to `inherited` */
+    const WpImportOptions *options; /* wp_read_places sets it to `inherited` */
+    const WpImportOptions *asked;   /* the job's own */
     WpUpdate update;
     const WpManifest *base; /* set by wp_read_places to the published version, if this updates that */
     bool unchanged;         /* set if the update would give that very version */
     WpImportOptions inherited;
-    WpSorter *replacements;  /* for an update of rows: WpReplacements by id */
+    WpStoredRows *stored;    /* for an update of rows, those of `base` */
+    WpLaterRows *later;      /* what the update's `later_files` have, or NULL */
+    bool reads_later;        /* the source is one of those, so its rows are only noted there */
+    WpBox zone;              /* where an inherited `tz` is known to hold */
+    char *name_column;       /* set by the reader, if one column names the rows */
     json_t *kept, *position; /* set by the reader of OSM data, for the manifest */
     const char *objects;     /* set by the reader: what the places are, for the manifest */
     const char *attribution; /* set by the reader, if the data needs one */
@@ -56,11 +62,20 @@ typedef struct {
     bool has_layers;         /* set by the reader, if it looks for streets and boundaries */
     const WpFilter *filter;  /* if set, only a CSV file's rows that pass it are places */
     uint32_t source_crc32;   /* set by wp_read_places */
-    WpTagBytes *tag_bytes;   /* private */
+    WpReadTally *tallies;    /* private */
 } WpReadContext;
 
 void wp_read_context_clear(WpReadContext *input);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpReadContext, wp_read_context_clear)
+
+/* Whether the option comes from the dataset, as opposed to the job. */
+static inline bool wp_read_inherits(const WpReadContext *input, const char *option)
+{
+    return wp_parameters_find(&input->options->given, option) && !wp_parameters_find(&input->asked->given, option);
+}
+
+/* Forgets the places so far, so that the source can be read again. */
+void wp_read_start_again(const WpReadContext *input);
 
 /* Whether `bbox` keeps it: a place by its point, and a street or a boundary by its shape. */
 static inline bool wp_read_is_in_bbox(const WpReadContext *input, WpLayer layer, WpPoint point, const WpShape *shape)

@@ -1,5 +1,6 @@
 #include "ingest/regions.h"
 #include "codec/json_budget.h"
+#include "codec/name_column.h"
 #include "geo/assembler.h"
 #include "geo/projection.h"
 #include "geo/regions.h"
@@ -108,7 +109,7 @@ static bool add_polygon(json_t *polygons, const WpGeometry *geometry, size_t fir
 static bool add_feature(Reader *self, WpFeature *feature, GError **error)
 {
     WpGeometry *geometry = &feature->geometry;
-    const char *crs = self->crs ? self->crs : feature->crs;
+    const char *crs = self->crs;
     if (feature->fault) return wp_fail(error, WP_ERROR_INVALID, "%s", feature->fault);
     if (!wp_budget_spend(&self->budget,
                          FEATURE_COST + geometry->positions.count * VERTEX_COST +
@@ -123,7 +124,11 @@ static bool add_feature(Reader *self, WpFeature *feature, GError **error)
     for (WpSpan rest = wp_bytes_span(&feature->tags), pair;
          feature->number == 1 && wp_tags_next(&rest, &pair) && self->first_keys.size < LISTED_BYTES_MAX;)
         wp_bytes_printf(&self->first_keys, self->first_keys.size ? ", %.60s" : "%.60s", pair.data);
-    const WpSpan label = wp_feature_name(feature, self->label, NULL);
+    g_autoptr(WpNameSample) names = wp_name_sample_new();
+    for (WpSpan rest = wp_bytes_span(&feature->tags), pair; !self->label && wp_tags_next(&rest, &pair);)
+        wp_name_sample_add(names, pair.data, wp_span_of_text(wp_pair_value(pair)));
+    const WpSpan label =
+        wp_feature_name(feature, self->label ? self->label : wp_name_sample_choose(names, NULL, false), NULL);
     self->has_label |= label.data != NULL;
     json_array_append_new(self->features,
                           json_pack("{s:s, s:{s:o}, s:{s:s, s:O}}", "type", "Feature", "properties", "label",
@@ -139,6 +144,22 @@ static bool take_feature(void *self, WpFeature *feature, GError **error)
            wp_fail_within(error, "feature %" G_GUINT64_FORMAT ": ", feature->number);
 }
 
+static bool skip_feature(void *context G_GNUC_UNUSED, WpFeature *feature G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
+/* GeoJSON may name its system after its features. Any fault of the file is left to the real reading. */
+static char *find_crs(const WpConversion *asked)
+{
+    g_auto(WpOpenFile) file = {0};
+    g_autoptr(WpGeojsonReader) features = wp_geojson_reader_new(WP_REGION_VERTICES_MAX, skip_feature, NULL);
+    return wp_open_file(&file, asked->source, asked->options->encoding, NULL) &&
+                   wp_features_stream(file.text, &file.head, features, NULL, asked->deadline, NULL)
+               ? g_strdup(wp_geojson_reader_crs(features))
+               : NULL;
+}
+
 json_t *wp_read_regions(const WpConversion *asked, const char *label, GError **error)
 {
     g_auto(WpSource) converted = {.fd = -1};
@@ -151,11 +172,13 @@ json_t *wp_read_regions(const WpConversion *asked, const char *label, GError **e
                      "send polygons as GeoJSON, a zip of a shapefile, a GeoPackage, FlatGeobuf or KML, with curl -T");
         return NULL;
     }
-    if (file.format == WP_FORMAT_GEOJSON) reader.crs = asked->options->crs;
+    g_autofree char *own_crs = file.format == WP_FORMAT_GEOJSON && !asked->options->crs ? find_crs(asked) : NULL;
+    if (file.format == WP_FORMAT_GEOJSON) reader.crs = own_crs ? own_crs : asked->options->crs;
     g_autoptr(WpGeojsonReader) features = wp_geojson_reader_new(WP_REGION_VERTICES_MAX, take_feature, &reader);
-    if ((file.format != WP_FORMAT_GEOJSON && !wp_gdal_convert(asked, &file, &converted, error)) ||
-        !wp_features_stream(file.text, &file.head, features, NULL, asked->deadline, error))
-        return NULL;
+    bool needs_crs = false;
+    if (file.format != WP_FORMAT_GEOJSON && !wp_gdal_convert(asked, &file, &converted, &needs_crs, error)) return NULL;
+    if (needs_crs) reader.crs = asked->options->crs;
+    if (!wp_features_stream(file.text, &file.head, features, NULL, asked->deadline, error)) return NULL;
     if (!json_array_size(reader.features))
         wp_error_set(error, WP_ERROR_INVALID, "the file has no features");
     else if (label && !reader.has_label)

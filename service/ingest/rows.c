@@ -1,8 +1,11 @@
 #include "ingest/rows.h"
 #include "base/files.h"
 #include "base/sort/id_table.h"
-#include "ingest/doubts.h"
-#include "ingest/merge.h"
+#include "base/text.h"
+#include "ingest/later_rows.h"
+#include "ingest/outliers.h"
+#include "ingest/row_merge.h"
+#include "ingest/stored_rows.h"
 
 enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, DOUBTED_BLOCK = 1 << 20 };
 
@@ -16,6 +19,7 @@ typedef struct {
 typedef struct {
     uint64_t line, size; /* the size includes the place, and is a multiple of 8 */
     WpXy position;
+    bool is_short;
 } Doubted;
 
 /* One bad row. */
@@ -28,11 +32,16 @@ struct WpRows {
     const WpReadContext *input;
     const char *unit;
     WpProjection *projection;
-    WpSorter *keys;             /* KeyUses by id, or NULL */
-    WpBytes doubted;            /* the latest rows in doubt */
-    WpFd doubted_file;          /* the earlier ones, or -1 */
-    WpU32Vector doubted_blocks; /* the sizes of the blocks in that */
-    WpPositionCensus census;
+    bool crs_is_inherited;
+    WpSorter *keys;                      /* KeyUses by id, or NULL */
+    WpBytes doubted;                     /* the latest rows in doubt */
+    WpFd doubted_file;                   /* the earlier ones, or -1 */
+    WpU32Vector doubted_blocks;          /* the sizes of the blocks in that */
+    WpPositionCensus census, whole_rows; /* the latter leaves out the short ones */
+    const WpPositionCensus *dataset;
+    WpCoordinateSum total, subtotal;
+    WpRowMerge merge;
+    char *key_column;
     int64_t count;
     uint64_t bad_count;
     WP_VECTOR(BadRow) first_bad; /* by line */
@@ -52,7 +61,16 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
                      .one_row = input->filter ? wp_batch_builder_new() : NULL};
     input->objects = "rows";
     input->keyed = keyed;
-    return !input->options->crs || wp_rows_set_crs(rows, input->options->crs, error) ? g_steal_pointer(&rows) : NULL;
+    static const WpPositionCensus no_rows;
+    rows->dataset = input->stored ? wp_stored_rows_census(input->stored) : &no_rows;
+    if (input->stored) {
+        rows->key_column = g_strstrip(g_utf8_strdown(input->options->key, -1));
+        rows->merge.name_column = wp_stored_rows_name_column(input->stored);
+        if (wp_stored_rows_have_tag(input->stored, rows->key_column)) rows->merge.key_column = rows->key_column;
+    }
+    if (input->options->crs && !wp_rows_set_crs(rows, input->options->crs, error)) return NULL;
+    rows->crs_is_inherited = input->options->crs && wp_read_inherits(input, "crs");
+    return g_steal_pointer(&rows);
 }
 
 void wp_rows_free(WpRows *rows)
@@ -67,12 +85,16 @@ void wp_rows_free(WpRows *rows)
         g_free(bad->reason);
     wp_vector_clear(&rows->first_bad);
     wp_shape_maker_clear(&rows->shapes);
+    wp_row_merge_clear(&rows->merge);
+    g_free(rows->key_column);
     wp_bytes_clear(&rows->tags);
     g_free(rows);
 }
 
 bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error)
 {
+    if (rows->crs_is_inherited) g_clear_pointer(&rows->projection, wp_projection_free);
+    rows->crs_is_inherited = false;
     return rows->projection || (rows->projection = wp_projection_new(crs, error));
 }
 
@@ -110,8 +132,7 @@ static bool accept(WpRows *rows, const WpPlaceView *place, GError **error)
     input->progress->counts[!wanted ? WP_COUNT_NOT_PLACES : is_inside ? WP_COUNT_PLACES : WP_COUNT_OUTSIDE_BBOX]++;
     wanted &= is_inside;
     /* A row that has moved out, or no longer passes, must not stay as it was. */
-    if (input->replacements && !wp_merge_note(input, place->key, wanted ? wp_place_digest(place) : 0, error))
-        return false;
+    if (input->stored && !wp_stored_rows_replace(input->stored, place->key, wanted ? place : NULL, error)) return false;
     return !wanted || wp_read_add_place(input, 0, WP_LAYER_PLACES, place, error);
 }
 
@@ -146,11 +167,11 @@ static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, GError 
     return true;
 }
 
-static bool put_aside(WpRows *rows, uint64_t line, WpXy position, const WpPlaceView *place, GError **error)
+static bool put_aside(WpRows *rows, const WpRow *row, WpXy position, const WpPlaceView *place, GError **error)
 {
     const size_t size = (sizeof(Doubted) + wp_place_record_size(place) + 7) / 8 * 8;
     Doubted *doubted = memset(wp_bytes_extend(&rows->doubted, size), 0, size);
-    *doubted = (Doubted){.line = line, .size = size, .position = position};
+    *doubted = (Doubted){.line = row->line, .size = size, .position = position, .is_short = row->is_short};
     wp_place_record_write((WpPlace *)(doubted + 1), place);
     if (rows->doubted.size < DOUBTED_BLOCK) return true;
     const char *folder = rows->input->work_folder;
@@ -161,27 +182,142 @@ static bool put_aside(WpRows *rows, uint64_t line, WpXy position, const WpPlaceV
     return rows->doubted_file >= 0 && wp_file_write(rows->doubted_file, block, folder, error);
 }
 
+static bool is_stray(const WpRows *rows, WpPoint point)
+{
+    const WpXy position = {wp_degrees(point.lon_e7), wp_degrees(point.lat_e7)};
+    const WpPositionCensus *file = &rows->whole_rows, *dataset = rows->dataset;
+    return (file->plain || dataset->plain) && (!file->plain || wp_census_is_far(file, position)) &&
+           (!dataset->plain || wp_census_is_far(dataset, position));
+}
+
+static bool says_total(WpSpan tags)
+{
+    for (WpSpan pair; wp_tags_next(&tags, &pair);)
+        if (g_regex_match_simple("\\b(sub|grand)?(tota+l|sum|gesamt|ergebnis|somm|yhteens|razem|celkem|toplam|итог|"
+                                 "всего)|合計|合计|总计|합계",
+                                 wp_pair_value(pair), G_REGEX_CASELESS, 0))
+            return true;
+    return false;
+}
+
+/* "Total" is also a chain of fuel stations, and small numbers add up by chance, so it takes two signs. */
+static bool is_row_of_totals(WpRows *rows, const WpRow *row)
+{
+    if (!row->is_of_table || !row->geometry || row->geometry->positions.count != 1) return false;
+    const WpXy position = row->geometry->positions.items[0];
+    if ((wp_coordinate_sum_equals(&rows->total, position) || wp_coordinate_sum_equals(&rows->subtotal, position)) &&
+        (wp_census_is_far(&rows->census, position) || says_total(wp_bytes_span(row->tags)))) {
+        rows->subtotal = (WpCoordinateSum){0};
+        return true;
+    }
+    wp_coordinate_sum_add(&rows->total, position);
+    wp_coordinate_sum_add(&rows->subtotal, position);
+    return false;
+}
+
+/* A dataset's `crs` describes its first file. A later one may be in degrees, as every download is. */
+static bool needs_projecting(WpRows *rows, const WpRow *row)
+{
+    if (!rows->projection || !rows->crs_is_inherited) return rows->projection != NULL;
+    if (row->is_own) return false;
+    WpXy written = row->geometry->positions.items[0], projected = written;
+    if (wp_projection_is_angular(rows->projection) || fabs(written.x) > 180 || fabs(written.y) > 90) return true;
+    wp_projection_apply(rows->projection, &(WpGeometry){.positions = {.items = &projected, .count = 1}});
+    return wp_census_is_far(rows->dataset, written) && isfinite(projected.x) &&
+           !wp_census_is_far(rows->dataset, projected);
+}
+
+/* Whether the geometry is the row's own point or its own shape, as a reply gives them. */
+static bool is_stored_geometry(const WpGeometry *geometry, const WpHit *stored)
+{
+    const WpShape *shape = wp_batch_shape(stored->batch, stored->row);
+    const size_t count = geometry->positions.count;
+    if (count > 1 && !(shape && shape->point_count == count && shape->path_count == geometry->paths.count))
+        return false;
+    for (size_t i = 0; count > 1 && i < shape->path_count; i++)
+        if (shape->paths[i].role != geometry->paths.items[i].role ||
+            shape->paths[i].end != geometry->paths.items[i].end)
+            return false;
+    const WpPoint *points = count > 1 ? wp_shape_points(shape) : &stored->batch->points[stored->row];
+    WpPoint point;
+    for (size_t i = 0; i < count; i++)
+        if (!wp_point_from_degrees(geometry->positions.items[i].x, geometry->positions.items[i].y, &point) ||
+            !wp_point_equal(point, points[i]))
+            return false;
+    return true;
+}
+
+static bool looks_swapped(const WpRows *rows, WpXy position, const WpHit *stored)
+{
+    WpPoint exchanged;
+    const bool mirrors_itself = stored->batch && fabs(position.x - position.y) > 1 &&
+                                wp_point_from_degrees(position.y, position.x, &exchanged) &&
+                                wp_point_equal(exchanged, stored->batch->points[stored->row]);
+    return mirrors_itself || wp_census_is_swapped(rows->dataset, position);
+}
+
+/* Gives a row the position that it brings, unless the other rows speak against that. */
+static bool place_row(WpRows *rows, const WpRow *row, const WpHit *stored, WpPlaceView *place, GError **error)
+{
+    const WpXy first = row->geometry->positions.items[0];
+    const bool is_point = row->geometry->positions.count == 1;
+    /* An edit means what it says, whichever others arrive with it. */
+    const bool is_judged = !rows->input->update.deleted_keys;
+    if (is_judged) wp_census_add(&rows->census, first);
+    if (!row->is_short) wp_census_add(&rows->whole_rows, first);
+    if (is_judged && is_point && wp_position_is_doubtful(first)) return put_aside(rows, row, first, place, error);
+    if (is_judged && rows->input->stored && looks_swapped(rows, first, stored))
+        return reject(
+            rows, row->line,
+            "its latitude and longitude look swapped, since the other way round it would lie among the dataset's rows");
+
+    if (!wp_shape_make(&rows->shapes, row->geometry, &place->point, &place->shape))
+        return reject_position(rows, row->line, first);
+    if (row->is_short && is_point && (!rows->whole_rows.plain || is_stray(rows, place->point)))
+        return put_aside(rows, row, first, place, error);
+    if (rows->shapes.incomplete) rows->input->progress->counts[WP_COUNT_INCOMPLETE]++;
+    return accept(rows, place, error);
+}
+
 bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
 {
+    const WpReadContext *input = rows->input;
+    if (input->reads_later) return wp_later_rows_add(input->later, row, !rows->count++, error);
     WpPlaceView place = {.kind = WP_KIND_ROW, .id = ++rows->count, .tags = named_tags(rows, row)};
+    if (row->fault || (row->geometry && !row->geometry->paths.count))
+        return reject(rows, row->line, row->fault ? row->fault : "it has no geometry");
+    if (is_row_of_totals(rows, row))
+        return reject(rows, row->line, "it is a row of totals: its coordinates are the sums of those above it");
+
+    WpHit stored = {0};
+    if ((rows->keys && !take_key(rows, row, &place, error)) ||
+        (input->stored && !wp_stored_rows_find(input->stored, place.key, &stored, error)))
+        return false;
+    bool is_placed_later = false;
+    const WpRowColumns *later = input->later ? wp_later_rows_columns(input->later, place.key, &is_placed_later) : NULL;
+    /* A later file has placed it, so it was removed on purpose. */
+    if (is_placed_later && !stored.batch) {
+        input->progress->counts[WP_COUNT_SUPERSEDED]++;
+        return true;
+    }
+    if (input->stored) place.tags = wp_row_merge(&rows->merge, row, place.tags, &stored, later);
     if (place.tags.size > WP_PLACE_TAGS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "%s %" G_GUINT64_FORMAT ": the row is over the limit of 1 MiB",
                        rows->unit, row->line);
-    if (row->fault || !row->geometry->paths.count)
-        return reject(rows, row->line, row->fault ? row->fault : "it has no geometry");
-    if (rows->keys && !take_key(rows, row, &place, error)) return false;
-    const WpXy written = row->geometry->positions.items[0];
-    if (rows->projection && row->geometry->positions.count == 1 && written.x == 0 && written.y == 0)
-        return reject(rows, row->line, "it is at 0,0, which means that its position is unknown");
-    if (rows->projection) wp_projection_apply(rows->projection, row->geometry);
-    const WpXy first = row->geometry->positions.items[0];
-    /* An edit means what it says, whichever others arrive with it. */
-    if (!rows->input->update.deleted_keys && wp_census_add(&rows->census, first) && row->geometry->positions.count == 1)
-        return put_aside(rows, row->line, first, &place, error);
-    if (!wp_shape_make(&rows->shapes, row->geometry, &place.point, &place.shape))
-        return reject_position(rows, row->line, first);
-    if (rows->shapes.incomplete) rows->input->progress->counts[WP_COUNT_INCOMPLETE]++;
-    return accept(rows, &place, error);
+
+    if (row->geometry && needs_projecting(rows, row)) {
+        const WpXy written = row->geometry->positions.items[0];
+        if (row->geometry->positions.count == 1 && written.x == 0 && written.y == 0)
+            return reject(rows, row->line, "it is at 0,0, which means that its position is unknown");
+        wp_projection_apply(rows->projection, row->geometry);
+    }
+    if (stored.batch && (!row->geometry || is_placed_later || is_stored_geometry(row->geometry, &stored))) {
+        place.point = stored.batch->points[stored.row];
+        place.shape = wp_batch_shape(stored.batch, stored.row);
+        return accept(rows, &place, error);
+    }
+    if (!row->geometry) return reject(rows, row->line, "it has no position, and the dataset has no row with its key");
+    return place_row(rows, row, &stored, &place, error);
 }
 
 static int by_line(const void *left, const void *right)
@@ -211,13 +347,19 @@ static bool decide_block(WpRows *rows, GError **error)
         const Doubted *doubted = (const Doubted *)(rows->doubted.data + at);
         at += doubted->size;
         WpPlaceView place = wp_place_view((const WpPlace *)(doubted + 1));
-        if (wp_census_resolve(&rows->census, doubted->position, &place.point)) {
+        const bool is_resolved = !wp_position_is_doubtful(doubted->position) ||
+                                 wp_census_resolve(&rows->census, rows->dataset, doubted->position, &place.point);
+        if (is_resolved && doubted->is_short && is_stray(rows, place.point)) {
+            reject(rows, doubted->line,
+                   "it has fewer cells than the header, and lies far from the other rows: a cell is missing before its "
+                   "position");
+        } else if (is_resolved) {
             if (!accept(rows, &place, error)) return false;
         } else if (doubted->position.x > 0) {
             reject_position(rows, doubted->line, doubted->position);
         } else {
             reject(rows, doubted->line,
-                   "it is at 0,0, far from every other row, which means that its position is unknown");
+                   "it is at 0,0, far from the other rows, which means that its position is unknown");
         }
     }
     return true;
@@ -251,6 +393,7 @@ static bool check_all_keys(WpRows *rows, GError **error)
 
 bool wp_rows_finish(WpRows *rows, GError **error)
 {
+    if (rows->input->reads_later) return true;
     WpProgress *progress = rows->input->progress;
     if ((rows->keys && !check_all_keys(rows, error)) || !decide(rows, error)) return false;
     WP_FOR_EACH (bad, &rows->first_bad)
@@ -260,7 +403,7 @@ bool wp_rows_finish(WpRows *rows, GError **error)
     return !rows->count || rows->bad_count < (uint64_t)rows->count ||
            wp_fail(error, WP_ERROR_INVALID, "no row is a place. At %s %" G_GUINT64_FORMAT ", %s%s", rows->unit,
                    progress->bad_rows[0].line, progress->bad_rows[0].reason,
-                   g_str_equal(rows->unit, "line")
+                   g_str_equal(rows->unit, "line") && !rows->input->stored
                        ? ". If these are the wrong columns, name the right ones with lat= and lon="
                        : "");
 }

@@ -3,25 +3,16 @@
 #pragma once
 #include "geo/projection.h"
 #include "ingest/read_context.h"
+#include "ingest/row.h"
 
 typedef struct WpRows WpRows;
-
-/* One row as its reader found it. Its texts are clean. */
-typedef struct {
-    uint64_t line;
-    WpBytes *tags;        /* packed, and free to be changed */
-    WpSpan name;          /* for the tag `name`, if another column gives that; otherwise `data` is NULL */
-    WpSpan key;           /* it counts only if the rows have keys */
-    WpGeometry *geometry; /* free to be changed */
-    const char *fault;    /* why it has no position, or NULL */
-} WpRow;
 
 /* `unit` is what a row's `line` counts, such as "line". It borrows the context, and reads `crs` from its options. */
 WP_MUST_USE WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError **error);
 void wp_rows_free(WpRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRows, wp_rows_free)
 
-/* For a file that names its own reference system. The option `crs` comes first. */
+/* For a file that names its own reference system. The job's own `crs` comes first, and an inherited one last. */
 WP_MUST_USE bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error);
 
 WP_MUST_USE bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error);

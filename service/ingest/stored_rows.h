@@ -1,10 +1,31 @@
-/* mode=add for a dataset with a key: the published rows that the file does not replace are carried over. */
+/* The published rows of a keyed dataset, while a file is added to it. Those that the file does not replace are carried
+ * over. */
 #pragma once
+#include "ingest/outliers.h"
 #include "ingest/read_context.h"
+#include "model/columns.h"
+#include "model/query.h"
 
-/* Notes that the published row with this key goes. The digest is that of the row that replaces it, or 0. */
-WP_MUST_USE bool wp_merge_note(const WpReadContext *input, WpSpan key, uint64_t digest, GError **error);
+/* It lists the rows of `input->base` from its index, and borrows the context. */
+WP_MUST_USE WpStoredRows *wp_stored_rows_open(const WpReadContext *input, GError **error);
+void wp_stored_rows_free(WpStoredRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpStoredRows, wp_stored_rows_free)
 
-/* Adds the other rows of `input->base` to the sorter, from its index under `index_root`. It sets `input->unchanged`
- * if the result equals that version. */
-WP_MUST_USE bool wp_merge_rows(WpReadContext *input, const char *index_root, GError **error);
+/* The hit has no batch if there is no such row. It fails if another key has this one's id. */
+WP_MUST_USE bool wp_stored_rows_find(const WpStoredRows *rows, WpSpan key, WpHit *hit, GError **error);
+
+/* Whether any row has a tag with this key. */
+bool wp_stored_rows_have_tag(const WpStoredRows *rows, const char *key);
+/* The column whose text is also a row's name, or NULL. */
+const char *wp_stored_rows_name_column(const WpStoredRows *rows);
+const WpPositionCensus *wp_stored_rows_census(const WpStoredRows *rows);
+/* The tags that a download gives as columns. */
+WP_MUST_USE bool wp_stored_rows_columns(const WpStoredRows *rows, WpTagColumns *columns, GError **error);
+
+/* Notes that any row with this key goes, and what takes its place. That is NULL for nothing. */
+WP_MUST_USE bool wp_stored_rows_replace(WpStoredRows *rows, WpSpan key, const WpPlaceView *place, GError **error);
+/* Undoes all of those notes. */
+void wp_stored_rows_restore(WpStoredRows *rows);
+
+/* Adds the other rows to the sorter. It sets `input->unchanged` instead if the result would equal the version. */
+WP_MUST_USE bool wp_stored_rows_carry(WpStoredRows *rows, WpReadContext *input, GError **error);

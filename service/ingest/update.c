@@ -1,8 +1,9 @@
 #include "ingest/update.h"
 #include "base/text.h"
+#include "ingest/inherit.h"
 
 /* These say what the dataset holds, so an update cannot give them otherwise. */
-#define FIXED_OPTIONS "objects keep bbox key updatable"
+#define FIXED_OPTIONS "objects keep bbox key updatable tz"
 /* These would silently misread a file of another format. */
 #define FORMAT_OPTIONS "encoding delimiter quote crs source_layer"
 #define POSITION_OPTIONS "lat lon position"
@@ -38,7 +39,7 @@ static bool is_inherited(const WpReadContext *input, const char *name)
 {
     const WpImportOptions *given = input->options;
     const char *first_format = wp_source_format(input->base);
-    if (input->update.deleted_keys) return wp_words_contain(FIXED_OPTIONS " tz", name);
+    if (input->update.deleted_keys) return wp_words_contain(FIXED_OPTIONS " name", name);
     if (wp_words_contain(FORMAT_OPTIONS, name)) return g_strcmp0(first_format, input->format) == 0;
     return !wp_words_contain(POSITION_OPTIONS, name) ||
            !(given->lat || given->lon || given->position || g_strcmp0(first_format, "postgresql") == 0);
@@ -50,12 +51,13 @@ static bool is_alike(const json_t *a, const json_t *b)
                                                   : json_equal(a, b);
 }
 
-static bool inherit(WpReadContext *input, json_t *stored, GError **error)
+static bool inherit(WpReadContext *input, json_t *stored, bool is_osm, GError **error)
 {
     g_autoptr(json_t) options = wp_import_options_json(input->options, 0);
     const char *name;
     json_t *value;
-    g_autoptr(json_t) bearing = wp_import_options_json(input->options, input->replacements ? WP_FOR_CSV : WP_FOR_OSM);
+    g_autoptr(json_t) bearing = wp_import_options_json(input->options, is_osm ? WP_FOR_OSM : WP_FOR_CSV);
+    json_object_set(bearing, "tz", json_object_get(options, "tz"));
     json_object_foreach (bearing, name, value)
         if (input->base && wp_words_contain(FIXED_OPTIONS, name) && !is_alike(value, json_object_get(stored, name)))
             return wp_fail(
@@ -79,13 +81,16 @@ bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error)
     if (!input->update.store && (is_update || input->options->updatable))
         return wp_fail(error, WP_ERROR_INVALID,
                        "an update needs the store, so use `waypost import` in place of `pump`");
-    if (!is_update) return true;
+    if (!is_update) return wp_replacement_inherit(input, is_osm, error);
+    if (input->options->reset)
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "reset: it is for a file that replaces the dataset, and this one updates it");
     if (!check_fit(input, format, error)) return false;
     const WpManifest *base = input->base = input->update.published;
     /* A dataset that begins by adding an extract is meant to take more. */
     g_autoptr(json_t) stored = base ? json_deep_copy(json_object_get(base->json, "options"))
                                     : json_pack("{s:s*}", "updatable", is_osm ? "true" : NULL);
     if (base && is_osm) json_object_set_new(stored, "objects", json_string(base->objects));
-    if (base && !is_osm) input->replacements = wp_sorter_new(input->work_folder, input->memory / 4, 1);
-    return inherit(input, stored, error);
+
+    return inherit(input, stored, is_osm, error);
 }

@@ -3,8 +3,8 @@
 #include "ingest/format.h"
 #include "ingest/read_context.h"
 
-/* For an update it sets the context's `base`, and adds the dataset's options to the job's. It fails if the dataset
- * cannot take such a file. */
+/* For an update it sets the context's `base`, and in either case it adds the dataset's options to the job's. It fails
+ * if the dataset cannot take such a file. */
 WP_MUST_USE bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error);
 
 /* The format of the file that the dataset was first made from, or NULL. */

@@ -12,6 +12,7 @@
 #include "storage/publish.h"
 #include "storage/replace.h"
 #include "storage/store_sink.h"
+#include "storage/visibility.h"
 
 #define CLEAN_UP_S 5.0
 
@@ -54,7 +55,9 @@ static bool fetch_table(const WpImporter *importer, WpJob *job, const WpManifest
                 : !wp_postgres_spool(importer->postgresql, &spec->table, &copy, &job->deadline, error))
         return false;
     if (copy.mark) spec->position = json_pack("{s:{s:O, s:s}}", "mark", "of", of, "value", copy.mark);
-    return !copy.key || spec->options.key || base || wp_import_options_set(&spec->options, "key", copy.key, error);
+    const bool inherits_key = published && published->keyed && !spec->options.reset;
+    return !copy.key || spec->options.key || base || inherits_key ||
+           wp_import_options_set(&spec->options, "key", copy.key, error);
 }
 
 static bool download(const WpImporter *importer, WpJob *job, const char *path, GError **error)
@@ -73,6 +76,9 @@ static bool fetch_source(const WpImporter *importer, WpJob *job, const WpManifes
 {
     if (job->spec.kind == WP_JOB_UPLOAD || job->spec.kind == WP_JOB_PATH) return true;
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
+    if (job->spec.kind == WP_JOB_EDITS)
+        return job->spec.write_edits(job->spec.edits, path, job->spec.deleted_keys, error) &&
+               wp_job_open_file(job, path, error);
     return (job->spec.kind == WP_JOB_URL    ? download(importer, job, path, error)
             : job->spec.kind == WP_JOB_HDFS ? wp_hdfs_spool(importer, job, path, error)
                                             : fetch_table(importer, job, published, path, error)) &&
@@ -111,7 +117,10 @@ static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store
                       .update = {.store = store,
                                  .version = job->version,
                                  .published = published,
+                                 .index_root = importer->storage->index_root,
                                  .wants_diff = spec->wants_diff,
+                                 .skips_old_diffs = spec->feed != NULL,
+                                 .later_files = spec->later_files,
                                  .more_diffs = spec->more_diffs,
                                  .deleted_keys = spec->deleted_keys,
                                  .format = spec->kind == WP_JOB_POSTGRESQL ? "postgresql" : NULL},
@@ -213,8 +222,10 @@ static bool recover(const WpStorage *storage, WpJob *job, WpLease *lease, bool *
     if (!manifest) return false;
     wp_progress_restore_counts(&job->progress, json_object_get(manifest->json, "counts"));
     if (!g_str_equal(history.current, job->version)) return true;
+    wp_history_note_updates(store, manifest, &history, &job->deadline);
     wp_history_retire(&history, storage->keep_versions, wp_uptime_now());
-    return wp_store_remove_drafts(store, path, &job->deadline, error) &&
+    return wp_visibility_after_commit(store, manifest, &job->deadline, error) &&
+           wp_store_remove_drafts(store, path, &job->deadline, error) &&
            wp_history_write(store, lease, job->dataset, &history, &job->deadline, error) &&
            wp_storage_announce(storage, manifest, &job->deadline, error);
 }
@@ -255,6 +266,10 @@ static bool read_and_write(const WpImporter *importer, WpJob *job, WpLease *leas
         wp_source_is_published(&job->source, &spec->options, published, importer->limits.threads, &job->deadline);
     if (!job->unchanged && !write_version(importer, job, published, lease, error)) return false;
     if (job->unchanged && published) g_strlcpy(job->version, published->version, sizeof job->version);
+    g_autofree char *setting = wp_dataset_visibility_path(job->dataset);
+    if (job->unchanged && spec->options.visibility &&
+        !wp_visibility_write(store, setting, spec->options.visibility, &job->deadline, error))
+        return false;
     if (spec->if_changed) wp_last_file_note(store, lease, job->dataset, job->version, NULL);
     return true;
 }

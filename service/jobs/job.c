@@ -76,6 +76,15 @@ void wp_job_end(WpJob *job, const GError *error)
     if (job->state == WP_JOB_FAILED) job->error = g_utf8_make_valid(error->message, -1);
 }
 
+static json_t *list_inherited(const WpJob *job)
+{
+    json_t *names = json_array();
+    for (const WpImportOption *option = wp_import_options; option->name; option++)
+        if (job->progress.inherited >> (option - wp_import_options) & 1)
+            json_array_append_new(names, json_string(option->name));
+    return names;
+}
+
 json_t *wp_job_json(const WpJob *job)
 {
     const bool done = job->state == WP_JOB_DONE;
@@ -88,7 +97,10 @@ json_t *wp_job_json(const WpJob *job)
         wp_progress_stages_json(&job->progress));
     if (done && job->preview) json_object_set_new(json, "preview", json_deep_copy(job->preview));
     if (done && job->unchanged) json_object_set_new(json, "unchanged", json_true());
-    if (!wp_job_is_export(job)) return json;
+    if (!wp_job_is_export(job)) {
+        json_object_set_new(json, "inherited", list_inherited(job));
+        return json;
+    }
     const WpExportPlan *plan = &job->spec.export;
     json_object_set_new(json, "export",
                         json_pack("{s:s, s:s}", "to", wp_json_text(plan->request, "to"), "table",

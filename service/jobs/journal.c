@@ -1,4 +1,5 @@
 #include "jobs/journal.h"
+#include "base/files.h"
 #include "base/threads.h"
 #include "jobs/record.h"
 #include <errno.h>
@@ -50,8 +51,10 @@ WpJournal *wp_journal_open(const char *path, GError **error)
             " (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, job_order TEXT NOT NULL, job TEXT NOT NULL);"
             "CREATE TRIGGER IF NOT EXISTS forget AFTER INSERT ON jobs BEGIN DELETE FROM jobs"
             " WHERE number <= new.number - 1000 AND NOT " UNFINISHED "; END",
-            NULL, NULL, NULL) == SQLITE_OK)
+            NULL, NULL, NULL) == SQLITE_OK) {
+        wp_path_hide_from_others(path); /* a job's URL may hold a password */
         return journal;
+    }
     wp_error_set(error, WP_ERROR_IO,
                  "cannot open the job journal %s: %s. Removing it loses the list of jobs, and any unfinished one", path,
                  sqlite3_errmsg(journal->db));

@@ -170,7 +170,7 @@ static bool run_export(WpJobQueue *jobs, WpJob *job, GError **error)
         !wp_journal_write(jobs->journal, job, error) ||
         !wp_catalog_refresh(jobs->settings.catalog, job->dataset, &job->deadline, error))
         return false;
-    g_autoptr(WpVersion) version = wp_catalog_pin(jobs->settings.catalog, job->dataset, NULL, error);
+    g_autoptr(WpVersion) version = wp_catalog_pin(jobs->settings.catalog, WP_READS_ALL, job->dataset, NULL, error);
     if (!version) return false;
     pin(jobs, job, version->manifest->version);
     return wp_export_run(&task, version, error);

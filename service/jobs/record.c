@@ -11,7 +11,7 @@ static json_t *describe_work(const WpJobSpec *spec)
     if (spec->kind == WP_JOB_PATH) return json_pack("{s:s, s:s}", "path", spec->path, "name", spec->source_name);
     if (spec->kind == WP_JOB_HDFS) return json_pack("{s:s, s:s}", "hdfs", spec->path, "name", spec->source_name);
     if (spec->kind == WP_JOB_URL) return json_pack("{s:s, s:s}", "url", spec->url, "name", spec->source_name);
-    if (spec->kind == WP_JOB_UPLOAD)
+    if (spec->kind == WP_JOB_UPLOAD || spec->kind == WP_JOB_EDITS)
         return json_pack("{s:{s:s, s:I, s:I}}", "upload", "name", spec->source_name, "offset",
                          (json_int_t)spec->upload_offset, "size", (json_int_t)spec->upload_size);
     if (spec->kind == WP_JOB_POSTGRESQL || spec->kind == WP_JOB_HIVE)

@@ -13,6 +13,7 @@ void wp_job_spec_clear(WpJobSpec *spec)
     json_decref(spec->position);
     json_decref(spec->deleted_keys);
     g_strfreev(spec->more_diffs);
+    g_strfreev(spec->later_files);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     *spec = (WpJobSpec){0};

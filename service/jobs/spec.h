@@ -12,6 +12,7 @@ typedef enum {
     WP_JOB_POSTGRESQL,
     WP_JOB_HIVE,
     WP_JOB_HDFS,
+    WP_JOB_EDITS,
     WP_JOB_EXPORT
 } WpJobKind;
 
@@ -41,8 +42,11 @@ typedef struct {
     json_t *from_position; /* the dataset's `position` that the feed went by, or NULL if it does not matter */
     json_t *position;      /* what that gains */
     bool wants_diff;
-    GStrv more_diffs;
+    GStrv more_diffs, later_files;
     json_t *deleted_keys;
+    /* Writes the edits' features to a file, and appends to `deleted_keys`. It is called with the lease held. */
+    bool (*write_edits)(void *edits, const char *path, json_t *deleted_keys, GError **error);
+    void *edits;
 } WpJobSpec;
 
 void wp_job_spec_clear(WpJobSpec *spec);

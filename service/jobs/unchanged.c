@@ -1,6 +1,7 @@
 #include "jobs/unchanged.h"
 #include "base/source.h"
 #include "catalog/tidy.h"
+#include "ingest/inherit.h"
 #include "ingest/options.h"
 #include "model/place_rule.h"
 #include "storage/versions.h"
@@ -9,8 +10,9 @@
 static json_t *describe_source(const WpManifest *manifest)
 {
     const json_t *json = manifest->json;
-    return json_pack("{s:s, s:O, s:s, s:O*}", "version", manifest->version, "source", json_object_get(json, "source"),
-                     "objects", manifest->objects, "options", json_object_get(json, "options"));
+    return json_pack("{s:s, s:O, s:s, s:O*, s:O*}", "version", manifest->version, "source",
+                     json_object_get(json, "source"), "objects", manifest->objects, "options",
+                     json_object_get(json, "options"), "public", json_object_get(json, "public"));
 }
 
 void wp_last_file_note(WpStore *store, WpLease *lease, const char *dataset, const char *version,
@@ -45,9 +47,13 @@ static bool is_same(File *file, const json_t *described, const WpDeadline *deadl
 {
     const char *objects = wp_json_text(described, "objects");
     const json_t *source = json_object_get(described, "source");
-    g_autoptr(json_t) options = wp_import_options_for_manifest(file->options, objects);
+    g_auto(WpImportOptions) inherited = {0};
+    if (!wp_options_inherit(&inherited, file->options, described, g_strcmp0(objects, "rows") != 0, NULL)) return false;
+    const json_t *was_public = json_object_get(described, "public");
+    if (inherited.visibility && was_public != json_boolean(inherited.visibility == WP_VISIBILITY_PUBLIC)) return false;
+    g_autoptr(json_t) options = wp_import_options_for_manifest(&inherited, objects);
     const bool same_objects =
-        g_strcmp0(objects, "rows") == 0 || g_strcmp0(objects, wp_objects_name(file->options->rule.objects)) == 0;
+        g_strcmp0(objects, "rows") == 0 || g_strcmp0(objects, wp_objects_name(inherited.rule.objects)) == 0;
     if (!same_objects || !json_equal(options, json_object_get(described, "options")) ||
         !wp_json_text(described, "version") || (uint64_t)wp_json_integer(source, "size") != file->source.size)
         return false;

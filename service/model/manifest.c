@@ -136,6 +136,8 @@ static bool parse_fields(WpManifest *manifest)
     manifest->keyed = json_is_true(json_object_get(manifest->json, "keyed"));
     manifest->forced = json_is_true(json_object_get(manifest->json, "forced"));
     manifest->named_after_file = json_is_true(json_object_get(manifest->json, "named_after_file"));
+    const json_t *is_public = json_object_get(manifest->json, "public");
+    if (is_public) manifest->visibility = json_is_true(is_public) ? WP_VISIBILITY_PUBLIC : WP_VISIBILITY_PRIVATE;
     manifest->source_size = size;
     manifest->source_crc32 = (uint32_t)crc;
     manifest->time_zone = wp_json_text(json_object_get(manifest->json, "options"), "tz");
@@ -167,4 +169,15 @@ void wp_manifest_free(WpManifest *manifest)
     json_decref(manifest->json);
     g_free(manifest->parts);
     g_free(manifest);
+}
+
+char *wp_replication_folder(const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
+    if (!uri || !g_uri_get_host(uri)) return g_strdup("");
+    g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
+    const char *path = g_uri_get_path(uri);
+    const int port = g_uri_get_port(uri), size = (int)strlen(path) - g_str_has_suffix(path, "/");
+    if (port < 0 || port == 80 || port == 443) return g_strdup_printf("%s%.*s", host, size, path);
+    return g_strdup_printf("%s:%d%.*s", host, port, size, path);
 }

@@ -3,8 +3,9 @@
 #include "base/json.h"
 #include "model/batch.h"
 #include "model/names.h"
+#include "model/rights.h"
 
-enum { WP_FORMAT_VERSION = 2, WP_PARTS_MAX = 1 << 20 /* of a layer */ };
+enum { WP_FORMAT_VERSION = 3, WP_PARTS_MAX = 1 << 20 /* of a layer */ };
 
 /* What the manifest says of one Parquet file. */
 typedef struct {
@@ -44,6 +45,7 @@ struct WpManifest {
     bool keyed;                /* its rows have keys, and so lasting ids */
     bool forced;               /* it may replace a version with over twice its places */
     bool named_after_file;     /* it may replace only a version from a file of the same name */
+    WpVisibility visibility;   /* what its job asked for */
     uint64_t source_size;
     uint32_t source_crc32;
     WpPartInfo *parts; /* of all layers, one layer after the other */
@@ -72,11 +74,20 @@ void wp_cell_name(WpLayer layer, size_t part, char cell[WP_ID_MAX + 1]);
 WpLayer wp_cell_layer(const char *cell);
 size_t wp_cell_part(const char *cell);
 
+/* Whether its places are the rows of a table or a GIS file, as opposed to OSM data. */
+static inline bool wp_manifest_is_table(const WpManifest *manifest)
+{
+    return g_str_equal(manifest->objects, "rows");
+}
+
 /* The box around a part's points and shapes. */
 static inline WpBox wp_part_reach(const WpPartInfo *part)
 {
     return wp_box_union(part->box, part->shapes_box);
 }
+
+/* How a `position` names the folder of diffs at this URL: by its host and path, and empty for what is no URL. */
+char *wp_replication_folder(const char *url);
 
 /* [west, south, east, north] in degrees, or null for an empty box. */
 json_t *wp_box_json(WpBox box);

@@ -57,7 +57,8 @@ char *wp_name_from_file(const char *file_name)
     g_autoptr(GString) name = g_string_new(NULL);
     for (char **word = words; *word; word++)
         if (**word) g_string_append_printf(name, name->len ? "_%s" : "%s", *word);
-    if (!name->len) return NULL;
+    if (!name->len && !has_other_script) return NULL;
+    if (!name->len) g_string_append(name, "places");
     if (g_ascii_isdigit(name->str[0])) g_string_prepend(name, "places_");
     /* Other scripts and the end of a long name are dropped, so a checksum keeps two such names apart. */
     g_autofree char *mark =

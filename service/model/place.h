@@ -104,6 +104,14 @@ static inline const char *wp_tags_find(WpSpan tags, const char *key)
     return value;
 }
 
+/* Gives the key this value, in its old position if it has one. A NULL value removes it. */
+void wp_tags_set(WpBytes *tags, const char *key, const char *value);
+
+static inline const char *wp_pair_value(WpSpan pair)
+{
+    return pair.data + strlen(pair.data) + 1;
+}
+
 /* A place whose parts belong to somebody else. */
 typedef struct {
     WpKind kind;

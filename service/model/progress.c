@@ -6,6 +6,7 @@ static const char *const count_names[WP_COUNT_END] = {
     [WP_COUNT_UNTAGGED] = "untagged",
     [WP_COUNT_OUTSIDE_GLOBE] = "outside_globe",
     [WP_COUNT_OUTSIDE_BBOX] = "outside_bbox",
+    [WP_COUNT_OUTSIDE_EXTRACT] = "outside_extract",
     [WP_COUNT_SUPERSEDED] = "superseded",
     [WP_COUNT_NOT_NODES] = "not_nodes",
     [WP_COUNT_NOT_PLACES] = "not_places",

@@ -10,6 +10,7 @@ typedef enum {
     WP_COUNT_UNTAGGED,
     WP_COUNT_OUTSIDE_GLOBE,
     WP_COUNT_OUTSIDE_BBOX,
+    WP_COUNT_OUTSIDE_EXTRACT,
     WP_COUNT_SUPERSEDED,
     WP_COUNT_NOT_NODES,
     WP_COUNT_NOT_PLACES,
@@ -53,6 +54,7 @@ typedef struct {
     _Atomic WpStage stage;
     atomic_bool has_download;
     _Atomic uint64_t steps, steps_done;
+    _Atomic uint32_t inherited; /* a bit for each row of the table of options that the job has from its dataset */
     struct {
         uint64_t line;
         char reason[256];

@@ -1,7 +1,7 @@
 #include "storage/feed_files.h"
 #include "model/names.h"
 
-#define FOLDER "_feeds"
+#define FOLDER WP_FEEDS_FOLDER
 
 static char *path_of(const char *dataset, const char *ending)
 {

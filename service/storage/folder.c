@@ -28,6 +28,11 @@ static char *locate(WpStore *store, const char *path)
 static bool put(WpStore *store, const char *path, WpSpan bytes, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
+    if (g_str_has_prefix(path, WP_FEEDS_FOLDER "/")) {
+        g_autofree char *folder = locate(store, WP_FEEDS_FOLDER);
+        if (!wp_folder_make(folder, error)) return false;
+        wp_path_hide_from_others(folder);
+    }
     return wp_deadline_check(deadline, error) && wp_file_replace(full, &bytes, 1, true, error);
 }
 
@@ -54,6 +59,16 @@ static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline G
     return wp_folder_list(full, error);
 }
 
+static uint64_t stamp_of(DIR *root, const char *dataset, const char *file)
+{
+    char path[2 * NAME_MAX];
+    stpcpy(stpcpy(path, dataset), file);
+    struct stat status;
+    if (fstatat(dirfd(root), path, &status, 0) != 0) status = (struct stat){.st_size = errno};
+    const uint64_t stamp[] = {status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return XXH3_64bits_withSeed(path, strlen(path), XXH3_64bits(stamp, sizeof stamp));
+}
+
 static bool take_fingerprint(WpStore *store, uint64_t *fingerprint, const WpDeadline *deadline G_GNUC_UNUSED,
                              GError **error)
 {
@@ -61,14 +76,9 @@ static bool take_fingerprint(WpStore *store, uint64_t *fingerprint, const WpDead
     DIR *folder = opendir(root);
     *fingerprint = 0;
     if (!folder) return errno == ENOENT || wp_fail_errno(error, "cannot list %s", root);
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        char path[NAME_MAX + sizeof "/" WP_CURRENT_FILE];
-        stpcpy(stpcpy(path, entry->d_name), "/" WP_CURRENT_FILE);
-        struct stat status;
-        if (fstatat(dirfd(folder), path, &status, 0) != 0) status = (struct stat){.st_size = errno};
-        const uint64_t stamp[] = {status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-        *fingerprint += XXH3_64bits_withSeed(path, strlen(path), XXH3_64bits(stamp, sizeof stamp));
-    }
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        *fingerprint += stamp_of(folder, entry->d_name, "/" WP_CURRENT_FILE) +
+                        stamp_of(folder, entry->d_name, "/" WP_VISIBILITY_FILE);
     closedir(folder);
     return true;
 }

@@ -39,6 +39,8 @@ static bool parse_entry(WpHistory *history, json_t *json)
     while (entry->state < WP_VERSION_STATE_END && !g_str_equal(state_names[entry->state], state_name))
         entry->state++;
     entry->turn = turn;
+    const json_t *is_update = json_object_get(json, "update");
+    if (is_update) entry->origin = json_is_true(is_update) ? WP_ORIGIN_UPDATE : WP_ORIGIN_IMPORT;
     entry->retired.us = uptime_us;
     g_strlcpy(entry->retired.boot, boot, sizeof entry->retired.boot);
     g_strlcpy(entry->replaced, replaced, sizeof entry->replaced);
@@ -67,9 +69,10 @@ GBytes *wp_history_format(const WpHistory *history)
                                                              : json_pack("{s:s, s:I}", "boot", entry->retired.boot,
                                                                          "uptime_us", (json_int_t)entry->retired.us);
         json_array_append_new(versions,
-                              json_pack("{s:s, s:s, s:I, s:s*, s:o*}", "version", entry->version, "state",
+                              json_pack("{s:s, s:s, s:I, s:s*, s:o*, s:o*}", "version", entry->version, "state",
                                         state_names[entry->state], "turn", (json_int_t)entry->turn, "replaced",
-                                        *entry->replaced ? entry->replaced : NULL, "retired", retired));
+                                        *entry->replaced ? entry->replaced : NULL, "retired", retired, "update",
+                                        entry->origin ? json_boolean(entry->origin == WP_ORIGIN_UPDATE) : NULL));
     }
     g_autoptr(json_t) json =
         json_pack("{s:o, s:o*, s:O*}", "versions", versions, "keep_versions",
@@ -145,17 +148,29 @@ void wp_history_substitute(WpHistory *history, const char *copy, WpUptime now)
     g_strlcpy(history->current, copy, sizeof history->current);
 }
 
+static const WpHistoryEntry *latest_import(const WpHistory *history)
+{
+    const WpHistoryEntry *latest = NULL;
+    for (const WpHistoryEntry *entry = history->entries; entry < history->entries + history->count; entry++)
+        if (entry->state == WP_VERSION_KEPT && entry->origin != WP_ORIGIN_UPDATE &&
+            entry->turn > (latest ? latest->turn : 0))
+            latest = entry;
+    return latest;
+}
+
 void wp_history_retire(WpHistory *history, unsigned keep, WpUptime now)
 {
     if (keep) history->keep = keep;
     keep = history->keep ? history->keep : WP_KEEP_VERSIONS_DEFAULT;
-    const WpHistoryEntry *current = wp_history_find(history, history->current);
+    const WpHistoryEntry *current = wp_history_find(history, history->current),
+                         *import = current ? latest_import(history) : NULL;
     for (size_t i = 0; current && i < history->count; i++) {
         WpHistoryEntry *entry = &history->entries[i];
         unsigned later = 0;
         for (size_t other = 0; other < history->count; other++)
             later += history->entries[other].state == WP_VERSION_KEPT && history->entries[other].turn > entry->turn;
         if (entry->state != WP_VERSION_KEPT || later < keep || g_str_equal(entry->version, current->replaced)) continue;
+        if (import && (entry == import || g_str_equal(entry->version, import->replaced))) continue;
         entry->state = WP_VERSION_RETIRED;
         entry->retired = now;
     }

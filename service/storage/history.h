@@ -21,6 +21,7 @@ typedef struct {
     char version[WP_ID_MAX + 1];
     char replaced[WP_ID_MAX + 1]; /* the version that was current when this one was first published, or empty */
     WpVersionState state;
+    enum { WP_ORIGIN_UNKNOWN, WP_ORIGIN_IMPORT, WP_ORIGIN_UPDATE } origin;
     int64_t turn; /* counts the dataset's publications, rollbacks included; 0 if this version had none */
     WpUptime retired;
 } WpHistoryEntry;
@@ -61,8 +62,8 @@ void wp_history_publish(WpHistory *history, const char *version);
 /* Puts `copy` in the place of the current version, which it retires. Nothing else changes its order or its fate. */
 void wp_history_substitute(WpHistory *history, const char *copy, WpUptime now);
 
-/* Retires all but the `keep` versions that were published last, and the one that the current version replaced. The
- * number is remembered, and 0 stands for the one that was last given. */
+/* Retires all but the `keep` versions that were published last, the current one, the latest whole import, and the ones
+ * that those two replaced. The number is remembered, and 0 stands for the one that was last given. */
 void wp_history_retire(WpHistory *history, unsigned keep, WpUptime now);
 
 /* Drops a removed version from the record. */

@@ -110,7 +110,7 @@ bool wp_kept_verify(WpStore *store, const WpManifest *manifest, bool by_checksum
 {
     const Reading reading = {.store = store, .manifest = manifest, .only_sizes = !by_checksum, .deadline = deadline};
     return read_extracts(&reading, error) && read_own(&reading, "changes", error) &&
-           read_own(&reading, "deletions", error);
+           read_own(&reading, "deletions", error) && read_own(&reading, "floors", error);
 }
 
 bool wp_kept_uses(const WpManifest *manifest, const char *version)

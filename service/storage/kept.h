@@ -10,7 +10,7 @@
 #define WP_KEPT_PREFIX "_extract-"
 
 char *wp_kept_extract_folder(const char *dataset, const char *version);
-/* `name` is "changes" or "deletions". */
+/* `name` is "changes", "deletions" or "floors". */
 char *wp_kept_own_folder(const char *dataset, const char *version, const char *name);
 
 /* Returns the file's description for the manifest, {"size", "crc32"}. */

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/retry.h"
 #include "storage/replace.h"
+#include "storage/visibility.h"
 
 bool wp_new_version_put(const WpNewVersion *target, const char *cell, GBytes *parquet, const WpDeadline *deadline,
                         GError **error)
@@ -115,7 +116,9 @@ bool wp_new_version_commit(const WpNewVersion *target, GBytes *manifest_text, Wp
     if (missing->count) return true;
     return wp_replace_check(store, manifest, deadline, error) &&
            wp_new_version_prepare(target, manifest, deadline, error) &&
+           wp_visibility_before_commit(store, manifest, deadline, error) &&
            wp_replace_commit(store, target->lease, manifest, wp_span_of_gbytes(manifest_text), storage->keep_versions,
                              deadline, error) &&
+           wp_visibility_after_commit(store, manifest, deadline, error) &&
            wp_storage_announce(storage, manifest, deadline, error);
 }

@@ -30,6 +30,22 @@ bool wp_replace_check_name(WpStore *store, const char *dataset, const char *file
            (!old || wp_replace_check_source(dataset, old->source_name, file_name, error));
 }
 
+static bool check_not_inherited(const WpManifest *manifest, const WpManifest *old, GError **error)
+{
+    const json_t *names = json_object_get(manifest->json, "not_inherited");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!name) continue;
+        const bool has_objects =
+            g_str_equal(name, "objects") && !wp_manifest_is_table(old) && !g_str_equal(old->objects, "all");
+        if (has_objects || json_object_get(json_object_get(old->json, "options"), name))
+            return wp_fail(error, WP_ERROR_CONFLICT,
+                           "%s was imported with --%.20s, which a pump cannot inherit: give that again, or --reset",
+                           manifest->dataset, name);
+    }
+    return true;
+}
+
 bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpManifest) old = NULL;
@@ -38,6 +54,7 @@ bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpDeadli
     if (manifest->named_after_file &&
         !wp_replace_check_source(manifest->dataset, old->source_name, manifest->source_name, error))
         return false;
+    if (!check_not_inherited(manifest, old, error)) return false;
     return manifest->forced || 2 * manifest->places >= old->places ||
            wp_fail(
                error, WP_ERROR_CONFLICT,
@@ -62,6 +79,7 @@ bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifes
         !wp_current_write(store, lease, manifest->dataset, manifest->version, deadline, error))
         return false;
     wp_history_publish(&history, manifest->version);
+    wp_history_note_updates(store, manifest, &history, deadline);
     wp_history_retire(&history, keep_versions, wp_uptime_now());
     /* The version is published whatever happens now, and the next reader of the record sees that from CURRENT. */
     g_autoptr(GError) cause = NULL;

@@ -6,6 +6,10 @@
 
 /* The file in a dataset's folder that names its published version. */
 #define WP_CURRENT_FILE "CURRENT"
+/* The one that says whether it is public. */
+#define WP_VISIBILITY_FILE "access.json"
+/* A feed's URL may hold a password, so a store lets only its owner and group read the files in this folder. */
+#define WP_FEEDS_FOLDER "_feeds"
 
 typedef struct WpStore WpStore;
 typedef struct WpLease WpLease;
@@ -24,8 +28,8 @@ struct WpStore {
     bool (*stat)(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error);
     /* A missing folder has no names. */
     GStrv (*list)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
-    /* A number that changes when a dataset comes or goes, or its CURRENT is replaced. It is far cheaper than reading
-     * those, and may also change for other reasons. */
+    /* A number that changes when a dataset comes or goes, or either of those two files is replaced. It is far cheaper
+     * than reading them, and may also change for other reasons. */
     bool (*fingerprint)(WpStore *store, uint64_t *fingerprint, const WpDeadline *deadline, GError **error);
     /* Removes a file or a tree, if it is there. */
     bool (*remove)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);

@@ -143,6 +143,19 @@ bool wp_history_write(WpStore *store, WpLease *lease, const char *dataset, const
     return store->put_fenced(store, lease, path, wp_span_of_gbytes(text), deadline, error);
 }
 
+void wp_history_note_updates(WpStore *store, const WpManifest *latest, WpHistory *history, const WpDeadline *deadline)
+{
+    for (size_t i = 0; i < history->count; i++) {
+        WpHistoryEntry *entry = &history->entries[i];
+        if (entry->origin || entry->state != WP_VERSION_KEPT) continue;
+        const bool is_latest = g_str_equal(entry->version, latest->version);
+        g_autoptr(WpManifest) other =
+            is_latest ? NULL : wp_manifest_read(store, latest->dataset, entry->version, deadline, NULL);
+        const WpManifest *manifest = is_latest ? latest : other;
+        if (manifest) entry->origin = manifest->update_name ? WP_ORIGIN_UPDATE : WP_ORIGIN_IMPORT;
+    }
+}
+
 static int descending(const void *a, const void *b)
 {
     return strcmp(*(char *const *)b, *(char *const *)a);

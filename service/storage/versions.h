@@ -49,6 +49,10 @@ WP_MUST_USE bool wp_history_read(WpStore *store, const char *dataset, WpHistory 
 WP_MUST_USE bool wp_history_write(WpStore *store, WpLease *lease, const char *dataset, const WpHistory *history,
                                   const WpDeadline *deadline, GError **error);
 
+/* Notes which of the kept versions are updates, before any is retired. `latest` is the manifest of one of them, and the
+ * others are read only if the record does not say. */
+void wp_history_note_updates(WpStore *store, const WpManifest *latest, WpHistory *history, const WpDeadline *deadline);
+
 /* The ids of all the dataset's version folders, whole or not. */
 WP_MUST_USE GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpDeadline *deadline,
                                           GError **error);

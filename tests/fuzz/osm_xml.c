@@ -19,10 +19,12 @@ static void consolidate(WpSpan diff)
     wp_osm_changes_init(&first, &input);
     wp_osm_changes_init(&second, &input);
     if (!wp_open_file(&file, &source, NULL, NULL) || file.format != WP_FORMAT_OSM_CHANGE ||
-        !wp_osm_changes_add_diff(&first, &file, NULL))
+        !wp_osm_changes_add_diff(&first, &file, &(int64_t){0}, NULL))
         return;
-    g_assert(wp_osm_changes_finish(&first, NULL) && wp_osm_changes_add_pbf(&second, &first.objects, false, NULL) &&
-             wp_osm_changes_add_pbf(&second, &first.deletions, true, NULL) && wp_osm_changes_finish(&second, NULL));
+    g_assert(wp_osm_changes_finish(&first, NULL) &&
+             wp_osm_changes_add_pbf(&second, &first.objects, WP_KEPT_CHANGES, NULL) &&
+             wp_osm_changes_add_pbf(&second, &first.deletions, WP_KEPT_DELETIONS, NULL) &&
+             wp_osm_changes_finish(&second, NULL));
     for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
         g_assert(first.versions[kind].count == second.versions[kind].count);
 }

@@ -88,7 +88,8 @@ static bool put_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, WpSpan b
     if (lease && !wp_hdfs_lease_renew(lease, deadline, error)) return false;
     g_autofree char *folder = g_path_get_dirname(path), *draft = draft_in(folder);
     WpFileInfo info;
-    if (wp_webhdfs_create(hdfs, draft, bytes, deadline, error) && describe_once(hdfs, draft, &info, deadline, error) &&
+    if (wp_webhdfs_create(hdfs, draft, bytes, strstr(draft, "/" WP_FEEDS_FOLDER "/") != NULL, deadline, error) &&
+        describe_once(hdfs, draft, &info, deadline, error) &&
         (info.size == bytes.size ||
          wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", info.size,
                  bytes.size, path)) &&

@@ -263,10 +263,12 @@ bool wp_webhdfs_rename(WpWebHdfs *hdfs, const char *from, const char *to, const 
                              active_namenode(hdfs)->authority, from, to));
 }
 
-bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpDeadline *deadline, GError **error)
+bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, bool is_secret, const WpDeadline *deadline,
+                       GError **error)
 {
     g_auto(WpHttpReply) redirect = {0}, reply = {0};
-    return ask_namenode(hdfs, "PUT", path, "CREATE&overwrite=true", REDIRECT, &redirect, deadline, error) &&
+    return ask_namenode(hdfs, "PUT", path, is_secret ? "CREATE&overwrite=true&permission=640" : "CREATE&overwrite=true",
+                        REDIRECT, &redirect, deadline, error) &&
            exchange(hdfs,
                     (WpHttpCall){.method = "PUT",
                                  .url = redirect.location,

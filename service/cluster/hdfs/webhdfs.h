@@ -41,8 +41,8 @@ WP_MUST_USE bool wp_webhdfs_rename(WpWebHdfs *hdfs, const char *from, const char
                                    GError **error);
 
 /* A failure can leave a shorter file. */
-WP_MUST_USE bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, const WpDeadline *deadline,
-                                   GError **error);
+WP_MUST_USE bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan bytes, bool is_secret,
+                                   const WpDeadline *deadline, GError **error);
 
 WP_MUST_USE GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error);
 

@@ -131,7 +131,7 @@ static bool move_view(WpHiveTables *self, const WpLayerInfo *layer, const WpDead
     if (!view || strstr(view, name)) return view != NULL;
     g_auto(WpBytes) sql = {0};
     wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS "%s FROM ", self->database, layer->name,
-                    layer->manifest->format == WP_FORMAT_VERSION ? LATER_COLUMNS : "");
+                    layer->manifest->format > 1 ? LATER_COLUMNS : "");
     wp_hive_tables_add_name(self, layer, &sql);
     if (wp_hive_tables_ensure(self, layer, deadline, error) && run(self, &sql, deadline, error)) return true;
     wp_hive_tables_forget(self); /* the table may be gone too */

@@ -1,6 +1,7 @@
 #include "codec/csv/coordinate.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "codec/geojson_reader.h"
 #include <math.h>
 
 enum { TEXT_MAX = 96, FIELDS_MAX = 3 };
@@ -86,8 +87,27 @@ static bool parse_halves(WpSpan text, size_t cut, bool lon_first, WpXy *position
     return false;
 }
 
+static bool take_geometry(void *context, WpFeature *feature, GError **error)
+{
+    WpGeometry *geometry = context, spare = *geometry;
+    *geometry = feature->geometry;
+    feature->geometry = spare;
+    return (!feature->fault && feature->number == 1) || wp_fail(error, WP_ERROR_INVALID, "it is not one geometry");
+}
+
+static bool parse_geojson(WpSpan text, WpGeometry *geometry)
+{
+    g_autoptr(WpGeojsonReader) reader = wp_geojson_reader_new(WP_SHAPE_POINTS_MAX, take_geometry, geometry);
+    g_auto(WpBytes) copy = {0};
+    wp_bytes_add(&copy, text.data, text.size);
+    wp_geometry_reset(geometry);
+    return wp_geojson_reader_feed(reader, &copy, NULL) && wp_geojson_reader_feed(reader, &(WpBytes){0}, NULL) &&
+           geometry->paths.count;
+}
+
 bool wp_position_parse(WpSpan text, bool lon_first, WpGeometry *geometry)
 {
+    if (wp_span_starts_with(text, "{")) return parse_geojson(text, geometry);
     if (text.size && g_ascii_isalpha(*text.data) && memchr(text.data, '(', text.size))
         return wp_geometry_read_wkt(geometry, text);
     if (text.size > 2 && *text.data == '(' && text.data[text.size - 1] == ')')

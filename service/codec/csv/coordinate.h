@@ -12,5 +12,6 @@ bool wp_coordinate_parse(WpSpan text, WpAxis axis, double *value);
 /* 1 for N or North, -1 for S or South, likewise for the other axis, and otherwise 0. */
 int wp_hemisphere_parse(WpSpan text, WpAxis axis);
 
-/* Reads well-known text, or two coordinates of which the latitude comes first unless `lon_first`. */
+/* Reads well-known text, a GeoJSON geometry, or two coordinates of which the latitude comes first unless `lon_first`.
+ */
 bool wp_position_parse(WpSpan text, bool lon_first, WpGeometry *geometry);

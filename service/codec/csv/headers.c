@@ -3,6 +3,9 @@
 
 /* Units and the like, which say nothing about which column it is. */
 #define IDLE_WORDS "deg degree degrees dd dms decimal dec wgs wgs84 84 epsg 4326 gps geo the in of 2d m"
+#define ADDRESS_WORDS                                                                                                   \
+    "address addr street postcode zip zipcode adresse adres adress anschrift straße strasse plz dirección direccion " \
+    "calle indirizzo endereço morada rue osoite katuosoite адрес 住所 地址"
 #define HEMISPHERE_WORDS "hem dir direction ref"
 
 enum { HEADER_MAX = 80, RANK_OF_A_SUBJECT = 1 };
@@ -12,12 +15,17 @@ static const struct {
     unsigned rank;
     const char *words;
 } known[] = {
-    {WP_HEADER_LAT, 0, "lat latitude latitud latitudine"},
-    {WP_HEADER_LON, 0, "lon lng long longitude longitud longitudine"},
+    {WP_HEADER_LAT, 0,
+     "lat latitude latitud latitudine breitengrad breedtegraad leveysaste breddgrad enlem широта 緯度 纬度 위도"},
+    {WP_HEADER_LON, 0,
+     "lon lng long longitude longitud longitudine längengrad laengengrad lengtegraad pituusaste längdgrad boylam "
+     "долгота 経度 经度 經度 경도"},
     {WP_HEADER_LAT, 2, "y ycoord northing"},
     {WP_HEADER_LON, 2, "x xcoord easting"},
+    {WP_HEADER_LAT, WP_RANK_OF_A_SIZE, "breite szerokość"},
+    {WP_HEADER_LON, WP_RANK_OF_A_SIZE, "länge laenge długość"},
     {WP_HEADER_HEMISPHERE, 0, "ns ew we hemisphere"},
-    {WP_HEADER_POSITION, 4, "wkt geometry geom shape latlon latlng latlong"},
+    {WP_HEADER_POSITION, 4, "wkt geojson asgeojson geometry geom shape latlon latlng latlong"},
     {WP_HEADER_LON_LAT, 4, "lonlat lnglat longlat"},
     {WP_HEADER_POSITION, 6, "coordinates coordinate coords coord position location geolocation point geopoint"},
 };
@@ -32,7 +40,9 @@ static GStrv split_words(const char *header)
         if (*at != '/') g_string_append_c(spaced, g_ascii_isalnum(*at) || (*at & 0x80) ? g_ascii_tolower(*at) : ' ');
     }
     g_string_replace(spaced, "°", "", 0);
-    return g_strsplit(spaced->str, " ", -1);
+    g_string_replace(spaced, "geo json", "geojson", 0);
+    g_autofree char *lower = g_utf8_strdown(spaced->str, -1);
+    return g_strsplit(lower, " ", -1);
 }
 
 WpHeaderMeaning wp_header_meaning(const char *header)
@@ -64,9 +74,19 @@ WpHeaderMeaning wp_header_meaning(const char *header)
             meaning.rank = known[row].rank;
         }
     }
+    /* Earth Engine calls its column of geometries .geo. */
+    if (g_str_equal(header, ".geo")) return (WpHeaderMeaning){.role = WP_HEADER_POSITION, .rank = 4};
     if (is_hemisphere && meaning.role <= WP_HEADER_LON) meaning.role = WP_HEADER_HEMISPHERE;
     if (meaning.subject && meaning.role != WP_HEADER_OTHER) meaning.rank += RANK_OF_A_SUBJECT;
     return meaning;
+}
+
+bool wp_header_is_address(const char *header)
+{
+    g_auto(GStrv) words = split_words(header);
+    for (char **word = words; *word; word++)
+        if (**word && wp_words_contain(ADDRESS_WORDS, *word)) return true;
+    return false;
 }
 
 int wp_name_column(const char *const *keys, size_t count)

@@ -16,6 +16,9 @@ typedef enum {
     WP_HEADER_OTHER
 } WpHeaderRole;
 
+/* The rank of words that also mean a width and a length. Any column of positions outranks those. */
+enum { WP_RANK_OF_A_SIZE = 8 };
+
 /* What one header says. */
 typedef struct {
     WpHeaderRole role;
@@ -27,6 +30,8 @@ typedef struct {
 
 /* The header is clean text, in the case that it was written in. */
 WpHeaderMeaning wp_header_meaning(const char *header);
+
+bool wp_header_is_address(const char *header);
 
 /* Which of these keys, in lower case, names a row: `name`, or `title`, or `label`, or the only one that ends in "name".
  * -1 if none does. */

@@ -147,6 +147,7 @@ static bool choose_coordinates(const Candidate *self, GError **error)
             pair[WP_AXIS_LON] = lon;
             best_rank = rank;
         }
+    self->layout->may_be_sizes = best[0] != WP_NO_COLUMN && self->meanings[best[0]].rank >= WP_RANK_OF_A_SIZE;
     if (rival[0] == WP_NO_COLUMN) return true;
     const WpAxis axis = rival[WP_AXIS_LAT] != best[WP_AXIS_LAT] ? WP_AXIS_LAT : WP_AXIS_LON;
     return refuse_choice(self, best[axis], rival[axis], axis == WP_AXIS_LAT ? "latitude" : "longitude",
@@ -245,6 +246,7 @@ static bool recognise_own_csv(const Candidate *self)
     unsigned tags, wkt;
     for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
         if (i >= headers->len || !g_str_equal(headers->pdata[i], first[i])) return false;
+    layout->begins_as_own = true;
     if (self->hints->position || !g_ptr_array_find_with_equal_func(headers, "tags", g_str_equal, &tags) ||
         (tags + 1 < headers->len && !g_str_equal(headers->pdata[G_N_ELEMENTS(first)], "distance_m")) ||
         !has_cells(self, tags, WP_HEADER_OTHER))
@@ -257,9 +259,29 @@ static bool recognise_own_csv(const Candidate *self)
     return true;
 }
 
-/* Sets the keys if the row is a header with coordinates, or with `by_position`, one with a position. */
-static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints, bool by_position, GError **error)
+/* What makes a row the header. */
+typedef enum { BY_COORDINATES, BY_POSITION, BY_KEY } Evidence;
+
+/* Half of a position would be stored as a tag, and move nothing. */
+static bool try_key(const Candidate *self, GError **error)
 {
+    bool has_key = false;
+    for (unsigned i = 0; i < self->headers->len; i++)
+        has_key |= is_called(self->headers->pdata[i], self->hints->key);
+    for (unsigned i = 0; has_key && i < self->headers->len; i++)
+        if (self->meanings[i].role <= WP_HEADER_LON && self->meanings[i].rank == 0)
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "the table has \"%.80s\", but not the other coordinate: give both, or neither",
+                           (char *)self->headers->pdata[i]);
+    if (has_key) self->layout->keys = distinct_keys(self->headers);
+    return true;
+}
+
+/* Sets the keys if the row is a header. */
+static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints, Evidence evidence, GError **error)
+{
+    const bool by_position = evidence == BY_POSITION;
+    layout->begins_as_own = false;
     g_autoptr(GPtrArray) headers = first_row(rest, layout->dialect);
     if (headers->len > WP_COLUMNS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "the table has %u columns, and the limit is %d", headers->len,
@@ -272,6 +294,7 @@ static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints
                                  .below = wp_span_after(rest, wp_line_size(rest))};
     if (recognise_own_csv(&candidate)) return true;
     find_meanings(&candidate);
+    if (evidence == BY_KEY) return try_key(&candidate, error);
     if (!(by_position ? choose_position : choose_coordinates)(&candidate, error)) return false;
     if ((by_position ? layout->position : layout->coordinates[0]) == WP_NO_COLUMN) return true;
     layout->keys = distinct_keys(headers);
@@ -290,7 +313,7 @@ static void order_delimiters(WpSpan line, char delimiters[5])
     *end = '\0';
 }
 
-static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, bool by_position, bool in_comments,
+static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, Evidence evidence, bool in_comments,
                         GError **error)
 {
     *layout = (WpCsvLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0,
@@ -314,12 +337,52 @@ static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
         if (!hints->delimiter) order_delimiters(line, delimiters);
         for (const char *delimiter = delimiters; *delimiter && in_comments == (*line.data == '#'); delimiter++) {
             layout->dialect = (WpCsvDialect){.delimiter = *delimiter, .quoted = !hints->unquoted};
-            if (!try_header(layout, rest, hints, by_position, error)) return false;
+            if (!try_header(layout, rest, hints, evidence, error)) return false;
             if (layout->keys) return true;
         }
         layout->offset += line.size;
     }
     return true;
+}
+
+static void prefer_position(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints)
+{
+    WpCsvLayout other;
+    if (!find_header(&other, head, hints, BY_POSITION, false, NULL) || !other.keys) {
+        wp_csv_layout_clear(&other);
+        return;
+    }
+    wp_csv_layout_clear(layout);
+    *layout = other;
+}
+
+/* Says what is wrong with a text in which no header names a position. */
+static bool refuse_no_position(WpSpan head, const WpCsvHints *hints, GError **error)
+{
+    enum { TITLE_ROWS_MAX = 5 };
+    if (hints->position)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "position: the table has no column \"%.80s\"", hints->position);
+    for (int row = 0; row < TITLE_ROWS_MAX && head.size && !hints->lat && !hints->lon; row++) {
+        char delimiters[5];
+        order_delimiters((WpSpan){head.data, wp_line_size(head)}, delimiters);
+        g_autoptr(GPtrArray) headers = first_row(head, (WpCsvDialect){.delimiter = *delimiters, .quoted = true});
+        for (unsigned i = 0; i < headers->len; i++)
+            if (strlen(headers->pdata[i]) < 40 && wp_header_is_address(headers->pdata[i]))
+                return wp_fail(
+                    error, WP_ERROR_NOT_FOUND,
+                    "the table has addresses (\"%s\"), but no coordinates. Geocode it first, as /search does "
+                    "for one address, and add the columns lat and lon. If it has them under other headers, "
+                    "name those with lat= and lon=",
+                    (char *)headers->pdata[i]);
+        head = wp_span_after(head, wp_line_size(head));
+    }
+    return wp_fail(
+        error, WP_ERROR_NOT_FOUND,
+        "this is no file of places that Waypost knows, nor a table whose header names a latitude (%.80s) and a "
+        "longitude (%.80s). Name the columns with lat= and lon=, or position=, and an unusual separator with "
+        "delimiter=. A header has up to 128 KiB, and is among the first %d lines",
+        hints->lat ? hints->lat : "lat, latitude, y", hints->lon ? hints->lon : "lon, lng, long, longitude, x",
+        WP_HEADER_LINES_MAX);
 }
 
 bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
@@ -332,18 +395,14 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
                        "lat= and lon= name the same column: for one that has both, give position=");
     /* A line that begins with # may be the header, but more often it only describes the one below. */
     for (int in_comments = 0; in_comments < 2 && !layout->keys; in_comments++)
-        if ((!hints->position && !find_header(layout, head, hints, false, in_comments, error)) ||
-            (!layout->keys && !names_axis && !find_header(layout, head, hints, true, in_comments, error)))
+        if ((!hints->position && !find_header(layout, head, hints, BY_COORDINATES, in_comments, error)) ||
+            (!layout->keys && !names_axis && !find_header(layout, head, hints, BY_POSITION, in_comments, error)))
             return false;
-    if (layout->keys) return true;
-    if (hints->position)
-        return wp_fail(error, WP_ERROR_NOT_FOUND, "position: the table has no column \"%.80s\"", hints->position);
-    return wp_fail(error, WP_ERROR_NOT_FOUND,
-                   "this is no file of places that Waypost knows, nor a table with a header, of up to 128 KiB and in "
-                   "its first %d lines, that names a latitude (%.80s) and a longitude (%.80s). Name the columns with "
-                   "lat= and lon=, or position=, and an unusual separator with delimiter=",
-                   WP_HEADER_LINES_MAX, hints->lat ? hints->lat : "lat, latitude, y",
-                   hints->lon ? hints->lon : "lon, lng, long, longitude, x");
+    if (layout->keys && layout->may_be_sizes && !names_axis) prefer_position(layout, head, hints);
+    if (!layout->keys && hints->key && !names_axis && !hints->position &&
+        !find_header(layout, head, hints, BY_KEY, false, error))
+        return false;
+    return layout->keys || refuse_no_position(head, hints, error);
 }
 
 bool wp_csv_find_column(const WpCsvLayout *layout, const char *option, const char *header, size_t *column,

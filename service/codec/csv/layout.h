@@ -11,6 +11,7 @@ enum { WP_HEADER_LINES_MAX = 100 };
 /* What the job's options say about the file. Each member may be NULL or 0. */
 typedef struct {
     const char *lat, *lon, *position;
+    const char *key; /* if it is set, a header with this column needs no position */
     char delimiter;
     bool unquoted;
 } WpCsvHints;
@@ -22,12 +23,14 @@ typedef struct {
     uint64_t line;    /* and on which line */
     bool is_geonames; /* then there is no header, and the data begins there */
     GStrv keys;       /* for each column, distinct and not empty */
-    /* These are columns, or WP_NO_COLUMN. There is either a position, or both coordinates. */
+    /* These are columns, or WP_NO_COLUMN. There is a position or both coordinates, unless the hints have a key. */
     size_t coordinates[2], hemispheres[2]; /* by WpAxis */
     size_t position;
     bool lon_first;      /* in the position */
     bool is_negative[2]; /* by axis: its header says that it counts south or west */
     size_t tags;         /* in a CSV that Waypost wrote, the column that has tags as JSON */
+    bool may_be_sizes;   /* the coordinates' headers also mean a width and a length */
+    bool begins_as_own;  /* its first columns are those of every CSV that Waypost writes */
 } WpCsvLayout;
 
 /* `head` is the text's first megabyte or more, or all of it. Fails with WP_ERROR_NOT_FOUND if it has no header. */

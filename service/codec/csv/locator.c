@@ -35,8 +35,14 @@ char *wp_csv_locate(WpCsvLocator *self, const WpSpan *cells, size_t count)
     if (!self->first_row_cells) self->first_row_cells = count;
     const WpCsvLayout *layout = self->layout;
     double degrees[2] = {0};
-    bool whole = layout->position == WP_NO_COLUMN;
-    for (WpAxis axis = 0; axis < 2 && layout->position == WP_NO_COLUMN; axis++) {
+    self->is_unplaced = self->may_be_unplaced && !wp_csv_cell(cells, count, layout->position).size &&
+                        !wp_csv_cell(cells, count, layout->coordinates[0]).size &&
+                        !wp_csv_cell(cells, count, layout->coordinates[1]).size;
+    /* In Waypost's own CSV, a row that somebody has added may have only its coordinates. */
+    const bool has_coordinates =
+        layout->coordinates[0] != WP_NO_COLUMN && !wp_csv_cell(cells, count, layout->position).size;
+    bool whole = has_coordinates && !self->is_unplaced;
+    for (WpAxis axis = 0; axis < 2 && has_coordinates && !self->is_unplaced; axis++) {
         const WpSpan cell = wp_csv_cell(cells, count, layout->coordinates[axis]);
         if (!wp_coordinate_parse(cell, axis, &degrees[axis]))
             return describe_cell(self, layout->coordinates[axis], cell, "a number of degrees");
@@ -49,13 +55,14 @@ char *wp_csv_locate(WpCsvLocator *self, const WpSpan *cells, size_t count)
             return g_strdup_printf("it has %zu cells and the header %zu: a cell with the delimiter in it, such as a "
                                    "decimal comma, needs quotes",
                                    count, self->columns);
-    if (layout->position != WP_NO_COLUMN) {
+    if (self->is_unplaced) return NULL;
+    if (!has_coordinates) {
         const WpSpan cell = wp_csv_cell(cells, count, layout->position);
-        if (self->is_projected && cell.size && !g_ascii_isalpha(*cell.data))
+        if (self->is_projected && cell.size && !g_ascii_isalpha(*cell.data) && *cell.data != '{')
             return g_strdup("either half of a projected pair could be the easting: write WKT, or two columns x and y");
         return wp_position_parse(cell, layout->lon_first, &self->geometry)
                    ? NULL
-                   : describe_cell(self, layout->position, cell, "WKT, or \"lat, lon\" in one reading");
+                   : describe_cell(self, layout->position, cell, "WKT, GeoJSON, or \"lat, lon\" in one reading");
     }
     char *fault = apply_hemispheres(self, cells, count, degrees);
     wp_geometry_reset(&self->geometry);

@@ -3,13 +3,15 @@
 #include "codec/csv/layout.h"
 #include "geo/geometry.h"
 
-/* It starts with the first three members set. The caller clears the geometry. */
+/* It starts with the first four members set. The caller clears the geometry. */
 typedef struct {
     const WpCsvLayout *layout;
     size_t columns;
     bool is_projected;
+    bool may_be_unplaced; /* a row whose position is empty is no fault */
     size_t first_row_cells;
-    WpGeometry geometry; /* of the latest row */
+    WpGeometry geometry; /* of the latest row, unless that is unplaced */
+    bool is_unplaced;
 } WpCsvLocator;
 
 /* A row may end early. */

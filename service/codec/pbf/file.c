@@ -82,6 +82,15 @@ bool wp_pbf_refuse_history(GError **error)
                    "`osmium time-filter FILE -o now.osm.pbf`");
 }
 
+/* Some writers leave a box of zeros, or one that is inside out, where they know none. */
+static WpExtent extent_of(const Osm__HeaderBox *box)
+{
+    const double west = (double)box->left / 1e9, east = (double)box->right / 1e9, south = (double)box->bottom / 1e9,
+                 north = (double)box->top / 1e9;
+    if (south >= north || west == east || south > 90 || north < -90) return (WpExtent){0};
+    return wp_extent_from_degrees(CLAMP(west, -180, 180), MAX(south, -90), CLAMP(east, -180, 180), MIN(north, 90));
+}
+
 static bool read_file_header(WpPbfFile *file, WpPbfInflater *inflater, WpPbfBlob blob, bool first, GError **error)
 {
     WpSpan block;
@@ -100,6 +109,9 @@ static bool read_file_header(WpPbfFile *file, WpPbfInflater *inflater, WpPbfBlob
     }
     file->sequence = first && header->has_replication_sequence ? header->replication_sequence : -1;
     file->timestamp = first ? header->replication_timestamp : 0;
+    g_free(file->replication_url);
+    file->replication_url = first && header->replication_url ? g_utf8_make_valid(header->replication_url, -1) : NULL;
+    file->extent = first && header->box ? extent_of(header->box) : (WpExtent){0};
     file->sorted = false;
     for (size_t i = 0; i < header->n_optional_features; i++)
         file->sorted |= first && g_str_equal(header->optional_features[i], "Sort.Type_then_ID");
@@ -167,5 +179,6 @@ WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpDeadline *deadline, 
 void wp_pbf_file_free(WpPbfFile *file)
 {
     wp_vector_clear(&file->blobs);
+    g_free(file->replication_url);
     g_free(file);
 }

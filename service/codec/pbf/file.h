@@ -1,6 +1,7 @@
 /* A PBF file as a list of data blobs. */
 #pragma once
 #include "base/source.h"
+#include "geo/box.h"
 
 enum { WP_PBF_HEADER_MAX = 64 << 10, WP_PBF_BLOB_MAX = 32 << 20 };
 
@@ -15,9 +16,11 @@ typedef struct {
 typedef struct {
     const WpSource *source;
     WP_VECTOR(WpPbfBlob) blobs;
-    bool sorted;       /* it declares Sort.Type_then_ID, and is not several files joined */
-    int64_t sequence;  /* of the last diff that is in it, or -1 if its header does not say */
-    int64_t timestamp; /* of its data, in seconds since 1970, or 0 */
+    bool sorted;           /* it declares Sort.Type_then_ID, and is not several files joined */
+    int64_t sequence;      /* of the last diff that is in it, or -1 if its header does not say */
+    int64_t timestamp;     /* of its data, in seconds since 1970, or 0 */
+    char *replication_url; /* the folder that `sequence` counts in, or NULL */
+    WpExtent extent; /* that its header states; it has no boxes if that does not, or if it is several files joined */
     _Atomic uint64_t unpacked;
 } WpPbfFile;
 

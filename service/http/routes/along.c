@@ -13,9 +13,7 @@ static bool take_line(void *context, WpFeature *feature, GError **error)
 {
     WpGeometry *route = context;
     const WpGeometry *own = &feature->geometry;
-    if (feature->fault || feature->crs)
-        return wp_fail(error, WP_ERROR_INVALID, "the route: %s",
-                       feature->fault ? feature->fault : "send it in degrees");
+    if (feature->fault) return wp_fail(error, WP_ERROR_INVALID, "the route: %s", feature->fault);
     for (size_t path = 0; path < own->paths.count; path++) {
         const size_t start = wp_path_start(own->paths.items, path), count = own->paths.items[path].end - start;
         const WpXy *line = own->positions.items + start,
@@ -42,7 +40,7 @@ static bool read_body(const WpRequest *request, WpGeometry *route, GError **erro
     for (uint64_t offset = 0; body.size && offset < body.size + READ_SIZE; offset += READ_SIZE)
         if (!wp_source_read(&body, offset, READ_SIZE, &piece, error) || !wp_geojson_reader_feed(reader, &piece, error))
             return false;
-    return true;
+    return !wp_geojson_reader_crs(reader) || wp_fail(error, WP_ERROR_INVALID, "the route: send it in degrees");
 }
 
 static bool read_polyline(const WpRequest *request, WpGeometry *route, GError **error)

@@ -38,7 +38,8 @@ static bool read_grouping(WpRequest *request, WpVersion *version, const char *by
         counts->key = by;
         return true;
     }
-    counts->regions = wp_region_sets_open(request->api->region_sets, regions, &request->deadline, error);
+    counts->regions =
+        wp_region_sets_open(request->api->region_sets, &request->rights, regions, &request->deadline, error);
     return counts->regions != NULL;
 }
 

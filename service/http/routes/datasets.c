@@ -3,8 +3,9 @@
 #include "catalog/tidy.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
+#include "storage/visibility.h"
 
-static json_t *describe(const WpVersion *version)
+static json_t *describe(WpCatalog *catalog, const WpVersion *version)
 {
     const WpManifest *manifest = version->manifest;
     const bool index_complete = version->index_complete;
@@ -19,6 +20,8 @@ static json_t *describe(const WpVersion *version)
                                               wp_json_text(json_object_get(manifest->json, "options"), "key"),
                                               "updatable", manifest->kept || manifest->keyed, "sequence",
                                               json_object_get(manifest->position, "sequence")));
+    json_object_set_new(dataset, "public",
+                        json_boolean(wp_is_public(wp_catalog_visibility(catalog, manifest->dataset), manifest)));
     for (WpLayer layer = WP_LAYER_STREETS; layer < WP_LAYER_END; layer++)
         json_object_set_new(dataset, wp_layer_name(layer), json_integer((json_int_t)manifest->layers[layer].rows));
     if (index_complete) json_object_update_new(dataset, json_deep_copy(version->summary));
@@ -34,20 +37,38 @@ static json_t *list_engines(const WpApi *api)
 bool wp_handle_dataset_list(WpRequest *request, GError **error)
 {
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
-    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog);
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog, &request->rights);
     g_autoptr(json_t) datasets = json_array();
     for (unsigned i = 0; i < versions->len; i++)
-        json_array_append_new(datasets, describe(versions->pdata[i]));
+        json_array_append_new(datasets, describe(request->api->catalog, versions->pdata[i]));
     if (request->wants_csv) return wp_reply_list(request, "datasets", datasets, "name places version bbox attribution");
     return wp_reply_json(request,
                          json_pack("{s:O, s:o, s:o}", "datasets", datasets, "engines", list_engines(request->api),
-                                   "problems", wp_catalog_problems(request->api->catalog)));
+                                   "problems", wp_catalog_problems(request->api->catalog, &request->rights)));
 }
 
 bool wp_handle_dataset(WpRequest *request, GError **error)
 {
-    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, request->captures[0], NULL, error);
-    return version && wp_reply_json(request, describe(version));
+    g_autoptr(WpVersion) version =
+        wp_catalog_pin(request->api->catalog, &request->rights, request->captures[0], NULL, error);
+    return version && wp_reply_json(request, describe(request->api->catalog, version));
+}
+
+bool wp_handle_dataset_patch(WpRequest *request, GError **error)
+{
+    WpCatalog *catalog = request->api->catalog;
+    const char *name = request->captures[0];
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
+    g_autoptr(WpVersion) version = wp_catalog_pin(catalog, &request->rights, name, NULL, error);
+    g_autoptr(json_t) body = version ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
+    if (!body) return false;
+    const json_t *is_public = json_object_get(body, "public");
+    if (!json_is_boolean(is_public) || json_object_size(body) != 1)
+        return wp_fail(error, WP_ERROR_INVALID, "public: send {\"public\": true} or {\"public\": false}");
+    return wp_catalog_set_visibility(catalog, name,
+                                     json_is_true(is_public) ? WP_VISIBILITY_PUBLIC : WP_VISIBILITY_PRIVATE,
+                                     &request->deadline, error) &&
+           wp_handle_dataset(request, error);
 }
 
 bool wp_handle_dataset_delete(WpRequest *request, GError **error)
@@ -56,7 +77,7 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
     const char *name = request->captures[0];
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, name, NULL, &cause);
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, name, NULL, &cause);
     const bool remains =
         wp_error_is(cause, WP_ERROR_NOT_FOUND) && wp_dataset_has_remains(api->storage, name, &request->deadline);
     if (!version && !remains && !wp_error_is(cause, WP_ERROR_DAMAGED)) return wp_fail_with(error, &cause);
@@ -68,8 +89,15 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
 bool wp_handle_versions(WpRequest *request, GError **error)
 {
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
+    const char *name = request->captures[0];
+    bool only_osm = false;
+    if (!wp_rights_allow(&request->rights, name, false)) {
+        g_autoptr(WpVersion) current = wp_catalog_pin(request->api->catalog, &request->rights, name, NULL, error);
+        if (!current) return false;
+        only_osm = wp_catalog_visibility(request->api->catalog, name) != WP_VISIBILITY_PUBLIC;
+    }
     g_autoptr(json_t) versions =
-        wp_dataset_versions(request->api->storage->store, request->captures[0], &request->deadline, error);
+        wp_dataset_versions(request->api->storage->store, name, only_osm, &request->deadline, error);
     return versions && wp_reply_list(request, "versions", versions, "version places source created current");
 }
 

@@ -6,7 +6,8 @@ typedef bool WpHandler(WpRequest *request, GError **error);
 
 WpHandler wp_handle_near, wp_handle_count, wp_handle_categories, wp_handle_reverse, wp_handle_search;
 WpHandler wp_handle_photon_search, wp_handle_photon_reverse;
-WpHandler wp_handle_dataset_list, wp_handle_dataset, wp_handle_dataset_delete, wp_handle_versions, wp_handle_rollback;
+WpHandler wp_handle_dataset_list, wp_handle_dataset, wp_handle_dataset_patch, wp_handle_dataset_delete,
+    wp_handle_versions, wp_handle_rollback;
 WpHandler wp_begin_job_submit, wp_handle_job_submit, wp_handle_export, wp_handle_job_list, wp_handle_job,
     wp_handle_job_cancel;
 WpHandler wp_handle_sql;
@@ -16,6 +17,6 @@ WpHandler wp_handle_health, wp_handle_ready, wp_handle_metrics;
 WpHandler wp_handle_page, wp_handle_asset, wp_handle_openapi_json, wp_handle_tile;
 WpHandler wp_handle_landing, wp_handle_conformance, wp_handle_collection_list, wp_handle_collection, wp_handle_items,
     wp_handle_item;
-WpHandler wp_handle_item_put, wp_handle_item_delete;
+WpHandler wp_handle_item_edit;
 WpHandler wp_handle_feed_put, wp_handle_feed, wp_handle_feed_delete;
 WpHandler wp_handle_along, wp_handle_batch, wp_handle_download, wp_handle_queryables, wp_handle_tilejson;

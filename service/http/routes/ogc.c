@@ -1,5 +1,6 @@
 /* OGC API - Features, parts 1 and 3. Each layer of a dataset is a collection, and its items are in stored order. */
 #include "codec/geojson.h"
+#include "http/etag.h"
 #include "http/places.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
@@ -20,6 +21,7 @@ static json_t *link_to(const WpRequest *request, const char *relation, const cha
     g_auto(WpBytes) url = {0};
     wp_request_add_base_url(request, &url);
     wp_bytes_printf(&url, "%s%s%s", a, b, c);
+    wp_request_add_url_token(request, &url);
     return json_pack("{s:s, s:s, s:s}", "rel", relation, "type", type, "href", wp_bytes_text(&url));
 }
 
@@ -72,7 +74,7 @@ static json_t *describe(const WpRequest *request, const WpLayerInfo *layer)
 
 bool wp_handle_collection_list(WpRequest *request, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog);
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog, &request->rights);
     g_autoptr(json_t) collections = json_array();
     for (unsigned i = 0; i < versions->len; i++) {
         const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
@@ -143,7 +145,7 @@ static bool bind_properties(WpFilter *filter, const WpQueryRequest *query_reques
     for (WpFilter *child = filter->children; child; child = child->next)
         if (!bind_properties(child, query_request, columns, error)) return false;
     if (filter->type < WP_FILTER_IS_NULL || !filter->key) return true;
-    const bool is_table = g_str_equal(query_request->version->manifest->objects, "rows");
+    const bool is_table = wp_manifest_is_table(query_request->version->manifest);
     if (g_str_equal(filter->key, "tags") && !wp_tag_columns_find(columns, "tags"))
         return wp_fail(error, WP_ERROR_INVALID,
                        "filter: tags holds all the tags as text: name one, as in amenity = 'cafe'");
@@ -230,6 +232,7 @@ bool wp_handle_item(WpRequest *request, GError **error)
                   link_to(request, "collection", WP_TYPE_JSON, "/collections/", name, ""));
     WpBytes *out = &request->reply;
     request->content_type = WP_TYPE_GEOJSON;
+    wp_reply_row_etag(request, &hit);
     wp_feature_add(out, &hit, &query_request.format);
     out->data[out->size - 1] = ','; /* reopens the feature */
     wp_bytes_add_text(out, "\"links\":");

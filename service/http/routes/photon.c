@@ -46,7 +46,7 @@ static bool read_common(Photon *self, uint32_t default_limit, GError **error)
         (bbox && !wp_filter_parse(&(WpFilterParser){.all = self->query.filter}, "bbox", bbox, error)))
         return false;
     self->query.limit = MIN(self->query.limit, WP_SEARCH_LIMIT_MAX);
-    self->version = wp_catalog_pin(request->api->catalog, request->captures[0], NULL, error);
+    self->version = wp_catalog_pin(request->api->catalog, &request->rights, request->captures[0], NULL, error);
     return self->version != NULL;
 }
 

@@ -7,7 +7,7 @@ enum { LEAST_MEMORY = 128 << 20 };
 
 bool wp_handle_region_list(WpRequest *request, GError **error)
 {
-    g_auto(GStrv) names = wp_region_sets_list(request->api->region_sets, &request->deadline, error);
+    g_auto(GStrv) names = wp_region_sets_list(request->api->region_sets, &request->rights, &request->deadline, error);
     if (!names) return false;
     g_autoptr(json_t) list = json_array();
     for (char **name = names; *name; name++)
@@ -17,8 +17,8 @@ bool wp_handle_region_list(WpRequest *request, GError **error)
 
 bool wp_handle_regions(WpRequest *request, GError **error)
 {
-    g_autoptr(GBytes) text =
-        wp_region_sets_read(request->api->region_sets, request->captures[0], &request->deadline, error);
+    g_autoptr(GBytes) text = wp_region_sets_read(request->api->region_sets, &request->rights, request->captures[0],
+                                                 &request->deadline, error);
     if (!text) return false;
     request->content_type = WP_TYPE_GEOJSON;
     return wp_reply_add(request, wp_span_of_gbytes(text), error);
@@ -45,31 +45,34 @@ bool wp_begin_regions_put(WpRequest *request, GError **error)
            wp_request_spool(request, error);
 }
 
-static json_t *read_upload(const WpRequest *request, GError **error)
+static json_t *read_upload(const WpRequest *request, const WpImportOptions *options, GError **error)
 {
     g_autofree char *path = wp_work_folder_upload_path(request->spool);
     g_auto(WpSource) source = {.fd = -1};
-    g_auto(WpImportOptions) options = {0};
     const WpConversion file = {.source = &source,
-                               .options = &options,
+                               .options = options,
                                .work_folder = request->spool->path,
                                .memory = MAX(request->api->memory, LEAST_MEMORY),
                                .deadline = &request->deadline};
-    return read_options(request, &options, error) && wp_source_open(&source, path, error)
-               ? wp_read_regions(&file, wp_request_parameter(request, "label"), error)
-               : NULL;
+    return wp_source_open(&source, path, error) ? wp_read_regions(&file, wp_request_parameter(request, "label"), error)
+                                                : NULL;
 }
 
 bool wp_handle_regions_put(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0];
-    g_autoptr(json_t) labelled = wp_deadline_may_block(&request->deadline, error) ? read_upload(request, error) : NULL;
-    g_autoptr(WpRegions) regions =
-        labelled ? wp_region_sets_write(request->api->region_sets, name, labelled, &request->deadline, error) : NULL;
-    if (!regions) return false;
+    g_auto(WpImportOptions) options = {0};
+    if (!wp_deadline_may_block(&request->deadline, error) || !read_options(request, &options, error)) return false;
+    g_autoptr(json_t) labelled = read_upload(request, &options, error);
+    g_autoptr(WpRegions) regions = labelled ? wp_region_sets_write(request->api->region_sets, name, labelled,
+                                                                   options.visibility, &request->deadline, error)
+                                            : NULL;
+    bool is_public;
+    if (!regions || !wp_region_sets_is_public(request->api->region_sets, name, &is_public, &request->deadline, error))
+        return false;
     json_t *labels = json_array();
     for (uint32_t region = 0; region < wp_regions_count(regions); region++)
         json_array_append_new(labels, json_string(wp_regions_label(regions, region)));
-    return wp_reply_json(request, json_pack("{s:s, s:i, s:o}", "name", name, "regions", (int)wp_regions_count(regions),
-                                            "labels", labels));
+    return wp_reply_json(request, json_pack("{s:s, s:i, s:o, s:b}", "name", name, "regions",
+                                            (int)wp_regions_count(regions), "labels", labels, "public", is_public));
 }

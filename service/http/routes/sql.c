@@ -29,7 +29,7 @@ bool wp_handle_sql(WpRequest *request, GError **error)
     const char *sql = body ? read_statement(body, error) : NULL;
     if (!sql) return false;
 
-    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog);
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog, &request->rights);
     WP_AUTO_VECTOR WP_VECTOR(WpIndex *) indexes = {0};
     for (unsigned i = 0; i < versions->len; i++) {
         const WpVersion *version = versions->pdata[i];

@@ -19,7 +19,7 @@ static bool check_ready(const WpApi *api, GError **error)
 
 bool wp_handle_ready(WpRequest *request, GError **error)
 {
-    const bool may_know_why = !request->api->private_reads || request->has_token;
+    const bool may_know_why = request->rights.reads_all;
     if (!check_ready(request->api, may_know_why ? error : NULL))
         return !may_know_why && wp_fail(error, WP_ERROR_BUSY, "not ready: ask with the token to see why");
     wp_bytes_add_text(&request->reply, "{\"status\":\"ready\"}\n");
@@ -38,18 +38,25 @@ static void add_job_metrics(WpJobQueue *jobs, WpBytes *out)
     }
 }
 
-static void add_feed_metrics(WpFeeds *feeds, WpBytes *out)
+static bool may_read(const WpRequest *request, const char *dataset)
+{
+    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, &request->rights, dataset, NULL, NULL);
+    return wp_rights_allow(&request->rights, dataset, false) || version;
+}
+
+static void add_feed_metrics(const WpRequest *request, WpBytes *out)
 {
     static const struct {
         const char *name, *member, *help;
     } gauges[] = {{"waypost_feed_failures", "failures", "Runs of the feed that have failed since its last good one."},
                   {"waypost_feed_bad_files", "bad_files", "Files in the feed's folder that cannot be imported."},
                   {"waypost_feed_paused", "paused", "Whether a rollback has paused the feed."}};
-    g_autoptr(json_t) all = wp_feeds_list(feeds);
+    g_autoptr(json_t) all = wp_feeds_list(request->api->feeds);
     for (size_t gauge = 0; gauge < G_N_ELEMENTS(gauges); gauge++) {
         wp_metrics_describe(out, gauges[gauge].name, "gauge", gauges[gauge].help);
         for (size_t i = 0; i < json_array_size(all); i++) {
             const json_t *feed = json_array_get(all, i), *value = json_object_get(feed, gauges[gauge].member);
+            if (!may_read(request, wp_json_text(feed, "dataset"))) continue;
             wp_bytes_printf(out, "%s{dataset=\"%s\"} %zu\n", gauges[gauge].name, wp_json_text(feed, "dataset"),
                             (size_t)json_integer_value(value) + json_array_size(value) + json_is_true(value));
         }
@@ -77,7 +84,7 @@ bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
     wp_metrics_describe(out, "waypost_ready", "gauge", "Whether /readyz gives 200.");
     wp_bytes_printf(out, "waypost_ready %d\n", check_ready(api, NULL));
     wp_metrics_describe(out, "waypost_places", "gauge", "Places in the published version.");
-    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog);
+    g_autoptr(GPtrArray) versions = wp_catalog_pin_all(api->catalog, &request->rights);
     for (unsigned i = 0; i < versions->len; i++) {
         const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
         wp_bytes_printf(out, "waypost_places{dataset=\"%s\"} %" G_GUINT64_FORMAT "\n", manifest->dataset,
@@ -86,7 +93,7 @@ bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
     wp_metrics_describe(out, "waypost_data_age_seconds", "gauge", "How old the published data is.");
     for (unsigned i = 0; i < versions->len; i++)
         add_age(((WpVersion *)versions->pdata[i])->manifest, out);
-    add_feed_metrics(api->feeds, out);
+    add_feed_metrics(request, out);
     wp_metrics_describe(out, "waypost_server_up", "gauge", "Whether a configured server passed its latest probe.");
     for (WpServerKind server = 0; server < WP_SERVER_END; server++) {
         const char *name = wp_health_server_name(api->health, server);

@@ -111,7 +111,7 @@ bool wp_handle_export(WpRequest *request, GError **error)
 {
     const WpApi *api = request->api;
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
-    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, request->captures[0], NULL, error);
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, request->captures[0], NULL, error);
     g_autoptr(json_t) body = version ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
     g_auto(WpJobSpec) spec = {.kind = WP_JOB_EXPORT};
     if (!body || !wp_export_plan_read(&spec.export, body, api->export_targets, error) ||

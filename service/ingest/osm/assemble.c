@@ -230,15 +230,10 @@ static bool assemble_slice(void *context, size_t index, unsigned thread, GError 
             continue;
         }
         counts.of[WP_COUNT_INCOMPLETE] += assembler.incomplete;
-        for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
-            if (!(shape->layers >> layer & 1)) continue;
-            if (!wp_read_is_in_bbox(reader->input, layer, place.point, place.shape)) {
-                counts.of[WP_COUNT_OUTSIDE_BBOX] += layer == WP_LAYER_PLACES;
-                continue;
-            }
-            counts.of[(const WpImportCounter[]){WP_COUNT_PLACES, WP_COUNT_STREETS, WP_COUNT_BOUNDARIES}[layer]]++;
-            if (!wp_read_add_place(reader->input, thread, layer, &place, error)) return false;
-        }
+        for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+            if (shape->layers >> layer & 1 &&
+                !wp_osm_add_place(reader, thread, layer, &place, shape->is_changed, &counts, error))
+                return false;
     }
     wp_progress_count(reader->input->progress, &counts);
     wp_progress_worked(reader->input->progress, WP_STAGE_READ, &since_us);

@@ -1,20 +1,43 @@
 /* All the diffs of a dataset as one set, with only the newest version of each object. */
 #pragma once
 #include "base/sort/id_table.h"
+#include "ingest/osm/bounds.h"
 #include "ingest/osm/xml.h"
+
+/* The changes from one turn up to another. */
+typedef struct {
+    uint64_t first, end;
+} WpTurns;
 
 /* A set of changes, from wp_osm_changes_init. Its files are temporary PBFs. */
 typedef struct {
     const WpReadContext *input;
     WpSorter *gathered[WP_KIND_ROW];
     uint64_t turn;
+    int64_t old_before; /* a diff whose objects are all older than this time is left out */
+
+    int64_t diff_newest;
+    WP_VECTOR(WpTurns) left_out;
+    WpBounds *bounds;
+    uint64_t added_from; /* where the job's own extract begins among the joined ones, or UINT64_MAX */
     /* wp_osm_changes_finish sets the rest. */
     WpSource objects, deletions;
-    WpIdTable versions[WP_KIND_ROW]; /* of both; each value is a version, perhaps with WP_CHANGE_IS_OLD */
+    WpIdTable versions[WP_KIND_ROW]; /* of both; each value is a version, with the bits below */
 } WpOsmChanges;
 
 /* It marks a change that is older than the extract's own object. */
 #define WP_CHANGE_IS_OLD (UINT64_C(1) << 32)
+/* It marks an object with a negative id that the job's own diff creates. */
+#define WP_CHANGE_IS_UNSAVED (UINT64_C(1) << 33)
+/* A change with no version has a floor from this bit up: the highest version that it has replaced. Only a change above
+ * that replaces it in turn. */
+enum { WP_CHANGE_FLOOR_SHIFT = 34, WP_CHANGE_FLOOR_MAX = (1 << 30) - 1 };
+
+static inline uint64_t wp_change_raise_floor(uint64_t value, int32_t version)
+{
+    const uint64_t floor = MAX(value >> WP_CHANGE_FLOOR_SHIFT, (uint64_t)CLAMP(version, 0, WP_CHANGE_FLOOR_MAX));
+    return (value & ((UINT64_C(1) << WP_CHANGE_FLOOR_SHIFT) - 1)) | floor << WP_CHANGE_FLOOR_SHIFT;
+}
 
 /* Whether a change replaces what came before it. One that has no version always does. */
 static inline bool wp_change_wins(int32_t version, int32_t earlier)
@@ -26,8 +49,18 @@ void wp_osm_changes_init(WpOsmChanges *changes, const WpReadContext *input);
 void wp_osm_changes_clear(WpOsmChanges *changes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOsmChanges, wp_osm_changes_clear)
 
-/* These add changes after those so far: one of the two files of an earlier set, and a diff. */
-WP_MUST_USE bool wp_osm_changes_add_pbf(WpOsmChanges *changes, const WpSource *pbf, bool are_deletions, GError **error);
-WP_MUST_USE bool wp_osm_changes_add_diff(WpOsmChanges *changes, WpOpenFile *diff, GError **error);
+/* The files in which a set is kept. */
+typedef enum { WP_KEPT_CHANGES, WP_KEPT_DELETIONS, WP_KEPT_FLOORS, WP_KEPT_END } WpKeptFile;
+
+/* These add changes after those so far: the files of an earlier set, in that order, and then diffs. */
+WP_MUST_USE bool wp_osm_changes_add_pbf(WpOsmChanges *changes, const WpSource *pbf, WpKeptFile file, GError **error);
+/* An old diff is left out, and then *newest is set to the time of its newest object. Otherwise that is 0. */
+WP_MUST_USE bool wp_osm_changes_add_diff(WpOsmChanges *changes, WpOpenFile *diff, int64_t *newest, GError **error);
 
 WP_MUST_USE bool wp_osm_changes_finish(WpOsmChanges *changes, GError **error);
+
+/* Once the extracts are read: writes the floors to a temporary PBF, as objects that have only an id and a version. */
+WP_MUST_USE bool wp_osm_changes_write_floors(const WpOsmChanges *changes, WpSource *pbf, GError **error);
+
+/* Always false. Editors number the objects that they have not uploaded from -1 down, anew in each file. */
+bool wp_refuse_shared_id(WpKind kind, int64_t id, GError **error);

@@ -61,18 +61,21 @@ static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const 
         WpPoint point;
         const bool on_globe = point_of(decoder, objects, tagged.node, &point);
         counts->of[WP_COUNT_UNTAGGED]--;
-        const bool is_place = on_globe && wp_read_is_in_bbox(reader->input, WP_LAYER_PLACES, point, NULL);
-        counts->of[is_place ? WP_COUNT_PLACES : on_globe ? WP_COUNT_OUTSIDE_BBOX : WP_COUNT_OUTSIDE_GLOBE]++;
-        if (!is_place) continue;
+        const bool is_changed = reader->in_hand == &reader->changed;
+        /* This spares decoding the tags of all that a small box leaves out. */
+        if (!on_globe || (!is_changed && !wp_read_is_in_bbox(reader->input, WP_LAYER_PLACES, point, NULL))) {
+            counts->of[on_globe ? WP_COUNT_OUTSIDE_BBOX : WP_COUNT_OUTSIDE_GLOBE]++;
+            continue;
+        }
         tags.size = 0;
         if (!wp_pbf_decoder_tags(decoder, objects->tags.items + tagged.first, tagged.count, &tags,
                                  &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
-            !wp_read_add_place(reader->input, thread, WP_LAYER_PLACES,
-                               &(WpPlaceView){.kind = WP_KIND_NODE,
-                                              .id = objects->ids.items[tagged.node],
-                                              .point = point,
-                                              .tags = wp_bytes_span(&tags)},
-                               error))
+            !wp_osm_add_place(reader, thread, WP_LAYER_PLACES,
+                              &(WpPlaceView){.kind = WP_KIND_NODE,
+                                             .id = objects->ids.items[tagged.node],
+                                             .point = point,
+                                             .tags = wp_bytes_span(&tags)},
+                              is_changed, counts, error))
             return false;
     }
     return true;

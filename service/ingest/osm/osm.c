@@ -189,11 +189,7 @@ static bool read_in_any_order(WpOsmReader *reader, GError **error)
 {
     const Range all = {.first = 0, .end = reader->in_hand->blob_count};
     forget_passes(reader);
-    if (reader->input->preview)
-        wp_preview_forget_rows(reader->input->preview);
-    else
-        wp_sorter_reset(reader->input->sorters[WP_LAYER_PLACES]);
-    wp_progress_forget_counts(reader->input->progress);
+    wp_read_start_again(reader->input);
     return wp_osm_find_superseded(reader, error) && run_passes(reader, (Range[]){all, all, all}, error);
 }
 
@@ -210,10 +206,11 @@ bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *change
         (changes && !open_file(&reader.changed, input, &changes->objects, error)))
         return false;
     const WpPbfFile *file = reader.extract.file;
+    g_autofree char *folder = wp_replication_folder(file->replication_url ? file->replication_url : "");
     if (!input->base)
-        input->position =
-            json_pack("{s:o*, s:o*}", "sequence", file->sequence < 0 ? NULL : json_integer(file->sequence), "timestamp",
-                      file->timestamp ? json_integer(file->timestamp) : NULL);
+        input->position = json_pack("{s:s*, s:o*, s:o*}", "folder", file->sequence < 0 ? NULL : folder, "sequence",
+                                    file->sequence < 0 ? NULL : json_integer(file->sequence), "timestamp",
+                                    file->timestamp ? json_integer(file->timestamp) : NULL);
     bool in_order;
     return read_trusting_order(&reader, file->sorted, &in_order, error) &&
            (in_order || read_in_any_order(&reader, error)) && (!reader.with_shapes || wp_osm_assemble(&reader, error));

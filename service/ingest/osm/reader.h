@@ -51,7 +51,7 @@ typedef struct {
     uint32_t ref_count, tags_size;
     uint8_t layers; /* a bit for each WpLayer; none for a way that is only a member */
     uint8_t form;   /* a WpShapeForm */
-    bool located;
+    bool located, is_changed;
     int64_t refs[];
 } WpShapeRecord;
 
@@ -96,6 +96,11 @@ WP_MUST_USE bool wp_osm_find_superseded(WpOsmReader *reader, GError **error);
  * extract, which must have been through this first. Nodes need their versions loaded. */
 WP_MUST_USE bool wp_osm_compare_with_changes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects,
                                              WpKind kind, unsigned thread, GError **error);
+
+/* Adds a place, a street or a boundary, unless `bbox` or the bounds of the extracts leave it out, and counts it.
+ * `is_changed` says that it comes from a diff. */
+WP_MUST_USE bool wp_osm_add_place(const WpOsmReader *reader, unsigned thread, WpLayer layer, const WpPlaceView *place,
+                                  bool is_changed, WpImportCounts *counts, GError **error);
 
 /* Turns the shapes into places, once the nodes are located. */
 WP_MUST_USE bool wp_osm_assemble(WpOsmReader *reader, GError **error);

@@ -73,7 +73,7 @@ bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *ob
         uint64_t repaired = 0;
         if ((may_be_place || is_member) && !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
             return false;
-        WpShapeRecord head = {.id = peek.id};
+        WpShapeRecord head = {.id = peek.id, .is_changed = reader->in_hand == &reader->changed};
         if (may_be_place) apply_rule(&reader->input->options->rule, kind, &shape, &head);
         counts.of[WP_COUNT_NOT_PLACES] += !(head.layers & 1U << WP_LAYER_PLACES);
         counts.of[WP_COUNT_REPAIRED_TEXT] += head.layers ? repaired : 0;

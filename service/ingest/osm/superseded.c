@@ -89,14 +89,24 @@ static int compare_age(const void *left, const void *right)
     return a->object < b->object ? -1 : 1;
 }
 
-static void mark_older(const Search *search, WpSlice slice)
+/* Whether the blob is of the extract that the job adds. */
+static bool is_added(const WpOsmReader *reader, size_t blob)
+{
+    return reader->changes && reader->extract.file->blobs.items[blob].offset >= reader->changes->added_from;
+}
+
+static bool mark_older(const Search *search, WpSlice slice, GError **error)
 {
     g_autofree WpSortEntry *entries = wp_sorter_collect(search->by_id, slice, compare_age);
     for (size_t i = 0; i + 1 < slice.count; i++) {
         const Occurrence *older = entries[i].record, *newer = entries[i + 1].record;
         if (entries[i].key != entries[i + 1].key || older->kind != newer->kind) continue;
+        const int64_t id = (int64_t)wp_id_key((int64_t)entries[i].key);
+        if (id < 0 && is_added(search->reader, older->blob) != is_added(search->reader, newer->blob))
+            return wp_refuse_shared_id(older->kind, id, error);
         mark(&search->reader->in_hand->blobs[older->blob], older->kind, older->object);
     }
+    return true;
 }
 
 bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
@@ -109,8 +119,7 @@ bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_cut(by_id, SLICE_OBJECTS, &slices, error)) return false;
     for (unsigned i = 0; i < slices.count; i++) {
-        if (!wp_deadline_check(input->deadline, error)) return false;
-        mark_older(&search, slices.items[i]);
+        if (!wp_deadline_check(input->deadline, error) || !mark_older(&search, slices.items[i], error)) return false;
     }
     reader->deduplicated = true;
     return true;
@@ -121,6 +130,7 @@ static bool loses(const WpOsmReader *reader, uint64_t *change, int32_t version)
 {
     const uint64_t value = __atomic_load_n(change, __ATOMIC_RELAXED);
     if (reader->in_hand == &reader->changed) return value & WP_CHANGE_IS_OLD;
+    if (!(uint32_t)value) __atomic_store_n(change, wp_change_raise_floor(value, version), __ATOMIC_RELAXED);
     if (wp_change_wins((int32_t)value, version)) return true;
     __atomic_store_n(change, value | WP_CHANGE_IS_OLD, __ATOMIC_RELAXED);
     return false;
@@ -144,6 +154,10 @@ bool wp_osm_compare_with_changes(WpOsmReader *reader, WpBlobInfo *blob, const Wp
         uint64_t *change = wp_id_table_find(changed, object.id, &near);
         after = object.id;
         before = near < changed->count ? changed->ids[near] : INT64_MAX;
+        if (change && object.id < 0 && reader->in_hand == &reader->extract &&
+            (__atomic_load_n(change, __ATOMIC_RELAXED) & WP_CHANGE_IS_UNSAVED ||
+             is_added(reader, blob - reader->extract.blobs)))
+            return wp_refuse_shared_id(kind, object.id, error);
         if (!change || !loses(reader, change, object.version)) continue;
         make_room_for_marks(blob, kind, count);
         mark(blob, kind, i);

@@ -15,7 +15,7 @@ typedef struct {
     XML_Parser parser;
     WpOsmCallback *take;
     void *context;
-    bool is_diff, in_action, in_delete; /* a diff has its objects in create, modify and delete */
+    bool is_diff, in_action, in_create, in_delete; /* a diff has its objects in create, modify and delete */
     GError *error;
     unsigned depth;
     uint64_t quiet_bytes; /* since the last element */
@@ -25,6 +25,7 @@ typedef struct {
 
     WpKind kind; /* of the object in hand, or WP_KIND_ROW outside one */
     int64_t id;
+    int64_t timestamp;
     int32_t version;
     bool is_deleted, has_geometry;
     WpPoint centre;
@@ -85,8 +86,13 @@ static void reset(WpPbfShape *shape)
 
 static void put(Converter *self, WpKind kind, int64_t id, int32_t version, const WpPbfShape *object)
 {
-    const WpOsmObject whole = {
-        .kind = kind, .id = id, .version = version, .is_deleted = self->is_deleted, .content = object};
+    const WpOsmObject whole = {.kind = kind,
+                               .id = id,
+                               .version = version,
+                               .timestamp = self->timestamp,
+                               .is_created = self->in_create,
+                               .is_deleted = self->is_deleted,
+                               .content = object};
     if (!self->error && (self->is_diff || !self->is_deleted) && !self->take(self->context, &whole, &self->error))
         XML_StopParser(self->parser, false);
 }
@@ -103,6 +109,9 @@ static void begin_object(Converter *self, WpKind kind, const char **attributes)
     self->kind = kind;
     self->id = read_id(self, attribute(attributes, "id"));
     self->version = (int32_t)MIN(g_ascii_strtoull(attribute(attributes, "version"), NULL, 10), INT32_MAX);
+    const char *timestamp = self->is_diff ? attribute(attributes, "timestamp") : "";
+    g_autoptr(GDateTime) time = *timestamp ? g_date_time_new_from_iso8601(timestamp, NULL) : NULL;
+    self->timestamp = time ? g_date_time_to_unix(time) : 0;
     const bool is_hidden = g_str_equal(attribute(attributes, "visible"), "false");
     self->is_deleted =
         self->is_diff ? self->in_delete || is_hidden : g_str_equal(attribute(attributes, "action"), "delete");
@@ -187,6 +196,7 @@ static void on_start(void *context, const char *name, const char **attributes)
     self->quiet_bytes = 0;
     if (self->is_diff && self->depth == 1 && !self->in_action && wp_words_contain("create modify delete", name)) {
         self->in_action = true;
+        self->in_create = g_str_equal(name, "create");
         self->in_delete = g_str_equal(name, "delete");
         return;
     }
@@ -205,7 +215,7 @@ static void on_end(void *context, const char *name)
 {
     Converter *self = context;
     if (self->in_action && self->depth == 1) {
-        self->in_action = self->in_delete = false;
+        self->in_action = self->in_create = self->in_delete = false;
         return;
     }
     const unsigned depth = self->depth--;

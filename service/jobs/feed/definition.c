@@ -71,6 +71,9 @@ bool wp_feed_definition_read(WpFeedDefinition *feed, const char *dataset, json_t
     json_object_del(feed->job, "id");
     json_object_del(feed->job, "every");
     json_object_del(feed->job, "then");
+    if (json_object_get(feed->job, "public"))
+        return wp_fail(error, WP_ERROR_INVALID, "public: a feed never changes that, so set it with PATCH /datasets/%s",
+                       dataset);
     g_auto(WpJobSpec) spec = {0};
     return read_source(feed, settings->importer, error) && wp_feed_job_spec(feed, settings->importer, &spec, error) &&
            (!spec.options.dry_run || wp_fail(error, WP_ERROR_INVALID, "dry_run: it is for a job, not a feed")) &&

@@ -74,6 +74,7 @@ static json_t *describe(const char *dataset, const WpStoredFeed *stored)
                                                   : now_ms()),
                          "error", error ? error : first_bad, "failures",
                          (json_int_t)wp_json_integer(stored->state, "failures"), "bad_files", bad_files));
+    json_object_set(shown, "waiting_for", json_object_get(stored->state, "waiting_for"));
     return shown;
 }
 
@@ -228,7 +229,7 @@ static bool restore_url(WpFeeds *feeds, const char *dataset, json_t *definition,
     if (shown && json_object_get(definition, "paused") && g_strcmp0(shown, wp_json_text(definition, name)) == 0)
         json_object_set_new(definition, name, json_string(url));
     /* So that all that was shown can be sent back, as after a rollback. */
-    for (WpSpan list = wp_span_of_text("paused last_run next_run error failures bad_files"), member;
+    for (WpSpan list = wp_span_of_text("paused last_run next_run error failures bad_files waiting_for"), member;
          wp_text_next_item(&list, ' ', &member);)
         json_object_deln(definition, member.data, member.size);
     return true;

@@ -1,4 +1,5 @@
-/* The files of a folder, each applied once, in the order of their names. A file is known by its name, size and time. */
+/* The files of a folder, each applied once, so that the result is that of applying them in the order of their names.
+ * A file is known by its bytes. Its stamp, which is its size and time, only spares reading it at each look. */
 #include "jobs/feed/run.h"
 #include <stdlib.h>
 
@@ -9,10 +10,21 @@ static int by_name(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static bool is_draft(const char *name)
+/* Drafts, backups, and the notes that lie beside data. */
+static bool is_no_data(const char *name)
 {
-    return g_regex_match_simple("^[.~]|(~|\\.(tmp|part|partial|filepart|crdownload))$", name,
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return g_regex_match_simple("^[.~#]|~$|^(read_?me|licen[cs]e|copying)(\\.(txt|rst))?$|"
+                                "\\.(tmp|temp|part|partial|filepart|crdownload|bak|backup|old|orig|save|swp|lock|md|"
+                                "md5|sha\\d+|log(\\.\\w+)?)$|"
+                                "\\.(csv|tsv|geojson|xlsx|pbf)[.-]\\d[\\d_-]*$",
+                                name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Only such a file is waited for. Any other might grow for ever. */
+static bool is_surely_data(const char *name)
+{
+    return g_regex_match_simple("\\.(csv|tsv|geojson[ls]?|pbf|os[mc]|gpkg|fgb|km[lz]|gpx|xlsx|ods|zip)(\\.\\w+)?$",
+                                name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 /* An object with a stamp for each file, by name. That of a file which is still being written is null. */
@@ -29,7 +41,7 @@ static json_t *look(WpFeedRun *run, GError **error)
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(run->feed->folder, *name, NULL);
         struct stat info;
-        if (is_draft(*name) || stat(path, &info) != 0 || !S_ISREG(info.st_mode)) continue;
+        if (is_no_data(*name) || stat(path, &info) != 0 || !S_ISREG(info.st_mode)) continue;
         /* Unlike the time of the contents, that of the last change cannot be set back by a copy. */
         const double left_s = quiet_s + (double)(info.st_ctim.tv_sec + 1) - (double)g_get_real_time() / G_USEC_PER_SEC;
         if (left_s > 0) run->again_in_s = MIN(run->again_in_s, left_s);
@@ -51,27 +63,99 @@ static json_t *still_there(json_t *recorded, const json_t *files)
     return kept;
 }
 
-static bool apply(WpFeedRun *run, const json_t *files, const char *name, GError **error)
+/* What was last applied under this name, as "STAMP CRC", or NULL. Format 2 has only the stamp. */
+static const char *applied_as(const WpFeedRun *run, const char *name)
 {
-    json_t *applied = still_there(wp_feed_position(run, "files"), files);
+    const json_t *tried = json_object_get(json_object_get(run->state, "files"), name);
+    const char *noted = wp_json_text(tried, "error") ? NULL : wp_json_text(tried, "stamp");
+    return noted ? noted : wp_json_text(wp_feed_position(run, "files"), name);
+}
+
+static bool has_stamp(const char *record, const char *stamp)
+{
+    return record && g_str_has_prefix(record, stamp) && strchr(" ", record[strlen(stamp)]);
+}
+
+/* The size and the checksum, or NULL if the record has no checksum. */
+static char *content_of(const char *record)
+{
+    g_auto(GStrv) fields = g_strsplit(record ? record : "", " ", 3);
+    return g_strv_length(fields) == 3 ? g_strconcat(fields[0], " ", fields[2], NULL) : NULL;
+}
+
+static char *make_record(const WpFeedRun *run, const char *name, const char *stamp, GError **error)
+{
+    g_autofree char *path = g_build_filename(run->feed->folder, name, NULL);
+    g_auto(WpSource) file = {.fd = -1};
+    uint32_t crc;
+    return wp_source_open(&file, path, error) && wp_source_crc32(&file, 1, run->deadline, &crc, error)
+               ? g_strdup_printf("%s %08x", stamp, crc)
+               : NULL;
+}
+
+/* The files with later names that were applied, and are still as they were. With `or_changed`, the changed ones too. */
+static GStrv list_later(const WpFeedRun *run, json_t *files, const char *name, bool or_changed)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     const char *other;
-    json_t *tried;
-    json_object_foreach (json_object_get(run->state, "files"), other, tried)
-        if (!json_object_get(tried, "error")) json_object_set(applied, other, json_object_get(tried, "stamp"));
-    json_object_set(applied, name, json_object_get(files, name));
+    json_t *stamp;
+    json_object_foreach (files, other, stamp) {
+        const json_t *tried = json_object_get(json_object_get(run->state, "files"), other);
+        const bool is_bad = wp_json_text(tried, "error") != NULL;
+        if (strcmp(other, name) <= 0 || !applied_as(run, other) || (!or_changed && (is_bad || json_is_null(stamp))))
+            continue;
+        g_autofree char *path = g_build_filename(run->feed->folder, other, NULL);
+        g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
+}
+
+static bool apply(WpFeedRun *run, json_t *files, const char *name, const char *record, GError **error)
+{
+    json_t *applied = json_object(), *stamp;
+    const char *other;
+    json_object_foreach (files, other, stamp)
+        if (applied_as(run, other)) json_object_set_new(applied, other, json_string(applied_as(run, other)));
+    json_object_set_new(applied, name, json_string(record));
     g_auto(WpJobSpec) spec = {.kind = WP_JOB_PATH,
                               .source_name = g_strdup(name),
                               .path = g_build_filename(run->feed->folder, name, NULL),
                               .position = json_pack("{s:o}", "files", applied)};
-    return wp_feed_job_spec(run->feed, run->settings->importer, &spec, error) &&
-           wp_job_spec_name_dataset(&spec, name, NULL) &&
-           wp_feed_run_job(run, wp_work_folder_new(run->settings->work_root, error), &spec, error);
+    if (!wp_feed_job_spec(run->feed, run->settings->importer, &spec, error) ||
+        !wp_job_spec_name_dataset(&spec, name, NULL))
+        return false;
+    const bool is_update = wp_job_spec_is_update(&spec);
+    spec.later_files = list_later(run, files, name, !is_update);
+    if (!is_update && *spec.later_files) return true;
+    return wp_feed_run_job(run, wp_work_folder_new(run->settings->work_root, error), &spec, error);
 }
 
 static bool is_fault_of_file(const GError *error)
 {
-    return wp_error_is(error, WP_ERROR_INVALID) || wp_error_is(error, WP_ERROR_TOO_LARGE) ||
-           wp_error_is(error, WP_ERROR_CONFLICT) || wp_error_is(error, WP_ERROR_FORBIDDEN);
+    return wp_error_is(error, WP_ERROR_INVALID) || wp_error_is(error, WP_ERROR_NOT_FOUND) ||
+           wp_error_is(error, WP_ERROR_TOO_LARGE) || wp_error_is(error, WP_ERROR_CONFLICT) ||
+           wp_error_is(error, WP_ERROR_FORBIDDEN);
+}
+
+static bool take_file(WpFeedRun *run, json_t *files, const char *name, const char *stamp, GError **error)
+{
+    json_t *all_tried = json_object_get(run->state, "files");
+    const json_t *tried = json_object_get(all_tried, name);
+    const char *before = applied_as(run, name);
+    g_autofree char *old_content = content_of(before);
+    if (wp_json_text(tried, "error") ? has_stamp(wp_json_text(tried, "stamp"), stamp)
+                                     : has_stamp(before, stamp) && old_content)
+        return true;
+
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *record = make_record(run, name, stamp, &cause), *content = content_of(record);
+    const bool is_applied = record && (has_stamp(before, stamp) || g_strcmp0(content, old_content) == 0);
+    if (record && !is_applied && !apply(run, files, name, record, &cause) && !is_fault_of_file(cause))
+        return wp_fail_with(error, &cause);
+    if (!wp_deadline_check(run->deadline, error)) return false;
+    g_autofree char *message = cause ? g_utf8_make_valid(cause->message, -1) : NULL;
+    json_object_set_new(all_tried, name, json_pack("{s:s, s:s*}", "stamp", record ? record : stamp, "error", message));
+    return true;
 }
 
 bool wp_feed_pull_folder(WpFeedRun *run, GError **error)
@@ -81,17 +165,15 @@ bool wp_feed_pull_folder(WpFeedRun *run, GError **error)
     /* The state has each file's stamp, with an error if it was bad. */
     json_t *tried = still_there(json_object_get(run->state, "files"), files), *stamp;
     json_object_set_new(run->state, "files", tried);
+    json_object_del(run->state, "waiting_for");
     const char *name;
     json_object_foreach (files, name, stamp) {
-        /* Taken after a later one, it could undo that. */
-        if (json_is_null(stamp)) break;
-        if (json_equal(stamp, json_object_get(wp_feed_position(run, "files"), name)) ||
-            json_equal(stamp, json_object_get(json_object_get(tried, name), "stamp")))
-            continue;
-        g_autoptr(GError) cause = NULL;
-        if (!apply(run, files, name, &cause) && !is_fault_of_file(cause)) return wp_fail_with(error, &cause);
-        g_autofree char *message = cause ? g_utf8_make_valid(cause->message, -1) : NULL;
-        json_object_set_new(tried, name, json_pack("{s:O, s:s*}", "stamp", stamp, "error", message));
+        /* A later file may change rows that only this one has. */
+        if (json_is_null(stamp) && is_surely_data(name) && !applied_as(run, name)) {
+            json_object_set_new(run->state, "waiting_for", json_string(name));
+            break;
+        }
+        if (!json_is_null(stamp) && !take_file(run, files, name, json_string_value(stamp), error)) return false;
     }
     return true;
 }

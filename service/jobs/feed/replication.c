@@ -1,62 +1,53 @@
-/* A folder of OSM diffs, laid out as Osmosis does: state.txt has the last number, and diff 4321 is 000/004/321.osc.gz.
- */
+/* A feed from a folder of OSM diffs. */
+#include "jobs/feed/replication_state.h"
 #include "jobs/feed/run.h"
 #include <stdio.h>
 
-enum { STATE_MAX = 64 << 10, DIFFS_MAX = 10000 };
+enum { DIFFS_MAX = 10000 };
 
-/* What state.txt says. */
-typedef struct {
-    int64_t sequence, timestamp; /* the latter is 0 if it is not given */
-} Latest;
-
-static bool fetch(const WpFeedRun *run, const char *name, const char *path, uint64_t size_max, GError **error)
+/* Whether the dataset's `sequence` is a number of this feed's folder. Each folder counts on its own. */
+static bool counts_in_own_folder(const WpFeedRun *run)
 {
-    g_autofree char *url = wp_url_in_folder(run->feed->url, name);
-    g_auto(WpDownload) download = {.url = url, .path = path, .size_max = size_max};
-    return wp_download(&run->settings->importer->fetch, &download, run->deadline, error);
-}
-
-/* It is a Java properties file, in which a backslash stands before each colon. */
-static char *property_of(GBytes *file, const char *name)
-{
-    g_autofree char *pattern = g_strdup_printf("^%s\\s*=\\s*(\\S+)", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    const WpSpan text = wp_span_of_gbytes(file);
-    g_autofree char *value = g_regex_match_full(regex, text.data, (gssize)text.size, 0, 0, &match, NULL)
-                                 ? g_match_info_fetch(match, 1)
-                                 : NULL;
-    GString *plain = g_string_new(value);
-    g_string_replace(plain, "\\", "", 0);
-    return g_string_free(plain, false);
-}
-
-static bool read_latest(const WpFeedRun *run, const WpWorkFolder *folder, Latest *latest, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder->path, "state.txt", NULL);
-    g_autoptr(GBytes) file = fetch(run, "state.txt", path, STATE_MAX, error) ? wp_file_read(path, error) : NULL;
-    if (!file) return false;
-    g_autofree char *sequence = property_of(file, "sequenceNumber"), *timestamp = property_of(file, "timestamp");
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(timestamp, NULL);
-    latest->timestamp = time ? g_date_time_to_unix(time) : 0;
-    return g_ascii_string_to_signed(sequence, 10, 0, INT32_MAX, &latest->sequence, NULL) ||
-           wp_fail(error, WP_ERROR_BACKEND, "state.txt has no sequenceNumber, so this is no replication folder");
+    if (!wp_feed_position(run, "sequence")) return false;
+    g_autofree char *own = wp_replication_folder(run->feed->url);
+    const json_t *folder = wp_feed_position(run, "folder");
+    if (folder) return g_strcmp0(own, json_string_value(folder)) == 0;
+    /* Format 2 does not name the folder, but its manifest shows whether a feed has applied diffs. */
+    const char *update = run->published->update_name;
+    return wp_feed_position(run, "first_sequence") ||
+           (update && g_regex_match_simple("^\\d+\\.osc\\.gz$", update, 0, 0));
 }
 
 /* The feed's own `sequence` counts until a version records that it began there. */
 bool wp_feed_next_sequence(const WpFeedRun *run, int64_t *next, GError **error)
 {
-    const json_t *applied = wp_feed_position(run, "sequence"), *first = wp_feed_position(run, "first_sequence");
     if (!run->published || !run->published->kept)
         return wp_fail(error, WP_ERROR_INVALID,
                        "%s has no kept extract to apply diffs to: import it with updatable=true", run->feed->dataset);
-    const bool is_given =
-        run->feed->sequence >= 0 && !(applied && first && json_integer_value(first) == run->feed->sequence);
-    *next = is_given ? run->feed->sequence : MIN(json_integer_value(applied), INT32_MAX) + 1;
-    return is_given || applied ||
+    const json_t *first = wp_feed_position(run, "first_sequence");
+    const bool is_counted = counts_in_own_folder(run),
+               has_time = json_integer_value(wp_feed_position(run, "timestamp")) > 0,
+               has_begun = first && json_integer_value(first) == run->feed->sequence && (is_counted || has_time);
+    *next = is_counted ? MIN(json_integer_value(wp_feed_position(run, "sequence")), INT32_MAX) + 1 : -1;
+    if (run->feed->sequence >= 0 && !has_begun) *next = run->feed->sequence;
+    return *next >= 0 || has_time ||
            wp_fail(error, WP_ERROR_INVALID,
-                   "sequence: the extract's header does not say which diff comes next, so give its number");
+                   "sequence: the extract's header has neither a time nor a number in this folder, so give that of the "
+                   "first diff to apply");
+}
+
+/* The search takes some twenty requests, so its result is remembered until a version records the folder. */
+static bool find_start(WpFeedRun *run, const WpWorkFolder *folder, WpReplicationState latest, int64_t *next,
+                       GError **error)
+{
+    json_t *timestamp = wp_feed_position(run, "timestamp");
+    const json_t *known = json_object_get(run->state, "start");
+    *next = wp_json_integer(known, "next");
+    if (json_equal(json_object_get(known, "timestamp"), timestamp)) return true;
+    if (!wp_replication_find_start(run, folder, latest, json_integer_value(timestamp), next, error)) return false;
+    json_object_set_new(run->state, "start",
+                        json_pack("{s:I, s:I}", "timestamp", json_integer_value(timestamp), "next", (json_int_t)*next));
+    return true;
 }
 
 /* Downloads diffs in order into `paths`, up to the first that fails. */
@@ -64,10 +55,9 @@ static void fetch_diffs(const WpFeedRun *run, const WpWorkFolder *folder, int64_
                         GError **error)
 {
     for (int number = (int)next; number <= last && number - next < DIFFS_MAX; number++) {
-        g_autofree char *name =
-            g_strdup_printf("%03d/%03d/%03d.osc.gz", number / 1000000, number / 1000 % 1000, number % 1000);
+
         g_autofree char *path = g_strdup_printf("%s/%d.osc.gz", folder->path, number);
-        if (!fetch(run, name, path, WP_DOWNLOAD_MAX, error)) {
+        if (!wp_replication_fetch(run, number, "osc.gz", path, WP_DOWNLOAD_MAX, error)) {
             if (wp_error_is(*error, WP_ERROR_NOT_FOUND))
                 g_prefix_error(error,
                                "there is a gap in the sequence: diff %d is missing, and the last is %" G_GINT64_FORMAT
@@ -82,9 +72,12 @@ static void fetch_diffs(const WpFeedRun *run, const WpWorkFolder *folder, int64_
 bool wp_feed_pull_replication(WpFeedRun *run, GError **error)
 {
     g_autoptr(WpWorkFolder) folder = wp_work_folder_new(run->settings->work_root, error);
-    Latest latest;
+    WpReplicationState latest;
     int64_t next;
-    if (!folder || !wp_feed_next_sequence(run, &next, error) || !read_latest(run, folder, &latest, error)) return false;
+    if (!folder || !wp_feed_next_sequence(run, &next, error) ||
+        !wp_replication_read_latest(run, folder, &latest, error) ||
+        (next < 0 && !find_start(run, folder, latest, &next, error)))
+        return false;
     /* Diffs that changed nothing made no version, so only the state knows of them. */
     const int64_t recorded = next;
     const json_t *idle = json_object_get(run->state, "idle");
@@ -104,9 +97,11 @@ bool wp_feed_pull_replication(WpFeedRun *run, GError **error)
                               .source_name = g_path_get_basename(paths->pdata[0]),
                               .wants_diff = true,
                               .more_diffs = g_strdupv((char **)paths->pdata + 1)};
-    spec.position = json_pack("{s:I, s:o*, s:o*}", "sequence", (json_int_t)reached, "first_sequence",
-                              run->feed->sequence < 0 ? NULL : json_integer(run->feed->sequence), "timestamp",
-                              reached == latest.sequence ? json_integer(latest.timestamp) : NULL);
+    g_autofree char *name = wp_replication_folder(run->feed->url);
+    spec.position =
+        json_pack("{s:s, s:I, s:o*, s:o*}", "folder", name, "sequence", (json_int_t)reached, "first_sequence",
+                  run->feed->sequence < 0 ? NULL : json_integer(run->feed->sequence), "timestamp",
+                  reached == latest.sequence && latest.timestamp ? json_integer(latest.timestamp) : NULL);
     g_autofree char *upload = wp_work_folder_upload_path(folder);
     struct stat info;
     if (stat(paths->pdata[0], &info) != 0 || rename(paths->pdata[0], upload) != 0)
@@ -117,7 +112,7 @@ bool wp_feed_pull_replication(WpFeedRun *run, GError **error)
         !wp_feed_run_job(run, g_steal_pointer(&folder), &spec, error))
         return false;
     json_object_del(run->state, "idle");
-    if (json_integer_value(wp_feed_position(run, "sequence")) != reached)
+    if (!counts_in_own_folder(run) || json_integer_value(wp_feed_position(run, "sequence")) != reached)
         json_object_set_new(run->state, "idle",
                             json_pack("{s:I, s:I}", "from", (json_int_t)recorded, "next", (json_int_t)reached + 1));
     return !gap || wp_fail_with(error, &gap);

@@ -33,9 +33,10 @@ static json_t *submit_export(WpFeedRun *run, const json_t *asked, bool owns_tabl
     g_autoptr(json_t) request = json_deep_copy(asked);
     if (owns_table && !json_object_get(request, "mode")) json_object_set_new(request, "replace", json_true());
     g_auto(WpJobSpec) spec = {.kind = WP_JOB_EXPORT};
-    g_autoptr(WpVersion) version = wp_catalog_refresh(settings->catalog, run->feed->dataset, run->deadline, error)
-                                       ? wp_catalog_pin(settings->catalog, run->feed->dataset, NULL, error)
-                                       : NULL;
+    g_autoptr(WpVersion) version =
+        wp_catalog_refresh(settings->catalog, run->feed->dataset, run->deadline, error)
+            ? wp_catalog_pin(settings->catalog, WP_READS_ALL, run->feed->dataset, NULL, error)
+            : NULL;
     if (!version || !wp_export_plan_read(&spec.export, request, settings->export_targets, error) ||
         !wp_export_check(&spec.export, version, settings->catalog, settings->regions, run->deadline, error) ||
         !wp_import_options_set(&spec.options, "dataset", run->feed->dataset, error))

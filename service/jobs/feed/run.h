@@ -26,7 +26,8 @@ static inline json_t *wp_feed_position(const WpFeedRun *run, const char *name)
 /* Runs a job, and then reads `published` again. It takes the folder and the contents of the spec over. */
 WP_MUST_USE bool wp_feed_run_job(WpFeedRun *run, WpWorkFolder *folder, WpJobSpec *spec, GError **error);
 
-/* The number of the diff that a replication feed needs next. It goes only by `feed` and `published`. */
+/* The number of the diff that a replication feed needs next, or -1 if that must be found by time. It goes only by
+ * `feed` and `published`. */
 WP_MUST_USE bool wp_feed_next_sequence(const WpFeedRun *run, int64_t *next, GError **error);
 
 /* Each applies what is new in one kind of source. */

@@ -1,0 +1,16 @@
+/* What the later files of a feed's folder have said. A file with an earlier name may not undo that, whenever it comes.
+ */
+#pragma once
+#include "ingest/read_context.h"
+#include "ingest/row.h"
+
+WpLaterRows *wp_later_rows_new(const WpReadContext *input);
+void wp_later_rows_free(WpLaterRows *later);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpLaterRows, wp_later_rows_free)
+
+/* Notes a row of those files. `is_first` says that it begins another file. */
+WP_MUST_USE bool wp_later_rows_add(WpLaterRows *later, const WpRow *row, bool is_first, GError **error);
+WP_MUST_USE bool wp_later_rows_finish(WpLaterRows *later, const WpReadContext *input, GError **error);
+
+/* The columns that the files have, if one has a row with this key. Otherwise NULL. */
+const WpRowColumns *wp_later_rows_columns(const WpLaterRows *later, WpSpan key, bool *has_position);

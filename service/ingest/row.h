@@ -1,0 +1,29 @@
+/* A row of a table or a feature of a GIS file, as its reader found it. */
+#pragma once
+#include "base/bytes.h"
+#include "geo/geometry.h"
+
+/* Which of a stored row's tags a table speaks of, even where it has no value for one. */
+typedef struct {
+    GHashTable *keys;
+    bool are_left_out; /* it speaks of all but those keys */
+} WpRowColumns;
+
+static inline bool wp_row_columns_have(const WpRowColumns *columns, const char *key)
+{
+    return !columns || g_hash_table_contains(columns->keys, key) != columns->are_left_out;
+}
+
+/* One row. Its texts are clean. */
+typedef struct {
+    uint64_t line;
+    WpBytes *tags;               /* packed, and free to be changed */
+    WpSpan name;                 /* for the tag `name`, if another column gives that; otherwise `data` is NULL */
+    WpSpan key;                  /* it counts only if the rows have keys */
+    WpGeometry *geometry;        /* free to be changed; NULL if an added row leaves its position out */
+    const char *fault;           /* why it is no place, or NULL */
+    const WpRowColumns *columns; /* NULL if it is the whole row */
+    bool is_of_table;
+    bool is_short; /* it has fewer cells than the header, so they may have slid to the left */
+    bool is_own;   /* Waypost wrote it, so it is in degrees, and its tags have its name */
+} WpRow;

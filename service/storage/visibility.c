@@ -1,0 +1,51 @@
+#include "storage/visibility.h"
+
+char *wp_dataset_visibility_path(const char *dataset)
+{
+    return g_strconcat(dataset, "/" WP_VISIBILITY_FILE, NULL);
+}
+
+bool wp_visibility_read(WpStore *store, const char *path, WpVisibility *visibility, const WpDeadline *deadline,
+                        GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) text = store->get(store, path, deadline, &cause);
+    if (!text && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    g_autoptr(json_t) json = text ? wp_json_parse(wp_span_of_gbytes(text), NULL) : NULL;
+    *visibility = text ? WP_VISIBILITY_PRIVATE : WP_VISIBILITY_UNSET;
+    if (json_is_true(json_object_get(json, "public"))) *visibility = WP_VISIBILITY_PUBLIC;
+    return true;
+}
+
+bool wp_visibility_write(WpStore *store, const char *path, WpVisibility visibility, const WpDeadline *deadline,
+                         GError **error)
+{
+    if (visibility == WP_VISIBILITY_UNSET) return store->remove(store, path, deadline, error);
+    const char *text = visibility == WP_VISIBILITY_PUBLIC ? "{\"public\":true}\n" : "{\"public\":false}\n";
+    return store->put(store, path, wp_span_of_text(text), deadline, error);
+}
+
+bool wp_visibility_before_commit(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *path = wp_dataset_visibility_path(manifest->dataset);
+    if (manifest->visibility == WP_VISIBILITY_PRIVATE)
+        return wp_visibility_write(store, path, WP_VISIBILITY_PRIVATE, deadline, error);
+
+    WpVisibility stored;
+    if (!wp_visibility_read(store, path, &stored, deadline, error)) return false;
+    if (stored != WP_VISIBILITY_PUBLIC) return true;
+    g_autofree char *current = g_strconcat(manifest->dataset, "/" WP_CURRENT_FILE, NULL);
+    g_autoptr(GError) cause = NULL;
+    if (store->stat(store, current, &(WpFileInfo){0}, deadline, &cause)) return true;
+    if (!wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    return wp_visibility_write(store, path, WP_VISIBILITY_UNSET, deadline, error);
+}
+
+bool wp_visibility_after_commit(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *path = wp_dataset_visibility_path(manifest->dataset);
+    if (manifest->visibility != WP_VISIBILITY_PUBLIC ||
+        wp_visibility_write(store, path, WP_VISIBILITY_PUBLIC, deadline, error))
+        return true;
+    return wp_fail_within(error, "version %s is published, but is not public yet: ", manifest->version);
+}
