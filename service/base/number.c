@@ -24,6 +24,64 @@ bool wp_number_is_plain(WpSpan text)
     return digits && points <= 1;
 }
 
+WpDecimal wp_number_split(WpSpan plain)
+{
+    const bool has_minus = plain.data[0] == '-';
+    WpSpan whole = wp_span_after(plain, has_minus || plain.data[0] == '+'), fraction = {whole.data, 0};
+    const char *point = memchr(whole.data, '.', whole.size);
+    if (point) {
+        fraction = wp_span_after(whole, point + 1 - whole.data);
+        whole.size = point - whole.data;
+    }
+    while (whole.size && whole.data[0] == '0')
+        whole = wp_span_after(whole, 1);
+    while (fraction.size && fraction.data[fraction.size - 1] == '0')
+        fraction.size--;
+    return (WpDecimal){.negative = has_minus && (whole.size || fraction.size), .whole = whole, .fraction = fraction};
+}
+
+static int compare_sizes(size_t left, size_t right)
+{
+    return (left > right) - (left < right);
+}
+
+static int compare_magnitudes(const WpDecimal *left, const WpDecimal *right)
+{
+    int order = compare_sizes(left->whole.size, right->whole.size);
+    if (!order) order = memcmp(left->whole.data, right->whole.data, left->whole.size);
+    if (!order)
+        order = memcmp(left->fraction.data, right->fraction.data, MIN(left->fraction.size, right->fraction.size));
+    if (!order) order = compare_sizes(left->fraction.size, right->fraction.size);
+    return order;
+}
+
+int wp_number_compare(WpSpan left, WpSpan right)
+{
+    const WpDecimal a = wp_number_split(left), b = wp_number_split(right);
+    if (a.negative != b.negative) return a.negative ? -1 : 1;
+    return a.negative ? compare_magnitudes(&b, &a) : compare_magnitudes(&a, &b);
+}
+
+char *wp_number_to_plain(WpSpan text)
+{
+    g_autofree char *copy = g_strndup(text.data, text.size);
+    const size_t mantissa_size = strcspn(copy, "eE");
+    const WpDecimal mantissa = wp_number_split((WpSpan){copy, mantissa_size});
+    if (!mantissa.whole.size && !mantissa.fraction.size) return g_strdup("0");
+    if (g_ascii_strtod(copy, NULL) == 0) return NULL;
+    GString *plain = g_string_new_len(mantissa.whole.data, (gssize)mantissa.whole.size);
+    g_string_append_len(plain, mantissa.fraction.data, (gssize)mantissa.fraction.size);
+    gssize point = (gssize)mantissa.whole.size;
+    if (copy[mantissa_size]) point += g_ascii_strtoll(copy + mantissa_size + 1, NULL, 10);
+    for (; point < 0; point++)
+        g_string_prepend_c(plain, '0');
+    while ((gssize)plain->len < point)
+        g_string_append_c(plain, '0');
+    g_string_insert_c(plain, point, '.');
+    if (mantissa.negative) g_string_prepend_c(plain, '-');
+    return g_string_free(plain, FALSE);
+}
+
 bool wp_number_parse_size(const char *text, uint64_t *bytes)
 {
     static const char units[] = "KMGT";

@@ -8,6 +8,21 @@ bool wp_number_parse(WpSpan text, double *value);
 /* Digits with an optional sign and point, and nothing else. */
 bool wp_number_is_plain(WpSpan text);
 
+/* The order of two plain decimals, as strcmp gives it. It is exact however many digits they have. */
+int wp_number_compare(WpSpan left, WpSpan right);
+
+/* The same number as a plain decimal, for a text that wp_number_parse takes. NULL if it is too close to zero for a
+ * double, since its exponent could then ask for any number of zeros. */
+char *wp_number_to_plain(WpSpan text);
+
+/* A plain decimal taken apart. Neither part has a zero that says nothing, so zero has no digits and is not negative. */
+typedef struct {
+    bool negative;
+    WpSpan whole, fraction;
+} WpDecimal;
+
+WpDecimal wp_number_split(WpSpan plain);
+
 /* A count of bytes, such as 4096, 64M, 1.5G or 2GiB. The units are powers of 1024. */
 bool wp_number_parse_size(const char *text, uint64_t *bytes);
 

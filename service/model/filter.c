@@ -29,6 +29,7 @@ void wp_filter_free(WpFilter *filter)
     g_free(filter->key);
     g_free(filter->text);
     g_strfreev(filter->values);
+    g_strfreev(filter->decimals);
     wp_vector_clear(&filter->numbers);
     wp_vector_clear(&filter->categories);
     g_clear_pointer(&filter->regions, wp_regions_unref);
@@ -115,6 +116,23 @@ static bool test_number(const WpFilter *filter, double value)
     return false;
 }
 
+/* Rounding keeps the order of two numbers unless it makes them equal, so only then are their digits compared. */
+static bool test_decimal(const WpFilter *filter, const char *text, WpWorkMeter *meter)
+{
+    const unsigned order = filter->type == WP_FILTER_IN ? WP_EQUAL : filter->order;
+    const double value = g_ascii_strtod(text, NULL);
+    for (unsigned i = 0; i < filter->numbers.count; i++) {
+        unsigned found = outcome(value, filter->numbers.items[i]);
+        if (found == WP_EQUAL) {
+            const WpSpan digits = wp_span_of_text(text);
+            if (!wp_work_spend(meter, digits.size / WP_BYTES_PER_STEP, NULL)) return false;
+            found = outcome(wp_number_compare(digits, wp_span_of_text(filter->decimals[i])), 0);
+        }
+        if (found & order) return true;
+    }
+    return false;
+}
+
 static Truth test_operand(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
     if (!wp_work_spend(meter, 1 + filter->numbers.count / 8, NULL)) return UNKNOWN;
@@ -127,7 +145,7 @@ static Truth test_operand(const WpFilter *filter, const WpBatch *batch, uint32_t
                                                                 : tag_of(filter, batch, row, meter).data;
     if (filter->type == WP_FILTER_IS_NULL) return truth(!text);
     if (!text || (filter->numbers.count && !wp_number_is_plain(wp_span_of_text(text)))) return UNKNOWN;
-    if (filter->numbers.count) return truth(test_number(filter, g_ascii_strtod(text, NULL)));
+    if (filter->numbers.count) return truth(test_decimal(filter, text, meter));
     g_autofree char *lower = filter->lowered ? wp_text_lower(text) : NULL;
     if (lower) text = lower;
     if (filter->type == WP_FILTER_LIKE) return truth(is_like(text, filter->text, meter));

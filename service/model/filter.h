@@ -47,6 +47,7 @@ typedef struct WpFilter {
     char *key, *text;
     GStrv values;
     WP_VECTOR(double) numbers; /* where there are any, a tag that is not a plain decimal is NULL */
+    GStrv decimals;            /* the same numbers exactly, as plain decimals, if the operand is a tag */
     WpExtent extent;
     WpRegions *regions;
     uint32_t region;

@@ -1,4 +1,5 @@
 #include "model/where.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "model/where_tokens.h"
 
@@ -62,11 +63,25 @@ static bool read_subject(Parser *parser, WpFilter *test)
     return !test->lowered || close_bracket(parser);
 }
 
+/* It takes the text over. */
+static void append(GStrv *list, char *text)
+{
+    const size_t count = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, count + 2);
+    (*list)[count] = text;
+    (*list)[count + 1] = NULL;
+}
+
 static bool read_number(Parser *parser, WpFilter *test)
 {
     if (test->operand == WP_OPERAND_KIND || test->lowered || test->values || test->type == WP_FILTER_LIKE)
         return fail(parser, "expected a string in single quotes, not a number");
 
+    if (test->operand == WP_OPERAND_TAG) {
+        char *decimal = wp_number_to_plain(parser->token.source);
+        if (!decimal) return fail(parser, "this number is too close to zero");
+        append(&test->decimals, decimal);
+    }
     const double number = g_ascii_strtod(parser->token.source.data, NULL) + 0.0; /* -0 becomes 0 */
     wp_vector_push(&test->numbers, number);
     parser->token = peek(parser);
@@ -87,10 +102,7 @@ static bool read_literal(Parser *parser, WpFilter *test)
     g_autofree char *text = wp_token_text(parser->token);
     if (test->type == WP_FILTER_LIKE && !g_regex_match_simple("^(?:[^\\\\]|\\\\.)*+\\z", text, G_REGEX_DOTALL, 0))
         return fail(parser, "this pattern ends in a lone backslash");
-    const size_t count = test->values ? g_strv_length(test->values) : 0;
-    test->values = g_renew(char *, test->values, count + 2);
-    test->values[count] = lowered || is_boolean ? wp_text_lower(text) : g_strdup(text);
-    test->values[count + 1] = NULL;
+    append(&test->values, lowered || is_boolean ? wp_text_lower(text) : g_strdup(text));
     parser->token = peek(parser);
     return (!lowered || close_bracket(parser)) && (!is_time || close_bracket(parser));
 }

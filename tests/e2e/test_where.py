@@ -87,3 +87,13 @@ def test_length_and_depth_have_limits(tagged):
     assert tagged.count(where=" OR ".join(f"level={i}" for i in range(300))) == 3
     for text in (of_length(8001), "(" * 34 + "a=1" + ")" * 34, "NOT " * 1500 + "a=1", "(" * 3000):
         assert tagged.get("/count", where=text).problem(400)
+
+
+def test_numbers_compare_exactly_however_many_digits_they_have(service):
+    places = filter_checks.load_close_numbers(service)
+    literals = ["9007199254740993", "-9007199254740993", "9.007199254740993e15", "0.1", "-1e-1"]
+    literals += ["0", "-0e999999999999", "1E+45", "-5e-2", "0.2e2"]
+    filter_checks.assert_exact_numbers([service], places, literals)
+    items = service.get("/collections/sample/items", filter="n=9007199254740993").json()
+    assert sorted(ids(items)) == ["n2", "n7"]
+    assert "close to zero" in service.get("/count", where="n > 1e-999999999").problem(400)

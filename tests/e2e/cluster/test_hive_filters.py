@@ -20,3 +20,10 @@ def test_random_filters_select_the_same_rows(turns, grid, rng):
 def test_within_and_groups_are_the_same(grid):
     filter_checks.assert_within(*grid)
     filter_checks.assert_groups(*grid)
+
+
+def test_numbers_compare_exactly_on_hive(serve_cluster):
+    service = serve_cluster()
+    places = filter_checks.load_close_numbers(service)
+    literals = ["9007199254740993", "-0.1", "0"]
+    filter_checks.assert_exact_numbers([Engine(service, "hive")], places, literals)

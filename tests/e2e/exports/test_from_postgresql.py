@@ -76,6 +76,15 @@ def test_where_is_the_filter_language(service, database, data):
         assert (counts["read"], counts["skipped"]["not_places"]) == (3, 3 - len(kept))
 
 
+def test_where_tells_large_numbers_apart(service, database, data):
+    database.run(
+        "CREATE TABLE shops AS SELECT 1 AS lat, 2 AS lon, 9007199254740992 + i AS n "
+        "FROM generate_series(0, 2) AS i"
+    )
+    run(service, where="n = 9007199254740993")
+    assert [place.tags for place in data.places("shops")] == [{"n": "9007199254740993"}]
+
+
 def test_sql_and_hostile_names_are_refused(service, database):
     database.run(SHOPS)
     for where in ["true; DROP TABLE shops", "seats IN (SELECT 12)", "length(name) = 4", 1]:

@@ -1,5 +1,7 @@
 """What every engine must answer to `where`, `within` and `by`."""
 
+from decimal import Decimal
+
 from support import oracle, pbf, regions, where
 from support.client import ids
 
@@ -29,6 +31,35 @@ def assert_random_filters(engines, places, rng, turns):
             assert {e.count(where=tree.text) for e in engines} == {len(expected)}, tree.text
         sizes.add(len(expected))
     assert len(sizes) > 5, "the filters hardly told places apart"
+
+
+# Neighbours that a double cannot tell apart, and other spellings of one number.
+CLOSE_NUMBERS = [f"{sign}900719925474099{last}" for sign in ("", "-") for last in (2, 3, 4)]
+CLOSE_NUMBERS += ["+09007199254740993.00", "9007199254740992.5", "0.1", "0.10000000000000001"]
+CLOSE_NUMBERS += ["-0.1", "-0.10000000000000001", "-0.0", "0." + "0" * 400 + "1", "9" * 400]
+CLOSE_NUMBERS += ["1" + "0" * 45, "1" + "0" * 44 + "1", "-" + "9" * 400, "-.05", "100", "20."]
+
+
+def load_close_numbers(service):
+    nodes = [pbf.Node(i, 0, i, {"n": n}) for i, n in enumerate([*CLOSE_NUMBERS, "many"], start=1)]
+    service.load(pbf.extract(nodes))
+    return oracle.places_of(nodes)
+
+
+def assert_exact_numbers(engines, places, literals):
+    def check(text, holds):
+        numbered = [(place, where.number(place.tags["n"])) for place in places]
+        expected = [place for place, n in numbered if n is not None and holds(n)]
+        assert_selects(engines, expected, where=text)
+
+    for text in literals:
+        x = Decimal(text)
+        for sign, compare in where.COMPARISONS.items():
+            check(f"n {sign} {text}", lambda n, x=x, compare=compare: compare(n, x))
+        check(f"n IN (100, {text})", lambda n, x=x: n in (100, x))
+        check(f"n NOT IN (100, {text})", lambda n, x=x: n not in (100, x))
+        check(f"n BETWEEN {text} AND {text}", lambda n, x=x: n == x)
+        check(f"n NOT BETWEEN -1 AND {text}", lambda n, x=x: not -1 <= n <= x)
 
 
 def assert_within(engines, places):

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 
 from support import texts
 
@@ -65,7 +66,7 @@ def like(text, pattern):
 
 
 def number(text):
-    return float(text) if PLAIN_DECIMAL.fullmatch(text) else None
+    return Decimal(text) if PLAIN_DECIMAL.fullmatch(text) else None
 
 
 def _unless_null(function, read):
@@ -133,7 +134,7 @@ def _about_text(rng, left, read, pool):
 def _about_number(rng, left, read):
     def literal():
         text = rng.choice(["0", "5", "5.0", "0.5", "-2.5", "2", "10", "9007199254740992"])
-        return text, float(text)
+        return text, Decimal(text)
 
     return _condition(rng, left, read, literal)
 

@@ -1,8 +1,14 @@
 /* The filter tree as Hive's SQL. */
+#include "base/number.h"
 #include "cluster/hive/engine/private.h"
 
 #define SPACES "[ \\t\\n\\f\\r]*"
 #define PLAIN_DECIMAL "\\A[+-]?(?:[0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)\\z"
+#define NEGATIVE_DECIMAL "\\A-[0.]*[1-9]"
+#define WHOLE_DIGITS "\\A[+-]?0*([0-9]*)"
+#define FRACTION_DIGITS "\\.([0-9]*[1-9])"
+
+enum { LENGTH_DIGITS = 10 };
 
 static void add_literal(const char *text, WpBytes *sql)
 {
@@ -55,19 +61,58 @@ static void add_tag(const WpFilter *tag, WpBytes *sql)
     add_literal(pattern, sql);
 }
 
+/* Hive's DOUBLE keeps 15 digits and its DECIMAL 38, so numbers are compared as sort keys, which are texts in the order
+ * of the numbers. A key is the count of the whole digits, and then all the digits. That of a negative number begins
+ * with N rather than P, has each digit taken from 9, and ends in a letter, which sorts after any further digit. */
+static void add_sort_key_of_decimal(const char *plain, WpBytes *sql)
+{
+    const WpDecimal number = wp_number_split(wp_span_of_text(plain));
+    g_autofree char *digits = g_strdup_printf("%0*zu%.*s%.*s", LENGTH_DIGITS, number.whole.size, (int)number.whole.size,
+                                              number.whole.data, (int)number.fraction.size, number.fraction.data);
+    for (char *digit = digits; number.negative && *digit; digit++)
+        *digit = (char)('9' - (*digit - '0'));
+    wp_bytes_printf(sql, number.negative ? "'N%sZ'" : "'P%s'", digits);
+}
+
+static char *literal_of(const char *text)
+{
+    g_auto(WpBytes) literal = {0};
+    add_literal(text, &literal);
+    return g_strdup(wp_bytes_text(&literal));
+}
+
+/* It is NULL unless the value is a plain decimal. */
+static void add_sort_key_of_tag(const char *key, WpBytes *sql)
+{
+    g_auto(WpBytes) value = {0};
+    wp_hive_add_tag_value(key, &value);
+    const char *tag = wp_bytes_text(&value);
+    g_autofree char *plain = literal_of(PLAIN_DECIMAL), *negative = literal_of(NEGATIVE_DECIMAL),
+                    *whole = literal_of(WHOLE_DIGITS), *fraction = literal_of(FRACTION_DIGITS);
+    g_autofree char *digits =
+        g_strdup_printf("concat(lpad(cast(length(regexp_extract(%s, %s, 1)) AS STRING), %d, '0'), "
+                        "regexp_extract(%s, %s, 1), regexp_extract(%s, %s, 1))",
+                        tag, whole, LENGTH_DIGITS, tag, whole, tag, fraction);
+    wp_bytes_printf(sql,
+                    "if(%s RLIKE %s, if(%s RLIKE %s, concat('N', translate(%s, '0123456789', '9876543210'), 'Z'), "
+                    "concat('P', %s)), cast(NULL AS STRING))",
+                    tag, plain, tag, negative, digits, digits);
+}
+
+static void add_number(const WpFilter *test, unsigned index, WpBytes *sql)
+{
+    if (test->decimals)
+        add_sort_key_of_decimal(test->decimals[index], sql);
+    else
+        wp_hive_add_double(test->numbers.items[index], sql);
+}
+
 static void add_operand(const WpFilter *test, WpBytes *sql)
 {
     if (test->operand != WP_OPERAND_TAG) {
         wp_bytes_add_text(sql, (const char *[]){"", "kind", "category", "lat", "lon"}[test->operand]);
     } else if (test->numbers.count) {
-        /* The cast alone would take " 12", 1e3 and NaN. Adding zero turns -0 into 0. */
-        wp_bytes_add_text(sql, "(if(");
-        wp_hive_add_tag_value(test->key, sql);
-        wp_bytes_add_text(sql, " RLIKE ");
-        add_literal(PLAIN_DECIMAL, sql);
-        wp_bytes_add_text(sql, ", cast(");
-        wp_hive_add_tag_value(test->key, sql);
-        wp_bytes_add_text(sql, " AS DOUBLE), cast(NULL AS DOUBLE)) + 0D)");
+        add_sort_key_of_tag(test->key, sql);
     } else {
         /* Java lowers these two letters by their surroundings, or into two. */
         wp_bytes_add_text(sql, test->lowered ? "lower(replace(replace(" : "");
@@ -105,7 +150,7 @@ static void add_comparison(const WpFilter *test, WpBytes *sql)
     wp_bytes_printf(sql, "%s %s ", by_bytes ? ")" : "",
                     (const char *[]){"", "<", "=", "<=", ">", "<>", ">="}[test->order]);
     if (!test->values) {
-        wp_hive_add_double(test->numbers.items[0], sql);
+        add_number(test, 0, sql);
         return;
     }
     g_auto(WpBytes) hex = {0};
@@ -120,7 +165,7 @@ static void add_membership(const WpFilter *test, WpBytes *sql)
     if (test->values) add_list(test->values, sql);
     for (unsigned i = 0; i < test->numbers.count; i++) {
         wp_bytes_add_text(sql, i ? ", " : " IN (");
-        wp_hive_add_double(test->numbers.items[i], sql);
+        add_number(test, i, sql);
         wp_bytes_add_text(sql, i + 1 == test->numbers.count ? ")" : "");
     }
 }
