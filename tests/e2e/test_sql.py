@@ -153,3 +153,65 @@ def test_one_call_cannot_outlast_the_deadline(service):
     assert service.rows("SELECT instr('abc', 'c'), 'Abc' LIKE 'a%', trim('xax', 'x')") == [
         [3, 1, "a"]
     ]
+
+
+@pytest.fixture
+def numbered(service):
+    rows = [("9", "00900", "9 m"), ("100", "00100", "100 m"), ("20", "00200", "20 m")]
+    tags = [{"n": n, "addr:postcode": code, "height": height} for n, code, height in rows]
+    tags[0] |= {"low": "9"}
+    tags[1] |= {"high": "100"}
+    tags += [{"name": name} for name in ["7", "21", *(f"Shop {i}" for i in range(30))]]
+    service.load(pbf.extract([pbf.Node(i, 1, 1, each) for i, each in enumerate(tags, start=1)]))
+    return service
+
+
+MISORDERED = [
+    "SELECT max(tags ->> 'n') FROM sample",
+    "SELECT min(json_extract(tags, '$.n')) FROM sample GROUP BY kind",
+    "SELECT max(tags ->> '$.\"height\"') FROM nearby('sample', 1, 1, 10)",
+    "SELECT max(tags ->> 'n', 50) FROM sample",
+    "SELECT id FROM sample ORDER BY tags ->> 'n'",
+    "SELECT id, tags ->> 'n' AS n FROM sample ORDER BY kind, n DESC LIMIT 1",
+    "SELECT DISTINCT tags ->> 'n' FROM sample ORDER BY 1",
+    "SELECT tags ->> 'n', count(*) FROM sample GROUP BY 1 ORDER BY 1",
+    "SELECT tags ->> 'n', count(*) FROM sample GROUP BY 1 ORDER BY 2, 1",
+    "SELECT kind FROM sample GROUP BY id ORDER BY max(tags ->> 'n')",
+    "SELECT id FROM sample ORDER BY trim(coalesce(tags ->> 'low', tags ->> 'high', ''))",
+    "SELECT id FROM sample ORDER BY CASE WHEN id > 0 THEN tags ->> 'n' END",
+    "WITH t AS MATERIALIZED (SELECT tags ->> 'n' AS n FROM sample) SELECT max(n) FROM t",
+    "SELECT max(n) FROM (SELECT tags ->> 'n' AS n FROM sample LIMIT 5)",
+    "SELECT tags ->> 'low' FROM sample UNION SELECT tags ->> 'high' FROM sample ORDER BY 1",
+    "SELECT tags ->> 'n' FROM sample UNION ALL SELECT 'none' ORDER BY 1",
+    "SELECT rank() OVER (ORDER BY tags ->> 'n') FROM sample",
+    "SELECT max(tags ->> 'n') OVER () FROM sample",
+    "SELECT max(tags ->> 'n') OVER (ORDER BY id ROWS 1 PRECEDING) FROM sample",
+    "SELECT a.id FROM sample a, sample b WHERE a.tags ->> 'low' < b.tags ->> 'high'",
+    "SELECT max(value) FROM sample, json_each(tags) WHERE key = 'n'",
+]
+
+
+def test_numbers_in_a_tag_are_never_ordered_as_text(numbered):
+    replies = {statement: numbered.sql(statement) for statement in MISORDERED}
+    assert [statement for statement, reply in replies.items() if reply.status != 400] == []
+    assert all("CAST(tags ->> '" in reply.problem(400) for reply in replies.values())
+    assert "CAST(tags ->> 'n' AS REAL)" in replies[MISORDERED[0]].problem(400)
+
+
+WELL_ORDERED = {
+    "SELECT max(CAST(tags ->> 'n' AS REAL)) FROM sample": [[100]],
+    "SELECT max(CAST(tags ->> 'n' AS TEXT)) FROM sample": [["9"]],
+    "SELECT id FROM sample ORDER BY tags ->> 'n' + 0 DESC LIMIT 2": [[2], [3]],
+    "SELECT max(tags ->> 'addr:postcode') FROM sample": [["00900"]],
+    "SELECT tags ->> 'name' FROM sample ORDER BY 1 DESC LIMIT 1": [["Shop 9"]],
+    "SELECT tags ->> 'n' FROM sample ORDER BY id LIMIT 2": [["9"], ["100"]],
+    "SELECT tags ->> 'n', count(*) FROM sample GROUP BY 1 ORDER BY 2 DESC LIMIT 1": [[None, 32]],
+    "SELECT count(*) FROM (SELECT 1 FROM sample GROUP BY tags ->> 'n')": [[4]],
+    "SELECT count(DISTINCT tags ->> 'n') FROM sample": [[3]],
+    "SELECT id FROM sample WHERE tags ->> 'n' > '5'": [[1]],
+}
+
+
+def test_an_order_that_cannot_mislead_is_answered(numbered):
+    for statement, rows in WELL_ORDERED.items():
+        assert numbered.rows(statement) == rows, statement

@@ -69,7 +69,8 @@ static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpResultWriter 
         return wp_fail(error, WP_ERROR_INVALID, "sql: give one SELECT statement; nothing may be written");
     if (sqlite3_prepare_v2(db, sql, -1, &second, NULL) != SQLITE_OK || second)
         return wp_fail(error, WP_ERROR_INVALID, "sql: give only one statement");
-    if (!wp_sql_check_comparisons(db, statement, error)) return false;
+    if (!wp_sql_check_comparisons(db, statement, &run->order, error) || !wp_sql_check_order(&run->order, error))
+        return false;
 
     const int columns = sqlite3_column_count(statement);
     for (int column = 0; column < columns; column++)
@@ -83,7 +84,8 @@ static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpResultWriter 
         }
         wp_result_end_row(result);
     }
-    return status == SQLITE_DONE ? wp_result_check(result, error) : explain(db, run, error);
+    if (status != SQLITE_DONE) return explain(db, run, error);
+    return wp_sql_check_order(&run->order, error) && wp_result_check(result, error);
 }
 
 bool wp_sql_run(const WpSqlCatalog *catalog, const char *sql, WpResultWriter *result, const WpDeadline *deadline,
@@ -102,6 +104,7 @@ bool wp_sql_run(const WpSqlCatalog *catalog, const char *sql, WpResultWriter *re
     const bool done = execute(db, &run, sql, result, error);
     wp_sql_limit_memory(0, NULL);
     wp_sql_clear_guards(&run);
+    wp_sql_order_clear(&run.order);
     g_clear_error(&run.error);
     return done;
 }

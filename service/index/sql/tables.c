@@ -262,6 +262,7 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
         sqlite3_result_text(result, text.data, (int)text.size, SQLITE_STATIC);
     }
     if (column == TAGS) {
+        wp_sql_tally_row(&((Table *)base->pVtab)->run->order, batch, row);
         cursor->text.size = 0;
         wp_feature_add_tags(&cursor->text, batch, row);
         sqlite3_result_text(result, cursor->text.data, (int)cursor->text.size, SQLITE_TRANSIENT);
