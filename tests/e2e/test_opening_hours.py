@@ -1,13 +1,14 @@
-"""`open_at` and `hours_at`, against the specification and against opening-hours-py."""
+"""`open_at` and `hours_at`, against the specification, opening-hours-py and opening_hours.js."""
 
 import re
 from collections import Counter
 from datetime import datetime, timedelta
+from itertools import permutations
 
 import opening_hours
 import osmium
 
-from support import extracts, pbf
+from support import extracts, opening_hours_js, pbf
 from support.client import names
 
 # 2026-03-02 is a Monday. Each row has a value, a time, the state then, and when that ends.
@@ -69,6 +70,65 @@ def test_values_mean_what_the_specification_says(service):
             f"2026-{until}" if until else None,
         ), value
         assert service.count(open_at=f"2026-{time}", tag=f"name={number}") == (state == "open")
+
+
+def states(service, time):
+    return [state for state, _ in hours(service, time)]
+
+
+def test_a_word_that_is_another_day_in_another_language_is_unknown(service):
+    ambiguous = ["ma-su", "Ma", "Mo-So", "so", "lu-ju", "di-sa", "do", "lun,mar", "mar-dom"]
+    plain = ["lun-dom", "Mo-Mi", "Mar", "March lun", "пн-пт"]
+    load_values(service, [f"{days} 10:00-22:00" for days in ambiguous + plain])
+    expected = ["unknown"] * len(ambiguous) + ["open"] * len(plain)
+    assert states(service, "2026-03-02T12:00") == expected
+
+
+def test_a_value_that_only_closes_says_nothing_of_other_times(service):
+    values = ["Nov-Apr off", "Su off; PH off", "12:00-13:00 closed", "off", "Jul off"]
+    load_values(service, [*values, "Nov-Apr off; Mo 08:00-09:00"])
+    assert hours(service, "2026-07-01T10:00") == [
+        ("unknown", "2026-11-01T00:00"),
+        ("unknown", "2026-07-05T00:00"),
+        ("unknown", "2026-07-01T12:00"),
+        ("closed", None),
+        ("closed", "2026-08-01T00:00"),
+        ("closed", "2026-07-06T08:00"),
+    ]
+
+
+def test_a_year_before_months_is_read_as_opening_hours_js_does(service):
+    dates = [
+        "2025 Nov-Mar",
+        "2025 Mar-May",
+        "2025 Jan,Mar",
+        "2025 Jan-Feb,Nov-Jun",
+        "2025,2027 Mar",
+    ]
+    dates += ["2025-2026 Nov-Mar", "2025 Oct Su[-1]-Mar Su[-1]", "2025 Nov 01-2026 Mar 31"]
+    dates += ["2025 Jan 15,Mar 15", "2025 Jan,Mar 15"]
+    values = [f"24/7; {each} off" for each in dates] + ["2025 Jan-Feb 08:00-12:00, Mar 08:00-12:00"]
+    load_values(service, values)
+    times = [f"{year}-{month:02}-15T11:00" for year in (2025, 2026) for month in range(1, 13)]
+    for time, expected in zip(times, opening_hours_js.states(values, times), strict=True):
+        assert states(service, time) == expected, time
+
+
+def test_where_two_readers_disagree_on_a_rule_with_no_days_it_is_unknown(service):
+    rules = ["Mo-Fr 10:00-18:00", "Mo 09:00-11:00", "11:00-15:00", "16:00-19:00", "Sa off"]
+    rules += ["14:00-17:00 unknown"]
+    values = ["; ".join(each) for size in (2, 3) for each in permutations(rules, size)]
+    load_values(service, values)
+    times = [
+        f"2026-03-0{day}T{hour:02}:30" for day in (2, 3, 7) for hour in (9, 10, 12, 14, 17, 18)
+    ]
+    disputes = 0
+    for time, by_js in zip(times, opening_hours_js.states(values, times), strict=True):
+        for value, own, js in zip(values, states(service, time), by_js, strict=True):
+            py = by_the_library(opening_hours.OpeningHours(value), datetime.fromisoformat(time))[0]
+            assert own == (js if js == py else "unknown"), (value, time, js, py)
+            disputes += js != py
+    assert disputes > 100
 
 
 def test_a_day_is_a_holiday_only_if_the_request_says_so(service):

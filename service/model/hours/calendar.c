@@ -47,6 +47,7 @@ static bool matches_dates(const WpDaySelector *dates, int day)
 {
     const GDate date = date_of(day);
     const int this_year = g_date_get_year(&date), fixed = dates->from.year;
+    if (dates->only_year && dates->only_year != this_year) return false;
     const bool is_one_date = memcmp(&dates->from, &dates->to, sizeof dates->to) == 0;
     for (int year = fixed ? fixed : this_year - 1; year <= (fixed ? fixed : this_year + 1); year++) {
         const int from = resolve(&dates->from, year, false);

@@ -11,6 +11,7 @@ typedef struct {
     const WpHours *hours;
     const WpLocalTime *asked;
     WpPoint point;
+    WpHoursState otherwise; /* where no rule speaks */
 } Question;
 
 static bool selects(const Question *self, unsigned first, unsigned end, int day)
@@ -65,6 +66,28 @@ static void paint_span(const Question *self, const WpHoursRule *rule, const WpHo
               rule->state != WP_HOURS_CLOSED);
 }
 
+/* By the specification, the second rule of "Mo-Fr 10:00-18:00; 11:00-15:00" replaces the first. In opening_hours.js it
+ * adds to it. That lets a rule with no days replace others only if it is open and the rule before has no days either.
+ */
+static bool may_only_add(const WpHours *hours, const WpHoursRule *rule)
+{
+    if (rule == hours->rules || rule->selectors_end > rule[-1].selectors_end) return false;
+    const unsigned first_of_previous = rule - 1 == hours->rules ? 0 : rule[-2].selectors_end;
+    return rule->state == WP_HOURS_UNKNOWN || rule[-1].selectors_end > first_of_previous;
+}
+
+/* Clears the strip for a rule that replaces those before it. What it may or may not replace becomes unknown. */
+static void clear_for(const WpHours *hours, const WpHoursRule *rule, uint8_t strip[STRIP_MINUTES])
+{
+    if (rule->state == WP_HOURS_CLOSED || !may_only_add(hours, rule)) {
+        memset(strip, WP_HOURS_CLOSED, STRIP_MINUTES);
+        return;
+    }
+    for (int minute = 0; minute < STRIP_MINUTES; minute++)
+        strip[minute] =
+            strip[minute] == WP_HOURS_OPEN || strip[minute] == WP_HOURS_UNKNOWN ? WP_HOURS_UNKNOWN : WP_HOURS_CLOSED;
+}
+
 static void paint_day(const Question *self, int day, uint8_t strip[STRIP_MINUTES])
 {
     memset(strip, WP_HOURS_CLOSED, STRIP_MINUTES);
@@ -75,11 +98,12 @@ static void paint_day(const Question *self, int day, uint8_t strip[STRIP_MINUTES
         const bool has_spans = rule->spans_end > before.spans_end;
         /* A later rule replaces the day, unless it only closes some hours of it. */
         if (rule->join == WP_RULE_NORMAL && (rule->state != WP_HOURS_CLOSED || !has_spans))
-            memset(strip, WP_HOURS_CLOSED, STRIP_MINUTES);
+            clear_for(self->hours, rule, strip);
         if (!has_spans) paint(strip, 0, WP_DAY_MINUTES, rule->state, rule->join == WP_RULE_FALLBACK);
         for (unsigned span = before.spans_end; span < rule->spans_end; span++)
             paint_span(self, rule, &self->hours->spans[span], day, strip);
     }
+    if (self->otherwise != WP_HOURS_CLOSED) paint(strip, 0, WP_DAY_MINUTES, self->otherwise, true);
 }
 
 /* The hours after midnight survive whatever the next day's rules say. */
@@ -111,12 +135,23 @@ static int find_change(const uint8_t *today, const uint8_t *last_night, int minu
     return differs ? minute : WP_DAY_MINUTES;
 }
 
+/* A value such as "Nov-Apr off" says when a place is closed, and nothing about the rest of the time. */
+static bool only_closes(const WpHours *hours)
+{
+    for (const WpHoursRule *rule = hours->rules; rule < hours->rules + hours->rule_count; rule++)
+        if (rule->state != WP_HOURS_CLOSED) return false;
+    return true;
+}
+
 WpHoursState wp_hours_state(const char *text, const WpLocalTime *time, WpPoint point, WpLocalTime *until)
 {
     WpHours hours;
     if (until) *until = (WpLocalTime){0};
     if (!text || !wp_hours_parse(text, &hours)) return WP_HOURS_UNKNOWN;
-    const Question question = {.hours = &hours, .asked = time, .point = point};
+    const Question question = {.hours = &hours,
+                               .asked = time,
+                               .point = point,
+                               .otherwise = only_closes(&hours) ? WP_HOURS_UNKNOWN : WP_HOURS_CLOSED};
     uint8_t strips[2][STRIP_MINUTES];
     paint_day(&question, time->day - 1, strips[1]);
     paint_day(&question, time->day, strips[0]);

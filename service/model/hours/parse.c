@@ -58,9 +58,21 @@ static int16_t take_step(Parser *self)
     return (int16_t)(take(self, '/') ? expect_number(self, 1, WEEKS_MAX) : 1);
 }
 
+/* The selector of that type that the rule being read has before this comma, or NULL. */
+static const WpDaySelector *listed_before(const Parser *self, WpSelectorType type)
+{
+    const WpHours *hours = self->hours;
+    const unsigned first = hours->rule_count ? hours->rules[hours->rule_count - 1].selectors_end : 0;
+    if (self->at[-1].type != ',' || hours->selector_count == first) return NULL;
+    const WpDaySelector *last = &hours->selectors[hours->selector_count - 1];
+    return last->type == type ? last : NULL;
+}
+
 static bool take_years(Parser *self)
 {
-    if (!is_year(self->at) || self->at[1].type == WP_HOURS_MONTH) return false;
+    if (!is_year(self->at)) return false;
+    /* A year before a month is part of that date, unless it ends a list of years. */
+    if (self->at[1].type == WP_HOURS_MONTH && !listed_before(self, WP_SELECT_YEARS)) return false;
     WpDaySelector years = {.type = WP_SELECT_YEARS};
     years.first = years.last = self->at++->value;
     if (take(self, '+'))
@@ -131,17 +143,27 @@ static bool take_date(Parser *self, const WpHoursDate *before, bool is_end, WpHo
 
 static bool take_dates(Parser *self)
 {
-    const WpHours *hours = self->hours;
-    const WpDaySelector *last = hours->selector_count ? &hours->selectors[hours->selector_count - 1] : NULL;
-    const bool goes_on =
-        last && last->type == WP_SELECT_DATES && self->at[-1].type == ',' && self->at[-2].type == WP_HOURS_NUMBER;
+    const WpDaySelector *last = listed_before(self, WP_SELECT_DATES);
+    const bool goes_on = last && self->at[-2].type == WP_HOURS_NUMBER;
     WpDaySelector dates = {.type = WP_SELECT_DATES};
     if (!take_date(self, goes_on ? &last->to : NULL, false, &dates.from)) return false;
     dates.to = dates.from;
-    if (take(self, '+'))
+    bool end_has_year = false;
+    if (take(self, '+')) {
         dates.to = (WpHoursDate){.year = dates.from.year ? YEAR_MAX : 0, .month = 12};
-    else if (take(self, '-'))
+        end_has_year = dates.to.year;
+    } else if (take(self, '-')) {
         self->failed |= !take_date(self, &dates.from, true, &dates.to);
+        end_has_year = dates.to.year;
+    }
+    /* As in opening_hours.js, a year before bare months selects that year for the whole list. So 2025 Nov-Mar is both
+     * ends of 2025. */
+    if (dates.from.year && dates.from.month && !dates.from.day && !end_has_year) {
+        dates.only_year = dates.from.year;
+        dates.from.year = dates.to.year = 0;
+    } else if (last && !dates.from.year && !end_has_year) {
+        dates.only_year = last->only_year;
+    }
     add_selector(self, dates);
     return true;
 }

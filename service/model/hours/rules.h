@@ -29,6 +29,7 @@ typedef struct {
     int16_t offset;  /* days after the weekday or the holiday */
     uint8_t holiday; /* if set, it stands in for the weekdays */
     WpHoursDate from, to;
+    int16_t only_year; /* if set, the dates count only within that year */
 } WpDaySelector;
 
 /* What a time of day is counted from. */

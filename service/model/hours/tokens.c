@@ -3,19 +3,30 @@
 
 enum { WORD_MAX = 12, DIGITS_MAX = 4, HOURS_MAX = 48 };
 
-/* The abbreviations of other languages are here only if none of them gives it another meaning. */
+/* What a word suggests about the language of a value. */
+enum { ROMANCE_DAY = 1, ROMANCE_TUESDAY = 2 };
+
+/* The abbreviations of other languages are here only if none of them gives it another meaning. So "ma" is not, which is
+ * Monday in Finnish and Tuesday in French, nor "ju" (Spanish and Malay), "so" (German and Czech), "di" or "do". */
 static const struct {
     const char *spellings;
     uint8_t type;
     int16_t value;
+    uint8_t hint;
 } words[] = {
-    {"mo mon monday lu lun пн", WP_HOURS_WEEKDAY, 0},
-    {"tu tue tues tuesday ma вт", WP_HOURS_WEEKDAY, 1},
-    {"we wed wednesday mi me ср", WP_HOURS_WEEKDAY, 2},
-    {"th thu thur thurs thursday ju je чт", WP_HOURS_WEEKDAY, 3},
-    {"fr fri friday vi ve пт", WP_HOURS_WEEKDAY, 4},
-    {"sa sat saturday sab сб", WP_HOURS_WEEKDAY, 5},
-    {"su sun sunday so dom вс", WP_HOURS_WEEKDAY, 6},
+    {"mo mon monday пн", WP_HOURS_WEEKDAY, 0},
+    {"tu tue tues tuesday вт", WP_HOURS_WEEKDAY, 1},
+    {"we wed wednesday ср", WP_HOURS_WEEKDAY, 2},
+    {"th thu thur thurs thursday чт", WP_HOURS_WEEKDAY, 3},
+    {"fr fri friday пт", WP_HOURS_WEEKDAY, 4},
+    {"sa sat saturday сб", WP_HOURS_WEEKDAY, 5},
+    {"su sun sunday вс", WP_HOURS_WEEKDAY, 6},
+    {"lu lun", WP_HOURS_WEEKDAY, 0, ROMANCE_DAY},
+    {"mi me", WP_HOURS_WEEKDAY, 2, ROMANCE_DAY},
+    {"je", WP_HOURS_WEEKDAY, 3, ROMANCE_DAY},
+    {"vi ve", WP_HOURS_WEEKDAY, 4, ROMANCE_DAY},
+    {"sab", WP_HOURS_WEEKDAY, 5, ROMANCE_DAY},
+    {"dom", WP_HOURS_WEEKDAY, 6, ROMANCE_DAY},
 
     {"off closed", WP_HOURS_STATE, WP_HOURS_CLOSED},
     {"open", WP_HOURS_STATE, WP_HOURS_OPEN},
@@ -25,7 +36,8 @@ static const struct {
     {"easter", WP_HOURS_MONTH, 0},
     {"jan january", WP_HOURS_MONTH, 1},
     {"feb february", WP_HOURS_MONTH, 2},
-    {"mar march", WP_HOURS_MONTH, 3},
+    {"mar", WP_HOURS_MONTH, 3, ROMANCE_TUESDAY},
+    {"march", WP_HOURS_MONTH, 3},
     {"apr april", WP_HOURS_MONTH, 4},
     {"may", WP_HOURS_MONTH, 5},
     {"jun june", WP_HOURS_MONTH, 6},
@@ -52,7 +64,7 @@ static const struct {
     {"and", ','},
 };
 
-static bool read_word(const char **at, WpHoursToken *token)
+static bool read_word(const char **at, WpHoursToken *token, unsigned *hints)
 {
     char word[2 * WORD_MAX];
     size_t size = 0;
@@ -63,6 +75,7 @@ static bool read_word(const char **at, WpHoursToken *token)
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (wp_words_contain(words[i].spellings, word)) {
             *token = (WpHoursToken){.type = words[i].type, .value = words[i].value};
+            *hints |= words[i].hint;
             return true;
         }
     return false;
@@ -117,6 +130,7 @@ bool wp_hours_tokenize(const char *text, WpHoursToken tokens[WP_HOURS_TEXT_MAX +
     if (strlen(text) > WP_HOURS_TEXT_MAX) return false;
     g_autofree char *plain = g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
     size_t count = 0;
+    unsigned hints = 0;
     for (const char *at = plain ? plain : text; *at;) {
         const gunichar character = g_utf8_get_char(at);
         /* A new line needs no token, since a rule may follow another with nothing between them. */
@@ -128,11 +142,12 @@ bool wp_hours_tokenize(const char *text, WpHoursToken tokens[WP_HOURS_TEXT_MAX +
         WpHoursToken *token = &tokens[count];
         if (count++ == WP_HOURS_TEXT_MAX) return false;
         const bool known = g_ascii_isdigit(*at)           ? read_number(&at, count > 1 ? token - 1 : NULL, token)
-                           : g_unichar_isalpha(character) ? read_word(&at, token)
+                           : g_unichar_isalpha(character) ? read_word(&at, token, &hints)
                            : is_quote(character)          ? read_comment(&at, token)
                                                           : read_sign(&at, token);
         if (!known) return false;
     }
     memset(tokens + count, 0, WP_HOURS_LOOKAHEAD * sizeof *tokens);
-    return true;
+    /* Beside "lun" or "dom", "mar" may be Tuesday as well as March. */
+    return hints != (ROMANCE_DAY | ROMANCE_TUESDAY);
 }

@@ -30,5 +30,5 @@ typedef struct {
 /* The parser looks so many tokens ahead, and at least so many WP_HOURS_END follow the last. */
 enum { WP_HOURS_LOOKAHEAD = 8 };
 
-/* False for a text that is too long, or has an unknown word or sign. */
+/* False for a text that is too long, or has an unknown or ambiguous word or sign. */
 WP_MUST_USE bool wp_hours_tokenize(const char *text, WpHoursToken tokens[WP_HOURS_TEXT_MAX + WP_HOURS_LOOKAHEAD]);
