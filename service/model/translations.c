@@ -5,12 +5,31 @@
 
 enum { LANGUAGES_MAX = 1000 };
 
+/* A preset whose name is written as {education/school} has that preset's name, aliases and terms. The translations
+ * list those only once. */
+static void add_borrowed_texts(json_t *texts)
+{
+    g_autoptr(json_t) presets = json_loads(wp_asset_text("presets.min.json"), 0, NULL);
+    const char *id;
+    json_t *preset;
+    json_object_foreach (presets, id, preset) {
+        const char *name = wp_json_text(preset, "name");
+        if (!name || *name != '{') continue;
+        g_autofree char *owner = g_strndup(name + 1, strlen(name) - 2);
+        json_t *borrowed = json_object_get(texts, owner), *own = json_object_get(texts, id);
+        if (borrowed && own) json_object_update_missing(own, borrowed);
+        if (borrowed && !own) json_object_set(texts, id, borrowed);
+    }
+}
+
 json_t *wp_translation_read(const char *language)
 {
     g_autofree char *file = g_strconcat(language, ".min.json", NULL);
     g_autoptr(GBytes) text = wp_asset_unzip("translations.zip", file);
     g_autoptr(json_t) json = text ? wp_json_parse(wp_span_of_gbytes(text), NULL) : NULL;
-    return json_incref(json_object_get(json_object_get(json_object_get(json, language), "presets"), "presets"));
+    json_t *texts = json_object_get(json_object_get(json_object_get(json, language), "presets"), "presets");
+    if (texts) add_borrowed_texts(texts);
+    return json_incref(texts);
 }
 
 /* Returns `fallback` itself if there is no such translation. */

@@ -73,3 +73,35 @@ def test_a_guidepost_is_no_service_and_a_boundary_stone_no_sight(service):
     assert service.groups("categories:sights")[1] == [("historic", 1), ("historic/castle", 1)]
     alias = "SELECT tags ->> 'historic' AS category FROM sample WHERE category = 'castle'"
     assert service.rows(alias) == [["castle"]]
+
+
+def test_a_preset_that_borrows_its_name_has_it_in_every_language(service):
+    dist = REPOSITORY / ".cache/npm/presets/dist"
+    presets = json.loads((dist / "presets.min.json").read_text())
+    borrowers = {id_: each for id_, each in presets.items() if each.get("name", "")[:1] == "{"}
+    nodes = [pbf.Node(i, 47, 9, each["tags"]) for i, each in enumerate(borrowers.values(), start=1)]
+    service.load(pbf.extract(nodes))
+    for language in ("de", "fr"):
+        translation = json.loads((dist / f"translations/{language}.min.json").read_text())
+        texts = translation[language]["presets"]["presets"]
+        listed = service.get("/categories", lang=language).json()["categories"]
+        shown = {each["id"]: each["name"] for each in listed if each["id"] in borrowers}
+        owners = {id_: borrowers[id_]["name"].strip("{}") for id_ in shown}
+        expected = {id_: texts[owner]["name"] for id_, owner in owners.items() if owner in texts}
+        assert len(expected) > 10
+        assert expected.items() <= shown.items()
+
+
+def test_a_borrowed_name_finds_its_places(service):
+    kinds = ["school", "driving_school", "kindergarten", "cafe", "music_school"]
+    nodes = [pbf.Node(i, 47, 9 + i / 1000, {"amenity": k}) for i, k in enumerate(kinds, start=1)]
+    service.load(pbf.extract(nodes))
+    for text, language, first in [
+        ("Schule", "de", "n1"),
+        ("école", "fr", "n1"),
+        ("Fahrschule", "de", "n2"),
+        ("auto-école", "fr", "n2"),
+        ("Kindergarten", "de-AT", "n3"),
+    ]:
+        assert ids(service.search(text, lang=language, lat=47, lon=9))[:1] == [first], text
+    assert ids(service.search("écoles", lang="fr")) == ["n1"]

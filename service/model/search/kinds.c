@@ -10,6 +10,9 @@ enum { KIND_BYTES_MAX = 80, STEM_MIN = 3, LANGUAGES_MAX = 1000 };
 #define SHOP_WORDS "shop shops store stores"
 #define PLACE_WORDS "place places"
 
+/* The languages in which a name begins with its noun. */
+#define NOUN_FIRST_LANGUAGES "ca es fr gl it pt ro"
+
 /* What people say, and the English presets lack. */
 static const struct {
     const char *category, *phrases;
@@ -65,6 +68,53 @@ static void add_own_words(GHashTable *dictionary)
             add_list(dictionary, everyday[i].phrases, ',', wp_category_find(everyday[i].category), WP_KIND_BY_NAME);
 }
 
+/* A wider preset has fewer words in its id, as amenity/school has beside amenity/music_school. */
+static unsigned narrowness_of(WpCategory category)
+{
+    unsigned words = 0;
+    for (const char *at = wp_category(category)->id; (at = strpbrk(at, "/_")); at++)
+        words++;
+    return words;
+}
+
+static void keep_widest(WpKindMeanings *meanings)
+{
+    unsigned least = UINT_MAX;
+    WP_FOR_EACH (meaning, meanings)
+        least = MIN(least, narrowness_of(meaning->category));
+    for (size_t i = meanings->count; i-- > 0;)
+        if (narrowness_of(meanings->items[i].category) > least) wp_vector_remove(meanings, i);
+}
+
+/* Some presets have a long name and no terms, such as "École élémentaire ou secondaire". So the noun that begins a name
+ * is a term for the widest presets that it begins. */
+static void add_nouns(GHashTable *dictionary, json_t *texts)
+{
+    g_autoptr(GHashTable) nouns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(WpBytes) scratch = {0};
+    const char *id;
+    json_t *preset;
+    json_object_foreach (texts, id, preset) {
+        const WpCategory category = wp_category_find(id);
+        const char *name = wp_json_text(preset, "name");
+        if (name && category != WP_NO_CATEGORY && wp_category(category)->group != WP_NO_CATEGORY)
+            add_entry(nouns, (WpSpan){name, strcspn(name, " ")}, category, WP_KIND_BY_TERM, &scratch);
+    }
+    GHashTableIter each;
+    char *noun;
+    WpKindMeanings *meanings;
+    for (g_hash_table_iter_init(&each, nouns); g_hash_table_iter_next(&each, (void **)&noun, (void **)&meanings);) {
+        /* What the translators give a word to is what it means. */
+        if (g_hash_table_contains(dictionary, noun)) {
+            wp_vector_clear(meanings);
+            continue;
+        }
+        keep_widest(meanings);
+        g_hash_table_iter_steal(&each);
+        g_hash_table_insert(dictionary, noun, meanings);
+    }
+}
+
 static GHashTable *load(const char *language)
 {
     g_autoptr(json_t) json = wp_translation_read(language);
@@ -81,6 +131,7 @@ static GHashTable *load(const char *language)
             add_list(dictionary, wp_json_text(preset, "terms"), ',', category, WP_KIND_BY_TERM);
     }
     if (g_str_equal(language, "en")) add_own_words(dictionary);
+    if (wp_words_contain(NOUN_FIRST_LANGUAGES, language)) add_nouns(dictionary, json);
     return dictionary;
 }
 
