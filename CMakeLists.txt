@@ -42,10 +42,12 @@ foreach(proto IN ITEMS pbf/osm mvt/mvt)
     DEPENDS service/codec/${proto}.proto)
 endforeach()
 include(cmake/embed.cmake)
+include(cmake/countries.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS service/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
-add_library(waypost_core STATIC ${sources} ${generated}/osm.pb-c.c ${generated}/mvt.pb-c.c ${generated}/assets.c)
+add_library(waypost_core STATIC ${sources} ${generated}/osm.pb-c.c ${generated}/mvt.pb-c.c ${generated}/assets.c
+  ${generated}/country_polygons.c)
 target_include_directories(waypost_core PUBLIC service)
 target_include_directories(waypost_core SYSTEM PUBLIC ${generated})
 target_link_libraries(waypost_core PUBLIC PkgConfig::LIBRARIES ${LIBCSV} ${LIBZOOKEEPER} Threads::Threads m)

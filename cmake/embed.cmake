@@ -3,7 +3,7 @@ find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRE
 file(GLOB assets CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg api/*)
 list(APPEND assets ${LEAFLET_DIR}/leaflet.min.js ${LEAFLET_DIR}/leaflet.css)
 set(NPM_DIR ${CMAKE_SOURCE_DIR}/.cache/npm CACHE PATH "Where scripts/setup.sh has put the npm packages")
-foreach(package presets icons renderer)
+foreach(package presets icons renderer countries)
   if(NOT EXISTS ${NPM_DIR}/${package}/sha256)
     message(FATAL_ERROR "${NPM_DIR} has no ${package}: run ./run once, or bash -c '. scripts/setup.sh && fetch_embedded_packages'")
   endif()

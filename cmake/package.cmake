@@ -12,6 +12,7 @@ install(FILES /usr/share/doc/libjs-leaflet/copyright DESTINATION ${CMAKE_INSTALL
 # The same holds for the npm packages.
 install(FILES ${NPM_DIR}/renderer/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.protomaps-leaflet)
 install(FILES ${NPM_DIR}/presets/LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.id-tagging-schema)
+install(FILES ${NPM_DIR}/countries/LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.country-coder)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Waypost contributors")

@@ -8,6 +8,8 @@ ICONS_PACKAGE=@mapbox/maki@8.2.0
 ICONS_SHA256=f6e59156521117c311c0e73a6aeef8d5039daea9c7fbe1ff9264e18a3ebec87f
 RENDERER_PACKAGE=protomaps-leaflet@5.1.0
 RENDERER_SHA256=0b45b08d0e6f7d39816415dbe6821d0556e7997ec716ed0123305cc1fe5a3fd8
+COUNTRIES_PACKAGE=@rapideditor/country-coder@6.0.0
+COUNTRIES_SHA256=86ce4bbef2cf9a2978e6cdf80eb21f43465b79f614c39083ce7316171c19f25d
 
 install_packages() {
     local package missing=() as_root=()
@@ -46,7 +48,8 @@ fetch_npm_package() {
 fetch_embedded_packages() {
     fetch_npm_package "$PRESETS_PACKAGE" "$PRESETS_SHA256" presets &&
         fetch_npm_package "$ICONS_PACKAGE" "$ICONS_SHA256" icons &&
-        fetch_npm_package "$RENDERER_PACKAGE" "$RENDERER_SHA256" renderer
+        fetch_npm_package "$RENDERER_PACKAGE" "$RENDERER_SHA256" renderer &&
+        fetch_npm_package "$COUNTRIES_PACKAGE" "$COUNTRIES_SHA256" countries
 }
 
 # build_waypost DIR [CMAKE_ARGUMENT...]

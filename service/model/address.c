@@ -1,5 +1,6 @@
 #include "model/address.h"
 #include "base/text.h"
+#include "geo/countries.h"
 
 /* The countries that usually write the house number before the street. */
 #define NUMBER_FIRST "AU CA DZ FR GB IE IN LK LU MA MC MY NG NZ PH PK SA SG TH TN US VN ZA"
@@ -60,7 +61,10 @@ WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *b
         take_boundary(&address, &of_boundary);
     }
     take(&address, WP_ADDRESS_COUNTRYCODE, &tags, WP_KEY_ADDR_COUNTRY);
-    if (address.of[WP_ADDRESS_COUNTRYCODE].size != 2) address.of[WP_ADDRESS_COUNTRYCODE] = (WpSpan){0};
+    if (address.of[WP_ADDRESS_COUNTRYCODE].size != 2) {
+        const char *code = wp_country_at(place->batch->points[place->row]);
+        address.of[WP_ADDRESS_COUNTRYCODE] = code ? wp_span_of_text(code) : (WpSpan){0};
+    }
     return address;
 }
 

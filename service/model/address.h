@@ -14,12 +14,13 @@ typedef enum {
     WP_ADDRESS_END
 } WpAddressPart;
 
-/* The text of each part, which belongs to a batch. `data` is NULL where nothing tells it. */
+/* The text of each part, which belongs to a batch or is static. `data` is NULL where nothing tells it. */
 typedef struct {
     WpSpan of[WP_ADDRESS_END];
 } WpPostalAddress;
 
-/* The boundaries are sorted from the smallest. The place's own tags come before them. */
+/* The boundaries are sorted from the smallest. The place's own tags come before them. Where neither tells the
+ * country's code, the place's position does. */
 WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries);
 
 /* The name of the part in an answer. */

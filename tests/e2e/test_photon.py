@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from geopy.geocoders import Photon
 
+from support import extracts, pbf
 from support.county import spot
 
 
@@ -62,3 +63,55 @@ def test_reverse_takes_photons_filters(parameters, expected, service, county):
         "features"
     ]
     assert [feature["properties"]["name"] for feature in features] == expected
+
+
+# Among them are enclaves, territories, both sides of the antimeridian, and the open sea.
+COUNTRIES = {
+    (60.17, 24.94): "FI",
+    (60.10, 19.94): "FI",
+    (59.33, 18.07): "SE",
+    (47.14, 9.52): "LI",
+    (-29.31, 27.48): "LS",
+    (-26.20, 28.05): "ZA",
+    (43.94, 12.45): "SM",
+    (51.51, -0.13): "GB",
+    (64.18, -51.72): "GL",
+    (49.71, -2.20): "GG",
+    (21.31, -157.86): "US",
+    (-16.80, 179.99): "FJ",
+    (-16.80, -179.99): "FJ",
+    (30.00, -40.00): None,
+}
+
+
+def photon(service, route, **parameters):
+    return service.get(f"/photon/sample/{route}", **parameters).json()["features"]
+
+
+def test_a_place_with_no_boundary_around_it_has_the_country_of_its_position(service):
+    nodes = [pbf.Node(i, *at, {"name": "Kiosk"}) for i, at in enumerate(COUNTRIES, start=1)]
+    # A tag with a code wins over the position, and one with anything else does not.
+    nodes.append(pbf.Node(98, 47.16, 9.51, {"name": "Kiosk", "addr:country": "CH"}))
+    nodes.append(pbf.Node(99, 48.14, 11.58, {"name": "Kiosk", "addr:country": "Deutschland"}))
+    service.load(pbf.extract(nodes))
+    expected = dict(enumerate(COUNTRIES.values(), start=1)) | {98: "CH", 99: "DE"}
+
+    def found(**parameters):
+        features = photon(service, "api", q="Kiosk", limit=50, **parameters)
+        return {f["properties"]["osm_id"]: f["properties"].get("countrycode") for f in features}
+
+    assert found() == expected
+    assert found(countrycode=["fi", "SE"]) == {1: "FI", 2: "FI", 3: "SE"}
+    assert found(countrycode="NO") == {}
+
+
+def test_the_code_of_an_extracts_own_country_changes_nothing(service):
+    job = service.request("POST", "/jobs", extracts.helsinki().read_bytes(), dataset="sample")
+    assert service.finish(job.json(202))["state"] == "done"
+    here = {"lat": 60.1699, "lon": 24.9384}
+    for text in ("Ateneum", "Mannerheimintie", "pharmacy"):
+        features = photon(service, "api", q=text, **here)
+        assert features
+        assert photon(service, "api", q=text, countrycode="FI", **here) == features
+        assert photon(service, "api", q=text, countrycode="SE", **here) == []
+    assert photon(service, "reverse", **here)[0]["properties"]["countrycode"] == "FI"
