@@ -25,14 +25,32 @@ static CURLU *parse(const char *text)
                : NULL;
 }
 
+/* scheme://host:port, for comparing. */
+static char *origin_of(CURLU *url)
+{
+    g_autofree char *scheme = part_of(url, CURLUPART_SCHEME, 0), *host = part_of(url, CURLUPART_HOST, 0),
+                    *port = part_of(url, CURLUPART_PORT, CURLU_DEFAULT_PORT), *lower = g_ascii_strdown(host, -1);
+    return g_strdup_printf("%s://%s:%s", scheme, lower, port);
+}
+
+/* One spelling for a letter that may come raw, as %C3%A4 or as %c3%a4. Escapes of ASCII stay, since a server may tell
+ * %2F from a slash. */
+static char *normal_path(const char *path)
+{
+    char *escaped = g_uri_escape_string(path, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%", FALSE);
+    for (char *at = escaped; (at = strchr(at, '%')); at++)
+        for (int i = 1; i <= 2 && g_ascii_isxdigit(at[i]); i++)
+            at[i] = g_ascii_toupper(at[i]);
+    return escaped;
+}
+
 /* scheme://host:port/path/, for comparing. NULL if a server could take the path to lead upwards. */
 static char *normal_form(CURLU *url)
 {
-    g_autofree char *scheme = part_of(url, CURLUPART_SCHEME, 0), *host = part_of(url, CURLUPART_HOST, 0),
-                    *port = part_of(url, CURLUPART_PORT, CURLU_DEFAULT_PORT), *path = part_of(url, CURLUPART_PATH, 0),
-                    *decoded = g_uri_unescape_string(path, NULL), *lower = g_ascii_strdown(host, -1);
+    g_autofree char *origin = origin_of(url), *raw = part_of(url, CURLUPART_PATH, 0), *path = normal_path(raw),
+                    *decoded = g_uri_unescape_string(raw, NULL);
     if (!decoded || g_regex_match_simple("[/\\\\]\\.\\.($|[/\\\\;])|%2[eEfF]", decoded, G_REGEX_RAW, 0)) return NULL;
-    return g_strdup_printf("%s://%s:%s%s%s", scheme, lower, port, path, g_str_has_suffix(path, "/") ? "" : "/");
+    return g_strconcat(origin, path, g_str_has_suffix(path, "/") ? "" : "/", NULL);
 }
 
 GStrv wp_fetch_prefixes_parse(const char *list, GError **error)
@@ -99,11 +117,14 @@ void wp_download_clear(WpDownload *download)
 
 /* One request of a download. */
 typedef struct {
+    const WpFetchPolicy *policy;
     WpDownload *download;
     const WpDeadline *deadline;
     CURL *curl;
     WpFd file;
     uint64_t size;
+    int64_t mark_us;    /* when the request began, or when it last showed that it keeps pace */
+    uint64_t mark_size; /* the size at that time */
     GError *error;
 } Transfer;
 
@@ -119,6 +140,30 @@ static bool check_size(Transfer *self, uint64_t size)
     g_autofree char *limit =
         size > self->download->size_max ? g_format_size_full(self->download->size_max, G_FORMAT_SIZE_IEC_UNITS) : NULL;
     return !limit || wp_fail(&self->error, WP_ERROR_TOO_LARGE, "the file is over the limit of %s", limit);
+}
+
+static bool fail_as_stalled(const WpFetchPolicy *policy, GError **error)
+{
+    return wp_fail(error, WP_ERROR_UNAVAILABLE, "the download stalled for %u s, the limit that --stall sets",
+                   policy->stall_s);
+}
+
+/* libcurl's own limit on speed would also count the time that a server takes to compute the file. */
+static bool check_pace(Transfer *self)
+{
+    const WpFetchPolicy *policy = self->policy;
+    const int64_t now_us = g_get_monotonic_time();
+    const bool has_just_begun = self->size && !self->mark_size;
+    if (has_just_begun || (self->size && self->size - self->mark_size >= (uint64_t)BYTES_PER_S_MIN * policy->stall_s)) {
+        self->mark_us = now_us;
+        self->mark_size = self->size;
+    }
+    const int64_t waited_s = (now_us - self->mark_us) / G_USEC_PER_SEC;
+    if (self->size) return waited_s < policy->stall_s || fail_as_stalled(policy, &self->error);
+    if (waited_s < policy->first_byte_s) return true;
+    return wp_fail(&self->error, WP_ERROR_UNAVAILABLE,
+                   "the server did not begin the file within %u s, the limit that --deadline sets",
+                   policy->first_byte_s);
 }
 
 /* The body of any other reply is of no use, and could be endless. */
@@ -138,7 +183,8 @@ static int report(void *context, curl_off_t total, curl_off_t done, curl_off_t t
         self->download->progress->steps = total;
         self->download->progress->steps_done = done;
     }
-    return self->error || !wp_deadline_check(self->deadline, &self->error) || !check_size(self, total);
+    return self->error || !wp_deadline_check(self->deadline, &self->error) || !check_size(self, total) ||
+           !check_pace(self);
 }
 
 static char *header_of(CURL *curl, const char *name)
@@ -155,7 +201,7 @@ static struct curl_slist *add_header(struct curl_slist *headers, const char *nam
     return value ? curl_slist_append(headers, line) : headers;
 }
 
-static CURLcode perform(Transfer *self, const char *url, unsigned stall_s)
+static CURLcode perform(Transfer *self, const char *url)
 {
     CURL *curl = self->curl;
     struct curl_slist *headers =
@@ -166,9 +212,9 @@ static CURLcode perform(Transfer *self, const char *url, unsigned stall_s)
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "waypost/" WAYPOST_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)stall_s);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, (long)BYTES_PER_S_MIN);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)stall_s);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)self->policy->stall_s);
+    /* The system's folder of authorities stays, so that a cluster's CA does not shut out public servers. */
+    if (self->policy->ca_file) curl_easy_setopt(curl, CURLOPT_CAINFO, self->policy->ca_file);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, self);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report);
@@ -179,6 +225,49 @@ static CURLcode perform(Transfer *self, const char *url, unsigned stall_s)
     return code;
 }
 
+/* As with curl -L, the login of the first URL goes to its own scheme, host and port, and to no other. */
+static void pass_login_on(const char *first_url, CURLU *target)
+{
+    g_autoptr(CURLU) first = parse(first_url);
+    g_autofree char *from = origin_of(first), *to = origin_of(target), *own_user = part_of(target, CURLUPART_USER, 0),
+                    *user = part_of(first, CURLUPART_USER, 0), *password = part_of(first, CURLUPART_PASSWORD, 0);
+    if (!g_str_equal(from, to) || *own_user || (!*user && !*password)) return;
+    curl_url_set(target, CURLUPART_USER, user, 0);
+    curl_url_set(target, CURLUPART_PASSWORD, password, 0);
+}
+
+/* Escapes the spaces and the bytes beyond ASCII that servers leave in a Location. As in curl, a space in the query
+ * becomes a plus. */
+static char *escape_location(const char *location)
+{
+    GString *escaped = g_string_new(NULL);
+    const char *query = strchr(location, '?');
+    for (const char *at = location; *at; at++) {
+        if (*at == ' ' && query && at > query)
+            g_string_append_c(escaped, '+');
+        else if (*at == ' ' || (uint8_t)*at >= 0x80)
+            g_string_append_printf(escaped, "%%%02X", (uint8_t)*at);
+        else
+            g_string_append_c(escaped, *at);
+    }
+    return g_string_free(escaped, FALSE);
+}
+
+static bool read_redirect(const Transfer *self, const char *url, char **next, GError **error)
+{
+    struct curl_header *header;
+    if (curl_easy_header(self->curl, "Location", 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+        return wp_fail(error, WP_ERROR_BACKEND, "the server answered %ld, with no Location", status_of(self));
+    g_autofree char *location = escape_location(header->value);
+    g_autoptr(CURLU) target = parse(url);
+    if (curl_url_set(target, CURLUPART_URL, location, CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK)
+        return wp_fail(error, WP_ERROR_BACKEND, "the server answered %ld, with a Location that is not a URL",
+                       status_of(self));
+    pass_login_on(self->download->url, target);
+    *next = part_of(target, CURLUPART_URL, 0);
+    return true;
+}
+
 /* Sets *next if the reply is a redirect. */
 static bool request(const WpFetchPolicy *policy, WpDownload *download, const char *url, char **next,
                     const WpDeadline *deadline, GError **error)
@@ -186,13 +275,20 @@ static bool request(const WpFetchPolicy *policy, WpDownload *download, const cha
     g_auto(WpFd) file = wp_file_open(download->path, O_WRONLY | O_CREAT | O_TRUNC, error);
     if (file < 0) return false;
     g_autoptr(CURL) curl = curl_easy_init();
-    Transfer self = {.download = download, .deadline = deadline, .curl = curl, .file = file};
-    const CURLcode code = perform(&self, url, policy->stall_s);
+    Transfer self = {.policy = policy,
+                     .download = download,
+                     .deadline = deadline,
+                     .curl = curl,
+                     .file = file,
+                     .mark_us = g_get_monotonic_time()};
+    const CURLcode code = perform(&self, url);
     const long status = status_of(&self);
     if (self.error) return wp_fail_with(error, &self.error);
-    if (code == CURLE_OPERATION_TIMEDOUT)
-        return wp_fail(error, WP_ERROR_UNAVAILABLE, "the download stalled for %u s, the limit that --stall sets",
-                       policy->stall_s);
+    if (code == CURLE_OPERATION_TIMEDOUT) return fail_as_stalled(policy, error);
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        return wp_fail(error, WP_ERROR_UNAVAILABLE,
+                       "its TLS certificate is not trusted, or is for another host name. For a private CA, give its "
+                       "certificate, as PEM, with --ca-file");
     if (code != CURLE_OK && code != CURLE_WRITE_ERROR)
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "the download failed: %s", curl_easy_strerror(code));
     download->unchanged = status == HTTP_NOT_MODIFIED && (download->known_tag || download->known_time);
@@ -204,13 +300,8 @@ static bool request(const WpFetchPolicy *policy, WpDownload *download, const cha
             now && time && curl_getdate(now, NULL) > curl_getdate(time, NULL) + 1 ? g_steal_pointer(&time) : NULL;
         return true;
     }
-    g_autofree char *location = status / 100 == 3 ? header_of(curl, "Location") : NULL;
-    g_autoptr(CURLU) target = parse(url);
-    if (!location ||
-        curl_url_set(target, CURLUPART_URL, location, CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) != CURLUE_OK)
-        return wp_fail(error, status == 404 ? WP_ERROR_NOT_FOUND : WP_ERROR_BACKEND, "the server answered %ld", status);
-    *next = part_of(target, CURLUPART_URL, 0);
-    return true;
+    if (status / 100 == 3) return read_redirect(&self, url, next, error);
+    return wp_fail(error, status == 404 ? WP_ERROR_NOT_FOUND : WP_ERROR_BACKEND, "the server answered %ld", status);
 }
 
 bool wp_download(const WpFetchPolicy *policy, WpDownload *download, const WpDeadline *deadline, GError **error)

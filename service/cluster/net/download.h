@@ -8,8 +8,10 @@
 
 /* What may be fetched, and how patiently. */
 typedef struct {
-    GStrv prefixes; /* or NULL, for nothing */
-    unsigned stall_s;
+    GStrv prefixes;        /* or NULL, for nothing */
+    const char *ca_file;   /* or NULL. Its authorities are trusted as well as the system's. */
+    unsigned first_byte_s; /* how long a server may take to begin the file */
+    unsigned stall_s;      /* how long it may take to connect, or pause after that */
 } WpFetchPolicy;
 
 /* One download. The caller sets the first members, and the others start as 0. */
