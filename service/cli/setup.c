@@ -3,6 +3,7 @@
 #include "model/names.h"
 #include "model/parse.h"
 #include "storage/history.h"
+#include <math.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -126,6 +127,8 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
     if (codec && !wp_parquet_codec_find(codec, &storage->codec, error)) return false;
     const char *prefixes = flags->of[WP_FLAG_FETCH_FROM];
     if (prefixes && !(setup->importer.fetch.prefixes = wp_fetch_prefixes_parse(prefixes, error))) return false;
+    setup->importer.fetch.ca_file = flags->of[WP_FLAG_CA_FILE];
+    setup->importer.fetch.first_byte_s = (unsigned)ceil(setup->deadline_s);
     storage->grace_us = (int64_t)(2 * setup->deadline_s * G_USEC_PER_SEC);
     storage->retry_s = MIN(setup->deadline_s, flags->command == WP_CHECK ? CHECK_RETRY_S : RETRY_MAX_S);
     setup->targets.lock_wait_s = setup->deadline_s;
