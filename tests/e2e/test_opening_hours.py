@@ -202,6 +202,13 @@ def is_comparable(value):
     return not past_midnight and not re.search(r'[+"]|[A-Za-z], +[A-Z]|sun[rs]|dawn|dusk', value)
 
 
+def may_be_unknown(value):
+    """Whether it has a later rule with no days, or only rules that close."""
+    rules = [rule.strip() for rule in value.split(";") if rule.strip()]
+    only_closes = all(rule.endswith(("off", "closed")) for rule in rules)
+    return only_closes or any(re.match(r"\d+:\d\d", rule) for rule in rules[1:])
+
+
 def by_the_library(parsed, time):
     change = parsed.next_change(time)
     is_soon = change and change < time + timedelta(days=4 * 365)
@@ -240,7 +247,14 @@ def test_real_values_are_understood_as_the_library_does(service, rng, sized, fig
     differing = []
     for value in compared:
         parsed = opening_hours.OpeningHours(value, max_interval_days=4 * 366)
-        if list(answers[value]) != [by_the_library(parsed, time) for time in times]:
+        own, expected = list(answers[value]), [by_the_library(parsed, time) for time in times]
+        if may_be_unknown(value):
+            # The library says closed where nobody can know. Other tests pin those times down.
+            pairs = zip(own, expected, strict=True)
+            agrees = all(a == b or (a, b) == ("unknown", "closed") for (a, _), (b, _) in pairs)
+        else:
+            agrees = own == expected
+        if not agrees:
             differing.append(value)
     agreement = f"{len(compared) - len(differing)} of {len(compared)} agree at {len(times)} times"
     figure(f"{understood:.1%} of {uses.total()} values understood; {agreement}")
