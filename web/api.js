@@ -30,7 +30,7 @@ export function credentials() {
 }
 
 /** @returns {Promise<boolean>} whether one was given */
-function askForToken() {
+export function askForToken() {
   const dialog = findDialog("token-dialog");
   if (!dialog.open) {
     element("token").value = dialog.returnValue = "";
@@ -79,12 +79,6 @@ export async function getJson(url, options) {
   const body = await (await request(url, options)).json();
   options?.signal?.throwIfAborted();
   return body;
-}
-
-/** @returns {Promise<boolean>} whether the service has a token, and the person has now given one */
-export async function signIn() {
-  const reply = await fetch("jobs", { method: "HEAD", headers: credentials() });
-  return reply.status === 401 && askForToken();
 }
 
 /** Returns a function whose every signal aborts the one before, so that a slow reply never overwrites a newer one. */

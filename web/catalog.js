@@ -1,5 +1,5 @@
 /** The datasets, and the kinds of place that the chosen one has. */
-import { getJson, signIn } from "./api.js";
+import { askForToken, getJson } from "./api.js";
 import { make } from "./dom.js";
 import * as state from "./state.js";
 
@@ -18,6 +18,8 @@ export const catalog = {
   engines: [],
   /** @type {string[]} */
   problems: [],
+  /** Whether another token might show more datasets. */
+  restricted: false,
   /** @type {Map<string, Kind>} the groups first, and then the commonest */
   kinds: new Map(),
 };
@@ -25,10 +27,10 @@ let versionOfKinds = "";
 
 export const loadDatasets = async () => void Object.assign(catalog, await getJson("datasets"));
 
-/** Without a token, a dataset that is not public looks like none. So the page asks for one where it would show nothing. */
+/** Without the right token, a dataset that is not public looks like none. */
 export async function loadDatasetsOrSignIn() {
   do await loadDatasets();
-  while ((state.get("dataset") ? !findDataset() : !catalog.datasets.length) && (await signIn()));
+  while (catalog.restricted && state.get("dataset") && !findDataset() && (await askForToken()));
 }
 
 /** @param {string} name */

@@ -1,4 +1,5 @@
 /** Ties the controls to the state, and the state to what is shown. */
+import { askForToken } from "./api.js";
 import { catalog, findDataset, isTable, loadDatasets, loadDatasetsOrSignIn } from "./catalog.js";
 import { offerDatasets } from "./datasets.js";
 import { element, oneTabStop, say } from "./dom.js";
@@ -47,13 +48,14 @@ function enterDataset() {
 function render(fit) {
   const isEmpty = !catalog.datasets.length;
   for (const id of ["dataset", "datasets-open", "import-open", "explore"]) element(id).hidden = isEmpty;
+  element("sign-in").hidden = !catalog.restricted;
   showTab();
   if (isEmpty) {
     element("import").hidden = false;
     sketchDataset(undefined);
     showNothing();
     shownDataset = undefined;
-    return say("import-status", catalog.problems.length ? new Error(catalog.problems[0]) : "");
+    return say("import-status", catalog.problems.length ? new Error(catalog.problems[0]) : catalog.restricted ? "Sign in to see the datasets that are not public." : "");
   }
   const chosen = state.get("dataset") || catalog.datasets[0].name;
   state.set({ dataset: chosen, engine: catalog.engines.includes(state.get("engine")) ? state.get("engine") : "" });
@@ -128,6 +130,11 @@ for (const tab of TABS) {
 element("ask-centre").addEventListener("click", () => askAt(map.getCenter(), "never"));
 element("locate").addEventListener("click", locate);
 element("retry").addEventListener("click", start);
+element("sign-in").addEventListener("click", async () => {
+  if (!(await askForToken())) return;
+  element("import").hidden = true;
+  await start();
+});
 element("dataset").addEventListener("change", () => switchTo(element("dataset").value));
 offerImport(reload);
 offerDatasets(reload);

@@ -42,9 +42,9 @@ bool wp_handle_dataset_list(WpRequest *request, GError **error)
     for (unsigned i = 0; i < versions->len; i++)
         json_array_append_new(datasets, describe(request->api->catalog, versions->pdata[i]));
     if (request->wants_csv) return wp_reply_list(request, "datasets", datasets, "name places version bbox attribution");
-    return wp_reply_json(request,
-                         json_pack("{s:O, s:o, s:o}", "datasets", datasets, "engines", list_engines(request->api),
-                                   "problems", wp_catalog_problems(request->api->catalog, &request->rights)));
+    return wp_reply_json(request, json_pack("{s:O, s:b, s:o, s:o}", "datasets", datasets, "restricted",
+                                            !request->rights.reads_all, "engines", list_engines(request->api),
+                                            "problems", wp_catalog_problems(request->api->catalog, &request->rights)));
 }
 
 bool wp_handle_dataset(WpRequest *request, GError **error)
