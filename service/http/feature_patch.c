@@ -1,12 +1,5 @@
 #include "http/feature_patch.h"
-#include "codec/geojson.h"
-
-static json_t *stored_tags(const WpHit *row)
-{
-    g_auto(WpBytes) text = {0};
-    wp_feature_add_tags(&text, row->batch, row->row);
-    return wp_json_parse(wp_bytes_span(&text), NULL);
-}
+#include "ingest/own_feature.h"
 
 /* A tag may hold an object as JSON text, whose members are patched one by one. */
 static json_t *patch_value(const char *stored, json_t *patch)
@@ -17,7 +10,7 @@ static json_t *patch_value(const char *stored, json_t *patch)
 
 static json_t *patch_properties(const WpHit *row, json_t *patch)
 {
-    g_autoptr(json_t) stored = stored_tags(row);
+    g_autoptr(json_t) stored = wp_stored_tags(row);
     if (json_is_null(patch)) return json_object();
     if (patch && !json_is_object(patch)) return json_incref(patch);
 

@@ -18,7 +18,7 @@ typedef struct {
     WpRows *rows;
     size_t columns;
     size_t name, key; /* columns, or WP_NO_COLUMN */
-    bool past_header, is_download;
+    bool past_header, is_download, has_language;
     const char **uses; /* for each column that is no tag, what it is */
     WpRowColumns mentioned;
 
@@ -66,6 +66,23 @@ static const char *use_of(const CsvImport *table, size_t column)
     return layout->tags != WP_NO_COLUMN || !wp_stored_rows_have_tag(table->input->stored, key) ? "nothing" : NULL;
 }
 
+/* A text loses its outer spaces in a cell, and may gain a guard against formulas. */
+static bool cell_shows(WpSpan cell, const char *text)
+{
+    const WpSpan trimmed = wp_text_trim(wp_span_of_text(text ? text : ""));
+    return text && (wp_span_equal(cell, trimmed) || wp_span_equal(wp_text_trim(wp_csv_unguard(cell)), trimmed));
+}
+
+/* A download with `lang` has a translation in the name's cell, which is no edit. */
+static bool shows_translation(WpSpan cell, json_t *tags)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (tags, key, value)
+        if (g_str_has_prefix(key, "name:") && cell_shows(cell, json_string_value(value))) return true;
+    return false;
+}
+
 /* Where a tag also has a column, the JSON has its exact text. But a cell that was edited since comes first. */
 static char *merge_json_tags(CsvImport *table, WpSpan cell)
 {
@@ -73,20 +90,16 @@ static char *merge_json_tags(CsvImport *table, WpSpan cell)
     if (!json_is_object(tags)) return g_strdup("tags is not a JSON object");
     g_autoptr(json_t) own_name = json_incref(json_object_get(tags, "name"));
     for (WpSpan rest = wp_bytes_span(&table->tags), pair; wp_tags_next(&rest, &pair);) {
-        const WpSpan written = wp_span_of_text(pair.data + strlen(pair.data) + 1), value = wp_csv_unguard(written);
-        const char *exact = wp_json_text(tags, pair.data);
-        const WpSpan trimmed = wp_text_trim(wp_span_of_text(exact ? exact : ""));
-        if (!exact || !(wp_span_equal(wp_text_trim(value), trimmed) || wp_span_equal(written, trimmed)))
+        const WpSpan written = wp_span_of_text(wp_pair_value(pair)), value = wp_csv_unguard(written);
+        if (!cell_shows(written, wp_json_text(tags, pair.data)))
             json_object_set_new(tags, pair.data, json_stringn(value.data, value.size));
     }
+    const char *name = wp_tags_find(wp_bytes_span(&table->tags), "name");
+    if (name && (own_name || table->has_language) && shows_translation(wp_span_of_text(name), tags))
+        json_object_set(tags, "name", own_name ? own_name : json_null());
     table->tags.size = 0;
     const char *key;
     json_t *value;
-    /* A download with `lang` has a translation in the name's cell, which is no edit. */
-    bool is_translated = false;
-    json_object_foreach (tags, key, value)
-        is_translated |= g_str_has_prefix(key, "name:") && json_equal(value, json_object_get(tags, "name"));
-    if (own_name && is_translated) json_object_set(tags, "name", own_name);
     json_object_foreach (tags, key, value)
         if (json_is_string(value))
             wp_tags_add(&table->tags, wp_span_of_text(key), wp_span_of_text(json_string_value(value)));
@@ -245,6 +258,7 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
     table->is_download = layout->tags != WP_NO_COLUMN || (layout->begins_as_own && input->stored);
     if (table->is_download && input->stored && !wp_stored_rows_have_tag(input->stored, "wkt"))
         layout->position = column_called(table, "wkt");
+    table->has_language = column_called(table, "category_name") != WP_NO_COLUMN;
     table->key = column_called(table, key);
     if (key && table->key == WP_NO_COLUMN && layout->tags != WP_NO_COLUMN && wp_read_inherits(input, "key"))
         table->key = 0;

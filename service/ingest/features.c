@@ -17,7 +17,7 @@ typedef struct {
     char *name, *key; /* the options, in lower case */
     bool has_name;    /* some feature has the property that `name` asks for */
     char *usual_name; /* the property that the first features are named by, or NULL */
-    bool has_crs, has_own, may_have_copies;
+    bool has_crs, has_own, may_have_copies, may_be_partial;
     WpBytes tags;
 } FeatureImport;
 
@@ -135,8 +135,17 @@ static bool take_feature(void *context, WpFeature *feature, GError **error)
     g_autoptr(json_t) own = own_tags(self, feature);
     self->has_own |= own != NULL;
     WpHit stored = {0};
-    if (own && input->stored && !wp_stored_rows_find(input->stored, key_of(self, feature, true), &stored, error))
+    bool is_partial =
+        !own && self->may_be_partial && feature->id.size && wp_own_feature_is_partial(wp_bytes_span(&feature->tags));
+    if ((own || is_partial) && input->stored &&
+        !wp_stored_rows_find(input->stored, key_of(self, feature, true), &stored, error))
         return false;
+    /* A word such as "shop" is also what other people put in a column called category. */
+    const char *category = is_partial ? wp_tags_find(wp_bytes_span(&feature->tags), "category") : "";
+    if (*category && !strchr(category, '/'))
+        is_partial =
+            stored.batch && wp_span_equal(wp_batch_category(stored.batch, stored.row), wp_span_of_text(category));
+    if (is_partial) own = wp_stored_tags(&stored);
     if (own) wp_own_feature_expand(&feature->tags, own, input->stored ? &stored : NULL);
 
     const char *name_key = name_key_of(self, feature, own);
@@ -175,7 +184,8 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
                   .name = options->name ? g_utf8_strdown(options->name, -1) : NULL,
                   .key = options->key ? g_utf8_strdown(options->key, -1) : NULL,
                   .has_crs = *crs || input->asked->crs,
-                  .may_have_copies = input->stored && !wp_stored_rows_have_tag(input->stored, "tags")};
+                  .may_have_copies = input->stored && !wp_stored_rows_have_tag(input->stored, "tags"),
+                  .may_be_partial = input->stored && !wp_stored_rows_have_tag(input->stored, "category")};
     if (!import.rows || (*crs && !wp_rows_set_crs(import.rows, *crs, error))) return false;
     if (!import.name)
         import.usual_name =

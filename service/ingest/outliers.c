@@ -32,6 +32,8 @@ void wp_census_add(WpPositionCensus *census, WpXy position)
     census->high = (WpXy){MAX(census->high.x, x), MAX(census->high.y, y)};
     census->near_zero += fabs(x) <= NEAR_DEGREES && fabs(y) <= NEAR_DEGREES;
     census->beside_zero += fabs(x) <= 1 && fabs(y) <= 1;
+    census->quadrants |= 1U << (2 * (x < 0) + (y < 0));
+    census->has_fractions = census->has_fractions || 4 * x != floor(4 * x) || 4 * y != floor(4 * y);
 }
 
 static bool is_far_on_axis(double value, double low, double high)
@@ -71,12 +73,16 @@ static bool counts_to_360(const WpPositionCensus *census)
            census->low.x + 360 - census->high_beyond < NEIGHBOURING_DEGREES;
 }
 
-/* 0,0 is in the sea, so it is a place only in data that lies around it. A stray row nearby does not show that. */
+/* 0,0 is in the sea, so it is a place only in data that lies near it, or in a grid around it. A stray row nearby does
+ * not show that. */
 static bool lies_around_zero(const WpPositionCensus *file, const WpPositionCensus *dataset)
 {
     const uint64_t plain = file->plain + dataset->plain;
-    return plain < ROWS_FOR_A_PATTERN || 2 * (file->near_zero + dataset->near_zero) >= plain ||
-           (file->at_zero == 1 && file->beside_zero + dataset->beside_zero >= ROWS_FOR_A_PATTERN);
+    const uint64_t near = file->near_zero + dataset->near_zero;
+    if (plain < ROWS_FOR_A_PATTERN || 2 * near >= plain || (10 * near >= plain && near >= file->at_zero)) return true;
+    const bool is_grid =
+        (file->quadrants | dataset->quadrants) == 0xf && !file->has_fractions && !dataset->has_fractions;
+    return file->at_zero == 1 && (is_grid || file->beside_zero + dataset->beside_zero >= ROWS_FOR_A_PATTERN);
 }
 
 bool wp_census_resolve(const WpPositionCensus *file, const WpPositionCensus *dataset, WpXy position, WpPoint *point)

@@ -9,6 +9,8 @@ typedef struct {
     WpXy low, high;                  /* around the plain ones */
     double low_beyond, high_beyond;  /* the range of the longitudes over 180 */
     uint64_t near_zero, beside_zero; /* plain ones within a few degrees of 0,0, and within one */
+    unsigned quadrants;              /* a bit for each quarter of the globe around 0,0 that has a plain one */
+    bool has_fractions;              /* of a degree, other than quarters */
 } WpPositionCensus;
 
 /* Whether only the other positions can tell if it is a place: 0,0, and a longitude over 180. */

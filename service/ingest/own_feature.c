@@ -1,6 +1,7 @@
 #include "ingest/own_feature.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "codec/geojson.h"
 #include "model/columns.h"
 
 #define ADDED_BY_A_QUERY "category_name distance_m along_m"
@@ -33,6 +34,23 @@ bool wp_own_feature_is_download(WpSpan properties, const json_t *tags, bool stri
         if (strictly && !json_is_string(value)) return false;
     return wp_tags_find(properties, "name") && wp_tags_find(properties, "category") &&
            !(strictly && has_copies(properties));
+}
+
+bool wp_own_feature_is_partial(WpSpan properties)
+{
+    WpSpan rest = properties, name, category;
+    if (!wp_tags_next(&rest, &name) || !wp_tags_next(&rest, &category) || !g_str_equal(name.data, "name") ||
+        !g_str_equal(category.data, "category") || wp_tags_find(properties, "tags"))
+        return false;
+    return !*wp_pair_value(category) || wp_category_find(wp_pair_value(category)) != WP_NO_CATEGORY;
+}
+
+json_t *wp_stored_tags(const WpHit *stored)
+{
+    if (!stored->batch) return json_object();
+    g_auto(WpBytes) text = {0};
+    wp_feature_add_tags(&text, stored->batch, stored->row);
+    return wp_json_parse(wp_bytes_span(&text), NULL);
 }
 
 /* A client may write a number in its own way, and the reader trims every text. NULL is like an empty text. */

@@ -10,6 +10,12 @@ json_t *wp_own_feature_tags(WpSpan properties);
 /* Whether the properties are those of a download: `name`, `category`, `tags`, and with `strictly` no copies. */
 bool wp_own_feature_is_download(WpSpan properties, const json_t *tags, bool strictly);
 
+/* Whether they are those of a reply with `fields`, which has no `tags`: a name and then a preset's id, or null. */
+bool wp_own_feature_is_partial(WpSpan properties);
+
+/* A stored row's tags. For one that has no batch, there are none. */
+json_t *wp_stored_tags(const WpHit *stored);
+
 /* Replaces the packed properties with the tags that they stand for, and changes `tags` on the way. Where a tag and its
  * copy differ, the one that differs from the stored row counts. With a `stored` that has no batch, the copy does, and
  * with NULL, the tag. */

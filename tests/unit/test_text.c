@@ -60,7 +60,9 @@ TEST(file_names_become_dataset_names)
         assert_string_equal(name, cases[i][1]);
         assert_true(wp_name_is_valid(name));
     }
-    assert_null(wp_name_from_file("東京.osm.pbf"));
+    g_autofree char *tokyo = wp_name_from_file("東京.osm.pbf"), *osaka = wp_name_from_file("大阪.osm.pbf");
+    assert_true(wp_name_is_valid(tokyo) && wp_name_is_valid(osaka));
+    assert_string_not_equal(tokyo, osaka);
 }
 
 int main(void)

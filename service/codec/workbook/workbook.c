@@ -128,16 +128,17 @@ static void on_start(void *context, const char *name, const char **attributes)
     if (++self->depth > DEPTH_MAX) stop(self, "its elements are nested over 64 deep");
     if (!self->has_formats) note_style(self, local_name(name), attributes);
     if (self->has_formats && !self->cell_depth) begin_cell(self, name, attributes);
+    self->in_value = false;
+    XML_DefaultCurrent(self->parser);
     self->in_value = self->cell_depth && self->depth == self->cell_depth + 1 &&
                      (g_str_equal(local_name(name), "v") || g_str_equal(name, "text:p"));
-    XML_DefaultCurrent(self->parser);
 }
 
 static void on_end(void *context, const char *name G_GNUC_UNUSED)
 {
     Copy *self = context;
-    XML_DefaultCurrent(self->parser);
     self->in_value = false;
+    XML_DefaultCurrent(self->parser);
     if (self->depth-- == self->cell_depth) end_cell(self);
 }
 

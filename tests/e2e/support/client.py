@@ -154,6 +154,28 @@ class Client:
         path = f"/collections/{dataset}/items/{quote(key, safe='')}"
         return self.request("PUT", path, json.dumps(feature))
 
+    def item(self, key, dataset="sample", **parameters):
+        return self.get(f"/collections/{dataset}/items/{quote(key, safe='')}", **parameters)
+
+    def tags(self, key, dataset="sample"):
+        return json.loads(self.item(key, dataset).json()["properties"]["tags"])
+
+    def position(self, key, dataset="sample"):
+        return tuple(reversed(self.item(key, dataset).json()["geometry"]["coordinates"]))
+
+    def patch_item(self, key, patch, dataset="sample"):
+        path = f"/collections/{dataset}/items/{quote(key, safe='')}"
+        headers = {"Content-Type": "application/merge-patch+json"}
+        return self.request("PATCH", path, json.dumps(patch), headers)
+
+    def set_public(self, dataset, public):
+        return self.request("PATCH", f"/datasets/{dataset}", json.dumps({"public": public}))
+
+    def attempt(self, content, dataset="sample", **options):
+        """Uploads a file with no options but these, and returns the job once it has ended."""
+        job = self.request("POST", "/jobs", content, dataset=dataset, **options).json(202)
+        return self.finish(job)
+
     def jobs(self):
         return self.get("/jobs").json()["jobs"]
 

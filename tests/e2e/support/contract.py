@@ -10,7 +10,7 @@ from openapi_schema_validator import OAS30Validator
 from support.client import Client
 from support.paths import REPOSITORY
 
-METHODS = ("get", "put", "post", "delete")
+METHODS = ("get", "put", "patch", "post", "delete")
 
 
 class CheckedClient(Client):

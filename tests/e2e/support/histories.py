@@ -7,6 +7,8 @@ from xml.sax.saxutils import quoteattr
 
 import osmium
 
+# Unlike osmium, Waypost adds nothing outside an extract, unless its box is given so.
+EVERYWHERE = ("--bbox=-180,-90,180,90",)
 KINDS = {"n": "node", "w": "way", "r": "relation"}
 
 
@@ -18,9 +20,12 @@ class Object:
     tags: dict
     parts: tuple  # a node's lat and lon, a way's nodes, or a relation's (type, ref, role)s
     action: str = "modify"
+    timestamp: str = ""
 
     def xml(self):
-        head = f'{KINDS[self.kind]} id="{self.id}" version="{self.version}"'
+        head = f'{KINDS[self.kind]} id="{self.id}"'
+        head += f' version="{self.version}"' if self.version else ""
+        head += f' timestamp="{self.timestamp}"' if self.timestamp else ""
         inner = [f"<tag k={quoteattr(k)} v={quoteattr(v)}/>" for k, v in self.tags.items()]
         if self.kind == "n":
             head += ' lat="{:.7f}" lon="{:.7f}"'.format(*self.parts)

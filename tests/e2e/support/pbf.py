@@ -106,6 +106,19 @@ def header(required=REQUIRED_FEATURES, optional=(), codec="zlib"):
     return compressed("OSMHeader", b"".join(features), codec)
 
 
+def dated(content, box=None, time=None, sequence=None, folder=None):
+    """The file under another header. `box` is west, south, east and north."""
+    fields = [bytes_field(4, name) for name in REQUIRED_FEATURES]
+    if box:
+        edges = zip((1, 4, 2, 3), box, strict=True)
+        fields.append(
+            bytes_field(1, b"".join(number_field(n, _zigzag(round(e * 1e9))) for n, e in edges))
+        )
+    fields += [number_field(n, value) for n, value in ((32, time), (33, sequence)) if value]
+    fields += [bytes_field(34, folder)] if folder else []
+    return compressed("OSMHeader", b"".join(fields)) + content.removeprefix(header())
+
+
 class Block:
     """A PrimitiveBlock. Each call that takes objects adds one group. Offsets are in 1e-9°."""
 
