@@ -67,7 +67,7 @@ def test_a_file_with_no_positions_and_too_large_a_limit_are_refused(town):
 
 def test_the_two_posts_that_only_read_need_no_token(serve, token_file):
     service = serve("--token-file", token_file, "--cors", "https://app.example")
-    authorized(service).load(b"name,lat,lon\nShop,47,9\n")
+    authorized(service).load(b"name,lat,lon\nShop,47,9\n", public="true")
     page = service.with_headers(Origin="https://app.example")
     route = '{"type": "LineString", "coordinates": [[9, 47], [9, 48]]}'
     for path, body in [("/near", "lat,lon\n47,9\n"), ("/along?radius=1", route)]:

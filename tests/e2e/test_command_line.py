@@ -10,6 +10,7 @@ import pytest
 
 from support import pbf, synthetic
 from support.folder import DataFolder
+from support.paths import REPOSITORY
 from support.program import assert_no_sanitizer_report
 from support.service import Service
 
@@ -135,3 +136,17 @@ def test_data_goes_to_the_xdg_folder_by_default(waypost, write_file, tmp_path):
     env = {"XDG_DATA_HOME": tmp_path / "xdg"}
     assert waypost.run("import", write_file(CONTENT), *NODES, env=env).returncode == 0
     assert len(DataFolder(tmp_path / "xdg/waypost").places()) == 123
+
+
+@pytest.mark.parametrize("url", ["s3://bucket/places", "hdfs://namenode/waypost"])
+def test_the_data_folder_is_no_url(url, waypost, write_file, tmp_path, monkeypatch):
+    path = write_file(b"name,lat,lon\nA,1,2\n", "shops.csv")
+    monkeypatch.chdir(tmp_path)
+    result = waypost.run("import", path, "--data", url)
+    assert (result.returncode, "--data" in result.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_version_is_that_of_the_changelog(waypost):
+    newest = re.search(r"(?m)^## (\S+)", (REPOSITORY / "CHANGELOG.md").read_text())[1]
+    assert waypost.run("--version").stdout.split()[-1] == newest

@@ -43,6 +43,8 @@ def run_jobs(client):
     client.load(b"name,lat,lon\nA,1,2\n", "keyed", key="name", mode="add")
     for status in (201, 200):
         client.put_item("B", 1, 1, "keyed").json(status)
+    client.patch_item("B", {"properties": {"seats": 4}}, "keyed").json()
+    client.set_public("keyed", True).json()
     client.delete("/collections/keyed/items/A")
     client.put_feed("keyed", folder=".", mode="add", every="1d").json()
     client.feed("keyed")

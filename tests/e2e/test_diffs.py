@@ -8,7 +8,7 @@ from support import pbf
 from support.client import names
 from support.extracts import DATA, helsinki
 from support.folder import LAYERS
-from support.histories import History, Object, diff, run_osmium
+from support.histories import EVERYWHERE, History, Object, diff, run_osmium
 from support.waiting import eventually
 
 NODES = [pbf.Node(i, 1, i, {"name": f"Shop {i}"}) for i in range(1, 5)]
@@ -38,7 +38,7 @@ def test_a_random_history_gives_the_rows_of_osmium(extract, load, data, rng, wri
     extract = extract or helsinki()
     history = History(extract, rng)
     diffs = [write_file(diff(history.step(300)), f"{i}.osc.gz") for i in range(4)]
-    load(extract, "--updatable")
+    load(extract, "--updatable", *EVERYWHERE)
     # osmium applies changes rightly only to a sorted file, which not every extract is.
     in_order, applied = run_osmium("sort", tmp_path / "sorted.osm.pbf", extract), []
     for number in (0, 2, 1, 2, 3):
@@ -61,7 +61,7 @@ def test_two_extracts_are_merged_and_then_take_diffs(load, data, rng, write_file
             (r["kind"], r["id"]) for r in data.rows(dataset) if r["shape"] and r["shape"][1] == 3
         }
 
-    load(halves[0], "--updatable")
+    load(halves[0], "--updatable", *EVERYWHERE)
     load(halves[1], dataset="east")
     in_a_half = areas("sample") | areas("east")
     load(halves[1], "--mode", "add")
@@ -80,7 +80,7 @@ def test_a_diff_that_is_older_than_the_extract_changes_nothing(
     history = History(helsinki(), rng)
     old, new = (write_file(diff(history.step(200)), f"{i}.osc.gz") for i in range(2))
     newer = run_osmium("apply-changes", tmp_path / "newer.osm.pbf", helsinki(), old, new)
-    load(newer, "--updatable")
+    load(newer, "--updatable", *EVERYWHERE)
     load(old)
     assert_rows_of(run_osmium("apply-changes", tmp_path / "n.osm.pbf", newer, old), load, data)
 
@@ -120,12 +120,12 @@ def test_versions_share_an_extract_which_goes_with_the_last(serve, data):
     first = service.load(pbf.extract(NODES), updatable="true")["version"]
     for version in (5, 6, 7):
         service.load(diff([Object("n", 1, version, {"name": f"V{version}"}, (1, 1))]))
-    eventually(lambda: len(data.versions() - kept()) == 2, "the old versions are removed")
+    eventually(lambda: len(data.versions() - kept()) == 3, "the old versions are removed")
     assert kept() == {f"_extract-{first}"}
     service.roll_back().json()
     service.load(diff([Object("n", 2, 5, {}, (1, 2), "delete")]))
     assert names(service.near(1, 0)) == ["V6", "Shop 3", "Shop 4"]
-    service.load(pbf.extract(NODES))
+    service.load(pbf.extract(NODES), updatable="false")
     service.load(pbf.extract(NODES))
     eventually(lambda: not kept(), "the extract is removed")
 

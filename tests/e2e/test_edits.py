@@ -21,7 +21,7 @@ def test_added_rows_replace_those_with_their_key(shops, data):
     rows = b"code,name,lat,lon\nB,Better,1,2\nD,Delta,1,4\nC,Bad,north,3\nA/1,Moved out,50,1\n"
     shops.load(rows, mode="add")
     shops.load(
-        b"code,name,lat,lon,seats\nB,Better,1,2,\nC,Gamma,1,3,30\nD,Delta,1,4,\n",
+        b"code,name,lat,lon,seats\nB,Better,1,2,20\nC,Gamma,1,3,30\nD,Delta,1,4,\n",
         "whole",
         key="code",
     )

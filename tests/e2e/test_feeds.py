@@ -10,7 +10,7 @@ from support.client import authorized, names
 from support.extracts import helsinki
 from support.file_server import FileServer
 from support.folder import LAYERS
-from support.histories import History, Object, diff, run_osmium
+from support.histories import EVERYWHERE, History, Object, diff, run_osmium
 from support.waiting import eventually
 
 NODES = [pbf.Node(i, 1, i, {"name": f"Shop {i}"}) for i in range(1, 4)]
@@ -126,8 +126,11 @@ def test_a_url_feed_makes_a_version_for_each_change_and_a_rollback_pauses_it(sta
 
 def test_waiting_diffs_make_one_version_and_a_gap_is_named(start, web, data, tmp_path, write_file):
     service = start()
-    header = "--output-header=osmosis_replication_sequence_number=998"
-    extract = run_osmium("cat", tmp_path / "a.osm.pbf", write_file(pbf.extract(NODES)), header)
+    header = [
+        "--output-header=osmosis_replication_sequence_number=998",
+        f"--output-header=osmosis_replication_base_url={web.origin}/diffs",
+    ]
+    extract = run_osmium("cat", tmp_path / "a.osm.pbf", write_file(pbf.extract(NODES)), *header)
     service.load(extract.read_bytes(), updatable="true")
     for number in range(998, 1002):
         web.add_diff(number, renaming(number))
@@ -169,7 +172,7 @@ def test_two_services_apply_each_diff_once(start, web):
 def test_kills_and_faults_end_as_a_clean_run_does(
     start, web, data, rng, waypost, write_file, tmp_path
 ):
-    waypost.import_file(helsinki(), data, "--objects", "all", "--updatable")
+    waypost.import_file(helsinki(), data, "--objects", "all", "--updatable", *EVERYWHERE)
     history, diffs = History(helsinki(), rng), []
     for number in range(1, 7):
         service = start()

@@ -34,7 +34,7 @@ def test_every_row_and_tag_is_kept_and_categories_are_added(data, serve):
     service = serve()
     for dataset in DATASETS:
         manifest, old = data.manifest(dataset), FORMAT_1.manifest(dataset)
-        assert (manifest["format"], manifest["migrated_from"]) == (2, old["version"])
+        assert (manifest["format"], manifest["migrated_from"]) == (3, old["version"])
         assert (manifest["source"], manifest["counts"]) == (old["source"], old["counts"])
         assert [entry["version"] for entry in service.versions(dataset)] == [manifest["version"]]
         assert_nothing_lost(data, dataset)
@@ -106,7 +106,7 @@ def test_a_held_lease_only_puts_the_migration_off(data, serve):
     with data.lease("town"):
         assert serve().count(dataset="town") == 6
         assert data.current("town") == OLD
-    eventually(lambda: formats(data) == {2}, "it is migrated")
+    eventually(lambda: formats(data) == {3}, "it is migrated")
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_sweep(fault, tmp_path_factory, rng, sized, figure):
         run(data, disk, at)
         assert_nothing_lost(data, "town")
         with serve_folder(RELEASE, data) as service:
-            assert data.manifest("town")["format"] == 2, disk.struck()
+            assert data.manifest("town")["format"] == 3, disk.struck()
             assert_nothing_lost(data, "town")
             assert service.count() == 6
             assert [entry["version"] for entry in service.versions("town")] == [

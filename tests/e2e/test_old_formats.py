@@ -1,16 +1,22 @@
 """What any release stored opens whole, and what a later one stored is left alone."""
 
 import json
+import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from stored import sample
+from stored import living, sample
 from support import pbf, synthetic
 from support.client import ids, names
+from support.file_server import FileServer
+from support.histories import Object, diff
+from support.waiting import eventually
 
 FOLDERS = sorted(Path(sample.__file__).parent.glob("format-*"))
+LIVING = sorted(Path(sample.__file__).parent.glob("living-*"))
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -39,6 +45,58 @@ def test_stored_shapes_and_layers_answer(folder, data, serve):
     assert ids(service.near(49.00005, 9.00005, dataset="town", radius=0)) == ["r1"]
     reply = service.get("/reverse", lat=50, lon=9, dataset="town").json()
     assert (names(reply), reply["boundaries"][0]["name"]) == (["Lane"], "Shire")
+
+
+@pytest.mark.parametrize("folder", LIVING, ids=lambda folder: folder.name)
+def test_stored_datasets_take_updates_and_their_feeds_go_on(folder, data, serve, tmp_path, waypost):
+    shutil.copytree(folder, data.path)
+    living.drop(tmp_path)
+    stored = {name: data.current(name) for name in ("shops", "town", "drops")}
+    with FileServer() as web:
+        # The server of the diffs has another port each time.
+        for path in [
+            *data.path.glob("store/_feeds/town.json"),
+            *data.path.glob("store/town/*/manifest.json"),
+        ]:
+            path.write_text(
+                re.sub(r"127\.0\.0\.1:\d+", web.origin.removeprefix("http://"), path.read_text())
+            )
+        web.add_diff(5, living.renaming(5))
+        service = serve("--import-root", tmp_path, "--fetch-from", web.origin)
+        assert {name: each["version"] for name, each in service.datasets().items()} == stored
+        assert names(service.near(60, 25, dataset="shops")) == ["Alpha", "Beta", "Delta"]
+        assert names(service.near(47, 9, dataset="town")) == ["Diff 5", None]
+
+        web.add_diff(6, living.renaming(6))
+        eventually(
+            lambda: names(service.near(47, 9, dataset="town"))[0] == "Diff 6", "the feed goes on"
+        )
+        assert not [path for path in web.requests if "005" in path]
+    shops = [
+        Object("n", 100 + i, 1, {"shop": "pet"}, at) for i, at in enumerate([(47.5, 9), (45, -75)])
+    ]
+    assert service.attempt(diff(shops), "town")["counts"]["skipped"]["outside_extract"] == 1
+    assert ids(service.near(47, 9, dataset="town")) == ["n1", "n100", "w1"]
+
+    service.load(b"code,shop name\nA,Alma\n", "shops", mode="add")
+    service.patch_item("B", {"properties": {"phone": "22"}}, "shops").json()
+    assert service.tags("A", "shops") == {
+        "name": "Alma",
+        "code": "A",
+        "shop name": "Alma",
+        "phone": "1",
+    }
+    assert service.tags("B", "shops")["phone"] == "22"
+    assert "upload" in [version["source"] for version in service.versions("shops")[2:]]
+    assert sorted(service.attempt(living.SHOPS, "shops")["inherited"]) == ["key", "tz"]
+
+    for name in ("2", "3"):
+        (tmp_path / f"in/{name}.csv").write_text(f"id,name,lat,lon\n{name},Later,1,2\n")
+        eventually(lambda n=name: service.item(n, "drops").status == 200, "the new file is added")
+        os.utime(tmp_path / "in/1.csv")
+    assert service.tags("A", "drops")["name"] == "Edited"
+    service.stop()
+    assert waypost.run("check", "--data", data).returncode == 0
 
 
 def test_a_newer_format_is_refused_by_name_and_left_untouched(data, serve):

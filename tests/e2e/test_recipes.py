@@ -7,7 +7,7 @@ import pytest
 
 from support import oracle, pbf, recipes, synthetic
 from support.file_server import FileServer
-from support.histories import Object, diff, run_osmium
+from support.histories import Object, diff
 from support.paths import REPOSITORY
 from support.waiting import eventually
 
@@ -82,12 +82,11 @@ def test_pig(places, run, service, write_file, tmp_path):
 
 def test_the_nightly_refresh_is_a_feed(serve, tmp_path):
     (script,) = recipes.blocks("A nightly refresh")
-    extract = tmp_path / "a.osm.pbf"
-    header = "--output-header=osmosis_replication_sequence_number=6"
-    (tmp_path / "plain.osm.pbf").write_bytes(pbf.extract([pbf.Node(1, 1, 1, {"name": "Old"})]))
-    run_osmium("cat", extract, tmp_path / "plain.osm.pbf", header)
+    extract = pbf.extract([pbf.Node(1, 1, 1, {"name": "Old"})])
     with FileServer() as web:
-        web.files["/andorra-latest.osm.pbf"] = extract.read_bytes()
+        web.files["/andorra-latest.osm.pbf"] = pbf.dated(
+            extract, sequence=6, folder=f"{web.origin}/diffs"
+        )
         web.add_diff(7, diff([Object("n", 1, 9, {"name": "New"}, (1, 1))]))
         service = serve("--fetch-from", web.origin)
         script = script.replace("localhost:8080", service.origin).replace(

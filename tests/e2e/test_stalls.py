@@ -93,6 +93,38 @@ def test_a_costly_pattern_holds_up_nobody_and_ends_with_its_client(route, serve,
     assert service.processor_s() - before < 10
 
 
+@pytest.mark.parametrize("kind", ["along", "batch"])
+def test_short_requests_never_wait_behind_costly_ones(kind, serve, connect, rng):
+    service = serve(*ENDLESS, "--threads", 1)
+    service.load(NOTES, "notes")
+    service.load(SAMPLE.content())
+    line = [[9 + rng.uniform(-1, 1), 47 + rng.uniform(-1, 1)] for _ in range(50)]
+    path, body = {
+        "along": ("/along?radius=100km&", json.dumps({"type": "LineString", "coordinates": line})),
+        "batch": ("/near?", "lat,lon\n47,9\n"),
+    }[kind]
+    askers = [connect(service) for _ in range(16 if kind == "along" else 4)]
+    for asker in askers:
+        asker.request("POST", f"{path}dataset=notes&{COSTLY_LIKE}", body)
+    await_work(service)
+
+    for cheap in (
+        "/tiles/sample/0/0/0.png",
+        "/count?dataset=sample&by=name",
+        "/collections/sample/items",
+        "/datasets/sample/download",
+    ):
+        other = connect(service)
+        other.request("GET", cheap)
+        other.sock.settimeout(PATIENCE_S / 6)
+        assert status_on(other) == 200
+    assert kind == "batch" or not any(map(is_answered, askers))
+    for asker in askers:
+        asker.close()
+    if kind == "batch":
+        service.kill()
+
+
 UPLOADS = {
     "job": lambda service, name: service.upload(SAMPLE.content(), name).status == 202,
     "regions": lambda service, name: service.put_regions(b"{}", name).status == 400,

@@ -63,7 +63,7 @@ def test_the_manifest_describes_the_source_and_each_part(waypost, data, write_fi
     manifest = data.manifest()
 
     assert re.fullmatch("[a-z0-9]{1,24}", job["version"])
-    assert (manifest["format"], manifest["dataset"], manifest["objects"]) == (2, "sample", "nodes")
+    assert (manifest["format"], manifest["dataset"], manifest["objects"]) == (3, "sample", "nodes")
     assert manifest["version"] == job["version"] == data.current()
     assert manifest["counts"] == job["counts"]
     assert "OpenStreetMap" in manifest["attribution"]

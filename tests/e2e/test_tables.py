@@ -64,9 +64,9 @@ CURABLE = {
     "latin_1": (saved(encoding="cp1252"), "encoding=", {"encoding": "windows-1252"}),
     "utf_16": (saved(encoding="utf-16-le", delimiter="\t"), "encoding=", {"encoding": "utf-16le"}),
     "no_known_header": (
-        saved(header=["name", "Breite", "Länge", "note"]),
+        saved(header=["name", "Nord", "Öst", "note"]),
         "lat=",
-        {"lat": "Breite", "lon": "Länge"},
+        {"lat": "Nord", "lon": "Öst"},
     ),
 }
 
