@@ -2,9 +2,9 @@ openapi: 3.0.3
 info:
   title: Waypost
   description: What is near here, from an OpenStreetMap extract. An unknown parameter is a 400.
-  version: 0.1.0
+  version: 0.3.0
   license: {name: MIT}
-security: [{}, {token: []}]
+security: [{}, {token: []}, {access_token: []}]
 paths:
   /near:
     get:
@@ -327,6 +327,7 @@ paths:
                 required: [datasets]
                 properties:
                   datasets: {type: array, items: {$ref: "#/components/schemas/Dataset"}}
+                  restricted: {type: boolean, description: Whether the caller may read less than everything}
                   engines: {type: array, items: {type: string}, description: The default first}
                   problems: {type: array, items: {type: string}, description: "Why the store or a dataset cannot be read, and which kept versions are damaged"}
         default: {$ref: "#/components/responses/Problem"}
@@ -337,6 +338,19 @@ paths:
       responses:
         "200":
           description: Its published version
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Dataset"}}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      summary: Say whether the dataset can be read without a token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [public], properties: {public: {type: boolean}}, additionalProperties: false}
+      responses:
+        "200":
+          description: The dataset
           content:
             application/json: {schema: {$ref: "#/components/schemas/Dataset"}}
         default: {$ref: "#/components/responses/Problem"}
@@ -484,8 +498,10 @@ paths:
         - $ref: "#/components/parameters/tz"
         - name: force
           in: query
-          description: Without it, a job fails if it would leave the dataset with fewer than half its places.
+          description: Without it, a job fails if it would leave the dataset with fewer than half its places, or if its diff is older than the extract.
           schema: {type: boolean, default: false}
+        - {name: reset, in: query, description: A replacement inherits none of the dataset's options, schema: {type: boolean, default: false}}
+        - &public {name: public, in: query, description: "Whether it can be read without a token. By default it stays as it was set, or else only OSM data can.", schema: {type: boolean}}
         - {name: lat, in: query, description: A table's latitude column, schema: {type: string}}
         - {name: lon, in: query, description: A table's longitude column, schema: {type: string}}
         - {name: updatable, in: query, description: "Keeps an extract, so that diffs can be applied", schema: {type: boolean, default: false}}
@@ -524,6 +540,8 @@ paths:
                 force: &switch {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
                 dry_run: *switch
                 updatable: *switch
+                reset: *switch
+                public: *switch
                 bbox: {oneOf: [{type: string}, {type: array, items: {type: number}}]}
                 url: {type: string, description: A file under a --fetch-from prefix}
                 since: {type: string, description: "With mode=add, a column that rises when a row changes"}
@@ -593,6 +611,7 @@ paths:
         - {name: encoding, in: query, description: Of a shapefile's attributes, schema: {type: string}}
         - *crs
         - *source_layer
+        - *public
       requestBody:
         required: true
         content:
@@ -610,6 +629,7 @@ paths:
                   name: {type: string}
                   regions: {type: integer}
                   labels: {type: array, items: {type: string}}
+                  public: {type: boolean}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       summary: Remove a set of regions
@@ -783,6 +803,8 @@ paths:
       responses:
         "200":
           description: The place
+          headers: &etag
+            ETag: {description: It changes when the row does, schema: {type: string}}
           content:
             application/geo+json: {schema: {$ref: "#/components/schemas/Place"}}
         default: {$ref: "#/components/responses/Problem"}
@@ -791,6 +813,8 @@ paths:
       parameters: &item_key
         - $ref: "#/components/parameters/name"
         - {name: id, in: path, required: true, schema: {type: string, maxLength: 255}}
+        - {name: If-Match, in: header, description: "The ETag that the row must have, or *", schema: {type: string}}
+        - {name: If-None-Match, in: header, description: "* if the row must be new", schema: {type: string}}
       requestBody:
         required: true
         content:
@@ -798,17 +822,32 @@ paths:
       responses:
         "200": &edited
           description: The change is served. A new row gets 201.
+          headers: *etag
           content:
             application/json:
               schema: {type: object, required: [id, version], properties: {id: {type: string}, version: {type: string}}}
         "201": *edited
         "409": {description: The dataset has no key, content: *problem}
+        "412": &unmet {description: If-Match or If-None-Match does not hold, content: *problem}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      summary: Change some of the row with this key, by a JSON merge patch of its feature
+      parameters: *item_key
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json: {schema: {type: object}}
+          application/json: {schema: {type: object}}
+      responses:
+        "200": *edited
+        "412": *unmet
         default: {$ref: "#/components/responses/Problem"}
     delete:
       summary: Remove the row with this key
       parameters: *item_key
       responses:
         "204": {description: The change is served}
+        "412": *unmet
         default: {$ref: "#/components/responses/Problem"}
   /tiles/{name}/{z}/{x}/{y}.png:
     get:
@@ -904,7 +943,8 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: The contents of --token-file}
+    token: {type: http, scheme: bearer, description: "The token of --token-file, or one of --read-token-file"}
+    access_token: {type: apiKey, in: query, name: access_token, description: A token of --read-token-file}
   responses:
     Problem:
       description: >-
@@ -1040,7 +1080,7 @@ components:
             label: {type: string, description: From /search and /reverse}
             address:
               type: object
-              description: From those too. It has housenumber, street, postcode, city, state, country and countrycode, where they are known.
+              description: From those too. It has housenumber, street, postcode, city, state, country and countrycode, where they are known. Where neither tells it, countrycode comes from the position.
               additionalProperties: {type: string}
             tags:
               description: Absent with `fields`. Under /collections it is JSON text, and typed columns precede it.
@@ -1096,6 +1136,7 @@ components:
         tz: {type: string, nullable: true}
         key: {type: string, nullable: true, description: The column that identifies its rows}
         updatable: {type: boolean, description: Whether it takes `mode=add`}
+        public: {type: boolean, description: Whether a service with a token lets everybody read it}
         sequence: {type: integer, nullable: true, description: The last OSM diff that is in it}
         streets: {type: integer}
         boundaries: {type: integer}
@@ -1135,6 +1176,7 @@ components:
         next_run: *run_time
         error: {type: string, nullable: true, readOnly: true}
         failures: {type: integer, readOnly: true}
+        waiting_for: {type: string, readOnly: true, description: "A file that is still being written, and that later names wait for"}
         bad_files:
           type: array
           readOnly: true
@@ -1205,6 +1247,7 @@ components:
           type: array
           description: The first ten
           items: {type: object, required: [line, reason], properties: {line: {type: integer}, reason: {type: string}}}
+        inherited: {type: array, items: {type: string}, description: The options that a replacement has from its dataset}
         unchanged: {type: boolean, description: It changed nothing and made no version}
         preview:
           type: object
