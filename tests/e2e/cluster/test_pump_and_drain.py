@@ -85,3 +85,21 @@ def test_a_table_and_its_options_go_through_the_halves(
     start_drain()
     spawn("pump", path, "--redis", redis.url, *options).finish()
     assert published().places() == [Place("row", 1, 1.5, 2.5, {"name": "Café"})]
+
+
+def test_a_pump_cannot_drop_what_it_would_have_inherited(
+    start_drain, spawn, redis, write_file, published
+):
+    path = write_file(b"code,name,lat,lon\nA,Alpha,1.5,2.5\n", "sample.csv")
+    pump = ["pump", path, "--redis", redis.url]
+    start_drain()
+    spawn(*pump, "--key", "code").finish()
+
+    refused = spawn(*pump)
+    refused.finish(status=1)
+    assert "imported with --key" in refused.log()
+    assert published().manifest()["options"]["key"] == "code"
+
+    spawn(*pump, "--key", "code").finish()
+    spawn(*pump, "--reset").finish()
+    assert "key" not in published().manifest().get("options", {})
