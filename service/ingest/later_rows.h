@@ -12,5 +12,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpLaterRows, wp_later_rows_free)
 WP_MUST_USE bool wp_later_rows_add(WpLaterRows *later, const WpRow *row, bool is_first, GError **error);
 WP_MUST_USE bool wp_later_rows_finish(WpLaterRows *later, const WpReadContext *input, GError **error);
 
-/* The columns that the files have, if one has a row with this key. Otherwise NULL. */
-const WpRowColumns *wp_later_rows_columns(const WpLaterRows *later, WpSpan key, bool *has_position);
+/* The columns of the files that have a row with this key, until the next call. NULL if none has. */
+const WpRowColumns *wp_later_rows_columns(WpLaterRows *later, WpSpan key, bool *has_position);

@@ -64,3 +64,25 @@ def test_stray_files_hold_up_nothing(serve, write_file, tmp_path):
     assert sources(service, "sample") == ["b.csv", "a.csv"]
     bad_files = eventually(lambda: service.feed()["bad_files"], "the feed's state is written", 30)
     assert [bad["file"] for bad in bad_files] == ["NOTES.txt"]
+
+
+def test_each_cell_has_the_value_of_the_last_file_that_gives_it(serve, write_file, tmp_path):
+    first = write_file(FIRST, "in/1.csv")
+    write_file(b"id,phone\nA,11\n", "in/3.csv")
+    write_file(b"id,name\nB,Bravo\n", "in/4.csv")
+    write_file(b"id,phone\nN,77\n", "in/5.csv")
+    service = serve("--import-root", tmp_path)
+    service.put_feed(folder="in", mode="add", key="id").json()
+    eventually(lambda: service.feed()["bad_files"], "the last file has failed")
+
+    first.write_bytes(FIRST.replace(b"Old", b"Mended").replace(b"Beta,2", b"Beta,22"))
+    write_file(b"id,name,phone,lat,lon\nN,Late,7,1,4\n", "in/2.csv")
+    eventually(lambda: not service.feed()["bad_files"], "the last file is applied")
+    found = [(service.tags(key)["name"], service.tags(key)["phone"]) for key in "ABN"]
+    assert found == [("Mended", "11"), ("Bravo", "22"), ("Late", "77")]
+
+    service.delete("/collections/sample/items/C")
+    first.rename(first.with_name("1.done.csv"))
+    write_file(b"id,phone\nA,12\n", "in/6.csv")
+    eventually(lambda: service.tags("A")["phone"] == "12", "the renamed file is passed")
+    assert service.item("C").status == 404

@@ -27,8 +27,9 @@ static bool is_surely_data(const char *name)
                                 name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* An object with a stamp for each file, by name. That of a file which is still being written is null. */
-static json_t *look(WpFeedRun *run, GError **error)
+/* An object with a stamp for each file, by name. That of a file which is still being written is null there,
+ * and is only in `stamps`. */
+static json_t *look(WpFeedRun *run, json_t *stamps, GError **error)
 {
     g_auto(GStrv) names = wp_folder_list(run->feed->folder, error);
     if (!names || (g_strv_length(names) > FILES_MAX &&
@@ -45,10 +46,10 @@ static json_t *look(WpFeedRun *run, GError **error)
         /* Unlike the time of the contents, that of the last change cannot be set back by a copy. */
         const double left_s = quiet_s + (double)(info.st_ctim.tv_sec + 1) - (double)g_get_real_time() / G_USEC_PER_SEC;
         if (left_s > 0) run->again_in_s = MIN(run->again_in_s, left_s);
-        json_object_set_new(files, *name,
-                            left_s > 0 ? json_null()
-                                       : json_sprintf("%lld %lld.%09ld", (long long)info.st_size,
-                                                      (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec));
+        json_t *stamp = json_sprintf("%lld %lld.%09ld", (long long)info.st_size, (long long)info.st_mtim.tv_sec,
+                                     info.st_mtim.tv_nsec);
+        json_object_set_new(stamps, *name, stamp);
+        json_object_set(files, *name, left_s > 0 ? json_null() : stamp);
     }
     return files;
 }
@@ -137,6 +138,15 @@ static bool is_fault_of_file(const GError *error)
            wp_error_is(error, WP_ERROR_FORBIDDEN);
 }
 
+/* A later file may have failed for want of the rows that this one has brought. */
+static void forget_later_failures(json_t *all_tried, const char *name)
+{
+    const char *other;
+    json_t *tried;
+    json_object_foreach (all_tried, other, tried)
+        if (strcmp(other, name) > 0 && wp_json_text(tried, "error")) json_object_del(tried, "stamp");
+}
+
 static bool take_file(WpFeedRun *run, json_t *files, const char *name, const char *stamp, GError **error)
 {
     json_t *all_tried = json_object_get(run->state, "files");
@@ -153,15 +163,35 @@ static bool take_file(WpFeedRun *run, json_t *files, const char *name, const cha
     if (record && !is_applied && !apply(run, files, name, record, &cause) && !is_fault_of_file(cause))
         return wp_fail_with(error, &cause);
     if (!wp_deadline_check(run->deadline, error)) return false;
+    if (!is_applied && !cause) forget_later_failures(all_tried, name);
     g_autofree char *message = cause ? g_utf8_make_valid(cause->message, -1) : NULL;
     json_object_set_new(all_tried, name, json_pack("{s:s, s:s*}", "stamp", record ? record : stamp, "error", message));
     return true;
 }
 
+/* A new name with the size, time and bytes of a file that has gone is that file, and takes its record over. */
+static void follow_renames(const WpFeedRun *run, json_t *stamps)
+{
+    json_t *all_tried = json_object_get(run->state, "files"), *tried, *stamp;
+    g_autoptr(json_t) renamed = json_object();
+    const char *old_name, *name;
+    json_object_foreach (all_tried, old_name, tried) {
+        const char *old_record = wp_json_text(tried, "stamp");
+        if (json_object_get(stamps, old_name) || wp_json_text(tried, "error")) continue;
+        json_object_foreach (stamps, name, stamp) {
+            if (!has_stamp(old_record, json_string_value(stamp)) || applied_as(run, name)) continue;
+            g_autofree char *record = make_record(run, name, json_string_value(stamp), NULL);
+            if (g_strcmp0(record, old_record) == 0) json_object_set(renamed, name, tried);
+        }
+    }
+    json_object_update(all_tried, renamed);
+}
+
 bool wp_feed_pull_folder(WpFeedRun *run, GError **error)
 {
-    g_autoptr(json_t) files = look(run, error);
+    g_autoptr(json_t) stamps = json_object(), files = look(run, stamps, error);
     if (!files) return false;
+    follow_renames(run, stamps);
     /* The state has each file's stamp, with an error if it was bad. */
     json_t *tried = still_there(json_object_get(run->state, "files"), files), *stamp;
     json_object_set_new(run->state, "files", tried);
