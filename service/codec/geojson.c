@@ -117,10 +117,9 @@ static void add_column(WpBytes *out, const WpTagColumn *column, WpSpan value)
 
 static void add_tags_as(WpBytes *out, const WpBatch *batch, uint32_t row, WpTagsForm form)
 {
-    if (form == WP_TAGS_LEFT_OUT) return;
     g_auto(WpBytes) text = {0};
-    wp_bytes_add_text(out, ",\"tags\":");
-    wp_feature_add_tags(form == WP_TAGS_AS_TEXT ? &text : out, batch, row);
+    wp_bytes_add_text(out, form == WP_TAGS_LEFT_OUT ? ",\"tags\":null" : ",\"tags\":");
+    if (form != WP_TAGS_LEFT_OUT) wp_feature_add_tags(form == WP_TAGS_AS_TEXT ? &text : out, batch, row);
     if (form == WP_TAGS_AS_TEXT) wp_json_add_string(out, wp_bytes_span(&text));
 }
 
@@ -165,7 +164,7 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
     }
     WP_FOR_EACH (column, &format->columns)
         add_column(out, column, wp_place_column(column, batch, row));
-    add_tags_as(out, batch, row, format->tags);
+    if (wp_place_has_tags_member(format)) add_tags_as(out, batch, row, format->tags);
     wp_bytes_add_text(out, "}}");
     if (format->time.day) add_hours(out, batch, row, &format->time);
 }

@@ -60,10 +60,10 @@ static bool create_layer(WpGeopackage *self, const char *layer, const char *desc
     WP_FOR_EACH (column, &format->columns)
         sqlite3_str_appendf(sql, ", \"%w\" %s", column->name,
                             (const char *[]){"INTEGER", "REAL", "TEXT"}[column->type]);
-    sqlite3_str_appendall(sql, format->tags == WP_TAGS_LEFT_OUT ? ")" : ", tags TEXT)");
+    sqlite3_str_appendall(sql, wp_place_has_tags_member(format) ? ", tags TEXT)" : ")");
     sqlite3_str_appendf(insert, "INSERT INTO \"%w\" VALUES (NULL, ?, ?, ?", layer);
     for (size_t left = format->columns.count + !format->has_own_category + !!format->category_names +
-                       (format->tags != WP_TAGS_LEFT_OUT);
+                       wp_place_has_tags_member(format);
          left; left--)
         sqlite3_str_appendall(insert, ", ?");
     sqlite3_str_appendall(insert, ")");

@@ -14,7 +14,8 @@
     "district category type alt old ascii"
 #define NO_NAME_WORDS                                                                                                  \
     "id code uuid guid ref phone tel telephone fax mobile email mail url web website link hours open opening date "    \
-    "type kind category class status amenity shop tourism leisure highway building"
+    "type kind category class status amenity shop tourism leisure highway building note notes comment comments "       \
+    "remark remarks"
 
 enum { COLUMNS_MAX = 4096, NAME_SIZE_MAX = 200 };
 

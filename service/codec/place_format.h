@@ -27,6 +27,13 @@ static inline void wp_place_format_clear(WpPlaceFormat *format)
     *format = (WpPlaceFormat){0};
 }
 
+/* A reply with only some tags is known by its preset when it is sent back. Where a column has taken the place of that,
+ * it has `tags` as null. */
+static inline bool wp_place_has_tags_member(const WpPlaceFormat *format)
+{
+    return format->tags != WP_TAGS_LEFT_OUT || format->has_own_category;
+}
+
 /* The row's pair with its name, or WP_ABSENT. */
 static inline uint32_t wp_place_name_pair(const WpPlaceFormat *format, const WpBatch *batch, uint32_t row)
 {

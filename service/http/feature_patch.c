@@ -21,8 +21,11 @@ static json_t *patch_properties(const WpHit *row, json_t *patch)
         g_autofree char *key = g_utf8_strdown(name, -1);
         if (g_str_equal(key, "tags")) continue;
         json_object_set_new(properties, key, patch_value(wp_json_text(stored, key), value));
-        /* Beside `tags`, a null category would be taken for that of a row with no preset. */
+        /* Beside `tags`, a category would be taken for the row's preset. */
         if (json_is_null(value) && !tags) json_object_del(json_object_get(properties, "tags"), key);
+        if (g_str_equal(key, "category") && json_is_string(value) && !tags &&
+            g_strcmp0(json_string_value(value), wp_batch_category(row->batch, row->row).data) != 0)
+            json_object_set(json_object_get(properties, "tags"), key, value);
     }
     return properties;
 }

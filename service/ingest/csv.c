@@ -17,7 +17,7 @@ typedef struct {
     const WpCsvLayout *layout;
     WpRows *rows;
     size_t columns;
-    size_t name, key; /* columns, or WP_NO_COLUMN */
+    size_t name, key, id; /* columns, or WP_NO_COLUMN */
     bool past_header, is_download, has_language;
     const char **uses; /* for each column that is no tag, what it is */
     WpRowColumns mentioned;
@@ -62,6 +62,7 @@ static const char *use_of(const CsvImport *table, size_t column)
     if (column == layout->tags) return "tags";
     const char *key = layout->keys[column];
     if (!table->is_download || strchr(key, ' ') || !wp_words_contain(WP_CSV_OWN_COLUMNS, key)) return NULL;
+    if (column == table->key && g_ascii_strcasecmp(key, table->input->options->key) != 0) return "nothing";
     /* With `fields`, a download has no column of tags, and only the dataset can tell it from another table. */
     return layout->tags != WP_NO_COLUMN || !wp_stored_rows_have_tag(table->input->stored, key) ? "nothing" : NULL;
 }
@@ -121,13 +122,27 @@ static WpSpan key_of(CsvImport *table, const WpSpan *cells, size_t count)
 {
     WpSpan key = value_of(table, cells, count, table->key);
     if (!table->is_download) return key;
-    if (!key.size) key = value_of(table, cells, count, 0);
+    if (!key.size && table->id != WP_NO_COLUMN) key = value_of(table, cells, count, table->id);
     const WpSpan written = wp_csv_cell(cells, count, table->key), plain = wp_csv_unguard(written);
     WpHit hit = {0};
     if (plain.size == written.size || !wp_text_is_clean(written)) return key;
     if (table->input->stored && wp_stored_rows_find(table->input->stored, written, &hit, NULL) && hit.batch)
         return written;
     return plain;
+}
+
+/* Gives NULL, or the reason why a download's row cannot be told from another. */
+static const char *check_key(const CsvImport *table, const WpSpan *cells, size_t count, WpSpan *key)
+{
+    const WpStoredRows *stored = table->input->stored;
+    if (table->key != table->id)
+        return wp_stored_rows_settle_key(stored, wp_csv_unguard(wp_csv_cell(cells, count, table->id)), key);
+    /* Any table may begin as a download does, and its ids may be something else. */
+    WpHit hit = {0};
+    if (table->layout->tags != WP_NO_COLUMN || g_ascii_strcasecmp(table->input->options->key, "id") == 0 ||
+        (wp_stored_rows_find(stored, *key, &hit, NULL) && hit.batch))
+        return NULL;
+    return "the table lacks the key's column, and no row has this id as its key";
 }
 
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
@@ -139,6 +154,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
         if (!clean(table, &cell)) return wp_csv_refuse_encoding(line, error);
+        if (table->is_download && layout->tags == WP_NO_COLUMN) cell = wp_csv_unguard(cell);
         if (cell.size && !table->uses[i]) wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
     }
     g_autofree char *fault = wp_csv_locate(&table->locator, cells, count);
@@ -146,6 +162,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     WpRow row = {.line = line,
                  .tags = &table->tags,
                  .geometry = table->locator.is_unplaced ? NULL : &table->locator.geometry,
+                 .point = table->locator.has_point ? &table->locator.point : NULL,
                  .fault = fault,
                  .columns = &table->mentioned,
                  .is_of_table = true,
@@ -153,6 +170,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
                  .is_own = layout->tags != WP_NO_COLUMN};
     if (table->name != WP_NO_COLUMN) row.name = value_of(table, cells, count, table->name);
     if (table->key != WP_NO_COLUMN) row.key = key_of(table, cells, count);
+    if (!row.fault && table->is_download && table->input->stored) row.fault = check_key(table, cells, count, &row.key);
     return wp_rows_add(table->rows, &row, error);
 }
 
@@ -243,6 +261,7 @@ static bool list_mentioned(CsvImport *table, GError **error)
     if (table->name != WP_NO_COLUMN && !mentioned->are_left_out) g_hash_table_add(mentioned->keys, g_strdup("name"));
     if (!mentioned->are_left_out || column_called(table, "distance_m") != WP_NO_COLUMN) return true;
 
+    if (column_called(table, "name") == WP_NO_COLUMN) g_hash_table_add(mentioned->keys, g_strdup("name"));
     WpTagColumns columns = {0};
     const bool found = wp_stored_rows_columns(table->input->stored, &columns, error);
     WP_FOR_EACH (column, &columns)
@@ -260,12 +279,16 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
         layout->position = column_called(table, "wkt");
     table->has_language = column_called(table, "category_name") != WP_NO_COLUMN;
     table->key = column_called(table, key);
-    if (key && table->key == WP_NO_COLUMN && layout->tags != WP_NO_COLUMN && wp_read_inherits(input, "key"))
-        table->key = 0;
+    table->id = column_called(table, "id");
+    if (key && table->key == WP_NO_COLUMN && table->is_download && table->id != WP_NO_COLUMN &&
+        wp_read_inherits(input, "key"))
+        table->key = table->id;
     else if (key && !wp_csv_find_column(layout, "key", key, &table->key, error))
         return false;
     /* A table may begin as a download does, and then have a column `id` that is news to the dataset. */
-    if (layout->tags == WP_NO_COLUMN && table->key != 0 && layout->position == WP_NO_COLUMN) table->is_download = false;
+    if (layout->tags == WP_NO_COLUMN && table->key != table->id && layout->position == WP_NO_COLUMN)
+        table->is_download = false;
+    input->is_download = layout->tags != WP_NO_COLUMN;
 
     table->uses = g_new0(const char *, table->columns + 1);
     for (size_t i = 0; i < table->columns; i++)
@@ -308,6 +331,7 @@ bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions 
 static bool find_added_layout(const WpReadContext *input, WpCsvLayout *layout, WpSpan head, GError **error)
 {
     WpCsvHints own = hints_of(input->asked), inherited = hints_of(input->options);
+    own.has_no_tags_column = !wp_stored_rows_have_tag(input->stored, "tags");
     if (wp_csv_layout_find(layout, head, &own, NULL) && layout->tags != WP_NO_COLUMN) return true;
     WpCsvHints by_key = own, by_key_as_before = own;
     by_key.key = by_key_as_before.key = input->options->key;

@@ -17,8 +17,8 @@ typedef struct {
     char *name, *key; /* the options, in lower case */
     bool has_name;    /* some feature has the property that `name` asks for */
     char *usual_name; /* the property that the first features are named by, or NULL */
-    bool has_crs, has_own, may_have_copies, may_be_partial;
-    WpBytes tags;
+    bool has_crs, has_own, may_have_copies, has_own_categories;
+    WpBytes tags, own_key;
 } FeatureImport;
 
 static void import_clear(FeatureImport *self)
@@ -28,6 +28,7 @@ static void import_clear(FeatureImport *self)
     g_free(self->key);
     g_free(self->usual_name);
     wp_bytes_clear(&self->tags);
+    wp_bytes_clear(&self->own_key);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FeatureImport, import_clear)
 
@@ -95,9 +96,13 @@ static WpSpan key_of(const FeatureImport *self, const WpFeature *feature, bool i
     const char *key = self->key ? wp_tags_find(wp_bytes_span(&feature->tags), self->key) : NULL;
     if (self->input->update.deleted_keys) return wp_bytes_span(&feature->id);
     if (key) return wp_text_trim(wp_span_of_text(key));
-    const bool is_id =
-        self->key && (wp_words_contain("id fid", self->key) || (is_own && wp_read_inherits(self->input, "key")));
-    return is_id ? wp_bytes_span(&feature->id) : (WpSpan){0};
+    const bool has_own_id = self->key && is_own && wp_read_inherits(self->input, "key");
+    /* In a GIS file, a feature's own id is only its number. */
+    const bool id_is_a_column = !feature->id.size || !g_str_equal(self->input->format, "geojson");
+    const char *id = has_own_id && id_is_a_column ? wp_tags_find(wp_bytes_span(&feature->tags), "id") : NULL;
+    if (id) return wp_span_of_text(id);
+    return has_own_id || (self->key && wp_words_contain("id fid", self->key)) ? wp_bytes_span(&feature->id)
+                                                                              : (WpSpan){0};
 }
 
 /* The property that is to be copied to `name`, or NULL. An update leaves the dataset's own column to the merge. */
@@ -126,34 +131,71 @@ static const char *name_key_of(FeatureImport *self, const WpFeature *feature, bo
     return key;
 }
 
+/* A GIS file has the key in a column `id` too, which is not the dataset's own column of that name. */
+static void drop_copy_of_key(const FeatureImport *self, WpFeature *feature, const json_t *own, WpSpan key)
+{
+    const char *id = wp_tags_find(wp_bytes_span(&feature->tags), "id");
+    if (id && g_strcmp0(self->key, "id") != 0 &&
+        (wp_span_equal(wp_span_of_text(id), key) || g_strcmp0(id, wp_json_text(own, self->key)) == 0))
+        wp_tags_set(&feature->tags, "id", NULL);
+}
+
+/* If Waypost wrote the feature, this replaces its properties with the tags that they stand for. */
+static bool expand_own(FeatureImport *self, WpFeature *feature, bool *is_own, GError **error)
+{
+    const WpReadContext *input = self->input;
+    const WpSpan properties = wp_bytes_span(&feature->tags), key = key_of(self, feature, true);
+    g_autoptr(json_t) own = own_tags(self, feature);
+    self->has_own |= own != NULL;
+    const bool may_be_partial = !own && self->may_have_copies && (feature->id.size || wp_tags_find(properties, "id")) &&
+                                wp_tags_find(properties, "category");
+    WpHit stored = {0};
+    if ((own || may_be_partial) && input->stored && !wp_stored_rows_find(input->stored, key, &stored, error))
+        return false;
+    if (may_be_partial && (stored.batch || !self->has_own_categories) && wp_own_feature_is_partial(properties, &stored))
+        own = wp_stored_tags(&stored);
+    *is_own = own != NULL;
+    if (!own) return true;
+
+    const bool has_preset = may_be_partial && !wp_tags_find(properties, "tags");
+    if (input->stored) drop_copy_of_key(self, feature, own, key);
+    if (has_preset) wp_tags_set(&feature->tags, "category", NULL);
+    wp_own_feature_expand(&feature->tags, own, input->stored ? &stored : NULL);
+    return true;
+}
+
+/* The key of a feature that Waypost wrote, which has it both as its `id` and among its tags. */
+static const char *settle_own_key(FeatureImport *self, WpFeature *feature, WpSpan *key)
+{
+    const WpReadContext *input = self->input;
+    const char *fault = g_str_equal(input->format, "geojson")
+                            ? wp_stored_rows_settle_key(input->stored, wp_bytes_span(&feature->id), key)
+                            : NULL;
+    self->own_key.size = 0;
+    if (key->size) wp_bytes_add(&self->own_key, key->data, key->size);
+    *key = wp_bytes_span(&self->own_key);
+    if (g_str_equal(self->key, "id") && !wp_stored_rows_have_tag(input->stored, "id"))
+        wp_tags_set(&feature->tags, "id", NULL);
+    return fault;
+}
+
 static bool take_feature(void *context, WpFeature *feature, GError **error)
 {
     FeatureImport *self = context;
     const WpReadContext *input = self->input;
     if (feature->number == 1) self->has_crs |= feature->crs != NULL;
     if (feature->crs && !wp_rows_set_crs(self->rows, feature->crs, error)) return false;
-    g_autoptr(json_t) own = own_tags(self, feature);
-    self->has_own |= own != NULL;
-    WpHit stored = {0};
-    bool is_partial =
-        !own && self->may_be_partial && feature->id.size && wp_own_feature_is_partial(wp_bytes_span(&feature->tags));
-    if ((own || is_partial) && input->stored &&
-        !wp_stored_rows_find(input->stored, key_of(self, feature, true), &stored, error))
-        return false;
-    /* A word such as "shop" is also what other people put in a column called category. */
-    const char *category = is_partial ? wp_tags_find(wp_bytes_span(&feature->tags), "category") : "";
-    if (*category && !strchr(category, '/'))
-        is_partial =
-            stored.batch && wp_span_equal(wp_batch_category(stored.batch, stored.row), wp_span_of_text(category));
-    if (is_partial) own = wp_stored_tags(&stored);
-    if (own) wp_own_feature_expand(&feature->tags, own, input->stored ? &stored : NULL);
+    bool own;
+    if (!expand_own(self, feature, &own, error)) return false;
+    WpSpan key = key_of(self, feature, own);
+    const char *fault = own && input->stored ? settle_own_key(self, feature, &key) : NULL;
 
     const char *name_key = name_key_of(self, feature, own);
     WpRow row = {.line = feature->number,
                  .tags = &self->tags,
-                 .key = key_of(self, feature, own),
+                 .key = key,
                  .geometry = &feature->geometry,
-                 .fault = feature->fault,
+                 .fault = feature->fault ? feature->fault : fault,
                  .is_own = own};
     if (!row.fault && !feature->geometry.paths.count && !g_str_equal(input->format, "geojson"))
         row.fault = "it has no geometry, or one that cannot be reprojected";
@@ -185,7 +227,7 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
                   .key = options->key ? g_utf8_strdown(options->key, -1) : NULL,
                   .has_crs = *crs || input->asked->crs,
                   .may_have_copies = input->stored && !wp_stored_rows_have_tag(input->stored, "tags"),
-                  .may_be_partial = input->stored && !wp_stored_rows_have_tag(input->stored, "category")};
+                  .has_own_categories = input->stored && wp_stored_rows_have_tag(input->stored, "category")};
     if (!import.rows || (*crs && !wp_rows_set_crs(import.rows, *crs, error))) return false;
     if (!import.name)
         import.usual_name =
@@ -199,6 +241,7 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
         if (input->stored) wp_stored_rows_restore(input->stored);
         return true;
     }
+    input->is_download = import.has_own;
     if (import.name || !import.has_own) input->name_column = g_strdup(import.name ? import.name : import.usual_name);
     if (!wp_rows_finish(import.rows, error)) return false;
     return !import.name || import.has_name || (input->stored && wp_read_inherits(input, "name")) ||

@@ -4,6 +4,22 @@
 /* A time zone is taken to reach so far beyond a dataset, and a file to be from there if this share of it is. */
 enum { ZONE_MARGIN_E7 = 10000000, PLACES_FOR_ONE_IN_ZONE = 10 };
 
+/* An added extract is meant to lie beside the dataset, so it may reach as far as one hour of the sun does. */
+enum { ADDED_ZONE_MARGIN_E7 = 150000000 };
+
+static WpBox zone_around(const WpManifest *manifest, int32_t margin)
+{
+    const WpBox box = manifest->layers[WP_LAYER_PLACES].box;
+    return wp_box_is_empty(box) ? WP_BOX_WORLD
+                                : (WpBox){box.west - margin, box.south - margin, box.east + margin, box.north + margin};
+}
+
+void wp_added_extract_inherit(WpReadContext *input)
+{
+    input->zone = zone_around(input->base, ADDED_ZONE_MARGIN_E7);
+    input->adds_extract = true;
+}
+
 const char *wp_inheritable_options(bool is_osm)
 {
     return is_osm ? "objects keep updatable bbox tz" : "key name bbox tz";
@@ -40,18 +56,15 @@ bool wp_replacement_inherit(WpReadContext *input, bool is_osm, GError **error)
         inherited |= (uint32_t)wp_read_inherits(input, option->name) << (option - wp_import_options);
     input->progress->inherited = inherited;
 
-    const WpBox box = published->layers[WP_LAYER_PLACES].box;
-    input->zone = wp_box_is_empty(box) ? WP_BOX_WORLD
-                                       : (WpBox){box.west - ZONE_MARGIN_E7, box.south - ZONE_MARGIN_E7,
-                                                 box.east + ZONE_MARGIN_E7, box.north + ZONE_MARGIN_E7};
+    input->zone = zone_around(published, ZONE_MARGIN_E7);
     return true;
 }
 
 bool wp_inherited_check_fit(const WpReadContext *input, GError **error)
 {
-    if (input->base) return true;
+    if (input->base && !input->adds_extract) return true;
     const WpProgress *progress = input->progress;
-    if (wp_read_inherits(input, "bbox") && !progress->counts[WP_COUNT_PLACES] &&
+    if (!input->base && wp_read_inherits(input, "bbox") && !progress->counts[WP_COUNT_PLACES] &&
         progress->counts[WP_COUNT_OUTSIDE_BBOX])
         return wp_fail(error, WP_ERROR_INVALID, "bbox: it holds none of the file's places");
 
@@ -60,9 +73,14 @@ bool wp_inherited_check_fit(const WpReadContext *input, GError **error)
         places += input->tallies[thread].places;
         in_zone += input->tallies[thread].places_in_zone;
     }
+    for (WpLayer layer = 0; input->base && layer < WP_LAYER_END; layer++) {
+        places -= MIN(places, input->base->layers[layer].rows);
+        in_zone -= MIN(in_zone, input->base->layers[layer].rows);
+    }
     if (wp_read_inherits(input, "tz") && PLACES_FOR_ONE_IN_ZONE * in_zone < places)
         return wp_fail(error, WP_ERROR_INVALID,
-                       "tz: the file's places lie far from the dataset's, so their clock may differ");
+                       "tz: the file's places lie far from the dataset's, so their clock may differ%s",
+                       input->base ? ": if it is the same, give tz again" : "");
     return true;
 }
 

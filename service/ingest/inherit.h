@@ -13,6 +13,9 @@ WP_MUST_USE bool wp_options_inherit(WpImportOptions *out, const WpImportOptions 
 /* Gives the context the options of a replacement, and notes the inherited ones in its progress. */
 WP_MUST_USE bool wp_replacement_inherit(WpReadContext *input, bool is_osm, GError **error);
 
+/* Has wp_inherited_check_fit judge an extract that is added to `input->base`. */
+void wp_added_extract_inherit(WpReadContext *input);
+
 /* Once the file is read: fails if an inherited `bbox` or `tz` is for somewhere else. */
 WP_MUST_USE bool wp_inherited_check_fit(const WpReadContext *input, GError **error);
 

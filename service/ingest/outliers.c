@@ -79,7 +79,9 @@ static bool lies_around_zero(const WpPositionCensus *file, const WpPositionCensu
 {
     const uint64_t plain = file->plain + dataset->plain;
     const uint64_t near = file->near_zero + dataset->near_zero;
-    if (plain < ROWS_FOR_A_PATTERN || 2 * near >= plain || (10 * near >= plain && near >= file->at_zero)) return true;
+    if ((plain < ROWS_FOR_A_PATTERN && !dataset->plain) || 2 * near >= plain ||
+        (10 * near >= plain && near >= file->at_zero))
+        return true;
     const bool is_grid =
         (file->quadrants | dataset->quadrants) == 0xf && !file->has_fractions && !dataset->has_fractions;
     return file->at_zero == 1 && (is_grid || file->beside_zero + dataset->beside_zero >= ROWS_FOR_A_PATTERN);

@@ -36,13 +36,14 @@ bool wp_own_feature_is_download(WpSpan properties, const json_t *tags, bool stri
            !(strictly && has_copies(properties));
 }
 
-bool wp_own_feature_is_partial(WpSpan properties)
+bool wp_own_feature_is_partial(WpSpan properties, const WpHit *stored)
 {
-    WpSpan rest = properties, name, category;
-    if (!wp_tags_next(&rest, &name) || !wp_tags_next(&rest, &category) || !g_str_equal(name.data, "name") ||
-        !g_str_equal(category.data, "category") || wp_tags_find(properties, "tags"))
-        return false;
-    return !*wp_pair_value(category) || wp_category_find(wp_pair_value(category)) != WP_NO_CATEGORY;
+    const char *category = wp_tags_find(properties, "category"), *tags = wp_tags_find(properties, "tags");
+    if (!category || !wp_tags_find(properties, "name")) return false;
+    if (tags) return !*tags;
+    if (!stored->batch) return strchr(category, '/') && wp_category_find(category) != WP_NO_CATEGORY;
+    const char *preset = wp_batch_category(stored->batch, stored->row).data;
+    return g_str_equal(category, preset ? preset : "");
 }
 
 json_t *wp_stored_tags(const WpHit *stored)

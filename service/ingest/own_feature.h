@@ -10,8 +10,9 @@ json_t *wp_own_feature_tags(WpSpan properties);
 /* Whether the properties are those of a download: `name`, `category`, `tags`, and with `strictly` no copies. */
 bool wp_own_feature_is_download(WpSpan properties, const json_t *tags, bool strictly);
 
-/* Whether they are those of a reply with `fields`, which has no `tags`: a name and then a preset's id, or null. */
-bool wp_own_feature_is_partial(WpSpan properties);
+/* Whether they are those of a reply with `fields`: a name, a category, and no object of tags. The category is then the
+ * stored row's preset, unless `tags` is null. */
+bool wp_own_feature_is_partial(WpSpan properties, const WpHit *stored);
 
 /* A stored row's tags. For one that has no batch, there are none. */
 json_t *wp_stored_tags(const WpHit *stored);

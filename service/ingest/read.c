@@ -18,6 +18,7 @@ static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error
     g_auto(WpSource) converted = {.fd = -1};
     if (file->format == WP_FORMAT_OSM_CHANGE) return wp_read_updatable(input, NULL, file, error);
     if (file->format == WP_FORMAT_OSM_XML && !wp_osm_xml_convert(input, file, &converted, error)) return false;
+    if (input->base) wp_added_extract_inherit(input);
     const WpSource *extract = file->format == WP_FORMAT_PBF ? input->source : &converted;
     return input->options->updatable ? wp_read_updatable(input, extract, NULL, error)
                                      : wp_read_osm(input, extract, NULL, error);
@@ -129,6 +130,20 @@ static bool read_later_files(WpReadContext *input, GError **error)
     return wp_later_rows_finish(input->later, input, error);
 }
 
+/* A download has only points unless it was asked for shapes, which is easy to forget. */
+static bool check_shapes_stay(const WpReadContext *input, GError **error)
+{
+    const WpManifest *old = input->update.published;
+    if (input->base || !input->is_download || input->options->force || !old || !old->layers[WP_LAYER_PLACES].has_shapes)
+        return true;
+    for (unsigned thread = 0; thread < input->threads; thread++)
+        if (input->tallies[thread].shapes) return true;
+    return wp_fail(error, WP_ERROR_CONFLICT,
+                   "%s has shapes, and this download has only their points: send it with mode=add, download it with "
+                   "geometry=shape, or repeat the job with force=true (on the command line, --force)",
+                   old->dataset);
+}
+
 bool wp_read_places(WpReadContext *input, GError **error)
 {
     g_autofree WpReadTally *tallies = input->tallies =
@@ -136,6 +151,7 @@ bool wp_read_places(WpReadContext *input, GError **error)
     input->asked = input->options;
     g_autoptr(GError) cause = NULL;
     const bool read = read_by_content(input, &cause) && wp_inherited_check_fit(input, &cause) &&
+                      check_shapes_stay(input, &cause) &&
                       (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
                       wp_source_crc32(input->source, input->threads, input->deadline, &input->source_crc32, &cause);
     if (input->stored) {

@@ -58,6 +58,7 @@ bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer laye
     const size_t size = wp_place_record_size(view);
     WpReadTally *tally = &input->tallies[thread];
     tally->places++;
+    tally->shapes += view->shape != NULL;
     tally->places_in_zone += wp_box_contains(input->zone, wp_box_of_point(view->point));
     /* A file has a key or a way once, but each place gets its own copy. */
     if (!wp_unpacked_size_check(input->source, tally->bytes += size - sizeof(WpPlace), error))

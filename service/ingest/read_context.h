@@ -13,7 +13,7 @@
 /* What one thread has read. */
 typedef struct {
     _Alignas(64) uint64_t bytes; /* of tags and shapes, for the limit on unpacking; a cache line to each thread */
-    uint64_t places, places_in_zone;
+    uint64_t places, places_in_zone, shapes;
 } WpReadTally;
 
 typedef struct WpStoredRows WpStoredRows;
@@ -51,12 +51,14 @@ typedef struct {
     WpStoredRows *stored;    /* for an update of rows, those of `base` */
     WpLaterRows *later;      /* what the update's `later_files` have, or NULL */
     bool reads_later;        /* the source is one of those, so its rows are only noted there */
+    bool adds_extract;       /* to `base` */
     WpBox zone;              /* where an inherited `tz` is known to hold */
     char *name_column;       /* set by the reader, if one column names the rows */
     json_t *kept, *position; /* set by the reader of OSM data, for the manifest */
     const char *objects;     /* set by the reader: what the places are, for the manifest */
     const char *attribution; /* set by the reader, if the data needs one */
     const char *format;      /* set by wp_read_places */
+    bool is_download;        /* set by the reader, if Waypost wrote the file */
     bool keyed;              /* set by the reader, if its rows have keys */
     WpPreview *preview;      /* for a dry run, which has no sorters; otherwise NULL */
     bool has_layers;         /* set by the reader, if it looks for streets and boundaries */

@@ -21,6 +21,7 @@ typedef struct {
     WpSpan name;                 /* for the tag `name`, if another column gives that; otherwise `data` is NULL */
     WpSpan key;                  /* it counts only if the rows have keys */
     WpGeometry *geometry;        /* free to be changed; NULL if an added row leaves its position out */
+    const WpXy *point;           /* the coordinates that a download has beside its geometry, or NULL */
     const char *fault;           /* why it is no place, or NULL */
     const WpRowColumns *columns; /* NULL if it is the whole row */
     bool is_of_table;

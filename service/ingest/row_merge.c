@@ -15,7 +15,8 @@ void wp_row_merge_clear(WpRowMerge *self)
 static bool is_unedited(const WpRow *row, const char *sent, WpSpan stored)
 {
     const WpSpan value = wp_span_of_text(sent);
-    return row->is_of_table && (wp_span_equal(value, wp_text_trim(stored)) ||
+    return row->is_of_table && (wp_span_equal(wp_text_trim(value), wp_text_trim(wp_csv_unguard(stored))) ||
+                                wp_span_equal(value, wp_text_trim(stored)) ||
                                 wp_span_equal(wp_text_trim(wp_csv_unguard(value)), wp_text_trim(stored)));
 }
 
@@ -93,8 +94,9 @@ WpSpan wp_row_merge(WpRowMerge *self, const WpRow *row, WpSpan sent, const WpHit
     /* The key is no column to change: a row has it as a tag if it had, or if the other rows have. */
     const char *column = self->key_column;
     const bool has_key_tag = column && (!stored->batch || stored_text(stored, column));
+    const char *sent_key = column ? wp_tags_find(sent, column) : NULL;
     g_auto(WpBytes) with_key = {0};
-    if (column && has_key_tag != (wp_tags_find(sent, column) != NULL)) {
+    if (has_key_tag ? !sent_key || !wp_span_equal(wp_span_of_text(sent_key), row->key) : sent_key != NULL) {
         g_autofree char *key = g_strndup(row->key.data, row->key.size);
         wp_bytes_add(&with_key, sent.data, sent.size);
         wp_tags_set(&with_key, column, has_key_tag ? key : NULL);

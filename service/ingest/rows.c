@@ -7,7 +7,7 @@
 #include "ingest/row_merge.h"
 #include "ingest/stored_rows.h"
 
-enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, DOUBTED_BLOCK = 1 << 20 };
+enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, DOUBTED_BLOCK = 1 << 20, ROUNDING_MAX_E7 = 1000 };
 
 /* One use of a key. */
 typedef struct {
@@ -227,11 +227,24 @@ static bool needs_projecting(WpRows *rows, const WpRow *row)
            !wp_census_is_far(rows->dataset, projected);
 }
 
+/* A spreadsheet may have rounded it, to as few as four decimals. */
+static bool is_rounded_from(WpXy position, WpPoint exact)
+{
+    WpPoint point;
+    if (!wp_point_from_degrees(position.x, position.y, &point)) return false;
+    for (int32_t unit = 1; unit <= ROUNDING_MAX_E7; unit *= 10)
+        if (point.lon_e7 % unit == 0 && point.lat_e7 % unit == 0 &&
+            llabs((int64_t)point.lon_e7 - exact.lon_e7) <= unit / 2 && abs(point.lat_e7 - exact.lat_e7) <= unit / 2)
+            return true;
+    return false;
+}
+
 /* Whether the geometry is the row's own point or its own shape, as a reply gives them. */
 static bool is_stored_geometry(const WpGeometry *geometry, const WpHit *stored)
 {
     const WpShape *shape = wp_batch_shape(stored->batch, stored->row);
     const size_t count = geometry->positions.count;
+    if (count == 1 && shape) return is_rounded_from(geometry->positions.items[0], stored->batch->points[stored->row]);
     if (count > 1 && !(shape && shape->point_count == count && shape->path_count == geometry->paths.count))
         return false;
     for (size_t i = 0; count > 1 && i < shape->path_count; i++)
@@ -254,6 +267,14 @@ static bool looks_swapped(const WpRows *rows, WpXy position, const WpHit *stored
                                 wp_point_from_degrees(position.y, position.x, &exchanged) &&
                                 wp_point_equal(exchanged, stored->batch->points[stored->row]);
     return mirrors_itself || wp_census_is_swapped(rows->dataset, position);
+}
+
+static bool has_swapped_axes(WpRows *rows, WpXy written, WpXy projected)
+{
+    if (!wp_census_is_far(rows->dataset, projected)) return false;
+    WpXy other = {written.y, written.x};
+    wp_projection_apply(rows->projection, &(WpGeometry){.positions = {.items = &other, .count = 1}});
+    return isfinite(other.x) && !wp_census_is_far(rows->dataset, other);
 }
 
 /* Gives a row the position that it brings, unless the other rows speak against that. */
@@ -310,7 +331,20 @@ bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
         if (row->geometry->positions.count == 1 && written.x == 0 && written.y == 0)
             return reject(rows, row->line, "it is at 0,0, which means that its position is unknown");
         wp_projection_apply(rows->projection, row->geometry);
+        if (has_swapped_axes(rows, written, row->geometry->positions.items[0]))
+            return reject(
+                rows, row->line,
+                "its coordinates look swapped, since the other way round it would lie among the dataset's rows");
     }
+    if (stored.batch && row->geometry && row->point && is_stored_geometry(row->geometry, &stored) &&
+        !is_rounded_from(*row->point, stored.batch->points[stored.row])) {
+        wp_geometry_reset(row->geometry);
+        wp_vector_push(&row->geometry->positions, *row->point);
+        wp_geometry_end(row->geometry, WP_PATH_LINE);
+    }
+    if (stored.batch && row->is_short && !row->geometry)
+        return reject(rows, row->line,
+                      "it has fewer cells than the header, and no position to show that they are in their columns");
     if (stored.batch && (!row->geometry || is_placed_later || is_stored_geometry(row->geometry, &stored))) {
         place.point = stored.batch->points[stored.row];
         place.shape = wp_batch_shape(stored.batch, stored.row);

@@ -125,6 +125,22 @@ bool wp_stored_rows_find(const WpStoredRows *self, WpSpan key, WpHit *hit, GErro
     return find(self, key, hit, &(uint64_t){0}, error);
 }
 
+static bool has_row(const WpStoredRows *self, WpSpan key)
+{
+    WpHit hit = {0};
+    return wp_stored_rows_find(self, key, &hit, NULL) && hit.batch;
+}
+
+const char *wp_stored_rows_settle_key(const WpStoredRows *self, WpSpan id, WpSpan *key)
+{
+    if (!id.size || wp_span_equal(id, *key) || !has_row(self, *key)) return NULL;
+    /* Other programs renumber ids, so a new one counts only where the id is the key. */
+    if (g_ascii_strcasecmp(self->input->options->key, "id") != 0 || has_row(self, id))
+        return "its id and its key differ, so it is unclear which row it is: make them the same";
+    *key = id;
+    return NULL;
+}
+
 bool wp_stored_rows_have_tag(const WpStoredRows *self, const char *key)
 {
     WP_FOR_EACH (segment, &self->segments)

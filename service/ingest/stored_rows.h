@@ -14,6 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpStoredRows, wp_stored_rows_free)
 /* The hit has no batch if there is no such row. It fails if another key has this one's id. */
 WP_MUST_USE bool wp_stored_rows_find(const WpStoredRows *rows, WpSpan key, WpHit *hit, GError **error);
 
+/* A download has a row's key twice: as its id, and in the key's own column or tag. Where those differ, somebody has
+ * made a new row from a copy, and *key becomes the one that is new. Gives NULL, or the reason why it cannot tell. */
+const char *wp_stored_rows_settle_key(const WpStoredRows *rows, WpSpan id, WpSpan *key);
+
 /* Whether any row has a tag with this key. */
 bool wp_stored_rows_have_tag(const WpStoredRows *rows, const char *key);
 /* The column whose text is also a row's name, or NULL. */

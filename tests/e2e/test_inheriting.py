@@ -87,3 +87,10 @@ def test_the_latest_import_outlasts_any_number_of_updates(serve, data):
     eventually(lambda: data.versions() == {before, latest, *edits[-2:]}, "the others are removed")
     service.roll_back(latest).json()
     assert service.tags("A")["brand"] == "Alpha"
+
+
+def test_an_added_extract_does_not_take_the_clock_of_a_far_one(service):
+    service.load(pbf.extract(NODES), updatable="true", tz="Europe/Helsinki")
+    assert "give tz again" in service.attempt(ELSEWHERE, mode="add")["error"]
+    service.load(pbf.extract([pbf.Node(21, 65, 25)]), mode="add")
+    service.load(ELSEWHERE, mode="add", tz="Europe/Helsinki")

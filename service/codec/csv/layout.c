@@ -237,23 +237,26 @@ static bool choose_position(const Candidate *self, GError **error)
     return rival == WP_NO_COLUMN || refuse_choice(self, *best, rival, "position", "position=", error);
 }
 
-/* Such a file may have further columns with any header, so it is looked for first. */
 static bool recognise_own_csv(const Candidate *self)
 {
     static const char *const first[] = {"id", "lat", "lon", "name"};
     WpCsvLayout *layout = self->layout;
     GPtrArray *headers = (GPtrArray *)self->headers;
-    unsigned tags, wkt;
-    for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
-        if (i >= headers->len || !g_str_equal(headers->pdata[i], first[i])) return false;
-    layout->begins_as_own = true;
+    layout->begins_as_own = headers->len >= G_N_ELEMENTS(first);
+    for (size_t i = 0; layout->begins_as_own && i < G_N_ELEMENTS(first); i++)
+        layout->begins_as_own = g_str_equal(headers->pdata[i], first[i]);
+    unsigned tags, lat, lon, wkt;
     if (self->hints->position || !g_ptr_array_find_with_equal_func(headers, "tags", g_str_equal, &tags) ||
-        (tags + 1 < headers->len && !g_str_equal(headers->pdata[G_N_ELEMENTS(first)], "distance_m")) ||
-        !has_cells(self, tags, WP_HEADER_OTHER))
+        !g_ptr_array_find_with_equal_func(headers, "lat", g_str_equal, &lat) ||
+        !g_ptr_array_find_with_equal_func(headers, "lon", g_str_equal, &lon))
         return false;
+    const bool is_as_written =
+        layout->begins_as_own &&
+        (tags + 1 == headers->len || g_str_equal(headers->pdata[G_N_ELEMENTS(first)], "distance_m"));
+    if (!(is_as_written || self->hints->has_no_tags_column) || !has_cells(self, tags, WP_HEADER_OTHER)) return false;
     layout->tags = tags;
-    layout->coordinates[WP_AXIS_LAT] = 1;
-    layout->coordinates[WP_AXIS_LON] = 2;
+    layout->coordinates[WP_AXIS_LAT] = lat;
+    layout->coordinates[WP_AXIS_LON] = lon;
     if (g_ptr_array_find_with_equal_func(headers, "wkt", g_str_equal, &wkt)) layout->position = wkt;
     layout->keys = distinct_keys(headers);
     return true;

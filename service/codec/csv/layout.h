@@ -14,6 +14,7 @@ typedef struct {
     const char *key; /* if it is set, a header with this column needs no position */
     char delimiter;
     bool unquoted;
+    bool has_no_tags_column; /* the dataset has none, so one with JSON is that of a download, wherever it has moved */
 } WpCsvHints;
 
 /* Where a CSV file's header is, and what its columns are. It starts as {0}. */

@@ -56,6 +56,10 @@ char *wp_csv_locate(WpCsvLocator *self, const WpSpan *cells, size_t count)
                                    "decimal comma, needs quotes",
                                    count, self->columns);
     if (self->is_unplaced) return NULL;
+    self->has_point =
+        !has_coordinates &&
+        wp_coordinate_parse(wp_csv_cell(cells, count, layout->coordinates[WP_AXIS_LAT]), WP_AXIS_LAT, &self->point.y) &&
+        wp_coordinate_parse(wp_csv_cell(cells, count, layout->coordinates[WP_AXIS_LON]), WP_AXIS_LON, &self->point.x);
     if (!has_coordinates) {
         const WpSpan cell = wp_csv_cell(cells, count, layout->position);
         if (self->is_projected && cell.size && !g_ascii_isalpha(*cell.data) && *cell.data != '{')

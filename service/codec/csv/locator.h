@@ -12,6 +12,8 @@ typedef struct {
     size_t first_row_cells;
     WpGeometry geometry; /* of the latest row, unless that is unplaced */
     bool is_unplaced;
+    bool has_point; /* a download has coordinates beside its geometry */
+    WpXy point;
 } WpCsvLocator;
 
 /* A row may end early. */
