@@ -1,4 +1,4 @@
-# Writes country_polygons.c, the table of service/geo/countries.h. The tool packs shapes with the program's own code.
+# Writes country_polygons.c, the table of service/world/countries.h. The tool packs shapes with the program's own code.
 add_executable(pack_countries cmake/pack_countries.c
   service/base/vector.c service/geo/box.c service/geo/grid.c service/geo/shape.c service/geo/sphere.c)
 target_include_directories(pack_countries PRIVATE service)

@@ -1,5 +1,5 @@
-/* A step of the build. It turns country-coder's borders.json into the table that geo/countries.h declares, so that the
- * program parses nothing.
+/* A step of the build. It turns country-coder's borders.json into the table that world/countries.h declares, so that
+ * the program parses nothing.
  *
  *   pack_countries BORDERS.json TABLE.c */
 #include "geo/shape.h"
@@ -90,7 +90,7 @@ int main(int count, char **arguments)
         return 1;
     }
     g_autoptr(GString) table =
-        g_string_new("#include \"geo/countries.h\"\nconst WpCountryPolygon wp_country_polygons[] = {\n");
+        g_string_new("#include \"world/countries.h\"\nconst WpCountryPolygon wp_country_polygons[] = {\n");
     for (size_t i = 0; i < json_array_size(features); i++) {
         const json_t *feature = json_array_get(features, i),
                      *polygons = json_object_get(json_object_get(feature, "geometry"), "coordinates");

@@ -10,8 +10,8 @@ from pathlib import Path
 
 # Each folder may include only itself and those before it.
 LAYERS = [
-    *("base", "geo", "model", "codec", "storage", "index", "ingest", "catalog"),
-    *("cluster", "export", "jobs", "http", "cli"),
+    *("base", "geo", "world", "model", "codec", "net", "storage", "index", "search"),
+    *("ingest", "catalog", "postgres", "cluster", "export", "jobs", "http", "cli"),
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 

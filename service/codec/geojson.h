@@ -4,7 +4,7 @@
 #include "codec/place_format.h"
 #include "model/address.h"
 #include "model/batch.h"
-#include "model/hours/hours.h"
+#include "world/hours/hours.h"
 
 /* n123, w45, r6, or a row's key or else its bare number. */
 void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row);

@@ -7,7 +7,7 @@
 #include "model/filter_parameters.h"
 #include "model/parse.h"
 #include "model/search/name_keys.h"
-#include "model/translations.h"
+#include "world/translations.h"
 
 enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000 };
 

@@ -1,8 +1,8 @@
 #include "ingest/options.h"
 #include "geo/projection.h"
 #include "model/filter_parameters.h"
-#include "model/hours/local_time.h"
 #include "model/names.h"
+#include "world/hours/local_time.h"
 
 enum { KEEP_MAX = 64 };
 

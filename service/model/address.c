@@ -1,6 +1,6 @@
 #include "model/address.h"
 #include "base/text.h"
-#include "geo/countries.h"
+#include "world/countries.h"
 
 /* The countries that usually write the house number before the street. */
 #define NUMBER_FIRST "AU CA DZ FR GB IE IN LK LU MA MC MY NG NZ PH PK SA SG TH TN US VN ZA"

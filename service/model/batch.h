@@ -5,9 +5,9 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 #include "geo/shape_distance.h"
-#include "model/categories.h"
 #include "model/known_keys.h"
 #include "model/place.h"
+#include "world/categories.h"
 
 /* What is known of one distinct pair of a key and a value. */
 typedef struct {

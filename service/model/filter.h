@@ -4,8 +4,8 @@
 #include "geo/journey.h"
 #include "geo/regions.h"
 #include "model/batch.h"
-#include "model/hours/hours.h"
 #include "model/search/phrase.h"
+#include "world/hours/hours.h"
 
 /* The kinds of node in a filter's tree. */
 typedef enum {

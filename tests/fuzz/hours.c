@@ -1,5 +1,5 @@
 /* Any text has a state, which lasts exactly until the time that is given with it. */
-#include "model/hours/hours.h"
+#include "world/hours/hours.h"
 #include "base/text.h"
 #include "fuzz.h"
 

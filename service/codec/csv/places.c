@@ -1,7 +1,7 @@
 #include "codec/csv/places.h"
 #include "base/text.h"
 #include "codec/geojson.h"
-#include "model/hours/hours.h"
+#include "world/hours/hours.h"
 
 GStrv wp_csv_place_header(const WpPlaceFormat *format, WpCsvPurpose purpose)
 {

@@ -1,7 +1,7 @@
 /* A context is a small sketch of what else is said of a place: a bit for how each word of its names and its address
  * begins, and one for each of its categories. A typed word whose bit is missing cannot be one of those. */
 #pragma once
-#include "model/categories.h"
+#include "world/categories.h"
 
 typedef uint64_t WpContext;
 

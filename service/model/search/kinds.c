@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/threads.h"
-#include "model/translations.h"
+#include "world/translations.h"
 
 enum { KIND_BYTES_MAX = 80, STEM_MIN = 3, LANGUAGES_MAX = 1000 };
 

@@ -1,8 +1,8 @@
 /* Kinds of place in plain words, from the names and the terms of the presets. Any thread may call. */
 #pragma once
 #include "base/deadline.h"
-#include "model/categories.h"
 #include "model/search/phrase.h"
+#include "world/categories.h"
 
 /* How surely some words mean a category. */
 typedef enum {

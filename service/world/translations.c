@@ -1,7 +1,7 @@
-#include "model/translations.h"
+#include "world/translations.h"
 #include "base/assets.h"
 #include "base/threads.h"
-#include "model/categories.h"
+#include "world/categories.h"
 
 enum { LANGUAGES_MAX = 1000 };
 

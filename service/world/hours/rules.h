@@ -1,6 +1,6 @@
 /* A parsed opening_hours value. */
 #pragma once
-#include "model/hours/hours.h"
+#include "world/hours/hours.h"
 
 enum { WP_HOURS_TEXT_MAX = 1024, WP_HOURS_RULES_MAX = 64, WP_HOURS_ITEMS_MAX = 192 };
 

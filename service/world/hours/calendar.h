@@ -1,6 +1,6 @@
 /* Which days a selector of opening hours means, and when the sun rises and sets. */
 #pragma once
-#include "model/hours/rules.h"
+#include "world/hours/rules.h"
 
 /* Days are numbered as in WpLocalTime. Only the day of `asked` can be a holiday. */
 bool wp_selector_matches(const WpDaySelector *selector, int day, const WpLocalTime *asked);

@@ -1,6 +1,6 @@
 /* Finds the categories of many places. It looks at each distinct tag only once. */
 #pragma once
-#include "model/categories.h"
+#include "world/categories.h"
 
 /* What a key means for the presets, whatever its value. */
 typedef struct {

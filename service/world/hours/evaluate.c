@@ -1,5 +1,5 @@
 /* The rules are painted in order onto a strip of minutes that covers one day and the night after it. */
-#include "model/hours/calendar.h"
+#include "world/hours/calendar.h"
 
 enum { STRIP_MINUTES = 2 * WP_DAY_MINUTES, WEEKLY_HORIZON_DAYS = 9, HORIZON_DAYS = 4 * 366 };
 

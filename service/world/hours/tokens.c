@@ -1,4 +1,4 @@
-#include "model/hours/tokens.h"
+#include "world/hours/tokens.h"
 #include "base/text.h"
 
 enum { WORD_MAX = 12, DIGITS_MAX = 4, HOURS_MAX = 48 };

@@ -1,4 +1,4 @@
-#include "model/categories.h"
+#include "world/categories.h"
 #include "base/assets.h"
 #include "base/json.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "model/hours/local_time.h"
+#include "world/hours/local_time.h"
 
 enum { YEAR_MIN = 1900, YEAR_MAX = 9000, ZONE_NAME_MAX = 64 };
 

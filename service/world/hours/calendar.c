@@ -1,4 +1,4 @@
-#include "model/hours/calendar.h"
+#include "world/hours/calendar.h"
 #include <math.h>
 
 enum { NTH_MAX = 5, UNIX_EPOCH_DAY = 719163, J2000_DAY = 730120 };

@@ -1,4 +1,4 @@
-#include "model/categorizer.h"
+#include "world/categorizer.h"
 #include "base/text.h"
 
 #define CLOSED_WORDS "disused abandoned vacant"

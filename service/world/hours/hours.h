@@ -1,7 +1,7 @@
 /* Whether a place is open, by OpenStreetMap's opening_hours. */
 #pragma once
 #include "geo/box.h"
-#include "model/hours/local_time.h"
+#include "world/hours/local_time.h"
 
 #define WP_HOURS_KEY "opening_hours"
 

@@ -1,6 +1,6 @@
 /* Splits an opening_hours value into tokens, and evens out the ways in which people spell them. */
 #pragma once
-#include "model/hours/rules.h"
+#include "world/hours/rules.h"
 
 /* The kinds of token. Punctuation stands for itself, so these begin after ASCII. */
 typedef enum {

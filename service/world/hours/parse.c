@@ -1,6 +1,6 @@
 /* The grammar is that of wiki.openstreetmap.org/wiki/Key:opening_hours/specification. Each `take` function consumes
  * what it names if that comes next, and otherwise nothing. */
-#include "model/hours/tokens.h"
+#include "world/hours/tokens.h"
 
 enum { YEAR_MIN = 1900, YEAR_MAX = 9999, NTH_MAX = 5, WEEKS_MAX = 53, OFFSET_DAYS_MAX = 366, NOON = 12 * 60 };
 

@@ -1,4 +1,4 @@
-#include "geo/countries.h"
+#include "world/countries.h"
 #include "geo/shape.h"
 
 const char *wp_country_at(WpPoint point)
