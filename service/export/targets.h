@@ -2,7 +2,7 @@
 #pragma once
 #include "cluster/hbase/client.h"
 #include "cluster/hive/client.h"
-#include "cluster/postgres/client.h"
+#include "postgres/client.h"
 #include "storage/store.h"
 
 /* The clients and the settings that exports use. It borrows everything. A server that was not configured is NULL. */

@@ -2,9 +2,9 @@
 #pragma once
 #include "cluster/hdfs/webhdfs.h"
 #include "cluster/hive/client.h"
-#include "cluster/net/download.h"
 #include "cluster/redis/client.h"
 #include "ingest/ingest.h"
+#include "net/download.h"
 #include "storage/storage.h"
 
 /* What a process imports with. It borrows everything. */

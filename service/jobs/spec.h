@@ -1,8 +1,8 @@
 /* What a job was asked to do. */
 #pragma once
-#include "cluster/postgres/source.h"
 #include "export/plan.h"
 #include "ingest/options.h"
+#include "postgres/source.h"
 
 /* Where an import's source comes from, or that the job is an export. */
 typedef enum {

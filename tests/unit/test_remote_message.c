@@ -1,4 +1,4 @@
-#include "cluster/net/credentials.h"
+#include "net/credentials.h"
 #include "unit.h"
 
 static void assert_shown_as(const char *message, const char *expected)

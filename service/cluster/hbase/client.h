@@ -2,7 +2,7 @@
  */
 #pragma once
 #include "base/json.h"
-#include "cluster/net/http_client.h"
+#include "net/http_client.h"
 
 typedef struct WpHbase WpHbase;
 

@@ -4,7 +4,7 @@
  * when trying again may help, and otherwise WP_ERROR_BACKEND. */
 #pragma once
 #include "base/json.h"
-#include "cluster/net/http_client.h"
+#include "net/http_client.h"
 
 typedef struct WpWebHdfs WpWebHdfs;
 

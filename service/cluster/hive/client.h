@@ -5,8 +5,8 @@
 #include "cluster/hive/rows.h"
 #include "cluster/hive/session.h"
 #include "cluster/hive/target.h"
-#include "cluster/net/address.h"
-#include "cluster/net/credentials.h"
+#include "net/address.h"
+#include "net/credentials.h"
 
 enum { WP_HIVE_SESSIONS_MAX = 16 };
 #define WP_HIVE_DDL_S 300.0 /* the most that making or dropping a table may take */

@@ -1,5 +1,5 @@
 #include "cluster/hive/discovery.h"
-#include "cluster/net/zookeeper.h"
+#include "net/zookeeper.h"
 
 static bool add_server(const WpHiveTarget *target, bool tls, const char *authority, const char *path,
                        WpAddresses *servers, GError **error)

@@ -2,7 +2,7 @@
 #pragma once
 #include "codec/thrift/binary.h"
 
-#include "cluster/net/http_client.h"
+#include "net/http_client.h"
 
 /* One HiveServer2, and how to log in to it. All but the address and the cookies is borrowed. */
 typedef struct {

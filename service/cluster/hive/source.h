@@ -1,7 +1,7 @@
 /* A Hive table or view, as a CSV file for the reader of tables. */
 #pragma once
 #include "cluster/hive/client.h"
-#include "cluster/table_source.h"
+#include "ingest/table_source.h"
 
 /* A name with no database is in `database`. A table that Waypost exported becomes Waypost's own CSV, with `id` as its
  * key. */

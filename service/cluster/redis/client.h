@@ -2,7 +2,7 @@
 #pragma once
 #include "base/bytes.h"
 #include "base/retry.h"
-#include "cluster/net/address.h"
+#include "net/address.h"
 #include <hiredis.h>
 
 typedef struct WpRedis WpRedis;

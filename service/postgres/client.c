@@ -1,4 +1,4 @@
-#include "cluster/postgres/client.h"
+#include "postgres/client.h"
 #include <poll.h>
 
 enum { POLL_MS = 50, CONNECT_S = 10 };

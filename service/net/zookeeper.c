@@ -1,4 +1,4 @@
-#include "cluster/net/zookeeper.h"
+#include "net/zookeeper.h"
 #define THREADED
 #include <zookeeper/zookeeper.h>
 

@@ -1,4 +1,4 @@
-#include "cluster/table_source.h"
+#include "ingest/table_source.h"
 #include "base/number.h"
 
 bool wp_table_overlap(const WpTableSource *source, bool is_time, double *amount, GError **error)

@@ -1,4 +1,4 @@
-#include "cluster/net/http_client.h"
+#include "net/http_client.h"
 #include "base/threads.h"
 #include <curl/curl.h>
 

@@ -1,5 +1,5 @@
 /* URLs are taken apart by libcurl, so that what is checked is what it then connects to. */
-#include "cluster/net/download.h"
+#include "net/download.h"
 #include <curl/curl.h>
 #include <fcntl.h>
 

@@ -1,4 +1,4 @@
-#include "cluster/net/address.h"
+#include "net/address.h"
 #include "base/text.h"
 
 bool wp_address_parse(WpAddress *address, const char *flag, const char *url, const char *schemes, const char *example,

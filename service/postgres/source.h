@@ -1,7 +1,7 @@
 /* A PostgreSQL table or view, as a CSV file for the reader of tables. */
 #pragma once
 #include "base/deadline.h"
-#include "cluster/table_source.h"
+#include "ingest/table_source.h"
 
 /* The file's headers for the coordinates, whatever the table calls them. */
 #define WP_POSTGRES_LAT "waypost__lat"

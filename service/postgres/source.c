@@ -1,9 +1,9 @@
-#include "cluster/postgres/source.h"
+#include "postgres/source.h"
 #include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cluster/postgres/client.h"
 #include "codec/csv/headers.h"
+#include "postgres/client.h"
 #include <fcntl.h>
 
 enum { PIECE_SIZE = 1 << 20, COLUMNS_SHOWN = 20 };

@@ -2,8 +2,8 @@
 #pragma once
 #include "base/bytes.h"
 #include "base/deadline.h"
-#include "cluster/net/address.h"
-#include "cluster/net/credentials.h"
+#include "net/address.h"
+#include "net/credentials.h"
 
 typedef struct WpHttpClient WpHttpClient;
 

@@ -1,4 +1,4 @@
-#include "cluster/net/credentials.h"
+#include "net/credentials.h"
 #include "base/files.h"
 #include "base/json.h"
 #include <fcntl.h>
