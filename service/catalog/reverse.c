@@ -6,7 +6,7 @@ enum { ADDRESS_REACH_MM = 50000, STREET_REACH_MM = 1000000, TOWN_REACH_MM = 2500
 
 /* One question about a position. */
 typedef struct {
-    WpVersion *version;
+    WpIndex *const *indexes;
     const WpOrigin *origin;
     const WpDeadline *deadline;
 } Lookup;
@@ -22,7 +22,7 @@ static bool find_near(const Lookup *lookup, WpLayer layer, WpFilter *filter, int
     /* A boundary that is cut at the edge of the extract has only lines. */
     query.only_areas = layer == WP_LAYER_BOUNDARIES;
     if (filter) wp_filter_add(query.filter, filter);
-    return wp_index_nearest(lookup->version->indexes[layer], &query, hits, lookup->deadline, error);
+    return wp_index_nearest(lookup->indexes[layer], &query, hits, lookup->deadline, error);
 }
 
 /* Leaves the hit as it is if there is none. */
@@ -55,10 +55,10 @@ static bool name_nearest_town(const Lookup *lookup, WpPostalAddress *address, GE
     return true;
 }
 
-bool wp_reverse_geocode(WpVersion *version, const WpOrigin *origin, WpReverse *reverse, const WpDeadline *deadline,
+bool wp_reverse_geocode(WpIndex *const *indexes, const WpOrigin *origin, WpReverse *reverse, const WpDeadline *deadline,
                         GError **error)
 {
-    const Lookup lookup = {.version = version, .origin = origin, .deadline = deadline};
+    const Lookup lookup = {.indexes = indexes, .origin = origin, .deadline = deadline};
     WpHit *found = &reverse->found;
     if (!find_boundaries(&lookup, &reverse->boundaries, error) ||
         !find_nearest(&lookup, WP_LAYER_PLACES, wp_filter_new_tag("addr:housenumber", NULL), ADDRESS_REACH_MM, found,
@@ -77,12 +77,12 @@ bool wp_reverse_geocode(WpVersion *version, const WpOrigin *origin, WpReverse *r
     return reverse->address.of[WP_ADDRESS_CITY].data || name_nearest_town(&lookup, &reverse->address, error);
 }
 
-bool wp_locate_row(WpVersion *version, const WpHit *row, WpLayer layer, WpPostalAddress *address,
+bool wp_locate_row(WpIndex *const *indexes, const WpHit *row, WpLayer layer, WpPostalAddress *address,
                    const WpDeadline *deadline, GError **error)
 {
     const WpPoint point = row->batch->points[row->row];
     const WpOrigin origin = wp_origin_at(wp_degrees(point.lon_e7), wp_degrees(point.lat_e7));
-    const Lookup lookup = {.version = version, .origin = &origin, .deadline = deadline};
+    const Lookup lookup = {.indexes = indexes, .origin = &origin, .deadline = deadline};
     g_auto(WpHits) boundaries = {0};
     if (!find_boundaries(&lookup, &boundaries, error)) return false;
     /* A country does not lie in the village that its point is in. */

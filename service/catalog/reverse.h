@@ -1,6 +1,6 @@
 /* Reverse geocoding: what is at a position, and its address. */
 #pragma once
-#include "catalog/version.h"
+#include "index/index.h"
 #include "model/address.h"
 
 /* What a version has at one position. It starts as {0}, and borrows from the version. */
@@ -11,11 +11,11 @@ typedef struct {
     WpPostalAddress address;
 } WpReverse;
 
-WP_MUST_USE bool wp_reverse_geocode(WpVersion *version, const WpOrigin *origin, WpReverse *reverse,
+WP_MUST_USE bool wp_reverse_geocode(WpIndex *const *indexes, const WpOrigin *origin, WpReverse *reverse,
                                     const WpDeadline *deadline, GError **error);
 
 /* The address of a row, by its tags and the boundaries around its point. */
-WP_MUST_USE bool wp_locate_row(WpVersion *version, const WpHit *row, WpLayer layer, WpPostalAddress *address,
+WP_MUST_USE bool wp_locate_row(WpIndex *const *indexes, const WpHit *row, WpLayer layer, WpPostalAddress *address,
                                const WpDeadline *deadline, GError **error);
 
 static inline void wp_reverse_clear(WpReverse *reverse)

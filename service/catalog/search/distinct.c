@@ -103,7 +103,7 @@ bool wp_search_add_distinct(const WpSearch *search, const WpFounds *rows, WpFoun
         for (size_t answer = 0; answer < answers->count && !taken[i]; answer++)
             taken[i] = are_one_place(&answers->items[answer], &row);
         if (taken[i]) continue;
-        if (!wp_locate_row(search->version, &row.hit, row.layer, &row.address, search->deadline, error)) return false;
+        if (!wp_locate_row(search->indexes, &row.hit, row.layer, &row.address, search->deadline, error)) return false;
         if (search->accept && !search->accept(search, &row)) continue;
         if (row.layer == WP_LAYER_STREETS) mark_street(rows, i, taken);
         if (row.layer == WP_LAYER_STREETS && is_street_listed(answers, &row)) continue;

@@ -317,7 +317,7 @@ static bool open_use(Finder *self, Candidate candidate, GError **error)
     }
     const WpSegment *segment = NULL;
     WpPostings rows;
-    if (!wp_name_use_rows(search->version->indexes, candidate.use, match->pair, search->filter, &segment, &rows,
+    if (!wp_name_use_rows(search->indexes, candidate.use, match->pair, search->filter, &segment, &rows,
                           search->deadline, error))
         return false;
     self->row_steps += rows.count ? USE_STEPS : 1;
@@ -368,7 +368,7 @@ static bool search_nearby(Finder *self, WpLayer layer, GError **error)
     query.radius_mm = INT64_C(50000000);
     wp_filter_add_words(query.filter, &self->reading->typed.phrase);
     g_auto(WpHits) hits = {0};
-    if (!wp_index_nearest(search->version->indexes[layer], &query, &hits, search->deadline, error)) return false;
+    if (!wp_index_nearest(search->indexes[layer], &query, &hits, search->deadline, error)) return false;
     WP_FOR_EACH (hit, &hits.heap)
         for (uint32_t i = hit->batch->tag_starts[hit->row]; i < hit->batch->tag_starts[hit->row + 1]; i++) {
             Match match = {.pair = wp_dictionary_get(&hit->batch->pairs, hit->batch->tags[i])};

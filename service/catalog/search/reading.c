@@ -133,7 +133,7 @@ static bool find_towns(WpReading *reading, GError **error)
             const WpSegment *segment = NULL;
             WpPostings rows = {0};
             if (mention->use->layer == *layer &&
-                !wp_name_use_rows(reading->search->version->indexes, mention->use, mention->pair, NULL, &segment, &rows,
+                !wp_name_use_rows(reading->search->indexes, mention->use, mention->pair, NULL, &segment, &rows,
                                   reading->meter.deadline, error))
                 return false;
             for (uint32_t at = 0; at < MIN(rows.count, NAMESAKES_MAX); at++, reading->meter.steps += 4)

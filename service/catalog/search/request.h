@@ -1,6 +1,7 @@
 /* What a search asks, and the rows that it finds. */
 #pragma once
-#include "catalog/version.h"
+#include "index/cached_file.h"
+#include "index/index.h"
 #include "model/address.h"
 #include "model/search/phrase.h"
 
@@ -20,7 +21,8 @@ typedef WP_VECTOR(WpFound) WpFounds;
 
 /* What is asked. It borrows everything. */
 typedef struct WpSearch {
-    WpVersion *version;
+    WpIndex *const *indexes; /* of one version, by layer */
+    WpCachedFile *lexicon;
     const char *text, *language; /* the language may be NULL */
     const WpFilter *filter;      /* an AND that each answer passes */
     unsigned layers;             /* a bit for each WpLayer to look in */

@@ -83,7 +83,7 @@ static bool read_kind(const Task *task, const WpPhrase *phrase, WpCategories *ca
         bool is_there = false;
         const int its_rank = rank_of(*meaning);
         if (its_rank < MAX(*rank, surest >= RANK_OF_A_SURE_KIND ? RANK_OF_A_SURE_KIND : 0)) continue;
-        if (!wp_index_has_category(task->search.version->indexes[WP_LAYER_PLACES], meaning->category, &is_there,
+        if (!wp_index_has_category(task->search.indexes[WP_LAYER_PLACES], meaning->category, &is_there,
                                    &(WpWorkMeter){.deadline = task->search.deadline}, error))
             return false;
         if (!is_there) continue;
@@ -130,7 +130,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnFilter, own_filter_free)
 /* With no point to start from, it is the middle of the dataset's stored order, which lies among its places. */
 static bool find_start(const Task *task, WpOrigin *origin, GError **error)
 {
-    WpIndex *index = task->search.version->indexes[WP_LAYER_PLACES];
+    WpIndex *index = task->search.indexes[WP_LAYER_PLACES];
     if (task->search.origin || task->inside) {
         *origin = task->search.origin ? *task->search.origin : origin_of(point_of(&task->inside->place));
         return true;
@@ -161,7 +161,7 @@ static bool add_nearest(const Task *task, const WpCategories *categories, WpFoun
                      .after = {.distance_mm = -1}};
     g_auto(WpHits) hits = {0};
     if (!find_start(task, &query.origin, error) ||
-        !wp_index_nearest(search->version->indexes[WP_LAYER_PLACES], &query, &hits, search->deadline, error))
+        !wp_index_nearest(search->indexes[WP_LAYER_PLACES], &query, &hits, search->deadline, error))
         return false;
     WP_AUTO_VECTOR WpFounds rows = {0};
     WP_FOR_EACH (hit, &hits.heap)
@@ -397,12 +397,12 @@ bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
     /* An answer that met damage in the lexicon is thrown away, and opening that again rebuilds it. */
     for (int attempt = 0; attempt < 2; attempt++) {
         WpLexicon lexicon;
-        if (!wp_lexicon_open(&lexicon, &search->version->lexicon, search->version->indexes, search->deadline, error) ||
+        if (!wp_lexicon_open(&lexicon, search->lexicon, search->indexes, search->deadline, error) ||
             !answer_text(search, &lexicon, answer, error))
             return false;
         if (!lexicon.file->damaged) return true;
         wp_search_answer_clear(answer);
         *answer = (WpSearchAnswer){0};
     }
-    return wp_fail(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", search->version->lexicon.path);
+    return wp_fail(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", search->lexicon->path);
 }

@@ -88,7 +88,8 @@ bool wp_handle_photon_search(WpRequest *request, GError **error)
         !read_common(&self, SEARCH_LIMIT, error))
         return false;
     g_auto(WpSearchAnswer) answer = {0};
-    const WpSearch search = {.version = self.version,
+    const WpSearch search = {.indexes = self.version->indexes,
+                             .lexicon = &self.version->lexicon,
                              .text = text ? text : "",
                              .language = self.language,
                              .filter = self.query.filter,
@@ -164,11 +165,12 @@ bool wp_handle_photon_reverse(WpRequest *request, GError **error)
     if (wants_more && (!wp_deadline_may_block(&request->deadline, error) || !list_nearest(&self, &rows, error)))
         return false;
     if (!has_filters(request) &&
-        !wp_reverse_geocode(self.version, &self.query.origin, &reverse, &request->deadline, error))
+        !wp_reverse_geocode(self.version->indexes, &self.query.origin, &reverse, &request->deadline, error))
         return false;
     if (reverse.found.batch && reverse.found.key.distance_mm <= self.query.radius_mm)
         wp_vector_push(&answers, (WpFound){.hit = reverse.found, .layer = reverse.layer, .address = reverse.address});
-    const WpSearch search = {.version = self.version,
+    const WpSearch search = {.indexes = self.version->indexes,
+                             .lexicon = &self.version->lexicon,
                              .limit = self.query.limit,
                              .accept = accept_found,
                              .context = &self,

@@ -56,7 +56,8 @@ bool wp_handle_search(WpRequest *request, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "limit: a search gives at most %d; /near gives more",
                        WP_SEARCH_LIMIT_MAX);
     const bool is_one_layer = query->layer != WP_LAYER_PLACES || wp_request_parameter(request, "layer");
-    const WpSearch search = {.version = query_request.version,
+    const WpSearch search = {.indexes = query_request.version->indexes,
+                             .lexicon = &query_request.version->lexicon,
                              .text = text,
                              .language = language,
                              .filter = query->filter,
