@@ -1,6 +1,6 @@
 #include "catalog/version.h"
-#include "index/names/build.h"
-#include "index/names/lexicon.h"
+#include "search/lexicon/build.h"
+#include "search/lexicon/lexicon.h"
 #include "storage/versions.h"
 
 WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *manifest)

@@ -5,8 +5,8 @@
 #include "codec/csv/layout.h"
 #include "codec/geopackage.h"
 #include "model/filter_parameters.h"
+#include "model/name_keys.h"
 #include "model/parse.h"
-#include "model/search/name_keys.h"
 #include "world/translations.h"
 
 enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000 };

@@ -1,7 +1,7 @@
 /* Chooses the rows of a vector tile. */
 #include "geo/tile_shape.h"
 #include "index/queries.h"
-#include "model/search/notability.h"
+#include "model/notability.h"
 
 enum { SIDE = 32, CELLS = SIDE * SIDE, COMPACT_AT = 4 };
 /* In a tile with more rows than this, only the notable ones are all looked at, and so many others in each cell. */

@@ -1,4 +1,4 @@
-/* The postal address of a place, from its tags and the boundaries around it. */
+/* A postal address, and how it is written. */
 #pragma once
 #include "model/query.h"
 
@@ -18,10 +18,6 @@ typedef enum {
 typedef struct {
     WpSpan of[WP_ADDRESS_END];
 } WpPostalAddress;
-
-/* The boundaries are sorted from the smallest. The place's own tags come before them. Where neither tells the
- * country's code, the place's position does. */
-WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries);
 
 /* The name of the part in an answer. */
 const char *wp_address_part_name(WpAddressPart part);

@@ -1,7 +1,7 @@
 #include "model/batch.h"
 #include "base/fold.h"
 #include "base/text.h"
-#include "model/search/name_keys.h"
+#include "model/name_keys.h"
 #include "world/categorizer.h"
 
 enum { TEXT_MAX = 1 << 30, KEYS_MAX = (1 << (30 - WP_KNOWN_KEY_BITS)) - WP_PLACE_TAGS_MAX };

@@ -4,7 +4,7 @@
 #include "geo/journey.h"
 #include "geo/regions.h"
 #include "model/batch.h"
-#include "model/search/phrase.h"
+#include "model/phrase.h"
 #include "world/hours/hours.h"
 
 /* The kinds of node in a filter's tree. */

@@ -1,7 +1,7 @@
 #include "model/filter_parameters.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "model/search/phrase.h"
+#include "model/phrase.h"
 #include "model/where.h"
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* Edits to the sample's lexicon and directory, which are then stored with the right checksums. Whatever they say, a
  * query ends, and reads nothing outside them. */
-#include "index/names/lexicon.h"
-#include "catalog/search/search.h"
+#include "search/lexicon/lexicon.h"
 #include "fuzz.h"
 #include "index/directory.h"
+#include "search/search.h"
 
 typedef struct {
     uint16_t word; /* counted from the end, where the tables are */

@@ -1,9 +1,9 @@
 /* Any text is refused or answered, with no place twice and none that fails the filter. */
-#include "catalog/search/search.h"
+#include "search/search.h"
 #include "base/fold.h"
 #include "base/text.h"
 #include "fuzz.h"
-#include "index/names/lexicon.h"
+#include "search/lexicon/lexicon.h"
 
 enum { WITH_ORIGIN = 1, IN_GERMAN = 2, FILTERED = 4, LIMIT = 5 };
 

@@ -1,6 +1,6 @@
-#include "index/names/terms.h"
-#include "index/names/uses.h"
-#include "model/search/slips.h"
+#include "search/lexicon/terms.h"
+#include "search/lexicon/uses.h"
+#include "search/slips.h"
 #include "stored.h"
 
 enum { WORDS = 3000 };

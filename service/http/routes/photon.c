@@ -1,14 +1,14 @@
 /* Search and reverse geocoding in the parameters of Photon, for the clients that were written for it. */
 #include "codec/photon.h"
-#include "catalog/reverse.h"
-#include "catalog/search/distinct.h"
-#include "catalog/search/search.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 #include "index/queries.h"
 #include "model/filter_parameters.h"
+#include "model/name_keys.h"
 #include "model/parse.h"
-#include "model/search/name_keys.h"
+#include "search/distinct.h"
+#include "search/reverse.h"
+#include "search/search.h"
 
 enum { SEARCH_LIMIT = 15, REVERSE_ROWS = 1000, RADIUS_MAX_KM = 5000 };
 

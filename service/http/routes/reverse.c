@@ -1,4 +1,4 @@
-#include "catalog/reverse.h"
+#include "search/reverse.h"
 #include "base/number.h"
 #include "codec/geojson.h"
 #include "http/query_request.h"

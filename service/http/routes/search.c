@@ -1,4 +1,4 @@
-#include "catalog/search/search.h"
+#include "search/search.h"
 #include "codec/geojson.h"
 #include "http/query_request.h"
 #include "http/reply.h"

@@ -1,4 +1,4 @@
-#include "model/search/name_keys.h"
+#include "model/name_keys.h"
 #include <glib.h>
 
 enum { LANGUAGE_MAX = 24 };

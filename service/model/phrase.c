@@ -1,4 +1,4 @@
-#include "model/search/phrase.h"
+#include "model/phrase.h"
 #include "base/fold.h"
 
 bool wp_phrase_init_folded(WpPhrase *phrase, WpSpan folded)

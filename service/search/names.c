@@ -1,9 +1,9 @@
 /* Finds rows by their names, best first. The lexicon bounds the score of each name, and of each segment that has it. So
  * the search stops once nothing that is left could be among the rows that are wanted. */
-#include "catalog/search/private.h"
 #include "index/queries.h"
-#include "model/search/name_keys.h"
-#include "model/search/slips.h"
+#include "model/name_keys.h"
+#include "search/private.h"
+#include "search/slips.h"
 
 /* These bound the work of any text. Beyond them, only whole names are found, and those near the origin. */
 enum {

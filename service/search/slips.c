@@ -1,4 +1,4 @@
-#include "model/search/slips.h"
+#include "search/slips.h"
 
 bool wp_slip_table_init(WpSlipTable *table, WpSpan typed, unsigned most)
 {

@@ -1,6 +1,6 @@
-#include "index/names/uses.h"
+#include "search/lexicon/uses.h"
 #include "base/fold.h"
-#include "model/search/notability.h"
+#include "model/notability.h"
 #include <math.h>
 #include <xxhash.h>
 

@@ -1,5 +1,5 @@
-#include "index/names/terms.h"
-#include "index/names/spelling.h"
+#include "search/lexicon/terms.h"
+#include "search/lexicon/spelling.h"
 
 static inline const WpTerm *read_terms(const WpLexicon *lexicon, uint32_t first, uint32_t count)
 {

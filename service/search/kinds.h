@@ -1,7 +1,7 @@
 /* Kinds of place in plain words, from the names and the terms of the presets. Any thread may call. */
 #pragma once
 #include "base/deadline.h"
-#include "model/search/phrase.h"
+#include "model/phrase.h"
 #include "world/categories.h"
 
 /* How surely some words mean a category. */

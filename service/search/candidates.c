@@ -1,6 +1,6 @@
 /* Chooses the names that are worth weighing: those that have the text's rarest word, and those that are some of its
  * words run together. */
-#include "catalog/search/private.h"
+#include "search/private.h"
 
 /* These bound the work of any text. Beyond FEW_NAMES, a name's context must allow every word. */
 enum { NAMES_MAX = 12000, FEW_NAMES = 400, SIFTED_MAX = 200000, SLIP_WORDS_MAX = 6, CHEAPER_THAN_SIMILAR = 100 };

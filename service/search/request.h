@@ -3,7 +3,7 @@
 #include "index/cached_file.h"
 #include "index/index.h"
 #include "model/address.h"
-#include "model/search/phrase.h"
+#include "model/phrase.h"
 
 enum { WP_SEARCH_LIMIT_MAX = 50 };
 

@@ -1,6 +1,6 @@
 /* Finds the terms of a lexicon, and the names that they lead to. */
 #pragma once
-#include "index/names/lexicon.h"
+#include "search/lexicon/lexicon.h"
 
 /* The terms from `first` up to `end`. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "model/search/kinds.h"
+#include "search/kinds.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/threads.h"

@@ -1,6 +1,7 @@
-#include "catalog/reverse.h"
+#include "search/reverse.h"
 #include "base/text.h"
 #include "index/queries.h"
+#include "search/address.h"
 
 enum { ADDRESS_REACH_MM = 50000, STREET_REACH_MM = 1000000, TOWN_REACH_MM = 25000000, BOUNDARIES_MAX = 64 };
 

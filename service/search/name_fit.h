@@ -1,6 +1,6 @@
 /* How well typed words fit a name. */
 #pragma once
-#include "model/search/phrase.h"
+#include "model/phrase.h"
 
 /* A query, with what is worked out about its words only once. */
 typedef struct {

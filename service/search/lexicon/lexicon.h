@@ -3,8 +3,8 @@
 #pragma once
 #include "index/cached_file.h"
 #include "index/index.h"
-#include "index/names/format.h"
 #include "model/filter.h"
+#include "search/lexicon/format.h"
 
 /* An open lexicon. */
 typedef struct {

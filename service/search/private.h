@@ -1,10 +1,10 @@
 /* What the steps of a search share. */
 #pragma once
-#include "catalog/search/request.h"
-#include "index/names/terms.h"
-#include "model/search/kinds.h"
-#include "model/search/name_fit.h"
-#include "model/search/notability.h"
+#include "model/notability.h"
+#include "search/kinds.h"
+#include "search/lexicon/terms.h"
+#include "search/name_fit.h"
+#include "search/request.h"
 
 /* Some words of the text that name a town, a district or another boundary. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Finds what a person means by some text: a name, an address, or a kind of place. */
 #pragma once
-#include "catalog/search/request.h"
+#include "search/request.h"
 
 /* The answers, and what was read from the text. It starts as {0}. */
 typedef struct {

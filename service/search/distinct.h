@@ -1,6 +1,6 @@
 /* Keeps one row for each real place. */
 #pragma once
-#include "catalog/search/request.h"
+#include "search/request.h"
 
 /* Appends the first rows that are other places than those already there, with their addresses and distances, until the
  * search's limit is reached. */

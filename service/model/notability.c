@@ -1,4 +1,4 @@
-#include "model/search/notability.h"
+#include "model/notability.h"
 #include <math.h>
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 /* A real place is often mapped as several objects, and should come once. */
-#include "catalog/search/distinct.h"
-#include "catalog/reverse.h"
+#include "search/distinct.h"
+#include "search/reverse.h"
 
 /* In units of 1e-7 degrees, which are about a centimetre. */
 enum { STREET_GAP_E7 = 20000, SAME_ADDRESS_E7 = 10000, SAME_SPOT_E7 = 1500 };

@@ -1,7 +1,7 @@
-#include "model/search/name_fit.h"
+#include "search/name_fit.h"
 #include "base/fold.h"
 #include "base/text.h"
-#include "model/search/slips.h"
+#include "search/slips.h"
 
 #define RESPELLED 0.97F /* split, run together or abbreviated */
 #define BEGUN_LAST 0.9F /* the word that is still being typed */

@@ -1,7 +1,7 @@
-#include "index/names/lexicon.h"
+#include "search/lexicon/lexicon.h"
 #include "base/text.h"
-#include "index/names/build.h"
 #include "index/part_file.h"
+#include "search/lexicon/build.h"
 
 void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_END])
 {

@@ -1,12 +1,12 @@
-#include "index/names/build.h"
+#include "search/lexicon/build.h"
 #include "base/fold.h"
 #include "base/spool.h"
 #include "base/text.h"
 #include "index/cached_file.h"
 #include "index/index.h"
-#include "index/names/spelling.h"
-#include "index/names/uses.h"
-#include "model/search/phrase.h"
+#include "model/phrase.h"
+#include "search/lexicon/spelling.h"
+#include "search/lexicon/uses.h"
 
 enum { SLICE_USES = 1 << 13, SLICE_BYTES = 1 << 20, SPOOL_BYTES = 1 << 20, TERMS_BETWEEN_CHECKS = 1 << 12 };
 

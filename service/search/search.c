@@ -1,9 +1,9 @@
 /* Decides how to read a text: as a name, as a kind of place, or as either of those near or in another place. */
-#include "catalog/search/search.h"
+#include "search/search.h"
 #include "base/text.h"
-#include "catalog/search/distinct.h"
-#include "catalog/search/private.h"
 #include "index/queries.h"
+#include "search/distinct.h"
+#include "search/private.h"
 #include <math.h>
 
 #define NEAR_WORDS "near nearby around by at am bei beim nahe pres cerca perto vicino lahella около возле"

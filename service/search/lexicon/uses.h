@@ -1,7 +1,7 @@
 /* Sums up, for each name and street in a segment, the rows that have it. */
 #pragma once
 #include "base/sort/sorter.h"
-#include "index/names/format.h"
+#include "search/lexicon/format.h"
 
 /* A use, and the name that it is of. */
 typedef struct {

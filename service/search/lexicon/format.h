@@ -7,7 +7,7 @@
 #pragma once
 #include "geo/ball.h"
 #include "index/segment.h"
-#include "model/search/context.h"
+#include "search/context.h"
 
 /* The terms of a name are its words, and the whole of it run together after this mark. In a script without spaces, a
  * term begins at each character. */

@@ -1,6 +1,6 @@
 /* A name accounts for some words of a text. The others must be the place's number, street, town, kind or other names.
  */
-#include "catalog/search/private.h"
+#include "search/private.h"
 
 /* How well each of these accounts for a word, where the place's own name would be 1. */
 #define BY_ADDRESS 0.95F

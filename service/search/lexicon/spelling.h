@@ -1,8 +1,8 @@
 /* How a word or a whole name is written as a term of the lexicon, both when it is stored and when it is looked up. */
 #pragma once
 #include "base/fold.h"
-#include "index/names/format.h"
-#include "model/search/slips.h"
+#include "search/lexicon/format.h"
+#include "search/slips.h"
 
 /* A term is cut to this many bytes, or to so many characters of a script without spaces. */
 enum { WP_TERM_BYTES_MAX = 96, WP_TERM_ROOM = WP_TERM_BYTES_MAX + 1, WP_UNSPACED_LETTERS_MAX = 3 };

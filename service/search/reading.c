@@ -1,9 +1,9 @@
 /* Finds the words of a text that can be a town or a kind of place. */
 #include "base/fold.h"
 #include "base/text.h"
-#include "catalog/search/private.h"
-#include "model/search/name_keys.h"
-#include "model/search/notability.h"
+#include "model/name_keys.h"
+#include "model/notability.h"
+#include "search/private.h"
 
 enum { MENTION_WORDS_MAX = 4, TOWNS_MAX = 64, NAMESAKES_MAX = 256, SPELLINGS_MAX = 1000 };
 
