@@ -1,6 +1,7 @@
 #include "cli/access.h"
 #include "cli/commands.h"
 #include "cli/listen.h"
+#include "cli/probes.h"
 #include "cli/progress_bar.h"
 #include "cli/setup.h"
 #include "http/metrics.h"
@@ -78,7 +79,9 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     g_autoptr(WpMetrics) metrics = wp_metrics_new();
     api->metrics = metrics;
     g_autoptr(WpCatalog) catalog = api->catalog = wp_catalog_new(api->storage, api->threads);
-    g_autoptr(WpHealth) health = wp_health_new(api->storage, catalog, setup->importer.redis, setup->targets.hive);
+    WpProbe probes[WP_PROBES_MAX];
+    const size_t probe_count = wp_probes_list(setup, probes);
+    g_autoptr(WpHealth) health = wp_health_new(api->storage, catalog, probes, probe_count);
     api->health = health;
     g_autoptr(WpRegionSets) region_sets = wp_region_sets_new(api->storage->store);
     api->region_sets = region_sets;

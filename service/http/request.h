@@ -2,8 +2,8 @@
 #pragma once
 #include "base/quota.h"
 #include "catalog/engine.h"
+#include "catalog/health.h"
 #include "catalog/region_sets.h"
-#include "cluster/health.h"
 #include "jobs/editor.h"
 #include "jobs/feed/feeds.h"
 #include "jobs/queue.h"

@@ -12,7 +12,7 @@ static bool check_ready(const WpApi *api, GError **error)
 {
     if (api->starting)
         return wp_fail(error, WP_ERROR_BUSY, "the file that the service was started with is being imported");
-    for (WpServerKind server = 0; server < WP_SERVER_END; server++)
+    for (size_t server = 0; server < wp_health_server_count(api->health); server++)
         if (!wp_health_check(api->health, server, error)) return false;
     return wp_catalog_ready(api->catalog, error);
 }
@@ -95,12 +95,9 @@ bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
         add_age(((WpVersion *)versions->pdata[i])->manifest, out);
     add_feed_metrics(request, out);
     wp_metrics_describe(out, "waypost_server_up", "gauge", "Whether a configured server passed its latest probe.");
-    for (WpServerKind server = 0; server < WP_SERVER_END; server++) {
-        const char *name = wp_health_server_name(api->health, server);
-        if (name)
-            wp_bytes_printf(out, "waypost_server_up{server=\"%s\"} %d\n", name,
-                            wp_health_check(api->health, server, NULL));
-    }
+    for (size_t server = 0; server < wp_health_server_count(api->health); server++)
+        wp_bytes_printf(out, "waypost_server_up{server=\"%s\"} %d\n", wp_health_server_name(api->health, server),
+                        wp_health_check(api->health, server, NULL));
     add_job_metrics(api->jobs, out);
     wp_metrics_write(api->metrics, out);
     return true;

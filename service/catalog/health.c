@@ -1,39 +1,42 @@
-#include "cluster/health.h"
+#include "catalog/health.h"
 #include "base/threads.h"
+#include "net/http_client.h"
 #include "storage/versions.h"
 
 enum { PERIOD_MS = 2000, FAILING_PERIOD_MS = 500, REFUSED_FIRST_MS = 30000, REFUSED_LONGEST_MS = 600000 };
 #define VIEW_CHECK_S 30.0
 #define VIEW_CHECK_S_PER_DATASET 3.0
-#define PROBE_S 3.0
-#define HIVE_PROBE_S 20.0 /* a fresh server takes seconds over its first statements */
 
 typedef struct {
     WpHealth *health;
-    WpServerKind kind;
+    WpProbe probe;
     pthread_t thread;
     GError *problem;
-} Probe;
+} Server;
 
 struct WpHealth {
     const WpStorage *storage;
     WpCatalog *catalog;
-    WpRedis *redis;
-    WpHive *hive;
+
     WpDeadline deadline;
     pthread_mutex_t mutex;
-    Probe probes[WP_SERVER_END];
+    Server servers[WP_PROBES_MAX];
+    size_t count;
 };
 
-const char *wp_health_server_name(const WpHealth *health, WpServerKind server)
+size_t wp_health_server_count(const WpHealth *health)
 {
-    return (const char *[]){health->redis ? "redis" : NULL, health->storage->store->remote ? "webhdfs" : NULL,
-                            health->hive ? "hive" : NULL}[server];
+    return health->count;
+}
+
+const char *wp_health_server_name(const WpHealth *health, size_t server)
+{
+    return health->servers[server].probe.name;
 }
 
 /* A version may have been published without --hive, or by a process that died before it had moved the view. And anybody
  * may drop a view. */
-static bool move_lagging_views(const WpHealth *health, GError **error)
+static bool move_lagging_views(const WpHealth *health, double publish_s, GError **error)
 {
     const WpStorage *storage = health->storage;
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(health->catalog, WP_READS_ALL);
@@ -41,7 +44,7 @@ static bool move_lagging_views(const WpHealth *health, GError **error)
         WpVersion *version = versions->pdata[i];
         if (wp_now_us() < version->announce_at_us) continue;
         const WpManifest *manifest = version->manifest;
-        const WpDeadline deadline = {.parent = &health->deadline, .at_us = wp_seconds_from_now(WP_HIVE_DDL_S)};
+        const WpDeadline deadline = {.parent = &health->deadline, .at_us = wp_seconds_from_now(publish_s)};
         /* Under the lease, or this could undo a newer job's move. Whoever holds it moves the view anyway. */
         g_autofree char *id = wp_id_new();
         g_autoptr(WpLease) lease = storage->store->lease(storage->store, manifest->dataset, id, &deadline, NULL);
@@ -53,18 +56,11 @@ static bool move_lagging_views(const WpHealth *health, GError **error)
     return true;
 }
 
-static bool probe_once(const Probe *probe, GError **error)
+static bool probe_once(const WpHealth *health, const WpProbe *probe, GError **error)
 {
-    const WpHealth *health = probe->health;
-    WpStore *store = health->storage->store;
-    const WpDeadline deadline = {.parent = &health->deadline,
-                                 .at_us = wp_seconds_from_now(probe->kind == WP_SERVER_HIVE ? HIVE_PROBE_S : PROBE_S)};
-    /* A replica answers PING but refuses this write, which a full server allows. */
-    if (probe->kind == WP_SERVER_REDIS) return wp_redis_done(wp_redis_try(health->redis, error, "DEL waypost:probe"));
-    if (probe->kind == WP_SERVER_HIVE)
-        return wp_hive_ping(health->hive, &deadline, error) && move_lagging_views(probe->health, error);
-    g_auto(GStrv) names = store->list(store, "", &deadline, error);
-    return names != NULL;
+    const WpDeadline deadline = {.parent = &health->deadline, .at_us = wp_seconds_from_now(probe->check_s)};
+    if (!probe->check(probe->client, &deadline, error)) return false;
+    return !probe->publish_s || move_lagging_views(health, probe->publish_s, error);
 }
 
 /* A directory locks an account whose wrong password is tried again and again. */
@@ -77,34 +73,32 @@ static int next_pause_ms(const GError *problem, int last_ms)
 
 static void *keep_probing(void *data)
 {
-    Probe *probe = data;
-    WpHealth *health = probe->health;
+    Server *server = data;
+    WpHealth *health = server->health;
     int pause_ms = 0;
     for (bool up = false, first = true; first || wp_pause(&health->deadline, pause_ms); first = false) {
         g_autoptr(GError) error = NULL;
         const bool was_up = up;
-        up = probe_once(probe, &error);
+        up = probe_once(health, &server->probe, &error);
         pause_ms = next_pause_ms(error, pause_ms);
         if (!up && (was_up || first) && !health->deadline.cancelled) g_warning("%s", error->message);
         WP_LOCKED(&health->mutex);
-        g_clear_error(&probe->problem);
-        probe->problem = g_steal_pointer(&error);
+        g_clear_error(&server->problem);
+        server->problem = g_steal_pointer(&error);
     }
     return NULL;
 }
 
-WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, WpRedis *redis, WpHive *hive)
+WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, const WpProbe *probes, size_t count)
 {
+    g_assert(count <= WP_PROBES_MAX);
     WpHealth *health = g_new(WpHealth, 1);
-    *health = (WpHealth){
-        .storage = storage, .catalog = catalog, .redis = redis, .hive = hive, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    for (WpServerKind kind = 0; kind < WP_SERVER_END; kind++) {
-        const char *name = wp_health_server_name(health, kind);
-        if (!name) continue;
-        Probe *probe = &health->probes[kind];
-        *probe = (Probe){.health = health, .kind = kind};
-        wp_error_set(&probe->problem, WP_ERROR_BUSY, "the %s server has not answered yet", name);
-        probe->thread = wp_thread_start(keep_probing, probe);
+    *health = (WpHealth){.storage = storage, .catalog = catalog, .mutex = PTHREAD_MUTEX_INITIALIZER, .count = count};
+    for (size_t i = 0; i < count; i++) {
+        Server *server = &health->servers[i];
+        *server = (Server){.health = health, .probe = probes[i]};
+        wp_error_set(&server->problem, WP_ERROR_BUSY, "the %s server has not answered yet", probes[i].name);
+        server->thread = wp_thread_start(keep_probing, server);
     }
     return health;
 }
@@ -112,16 +106,16 @@ WpHealth *wp_health_new(const WpStorage *storage, WpCatalog *catalog, WpRedis *r
 void wp_health_free(WpHealth *health)
 {
     wp_stop_pausing(&health->deadline);
-    for (Probe *probe = health->probes; probe < health->probes + WP_SERVER_END; probe++) {
-        if (probe->health) pthread_join(probe->thread, NULL);
-        g_clear_error(&probe->problem);
+    for (size_t i = 0; i < health->count; i++) {
+        pthread_join(health->servers[i].thread, NULL);
+        g_clear_error(&health->servers[i].problem);
     }
     g_free(health);
 }
 
-bool wp_health_check(WpHealth *health, WpServerKind server, GError **error)
+bool wp_health_check(WpHealth *health, size_t server, GError **error)
 {
     WP_LOCKED(&health->mutex);
-    const GError *problem = health->probes[server].problem;
+    const GError *problem = health->servers[server].problem;
     return !problem || wp_fail(error, WP_ERROR_BUSY, "%s", problem->message);
 }
