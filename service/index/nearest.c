@@ -1,5 +1,6 @@
 /* Best-first search: always open the node, or measure the row, that could be the nearest. Until enough places are
  * found, rows wait in the queue as nodes do, so that few are measured in vain. */
+#include "base/heap.h"
 #include "index/queries.h"
 #include "index/walk.h"
 
@@ -49,15 +50,21 @@ static void search_clear(Search *search)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
+static inline bool is_nearer(const Candidate *a, const Candidate *b)
+{
+    return a->nearest < b->nearest;
+}
+WP_DEFINE_HEAP(nearest_first, Candidate, is_nearer)
+
+static inline bool is_greater(const double *a, const double *b)
+{
+    return *a > *b;
+}
+WP_DEFINE_HEAP(greatest_first, double, is_greater)
+
 static inline void enqueue(Search *search, Candidate candidate)
 {
-    if (candidate.nearest > search->to) return;
-    (void)wp_vector_reserve(&search->queue, 1);
-    size_t at = search->queue.count++;
-    Candidate *heap = search->queue.items;
-    for (; at && heap[(at - 1) / 2].nearest > candidate.nearest; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = candidate;
+    if (candidate.nearest <= search->to) wp_heap_push(nearest_first, &search->queue, candidate);
 }
 
 static inline void consider(Search *search, const WpSphereBox *bounds, Candidate candidate)
@@ -75,15 +82,7 @@ static bool take_next(Search *search, Candidate *taken)
         return true;
     }
     if (!search->queue.count || heap[0].nearest > search->to) return false;
-    *taken = heap[0];
-    const size_t count = --search->queue.count;
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += heap[child + 1].nearest < heap[child].nearest;
-        if (heap[child].nearest >= heap[count].nearest) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = heap[count];
+    *taken = wp_heap_pop(nearest_first, &search->queue);
     return true;
 }
 
@@ -91,24 +90,13 @@ static bool take_next(Search *search, Candidate *taken)
 static void note_sure(Search *search, double haversine)
 {
     const size_t limit = search->query->limit;
-    size_t at = search->sure.count;
-    if (at < limit) wp_vector_push(&search->sure, haversine);
-    double *heap = search->sure.items;
-    if (at < limit) {
-        for (; at && heap[(at - 1) / 2] < haversine; at = (at - 1) / 2)
-            heap[at] = heap[(at - 1) / 2];
-    } else if (haversine < heap[0]) {
-        at = 0;
-        for (size_t child; (child = 2 * at + 1) < limit; at = child) {
-            child += child + 1 < limit && heap[child + 1] > heap[child];
-            if (heap[child] <= haversine) break;
-            heap[at] = heap[child];
-        }
-    } else {
+    if (search->sure.count < limit)
+        wp_heap_push(greatest_first, &search->sure, haversine);
+    else if (haversine < search->sure.items[0])
+        wp_heap_replace_first(greatest_first, &search->sure, haversine);
+    else
         return;
-    }
-    heap[at] = haversine;
-    if (search->sure.count == limit) search->to = MIN(search->to, wp_haversine_surely_beyond(heap[0]));
+    if (search->sure.count == limit) search->to = MIN(search->to, wp_haversine_surely_beyond(search->sure.items[0]));
 }
 
 static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatchEstimate estimate)

@@ -1,4 +1,5 @@
 #include "model/query.h"
+#include "base/heap.h"
 
 WpQuery wp_query_of_all(void)
 {
@@ -53,33 +54,21 @@ static bool precedes(WpSortKey a, WpSortKey b)
     return wp_sort_key_compare(a, b) < 0;
 }
 
-/* Puts the hit where the first was. */
-static void replace_farthest(WpHit *heap, size_t count, WpHit hit)
+static inline bool is_farther(const WpHit *a, const WpHit *b)
 {
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && precedes(heap[child].key, heap[child + 1].key);
-        if (!precedes(hit.key, heap[child].key)) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = hit;
+    return precedes(b->key, a->key);
 }
+WP_DEFINE_HEAP(farthest_first, WpHit, is_farther)
 
 static void offer(WpHits *hits, const WpQuery *query, WpHit hit)
 {
     hit.key.id = hit.batch->ids[hit.row];
     hit.key.kind = hit.batch->kinds[hit.row];
     if (!precedes(query->after, hit.key)) return;
-    size_t at = wp_hits_count(hits);
-    if (at == query->limit) {
-        if (precedes(hit.key, wp_hits_at(hits, 0)->key)) replace_farthest(wp_hits_at(hits, 0), at, hit);
-        return;
-    }
-    wp_vector_push(&hits->heap, hit);
-    WpHit *heap = wp_hits_at(hits, 0);
-    for (; at && precedes(heap[(at - 1) / 2].key, hit.key); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = hit;
+    if (wp_hits_count(hits) < query->limit)
+        wp_heap_push(farthest_first, &hits->heap, hit);
+    else if (precedes(hit.key, wp_hits_at(hits, 0)->key))
+        wp_heap_replace_first(farthest_first, &hits->heap, hit);
 }
 
 void wp_hits_offer_at(WpHits *hits, const WpQuery *query, const WpBatch *batch, uint32_t row, int64_t distance_mm)
@@ -109,9 +98,10 @@ int64_t wp_hits_reach_mm(const WpHits *hits, const WpQuery *query)
 
 void wp_hits_sort(WpHits *hits)
 {
-    for (size_t count = wp_hits_count(hits); count > 1; count--) {
-        const WpHit last = *wp_hits_at(hits, count - 1);
-        *wp_hits_at(hits, count - 1) = *wp_hits_at(hits, 0);
-        replace_farthest(wp_hits_at(hits, 0), count - 1, last);
+    const size_t count = wp_hits_count(hits);
+    while (hits->heap.count > 1) {
+        const WpHit farthest = wp_heap_pop(farthest_first, &hits->heap);
+        hits->heap.items[hits->heap.count] = farthest;
     }
+    hits->heap.count = count;
 }

@@ -1,5 +1,6 @@
 /* Finds rows by their names, best first. The lexicon bounds the score of each name, and of each segment that has it. So
  * the search stops once nothing that is left could be among the rows that are wanted. */
+#include "base/heap.h"
 #include "index/queries.h"
 #include "model/name_keys.h"
 #include "search/private.h"
@@ -204,30 +205,11 @@ static bool is_hopeless(const Finder *self, const Candidate *candidate)
     return true;
 }
 
+WP_DEFINE_HEAP(best_first, Candidate, comes_before)
+
 static void enqueue(Finder *self, Candidate candidate)
 {
-    if (is_hopeless(self, &candidate)) return;
-    (void)wp_vector_reserve(&self->queue, 1);
-    Candidate *heap = self->queue.items;
-    size_t at = self->queue.count++;
-    for (; at && comes_before(&candidate, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = candidate;
-}
-
-static Candidate dequeue(Finder *self)
-{
-    Candidate *heap = self->queue.items;
-    const Candidate best = heap[0];
-    const size_t count = --self->queue.count;
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += comes_before(&heap[child + 1], &heap[child]);
-        if (!comes_before(&heap[child], &heap[count])) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = heap[count];
-    return best;
+    if (!is_hopeless(self, &candidate)) wp_heap_push(best_first, &self->queue, candidate);
 }
 
 /* The threshold only rises, so what is hopeless now need never be put in order. */
@@ -341,7 +323,7 @@ static bool search_lexicon(Finder *self, GError **error)
     for (size_t i = 0; i < names.count && wp_work_spend(&reading->meter, 1, NULL); i++)
         add_match(self, names.items[i], &earlier, self->last_pass);
     for (unsigned hopeless_in_a_row = 0; self->queue.count && wp_work_spend(&reading->meter, 2, NULL);) {
-        const Candidate candidate = dequeue(self);
+        const Candidate candidate = wp_heap_pop(best_first, &self->queue);
         if (is_hopeless(self, &candidate)) {
             if (++hopeless_in_a_row == SWEPT_AFTER) drop_hopeless(self);
             continue;

@@ -1,5 +1,6 @@
 #include "base/sort/sorter.h"
 #include "base/files.h"
+#include "base/heap.h"
 #include "base/threads.h"
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -317,37 +318,36 @@ WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFu
     return collected;
 }
 
-static bool comes_before(const WpSorter *sorter, const Stretch *a, const Stretch *b)
-{
-    const WpSortEntry left = locate(a->run, *a->first), right = locate(b->run, *b->first);
-    return left.key != right.key ? left.key < right.key : sorter->compare_ties(&left, &right) < 0;
-}
+/* The entries of one run that a merge has yet to visit. */
+typedef struct {
+    Stretch rest;
+    GCompareFunc compare_ties;
+} Cursor;
 
-static void sift_down(const WpSorter *sorter, const Stretches *heap, size_t at)
+static bool comes_before(const Cursor *a, const Cursor *b)
 {
-    Stretch *items = heap->items;
-    const Stretch sinking = items[at];
-    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
-        child += child + 1 < heap->count && comes_before(sorter, &items[child + 1], &items[child]);
-        if (!comes_before(sorter, &items[child], &sinking)) break;
-        items[at] = items[child];
-    }
-    items[at] = sinking;
+    if (a->rest.first->key != b->rest.first->key) return a->rest.first->key < b->rest.first->key;
+    const WpSortEntry left = locate(a->rest.run, *a->rest.first), right = locate(b->rest.run, *b->rest.first);
+    return a->compare_ties(&left, &right) < 0;
 }
+WP_DEFINE_HEAP(lowest_first, Cursor, comes_before)
 
 bool wp_sorter_merge(WpSorter *sorter, WpRecordVisitor visit, void *context, GError **error)
 {
     if (!wp_sorter_close(sorter, error)) return false;
-    WP_AUTO_VECTOR Stretches heap = stretches_of(sorter, WP_SLICE_OF_ALL);
-    for (size_t at = heap.count / 2; at; at--)
-        sift_down(sorter, &heap, at - 1);
+    WP_AUTO_VECTOR Stretches stretches = stretches_of(sorter, WP_SLICE_OF_ALL);
+    WP_AUTO_VECTOR WP_VECTOR(Cursor) heap = {0};
+    WP_FOR_EACH (stretch, &stretches)
+        wp_heap_push(lowest_first, &heap, ((Cursor){*stretch, sorter->compare_ties}));
     while (heap.count) {
-        Stretch *top = heap.items;
-        if (!visit(context, locate(top->run, *top->first).record, error)) return false;
-        if (top->end - top->first > PREFETCH_AHEAD)
-            __builtin_prefetch(locate(top->run, top->first[PREFETCH_AHEAD]).record);
-        if (++top->first == top->end) *top = heap.items[--heap.count];
-        sift_down(sorter, &heap, 0);
+        Cursor top = heap.items[0];
+        if (!visit(context, locate(top.rest.run, *top.rest.first).record, error)) return false;
+        if (top.rest.end - top.rest.first > PREFETCH_AHEAD)
+            __builtin_prefetch(locate(top.rest.run, top.rest.first[PREFETCH_AHEAD]).record);
+        if (++top.rest.first == top.rest.end)
+            wp_heap_pop(lowest_first, &heap);
+        else
+            wp_heap_replace_first(lowest_first, &heap, top);
     }
     return true;
 }
