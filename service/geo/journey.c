@@ -21,7 +21,7 @@ typedef struct {
     double x, y, z;
 } Vector;
 
-/* A ball that holds a stretch of the route. Its centre is on the route. */
+/* A circle that holds a stretch of the route. Its centre is on the route. */
 typedef struct {
     Vector centre;
     double radius;
@@ -35,7 +35,7 @@ typedef struct {
 struct WpJourney {
     WP_VECTOR(Vector) corners; /* leg i goes from corner i to the next */
     double *along_m;           /* of each corner */
-    Ball *balls;               /* by node */
+    Ball *circles;             /* by node */
     int64_t radius_mm;
 };
 
@@ -95,14 +95,14 @@ static Stretch whole_of(const WpJourney *route)
     return (Stretch){.node = 1, .first = 0, .end = route->corners.count - 1};
 }
 
-static void build_balls(WpJourney *route, Stretch stretch)
+static void build_circles(WpJourney *route, Stretch stretch)
 {
-    Ball ball = {.centre = route->corners.items[(stretch.first + stretch.end) / 2]};
+    Ball circle = {.centre = route->corners.items[(stretch.first + stretch.end) / 2]};
     for (size_t i = stretch.first; i <= stretch.end; i++)
-        ball.radius = fmax(ball.radius, chord(ball.centre, route->corners.items[i]));
-    route->balls[stretch.node] = ball;
+        circle.radius = fmax(circle.radius, chord(circle.centre, route->corners.items[i]));
+    route->circles[stretch.node] = circle;
     for (int second = 0; second < 2 && !is_leaf(stretch); second++)
-        build_balls(route, half_of(stretch, second));
+        build_circles(route, half_of(stretch, second));
 }
 
 static bool add_edge(WpJourney *route, WpXy from, WpXy to, GError **error)
@@ -143,8 +143,8 @@ WpJourney *wp_journey_new(const WpXy *positions, size_t count, int64_t radius_mm
     route->along_m = g_new0(double, route->corners.count);
     for (size_t i = 1; i < route->corners.count; i++)
         route->along_m[i] = route->along_m[i - 1] + chord(route->corners.items[i - 1], route->corners.items[i]);
-    route->balls = g_new(Ball, route->corners.count);
-    build_balls(route, whole_of(route));
+    route->circles = g_new(Ball, route->corners.count);
+    build_circles(route, whole_of(route));
     return route;
 }
 
@@ -152,7 +152,7 @@ void wp_journey_free(WpJourney *route)
 {
     wp_vector_clear(&route->corners);
     g_free(route->along_m);
-    g_free(route->balls);
+    g_free(route->circles);
     g_free(route);
 }
 
@@ -163,9 +163,9 @@ static double reach_m(const WpJourney *route)
 
 static bool meets(const WpJourney *route, Stretch stretch, Ball other)
 {
-    const Ball ball = route->balls[stretch.node];
-    const double apart = chord(ball.centre, other.centre);
-    if (apart > ball.radius + other.radius) return false;
+    const Ball circle = route->circles[stretch.node];
+    const double apart = chord(circle.centre, other.centre);
+    if (apart > circle.radius + other.radius) return false;
     return apart <= other.radius || is_leaf(stretch) || meets(route, half_of(stretch, false), other) ||
            meets(route, half_of(stretch, true), other);
 }
@@ -186,9 +186,9 @@ static Ball ball_of_box(WpBox box)
 
 bool wp_journey_may_reach(const WpJourney *route, WpBox box)
 {
-    Ball ball = ball_of_box(box);
-    ball.radius += reach_m(route);
-    return meets(route, whole_of(route), ball);
+    Ball circle = ball_of_box(box);
+    circle.radius += reach_m(route);
+    return meets(route, whole_of(route), circle);
 }
 
 /* How close something comes to one leg, and at what share of the leg. */
@@ -219,9 +219,9 @@ typedef struct {
     Approach best;
 } EdgeSearch;
 
-static double gap_to(const EdgeSearch *self, Ball ball)
+static double gap_to(const EdgeSearch *self, Ball circle)
 {
-    return approach_point(self->from, self->to, ball.centre).distance - ball.radius - SLACK_M;
+    return approach_point(self->from, self->to, circle.centre).distance - circle.radius - SLACK_M;
 }
 
 static void offer(EdgeSearch *self, Approach approach)
@@ -291,12 +291,12 @@ static Approach approach_leg(const PassSearch *self, size_t leg)
 /* No leg of the stretch is closer to the place. */
 static double bound_of(const PassSearch *self, Stretch stretch)
 {
-    const Ball ball = self->route->balls[stretch.node];
-    const double rough = chord(ball.centre, self->place.centre) - self->place.radius - ball.radius - TIE_M;
-    if (rough > self->distance || self->place.radius <= ball.radius) return rough;
-    /* The ball around a large shape rules out little. */
-    const WpOrigin centre = origin_of(ball.centre);
-    return (double)wp_shape_distance_mm(self->shape, &centre) / 1000 * (1 - SLACK_SHARE) - arc_of(ball.radius) -
+    const Ball circle = self->route->circles[stretch.node];
+    const double rough = chord(circle.centre, self->place.centre) - self->place.radius - circle.radius - TIE_M;
+    if (rough > self->distance || self->place.radius <= circle.radius) return rough;
+    /* The circle around a large shape rules out little. */
+    const WpOrigin centre = origin_of(circle.centre);
+    return (double)wp_shape_distance_mm(self->shape, &centre) / 1000 * (1 - SLACK_SHARE) - arc_of(circle.radius) -
            SLACK_M;
 }
 
@@ -347,13 +347,13 @@ bool wp_journey_pass(const WpJourney *route, WpPoint point, const WpShape *shape
 
 static size_t cover(const WpJourney *route, Stretch stretch, WpExtent *extents, size_t most)
 {
-    const Ball ball = route->balls[stretch.node];
-    if (most > 1 && !is_leaf(stretch) && ball.radius > reach_m(route)) {
+    const Ball circle = route->circles[stretch.node];
+    if (most > 1 && !is_leaf(stretch) && circle.radius > reach_m(route)) {
         const size_t count = cover(route, half_of(stretch, false), extents, most / 2);
         return count + cover(route, half_of(stretch, true), extents + count, most / 2);
     }
-    const WpOrigin centre = origin_of(ball.centre);
-    *extents = wp_extent_around(&centre, (int64_t)(1000 * (arc_of(ball.radius) + reach_m(route))));
+    const WpOrigin centre = origin_of(circle.centre);
+    *extents = wp_extent_around(&centre, (int64_t)(1000 * (arc_of(circle.radius) + reach_m(route))));
     return 1;
 }
 

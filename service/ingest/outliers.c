@@ -9,7 +9,7 @@ static bool is_beyond_180(WpXy position)
     return fabs(position.y) <= 90 && position.x > 180 && position.x <= 360;
 }
 
-bool wp_position_is_doubtful(WpXy position)
+bool wp_position_may_be_outlier(WpXy position)
 {
     return (position.x == 0 && position.y == 0) || is_beyond_180(position);
 }

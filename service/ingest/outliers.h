@@ -14,7 +14,7 @@ typedef struct {
 } WpPositionCensus;
 
 /* Whether only the other positions can tell if it is a place: 0,0, and a longitude over 180. */
-bool wp_position_is_doubtful(WpXy position);
+bool wp_position_may_be_outlier(WpXy position);
 
 void wp_census_add(WpPositionCensus *census, WpXy position);
 
@@ -22,7 +22,7 @@ void wp_census_add(WpPositionCensus *census, WpXy position);
  * Nothing is far from no positions. */
 bool wp_census_is_far(const WpPositionCensus *census, WpXy position);
 
-/* Once all are counted: whether a doubtful position is a place, and where. `dataset` is what the file is added to. */
+/* Once all are counted: whether such a position is a place, and where. `dataset` is what the file is added to. */
 bool wp_census_resolve(const WpPositionCensus *file, const WpPositionCensus *dataset, WpXy position, WpPoint *point);
 
 /* Whether the position would lie among the dataset's only with its axes exchanged. */

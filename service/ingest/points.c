@@ -164,8 +164,9 @@ static void place_point(const WpPointFile *file, WpXy position, WpBatchPoint *po
 {
     WpPoint rounded;
     if (*point->fault) return;
-    if (wp_position_is_doubtful(position) ? wp_census_resolve(&file->census, &(WpPositionCensus){0}, position, &rounded)
-                                          : wp_point_from_degrees(position.x, position.y, &rounded))
+    if (wp_position_may_be_outlier(position)
+            ? wp_census_resolve(&file->census, &(WpPositionCensus){0}, position, &rounded)
+            : wp_point_from_degrees(position.x, position.y, &rounded))
         point->origin = wp_origin_at(position.x > 180 ? position.x - 360 : position.x, position.y);
     else
         point->fault = position.x || position.y

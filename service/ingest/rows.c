@@ -7,7 +7,7 @@
 #include "ingest/row_merge.h"
 #include "ingest/stored_rows.h"
 
-enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, DOUBTED_BLOCK = 1 << 20, ROUNDING_MAX_E7 = 1000 };
+enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, SUSPECT_BLOCK = 1 << 20, ROUNDING_MAX_E7 = 1000 };
 
 /* One use of a key. */
 typedef struct {
@@ -15,12 +15,12 @@ typedef struct {
     char key[];
 } KeyUse;
 
-/* A row in doubt. A WpPlace follows it. */
+/* A row that may be an outlier. A WpPlace follows it. */
 typedef struct {
     uint64_t line, size; /* the size includes the place, and is a multiple of 8 */
     WpXy position;
     bool is_short;
-} Doubted;
+} Suspect;
 
 /* One bad row. */
 typedef struct {
@@ -34,9 +34,9 @@ struct WpRows {
     WpProjection *projection;
     bool crs_is_inherited;
     WpSorter *keys;                      /* KeyUses by id, or NULL */
-    WpBytes doubted;                     /* the latest rows in doubt */
-    WpFd doubted_file;                   /* the earlier ones, or -1 */
-    WpU32Vector doubted_blocks;          /* the sizes of the blocks in that */
+    WpBytes suspects;                    /* the latest of those rows */
+    WpFd suspect_file;                   /* the earlier ones, or -1 */
+    WpU32Vector suspect_blocks;          /* the sizes of the blocks in that */
     WpPositionCensus census, whole_rows; /* the latter leaves out the short ones */
     const WpPositionCensus *dataset;
     WpCoordinateSum total, subtotal;
@@ -57,7 +57,7 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
     *rows = (WpRows){.input = input,
                      .unit = unit,
                      .keys = keyed ? wp_sorter_new(input->work_folder, share, 1) : NULL,
-                     .doubted_file = -1,
+                     .suspect_file = -1,
                      .one_row = input->filter ? wp_batch_builder_new() : NULL};
     input->objects = "rows";
     input->keyed = keyed;
@@ -78,9 +78,9 @@ void wp_rows_free(WpRows *rows)
     g_clear_pointer(&rows->projection, wp_projection_free);
     g_clear_pointer(&rows->keys, wp_sorter_free);
     g_clear_pointer(&rows->one_row, wp_batch_builder_free);
-    wp_bytes_clear(&rows->doubted);
-    wp_fd_close(&rows->doubted_file);
-    wp_vector_clear(&rows->doubted_blocks);
+    wp_bytes_clear(&rows->suspects);
+    wp_fd_close(&rows->suspect_file);
+    wp_vector_clear(&rows->suspect_blocks);
     WP_FOR_EACH (bad, &rows->first_bad)
         g_free(bad->reason);
     wp_vector_clear(&rows->first_bad);
@@ -169,17 +169,17 @@ static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, GError 
 
 static bool put_aside(WpRows *rows, const WpRow *row, WpXy position, const WpPlaceView *place, GError **error)
 {
-    const size_t size = (sizeof(Doubted) + wp_place_record_size(place) + 7) / 8 * 8;
-    Doubted *doubted = memset(wp_bytes_extend(&rows->doubted, size), 0, size);
-    *doubted = (Doubted){.line = row->line, .size = size, .position = position, .is_short = row->is_short};
-    wp_place_record_write((WpPlace *)(doubted + 1), place);
-    if (rows->doubted.size < DOUBTED_BLOCK) return true;
+    const size_t size = (sizeof(Suspect) + wp_place_record_size(place) + 7) / 8 * 8;
+    Suspect *suspect = memset(wp_bytes_extend(&rows->suspects, size), 0, size);
+    *suspect = (Suspect){.line = row->line, .size = size, .position = position, .is_short = row->is_short};
+    wp_place_record_write((WpPlace *)(suspect + 1), place);
+    if (rows->suspects.size < SUSPECT_BLOCK) return true;
     const char *folder = rows->input->work_folder;
-    const WpSpan block = wp_bytes_span(&rows->doubted);
-    if (rows->doubted_file < 0) rows->doubted_file = wp_file_temporary(folder, error);
-    wp_vector_push(&rows->doubted_blocks, block.size);
-    rows->doubted.size = 0;
-    return rows->doubted_file >= 0 && wp_file_write(rows->doubted_file, block, folder, error);
+    const WpSpan block = wp_bytes_span(&rows->suspects);
+    if (rows->suspect_file < 0) rows->suspect_file = wp_file_temporary(folder, error);
+    wp_vector_push(&rows->suspect_blocks, block.size);
+    rows->suspects.size = 0;
+    return rows->suspect_file >= 0 && wp_file_write(rows->suspect_file, block, folder, error);
 }
 
 static bool is_stray(const WpRows *rows, WpPoint point)
@@ -286,7 +286,7 @@ static bool place_row(WpRows *rows, const WpRow *row, const WpHit *stored, WpPla
     const bool is_judged = !rows->input->update.deleted_keys;
     if (is_judged) wp_census_add(&rows->census, first);
     if (!row->is_short) wp_census_add(&rows->whole_rows, first);
-    if (is_judged && is_point && wp_position_is_doubtful(first)) return put_aside(rows, row, first, place, error);
+    if (is_judged && is_point && wp_position_may_be_outlier(first)) return put_aside(rows, row, first, place, error);
     if (is_judged && rows->input->stored && looks_swapped(rows, first, stored))
         return reject(
             rows, row->line,
@@ -377,22 +377,22 @@ static bool check_keys(WpRows *rows, const WpSortEntry *entries, size_t count, G
 
 static bool decide_block(WpRows *rows, GError **error)
 {
-    for (size_t at = 0; at < rows->doubted.size;) {
-        const Doubted *doubted = (const Doubted *)(rows->doubted.data + at);
-        at += doubted->size;
-        WpPlaceView place = wp_place_view((const WpPlace *)(doubted + 1));
-        const bool is_resolved = !wp_position_is_doubtful(doubted->position) ||
-                                 wp_census_resolve(&rows->census, rows->dataset, doubted->position, &place.point);
-        if (is_resolved && doubted->is_short && is_stray(rows, place.point)) {
-            reject(rows, doubted->line,
+    for (size_t at = 0; at < rows->suspects.size;) {
+        const Suspect *suspect = (const Suspect *)(rows->suspects.data + at);
+        at += suspect->size;
+        WpPlaceView place = wp_place_view((const WpPlace *)(suspect + 1));
+        const bool is_resolved = !wp_position_may_be_outlier(suspect->position) ||
+                                 wp_census_resolve(&rows->census, rows->dataset, suspect->position, &place.point);
+        if (is_resolved && suspect->is_short && is_stray(rows, place.point)) {
+            reject(rows, suspect->line,
                    "it has fewer cells than the header, and lies far from the other rows: a cell is missing before its "
                    "position");
         } else if (is_resolved) {
             if (!accept(rows, &place, error)) return false;
-        } else if (doubted->position.x > 0) {
-            reject_position(rows, doubted->line, doubted->position);
+        } else if (suspect->position.x > 0) {
+            reject_position(rows, suspect->line, suspect->position);
         } else {
-            reject(rows, doubted->line,
+            reject(rows, suspect->line,
                    "it is at 0,0, far from the other rows, which means that its position is unknown");
         }
     }
@@ -402,10 +402,10 @@ static bool decide_block(WpRows *rows, GError **error)
 static bool decide(WpRows *rows, GError **error)
 {
     uint64_t offset = 0;
-    WP_FOR_EACH (size, &rows->doubted_blocks) {
+    WP_FOR_EACH (size, &rows->suspect_blocks) {
         if (!wp_deadline_check(rows->input->deadline, error) || !decide_block(rows, error)) return false;
-        rows->doubted.size = 0;
-        if (!wp_file_read_at(rows->doubted_file, wp_bytes_extend(&rows->doubted, *size), *size, offset,
+        rows->suspects.size = 0;
+        if (!wp_file_read_at(rows->suspect_file, wp_bytes_extend(&rows->suspects, *size), *size, offset,
                              rows->input->work_folder, error))
             return false;
         offset += *size;

@@ -17,5 +17,5 @@ WP_MUST_USE bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error);
 
 WP_MUST_USE bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error);
 
-/* Decides the rows that were in doubt, and fails if the file as a whole cannot be right. */
+/* Decides the rows that may be outliers, and fails if the file as a whole cannot be right. */
 WP_MUST_USE bool wp_rows_finish(WpRows *rows, GError **error);

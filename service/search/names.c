@@ -122,15 +122,15 @@ static bool weigh_row(Finder *self, const Match *match, WpFound *row)
     reading->meter.steps += fits ? 8 : 1;
     self->row_steps += reading->meter.steps - MIN(steps_before, reading->meter.steps);
     if (!fits || !wp_filter_matches(search->filter, hit->batch, hit->row, &reading->meter)) return false;
-    WpStanding standing = wp_standing(hit->batch, hit->row, row->layer);
-    if (self->named->only_towns && !standing.reach_mm) return false;
+    WpImportance importance = wp_importance(hit->batch, hit->row, row->layer);
+    if (self->named->only_towns && !importance.reach_mm) return false;
     /* At an address, the house comes before the shops in it. */
     if (row->by_address)
-        standing.notability = WP_NOTABILITY_OF_A_HOUSE - (wp_batch_search(hit->batch, hit->row).data ? 0.1F : 0);
+        importance.notability = WP_NOTABILITY_OF_A_HOUSE - (wp_batch_search(hit->batch, hit->row).data ? 0.1F : 0);
     const double haversine =
         search->origin ? wp_box_haversine_bound(wp_batch_row_box(hit->batch, hit->row), search->origin) : 0;
     const float distance_m = (float)(2 * WP_EARTH_RADIUS_M * sqrt(fmax(haversine, 0)));
-    row->score = FIT_WEIGHT * row->fit + standing.notability - wp_distance_cost(distance_m, standing.renown_m);
+    row->score = FIT_WEIGHT * row->fit + importance.notability - wp_distance_cost(distance_m, importance.renown_m);
     self->fits_nearby |= search->origin && distance_m < NEAR_M && is_full_match(self, match);
     self->best_fit = MAX(self->best_fit, row->fit);
     wp_vector_push(&self->named->rows, *row);
@@ -280,7 +280,7 @@ static void refine(Finder *self, Candidate candidate)
     const WpNameUse *use = candidate.use;
     WpWordSet town_words = 0;
     WP_FOR_EACH (town, &reading->towns)
-        if (town->words & ~town_words && wp_ball_gap(&town->ball, &use->ball) <= 0) town_words |= town->words;
+        if (town->words & ~town_words && wp_circle_gap(&town->circle, &use->circle) <= 0) town_words |= town->words;
     reading->meter.steps += reading->towns.count / 8;
     candidate.fit =
         wp_fit_bound(reading, match->fit, match->weight, use->context, use->layer == WP_LAYER_STREETS, town_words);

@@ -1,6 +1,6 @@
 /* What the steps of a search share. */
 #pragma once
-#include "model/notability.h"
+#include "model/importance.h"
 #include "search/kinds.h"
 #include "search/lexicon/terms.h"
 #include "search/name_fit.h"
@@ -11,7 +11,7 @@ typedef struct {
     WpWordSet words;
     WpFound place;
     int64_t reach_mm; /* around its point, or 0 if it has an area */
-    WpBall ball;      /* around all of it */
+    WpCircle circle;  /* around all of it */
 } WpTown;
 
 /* Some words of the text that can mean a category. */
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     const WpSearch *search;
     const WpLexicon *lexicon;
-    WpBall origin; /* if the search has one */
+    WpCircle origin; /* if the search has one */
     WpTyped typed;
     /* For each word, the bits of a context that let it be another name or an address, and those that let it be a kind.
      */
@@ -71,7 +71,7 @@ static inline float wp_use_bonus(const WpReading *reading, const WpNameUse *use)
     const float notability = (float)use->notability * WP_NOTABILITY_STEP;
     if (!reading->search->origin) return notability;
     return notability -
-           wp_distance_cost((float)WP_EARTH_RADIUS_M * wp_ball_gap(&reading->origin, &use->ball),
+           wp_distance_cost((float)WP_EARTH_RADIUS_M * wp_circle_gap(&reading->origin, &use->circle),
                             WP_RENOWN_OF_A_SHOP_M * (use->renown ? exp2f((float)use->renown * WP_RENOWN_STEP) : 1));
 }
 

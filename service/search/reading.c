@@ -1,8 +1,8 @@
 /* Finds the words of a text that can be a town or a kind of place. */
 #include "base/fold.h"
 #include "base/text.h"
+#include "model/importance.h"
 #include "model/name_keys.h"
-#include "model/notability.h"
 #include "search/private.h"
 
 enum { MENTION_WORDS_MAX = 4, TOWNS_MAX = 64, NAMESAKES_MAX = 256, SPELLINGS_MAX = 1000 };
@@ -59,8 +59,8 @@ static void consider_town(WpReading *reading, const Mention *mention, const WpBa
     const WpLayer layer = mention->use->layer % WP_LAYER_END;
     const WpShape *shape = wp_batch_shape(batch, row);
     const bool has_area = shape && wp_shape_has_area(shape);
-    const WpStanding standing = wp_standing(batch, row, layer);
-    if (reading->towns.count == 2 * TOWNS_MAX || (layer == WP_LAYER_BOUNDARIES ? !has_area : !standing.reach_mm))
+    const WpImportance importance = wp_importance(batch, row, layer);
+    if (reading->towns.count == 2 * TOWNS_MAX || (layer == WP_LAYER_BOUNDARIES ? !has_area : !importance.reach_mm))
         return;
     WP_FOR_EACH (town, &reading->towns) {
         if (town->words != mention->words) continue;
@@ -70,10 +70,10 @@ static void consider_town(WpReading *reading, const Mention *mention, const WpBa
             return;
     }
     WpTown town = {.words = mention->words,
-                   .reach_mm = has_area ? 0 : standing.reach_mm,
-                   .ball = mention->use->ball,
-                   .place = {.hit = {.batch = batch, .row = row}, .layer = layer, .score = standing.notability}};
-    town.ball.radius += (float)((double)town.reach_mm / 1000 / WP_EARTH_RADIUS_M);
+                   .reach_mm = has_area ? 0 : importance.reach_mm,
+                   .circle = mention->use->circle,
+                   .place = {.hit = {.batch = batch, .row = row}, .layer = layer, .score = importance.notability}};
+    town.circle.radius += (float)((double)town.reach_mm / 1000 / WP_EARTH_RADIUS_M);
     wp_vector_push(&reading->towns, town);
     reading->town_words |= town.words;
 }
@@ -162,7 +162,7 @@ bool wp_reading_init(WpReading *reading, const WpSearch *search, const WpLexicon
     reading->lexicon = lexicon;
     WpPoint origin;
     if (search->origin && wp_point_from_degrees(search->origin->lon, search->origin->lat, &origin))
-        reading->origin = wp_ball_around(wp_box_of_point(origin));
+        reading->origin = wp_circle_around(wp_box_of_point(origin));
     reading->meter.deadline = search->deadline;
     reading->typed.phrase = *phrase;
     wp_typed_init(&reading->typed);

@@ -96,24 +96,24 @@ TEST(the_index_finds_what_a_look_at_every_word_finds)
 
 /* Returns how many uses are beneath these, each of which must be within the bounds of every group above it. */
 static size_t check_members(const WpNameUse *uses, size_t first, size_t count, const WpNameUse *group,
-                            const WpBall *origin)
+                            const WpCircle *origin)
 {
     size_t found = 0;
     for (const WpNameUse *use = uses + first; use < uses + first + count; use++) {
         assert_true(!group || (use->layer == group->layer && !(use->context & ~group->context) &&
                                use->is_town <= group->is_town && use->notability <= group->notability &&
                                use->renown <= group->renown &&
-                               wp_ball_gap(origin, &group->ball) <= wp_ball_gap(origin, &use->ball) + 3e-7F));
+                               wp_circle_gap(origin, &group->circle) <= wp_circle_gap(origin, &use->circle) + 3e-7F));
         found += use->member_count ? check_members(uses, use->first_member, use->member_count, use, origin) : 1;
     }
     return found;
 }
 
-static WpBall random_ball(GRand *random, int32_t reach_e7)
+static WpCircle random_circle(GRand *random, int32_t reach_e7)
 {
     const int32_t lon = g_rand_int_range(random, -reach_e7, reach_e7),
                   lat = g_rand_int_range(random, -reach_e7, reach_e7), size = g_rand_int_range(random, 0, 100000);
-    return wp_ball_around((WpBox){2 * lon, lat, 2 * lon + size, lat + size});
+    return wp_circle_around((WpBox){2 * lon, lat, 2 * lon + size, lat + size});
 }
 
 TEST(a_group_bounds_its_members_and_every_use_is_in_one)
@@ -124,7 +124,7 @@ TEST(a_group_bounds_its_members_and_every_use_is_in_one)
         WP_AUTO_VECTOR WpNameUses uses = {0};
         while (uses.count < count) {
             const uint32_t bits = g_rand_int(random);
-            const WpNameUse use = {.ball = random_ball(random, reach_e7),
+            const WpNameUse use = {.circle = random_circle(random, reach_e7),
                                    .context = (WpContext)1 << bits % 64,
                                    .segment = g_rand_int(random),
                                    .layer = bits % WP_LAYER_END,
@@ -134,7 +134,7 @@ TEST(a_group_bounds_its_members_and_every_use_is_in_one)
             wp_vector_push(&uses, use);
         }
         const uint32_t top = wp_name_uses_group(&uses);
-        const WpBall origin = random_ball(random, reach_e7);
+        const WpCircle origin = random_circle(random, reach_e7);
         assert_in_range(top, 1, 16);
         assert_int_equal(check_members(uses.items, uses.count - top, top, NULL, &origin), count);
     }

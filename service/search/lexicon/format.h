@@ -5,7 +5,7 @@
  * The names come first, then each term's list of names, the terms' heads, the terms, their text and the footer. A head
  * is a term's first eight bytes, as a number that sorts as they do. */
 #pragma once
-#include "geo/ball.h"
+#include "geo/circle.h"
 #include "index/segment.h"
 #include "search/context.h"
 
@@ -29,7 +29,7 @@ typedef struct {
 /* The rows of one segment that have a name, or a group of such uses in one layer. None of the rows does better than
  * this says. With groups, a search passes over all that is far away at once. */
 typedef struct {
-    WpBall ball; /* around the rows */
+    WpCircle circle; /* around the rows */
     WpContext context;
     union {
         WpSegmentId segment;

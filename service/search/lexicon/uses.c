@@ -1,6 +1,6 @@
 #include "search/lexicon/uses.h"
 #include "base/fold.h"
-#include "model/notability.h"
+#include "model/importance.h"
 #include <math.h>
 #include <xxhash.h>
 
@@ -53,7 +53,7 @@ static void add_row(const WpSegment *segment, uint32_t row, WpLayer layer, const
         context |= wp_context_of_category(batch->categories[i]);
     /* Any column of a table can account for a word. */
     if (batch->kinds[row] == WP_KIND_ROW) context = UINT64_MAX;
-    const WpStanding standing = wp_standing(batch, row, layer);
+    const WpImportance importance = wp_importance(batch, row, layer);
     const WpBox box = wp_segment_row_box(segment, row);
     for (const uint32_t *pair = first; pair < end; pair++) {
         if (roles[*pair].summary == WP_ABSENT) continue;
@@ -62,15 +62,15 @@ static void add_row(const WpSegment *segment, uint32_t row, WpLayer layer, const
         summary->box = wp_box_union(summary->box, box);
         summary->context |= context;
         summary->notability =
-            MAX(summary->notability, MAX(standing.notability, is_street ? WP_NOTABILITY_OF_A_HOUSE : 0));
-        summary->renown_m = MAX(summary->renown_m, standing.renown_m);
-        summary->is_town |= !is_street && (standing.reach_mm || layer == WP_LAYER_BOUNDARIES);
+            MAX(summary->notability, MAX(importance.notability, is_street ? WP_NOTABILITY_OF_A_HOUSE : 0));
+        summary->renown_m = MAX(summary->renown_m, importance.renown_m);
+        summary->is_town |= !is_street && (importance.reach_mm || layer == WP_LAYER_BOUNDARIES);
     }
 }
 
 static WpNameUse use_of(const Summary *summary, const WpSegment *segment, WpLayer layer)
 {
-    return (WpNameUse){.ball = wp_ball_around(summary->box),
+    return (WpNameUse){.circle = wp_circle_around(summary->box),
                        .context = summary->context,
                        .segment = segment->id,
                        .layer = layer,
@@ -112,7 +112,7 @@ static WpNameUse group_of(const WpNameUse *uses, size_t first, size_t count)
     group.first_member = first;
     group.member_count = count;
     for (const WpNameUse *use = uses + first + 1; use < uses + first + count; use++) {
-        group.ball = wp_ball_union(group.ball, use->ball);
+        group.circle = wp_circle_union(group.circle, use->circle);
         group.context |= use->context;
         group.is_town |= use->is_town;
         group.notability = MAX(group.notability, use->notability);

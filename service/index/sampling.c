@@ -1,7 +1,7 @@
 /* Chooses the rows of a vector tile. */
 #include "geo/tile_shape.h"
 #include "index/queries.h"
-#include "model/notability.h"
+#include "model/importance.h"
 
 enum { SIDE = 32, CELLS = SIDE * SIDE, COMPACT_AT = 4 };
 /* In a tile with more rows than this, only the notable ones are all looked at, and so many others in each cell. */
@@ -23,7 +23,7 @@ typedef struct {
     bool is_sampling;
     uint32_t seen[CELLS];
     float floors[CELLS]; /* a cell that has had to drop a row takes none that is no better */
-} Thinning;
+} Sampling;
 
 static uint32_t cell_of(const WpTile *tile, int32_t lon_e7, int32_t lat_e7)
 {
@@ -38,7 +38,7 @@ static float score_of(const WpBatch *batch, uint32_t row, WpLayer layer)
 {
     static const char *const roads[] = {MAIN_ROADS, "secondary", "tertiary", "unclassified", "residential"};
     if (layer != WP_LAYER_STREETS)
-        return 1 + wp_standing(batch, row, layer).notability + (wp_batch_search(batch, row).data ? 0.2F : 0);
+        return 1 + wp_importance(batch, row, layer).notability + (wp_batch_search(batch, row).data ? 0.2F : 0);
     const char *road = wp_batch_text(batch, row, "highway");
     size_t order = 0;
     while (order < G_N_ELEMENTS(roads) && g_strcmp0(road, roads[order]) != 0)
@@ -65,7 +65,7 @@ static int by_rank(const void *left, const void *right)
 }
 
 /* Puts the candidates in their final order, each once, and drops those beyond the limit. */
-static void compact(Thinning *self)
+static void compact(Sampling *self)
 {
     uint32_t counts[CELLS] = {0};
     Candidate *all = self->candidates.items;
@@ -85,7 +85,7 @@ static void compact(Thinning *self)
 
 static bool skip_box(WpScanVisitor *visitor, WpBox box, uint32_t count G_GNUC_UNUSED)
 {
-    const Thinning *self = (Thinning *)visitor;
+    const Sampling *self = (Sampling *)visitor;
     const uint32_t cell = cell_of(self->tile, box.west, box.north);
     return self->is_sampling && self->seen[cell] >= SAMPLED && cell == cell_of(self->tile, box.east, box.south);
 }
@@ -93,7 +93,7 @@ static bool skip_box(WpScanVisitor *visitor, WpBox box, uint32_t count G_GNUC_UN
 static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpBatch *batch, const uint32_t *rows,
                       uint32_t count)
 {
-    Thinning *self = (Thinning *)visitor;
+    Sampling *self = (Sampling *)visitor;
     for (uint32_t i = 0; i < count; i++) {
         const WpPoint point = batch->points[rows[i]];
         const uint32_t cell = cell_of(self->tile, point.lon_e7, point.lat_e7);
@@ -108,14 +108,14 @@ static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpB
     if (self->candidates.count > (size_t)COMPACT_AT * self->query->limit) compact(self);
 }
 
-static bool scan(Thinning *self, WpIndex *index, const WpQuery *query, const WpDeadline *deadline, GError **error)
+static bool scan(Sampling *self, WpIndex *index, const WpQuery *query, const WpDeadline *deadline, GError **error)
 {
     self->visitor = (WpScanVisitor){.take_box = skip_box, .take_rows = take_rows};
     return wp_index_scan(index, query, &self->visitor, deadline, error);
 }
 
 /* The postings lead straight to these. */
-static bool scan_notable(Thinning *self, WpIndex *index, const WpDeadline *deadline, GError **error)
+static bool scan_notable(Sampling *self, WpIndex *index, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpFilter) notable = wp_filter_new(WP_FILTER_OR);
     if (self->query->layer == WP_LAYER_STREETS)
@@ -139,7 +139,7 @@ bool wp_index_thin(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *h
     box->by_shape = true;
     wp_filter_add(query->filter, box);
     g_auto(WpGroupCounts) counts = {0};
-    g_autofree Thinning *self = g_new0(Thinning, 1);
+    g_autofree Sampling *self = g_new0(Sampling, 1);
     self->tile = tile;
     self->query = query;
     bool done = wp_index_count(index, query, &counts, deadline, error) &&

@@ -1,4 +1,4 @@
-#include "model/notability.h"
+#include "model/importance.h"
 #include <math.h>
 #include <pthread.h>
 
@@ -51,25 +51,25 @@ static float by_category(const WpBatch *batch, uint32_t row)
     return by_preset[batch->categories[start]][wp_batch_has_category(batch, row, WP_CATEGORY_POI)];
 }
 
-WpStanding wp_standing(const WpBatch *batch, uint32_t row, WpLayer layer)
+WpImportance wp_importance(const WpBatch *batch, uint32_t row, WpLayer layer)
 {
     WpKnownTags tags;
     wp_known_tags_init(&tags, batch, row);
     const char *count = wp_known_tag(&tags, WP_KEY_POPULATION);
     const float population = count ? (float)MIN(g_ascii_strtoull(count, NULL, 10), 100000000) : 0;
     const Settlement *settlement = settlement_of(wp_known_tag(&tags, WP_KEY_PLACE));
-    WpStanding standing = {.notability = 0.45F,
-                           .renown_m = WP_RENOWN_OF_A_SHOP_M * sqrtf(1 + population / 10),
-                           .reach_mm = settlement ? settlement->reach_m * INT64_C(1000) : 0};
-    if (layer == WP_LAYER_STREETS) return standing;
+    WpImportance importance = {.notability = 0.45F,
+                               .renown_m = WP_RENOWN_OF_A_SHOP_M * sqrtf(1 + population / 10),
+                               .reach_mm = settlement ? settlement->reach_m * INT64_C(1000) : 0};
+    if (layer == WP_LAYER_STREETS) return importance;
     const char *level = layer == WP_LAYER_BOUNDARIES ? wp_known_tag(&tags, WP_KEY_ADMIN_LEVEL) : NULL;
-    standing.notability = level        ? 1.6F - 0.09F * (float)MIN(g_ascii_strtoull(level, NULL, 10), 12)
-                          : settlement ? settlement->notability
-                                       : by_category(batch, row);
-    if (tags.present & (1U << WP_KEY_WIKIDATA | 1U << WP_KEY_WIKIPEDIA)) standing.notability += 0.25F;
+    importance.notability = level        ? 1.6F - 0.09F * (float)MIN(g_ascii_strtoull(level, NULL, 10), 12)
+                            : settlement ? settlement->notability
+                                         : by_category(batch, row);
+    if (tags.present & (1U << WP_KEY_WIKIDATA | 1U << WP_KEY_WIKIPEDIA)) importance.notability += 0.25F;
     /* This is what ranks the rows of a table of towns. */
-    if (count) standing.notability += 0.12F * log10f(1 + population / 100);
+    if (count) importance.notability += 0.12F * log10f(1 + population / 100);
     const WpShape *shape = wp_batch_shape(batch, row);
-    if (shape && !level && shape->area_m2 > 0) standing.notability += MIN(0.2F, 0.04F * log10f(1 + shape->area_m2));
-    return standing;
+    if (shape && !level && shape->area_m2 > 0) importance.notability += MIN(0.2F, 0.04F * log10f(1 + shape->area_m2));
+    return importance;
 }
