@@ -84,18 +84,19 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     return encoder->sink->put(encoder->sink, encoder->parts[part].cell, parquet, error);
 }
 
-/* A feed's files stay read whatever replaces the dataset, or it would undo that. */
 static json_t *next_position(const WpIngest *ingest, const WpReadContext *input)
 {
-    json_t *before = ingest->update.published ? ingest->update.published->position : NULL;
-    json_t *position =
-        input->base && before
-            ? json_deep_copy(before)
-            : json_pack("{s:O*, s:O*, s:O*}", "first_sequence", json_object_get(before, "first_sequence"), "files",
-                        json_object_get(before, "files"), "download", json_object_get(before, "download"));
-    json_object_update(position, input->position);
-    json_object_update(position, ingest->position);
-    return position;
+    const WpManifest *published = ingest->update.published;
+    const WpFeedPosition *before = published ? &published->position : &(WpFeedPosition){0},
+                         lasting = {.has_first_sequence = before->has_first_sequence,
+                                    .first_sequence = before->first_sequence,
+                                    .download = before->download,
+                                    .files = before->files};
+    g_auto(WpFeedPosition) position = {0};
+    wp_feed_position_update(&position, input->base ? before : &lasting);
+    wp_feed_position_update(&position, &input->position);
+    if (ingest->position) wp_feed_position_update(&position, ingest->position);
+    return wp_feed_position_json(&position);
 }
 
 /* A pump cannot see the dataset, so its drain checks that there was nothing to inherit. */

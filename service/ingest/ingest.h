@@ -13,11 +13,11 @@
 typedef struct WpIngest {
     const WpSource *source;
     const WpImportOptions *options;
-    const WpFilter *filter; /* if it is set, only the rows of a CSV file that pass it are places */
-    WpUpdate update;        /* it names the version */
-    json_t *position;       /* what the manifest's `position` gains, or NULL */
-    bool *unchanged;        /* it is set, and nothing is committed, if an update changes nothing */
-    bool named_after_file;  /* the version may replace only one from a file of the same name */
+    const WpFilter *filter;         /* if it is set, only the rows of a CSV file that pass it are places */
+    WpUpdate update;                /* it names the version */
+    const WpFeedPosition *position; /* what the manifest's `position` gains, or NULL */
+    bool *unchanged;                /* it is set, and nothing is committed, if an update changes nothing */
+    bool named_after_file;          /* the version may replace only one from a file of the same name */
     WpIngestLimits limits;
     WpParquetCodec codec;
     const char *work_folder;

@@ -8,7 +8,7 @@ void wp_read_context_clear(WpReadContext *input)
     wp_import_options_clear(&input->inherited);
     g_free(input->name_column);
     json_decref(input->kept);
-    json_decref(input->position);
+    wp_feed_position_clear(&input->position);
 }
 
 void wp_read_start_again(const WpReadContext *input)

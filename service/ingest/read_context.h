@@ -48,13 +48,14 @@ typedef struct {
     const WpManifest *base; /* set by wp_read_places to the published version, if this updates that */
     bool unchanged;         /* set if the update would give that very version */
     WpImportOptions inherited;
-    WpStoredRows *stored;    /* for an update of rows, those of `base` */
-    WpLaterRows *later;      /* what the update's `later_files` have, or NULL */
-    bool reads_later;        /* the source is one of those, so its rows are only noted there */
-    bool adds_extract;       /* to `base` */
-    WpBox zone;              /* where an inherited `tz` is known to hold */
-    char *name_column;       /* set by the reader, if one column names the rows */
-    json_t *kept, *position; /* set by the reader of OSM data, for the manifest */
+    WpStoredRows *stored; /* for an update of rows, those of `base` */
+    WpLaterRows *later;   /* what the update's `later_files` have, or NULL */
+    bool reads_later;     /* the source is one of those, so its rows are only noted there */
+    bool adds_extract;    /* to `base` */
+    WpBox zone;           /* where an inherited `tz` is known to hold */
+    char *name_column;    /* set by the reader, if one column names the rows */
+    json_t *kept;         /* set by the reader of OSM data, for the manifest */
+    WpFeedPosition position;
     const char *objects;     /* set by the reader: what the places are, for the manifest */
     const char *attribution; /* set by the reader, if the data needs one */
     const char *format;      /* set by wp_read_places */

@@ -45,16 +45,17 @@ static bool fetch_table(const WpImporter *importer, WpJob *job, const WpManifest
                        is_hive ? "hive" : "postgresql");
     WpJobSpec *spec = &job->spec;
     const WpManifest *base = spec->options.adds ? published : NULL;
-    const json_t *old = base ? json_object_get(base->position, "mark") : NULL;
-    g_autoptr(json_t) of = json_pack("{s:s, s:s?, s:s?}", "table", spec->table.table, "since", spec->table.since,
-                                     "where", spec->table.where);
-    if (is_hive) json_object_set_new(of, "from", json_string("hive"));
-    g_auto(WpTableCopy) copy = {
-        .path = path, .old_mark = json_equal(json_object_get(old, "of"), of) ? wp_json_text(old, "value") : NULL};
+    const WpTableSource *table = &spec->table;
+    const WpTableMark *old = base ? &base->position.mark : NULL;
+    const bool continues = old && old->is_of_hive == is_hive && g_strcmp0(old->table, table->table) == 0 &&
+                           g_strcmp0(old->since, table->since) == 0 && g_strcmp0(old->where, table->where) == 0;
+    g_auto(WpTableCopy) copy = {.path = path, .old_mark = continues ? old->value : NULL};
     if (is_hive ? !wp_hive_spool(importer->hive, importer->hive_database, &spec->table, &copy, &job->deadline, error)
                 : !wp_postgres_spool(importer->postgresql, &spec->table, &copy, &job->deadline, error))
         return false;
-    if (copy.mark) spec->position = json_pack("{s:{s:O, s:s}}", "mark", "of", of, "value", copy.mark);
+    const WpTableMark mark = {
+        .table = table->table, .since = table->since, .where = table->where, .is_of_hive = is_hive, .value = copy.mark};
+    wp_feed_position_update(&spec->position, &(WpFeedPosition){.mark = mark});
     const bool inherits_key = published && published->keyed && !spec->options.reset;
     return !copy.key || spec->options.key || base || inherits_key ||
            wp_import_options_set(&spec->options, "key", copy.key, error);
@@ -124,7 +125,7 @@ static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store
                                  .more_diffs = spec->more_diffs,
                                  .deleted_keys = spec->deleted_keys,
                                  .format = spec->kind == WP_JOB_POSTGRESQL ? "postgresql" : NULL},
-                      .position = spec->position,
+                      .position = &spec->position,
                       .unchanged = &job->unchanged,
                       .named_after_file = spec->name_origin != WP_NAME_GIVEN,
                       .limits = importer->limits,
@@ -247,9 +248,9 @@ static bool check_feed(WpStore *store, WpJob *job, const WpManifest *published, 
     const WpJobSpec *spec = &job->spec;
     g_auto(WpStoredFeed) feed = {0};
     if (!wp_feed_read(store, job->dataset, &feed, &job->deadline, error)) return false;
-    const json_t *position = published && published->position ? published->position : json_null();
+    const WpFeedPosition *position = published ? &published->position : &(WpFeedPosition){0};
     return (!feed.paused && g_strcmp0(wp_json_text(feed.definition, "id"), spec->feed) == 0 &&
-            (!spec->from_position || json_equal(spec->from_position, position))) ||
+            (!spec->depends_on_position || wp_feed_position_equal(&spec->from_position, position))) ||
            wp_fail(error, WP_ERROR_GONE, "the feed or its dataset changed while the job waited");
 }
 

@@ -9,8 +9,8 @@ void wp_job_spec_clear(WpJobSpec *spec)
     wp_export_plan_clear(&spec->export);
     char *texts[] = {spec->source_name, spec->path,        spec->table.table,   spec->table.lat, spec->table.lon,
                      spec->table.where, spec->table.since, spec->table.overlap, spec->url,       spec->feed};
-    json_decref(spec->from_position);
-    json_decref(spec->position);
+    wp_feed_position_clear(&spec->from_position);
+    wp_feed_position_clear(&spec->position);
     json_decref(spec->deleted_keys);
     g_strfreev(spec->more_diffs);
     g_strfreev(spec->later_files);

@@ -2,6 +2,7 @@
 #pragma once
 #include "export/plan.h"
 #include "ingest/options.h"
+#include "model/feed_position.h"
 #include "postgres/source.h"
 
 /* Where an import's source comes from, or that the job is an export. */
@@ -38,9 +39,10 @@ typedef struct {
     WpTableSource table;
     WpExportPlan export;
     /* The rest is for the jobs of feeds and edits, which are not resumed after a restart. */
-    char *feed;            /* the id of the feed's definition, which must still be in force */
-    json_t *from_position; /* the dataset's `position` that the feed went by, or NULL if it does not matter */
-    json_t *position;      /* what that gains */
+    char *feed;               /* the id of the feed's definition, which must still be in force */
+    bool depends_on_position; /* the job is void unless the dataset is still at `from_position` */
+    WpFeedPosition from_position;
+    WpFeedPosition position; /* what the dataset's position gains */
     bool wants_diff;
     GStrv more_diffs, later_files;
     json_t *deleted_keys;

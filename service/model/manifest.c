@@ -132,7 +132,7 @@ static bool parse_fields(WpManifest *manifest)
     manifest->source_name = source_name ? source_name : "";
     manifest->update_name = wp_json_text(json_object_get(manifest->json, "update"), "name");
     manifest->kept = json_object_get(manifest->json, "kept");
-    manifest->position = json_object_get(manifest->json, "position");
+    manifest->position = wp_feed_position_of_json(json_object_get(manifest->json, "position"));
     manifest->keyed = json_is_true(json_object_get(manifest->json, "keyed"));
     manifest->forced = json_is_true(json_object_get(manifest->json, "forced"));
     manifest->named_after_file = json_is_true(json_object_get(manifest->json, "named_after_file"));
@@ -166,6 +166,7 @@ WpManifest *wp_manifest_parse(WpSpan text, GError **error)
 
 void wp_manifest_free(WpManifest *manifest)
 {
+    wp_feed_position_clear(&manifest->position);
     json_decref(manifest->json);
     g_free(manifest->parts);
     g_free(manifest);

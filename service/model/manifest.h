@@ -2,6 +2,7 @@
 #pragma once
 #include "base/json.h"
 #include "model/batch.h"
+#include "model/feed_position.h"
 #include "model/names.h"
 #include "model/rights.h"
 
@@ -41,11 +42,11 @@ struct WpManifest {
     const char *migrated_from; /* the version that this one is a copy of in a newer format, or NULL */
     const char *update_name;   /* what was applied to the version before, or NULL if this one replaced that */
     json_t *kept;              /* the OSM data that later updates need, or NULL */
-    json_t *position;          /* how far its sources have been read, or NULL */
-    bool keyed;                /* its rows have keys, and so lasting ids */
-    bool forced;               /* it may replace a version with over twice its places */
-    bool named_after_file;     /* it may replace only a version from a file of the same name */
-    WpVisibility visibility;   /* what its job asked for */
+    WpFeedPosition position;
+    bool keyed;              /* its rows have keys, and so lasting ids */
+    bool forced;             /* it may replace a version with over twice its places */
+    bool named_after_file;   /* it may replace only a version from a file of the same name */
+    WpVisibility visibility; /* what its job asked for */
     uint64_t source_size;
     uint32_t source_crc32;
     WpPartInfo *parts; /* of all layers, one layer after the other */

@@ -16,10 +16,10 @@ static json_t *describe(WpCatalog *catalog, const WpVersion *version)
                   "source", (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
                   (json_int_t)(index_complete ? version->index_size : 0), "focus", "tags");
     json_object_set_new(dataset, "tz", manifest->time_zone ? json_string(manifest->time_zone) : json_null());
-    json_object_update_new(dataset, json_pack("{s:s?, s:b, s:O?}", "key",
-                                              wp_json_text(json_object_get(manifest->json, "options"), "key"),
-                                              "updatable", manifest->kept || manifest->keyed, "sequence",
-                                              json_object_get(manifest->position, "sequence")));
+    json_object_update_new(
+        dataset, json_pack("{s:s?, s:b, s:o?}", "key", wp_json_text(json_object_get(manifest->json, "options"), "key"),
+                           "updatable", manifest->kept || manifest->keyed, "sequence",
+                           manifest->position.has_sequence ? json_integer(manifest->position.sequence) : NULL));
     json_object_set_new(dataset, "public",
                         json_boolean(wp_is_public(wp_catalog_visibility(catalog, manifest->dataset), manifest)));
     for (WpLayer layer = WP_LAYER_STREETS; layer < WP_LAYER_END; layer++)

@@ -68,9 +68,9 @@ static void add_age(const WpManifest *manifest, WpBytes *out)
 {
     g_autofree char *created = wp_id_time(manifest->version);
     g_autoptr(GDateTime) time = created ? g_date_time_new_from_iso8601(created, NULL) : NULL;
-    const int64_t stated = wp_json_integer(manifest->position, "timestamp"), since = stated > 0 ? stated
-                                                                                     : time ? g_date_time_to_unix(time)
-                                                                                            : 0;
+    const int64_t stated = manifest->position.timestamp, since = stated > 0 ? stated
+                                                                 : time     ? g_date_time_to_unix(time)
+                                                                            : 0;
     if (since)
         wp_bytes_printf(out, "waypost_data_age_seconds{dataset=\"%s\"} %" G_GINT64_FORMAT "\n", manifest->dataset,
                         MAX(g_get_real_time() / G_USEC_PER_SEC - since, 0));

@@ -206,11 +206,14 @@ bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *change
         (changes && !open_file(&reader.changed, input, &changes->objects, error)))
         return false;
     const WpPbfFile *file = reader.extract.file;
-    g_autofree char *folder = wp_replication_folder(file->replication_url ? file->replication_url : "");
-    if (!input->base)
-        input->position = json_pack("{s:s*, s:o*, s:o*}", "folder", file->sequence < 0 ? NULL : folder, "sequence",
-                                    file->sequence < 0 ? NULL : json_integer(file->sequence), "timestamp",
-                                    file->timestamp ? json_integer(file->timestamp) : NULL);
+    if (!input->base) {
+        input->position.timestamp = file->timestamp;
+        input->position.has_sequence = file->sequence >= 0;
+        input->position.sequence = file->sequence;
+        g_clear_pointer(&input->position.folder, g_free);
+        if (file->sequence >= 0)
+            input->position.folder = wp_replication_folder(file->replication_url ? file->replication_url : "");
+    }
     bool in_order;
     return read_trusting_order(&reader, file->sorted, &in_order, error) &&
            (in_order || read_in_any_order(&reader, error)) && (!reader.with_shapes || wp_osm_assemble(&reader, error));

@@ -69,7 +69,9 @@ static const char *applied_as(const WpFeedRun *run, const char *name)
 {
     const json_t *tried = json_object_get(json_object_get(run->state, "files"), name);
     const char *noted = wp_json_text(tried, "error") ? NULL : wp_json_text(tried, "stamp");
-    return noted ? noted : wp_json_text(wp_feed_position(run, "files"), name);
+    GHashTable *recorded = wp_feed_position(run)->files;
+    if (noted) return noted;
+    return recorded ? g_hash_table_lookup(recorded, name) : NULL;
 }
 
 static bool has_stamp(const char *record, const char *stamp)
@@ -113,15 +115,13 @@ static GStrv list_later(const WpFeedRun *run, json_t *files, const char *name, b
 
 static bool apply(WpFeedRun *run, json_t *files, const char *name, const char *record, GError **error)
 {
-    json_t *applied = json_object(), *stamp;
+    g_auto(WpJobSpec) spec = {
+        .kind = WP_JOB_PATH, .source_name = g_strdup(name), .path = g_build_filename(run->feed->folder, name, NULL)};
     const char *other;
+    json_t *stamp;
     json_object_foreach (files, other, stamp)
-        if (applied_as(run, other)) json_object_set_new(applied, other, json_string(applied_as(run, other)));
-    json_object_set_new(applied, name, json_string(record));
-    g_auto(WpJobSpec) spec = {.kind = WP_JOB_PATH,
-                              .source_name = g_strdup(name),
-                              .path = g_build_filename(run->feed->folder, name, NULL),
-                              .position = json_pack("{s:o}", "files", applied)};
+        if (applied_as(run, other)) wp_feed_position_add_file(&spec.position, other, applied_as(run, other));
+    wp_feed_position_add_file(&spec.position, name, record);
     if (!wp_feed_job_spec(run->feed, run->settings->importer, &spec, error) ||
         !wp_job_spec_name_dataset(&spec, name, NULL))
         return false;

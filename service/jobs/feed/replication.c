@@ -8,14 +8,13 @@ enum { DIFFS_MAX = 10000 };
 /* Whether the dataset's `sequence` is a number of this feed's folder. Each folder counts on its own. */
 static bool counts_in_own_folder(const WpFeedRun *run)
 {
-    if (!wp_feed_position(run, "sequence")) return false;
+    const WpFeedPosition *position = wp_feed_position(run);
+    if (!position->has_sequence) return false;
     g_autofree char *own = wp_replication_folder(run->feed->url);
-    const json_t *folder = wp_feed_position(run, "folder");
-    if (folder) return g_strcmp0(own, json_string_value(folder)) == 0;
+    if (position->folder) return g_strcmp0(own, position->folder) == 0;
     /* Format 2 does not name the folder, but its manifest shows whether a feed has applied diffs. */
     const char *update = run->published->update_name;
-    return wp_feed_position(run, "first_sequence") ||
-           (update && g_regex_match_simple("^\\d+\\.osc\\.gz$", update, 0, 0));
+    return position->has_first_sequence || (update && g_regex_match_simple("^\\d+\\.osc\\.gz$", update, 0, 0));
 }
 
 /* The feed's own `sequence` counts until a version records that it began there. */
@@ -24,11 +23,11 @@ bool wp_feed_next_sequence(const WpFeedRun *run, int64_t *next, GError **error)
     if (!run->published || !run->published->kept)
         return wp_fail(error, WP_ERROR_INVALID,
                        "%s has no kept extract to apply diffs to: import it with updatable=true", run->feed->dataset);
-    const json_t *first = wp_feed_position(run, "first_sequence");
-    const bool is_counted = counts_in_own_folder(run),
-               has_time = json_integer_value(wp_feed_position(run, "timestamp")) > 0,
-               has_begun = first && json_integer_value(first) == run->feed->sequence && (is_counted || has_time);
-    *next = is_counted ? MIN(json_integer_value(wp_feed_position(run, "sequence")), INT32_MAX) + 1 : -1;
+    const WpFeedPosition *position = wp_feed_position(run);
+    const bool is_counted = counts_in_own_folder(run), has_time = position->timestamp > 0,
+               has_begun = position->has_first_sequence && position->first_sequence == run->feed->sequence &&
+                           (is_counted || has_time);
+    *next = is_counted ? MIN(position->sequence, INT32_MAX) + 1 : -1;
     if (run->feed->sequence >= 0 && !has_begun) *next = run->feed->sequence;
     return *next >= 0 || has_time ||
            wp_fail(error, WP_ERROR_INVALID,
@@ -40,13 +39,13 @@ bool wp_feed_next_sequence(const WpFeedRun *run, int64_t *next, GError **error)
 static bool find_start(WpFeedRun *run, const WpWorkFolder *folder, WpReplicationState latest, int64_t *next,
                        GError **error)
 {
-    json_t *timestamp = wp_feed_position(run, "timestamp");
+    const json_int_t timestamp = wp_feed_position(run)->timestamp;
     const json_t *known = json_object_get(run->state, "start");
     *next = wp_json_integer(known, "next");
-    if (json_equal(json_object_get(known, "timestamp"), timestamp)) return true;
-    if (!wp_replication_find_start(run, folder, latest, json_integer_value(timestamp), next, error)) return false;
+    if (wp_json_integer(known, "timestamp") == timestamp) return true;
+    if (!wp_replication_find_start(run, folder, latest, timestamp, next, error)) return false;
     json_object_set_new(run->state, "start",
-                        json_pack("{s:I, s:I}", "timestamp", json_integer_value(timestamp), "next", (json_int_t)*next));
+                        json_pack("{s:I, s:I}", "timestamp", timestamp, "next", (json_int_t)*next));
     return true;
 }
 
@@ -97,11 +96,12 @@ bool wp_feed_pull_replication(WpFeedRun *run, GError **error)
                               .source_name = g_path_get_basename(paths->pdata[0]),
                               .wants_diff = true,
                               .more_diffs = g_strdupv((char **)paths->pdata + 1)};
-    g_autofree char *name = wp_replication_folder(run->feed->url);
-    spec.position =
-        json_pack("{s:s, s:I, s:o*, s:o*}", "folder", name, "sequence", (json_int_t)reached, "first_sequence",
-                  run->feed->sequence < 0 ? NULL : json_integer(run->feed->sequence), "timestamp",
-                  reached == latest.sequence && latest.timestamp ? json_integer(latest.timestamp) : NULL);
+    spec.position = (WpFeedPosition){.has_sequence = true,
+                                     .has_first_sequence = run->feed->sequence >= 0,
+                                     .sequence = reached,
+                                     .folder = wp_replication_folder(run->feed->url),
+                                     .first_sequence = run->feed->sequence,
+                                     .timestamp = reached == latest.sequence ? latest.timestamp : 0};
     g_autofree char *upload = wp_work_folder_upload_path(folder);
     struct stat info;
     if (stat(paths->pdata[0], &info) != 0 || rename(paths->pdata[0], upload) != 0)
@@ -112,7 +112,7 @@ bool wp_feed_pull_replication(WpFeedRun *run, GError **error)
         !wp_feed_run_job(run, g_steal_pointer(&folder), &spec, error))
         return false;
     json_object_del(run->state, "idle");
-    if (!counts_in_own_folder(run) || json_integer_value(wp_feed_position(run, "sequence")) != reached)
+    if (!counts_in_own_folder(run) || wp_feed_position(run)->sequence != reached)
         json_object_set_new(run->state, "idle",
                             json_pack("{s:I, s:I}", "from", (json_int_t)recorded, "next", (json_int_t)reached + 1));
     return !gap || wp_fail_with(error, &gap);

@@ -12,9 +12,8 @@ static bool read_published(WpFeedRun *run, GError **error)
 bool wp_feed_run_job(WpFeedRun *run, WpWorkFolder *folder, WpJobSpec *spec, GError **error)
 {
     if (!folder) return false;
-    if (spec->position)
-        spec->from_position =
-            run->published && run->published->position ? json_deep_copy(run->published->position) : json_null();
+    spec->depends_on_position = !wp_feed_position_equal(&spec->position, &(WpFeedPosition){0});
+    wp_feed_position_update(&spec->from_position, wp_feed_position(run));
     g_autofree char *version = wp_job_queue_run(run->jobs, folder, spec, run->deadline, error);
     run->progressed |= version != NULL;
     return version && read_published(run, error);

@@ -17,10 +17,10 @@ typedef struct {
     double again_in_s;     /* a source sets it to be looked at sooner than usual */
 } WpFeedRun;
 
-/* A member of the published version's `position`, or NULL. */
-static inline json_t *wp_feed_position(const WpFeedRun *run, const char *name)
+static inline const WpFeedPosition *wp_feed_position(const WpFeedRun *run)
 {
-    return run->published ? json_object_get(run->published->position, name) : NULL;
+    static const WpFeedPosition start;
+    return run->published ? &run->published->position : &start;
 }
 
 /* Runs a job, and then reads `published` again. It takes the folder and the contents of the spec over. */

@@ -2,11 +2,11 @@
 #include "jobs/feed/run.h"
 
 /* Stands for the URL and the options, and shows neither. */
-static json_t *digest_of(const json_t *job)
+static uint32_t digest_of(const json_t *job)
 {
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, job);
-    return json_integer(wp_crc32(0, wp_bytes_span(&text)));
+    return wp_crc32(0, wp_bytes_span(&text));
 }
 
 bool wp_feed_pull_url(WpFeedRun *run, GError **error)
@@ -26,16 +26,15 @@ bool wp_feed_pull_url(WpFeedRun *run, GError **error)
     if (download.unchanged) return true;
     if (!wp_source_open(&file, path, error) || !wp_source_crc32(&file, 1, run->deadline, &crc, error)) return false;
 
-    g_autoptr(json_t) seen = json_pack("{s:o, s:I, s:I}", "feed", digest_of(run->feed->job), "size",
-                                       (json_int_t)file.size, "crc32", (json_int_t)crc);
-    if (!json_equal(seen, wp_feed_position(run, "download")) &&
-        !json_equal(seen, json_object_get(run->state, "download"))) {
-        g_auto(WpJobSpec) spec = {.upload_size = file.size, .position = json_pack("{s:O}", "download", seen)};
+    const WpDownloadStamp seen = {.feed = digest_of(run->feed->job), .size = (int64_t)file.size, .crc32 = crc};
+    if (!wp_download_stamp_equal(seen, wp_feed_position(run)->download) &&
+        !wp_download_stamp_equal(seen, wp_download_stamp_of_json(json_object_get(run->state, "download")))) {
+        g_auto(WpJobSpec) spec = {.upload_size = file.size, .position = {.download = seen}};
         if (!wp_feed_job_spec(run->feed, importer, &spec, error)) return false;
         spec.kind = WP_JOB_UPLOAD;
         if (!wp_feed_run_job(run, g_steal_pointer(&folder), &spec, error)) return false;
     }
-    json_object_update_new(
-        run->state, json_pack("{s:s?, s:s?, s:O}", "etag", download.tag, "modified", download.time, "download", seen));
+    json_object_update_new(run->state, json_pack("{s:s?, s:s?, s:o*}", "etag", download.tag, "modified", download.time,
+                                                 "download", wp_download_stamp_json(seen)));
     return true;
 }
