@@ -288,7 +288,7 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
     /* A table may begin as a download does, and then have a column `id` that is news to the dataset. */
     if (layout->tags == WP_NO_COLUMN && table->key != table->id && layout->position == WP_NO_COLUMN)
         table->is_download = false;
-    input->is_download = layout->tags != WP_NO_COLUMN;
+    input->result.is_download = layout->tags != WP_NO_COLUMN;
 
     table->uses = g_new0(const char *, table->columns + 1);
     for (size_t i = 0; i < table->columns; i++)
@@ -306,8 +306,8 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
                                : table->uses[i] ? table->uses[i]
                                                 : "tag");
     if (table->name == WP_NO_COLUMN) return true;
-    input->name_column = g_strdup(layout->keys[table->name]);
-    if (g_str_equal(input->name_column, "name")) table->name = WP_NO_COLUMN;
+    input->result.name_column = g_strdup(layout->keys[table->name]);
+    if (g_str_equal(input->result.name_column, "name")) table->name = WP_NO_COLUMN;
     return true;
 }
 
@@ -363,7 +363,7 @@ bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError
     if (input->stored ? !find_added_layout(input, &layout, wp_bytes_span(head), error)
                       : !wp_csv_find_layout(&layout, wp_bytes_span(head), input->options, error))
         return false;
-    if (layout.is_geonames) input->attribution = "GeoNames (CC BY 4.0)";
+    if (layout.is_geonames) input->result.attribution = "GeoNames (CC BY 4.0)";
     g_auto(CsvImport) table = {.input = input,
                                .layout = &layout,
                                .columns = g_strv_length(layout.keys),

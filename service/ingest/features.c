@@ -98,7 +98,7 @@ static WpSpan key_of(const FeatureImport *self, const WpFeature *feature, bool i
     if (key) return wp_text_trim(wp_span_of_text(key));
     const bool has_own_id = self->key && is_own && wp_read_inherits(self->input, "key");
     /* In a GIS file, a feature's own id is only its number. */
-    const bool id_is_a_column = !feature->id.size || !g_str_equal(self->input->format, "geojson");
+    const bool id_is_a_column = !feature->id.size || !g_str_equal(self->input->result.format, "geojson");
     const char *id = has_own_id && id_is_a_column ? wp_tags_find(wp_bytes_span(&feature->tags), "id") : NULL;
     if (id) return wp_span_of_text(id);
     return has_own_id || (self->key && wp_words_contain("id fid", self->key)) ? wp_bytes_span(&feature->id)
@@ -168,7 +168,7 @@ static bool expand_own(FeatureImport *self, WpFeature *feature, bool *is_own, GE
 static const char *settle_own_key(FeatureImport *self, WpFeature *feature, WpSpan *key)
 {
     const WpReadContext *input = self->input;
-    const char *fault = g_str_equal(input->format, "geojson")
+    const char *fault = g_str_equal(input->result.format, "geojson")
                             ? wp_stored_rows_settle_key(input->stored, wp_bytes_span(&feature->id), key)
                             : NULL;
     self->own_key.size = 0;
@@ -197,7 +197,7 @@ static bool take_feature(void *context, WpFeature *feature, GError **error)
                  .geometry = &feature->geometry,
                  .fault = feature->fault ? feature->fault : fault,
                  .is_own = own};
-    if (!row.fault && !feature->geometry.paths.count && !g_str_equal(input->format, "geojson"))
+    if (!row.fault && !feature->geometry.paths.count && !g_str_equal(input->result.format, "geojson"))
         row.fault = "it has no geometry, or one that cannot be reprojected";
     if (name_key && !g_str_equal(name_key, "name")) row.name = wp_feature_name(feature, name_key, NULL);
 
@@ -241,8 +241,9 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
         if (input->stored) wp_stored_rows_restore(input->stored);
         return true;
     }
-    input->is_download = import.has_own;
-    if (import.name || !import.has_own) input->name_column = g_strdup(import.name ? import.name : import.usual_name);
+    input->result.is_download = import.has_own;
+    if (import.name || !import.has_own)
+        input->result.name_column = g_strdup(import.name ? import.name : import.usual_name);
     if (!wp_rows_finish(import.rows, error)) return false;
     return !import.name || import.has_name || (input->stored && wp_read_inherits(input, "name")) ||
            wp_fail(error, WP_ERROR_INVALID, "name: no feature has the property \"%.80s\"", options->name);

@@ -94,7 +94,7 @@ static json_t *next_position(const WpIngest *ingest, const WpReadContext *input)
                                     .files = before->files};
     g_auto(WpFeedPosition) position = {0};
     wp_feed_position_update(&position, input->base ? before : &lasting);
-    wp_feed_position_update(&position, &input->position);
+    wp_feed_position_update(&position, &input->result.position);
     if (ingest->position) wp_feed_position_update(&position, ingest->position);
     return wp_feed_position_json(&position);
 }
@@ -104,7 +104,7 @@ static json_t *list_not_given(const WpReadContext *input)
 {
     json_t *names = json_array();
     for (const WpImportOption *option = wp_import_options; option->name; option++)
-        if (wp_words_contain(wp_inheritable_options(!g_str_equal(input->objects, "rows")), option->name) &&
+        if (wp_words_contain(wp_inheritable_options(!g_str_equal(input->result.objects, "rows")), option->name) &&
             !wp_parameters_find(&input->options->given, option->name))
             json_array_append_new(names, json_string(option->name));
     return names;
@@ -114,16 +114,17 @@ static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
 {
     const WpIngest *ingest = encoder->ingest;
     const WpImportOptions *options = input->options;
-    g_autoptr(json_t) file = json_pack("{s:s, s:I, s:I}", "name", ingest->source->name, "size",
-                                       (json_int_t)ingest->source->size, "crc32", (json_int_t)input->source_crc32);
-    g_autoptr(json_t) members =
-        json_pack("{s:s, s:s, s:O, s:s, s:s?, s:s, s:o, s:o, s:i, s:b, s:b, s:o*, s:O*, s:o}", "dataset",
-                  options->dataset, "version", ingest->update.version, "source", file, "source_format", input->format,
-                  "attribution", input->attribution, "objects", input->objects, "options",
-                  wp_import_options_for_manifest(options, input->objects), "counts",
-                  wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", options->force,
-                  "named_after_file", ingest->named_after_file && !input->base, "keyed",
-                  input->keyed ? json_true() : NULL, "kept", input->kept, "position", next_position(ingest, input));
+    g_autoptr(json_t) file =
+        json_pack("{s:s, s:I, s:I}", "name", ingest->source->name, "size", (json_int_t)ingest->source->size, "crc32",
+                  (json_int_t)input->result.source_crc32);
+    g_autoptr(json_t) members = json_pack(
+        "{s:s, s:s, s:O, s:s, s:s?, s:s, s:o, s:o, s:i, s:b, s:b, s:o*, s:O*, s:o}", "dataset", options->dataset,
+        "version", ingest->update.version, "source", file, "source_format", input->result.format, "attribution",
+        input->result.attribution, "objects", input->result.objects, "options",
+        wp_import_options_for_manifest(options, input->result.objects), "counts",
+        wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", options->force,
+        "named_after_file", ingest->named_after_file && !input->base, "keyed", input->result.keyed ? json_true() : NULL,
+        "kept", input->result.kept, "position", next_position(ingest, input));
     if (input->base) {
         /* The dataset still comes from its first file, and is read as that was. */
         json_object_set(members, "update", file);
@@ -131,11 +132,12 @@ static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
              *name; name++)
             json_object_set_new(members, *name, json_deep_copy(json_object_get(input->base->json, *name)));
     }
-    if (input->name_column) json_object_set_new(members, "name_column", json_string(input->name_column));
+    if (input->result.name_column) json_object_set_new(members, "name_column", json_string(input->result.name_column));
     if (options->visibility)
         json_object_set_new(members, "public", json_boolean(options->visibility == WP_VISIBILITY_PUBLIC));
     if (!ingest->update.store && !options->reset) json_object_set_new(members, "not_inherited", list_not_given(input));
-    return wp_manifest_write(members, encoder->parts, encoder->slices.count, input->has_layers ? WP_LAYER_END : 1);
+    return wp_manifest_write(members, encoder->parts, encoder->slices.count,
+                             input->result.has_layers ? WP_LAYER_END : 1);
 }
 
 static int larger_first(const void *a, const void *b, void *context)
@@ -190,7 +192,7 @@ json_t *wp_ingest_preview(const WpIngest *ingest, GError **error)
     g_auto(WpPreview) preview = {.columns = json_object(), .rows = json_array(), .mutex = PTHREAD_MUTEX_INITIALIZER};
     g_auto(WpReadContext) input = context_of(ingest);
     input.preview = &preview;
-    return wp_read_places(&input, error) ? wp_preview_json(&preview, input.format, ingest->progress) : NULL;
+    return wp_read_places(&input, error) ? wp_preview_json(&preview, input.result.format, ingest->progress) : NULL;
 }
 
 bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
@@ -203,7 +205,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_auto(WpReadContext) input = context_of(ingest);
     memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
     if (!wp_read_places(&input, error)) return false;
-    if (input.unchanged) return *ingest->unchanged = true;
+    if (input.result.unchanged) return *ingest->unchanged = true;
 
     /* The parts get the reader's share of the memory, which the allocator would otherwise keep. */
 

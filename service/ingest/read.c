@@ -12,9 +12,9 @@
 
 static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error)
 {
-    input->objects = wp_objects_name(input->options->rule.objects);
-    input->has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
-    input->attribution = "© OpenStreetMap contributors";
+    input->result.objects = wp_objects_name(input->options->rule.objects);
+    input->result.has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
+    input->result.attribution = "© OpenStreetMap contributors";
     g_auto(WpSource) converted = {.fd = -1};
     if (file->format == WP_FORMAT_OSM_CHANGE) return wp_read_updatable(input, NULL, file, error);
     if (file->format == WP_FORMAT_OSM_XML && !wp_osm_xml_convert(input, file, &converted, error)) return false;
@@ -88,7 +88,7 @@ static bool read_by_content(WpReadContext *input, GError **error)
     wp_progress_begin(input->progress, WP_STAGE_READ, input->source->size);
     const char *encoding = input->options->encoding;
     if (!wp_open_file(&file, input->source, encoding, error)) return false;
-    input->format = input->update.format ? input->update.format : wp_format_name(file.format);
+    input->result.format = input->update.format ? input->update.format : wp_format_name(file.format);
     if (!wp_update_plan(input, file.format, error)) return false;
     if (!encoding && input->options->encoding && !is_surely_utf8(wp_bytes_span(&file.head))) {
         encoding = input->options->encoding;
@@ -134,7 +134,8 @@ static bool read_later_files(WpReadContext *input, GError **error)
 static bool check_shapes_stay(const WpReadContext *input, GError **error)
 {
     const WpManifest *old = input->update.published;
-    if (input->base || !input->is_download || input->options->force || !old || !old->layers[WP_LAYER_PLACES].has_shapes)
+    if (input->base || !input->result.is_download || input->options->force || !old ||
+        !old->layers[WP_LAYER_PLACES].has_shapes)
         return true;
     for (unsigned thread = 0; thread < input->threads; thread++)
         if (input->tallies[thread].shapes) return true;
@@ -150,13 +151,13 @@ bool wp_read_places(WpReadContext *input, GError **error)
         g_aligned_alloc0(input->threads, sizeof *tallies, _Alignof(WpReadTally));
     input->asked = input->options;
     g_autoptr(GError) cause = NULL;
-    const bool read = read_by_content(input, &cause) && wp_inherited_check_fit(input, &cause) &&
-                      check_shapes_stay(input, &cause) &&
-                      (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
-                      wp_source_crc32(input->source, input->threads, input->deadline, &input->source_crc32, &cause);
+    const bool read =
+        read_by_content(input, &cause) && wp_inherited_check_fit(input, &cause) && check_shapes_stay(input, &cause) &&
+        (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
+        wp_source_crc32(input->source, input->threads, input->deadline, &input->result.source_crc32, &cause);
     if (input->stored) {
-        g_free(input->name_column);
-        input->name_column = g_strdup(wp_stored_rows_name_column(input->stored));
+        g_free(input->result.name_column);
+        input->result.name_column = g_strdup(wp_stored_rows_name_column(input->stored));
     }
     g_clear_pointer(&input->stored, wp_stored_rows_free);
     g_clear_pointer(&input->later, wp_later_rows_free);

@@ -6,9 +6,9 @@
 void wp_read_context_clear(WpReadContext *input)
 {
     wp_import_options_clear(&input->inherited);
-    g_free(input->name_column);
-    json_decref(input->kept);
-    wp_feed_position_clear(&input->position);
+    g_free(input->result.name_column);
+    json_decref(input->result.kept);
+    wp_feed_position_clear(&input->result.position);
 }
 
 void wp_read_start_again(const WpReadContext *input)

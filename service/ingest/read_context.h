@@ -33,39 +33,47 @@ typedef struct {
     const char *format;          /* what to call the source's format in place of its file's, or NULL */
 } WpUpdate;
 
-/* The file to read, the sorter to fill, and the limits to keep to. */
+/* What reading has found out about the source, for the manifest. */
+typedef struct {
+    bool unchanged; /* an update would give the very version that it builds on */
+    const char *format;
+    uint32_t source_crc32;
+    const char *objects;     /* what the places are */
+    const char *attribution; /* or NULL */
+    bool has_layers;         /* streets and boundaries were looked for */
+    bool keyed;              /* the rows have keys */
+    bool is_download;        /* Waypost wrote the file */
+    char *name_column;       /* the one column that names the rows, or NULL */
+    json_t *kept;            /* the OSM data that later updates need, or NULL */
+    WpFeedPosition position;
+} WpReadResult;
+
+/* One reading of a file. The caller sets the first group of members, and afterwards reads `result`. */
 typedef struct {
     const WpSource *source;
+    const WpImportOptions *options; /* wp_read_places points it to `inherited` */
+    WpUpdate update;
+    const WpFilter *filter;          /* if set, only a CSV file's rows that pass it are places */
     WpSorter *sorters[WP_LAYER_END]; /* made for `threads`; only objects=all needs more than the first */
+    WpPreview *preview;              /* for a dry run, which has no sorters; otherwise NULL */
     unsigned threads;
     uint64_t memory;
     const char *work_folder;
     WpProgress *progress;
     const WpDeadline *deadline;
-    const WpImportOptions *options; /* wp_read_places sets it to `inherited` */
-    const WpImportOptions *asked;   /* the job's own */
-    WpUpdate update;
-    const WpManifest *base; /* set by wp_read_places to the published version, if this updates that */
-    bool unchanged;         /* set if the update would give that very version */
+
+    WpReadResult result;
+
+    /* The rest is what wp_read_places shares with the readers. */
+    const WpImportOptions *asked; /* the job's own */
     WpImportOptions inherited;
-    WpStoredRows *stored; /* for an update of rows, those of `base` */
-    WpLaterRows *later;   /* what the update's `later_files` have, or NULL */
-    bool reads_later;     /* the source is one of those, so its rows are only noted there */
-    bool adds_extract;    /* to `base` */
-    WpBox zone;           /* where an inherited `tz` is known to hold */
-    char *name_column;    /* set by the reader, if one column names the rows */
-    json_t *kept;         /* set by the reader of OSM data, for the manifest */
-    WpFeedPosition position;
-    const char *objects;     /* set by the reader: what the places are, for the manifest */
-    const char *attribution; /* set by the reader, if the data needs one */
-    const char *format;      /* set by wp_read_places */
-    bool is_download;        /* set by the reader, if Waypost wrote the file */
-    bool keyed;              /* set by the reader, if its rows have keys */
-    WpPreview *preview;      /* for a dry run, which has no sorters; otherwise NULL */
-    bool has_layers;         /* set by the reader, if it looks for streets and boundaries */
-    const WpFilter *filter;  /* if set, only a CSV file's rows that pass it are places */
-    uint32_t source_crc32;   /* set by wp_read_places */
-    WpReadTally *tallies;    /* private */
+    const WpManifest *base; /* the published version, if this updates that */
+    WpStoredRows *stored;   /* for an update of rows, those of `base` */
+    WpLaterRows *later;     /* what the update's `later_files` have, or NULL */
+    bool reads_later;       /* the source is one of those, so its rows are only noted there */
+    bool adds_extract;      /* to `base` */
+    WpBox zone;             /* where an inherited `tz` is known to hold */
+    WpReadTally *tallies;
 } WpReadContext;
 
 void wp_read_context_clear(WpReadContext *input);

@@ -59,8 +59,8 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
                      .keys = keyed ? wp_sorter_new(input->work_folder, share, 1) : NULL,
                      .suspect_file = -1,
                      .one_row = input->filter ? wp_batch_builder_new() : NULL};
-    input->objects = "rows";
-    input->keyed = keyed;
+    input->result.objects = "rows";
+    input->result.keyed = keyed;
     static const WpPositionCensus no_rows;
     rows->dataset = input->stored ? wp_stored_rows_census(input->stored) : &no_rows;
     if (input->stored) {

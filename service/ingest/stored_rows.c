@@ -204,7 +204,7 @@ bool wp_stored_rows_carry(WpStoredRows *self, WpReadContext *input, GError **err
     for (size_t i = 0; i < json_array_size(deleted); i++)
         if (!wp_stored_rows_replace(self, wp_span_of_text(json_string_value(json_array_get(deleted, i))), NULL, error))
             return false;
-    input->unchanged = !self->has_changed;
+    input->result.unchanged = !self->has_changed;
     for (size_t segment = 0; self->has_changed && segment < self->segments.count; segment++)
         if (!wp_deadline_check(input->deadline, error) ||
             !carry_segment(self, segment, input->sorters[WP_LAYER_PLACES], error))

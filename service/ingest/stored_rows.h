@@ -31,5 +31,6 @@ WP_MUST_USE bool wp_stored_rows_replace(WpStoredRows *rows, WpSpan key, const Wp
 /* Undoes all of those notes. */
 void wp_stored_rows_restore(WpStoredRows *rows);
 
-/* Adds the other rows to the sorter. It sets `input->unchanged` instead if the result would equal the version. */
+/* Adds the other rows to the sorter. It sets `input->result.unchanged` instead if the result would equal the version.
+ */
 WP_MUST_USE bool wp_stored_rows_carry(WpStoredRows *rows, WpReadContext *input, GError **error);

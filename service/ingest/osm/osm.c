@@ -207,12 +207,12 @@ bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *change
         return false;
     const WpPbfFile *file = reader.extract.file;
     if (!input->base) {
-        input->position.timestamp = file->timestamp;
-        input->position.has_sequence = file->sequence >= 0;
-        input->position.sequence = file->sequence;
-        g_clear_pointer(&input->position.folder, g_free);
+        input->result.position.timestamp = file->timestamp;
+        input->result.position.has_sequence = file->sequence >= 0;
+        input->result.position.sequence = file->sequence;
+        g_clear_pointer(&input->result.position.folder, g_free);
         if (file->sequence >= 0)
-            input->position.folder = wp_replication_folder(file->replication_url ? file->replication_url : "");
+            input->result.position.folder = wp_replication_folder(file->replication_url ? file->replication_url : "");
     }
     bool in_order;
     return read_trusting_order(&reader, file->sorted, &in_order, error) &&

@@ -28,8 +28,8 @@ static bool note_diff(const WpReadContext *input, bool *is_known, GError **error
 {
     g_autoptr(json_t) checksum = checksum_of(input, input->source, error);
     if (!checksum) return false;
-    json_object_update_missing_new(input->kept, json_pack("{s:[]}", "diffs"));
-    json_t *known = json_object_get(input->kept, "diffs");
+    json_object_update_missing_new(input->result.kept, json_pack("{s:[]}", "diffs"));
+    json_t *known = json_object_get(input->result.kept, "diffs");
     for (size_t i = 0; i < json_array_size(known); i++)
         *is_known |= json_equal(checksum, json_array_get(known, i));
     if (!*is_known) json_array_append(known, checksum);
@@ -83,7 +83,7 @@ static bool fetch_extracts(const WpReadContext *input, WpSource *joined, GError 
     if (!wp_source_open_temporary(joined, input->work_folder, input->source, error) ||
         !wp_kept_get_extracts(input->update.store, input->base, joined, input->deadline, error))
         return false;
-    const json_t *extracts = json_object_get(input->kept, "extracts");
+    const json_t *extracts = json_object_get(input->result.kept, "extracts");
     WpSource one = *joined;
     for (size_t i = 0; i < json_array_size(extracts); i++, one.offset += one.size) {
         json_t *extract = json_array_get(extracts, i);
@@ -119,8 +119,8 @@ static bool adds_nothing(const WpReadContext *input, const WpOsmChanges *changes
     bool is_empty = true;
     for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
         is_empty &= !changes->versions[kind].count;
-    return is_empty || (is_kept_as(input, &changes->objects, json_object_get(input->kept, "changes")) &&
-                        is_kept_as(input, &changes->deletions, json_object_get(input->kept, "deletions")));
+    return is_empty || (is_kept_as(input, &changes->objects, json_object_get(input->result.kept, "changes")) &&
+                        is_kept_as(input, &changes->deletions, json_object_get(input->result.kept, "deletions")));
 }
 
 /* Sets *extract to NULL if the dataset has those very bytes already. */
@@ -140,7 +140,7 @@ static bool check_added(const WpReadContext *input, const json_t *extracts, cons
 static json_t *describe_added(const WpReadContext *input, const WpSource *extract, GError **error)
 {
     json_t *description = json_pack("{s:s, s:s}", "version", input->update.version, "name", extract->name);
-    json_array_append_new(json_object_get(input->kept, "extracts"), description);
+    json_array_append_new(json_object_get(input->result.kept, "extracts"), description);
     return wp_extract_describe(input, extract, description, error) ? description : NULL;
 }
 
@@ -167,7 +167,7 @@ static bool keep_own(WpReadContext *input, WpKeptFile file, const WpSource *pbf,
     const char *name = kept_names[file];
     g_autofree char *folder = wp_kept_own_folder(input->options->dataset, input->update.version, name);
     json_t *kept = wp_kept_put(input->update.store, folder, pbf, input->deadline, error);
-    return kept && json_object_set_new(input->kept, name, kept) == 0;
+    return kept && json_object_set_new(input->result.kept, name, kept) == 0;
 }
 
 static bool keep_changes(WpReadContext *input, const WpOsmChanges *changes, GError **error)
@@ -180,7 +180,7 @@ static bool keep_changes(WpReadContext *input, const WpOsmChanges *changes, GErr
 
 static bool read_first(WpReadContext *input, const WpSource *extract, GError **error)
 {
-    input->kept = json_pack("{s:[]}", "extracts");
+    input->result.kept = json_pack("{s:[]}", "extracts");
     if (!wp_read_osm(input, extract, NULL, error)) return false;
     if (input->preview) return true;
     json_t *description = describe_added(input, extract, error);
@@ -190,8 +190,8 @@ static bool read_first(WpReadContext *input, const WpSource *extract, GError **e
 bool wp_read_updatable(WpReadContext *input, const WpSource *extract, WpOpenFile *diff, GError **error)
 {
     if (!input->base) return read_first(input, extract, error);
-    input->kept = json_deep_copy(input->base->kept);
-    const json_t *extracts = json_object_get(input->kept, "extracts");
+    input->result.kept = json_deep_copy(input->base->kept);
+    const json_t *extracts = json_object_get(input->result.kept, "extracts");
     g_auto(WpSource) joined = {.fd = -1};
     if ((input->base->format < 3 && !fetch_extracts(input, &joined, error)) ||
         (extract && !check_added(input, extracts, &extract, error)))
@@ -201,8 +201,8 @@ bool wp_read_updatable(WpReadContext *input, const WpSource *extract, WpOpenFile
     wp_osm_changes_init(&changes, input);
     changes.old_before = input->options->force ? 0 : wp_extracts_timestamp(extracts);
     if (!gather_changes(input, diff, &changes, error)) return false;
-    input->unchanged = !extract && !input->preview && adds_nothing(input, &changes);
-    if (input->unchanged) return true;
+    input->result.unchanged = !extract && !input->preview && adds_nothing(input, &changes);
+    if (input->result.unchanged) return true;
 
     if (!fetch_extracts(input, &joined, error)) return false;
     json_t *added = extract ? describe_added(input, extract, error) : NULL;
