@@ -1,7 +1,9 @@
-/* Nearly every area is one ring that does not touch itself, and is taken as it is. For any other, GEOS cuts the plane
- * into the faces between the rings, and the fill rule chooses among those. That needs no roles and no valid input. */
+/* Nearly every area is one ring that does not touch itself, and is taken as it is. So are rings that do not touch each
+ * other. For any others, GEOS cuts the plane into the faces between the rings, and the fill rule chooses among those.
+ * That needs no roles and no valid input. */
 #define GEOS_USE_ONLY_R_API
 #include "geo/assembler.h"
+#include "geo/nesting.h"
 #include <geos_c.h>
 #include <math.h>
 
@@ -41,22 +43,12 @@ void wp_assemble_lines(const WpPaths *pieces, WpPaths *out)
     }
 }
 
-/* Twice the area of a ring on the plane, which is positive if it goes anticlockwise. */
-static double signed_area(const WpPoint *ring, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 1; i < count; i++)
-        sum += ((double)ring[i - 1].lon_e7 - ring[i].lon_e7) *
-               ((double)ring[i - 1].lat_e7 + ring[i].lat_e7 - 2.0 * ring[0].lat_e7);
-    return sum;
-}
-
 /* Ends the path as a ring that goes the way of its role. It drops one that encloses nothing, and then returns false. */
 static bool end_ring(WpPaths *out, WpPathRole role)
 {
     const size_t start = wp_path_start(out->paths.items, out->paths.count), count = out->points.count - start;
     WpPoint *ring = out->points.items + start;
-    const double area = signed_area(ring, count);
+    const double area = wp_ring_signed_area(ring, count);
     for (size_t i = 0; i < count / 2 && (area > 0) != (role == WP_PATH_OUTER); i++) {
         const WpPoint first = ring[i];
         ring[i] = ring[count - 1 - i];
@@ -101,8 +93,8 @@ typedef struct {
 static int compare_ends(const void *left, const void *right)
 {
     const End *a = left, *b = right;
-    if (a->point.lon_e7 != b->point.lon_e7) return a->point.lon_e7 < b->point.lon_e7 ? -1 : 1;
-    if (a->point.lat_e7 != b->point.lat_e7) return a->point.lat_e7 < b->point.lat_e7 ? -1 : 1;
+    const int order = wp_point_compare(a->point, b->point);
+    if (order) return order;
     return a->number < b->number ? -1 : 1;
 }
 
@@ -302,20 +294,25 @@ static void add_filled(const WpShape *rings, WpFillRule rule, bool touching, WpP
     GEOS_finish_r(geos);
 }
 
+bool wp_assemble_rings(const WpPaths *rings, WpFillRule rule, WpPaths *out)
+{
+    WP_AUTO_VECTOR WpU32Vector words = {0};
+    const WpShape *shape = wp_shape_pack(rings, &words);
+    const int64_t contacts = count_contacts(shape);
+    const size_t before = out->paths.count;
+    if (!contacts && rings->paths.count == 1) {
+        memcpy(wp_vector_reserve(&out->points, rings->points.count), rings->points.items,
+               rings->points.count * sizeof(WpPoint));
+        out->points.count += rings->points.count;
+        return end_ring(out, WP_PATH_OUTER);
+    }
+    if (!contacts && rule == WP_FILL_EVEN_ODD && wp_nest_rings(shape, out)) return true;
+    if (contacts >= 0) add_filled(shape, rule, contacts > 0, out);
+    return out->paths.count > before;
+}
+
 bool wp_assemble_area(const WpPaths *pieces, WpFillRule rule, WpPaths *out)
 {
     g_auto(WpPaths) rings = {0};
-    if (!pieces->paths.count || !join_rings(pieces, rule, &rings)) return false;
-    WP_AUTO_VECTOR WpU32Vector words = {0};
-    const WpShape *shape = wp_shape_pack(&rings, &words);
-    const int64_t contacts = count_contacts(shape);
-    const size_t before = out->paths.count;
-    if (!contacts && rings.paths.count == 1) {
-        memcpy(wp_vector_reserve(&out->points, rings.points.count), rings.points.items,
-               rings.points.count * sizeof(WpPoint));
-        out->points.count += rings.points.count;
-        return end_ring(out, WP_PATH_OUTER);
-    }
-    if (contacts >= 0) add_filled(shape, rule, contacts > 0, out);
-    return out->paths.count > before;
+    return pieces->paths.count && join_rings(pieces, rule, &rings) && wp_assemble_rings(&rings, rule, out);
 }

@@ -14,5 +14,8 @@ typedef enum {
  * nothing, or cross each other too often to be repaired. */
 bool wp_assemble_area(const WpPaths *pieces, WpFillRule rule, WpPaths *out);
 
+/* The same for at least one closed ring on the plane, where no edge goes the short way round. */
+bool wp_assemble_rings(const WpPaths *rings, WpFillRule rule, WpPaths *out);
+
 /* Appends each piece to `out` as a line, cut in two wherever it crosses the antimeridian. */
 void wp_assemble_lines(const WpPaths *pieces, WpPaths *out);

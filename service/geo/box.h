@@ -95,6 +95,13 @@ static inline bool wp_point_equal(WpPoint a, WpPoint b)
     return a.lon_e7 == b.lon_e7 && a.lat_e7 == b.lat_e7;
 }
 
+/* From west to east, and then from south to north. */
+static inline int wp_point_compare(WpPoint a, WpPoint b)
+{
+    if (a.lon_e7 != b.lon_e7) return a.lon_e7 < b.lon_e7 ? -1 : 1;
+    return (a.lat_e7 > b.lat_e7) - (a.lat_e7 < b.lat_e7);
+}
+
 static inline bool wp_boxes_meet(WpBox a, WpBox b)
 {
     return !wp_box_is_empty(wp_box_intersection(a, b));

@@ -55,3 +55,13 @@ static inline void wp_paths_end(WpPaths *paths, WpPathRole role)
 {
     if (wp_paths_is_open(paths)) wp_vector_push(&paths->paths, (WpPath){.end = paths->points.count, .role = role});
 }
+
+/* Twice the area of a ring on the plane, which is positive if it goes anticlockwise. */
+static inline double wp_ring_signed_area(const WpPoint *ring, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 1; i < count; i++)
+        sum += ((double)ring[i - 1].lon_e7 - ring[i].lon_e7) *
+               ((double)ring[i - 1].lat_e7 + ring[i].lat_e7 - 2.0 * ring[0].lat_e7);
+    return sum;
+}
