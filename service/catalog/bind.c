@@ -36,8 +36,7 @@ static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *
             wp_batch_shape(hit.batch, hit.row)
                 ? "a line, or an outline that is cut at the edge of the extract: use a larger extract, or PUT /regions"
                 : "only a point");
-    within->regions = wp_regions_new_empty();
-    wp_regions_add_shape(within->regions, within->text, area);
+    within->regions = wp_regions_of_shape(within->text, area);
     within->extent = (WpExtent){.boxes = {area->box}, .count = 1};
     return true;
 }
@@ -74,5 +73,6 @@ bool wp_version_group_by_boundaries(WpVersion *version, const char *level, WpGro
         wp_regions_add_shape(counts->regions, wp_bytes_text(&id), area_of(hit));
         wp_vector_push(&counts->region_names, wp_batch_tag(hit->batch, hit->row, hit->batch->name_key));
     }
+    wp_regions_finish(counts->regions);
     return true;
 }

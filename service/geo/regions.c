@@ -1,107 +1,90 @@
 #include "geo/regions.h"
-#include "base/threads.h"
+#include "geo/assembler.h"
+#include "geo/hilbert.h"
 #include <math.h>
-#define GEOS_USE_ONLY_R_API
-#include <geos_c.h>
 
 #define EDGE_SLACK 0.01 /* published borders overshoot 180 by a rounding error */
-enum { TREE_FANOUT = 8 };
+enum { FANOUT = 8, LEVELS_MAX = 12 };
 
-/* Each polygon is tested alone: two that overlap would cancel out in one multipolygon. */
+/* Each polygon is a shape of its own, so that its box is tight. */
 typedef struct {
-    GEOSGeometry *geometry;
-    const GEOSPreparedGeometry *prepared;
-    const WpShape *shape; /* if it is set, this is tested instead, and the geometry is only its box */
+    const WpShape *shape;
     uint32_t region;
+    uint64_t key; /* on the curve */
 } Polygon;
 
 struct WpRegions {
     atomic_int references;
-    GPtrArray *labels, *polygons;
+    GPtrArray *labels, *own_shapes;
     GHashTable *numbers; /* by label, each plus one */
     WP_VECTOR(WpBox) boxes;
     size_t vertices;
-    pthread_mutex_t mutex; /* GEOS builds its indexes at first use */
-    GEOSContextHandle_t geos;
-    GEOSSTRtree *tree;
+    WP_VECTOR(Polygon) polygons;
+    /* A tree of boxes, level by level. The lowest are the polygons', and each other one is around FANOUT in a row. */
+    WP_VECTOR(WpBox) tree;
+    size_t level_starts[LEVELS_MAX + 1];
+    unsigned levels;
 };
 
-static GEOSGeometry *read_ring(WpRegions *regions, const json_t *ring, WpBox *box, GError **error)
+static bool read_ring(WpRegions *regions, const json_t *ring, WpPaths *rings, GError **error)
 {
-    const size_t count = json_array_size(ring);
-    if ((regions->vertices += count) > WP_REGION_VERTICES_MAX) {
-        wp_error_set(error, WP_ERROR_TOO_LARGE, "the polygons have over %d vertices, which is the limit: simplify them",
-                     WP_REGION_VERTICES_MAX);
-        return NULL;
-    }
-    g_autofree double *xy = g_new0(double, 2 * count + 2);
+    const size_t count = json_array_size(ring), start = rings->points.count;
+    if ((regions->vertices += count) > WP_REGION_VERTICES_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE,
+                       "the polygons have over %d vertices, which is the limit: simplify them", WP_REGION_VERTICES_MAX);
     for (size_t i = 0; i < count; i++) {
         const json_t *x = json_array_get(json_array_get(ring, i), 0), *y = json_array_get(json_array_get(ring, i), 1);
-        const double lon = xy[2 * i] = json_number_value(x), lat = xy[2 * i + 1] = json_number_value(y);
-        if (!json_is_number(x) || !json_is_number(y) || fabs(lon) > 180 + EDGE_SLACK || fabs(lat) > 90 + EDGE_SLACK) {
-            wp_error_set(error, WP_ERROR_INVALID,
-                         "(%g, %g) is not a longitude and a latitude. If the file is projected, convert it with "
-                         "`ogr2ogr -t_srs EPSG:4326 out.geojson FILE`",
-                         lon, lat);
-            return NULL;
-        }
-        *box = wp_box_union(
-            *box, (WpBox){floor(lon * 1e7) - 1, floor(lat * 1e7) - 1, ceil(lon * 1e7) + 1, ceil(lat * 1e7) + 1});
+        const double lon = json_number_value(x), lat = json_number_value(y);
+        WpPoint point;
+        if (!json_is_number(x) || !json_is_number(y) || fabs(lon) > 180 + EDGE_SLACK || fabs(lat) > 90 + EDGE_SLACK ||
+            !wp_point_from_degrees(CLAMP(lon, -180, 180), CLAMP(lat, -90, 90), &point))
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "(%g, %g) is not a longitude and a latitude. If the file is projected, convert it with "
+                           "`ogr2ogr -t_srs EPSG:4326 out.geojson FILE`",
+                           lon, lat);
+        wp_paths_add_point(rings, point);
     }
-    const bool open = count && (xy[0] != xy[2 * count - 2] || xy[1] != xy[2 * count - 1]);
-    if (count + open < 4) {
-        wp_error_set(error, WP_ERROR_INVALID, "a ring needs at least three corners");
-        return NULL;
-    }
-    memmove(xy + 2 * count, xy, 2 * sizeof *xy); /* closes an open ring */
-    return GEOSGeom_createLinearRing_r(regions->geos,
-                                       GEOSCoordSeq_copyFromBuffer_r(regions->geos, xy, count + open, 0, 0));
-}
-
-static bool add_polygon(WpRegions *regions, uint32_t region, const json_t *rings, GError **error)
-{
-    g_assert(regions->boxes.items);
-    const size_t count = json_array_size(rings);
-    g_autofree GEOSGeometry **read = g_new(GEOSGeometry *, count);
-    for (size_t i = 0; i < count; i++) {
-        read[i] = read_ring(regions, json_array_get(rings, i), &regions->boxes.items[region], error);
-        if (read[i]) continue;
-        while (i--)
-            GEOSGeom_destroy_r(regions->geos, read[i]);
-        return false;
-    }
-    if (!count) return json_is_array(rings) || wp_fail(error, WP_ERROR_INVALID, "a polygon is not a list of rings");
-    Polygon *polygon = g_new0(Polygon, 1);
-    polygon->geometry = GEOSGeom_createPolygon_r(regions->geos, read[0], read + 1, count - 1);
-    polygon->prepared = GEOSPrepare_r(regions->geos, polygon->geometry);
-    polygon->region = region;
-    g_ptr_array_add(regions->polygons, polygon);
-    GEOSSTRtree_insert_r(regions->geos, regions->tree, polygon->geometry, polygon);
+    const bool is_open =
+        count && !wp_point_equal(rings->points.items[start], rings->points.items[rings->points.count - 1]);
+    if (count + is_open < 4) return wp_fail(error, WP_ERROR_INVALID, "a ring needs at least three corners");
+    wp_paths_add_point(rings, rings->points.items[start]);
+    wp_paths_end(rings, rings->paths.count ? WP_PATH_HOLE : WP_PATH_OUTER);
     return true;
 }
 
-static void add_label(WpRegions *regions, const char *label)
+static uint32_t add_label(WpRegions *regions, const char *label)
 {
-    if (wp_regions_named(regions, label) != WP_NO_REGION) return;
-    char *copy = g_strdup(label);
-    g_ptr_array_add(regions->labels, copy);
-    g_hash_table_insert(regions->numbers, copy, GUINT_TO_POINTER(regions->labels->len));
-    wp_vector_push(&regions->boxes, WP_BOX_EMPTY);
+    if (wp_regions_named(regions, label) == WP_NO_REGION) {
+        char *copy = g_strdup(label);
+        g_ptr_array_add(regions->labels, copy);
+        g_hash_table_insert(regions->numbers, copy, GUINT_TO_POINTER(regions->labels->len));
+        wp_vector_push(&regions->boxes, WP_BOX_EMPTY);
+    }
+    return wp_regions_named(regions, label);
 }
 
 void wp_regions_add_shape(WpRegions *regions, const char *label, const WpShape *shape)
 {
-    add_label(regions, label);
+    const uint32_t region = add_label(regions, label);
     const WpBox box = shape->box;
-    Polygon *polygon = g_new(Polygon, 1);
-    *polygon =
-        (Polygon){.geometry = GEOSGeom_createRectangle_r(regions->geos, wp_degrees(box.west), wp_degrees(box.south),
-                                                         wp_degrees(box.east), wp_degrees(box.north)),
-                  .shape = shape,
-                  .region = wp_regions_named(regions, label)};
-    regions->boxes.items[polygon->region] = wp_box_union(regions->boxes.items[polygon->region], box);
-    g_ptr_array_add(regions->polygons, polygon);
-    GEOSSTRtree_insert_r(regions->geos, regions->tree, polygon->geometry, polygon);
+    regions->boxes.items[region] = wp_box_union(regions->boxes.items[region], box);
+    const WpPoint centre = {box.west / 2 + box.east / 2, box.south / 2 + box.north / 2};
+    wp_vector_push(&regions->polygons, (Polygon){.shape = shape, .region = region, .key = wp_hilbert_key(centre)});
+}
+
+static bool add_polygon(WpRegions *regions, const char *label, const json_t *json, GError **error)
+{
+    if (!json_is_array(json)) return wp_fail(error, WP_ERROR_INVALID, "a polygon is not a list of rings");
+    g_auto(WpPaths) rings = {0}, repaired = {0};
+    for (size_t i = 0; i < json_array_size(json); i++)
+        if (!read_ring(regions, json_array_get(json, i), &rings, error)) return false;
+    if (!rings.paths.count) return true;
+    /* A polygon with no area still holds its border, and one that is beyond repair holds what its rings go round. */
+    WpU32Vector words = {0};
+    const bool is_repaired = wp_assemble_rings(&rings, WP_FILL_EVEN_ODD, &repaired);
+    wp_regions_add_shape(regions, label, wp_shape_pack(is_repaired ? &repaired : &rings, &words));
+    g_ptr_array_add(regions->own_shapes, words.items);
+    return true;
 }
 
 static bool add_feature(WpRegions *regions, const json_t *feature, GError **error)
@@ -111,7 +94,7 @@ static bool add_feature(WpRegions *regions, const json_t *feature, GError **erro
     if (!label || !json_is_array(polygons)) return wp_fail(error, WP_ERROR_INVALID, "it lacks a label or coordinates");
     add_label(regions, label);
     for (size_t i = 0; i < json_array_size(polygons); i++)
-        if (!add_polygon(regions, wp_regions_named(regions, label), json_array_get(polygons, i), error)) return false;
+        if (!add_polygon(regions, label, json_array_get(polygons, i), error)) return false;
     return true;
 }
 
@@ -120,13 +103,31 @@ WpRegions *wp_regions_new_empty(void)
     WpRegions *regions = g_new(WpRegions, 1);
     *regions = (WpRegions){.references = 1,
                            .labels = g_ptr_array_new_with_free_func(g_free),
-                           .polygons = g_ptr_array_new_with_free_func(g_free),
-                           .numbers = g_hash_table_new(g_str_hash, g_str_equal),
-
-                           .mutex = PTHREAD_MUTEX_INITIALIZER,
-                           .geos = GEOS_init_r()};
-    regions->tree = GEOSSTRtree_create_r(regions->geos, TREE_FANOUT);
+                           .own_shapes = g_ptr_array_new_with_free_func(g_free),
+                           .numbers = g_hash_table_new(g_str_hash, g_str_equal)};
     return regions;
+}
+
+static int along_the_curve(const void *left, const void *right)
+{
+    const Polygon *a = left, *b = right;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+void wp_regions_finish(WpRegions *regions)
+{
+    wp_vector_sort(&regions->polygons, along_the_curve);
+    WP_FOR_EACH (polygon, &regions->polygons)
+        wp_vector_push(&regions->tree, polygon->shape->box);
+    for (size_t first = 0, end;; first = end) {
+        end = regions->level_starts[++regions->levels] = regions->tree.count;
+        if (end - first <= FANOUT) return;
+        for (size_t child = first; child < end; child++) {
+            if ((child - first) % FANOUT == 0) wp_vector_push(&regions->tree, WP_BOX_EMPTY);
+            WpBox *parent = &regions->tree.items[regions->tree.count - 1];
+            *parent = wp_box_union(*parent, regions->tree.items[child]);
+        }
+    }
 }
 
 WpRegions *wp_regions_new(const json_t *collection, GError **error)
@@ -138,7 +139,16 @@ WpRegions *wp_regions_new(const json_t *collection, GError **error)
             g_prefix_error(error, "feature %zu: ", i + 1);
             return NULL;
         }
+    wp_regions_finish(regions);
     return g_steal_pointer(&regions);
+}
+
+WpRegions *wp_regions_of_shape(const char *label, const WpShape *shape)
+{
+    WpRegions *regions = wp_regions_new_empty();
+    wp_regions_add_shape(regions, label, shape);
+    wp_regions_finish(regions);
+    return regions;
 }
 
 WpRegions *wp_regions_ref(WpRegions *regions)
@@ -150,17 +160,12 @@ WpRegions *wp_regions_ref(WpRegions *regions)
 void wp_regions_unref(WpRegions *regions)
 {
     if (--regions->references) return;
-    GEOSSTRtree_destroy_r(regions->geos, regions->tree);
-    for (unsigned i = 0; i < regions->polygons->len; i++) {
-        const Polygon *polygon = regions->polygons->pdata[i];
-        if (polygon->prepared) GEOSPreparedGeom_destroy_r(regions->geos, polygon->prepared);
-        GEOSGeom_destroy_r(regions->geos, polygon->geometry);
-    }
-    GEOS_finish_r(regions->geos);
-    g_ptr_array_unref(regions->polygons);
+    g_ptr_array_unref(regions->own_shapes);
     g_ptr_array_unref(regions->labels);
     g_hash_table_unref(regions->numbers);
     wp_vector_clear(&regions->boxes);
+    wp_vector_clear(&regions->polygons);
+    wp_vector_clear(&regions->tree);
     g_free(regions);
 }
 
@@ -184,15 +189,6 @@ WpBox wp_regions_box(const WpRegions *regions, uint32_t region)
     return regions->boxes.items[region];
 }
 
-typedef struct {
-    GEOSContextHandle_t geos;
-    GEOSGeometry *geometry;
-    WpBox box; /* the same */
-    bool is_point, partial;
-    uint32_t only; /* or WP_NO_REGION for all */
-    WpU32Vector *found;
-} Probe;
-
 static void add_rising(WpU32Vector *found, uint32_t region)
 {
     size_t at = 0;
@@ -206,65 +202,61 @@ static void add_rising(WpU32Vector *found, uint32_t region)
     regions[at] = region;
 }
 
-static WpCoverage cover_by_polygon(const Polygon *polygon, const Probe *probe)
+/* A search for the regions that hold a box. */
+typedef struct {
+    const WpRegions *regions;
+    WpBox box;
+    uint32_t only; /* or WP_NO_REGION for all */
+    WpU32Vector *found;
+} Search;
+
+/* Searches the children of a node. It gives up, and returns false, at a polygon that holds only a part of the box. */
+static bool search_level(const Search *search, unsigned level, size_t parent)
 {
-    if (polygon->shape) return wp_shape_cover(polygon->shape, probe->box);
-    if (!GEOSPreparedIntersects_r(probe->geos, polygon->prepared, probe->geometry)) return WP_COVERAGE_NONE;
-    return probe->is_point || GEOSPreparedContainsProperly_r(probe->geos, polygon->prepared, probe->geometry) == 1
-               ? WP_COVERAGE_ALL
-               : WP_COVERAGE_SOME;
+    const WpRegions *regions = search->regions;
+    const size_t start = regions->level_starts[level], count = regions->level_starts[level + 1] - start;
+    for (size_t i = parent * FANOUT; i < MIN((parent + 1) * FANOUT, count); i++) {
+        if (!wp_boxes_meet(regions->tree.items[start + i], search->box)) continue;
+        if (level) {
+            if (!search_level(search, level - 1, i)) return false;
+            continue;
+        }
+        const Polygon *polygon = &regions->polygons.items[i];
+        if (search->only != WP_NO_REGION && search->only != polygon->region) continue;
+        const WpCoverage coverage = wp_shape_cover(polygon->shape, search->box);
+        if (coverage == WP_COVERAGE_SOME) return false;
+        if (coverage == WP_COVERAGE_ALL) add_rising(search->found, polygon->region);
+    }
+    return true;
 }
 
-static void test_polygon(void *item, void *data)
+static bool find(const WpRegions *regions, uint32_t only, WpBox box, WpU32Vector *found)
 {
-    const Polygon *polygon = item;
-    Probe *probe = data;
-    if (probe->partial || (probe->only != WP_NO_REGION && probe->only != polygon->region)) return;
-    const WpCoverage coverage = cover_by_polygon(polygon, probe);
-    if (coverage == WP_COVERAGE_ALL) add_rising(probe->found, polygon->region);
-    probe->partial = coverage == WP_COVERAGE_SOME;
-}
-
-static bool probe_degrees(WpRegions *regions, uint32_t only, double west, double south, double east, double north,
-                          WpU32Vector *found)
-{
-    WP_LOCKED(&regions->mutex);
-    Probe probe = {.geos = regions->geos, .is_point = west == east && south == north, .only = only, .found = found};
-    /* Widened, so that a box with no area is still a polygon. */
-    probe.geometry = probe.is_point
-                         ? GEOSGeom_createPointFromXY_r(probe.geos, west, south)
-                         : GEOSGeom_createRectangle_r(probe.geos, west - 1e-8, south - 1e-8, east + 1e-8, north + 1e-8);
-    WpPoint low, high;
-    if (wp_point_from_degrees(west, south, &low) && wp_point_from_degrees(east, north, &high))
-        probe.box = wp_box_of_edge((WpEdge){low, high});
+    g_assert(regions->levels);
     found->count = 0;
-    GEOSSTRtree_query_r(probe.geos, regions->tree, probe.geometry, test_polygon, &probe);
-    GEOSGeom_destroy_r(probe.geos, probe.geometry);
-    return !probe.partial;
+    return search_level(&(Search){.regions = regions, .box = box, .only = only, .found = found}, regions->levels - 1,
+                        0);
 }
 
-static bool probe_box(WpRegions *regions, uint32_t only, WpBox box, WpU32Vector *found)
+WpCoverage wp_regions_cover(const WpRegions *regions, uint32_t region, WpBox box)
 {
-    return probe_degrees(regions, only, wp_degrees(box.west), wp_degrees(box.south), wp_degrees(box.east),
-                         wp_degrees(box.north), found);
-}
-
-WpCoverage wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box)
-{
-    if (wp_box_is_empty(wp_box_intersection(box, wp_regions_box(regions, region)))) return WP_COVERAGE_NONE;
+    if (!wp_boxes_meet(box, wp_regions_box(regions, region))) return WP_COVERAGE_NONE;
+    if (regions->polygons.count == 1) return wp_shape_cover(regions->polygons.items->shape, box);
     WP_AUTO_VECTOR WpU32Vector found = {0};
-    const bool settled = probe_box(regions, region, box, &found);
-    return found.count ? WP_COVERAGE_ALL : settled ? WP_COVERAGE_NONE : WP_COVERAGE_SOME;
+    const bool is_settled = find(regions, region, box, &found);
+    if (found.count) return WP_COVERAGE_ALL;
+    return is_settled ? WP_COVERAGE_NONE : WP_COVERAGE_SOME;
 }
 
-bool wp_regions_find(WpRegions *regions, WpBox box, WpU32Vector *found)
+bool wp_regions_find(const WpRegions *regions, WpBox box, WpU32Vector *found)
 {
-    return probe_box(regions, WP_NO_REGION, box, found);
+    return find(regions, WP_NO_REGION, box, found);
 }
 
-uint32_t wp_regions_first_at(WpRegions *regions, double lon, double lat)
+uint32_t wp_regions_first_at(const WpRegions *regions, double lon, double lat)
 {
     WP_AUTO_VECTOR WpU32Vector found = {0};
-    if (isfinite(lon) && isfinite(lat)) probe_degrees(regions, WP_NO_REGION, lon, lat, lon, lat, &found);
+    WpPoint point;
+    if (wp_point_from_degrees(lon, lat, &point)) find(regions, WP_NO_REGION, wp_box_of_point(point), &found);
     return found.count ? found.items[0] : WP_NO_REGION;
 }

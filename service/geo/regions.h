@@ -1,5 +1,5 @@
-/* Labelled areas, tested through GEOS. Edges are straight in longitude and latitude, and a border is inside. Any thread
- * may call. */
+/* Labelled areas. Corners are rounded to seven decimals, as places are. Edges are straight in longitude and latitude,
+ * and a border is inside. Any thread may call. */
 #pragma once
 #include "base/deadline.h"
 #include "base/json.h"
@@ -15,9 +15,12 @@ typedef struct WpRegions WpRegions;
 /* From a GeoJSON FeatureCollection of MultiPolygons that each have the property "label". Features with one label are
  * one region. Regions are numbered in order of first sight. */
 WP_MUST_USE WpRegions *wp_regions_new(const json_t *collection, GError **error);
-/* A set that borrows its regions' shapes, which wp_regions_add_shape adds before any other call. */
+/* These sets borrow their shapes. An empty one is given its shapes and then finished, before any other call. */
+WpRegions *wp_regions_of_shape(const char *label, const WpShape *shape);
 WpRegions *wp_regions_new_empty(void);
 void wp_regions_add_shape(WpRegions *regions, const char *label, const WpShape *shape);
+void wp_regions_finish(WpRegions *regions);
+
 WpRegions *wp_regions_ref(WpRegions *regions);
 void wp_regions_unref(WpRegions *regions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpRegions, wp_regions_unref)
@@ -32,14 +35,14 @@ uint32_t wp_regions_named(const WpRegions *regions, const char *label);
 WpBox wp_regions_box(const WpRegions *regions, uint32_t region);
 
 /* SOME is a safe answer for any box but a point. */
-WpCoverage wp_regions_cover(WpRegions *regions, uint32_t region, WpBox box);
+WpCoverage wp_regions_cover(const WpRegions *regions, uint32_t region, WpBox box);
 
 /* Replaces `found` with the regions that hold all of the box, rising. False if some region may hold only a
  * part of it, which never happens to a point. */
-bool wp_regions_find(WpRegions *regions, WpBox box, WpU32Vector *found);
+bool wp_regions_find(const WpRegions *regions, WpBox box, WpU32Vector *found);
 
 /* The first region that holds the position, or WP_NO_REGION. */
-uint32_t wp_regions_first_at(WpRegions *regions, double lon, double lat);
+uint32_t wp_regions_first_at(const WpRegions *regions, double lon, double lat);
 
 /* Finds a stored set of regions by its name. */
 typedef struct WpRegionSource {

@@ -106,8 +106,7 @@ static WpFilter *filter_inside(const WpTown *town)
     filter->extent =
         town->reach_mm ? wp_extent_around(&centre, town->reach_mm) : (WpExtent){.boxes = {area->box}, .count = 1};
     if (town->reach_mm) return filter;
-    filter->regions = wp_regions_new_empty();
-    wp_regions_add_shape(filter->regions, "", area);
+    filter->regions = wp_regions_of_shape("", area);
     return filter;
 }
 
