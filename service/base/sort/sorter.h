@@ -24,6 +24,8 @@ typedef WP_VECTOR(WpSlice) WpSlices;
 
 /* Spills to a nameless file in `folder`. */
 WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads);
+/* The same with runs of a given size, which is a multiple of 8. */
+WpSorter *wp_sorter_new_with_runs(const char *folder, uint64_t memory, unsigned threads, size_t run_size);
 void wp_sorter_free(WpSorter *sorter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpSorter, wp_sorter_free)
 

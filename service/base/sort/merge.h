@@ -1,0 +1,9 @@
+/* Visits the entries of several sorted runs in order. */
+#pragma once
+#include "base/sort/runs.h"
+
+typedef bool (*WpEntryVisitor)(void *context, const WpRun *run, WpSortEntry entry, GError **error);
+
+/* No stretch is empty. With no `compare_ties`, equal keys come in any order. */
+WP_MUST_USE bool wp_stretches_merge(const WpStretches *stretches, GCompareFunc compare_ties, WpEntryVisitor visit,
+                                    void *context, GError **error);
