@@ -138,6 +138,13 @@ void wp_checked_file_free(WpCheckedFile *file)
     g_free(file);
 }
 
+void wp_checked_file_trust(WpCheckedFile *file)
+{
+    file->is_trusted = true;
+    for (uint64_t block = 0; block < block_count(file->size); block++)
+        file->verified[block] = true;
+}
+
 static bool verify_blocks(WpCheckedFile *file, uint64_t block, uint64_t end)
 {
     while (block < end && file->verified[block])

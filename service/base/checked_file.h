@@ -39,6 +39,7 @@ typedef struct WpCheckedFile {
     const char *content;
     uint64_t size, identity;
     struct WpCheckedFile *replaced; /* an older copy that readers may still be in; it is freed with this one */
+    bool is_trusted;                /* this process has just written it */
     atomic_bool damaged;            /* some read has failed */
     atomic_bool verified[];         /* by block */
 } WpCheckedFile;
@@ -47,6 +48,9 @@ typedef struct WpCheckedFile {
 WpCheckedFile *wp_checked_file_open(const char *path, uint64_t identity);
 void wp_checked_file_free(WpCheckedFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpCheckedFile, wp_checked_file_free)
+
+/* Takes every block for verified. */
+void wp_checked_file_trust(WpCheckedFile *file);
 
 /* The slow half of wp_checked_read. */
 const void *wp_checked_verify(WpCheckedFile *file, uint64_t offset, uint64_t size);

@@ -47,21 +47,55 @@ bool wp_version_needs_indexing(const WpVersion *version)
     return needs;
 }
 
+void wp_version_mark_fresh(WpVersion *version, uint64_t memory)
+{
+    /* The lexicon takes half as much again as it is given, and one directory is built beside it. */
+    version->is_fresh = true;
+    version->lexicon.memory = memory / 3;
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        wp_index_mark_fresh(version->indexes[layer], memory / 3);
+}
+
+/* The two halves of the work. Each ends on one thread, so an import runs them side by side. */
+typedef enum { TASK_LAYERS, TASK_LEXICON, TASK_END } Task;
+
+typedef struct {
+    WpVersion *version;
+    unsigned threads;
+    const WpDeadline *deadline;
+    uint64_t sizes[TASK_END];
+    json_t *summary;
+} Completion;
+
+static bool complete(void *context, size_t task, unsigned thread G_GNUC_UNUSED, GError **error)
+{
+    Completion *self = context;
+    WpVersion *version = self->version;
+    if (task == TASK_LEXICON)
+        return wp_cached_file_complete(&version->lexicon, wp_lexicon_write, version->indexes, self->threads,
+                                       &self->sizes[task], self->deadline, error);
+    const unsigned threads = version->is_fresh ? (self->threads + 1) / 2 : self->threads;
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        if (!wp_index_complete(version->indexes[layer], threads, &self->sizes[task], self->deadline, error))
+            return false;
+    if (version->index_complete) return true;
+    self->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], self->deadline, error);
+    return self->summary != NULL;
+}
+
 bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline, GError **error)
 {
     if (!wp_version_needs_indexing(version)) return true;
     wp_checked_remove_dead_drafts(wp_index_folder(version->indexes[WP_LAYER_PLACES]));
-    uint64_t size = 0;
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
-        if (!wp_index_complete(version->indexes[layer], threads, &size, deadline, error)) return false;
-    if (!wp_cached_file_complete(&version->lexicon, wp_lexicon_write, version->indexes, threads, &size, deadline,
-                                 error))
-        return false;
-    if (version->index_complete) return true;
-    version->index_size = size;
-    version->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], deadline, error);
-    version->index_complete = version->summary != NULL;
-    return version->index_complete;
+    Completion completion = {.version = version, .threads = threads, .deadline = deadline};
+    const bool is_complete = wp_parallel_for(TASK_END, version->is_fresh ? MIN(threads, TASK_END) : 1, complete,
+                                             &completion, deadline, error);
+    g_autoptr(json_t) summary = completion.summary;
+    if (!is_complete || version->index_complete) return is_complete;
+    version->index_size = completion.sizes[TASK_LAYERS] + completion.sizes[TASK_LEXICON];
+    version->summary = g_steal_pointer(&summary);
+    version->index_complete = true;
+    return true;
 }
 
 const WpTagColumns *wp_version_columns(WpVersion *version, WpLayer layer, const WpDeadline *deadline, GError **error)

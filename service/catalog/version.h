@@ -11,6 +11,7 @@ typedef struct {
     WpIndex *indexes[WP_LAYER_END];
     WpCachedFile lexicon;
     atomic_int references;
+    bool is_fresh;
     /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
     uint64_t index_size;
     json_t *summary;
@@ -31,6 +32,9 @@ WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *ma
 WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)
+
+/* For the import that has just written the files of the parts, and has so much memory to spare for the rest. */
+void wp_version_mark_fresh(WpVersion *version, uint64_t memory);
 
 /* Whether wp_version_complete_index has anything to do. It reads no file. */
 bool wp_version_needs_indexing(const WpVersion *version);

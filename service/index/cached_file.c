@@ -1,6 +1,6 @@
 #include "index/cached_file.h"
 
-enum { WAIT_MS = 5 };
+enum { WAIT_MS = 5, MEMORY_PER_THREAD = 8 << 20 };
 
 void wp_cached_file_clear(WpCachedFile *cached)
 {
@@ -26,9 +26,11 @@ static WpCheckedFile *build(WpCachedFile *cached, WpContentWriter write, void *c
                             const WpDeadline *deadline, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(cached->path);
+    const uint64_t memory = MAX(cached->memory, WP_INDEX_SORT_MEMORY);
+    const WpBuildLimits limits = {
+        .folder = folder, .threads = MIN(threads, memory / MEMORY_PER_THREAD), .memory = memory};
     g_auto(WpCheckedWriter) writer = {0};
-    if (!wp_checked_writer_open(&writer, cached->path, error) ||
-        !write(context, &writer, folder, MIN(threads, WP_INDEX_SORT_THREADS), deadline, error) ||
+    if (!wp_checked_writer_open(&writer, cached->path, error) || !write(context, &writer, limits, deadline, error) ||
         !wp_checked_writer_finish(&writer, cached->identity, error))
         return NULL;
     WpCheckedFile *file = wp_checked_file_open(cached->path, cached->identity);

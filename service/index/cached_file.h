@@ -3,13 +3,14 @@
 #include "base/checked_file.h"
 #include "base/threads.h"
 
-/* What building such a file may use. It goes to disk beyond that, whatever the size of the dataset. */
-enum { WP_INDEX_SORT_MEMORY = 32 << 20, WP_INDEX_SORT_THREADS = 4 };
+/* What building such a file may use, unless an import has more to spare. It goes to disk beyond that. */
+enum { WP_INDEX_SORT_MEMORY = 32 << 20 };
 
 /* It starts with the first two members set, and with its mutex initialised. It owns the path. */
 typedef struct {
     char *path;
     uint64_t identity;
+    uint64_t memory; /* for building it, if that is more than the usual */
     pthread_mutex_t mutex;
     _Atomic(WpCheckedFile *) file;
     atomic_bool was_tried;
@@ -17,9 +18,15 @@ typedef struct {
 
 void wp_cached_file_clear(WpCachedFile *cached);
 
-/* Writes the content. Sorters may spill into the folder. */
-typedef bool (*WpContentWriter)(void *context, WpCheckedWriter *file, const char *folder, unsigned threads,
-                                const WpDeadline *deadline, GError **error);
+/* What the writer of the content may use. */
+typedef struct {
+    const char *folder; /* to spill into */
+    unsigned threads;
+    uint64_t memory;
+} WpBuildLimits;
+
+typedef bool (*WpContentWriter)(void *context, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
+                                GError **error);
 
 /* Gives the file, or NULL if it would have to be built. It fails only under a non-blocking deadline. */
 WP_MUST_USE bool wp_cached_file_try(WpCachedFile *cached, WpCheckedFile **file, const WpDeadline *deadline,

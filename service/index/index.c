@@ -25,6 +25,7 @@ struct WpIndex {
     WpStore *store;
     WpIndexNode *nodes, *top; /* the parts' come first */
     WpCachedFile directory;
+    bool is_fresh;
     atomic_int failed_parts;
     Part parts[];
 };
@@ -105,6 +106,12 @@ void wp_index_free(WpIndex *index)
     g_free(index);
 }
 
+void wp_index_mark_fresh(WpIndex *index, uint64_t memory)
+{
+    index->is_fresh = true;
+    index->directory.memory = memory;
+}
+
 const WpLayerInfo *wp_index_layer(const WpIndex *index)
 {
     return index->layer;
@@ -173,6 +180,7 @@ static bool open_part(WpIndex *index, uint32_t number, const WpDeadline *deadlin
     g_autofree char *path = path_of(index, number);
     part->file = wp_part_file_open(path, &index->layer->parts[number]);
     if (!note_outcome(index, part, part->file || rebuild(index, number, deadline, error))) return false;
+    if (index->is_fresh) wp_checked_file_trust(part->file);
     const WpSegmentEntry *entries = wp_part_file_list(part->file, &part->segment_count);
     part->nodes = allocate_tree(part->segment_count);
     for (uint32_t i = 0; i < part->segment_count; i++)
@@ -284,11 +292,11 @@ static bool add_terms(void *terms, const WpSegment *segment, unsigned thread, GE
     return wp_directory_add(terms, thread, segment, error);
 }
 
-static bool write_directory(void *index, WpCheckedWriter *file, const char *folder, unsigned threads,
-                            const WpDeadline *deadline, GError **error)
+static bool write_directory(void *index, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
+                            GError **error)
 {
-    g_autoptr(WpSorter) terms = wp_sorter_new(folder, WP_INDEX_SORT_MEMORY, threads);
-    return wp_index_visit(index, threads, add_terms, terms, deadline, error) &&
+    g_autoptr(WpSorter) terms = wp_sorter_new(limits.folder, limits.memory, limits.threads);
+    return wp_index_visit(index, limits.threads, add_terms, terms, deadline, error) &&
            wp_directory_write(terms, file, deadline, error);
 }
 

@@ -63,6 +63,10 @@ WP_MUST_USE bool wp_index_directory(WpIndex *index, WpCheckedFile **directory, c
 WP_MUST_USE bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpDeadline *deadline,
                                    GError **error);
 
+/* Says that this process has just written the parts' files, so they need no verifying. The directory may be built in so
+ * much memory. It comes before any other call. */
+void wp_index_mark_fresh(WpIndex *index, uint64_t memory);
+
 /* Whether a query has met something that wp_index_complete must mend. */
 bool wp_index_is_damaged(const WpIndex *index);
 

@@ -85,7 +85,8 @@ WpSegment *wp_part_file_segment(WpCheckedFile *file, uint32_t number, WpBox box,
     uint32_t count;
     const WpSegmentEntry *entries = wp_part_file_list(file, &count);
     const char *bytes = number < count ? wp_checked_read(file, entries[number].offset, entries[number].size) : NULL;
-    g_autofree WpSegment *segment = bytes ? wp_segment_open((WpSpan){bytes, entries[number].size}) : NULL;
+    g_autofree WpSegment *segment =
+        bytes ? wp_segment_open((WpSpan){bytes, entries[number].size}, file->is_trusted) : NULL;
     return segment && segment->batch.rows == rows &&
                    wp_box_contains(box, *wp_tree_node_bounds(segment, wp_segment_root(segment)))
                ? g_steal_pointer(&segment)

@@ -94,7 +94,7 @@ bool wp_segment_write(const WpSegment *segment, WpCheckedWriter *file, GError **
     return wp_checked_align(file, WP_SEGMENT_ALIGNMENT, error);
 }
 
-WpSegment *wp_segment_open(WpSpan bytes)
+WpSegment *wp_segment_open(WpSpan bytes, bool is_trusted)
 {
     static uint32_t zeros[WP_SEGMENT_ROWS_MAX + 1];
     const WpSegmentSizes *sizes = (const WpSegmentSizes *)bytes.data;
@@ -116,7 +116,7 @@ WpSegment *wp_segment_open(WpSpan bytes)
         *array->start = array->size ? bytes.data + offset : (const char *)zeros;
     }
     const WpSegmentSizes measured = measure(&segment);
-    return memcmp(&measured, sizes, sizeof measured) == 0 && wp_segment_is_sound(&segment)
+    return memcmp(&measured, sizes, sizeof measured) == 0 && (is_trusted || wp_segment_is_sound(&segment))
                ? g_memdup2(&segment, sizeof segment)
                : NULL;
 }

@@ -41,5 +41,6 @@ void wp_segment_lay_out(WpSegment *segment);
 /* The file's size must be a multiple of the alignment, and is one again afterwards. */
 WP_MUST_USE bool wp_segment_write(const WpSegment *segment, WpCheckedWriter *file, GError **error);
 
-/* A segment that points into these aligned bytes, for the caller to free. NULL if they are not a sound one. */
-WpSegment *wp_segment_open(WpSpan bytes);
+/* A segment that points into these aligned bytes, for the caller to free. NULL if they are not a sound one, which
+ * is taken for granted of trusted bytes. */
+WpSegment *wp_segment_open(WpSpan bytes, bool is_trusted);

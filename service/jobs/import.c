@@ -102,8 +102,9 @@ static bool finish_index(const WpIngest *ingest, WpSpan text, GError **error)
     if (!manifest) return false;
     g_autoptr(WpVersion) version = wp_version_new(ingest->update.store, ingest->index_root, manifest);
     g_autoptr(GError) cause = NULL;
-    const bool is_complete =
-        wp_version_complete_index(version, wp_budget_of(ingest->limits).threads, ingest->deadline, &cause);
+    const WpBudget budget = wp_budget_of(ingest->limits);
+    wp_version_mark_fresh(version, budget.reading);
+    const bool is_complete = wp_version_complete_index(version, budget.threads, ingest->deadline, &cause);
     wp_progress_worked(ingest->progress, WP_STAGE_INDEX, &since_us);
     /* If a file of the index was removed meanwhile, it can be rebuilt only once its part is stored. */
     return is_complete || wp_error_is_lost(cause) || wp_fail_with(error, &cause);

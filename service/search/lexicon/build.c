@@ -201,14 +201,16 @@ static bool write_spool(WpCheckedWriter *file, WpSpool *spool, uint64_t *offset,
     return wp_checked_write(file, wp_span_of_gbytes(bytes), error);
 }
 
-bool wp_lexicon_write(void *indexes, WpCheckedWriter *file, const char *folder, unsigned threads,
-                      const WpDeadline *deadline, GError **error)
+bool wp_lexicon_write(void *indexes, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
+                      GError **error)
 {
+    const char *folder = limits.folder;
+    const unsigned threads = limits.threads;
     const WpSpool spool = {.folder = folder, .allowance = SPOOL_BYTES, .file = -1};
     g_auto(Builder) self = {.file = file,
                             .deadline = deadline,
-                            .uses = wp_sorter_new(folder, WP_INDEX_SORT_MEMORY, threads),
-                            .terms = wp_sorter_new(folder, WP_INDEX_SORT_MEMORY / 2, threads),
+                            .uses = wp_sorter_new(folder, limits.memory, threads),
+                            .terms = wp_sorter_new(folder, limits.memory / 2, threads),
                             .mutex = PTHREAD_MUTEX_INITIALIZER,
                             .turn_passed = PTHREAD_COND_INITIALIZER,
                             .heads = spool,

@@ -2,7 +2,8 @@
 #pragma once
 #include "base/checked_file.h"
 #include "base/deadline.h"
+#include "index/cached_file.h"
 
 /* A WpContentWriter. Its context is the array of the version's indexes. */
-WP_MUST_USE bool wp_lexicon_write(void *indexes, WpCheckedWriter *file, const char *folder, unsigned threads,
+WP_MUST_USE bool wp_lexicon_write(void *indexes, WpCheckedWriter *file, WpBuildLimits limits,
                                   const WpDeadline *deadline, GError **error);
