@@ -34,9 +34,13 @@ bool wp_text_next_item(WpSpan *list, char separator, WpSpan *item)
 
 bool wp_words_contain(const char *words, const char *word)
 {
-    const size_t size = strlen(word);
-    for (const char *at = words; size && (at = strstr(at, word)); at += size)
-        if ((at == words || at[-1] == ' ') && (!at[size] || at[size] == ' ')) return !strchr(word, ' ');
+    for (const char *at = words; *word && (at = strchr(at, *word)); at++) {
+        if (at > words && at[-1] != ' ') continue;
+        size_t size = 0;
+        while (word[size] && word[size] != ' ' && word[size] == at[size])
+            size++;
+        if (!word[size] && (!at[size] || at[size] == ' ')) return true;
+    }
     return false;
 }
 

@@ -5,6 +5,13 @@
 /* Takes one from the front of `span`. A failure leaves the span as it was. */
 static inline bool wp_varint_take(WpSpan *span, uint64_t *value)
 {
+    /* Nearly all have one or two bytes, and a branch between those would often be mispredicted. */
+    if (G_LIKELY(span->size >= 2 && !(span->data[0] & span->data[1] & 128))) {
+        const unsigned first = (uint8_t)span->data[0], is_long = first >> 7;
+        *value = (first & 127) | ((uint8_t)span->data[1] << 7 & -is_long);
+        *span = wp_span_after(*span, 1 + is_long);
+        return true;
+    }
     uint64_t sum = 0;
     for (size_t i = 0; i < span->size && i < 10; i++) {
         const uint8_t byte = (uint8_t)span->data[i];

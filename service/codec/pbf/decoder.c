@@ -17,7 +17,9 @@ void wp_pbf_decoder_free(WpPbfDecoder *decoder)
     wp_pbf_inflater_free(decoder->inflater);
     wp_arena_clear(&decoder->arena);
     wp_pbf_objects_clear(&decoder->objects);
-    wp_arena_clear(&decoder->shape_arena);
+    for (size_t i = 0; i < WP_PBF_LIST_END; i++)
+        wp_vector_clear(&decoder->lists[i]);
+    wp_vector_clear(&decoder->tags);
     wp_bytes_clear(&decoder->key_bits);
     wp_bytes_clear(&decoder->known_clean);
     wp_bytes_clear(&decoder->repaired_key);

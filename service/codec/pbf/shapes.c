@@ -3,7 +3,18 @@
 #include "codec/pbf/wire.h"
 
 /* Field numbers that ways and relations share, as in osm.proto. */
-enum { ID = 1, KEYS = 2, INFO = 4, INFO_VERSION = 1, TYPE_NODE = 0, TYPE_WAY = 1 };
+enum {
+    ID = 1,
+    KEYS = 2,
+    VALUES = 3,
+    INFO = 4,
+    FIRST_LIST = 8,
+    LAST_LIST = 10,
+    INFO_VERSION = 1,
+    INFO_VISIBLE = 6,
+    TYPE_NODE = 0,
+    TYPE_WAY = 1
+};
 enum { CLASSIFIED = 128, ALL_KEY_BITS = 127 };
 
 void wp_pbf_shape_clear(WpPbfShape *shape)
@@ -51,64 +62,97 @@ bool wp_pbf_peek(WpPbfDecoder *decoder, WpSpan message, bool with_version, WpPbf
     return !message.size || fail_damaged(decoder, error);
 }
 
-static bool read_way(WpPbfDecoder *decoder, const Osm__Way *way, WpPbfShape *shape)
+/* A repeated field may be packed or not, and may come in several pieces. */
+static bool append_list(WpProtobufField field, WpI64Vector *list)
 {
-    const bool located = way->n_lats || way->n_lons;
-    if (located && (way->n_lats != way->n_refs || way->n_lons != way->n_refs)) return false;
-    uint64_t ref = 0, lon = 0, lat = 0;
-    for (size_t i = 0; i < way->n_refs; i++) {
-        wp_vector_push(&shape->refs, (int64_t)(ref += way->refs[i]));
-        if (!located) continue;
+    int64_t *next = wp_vector_reserve(list, field.bytes.size + 1);
+    if (!field.has_bytes) *next++ = (int64_t)field.value;
+    for (uint64_t value; field.has_bytes && wp_varint_take(&field.bytes, &value);)
+        *next++ = (int64_t)value;
+    list->count = next - list->items;
+    return !field.bytes.size;
+}
+
+static bool read_fields(WpPbfDecoder *decoder, WpSpan message, bool *is_visible)
+{
+    for (size_t i = 0; i < WP_PBF_LIST_END; i++)
+        decoder->lists[i].count = 0;
+    bool has_id = false;
+    for (WpProtobufField field, inner; wp_wire_next(&message, &field);) {
+        const uint64_t number = field.number;
+        has_id |= number == ID && !field.has_bytes;
+        if ((number == KEYS || number == VALUES) && !append_list(field, &decoder->lists[WP_PBF_KEYS + number - KEYS]))
+            return false;
+        if (number >= FIRST_LIST && number <= LAST_LIST &&
+            !append_list(field, &decoder->lists[WP_PBF_FIRST + number - FIRST_LIST]))
+            return false;
+        while (number == INFO && wp_wire_next(&field.bytes, &inner))
+            if (inner.number == INFO_VISIBLE) *is_visible = inner.value != 0;
+        if (number == INFO && field.bytes.size) return false;
+    }
+    return has_id && !message.size && decoder->lists[WP_PBF_KEYS].count == decoder->lists[WP_PBF_VALUES].count;
+}
+
+static void add_sums(const WpI64Vector *deltas, WpI64Vector *out)
+{
+    int64_t *sums = wp_vector_reserve(out, deltas->count);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < deltas->count; i++)
+        sums[i] = (int64_t)(sum += wp_zigzag_decode(deltas->items[i]));
+    out->count += deltas->count;
+}
+
+static bool read_way(WpPbfDecoder *decoder, WpPbfShape *shape)
+{
+    const WpI64Vector *refs = &decoder->lists[WP_PBF_FIRST], *lats = &decoder->lists[WP_PBF_SECOND],
+                      *lons = &decoder->lists[WP_PBF_THIRD];
+    if (lats->count != lons->count || (lats->count && lats->count != refs->count)) return false;
+    add_sums(refs, &shape->refs);
+    uint64_t lon = 0, lat = 0;
+    for (size_t i = 0; i < lats->count; i++) {
+        lon += wp_zigzag_decode(lons->items[i]);
+        lat += wp_zigzag_decode(lats->items[i]);
         WpPoint point;
-        const bool known =
-            wp_pbf_decoder_point(decoder, (int64_t)(lon += way->lons[i]), (int64_t)(lat += way->lats[i]), &point);
-        wp_vector_push(&shape->points, known ? point : WP_NOWHERE);
+        const bool is_known = wp_pbf_decoder_point(decoder, (int64_t)lon, (int64_t)lat, &point);
+        wp_vector_push(&shape->points, is_known ? point : WP_NOWHERE);
     }
     return true;
 }
 
-static bool read_relation(const WpPbfDecoder *decoder, const Osm__Relation *relation, WpPbfShape *shape)
+static WpMemberType member_type(const WpPbfDecoder *decoder, uint32_t type, uint32_t role)
 {
-    if (relation->n_roles != relation->n_members || relation->n_types != relation->n_members) return false;
-    uint64_t member = 0;
-    for (size_t i = 0; i < relation->n_members; i++) {
-        member += relation->members[i];
-        wp_vector_push(&shape->refs, (int64_t)member);
-        wp_vector_push(&shape->members, relation->types[i] == TYPE_NODE                   ? WP_MEMBER_NODE
-                                        : relation->types[i] != TYPE_WAY                  ? WP_MEMBER_RELATION
-                                        : is_string(decoder, relation->roles[i], "inner") ? WP_MEMBER_INNER_WAY
-                                                                                          : WP_MEMBER_WAY);
-    }
-    return true;
+    if (type == TYPE_NODE) return WP_MEMBER_NODE;
+    if (type != TYPE_WAY) return WP_MEMBER_RELATION;
+    return is_string(decoder, role, "inner") ? WP_MEMBER_INNER_WAY : WP_MEMBER_WAY;
 }
 
-static bool read_tags(WpPbfDecoder *decoder, const uint32_t *keys, const uint32_t *values, size_t count,
-                      const Osm__Info *info, WpPbfShape *shape, uint64_t *repaired, GError **error)
+static bool read_relation(const WpPbfDecoder *decoder, WpPbfShape *shape)
 {
-    if (info && !info->visible) return wp_pbf_refuse_history(error);
-    if (shape->refs.count > WP_SHAPE_PARTS_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE, "a way or a relation has over %d parts, which is the limit",
-                       WP_SHAPE_PARTS_MAX) ||
-               wp_pbf_fail_in_blob(decoder, error);
-    g_autofree WpPbfTag *tags = g_new(WpPbfTag, count);
-    for (size_t i = 0; i < count; i++)
-        tags[i] = (WpPbfTag){.key = keys[i], .value = values[i]};
-    return wp_pbf_decoder_tags(decoder, tags, count, &shape->tags, repaired, error);
+    const WpI64Vector *roles = &decoder->lists[WP_PBF_FIRST], *members = &decoder->lists[WP_PBF_SECOND],
+                      *types = &decoder->lists[WP_PBF_THIRD];
+    if (roles->count != members->count || types->count != members->count) return false;
+    add_sums(members, &shape->refs);
+    for (size_t i = 0; i < members->count; i++)
+        wp_vector_push(&shape->members, member_type(decoder, types->items[i], roles->items[i]));
+    return true;
 }
 
 bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfShape *shape, uint64_t *repaired,
                        GError **error)
 {
     shape->tags.size = shape->refs.count = shape->points.count = shape->members.count = 0;
-    wp_arena_reset(&decoder->shape_arena);
-    if (kind == WP_KIND_WAY) {
-        const Osm__Way *way = wp_arena_unpack(&decoder->shape_arena, &osm__way__descriptor, message);
-        if (!way || way->n_keys != way->n_values || !read_way(decoder, way, shape)) return fail_damaged(decoder, error);
-        return read_tags(decoder, way->keys, way->values, way->n_keys, way->info, shape, repaired, error);
-    }
-    const Osm__Relation *relation = wp_arena_unpack(&decoder->shape_arena, &osm__relation__descriptor, message);
-    if (!relation || relation->n_keys != relation->n_values || !read_relation(decoder, relation, shape))
+    bool is_visible = true;
+    if (!read_fields(decoder, message, &is_visible) ||
+        !(kind == WP_KIND_WAY ? read_way(decoder, shape) : read_relation(decoder, shape)))
         return fail_damaged(decoder, error);
-    return read_tags(decoder, relation->keys, relation->values, relation->n_keys, relation->info, shape, repaired,
-                     error);
+    if (!is_visible) return wp_pbf_refuse_history(error);
+    if (shape->refs.count > WP_SHAPE_PARTS_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE, "a way or a relation has over %d parts, which is the limit",
+                       WP_SHAPE_PARTS_MAX) ||
+               wp_pbf_fail_in_blob(decoder, error);
+    const WpI64Vector *keys = &decoder->lists[WP_PBF_KEYS], *values = &decoder->lists[WP_PBF_VALUES];
+    WpPbfTag *tags = wp_vector_reserve(&decoder->tags, keys->count);
+    for (size_t i = 0; i < keys->count; i++)
+        tags[i] = (WpPbfTag){.key = keys->items[i], .value = values->items[i]};
+    return wp_pbf_decoder_tags(decoder, tags, keys->count, &shape->tags, repaired, error);
 }
