@@ -167,6 +167,32 @@ static bool doubles_back(WpEdge first, WpEdge second)
     return !wp_edge_side(first, second.to) && (shared.west < shared.east || shared.south < shared.north);
 }
 
+static inline bool edges_touch(WpEdge a, WpEdge b)
+{
+    return wp_edge_side(a, b.from) * wp_edge_side(a, b.to) <= 0 && wp_edge_side(b, a.from) * wp_edge_side(b, a.to) <= 0;
+}
+
+/* Whether the paths are one short ring that never meets itself, as most buildings are. That takes no tree. */
+static bool is_small_simple_ring(const WpPaths *paths)
+{
+    enum { EDGES_MAX = 24 };
+    const WpPoint *points = paths->points.items;
+    const size_t edges = paths->points.count - 1;
+    if (paths->paths.count != 1 || edges < 3 || edges > EDGES_MAX || !wp_point_equal(points[0], points[edges]))
+        return false;
+    WpBox boxes[EDGES_MAX];
+    for (size_t i = 0; i < edges; i++) {
+        const WpEdge edge = {points[i], points[i + 1]};
+        if (crosses_antimeridian(edge) || doubles_back((WpEdge){points[(i ? i : edges) - 1], points[i]}, edge))
+            return false;
+        boxes[i] = wp_box_of_edge(edge);
+        for (size_t other = i + 1 == edges; other + 1 < i; other++)
+            if (wp_boxes_meet(boxes[i], boxes[other]) && edges_touch(edge, (WpEdge){points[other], points[other + 1]}))
+                return false;
+    }
+    return true;
+}
+
 static void test_contact(WpEdgeSearch *search, WpEdge other, uint32_t path, uint32_t index)
 {
     Contacts *self = (Contacts *)search;
@@ -185,8 +211,7 @@ static void test_contact(WpEdgeSearch *search, WpEdge other, uint32_t path, uint
         else if (path == self->path && own == wp_path_start(paths, path) && index + 2 == paths[path].end)
             self->contacts += doubles_back(other, edge);
         else
-            self->contacts += wp_edge_side(edge, other.from) * wp_edge_side(edge, other.to) <= 0 &&
-                              wp_edge_side(other, edge.from) * wp_edge_side(other, edge.to) <= 0;
+            self->contacts += edges_touch(edge, other);
     }
 }
 
@@ -294,18 +319,21 @@ static void add_filled(const WpShape *rings, WpFillRule rule, bool touching, WpP
     GEOS_finish_r(geos);
 }
 
+static bool add_simple_ring(const WpPaths *ring, WpPaths *out)
+{
+    memcpy(wp_vector_reserve(&out->points, ring->points.count), ring->points.items,
+           ring->points.count * sizeof(WpPoint));
+    out->points.count += ring->points.count;
+    return end_ring(out, WP_PATH_OUTER);
+}
+
 bool wp_assemble_rings(const WpPaths *rings, WpFillRule rule, WpPaths *out)
 {
     WP_AUTO_VECTOR WpU32Vector words = {0};
-    const WpShape *shape = wp_shape_pack(rings, &words);
+    const WpShape *shape = wp_shape_pack_edges(rings, &words);
     const int64_t contacts = count_contacts(shape);
     const size_t before = out->paths.count;
-    if (!contacts && rings->paths.count == 1) {
-        memcpy(wp_vector_reserve(&out->points, rings->points.count), rings->points.items,
-               rings->points.count * sizeof(WpPoint));
-        out->points.count += rings->points.count;
-        return end_ring(out, WP_PATH_OUTER);
-    }
+    if (!contacts && rings->paths.count == 1) return add_simple_ring(rings, out);
     if (!contacts && rule == WP_FILL_EVEN_ODD && wp_nest_rings(shape, out)) return true;
     if (contacts >= 0) add_filled(shape, rule, contacts > 0, out);
     return out->paths.count > before;
@@ -313,6 +341,7 @@ bool wp_assemble_rings(const WpPaths *rings, WpFillRule rule, WpPaths *out)
 
 bool wp_assemble_area(const WpPaths *pieces, WpFillRule rule, WpPaths *out)
 {
+    if (is_small_simple_ring(pieces)) return add_simple_ring(pieces, out);
     g_auto(WpPaths) rings = {0};
     return pieces->paths.count && join_rings(pieces, rule, &rings) && wp_assemble_rings(&rings, rule, out);
 }

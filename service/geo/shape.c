@@ -76,14 +76,11 @@ static double area_m2(const WpPaths *paths)
     return MAX(sum, 0);
 }
 
-const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
+const WpShape *wp_shape_pack_edges(const WpPaths *paths, WpU32Vector *words)
 {
     const WpPoint *points = paths->points.items;
     const uint32_t count = paths->points.count;
-    const WpShape head = {.box = box_around(points, count),
-                          .path_count = paths->paths.count,
-                          .point_count = count,
-                          .area_m2 = (float)area_m2(paths)};
+    const WpShape head = {.box = box_around(points, count), .path_count = paths->paths.count, .point_count = count};
     const size_t size = wp_shape_words(&head);
     words->count = 0;
     char *at = (char *)wp_vector_reserve(words, size);
@@ -100,8 +97,16 @@ const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
             WpBox *parent = &boxes[tree.starts[level] + child / FANOUT];
             *parent = wp_box_union(child % FANOUT ? *parent : WP_BOX_EMPTY, boxes[tree.starts[level - 1] + child]);
         }
-    if (wp_box_is_wide(head.box)) wp_grid_draw((uint32_t *)(boxes + box_count(count)), head.box, paths);
     return (const WpShape *)words->items;
+}
+
+const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
+{
+    WpShape *shape = (WpShape *)wp_shape_pack_edges(paths, words);
+    shape->area_m2 = (float)area_m2(paths);
+    if (wp_box_is_wide(shape->box))
+        wp_grid_draw((uint32_t *)(boxes_of(shape) + box_count(shape->point_count)), shape->box, paths);
+    return shape;
 }
 
 bool wp_shape_is_sound(const uint32_t *words, size_t count)

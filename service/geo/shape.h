@@ -17,6 +17,9 @@ typedef struct {
 /* Replaces the contents of `words` with the shape of at least one path, and returns that. */
 const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words);
 
+/* The same with no area and no grid. It is only for wp_shape_search and wp_shape_winding. */
+const WpShape *wp_shape_pack_edges(const WpPaths *paths, WpU32Vector *words);
+
 /* The size of the whole block, in 32-bit words. */
 size_t wp_shape_words(const WpShape *shape);
 
