@@ -3,7 +3,7 @@
 #include <snappy-c.h>
 #include <zstd.h>
 
-enum { LEVEL = 1, ZSTD_NUMBER = 6, SNAPPY_NUMBER = 1, GZIP_NUMBER = 2 };
+enum { LEVEL = 1, NOISE_LEVEL = -100, ZSTD_NUMBER = 6, SNAPPY_NUMBER = 1, GZIP_NUMBER = 2 };
 
 /* How many bytes one packed byte can stand for, so that a damaged header cannot claim much memory. */
 enum { ZSTD_RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4, SNAPPY_RATIO_MAX = 32, GZIP_RATIO_MAX = 1032 };
@@ -35,7 +35,7 @@ void wp_page_compressor_clear(WpPageCompressor *compressor)
     wp_bytes_clear(&compressor->packed);
 }
 
-WpSpan wp_page_compress(WpPageCompressor *self, WpSpan page)
+WpSpan wp_page_compress(WpPageCompressor *self, WpSpan page, bool is_noise)
 {
     size_t size;
     if (self->codec == WP_PARQUET_SNAPPY) {
@@ -49,7 +49,8 @@ WpSpan wp_page_compress(WpPageCompressor *self, WpSpan page)
     } else {
         if (!self->zstd) self->zstd = ZSTD_createCCtx();
         size = ZSTD_compressBound(page.size);
-        size = ZSTD_compressCCtx(self->zstd, wp_bytes_reserve(&self->packed, size), size, page.data, page.size, LEVEL);
+        size = ZSTD_compressCCtx(self->zstd, wp_bytes_reserve(&self->packed, size), size, page.data, page.size,
+                                 is_noise ? NOISE_LEVEL : LEVEL);
         if (ZSTD_isError(size)) g_error("zstd: %s", ZSTD_getErrorName(size));
     }
     return (WpSpan){self->packed.data, size};

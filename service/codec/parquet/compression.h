@@ -21,8 +21,8 @@ typedef struct {
 
 void wp_page_compressor_clear(WpPageCompressor *compressor);
 
-/* The result lasts until the next call. */
-WpSpan wp_page_compress(WpPageCompressor *compressor, WpSpan page);
+/* The result lasts until the next call. Little effort is spent on a page that is mostly noise. */
+WpSpan wp_page_compress(WpPageCompressor *compressor, WpSpan page, bool is_noise);
 
 /* Appends the page. False unless `codec_number` is a known one, and the page has that size. */
 bool wp_page_decompress(int64_t codec_number, WpSpan packed, size_t size, WpBytes *page);

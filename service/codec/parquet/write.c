@@ -12,12 +12,13 @@ typedef struct {
     WpU32Vector levels, repetition, indexes;
     uint32_t *index_of; /* by key or pair: its place in the chunk's dictionary */
     WpPageCompressor compressor;
+    bool is_noise; /* the column is degrees, whose low bytes are as good as random */
 } Writer;
 
 /* Compresses the page into the file, and empties it. */
 static void flush_page(Writer *writer, WpParquetChunk *chunk, int type, size_t values, int encoding)
 {
-    const WpSpan packed = wp_page_compress(&writer->compressor, wp_bytes_span(&writer->page));
+    const WpSpan packed = wp_page_compress(&writer->compressor, wp_bytes_span(&writer->page), writer->is_noise);
     const size_t start = writer->file.size;
     WpCompactWriter header = {.out = &writer->file};
     wp_compact_i32(&header, 1, type);
@@ -292,6 +293,7 @@ static void write_box_edges(Writer *writer, WpParquetChunk *chunk, WpParquetColu
 static void write_chunk(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
     chunk->offset = (int64_t)writer->file.size;
+    writer->is_noise = wp_parquet_column_type(column).type == WP_PARQUET_DOUBLE;
     if (column == WP_COLUMN_KIND)
         write_kinds(writer, chunk);
     else if (column == WP_COLUMN_ID)
