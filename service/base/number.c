@@ -1,8 +1,29 @@
 #include "base/number.h"
 #include <math.h>
 
+/* Up to 15 digits and their power of ten are both exact as doubles, so the quotient is rounded as strtod rounds. */
+static bool parse_short(WpSpan text, double *value)
+{
+    enum { DIGITS_MAX = 15 };
+    const bool is_negative = text.size && text.data[0] == '-';
+    int64_t whole = 0, scale = 0;
+    unsigned digits = 0;
+    for (size_t i = is_negative; i < text.size; i++) {
+        if (text.data[i] == '.' && !scale) {
+            scale = 1;
+            continue;
+        }
+        if (!g_ascii_isdigit(text.data[i]) || ++digits > DIGITS_MAX) return false;
+        whole = 10 * whole + (text.data[i] - '0');
+        scale *= 10;
+    }
+    if (digits) *value = (is_negative ? -(double)whole : (double)whole) / (double)MAX(scale, 1);
+    return digits;
+}
+
 bool wp_number_parse(WpSpan text, double *value)
 {
+    if (parse_short(text, value)) return true;
     char copy[64], *end = NULL;
     if (text.size == 0 || text.size >= sizeof copy) return false;
     memcpy(copy, text.data, text.size);

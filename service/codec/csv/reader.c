@@ -56,9 +56,14 @@ uint64_t wp_csv_reader_line(const WpCsvReader *reader)
 
 size_t wp_line_size(WpSpan text)
 {
-    for (size_t i = 0; i < text.size; i++)
-        if (text.data[i] == '\n' || text.data[i] == '\r')
-            return i + 1 + wp_span_starts_with(wp_span_after(text, i), "\r\n");
+    /* In short stretches, or a file with only one kind of line end would be searched to its end for the other. */
+    enum { STRETCH = 256 };
+    for (size_t at = 0; at < text.size; at += STRETCH) {
+        const char *start = text.data + at, *lf = memchr(start, '\n', MIN(STRETCH, text.size - at)),
+                   *cr = memchr(start, '\r', lf ? (size_t)(lf - start) : MIN(STRETCH, text.size - at));
+        if (cr) return cr + 1 - text.data + wp_span_starts_with(wp_span_after(text, cr - text.data), "\r\n");
+        if (lf) return lf + 1 - text.data;
+    }
     return text.size;
 }
 
@@ -116,6 +121,24 @@ static bool parse(WpCsvReader *reader, WpSpan text, GError **error)
     }
 }
 
+/* A whole row with no quote needs no parser, and no copy. */
+static bool is_plain_row(const WpCsvReader *reader, WpSpan line)
+{
+    const char last = line.data[line.size - 1];
+    return reader->row_size == line.size && line.size > 2 && (last == '\n' || last == '\r') &&
+           reader->parser.delim_char != ' ' && !memchr(line.data, reader->parser.quote_char, line.size);
+}
+
+static bool split_plain_row(WpCsvReader *reader, WpSpan line, GError **error)
+{
+    size_t filled = reader->cells.count = reader->row_size = 0;
+    for (WpSpan cell; wp_text_next_item(&line, (char)reader->parser.delim_char, &cell); filled += cell.size)
+        wp_vector_push(&reader->cells, cell);
+    const uint64_t number = reader->row_line;
+    reader->row_line = reader->line;
+    return !filled || reader->take(reader->context, number, reader->cells.items, reader->cells.count, error);
+}
+
 bool wp_csv_reader_feed(WpCsvReader *reader, WpSpan text, GError **error)
 {
     if (!text.size)
@@ -129,10 +152,12 @@ bool wp_csv_reader_feed(WpCsvReader *reader, WpSpan text, GError **error)
             return wp_fail(error, WP_ERROR_TOO_LARGE,
                            "line %" G_GUINT64_FORMAT ": the row is over the limit of 1 MiB%s", reader->row_line,
                            reader->parser.quoted ? "; a quote in it may never be closed" : "");
-        if (!parse(reader, line, error)) return false;
+        const bool is_plain = is_plain_row(reader, line);
+        if (!is_plain && !parse(reader, line, error)) return false;
         /* A CR and its LF can arrive in different pieces. */
         reader->line += last == '\r' || (last == '\n' && !(reader->after_cr && line.size == 1));
         reader->after_cr = last == '\r';
+        if (is_plain && !split_plain_row(reader, line, error)) return false;
         if (reader->row_ended && !hand_over(reader, error)) return false;
     }
     return true;
