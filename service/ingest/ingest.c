@@ -195,6 +195,21 @@ json_t *wp_ingest_preview(const WpIngest *ingest, GError **error)
     return wp_read_places(&input, error) ? wp_preview_json(&preview, input.result.format, ingest->progress) : NULL;
 }
 
+static void *load_categories(void *unused G_GNUC_UNUSED)
+{
+    wp_categories();
+    return NULL;
+}
+
+/* The categories are first needed for the parts, and take as long to load as a small file takes to read. */
+static bool read_and_load_categories(WpReadContext *input, GError **error)
+{
+    const pthread_t loader = wp_thread_start(load_categories, NULL);
+    const bool is_read = wp_read_places(input, error);
+    pthread_join(loader, NULL);
+    return is_read;
+}
+
 bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 {
     const WpBudget budget = wp_budget_of(ingest->limits);
@@ -204,7 +219,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(WpSorter) boundaries = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_BOUNDARIES], threads);
     g_auto(WpReadContext) input = context_of(ingest);
     memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
-    if (!wp_read_places(&input, error)) return false;
+    if (!read_and_load_categories(&input, error)) return false;
     if (input.result.unchanged) return *ingest->unchanged = true;
 
     /* The parts get the reader's share of the memory, which the allocator would otherwise keep. */
