@@ -34,7 +34,7 @@ static Sound open_sample(void)
     Sound sound = {.file = wp_part_file_open(sample()->segment_path, part), .entry = writer.entries.items[0]};
     g_assert(sound.file);
     sound.bytes = (WpSpan){sound.file->content, sound.entry.size};
-    sound.segment = wp_segment_open(sound.bytes);
+    sound.segment = wp_segment_open(sound.bytes, false);
     g_assert(sound.segment);
     return sound;
 }
