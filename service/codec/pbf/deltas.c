@@ -41,6 +41,60 @@ static Decoder decode_words(Decoder decoder)
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#include <pthread.h>
+
+enum { PATTERN_BYTES = 12, SHORT_LANES = 4, SHORT_BYTES = 4 };
+
+/* For each pattern of ends in twelve bytes, how to move the first varints of up to four bytes into lanes. */
+static struct {
+    uint8_t shuffles[1 << PATTERN_BYTES][SHORT_LANES * SHORT_BYTES];
+    uint8_t counts[1 << PATTERN_BYTES], sizes[1 << PATTERN_BYTES];
+} patterns;
+
+static void list_patterns(void)
+{
+    memset(patterns.shuffles, 0x80, sizeof patterns.shuffles); /* which gives a zero byte */
+    for (unsigned ends = 0; ends < 1 << PATTERN_BYTES; ends++) {
+        unsigned start = 0, count = 0;
+        for (; count < SHORT_LANES && ends >> start & ((1 << SHORT_BYTES) - 1); count++)
+            for (unsigned byte = 0, size = __builtin_ctz(ends >> start) + 1; byte < size; byte++)
+                patterns.shuffles[ends][count * SHORT_BYTES + byte] = start++;
+        patterns.counts[ends] = count;
+        patterns.sizes[ends] = start;
+    }
+}
+
+/* It stops at a varint of over four bytes. The sum of four shorter ones fits a lane. */
+__attribute__((target("avx2"))) static Decoder decode_shuffled(Decoder decoder)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_patterns);
+    for (size_t start = WINDOW; start >= WINDOW - PATTERN_BYTES && decoder.rest.size >= WINDOW + sizeof(__m128i);
+         decoder.rest = wp_span_after(decoder.rest, start)) {
+        const char *at = decoder.rest.data;
+        const uint64_t ends = ~((uint32_t)_mm256_movemask_epi8(_mm256_loadu_si256((const __m256i *)at)) |
+                                (uint64_t)_mm256_movemask_epi8(_mm256_loadu_si256((const __m256i *)at + 1)) << 32);
+        for (start = 0; start < WINDOW - PATTERN_BYTES;) {
+            const unsigned pattern = ends >> start & ((1 << PATTERN_BYTES) - 1);
+            if (G_UNLIKELY(!patterns.counts[pattern])) break;
+            const __m128i bytes = _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)(at + start)),
+                                                   _mm_loadu_si128((const __m128i *)patterns.shuffles[pattern]));
+            const __m128i zigzag = _mm_madd_epi16(
+                _mm_maddubs_epi16(_mm_set1_epi16((short)0x8001), _mm_and_si128(bytes, _mm_set1_epi8(0x7f))),
+                _mm_set1_epi32(0x40000001));
+            __m128i sums = _mm_xor_si128(_mm_srli_epi32(zigzag, 1), _mm_srai_epi32(_mm_slli_epi32(zigzag, 31), 31));
+            sums = _mm_add_epi32(sums, _mm_slli_si128(sums, 4));
+            sums = _mm_add_epi32(sums, _mm_slli_si128(sums, 8));
+            _mm256_storeu_si256((__m256i *)decoder.next, _mm256_add_epi64(_mm256_cvtepi32_epi64(sums),
+                                                                          _mm256_set1_epi64x((int64_t)decoder.sum)));
+            decoder.sum += (int64_t)_mm_extract_epi32(sums, SHORT_LANES - 1);
+            decoder.next += patterns.counts[pattern];
+            start += patterns.sizes[pattern];
+        }
+    }
+    return decoder;
+}
+
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,popcnt")))
 
 /* Each lane has a varint's bytes at its bottom, and zeros above. */
@@ -116,6 +170,7 @@ bool wp_deltas_decode(WpSpan column, WpI64Vector *out)
     if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vbmi") &&
         __builtin_cpu_supports("avx512bw"))
         return decode(column, out, decode_vectors);
+    if (__builtin_cpu_supports("avx2")) return decode(column, out, decode_shuffled);
 #endif
     return wp_deltas_decode_portable(column, out);
 }
