@@ -129,7 +129,8 @@ static bool fold_by_character(WpBytes *out, WpSpan text)
     static _Atomic uint64_t remembered[REMEMBERED];
     /* A character of one byte stays one, and any other has at least two and becomes at most seven. */
     char *end = wp_bytes_reserve(out, 4 * text.size + sizeof(uint64_t));
-    for (const char *at = text.data; at < text.data + text.size; at = g_utf8_next_char(at)) {
+    for (const char *at = text.data; at < text.data + text.size;
+         at = G_LIKELY((uint8_t)*at < 0x80) ? at + 1 : g_utf8_next_char(at)) {
         const gunichar character = (uint8_t)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
         if (character >= REMEMBERED) return false;
         uint64_t packed = remembered[character];
@@ -148,10 +149,14 @@ void wp_text_add_folded(WpBytes *out, WpSpan text)
 {
     const size_t start = out->size;
     if (!fold_by_character(out, text)) fold_with_icu(out, text);
-    size_t end = start;
-    for (size_t at = start; at < out->size; at++)
-        if (out->data[at] != ' ' || (end > start && out->data[end - 1] != ' ')) out->data[end++] = out->data[at];
-    out->size = end - (end > start && out->data[end - 1] == ' ');
+    char *const text_start = out->data + start, *end = text_start;
+    bool after_space = true;
+    for (const char *at = text_start, *last = out->data + out->size; at < last; at++) {
+        const bool is_space = (*end = *at) == ' ';
+        end += !(is_space & after_space);
+        after_space = is_space;
+    }
+    out->size = end - out->data - (after_space && end > text_start);
 }
 
 bool wp_is_unspaced(const char *character)

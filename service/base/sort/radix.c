@@ -48,6 +48,16 @@ static void sort(WpSortEntry *entries, WpSortEntry *spare, size_t count)
 
 void wp_radix_sort(WpSortEntry *entries, size_t count)
 {
+    /* A run of records that came in the order of their keys has its entries the other way round. */
+    size_t falling = 1;
+    while (falling < count && entries[falling].key < entries[falling - 1].key)
+        falling++;
+    for (size_t i = 0; falling == count && i < count / 2; i++) {
+        const WpSortEntry first = entries[i];
+        entries[i] = entries[count - 1 - i];
+        entries[count - 1 - i] = first;
+    }
+    if (falling >= count) return;
     g_autofree WpSortEntry *spare = g_new(WpSortEntry, count);
     sort(entries, spare, count);
 }
