@@ -1,6 +1,7 @@
 /* Edits to the sample's lexicon and directory, which are then stored with the right checksums. Whatever they say, a
  * query ends, and reads nothing outside them. */
 #include "search/lexicon/lexicon.h"
+#include "catalog/version.h"
 #include "fuzz.h"
 #include "index/directory.h"
 #include "search/search.h"

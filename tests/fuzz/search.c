@@ -2,6 +2,7 @@
 #include "search/search.h"
 #include "base/fold.h"
 #include "base/text.h"
+#include "catalog/version.h"
 #include "fuzz.h"
 #include "search/lexicon/lexicon.h"
 
