@@ -108,10 +108,11 @@ def compare(setting, floor, objects, label, peer, target):
 
 def run(setting):
     floor = build_floor(setting.scratch)
-    earlier = partial(importer, setting, release.binary(), DataFolder(setting.scratch / "earlier"))
+    last = release.binary(release.LAST_COMMIT)
+    earlier = partial(importer, setting, last, DataFolder(setting.scratch / "earlier"))
     comparisons = [
-        ("nodes", f"{release.COMMIT}, nodes", earlier("nodes"), 1.3),
-        ("pois", f"{release.COMMIT}, all", earlier("all"), 1),
+        ("nodes", release.LAST_COMMIT, earlier("nodes"), 1.6),
+        ("all", release.LAST_COMMIT, earlier("all"), 1.8),
         ("all", "osmium tags-filter and export", osmium(setting), 6),
     ]
     targets_met = [compare(setting, floor, *each) for each in comparisons]

@@ -1,4 +1,4 @@
-"""The last release, built from the repository's own history, as a peer."""
+"""Earlier releases, built from the repository's own history, as peers."""
 
 import functools
 import subprocess
@@ -6,17 +6,19 @@ import subprocess
 from support.paths import REPOSITORY
 
 COMMIT = "aaa9e71"
+LAST_COMMIT = "dc66e4a"
 
 
 @functools.cache
-def binary():
-    folder = REPOSITORY / ".cache/bench" / COMMIT
+def binary(commit=COMMIT):
+    folder = REPOSITORY / ".cache/bench" / commit
     if not (folder / "build/waypost").exists():
-        archive = subprocess.run(["git", "-C", REPOSITORY, "archive", COMMIT], capture_output=True)
+        archive = subprocess.run(["git", "-C", REPOSITORY, "archive", commit], capture_output=True)
         if archive.returncode != 0:
-            raise SystemExit(f"this needs commit {COMMIT}: fetch the whole history")
+            raise SystemExit(f"this needs commit {commit}: fetch the whole history")
         folder.mkdir(parents=True, exist_ok=True)
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-        for arguments in (["-G", "Ninja", "-B", "build"], ["--build", "build"]):
+        packages = f"-DNPM_DIR={REPOSITORY / '.cache/npm'}"
+        for arguments in (["-G", "Ninja", "-B", "build", packages], ["--build", "build"]):
             subprocess.run(["cmake", *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return folder / "build/waypost"
