@@ -106,7 +106,8 @@ static bool leave_slot(WpScheduler *self, WpTask *task, bool is_done)
 {
     WP_LOCKED(&self->mutex);
     if (task->preempted) {
-        task->preempted = task->restart->cancelled = false;
+        task->preempted = false;
+        task->restart->cancelled = false;
         if (!is_done) {
             enqueue(self, task);
             return false;

@@ -66,6 +66,7 @@ static uint32_t add_label(WpRegions *regions, const char *label)
 void wp_regions_add_shape(WpRegions *regions, const char *label, const WpShape *shape)
 {
     const uint32_t region = add_label(regions, label);
+    g_assert(regions->boxes.items);
     const WpBox box = shape->box;
     regions->boxes.items[region] = wp_box_union(regions->boxes.items[region], box);
     const WpPoint centre = {box.west / 2 + box.east / 2, box.south / 2 + box.north / 2};

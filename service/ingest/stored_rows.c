@@ -79,7 +79,8 @@ static char *infer_name_column(const WpBatch *batch)
         g_autofree char *column = g_strndup(text.data, text.size);
         bool has_names = key != batch->name_key && wp_name_column((const char *[]){column}, 1) == 0;
         for (uint32_t row = 0; has_names && row < batch->rows; row++)
-            has_names = wp_span_equal(wp_batch_tag(batch, row, key), wp_batch_tag(batch, row, batch->name_key));
+            has_names =
+                g_strcmp0(wp_batch_tag(batch, row, key).data, wp_batch_tag(batch, row, batch->name_key).data) == 0;
         if (has_names) return g_steal_pointer(&column);
     }
     return NULL;
