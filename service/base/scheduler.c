@@ -13,13 +13,13 @@ typedef struct {
 struct WpScheduler {
     WpSchedulerSettings settings;
     WpThreadPool *pool;
-    pthread_t reviewer;
 
     pthread_mutex_t mutex; /* for what follows, and the tasks' private members */
     pthread_cond_t changed;
     Level levels[WP_SCHEDULER_LEVELS];
     unsigned waiting, unfinished;
-    bool closing;
+    bool closing, has_reviewer;
+    pthread_t reviewer; /* started when a task first has to wait */
 };
 
 static bool has_free_slot(const WpScheduler *self, unsigned level)
@@ -91,9 +91,9 @@ static void *keep_reviewing(void *data)
     WpScheduler *self = data;
     WP_LOCKED(&self->mutex);
     while (!self->closing || self->unfinished) {
-        for (unsigned level = WP_SCHEDULER_LEVELS - 1; self->settings.has_levels && level-- > 0;)
+        for (unsigned level = WP_SCHEDULER_LEVELS - 1; level-- > 0;)
             review(self, level);
-        if (self->waiting && self->settings.has_levels)
+        if (self->waiting)
             wp_cond_wait_ms(&self->changed, &self->mutex, REVIEW_MS);
         else
             pthread_cond_wait(&self->changed, &self->mutex);
@@ -136,7 +136,7 @@ WpScheduler *wp_scheduler_new(WpSchedulerSettings settings)
                           .pool = wp_thread_pool_new(run_task, threads, UINT_MAX),
                           .mutex = PTHREAD_MUTEX_INITIALIZER,
                           .changed = PTHREAD_COND_INITIALIZER};
-    self->reviewer = wp_thread_start(keep_reviewing, self);
+
     return self;
 }
 
@@ -147,6 +147,10 @@ bool wp_scheduler_push(WpScheduler *self, WpTask *task)
     *task = (WpTask){.data = task->data, .restart = task->restart, .scheduler = self, .link = {.data = task}};
     self->unfinished++;
     enqueue(self, task);
+    if (self->waiting && self->settings.has_levels && !self->has_reviewer) {
+        self->reviewer = wp_thread_start(keep_reviewing, self);
+        self->has_reviewer = true;
+    }
     return true;
 }
 
@@ -155,8 +159,10 @@ void wp_scheduler_free(WpScheduler *self)
     pthread_mutex_lock(&self->mutex);
     self->closing = true;
     pthread_cond_broadcast(&self->changed);
+    while (self->unfinished)
+        pthread_cond_wait(&self->changed, &self->mutex);
     pthread_mutex_unlock(&self->mutex);
-    pthread_join(self->reviewer, NULL);
+    if (self->has_reviewer) pthread_join(self->reviewer, NULL);
     wp_thread_pool_free(self->pool);
     g_free(self);
 }

@@ -40,6 +40,7 @@ struct WpRows {
     WpPositionCensus census, whole_rows; /* the latter leaves out the short ones */
     const WpPositionCensus *dataset;
     WpCoordinateSum total, subtotal;
+    GRegex *total_words; /* or NULL until it is needed */
     WpRowMerge merge;
     char *key_column;
     int64_t count;
@@ -87,6 +88,7 @@ void wp_rows_free(WpRows *rows)
     wp_shape_maker_clear(&rows->shapes);
     wp_row_merge_clear(&rows->merge);
     g_free(rows->key_column);
+    g_clear_pointer(&rows->total_words, g_regex_unref);
     wp_bytes_clear(&rows->tags);
     g_free(rows);
 }
@@ -190,13 +192,15 @@ static bool is_stray(const WpRows *rows, WpPoint point)
            (!dataset->plain || wp_census_is_far(dataset, position));
 }
 
-static bool says_total(WpSpan tags)
+static bool says_total(WpRows *rows, WpSpan tags)
 {
+    if (!rows->total_words)
+        rows->total_words =
+            g_regex_new("\\b(sub|grand)?(tota+l|sum|gesamt|ergebnis|somm|yhteens|razem|celkem|toplam|итог|"
+                        "всего)|合計|合计|总计|합계",
+                        G_REGEX_CASELESS, 0, NULL);
     for (WpSpan pair; wp_tags_next(&tags, &pair);)
-        if (g_regex_match_simple("\\b(sub|grand)?(tota+l|sum|gesamt|ergebnis|somm|yhteens|razem|celkem|toplam|итог|"
-                                 "всего)|合計|合计|总计|합계",
-                                 wp_pair_value(pair), G_REGEX_CASELESS, 0))
-            return true;
+        if (g_regex_match(rows->total_words, wp_pair_value(pair), 0, NULL)) return true;
     return false;
 }
 
@@ -205,8 +209,9 @@ static bool is_row_of_totals(WpRows *rows, const WpRow *row)
 {
     if (!row->is_of_table || !row->geometry || row->geometry->positions.count != 1) return false;
     const WpXy position = row->geometry->positions.items[0];
+    if (position.x == 0 && position.y == 0) return false;
     if ((wp_coordinate_sum_equals(&rows->total, position) || wp_coordinate_sum_equals(&rows->subtotal, position)) &&
-        (wp_census_is_far(&rows->census, position) || says_total(wp_bytes_span(row->tags)))) {
+        (wp_census_is_far(&rows->census, position) || says_total(rows, wp_bytes_span(row->tags)))) {
         rows->subtotal = (WpCoordinateSum){0};
         return true;
     }

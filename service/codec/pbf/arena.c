@@ -9,7 +9,7 @@ static void *take(void *data, size_t size)
     if ((arena->total += size) > TOTAL_MAX) return NULL;
     if (!arena->chunk || size > arena->size - arena->used) {
         arena->full = g_slist_prepend(arena->full, arena->chunk);
-        arena->size = MAX(CHUNK_MIN, arena->total + size);
+        arena->size = MAX(CHUNK_MIN, arena->total);
         arena->chunk = g_malloc(arena->size);
         arena->used = 0;
     }
