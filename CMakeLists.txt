@@ -26,7 +26,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  expat geos glib-2.0 hiredis icu-i18n icu-uc jansson libarchive libcurl libdeflate liblz4 libmicrohttpd libpng libpq libprotobuf-c libxxhash libzstd proj snappy sqlite3 yajl yaml-0.1 zlib)
+  expat geos glib-2.0 hiredis icu-uc jansson libarchive libcurl libdeflate liblz4 libmicrohttpd libpng libpq libprotobuf-c libxxhash libzstd proj snappy sqlite3 yajl yaml-0.1 zlib)
 find_library(LIBCSV csv REQUIRED)
 find_library(LIBZOOKEEPER zookeeper_mt REQUIRED)
 
@@ -42,12 +42,12 @@ foreach(proto IN ITEMS pbf/osm mvt/mvt)
     DEPENDS service/codec/${proto}.proto)
 endforeach()
 include(cmake/embed.cmake)
-include(cmake/countries.cmake)
+include(cmake/tables.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS service/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(waypost_core STATIC ${sources} ${generated}/osm.pb-c.c ${generated}/mvt.pb-c.c ${generated}/assets.c
-  ${generated}/country_polygons.c)
+  ${tables})
 target_include_directories(waypost_core PUBLIC service)
 target_include_directories(waypost_core SYSTEM PUBLIC ${generated})
 target_link_libraries(waypost_core PUBLIC PkgConfig::LIBRARIES ${LIBCSV} ${LIBZOOKEEPER} Threads::Threads m)

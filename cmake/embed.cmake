@@ -22,7 +22,7 @@ if(${PRESETS_DIR}/presets.min.json IS_NEWER_THAN ${generated}/translations.zip)
   execute_process(COMMAND ${CMAKE_COMMAND} -E tar cf ${generated}/translations.zip --format=zip --mtime=2000-01-01 ${translations}
     WORKING_DIRECTORY ${PRESETS_DIR}/translations COMMAND_ERROR_IS_FATAL ANY)
 endif()
-list(APPEND assets ${PRESETS_DIR}/presets.min.json ${PRESETS_DIR}/translations/en.min.json ${generated}/translations.zip)
+list(APPEND assets ${PRESETS_DIR}/presets.min.json ${generated}/translations.zip)
 
 set(blobs "")
 set(rows "")

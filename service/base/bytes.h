@@ -96,11 +96,6 @@ static inline WpSpan wp_span_of_gbytes(GBytes *bytes)
     return (WpSpan){data ? data : "", size};
 }
 
-static inline bool wp_span_equal(WpSpan a, WpSpan b)
-{
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
 static inline bool wp_span_starts_with(WpSpan span, const char *prefix)
 {
     return span.size >= strlen(prefix) && memcmp(span.data, prefix, strlen(prefix)) == 0;
@@ -123,4 +118,21 @@ static inline uint64_t wp_load_u64(const void *at)
     uint64_t value;
     memcpy(&value, at, sizeof value);
     return value;
+}
+
+/* Most keys and values are so short that a few loads from each, which may overlap, are quicker than a call. */
+static inline bool wp_span_equal(WpSpan a, WpSpan b)
+{
+    const size_t size = a.size;
+    if (size != b.size) return false;
+    if (size > 16) return memcmp(a.data, b.data, size) == 0;
+    if (size >= 4) {
+        const size_t middle = size >= 8 ? 4 : 0;
+        return !((wp_load_u32(a.data) ^ wp_load_u32(b.data)) |
+                 (wp_load_u32(a.data + middle) ^ wp_load_u32(b.data + middle)) |
+                 (wp_load_u32(a.data + size - 4 - middle) ^ wp_load_u32(b.data + size - 4 - middle)) |
+                 (wp_load_u32(a.data + size - 4) ^ wp_load_u32(b.data + size - 4)));
+    }
+    return !size ||
+           ((a.data[0] == b.data[0]) & (a.data[size / 2] == b.data[size / 2]) & (a.data[size - 1] == b.data[size - 1]));
 }

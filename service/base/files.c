@@ -91,7 +91,11 @@ static bool write_whole(const char *path, const WpSpan *pieces, size_t count, bo
     if (fd < 0) return false;
     for (size_t i = 0; i < count; i++)
         if (!wp_file_write(fd, pieces[i], path, error)) return false;
-    return !durable || fsync(fd) == 0 || wp_fail_errno(error, "cannot write %s", path);
+    if (!durable) return true;
+    if (fsync(fd) != 0) return wp_fail_errno(error, "cannot write %s", path);
+    /* Queries read the index, so a part of the store would only push that out of the cache. */
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    return true;
 }
 
 char *wp_draft_path(const char *path)

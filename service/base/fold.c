@@ -1,9 +1,9 @@
 #include "base/fold.h"
-#include "base/threads.h"
+#include "base/latin.h"
+#include <stdatomic.h>
 #include <unicode/uchar.h>
 #include <unicode/unorm2.h>
 #include <unicode/uscript.h>
-#include <unicode/utrans.h>
 
 /* No character grows to more UTF-16 units than this. */
 enum { UNITS_MAX = 64 };
@@ -44,25 +44,23 @@ static void add_character(WpBytes *out, UChar32 character)
     out->size += g_unichar_to_utf8(character, wp_bytes_reserve(out, 6));
 }
 
+static int compare_letters(const void *letter, const void *entry)
+{
+    return *(const UChar *)letter - ((const WpLatinLetter *)entry)->letter;
+}
+
 /* Appends the ASCII for a letter such as ħ, or the letter itself if it has none. */
 static void add_latin(WpBytes *out, UChar letter)
 {
-    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    static UTransliterator *to_ascii;
     /* ICU keeps these, which are common in West Africa and Azerbaijan. */
     if (letter == u'ɔ' || letter == u'ə' || letter == u'ǝ') {
         wp_bytes_add_byte(out, letter == u'ɔ' ? 'o' : 'e');
         return;
     }
-    WP_LOCKED(&mutex);
-    UErrorCode status = U_ZERO_ERROR;
-    if (!to_ascii) to_ascii = utrans_openU(u"Latin-ASCII", -1, UTRANS_FORWARD, NULL, 0, NULL, &status);
-    UChar units[UNITS_MAX] = {letter};
-    int32_t count = 1, limit = 1;
-    utrans_transUChars(to_ascii, units, &count, UNITS_MAX, 0, &limit, &status);
-    if (U_FAILURE(status)) g_error("ICU: %s", u_errorName(status));
-    for (int32_t i = 0; i < count; i++)
-        if (u_isalpha(units[i])) add_character(out, u_tolower(units[i]));
+    const WpLatinLetter *found =
+        bsearch(&letter, wp_latin_letters, wp_latin_letter_count, sizeof *found, compare_letters);
+    for (const uint16_t *unit = found ? found->spelling : (uint16_t[]){letter, 0}; *unit; unit++)
+        add_character(out, *unit);
 }
 
 /* The character is normalised and has no case. */

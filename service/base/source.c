@@ -82,16 +82,45 @@ bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpByte
 
 typedef struct {
     const WpSource *source;
-    uint32_t *crcs;
-} Stretches;
+    WpSums gaps;
+} Summing;
 
-static bool sum_stretch(void *context, size_t stretch, unsigned thread G_GNUC_UNUSED, GError **error)
+static bool sum_gap(void *context, size_t number, unsigned thread G_GNUC_UNUSED, GError **error)
 {
-    const Stretches *stretches = context;
+    const Summing *summing = context;
+    WpSummedBytes *gap = &summing->gaps.items[number];
     g_auto(WpBytes) piece = {0};
-    for (uint64_t done = 0; done < CRC_STRETCH; done += CRC_READ) {
-        if (!wp_source_read(stretches->source, stretch * CRC_STRETCH + done, CRC_READ, &piece, error)) return false;
-        stretches->crcs[stretch] = wp_crc32(stretches->crcs[stretch], wp_bytes_span(&piece));
+    for (uint64_t done = 0; done < gap->size; done += CRC_READ) {
+        if (!wp_source_read(summing->source, gap->offset + done, MIN(CRC_READ, gap->size - done), &piece, error))
+            return false;
+        gap->crc = wp_crc32(gap->crc, wp_bytes_span(&piece));
+    }
+    return true;
+}
+
+static void add_gaps(WpSums *gaps, uint64_t offset, uint64_t end)
+{
+    for (; offset < end; offset += CRC_STRETCH)
+        wp_vector_push(gaps, (WpSummedBytes){.offset = offset, .size = MIN(CRC_STRETCH, end - offset)});
+}
+
+bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsigned threads, const WpDeadline *deadline,
+                              uint32_t *crc, GError **error)
+{
+    WP_AUTO_VECTOR WpSums gaps = {0};
+    uint64_t offset = 0;
+    WP_FOR_EACH (sum, known) {
+        add_gaps(&gaps, offset, sum->offset);
+        offset = sum->offset + sum->size;
+    }
+    add_gaps(&gaps, offset, source->size);
+    if (!wp_parallel_for(gaps.count, threads, sum_gap, &(Summing){source, gaps}, deadline, error)) return false;
+    *crc = 0;
+    for (size_t sums_done = 0, gaps_done = 0; sums_done < known->count || gaps_done < gaps.count;) {
+        const bool is_gap = sums_done == known->count ||
+                            (gaps_done < gaps.count && gaps.items[gaps_done].offset < known->items[sums_done].offset);
+        const WpSummedBytes next = is_gap ? gaps.items[gaps_done++] : known->items[sums_done++];
+        *crc = crc32_combine(*crc, next.crc, (z_off_t)next.size);
     }
     return true;
 }
@@ -99,12 +128,5 @@ static bool sum_stretch(void *context, size_t stretch, unsigned thread G_GNUC_UN
 bool wp_source_crc32(const WpSource *source, unsigned threads, const WpDeadline *deadline, uint32_t *crc,
                      GError **error)
 {
-    const size_t count = (source->size + CRC_STRETCH - 1) / CRC_STRETCH;
-    g_autofree uint32_t *crcs = g_new0(uint32_t, count);
-    if (!wp_parallel_for(count, threads, sum_stretch, &(Stretches){.source = source, .crcs = crcs}, deadline, error))
-        return false;
-    *crc = 0;
-    for (size_t i = 0; i < count; i++)
-        *crc = crc32_combine(*crc, crcs[i], (z_off_t)MIN(CRC_STRETCH, source->size - i * CRC_STRETCH));
-    return true;
+    return wp_source_complete_crc32(source, &(WpSums){0}, threads, deadline, crc, error);
 }

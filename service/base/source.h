@@ -28,5 +28,17 @@ WP_MUST_USE bool wp_source_check_unchanged(const WpSource *source, GError **erro
 /* Replaces the contents of `out` with up to `size` bytes: fewer only at the end. */
 WP_MUST_USE bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpBytes *out, GError **error);
 
+/* Some bytes of a source, and their CRC-32. */
+typedef struct {
+    uint64_t offset, size;
+    uint32_t crc;
+} WpSummedBytes;
+typedef WP_VECTOR(WpSummedBytes) WpSums;
+
+/* The CRC-32 of all of it. It reads only what lies between the known sums, which are in order and apart. */
+WP_MUST_USE bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsigned threads,
+                                          const WpDeadline *deadline, uint32_t *crc, GError **error);
+
+/* The same where none are known. */
 WP_MUST_USE bool wp_source_crc32(const WpSource *source, unsigned threads, const WpDeadline *deadline, uint32_t *crc,
                                  GError **error);

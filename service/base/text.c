@@ -3,9 +3,23 @@
 bool wp_text_is_clean(WpSpan text)
 {
     size_t ascii = 0;
+    /* A byte that is 0 or over 127 has its high bit set in one of these two. */
+    for (; ascii + sizeof(uint64_t) <= text.size; ascii += sizeof(uint64_t)) {
+        const uint64_t word = wp_load_u64(text.data + ascii);
+        if ((word | (word - UINT64_C(0x0101010101010101))) & UINT64_C(0x8080808080808080)) break;
+    }
     while (ascii < text.size && (signed char)text.data[ascii] > 0)
         ascii++;
     return ascii == text.size || g_utf8_validate_len(text.data + ascii, text.size - ascii, NULL);
+}
+
+bool wp_text_is_plain(WpSpan text)
+{
+    static const bool is_escaped[256] = {[0 ... 0x1f] = true, ['"'] = true, ['\\'] = true};
+    bool has_escaped = false;
+    for (size_t i = 0; i < text.size; i++)
+        has_escaped |= is_escaped[(uint8_t)text.data[i]];
+    return !has_escaped;
 }
 
 void wp_text_add_repaired(WpBytes *out, WpSpan text)

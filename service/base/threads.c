@@ -82,6 +82,57 @@ bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *cont
     return !loop.error || wp_fail_with(error, &loop.error);
 }
 
+typedef struct {
+    WpLoopSteps steps;
+    void *context;
+    const WpDeadline *deadline;
+    pthread_mutex_t mutex;
+    pthread_cond_t turn_passed;
+    size_t turn;
+    bool has_failed;
+} OrderedLoop;
+
+/* Returns whether every earlier item was committed. */
+static bool await_turn(OrderedLoop *loop, size_t item)
+{
+    WP_LOCKED(&loop->mutex);
+    while (loop->turn < item)
+        pthread_cond_wait(&loop->turn_passed, &loop->mutex);
+    return !loop->has_failed;
+}
+
+static void pass_turn(OrderedLoop *loop, bool has_failed)
+{
+    WP_LOCKED(&loop->mutex);
+    loop->has_failed |= has_failed;
+    loop->turn++;
+    pthread_cond_broadcast(&loop->turn_passed);
+}
+
+/* An item that fails still takes its turn, or the later ones would wait for ever. */
+static bool take_steps(void *context, size_t item, unsigned thread, GError **error)
+{
+    OrderedLoop *loop = context;
+    const bool is_prepared =
+        wp_deadline_check(loop->deadline, error) && loop->steps.prepare(loop->context, item, thread, error);
+    const bool may_commit = await_turn(loop, item);
+    const bool has_failed = !is_prepared || (may_commit && !loop->steps.commit(loop->context, item, thread, error));
+    pass_turn(loop, has_failed);
+    if (has_failed) return false;
+    return !may_commit || !loop->steps.finish || loop->steps.finish(loop->context, item, thread, error);
+}
+
+bool wp_parallel_in_order(size_t count, unsigned threads, WpLoopSteps steps, void *context, const WpDeadline *deadline,
+                          GError **error)
+{
+    OrderedLoop loop = {.steps = steps,
+                        .context = context,
+                        .deadline = deadline,
+                        .mutex = PTHREAD_MUTEX_INITIALIZER,
+                        .turn_passed = PTHREAD_COND_INITIALIZER};
+    return wp_parallel_for(count, threads, take_steps, &loop, NULL, error);
+}
+
 struct WpThreadPool {
     void (*run)(void *task);
     unsigned max_threads, max_queued;

@@ -18,6 +18,17 @@ static inline void wp_mutex_leave(pthread_mutex_t **mutex)
     pthread_mutex_unlock(*mutex);
 }
 
+/* The same for a lock that readers share. */
+#define WP_READ_LOCKED(lock) WP_HOLD_RWLOCK(pthread_rwlock_rdlock, lock)
+#define WP_WRITE_LOCKED(lock) WP_HOLD_RWLOCK(pthread_rwlock_wrlock, lock)
+#define WP_HOLD_RWLOCK(take, lock)                                                                                     \
+    pthread_rwlock_t *G_PASTE(held_, __LINE__) __attribute__((cleanup(wp_rwlock_leave), unused)) = (take(lock), lock)
+
+static inline void wp_rwlock_leave(pthread_rwlock_t **lock)
+{
+    pthread_rwlock_unlock(*lock);
+}
+
 /* Waits for a signal, or that long. The caller checks its condition again either way. */
 void wp_cond_wait_ms(pthread_cond_t *cond, pthread_mutex_t *mutex, int milliseconds);
 
@@ -35,6 +46,16 @@ typedef bool (*WpLoopBody)(void *context, size_t item, unsigned thread, GError *
  * failure no further item begins, and the error is that of the lowest failed item. */
 WP_MUST_USE bool wp_parallel_for(size_t count, unsigned threads, WpLoopBody body, void *context,
                                  const WpDeadline *deadline, GError **error);
+
+/* The steps that one thread takes with each of its items. The last may be NULL. */
+typedef struct {
+    WpLoopBody prepare, commit, finish;
+} WpLoopSteps;
+
+/* The same loop for results that must come out in order. Only one thread at a time commits, and only after every
+ * earlier item was committed. */
+WP_MUST_USE bool wp_parallel_in_order(size_t count, unsigned threads, WpLoopSteps steps, void *context,
+                                      const WpDeadline *deadline, GError **error);
 
 /* Runs tasks in order of arrival, starting threads as they are needed. */
 typedef struct WpThreadPool WpThreadPool;

@@ -12,6 +12,18 @@ static inline bool wp_varint_take(WpSpan *span, uint64_t *value)
         *span = wp_span_after(*span, 1 + is_long);
         return true;
     }
+    /* An id has up to eight, which are gathered with no loop. */
+    const uint64_t word = span->size >= sizeof word ? wp_load_u64(span->data) : UINT64_MAX,
+                   ends = ~word & UINT64_C(0x8080808080808080);
+    if (ends) {
+        uint64_t bits = word & (ends ^ (ends - 1));
+        bits = (bits & UINT64_C(0x007f007f007f007f)) | (bits & UINT64_C(0x7f007f007f007f00)) >> 1;
+        bits = (bits & UINT64_C(0x00003fff00003fff)) | (bits & UINT64_C(0x3fff00003fff0000)) >> 2;
+        *value = (bits & UINT32_MAX) | bits >> 32 << 28;
+        *span = wp_span_after(*span, __builtin_ctzll(ends) / 8 + 1);
+        return true;
+    }
+
     uint64_t sum = 0;
     for (size_t i = 0; i < span->size && i < 10; i++) {
         const uint8_t byte = (uint8_t)span->data[i];

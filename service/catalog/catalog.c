@@ -24,7 +24,7 @@ typedef struct {
 /* Never freed before the catalog, so that a pointer to one outlives the lock. */
 typedef struct {
     char *name;
-    pthread_mutex_t following; /* taken before the catalog's mutex */
+    pthread_mutex_t following; /* taken before the catalog's lock */
     pthread_mutex_t setting;   /* held from reading or writing the visibility to noting it; taken between those two */
     _Atomic WpVisibility visibility;
     WpVersion *current;
@@ -41,7 +41,7 @@ struct WpCatalog {
     unsigned threads;
     WpDeadline deadline;
     pthread_t follower;
-    pthread_mutex_t mutex;
+    pthread_rwlock_t lock; /* queries only read, so they do not wait for each other */
     GTree *datasets;
     GError *problem; /* with listing the store */
 };
@@ -61,7 +61,7 @@ static void dataset_free(void *data)
 
 static Dataset *enter(WpCatalog *catalog, const char *name)
 {
-    WP_LOCKED(&catalog->mutex);
+    WP_WRITE_LOCKED(&catalog->lock);
     Dataset *dataset = g_tree_lookup(catalog->datasets, name);
     if (dataset) return dataset;
     dataset = g_new(Dataset, 1);
@@ -81,7 +81,7 @@ static Dataset *enter(WpCatalog *catalog, const char *name)
 static void set_problem(WpCatalog *catalog, GError **problem, const GError *error)
 {
     if (wp_error_is(error, WP_ERROR_CANCELLED)) return;
-    WP_LOCKED(&catalog->mutex);
+    WP_WRITE_LOCKED(&catalog->lock);
     if (error && (!*problem || !g_str_equal((*problem)->message, error->message))) g_warning("%s", error->message);
     g_clear_error(problem);
     *problem = error ? g_error_copy(error) : NULL;
@@ -108,7 +108,7 @@ static bool read_visibility(WpCatalog *catalog, Dataset *dataset, bool may_show,
 
 static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version)
 {
-    WP_LOCKED(&catalog->mutex);
+    WP_WRITE_LOCKED(&catalog->lock);
     if (dataset->current != version) {
         const Replaced replaced = {.version = dataset->current,
                                    .until_us = wp_now_us() + catalog->storage->grace_us,
@@ -194,7 +194,7 @@ static GPtrArray *list_datasets(WpCatalog *catalog, const WpDeadline *deadline)
     for (int list = 0; list < 2; list++)
         for (char **name = list ? indexed : stored; name && *name; name++)
             if (wp_name_is_valid(*name)) enter(catalog, *name);
-    WP_LOCKED(&catalog->mutex);
+    WP_WRITE_LOCKED(&catalog->lock);
     FOR_EACH_DATASET (catalog, node) {
         Dataset *dataset = g_tree_node_value(node);
         if (dataset->current || dataset->problem || json_array_size(dataset->damage) ||
@@ -212,7 +212,7 @@ static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpDeadline
     if (!damage) return;
     for (size_t i = 0; i < json_array_size(damage) && !json_equal(damage, dataset->damage); i++)
         g_warning("%s", json_string_value(json_array_get(damage, i)));
-    WP_LOCKED(&catalog->mutex);
+    WP_WRITE_LOCKED(&catalog->lock);
     json_decref(dataset->damage);
     dataset->damage = damage;
 }
@@ -220,7 +220,7 @@ static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpDeadline
 /* Whether there is work to do for the dataset even though the store has not changed. */
 static bool is_unsettled(WpCatalog *catalog, const Dataset *dataset, int64_t now_us)
 {
-    WP_LOCKED(&catalog->mutex);
+    WP_WRITE_LOCKED(&catalog->lock);
     const WpVersion *current = dataset->current;
     /* A replaced version is removed after the grace period. */
     return now_us < dataset->settled_at_us || dataset->problem || !dataset->damage ||
@@ -277,7 +277,7 @@ WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads)
     WpCatalog *catalog = g_new(WpCatalog, 1);
     *catalog = (WpCatalog){.storage = storage,
                            .threads = threads,
-                           .mutex = PTHREAD_MUTEX_INITIALIZER,
+                           .lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
                            .datasets = g_tree_new_full(compare_names, NULL, NULL, dataset_free)};
     const WpDeadline first_look = {.at_us = wp_seconds_from_now(FIRST_LOOK_S)};
     g_autoptr(GPtrArray) datasets = list_datasets(catalog, &first_look);
@@ -354,7 +354,7 @@ static WpVersion *find_version(const Dataset *dataset, const WpReadRights *right
 WpVersion *wp_catalog_pin(WpCatalog *catalog, const WpReadRights *rights, const char *name, const char *id,
                           GError **error)
 {
-    WP_LOCKED(&catalog->mutex);
+    WP_READ_LOCKED(&catalog->lock);
     const Dataset *dataset = name ? g_tree_lookup(catalog->datasets, name) : find_only(catalog, rights);
     WpVersion *version = find_version(dataset, rights, id);
     if (version) return wp_version_ref(version);
@@ -372,7 +372,7 @@ WpVersion *wp_catalog_pin(WpCatalog *catalog, const WpReadRights *rights, const 
 GPtrArray *wp_catalog_pin_all(WpCatalog *catalog, const WpReadRights *rights)
 {
     GPtrArray *versions = g_ptr_array_new_with_free_func((GDestroyNotify)wp_version_unref);
-    WP_LOCKED(&catalog->mutex);
+    WP_READ_LOCKED(&catalog->lock);
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);
         if (dataset->current && exists(dataset, rights)) g_ptr_array_add(versions, wp_version_ref(dataset->current));
@@ -382,7 +382,7 @@ GPtrArray *wp_catalog_pin_all(WpCatalog *catalog, const WpReadRights *rights)
 
 WpVisibility wp_catalog_visibility(WpCatalog *catalog, const char *name)
 {
-    WP_LOCKED(&catalog->mutex);
+    WP_READ_LOCKED(&catalog->lock);
     const Dataset *dataset = g_tree_lookup(catalog->datasets, name);
     return dataset ? dataset->visibility : WP_VISIBILITY_PRIVATE;
 }
@@ -401,7 +401,7 @@ bool wp_catalog_set_visibility(WpCatalog *catalog, const char *name, WpVisibilit
 json_t *wp_catalog_problems(WpCatalog *catalog, const WpReadRights *rights)
 {
     json_t *problems = json_array();
-    WP_LOCKED(&catalog->mutex);
+    WP_READ_LOCKED(&catalog->lock);
     if (catalog->problem) json_array_append_new(problems, json_string(store_problem(catalog, rights)));
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);
@@ -415,7 +415,7 @@ json_t *wp_catalog_problems(WpCatalog *catalog, const WpReadRights *rights)
 
 bool wp_catalog_ready(WpCatalog *catalog, GError **error)
 {
-    WP_LOCKED(&catalog->mutex);
+    WP_READ_LOCKED(&catalog->lock);
     if (catalog->problem) return wp_fail(error, WP_ERROR_BUSY, "%s", catalog->problem->message);
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);

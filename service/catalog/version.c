@@ -47,16 +47,15 @@ bool wp_version_needs_indexing(const WpVersion *version)
     return needs;
 }
 
-void wp_version_mark_fresh(WpVersion *version, uint64_t memory)
+void wp_version_mark_fresh(WpVersion *version, const WpVersionTerms *terms, uint64_t memory)
 {
-    /* The lexicon takes half as much again as it is given, and one directory is built beside it. */
-    version->is_fresh = true;
-    version->lexicon.memory = memory / 3;
+    version->fresh_terms = terms;
+    version->lexicon.memory = memory;
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
-        wp_index_mark_fresh(version->indexes[layer], memory / 3);
+        wp_index_mark_fresh(version->indexes[layer], terms->directories[layer]);
 }
 
-/* The two halves of the work. Each ends on one thread, so an import runs them side by side. */
+/* The two halves of the work. Each has steps on one thread, so an import runs them side by side. */
 typedef enum { TASK_LAYERS, TASK_LEXICON, TASK_END } Task;
 
 typedef struct {
@@ -71,14 +70,19 @@ static bool complete(void *context, size_t task, unsigned thread G_GNUC_UNUSED, 
 {
     Completion *self = context;
     WpVersion *version = self->version;
+    WpLexiconSource source = {.uses = version->fresh_terms ? version->fresh_terms->name_uses : NULL,
+                              .indexes = version->indexes};
     if (task == TASK_LEXICON)
-        return wp_cached_file_complete(&version->lexicon, wp_lexicon_write, version->indexes, self->threads,
-                                       &self->sizes[task], self->deadline, error);
-    const unsigned threads = version->is_fresh ? (self->threads + 1) / 2 : self->threads;
+        return wp_cached_file_complete(&version->lexicon, wp_lexicon_write, &source, self->threads, &self->sizes[task],
+                                       self->deadline, error);
+
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
-        if (!wp_index_complete(version->indexes[layer], threads, &self->sizes[task], self->deadline, error))
+        if (!wp_index_complete(version->indexes[layer], self->threads, &self->sizes[task], self->deadline, error))
             return false;
     if (version->index_complete) return true;
+    /* This leaves them on disk, so that no request has to read every segment. */
+    for (WpLayer layer = 0; version->fresh_terms && layer < version->manifest->layer_count; layer++)
+        if (!wp_version_columns(version, layer, self->deadline, error)) return false;
     self->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], self->deadline, error);
     return self->summary != NULL;
 }
@@ -88,7 +92,7 @@ bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDea
     if (!wp_version_needs_indexing(version)) return true;
     wp_checked_remove_dead_drafts(wp_index_folder(version->indexes[WP_LAYER_PLACES]));
     Completion completion = {.version = version, .threads = threads, .deadline = deadline};
-    const bool is_complete = wp_parallel_for(TASK_END, version->is_fresh ? MIN(threads, TASK_END) : 1, complete,
+    const bool is_complete = wp_parallel_for(TASK_END, version->fresh_terms ? MIN(threads, TASK_END) : 1, complete,
                                              &completion, deadline, error);
     g_autoptr(json_t) summary = completion.summary;
     if (!is_complete || version->index_complete) return is_complete;

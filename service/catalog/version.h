@@ -4,6 +4,7 @@
 #include "index/cached_file.h"
 #include "index/columns.h"
 #include "index/index.h"
+#include "ingest/version_terms.h"
 
 /* A version's manifest together with its local index. It is counted by references. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     WpIndex *indexes[WP_LAYER_END];
     WpCachedFile lexicon;
     atomic_int references;
-    bool is_fresh;
+    const WpVersionTerms *fresh_terms; /* or NULL */
     /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
     uint64_t index_size;
     json_t *summary;
@@ -33,8 +34,9 @@ WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpVersion, wp_version_unref)
 
-/* For the import that has just written the files of the parts, and has so much memory to spare for the rest. */
-void wp_version_mark_fresh(WpVersion *version, uint64_t memory);
+/* For the import that has just written the files of the parts, has gathered these terms on the way, and has so much
+ * memory to spare for the lexicon. */
+void wp_version_mark_fresh(WpVersion *version, const WpVersionTerms *terms, uint64_t memory);
 
 /* Whether wp_version_complete_index has anything to do. It reads no file. */
 bool wp_version_needs_indexing(const WpVersion *version);

@@ -10,8 +10,8 @@ void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row)
         wp_bytes_add(out, key.data, key.size);
         return;
     }
-    if (batch->kinds[row] != WP_KIND_ROW) wp_bytes_add_byte(out, wp_kind_name(batch->kinds[row])[0]);
-    wp_number_add_integer(out, batch->ids[row]);
+    if (wp_batch_kind(batch, row) != WP_KIND_ROW) wp_bytes_add_byte(out, wp_kind_name(wp_batch_kind(batch, row))[0]);
+    wp_number_add_integer(out, wp_batch_id(batch, row));
 }
 
 bool wp_feature_parse_id(const char *text, bool keyed, WpKind *kind, int64_t *id)
@@ -39,26 +39,36 @@ static inline void add_string(WpBytes *out, WpSpan text, bool plain)
 
 void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step)
 {
-    if (step == WP_PREFETCH_TAGS) __builtin_prefetch(&batch->tags[batch->tag_starts[row]]);
-    if (step == WP_PREFETCH_TAGS) __builtin_prefetch(&batch->category_starts[row]);
-    if (step == WP_PREFETCH_PAIRS) __builtin_prefetch(&batch->categories[batch->category_starts[row]]);
-    for (uint32_t i = batch->tag_starts[row]; step != WP_PREFETCH_TAGS && i < batch->tag_starts[row + 1]; i++) {
-        const uint32_t pair = batch->tags[i];
-        __builtin_prefetch(step == WP_PREFETCH_PAIRS ? (const void *)&batch->pairs.starts[pair]
-                                                     : batch->pairs.text + batch->pairs.starts[pair]);
-        __builtin_prefetch(&batch->pair_info[pair]);
+    if (step == WP_PREFETCH_TAGS) {
+        __builtin_prefetch(wp_packed_address(batch->tags, wp_batch_tags(batch, row).first));
+        __builtin_prefetch(wp_packed_address(batch->category_starts, row));
+        return;
+    }
+    if (step == WP_PREFETCH_PAIRS) __builtin_prefetch(batch->categories + wp_packed_at(batch->category_starts, row));
+    WP_FOR_EACH_PAIR (pair, batch, row) {
+        if (step == WP_PREFETCH_PAIRS) {
+            __builtin_prefetch(wp_packed_address(batch->pairs, pair));
+            continue;
+        }
+        const WpPairInfo info = wp_batch_pair_info(batch, pair);
+        const bool is_last = step + 1 == WP_PREFETCH_END;
+        __builtin_prefetch(is_last ? wp_dictionary_get(&batch->keys, info.key).data
+                                   : wp_packed_address(batch->keys.starts, info.key));
+        __builtin_prefetch(is_last ? wp_dictionary_get(&batch->values, info.value).data
+                                   : wp_packed_address(batch->values.starts, info.value));
     }
 }
 
 void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row)
 {
     wp_bytes_add_byte(out, '{');
-    for (uint32_t i = batch->tag_starts[row]; i < batch->tag_starts[row + 1]; i++) {
-        if (i > batch->tag_starts[row]) wp_bytes_add_byte(out, ',');
-        const uint32_t pair = batch->tags[i];
-        add_string(out, wp_batch_key(batch, pair), batch->pair_info[pair].plain);
+    const size_t start = out->size;
+    WP_FOR_EACH_PAIR (pair, batch, row) {
+        const WpPairInfo info = wp_batch_pair_info(batch, pair);
+        if (out->size > start) wp_bytes_add_byte(out, ',');
+        add_string(out, wp_dictionary_get(&batch->keys, info.key), info.plain);
         wp_bytes_add_byte(out, ':');
-        add_string(out, wp_batch_value(batch, pair), batch->pair_info[pair].plain);
+        add_string(out, wp_dictionary_get(&batch->values, info.value), info.plain);
     }
     wp_bytes_add_byte(out, '}');
 }
@@ -144,7 +154,7 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
     wp_bytes_add_text(out, ",\"properties\":{\"name\":");
     const uint32_t name = wp_place_name_pair(format, batch, row);
     if (name != WP_ABSENT)
-        add_string(out, wp_batch_value(batch, name), batch->pair_info[name].plain);
+        add_string(out, wp_batch_value(batch, name), wp_batch_pair_info(batch, name).plain);
     else
         wp_bytes_add_text(out, "null");
     const WpSpan category = wp_batch_category(batch, row);

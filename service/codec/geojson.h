@@ -12,7 +12,13 @@ void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row);
 bool wp_feature_parse_id(const char *text, bool keyed, WpKind *kind, int64_t *id);
 
 /* A row's text is three look-ups away. Taking each step for many rows before the next lets their waits overlap. */
-typedef enum { WP_PREFETCH_TAGS, WP_PREFETCH_PAIRS, WP_PREFETCH_TEXT, WP_PREFETCH_END } WpPrefetchStep;
+typedef enum {
+    WP_PREFETCH_TAGS,
+    WP_PREFETCH_PAIRS,
+    WP_PREFETCH_STARTS,
+    WP_PREFETCH_TEXT,
+    WP_PREFETCH_END
+} WpPrefetchStep;
 void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step);
 
 /* The tags as a JSON object. */

@@ -44,22 +44,25 @@ static void add_wkb_type(WpBytes *out, uint32_t type, uint32_t srid)
     if (srid) wp_bytes_add_u32(out, srid);
 }
 
-static void add_wkb_position(WpBytes *out, WpPoint point)
+enum { POSITION_SIZE = 2 * sizeof(double) };
+
+static inline char *put_wkb_position(char *at, WpPoint point)
 {
     const double position[] = {wp_degrees(point.lon_e7), wp_degrees(point.lat_e7)};
-    wp_bytes_add(out, position, sizeof position);
+    return mempcpy(at, position, sizeof position);
 }
 
 void wp_wkb_add_point(WpBytes *out, WpPoint point, uint32_t srid)
 {
     add_wkb_type(out, POINT, srid);
-    add_wkb_position(out, point);
+    put_wkb_position(wp_bytes_extend(out, POSITION_SIZE), point);
 }
 
 void wp_wkb_add(WpBytes *out, const WpShape *shape, uint32_t srid)
 {
     uint32_t count;
     const uint32_t type = type_of(shape, &count);
+    const WpShapePoints points = wp_shape_points(shape);
     if (count > 1) {
         add_wkb_type(out, type, srid);
         wp_bytes_add_u32(out, count);
@@ -71,8 +74,9 @@ void wp_wkb_add(WpBytes *out, const WpShape *shape, uint32_t srid)
         for (uint32_t path = element.first; path < element.end; path++) {
             const uint32_t start = wp_path_start(shape->paths, path), end = shape->paths[path].end;
             if (element.type != POINT) wp_bytes_add_u32(out, end - start);
+            char *at = wp_bytes_extend(out, (end - start) * POSITION_SIZE);
             for (uint32_t i = start; i < end; i++)
-                add_wkb_position(out, wp_shape_points(shape)[i]);
+                at = put_wkb_position(at, wp_shape_point(points, i));
         }
     }
 }
@@ -142,7 +146,7 @@ static void add_coordinates(WpBytes *out, const WpShape *shape, Element element,
         if (is_list) wp_bytes_add_byte(out, open);
         for (uint32_t start = wp_path_start(shape->paths, path), i = start; i < shape->paths[path].end; i++) {
             if (i > start) wp_bytes_add_byte(out, ',');
-            add_position(out, wp_shape_points(shape)[i], json);
+            add_position(out, wp_shape_point(wp_shape_points(shape), i), json);
         }
         if (is_list) wp_bytes_add_byte(out, close);
     }

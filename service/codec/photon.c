@@ -54,8 +54,8 @@ json_t *wp_photon_feature(const WpHit *hit, WpLayer layer, const char *name, con
                                        wp_degrees(shape->box.east), wp_degrees(shape->box.south))
                            : NULL;
     json_t *properties =
-        json_pack("{s:s*, s:I, s:s, s:s, s:s, s:s*, s:o*}", "osm_type", osm_types[hit->batch->kinds[hit->row]],
-                  "osm_id", (json_int_t)hit->batch->ids[hit->row], "osm_key", key, "osm_value", value, "type",
+        json_pack("{s:s*, s:I, s:s, s:s, s:s, s:s*, s:o*}", "osm_type", osm_types[wp_batch_kind(hit->batch, hit->row)],
+                  "osm_id", (json_int_t)wp_batch_id(hit->batch, hit->row), "osm_key", key, "osm_value", value, "type",
                   type_of(hit, layer, key, value), "name", name, "extent", extent);
     for (WpAddressPart part = 0; part < WP_ADDRESS_END; part++)
         if (address->of[part].data)

@@ -54,9 +54,8 @@ static inline WpSpan wp_place_name(const WpPlaceFormat *format, const WpBatch *b
 
 static inline WpSpan wp_place_category_name(const WpPlaceFormat *format, const WpBatch *batch, uint32_t row)
 {
-    const uint32_t start = batch->category_starts[row];
-    return start == batch->category_starts[row + 1] ? (WpSpan){0}
-                                                    : wp_span_of_text(format->category_names[batch->categories[start]]);
+    const WpCategoryList categories = wp_batch_categories(batch, row);
+    return categories.count ? wp_span_of_text(format->category_names[categories.items[0]]) : (WpSpan){0};
 }
 
 static inline WpSpan wp_place_column(const WpTagColumn *column, const WpBatch *batch, uint32_t row)

@@ -66,8 +66,8 @@ static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
     wp_feature_add_id(&writer->value, batch, row->row);
     add_base64(chunk, "{\"key\":", wp_bytes_span(&writer->value));
     wp_bytes_add_text(chunk, ",\"Cell\":[");
-    add_cell(writer, "kind", wp_span_of_text(wp_kind_name(batch->kinds[row->row])), chunk);
-    add_number_cell(writer, "id", batch->ids[row->row], 0, chunk);
+    add_cell(writer, "kind", wp_span_of_text(wp_kind_name(wp_batch_kind(batch, row->row))), chunk);
+    add_number_cell(writer, "id", wp_batch_id(batch, row->row), 0, chunk);
     add_number_cell(writer, "lat", batch->points[row->row].lat_e7, 7, chunk);
     add_number_cell(writer, "lon", batch->points[row->row].lon_e7, 7, chunk);
     add_cell(writer, "name", wp_batch_tag(batch, row->row, batch->name_key), chunk);

@@ -34,12 +34,12 @@ static void add_to_sums(Stager *stager, const WpBatch *batch, uint32_t row)
 {
     const WpSpan name = wp_batch_tag(batch, row, batch->name_key);
     stager->summed.size = 0;
-    wp_bytes_add_text(&stager->summed, wp_kind_name(batch->kinds[row]));
-    wp_number_add_integer(&stager->summed, batch->ids[row]);
+    wp_bytes_add_text(&stager->summed, wp_kind_name(wp_batch_kind(batch, row)));
+    wp_number_add_integer(&stager->summed, wp_batch_id(batch, row));
     wp_bytes_add(&stager->summed, name.data, name.size);
     stager->sums->rows++;
     stager->sums->checksum += wp_crc32(0, wp_bytes_span(&stager->summed));
-    stager->sums->tags += batch->tag_starts[row + 1] - batch->tag_starts[row];
+    stager->sums->tags += wp_batch_tag_count(batch, row);
 }
 
 static void note_partition(Stager *stager, const WpExportRow *row)
@@ -56,11 +56,13 @@ static void add_row(void *context, const WpExportRow *row, WpBytes *chunk)
     Stager *stager = context;
     const WpBatch *batch = row->batch;
     wp_delimited_add_start(&hive_text, row, chunk);
-    for (uint32_t i = batch->tag_starts[row->row]; i < batch->tag_starts[row->row + 1]; i++) {
-        if (i > batch->tag_starts[row->row]) wp_bytes_add_byte(chunk, '\2');
-        wp_delimited_add_text(&hive_text, wp_batch_key(batch, batch->tags[i]), chunk);
+    bool is_first = true;
+    WP_FOR_EACH_PAIR (pair, batch, row->row) {
+        if (!is_first) wp_bytes_add_byte(chunk, '\2');
+        is_first = false;
+        wp_delimited_add_text(&hive_text, wp_batch_key(batch, pair), chunk);
         wp_bytes_add_byte(chunk, '\3');
-        wp_delimited_add_text(&hive_text, wp_batch_value(batch, batch->tags[i]), chunk);
+        wp_delimited_add_text(&hive_text, wp_batch_value(batch, pair), chunk);
     }
     wp_delimited_add_values(&hive_text, stager->export->plan, row, chunk);
     wp_bytes_add_byte(chunk, '\n');

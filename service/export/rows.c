@@ -97,9 +97,9 @@ void wp_delimited_add_text(const WpDelimitedFormat *dialect, WpSpan text, WpByte
 void wp_delimited_add_start(const WpDelimitedFormat *dialect, const WpExportRow *row, WpBytes *out)
 {
     const WpBatch *batch = row->batch;
-    wp_bytes_add_text(out, wp_kind_name(batch->kinds[row->row]));
+    wp_bytes_add_text(out, wp_kind_name(wp_batch_kind(batch, row->row)));
     wp_bytes_add_byte(out, dialect->separator);
-    wp_number_add_integer(out, batch->ids[row->row]);
+    wp_number_add_integer(out, wp_batch_id(batch, row->row));
     wp_bytes_add_byte(out, dialect->separator);
     wp_number_add_fixed(out, batch->points[row->row].lat_e7, 7);
     wp_bytes_add_byte(out, dialect->separator);

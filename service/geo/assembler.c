@@ -3,13 +3,10 @@
  * That needs no roles and no valid input. */
 #define GEOS_USE_ONLY_R_API
 #include "geo/assembler.h"
+#include "geo/contacts.h"
 #include "geo/nesting.h"
 #include <geos_c.h>
 #include <math.h>
-
-/* The limits on repair, for each point of the rings and in addition. GEOS would take minutes over a million crossings.
- */
-enum { CONTACTS_PER_POINT = 4, CONTACTS_EXTRA = 1000, TESTS_PER_POINT = 1000, TESTS_EXTRA = 100000 };
 
 static bool crosses_antimeridian(WpEdge edge)
 {
@@ -29,16 +26,19 @@ void wp_assemble_lines(const WpPaths *pieces, WpPaths *out)
 {
     const WpPoint *points = pieces->points.items;
     for (size_t path = 0, i = 0; path < pieces->paths.count; path++) {
-        for (const size_t start = i; i < pieces->paths.items[path].end; i++) {
-            const WpEdge edge = {points[i - (i > start)], points[i]};
-            if (crosses_antimeridian(edge)) {
-                const WpPoint exit = exit_point(edge);
-                wp_paths_add_point(out, exit);
-                wp_paths_end(out, WP_PATH_LINE);
-                wp_paths_add_point(out, (WpPoint){-exit.lon_e7, exit.lat_e7});
-            }
-            wp_paths_add_point(out, edge.to);
+        const size_t end = pieces->paths.items[path].end;
+        size_t first = i;
+        for (i++; i < end; i++) {
+            const WpEdge edge = {points[i - 1], points[i]};
+            if (!crosses_antimeridian(edge)) continue;
+            const WpPoint exit = exit_point(edge);
+            wp_paths_add_points(out, points + first, i - first);
+            wp_paths_add_point(out, exit);
+            wp_paths_end(out, WP_PATH_LINE);
+            wp_paths_add_point(out, (WpPoint){-exit.lon_e7, exit.lat_e7});
+            first = i;
         }
+        wp_paths_add_points(out, points + first, end - first);
         wp_paths_end(out, WP_PATH_LINE);
     }
 }
@@ -143,113 +143,18 @@ static bool join_rings(const WpPaths *pieces, WpFillRule rule, WpPaths *rings)
     return rings->paths.count > 0;
 }
 
-enum { STRETCH_EDGES = 16 };
-
-/* Counts the pairs of edges that touch or cross, other than neighbours at their corner. The tree is searched once for
- * each stretch of a ring. */
-typedef struct {
-    WpEdgeSearch search;
-    const WpShape *rings;
-    uint32_t path, first, count; /* the stretch */
-    WpBox box, boxes[STRETCH_EDGES];
-    int64_t contacts, tests;
-} Contacts;
-
-static double rank_for_contact(WpEdgeSearch *search, WpBox box)
-{
-    return !wp_boxes_meet(((Contacts *)search)->box, box);
-}
-
-/* Whether an edge runs back along the one before it. */
-static bool doubles_back(WpEdge first, WpEdge second)
-{
-    const WpBox shared = wp_box_intersection(wp_box_of_edge(first), wp_box_of_edge(second));
-    return !wp_edge_side(first, second.to) && (shared.west < shared.east || shared.south < shared.north);
-}
-
-static inline bool edges_touch(WpEdge a, WpEdge b)
-{
-    return wp_edge_side(a, b.from) * wp_edge_side(a, b.to) <= 0 && wp_edge_side(b, a.from) * wp_edge_side(b, a.to) <= 0;
-}
-
-/* Whether the paths are one short ring that never meets itself, as most buildings are. That takes no tree. */
-static bool is_small_simple_ring(const WpPaths *paths)
-{
-    enum { EDGES_MAX = 24 };
-    const WpPoint *points = paths->points.items;
-    const size_t edges = paths->points.count - 1;
-    if (paths->paths.count != 1 || edges < 3 || edges > EDGES_MAX || !wp_point_equal(points[0], points[edges]))
-        return false;
-    WpBox boxes[EDGES_MAX];
-    for (size_t i = 0; i < edges; i++) {
-        const WpEdge edge = {points[i], points[i + 1]};
-        if (crosses_antimeridian(edge) || doubles_back((WpEdge){points[(i ? i : edges) - 1], points[i]}, edge))
-            return false;
-        boxes[i] = wp_box_of_edge(edge);
-        for (size_t other = i + 1 == edges; other + 1 < i; other++)
-            if (wp_boxes_meet(boxes[i], boxes[other]) && edges_touch(edge, (WpEdge){points[other], points[other + 1]}))
-                return false;
-    }
-    return true;
-}
-
-static void test_contact(WpEdgeSearch *search, WpEdge other, uint32_t path, uint32_t index)
-{
-    Contacts *self = (Contacts *)search;
-    const WpBox box = wp_box_of_edge(other);
-    self->tests++;
-    if (index <= self->first || !wp_boxes_meet(self->box, box)) return;
-    const WpPath *paths = self->rings->paths;
-    const WpPoint *points = wp_shape_points(self->rings);
-    const uint32_t end = MIN(self->first + self->count, index);
-    self->tests += end - self->first;
-    for (uint32_t own = self->first; own < end; own++) {
-        if (!wp_boxes_meet(self->boxes[own - self->first], box)) continue;
-        const WpEdge edge = {points[own], points[own + 1]};
-        if (path == self->path && index == own + 1)
-            self->contacts += doubles_back(edge, other);
-        else if (path == self->path && own == wp_path_start(paths, path) && index + 2 == paths[path].end)
-            self->contacts += doubles_back(other, edge);
-        else
-            self->contacts += edges_touch(edge, other);
-    }
-}
-
-/* Gives -1 beyond the limits. */
-static int64_t count_contacts(const WpShape *rings)
-{
-    const WpPoint *points = wp_shape_points(rings);
-    const int64_t size = rings->point_count;
-    Contacts self = {.search = {.window = WP_BOX_WORLD, .rank = rank_for_contact, .visit = test_contact, .limit = 1},
-                     .rings = rings};
-    for (; self.path < rings->path_count; self.path++)
-        for (self.first = wp_path_start(rings->paths, self.path); self.first + 1 < rings->paths[self.path].end;
-             self.first += self.count) {
-            self.count = MIN(STRETCH_EDGES, rings->paths[self.path].end - 1 - self.first);
-            self.box = WP_BOX_EMPTY;
-            for (uint32_t i = 0; i < self.count; i++) {
-                self.boxes[i] = wp_box_of_edge((WpEdge){points[self.first + i], points[self.first + i + 1]});
-                self.box = wp_box_union(self.box, self.boxes[i]);
-            }
-            wp_shape_search(rings, &self.search);
-            if (self.contacts > CONTACTS_PER_POINT * size + CONTACTS_EXTRA ||
-                self.tests > TESTS_PER_POINT * size + TESTS_EXTRA)
-                return -1;
-        }
-    return self.contacts;
-}
-
 static GEOSGeometry *lines_of(GEOSContextHandle_t geos, const WpShape *rings)
 {
     g_autofree GEOSGeometry **lines = g_new(GEOSGeometry *, rings->path_count);
+    const WpShapePoints points = wp_shape_points(rings);
     unsigned count = 0;
     for (uint32_t path = 0; path < rings->path_count; path++) {
         const uint32_t start = wp_path_start(rings->paths, path), size = rings->paths[path].end - start;
         if (size < 2) continue;
         GEOSCoordSequence *sequence = GEOSCoordSeq_create_r(geos, size, 2);
         for (uint32_t i = 0; i < size; i++)
-            GEOSCoordSeq_setXY_r(geos, sequence, i, wp_shape_points(rings)[start + i].lon_e7,
-                                 wp_shape_points(rings)[start + i].lat_e7);
+            GEOSCoordSeq_setXY_r(geos, sequence, i, wp_shape_point(points, start + i).lon_e7,
+                                 wp_shape_point(points, start + i).lat_e7);
         lines[count++] = GEOSGeom_createLineString_r(geos, sequence);
     }
     return GEOSGeom_createCollection_r(geos, GEOS_MULTILINESTRING, lines, count);
@@ -329,19 +234,37 @@ static bool add_simple_ring(const WpPaths *ring, WpPaths *out)
 
 bool wp_assemble_rings(const WpPaths *rings, WpFillRule rule, WpPaths *out)
 {
+    const int64_t contacts = wp_count_contacts(rings);
+    if (!contacts && rings->paths.count == 1) return add_simple_ring(rings, out);
     WP_AUTO_VECTOR WpU32Vector words = {0};
     const WpShape *shape = wp_shape_pack_edges(rings, &words);
-    const int64_t contacts = count_contacts(shape);
     const size_t before = out->paths.count;
-    if (!contacts && rings->paths.count == 1) return add_simple_ring(rings, out);
-    if (!contacts && rule == WP_FILL_EVEN_ODD && wp_nest_rings(shape, out)) return true;
+    if (!contacts && rule == WP_FILL_EVEN_ODD && wp_nest_rings(shape, rings->points.items, out)) return true;
     if (contacts >= 0) add_filled(shape, rule, contacts > 0, out);
     return out->paths.count > before;
 }
 
+/* Most buildings are one short ring that never meets itself, and need no joining. */
+static bool is_small_simple_ring(const WpPaths *paths)
+{
+    enum { POINTS_MAX = 64 };
+    const WpPoint *points = paths->points.items;
+    const size_t count = paths->points.count;
+    if (paths->paths.count != 1 || count < 4 || count > POINTS_MAX || !wp_point_equal(points[0], points[count - 1]))
+        return false;
+    for (size_t i = 1; i < count; i++)
+        if (crosses_antimeridian((WpEdge){points[i - 1], points[i]})) return false;
+    return !wp_count_contacts(paths);
+}
+
+bool wp_assemble_small_ring(const WpPaths *pieces, WpPaths *out)
+{
+    return is_small_simple_ring(pieces) && add_simple_ring(pieces, out);
+}
+
 bool wp_assemble_area(const WpPaths *pieces, WpFillRule rule, WpPaths *out)
 {
-    if (is_small_simple_ring(pieces)) return add_simple_ring(pieces, out);
+    if (wp_assemble_small_ring(pieces, out)) return true;
     g_auto(WpPaths) rings = {0};
     return pieces->paths.count && join_rings(pieces, rule, &rings) && wp_assemble_rings(&rings, rule, out);
 }

@@ -19,3 +19,6 @@ bool wp_assemble_rings(const WpPaths *rings, WpFillRule rule, WpPaths *out);
 
 /* Appends each piece to `out` as a line, cut in two wherever it crosses the antimeridian. */
 void wp_assemble_lines(const WpPaths *pieces, WpPaths *out);
+
+/* The same only if the pieces are one short ring that needs no repair. It is taken as it is. */
+bool wp_assemble_small_ring(const WpPaths *pieces, WpPaths *out);

@@ -104,7 +104,8 @@ static inline int wp_point_compare(WpPoint a, WpPoint b)
 
 static inline bool wp_boxes_meet(WpBox a, WpBox b)
 {
-    return !wp_box_is_empty(wp_box_intersection(a, b));
+    /* It has no branches, since the outcome is seldom predictable. */
+    return (MAX(a.west, b.west) <= MIN(a.east, b.east)) & (MAX(a.south, b.south) <= MIN(a.north, b.north));
 }
 
 static inline WpBox wp_box_of_edge(WpEdge edge)

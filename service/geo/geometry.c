@@ -126,7 +126,9 @@ bool wp_shape_make(WpShapeMaker *maker, const WpGeometry *geometry, WpPoint *poi
 
 WpPoint wp_shape_inner_point(const WpShape *shape, WpOutline *scratch)
 {
-    const WpPoint *points = wp_shape_points(shape);
+    g_autofree WpPoint *points = g_new(WpPoint, shape->point_count);
+    for (size_t i = 0; i < shape->point_count; i++)
+        points[i] = wp_shape_point(wp_shape_points(shape), i);
     WpPoint point = points[0];
     uint32_t longest = 0;
     wp_outline_reset(scratch);

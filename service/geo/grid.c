@@ -3,7 +3,14 @@
 #include "geo/grid.h"
 #include <string.h>
 
-enum { WORD_BITS = 32, COARSE_BITS = 5, FINE_BITS = 7, POINTS_OF_A_FINE_GRID = 1024 };
+enum {
+    WORD_BITS = 32,
+    COARSE_BITS = 5,
+    FINE_BITS = 7,
+    POINTS_OF_A_FINE_GRID = 1024,
+    FINEST_BITS = 9,
+    POINTS_OF_THE_FINEST_GRID = 32768
+};
 
 /* A cell's size is a power of two, so that finding a cell takes no division. */
 typedef struct {
@@ -18,6 +25,8 @@ typedef struct {
 
 static inline unsigned side_bits(uint32_t point_count)
 {
+    /* The finest takes at most a third as much room as the points. */
+    if (point_count >= POINTS_OF_THE_FINEST_GRID) return FINEST_BITS;
     return point_count < POINTS_OF_A_FINE_GRID ? COARSE_BITS : FINE_BITS;
 }
 
@@ -49,8 +58,9 @@ static inline uint32_t bits_in_word(unsigned word, unsigned first, unsigned last
 typedef struct {
     Layout grid;
     uint32_t *words;
-    /* The rings that cross each cell's southern side northwards, less those that cross it southwards. */
-    int32_t *crossings;
+    /* The rings that cross each cell's southern side northwards, less those that cross it southwards. A sum may wrap
+     * round, since no spot has 256 rings around it. */
+    uint8_t *crossings;
 } Drawing;
 
 static int64_t lon_at(WpEdge edge, int64_t lat_e7)
@@ -59,9 +69,20 @@ static int64_t lon_at(WpEdge edge, int64_t lat_e7)
     return edge.from.lon_e7 + (int64_t)(along * ((double)edge.to.lon_e7 - edge.from.lon_e7));
 }
 
+enum { ROUNDING = 2 };
+
+/* The part of a point's cell in which an edge would touch nothing else. */
+static WpBox inside_of_cell(const Layout *grid, WpPoint point)
+{
+    const int64_t west = grid->x.from + ((int64_t)cell_at(grid->x, point.lon_e7) << grid->x.shift),
+                  south = grid->y.from + ((int64_t)cell_at(grid->y, point.lat_e7) << grid->y.shift);
+    return (WpBox){(int32_t)(west + ROUNDING), (int32_t)(south + 1),
+                   (int32_t)(west + ((int64_t)1 << grid->x.shift) - 1 - ROUNDING),
+                   (int32_t)(south + ((int64_t)1 << grid->y.shift) - 1)};
+}
+
 static void draw_edge(const Drawing *self, WpEdge edge, bool is_ring)
 {
-    enum { ROUNDING = 2 };
     const Layout *grid = &self->grid;
     const WpBox box = wp_box_of_edge(edge);
     for (unsigned row = cell_at(grid->y, box.south), top = cell_at(grid->y, box.north); row <= top; row++) {
@@ -85,7 +106,7 @@ void wp_grid_draw(uint32_t *words, WpBox bounds, const WpPaths *paths)
     const Layout grid = lay_out(bounds, paths->points.count);
     const unsigned cells = grid.side * grid.side;
     const bool has_area = paths->paths.items[0].role != WP_PATH_LINE;
-    g_autofree int32_t *crossings = has_area ? g_new0(int32_t, cells) : NULL;
+    g_autofree uint8_t *crossings = has_area ? g_new0(uint8_t, cells) : NULL;
     const Drawing self = {.grid = grid, .words = words, .crossings = crossings};
     memset(words, 0, wp_grid_words(paths->points.count) * sizeof *words);
     const WpPoint *points = paths->points.items;
@@ -93,14 +114,22 @@ void wp_grid_draw(uint32_t *words, WpBox bounds, const WpPaths *paths)
         const WpPath path = paths->paths.items[number];
         const uint32_t start = wp_path_start(paths->paths.items, number);
         draw_edge(&self, (WpEdge){points[start], points[start]}, false);
-        for (uint32_t i = start + 1; i < path.end; i++)
-            draw_edge(&self, (WpEdge){points[i - 1], points[i]}, has_area && path.role != WP_PATH_LINE);
+        /* Most edges stay in the cell that the one before ended in. */
+        WpBox drawn = WP_BOX_EMPTY;
+        for (uint32_t i = start + 1; i < path.end; i++) {
+            const WpEdge edge = {points[i - 1], points[i]};
+            if (wp_box_contains(drawn, wp_box_of_edge(edge))) continue;
+            draw_edge(&self, edge, has_area && path.role != WP_PATH_LINE);
+            drawn = inside_of_cell(&grid, edge.to);
+        }
     }
     /* The rings are closed, so the crossings of each row add up to none. */
-    int32_t winding = 0;
-    for (unsigned cell = 0; has_area && cell < cells; cell++) {
-        winding += crossings[cell];
-        words[(cells + cell) / WORD_BITS] |= (uint32_t)(winding != 0) << cell % WORD_BITS;
+    uint8_t winding = 0;
+    for (unsigned first = 0; has_area && first < cells; first += WORD_BITS) {
+        uint32_t inside = 0;
+        for (unsigned bit = 0; bit < WORD_BITS; bit++)
+            inside |= (uint32_t)((winding += crossings[first + bit]) != 0) << bit;
+        words[(cells + first) / WORD_BITS] = inside;
     }
 }
 
@@ -114,4 +143,12 @@ WpCoverage wp_grid_cover(const uint32_t *words, WpBox bounds, uint32_t point_cou
             if (words[row * grid.side / WORD_BITS + word] & bits_in_word(word, west, east)) return WP_COVERAGE_SOME;
     const unsigned inside = (grid.side + south) * grid.side + west;
     return words[inside / WORD_BITS] >> inside % WORD_BITS & 1 ? WP_COVERAGE_ALL : WP_COVERAGE_NONE;
+}
+
+void wp_grid_prefetch(const uint32_t *words, WpBox bounds, uint32_t point_count, WpBox box)
+{
+    const Layout grid = lay_out(bounds, point_count);
+    const unsigned row = cell_at(grid.y, box.south);
+    __builtin_prefetch(&words[row * grid.side / WORD_BITS]);
+    __builtin_prefetch(&words[(grid.side + row) * grid.side / WORD_BITS]);
 }

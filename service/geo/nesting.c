@@ -13,10 +13,10 @@ typedef struct Ring {
     const struct Ring *outer; /* itself, or that of which it is a hole */
 } Ring;
 
-static Ring ring_of(const WpShape *rings, uint32_t path)
+static Ring ring_of(const WpShape *rings, const WpPoint *points, uint32_t path)
 {
     const uint32_t first = wp_path_start(rings->paths, path);
-    Ring ring = {.points = wp_shape_points(rings) + first, .count = rings->paths[path].end - first - 1};
+    Ring ring = {.points = points + first, .count = rings->paths[path].end - first - 1};
     for (uint32_t i = 1; i < ring.count; i++)
         if (wp_point_compare(ring.points[i], ring.points[ring.start]) < 0) ring.start = i;
     ring.area = wp_ring_signed_area(ring.points, ring.count + 1);
@@ -75,13 +75,13 @@ static int in_normal_order(const void *left, const void *right)
     return wp_point_compare(b->points[b->start], a->points[a->start]);
 }
 
-bool wp_nest_rings(const WpShape *shape, WpPaths *out)
+bool wp_nest_rings(const WpShape *shape, const WpPoint *points, WpPaths *out)
 {
     Ring rings[RINGS_MAX];
     const Ring *order[RINGS_MAX];
     if (shape->path_count > RINGS_MAX) return false;
     for (uint32_t i = 0; i < shape->path_count; i++) {
-        rings[i] = ring_of(shape, i);
+        rings[i] = ring_of(shape, points, i);
         if (!rings[i].area) return false;
         order[i] = &rings[i];
     }

@@ -1,6 +1,7 @@
 /* A parallel that passes through no corner crosses the outline into and out of the area in turn, whichever ring each
  * edge belongs to. The point is the middle of the widest stretch inside. */
 #include "geo/outline.h"
+#include "base/processor.h"
 #include "geo/sphere.h"
 #include <math.h>
 #include <stdlib.h>
@@ -34,8 +35,10 @@ static int compare_points(const void *a, const void *b)
 
 void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count)
 {
+    WpEdge *edges = wp_vector_reserve(&outline->edges, count);
     for (size_t i = 1; i < count; i++)
-        wp_vector_push(&outline->edges, (WpEdge){points[i - 1], points[i]});
+        edges[i - 1] = (WpEdge){points[i - 1], points[i]};
+    outline->edges.count += MAX(count, 1) - 1;
     if (count < 2 || compare_points(&points[0], &points[count - 1]) == 0) return;
     wp_vector_push(&outline->loose_ends, points[0]);
     wp_vector_push(&outline->loose_ends, points[count - 1]);
@@ -110,17 +113,26 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+/* The latitudes of the nearest corners to the south of a parallel or on it, and to its north. */
+WP_WITH_AVX2 static void find_corners_around(const WpOutline *outline, int32_t lat_e7, int64_t *below, int64_t *above)
+{
+    /* A difference with the wrong sign wraps round to a number that is larger than any with the right one. */
+    uint32_t south = INT32_MAX, north = INT32_MAX;
+    const WpPoint *corners = (const WpPoint *)outline->edges.items;
+    for (size_t i = 0; i < 2 * outline->edges.count; i++) {
+        south = MIN(south, (uint32_t)lat_e7 - (uint32_t)corners[i].lat_e7);
+        north = MIN(north, (uint32_t)corners[i].lat_e7 - (uint32_t)lat_e7 - 1);
+    }
+    *below = south == INT32_MAX ? INT32_MIN : (int64_t)lat_e7 - south;
+    *above = north == INT32_MAX ? INT32_MAX : (int64_t)lat_e7 + north + 1;
+}
+
 /* Tries the parallel that is midway between the corners on either side of `near_e7`, and keeps a wider stretch. */
 static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretch *best)
 {
     const WpEdge *edges = outline->edges.items, *end = edges + outline->edges.count;
-    int64_t below = INT32_MIN, above = INT32_MAX;
-    for (const WpEdge *edge = edges; edge < end; edge++)
-        for (int corner = 0; corner < 2; corner++) {
-            const int32_t lat = corner ? edge->to.lat_e7 : edge->from.lat_e7;
-            below = lat <= near_e7 ? MAX(below, lat) : below;
-            above = lat > near_e7 ? MIN(above, lat) : above;
-        }
+    int64_t below, above;
+    find_corners_around(outline, near_e7, &below, &above);
     if (above - below < 2) return;
     const int32_t lat_e7 = (int32_t)(below + (above - below) / 2);
 
@@ -133,7 +145,10 @@ static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretc
     }
     double *crossings = outline->crossings.items;
     const size_t count = outline->crossings.count;
-    if (count) qsort(crossings, count, sizeof *crossings, compare_doubles);
+    if (count == 2)
+        memcpy(crossings, (double[]){MIN(crossings[0], crossings[1]), MAX(crossings[0], crossings[1])},
+               2 * sizeof *crossings);
+    if (count > 2) qsort(crossings, count, sizeof *crossings, compare_doubles);
     for (size_t i = 0; i + 1 < count; i += 2)
         if (crossings[i + 1] - crossings[i] > best->width)
             *best = (Stretch){.width = crossings[i + 1] - crossings[i],
@@ -174,7 +189,7 @@ bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
 }
 
 /* In radians. `base` is a latitude nearby, whose sine and cosine are known. */
-static double length_of(WpPoint from, WpPoint to, WpAngle base, int32_t base_e7)
+static inline double length_of(WpPoint from, WpPoint to, WpAngle base, int32_t base_e7)
 {
     const double radians = G_PI / 180e7, middle = (((double)from.lat_e7 + to.lat_e7) / 2 - base_e7) * radians;
     const double across = wp_sine(((double)to.lon_e7 - from.lon_e7) * radians / 2),
@@ -189,12 +204,13 @@ WpPoint wp_path_midpoint(const WpPoint *points, size_t count)
 {
     const double lat = points[0].lat_e7 * (G_PI / 180e7);
     const WpAngle base = {sin(lat), cos(lat)};
-    double left = 0;
+    enum { REMEMBERED = 256 };
+    double left = 0, lengths[REMEMBERED];
     for (size_t i = 1; i < count; i++)
-        left += length_of(points[i - 1], points[i], base, points[0].lat_e7) / 2;
+        left += (lengths[i < REMEMBERED ? i : 0] = length_of(points[i - 1], points[i], base, points[0].lat_e7)) / 2;
     for (size_t i = 1; i < count; i++) {
         const WpPoint from = points[i - 1], to = points[i];
-        const double edge = length_of(from, to, base, points[0].lat_e7);
+        const double edge = i < REMEMBERED ? lengths[i] : length_of(from, to, base, points[0].lat_e7);
         if (left >= edge) {
             left -= edge;
             continue;

@@ -1,5 +1,6 @@
 /* The rings and lines that a shape is made from. */
 #pragma once
+#include "base/bytes.h"
 #include "geo/box.h"
 
 /* A polygon is an outer ring followed by its holes. Polygons come before lines, and a line of one point is that point.
@@ -48,6 +49,19 @@ static inline void wp_paths_add_point(WpPaths *paths, WpPoint point)
     if (!paths->points.count || !wp_point_equal(point, paths->points.items[paths->points.count - 1]) ||
         !wp_paths_is_open(paths))
         wp_vector_push(&paths->points, point);
+}
+
+/* The same for many. */
+static inline void wp_paths_add_points(WpPaths *paths, const WpPoint *points, size_t count)
+{
+    if (!count) return;
+    wp_paths_add_point(paths, points[0]);
+    WpPoint *next = wp_vector_reserve(&paths->points, count);
+    for (size_t i = 1; i < count; i++) {
+        *next = points[i];
+        next += wp_load_u64(&points[i]) != wp_load_u64(&points[i - 1]);
+    }
+    paths->points.count = next - paths->points.items;
 }
 
 /* Ends that path, if it has any points. */

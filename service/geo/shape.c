@@ -1,4 +1,5 @@
 #include "geo/shape.h"
+#include "base/processor.h"
 #include "geo/grid.h"
 #include "geo/sphere.h"
 #include <math.h>
@@ -22,9 +23,14 @@ static inline Tree lay_out(uint32_t point_count)
     return tree;
 }
 
+static inline size_t point_words(const WpShape *shape)
+{
+    return ((size_t)shape->point_count * wp_shape_points(shape).bits + 31) / 32;
+}
+
 static const WpBox *boxes_of(const WpShape *shape)
 {
-    return (const WpBox *)(wp_shape_points(shape) + shape->point_count);
+    return (const WpBox *)((const uint32_t *)(shape->paths + shape->path_count) + point_words(shape));
 }
 
 static inline size_t box_count(uint32_t point_count)
@@ -37,10 +43,9 @@ static inline size_t box_count(uint32_t point_count)
 
 size_t wp_shape_words(const WpShape *shape)
 {
-    return (sizeof *shape + shape->path_count * sizeof(WpPath) + shape->point_count * sizeof(WpPoint) +
-            box_count(shape->point_count) * sizeof(WpBox)) /
+    return (sizeof *shape + shape->path_count * sizeof(WpPath) + box_count(shape->point_count) * sizeof(WpBox)) /
                sizeof(uint32_t) +
-           (wp_box_is_wide(shape->box) ? wp_grid_words(shape->point_count) : 0);
+           point_words(shape) + (wp_box_is_wide(shape->box) ? wp_grid_words(shape->point_count) : 0);
 }
 
 static WpBox box_around(const WpPoint *points, size_t count)
@@ -83,21 +88,34 @@ const WpShape *wp_shape_pack_edges(const WpPaths *paths, WpU32Vector *words)
     const WpShape head = {.box = box_around(points, count), .path_count = paths->paths.count, .point_count = count};
     const size_t size = wp_shape_words(&head);
     words->count = 0;
-    char *at = (char *)wp_vector_reserve(words, size);
+    WpShape *shape = (WpShape *)wp_vector_reserve(words, size + WP_PACKED_SLACK);
     words->count = size;
-    at = mempcpy(at, &head, sizeof head);
-    at = mempcpy(at, paths->paths.items, head.path_count * sizeof(WpPath));
-    WpBox *boxes = mempcpy(at, points, count * sizeof *points);
+    *shape = head;
+    WpBitWriter writer = {.at = mempcpy(shape->paths, paths->paths.items, head.path_count * sizeof(WpPath))};
+    const WpShapePoints layout = wp_shape_points(shape);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t east = (uint32_t)points[i].lon_e7 - (uint32_t)head.box.west,
+                       north = (uint32_t)points[i].lat_e7 - (uint32_t)head.box.south;
+        wp_bits_put(&writer, north << layout.lon_bits | east, layout.bits);
+    }
+    wp_bits_put(&writer, 0, 0); /* which fills the last word with zeros */
+
+    WpBox *boxes = (WpBox *)boxes_of(shape);
 
     const Tree tree = lay_out(count);
-    for (size_t leaf = 0; leaf < tree.starts[1]; leaf++)
-        boxes[leaf] = box_around(points + leaf * LEAF, MIN(LEAF + 1, count - leaf * LEAF));
+    for (size_t leaf = 0, path = 0; leaf < tree.starts[1]; leaf++) {
+        const size_t first = leaf * LEAF, last = MIN(first + LEAF, count) - 1;
+        while (shape->paths[path].end <= last)
+            path++;
+        /* The last point's edge ends in the next leaf, unless its path ends with it. */
+        boxes[leaf] = box_around(points + first, last - first + 1 + (last + 1 < shape->paths[path].end));
+    }
     for (unsigned level = 1; level < tree.levels; level++)
         for (uint32_t child = 0; child < tree.starts[level] - tree.starts[level - 1]; child++) {
             WpBox *parent = &boxes[tree.starts[level] + child / FANOUT];
             *parent = wp_box_union(child % FANOUT ? *parent : WP_BOX_EMPTY, boxes[tree.starts[level - 1] + child]);
         }
-    return (const WpShape *)words->items;
+    return shape;
 }
 
 const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
@@ -118,8 +136,11 @@ bool wp_shape_is_sound(const uint32_t *words, size_t count)
         return false;
     for (uint32_t i = 0; i < shape->path_count; i++)
         if (shape->paths[i].end <= wp_path_start(shape->paths, i) || shape->paths[i].role > WP_PATH_LINE) return false;
-    return wp_box_contains(WP_BOX_WORLD, shape->box) &&
-           wp_box_contains(shape->box, box_around(wp_shape_points(shape), shape->point_count));
+    const WpShapePoints points = wp_shape_points(shape);
+    WpBox box = WP_BOX_EMPTY;
+    for (size_t i = 0; i < shape->point_count; i++)
+        box = wp_box_union(box, wp_box_of_point(wp_shape_point(points, i)));
+    return wp_box_contains(WP_BOX_WORLD, shape->box) && wp_box_contains(shape->box, box);
 }
 
 static uint32_t path_of_point(const WpShape *shape, uint32_t point)
@@ -135,32 +156,64 @@ static uint32_t path_of_point(const WpShape *shape, uint32_t point)
     return low;
 }
 
-static void search_leaf(const WpShape *shape, uint32_t leaf, WpEdgeSearch *search)
+/* Which sides of the window a point lies beyond. An edge whose ends share one cannot meet the window. */
+static inline unsigned sides_beyond(WpBox window, WpPoint point)
 {
-    const WpPoint *points = wp_shape_points(shape);
-    const uint32_t end = MIN((leaf + 1) * LEAF, shape->point_count);
-    for (uint32_t i = leaf * LEAF, path = path_of_point(shape, i); i < end; i++) {
-        path += i == shape->paths[path].end;
-        const bool is_last = i + 1 == shape->paths[path].end;
+    return (point.lon_e7 < window.west) | (point.lon_e7 > window.east) << 1 | (point.lat_e7 < window.south) << 2 |
+           (point.lat_e7 > window.north) << 3;
+}
+
+WP_WITH_AVX2 static void search_leaf(const WpShape *shape, uint32_t leaf, WpEdgeSearch *search)
+{
+    const WpShapePoints layout = wp_shape_points(shape);
+    const WpBox window = search->window;
+    const uint32_t first = leaf * LEAF, count = MIN(LEAF, shape->point_count - first), last = shape->point_count - 1;
+    WpPoint points[LEAF + 1] = {wp_shape_point(layout, first)};
+    uint32_t near = 0;
+    for (uint32_t i = 0, before = sides_beyond(window, points[0]); i < count; i++) {
+        const unsigned sides = sides_beyond(window, points[i + 1] = wp_shape_point(layout, MIN(first + i + 1, last)));
+        near |= (uint32_t) !(before & sides) << i;
+        before = sides;
+    }
+    for (uint32_t path = near ? path_of_point(shape, first) : 0; near; near &= near - 1) {
+        const uint32_t i = __builtin_ctz(near), index = first + i;
+        while (index >= shape->paths[path].end)
+            path++;
+        const bool is_last = index + 1 == shape->paths[path].end;
         const WpEdge edge = {points[i], points[i + !is_last]};
-        if (wp_boxes_meet(search->window, wp_box_of_edge(edge)) && (!is_last || i == wp_path_start(shape->paths, path)))
-            search->visit(search, edge, path, i);
+        if (wp_boxes_meet(search->window, wp_box_of_edge(edge)) &&
+            (!is_last || index == wp_path_start(shape->paths, path)))
+            search->visit(search, edge, path, index);
     }
 }
 
+static inline void prefetch_child(const WpShape *shape, const Tree *tree, unsigned level, uint32_t index)
+{
+    const WpShapePoints points = wp_shape_points(shape);
+    const char *start = level ? (const char *)&boxes_of(shape)[tree->starts[level - 1] + index * FANOUT]
+                              : points.bytes + (size_t)index * LEAF * points.bits / 8;
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + 63);
+    __builtin_prefetch(start + (level ? FANOUT * sizeof(WpBox) : (LEAF + 1) * points.bits / 8) - 1);
+}
+
 /* Searches the children, on `level`, of the node with this index on the level above. */
-static void search_children(const WpShape *shape, const Tree *tree, unsigned level, uint32_t parent,
-                            WpEdgeSearch *search)
+WP_WITH_AVX2 static void search_children(const WpShape *shape, const Tree *tree, unsigned level, uint32_t parent,
+                                         WpEdgeSearch *search)
 {
     struct {
         double rank;
         uint32_t index;
     } order[FANOUT];
     const uint32_t first = parent * FANOUT, count = MIN(FANOUT, tree->starts[level + 1] - tree->starts[level] - first);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const WpBox box = boxes_of(shape)[tree->starts[level] + first + i];
-        if (!wp_boxes_meet(search->window, box)) continue;
+    const WpBox *boxes = boxes_of(shape) + tree->starts[level] + first;
+    uint32_t kept = 0, meeting = 0;
+    for (uint32_t i = 0; i < count; i++)
+        meeting |= (uint32_t)wp_boxes_meet(search->window, boxes[i]) << i;
+    for (; meeting; meeting &= meeting - 1) {
+        const uint32_t i = __builtin_ctz(meeting);
+        const WpBox box = boxes[i];
+        prefetch_child(shape, tree, level, first + i);
         const double rank = search->rank ? search->rank(search, box) : 0;
         if (rank >= search->limit) continue;
         uint32_t at = kept++;
@@ -220,6 +273,15 @@ int wp_shape_winding(const WpShape *shape, double lon_e7, double lat_e7)
 static void meet_window(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
 {
     if (wp_edge_meets_box(edge, search->window)) search->limit = 0;
+}
+
+void wp_shape_prefetch(const WpShape *shape, WpBox near)
+{
+    if (!wp_box_is_wide(shape->box)) return;
+    const WpBox *end = boxes_of(shape) + box_count(shape->point_count);
+    __builtin_prefetch(end - 1);
+    __builtin_prefetch(end - MIN(box_count(shape->point_count), 5));
+    wp_grid_prefetch((const uint32_t *)end, shape->box, shape->point_count, near);
 }
 
 WpCoverage wp_shape_rough_cover(const WpShape *shape, WpBox box)

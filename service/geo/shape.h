@@ -1,12 +1,14 @@
 /* The area or the lines of a place. Edges are straight in longitude and latitude, and none crosses the antimeridian. */
 #pragma once
+#include "base/packed.h"
 #include "geo/paths.h"
 
 enum { WP_SHAPE_POINTS_MAX = 2000000 };
 
 /* A finished shape. It is one block of 32-bit words with no pointers, so it can be copied, sorted and mapped from disk.
- * After the paths come the points, and then a tree of boxes over the edges, so that no query reads every point.
- * A wide shape ends in a grid, which grid.h describes. */
+ * After the paths come the points, as offsets from the box's corner in as few bits as its size allows. Then comes a
+ * tree of boxes over the edges, so that no query reads every point. A wide shape ends in a grid, which grid.h
+ * describes. */
 typedef struct {
     WpBox box;
     uint32_t path_count, point_count;
@@ -26,9 +28,32 @@ size_t wp_shape_words(const WpShape *shape);
 /* Whether so many words are a shape that every function here can be given safely. */
 bool wp_shape_is_sound(const uint32_t *words, size_t count);
 
-static inline const WpPoint *wp_shape_points(const WpShape *shape)
+/* What it takes to read a shape's points. */
+typedef struct {
+    const char *bytes;
+    WpPoint corner;
+    unsigned lon_bits, bits; /* of the longitude, and of a whole point */
+} WpShapePoints;
+
+static inline WpShapePoints wp_shape_points(const WpShape *shape)
 {
-    return (const WpPoint *)(shape->paths + shape->path_count);
+    const WpBox box = shape->box;
+    const unsigned lon_bits = g_bit_storage((uint32_t)box.east - (uint32_t)box.west),
+                   lat_bits = g_bit_storage((uint32_t)box.north - (uint32_t)box.south);
+    return (WpShapePoints){.bytes = (const char *)(shape->paths + shape->path_count),
+                           .corner = {box.west, box.south},
+                           .lon_bits = lon_bits,
+                           .bits = wp_packed_width(lon_bits + lat_bits)};
+}
+
+static inline WpPoint wp_shape_point(WpShapePoints points, size_t index)
+{
+    /* The load ends with the point and may begin in the header, so it never reads beyond the shape. */
+    const size_t end = (index + 1) * points.bits;
+    const uint64_t both = wp_load_u64(points.bytes + (end + 7) / 8 - sizeof both) << -end % 8 >> (64 - points.bits);
+    const uint32_t east = both & (((uint64_t)1 << points.lon_bits) - 1), north = both >> points.lon_bits;
+    return (WpPoint){(int32_t)((uint32_t)points.corner.lon_e7 + east),
+                     (int32_t)((uint32_t)points.corner.lat_e7 + north)};
 }
 
 static inline bool wp_shape_has_area(const WpShape *shape)
@@ -57,3 +82,6 @@ WpCoverage wp_shape_cover(const WpShape *shape, WpBox box);
 
 /* The same at a glance. It gives WP_COVERAGE_SOME wherever it cannot be sure. */
 WpCoverage wp_shape_rough_cover(const WpShape *shape, WpBox box);
+
+/* Asks the memory for what a query near the box reads first, after the header. */
+void wp_shape_prefetch(const WpShape *shape, WpBox near);

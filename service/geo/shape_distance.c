@@ -158,7 +158,7 @@ int64_t wp_shape_distance_within_mm(const WpShape *shape, const WpOrigin *origin
 bool wp_shape_is_within(const WpShape *shape, const WpOrigin *origin, int64_t radius_mm, WpHaversineRange ring)
 {
     const double surely = ring.below * (1 - BOUND_SLACK);
-    const WpPoint corner = wp_shape_points(shape)[0];
+    const WpPoint corner = wp_shape_point(wp_shape_points(shape), 0);
     if (haversine_at(origin, spot_of(corner.lon_e7, corner.lat_e7)) < surely) return true;
     const int64_t distance_mm =
         wp_box_haversine_bound(shape->box, origin) > ring.above ? -1 : measure(shape, origin, ring.above, surely);

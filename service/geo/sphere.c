@@ -1,4 +1,5 @@
 #include "geo/sphere.h"
+#include "base/processor.h"
 #include <math.h>
 
 #define RADIANS (G_PI / 180)
@@ -6,13 +7,6 @@
 /* What an estimate can be off by. A box's comes from a cosine near 1, so its error is absolute. */
 #define ESTIMATE_ERROR 2e-15
 #define ESTIMATE_RELATIVE_ERROR 1e-13
-
-/* ThreadSanitizer is not ready yet when the loader chooses between the clones. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define WITH_AVX2 __attribute__((target_clones("avx2", "default")))
-#else
-#define WITH_AVX2
-#endif
 
 static WpAngle angle_of(double degrees)
 {
@@ -112,7 +106,7 @@ static inline __attribute__((always_inline)) uint32_t excess(int32_t a, int32_t 
 }
 
 /* Each term of the haversine is taken at its least, or its greatest, over the box. */
-WITH_AVX2 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *restrict boxes, float *restrict haversines)
+WP_WITH_AVX2 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *restrict boxes, float *restrict haversines)
 {
     const WpBox here = origin->box;
     const float cos_lat = (float)origin->lat_angle.cos;
@@ -126,7 +120,7 @@ WITH_AVX2 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *restrict bo
     }
 }
 
-WITH_AVX2 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *restrict boxes, float *restrict haversines)
+WP_WITH_AVX2 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *restrict boxes, float *restrict haversines)
 {
     const WpBox here = origin->box;
     const float cos_lat = (float)origin->lat_angle.cos;

@@ -46,7 +46,7 @@ static GEOSCoordSequence *sequence_of(GEOSContextHandle_t geos, const WpTile *ti
     const uint32_t start = wp_path_start(shape->paths, path), count = shape->paths[path].end - start;
     GEOSCoordSequence *sequence = GEOSCoordSeq_create_r(geos, count, 2);
     for (uint32_t i = 0; i < count; i++) {
-        const WpXy at = project(tile, wp_shape_points(shape)[start + i]);
+        const WpXy at = project(tile, wp_shape_point(wp_shape_points(shape), start + i));
         GEOSCoordSeq_setXY_r(geos, sequence, i, at.x, at.y);
     }
     return sequence;

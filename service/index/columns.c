@@ -1,5 +1,6 @@
 #include "index/columns.h"
 #include "base/text.h"
+#include "index/saved_json.h"
 
 enum { OF_A_TABLE_MAX = 500, COMMONEST = 24, KEY_MAX = 100 };
 
@@ -24,11 +25,12 @@ static void survey(const WpSegment *segment, WpDictionaryBuilder *keys, KeyUses 
     for (uint32_t key = 0; key < batch->keys.count; key++) {
         ids[key] = wp_dictionary_intern(keys, wp_dictionary_get(&batch->keys, key));
         if (ids[key] >= uses->count) wp_vector_push(uses, (KeyUse){.id = ids[key], .type = WP_VALUE_INTEGER});
-        uses->items[ids[key]].rows += wp_segment_postings(segment, 0, key).count;
+        uses->items[ids[key]].rows += wp_segment_key_postings(segment, key).count;
     }
-    for (uint32_t pair = 0; uses->count && pair < batch->pairs.count; pair++) {
-        WpValueType *type = &uses->items[ids[batch->pair_info[pair].key]].type;
-        const WpValueType own = *type == WP_VALUE_TEXT ? WP_VALUE_TEXT : wp_value_type_of(wp_batch_value(batch, pair));
+    for (uint32_t pair = 0; uses->count && pair < batch->pair_count; pair++) {
+        WpValueType *type = &uses->items[ids[wp_batch_pair_info(batch, pair).key]].type;
+        if (*type == WP_VALUE_TEXT) continue;
+        const WpValueType own = wp_value_type_of(wp_batch_value(batch, pair));
         *type = MAX(*type, own);
     }
 }
@@ -48,29 +50,41 @@ static bool suits_a_column(const char *key)
            !g_str_equal(key, "name");
 }
 
-bool wp_index_find_columns(WpIndex *index, WpTagColumns *columns, const WpDeadline *deadline, GError **error)
+/* An array with a key and a type for each column. */
+static json_t *choose_columns(const WpLayerInfo *layer, const WpSegments *segments, const WpDeadline *deadline,
+                              GError **error)
 {
-    const WpLayerInfo *layer = wp_index_layer(index);
     g_auto(WpDictionaryBuilder) keys = {0};
     WP_AUTO_VECTOR KeyUses uses = {0};
-    WP_AUTO_VECTOR WpSegments segments = {0};
-    if (!wp_index_segments(index, &segments, deadline, error)) return false;
-    WP_FOR_EACH (segment, &segments) {
-        if (!wp_deadline_check(deadline, error)) return false;
+    WP_FOR_EACH (segment, segments) {
+        if (!wp_deadline_check(deadline, error)) return NULL;
         survey(*segment, &keys, &uses);
     }
     const bool is_table = g_str_equal(layer->manifest->objects, "rows");
     if (!is_table || uses.count > OF_A_TABLE_MAX) wp_vector_sort(&uses, commonest_first);
-    const WpDictionary texts = wp_dictionary_view(&keys);
+    json_t *columns = json_array();
     WP_FOR_EACH (use, &uses) {
-        const WpSpan text = wp_dictionary_get(&texts, use->id);
-        g_autofree char *key = g_strndup(text.data, text.size);
-        const bool has_room =
-            is_table ? columns->count < OF_A_TABLE_MAX
-                     : columns->count < COMMONEST || (!strchr(key, ' ') && wp_words_contain(USUAL_KEYS, key));
+        const char *key = wp_dictionary_builder_get(&keys, use->id).data;
+        const size_t count = json_array_size(columns);
+        const bool has_room = is_table ? count < OF_A_TABLE_MAX
+                                       : count < COMMONEST || (!strchr(key, ' ') && wp_words_contain(USUAL_KEYS, key));
         /* GIS programs would show an extract's tag of this name in place of the feature's id. */
         const bool hides_id = !is_table && g_str_equal(key, "id");
-        if (has_room && !hides_id && suits_a_column(key)) wp_tag_columns_add(columns, key, key, use->type);
+        if (has_room && !hides_id && suits_a_column(key))
+            json_array_append_new(columns, json_pack("[s, i]", key, use->type));
     }
-    return true;
+    return columns;
+}
+
+bool wp_index_find_columns(WpIndex *index, WpTagColumns *columns, const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *name = g_strconcat(wp_layer_name(wp_index_layer(index)->layer), ".columns", NULL);
+    g_autoptr(json_t) chosen = wp_index_saved_json(index, name, choose_columns, deadline, error);
+    for (size_t i = 0; i < json_array_size(chosen); i++) {
+        const char *key;
+        int type;
+        if (json_unpack(json_array_get(chosen, i), "[s, i]", &key, &type) == 0)
+            wp_tag_columns_add(columns, key, key, MIN((unsigned)type, WP_VALUE_TEXT));
+    }
+    return chosen != NULL;
 }

@@ -19,7 +19,7 @@ static void count_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const Wp
                        uint32_t count)
 {
     WpGroupCounts *counts = ((Counter *)visitor)->counts;
-    if (!counts->key && !counts->regions && !counts->by_category) {
+    if (visitor->needs_only_count) {
         counts->count += count;
         return;
     }
@@ -34,6 +34,11 @@ static void count_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const Wp
 bool wp_index_count(WpIndex *index, const WpQuery *query, WpGroupCounts *counts, const WpDeadline *deadline,
                     GError **error)
 {
-    Counter counter = {.visitor = {.take_box = count_box, .take_rows = count_rows}, .counts = counts};
-    return wp_index_scan(index, query, &counter.visitor, deadline, error);
+    Counter counter = {.visitor = {.take_box = count_box,
+                                   .take_rows = count_rows,
+                                   .needs_only_count = !counts->key && !counts->regions && !counts->by_category},
+                       .counts = counts};
+    const bool is_done = wp_index_scan(index, query, &counter.visitor, deadline, error);
+    counts->count += counter.visitor.counted;
+    return is_done;
 }

@@ -25,7 +25,7 @@ struct WpIndex {
     WpStore *store;
     WpIndexNode *nodes, *top; /* the parts' come first */
     WpCachedFile directory;
-    bool is_fresh;
+    WpDirectoryTerms *fresh_terms; /* or NULL */
     atomic_int failed_parts;
     Part parts[];
 };
@@ -36,20 +36,25 @@ static WpIndexNode *allocate_tree(size_t leaves)
     return g_new0(WpIndexNode, leaves + leaves / (FANOUT - 1) + 32 / WP_FANOUT_BITS + 1);
 }
 
-static WpIndexNode parent_of(WpIndexNode *children, uint32_t count)
+static void set_children(WpIndexNode *node, WpIndexNode *children, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        node->child_boxes[i] = children[i].bounds.box;
+    node->child_count = count;
+    node->children = children;
+}
+
+static void make_parent(WpIndexNode *node, WpIndexNode *children, uint32_t count)
 {
     WpBox box = WP_BOX_EMPTY;
-    uint64_t rows = 0;
     for (uint32_t i = 0; i < count; i++) {
         box = wp_box_union(box, children[i].bounds.box);
-        rows += children[i].rows;
+        node->rows += children[i].rows;
     }
-    return (WpIndexNode){.bounds = wp_sphere_box_of(box),
-                         .first = children[0].first,
-                         .last = children[count - 1].last,
-                         .rows = rows,
-                         .child_count = count,
-                         .children = children};
+    node->bounds = wp_sphere_box_of(box);
+    node->first = children[0].first;
+    node->last = children[count - 1].last;
+    set_children(node, children, count);
 }
 
 /* Adds levels after the leaves, until one has at most `most` nodes. Returns that, and sets *count to its size. */
@@ -60,7 +65,7 @@ static WpIndexNode *build_levels(WpIndexNode *level, uint32_t *count, uint32_t m
         const uint64_t parents = (*count + FANOUT - 1) / FANOUT;
         for (uint64_t i = 0; i < parents; i++) {
             const uint64_t first = i * *count / parents, end = (i + 1) * *count / parents;
-            level[*count + i] = parent_of(level + first, end - first);
+            make_parent(&level[*count + i], level + first, end - first);
         }
         level += *count;
         *count = parents;
@@ -106,10 +111,9 @@ void wp_index_free(WpIndex *index)
     g_free(index);
 }
 
-void wp_index_mark_fresh(WpIndex *index, uint64_t memory)
+void wp_index_mark_fresh(WpIndex *index, WpDirectoryTerms *terms)
 {
-    index->is_fresh = true;
-    index->directory.memory = memory;
+    index->fresh_terms = terms;
 }
 
 const WpLayerInfo *wp_index_layer(const WpIndex *index)
@@ -135,7 +139,7 @@ static char *path_of(const WpIndex *index, size_t part)
 
 static bool add_row_group(void *writer, const WpBatch *batch, GError **error)
 {
-    return wp_part_writer_add(writer, batch, error);
+    return wp_part_writer_add(writer, batch, error) != NULL;
 }
 
 static bool fail_to_read_back(const WpIndex *index, size_t part, GError **error)
@@ -180,7 +184,7 @@ static bool open_part(WpIndex *index, uint32_t number, const WpDeadline *deadlin
     g_autofree char *path = path_of(index, number);
     part->file = wp_part_file_open(path, &index->layer->parts[number]);
     if (!note_outcome(index, part, part->file || rebuild(index, number, deadline, error))) return false;
-    if (index->is_fresh) wp_checked_file_trust(part->file);
+    if (index->fresh_terms) wp_checked_file_trust(part->file);
     const WpSegmentEntry *entries = wp_part_file_list(part->file, &part->segment_count);
     part->nodes = allocate_tree(part->segment_count);
     for (uint32_t i = 0; i < part->segment_count; i++)
@@ -188,8 +192,9 @@ static bool open_part(WpIndex *index, uint32_t number, const WpDeadline *deadlin
                                        .first = node->first + i,
                                        .last = node->first + i,
                                        .rows = entries[i].rows};
-    node->child_count = part->segment_count;
-    node->children = build_levels(part->nodes, &node->child_count, FANOUT);
+    uint32_t count = part->segment_count;
+    WpIndexNode *children = build_levels(part->nodes, &count, FANOUT);
+    set_children(node, children, count);
     return true;
 }
 
@@ -292,12 +297,14 @@ static bool add_terms(void *terms, const WpSegment *segment, unsigned thread, GE
     return wp_directory_add(terms, thread, segment, error);
 }
 
-static bool write_directory(void *index, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
+static bool write_directory(void *context, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
                             GError **error)
 {
-    g_autoptr(WpSorter) terms = wp_sorter_new(limits.folder, limits.memory, limits.threads);
+    WpIndex *index = context;
+    if (index->fresh_terms) return wp_directory_write(index->fresh_terms, file, limits.threads, deadline, error);
+    g_autoptr(WpDirectoryTerms) terms = wp_directory_terms_new(index->layer->rows, limits);
     return wp_index_visit(index, limits.threads, add_terms, terms, deadline, error) &&
-           wp_directory_write(terms, file, deadline, error);
+           wp_directory_write(terms, file, limits.threads, deadline, error);
 }
 
 static bool complete_part(void *context, size_t number, unsigned thread, GError **error)

@@ -2,6 +2,7 @@
  * A segment is verified at its first use, and its part is rebuilt from the store if it is missing or damaged. Any
  * thread may call. */
 #pragma once
+#include "index/directory.h"
 #include "index/segment.h"
 #include "model/manifest.h"
 #include "storage/store.h"
@@ -17,6 +18,7 @@ typedef struct WpIndexNode {
     uint32_t child_count;
     _Atomic(struct WpIndexNode *) children;
     _Atomic(WpSegment *) segment;
+    WpBox child_boxes[WP_BOX_BATCH]; /* side by side, to be bounded at once */
 } WpIndexNode;
 
 /* Reads nothing yet. It borrows the layer and the store. */
@@ -63,9 +65,9 @@ WP_MUST_USE bool wp_index_directory(WpIndex *index, WpCheckedFile **directory, c
 WP_MUST_USE bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpDeadline *deadline,
                                    GError **error);
 
-/* Says that this process has just written the parts' files, so they need no verifying. The directory may be built in so
- * much memory. It comes before any other call. */
-void wp_index_mark_fresh(WpIndex *index, uint64_t memory);
+/* Says that this process has just written the parts' files, so they need no verifying, and has gathered their terms on
+ * the way. It borrows those, and comes before any other call. */
+void wp_index_mark_fresh(WpIndex *index, WpDirectoryTerms *terms);
 
 /* Whether a query has met something that wp_index_complete must mend. */
 bool wp_index_is_damaged(const WpIndex *index);

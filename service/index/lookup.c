@@ -36,7 +36,7 @@ static bool look_up(Lookup *lookup, uint32_t term, GError **error)
         return !wp_index_root(lookup->index) || look_beneath(lookup, wp_index_root(lookup->index), error);
     for (size_t i = 0; i < list.count && !lookup->found; i++) {
         const WpIndexNode *node =
-            wp_index_segment_node(lookup->index, (WpSegmentId)list.words[i], lookup->meter->deadline, error);
+            wp_index_segment_node(lookup->index, wp_segment_list_at(list, i), lookup->meter->deadline, error);
         if (!node || !look_beneath(lookup, node, error)) return false;
     }
     return wp_work_spend(lookup->meter, 4 + lookup->text.size / WP_BYTES_PER_STEP, error);
@@ -48,7 +48,8 @@ static bool has_id(Lookup *lookup, const WpSegment *segment)
     WpHit *hit = &lookup->hit;
     lookup->meter->steps += batch->rows / 64;
     for (hit->row = 0; hit->row < batch->rows; hit->row++)
-        if (batch->ids[hit->row] == hit->key.id && batch->kinds[hit->row] == hit->key.kind) return (hit->batch = batch);
+        if (wp_batch_id(batch, hit->row) == hit->key.id && wp_batch_kind(batch, hit->row) == hit->key.kind)
+            return (hit->batch = batch);
     return false;
 }
 

@@ -8,7 +8,11 @@
  * gone about 1.3 km, since by then enough nearer places may be known to rule it out cheaply. It is then looked for four
  * times as far each time. */
 #define PUT_OFF_HAVERSINE 1e-8
-enum { WIDENING = 16 };
+enum { WIDENING = 16, HORIZON_STEP = 8 };
+
+/* About 40 m, and 130 km. */
+#define FIRST_HORIZON 1e-11
+#define FAR_HAVERSINE 1e-4
 
 typedef enum { UPPER_NODE, TREE_NODE, ROW } CandidateType;
 
@@ -28,8 +32,13 @@ typedef struct {
     WpIndex *index;
     const WpQuery *query;
     WpHits *hits;
+    /* Most candidates are never reached, so only those within the horizon are put in order. */
     WP_VECTOR(Candidate) queue; /* a heap, the nearest first */
+    WP_VECTOR(Candidate) beyond;
+    double horizon;
+    WP_VECTOR(Candidate) around; /* nodes that hold the origin, and so come before all others, the last one first */
     WP_VECTOR(Candidate) put_off;
+    size_t prefetched;                          /* so many of those */
     WP_VECTOR(WpSegmentFilter) segment_filters; /* one for each segment that was opened */
     WpFilterPlan plan;
     WpWorkMeter meter;
@@ -45,6 +54,8 @@ static void search_clear(Search *search)
     wp_filter_plan_clear(&search->plan);
     wp_vector_clear(&search->segment_filters);
     wp_vector_clear(&search->queue);
+    wp_vector_clear(&search->beyond);
+    wp_vector_clear(&search->around);
     wp_vector_clear(&search->put_off);
     wp_vector_clear(&search->sure);
 }
@@ -62,23 +73,78 @@ static inline bool is_greater(const double *a, const double *b)
 }
 WP_DEFINE_HEAP(greatest_first, double, is_greater)
 
-static inline void enqueue(Search *search, Candidate candidate)
+static inline const WpBatch *batch_of(const Search *search, Candidate candidate)
 {
-    if (candidate.nearest <= search->to) wp_heap_push(nearest_first, &search->queue, candidate);
+    return &search->segment_filters.items[candidate.segment_filter].segment->batch;
 }
 
-static inline void consider(Search *search, const WpSphereBox *bounds, Candidate candidate)
+/* It is likely to be reached, so the memory is asked for what that will read. */
+static inline void push(Search *search, Candidate candidate)
 {
-    candidate.nearest = wp_sphere_box_nearest(bounds, &search->query->origin);
-    if (search->from <= 0 || wp_sphere_box_farthest(bounds, &search->query->origin) >= search->from)
-        enqueue(search, candidate);
+    if (candidate.type == UPPER_NODE) {
+        wp_walk_prefetch_segment(candidate.upper);
+    } else if (candidate.type == TREE_NODE) {
+        wp_walk_prefetch(search->segment_filters.items[candidate.segment_filter].segment,
+                         (WpTreeNode){candidate.level, candidate.index}, !search->plan.clauses.count);
+    } else {
+        const WpBatch *batch = batch_of(search, candidate);
+        __builtin_prefetch(wp_packed_address(batch->ids, candidate.index));
+        __builtin_prefetch(wp_packed_address(batch->kinds, candidate.index));
+        __builtin_prefetch(wp_packed_address(batch->tag_starts, candidate.index));
+    }
+    if (candidate.nearest <= 0 && candidate.type != ROW)
+        wp_vector_push(&search->around, candidate);
+    else
+        wp_heap_push(nearest_first, &search->queue, candidate);
+}
+
+static inline void enqueue(Search *search, Candidate candidate)
+{
+    if (candidate.nearest <= MIN(search->horizon, search->to)) {
+        push(search, candidate);
+        return;
+    }
+    *wp_vector_reserve(&search->beyond, 1) = candidate;
+    search->beyond.count += candidate.nearest <= search->to;
+}
+
+/* Moves the horizon out until the queue has something, or nothing is left that can matter. */
+static void widen(Search *search)
+{
+    double nearest = INFINITY;
+    WP_FOR_EACH (candidate, &search->beyond)
+        nearest = MIN(nearest, candidate->nearest);
+    search->horizon = MAX(search->horizon, HORIZON_STEP * nearest);
+    const size_t count = search->beyond.count;
+    search->beyond.count = 0;
+    for (size_t i = 0; i < count; i++)
+        enqueue(search, search->beyond.items[i]);
+}
+
+/* Each wide shape takes several reads that wait for each other, so those of all the shapes go side by side. */
+static void prefetch_put_off(const Search *search)
+{
+    const Candidate *first = search->put_off.items + search->prefetched,
+                    *end = search->put_off.items + search->put_off.count;
+    for (const Candidate *row = first; row < end; row++)
+        wp_walk_prefetch_shape(batch_of(search, *row), row->index);
+    for (const Candidate *row = first; row < end; row++) {
+        const WpShape *shape = wp_batch_shape(batch_of(search, *row), row->index);
+        if (shape) wp_shape_prefetch(shape, search->query->origin.box);
+    }
 }
 
 static bool take_next(Search *search, Candidate *taken)
 {
-    Candidate *heap = search->queue.items;
+    if (search->around.count) {
+        *taken = search->around.items[--search->around.count];
+        return true;
+    }
+    if (!search->queue.count && search->beyond.count) widen(search);
+    const Candidate *heap = search->queue.items;
     if (search->put_off.count && (!search->queue.count || heap[0].nearest > MIN(search->to, PUT_OFF_HAVERSINE))) {
-        *taken = search->put_off.items[--search->put_off.count];
+        prefetch_put_off(search);
+        *taken = search->put_off.items[search->prefetched = --search->put_off.count];
         return true;
     }
     if (!search->queue.count || heap[0].nearest > search->to) return false;
@@ -86,16 +152,17 @@ static bool take_next(Search *search, Candidate *taken)
     return true;
 }
 
-/* Notes a row that is sure to be offered. */
-static void note_sure(Search *search, double haversine)
+/* Notes rows that are sure to be offered, by the most that their haversines can be. */
+static void note_sure(Search *search, const float *haversines, uint32_t count)
 {
     const size_t limit = search->query->limit;
-    if (search->sure.count < limit)
-        wp_heap_push(greatest_first, &search->sure, haversine);
-    else if (haversine < search->sure.items[0])
-        wp_heap_replace_first(greatest_first, &search->sure, haversine);
-    else
-        return;
+    for (uint32_t i = 0; i < count; i++) {
+        if (haversines[i] >= search->to) continue;
+        if (search->sure.count < limit)
+            wp_heap_push(greatest_first, &search->sure, haversines[i]);
+        else if (haversines[i] < search->sure.items[0])
+            wp_heap_replace_first(greatest_first, &search->sure, haversines[i]);
+    }
     if (search->sure.count == limit) search->to = MIN(search->to, wp_haversine_surely_beyond(search->sure.items[0]));
 }
 
@@ -109,17 +176,12 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
     const uint32_t count = wp_segment_filter_list(segment_filter, node, estimate, rows);
     wp_walk_bound_rows(origin, segment_filter->segment, rows, count, &bounds);
     /* On a later page, a row may turn out to be one that was given before. */
-    for (uint32_t i = 0; i < count && search->query->after.distance_mm < 0 && !search->query->only_areas; i++)
-        if (bounds.farthest[i] < search->to) note_sure(search, bounds.farthest[i]);
+    if (search->query->after.distance_mm < 0 && !search->query->only_areas) note_sure(search, bounds.farthest, count);
     for (uint32_t i = 0; i < count; i++) {
         const double nearest = bounds.nearest[i];
         if (nearest > search->to || bounds.farthest[i] < search->from) continue;
 
-        __builtin_prefetch(&batch->points[rows[i]]);
-        __builtin_prefetch(&batch->shape_starts[rows[i]]);
-        __builtin_prefetch(&batch->ids[rows[i]]);
-        __builtin_prefetch(&batch->kinds[rows[i]]);
-        __builtin_prefetch(&batch->tag_starts[rows[i]]);
+        __builtin_prefetch(wp_packed_address(batch->shape_starts, rows[i]));
         const Candidate row = {
             .nearest = nearest, .type = ROW, .segment_filter = of_node.segment_filter, .index = rows[i]};
         if (nearest < PUT_OFF_HAVERSINE && wp_box_is_wide(bounds.boxes[i]))
@@ -132,7 +194,7 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
 static void measure_row(Search *search, Candidate candidate)
 {
     const WpQuery *query = search->query;
-    const WpBatch *batch = &search->segment_filters.items[candidate.segment_filter].segment->batch;
+    const WpBatch *batch = batch_of(search, candidate);
     const WpShape *shape = wp_batch_shape(batch, candidate.index);
     if (candidate.nearest > search->to || (query->only_areas && !(shape && wp_shape_has_area(shape)))) return;
     const double within = MIN(search->to, WIDENING * MAX(PUT_OFF_HAVERSINE, candidate.nearest));
@@ -145,6 +207,9 @@ static void measure_row(Search *search, Candidate candidate)
         return;
     }
     wp_hits_offer_at(search->hits, query, batch, candidate.index, distance_mm);
+    /* A reply will need these. */
+    __builtin_prefetch(wp_packed_address(batch->tags, wp_packed_at(batch->tag_starts, candidate.index)));
+    __builtin_prefetch(wp_packed_address(batch->category_starts, candidate.index));
     const int64_t reach_mm = wp_hits_reach_mm(search->hits, query);
     if (reach_mm < search->reach_mm) search->to = MIN(search->to, wp_haversine_range_at(reach_mm).above);
     search->reach_mm = reach_mm;
@@ -167,8 +232,7 @@ static void open_node(Search *search, Candidate candidate)
     wp_boxes_nearest(&search->query->origin, wp_tree_node_bounds(segment, child), nearest);
     if (search->from > 0) wp_boxes_farthest(&search->query->origin, wp_tree_node_bounds(segment, child), farthest);
     for (uint32_t i = 0, end = wp_tree_node_children_end(segment, node); child.index < end; i++, child.index++) {
-        if (nearest[i] > search->to || (search->from > 0 && farthest[i] < search->from)) continue;
-        wp_walk_prefetch(segment, child, estimate.clause < 0);
+        if (search->from > 0 && farthest[i] < search->from) continue;
         enqueue(search, (Candidate){.nearest = nearest[i],
                                     .type = TREE_NODE,
                                     .segment_filter = candidate.segment_filter,
@@ -177,18 +241,35 @@ static void open_node(Search *search, Candidate candidate)
     }
 }
 
-static bool open_upper(Search *search, const WpIndexNode *node, GError **error)
+/* The bounds on a batch of boxes are quick, but loose for one that is large and far away. */
+static void list_children(Search *search, const WpIndexNode *node, const WpIndexNode *children)
+{
+    const WpOrigin *origin = &search->query->origin;
+    float nearest[WP_BOX_BATCH];
+    wp_boxes_nearest(origin, node->child_boxes, nearest);
+    /* Wide shapes are stored last, and are best opened last. */
+    for (uint32_t i = node->child_count; i-- > 0;)
+        if (search->from <= 0 || wp_sphere_box_farthest(&children[i].bounds, origin) >= search->from)
+            enqueue(search, (Candidate){.nearest = nearest[i], .type = UPPER_NODE, .upper = &children[i]});
+    search->meter.steps += node->child_count;
+}
+
+static bool open_upper(Search *search, Candidate candidate, GError **error)
 {
     const WpDeadline *deadline = search->meter.deadline;
+    const WpIndexNode *node = candidate.upper;
     if (wp_filter_plan_excludes(&search->plan, node)) return true;
-    while (!wp_index_node_is_segment(node)) {
+    const double exact =
+        candidate.nearest > FAR_HAVERSINE ? wp_sphere_box_nearest(&node->bounds, &search->query->origin) : 0;
+    if (exact > candidate.nearest) {
+        candidate.nearest = exact;
+        enqueue(search, candidate);
+        return true;
+    }
+    if (!wp_index_node_is_segment(node)) {
         const WpIndexNode *children = wp_index_children(search->index, node, deadline, error);
-        if (!children) return false;
-        for (uint32_t i = 0; node->child_count > 1 && i < node->child_count; i++)
-            consider(search, &children[i].bounds, (Candidate){.type = UPPER_NODE, .upper = &children[i]});
-        search->meter.steps += node->child_count;
-        if (node->child_count > 1) return true;
-        node = children;
+        if (children) list_children(search, node, children);
+        return children != NULL;
     }
     const WpSegment *segment = wp_index_segment(search->index, node, deadline, error);
     if (!segment) return false;
@@ -204,6 +285,7 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
         search = {.index = index,
                   .query = query,
                   .hits = hits,
+                  .horizon = FIRST_HORIZON,
                   .meter = {.deadline = deadline},
                   .reach_mm = query->radius_mm,
                   .to = wp_haversine_range_at(query->radius_mm).above,
@@ -211,13 +293,16 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
     const WpIndexNode *root = wp_index_root(index);
     if (!root) return true;
     if (!wp_filter_plan_init(&search.plan, index, query->filter, &search.meter, error)) return false;
-    (void)wp_vector_reserve(&search.queue, 160);
+
+    (void)wp_vector_reserve(&search.queue, 36);
+    (void)wp_vector_reserve(&search.around, 36);
+    (void)wp_vector_reserve(&search.beyond, 160);
     (void)wp_vector_reserve(&hits->heap, MIN(query->limit, 24));
-    consider(&search, &root->bounds, (Candidate){.type = UPPER_NODE, .upper = root});
+    enqueue(&search, (Candidate){.type = UPPER_NODE, .upper = root});
     for (Candidate candidate; take_next(&search, &candidate);) {
         if (candidate.type == ROW) measure_row(&search, candidate);
         if (candidate.type == TREE_NODE) open_node(&search, candidate);
-        if ((candidate.type == UPPER_NODE && !open_upper(&search, candidate.upper, error)) ||
+        if ((candidate.type == UPPER_NODE && !open_upper(&search, candidate, error)) ||
             !wp_work_spend(&search.meter, 1, error))
             return false;
     }

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 /* Raise it with any change to the layouts, the hashes, the folding or the ranking: older files are then rebuilt. */
-enum { INDEX_REVISION = 12 };
+enum { INDEX_REVISION = 13 };
 
 char *wp_part_file_path(const char *root, const char *dataset, const char *version, const char *cell)
 {
@@ -24,17 +24,22 @@ bool wp_part_writer_open(WpPartWriter *writer, const char *path, GError **error)
     return wp_checked_writer_open(&writer->file, path, error);
 }
 
-bool wp_part_writer_add(WpPartWriter *writer, const WpBatch *batch, GError **error)
+WpSegment *wp_part_writer_add(WpPartWriter *writer, const WpBatch *batch, GError **error)
 {
-    if (writer->entries.count == WP_PART_SEGMENTS_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE,
-                       "one part has over %d row groups, which is the limit: fewer places may lie on one spot",
-                       WP_PART_SEGMENTS_MAX);
-    WpSegmentEntry entry = {.offset = writer->file.size, .rows = batch->rows};
-    if (!wp_segment_build(batch, &writer->file, &entry.box, error)) return false;
+    if (writer->entries.count == WP_PART_SEGMENTS_MAX) {
+        wp_error_set(error, WP_ERROR_TOO_LARGE,
+                     "one part has over %d row groups, which is the limit: fewer places may lie on one spot",
+                     WP_PART_SEGMENTS_MAX);
+        return NULL;
+    }
+    WpSegment *segment = wp_segment_build(&writer->builder, batch);
+    WpSegmentEntry entry = {.offset = writer->file.size,
+                            .rows = batch->rows,
+                            .box = *wp_tree_node_bounds(segment, wp_segment_root(segment))};
+    if (!wp_segment_write(segment, &writer->file, error)) return NULL;
     entry.size = writer->file.size - entry.offset;
     wp_vector_push(&writer->entries, entry);
-    return true;
+    return segment;
 }
 
 bool wp_part_writer_finish(WpPartWriter *writer, const WpPartInfo *part, GError **error)
@@ -55,6 +60,7 @@ void wp_part_writer_clear(WpPartWriter *writer)
 {
     wp_checked_writer_clear(&writer->file);
     wp_vector_clear(&writer->entries);
+    wp_segment_builder_clear(&writer->builder);
 }
 
 const WpSegmentEntry *wp_part_file_list(WpCheckedFile *file, uint32_t *count)

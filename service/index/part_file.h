@@ -1,5 +1,6 @@
 /* The file with one part's index: a segment for each row group, then the list of those. */
 #pragma once
+#include "index/build.h"
 #include "index/segment.h"
 #include "model/manifest.h"
 
@@ -13,6 +14,7 @@ typedef struct {
 typedef struct {
     WpCheckedWriter file;
     WP_VECTOR(WpSegmentEntry) entries;
+    WpSegmentBuilder builder;
 } WpPartWriter;
 
 /* Where a part's file lies under the folder of all indexes. */
@@ -20,8 +22,9 @@ char *wp_part_file_path(const char *root, const char *dataset, const char *versi
 
 WP_MUST_USE bool wp_part_writer_open(WpPartWriter *writer, const char *path, GError **error);
 
-/* The batches must be the part's row groups, so that a file which is built again has the same segments. */
-WP_MUST_USE bool wp_part_writer_add(WpPartWriter *writer, const WpBatch *batch, GError **error);
+/* The batches must be the part's row groups, so that a file which is built again has the same segments. The segment is
+ * valid until the batch or the writer changes, and has no id yet. */
+WP_MUST_USE WpSegment *wp_part_writer_add(WpPartWriter *writer, const WpBatch *batch, GError **error);
 WP_MUST_USE bool wp_part_writer_finish(WpPartWriter *writer, const WpPartInfo *part, GError **error);
 void wp_part_writer_clear(WpPartWriter *writer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPartWriter, wp_part_writer_clear)

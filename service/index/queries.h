@@ -29,9 +29,11 @@ typedef struct WpScanVisitor {
     /* The rows lie in the box. */
     void (*take_rows)(struct WpScanVisitor *visitor, WpBox box, const WpBatch *batch, const uint32_t *rows,
                       uint32_t count);
-    WpRowPosition from; /* nodes that end before it are skipped; the scan moves it to each segment that it enters */
-    bool done;          /* set it to end the scan */
-    WpWorkMeter meter;  /* set by the scan; a visitor adds what its own work costs */
+    WpRowPosition from;    /* nodes that end before it are skipped; the scan moves it to each segment that it enters */
+    bool done;             /* set it to end the scan */
+    bool needs_only_count; /* the scan may then add matches to `counted`, and not offer them */
+    uint64_t counted;
+    WpWorkMeter meter; /* set by the scan; a visitor adds what its own work costs */
 } WpScanVisitor;
 
 WP_MUST_USE bool wp_index_scan(WpIndex *index, const WpQuery *query, WpScanVisitor *visitor, const WpDeadline *deadline,

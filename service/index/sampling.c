@@ -49,8 +49,9 @@ static float score_of(const WpBatch *batch, uint32_t row, WpLayer layer)
 static int by_score(const Candidate *a, const Candidate *b)
 {
     if (a->score != b->score) return a->score < b->score ? 1 : -1;
-    const int64_t left = a->batch->ids[a->row], right = b->batch->ids[b->row];
-    return left != right ? (left > right) - (left < right) : a->batch->kinds[a->row] - b->batch->kinds[b->row];
+    const int64_t left = wp_batch_id(a->batch, a->row), right = wp_batch_id(b->batch, b->row);
+    return left != right ? (left > right) - (left < right)
+                         : (int)wp_batch_kind(a->batch, a->row) - (int)wp_batch_kind(b->batch, b->row);
 }
 
 static int best_first(const void *left, const void *right)

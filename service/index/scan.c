@@ -35,8 +35,19 @@ static uint32_t keep_in_circle(const Scan *scan, const WpSegment *segment, uint3
 {
     const WpQuery *query = scan->query;
     WpRowBounds bounds;
+    if (count) __builtin_prefetch(wp_packed_address(segment->batch.shape_starts, rows[0]));
     wp_walk_bound_rows(&query->origin, segment, rows, count, &bounds);
-    uint32_t kept = 0;
+    uint32_t kept = 0, unsure[WP_LISTED_ROWS_MAX], unsure_count = 0;
+    for (uint32_t i = 0; segment->has_shapes && i < count; i++) {
+        unsure[unsure_count] = rows[i];
+        unsure_count += (bounds.nearest[i] <= scan->ring.above) & (bounds.farthest[i] >= scan->ring.below);
+    }
+    for (uint32_t i = 0; i < unsure_count; i++)
+        wp_walk_prefetch_shape(&segment->batch, unsure[i]);
+    for (uint32_t i = 0; unsure_count > 1 && i < unsure_count; i++) {
+        const WpShape *shape = wp_batch_shape(&segment->batch, unsure[i]);
+        if (shape) wp_shape_prefetch(shape, query->origin.box);
+    }
     for (uint32_t i = 0; i < count; i++) {
         bool inside = bounds.nearest[i] <= scan->ring.above;
         if (G_UNLIKELY(inside & (bounds.farthest[i] >= scan->ring.below))) {
@@ -86,13 +97,21 @@ static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode 
     for (uint32_t i = 0; i < count; i++)
         if (covers[i] == WP_COVERAGE_SOME)
             wp_walk_prefetch(segment, (WpTreeNode){first.level, first.index + i}, settled.all_match);
-    for (uint32_t i = 0; i < count; i++)
-        if (covers[i] != WP_COVERAGE_NONE && !visit(scan, segment_filter, (WpTreeNode){first.level, first.index + i},
-                                                    (Settled){covers[i], settled.all_match}, error))
+
+    /* A plain count takes the children that are all inside by their size alone. */
+    const bool takes_sizes = settled.all_match && visitor->needs_only_count;
+    for (uint32_t i = 0; i < count; i++) {
+        const WpTreeNode child = {first.level, first.index + i};
+        const bool is_taken = takes_sizes & (covers[i] == WP_COVERAGE_ALL);
+        visitor->counted += is_taken ? wp_tree_node_end_row(segment, child) - wp_tree_node_first_row(child) : 0;
+        if (((covers[i] != WP_COVERAGE_NONE) & !is_taken) &&
+            !visit(scan, segment_filter, child, (Settled){covers[i], settled.all_match}, error))
             return false;
+    }
     return wp_work_spend(&visitor->meter, 1 << WP_FANOUT_BITS, error);
 }
 
+/* `circle` is what a quick look at the node's box has shown. */
 static bool visit_upper(Scan *scan, const WpIndexNode *node, WpCoverage circle, GError **error)
 {
     WpScanVisitor *visitor = scan->visitor;
@@ -105,9 +124,14 @@ static bool visit_upper(Scan *scan, const WpIndexNode *node, WpCoverage circle, 
     if (!wp_work_spend(&visitor->meter, 1 << WP_FANOUT_BITS, error)) return false;
     if (!wp_index_node_is_segment(node)) {
         const WpIndexNode *children = wp_index_children(scan->index, node, visitor->meter.deadline, error);
-        for (uint32_t i = 0; children && i < node->child_count; i++)
-            if (!visit_upper(scan, &children[i], circle, error)) return false;
-        return children != NULL;
+        if (!children) return false;
+        WpCoverage covers[WP_BOX_BATCH];
+        cover_children(scan, node->child_boxes, circle, covers);
+        for (uint32_t i = 0; i < node->child_count; i++)
+            if (covers[i] == WP_COVERAGE_SOME) wp_walk_prefetch_segment(&children[i]);
+        for (uint32_t i = 0; i < node->child_count; i++)
+            if (covers[i] != WP_COVERAGE_NONE && !visit_upper(scan, &children[i], covers[i], error)) return false;
+        return true;
     }
     const WpSegment *segment = wp_index_segment(scan->index, node, visitor->meter.deadline, error);
     if (!segment) return false;

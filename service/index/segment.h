@@ -17,23 +17,30 @@ enum { WP_COMMON_PAIRS = 256 };
 typedef uint32_t WpSegmentId;
 enum { WP_SEGMENT_BITS = 12, WP_PART_SEGMENTS_MAX = 1 << WP_SEGMENT_BITS };
 
+/* How far a row's shape reaches from its point at most. Each is a small floating-point number of units: a shift, above
+ * the three bits that follow a leading one. So it is at most an eighth too far. */
+typedef struct {
+    uint8_t west, south, east, north;
+} WpRowReach;
+
 /* The index of one row group. All its arrays lie in its part's mapped file. */
 typedef struct {
+    /* What a walk of the tree reads comes first, and shares a cache line. */
+    const WpBox *bounds;       /* padded, so that any node's children can be read as a whole batch */
+    const WpRowReach *reaches; /* if any row has a shape; with these a query reads few shapes */
     WpSegmentId id;
-    WpBatch batch;
-    const WpBox *bounds;    /* padded, so that any node's children can be read as a whole batch */
-    const WpBox *row_boxes; /* around each row's point and shape, if any has a shape; a query then reads few shapes */
-    WpDictionary items;     /* pairs made of a key and one item of its ; list */
-    /* The rising rows of each term: the keys, then the pairs, the items and the categories. */
-    const uint32_t *posting_starts;
-    const uint16_t *postings;
-    const uint64_t *grams; /* for each 64 blocks, a word for each hash */
-    const uint32_t *common_pairs;
-    uint32_t common_count;
-    uint32_t category_terms; /* one more than the highest category of any row */
     bool has_shapes;
     unsigned levels;
     uint32_t level_starts[WP_LEVELS_MAX + 1]; /* into `bounds` */
+    WpBatch batch;
+    WpDictionary items; /* pairs made of a key and one item of its ; list */
+    /* The rising rows of each term: the keys, then the pairs, the items and the categories. */
+    WpPacked posting_starts;
+    const uint16_t *postings;
+    WpPacked grams; /* for each 64 blocks, a word for each hash */
+    const uint32_t *common_pairs;
+    uint32_t common_count;
+    uint32_t category_terms; /* one more than the highest category of any row */
 } WpSegment;
 
 /* A node of a segment's tree of boxes. Level 0 has the leaves. A box holds the points and the shapes of its rows. */
@@ -47,9 +54,6 @@ typedef struct {
     uint32_t count;
 } WpPostings;
 
-/* Builds the segment of a batch, appends it to the file, and gives the box around its rows. */
-WP_MUST_USE bool wp_segment_build(const WpBatch *batch, WpCheckedWriter *file, WpBox *box, GError **error);
-
 static inline uint32_t wp_gram_hash(uint32_t up_to_three_bytes)
 {
     return up_to_three_bytes * 0x9e3779b1U >> 20;
@@ -58,32 +62,42 @@ static inline uint32_t wp_gram_hash(uint32_t up_to_three_bytes)
 static inline WpPostings wp_segment_postings(const WpSegment *segment, uint32_t first_term, uint32_t id)
 {
     if (id == WP_ABSENT) return (WpPostings){0};
-    const uint32_t *start = &segment->posting_starts[first_term + id];
-    return (WpPostings){.rows = segment->postings + start[0], .count = start[1] - start[0]};
+    const WpRange range = wp_packed_range(segment->posting_starts, first_term + id);
+    return (WpPostings){.rows = segment->postings + range.first, .count = range.end - range.first};
+}
+
+/* The numbers from 0 up. */
+extern uint16_t wp_all_rows[WP_SEGMENT_ROWS_MAX];
+
+/* A key that every row has is stored with no postings. */
+static inline WpPostings wp_segment_key_postings(const WpSegment *segment, uint32_t key)
+{
+    const WpPostings stored = wp_segment_postings(segment, 0, key);
+    return stored.count || key == WP_ABSENT ? stored : (WpPostings){wp_all_rows, segment->batch.rows};
 }
 
 static inline WpPostings wp_segment_key_rows(const WpSegment *segment, WpSpan key)
 {
-    return wp_segment_postings(segment, 0, wp_dictionary_find(&segment->batch.keys, key));
+    return wp_segment_key_postings(segment, wp_dictionary_find(&segment->batch.keys, key));
 }
 
 /* The rows with exactly this pair. */
 static inline WpPostings wp_segment_pair_rows(const WpSegment *segment, WpSpan pair)
 {
-    return wp_segment_postings(segment, segment->batch.keys.count, wp_dictionary_find(&segment->batch.pairs, pair));
+    return wp_segment_postings(segment, segment->batch.keys.count, wp_batch_find_pair(&segment->batch, pair));
 }
 
 /* The other rows that `tag=` finds for it. */
 static inline WpPostings wp_segment_item_rows(const WpSegment *segment, WpSpan pair)
 {
-    return wp_segment_postings(segment, segment->batch.keys.count + segment->batch.pairs.count,
+    return wp_segment_postings(segment, segment->batch.keys.count + segment->batch.pair_count,
                                wp_dictionary_find(&segment->items, pair));
 }
 
 /* The number of the first term that is a category. */
 static inline uint32_t wp_segment_tag_terms(const WpSegment *segment)
 {
-    return segment->batch.keys.count + segment->batch.pairs.count + segment->items.count;
+    return segment->batch.keys.count + segment->batch.pair_count + segment->items.count;
 }
 
 static inline WpPostings wp_segment_category_rows(const WpSegment *segment, WpCategory category)
@@ -102,9 +116,23 @@ static inline const WpBox *wp_tree_node_bounds(const WpSegment *segment, WpTreeN
     return &segment->bounds[segment->level_starts[node.level] + node.index];
 }
 
-static inline WpBox wp_segment_row_box(const WpSegment *segment, uint32_t row)
+/* A box that holds the row's point and its shape, and may be a little larger. */
+static inline __attribute__((always_inline)) WpBox wp_segment_row_box(const WpSegment *segment, uint32_t row)
 {
-    return segment->has_shapes ? segment->row_boxes[row] : wp_box_of_point(segment->batch.points[row]);
+    typedef uint32_t Edges __attribute__((vector_size(sizeof(WpBox))));
+    const WpPoint point = segment->batch.points[row];
+    if (!segment->has_shapes) return wp_box_of_point(point);
+    const uint32_t reach = wp_load_u32(&segment->reaches[row]);
+    const Edges codes = (Edges){reach, reach, reach, reach} >> (Edges){0, 8, 16, 24} & 255,
+                has_one = (Edges)(codes > 7), steps = ((codes & 7) | (has_one & 8)) << ((codes >> 3) + has_one);
+    /* With the west and the south negated, all four edges move upwards, as far as the edge of the world. */
+    const Edges negated = {UINT32_MAX, UINT32_MAX, 0, 0},
+                from = ((Edges){point.lon_e7, point.lat_e7, point.lon_e7, point.lat_e7} ^ negated) - negated,
+                room = (Edges){WP_LON_MAX_E7, WP_LAT_MAX_E7, WP_LON_MAX_E7, WP_LAT_MAX_E7} - from,
+                fits = (Edges)(steps < room), edges = ((from + ((steps & fits) | (room & ~fits))) ^ negated) - negated;
+    WpBox box;
+    memcpy(&box, &edges, sizeof box);
+    return box;
 }
 
 static inline uint32_t wp_tree_node_first_row(WpTreeNode node)

@@ -1,4 +1,4 @@
-/* A stored segment: its sizes, then each array of the WpSegment as it lies in memory. */
+/* A stored segment: its sizes, then each array of the WpSegment, with its numbers in as few bits as they need. */
 #pragma once
 #include "index/segment.h"
 
@@ -7,21 +7,24 @@ typedef struct {
     uint32_t count, slot_count, seed, text_size;
 } WpDictionarySizes;
 
+enum { WP_SEGMENT_ARRAYS = 29, WP_SEGMENT_ALIGNMENT = 64 };
+
 /* The counts from which the sizes of a segment's arrays follow. */
 typedef struct {
+    int64_t first_id;
     uint32_t rows, tag_count, search_size, posting_count, common_count, name_key;
-    uint32_t shape_words, category_count, category_terms;
-    uint32_t row_keys_size;
-    WpDictionarySizes keys, pairs, items;
+    uint32_t shape_words, categories_size, category_terms;
+    uint32_t row_keys_size, pair_count, pair_slot_count, value_shift;
+    WpDictionarySizes keys, values, items;
+    uint8_t bits[WP_SEGMENT_ARRAYS]; /* for those that are packed */
 } WpSegmentSizes;
 
-/* One array of a segment, and its size in bytes. */
+/* One array of a segment. */
 typedef struct {
     const void **start; /* a member of the WpSegment */
-    size_t size;
+    WpPacked *packed;   /* the same member if it is packed, and otherwise NULL */
+    size_t count, size; /* of its items, and of all its bytes */
 } WpSegmentArray;
-
-enum { WP_SEGMENT_ARRAYS = 29, WP_SEGMENT_ALIGNMENT = 64 };
 
 /* All of a segment's arrays. */
 typedef struct {

@@ -75,8 +75,8 @@ static bool may_have_grams(const WpSegmentFilter *segment_filter, uint32_t first
         if (word == first_block / 64) blocks &= UINT64_MAX << first_block % 64;
         if (word == last_block / 64) blocks &= UINT64_MAX >> (63 - last_block % 64);
         for (size_t i = 0; i < segment_filter->plan->grams.count; i++)
-            blocks &=
-                segment_filter->segment->grams[(size_t)word * WP_GRAM_HASHES + segment_filter->plan->grams.items[i]];
+            blocks &= wp_packed_at(segment_filter->segment->grams,
+                                   (size_t)word * WP_GRAM_HASHES + segment_filter->plan->grams.items[i]);
         if (blocks) return true;
     }
     return false;
@@ -134,12 +134,12 @@ static uint32_t list_with_text(const WpSegmentFilter *segment_filter, uint32_t r
 {
     const WpBatch *batch = &segment_filter->segment->batch;
     const WpSpan text = wp_span_of_text(segment_filter->plan->text_sought);
-    const uint32_t *starts = batch->search_starts;
+    const WpPacked starts = batch->search_starts;
+    const char *next = batch->search + wp_packed_at(starts, row), *last = batch->search + wp_packed_at(starts, end);
     uint32_t count = 0;
-    segment_filter->plan->meter->steps += (starts[end] - starts[row]) / (4 * WP_BYTES_PER_STEP);
-    for (const char *found;
-         row < end && (found = memmem(batch->search + starts[row], starts[end] - starts[row], text.data, text.size));) {
-        while (batch->search + starts[row + 1] <= found)
+    segment_filter->plan->meter->steps += (last - next) / (4 * WP_BYTES_PER_STEP);
+    for (const char *found; row < end && (found = memmem(next, last - next, text.data, text.size));) {
+        while ((next = batch->search + wp_packed_at(starts, row + 1)) <= found)
             row++;
         rows[count++] = row++;
     }

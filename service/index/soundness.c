@@ -3,31 +3,32 @@
 #include "base/text.h"
 #include "index/segment_file.h"
 
-static bool all_below(const uint32_t *values, size_t count, uint32_t limit)
+static bool all_below(WpPacked values, size_t count, uint64_t limit)
 {
-    uint32_t faults = 0;
+    bool has_fault = false;
     for (size_t i = 0; i < count; i++)
-        faults |= values[i] >= limit;
-    return !faults;
+        has_fault |= wp_packed_at(values, i) >= limit;
+    return !has_fault;
 }
 
-/* There are count + 1 of them. */
-static bool offsets_rise(const uint32_t *starts, size_t count)
+/* There are count + 1 of them, each at least `step` over the one before. */
+static bool offsets_rise(WpPacked starts, size_t count, unsigned step)
 {
-    uint32_t faults = starts[0];
-    for (size_t i = 0; i < count; i++)
-        faults |= starts[i] > starts[i + 1];
-    return !faults;
-}
-
-static bool dictionary_is_sound(const WpDictionary *dictionary)
-{
-    uint32_t faults = dictionary->slot_count & (dictionary->slot_count - 1), has_free = 0;
-    for (size_t i = 0; i < dictionary->slot_count; i++) {
-        faults |= dictionary->slots[i] + 1 > dictionary->count; /* WP_ABSENT wraps to 0 */
-        has_free |= dictionary->slots[i] == WP_ABSENT;          /* which ends every probe */
+    bool has_fault = starts.bits > 32 || wp_packed_at(starts, 0);
+    for (uint64_t i = 1, before = 0; starts.bits && i <= count; i++) {
+        const uint64_t start = wp_packed_at(starts, i);
+        has_fault |= start < before + step;
+        before = start;
     }
-    return !faults && has_free && offsets_rise(dictionary->starts, dictionary->count);
+    return !has_fault && (starts.bits || !step || !count);
+}
+
+static bool slots_are_sound(WpSlots slots, uint32_t id_count)
+{
+    size_t free_slot = 0; /* which ends every probe */
+    while (free_slot < slots.count && wp_packed_at(slots.ids, free_slot))
+        free_slot++;
+    return free_slot < slots.count && (!slots.ids.bits || all_below(slots.ids, slots.count, id_count + 1L));
 }
 
 /* Whether the byte at `at` cannot follow the three before it (RFC 3629, section 4). */
@@ -74,71 +75,100 @@ static Census take_census(WpSpan text)
     return census;
 }
 
-/* Each pair is its key, a NUL, a value and a NUL. The totals then show that there is no other NUL, and that what JSON
- * escapes is all in the few pairs that admit to it. */
+/* A NUL follows each string, and the total then shows that there is no other. It marks those that JSON escapes. */
+static bool texts_are_sound(const WpDictionary *texts, bool *is_escaped)
+{
+    if (!offsets_rise(texts->starts, texts->count, 1)) return false;
+    const WpSpan all = {texts->text, wp_packed_at(texts->starts, texts->count)};
+    const Census census = take_census(all);
+    bool has_fault = false;
+    for (uint32_t id = 0; id < texts->count; id++) {
+        const WpSpan text = wp_dictionary_get(texts, id);
+        has_fault |= text.data[text.size] != '\0';
+        is_escaped[id] = census.escaped && !wp_text_is_plain(text);
+    }
+    return !has_fault && census.nuls == texts->count && is_utf8(all.data, all.size);
+}
+
 static bool pairs_are_sound(const WpBatch *batch)
 {
-    size_t admitted = 0;
-    for (uint32_t pair = 0; pair < batch->pairs.count; pair++) {
-        if (batch->pair_info[pair].key >= batch->keys.count) return false;
-        const WpSpan both = wp_dictionary_get(&batch->pairs, pair), key = wp_batch_key(batch, pair);
-        if (both.size < key.size + 2 || both.data[key.size] || both.data[both.size - 1] ||
-            memcmp(both.data, key.data, key.size) != 0)
+    g_autofree bool *escaped_keys = g_new(bool, batch->keys.count + 1L),
+                    *escaped_values = g_new(bool, batch->values.count + 1L);
+    if (!texts_are_sound(&batch->keys, escaped_keys) || !texts_are_sound(&batch->values, escaped_values) ||
+        (!batch->pairs.bits && batch->pair_count > 1))
+        return false;
+    for (uint32_t pair = 0; pair < batch->pair_count; pair++) {
+        const WpPairInfo info = wp_batch_pair_info(batch, pair);
+        if (info.key >= batch->keys.count || info.value >= batch->values.count ||
+            (info.plain & (escaped_keys[info.key] | escaped_values[info.value])))
             return false;
-        if (!batch->pair_info[pair].plain) admitted += take_census(both).escaped;
     }
-    const WpSpan text = {batch->pairs.text, batch->pairs.starts[batch->pairs.count]};
-    const Census census = take_census(text);
-    return census.nuls == 2 * (size_t)batch->pairs.count && census.escaped == admitted && is_utf8(text.data, text.size);
+    return slots_are_sound(batch->keys.slots, batch->keys.count) &&
+           slots_are_sound(batch->pair_slots, batch->pair_count);
+}
+
+/* Each item is a key and a value, with a NUL after either. */
+static bool items_are_sound(const WpDictionary *items)
+{
+    if (!offsets_rise(items->starts, items->count, 3)) return false;
+    for (uint32_t id = 0; id < items->count; id++) {
+        const WpSpan item = wp_dictionary_get(items, id);
+        if (item.data[item.size - 1] || !memchr(item.data, '\0', item.size - 1)) return false;
+    }
+    return slots_are_sound(items->slots, items->count);
 }
 
 static bool rows_are_sound(const WpBatch *batch)
 {
-    uint8_t faults = 0;
-    for (size_t row = 0; row < batch->rows; row++)
-        faults |= batch->kinds[row] >= WP_KIND_COUNT;
-    return !faults && offsets_rise(batch->tag_starts, batch->rows) && offsets_rise(batch->search_starts, batch->rows) &&
-           all_below(batch->tags, batch->tag_starts[batch->rows], batch->pairs.count);
+    return all_below(batch->kinds, batch->rows, WP_KIND_COUNT) && offsets_rise(batch->tag_starts, batch->rows, 0) &&
+           offsets_rise(batch->search_starts, batch->rows, 0) &&
+           all_below(batch->tags, wp_packed_at(batch->tag_starts, batch->rows), batch->pair_count);
 }
 
 static bool shapes_are_sound(const WpBatch *batch)
 {
-    const uint32_t *starts = batch->shape_starts;
-    if (!offsets_rise(starts, batch->rows)) return false;
-    for (uint32_t row = 0; row < batch->rows; row++)
-        if (starts[row] < starts[row + 1] &&
-            !wp_shape_is_sound(batch->shapes + starts[row], starts[row + 1] - starts[row]))
+    if (!offsets_rise(batch->shape_starts, batch->rows, 0)) return false;
+    for (uint32_t row = 0; row < batch->rows; row++) {
+        const WpRange words = wp_packed_range(batch->shape_starts, row);
+        if (words.first < words.end && !wp_shape_is_sound(batch->shapes + words.first, words.end - words.first))
             return false;
+    }
     return true;
 }
 
 static bool row_keys_are_sound(const WpBatch *batch)
 {
-    if (!offsets_rise(batch->row_key_starts, batch->rows)) return false;
-    for (uint32_t row = 0; row < batch->rows && batch->row_key_starts[batch->rows]; row++)
+    if (!offsets_rise(batch->row_key_starts, batch->rows, 0)) return false;
+    for (uint32_t row = 0; row < batch->rows && batch->row_key_starts.bits; row++)
         if (!wp_text_is_clean(wp_batch_row_key(batch, row))) return false;
     return true;
 }
 
 static bool categories_are_sound(const WpBatch *batch)
 {
-    const size_t count = batch->category_starts[batch->rows];
-    WpCategory highest = 0;
-    for (size_t i = 0; i < count; i++)
-        highest = MAX(highest, batch->categories[i]);
-    return offsets_rise(batch->category_starts, batch->rows) && (!count || highest < wp_categories()->categories.count);
+    const size_t size = batch->categories_size, known = wp_categories()->categories.count;
+    /* A count is also below the number of categories, so any stretch of the array will do as a list. */
+    for (size_t i = 0; i < size; i++)
+        if (batch->categories[i] >= known) return false;
+    for (uint32_t row = 0; row < batch->rows; row++) {
+        const uint64_t start = wp_packed_at(batch->category_starts, row);
+        if (start >= size || start + batch->categories[start] >= size) return false;
+    }
+    return true;
 }
 
 /* Rows rise within each term. So every step that does not rise must be where a term begins. */
 static bool postings_are_sound(const WpSegment *segment)
 {
     const size_t terms = (size_t)wp_segment_tag_terms(segment) + segment->category_terms;
-    const uint32_t *starts = segment->posting_starts;
+    if (!offsets_rise(segment->posting_starts, terms, 0)) return false;
+    WP_AUTO_VECTOR WpU32Vector room = {0};
+    const uint32_t *starts = wp_packed_u32s(segment->posting_starts, terms + 1, &room);
     const uint16_t *rows = segment->postings;
     uint16_t highest = 0;
     for (size_t i = 0; i < starts[terms]; i++)
         highest = MAX(highest, rows[i]);
-    if (!offsets_rise(starts, terms) || highest >= segment->batch.rows) return false;
+    if (highest >= segment->batch.rows) return false;
     uint32_t falls = 0;
     for (size_t i = 1; i < starts[terms]; i++)
         falls += rows[i] <= rows[i - 1];
@@ -152,7 +182,7 @@ static WpBox box_beneath(const WpSegment *segment, WpTreeNode node)
     WpBox box = WP_BOX_EMPTY;
     if (node.level == 0)
         for (size_t row = wp_tree_node_first_row(node), end = wp_tree_node_end_row(segment, node); row < end; row++)
-            box = wp_box_union(box, wp_segment_row_box(segment, row));
+            box = wp_box_union(box, wp_batch_row_box(&segment->batch, row));
     else
         for (WpTreeNode child = wp_tree_node_first_child(node); child.index < wp_tree_node_children_end(segment, node);
              child.index++)
@@ -164,7 +194,7 @@ static WpBox box_beneath(const WpSegment *segment, WpTreeNode node)
 static bool tree_is_sound(const WpSegment *segment)
 {
     for (uint32_t row = 0; segment->has_shapes && row < segment->batch.rows; row++)
-        if (!wp_box_contains(segment->row_boxes[row], wp_batch_row_box(&segment->batch, row))) return false;
+        if (!wp_box_contains(wp_segment_row_box(segment, row), wp_batch_row_box(&segment->batch, row))) return false;
     for (uint32_t level = 0; level < segment->levels; level++)
         for (WpTreeNode node = {.level = level};
              node.index < segment->level_starts[level + 1] - segment->level_starts[level]; node.index++)
@@ -172,13 +202,18 @@ static bool tree_is_sound(const WpSegment *segment)
     return wp_box_contains(WP_BOX_WORLD, *wp_tree_node_bounds(segment, wp_segment_root(segment)));
 }
 
+static bool common_pairs_are_sound(const WpSegment *segment)
+{
+    for (uint32_t i = 0; i < segment->common_count; i++)
+        if (segment->common_pairs[i] >= segment->batch.pair_count) return false;
+    return true;
+}
+
 bool wp_segment_is_sound(const WpSegment *segment)
 {
     const WpBatch *batch = &segment->batch;
-    return dictionary_is_sound(&batch->keys) && dictionary_is_sound(&batch->pairs) &&
-           dictionary_is_sound(&segment->items) && pairs_are_sound(batch) && rows_are_sound(batch) &&
+    return pairs_are_sound(batch) && items_are_sound(&segment->items) && rows_are_sound(batch) &&
            shapes_are_sound(batch) && row_keys_are_sound(batch) && categories_are_sound(batch) &&
            batch->name_key == wp_dictionary_find(&batch->keys, wp_span_of_text("name")) &&
-           all_below(segment->common_pairs, segment->common_count, batch->pairs.count) && postings_are_sound(segment) &&
-           tree_is_sound(segment);
+           common_pairs_are_sound(segment) && postings_are_sound(segment) && tree_is_sound(segment);
 }

@@ -1,10 +1,7 @@
-#include "base/files.h"
-#include "index/index.h"
-#include "index/part_file.h"
+#include "index/saved_json.h"
 #include <stdlib.h>
-#include <xxhash.h>
 
-enum { LISTED = 100, COUNTED = 4 * LISTED, NOMINEES_MAX = 1 << 16, PAIR_BYTES_MAX = 1000 };
+enum { LISTED = 100, COUNTED = 4 * LISTED, NOMINEES_MAX = 1 << 16, NOMINEE_BYTES_MAX = 4 << 20, PAIR_BYTES_MAX = 1000 };
 
 typedef struct {
     WpSpan pair;
@@ -27,45 +24,62 @@ static uint64_t count_in(const WpSegment *segment, WpSpan pair)
 
 /* The pairs that some segments have named, each with its count in those. */
 typedef struct {
-    WpDictionaryBuilder hashes; /* which take less room than the pairs */
-    TagCounts counts;
+    WpDictionaryBuilder pairs;
+    WP_VECTOR(uint64_t) counts;
 } Nominees;
 
-static void nominate(Nominees *nominees, TagCount tag)
+static void nominees_clear(Nominees *nominees)
 {
-    const XXH128_hash_t hash = XXH3_128bits(tag.pair.data, tag.pair.size);
-    const uint32_t id = wp_dictionary_intern(&nominees->hashes, (WpSpan){(const char *)&hash, sizeof hash});
-    if (id >= nominees->counts.count) wp_vector_push(&nominees->counts, (TagCount){.pair = tag.pair});
-    nominees->counts.items[id].count += tag.count;
+    wp_dictionary_builder_clear(&nominees->pairs);
+    wp_vector_clear(&nominees->counts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Nominees, nominees_clear)
+
+static void nominate(Nominees *nominees, WpSpan pair, uint64_t count)
+{
+    const uint32_t id = wp_dictionary_intern(&nominees->pairs, pair);
+    if (id >= nominees->counts.count) wp_vector_push(&nominees->counts, 0);
+    nominees->counts.items[id] += count;
 }
 
-static void keep_commonest(Nominees *nominees, size_t count)
+/* They point into the nominees. */
+static TagCounts list_commonest(const Nominees *nominees, size_t most)
 {
-    WP_AUTO_VECTOR TagCounts all = nominees->counts;
-    nominees->counts = (TagCounts){0};
-    wp_dictionary_builder_clear(&nominees->hashes);
+    TagCounts all = {0};
+    for (uint32_t id = 0; id < nominees->counts.count; id++)
+        wp_vector_push(&all, (TagCount){wp_dictionary_builder_get(&nominees->pairs, id), nominees->counts.items[id]});
     wp_vector_sort(&all, commonest_first);
-    for (size_t i = 0; i < MIN(all.count, count); i++)
-        nominate(nominees, all.items[i]);
+    all.count = MIN(all.count, most);
+    return all;
+}
+
+static void keep_commonest(Nominees *nominees, size_t most)
+{
+    g_auto(Nominees) all = *nominees;
+    *nominees = (Nominees){0};
+    WP_AUTO_VECTOR TagCounts commonest = list_commonest(&all, most);
+    WP_FOR_EACH (tag, &commonest)
+        nominate(nominees, tag->pair, tag->count);
 }
 
 /* Each segment names its commonest pairs. The likeliest of those are then counted exactly in all. */
 static json_t *find_common_tags(const WpSegments *segments)
 {
-    Nominees nominees = {0};
+    g_auto(Nominees) nominees = {0};
+    g_auto(WpBytes) text = {0};
     WP_FOR_EACH (each, segments) {
         const WpSegment *segment = *each;
         for (const uint32_t *pair = segment->common_pairs; pair < segment->common_pairs + segment->common_count;
              pair++) {
-            const WpSpan text = wp_dictionary_get(&segment->batch.pairs, *pair);
+            text.size = 0;
+            wp_pair_add(&text, wp_batch_key(&segment->batch, *pair), wp_batch_value(&segment->batch, *pair));
             if (text.size <= PAIR_BYTES_MAX)
-                nominate(&nominees, (TagCount){.pair = text, .count = count_in(segment, text)});
+                nominate(&nominees, wp_bytes_span(&text), count_in(segment, wp_bytes_span(&text)));
         }
-        if (nominees.counts.count > NOMINEES_MAX) keep_commonest(&nominees, NOMINEES_MAX / 4);
+        if (nominees.counts.count > NOMINEES_MAX || nominees.pairs.text.size > NOMINEE_BYTES_MAX)
+            keep_commonest(&nominees, MIN(nominees.counts.count, NOMINEES_MAX) / 4);
     }
-    keep_commonest(&nominees, COUNTED);
-    wp_dictionary_builder_clear(&nominees.hashes);
-    WP_AUTO_VECTOR TagCounts counts = nominees.counts;
+    WP_AUTO_VECTOR TagCounts counts = list_commonest(&nominees, COUNTED);
     WP_FOR_EACH (tag, &counts)
         tag->count = 0;
     WP_FOR_EACH (segment, segments)
@@ -82,23 +96,14 @@ static json_t *find_common_tags(const WpSegments *segments)
     return tags;
 }
 
-/* The file is the JSON and then its CRC-32, which starts from the identity of the parts. */
+static json_t *summarize(const WpLayerInfo *layer, const WpSegments *segments, const WpDeadline *deadline G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
+{
+    return json_pack("{s:o, s:o}", "focus", wp_segments_focus(segments, layer->rows), "tags",
+                     find_common_tags(segments));
+}
+
 json_t *wp_index_summary(WpIndex *index, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *path = g_build_filename(wp_index_folder(index), "summary", NULL);
-    const uint32_t identity = wp_index_identity(wp_index_layer(index)->parts, wp_index_layer(index)->part_count, 's');
-    g_autoptr(GBytes) saved = wp_file_map(path, NULL);
-    if (saved && g_bytes_get_size(saved) > 4) {
-        const WpSpan text = {wp_span_of_gbytes(saved).data, g_bytes_get_size(saved) - 4};
-        if (wp_crc32(identity, text) == wp_load_u32(text.data + text.size)) return wp_json_parse(text, error);
-    }
-    WP_AUTO_VECTOR WpSegments segments = {0};
-    if (!wp_index_segments(index, &segments, deadline, error)) return NULL;
-    g_autoptr(json_t) summary =
-        json_pack("{s:o, s:o}", "focus", wp_segments_focus(&segments, wp_index_layer(index)->rows), "tags",
-                  find_common_tags(&segments));
-    g_auto(WpBytes) text = {0};
-    wp_json_add(&text, summary);
-    wp_bytes_add_u32(&text, wp_crc32(identity, wp_bytes_span(&text)));
-    return wp_file_replace(path, &(WpSpan){text.data, text.size}, 1, false, error) ? g_steal_pointer(&summary) : NULL;
+    return wp_index_saved_json(index, "summary", summarize, deadline, error);
 }

@@ -17,6 +17,8 @@ WpBudget wp_budget_of(WpIngestLimits limits)
                       .waiting_parts = MIN(limits.buffer_size, reading / 4),
                       /* A growing buffer can take twice what it holds. */
                       .each_part = reading / 4 / (threads + WRITING_PARTS),
+                      .terms = reading / 4,
+                      .lexicon = reading / 2,
                       .rows_on_one_spot = MAX(MAX(limits.memory / BYTES_PER_ROW_ON_ONE_SPOT, ALWAYS_FIT_ON_ONE_SPOT),
                                               limits.part_rows)};
 }

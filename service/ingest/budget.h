@@ -18,8 +18,9 @@ typedef struct {
     unsigned threads;
     uint64_t sorters[WP_LAYER_END];
     uint64_t reading;
-    /* Once the file is read, these two take its share. */
-    uint64_t waiting_parts, each_part;
+    /* Once the file is read, these three take its share. */
+    uint64_t waiting_parts, each_part, terms;
+    uint64_t lexicon; /* which takes that of the first two, once the parts are made */
     uint64_t rows_on_one_spot;
 } WpBudget;
 

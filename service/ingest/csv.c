@@ -20,6 +20,8 @@ typedef struct {
     size_t name, key, id; /* columns, or WP_NO_COLUMN */
     bool past_header, is_download, has_language;
     const char **uses; /* for each column that is no tag, what it is */
+    WpSpan *keys;      /* the layout's, with their sizes */
+    bool is_row_clean; /* every cell of the row in hand is */
     WpRowColumns mentioned;
 
     WpBytes tags, repaired;
@@ -33,15 +35,24 @@ static void table_clear(CsvImport *table)
     wp_bytes_clear(&table->repaired);
 
     g_free(table->uses);
+    g_free(table->keys);
     g_clear_pointer(&table->mentioned.keys, g_hash_table_unref);
     wp_geometry_clear(&table->locator.geometry);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvImport, table_clear)
 
+/* The cells lie one after another, so one check serves them all, unless a character is split between two. */
+static bool are_clean(const WpSpan *cells, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (cells[i].size && (*cells[i].data & 0xc0) == 0x80) return false;
+    return wp_text_is_clean((WpSpan){cells[0].data, cells[count - 1].data + cells[count - 1].size - cells[0].data});
+}
+
 /* False for text that is not UTF-8. A NUL is UTF-8, and is repaired. */
 static bool clean(CsvImport *table, WpSpan *cell)
 {
-    if (wp_text_is_clean(*cell)) return true;
+    if (table->is_row_clean || wp_text_is_clean(*cell)) return true;
     for (WpSpan rest = *cell, stretch; wp_text_next_item(&rest, '\0', &stretch);)
         if (!wp_text_is_clean(stretch)) return false;
     table->repaired.size = 0;
@@ -112,6 +123,7 @@ static WpSpan value_of(const CsvImport *table, const WpSpan *cells, size_t count
 {
     const WpSpan written = wp_csv_cell(cells, count, column),
                  cell = table->layout->tags == WP_NO_COLUMN ? written : wp_csv_unguard(written);
+    if (table->is_row_clean) return cell;
     const char *repaired =
         wp_text_is_clean(cell) ? NULL : wp_tags_find(wp_bytes_span(&table->tags), table->layout->keys[column]);
     return repaired ? wp_span_of_text(repaired) : wp_text_is_clean(cell) ? cell : (WpSpan){"", 0};
@@ -150,12 +162,13 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     CsvImport *table = context;
     const WpCsvLayout *layout = table->layout;
     if (!table->past_header) return table->past_header = true;
+    table->is_row_clean = are_clean(cells, count);
     table->tags.size = 0;
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
         if (!clean(table, &cell)) return wp_csv_refuse_encoding(line, error);
         if (table->is_download && layout->tags == WP_NO_COLUMN) cell = wp_csv_unguard(cell);
-        if (cell.size && !table->uses[i]) wp_tags_add(&table->tags, wp_span_of_text(layout->keys[i]), cell);
+        if (cell.size && !table->uses[i]) wp_tags_add(&table->tags, table->keys[i], cell);
     }
     g_autofree char *fault = wp_csv_locate(&table->locator, cells, count);
     if (!fault && layout->tags != WP_NO_COLUMN) fault = merge_json_tags(table, wp_csv_cell(cells, count, layout->tags));
@@ -357,6 +370,27 @@ bool wp_csv_has_places(WpSpan head, const WpImportOptions *options)
     return wp_csv_find_layout(&layout, head, options, &error) || !wp_error_is(error, WP_ERROR_NOT_FOUND);
 }
 
+static bool read_rows(CsvImport *table, WpSourceText *text, WpBytes *head, GError **error)
+{
+    const WpReadContext *input = table->input;
+    const WpCsvLayout *layout = table->layout;
+    table->keys = g_new(WpSpan, table->columns + 1);
+    for (size_t i = 0; i < table->columns; i++)
+        table->keys[i] = wp_span_of_text(layout->keys[i]);
+    g_autoptr(WpCsvReader) reader = wp_csv_reader_new(layout->dialect, layout->line, take_row, table);
+    int64_t since_us = wp_now_us();
+    for (WpSpan piece = wp_span_after(wp_bytes_span(head), layout->offset);; piece = wp_bytes_span(head)) {
+        if (!wp_csv_reader_feed(reader, piece, error) ||
+            !check_packed_lines(wp_csv_reader_line(reader), wp_source_text_position(text), error))
+            return false;
+        input->progress->steps_done = wp_source_text_position(text);
+        wp_progress_worked(input->progress, WP_STAGE_READ, &since_us);
+        if (!piece.size) return true;
+        head->size = 0;
+        if (!wp_deadline_check(input->deadline, error) || !wp_source_text_read(text, head, error)) return false;
+    }
+}
+
 bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error)
 {
     g_auto(WpCsvLayout) layout = {0};
@@ -376,16 +410,6 @@ bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError
     if (!choose_columns(&table, &layout, wp_bytes_span(head), error) ||
         !(table.rows = wp_rows_new(input, "line", table.key != WP_NO_COLUMN, error)))
         return false;
-    g_autoptr(WpCsvReader) reader = wp_csv_reader_new(layout.dialect, layout.line, take_row, &table);
-    int64_t since_us = wp_now_us();
-    for (WpSpan piece = wp_span_after(wp_bytes_span(head), layout.offset);; piece = wp_bytes_span(head)) {
-        if (!wp_csv_reader_feed(reader, piece, error) ||
-            !check_packed_lines(wp_csv_reader_line(reader), wp_source_text_position(text), error))
-            return false;
-        input->progress->steps_done = wp_source_text_position(text);
-        wp_progress_worked(input->progress, WP_STAGE_READ, &since_us);
-        if (!piece.size) return wp_rows_finish(table.rows, error);
-        head->size = 0;
-        if (!wp_deadline_check(input->deadline, error) || !wp_source_text_read(text, head, error)) return false;
-    }
+    const bool is_read = read_rows(&table, text, head, error);
+    return wp_rows_end_reading(table.rows, is_read, error) && wp_rows_finish(table.rows, error);
 }

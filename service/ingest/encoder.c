@@ -28,6 +28,17 @@ static void encoder_clear(Encoder *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
 
+static bool add_segment(Encoder *self, const WpBatch *batch, GError **error)
+{
+    const WpPartTask *task = self->task;
+    WpSegment *segment = wp_part_writer_add(&self->index, batch, error);
+    if (!segment) return false;
+    segment->id = task->number << WP_SEGMENT_BITS | (self->index.entries.count - 1);
+    if (task->terms && !wp_version_terms_add(task->terms, task->thread, task->layer, segment, error)) return false;
+    wp_progress_worked(task->progress, WP_STAGE_INDEX, &self->since_us);
+    return true;
+}
+
 static bool end_group(Encoder *self, GError **error)
 {
     const WpPartTask *task = self->task;
@@ -36,8 +47,7 @@ static bool end_group(Encoder *self, GError **error)
     wp_parquet_add(&self->contents, batch, &self->parquet.bytes);
     if (!wp_spool_settle(&self->parquet, error)) return false;
     wp_progress_worked(task->progress, WP_STAGE_ENCODE, &self->since_us);
-    if (task->index_path && !wp_part_writer_add(&self->index, batch, error)) return false;
-    if (task->index_path) wp_progress_worked(task->progress, WP_STAGE_INDEX, &self->since_us);
+    if (task->index_path && !add_segment(self, batch, error)) return false;
     self->repeated_keys += wp_batch_builder_repeated_keys(self->builder);
     wp_batch_builder_reset(self->builder);
     self->rows = self->bytes = 0;

@@ -4,6 +4,7 @@
 #include "base/deadline.h"
 #include "base/sort/sorter.h"
 #include "codec/parquet/compression.h"
+#include "ingest/version_terms.h"
 #include "model/manifest.h"
 #include "model/progress.h"
 
@@ -14,8 +15,12 @@ typedef struct {
     const char *cell;
     WpParquetCodec codec;
     const char *work_folder;
-    size_t parquet_allowance; /* a larger file is written to the work folder, and mapped */
-    const char *index_path;   /* or NULL, for no index */
+    size_t parquet_allowance;    /* a larger file is written to the work folder, and mapped */
+    const char *index_path;      /* or NULL, for no index */
+    const WpVersionTerms *terms; /* which get the index's segments, or NULL */
+    WpLayer layer;
+    uint32_t number; /* within the layer */
+    unsigned thread;
     WpProgress *progress;
     const WpDeadline *deadline;
 } WpPartTask;

@@ -233,7 +233,8 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
         import.usual_name =
             input->stored ? g_strdup(wp_stored_rows_name_column(input->stored)) : find_usual_name(head, import.key);
     g_autoptr(WpGeojsonReader) reader = wp_geojson_reader_new(WP_SHAPE_POINTS_MAX, take_feature, &import);
-    if (!wp_features_stream(text, head, reader, input->progress, input->deadline, error)) return false;
+    const bool is_read = wp_features_stream(text, head, reader, input->progress, input->deadline, error);
+    if (!wp_rows_end_reading(import.rows, is_read, error)) return false;
 
     if (!import.has_crs && wp_geojson_reader_crs(reader)) {
         *crs = g_strdup(wp_geojson_reader_crs(reader));

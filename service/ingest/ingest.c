@@ -20,6 +20,7 @@ typedef struct {
     WpSlices slices; /* one for each part, layer after layer */
     size_t layer_ends[WP_LAYER_END];
     WpPartInfo *parts;
+    WpVersionTerms terms;                 /* only if the index is to be finished */
     size_t *order;                        /* in which the parts are begun */
     WP_VECTOR(WpBatchBuilder *) builders; /* one for each thread */
 } Encoder;
@@ -32,6 +33,7 @@ static void encoder_clear(Encoder *encoder)
     wp_vector_clear(&encoder->slices);
     g_free(encoder->parts);
     g_free(encoder->order);
+    wp_version_terms_clear(&encoder->terms);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
 
@@ -60,6 +62,10 @@ static GBytes *encode(const Encoder *encoder, size_t part, unsigned thread, bool
                              .work_folder = ingest->work_folder,
                              .parquet_allowance = encoder->budget.each_part,
                              .index_path = path,
+                             .terms = ingest->finish_index ? &encoder->terms : NULL,
+                             .layer = layer,
+                             .number = part - (layer ? encoder->layer_ends[layer - 1] : 0),
+                             .thread = thread,
                              .progress = ingest->progress,
                              .deadline = ingest->deadline};
     return wp_encode_part(&task, encoder->builders.items[thread], encoded, error);
@@ -173,6 +179,17 @@ static bool check_part_sizes(const WpSlices *slices, uint64_t most, GError **err
     return true;
 }
 
+static void begin_terms(Encoder *encoder)
+{
+    uint64_t rows[WP_LAYER_END] = {0};
+    for (size_t part = 0; part < encoder->slices.count; part++)
+        rows[layer_of(encoder, part)] += encoder->slices.items[part].count;
+    wp_version_terms_init(&encoder->terms, rows,
+                          (WpBuildLimits){.folder = encoder->ingest->work_folder,
+                                          .threads = encoder->budget.threads,
+                                          .memory = encoder->budget.terms});
+}
+
 static WpReadContext context_of(const WpIngest *ingest)
 {
     const WpBudget budget = wp_budget_of(ingest->limits);
@@ -234,6 +251,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     }
     if (!check_part_sizes(&encoder.slices, budget.rows_on_one_spot, error)) return false;
 
+    if (ingest->finish_index) begin_terms(&encoder);
     while (encoder.builders.count < threads)
         wp_vector_push(&encoder.builders, wp_batch_builder_new());
     encoder.source.parts = encoder.parts = g_new0(WpPartInfo, encoder.slices.count);
@@ -243,6 +261,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(GBytes) manifest = make_manifest(&encoder, &input);
     /* The index gets the memory that the encoders had. */
     malloc_trim(0);
-    return (!ingest->finish_index || ingest->finish_index(ingest, wp_span_of_gbytes(manifest), error)) &&
+    return (!ingest->finish_index ||
+            ingest->finish_index(ingest, wp_span_of_gbytes(manifest), &encoder.terms, error)) &&
            sink->commit(sink, manifest, &encoder.source, error);
 }

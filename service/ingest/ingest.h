@@ -5,6 +5,7 @@
 #include "ingest/budget.h"
 #include "ingest/options.h"
 #include "ingest/read_context.h"
+#include "ingest/version_terms.h"
 #include "model/filter.h"
 #include "model/progress.h"
 #include "storage/part_sink.h"
@@ -25,7 +26,7 @@ typedef struct WpIngest {
     WpProgress *progress;
     const WpDeadline *deadline;
     /* Called once every part is made, and before the version is published. It may be NULL. */
-    bool (*finish_index)(const struct WpIngest *ingest, WpSpan manifest, GError **error);
+    bool (*finish_index)(const struct WpIngest *ingest, WpSpan manifest, const WpVersionTerms *terms, GError **error);
 } WpIngest;
 
 /* Reads the whole source, stores nothing, and returns the `preview` of a job. */

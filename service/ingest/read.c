@@ -151,10 +151,11 @@ bool wp_read_places(WpReadContext *input, GError **error)
         g_aligned_alloc0(input->threads, sizeof *tallies, _Alignof(WpReadTally));
     input->asked = input->options;
     g_autoptr(GError) cause = NULL;
-    const bool read =
-        read_by_content(input, &cause) && wp_inherited_check_fit(input, &cause) && check_shapes_stay(input, &cause) &&
-        (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
-        wp_source_crc32(input->source, input->threads, input->deadline, &input->result.source_crc32, &cause);
+    const bool read = read_by_content(input, &cause) && wp_inherited_check_fit(input, &cause) &&
+                      check_shapes_stay(input, &cause) &&
+                      (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
+                      wp_source_complete_crc32(input->source, &input->source_sums, input->threads, input->deadline,
+                                               &input->result.source_crc32, &cause);
     if (input->stored) {
         g_free(input->result.name_column);
         input->result.name_column = g_strdup(wp_stored_rows_name_column(input->stored));

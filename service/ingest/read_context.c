@@ -8,6 +8,7 @@ void wp_read_context_clear(WpReadContext *input)
     wp_import_options_clear(&input->inherited);
     g_free(input->result.name_column);
     json_decref(input->result.kept);
+    wp_vector_clear(&input->source_sums);
     wp_feed_position_clear(&input->result.position);
 }
 

@@ -74,6 +74,7 @@ typedef struct {
     bool adds_extract;      /* to `base` */
     WpBox zone;             /* where an inherited `tz` is known to hold */
     WpReadTally *tallies;
+    WpSums source_sums; /* of what a reader has had in hand anyway */
 } WpReadContext;
 
 void wp_read_context_clear(WpReadContext *input);

@@ -29,7 +29,7 @@ static void merge_columns(WpRowMerge *self, const WpRow *row, WpSpan sent, const
                           const WpRowColumns *frozen)
 {
     const WpBatch *batch = stored->batch;
-    const uint32_t first = batch->tag_starts[stored->row], end = batch->tag_starts[stored->row + 1];
+
     while (self->sent.count <= batch->keys.count)
         wp_vector_push(&self->sent, NULL);
     const char **values = self->sent.items;
@@ -39,10 +39,9 @@ static void merge_columns(WpRowMerge *self, const WpRow *row, WpSpan sent, const
         if (key != WP_ABSENT) values[key] = wp_pair_value(pair);
     }
 
-    for (uint32_t i = first; i < end; i++) {
-        const char *key = wp_dictionary_get(&batch->pairs, batch->tags[i]).data,
-                   **value = &values[batch->pair_info[batch->tags[i]].key];
-        const WpSpan old = wp_batch_value(batch, batch->tags[i]);
+    WP_FOR_EACH_PAIR (own, batch, stored->row) {
+        const char *key = wp_batch_key(batch, own).data, **value = &values[wp_batch_pair_info(batch, own).key];
+        const WpSpan old = wp_batch_value(batch, own);
         if (is_frozen(frozen, key) ||
             (*value ? is_unedited(row, *value, old) : !wp_row_columns_have(row->columns, key)))
             wp_tags_add(&self->tags, wp_span_of_text(key), old);
@@ -58,8 +57,8 @@ static void merge_columns(WpRowMerge *self, const WpRow *row, WpSpan sent, const
         if (!is_frozen(frozen, pair.data))
             wp_tags_add(&self->tags, wp_span_of_text(pair.data), wp_span_of_text(wp_pair_value(pair)));
     }
-    for (uint32_t i = first; i < end; i++)
-        values[batch->pair_info[batch->tags[i]].key] = NULL;
+    WP_FOR_EACH_PAIR (own, batch, stored->row)
+        values[wp_batch_pair_info(batch, own).key] = NULL;
 }
 
 static const char *stored_text(const WpHit *stored, const char *key)

@@ -2,9 +2,11 @@
 #include "base/files.h"
 #include "base/sort/id_table.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "ingest/later_rows.h"
 #include "ingest/outliers.h"
 #include "ingest/row_merge.h"
+#include "ingest/row_queue.h"
 #include "ingest/stored_rows.h"
 
 enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, SUSPECT_BLOCK = 1 << 20, ROUNDING_MAX_E7 = 1000 };
@@ -49,7 +51,10 @@ struct WpRows {
     WpShapeMaker shapes;
     WpBytes tags;
     WpBatchBuilder *one_row; /* for the filter */
+    WpRowQueue *queue;       /* or NULL, if the reader's own thread makes the places */
 };
+
+static bool take_row(void *context, const WpRow *row, GError **error);
 
 WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError **error)
 {
@@ -71,11 +76,14 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
     }
     if (input->options->crs && !wp_rows_set_crs(rows, input->options->crs, error)) return NULL;
     rows->crs_is_inherited = input->options->crs && wp_read_inherits(input, "crs");
+    /* The reader of an update looks at the stored rows too, and a preview is noted by both. */
+    if (input->threads > 1 && !input->stored && !input->preview) rows->queue = wp_row_queue_new(take_row, rows);
     return g_steal_pointer(&rows);
 }
 
 void wp_rows_free(WpRows *rows)
 {
+    g_clear_pointer(&rows->queue, wp_row_queue_free);
     g_clear_pointer(&rows->projection, wp_projection_free);
     g_clear_pointer(&rows->keys, wp_sorter_free);
     g_clear_pointer(&rows->one_row, wp_batch_builder_free);
@@ -95,6 +103,8 @@ void wp_rows_free(WpRows *rows)
 
 bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error)
 {
+    if (rows->projection && !rows->crs_is_inherited) return true;
+    if (rows->queue && !wp_row_queue_drain(rows->queue, error)) return false;
     if (rows->crs_is_inherited) g_clear_pointer(&rows->projection, wp_projection_free);
     rows->crs_is_inherited = false;
     return rows->projection || (rows->projection = wp_projection_new(crs, error));
@@ -256,11 +266,12 @@ static bool is_stored_geometry(const WpGeometry *geometry, const WpHit *stored)
         if (shape->paths[i].role != geometry->paths.items[i].role ||
             shape->paths[i].end != geometry->paths.items[i].end)
             return false;
-    const WpPoint *points = count > 1 ? wp_shape_points(shape) : &stored->batch->points[stored->row];
+
     WpPoint point;
     for (size_t i = 0; i < count; i++)
         if (!wp_point_from_degrees(geometry->positions.items[i].x, geometry->positions.items[i].y, &point) ||
-            !wp_point_equal(point, points[i]))
+            !wp_point_equal(point,
+                            count > 1 ? wp_shape_point(wp_shape_points(shape), i) : stored->batch->points[stored->row]))
             return false;
     return true;
 }
@@ -305,8 +316,9 @@ static bool place_row(WpRows *rows, const WpRow *row, const WpHit *stored, WpPla
     return accept(rows, place, error);
 }
 
-bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
+static bool take_row(void *context, const WpRow *row, GError **error)
 {
+    WpRows *rows = context;
     const WpReadContext *input = rows->input;
     if (input->reads_later) return wp_later_rows_add(input->later, row, !rows->count++, error);
     WpPlaceView place = {.kind = WP_KIND_ROW, .id = ++rows->count, .tags = named_tags(rows, row)};
@@ -357,6 +369,19 @@ bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
     }
     if (!row->geometry) return reject(rows, row->line, "it has no position, and the dataset has no row with its key");
     return place_row(rows, row, &stored, &place, error);
+}
+
+bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
+{
+    return rows->queue ? wp_row_queue_push(rows->queue, row, error) : take_row(rows, row, error);
+}
+
+bool wp_rows_end_reading(WpRows *rows, bool is_read, GError **error)
+{
+    g_autoptr(GError) earlier = NULL;
+    if (!rows->queue || wp_row_queue_drain(rows->queue, &earlier)) return is_read;
+    g_clear_error(error);
+    return wp_fail_with(error, &earlier);
 }
 
 static int by_line(const void *left, const void *right)
@@ -418,16 +443,24 @@ static bool decide(WpRows *rows, GError **error)
     return decide_block(rows, error);
 }
 
+typedef struct {
+    WpRows *rows;
+    const WpSlice *slices;
+} KeyCheck;
+
+static bool check_slice(void *context, size_t number, unsigned thread G_GNUC_UNUSED, GError **error)
+{
+    const KeyCheck *check = context;
+    g_autofree WpSortEntry *entries = wp_sorter_collect(check->rows->keys, check->slices[number], by_line);
+    return check_keys(check->rows, entries, check->slices[number].count, error);
+}
+
 static bool check_all_keys(WpRows *rows, GError **error)
 {
     WP_AUTO_VECTOR WpSlices slices = {0};
-    if (!wp_sorter_cut(rows->keys, SLICE_ROWS, &slices, error)) return false;
-    WP_FOR_EACH (slice, &slices) {
-        g_autofree WpSortEntry *entries = wp_sorter_collect(rows->keys, *slice, by_line);
-        if (!wp_deadline_check(rows->input->deadline, error) || !check_keys(rows, entries, slice->count, error))
-            return false;
-    }
-    return true;
+    return wp_sorter_cut(rows->keys, SLICE_ROWS, &slices, error) &&
+           wp_parallel_for(slices.count, rows->input->threads, check_slice, &(KeyCheck){rows, slices.items},
+                           rows->input->deadline, error);
 }
 
 bool wp_rows_finish(WpRows *rows, GError **error)

@@ -17,5 +17,9 @@ WP_MUST_USE bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error);
 
 WP_MUST_USE bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error);
 
+/* Rows may be taken on another thread, and this waits for that. Call it whether or not the file was read to its end,
+ * since the error of an earlier row replaces the reader's. */
+WP_MUST_USE bool wp_rows_end_reading(WpRows *rows, bool is_read, GError **error);
+
 /* Decides the rows that may be outliers, and fails if the file as a whole cannot be right. */
 WP_MUST_USE bool wp_rows_finish(WpRows *rows, GError **error);

@@ -40,7 +40,7 @@ static bool list_rows(WpStoredRows *self, WpSorter *by_id, GError **error)
         wp_vector_push(&self->starts, count);
         count += batch->rows;
         for (uint32_t row = 0; row < batch->rows; row++) {
-            uint64_t *where = wp_sorter_add(by_id, 0, wp_id_key(batch->ids[row]), sizeof *where, error);
+            uint64_t *where = wp_sorter_add(by_id, 0, wp_id_key(wp_batch_id(batch, row)), sizeof *where, error);
             if (!where) return false;
             *where = segment << 32 | row;
             wp_census_add(&self->census,

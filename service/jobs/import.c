@@ -95,7 +95,7 @@ static bool read_published(WpStore *store, WpJob *job, WpManifest **published, G
 }
 
 /* With this done first, a full disk fails the job before it changes the dataset. */
-static bool finish_index(const WpIngest *ingest, WpSpan text, GError **error)
+static bool finish_index(const WpIngest *ingest, WpSpan text, const WpVersionTerms *terms, GError **error)
 {
     int64_t since_us = wp_now_us();
     WpManifest *manifest = wp_manifest_parse(text, error);
@@ -103,7 +103,7 @@ static bool finish_index(const WpIngest *ingest, WpSpan text, GError **error)
     g_autoptr(WpVersion) version = wp_version_new(ingest->update.store, ingest->index_root, manifest);
     g_autoptr(GError) cause = NULL;
     const WpBudget budget = wp_budget_of(ingest->limits);
-    wp_version_mark_fresh(version, budget.reading);
+    wp_version_mark_fresh(version, terms, budget.lexicon);
     const bool is_complete = wp_version_complete_index(version, budget.threads, ingest->deadline, &cause);
     wp_progress_worked(ingest->progress, WP_STAGE_INDEX, &since_us);
     /* If a file of the index was removed meanwhile, it can be rebuilt only once its part is stored. */

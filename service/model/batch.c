@@ -4,13 +4,21 @@
 #include "model/name_keys.h"
 #include "world/categorizer.h"
 
-enum { TEXT_MAX = 1 << 30, KEYS_MAX = (1 << (30 - WP_KNOWN_KEY_BITS)) - WP_PLACE_TAGS_MAX };
+enum { TEXT_MAX = 1 << 30, VALUE_SHIFT = 32, KEYS_MAX = (1 << (VALUE_SHIFT - WP_PAIR_KEY_SHIFT)) - WP_PLACE_TAGS_MAX };
+enum { REMEMBERED_KEYS_MAX = 4096 };
 
+/* What follows from the text of a key. */
 typedef struct {
-    uint32_t last_use; /* one past the position in `tags` of its latest pair */
-    bool searched;
-    WpKnownKey known;
+    uint32_t flags; /* those of its pairs */
     WpKeyMeaning meaning;
+} KeyFacts;
+
+/* A key of the batch. */
+typedef struct {
+    KeyFacts facts;
+    uint32_t hash;
+    uint32_t last_use; /* one past the position in `tags` of its latest pair */
+    uint32_t next;     /* the key that last came after it in a row, and is likely to again */
 } Key;
 
 struct WpBatchBuilder {
@@ -18,12 +26,24 @@ struct WpBatchBuilder {
     WpI64Vector ids;
     WP_VECTOR(uint8_t) kinds;
     WpU32Vector tag_starts, tags, search_starts, shape_starts, shapes, category_starts, row_key_starts;
-    WpCategories categories;
-    WpCategorizer categorizer;
     WpBytes search, row_keys;
-    WP_VECTOR(WpPairInfo) pair_info;
+
+    WpDictionaryBuilder keys, values;
     WP_VECTOR(Key) key_info;
-    WpDictionaryBuilder keys, pairs;
+    uint32_t first_key; /* of the row before */
+    WP_VECTOR(uint64_t) pairs;
+    WpSlotTable pair_slots;
+    /* These two outlast a reset, since the next batch has mostly the same keys. */
+    WpDictionaryBuilder remembered_keys;
+    WP_VECTOR(KeyFacts) remembered_facts;
+
+    WpCategorizer categorizer;
+    WpCategories categories, of_row;
+    WpDictionaryBuilder category_lists;
+    WpDictionaryBuilder signatures;
+    WpU32Vector list_starts, signature_starts; /* in `categories`, for each of those */
+    WpU32Vector signature;
+
     uint64_t text_size, repeated_keys;
     WpBatch view;
 };
@@ -33,12 +53,8 @@ WpBatchBuilder *wp_batch_builder_new(void)
     WpBatchBuilder *builder = g_new0(WpBatchBuilder, 1);
     /* With this, a view has no null pointers even while it is empty. */
     (void)wp_vector_reserve(&builder->points, 1);
-    (void)wp_vector_reserve(&builder->ids, 1);
-    (void)wp_vector_reserve(&builder->kinds, 1);
     (void)wp_vector_reserve(&builder->tags, 1);
-    (void)wp_vector_reserve(&builder->pair_info, 1);
     (void)wp_vector_reserve(&builder->shapes, 1);
-    (void)wp_vector_reserve(&builder->categories, 1);
     wp_bytes_reserve(&builder->search, 1);
     wp_bytes_reserve(&builder->row_keys, 1);
     wp_batch_builder_reset(builder);
@@ -53,119 +69,206 @@ void wp_batch_builder_free(WpBatchBuilder *builder)
     wp_vector_clear(&builder->tag_starts);
     wp_vector_clear(&builder->tags);
     wp_vector_clear(&builder->search_starts);
-    wp_vector_clear(&builder->pair_info);
-    wp_vector_clear(&builder->key_info);
     wp_vector_clear(&builder->shape_starts);
     wp_vector_clear(&builder->shapes);
     wp_vector_clear(&builder->category_starts);
-    wp_vector_clear(&builder->categories);
-    wp_categorizer_clear(&builder->categorizer);
+    wp_vector_clear(&builder->row_key_starts);
     wp_bytes_clear(&builder->search);
     wp_bytes_clear(&builder->row_keys);
-    wp_vector_clear(&builder->row_key_starts);
     wp_dictionary_builder_clear(&builder->keys);
-    wp_dictionary_builder_clear(&builder->pairs);
+    wp_dictionary_builder_clear(&builder->values);
+    wp_vector_clear(&builder->key_info);
+    wp_vector_clear(&builder->pairs);
+    wp_vector_clear(&builder->pair_slots);
+    wp_dictionary_builder_clear(&builder->remembered_keys);
+    wp_vector_clear(&builder->remembered_facts);
+    wp_categorizer_clear(&builder->categorizer);
+    wp_vector_clear(&builder->categories);
+    wp_vector_clear(&builder->of_row);
+    wp_dictionary_builder_clear(&builder->category_lists);
+    wp_vector_clear(&builder->list_starts);
+    wp_dictionary_builder_clear(&builder->signatures);
+    wp_vector_clear(&builder->signature_starts);
+    wp_vector_clear(&builder->signature);
     g_free(builder);
+}
+
+static void reset_starts(WpU32Vector *starts)
+{
+    starts->count = 0;
+    wp_vector_push(starts, 0);
 }
 
 void wp_batch_builder_reset(WpBatchBuilder *builder)
 {
-    builder->points.count = builder->ids.count = builder->kinds.count = builder->tags.count = 0;
-    builder->tag_starts.count = builder->search_starts.count = builder->search.size = 0;
-    builder->pair_info.count = builder->key_info.count = 0;
+    builder->points.count = builder->ids.count = builder->kinds.count = builder->tags.count = builder->shapes.count = 0;
+    builder->search.size = builder->row_keys.size = 0;
+    reset_starts(&builder->tag_starts);
+    reset_starts(&builder->search_starts);
+    reset_starts(&builder->shape_starts);
+    reset_starts(&builder->row_key_starts);
+
     wp_dictionary_builder_reset(&builder->keys);
-    wp_dictionary_builder_reset(&builder->pairs);
-    builder->shape_starts.count = builder->shapes.count = builder->category_starts.count = builder->categories.count =
-        0;
+    wp_dictionary_builder_reset(&builder->values);
+    wp_slot_table_reset(&builder->pair_slots, builder->pairs.count + builder->pairs.count / 2);
+    builder->pairs.count = builder->key_info.count = 0;
+    builder->first_key = WP_ABSENT;
+    if (builder->remembered_facts.count > REMEMBERED_KEYS_MAX) {
+        wp_dictionary_builder_reset(&builder->remembered_keys);
+        builder->remembered_facts.count = 0;
+    }
+
     wp_categorizer_reset(&builder->categorizer);
+    wp_dictionary_builder_reset(&builder->category_lists);
+    wp_dictionary_builder_reset(&builder->signatures);
+    builder->signature_starts.count = 0;
+    builder->category_starts.count = builder->categories.count = builder->list_starts.count = 0;
+    wp_vector_push(&builder->categories, 0); /* the list of none */
     builder->text_size = builder->repeated_keys = 0;
-    builder->row_keys.size = builder->row_key_starts.count = 0;
-    wp_vector_push(&builder->row_key_starts, 0);
-    wp_vector_push(&builder->shape_starts, 0);
-    wp_vector_push(&builder->category_starts, 0);
-    wp_vector_push(&builder->tag_starts, 0);
-    wp_vector_push(&builder->search_starts, 0);
 }
 
-static bool is_plain(WpSpan pair)
+static KeyFacts facts_of(WpBatchBuilder *builder, WpSpan key)
 {
-    bool special = false;
-    for (size_t i = 0; i < pair.size; i++)
-        special |= ((uint8_t)(pair.data[i] - 1) < 0x1f) | (pair.data[i] == '"') | (pair.data[i] == '\\');
-    return !special;
+    const uint32_t id = wp_dictionary_intern(&builder->remembered_keys, key);
+    if (id == builder->remembered_facts.count)
+        wp_vector_push(&builder->remembered_facts,
+                       (KeyFacts){.flags = wp_known_key(key.data) |
+                                           (wp_name_key_weight(key.data) > 0 ? WP_PAIR_IS_NAME : 0) |
+                                           (wp_text_is_plain(key) ? WP_PAIR_PLAIN : 0),
+                                  .meaning = wp_key_meaning(key.data)});
+    return builder->remembered_facts.items[id];
 }
 
-static uint32_t intern_pair(WpBatchBuilder *builder, WpSpan text)
+static bool has_key(const WpBatchBuilder *builder, WpSpan pair, uint32_t key)
 {
-    const uint32_t pair = wp_dictionary_intern(&builder->pairs, text);
-    if (pair < builder->pair_info.count) return pair;
-    const WpSpan key_text = wp_span_of_text(text.data);
-    const uint32_t key = wp_dictionary_intern(&builder->keys, key_text);
+    if (key == WP_ABSENT) return false;
+    const WpSpan text = wp_dictionary_builder_get(&builder->keys, key);
+    return text.size < pair.size && !pair.data[text.size] && wp_span_equal((WpSpan){pair.data, text.size}, text);
+}
+
+static uint32_t intern_key(WpBatchBuilder *builder, WpSpan text)
+{
+    const uint32_t hash = wp_dictionary_hash(text, builder->keys.seed),
+                   key = wp_dictionary_intern_hashed(&builder->keys, text, hash);
     if (key == builder->key_info.count)
-        wp_vector_push(&builder->key_info, (Key){.searched = wp_name_key_weight(text.data) > 0,
-                                                 .known = wp_known_key(text.data),
-                                                 .meaning = wp_key_meaning(text.data)});
-    const Key *info = &builder->key_info.items[key];
-    wp_vector_push(&builder->pair_info,
-                   (WpPairInfo){.key = key, .is_name = info->searched, .known = info->known, .plain = is_plain(text)});
-    wp_categorizer_learn(&builder->categorizer, &info->meaning, text.data, text.data + key_text.size + 1);
-    return pair;
+        wp_vector_push(&builder->key_info, (Key){.facts = facts_of(builder, text), .hash = hash, .next = WP_ABSENT});
+    return key;
 }
 
-static Key *key_of(const WpBatchBuilder *builder, uint32_t pair)
+static uint32_t key_of(uint64_t pair)
 {
-    return builder->key_info.items + builder->pair_info.items[pair].key;
+    return (uint32_t)pair >> WP_PAIR_KEY_SHIFT;
+}
+
+static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
+{
+    const Key *info = &builder->key_info.items[key];
+    const size_t key_size = wp_dictionary_builder_get(&builder->keys, key).size;
+    const WpSpan value = {text.data + key_size + 1, text.size - key_size - 2};
+    const uint32_t value_hash = wp_dictionary_hash(value, builder->values.seed), hash = value_hash ^ info->hash;
+    uint64_t *slot = wp_slot_table_first(&builder->pair_slots, hash, builder->pairs.count);
+    for (; *slot; slot = wp_slot_table_next(&builder->pair_slots, slot)) {
+        const uint64_t known = builder->pairs.items[wp_slot_id(*slot)];
+        if (key_of(known) == key &&
+            wp_span_equal(wp_dictionary_builder_get(&builder->values, known >> VALUE_SHIFT), value))
+            return wp_slot_id(*slot);
+    }
+    *slot = wp_slot_of(hash, builder->pairs.count);
+    const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, value_hash);
+    const uint32_t flags = info->facts.flags & ~(wp_text_is_plain(value) ? 0 : WP_PAIR_PLAIN);
+    wp_vector_push(&builder->pairs, id << VALUE_SHIFT | key << WP_PAIR_KEY_SHIFT | flags);
+    wp_categorizer_learn(&builder->categorizer, &info->facts.meaning, text.data, value.data);
+    return builder->pairs.count - 1;
+}
+
+/* Returns whether some tag is a name. */
+static bool add_tags(WpBatchBuilder *builder, WpSpan tags)
+{
+    const size_t first_tag = builder->tags.count;
+    uint32_t flags = 0, before = WP_ABSENT;
+    for (WpSpan text; wp_tags_next(&tags, &text);) {
+        uint32_t key = before == WP_ABSENT ? builder->first_key : builder->key_info.items[before].next;
+        if (!has_key(builder, text, key)) {
+            key = intern_key(builder, wp_span_of_text(text.data));
+            *(before == WP_ABSENT ? &builder->first_key : &builder->key_info.items[before].next) = key;
+        }
+        before = key;
+        const uint32_t pair = intern_pair(builder, key, text);
+        Key *info = &builder->key_info.items[key];
+        flags |= info->facts.flags;
+        if (info->last_use > first_tag) {
+            builder->tags.items[info->last_use - 1] = pair;
+            builder->repeated_keys++;
+        } else {
+            wp_vector_push(&builder->tags, pair);
+            info->last_use = builder->tags.count;
+        }
+    }
+    return flags & WP_PAIR_IS_NAME;
 }
 
 static void add_search(WpBatchBuilder *builder, size_t first_tag)
 {
-    const WpDictionary pairs = wp_dictionary_view(&builder->pairs);
     for (size_t i = first_tag; i < builder->tags.count; i++) {
-        const uint32_t pair = builder->tags.items[i];
-        if (!key_of(builder, pair)->searched) continue;
-        const char *key = wp_dictionary_get(&pairs, pair).data;
-        wp_text_add_folded(&builder->search, wp_span_of_text(key + strlen(key) + 1));
+        const uint64_t pair = builder->pairs.items[builder->tags.items[i]];
+        if (!(pair & WP_PAIR_IS_NAME)) continue;
+        wp_text_add_folded(&builder->search, wp_dictionary_builder_get(&builder->values, pair >> VALUE_SHIFT));
         wp_bytes_add_byte(&builder->search, '\n');
     }
 }
 
+/* Returns where the row's list begins. */
+static uint32_t categorize(WpBatchBuilder *builder, size_t first_tag)
+{
+    builder->of_row.count = 0;
+    wp_categorize(&builder->categorizer, builder->tags.items + first_tag, builder->tags.count - first_tag,
+                  &builder->of_row);
+    if (!builder->of_row.count) return 0;
+    const uint32_t list = wp_dictionary_intern(&builder->category_lists, WP_SPAN_OF_VECTOR(&builder->of_row));
+    if (list < builder->list_starts.count) return builder->list_starts.items[list];
+    wp_vector_push(&builder->list_starts, builder->categories.count);
+    wp_vector_push(&builder->categories, builder->of_row.count);
+    WP_FOR_EACH (category, &builder->of_row)
+        wp_vector_push(&builder->categories, *category);
+    return builder->list_starts.items[list];
+}
+
+/* The same, but it works only once for all the rows whose tags mean the same. */
+static uint32_t add_categories(WpBatchBuilder *builder, size_t first_tag)
+{
+    wp_categorizer_sign(&builder->categorizer, builder->tags.items + first_tag, builder->tags.count - first_tag,
+                        &builder->signature);
+    const uint32_t id = wp_dictionary_intern(&builder->signatures, WP_SPAN_OF_VECTOR(&builder->signature));
+    if (id == builder->signature_starts.count) {
+        const uint32_t start = categorize(builder, first_tag);
+        wp_vector_push(&builder->signature_starts, start);
+    }
+    return builder->signature_starts.items[id];
+}
+
 bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GError **error)
 {
-    WpSpan tags = place->tags;
     const size_t shape_words = place->shape ? wp_shape_words(place->shape) : 0;
-    builder->text_size += tags.size + place->key.size + shape_words * sizeof(uint32_t);
+    builder->text_size += place->tags.size + place->key.size + shape_words * sizeof(uint32_t);
     if (builder->text_size + builder->search.size > TEXT_MAX || builder->keys.count > KEYS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "one group of rows has over 1 GiB of tags and shapes");
 
     const size_t first_tag = builder->tags.count;
-    bool named = false;
-    for (WpSpan text; wp_tags_next(&tags, &text);) {
-        const uint32_t pair = intern_pair(builder, text);
-        Key *key = key_of(builder, pair);
-        named |= key->searched;
-        if (key->last_use > first_tag) {
-            builder->tags.items[key->last_use - 1] = pair;
-            builder->repeated_keys++;
-        } else {
-            wp_vector_push(&builder->tags, pair);
-            key->last_use = builder->tags.count;
-        }
-    }
-    if (named) add_search(builder, first_tag);
+    if (add_tags(builder, place->tags)) add_search(builder, first_tag);
+    wp_vector_push(&builder->tag_starts, builder->tags.count);
+    wp_vector_push(&builder->search_starts, (uint32_t)builder->search.size);
+    const uint32_t category_start = add_categories(builder, first_tag);
+    wp_vector_push(&builder->category_starts, category_start);
+
     wp_vector_push(&builder->points, place->point);
     wp_vector_push(&builder->ids, place->id);
     wp_vector_push(&builder->kinds, place->kind);
-    if (place->key.size) wp_bytes_add(&builder->row_keys, place->key.data, place->key.size);
+    wp_bytes_add(&builder->row_keys, place->key.data, place->key.size);
     wp_vector_push(&builder->row_key_starts, builder->row_keys.size);
     if (shape_words)
         memcpy(wp_vector_reserve(&builder->shapes, shape_words), place->shape, shape_words * sizeof(uint32_t));
     builder->shapes.count += shape_words;
     wp_vector_push(&builder->shape_starts, builder->shapes.count);
-    wp_categorize(&builder->categorizer, builder->tags.items + first_tag, builder->tags.count - first_tag,
-                  &builder->categories);
-    wp_vector_push(&builder->category_starts, builder->categories.count);
-    wp_vector_push(&builder->tag_starts, builder->tags.count);
-    wp_vector_push(&builder->search_starts, (uint32_t)builder->search.size);
     return true;
 }
 
@@ -179,24 +282,38 @@ const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder)
     builder->view = (WpBatch){
         .rows = (uint32_t)builder->kinds.count,
         .points = builder->points.items,
-        .ids = builder->ids.items,
-        .kinds = builder->kinds.items,
-        .row_key_starts = builder->row_key_starts.items,
-        .row_keys = builder->row_keys.data,
-        .tag_starts = builder->tag_starts.items,
-        .tags = builder->tags.items,
-        .search_starts = builder->search_starts.items,
-        .search = builder->search.data,
-        .shape_starts = builder->shape_starts.items,
+        .ids = WP_PACKED_OF_VECTOR(&builder->ids),
+        .kinds = WP_PACKED_OF_VECTOR(&builder->kinds),
+        .shape_starts = WP_PACKED_OF_VECTOR(&builder->shape_starts),
         .shapes = builder->shapes.items,
-        .category_starts = builder->category_starts.items,
+        .tag_starts = WP_PACKED_OF_VECTOR(&builder->tag_starts),
+        .tags = WP_PACKED_OF_VECTOR(&builder->tags),
+        .pairs = WP_PACKED_OF_VECTOR(&builder->pairs),
+        .pair_count = builder->pairs.count,
+        .value_shift = VALUE_SHIFT,
+        .category_starts = WP_PACKED_OF_VECTOR(&builder->category_starts),
         .categories = builder->categories.items,
+        .categories_size = builder->categories.count,
+        .row_key_starts = WP_PACKED_OF_VECTOR(&builder->row_key_starts),
+        .row_keys = builder->row_keys.data,
         .keys = wp_dictionary_view(&builder->keys),
-        .pairs = wp_dictionary_view(&builder->pairs),
-        .pair_info = builder->pair_info.items,
+        .values = wp_dictionary_view(&builder->values),
+        .pair_slots = wp_slot_table_view(&builder->pair_slots),
+        .search_starts = WP_PACKED_OF_VECTOR(&builder->search_starts),
+        .search = builder->search.data,
     };
     builder->view.name_key = wp_dictionary_find(&builder->view.keys, wp_span_of_text("name"));
     return &builder->view;
+}
+
+uint32_t wp_batch_find_pair(const WpBatch *batch, WpSpan text)
+{
+    const WpSpan key = wp_span_of_text(text.data), value = {text.data + key.size + 1, text.size - key.size - 2};
+    const uint32_t hash = wp_dictionary_hash(key, batch->keys.seed) ^ wp_dictionary_hash(value, batch->values.seed);
+    WP_FOR_EACH_SLOT (pair, batch->pair_slots, hash)
+        if (wp_span_equal(wp_batch_key(batch, pair), key) && wp_span_equal(wp_batch_value(batch, pair), value))
+            return pair;
+    return WP_ABSENT;
 }
 
 WpBox wp_batch_box(const WpBatch *batch)
@@ -218,13 +335,10 @@ WpBox wp_batch_shapes_box(const WpBatch *batch)
 WpPlaceView wp_batch_place(const WpBatch *batch, uint32_t row, WpBytes *tags)
 {
     tags->size = 0;
-    for (uint32_t i = batch->tag_starts[row]; i < batch->tag_starts[row + 1]; i++) {
-        const WpSpan pair = wp_dictionary_get(&batch->pairs, batch->tags[i]);
-        wp_bytes_add_u32(tags, pair.size);
-        wp_bytes_add(tags, pair.data, pair.size);
-    }
-    return (WpPlaceView){.kind = batch->kinds[row],
-                         .id = batch->ids[row],
+    WP_FOR_EACH_PAIR (pair, batch, row)
+        wp_tags_add(tags, wp_batch_key(batch, pair), wp_batch_value(batch, pair));
+    return (WpPlaceView){.kind = wp_batch_kind(batch, row),
+                         .id = wp_batch_id(batch, row),
                          .point = batch->points[row],
                          .tags = wp_bytes_span(tags),
                          .shape = wp_batch_shape(batch, row),

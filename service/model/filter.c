@@ -64,7 +64,7 @@ static WpSpan tag_of(const WpFilter *filter, const WpBatch *batch, uint32_t row,
 {
     const WpSpan key = wp_span_of_text(filter->key),
                  value = wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, key));
-    const size_t looked_at = key.size + batch->tag_starts[row + 1] - batch->tag_starts[row];
+    const size_t looked_at = key.size + wp_batch_tag_count(batch, row);
     return wp_work_spend(
                meter, 1 + looked_at / WP_BYTES_PER_STEP + value.size / (filter->lowered ? 1 : WP_BYTES_PER_STEP), NULL)
                ? value
@@ -140,7 +140,7 @@ static Truth test_operand(const WpFilter *filter, const WpBatch *batch, uint32_t
     if (filter->operand >= WP_OPERAND_LAT)
         return truth(filter->numbers.count &&
                      test_number(filter, wp_degrees(filter->operand == WP_OPERAND_LAT ? point.lat_e7 : point.lon_e7)));
-    const char *text = filter->operand == WP_OPERAND_KIND       ? wp_kind_name(batch->kinds[row])
+    const char *text = filter->operand == WP_OPERAND_KIND       ? wp_kind_name(wp_batch_kind(batch, row))
                        : filter->operand == WP_OPERAND_CATEGORY ? wp_batch_category(batch, row).data
                                                                 : tag_of(filter, batch, row, meter).data;
     if (filter->type == WP_FILTER_IS_NULL) return truth(!text);

@@ -46,8 +46,9 @@ void wp_group_counts_add_row(WpGroupCounts *counts, const WpBatch *batch, uint32
     if (!counts->by_category ||
         (counts->category_group != WP_NO_CATEGORY && !wp_batch_has_category(batch, row, counts->category_group)))
         return;
-    for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
-        ++*count_of(counts, batch->categories[i]);
+    const WpCategoryList categories = wp_batch_categories(batch, row);
+    for (size_t i = 0; i < categories.count; i++)
+        ++*count_of(counts, categories.items[i]);
 }
 
 static void list_categories(WpGroupCounts *counts, WpGroups *groups)

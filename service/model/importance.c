@@ -45,10 +45,10 @@ static void weigh_presets(void)
 static float by_category(const WpBatch *batch, uint32_t row)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const uint32_t start = batch->category_starts[row];
-    if (start == batch->category_starts[row + 1]) return 0.1F;
+    const WpCategoryList categories = wp_batch_categories(batch, row);
+    if (!categories.count) return 0.1F;
     pthread_once(&once, weigh_presets);
-    return by_preset[batch->categories[start]][wp_batch_has_category(batch, row, WP_CATEGORY_POI)];
+    return by_preset[categories.items[0]][wp_batch_has_category(batch, row, WP_CATEGORY_POI)];
 }
 
 WpImportance wp_importance(const WpBatch *batch, uint32_t row, WpLayer layer)

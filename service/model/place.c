@@ -3,14 +3,17 @@
 
 int64_t wp_key_id(WpSpan key)
 {
-    char text[24] = "", again[sizeof text];
-    int64_t id;
-    if (key.size < sizeof text) memcpy(text, key.data, key.size);
-    /* 007 is another key than 7. */
-    if ((g_ascii_isdigit(*text) || *text == '-') &&
-        g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &id, NULL) &&
-        g_snprintf(again, sizeof again, "%" G_GINT64_FORMAT, id) && g_str_equal(text, again))
-        return id;
+    enum { DIGITS_MAX = 19 };
+    /* 007 is another key than 7, and so is -0 than 0. */
+    const bool is_negative = wp_span_starts_with(key, "-");
+    const WpSpan digits = wp_span_after(key, is_negative);
+    bool is_integer = digits.size && digits.size <= DIGITS_MAX && (digits.data[0] != '0' || key.size == 1);
+    uint64_t number = 0;
+    for (size_t i = 0; is_integer && i < digits.size; i++) {
+        is_integer = g_ascii_isdigit(digits.data[i]);
+        number = 10 * number + (digits.data[i] - '0');
+    }
+    if (is_integer && number <= (uint64_t)INT64_MAX + is_negative) return (int64_t)(is_negative ? -number : number);
     /* JavaScript's numbers hold 53 bits. */
     return (int64_t)(XXH64(key.data, key.size, 0) & ((UINT64_C(1) << 53) - 1));
 }

@@ -24,7 +24,7 @@ static inline bool wp_place_rule_takes_shapes(const WpPlaceRule *rule)
 }
 
 /* The rule is applied in two steps, since most objects can be dropped by their keys alone, before any value is read.
- * This gives the bits that a key contributes, all of them below 128. `rule` is a WpPlaceRule. */
+ * This gives the bits that a key contributes, all of them below 2^15. `rule` is a WpPlaceRule. */
 unsigned wp_place_rule_key_bits(const void *rule, WpSpan key);
 
 /* Whether an object whose keys have these bits between them could pass. */
@@ -37,8 +37,13 @@ typedef enum {
     WP_FORM_SITE, /* areas, lines and points, each of its own */
 } WpShapeForm;
 
-/* `is_closed` says whether a way ends at its first node. The tags are packed. */
-WpShapeForm wp_place_rule_form(WpKind kind, WpSpan tags, bool is_closed);
+/* What the rule makes of an object. */
+typedef struct {
+    WpShapeForm form;
+    unsigned layers; /* a bit for each WpLayer that it is in */
+} WpRuling;
 
-/* The second step: a bit for each WpLayer that the object is in. */
-unsigned wp_place_rule_layers(const WpPlaceRule *rule, WpKind kind, WpShapeForm form, WpSpan tags);
+/* The second step. The tags are packed, and `key_bits` has the bits of each one's key. `is_closed` says whether a way
+ * ends at its first node. */
+WpRuling wp_place_rule_apply(const WpPlaceRule *rule, WpKind kind, WpSpan tags, const uint16_t *key_bits,
+                             bool is_closed);

@@ -62,8 +62,8 @@ WP_DEFINE_HEAP(farthest_first, WpHit, is_farther)
 
 static void offer(WpHits *hits, const WpQuery *query, WpHit hit)
 {
-    hit.key.id = hit.batch->ids[hit.row];
-    hit.key.kind = hit.batch->kinds[hit.row];
+    hit.key.id = wp_batch_id(hit.batch, hit.row);
+    hit.key.kind = wp_batch_kind(hit.batch, hit.row);
     if (!precedes(query->after, hit.key)) return;
     if (wp_hits_count(hits) < query->limit)
         wp_heap_push(farthest_first, &hits->heap, hit);

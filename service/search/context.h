@@ -29,9 +29,16 @@ static inline WpContext wp_context_of_category(WpCategory category)
 static inline WpContext wp_context_of_text(WpSpan text)
 {
     WpContext context = 0;
-    for (size_t at = 0; at + 1 < text.size; at++)
-        if (!at || (uint8_t)text.data[at - 1] <= ' ')
+    for (size_t from = 0; from + 1 < text.size; from += 64) {
+        /* A branch for each byte would be mispredicted at each word, so the starts are marked first. */
+        uint64_t starts = !from || (uint8_t)text.data[from - 1] <= ' ';
+        for (size_t i = 1; i < MIN(64, text.size - 1 - from); i++)
+            starts |= (uint64_t)((uint8_t)text.data[from + i - 1] <= ' ') << i;
+        for (; starts; starts &= starts - 1) {
+            const size_t at = from + __builtin_ctzll(starts);
             context |= wp_context_of_start(text.data[at],
                                            text.data[at + 1 + (text.data[at + 1] == ' ' && at + 2 < text.size)]);
+        }
+    }
     return context;
 }

@@ -54,8 +54,8 @@ static bool are_same_kind(const WpFound *a, const WpFound *b)
 
 static bool are_one_place(const WpFound *a, const WpFound *b)
 {
-    if (a->hit.batch->ids[a->hit.row] == b->hit.batch->ids[b->hit.row] &&
-        a->hit.batch->kinds[a->hit.row] == b->hit.batch->kinds[b->hit.row])
+    if (wp_batch_id(a->hit.batch, a->hit.row) == wp_batch_id(b->hit.batch, b->hit.row) &&
+        wp_batch_kind(a->hit.batch, a->hit.row) == wp_batch_kind(b->hit.batch, b->hit.row))
         return true;
     if (!are_same_text(name_of(a), name_of(b))) return false;
     if (a->by_address && b->by_address)

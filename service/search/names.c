@@ -28,7 +28,9 @@ enum { PARTIAL_FAILURES_MAX = 32 };
 
 /* A name or a street that accounts for some words of the text. */
 typedef struct {
-    WpSpan pair, value;
+    WpSpan pair; /* as the lexicon has it; a match from a row has only the next two */
+    const char *key;
+    WpSpan value;
     WpNameFit fit;
     float weight; /* of its key, or 0 for a street */
     const WpName *stored;
@@ -71,8 +73,8 @@ static int best_first(const void *left, const void *right)
 {
     const WpFound *a = left, *b = right;
     if (a->score != b->score) return a->score < b->score ? 1 : -1;
-    const int kinds = a->hit.batch->kinds[a->hit.row] - b->hit.batch->kinds[b->hit.row];
-    const int64_t a_id = a->hit.batch->ids[a->hit.row], b_id = b->hit.batch->ids[b->hit.row];
+    const int kinds = (int)wp_batch_kind(a->hit.batch, a->hit.row) - (int)wp_batch_kind(b->hit.batch, b->hit.row);
+    const int64_t a_id = wp_batch_id(a->hit.batch, a->hit.row), b_id = wp_batch_id(b->hit.batch, b->hit.row);
     return kinds ? kinds : a_id != b_id ? (a_id < b_id ? -1 : 1) : (int)a->layer - (int)b->layer;
 }
 
@@ -142,15 +144,15 @@ static void weigh_rows(Finder *self, const Match *match, const WpBatch *batch, W
 {
     WpFound best_way = {.score = -INFINITY};
     for (uint32_t i = 0; i < MIN(rows.count, PREFETCHED_ROWS); i++) {
-        __builtin_prefetch(&batch->tag_starts[rows.rows[i]]);
-        __builtin_prefetch(&batch->search_starts[rows.rows[i]]);
-        __builtin_prefetch(&batch->category_starts[rows.rows[i]]);
-        __builtin_prefetch(&batch->shape_starts[rows.rows[i]]);
+        __builtin_prefetch(wp_packed_address(batch->tag_starts, rows.rows[i]));
+        __builtin_prefetch(wp_packed_address(batch->search_starts, rows.rows[i]));
+        __builtin_prefetch(wp_packed_address(batch->category_starts, rows.rows[i]));
+        __builtin_prefetch(wp_packed_address(batch->shape_starts, rows.rows[i]));
         __builtin_prefetch(&batch->points[rows.rows[i]]);
     }
     for (uint32_t i = 0; i < MIN(rows.count, PREFETCHED_ROWS); i++) {
-        __builtin_prefetch(&batch->tags[batch->tag_starts[rows.rows[i]]]);
-        __builtin_prefetch(&batch->search[batch->search_starts[rows.rows[i]]]);
+        __builtin_prefetch(wp_packed_address(batch->tags, wp_batch_tags(batch, rows.rows[i]).first));
+        __builtin_prefetch(wp_batch_search(batch, rows.rows[i]).data);
     }
     for (uint32_t i = 0; i < rows.count && wp_work_spend(&self->reading->meter, 1, NULL); i++) {
         if (i && self->row_steps > ROW_STEPS_MAX) {
@@ -170,8 +172,8 @@ static void weigh_rows(Finder *self, const Match *match, const WpBatch *batch, W
 static bool weigh_pair(const Finder *self, Match *match)
 {
     WpReading *reading = self->reading;
-    const char *key = match->pair.data, *language = reading->search->language;
-    const WpSpan value = match->value = (WpSpan){key + strlen(key) + 1, match->pair.size - strlen(key) - 2};
+    const char *key = match->key, *language = reading->search->language;
+    const WpSpan value = match->value;
     const WpWordSet all = wp_word_range(0, reading->typed.phrase.count);
     match->weight = language && g_str_has_prefix(key, "name:") && g_str_equal(key + strlen("name:"), language)
                         ? 1
@@ -237,7 +239,10 @@ static void add_match(Finder *self, WpNameId id, size_t *earlier, size_t earlier
     const WpName *name = wp_lexicon_name(reading->lexicon, id);
     if (!name || !(name->layers & reading->search->layers) || (self->named->only_towns && !name->is_town)) return;
     Match match = {.pair = wp_lexicon_pair(reading->lexicon, name), .stored = name, .id = id};
-    if (!match.pair.data || !weigh_pair(self, &match)) return;
+    if (!match.pair.data) return;
+    match.key = match.pair.data;
+    match.value = wp_span_of_text(wp_pair_value(match.pair));
+    if (!weigh_pair(self, &match)) return;
     const float fit = is_known(self, &match, earlier, earlier_end)
                           ? 0
                           : wp_fit_bound(reading, match.fit, match.weight, name->context,
@@ -352,8 +357,8 @@ static bool search_nearby(Finder *self, WpLayer layer, GError **error)
     g_auto(WpHits) hits = {0};
     if (!wp_index_nearest(search->indexes[layer], &query, &hits, search->deadline, error)) return false;
     WP_FOR_EACH (hit, &hits.heap)
-        for (uint32_t i = hit->batch->tag_starts[hit->row]; i < hit->batch->tag_starts[hit->row + 1]; i++) {
-            Match match = {.pair = wp_dictionary_get(&hit->batch->pairs, hit->batch->tags[i])};
+        WP_FOR_EACH_PAIR (pair, hit->batch, hit->row) {
+            Match match = {.key = wp_batch_key(hit->batch, pair).data, .value = wp_batch_value(hit->batch, pair)};
             if (weigh_pair(self, &match))
                 weigh_rows(self, &match, hit->batch, layer, (WpPostings){.rows = &(uint16_t){hit->row}, .count = 1});
         }

@@ -78,8 +78,9 @@ static void credit_surroundings(Account *self)
 static void credit_columns(Account *self)
 {
     const WpBatch *batch = self->batch;
-    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left; i++) {
-        const WpSpan value = wp_batch_value(batch, batch->tags[i]);
+    WP_FOR_EACH_PAIR (pair, batch, self->row) {
+        if (!self->left) return;
+        const WpSpan value = wp_batch_value(batch, pair);
         if (value.size > COLUMN_BYTES_MAX) continue;
         const WpNameFit fit = wp_reading_fit(self->reading, self->left, value, false);
         if (fit.coverage > 0.99F && fit.quality >= BY_ADDRESS) credit(self, fit.words, BY_KIND);
@@ -100,16 +101,16 @@ static bool credit_names(Account *self, WpSpan weighed)
     const WpWordSet before = self->left;
     const WpBatch *batch = self->batch;
     WpSpan lines = wp_batch_search(batch, self->row);
-    for (uint32_t i = batch->tag_starts[self->row]; i < batch->tag_starts[self->row + 1] && self->left && lines.size;
-         i++) {
-        if (!batch->pair_info[batch->tags[i]].is_name) continue;
+    WP_FOR_EACH_PAIR (pair, batch, self->row) {
+        if (!self->left || !lines.size) break;
+        if (!wp_batch_pair_info(batch, pair).is_name) continue;
         /* The row's names lie folded in the order of its tags, one on each line. */
         const char *end = memchr(lines.data, '\n', lines.size);
         const WpSpan folded = {lines.data, end ? (size_t)(end - lines.data) : lines.size};
         lines = wp_span_after(lines, folded.size + (end != NULL));
         self->reading->meter.steps += 1 + folded.size / WP_BYTES_PER_STEP;
         if (!may_name(self->reading, folded, self->left)) continue;
-        const WpSpan value = wp_batch_value(batch, batch->tags[i]);
+        const WpSpan value = wp_batch_value(batch, pair);
         if (!value.data || wp_span_equal(value, weighed)) continue;
         const WpNameFit fit = memchr(value.data, ';', value.size)
                                   ? wp_reading_fit(self->reading, self->left, value, false)
@@ -143,7 +144,7 @@ bool wp_fit_row(WpReading *reading, WpSpan value, WpNameFit tag_fit, float weigh
     }
     credit_surroundings(&self);
     if (!is_street) credit_names(&self, value);
-    if (self.batch->kinds[self.row] == WP_KIND_ROW) credit_columns(&self);
+    if (wp_batch_kind(self.batch, self.row) == WP_KIND_ROW) credit_columns(&self);
     credit(&self, typed->fillers, BY_FILLER);
     if (found->layer == WP_LAYER_STREETS) credit(&self, typed->numbers, BY_MISSING_NUMBER);
     const unsigned size = wp_phrase_whole(&typed->phrase).size;

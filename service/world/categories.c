@@ -1,7 +1,7 @@
 #include "world/categories.h"
 #include "base/assets.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "world/presets.h"
 #include <pthread.h>
 
 /* A preset is in the group that lists the longest start of its id, up to a slash. The first row takes presets out
@@ -84,7 +84,7 @@ static uint32_t intern_tag(const char *key, const char *value)
     const bool any = g_str_equal(value, "*");
     g_autofree char *name = any ? g_strdup(key) : g_strconcat(key, "=", value, NULL);
     if (g_hash_table_contains(tag_numbers, name)) return look_up(tag_numbers, name);
-    wp_vector_push(&table.tags, (WpPresetTag){.key = g_strdup(key), .value = any ? NULL : g_strdup(value)});
+    wp_vector_push(&table.tags, (WpPresetTag){.key = key, .value = any ? NULL : value});
     if (!any) g_hash_table_add(keys_with_values, (char *)table.tags.items[table.tags.count - 1].key);
     g_hash_table_insert(tag_numbers, g_steal_pointer(&name), GUINT_TO_POINTER(table.tags.count));
     return table.tags.count - 1;
@@ -102,45 +102,6 @@ static WpCategory find_group(const char *id)
     return WP_NO_CATEGORY;
 }
 
-/* Some presets are for editing only: templates, the types of relation, and the fallbacks that have no tags. */
-static bool describes_places(const char *id, const json_t *preset)
-{
-    const json_t *geometry = json_object_get(preset, "geometry");
-    const bool for_relations =
-        json_array_size(geometry) == 1 && g_strcmp0(json_string_value(json_array_get(geometry, 0)), "relation") == 0;
-    return json_object_size(json_object_get(preset, "tags")) && !for_relations && *id != '@' &&
-           !g_str_equal(id, "area") && !g_str_has_prefix(id, "disused/") && !g_str_has_prefix(id, "demolished/");
-}
-
-/* A preset for some countries only. Waypost does not know which country a place is in. */
-static bool is_regional(const json_t *preset)
-{
-    const char *first =
-        json_string_value(json_array_get(json_object_get(json_object_get(preset, "locationSet"), "include"), 0));
-    return first && !g_str_equal(first, "Planet") && !g_str_equal(first, "001");
-}
-
-/* Of several presets with the same tags, the one with the lowest rank gives the category its id. */
-static size_t rank_of(const char *id, const json_t *preset)
-{
-    return strlen(id) + 1000 * json_is_false(json_object_get(preset, "searchable")) + 2000 * is_regional(preset);
-}
-
-static char *signature_of(const json_t *preset)
-{
-    return json_dumps(json_object_get(preset, "tags"), JSON_COMPACT | JSON_SORT_KEYS);
-}
-
-static const char *name_of(const char *id, const json_t *preset, const json_t *texts)
-{
-    /* A preset can borrow another's name, as {amenity/cafe}. */
-    const char *borrowed = wp_json_text(preset, "name");
-    g_autofree char *owner =
-        borrowed && *borrowed == '{' ? g_strndup(borrowed + 1, strlen(borrowed) - 2) : g_strdup(id);
-    const char *name = wp_json_text(json_object_get(texts, owner), "name");
-    return name ? name : id;
-}
-
 static void add_category(WpCategoryInfo info)
 {
     wp_vector_push(&table.categories, info);
@@ -148,20 +109,17 @@ static void add_category(WpCategoryInfo info)
 }
 
 /* The score is iD's own: each tag adds the preset's weight, or half of it if any value will do. */
-static void add_preset(const char *id, const json_t *preset, const json_t *texts)
+static void add_preset(const WpPreset *preset)
 {
-    const json_t *weight = json_object_get(preset, "matchScore");
-    WpCategoryInfo info = {.id = g_strdup(id), .name = g_strdup(name_of(id, preset, texts)), .group = find_group(id)};
-    g_autofree char *icon_file = g_strconcat(wp_json_text(preset, "icon"), ".svg", NULL);
-    if (icon_file && wp_asset_text(icon_file)) info.icon = g_strdup(wp_json_text(preset, "icon"));
-    const char *key;
-    json_t *value;
-    json_object_foreach (json_object_get(preset, "tags"), key, value) {
-        const uint32_t tag = intern_tag(key, json_string_value(value));
+    WpCategoryInfo info = {.id = preset->id, .name = preset->name, .group = find_group(preset->id)};
+    g_autofree char *icon_file = preset->icon ? g_strconcat(preset->icon, ".svg", NULL) : NULL;
+    if (icon_file && wp_asset_text(icon_file)) info.icon = preset->icon;
+    for (const char *const *text = preset->tags; *text; text += 2) {
+        const uint32_t tag = intern_tag(text[0], text[1]);
         wp_vector_push(&info.tags, tag);
-        info.score += (weight ? json_number_value(weight) : 1) * (table.tags.items[tag].value ? 1 : 0.5);
+        info.score += preset->weight * (table.tags.items[tag].value ? 1 : 0.5);
     }
-    if (is_regional(preset)) info.score /= 100;
+    if (preset->is_regional) info.score /= 100;
     add_category(info);
 }
 
@@ -202,26 +160,13 @@ static void load(void)
     for (size_t group = 0; group < WP_CATEGORY_GROUPS; group++)
         add_category((WpCategoryInfo){.id = groups[group].id, .name = groups[group].name, .group = WP_NO_CATEGORY});
 
-    g_autoptr(json_t) presets = json_loads(wp_asset_text("presets.min.json"), 0, NULL),
-                      english = json_loads(wp_asset_text("en.min.json"), 0, NULL);
-    const json_t *texts = json_object_get(json_object_get(json_object_get(english, "en"), "presets"), "presets");
-    g_autoptr(GHashTable) ids_by_signature = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-    const char *id;
-    json_t *preset;
-    json_object_foreach (presets, id, preset) {
-        if (!describes_places(id, preset)) continue;
-        g_autofree char *signature = signature_of(preset);
-        const char *rival = g_hash_table_lookup(ids_by_signature, signature);
-        if (!rival || rank_of(id, preset) < rank_of(rival, json_object_get(presets, rival)))
-            g_hash_table_insert(ids_by_signature, g_steal_pointer(&signature), (char *)id);
-    }
-    json_object_foreach (presets, id, preset) {
-        g_autofree char *signature = describes_places(id, preset) ? signature_of(preset) : NULL;
-        const char *chosen = signature ? g_hash_table_lookup(ids_by_signature, signature) : NULL;
-        if (chosen && !g_hash_table_contains(category_numbers, chosen))
-            add_preset(chosen, json_object_get(presets, chosen), texts);
-        if (chosen && !g_hash_table_contains(category_numbers, id))
-            g_hash_table_insert(category_numbers, g_strdup(id), g_hash_table_lookup(category_numbers, chosen));
+    for (const WpPreset *preset = wp_presets; preset->id; preset++) {
+        if (g_hash_table_contains(category_numbers, preset->id)) continue;
+        if (preset->same_as)
+            g_hash_table_insert(category_numbers, (char *)preset->id,
+                                g_hash_table_lookup(category_numbers, preset->same_as));
+        else
+            add_preset(preset);
     }
     index_presets();
     list_exceptions();

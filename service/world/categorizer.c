@@ -37,6 +37,19 @@ static bool add_match(WpCategorizer *self, uint32_t tag)
     return tag != UINT32_MAX;
 }
 
+/* Nearly every meaning fits the code itself. Any other is known by its tag's number, with the highest bit set. */
+static uint32_t code_of(const WpCategorizer *self, WpTagMeaning meaning)
+{
+    enum { MATCH_BITS = 14 };
+    uint32_t code = 0;
+    for (uint32_t at = meaning.first; at < meaning.end; at++) {
+        const uint32_t match = self->matched_tags.items[at] + 1;
+        if (at == meaning.first + 2 || match >> MATCH_BITS) return 1U << 31 | self->meanings.count;
+        code = code << MATCH_BITS | match;
+    }
+    return code << 3 | meaning.is_closed << 2 | meaning.is_former << 1 | meaning.is_known;
+}
+
 void wp_categorizer_learn(WpCategorizer *self, const WpKeyMeaning *of_key, const char *key, const char *value)
 {
     WpTagMeaning meaning = {.first = self->matched_tags.count,
@@ -54,6 +67,7 @@ void wp_categorizer_learn(WpCategorizer *self, const WpKeyMeaning *of_key, const
     if (of_key->any_value != UINT32_MAX && !g_str_equal(value, "no")) add_match(self, of_key->any_value);
     add_match(self, of_key->any_address);
     meaning.end = self->matched_tags.count;
+    meaning.code = code_of(self, meaning);
     wp_vector_push(&self->meanings, meaning);
 }
 

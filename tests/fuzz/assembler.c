@@ -33,7 +33,7 @@ static void run(WpSpan input)
     WP_AUTO_VECTOR WpU32Vector words = {0}, again = {0};
     const WpShape *shape = wp_shape_pack(&paths, &words);
     g_assert(wp_shape_is_sound(words.items, words.count));
-    const WpPoint last = wp_shape_points(shape)[shape->point_count - 1];
+    const WpPoint last = wp_shape_point(wp_shape_points(shape), shape->point_count - 1);
     const WpOrigin origin = wp_origin_at(wp_degrees(last.lon_e7), wp_degrees(last.lat_e7));
     g_assert(wp_shape_distance_mm(shape, &origin) == 0 &&
              wp_shape_cover(shape, wp_box_of_point(last)) != WP_COVERAGE_NONE);

@@ -72,19 +72,18 @@ static void edit_directory(WpSpan edits)
     static WpCheckedFile *sound;
     g_autofree char *path = scratch_path("directory"), *folder = g_path_get_dirname(path);
     if (!sound) {
-        g_autoptr(WpSorter) terms = wp_sorter_new(folder, 1 << 20, 1);
-        const uint32_t no_starts[2] = {0};
-        const WpSegment segment = {.batch = *sample()->batch, .items = {.starts = no_starts}};
+        g_autoptr(WpDirectoryTerms) terms = wp_directory_terms_new(0, (WpBuildLimits){folder, 1, 1 << 20});
+        const WpSegment segment = {.batch = *sample()->batch};
         g_auto(WpCheckedWriter) writer = {0};
         g_assert(wp_directory_add(terms, 0, &segment, NULL) && wp_checked_writer_open(&writer, path, NULL) &&
-                 wp_directory_write(terms, &writer, NULL, NULL) && wp_checked_writer_finish(&writer, 1, NULL));
+                 wp_directory_write(terms, &writer, 1, NULL, NULL) && wp_checked_writer_finish(&writer, 1, NULL));
         sound = wp_checked_file_open(path, 1);
     }
     g_autoptr(WpCheckedFile) file = forge(path, sound, edits);
     for (uint32_t row = 0; row < sample()->batch->rows; row++) {
         WpSegmentList list;
-        const bool found =
-            wp_directory_find(file, wp_id_term(sample()->batch->ids[row]), &list) && wp_segment_list_meets(list, 0, 0);
+        const bool found = wp_directory_find(file, wp_id_term(wp_batch_id(sample()->batch, row)), &list) &&
+                           wp_segment_list_meets(list, 0, 0);
         g_assert(found || edits.size >= sizeof(Edit));
     }
 }

@@ -77,7 +77,7 @@ TEST(the_index_finds_what_a_look_at_every_word_finds)
     for (int round = 0; round < 200; round++) {
         g_autofree char *typed = random_word(random);
         size_t similar = 0, close = 0, begun = 0;
-        for (uint32_t pair = 0; pair < batch->pairs.count; pair++) {
+        for (uint32_t pair = 0; pair < batch->pair_count; pair++) {
             const int count = slips(typed, wp_batch_value(batch, pair).data);
             similar += count >= 0;
             close += count == 0 || count == 1;

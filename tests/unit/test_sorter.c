@@ -46,25 +46,6 @@ TEST(order_and_cuts_depend_on_neither_memory_nor_threads)
     assert_memory_equal(in_memory.items, on_disk.items, on_disk.count * sizeof(WpSlice));
 }
 
-static bool check_rising(void *last, const void *record, GError **error G_GNUC_UNUSED)
-{
-    assert_int_equal(*(const int *)record, ++*(int *)last);
-    return true;
-}
-
-TEST(a_merge_visits_ties_in_their_order_across_runs)
-{
-    g_autoptr(WpSorter) sorter = wp_sorter_new(g_get_tmp_dir(), 1, 3);
-    wp_sorter_order_ties(sorter, compare_numbers);
-    for (int i = 0; i < COUNT; i++) {
-        const int number = i * 7919 % COUNT;
-        *(int *)wp_sorter_add(sorter, i % 3, number / CROWD, sizeof number, NULL) = number;
-    }
-    int last = -1;
-    assert_true(wp_sorter_merge(sorter, check_rising, &last, NULL));
-    assert_int_equal(last, COUNT - 1);
-}
-
 static size_t count_mappings(void)
 {
     g_autofree char *text = NULL;
@@ -78,7 +59,7 @@ TEST(a_hundred_thousand_runs_take_one_mapping)
     enum { RUNS = 100000, IN_A_RUN = 2, RECORDS = RUNS * IN_A_RUN, SOME_MAPPINGS = 200 };
     const size_t mappings = count_mappings();
     g_autoptr(WpSorter) sorter = wp_sorter_new_with_runs(g_get_tmp_dir(), 0, 2, IN_A_RUN * (8 + sizeof(WpSortEntry)));
-    wp_sorter_order_ties(sorter, compare_numbers);
+
     for (int i = 0; i < RECORDS; i++) {
         const int number = (int)((int64_t)i * 7919 % RECORDS);
         *(int *)wp_sorter_add(sorter, i % 2, number / 3, sizeof number, NULL) = number;
@@ -90,18 +71,15 @@ TEST(a_hundred_thousand_runs_take_one_mapping)
     WP_FOR_EACH (slice, &slices) {
         g_autofree WpSortEntry *entries = wp_sorter_collect(sorter, *slice, compare_numbers);
         for (size_t i = 0; i < slice->count; i++)
-            check_rising(&last, entries[i].record, NULL);
+            assert_int_equal(*(const int *)entries[i].record, ++last);
     }
-    assert_int_equal(last, RECORDS - 1);
-    last = -1;
-    assert_true(wp_sorter_merge(sorter, check_rising, &last, NULL));
     assert_int_equal(last, RECORDS - 1);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(order_and_cuts_depend_on_neither_memory_nor_threads),
-                                       cmocka_unit_test(a_merge_visits_ties_in_their_order_across_runs),
+
                                        cmocka_unit_test(a_hundred_thousand_runs_take_one_mapping)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -109,8 +109,8 @@ static SortKeys scan(const Fixture *fixture, const WpQuery *query)
         for (uint32_t row = 0; row < batch->rows; row++) {
             const WpShape *shape = wp_batch_shape(batch, row);
             WpSortKey key = {.distance_mm = wp_batch_distance_mm(batch, row, &query->origin),
-                             .id = batch->ids[row],
-                             .kind = batch->kinds[row]};
+                             .id = wp_batch_id(batch, row),
+                             .kind = wp_batch_kind(batch, row)};
             if (shape && !key.distance_mm) key.area = wp_load_u32(&shape->area_m2);
             if (key.distance_mm <= query->radius_mm && wp_filter_matches(query->filter, batch, row, &(WpWorkMeter){0}))
                 wp_vector_push(&found, key);
@@ -155,7 +155,7 @@ TEST(every_id_is_found_with_its_kind_alone)
         const int id = g_rand_int_range(random, 0, (PARTS + 1) * ROWS), kind = g_rand_int_range(random, 0, 3);
         WpHit hit;
         assert_true(wp_index_find(fixture.index, kind, id, &hit, NULL, NULL));
-        assert_int_equal(hit.batch ? hit.batch->ids[hit.row] : -1,
+        assert_int_equal(hit.batch ? wp_batch_id(hit.batch, hit.row) : -1,
                          id < PARTS * ROWS && id % ROWS % 3 == kind ? id : -1);
     }
 }

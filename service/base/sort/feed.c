@@ -3,7 +3,7 @@
 #include "base/sort/spill.h"
 #include <sys/mman.h>
 
-enum { RUN_MIN = 64 << 10, RUN_MAX = 16 << 20 };
+enum { RUN_MIN = 64 << 10, FIRST_RUN_MAX = 1 << 20, RUN_MAX = 16 << 20 };
 
 static void clear_run(WpRun *run)
 {
@@ -29,11 +29,6 @@ WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads)
     /* Each thread has a run in hand, and may need as much again to sort it. */
     return wp_sorter_new_with_runs(folder, memory, threads,
                                    CLAMP(memory / 4 / threads, RUN_MIN, RUN_MAX) / RUN_MIN * RUN_MIN);
-}
-
-void wp_sorter_order_ties(WpSorter *sorter, GCompareFunc compare_ties)
-{
-    sorter->compare_ties = compare_ties;
 }
 
 void wp_sorter_reset(WpSorter *sorter)
@@ -66,28 +61,10 @@ static bool keep_run(WpSorter *sorter, WpRun *run)
     return true;
 }
 
-/* What qsort_r needs in order to compare the entries of a run. */
-typedef struct {
-    const WpRun *run;
-    GCompareFunc compare;
-} Ties;
-
-static int compare_in_run(const void *left, const void *right, void *context)
-{
-    const Ties *ties = context;
-    const WpSortEntry a = wp_run_locate(ties->run, *(const WpSortEntry *)left),
-                      b = wp_run_locate(ties->run, *(const WpSortEntry *)right);
-    return ties->compare(&a, &b);
-}
-
 static bool close_run(WpSorter *sorter, WpRun *run, GError **error)
 {
     if (!run->count) return true;
-    WpSortEntry *entries = wp_run_entries(run);
-    wp_radix_sort(entries, run->count);
-    for (size_t at = 0, ties; sorter->compare_ties && at < run->count; at += ties)
-        if ((ties = wp_count_ties(entries + at, run->count - at)) > 1)
-            qsort_r(entries + at, ties, sizeof *entries, compare_in_run, &(Ties){run, sorter->compare_ties});
+    wp_radix_sort(wp_run_entries(run), run->count);
     return keep_run(sorter, run) || wp_spill_run(sorter, run, error);
 }
 
@@ -98,10 +75,12 @@ static bool has_room(const WpRun *run, size_t size)
 
 static bool start_run(WpSorter *sorter, WpRun *run, size_t record_size, GError **error)
 {
+    /* A small import is done sooner than the kernel would fill a huge page with zeros. */
+    const size_t usual_size = run->base ? sorter->run_size : MIN(sorter->run_size, FIRST_RUN_MAX);
     if (!close_run(sorter, run, error)) return false;
-    if (has_room(run, record_size)) return true;
+    if (run->size >= usual_size && has_room(run, record_size)) return true;
     clear_run(run);
-    const size_t size = MAX(sorter->run_size, record_size + sizeof(WpSortEntry));
+    const size_t size = MAX(usual_size, record_size + sizeof(WpSortEntry));
     void *base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (base == MAP_FAILED) return wp_fail_errno(error, "cannot get memory for sorting; lower --memory");
     madvise(base, size, MADV_HUGEPAGE);

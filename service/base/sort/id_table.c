@@ -1,6 +1,4 @@
 #include "base/sort/id_table.h"
-#include "base/sort/zeros.h"
-#include <sys/mman.h>
 
 enum { SLICE_IDS = 1 << 16, NEARBY = 16 };
 
@@ -13,9 +11,10 @@ bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint6
     for (unsigned s = 0; s < slices.count; s++)
         most += slices.items[s].count;
     const size_t size = most * (sizeof(int64_t) + sizeof(uint64_t));
-    int64_t *sorted = wp_map_zeros(size, folder, memory, error);
+    WpZeroTable zeros;
+    int64_t *sorted = wp_zero_table_map(&zeros, size, folder, memory, error);
     if (!sorted) return false;
-    *table = (WpIdTable){.ids = sorted, .values = (uint64_t *)sorted + most, .count = 0, .mapped = size};
+    *table = (WpIdTable){.ids = sorted, .values = (uint64_t *)sorted + most, .count = 0, .memory = zeros};
     for (unsigned s = 0; s < slices.count; s++) {
         if (!wp_deadline_check(deadline, error)) return false;
         const WpSlice slice = slices.items[s];
@@ -29,7 +28,7 @@ bool wp_id_table_init(WpIdTable *table, WpSorter *ids, const char *folder, uint6
 
 void wp_id_table_clear(WpIdTable *table)
 {
-    if (table->ids) munmap(table->ids, table->mapped);
+    wp_zero_table_clear(&table->memory);
     *table = (WpIdTable){0};
 }
 

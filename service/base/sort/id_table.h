@@ -3,12 +3,14 @@
 #pragma once
 #include "base/deadline.h"
 #include "base/sort/sorter.h"
+#include "base/sort/zeros.h"
 
 /* A sorted map from ids to 64-bit values. It starts as {0}. Threads may write the values of different ids at once. */
 typedef struct {
     int64_t *ids;     /* rising */
     uint64_t *values; /* at first 0 */
-    size_t count, mapped;
+    size_t count;
+    WpZeroTable memory;
 } WpIdTable;
 
 /* An id as a sorter's key. */
@@ -30,6 +32,8 @@ size_t wp_id_table_seek(const WpIdTable *table, int64_t id, size_t near);
 /* The id's value, or NULL. Moves *near to where it is or would be. */
 static inline uint64_t *wp_id_table_find(const WpIdTable *table, int64_t id, size_t *near)
 {
-    *near = wp_id_table_seek(table, id, *near);
+    /* Ids that are sought in order mostly lie between the same two. */
+    const bool stays = *near && *near < table->count && table->ids[*near - 1] < id && id <= table->ids[*near];
+    if (!stays) *near = wp_id_table_seek(table, id, *near);
     return *near < table->count && table->ids[*near] == id ? &table->values[*near] : NULL;
 }

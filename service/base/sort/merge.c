@@ -1,33 +1,23 @@
 #include "base/sort/merge.h"
 #include "base/heap.h"
 
-/* The entries of one run that are still to be visited. */
-typedef struct {
-    WpStretch rest;
-    GCompareFunc compare_ties;
-} Cursor;
-
-static inline bool comes_before(const Cursor *a, const Cursor *b)
+static inline bool comes_before(const WpStretch *a, const WpStretch *b)
 {
-    if (a->rest.first->key != b->rest.first->key || !a->compare_ties) return a->rest.first->key < b->rest.first->key;
-    const WpSortEntry left = wp_run_locate(a->rest.run, *a->rest.first),
-                      right = wp_run_locate(b->rest.run, *b->rest.first);
-    return a->compare_ties(&left, &right) < 0;
+    return a->first->key < b->first->key;
 }
-WP_DEFINE_HEAP(lowest_first, Cursor, comes_before)
+WP_DEFINE_HEAP(lowest_first, WpStretch, comes_before)
 
-bool wp_stretches_merge(const WpStretches *stretches, GCompareFunc compare_ties, WpEntryVisitor visit, void *context,
-                        GError **error)
+bool wp_stretches_merge(const WpStretches *stretches, WpEntryVisitor visit, void *context, GError **error)
 {
-    WP_AUTO_VECTOR WP_VECTOR(Cursor) heap = {0};
+    WP_AUTO_VECTOR WpStretches heap = {0};
     WP_FOR_EACH (stretch, stretches)
-        wp_heap_push(lowest_first, &heap, ((Cursor){*stretch, compare_ties}));
+        wp_heap_push(lowest_first, &heap, *stretch);
     while (heap.count) {
-        Cursor top = heap.items[0];
-        if (!visit(context, top.rest.run, *top.rest.first, error)) return false;
-        if (top.rest.end - top.rest.first > WP_SORT_PREFETCH_AHEAD)
-            __builtin_prefetch(wp_run_locate(top.rest.run, top.rest.first[WP_SORT_PREFETCH_AHEAD]).record);
-        if (++top.rest.first == top.rest.end)
+        WpStretch top = heap.items[0];
+        if (!visit(context, top.run, *top.first, error)) return false;
+        if (top.end - top.first > WP_SORT_PREFETCH_AHEAD)
+            __builtin_prefetch(wp_run_locate(top.run, top.first[WP_SORT_PREFETCH_AHEAD]).record);
+        if (++top.first == top.end)
             wp_heap_pop(lowest_first, &heap);
         else
             wp_heap_replace_first(lowest_first, &heap, top);

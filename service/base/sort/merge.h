@@ -4,6 +4,5 @@
 
 typedef bool (*WpEntryVisitor)(void *context, const WpRun *run, WpSortEntry entry, GError **error);
 
-/* No stretch is empty. With no `compare_ties`, equal keys come in any order. */
-WP_MUST_USE bool wp_stretches_merge(const WpStretches *stretches, GCompareFunc compare_ties, WpEntryVisitor visit,
-                                    void *context, GError **error);
+/* No stretch is empty. Equal keys come in any order. */
+WP_MUST_USE bool wp_stretches_merge(const WpStretches *stretches, WpEntryVisitor visit, void *context, GError **error);

@@ -1,38 +1,36 @@
 #include "base/sort/radix.h"
-#include <glib.h>
-#include <stdbool.h>
-#include <string.h>
+#include "base/bytes.h"
 
-enum { FEW = 32, DIGIT_BITS_MAX = 11 };
+enum { FEW = 16, DIGIT_BITS_MAX = 11 };
 
-static void insertion_sort(WpSortEntry *entries, size_t count)
+/* `to` may be `from`. */
+static void insertion_sort(const WpSortEntry *from, WpSortEntry *to, size_t count)
 {
-    for (size_t i = 1; i < count; i++) {
-        const WpSortEntry entry = entries[i];
+    for (size_t i = 0; i < count; i++) {
+        const WpSortEntry entry = from[i];
         size_t at = i;
-        for (; at > 0 && entries[at - 1].key > entry.key; at--)
-            entries[at] = entries[at - 1];
-        entries[at] = entry;
+        for (; at > 0 && to[at - 1].key > entry.key; at--)
+            to[at] = to[at - 1];
+        to[at] = entry;
     }
 }
 
-/* Most significant digit first, from the highest bit that differs: places cluster, so their keys share long prefixes.
- */
-static void sort(WpSortEntry *entries, WpSortEntry *spare, size_t count)
+/* Sorts the entries into `to`, which is either `entries` or `spare`. The most significant digit goes first, from the
+ * highest bit that differs, since places cluster and their keys share long prefixes. */
+static void sort(WpSortEntry *entries, WpSortEntry *spare, WpSortEntry *to, size_t count)
 {
-    if (count <= FEW) {
-        insertion_sort(entries, count);
+    uint64_t differing = 0;
+    for (size_t i = 1; count > FEW && i < count; i++)
+        differing |= entries[i].key ^ entries[0].key;
+    if (!differing) {
+        insertion_sort(entries, to, count);
         return;
     }
-    uint64_t differing = 0;
-    for (size_t i = 1; i < count; i++)
-        differing |= entries[i].key ^ entries[0].key;
-    if (!differing) return;
+
     const int bits = MIN(DIGIT_BITS_MAX, (int)g_bit_storage(count)),
               shift = MAX(0, (int)g_bit_storage(differing) - bits);
     const size_t digits = (size_t)1 << bits;
-
-    size_t ends[(1 << DIGIT_BITS_MAX) + 1];
+    uint32_t ends[(1 << DIGIT_BITS_MAX) + 1];
     memset(ends, 0, (digits + 1) * sizeof *ends);
     for (size_t i = 0; i < count; i++)
         ends[(entries[i].key >> shift & (digits - 1)) + 1]++;
@@ -40,14 +38,21 @@ static void sort(WpSortEntry *entries, WpSortEntry *spare, size_t count)
         ends[digit] += ends[digit - 1];
     for (size_t i = 0; i < count; i++)
         spare[ends[entries[i].key >> shift & (digits - 1)]++] = entries[i];
-    memcpy(entries, spare, count * sizeof *entries);
 
-    for (size_t digit = 0, start = 0; digit < digits; start = ends[digit++])
-        if (ends[digit] - start > 1) sort(entries + start, spare, ends[digit] - start);
+    /* The small buckets between two large ones are nearly in order, and one pass finishes them all. */
+    size_t done = 0;
+    for (size_t digit = 0, start = 0; digit < digits; start = ends[digit++]) {
+        if (ends[digit] - start <= FEW) continue;
+        insertion_sort(spare + done, to + done, start - done);
+        sort(spare + start, entries + start, to + start, ends[digit] - start);
+        done = ends[digit];
+    }
+    insertion_sort(spare + done, to + done, count - done);
 }
 
 void wp_radix_sort(WpSortEntry *entries, size_t count)
 {
+    g_assert(count <= UINT32_MAX);
     /* A run of records that came in the order of their keys has its entries the other way round. */
     size_t falling = 1;
     while (falling < count && entries[falling].key < entries[falling - 1].key)
@@ -58,6 +63,6 @@ void wp_radix_sort(WpSortEntry *entries, size_t count)
         entries[count - 1 - i] = first;
     }
     if (falling >= count) return;
-    g_autofree WpSortEntry *spare = g_new(WpSortEntry, count);
-    sort(entries, spare, count);
+    g_autofree WpSortEntry *spare = count > FEW ? g_new(WpSortEntry, count) : NULL;
+    sort(entries, spare, entries, count);
 }

@@ -14,5 +14,14 @@ typedef struct {
     };
 } WpSortEntry;
 
+/* How many entries have the first one's key. */
+static inline size_t wp_count_ties(const WpSortEntry *entries, size_t count)
+{
+    size_t ties = 1;
+    while (ties < count && entries[ties].key == entries[0].key)
+        ties++;
+    return ties;
+}
+
 /* Sorts by key. Equal keys keep their order. */
 void wp_radix_sort(WpSortEntry *entries, size_t count);

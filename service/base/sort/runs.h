@@ -35,8 +35,8 @@ struct WpSorter {
     uint64_t memory;
     unsigned threads;
     WpSortFeed *feeds;
-    GCompareFunc compare_ties; /* or NULL */
-    pthread_mutex_t mutex;     /* for what follows */
+
+    pthread_mutex_t mutex; /* for what follows */
     WpRuns in_memory;
     uint64_t memory_used;
     WpSpill spill;
@@ -63,12 +63,4 @@ static inline WpStretch wp_run_stretch(const WpRun *run)
 static inline WpSortEntry wp_run_locate(const WpRun *run, WpSortEntry entry)
 {
     return (WpSortEntry){.key = entry.key, .record = run->base + entry.offset};
-}
-
-static inline size_t wp_count_ties(const WpSortEntry *entries, size_t count)
-{
-    size_t ties = 1;
-    while (ties < count && entries[ties].key == entries[0].key)
-        ties++;
-    return ties;
 }

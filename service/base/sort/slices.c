@@ -1,5 +1,5 @@
 /* Cuts a closed sorter into slices, and reads those back. */
-#include "base/sort/merge.h"
+#include "base/sort/runs.h"
 #include "base/sort/sorter.h"
 
 /* The first entry of the stretch whose key is above this one. */
@@ -123,21 +123,19 @@ WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFu
     return collected;
 }
 
-/* A visitor of records, as one of entries. */
-typedef struct {
-    WpRecordVisitor visit;
-    void *context;
-} Visit;
-
-static bool visit_record(void *context, const WpRun *run, WpSortEntry entry, GError **error)
+WpSlice wp_sorter_slice(const WpSorter *sorter, uint64_t first_key, uint64_t last_key)
 {
-    const Visit *visit = context;
-    return visit->visit(visit->context, wp_run_locate(run, entry).record, error);
+    WpSlice slice = {.first_key = first_key, .last_key = last_key};
+    WP_AUTO_VECTOR WpStretches stretches = stretches_of(sorter, slice);
+    slice.count = count_through(&stretches, last_key);
+    return slice;
 }
 
-bool wp_sorter_merge(WpSorter *sorter, WpRecordVisitor visit, void *context, GError **error)
+bool wp_sorter_visit(const WpSorter *sorter, WpSlice slice, WpRecordVisitor visit, void *context, GError **error)
 {
-    if (!wp_sorter_close(sorter, error)) return false;
-    WP_AUTO_VECTOR WpStretches stretches = stretches_of(sorter, WP_SLICE_OF_ALL);
-    return wp_stretches_merge(&stretches, sorter->compare_ties, visit_record, &(Visit){visit, context}, error);
+    WP_AUTO_VECTOR WpStretches stretches = stretches_of(sorter, slice);
+    WP_FOR_EACH (stretch, &stretches)
+        for (const WpSortEntry *entry = stretch->first; entry < stretch->end; entry++)
+            if (!visit(context, wp_run_locate(stretch->run, *entry).record, error)) return false;
+    return true;
 }

@@ -50,8 +50,10 @@ WP_MUST_USE bool wp_sorter_cut(WpSorter *sorter, size_t max_count, WpSlices *sli
  * they are in any order. */
 WP_MUST_USE WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFunc compare_ties);
 
-/* Where any number of records may share a key, a slice could outgrow the memory. Such a sorter is given the order of
- * its ties before it is fed, and is then merged, which closes it and visits each record in turn. */
+/* The slice of the keys from the first through the last. */
+WpSlice wp_sorter_slice(const WpSorter *sorter, uint64_t first_key, uint64_t last_key);
+
+/* Visits a slice's records in no order. It is for a slice that is too large to collect. */
 typedef bool (*WpRecordVisitor)(void *context, const void *record, GError **error);
-void wp_sorter_order_ties(WpSorter *sorter, GCompareFunc compare_ties);
-WP_MUST_USE bool wp_sorter_merge(WpSorter *sorter, WpRecordVisitor visit, void *context, GError **error);
+WP_MUST_USE bool wp_sorter_visit(const WpSorter *sorter, WpSlice slice, WpRecordVisitor visit, void *context,
+                                 GError **error);

@@ -144,7 +144,7 @@ static bool merge_group(void *context, size_t group, unsigned thread G_GNUC_UNUS
     for (const WpRun *run = first; run <= last; run++)
         wp_vector_push(&stretches, wp_run_stretch(run));
     g_auto(Writer) writer = writer_of(&pass->merged, sorter->folder, &pass->merged.runs.items[group]);
-    if (!wp_stretches_merge(&stretches, sorter->compare_ties, write_entry, &writer, error)) return false;
+    if (!wp_stretches_merge(&stretches, write_entry, &writer, error)) return false;
     /* This keeps the disk from holding everything twice. Where it fails, the space comes back with the file. */
     fallocate(sorter->spill.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)first->file_offset,
               (off_t)(last->file_offset + last->size - first->file_offset));

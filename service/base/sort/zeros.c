@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-void *wp_map_zeros(size_t size, const char *folder, uint64_t memory, GError **error)
+void *wp_zero_table_map(WpZeroTable *self, size_t size, const char *folder, uint64_t memory, GError **error)
 {
     const bool on_disk = size > memory;
     g_auto(WpFd) file = on_disk ? wp_file_temporary(folder, error) : -1;
@@ -18,5 +18,14 @@ void *wp_map_zeros(size_t size, const char *folder, uint64_t memory, GError **er
         return NULL;
     }
     if (!on_disk) madvise(table, size, MADV_HUGEPAGE);
+    *self = (WpZeroTable){.bytes = table, .size = size, .file = wp_fd_steal(&file)};
     return table;
+}
+
+void wp_zero_table_clear(WpZeroTable *self)
+{
+    if (!self->bytes) return;
+    munmap(self->bytes, self->size);
+    wp_fd_close(&self->file);
+    *self = (WpZeroTable){0};
 }

@@ -1,6 +1,16 @@
 /* Large tables that begin as zeros, in memory or in a nameless file. */
 #pragma once
-#include "base/error.h"
+#include "base/files.h"
 
-/* It lies in `folder` if it is larger than `memory`. Give it back with munmap. */
-WP_MUST_USE void *wp_map_zeros(size_t size, const char *folder, uint64_t memory, GError **error);
+/* It starts as {0}. */
+typedef struct {
+    void *bytes;
+    size_t size;
+    WpFd file; /* that is mapped, or -1 if the table is in memory */
+} WpZeroTable;
+
+/* It lies in `folder` if it is larger than `memory`. Returns its bytes. */
+WP_MUST_USE void *wp_zero_table_map(WpZeroTable *table, size_t size, const char *folder, uint64_t memory,
+                                    GError **error);
+
+void wp_zero_table_clear(WpZeroTable *table);

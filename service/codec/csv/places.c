@@ -44,10 +44,8 @@ static void add_other_tags(WpBytes *out, const WpHit *hit, const WpPlaceFormat *
     /* With a language, the name's cell may hold a translation, so only the tags tell what the name is. */
     const uint32_t name = format->name_keys[0] ? WP_ABSENT : wp_place_name_pair(format, batch, hit->row);
     wp_bytes_add_byte(out, '{');
-    for (uint32_t i = batch->tag_starts[hit->row]; i < batch->tag_starts[hit->row + 1]; i++) {
-        const uint32_t pair = batch->tags[i];
-        const bool has_cell =
-            pair == name || wp_tag_columns_find(&format->columns, wp_dictionary_get(&batch->pairs, pair).data);
+    WP_FOR_EACH_PAIR (pair, batch, hit->row) {
+        const bool has_cell = pair == name || wp_tag_columns_find(&format->columns, wp_batch_key(batch, pair).data);
         if (has_cell && survives_in_cell(wp_batch_value(batch, pair))) continue;
         if (out->size > 1) wp_bytes_add_byte(out, ',');
         wp_json_add_string(out, wp_batch_key(batch, pair));

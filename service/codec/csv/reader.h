@@ -11,7 +11,7 @@ typedef struct {
     bool quoted; /* a cell may be in double quotes */
 } WpCsvDialect;
 
-/* The cells are trimmed, and last for the call. */
+/* There is at least one cell. They are trimmed, lie in order in one block of text, and last for the call. */
 typedef bool WpCsvRowCallback(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error);
 
 typedef struct WpCsvReader WpCsvReader;

@@ -3,7 +3,7 @@
 #include <snappy-c.h>
 #include <zstd.h>
 
-enum { LEVEL = 1, NOISE_LEVEL = -100, ZSTD_NUMBER = 6, SNAPPY_NUMBER = 1, GZIP_NUMBER = 2 };
+enum { GZIP_LEVEL = 1, ZSTD_NUMBER = 6, SNAPPY_NUMBER = 1, GZIP_NUMBER = 2 };
 
 /* How many bytes one packed byte can stand for, so that a damaged header cannot claim much memory. */
 enum { ZSTD_RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4, SNAPPY_RATIO_MAX = 32, GZIP_RATIO_MAX = 1032 };
@@ -12,6 +12,16 @@ static const struct {
     const char *name;
     int number;
 } codecs[WP_PARQUET_CODEC_END] = {{"zstd", ZSTD_NUMBER}, {"snappy", SNAPPY_NUMBER}, {"gzip", GZIP_NUMBER}};
+
+/* A zero is zstd's default. Each row gives up at most a tenth of the size, where that halves the time or better. */
+static const struct {
+    int level, min_match, hash_log;
+} zstd_settings[] = {
+    [WP_PAGE_TEXT] = {1, 0, 0},
+    [WP_PAGE_RECORDS] = {-1, 7, 10},
+    [WP_PAGE_SHAPES] = {-3, 7, 0},
+    [WP_PAGE_DEGREES] = {-100, 0, 0},
+};
 
 bool wp_parquet_codec_find(const char *name, WpParquetCodec *codec, GError **error)
 {
@@ -35,7 +45,7 @@ void wp_page_compressor_clear(WpPageCompressor *compressor)
     wp_bytes_clear(&compressor->packed);
 }
 
-WpSpan wp_page_compress(WpPageCompressor *self, WpSpan page, bool is_noise)
+WpSpan wp_page_compress(WpPageCompressor *self, WpSpan page, WpPageContent content)
 {
     size_t size;
     if (self->codec == WP_PARQUET_SNAPPY) {
@@ -43,14 +53,16 @@ WpSpan wp_page_compress(WpPageCompressor *self, WpSpan page, bool is_noise)
         if (snappy_compress(page.data, page.size, wp_bytes_reserve(&self->packed, size), &size) != SNAPPY_OK)
             g_error("snappy has no room");
     } else if (self->codec == WP_PARQUET_GZIP) {
-        if (!self->gzip) self->gzip = libdeflate_alloc_compressor(LEVEL);
+        if (!self->gzip) self->gzip = libdeflate_alloc_compressor(GZIP_LEVEL);
         size = libdeflate_gzip_compress_bound(self->gzip, page.size);
         size = libdeflate_gzip_compress(self->gzip, page.data, page.size, wp_bytes_reserve(&self->packed, size), size);
     } else {
         if (!self->zstd) self->zstd = ZSTD_createCCtx();
         size = ZSTD_compressBound(page.size);
-        size = ZSTD_compressCCtx(self->zstd, wp_bytes_reserve(&self->packed, size), size, page.data, page.size,
-                                 is_noise ? NOISE_LEVEL : LEVEL);
+        ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_compressionLevel, zstd_settings[content].level);
+        ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_minMatch, zstd_settings[content].min_match);
+        ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_hashLog, zstd_settings[content].hash_log);
+        size = ZSTD_compress2(self->zstd, wp_bytes_reserve(&self->packed, size), size, page.data, page.size);
         if (ZSTD_isError(size)) g_error("zstd: %s", ZSTD_getErrorName(size));
     }
     return (WpSpan){self->packed.data, size};

@@ -21,8 +21,11 @@ typedef struct {
 
 void wp_page_compressor_clear(WpPageCompressor *compressor);
 
-/* The result lasts until the next call. Little effort is spent on a page that is mostly noise. */
-WpSpan wp_page_compress(WpPageCompressor *compressor, WpSpan page, bool is_noise);
+/* What a page holds, which decides how much effort is spent on it. The low bytes of degrees are as good as random. */
+typedef enum { WP_PAGE_TEXT, WP_PAGE_RECORDS, WP_PAGE_SHAPES, WP_PAGE_DEGREES } WpPageContent;
+
+/* The result lasts until the next call. */
+WpSpan wp_page_compress(WpPageCompressor *compressor, WpSpan page, WpPageContent content);
 
 /* Appends the page. False unless `codec_number` is a known one, and the page has that size. */
 bool wp_page_decompress(int64_t codec_number, WpSpan packed, size_t size, WpBytes *page);

@@ -1,4 +1,5 @@
 #include "codec/parquet/hybrid.h"
+#include "base/packed.h"
 #include "base/varint.h"
 
 /* Either one run or one packed stretch: zstd finds the runs within. */
@@ -12,18 +13,10 @@ void wp_hybrid_encode(WpBytes *out, const uint32_t *values, size_t count, unsign
     }
     const size_t groups = (count + 7) / 8, size = groups * bits;
     wp_varint_add(out, groups << 1 | 1);
-    char *at = memset(wp_bytes_reserve(out, size + 8), 0, size);
-    uint64_t pending = 0;
-    unsigned pending_bits = 0;
-    for (size_t i = 0; i < count; i++) {
-        pending |= (uint64_t)values[i] << pending_bits;
-        pending_bits += bits;
-        memcpy(at, &pending, sizeof pending);
-        at += pending_bits / 8;
-        pending >>= pending_bits & ~7U;
-        pending_bits &= 7;
-    }
-    out->size += size;
+    const size_t start = out->size;
+    memset(wp_bytes_reserve(out, size + WP_PACKED_SLACK), 0, size);
+    wp_packed_add(out, (WpPacked){(const char *)values, 32}, count, bits);
+    out->size = start + size;
 }
 
 static uint32_t bits_at(WpSpan bytes, size_t position, unsigned bits)

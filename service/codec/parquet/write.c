@@ -10,15 +10,18 @@ typedef struct {
     uint32_t first, end; /* the row group */
     WpBytes file, page;
     WpU32Vector levels, repetition, indexes;
-    uint32_t *index_of; /* by key or pair: its place in the chunk's dictionary */
+
+    /* The column of shapes leaves these two for the four of their boxes. */
+    WpBytes shape_levels;
+    WP_VECTOR(WpBox) boxes;
     WpPageCompressor compressor;
-    bool is_noise; /* the column is degrees, whose low bytes are as good as random */
+    WpPageContent content;
 } Writer;
 
 /* Compresses the page into the file, and empties it. */
 static void flush_page(Writer *writer, WpParquetChunk *chunk, int type, size_t values, int encoding)
 {
-    const WpSpan packed = wp_page_compress(&writer->compressor, wp_bytes_span(&writer->page), writer->is_noise);
+    const WpSpan packed = wp_page_compress(&writer->compressor, wp_bytes_span(&writer->page), writer->content);
     const size_t start = writer->file.size;
     WpCompactWriter header = {.out = &writer->file};
     wp_compact_i32(&header, 1, type);
@@ -47,8 +50,8 @@ static void flush_plain(Writer *writer, WpParquetChunk *chunk)
 
 static void add_string(Writer *writer, WpSpan text)
 {
-    wp_bytes_add_u32(&writer->page, (uint32_t)text.size);
-    wp_bytes_add(&writer->page, text.data, text.size);
+    const uint32_t size = text.size;
+    memcpy(mempcpy(wp_bytes_extend(&writer->page, sizeof size + size), &size, sizeof size), text.data, size);
 }
 
 /* These two go around bytes whose size comes before them. */
@@ -87,7 +90,7 @@ static void write_kinds(Writer *writer, WpParquetChunk *chunk)
     uint32_t index_of[WP_KIND_COUNT], count = 0;
     memset(index_of, 0xff, sizeof index_of);
     for (uint32_t row = writer->first; row < writer->end; row++) {
-        const WpKind kind = writer->batch->kinds[row];
+        const WpKind kind = wp_batch_kind(writer->batch, row);
         if (index_of[kind] == WP_ABSENT) {
             index_of[kind] = count++;
             add_string(writer, wp_span_of_text(wp_kind_name(kind)));
@@ -113,26 +116,28 @@ static void set_degrees_range(WpParquetChunk *chunk, int32_t min_e7, int32_t max
 
 static void write_ids(Writer *writer, WpParquetChunk *chunk)
 {
-    const int64_t *ids = writer->batch->ids;
     int64_t min = INT64_MAX, max = INT64_MIN;
+    char *at = wp_bytes_extend(&writer->page, (writer->end - writer->first) * sizeof(int64_t));
     for (uint32_t row = writer->first; row < writer->end; row++) {
-        min = MIN(min, ids[row]);
-        max = MAX(max, ids[row]);
+        const int64_t id = wp_batch_id(writer->batch, row);
+        min = MIN(min, id);
+        max = MAX(max, id);
+        at = mempcpy(at, &id, sizeof id);
     }
     set_range(chunk, &min, &max);
-    wp_bytes_add(&writer->page, ids + writer->first, (writer->end - writer->first) * sizeof *ids);
     flush_plain(writer, chunk);
 }
 
 static void write_degrees(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
     int32_t min = INT32_MAX, max = INT32_MIN;
-    for (uint32_t row = writer->first; row < writer->end; row++) {
-        const WpPoint point = writer->batch->points[row];
-        const int32_t e7 = column == WP_COLUMN_LAT ? point.lat_e7 : point.lon_e7;
+    const WpPoint *points = writer->batch->points;
+    char *at = wp_bytes_extend(&writer->page, (writer->end - writer->first) * sizeof(double));
+    for (size_t row = writer->first, end = writer->end; row < end; row++) {
+        const int32_t e7 = column == WP_COLUMN_LAT ? points[row].lat_e7 : points[row].lon_e7;
         min = MIN(min, e7);
         max = MAX(max, e7);
-        wp_bytes_add(&writer->page, &(double){wp_degrees(e7)}, sizeof(double));
+        at = mempcpy(at, &(double){wp_degrees(e7)}, sizeof(double));
     }
     set_degrees_range(chunk, min, max);
     flush_plain(writer, chunk);
@@ -159,32 +164,36 @@ static void write_optional_text(Writer *writer, WpParquetChunk *chunk, WpParquet
 /* Writes the dictionary page of the tags' keys or values, fills `indexes`, and returns the dictionary's size. */
 static uint32_t write_tag_dictionary(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
-    const WpBatch *batch = writer->batch;
+    const WpBatch batch = *writer->batch; /* a copy, which the compiler knows that no store below changes */
     const bool keys = column == WP_COLUMN_TAG_KEY;
-    const uint32_t first = batch->tag_starts[writer->first], end = batch->tag_starts[writer->end];
-    g_auto(WpDictionaryBuilder) distinct = {0};
+    const WpDictionary *texts = keys ? &batch.keys : &batch.values;
+    const uint32_t first = wp_packed_at(batch.tag_starts, writer->first),
+                   end = wp_packed_at(batch.tag_starts, writer->end);
+    g_autofree uint32_t *numbers = g_new0(uint32_t, texts->count + 1); /* in the dictionary, from 1 */
+    g_autofree uint32_t *ids = g_new(uint32_t, texts->count + 1);
+    uint32_t *indexes = wp_vector_reserve(&writer->indexes, end - first), count = 0;
+    WP_AUTO_VECTOR WpU32Vector room = {0};
+    const uint32_t *tags = wp_packed_u32s(batch.tags, end, &room);
+    /* Whether a text is new cannot be predicted, so this has no branch for it. */
     for (uint32_t i = first; i < end; i++) {
-        const uint32_t pair = batch->tags[i], id = keys ? batch->pair_info[pair].key : pair;
-        if (writer->index_of[id] == WP_ABSENT) {
-            const WpSpan text = keys ? wp_batch_key(batch, pair) : wp_batch_value(batch, pair);
-            const uint32_t known = distinct.count;
-            writer->index_of[id] = wp_dictionary_intern(&distinct, text);
-            if (distinct.count > known) add_string(writer, text);
-        }
-        wp_vector_push(&writer->indexes, writer->index_of[id]);
+        const WpPairInfo pair = wp_batch_pair_info(&batch, tags[i]);
+        const uint32_t id = ids[count] = keys ? pair.key : pair.value, is_new = !numbers[id];
+        count += is_new;
+        indexes[i - first] = (numbers[id] |= count & -is_new) - 1;
     }
-    for (uint32_t i = first; i < end; i++)
-        writer->index_of[keys ? batch->pair_info[batch->tags[i]].key : batch->tags[i]] = WP_ABSENT;
-    if (distinct.count) flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, distinct.count, WP_PARQUET_PLAIN);
-    return distinct.count;
+    for (uint32_t i = 0; i < count; i++)
+        add_string(writer, wp_dictionary_get(texts, ids[i]));
+    writer->indexes.count = end - first;
+    if (count) flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, count, WP_PARQUET_PLAIN);
+    return count;
 }
 
 /* A row with no tags gets a NULL map, since Hive's vectorised reader mistakes an empty one. */
 static void write_tags(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
     const uint32_t dictionary_size = write_tag_dictionary(writer, chunk, column);
-    const uint32_t defined = wp_parquet_column_type(column).defined, *starts = writer->batch->tag_starts;
-    const size_t most = starts[writer->end] - starts[writer->first] + writer->end - writer->first;
+    const uint32_t defined = wp_parquet_column_type(column).defined;
+    const size_t most = writer->indexes.count + writer->end - writer->first;
     uint32_t *repetition = wp_vector_reserve(&writer->repetition, most);
     uint32_t *levels = wp_vector_reserve(&writer->levels, most);
     for (size_t i = 0; i < most; i++) {
@@ -194,8 +203,9 @@ static void write_tags(Writer *writer, WpParquetChunk *chunk, WpParquetColumn co
     size_t values = 0;
     for (uint32_t row = writer->first; row < writer->end; row++) {
         repetition[values] = 0;
-        values += starts[row + 1] - starts[row];
-        if (starts[row + 1] > starts[row]) continue;
+        const uint32_t count = wp_batch_tag_count(writer->batch, row);
+        values += count;
+        if (count) continue;
         levels[values++] = 0;
         chunk->nulls++;
     }
@@ -218,16 +228,26 @@ static void write_geometry(Writer *writer, WpParquetChunk *chunk)
     flush_plain(writer, chunk);
 }
 
-/* Adds the levels of a column that has a value wherever a row's range in `starts` is not empty. */
-static void add_presence(Writer *writer, WpParquetChunk *chunk, const uint32_t *starts)
+/* Moves `levels` to the page, for a column that has a value wherever its level is 1. */
+static void add_presence(Writer *writer, WpParquetChunk *chunk)
 {
-    const uint32_t rows = writer->end - writer->first;
-    uint32_t *levels = wp_vector_reserve(&writer->levels, rows), present = 0;
-    for (uint32_t i = 0; i < rows; i++)
-        present += levels[i] = starts[writer->first + i] != starts[writer->first + i + 1];
-    writer->levels.count = rows;
-    chunk->nulls = rows - present;
+    WP_FOR_EACH (level, &writer->levels)
+        chunk->nulls += !*level;
     add_levels(writer, &writer->levels, 1);
+}
+
+/* The same for a column that has a value wherever a row's range in `starts` is not empty. */
+static void add_presence_by_range(Writer *writer, WpParquetChunk *chunk, WpPacked starts)
+{
+    const uint32_t rows = writer->end - writer->first, first = writer->first;
+    uint32_t *levels = wp_vector_reserve(&writer->levels, rows);
+    for (uint32_t i = 0, start = wp_packed_at(starts, first); i < rows; i++) {
+        const uint32_t end = wp_packed_at(starts, first + i + 1);
+        levels[i] = start != end;
+        start = end;
+    }
+    writer->levels.count = rows;
+    add_presence(writer, chunk);
 }
 
 static void write_categories(Writer *writer, WpParquetChunk *chunk)
@@ -236,8 +256,10 @@ static void write_categories(Writer *writer, WpParquetChunk *chunk)
     g_autofree uint32_t *numbers = g_new0(uint32_t, wp_categories()->categories.count); /* in the dictionary, from 1 */
     uint32_t count = 0;
     for (uint32_t row = writer->first; row < writer->end; row++) {
-        if (batch->category_starts[row] == batch->category_starts[row + 1]) continue;
-        uint32_t *number = &numbers[batch->categories[batch->category_starts[row]]];
+        const WpCategoryList categories = wp_batch_categories(batch, row);
+        wp_vector_push(&writer->levels, categories.count > 0);
+        if (!categories.count) continue;
+        uint32_t *number = &numbers[categories.items[0]];
         if (!*number) {
             *number = ++count;
             add_string(writer, wp_batch_category(batch, row));
@@ -245,7 +267,7 @@ static void write_categories(Writer *writer, WpParquetChunk *chunk)
         wp_vector_push(&writer->indexes, *number - 1);
     }
     if (count) flush_page(writer, chunk, WP_PARQUET_DICTIONARY_PAGE, count, WP_PARQUET_PLAIN);
-    add_presence(writer, chunk, batch->category_starts);
+    add_presence(writer, chunk);
     if (count)
         flush_indexes(writer, chunk, writer->end - writer->first, count);
     else
@@ -254,7 +276,7 @@ static void write_categories(Writer *writer, WpParquetChunk *chunk)
 
 static void write_keys(Writer *writer, WpParquetChunk *chunk)
 {
-    add_presence(writer, chunk, writer->batch->row_key_starts);
+    add_presence_by_range(writer, chunk, writer->batch->row_key_starts);
     for (uint32_t row = writer->first; row < writer->end; row++)
         if (wp_batch_row_key(writer->batch, row).size) add_string(writer, wp_batch_row_key(writer->batch, row));
     flush_plain(writer, chunk);
@@ -262,10 +284,13 @@ static void write_keys(Writer *writer, WpParquetChunk *chunk)
 
 static void write_shapes(Writer *writer, WpParquetChunk *chunk)
 {
-    add_presence(writer, chunk, writer->batch->shape_starts);
+    add_presence_by_range(writer, chunk, writer->batch->shape_starts);
+    writer->shape_levels.size = writer->boxes.count = 0;
+    wp_bytes_add(&writer->shape_levels, writer->page.data, writer->page.size);
     for (uint32_t row = writer->first; row < writer->end; row++) {
         const WpShape *shape = wp_batch_shape(writer->batch, row);
         if (!shape) continue;
+        wp_vector_push(&writer->boxes, shape->box);
         const size_t start = begin_sized(writer);
         wp_wkb_add(&writer->page, shape, 0);
         end_sized(writer, start);
@@ -275,13 +300,11 @@ static void write_shapes(Writer *writer, WpParquetChunk *chunk)
 
 static void write_box_edges(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
-    add_presence(writer, chunk, writer->batch->shape_starts);
+    wp_bytes_add(&writer->page, writer->shape_levels.data, writer->shape_levels.size);
+    chunk->nulls = writer->end - writer->first - (int64_t)writer->boxes.count;
     int32_t min = INT32_MAX, max = INT32_MIN;
-    for (uint32_t row = writer->first; row < writer->end; row++) {
-        const WpShape *shape = wp_batch_shape(writer->batch, row);
-        if (!shape) continue;
-        const int32_t e7 = (const int32_t[]){shape->box.west, shape->box.south, shape->box.east,
-                                             shape->box.north}[column - WP_COLUMN_XMIN];
+    WP_FOR_EACH (box, &writer->boxes) {
+        const int32_t e7 = (const int32_t[]){box->west, box->south, box->east, box->north}[column - WP_COLUMN_XMIN];
         min = MIN(min, e7);
         max = MAX(max, e7);
         wp_bytes_add(&writer->page, &(double){wp_degrees(e7)}, sizeof(double));
@@ -293,7 +316,10 @@ static void write_box_edges(Writer *writer, WpParquetChunk *chunk, WpParquetColu
 static void write_chunk(Writer *writer, WpParquetChunk *chunk, WpParquetColumn column)
 {
     chunk->offset = (int64_t)writer->file.size;
-    writer->is_noise = wp_parquet_column_type(column).type == WP_PARQUET_DOUBLE;
+    writer->content = wp_parquet_column_type(column).type == WP_PARQUET_DOUBLE ? WP_PAGE_DEGREES
+                      : column == WP_COLUMN_SHAPE                              ? WP_PAGE_SHAPES
+                      : column == WP_COLUMN_GEOMETRY || column == WP_COLUMN_ID ? WP_PAGE_RECORDS
+                                                                               : WP_PAGE_TEXT;
     if (column == WP_COLUMN_KIND)
         write_kinds(writer, chunk);
     else if (column == WP_COLUMN_ID)
@@ -326,9 +352,8 @@ void wp_parquet_begin(WpParquetContents *contents, WpBytes *out)
 
 void wp_parquet_add(WpParquetContents *contents, const WpBatch *batch, WpBytes *out)
 {
-    g_autofree uint32_t *index_of = g_new(uint32_t, batch->pairs.count + 1);
-    memset(index_of, 0xff, batch->pairs.count * sizeof *index_of);
-    Writer writer = {.batch = batch, .file = *out, .index_of = index_of, .compressor = {contents->codec}};
+
+    Writer writer = {.batch = batch, .file = *out, .compressor = {contents->codec}};
     /* How far the start of `out` is into the file. */
     const int64_t shift = contents->size - (int64_t)out->size;
     while (writer.end < batch->rows) {
@@ -348,6 +373,8 @@ void wp_parquet_add(WpParquetContents *contents, const WpBatch *batch, WpBytes *
     contents->box = wp_box_union(contents->box, wp_batch_box(batch));
     contents->shapes_box = wp_box_union(contents->shapes_box, wp_batch_shapes_box(batch));
     wp_bytes_clear(&writer.page);
+    wp_bytes_clear(&writer.shape_levels);
+    wp_vector_clear(&writer.boxes);
     wp_vector_clear(&writer.levels);
     wp_vector_clear(&writer.repetition);
     wp_vector_clear(&writer.indexes);

@@ -1,5 +1,6 @@
 #include "codec/pbf/file.h"
 #include "codec/pbf/arena.h"
+#include "codec/pbf/wire.h"
 #include "codec/unpack.h"
 #include "osm.pb-c.h"
 #include <inttypes.h>
@@ -31,30 +32,52 @@ void wp_pbf_inflater_free(WpPbfInflater *inflater)
     g_free(inflater);
 }
 
-static bool decompress(WpPbfInflater *inflater, const Osm__Blob *blob, WpSpan *block, GError **error)
+/* A blob's fields, by their numbers in fileformat.proto. */
+enum { RAW = 1, RAW_SIZE, ZLIB, LZMA, BZIP2, LZ4, ZSTD, FIELD_END };
+typedef struct {
+    WpSpan data[FIELD_END]; /* `data` is NULL for one that is absent */
+    bool has_raw_size;
+    int32_t raw_size;
+} Blob;
+
+/* protobuf-c would copy the data. */
+static bool parse_blob(WpSpan message, Blob *blob)
 {
-    if (blob->has_raw) {
-        *block = wp_span_of_field(blob->raw);
+    *blob = (Blob){0};
+    for (WpProtobufField field; wp_wire_next(&message, &field);) {
+        if (!field.number || (field.number < FIELD_END && field.has_bytes == (field.number == RAW_SIZE))) return false;
+        if (field.number < FIELD_END) blob->data[field.number] = field.bytes;
+        if (field.number == RAW_SIZE) blob->raw_size = (int32_t)field.value;
+        blob->has_raw_size |= field.number == RAW_SIZE;
+    }
+    return !message.size;
+}
+
+static bool decompress(WpPbfInflater *inflater, const Blob *blob, WpSpan *block, GError **error)
+{
+    const WpSpan *data = blob->data;
+    if (data[RAW].data) {
+        *block = data[RAW];
         return true;
     }
-    if (blob->has_lzma || blob->has_bzip2)
+    if (data[LZMA].data || data[BZIP2].data)
         return wp_fail(error, WP_ERROR_INVALID,
                        "it is compressed with %s, and Waypost reads zlib, lz4 and zstd: write the file again with zlib",
-                       blob->has_lzma ? "lzma" : "bzip2");
+                       data[LZMA].data ? "lzma" : "bzip2");
     if (blob->raw_size < 0 || blob->raw_size > WP_PBF_BLOB_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "it unpacks to %d bytes, and the format's limit is 32 MiB",
                        blob->raw_size);
 
     const size_t room = blob->has_raw_size ? blob->raw_size : WP_PBF_BLOB_MAX;
-    char *out = wp_bytes_reserve(&inflater->block, room);
+    char *out = wp_bytes_reserve(&inflater->block, room + WP_PBF_SLACK);
     size_t size = SIZE_MAX;
-    if (blob->has_zlib) {
-        if (libdeflate_zlib_decompress(inflater->zlib, blob->zlib.data, blob->zlib.len, out, room, &size))
+    if (data[ZLIB].data) {
+        if (libdeflate_zlib_decompress(inflater->zlib, data[ZLIB].data, data[ZLIB].size, out, room, &size))
             size = SIZE_MAX;
-    } else if (blob->has_lz4) {
-        size = (size_t)LZ4_decompress_safe(wp_span_of_field(blob->lz4).data, out, (int)blob->lz4.len, (int)room);
-    } else if (blob->has_zstd) {
-        size = ZSTD_decompress(out, room, blob->zstd.data, blob->zstd.len);
+    } else if (data[LZ4].data) {
+        size = (size_t)LZ4_decompress_safe(data[LZ4].data, out, (int)data[LZ4].size, (int)room);
+    } else if (data[ZSTD].data) {
+        size = ZSTD_decompress(out, room, data[ZSTD].data, data[ZSTD].size);
     }
     if (size > room || (blob->has_raw_size && size != room))
         return wp_fail(error, WP_ERROR_INVALID, "its compressed data is damaged: download the file again");
@@ -64,15 +87,30 @@ static bool decompress(WpPbfInflater *inflater, const Osm__Blob *blob, WpSpan *b
 
 bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, WpSpan *block, GError **error)
 {
-    wp_arena_reset(&inflater->arena);
-    if (!wp_source_read(file->source, blob->offset, blob->size, &inflater->packed, error)) return false;
-    const Osm__Blob *message =
-        wp_arena_unpack(&inflater->arena, &osm__blob__descriptor, wp_bytes_span(&inflater->packed));
-    if (!message) return wp_fail(error, WP_ERROR_INVALID, "it is damaged: download the file again");
-    if (!decompress(inflater, message, block, error)) return false;
-    if (!blob->counted) file->unpacked += block->size;
-    blob->counted = true;
+    if (!wp_source_read(file->source, blob->offset - blob->header_size, blob->header_size + blob->size,
+                        &inflater->packed, error))
+        return false;
+    wp_bytes_reserve(&inflater->packed, WP_PBF_SLACK);
+    const WpSpan bytes = wp_bytes_span(&inflater->packed);
+    Blob fields;
+    if (!parse_blob(wp_span_after(bytes, blob->header_size), &fields))
+        return wp_fail(error, WP_ERROR_INVALID, "it is damaged: download the file again");
+    if (!decompress(inflater, &fields, block, error)) return false;
+    if (!blob->was_read) {
+        file->unpacked += block->size;
+        blob->crc = wp_crc32(0, bytes);
+        blob->was_read = true;
+    }
     return wp_unpacked_size_check(file->source, file->unpacked, error);
+}
+
+void wp_pbf_file_list_sums(const WpPbfFile *file, WpSums *sums)
+{
+    sums->count = 0;
+    WP_FOR_EACH (blob, &file->blobs)
+        if (blob->was_read)
+            wp_vector_push(
+                sums, (WpSummedBytes){blob->offset - blob->header_size, blob->header_size + blob->size, blob->crc});
 }
 
 bool wp_pbf_refuse_history(GError **error)
@@ -152,7 +190,7 @@ static bool walk_blob(WpPbfFile *file, WpPbfInflater *inflater, uint64_t *offset
                        "the blob at offset %" PRIu64 " has %d bytes, and the format's limit is 32 MiB", start,
                        header->datasize);
 
-    const WpPbfBlob blob = {.offset = start + 4 + size, .size = header->datasize};
+    const WpPbfBlob blob = {.offset = start + 4 + size, .size = header->datasize, .header_size = 4 + size};
     *offset = blob.offset + blob.size;
     if (*offset > source->size) return refuse_cut(source, start, error);
     if (g_str_equal(header->type, "OSMHeader")) return read_file_header(file, inflater, blob, start == 0, error);

@@ -3,13 +3,14 @@
 #include "base/source.h"
 #include "geo/box.h"
 
-enum { WP_PBF_HEADER_MAX = 64 << 10, WP_PBF_BLOB_MAX = 32 << 20 };
+enum { WP_PBF_HEADER_MAX = 64 << 10, WP_PBF_BLOB_MAX = 32 << 20, WP_PBF_SLACK = 32 };
 
 /* Where one compressed block lies in the file. */
 typedef struct {
     uint64_t offset;
-    uint32_t size;
-    bool counted; /* in the file's `unpacked` */
+    uint32_t size, header_size; /* the header comes before the offset */
+    uint32_t crc;               /* of both, once it was read */
+    bool was_read;              /* and so is counted in the file's `unpacked` */
 } WpPbfBlob;
 
 /* An open PBF file whose blob headers have been read. */
@@ -37,11 +38,15 @@ WP_MUST_USE WpPbfFile *wp_pbf_file_open(const WpSource *source, const WpDeadline
 void wp_pbf_file_free(WpPbfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfFile, wp_pbf_file_free)
 
+/* Replaces `sums` with those of the blobs that were read. */
+void wp_pbf_file_list_sums(const WpPbfFile *file, WpSums *sums);
+
 WpPbfInflater *wp_pbf_inflater_new(void);
 void wp_pbf_inflater_free(WpPbfInflater *inflater);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfInflater, wp_pbf_inflater_free)
 
-/* `block` lasts until the inflater's next use. Threads may inflate different blobs of one file at once. */
+/* `block` lasts until the inflater's next use, and WP_PBF_SLACK bytes after it are readable. Threads may inflate
+ * different blobs of one file at once. */
 WP_MUST_USE bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, WpSpan *block,
                                 GError **error);
 

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t key, value; /* positions in the string table, not yet checked */
 } WpPbfTag;
 
-/* Gives bits below 128 for a tag's key. It is asked at most once for each string of a block. */
+/* Gives bits below 2^15 for a tag's key. It is asked at most once for each string of a block. */
 typedef struct {
     unsigned (*bits_of)(const void *context, WpSpan key);
     const void *context;

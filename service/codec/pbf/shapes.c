@@ -15,11 +15,12 @@ enum {
     TYPE_NODE = 0,
     TYPE_WAY = 1
 };
-enum { CLASSIFIED = 128, ALL_KEY_BITS = 127 };
+enum { CLASSIFIED = 1 << 15, ALL_KEY_BITS = CLASSIFIED - 1 };
 
 void wp_pbf_shape_clear(WpPbfShape *shape)
 {
     wp_bytes_clear(&shape->tags);
+    wp_vector_clear(&shape->key_bits);
     wp_vector_clear(&shape->refs);
     wp_vector_clear(&shape->points);
     wp_vector_clear(&shape->members);
@@ -27,19 +28,16 @@ void wp_pbf_shape_clear(WpPbfShape *shape)
 
 static bool is_string(const WpPbfDecoder *decoder, uint64_t index, const char *text)
 {
-    return index < decoder->key_bits.size &&
-           wp_span_equal(wp_span_of_field(decoder->message->table->strings[index]), wp_span_of_text(text));
+    return index < decoder->strings.count && wp_span_equal(decoder->strings.items[index], wp_span_of_text(text));
 }
 
-static unsigned bits_of_key(WpPbfDecoder *decoder, uint64_t index)
+static inline unsigned bits_of_key(WpPbfDecoder *decoder, uint64_t index)
 {
     /* A bad index counts as wanted, so that reading the object reports it. */
-    if (index >= decoder->key_bits.size) return ALL_KEY_BITS;
-    char *bits = &decoder->key_bits.data[index];
-    if (!*bits)
-        *bits =
-            (char)(CLASSIFIED | decoder->classifier.bits_of(decoder->classifier.context,
-                                                            wp_span_of_field(decoder->message->table->strings[index])));
+    if (index >= decoder->strings.count) return ALL_KEY_BITS;
+    uint16_t *bits = &decoder->key_bits.items[index];
+    if (G_UNLIKELY(!*bits))
+        *bits = CLASSIFIED | decoder->classifier.bits_of(decoder->classifier.context, decoder->strings.items[index]);
     return *bits & ALL_KEY_BITS;
 }
 
@@ -48,9 +46,41 @@ static bool fail_damaged(const WpPbfDecoder *decoder, GError **error)
     return wp_fail(error, WP_ERROR_INVALID, "a way or a relation is damaged") || wp_pbf_fail_in_blob(decoder, error);
 }
 
+/* Takes a field with this number and with bytes from the front of a message, if one is there. */
+static inline WpSpan take_bytes(WpSpan *message, unsigned number)
+{
+    enum { LENGTH_DELIMITED = 2 };
+    if (!message->size || (uint8_t)*message->data != (number << 3 | LENGTH_DELIMITED)) return (WpSpan){0};
+    WpSpan rest = wp_span_after(*message, 1);
+    uint64_t size;
+    if (!wp_varint_take(&rest, &size) || size > rest.size) return (WpSpan){0};
+    *message = wp_span_after(rest, size);
+    return (WpSpan){rest.data, size};
+}
+
+/* Every common writer puts a way's fields in the order of their numbers. Expecting that is twice as quick as a loop
+ * over them. It returns what is left. */
+static inline WpSpan peek_at_usual_fields(WpPbfDecoder *decoder, WpSpan message, WpPbfObjectInfo *peek)
+{
+    if (!message.size || *message.data != ID << 3) return message;
+    WpSpan rest = wp_span_after(message, 1);
+    uint64_t id;
+    if (!wp_varint_take(&rest, &id)) return message;
+    WpSpan keys = take_bytes(&rest, KEYS);
+    take_bytes(&rest, VALUES);
+    take_bytes(&rest, INFO);
+    take_bytes(&rest, FIRST_LIST);
+    unsigned bits = 0;
+    for (uint64_t key; wp_varint_take(&keys, &key);)
+        bits |= bits_of_key(decoder, key);
+    *peek = (WpPbfObjectInfo){.id = (int64_t)id, .key_bits = bits};
+    return rest;
+}
+
 bool wp_pbf_peek(WpPbfDecoder *decoder, WpSpan message, bool with_version, WpPbfObjectInfo *peek, GError **error)
 {
     *peek = (WpPbfObjectInfo){0};
+    if (!with_version) message = peek_at_usual_fields(decoder, message, peek);
     for (WpProtobufField field, inner; wp_wire_next(&message, &field);) {
         if (field.number == ID) peek->id = (int64_t)field.value;
         if (field.number == KEYS && !field.has_bytes) peek->key_bits |= bits_of_key(decoder, field.value);
@@ -152,7 +182,10 @@ bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbf
                wp_pbf_fail_in_blob(decoder, error);
     const WpI64Vector *keys = &decoder->lists[WP_PBF_KEYS], *values = &decoder->lists[WP_PBF_VALUES];
     WpPbfTag *tags = wp_vector_reserve(&decoder->tags, keys->count);
-    for (size_t i = 0; i < keys->count; i++)
+    shape->key_bits.count = 0;
+    for (size_t i = 0; i < keys->count; i++) {
         tags[i] = (WpPbfTag){.key = keys->items[i], .value = values->items[i]};
+        wp_vector_push(&shape->key_bits, bits_of_key(decoder, tags[i].key));
+    }
     return wp_pbf_decoder_tags(decoder, tags, keys->count, &shape->tags, repaired, error);
 }

@@ -18,10 +18,11 @@ typedef enum { WP_MEMBER_WAY, WP_MEMBER_INNER_WAY, WP_MEMBER_NODE, WP_MEMBER_REL
 
 /* A decoded way or relation. It starts as {0}. */
 typedef struct {
-    WpBytes tags;               /* packed */
-    WpI64Vector refs;           /* a way's nodes, or a relation's members */
-    WpPoints points;            /* each node's point or WP_NOWHERE, if the way carries them */
-    WP_VECTOR(uint8_t) members; /* the WpMemberType of each of a relation's */
+    WpBytes tags;                 /* packed */
+    WP_VECTOR(uint16_t) key_bits; /* what the classifier gives for each of those */
+    WpI64Vector refs;             /* a way's nodes, or a relation's members */
+    WpPoints points;              /* each node's point or WP_NOWHERE, if the way carries them */
+    WP_VECTOR(uint8_t) members;   /* the WpMemberType of each of a relation's */
 } WpPbfShape;
 
 void wp_pbf_shape_clear(WpPbfShape *shape);

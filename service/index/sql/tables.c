@@ -200,8 +200,8 @@ static bool narrow_to_circle(const WpSqlCatalog *catalog, sqlite3_value **values
 static int compare_places(const void *left, const void *right, void *code)
 {
     const Run *a = *(int *)code & DESCENDING ? right : left, *b = *(int *)code & DESCENDING ? left : right;
-    const int kinds = a->batch->kinds[a->first] - b->batch->kinds[b->first];
-    return kinds ? kinds : a->batch->ids[a->first] < b->batch->ids[b->first] ? -1 : 1;
+    const int kinds = (int)wp_batch_kind(a->batch, a->first) - (int)wp_batch_kind(b->batch, b->first);
+    return kinds ? kinds : wp_batch_id(a->batch, a->first) < wp_batch_id(b->batch, b->first) ? -1 : 1;
 }
 
 static int begin_rows(sqlite3_vtab_cursor *base, int code, const char *unused G_GNUC_UNUSED, int count,
@@ -251,8 +251,8 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
         wp_wkt_add(&cursor->text, wp_batch_shape(batch, row));
         sqlite3_result_text(result, cursor->text.data, (int)cursor->text.size, SQLITE_TRANSIENT);
     }
-    if (column == KIND) sqlite3_result_text(result, wp_kind_name(batch->kinds[row]), -1, SQLITE_STATIC);
-    if (column == ID) sqlite3_result_int64(result, batch->ids[row]);
+    if (column == KIND) sqlite3_result_text(result, wp_kind_name(wp_batch_kind(batch, row)), -1, SQLITE_STATIC);
+    if (column == ID) sqlite3_result_int64(result, wp_batch_id(batch, row));
     if (column == LAT || column == LON)
         sqlite3_result_double(result, wp_degrees(column == LAT ? point.lat_e7 : point.lon_e7));
     if (column == DISTANCE && cursor->has_origin)
@@ -273,7 +273,8 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
 static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const Run run = ((Cursor *)base)->runs[((Cursor *)base)->at];
-    *rowid = (int64_t)((uint64_t)run.batch->ids[run.first] * WP_KIND_COUNT + run.batch->kinds[run.first]);
+    *rowid =
+        (int64_t)((uint64_t)wp_batch_id(run.batch, run.first) * WP_KIND_COUNT + wp_batch_kind(run.batch, run.first));
     return SQLITE_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "base/deadline.h"
 #include "base/sort/sorter.h"
+#include "base/sort/zeros.h"
 #include "codec/pbf/shapes.h"
 
 enum { WP_BLOCK_BITS = 6, WP_RECENT_BLOCKS = 1024 };
@@ -22,11 +23,12 @@ typedef struct {
     unsigned threads;
 
     WpIdBlock *blocks; /* rising */
-    size_t count, blocks_size;
+    size_t count;
     size_t *starts; /* for each equal range of numbers, where its blocks begin */
     unsigned shift;
     uint64_t *positions; /* each is from wp_location_pack */
-    size_t positions_size;
+    size_t position_count;
+    WpZeroTable block_memory, position_memory;
 } WpLocations;
 
 void wp_locations_init(WpLocations *locations, const char *folder, uint64_t memory, unsigned threads);
@@ -52,6 +54,10 @@ static inline uint64_t *wp_locations_find(const WpLocations *locations, int64_t 
                ? &locations->positions[block->first + __builtin_popcountll(block->bits & (bit - 1))]
                : NULL;
 }
+
+/* Gives the points of ids that are all wanted. `positions` is the table's own, or a copy of it from `first` on. */
+void wp_locations_look_up(const WpLocations *locations, const uint64_t *positions, uint64_t first, const int64_t *ids,
+                          size_t count, WpPoint *points);
 
 /* Zero, which a table begins with, is WP_NOWHERE. */
 static inline uint64_t wp_location_pack(WpPoint point)

@@ -1,3 +1,4 @@
+#include "base/processor.h"
 #include "ingest/osm/reader.h"
 
 static bool ascends(const int64_t *ids, size_t count)
@@ -27,8 +28,8 @@ static inline void locate(const WpPbfDecoder *decoder, const WpBlobInfo *blob, c
 }
 
 /* Goes through the needed ids if it can, since they are far fewer than the blob's. */
-static void locate_needed(const WpOsmReader *reader, const WpPbfDecoder *decoder, const WpBlobInfo *blob,
-                          const WpPbfObjects *objects, bool ascending)
+WP_WITH_AVX2 static void locate_needed(const WpOsmReader *reader, const WpPbfDecoder *decoder, const WpBlobInfo *blob,
+                                       const WpPbfObjects *objects, bool ascending)
 {
     const WpLocations *needed = &reader->locations;
     const WpIdTable here = {.ids = objects->ids.items, .count = wp_pbf_node_count(objects)};

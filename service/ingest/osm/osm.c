@@ -215,6 +215,9 @@ bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *change
             input->result.position.folder = wp_replication_folder(file->replication_url ? file->replication_url : "");
     }
     bool in_order;
-    return read_trusting_order(&reader, file->sorted, &in_order, error) &&
-           (in_order || read_in_any_order(&reader, error)) && (!reader.with_shapes || wp_osm_assemble(&reader, error));
+    if (!read_trusting_order(&reader, file->sorted, &in_order, error) ||
+        (!in_order && !read_in_any_order(&reader, error)))
+        return false;
+    if (pbf == input->source) wp_pbf_file_list_sums(file, &input->source_sums);
+    return !reader.with_shapes || wp_osm_assemble(&reader, input->memory / SHARES, error);
 }

@@ -51,7 +51,7 @@ typedef struct {
     uint32_t ref_count, tags_size;
     uint8_t layers; /* a bit for each WpLayer; none for a way that is only a member */
     uint8_t form;   /* a WpShapeForm */
-    bool located, is_changed;
+    bool located, is_changed, is_member;
     int64_t refs[];
 } WpShapeRecord;
 
@@ -102,5 +102,5 @@ WP_MUST_USE bool wp_osm_compare_with_changes(WpOsmReader *reader, WpBlobInfo *bl
 WP_MUST_USE bool wp_osm_add_place(const WpOsmReader *reader, unsigned thread, WpLayer layer, const WpPlaceView *place,
                                   bool is_changed, WpImportCounts *counts, GError **error);
 
-/* Turns the shapes into places, once the nodes are located. */
-WP_MUST_USE bool wp_osm_assemble(WpOsmReader *reader, GError **error);
+/* Turns the shapes into places, once the nodes are located. The memory is for positions that are on disk. */
+WP_MUST_USE bool wp_osm_assemble(const WpOsmReader *reader, uint64_t memory, GError **error);

@@ -40,9 +40,10 @@ static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpP
 
 static void apply_rule(const WpPlaceRule *rule, WpKind kind, const WpPbfShape *shape, WpShapeRecord *head)
 {
-    const WpSpan tags = wp_bytes_span(&shape->tags);
-    head->form = wp_place_rule_form(kind, tags, wp_refs_are_closed(shape->refs.items, shape->refs.count));
-    head->layers = wp_place_rule_layers(rule, kind, head->form, tags);
+    const WpRuling ruling = wp_place_rule_apply(rule, kind, wp_bytes_span(&shape->tags), shape->key_bits.items,
+                                                wp_refs_are_closed(shape->refs.items, shape->refs.count));
+    head->form = ruling.form;
+    head->layers = ruling.layers;
 }
 
 static void note_id(WpOsmReader *reader, WpBlobInfo *blob, WpKind kind, size_t object, int64_t id)
@@ -73,7 +74,7 @@ bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *ob
         uint64_t repaired = 0;
         if ((may_be_place || is_member) && !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
             return false;
-        WpShapeRecord head = {.id = peek.id, .is_changed = reader->in_hand == &reader->changed};
+        WpShapeRecord head = {.id = peek.id, .is_member = is_member, .is_changed = reader->in_hand == &reader->changed};
         if (may_be_place) apply_rule(&reader->input->options->rule, kind, &shape, &head);
         counts.of[WP_COUNT_NOT_PLACES] += !(head.layers & 1U << WP_LAYER_PLACES);
         counts.of[WP_COUNT_REPAIRED_TEXT] += head.layers ? repaired : 0;

@@ -1,49 +1,29 @@
 #include "search/lexicon/build.h"
 #include "base/fold.h"
-#include "base/spool.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "index/cached_file.h"
 #include "index/index.h"
 #include "model/phrase.h"
 #include "search/lexicon/spelling.h"
+#include "search/lexicon/term_table.h"
 #include "search/lexicon/uses.h"
 
-enum { SLICE_USES = 1 << 13, SLICE_BYTES = 1 << 20, SPOOL_BYTES = 1 << 20, TERMS_BETWEEN_CHECKS = 1 << 12 };
+enum { SLICE_USES = 1 << 13, SLICE_BYTES = 1 << 20, PREFETCH_AHEAD = 8 };
 
-/* One term of one name. */
+/* The names of one slice. */
 typedef struct {
-    WpNameId name;
-    uint8_t size;
-    char text[];
-} TermRecord;
+    WpBytes bytes;
+    uint64_t offset; /* in the file */
+} Piece;
 
 typedef struct {
     WpCheckedWriter *file;
-    const WpDeadline *deadline;
     WpSorter *uses, *terms;
     WpLayer layer;
     WpSlices slices;
-
-    pthread_mutex_t mutex;
-    pthread_cond_t turn_passed;
-    size_t turn; /* the slice whose names are written next */
-
-    WpSpool heads, table, text;
-    WpTerm end; /* of the terms so far */
-    uint64_t term_count;
-    const TermRecord *last;
+    Piece *pieces; /* by thread */
 } Builder;
-
-static void builder_clear(Builder *self)
-{
-    g_clear_pointer(&self->uses, wp_sorter_free);
-    g_clear_pointer(&self->terms, wp_sorter_free);
-    wp_vector_clear(&self->slices);
-    wp_spool_clear(&self->heads);
-    wp_spool_clear(&self->table);
-    wp_spool_clear(&self->text);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builder, builder_clear)
 
 static bool add_uses(void *context, const WpSegment *segment, unsigned thread, GError **error)
 {
@@ -90,15 +70,7 @@ typedef struct {
 static bool add_term(const Lister *self, WpSpan word, bool whole, GError **error)
 {
     char room[WP_TERM_ROOM];
-    const WpSpan text = wp_term_spell(word, whole, room);
-
-    TermRecord *record =
-        wp_sorter_add(self->terms, self->thread, wp_term_head(text), offsetof(TermRecord, text) + text.size, error);
-    if (!record) return false;
-    record->name = self->name;
-    record->size = text.size;
-    memcpy(record->text, text.data, text.size);
-    return true;
+    return wp_term_table_add(self->terms, self->thread, wp_term_spell(word, whole, room), self->name, error);
 }
 
 static bool add_terms(const Lister *self, WpSpan name, GError **error)
@@ -117,35 +89,41 @@ static bool add_terms(const Lister *self, WpSpan name, GError **error)
     return true;
 }
 
-/* Slices are written in their order, so that a name's id does not depend on the threads. */
-static bool write_in_turn(Builder *self, size_t slice, WpSpan names, uint64_t *offset, GError **error)
+static bool pack_names(void *context, size_t number, unsigned thread, GError **error G_GNUC_UNUSED)
 {
-    WP_LOCKED(&self->mutex);
-    while (self->turn < slice)
-        if (wp_deadline_check(self->deadline, error))
-            wp_cond_wait_ms(&self->turn_passed, &self->mutex, 50);
-        else
-            return false;
-    self->turn++;
-    pthread_cond_broadcast(&self->turn_passed);
-    *offset = self->file->size;
-    if ((*offset + names.size) / WP_NAME_ALIGNMENT > UINT32_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE, "the distinct names take over 32 GiB, which is the limit");
-    return wp_checked_write(self->file, names, error);
-}
-
-static bool write_names(void *context, size_t number, unsigned thread, GError **error)
-{
-    Builder *self = context;
+    const Builder *self = context;
     const WpSlice slice = self->slices.items[number];
     g_autofree WpSortEntry *entries = wp_sorter_collect(self->uses, slice, NULL);
-    g_auto(WpBytes) names = {0};
-    g_auto(WpBytes) scratch = {0};
+    WpBytes names = self->pieces[thread].bytes;
+    names.size = 0;
     WP_AUTO_VECTOR WpNameUses uses = {0};
-    for (size_t done = 0; done < slice.count;)
-        done += pack_name(&names, entries + done, slice.count - done, &uses);
-    uint64_t offset;
-    if (!write_in_turn(self, number, wp_bytes_span(&names), &offset, error)) return false;
+    for (size_t done = 0, fetched = 0; done < slice.count;
+         done += pack_name(&names, entries + done, slice.count - done, &uses))
+        for (; fetched < MIN(done + PREFETCH_AHEAD, slice.count); fetched++) {
+            __builtin_prefetch(entries[fetched].record);
+            __builtin_prefetch((const char *)entries[fetched].record + 64);
+        }
+    self->pieces[thread].bytes = names;
+    return true;
+}
+
+/* Slices are written in their order, so that a name's id does not depend on the threads. */
+static bool write_names(void *context, size_t number G_GNUC_UNUSED, unsigned thread, GError **error)
+{
+    const Builder *self = context;
+    Piece *piece = &self->pieces[thread];
+    piece->offset = self->file->size;
+    if ((piece->offset + piece->bytes.size) / WP_NAME_ALIGNMENT > UINT32_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE, "the distinct names take over 32 GiB, which is the limit");
+    return wp_checked_write(self->file, wp_bytes_span(&piece->bytes), error);
+}
+
+static bool list_terms(void *context, size_t number G_GNUC_UNUSED, unsigned thread, GError **error)
+{
+    const Builder *self = context;
+    const WpSpan names = wp_bytes_span(&self->pieces[thread].bytes);
+    const uint64_t offset = self->pieces[thread].offset;
+    g_auto(WpBytes) scratch = {0};
     for (size_t at = 0; at < names.size;) {
         const WpName *name = (const WpName *)(names.data + at);
         const Lister lister = {
@@ -160,74 +138,30 @@ static bool write_names(void *context, size_t number, unsigned thread, GError **
     return true;
 }
 
-static WpSpan text_of(const TermRecord *record)
+static bool write_all_names(Builder *self, unsigned threads, const WpDeadline *deadline, GError **error)
 {
-    return (WpSpan){record->text, record->size};
+    if (!wp_sorter_close(self->uses, error)) return false;
+    wp_sorter_split(self->uses, WP_SLICE_OF_ALL, SLICE_USES, SLICE_BYTES, &self->slices);
+    g_autofree Piece *pieces = self->pieces = g_new0(Piece, threads);
+    const bool is_written = wp_parallel_in_order(
+        self->slices.count, threads, (WpLoopSteps){pack_names, write_names, list_terms}, self, deadline, error);
+    for (unsigned thread = 0; thread < threads; thread++)
+        wp_bytes_clear(&pieces[thread].bytes);
+    wp_vector_clear(&self->slices);
+    wp_sorter_reset(self->uses);
+    return is_written;
 }
 
-static int compare_terms(const void *left, const void *right)
-{
-    const TermRecord *a = ((const WpSortEntry *)left)->record, *b = ((const WpSortEntry *)right)->record;
-    const int order = wp_term_compare(text_of(a), text_of(b));
-    return order ? order : (a->name > b->name) - (a->name < b->name);
-}
-
-static bool write_term(void *context, const void *given, GError **error)
-{
-    Builder *self = context;
-    const TermRecord *record = given, *last = self->last;
-    self->last = record;
-    if (!last || !wp_span_equal(text_of(last), text_of(record))) {
-        wp_bytes_add(&self->heads.bytes, &(uint64_t){wp_term_head(text_of(record))}, sizeof(uint64_t));
-        wp_bytes_add(&self->table.bytes, &self->end, sizeof self->end);
-        wp_bytes_add(&self->text.bytes, record->text, record->size);
-        self->end.text += record->size;
-        if (++self->term_count % TERMS_BETWEEN_CHECKS == 0 &&
-            (!wp_deadline_check(self->deadline, error) || !wp_spool_settle(&self->heads, error) ||
-             !wp_spool_settle(&self->table, error) || !wp_spool_settle(&self->text, error)))
-            return false;
-    } else if (last->name == record->name) {
-        return true;
-    }
-    self->end.names++;
-    return wp_checked_write(self->file, (WpSpan){(const char *)&record->name, sizeof record->name}, error);
-}
-
-static bool write_spool(WpCheckedWriter *file, WpSpool *spool, uint64_t *offset, GError **error)
-{
-    g_autoptr(GBytes) bytes = wp_spool_finish(spool, error);
-    if (!bytes || !wp_checked_align(file, sizeof(uint64_t), error)) return false;
-    *offset = file->size;
-    return wp_checked_write(file, wp_span_of_gbytes(bytes), error);
-}
-
-bool wp_lexicon_write(void *indexes, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
+bool wp_lexicon_write(void *context, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
                       GError **error)
 {
-    const char *folder = limits.folder;
-    const unsigned threads = limits.threads;
-    const WpSpool spool = {.folder = folder, .allowance = SPOOL_BYTES, .file = -1};
-    g_auto(Builder) self = {.file = file,
-                            .deadline = deadline,
-                            .uses = wp_sorter_new(folder, limits.memory, threads),
-                            .terms = wp_sorter_new(folder, limits.memory / 2, threads),
-                            .mutex = PTHREAD_MUTEX_INITIALIZER,
-                            .turn_passed = PTHREAD_COND_INITIALIZER,
-                            .heads = spool,
-                            .table = spool,
-                            .text = spool};
-    wp_sorter_order_ties(self.terms, compare_terms);
-    for (; self.layer < WP_LAYER_END; self.layer++)
-        if (!wp_index_visit(((WpIndex **)indexes)[self.layer], threads, add_uses, &self, deadline, error)) return false;
-    if (!wp_sorter_close(self.uses, error)) return false;
-    wp_sorter_split(self.uses, WP_SLICE_OF_ALL, SLICE_USES, SLICE_BYTES, &self.slices);
-    if (!wp_parallel_for(self.slices.count, threads, write_names, &self, deadline, error)) return false;
-    WpLexiconFooter footer = {.name_ids = file->size};
-    if (!wp_sorter_merge(self.terms, write_term, &self, error)) return false;
-    wp_bytes_add(&self.table.bytes, &self.end, sizeof self.end);
-    footer.term_count = self.term_count;
-    return write_spool(file, &self.heads, &footer.heads, error) &&
-           write_spool(file, &self.table, &footer.terms, error) && write_spool(file, &self.text, &footer.text, error) &&
-           wp_checked_align(file, sizeof(uint64_t), error) &&
-           wp_checked_write(file, (WpSpan){(const char *)&footer, sizeof footer}, error);
+    const WpLexiconSource *source = context;
+    g_autoptr(WpSorter) uses = source->uses ? NULL : wp_sorter_new(limits.folder, limits.memory / 2, limits.threads);
+    g_autoptr(WpSorter) terms = wp_sorter_new(limits.folder, limits.memory / 2, limits.threads);
+    Builder self = {.file = file, .uses = uses ? uses : source->uses, .terms = terms};
+    for (; uses && self.layer < WP_LAYER_END; self.layer++)
+        if (!wp_index_visit(source->indexes[self.layer], limits.threads, add_uses, &self, deadline, error))
+            return false;
+    return write_all_names(&self, limits.threads, deadline, error) &&
+           wp_term_table_write(terms, file, limits, deadline, error);
 }

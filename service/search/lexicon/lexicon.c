@@ -14,7 +14,8 @@ void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_
 bool wp_lexicon_open(WpLexicon *lexicon, WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_END],
                      const WpDeadline *deadline, GError **error)
 {
-    *lexicon = (WpLexicon){.file = wp_cached_file_get(cached, wp_lexicon_write, (void *)indexes, 1, deadline, error)};
+    *lexicon = (WpLexicon){.file = wp_cached_file_get(cached, wp_lexicon_write, &(WpLexiconSource){.indexes = indexes},
+                                                      1, deadline, error)};
     const WpLexiconFooter *footer = lexicon->file ? WP_CHECKED_FOOTER(lexicon->file, WpLexiconFooter) : NULL;
     if (footer) lexicon->at = *footer;
     return lexicon->file != NULL;

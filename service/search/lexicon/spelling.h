@@ -24,15 +24,9 @@ static inline WpSpan wp_term_spell(WpSpan word, bool whole, char room[WP_TERM_RO
 
 static inline uint64_t wp_term_head(WpSpan text)
 {
+    if (text.size >= sizeof(uint64_t)) return GUINT64_FROM_BE(wp_load_u64(text.data));
     uint64_t head = 0;
-    memcpy(&head, text.data, MIN(text.size, sizeof head));
-    return GUINT64_FROM_BE(head);
-}
-
-/* Terms mostly differ within a few bytes, which is too soon for a call of memcmp to pay. */
-static inline int wp_term_compare(WpSpan a, WpSpan b)
-{
-    for (size_t i = 0; i < a.size && i < b.size; i++)
-        if (a.data[i] != b.data[i]) return (uint8_t)a.data[i] - (uint8_t)b.data[i];
-    return (a.size > b.size) - (a.size < b.size);
+    for (size_t i = 0; i < text.size; i++)
+        head |= (uint64_t)(uint8_t)text.data[i] << (56 - 8 * i);
+    return head;
 }

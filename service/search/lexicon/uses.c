@@ -23,10 +23,10 @@ typedef WP_VECTOR(Summary) Summaries;
 
 static Role *list_roles(const WpBatch *batch, Summaries *summaries)
 {
-    Role *roles = g_new(Role, batch->pairs.count + 1);
+    Role *roles = g_new(Role, batch->pair_count + 1);
     g_auto(WpBytes) folded = {0};
-    for (uint32_t pair = 0; pair < batch->pairs.count; pair++) {
-        const WpPairInfo info = batch->pair_info[pair];
+    for (uint32_t pair = 0; pair < batch->pair_count; pair++) {
+        const WpPairInfo info = wp_batch_pair_info(batch, pair);
         const bool is_indexed = info.is_name || info.known == WP_KEY_ADDR_STREET || info.known == WP_KEY_ADDR_PLACE;
         folded.size = 0;
         if (info.known >= WP_KEY_ADDR_HOUSENUMBER) wp_text_add_folded(&folded, wp_batch_value(batch, pair));
@@ -40,25 +40,26 @@ static Role *list_roles(const WpBatch *batch, Summaries *summaries)
 static void add_row(const WpSegment *segment, uint32_t row, WpLayer layer, const Role *roles, Summary *summaries)
 {
     const WpBatch *batch = &segment->batch;
-    const uint32_t *first = batch->tags + batch->tag_starts[row], *end = batch->tags + batch->tag_starts[row + 1];
+
     WpContext context = 0;
     bool is_indexed = false;
-    for (const uint32_t *pair = first; pair < end; pair++) {
-        context |= roles[*pair].context;
-        is_indexed |= roles[*pair].summary != WP_ABSENT;
+    WP_FOR_EACH_PAIR (pair, batch, row) {
+        context |= roles[pair].context;
+        is_indexed |= roles[pair].summary != WP_ABSENT;
     }
     if (!is_indexed) return;
     context |= wp_context_of_text(wp_batch_search(batch, row));
-    for (uint32_t i = batch->category_starts[row]; i < batch->category_starts[row + 1]; i++)
-        context |= wp_context_of_category(batch->categories[i]);
+    const WpCategoryList categories = wp_batch_categories(batch, row);
+    for (size_t i = 0; i < categories.count; i++)
+        context |= wp_context_of_category(categories.items[i]);
     /* Any column of a table can account for a word. */
-    if (batch->kinds[row] == WP_KIND_ROW) context = UINT64_MAX;
+    if (wp_batch_kind(batch, row) == WP_KIND_ROW) context = UINT64_MAX;
     const WpImportance importance = wp_importance(batch, row, layer);
-    const WpBox box = wp_segment_row_box(segment, row);
-    for (const uint32_t *pair = first; pair < end; pair++) {
-        if (roles[*pair].summary == WP_ABSENT) continue;
-        Summary *summary = &summaries[roles[*pair].summary];
-        const bool is_street = batch->pair_info[*pair].known >= WP_KEY_ADDR_HOUSENUMBER;
+    const WpBox box = wp_batch_row_box(batch, row);
+    WP_FOR_EACH_PAIR (pair, batch, row) {
+        if (roles[pair].summary == WP_ABSENT) continue;
+        Summary *summary = &summaries[roles[pair].summary];
+        const bool is_street = wp_batch_pair_info(batch, pair).known >= WP_KEY_ADDR_HOUSENUMBER;
         summary->box = wp_box_union(summary->box, box);
         summary->context |= context;
         summary->notability =
@@ -86,8 +87,11 @@ bool wp_name_uses_add(WpSorter *uses, unsigned thread, const WpSegment *segment,
     g_autofree Role *roles = list_roles(batch, &summaries);
     for (uint32_t row = 0; summaries.count && row < batch->rows; row++)
         add_row(segment, row, layer, roles, summaries.items);
+    g_auto(WpBytes) text = {0};
     WP_FOR_EACH (summary, &summaries) {
-        const WpSpan pair = wp_dictionary_get(&batch->pairs, summary->pair);
+        text.size = 0;
+        wp_pair_add(&text, wp_batch_key(batch, summary->pair), wp_batch_value(batch, summary->pair));
+        const WpSpan pair = wp_bytes_span(&text);
         /* A value that a repeated key replaced is in no row. */
         if (wp_box_is_empty(summary->box) || pair.size > WP_PLACE_TAGS_MAX) continue;
         WpUseRecord *record = wp_sorter_add(uses, thread, XXH3_64bits(pair.data, pair.size),

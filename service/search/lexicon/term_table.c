@@ -1,0 +1,224 @@
+/* A term's record is sorted by one key after another, and only as far as others share them: each eight bytes of its
+ * text, and at last its name. */
+#include "search/lexicon/term_table.h"
+#include "base/spool.h"
+#include "base/threads.h"
+#include "search/lexicon/spelling.h"
+
+enum { SLICE_TERMS = 1 << 15, CROWD = 1 << 17, MEMORY_SHARES = 16, PREFETCH_AHEAD = 8 };
+
+/* A level is the offset of a key in the text, or this. */
+enum { BY_NAME = 1000 };
+
+/* One term of one name. */
+typedef struct {
+    WpNameId name;
+    uint8_t size;
+    char text[];
+} TermRecord;
+
+static WpSpan text_of(const TermRecord *record)
+{
+    return (WpSpan){record->text, record->size};
+}
+
+static inline uint64_t key_at(const TermRecord *record, unsigned level)
+{
+    return level == BY_NAME ? record->name : wp_term_head(wp_span_after(text_of(record), level));
+}
+
+/* The level that orders the records with this key. A text has no NUL, so a key that ends in one holds the text's end.
+ */
+static unsigned level_after(unsigned level, uint64_t key)
+{
+
+    return key & UINT8_MAX ? level + sizeof key : BY_NAME;
+}
+
+static bool add_record(WpSorter *terms, unsigned thread, uint64_t key, WpSpan text, WpNameId name, GError **error)
+{
+    TermRecord *record = wp_sorter_add(terms, thread, key, offsetof(TermRecord, text) + text.size, error);
+    if (!record) return false;
+    record->name = name;
+    record->size = text.size;
+    memcpy(record->text, text.data, text.size);
+    return true;
+}
+
+bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, WpNameId name, GError **error)
+{
+    return add_record(terms, thread, wp_term_head(text), text, name, error);
+}
+
+/* The terms of one slice. Their offsets count from its start. */
+typedef struct {
+    _Alignas(64) WP_VECTOR(uint64_t) heads;
+    WP_VECTOR(WpTerm) table;
+    WpU32Vector names;
+    WpBytes text;
+} Piece;
+
+typedef struct {
+    WpCheckedWriter *file;
+    WpBuildLimits limits;
+    const WpDeadline *deadline;
+    Piece *pieces; /* by thread */
+    WpSpool heads, table, text;
+    WpTerm end; /* of the terms so far */
+    uint64_t term_count;
+    WpBytes last_text;
+} Writer;
+
+static void writer_clear(Writer *self)
+{
+    for (Piece *piece = self->pieces; piece < self->pieces + self->limits.threads; piece++) {
+        wp_vector_clear(&piece->heads);
+        wp_vector_clear(&piece->table);
+        wp_vector_clear(&piece->names);
+        wp_bytes_clear(&piece->text);
+    }
+    g_aligned_free(self->pieces);
+    wp_spool_clear(&self->heads);
+    wp_spool_clear(&self->table);
+    wp_spool_clear(&self->text);
+    wp_bytes_clear(&self->last_text);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
+
+/* Some slices of a sorter whose keys are those of one level. */
+typedef struct {
+    Writer *writer;
+    const WpSorter *sorter;
+    const WpSlice *slices;
+    unsigned level;
+} Round;
+
+/* The entries all have one text, and are in the order of their names, which are their keys. */
+static void add_term(Piece *piece, const WpSortEntry *entries, size_t count)
+{
+    const WpSpan text = text_of(entries[0].record);
+    wp_vector_push(&piece->heads, wp_term_head(text));
+    wp_vector_push(&piece->table, (WpTerm){.text = piece->text.size, .names = piece->names.count});
+    wp_bytes_add(&piece->text, text.data, text.size);
+    for (size_t i = 0; i < count; i += wp_count_ties(entries + i, count - i))
+        wp_vector_push(&piece->names, entries[i].key);
+}
+
+/* The entries are in the order of their keys at this level. */
+static void add_terms(Piece *piece, WpSortEntry *entries, size_t count, unsigned level)
+{
+    if (level == BY_NAME) {
+        add_term(piece, entries, count);
+        return;
+    }
+    for (size_t at = 0, ties; at < count; at += ties) {
+        ties = wp_count_ties(entries + at, count - at);
+        const unsigned next = ties > 1 ? level_after(level, entries[at].key) : BY_NAME;
+        for (size_t i = at; i < at + ties; i++) {
+            __builtin_prefetch(entries[MIN(i + PREFETCH_AHEAD, count - 1)].record);
+            entries[i].key = key_at(entries[i].record, next);
+        }
+        if (ties > 1) wp_radix_sort(entries + at, ties);
+        add_terms(piece, entries + at, ties, next);
+    }
+}
+
+static bool sort_piece(void *context, size_t number, unsigned thread, GError **error G_GNUC_UNUSED)
+{
+    const Round *round = context;
+    Piece *piece = &round->writer->pieces[thread];
+    piece->heads.count = piece->table.count = piece->names.count = piece->text.size = 0;
+    g_autofree WpSortEntry *entries = wp_sorter_collect(round->sorter, round->slices[number], NULL);
+    add_terms(piece, entries, round->slices[number].count, round->level);
+    return true;
+}
+
+static bool write_piece(void *context, size_t number G_GNUC_UNUSED, unsigned thread, GError **error)
+{
+    Writer *self = ((Round *)context)->writer;
+    Piece *piece = &self->pieces[thread];
+    const WpSpan all_text = wp_bytes_span(&piece->text),
+                 last = wp_span_after(all_text, piece->table.items[piece->table.count - 1].text);
+    /* The names of a very common term fill several slices. */
+    const bool continues =
+        self->term_count && wp_span_equal(all_text, wp_bytes_span(&self->last_text)) && piece->table.count == 1;
+    self->last_text.size = 0;
+    wp_bytes_add(&self->last_text, last.data, last.size);
+    if (!continues) {
+        WP_FOR_EACH (term, &piece->table)
+            *term = (WpTerm){.text = self->end.text + term->text, .names = self->end.names + term->names};
+        wp_bytes_add(&self->heads.bytes, piece->heads.items, piece->heads.count * sizeof(uint64_t));
+        wp_bytes_add(&self->table.bytes, piece->table.items, piece->table.count * sizeof(WpTerm));
+        wp_bytes_add(&self->text.bytes, all_text.data, all_text.size);
+        self->term_count += piece->table.count;
+        self->end.text += all_text.size;
+    }
+    self->end.names += piece->names.count;
+    return wp_spool_settle(&self->heads, error) && wp_spool_settle(&self->table, error) &&
+           wp_spool_settle(&self->text, error) && wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&piece->names), error);
+}
+
+/* A sorter for records that are too many to order in memory. */
+typedef struct {
+    WpSorter *sorter;
+    unsigned level;
+} Crowd;
+
+static bool add_to_crowd(void *context, const void *given, GError **error)
+{
+    const Crowd *crowd = context;
+    const TermRecord *record = given;
+    return add_record(crowd->sorter, 0, key_at(record, crowd->level), text_of(record), record->name, error);
+}
+
+static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError **error)
+{
+    WP_AUTO_VECTOR WpSlices slices = {0};
+    if (!wp_sorter_close(sorter, error)) return false;
+    wp_sorter_split(sorter, WP_SLICE_OF_ALL, SLICE_TERMS, UINT64_MAX, &slices);
+    for (size_t first = 0, end = 0; first < slices.count; first = ++end) {
+        while (end < slices.count && (slices.items[end].count <= CROWD || level == BY_NAME))
+            end++;
+        Round round = {.writer = self, .sorter = sorter, .slices = slices.items + first, .level = level};
+        if (!wp_parallel_in_order(end - first, self->limits.threads, (WpLoopSteps){sort_piece, write_piece}, &round,
+                                  self->deadline, error))
+            return false;
+        if (end == slices.count) break;
+        /* Only one key can make a slice so large, and it ends with that. */
+        g_autoptr(WpSorter) finer = wp_sorter_new(self->limits.folder, self->limits.memory / MEMORY_SHARES, 1);
+        Crowd crowd = {.sorter = finer, .level = level_after(level, slices.items[end].last_key)};
+        if (!wp_sorter_visit(sorter, slices.items[end], add_to_crowd, &crowd, error) ||
+            !write_sorted(self, finer, crowd.level, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_spool(WpCheckedWriter *file, WpSpool *spool, uint64_t *offset, GError **error)
+{
+    g_autoptr(GBytes) bytes = wp_spool_finish(spool, error);
+    if (!bytes || !wp_checked_align(file, sizeof(uint64_t), error)) return false;
+    *offset = file->size;
+    return wp_checked_write(file, wp_span_of_gbytes(bytes), error);
+}
+
+bool wp_term_table_write(WpSorter *terms, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
+                         GError **error)
+{
+    const WpSpool spool = {.folder = limits.folder, .allowance = limits.memory / MEMORY_SHARES, .file = -1};
+    g_auto(Writer) self = {.file = file,
+                           .limits = limits,
+                           .deadline = deadline,
+                           .pieces = g_aligned_alloc0(limits.threads, sizeof(Piece), _Alignof(Piece)),
+                           .heads = spool,
+                           .table = spool,
+                           .text = spool};
+    WpLexiconFooter footer = {.name_ids = file->size};
+    if (!write_sorted(&self, terms, 0, error)) return false;
+    wp_bytes_add(&self.table.bytes, &self.end, sizeof self.end);
+    footer.term_count = self.term_count;
+    return write_spool(file, &self.heads, &footer.heads, error) &&
+           write_spool(file, &self.table, &footer.terms, error) && write_spool(file, &self.text, &footer.text, error) &&
+           wp_checked_align(file, sizeof(uint64_t), error) &&
+           wp_checked_write(file, (WpSpan){(const char *)&footer, sizeof footer}, error);
+}

@@ -1,0 +1,49 @@
+#include "search/lexicon/term_table.h"
+#include "search/lexicon/terms.h"
+#include "unit.h"
+
+enum { NAMES = 300000 };
+
+static void check_names(const WpLexicon *lexicon, const char *word, bool is_prefix, uint32_t first, uint32_t count)
+{
+    WP_AUTO_VECTOR WpU32Vector names = {0};
+    const WpTermRange terms = wp_terms_find(lexicon, wp_span_of_text(word), false, is_prefix);
+    wp_terms_list_names(lexicon, terms, SIZE_MAX, &names);
+    assert_int_equal(terms.end - terms.first, is_prefix ? count : 1);
+    assert_int_equal(names.count, count);
+    for (uint32_t i = 0; i < count; i++)
+        assert_int_equal(names.items[i], first + i);
+}
+
+TEST(terms_are_in_order_even_where_too_many_for_the_memory_begin_alike)
+{
+    g_autofree char *folder = g_dir_make_tmp("waypost-XXXXXX", NULL), *path = g_build_filename(folder, "terms", NULL);
+    g_autoptr(WpSorter) terms = wp_sorter_new(folder, 1 << 20, 3);
+    for (uint32_t i = 0; i < NAMES; i++) {
+        const uint32_t name = (uint64_t)i * 7919 % NAMES;
+        g_autofree char *numbered = g_strdup_printf("averylongbeginning%06u", name);
+        assert_true(wp_term_table_add(terms, i % 3, wp_span_of_text(numbered), name, NULL));
+        assert_true(wp_term_table_add(terms, i % 3, wp_span_of_text("eightlet"), name, NULL));
+        if (name < 10) assert_true(wp_term_table_add(terms, 0, wp_span_of_text("eightlet"), name, NULL));
+        if (name < 10) assert_true(wp_term_table_add(terms, 0, wp_span_of_text("eightletters"), name, NULL));
+    }
+    g_auto(WpCheckedWriter) writer = {0};
+    assert_true(wp_checked_writer_open(&writer, path, NULL) &&
+                wp_term_table_write(terms, &writer, (WpBuildLimits){folder, 3, 8 << 20}, NULL, NULL) &&
+                wp_checked_writer_finish(&writer, 1, NULL));
+    g_autoptr(WpCheckedFile) file = wp_checked_file_open(path, 1);
+    const WpLexicon lexicon = {.file = file, .at = *WP_CHECKED_FOOTER(file, WpLexiconFooter)};
+    assert_int_equal(lexicon.at.term_count, NAMES + 2);
+    check_names(&lexicon, "averylong", true, 0, NAMES);
+    check_names(&lexicon, "averylongbeginning123456", false, 123456, 1);
+    check_names(&lexicon, "eightlet", false, 0, NAMES);
+    check_names(&lexicon, "eightletters", false, 0, 10);
+    assert_true(wp_path_remove(folder, NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(terms_are_in_order_even_where_too_many_for_the_memory_begin_alike)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
