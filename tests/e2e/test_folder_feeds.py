@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from support.client import ids
 from support.waiting import eventually
 
@@ -13,6 +15,7 @@ def sources(service, dataset):
     return [version["source"] for version in service.versions(dataset)]
 
 
+@pytest.mark.slow
 def test_an_earlier_file_never_undoes_a_later_one(serve, write_file, tmp_path):
     first = write_file(FIRST, "in/1.csv")
     write_file(SECOND, "in/2.csv")
@@ -66,6 +69,7 @@ def test_stray_files_hold_up_nothing(serve, write_file, tmp_path):
     assert [bad["file"] for bad in bad_files] == ["NOTES.txt"]
 
 
+@pytest.mark.slow
 def test_each_cell_has_the_value_of_the_last_file_that_gives_it(serve, write_file, tmp_path):
     first = write_file(FIRST, "in/1.csv")
     write_file(b"id,phone\nA,11\n", "in/3.csv")

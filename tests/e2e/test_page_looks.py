@@ -65,6 +65,7 @@ def test_the_page_follows_the_colour_scheme(town, page):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.slow
 def test_axe_finds_no_serious_violation(service, county, screen, scheme):
     def check():
         results = screen.evaluate("axe.run()")["violations"]
@@ -126,6 +127,7 @@ def load_world(service, rng):
     service.put_regions(shapes, "countries", label="NAME").json()
 
 
+@pytest.mark.slow
 def test_each_view_is_saved_as_a_screenshot(serve, page, rng):
     def save(name):
         await_tiles(page)

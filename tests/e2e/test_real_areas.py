@@ -37,6 +37,7 @@ def assert_same_shapes(areas, rows):
 
 
 @pytest.mark.parametrize("path", EXTRACTS)
+@pytest.mark.slow
 def test_shapes_and_distances(path, waypost, serve, data, tmp_path, rng, sized):
     in_order = tmp_path / "sorted.osm.pbf"
     output = ["-f", "pbf,pbf_compression=none", "-o", in_order]

@@ -1,5 +1,6 @@
 """The real GeoNames cities and Natural Earth borders, where they are at hand."""
 
+import pytest
 import shapefile
 import shapely
 
@@ -9,6 +10,7 @@ from support.extracts import real_file
 from support.packing import zipped
 
 
+@pytest.mark.slow
 def test_the_known_answers_about_the_worlds_cities(service):
     """One test, since the import is most of its cost."""
     dump = real_file("tables/cities1000.txt.gz")

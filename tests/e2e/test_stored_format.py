@@ -25,6 +25,7 @@ def test_parts_are_geoparquet_that_others_read(waypost, data, write_file, rng):
 
 
 @pytest.mark.parametrize("path", extracts.every_real_file())
+@pytest.mark.slow
 def test_a_real_file_is_stored_as_pyosmium_reads_it(path, waypost, data, tmp_path):
     if reference.is_history(path):
         result = waypost.run("import", path, "--data", data, "--objects", "nodes")

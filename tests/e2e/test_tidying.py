@@ -43,6 +43,7 @@ def backup(waypost, write_file, tmp_path):
     return folder
 
 
+@pytest.mark.slow
 def test_a_backup_is_left_alone_while_it_is_copied_back(backup, service, data):
     target = data.path / "store/sample" / backup.name
     shutil.copytree(backup / "data", target / "data")

@@ -14,6 +14,8 @@ from support.impostor import Impostor, http_reply
 from support.proxy import Fault, Proxy
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 STARTING = {
     "exception": "SecurityException",
     "message": "Failed to obtain user group information: "
@@ -69,7 +71,6 @@ def test_a_refused_password_is_sent_decoded_and_not_again_at_once(serve, hdfs):
     assert base64.b64encode(b"ann:p@;ss") in request
 
 
-@pytest.mark.slow
 def test_a_frozen_hive_costs_one_query(serve, hdfs, hive, hive_proxy):
     def ask(_=None):
         return service.get("/near", lat=47, lon=9, engine="hive").status

@@ -2,6 +2,8 @@
 
 from contextlib import closing
 
+import pytest
+
 from support import pbf, postgresql
 from support.histories import Object, diff
 from support.pg_database import PgDatabase
@@ -21,6 +23,7 @@ def test_a_diff_and_an_edit_reach_the_view(serve_cluster, hive):
     assert sorted(hive.run("SELECT `key`, name FROM shops")) == [("A", "Alpha"), ("B", "Beta")]
 
 
+@pytest.mark.slow
 def test_a_changed_row_in_postgresql_reaches_an_exported_table(serve_cluster, hive):
     with (
         postgresql.private_server() as server,

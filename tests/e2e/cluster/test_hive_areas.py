@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import shapely
 
 from support import outlines, pbf
@@ -50,6 +51,7 @@ def test_both_engines_agree_on_areas(serve_cluster, published, waypost, tmp_path
     assert stored.part_bytes() == embedded.part_bytes()
 
 
+@pytest.mark.slow
 def test_both_engines_agree_on_categories_and_layers(serve_cluster, hive):
     service, county = serve_cluster("--part-rows", 5), County()
     county.load(service)

@@ -11,6 +11,8 @@ from support.engines import Engine, hive_failure
 from support.proxy import Fault
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 # Longer than any test waits, so an answer under this deadline did not come from running it out.
 ENDLESS = ("--deadline", 3600)
 NEAREST = ["n1", "n2", "n3"]

@@ -13,6 +13,7 @@ def grid(serve_cluster, rng):
 
 
 @pytest.mark.parametrize("turns", [40, pytest.param(500, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_random_filters_select_the_same_rows(turns, grid, rng):
     filter_checks.assert_random_filters(*grid, rng, turns)
 

@@ -28,6 +28,7 @@ def contents(service, dataset="back"):
     return {f["id"]: (f["geometry"], f["properties"]["tags"]) for f in features}
 
 
+@pytest.mark.slow
 def test_an_exported_table_comes_back_as_the_same_places_and_tags(serve_cluster, hive):
     service = serve_cluster()
     exporting.load_awkward(service)

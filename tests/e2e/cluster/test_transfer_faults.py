@@ -7,6 +7,8 @@ import pytest
 from support.proxy import Fault
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 # So small that most of a job is still unsent when its first part reaches HDFS.
 SMALL_CAP = ("--buffer-size", "4K")
 PARQUET = b"PAR1"

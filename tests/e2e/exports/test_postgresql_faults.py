@@ -8,6 +8,8 @@ from support.oracle import places_of
 from support.proxy import Fault
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 OLD = synthetic.street(50, name="Old")
 NEW = synthetic.street(5000, name="New")
 # A lock that stops each way of writing when it is well under way.
