@@ -10,6 +10,8 @@ import pyarrow.parquet
 from support.oracle import Place, by_identity
 
 LAYERS = ("places", "streets", "boundaries")
+# A few bytes that are worked out on demand, and so are not in the size that a dataset reports.
+SAVED_FACTS = {"summary", *(f"{layer}.columns" for layer in LAYERS)}
 
 
 class DataFolder:
@@ -67,7 +69,7 @@ class DataFolder:
 
     def index_size(self):
         files = self.index_files(pattern="*")
-        return sum(file.stat().st_size for file in files if file.name != "summary")
+        return sum(file.stat().st_size for file in files if file.name not in SAVED_FACTS)
 
     def work_files(self):
         return list(self.path.glob("work/*"))
