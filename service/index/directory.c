@@ -4,7 +4,14 @@
 #include <xxhash.h>
 
 /* The terms are sorted one group of hashes at a time. A group has about as many as fit a processor's cache. */
-enum { ROWS_PER_GROUP = 1 << 13, GROUP_BITS_MAX = 13, TERMS_PER_RANGE = 32, RANGE_BITS_MAX = 20 };
+enum {
+    ROWS_PER_GROUP = 1 << 13,
+    GROUP_BITS_MIN = 6,
+    GROUP_BITS_MAX = 13,
+    TERMS_PER_SORT = 1 << 16,
+    TERMS_PER_RANGE = 32,
+    RANGE_BITS_MAX = 20
+};
 
 typedef struct {
     uint64_t table; /* its offset */
@@ -60,7 +67,7 @@ WpDirectoryTerms *wp_directory_terms_new(uint64_t rows, WpBuildLimits limits)
 {
     WpDirectoryTerms *terms = g_new0(WpDirectoryTerms, 1);
     terms->sorter = wp_sorter_new(limits.folder, limits.memory, limits.threads);
-    terms->group_bits = MIN(g_bit_storage(rows / ROWS_PER_GROUP) - 1, GROUP_BITS_MAX);
+    terms->group_bits = CLAMP(g_bit_storage(rows / ROWS_PER_GROUP) - 1, GROUP_BITS_MIN, GROUP_BITS_MAX);
     return terms;
 }
 
@@ -120,7 +127,8 @@ typedef struct {
     const WpDirectoryTerms *terms;
     WpCheckedWriter *file;
     Footer footer;
-    Entries *groups; /* for each thread, with a hash above a segment's id as the key */
+    unsigned sort_bits; /* more than those of a group where rows have so many terms that it is sorted in shares */
+    Entries *groups;    /* for each thread, with a hash above a segment's id as the key */
     WP_VECTOR(uint64_t) starts;
     uint64_t done;
     WpBytes packed;
@@ -138,9 +146,10 @@ static inline uint64_t number_of(Footer footer, uint32_t hash, WpSegmentId id)
     return (rest << footer.part_bits | id >> WP_SEGMENT_BITS) << footer.segment_bits | id % WP_PART_SEGMENTS_MAX;
 }
 
-static bool sort_group(void *context, size_t group, unsigned thread, GError **error G_GNUC_UNUSED)
+static bool sort_group(void *context, size_t share, unsigned thread, GError **error G_GNUC_UNUSED)
 {
     const Writer *self = context;
+    const uint64_t group = share >> (self->sort_bits - self->terms->group_bits);
     const WpSlice slice = wp_sorter_slice(self->terms->sorter, group << 32, group << 32 | UINT32_MAX);
     g_autofree WpSortEntry *records = wp_sorter_collect(self->terms->sorter, slice, NULL);
     Entries entries = self->groups[thread];
@@ -149,8 +158,9 @@ static bool sort_group(void *context, size_t group, unsigned thread, GError **er
         const Hashes *record = records[i].record;
         __builtin_prefetch(records[MIN(i + 4, slice.count - 1)].record);
         for (uint32_t at = 0; at < record->count; at++)
-            wp_vector_push(&entries,
-                           (WpSortEntry){.key = (uint64_t)record->hashes[at] << 32 | (WpSegmentId)records[i].key});
+            if (high_bits(record->hashes[at], self->sort_bits) == share)
+                wp_vector_push(&entries,
+                               (WpSortEntry){.key = (uint64_t)record->hashes[at] << 32 | (WpSegmentId)records[i].key});
     }
     wp_radix_sort(entries.items, entries.count);
     self->groups[thread] = entries;
@@ -198,10 +208,11 @@ bool wp_directory_write(WpDirectoryTerms *terms, WpCheckedWriter *file, unsigned
                    .footer = {.range_bits = MIN(g_bit_storage(terms->count / TERMS_PER_RANGE), RANGE_BITS_MAX),
                               .part_bits = g_bit_storage(terms->all_ids >> WP_SEGMENT_BITS),
                               .segment_bits = g_bit_storage(terms->all_ids % WP_PART_SEGMENTS_MAX)},
+                   .sort_bits = MAX(terms->group_bits, g_bit_storage(terms->count / TERMS_PER_SORT) - 1),
                    .groups = groups};
     const bool is_written = wp_sorter_close(terms->sorter, error) &&
-                            wp_parallel_in_order(1U << terms->group_bits, threads,
-                                                 (WpLoopSteps){sort_group, write_group}, &self, deadline, error) &&
+                            wp_parallel_in_order(1U << self.sort_bits, threads, (WpLoopSteps){sort_group, write_group},
+                                                 &self, deadline, error) &&
                             write_end(&self, error);
     for (unsigned thread = 0; thread < threads; thread++)
         wp_vector_clear(&groups[thread]);
