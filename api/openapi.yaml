@@ -169,9 +169,17 @@ paths:
     get:
       summary: What a person means by a name, an address or a kind of place, the best first
       parameters:
-        - {name: q, in: query, required: true, schema: {type: string, maxLength: 200}}
+        - {name: q, in: query, description: Give this or the parts of an address, schema: {type: string, maxLength: 200}}
+        - {name: housenumber, in: query, schema: {type: string}}
+        - {name: street, in: query, schema: {type: string}}
+        - {name: city, in: query, schema: {type: string}}
+        - {name: postcode, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {type: string}}
+        - {name: country, in: query, schema: {type: string}}
         - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
         - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
+        - $ref: "#/components/parameters/radius"
+        - $ref: "#/components/parameters/f"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 50, default: 10}}
         - $ref: "#/components/parameters/lang"
         - $ref: "#/components/parameters/dataset"
@@ -189,8 +197,9 @@ paths:
         - $ref: "#/components/parameters/holiday"
       responses:
         "200":
-          description: Features with `label`, `address` and `layer`
+          description: Features with `label`, `address`, `layer` and `match`
           content:
+            text/csv: *csv
             application/geo+json:
               schema:
                 type: object
@@ -206,6 +215,9 @@ paths:
                     type: object
                     properties:
                       category: {type: string, description: As the parameter of that name takes it}
+                      filter: {type: string, description: The query string that gives all the matches of that kind on /near}
+                      address: {type: object, description: The words that were taken for each part, additionalProperties: {type: string}}
+                      ignored: {type: array, items: {type: string}}
                       near: &anchor
                         type: object
                         required: [id, name, layer, lat, lon]
@@ -1003,8 +1015,8 @@ components:
       description: Keeps what is open at a time such as 2026-03-02T18:30, or now, and adds `hours`
       schema: {type: string}
     hours_at: {name: hours_at, in: query, description: Only adds `hours`, schema: {type: string}}
-    tz: {name: tz, in: query, description: "The places' time zone, such as Europe/Helsinki", schema: {type: string}}
-    holiday: {name: holiday, in: query, description: "What that day is: public, school or both", schema: {type: string}}
+    tz: {name: tz, in: query, description: "A time zone such as Europe/Helsinki, in place of each place's own", schema: {type: string}}
+    holiday: {name: holiday, in: query, description: "What that day is, in place of what the calendar says: public, school, both or none", schema: {type: string}}
     bbox:
       name: bbox
       in: query
@@ -1072,15 +1084,23 @@ components:
             distance_m: {type: number}
             hours:
               type: object
-              required: [state, until]
+              required: [state, until, tz]
               properties:
                 state: {type: string, enum: [open, closed, unknown]}
                 until: {type: string, nullable: true, description: "When that ends, on the place's own clock"}
+                tz: {type: string, description: The time zone of that clock}
             layer: {type: string, description: From /search}
+            match:
+              type: object
+              description: From /search
+              required: [level, confidence]
+              properties:
+                level: {type: string, enum: [place, house, interpolated, crossing, street, postcode, area, position]}
+                confidence: {type: number, minimum: 0, maximum: 1}
             label: {type: string, description: From /search and /reverse}
             address:
               type: object
-              description: From those too. It has housenumber, street, postcode, city, state, country and countrycode, where they are known. Where neither tells it, countrycode comes from the position.
+              description: From those too. It has housenumber, street, postcode, city, state, country and countrycode, where they are known. Where no tag or boundary tells it, the country comes from the position.
               additionalProperties: {type: string}
             tags:
               description: Absent with `fields`. Under /collections it is JSON text, and typed columns precede it.

@@ -16,7 +16,7 @@ FROM debian:12-slim
 COPY --from=build /src/runtime-packages.txt /usr/share/waypost/
 RUN apt-get update \
     && xargs -a /usr/share/waypost/runtime-packages.txt \
-        apt-get install -y --no-install-recommends ca-certificates curl gdal-bin \
+        apt-get install -y --no-install-recommends ca-certificates curl gdal-bin tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --create-home --home-dir /var/lib/waypost waypost
 COPY --from=build /src/.cache/Helsinki.osm.pbf /usr/share/waypost/

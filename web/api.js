@@ -5,10 +5,10 @@ import { dialog as findDialog, element } from "./dom.js";
  * @typedef {{name: string, places: number, version: string, attribution: string | null, bbox: number[] | null,
  *   focus: number[] | null, objects: string, tz: string | null, updatable: boolean, key: string | null,
  *   tags: {key: string, value: string, count: number}[]}} Dataset
- * @typedef {{state: string, until: string | null}} Hours
+ * @typedef {{state: string, until: string | null, tz: string}} Hours
  * @typedef {{id: string, geometry: {coordinates: [number, number]}, properties: {name: string | null,
  *   category: string | null, tags: Record<string, string>, distance_m?: number, along_m?: number, hours?: Hours,
- *   label?: string, layer?: string}}} Place
+ *   label?: string, layer?: string, match?: {level: string, confidence: number}}}} Place
  */
 
 const TOKEN_KEY = "waypost-token";

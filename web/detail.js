@@ -75,6 +75,12 @@ function keepInView(place) {
   if (!L.bounds(free.multiplyBy(0.15), free.multiplyBy(0.85)).contains(at)) map.panBy(at.subtract(free.divideBy(2)), { animate: false });
 }
 
+/**
+ * A search also gives crossings, postcodes and the like, which are no rows of the dataset.
+ * @param {Place} place
+ */
+export const isStored = (place) => ["place", "house", "street", "area"].includes(place.properties.match?.level ?? "place");
+
 export function hideCard() {
   element("detail").hidden = true;
   outline.clearLayers();
@@ -90,6 +96,7 @@ export async function showCard(place, close, takesFocus, signal) {
   const { category, distance_m, along_m, tags } = place.properties;
   const [lon, lat] = place.geometry.coordinates;
   const type = !isTable() && OSM_TYPES[place.id[0]];
+  const source = type ? link(`https://www.openstreetmap.org/${type}/${place.id.slice(1)}`, "On OpenStreetMap") : `Row ${place.id}`;
   const distance = distance_m !== undefined && `${distanceText(distance_m)} ${along_m === undefined ? "away" : "off the route"}`;
   const facts = make("dl", {}, ...contacts(place));
   hideCard();
@@ -99,13 +106,13 @@ export async function showCard(place, close, takesFocus, signal) {
     make("p", {}, ...openState(place.properties.hours, true)),
     facts,
     make("dl", { className: "tags" }, ...Object.entries(tags).flatMap(([key, value]) => entry(key, linkIfWeb(value)))),
-    make("p", { className: "hint" }, `${lat}, ${lon} · `, type ? link(`https://www.openstreetmap.org/${type}/${place.id.slice(1)}`, "On OpenStreetMap") : `Row ${place.id}`),
+    make("p", { className: "hint" }, `${lat}, ${lon}`, ...(isStored(place) ? [" · ", source] : [])),
   );
   element("detail").hidden = false;
   element("detail").scrollTop = 0;
   keepInView(place);
   if (takesFocus) element("detail").focus();
-  const [where, when, whole] = await Promise.all([address(place, signal), hours(place, signal), getJson(`${itemUrl(place.id)}?geometry=shape&fields=name`, { signal })]);
+  const [where, when, whole] = await Promise.all([address(place, signal), hours(place, signal), isStored(place) ? getJson(`${itemUrl(place.id)}?geometry=shape&fields=name`, { signal }) : place]);
   signal.throwIfAborted();
   facts.prepend(...where, ...when);
   if (whole.geometry.type === "Point") return;

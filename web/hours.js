@@ -40,7 +40,7 @@ export async function hoursOfDay(itemUrl, signal) {
   const day = chosenDay();
   const spans = [];
   for (let time = `${day}T00:00`, step = 0; time.startsWith(day); step++) {
-    const query = new URLSearchParams({ hours_at: time, tz: timeZone(), fields: "name" });
+    const query = new URLSearchParams({ hours_at: time, fields: "name" });
     /** @type {import("./api.js").Hours} */
     const { state: now, until } = (await getJson(`${itemUrl}?${query}`, { signal })).properties.hours;
     if (now === "unknown" || step === CHANGES_MAX) return "";

@@ -5,7 +5,6 @@ import { hideCard, itemUrl, showCard } from "./detail.js";
 import { distanceText, element, gridRow, make, oneTabStop, say } from "./dom.js";
 import { openState } from "./hours.js";
 import { addMarkers, keepMarkers, selectMarker } from "./markers.js";
-import { timeZone } from "./question.js";
 import * as state from "./state.js";
 
 /** @typedef {import("./api.js").Place} Place */
@@ -26,7 +25,7 @@ export async function showChosen(takesFocus = false) {
   if (!id) return hideCard();
   listed.get(id)?.row.scrollIntoView({ block: "nearest" });
   try {
-    const query = new URLSearchParams({ geometry: "point", fields: "tags", hours_at: state.get("open_at") || "now", tz: timeZone() });
+    const query = new URLSearchParams({ geometry: "point", fields: "tags", hours_at: state.get("open_at") || "now" });
     const place = listed.get(id)?.place ?? (await getJson(`${itemUrl(id)}?${query}`, { signal }));
     // The collections give the tags as text.
     if (typeof place.properties.tags === "string") place.properties.tags = JSON.parse(place.properties.tags);

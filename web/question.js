@@ -6,7 +6,18 @@ import { readDistance } from "./typed.js";
 const ROUTE_RADIUS_M = 200;
 export const SEARCH_MAX = 50;
 
-export const timeZone = () => findDataset()?.tz ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+/** @type {string | undefined} */
+let zoneOfPlaces;
+
+/**
+ * The service knows each place's clock, and the page follows that of the first one listed.
+ * @param {import("./api.js").Place[]} places
+ */
+export function noteTimeZone(places) {
+  zoneOfPlaces = places[0]?.properties.hours?.tz ?? zoneOfPlaces;
+}
+
+export const timeZone = () => findDataset()?.tz ?? zoneOfPlaces ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** An extract shows its points of interest until something else is asked for. */
 export function category() {
@@ -22,8 +33,7 @@ export function radius() {
 
 /** @param {Record<string, string>} [more] */
 export function filters(more = {}) {
-  const tz = state.get("open_at") && timeZone();
-  return state.query(["tag", "q", "where", "within", "open_at"], { category: category(), tz, ...more });
+  return state.query(["tag", "q", "where", "within", "open_at"], { category: category(), ...more });
 }
 
 /** @returns {Record<string, string>} */
@@ -34,7 +44,7 @@ export function circle() {
 /** @param {string} text */
 export function searchUrl(text, limit = SEARCH_MAX) {
   const [language] = navigator.language.split("-");
-  const more = { q: text, limit: String(limit), hours_at: state.get("open_at") ? "" : "now", tz: timeZone(), lang: language === "en" ? "" : language };
+  const more = { q: text, limit: String(limit), hours_at: state.get("open_at") ? "" : "now", lang: language === "en" ? "" : language };
   return `search?${state.query(["dataset", "lat", "lon", "tag", "where", "within", "open_at"], more)}`;
 }
 
@@ -45,6 +55,6 @@ export function searchUrl(text, limit = SEARCH_MAX) {
 export function listUrl(limit) {
   if (state.get("search")) return searchUrl(state.get("search"));
   const isRoute = Boolean(state.get("route"));
-  const more = { radius: String(radius() ?? ""), limit: String(limit), hours_at: state.get("open_at") ? "" : "now", tz: timeZone() };
+  const more = { radius: String(radius() ?? ""), limit: String(limit), hours_at: state.get("open_at") ? "" : "now" };
   return `${isRoute ? "along" : "near"}?${state.query(["dataset", "engine", ...(isRoute ? [] : ["lat", "lon"])])}&${filters(more)}`;
 }

@@ -40,9 +40,11 @@ async function fetchPage(url, signal) {
   // Only its query, since behind a proxy the link may name another origin than the page has.
   nextUrl = page.links?.length ? `${url.split("?")[0]}${new URL(page.links[0].href).search}` : "";
   const [lon, lat] = page.features[0]?.geometry.coordinates.map(String) ?? [];
-  const category = page.understood?.category;
+  question.noteTimeZone(page.features);
+  const filter = new URLSearchParams(page.understood?.filter);
+  const narrowing = Object.fromEntries([...filter.keys()].map((name) => [name, filter.getAll(name)]));
   const isCut = page.understood && page.features.length === question.SEARCH_MAX;
-  everyMatch = isCut ? { search: "", ...(category ? { category, lat, lon } : { q: state.get("search") }) } : undefined;
+  everyMatch = isCut ? { search: "", ...(page.understood.filter ? { ...narrowing, lat, lon } : { q: state.get("search") }) } : undefined;
   return page.features;
 }
 

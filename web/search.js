@@ -1,6 +1,7 @@
 /** The search box, and its suggestions. */
 import { getJson, latestOnly } from "./api.js";
 import { catalog, icon, kindName, title } from "./catalog.js";
+import { isStored } from "./detail.js";
 import { distanceText, element, make, several } from "./dom.js";
 import { pointAt } from "./map.js";
 import { describe } from "./places.js";
@@ -78,15 +79,17 @@ async function suggest(text, signal) {
     const changes = { ...pointAt(L.latLng(point.lat, point.lon)), search: "", route: "", pin: "1" };
     return { list: [{ category: null, text: `${changes.lat}, ${changes.lon}`, detail: "Go to these coordinates", changes }], meant: changes };
   }
-  /** @type {{understood: {category?: string, near?: unknown}, features: import("./api.js").Place[]}} */
+  /** @type {{understood: {category?: string, filter?: string, near?: unknown}, features: import("./api.js").Place[]}} */
   const { understood, features } = await getJson(searchUrl(text, PLACES), { signal });
-  const kind = understood.near || understood.category?.includes(",") ? undefined : understood.category;
+  // A kind stands in for the text only where it says all of that.
+  const isOnlyKind = understood.filter === `category=${understood.category}` && (features[0]?.properties.match?.confidence ?? 1) >= 0.5;
+  const kind = isOnlyKind && !understood.near && !understood.category?.includes(",") ? understood.category : undefined;
   const begun = [...catalog.kinds.values()].filter(({ name, group }) => group !== null && ` ${name}`.toLowerCase().includes(` ${text.toLowerCase()}`));
   const kinds = [...new Set([...(kind ? [kind] : []), ...begun.map(({ id }) => id)])].slice(0, KINDS).map(kindSuggestion);
   const places = features.map((place) => {
     const { category, distance_m, layer = "places" } = place.properties;
     const detail = [distance_m !== undefined && distanceText(distance_m), describe(place)].filter(Boolean).join(" · ");
-    return { category, text: title(place), detail, changes: { ...NEW_SEARCH, search: text, place: place.id, layer: layer === "places" ? "" : layer } };
+    return { category, text: title(place), detail, changes: { ...NEW_SEARCH, search: text, place: isStored(place) ? place.id : "", layer: layer === "places" ? "" : layer } };
   });
   return { list: [...kinds, ...places], meant: kind ? kinds[0].changes : undefined };
 }

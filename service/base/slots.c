@@ -34,7 +34,7 @@ WpSlots wp_slots_compact(WpSlots view, uint32_t id_count, WpU32Vector *room)
 {
     g_assert(view.ids.bits == 64);
     /* Most slots are free at random, so a branch on that would be slow. The taken ones are gathered first. */
-    g_autofree uint64_t *taken = g_new(uint64_t, id_count + 1);
+    g_autofree uint64_t *taken = g_new0(uint64_t, id_count + 1);
     for (uint32_t slot = 0, found = 0; slot < view.count; slot++) {
         taken[found] = wp_load_u64(view.ids.bytes + (size_t)slot * sizeof *taken);
         found += taken[found] != 0;

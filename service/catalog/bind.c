@@ -1,6 +1,7 @@
 #include "catalog/bind.h"
 #include "codec/geojson.h"
 #include "index/queries.h"
+#include "search/reverse.h"
 
 bool wp_version_check_layer(const WpVersion *version, WpLayer layer, const char *what, GError **error)
 {
@@ -43,8 +44,10 @@ static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *
 
 bool wp_version_bind_query(WpVersion *version, WpQuery *query, const WpDeadline *deadline, GError **error)
 {
-    if (!wp_version_check_layer(version, query->layer, "layer", error) ||
-        !wp_query_set_time(query, version->manifest->time_zone, error))
+    WpTimeParameters *time = &query->time_parameters;
+    if (!time->zone) time->zone = version->manifest->time_zone;
+    time->regions = (WpRegionFinder){wp_find_regional_calendar, (const void *)version->indexes};
+    if (!wp_version_check_layer(version, query->layer, "layer", error) || !wp_query_set_time(query, error))
         return false;
     for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
         if (wp_filter_is_unbound(filter) && !bind_within(version, filter, deadline, error)) return false;

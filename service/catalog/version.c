@@ -70,7 +70,7 @@ static bool complete(void *context, size_t task, unsigned thread G_GNUC_UNUSED, 
 {
     Completion *self = context;
     WpVersion *version = self->version;
-    WpLexiconSource source = {.uses = version->fresh_terms ? version->fresh_terms->name_uses : NULL,
+    WpLexiconSource source = {.entries = version->fresh_terms ? version->fresh_terms->entries : NULL,
                               .indexes = version->indexes};
     if (task == TASK_LEXICON)
         return wp_cached_file_complete(&version->lexicon, wp_lexicon_write, &source, self->threads, &self->sizes[task],

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "codec/geometry.h"
+#include "world/zones.h"
 
 void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row)
 {
@@ -94,13 +95,15 @@ static void add_point(WpBytes *out, WpPoint point)
 static void add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, const WpLocalTime *time)
 {
     WpLocalTime until;
-    const WpHoursState state =
-        wp_hours_state(wp_batch_text(batch, row, WP_HOURS_KEY), time, batch->points[row], &until);
+    const WpHoursPlace place = wp_batch_hours_place(batch, row, wp_batch_text(batch, row, WP_HOURS_KEY));
+    const WpHoursState state = wp_hours_state(&place, time, &until);
     g_auto(WpBytes) text = {0};
     if (until.day) wp_local_time_add(&text, &until);
-    wp_feature_add_property(out, "hours",
-                            json_pack("{s:s, s:s?}", "state", wp_hours_state_name(state), "until",
-                                      until.day ? wp_bytes_text(&text) : NULL));
+    wp_feature_add_property(
+        out, "hours",
+        json_pack("{s:s, s:s?, s:s}", "state", wp_hours_state_name(state), "until",
+                  until.day ? wp_bytes_text(&text) : NULL, "tz",
+                  time->zone ? g_time_zone_get_identifier(time->zone) : wp_zone_at(place.point)->name));
 }
 
 static void add_text_or_null(WpBytes *out, WpSpan text)
@@ -205,6 +208,16 @@ void wp_feature_add_address(WpBytes *out, const WpPostalAddress *address)
         wp_bytes_add_byte(out, ':');
         wp_json_add_string(out, address->of[part]);
     }
+    wp_bytes_add_text(out, "}}}");
+}
+
+void wp_feature_add_match(WpBytes *out, const char *level, unsigned confidence_percent)
+{
+    begin_property(out, "match");
+    wp_bytes_add_text(out, "{\"level\":");
+    add_string(out, wp_span_of_text(level), true);
+    wp_bytes_add_text(out, ",\"confidence\":");
+    wp_number_add_fixed(out, confidence_percent, 2);
     wp_bytes_add_text(out, "}}}");
 }
 

@@ -30,6 +30,7 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
 void wp_feature_add_property(WpBytes *out, const char *name, json_t *value);
 void wp_feature_add_text(WpBytes *out, const char *name, WpSpan text);
 void wp_feature_add_address(WpBytes *out, const WpPostalAddress *address);
+void wp_feature_add_match(WpBytes *out, const char *level, unsigned confidence_percent);
 
 /* The row's shape as well-known text, or its point if it has none. */
 void wp_feature_add_wkt(WpBytes *out, const WpBatch *batch, uint32_t row);

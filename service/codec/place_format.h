@@ -20,7 +20,7 @@ typedef struct {
 
 static inline void wp_place_format_clear(WpPlaceFormat *format)
 {
-    g_clear_pointer(&format->time.zone, g_time_zone_unref);
+    wp_local_time_clear(&format->time);
     g_free(format->name_keys[0]);
     g_free(format->name_keys[1]);
     wp_tag_columns_clear(&format->columns);

@@ -66,6 +66,18 @@ static inline WpBox wp_box_union(WpBox a, WpBox b)
     return (WpBox){MIN(a.west, b.west), MIN(a.south, b.south), MAX(a.east, b.east), MAX(a.north, b.north)};
 }
 
+/* It grows on each side, as far as the edge of the world. */
+static inline WpBox wp_box_widened(WpBox box, int64_t units)
+{
+    return (WpBox){(int32_t)MAX(box.west - units, -WP_LON_MAX_E7), (int32_t)MAX(box.south - units, -WP_LAT_MAX_E7),
+                   (int32_t)MIN(box.east + units, WP_LON_MAX_E7), (int32_t)MIN(box.north + units, WP_LAT_MAX_E7)};
+}
+
+static inline WpPoint wp_box_centre(WpBox box)
+{
+    return (WpPoint){(int32_t)(((int64_t)box.west + box.east) / 2), (int32_t)(((int64_t)box.south + box.north) / 2)};
+}
+
 static inline WpBox wp_box_intersection(WpBox a, WpBox b)
 {
     return (WpBox){MAX(a.west, b.west), MAX(a.south, b.south), MIN(a.east, b.east), MIN(a.north, b.north)};

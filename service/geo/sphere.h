@@ -43,6 +43,12 @@ static inline double wp_sine(double x)
 }
 
 WpOrigin wp_origin_at(double lon, double lat);
+
+static inline WpOrigin wp_origin_of(WpPoint point)
+{
+    return wp_origin_at(wp_degrees(point.lon_e7), wp_degrees(point.lat_e7));
+}
+
 WpSphereBox wp_sphere_box_of(WpBox box);
 WpHaversineRange wp_haversine_range_at(int64_t distance_mm);
 

@@ -148,7 +148,7 @@ static bool read_fields(const WpRequest *request, const char *list, WpQueryReque
     const bool is_table = wp_manifest_is_table(query_request->version->manifest);
     const char *added = takes(request, "key") ? "from error"
                         : g_str_equal(request->route->path, "/search") || g_str_equal(request->route->path, "/reverse")
-                            ? "label address layer"
+                            ? "label address layer match match_level match_confidence"
                             : "";
     g_auto(GStrv) keys = g_strsplit(list, ",", FIELDS_MAX + 1);
     if (g_strv_length(keys) > FIELDS_MAX)
@@ -176,8 +176,7 @@ static bool read_format(WpRequest *request, WpQueryRequest *query_request, GErro
     const char *language = wp_request_parameter(request, "lang"), *fields = wp_request_parameter(request, "fields");
     WpPlaceFormat *format = &query_request->format;
     format->with_shapes = query_request->query.with_shapes;
-    format->time = query_request->query.time;
-    if (format->time.zone) g_time_zone_ref(format->time.zone);
+    format->time = wp_local_time_copy(&query_request->query.time);
     return (!language || read_language(request, language, format, error)) &&
            (!fields || read_fields(request, fields, query_request, error));
 }

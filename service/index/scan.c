@@ -43,7 +43,7 @@ static uint32_t keep_in_circle(const Scan *scan, const WpSegment *segment, uint3
         unsure_count += (bounds.nearest[i] <= scan->ring.above) & (bounds.farthest[i] >= scan->ring.below);
     }
     for (uint32_t i = 0; i < unsure_count; i++)
-        wp_walk_prefetch_shape(&segment->batch, unsure[i]);
+        wp_walk_prefetch_shape(&segment->batch, unsure[i]); // NOLINT(clang-analyzer-core.CallAndMessage): it was set.
     for (uint32_t i = 0; unsure_count > 1 && i < unsure_count; i++) {
         const WpShape *shape = wp_batch_shape(&segment->batch, unsure[i]);
         if (shape) wp_shape_prefetch(shape, query->origin.box);

@@ -1,11 +1,11 @@
 #include "ingest/version_terms.h"
-#include "search/lexicon/uses.h"
+#include "search/lexicon/entries.h"
 
 void wp_version_terms_init(WpVersionTerms *terms, const uint64_t rows[WP_LAYER_END], WpBuildLimits limits)
 {
     enum { SHARES = 16, SHARES_OF_NAMES = 10, SHARES_OF_PLACES = 4 };
     const uint64_t share = limits.memory / SHARES;
-    terms->name_uses = wp_sorter_new(limits.folder, SHARES_OF_NAMES * share, limits.threads);
+    terms->entries = wp_sorter_new(limits.folder, SHARES_OF_NAMES * share, limits.threads);
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
         limits.memory = layer == WP_LAYER_PLACES ? SHARES_OF_PLACES * share : share;
         terms->directories[layer] = wp_directory_terms_new(rows[layer], limits);
@@ -14,7 +14,7 @@ void wp_version_terms_init(WpVersionTerms *terms, const uint64_t rows[WP_LAYER_E
 
 void wp_version_terms_clear(WpVersionTerms *terms)
 {
-    g_clear_pointer(&terms->name_uses, wp_sorter_free);
+    g_clear_pointer(&terms->entries, wp_sorter_free);
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         g_clear_pointer(&terms->directories[layer], wp_directory_terms_free);
 }
@@ -23,5 +23,5 @@ bool wp_version_terms_add(const WpVersionTerms *terms, unsigned thread, WpLayer 
                           GError **error)
 {
     return wp_directory_add(terms->directories[layer], thread, segment, error) &&
-           wp_name_uses_add(terms->name_uses, thread, segment, layer, error);
+           wp_entries_add(terms->entries, thread, segment, layer, error);
 }

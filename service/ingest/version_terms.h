@@ -6,7 +6,7 @@
 /* It starts as {0}. */
 typedef struct {
     WpDirectoryTerms *directories[WP_LAYER_END];
-    WpSorter *name_uses;
+    WpSorter *entries;
 } WpVersionTerms;
 
 /* `rows` has the size of each layer. */

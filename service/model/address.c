@@ -1,8 +1,5 @@
 #include "model/address.h"
-#include "base/text.h"
-
-/* The countries that usually write the house number before the street. */
-#define NUMBER_FIRST "AU CA DZ FR GB IE IN LK LU MA MC MY NG NZ PH PK SA SG TH TN US VN ZA"
+#include "world/address_formats.h"
 
 static const char *const part_names[WP_ADDRESS_END] = {"housenumber", "street",  "postcode",   "city",
                                                        "state",       "country", "countrycode"};
@@ -12,23 +9,31 @@ const char *wp_address_part_name(WpAddressPart part)
     return part_names[part];
 }
 
-static void add_piece(WpBytes *out, size_t start, const char *separator, WpSpan text)
+static WpSpan code_of_state(const WpAddressFormat *format, WpSpan state)
 {
-    if (!text.size) return;
-    if (out->size > start) wp_bytes_add_text(out, separator);
-    wp_bytes_add(out, text.data, text.size);
+    for (const WpStateCode *known = format->states; state.size && known->name; known++)
+        if (wp_span_equal(wp_span_of_text(known->name), state)) return wp_span_of_text(known->code);
+    return state;
 }
 
 void wp_address_add_label(WpBytes *out, const WpPostalAddress *address, const char *name)
 {
-    const WpSpan code = address->of[WP_ADDRESS_COUNTRYCODE], number = address->of[WP_ADDRESS_HOUSENUMBER],
-                 street = address->of[WP_ADDRESS_STREET], city = address->of[WP_ADDRESS_CITY];
+    static const char marks[] = "hrpcsn"; /* in the order of the parts */
+    const WpAddressFormat *format = wp_address_format(address->of[WP_ADDRESS_COUNTRYCODE]);
     const WpSpan title = wp_span_of_text(name ? name : "");
-    g_autofree char *country = code.data ? g_ascii_strup(code.data, (gssize)code.size) : NULL;
-    const bool number_first = country && street.size && number.size && wp_words_contain(NUMBER_FIRST, country);
     const size_t start = out->size;
-    if (!street.size || !wp_span_equal(title, street)) add_piece(out, start, "", title);
-    add_piece(out, start, ", ", number_first ? number : street);
-    add_piece(out, start, street.size ? " " : ", ", number_first ? street : number);
-    if (city.size && !wp_span_equal(title, city)) add_piece(out, start, ", ", city);
+    if (!wp_span_equal(title, address->of[WP_ADDRESS_STREET])) wp_bytes_add(out, title.data, title.size);
+    bool needs_comma = true;
+    for (const char *at = format->lines, *mark; (mark = strchr(at, '%')); at = mark + 2) {
+        const WpAddressPart part = mark[1] == 'S' ? WP_ADDRESS_STATE : (WpAddressPart)(strchr(marks, mark[1]) - marks);
+        const WpSpan text = mark[1] == 'S' ? code_of_state(format, address->of[part]) : address->of[part];
+        needs_comma |= at + strcspn(at, ",\n") < mark;
+        /* A city that is its own state or country is named once. */
+        if (!text.size || (part > WP_ADDRESS_STREET && wp_span_equal(text, title)) ||
+            (part > WP_ADDRESS_CITY && wp_span_equal(text, address->of[WP_ADDRESS_CITY])))
+            continue;
+        if (out->size > start) wp_bytes_add_text(out, needs_comma ? ", " : " ");
+        wp_bytes_add(out, text.data, text.size);
+        needs_comma = false;
+    }
 }

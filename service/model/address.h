@@ -22,5 +22,6 @@ typedef struct {
 /* The name of the part in an answer. */
 const char *wp_address_part_name(WpAddressPart part);
 
-/* Appends one line, such as "Arnikaweg 11, Vaduz". `name` comes first, and may be NULL. */
+/* Appends one line, as the country writes it, such as "Arnikaweg 11, 9490 Vaduz, Liechtenstein". `name` comes first,
+ * and may be NULL. */
 void wp_address_add_label(WpBytes *out, const WpPostalAddress *address, const char *name);

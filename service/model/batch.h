@@ -8,6 +8,7 @@
 #include "model/known_keys.h"
 #include "model/place.h"
 #include "world/categories.h"
+#include "world/hours/hours.h"
 
 /* What is known of one distinct pair of a key and a value. */
 typedef struct {
@@ -182,6 +183,12 @@ static inline void wp_known_tags_init(WpKnownTags *tags, const WpBatch *batch, u
 static inline const char *wp_known_tag(const WpKnownTags *tags, WpKnownKey key)
 {
     return tags->present >> key & 1 ? wp_batch_value(tags->batch, tags->pairs[key]).data : NULL;
+}
+
+/* `hours` is the row's value for WP_HOURS_KEY, or NULL. */
+static inline WpHoursPlace wp_batch_hours_place(const WpBatch *batch, uint32_t row, const char *hours)
+{
+    return (WpHoursPlace){hours, batch->points[row], hours ? wp_batch_known(batch, row, WP_KEY_ADDR_STATE) : NULL};
 }
 
 /* The text that identifies the row, which is empty unless its table had a key. */

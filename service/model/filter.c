@@ -200,8 +200,9 @@ static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row
         return YES;
     case WP_FILTER_OPEN: {
         const WpSpan text = tag_of(filter, batch, row, meter);
+        const WpHoursPlace place = wp_batch_hours_place(batch, row, text.data);
         return truth(wp_work_spend(meter, text.size, NULL) &&
-                     wp_hours_state(text.data, &filter->time, batch->points[row], NULL) == WP_HOURS_OPEN);
+                     wp_hours_state(&place, &filter->time, NULL) == WP_HOURS_OPEN);
     }
     case WP_FILTER_CATEGORY:
         return truth(wp_work_spend(meter, filter->categories.count, NULL) && has_category(filter, batch, row));

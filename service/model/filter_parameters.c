@@ -136,10 +136,12 @@ static bool parse_tz(WpFilterParser *parser, const char *text, GError **error)
 
 static bool parse_holiday(WpFilterParser *parser, const char *text, GError **error)
 {
+    parser->time->has_holidays = true;
+    if (g_str_equal(text, "none")) return true;
     for (WpSpan list = wp_span_of_text(text), item; wp_text_next_item(&list, ',', &item);) {
         const bool is_public = wp_span_equal(item, wp_span_of_text("public"));
         if (!is_public && !wp_span_equal(item, wp_span_of_text("school")))
-            return wp_fail(error, WP_ERROR_INVALID, "holiday: give public, school or both, not \"%.20s\"", text);
+            return wp_fail(error, WP_ERROR_INVALID, "holiday: give public, school, both or none, not \"%.20s\"", text);
         parser->time->holidays |= is_public ? WP_PUBLIC_HOLIDAY : WP_SCHOOL_HOLIDAY;
     }
     return true;

@@ -21,6 +21,10 @@ static const Settlement *settlement_of(const char *value)
     return NULL;
 }
 
+#define MINOR 0.05F
+/* More than any fame or nearness makes up for. */
+#define CLOSED 3.0F
+
 /* By preset: its notability in no group, and in one. */
 static float (*by_preset)[2];
 
@@ -36,9 +40,14 @@ static void weigh_presets(void)
         const bool is_minor = g_str_has_prefix(id, "public_transport/platform") ||
                               g_str_has_prefix(id, "public_transport/stop") || g_str_has_suffix(id, "_stop") ||
                               g_str_has_suffix(id, "entrance") || strstr(id, "parking") ||
-                              g_str_equal(id, "amenity/bicycle_rental");
-        by_preset[category][0] = is_landmark ? 0.25F : 0.1F;
-        by_preset[category][1] = is_minor ? 0.15F : 0.55F;
+                              g_str_equal(id, "amenity/bicycle_rental") || g_str_has_prefix(id, "barrier") ||
+                              g_str_has_prefix(id, "entrance") ||
+                              (g_str_has_prefix(id, "tourism/information") && !g_str_has_suffix(id, "office")) ||
+                              g_str_equal(id, "amenity/taxi") || g_str_equal(id, "amenity/shelter") ||
+                              g_str_equal(id, "amenity/charging_station") ||
+                              g_str_has_prefix(id, "amenity/vending_machine") || g_str_equal(id, "landuse/residential");
+        by_preset[category][0] = is_minor ? MINOR : is_landmark ? 0.25F : 0.1F;
+        by_preset[category][1] = is_minor ? MINOR : 0.55F;
     }
 }
 
@@ -66,6 +75,13 @@ WpImportance wp_importance(const WpBatch *batch, uint32_t row, WpLayer layer)
     importance.notability = level        ? 1.6F - 0.09F * (float)MIN(g_ascii_strtoull(level, NULL, 10), 12)
                             : settlement ? settlement->notability
                                          : by_category(batch, row);
+    importance.is_minor = importance.notability <= MINOR;
+    /* A living shop may name the one that was there before it. */
+    const char *disused = wp_known_tag(&tags, WP_KEY_DISUSED);
+    if (!level && !settlement &&
+        ((disused && !g_str_equal(disused, "no")) ||
+         (tags.present >> WP_KEY_FORMER & 1 && !wp_batch_has_category(batch, row, WP_CATEGORY_POI))))
+        importance.notability -= CLOSED;
     if (tags.present & (1U << WP_KEY_WIKIDATA | 1U << WP_KEY_WIKIPEDIA)) importance.notability += 0.25F;
     /* This is what ranks the rows of a table of towns. */
     if (count) importance.notability += 0.12F * log10f(1 + population / 100);

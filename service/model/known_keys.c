@@ -17,7 +17,15 @@ WpKnownKey wp_known_key(const char *key)
         [WP_KEY_ISO_COUNTRY] = "ISO3166-1",
         [WP_KEY_ISO_COUNTRY_ALPHA2] = "ISO3166-1:alpha2",
         [WP_KEY_ISO_SUBDIVISION] = "ISO3166-2",
+        [WP_KEY_IATA] = "iata",
+        [WP_KEY_ICAO] = "icao",
+        [WP_KEY_DISUSED] = "disused",
+        [WP_KEY_FORMER] = "was",
         [WP_KEY_ADDR_HOUSENUMBER] = "addr:housenumber",
+        [WP_KEY_ADDR_HOUSENAME] = "addr:housename",
+        [WP_KEY_ADDR_BLOCK_NUMBER] = "addr:block_number",
+        [WP_KEY_ADDR_NEIGHBOURHOOD] = "addr:neighbourhood",
+        [WP_KEY_ADDR_QUARTER] = "addr:quarter",
         [WP_KEY_ADDR_STREET] = "addr:street",
         [WP_KEY_ADDR_PLACE] = "addr:place",
         [WP_KEY_ADDR_POSTCODE] = "addr:postcode",
@@ -30,5 +38,9 @@ WpKnownKey wp_known_key(const char *key)
     };
     for (WpKnownKey known = WP_KEY_NAME; known < WP_KEY_END; known++)
         if (*key == *texts[known] && strcmp(key, texts[known]) == 0) return known;
+    if (strcmp(key, "abandoned") == 0) return WP_KEY_DISUSED;
+    static const char *const former[] = {"disused:", "abandoned:", "was:", "demolished:", "razed:", "closed:"};
+    for (size_t i = 0; i < sizeof former / sizeof *former; i++)
+        if (*key == *former[i] && strncmp(key, former[i], strlen(former[i])) == 0) return WP_KEY_FORMER;
     return WP_KEY_OTHER;
 }

@@ -16,7 +16,15 @@ typedef enum {
     WP_KEY_ISO_COUNTRY,
     WP_KEY_ISO_COUNTRY_ALPHA2,
     WP_KEY_ISO_SUBDIVISION,
-    WP_KEY_ADDR_HOUSENUMBER, /* the parts of an address come last */
+    WP_KEY_IATA,
+    WP_KEY_ICAO,
+    WP_KEY_DISUSED, /* or abandoned */
+    WP_KEY_FORMER,  /* any key such as disused:shop */
+    WP_KEY_ADDR_HOUSENUMBER,
+    WP_KEY_ADDR_HOUSENAME,
+    WP_KEY_ADDR_BLOCK_NUMBER,
+    WP_KEY_ADDR_NEIGHBOURHOOD,
+    WP_KEY_ADDR_QUARTER,
     WP_KEY_ADDR_STREET,
     WP_KEY_ADDR_PLACE,
     WP_KEY_ADDR_POSTCODE,
@@ -30,5 +38,6 @@ typedef enum {
 } WpKnownKey;
 
 enum { WP_KNOWN_KEY_BITS = 5 };
+_Static_assert(WP_KEY_END <= 1 << WP_KNOWN_KEY_BITS, "a pair has only these bits for its key");
 
 WpKnownKey wp_known_key(const char *key);

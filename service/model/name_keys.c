@@ -24,8 +24,3 @@ float wp_name_key_weight(const char *key)
         if (g_str_equal(key, keys[i].key)) return keys[i].weight;
     return g_str_has_prefix(key, "name:") && wp_is_language(key + strlen("name:")) ? 0.98F : 0;
 }
-
-bool wp_is_street_key(const char *key)
-{
-    return g_str_equal(key, "addr:street") || g_str_equal(key, "addr:place");
-}

@@ -5,8 +5,5 @@
 /* How surely a tag with this key is what people call the place, from 0, for one that is no name, to 1. */
 float wp_name_key_weight(const char *key);
 
-/* Whether the key names the street of an address. */
-bool wp_is_street_key(const char *key);
-
 /* Whether the text is a language code such as fi, pt-BR or zh_pinyin. */
 bool wp_is_language(const char *text);

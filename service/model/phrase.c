@@ -32,28 +32,10 @@ bool wp_phrase_parse_query(WpPhrase *phrase, const char *text, GError **error)
                                     "q: give at least one word, since spaces and punctuation are not searched for");
 }
 
-void wp_phrase_slice(const WpPhrase *phrase, unsigned first, unsigned end, WpPhrase *slice)
-{
-    const WpSpan text = wp_phrase_span(phrase, first, end);
-    memcpy(slice->text, text.data, text.size);
-    slice->count = end - first;
-    for (unsigned i = 0; i <= slice->count; i++)
-        slice->starts[i] = phrase->starts[first + i] - phrase->starts[first];
-}
-
 unsigned wp_phrase_size_of(const WpPhrase *phrase, WpWordSet words)
 {
     unsigned size = 0;
     for (; words; words &= words - 1)
         size += wp_phrase_word(phrase, __builtin_ctz(words)).size;
     return size;
-}
-
-bool wp_phrase_word_is(const WpPhrase *phrase, unsigned word, const char *list)
-{
-    for (size_t size; *list; list += size + (list[size] != '\0')) {
-        size = strcspn(list, " ");
-        if (wp_span_equal(wp_phrase_word(phrase, word), (WpSpan){list, size})) return true;
-    }
-    return false;
 }

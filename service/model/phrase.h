@@ -24,9 +24,6 @@ bool wp_phrase_init_folded(WpPhrase *phrase, WpSpan folded);
 /* The same for the `q` parameter. It refuses a text with no word, or one that is over a limit. */
 WP_MUST_USE bool wp_phrase_parse_query(WpPhrase *phrase, const char *text, GError **error);
 
-/* A new phrase of the words from `first` up to `end`. */
-void wp_phrase_slice(const WpPhrase *phrase, unsigned first, unsigned end, WpPhrase *slice);
-
 /* The words from `first` up to `end`, run together. */
 static inline WpSpan wp_phrase_span(const WpPhrase *phrase, unsigned first, unsigned end)
 {
@@ -50,6 +47,3 @@ static inline WpWordSet wp_word_range(unsigned first, unsigned end)
 
 /* The bytes that those words have together. */
 unsigned wp_phrase_size_of(const WpPhrase *phrase, WpWordSet words);
-
-/* Whether a list that is separated by spaces has this word. */
-bool wp_phrase_word_is(const WpPhrase *phrase, unsigned word, const char *list);

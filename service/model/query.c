@@ -13,7 +13,7 @@ void wp_query_clear(WpQuery *query)
 {
     g_clear_pointer(&query->filter, wp_filter_free);
     g_clear_pointer(&query->journey, wp_journey_free);
-    g_clear_pointer(&query->time.zone, g_time_zone_unref);
+    wp_local_time_clear(&query->time);
 }
 
 bool wp_query_set_geometry(WpQuery *query, const char *text, GError **error)
@@ -34,10 +34,10 @@ void wp_query_set_journey(WpQuery *query, WpJourney *journey)
     wp_filter_add(query->filter, along);
 }
 
-bool wp_query_set_time(WpQuery *query, const char *zone, GError **error)
+bool wp_query_set_time(WpQuery *query, GError **error)
 {
     if (!query->time_parameters.at) return true;
-    if (!wp_local_time_resolve(&query->time, &query->time_parameters, zone, error)) return false;
+    if (!wp_local_time_resolve(&query->time, &query->time_parameters, error)) return false;
     for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
         filter->time = query->time;
     return true;

@@ -62,8 +62,8 @@ WP_MUST_USE bool wp_query_set_geometry(WpQuery *query, const char *text, GError 
 /* Asks for the places beside the journey, which it takes over. */
 void wp_query_set_journey(WpQuery *query, WpJourney *journey);
 
-/* Works out `time` from its parameters, for the query and its filter. `zone` is the dataset's, or NULL. */
-WP_MUST_USE bool wp_query_set_time(WpQuery *query, const char *zone, GError **error);
+/* Works out `time` from its parameters, for the query and its filter. */
+WP_MUST_USE bool wp_query_set_time(WpQuery *query, GError **error);
 
 void wp_hits_clear(WpHits *hits);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpHits, wp_hits_clear)

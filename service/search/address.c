@@ -1,5 +1,6 @@
 #include "search/address.h"
 #include "base/text.h"
+#include "world/address_formats.h"
 #include "world/countries.h"
 
 /* Fills a part that is still unknown from a row's tag. */
@@ -15,16 +16,51 @@ static bool has_value(const WpKnownTags *tags, WpKnownKey key, const char *value
     return value && *value && wp_words_contain(values, value);
 }
 
-static void take_boundary(WpPostalAddress *address, const WpKnownTags *boundary)
+static const char *translated_name(const WpHit *row, const char *language)
 {
+    if (!language) return NULL;
+    char key[40] = "name:";
+    g_strlcat(key, language, sizeof key);
+    const char *name = wp_batch_text(row->batch, row->row, key);
+    char *region = strpbrk(key, "-_");
+    if (name || !region) return name;
+    *region = '\0';
+    return wp_batch_text(row->batch, row->row, key);
+}
+
+const char *wp_row_name(const WpHit *row, const char *language)
+{
+    const WpKnownKey keys[] = {WP_KEY_NAME, WP_KEY_BRAND, WP_KEY_OPERATOR, WP_KEY_ADDR_HOUSENAME};
+    const char *name = translated_name(row, language);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && !name; i++)
+        name = wp_batch_known(row->batch, row->row, keys[i]);
+    return name;
+}
+
+/* A municipality has level 8 in most countries, and 7 in some. A city that is also a state or a county says so. */
+bool wp_is_municipality(const WpKnownTags *boundary)
+{
+    return has_value(boundary, WP_KEY_ADMIN_LEVEL, "7 8") || has_value(boundary, WP_KEY_PLACE, "city town") ||
+           has_value(boundary, WP_KEY_BORDER_TYPE, "city town");
+}
+
+static void take_name(WpPostalAddress *address, WpAddressPart part, const WpKnownTags *boundary, const char *translated)
+{
+    take(address, part, boundary, WP_KEY_NAME);
+    if (translated && !g_strcmp0(address->of[part].data, wp_known_tag(boundary, WP_KEY_NAME)))
+        address->of[part] = wp_span_of_text(translated);
+}
+
+static void take_boundary(WpPostalAddress *address, const WpHit *hit, const char *language)
+{
+    WpKnownTags tags, *boundary = &tags;
+    wp_known_tags_init(boundary, hit->batch, hit->row);
     take(address, WP_ADDRESS_POSTCODE, boundary, WP_KEY_POSTAL_CODE);
-    /* A municipality has level 8 in most countries, and 7 in some. A city that is also a state or a county says so. */
-    if (has_value(boundary, WP_KEY_ADMIN_LEVEL, "7 8") || has_value(boundary, WP_KEY_PLACE, "city town") ||
-        has_value(boundary, WP_KEY_BORDER_TYPE, "city town"))
-        take(address, WP_ADDRESS_CITY, boundary, WP_KEY_NAME);
-    if (has_value(boundary, WP_KEY_ADMIN_LEVEL, "4")) take(address, WP_ADDRESS_STATE, boundary, WP_KEY_NAME);
+    if (wp_is_municipality(boundary)) take_name(address, WP_ADDRESS_CITY, boundary, translated_name(hit, language));
+    if (has_value(boundary, WP_KEY_ADMIN_LEVEL, "4"))
+        take_name(address, WP_ADDRESS_STATE, boundary, translated_name(hit, language));
     if (has_value(boundary, WP_KEY_ADMIN_LEVEL, "2")) {
-        take(address, WP_ADDRESS_COUNTRY, boundary, WP_KEY_NAME);
+        take_name(address, WP_ADDRESS_COUNTRY, boundary, translated_name(hit, language));
         take(address, WP_ADDRESS_COUNTRYCODE, boundary, WP_KEY_ISO_COUNTRY_ALPHA2);
         take(address, WP_ADDRESS_COUNTRYCODE, boundary, WP_KEY_ISO_COUNTRY);
     }
@@ -35,10 +71,10 @@ static void take_boundary(WpPostalAddress *address, const WpKnownTags *boundary)
         address->of[WP_ADDRESS_COUNTRYCODE] = (WpSpan){subdivision, 2};
 }
 
-WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries)
+WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries, const char *language)
 {
     WpPostalAddress address = {0};
-    WpKnownTags tags, of_boundary;
+    WpKnownTags tags;
     wp_known_tags_init(&tags, place->batch, place->row);
     if (layer == WP_LAYER_PLACES) take(&address, WP_ADDRESS_HOUSENUMBER, &tags, WP_KEY_ADDR_HOUSENUMBER);
     if (layer != WP_LAYER_BOUNDARIES) {
@@ -50,14 +86,17 @@ WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *b
         take(&address, WP_ADDRESS_STATE, &tags, WP_KEY_ADDR_STATE);
         take(&address, WP_ADDRESS_STATE, &tags, WP_KEY_ADDR_PROVINCE);
     }
-    WP_FOR_EACH (boundary, &boundaries->heap) {
-        wp_known_tags_init(&of_boundary, boundary->batch, boundary->row);
-        take_boundary(&address, &of_boundary);
-    }
+    /* The point of a boundary that the extract cuts may lie beyond it. */
+    if (layer == WP_LAYER_BOUNDARIES) take_boundary(&address, place, language);
+    WP_FOR_EACH (boundary, &boundaries->heap)
+        take_boundary(&address, boundary, language);
     take(&address, WP_ADDRESS_COUNTRYCODE, &tags, WP_KEY_ADDR_COUNTRY);
     if (address.of[WP_ADDRESS_COUNTRYCODE].size != 2) {
         const char *code = wp_country_at(place->batch->points[place->row]);
         address.of[WP_ADDRESS_COUNTRYCODE] = code ? wp_span_of_text(code) : (WpSpan){0};
     }
+    const char *country =
+        address.of[WP_ADDRESS_COUNTRY].data ? NULL : wp_country_name(address.of[WP_ADDRESS_COUNTRYCODE], language);
+    if (country) address.of[WP_ADDRESS_COUNTRY] = wp_span_of_text(country);
     return address;
 }

@@ -3,6 +3,12 @@
 #include "model/address.h"
 #include "model/query.h"
 
-/* The boundaries are sorted from the smallest. The place's own tags come before them. Where neither tells the
- * country's code, the place's position does. */
-WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries);
+/* The boundaries are sorted from the smallest. The place's own tags come before them, unless only the boundary has
+ * a name in the language, which may be NULL. Where neither tells the country, the position does. */
+WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries, const char *language);
+
+/* Whether a boundary is that of a town with its own administration. */
+bool wp_is_municipality(const WpKnownTags *boundary);
+
+/* The row's name in the language, which may be NULL, or else its own name or brand. NULL if it has none. */
+const char *wp_row_name(const WpHit *row, const char *language);

@@ -3,35 +3,40 @@
 #include "index/queries.h"
 #include "search/address.h"
 
-enum { ADDRESS_REACH_MM = 50000, STREET_REACH_MM = 1000000, TOWN_REACH_MM = 25000000, BOUNDARIES_MAX = 64 };
+enum {
+    ADDRESS_REACH_MM = 50000,
+    OWN_STREET_REACH_MM = 150000,
+    STREET_REACH_MM = 1000000,
+    TOWN_REACH_MM = 25000000,
+    BOUNDARIES_MAX = 64
+};
 
 /* One question about a position. */
 typedef struct {
-    WpIndex *const *indexes;
-    const WpOrigin *origin;
-    const WpDeadline *deadline;
+    const WpLocator *locator;
+    WpOrigin origin;
 } Lookup;
 
-/* It takes the filter over, which may be NULL. */
-static bool find_near(const Lookup *lookup, WpLayer layer, WpFilter *filter, int64_t reach_mm, uint32_t limit,
+/* The tests are a list of filters, or NULL. */
+static bool find_near(const Lookup *lookup, WpLayer layer, WpFilter *tests, int64_t reach_mm, uint32_t limit,
                       WpHits *hits, GError **error)
 {
-    g_auto(WpQuery) query = wp_query_of_all();
-    query.origin = *lookup->origin;
-    query.radius_mm = reach_mm;
-    query.limit = limit;
     /* A boundary that is cut at the edge of the extract has only lines. */
-    query.only_areas = layer == WP_LAYER_BOUNDARIES;
-    if (filter) wp_filter_add(query.filter, filter);
-    return wp_index_nearest(lookup->indexes[layer], &query, hits, lookup->deadline, error);
+    const WpQuery query = {.filter = &(WpFilter){.type = WP_FILTER_AND, .children = tests},
+                           .origin = lookup->origin,
+                           .radius_mm = reach_mm,
+                           .limit = limit,
+                           .only_areas = layer == WP_LAYER_BOUNDARIES,
+                           .after = {.distance_mm = -1}};
+    return wp_index_nearest(lookup->locator->indexes[layer], &query, hits, lookup->locator->deadline, error);
 }
 
 /* Leaves the hit as it is if there is none. */
-static bool find_nearest(const Lookup *lookup, WpLayer layer, WpFilter *filter, int64_t reach_mm, WpHit *hit,
+static bool find_nearest(const Lookup *lookup, WpLayer layer, WpFilter *tests, int64_t reach_mm, WpHit *hit,
                          GError **error)
 {
     g_auto(WpHits) hits = {0};
-    if (!find_near(lookup, layer, filter, reach_mm, 1, &hits, error)) return false;
+    if (!find_near(lookup, layer, tests, reach_mm, 1, &hits, error)) return false;
     if (wp_hits_count(&hits)) *hit = *wp_hits_at(&hits, 0);
     return true;
 }
@@ -41,29 +46,42 @@ static bool find_boundaries(const Lookup *lookup, WpHits *hits, GError **error)
     return find_near(lookup, WP_LAYER_BOUNDARIES, NULL, 0, BOUNDARIES_MAX, hits, error);
 }
 
-static bool name_nearest_town(const Lookup *lookup, WpPostalAddress *address, GError **error)
+static bool name_nearest_town(const Lookup *lookup, WpReverse *reverse, GError **error)
 {
-    WpHit town = {0};
+    WpHit *town = &reverse->town;
+    WpFilter towns = {.type = WP_FILTER_TAG, .key = "place", .values = (char *[]){"city", "town", "village", NULL}},
+             named = {.type = WP_FILTER_TAG, .key = "name", .next = &towns};
+    if (!find_nearest(lookup, WP_LAYER_PLACES, &towns, TOWN_REACH_MM, town, error)) return false;
     /* Nearly every town has a name, and asking for one makes the search slower. */
-    for (int with_name = 0; with_name <= (town.batch && !wp_batch_known(town.batch, town.row, WP_KEY_NAME));
-         with_name++) {
-        WpFilter *towns = wp_filter_new(WP_FILTER_AND);
-        wp_filter_add(towns, wp_filter_new_tag("place", (const char *[]){"city", "town", "village", NULL}));
-        if (with_name) wp_filter_add(towns, wp_filter_new_tag("name", NULL));
-        if (!find_nearest(lookup, WP_LAYER_PLACES, towns, TOWN_REACH_MM, &town, error)) return false;
-    }
-    if (town.batch) address->of[WP_ADDRESS_CITY] = wp_batch_tag(town.batch, town.row, town.batch->name_key);
+    if (town->batch && !wp_row_name(town, NULL) &&
+        !find_nearest(lookup, WP_LAYER_PLACES, &named, TOWN_REACH_MM, town, error))
+        return false;
+    const char *name = town->batch ? wp_row_name(town, lookup->locator->language) : NULL;
+    if (name) reverse->address.of[WP_ADDRESS_CITY] = wp_span_of_text(name);
     return true;
 }
 
-bool wp_reverse_geocode(WpIndex *const *indexes, const WpOrigin *origin, WpReverse *reverse, const WpDeadline *deadline,
-                        GError **error)
+static bool find_address(const Lookup *lookup, bool is_in_a_town, WpReverse *reverse, GError **error)
 {
-    const Lookup lookup = {.indexes = indexes, .origin = origin, .deadline = deadline};
+    WpSpan *parts = reverse->address.of;
+    reverse->address = wp_address_of(&reverse->found, reverse->layer, &reverse->boundaries, lookup->locator->language);
+    WpHit street = {0};
+    /* In Japan a house is numbered within its block. */
+    if (parts[WP_ADDRESS_HOUSENUMBER].data && !parts[WP_ADDRESS_STREET].data &&
+        !wp_batch_known(reverse->found.batch, reverse->found.row, WP_KEY_ADDR_BLOCK_NUMBER) &&
+        !find_nearest(lookup, WP_LAYER_STREETS, NULL, OWN_STREET_REACH_MM, &street, error))
+        return false;
+    if (street.batch) parts[WP_ADDRESS_STREET] = wp_batch_tag(street.batch, street.row, street.batch->name_key);
+    return parts[WP_ADDRESS_CITY].data || !is_in_a_town || name_nearest_town(lookup, reverse, error);
+}
+
+bool wp_reverse_geocode(const WpLocator *locator, const WpOrigin *origin, WpReverse *reverse, GError **error)
+{
+    const Lookup lookup = {locator, *origin};
     WpHit *found = &reverse->found;
     if (!find_boundaries(&lookup, &reverse->boundaries, error) ||
-        !find_nearest(&lookup, WP_LAYER_PLACES, wp_filter_new_tag("addr:housenumber", NULL), ADDRESS_REACH_MM, found,
-                      error))
+        !find_nearest(&lookup, WP_LAYER_PLACES, &(WpFilter){.type = WP_FILTER_TAG, .key = "addr:housenumber"},
+                      ADDRESS_REACH_MM, found, error))
         return false;
     if (!found->batch) {
         reverse->layer = WP_LAYER_STREETS;
@@ -73,28 +91,43 @@ bool wp_reverse_geocode(WpIndex *const *indexes, const WpOrigin *origin, WpRever
         reverse->layer = WP_LAYER_BOUNDARIES;
         *found = *wp_hits_at(&reverse->boundaries, 0);
     }
-    if (!found->batch) return true;
-    reverse->address = wp_address_of(found, reverse->layer, &reverse->boundaries);
-    return reverse->address.of[WP_ADDRESS_CITY].data || name_nearest_town(&lookup, &reverse->address, error);
+    return !found->batch || find_address(&lookup, true, reverse, error);
 }
 
-bool wp_locate_row(WpIndex *const *indexes, const WpHit *row, WpLayer layer, WpPostalAddress *address,
-                   const WpDeadline *deadline, GError **error)
+bool wp_locate_row(const WpLocator *locator, WpPoint point, WpReverse *reverse, GError **error)
 {
-    const WpPoint point = row->batch->points[row->row];
-    const WpOrigin origin = wp_origin_at(wp_degrees(point.lon_e7), wp_degrees(point.lat_e7));
-    const Lookup lookup = {.indexes = indexes, .origin = &origin, .deadline = deadline};
-    g_auto(WpHits) boundaries = {0};
-    if (!find_boundaries(&lookup, &boundaries, error)) return false;
+    const Lookup lookup = {locator, wp_origin_of(point)};
+    const WpHit *row = &reverse->found;
+    WpHits *boundaries = &reverse->boundaries;
+    if (!find_boundaries(&lookup, boundaries, error)) return false;
     /* A country does not lie in the village that its point is in. */
     const WpShape *shape = wp_batch_shape(row->batch, row->row);
     const char *place = wp_batch_known(row->batch, row->row, WP_KEY_PLACE);
     const uint32_t area = place && wp_words_contain("country state region province", place) ? UINT32_MAX
                           : shape ? wp_load_u32(&shape->area_m2)
                                   : 0;
-    while (wp_hits_count(&boundaries) > (area == UINT32_MAX) && wp_hits_at(&boundaries, 0)->key.area < area)
-        wp_vector_remove(&boundaries.heap, 0);
-    *address = wp_address_of(row, layer, &boundaries);
-    const bool is_in_a_town = layer != WP_LAYER_BOUNDARIES && area != UINT32_MAX;
-    return address->of[WP_ADDRESS_CITY].data || !is_in_a_town || name_nearest_town(&lookup, address, error);
+    while (wp_hits_count(boundaries) > (area == UINT32_MAX) && wp_hits_at(boundaries, 0)->key.area < area)
+        wp_vector_remove(&boundaries->heap, 0);
+    return find_address(&lookup, reverse->layer != WP_LAYER_BOUNDARIES && area != UINT32_MAX, reverse, error);
+}
+
+bool wp_streets_beside(const WpLocator *locator, WpPoint point, uint32_t limit, WpHits *hits, GError **error)
+{
+    return find_near(&(Lookup){locator, wp_origin_of(point)}, WP_LAYER_STREETS, NULL, OWN_STREET_REACH_MM, limit, hits,
+                     error);
+}
+
+/* If the boundaries cannot be read, the region is unknown, and the hours then say so. */
+const WpCalendar *wp_find_regional_calendar(const void *indexes, WpPoint point)
+{
+    g_auto(WpHits) boundaries = {0};
+    if (!find_boundaries(&(Lookup){&(WpLocator){.indexes = indexes, .deadline = &(WpDeadline){0}}, wp_origin_of(point)},
+                         &boundaries, NULL))
+        return NULL;
+    WP_FOR_EACH (boundary, &boundaries.heap) {
+        const char *code = wp_batch_known(boundary->batch, boundary->row, WP_KEY_ISO_SUBDIVISION);
+        const WpCalendar *calendar = code ? wp_calendar_find(code) : NULL;
+        if (calendar) return calendar;
+    }
+    return NULL;
 }

@@ -27,15 +27,17 @@ json_t *wp_translation_read(const char *language)
     g_autofree char *file = g_strconcat(language, ".min.json", NULL);
     g_autoptr(GBytes) text = wp_asset_unzip("translations.zip", file);
     g_autoptr(json_t) json = text ? wp_json_parse(wp_span_of_gbytes(text), NULL) : NULL;
-    json_t *texts = json_object_get(json_object_get(json_object_get(json, language), "presets"), "presets");
-    if (texts) add_borrowed_texts(texts);
+    json_t *texts = json_object_get(json_object_get(json, language), "presets"),
+           *presets = json_object_get(texts, "presets");
+    if (presets) add_borrowed_texts(presets);
     return json_incref(texts);
 }
 
 /* Returns `fallback` itself if there is no such translation. */
 static const char **translate(const char *language, const char **fallback)
 {
-    g_autoptr(json_t) texts = wp_translation_read(language);
+    g_autoptr(json_t) translation = wp_translation_read(language);
+    const json_t *texts = json_object_get(translation, "presets");
     const WpCategoryTable *table = wp_categories();
     const char **names = texts ? g_memdup2(fallback, table->categories.count * sizeof *names) : fallback;
     for (size_t category = 0; texts && category < table->categories.count; category++) {

@@ -3,7 +3,8 @@
 #include "base/deadline.h"
 #include "base/json.h"
 
-/* A new object with each preset's texts by its id, or NULL if there is no such translation. */
+/* A new object whose "presets" and "fields" have the texts of each by its id, or NULL if there is no such translation.
+ */
 json_t *wp_translation_read(const char *language);
 
 /* A name for each WpCategory, in English where the language lacks one. The language passes wp_is_language. The first

@@ -62,6 +62,8 @@ def call(client, operation, name, **more):
     parameters = {key: values[key] for key in wanted} | more
     if template == "/along" and method == "GET":
         parameters["polyline"] = VALUES["polyline"]
+    if template == "/search" and method == "GET":
+        parameters["q"] = VALUES["q"]
     body = READING_POSTS.get(template) if method == "POST" else None
     return client.request(method, template.format(**values), body, **parameters)
 

@@ -92,7 +92,7 @@ def test_reverse_gives_an_address_or_a_street_or_a_boundary(service, county):
     reply, house = ask(51, 54)
     assert (ids(reply), house["label"], round(house["distance_m"])) == (
         [county.named["house"]],
-        "Long Road 7;9, Westby",
+        "Long Road 7;9, Westby, Land",
         22,
     )
     assert house["address"] == land | {
@@ -105,7 +105,7 @@ def test_reverse_gives_an_address_or_a_street_or_a_boundary(service, county):
         for name, level in (("Westby", 8), ("Land", 2))
     ]
     assert ask(150, 100)[1]["address"] == land | {"street": "Long Road", "city": "Eastby"}
-    assert ask(150, 190)[1]["label"] == "Eastby"
+    assert ask(150, 190)[1]["label"] == "Eastby, Land"
     assert ask(350, 350)[1]["address"] == land | {"city": "Farby"}
     assert ids(ask(5000, 5000)[0]) == []
     assert "lat and lon" in service.get("/reverse").problem(400)

@@ -42,7 +42,7 @@ Mon\u2013Fri 8.00\u201318.00\\nSat 9-14    | 03-07T09:00 | open    | 03-07T14:00
 mo-fr: 9am - 5:30pm;                     | 03-02T12:00 | open    | 03-02T17:30
 Mo-Fr 9-5                                | 03-02T12:00 | unknown |
 whenever we like                         | 03-02T12:00 | unknown |
-sunrise-sunset                           | 03-02T12:00 | unknown |
+sunrise-sunset                           | 03-02T12:00 | open    | 03-02T17:48
 """
 
 
@@ -58,7 +58,8 @@ def load_values(service, values, **options):
 
 def hours(service, time, **more):
     page = service.near(60, 25, hours_at=time, limit=10_000, **more)
-    return [tuple(feature["properties"]["hours"].values()) for feature in page["features"]]
+    found = (feature["properties"]["hours"] for feature in page["features"])
+    return [(each["state"], each["until"]) for each in found]
 
 
 def test_values_mean_what_the_specification_says(service):
@@ -131,7 +132,7 @@ def test_where_two_readers_disagree_on_a_rule_with_no_days_it_is_unknown(service
     assert disputes > 100
 
 
-def test_a_day_is_a_holiday_only_if_the_request_says_so(service):
+def test_a_request_can_say_that_a_day_is_a_holiday(service):
     load_values(
         service,
         [
@@ -150,10 +151,10 @@ def test_a_day_is_a_holiday_only_if_the_request_says_so(service):
     assert hours(service, "2026-03-02T09:00")[-1] == ("unknown", None)
 
 
-def test_instants_and_the_sun_need_a_time_zone(service):
+def test_a_time_zone_can_be_given(service):
     load_values(service, ["Mo 10:00-12:00", "sunrise-sunset"])
-    for time in ("now", "2026-03-02T09:00Z"):
-        assert "tz=" in service.get("/count", open_at=time).problem(400)
+    assert hours(service, "2026-03-02T09:00Z")[0] == ("open", "2026-03-02T12:00")
+    assert hours(service, "2026-03-02T09:00Z", tz="Europe/London")[0][0] == "closed"
     for name, value in (
         ("tz", "/etc/localtime"),
         ("tz", "Mars/Olympus"),
@@ -179,7 +180,11 @@ def test_hours_come_in_csv_and_with_one_item(service):
     header, row = service.get("/near", lat=60, lon=25, hours_at="2026-03-02T11:00", f="csv").csv()
     assert (header[-2:], row[-2:]) == (["hours_state", "hours_until"], ["open", "2026-03-02T12:00"])
     item = service.get("/collections/sample/items/n0", hours_at="2026-03-02T11:00").json()
-    assert item["properties"]["hours"] == {"state": "open", "until": "2026-03-02T12:00"}
+    assert item["properties"]["hours"] == {
+        "state": "open",
+        "until": "2026-03-02T12:00",
+        "tz": "Europe/Helsinki",
+    }
 
 
 def real_values():
@@ -229,7 +234,10 @@ def test_real_values_are_understood_as_the_library_does(service, rng, sized, fig
         zip(
             values,
             zip(
-                *(hours(service, time.isoformat(), tz="Europe/Vaduz") for time in times),
+                *(
+                    hours(service, time.isoformat(), tz="Europe/Vaduz", holiday="none")
+                    for time in times
+                ),
                 strict=True,
             ),
             strict=True,

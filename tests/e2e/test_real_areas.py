@@ -105,7 +105,7 @@ def test_a_building_gives_its_own_address(serve_extract, rng, sized, figure):
     path = extracts.real_extract("liechtenstein-2021.osm.pbf")
     service = serve_extract(path)
     [feature] = service.get("/reverse", lat=47.13363, lon=9.52117).json()["features"]
-    assert feature["properties"]["label"] == "Arnikaweg 11, Vaduz"
+    assert feature["properties"]["label"] == "Arnikaweg 11, 9490 Vaduz, Liechtenstein"
 
     areas = reference.read_areas(path).values()
     named = (area for area in areas if "name" in area[0])
@@ -120,7 +120,9 @@ def test_a_building_gives_its_own_address(serve_extract, rng, sized, figure):
         around = [name for name, town in towns.items() if town.contains(inside)]
         assert [b["name"] for b in reply["boundaries"] if b["admin_level"] == 8] == around
         given = (address["housenumber"], address.get("street"))
-        if given == (tags["addr:housenumber"], tags.get("addr:street", tags.get("addr:place"))):
+        # A house that names no street gets the nearest.
+        street = tags.get("addr:street", tags.get("addr:place", address.get("street")))
+        if given == (tags["addr:housenumber"], street):
             right += 1
             assert not around or address["city"] in (tags.get("addr:city"), *around)
     figure(f"{right} of {len(houses)} buildings give their own address")

@@ -93,7 +93,10 @@ def test_other_mistakes_are_named(service, county):
 def test_an_address_is_found_in_either_order_or_else_its_street(service, county):
     for text in ("Long Road 7", "9 Long Rd", "long road 7, Westby, Land"):
         reply = service.search(text)
-        assert (ids(reply)[0], labels(reply)[0]) == (county.named["house"], "Long Road 7;9, Westby")
+        assert (ids(reply)[0], labels(reply)[0]) == (
+            county.named["house"],
+            "Long Road 7;9, Westby, Land",
+        )
     [street] = service.search("Long Road 79")["features"]
     assert (street["id"], street["properties"]["layer"]) == (county.named["Long Road"], "streets")
     assert "distance_m" not in street["properties"]
@@ -109,13 +112,13 @@ def test_a_town_chooses_among_namesakes_and_otherwise_the_nearest_wins(service):
         assert (
             labels(service.search(f"twin {town}"))[0]
             == labels(service.search(f"Twin in {town}"))[0]
-            == f"Twin, {town}"
+            == f"Twin, {town}, Land"
         )
     lat, lon = spot(181, 150)
     assert labels(service.search("twin", lat=lat, lon=lon)) == [
-        "Twin, Eastby",
-        "Twin, Westby",
-        "Twin, Farby",
+        "Twin, Eastby, Land",
+        "Twin, Westby, Land",
+        "Twin, Farby, Land",
     ]
 
 
@@ -127,9 +130,9 @@ def test_kinds_of_place_in_plain_words(service, county):
         ("pharmacy near me", {}),
     ):
         reply = service.search(text, lat=47, lon=9, **more)
-        assert (names(reply), reply["understood"]) == (
+        assert (names(reply), reply["understood"]["filter"]) == (
             ["Chemist"],
-            {"category": "amenity/pharmacy"},
+            "category=amenity/pharmacy",
         ), text
     inside = service.search("food in Eastby")
     assert (names(inside), inside["understood"]["in"]["id"]) == (["Pizza"], county.named["Eastby"])
@@ -220,7 +223,8 @@ def test_a_text_that_asks_for_what_is_nearby_measures_from_the_person(service):
         ("pharmacie à proximité", "fr"),
     ):
         reply = service.search(text, lang=lang, lat=47, lon=9.04)
-        assert (ids(reply), reply["understood"]) == (["n4", "n1"], {"category": "amenity/pharmacy"})
+        assert (ids(reply), reply["understood"]["category"]) == (["n4", "n1"], "amenity/pharmacy")
+        assert "near" not in reply["understood"]
 
 
 def test_a_church_is_one_whatever_its_building_is(service):

@@ -10,19 +10,20 @@ static void run(WpSpan input)
     static GTimeZone *zone;
     if (!zone) zone = g_time_zone_new_utc();
     const uint8_t day = take_byte(&input), minute = take_byte(&input);
-    const WpPoint point = {0, (int8_t)take_byte(&input) * 7000000};
+    const WpPoint point = {100000000, (int8_t)take_byte(&input) * 7000000};
     g_autofree char *text = take_text(&input);
     if (!wp_text_is_clean(wp_span_of_text(text))) return;
     const WpLocalTime time = {.day = FIRST_DAY + 3 * day, .minute = 5 * minute, .zone = day % 2 ? zone : NULL};
+    const WpHoursPlace place = {.hours = text, .point = point, .state = minute % 2 ? "BY" : NULL};
     WpLocalTime until;
-    const WpHoursState state = wp_hours_state(text, &time, point, &until);
+    const WpHoursState state = wp_hours_state(&place, &time, &until);
     if (!until.day) return;
     until.zone = time.zone;
     g_assert(until.day > time.day || until.minute > time.minute);
-    g_assert(wp_hours_state(text, &until, point, NULL) != state);
+    g_assert(wp_hours_state(&place, &until, NULL) != state);
     until.day -= !until.minute;
     until.minute = (until.minute + WP_DAY_MINUTES - 1) % WP_DAY_MINUTES;
-    g_assert(wp_hours_state(text, &until, point, NULL) == state);
+    g_assert(wp_hours_state(&place, &until, NULL) == state);
 }
 
 static void add_seeds(GPtrArray *seeds)

@@ -48,15 +48,20 @@ static void run(WpSpan input)
     if (!check_outcome(answered, error)) return;
     g_assert(answer.found.count <= LIMIT);
     WP_FOR_EACH (found, &answer.found) {
+        g_assert(found->confidence && found->confidence <= 100);
+        if (!wp_match_is_stored(found->level)) continue;
         g_assert(wp_filter_matches(query.filter, found->hit.batch, found->hit.row, &(WpWorkMeter){0}));
         for (const WpFound *other = answer.found.items; other < found; other++)
-            g_assert(other->hit.row != found->hit.row);
+            g_assert(other->hit.batch != found->hit.batch || other->hit.row != found->hit.row);
     }
 }
 
 static void add_seeds(GPtrArray *seeds)
 {
     add_seed(seeds, SPAN("\1cafés near the Café Ærx"));
+    add_seed(seeds, SPAN("\1best vegan pizza or bars open sunday 9:30pm near 1.5,-2.25"));
+    add_seed(seeds, SPAN("\3Say Hi Str. 12-14 b, Apt #3, FL-9490 Ærx, Oregon, USA"));
+    add_seed(seeds, SPAN("\1corner of say & hi, 4000-123"));
     add_seed(seeds, SPAN("\6bar in say hi st 12 a"));
     add_seed(seeds, SPAN("\0京 😀 close to hauptstrasse"));
 }

@@ -1,5 +1,4 @@
 /* Every short cut in geo/ against the plain distance. */
-#include "geo/circle.h"
 #include "geo/hilbert.h"
 #include "geo/sphere.h"
 #include "unit.h"
@@ -47,8 +46,7 @@ TEST(estimates_never_contradict_the_distance)
                     wp_haversine_surely_beyond(farthest[0]) >= ring.above);
         for (int i = 0; i < 3; i++)
             assert_true(nearest[i] <= ring.above && farthest[i] >= ring.below);
-        const WpCircle here = wp_circle_around(wp_box_of_point(from)), there = wp_circle_around(boxes[2]);
-        assert_true(wp_circle_gap(&here, &there) <= 2 * sqrt(ring.above));
+
         assert_true(wp_hilbert_key(to) < wp_hilbert_key_of_shape(from, WP_BOX_WORLD) >> 60 << 60);
         const WpExtent extent = wp_extent_around(&origin, distance_mm);
         assert_int_equal(wp_extent_cover(&extent, wp_box_of_point(to)), WP_COVERAGE_ALL);

@@ -1,6 +1,7 @@
+#include "search/find/find.h"
 #include "search/lexicon/terms.h"
-#include "search/lexicon/uses.h"
-#include "search/slips.h"
+#include "search/rank/row_fit.h"
+#include "search/words/slips.h"
 #include "stored.h"
 
 enum { WORDS = 3000 };
@@ -60,6 +61,21 @@ TEST(slips_are_the_edit_distance_where_that_is_forgiven)
     }
 }
 
+static WpLexicon open_lexicon(Stored *stored, WpBatchBuilder *builder)
+{
+    stored_add_part(stored, wp_batch_builder_view(builder), WORDS / 4);
+    stored_open(stored);
+    WpLexicon lexicon;
+    assert_true(wp_lexicon_open(&lexicon, &stored->version->lexicon, stored->version->indexes, NULL, NULL));
+    return lexicon;
+}
+
+static bool have_same_start(const char *a, const char *b)
+{
+    const size_t size = g_utf8_offset_to_pointer(a, MIN(3, g_utf8_strlen(a, -1))) - a;
+    return strncmp(a, b, size) == 0;
+}
+
 TEST(the_index_finds_what_a_look_at_every_word_finds)
 {
     g_autoptr(GRand) random = seeded_random();
@@ -68,83 +84,122 @@ TEST(the_index_finds_what_a_look_at_every_word_finds)
         g_autofree char *word = random_word(random), *tags = g_strconcat("name=", word, NULL);
         add_place(builder, WP_KIND_NODE, row, (WpPoint){0}, tags);
     }
-    const WpBatch *batch = wp_batch_builder_view(builder);
     g_auto(Stored) stored = {0};
-    stored_add_part(&stored, batch, WORDS / 4);
-    stored_open(&stored);
-    WpLexicon index;
-    assert_true(wp_lexicon_open(&index, &stored.version->lexicon, stored.version->indexes, NULL, NULL));
+    const WpLexicon index = open_lexicon(&stored, builder);
+    const WpBatch *batch = wp_batch_builder_view(builder);
     for (int round = 0; round < 200; round++) {
         g_autofree char *typed = random_word(random);
-        size_t similar = 0, close = 0, begun = 0;
+        size_t similar = 0, sure = 0, close = 0, begun = 0;
         for (uint32_t pair = 0; pair < batch->pair_count; pair++) {
-            const int count = slips(typed, wp_batch_value(batch, pair).data);
+            const char *word = wp_batch_value(batch, pair).data;
+            const int count = slips(typed, word);
             similar += count >= 0;
             close += count == 0 || count == 1;
-            begun += g_str_has_prefix(wp_batch_value(batch, pair).data, typed);
+            sure += count == 0 || count == 1 || (count == 2 && have_same_start(typed, word));
+            begun += g_str_has_prefix(word, typed);
         }
         WP_AUTO_VECTOR WpTermRanges found = {0};
         wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, WP_SLIPS_MAX, &found, &(WpWorkMeter){0});
-        assert_int_equal(found.count, similar);
+        assert_in_range(found.count, sure, similar);
         found.count = 0;
         wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, 1, &found, &(WpWorkMeter){0});
         assert_int_equal(found.count, close);
-        assert_int_equal(wp_terms_name_count(&index, wp_terms_find(&index, wp_span_of_text(typed), round % 2, true)),
-                         begun);
+        const WpTermRange terms = wp_terms_find(&index, wp_span_of_text(typed), round % 2, true);
+        assert_int_equal(terms.end - terms.first, begun);
     }
 }
 
-/* Returns how many uses are beneath these, each of which must be within the bounds of every group above it. */
-static size_t check_members(const WpNameUse *uses, size_t first, size_t count, const WpNameUse *group,
-                            const WpCircle *origin)
+enum { PLACES = 20000, SEARCHES = 150 };
+
+/* Some words are in most names and others in a few. None means anything, or has another spelling. */
+static void add_name(GString *text, GRand *random)
 {
-    size_t found = 0;
-    for (const WpNameUse *use = uses + first; use < uses + first + count; use++) {
-        assert_true(!group || (use->layer == group->layer && !(use->context & ~group->context) &&
-                               use->is_town <= group->is_town && use->notability <= group->notability &&
-                               use->renown <= group->renown &&
-                               wp_circle_gap(origin, &group->circle) <= wp_circle_gap(origin, &use->circle) + 3e-7F));
-        found += use->member_count ? check_members(uses, use->first_member, use->member_count, use, origin) : 1;
+    for (int left = g_rand_int_range(random, 1, 4); left; left--) {
+        const int number = (int)pow(4000, g_rand_double(random));
+        g_string_append_printf(text, "%c%cz%cq%c%s", "bkm"[number % 3], "bkmp"[number / 3 % 4], 'k' + number / 12 % 10,
+                               'k' + number / 120 % 10, left > 1 ? " " : "");
     }
-    return found;
 }
 
-static WpCircle random_circle(GRand *random, int32_t reach_e7)
+/* Towns lie all over the world, and the places crowd around them. */
+static WpPoint random_point(GRand *random, int town)
 {
-    const int32_t lon = g_rand_int_range(random, -reach_e7, reach_e7),
-                  lat = g_rand_int_range(random, -reach_e7, reach_e7), size = g_rand_int_range(random, 0, 100000);
-    return wp_circle_around((WpBox){2 * lon, lat, 2 * lon + size, lat + size});
+    const int32_t spread = 1000 << g_rand_int_range(random, 0, 12);
+    return (WpPoint){(town * 37 % 340 - 170) * 10000000 + g_rand_int_range(random, -spread, spread),
+                     (town * 53 % 160 - 80) * 10000000 + g_rand_int_range(random, -spread, spread)};
 }
 
-TEST(a_group_bounds_its_members_and_every_use_is_in_one)
+/* The score of the best row, by a look at every entry. */
+static float best_of_all(const WpTask *task)
 {
+    float best = -INFINITY;
+    for (WpEntryId id = 0; id < task->lexicon->at.entry_count; id++) {
+        const WpEntry *entry = wp_lexicon_entry(task->lexicon, id);
+        WpEntryRows rows;
+        assert_true(wp_lexicon_rows(task->lexicon, entry, &rows, NULL, NULL));
+        const WpFound row = wp_found_of(rows.batch, rows.first, rows.layer, WP_MATCH_PLACE);
+        const WpRowFit fit = wp_row_fit(task->text, task->text->all, &row, 0);
+        if (fit.words == task->text->all)
+            best = MAX(best, WP_FIT_WEIGHT * fit.score + wp_entry_bonus(entry, row.extent, wp_task_viewpoint(task)));
+    }
+    return best;
+}
+
+TEST(pruning_never_drops_the_best_answer)
+{
+    static const char *const kinds[] = {
+        "shop=books",      "natural=tree", "place=hamlet", "place=city|population=900000", "tourism=museum|wikidata=Q1",
+        "highway=bus_stop"};
     g_autoptr(GRand) random = seeded_random();
-    for (size_t count = 1; count < 5000; count += 1 + count / 8) {
-        const int32_t reach_e7 = count % 2 ? 890000000 : 100000;
-        WP_AUTO_VECTOR WpNameUses uses = {0};
-        while (uses.count < count) {
-            const uint32_t bits = g_rand_int(random);
-            const WpNameUse use = {.circle = random_circle(random, reach_e7),
-                                   .context = (WpContext)1 << bits % 64,
-                                   .segment = g_rand_int(random),
-                                   .layer = bits % WP_LAYER_END,
-                                   .is_town = bits % 50 == 0,
-                                   .notability = bits >> 8,
-                                   .renown = bits >> 16};
-            wp_vector_push(&uses, use);
-        }
-        const uint32_t top = wp_name_uses_group(&uses);
-        const WpCircle origin = random_circle(random, reach_e7);
-        assert_in_range(top, 1, 16);
-        assert_int_equal(check_members(uses.items, uses.count - top, top, NULL, &origin), count);
+    g_autoptr(WpBatchBuilder) builder = wp_batch_builder_new();
+    for (int row = 0; row < PLACES; row++) {
+        const int kind = g_rand_int_range(random, -20, G_N_ELEMENTS(kinds));
+        g_autoptr(GString) tags = g_string_new(kinds[MAX(0, kind)]);
+        add_name(g_string_append(tags, "|name="), random);
+        add_place(builder, WP_KIND_NODE, row, random_point(random, row * 40 / PLACES), tags->str);
     }
+    g_auto(Stored) stored = {0};
+    const WpLexicon lexicon = open_lexicon(&stored, builder);
+    WpVocabulary vocabulary;
+    assert_true(wp_vocabulary_open(&vocabulary, "", NULL, NULL));
+    int answered = 0;
+    for (int round = 0; round < SEARCHES; round++) {
+        g_autoptr(GString) typed = g_string_new(NULL);
+        add_name(typed, random);
+        g_string_truncate(typed, typed->len - g_rand_int_range(random, 0, 5));
+        const WpOrigin origin = wp_origin_of(random_point(random, g_rand_int_range(random, 0, 45)));
+        g_auto(WpTyped) text = {0};
+        assert_true(wp_typed_read(&text, typed->str, &vocabulary, NULL, NULL, NULL));
+        WpWorkMeter meter = {0};
+        g_auto(WpTypedTerms) terms = {.lexicon = &lexicon, .text = &text, .meter = &meter};
+        g_autoptr(GError) error = NULL;
+        const WpTask task = {.search = {.indexes = stored.version->indexes,
+                                        .filter = &(WpFilter){.type = WP_FILTER_AND},
+                                        .layers = 1,
+                                        .origin = round % 5 ? &origin : NULL,
+                                        .limit = 1},
+                             .text = &text,
+                             .lexicon = &lexicon,
+                             .terms = &terms,
+                             .meter = &meter,
+                             .misses = &(unsigned){0},
+                             .error = &error};
+        g_auto(WpRanking) ranking = {0};
+        wp_find_whole_names(&task, text.all, WP_PASSES_EXACT, &ranking);
+        const float best = best_of_all(&task);
+        assert_null(error);
+        if (best == -INFINITY) continue;
+        answered++;
+        assert_true(ranking.found.count && ranking.found.items[0].score >= best - 1e-3F);
+    }
+    assert_true(answered > SEARCHES / 2);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(one_slip_is_forgiven_from_five_letters_and_two_from_nine),
                                        cmocka_unit_test(slips_are_the_edit_distance_where_that_is_forgiven),
-                                       cmocka_unit_test(a_group_bounds_its_members_and_every_use_is_in_one),
+                                       cmocka_unit_test(pruning_never_drops_the_best_answer),
                                        cmocka_unit_test(the_index_finds_what_a_look_at_every_word_finds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

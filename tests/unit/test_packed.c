@@ -66,6 +66,7 @@ TEST(the_box_of_a_row_holds_its_shape_and_is_at_most_an_eighth_larger)
     g_autoptr(WpBatchBuilder) builder = wp_batch_builder_new();
     for (int row = 0; row < 10000; row++) {
         const WpShape *shape = random_line(random, &paths, &words);
+        g_assert(paths.points.items);
         assert_true(
             wp_batch_builder_add(builder, &(WpPlaceView){.point = paths.points.items[0], .shape = shape}, NULL));
     }

@@ -6,9 +6,9 @@ enum { NAMES = 300000 };
 
 static void check_names(const WpLexicon *lexicon, const char *word, bool is_prefix, uint32_t first, uint32_t count)
 {
-    WP_AUTO_VECTOR WpU32Vector names = {0};
+
     const WpTermRange terms = wp_terms_find(lexicon, wp_span_of_text(word), false, is_prefix);
-    wp_terms_list_names(lexicon, terms, SIZE_MAX, &names);
+    const WpEntryIds names = wp_terms_entries(lexicon, terms);
     assert_int_equal(terms.end - terms.first, is_prefix ? count : 1);
     assert_int_equal(names.count, count);
     for (uint32_t i = 0; i < count; i++)
@@ -28,11 +28,12 @@ TEST(terms_are_in_order_even_where_too_many_for_the_memory_begin_alike)
         if (name < 10) assert_true(wp_term_table_add(terms, 0, wp_span_of_text("eightletters"), name, NULL));
     }
     g_auto(WpCheckedWriter) writer = {0};
+    WpLexiconFooter footer = {0};
     assert_true(wp_checked_writer_open(&writer, path, NULL) &&
-                wp_term_table_write(terms, &writer, (WpBuildLimits){folder, 3, 8 << 20}, NULL, NULL) &&
+                wp_term_table_write(terms, &writer, &footer, (WpBuildLimits){folder, 3, 8 << 20}, NULL, NULL) &&
                 wp_checked_writer_finish(&writer, 1, NULL));
     g_autoptr(WpCheckedFile) file = wp_checked_file_open(path, 1);
-    const WpLexicon lexicon = {.file = file, .at = *WP_CHECKED_FOOTER(file, WpLexiconFooter)};
+    const WpLexicon lexicon = {.file = file, .at = footer};
     assert_int_equal(lexicon.at.term_count, NAMES + 2);
     check_names(&lexicon, "averylong", true, 0, NAMES);
     check_names(&lexicon, "averylongbeginning123456", false, 123456, 1);

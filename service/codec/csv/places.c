@@ -23,8 +23,9 @@ GStrv wp_csv_place_header(const WpPlaceFormat *format, WpCsvPurpose purpose)
 static void add_hours(WpResultWriter *result, const WpHit *hit, const WpLocalTime *time, WpBytes *text)
 {
     WpLocalTime until;
-    const WpHoursState state =
-        wp_hours_state(wp_batch_text(hit->batch, hit->row, WP_HOURS_KEY), time, hit->batch->points[hit->row], &until);
+    const WpHoursPlace place =
+        wp_batch_hours_place(hit->batch, hit->row, wp_batch_text(hit->batch, hit->row, WP_HOURS_KEY));
+    const WpHoursState state = wp_hours_state(&place, time, &until);
     wp_result_text(result, wp_span_of_text(wp_hours_state_name(state)));
     text->size = 0;
     if (until.day) wp_local_time_add(text, &until);

@@ -170,7 +170,7 @@ static uint32_t write_tag_dictionary(Writer *writer, WpParquetChunk *chunk, WpPa
     const uint32_t first = wp_packed_at(batch.tag_starts, writer->first),
                    end = wp_packed_at(batch.tag_starts, writer->end);
     g_autofree uint32_t *numbers = g_new0(uint32_t, texts->count + 1); /* in the dictionary, from 1 */
-    g_autofree uint32_t *ids = g_new(uint32_t, texts->count + 1);
+    g_autofree uint32_t *ids = g_new0(uint32_t, texts->count + 1);
     uint32_t *indexes = wp_vector_reserve(&writer->indexes, end - first), count = 0;
     WP_AUTO_VECTOR WpU32Vector room = {0};
     const uint32_t *tags = wp_packed_u32s(batch.tags, end, &room);

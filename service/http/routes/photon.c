@@ -6,7 +6,7 @@
 #include "model/filter_parameters.h"
 #include "model/name_keys.h"
 #include "model/parse.h"
-#include "search/distinct.h"
+#include "search/address.h"
 #include "search/reverse.h"
 #include "search/search.h"
 
@@ -52,7 +52,7 @@ static bool read_common(Photon *self, uint32_t default_limit, GError **error)
 
 static json_t *feature_of(const Photon *self, const WpFound *found)
 {
-    return wp_photon_feature(&found->hit, found->layer, wp_found_name(found, self->language), &found->address);
+    return wp_photon_feature(&found->hit, found->layer, wp_row_name(&found->hit, self->language), &found->address);
 }
 
 static bool passes(const Photon *self, const WpFound *found)
@@ -95,11 +95,17 @@ bool wp_handle_photon_search(WpRequest *request, GError **error)
                              .filter = self.query.filter,
                              .layers = (1U << WP_LAYER_END) - 1,
                              .origin = self.has_origin ? &self.query.origin : NULL,
+                             .time = {.zone = self.version->manifest->time_zone,
+                                      .regions = {wp_find_regional_calendar, (const void *)self.version->indexes}},
                              .limit = self.query.limit,
                              .accept = has_filters(request) ? accept_found : NULL,
                              .context = &self,
                              .deadline = &request->deadline};
-    return wp_search(&search, &answer, error) && reply(&self, &answer.found);
+    if (!wp_search(&search, &answer, error)) return false;
+    /* Photon's reply cannot say that an answer is likely wrong. */
+    for (size_t i = answer.found.count; i-- > 0;)
+        if (answer.found.items[i].confidence < WP_CONFIDENCE_OF_A_GUESS) wp_vector_remove(&answer.found, i);
+    return reply(&self, &answer.found);
 }
 
 /* Narrows a query to rows that could pass, so that a rare kind is found however many others are nearer. */
@@ -129,6 +135,13 @@ static int nearest_first(const void *left, const void *right)
     return wp_sort_key_compare(((const WpFound *)left)->hit.key, ((const WpFound *)right)->hit.key);
 }
 
+static WpFound found_at(const WpHit *hit, WpLayer layer)
+{
+    WpFound found = wp_found_of(hit->batch, hit->row, layer, WP_MATCH_PLACE);
+    found.hit.key = hit->key;
+    return found;
+}
+
 static bool list_nearest(const Photon *self, WpFounds *rows, GError **error)
 {
     const bool is_filtered = has_filters(self->request);
@@ -143,7 +156,7 @@ static bool list_nearest(const Photon *self, WpFounds *rows, GError **error)
         if (!wp_index_nearest(self->version->indexes[layer], &query, &hits, &self->request->deadline, error))
             return false;
         WP_FOR_EACH (hit, &hits.heap)
-            wp_vector_push(rows, (WpFound){.hit = *hit, .layer = layer});
+            wp_vector_push(rows, found_at(hit, layer));
     }
     wp_vector_sort(rows, nearest_first);
     return true;
@@ -165,15 +178,19 @@ bool wp_handle_photon_reverse(WpRequest *request, GError **error)
     if (wants_more && (!wp_deadline_may_block(&request->deadline, error) || !list_nearest(&self, &rows, error)))
         return false;
     if (!has_filters(request) &&
-        !wp_reverse_geocode(self.version->indexes, &self.query.origin, &reverse, &request->deadline, error))
+        !wp_reverse_geocode(&(WpLocator){self.version->indexes, self.language, &request->deadline}, &self.query.origin,
+                            &reverse, error))
         return false;
-    if (reverse.found.batch && reverse.found.key.distance_mm <= self.query.radius_mm)
-        wp_vector_push(&answers, (WpFound){.hit = reverse.found, .layer = reverse.layer, .address = reverse.address});
+    if (reverse.found.batch && reverse.found.key.distance_mm <= self.query.radius_mm) {
+        wp_vector_push(&answers, found_at(&reverse.found, reverse.layer));
+        answers.items[0].address = reverse.address;
+        answers.items[0].is_located = true;
+    }
     const WpSearch search = {.indexes = self.version->indexes,
-                             .lexicon = &self.version->lexicon,
+                             .language = self.language,
                              .limit = self.query.limit,
                              .accept = accept_found,
                              .context = &self,
                              .deadline = &request->deadline};
-    return wp_search_add_distinct(&search, &rows, &answers, error) && reply(&self, &answers);
+    return wp_search_add_rows(&search, &rows, &answers, error) && reply(&self, &answers);
 }

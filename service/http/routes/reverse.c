@@ -46,8 +46,9 @@ bool wp_handle_reverse(WpRequest *request, GError **error)
     g_auto(WpReverse) reverse = {0};
     if (!wp_query_request_read(request, &query_request, error) ||
         (query_request.query.with_shapes && !wp_deadline_may_block(&request->deadline, error)) ||
-        !wp_reverse_geocode(query_request.version->indexes, &query_request.query.origin, &reverse, &request->deadline,
-                            error))
+        !wp_reverse_geocode(
+            &(WpLocator){query_request.version->indexes, wp_request_parameter(request, "lang"), &request->deadline},
+            &query_request.query.origin, &reverse, error))
         return false;
     WpBytes *out = &request->reply;
     wp_query_request_begin_collection(request, &query_request);

@@ -1,56 +1,133 @@
 #include "search/search.h"
+#include "base/number.h"
+#include "codec/csv/places.h"
 #include "codec/geojson.h"
 #include "http/query_request.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
+#include "search/address.h"
 
 static json_t *describe_anchor(const WpFound *anchor, const char *language)
 {
     g_auto(WpBytes) id = {0};
     wp_feature_add_id(&id, anchor->hit.batch, anchor->hit.row);
-    const WpPoint point = anchor->hit.batch->points[anchor->hit.row];
-    return json_pack("{s:s, s:s?, s:s, s:f, s:f}", "id", wp_bytes_text(&id), "name", wp_found_name(anchor, language),
-                     "layer", wp_layer_name(anchor->layer), "lat", wp_degrees(point.lat_e7), "lon",
-                     wp_degrees(point.lon_e7));
+    return json_pack("{s:s, s:s?, s:s, s:f, s:f}", "id", wp_bytes_text(&id), "name",
+                     wp_row_name(&anchor->hit, language), "layer", wp_layer_name(anchor->layer), "lat",
+                     wp_degrees(anchor->point.lat_e7), "lon", wp_degrees(anchor->point.lon_e7));
+}
+
+static json_t *describe_filter(const WpParameters *filter)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    WP_FOR_EACH (parameter, filter) {
+        g_string_append_printf(text, text->len ? "&%s=" : "%s=", parameter->name);
+        g_string_append_uri_escaped(text, parameter->value, "/:,", FALSE);
+    }
+    return json_string(text->str);
 }
 
 static json_t *describe_reading(const WpSearchAnswer *answer, const char *language)
 {
-    json_t *understood = json_object();
+    json_t *understood = json_object(), *address = NULL, *ignored = NULL;
     g_auto(WpBytes) ids = {0};
     WP_FOR_EACH (category, &answer->categories)
         wp_bytes_printf(&ids, ids.size ? ",%s" : "%s", wp_category(*category)->id);
     if (ids.size) json_object_set_new(understood, "category", json_string(wp_bytes_text(&ids)));
-    if (answer->anchor.hit.batch)
+    if (answer->filter.count) json_object_set_new(understood, "filter", describe_filter(&answer->filter));
+    if (answer->anchor.confidence)
         json_object_set_new(understood, answer->is_inside ? "in" : "near", describe_anchor(&answer->anchor, language));
+    for (WpAddressPart part = 0; part < WP_ADDRESS_END; part++) {
+        const WpSpan text = answer->address.of[part];
+        if (text.size && !address) json_object_set_new(understood, "address", address = json_object());
+        if (text.size) json_object_set_new(address, wp_address_part_name(part), json_stringn(text.data, text.size));
+    }
+    if (answer->ignored.count) json_object_set_new(understood, "ignored", ignored = json_array());
+    WP_FOR_EACH (word, &answer->ignored)
+        json_array_append_new(ignored, json_stringn(word->data, word->size));
     return understood;
 }
 
-static void add_feature(WpBytes *out, const WpFound *found, const WpPlaceFormat *format, const char *language)
+static void write_label(WpBytes *label, const WpFound *found, const WpPlaceFormat *format, const char *language)
 {
     const WpHit *hit = &found->hit;
-    const char *name = wp_found_name(found, language), *category = wp_batch_category(hit->batch, hit->row).data;
+    const WpCategoryList categories = wp_batch_categories(hit->batch, hit->row);
+    const char *name = found->level == WP_MATCH_POSTCODE ? NULL : wp_row_name(hit, language);
     WpPostalAddress shown = found->address;
     if (found->layer == WP_LAYER_STREETS) shown.of[WP_ADDRESS_STREET] = (WpSpan){0};
-    if (!name && !found->by_address && category)
-        name = format->category_names ? wp_place_category_name(format, hit->batch, hit->row).data
-                                      : wp_category(wp_category_find(category))->name;
+    if (found->level == WP_MATCH_AREA) shown.of[WP_ADDRESS_POSTCODE] = (WpSpan){0};
+    if (!name && found->level == WP_MATCH_PLACE && categories.count)
+        name = format->category_names ? format->category_names[categories.items[0]]
+                                      : wp_category(categories.items[0])->name;
+    label->size = 0;
+    wp_address_add_label(label, &shown, name);
+}
+
+static void reply_geojson(WpRequest *request, const WpQueryRequest *query_request, const WpSearchAnswer *answer,
+                          const char *language)
+{
+    WpBytes *out = &request->reply;
     g_auto(WpBytes) label = {0};
-    wp_address_add_label(&label, &shown, name);
-    wp_feature_add(out, hit, format);
-    wp_feature_add_text(out, "label", wp_bytes_span(&label));
-    wp_feature_add_address(out, &found->address);
-    wp_feature_add_text(out, "layer", wp_span_of_text(wp_layer_name(found->layer)));
+    wp_query_request_begin_features(request, query_request, "understood", describe_reading(answer, language));
+    WP_FOR_EACH (found, &answer->found) {
+        write_label(&label, found, &query_request->format, language);
+        wp_bytes_add_text(out, found == answer->found.items ? "\n" : ",\n");
+        wp_feature_add(out, &found->hit, &query_request->format);
+        wp_feature_add_text(out, "label", wp_bytes_span(&label));
+        wp_feature_add_address(out, &found->address);
+        wp_feature_add_text(out, "layer", wp_span_of_text(wp_layer_name(found->layer)));
+        wp_feature_add_match(out, wp_match_level_name(found->level), found->confidence);
+    }
+    wp_bytes_add_text(out, "]}\n");
+}
+
+static void reply_csv(WpRequest *request, const WpPlaceFormat *format, const WpSearchAnswer *answer,
+                      const char *language)
+{
+    WpResultWriter result = wp_reply_result(request);
+    g_auto(GStrv) columns = wp_csv_place_header(format, WP_CSV_ANSWER);
+    g_auto(WpBytes) label = {0};
+    for (char **column = columns; *column; column++)
+        wp_result_text(&result, wp_span_of_text(*column));
+    wp_result_header(&result, "label layer match_level match_confidence");
+    WP_FOR_EACH (found, &answer->found) {
+        write_label(&label, found, format, language);
+        wp_csv_add_place(&result, &found->hit, format, WP_CSV_ANSWER);
+        wp_result_text(&result, wp_bytes_span(&label));
+        wp_result_text(&result, wp_span_of_text(wp_layer_name(found->layer)));
+        wp_result_text(&result, wp_span_of_text(wp_match_level_name(found->level)));
+        wp_result_fixed(&result, found->confidence, 2);
+        wp_result_end_row(&result);
+    }
+}
+
+/* Writes the parts of an address as one text, with a comma after each but the number. */
+static void join_address(const WpRequest *request, WpBytes *text)
+{
+    static const WpAddressPart order[] = {WP_ADDRESS_HOUSENUMBER, WP_ADDRESS_STREET,   WP_ADDRESS_CITY,
+                                          WP_ADDRESS_STATE,       WP_ADDRESS_POSTCODE, WP_ADDRESS_COUNTRY};
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        const char *value = wp_request_parameter(request, wp_address_part_name(order[i]));
+        if (value && *value)
+            wp_bytes_printf(text, "%s%s", !text->size ? "" : order[i] == WP_ADDRESS_STREET ? " " : ", ", value);
+    }
 }
 
 bool wp_handle_search(WpRequest *request, GError **error)
 {
     const char *text = wp_request_parameter(request, "q"), *language = wp_request_parameter(request, "lang");
-    if (!text) return wp_fail(error, WP_ERROR_INVALID, "q: give what to look for, as in /search?q=pharmacy");
+    const char *street = wp_request_parameter(request, "street");
+    g_auto(WpBytes) address = {0};
+    join_address(request, &address);
+    if (!text && !address.size)
+        return wp_fail(
+            error, WP_ERROR_INVALID,
+            "q: give what to look for, as in /search?q=pharmacy, or the parts of an address, such as street and city");
+    if (text && address.size)
+        return wp_fail(error, WP_ERROR_INVALID, "q: give either q or the parts of an address, not both");
     g_auto(WpQueryRequest) query_request = {0};
     const WpQuery *query = &query_request.query;
     if (!wp_query_request_read(request, &query_request, error) ||
-        ((query->with_shapes || query->time.day) && !wp_deadline_may_block(&request->deadline, error)))
+        ((query->with_shapes || wp_asks_time(&query->time)) && !wp_deadline_may_block(&request->deadline, error)))
         return false;
     if (query->limit > WP_SEARCH_LIMIT_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "limit: a search gives at most %d; /near gives more",
@@ -58,20 +135,26 @@ bool wp_handle_search(WpRequest *request, GError **error)
     const bool is_one_layer = query->layer != WP_LAYER_PLACES || wp_request_parameter(request, "layer");
     const WpSearch search = {.indexes = query_request.version->indexes,
                              .lexicon = &query_request.version->lexicon,
-                             .text = text,
+                             .text = text ? text : wp_bytes_text(&address),
+                             .is_address = !text,
+                             .has_no_street = !text && !(street && *street),
                              .language = language,
                              .filter = query->filter,
                              .layers = is_one_layer ? 1U << query->layer : (1U << WP_LAYER_END) - 1,
                              .origin = query_request.has_origin ? &query->origin : NULL,
+                             .radius_mm = query_request.has_radius ? MAX(query->radius_mm, 1) : 0,
+                             .time = query->time_parameters,
                              .limit = query->limit,
                              .deadline = &request->deadline};
     g_auto(WpSearchAnswer) answer = {0};
     if (!wp_search(&search, &answer, error)) return false;
-    wp_query_request_begin_features(request, &query_request, "understood", describe_reading(&answer, language));
-    WP_FOR_EACH (found, &answer.found) {
-        wp_bytes_add_text(&request->reply, found == answer.found.items ? "\n" : ",\n");
-        add_feature(&request->reply, found, &query_request.format, language);
-    }
-    wp_bytes_add_text(&request->reply, "]}\n");
+    if (search.radius_mm && !search.origin && (!answer.anchor.confidence || answer.is_inside))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "radius: give lat and lon too, or a text such as \"cafes near the station\"");
+    if (!wp_asks_time(&query_request.format.time)) query_request.format.time = wp_local_time_copy(&answer.time);
+    if (request->wants_csv)
+        reply_csv(request, &query_request.format, &answer, language);
+    else
+        reply_geojson(request, &query_request, &answer, language);
     return true;
 }

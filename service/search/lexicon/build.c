@@ -1,154 +1,194 @@
 #include "search/lexicon/build.h"
-#include "base/fold.h"
-#include "base/text.h"
+#include "base/spool.h"
 #include "base/threads.h"
-#include "index/cached_file.h"
-#include "index/index.h"
 #include "model/phrase.h"
+#include "search/lexicon/entries.h"
 #include "search/lexicon/spelling.h"
 #include "search/lexicon/term_table.h"
-#include "search/lexicon/uses.h"
 
-enum { SLICE_USES = 1 << 13, SLICE_BYTES = 1 << 20, PREFETCH_AHEAD = 8 };
+enum { SLICE_ENTRIES = 1 << 13, SLICE_BYTES = 1 << 20, MEMORY_SHARES = 32, STARTS_REMEMBERED = 16 };
 
-/* The names of one slice. */
+typedef WP_VECTOR(WpEntry) Entries;
+
+/* One level of the tree, and the node that is being filled. */
 typedef struct {
-    WpBytes bytes;
-    uint64_t offset; /* in the file */
-} Piece;
+    WpSpool nodes;
+    WpEntryNode open;
+    unsigned children;
+} Level;
 
 typedef struct {
     WpCheckedWriter *file;
-    WpSorter *uses, *terms;
+    WpSorter *entries, *terms;
     WpLayer layer;
     WpSlices slices;
-    Piece *pieces; /* by thread */
+    WpU32Vector first_ids; /* by slice */
+    Entries *pieces;       /* by thread */
+    uint32_t count;
+    Level levels[WP_ENTRY_LEVELS_MAX];
 } Builder;
 
-static bool add_uses(void *context, const WpSegment *segment, unsigned thread, GError **error)
+static void builder_clear(Builder *self)
+{
+    wp_vector_clear(&self->slices);
+    wp_vector_clear(&self->first_ids);
+    for (size_t i = 0; i < G_N_ELEMENTS(self->levels); i++)
+        wp_spool_clear(&self->levels[i].nodes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builder, builder_clear)
+
+static bool add_entries(void *context, const WpSegment *segment, unsigned thread, GError **error)
 {
     const Builder *self = context;
-    return wp_name_uses_add(self->uses, thread, segment, self->layer, error);
+    return wp_entries_add(self->entries, thread, segment, self->layer, error);
 }
 
-static WpSpan pair_of(const WpUseRecord *record)
-{
-    return (WpSpan){record->pair, record->pair_size};
-}
-
-/* Appends the name of the first entry, with all the uses that follow it. Returns how many those are. */
-static size_t pack_name(WpBytes *out, const WpSortEntry *entries, size_t count, WpNameUses *uses)
-{
-    const WpSpan pair = pair_of(entries[0].record);
-    WpName name = {.pair_size = pair.size};
-    for (uses->count = 0; uses->count < count && entries[uses->count].key == entries[0].key;) {
-        const WpUseRecord *record = entries[uses->count].record;
-        if (!wp_span_equal(pair_of(record), pair)) break;
-        name.context |= record->use.context;
-        name.notability = MAX(name.notability, record->use.notability);
-        name.layers |= 1U << record->use.layer;
-        name.is_town |= record->use.is_town;
-        wp_vector_push(uses, record->use);
-    }
-    const size_t taken = uses->count;
-    name.top_count = wp_name_uses_group(uses);
-    name.use_count = uses->count;
-    char *head = memset(wp_bytes_extend(out, wp_name_uses_offset(pair.size)), 0, wp_name_uses_offset(pair.size));
-    memcpy(mempcpy(head, &name, sizeof name), pair.data, pair.size);
-    wp_bytes_add(out, uses->items, uses->count * sizeof *uses->items);
-    return taken;
-}
-
-/* What listing the terms of one name needs. */
+/* What listing the terms of one entry needs. */
 typedef struct {
     WpSorter *terms;
     unsigned thread;
-    WpNameId name;
-    WpBytes *scratch;
+    WpEntryId id;
+    WpEntry *entry;
+    bool is_translation;
+    unsigned start_count;
+    uint64_t starts[STARTS_REMEMBERED]; /* the heads of those that the entry has */
 } Lister;
 
-static bool add_term(const Lister *self, WpSpan word, bool whole, GError **error)
+static bool add_start(Lister *self, WpSpan word, GError **error)
 {
     char room[WP_TERM_ROOM];
-    return wp_term_table_add(self->terms, self->thread, wp_term_spell(word, whole, room), self->name, error);
+    const WpSpan start = wp_term_of_start(word, room);
+    const uint64_t head = wp_term_head(start);
+    self->entry->signature |= wp_signature_of_start(word);
+    for (unsigned i = 0; i < self->start_count; i++)
+        if (self->starts[i] == head) return true;
+    if (self->start_count < STARTS_REMEMBERED) self->starts[self->start_count++] = head;
+    return !start.size || wp_term_table_add(self->terms, self->thread, start, self->id, error);
 }
 
-static bool add_terms(const Lister *self, WpSpan name, GError **error)
+static bool add_term(Lister *self, WpSpan word, bool whole, GError **error)
+{
+    char room[WP_TERM_ROOM];
+    if (!whole && !self->is_translation && !add_start(self, word, error)) return false;
+    return wp_term_table_add(self->terms, self->thread, wp_term_spell(word, whole, room), self->id, error);
+}
+
+static bool add_terms(Lister *self, WpSpan name, GError **error)
 {
     WpPhrase phrase;
-    wp_phrase_init(&phrase, name, self->scratch);
+    wp_phrase_init_folded(&phrase, name);
+    self->entry->fewest_words = MIN(self->entry->fewest_words, phrase.count);
     if (phrase.count && !add_term(self, wp_phrase_whole(&phrase), true, error)) return false;
-    for (unsigned i = 0; i < phrase.count; i++) {
-        bool begins = true;
-        for (WpSpan rest = wp_phrase_word(&phrase, i); rest.size; wp_letter_take(&rest)) {
-            const bool is_unspaced = (uint8_t)*rest.data >= 0x80 && wp_is_unspaced(rest.data);
-            if ((begins || is_unspaced) && !add_term(self, rest, false, error)) return false;
+    for (unsigned i = 0; i < phrase.count && self->entry->class != WP_CLASS_POSTAL; i++) {
+        const WpSpan word = wp_phrase_word(&phrase, i);
+        if (word.size && !add_term(self, word, false, error)) return false;
+        uint8_t highest = 0;
+        for (size_t at = 0; at < word.size; at++)
+            highest = MAX(highest, (uint8_t)word.data[at]);
+        bool begins = false;
+        for (WpSpan rest = word; highest >= 0xe0 && rest.size; wp_letter_take(&rest)) {
+            const bool is_unspaced = rest.size >= (size_t)g_utf8_skip[(uint8_t)*rest.data] && wp_is_unspaced(rest.data);
+            if ((begins || is_unspaced) && rest.size < word.size && !add_term(self, rest, false, error)) return false;
             begins = is_unspaced;
         }
     }
     return true;
 }
 
-static bool pack_names(void *context, size_t number, unsigned thread, GError **error G_GNUC_UNUSED)
+static bool list_terms(void *context, size_t number, unsigned thread, GError **error)
 {
     const Builder *self = context;
     const WpSlice slice = self->slices.items[number];
-    g_autofree WpSortEntry *entries = wp_sorter_collect(self->uses, slice, NULL);
-    WpBytes names = self->pieces[thread].bytes;
-    names.size = 0;
-    WP_AUTO_VECTOR WpNameUses uses = {0};
-    for (size_t done = 0, fetched = 0; done < slice.count;
-         done += pack_name(&names, entries + done, slice.count - done, &uses))
-        for (; fetched < MIN(done + PREFETCH_AHEAD, slice.count); fetched++) {
-            __builtin_prefetch(entries[fetched].record);
-            __builtin_prefetch((const char *)entries[fetched].record + 64);
+    g_autofree WpSortEntry *sorted = wp_sorter_collect(self->entries, slice, NULL);
+    Entries *piece = &self->pieces[thread];
+    piece->count = 0;
+    WpEntry *entries = wp_vector_reserve(piece, slice.count);
+    piece->count = slice.count;
+    Lister lister = {.terms = self->terms, .thread = thread};
+    for (size_t i = 0; i < slice.count; i++) {
+        const WpEntryRecord *record = sorted[i].record;
+        __builtin_prefetch(sorted[MIN(i + 8, slice.count - 1)].record);
+        entries[i] = record->entry;
+        entries[i].fewest_words = WP_PHRASE_WORDS_MAX;
+        lister.id = self->first_ids.items[number] + i;
+        lister.entry = &entries[i];
+        lister.start_count = 0;
+        for (const char *at = record->names, *last = at + record->size, *end; at < last; at = end + 1) {
+            lister.is_translation = *at == '\t';
+            at += lister.is_translation;
+            end = memchr(at, '\n', last - at);
+            if (!add_terms(&lister, (WpSpan){at, end - at}, error)) return false;
         }
-    self->pieces[thread].bytes = names;
-    return true;
-}
-
-/* Slices are written in their order, so that a name's id does not depend on the threads. */
-static bool write_names(void *context, size_t number G_GNUC_UNUSED, unsigned thread, GError **error)
-{
-    const Builder *self = context;
-    Piece *piece = &self->pieces[thread];
-    piece->offset = self->file->size;
-    if ((piece->offset + piece->bytes.size) / WP_NAME_ALIGNMENT > UINT32_MAX)
-        return wp_fail(error, WP_ERROR_TOO_LARGE, "the distinct names take over 32 GiB, which is the limit");
-    return wp_checked_write(self->file, wp_bytes_span(&piece->bytes), error);
-}
-
-static bool list_terms(void *context, size_t number G_GNUC_UNUSED, unsigned thread, GError **error)
-{
-    const Builder *self = context;
-    const WpSpan names = wp_bytes_span(&self->pieces[thread].bytes);
-    const uint64_t offset = self->pieces[thread].offset;
-    g_auto(WpBytes) scratch = {0};
-    for (size_t at = 0; at < names.size;) {
-        const WpName *name = (const WpName *)(names.data + at);
-        const Lister lister = {
-            .terms = self->terms, .thread = thread, .name = (offset + at) / WP_NAME_ALIGNMENT, .scratch = &scratch};
-        const char *key = (const char *)(name + 1);
-        const WpSpan value = wp_span_of_text(key + strlen(key) + 1);
-        if (!add_terms(&lister, value, error)) return false;
-        for (WpSpan list = value, item; wp_text_next_item(&list, ';', &item) && item.size < value.size;)
-            if (!add_terms(&lister, item, error)) return false;
-        at += wp_name_uses_offset(name->pair_size) + name->use_count * sizeof(WpNameUse);
     }
     return true;
 }
 
-static bool write_all_names(Builder *self, unsigned threads, const WpDeadline *deadline, GError **error)
+/* Each entry widens one child on every level. Only a finished child is passed up, which comes to the same. */
+static void widen(Level *level, WpBox box, int8_t notability, uint8_t renown, uint8_t classes)
 {
-    if (!wp_sorter_close(self->uses, error)) return false;
-    wp_sorter_split(self->uses, WP_SLICE_OF_ALL, SLICE_USES, SLICE_BYTES, &self->slices);
-    g_autofree Piece *pieces = self->pieces = g_new0(Piece, threads);
-    const bool is_written = wp_parallel_in_order(
-        self->slices.count, threads, (WpLoopSteps){pack_names, write_names, list_terms}, self, deadline, error);
+    WpEntryNode *node = &level->open;
+    const unsigned child = level->children;
+    const bool is_new = !node->classes[child];
+    node->boxes[child] = is_new ? box : wp_box_union(node->boxes[child], box);
+    if (is_new || notability > node->notability[child]) node->notability[child] = notability;
+    node->renown[child] = MAX(node->renown[child], renown);
+    node->classes[child] |= classes;
+}
+
+static void end_node(Builder *self, Level *level)
+{
+    const WpEntryNode node = level->open;
+    wp_bytes_add(&level->nodes.bytes, &node, sizeof node);
+    level->open = (WpEntryNode){0};
+    level->children = 0;
+    if (++level == self->levels + WP_ENTRY_LEVELS_MAX) return;
+    for (unsigned i = 0; i < WP_BOX_BATCH && node.classes[i]; i++)
+        widen(level, node.boxes[i], node.notability[i], node.renown[i], node.classes[i]);
+    if (++level->children == WP_BOX_BATCH) end_node(self, level);
+}
+
+static bool write_entries(void *context, size_t number G_GNUC_UNUSED, unsigned thread, GError **error)
+{
+    Builder *self = context;
+    WP_FOR_EACH (entry, &self->pieces[thread]) {
+        widen(self->levels, wp_entry_box(entry), entry->notability, entry->renown, 1U << entry->class);
+        if (++self->count % (1U << WP_ENTRY_LEAF_BITS) == 0 && ++self->levels->children == WP_BOX_BATCH)
+            end_node(self, self->levels);
+    }
+    return wp_spool_settle(&self->levels->nodes, error) &&
+           wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&self->pieces[thread]), error);
+}
+
+static bool write_tree(Builder *self, WpLexiconFooter *footer, GError **error)
+{
+    footer->entry_count = self->count;
+    for (uint64_t covered = 0; covered < self->count; footer->level_count++) {
+        Level *level = &self->levels[footer->level_count];
+        if (level->open.classes[0]) end_node(self, level);
+        if (!wp_lexicon_write_array(self->file, &level->nodes, &footer->levels[footer->level_count], error))
+            return false;
+        covered = (uint64_t)1 << (WP_ENTRY_LEAF_BITS + WP_ENTRY_FANOUT_BITS * (footer->level_count + 1));
+    }
+    return true;
+}
+
+static bool write_all_entries(Builder *self, unsigned threads, const WpDeadline *deadline, GError **error)
+{
+    if (!wp_sorter_close(self->entries, error)) return false;
+    wp_sorter_split(self->entries, WP_SLICE_OF_ALL, SLICE_ENTRIES, SLICE_BYTES, &self->slices);
+    uint64_t count = 0;
+    WP_FOR_EACH (slice, &self->slices) {
+        wp_vector_push(&self->first_ids, count);
+        count += slice->count;
+    }
+    if (count >= UINT32_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE, "there are over 4 billion names, which is the limit");
+    g_autofree Entries *pieces = self->pieces = g_new0(Entries, threads);
+    const bool is_written = wp_parallel_in_order(self->slices.count, threads, (WpLoopSteps){list_terms, write_entries},
+                                                 self, deadline, error);
     for (unsigned thread = 0; thread < threads; thread++)
-        wp_bytes_clear(&pieces[thread].bytes);
-    wp_vector_clear(&self->slices);
-    wp_sorter_reset(self->uses);
+        wp_vector_clear(&pieces[thread]);
+    wp_sorter_reset(self->entries);
     return is_written;
 }
 
@@ -156,12 +196,19 @@ bool wp_lexicon_write(void *context, WpCheckedWriter *file, WpBuildLimits limits
                       GError **error)
 {
     const WpLexiconSource *source = context;
-    g_autoptr(WpSorter) uses = source->uses ? NULL : wp_sorter_new(limits.folder, limits.memory / 2, limits.threads);
+    g_autoptr(WpSorter) entries =
+        source->entries ? NULL : wp_sorter_new(limits.folder, limits.memory / 2, limits.threads);
     g_autoptr(WpSorter) terms = wp_sorter_new(limits.folder, limits.memory / 2, limits.threads);
-    Builder self = {.file = file, .uses = uses ? uses : source->uses, .terms = terms};
-    for (; uses && self.layer < WP_LAYER_END; self.layer++)
-        if (!wp_index_visit(source->indexes[self.layer], limits.threads, add_uses, &self, deadline, error))
+    g_auto(Builder) self = {.file = file, .entries = entries ? entries : source->entries, .terms = terms};
+    for (size_t i = 0; i < G_N_ELEMENTS(self.levels); i++)
+        self.levels[i].nodes =
+            (WpSpool){.folder = limits.folder, .allowance = limits.memory / MEMORY_SHARES, .file = -1};
+    for (; entries && self.layer < WP_LAYER_END; self.layer++)
+        if (!wp_index_visit(source->indexes[self.layer], limits.threads, add_entries, &self, deadline, error))
             return false;
-    return write_all_names(&self, limits.threads, deadline, error) &&
-           wp_term_table_write(terms, file, limits, deadline, error);
+    WpLexiconFooter footer = {0};
+    return write_all_entries(&self, limits.threads, deadline, error) && write_tree(&self, &footer, error) &&
+           wp_term_table_write(terms, file, &footer, limits, deadline, error) &&
+           wp_checked_align(file, sizeof(uint64_t), error) &&
+           wp_checked_write(file, (WpSpan){(const char *)&footer, sizeof footer}, error);
 }

@@ -1,10 +1,10 @@
-/* Builds a version's lexicon with two external sorts: the uses by their names, and then the names by their terms. */
+/* Builds a version's lexicon with two external sorts: the entries by their order, and then their terms. */
 #pragma once
 #include "index/index.h"
 
-/* Where the uses come from: a sorter that wp_name_uses_add has filled, or if that is NULL the indexes. */
+/* Where the entries come from: a sorter that wp_entries_add has filled, or if that is NULL the indexes. */
 typedef struct {
-    WpSorter *uses;
+    WpSorter *entries;
     WpIndex *const *indexes;
 } WpLexiconSource;
 

@@ -1,60 +1,84 @@
-/* The lexicon is one file for a whole version. It holds each distinct name and street once, with a use for each segment
- * that has it, and sorted terms that lead to the names. So a search weighs a name once however often it occurs, and
- * opens only the segments in which it could make a good answer.
+/* The lexicon is one file for a whole version. It has an entry for each named row, for each stretch of a street, and
+ * for each cluster of rows that share a part of their address. The entries are sorted by their class, and then by
+ * position. So a tree of boxes lies over their numbers, and over each term's list of them.
  *
- * The names come first, then each term's list of names, the terms' heads, the terms, their text and the footer. A head
- * is a term's first eight bytes, as a number that sorts as they do. */
+ * The entries come first. Then come the tree, each term's list, the terms' heads, the terms, their text and the footer.
+ * A head is a term's first eight bytes, as a number that sorts as they do. */
 #pragma once
-#include "geo/circle.h"
+#include "geo/sphere.h"
 #include "index/segment.h"
-#include "search/context.h"
 
 /* The terms of a name are its words, and the whole of it run together after this mark. In a script without spaces, a
  * term begins at each character. */
 #define WP_WHOLE_NAME '='
+/* Too many words begin with the same two letters to merge their lists, so those are a term too, after this mark. */
+#define WP_WORD_START '<'
 
-/* A name's offset in the file, divided by its alignment. */
-typedef uint32_t WpNameId;
-enum { WP_NAME_ALIGNMENT = 8 };
+typedef uint32_t WpEntryId;
 
-/* It is followed by its pair, by padding, and by its uses. The first four members sum those up. */
-typedef struct {
-    WpContext context;
-    uint8_t notability, layers; /* the latter has a bit for each WpLayer */
-    uint16_t is_town;
-    uint32_t pair_size;
-    uint32_t use_count, top_count; /* the last so many uses are in no group */
-} WpName;
+/* Entries of one class are about equally notable, so a node of the tree bounds their scores closely. */
+typedef enum {
+    WP_CLASS_AREA, /* a town, a part of one, or a boundary */
+    WP_CLASS_LANDMARK,
+    WP_CLASS_PLACE,
+    WP_CLASS_STREET,
+    WP_CLASS_HOUSES, /* rows that share the street of their address, or what stands in for one */
+    WP_CLASS_POSTAL, /* rows that share a postcode or a city */
+    WP_CLASS_END
+} WpEntryClass;
 
-/* The rows of one segment that have a name, or a group of such uses in one layer. None of the rows does better than
- * this says. With groups, a search passes over all that is far away at once. */
-typedef struct {
-    WpCircle circle; /* around the rows */
-    WpContext context;
-    union {
-        WpSegmentId segment;
-        uint32_t first_member; /* of a group, among the name's uses; its members come before it */
-    };
-    uint8_t layer : 2, is_town : 1;
-    uint8_t member_count; /* 0 unless it is a group */
-    uint8_t notability;   /* in steps of WP_NOTABILITY_STEP */
-    uint8_t renown;       /* how often a shop's renown is doubled, in steps of WP_RENOWN_STEP */
-} WpNameUse;
+/* A bit for the first letter of each word, and one for the first three. Translations set none. */
+typedef uint64_t WpSignature;
 
-#define WP_NOTABILITY_STEP 0.0125F
+#define WP_NOTABILITY_STEP 0.025F
 #define WP_RENOWN_STEP 0.0625F
 
-/* Where a term's text and its names begin. They end where the next term's begin, and a spare one follows the last. */
+/* A row, or the first of some rows of one segment. */
+typedef struct __attribute__((packed, aligned(4))) {
+    WpSignature signature;
+    WpPoint centre;
+    WpSegmentId segment;
+    uint16_t row;
+    uint8_t reach;     /* from the centre to the edge of all its rows; see wp_entry_box */
+    int8_t notability; /* in steps of WP_NOTABILITY_STEP */
+    uint8_t renown;    /* how often a shop's renown is doubled, in steps of WP_RENOWN_STEP */
+    uint8_t layer : 2, class : 3, is_minor : 1;
+    uint8_t key;          /* the WpKnownKey whose value its rows share, or WP_KEY_OTHER for one row */
+    uint8_t fewest_words; /* of any of its names */
+} WpEntry;
+
+/* The reach is a small floating-point number of units: a shift, above the three bits that follow a leading one. */
+static inline int64_t wp_entry_reach_e7(unsigned reach)
+{
+    return reach < 8 ? reach : (int64_t)(8 + reach % 8) << (reach / 8 - 1);
+}
+
+static inline WpBox wp_entry_box(const WpEntry *entry)
+{
+    const WpPoint centre = {CLAMP(entry->centre.lon_e7, -WP_LON_MAX_E7, WP_LON_MAX_E7),
+                            CLAMP(entry->centre.lat_e7, -WP_LAT_MAX_E7, WP_LAT_MAX_E7)};
+    return wp_box_widened(wp_box_of_point(centre), wp_entry_reach_e7(entry->reach));
+}
+
+/* The tree is implicit. A node of level L has eight children, which each cover 32 · 8^L entries in a row. */
+enum { WP_ENTRY_LEAF_BITS = 5, WP_ENTRY_FANOUT_BITS = 3, WP_ENTRY_LEVELS_MAX = 9 };
+
+/* For each child, the most that any entry beneath it has. */
 typedef struct {
-    uint64_t text, names;
+    WpBox boxes[WP_BOX_BATCH];
+    int8_t notability[WP_BOX_BATCH];
+    uint8_t renown[WP_BOX_BATCH];
+    uint8_t classes[WP_BOX_BATCH]; /* a bit for each, so 0 for a child that is not there */
+} WpEntryNode;
+
+/* Where a term's text and its entries begin. They end where the next term's begin, and a spare one follows the last.
+ * The text is what follows the head. */
+typedef struct {
+    uint32_t text, entries;
 } WpTerm;
 
-/* The offsets of the arrays. */
+/* The offsets of the arrays, and their sizes. */
 typedef struct {
-    uint64_t name_ids, heads, terms, text, term_count;
+    uint64_t levels[WP_ENTRY_LEVELS_MAX], lists, heads, terms, text;
+    uint32_t entry_count, level_count, term_count, unused;
 } WpLexiconFooter;
-
-static inline size_t wp_name_uses_offset(size_t pair_size)
-{
-    return sizeof(WpName) + (pair_size + WP_NAME_ALIGNMENT - 1) / WP_NAME_ALIGNMENT * WP_NAME_ALIGNMENT;
-}

@@ -3,12 +3,13 @@
 #pragma once
 #include "index/cached_file.h"
 #include "index/index.h"
-#include "model/filter.h"
+
 #include "search/lexicon/format.h"
 
 /* An open lexicon. */
 typedef struct {
     WpCheckedFile *file;
+    WpIndex *const *indexes;
     WpLexiconFooter at;
 } WpLexicon;
 
@@ -19,18 +20,26 @@ void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_
 WP_MUST_USE bool wp_lexicon_open(WpLexicon *lexicon, WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_END],
                                  const WpDeadline *deadline, GError **error);
 
-/* NULL for damage, like the next. */
-const WpName *wp_lexicon_name(const WpLexicon *lexicon, WpNameId id);
-WpSpan wp_lexicon_pair(const WpLexicon *lexicon, const WpName *name);
+/* These two give NULL for damage. */
+static inline const WpEntry *wp_lexicon_entry(const WpLexicon *lexicon, WpEntryId id)
+{
+    return WP_CHECKED_ARRAY(lexicon->file, WpEntry, (uint64_t)id * sizeof(WpEntry), 1);
+}
 
-/* The members of one of a name's groups, or with no group the uses that are in none. They are none for damage. */
+static inline const WpEntryNode *wp_lexicon_node(const WpLexicon *lexicon, unsigned level, uint32_t index)
+{
+    return WP_CHECKED_ARRAY(lexicon->file, WpEntryNode,
+                            lexicon->at.levels[level] + (uint64_t)index * sizeof(WpEntryNode), 1);
+}
+
+/* What an entry stands for. */
 typedef struct {
-    const WpNameUse *items;
-    size_t count;
-} WpUseList;
-WpUseList wp_lexicon_uses(const WpLexicon *lexicon, const WpName *name, const WpNameUse *group);
+    const WpBatch *batch;
+    WpLayer layer;
+    uint32_t first;    /* the row whose names the entry has */
+    uint32_t pair;     /* that a cluster shares, or WP_ABSENT */
+    WpPostings others; /* the segment's rows with that pair, of which some may be in other clusters */
+} WpEntryRows;
 
-/* The rows that a use stands for, in *segment. They are none if the filter rules out the segment's box. */
-WP_MUST_USE bool wp_name_use_rows(WpIndex *const indexes[WP_LAYER_END], const WpNameUse *use, WpSpan pair,
-                                  const WpFilter *filter, const WpSegment **segment, WpPostings *rows,
-                                  const WpDeadline *deadline, GError **error);
+WP_MUST_USE bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows *rows,
+                                 const WpDeadline *deadline, GError **error);

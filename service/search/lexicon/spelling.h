@@ -2,7 +2,7 @@
 #pragma once
 #include "base/fold.h"
 #include "search/lexicon/format.h"
-#include "search/slips.h"
+#include "search/words/slips.h"
 
 /* A term is cut to this many bytes, or to so many characters of a script without spaces. */
 enum { WP_TERM_BYTES_MAX = 96, WP_TERM_ROOM = WP_TERM_BYTES_MAX + 1, WP_UNSPACED_LETTERS_MAX = 3 };
@@ -29,4 +29,32 @@ static inline uint64_t wp_term_head(WpSpan text)
     for (size_t i = 0; i < text.size; i++)
         head |= (uint64_t)(uint8_t)text.data[i] << (56 - 8 * i);
     return head;
+}
+
+/* The bits that a name has if one of its words begins with this text. */
+static inline WpSignature wp_signature_of_start(WpSpan start)
+{
+    WpSignature bits = 0;
+    uint32_t hash = 0;
+    for (int letters = 1; letters <= 3 && start.size; letters++) {
+        const uint32_t letter = wp_letter_take(&start);
+        hash = (hash + letter) * 0x9e3779b1U;
+        bits |= letters == 1 ? (WpSignature)1 << letter % 32 : letters == 3 ? (WpSignature)1 << (32 + (hash >> 27)) : 0;
+    }
+    return bits;
+}
+
+/* Writes the term for the first two letters into `room`. It is empty for a shorter word, or one of a script with very
+ * many letters. */
+static inline WpSpan wp_term_of_start(WpSpan word, char room[WP_TERM_ROOM])
+{
+    WpSpan rest = word;
+    for (int letters = 0; letters < 2; letters++) {
+        if (!rest.size || (uint8_t)*rest.data >= 0xe0) return (WpSpan){0};
+        wp_letter_take(&rest);
+    }
+    const size_t size = MIN(word.size - rest.size, WP_TERM_BYTES_MAX);
+    room[0] = WP_WORD_START;
+    memcpy(room + 1, word.data, size);
+    return (WpSpan){room, size + 1};
 }

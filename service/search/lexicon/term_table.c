@@ -1,5 +1,5 @@
 /* A term's record is sorted by one key after another, and only as far as others share them: each eight bytes of its
- * text, and at last its name. */
+ * text, and at last its entry. */
 #include "search/lexicon/term_table.h"
 #include "base/spool.h"
 #include "base/threads.h"
@@ -8,11 +8,11 @@
 enum { SLICE_TERMS = 1 << 15, CROWD = 1 << 17, MEMORY_SHARES = 16, PREFETCH_AHEAD = 8 };
 
 /* A level is the offset of a key in the text, or this. */
-enum { BY_NAME = 1000 };
+enum { BY_ENTRY = 1000 };
 
-/* One term of one name. */
+/* One term of one entry. */
 typedef struct {
-    WpNameId name;
+    WpEntryId entry;
     uint8_t size;
     char text[];
 } TermRecord;
@@ -24,7 +24,7 @@ static WpSpan text_of(const TermRecord *record)
 
 static inline uint64_t key_at(const TermRecord *record, unsigned level)
 {
-    return level == BY_NAME ? record->name : wp_term_head(wp_span_after(text_of(record), level));
+    return level == BY_ENTRY ? record->entry : wp_term_head(wp_span_after(text_of(record), level));
 }
 
 /* The level that orders the records with this key. A text has no NUL, so a key that ends in one holds the text's end.
@@ -32,29 +32,29 @@ static inline uint64_t key_at(const TermRecord *record, unsigned level)
 static unsigned level_after(unsigned level, uint64_t key)
 {
 
-    return key & UINT8_MAX ? level + sizeof key : BY_NAME;
+    return key & UINT8_MAX ? level + sizeof key : BY_ENTRY;
 }
 
-static bool add_record(WpSorter *terms, unsigned thread, uint64_t key, WpSpan text, WpNameId name, GError **error)
+static bool add_record(WpSorter *terms, unsigned thread, uint64_t key, WpSpan text, WpEntryId entry, GError **error)
 {
     TermRecord *record = wp_sorter_add(terms, thread, key, offsetof(TermRecord, text) + text.size, error);
     if (!record) return false;
-    record->name = name;
+    record->entry = entry;
     record->size = text.size;
     memcpy(record->text, text.data, text.size);
     return true;
 }
 
-bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, WpNameId name, GError **error)
+bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, WpEntryId entry, GError **error)
 {
-    return add_record(terms, thread, wp_term_head(text), text, name, error);
+    return add_record(terms, thread, wp_term_head(text), text, entry, error);
 }
 
 /* The terms of one slice. Their offsets count from its start. */
 typedef struct {
     _Alignas(64) WP_VECTOR(uint64_t) heads;
     WP_VECTOR(WpTerm) table;
-    WpU32Vector names;
+    WpU32Vector lists;
     WpBytes text;
 } Piece;
 
@@ -65,7 +65,7 @@ typedef struct {
     Piece *pieces; /* by thread */
     WpSpool heads, table, text;
     WpTerm end; /* of the terms so far */
-    uint64_t term_count;
+    uint64_t term_count, last_head;
     WpBytes last_text;
 } Writer;
 
@@ -74,7 +74,7 @@ static void writer_clear(Writer *self)
     for (Piece *piece = self->pieces; piece < self->pieces + self->limits.threads; piece++) {
         wp_vector_clear(&piece->heads);
         wp_vector_clear(&piece->table);
-        wp_vector_clear(&piece->names);
+        wp_vector_clear(&piece->lists);
         wp_bytes_clear(&piece->text);
     }
     g_aligned_free(self->pieces);
@@ -93,27 +93,27 @@ typedef struct {
     unsigned level;
 } Round;
 
-/* The entries all have one text, and are in the order of their names, which are their keys. */
+/* The entries all have one text, and are in the order of their ids, which are their keys. */
 static void add_term(Piece *piece, const WpSortEntry *entries, size_t count)
 {
-    const WpSpan text = text_of(entries[0].record);
-    wp_vector_push(&piece->heads, wp_term_head(text));
-    wp_vector_push(&piece->table, (WpTerm){.text = piece->text.size, .names = piece->names.count});
+    const WpSpan whole = text_of(entries[0].record), text = wp_span_after(whole, MIN(whole.size, sizeof(uint64_t)));
+    wp_vector_push(&piece->heads, wp_term_head(whole));
+    wp_vector_push(&piece->table, (WpTerm){.text = piece->text.size, .entries = piece->lists.count});
     wp_bytes_add(&piece->text, text.data, text.size);
     for (size_t i = 0; i < count; i += wp_count_ties(entries + i, count - i))
-        wp_vector_push(&piece->names, entries[i].key);
+        wp_vector_push(&piece->lists, entries[i].key);
 }
 
 /* The entries are in the order of their keys at this level. */
 static void add_terms(Piece *piece, WpSortEntry *entries, size_t count, unsigned level)
 {
-    if (level == BY_NAME) {
+    if (level == BY_ENTRY) {
         add_term(piece, entries, count);
         return;
     }
     for (size_t at = 0, ties; at < count; at += ties) {
         ties = wp_count_ties(entries + at, count - at);
-        const unsigned next = ties > 1 ? level_after(level, entries[at].key) : BY_NAME;
+        const unsigned next = ties > 1 ? level_after(level, entries[at].key) : BY_ENTRY;
         for (size_t i = at; i < at + ties; i++) {
             __builtin_prefetch(entries[MIN(i + PREFETCH_AHEAD, count - 1)].record);
             entries[i].key = key_at(entries[i].record, next);
@@ -127,7 +127,7 @@ static bool sort_piece(void *context, size_t number, unsigned thread, GError **e
 {
     const Round *round = context;
     Piece *piece = &round->writer->pieces[thread];
-    piece->heads.count = piece->table.count = piece->names.count = piece->text.size = 0;
+    piece->heads.count = piece->table.count = piece->lists.count = piece->text.size = 0;
     g_autofree WpSortEntry *entries = wp_sorter_collect(round->sorter, round->slices[number], NULL);
     add_terms(piece, entries, round->slices[number].count, round->level);
     return true;
@@ -139,23 +139,27 @@ static bool write_piece(void *context, size_t number G_GNUC_UNUSED, unsigned thr
     Piece *piece = &self->pieces[thread];
     const WpSpan all_text = wp_bytes_span(&piece->text),
                  last = wp_span_after(all_text, piece->table.items[piece->table.count - 1].text);
-    /* The names of a very common term fill several slices. */
-    const bool continues =
-        self->term_count && wp_span_equal(all_text, wp_bytes_span(&self->last_text)) && piece->table.count == 1;
+    /* The entries of a very common term fill several slices. */
+    const bool continues = self->term_count && piece->heads.items[0] == self->last_head &&
+                           wp_span_equal(all_text, wp_bytes_span(&self->last_text)) && piece->table.count == 1;
+    if ((uint64_t)self->end.entries + piece->lists.count > UINT32_MAX || self->end.text + all_text.size > UINT32_MAX)
+        return wp_fail(error, WP_ERROR_TOO_LARGE,
+                       "the names have over 4 billion words or 4 GiB of text, which is the limit");
+    self->last_head = piece->heads.items[piece->heads.count - 1];
     self->last_text.size = 0;
     wp_bytes_add(&self->last_text, last.data, last.size);
     if (!continues) {
         WP_FOR_EACH (term, &piece->table)
-            *term = (WpTerm){.text = self->end.text + term->text, .names = self->end.names + term->names};
+            *term = (WpTerm){.text = self->end.text + term->text, .entries = self->end.entries + term->entries};
         wp_bytes_add(&self->heads.bytes, piece->heads.items, piece->heads.count * sizeof(uint64_t));
         wp_bytes_add(&self->table.bytes, piece->table.items, piece->table.count * sizeof(WpTerm));
         wp_bytes_add(&self->text.bytes, all_text.data, all_text.size);
         self->term_count += piece->table.count;
         self->end.text += all_text.size;
     }
-    self->end.names += piece->names.count;
+    self->end.entries += piece->lists.count;
     return wp_spool_settle(&self->heads, error) && wp_spool_settle(&self->table, error) &&
-           wp_spool_settle(&self->text, error) && wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&piece->names), error);
+           wp_spool_settle(&self->text, error) && wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&piece->lists), error);
 }
 
 /* A sorter for records that are too many to order in memory. */
@@ -168,7 +172,7 @@ static bool add_to_crowd(void *context, const void *given, GError **error)
 {
     const Crowd *crowd = context;
     const TermRecord *record = given;
-    return add_record(crowd->sorter, 0, key_at(record, crowd->level), text_of(record), record->name, error);
+    return add_record(crowd->sorter, 0, key_at(record, crowd->level), text_of(record), record->entry, error);
 }
 
 static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError **error)
@@ -177,7 +181,7 @@ static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError 
     if (!wp_sorter_close(sorter, error)) return false;
     wp_sorter_split(sorter, WP_SLICE_OF_ALL, SLICE_TERMS, UINT64_MAX, &slices);
     for (size_t first = 0, end = 0; first < slices.count; first = ++end) {
-        while (end < slices.count && (slices.items[end].count <= CROWD || level == BY_NAME))
+        while (end < slices.count && (slices.items[end].count <= CROWD || level == BY_ENTRY))
             end++;
         Round round = {.writer = self, .sorter = sorter, .slices = slices.items + first, .level = level};
         if (!wp_parallel_in_order(end - first, self->limits.threads, (WpLoopSteps){sort_piece, write_piece}, &round,
@@ -194,7 +198,7 @@ static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError 
     return true;
 }
 
-static bool write_spool(WpCheckedWriter *file, WpSpool *spool, uint64_t *offset, GError **error)
+bool wp_lexicon_write_array(WpCheckedWriter *file, WpSpool *spool, uint64_t *offset, GError **error)
 {
     g_autoptr(GBytes) bytes = wp_spool_finish(spool, error);
     if (!bytes || !wp_checked_align(file, sizeof(uint64_t), error)) return false;
@@ -202,8 +206,8 @@ static bool write_spool(WpCheckedWriter *file, WpSpool *spool, uint64_t *offset,
     return wp_checked_write(file, wp_span_of_gbytes(bytes), error);
 }
 
-bool wp_term_table_write(WpSorter *terms, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
-                         GError **error)
+bool wp_term_table_write(WpSorter *terms, WpCheckedWriter *file, WpLexiconFooter *footer, WpBuildLimits limits,
+                         const WpDeadline *deadline, GError **error)
 {
     const WpSpool spool = {.folder = limits.folder, .allowance = limits.memory / MEMORY_SHARES, .file = -1};
     g_auto(Writer) self = {.file = file,
@@ -213,12 +217,11 @@ bool wp_term_table_write(WpSorter *terms, WpCheckedWriter *file, WpBuildLimits l
                            .heads = spool,
                            .table = spool,
                            .text = spool};
-    WpLexiconFooter footer = {.name_ids = file->size};
+    footer->lists = file->size;
     if (!write_sorted(&self, terms, 0, error)) return false;
     wp_bytes_add(&self.table.bytes, &self.end, sizeof self.end);
-    footer.term_count = self.term_count;
-    return write_spool(file, &self.heads, &footer.heads, error) &&
-           write_spool(file, &self.table, &footer.terms, error) && write_spool(file, &self.text, &footer.text, error) &&
-           wp_checked_align(file, sizeof(uint64_t), error) &&
-           wp_checked_write(file, (WpSpan){(const char *)&footer, sizeof footer}, error);
+    footer->term_count = self.term_count;
+    return wp_lexicon_write_array(file, &self.heads, &footer->heads, error) &&
+           wp_lexicon_write_array(file, &self.table, &footer->terms, error) &&
+           wp_lexicon_write_array(file, &self.text, &footer->text, error);
 }

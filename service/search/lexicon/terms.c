@@ -14,38 +14,37 @@ static inline uint64_t head_at(const WpLexicon *lexicon, uint32_t number)
     return head ? *head : 0;
 }
 
-static inline WpSpan term_at(const WpLexicon *lexicon, uint32_t number)
+/* What follows its head. */
+static inline WpSpan tail_at(const WpLexicon *lexicon, uint32_t number)
 {
     const WpTerm *term = read_terms(lexicon, number, 2);
-    const uint64_t size = term[1].text - term[0].text;
-    const char *text = wp_checked_read(lexicon->file, lexicon->at.text + term->text, size);
+    const uint32_t size = term[1].text - term[0].text;
+    const char *text = size ? wp_checked_read(lexicon->file, lexicon->at.text + term->text, size) : NULL;
     return text ? (WpSpan){text, size} : (WpSpan){"", 0};
 }
 
-uint64_t wp_terms_name_count(const WpLexicon *lexicon, WpTermRange terms)
+uint32_t wp_terms_entry_count(const WpLexicon *lexicon, WpTermRange terms)
 {
     return terms.first == terms.end
                ? 0
-               : read_terms(lexicon, terms.end, 1)->names - read_terms(lexicon, terms.first, 1)->names;
+               : read_terms(lexicon, terms.end, 1)->entries - read_terms(lexicon, terms.first, 1)->entries;
 }
 
-void wp_terms_list_names(const WpLexicon *lexicon, WpTermRange terms, size_t most, WpU32Vector *names)
+WpEntryIds wp_terms_entries(const WpLexicon *lexicon, WpTermRange terms)
 {
-    const uint64_t all = wp_terms_name_count(lexicon, terms), count = MIN(all, most);
-    if (!count) return;
-    const uint64_t offset = lexicon->at.name_ids + read_terms(lexicon, terms.first, 1)->names * sizeof(WpNameId);
-    const WpNameId *ids = WP_CHECKED_ARRAY(lexicon->file, WpNameId, offset, count);
-    if (!ids) return;
-    memcpy(wp_vector_reserve(names, count), ids, count * sizeof *ids);
-    names->count += count;
+    const uint32_t count = wp_terms_entry_count(lexicon, terms);
+    if (!count) return (WpEntryIds){0};
+    const uint64_t offset = lexicon->at.lists + read_terms(lexicon, terms.first, 1)->entries * sizeof(WpEntryId);
+    const WpEntryId *ids = WP_CHECKED_ARRAY(lexicon->file, WpEntryId, offset, count);
+    return (WpEntryIds){ids, ids ? count : 0};
 }
 
 /* A term's byte, or 0 beyond its end. */
 static inline uint8_t byte_at(const WpLexicon *lexicon, uint32_t term, size_t position)
 {
     if (position < sizeof(uint64_t)) return head_at(lexicon, term) >> (56 - 8 * position) & 0xff;
-    const WpSpan text = term_at(lexicon, term);
-    return position < text.size ? text.data[position] : 0;
+    const WpSpan tail = tail_at(lexicon, term);
+    return position - sizeof(uint64_t) < tail.size ? tail.data[position - sizeof(uint64_t)] : 0;
 }
 
 /* The first of the terms whose byte at this position is at least the given one. They agree in the bytes before it. */
@@ -84,13 +83,10 @@ static uint32_t seek_head(const WpLexicon *lexicon, WpTermRange terms, uint64_t 
     return terms.first;
 }
 
-WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, bool begun)
+/* Those of the terms that are or begin with the text, which is not empty. */
+static WpTermRange find_among(const WpLexicon *lexicon, WpTermRange terms, WpSpan text, bool begun)
 {
-    char room[WP_TERM_ROOM];
-    const WpSpan text = wp_term_spell(word, whole, room);
     const size_t in_head = MIN(text.size, sizeof(uint64_t));
-    WpTermRange terms = {0, lexicon->at.term_count};
-    if (!text.size) return (WpTermRange){0, begun ? terms.end : 0};
     const uint64_t head = wp_term_head(text), beyond = head + ((uint64_t)1 << (64 - 8 * in_head));
     terms.first = seek_head(lexicon, terms, head);
     if (terms.first == terms.end || head_at(lexicon, terms.first) >= beyond)
@@ -105,76 +101,129 @@ WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, boo
     return terms;
 }
 
+WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, bool begun)
+{
+    char room[WP_TERM_ROOM];
+    const WpSpan text = wp_term_spell(word, whole, room);
+    const WpTermRange all = {0, lexicon->at.term_count};
+    return text.size ? find_among(lexicon, all, text, begun) : begun ? all : (WpTermRange){0};
+}
+
+WpTermRange wp_terms_find_start(const WpLexicon *lexicon, WpSpan word)
+{
+    char room[WP_TERM_ROOM];
+    const WpSpan text = wp_term_of_start(word, room);
+    return text.size ? find_among(lexicon, (WpTermRange){0, lexicon->at.term_count}, text, false) : (WpTermRange){0};
+}
+
+enum { SURE_LETTERS = 3, LETTER_BYTES_MAX = 4 };
+
 /* A search for the terms near a word. It goes through the sorted terms as through a tree of their letters. */
 typedef struct {
     const WpLexicon *lexicon;
-    WpSlipTable table;
+    WpSpan word;
+    bool whole;
+    unsigned most;
     uint8_t highest_byte; /* that a letter may begin with; a slip does not lead into another script's longer letters */
-    bool skips_names;
     WpTermRanges *found;
     WpWorkMeter *meter;
+    char path[1 + LETTER_BYTES_MAX * (WP_SLIP_LETTERS_MAX + WP_SLIPS_MAX)];
 } Walk;
 
-/* The terms share so many bytes, which are so many letters, and the table has the rows for those. */
-static void walk(Walk *self, WpTermRange terms, size_t position, unsigned letters);
+/* The terms that begin with so many bytes of the path, and what is left of the word. */
+typedef struct {
+    WpTermRange terms;
+    size_t size;
+    WpSpan rest;
+} Branch;
 
-static void walk_every_letter(Walk *self, WpTermRange terms, size_t position, unsigned letters)
+static WpSpan take_letter(WpSpan *text)
 {
-    while (terms.first < terms.end) {
-        const uint8_t lead = byte_at(self->lexicon, terms.first, position);
+    const WpSpan before = *text;
+    if (text->size) wp_letter_take(text);
+    return (WpSpan){before.data, before.size - text->size};
+}
+
+static Branch follow(Walk *self, Branch branch, WpSpan letter)
+{
+    branch.terms = narrow(self->lexicon, branch.terms, branch.size, letter);
+    memcpy(self->path + branch.size, letter.data, letter.size);
+    branch.size += letter.size;
+    return branch;
+}
+
+/* With no slip to spare, the rest must be as it was typed. */
+static void finish(Walk *self, Branch branch)
+{
+    memcpy(self->path + branch.size, branch.rest.data, branch.rest.size);
+    const WpSpan text = {self->path, branch.size + branch.rest.size};
+    const WpTermRange term =
+        text.size > self->whole ? find_among(self->lexicon, branch.terms, text, false) : (WpTermRange){0};
+    if (term.first == term.end || wp_slips_between(self->word, wp_span_after(text, self->whole)) < 0) return;
+    WP_FOR_EACH (known, self->found)
+        if (known->first == term.first) return;
+    wp_vector_push(self->found, term);
+}
+
+static void walk(Walk *self, Branch branch, unsigned slips, unsigned letters);
+
+/* Takes each letter that comes next in some term for a wrong one, and for one that was dropped. */
+static void walk_other_letters(Walk *self, Branch branch, WpSpan after, unsigned slips, unsigned letters)
+{
+    for (WpTermRange terms = branch.terms; terms.first < terms.end;) {
+        const uint8_t lead = byte_at(self->lexicon, terms.first, branch.size);
         if (lead > self->highest_byte) return;
-        WpTermRange alike = terms;
-        uint32_t letter = 0;
-        const size_t size = (uint8_t)g_utf8_skip[lead];
-        for (size_t i = 0; i < MIN(size, sizeof letter); i++) {
-            const uint8_t byte = byte_at(self->lexicon, terms.first, position + i);
-            letter = letter << 8 | byte;
-            alike.end = skip(self->lexicon, alike, position + i, byte);
+        Branch child = {terms, branch.size, branch.rest};
+        for (size_t i = 0; i < MIN((size_t)g_utf8_skip[lead], LETTER_BYTES_MAX); i++) {
+            const uint8_t byte = byte_at(self->lexicon, terms.first, child.size);
+            child.terms.end = skip(self->lexicon, child.terms, child.size, byte);
+            self->path[child.size++] = (char)byte;
         }
-        if (wp_work_spend(self->meter, 1, NULL) && !(self->skips_names && !position && lead == WP_WHOLE_NAME) &&
-            wp_slip_table_step(&self->table, letters, letter))
-            walk(self, alike, position + size, letters + 1);
-        terms.first = MAX(alike.end, terms.first + 1);
+        terms.first = MAX(child.terms.end, terms.first + 1);
+        if (!lead || (!branch.size && (lead == WP_WHOLE_NAME || lead == WP_WORD_START))) continue;
+        walk(self, child, slips, letters);
+        child.rest = after;
+        if (branch.rest.size) walk(self, child, slips, letters + 1);
     }
 }
 
-/* With no slip to spare, the next letter must be one that was typed near this place. */
-static void walk_typed_letters(Walk *self, WpTermRange terms, size_t position, unsigned letters)
+/* `letters` counts those of the word that are behind. */
+static void walk(Walk *self, Branch branch, unsigned slips, unsigned letters)
 {
-    WpSlipTable *table = &self->table;
-    const unsigned first = letters - MIN(letters, table->most), end = MIN(letters + table->most + 1, table->count);
-    for (unsigned i = first; i < end; i++) {
-        const uint32_t letter = table->letters[i], bytes = GUINT32_TO_BE(letter);
-        unsigned earlier = first;
-        while (table->letters[earlier] != letter)
-            earlier++;
-        if (earlier < i || !wp_slip_table_step(table, letters, letter)) continue;
-        const size_t size = (g_bit_storage(letter) + 7) / 8;
-        walk(self, narrow(self->lexicon, terms, position, (WpSpan){(const char *)&bytes + sizeof bytes - size, size}),
-             position + size, letters + 1);
+    for (; branch.terms.first < branch.terms.end && wp_work_spend(self->meter, 2, NULL); letters++) {
+        WpSpan after = branch.rest, later;
+        const WpSpan letter = take_letter(&after);
+        if (!slips || !letter.size) finish(self, branch);
+        if (!slips) return;
+        if (slips == self->most || letters >= SURE_LETTERS) {
+            walk_other_letters(self, branch, after, slips - 1, letters);
+            if (letter.size) walk(self, (Branch){branch.terms, branch.size, after}, slips - 1, letters + 1);
+            later = after;
+            const WpSpan next = take_letter(&later);
+            if (next.size)
+                walk(self, follow(self, follow(self, (Branch){branch.terms, branch.size, later}, next), letter),
+                     slips - 1, letters + 2);
+        }
+        if (!letter.size) return;
+        branch.rest = after;
+        branch = follow(self, branch, letter);
     }
-}
-
-static void walk(Walk *self, WpTermRange terms, size_t position, unsigned letters)
-{
-    if (terms.first >= terms.end || !wp_work_spend(self->meter, 1, NULL)) return;
-    if (!byte_at(self->lexicon, terms.first, position)) {
-        if (wp_slip_table_result(&self->table, letters) >= 0)
-            wp_vector_push(self->found, (WpTermRange){terms.first, terms.first + 1});
-        terms.first++;
-    }
-    if (self->table.least[letters] < self->table.most || terms.end - terms.first <= 2)
-        walk_every_letter(self, terms, position, letters);
-    else
-        walk_typed_letters(self, terms, position, letters);
 }
 
 void wp_terms_find_similar(const WpLexicon *lexicon, WpSpan word, bool whole, unsigned most, WpTermRanges *found,
                            WpWorkMeter *meter)
 {
-    Walk self = {.lexicon = lexicon, .highest_byte = 0xdf, .skips_names = !whole, .found = found, .meter = meter};
-    if (!wp_slip_table_init(&self.table, word, most)) return;
+    most = MIN(most, wp_slips_possible(word));
+    if (!most || word.size > (size_t)LETTER_BYTES_MAX * WP_SLIP_LETTERS_MAX) return;
+    Walk self = {.lexicon = lexicon,
+                 .word = word,
+                 .whole = whole,
+                 .most = most,
+                 .highest_byte = 0xdf,
+                 .found = found,
+                 .meter = meter,
+                 .path = {WP_WHOLE_NAME}};
     for (size_t i = 0; i < word.size; i++)
         if ((uint8_t)word.data[i] > self.highest_byte) self.highest_byte = UINT8_MAX;
-    walk(&self, wp_terms_find(lexicon, (WpSpan){"", 0}, whole, true), whole, 0);
+    walk(&self, (Branch){wp_terms_find(lexicon, (WpSpan){"", 0}, whole, true), whole, word}, self.most, 0);
 }

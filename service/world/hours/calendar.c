@@ -1,7 +1,7 @@
 #include "world/hours/calendar.h"
 #include <math.h>
 
-enum { NTH_MAX = 5, UNIX_EPOCH_DAY = 719163, J2000_DAY = 730120 };
+enum { NTH_MAX = 5, J2000_DAY = 730120 };
 
 static GDate date_of(int day)
 {
@@ -74,10 +74,10 @@ static bool is_nth(unsigned bits, int day)
     return bits & (1U << (of_month - 1) / 7 | 1U << (NTH_MAX + left / 7));
 }
 
-bool wp_selector_matches(const WpDaySelector *selector, int day, const WpLocalTime *asked)
+bool wp_selector_matches(const WpDaySelector *selector, int day)
 {
     day -= selector->offset;
-    if (selector->holiday) return day == asked->day && asked->holidays & selector->holiday;
+
     if (selector->type >= WP_SELECT_WEEKDAYS)
         return is_in_range(selector, weekday_of(day)) && (!selector->nth || is_nth(selector->nth, day));
     if (selector->type == WP_SELECT_DATES) return matches_dates(selector, day);
@@ -97,7 +97,7 @@ int wp_sun_minutes(WpDayEvent event, int day, WpPoint point, GTimeZone *zone)
     const double cosine = (sin(altitude) - sin(lat) * sin(declination)) / (cos(lat) * cos(declination));
     const bool rises = event == WP_DAWN || event == WP_SUNRISE;
     if (cosine <= -1) return rises ? 0 : WP_DAY_MINUTES;
-    const int64_t local_noon_s = ((int64_t)day - UNIX_EPOCH_DAY) * 86400 + 43200;
+    const int64_t local_noon_s = ((int64_t)day - WP_UNIX_EPOCH_DAY) * 86400 + 43200;
     const double offset =
         g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, local_noon_s)) / 60.0;
     const double noon =

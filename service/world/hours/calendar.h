@@ -2,8 +2,8 @@
 #pragma once
 #include "world/hours/rules.h"
 
-/* Days are numbered as in WpLocalTime. Only the day of `asked` can be a holiday. */
-bool wp_selector_matches(const WpDaySelector *selector, int day, const WpLocalTime *asked);
+/* Days are numbered as in WpLocalTime. The selector is not that of a holiday. */
+bool wp_selector_matches(const WpDaySelector *selector, int day);
 
 /* The minutes from that day's midnight to an event of the sun. Where the sun stays up all day, it rises at the day's
  * start and sets at its end. Where it stays down, it does both at noon. */

@@ -1,18 +1,57 @@
 /* The rules are painted in order onto a strip of minutes that covers one day and the night after it. */
+#include "world/countries.h"
 #include "world/hours/calendar.h"
+#include "world/zones.h"
 
 enum { STRIP_MINUTES = 2 * WP_DAY_MINUTES, WEEKLY_HORIZON_DAYS = 9, HORIZON_DAYS = 4 * 366 };
 
 /* A minute is a WpHoursState, in which closed means that no rule speaks of it, or else this. */
 enum { SAID_CLOSED = WP_HOURS_UNKNOWN + 1 };
 
+/* The public holidays of one place. The region is looked for only on a day that depends on it. */
+typedef struct {
+    const WpCalendar *country, *regional, *region;
+    bool has_region;
+    bool is_doubtful; /* a day was asked about that only some regions keep, and the region is unknown */
+    bool guess;       /* what such a day is taken for */
+} Holidays;
+
 /* One question about one place. */
 typedef struct {
     const WpHours *hours;
     const WpLocalTime *asked;
-    WpPoint point;
+    const WpHoursPlace *place;
+    Holidays *holidays;
     WpHoursState otherwise; /* where no rule speaks */
 } Question;
+
+static const WpCalendar *find_calendar(const char *country, const char *region)
+{
+    char code[16];
+    g_snprintf(code, sizeof code, "%s-%s", country, region);
+    return wp_calendar_find(code);
+}
+
+static bool is_holiday(const Question *self, unsigned kind, int day)
+{
+    Holidays *holidays = self->holidays;
+    const WpRegionFinder *regions = &self->asked->regions;
+    if (self->asked->has_holidays) return day == self->asked->day && self->asked->holidays & kind;
+    if (kind != WP_PUBLIC_HOLIDAY || !holidays->country) return false;
+    const bool is_national = wp_calendar_has(holidays->country, day),
+               is_regional = wp_calendar_has(holidays->regional, day);
+    if (!is_national && !is_regional) return false;
+    if (!holidays->has_region && holidays->regional->count) {
+        holidays->region = regions->find ? regions->find(regions->context, self->place->point) : NULL;
+        if (!holidays->region && self->place->state)
+            holidays->region = find_calendar(holidays->country->code, self->place->state);
+        holidays->has_region = true;
+    }
+    if (holidays->region && g_str_has_prefix(holidays->region->code, holidays->country->code))
+        return is_national != wp_calendar_has(holidays->region, day);
+    holidays->is_doubtful |= is_regional;
+    return is_national || holidays->guess;
+}
 
 static bool selects(const Question *self, unsigned first, unsigned end, int day)
 {
@@ -20,7 +59,9 @@ static bool selects(const Question *self, unsigned first, unsigned end, int day)
     for (const WpDaySelector *selector = self->hours->selectors + first; selector < self->hours->selectors + end;
          selector++) {
         present |= 1U << selector->type;
-        if (!(passed >> selector->type & 1) && wp_selector_matches(selector, day, self->asked))
+        if (!(passed >> selector->type & 1) &&
+            (selector->holiday ? is_holiday(self, selector->holiday, day - selector->offset)
+                               : wp_selector_matches(selector, day)))
             passed |= 1U << selector->type;
     }
     return passed == present;
@@ -38,7 +79,7 @@ static void paint(uint8_t *strip, int from, int to, WpHoursState state, bool onl
 
 static int minutes_of(const Question *self, WpHoursTime time, int day)
 {
-    return time.minutes + (time.event ? wp_sun_minutes(time.event, day, self->point, self->asked->zone) : 0);
+    return time.minutes + (time.event ? wp_sun_minutes(time.event, day, self->place->point, self->asked->zone) : 0);
 }
 
 /* Nobody knows when an open end is. It is taken to come by midnight, or for an evening by the early morning. */
@@ -88,7 +129,7 @@ static void clear_for(const WpHours *hours, const WpHoursRule *rule, uint8_t str
             strip[minute] == WP_HOURS_OPEN || strip[minute] == WP_HOURS_UNKNOWN ? WP_HOURS_UNKNOWN : WP_HOURS_CLOSED;
 }
 
-static void paint_day(const Question *self, int day, uint8_t strip[STRIP_MINUTES])
+static void paint_rules(const Question *self, int day, uint8_t strip[STRIP_MINUTES])
 {
     memset(strip, WP_HOURS_CLOSED, STRIP_MINUTES);
     WpHoursRule before = {0};
@@ -106,6 +147,19 @@ static void paint_day(const Question *self, int day, uint8_t strip[STRIP_MINUTES
     if (self->otherwise != WP_HOURS_CLOSED) paint(strip, 0, WP_DAY_MINUTES, self->otherwise, true);
 }
 
+/* Where it is not known whether the day is a holiday, only the minutes that do not depend on that are known. */
+static void paint_day(const Question *self, int day, uint8_t strip[STRIP_MINUTES])
+{
+    self->holidays->is_doubtful = self->holidays->guess = false;
+    paint_rules(self, day, strip);
+    if (!self->holidays->is_doubtful) return;
+    uint8_t other[STRIP_MINUTES];
+    self->holidays->guess = true;
+    paint_rules(self, day, other);
+    for (int minute = 0; minute < STRIP_MINUTES; minute++)
+        if (strip[minute] % SAID_CLOSED != other[minute] % SAID_CLOSED) strip[minute] = WP_HOURS_UNKNOWN;
+}
+
 /* The hours after midnight survive whatever the next day's rules say. */
 static uint8_t state_of(uint8_t today, uint8_t last_night)
 {
@@ -113,14 +167,28 @@ static uint8_t state_of(uint8_t today, uint8_t last_night)
     return night_counts ? last_night : today == SAID_CLOSED ? WP_HOURS_CLOSED : today;
 }
 
-static int horizon_days(const WpHours *hours)
+static bool goes_by_the_sun(const WpHours *hours)
+{
+    for (const WpHoursSpan *span = hours->spans; span < hours->spans + hours->span_count; span++)
+        if (span->from.event || span->to.event) return true;
+    return false;
+}
+
+static bool names_public_holidays(const WpHours *hours)
 {
     for (const WpDaySelector *selector = hours->selectors; selector < hours->selectors + hours->selector_count;
          selector++)
+        if (selector->holiday == WP_PUBLIC_HOLIDAY) return true;
+    return false;
+}
+
+static int horizon_days(const Question *self)
+{
+    const WpHours *hours = self->hours;
+    for (const WpDaySelector *selector = hours->selectors; selector < hours->selectors + hours->selector_count;
+         selector++)
         if (selector->type < WP_SELECT_WEEKDAYS || selector->nth || selector->offset) return HORIZON_DAYS;
-    for (const WpHoursSpan *span = hours->spans; span < hours->spans + hours->span_count; span++)
-        if (span->from.event || span->to.event) return HORIZON_DAYS;
-    return WEEKLY_HORIZON_DAYS;
+    return goes_by_the_sun(hours) || self->holidays->country ? HORIZON_DAYS : WEEKLY_HORIZON_DAYS;
 }
 
 /* The first minute from `minute` on with another state, or WP_DAY_MINUTES. */
@@ -143,20 +211,29 @@ static bool only_closes(const WpHours *hours)
     return true;
 }
 
-WpHoursState wp_hours_state(const char *text, const WpLocalTime *time, WpPoint point, WpLocalTime *until)
+WpHoursState wp_hours_state(const WpHoursPlace *place, const WpLocalTime *asked, WpLocalTime *until)
 {
     WpHours hours;
     if (until) *until = (WpLocalTime){0};
-    if (!text || !wp_hours_parse(text, &hours)) return WP_HOURS_UNKNOWN;
+    if (!place->hours || !wp_hours_parse(place->hours, &hours)) return WP_HOURS_UNKNOWN;
+    GTimeZone *zone = asked->is_utc || goes_by_the_sun(&hours) ? wp_local_time_zone(asked, place->point) : NULL;
+    if (asked->is_utc && !zone) return WP_HOURS_UNKNOWN;
+    const WpLocalTime local = wp_local_time_in(asked, zone), *time = &local;
+    const char *country =
+        !asked->has_holidays && names_public_holidays(&hours) ? wp_zone_at(place->point)->country : "";
+    if (*country && !wp_calendar_find(country)) country = wp_country_at(place->point);
+    Holidays holidays = {.country = country ? wp_calendar_find(country) : NULL};
+    holidays.regional = holidays.country ? find_calendar(country, "?") : NULL;
     const Question question = {.hours = &hours,
                                .asked = time,
-                               .point = point,
+                               .place = place,
+                               .holidays = &holidays,
                                .otherwise = only_closes(&hours) ? WP_HOURS_UNKNOWN : WP_HOURS_CLOSED};
     uint8_t strips[2][STRIP_MINUTES];
     paint_day(&question, time->day - 1, strips[1]);
     paint_day(&question, time->day, strips[0]);
     const WpHoursState state = state_of(strips[0][time->minute], strips[1][WP_DAY_MINUTES + time->minute]);
-    for (int ahead = 0, horizon = until ? horizon_days(&hours) : 0; ahead < horizon; ahead++) {
+    for (int ahead = 0, horizon = until ? horizon_days(&question) : 0; ahead < horizon; ahead++) {
         if (ahead) paint_day(&question, time->day + ahead, strips[ahead % 2]);
         const int minute =
             find_change(strips[ahead % 2], strips[(ahead + 1) % 2] + WP_DAY_MINUTES, ahead ? 0 : time->minute, state);

@@ -13,7 +13,13 @@ static inline const char *wp_hours_state_name(WpHoursState state)
     return (const char *const[]){"closed", "open", "unknown"}[state];
 }
 
-/* The state is unknown if the text, which is clean, is NULL or cannot be read. The point is for the times of sunrise
- * and sunset. Unless `until` is NULL, it is set to when the state next changes, or to day 0 if it does not within four
- * years. */
-WpHoursState wp_hours_state(const char *text, const WpLocalTime *time, WpPoint point, WpLocalTime *until);
+/* What its hours depend on. */
+typedef struct {
+    const char *hours; /* the clean text of the tag, or NULL */
+    WpPoint point;
+    const char *state; /* the code of its state, such as MD, or NULL */
+} WpHoursPlace;
+
+/* The state is unknown if the text cannot be read. Unless `until` is NULL, it is set to when the state next changes on
+ * the place's own clock, or to day 0 if it does not within four years. */
+WpHoursState wp_hours_state(const WpHoursPlace *place, const WpLocalTime *time, WpLocalTime *until);

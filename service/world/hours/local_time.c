@@ -1,6 +1,13 @@
 #include "world/hours/local_time.h"
+#include "world/zones.h"
 
-enum { YEAR_MIN = 1900, YEAR_MAX = 9000, ZONE_NAME_MAX = 64 };
+enum { YEAR_MIN = 1900, YEAR_MAX = 9000, ZONE_NAME_MAX = 64, DAY_SECONDS = 60 * WP_DAY_MINUTES };
+
+static void set_minutes(WpLocalTime *time, int64_t seconds)
+{
+    time->day = (int)(seconds / DAY_SECONDS);
+    time->minute = (int)(seconds % DAY_SECONDS / 60);
+}
 
 /* GLib would also take a file's path, an offset, or a rule such as XYZ5. */
 static GTimeZone *open_zone(const char *name, GError **error)
@@ -35,29 +42,37 @@ static GDateTime *parse_time(const char *text, bool *has_offset)
     return time;
 }
 
-bool wp_local_time_resolve(WpLocalTime *time, const WpTimeParameters *parameters, const char *default_zone,
-                           GError **error)
+bool wp_local_time_resolve(WpLocalTime *time, const WpTimeParameters *parameters, GError **error)
 {
-    const char *zone = parameters->zone ? parameters->zone : default_zone;
-    if (zone && !(time->zone = open_zone(zone, error))) return false;
-    bool is_instant = g_str_equal(parameters->at, "now");
-    g_autoptr(GDateTime) given = is_instant ? g_date_time_new_now_utc() : parse_time(parameters->at, &is_instant);
+    *time = (WpLocalTime){.has_holidays = parameters->has_holidays,
+                          .holidays = parameters->holidays,
+                          .regions = parameters->regions,
+                          .is_utc = g_str_equal(parameters->at, "now")};
+    if (parameters->zone && !(time->zone = open_zone(parameters->zone, error))) return false;
+    g_autoptr(GDateTime) given = time->is_utc ? g_date_time_new_now_utc() : parse_time(parameters->at, &time->is_utc);
     if (!given)
         return wp_fail(error, WP_ERROR_INVALID, "%s: give a time such as 2026-03-02T18:30, or now, not \"%.40s\"",
                        parameters->name, parameters->at);
-    if (is_instant && !zone)
-        return wp_fail(
-            error, WP_ERROR_INVALID,
-            "%s: \"%.40s\" needs the places' time zone: add one such as tz=Europe/Helsinki, here or to the import",
-            parameters->name, parameters->at);
-    g_autoptr(GDateTime) local = is_instant ? g_date_time_to_timezone(given, time->zone) : g_date_time_ref(given);
-    GDate date = {0};
-    g_date_set_dmy(&date, g_date_time_get_day_of_month(local), g_date_time_get_month(local),
-                   g_date_time_get_year(local));
-    time->day = (int)g_date_get_julian(&date);
-    time->minute = g_date_time_get_hour(local) * 60 + g_date_time_get_minute(local);
-    time->holidays = parameters->holidays;
+    set_minutes(time, g_date_time_to_unix(given) + (int64_t)WP_UNIX_EPOCH_DAY * DAY_SECONDS);
     return true;
+}
+
+GTimeZone *wp_local_time_zone(const WpLocalTime *time, WpPoint point)
+{
+    return time->zone ? time->zone : wp_zone_rules(wp_zone_at(point));
+}
+
+WpLocalTime wp_local_time_in(const WpLocalTime *time, GTimeZone *zone)
+{
+    WpLocalTime local = *time;
+    local.zone = zone;
+    local.is_utc = false;
+    if (!time->is_utc) return local;
+    const int64_t seconds = (int64_t)time->day * DAY_SECONDS + (int64_t)60 * time->minute;
+    const int interval =
+        g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, seconds - (int64_t)WP_UNIX_EPOCH_DAY * DAY_SECONDS);
+    set_minutes(&local, seconds + g_time_zone_get_offset(zone, interval));
+    return local;
 }
 
 void wp_local_time_add(WpBytes *out, const WpLocalTime *time)

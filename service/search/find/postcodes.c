@@ -1,0 +1,68 @@
+/* Finds the middle of the houses that have a postcode. */
+#include "search/find/find.h"
+#include "search/parse/address.h"
+#include "search/rank/explain.h"
+#include "search/rank/row_fit.h"
+
+/* Each tenfold of houses adds this to a score, so that a stray address does not stand for the postcode. */
+#define PER_TENFOLD 1.0F
+#define TENFOLDS_MAX 3.0F
+
+enum { TRIES = 64 };
+
+static void visit(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed G_GNUC_UNUSED)
+{
+    const WpTask *task = reading->task;
+    const WpPoint *points = rows->batch->points;
+    const WpSpan postcode = wp_batch_value(rows->batch, rows->pair);
+    if (entry->key == WP_KEY_ADDR_CITY) return;
+    int64_t lon = 0, lat = 0, count = 0, nearest = INT64_MAX;
+    WP_FOR_EACH_ROW (row, entry, rows) {
+        lon += points[row].lon_e7;
+        lat += points[row].lat_e7;
+        count++;
+    }
+    uint32_t middle = WP_ABSENT;
+    WP_FOR_EACH_ROW (row, entry, rows) {
+        const int64_t away =
+            count ? llabs(points[row].lon_e7 - lon / count) + llabs(points[row].lat_e7 - lat / count) : 0;
+        if (away >= nearest || !wp_task_wants(task, rows->layer, rows->batch, row)) continue;
+        nearest = away;
+        middle = row;
+    }
+    task->meter->steps += count / 4;
+    if (middle == WP_ABSENT) return;
+    WpFound found = wp_found_of(rows->batch, middle, rows->layer, WP_MATCH_POSTCODE);
+    const WpRowFit fit = wp_street_fit(task->text, reading->core, postcode, 0);
+    found.name = found.parts[WP_ADDRESS_POSTCODE] = *(const WpWordSet *)reading->context;
+    found.fit = fit.doubts ? WP_FIT_OF_A_START : 1;
+    found.doubts = fit.doubts ? WP_DOUBT_BEGUN : 0;
+    found.address.of[WP_ADDRESS_POSTCODE] = postcode;
+    wp_explain(task, &found, reading->words & ~found.name);
+    const float tenfolds = rows->layer == WP_LAYER_BOUNDARIES ? TENFOLDS_MAX : MIN(log10f((float)count), TENFOLDS_MAX);
+    found.notability = PER_TENFOLD * tenfolds;
+    wp_ranking_offer(reading->ranking, task, &found,
+                     wp_entry_bonus(entry, found.extent, wp_task_viewpoint(task)) +
+                         PER_TENFOLD * tenfolds / TENFOLDS_MAX);
+}
+
+void wp_find_postcodes(const WpTask *task, WpWordSet words, WpRanking *ranking)
+{
+    const WpTyped *text = task->text;
+    WpWordSet postcode = wp_read_postcode(text, words);
+    if (!postcode && !(words & ~text->numbers)) postcode = words;
+    if (!postcode) return;
+    WpReading reading = {.task = task,
+                         .ranking = ranking,
+                         .words = words,
+                         .core = postcode & ~wp_word_range(0, wp_first_word(postcode & text->numbers)),
+                         .classes = 1U << WP_CLASS_POSTAL,
+                         .passes = WP_PASS_WHOLE,
+                         .loss = -PER_TENFOLD / WP_FIT_WEIGHT,
+                         .tries = TRIES,
+                         .visit = visit,
+                         .context = &postcode};
+    wp_reading_run(&reading);
+    reading.passes = WP_PASS_BEGUN_WHOLE;
+    if (postcode == words && !wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE)) wp_reading_run(&reading);
+}

@@ -1,0 +1,42 @@
+/* Goes through the entries that some words may name, from the best kind of fit down, for as long as one can matter. */
+#pragma once
+#include "search/rank/ranking.h"
+
+/* The ways to look the words up. */
+enum {
+    WP_PASS_WHOLE = 1,
+    WP_PASS_WORDS = 2,
+    WP_PASS_BEGUN = 4,
+    WP_PASS_SLIP = 8,
+    WP_PASS_TWO_SLIPS = 16,
+    WP_PASS_BEGUN_WHOLE = 32
+};
+enum { WP_PASSES_EXACT = WP_PASS_WHOLE | WP_PASS_WORDS | WP_PASS_BEGUN };
+
+/* One way to read a text: these words are a name, and the others must be explained by what has that name. */
+typedef struct WpReading {
+    const WpTask *task;
+    WpRanking *ranking;
+    WpWordSet words; /* all that are to be explained */
+    WpWordSet core;  /* those that an entry must have */
+    unsigned classes, passes;
+    const WpBox *regions; /* if there are any, an entry must meet one */
+    size_t region_count;
+    float loss;     /* that every answer has */
+    unsigned tries; /* the most entries to look at, or 0 for no limit */
+    /* `allowed` is for wp_name_fit. */
+    void (*visit)(struct WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed);
+    void *context;
+} WpReading;
+
+void wp_reading_run(WpReading *reading);
+
+/* The same, but first within the smallest area that the other words name. However many namesakes there are, the one in
+ * that town is then found, and the rest are not read. */
+void wp_reading_run_by_area(WpReading *reading);
+
+/* A loop over the rows of an entry of a street or of addresses. */
+#define WP_FOR_EACH_ROW(row, entry, of)                                                                                \
+    for (uint32_t row##_at = 0, (row); row##_at < (of)->others.count && ((row) = (of)->others.rows[row##_at], true);   \
+         row##_at++)                                                                                                   \
+        if (wp_box_contains(wp_entry_box(entry), wp_box_of_point((of)->batch->points[row])))

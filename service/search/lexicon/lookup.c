@@ -1,0 +1,284 @@
+#include "search/lexicon/lookup.h"
+#include "base/heap.h"
+#include "geo/shape_distance.h"
+#include "model/importance.h"
+#include "search/lexicon/spelling.h"
+
+enum { LEAF = -1, ENTRY = -2 };
+/* A list of so many is used where it lies. Shorter ones are merged. */
+enum { LONG_LIST = 512 };
+/* A child with no more candidates than this is not split further. */
+enum { FEW_CANDIDATES = 24 };
+
+void wp_word_terms_add(WpWordTerms *word, const WpLexicon *lexicon, WpTermRange terms, WpSpan start)
+{
+    const uint32_t count = wp_terms_entry_count(lexicon, terms);
+    if (!count) return;
+    word->signature = wp_signature_of_start(start) & (word->count ? word->signature : UINT64_MAX);
+    word->count += count;
+    wp_vector_push(&word->ranges, terms);
+}
+
+void wp_word_terms_clear(WpWordTerms *word)
+{
+    wp_vector_clear(&word->ranges);
+    wp_vector_clear(&word->lists);
+    wp_vector_clear(&word->merged);
+    *word = (WpWordTerms){0};
+}
+
+void wp_lookup_clear(WpLookup *lookup)
+{
+    wp_vector_clear(&lookup->queue);
+    wp_vector_clear(&lookup->ids);
+}
+
+/* Sorts them, and drops those that repeat. */
+static void sort_ids(WpU32Vector *ids)
+{
+    enum { DIGIT_BITS = 8, SHORT = 48 };
+    uint32_t all = 0, *spare = wp_vector_reserve(ids, ids->count), *from = ids->items;
+    for (size_t i = 0; i < ids->count; i++) {
+        const uint32_t id = from[i];
+        size_t at = i;
+        for (all |= id; ids->count <= SHORT && at && from[at - 1] > id; at--)
+            from[at] = from[at - 1];
+        from[at] = id;
+    }
+    for (unsigned shift = 0; ids->count > SHORT && shift < 32 && all >> shift; shift += DIGIT_BITS) {
+        uint32_t starts[(1 << DIGIT_BITS) + 1] = {0}, *to = spare;
+        for (size_t i = 0; i < ids->count; i++)
+            starts[(uint8_t)(from[i] >> shift) + 1]++;
+        for (size_t digit = 1; digit < G_N_ELEMENTS(starts); digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < ids->count; i++)
+            to[starts[(uint8_t)(from[i] >> shift)]++] = from[i];
+        spare = from;
+        from = to;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < ids->count; i++)
+        if (!count || from[i] != ids->items[count - 1]) ids->items[count++] = from[i];
+    ids->count = count;
+}
+
+static bool is_long_list(const WpLexicon *lexicon, WpTermRange terms)
+{
+    return terms.end - terms.first == 1 && wp_terms_entry_count(lexicon, terms) >= LONG_LIST;
+}
+
+/* Leaves the word unlisted if over so many entries would have to be sorted. */
+static void list_entries(WpLookup *self, WpWordTerms *word, uint64_t most)
+{
+    uint64_t unsorted = 0;
+    WP_FOR_EACH (range, &word->ranges)
+        unsorted += is_long_list(self->lexicon, *range) ? 0 : wp_terms_entry_count(self->lexicon, *range);
+    /* Spellings that begin differently leave no signature to go by. */
+    if (word->is_listed || (unsorted > most && (word->signature || unsorted > 16 * most))) return;
+    WP_FOR_EACH (range, &word->ranges) {
+        const WpEntryIds ids = wp_terms_entries(self->lexicon, *range);
+        if (!ids.count) continue;
+        if (is_long_list(self->lexicon, *range)) {
+            wp_vector_push(&word->lists, ids);
+            continue;
+        }
+        memcpy(wp_vector_reserve(&word->merged, ids.count), ids.items, ids.count * sizeof *ids.items);
+        word->merged.count += ids.count;
+    }
+    self->meter->steps += unsorted / 8;
+    sort_ids(&word->merged);
+    if (word->merged.count) wp_vector_push(&word->lists, (WpEntryIds){word->merged.items, word->merged.count});
+    word->is_listed = true;
+}
+
+static int rarest_first(const void *left, const void *right)
+{
+    const WpWordTerms *a = *(WpWordTerms *const *)left, *b = *(WpWordTerms *const *)right;
+    return (a->count > b->count) - (a->count < b->count);
+}
+
+/* Puts the words that have lists first, and the rarest of them at the very front. False if some word has no entry. */
+static bool choose_lists(WpLookup *self)
+{
+    qsort((void *)self->words, self->word_count, sizeof(WpWordTerms *), rarest_first);
+    if (!self->word_count || !self->words[0]->count) return false;
+    /* Where more entries than this have a word, it is quicker to go through those nearby until enough are found. */
+    uint64_t most = MAX(4096, 5 * (uint64_t)sqrt(self->lexicon->at.entry_count));
+    for (unsigned i = 0; i < self->word_count; i++) {
+        WpWordTerms *word = self->words[i];
+        list_entries(self, word, most);
+        if (!word->is_listed || word->is_short) self->signature |= word->signature;
+        if (!word->is_listed) continue;
+        most = MIN(most, 4 * word->count);
+        self->words[i] = self->words[self->listed];
+        self->words[self->listed++] = word;
+    }
+    return true;
+}
+
+/* What a distance takes from a score is the same for each tenfold. */
+static inline float bonus_of(WpViewpoint from, int notability, unsigned renown, float distance_m)
+{
+    const float renown_m = WP_RENOWN_OF_A_SHOP_M * (renown ? exp2f(from.fame * (float)renown * WP_RENOWN_STEP) : 1);
+    return from.fame * (float)notability * WP_NOTABILITY_STEP -
+           (distance_m > 0 ? 0.6F * (float)(M_LN2 / M_LN10) * log2f(1 + distance_m / renown_m) : 0);
+}
+
+static inline float metres_of(float haversine)
+{
+    return (float)(2 * WP_EARTH_RADIUS_M) * sqrtf(MAX(haversine, 0));
+}
+
+static inline float distance_to(WpBox box, const WpOrigin *origin)
+{
+    return origin ? metres_of((float)wp_box_haversine_bound(box, origin)) : 0;
+}
+
+float wp_entry_bonus(const WpEntry *entry, WpBox box, WpViewpoint from)
+{
+    return bonus_of(from, entry->notability, entry->renown, distance_to(box, from.origin));
+}
+
+/* Of two that are as good, the deeper comes first, so that a search with no origin does not open every node. */
+static inline bool comes_before(const WpLookupStep *a, const WpLookupStep *b)
+{
+    return a->bound != b->bound   ? a->bound > b->bound
+           : a->level != b->level ? a->level < b->level
+                                  : a->index < b->index;
+}
+WP_DEFINE_HEAP(best_first, WpLookupStep, comes_before)
+
+static bool is_out_of_bounds(const WpLookup *self, WpBox box)
+{
+    bool meets = !self->region_count;
+    for (size_t i = 0; i < self->region_count && !meets; i++)
+        meets = wp_boxes_meet(self->regions[i], box);
+    return !meets || (self->filter && self->filter->children && wp_filter_excludes(self->filter, box));
+}
+
+static void offer_entry(WpLookup *self, WpEntryId id, float floor)
+{
+    const WpEntry *entry = wp_lexicon_entry(self->lexicon, id);
+    if (!entry || self->signature & ~entry->signature || !(self->classes >> entry->class & 1)) return;
+    const float loss = entry->fewest_words > self->typed_words ? self->loss_if_longer : 0;
+    const WpBox box = wp_entry_box(entry);
+    if (self->from.fame * (float)entry->notability * WP_NOTABILITY_STEP - loss <= floor || is_out_of_bounds(self, box))
+        return;
+    const float distance_m = distance_to(box, self->from.origin),
+                bound = bonus_of(self->from, entry->notability, entry->renown, distance_m) - loss;
+    self->meter->steps++;
+    if (bound > floor && (self->radius_m <= 0 || distance_m <= self->radius_m))
+        wp_heap_push(best_first, &self->queue, ((WpLookupStep){bound, id, ENTRY}));
+}
+
+static inline size_t count_below(WpEntryIds ids, uint64_t id)
+{
+    size_t at = 0;
+    if (!ids.count || ids.items[0] >= id) return 0;
+    if (ids.items[ids.count - 1] < id) return ids.count;
+    for (size_t count = ids.count; count; count /= 2)
+        at += ids.items[at + count / 2] < id ? count - count / 2 : 0;
+    return at;
+}
+
+static WpEntryIds between(WpEntryIds ids, uint64_t first, uint64_t end)
+{
+    const size_t before = count_below(ids, first);
+    ids = (WpEntryIds){ids.items + before, ids.count - before};
+    return (WpEntryIds){ids.items, count_below(ids, end)};
+}
+
+/* Keeps the candidates that have the word too. They are rising. */
+static void intersect(WpU32Vector *candidates, const WpWordTerms *word)
+{
+    uint32_t *has = memset(wp_vector_reserve(candidates, candidates->count), 0, candidates->count * sizeof *has);
+    WP_FOR_EACH (list, &word->lists) {
+        WpEntryIds rest = between(*list, candidates->items[0], (uint64_t)candidates->items[candidates->count - 1] + 1);
+        for (size_t i = 0; i < candidates->count && rest.count; i++) {
+            const size_t before = count_below(rest, candidates->items[i]);
+            rest = (WpEntryIds){rest.items + before, rest.count - before};
+            has[i] |= rest.count && rest.items[0] == candidates->items[i];
+        }
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < candidates->count; i++)
+        if (has[i]) candidates->items[count++] = candidates->items[i];
+    candidates->count = count;
+}
+
+static void offer_entries(WpLookup *self, uint64_t first, uint64_t end, float floor)
+{
+    WpU32Vector *ids = &self->ids;
+    ids->count = 0;
+    for (uint64_t id = first; !self->listed && id < MIN(end, self->lexicon->at.entry_count); id++)
+        offer_entry(self, id, floor);
+    self->meter->steps += 8;
+    if (!self->listed) return;
+    WP_FOR_EACH (list, &self->words[0]->lists) {
+        const WpEntryIds own = between(*list, first, end);
+        memcpy(wp_vector_reserve(ids, own.count), own.items, own.count * sizeof *own.items);
+        ids->count += own.count;
+    }
+    if (self->words[0]->lists.count > 1) sort_ids(ids);
+    for (unsigned i = 1; i < self->listed && ids->count; i++)
+        intersect(ids, self->words[i]);
+    WP_FOR_EACH (id, ids)
+        __builtin_prefetch(self->lexicon->file->content + (size_t)*id * sizeof(WpEntry));
+    WP_FOR_EACH (id, ids)
+        offer_entry(self, *id, floor);
+}
+
+static unsigned bits_beneath(int level)
+{
+    return WP_ENTRY_LEAF_BITS + WP_ENTRY_FANOUT_BITS * (level + 1);
+}
+
+static void take_step(WpLookup *self, WpLookupStep step, float floor)
+{
+    const uint64_t first = (uint64_t)step.index << bits_beneath(step.level),
+                   end = first + ((uint64_t)1 << bits_beneath(step.level));
+    size_t counts[WP_BOX_BATCH] = {0}, total = 0;
+    for (size_t i = 0; self->listed && step.level > LEAF && i < self->words[0]->lists.count; i++) {
+        WpEntryIds rest = between(self->words[0]->lists.items[i], first, end);
+        total += rest.count;
+        for (uint64_t child = 0; child < WP_BOX_BATCH && rest.count; child++) {
+            const size_t count = count_below(rest, first + ((child + 1) << bits_beneath(step.level - 1)));
+            counts[child] += count;
+            rest = (WpEntryIds){rest.items + count, rest.count - count};
+        }
+    }
+    /* A second word leaves few of the candidates, and it costs less to find those than to split the node. */
+    if (step.level == LEAF || (self->listed && total <= (self->listed > 1 ? 16 : 1) * FEW_CANDIDATES)) {
+        self->meter->steps += total / 4;
+        offer_entries(self, first, end, floor);
+        return;
+    }
+    const WpEntryNode *node = wp_lexicon_node(self->lexicon, step.level, step.index);
+    float haversines[WP_BOX_BATCH] = {0};
+    if (node && self->from.origin) wp_boxes_nearest(self->from.origin, node->boxes, haversines);
+    for (unsigned child = 0; node && child < WP_BOX_BATCH; child++) {
+        if (!(node->classes[child] & self->classes) || (self->listed && !counts[child]) ||
+            is_out_of_bounds(self, node->boxes[child]))
+            continue;
+        /* The two estimates of a distance differ in their last digits. */
+        const float distance_m = 0.999F * metres_of(haversines[child]),
+                    bound = bonus_of(self->from, node->notability[child], node->renown[child], distance_m);
+        if (bound > floor && (self->radius_m <= 0 || distance_m <= self->radius_m))
+            wp_heap_push(best_first, &self->queue,
+                         ((WpLookupStep){bound, step.index << WP_ENTRY_FANOUT_BITS | child, step.level - 1}));
+    }
+}
+
+const WpEntry *wp_lookup_next(WpLookup *lookup, float floor)
+{
+    if (!lookup->is_begun && lookup->lexicon->at.level_count && choose_lists(lookup))
+        wp_vector_push(&lookup->queue,
+                       (WpLookupStep){.bound = INFINITY, .level = (int)lookup->lexicon->at.level_count - 1});
+    lookup->is_begun = true;
+    while (lookup->queue.count && lookup->queue.items[0].bound > floor && wp_work_spend(lookup->meter, 4, NULL)) {
+        const WpLookupStep step = wp_heap_pop(best_first, &lookup->queue);
+        if (step.level == ENTRY) return wp_lexicon_entry(lookup->lexicon, step.index);
+        take_step(lookup, step, floor);
+    }
+    return NULL;
+}

@@ -1,0 +1,348 @@
+#include "search/parse/kind.h"
+#include "base/text.h"
+#include "search/words/slips.h"
+
+enum { BEGUN_LETTERS_MIN = 3, BEGUN_WORDS_MAX = 4, LIKELY_LETTERS_MIN = 6 };
+
+typedef struct {
+    const WpTyped *text;
+    WpCategoryTest test;
+    WpKindReading *reading;
+} Reader;
+
+static const char *filter_of(const WpTyped *text, const char *name)
+{
+    return g_hash_table_lookup(text->vocabulary->items[0]->filters, name);
+}
+
+/* A cuisine or a quality is wider than a preset that the same words name as surely, so it comes first. */
+static unsigned rank_of(const WpMeaning *meaning)
+{
+    return meaning->role > WP_ROLE_CUISINE ? 0 : 2 * meaning->evidence + (meaning->role != WP_ROLE_KIND);
+}
+
+static bool is_there(const Reader *self, const WpMeaning *meaning)
+{
+    return meaning->role != WP_ROLE_KIND || filter_of(self->text, wp_category(meaning->category)->id) ||
+           self->test.has(self->test.context, meaning->category);
+}
+
+/* Takes the surest of the meanings that the dataset has, and returns their rank. */
+static unsigned take_meanings(const Reader *self, WpWordSet words, const WpMeanings *meanings)
+{
+    WpKindReading *reading = self->reading;
+    unsigned surest = 0, taken = 0;
+    WP_FOR_EACH (meaning, meanings)
+        surest = MAX(surest, rank_of(*meaning));
+    /* Where a town has no bank, "bank" still does not mean whatever has that among its terms. */
+    const unsigned lowest = 2 * (surest >= 2 * WP_BY_ALIAS ? WP_BY_MINOR_NAME : WP_BY_TERM);
+    for (unsigned rank = surest; rank >= lowest; rank--)
+        WP_FOR_EACH (meaning, meanings) {
+            /* A preset's own name always finds it. */
+            const bool is_wanted = !taken || (taken == rank && rank % 2 == 0) ||
+                                   (taken == 2 * WP_BY_VOCABULARY && rank == 2 * WP_BY_NAME) ||
+                                   (taken == 2 * WP_BY_ALIAS && rank == 2 * WP_BY_MINOR_NAME);
+            if (rank_of(*meaning) != rank || !is_wanted || reading->count == WP_KIND_MEANINGS_MAX ||
+                !is_there(self, *meaning))
+                continue;
+            taken = MAX(taken, rank);
+            reading->meanings[reading->count++] = *meaning;
+            *((*meaning)->role == WP_ROLE_QUALITY ? &reading->qualities : &reading->kinds) |= words;
+            reading->rest &= ~words;
+        }
+    return taken;
+}
+
+static void drop_kinds(WpKindReading *reading, size_t first, size_t end)
+{
+    size_t count = first;
+    for (size_t i = first; i < reading->count; i++)
+        if (i >= end || reading->meanings[i]->role != WP_ROLE_KIND) reading->meanings[count++] = reading->meanings[i];
+    reading->count = count;
+}
+
+static bool is_group(const WpMeaning *meaning)
+{
+    return meaning->category < WP_CATEGORY_GROUPS;
+}
+
+/* Two kinds are alternatives if "or" is between them. Otherwise one describes the other, as in "hotel bar". */
+static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSet words, size_t first)
+{
+    WpKindReading *reading = self->reading;
+    const WpMeaning *old = NULL, *new = reading->meanings[first];
+    for (size_t i = 0; i < first && !old; i++)
+        if (reading->meanings[i]->role == WP_ROLE_KIND) old = reading->meanings[i];
+    if (!old || new->role != WP_ROLE_KIND) return;
+    const bool is_later = words > earlier;
+    const WpWordSet both = earlier | words, between = wp_word_range(wp_first_word(both), wp_end_word(both));
+    if ((self->text->roles[WP_ROLE_AND] & between & ~both & ~self->text->roles[WP_ROLE_NEAR]) ||
+        (self->text->after_and | self->text->after_comma) & between & (between - 1))
+        return;
+    bool has_noun_first = false;
+    for (size_t i = 2; i < self->text->vocabulary->count; i++)
+        has_noun_first |= self->text->vocabulary->items[i]->has_noun_first;
+    const bool is_new_better =
+        is_group(old) != is_group(new) ? is_group(old) : new->evidence >= WP_BY_ALIAS &&is_later != has_noun_first;
+    bool agree = is_group(old) || is_group(new);
+    for (size_t i = 0; i < first; i++)
+        for (size_t k = first; k < reading->count; k++)
+            agree |= reading->meanings[i]->role == WP_ROLE_KIND &&
+                     g_str_has_prefix(wp_category(reading->meanings[i]->category)->id,
+                                      wp_category(reading->meanings[k]->category)->id);
+    if (!agree) reading->unused |= is_new_better ? earlier : words;
+    drop_kinds(reading, is_new_better ? 0 : first, is_new_better ? first : reading->count);
+}
+
+/* A missing tag does not say no, so "without wifi" cannot be asked. It must not be read as "wifi" either. */
+static WpWordSet negated_words(const WpTyped *text)
+{
+    return text->roles[WP_ROLE_NOT] << 1 & ~text->after_comma;
+}
+
+/* Takes the longest phrases first. */
+static void take_mentions(const Reader *self, WpEvidence least, WpWordSet skipped)
+{
+    WpKindReading *reading = self->reading;
+    WP_AUTO_VECTOR WpMeanings meanings = {0};
+    const WpWordSet negated = negated_words(self->text);
+    unsigned longest = 0;
+    WP_FOR_EACH (mention, &self->text->mentions)
+        longest = MAX(longest, wp_word_count(mention->words));
+    const WpMention *mentions = self->text->mentions.items, *end = mentions + self->text->mentions.count;
+    for (unsigned size = longest; size && reading->rest; size--)
+        for (const WpMention *at = mentions; at < end;) {
+            const WpWordSet words = at->words, earlier = reading->kinds;
+            bool is_enough = false;
+            for (meanings.count = 0; at < end && at->words == words; at++) {
+                if (wp_word_count(words) != size || words & ~reading->rest || !(words & ~skipped) ||
+                    !rank_of(at->meaning) || (at->meaning->role == WP_ROLE_QUALITY && wp_first_of(words) & negated))
+                    continue;
+                wp_vector_push(&meanings, at->meaning);
+                is_enough |= at->meaning->evidence >= (size > 1 ? MIN(least, WP_BY_MINOR_NAME) : least);
+            }
+            const size_t first = reading->count;
+            const unsigned evidence = is_enough ? take_meanings(self, words, &meanings) / 2 : 0;
+            if (!evidence) continue;
+            /* A word such as "free" alone is as likely the start of a name. */
+            const bool is_vague =
+                !(reading->kinds & words) && size == 1 && !g_str_has_prefix(reading->meanings[first]->value, "diet:");
+            const WpKindStrength strength = evidence == WP_BY_TERM || is_vague ? WP_KIND_LOOSE
+                                            : evidence == WP_BY_MINOR_NAME     ? WP_KIND_MINOR
+                                                                               : WP_KIND_SURE;
+            reading->strength = MAX(reading->strength, strength);
+            reading->phrases++;
+            choose_between_kinds(self, earlier, words, first);
+        }
+}
+
+static void ignore(WpKindReading *reading, WpWordSet words)
+{
+    reading->ignored |= words & reading->rest;
+    reading->rest &= ~words;
+}
+
+static bool is_everyday(const WpMeaning *meaning)
+{
+    return meaning->evidence == WP_BY_VOCABULARY || meaning->role == WP_ROLE_CUISINE ||
+           (meaning->role == WP_ROLE_KIND && g_str_has_prefix(wp_category(meaning->category)->id, "amenity/"));
+}
+
+/* A start is taken for the shortest of the phrases that people say most. */
+static int cost_of_guess(const WpMeaning *meaning)
+{
+    return (int)strlen(meaning->key) + (is_everyday(meaning) ? 0 : 5);
+}
+
+/* What is being typed after a kind changes nothing until it means something. */
+static void take_begun(const Reader *self, WpWordSet words)
+{
+    WpKindReading *reading = self->reading;
+    const unsigned end = self->text->phrase.count;
+    WP_AUTO_VECTOR WpMeanings meanings = {0}, shortest = {0};
+    const bool is_short =
+        reading->strength == WP_KIND_SURE && wp_typed_word(self->text, end - 1).size < BEGUN_LETTERS_MIN;
+    for (unsigned first = end - MIN(end, BEGUN_WORDS_MAX); first < end && reading->rest; first++) {
+        const WpWordSet begun = wp_word_range(first, end);
+        if (begun & ~words || reading->rest & ~begun || (begun & reading->kinds && (begun != words || is_short)))
+            continue;
+        const WpSpan start = wp_typed_span(self->text, begun);
+        if (start.size < BEGUN_LETTERS_MIN && !(reading->kinds & ~begun)) continue;
+        meanings.count = shortest.count = 0;
+        wp_vocabulary_complete(self->text->vocabulary, start,
+                               start.size < LIKELY_LETTERS_MIN ? WP_BY_ALIAS : WP_BY_MINOR_NAME, &meanings);
+        bool only_asks = false, is_near = false;
+        WP_FOR_EACH (meaning, &meanings) {
+            only_asks |= !rank_of(*meaning);
+            is_near |= (*meaning)->role == WP_ROLE_NEAR && *(*meaning)->value;
+            const int order = shortest.count ? cost_of_guess(*meaning) - cost_of_guess(shortest.items[0]) : -1;
+            if (!rank_of(*meaning) || order > 0 || (!order && !g_str_equal((*meaning)->key, shortest.items[0]->key)) ||
+                start.size < BEGUN_LETTERS_MIN || !is_there(self, *meaning))
+                continue;
+            shortest.count = order ? 0 : shortest.count;
+            wp_vector_push(&shortest, *meaning);
+        }
+        const WpWordSet earlier = reading->kinds & ~begun;
+        if (only_asks && (earlier || (reading->qualities & ~begun && start.size < BEGUN_LETTERS_MIN))) {
+            reading->ends_near = is_near;
+            ignore(reading, begun);
+        } else if (shortest.count) {
+            if (begun == words) *reading = (WpKindReading){.rest = words, .time.minute = -1};
+            const size_t before = reading->count;
+            take_meanings(self, begun, &shortest);
+            if (reading->count > before) choose_between_kinds(self, earlier, begun, before);
+            reading->ignored &= ~begun;
+            reading->is_begun = true;
+            reading->is_likely = is_everyday(shortest.items[0]) && (start.size >= LIKELY_LETTERS_MIN || earlier);
+            reading->strength = WP_KIND_LOOSE;
+        }
+    }
+}
+
+/* "Pizza Hut" asks for no hut. */
+static bool has_misplaced_cuisine(const WpKindReading *reading)
+{
+    bool has_cuisine = false, has_kind = false, has_food = false;
+    for (size_t i = 0; i < reading->count; i++) {
+        const WpMeaning *meaning = reading->meanings[i];
+        has_cuisine |= meaning->role == WP_ROLE_CUISINE;
+        if (meaning->role != WP_ROLE_KIND) continue;
+        const WpCategory group = is_group(meaning) ? meaning->category : wp_category(meaning->category)->group;
+        has_kind = true;
+        has_food |= group != WP_NO_CATEGORY && wp_words_contain("food shopping", wp_category(group)->id);
+    }
+    return has_cuisine && has_kind && !has_food;
+}
+
+static bool names_a_kind(const WpTyped *text, WpWordSet words)
+{
+    WP_FOR_EACH (mention, &text->mentions)
+        if (mention->words == words && mention->meaning->role == WP_ROLE_KIND &&
+            mention->meaning->evidence >= WP_BY_MINOR_NAME)
+            return true;
+    return false;
+}
+
+static bool is_by_term(const WpKindReading *reading)
+{
+    for (size_t i = 0; i < reading->count; i++)
+        if (reading->meanings[i]->role != WP_ROLE_QUALITY && reading->meanings[i]->evidence > WP_BY_TERM) return false;
+    return reading->kinds;
+}
+
+WpKindReading wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest test)
+{
+    WpKindReading reading = {.rest = words};
+    const Reader self = {text, test, &reading};
+    const WpWordSet here = wp_typed_covered(text, WP_ROLE_HERE, words), idle = wp_typed_idle(text, words);
+    take_mentions(&self, idle == words ? WP_BY_MINOR_NAME : WP_BY_ALIAS, here | (idle == words ? 0 : idle));
+    reading.time = wp_read_time(text, reading.rest & ~here & ~negated_words(text));
+    if (!reading.time.says_open && !reading.count) reading.time = (WpTypedTime){.minute = -1};
+    reading.rest &= ~reading.time.words;
+    /* Most of an everyday word is more likely that than another kind's term. */
+    WpKindReading begun = reading;
+    if ((reading.rest & ~idle) == wp_typed_last(text) && !names_a_kind(text, wp_typed_last(text)) &&
+        wp_typed_span(text, wp_typed_last(text)).size >= LIKELY_LETTERS_MIN) {
+        ignore(&begun, idle);
+        take_begun(&(Reader){text, test, &begun}, words);
+    }
+    if (begun.is_likely && !begun.rest) reading = begun;
+    take_mentions(&self, WP_BY_TERM, idle | text->roles[WP_ROLE_NEAR] | text->roles[WP_ROLE_AND]);
+    if (reading.time.says_open && wp_word_count(words) > 1) reading.strength = MAX(reading.strength, WP_KIND_MINOR);
+    if (reading.strength || reading.rest & ~idle) ignore(&reading, idle | text->roles[WP_ROLE_AND]);
+    /* A word such as "near" or "on" with no place after it says nothing. */
+    const WpWordSet near = wp_typed_covered(text, WP_ROLE_NEAR, words);
+    if (reading.strength && !(reading.rest & ~near) &&
+        (!near || !((reading.kinds | reading.qualities) >> wp_first_word(near))))
+        ignore(&reading, near);
+    reading.ends_near = (here | near) & wp_typed_last(text);
+    if (reading.rest) take_begun(&self, words);
+    /* One or two letters are the start of a word that is still to come. */
+    if (reading.strength && reading.rest == wp_typed_last(text) && !(reading.rest & text->numbers) &&
+        wp_typed_span(text, reading.rest).size < BEGUN_LETTERS_MIN)
+        ignore(&reading, reading.rest);
+    reading.rest |= reading.unused;
+    reading.kinds &= ~reading.unused;
+    reading.is_by_term = is_by_term(&reading);
+    return has_misplaced_cuisine(&reading) ? (WpKindReading){.rest = words} : reading;
+}
+
+void wp_read_slipped_kind(const WpTyped *text, WpCategoryTest test, WpKindReading *reading)
+{
+    const Reader self = {text, test, reading};
+    const WpWordSet words = reading->rest, earlier = reading->kinds;
+    if (!words || reading->unused || words & text->numbers ||
+        wp_word_count(words) != wp_end_word(words) - wp_first_word(words))
+        return;
+    const WpSpan typed = wp_typed_span(text, words);
+    WP_AUTO_VECTOR WpMeanings meanings = {0}, nearest = {0};
+    /* The first letter is seldom the wrong one. */
+    wp_vocabulary_complete(text->vocabulary, (WpSpan){typed.data, (size_t)g_utf8_skip[(uint8_t)*typed.data]},
+                           WP_BY_ALIAS, &meanings);
+    int fewest = WP_SLIPS_MAX;
+    WP_FOR_EACH (meaning, &meanings) {
+        const WpSpan key = wp_span_of_text((*meaning)->key);
+        const int slips = rank_of(*meaning) && key.size + 4 >= typed.size && typed.size + 4 >= key.size
+                              ? wp_slips_between(typed, key)
+                              : -1;
+        if (slips <= 0 || slips > fewest) continue;
+        nearest.count = slips < fewest ? 0 : nearest.count;
+        fewest = slips;
+        wp_vector_push(&nearest, *meaning);
+    }
+    const size_t before = reading->count;
+    if (!take_meanings(&self, words, &nearest)) return;
+    choose_between_kinds(&self, earlier, words, before);
+    reading->strength = WP_KIND_LOOSE;
+    reading->rest |= reading->unused;
+}
+
+/* The conditions of `where` are gathered, since a request may have only one. */
+static void add_filter(const char *parameter, GString *where, WpParameters *filter)
+{
+    const char *value = strchr(parameter, '=') + 1;
+    if (g_str_has_prefix(parameter, "tag="))
+        wp_parameters_add(filter, "tag", value);
+    else
+        g_string_append_printf(where, where->len ? " AND (%s)" : "(%s)", value);
+}
+
+/* Many places tell their cuisine only by their name. It must end a word, since there is "tea" in "steak". The values
+ * come from the presets, and have no quotes. */
+static void add_cuisine(GString *cuisines, const WpTyped *text, const WpMeaning *cuisine)
+{
+    const char *stem = g_hash_table_lookup(text->vocabulary->items[0]->stems, cuisine->value);
+    g_string_append(cuisines, cuisines->len ? " OR " : "where=");
+    if (stem)
+        g_string_append_printf(cuisines, "cuisine LIKE '%%%s%%' OR lower(name) LIKE '%%%s%%'", cuisine->value, stem);
+    else
+        g_string_append_printf(
+            cuisines,
+            "cuisine LIKE '%%%s' OR cuisine LIKE '%%%s;%%' OR lower(name) LIKE '%%%s' OR lower(name) LIKE '%%%s %%'",
+            cuisine->value, cuisine->value, cuisine->key, cuisine->key);
+}
+
+void wp_kind_reading_filter(const WpKindReading *reading, const WpTyped *text, WpCategories *categories,
+                            WpParameters *filter)
+{
+    g_autoptr(GString) where = g_string_new(NULL), cuisines = g_string_new(NULL), ids = g_string_new(NULL);
+    const char *instead = NULL;
+    for (size_t i = 0; i < reading->count; i++) {
+        const WpMeaning *meaning = reading->meanings[i];
+        if (meaning->role == WP_ROLE_QUALITY) add_filter(filter_of(text, meaning->value), where, filter);
+        if (meaning->role == WP_ROLE_CUISINE) add_cuisine(cuisines, text, meaning);
+        bool is_new = meaning->role == WP_ROLE_KIND;
+        WP_FOR_EACH (known, categories)
+            is_new &= *known != meaning->category;
+        if (!is_new) continue;
+        wp_vector_push(categories, meaning->category);
+        if (!instead && meaning->evidence >= WP_BY_ALIAS) instead = filter_of(text, wp_category(meaning->category)->id);
+    }
+    if (cuisines->len && !categories->count) wp_vector_push(categories, wp_category_find("food"));
+    if (cuisines->len) add_filter(cuisines->str, where, filter);
+    if (instead) add_filter(instead, where, filter);
+    WP_FOR_EACH (category, categories)
+        g_string_append_printf(ids, ids->len ? ",%s" : "%s", wp_category(*category)->id);
+    if (ids->len && !instead) wp_parameters_add(filter, "category", ids->str);
+    if (where->len) wp_parameters_add(filter, "where", where->str);
+}
