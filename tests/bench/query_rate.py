@@ -97,7 +97,7 @@ def run(setting):
                 if each.times_release
                 else measure_new(setting, service, each.label, paths, each.share_of_healthz)
             )
-        begun, slipped = query_points.searches(data, setting.seed)
-        met.append(measure_new(setting, service, "/search, the last word begun", begun, 0.1))
-        met.append(measure_new(setting, service, "/search with a slip", slipped, 0.05))
+        for label, paths in query_points.searches(data, setting.seed).items():
+            share = 0.1 if label == "real names" else 0.05
+            met.append(measure_new(setting, service, f"/search for {label}", paths, share))
     return all(met)

@@ -11,9 +11,9 @@ from server_time import serve
 from support.folder import DataFolder
 
 MOST_MIB = 1024
-MOST_TIMES_SMALL = 12
+MOST_TIMES_SMALL = 11
 MOST_PERCENT_READ = 1
-SHARE_OF_SMALL = 0.7
+SHARE_OF_SMALL = {"/near": 0.7, "/search": 0.5}
 
 
 def import_file(pbf, data):
@@ -44,17 +44,18 @@ def run(setting):
     points = [query_points.choose(data, setting.seed) for data in folders]
     paths = {
         "/near": [[NEAREST.path(*point) for point in each] for each in points],
-        "/search": [query_points.searches(data, setting.seed)[0] for data in folders],
     }
+    on_small, on_large = (query_points.searches(data, setting.seed) for data in folders)
+    paths |= {f"/search for {sort}": (on_small[sort], on_large[sort]) for sort in on_small}
     with serve(small) as on_small, serve(large) as on_large:
         for route, (for_small, for_large) in paths.items():
             sides = ("the small file", on_small, for_small), ("the large file", on_large, for_large)
-            met.append(wrk.compare(setting, route, *sides, SHARE_OF_SMALL))
+            met.append(wrk.compare(setting, route, *sides, SHARE_OF_SMALL[route.split()[0]]))
 
     print(
         f"\n  The share of the index's {large.index_size() / 1e9:.1f} GB that a first answer reads"
     )
     firsts = {question.label: question.path(*points[1][0]) for question in QUESTIONS}
-    firsts["/search"] = paths["/search"][1][0]
+    firsts["/search"] = paths["/search for real names"][1][0]
     met += [measure_cold(large, label, path) for label, path in firsts.items()]
     return all(met)

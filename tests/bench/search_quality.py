@@ -4,7 +4,9 @@ import json
 import random
 import time
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from statistics import mean, median
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import nominatim_peer
@@ -23,34 +25,45 @@ def waypost_search(data):
     with serve_folder(WAYPOST, data) as service, closing(service.connect()) as connection:
 
         def search(text, lat, lon):
-            connection.request(
-                "GET", "/search?" + urlencode({"q": text, "lat": lat, "lon": lon, "limit": 5})
-            )
+            position = {} if lat is None else {"lat": lat, "lon": lon}
+            connection.request("GET", "/search?" + urlencode({"q": text, "limit": 5} | position))
             features = json.loads(connection.getresponse().read()).get("features", [])
             return [{"id": f["id"], "tags": f["properties"]["tags"]} for f in features]
 
         yield search
 
 
+class Result(NamedTuple):
+    is_right: bool
+    is_the_one_meant: bool
+    seconds: float
+
+
 def ask(search, question):
-    """Returns whether the answer was right, and the seconds that it took."""
     start = time.perf_counter()
-    answers = search(question.text, question.lat, question.lon)
+    answers = search(question.text, question.lat, question.lon)[: TARGETS[question.kind][0]]
     seconds = time.perf_counter() - start
-    return any(map(question.is_answered_by, answers[: TARGETS[question.kind][0]])), seconds
+    return Result(
+        any(map(question.is_answered_by, answers)), any(map(question.meant, answers)), seconds
+    )
 
 
-def report_shares(questions, ours, theirs):
+def report_shares(questions, ours, unplaced, theirs):
     met = True
-    print(f"  {'':<10}{'asked':>6}{'Waypost':>9}{'Nominatim':>11}{'target':>8}")
+    print("  The share of right answers, and in brackets that of the very place that was meant.")
+    print(f"  {'':<10}{'asked':>6}{'Waypost':>15}{'no position':>15}{'Nominatim':>15}{'target':>8}")
     for kind, (_, target) in TARGETS.items():
         chosen = [i for i, question in enumerate(questions) if question.kind == kind]
-        if chosen:
-            share, peer = (mean(results[i][0] for i in chosen) for results in (ours, theirs))
-            reached = share >= max(target, peer - MOST_BELOW_PEER)
-            figures = f"{len(chosen):>6}{share:>9.3f}{peer:>11.3f}{target:>8.2f}"
-            print(f"  {kind:<10}{figures}{'' if reached else '  MISSED'}")
-            met &= reached
+        if not chosen:
+            continue
+        shares = [
+            (mean(each[i].is_right for i in chosen), mean(each[i].is_the_one_meant for i in chosen))
+            for each in (ours, unplaced, theirs)
+        ]
+        reached = shares[0][0] >= max(target, shares[2][0] - MOST_BELOW_PEER)
+        figures = "".join(f"{right:>7.3f} ({meant:.3f})" for right, meant in shares)
+        print(f"  {kind:<10}{len(chosen):>6}{figures}{target:>8.2f}{'' if reached else '  MISSED'}")
+        met &= reached
     return met
 
 
@@ -67,8 +80,9 @@ def run(setting):
         ours, theirs = (
             [ask(each, question) for question in questions] for each in (search, peer.search)
         )
-    our_s, their_s = (median(seconds for _, seconds in results) for results in (ours, theirs))
-    met = [report_shares(questions, ours, theirs)]
+        unplaced = [ask(search, replace(question, lat=None)) for question in questions]
+    our_s, their_s = (median(each.seconds for each in results) for results in (ours, theirs))
+    met = [report_shares(questions, ours, unplaced, theirs)]
     print(f"  median search: {our_s * 1000:.2f} ms, and Nominatim {their_s * 1000:.2f} ms")
     met.append(report_ratio("searching, times as fast", [their_s], [our_s], 10))
     print(f"  import: {import_s:.2f} s, and Nominatim {peer.import_s:.1f} s")

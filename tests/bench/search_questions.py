@@ -36,6 +36,10 @@ class Question:
         same = (plain(answer["tags"].get(key, "")) == plain(self.tags[key]) for key in keys)
         return answer["id"] == self.id or all(same)
 
+    def meant(self, answer):
+        """Another branch of a chain will not do. Any way of a street is that street."""
+        return self.is_answered_by(answer) if self.kind == "street" else answer["id"] == self.id
+
 
 def plain(text):
     """In lower case, without accents or punctuation."""
