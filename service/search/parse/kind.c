@@ -109,6 +109,7 @@ static void take_mentions(const Reader *self, WpEvidence least, WpWordSet skippe
     unsigned longest = 0;
     WP_FOR_EACH (mention, &self->text->mentions)
         longest = MAX(longest, wp_word_count(mention->words));
+    if (!longest) return;
     const WpMention *mentions = self->text->mentions.items, *end = mentions + self->text->mentions.count;
     for (unsigned size = longest; size && reading->rest; size--)
         for (const WpMention *at = mentions; at < end;) {
