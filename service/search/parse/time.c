@@ -26,8 +26,8 @@ static void read_clock(const WpTyped *text, WpWordSet words, unsigned first, WpT
     unsigned end = first + 1;
     WpSpan rest = wp_typed_word(text, first);
     int hour = take_number(&rest), minute = 0;
-    const bool has_minutes =
-        !rest.size && (words & text->numbers) >> end & 1 && strchr(":.", text->typed[end].data[-1]);
+    const bool has_minutes = !rest.size && (words & text->numbers) >> end & 1 &&
+                             text->typed[end].data > text->typed[first].data && strchr(":.", text->typed[end].data[-1]);
     if (has_minutes) {
         rest = wp_typed_word(text, end++);
         minute = take_number(&rest);

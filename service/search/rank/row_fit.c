@@ -98,9 +98,9 @@ static float weight_of(const WpBatch *batch, uint32_t row, uint32_t pair)
 /* Whether some word of the name begins as a typed word does. A city has hundreds of names, and few pass this. */
 static bool may_fit(const uint64_t initials[4], WpSpan name)
 {
-    for (const char *at = name.data, *end = at + name.size; at && at < end; at += !!at) {
+    for (const char *at = name.data, *end = at + name.size; at < end; at++) {
         if (initials[(uint8_t)*at / 64] >> (uint8_t)*at % 64 & 1) return true;
-        at = memchr(at, ' ', end - at);
+        if (!(at = memchr(at, ' ', end - at))) break;
     }
     return false;
 }
