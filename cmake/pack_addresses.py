@@ -35,9 +35,7 @@ def shorten(template: str) -> str:
         used.add(part)
         return "%" + LETTERS[part]
 
-    lines = [
-        line.strip() for line in CHOICE.sub(choose, template).split("\n") if "%" in line
-    ]
+    lines = [line.strip() for line in CHOICE.sub(choose, template).split("\n") if "%" in line]
     # Every label needs these, though the post of a small country does without.
     if "city" not in used:
         lines.insert(len(lines) - ("%n" in lines[-1]), "%c")
@@ -63,9 +61,7 @@ def main(folder: str, output: str) -> None:
         *sorted(code for code in templates if re.fullmatch("[A-Z]{2}", code)),
     ]:
         template = templates[templates[code].get("use_country", code)]
-        lines = shorten(
-            template.get("address_template", templates["default"]["address_template"])
-        )
+        lines = shorten(template.get("address_template", templates["default"]["address_template"]))
         # The first gives the country's name, and Spain's are listed from Catalan on.
         spoken = " ".join(
             sorted(languages.get(code, []), key=lambda each: each.upper() != code)
@@ -74,9 +70,7 @@ def main(folder: str, output: str) -> None:
             f"{{{quote(name)}, {quote(str(state['key']))}}}, "
             for state in (states.get(code, []) if "%S" in lines else [])
             for name in (
-                state["name"].values()
-                if isinstance(state["name"], dict)
-                else [state["name"]]
+                state["name"].values() if isinstance(state["name"], dict) else [state["name"]]
             )
         )
         rows.append(

@@ -31,9 +31,7 @@ def days_of(package: ModuleType, country: str, region: str | None = None) -> set
 
 
 def calendars(package: ModuleType) -> Iterator[tuple[str, set[int]]]:
-    for country, regions in package.list_supported_countries(
-        include_aliases=False
-    ).items():
+    for country, regions in package.list_supported_countries(include_aliases=False).items():
         national, anywhere = days_of(package, country), set()
         yield country, national
         for region in regions:

@@ -44,8 +44,7 @@ def token_lines(language: str, groups: list[dict]) -> Iterator[tuple[str, str]]:
             others = [
                 other
                 for other in forms
-                if other != form
-                and (min(len(form), len(other)) <= ABBREVIATION_MAX or kind)
+                if other != form and (min(len(form), len(other)) <= ABBREVIATION_MAX or kind)
             ]
             for other in others:
                 is_local = min(len(form.strip(".")), len(other.strip("."))) == 1

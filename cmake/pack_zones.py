@@ -39,12 +39,8 @@ def main(folder: str, zone_tab: str, output: str) -> None:
     names, towns = json.loads(name_list), read_towns(zone_tab)
     # The highest numbers are zones. They are made negative, so that C need not know the base.
     first_zone = BASE * BASE - len(names)
-    numbers = (
-        high * BASE + low for high, low in zip(digits[::2], digits[1::2], strict=True)
-    )
-    tree = (
-        number if number < first_zone else first_zone - number - 1 for number in numbers
-    )
+    numbers = (high * BASE + low for high, low in zip(digits[::2], digits[1::2], strict=True))
+    tree = (number if number < first_zone else first_zone - number - 1 for number in numbers)
     # A country that is too small for a cell of its own still needs its zone.
     names += sorted(set(towns) - set(names))
     unlisted = '"", {0, 0}'
