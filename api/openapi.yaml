@@ -50,6 +50,7 @@ paths:
         - {name: encoding, in: query, description: As for an import, schema: {type: string}}
         - {name: delimiter, in: query, description: As for an import, schema: {type: string}}
         - {name: quote, in: query, description: As for an import, schema: {type: string}}
+        - {name: source_layer, in: query, description: As for an import, schema: {type: string}}
         - $ref: "#/components/parameters/dataset"
         - $ref: "#/components/parameters/radius"
         - $ref: "#/components/parameters/geometry"
@@ -67,11 +68,12 @@ paths:
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
-      requestBody:
+      requestBody: &rows
         required: true
         content:
           text/csv: *csv
           application/geo+json: {schema: {type: object}}
+          application/octet-stream: {schema: {type: string, format: binary, description: An XLSX or ODS workbook}}
       responses:
         "200":
           description: A point with no place, and a bad row, each give a feature with no geometry
@@ -165,6 +167,49 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Count"}}
             text/csv: *csv
         default: {$ref: "#/components/responses/Problem"}
+    post:
+      summary: The count around each point of a file, in its order
+      parameters:
+        - {name: radius, in: query, required: true, description: "Metres, or a number with m, km or mi", schema: {type: string}}
+        - {name: lat, in: query, description: "As for an import", schema: {type: string}}
+        - {name: lon, in: query, description: "As for an import", schema: {type: string}}
+        - {name: position, in: query, description: "As for an import", schema: {type: string}}
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
+        - {name: key, in: query, description: "The column that gives `from`", schema: {type: string}}
+        - {name: encoding, in: query, description: "As for an import", schema: {type: string}}
+        - {name: delimiter, in: query, description: "As for an import", schema: {type: string}}
+        - {name: quote, in: query, description: "As for an import", schema: {type: string}}
+        - {name: source_layer, in: query, description: "As for an import", schema: {type: string}}
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/f"
+      requestBody: *rows
+      responses:
+        "200":
+          description: Each row with its own columns and `count`, or `error`
+          content:
+            text/csv: *csv
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, features]
+                properties:
+                  features:
+                    type: array
+                    items:
+                      type: object
+                      required: [type, geometry, properties]
+                      properties: {properties: {type: object, required: [from, count]}}
+        default: {$ref: "#/components/responses/Problem"}
   /search:
     get:
       summary: What a person means by a name, an address or a kind of place, the best first
@@ -229,12 +274,54 @@ paths:
                           lon: {type: number}
                       in: *anchor
         default: {$ref: "#/components/responses/Problem"}
+    post:
+      summary: The position of each address of a file, in its order
+      parameters:
+        - {name: address, in: query, description: "The columns to join, with commas between them", schema: {type: string}}
+        - {name: min_confidence, in: query, description: "A row under it gets no position", schema: {type: number, minimum: 0, maximum: 1, default: 0.8}}
+        - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/layer"
+        - $ref: "#/components/parameters/open_at"
+        - $ref: "#/components/parameters/hours_at"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/holiday"
+        - {name: key, in: query, description: "The column that gives `from`", schema: {type: string}}
+        - {name: encoding, in: query, description: "As for an import", schema: {type: string}}
+        - {name: delimiter, in: query, description: "As for an import", schema: {type: string}}
+        - {name: quote, in: query, description: "As for an import", schema: {type: string}}
+        - {name: source_layer, in: query, description: "As for an import", schema: {type: string}}
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/f"
+      requestBody: *rows
+      responses:
+        "200":
+          description: Each row with its own columns, and its position, label, address and match, or `error`
+          content:
+            text/csv: *csv
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, features]
+                properties:
+                  features:
+                    type: array
+                    items:
+                      type: object
+                      required: [type, geometry, properties]
+                      properties: {properties: {type: object, required: [from, label]}}
+        default: {$ref: "#/components/responses/Problem"}
   /photon/{name}/api:
     get:
       summary: A search in the parameters and the reply of Photon. Other parameters are ignored.
       parameters:
         - $ref: "#/components/parameters/name"
-        - {name: q, in: query, required: true, schema: {type: string}}
+        - {name: q, in: query, description: It may be left out beside `include`, schema: {type: string}}
         - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
         - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
         - $ref: "#/components/parameters/bbox"
@@ -243,6 +330,8 @@ paths:
         - {name: osm_tag, in: query, schema: {type: array, items: {type: string}}}
         - {name: layer, in: query, schema: {type: array, items: {type: string}}}
         - {name: countrycode, in: query, schema: {type: array, items: {type: string}}}
+        - {name: include, in: query, description: "Categories such as osm.amenity.pharmacy", schema: {type: array, items: {type: string}}}
+        - {name: exclude, in: query, schema: {type: array, items: {type: string}}}
       responses: &photon
         "200":
           description: A FeatureCollection with Photon's properties
@@ -265,7 +354,117 @@ paths:
         - $ref: "#/components/parameters/lang"
         - {name: osm_tag, in: query, schema: {type: array, items: {type: string}}}
         - {name: layer, in: query, schema: {type: array, items: {type: string}}}
+        - {name: countrycode, in: query, schema: {type: array, items: {type: string}}}
+        - {name: include, in: query, description: "Categories such as osm.amenity.pharmacy", schema: {type: array, items: {type: string}}}
+        - {name: exclude, in: query, schema: {type: array, items: {type: string}}}
       responses: *photon
+  /photon/{name}/structured:
+    get:
+      summary: A search by the parts of an address, in the same form
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: housenumber, in: query, schema: {type: string}}
+        - {name: street, in: query, schema: {type: string}}
+        - {name: district, in: query, schema: {type: string}}
+        - {name: city, in: query, schema: {type: string}}
+        - {name: county, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {type: string}}
+        - {name: postcode, in: query, schema: {type: string}}
+        - {name: lat, in: query, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
+        - {name: limit, in: query, description: "More than 50 is taken as 50", schema: {type: integer, minimum: 1}}
+        - $ref: "#/components/parameters/bbox"
+        - $ref: "#/components/parameters/lang"
+        - {name: osm_tag, in: query, schema: {type: array, items: {type: string}}}
+        - {name: layer, in: query, schema: {type: array, items: {type: string}}}
+        - {name: countrycode, in: query, schema: {type: array, items: {type: string}}}
+        - {name: include, in: query, description: "Categories such as osm.amenity.pharmacy", schema: {type: array, items: {type: string}}}
+        - {name: exclude, in: query, schema: {type: array, items: {type: string}}}
+      responses: *photon
+  /photon/{name}/status:
+    get:
+      summary: Whether the datasets can be searched
+      parameters:
+        - $ref: "#/components/parameters/name"
+      responses:
+        "200":
+          description: Its status is Ok
+          content: {application/json: {schema: {type: object, required: [status]}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /nominatim/{name}/search:
+    get:
+      summary: A search in the parameters and the replies of Nominatim. Other parameters are ignored, and each of these paths may end in .php.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: q, in: query, schema: {type: string}}
+        - {name: amenity, in: query, schema: {type: string}}
+        - {name: street, in: query, schema: {type: string}}
+        - {name: city, in: query, schema: {type: string}}
+        - {name: county, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {type: string}}
+        - {name: postalcode, in: query, schema: {type: string}}
+        - {name: country, in: query, schema: {type: string}}
+        - {name: viewbox, in: query, schema: {type: string}}
+        - {name: countrycodes, in: query, schema: {type: string}}
+        - {name: layer, in: query, schema: {type: string}}
+        - {name: featureType, in: query, schema: {type: string}}
+        - {name: exclude_place_ids, in: query, schema: {type: string}}
+        - {name: bounded, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: limit, in: query, description: "More than 50 is taken as 50", schema: {type: integer, minimum: 1}}
+        - {name: format, in: query, schema: {type: string, enum: [json, jsonv2, geojson, geocodejson, xml]}}
+        - {name: addressdetails, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: extratags, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: namedetails, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: polygon_geojson, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: polygon_text, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: accept-language, in: query, schema: {type: string}}
+      responses: &nominatim
+        "200":
+          description: The places, in the format that was asked for
+          content: {application/json: {schema: {}}, text/xml: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /nominatim/{name}/reverse:
+    get:
+      summary: Reverse geocoding in the same form
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: lat, in: query, required: true, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, required: true, schema: {$ref: "#/components/schemas/Longitude"}}
+        - {name: zoom, in: query, schema: {type: integer, default: 18}}
+        - {name: layer, in: query, schema: {type: string}}
+        - {name: format, in: query, schema: {type: string, enum: [json, jsonv2, geojson, geocodejson, xml]}}
+        - {name: addressdetails, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: extratags, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: namedetails, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: polygon_geojson, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: polygon_text, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: accept-language, in: query, schema: {type: string}}
+      responses: *nominatim
+  /nominatim/{name}/lookup:
+    get:
+      summary: Places by their OSM ids, in the same form
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: osm_ids, in: query, description: "Up to 50, such as N1,W2,R3", schema: {type: string}}
+        - {name: format, in: query, schema: {type: string, enum: [json, jsonv2, geojson, geocodejson, xml]}}
+        - {name: addressdetails, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: extratags, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: namedetails, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: polygon_geojson, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: polygon_text, in: query, schema: {type: integer, enum: [0, 1]}}
+        - {name: accept-language, in: query, schema: {type: string}}
+      responses: *nominatim
+  /nominatim/{name}/status:
+    get:
+      summary: Whether the datasets can be searched
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: format, in: query, schema: {type: string, enum: [text, json]}}
+      responses:
+        "200":
+          description: OK
+          content: {text/plain: {schema: {type: string}}, application/json: {schema: {type: object, required: [status, message]}}}
+        default: {$ref: "#/components/responses/Problem"}
   /reverse:
     get:
       summary: The nearest address within 50 m, or else street within 1 km, or else the smallest boundary
@@ -301,6 +500,39 @@ paths:
                         id: {type: string}
                         name: {type: string, nullable: true}
                         admin_level: {type: integer, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      summary: The address of each point of a file, in its order
+      parameters:
+        - {name: min_confidence, in: query, description: "A row under it gets no position", schema: {type: number, minimum: 0, maximum: 1, default: 0.8}}
+        - {name: lat, in: query, description: "As for an import", schema: {type: string}}
+        - {name: lon, in: query, description: "As for an import", schema: {type: string}}
+        - {name: position, in: query, description: "As for an import", schema: {type: string}}
+        - $ref: "#/components/parameters/lang"
+        - {name: key, in: query, description: "The column that gives `from`", schema: {type: string}}
+        - {name: encoding, in: query, description: "As for an import", schema: {type: string}}
+        - {name: delimiter, in: query, description: "As for an import", schema: {type: string}}
+        - {name: quote, in: query, description: "As for an import", schema: {type: string}}
+        - {name: source_layer, in: query, description: "As for an import", schema: {type: string}}
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/f"
+      requestBody: *rows
+      responses:
+        "200":
+          description: Each row with its own columns, and its position, label, address and match, or `error`
+          content:
+            text/csv: *csv
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, features]
+                properties:
+                  features:
+                    type: array
+                    items:
+                      type: object
+                      required: [type, geometry, properties]
+                      properties: {properties: {type: object, required: [from, label]}}
         default: {$ref: "#/components/responses/Problem"}
   /categories:
     get:
@@ -522,6 +754,8 @@ paths:
         - {name: position, in: query, description: "A table's one column of WKT, or of both coordinates", schema: {type: string}}
         - {name: name, in: query, description: The column that names a row, schema: {type: string}}
         - {name: key, in: query, description: The column that identifies a row, schema: {type: string}}
+        - {name: geocode, in: query, description: "The datasets that place a row by its address", schema: {type: string}}
+        - {name: address, in: query, description: "The columns of that address, with commas between them", schema: {type: string}}
         - &crs {name: crs, in: query, description: "Of projected coordinates, such as EPSG:3067", schema: {type: string}}
         - &source_layer {name: source_layer, in: query, description: The layer or sheet to read, schema: {type: string}}
         - {name: dry_run, in: query, description: "Stores nothing, and gives the job a `preview`", schema: {type: boolean, default: false}}
@@ -594,6 +828,16 @@ paths:
       responses: *job
     post: *submit
     put: *submit
+  /jobs/{id}/bad_rows:
+    get:
+      summary: The rows that an import left out, with their own columns and `reason`
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Up to 100,000 rows and 16 MiB, in the order of the file
+          content: {text/csv: *csv}
+        default: {$ref: "#/components/responses/Problem"}
   /regions:
     get:
       summary: The names of the sets of regions
@@ -969,8 +1213,8 @@ components:
     dataset:
       name: dataset
       in: query
-      description: Optional while there is only one
-      schema: {$ref: "#/components/schemas/Name"}
+      description: Optional while there is only one. /near, /along, /count, /search and /reverse take up to 16, with commas between them.
+      schema: {type: string}
     engine: {name: engine, in: query, schema: {type: string, enum: [local, hive]}}
     where: {name: where, in: query, description: A subset of CQL2 text, schema: {type: string, maxLength: 8000}}
     within: {name: within, in: query, description: "REGIONS/LABEL, or the id of an area, such as r123", schema: {type: string}}

@@ -5,6 +5,8 @@
 
 bool wp_version_check_layer(const WpVersion *version, WpLayer layer, const char *what, GError **error)
 {
+    WP_FOR_EACH (member, &version->members)
+        if (layer < (*member)->manifest->layer_count) return true;
     return layer < version->manifest->layer_count ||
            wp_fail(error, WP_ERROR_INVALID,
                    "%s: %s has no %s. They come from importing an OpenStreetMap extract with objects=all", what,
@@ -23,10 +25,15 @@ static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *
     WpKind kind;
     int64_t id;
     WpHit hit = {0};
-    const bool is_id = wp_feature_parse_id(within->text, version->manifest->keyed, &kind, &id);
-    /* The boundaries are searched first, since they are the fewest. */
-    for (int layer = WP_LAYER_END - 1; is_id && layer >= 0 && !hit.batch; layer--)
-        if (!wp_index_find(version->indexes[layer], kind, id, &hit, deadline, error)) return false;
+    for (unsigned i = 0; i < version->datasets.count && !(hit.batch && area_of(&hit)); i++) {
+        const WpVersion *member = wp_version_member(version, i);
+        const bool is_id = wp_feature_parse_id(within->text, member->manifest->keyed, &kind, &id);
+        WpHit own = {0};
+        /* The boundaries are searched first, since they are the fewest. */
+        for (int layer = WP_LAYER_END - 1; is_id && layer >= 0 && !own.batch; layer--)
+            if (!wp_index_find(member->indexes[layer], kind, id, &own, deadline, error)) return false;
+        if (own.batch) hit = own;
+    }
     if (!hit.batch)
         return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no place or boundary %.40s",
                        version->manifest->dataset, within->text);
@@ -42,16 +49,54 @@ static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *
     return true;
 }
 
+WpTimeParameters wp_version_time_parameters(const WpVersion *version)
+{
+    const char *zone = version->manifest->time_zone;
+    WP_FOR_EACH (member, &version->members)
+        if (g_strcmp0((*member)->manifest->time_zone, zone) != 0) zone = NULL;
+    return (WpTimeParameters){.zone = zone, .regions = {wp_find_regional_calendar, &version->datasets}};
+}
+
+/* A filter misleads only if it does so on each dataset. */
+static bool check_filter(const WpDatasets *datasets, const WpQuery *query, const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    for (unsigned i = datasets->count; i-- > 0 && (!cause || wp_error_is(cause, WP_ERROR_INVALID));) {
+        g_clear_error(&cause);
+        if (wp_index_check_filter(datasets->of[i].indexes[query->layer], query->filter, deadline, &cause)) return true;
+    }
+    return wp_fail_with(error, &cause);
+}
+
 bool wp_version_bind_query(WpVersion *version, WpQuery *query, const WpDeadline *deadline, GError **error)
 {
     WpTimeParameters *time = &query->time_parameters;
-    if (!time->zone) time->zone = version->manifest->time_zone;
-    time->regions = (WpRegionFinder){wp_find_regional_calendar, (const void *)version->indexes};
+    const WpTimeParameters own = wp_version_time_parameters(version);
+    if (!time->zone) time->zone = own.zone;
+    time->regions = own.regions;
     if (!wp_version_check_layer(version, query->layer, "layer", error) || !wp_query_set_time(query, error))
         return false;
     for (WpFilter *filter = query->filter->children; filter; filter = filter->next)
         if (wp_filter_is_unbound(filter) && !bind_within(version, filter, deadline, error)) return false;
-    return wp_index_check_filter(version->indexes[query->layer], query->filter, deadline, error);
+    return check_filter(&version->datasets, query, deadline, error);
+}
+
+/* One that an earlier dataset has too comes once, and whole if either has it so. */
+static void add_boundaries(WpHits *all, const WpHits *more)
+{
+    const size_t earlier = wp_hits_count(all);
+    WP_FOR_EACH (hit, &more->heap) {
+        size_t at = 0;
+        while (at < earlier && (wp_batch_id(wp_hits_at(all, at)->batch, wp_hits_at(all, at)->row) !=
+                                    wp_batch_id(hit->batch, hit->row) ||
+                                wp_batch_kind(wp_hits_at(all, at)->batch, wp_hits_at(all, at)->row) !=
+                                    wp_batch_kind(hit->batch, hit->row)))
+            at++;
+        if (at == earlier)
+            wp_vector_push(&all->heap, *hit);
+        else if (!area_of(wp_hits_at(all, at)))
+            *wp_hits_at(all, at) = *hit;
+    }
 }
 
 bool wp_version_group_by_boundaries(WpVersion *version, const char *level, WpGroupCounts *counts, WpHits *cut,
@@ -62,9 +107,13 @@ bool wp_version_group_by_boundaries(WpVersion *version, const char *level, WpGro
     query.limit = UINT32_MAX;
     wp_filter_add(query.filter, wp_filter_new_tag("admin_level", (const char *[]){level, NULL}));
     g_auto(WpHits) hits = {0};
-    if (!wp_index_list(version->indexes[WP_LAYER_BOUNDARIES], &query, &(WpRowPosition){0}, &(bool){false}, &hits,
-                       deadline, error))
-        return false;
+    for (unsigned i = 0; i < version->datasets.count; i++) {
+        g_auto(WpHits) own = {0};
+        if (!wp_index_list(version->datasets.of[i].indexes[WP_LAYER_BOUNDARIES], &query, &(WpRowPosition){0},
+                           &(bool){false}, &own, deadline, error))
+            return false;
+        add_boundaries(&hits, &own);
+    }
     counts->regions = wp_regions_new_empty();
     WP_FOR_EACH (hit, &hits.heap) {
         if (!area_of(hit)) {

@@ -15,3 +15,6 @@ WP_MUST_USE bool wp_version_bind_query(WpVersion *version, WpQuery *query, const
  * have no area are appended to `cut`. */
 WP_MUST_USE bool wp_version_group_by_boundaries(WpVersion *version, const char *level, WpGroupCounts *counts,
                                                 WpHits *cut, const WpDeadline *deadline, GError **error);
+
+/* What the version says of its places' clocks. Datasets that were given different zones go by their positions. */
+WpTimeParameters wp_version_time_parameters(const WpVersion *version);

@@ -9,14 +9,13 @@ static bool near(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQue
 {
     return ((query->limit <= QUICK_LIMIT && !query->with_shapes && !query->time.day) ||
             wp_deadline_may_block(deadline, error)) &&
-           (query->journey ? wp_index_along : wp_index_nearest)(version->indexes[query->layer], query, hits, deadline,
-                                                                error);
+           wp_datasets_nearest(&version->datasets, query->layer, query, hits, deadline, error);
 }
 
 static bool count(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,
                   const WpDeadline *deadline, GError **error)
 {
-    return wp_index_count(version->indexes[query->layer], query, counts, deadline, error);
+    return wp_datasets_count(&version->datasets, query, counts, deadline, error);
 }
 
 static bool run_sql(WpEngine *engine G_GNUC_UNUSED, const WpSqlCatalog *catalog, const char *sql,

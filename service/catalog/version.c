@@ -10,7 +10,37 @@ WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *ma
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         version->indexes[layer] = wp_index_new(index_root, &manifest->layers[layer], store);
     wp_lexicon_file_init(&version->lexicon, version->indexes);
+    version->datasets = (WpDatasets){1, {{version->indexes, &version->lexicon}}};
     return version;
+}
+
+WpVersion *wp_version_join(const char *names, const char *ids, WpVersionOpener *open, void *context, GError **error)
+{
+    if (!strchr(names, ',')) return open(context, names, ids, error);
+    g_auto(GStrv) name_list = g_strsplit(names, ",", -1), id_list = ids ? g_strsplit(ids, ",", -1) : NULL;
+    const unsigned count = g_strv_length(name_list);
+    if (count > WP_DATASETS_MAX) {
+        wp_error_set(error, WP_ERROR_INVALID, "dataset: give at most %d", WP_DATASETS_MAX);
+        return NULL;
+    }
+    if (ids && g_strv_length(id_list) != count) {
+        wp_error_set(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
+        return NULL;
+    }
+    g_autoptr(WpVersion) joined = g_new0(WpVersion, 1);
+    joined->references = 1;
+    for (unsigned i = 0; i < count; i++) {
+        if (*name_list[i] && g_strv_contains((const char *const *)name_list + i + 1, name_list[i])) {
+            wp_error_set(error, WP_ERROR_INVALID, "dataset: %.60s is in the list twice", name_list[i]);
+            return NULL;
+        }
+        WpVersion *member = open(context, name_list[i], ids ? id_list[i] : NULL, error);
+        if (!member) return NULL;
+        wp_vector_push(&joined->members, member);
+        joined->datasets.of[joined->datasets.count++] = member->datasets.of[0];
+        if (!i) joined->manifest = member->manifest;
+    }
+    return g_steal_pointer(&joined);
 }
 
 WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *dataset, const char *id,
@@ -18,6 +48,18 @@ WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *d
 {
     WpManifest *manifest = wp_manifest_read(store, dataset, id, deadline, error);
     return manifest ? wp_version_new(store, index_root, manifest) : NULL;
+}
+
+char *wp_version_attribution(WpVersion *version)
+{
+    char *all = NULL;
+    for (unsigned i = 0; i < version->datasets.count; i++) {
+        const char *own = wp_version_member(version, i)->manifest->attribution;
+        if (!own || (all && strstr(all, own))) continue;
+        g_autofree char *before = all;
+        all = before ? g_strconcat(before, "; ", own, NULL) : g_strdup(own);
+    }
+    return all;
 }
 
 WpVersion *wp_version_ref(WpVersion *version)
@@ -29,6 +71,13 @@ WpVersion *wp_version_ref(WpVersion *version)
 void wp_version_unref(WpVersion *version)
 {
     if (--version->references) return;
+    if (!version->indexes[0]) {
+        WP_FOR_EACH (member, &version->members)
+            wp_version_unref(*member);
+        wp_vector_clear(&version->members);
+        g_free(version);
+        return;
+    }
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
         wp_index_free(version->indexes[layer]);
         wp_tag_columns_clear(&version->columns[layer]);

@@ -3,14 +3,16 @@
 #include "base/threads.h"
 #include "index/cached_file.h"
 #include "index/columns.h"
-#include "index/index.h"
+#include "index/datasets.h"
 #include "ingest/version_terms.h"
 
 /* A version's manifest together with its local index. It is counted by references. */
-typedef struct {
+typedef struct WpVersion {
     WpManifest *manifest;
     WpIndex *indexes[WP_LAYER_END];
     WpCachedFile lexicon;
+    WpDatasets datasets;                   /* its own, or those of its members */
+    WP_VECTOR(struct WpVersion *) members; /* none unless it joins several */
     atomic_int references;
     const WpVersionTerms *fresh_terms; /* or NULL */
     /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
@@ -29,6 +31,23 @@ WP_MUST_USE WpVersion *wp_version_open(WpStore *store, const char *index_root, c
 
 /* The same for a manifest that need not be stored yet, which it takes over. */
 WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *manifest);
+
+/* Gives a reference to a version of the named dataset, which is the one with this id unless that is NULL. */
+typedef WpVersion *WpVersionOpener(void *context, const char *dataset, const char *id, GError **error);
+
+/* Opens a list of datasets, which has commas between them, as has that of `ids` unless it is NULL. Of a version that
+ * joins several, only `datasets` and `members` count, and the manifest is the first one's. */
+WP_MUST_USE WpVersion *wp_version_join(const char *names, const char *ids, WpVersionOpener *open, void *context,
+                                       GError **error);
+
+/* The version of each of the `datasets`. */
+static inline WpVersion *wp_version_member(WpVersion *version, unsigned number)
+{
+    return version->members.count ? version->members.items[number] : version;
+}
+
+/* That of each of its datasets, as a new text. NULL if none has one. */
+char *wp_version_attribution(WpVersion *version);
 
 WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);

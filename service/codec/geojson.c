@@ -83,7 +83,7 @@ void wp_feature_add_wkt(WpBytes *out, const WpBatch *batch, uint32_t row)
         wp_wkt_add_point(out, batch->points[row]);
 }
 
-static void add_point(WpBytes *out, WpPoint point)
+void wp_geojson_add_point(WpBytes *out, WpPoint point)
 {
     wp_bytes_add_text(out, "{\"type\":\"Point\",\"coordinates\":[");
     wp_number_add_fixed(out, point.lon_e7, 7);
@@ -95,7 +95,7 @@ static void add_point(WpBytes *out, WpPoint point)
 static void add_hours(WpBytes *out, const WpBatch *batch, uint32_t row, const WpLocalTime *time)
 {
     WpLocalTime until;
-    const WpHoursPlace place = wp_batch_hours_place(batch, row, wp_batch_text(batch, row, WP_HOURS_KEY));
+    const WpHoursPlace place = wp_batch_hours_place(batch, row);
     const WpHoursState state = wp_hours_state(&place, time, &until);
     g_auto(WpBytes) text = {0};
     if (until.day) wp_local_time_add(&text, &until);
@@ -153,7 +153,7 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
     if (shape)
         wp_geojson_add_shape(out, shape);
     else
-        add_point(out, batch->points[row]);
+        wp_geojson_add_point(out, batch->points[row]);
     wp_bytes_add_text(out, ",\"properties\":{\"name\":");
     const uint32_t name = wp_place_name_pair(format, batch, row);
     if (name != WP_ABSENT)
@@ -166,6 +166,10 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
     if (format->category_names) {
         wp_bytes_add_text(out, ",\"category_name\":");
         add_text_or_null(out, wp_place_category_name(format, batch, row));
+    }
+    if (format->names_dataset) {
+        wp_bytes_add_text(out, ",\"dataset\":");
+        add_text_or_null(out, batch->dataset ? wp_span_of_text(batch->dataset) : (WpSpan){0});
     }
     if (format->is_along) {
         wp_bytes_add_text(out, ",\"along_m\":");

@@ -21,6 +21,8 @@ typedef enum {
 } WpPrefetchStep;
 void wp_feature_prefetch(const WpBatch *batch, uint32_t row, WpPrefetchStep step);
 
+void wp_geojson_add_point(WpBytes *out, WpPoint point);
+
 /* The tags as a JSON object. */
 void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row);
 

@@ -1,25 +1,6 @@
 #include "codec/photon.h"
 #include "base/text.h"
-
-/* The tag that says what the place is: the first one of its best preset. */
-static void find_main_tag(const WpHit *hit, WpLayer layer, const char **key, const char **value)
-{
-    const char *id = wp_batch_category(hit->batch, hit->row).data;
-    const WpCategoryInfo *preset = id ? wp_category(wp_category_find(id)) : NULL;
-    *key = layer == WP_LAYER_STREETS      ? "highway"
-           : layer == WP_LAYER_BOUNDARIES ? "boundary"
-           : preset                       ? wp_categories()->tags.items[preset->tags.items[0]].key
-                                          : "place";
-    /* A preset may list that tag later, but its id begins with it. */
-    for (size_t i = 0; layer == WP_LAYER_PLACES && preset && i < preset->tags.count; i++) {
-        const char *other = wp_categories()->tags.items[preset->tags.items[i]].key;
-        if (g_str_has_prefix(id, other)) *key = other;
-    }
-    *value = wp_batch_text(hit->batch, hit->row, *key);
-    if (*value) return;
-    *key = "place";
-    *value = wp_batch_text(hit->batch, hit->row, "addr:housenumber") ? "house" : "yes";
-}
+#include "codec/main_tag.h"
 
 /* Photon calls it a layer in a request, and a type in a reply. */
 static const char *type_of(const WpHit *hit, WpLayer layer, const char *key, const char *value)
@@ -46,8 +27,9 @@ static const char *type_of(const WpHit *hit, WpLayer layer, const char *key, con
 
 json_t *wp_photon_feature(const WpHit *hit, WpLayer layer, const char *name, const WpPostalAddress *address)
 {
-    const char *key, *value, *osm_types[WP_KIND_COUNT] = {"N", "W", "R", NULL};
-    find_main_tag(hit, layer, &key, &value);
+    const WpMainTag tag = wp_main_tag(hit, layer);
+    const char *key = tag.key, *value = tag.value, *osm_types[WP_KIND_COUNT] = {"N", "W", "R", NULL};
+
     const WpShape *shape = wp_batch_shape(hit->batch, hit->row);
     /* Photon's extent goes from the north-west to the south-east. */
     json_t *extent = shape ? json_pack("[f, f, f, f]", wp_degrees(shape->box.west), wp_degrees(shape->box.north),
@@ -79,12 +61,27 @@ static bool has_tag(const json_t *properties, const char *text, bool *excludes)
     return key_fits && (not_value && !*excludes ? !value_fits : value_fits);
 }
 
+/* A place has the one category osm.KEY.VALUE, which osm.KEY includes. */
+static bool has_categories(const json_t *properties, const char *list, bool needs_all)
+{
+    g_autofree char *wider = g_strconcat("osm.", wp_json_text(properties, "osm_key"), NULL),
+                    *own = g_strconcat(wider, ".", wp_json_text(properties, "osm_value"), NULL);
+    for (WpSpan rest = wp_span_of_text(list), item; wp_text_next_item(&rest, ',', &item);)
+        if ((wp_span_equal(item, wp_span_of_text(wider)) || wp_span_equal(item, wp_span_of_text(own))) != needs_all)
+            return !needs_all;
+    return needs_all;
+}
+
 bool wp_photon_feature_passes(const json_t *feature, const WpParameter *parameters, size_t count)
 {
     enum { TAG = 1, LAYER = 2, COUNTRY = 4 };
     const json_t *properties = json_object_get(feature, "properties");
     unsigned asked = 0, passed = 0;
     for (const WpParameter *each = parameters; each < parameters + count; each++) {
+        const bool is_exclude = g_str_equal(each->name, "exclude");
+        if ((is_exclude || g_str_equal(each->name, "include")) &&
+            has_categories(properties, each->value, is_exclude) == is_exclude)
+            return false;
         const unsigned test = g_str_equal(each->name, "osm_tag")       ? TAG
                               : g_str_equal(each->name, "layer")       ? LAYER
                               : g_str_equal(each->name, "countrycode") ? COUNTRY

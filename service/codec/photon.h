@@ -7,5 +7,6 @@
 /* A new GeoJSON feature. The name may be NULL. */
 json_t *wp_photon_feature(const WpHit *hit, WpLayer layer, const char *name, const WpPostalAddress *address);
 
-/* Whether a feature passes the parameters `osm_tag`, `layer` and `countrycode`. Any others are ignored. */
+/* Whether a feature passes the parameters `osm_tag`, `include`, `exclude`, `layer` and `countrycode`. Any others are
+ * ignored. */
 bool wp_photon_feature_passes(const json_t *feature, const WpParameter *parameters, size_t count);

@@ -9,6 +9,7 @@ typedef enum { WP_TAGS_AS_OBJECT, WP_TAGS_AS_TEXT, WP_TAGS_LEFT_OUT } WpTagsForm
 /* It starts as {0}, which is a place's name, category and tags. It owns all but the names of the categories. */
 typedef struct {
     bool with_shapes;
+    bool names_dataset;                /* since several were asked */
     bool is_along;                     /* the hits are beside a journey */
     WpLocalTime time;                  /* for `hours`; day 0 for none */
     char *name_keys[2];                /* of the names to prefer, or NULL */

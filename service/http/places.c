@@ -122,12 +122,17 @@ bool wp_reply_places(WpRequest *request, WpQueryRequest *query_request, const Wp
 bool wp_reply_nearest(WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
     if (query_request->has_cursor) query_request->query.after = query_request->cursor.after;
+    query_request->query.after_dataset = query_request->cursor.after_dataset;
     g_auto(WpHits) hits = {0};
     if (!query_request->engine->near(query_request->engine, query_request->version, &query_request->query, &hits,
                                      &request->deadline, error))
         return false;
     const bool is_full = wp_hits_count(&hits) == query_request->query.limit;
-    const WpCursor next = {.after = is_full ? wp_hits_at(&hits, query_request->query.limit - 1)->key : (WpSortKey){0}};
+    const WpHit *last = is_full ? wp_hits_at(&hits, query_request->query.limit - 1) : NULL;
+    const WpCursor next =
+        last ? (WpCursor){.after = last->key,
+                          .after_dataset = wp_datasets_number_of(&query_request->version->datasets, last->batch)}
+             : (WpCursor){0};
     return wp_reply_places(request, query_request, &(WpPlacePage){.hits = &hits, .next = is_full ? &next : NULL},
                            error);
 }

@@ -9,7 +9,7 @@
 #include "model/parse.h"
 #include "world/translations.h"
 
-enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000 };
+enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000, VERSIONS_SIZE = WP_DATASETS_MAX * (WP_ID_MAX + 1) };
 
 void wp_query_request_clear(WpQueryRequest *query_request)
 {
@@ -19,20 +19,26 @@ void wp_query_request_clear(WpQueryRequest *query_request)
 }
 
 /* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.SEGMENT.0.ROW for the OGC routes. After a place that the
- * point lies in, .AREA follows. */
-static bool parse_next(const char *text, char version[WP_ID_MAX + 1], WpCursor *cursor, GError **error)
+ * point lies in, .AREA follows. Several datasets each have a version, and then the number of the last place's follows
+ * that. */
+static bool parse_next(const char *text, char versions[VERSIONS_SIZE], WpCursor *cursor, GError **error)
 {
-    g_auto(GStrv) fields = g_strsplit(text, ".", 6);
-    int64_t first, kind, last, area = 0;
-    if (g_strv_length(fields) < 4 ||
-        (fields[4] && (fields[5] || !g_ascii_string_to_signed(fields[4], 10, 0, UINT32_MAX, &area, NULL))) ||
-        !wp_id_is_valid(fields[0]) || !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX / 2, &first, NULL) ||
+    g_auto(GStrv) fields = g_strsplit(text, ".", 7);
+    const bool is_list = fields[0] && strchr(fields[0], ',');
+    const unsigned count = g_strv_length(fields);
+    int64_t first, kind, last, area = 0, dataset = 0;
+    if (count < 4 || count > 5U + is_list ||
+        (count > 4 && !g_ascii_string_to_signed(fields[4], 10, 0, UINT32_MAX, &area, NULL)) ||
+        (count > 5 && !g_ascii_string_to_signed(fields[5], 10, 0, WP_DATASETS_MAX, &dataset, NULL)) ||
+        !(is_list ? strlen(fields[0]) < VERSIONS_SIZE : wp_id_is_valid(fields[0])) ||
+        !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX / 2, &first, NULL) ||
         !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
         !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
     cursor->after = (WpSortKey){.distance_mm = first, .kind = kind, .id = last, .area = area};
+    cursor->after_dataset = dataset;
     cursor->from = (WpRowPosition){.segment = MIN(first, UINT32_MAX), .row = CLAMP(last, 0, UINT32_MAX)};
-    g_strlcpy(version, fields[0], WP_ID_MAX + 1);
+    g_strlcpy(versions, fields[0], VERSIONS_SIZE);
     return true;
 }
 
@@ -79,7 +85,7 @@ bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, G
 }
 
 static bool read_parameter(WpRequest *request, WpParameter parameter, WpQueryRequest *query_request,
-                           char version[WP_ID_MAX + 1], GError **error)
+                           char version[VERSIONS_SIZE], GError **error)
 {
     WpQuery *query = &query_request->query;
     const char *name = parameter.name, *value = parameter.value;
@@ -108,6 +114,33 @@ WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const c
     if (!version || wp_version_check_layer(version, named, name, error)) return g_steal_pointer(&version);
     (*error)->code = WP_ERROR_NOT_FOUND;
     return NULL;
+}
+
+static WpVersion *pin_one(void *context, const char *dataset, const char *id, GError **error)
+{
+    const WpRequest *request = context;
+    return wp_catalog_pin(request->api->catalog, &request->rights, dataset, id, error);
+}
+
+WpVersion *wp_datasets_pin(const WpRequest *request, const char *names, const char *ids, GError **error)
+{
+    return wp_version_join(names, ids, pin_one, (void *)request, error);
+}
+
+/* Hive has a table for each, so several are asked on the local index. */
+static WpVersion *pin_several(WpRequest *request, WpQueryRequest *query_request, const char *names, const char *ids,
+                              GError **error)
+{
+    if (!wp_words_contain("/near /along /count /search /reverse", request->route->path) ||
+        g_strcmp0(wp_request_parameter(request, "engine"), "hive") == 0) {
+        wp_error_set(error, WP_ERROR_INVALID,
+                     "dataset: only /near, /along, /count, /search and /reverse take several, and not on Hive");
+        return NULL;
+    }
+    query_request->engine = wp_local_engine();
+    request->pool_kind = request->route->pool_kind;
+    query_request->format.names_dataset = true;
+    return wp_datasets_pin(request, names, ids, error);
 }
 
 static bool read_language(WpRequest *request, const char *language, WpPlaceFormat *format, GError **error)
@@ -164,6 +197,7 @@ static bool read_fields(const WpRequest *request, const char *list, WpQueryReque
             continue;
         const bool clashes = is_among(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, lower) || is_among(added, lower) ||
                              (query_request->query.time.day && g_str_equal(lower, "hours")) ||
+                             (format->names_dataset && g_str_equal(lower, "dataset")) ||
                              (!g_str_equal(key, lower) && is_among("name category", lower));
         add_column(&format->columns, key, clashes, WP_VALUE_TEXT);
         format->has_own_category |= g_str_equal(key, "category");
@@ -207,7 +241,8 @@ bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_requ
 
 bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
-    char version[WP_ID_MAX + 1] = "";
+    char version[VERSIONS_SIZE];
+    *version = '\0';
     query_request->query = wp_query_of_all();
     const char *in_path = request->captures[0];
     if (!wp_engine_choose(request, !takes(request, "engine") ? "local" : wp_request_parameter(request, "engine"),
@@ -218,8 +253,10 @@ bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GE
     if (!read_origin(request, query_request, error)) return false;
     WpQuery *query = &query_request->query;
     const char *name = in_path ? in_path : wp_request_parameter(request, "dataset"), *id = *version ? version : NULL;
-    query_request->version = name ? wp_collection_pin(request, name, id, &query->layer, error)
-                                  : wp_catalog_pin(request->api->catalog, &request->rights, NULL, id, error);
+    query_request->version = !name ? wp_catalog_pin(request->api->catalog, &request->rights, NULL, id, error)
+                             : !in_path && strchr(name, ',')
+                                 ? pin_several(request, query_request, name, id, error)
+                                 : wp_collection_pin(request, name, id, &query->layer, error);
     /* Where no places are given, `bbox` goes by their points. */
     return query_request->version &&
            (!takes(request, "geometry") ||
@@ -228,12 +265,22 @@ bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GE
            read_format(request, query_request, error);
 }
 
+/* Appends the names of the datasets, or the ids of their versions, with commas between them. */
+static void add_list(WpVersion *version, bool of_ids, WpBytes *out)
+{
+    for (unsigned i = 0; i < version->datasets.count; i++) {
+        const WpManifest *manifest = wp_version_member(version, i)->manifest;
+        if (i) wp_bytes_add_byte(out, ',');
+        wp_bytes_add_text(out, of_ids ? manifest->version : manifest->dataset);
+    }
+}
+
 void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out)
 {
     wp_bytes_add_text(out, "\"dataset\":\"");
-    wp_bytes_add_text(out, query_request->version->manifest->dataset);
+    add_list(query_request->version, false, out);
     wp_bytes_add_text(out, "\",\"version\":\"");
-    wp_bytes_add_text(out, query_request->version->manifest->version);
+    add_list(query_request->version, true, out);
     wp_bytes_add_text(out, "\",\"engine\":\"");
     wp_bytes_add_text(out, query_request->engine->name);
     wp_bytes_add_byte(out, '"');
@@ -242,14 +289,14 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
 void wp_query_request_begin_collection(WpRequest *request, const WpQueryRequest *query_request)
 {
     WpBytes *out = &request->reply;
-    const WpManifest *manifest = query_request->version->manifest;
+    g_autofree char *attribution = wp_version_attribution(query_request->version);
     request->content_type = WP_TYPE_GEOJSON;
     wp_bytes_reserve(out, USUAL_REPLY_SIZE);
     wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
     wp_query_request_add_members(query_request, out);
     wp_bytes_add_text(out, ",\"attribution\":");
-    if (manifest->attribution)
-        wp_json_add_string(out, wp_span_of_text(manifest->attribution));
+    if (attribution)
+        wp_json_add_string(out, wp_span_of_text(attribution));
     else
         wp_bytes_add_text(out, "null");
     wp_bytes_add_byte(out, ',');
@@ -275,11 +322,11 @@ void wp_query_request_add_next_url(const WpRequest *request, const WpQueryReques
     const bool is_named = request->captures[0] || wp_request_parameter(request, "dataset");
     wp_request_add_url(request, is_named ? NULL : &(WpParameter){"dataset", manifest->dataset}, "next", out);
     wp_bytes_add_text(out, memchr(out->data, '?', out->size) ? "&next=" : "?next=");
-    wp_bytes_add_text(out, manifest->version);
+    add_list(query_request->version, true, out);
     const bool is_ogc = request->captures[0] != NULL;
     const int64_t numbers[] = {is_ogc ? cursor->from.segment : cursor->after.distance_mm, cursor->after.kind,
-                               is_ogc ? cursor->from.row : cursor->after.id, cursor->after.area};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers) - !cursor->after.area; i++) {
+                               is_ogc ? cursor->from.row : cursor->after.id, cursor->after.area, cursor->after_dataset};
+    for (size_t i = 0; i < (cursor->after_dataset ? 5U : 4U - !cursor->after.area); i++) {
         wp_bytes_add_byte(out, '.');
         wp_number_add_integer(out, numbers[i]);
     }

@@ -8,6 +8,7 @@
  */
 typedef struct {
     WpSortKey after;
+    unsigned after_dataset;
     WpRowPosition from;
 } WpCursor;
 
@@ -31,6 +32,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpQueryRequest, wp_query_request_clear)
 WP_MUST_USE WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const char *id, WpLayer *layer,
                                          GError **error);
 
+/* The same for a list of datasets, as wp_version_join takes it. */
+WP_MUST_USE WpVersion *wp_datasets_pin(const WpRequest *request, const char *names, const char *ids, GError **error);
+
 /* Gives the format the layer's typed columns, except for those with the `reserved` names. With `fields` it only types
  * those. */
 WP_MUST_USE bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_request, const char *reserved,
@@ -47,7 +51,7 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
 void wp_query_request_begin_features(WpRequest *request, const WpQueryRequest *query_request, const char *name,
                                      json_t *value);
 
-/* The local index of the query's layer. */
+/* The local index of the query's layer, for a route that takes only one dataset. */
 static inline WpIndex *wp_query_request_index(const WpQueryRequest *query_request)
 {
     return query_request->version->indexes[query_request->query.layer];

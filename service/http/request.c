@@ -22,6 +22,8 @@ static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError 
     const WpImportOption *option = known.others == WP_AND_IMPORT_OPTIONS ? wp_import_option_find(name.data) : NULL;
     if (!wp_text_is_clean(name) || !(filter || option || wp_words_contain(known.names, name.data)))
         return known.others == WP_OTHERS_IGNORED || refuse_parameter(known, name.data, error);
+    /* A form sends the fields that were left empty too. */
+    if (known.others == WP_OTHERS_IGNORED && !value.size) return true;
     if (!wp_text_is_clean(value))
         return wp_fail(error, WP_ERROR_INVALID, "%s: give percent-encoded UTF-8, with no NUL", name.data);
     if (!(filter && filter->repeatable) && !(option && option->repeatable) && known.others != WP_OTHERS_IGNORED &&

@@ -5,6 +5,11 @@
 
 #define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_POOL_WAIT, wp_begin_job_submit, (size_t)256 << 30
 
+#define FILE_OPTIONS " key encoding delimiter quote source_layer"
+#define FILE_BODY WP_POOL_SQL, wp_request_spool, 1 << 30
+#define PHOTON " lat lon limit lang osm_tag include exclude layer countrycode"
+#define NOMINATIM " format addressdetails extratags namedetails polygon_geojson polygon_text accept-language"
+
 static bool handle_preflight(WpRequest *request, GError **error G_GNUC_UNUSED)
 {
     request->status = MHD_HTTP_NO_CONTENT;
@@ -32,16 +37,32 @@ const WpRoute wp_routes[] = {
       WP_AND_FILTERS},
      WP_ACCESS_READ,
      wp_handle_search},
+    {"GET", "/photon/{name}/api", {"q bbox" PHOTON, WP_OTHERS_IGNORED}, WP_ACCESS_READ, wp_handle_photon_search},
+    {"GET", "/photon/{name}/reverse", {"radius" PHOTON, WP_OTHERS_IGNORED}, WP_ACCESS_READ, wp_handle_photon_reverse},
     {"GET",
-     "/photon/{name}/api",
-     {"q lat lon limit lang bbox osm_tag layer countrycode", WP_OTHERS_IGNORED},
+     "/photon/{name}/structured",
+     {"housenumber street district city county state postcode bbox" PHOTON, WP_OTHERS_IGNORED},
      WP_ACCESS_READ,
-     wp_handle_photon_search},
+     wp_handle_photon_structured},
+    {"GET", "/photon/{name}/status", {"", WP_OTHERS_IGNORED}, WP_ACCESS_READ, wp_handle_photon_status},
     {"GET",
-     "/photon/{name}/reverse",
-     {"lat lon radius limit lang osm_tag layer", WP_OTHERS_IGNORED},
+     "/nominatim/{name}/search",
+     {"q amenity street city county state postalcode country limit viewbox viewboxlbrt bounded countrycodes layer "
+      "featureType featuretype exclude_place_ids" NOMINATIM,
+      WP_OTHERS_IGNORED},
      WP_ACCESS_READ,
-     wp_handle_photon_reverse},
+     wp_handle_nominatim_search},
+    {"GET",
+     "/nominatim/{name}/reverse",
+     {"lat lon zoom layer" NOMINATIM, WP_OTHERS_IGNORED},
+     WP_ACCESS_READ,
+     wp_handle_nominatim_reverse},
+    {"GET",
+     "/nominatim/{name}/lookup",
+     {"osm_ids" NOMINATIM, WP_OTHERS_IGNORED},
+     WP_ACCESS_READ,
+     wp_handle_nominatim_lookup},
+    {"GET", "/nominatim/{name}/status", {"format", WP_OTHERS_IGNORED}, WP_ACCESS_READ, wp_handle_nominatim_status},
     {"GET", "/reverse", {"dataset lat lon geometry fields lang"}, WP_ACCESS_READ, wp_handle_reverse},
     {"GET", "/categories", {"dataset f lang"}, WP_ACCESS_READ, wp_handle_categories},
     {"GET", "/tiles/{name}/{z}/{x}/{y}", {"v fields lang", WP_AND_FILTERS}, WP_ACCESS_READ, wp_handle_tile},
@@ -61,12 +82,28 @@ const WpRoute wp_routes[] = {
      64 << 20},
     {"POST",
      "/near",
-     {"dataset f radius limit geometry fields lang lat lon position key encoding delimiter quote", WP_AND_FILTERS},
+     {"dataset f radius limit geometry fields lang lat lon position" FILE_OPTIONS, WP_AND_FILTERS},
      WP_ACCESS_READ,
-     wp_handle_batch,
-     WP_POOL_SQL,
-     wp_request_spool,
-     1 << 30},
+     wp_handle_near_file,
+     FILE_BODY},
+    {"POST",
+     "/count",
+     {"dataset f radius lat lon position" FILE_OPTIONS, WP_AND_FILTERS},
+     WP_ACCESS_READ,
+     wp_handle_count_file,
+     FILE_BODY},
+    {"POST",
+     "/search",
+     {"dataset f lang address min_confidence" FILE_OPTIONS, WP_AND_FILTERS},
+     WP_ACCESS_READ,
+     wp_handle_search_file,
+     FILE_BODY},
+    {"POST",
+     "/reverse",
+     {"dataset f lang min_confidence lat lon position" FILE_OPTIONS},
+     WP_ACCESS_READ,
+     wp_handle_reverse_file,
+     FILE_BODY},
     {"GET",
      "/datasets/{name}/download",
      {"f lat lon radius geometry fields lang", WP_AND_FILTERS, true},
@@ -127,6 +164,7 @@ const WpRoute wp_routes[] = {
     {"POST PUT", "/jobs/{file}", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
     {"GET", "/jobs", {"f"}, WP_ACCESS_TRUSTED, wp_handle_job_list, WP_POOL_WAIT},
     {"GET", "/jobs/{id}", {"wait"}, WP_ACCESS_TRUSTED, wp_handle_job, WP_POOL_WAIT},
+    {"GET", "/jobs/{id}/bad_rows", {""}, WP_ACCESS_TRUSTED, wp_handle_bad_rows, WP_POOL_WAIT},
     {"DELETE", "/jobs/{id}", {""}, WP_ACCESS_WRITE, wp_handle_job_cancel, WP_POOL_WAIT},
     {"GET", "/regions", {"f"}, WP_ACCESS_READ, wp_handle_region_list, WP_POOL_WAIT},
     {"GET", "/regions/{name}", {""}, WP_ACCESS_READ, wp_handle_regions},
@@ -168,7 +206,9 @@ static bool match_path(WpRequest *request, const WpRoute *route)
         path += size;
         pattern = strchr(pattern, '}') + 1;
     }
-    return !*path || (path[0] == '/' && !path[1]);
+    /* Older clients of Nominatim still add that ending. */
+    return !*path || (path[0] == '/' && !path[1]) ||
+           (g_str_equal(path, ".php") && g_str_has_prefix(route->path, "/nominatim/"));
 }
 
 bool wp_route_find(WpRequest *request, GError **error)

@@ -1,4 +1,5 @@
 #include "index/filter_plan.h"
+#include "model/table_columns.h"
 
 enum { GRAMS_MAX = 16 };
 
@@ -60,6 +61,14 @@ static Fit add_terms(WpFilterPlan *plan, const WpFilter *filter, WpClause *claus
     return test->type == WP_FILTER_TAG || test->type == WP_FILTER_IS_NULL ? EXACT_FIT : LOOSE_FIT;
 }
 
+static Fit add_hours_keys(WpFilterPlan *plan, WpClause *clause)
+{
+    for (const char *const *key = wp_hours_keys; *key; key++)
+        add_term(plan, WP_TERM_KEY, *key, NULL);
+    clause->overlapping = true;
+    return LOOSE_FIT;
+}
+
 static void add_grams(WpFilterPlan *plan, const char *text)
 {
     if (strlen(text) > (plan->text_sought ? strlen(plan->text_sought) : 0)) plan->text_sought = text;
@@ -76,7 +85,9 @@ bool wp_filter_plan_init(WpFilterPlan *plan, WpIndex *index, const WpFilter *all
     for (const WpFilter *filter = all->children; filter; filter = filter->next) {
         if (filter->type == WP_FILTER_TEXT) add_grams(plan, filter->text);
         WpClause clause = {.first = plan->terms.count};
-        const Fit fit = add_terms(plan, filter, &clause);
+        const Fit fit = filter->type == WP_FILTER_OPEN && wp_manifest_is_table(wp_index_layer(index)->manifest)
+                            ? add_hours_keys(plan, &clause)
+                            : add_terms(plan, filter, &clause);
         clause.end = plan->terms.count;
         if (fit != NO_FIT) wp_vector_push(&plan->clauses, clause);
         if (fit != EXACT_FIT) wp_vector_push(&plan->checks, filter);

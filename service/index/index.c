@@ -220,6 +220,7 @@ const WpSegment *wp_index_segment(WpIndex *index, const WpIndexNode *node, const
         if (!note_outcome(index, part, segment != NULL)) return NULL;
     }
     segment->id = node->first;
+    segment->batch.dataset = index->layer->manifest->dataset;
     part->nodes[number].segment = segment;
     return segment;
 }

@@ -5,6 +5,7 @@
 #include "codec/csv/locator.h"
 #include "codec/name_column.h"
 #include "codec/result_writer.h"
+#include "ingest/bad_rows.h"
 #include "ingest/rows.h"
 #include "ingest/stored_rows.h"
 #include <math.h>
@@ -19,6 +20,7 @@ typedef struct {
     size_t columns;
     size_t name, key, id; /* columns, or WP_NO_COLUMN */
     bool past_header, is_download, has_language;
+    bool has_reasons;  /* it may be a job's bad rows, sent back */
     const char **uses; /* for each column that is no tag, what it is */
     WpSpan *keys;      /* the layout's, with their sizes */
     bool is_row_clean; /* every cell of the row in hand is */
@@ -133,7 +135,7 @@ static WpSpan value_of(const CsvImport *table, const WpSpan *cells, size_t count
 static WpSpan key_of(CsvImport *table, const WpSpan *cells, size_t count)
 {
     WpSpan key = value_of(table, cells, count, table->key);
-    if (!table->is_download) return key;
+    if (!table->is_download) return table->has_reasons ? wp_csv_unguard(key) : key;
     if (!key.size && table->id != WP_NO_COLUMN) key = value_of(table, cells, count, table->id);
     const WpSpan written = wp_csv_cell(cells, count, table->key), plain = wp_csv_unguard(written);
     WpHit hit = {0};
@@ -167,7 +169,11 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
     for (size_t i = 0; i < MIN(count, table->columns); i++) {
         WpSpan cell = cells[i];
         if (!clean(table, &cell)) return wp_csv_refuse_encoding(line, error);
-        if (table->is_download && layout->tags == WP_NO_COLUMN) cell = wp_csv_unguard(cell);
+        if (table->has_reasons && i + 1 == table->columns && wp_is_bad_row_reason(cell)) {
+            table->input->has_old_reasons = true;
+            continue;
+        }
+        if ((table->is_download || table->has_reasons) && layout->tags == WP_NO_COLUMN) cell = wp_csv_unguard(cell);
         if (cell.size && !table->uses[i]) wp_tags_add(&table->tags, table->keys[i], cell);
     }
     g_autofree char *fault = wp_csv_locate(&table->locator, cells, count);
@@ -290,6 +296,7 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
     table->is_download = layout->tags != WP_NO_COLUMN || (layout->begins_as_own && input->stored);
     if (table->is_download && input->stored && !wp_stored_rows_have_tag(input->stored, "wkt"))
         layout->position = column_called(table, "wkt");
+    table->has_reasons = table->columns && g_str_has_prefix(layout->keys[table->columns - 1], WP_BAD_ROW_COLUMN);
     table->has_language = column_called(table, "category_name") != WP_NO_COLUMN;
     table->key = column_called(table, key);
     table->id = column_called(table, "id");
@@ -329,6 +336,10 @@ static WpCsvHints hints_of(const WpImportOptions *options)
     return (WpCsvHints){.lat = options->lat,
                         .lon = options->lon,
                         .position = options->position,
+                        .addresses = options->needs_address ? WP_ADDRESS_NEEDED
+                                     : options->geocode     ? WP_ADDRESS_WILL_DO
+                                                            : WP_ADDRESS_IGNORED,
+                        .address = options->address,
                         .delimiter = options->delimiter,
                         .unquoted = options->unquoted};
 }
@@ -344,6 +355,8 @@ bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions 
 static bool find_added_layout(const WpReadContext *input, WpCsvLayout *layout, WpSpan head, GError **error)
 {
     WpCsvHints own = hints_of(input->asked), inherited = hints_of(input->options);
+    /* The key, and not the address, shows which row of such a file is its header. */
+    own.addresses = inherited.addresses = WP_ADDRESS_IGNORED;
     own.has_no_tags_column = !wp_stored_rows_have_tag(input->stored, "tags");
     if (wp_csv_layout_find(layout, head, &own, NULL) && layout->tags != WP_NO_COLUMN) return true;
     WpCsvHints by_key = own, by_key_as_before = own;
@@ -397,6 +410,9 @@ bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError
     if (input->stored ? !find_added_layout(input, &layout, wp_bytes_span(head), error)
                       : !wp_csv_find_layout(&layout, wp_bytes_span(head), input->options, error))
         return false;
+    if (input->options->geocode && !input->options->address &&
+        !wp_csv_address_keys(&layout, &input->result.address_keys, error))
+        return false;
     if (layout.is_geonames) input->result.attribution = "GeoNames (CC BY 4.0)";
     g_auto(CsvImport) table = {.input = input,
                                .layout = &layout,
@@ -406,10 +422,10 @@ bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError
     table.locator = (WpCsvLocator){.layout = &layout,
                                    .columns = table.columns,
                                    .is_projected = input->options->crs && !wp_read_inherits(input, "crs"),
-                                   .may_be_unplaced = input->stored != NULL};
+                                   .may_be_unplaced = input->stored || input->options->geocode};
     if (!choose_columns(&table, &layout, wp_bytes_span(head), error) ||
         !(table.rows = wp_rows_new(input, "line", table.key != WP_NO_COLUMN, error)))
         return false;
     const bool is_read = read_rows(&table, text, head, error);
-    return wp_rows_end_reading(table.rows, is_read, error) && wp_rows_finish(table.rows, error);
+    return wp_rows_end_reading(table.rows, is_read, error) && wp_rows_finish(table.rows, &layout, error);
 }

@@ -197,7 +197,8 @@ static bool take_feature(void *context, WpFeature *feature, GError **error)
                  .geometry = &feature->geometry,
                  .fault = feature->fault ? feature->fault : fault,
                  .is_own = own};
-    if (!row.fault && !feature->geometry.paths.count && !g_str_equal(input->result.format, "geojson"))
+    if (!row.fault && !feature->geometry.paths.count && !input->options->geocode &&
+        !g_str_equal(input->result.format, "geojson"))
         row.fault = "it has no geometry, or one that cannot be reprojected";
     if (name_key && !g_str_equal(name_key, "name")) row.name = wp_feature_name(feature, name_key, NULL);
 
@@ -245,7 +246,7 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
     input->result.is_download = import.has_own;
     if (import.name || !import.has_own)
         input->result.name_column = g_strdup(import.name ? import.name : import.usual_name);
-    if (!wp_rows_finish(import.rows, error)) return false;
+    if (!wp_rows_finish(import.rows, NULL, error)) return false;
     return !import.name || import.has_name || (input->stored && wp_read_inherits(input, "name")) ||
            wp_fail(error, WP_ERROR_INVALID, "name: no feature has the property \"%.80s\"", options->name);
 }

@@ -157,3 +157,13 @@ bool wp_open_file(WpOpenFile *file, const WpSource *source, const char *encoding
     return file->text && wp_source_text_read_head(file->text, &file->head, error) &&
            tell_by_head(wp_bytes_span(&file->head), &file->format, error);
 }
+
+bool wp_open_converted(const WpSource *converted, WpOpenFile *file, GError **error)
+{
+    file->text = wp_source_text_open(converted, NULL, error);
+    if (!file->text || !wp_source_text_read_head(file->text, &file->head, error)) return false;
+    /* Without the header that GDAL makes up, lines are numbered as the sheet's rows are. */
+    const char *end = file->format == WP_FORMAT_CSV ? memchr(file->head.data, '\n', file->head.size) : NULL;
+    if (end) memmove(file->head.data, end + 1, file->head.size -= end + 1 - file->head.data);
+    return true;
+}

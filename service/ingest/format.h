@@ -32,5 +32,7 @@ typedef struct {
 /* Whatever is nothing else is taken for a table. A file that is known to be no use is refused, with what to send
  * instead. */
 WP_MUST_USE bool wp_open_file(WpOpenFile *file, const WpSource *source, const char *encoding, GError **error);
+/* Opens what GDAL has made of a file. `file` has only its format so far, which is CSV for a sheet. */
+WP_MUST_USE bool wp_open_converted(const WpSource *converted, WpOpenFile *file, GError **error);
 void wp_open_file_clear(WpOpenFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOpenFile, wp_open_file_clear)

@@ -213,12 +213,7 @@ static bool open_result(const Gdal *self, const char *output, WpOpenFile *file, 
     file->format = is_workbook(self->format) ? WP_FORMAT_CSV : WP_FORMAT_GEOJSON;
     if (!wp_source_open(converted, path, error)) return false;
     if (!converted->size) return true;
-    file->text = wp_source_text_open(converted, NULL, error);
-    if (!file->text || !wp_source_text_read_head(file->text, &file->head, error)) return false;
-    /* Without the header that GDAL makes up, lines are numbered as the sheet's rows are. */
-    const char *end = is_workbook(self->format) ? memchr(file->head.data, '\n', file->head.size) : NULL;
-    if (end) memmove(file->head.data, end + 1, file->head.size -= end + 1 - file->head.data);
-    return true;
+    return wp_open_converted(converted, file, error);
 }
 
 /* Leaves those sheets in the list that have a header with a position. */

@@ -139,6 +139,10 @@ static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
             json_object_set_new(members, *name, json_deep_copy(json_object_get(input->base->json, *name)));
     }
     if (input->result.name_column) json_object_set_new(members, "name_column", json_string(input->result.name_column));
+    json_t *address = input->result.address_keys ? json_array() : NULL;
+    for (char **key = input->result.address_keys; key && *key; key++)
+        json_array_append_new(address, json_string(*key));
+    if (address) json_object_set_new(members, "address_columns", address);
     if (options->visibility)
         json_object_set_new(members, "public", json_boolean(options->visibility == WP_VISIBILITY_PUBLIC));
     if (!ingest->update.store && !options->reset) json_object_set_new(members, "not_inherited", list_not_given(input));

@@ -76,6 +76,22 @@ static bool parse_key(WpImportOptions *options, const char *text, GError **error
     return *text || wp_fail(error, WP_ERROR_INVALID, "key: give a column's header");
 }
 
+static bool parse_geocode(WpImportOptions *options, const char *text, GError **error)
+{
+    options->geocode = text;
+    g_auto(GStrv) names = g_strsplit(text, ",", -1);
+    for (char **name = names; *name; name++)
+        if (!wp_name_check("geocode", *name, error)) return false;
+    return *names || wp_fail(error, WP_ERROR_INVALID, "geocode: give the dataset that has the addresses");
+}
+
+static bool parse_address(WpImportOptions *options, const char *text, GError **error)
+{
+    options->address = text;
+    return *text ||
+           wp_fail(error, WP_ERROR_INVALID, "address: give the headers of its columns, with commas between them");
+}
+
 static bool parse_source_layer(WpImportOptions *options, const char *text, GError **error)
 {
     options->source_layer = text;
@@ -179,6 +195,10 @@ const WpImportOption wp_import_options[] = {
     {"position", "HEADER", "A table's one column of WKT, or of both coordinates", WP_FOR_CSV, parse_position},
     {"name", "HEADER", "The column that names a row", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_name},
     {"key", "HEADER", "The column that identifies a row", WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_key},
+    {"geocode", "DATASET", "Place the rows that have no position by their addresses in this dataset",
+     WP_FOR_CSV | WP_FOR_POSTGRESQL, parse_geocode},
+    {"address", "HEADER,...", "The columns of those addresses (found by their headers)", WP_FOR_CSV | WP_FOR_POSTGRESQL,
+     parse_address},
     {"crs", "EPSG:N", "The system of projected coordinates, in a file that does not say", WP_FOR_CSV, parse_crs},
     {"source_layer", "NAME", "The layer or the sheet to read, where several have places", WP_FOR_CSV,
      parse_source_layer},

@@ -19,7 +19,9 @@ typedef struct {
     bool adds;     /* mode=add */
     WpExtent bbox; /* it has no boxes if none was given */
     const char *lat, *lon, *position, *name, *key, *crs, *source_layer, *encoding;
-    char delimiter; /* or 0, to find it from the header */
+    const char *geocode, *address;
+    bool needs_address; /* the rows are asked about by their addresses, whatever positions they have */
+    char delimiter;     /* or 0, to find it from the header */
     bool unquoted;
     WpParameters given; /* as the user wrote them, for the journal and the manifest */
 } WpImportOptions;

@@ -1,10 +1,9 @@
-/* A file of points to ask about. It is read whole before the first answer, so that a bad file gets a clear error, and
- * waits on disk in a plain form. */
+/* A file of points or addresses to ask about. It is read whole before the first answer, so that a bad file gets a clear
+ * error, and waits on disk in a plain form. */
 #pragma once
-#include "base/deadline.h"
-#include "base/source.h"
+
 #include "geo/sphere.h"
-#include "ingest/options.h"
+#include "ingest/gdal.h"
 
 enum { WP_BATCH_POINTS_MAX = 10000000 };
 
@@ -14,15 +13,21 @@ typedef struct WpPointFile WpPointFile;
 typedef struct {
     uint64_t number; /* from 1 */
     WpOrigin origin;
-    const char *key, *fault; /* each is empty if there is none */
-    const char *cells;       /* a table's own, as CSV with no line end */
+    WpPoint point;
+    const char *key, *fault, *address; /* each is empty if there is none */
+    const char *cells; /* its own, as CSV with no line end, or as members of JSON that each begin with a comma */
 } WpBatchPoint;
 
 typedef WP_VECTOR(WpBatchPoint) WpBatchPoints;
 
-/* The source is a table or GeoJSON. */
-WP_MUST_USE WpPointFile *wp_point_file_read(const WpSource *source, const WpImportOptions *options,
-                                            const char *work_folder, const WpDeadline *deadline, GError **error);
+/* How the rows' own cells are kept. */
+typedef struct {
+    bool is_csv;
+    const char *reserved; /* for JSON, the names that they may not have; NULL to leave them out */
+} WpCellForm;
+
+/* The source is a table, a workbook or GeoJSON. */
+WP_MUST_USE WpPointFile *wp_point_file_read(const WpConversion *asked, WpCellForm form, GError **error);
 void wp_point_file_free(WpPointFile *file);
 
 /* The headers of a table, as they were written. GeoJSON has none. */

@@ -59,6 +59,7 @@ static bool read_converted(WpReadContext *input, WpOpenFile *file, GError **erro
     input->asked = &options[1];
     g_autofree char *late_crs = NULL;
     input->source = &converted;
+    input->is_converted = true;
     wp_progress_begin(input->progress, WP_STAGE_READ, converted.size);
     const bool read = file->format == WP_FORMAT_CSV
                           ? wp_read_csv(input, file->text, &file->head, error)
@@ -95,6 +96,7 @@ static bool read_by_content(WpReadContext *input, GError **error)
         wp_open_file_clear(&file);
         if (!wp_open_file(&file, input->source, encoding, error)) return false;
     }
+    input->encoding = encoding;
     if (file.format <= WP_FORMAT_OSM_CHANGE) return read_osm_file(input, &file, error);
 
     if (input->base && !input->reads_later &&

@@ -7,6 +7,7 @@ void wp_read_context_clear(WpReadContext *input)
 {
     wp_import_options_clear(&input->inherited);
     g_free(input->result.name_column);
+    g_strfreev(input->result.address_keys);
     json_decref(input->result.kept);
     wp_vector_clear(&input->source_sums);
     wp_feed_position_clear(&input->result.position);

@@ -30,7 +30,9 @@ typedef struct {
     GStrv later_files;           /* the paths of files that were added already and must win over the source, or NULL */
     GStrv more_diffs;            /* the paths of diffs to apply after the source, or NULL */
     json_t *deleted_keys;        /* an array, if the source is edits of single features; otherwise NULL */
-    const char *format;          /* what to call the source's format in place of its file's, or NULL */
+    const char *bad_rows_path;   /* where to save the rows that are left out, or NULL */
+    struct WpAddressSource *addresses; /* for `geocode`; NULL in a process that has no store */
+    const char *format;                /* what to call the source's format in place of its file's, or NULL */
 } WpUpdate;
 
 /* What reading has found out about the source, for the manifest. */
@@ -44,6 +46,7 @@ typedef struct {
     bool keyed;              /* the rows have keys */
     bool is_download;        /* Waypost wrote the file */
     char *name_column;       /* the one column that names the rows, or NULL */
+    GStrv address_keys;      /* of the columns that `geocode` goes by, or NULL */
     json_t *kept;            /* the OSM data that later updates need, or NULL */
     WpFeedPosition position;
 } WpReadResult;
@@ -72,6 +75,9 @@ typedef struct {
     WpLaterRows *later;     /* what the update's `later_files` have, or NULL */
     bool reads_later;       /* the source is one of those, so its rows are only noted there */
     bool adds_extract;      /* to `base` */
+    const char *encoding;   /* that the source is read in, or NULL */
+    bool has_old_reasons;   /* its table is the bad rows of another job */
+    bool is_converted;      /* the source is what GDAL made of the file */
     WpBox zone;             /* where an inherited `tz` is known to hold */
     WpReadTally *tallies;
     WpSums source_sums; /* of what a reader has had in hand anyway */

@@ -3,6 +3,8 @@
 #include "base/sort/id_table.h"
 #include "base/text.h"
 #include "base/threads.h"
+#include "ingest/bad_rows.h"
+#include "ingest/geocoding.h"
 #include "ingest/later_rows.h"
 #include "ingest/outliers.h"
 #include "ingest/row_merge.h"
@@ -24,12 +26,6 @@ typedef struct {
     bool is_short;
 } Suspect;
 
-/* One bad row. */
-typedef struct {
-    uint64_t line;
-    char *reason;
-} BadRow;
-
 struct WpRows {
     const WpReadContext *input;
     const char *unit;
@@ -46,8 +42,9 @@ struct WpRows {
     WpRowMerge merge;
     char *key_column;
     int64_t count;
-    uint64_t bad_count;
-    WP_VECTOR(BadRow) first_bad; /* by line */
+    WpBadRows bad;
+    WpRowGeocoder geocoder;
+    WpBytes shown; /* the packed columns of the latest bad feature */
     WpShapeMaker shapes;
     WpBytes tags;
     WpBatchBuilder *one_row; /* for the filter */
@@ -64,6 +61,7 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
                      .unit = unit,
                      .keys = keyed ? wp_sorter_new(input->work_folder, share, 1) : NULL,
                      .suspect_file = -1,
+                     .geocoder = {.input = input},
                      .one_row = input->filter ? wp_batch_builder_new() : NULL};
     input->result.objects = "rows";
     input->result.keyed = keyed;
@@ -76,6 +74,9 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
     }
     if (input->options->crs && !wp_rows_set_crs(rows, input->options->crs, error)) return NULL;
     rows->crs_is_inherited = input->options->crs && wp_read_inherits(input, "crs");
+    if (input->options->geocode) wp_row_geocoder_choose_keys(input);
+    if (input->options->geocode && !wp_read_inherits(input, "geocode") && !wp_row_geocoder_open(&rows->geocoder, error))
+        return NULL;
     /* The reader of an update looks at the stored rows too, and a preview is noted by both. */
     if (input->threads > 1 && !input->stored && !input->preview) rows->queue = wp_row_queue_new(take_row, rows);
     return g_steal_pointer(&rows);
@@ -90,9 +91,9 @@ void wp_rows_free(WpRows *rows)
     wp_bytes_clear(&rows->suspects);
     wp_fd_close(&rows->suspect_file);
     wp_vector_clear(&rows->suspect_blocks);
-    WP_FOR_EACH (bad, &rows->first_bad)
-        g_free(bad->reason);
-    wp_vector_clear(&rows->first_bad);
+    wp_bad_rows_clear(&rows->bad);
+    wp_row_geocoder_clear(&rows->geocoder);
+    wp_bytes_clear(&rows->shown);
     wp_shape_maker_clear(&rows->shapes);
     wp_row_merge_clear(&rows->merge);
     g_free(rows->key_column);
@@ -110,25 +111,37 @@ bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error)
     return rows->projection || (rows->projection = wp_projection_new(crs, error));
 }
 
-static bool reject(WpRows *rows, uint64_t line, const char *reason)
+/* A feature has no cells to be read again, so its tags, its key and its position are kept. `position` may be NULL. */
+static bool reject(WpRows *rows, uint64_t line, const WpPlaceView *place, const WpXy *position, const char *reason)
 {
-    size_t at = rows->first_bad.count;
-    rows->bad_count++;
-    if (at == WP_BAD_ROWS_SHOWN && rows->first_bad.items[at - 1].line < line) return true;
-    wp_vector_push(&rows->first_bad, (BadRow){0});
-    for (; at && rows->first_bad.items[at - 1].line > line; at--)
-        rows->first_bad.items[at] = rows->first_bad.items[at - 1];
-    rows->first_bad.items[at] = (BadRow){.line = line, .reason = g_strdup(reason)};
-    if (rows->first_bad.count > WP_BAD_ROWS_SHOWN) g_free(rows->first_bad.items[--rows->first_bad.count].reason);
+    WpBytes *shown = &rows->shown;
+    shown->size = 0;
+    if (!g_str_equal(rows->unit, "line")) {
+        const char *option = rows->input->options->key;
+        g_autofree char *column = option ? g_utf8_strdown(option, -1) : NULL;
+        if (column && place->key.size) wp_tags_add(shown, wp_span_of_text(column), place->key);
+        wp_bytes_add(shown, place->tags.data, place->tags.size);
+        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        wp_tags_set(shown, "lat", position ? g_ascii_formatd(number, sizeof number, "%.12g", position->y) : "");
+        wp_tags_set(shown, "lon", position ? g_ascii_formatd(number, sizeof number, "%.12g", position->x) : "");
+    }
+    wp_bad_rows_add(&rows->bad, line, reason, wp_bytes_span(shown));
     return true;
 }
 
-static bool reject_position(WpRows *rows, uint64_t line, WpXy position)
+static bool reject_row(WpRows *rows, const WpRow *row, WpPlaceView place, const char *reason)
+{
+    place.key = row->key;
+    return reject(rows, row->line, &place,
+                  row->geometry && row->geometry->positions.count ? row->geometry->positions.items : NULL, reason);
+}
+
+static bool reject_position(WpRows *rows, uint64_t line, const WpPlaceView *place, WpXy position)
 {
     g_autofree char *reason =
         g_strdup_printf("latitude %g and longitude %g are outside the globe: they may be swapped, or projected",
                         position.y, position.x);
-    return reject(rows, line, reason);
+    return reject(rows, line, place, &position, reason);
 }
 
 static bool accept(WpRows *rows, const WpPlaceView *place, GError **error)
@@ -304,28 +317,37 @@ static bool place_row(WpRows *rows, const WpRow *row, const WpHit *stored, WpPla
     if (!row->is_short) wp_census_add(&rows->whole_rows, first);
     if (is_judged && is_point && wp_position_may_be_outlier(first)) return put_aside(rows, row, first, place, error);
     if (is_judged && rows->input->stored && looks_swapped(rows, first, stored))
-        return reject(
-            rows, row->line,
+        return reject_row(
+            rows, row, *place,
             "its latitude and longitude look swapped, since the other way round it would lie among the dataset's rows");
 
     if (!wp_shape_make(&rows->shapes, row->geometry, &place->point, &place->shape))
-        return reject_position(rows, row->line, first);
+        return reject_position(rows, row->line, place, first);
     if (row->is_short && is_point && (!rows->whole_rows.plain || is_stray(rows, place->point)))
         return put_aside(rows, row, first, place, error);
     if (rows->shapes.incomplete) rows->input->progress->counts[WP_COUNT_INCOMPLETE]++;
     return accept(rows, place, error);
 }
 
-static bool take_row(void *context, const WpRow *row, GError **error)
+/* Other programs write 0,0 for an address that they could not place. */
+static bool is_no_position(const WpGeometry *geometry)
+{
+    return !geometry->paths.count ||
+           (geometry->positions.count == 1 && geometry->positions.items->x == 0 && geometry->positions.items->y == 0);
+}
+
+static bool take_row(void *context, const WpRow *given, GError **error)
 {
     WpRows *rows = context;
     const WpReadContext *input = rows->input;
+    WpRow own = *given, *row = &own;
+    if (input->options->geocode && row->geometry && is_no_position(row->geometry)) row->geometry = NULL;
     if (input->reads_later) return wp_later_rows_add(input->later, row, !rows->count++, error);
     WpPlaceView place = {.kind = WP_KIND_ROW, .id = ++rows->count, .tags = named_tags(rows, row)};
     if (row->fault || (row->geometry && !row->geometry->paths.count))
-        return reject(rows, row->line, row->fault ? row->fault : "it has no geometry");
+        return reject_row(rows, row, place, row->fault ? row->fault : "it has no geometry");
     if (is_row_of_totals(rows, row))
-        return reject(rows, row->line, "it is a row of totals: its coordinates are the sums of those above it");
+        return reject_row(rows, row, place, "it is a row of totals: its coordinates are the sums of those above it");
 
     WpHit stored = {0};
     if ((rows->keys && !take_key(rows, row, &place, error)) ||
@@ -346,11 +368,11 @@ static bool take_row(void *context, const WpRow *row, GError **error)
     if (row->geometry && needs_projecting(rows, row)) {
         const WpXy written = row->geometry->positions.items[0];
         if (row->geometry->positions.count == 1 && written.x == 0 && written.y == 0)
-            return reject(rows, row->line, "it is at 0,0, which means that its position is unknown");
+            return reject_row(rows, row, place, "it is at 0,0, which means that its position is unknown");
         wp_projection_apply(rows->projection, row->geometry);
         if (has_swapped_axes(rows, written, row->geometry->positions.items[0]))
-            return reject(
-                rows, row->line,
+            return reject_row(
+                rows, row, place,
                 "its coordinates look swapped, since the other way round it would lie among the dataset's rows");
     }
     if (stored.batch && row->geometry && row->point && is_stored_geometry(row->geometry, &stored) &&
@@ -360,14 +382,23 @@ static bool take_row(void *context, const WpRow *row, GError **error)
         wp_geometry_end(row->geometry, WP_PATH_LINE);
     }
     if (stored.batch && row->is_short && !row->geometry)
-        return reject(rows, row->line,
-                      "it has fewer cells than the header, and no position to show that they are in their columns");
-    if (stored.batch && (!row->geometry || is_placed_later || is_stored_geometry(row->geometry, &stored))) {
+        return reject_row(rows, row, place,
+                          "it has fewer cells than the header, and no position to show that they are in their columns");
+    const bool brings_position = row->geometry && !(stored.batch && is_stored_geometry(row->geometry, &stored));
+    WpRowGeocoder *geocoder = &rows->geocoder;
+    if (input->options->geocode && !brings_position && !is_placed_later) {
+        if (!wp_row_geocode(geocoder, place.tags, &stored, row->geometry != NULL, error)) return false;
+        if (geocoder->fault) return reject_row(rows, row, place, geocoder->fault);
+        place.point = geocoder->point;
+        if (geocoder->is_placed) return accept(rows, &place, error);
+    }
+    if (stored.batch && (!brings_position || is_placed_later)) {
         place.point = stored.batch->points[stored.row];
         place.shape = wp_batch_shape(stored.batch, stored.row);
         return accept(rows, &place, error);
     }
-    if (!row->geometry) return reject(rows, row->line, "it has no position, and the dataset has no row with its key");
+    if (!row->geometry)
+        return reject_row(rows, row, place, "it has no position, and the dataset has no row with its key");
     return place_row(rows, row, &stored, &place, error);
 }
 
@@ -414,15 +445,15 @@ static bool decide_block(WpRows *rows, GError **error)
         const bool is_resolved = !wp_position_may_be_outlier(suspect->position) ||
                                  wp_census_resolve(&rows->census, rows->dataset, suspect->position, &place.point);
         if (is_resolved && suspect->is_short && is_stray(rows, place.point)) {
-            reject(rows, suspect->line,
+            reject(rows, suspect->line, &place, &suspect->position,
                    "it has fewer cells than the header, and lies far from the other rows: a cell is missing before its "
                    "position");
         } else if (is_resolved) {
             if (!accept(rows, &place, error)) return false;
         } else if (suspect->position.x > 0) {
-            reject_position(rows, suspect->line, suspect->position);
+            reject_position(rows, suspect->line, &place, suspect->position);
         } else {
-            reject(rows, suspect->line,
+            reject(rows, suspect->line, &place, &suspect->position,
                    "it is at 0,0, far from the other rows, which means that its position is unknown");
         }
     }
@@ -463,19 +494,18 @@ static bool check_all_keys(WpRows *rows, GError **error)
                            rows->input->deadline, error);
 }
 
-bool wp_rows_finish(WpRows *rows, GError **error)
+bool wp_rows_finish(WpRows *rows, const WpCsvLayout *layout, GError **error)
 {
     if (rows->input->reads_later) return true;
     WpProgress *progress = rows->input->progress;
-    if ((rows->keys && !check_all_keys(rows, error)) || !decide(rows, error)) return false;
-    WP_FOR_EACH (bad, &rows->first_bad)
-        wp_progress_bad_row(progress, bad->line, bad->reason);
-    progress->counts[WP_COUNT_BAD_ROWS] += rows->bad_count - rows->first_bad.count;
+    if ((rows->keys && !check_all_keys(rows, error)) || !decide(rows, error) ||
+        !wp_bad_rows_save(&rows->bad, rows->input, layout, error))
+        return false;
     if (!wp_census_check(&rows->census, rows->projection != NULL, error)) return false;
-    return !rows->count || rows->bad_count < (uint64_t)rows->count ||
+    return !rows->count || rows->bad.count < (uint64_t)rows->count ||
            wp_fail(error, WP_ERROR_INVALID, "no row is a place. At %s %" G_GUINT64_FORMAT ", %s%s", rows->unit,
                    progress->bad_rows[0].line, progress->bad_rows[0].reason,
-                   g_str_equal(rows->unit, "line") && !rows->input->stored
+                   g_str_equal(rows->unit, "line") && !rows->input->stored && !rows->input->options->geocode
                        ? ". If these are the wrong columns, name the right ones with lat= and lon="
                        : "");
 }

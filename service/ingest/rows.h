@@ -1,6 +1,7 @@
 /* Makes places of the rows of a table or the features of a GIS file. It names them, gives them ids, and judges their
  * positions, some of which only the whole file can explain. */
 #pragma once
+#include "codec/csv/layout.h"
 #include "geo/projection.h"
 #include "ingest/read_context.h"
 #include "ingest/row.h"
@@ -21,5 +22,6 @@ WP_MUST_USE bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error);
  * since the error of an earlier row replaces the reader's. */
 WP_MUST_USE bool wp_rows_end_reading(WpRows *rows, bool is_read, GError **error);
 
-/* Decides the rows that may be outliers, and fails if the file as a whole cannot be right. */
-WP_MUST_USE bool wp_rows_finish(WpRows *rows, GError **error);
+/* Decides the rows that may be outliers, and fails if the file as a whole cannot be right. Saves the bad rows, for
+ * which a table gives its layout and any other file NULL. */
+WP_MUST_USE bool wp_rows_finish(WpRows *rows, const WpCsvLayout *layout, GError **error);

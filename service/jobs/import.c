@@ -5,6 +5,8 @@
 #include "cluster/hive/source.h"
 #include "cluster/redis/sink.h"
 #include "cluster/redis/tsv.h"
+#include "jobs/addresses.h"
+#include "jobs/bad_row_files.h"
 #include "jobs/hdfs_source.h"
 #include "jobs/unchanged.h"
 #include "model/where.h"
@@ -110,6 +112,31 @@ static bool finish_index(const WpIngest *ingest, WpSpan text, const WpVersionTer
     return is_complete || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
 }
 
+/* What an import of rows may need beside its source. */
+typedef struct {
+    WpJobAddresses addresses;
+    char *work_root, *bad_rows_path;
+} RowHelp;
+
+static void row_help_clear(RowHelp *help)
+{
+    wp_job_addresses_clear(&help->addresses);
+    if (help->bad_rows_path && g_file_test(help->bad_rows_path, G_FILE_TEST_EXISTS))
+        wp_bad_row_files_tidy(help->work_root);
+    g_free(help->work_root);
+    g_free(help->bad_rows_path);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowHelp, row_help_clear)
+
+static void add_row_help(const WpImporter *importer, const WpJob *job, RowHelp *help, WpIngest *ingest)
+{
+    if (!ingest->update.store || !ingest->index_root) return;
+    help->addresses = wp_job_addresses(importer->storage, &job->deadline);
+    help->work_root = g_path_get_dirname(job->folder->path);
+    ingest->update.addresses = &help->addresses.source;
+    ingest->update.bad_rows_path = help->bad_rows_path = wp_bad_rows_path(help->work_root, job->id);
+}
+
 /* `store` is NULL in a process that has none. */
 static WpIngest ingest_of(const WpImporter *importer, WpJob *job, WpStore *store, const WpManifest *published)
 {
@@ -142,6 +169,8 @@ static bool ingest_into(const WpImporter *importer, WpJob *job, const WpManifest
                         GError **error)
 {
     WpIngest ingest = ingest_of(importer, job, target->storage ? target->storage->store : NULL, published);
+    g_auto(RowHelp) help = {0};
+    add_row_help(importer, job, &help, &ingest);
     const char *where = job->spec.table.where;
     g_autoptr(WpFilter) filter = where ? wp_filter_new(WP_FILTER_AND) : NULL;
     if (where && !wp_parse_where(where, filter, &(unsigned){0}, error)) return false;
@@ -238,7 +267,9 @@ static bool run_dry(const WpImporter *importer, WpJob *job, WpStore *store, GErr
     if (!wp_job_open_source(job, error) || (store && !read_published(store, job, &published, error)) ||
         !fetch_source(importer, job, published, error))
         return false;
-    const WpIngest ingest = ingest_of(importer, job, store, published);
+    WpIngest ingest = ingest_of(importer, job, store, published);
+    g_auto(RowHelp) help = {0};
+    add_row_help(importer, job, &help, &ingest);
     job->preview = wp_ingest_preview(&ingest, error);
     return job->preview != NULL;
 }

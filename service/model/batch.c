@@ -2,6 +2,7 @@
 #include "base/fold.h"
 #include "base/text.h"
 #include "model/name_keys.h"
+#include "model/table_columns.h"
 #include "world/categorizer.h"
 
 enum { TEXT_MAX = 1 << 30, VALUE_SHIFT = 32, KEYS_MAX = (1 << (VALUE_SHIFT - WP_PAIR_KEY_SHIFT)) - WP_PLACE_TAGS_MAX };
@@ -11,6 +12,7 @@ enum { REMEMBERED_KEYS_MAX = 4096 };
 typedef struct {
     uint32_t flags; /* those of its pairs */
     WpKeyMeaning meaning;
+    WpKnownKey as_column;
 } KeyFacts;
 
 /* A key of the batch. */
@@ -22,6 +24,8 @@ typedef struct {
 } Key;
 
 struct WpBatchBuilder {
+    const char *dataset;
+    bool has_table; /* so headers such as "PLZ" are known too */
     WpPoints points;
     WpI64Vector ids;
     WP_VECTOR(uint8_t) kinds;
@@ -127,6 +131,13 @@ void wp_batch_builder_reset(WpBatchBuilder *builder)
     builder->text_size = builder->repeated_keys = 0;
 }
 
+/* A column called "state" or "land" is as often about something else, and the position tells both. */
+static WpKnownKey column_meaning(const char *key)
+{
+    const WpKnownKey meaning = wp_known_key(key) == WP_KEY_OTHER ? wp_column_meaning(key) : WP_KEY_OTHER;
+    return meaning == WP_KEY_ADDR_STATE || meaning == WP_KEY_ADDR_COUNTRY ? WP_KEY_OTHER : meaning;
+}
+
 static KeyFacts facts_of(WpBatchBuilder *builder, WpSpan key)
 {
     const uint32_t id = wp_dictionary_intern(&builder->remembered_keys, key);
@@ -135,6 +146,7 @@ static KeyFacts facts_of(WpBatchBuilder *builder, WpSpan key)
                        (KeyFacts){.flags = wp_known_key(key.data) |
                                            (wp_name_key_weight(key.data) > 0 ? WP_PAIR_IS_NAME : 0) |
                                            (wp_text_is_plain(key) ? WP_PAIR_PLAIN : 0),
+                                  .as_column = column_meaning(key.data),
                                   .meaning = wp_key_meaning(key.data)});
     return builder->remembered_facts.items[id];
 }
@@ -150,14 +162,24 @@ static uint32_t intern_key(WpBatchBuilder *builder, WpSpan text)
 {
     const uint32_t hash = wp_dictionary_hash(text, builder->keys.seed),
                    key = wp_dictionary_intern_hashed(&builder->keys, text, hash);
-    if (key == builder->key_info.count)
-        wp_vector_push(&builder->key_info, (Key){.facts = facts_of(builder, text), .hash = hash, .next = WP_ABSENT});
+    if (key < builder->key_info.count) return key;
+    KeyFacts facts = facts_of(builder, text);
+    if (builder->has_table && facts.flags % WP_PAIR_IS_NAME == WP_KEY_OTHER) facts.flags |= facts.as_column;
+    wp_vector_push(&builder->key_info, (Key){.facts = facts, .hash = hash, .next = WP_ABSENT});
     return key;
 }
 
 static uint32_t key_of(uint64_t pair)
 {
     return (uint32_t)pair >> WP_PAIR_KEY_SHIFT;
+}
+
+static bool has_house_number(WpSpan street)
+{
+    const size_t digits = strspn(street.data, G_CSET_DIGITS);
+    const char *last = strrchr(street.data, ' ');
+    return last && ((digits && (street.data[digits] == ' ' || street.data[digits + 1] == ' ')) ||
+                    strpbrk(street.data + digits, G_CSET_DIGITS));
 }
 
 static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
@@ -175,7 +197,11 @@ static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
     }
     *slot = wp_slot_of(hash, builder->pairs.count);
     const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, value_hash);
-    const uint32_t flags = info->facts.flags & ~(wp_text_is_plain(value) ? 0 : WP_PAIR_PLAIN);
+    uint32_t flags = info->facts.flags & ~(wp_text_is_plain(value) ? 0 : WP_PAIR_PLAIN);
+    /* A table's street often has the house's number in the same cell. */
+    if (builder->has_table && flags % WP_PAIR_IS_NAME == WP_KEY_ADDR_STREET && info->facts.as_column &&
+        has_house_number(value))
+        flags += WP_KEY_ADDR_FULL - WP_KEY_ADDR_STREET;
     wp_vector_push(&builder->pairs, id << VALUE_SHIFT | key << WP_PAIR_KEY_SHIFT | flags);
     wp_categorizer_learn(&builder->categorizer, &info->facts.meaning, text.data, value.data);
     return builder->pairs.count - 1;
@@ -246,8 +272,14 @@ static uint32_t add_categories(WpBatchBuilder *builder, size_t first_tag)
     return builder->signature_starts.items[id];
 }
 
+void wp_batch_builder_set_dataset(WpBatchBuilder *builder, const char *dataset)
+{
+    builder->dataset = dataset;
+}
+
 bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GError **error)
 {
+    builder->has_table = place->kind == WP_KIND_ROW;
     const size_t shape_words = place->shape ? wp_shape_words(place->shape) : 0;
     builder->text_size += place->tags.size + place->key.size + shape_words * sizeof(uint32_t);
     if (builder->text_size + builder->search.size > TEXT_MAX || builder->keys.count > KEYS_MAX)
@@ -280,6 +312,7 @@ uint64_t wp_batch_builder_repeated_keys(const WpBatchBuilder *builder)
 const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder)
 {
     builder->view = (WpBatch){
+        .dataset = builder->dataset,
         .rows = (uint32_t)builder->kinds.count,
         .points = builder->points.items,
         .ids = WP_PACKED_OF_VECTOR(&builder->ids),

@@ -27,6 +27,7 @@ enum {
 
 /* Many places, stored by column. It is a read-only view, which is best read through the functions below. */
 typedef struct {
+    const char *dataset; /* the name in the manifest, for rows of the local index; otherwise NULL */
     uint32_t rows;
     uint32_t name_key; /* or WP_ABSENT */
     const WpPoint *points;
@@ -62,6 +63,9 @@ void wp_batch_builder_reset(WpBatchBuilder *builder);
 /* Adds a row, and finds its categories. Of a repeated key the last value stays. Fails once the batch holds 1 GiB of
  * tags and shapes. */
 WP_MUST_USE bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GError **error);
+
+/* It borrows the name. */
+void wp_batch_builder_set_dataset(WpBatchBuilder *builder, const char *dataset);
 
 uint64_t wp_batch_builder_repeated_keys(const WpBatchBuilder *builder);
 
@@ -185,9 +189,10 @@ static inline const char *wp_known_tag(const WpKnownTags *tags, WpKnownKey key)
     return tags->present >> key & 1 ? wp_batch_value(tags->batch, tags->pairs[key]).data : NULL;
 }
 
-/* `hours` is the row's value for WP_HOURS_KEY, or NULL. */
-static inline WpHoursPlace wp_batch_hours_place(const WpBatch *batch, uint32_t row, const char *hours)
+/* Its `hours` is NULL if the row has none. */
+static inline WpHoursPlace wp_batch_hours_place(const WpBatch *batch, uint32_t row)
 {
+    const char *hours = wp_batch_known(batch, row, WP_KEY_HOURS);
     return (WpHoursPlace){hours, batch->points[row], hours ? wp_batch_known(batch, row, WP_KEY_ADDR_STATE) : NULL};
 }
 

@@ -198,10 +198,12 @@ static Truth evaluate(const WpFilter *filter, const WpBatch *batch, uint32_t row
         return truth(lies_in(filter, batch, row, meter));
     case WP_FILTER_ALONG:
         return YES;
+    case WP_FILTER_UNLISTED:
+        return truth(wp_filter_cover(filter, wp_batch_row_box(batch, row)) == WP_COVERAGE_ALL ||
+                     !wp_work_spend(meter, WP_REGION_TEST_STEPS, NULL) || !filter->is_listed(filter->list, batch, row));
     case WP_FILTER_OPEN: {
-        const WpSpan text = tag_of(filter, batch, row, meter);
-        const WpHoursPlace place = wp_batch_hours_place(batch, row, text.data);
-        return truth(wp_work_spend(meter, text.size, NULL) &&
+        const WpHoursPlace place = wp_batch_hours_place(batch, row);
+        return truth(wp_work_spend(meter, 1 + (place.hours ? strlen(place.hours) : 0), NULL) &&
                      wp_hours_state(&place, &filter->time, NULL) == WP_HOURS_OPEN);
     }
     case WP_FILTER_CATEGORY:
@@ -229,6 +231,7 @@ bool wp_filter_matches(const WpFilter *filter, const WpBatch *batch, uint32_t ro
 bool wp_filter_is_spatial(const WpFilter *filter)
 {
     return filter->type == WP_FILTER_BOX || filter->type == WP_FILTER_WITHIN || filter->type == WP_FILTER_ALONG ||
+           filter->type == WP_FILTER_UNLISTED ||
            (filter->type == WP_FILTER_COMPARE && filter->operand >= WP_OPERAND_LAT);
 }
 
@@ -238,6 +241,8 @@ WpCoverage wp_filter_cover(const WpFilter *filter, WpBox box)
     if (filter->type == WP_FILTER_WITHIN) return wp_regions_cover(filter->regions, filter->region, box);
     if (filter->type == WP_FILTER_ALONG)
         return wp_journey_may_reach(filter->journey, box) ? WP_COVERAGE_SOME : WP_COVERAGE_NONE;
+    if (filter->type == WP_FILTER_UNLISTED)
+        return wp_boxes_meet(filter->extent.boxes[0], box) ? WP_COVERAGE_SOME : WP_COVERAGE_ALL;
     const bool is_lat = filter->operand == WP_OPERAND_LAT;
     const double number = filter->numbers.items[0];
     unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |

@@ -18,8 +18,9 @@ typedef enum {
     WP_FILTER_BOX,      /* lies in `extent`, or with `by_shape` meets it */
     WP_FILTER_WITHIN,   /* lies in `region` of `regions`; `extent` holds that */
     WP_FILTER_ALONG,    /* may lie beside `journey`; wp_hits_offer decides */
+    WP_FILTER_UNLISTED, /* does not reach into `extent`, or else is not in `list` */
     WP_FILTER_CATEGORY, /* has one of `categories` */
-    WP_FILTER_OPEN,     /* is open at `time`, by the tag `key` */
+    WP_FILTER_OPEN,     /* is open at `time`, by the tag `key` or a table's column for that */
                         /* These test the `operand`, and all but the first are unknown where it is NULL. */
     WP_FILTER_IS_NULL,
     WP_FILTER_COMPARE, /* with the one of `values` or `numbers`, by `order` */
@@ -52,6 +53,8 @@ typedef struct WpFilter {
     WpRegions *regions;
     uint32_t region;
     const WpJourney *journey; /* the query's */
+    bool (*is_listed)(void *list, const WpBatch *batch, uint32_t row);
+    void *list;
     bool by_shape;
     WpCategories categories;
     WpLocalTime time; /* set by wp_query_set_time */

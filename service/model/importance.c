@@ -82,7 +82,7 @@ WpImportance wp_importance(const WpBatch *batch, uint32_t row, WpLayer layer)
         ((disused && !g_str_equal(disused, "no")) ||
          (tags.present >> WP_KEY_FORMER & 1 && !wp_batch_has_category(batch, row, WP_CATEGORY_POI))))
         importance.notability -= CLOSED;
-    if (tags.present & (1U << WP_KEY_WIKIDATA | 1U << WP_KEY_WIKIPEDIA)) importance.notability += 0.25F;
+    if (tags.present >> WP_KEY_WIKI & 1) importance.notability += 0.25F;
     /* This is what ranks the rows of a table of towns. */
     if (count) importance.notability += 0.12F * log10f(1 + population / 100);
     const WpShape *shape = wp_batch_shape(batch, row);

@@ -9,16 +9,15 @@ WpKnownKey wp_known_key(const char *key)
         [WP_KEY_OPERATOR] = "operator",
         [WP_KEY_PLACE] = "place",
         [WP_KEY_POPULATION] = "population",
-        [WP_KEY_WIKIDATA] = "wikidata",
-        [WP_KEY_WIKIPEDIA] = "wikipedia",
+        [WP_KEY_WIKI] = "wikidata",
         [WP_KEY_ADMIN_LEVEL] = "admin_level",
         [WP_KEY_BORDER_TYPE] = "border_type",
         [WP_KEY_POSTAL_CODE] = "postal_code",
         [WP_KEY_ISO_COUNTRY] = "ISO3166-1",
         [WP_KEY_ISO_COUNTRY_ALPHA2] = "ISO3166-1:alpha2",
         [WP_KEY_ISO_SUBDIVISION] = "ISO3166-2",
-        [WP_KEY_IATA] = "iata",
-        [WP_KEY_ICAO] = "icao",
+        [WP_KEY_AIRPORT_CODE] = "iata",
+        [WP_KEY_HOURS] = "opening_hours",
         [WP_KEY_DISUSED] = "disused",
         [WP_KEY_FORMER] = "was",
         [WP_KEY_ADDR_HOUSENUMBER] = "addr:housenumber",
@@ -37,7 +36,9 @@ WpKnownKey wp_known_key(const char *key)
         [WP_KEY_ADDR_COUNTRY] = "addr:country",
     };
     for (WpKnownKey known = WP_KEY_NAME; known < WP_KEY_END; known++)
-        if (*key == *texts[known] && strcmp(key, texts[known]) == 0) return known;
+        if (texts[known] && *key == *texts[known] && strcmp(key, texts[known]) == 0) return known;
+    if (strcmp(key, "wikipedia") == 0) return WP_KEY_WIKI;
+    if (strcmp(key, "icao") == 0) return WP_KEY_AIRPORT_CODE;
     if (strcmp(key, "abandoned") == 0) return WP_KEY_DISUSED;
     static const char *const former[] = {"disused:", "abandoned:", "was:", "demolished:", "razed:", "closed:"};
     for (size_t i = 0; i < sizeof former / sizeof *former; i++)

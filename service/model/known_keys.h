@@ -8,18 +8,18 @@ typedef enum {
     WP_KEY_OPERATOR,
     WP_KEY_PLACE,
     WP_KEY_POPULATION,
-    WP_KEY_WIKIDATA,
-    WP_KEY_WIKIPEDIA,
+    WP_KEY_WIKI, /* wikidata or wikipedia */
     WP_KEY_ADMIN_LEVEL,
     WP_KEY_BORDER_TYPE,
     WP_KEY_POSTAL_CODE,
     WP_KEY_ISO_COUNTRY,
     WP_KEY_ISO_COUNTRY_ALPHA2,
     WP_KEY_ISO_SUBDIVISION,
-    WP_KEY_IATA,
-    WP_KEY_ICAO,
-    WP_KEY_DISUSED, /* or abandoned */
-    WP_KEY_FORMER,  /* any key such as disused:shop */
+    WP_KEY_AIRPORT_CODE,
+    WP_KEY_HOURS,
+    WP_KEY_DISUSED,   /* or abandoned */
+    WP_KEY_FORMER,    /* any key such as disused:shop */
+    WP_KEY_ADDR_FULL, /* only in a table */
     WP_KEY_ADDR_HOUSENUMBER,
     WP_KEY_ADDR_HOUSENAME,
     WP_KEY_ADDR_BLOCK_NUMBER,

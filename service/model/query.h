@@ -33,7 +33,8 @@ typedef struct {
     int64_t radius_mm;  /* WP_ANYWHERE_MM for no limit */
     bool only_areas;    /* for the local index alone: points and lines are passed over */
     uint32_t limit;
-    WpSortKey after; /* where the page before ended; on a first page, a negative distance */
+    WpSortKey after;        /* where the page before ended; on a first page, a negative distance */
+    unsigned after_dataset; /* and in which, if several are asked */
 } WpQuery;
 
 /* One place in an answer: a row of a batch. */

@@ -1,5 +1,6 @@
 #include "search/address.h"
 #include "base/text.h"
+#include "model/table_columns.h"
 #include "world/address_formats.h"
 #include "world/countries.h"
 
@@ -71,15 +72,35 @@ static void take_boundary(WpPostalAddress *address, const WpHit *hit, const char
         address->of[WP_ADDRESS_COUNTRYCODE] = (WpSpan){subdivision, 2};
 }
 
+static bool has_house_number(const WpHit *place, const WpKnownTags *tags)
+{
+    const WpBatch *batch = place->batch;
+    if (wp_batch_kind(batch, place->row) != WP_KIND_ROW) return true;
+    bool is_house = false;
+    const WpRange own = wp_batch_tags(batch, place->row);
+    for (uint32_t at = own.first; at < own.end; at++) {
+        const uint32_t pair = wp_packed_at(batch->tags, at);
+        if (wp_batch_pair_info(batch, pair).known != WP_KEY_ADDR_HOUSENUMBER) continue;
+        bool is_beside = false;
+        for (uint32_t other = at - 1; at > own.first && other <= at + 1 && other < own.end; other += 2)
+            is_beside |= wp_batch_pair_info(batch, wp_packed_at(batch->tags, other)).known == WP_KEY_ADDR_STREET;
+        is_house =
+            wp_column_numbers_house(wp_batch_key(batch, pair).data, wp_known_tag(tags, WP_KEY_ADDR_STREET), is_beside);
+    }
+    return is_house;
+}
+
 WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *boundaries, const char *language)
 {
     WpPostalAddress address = {0};
     WpKnownTags tags;
     wp_known_tags_init(&tags, place->batch, place->row);
-    if (layer == WP_LAYER_PLACES) take(&address, WP_ADDRESS_HOUSENUMBER, &tags, WP_KEY_ADDR_HOUSENUMBER);
+    if (layer == WP_LAYER_PLACES && has_house_number(place, &tags))
+        take(&address, WP_ADDRESS_HOUSENUMBER, &tags, WP_KEY_ADDR_HOUSENUMBER);
     if (layer != WP_LAYER_BOUNDARIES) {
         take(&address, WP_ADDRESS_STREET, &tags, layer == WP_LAYER_STREETS ? WP_KEY_NAME : WP_KEY_ADDR_STREET);
         take(&address, WP_ADDRESS_STREET, &tags, WP_KEY_ADDR_PLACE);
+        take(&address, WP_ADDRESS_STREET, &tags, WP_KEY_ADDR_FULL);
         take(&address, WP_ADDRESS_POSTCODE, &tags, WP_KEY_ADDR_POSTCODE);
         take(&address, WP_ADDRESS_POSTCODE, &tags, WP_KEY_POSTAL_CODE);
         take(&address, WP_ADDRESS_CITY, &tags, WP_KEY_ADDR_CITY);
@@ -99,4 +120,24 @@ WpPostalAddress wp_address_of(const WpHit *place, WpLayer layer, const WpHits *b
         address.of[WP_ADDRESS_COUNTRY].data ? NULL : wp_country_name(address.of[WP_ADDRESS_COUNTRYCODE], language);
     if (country) address.of[WP_ADDRESS_COUNTRY] = wp_span_of_text(country);
     return address;
+}
+
+void wp_found_add_label(WpBytes *label, const WpFound *found, const char *language, const char *const *category_names)
+{
+    const WpHit *hit = &found->hit;
+    const WpCategoryList categories = wp_batch_categories(hit->batch, hit->row);
+    const char *name = found->level == WP_MATCH_POSTCODE ? NULL : wp_row_name(hit, language);
+    WpPostalAddress shown = found->address;
+    if (found->layer == WP_LAYER_STREETS) shown.of[WP_ADDRESS_STREET] = (WpSpan){0};
+    if (found->level == WP_MATCH_AREA) shown.of[WP_ADDRESS_POSTCODE] = (WpSpan){0};
+    if (!name && found->level == WP_MATCH_PLACE && categories.count)
+        name = category_names ? category_names[categories.items[0]] : wp_category(categories.items[0])->name;
+    wp_address_add_label(label, &shown, name);
+}
+
+void wp_reverse_add_label(WpBytes *label, const WpHit *found, const WpPostalAddress *address)
+{
+    /* The name of a shop at that address would only mislead, so it serves only where the street is not known. */
+    wp_address_add_label(label, address,
+                         address->of[WP_ADDRESS_STREET].data ? NULL : wp_batch_text(found->batch, found->row, "name"));
 }

@@ -49,6 +49,7 @@ void wp_make_row(const WpTask *task, WpFound *found, WpSearchAnswer *answer)
     WpBatchBuilder *builder = wp_batch_builder_new();
     wp_vector_push(&answer->made, builder);
     if (!wp_batch_builder_add(builder, &place, task->error)) return;
+    wp_batch_builder_set_dataset(builder, from.batch ? from.batch->dataset : NULL);
     found->hit.batch = wp_batch_builder_view(builder);
     found->hit.row = 0;
     if (found->level == WP_MATCH_POSITION) return;

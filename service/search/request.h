@@ -1,7 +1,6 @@
 /* What a search asks, and what it answers. */
 #pragma once
-#include "index/cached_file.h"
-#include "index/index.h"
+#include "index/datasets.h"
 #include "model/address.h"
 #include "model/parameters.h"
 #include "model/phrase.h"
@@ -62,18 +61,24 @@ static inline WpFound wp_found_of(const WpBatch *batch, uint32_t row, WpLayer la
                      .fit = 1};
 }
 
+/* What a text can be. Each allows less than the one before it. */
+typedef enum {
+    WP_FORM_OF_ANYTHING,
+    WP_FORM_OF_ONE_PLACE, /* a name or an address, but no kind */
+    WP_FORM_OF_AN_ADDRESS,
+    WP_FORM_OF_AN_AREA
+} WpSearchForm;
+
 /* What is asked. It borrows everything. */
 typedef struct WpSearch {
-    WpIndex *const *indexes; /* of one version, by layer */
-    WpCachedFile *lexicon;
+    const WpDatasets *datasets;
     const char *text, *language; /* the language may be NULL */
-    bool is_address;             /* the text was made from the parts of an address, so it asks for no kind */
-    bool has_no_street;          /* among those parts */
-    const WpFilter *filter;      /* an AND that each answer passes */
-    unsigned layers;             /* a bit for each WpLayer to look in */
-    const WpOrigin *origin;      /* or NULL */
-    int64_t radius_mm;           /* from the origin, or from the place after "near"; 0 for any */
-    WpTimeParameters time;       /* for a text that asks what is open */
+    WpSearchForm form;
+    const WpFilter *filter; /* an AND that each answer passes */
+    unsigned layers;        /* a bit for each WpLayer to look in */
+    const WpOrigin *origin; /* or NULL */
+    int64_t radius_mm;      /* from the origin, or from the place after "near"; 0 for any */
+    WpTimeParameters time;  /* for a text that asks what is open */
     uint32_t limit;
     /* A last test of an answer, which has its address by then; or NULL. */
     bool (*accept)(const struct WpSearch *search, const WpFound *found);

@@ -28,7 +28,7 @@ static bool find_near(const Lookup *lookup, WpLayer layer, WpFilter *tests, int6
                            .limit = limit,
                            .only_areas = layer == WP_LAYER_BOUNDARIES,
                            .after = {.distance_mm = -1}};
-    return wp_index_nearest(lookup->locator->indexes[layer], &query, hits, lookup->locator->deadline, error);
+    return wp_datasets_nearest(lookup->locator->datasets, layer, &query, hits, lookup->locator->deadline, error);
 }
 
 /* Leaves the hit as it is if there is none. */
@@ -118,11 +118,12 @@ bool wp_streets_beside(const WpLocator *locator, WpPoint point, uint32_t limit, 
 }
 
 /* If the boundaries cannot be read, the region is unknown, and the hours then say so. */
-const WpCalendar *wp_find_regional_calendar(const void *indexes, WpPoint point)
+const WpCalendar *wp_find_regional_calendar(const void *datasets, WpPoint point)
 {
     g_auto(WpHits) boundaries = {0};
-    if (!find_boundaries(&(Lookup){&(WpLocator){.indexes = indexes, .deadline = &(WpDeadline){0}}, wp_origin_of(point)},
-                         &boundaries, NULL))
+    if (!find_boundaries(
+            &(Lookup){&(WpLocator){.datasets = datasets, .deadline = &(WpDeadline){0}}, wp_origin_of(point)},
+            &boundaries, NULL))
         return NULL;
     WP_FOR_EACH (boundary, &boundaries.heap) {
         const char *code = wp_batch_known(boundary->batch, boundary->row, WP_KEY_ISO_SUBDIVISION);

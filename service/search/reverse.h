@@ -1,12 +1,12 @@
 /* Reverse geocoding: what is at a position, and what lies around a row. */
 #pragma once
-#include "index/index.h"
+#include "index/datasets.h"
 #include "model/address.h"
 
 /* Where to look, and how to name what is found. It borrows everything. */
 typedef struct {
-    WpIndex *const *indexes; /* of one version, by layer */
-    const char *language;    /* or NULL */
+    const WpDatasets *datasets;
+    const char *language; /* or NULL */
     const WpDeadline *deadline;
 } WpLocator;
 
@@ -29,8 +29,8 @@ WP_MUST_USE bool wp_locate_row(const WpLocator *locator, WpPoint point, WpRevers
 WP_MUST_USE bool wp_streets_beside(const WpLocator *locator, WpPoint point, uint32_t limit, WpHits *hits,
                                    GError **error);
 
-/* A WpRegionFinder, whose context is a version's indexes. */
-const WpCalendar *wp_find_regional_calendar(const void *indexes, WpPoint point);
+/* A WpRegionFinder, whose context is a WpDatasets. */
+const WpCalendar *wp_find_regional_calendar(const void *datasets, WpPoint point);
 
 static inline void wp_reverse_clear(WpReverse *reverse)
 {

@@ -59,16 +59,26 @@ static void run(const WpSearch *search, const WpLexicon *lexicon, WpSearchAnswer
 
 bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
 {
-    /* An answer that met damage in the lexicon is thrown away, and opening that again rebuilds it. */
-    for (int attempt = 0; attempt < 2; attempt++) {
-        WpLexicon lexicon;
+    const WpDatasets *datasets = search->datasets;
+    const char *damaged = NULL;
+    /* An answer that met damage in a lexicon is thrown away, and opening that again rebuilds it. */
+    for (unsigned attempt = 0; attempt <= datasets->count; attempt++) {
+        WpLexicon lexicons[WP_DATASETS_MAX];
         g_autoptr(GError) cause = NULL;
-        if (!wp_lexicon_open(&lexicon, search->lexicon, search->indexes, search->deadline, error)) return false;
-        run(search, &lexicon, answer, &cause);
-        if (!lexicon.file->damaged) return !cause || wp_fail_with(error, &cause);
+        for (unsigned i = 0; i < datasets->count; i++) {
+            if (!wp_lexicon_open(&lexicons[i], datasets->of[i].lexicon, datasets->of[i].indexes, search->deadline,
+                                 error))
+                return false;
+            if (i) lexicons[i - 1].next = &lexicons[i];
+        }
+        run(search, lexicons, answer, &cause);
+        damaged = NULL;
+        for (unsigned i = 0; i < datasets->count; i++)
+            if (lexicons[i].file->damaged) damaged = datasets->of[i].lexicon->path;
+        if (!damaged) return !cause || wp_fail_with(error, &cause);
         wp_search_answer_clear(answer);
     }
-    return wp_fail(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", search->lexicon->path);
+    return wp_fail(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", damaged);
 }
 
 bool wp_search_add_rows(const WpSearch *search, const WpFounds *rows, WpFounds *answers, GError **error)

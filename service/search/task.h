@@ -24,7 +24,7 @@ static inline bool wp_task_goes_on(const WpTask *task)
 
 static inline WpLocator wp_task_locator(const WpTask *task)
 {
-    return (WpLocator){task->search.indexes, task->search.language, task->search.deadline};
+    return (WpLocator){task->search.datasets, task->search.language, task->search.deadline};
 }
 
 /* Gives the answer its address, and fills `around`, which starts as {0}. */
@@ -64,8 +64,8 @@ static inline bool wp_task_nearest(const WpTask *task, WpQuery query, WpFilter *
 {
     query.filter = &(WpFilter){.type = WP_FILTER_AND, .children = tests};
     query.after.distance_mm = -1;
-    return wp_task_goes_on(task) &&
-           wp_index_nearest(task->search.indexes[WP_LAYER_PLACES], &query, hits, task->search.deadline, task->error);
+    return wp_task_goes_on(task) && wp_datasets_nearest(task->search.datasets, WP_LAYER_PLACES, &query, hits,
+                                                        task->search.deadline, task->error);
 }
 
 /* Whether the row passes the search's layers and filter. */

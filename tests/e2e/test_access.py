@@ -22,8 +22,10 @@ ROUTE = '{"type": "LineString", "coordinates": [[9, 47], [9, 48]]}'
 
 # What each operation is for. One that is in no list must need the full token.
 OPEN = {"/healthz", "/readyz", "/openapi.yaml", "/openapi.json", "/", "/conformance", "/web/{file}"}
-NOT_FOR_READERS = {"/jobs", "/jobs/{id}", "/datasets/{name}/feed"}
+NOT_FOR_READERS = {"/jobs", "/jobs/{id}", "/jobs/{id}/bad_rows", "/datasets/{name}/feed"}
 READING_POSTS = {"/near": "lat,lon\n47,9\n", "/along": ROUTE}
+READING_POSTS |= dict.fromkeys(("/count", "/reverse"), READING_POSTS["/near"])
+READING_POSTS |= {"/search": "address\nClassified\n"}
 VALUES = {"id": "A", "z": 0, "x": 0, "y": 0, "file": "style.css", "lat": 47, "lon": 9}
 VALUES |= {"q": "classified", "radius": "1km", "polyline": "_uz}G_y|u@"}
 
@@ -62,8 +64,10 @@ def call(client, operation, name, **more):
     parameters = {key: values[key] for key in wanted} | more
     if template == "/along" and method == "GET":
         parameters["polyline"] = VALUES["polyline"]
-    if template == "/search" and method == "GET":
+    if template in ("/search", "/photon/{name}/api") and method == "GET":
         parameters["q"] = VALUES["q"]
+    if template == "/photon/{name}/structured":
+        parameters["city"] = VALUES["q"]
     body = READING_POSTS.get(template) if method == "POST" else None
     return client.request(method, template.format(**values), body, **parameters)
 
@@ -121,6 +125,9 @@ def test_a_caller_must_be_able_to_read_all_that_it_names(guarded):
     owner = authorized(stranger)
     owner.load(EXTRACT, "town")
     owner.load(CUSTOMERS, "secret")
+    assert stranger.get("/count", dataset="town,secret").problem(404)
+    assert stranger.get("/nominatim/town,secret/search", q="classified").problem(404)
+    assert bearing(stranger, READER).count(dataset="town,secret") == 5
     assert owner.put_regions(ZONES, "secret").json()["public"] is False
     assert stranger.count() == 3
     for asked in ({"within": "secret/Classified North"}, {"by": "regions:secret"}):

@@ -37,7 +37,8 @@ def run_jobs(client):
             job = client.request(method, path, FILE, dataset="town", objects="nodes").json(202)
             assert client.finish(job)["state"] == "done"
     assert client.finish(client.submit(b"<html>Not found</html>"))["state"] == "failed"
-    client.load(b"name,lat,lon\nA,1,2\nB,north,2\n", "shops")
+    job = client.load(b"name,lat,lon\nA,1,2\nB,north,2\n", "shops")
+    client.get(f"/jobs/{job['id']}/bad_rows").csv()
     client.load(pbf.extract([]), "nothing")
     client.load(b"name,lat,lon\nA,1,2\n", "keyed", key="name", bbox="0,0,9,9", dry_run="true")
     client.load(b"name,lat,lon\nA,1,2\n", "keyed", key="name", mode="add")
@@ -77,6 +78,15 @@ def ask_questions(client):
     assert client.search("7 Long Road", dataset="sample", lat=47, lon=9)["features"]
     client.get("/photon/sample/api", q="Ring", osm_tag="leisure").json()
     client.get("/photon/sample/reverse", lat=47.005, lon=9.005).json()
+    client.get("/photon/sample/structured", street="Long Road", exclude="osm.shop").json()
+    client.get("/nominatim/sample/search", q="Ring", addressdetails=1).json()
+    client.get("/nominatim/sample/reverse", lat=47.005, lon=9.005, zoom=10)
+    client.get("/nominatim/sample/lookup", osm_ids="N1", format="geojson").json()
+    for api in ("photon", "nominatim"):
+        client.get(f"/{api}/sample/status")
+    rows = "address,lat,lon\n7 Long Road,47,9\nNowhere,x,1\n"
+    for path, more in (("/search", {}), ("/reverse", {}), ("/count", {"radius": 500})):
+        client.request("POST", path, rows, dataset="sample,town", **more).json()
     client.near(47, 9, dataset="sample", layer="boundaries")
     client.groups("boundaries:8", dataset="sample", category="poi")
     client.get("/collections/sample__streets/items").json()

@@ -206,7 +206,7 @@ def test_a_body_with_two_lengths_is_refused(second, town):
 
 
 def test_allow_lists_head_beside_get(town):
-    assert town.delete("/count").headers["Allow"] == "GET, HEAD"
+    assert town.delete("/categories").headers["Allow"] == "GET, HEAD"
     assert town.delete("/near").headers["Allow"] == "GET, HEAD, POST"
     assert town.request("PUT", "/datasets/town").headers["Allow"] == "GET, HEAD, PATCH, DELETE"
     assert town.get("/sql").headers["Allow"] == "POST"

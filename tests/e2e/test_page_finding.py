@@ -70,8 +70,9 @@ def test_pasted_coordinates_move_the_point(town, page, text):
 
 def test_places_are_narrowed_to_those_open_at_a_time(service, county, screen):
     visit(screen, service, **HERE)
+    expect(screen.locator("#places > tr").first).to_be_visible()
     screen.click("#open-later")
-    zone = screen.evaluate("Intl.DateTimeFormat().resolvedOptions().timeZone")
+    zone = service.near(**HERE, hours_at="now")["features"][0]["properties"]["hours"]["tz"]
     expect(screen.locator("#zone")).to_contain_text(zone)
     screen.fill("#open_at", "2026-03-02T17:30")
     expect_answer(screen, service.near(**HERE, open_at="2026-03-02T17:30"))

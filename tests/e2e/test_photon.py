@@ -115,3 +115,36 @@ def test_the_code_of_an_extracts_own_country_changes_nothing(service):
         assert photon(service, "api", q=text, countrycode="FI", **here) == features
         assert photon(service, "api", q=text, countrycode="SE", **here) == []
     assert photon(service, "reverse", **here)[0]["properties"]["countrycode"] == "FI"
+
+
+def photon_names(service, route, **parameters):
+    features = service.get(f"/photon/sample/{route}", **parameters).json()["features"]
+    return [feature["properties"].get("name") for feature in features]
+
+
+def test_categories_are_included_and_excluded(service, county):
+    here = dict(zip(("lat", "lon"), spot(10, 10), strict=True))
+    for route, parameters, expected in [
+        ("api", {"q": "Mall", "include": "osm.amenity.pharmacy"}, []),
+        ("api", {"q": "Mall", "include": "osm.amenity,osm.shop"}, ["Mall"]),
+        ("api", {"q": "Mall", "include": ["osm.amenity", "osm.shop"]}, []),
+        ("api", {"q": "Mall", "exclude": "osm.shop.mall"}, []),
+        ("api", {"q": "Mall", "exclude": "osm.shop,osm.amenity"}, ["Mall"]),
+        ("api", {"include": "osm.amenity.pharmacy"}, ["Chemist"]),
+        ("reverse", {"include": "osm.amenity.pharmacy"}, ["Chemist"]),
+        ("reverse", {"countrycode": "DE"}, []),
+    ]:
+        assert photon_names(service, route, **here, **parameters) == expected, parameters
+    assert "include" in service.get("/photon/sample/api", q="Mall", include="osm").problem(400)
+
+
+def test_an_address_can_be_given_in_parts(service, county):
+    parts = {"street": "Long Road", "housenumber": 7, "city": "Westby", "countrycode": "LI"}
+    found = service.get("/photon/sample/structured", **parts).json()["features"][0]
+    assert found["properties"]["housenumber"] == "7;9"
+    assert (
+        photon_names(service, "structured", **parts | {"city": "Eastby", "countrycode": "AT"}) == []
+    )
+    assert photon_names(service, "structured", city="Westby") == ["Westby"]
+    service.get("/photon/sample/structured").problem(400)
+    assert service.get("/photon/sample/status").json()["status"] == "Ok"

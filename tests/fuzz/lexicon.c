@@ -31,8 +31,7 @@ static WpCheckedFile *forge(const char *path, const WpCheckedFile *sound, WpSpan
 static void search_with(WpVersion *version, const char *text)
 {
     const WpOrigin origin = wp_origin_at(1, 1);
-    const WpSearch search = {.indexes = version->indexes,
-                             .lexicon = &version->lexicon,
+    const WpSearch search = {.datasets = &(WpDatasets){1, {{version->indexes, &version->lexicon}}},
                              .text = text,
                              .filter = &(WpFilter){.type = WP_FILTER_AND},
                              .layers = (1U << WP_LAYER_END) - 1,

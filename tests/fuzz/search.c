@@ -33,8 +33,7 @@ static void run(WpSpan input)
     if (flags & FILTERED) wp_filter_add(query.filter, wp_filter_new_tag("level", NULL));
     const WpOrigin origin = wp_origin_at(1, 1);
     const WpDeadline deadline = {0};
-    const WpSearch search = {.indexes = sample_version()->indexes,
-                             .lexicon = &sample_version()->lexicon,
+    const WpSearch search = {.datasets = &(WpDatasets){1, {{sample_version()->indexes, &sample_version()->lexicon}}},
                              .text = text,
                              .language = flags & IN_GERMAN ? "de" : NULL,
                              .filter = query.filter,

@@ -173,7 +173,7 @@ TEST(pruning_never_drops_the_best_answer)
         WpWorkMeter meter = {0};
         g_auto(WpTypedTerms) terms = {.lexicon = &lexicon, .text = &text, .meter = &meter};
         g_autoptr(GError) error = NULL;
-        const WpTask task = {.search = {.indexes = stored.version->indexes,
+        const WpTask task = {.search = {.datasets = &stored.version->datasets,
                                         .filter = &(WpFilter){.type = WP_FILTER_AND},
                                         .layers = 1,
                                         .origin = round % 5 ? &origin : NULL,

@@ -154,10 +154,20 @@ static bool choose_coordinates(const Candidate *self, GError **error)
                          "lat= and lon=", error);
 }
 
+/* No header has this role. */
+#define STREET_CELLS ((WpHeaderRole)(WP_HEADER_OTHER + 1))
+
+/* It has a word, and beside that a number. */
+static bool may_be_street(WpSpan cell)
+{
+    g_autofree char *text = g_utf8_make_valid(cell.data, (gssize)MIN(cell.size, 200));
+    return g_regex_match_simple("\\pL{3}\\.?,? \\d{1,4}\\b|^\\d{1,5}\\w?,? \\pL", text, 0, 0);
+}
+
 /* A search of one column's first rows. */
 typedef struct {
     size_t column, rows;
-    WpHeaderRole wanted; /* a position, the axis of a hemisphere, or for WP_HEADER_OTHER a JSON object */
+    WpHeaderRole wanted; /* a position, a street, the axis of a hemisphere, or for WP_HEADER_OTHER a JSON object */
     bool found;
 } Sample;
 
@@ -170,6 +180,7 @@ static bool sample_row(void *context, uint64_t line G_GNUC_UNUSED, const WpSpan 
         sample->column < count &&
         (sample->wanted == WP_HEADER_OTHER ? wp_span_starts_with(cells[sample->column], "{\"") ||
                                                  wp_span_equal(cells[sample->column], wp_span_of_text("{}"))
+         : sample->wanted == STREET_CELLS       ? may_be_street(cells[sample->column])
          : sample->wanted == WP_HEADER_POSITION ? wp_position_parse(cells[sample->column], false, &geometry)
                                                 : wp_hemisphere_parse(cells[sample->column], (WpAxis)sample->wanted));
     return !sample->found && ++sample->rows < SAMPLED_ROWS;
@@ -263,7 +274,7 @@ static bool recognise_own_csv(const Candidate *self)
 }
 
 /* What makes a row the header. */
-typedef enum { BY_COORDINATES, BY_POSITION, BY_KEY } Evidence;
+typedef enum { BY_COORDINATES, BY_POSITION, BY_ADDRESS, BY_KEY } Evidence;
 
 /* Half of a position would be stored as a tag, and move nothing. */
 static bool try_key(const Candidate *self, GError **error)
@@ -277,6 +288,54 @@ static bool try_key(const Candidate *self, GError **error)
                            "the table has \"%.80s\", but not the other coordinate: give both, or neither",
                            (char *)self->headers->pdata[i]);
     if (has_key) self->layout->keys = distinct_keys(self->headers);
+    return true;
+}
+
+static bool has_headers(const Candidate *self, const char *list)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    bool has_all = true;
+    for (char **name = names; *name && has_all; name++) {
+        has_all = false;
+        for (unsigned i = 0; i < self->headers->len; i++)
+            has_all |= is_called(self->headers->pdata[i], *name);
+    }
+    return has_all;
+}
+
+/* Rows that have streets under some unknown header must not all land in the middle of their towns. */
+static bool check_no_street(const Candidate *self, const WpAddressColumns *towns, GError **error)
+{
+    enum { TRIED_MAX = 64 };
+    for (size_t i = 0; i < MIN(self->headers->len, TRIED_MAX); i++) {
+        bool is_chosen = false;
+        for (size_t k = 0; k < towns->count; k++)
+            is_chosen |= towns->of[k] == i;
+        if (!is_chosen && has_cells(self, i, STREET_CELLS))
+            return wp_fail(
+                error, WP_ERROR_INVALID,
+                "no header names a street, but \"%.80s\" may have them: name the columns of the address with address=",
+                (char *)self->headers->pdata[i]);
+    }
+    return true;
+}
+
+/* A title such as "Customer addresses" has none of the headers, so it is passed over. */
+static bool try_address(const Candidate *self, GError **error)
+{
+    WpCsvLayout *layout = self->layout;
+    if (self->hints->address) {
+        if (has_headers(self, self->hints->address)) layout->keys = distinct_keys(self->headers);
+        return true;
+    }
+    g_auto(GStrv) headers = g_new0(char *, self->headers->len + 1);
+    for (unsigned i = 0; i < self->headers->len; i++)
+        headers[i] = key_of(self->headers->pdata[i]);
+    WpAddressColumns *address = &layout->address;
+    if (!wp_address_columns_choose(headers, address, error) ||
+        (address->count && !address->has_street && !check_no_street(self, address, error)))
+        return false;
+    if (address->count) layout->keys = distinct_keys(self->headers);
     return true;
 }
 
@@ -295,6 +354,7 @@ static bool try_header(WpCsvLayout *layout, WpSpan rest, const WpCsvHints *hints
                                  .headers = headers,
                                  .meanings = meanings,
                                  .below = wp_span_after(rest, wp_line_size(rest))};
+    if (evidence == BY_ADDRESS) return try_address(&candidate, error);
     if (recognise_own_csv(&candidate)) return true;
     find_meanings(&candidate);
     if (evidence == BY_KEY) return try_key(&candidate, error);
@@ -371,12 +431,11 @@ static bool refuse_no_position(WpSpan head, const WpCsvHints *hints, GError **er
         g_autoptr(GPtrArray) headers = first_row(head, (WpCsvDialect){.delimiter = *delimiters, .quoted = true});
         for (unsigned i = 0; i < headers->len; i++)
             if (strlen(headers->pdata[i]) < 40 && wp_header_is_address(headers->pdata[i]))
-                return wp_fail(
-                    error, WP_ERROR_NOT_FOUND,
-                    "the table has addresses (\"%s\"), but no coordinates. Geocode it first, as /search does "
-                    "for one address, and add the columns lat and lon. If it has them under other headers, "
-                    "name those with lat= and lon=",
-                    (char *)headers->pdata[i]);
+                return wp_fail(error, WP_ERROR_NOT_FOUND,
+                               "the table has addresses (\"%s\"), but no coordinates. Geocode it: import it with "
+                               "geocode=DATASET, which names an extract of that area, or send it to POST /search. If "
+                               "it has them under other headers, name those with lat= and lon=",
+                               (char *)headers->pdata[i]);
         head = wp_span_after(head, wp_line_size(head));
     }
     return wp_fail(
@@ -388,6 +447,14 @@ static bool refuse_no_position(WpSpan head, const WpCsvHints *hints, GError **er
         WP_HEADER_LINES_MAX);
 }
 
+static bool refuse_no_address(const WpCsvHints *hints, GError **error)
+{
+    return hints->address ? wp_fail(error, WP_ERROR_NOT_FOUND, "address: no header has all of the columns \"%.200s\"",
+                                    hints->address)
+                          : wp_fail(error, WP_ERROR_NOT_FOUND,
+                                    "no header names an address, a street or a town: name the columns with address=");
+}
+
 bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
 {
     const bool names_axis = hints->lat || hints->lon;
@@ -396,6 +463,9 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
     if (hints->lat && hints->lon && is_called(hints->lat, hints->lon))
         return wp_fail(error, WP_ERROR_INVALID,
                        "lat= and lon= name the same column: for one that has both, give position=");
+    if (hints->addresses == WP_ADDRESS_NEEDED)
+        return find_header(layout, head, hints, BY_ADDRESS, false, error) &&
+               (layout->keys || refuse_no_address(hints, error));
     /* A line that begins with # may be the header, but more often it only describes the one below. */
     for (int in_comments = 0; in_comments < 2 && !layout->keys; in_comments++)
         if ((!hints->position && !find_header(layout, head, hints, BY_COORDINATES, in_comments, error)) ||
@@ -405,6 +475,9 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
     if (!layout->keys && hints->key && !names_axis && !hints->position &&
         !find_header(layout, head, hints, BY_KEY, false, error))
         return false;
+    if (!layout->keys && hints->addresses && !names_axis && !hints->position)
+        return find_header(layout, head, hints, BY_ADDRESS, false, error) &&
+               (layout->keys || refuse_no_address(hints, error));
     return layout->keys || refuse_no_position(head, hints, error);
 }
 
@@ -416,4 +489,15 @@ bool wp_csv_find_column(const WpCsvLayout *layout, const char *option, const cha
         if (g_str_equal(layout->keys[*column], key)) return true;
     return wp_fail(error, WP_ERROR_INVALID, "%s: the table has no column \"%.80s\". It has %.400s", option, header,
                    keys);
+}
+
+bool wp_csv_address_keys(const WpCsvLayout *layout, GStrv *keys, GError **error)
+{
+    WpAddressColumns columns = layout->address;
+    const bool is_header = columns.count;
+    if (!is_header && !wp_address_columns_choose(layout->keys, &columns, error)) return false;
+    *keys = is_header || columns.has_street ? g_new0(char *, columns.count + 1) : NULL;
+    for (size_t i = 0; *keys && i < columns.count; i++)
+        (*keys)[i] = g_strdup(layout->keys[columns.of[i]]);
+    return true;
 }

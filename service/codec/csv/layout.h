@@ -1,6 +1,7 @@
 /* Finds how a CSV file is laid out, from its first lines. */
 #pragma once
 #include "codec/csv/reader.h"
+#include "model/table_columns.h"
 
 enum { WP_HEADER_LINES_MAX = 100 };
 
@@ -12,6 +13,8 @@ enum { WP_HEADER_LINES_MAX = 100 };
 typedef struct {
     const char *lat, *lon, *position;
     const char *key; /* if it is set, a header with this column needs no position */
+    enum { WP_ADDRESS_IGNORED, WP_ADDRESS_WILL_DO, WP_ADDRESS_NEEDED } addresses; /* in place of a position */
+    const char *address; /* the headers of its columns, with commas between them */
     char delimiter;
     bool unquoted;
     bool has_no_tags_column; /* the dataset has none, so one with JSON is that of a download, wherever it has moved */
@@ -24,14 +27,17 @@ typedef struct {
     uint64_t line;    /* and on which line */
     bool is_geonames; /* then there is no header, and the data begins there */
     GStrv keys;       /* for each column, distinct and not empty */
-    /* These are columns, or WP_NO_COLUMN. There is a position or both coordinates, unless the hints have a key. */
+    /* These are columns, or WP_NO_COLUMN. There is a position or both coordinates, unless the hints have a key or an
+     * address. */
     size_t coordinates[2], hemispheres[2]; /* by WpAxis */
     size_t position;
     bool lon_first;      /* in the position */
     bool is_negative[2]; /* by axis: its header says that it counts south or west */
     size_t tags;         /* in a CSV that Waypost wrote, the column that has tags as JSON */
-    bool may_be_sizes;   /* the coordinates' headers also mean a width and a length */
-    bool begins_as_own;  /* its first columns are those of every CSV that Waypost writes */
+
+    WpAddressColumns address; /* none unless they made the row a header */
+    bool may_be_sizes;        /* the coordinates' headers also mean a width and a length */
+    bool begins_as_own;       /* its first columns are those of every CSV that Waypost writes */
 } WpCsvLayout;
 
 /* `head` is the text's first megabyte or more, or all of it. Fails with WP_ERROR_NOT_FOUND if it has no header. */
@@ -42,6 +48,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpCsvLayout, wp_csv_layout_clear)
 /* Finds the column that an option names by its header. */
 WP_MUST_USE bool wp_csv_find_column(const WpCsvLayout *layout, const char *option, const char *header, size_t *column,
                                     GError **error);
+
+/* Gives the keys of the columns of an address by their headers, or NULL. Towns alone count only if they made the row a
+ * header. */
+WP_MUST_USE bool wp_csv_address_keys(const WpCsvLayout *layout, GStrv *keys, GError **error);
 
 /* Always false. */
 bool wp_csv_refuse_encoding(uint64_t line, GError **error);

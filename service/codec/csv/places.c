@@ -16,6 +16,7 @@ GStrv wp_csv_place_header(const WpPlaceFormat *format, WpCsvPurpose purpose)
     if (format->time.day) g_strv_builder_add_many(names, "hours_state", "hours_until", NULL);
     if (format->is_along) g_strv_builder_add(names, "along_m");
     if (format->category_names) g_strv_builder_add(names, "category_name");
+    if (format->names_dataset) g_strv_builder_add(names, "dataset");
     if (has_tags && purpose == WP_CSV_DOWNLOAD) g_strv_builder_add(names, "tags");
     return g_strv_builder_end(names);
 }
@@ -23,8 +24,7 @@ GStrv wp_csv_place_header(const WpPlaceFormat *format, WpCsvPurpose purpose)
 static void add_hours(WpResultWriter *result, const WpHit *hit, const WpLocalTime *time, WpBytes *text)
 {
     WpLocalTime until;
-    const WpHoursPlace place =
-        wp_batch_hours_place(hit->batch, hit->row, wp_batch_text(hit->batch, hit->row, WP_HOURS_KEY));
+    const WpHoursPlace place = wp_batch_hours_place(hit->batch, hit->row);
     const WpHoursState state = wp_hours_state(&place, time, &until);
     wp_result_text(result, wp_span_of_text(wp_hours_state_name(state)));
     text->size = 0;
@@ -84,6 +84,7 @@ void wp_csv_add_place(WpResultWriter *result, const WpHit *hit, const WpPlaceFor
     if (format->time.day) add_hours(result, hit, &format->time, &text);
     if (format->is_along) wp_result_fixed(result, hit->key.distance_mm, 3);
     if (format->category_names) wp_result_text(result, wp_place_category_name(format, batch, hit->row));
+    if (format->names_dataset) wp_result_text(result, batch->dataset ? wp_span_of_text(batch->dataset) : (WpSpan){0});
     if (has_tags && purpose == WP_CSV_DOWNLOAD) {
         text.size = 0;
         add_other_tags(&text, hit, format);

@@ -1,179 +1,201 @@
-/* POST /near: the nearest places for each point of a file. */
-#include "base/text.h"
+/* POST /near, /count, /search and /reverse: what each asks about a row of a file, and what it writes. */
+#include "http/batch.h"
 #include "codec/csv/places.h"
 #include "codec/geojson.h"
-#include "http/query_request.h"
-#include "http/reply.h"
-#include "http/reply_body.h"
 #include "http/routes/handlers.h"
-#include "ingest/points.h"
+#include "search/address.h"
+#include "search/geocode.h"
+#include "search/rank/doubts.h"
+#include "search/reverse.h"
+#include "search/search.h"
 
-enum { LIMIT_MAX = 100, HITS_AT_ONCE = 1 << 14, POINTS_AT_A_TIME = 16 };
-
-/* The answers for a block of points are found on all cores, and then written in order. */
-typedef struct {
-    WpReplySource source;
-    WpQueryRequest asked;
-    WpPointFile *file;
-    unsigned threads;
-    bool csv;
-    size_t answer_columns;
-    WpBatchPoints points;
-    size_t first, end, next; /* the points that have their answers, and the next to be written */
-    WpHit *hits;             /* `limit` for each of those, of which the unused have no batch */
-    uint64_t features;
-} Batch;
-
-static void batch_free(WpReplySource *source)
+static WpQuery query_at(const WpBatchQuestion *question, const WpBatchPoint *point)
 {
-    Batch *self = (Batch *)source;
-    wp_query_request_clear(&self->asked);
-    g_clear_pointer(&self->file, wp_point_file_free);
-    wp_vector_clear(&self->points);
-    g_free(self->hits);
-    g_free(self);
+    WpQuery query = question->asked.query;
+    query.origin = point->origin;
+    return query;
 }
 
-static bool answer_some(void *context, size_t item, unsigned thread G_GNUC_UNUSED, GError **error)
+static bool ask_near(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
 {
-    Batch *self = context;
-    WpQuery query = self->asked.query;
-    g_auto(WpHits) hits = {0};
-    for (size_t i = item * POINTS_AT_A_TIME; i < MIN((item + 1) * POINTS_AT_A_TIME, self->end - self->first); i++) {
-        const WpBatchPoint *point = &self->points.items[self->first + i];
-        query.origin = point->origin;
-        hits.heap.count = 0;
-        if (!*point->fault &&
-            !wp_index_nearest(wp_query_request_index(&self->asked), &query, &hits, &self->source.deadline, error))
-            return false;
-        for (size_t rank = 0; rank < query.limit; rank++)
-            self->hits[i * query.limit + rank] = rank < hits.heap.count ? hits.heap.items[rank] : (WpHit){0};
-    }
-    return true;
+    const WpQuery query = query_at(question, point);
+    return wp_datasets_nearest(question->search.datasets, query.layer, &query, &answer->hits, question->search.deadline,
+                               error);
 }
 
-/* At the end of the file it leaves no points. */
-static bool answer_more(Batch *self, GError **error)
+static GStrv list_near_columns(const WpBatchQuestion *question)
 {
-    if (self->end == self->points.count) {
-        self->end = 0;
-        if (!wp_point_file_next(self->file, &self->points, error)) return false;
-    }
-    self->next = self->first = self->end;
-    self->end = MIN(self->first + HITS_AT_ONCE / MAX(self->asked.query.limit, 1), self->points.count);
-    return wp_parallel_for((self->end - self->first + POINTS_AT_A_TIME - 1) / POINTS_AT_A_TIME, self->threads,
-                           answer_some, self, &self->source.deadline, error);
+    return wp_csv_place_header(&question->asked.format, WP_CSV_ANSWER);
 }
 
-static void add_row(const Batch *self, const WpBatchPoint *point, const WpHit *hit, WpBytes *out)
+static void add_near_cells(const WpBatchLine *line, WpResultWriter *row)
 {
-    WpResultWriter row = {.out = out, .csv = true, .cells = *wp_point_file_headers(self->file) != NULL};
-    wp_bytes_add_text(out, point->cells);
-    if (*point->key)
-        wp_result_text(&row, wp_span_of_text(point->key));
-    else
-        wp_result_fixed(&row, (int64_t)point->number, 0);
-    if (hit->batch) wp_csv_add_place(&row, hit, &self->asked.format, WP_CSV_ANSWER);
-    for (size_t i = 0; !hit->batch && i < self->answer_columns; i++)
-        wp_result_null(&row);
-    wp_result_text(&row, *point->fault ? wp_span_of_text(point->fault) : (WpSpan){0});
-    wp_result_end_row(&row);
+    const WpHits *hits = &line->answer->hits;
+    if (wp_hits_count(hits))
+        wp_csv_add_place(row, wp_hits_at(hits, line->rank), &line->question->asked.format, WP_CSV_ANSWER);
 }
 
-static void add_feature(Batch *self, const WpBatchPoint *point, const WpHit *hit, WpBytes *out)
+static void add_near_feature(const WpBatchLine *line, WpBytes *out)
 {
-    wp_bytes_add_text(out, self->features++ ? ",\n" : "\n");
-    if (hit->batch)
-        wp_feature_add(out, hit, &self->asked.format);
+    const WpHits *hits = &line->answer->hits;
+    if (wp_hits_count(hits))
+        wp_feature_add(out, wp_hits_at(hits, line->rank), &line->question->asked.format);
     else
         wp_bytes_add_text(
             out, "{\"type\":\"Feature\",\"geometry\":null,\"properties\":{\"name\":null,\"distance_m\":null}}");
-    wp_feature_add_property(out, "from",
-                            *point->key ? json_string(point->key) : json_integer((json_int_t)point->number));
-    if (*point->fault) wp_feature_add_property(out, "error", json_string(point->fault));
 }
 
-static bool write_answers(WpReplySource *source, WpBytes *out, size_t size)
+bool wp_handle_near_file(WpRequest *request, GError **error)
 {
-    Batch *self = (Batch *)source;
-    const size_t limit = self->asked.query.limit;
-    for (; out->size < size; self->next++) {
-        if (self->next == self->end && !answer_more(self, &source->error)) return false;
-        if (!self->points.count) {
-            wp_bytes_add_text(out, self->csv ? "" : "]}\n");
-            return false;
-        }
-        const WpHit *hits = self->hits + (self->next - self->first) * limit;
-        for (size_t rank = 0; rank < limit && (!rank || hits[rank].batch); rank++)
-            if (self->csv)
-                add_row(self, &self->points.items[self->next], &hits[rank], out);
-            else
-                add_feature(self, &self->points.items[self->next], &hits[rank], out);
-    }
+    static const WpBatchRoute route = {"near_",           NULL,           false,           ask_near,
+                                       list_near_columns, add_near_cells, add_near_feature};
+    return wp_reply_batch(request, &route, error);
+}
+
+/* It ends in its properties, which have one member so far. It takes the value over. */
+static void add_point_feature(WpBytes *out, const WpPoint *point, const char *name, json_t *value)
+{
+    wp_bytes_add_text(out, point ? "{\"type\":\"Feature\",\"geometry\":" : "{\"type\":\"Feature\",\"geometry\":null");
+    if (point) wp_geojson_add_point(out, *point);
+    wp_bytes_printf(out, ",\"properties\":{\"%s\":", name);
+    wp_json_add(out, value);
+    json_decref(value);
+    wp_bytes_add_text(out, "}}");
+}
+
+static bool ask_count(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
+{
+    const WpQuery query = query_at(question, point);
+    g_auto(WpGroupCounts) counts = {0};
+    const bool is_counted =
+        wp_datasets_count(question->search.datasets, &query, &counts, question->search.deadline, error);
+    answer->count = counts.count;
+    return is_counted;
+}
+
+static GStrv list_count_columns(const WpBatchQuestion *question G_GNUC_UNUSED)
+{
+    return g_strsplit("count", " ", -1);
+}
+
+static void add_count_cells(const WpBatchLine *line, WpResultWriter *row)
+{
+    if (!line->answer->fault) wp_result_fixed(row, (int64_t)line->answer->count, 0);
+}
+
+static void add_count_feature(const WpBatchLine *line, WpBytes *out)
+{
+    const bool has_count = !line->answer->fault;
+    add_point_feature(out, has_count ? &line->point->point : NULL, "count",
+                      has_count ? json_integer((json_int_t)line->answer->count) : json_null());
+}
+
+bool wp_handle_count_file(WpRequest *request, GError **error)
+{
+    static const WpBatchRoute route = {"count_",        "from error count", false, ask_count, list_count_columns,
+                                       add_count_cells, add_count_feature};
+    return wp_request_parameter(request, "radius")
+               ? wp_reply_batch(request, &route, error)
+               : wp_fail(error, WP_ERROR_INVALID,
+                         "radius: give how far to count around each point, such as radius=500m");
+}
+
+static bool ask_search(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
+{
+    if (!wp_geocode(question->search, point->address, question->least_confidence, &answer->search, &answer->fault,
+                    error))
+        return false;
+    if (answer->search.found.count) answer->found = answer->search.found.items[0];
     return true;
 }
 
-/* The file's own columns keep their headers, so one of the answer's that has the same gives way. */
-static void add_header_cell(WpResultWriter *header, char *const *own, const char *name)
+static bool ask_reverse(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
 {
-    g_autofree char *renamed = g_strconcat("near_", name, NULL);
-    char *const *same = own;
-    while (*same && g_ascii_strcasecmp(*same, name) != 0)
-        same++;
-    if (*same) add_header_cell(header, own, renamed);
-    if (!*same) wp_result_text(header, wp_span_of_text(name));
-}
-
-static void begin_csv(WpRequest *request, Batch *self)
-{
-    char *const *own = wp_point_file_headers(self->file);
-    g_auto(GStrv) answer = wp_csv_place_header(&self->asked.format, WP_CSV_ANSWER);
-    WpResultWriter header = wp_reply_result(request);
-    self->answer_columns = g_strv_length(answer);
-    for (char *const *name = own; *name; name++)
-        wp_result_text(&header, wp_span_of_text(*name));
-    add_header_cell(&header, own, "from");
-    for (char **name = answer; *name; name++)
-        add_header_cell(&header, own, *name);
-    add_header_cell(&header, own, "error");
-    wp_result_end_row(&header);
-}
-
-static bool read_batch(WpRequest *request, Batch *self, GError **error)
-{
-    g_auto(WpImportOptions) options = {0};
-    for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
-        if (wp_words_contain("lat lon position key encoding delimiter quote", each->name) &&
-            !wp_import_options_set(&options, each->name, each->value, error))
-            return false;
-    if (!wp_query_request_read(request, &self->asked, error)) return false;
-    if (!wp_request_parameter(request, "limit")) self->asked.query.limit = 1;
-    if (self->asked.query.limit > LIMIT_MAX)
-        return wp_fail(error, WP_ERROR_INVALID, "limit: each point of a file gets at most %d places", LIMIT_MAX);
-    g_autofree char *path = wp_work_folder_upload_path(request->spool);
-    g_auto(WpSource) body = {.fd = -1};
-    return wp_source_open(&body, path, error) &&
-           (self->file = wp_point_file_read(&body, &options, request->spool->path, &request->deadline, error));
-}
-
-bool wp_handle_batch(WpRequest *request, GError **error)
-{
-    if (!wp_deadline_may_block(&request->deadline, error)) return false;
-    Batch *self = g_new(Batch, 1);
-    *self = (Batch){.source = {.write = write_answers,
-                               .free = batch_free,
-                               .blocks = true,
-                               .memory = 2 * HITS_AT_ONCE * sizeof(WpHit)},
-                    .threads = request->api->threads,
-                    .csv = request->wants_csv,
-                    .hits = g_new(WpHit, HITS_AT_ONCE)};
-    if (!read_batch(request, self, error)) {
-        batch_free(&self->source);
+    static const WpMatchLevel levels[WP_LAYER_END] = {WP_MATCH_HOUSE, WP_MATCH_STREET, WP_MATCH_AREA};
+    const WpSearch *search = &question->search;
+    g_auto(WpReverse) reverse = {0};
+    if (!wp_reverse_geocode(&(WpLocator){search->datasets, search->language, search->deadline}, &point->origin,
+                            &reverse, error))
         return false;
-    }
-    if (self->csv)
-        begin_csv(request, self);
+    if (!reverse.found.batch) return (answer->fault = g_strdup("no address, street or boundary is there")) != NULL;
+    answer->found = wp_found_of(reverse.found.batch, reverse.found.row, reverse.layer, levels[reverse.layer]);
+    answer->found.hit = reverse.found;
+    answer->found.address = reverse.address;
+    answer->found.confidence = wp_confidence(0);
+    if (answer->found.confidence < question->least_confidence) answer->fault = g_strdup("no match is that sure");
+    return true;
+}
+
+static void add_label(const WpBatchLine *line, WpBytes *label)
+{
+    const WpFound *found = &line->answer->found;
+    if (line->answer->search.found.count)
+        wp_found_add_label(label, found, line->question->search.language, line->question->asked.format.category_names);
     else
-        wp_query_request_begin_features(request, &self->asked, "limit", json_integer(self->asked.query.limit));
-    return wp_reply_stream(request, &self->source, error);
+        wp_reverse_add_label(label, &found->hit, &found->address);
+}
+
+static GStrv list_address_columns(const WpBatchQuestion *question)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add_many(names, "lat", "lon", "label", NULL);
+    for (WpAddressPart part = 0; part < WP_ADDRESS_END; part++)
+        g_strv_builder_add(names, wp_address_part_name(part));
+    g_strv_builder_add_many(names, "match_level", "match_confidence",
+                            question->asked.format.names_dataset ? "dataset" : NULL, NULL);
+    return g_strv_builder_end(names);
+}
+
+/* A doubtful answer gives only its match, so that nobody takes it for the row's. */
+static void add_address_cells(const WpBatchLine *line, WpResultWriter *row)
+{
+    const WpFound *found = &line->answer->found;
+    const bool is_placed = !line->answer->fault;
+    g_auto(WpBytes) label = {0};
+    if (!found->hit.batch) return;
+    for (int i = 0; !is_placed && i < 3 + WP_ADDRESS_END; i++)
+        wp_result_null(row);
+    if (is_placed) {
+        add_label(line, &label);
+        wp_result_fixed(row, found->point.lat_e7, 7);
+        wp_result_fixed(row, found->point.lon_e7, 7);
+        wp_result_text(row, wp_bytes_span(&label));
+        for (WpAddressPart part = 0; part < WP_ADDRESS_END; part++)
+            wp_result_text(row, found->address.of[part]);
+    }
+    wp_result_text(row, wp_span_of_text(wp_match_level_name(found->level)));
+    wp_result_fixed(row, found->confidence, 2);
+    if (line->question->asked.format.names_dataset && found->hit.batch->dataset)
+        wp_result_text(row, wp_span_of_text(found->hit.batch->dataset));
+}
+
+static void add_address_feature(const WpBatchLine *line, WpBytes *out)
+{
+    const WpFound *found = &line->answer->found;
+    const bool is_placed = !line->answer->fault;
+    g_auto(WpBytes) label = {0};
+    if (is_placed) add_label(line, &label);
+    add_point_feature(out, is_placed ? &found->point : NULL, "label",
+                      is_placed ? json_string(wp_bytes_text(&label)) : json_null());
+    if (is_placed) wp_feature_add_address(out, &found->address);
+    if (!found->hit.batch) return;
+    wp_feature_add_match(out, wp_match_level_name(found->level), found->confidence);
+    if (line->question->asked.format.names_dataset && found->hit.batch->dataset)
+        wp_feature_add_text(out, "dataset", wp_span_of_text(found->hit.batch->dataset));
+}
+
+#define ADDRESS_MEMBERS "from error label address match dataset"
+
+bool wp_handle_search_file(WpRequest *request, GError **error)
+{
+    static const WpBatchRoute route = {"search_",         ADDRESS_MEMBERS,    true, ask_search, list_address_columns,
+                                       add_address_cells, add_address_feature};
+    return wp_reply_batch(request, &route, error);
+}
+
+bool wp_handle_reverse_file(WpRequest *request, GError **error)
+{
+    static const WpBatchRoute route = {"reverse_",        ADDRESS_MEMBERS,    false, ask_reverse, list_address_columns,
+                                       add_address_cells, add_address_feature};
+    return wp_reply_batch(request, &route, error);
 }

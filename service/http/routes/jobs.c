@@ -1,5 +1,8 @@
 #include "http/reply.h"
+#include "http/reply_body.h"
 #include "http/routes/handlers.h"
+#include "ingest/bad_rows.h"
+#include "jobs/bad_row_files.h"
 #include "model/parse.h"
 
 enum { WAIT_MAX_S = 3600 };
@@ -35,4 +38,24 @@ bool wp_handle_job_cancel(WpRequest *request, GError **error)
     return wp_deadline_may_block(&request->deadline, error) &&
            wp_reply_json(
                request, wp_job_queue_cancel(request->api->jobs, request->captures[0], request->deadline.parent, error));
+}
+
+bool wp_handle_bad_rows(WpRequest *request, GError **error)
+{
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
+    g_autoptr(json_t) job = wp_job_queue_get(request->api->jobs, request->captures[0], 0, &request->deadline, error);
+    if (!job) return false;
+    if (!wp_job_json_ended(job))
+        return wp_fail(error, WP_ERROR_CONFLICT, "the job has not ended: ask again once it has");
+    request->content_type = WP_TYPE_CSV;
+    if (!json_array_size(json_object_get(job, "bad_rows"))) {
+        wp_bytes_add_text(&request->reply, WP_BAD_ROW_COLUMN "\r\n");
+        return true;
+    }
+    g_autofree char *path = wp_bad_rows_path(request->api->work_root, wp_json_text(job, "id"));
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return wp_fail(error, WP_ERROR_GONE, "only the latest %d jobs with bad rows keep them: send the file again",
+                       WP_BAD_ROW_FILES_MAX);
+    g_autoptr(GBytes) rows = wp_file_map(path, error);
+    return rows && wp_reply_add(request, wp_span_of_gbytes(rows), error);
 }

@@ -1,10 +1,10 @@
 /* Search and reverse geocoding in the parameters of Photon, for the clients that were written for it. */
 #include "codec/photon.h"
+#include "base/text.h"
+#include "http/geocoding.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
-#include "index/queries.h"
 #include "model/filter_parameters.h"
-#include "model/name_keys.h"
 #include "model/parse.h"
 #include "search/address.h"
 #include "search/reverse.h"
@@ -12,42 +12,27 @@
 
 enum { SEARCH_LIMIT = 15, REVERSE_ROWS = 1000, RADIUS_MAX_KM = 5000 };
 
-/* What both routes read. */
-typedef struct {
-    WpRequest *request;
-    WpVersion *version;
-    WpQuery query;
-    bool has_origin;
-    char *language; /* or NULL */
-} Photon;
+typedef WpGeocoderRequest Photon;
 
-static void photon_clear(Photon *self)
+static bool check_categories(const WpRequest *request, GError **error)
 {
-    g_clear_pointer(&self->version, wp_version_unref);
-    wp_query_clear(&self->query);
-    g_free(self->language);
+    for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
+        if (wp_words_contain("include exclude", each->name) &&
+            !g_regex_match_simple("^[\\w-]+(\\.[\\w-]+)+(,[\\w-]+(\\.[\\w-]+)+)*$", each->value, 0, 0))
+            return wp_fail(error, WP_ERROR_INVALID,
+                           "%s: give categories such as osm.amenity.pharmacy, with commas between them", each->name);
+    return true;
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Photon, photon_clear)
 
 static bool read_common(Photon *self, uint32_t default_limit, GError **error)
 {
     WpRequest *request = self->request;
     const char *lat = wp_request_parameter(request, "lat"), *lon = wp_request_parameter(request, "lon"),
-               *limit = wp_request_parameter(request, "limit"), *bbox = wp_request_parameter(request, "bbox");
-    const char *language = wp_request_parameter(request, "lang");
-    if (!language) language = wp_request_header(request, "Accept-Language");
-    self->language = language ? g_strndup(language, strcspn(language, ",;")) : NULL;
-    if (self->language && !wp_is_language(self->language)) g_clear_pointer(&self->language, g_free);
-    self->query = wp_query_of_all();
-    self->query.limit = default_limit;
+               *bbox = wp_request_parameter(request, "bbox");
     self->has_origin = lat || lon;
-    if ((self->has_origin && !wp_parse_origin(lat, lon, &self->query.origin, error)) ||
-        (limit && !wp_parse_limit(limit, true, &self->query.limit, error)) ||
-        (bbox && !wp_filter_parse(&(WpFilterParser){.all = self->query.filter}, "bbox", bbox, error)))
-        return false;
-    self->query.limit = MIN(self->query.limit, WP_SEARCH_LIMIT_MAX);
-    self->version = wp_catalog_pin(request->api->catalog, &request->rights, request->captures[0], NULL, error);
-    return self->version != NULL;
+    return wp_geocoder_request_open(self, "lang", default_limit, error) && check_categories(request, error) &&
+           (!self->has_origin || wp_parse_origin(lat, lon, &self->query.origin, error)) &&
+           (!bbox || wp_filter_parse(&(WpFilterParser){.all = self->query.filter}, "bbox", bbox, error));
 }
 
 static json_t *feature_of(const Photon *self, const WpFound *found)
@@ -64,7 +49,8 @@ static bool passes(const Photon *self, const WpFound *found)
 static bool has_filters(const WpRequest *request)
 {
     return wp_request_parameter(request, "osm_tag") || wp_request_parameter(request, "layer") ||
-           wp_request_parameter(request, "countrycode");
+           wp_request_parameter(request, "countrycode") || wp_request_parameter(request, "include") ||
+           wp_request_parameter(request, "exclude");
 }
 
 static bool reply(const Photon *self, const WpFounds *answers)
@@ -80,32 +66,24 @@ static bool accept_found(const WpSearch *search, const WpFound *found)
     return passes(search->context, found);
 }
 
-bool wp_handle_photon_search(WpRequest *request, GError **error)
+/* Adds the test that the rows of an `include` pass. Only OSM's tags are categories here. */
+static void add_categories(const char *list, WpFilter *all)
 {
-    g_auto(Photon) self = {.request = request};
-    const char *text = wp_request_parameter(request, "q");
-    if ((has_filters(request) && !wp_deadline_may_block(&request->deadline, error)) ||
-        !read_common(&self, SEARCH_LIMIT, error))
-        return false;
-    g_auto(WpSearchAnswer) answer = {0};
-    const WpSearch search = {.indexes = self.version->indexes,
-                             .lexicon = &self.version->lexicon,
-                             .text = text ? text : "",
-                             .language = self.language,
-                             .filter = self.query.filter,
-                             .layers = (1U << WP_LAYER_END) - 1,
-                             .origin = self.has_origin ? &self.query.origin : NULL,
-                             .time = {.zone = self.version->manifest->time_zone,
-                                      .regions = {wp_find_regional_calendar, (const void *)self.version->indexes}},
-                             .limit = self.query.limit,
-                             .accept = has_filters(request) ? accept_found : NULL,
-                             .context = &self,
-                             .deadline = &request->deadline};
-    if (!wp_search(&search, &answer, error)) return false;
-    /* Photon's reply cannot say that an answer is likely wrong. */
-    for (size_t i = answer.found.count; i-- > 0;)
-        if (answer.found.items[i].confidence < WP_CONFIDENCE_OF_A_GUESS) wp_vector_remove(&answer.found, i);
-    return reply(&self, &answer.found);
+    WpFilter *any = wp_filter_new(WP_FILTER_OR);
+    g_auto(GStrv) categories = g_strsplit(list, ",", -1);
+    for (char **category = categories; *category; category++) {
+        g_auto(GStrv) labels = g_strsplit(*category, ".", 3);
+        const bool may_be_house = g_str_equal(labels[1], "place") && (!labels[2] || g_str_equal(labels[2], "house"));
+        if (may_be_house) wp_filter_add(any, wp_filter_new_tag("addr:housenumber", NULL));
+        wp_filter_add(any, wp_filter_new_tag(labels[1], labels[2] ? (const char *const *)labels + 2 : NULL));
+    }
+    wp_filter_add(all, any);
+}
+
+static void add_includes(const WpRequest *request, WpFilter *all)
+{
+    for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
+        if (g_str_equal(each->name, "include")) add_categories(each->value, all);
 }
 
 /* Narrows a query to rows that could pass, so that a rare kind is found however many others are nearer. */
@@ -125,6 +103,7 @@ static void narrow(const WpRequest *request, WpFilter *all)
                                                             : NULL));
     }
     const char *const usual[] = {"name", "addr:housenumber"}, *const larger[] = {"place", "admin_level"};
+    if (!any->children && wp_request_parameter(request, "include")) return;
     for (int i = any->children ? 2 : 0; i < 2; i++)
         wp_filter_add(any, wp_filter_new_tag((wants_houses ? usual : larger)[i], NULL));
     wp_filter_add(all, g_steal_pointer(&any));
@@ -133,13 +112,6 @@ static void narrow(const WpRequest *request, WpFilter *all)
 static int nearest_first(const void *left, const void *right)
 {
     return wp_sort_key_compare(((const WpFound *)left)->hit.key, ((const WpFound *)right)->hit.key);
-}
-
-static WpFound found_at(const WpHit *hit, WpLayer layer)
-{
-    WpFound found = wp_found_of(hit->batch, hit->row, layer, WP_MATCH_PLACE);
-    found.hit.key = hit->key;
-    return found;
 }
 
 static bool list_nearest(const Photon *self, WpFounds *rows, GError **error)
@@ -151,20 +123,68 @@ static bool list_nearest(const Photon *self, WpFounds *rows, GError **error)
         query.origin = self->query.origin;
         query.radius_mm = self->query.radius_mm;
         query.limit = is_filtered ? REVERSE_ROWS : 4 * self->query.limit;
+        const char *bbox = wp_request_parameter(self->request, "bbox");
+        if (bbox && !wp_filter_parse(&(WpFilterParser){.all = query.filter}, "bbox", bbox, error)) return false;
+        add_includes(self->request, query.filter);
         if (layer == WP_LAYER_PLACES) narrow(self->request, query.filter);
         g_auto(WpHits) hits = {0};
-        if (!wp_index_nearest(self->version->indexes[layer], &query, &hits, &self->request->deadline, error))
+        if (!wp_datasets_nearest(&self->version->datasets, layer, &query, &hits, &self->request->deadline, error))
             return false;
         WP_FOR_EACH (hit, &hits.heap)
-            wp_vector_push(rows, found_at(hit, layer));
+            wp_vector_push(rows, wp_found_at(hit, layer));
     }
     wp_vector_sort(rows, nearest_first);
     return true;
 }
 
+/* Adds those of the rows that pass to the answers. */
+static bool reply_rows(const Photon *self, const WpFounds *rows, WpFounds *answers, GError **error)
+{
+    WpSearch search = wp_geocoder_request_search(self);
+    search.accept = accept_found;
+    return wp_search_add_rows(&search, rows, answers, error) && reply(self, answers);
+}
+
+static bool search_for(WpRequest *request, const char *text, WpSearchForm form, GError **error)
+{
+    g_auto(WpGeocoderRequest) self = {.request = request};
+    if ((has_filters(request) && !wp_deadline_may_block(&request->deadline, error)) ||
+        !read_common(&self, SEARCH_LIMIT, error))
+        return false;
+    if (!*text && wp_request_parameter(request, "include")) {
+        WP_AUTO_VECTOR WpFounds answers = {0}, rows = {0};
+        if (!self.has_origin)
+            self.query.origin = wp_origin_of(wp_box_centre(self.version->manifest->layers[WP_LAYER_PLACES].box));
+        return list_nearest(&self, &rows, error) && reply_rows(&self, &rows, &answers, error);
+    }
+    add_includes(request, self.query.filter);
+    g_auto(WpSearchAnswer) answer = {0};
+    WpSearch search = wp_geocoder_request_search(&self);
+    search.text = text;
+    search.form = form;
+    search.accept = has_filters(request) ? accept_found : NULL;
+    return wp_search_without_guesses(&search, &answer, error) && reply(&self, &answer.found);
+}
+
+bool wp_handle_photon_search(WpRequest *request, GError **error)
+{
+    const char *text = wp_request_parameter(request, "q");
+    return search_for(request, text ? text : "", WP_FORM_OF_ANYTHING, error);
+}
+
+bool wp_handle_photon_structured(WpRequest *request, GError **error)
+{
+    g_auto(WpBytes) text = {0};
+    const WpSearchForm form =
+        wp_request_join_address(request, "housenumber street district city county state postcode", &text);
+    if (!text.size) wp_request_join_address(request, "countrycode", &text);
+    return text.size ? search_for(request, wp_bytes_text(&text), form, error)
+                     : wp_fail(error, WP_ERROR_INVALID, "give some part of an address, such as street and city");
+}
+
 bool wp_handle_photon_reverse(WpRequest *request, GError **error)
 {
-    g_auto(Photon) self = {.request = request};
+    g_auto(WpGeocoderRequest) self = {.request = request};
     const char *radius = wp_request_parameter(request, "radius");
     double radius_km = 1;
     if (!read_common(&self, 1, error) ||
@@ -174,23 +194,23 @@ bool wp_handle_photon_reverse(WpRequest *request, GError **error)
     self.query.radius_mm = wp_radius_mm(1000 * radius_km);
     const bool wants_more = self.query.limit > 1 || has_filters(request) || radius;
     g_auto(WpReverse) reverse = {0};
+    const WpLocator locator = wp_geocoder_request_locator(&self);
     WP_AUTO_VECTOR WpFounds answers = {0}, rows = {0};
     if (wants_more && (!wp_deadline_may_block(&request->deadline, error) || !list_nearest(&self, &rows, error)))
         return false;
-    if (!has_filters(request) &&
-        !wp_reverse_geocode(&(WpLocator){self.version->indexes, self.language, &request->deadline}, &self.query.origin,
-                            &reverse, error))
-        return false;
+    if (!has_filters(request) && !wp_reverse_geocode(&locator, &self.query.origin, &reverse, error)) return false;
     if (reverse.found.batch && reverse.found.key.distance_mm <= self.query.radius_mm) {
-        wp_vector_push(&answers, found_at(&reverse.found, reverse.layer));
+        wp_vector_push(&answers, wp_found_at(&reverse.found, reverse.layer));
         answers.items[0].address = reverse.address;
         answers.items[0].is_located = true;
     }
-    const WpSearch search = {.indexes = self.version->indexes,
-                             .language = self.language,
-                             .limit = self.query.limit,
-                             .accept = accept_found,
-                             .context = &self,
-                             .deadline = &request->deadline};
-    return wp_search_add_rows(&search, &rows, &answers, error) && reply(&self, &answers);
+    return reply_rows(&self, &rows, &answers, error);
+}
+
+bool wp_handle_photon_status(WpRequest *request, GError **error)
+{
+    g_auto(WpGeocoderRequest) self = {.request = request};
+    if (!read_common(&self, 1, error)) return false;
+    g_autofree char *time = wp_geocoder_request_time(&self);
+    return wp_reply_json(request, json_pack("{s:s, s:s*}", "status", "Ok", "import_date", time));
 }

@@ -4,6 +4,7 @@
 #include "http/query_request.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
+#include "search/address.h"
 
 static void add_boundaries(WpBytes *out, const WpHits *boundaries, const WpPlaceFormat *format)
 {
@@ -29,10 +30,7 @@ static void add_feature(WpBytes *out, const WpReverse *reverse, const WpPlaceFor
 {
     const WpHit *hit = &reverse->found;
     g_auto(WpBytes) label = {0};
-    /* The name of a shop at that address would only mislead, so it serves only where the street is not known. */
-    wp_address_add_label(&label, &reverse->address,
-                         reverse->address.of[WP_ADDRESS_STREET].data ? NULL
-                                                                     : wp_batch_text(hit->batch, hit->row, "name"));
+    wp_reverse_add_label(&label, hit, &reverse->address);
     wp_feature_add(out, hit, format);
     wp_feature_add_text(out, "label", wp_bytes_span(&label));
     wp_feature_add_address(out, &reverse->address);
@@ -47,7 +45,7 @@ bool wp_handle_reverse(WpRequest *request, GError **error)
     if (!wp_query_request_read(request, &query_request, error) ||
         (query_request.query.with_shapes && !wp_deadline_may_block(&request->deadline, error)) ||
         !wp_reverse_geocode(
-            &(WpLocator){query_request.version->indexes, wp_request_parameter(request, "lang"), &request->deadline},
+            &(WpLocator){&query_request.version->datasets, wp_request_parameter(request, "lang"), &request->deadline},
             &query_request.query.origin, &reverse, error))
         return false;
     WpBytes *out = &request->reply;

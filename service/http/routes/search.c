@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "codec/csv/places.h"
 #include "codec/geojson.h"
-#include "http/query_request.h"
+#include "http/geocoding.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 #include "search/address.h"
@@ -49,17 +49,8 @@ static json_t *describe_reading(const WpSearchAnswer *answer, const char *langua
 
 static void write_label(WpBytes *label, const WpFound *found, const WpPlaceFormat *format, const char *language)
 {
-    const WpHit *hit = &found->hit;
-    const WpCategoryList categories = wp_batch_categories(hit->batch, hit->row);
-    const char *name = found->level == WP_MATCH_POSTCODE ? NULL : wp_row_name(hit, language);
-    WpPostalAddress shown = found->address;
-    if (found->layer == WP_LAYER_STREETS) shown.of[WP_ADDRESS_STREET] = (WpSpan){0};
-    if (found->level == WP_MATCH_AREA) shown.of[WP_ADDRESS_POSTCODE] = (WpSpan){0};
-    if (!name && found->level == WP_MATCH_PLACE && categories.count)
-        name = format->category_names ? format->category_names[categories.items[0]]
-                                      : wp_category(categories.items[0])->name;
     label->size = 0;
-    wp_address_add_label(label, &shown, name);
+    wp_found_add_label(label, found, language, format->category_names);
 }
 
 static void reply_geojson(WpRequest *request, const WpQueryRequest *query_request, const WpSearchAnswer *answer,
@@ -100,24 +91,13 @@ static void reply_csv(WpRequest *request, const WpPlaceFormat *format, const WpS
     }
 }
 
-/* Writes the parts of an address as one text, with a comma after each but the number. */
-static void join_address(const WpRequest *request, WpBytes *text)
-{
-    static const WpAddressPart order[] = {WP_ADDRESS_HOUSENUMBER, WP_ADDRESS_STREET,   WP_ADDRESS_CITY,
-                                          WP_ADDRESS_STATE,       WP_ADDRESS_POSTCODE, WP_ADDRESS_COUNTRY};
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        const char *value = wp_request_parameter(request, wp_address_part_name(order[i]));
-        if (value && *value)
-            wp_bytes_printf(text, "%s%s", !text->size ? "" : order[i] == WP_ADDRESS_STREET ? " " : ", ", value);
-    }
-}
-
 bool wp_handle_search(WpRequest *request, GError **error)
 {
     const char *text = wp_request_parameter(request, "q"), *language = wp_request_parameter(request, "lang");
-    const char *street = wp_request_parameter(request, "street");
+
     g_auto(WpBytes) address = {0};
-    join_address(request, &address);
+    const WpSearchForm form =
+        wp_request_join_address(request, "housenumber street city state postcode country", &address);
     if (!text && !address.size)
         return wp_fail(
             error, WP_ERROR_INVALID,
@@ -132,20 +112,9 @@ bool wp_handle_search(WpRequest *request, GError **error)
     if (query->limit > WP_SEARCH_LIMIT_MAX)
         return wp_fail(error, WP_ERROR_INVALID, "limit: a search gives at most %d; /near gives more",
                        WP_SEARCH_LIMIT_MAX);
-    const bool is_one_layer = query->layer != WP_LAYER_PLACES || wp_request_parameter(request, "layer");
-    const WpSearch search = {.indexes = query_request.version->indexes,
-                             .lexicon = &query_request.version->lexicon,
-                             .text = text ? text : wp_bytes_text(&address),
-                             .is_address = !text,
-                             .has_no_street = !text && !(street && *street),
-                             .language = language,
-                             .filter = query->filter,
-                             .layers = is_one_layer ? 1U << query->layer : (1U << WP_LAYER_END) - 1,
-                             .origin = query_request.has_origin ? &query->origin : NULL,
-                             .radius_mm = query_request.has_radius ? MAX(query->radius_mm, 1) : 0,
-                             .time = query->time_parameters,
-                             .limit = query->limit,
-                             .deadline = &request->deadline};
+    WpSearch search = wp_query_request_search(request, &query_request, &request->deadline);
+    search.text = text ? text : wp_bytes_text(&address);
+    search.form = text ? WP_FORM_OF_ANYTHING : form;
     g_auto(WpSearchAnswer) answer = {0};
     if (!wp_search(&search, &answer, error)) return false;
     if (search.radius_mm && !search.origin && (!answer.anchor.confidence || answer.is_inside))

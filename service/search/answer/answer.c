@@ -86,8 +86,8 @@ static void answer_question(WpQuestion question)
     if (wp_answer_at_position(&question)) return;
     g_auto(WpNarrowing) inside = {0};
     if (question.area) wp_narrow(&for_names, &(WpKindReading){0}, question.area, &inside);
-    WpKindReading kind =
-        task->search.is_address ? (WpKindReading){.rest = words} : wp_read_kind(task->text, words, test);
+    WpKindReading kind = task->search.form != WP_FORM_OF_ANYTHING ? (WpKindReading){.rest = words}
+                                                                  : wp_read_kind(task->text, words, test);
     if (kind.strength && !kind.rest) {
         /* The presets list brands among their terms. */
         if (!(kind.is_by_term && wp_answer_narrowed_name(&question, &for_names, kind)))
@@ -106,7 +106,7 @@ static void answer_question(WpQuestion question)
         return;
     wp_find_other_forms(&for_names, words, &names);
     const WpFound *best = wp_ranking_best(&names, WP_DOUBTS_OF_A_MISS);
-    if (task->search.is_address || is_name || best)
+    if (task->search.form != WP_FORM_OF_ANYTHING || is_name || best)
         wp_find_slips(&question, &for_names, &names);
     else if (answer_otherwise(&question, &for_names, &kind, &names))
         return;
@@ -151,8 +151,11 @@ static void answer_unfinished(WpQuestion question)
 
 void wp_answer_words(WpTask task, WpWordSet words, WpSearchAnswer *answer)
 {
-    const WpQuestion question = {
-        .task = task, .words = words, .may_split = !task.search.is_address, .answer = answer, .ask = answer_question};
+    const WpQuestion question = {.task = task,
+                                 .words = words,
+                                 .may_split = task.search.form == WP_FORM_OF_ANYTHING,
+                                 .answer = answer,
+                                 .ask = answer_question};
     answer_question(question);
-    if (!answer->found.count && !task.search.is_address) answer_unfinished(question);
+    if (!answer->found.count && task.search.form == WP_FORM_OF_ANYTHING) answer_unfinished(question);
 }

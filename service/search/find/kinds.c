@@ -12,11 +12,14 @@ enum { ROWS_MAX = 2000 };
 static bool has_category(void *context, WpCategory category)
 {
     const WpTask *task = context;
+    const WpDatasets *datasets = task->search.datasets;
     bool is_there = false;
-    return task->search.layers & 1U << WP_LAYER_PLACES && wp_task_goes_on(task) &&
-           wp_index_has_category(task->search.indexes[WP_LAYER_PLACES], category, &is_there, task->meter,
-                                 task->error) &&
-           is_there;
+    for (unsigned i = 0; i < datasets->count && !is_there; i++)
+        if (!(task->search.layers & 1U << WP_LAYER_PLACES) || !wp_task_goes_on(task) ||
+            !wp_index_has_category(datasets->of[i].indexes[WP_LAYER_PLACES], category, &is_there, task->meter,
+                                   task->error))
+            return false;
+    return is_there;
 }
 
 WpCategoryTest wp_task_category_test(WpTask *task)
@@ -28,7 +31,7 @@ WpCategoryTest wp_task_category_test(WpTask *task)
 WpOrigin wp_task_start(const WpTask *task)
 {
     if (task->search.origin) return *task->search.origin;
-    WpIndex *index = task->search.indexes[WP_LAYER_PLACES];
+    WpIndex *index = task->search.datasets->of[0].indexes[WP_LAYER_PLACES];
     const WpIndexNode *node = wp_task_goes_on(task) ? wp_index_root(index) : NULL;
     uint64_t row = node ? node->rows / 2 : 0;
     while (node && !wp_index_node_is_segment(node))
@@ -128,7 +131,7 @@ void wp_find_nearest(const WpTask *task, const WpOrigin *start, const WpFound *m
          query.limit *= 4) {
         g_auto(WpHits) hits = {0};
         if (!wp_task_goes_on(task) ||
-            !wp_index_nearest(search->indexes[WP_LAYER_PLACES], &query, &hits, search->deadline, task->error))
+            !wp_datasets_nearest(search->datasets, WP_LAYER_PLACES, &query, &hits, search->deadline, task->error))
             return;
         for (size_t i = 0; i < wp_hits_count(&hits) && answers->count < search->limit; i++) {
             WpFound found =
@@ -139,5 +142,6 @@ void wp_find_nearest(const WpTask *task, const WpOrigin *start, const WpFound *m
         }
         if (wp_hits_count(&hits) < query.limit) return;
         query.after = wp_hits_at(&hits, query.limit - 1)->key;
+        query.after_dataset = wp_datasets_number_of(search->datasets, wp_hits_at(&hits, query.limit - 1)->batch);
     }
 }

@@ -81,8 +81,9 @@ static void offer(const WpReading *reading, const WpEntry *entry, const WpEntryR
                                : entry->class == WP_CLASS_STREET ? WP_MATCH_STREET
                                                                  : WP_MATCH_PLACE;
     /* A part of an address names no shop, though any row of a table may be a town. */
-    if ((level == WP_MATCH_STREET && task->search.has_no_street) ||
-        (level == WP_MATCH_PLACE && task->search.is_address && wp_batch_kind(rows->batch, rows->first) != WP_KIND_ROW))
+    if ((level == WP_MATCH_STREET && task->search.form == WP_FORM_OF_AN_AREA) ||
+        (level == WP_MATCH_PLACE && task->search.form >= WP_FORM_OF_AN_ADDRESS &&
+         wp_batch_kind(rows->batch, rows->first) != WP_KIND_ROW))
         return;
     WpFound found = wp_found_of(rows->batch, rows->first, rows->layer, level);
     found.name = fit.words;
@@ -140,9 +141,7 @@ static void find_brand(const WpReading *reading, const WpMention *brand)
     WpPhrase name;
     wp_phrase_init(&name, wp_span_of_text(brand->meaning->value), &scratch);
     g_auto(WpWordTerms) terms = {0};
-    if (name.count)
-        wp_word_terms_add(&terms, task->lexicon, wp_terms_find(task->lexicon, wp_phrase_whole(&name), true, false),
-                          (WpSpan){0});
+    if (name.count) wp_word_terms_find(&terms, task->lexicon, wp_phrase_whole(&name), true, false);
     g_auto(WpLookup) lookup = wp_task_lookup(task, 1U << WP_CLASS_PLACE | 1U << WP_CLASS_LANDMARK);
     lookup.words[lookup.word_count++] = &terms;
     WpEntryRows rows;

@@ -233,7 +233,8 @@ void wp_find_houses_beside(const WpStreet *street)
                            .radius_mm = WP_ANYWHERE_MM};
     g_autoptr(GError) error = NULL;
     self->visitor.take_rows = take_rows;
-    if (!wp_index_scan(task->search.indexes[WP_LAYER_PLACES], &query, &self->visitor, task->search.deadline, &error) &&
+    if (!wp_datasets_scan(task->search.datasets, WP_LAYER_PLACES, &query, &self->visitor, task->search.deadline,
+                          &error) &&
         !*task->error)
         *task->error = g_steal_pointer(&error);
     if (!self->matches.count) find_doors(self, &box);

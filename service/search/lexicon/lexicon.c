@@ -26,6 +26,8 @@ bool wp_lexicon_open(WpLexicon *lexicon, WpCachedFile *cached, WpIndex *const in
 bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows *rows, const WpDeadline *deadline,
                      GError **error)
 {
+    while (lexicon->next && (uintptr_t)entry - (uintptr_t)lexicon->file->content >= lexicon->file->size)
+        lexicon = lexicon->next;
     WpIndex *index = entry->layer < WP_LAYER_END ? lexicon->indexes[entry->layer] : NULL;
     const WpSegment *segment = NULL;
     if (index && wp_index_root(index)) {

@@ -7,7 +7,8 @@
 #include "search/lexicon/format.h"
 
 /* An open lexicon. */
-typedef struct {
+typedef struct WpLexicon {
+    const struct WpLexicon *next; /* that of another dataset which is searched with it, or NULL */
     WpCheckedFile *file;
     WpIndex *const *indexes;
     WpLexiconFooter at;
@@ -41,5 +42,6 @@ typedef struct {
     WpPostings others; /* the segment's rows with that pair, of which some may be in other clusters */
 } WpEntryRows;
 
+/* The entry may be one of a later lexicon. */
 WP_MUST_USE bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows *rows,
                                  const WpDeadline *deadline, GError **error);

@@ -10,17 +10,30 @@ enum { LONG_LIST = 512 };
 /* A child with no more candidates than this is not split further. */
 enum { FEW_CANDIDATES = 24 };
 
-void wp_word_terms_add(WpWordTerms *word, const WpLexicon *lexicon, WpTermRange terms, WpSpan start)
+void wp_word_terms_add(WpWordTerms *word, const WpLexicon *first, const WpLexicon *own, WpTermRange terms, WpSpan start)
 {
-    const uint32_t count = wp_terms_entry_count(lexicon, terms);
+    const uint32_t count = wp_terms_entry_count(own, terms);
     if (!count) return;
     word->signature = wp_signature_of_start(start) & (word->count ? word->signature : UINT64_MAX);
     word->count += count;
-    wp_vector_push(&word->ranges, terms);
+    if (own == first) {
+        wp_vector_push(&word->ranges, terms);
+        return;
+    }
+    if (!word->next) word->next = g_new0(WpWordTerms, 1);
+    wp_word_terms_add(word->next, first->next, own, terms, start);
+}
+
+void wp_word_terms_find(WpWordTerms *word, const WpLexicon *lexicon, WpSpan text, bool whole, bool begun)
+{
+    for (const WpLexicon *each = lexicon; each; each = each->next)
+        wp_word_terms_add(word, lexicon, each, wp_terms_find(each, text, whole, begun), whole ? (WpSpan){0} : text);
 }
 
 void wp_word_terms_clear(WpWordTerms *word)
 {
+    if (word->next) wp_word_terms_clear(word->next);
+    g_free(word->next);
     wp_vector_clear(&word->ranges);
     wp_vector_clear(&word->lists);
     wp_vector_clear(&word->merged);
@@ -29,6 +42,8 @@ void wp_word_terms_clear(WpWordTerms *word)
 
 void wp_lookup_clear(WpLookup *lookup)
 {
+    if (lookup->next) wp_lookup_clear(lookup->next);
+    g_free(lookup->next);
     wp_vector_clear(&lookup->queue);
     wp_vector_clear(&lookup->ids);
 }
@@ -101,7 +116,9 @@ static int rarest_first(const void *left, const void *right)
 static bool choose_lists(WpLookup *self)
 {
     qsort((void *)self->words, self->word_count, sizeof(WpWordTerms *), rarest_first);
-    if (!self->word_count || !self->words[0]->count) return false;
+    for (unsigned i = 0; i < self->word_count; i++)
+        if (!self->words[i]->ranges.count) return false;
+    if (!self->word_count) return false;
     /* Where more entries than this have a word, it is quicker to go through those nearby until enough are found. */
     uint64_t most = MAX(4096, 5 * (uint64_t)sqrt(self->lexicon->at.entry_count));
     for (unsigned i = 0; i < self->word_count; i++) {
@@ -269,16 +286,39 @@ static void take_step(WpLookup *self, WpLookupStep step, float floor)
     }
 }
 
+static void begin(WpLookup *self)
+{
+    self->is_begun = true;
+    bool goes_on = self->lexicon->next;
+    for (unsigned i = 0; i < self->word_count; i++)
+        goes_on &= self->words[i]->next != NULL;
+    if (goes_on) {
+        WpLookup *next = g_memdup2(self, sizeof *self);
+        next->lexicon = self->lexicon->next;
+        for (unsigned i = 0; i < self->word_count; i++) {
+            next->words[i] = self->words[i]->next;
+            next->words[i]->signature = self->words[i]->signature;
+            next->words[i]->is_short = self->words[i]->is_short;
+        }
+        begin(self->next = next);
+    }
+    if (self->lexicon->at.level_count && choose_lists(self))
+        wp_vector_push(&self->queue,
+                       (WpLookupStep){.bound = INFINITY, .level = (int)self->lexicon->at.level_count - 1});
+}
+
 const WpEntry *wp_lookup_next(WpLookup *lookup, float floor)
 {
-    if (!lookup->is_begun && lookup->lexicon->at.level_count && choose_lists(lookup))
-        wp_vector_push(&lookup->queue,
-                       (WpLookupStep){.bound = INFINITY, .level = (int)lookup->lexicon->at.level_count - 1});
-    lookup->is_begun = true;
-    while (lookup->queue.count && lookup->queue.items[0].bound > floor && wp_work_spend(lookup->meter, 4, NULL)) {
-        const WpLookupStep step = wp_heap_pop(best_first, &lookup->queue);
-        if (step.level == ENTRY) return wp_lexicon_entry(lookup->lexicon, step.index);
-        take_step(lookup, step, floor);
+    if (!lookup->is_begun) begin(lookup);
+    for (;;) {
+        WpLookup *best = lookup;
+        for (WpLookup *each = lookup->next; each; each = each->next)
+            if (each->queue.count && (!best->queue.count || each->queue.items[0].bound > best->queue.items[0].bound))
+                best = each;
+        if (!best->queue.count || best->queue.items[0].bound <= floor || !wp_work_spend(lookup->meter, 4, NULL))
+            return NULL;
+        const WpLookupStep step = wp_heap_pop(best_first, &best->queue);
+        if (step.level == ENTRY) return wp_lexicon_entry(best->lexicon, step.index);
+        take_step(best, step, floor);
     }
-    return NULL;
 }

@@ -4,19 +4,25 @@
 #include "search/lexicon/terms.h"
 
 /* The terms that one typed word can be. An entry needs one of them. */
-typedef struct {
-    WpTermRanges ranges;
-    uint64_t count;        /* of their entries */
-    WpSignature signature; /* the bits that all those entries have */
-    bool is_short;         /* it is too short a start to count for a translation */
+typedef struct WpWordTerms {
+    WpTermRanges ranges;      /* in the first lexicon */
+    struct WpWordTerms *next; /* has those in the next one, or is NULL */
+    uint64_t count;           /* of their entries, in this lexicon and the later ones */
+    WpSignature signature;    /* the bits that all those entries have */
+    bool is_short;            /* it is too short a start to count for a translation */
     /* Private. The entries, once a look-up has needed them, as a few rising lists. */
     bool is_listed;
     WP_VECTOR(WpEntryIds) lists;
     WpU32Vector merged;
 } WpWordTerms;
 
-/* `start` is what each of the terms begins with. It is empty if that is unknown, or for whole names. */
-void wp_word_terms_add(WpWordTerms *word, const WpLexicon *lexicon, WpTermRange terms, WpSpan start);
+/* Adds terms of `own`, which is `first` or a later lexicon. `start` is what each of them begins with. It is empty if
+ * that is unknown, or for whole names. */
+void wp_word_terms_add(WpWordTerms *word, const WpLexicon *first, const WpLexicon *own, WpTermRange terms,
+                       WpSpan start);
+
+/* Adds what wp_terms_find gives in this lexicon and each later one. */
+void wp_word_terms_find(WpWordTerms *word, const WpLexicon *lexicon, WpSpan text, bool whole, bool begun);
 void wp_word_terms_clear(WpWordTerms *word);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpWordTerms, wp_word_terms_clear)
 
@@ -36,7 +42,7 @@ typedef struct {
 enum { WP_LOOKUP_WORDS_MAX = 24 };
 
 /* It starts with the members before the private ones set, and borrows them. */
-typedef struct {
+typedef struct WpLookup {
     const WpLexicon *lexicon;
     WpWorkMeter *meter;
     WpWordTerms *words[WP_LOOKUP_WORDS_MAX];
@@ -52,6 +58,7 @@ typedef struct {
     float loss_if_longer;
     /* Private. */
     bool is_begun;
+    struct WpLookup *next; /* the same in a later lexicon, or NULL */
     unsigned listed;
     WpSignature signature;
     WP_VECTOR(WpLookupStep) queue;

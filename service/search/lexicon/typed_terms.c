@@ -7,29 +7,32 @@ enum { NAME_WORDS_MAX = 8, MERGED_MAX = 2048 };
 static void add_terms(const WpTypedTerms *self, WpSpan word, bool whole, bool begun, WpWordTerms *found)
 {
     self->meter->steps += 8;
-    wp_word_terms_add(found, self->lexicon, wp_terms_find(self->lexicon, word, whole, begun),
-                      whole ? (WpSpan){0} : word);
+    wp_word_terms_find(found, self->lexicon, word, whole, begun);
 }
 
 static void add_similar(const WpTypedTerms *self, WpSpan word, bool whole, WpTermMatch match, WpWordTerms *found)
 {
-    WP_AUTO_VECTOR WpTermRanges similar = {0};
-    wp_terms_find_similar(self->lexicon, word, whole, match == WP_TERMS_ONE_SLIP ? 1 : 2, &similar, self->meter);
-    WP_FOR_EACH (range, &similar)
-        wp_word_terms_add(found, self->lexicon, *range, (WpSpan){0});
+    for (const WpLexicon *each = self->lexicon; each; each = each->next) {
+        WP_AUTO_VECTOR WpTermRanges similar = {0};
+        wp_terms_find_similar(each, word, whole, match == WP_TERMS_ONE_SLIP ? 1 : 2, &similar, self->meter);
+        WP_FOR_EACH (range, &similar)
+            wp_word_terms_add(found, self->lexicon, each, *range, (WpSpan){0});
+    }
 }
 
 /* The list for the first two letters takes the place of very many short ones. The signature then tests the third. */
 static void add_begun(const WpTypedTerms *self, WpSpan typed, WpWordTerms *found)
 {
-    WpTermRange terms = wp_terms_find(self->lexicon, typed, false, true);
-    const WpTermRange start = wp_terms_entry_count(self->lexicon, terms) > MERGED_MAX
-                                  ? wp_terms_find_start(self->lexicon, typed)
-                                  : (WpTermRange){0};
-    const bool has_start =
-        start.first < start.end && (terms.end - terms.first > 1) && g_utf8_strlen(typed.data, (gssize)typed.size) <= 3;
-    wp_word_terms_add(found, self->lexicon, has_start ? start : terms, typed);
-    found->is_short = has_start || typed.size < WP_TRANSLATION_START_MIN;
+    found->is_short = typed.size < WP_TRANSLATION_START_MIN;
+    for (const WpLexicon *each = self->lexicon; each; each = each->next) {
+        const WpTermRange terms = wp_terms_find(each, typed, false, true),
+                          start = wp_terms_entry_count(each, terms) > MERGED_MAX ? wp_terms_find_start(each, typed)
+                                                                                 : (WpTermRange){0};
+        const bool has_start = start.first < start.end && (terms.end - terms.first > 1) &&
+                               g_utf8_strlen(typed.data, (gssize)typed.size) <= 3;
+        wp_word_terms_add(found, self->lexicon, each, has_start ? start : terms, typed);
+        found->is_short |= has_start;
+    }
 }
 
 WpWordTerms *wp_typed_terms_of(WpTypedTerms *terms, unsigned word, WpTermMatch match)
@@ -80,7 +83,13 @@ static bool names_an_area(const WpLexicon *lexicon, const WpWordTerms *terms)
         const WpEntry *first = ids.count ? wp_lexicon_entry(lexicon, ids.items[0]) : NULL;
         if (first && first->class == WP_CLASS_AREA) return true;
     }
-    return false;
+    return terms->next && names_an_area(lexicon->next, terms->next);
+}
+
+static bool has_name(const WpLexicon *lexicon, WpSpan name, bool begun)
+{
+    const WpTermRange terms = wp_terms_find(lexicon, name, true, begun);
+    return terms.first < terms.end || (lexicon->next && has_name(lexicon->next, name, begun));
 }
 
 static int longest_first(const void *left, const void *right)
@@ -101,8 +110,7 @@ WpNameMentions *wp_typed_terms_names(WpTypedTerms *terms)
             mention.is_area = names_an_area(terms->lexicon, &mention.terms);
             terms->areas |= mention.is_area ? mention.words : 0;
             if (mention.terms.count) wp_vector_push(&terms->names, mention);
-            const WpTermRange longer = wp_terms_find(terms->lexicon, wp_typed_span(text, mention.words), true, true);
-            if (longer.first == longer.end) break;
+            if (!has_name(terms->lexicon, wp_typed_span(text, mention.words), true)) break;
         }
     if (!terms->has_names) wp_vector_sort(&terms->names, longest_first);
     terms->has_names = true;
@@ -127,10 +135,8 @@ size_t wp_measure_known_name(const void *lexicon, WpSpan folded)
     for (WpSpan rest = folded; rest.size;) {
         wp_letter_take(&rest);
         const WpSpan start = {folded.data, folded.size - rest.size};
-        const WpTermRange longer = wp_terms_find(lexicon, start, true, true),
-                          same = wp_terms_find(lexicon, start, true, false);
-        if (longer.first == longer.end) break;
-        if (++letters > 1 && same.first < same.end) longest = start.size;
+        if (!has_name(lexicon, start, true)) break;
+        if (++letters > 1 && has_name(lexicon, start, false)) longest = start.size;
     }
     return longest;
 }

@@ -145,13 +145,15 @@ void wp_explain(const WpTask *task, WpFound *found, WpWordSet left)
                may_be_a_code = is_row && ends_short && self.left & last; /* as in "Portland ME" */
     if (may_be_a_code || has_words_that_matter(&self, self.left)) {
         wp_typed_terms_names(task->terms);
-        if (is_row) take_columns(&self);
+        /* A postcode is more than the row that stands for it. */
+        const bool is_own = found->level != WP_MATCH_POSTCODE;
+        if (is_row && is_own) take_columns(&self);
         if (found->level == WP_MATCH_PLACE) take_own_address(&self);
         if (is_at_an_address(found)) {
             wp_account_take(&self, found->parts[WP_ADDRESS_HOUSENUMBER] >> 1 & text->roles[WP_ROLE_HOUSE], 0, 0);
             found->ignored |= wp_account_take(&self, wp_read_units(text, self.left), 0, 0);
         }
-        if (found->level != WP_MATCH_HOUSE) take_other_names(&self);
+        if (found->level != WP_MATCH_HOUSE && is_own) take_other_names(&self);
         if (self.left && may_be_areas(&self)) wp_account_for_areas(&self);
         if (found->level == WP_MATCH_HOUSE) take_other_names(&self);
         if (found->level == WP_MATCH_PLACE && found->is_located && !(found->doubts & WP_DOUBT_BEGUN))

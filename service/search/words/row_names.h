@@ -35,5 +35,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpRowNames, wp_row_names_clear)
 /* Whether a search takes this for a name, though the filter `q` does not. */
 static inline bool wp_is_further_name(WpKnownKey key)
 {
-    return key == WP_KEY_IATA || key == WP_KEY_ICAO || key == WP_KEY_ADDR_HOUSENAME;
+    return key == WP_KEY_AIRPORT_CODE || key == WP_KEY_ADDR_FULL || key == WP_KEY_ADDR_HOUSENAME;
 }

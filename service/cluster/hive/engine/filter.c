@@ -1,6 +1,7 @@
 /* The filter tree as Hive's SQL. */
 #include "base/number.h"
 #include "cluster/hive/engine/private.h"
+#include "model/table_columns.h"
 
 #define SPACES "[ \\t\\n\\f\\r]*"
 #define PLAIN_DECIMAL "\\A[+-]?(?:[0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)\\z"
@@ -228,7 +229,14 @@ void wp_hive_add_filter(const WpFilter *filter, bool has_shapes, WpBytes *sql)
             if (child->next) wp_bytes_add_text(sql, filter->type == WP_FILTER_AND ? " AND " : " OR ");
         }
         break;
-    case WP_FILTER_OPEN: /* by its key only: the caller reads the hours */
+    case WP_FILTER_UNLISTED: /* only the local index makes these */
+        g_assert_not_reached();
+    case WP_FILTER_OPEN: /* by its keys only: the caller reads the hours */
+        for (const char *const *key = wp_hours_keys; *key; key++) {
+            wp_bytes_add_text(sql, key == wp_hours_keys ? "" : " OR ");
+            add_tag(&(WpFilter){.type = WP_FILTER_TAG, .key = (char *)*key}, sql);
+        }
+        break;
     case WP_FILTER_TAG:
         add_tag(filter, sql);
         break;
