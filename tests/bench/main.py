@@ -10,6 +10,7 @@ from pathlib import Path
 import answer_speed
 import cluster_import
 import export_speed
+import geocoding_speed
 import geojson_speed
 import hive_speed
 import idle
@@ -44,8 +45,10 @@ BENCHMARKS = {
     "geojson": geojson_speed.run,
     "scale": scale.run,
     "search": search_quality.run,
+    "geocoding": geocoding_speed.run,
 }
-BY_DEFAULT = [name for name in BENCHMARKS if name not in ("geojson", "scale", "search")]
+WITH_NOMINATIM = {"search", "geocoding"}
+BY_DEFAULT = [name for name in BENCHMARKS if name not in {"geojson", "scale"} | WITH_NOMINATIM]
 MAKE_DATA = SHARED / "bench/make-data"
 CITIES = SHARED / "data/tables/cities1000.txt.gz"
 CACHE = REPOSITORY / ".cache/bench"
@@ -68,8 +71,8 @@ def parse_arguments():
         parser.error("join needs --cities FILE, such as cities1000.txt from GeoNames")
     if arguments.needs_pbf and arguments.pbf is None and not MAKE_DATA.exists():
         parser.error("name an .osm.pbf file to measure with; a country's extract suits best")
-    if arguments.pbf is None and "search" in (arguments.only or ()):
-        parser.error("search needs a real extract, of a city or a small country")
+    if arguments.pbf is None and WITH_NOMINATIM & set(arguments.only or ()):
+        parser.error("search and geocoding need a real extract, of a city or a small country")
     if (arguments.large is not None) != ("scale" in (arguments.only or ())):
         parser.error("--only scale and --large FILE go together")
     for path in (arguments.pbf, arguments.large, arguments.cities):
