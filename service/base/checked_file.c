@@ -65,7 +65,8 @@ static bool flush(WpCheckedWriter *writer, GError **error)
 bool wp_checked_write(WpCheckedWriter *writer, WpSpan bytes, GError **error)
 {
     writer->size += bytes.size;
-    while (bytes.size) {
+    if (!writer->path) wp_bytes_add(&writer->waiting, bytes.data, bytes.size);
+    while (writer->path && bytes.size) {
         const size_t size = MIN(bytes.size, WRITE_SIZE - writer->waiting.size);
         wp_bytes_add(&writer->waiting, bytes.data, size);
         bytes = wp_span_after(bytes, size);
@@ -95,12 +96,12 @@ bool wp_checked_writer_finish(WpCheckedWriter *writer, uint64_t identity, GError
 
 void wp_checked_writer_clear(WpCheckedWriter *writer)
 {
+    wp_bytes_clear(&writer->waiting);
     if (!writer->path) return;
     if (writer->draft) unlink(writer->draft);
     wp_fd_close(&writer->file);
     g_free(writer->path);
     g_free(writer->draft);
-    wp_bytes_clear(&writer->waiting);
     wp_vector_clear(&writer->checksums);
 }
 
@@ -110,6 +111,28 @@ static void fetch(const char *start, size_t size)
     const char *const end = start + size;
     for (start -= (uintptr_t)start % sysconf(_SC_PAGESIZE); start < end; start += FETCH_SIZE)
         madvise((void *)start, MIN(end - start, FETCH_SIZE), MADV_WILLNEED);
+}
+
+/* It takes the mapping over, which begins with so much content. */
+static WpCheckedFile *file_of(GBytes *mapping, uint64_t size, uint64_t identity)
+{
+    WpCheckedFile *file = g_malloc0(sizeof *file + block_count(size) * sizeof *file->verified);
+    file->mapping = mapping;
+    file->content = wp_span_of_gbytes(mapping).data;
+    file->size = size;
+    file->identity = identity;
+    return file;
+}
+
+WpCheckedFile *wp_checked_writer_keep(WpCheckedWriter *writer)
+{
+    /* As in a mapping, the content is aligned, and a trailer's size can be read beyond it. */
+    void *content = g_aligned_alloc(writer->size + sizeof(Trailer), 1, 64);
+    memset(mempcpy(content, wp_bytes_span(&writer->waiting).data, writer->size), 0, sizeof(Trailer));
+    WpCheckedFile *file =
+        file_of(g_bytes_new_with_free_func(content, writer->size, g_aligned_free, content), writer->size, 0);
+    wp_checked_file_trust(file);
+    return file;
 }
 
 WpCheckedFile *wp_checked_file_open(const char *path, uint64_t identity)
@@ -123,12 +146,7 @@ WpCheckedFile *wp_checked_file_open(const char *path, uint64_t identity)
     if (trailer.identity != identity || trailer.size > bytes.size ||
         trailer.size + block_count(trailer.size) * sizeof(uint32_t) + sizeof trailer != bytes.size)
         return NULL;
-    WpCheckedFile *file = g_malloc0(sizeof *file + block_count(trailer.size) * sizeof *file->verified);
-    file->mapping = g_steal_pointer(&mapping);
-    file->content = bytes.data;
-    file->size = trailer.size;
-    file->identity = identity;
-    return file;
+    return file_of(g_steal_pointer(&mapping), trailer.size, identity);
 }
 
 void wp_checked_file_free(WpCheckedFile *file)

@@ -8,7 +8,8 @@
 
 enum { WP_CHECKED_BLOCK = 16 << 10 };
 
-/* A file that is being written under another name. It starts as {0}. */
+/* A file that is being written under another name. It starts as {0}, and keeps its content in memory unless it is
+ * opened. */
 typedef struct {
     char *path, *draft;
     WpFd file;
@@ -48,6 +49,9 @@ typedef struct WpCheckedFile {
 WpCheckedFile *wp_checked_file_open(const char *path, uint64_t identity);
 void wp_checked_file_free(WpCheckedFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpCheckedFile, wp_checked_file_free)
+
+/* The content of a writer that was never opened, as a trusted file. */
+WpCheckedFile *wp_checked_writer_keep(WpCheckedWriter *writer);
 
 /* Takes every block for verified. */
 void wp_checked_file_trust(WpCheckedFile *file);

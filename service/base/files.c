@@ -60,15 +60,20 @@ bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offset, const cha
     return true;
 }
 
-GBytes *wp_file_read(const char *path, GError **error)
+GBytes *wp_file_read_range(const char *path, uint64_t offset, size_t size, GError **error)
 {
     g_auto(WpFd) fd = wp_file_open(path, O_RDONLY, error);
-    g_auto(WpBytes) content = {0};
     struct stat info;
     if (fd < 0 || (fstat(fd, &info) != 0 && !wp_fail_errno(error, "cannot read %s", path))) return NULL;
-    return wp_file_read_at(fd, wp_bytes_extend(&content, info.st_size), info.st_size, 0, path, error)
-               ? wp_bytes_steal(&content)
-               : NULL;
+    size = MIN(size, info.st_size - MIN(offset, (uint64_t)info.st_size));
+    g_autofree char *content = g_malloc(size + 1);
+    return wp_file_read_at(fd, content, size, offset, path, error) ? g_bytes_new_take(g_steal_pointer(&content), size)
+                                                                   : NULL;
+}
+
+GBytes *wp_file_read(const char *path, GError **error)
+{
+    return wp_file_read_range(path, 0, SIZE_MAX, error);
 }
 
 GBytes *wp_file_map(const char *path, GError **error)

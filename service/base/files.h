@@ -31,6 +31,9 @@ WP_MUST_USE bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offse
 
 WP_MUST_USE GBytes *wp_file_read(const char *path, GError **error);
 
+/* Up to `size` bytes from the offset on. */
+WP_MUST_USE GBytes *wp_file_read_range(const char *path, uint64_t offset, size_t size, GError **error);
+
 /* The whole file, mapped. Only for files that are replaced by rename: a shrinking mapping kills the process. */
 WP_MUST_USE GBytes *wp_file_map(const char *path, GError **error);
 WP_MUST_USE GBytes *wp_fd_map(WpFd fd, const char *path, GError **error);

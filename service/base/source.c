@@ -1,6 +1,7 @@
 #include "base/source.h"
 #include "base/threads.h"
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -31,6 +32,15 @@ bool wp_source_open_temporary(WpSource *source, const char *folder, const WpSour
 {
     *source = (WpSource){.fd = wp_file_temporary(folder, error), .name = g_strdup(like->name)};
     return source->fd >= 0;
+}
+
+bool wp_source_open_bytes(WpSource *source, const char *name, WpSpan bytes, GError **error)
+{
+    *source = (WpSource){
+        .fd = memfd_create(name, MFD_CLOEXEC), .size = bytes.size, .name = g_strdup(name), .path = g_strdup("")};
+    if (source->fd < 0) return wp_fail_errno(error, "cannot make room for the %s", name);
+    return wp_file_write(source->fd, bytes, name, error) &&
+           (fstat(source->fd, &source->opened) == 0 || wp_fail_errno(error, "cannot read the %s", name));
 }
 
 void wp_source_end_writing(WpSource *source)

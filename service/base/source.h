@@ -17,6 +17,8 @@ typedef struct {
 WP_MUST_USE bool wp_source_open(WpSource *source, const char *path, GError **error);
 /* An empty file with no name, to be written through `fd`. It is named for messages after `like`. */
 WP_MUST_USE bool wp_source_open_temporary(WpSource *source, const char *folder, const WpSource *like, GError **error);
+/* A file that lies only in memory. */
+WP_MUST_USE bool wp_source_open_bytes(WpSource *source, const char *name, WpSpan bytes, GError **error);
 /* Takes what was written to a temporary source into its size. */
 void wp_source_end_writing(WpSource *source);
 void wp_source_clear(WpSource *source);

@@ -109,7 +109,7 @@ bool wp_version_group_by_boundaries(WpVersion *version, const char *level, WpGro
     g_auto(WpHits) hits = {0};
     for (unsigned i = 0; i < version->datasets.count; i++) {
         g_auto(WpHits) own = {0};
-        if (!wp_index_list(version->datasets.of[i].indexes[WP_LAYER_BOUNDARIES], &query, &(WpRowPosition){0},
+        if (!wp_index_list(version->datasets.of[i].indexes[WP_LAYER_BOUNDARIES], &query, &(WpRowOrder){0},
                            &(bool){false}, &own, deadline, error))
             return false;
         add_boundaries(&hits, &own);

@@ -2,7 +2,9 @@
 #include "base/files.h"
 #include "base/threads.h"
 #include "catalog/migrate.h"
+#include "catalog/replaced.h"
 #include "catalog/rollback.h"
+#include "catalog/state.h"
 #include "catalog/tidy.h"
 #include "storage/versions.h"
 #include "storage/visibility.h"
@@ -15,12 +17,6 @@ enum { READ_IN_TURN = 8 };
 #define FIRST_LOOK_S 5.0
 #define MIGRATION_RETRY_S 600.0
 
-typedef struct {
-    WpVersion *version;
-    int64_t until_us;
-    bool was_public;
-} Replaced;
-
 /* Never freed before the catalog, so that a pointer to one outlives the lock. */
 typedef struct {
     char *name;
@@ -28,9 +24,9 @@ typedef struct {
     pthread_mutex_t setting;   /* held from reading or writing the visibility to noting it; taken between those two */
     _Atomic WpVisibility visibility;
     WpVersion *current;
-    WP_VECTOR(Replaced) replaced;
+    WpReplaced replaced;
     GError *problem;
-    _Atomic int64_t changed_us; /* when `current` last changed, on the monotonic clock */
+    _Atomic int64_t changed_us; /* when the version of `current` last changed, on the monotonic clock */
     int64_t migrate_at_us;      /* after a failed migration, when the next is tried */
     int64_t tidy_at_us, settled_at_us;
     json_t *damage; /* from wp_dataset_damage; NULL until the sizes were compared */
@@ -50,8 +46,7 @@ static void dataset_free(void *data)
 {
     Dataset *dataset = data;
     g_clear_pointer(&dataset->current, wp_version_unref);
-    WP_FOR_EACH (replaced, &dataset->replaced)
-        wp_version_unref(replaced->version);
+    wp_replaced_forget(&dataset->replaced, INT64_MAX);
     wp_vector_clear(&dataset->replaced);
     g_clear_error(&dataset->problem);
     json_decref(dataset->damage);
@@ -106,24 +101,26 @@ static bool read_visibility(WpCatalog *catalog, Dataset *dataset, bool may_show,
     return true;
 }
 
+static bool is_switch(const WpVersion *from, const WpVersion *to)
+{
+    return from && to && !g_str_equal(from->manifest->version, to->manifest->version);
+}
+
 static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version)
 {
+    const int64_t now_us = wp_now_us(), grace_us = catalog->storage->grace_us;
+    g_autoptr(WpVersion) old = NULL; /* it is freed after the lock is released */
     WP_WRITE_LOCKED(&catalog->lock);
     if (dataset->current != version) {
-        const Replaced replaced = {.version = dataset->current,
-                                   .until_us = wp_now_us() + catalog->storage->grace_us,
-                                   .was_public = is_public(dataset)};
-        if (replaced.version) {
-            wp_vector_push(&dataset->replaced, replaced);
-            dataset->settled_at_us = replaced.until_us + catalog->storage->grace_us / 2 + 2 * POLL_MS * 1000L;
+        old = dataset->current;
+        if (old) {
+            wp_replaced_add(&dataset->replaced, old, version, is_public(dataset), now_us + grace_us);
+            dataset->settled_at_us = now_us + grace_us + grace_us / 2 + 2 * POLL_MS * 1000L;
         }
+        if (!old || !version || is_switch(old, version)) dataset->changed_us = now_us;
         dataset->current = version ? wp_version_ref(version) : NULL;
-        dataset->changed_us = wp_now_us();
     }
-    while (dataset->replaced.count && (!version || dataset->replaced.items[0].until_us < wp_now_us())) {
-        wp_version_unref(dataset->replaced.items[0].version);
-        wp_vector_remove(&dataset->replaced, 0);
-    }
+    wp_replaced_forget(&dataset->replaced, version ? now_us : INT64_MAX);
 }
 
 /* Whether CURRENT may have moved. A version that cannot be migrated is served all the same, since its local index is in
@@ -143,28 +140,28 @@ static bool migrate_if_due(WpCatalog *catalog, Dataset *dataset, const WpManifes
 static bool follow_current(WpCatalog *catalog, Dataset *dataset, bool complete_index, const WpDeadline *deadline,
                            GError **error)
 {
-    const WpStorage *storage = catalog->storage;
+    const WpStateSource source = {
+        .storage = catalog->storage, .dataset = dataset->name, .known = dataset->current, .threads = catalog->threads};
+    g_autoptr(WpVersion) version = NULL;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *id = wp_current_read(storage->store, dataset->name, deadline, &cause);
-    if (wp_error_is(cause, WP_ERROR_NOT_FOUND)) {
+    const bool is_read = wp_state_read(&source, &version, deadline, &cause);
+    if (is_read && !version) {
         set_current(catalog, dataset, NULL);
         return true;
     }
-    if (!id) return wp_fail_with(error, &cause);
-    const bool is_same = dataset->current && g_str_equal(dataset->current->manifest->version, id),
-               is_switch = dataset->current && !is_same;
-    if (!read_visibility(catalog, dataset, !is_switch, deadline, error)) return false;
-    g_autoptr(WpVersion) version =
-        is_same ? wp_version_ref(dataset->current)
-                : wp_version_open(storage->store, storage->index_root, dataset->name, id, deadline, error);
-    if (!version) return false;
+    /* A dataset that cannot be read can still be hidden. */
+    const bool may_show = !dataset->current || (version && !is_switch(dataset->current, version));
+    if (!read_visibility(catalog, dataset, may_show, deadline, cause ? NULL : &cause) || !is_read)
+        return wp_fail_with(error, &cause);
     /* With no older version to serve meanwhile, a slow answer is better than none. */
     if (!dataset->current) set_current(catalog, dataset, version);
     if (complete_index && migrate_if_due(catalog, dataset, version->manifest, deadline))
         return follow_current(catalog, dataset, true, deadline, error);
-    if (complete_index && !wp_version_complete_index(version, catalog->threads, deadline, error)) return false;
+    if (complete_index && (!wp_version_complete_index(version, catalog->threads, deadline, error) ||
+                           !wp_state_prepare_search(version, deadline, error)))
+        return false;
     set_current(catalog, dataset, version);
-    return !is_switch || read_visibility(catalog, dataset, true, deadline, error);
+    return may_show || read_visibility(catalog, dataset, true, deadline, error);
 }
 
 static bool follow(WpCatalog *catalog, Dataset *dataset, bool complete_index, const WpDeadline *deadline,
@@ -338,28 +335,22 @@ static const Dataset *find_only(WpCatalog *catalog, const WpReadRights *rights)
     return only;
 }
 
-static WpVersion *find_version(const Dataset *dataset, const WpReadRights *rights, const char *id)
+static WpVersion *find_version(const Dataset *dataset, const WpReadRights *rights, const char *text, WpLabel *label)
 {
-    if (!exists(dataset, rights)) return NULL;
-    if (!id || (dataset->current && g_str_equal(dataset->current->manifest->version, id))) return dataset->current;
-    for (unsigned i = 0; i < dataset->replaced.count; i++) {
-        WpVersion *version = dataset->replaced.items[i].version;
-        if (g_str_equal(version->manifest->version, id) &&
-            wp_rights_allow(rights, dataset->name, dataset->replaced.items[i].was_public))
-            return version;
-    }
-    return NULL;
+    if (!exists(dataset, rights) || (text && !wp_label_parse(text, label))) return NULL;
+    if (!text || (dataset->current && g_str_equal(dataset->current->manifest->label, text))) return dataset->current;
+    return wp_replaced_find(&dataset->replaced, label, !wp_rights_allow(rights, dataset->name, false));
 }
 
-WpVersion *wp_catalog_pin(WpCatalog *catalog, const WpReadRights *rights, const char *name, const char *id,
-                          GError **error)
+static WpVersion *pin_near(WpCatalog *catalog, const WpReadRights *rights, const char *name, const char *id,
+                           WpLabel *label, GError **error)
 {
     WP_READ_LOCKED(&catalog->lock);
     const Dataset *dataset = name ? g_tree_lookup(catalog->datasets, name) : find_only(catalog, rights);
-    WpVersion *version = find_version(dataset, rights, id);
+    WpVersion *version = find_version(dataset, rights, id, label);
     if (version) return wp_version_ref(version);
     if (id && (name || dataset))
-        wp_error_set(error, WP_ERROR_GONE, "next: version %s was replaced or deleted; begin again at the first page",
+        wp_error_set(error, WP_ERROR_GONE, "next: version %.40s was replaced or deleted; begin again at the first page",
                      id);
     else if (exists(dataset, rights))
         wp_error_set(error, dataset->problem->code == WP_ERROR_CONFLICT ? WP_ERROR_DAMAGED : dataset->problem->code,
@@ -367,6 +358,26 @@ WpVersion *wp_catalog_pin(WpCatalog *catalog, const WpReadRights *rights, const 
     else
         refuse_choice(catalog, rights, name, error);
     return NULL;
+}
+
+WpVersion *wp_catalog_pin(WpCatalog *catalog, const WpReadRights *rights, const char *name, GError **error)
+{
+    return pin_near(catalog, rights, name, NULL, NULL, error);
+}
+
+WpVersion *wp_catalog_pin_label(WpCatalog *catalog, const WpReadRights *rights, const char *name, const char *text,
+                                const WpDeadline *deadline, GError **error)
+{
+    if (!text) return wp_catalog_pin(catalog, rights, name, error);
+    WpLabel label = {0};
+    g_autoptr(WpVersion) near = pin_near(catalog, rights, name, text, &label, error);
+    return near ? wp_state_at(near, label.change, deadline, error) : NULL;
+}
+
+WpVersion *wp_catalog_pin_fresh(WpCatalog *catalog, const char *name, const WpDeadline *deadline, GError **error)
+{
+    return wp_catalog_refresh(catalog, name, deadline, error) ? wp_catalog_pin(catalog, WP_READS_ALL, name, error)
+                                                              : NULL;
 }
 
 GPtrArray *wp_catalog_pin_all(WpCatalog *catalog, const WpReadRights *rights)
@@ -420,7 +431,7 @@ bool wp_catalog_ready(WpCatalog *catalog, GError **error)
     FOR_EACH_DATASET (catalog, node) {
         const Dataset *dataset = g_tree_node_value(node);
         if (dataset->problem) return wp_fail(error, WP_ERROR_BUSY, "%s", dataset->problem->message);
-        if (dataset->current && !dataset->current->index_complete)
+        if (dataset->current && !dataset->current->base->index_complete)
             return wp_fail(error, WP_ERROR_BUSY, "the index of %s is being built", dataset->name);
     }
     return true;

@@ -41,7 +41,7 @@ static bool move_lagging_views(const WpHealth *health, double publish_s, GError 
     const WpStorage *storage = health->storage;
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(health->catalog, WP_READS_ALL);
     for (unsigned i = 0; i < versions->len; i++) {
-        WpVersion *version = versions->pdata[i];
+        WpVersion *version = ((WpVersion *)versions->pdata[i])->base;
         if (wp_now_us() < version->announce_at_us) continue;
         const WpManifest *manifest = version->manifest;
         const WpDeadline deadline = {.parent = &health->deadline, .at_us = wp_seconds_from_now(publish_s)};

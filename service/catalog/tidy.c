@@ -2,11 +2,16 @@
 #include "base/files.h"
 #include "storage/feed_files.h"
 #include "storage/kept.h"
+#include "storage/lease.h"
 #include "storage/versions.h"
 #include <unistd.h>
 
+#define CLEAN_UP_S 5.0
 /* Outlasts another process's tidying, which takes longer if it has a hook to run. */
 #define LEASE_WAIT_S(storage) ((storage)->hooks ? 10.0 : 2.0)
+
+/* Edits take the lease again and again, but each for far less than this. */
+#define TIDY_WAIT_S(storage) ((storage)->store->remote ? 1.0 : 0.2)
 
 /* The paths of the indexes of all versions but the `kept`. A folder that Waypost did not name is not one. */
 static GPtrArray *list_stray_indexes(const WpStorage *storage, const char *dataset, GPtrArray *kept)
@@ -41,16 +46,17 @@ static bool check_format(WpStore *store, const char *dataset, const char *versio
     return !cause || wp_error_is_lost(cause) || wp_fail_with(error, &cause);
 }
 
-/* One round of tidying. Starts with the first five members set. */
+/* One round of tidying. It starts with the first six members set. */
 typedef struct {
     const WpStorage *storage;
     const char *dataset;
     const char *spared; /* the version of the job that holds the lease, or NULL */
+    const char *failed; /* the version of such a job that has failed, or NULL */
     int64_t unchanged_us;
     const WpDeadline *deadline;
-
     WpHistory history;
-    GPtrArray *folders; /* the ids of the versions in the store, and the spared one */
+    bool checkpoint_runs;
+    GPtrArray *folders; /* the ids of the versions in the store, and of those that are being written */
     GPtrArray *going;   /* the ids that are to leave the record, with their folders if they have any */
 } Sweep;
 
@@ -62,9 +68,34 @@ static void sweep_clear(Sweep *sweep)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
+static bool may_be_checkpoint(const Sweep *sweep, const WpHistoryEntry *entry)
+{
+    return entry->state == WP_VERSION_STARTED && g_strcmp0(entry->version, sweep->spared) != 0 &&
+           g_strcmp0(entry->version, sweep->failed) != 0;
+}
+
+/* A checkpoint writes its version without the dataset's lease, so its own tells that the version is not abandoned. */
+static bool look_for_checkpoint(Sweep *sweep, GError **error)
+{
+    WpStore *store = sweep->storage->store;
+    bool has_started = false;
+    for (size_t i = 0; i < sweep->history.count; i++)
+        has_started |= may_be_checkpoint(sweep, &sweep->history.entries[i]);
+    g_autofree char *name = wp_checkpoint_lease_name(sweep->dataset), *id = wp_id_new();
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(WpLease) lease = has_started ? store->lease(store, name, id, sweep->deadline, &cause) : NULL;
+    sweep->checkpoint_runs = wp_error_is(cause, WP_ERROR_BUSY);
+    return !cause || sweep->checkpoint_runs || wp_fail_with(error, &cause);
+}
+
+static bool is_being_written(const Sweep *sweep, const WpHistoryEntry *entry)
+{
+    return g_strcmp0(entry->version, sweep->spared) == 0 || (sweep->checkpoint_runs && may_be_checkpoint(sweep, entry));
+}
+
 static bool is_due(const Sweep *sweep, const WpHistoryEntry *entry)
 {
-    if (entry->state == WP_VERSION_KEPT || g_strcmp0(entry->version, sweep->spared) == 0) return false;
+    if (entry->state == WP_VERSION_KEPT || is_being_written(sweep, entry)) return false;
     const WpUptime now = wp_uptime_now();
     return wp_version_is_unfinished(entry->state) ||
            wp_uptime_between_us(&entry->retired, &now, sweep->unchanged_us) >= sweep->storage->grace_us;
@@ -95,7 +126,9 @@ static bool plan(Sweep *sweep, GError **error)
     const WpHistory *history = &sweep->history;
     sweep_clear(sweep);
     sweep->going = g_ptr_array_new_with_free_func(g_free);
-    if (!wp_history_read(store, sweep->dataset, &sweep->history, sweep->deadline, error)) return false;
+    if (!wp_history_read(store, sweep->dataset, &sweep->history, sweep->deadline, error) ||
+        !look_for_checkpoint(sweep, error))
+        return false;
     bool sound = false;
     for (size_t i = 0; i < history->count; i++)
         if (is_due(sweep, &history->entries[i]) &&
@@ -104,6 +137,9 @@ static bool plan(Sweep *sweep, GError **error)
             return false;
     sweep->folders = wp_version_folders(store, sweep->dataset, sweep->deadline, error);
     if (sweep->folders && sweep->spared) g_ptr_array_add(sweep->folders, g_strdup(sweep->spared));
+    for (size_t i = 0; sweep->folders && i < history->count; i++)
+        if (is_being_written(sweep, &history->entries[i]))
+            g_ptr_array_add(sweep->folders, g_strdup(history->entries[i].version));
     return sweep->folders != NULL;
 }
 
@@ -205,8 +241,9 @@ bool wp_tidy(const WpStorage *storage, const char *dataset, int64_t unchanged_us
 
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpLease) lease = storage->store->lease(storage->store, dataset, id, deadline, &cause);
-    if (!lease) return wp_error_is(cause, WP_ERROR_BUSY) || wp_fail_with(error, &cause);
+    const WpDeadline brief = {.parent = deadline, .at_us = wp_seconds_from_now(TIDY_WAIT_S(storage))};
+    g_autoptr(WpLease) lease = wp_lease_await(storage->store, dataset, id, &brief, &cause);
+    if (!lease) return wp_error_is(cause, WP_ERROR_TIMEOUT) || wp_fail_with(error, &cause);
     return run_sweep(&sweep, lease, error);
 }
 
@@ -237,13 +274,26 @@ bool wp_tidy_after_job(const WpStorage *storage, WpLease *lease, const char *dat
 {
     /* Without its manifest the version cannot be taken for the only good copy. */
     g_autofree char *manifest = wp_manifest_path(dataset, version), *folder = wp_version_path(dataset, version);
-    g_auto(Sweep) sweep = {.storage = storage, .dataset = dataset, .deadline = deadline};
+    g_auto(Sweep) sweep = {.storage = storage, .dataset = dataset, .failed = version, .deadline = deadline};
     g_autoptr(GError) cause = NULL;
     if (storage->store->remove_fenced(storage->store, lease, manifest, deadline, &cause))
         return run_sweep(&sweep, lease, error);
     /* With its lease lost, the job can never publish the version, and the next holder may have forgotten it. */
     return wp_error_is(cause, WP_ERROR_CONFLICT) ? storage->store->remove(storage->store, folder, deadline, error)
                                                  : wp_fail_with(error, &cause);
+}
+
+bool wp_tidy_after_failure(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version)
+{
+    const WpDeadline deadline = {.at_us = wp_seconds_from_now(CLEAN_UP_S)};
+    g_auto(WpHistory) history = {0};
+    g_autoptr(GError) cause = NULL;
+    if (wp_history_read(storage->store, dataset, &history, &deadline, &cause) &&
+        wp_history_was_published(&history, version))
+        return false;
+    if (cause || !wp_tidy_after_job(storage, lease, dataset, version, &deadline, &cause))
+        g_warning("version %s of %s is left for now: %s", version, dataset, cause->message);
+    return true;
 }
 
 bool wp_dataset_has_remains(const WpStorage *storage, const char *dataset, const WpDeadline *deadline)
@@ -255,12 +305,13 @@ bool wp_dataset_has_remains(const WpStorage *storage, const char *dataset, const
     return false;
 }
 
-WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const WpDeadline *deadline, GError **error)
+static WpLease *await_briefly(const WpStorage *storage, const char *dataset, const char *name,
+                              const WpDeadline *deadline, GError **error)
 {
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
     const WpDeadline time_limit = {.parent = deadline, .at_us = wp_seconds_from_now(LEASE_WAIT_S(storage))};
-    WpLease *lease = wp_lease_await(storage->store, dataset, id, &time_limit, &cause);
+    WpLease *lease = wp_lease_await(storage->store, name, id, &time_limit, &cause);
     if (wp_error_is(cause, WP_ERROR_TIMEOUT))
         wp_error_set(error, WP_ERROR_CONFLICT, "a job is writing %s: cancel it, or wait for it to end", dataset);
     else if (cause)
@@ -268,10 +319,17 @@ WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const W
     return lease;
 }
 
+WpLease *wp_dataset_lease(const WpStorage *storage, const char *dataset, const WpDeadline *deadline, GError **error)
+{
+    return await_briefly(storage, dataset, dataset, deadline, error);
+}
+
 bool wp_dataset_remove(const WpStorage *storage, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     WpStore *store = storage->store;
-    g_autoptr(WpLease) lease = wp_dataset_lease(storage, dataset, deadline, error);
+    g_autofree char *name = wp_checkpoint_lease_name(dataset);
+    g_autoptr(WpLease) no_checkpoint = await_briefly(storage, dataset, name, deadline, error);
+    g_autoptr(WpLease) lease = no_checkpoint ? wp_dataset_lease(storage, dataset, deadline, error) : NULL;
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     if (!lease || !read_for_writing(store, dataset, &history, deadline, error) ||

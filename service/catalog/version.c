@@ -6,7 +6,12 @@
 WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *manifest)
 {
     WpVersion *version = g_new(WpVersion, 1);
-    *version = (WpVersion){.manifest = manifest, .references = 1, .columns_mutex = PTHREAD_MUTEX_INITIALIZER};
+    *version = (WpVersion){.manifest = manifest,
+                           .references = 1,
+                           .base = version,
+                           .log = wp_log_new(store, manifest->dataset, manifest->version),
+                           .completing = PTHREAD_MUTEX_INITIALIZER,
+                           .mutex = PTHREAD_MUTEX_INITIALIZER};
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         version->indexes[layer] = wp_index_new(index_root, &manifest->layers[layer], store);
     wp_lexicon_file_init(&version->lexicon, version->indexes);
@@ -71,7 +76,7 @@ WpVersion *wp_version_ref(WpVersion *version)
 void wp_version_unref(WpVersion *version)
 {
     if (--version->references) return;
-    if (!version->indexes[0]) {
+    if (!version->base) {
         WP_FOR_EACH (member, &version->members)
             wp_version_unref(*member);
         wp_vector_clear(&version->members);
@@ -79,17 +84,21 @@ void wp_version_unref(WpVersion *version)
         return;
     }
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
-        wp_index_free(version->indexes[layer]);
+        if (version->base == version) wp_index_free(version->indexes[layer]);
         wp_tag_columns_clear(&version->columns[layer]);
     }
+    g_clear_pointer(&version->overlay, wp_overlay_free);
+    g_clear_pointer(&version->log, wp_log_free);
     wp_cached_file_clear(&version->lexicon);
     wp_manifest_free(version->manifest);
     json_decref(version->summary);
+    if (version->base != version) wp_version_unref(version->base);
     g_free(version);
 }
 
 bool wp_version_needs_indexing(const WpVersion *version)
 {
+    version = version->base;
     bool needs = !version->index_complete || wp_cached_file_is_damaged(&version->lexicon);
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         needs |= wp_index_is_damaged(version->indexes[layer]);
@@ -112,7 +121,6 @@ typedef struct {
     unsigned threads;
     const WpDeadline *deadline;
     uint64_t sizes[TASK_END];
-    json_t *summary;
 } Completion;
 
 static bool complete(void *context, size_t task, unsigned thread G_GNUC_UNUSED, GError **error)
@@ -132,21 +140,22 @@ static bool complete(void *context, size_t task, unsigned thread G_GNUC_UNUSED, 
     /* This leaves them on disk, so that no request has to read every segment. */
     for (WpLayer layer = 0; version->fresh_terms && layer < version->manifest->layer_count; layer++)
         if (!wp_version_columns(version, layer, self->deadline, error)) return false;
-    self->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], self->deadline, error);
-    return self->summary != NULL;
+    return wp_version_summary(version, self->deadline, error) != NULL;
 }
 
 bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline, GError **error)
 {
+    version = version->base;
+    WP_LOCKED(&version->completing);
     if (!wp_version_needs_indexing(version)) return true;
     wp_checked_remove_dead_drafts(wp_index_folder(version->indexes[WP_LAYER_PLACES]));
     Completion completion = {.version = version, .threads = threads, .deadline = deadline};
     const bool is_complete = wp_parallel_for(TASK_END, version->fresh_terms ? MIN(threads, TASK_END) : 1, complete,
                                              &completion, deadline, error);
-    g_autoptr(json_t) summary = completion.summary;
+
     if (!is_complete || version->index_complete) return is_complete;
     version->index_size = completion.sizes[TASK_LAYERS] + completion.sizes[TASK_LEXICON];
-    version->summary = g_steal_pointer(&summary);
+
     version->index_complete = true;
     return true;
 }
@@ -154,9 +163,18 @@ bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDea
 const WpTagColumns *wp_version_columns(WpVersion *version, WpLayer layer, const WpDeadline *deadline, GError **error)
 {
     if (!wp_deadline_may_block(deadline, error)) return NULL;
-    WP_LOCKED(&version->columns_mutex);
+    WP_LOCKED(&version->mutex);
     if (!version->has_columns[layer])
         version->has_columns[layer] =
             wp_index_find_columns(version->indexes[layer], &version->columns[layer], deadline, error);
     return version->has_columns[layer] ? &version->columns[layer] : NULL;
+}
+
+const json_t *wp_version_summary(WpVersion *version, const WpDeadline *deadline, GError **error)
+{
+    if (version->index_complete) return version->summary;
+    if (!wp_deadline_may_block(deadline, error)) return NULL;
+    WP_LOCKED(&version->mutex);
+    if (!version->summary) version->summary = wp_index_summary(version->indexes[WP_LAYER_PLACES], deadline, error);
+    return version->summary;
 }

@@ -5,8 +5,10 @@
 #include "index/columns.h"
 #include "index/datasets.h"
 #include "ingest/version_terms.h"
+#include "storage/log.h"
 
-/* A version's manifest together with its local index. It is counted by references. */
+/* A version's manifest together with its local index, or the same after some changes from its log. It never changes,
+ * and is counted by references. */
 typedef struct WpVersion {
     WpManifest *manifest;
     WpIndex *indexes[WP_LAYER_END];
@@ -14,13 +16,19 @@ typedef struct WpVersion {
     WpDatasets datasets;                   /* its own, or those of its members */
     WP_VECTOR(struct WpVersion *) members; /* none unless it joins several */
     atomic_int references;
+    struct WpVersion *base; /* the version without any change, which may be this one */
+    WpOverlay *overlay;     /* NULL for the base */
+
+    /* Only the base has these. */
+    WpLog *log;
+    pthread_mutex_t completing;
     const WpVersionTerms *fresh_terms; /* or NULL */
     /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
     uint64_t index_size;
-    json_t *summary;
     atomic_bool index_complete;
     int64_t announce_at_us; /* when the `publish` hook is next due; only the health probe uses it */
-    pthread_mutex_t columns_mutex;
+    pthread_mutex_t mutex;  /* for what follows, which is found at its first use */
+    json_t *summary;
     WpTagColumns columns[WP_LAYER_END];
     bool has_columns[WP_LAYER_END];
 } WpVersion;
@@ -60,10 +68,12 @@ void wp_version_mark_fresh(WpVersion *version, const WpVersionTerms *terms, uint
 /* Whether wp_version_complete_index has anything to do. It reads no file. */
 bool wp_version_needs_indexing(const WpVersion *version);
 
-/* Builds whatever the indexes lack, and fails while any part is beyond repair. One thread at a time. */
+/* Builds whatever the indexes lack, and fails while any part is beyond repair. */
 WP_MUST_USE bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDeadline *deadline,
                                            GError **error);
 
 /* The layer's flat columns, which are found at their first use and live as long as the version. */
 WP_MUST_USE const WpTagColumns *wp_version_columns(WpVersion *version, WpLayer layer, const WpDeadline *deadline,
                                                    GError **error);
+/* As wp_index_summary gives it for the places, in the same way. The base's index must be complete. */
+WP_MUST_USE const json_t *wp_version_summary(WpVersion *version, const WpDeadline *deadline, GError **error);

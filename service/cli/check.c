@@ -3,6 +3,7 @@
 #include "cli/setup.h"
 #include "cluster/hive/discovery.h"
 #include "codec/parquet/parquet.h"
+#include "storage/log.h"
 #include "storage/versions.h"
 #include <stdio.h>
 
@@ -170,8 +171,11 @@ static void check_versions(Check *check, const char *dataset)
         g_autoptr(WpManifest) manifest =
             wp_manifest_read(store, dataset, kept->pdata[i], &check->deadline, &check->error);
         /* Reading every part can take longer than a step may. */
-        report(check, version, "read",
-               manifest && wp_version_verify(store, manifest, WP_VERIFY_CHECKSUMS, check->stop, &check->error));
+        g_autoptr(WpLog) log =
+            manifest && wp_version_verify(store, manifest, WP_VERIFY_CHECKSUMS, check->stop, &check->error)
+                ? wp_log_open(store, dataset, kept->pdata[i], check->stop, &check->error)
+                : NULL;
+        report(check, version, "read", log != NULL);
     }
 }
 

@@ -85,8 +85,10 @@ static size_t list_declarations(Declaration all[ALL_FLAGS_MAX])
     size_t count = WP_FLAG_END;
     memcpy(all, known, sizeof known);
     for (const WpImportOption *option = wp_import_options; option->name; option++)
-        all[count++] = (Declaration){
-            .name = flag_name(option), .value = option->value_name, .commands = READERS, .help = option->help};
+        all[count++] = (Declaration){.name = flag_name(option),
+                                     .value = option->value_name,
+                                     .commands = option->has_no_flag ? 0 : READERS,
+                                     .help = option->help};
     return count;
 }
 

@@ -51,10 +51,9 @@ static bool show_running(void *display, WpJob *job G_GNUC_UNUSED, GError **error
 static bool complete_index(void *display, WpJob *job, GError **error)
 {
     const WpImporter *importer = ((Display *)display)->importer;
-    const WpStorage *storage = importer->storage;
-    g_autoptr(WpVersion) version =
-        wp_version_open(storage->store, storage->index_root, job->dataset, job->version, NULL, error);
-    return version && wp_version_complete_index(version, importer->limits.threads, NULL, error);
+    g_autoptr(WpVersion) state = NULL;
+    return wp_importer_read_state(importer, job->dataset, &state, NULL, error) &&
+           (!state || wp_version_complete_index(state, importer->limits.threads, NULL, error));
 }
 
 static bool run(Display *display, WpCommandBit command, uint64_t tsv_chunk_size, GError **error)

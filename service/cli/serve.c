@@ -6,6 +6,7 @@
 #include "cli/setup.h"
 #include "http/metrics.h"
 #include "http/server.h"
+#include "jobs/checkpointer.h"
 #include "jobs/unchanged.h"
 #include "storage/visibility.h"
 #include <poll.h>
@@ -70,8 +71,8 @@ static void print_welcome(const WpApi *api, const char *url, const char *dataset
     fflush(stdout);
 }
 
-static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobSpec *spec, WpFd *socket,
-                  const char *url, const WpDeadline *stop, GError **error)
+static bool serve(WpApi *api, WpSetup *setup, const WpFlags *flags, WpJobSpec *spec, WpFd *socket, const char *url,
+                  const WpDeadline *stop, GError **error)
 {
     g_autofree char *data = wp_data_folder(flags), *journal = g_build_filename(data, "jobs.sqlite", NULL);
     g_autofree char *dataset = spec ? g_strdup(spec->options.dataset) : NULL;
@@ -79,6 +80,7 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     g_autoptr(WpMetrics) metrics = wp_metrics_new();
     api->metrics = metrics;
     g_autoptr(WpCatalog) catalog = api->catalog = wp_catalog_new(api->storage, api->threads);
+    setup->importer.catalog = catalog;
     WpProbe probes[WP_PROBES_MAX];
     const size_t probe_count = wp_probes_list(setup, probes);
     g_autoptr(WpHealth) health = wp_health_new(api->storage, catalog, probes, probe_count);
@@ -93,8 +95,9 @@ static bool serve(WpApi *api, const WpSetup *setup, const WpFlags *flags, WpJobS
     g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
-    g_autoptr(WpEditor) editor = wp_editor_new(jobs, catalog, setup->work_root);
+    g_autoptr(WpEditor) editor = wp_editor_new(&settings, jobs);
     api->editor = editor;
+    g_autoptr(WpCheckpointer) checkpointer G_GNUC_UNUSED = wp_checkpointer_new(&settings, jobs);
     g_autoptr(WpFeeds) feeds = api->feeds = wp_feeds_new(&settings, jobs);
     /* With nothing to serve yet, early requests wait at the socket until the file is in. */
     g_autoptr(GPtrArray) published = wp_catalog_pin_all(catalog, WP_READS_ALL);

@@ -99,7 +99,7 @@ static bool create_draft(const WpExport *export, const Names *names, GError **er
                     " %s TBLPROPERTIES ('external.table.purge' = 'true', 'waypost.job' = '%s', 'waypost.dataset' = "
                     "'%s', 'waypost.version' = '%s'",
                     plan->format->stored_as, export->job, export->version->manifest->dataset,
-                    export->version->manifest->version);
+                    export->version->manifest->label);
     if (g_str_equal(plan->format->name, "orc")) wp_bytes_add_text(&sql, ", 'orc.proleptic.gregorian' = 'true'");
     if (plan->format->codec_property)
         wp_bytes_printf(&sql, ", '%s' = '%s'", plan->format->codec_property, plan->codec->in_hive);

@@ -85,8 +85,8 @@ bool wp_search_without_guesses(const WpSearch *search, WpSearchAnswer *answer, G
 
 char *wp_geocoder_request_time(const WpGeocoderRequest *self)
 {
-    const char *newest = self->version->manifest->version;
+    int64_t newest = wp_manifest_time(self->version->manifest);
     WP_FOR_EACH (member, &self->version->members)
-        if (strcmp((*member)->manifest->version, newest) > 0) newest = (*member)->manifest->version;
-    return wp_id_time(newest);
+        newest = MAX(newest, wp_manifest_time((*member)->manifest));
+    return wp_time_text(newest);
 }

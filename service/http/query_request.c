@@ -9,7 +9,7 @@
 #include "model/parse.h"
 #include "world/translations.h"
 
-enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000, VERSIONS_SIZE = WP_DATASETS_MAX * (WP_ID_MAX + 1) };
+enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000, VERSIONS_SIZE = WP_DATASETS_MAX * (WP_LABEL_MAX + 1) };
 
 void wp_query_request_clear(WpQueryRequest *query_request)
 {
@@ -18,26 +18,27 @@ void wp_query_request_clear(WpQueryRequest *query_request)
     g_clear_pointer(&query_request->version, wp_version_unref);
 }
 
-/* The text is VERSION.DISTANCE.KIND.ID for /near, and VERSION.SEGMENT.0.ROW for the OGC routes. After a place that the
- * point lies in, .AREA follows. Several datasets each have a version, and then the number of the last place's follows
- * that. */
+/* The text is VERSION.DISTANCE.KIND.ID for /near, where VERSION has - for its own dot. The OGC routes put the low half
+ * of a WpRowOrder's key for DISTANCE, and the high half for AREA. After a place that the point lies in, .AREA follows.
+ * Several datasets each have a version, and then the number of the last place's follows that. */
 static bool parse_next(const char *text, char versions[VERSIONS_SIZE], WpCursor *cursor, GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ".", 7);
     const bool is_list = fields[0] && strchr(fields[0], ',');
     const unsigned count = g_strv_length(fields);
+    if (count) g_strdelimit(fields[0], "-", '.');
     int64_t first, kind, last, area = 0, dataset = 0;
     if (count < 4 || count > 5U + is_list ||
         (count > 4 && !g_ascii_string_to_signed(fields[4], 10, 0, UINT32_MAX, &area, NULL)) ||
         (count > 5 && !g_ascii_string_to_signed(fields[5], 10, 0, WP_DATASETS_MAX, &dataset, NULL)) ||
-        !(is_list ? strlen(fields[0]) < VERSIONS_SIZE : wp_id_is_valid(fields[0])) ||
+        !(is_list ? strlen(fields[0]) < VERSIONS_SIZE : wp_label_parse(fields[0], &(WpLabel){0})) ||
         !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX / 2, &first, NULL) ||
         !g_ascii_string_to_signed(fields[2], 10, 0, WP_KIND_COUNT - 1, &kind, NULL) ||
         !g_ascii_string_to_signed(fields[3], 10, INT64_MIN, INT64_MAX, &last, NULL))
         return wp_fail(error, WP_ERROR_INVALID, "next: follow the link of the page before as it is");
     cursor->after = (WpSortKey){.distance_mm = first, .kind = kind, .id = last, .area = area};
     cursor->after_dataset = dataset;
-    cursor->from = (WpRowPosition){.segment = MIN(first, UINT32_MAX), .row = CLAMP(last, 0, UINT32_MAX)};
+    cursor->from = (WpRowOrder){.key = (uint64_t)area << 32 | MIN(first, UINT32_MAX), .kind = kind, .id = last};
     g_strlcpy(versions, fields[0], VERSIONS_SIZE);
     return true;
 }
@@ -107,9 +108,10 @@ WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const c
     const char *mark = strstr(name, "__");
     const WpLayer named = mark ? wp_layer_named(mark + 2) : WP_LAYER_END;
     if (named == WP_LAYER_END || named == WP_LAYER_PLACES)
-        return wp_catalog_pin(request->api->catalog, &request->rights, name, id, error);
+        return wp_catalog_pin_label(request->api->catalog, &request->rights, name, id, &request->deadline, error);
     g_autofree char *dataset = g_strndup(name, mark - name);
-    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, &request->rights, dataset, id, error);
+    g_autoptr(WpVersion) version =
+        wp_catalog_pin_label(request->api->catalog, &request->rights, dataset, id, &request->deadline, error);
     *layer = named;
     if (!version || wp_version_check_layer(version, named, name, error)) return g_steal_pointer(&version);
     (*error)->code = WP_ERROR_NOT_FOUND;
@@ -119,7 +121,7 @@ WpVersion *wp_collection_pin(const WpRequest *request, const char *name, const c
 static WpVersion *pin_one(void *context, const char *dataset, const char *id, GError **error)
 {
     const WpRequest *request = context;
-    return wp_catalog_pin(request->api->catalog, &request->rights, dataset, id, error);
+    return wp_catalog_pin_label(request->api->catalog, &request->rights, dataset, id, &request->deadline, error);
 }
 
 WpVersion *wp_datasets_pin(const WpRequest *request, const char *names, const char *ids, GError **error)
@@ -253,10 +255,13 @@ bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GE
     if (!read_origin(request, query_request, error)) return false;
     WpQuery *query = &query_request->query;
     const char *name = in_path ? in_path : wp_request_parameter(request, "dataset"), *id = *version ? version : NULL;
-    query_request->version = !name ? wp_catalog_pin(request->api->catalog, &request->rights, NULL, id, error)
-                             : !in_path && strchr(name, ',')
-                                 ? pin_several(request, query_request, name, id, error)
-                                 : wp_collection_pin(request, name, id, &query->layer, error);
+    query_request->version =
+        !name ? wp_catalog_pin_label(request->api->catalog, &request->rights, NULL, id, &request->deadline, error)
+        : !in_path && strchr(name, ',') ? pin_several(request, query_request, name, id, error)
+                                        : wp_collection_pin(request, name, id, &query->layer, error);
+    /* Hive has only whole versions, and all engines give the same places. */
+    if (query_request->version && query_request->version->manifest->pending_changes)
+        query_request->engine = wp_local_engine();
     /* Where no places are given, `bbox` goes by their points. */
     return query_request->version &&
            (!takes(request, "geometry") ||
@@ -265,13 +270,13 @@ bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GE
            read_format(request, query_request, error);
 }
 
-/* Appends the names of the datasets, or the ids of their versions, with commas between them. */
+/* Appends the names of the datasets, or the labels of their states, with commas between them. */
 static void add_list(WpVersion *version, bool of_ids, WpBytes *out)
 {
     for (unsigned i = 0; i < version->datasets.count; i++) {
         const WpManifest *manifest = wp_version_member(version, i)->manifest;
         if (i) wp_bytes_add_byte(out, ',');
-        wp_bytes_add_text(out, of_ids ? manifest->version : manifest->dataset);
+        wp_bytes_add_text(out, of_ids ? manifest->label : manifest->dataset);
     }
 }
 
@@ -322,11 +327,17 @@ void wp_query_request_add_next_url(const WpRequest *request, const WpQueryReques
     const bool is_named = request->captures[0] || wp_request_parameter(request, "dataset");
     wp_request_add_url(request, is_named ? NULL : &(WpParameter){"dataset", manifest->dataset}, "next", out);
     wp_bytes_add_text(out, memchr(out->data, '?', out->size) ? "&next=" : "?next=");
+    const size_t start = out->size;
     add_list(query_request->version, true, out);
-    const bool is_ogc = request->captures[0] != NULL;
-    const int64_t numbers[] = {is_ogc ? cursor->from.segment : cursor->after.distance_mm, cursor->after.kind,
-                               is_ogc ? cursor->from.row : cursor->after.id, cursor->after.area, cursor->after_dataset};
-    for (size_t i = 0; i < (cursor->after_dataset ? 5U : 4U - !cursor->after.area); i++) {
+    for (char *at = out->data + start; at < out->data + out->size; at++)
+        if (*at == '.') *at = '-';
+    const WpRowOrder from = cursor->from;
+    const WpSortKey key =
+        request->captures[0]
+            ? (WpSortKey){.distance_mm = (uint32_t)from.key, .kind = from.kind, .id = from.id, .area = from.key >> 32}
+            : cursor->after;
+    const int64_t numbers[] = {key.distance_mm, key.kind, key.id, key.area, cursor->after_dataset};
+    for (size_t i = 0; i < (cursor->after_dataset ? 5U : 4U - !key.area); i++) {
         wp_bytes_add_byte(out, '.');
         wp_number_add_integer(out, numbers[i]);
     }

@@ -9,7 +9,7 @@
 typedef struct {
     WpSortKey after;
     unsigned after_dataset;
-    WpRowPosition from;
+    WpRowOrder from;
 } WpCursor;
 
 /* A query with its dataset's version and its engine. It starts as {0}. */

@@ -156,6 +156,7 @@ const WpRoute wp_routes[] = {
     {"DELETE", "/datasets/{name}", {""}, WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_POOL_WAIT},
     {"GET", "/datasets/{name}/versions", {"f"}, WP_ACCESS_READ, wp_handle_versions, WP_POOL_WAIT},
     {"POST", "/datasets/{name}/rollback", {""}, WP_ACCESS_WRITE, wp_handle_rollback, WP_POOL_WAIT, NULL, 64 << 10},
+    {"POST", "/datasets/{name}/checkpoint", {""}, WP_ACCESS_WRITE, wp_handle_checkpoint, WP_POOL_WAIT, NULL, 64 << 10},
     {"POST", "/datasets/{name}/exports", {""}, WP_ACCESS_WRITE, wp_handle_export, WP_POOL_WAIT, NULL, 64 << 10},
     {"PUT", "/datasets/{name}/feed", {""}, WP_ACCESS_WRITE, wp_handle_feed_put, WP_POOL_WAIT, NULL, 64 << 10},
     {"GET", "/datasets/{name}/feed", {""}, WP_ACCESS_TRUSTED, wp_handle_feed, WP_POOL_WAIT},

@@ -10,7 +10,7 @@ void wp_cached_file_clear(WpCachedFile *cached)
 
 bool wp_cached_file_try(WpCachedFile *cached, WpCheckedFile **file, const WpDeadline *deadline, GError **error)
 {
-    if (!cached->was_tried) {
+    if (!cached->was_tried && !cached->is_in_memory) {
         if (!wp_deadline_may_block(deadline, error)) return false;
         WpCheckedFile *opened = wp_checked_file_open(cached->path, cached->identity);
         if (opened && !atomic_compare_exchange_strong(&cached->file, &(WpCheckedFile *){NULL}, opened))
@@ -30,6 +30,10 @@ static WpCheckedFile *build(WpCachedFile *cached, WpContentWriter write, void *c
     const WpBuildLimits limits = {
         .folder = folder, .threads = MIN(threads, memory / MEMORY_PER_THREAD), .memory = memory};
     g_auto(WpCheckedWriter) writer = {0};
+    if (cached->is_in_memory)
+        return wp_folder_make(folder, error) && write(context, &writer, limits, deadline, error)
+                   ? cached->file = wp_checked_writer_keep(&writer)
+                   : NULL;
     if (!wp_checked_writer_open(&writer, cached->path, error) || !write(context, &writer, limits, deadline, error) ||
         !wp_checked_writer_finish(&writer, cached->identity, error))
         return NULL;

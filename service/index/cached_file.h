@@ -10,7 +10,8 @@ enum { WP_INDEX_SORT_MEMORY = 32 << 20 };
 typedef struct {
     char *path;
     uint64_t identity;
-    uint64_t memory; /* for building it, if that is more than the usual */
+    uint64_t memory;   /* for building it, if that is more than the usual */
+    bool is_in_memory; /* it is never written, and only its folder counts */
     pthread_mutex_t mutex;
     _Atomic(WpCheckedFile *) file;
     atomic_bool was_tried;

@@ -1,8 +1,9 @@
 #include "index/columns.h"
 #include "base/text.h"
+#include "index/queries.h"
 #include "index/saved_json.h"
 
-enum { OF_A_TABLE_MAX = 500, COMMONEST = 24, KEY_MAX = 100 };
+enum { OF_A_TABLE_MAX = 500, COMMONEST = 24, KEY_MAX = 100, SAVED_FOR_EACH_COLUMN = 4 };
 
 /* People look for these however rare they are. */
 #define USUAL_KEYS                                                                                                     \
@@ -12,33 +13,60 @@ enum { OF_A_TABLE_MAX = 500, COMMONEST = 24, KEY_MAX = 100 };
 /* What is known of one key. */
 typedef struct {
     uint32_t id;
-    uint64_t rows;
+    int64_t rows;
     WpValueType type;
+    bool is_saved;
+    WpRowOrder first_row; /* with changes, these two say where it first comes */
+    uint32_t first_tag;
 } KeyUse;
 
-typedef WP_VECTOR(KeyUse) KeyUses;
+/* The keys of a layer. It starts as {0}. */
+typedef struct {
+    WpDictionaryBuilder keys;
+    WP_VECTOR(KeyUse) uses; /* by id, until they are chosen from */
+} Survey;
 
-static void survey(const WpSegment *segment, WpDictionaryBuilder *keys, KeyUses *uses)
+static void survey_clear(Survey *self)
 {
-    const WpBatch *batch = &segment->batch;
+    wp_dictionary_builder_clear(&self->keys);
+    wp_vector_clear(&self->uses);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+
+static KeyUse *use_of(Survey *self, WpSpan key)
+{
+    const uint32_t id = wp_dictionary_intern(&self->keys, key);
+    if (id >= self->uses.count) wp_vector_push(&self->uses, (KeyUse){.id = id, .type = WP_VALUE_INTEGER});
+    return &self->uses.items[id];
+}
+
+static const char *key_of(const Survey *self, const KeyUse *use)
+{
+    return wp_dictionary_builder_get(&self->keys, use->id).data;
+}
+
+static void add_segment(Survey *self, const WpChangedSegment *changed)
+{
+    const WpBatch *batch = &changed->segment->batch;
     g_autofree uint32_t *ids = g_new(uint32_t, batch->keys.count + 1);
     for (uint32_t key = 0; key < batch->keys.count; key++) {
-        ids[key] = wp_dictionary_intern(keys, wp_dictionary_get(&batch->keys, key));
-        if (ids[key] >= uses->count) wp_vector_push(uses, (KeyUse){.id = ids[key], .type = WP_VALUE_INTEGER});
-        uses->items[ids[key]].rows += wp_segment_key_postings(segment, key).count;
+        KeyUse *use = use_of(self, wp_dictionary_get(&batch->keys, key));
+        ids[key] = use->id;
+        use->rows += wp_changed_segment_gain(changed, wp_segment_key_postings(changed->segment, key));
     }
-    for (uint32_t pair = 0; uses->count && pair < batch->pair_count; pair++) {
-        WpValueType *type = &uses->items[ids[wp_batch_pair_info(batch, pair).key]].type;
+    for (uint32_t pair = 0; changed->is_new && self->uses.count && pair < batch->pair_count; pair++) {
+        WpValueType *type = &self->uses.items[ids[wp_batch_pair_info(batch, pair).key]].type;
         if (*type == WP_VALUE_TEXT) continue;
         const WpValueType own = wp_value_type_of(wp_batch_value(batch, pair));
         *type = MAX(*type, own);
     }
 }
 
-static int commonest_first(const void *left, const void *right)
+static int commonest_first(const void *left, const void *right, void *survey)
 {
     const KeyUse *a = left, *b = right;
-    return a->rows != b->rows ? (a->rows < b->rows ? 1 : -1) : (a->id > b->id) - (a->id < b->id);
+    return a->rows != b->rows ? (a->rows < b->rows ? 1 : -1) : strcmp(key_of(survey, a), key_of(survey, b));
 }
 
 /* Databases take names that differ in case for one, and an import changes a header that is not plain. */
@@ -50,41 +78,121 @@ static bool suits_a_column(const char *key)
            !g_str_equal(key, "name");
 }
 
-/* An array with a key and a type for each column. */
-static json_t *choose_columns(const WpLayerInfo *layer, const WpSegments *segments, const WpDeadline *deadline,
-                              GError **error)
+/* Keeps the keys that become columns, or so many times as many. Returns whether they are in order of first sight. */
+static bool choose(Survey *self, bool is_table, unsigned times)
 {
-    g_auto(WpDictionaryBuilder) keys = {0};
-    WP_AUTO_VECTOR KeyUses uses = {0};
+    size_t count = 0;
+    WP_FOR_EACH (use, &self->uses) {
+        /* GIS programs would show an extract's tag of this name in place of the feature's id. */
+        const bool hides_id = !is_table && g_str_equal(key_of(self, use), "id");
+        if (use->rows > 0 && !hides_id && suits_a_column(key_of(self, use))) self->uses.items[count++] = *use;
+    }
+    self->uses.count = count;
+    if (is_table && count <= (size_t)times * OF_A_TABLE_MAX) return true;
+
+    if (count) qsort_r(self->uses.items, count, sizeof(KeyUse), commonest_first, self);
+    count = 0;
+    WP_FOR_EACH (use, &self->uses) {
+        const char *key = key_of(self, use);
+        if (count < (size_t)times * (is_table ? OF_A_TABLE_MAX : COMMONEST) ||
+            (!is_table && !strchr(key, ' ') && wp_words_contain(USUAL_KEYS, key)))
+            self->uses.items[count++] = *use;
+    }
+    self->uses.count = count;
+    return false;
+}
+
+static bool is_table(const WpIndex *index)
+{
+    return wp_manifest_is_table(wp_index_layer(index)->manifest);
+}
+
+/* An array with each key, its type and its rows. It has more than the columns, since changes may bring others up. */
+static json_t *list_keys(WpIndex *index, const WpSegments *segments, const WpDeadline *deadline, GError **error)
+{
+    g_auto(Survey) survey = {0};
     WP_FOR_EACH (segment, segments) {
         if (!wp_deadline_check(deadline, error)) return NULL;
-        survey(*segment, &keys, &uses);
+        add_segment(&survey, &(WpChangedSegment){.segment = *segment, .is_new = true});
     }
-    const bool is_table = g_str_equal(layer->manifest->objects, "rows");
-    if (!is_table || uses.count > OF_A_TABLE_MAX) wp_vector_sort(&uses, commonest_first);
-    json_t *columns = json_array();
-    WP_FOR_EACH (use, &uses) {
-        const char *key = wp_dictionary_builder_get(&keys, use->id).data;
-        const size_t count = json_array_size(columns);
-        const bool has_room = is_table ? count < OF_A_TABLE_MAX
-                                       : count < COMMONEST || (!strchr(key, ' ') && wp_words_contain(USUAL_KEYS, key));
-        /* GIS programs would show an extract's tag of this name in place of the feature's id. */
-        const bool hides_id = !is_table && g_str_equal(key, "id");
-        if (has_room && !hides_id && suits_a_column(key))
-            json_array_append_new(columns, json_pack("[s, i]", key, use->type));
+    choose(&survey, is_table(index), SAVED_FOR_EACH_COLUMN);
+    json_t *keys = json_array();
+    WP_FOR_EACH (use, &survey.uses)
+        json_array_append_new(keys, json_pack("[s, i, I]", key_of(&survey, use), use->type, (json_int_t)use->rows));
+    return keys;
+}
+
+/* Looks for the widest type among a key's values, which is known to be no wider than `most`. */
+typedef struct {
+    WpScanVisitor visitor;
+    WpSpan key;
+    WpValueType found, most;
+} TypeSearch;
+
+static void widen_type(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpBatch *batch, const uint32_t *rows,
+                       uint32_t count)
+{
+    TypeSearch *self = (TypeSearch *)visitor;
+    const uint32_t key = wp_dictionary_find(&batch->keys, self->key);
+    for (uint32_t i = 0; i < count && self->found < self->most; i++) {
+        const WpValueType own = wp_value_type_of(wp_batch_tag(batch, rows[i], key));
+        self->found = MAX(self->found, own);
     }
-    return columns;
+    visitor->done = self->found >= self->most;
+}
+
+/* The row that made a column's type so wide may be gone, and so may the one that had it first. */
+static bool look_again(WpIndex *index, const char *key, KeyUse *use, const WpDeadline *deadline, GError **error)
+{
+    g_auto(WpQuery) query = wp_query_of_all();
+    wp_filter_add(query.filter, wp_filter_new_tag(key, NULL));
+    query.limit = 1;
+    TypeSearch search = {.visitor = {.take_rows = widen_type},
+                         .key = wp_span_of_text(key),
+                         .most = use->is_saved ? use->type : WP_VALUE_TEXT};
+    g_auto(WpHits) hits = {0};
+    if (!wp_index_scan(index, &query, &search.visitor, deadline, error) ||
+        (is_table(index) && !wp_index_list(index, &query, &(WpRowOrder){0}, &(bool){false}, &hits, deadline, error)))
+        return false;
+    use->type = search.found;
+    WP_FOR_EACH (hit, &hits.heap) {
+        use->first_row = wp_row_order(hit->batch, hit->row);
+        WP_FOR_EACH_PAIR (pair, hit->batch, hit->row)
+            if (g_str_equal(wp_batch_key(hit->batch, pair).data, key)) use->first_tag = pair_at;
+    }
+    return true;
+}
+
+static int by_first_sight(const void *left, const void *right)
+{
+    const KeyUse *a = left, *b = right;
+    const int order = wp_row_order_compare(a->first_row, b->first_row);
+    return order ? order : (a->first_tag > b->first_tag) - (a->first_tag < b->first_tag);
 }
 
 bool wp_index_find_columns(WpIndex *index, WpTagColumns *columns, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *name = g_strconcat(wp_layer_name(wp_index_layer(index)->layer), ".columns", NULL);
-    g_autoptr(json_t) chosen = wp_index_saved_json(index, name, choose_columns, deadline, error);
-    for (size_t i = 0; i < json_array_size(chosen); i++) {
+    g_autofree char *name = g_strconcat(wp_layer_name(wp_index_layer(index)->layer), ".keys", NULL);
+    g_autoptr(json_t) saved = wp_index_saved_json(index, name, list_keys, deadline, error);
+    WP_AUTO_VECTOR WpChangedSegments segments = {0};
+    if (!saved || !wp_index_changed_segments(index, &segments, deadline, error)) return false;
+
+    g_auto(Survey) survey = {0};
+    for (size_t i = 0; i < json_array_size(saved); i++) {
         const char *key;
         int type;
-        if (json_unpack(json_array_get(chosen, i), "[s, i]", &key, &type) == 0)
-            wp_tag_columns_add(columns, key, key, MIN((unsigned)type, WP_VALUE_TEXT));
+        json_int_t rows;
+        if (json_unpack(json_array_get(saved, i), "[s, i, I]", &key, &type, &rows) != 0) continue;
+        KeyUse *use = use_of(&survey, wp_span_of_text(key));
+        *use = (KeyUse){.id = use->id, .rows = rows, .type = MIN((unsigned)type, WP_VALUE_TEXT), .is_saved = true};
     }
-    return chosen != NULL;
+    WP_FOR_EACH (changed, &segments)
+        add_segment(&survey, changed);
+    const bool is_by_first_sight = choose(&survey, is_table(index), 1);
+    WP_FOR_EACH (use, &survey.uses)
+        if (segments.count && !look_again(index, key_of(&survey, use), use, deadline, error)) return false;
+    if (segments.count && is_by_first_sight) wp_vector_sort(&survey.uses, by_first_sight);
+    WP_FOR_EACH (use, &survey.uses)
+        wp_tag_columns_add(columns, key_of(&survey, use), key_of(&survey, use), use->type);
+    return true;
 }

@@ -3,6 +3,6 @@
 #include "index/index.h"
 #include "model/columns.h"
 
-/* They are saved beside the segments. `name` is never among them. */
+/* What the version has is saved beside its segments. `name` is never among them. */
 WP_MUST_USE bool wp_index_find_columns(WpIndex *index, WpTagColumns *columns, const WpDeadline *deadline,
                                        GError **error);

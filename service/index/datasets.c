@@ -32,9 +32,8 @@ static const WpQuery *share_query(Share *share, const WpQuery *query)
 {
     WpBox earlier = WP_BOX_EMPTY;
     for (unsigned i = 0; i < share->number; i++)
-        for (size_t part = 0;
-             !wp_manifest_is_table(layer_of(share, i)->manifest) && part < layer_of(share, i)->part_count; part++)
-            earlier = wp_box_union(earlier, wp_part_reach(&layer_of(share, i)->parts[part]));
+        if (!wp_manifest_is_table(layer_of(share, i)->manifest))
+            earlier = wp_box_union(earlier, wp_box_union(layer_of(share, i)->box, layer_of(share, i)->shapes_box));
     share->query = *query;
     /* The earlier extract may have cut an outline that this one has whole. */
     if (wp_box_is_empty(earlier) || query->only_areas || wp_manifest_is_table(layer_of(share, share->number)->manifest))

@@ -1,6 +1,7 @@
 /* Asks the indexes of several datasets as one. An OSM object that several have belongs to the first of them. */
 #pragma once
 #include "index/cached_file.h"
+#include "index/overlay.h"
 #include "index/queries.h"
 
 enum { WP_DATASETS_MAX = 16 };
@@ -11,6 +12,7 @@ typedef struct {
     struct {
         WpIndex *const *indexes; /* by layer */
         WpCachedFile *lexicon;
+        const WpOverlay *overlay; /* or NULL */
     } of[WP_DATASETS_MAX];
 } WpDatasets;
 

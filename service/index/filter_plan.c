@@ -82,6 +82,7 @@ static void add_grams(WpFilterPlan *plan, const char *text)
 bool wp_filter_plan_init(WpFilterPlan *plan, WpIndex *index, const WpFilter *all, WpWorkMeter *meter, GError **error)
 {
     plan->meter = meter;
+    plan->index = index;
     for (const WpFilter *filter = all->children; filter; filter = filter->next) {
         if (filter->type == WP_FILTER_TEXT) add_grams(plan, filter->text);
         WpClause clause = {.first = plan->terms.count};
@@ -94,13 +95,13 @@ bool wp_filter_plan_init(WpFilterPlan *plan, WpIndex *index, const WpFilter *all
     }
     WpCheckedFile *directory = NULL;
     if (plan->terms.count && !wp_index_directory(index, &directory, meter->deadline, error)) return false;
-    plan->has_directory = directory != NULL;
-    for (size_t i = 0; i < plan->terms.count && plan->has_directory; i++) {
+    plan->listed_before = directory ? wp_index_tier_start(index, 0) : 0;
+    for (size_t i = 0; i < plan->terms.count && plan->listed_before; i++) {
         WpFilterTerm *term = &plan->terms.items[i];
         const uint32_t hash = term->type == WP_TERM_CATEGORY
                                   ? wp_category_term(term->start)
                                   : wp_text_term((WpSpan){wp_bytes_span(&plan->text).data + term->start, term->size});
-        plan->has_directory = wp_directory_find(directory, hash, &term->segments);
+        if (!wp_directory_find(directory, hash, &term->segments)) plan->listed_before = 0;
     }
     return wp_work_spend(meter, plan->terms.count, error);
 }
@@ -118,7 +119,7 @@ void wp_filter_plan_clear(WpFilterPlan *plan)
 
 bool wp_filter_plan_excludes(const WpFilterPlan *plan, const WpIndexNode *node)
 {
-    for (size_t i = 0; plan->has_directory && i < plan->clauses.count; i++) {
+    for (size_t i = 0; node->last < plan->listed_before && i < plan->clauses.count; i++) {
         const WpClause clause = plan->clauses.items[i];
         uint32_t term = clause.first;
         while (term < clause.end && !wp_segment_list_meets(plan->terms.items[term].segments, node->first, node->last))

@@ -22,6 +22,7 @@ typedef struct {
 
 /* It starts as {0}. */
 typedef struct {
+    const WpIndex *index;
     WpWorkMeter *meter;
     WpBytes text;
     WP_VECTOR(WpFilterTerm) terms;
@@ -29,7 +30,7 @@ typedef struct {
     WpU32Vector grams;                  /* the hashes that the block of a match has */
     WP_VECTOR(const WpFilter *) checks; /* the filters that the postings do not decide */
     const char *text_sought;            /* the longest that the names must hold, or NULL */
-    bool has_directory;                 /* the terms' segments are known */
+    WpSegmentId listed_before;          /* of the segments with a lower id, it is known which have the terms */
     /* Room for the segment filters. */
     WP_VECTOR(WpPostings) lists;
     WP_VECTOR(WpClause) bound_clauses;

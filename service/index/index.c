@@ -7,7 +7,7 @@
 
 G_STATIC_ASSERT((int)WP_ROW_GROUP_ROWS <= (int)WP_SEGMENT_ROWS_MAX);
 
-G_STATIC_ASSERT(WP_PARTS_MAX <= 1 << (32 - WP_SEGMENT_BITS));
+G_STATIC_ASSERT(WP_PARTS_MAX + WP_TIERS_MAX < 1 << (32 - WP_SEGMENT_BITS));
 
 enum { FANOUT = 1 << WP_FANOUT_BITS };
 
@@ -20,6 +20,8 @@ typedef struct {
 } Part;
 
 struct WpIndex {
+    WpIndex *base;                 /* which has the members from `store` on, and the files */
+    const WpLayerChanges *changes; /* or NULL */
     char *root, *folder;
     const WpLayerInfo *layer;
     WpStore *store;
@@ -77,7 +79,8 @@ WpIndex *wp_index_new(const char *root, const WpLayerInfo *layer, WpStore *store
 {
     WpIndex *index = g_malloc(sizeof *index + layer->part_count * sizeof(Part));
     char *folder = g_build_filename(root, layer->manifest->dataset, layer->manifest->version, NULL);
-    *index = (WpIndex){.root = g_strdup(root),
+    *index = (WpIndex){.base = index,
+                       .root = g_strdup(root),
                        .folder = folder,
                        .layer = layer,
                        .store = store,
@@ -96,11 +99,43 @@ WpIndex *wp_index_new(const char *root, const WpLayerInfo *layer, WpStore *store
     return index;
 }
 
+WpSegmentTree wp_segment_tree_of(WpSegment *const *segments, uint32_t count)
+{
+    WpIndexNode *nodes = count ? allocate_tree(count) : NULL;
+    for (uint32_t i = 0; i < count; i++)
+        nodes[i] =
+            (WpIndexNode){.bounds = wp_sphere_box_of(*wp_tree_node_bounds(segments[i], wp_segment_root(segments[i]))),
+                          .first = segments[i]->id,
+                          .last = segments[i]->id,
+                          .rows = segments[i]->batch.rows,
+                          .segment = segments[i]};
+    return (WpSegmentTree){.count = count, .nodes = nodes, .top = build_levels(nodes, &(uint32_t){count}, 1)};
+}
+
+WpIndex *wp_index_new_over(WpIndex *base, const WpLayerInfo *layer, const WpLayerChanges *changes,
+                           const WpDeadline *deadline, GError **error)
+{
+    /* The node of a part gets its children when it is opened, and a copy of it would not. */
+    if (base->top && !wp_index_children(base, base->top, deadline, error)) return NULL;
+    WpIndex *index = g_new(WpIndex, 1);
+    *index =
+        (WpIndex){.base = base, .changes = changes, .layer = layer, .nodes = allocate_tree(1 + changes->tier_count)};
+    uint32_t count = 0;
+    if (base->top) index->nodes[count++] = *base->top;
+    for (unsigned tier = 0; tier < changes->tier_count; tier++)
+        if (changes->tiers[tier].top) index->nodes[count++] = *changes->tiers[tier].top;
+    if (count) index->top = build_levels(index->nodes, &count, 1);
+    return index;
+}
+
 void wp_index_free(WpIndex *index)
 {
-    for (Part *part = index->parts; part < index->parts + index->layer->part_count; part++) {
-        for (uint32_t i = 0; i < part->segment_count; i++)
-            g_free(part->nodes[i].segment);
+    for (Part *part = index->parts; !index->changes && part < index->parts + index->layer->part_count; part++) {
+        for (uint32_t i = 0; i < part->segment_count; i++) {
+            WpSegment *segment = part->nodes[i].segment;
+            if (segment) g_free(segment->id_slots);
+            g_free(segment);
+        }
         g_free(part->nodes);
         g_clear_pointer(&part->file, wp_checked_file_free);
     }
@@ -123,12 +158,37 @@ const WpLayerInfo *wp_index_layer(const WpIndex *index)
 
 const char *wp_index_folder(const WpIndex *index)
 {
-    return index->folder;
+    return index->base->folder;
 }
 
 const WpIndexNode *wp_index_root(const WpIndex *index)
 {
     return index->top;
+}
+
+WpIndex *wp_index_base(WpIndex *index)
+{
+    return index->base;
+}
+
+const WpLayerChanges *wp_index_changes(const WpIndex *index)
+{
+    return index->changes;
+}
+
+WpSegmentId wp_index_tier_start(const WpIndex *index, unsigned tier)
+{
+    return (index->layer->part_count + tier) << WP_SEGMENT_BITS;
+}
+
+const WpGoneRows *wp_index_gone(const WpIndex *index, WpSegmentId segment)
+{
+    return index->changes ? wp_gone_of(&index->changes->gone, segment) : NULL;
+}
+
+uint64_t wp_index_node_rows(const WpIndex *index, const WpIndexNode *node)
+{
+    return node->rows - (index->changes ? wp_gone_count(&index->changes->gone, node->first, node->last) : 0);
 }
 
 static char *path_of(const WpIndex *index, size_t part)
@@ -201,13 +261,15 @@ static bool open_part(WpIndex *index, uint32_t number, const WpDeadline *deadlin
 const WpIndexNode *wp_index_children(WpIndex *index, const WpIndexNode *node, const WpDeadline *deadline,
                                      GError **error)
 {
-    return node->children || open_part(index, node->first >> WP_SEGMENT_BITS, deadline, error) ? node->children : NULL;
+    return node->children || open_part(index->base, node->first >> WP_SEGMENT_BITS, deadline, error) ? node->children
+                                                                                                     : NULL;
 }
 
 const WpSegment *wp_index_segment(WpIndex *index, const WpIndexNode *node, const WpDeadline *deadline, GError **error)
 {
     if (G_LIKELY(node->segment)) return node->segment;
     if (!wp_deadline_may_block(deadline, error) || !wp_deadline_check(deadline, error)) return NULL;
+    index = index->base;
     const uint32_t part_number = node->first >> WP_SEGMENT_BITS, number = node->first % WP_PART_SEGMENTS_MAX;
     Part *part = &index->parts[part_number];
     WP_LOCKED(&part->loading);
@@ -227,7 +289,11 @@ const WpSegment *wp_index_segment(WpIndex *index, const WpIndexNode *node, const
 
 const WpIndexNode *wp_index_segment_node(WpIndex *index, WpSegmentId id, const WpDeadline *deadline, GError **error)
 {
-    const uint32_t number = id >> WP_SEGMENT_BITS;
+    const uint32_t number = id >> WP_SEGMENT_BITS, tier = number - index->layer->part_count;
+    if (index->changes && tier < index->changes->tier_count &&
+        id % WP_PART_SEGMENTS_MAX < index->changes->tiers[tier].count)
+        return &index->changes->tiers[tier].nodes[id % WP_PART_SEGMENTS_MAX];
+    index = index->base;
     if (number >= index->layer->part_count) {
         wp_error_set(error, WP_ERROR_DAMAGED, "the index in %s names a part that is not there: delete that folder",
                      index->folder);
@@ -264,8 +330,8 @@ bool wp_index_visit(WpIndex *index, unsigned threads, WpSegmentVisitor visit, vo
                     GError **error)
 {
     return wp_parallel_for(index->layer->part_count, threads, visit_part,
-                           &(Pass){.index = index, .visit = visit, .context = context, .deadline = deadline}, deadline,
-                           error);
+                           &(Pass){.index = index->base, .visit = visit, .context = context, .deadline = deadline},
+                           deadline, error);
 }
 
 static bool list_segment(void *segments, const WpSegment *segment, unsigned thread G_GNUC_UNUSED,
@@ -280,6 +346,25 @@ bool wp_index_segments(WpIndex *index, WpSegments *segments, const WpDeadline *d
     return wp_index_visit(index, 1, list_segment, segments, deadline, error);
 }
 
+bool wp_index_changed_segments(WpIndex *index, WpChangedSegments *segments, const WpDeadline *deadline, GError **error)
+{
+    const WpLayerChanges *changes = index->changes;
+    if (!changes) return true;
+    WP_FOR_EACH (gone, &changes->gone) {
+        if (gone->segment >= wp_index_tier_start(index, 0)) break;
+        const WpIndexNode *node = wp_index_segment_node(index, gone->segment, deadline, error);
+        const WpSegment *segment = node ? wp_index_segment(index, node, deadline, error) : NULL;
+        if (!segment) return false;
+        wp_vector_push(segments, (WpChangedSegment){.segment = segment, .gone = gone->rows});
+    }
+    for (const WpSegmentTree *tier = changes->tiers; tier < changes->tiers + changes->tier_count; tier++)
+        for (uint32_t i = 0; i < tier->count; i++)
+            wp_vector_push(segments, (WpChangedSegment){.segment = tier->nodes[i].segment,
+                                                        .gone = wp_index_gone(index, tier->nodes[i].first),
+                                                        .is_new = true});
+    return true;
+}
+
 /* A layer that fits one row group is searched as quickly without a directory. */
 static bool needs_directory(const WpIndex *index)
 {
@@ -290,6 +375,7 @@ static bool needs_directory(const WpIndex *index)
 bool wp_index_directory(WpIndex *index, WpCheckedFile **directory, const WpDeadline *deadline, GError **error)
 {
     *directory = NULL;
+    index = index->base;
     return !needs_directory(index) || wp_cached_file_try(&index->directory, directory, deadline, error);
 }
 
@@ -326,6 +412,7 @@ static bool complete_part(void *context, size_t number, unsigned thread, GError 
 
 bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const WpDeadline *deadline, GError **error)
 {
+    index = index->base;
     Pass pass = {.index = index, .deadline = deadline};
     if (!wp_parallel_for(index->layer->part_count, threads, complete_part, &pass, deadline, error)) return false;
     *size += pass.size;
@@ -335,5 +422,5 @@ bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *size, const W
 
 bool wp_index_is_damaged(const WpIndex *index)
 {
-    return index->failed_parts || wp_cached_file_is_damaged(&index->directory);
+    return index->base->failed_parts || wp_cached_file_is_damaged(&index->base->directory);
 }

@@ -27,13 +27,13 @@ static bool look_beneath(Lookup *lookup, const WpIndexNode *node, GError **error
     return children != NULL;
 }
 
-static bool look_up(Lookup *lookup, uint32_t term, GError **error)
+static bool look_in_version(Lookup *lookup, uint32_t term, GError **error)
 {
+    const WpIndexNode *root = wp_index_root(wp_index_base(lookup->index));
     WpCheckedFile *directory;
     WpSegmentList list;
     if (!wp_index_directory(lookup->index, &directory, lookup->meter->deadline, error)) return false;
-    if (!directory || !wp_directory_find(directory, term, &list))
-        return !wp_index_root(lookup->index) || look_beneath(lookup, wp_index_root(lookup->index), error);
+    if (!directory || !wp_directory_find(directory, term, &list)) return !root || look_beneath(lookup, root, error);
     for (size_t i = 0; i < list.count && !lookup->found; i++) {
         const WpIndexNode *node =
             wp_index_segment_node(lookup->index, wp_segment_list_at(list, i), lookup->meter->deadline, error);
@@ -42,15 +42,30 @@ static bool look_up(Lookup *lookup, uint32_t term, GError **error)
     return wp_work_spend(lookup->meter, 4 + lookup->text.size / WP_BYTES_PER_STEP, error);
 }
 
+static bool look_up(Lookup *lookup, uint32_t term, GError **error)
+{
+    const WpLayerChanges *changes = wp_index_changes(lookup->index);
+    if (!look_in_version(lookup, term, error)) return false;
+    for (unsigned tier = 0; changes && tier < changes->tier_count && !lookup->found; tier++)
+        if (changes->tiers[tier].top && !look_beneath(lookup, changes->tiers[tier].top, error)) return false;
+    return true;
+}
+
+static bool has_any(const Lookup *lookup, const WpSegment *segment, WpPostings list)
+{
+    const WpGoneRows *gone = list.count ? wp_index_gone(lookup->index, segment->id) : NULL;
+    for (uint32_t i = 0; i < list.count; i++)
+        if (!wp_row_is_gone(gone, list.rows[i])) return true;
+    return false;
+}
+
 static bool has_id(Lookup *lookup, const WpSegment *segment)
 {
-    const WpBatch *batch = &segment->batch;
-    WpHit *hit = &lookup->hit;
-    lookup->meter->steps += batch->rows / 64;
-    for (hit->row = 0; hit->row < batch->rows; hit->row++)
-        if (wp_batch_id(batch, hit->row) == hit->key.id && wp_batch_kind(batch, hit->row) == hit->key.kind)
-            return (hit->batch = batch);
-    return false;
+    const uint32_t row = wp_segment_find(segment, lookup->hit.key.kind, lookup->hit.key.id);
+    if (row == WP_ABSENT || wp_row_is_gone(wp_index_gone(lookup->index, segment->id), row)) return false;
+    lookup->hit.batch = &segment->batch;
+    lookup->hit.row = row;
+    return true;
 }
 
 bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline, GError **error)
@@ -68,8 +83,9 @@ static bool has_text(Lookup *lookup, const WpSegment *segment)
 {
     const WpSpan text = lookup->text;
     const bool is_pair = text.size && !text.data[text.size - 1];
-    return is_pair ? wp_segment_pair_rows(segment, text).count || wp_segment_item_rows(segment, text).count
-                   : wp_segment_key_rows(segment, text).count;
+    return is_pair ? has_any(lookup, segment, wp_segment_pair_rows(segment, text)) ||
+                         has_any(lookup, segment, wp_segment_item_rows(segment, text))
+                   : has_any(lookup, segment, wp_segment_key_rows(segment, text));
 }
 
 bool wp_index_has_text(WpIndex *index, WpSpan text, bool *found, WpWorkMeter *meter, GError **error)
@@ -82,7 +98,7 @@ bool wp_index_has_text(WpIndex *index, WpSpan text, bool *found, WpWorkMeter *me
 
 static bool has_category(Lookup *lookup, const WpSegment *segment)
 {
-    return wp_segment_category_rows(segment, lookup->category).count;
+    return has_any(lookup, segment, wp_segment_category_rows(segment, lookup->category));
 }
 
 bool wp_index_has_category(WpIndex *index, WpCategory category, bool *found, WpWorkMeter *meter, GError **error)

@@ -51,13 +51,36 @@ WP_MUST_USE bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *
 WP_MUST_USE bool wp_index_thin(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *hits,
                                const WpDeadline *deadline, GError **error);
 
-/* A page of matches in stored order, with no distances, from *position on. If there are *more, it moves to the next. */
-WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowPosition *position, bool *more, WpHits *hits,
+/* Where a row comes in stored order, which is by these members in turn. */
+typedef struct {
+    uint64_t key;
+    WpKind kind;
+    int64_t id;
+} WpRowOrder;
+
+WpRowOrder wp_row_order(const WpBatch *batch, uint32_t row);
+int wp_row_order_compare(WpRowOrder a, WpRowOrder b);
+
+/* Gives the version's own segment in which a row would lie, or NULL if it has none. */
+WP_MUST_USE bool wp_index_home_segment(WpIndex *index, WpRowOrder order, const WpSegment **segment,
+                                       const WpDeadline *deadline, GError **error);
+/* The point of the middle row in stored order, or 0,0 if there is none. */
+WP_MUST_USE bool wp_index_middle(WpIndex *index, WpPoint *point, const WpDeadline *deadline, GError **error);
+
+/* A page of matches in stored order, with no distances, from *position on, which starts as {0}. If there are *more, it
+ * moves to the next. Without changes, its key is only a segment's id, and its id a row. With them, the rows come in
+ * the order that they will have after a checkpoint. */
+WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowOrder *position, bool *more, WpHits *hits,
                                const WpDeadline *deadline, GError **error);
 
 /* The hit has no batch if there is no such place. */
 WP_MUST_USE bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline,
                                GError **error);
+
+/* Appends the ids of the ways and the relations that have the point as a corner of their shape, or as all that they
+ * have. */
+WP_MUST_USE bool wp_index_find_through(WpIndex *index, WpPoint point, WpI64Vector ids[WP_KIND_ROW],
+                                       const WpDeadline *deadline, GError **error);
 
 /* Whether some place has the key or the pair, as `tag=` matches it. */
 WP_MUST_USE bool wp_index_has_text(WpIndex *index, WpSpan text, bool *found, WpWorkMeter *meter, GError **error);

@@ -6,6 +6,7 @@
 json_t *wp_index_saved_json(WpIndex *index, const char *name, WpSegmentsSurvey survey, const WpDeadline *deadline,
                             GError **error)
 {
+    index = wp_index_base(index);
     const WpLayerInfo *layer = wp_index_layer(index);
     g_autofree char *path = g_build_filename(wp_index_folder(index), name, NULL);
     const uint32_t identity = wp_index_identity(layer->parts, layer->part_count, g_str_hash(name));
@@ -16,7 +17,7 @@ json_t *wp_index_saved_json(WpIndex *index, const char *name, WpSegmentsSurvey s
     }
     WP_AUTO_VECTOR WpSegments segments = {0};
     if (!wp_index_segments(index, &segments, deadline, error)) return NULL;
-    g_autoptr(json_t) result = survey(layer, &segments, deadline, error);
+    g_autoptr(json_t) result = survey(index, &segments, deadline, error);
     if (!result) return NULL;
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, result);

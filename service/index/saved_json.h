@@ -1,8 +1,8 @@
-/* A small fact about a layer that takes all its segments to find, and so is saved beside them. */
+/* A small fact about the version's own layer that takes all its segments to find, and so is saved beside them. */
 #pragma once
 #include "index/index.h"
 
-typedef json_t *(*WpSegmentsSurvey)(const WpLayerInfo *layer, const WpSegments *segments, const WpDeadline *deadline,
+typedef json_t *(*WpSegmentsSurvey)(WpIndex *index, const WpSegments *segments, const WpDeadline *deadline,
                                     GError **error);
 
 /* Reads the file with this name. If that is missing or damaged, it runs the survey and saves its result. */

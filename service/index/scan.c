@@ -68,6 +68,12 @@ typedef struct {
     bool all_match;
 } Settled;
 
+/* Whether the visitor has taken so many matches by their box, or there are none. */
+static bool offer_box(WpScanVisitor *visitor, WpBox box, uint64_t count)
+{
+    return !count || (count <= UINT32_MAX && visitor->take_box(visitor, box, count));
+}
+
 static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode node, Settled settled, GError **error)
 {
     const WpSegment *segment = segment_filter->segment;
@@ -79,8 +85,11 @@ static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode 
     const WpMatchEstimate estimate =
         settled.all_match ? (WpMatchEstimate){.at_most = size, .exact = true, .listable = node.level == 0, .clause = -1}
                           : wp_segment_filter_estimate(segment_filter, node);
-    if (!estimate.at_most || (estimate.exact && settled.circle == WP_COVERAGE_ALL && visitor->take_box &&
-                              visitor->take_box(visitor, box, estimate.at_most)))
+    if (!estimate.at_most ||
+        (estimate.exact && settled.circle == WP_COVERAGE_ALL && visitor->take_box &&
+         offer_box(visitor, box,
+                   estimate.at_most -
+                       (segment_filter->gone ? wp_segment_filter_count_gone(segment_filter, node, estimate) : 0))))
         return true;
     if (estimate.listable) {
         uint32_t rows[WP_LISTED_ROWS_MAX], count = wp_segment_filter_list(segment_filter, node, estimate, rows);
@@ -103,7 +112,9 @@ static bool visit(Scan *scan, const WpSegmentFilter *segment_filter, WpTreeNode 
     for (uint32_t i = 0; i < count; i++) {
         const WpTreeNode child = {first.level, first.index + i};
         const bool is_taken = takes_sizes & (covers[i] == WP_COVERAGE_ALL);
-        visitor->counted += is_taken ? wp_tree_node_end_row(segment, child) - wp_tree_node_first_row(child) : 0;
+        const uint32_t from = wp_tree_node_first_row(child), to = wp_tree_node_end_row(segment, child);
+        visitor->counted += is_taken ? to - from : 0;
+        if (segment_filter->gone && is_taken) visitor->counted -= wp_gone_between(segment_filter->gone, from, to);
         if (((covers[i] != WP_COVERAGE_NONE) & !is_taken) &&
             !visit(scan, segment_filter, child, (Settled){covers[i], settled.all_match}, error))
             return false;
@@ -118,8 +129,8 @@ static bool visit_upper(Scan *scan, const WpIndexNode *node, WpCoverage circle, 
     if (visitor->done || node->last < visitor->from.segment) return true;
     if (circle != WP_COVERAGE_ALL) circle = circle_cover(scan, &node->bounds);
     if (circle == WP_COVERAGE_NONE || wp_filter_plan_excludes(scan->plan, node) ||
-        (circle == WP_COVERAGE_ALL && !scan->query->filter->children && node->rows <= UINT32_MAX && visitor->take_box &&
-         visitor->take_box(visitor, node->bounds.box, node->rows)))
+        (circle == WP_COVERAGE_ALL && !scan->query->filter->children && visitor->take_box &&
+         offer_box(visitor, node->bounds.box, wp_index_node_rows(scan->index, node))))
         return true;
     if (!wp_work_spend(&visitor->meter, 1 << WP_FANOUT_BITS, error)) return false;
     if (!wp_index_node_is_segment(node)) {

@@ -3,6 +3,7 @@
 #include "base/checked_file.h"
 #include "geo/sphere.h"
 #include "model/batch.h"
+#include <stdatomic.h>
 
 /* The tree is implicit. A node of level L covers 16 · 8^L rows in a row, so its count needs no storing. */
 enum { WP_LEAF_BITS = 4, WP_FANOUT_BITS = 3, WP_LEVELS_MAX = 5, WP_SEGMENT_ROWS_MAX = 16384 };
@@ -41,6 +42,8 @@ typedef struct {
     const uint32_t *common_pairs;
     uint32_t common_count;
     uint32_t category_terms; /* one more than the highest category of any row */
+
+    _Atomic(uint16_t *) id_slots; /* a hash table that wp_segment_find makes, for the segment's owner to free */
 } WpSegment;
 
 /* A node of a segment's tree of boxes. Level 0 has the leaves. A box holds the points and the shapes of its rows. */
@@ -53,6 +56,15 @@ typedef struct {
     const uint16_t *rows;
     uint32_t count;
 } WpPostings;
+
+/* The row with this kind and id, or WP_ABSENT. */
+uint32_t wp_segment_find(const WpSegment *segment, WpKind kind, int64_t id);
+
+/* The segment of a batch that the index gave. */
+static inline const WpSegment *wp_segment_of(const WpBatch *batch)
+{
+    return (const WpSegment *)((const char *)batch - offsetof(WpSegment, batch));
+}
 
 static inline uint32_t wp_gram_hash(uint32_t up_to_three_bytes)
 {

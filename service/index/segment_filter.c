@@ -10,13 +10,15 @@ static bool add_list(WpFilterPlan *plan, WpPostings list)
 
 WpSegmentFilter wp_segment_filter_bind(WpFilterPlan *plan, const WpSegment *segment)
 {
-    const WpSegmentFilter segment_filter = {
-        .plan = plan, .segment = segment, .first_clause = plan->bound_clauses.count};
+    const WpSegmentFilter segment_filter = {.plan = plan,
+                                            .segment = segment,
+                                            .gone = wp_index_gone(plan->index, segment->id),
+                                            .first_clause = plan->bound_clauses.count};
     WP_FOR_EACH (clause, &plan->clauses) {
         WpClause bound = {.first = plan->lists.count, .overlapping = clause->overlapping};
         for (uint32_t i = clause->first; i < clause->end; i++) {
             const WpFilterTerm term = plan->terms.items[i];
-            if (plan->has_directory && clause->end - clause->first > 1 &&
+            if (segment->id < plan->listed_before && clause->end - clause->first > 1 &&
                 !wp_segment_list_meets(term.segments, segment->id, segment->id))
                 continue;
             if (term.type == WP_TERM_CATEGORY) {
@@ -110,6 +112,19 @@ WpMatchEstimate wp_segment_filter_estimate(const WpSegmentFilter *segment_filter
     return estimate;
 }
 
+uint32_t wp_segment_filter_count_gone(const WpSegmentFilter *segment_filter, WpTreeNode node, WpMatchEstimate estimate)
+{
+    const uint32_t first = wp_tree_node_first_row(node), end = wp_tree_node_end_row(segment_filter->segment, node);
+    const uint32_t gone = wp_gone_between(segment_filter->gone, first, end);
+    if (!gone || estimate.clause < 0) return gone;
+    const WpClause clause = clause_at(segment_filter, estimate.clause);
+    uint32_t count = 0;
+    for (uint32_t list = clause.first; list < clause.end; list++)
+        count += wp_gone_among(segment_filter->gone, between(segment_filter, list, first, end));
+    segment_filter->plan->meter->steps += estimate.at_most / 32;
+    return count;
+}
+
 static uint32_t list_clause(const WpSegmentFilter *segment_filter, WpClause clause, uint32_t first, uint32_t end,
                             uint32_t *rows)
 {
@@ -170,8 +185,10 @@ uint32_t wp_segment_filter_list(const WpSegmentFilter *segment_filter, WpTreeNod
     else
         for (uint32_t row = first; row < end; row++)
             rows[count++] = row;
-    if (estimate.exact) return count;
+    if (estimate.exact && !segment_filter->gone) return count;
     for (uint32_t i = 0; i < count; i++)
-        if (passes(segment_filter, estimate.clause, rows[i])) rows[kept++] = rows[i];
+        if (!wp_row_is_gone(segment_filter->gone, rows[i]) &&
+            (estimate.exact || passes(segment_filter, estimate.clause, rows[i])))
+            rows[kept++] = rows[i];
     return kept;
 }

@@ -8,13 +8,14 @@ enum { WP_LISTED_ROWS_MAX = WP_BLOCK_ROWS };
 typedef struct {
     const WpFilterPlan *plan;
     const WpSegment *segment;
+    const WpGoneRows *gone;
     uint32_t first_clause; /* among the plan's bound ones */
 } WpSegmentFilter;
 
 /* What is known of the matches in a tree node without reading its rows. */
 typedef struct {
     uint32_t at_most; /* matches */
-    bool exact;       /* there are just so many */
+    bool exact;       /* there are just so many, if those that are gone are counted */
     bool listable;    /* wp_segment_filter_list is now cheaper than going down */
     int clause;       /* the one with the fewest rows here, or -1 */
 } WpMatchEstimate;
@@ -22,6 +23,9 @@ typedef struct {
 WpSegmentFilter wp_segment_filter_bind(WpFilterPlan *plan, const WpSegment *segment);
 
 WpMatchEstimate wp_segment_filter_estimate(const WpSegmentFilter *segment_filter, WpTreeNode node);
+
+/* How many of an exact estimate's matches are gone. */
+uint32_t wp_segment_filter_count_gone(const WpSegmentFilter *segment_filter, WpTreeNode node, WpMatchEstimate estimate);
 
 /* The matching rows of a listable node, rising. */
 uint32_t wp_segment_filter_list(const WpSegmentFilter *segment_filter, WpTreeNode node, WpMatchEstimate estimate,

@@ -4,7 +4,7 @@
 #include "ingest/encoder.h"
 
 #include "base/text.h"
-#include "ingest/inherit.h"
+#include "ingest/describe.h"
 #include "ingest/read.h"
 #include "model/place_rule.h"
 #include <malloc.h>
@@ -90,66 +90,6 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     return encoder->sink->put(encoder->sink, encoder->parts[part].cell, parquet, error);
 }
 
-static json_t *next_position(const WpIngest *ingest, const WpReadContext *input)
-{
-    const WpManifest *published = ingest->update.published;
-    const WpFeedPosition *before = published ? &published->position : &(WpFeedPosition){0},
-                         lasting = {.has_first_sequence = before->has_first_sequence,
-                                    .first_sequence = before->first_sequence,
-                                    .download = before->download,
-                                    .files = before->files};
-    g_auto(WpFeedPosition) position = {0};
-    wp_feed_position_update(&position, input->base ? before : &lasting);
-    wp_feed_position_update(&position, &input->result.position);
-    if (ingest->position) wp_feed_position_update(&position, ingest->position);
-    return wp_feed_position_json(&position);
-}
-
-/* A pump cannot see the dataset, so its drain checks that there was nothing to inherit. */
-static json_t *list_not_given(const WpReadContext *input)
-{
-    json_t *names = json_array();
-    for (const WpImportOption *option = wp_import_options; option->name; option++)
-        if (wp_words_contain(wp_inheritable_options(!g_str_equal(input->result.objects, "rows")), option->name) &&
-            !wp_parameters_find(&input->options->given, option->name))
-            json_array_append_new(names, json_string(option->name));
-    return names;
-}
-
-static GBytes *make_manifest(const Encoder *encoder, const WpReadContext *input)
-{
-    const WpIngest *ingest = encoder->ingest;
-    const WpImportOptions *options = input->options;
-    g_autoptr(json_t) file =
-        json_pack("{s:s, s:I, s:I}", "name", ingest->source->name, "size", (json_int_t)ingest->source->size, "crc32",
-                  (json_int_t)input->result.source_crc32);
-    g_autoptr(json_t) members = json_pack(
-        "{s:s, s:s, s:O, s:s, s:s?, s:s, s:o, s:o, s:i, s:b, s:b, s:o*, s:O*, s:o}", "dataset", options->dataset,
-        "version", ingest->update.version, "source", file, "source_format", input->result.format, "attribution",
-        input->result.attribution, "objects", input->result.objects, "options",
-        wp_import_options_for_manifest(options, input->result.objects), "counts",
-        wp_progress_counts_json(ingest->progress), "rule", WP_PLACE_RULE_REVISION, "forced", options->force,
-        "named_after_file", ingest->named_after_file && !input->base, "keyed", input->result.keyed ? json_true() : NULL,
-        "kept", input->result.kept, "position", next_position(ingest, input));
-    if (input->base) {
-        /* The dataset still comes from its first file, and is read as that was. */
-        json_object_set(members, "update", file);
-        for (const char *const *name = (const char *const[]){"source", "source_format", "attribution", "options", NULL};
-             *name; name++)
-            json_object_set_new(members, *name, json_deep_copy(json_object_get(input->base->json, *name)));
-    }
-    if (input->result.name_column) json_object_set_new(members, "name_column", json_string(input->result.name_column));
-    json_t *address = input->result.address_keys ? json_array() : NULL;
-    for (char **key = input->result.address_keys; key && *key; key++)
-        json_array_append_new(address, json_string(*key));
-    if (address) json_object_set_new(members, "address_columns", address);
-    if (options->visibility)
-        json_object_set_new(members, "public", json_boolean(options->visibility == WP_VISIBILITY_PUBLIC));
-    if (!ingest->update.store && !options->reset) json_object_set_new(members, "not_inherited", list_not_given(input));
-    return wp_manifest_write(members, encoder->parts, encoder->slices.count,
-                             input->result.has_layers ? WP_LAYER_END : 1);
-}
-
 static int larger_first(const void *a, const void *b, void *context)
 {
     const WpSlice *slices = context;
@@ -216,6 +156,21 @@ json_t *wp_ingest_preview(const WpIngest *ingest, GError **error)
     return wp_read_places(&input, error) ? wp_preview_json(&preview, input.result.format, ingest->progress) : NULL;
 }
 
+bool wp_ingest_change(const WpIngest *ingest, WpLogAttempt *attempt, GError **error)
+{
+    g_auto(WpReadContext) input = context_of(ingest);
+    input.update.attempt = attempt;
+    g_autoptr(GError) cause = NULL;
+    if (!wp_read_places(&input, &cause)) {
+        g_debug("%s: %s", ingest->source->name, cause->message);
+        return attempt->is_declined || wp_fail_with(error, &cause);
+    }
+    if (!attempt->job || !wp_new_change_size(&attempt->change)) return true;
+    g_autoptr(json_t) note = wp_describe_change(&input);
+    wp_json_add(&attempt->change.sections[WP_SECTION_NOTE], note);
+    return true;
+}
+
 static void *load_categories(void *unused G_GNUC_UNUSED)
 {
     wp_categories();
@@ -235,6 +190,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 {
     const WpBudget budget = wp_budget_of(ingest->limits);
     const unsigned threads = budget.threads;
+    const int64_t start_us = wp_now_us();
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_PLACES], threads);
     g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_STREETS], threads);
     g_autoptr(WpSorter) boundaries = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_BOUNDARIES], threads);
@@ -262,7 +218,10 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     encoder.order = order_parts(&encoder.slices, threads);
     wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, encoder.slices.count);
     if (!wp_parallel_for(encoder.slices.count, threads, make_part, &encoder, ingest->deadline, error)) return false;
-    g_autoptr(GBytes) manifest = make_manifest(&encoder, &input);
+    g_autoptr(json_t) members = wp_describe_version(&input);
+    json_object_set_new(members, "writing_ms", json_integer((wp_now_us() - start_us) / 1000));
+    g_autoptr(GBytes) manifest =
+        wp_manifest_write(members, encoder.parts, encoder.slices.count, input.result.has_layers ? WP_LAYER_END : 1);
     /* The index gets the memory that the encoders had. */
     malloc_trim(0);
     return (!ingest->finish_index ||

@@ -14,11 +14,11 @@
 typedef struct WpIngest {
     const WpSource *source;
     const WpImportOptions *options;
-    const WpFilter *filter;         /* if it is set, only the rows of a CSV file that pass it are places */
-    WpUpdate update;                /* it names the version */
-    const WpFeedPosition *position; /* what the manifest's `position` gains, or NULL */
-    bool *unchanged;                /* it is set, and nothing is committed, if an update changes nothing */
-    bool named_after_file;          /* the version may replace only one from a file of the same name */
+    const WpFilter *filter; /* if it is set, only the rows of a CSV file that pass it are places */
+    WpUpdate update;        /* it names the version */
+
+    bool *unchanged; /* it is set, and nothing is committed, if an update changes nothing */
+
     WpIngestLimits limits;
     WpParquetCodec codec;
     const char *work_folder;
@@ -31,6 +31,10 @@ typedef struct WpIngest {
 
 /* Reads the whole source, stores nothing, and returns the `preview` of a job. */
 WP_MUST_USE json_t *wp_ingest_preview(const WpIngest *ingest, GError **error);
+
+/* Works out what the source changes in the published dataset, and stores nothing. If that is nothing, the change stays
+ * empty. It is no failure that the attempt is declined. */
+WP_MUST_USE bool wp_ingest_change(const WpIngest *ingest, WpLogAttempt *attempt, GError **error);
 
 /* Returns once the sink has committed the version. */
 WP_MUST_USE bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error);

@@ -168,6 +168,12 @@ static bool parse_force(WpImportOptions *options, const char *text, GError **err
     return parse_switch("force", text, &options->force, error);
 }
 
+static bool parse_checkpoint(WpImportOptions *options, const char *text, GError **error)
+{
+    options->is_logged = g_str_equal(text, "false");
+    return parse_switch("checkpoint", text, &(bool){false}, error);
+}
+
 static bool parse_reset(WpImportOptions *options, const char *text, GError **error)
 {
     return parse_switch("reset", text, &options->reset, error);
@@ -211,6 +217,7 @@ const WpImportOption wp_import_options[] = {
     {"reset", NULL, "Replace the dataset without inheriting its options", 0, parse_reset},
     {"public", NULL, "Let everybody read the dataset; --public=false hides it (only OSM data is public)", 0,
      parse_public},
+    {"checkpoint", NULL, NULL, 0, parse_checkpoint, .has_no_flag = true},
     {0},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(wp_import_options) <= WP_IMPORT_OPTIONS_MAX);

@@ -16,8 +16,9 @@ typedef struct {
     bool dry_run, updatable;
     bool reset; /* a replacement inherits nothing */
     WpVisibility visibility;
-    bool adds;     /* mode=add */
-    WpExtent bbox; /* it has no boxes if none was given */
+    bool adds;      /* mode=add */
+    bool is_logged; /* checkpoint=false */
+    WpExtent bbox;  /* it has no boxes if none was given */
     const char *lat, *lon, *position, *name, *key, *crs, *source_layer, *encoding;
     const char *geocode, *address;
     bool needs_address; /* the rows are asked about by their addresses, whatever positions they have */
@@ -38,6 +39,7 @@ typedef struct {
     /* Checks the text and sets the option's member. The text lives as long as the options. */
     bool (*parse)(WpImportOptions *options, const char *text, GError **error);
     bool repeatable;
+    bool has_no_flag; /* only a job of a service takes it */
 } WpImportOption;
 
 /* The table. Its last row has a NULL name. */

@@ -36,6 +36,15 @@ void wp_census_add(WpPositionCensus *census, WpXy position)
     census->has_fractions = census->has_fractions || 4 * x != floor(4 * x) || 4 * y != floor(4 * y);
 }
 
+bool wp_census_from_box(WpPositionCensus *census, WpBox box, uint64_t count)
+{
+    const WpXy low = {wp_degrees(box.west), wp_degrees(box.south)},
+               high = {wp_degrees(box.east), wp_degrees(box.north)};
+    if (MAX(low.x, low.y) <= NEAR_DEGREES && MIN(high.x, high.y) >= -NEAR_DEGREES) return false;
+    *census = (WpPositionCensus){.count = count, .plain = count, .low = low, .high = high, .has_fractions = true};
+    return true;
+}
+
 static bool is_far_on_axis(double value, double low, double high)
 {
     const double margin = MAX(high - low, NEAR_DEGREES);

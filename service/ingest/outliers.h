@@ -18,6 +18,9 @@ bool wp_position_may_be_outlier(WpXy position);
 
 void wp_census_add(WpPositionCensus *census, WpXy position);
 
+/* Counts so many positions by their box alone. It is false, and does nothing, if that comes so near 0,0 that each
+ * counts. */
+bool wp_census_from_box(WpPositionCensus *census, WpBox box, uint64_t count);
 /* Whether it lies outside the box of the plain positions by more than that box's size, and by some hundred kilometres.
  * Nothing is far from no positions. */
 bool wp_census_is_far(const WpPositionCensus *census, WpXy position);

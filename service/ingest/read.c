@@ -1,4 +1,5 @@
 #include "ingest/read.h"
+#include "ingest/attempt.h"
 #include "ingest/csv.h"
 #include "ingest/features.h"
 #include "ingest/gdal.h"
@@ -16,12 +17,13 @@ static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error
     input->result.has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
     input->result.attribution = "© OpenStreetMap contributors";
     g_auto(WpSource) converted = {.fd = -1};
-    if (file->format == WP_FORMAT_OSM_CHANGE) return wp_read_updatable(input, NULL, file, error);
+    if (file->format == WP_FORMAT_OSM_CHANGE) return wp_read_updatable(input, NULL, file->text ? file : NULL, error);
+    if (input->update.attempt) return wp_attempt_decline(input, "it is an extract", error);
     if (file->format == WP_FORMAT_OSM_XML && !wp_osm_xml_convert(input, file, &converted, error)) return false;
     if (input->base) wp_added_extract_inherit(input);
     const WpSource *extract = file->format == WP_FORMAT_PBF ? input->source : &converted;
     return input->options->updatable ? wp_read_updatable(input, extract, NULL, error)
-                                     : wp_read_osm(input, extract, NULL, error);
+                                     : wp_read_osm(input, extract, NULL, NULL, error);
 }
 
 static bool read_geojson(WpReadContext *input, WpOpenFile *file, const char *encoding, GError **error)
@@ -79,6 +81,16 @@ static bool is_surely_utf8(WpSpan head)
     while (at < end && !(*at & 0x80))
         at++;
     return at < end && head.data + head.size - end < 4;
+}
+
+/* A checkpoint is an update that brings nothing. */
+static bool read_nothing(WpReadContext *input, GError **error)
+{
+    WpOpenFile none = {.format = wp_manifest_is_table(input->update.published) ? WP_FORMAT_CSV : WP_FORMAT_OSM_CHANGE};
+    if (!wp_update_plan(input, none.format, error)) return false;
+    if (none.format == WP_FORMAT_OSM_CHANGE) return read_osm_file(input, &none, error);
+    input->progress->counts[WP_COUNT_PLACES] = input->base->places;
+    return (input->stored = wp_stored_rows_open(input, error)) != NULL;
 }
 
 static bool read_later_files(WpReadContext *input, GError **error);
@@ -153,8 +165,8 @@ bool wp_read_places(WpReadContext *input, GError **error)
         g_aligned_alloc0(input->threads, sizeof *tallies, _Alignof(WpReadTally));
     input->asked = input->options;
     g_autoptr(GError) cause = NULL;
-    const bool read = read_by_content(input, &cause) && wp_inherited_check_fit(input, &cause) &&
-                      check_shapes_stay(input, &cause) &&
+    const bool read = (input->update.is_checkpoint ? read_nothing : read_by_content)(input, &cause) &&
+                      wp_inherited_check_fit(input, &cause) && check_shapes_stay(input, &cause) &&
                       (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
                       wp_source_complete_crc32(input->source, &input->source_sums, input->threads, input->deadline,
                                                &input->result.source_crc32, &cause);

@@ -9,6 +9,7 @@ void wp_read_context_clear(WpReadContext *input)
     g_free(input->result.name_column);
     g_strfreev(input->result.address_keys);
     json_decref(input->result.kept);
+    json_decref(input->result.new_diff);
     wp_vector_clear(&input->source_sums);
     wp_feed_position_clear(&input->result.position);
 }
@@ -17,41 +18,9 @@ void wp_read_start_again(const WpReadContext *input)
 {
     if (input->preview)
         wp_preview_forget_rows(input->preview);
-    else if (!input->reads_later)
+    else if (!input->reads_later && !input->update.attempt)
         wp_sorter_reset(input->sorters[WP_LAYER_PLACES]);
     wp_progress_forget_counts(input->progress);
-}
-
-uint64_t wp_place_digest(const WpPlaceView *view)
-{
-    const uint64_t digest = XXH64(view->tags.data, view->tags.size, wp_load_u64(&view->point));
-    return (view->shape ? XXH64(view->shape, wp_shape_words(view->shape) * sizeof(uint32_t), digest) : digest) | 1;
-}
-
-uint64_t wp_place_sort_key(const WpPlaceView *view)
-{
-    return view->shape ? wp_hilbert_key_of_shape(view->point, view->shape->box) : wp_hilbert_key(view->point);
-}
-
-size_t wp_place_record_size(const WpPlaceView *view)
-{
-    const size_t text = view->tags.size + view->key.size;
-    return sizeof(WpPlace) +
-           (view->shape ? wp_place_shape_offset(text) + wp_shape_words(view->shape) * sizeof(uint32_t) : text);
-}
-
-void wp_place_record_write(WpPlace *place, const WpPlaceView *view)
-{
-    const size_t words = view->shape ? wp_shape_words(view->shape) : 0;
-    *place = (WpPlace){.id = view->id,
-                       .point = view->point,
-                       .kind = view->kind,
-                       .shape_words = words,
-                       .tags_size = view->tags.size,
-                       .key_size = view->key.size};
-    memcpy(place->tags, view->tags.data, view->tags.size);
-    if (view->key.size) memcpy(place->tags + view->tags.size, view->key.data, view->key.size);
-    if (words) memcpy((void *)wp_place_shape(place), view->shape, words * sizeof(uint32_t));
 }
 
 bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer layer, const WpPlaceView *view,
@@ -69,13 +38,8 @@ bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer laye
         if (layer == WP_LAYER_PLACES) wp_preview_add_row(input->preview, view);
         return true;
     }
+    if (input->update.attempt) return true;
     WpPlace *place = wp_sorter_add(input->sorters[layer], thread, wp_place_sort_key(view), size, error);
     if (place) wp_place_record_write(place, view);
     return place != NULL;
-}
-
-int wp_compare_places(const void *left, const void *right)
-{
-    const WpPlace *a = ((const WpSortEntry *)left)->record, *b = ((const WpSortEntry *)right)->record;
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->id > b->id) - (a->id < b->id);
 }

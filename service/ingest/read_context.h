@@ -2,6 +2,8 @@
 #pragma once
 #include "base/sort/sorter.h"
 #include "base/source.h"
+#include "codec/change.h"
+#include "index/index.h"
 #include "ingest/options.h"
 #include "ingest/preview.h"
 #include "model/filter.h"
@@ -19,18 +21,38 @@ typedef struct {
 typedef struct WpStoredRows WpStoredRows;
 typedef struct WpLaterRows WpLaterRows;
 
+/* A try at making an update as a change for the log, and so with no new version. It starts with the first two members
+ * set. */
+typedef struct {
+    const char *job; /* or NULL for edits, which have no note */
+    uint64_t room;   /* the most bytes that the change may have */
+    WpNewChange change;
+    bool is_declined; /* the update needs a whole version after all */
+} WpLogAttempt;
+
+static inline void wp_log_attempt_clear(WpLogAttempt *attempt)
+{
+    wp_new_change_clear(&attempt->change);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpLogAttempt, wp_log_attempt_clear)
+
 /* What an import needs in order to build on the dataset as it is. It starts as {0}, and borrows everything. */
 typedef struct {
-    WpStore *store;              /* NULL in a process that has none */
-    const char *version;         /* the one being made */
-    const char *index_root;      /* where the published version's index is, or can be built */
-    const WpManifest *published; /* or NULL */
-    bool wants_diff;             /* any other file is refused */
-    bool skips_old_diffs;        /* they are no error, since a feed brought them */
-    GStrv later_files;           /* the paths of files that were added already and must win over the source, or NULL */
-    GStrv more_diffs;            /* the paths of diffs to apply after the source, or NULL */
-    json_t *deleted_keys;        /* an array, if the source is edits of single features; otherwise NULL */
-    const char *bad_rows_path;   /* where to save the rows that are left out, or NULL */
+    WpStore *store;                 /* NULL in a process that has none */
+    const char *version;            /* the one being made */
+    const WpManifest *published;    /* with the changes in its log, or NULL */
+    WpIndex *const *indexes;        /* of that, by layer; NULL if its log is damaged */
+    WpChanges pending;              /* those changes */
+    WpLogAttempt *attempt;          /* or NULL */
+    bool is_checkpoint;             /* the source is empty, and the version is written all the same */
+    const WpFeedPosition *position; /* what the manifest's `position` gains, or NULL */
+    bool named_after_file;          /* the version may replace only one from a file of the same name */
+    bool wants_diff;                /* any other file is refused */
+    bool skips_old_diffs;           /* they are no error, since a feed brought them */
+    GStrv later_files;         /* the paths of files that were added already and must win over the source, or NULL */
+    GStrv more_diffs;          /* the paths of diffs to apply after the source, or NULL */
+    json_t *deleted_keys;      /* an array, if the source is edits of single features; otherwise NULL */
+    const char *bad_rows_path; /* where to save the rows that are left out, or NULL */
     struct WpAddressSource *addresses; /* for `geocode`; NULL in a process that has no store */
     const char *format;                /* what to call the source's format in place of its file's, or NULL */
 } WpUpdate;
@@ -48,6 +70,7 @@ typedef struct {
     char *name_column;       /* the one column that names the rows, or NULL */
     GStrv address_keys;      /* of the columns that `geocode` goes by, or NULL */
     json_t *kept;            /* the OSM data that later updates need, or NULL */
+    json_t *new_diff;        /* how `kept` lists the source, if that is a diff and is new there; or NULL */
     WpFeedPosition position;
 } WpReadResult;
 
@@ -58,7 +81,7 @@ typedef struct {
     WpUpdate update;
     const WpFilter *filter;          /* if set, only a CSV file's rows that pass it are places */
     WpSorter *sorters[WP_LAYER_END]; /* made for `threads`; only objects=all needs more than the first */
-    WpPreview *preview;              /* for a dry run, which has no sorters; otherwise NULL */
+    WpPreview *preview;              /* for a dry run, which like an attempt has no sorters; otherwise NULL */
     unsigned threads;
     uint64_t memory;
     const char *work_folder;
@@ -104,19 +127,6 @@ static inline bool wp_read_is_in_bbox(const WpReadContext *input, WpLayer layer,
                WP_COVERAGE_NONE;
 }
 
-/* A hash of all that is stored of a row but its key. It is never 0. */
-uint64_t wp_place_digest(const WpPlaceView *view);
-
-/* Where the place comes in stored order. */
-uint64_t wp_place_sort_key(const WpPlaceView *view);
-
-/* Orders two WpSortEntry of places that lie on one spot. */
-int wp_compare_places(const void *left, const void *right);
-
 /* Adds a place to a layer's sorter, as a WpPlace under its sort key. */
 WP_MUST_USE bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer layer, const WpPlaceView *view,
                                    GError **error);
-
-/* The size of the record for a place, and writes that into so many bytes. */
-size_t wp_place_record_size(const WpPlaceView *view);
-void wp_place_record_write(WpPlace *place, const WpPlaceView *view);

@@ -1,20 +1,16 @@
 #include "ingest/stored_rows.h"
-#include "base/sort/id_table.h"
 #include "codec/csv/headers.h"
 #include "index/columns.h"
 #include "index/queries.h"
-
-enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4 };
+#include "ingest/attempt.h"
+#include "ingest/update.h"
 
 struct WpStoredRows {
     const WpReadContext *input;
     WpIndex *index;
-    WpSegments segments;
-    WP_VECTOR(uint64_t) starts; /* of each segment's rows, among all */
-    WpIdTable rows;             /* each value is a segment's number and a row's, as two halves */
-    uint8_t *replaced;          /* a bit for each row */
-    size_t replaced_size;
+    WpGone replaced;
     bool has_changed;
+    GError *failure; /* of a question that has no way to fail, until the rows are carried */
     WpPositionCensus census;
     char *name_column;
     WpBytes tags;
@@ -22,51 +18,41 @@ struct WpStoredRows {
 
 void wp_stored_rows_free(WpStoredRows *self)
 {
-    wp_id_table_clear(&self->rows);
-    wp_vector_clear(&self->segments);
-    wp_vector_clear(&self->starts);
-    wp_index_free(self->index);
+    wp_gone_clear(&self->replaced);
+    g_clear_error(&self->failure);
     wp_bytes_clear(&self->tags);
-    g_free(self->replaced);
     g_free(self->name_column);
     g_free(self);
 }
 
-static bool list_rows(WpStoredRows *self, WpSorter *by_id, GError **error)
+/* Those of the version, and then those of its changes. */
+static bool list_segments(const WpStoredRows *self, WpSegments *segments, GError **error)
 {
-    uint64_t count = 0;
-    for (uint64_t segment = 0; segment < self->segments.count; segment++) {
-        const WpBatch *batch = &self->segments.items[segment]->batch;
-        wp_vector_push(&self->starts, count);
-        count += batch->rows;
-        for (uint32_t row = 0; row < batch->rows; row++) {
-            uint64_t *where = wp_sorter_add(by_id, 0, wp_id_key(wp_batch_id(batch, row)), sizeof *where, error);
-            if (!where) return false;
-            *where = segment << 32 | row;
-            wp_census_add(&self->census,
-                          (WpXy){wp_degrees(batch->points[row].lon_e7), wp_degrees(batch->points[row].lat_e7)});
-        }
-    }
-    self->replaced = g_malloc0(self->replaced_size = count / 8 + 1);
+    WP_AUTO_VECTOR WpChangedSegments changed = {0};
+    if (!wp_index_segments(wp_index_base(self->index), segments, self->input->deadline, error) ||
+        !wp_index_changed_segments(self->index, &changed, self->input->deadline, error))
+        return false;
+    WP_FOR_EACH (each, &changed)
+        if (each->is_new) wp_vector_push(segments, each->segment);
     return true;
 }
 
-static bool make_table(WpStoredRows *self, GError **error)
+static bool take_census(WpStoredRows *self, GError **error)
 {
-    const WpReadContext *input = self->input;
-    const uint64_t share = input->memory / MEMORY_SHARES / 2;
-    g_autoptr(WpSorter) by_id = wp_sorter_new(input->work_folder, share, 1);
-    WP_AUTO_VECTOR WpSlices slices = {0};
-    if (!list_rows(self, by_id, error) ||
-        !wp_id_table_init(&self->rows, by_id, input->work_folder, share, input->deadline, error) ||
-        !wp_sorter_cut(by_id, SLICE_ROWS, &slices, error))
-        return false;
-    size_t near = 0;
-    WP_FOR_EACH (slice, &slices) {
-        g_autofree WpSortEntry *entries = wp_sorter_collect(by_id, *slice, NULL);
-        for (size_t i = 0; i < slice->count; i++)
-            *wp_id_table_find(&self->rows, (int64_t)wp_id_key((int64_t)entries[i].key), &near) =
-                *(const uint64_t *)entries[i].record;
+    const WpLayerInfo *layer = wp_index_layer(self->index);
+    /* An edit means what it says, so only a file's positions are judged. */
+    if (self->input->update.deleted_keys || self->input->update.is_checkpoint || !layer->rows ||
+        wp_census_from_box(&self->census, layer->box, layer->rows))
+        return true;
+    WP_AUTO_VECTOR WpSegments segments = {0};
+    if (!list_segments(self, &segments, error)) return false;
+    WP_FOR_EACH (segment, &segments) {
+        const WpBatch *batch = &(*segment)->batch;
+        const WpGoneRows *gone = wp_index_gone(self->index, (*segment)->id);
+        for (uint32_t row = 0; row < batch->rows; row++)
+            if (!wp_row_is_gone(gone, row))
+                wp_census_add(&self->census,
+                              (WpXy){wp_degrees(batch->points[row].lon_e7), wp_degrees(batch->points[row].lat_e7)});
     }
     return true;
 }
@@ -86,44 +72,38 @@ static char *infer_name_column(const WpBatch *batch)
     return NULL;
 }
 
-static char *find_name_column(const WpStoredRows *self)
+static bool find_name_column(WpStoredRows *self, GError **error)
 {
-    const json_t *manifest = self->input->base->json;
-    const char *recorded = wp_json_text(manifest, "name_column"),
-               *given = wp_json_text(json_object_get(manifest, "options"), "name");
-    if (recorded) return g_strdup(recorded);
-    if (given) return g_strstrip(g_utf8_strdown(given, -1));
-    return self->segments.count ? infer_name_column(&self->segments.items[0]->batch) : NULL;
+    const WpReadContext *input = self->input;
+    const char *recorded = wp_json_text(input->base->json, "name_column"),
+               *given = wp_json_text(json_object_get(input->base->json, "options"), "name");
+    if (recorded || given) self->name_column = recorded ? g_strdup(recorded) : g_strstrip(g_utf8_strdown(given, -1));
+    WpIndex *own = wp_index_base(self->index);
+    if (self->name_column || !wp_index_root(own)) return true;
+    const WpIndexNode *first = wp_index_segment_node(own, 0, input->deadline, error);
+    const WpSegment *segment = first ? wp_index_segment(own, first, input->deadline, error) : NULL;
+    if (segment) self->name_column = infer_name_column(&segment->batch);
+    return segment != NULL;
 }
 
 WpStoredRows *wp_stored_rows_open(const WpReadContext *input, GError **error)
 {
     g_autoptr(WpStoredRows) self = g_new0(WpStoredRows, 1);
     self->input = input;
-    self->index = wp_index_new(input->update.index_root, &input->base->layers[WP_LAYER_PLACES], input->update.store);
-    if (!wp_index_segments(self->index, &self->segments, input->deadline, error) || !make_table(self, error))
-        return NULL;
-    self->name_column = find_name_column(self);
-    return g_steal_pointer(&self);
+    self->index = wp_update_index(input, WP_LAYER_PLACES, error);
+    return self->index && take_census(self, error) && find_name_column(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
-static bool find(const WpStoredRows *self, WpSpan key, WpHit *hit, uint64_t *number, GError **error)
+bool wp_stored_rows_find(const WpStoredRows *self, WpSpan key, WpHit *hit, GError **error)
 {
-    const uint64_t *where = wp_id_table_find(&self->rows, wp_key_id(key), &(size_t){0});
     *hit = (WpHit){0};
-    if (!where) return true;
-    *hit = (WpHit){.batch = &self->segments.items[*where >> 32]->batch, .row = (uint32_t)*where};
-    *number = self->starts.items[*where >> 32] + hit->row;
+    if (!wp_index_find(self->index, WP_KIND_ROW, wp_key_id(key), hit, self->input->deadline, error)) return false;
+    if (!hit->batch) return true;
     const WpSpan own = wp_batch_row_key(hit->batch, hit->row);
     return wp_span_equal(own, key) ||
            wp_fail(error, WP_ERROR_INVALID,
                    "the key \"%.*s\" gets the same id as the dataset's key \"%.*s\": change it", (int)key.size,
                    key.data, (int)own.size, own.data);
-}
-
-bool wp_stored_rows_find(const WpStoredRows *self, WpSpan key, WpHit *hit, GError **error)
-{
-    return find(self, key, hit, &(uint64_t){0}, error);
 }
 
 static bool has_row(const WpStoredRows *self, WpSpan key)
@@ -144,9 +124,12 @@ const char *wp_stored_rows_settle_key(const WpStoredRows *self, WpSpan id, WpSpa
 
 bool wp_stored_rows_have_tag(const WpStoredRows *self, const char *key)
 {
-    WP_FOR_EACH (segment, &self->segments)
-        if (wp_segment_key_rows(*segment, wp_span_of_text(key)).count) return true;
-    return false;
+    bool found = false;
+    WpStoredRows *noting = (WpStoredRows *)self;
+    return !self->failure &&
+           wp_index_has_text(self->index, wp_span_of_text(key), &found,
+                             &(WpWorkMeter){.deadline = self->input->deadline}, &noting->failure) &&
+           found;
 }
 
 const char *wp_stored_rows_name_column(const WpStoredRows *self)
@@ -167,32 +150,40 @@ bool wp_stored_rows_columns(const WpStoredRows *self, WpTagColumns *columns, GEr
 bool wp_stored_rows_replace(WpStoredRows *self, WpSpan key, const WpPlaceView *place, GError **error)
 {
     WpHit hit;
-    uint64_t number = 0;
-    if (!find(self, key, &hit, &number, error)) return false;
-    if (hit.batch) self->replaced[number / 8] |= 1 << number % 8;
-    if (!hit.batch || !place) {
-        self->has_changed |= hit.batch || place;
-    } else if (!self->has_changed) {
-        const WpPlaceView old = wp_batch_place(hit.batch, hit.row, &self->tags);
-        self->has_changed = wp_place_digest(&old) != wp_place_digest(place);
-    }
+    if (!wp_stored_rows_find(self, key, &hit, error)) return false;
+    const WpChangedRow row = {.is_removed = !place,
+                              .place = place ? *place : (WpPlaceView){.kind = WP_KIND_ROW, .id = wp_key_id(key)}};
+    if (self->input->update.attempt)
+        return !wp_row_differs(&row, &hit, &self->tags) || wp_attempt_add_row(self->input, &row, &hit, error);
+    if (hit.batch) wp_gone_add(&self->replaced, wp_segment_of(hit.batch), hit.row);
+    self->has_changed = self->has_changed || wp_row_differs(&row, &hit, &self->tags);
     return true;
 }
 
 void wp_stored_rows_restore(WpStoredRows *self)
 {
-    memset(self->replaced, 0, self->replaced_size);
+    wp_gone_clear(&self->replaced);
+    if (self->input->update.attempt) wp_log_attempt_clear(self->input->update.attempt);
     self->has_changed = false;
 }
 
-static bool carry_segment(WpStoredRows *self, size_t segment, WpSorter *sorter, GError **error)
+typedef struct {
+    const WpStoredRows *rows;
+    WpSegments segments;
+} Carry;
+
+static bool carry_segment(void *context, size_t number, unsigned thread, GError **error)
 {
-    const WpBatch *batch = &self->segments.items[segment]->batch;
-    for (uint32_t row = 0; row < batch->rows; row++) {
-        const uint64_t number = self->starts.items[segment] + row;
-        if (self->replaced[number / 8] >> number % 8 & 1) continue;
-        const WpPlaceView view = wp_batch_place(batch, row, &self->tags);
-        WpPlace *place = wp_sorter_add(sorter, 0, wp_place_sort_key(&view), wp_place_record_size(&view), error);
+    const Carry *carry = context;
+    const WpSegment *segment = carry->segments.items[number];
+    const WpGoneRows *gone = wp_index_gone(carry->rows->index, segment->id),
+                     *replaced = wp_gone_of(&carry->rows->replaced, segment->id);
+    g_auto(WpBytes) tags = {0};
+    for (uint32_t row = 0; row < segment->batch.rows; row++) {
+        if (wp_row_is_gone(gone, row) || wp_row_is_gone(replaced, row)) continue;
+        const WpPlaceView view = wp_batch_place(&segment->batch, row, &tags);
+        WpPlace *place = wp_sorter_add(carry->rows->input->sorters[WP_LAYER_PLACES], thread, wp_place_sort_key(&view),
+                                       wp_place_record_size(&view), error);
         if (!place) return false;
         wp_place_record_write(place, &view);
     }
@@ -205,10 +196,13 @@ bool wp_stored_rows_carry(WpStoredRows *self, WpReadContext *input, GError **err
     for (size_t i = 0; i < json_array_size(deleted); i++)
         if (!wp_stored_rows_replace(self, wp_span_of_text(json_string_value(json_array_get(deleted, i))), NULL, error))
             return false;
-    input->result.unchanged = !self->has_changed;
-    for (size_t segment = 0; self->has_changed && segment < self->segments.count; segment++)
-        if (!wp_deadline_check(input->deadline, error) ||
-            !carry_segment(self, segment, input->sorters[WP_LAYER_PLACES], error))
-            return false;
-    return true;
+    if (self->failure) return wp_fail_with(error, &self->failure);
+    input->result.unchanged = !self->has_changed && !input->update.is_checkpoint;
+    if (input->result.unchanged) return true;
+    Carry carry = {.rows = self};
+    const bool is_carried =
+        list_segments(self, &carry.segments, error) &&
+        wp_parallel_for(carry.segments.count, input->threads, carry_segment, &carry, input->deadline, error);
+    wp_vector_clear(&carry.segments);
+    return is_carried;
 }

@@ -6,7 +6,7 @@
 #include "model/columns.h"
 #include "model/query.h"
 
-/* It lists the rows of `input->base` from its index, and borrows the context. */
+/* It looks the rows of `input->base` up in its index, and borrows the context. */
 WP_MUST_USE WpStoredRows *wp_stored_rows_open(const WpReadContext *input, GError **error);
 void wp_stored_rows_free(WpStoredRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpStoredRows, wp_stored_rows_free)
@@ -31,6 +31,6 @@ WP_MUST_USE bool wp_stored_rows_replace(WpStoredRows *rows, WpSpan key, const Wp
 /* Undoes all of those notes. */
 void wp_stored_rows_restore(WpStoredRows *rows);
 
-/* Adds the other rows to the sorter. It sets `input->result.unchanged` instead if the result would equal the version.
- */
+/* Adds the other rows to the sorter. It sets `input->result.unchanged` instead if the result would equal the version,
+ * or if the changed rows go to a log. */
 WP_MUST_USE bool wp_stored_rows_carry(WpStoredRows *rows, WpReadContext *input, GError **error);

@@ -1,5 +1,6 @@
 #include "ingest/update.h"
 #include "base/text.h"
+#include "ingest/attempt.h"
 #include "ingest/inherit.h"
 
 /* These say what the dataset holds, so an update cannot give them otherwise. */
@@ -81,7 +82,12 @@ bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error)
     if (!input->update.store && (is_update || input->options->updatable))
         return wp_fail(error, WP_ERROR_INVALID,
                        "an update needs the store, so use `waypost import` in place of `pump`");
+    if (input->update.attempt && !is_update) return wp_attempt_decline(input, "it replaces the dataset", error);
     if (!is_update) return wp_replacement_inherit(input, is_osm, error);
+    if (input->update.published && !input->update.indexes)
+        return wp_fail(error, WP_ERROR_DAMAGED,
+                       "%s is damaged, and `waypost check` says where: restore it, or import the whole dataset again",
+                       input->options->dataset);
     if (input->options->reset)
         return wp_fail(error, WP_ERROR_INVALID,
                        "reset: it is for a file that replaces the dataset, and this one updates it");
@@ -93,4 +99,15 @@ bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error)
     if (base && is_osm) json_object_set_new(stored, "objects", json_string(base->objects));
 
     return inherit(input, stored, is_osm, error);
+}
+
+WpIndex *wp_update_index(const WpReadContext *input, WpLayer layer, GError **error)
+{
+    WpIndex *index = input->update.indexes[layer];
+    WpCheckedFile *directory;
+    return wp_index_directory(index, &directory, input->deadline, error) &&
+                   (directory ||
+                    wp_index_complete(wp_index_base(index), input->threads, &(uint64_t){0}, input->deadline, error))
+               ? index
+               : NULL;
 }

@@ -2,16 +2,16 @@
 #pragma once
 #include "catalog/version.h"
 #include "ingest/geocoding.h"
-#include "storage/storage.h"
+#include "jobs/importer.h"
 
-/* It borrows the storage and the deadline. */
+/* It borrows the importer and the deadline. */
 typedef struct {
     WpAddressSource source;
-    const WpStorage *storage;
+    const WpImporter *importer;
     const WpDeadline *deadline;
     WpVersion *version; /* or NULL */
 } WpJobAddresses;
 
-WpJobAddresses wp_job_addresses(const WpStorage *storage, const WpDeadline *deadline);
+WpJobAddresses wp_job_addresses(const WpImporter *importer, const WpDeadline *deadline);
 void wp_job_addresses_clear(WpJobAddresses *addresses);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpJobAddresses, wp_job_addresses_clear)

@@ -28,7 +28,7 @@ bool wp_export_check(const WpExportPlan *plan, WpVersion *version, WpCatalog *ca
         !wp_version_bind_query(version, &query, deadline, error))
         return false;
     g_autoptr(WpVersion) namesake =
-        plan->to == WP_TO_HIVE ? wp_catalog_pin(catalog, WP_READS_ALL, plan->table, NULL, NULL) : NULL;
+        plan->to == WP_TO_HIVE ? wp_catalog_pin(catalog, WP_READS_ALL, plan->table, NULL) : NULL;
     return !namesake ||
            wp_fail(error, WP_ERROR_CONFLICT,
                    "table: %s is a dataset's own table, which is never replaced: choose another name", plan->table);

@@ -6,15 +6,8 @@
 #include "jobs/job.h"
 #include "storage/storage.h"
 
-/* The caller's part in an import. Both are called with the dataset's lease held, and a failure fails the job. */
-typedef struct {
-    /* The source is about to be read. A resumed job that had already committed skips this. */
-    bool (*starting)(void *context, WpJob *job, GError **error);
-    bool (*published)(void *context, WpJob *job, GError **error);
-    void *context;
-} WpImportCallbacks;
-
-/* Waits for the dataset's lease, and publishes the job's version. One that was not committed is removed again. */
+/* Waits for the dataset's lease, and publishes the job's version or its change. A version that was not committed is
+ * removed again. */
 WP_MUST_USE bool wp_import_run(const WpImporter *importer, WpJob *job, const WpImportCallbacks *callbacks,
                                GError **error);
 

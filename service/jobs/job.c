@@ -13,6 +13,7 @@ WpJob *wp_job_new(WpWorkFolder *folder, WpJobSpec *spec, const WpDeadline *paren
 {
     WpJob *job = g_new(WpJob, 1);
     *job = (WpJob){.spec = *spec, .folder = folder, .source = {.fd = -1}, .deadline = {.parent = parent}};
+    job->pinned = spec->kind == WP_JOB_CHECKPOINT;
     *spec = (WpJobSpec){0};
     g_autofree char *version = wp_id_new();
     g_strlcpy(job->id, folder->id, sizeof job->id);
@@ -92,7 +93,7 @@ json_t *wp_job_json(const WpJob *job)
         "{s:s, s:s, s:s, s:s?, s:f, s:s?, s:s?, s:o, s:o, s:o}", "id", job->id, "dataset", job->dataset, "state",
         state_names[job->state], "stage", job->state == WP_JOB_RUNNING ? wp_stage_name(job->progress.stage) : NULL,
         "progress", done ? 1.0 : floor(1000 * wp_progress_fraction(&job->progress)) / 1000, "version",
-        done && !job->preview ? job->version : NULL, "error", job->error, "counts",
+        done && !job->preview ? wp_job_result(job) : NULL, "error", job->error, "counts",
         wp_progress_counts_json(&job->progress), "bad_rows", wp_progress_bad_rows_json(&job->progress), "stages",
         wp_progress_stages_json(&job->progress));
     if (done && job->preview) json_object_set_new(json, "preview", json_deep_copy(job->preview));

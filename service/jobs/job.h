@@ -12,17 +12,20 @@ typedef enum { WP_JOB_QUEUED, WP_JOB_RUNNING, WP_JOB_DONE, WP_JOB_FAILED, WP_JOB
 /* A job while it is queued or running. */
 typedef struct {
     char id[WP_ID_MAX + 1], dataset[WP_NAME_MAX + 1];
-    char version[WP_ID_MAX + 1]; /* the one that an import writes, or that an export reads */
+    char version[WP_ID_MAX + 1];   /* the one that an import writes, if it writes one */
+    char result[WP_LABEL_MAX + 1]; /* any other state that it leaves, or the one that an export reads; or empty */
     WpJobSpec spec;
     WpWorkFolder *folder;
     WpSource source;
     WpDeadline deadline;
     WpProgress progress;
     WpBadValues bad_values;
-    bool pinned; /* an export has its version, so later jobs need not wait for it */
+    bool pinned;       /* later jobs need not wait for it, since it is a checkpoint or an export that has its state */
+    uint64_t number;   /* in the order of its queue */
+    bool meets_damage; /* the published state cannot be read, so the job can only replace it */
     WpJobState state;
     char *error;
-    bool unchanged;  /* it would have changed nothing, so `version` is the one that was published already */
+    bool unchanged;  /* it would have changed nothing, so `result` is what was published already */
     json_t *preview; /* what a dry run found */
 
     /* The journal keeps the rest for a run after a restart. Only the job's own thread uses it. */
@@ -44,6 +47,11 @@ static inline bool wp_job_is_export(const WpJob *job)
     return job->spec.kind == WP_JOB_EXPORT;
 }
 
+static inline const char *wp_job_result(const WpJob *job)
+{
+    return *job->result ? job->result : job->version;
+}
+
 /* Opens the upload or the path, if the job has one and it is not open yet. */
 WP_MUST_USE bool wp_job_open_source(WpJob *job, GError **error);
 
@@ -60,3 +68,11 @@ json_t *wp_job_json(const WpJob *job);
 
 /* Whether a job's JSON shows that it has ended. */
 bool wp_job_json_ended(const json_t *job);
+
+/* The caller's part in an import. A failure fails the job. */
+typedef struct {
+    /* The source is about to be read. A resumed job that had already committed skips this. */
+    bool (*starting)(void *context, WpJob *job, GError **error);
+    bool (*published)(void *context, WpJob *job, GError **error);
+    void *context;
+} WpImportCallbacks;

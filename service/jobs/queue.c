@@ -18,6 +18,7 @@ struct WpJobQueue {
     pthread_cond_t changed;
     GQueue unfinished; /* of WpJob, the oldest first */
     WpJobCounts ended;
+    uint64_t last_number;
 };
 
 typedef struct {
@@ -30,6 +31,13 @@ static WpJob *find(WpJobQueue *jobs, const char *id)
     for (GList *link = jobs->unfinished.head; link; link = link->next)
         if (g_str_equal(((WpJob *)link->data)->id, id)) return link->data;
     return NULL;
+}
+
+/* The mutex is held. */
+static void add_unfinished(WpJobQueue *jobs, WpJob *job)
+{
+    job->number = ++jobs->last_number;
+    g_queue_push_tail(&jobs->unfinished, job);
 }
 
 static bool write_one_table(const WpJob *a, const WpJob *b)
@@ -58,11 +66,27 @@ static WpJobCounts count_jobs(const WpJobQueue *jobs)
     return counts;
 }
 
+static bool is_checkpoint(const WpJob *job)
+{
+    return job->spec.kind == WP_JOB_CHECKPOINT;
+}
+
+/* Checkpoints have slots of their own, so that a long one holds up no update. */
+static bool has_free_slot(const WpJobQueue *jobs, const WpJob *job)
+{
+    unsigned taken = 0;
+    for (const GList *link = jobs->unfinished.head; link; link = link->next) {
+        const WpJob *other = link->data;
+        taken += other->state == WP_JOB_RUNNING && is_checkpoint(other) == is_checkpoint(job);
+    }
+    return taken < WP_JOBS_RUNNING_MAX;
+}
+
 /* Waits behind earlier jobs. To `start`, it also waits for a free slot, and takes it. */
 static bool await_turn(WpJobQueue *jobs, WpJob *job, bool start, GError **error)
 {
     WP_LOCKED(&jobs->mutex);
-    while (is_behind(jobs, job) || (start && count_jobs(jobs).of[WP_JOB_RUNNING] >= WP_JOBS_RUNNING_MAX)) {
+    while (is_behind(jobs, job) || (start && !has_free_slot(jobs, job))) {
         if (!wp_deadline_check(&job->deadline, error)) return false;
         wp_cond_wait_ms(&jobs->changed, &jobs->mutex, WAIT_MS);
     }
@@ -152,7 +176,7 @@ static bool run_import(WpJobQueue *jobs, WpJob *job, GError **error)
 static void pin(WpJobQueue *jobs, WpJob *job, const char *version)
 {
     WP_LOCKED(&jobs->mutex);
-    g_strlcpy(job->version, version, sizeof job->version);
+    g_strlcpy(job->result, version, sizeof job->result);
     job->pinned = true;
     pthread_cond_broadcast(&jobs->changed);
 }
@@ -167,12 +191,11 @@ static bool run_export(WpJobQueue *jobs, WpJob *job, GError **error)
     if (job->resumed && !wp_export_recover(&task, &committed, error)) return false;
     if (committed) return true;
     if (!check_deaths(job, error) || !await_turn(jobs, job, true, error) ||
-        !wp_journal_write(jobs->journal, job, error) ||
-        !wp_catalog_refresh(jobs->settings.catalog, job->dataset, &job->deadline, error))
+        !wp_journal_write(jobs->journal, job, error))
         return false;
-    g_autoptr(WpVersion) version = wp_catalog_pin(jobs->settings.catalog, WP_READS_ALL, job->dataset, NULL, error);
+    g_autoptr(WpVersion) version = wp_catalog_pin_fresh(jobs->settings.catalog, job->dataset, &job->deadline, error);
     if (!version) return false;
-    pin(jobs, job, version->manifest->version);
+    pin(jobs, job, version->manifest->label);
     return wp_export_run(&task, version, error);
 }
 
@@ -180,6 +203,15 @@ static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
 {
     g_autoptr(json_t) unfinished = wp_journal_unfinished(journal, folder->id, NULL);
     return !unfinished || json_array_size(unfinished);
+}
+
+/* Checkpoints that start by themselves, and feeds that find nothing new, would soon push every other job out of the
+ * journal. */
+static bool is_worth_listing(const WpJob *job, const GError *error)
+{
+    if (is_checkpoint(job) && job->is_awaited)
+        return error && !wp_error_is(error, WP_ERROR_GONE) && !wp_error_is(error, WP_ERROR_CANCELLED);
+    return !job->spec.feed || (error ? !wp_error_is(error, WP_ERROR_GONE) : !job->unchanged);
 }
 
 static void end(WpJobQueue *jobs, WpJob *job, const GError *error)
@@ -193,9 +225,9 @@ static void end(WpJobQueue *jobs, WpJob *job, const GError *error)
     memcpy(ended.id, job->id, sizeof ended.id);
     memcpy(ended.dataset, job->dataset, sizeof ended.dataset);
     memcpy(ended.version, job->version, sizeof ended.version);
+    memcpy(ended.result, job->result, sizeof ended.result);
     wp_job_end(&ended, error);
-    /* A feed that finds nothing new would soon push every other job out of the journal. */
-    const bool is_news = !job->spec.feed || (error ? !wp_error_is(error, WP_ERROR_GONE) : !job->unchanged);
+    const bool is_news = is_worth_listing(job, error);
     const bool recorded = !is_news || wp_journal_write(jobs->journal, &ended, NULL);
     /* On a full disk, there may be room for the record only once the upload is gone. */
     wp_source_clear(&job->source);
@@ -231,7 +263,7 @@ static void run_task(void *data)
 static void enqueue(WpJobQueue *jobs, WpJob *job)
 {
     WP_LOCKED(&jobs->mutex);
-    g_queue_push_tail(&jobs->unfinished, job);
+    add_unfinished(jobs, job);
     if (!wp_thread_pool_push(jobs->pool, g_memdup2(&(Task){.jobs = jobs, .job = job}, sizeof(Task))))
         g_assert_not_reached();
 }
@@ -319,12 +351,36 @@ char *wp_job_queue_run(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, 
     g_autoptr(WpJob) job = wp_job_new(folder, spec, deadline);
     job->is_awaited = true;
     pthread_mutex_lock(&jobs->mutex);
-    g_queue_push_tail(&jobs->unfinished, job);
+    add_unfinished(jobs, job);
     pthread_mutex_unlock(&jobs->mutex);
     g_autoptr(GError) cause = NULL;
     const bool done = run_import(jobs, job, &cause);
     end(jobs, job, cause);
-    return done || wp_fail_with(error, &cause) ? g_strdup(job->version) : NULL;
+    return done || wp_fail_with(error, &cause) ? g_strdup(wp_job_result(job)) : NULL;
+}
+
+bool wp_job_queue_await_dataset(WpJobQueue *jobs, const char *dataset, const WpDeadline *deadline, GError **error)
+{
+    WP_LOCKED(&jobs->mutex);
+    const uint64_t last = jobs->last_number;
+    for (const GList *link = jobs->unfinished.head; link;) {
+        const WpJob *job = link->data;
+        link = link->next;
+        if (job->number > last || job->pinned || !g_str_equal(job->dataset, dataset)) continue;
+        if (!wp_deadline_check(deadline, error)) return false;
+        wp_cond_wait_ms(&jobs->changed, &jobs->mutex, WAIT_MS);
+        link = jobs->unfinished.head;
+    }
+    return true;
+}
+
+void wp_job_queue_cancel_checkpoints(WpJobQueue *jobs, const char *dataset)
+{
+    WP_LOCKED(&jobs->mutex);
+    for (const GList *link = jobs->unfinished.head; link; link = link->next) {
+        WpJob *job = link->data;
+        if (is_checkpoint(job) && g_str_equal(job->dataset, dataset)) job->deadline.cancelled = true;
+    }
 }
 
 /* The job while it is unfinished here, after waiting a moment for that to change if `wait` is set. */

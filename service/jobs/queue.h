@@ -30,10 +30,16 @@ WP_MUST_USE bool wp_job_queue_have_room(WpJobQueue *jobs, GError **error);
 /* Takes over the folder and the contents of the spec. Once this returns, the job survives a crash. */
 WP_MUST_USE json_t *wp_job_queue_submit(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, GError **error);
 
-/* Runs an import on this thread, in its turn, and returns the id of the version that is then served. It takes the same
+/* Runs an import on this thread, in its turn, and returns the label of the state that is then served. It takes the same
  * things over, but a crash ends the job. */
 WP_MUST_USE char *wp_job_queue_run(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, const WpDeadline *deadline,
                                    GError **error);
+
+/* Waits for the jobs that a new one for this dataset would wait for. */
+WP_MUST_USE bool wp_job_queue_await_dataset(WpJobQueue *jobs, const char *dataset, const WpDeadline *deadline,
+                                            GError **error);
+/* It does not wait for them to stop. */
+void wp_job_queue_cancel_checkpoints(WpJobQueue *jobs, const char *dataset);
 
 /* The job, once it has ended or `wait_s` have passed. */
 WP_MUST_USE json_t *wp_job_queue_get(WpJobQueue *jobs, const char *id, double wait_s, const WpDeadline *deadline,

@@ -18,6 +18,7 @@ static json_t *describe_work(const WpJobSpec *spec)
         return json_pack("{s:{s:s, s:s*, s:s*, s:s*, s:s*, s:s*}}", spec->kind == WP_JOB_HIVE ? "hive" : "postgresql",
                          "table", table->table, "where", table->where, "lat", table->lat, "lon", table->lon, "since",
                          table->since, "overlap", table->overlap);
+    if (spec->kind == WP_JOB_CHECKPOINT) return json_pack("{s:b, s:s}", "checkpoint", true, "name", spec->source_name);
     return json_pack("{s:O}", "export", spec->export.request);
 }
 
@@ -26,7 +27,7 @@ static json_t *describe_commit(const WpJob *job)
 {
     if (!job->commit_token) return NULL;
     g_autoptr(json_t) shown = wp_job_json(job);
-    return json_pack("{s:s, s:s, s:O, s:O}", "receipt", job->commit_token, "version", job->version, "counts",
+    return json_pack("{s:s, s:s, s:O, s:O}", "receipt", job->commit_token, "version", job->result, "counts",
                      json_object_get(shown, "counts"), "bad_values", json_object_get(shown, "bad_values"));
 }
 
@@ -59,13 +60,14 @@ static bool read_work(WpJobSpec *spec, const json_t *record, const WpExportTarge
     const char *in_hdfs = wp_json_text(record, "hdfs"), *path = in_hdfs ? in_hdfs : wp_json_text(record, "path");
     spec->url = copy_text(record, "url");
     spec->wants_diff = json_is_true(json_object_get(record, "diff"));
-    spec->kind = spec->url ? WP_JOB_URL
-                 : upload  ? WP_JOB_UPLOAD
-                 : hive    ? WP_JOB_HIVE
-                 : in_hdfs ? WP_JOB_HDFS
-                 : table   ? WP_JOB_POSTGRESQL
-                 : path    ? WP_JOB_PATH
-                           : WP_JOB_EXPORT;
+    spec->kind = spec->url                               ? WP_JOB_URL
+                 : upload                                ? WP_JOB_UPLOAD
+                 : hive                                  ? WP_JOB_HIVE
+                 : in_hdfs                               ? WP_JOB_HDFS
+                 : table                                 ? WP_JOB_POSTGRESQL
+                 : path                                  ? WP_JOB_PATH
+                 : json_object_get(record, "checkpoint") ? WP_JOB_CHECKPOINT
+                                                         : WP_JOB_EXPORT;
     spec->upload_offset = wp_json_integer(upload, "offset");
     spec->upload_size = wp_json_integer(upload, "size");
     spec->path = g_strdup(path);
@@ -113,7 +115,7 @@ WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTa
     WpJob *job = wp_job_new(folder, &spec, parent);
     const json_t *commit = json_object_get(record, "commit"), *counts = json_object_get(commit, "counts");
     /* An import that runs again keeps its version, and so the parts that it has stored. */
-    const char *version = wp_json_text(commit ? commit : record, "version");
+    const char *version = wp_json_text(record, "version");
     job->resumed = wp_id_is_valid(version);
     if (job->resumed) g_strlcpy(job->version, version, sizeof job->version);
     job->load_error = error;
@@ -121,6 +123,7 @@ WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTa
     job->earlier = read_texts(json_object_get(record, "earlier"));
     job->commit_token = copy_text(commit, "receipt");
     if (!commit) return job;
+    if (wp_json_text(commit, "version")) g_strlcpy(job->result, wp_json_text(commit, "version"), sizeof job->result);
     wp_progress_restore_counts(&job->progress, counts);
     wp_bad_values_restore(&job->bad_values, json_object_get(commit, "bad_values"),
                           wp_json_integer(counts, "bad_values"));

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "model/names.h"
 #include "model/where.h"
+#include "storage/notes.h"
 
 void wp_job_spec_clear(WpJobSpec *spec)
 {
@@ -27,6 +28,17 @@ bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char
     g_autofree char *name = file_name ? wp_name_from_file(file_name) : NULL;
     spec->name_origin = file_name ? WP_NAME_FROM_SOURCE : WP_NAME_DEFAULT;
     return (name || fallback) && wp_import_options_set(&spec->options, "dataset", name ? name : fallback, NULL);
+}
+
+bool wp_job_spec_set_own(WpJobSpec *spec, WpJobKind kind, const char *dataset, GError **error)
+{
+    spec->kind = kind;
+    spec->source_name = g_strdup(kind == WP_JOB_EDITS ? WP_EDITS_NAME : "checkpoint");
+    if (kind == WP_JOB_EDITS) spec->deleted_keys = json_array();
+    /* Each deletion names its row, so the guard against a wrong file does not apply. */
+    return wp_import_options_set(&spec->options, "dataset", dataset, error) &&
+           wp_import_options_set(&spec->options, "mode", "add", error) &&
+           wp_import_options_set(&spec->options, "force", "true", error);
 }
 
 bool wp_job_spec_is_update(const WpJobSpec *spec)

@@ -5,7 +5,7 @@
 #include "model/feed_position.h"
 #include "postgres/source.h"
 
-/* Where an import's source comes from, or that the job is an export. */
+/* Where an import's source comes from, or that the job is a checkpoint or an export. */
 typedef enum {
     WP_JOB_UPLOAD,
     WP_JOB_PATH,
@@ -14,6 +14,7 @@ typedef enum {
     WP_JOB_HIVE,
     WP_JOB_HDFS,
     WP_JOB_EDITS,
+    WP_JOB_CHECKPOINT,
     WP_JOB_EXPORT
 } WpJobKind;
 
@@ -46,8 +47,8 @@ typedef struct {
     bool wants_diff;
     GStrv more_diffs, later_files;
     json_t *deleted_keys;
-    /* Writes the edits' features to a file, and appends to `deleted_keys`. It is called with the lease held. */
-    bool (*write_edits)(void *edits, const char *path, json_t *deleted_keys, GError **error);
+    /* Appends the edits' features as GeoJSON, and appends to `deleted_keys`. It is called with the lease held. */
+    bool (*write_edits)(void *edits, WpBytes *features, json_t *deleted_keys, GError **error);
     void *edits;
 } WpJobSpec;
 
@@ -59,6 +60,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpJobSpec, wp_job_spec_clear)
  * as a diff must then be one. */
 bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char *fallback);
 
+/* Makes it a job of edits, or a checkpoint. Both only say how the dataset goes on, so they have no options of their
+ * own. */
+WP_MUST_USE bool wp_job_spec_set_own(WpJobSpec *spec, WpJobKind kind, const char *dataset, GError **error);
 /* Whether it says that it builds on the dataset, and so replaces nothing. A diff under another name is found out later.
  */
 bool wp_job_spec_is_update(const WpJobSpec *spec);

@@ -91,8 +91,11 @@ static bool parse_layers(WpManifest *manifest)
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
         const json_t *list = json_object_get(manifest->json, part_lists[layer]);
         WpLayerInfo *info = &manifest->layers[layer];
-        *info = (WpLayerInfo){
-            .manifest = manifest, .layer = layer, .parts = manifest->parts + manifest->part_count, .box = WP_BOX_EMPTY};
+        *info = (WpLayerInfo){.manifest = manifest,
+                              .layer = layer,
+                              .parts = manifest->parts + manifest->part_count,
+                              .box = WP_BOX_EMPTY,
+                              .shapes_box = WP_BOX_EMPTY};
         if (json_array_size(list) > WP_PARTS_MAX) return false;
         if (json_is_array(list)) manifest->layer_count = layer + 1;
         for (; info->part_count < json_array_size(list); info->part_count++) {
@@ -100,6 +103,7 @@ static bool parse_layers(WpManifest *manifest)
             if (!parse_part(json_array_get(list, info->part_count), layer, part)) return false;
             info->rows += part->rows;
             info->box = wp_box_union(info->box, part->box);
+            info->shapes_box = wp_box_union(info->shapes_box, part->shapes_box);
             info->has_shapes |= !wp_box_is_empty(part->shapes_box);
             manifest->parquet_size += part->size;
         }
@@ -113,6 +117,7 @@ void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *v
     json_object_update_new(manifest->json, json_pack("{s:s, s:s}", "dataset", dataset, "version", version));
     manifest->dataset = wp_json_text(manifest->json, "dataset");
     manifest->version = wp_json_text(manifest->json, "version");
+    wp_label_format(manifest->version, 0, manifest->label);
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         g_snprintf(manifest->layers[layer].name, sizeof manifest->layers[layer].name, layer ? "%s__%s" : "%s",
                    manifest->dataset, wp_layer_name(layer));
@@ -125,7 +130,7 @@ static bool parse_fields(WpManifest *manifest)
     if (json_unpack(manifest->json, "{s:s, s:s, s:s, s:{s:I, s:I}, s:o}", "dataset", &manifest->dataset, "version",
                     &manifest->version, "objects", &manifest->objects, "source", "size", &size, "crc32", &crc, "parts",
                     &parts) != 0 ||
-        !wp_name_is_valid(manifest->dataset) || !wp_id_is_valid(manifest->version) || !json_is_array(parts))
+        !json_is_array(parts))
         return false;
     manifest->attribution = wp_json_text(manifest->json, "attribution");
     const char *source_name = wp_json_text(json_object_get(manifest->json, "source"), "name");
@@ -142,9 +147,19 @@ static bool parse_fields(WpManifest *manifest)
     manifest->source_crc32 = (uint32_t)crc;
     manifest->time_zone = wp_json_text(json_object_get(manifest->json, "options"), "tz");
     manifest->migrated_from = wp_json_text(manifest->json, "migrated_from");
-    if (!parse_layers(manifest)) return false;
-    wp_manifest_rename(manifest, manifest->dataset, manifest->version);
+    manifest->checkpoint_of = wp_json_text(manifest->json, "checkpoint_of");
     return true;
+}
+
+WpManifest *wp_manifest_copy(const WpManifest *manifest, json_t *json)
+{
+    g_autoptr(WpManifest) copy = g_memdup2(manifest, sizeof *manifest);
+    copy->json = json;
+    copy->is_copy = true;
+    copy->position = (WpFeedPosition){0};
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        copy->layers[layer].manifest = copy;
+    return parse_fields(copy) ? g_steal_pointer(&copy) : NULL;
 }
 
 WpManifest *wp_manifest_parse(WpSpan text, GError **error)
@@ -157,10 +172,13 @@ WpManifest *wp_manifest_parse(WpSpan text, GError **error)
         wp_error_set(error, WP_ERROR_CONFLICT,
                      "it is stored in format %" G_GINT64_FORMAT ", and this Waypost knows up to %d: upgrade Waypost",
                      format, WP_FORMAT_VERSION);
-    else if (format < 1 || !parse_fields(manifest))
+    else if (format < 1 || !parse_fields(manifest) || !wp_name_is_valid(manifest->dataset) ||
+             !wp_id_is_valid(manifest->version) || !parse_layers(manifest))
         wp_error_set(error, WP_ERROR_DAMAGED, "manifest.json is damaged: restore it, or import the file again");
-    else
+    else {
+        wp_manifest_rename(manifest, manifest->dataset, manifest->version);
         return g_steal_pointer(&manifest);
+    }
     return NULL;
 }
 
@@ -168,7 +186,7 @@ void wp_manifest_free(WpManifest *manifest)
 {
     wp_feed_position_clear(&manifest->position);
     json_decref(manifest->json);
-    g_free(manifest->parts);
+    if (!manifest->is_copy) g_free(manifest->parts);
     g_free(manifest);
 }
 
@@ -181,4 +199,11 @@ char *wp_replication_folder(const char *url)
     const int port = g_uri_get_port(uri), size = (int)strlen(path) - g_str_has_suffix(path, "/");
     if (port < 0 || port == 80 || port == 443) return g_strdup_printf("%s%.*s", host, size, path);
     return g_strdup_printf("%s:%d%.*s", host, port, size, path);
+}
+
+int64_t wp_manifest_time(const WpManifest *manifest)
+{
+    g_autofree char *created = wp_id_time(manifest->version);
+    g_autoptr(GDateTime) time = created ? g_date_time_new_from_iso8601(created, NULL) : NULL;
+    return MAX(manifest->changed_at, time ? g_date_time_to_unix(time) : 0);
 }

@@ -6,7 +6,7 @@
 #include "model/names.h"
 #include "model/rights.h"
 
-enum { WP_FORMAT_VERSION = 3, WP_PARTS_MAX = 1 << 20 /* of a layer */ };
+enum { WP_FORMAT_VERSION = 3, WP_PARTS_MAX = (1 << 20) - 8 /* of a layer */ };
 
 /* What the manifest says of one Parquet file. */
 typedef struct {
@@ -29,6 +29,7 @@ typedef struct {
     size_t part_count;
     uint64_t rows;
     WpBox box; /* around its points */
+    WpBox shapes_box;
     bool has_shapes;
 } WpLayerInfo;
 
@@ -54,6 +55,14 @@ struct WpManifest {
     WpLayerInfo layers[WP_LAYER_END];
     WpLayer layer_count; /* 1 unless streets and boundaries were read */
     uint64_t places, parquet_size;
+    const char *checkpoint_of; /* the label of the state whose rows it has, if it is a checkpoint; otherwise NULL */
+
+    /* A copy describes the version with changes from its log. Its parts are still the version's, and its layers'
+     * numbers are those after the changes. */
+    bool is_copy;
+    char label[WP_LABEL_MAX + 1];
+    uint32_t change, pending_changes; /* the last one's number, and how many they are */
+    int64_t changed_at;               /* the last one's time, in seconds since 1970, or 0 */
 };
 
 /* `members` is an object with everything but the format and the parts. Those of the first `layer_count` layers are
@@ -65,6 +74,9 @@ WP_MUST_USE WpManifest *wp_manifest_parse(WpSpan text, GError **error);
 void wp_manifest_free(WpManifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpManifest, wp_manifest_free)
 
+/* A copy with other JSON, which it takes over. It borrows the parts. NULL if that JSON is no manifest's. */
+WpManifest *wp_manifest_copy(const WpManifest *manifest, json_t *json);
+
 /* Gives it the names of the folders that it was found in, which may have been copied or renamed. */
 void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *version);
 
@@ -74,6 +86,9 @@ WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GB
 void wp_cell_name(WpLayer layer, size_t part, char cell[WP_ID_MAX + 1]);
 WpLayer wp_cell_layer(const char *cell);
 size_t wp_cell_part(const char *cell);
+
+/* When it last changed, in seconds since 1970, or 0 if its id does not say. */
+int64_t wp_manifest_time(const WpManifest *manifest);
 
 /* Whether its places are the rows of a table or a GIS file, as opposed to OSM data. */
 static inline bool wp_manifest_is_table(const WpManifest *manifest)

@@ -96,3 +96,27 @@ char *wp_id_time(const char *id)
     if (!wp_id_is_generated(id)) return NULL;
     return g_strdup_printf("%.4s-%.2s-%.2sT%.2s:%.2s:%.2sZ", id, id + 4, id + 6, id + 8, id + 10, id + 12);
 }
+
+bool wp_label_parse(const char *text, WpLabel *label)
+{
+    const size_t size = strcspn(text, ".");
+    uint64_t change = 0;
+    if (size > WP_ID_MAX ||
+        (text[size] &&
+         (text[size + 1] == '0' || !g_ascii_string_to_unsigned(text + size + 1, 10, 1, UINT32_MAX, &change, NULL))))
+        return false;
+    *label = (WpLabel){.change = change};
+    memcpy(label->version, text, size);
+    return wp_id_is_valid(label->version);
+}
+
+void wp_label_format(const char *version, uint32_t change, char text[WP_LABEL_MAX + 1])
+{
+    g_snprintf(text, WP_LABEL_MAX + 1, change ? "%s.%u" : "%s", version, change);
+}
+
+char *wp_time_text(int64_t seconds)
+{
+    g_autoptr(GDateTime) time = seconds ? g_date_time_new_from_unix_utc(seconds) : NULL;
+    return time ? g_date_time_format_iso8601(time) : NULL;
+}

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/error.h"
 
-enum { WP_NAME_MAX = 48, WP_ID_MAX = 24 };
+enum { WP_NAME_MAX = 48, WP_ID_MAX = 24, WP_LABEL_MAX = WP_ID_MAX + sizeof ".4294967295" - 1 };
 
 /* [a-z][a-z0-9]*(_[a-z0-9]+)*, at most WP_NAME_MAX long. */
 bool wp_name_is_valid(const char *name);
@@ -25,3 +25,14 @@ char *wp_id_derive(const char *id, unsigned number);
 
 /* The time in a generated id, as RFC 3339 text, or NULL for any other id. It is for people: clocks can go back. */
 char *wp_id_time(const char *id);
+/* The same text for seconds since 1970, or NULL for 0. */
+char *wp_time_text(int64_t seconds);
+
+/* A state of a dataset: a version, or one of the changes in its log. Its label is ID, or ID.N. */
+typedef struct {
+    char version[WP_ID_MAX + 1];
+    uint32_t change; /* or 0 */
+} WpLabel;
+
+WP_MUST_USE bool wp_label_parse(const char *text, WpLabel *label);
+void wp_label_format(const char *version, uint32_t change, char text[WP_LABEL_MAX + 1]);

@@ -1,4 +1,6 @@
 #include "model/place.h"
+#include "base/sort/radix.h"
+#include "geo/hilbert.h"
 #include <xxhash.h>
 
 int64_t wp_key_id(WpSpan key)
@@ -28,4 +30,42 @@ void wp_tags_set(WpBytes *tags, const char *key, const char *value)
     if (value) wp_tags_add(&changed, wp_span_of_text(key), wp_span_of_text(value));
     wp_bytes_clear(tags);
     *tags = changed;
+}
+
+uint64_t wp_place_digest(const WpPlaceView *view)
+{
+    const uint64_t digest = XXH64(view->tags.data, view->tags.size, wp_load_u64(&view->point));
+    return (view->shape ? XXH64(view->shape, wp_shape_words(view->shape) * sizeof(uint32_t), digest) : digest) | 1;
+}
+
+uint64_t wp_place_sort_key(const WpPlaceView *view)
+{
+    return view->shape ? wp_hilbert_key_of_shape(view->point, view->shape->box) : wp_hilbert_key(view->point);
+}
+
+size_t wp_place_record_size(const WpPlaceView *view)
+{
+    const size_t text = view->tags.size + view->key.size;
+    return sizeof(WpPlace) +
+           (view->shape ? wp_place_shape_offset(text) + wp_shape_words(view->shape) * sizeof(uint32_t) : text);
+}
+
+void wp_place_record_write(WpPlace *place, const WpPlaceView *view)
+{
+    const size_t words = view->shape ? wp_shape_words(view->shape) : 0;
+    *place = (WpPlace){.id = view->id,
+                       .point = view->point,
+                       .kind = view->kind,
+                       .shape_words = words,
+                       .tags_size = view->tags.size,
+                       .key_size = view->key.size};
+    memcpy(place->tags, view->tags.data, view->tags.size);
+    if (view->key.size) memcpy(place->tags + view->tags.size, view->key.data, view->key.size);
+    if (words) memcpy((void *)wp_place_shape(place), view->shape, words * sizeof(uint32_t));
+}
+
+int wp_compare_places(const void *left, const void *right)
+{
+    const WpPlace *a = ((const WpSortEntry *)left)->record, *b = ((const WpSortEntry *)right)->record;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->id > b->id) - (a->id < b->id);
 }

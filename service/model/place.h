@@ -134,3 +134,16 @@ static inline WpPlaceView wp_place_view(const WpPlace *place)
 
 /* The id of a row with this key: the key itself if it is a plainly written integer, and otherwise a hash. */
 int64_t wp_key_id(WpSpan key);
+
+/* The size of the record for a place, and writes that into so many bytes. */
+size_t wp_place_record_size(const WpPlaceView *view);
+void wp_place_record_write(WpPlace *place, const WpPlaceView *view);
+
+/* A hash of all that is stored of a row but its key. It is never 0. */
+uint64_t wp_place_digest(const WpPlaceView *view);
+
+/* Where the place comes in stored order. */
+uint64_t wp_place_sort_key(const WpPlaceView *view);
+
+/* Orders two WpSortEntry of places that have the same such key. */
+int wp_compare_places(const void *left, const void *right);

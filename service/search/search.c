@@ -57,28 +57,45 @@ static void run(const WpSearch *search, const WpLexicon *lexicon, WpSearchAnswer
     if (wp_task_goes_on(&task)) report_words(&text, answer);
 }
 
+/* The lexicon of each dataset, and after each those of its tiers. */
+typedef struct {
+    unsigned count;
+    WpLexicon of[WP_DATASETS_MAX * (1 + WP_TIERS_MAX)];
+} Lexicons;
+
+static bool open_lexicons(const WpSearch *search, Lexicons *all, GError **error)
+{
+    all->count = 0;
+    for (unsigned i = 0; i < search->datasets->count; i++) {
+        const __auto_type dataset = search->datasets->of[i];
+        if (!wp_lexicon_open(&all->of[all->count++], dataset.lexicon, dataset.indexes, search->deadline, error))
+            return false;
+        for (unsigned tier = 0; dataset.overlay && tier < dataset.overlay->tier_count; tier++)
+            if (!wp_lexicon_open_tier(&all->of[all->count++], dataset.overlay->tiers[tier], dataset.indexes,
+                                      search->deadline, error))
+                return false;
+    }
+    for (unsigned i = 1; i < all->count; i++)
+        all->of[i - 1].next = &all->of[i];
+    return true;
+}
+
 bool wp_search(const WpSearch *search, WpSearchAnswer *answer, GError **error)
 {
-    const WpDatasets *datasets = search->datasets;
     const char *damaged = NULL;
     /* An answer that met damage in a lexicon is thrown away, and opening that again rebuilds it. */
-    for (unsigned attempt = 0; attempt <= datasets->count; attempt++) {
-        WpLexicon lexicons[WP_DATASETS_MAX];
+    for (unsigned attempt = 0; attempt <= search->datasets->count; attempt++) {
+        Lexicons lexicons;
         g_autoptr(GError) cause = NULL;
-        for (unsigned i = 0; i < datasets->count; i++) {
-            if (!wp_lexicon_open(&lexicons[i], datasets->of[i].lexicon, datasets->of[i].indexes, search->deadline,
-                                 error))
-                return false;
-            if (i) lexicons[i - 1].next = &lexicons[i];
-        }
-        run(search, lexicons, answer, &cause);
+        if (!open_lexicons(search, &lexicons, error)) return false;
+        run(search, lexicons.of, answer, &cause);
         damaged = NULL;
-        for (unsigned i = 0; i < datasets->count; i++)
-            if (lexicons[i].file->damaged) damaged = datasets->of[i].lexicon->path;
+        for (unsigned i = 0; i < lexicons.count; i++)
+            if (lexicons.of[i].file->damaged) damaged = wp_index_folder(lexicons.of[i].indexes[0]);
         if (!damaged) return !cause || wp_fail_with(error, &cause);
         wp_search_answer_clear(answer);
     }
-    return wp_fail(error, WP_ERROR_DAMAGED, "%s does not read back as it was written", damaged);
+    return wp_fail(error, WP_ERROR_DAMAGED, "%s/lexicon does not read back as it was written", damaged);
 }
 
 bool wp_search_add_rows(const WpSearch *search, const WpFounds *rows, WpFounds *answers, GError **error)

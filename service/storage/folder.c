@@ -42,6 +42,34 @@ static GBytes *get(WpStore *store, const char *path, const WpDeadline *deadline 
     return wp_file_read(full, error); /* a mapping would crash the process when a backup is copied over the file */
 }
 
+static GBytes *get_range(WpStore *store, const char *path, uint64_t offset, size_t size,
+                         const WpDeadline *deadline G_GNUC_UNUSED, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    return wp_file_read_range(full, offset, size, error);
+}
+
+static bool append(WpStore *store, const char *path, uint64_t offset, WpSpan bytes, GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    g_auto(WpFd) file = wp_file_open(full, O_WRONLY, error);
+    if (file < 0) return false;
+    /* What a crash has left must be gone for good first, or a second crash could mix it with the new bytes. */
+    if ((uint64_t)lseek(file, 0, SEEK_END) > offset && (ftruncate(file, (off_t)offset) != 0 || fsync(file) != 0))
+        return wp_fail_errno(error, "cannot write %s", full);
+    if (wp_file_write_at(file, bytes, offset, full, error) &&
+        (fdatasync(file) == 0 || wp_fail_errno(error, "cannot write %s", full)))
+        return true;
+    if (ftruncate(file, (off_t)offset) != 0) g_debug("%s keeps the bytes of a write that failed", full);
+    return false;
+}
+
+static void touch(WpStore *store, const char *dataset, const WpDeadline *deadline G_GNUC_UNUSED)
+{
+    g_autofree char *full = locate(store, dataset);
+    utimensat(AT_FDCWD, full, NULL, 0);
+}
+
 static bool describe(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline G_GNUC_UNUSED,
                      GError **error)
 {
@@ -77,7 +105,7 @@ static bool take_fingerprint(WpStore *store, uint64_t *fingerprint, const WpDead
     *fingerprint = 0;
     if (!folder) return errno == ENOENT || wp_fail_errno(error, "cannot list %s", root);
     for (const struct dirent *entry; (entry = readdir(folder));)
-        *fingerprint += stamp_of(folder, entry->d_name, "/" WP_CURRENT_FILE) +
+        *fingerprint += stamp_of(folder, entry->d_name, "/" WP_CURRENT_FILE) + stamp_of(folder, entry->d_name, "") +
                         stamp_of(folder, entry->d_name, "/" WP_VISIBILITY_FILE);
     closedir(folder);
     return true;
@@ -176,6 +204,9 @@ WpStore *wp_folder_store_new(const char *root)
     Folder *folder = g_new(Folder, 1);
     *folder = (Folder){.store = {.put = put,
                                  .get = get,
+                                 .get_range = get_range,
+                                 .append = append,
+                                 .touch = touch,
                                  .stat = describe,
                                  .list = list,
                                  .fingerprint = take_fingerprint,

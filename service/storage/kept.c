@@ -1,6 +1,6 @@
 #include "storage/kept.h"
 
-enum { PIECE_SIZE = 32 << 20 };
+enum { PIECE_SIZE = 32 << 20, DIFFS_REMEMBERED = 1000 };
 
 /* One reading of kept files. */
 typedef struct {
@@ -16,9 +16,9 @@ char *wp_kept_extract_folder(const char *dataset, const char *version)
     return g_strdup_printf("%s/" WP_KEPT_PREFIX "%s", dataset, version);
 }
 
-char *wp_kept_own_folder(const char *dataset, const char *version, const char *name)
+char *wp_kept_own_folder(const char *dataset, const char *version, WpKeptFile file)
 {
-    return g_strdup_printf("%s/%s/%s", dataset, version, name);
+    return g_strdup_printf("%s/%s/%s", dataset, version, wp_kept_name(file));
 }
 
 static char *piece_path(const char *folder, uint64_t offset)
@@ -87,10 +87,10 @@ static bool read_extracts(const Reading *self, GError **error)
     return true;
 }
 
-static bool read_own(const Reading *self, const char *name, GError **error)
+static bool read_own(const Reading *self, WpKeptFile file, GError **error)
 {
-    g_autofree char *folder = wp_kept_own_folder(self->manifest->dataset, self->manifest->version, name);
-    return read_file(self, folder, json_object_get(self->manifest->kept, name), error);
+    g_autofree char *folder = wp_kept_own_folder(self->manifest->dataset, self->manifest->version, file);
+    return read_file(self, folder, json_object_get(self->manifest->kept, wp_kept_name(file)), error);
 }
 
 bool wp_kept_get_extracts(WpStore *store, const WpManifest *manifest, WpSource *out, const WpDeadline *deadline,
@@ -99,18 +99,56 @@ bool wp_kept_get_extracts(WpStore *store, const WpManifest *manifest, WpSource *
     return read_extracts(&(Reading){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, error);
 }
 
-bool wp_kept_get_own(WpStore *store, const WpManifest *manifest, const char *name, WpSource *out,
+bool wp_kept_get_own(WpStore *store, const WpManifest *manifest, WpKeptFile file, WpSource *out,
                      const WpDeadline *deadline, GError **error)
 {
-    return read_own(&(Reading){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, name, error);
+    return read_own(&(Reading){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, file, error);
+}
+
+/* Moves *offset from the joined extracts into the one that has it. NULL if none has. */
+static char *find_extract(const WpManifest *manifest, uint64_t *offset)
+{
+    const json_t *extracts = json_object_get(manifest->kept, "extracts");
+    for (size_t i = 0; i < json_array_size(extracts); i++) {
+        const uint64_t size = wp_json_integer(json_array_get(extracts, i), "size");
+        const char *version = wp_json_text(json_array_get(extracts, i), "version");
+        if (*offset < size && version && wp_id_is_valid(version))
+            return wp_kept_extract_folder(manifest->dataset, version);
+        *offset -= MIN(size, *offset);
+    }
+    return NULL;
+}
+
+GBytes *wp_kept_get_range(WpStore *store, const WpManifest *manifest, unsigned file, WpSummedBytes range,
+                          const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *folder = file < WP_KEPT_END ? wp_kept_own_folder(manifest->dataset, manifest->version, file)
+                                                 : find_extract(manifest, &range.offset);
+    g_auto(WpBytes) bytes = {0};
+    for (uint64_t at = range.offset, end = at + range.size, size; folder && at < end; at += size) {
+        g_autofree char *path = piece_path(folder, at);
+        g_autoptr(GError) cause = NULL;
+        size = MIN(end - at, PIECE_SIZE - at % PIECE_SIZE);
+        g_autoptr(GBytes) piece = store->get_range(store, path, at % PIECE_SIZE, size, deadline, &cause);
+        if (!piece && !wp_error_is_lost(cause)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
+        if (!piece) break;
+        wp_bytes_add(&bytes, g_bytes_get_data(piece, NULL), g_bytes_get_size(piece));
+    }
+    if (bytes.size == range.size && wp_crc32(0, wp_bytes_span(&bytes)) == range.crc) return wp_bytes_steal(&bytes);
+    refuse_damage(folder ? folder : "manifest.json", error);
+    return NULL;
 }
 
 bool wp_kept_verify(WpStore *store, const WpManifest *manifest, bool by_checksum, const WpDeadline *deadline,
                     GError **error)
 {
     const Reading reading = {.store = store, .manifest = manifest, .only_sizes = !by_checksum, .deadline = deadline};
-    return read_extracts(&reading, error) && read_own(&reading, "changes", error) &&
-           read_own(&reading, "deletions", error) && read_own(&reading, "floors", error);
+    for (WpKeptFile file = 0; file < WP_KEPT_END; file++)
+        if (!read_own(&reading, file, error)) return false;
+    return read_extracts(&reading, error);
 }
 
 bool wp_kept_uses(const WpManifest *manifest, const char *version)
@@ -119,4 +157,12 @@ bool wp_kept_uses(const WpManifest *manifest, const char *version)
     for (size_t i = 0; i < json_array_size(extracts); i++)
         if (g_strcmp0(wp_json_text(json_array_get(extracts, i), "version"), version) == 0) return true;
     return false;
+}
+
+void wp_kept_add_diff(json_t *kept, json_t *checksum)
+{
+    json_object_update_missing_new(kept, json_pack("{s:[]}", "diffs"));
+    json_t *known = json_object_get(kept, "diffs");
+    json_array_append(known, checksum);
+    if (json_array_size(known) > DIFFS_REMEMBERED) json_array_remove(known, 0);
 }

@@ -114,7 +114,8 @@ bool wp_new_version_commit(const WpNewVersion *target, GBytes *manifest_text, Wp
     g_autoptr(WpManifest) manifest = wp_manifest_parse(wp_span_of_gbytes(manifest_text), error);
     if (!manifest || !wp_new_version_find_missing(target, manifest, missing, deadline, error)) return false;
     if (missing->count) return true;
-    return wp_replace_check(store, manifest, deadline, error) &&
+    return (!target->begin_commit || target->begin_commit(target, error)) &&
+           wp_replace_check(store, manifest, deadline, error) &&
            wp_new_version_prepare(target, manifest, deadline, error) &&
            wp_visibility_before_commit(store, manifest, deadline, error) &&
            wp_replace_commit(store, target->lease, manifest, wp_span_of_gbytes(manifest_text), storage->keep_versions,

@@ -4,11 +4,14 @@
 #include "storage/storage.h"
 
 /* A version that a job is writing. It borrows everything. */
-typedef struct {
+typedef struct WpNewVersion {
     const WpStorage *storage;
     WpLease *lease; /* the dataset's */
     const char *dataset, *version;
     bool resumed; /* an earlier run of the job may have stored some of its parts */
+    /* For a job that writes without the lease, and otherwise NULL. It is called once every part is stored, and takes
+     * `lease`. */
+    bool (*begin_commit)(const struct WpNewVersion *target, GError **error);
 } WpNewVersion;
 
 WP_MUST_USE bool wp_new_version_put(const WpNewVersion *target, const char *cell, GBytes *parquet,

@@ -1,5 +1,7 @@
 #include "storage/replace.h"
 
+#include "storage/log.h"
+
 /* Leaves *manifest NULL if nothing is published. So it does after damage, whose cure is an import. */
 static bool read_published(WpStore *store, const char *dataset, WpManifest **manifest, const WpDeadline *deadline,
                            GError **error)
@@ -46,6 +48,27 @@ static bool check_not_inherited(const WpManifest *manifest, const WpManifest *ol
     return true;
 }
 
+bool wp_replace_keeps_half(uint64_t places, uint64_t before)
+{
+    return 2 * places >= before;
+}
+
+static bool check_published_size(WpStore *store, const WpManifest *manifest, const WpManifest *old,
+                                 const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(WpLog) log = wp_log_new(store, old->dataset, old->version);
+    g_autoptr(GError) cause = NULL;
+    if (!wp_log_read(log, deadline, &cause) && !wp_error_is_lost(cause)) return wp_fail_with(error, &cause);
+    const uint32_t head = wp_log_end(log).head;
+    const uint64_t before = head ? wp_log_change(log, head).places : old->places;
+    return wp_replace_keeps_half(manifest->places, before) ||
+           wp_fail(
+               error, WP_ERROR_CONFLICT,
+               "%s has %" G_GUINT64_FORMAT " places, and this job would leave it with %" G_GUINT64_FORMAT
+               ", fewer than half: check the file, or repeat the job with force=true (on the command line, --force)",
+               manifest->dataset, before, manifest->places);
+}
+
 bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpManifest) old = NULL;
@@ -55,12 +78,7 @@ bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpDeadli
         !wp_replace_check_source(manifest->dataset, old->source_name, manifest->source_name, error))
         return false;
     if (!check_not_inherited(manifest, old, error)) return false;
-    return manifest->forced || 2 * manifest->places >= old->places ||
-           wp_fail(
-               error, WP_ERROR_CONFLICT,
-               "%s has %" G_GUINT64_FORMAT " places, and this job would leave it with %" G_GUINT64_FORMAT
-               ", fewer than half: check the file, or repeat the job with force=true (on the command line, --force)",
-               manifest->dataset, old->places, manifest->places);
+    return manifest->forced || check_published_size(store, manifest, old, deadline, error);
 }
 
 bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifest, WpSpan manifest_text,

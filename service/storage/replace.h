@@ -11,6 +11,8 @@ WP_MUST_USE bool wp_replace_check_name(WpStore *store, const char *dataset, cons
 WP_MUST_USE bool wp_replace_check_source(const char *dataset, const char *source_name, const char *file_name,
                                          GError **error);
 
+/* Whether a job may leave so many places without force=true. */
+bool wp_replace_keeps_half(uint64_t places, uint64_t before);
 /* Whether this version may replace the published one, by its name and by its number of places. */
 WP_MUST_USE bool wp_replace_check(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline,
                                   GError **error);

@@ -26,6 +26,17 @@ struct WpStore {
     /* These two fail with WP_ERROR_NOT_FOUND for a missing file. */
     GBytes *(*get)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
     bool (*stat)(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error);
+    /* Up to `size` bytes from the offset on. It fails in the same way. */
+    GBytes *(*get_range)(WpStore *store, const char *path, uint64_t offset, size_t size, const WpDeadline *deadline,
+                         GError **error);
+
+    /* Replaces all of a file from the offset on, and makes the file durable. The caller holds the dataset's lease.
+     * It is NULL in a store that cannot append, or whose leases can be lost. */
+    bool (*append)(WpStore *store, const char *path, uint64_t offset, WpSpan bytes, GError **error);
+
+    /* Changes the fingerprint if it can, so that other processes look at the dataset. */
+    void (*touch)(WpStore *store, const char *dataset, const WpDeadline *deadline);
+
     /* A missing folder has no names. */
     GStrv (*list)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
     /* A number that changes when a dataset comes or goes, or either of those two files is replaced. It is far cheaper

@@ -2,8 +2,6 @@
 #include "base/text.h"
 #include "storage/kept.h"
 
-enum { LEASE_RETRY_MS = 100 };
-
 char *wp_version_path(const char *dataset, const char *version)
 {
     return g_strdup_printf("%s/%s", dataset, version);
@@ -92,22 +90,6 @@ GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, co
     if (!bytes || wp_crc32(0, wp_span_of_gbytes(bytes)) == info->crc32) return g_steal_pointer(&bytes);
     wp_error_set(error, WP_ERROR_DAMAGED, "%s fails its checksum: restore it, or import the file again", path);
     return NULL;
-}
-
-WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline,
-                        GError **error)
-{
-    for (;;) {
-        g_autoptr(GError) cause = NULL;
-        WpLease *lease = store->lease(store, dataset, job, deadline, &cause);
-        if (lease) return lease;
-        if (!wp_error_is(cause, WP_ERROR_BUSY)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return NULL;
-        }
-        if (!wp_deadline_sleep(deadline, g_random_int_range(LEASE_RETRY_MS / 2, 2 * LEASE_RETRY_MS), error))
-            return NULL;
-    }
 }
 
 static char *history_path(const char *dataset)

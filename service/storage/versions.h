@@ -38,10 +38,6 @@ WP_MUST_USE bool wp_published_read(WpStore *store, const char *dataset, WpManife
 WP_MUST_USE GBytes *wp_part_read(WpStore *store, const WpManifest *manifest, size_t part, const WpDeadline *deadline,
                                  GError **error);
 
-/* Waits for the lease for as long as the deadline allows. */
-WP_MUST_USE WpLease *wp_lease_await(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline,
-                                    GError **error);
-
 /* The dataset's record, with whatever CURRENT names as the published version. A missing or damaged record is empty, so
  * it allows no removal. */
 WP_MUST_USE bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, const WpDeadline *deadline,

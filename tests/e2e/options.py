@@ -5,6 +5,7 @@ import pytest
 from support.paths import SANITIZED_BINARY
 
 pytest.register_assert_rewrite(
+    "support.changing",
     "support.client",
     "support.comparison",
     "support.editions",

@@ -53,6 +53,7 @@ def run_jobs(client):
     County().load(client)
     client.roll_back(client.versions("town")[1]["version"], "town").json()
     client.roll_back(dataset="shops").problem(409)
+    client.checkpoint("shops")
 
 
 def ask_questions(client):

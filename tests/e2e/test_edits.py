@@ -101,7 +101,7 @@ def test_concurrent_edits_through_two_services_survive_a_kill(serve):
 
     with ThreadPoolExecutor(200) as pool:
         versions = set(pool.map(edit, range(1, 201)))
-    assert len(versions) < 100
+    assert len(versions) == 200
     for service in services:
         service.kill()
     again = serve()

@@ -185,6 +185,7 @@ def test_kills_and_faults_end_as_a_clean_run_does(
         service.kill()
     service = start()
     eventually(lambda: service.datasets()["sample"]["sequence"] == 6, "the feed catches up")
+    service.checkpoint()
     expected = run_osmium("apply-changes", tmp_path / "new.osm.pbf", helsinki(), *diffs)
     waypost.import_file(expected, data, "--objects", "all", dataset="expected")
     for layer in LAYERS:

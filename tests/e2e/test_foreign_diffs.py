@@ -12,6 +12,19 @@ NODES = [pbf.Node(i, 47 + i / 10, 9 + i / 10, {"name": f"Shop {i}"}, version=3) 
 NOON = 1577880000  # of 2020-01-01
 
 
+@pytest.fixture(params=["true", "false"], ids=["whole", "logged"])
+def service(request, service, monkeypatch):
+    """Sends each job with and without a checkpoint."""
+    send = service.request
+
+    def send_with_choice(method, path, *arguments, **parameters):
+        choice = {"checkpoint": request.param} if path == "/jobs" else {}
+        return send(method, path, *arguments, **parameters, **choice)
+
+    monkeypatch.setattr(service, "request", send_with_choice)
+    return service
+
+
 def shop(number, lat, lon, version=1, name=None, **more):
     return Object(
         "n", number, version, {"shop": "pet", "name": name or f"Shop {number}"}, (lat, lon), **more

@@ -83,7 +83,10 @@ def test_an_added_extract_outside_the_box_fails(service):
 def test_the_latest_import_outlasts_any_number_of_updates(serve, data):
     service = serve("--deadline", 0.5, "--keep-versions", 1)
     _, before, latest = (service.load(SHOPS, key="code")["version"] for _ in range(3))
-    edits = [service.put_item("A", 60, 25, number=i).json()["version"] for i in range(4)]
+    edits = []
+    for number in range(4):
+        service.put_item("A", 60, 25, number=number).json()
+        edits.append(service.checkpoint()["version"])
     eventually(lambda: data.versions() == {before, latest, *edits[-2:]}, "the others are removed")
     service.roll_back(latest).json()
     assert service.tags("A")["brand"] == "Alpha"

@@ -99,6 +99,17 @@ def test_stored_datasets_take_updates_and_their_feeds_go_on(folder, data, serve,
     assert waypost.run("check", "--data", data).returncode == 0
 
 
+def test_the_first_change_to_format_2_makes_a_version_that_an_older_waypost_refuses(data, serve):
+    shutil.copytree(LIVING[0], data.path)
+    shutil.rmtree(data.path / "store/_feeds")
+    service = serve()
+    labels = [service.put_item(key, 60, 25, "shops").json(201)["version"] for key in "XY"]
+    assert labels[1] == f"{labels[0]}.1"
+    job = service.attempt(living.renaming(6), "town", checkpoint="false")
+    assert job["version"] == data.current("town")
+    assert [data.manifest(name)["format"] for name in ("shops", "town")] == [3, 3]
+
+
 def test_a_newer_format_is_refused_by_name_and_left_untouched(data, serve):
     shutil.copytree(FOLDERS[0], data.path)
     town = data.path / "store" / "town"

@@ -137,7 +137,7 @@ static void ask_everything(WpIndex *index, WpBytes *answers)
     /* Writing every place would take most of the time. The first few have nearly every pair between them. */
     g_auto(WpQuery) all = wp_query_of_all();
     g_auto(WpHits) page = {0};
-    g_assert(wp_index_list(index, &all, &(WpRowPosition){0}, &(bool){false}, &page, NULL, NULL));
+    g_assert(wp_index_list(index, &all, &(WpRowOrder){0}, &(bool){false}, &page, NULL, NULL));
     add_hits(&page, answers);
 
     g_autoptr(json_t) summary = wp_index_summary(index, NULL, NULL);

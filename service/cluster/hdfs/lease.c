@@ -101,19 +101,18 @@ const char *wp_hdfs_lease_folder(const WpLease *lease)
 bool wp_hdfs_lease_renew(WpLease *held, const WpDeadline *deadline, GError **error)
 {
     const Lease *lease = (Lease *)held;
-    g_autofree char *operation =
-        g_strdup_printf("SETTIMES&modificationtime=%" G_GINT64_FORMAT, g_get_real_time() / 1000);
+
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) reply = wp_webhdfs_call(lease->leases->hdfs, "PUT", lease->path, operation, deadline, &cause);
+    const bool is_renewed = wp_webhdfs_touch(lease->leases->hdfs, lease->path, deadline, &cause);
     if (wp_error_is(cause, WP_ERROR_NOT_FOUND))
         return wp_fail(error, WP_ERROR_CONFLICT, "the job lost its lease after %d s of silence: run it again", LAPSE_S);
-    return reply || wp_fail_with(error, &cause);
+    return is_renewed || wp_fail_with(error, &cause);
 }
 
 static void *renew(void *data)
 {
     Lease *lease = data;
-    while (wp_deadline_sleep(&lease->deadline, RENEW_MS, NULL))
+    while (wp_pause(&lease->deadline, RENEW_MS))
         wp_hdfs_lease_renew(&lease->lease,
                             &(WpDeadline){.parent = &lease->deadline, .at_us = wp_seconds_from_now(BRIEF_S)}, NULL);
     return NULL;
@@ -122,7 +121,7 @@ static void *renew(void *data)
 static void release(WpLease *held)
 {
     Lease *lease = (Lease *)held;
-    lease->deadline.cancelled = true;
+    wp_stop_pausing(&lease->deadline);
     pthread_join(lease->renewer, NULL);
     g_autoptr(GError) error = NULL;
     if (!wp_webhdfs_delete(lease->leases->hdfs, lease->path, &(WpDeadline){.at_us = wp_seconds_from_now(BRIEF_S)},

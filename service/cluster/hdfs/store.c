@@ -129,6 +129,38 @@ static GBytes *get(WpStore *store, const char *path, const WpDeadline *deadline,
     return bytes;
 }
 
+/* HDFS calls an offset beyond the end an error that may pass, so the size is asked for after a failure. */
+static GBytes *get_range_once(WpWebHdfs *hdfs, const char *path, uint64_t offset, size_t size,
+                              const WpDeadline *deadline, GError **error)
+{
+    GBytes *bytes = wp_webhdfs_read(hdfs, path, offset, size, deadline, error);
+    WpFileInfo info;
+    if (!wp_error_is(*error, WP_ERROR_UNAVAILABLE) || !describe_once(hdfs, path, &info, deadline, NULL) ||
+        info.size > offset)
+        return bytes;
+    g_clear_error(error);
+    return g_bytes_new(NULL, 0);
+}
+
+static GBytes *get_range(WpStore *store, const char *path, uint64_t offset, size_t size, const WpDeadline *deadline,
+                         GError **error)
+{
+    g_autofree char *full = locate(store, path);
+    GBytes *bytes;
+    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    g_autoptr(GError) cause = NULL;
+    while (!(bytes = get_range_once(((Hdfs *)store)->hdfs, full, offset, size, deadline, &cause)))
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
+    return bytes;
+}
+
+static void touch(WpStore *store, const char *dataset, const WpDeadline *deadline)
+{
+    g_autofree char *full = locate(store, dataset);
+    g_autoptr(GError) error = NULL;
+    if (!wp_webhdfs_touch(((Hdfs *)store)->hdfs, full, deadline, &error)) g_debug("%s", error->message);
+}
+
 static bool describe(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
@@ -219,6 +251,8 @@ WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double retry_s)
     Hdfs *self = g_new(Hdfs, 1);
     *self = (Hdfs){.store = {.put = put,
                              .get = get,
+                             .get_range = get_range,
+                             .touch = touch,
                              .stat = describe,
                              .list = list,
                              .fingerprint = take_fingerprint,

@@ -253,6 +253,14 @@ bool wp_webhdfs_delete(WpWebHdfs *hdfs, const char *path, const WpDeadline *dead
     return reply != NULL;
 }
 
+bool wp_webhdfs_touch(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
+{
+    g_autofree char *operation =
+        g_strdup_printf("SETTIMES&modificationtime=%" G_GINT64_FORMAT, g_get_real_time() / 1000);
+    g_autoptr(json_t) reply = wp_webhdfs_call(hdfs, "PUT", path, operation, deadline, error);
+    return reply != NULL;
+}
+
 bool wp_webhdfs_rename(WpWebHdfs *hdfs, const char *from, const char *to, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *escaped = escape_path(to);
@@ -296,7 +304,8 @@ GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *dea
 GBytes *wp_webhdfs_read(WpWebHdfs *hdfs, const char *path, uint64_t offset, size_t size, const WpDeadline *deadline,
                         GError **error)
 {
-    g_autofree char *operation = g_strdup_printf("OPEN&offset=%" G_GUINT64_FORMAT "&length=%zu", offset, size);
+    g_autofree char *operation =
+        g_strdup_printf("OPEN&offset=%" G_GUINT64_FORMAT "&length=%zu", offset, MIN(size, REPLY_MAX));
     return read_bytes(hdfs, path, operation, deadline, error);
 }
 

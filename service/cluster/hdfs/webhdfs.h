@@ -35,6 +35,9 @@ WP_MUST_USE json_t *wp_webhdfs_list(WpWebHdfs *hdfs, const char *path, const WpD
 /* Removes a file or a tree, if it is there. */
 WP_MUST_USE bool wp_webhdfs_delete(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error);
 
+/* Sets the time of a file or a folder to now. */
+WP_MUST_USE bool wp_webhdfs_touch(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error);
+
 /* Atomically, replacing any file there. HttpFS cannot replace one: that is WP_ERROR_CONFLICT, as is a missing source.
  */
 WP_MUST_USE bool wp_webhdfs_rename(WpWebHdfs *hdfs, const char *from, const char *to, const WpDeadline *deadline,
@@ -46,7 +49,7 @@ WP_MUST_USE bool wp_webhdfs_create(WpWebHdfs *hdfs, const char *path, WpSpan byt
 
 WP_MUST_USE GBytes *wp_webhdfs_open(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error);
 
-/* Up to `size` bytes of a file. */
+/* Up to `size` bytes of a file, where SIZE_MAX stands for all the rest. */
 WP_MUST_USE GBytes *wp_webhdfs_read(WpWebHdfs *hdfs, const char *path, uint64_t offset, size_t size,
                                     const WpDeadline *deadline, GError **error);
 

@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "catalog/tidy.h"
 #include "cluster/redis/drain.h"
+#include "storage/lease.h"
 #include "storage/versions.h"
 
 enum { POLL_MS = 50, JOBS_MAX = 16, RETURN_MS = 1500 };

@@ -41,7 +41,8 @@ static WpPbfBlob *blob_of(const WpPbfDecoder *decoder)
 
 bool wp_pbf_fail_in_blob(const WpPbfDecoder *decoder, GError **error)
 {
-    return wp_fail_within(error, "the blob at offset %" G_GUINT64_FORMAT ": ", blob_of(decoder)->offset);
+    return decoder->file &&
+           wp_fail_within(error, "the blob at offset %" G_GUINT64_FORMAT ": ", blob_of(decoder)->offset);
 }
 
 static bool parse_strings(WpSpan table, WpSpans *strings)
@@ -73,10 +74,8 @@ static bool parse_block(WpPbfDecoder *decoder, WpSpan block)
     return !block.size;
 }
 
-static bool decode(WpPbfDecoder *decoder, bool with_versions, GError **error)
+static bool decode(WpPbfDecoder *decoder, WpSpan bytes, bool with_versions, GError **error)
 {
-    WpSpan bytes;
-    if (!wp_pbf_inflate(decoder->inflater, decoder->file, blob_of(decoder), &bytes, error)) return false;
     wp_arena_reset(&decoder->arena);
     if (!parse_block(decoder, bytes))
         return wp_fail(error, WP_ERROR_INVALID, "its block is damaged: download the file again");
@@ -97,10 +96,20 @@ static bool decode(WpPbfDecoder *decoder, bool with_versions, GError **error)
     return true;
 }
 
+const WpPbfObjects *wp_pbf_decoder_load_block(WpPbfDecoder *decoder, WpSpan block, bool with_versions, GError **error)
+{
+    return decode(decoder, block, with_versions, error) || wp_pbf_fail_in_blob(decoder, error) ? &decoder->objects
+                                                                                               : NULL;
+}
+
 const WpPbfObjects *wp_pbf_decoder_load(WpPbfDecoder *decoder, size_t blob, bool with_versions, GError **error)
 {
     decoder->blob = blob;
-    return decode(decoder, with_versions, error) || wp_pbf_fail_in_blob(decoder, error) ? &decoder->objects : NULL;
+    WpSpan block;
+    return wp_pbf_inflate(decoder->inflater, decoder->file, blob_of(decoder), &block, error) ||
+                   wp_pbf_fail_in_blob(decoder, error)
+               ? wp_pbf_decoder_load_block(decoder, block, with_versions, error)
+               : NULL;
 }
 
 static bool scale(int64_t value, int64_t granularity, int64_t offset, int64_t limit_e7, int32_t *e7)

@@ -14,6 +14,11 @@ void wp_pbf_decoder_free(WpPbfDecoder *decoder);
 WP_MUST_USE const WpPbfObjects *wp_pbf_decoder_load(WpPbfDecoder *decoder, size_t blob, bool with_versions,
                                                     GError **error);
 
+/* The same for a block that is unpacked already, and has WP_PBF_SLACK bytes after it. The decoder needs no file for
+ * this. */
+WP_MUST_USE const WpPbfObjects *wp_pbf_decoder_load_block(WpPbfDecoder *decoder, WpSpan block, bool with_versions,
+                                                          GError **error);
+
 /* False outside the globe. */
 bool wp_pbf_decoder_point(const WpPbfDecoder *decoder, int64_t lon, int64_t lat, WpPoint *point);
 

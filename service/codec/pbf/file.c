@@ -85,20 +85,34 @@ static bool decompress(WpPbfInflater *inflater, const Blob *blob, WpSpan *block,
     return true;
 }
 
+/* Unpacks the blob in `packed`. */
+static bool unpack(WpPbfInflater *inflater, size_t header_size, WpSpan *block, GError **error)
+{
+    wp_bytes_reserve(&inflater->packed, WP_PBF_SLACK);
+    Blob fields;
+    if (header_size > inflater->packed.size ||
+        !parse_blob(wp_span_after(wp_bytes_span(&inflater->packed), header_size), &fields))
+        return wp_fail(error, WP_ERROR_INVALID, "it is damaged: download the file again");
+    return decompress(inflater, &fields, block, error);
+}
+
+bool wp_pbf_inflate_bytes(WpPbfInflater *inflater, WpSpan bytes, WpSpan *block, GError **error)
+{
+    inflater->packed.size = 0;
+    wp_bytes_add(&inflater->packed, bytes.data, bytes.size);
+    return unpack(inflater, bytes.size < 4 ? SIZE_MAX : 4 + (size_t)GUINT32_FROM_BE(wp_load_u32(bytes.data)), block,
+                  error);
+}
+
 bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, WpSpan *block, GError **error)
 {
     if (!wp_source_read(file->source, blob->offset - blob->header_size, blob->header_size + blob->size,
                         &inflater->packed, error))
         return false;
-    wp_bytes_reserve(&inflater->packed, WP_PBF_SLACK);
-    const WpSpan bytes = wp_bytes_span(&inflater->packed);
-    Blob fields;
-    if (!parse_blob(wp_span_after(bytes, blob->header_size), &fields))
-        return wp_fail(error, WP_ERROR_INVALID, "it is damaged: download the file again");
-    if (!decompress(inflater, &fields, block, error)) return false;
+    if (!unpack(inflater, blob->header_size, block, error)) return false;
     if (!blob->was_read) {
         file->unpacked += block->size;
-        blob->crc = wp_crc32(0, bytes);
+        blob->crc = wp_crc32(0, wp_bytes_span(&inflater->packed));
         blob->was_read = true;
     }
     return wp_unpacked_size_check(file->source, file->unpacked, error);

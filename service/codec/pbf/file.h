@@ -13,6 +13,17 @@ typedef struct {
     bool was_read;              /* and so is counted in the file's `unpacked` */
 } WpPbfBlob;
 
+/* Where a block with objects of one kind lies, and which ids it spans. Arrays of these are stored. */
+typedef struct {
+    int64_t low, high;
+    uint64_t offset;    /* of the header before the blob */
+    uint32_t size, crc; /* of both */
+    uint8_t kind, is_sorted;
+    uint8_t file; /* which of several files it is in */
+    uint8_t unused[5];
+} WpBlockRange;
+typedef WP_VECTOR(WpBlockRange) WpBlockRanges;
+
 /* An open PBF file whose blob headers have been read. */
 typedef struct {
     const WpSource *source;
@@ -49,6 +60,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfInflater, wp_pbf_inflater_free)
  * different blobs of one file at once. */
 WP_MUST_USE bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, WpSpan *block,
                                 GError **error);
+
+/* The same for the bytes of a WpBlockRange. */
+WP_MUST_USE bool wp_pbf_inflate_bytes(WpPbfInflater *inflater, WpSpan bytes, WpSpan *block, GError **error);
 
 /* Always false. */
 bool wp_pbf_refuse_history(GError **error);

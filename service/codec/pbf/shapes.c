@@ -189,3 +189,32 @@ bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbf
     }
     return wp_pbf_decoder_tags(decoder, tags, keys->count, &shape->tags, repaired, error);
 }
+
+static int compare_tagged(const void *node, const void *tagged)
+{
+    const size_t wanted = *(const size_t *)node, own = ((const WpPbfTagged *)tagged)->node;
+    return (wanted > own) - (wanted < own);
+}
+
+bool wp_pbf_object_read(WpPbfDecoder *decoder, WpKind kind, size_t index, WpPbfObjectInfo *info, WpPbfShape *content,
+                        GError **error)
+{
+    const WpPbfObjects *objects = &decoder->objects;
+    uint64_t repaired = 0;
+    if (kind != WP_KIND_NODE) {
+        const WpSpan message = wp_pbf_shape_at(objects, kind, index);
+        return wp_pbf_peek(decoder, message, true, info, error) &&
+               wp_pbf_shape_read(decoder, kind, message, content, &repaired, error);
+    }
+    *info = (WpPbfObjectInfo){.id = objects->ids.items[index], .version = objects->versions.items[index]};
+    content->tags.size = content->refs.count = content->points.count = content->members.count = 0;
+    WpPoint point;
+    const bool is_on_globe =
+        wp_pbf_decoder_point(decoder, objects->lons.items[index], objects->lats.items[index], &point);
+    wp_vector_push(&content->points, is_on_globe ? point : WP_NOWHERE);
+    const WpPbfTagged *tagged = objects->tagged.count ? bsearch(&index, objects->tagged.items, objects->tagged.count,
+                                                                sizeof *tagged, compare_tagged)
+                                                      : NULL;
+    return !tagged || wp_pbf_decoder_tags(decoder, objects->tags.items + tagged->first, tagged->count, &content->tags,
+                                          &repaired, error);
+}

@@ -16,6 +16,11 @@ typedef struct {
 /* What a member of a relation is. */
 typedef enum { WP_MEMBER_WAY, WP_MEMBER_INNER_WAY, WP_MEMBER_NODE, WP_MEMBER_RELATION } WpMemberType;
 
+static inline bool wp_member_is_way(uint8_t type)
+{
+    return type != WP_MEMBER_NODE && type != WP_MEMBER_RELATION;
+}
+
 /* A decoded way or relation. It starts as {0}. */
 typedef struct {
     WpBytes tags;                 /* packed */
@@ -34,3 +39,8 @@ WP_MUST_USE bool wp_pbf_peek(WpPbfDecoder *decoder, WpSpan message, bool with_ve
 
 WP_MUST_USE bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfShape *shape,
                                    uint64_t *repaired, GError **error);
+
+/* Reads all of one object of any kind, by its position in the block, which was loaded with versions. A node gets one
+ * point. */
+WP_MUST_USE bool wp_pbf_object_read(WpPbfDecoder *decoder, WpKind kind, size_t index, WpPbfObjectInfo *info,
+                                    WpPbfShape *content, GError **error);

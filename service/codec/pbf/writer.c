@@ -4,12 +4,13 @@
 #include "base/varint.h"
 #include <libdeflate.h>
 
-enum { BLOCK_SIZE = 1 << 20 };
+enum { BLOCK_SIZE = 1 << 20, LISTED_BLOCK_SIZE = 16 << 10 };
 
 /* The objects of one kind that are not written yet. */
 typedef struct {
     WpDictionaryBuilder strings;
     WpBytes group;
+    int64_t first_id, last_id;
 } Block;
 
 struct WpPbfWriter {
@@ -18,6 +19,8 @@ struct WpPbfWriter {
     bool has_header;
     Block blocks[WP_KIND_ROW];
     WpBytes message, list;
+    WpBlockRanges *ranges; /* or NULL */
+    WpBlockRange latest;   /* has the file, and where the latest blob lies */
 };
 
 WpPbfWriter *wp_pbf_writer_new(WpFd file)
@@ -38,6 +41,12 @@ void wp_pbf_writer_free(WpPbfWriter *writer)
     wp_bytes_clear(&writer->list);
     libdeflate_free_compressor(writer->zlib);
     g_free(writer);
+}
+
+void wp_pbf_writer_list_blocks(WpPbfWriter *writer, WpBlockRanges *ranges, uint8_t file)
+{
+    writer->ranges = ranges;
+    writer->latest = (WpBlockRange){.file = file, .is_sorted = true};
 }
 
 static void add_number(WpBytes *out, unsigned field, uint64_t value)
@@ -72,6 +81,9 @@ static bool write_blob(WpPbfWriter *writer, const char *type, WpSpan content, GE
     add_bytes(&header, 1, wp_span_of_text(type));
     add_number(&header, 3, blob.size);
     memcpy(header.data, &(uint32_t){GUINT32_TO_BE(header.size - sizeof(uint32_t))}, sizeof(uint32_t));
+    writer->latest.offset += writer->latest.size;
+    writer->latest.size = header.size + blob.size;
+    writer->latest.crc = wp_crc32(wp_crc32(0, wp_bytes_span(&header)), wp_bytes_span(&blob));
     return wp_file_write(writer->file, wp_bytes_span(&header), "a temporary PBF", error) &&
            wp_file_write(writer->file, wp_bytes_span(&blob), "a temporary PBF", error);
 }
@@ -91,7 +103,12 @@ static bool write_block(WpPbfWriter *writer, Block *block, GError **error)
     add_bytes(&content, 2, wp_bytes_span(&block->group));
     wp_dictionary_builder_clear(&block->strings);
     block->group.size = 0;
-    return write_blob(writer, "OSMData", wp_bytes_span(&content), error);
+    if (!write_blob(writer, "OSMData", wp_bytes_span(&content), error)) return false;
+    writer->latest.kind = block - writer->blocks;
+    writer->latest.low = block->first_id;
+    writer->latest.high = block->last_id;
+    if (writer->ranges) wp_vector_push(writer->ranges, writer->latest);
+    return true;
 }
 
 static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPbfShape *object)
@@ -123,6 +140,8 @@ bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t ver
                        GError **error)
 {
     Block *block = &writer->blocks[kind];
+    if (!block->group.size) block->first_id = id;
+    block->last_id = id;
     wp_dictionary_intern(&block->strings, wp_span_of_text(""));
     writer->message.size = 0;
     add_number(&writer->message, 1, kind == WP_KIND_NODE ? wp_zigzag_encode(id) : (uint64_t)id);
@@ -142,7 +161,8 @@ bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t ver
         add_parts(writer, kind, block, object);
     }
     add_bytes(&block->group, kind == WP_KIND_NODE ? 1 : kind == WP_KIND_WAY ? 3 : 4, wp_bytes_span(&writer->message));
-    return block->group.size + block->strings.text.size < BLOCK_SIZE || write_block(writer, block, error);
+    return block->group.size + block->strings.text.size < (writer->ranges ? LISTED_BLOCK_SIZE : BLOCK_SIZE) ||
+           write_block(writer, block, error);
 }
 
 bool wp_pbf_writer_flush(WpPbfWriter *writer, GError **error)

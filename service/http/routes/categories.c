@@ -14,10 +14,17 @@ static bool count_categories(WpIndex *index, WpGroups *groups, const WpDeadline 
     WP_FOR_EACH (category, &wp_categories()->categories)
         wp_vector_push(groups, (WpGroup){.id = category->id});
     WP_AUTO_VECTOR WpSegments segments = {0};
-    if (!wp_index_segments(index, &segments, deadline, error)) return false;
+    WP_AUTO_VECTOR WpChangedSegments changes = {0};
+    if (!wp_index_segments(index, &segments, deadline, error) ||
+        !wp_index_changed_segments(index, &changes, deadline, error))
+        return false;
     WP_FOR_EACH (segment, &segments)
         for (size_t category = 0; category < groups->count; category++)
             groups->items[category].count += wp_segment_category_rows(*segment, category).count;
+    WP_FOR_EACH (changed, &changes)
+        for (size_t category = 0; category < groups->count; category++)
+            groups->items[category].count +=
+                wp_changed_segment_gain(changed, wp_segment_category_rows(changed->segment, category));
     wp_vector_sort(groups, commonest_first);
     return true;
 }
@@ -48,5 +55,5 @@ bool wp_handle_categories(WpRequest *request, GError **error)
     if (request->wants_csv) return wp_reply_list(request, "categories", presets, "id name group count");
     const WpManifest *manifest = query_request.version->manifest;
     return wp_reply_json(request, json_pack("{s:s, s:s, s:O, s:O}", "dataset", manifest->dataset, "version",
-                                            manifest->version, "groups", groups, "categories", presets));
+                                            manifest->label, "groups", groups, "categories", presets));
 }

@@ -5,16 +5,19 @@
 #include "http/routes/handlers.h"
 #include "storage/visibility.h"
 
-static json_t *describe(WpCatalog *catalog, const WpVersion *version)
+static json_t *describe(const WpRequest *request, WpVersion *version, GError **error)
 {
+    WpCatalog *catalog = request->api->catalog;
     const WpManifest *manifest = version->manifest;
-    const bool index_complete = version->index_complete;
+    const bool index_complete = version->base->index_complete;
+    const json_t *summary = index_complete ? wp_version_summary(version, &request->deadline, error) : NULL;
+    if (index_complete && !summary) return NULL;
     json_t *dataset =
         json_pack("{s:s, s:I, s:o, s:s, s:s?, s:s, s:{s:I, s:I, s:I}, s:n, s:[]}", "name", manifest->dataset, "places",
                   (json_int_t)manifest->places, "bbox", wp_box_json(manifest->layers[WP_LAYER_PLACES].box), "version",
-                  manifest->version, "attribution", manifest->attribution, "objects", manifest->objects, "sizes",
+                  manifest->label, "attribution", manifest->attribution, "objects", manifest->objects, "sizes",
                   "source", (json_int_t)manifest->source_size, "parquet", (json_int_t)manifest->parquet_size, "index",
-                  (json_int_t)(index_complete ? version->index_size : 0), "focus", "tags");
+                  (json_int_t)(index_complete ? version->base->index_size : 0), "focus", "tags");
     json_object_set_new(dataset, "tz", manifest->time_zone ? json_string(manifest->time_zone) : json_null());
     json_object_update_new(
         dataset, json_pack("{s:s?, s:b, s:o?}", "key", wp_json_text(json_object_get(manifest->json, "options"), "key"),
@@ -24,7 +27,8 @@ static json_t *describe(WpCatalog *catalog, const WpVersion *version)
                         json_boolean(wp_is_public(wp_catalog_visibility(catalog, manifest->dataset), manifest)));
     for (WpLayer layer = WP_LAYER_STREETS; layer < WP_LAYER_END; layer++)
         json_object_set_new(dataset, wp_layer_name(layer), json_integer((json_int_t)manifest->layers[layer].rows));
-    if (index_complete) json_object_update_new(dataset, json_deep_copy(version->summary));
+    json_object_set_new(dataset, "pending_changes", json_integer(manifest->pending_changes));
+    if (summary) json_object_update_new(dataset, json_deep_copy(summary));
     return dataset;
 }
 
@@ -40,7 +44,7 @@ bool wp_handle_dataset_list(WpRequest *request, GError **error)
     g_autoptr(GPtrArray) versions = wp_catalog_pin_all(request->api->catalog, &request->rights);
     g_autoptr(json_t) datasets = json_array();
     for (unsigned i = 0; i < versions->len; i++)
-        json_array_append_new(datasets, describe(request->api->catalog, versions->pdata[i]));
+        if (json_array_append_new(datasets, describe(request, versions->pdata[i], error)) != 0) return false;
     if (request->wants_csv) return wp_reply_list(request, "datasets", datasets, "name places version bbox attribution");
     return wp_reply_json(request, json_pack("{s:O, s:b, s:o, s:o}", "datasets", datasets, "restricted",
                                             !request->rights.reads_all, "engines", list_engines(request->api),
@@ -49,9 +53,8 @@ bool wp_handle_dataset_list(WpRequest *request, GError **error)
 
 bool wp_handle_dataset(WpRequest *request, GError **error)
 {
-    g_autoptr(WpVersion) version =
-        wp_catalog_pin(request->api->catalog, &request->rights, request->captures[0], NULL, error);
-    return version && wp_reply_json(request, describe(request->api->catalog, version));
+    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, &request->rights, request->captures[0], error);
+    return version && wp_reply_json(request, describe(request, version, error));
 }
 
 bool wp_handle_dataset_patch(WpRequest *request, GError **error)
@@ -59,7 +62,7 @@ bool wp_handle_dataset_patch(WpRequest *request, GError **error)
     WpCatalog *catalog = request->api->catalog;
     const char *name = request->captures[0];
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
-    g_autoptr(WpVersion) version = wp_catalog_pin(catalog, &request->rights, name, NULL, error);
+    g_autoptr(WpVersion) version = wp_catalog_pin(catalog, &request->rights, name, error);
     g_autoptr(json_t) body = version ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
     if (!body) return false;
     const json_t *is_public = json_object_get(body, "public");
@@ -77,11 +80,12 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
     const char *name = request->captures[0];
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, name, NULL, &cause);
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, name, &cause);
     const bool remains =
         wp_error_is(cause, WP_ERROR_NOT_FOUND) && wp_dataset_has_remains(api->storage, name, &request->deadline);
     if (!version && !remains && !wp_error_is(cause, WP_ERROR_DAMAGED)) return wp_fail_with(error, &cause);
     request->status = MHD_HTTP_NO_CONTENT;
+    wp_job_queue_cancel_checkpoints(api->jobs, name);
     return wp_name_check("dataset", name, error) && wp_dataset_remove(api->storage, name, &request->deadline, error) &&
            wp_catalog_refresh(api->catalog, name, &request->deadline, error);
 }
@@ -92,7 +96,7 @@ bool wp_handle_versions(WpRequest *request, GError **error)
     const char *name = request->captures[0];
     bool only_osm = false;
     if (!wp_rights_allow(&request->rights, name, false)) {
-        g_autoptr(WpVersion) current = wp_catalog_pin(request->api->catalog, &request->rights, name, NULL, error);
+        g_autoptr(WpVersion) current = wp_catalog_pin(request->api->catalog, &request->rights, name, error);
         if (!current) return false;
         only_osm = wp_catalog_visibility(request->api->catalog, name) != WP_VISIBILITY_PUBLIC;
     }
@@ -110,11 +114,12 @@ bool wp_handle_rollback(WpRequest *request, GError **error)
     const char *name = request->captures[0], *wanted = wp_json_text(body, "version");
     if (!json_is_object(body) || json_object_size(body) != (wanted != NULL))
         return wp_fail(error, WP_ERROR_INVALID,
-                       "version: send {\"version\": \"ID\"}, or no body for the one before the published one");
+                       "version: send {\"version\": \"ID\"}, or no body to undo the last change or import");
     /* Verifying the parts and building their index can take longer than a query may. */
     const WpDeadline *stopping = request->deadline.parent;
-    g_autoptr(WpManifest) manifest = wp_dataset_roll_back(api->storage, name, wanted, stopping, error);
-    if (!manifest) return false;
-    g_message("rolled %s back to version %s", name, manifest->version);
+    g_autoptr(json_t) state = wp_dataset_roll_back(api->storage, name, wanted, stopping, error);
+    if (!state) return false;
+    g_message("rolled %s back to version %s", name, wp_json_text(state, "version"));
+    request->deadline.at_us = 0;
     return wp_catalog_refresh(api->catalog, name, stopping, error) && wp_handle_dataset(request, error);
 }

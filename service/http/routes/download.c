@@ -27,7 +27,7 @@ typedef struct {
     WpReplySource source;
     WpQueryRequest asked;
     FileFormat format;
-    WpRowPosition position;
+    WpRowOrder position;
     bool is_last_page;
     WpHits page;
     size_t taken; /* of the page */

@@ -1,5 +1,5 @@
 /* PUT, PATCH and DELETE of one feature. Each is checked here, since a bad one must not fail the others that share its
- * job. */
+ * write. */
 #include "base/text.h"
 #include "codec/geojson_reader.h"
 #include "http/etag.h"
@@ -141,13 +141,14 @@ static bool make_edit(void *context, WpVersion *version, WpBytes *feature, GErro
            (g_str_equal(method, "DELETE") || write_feature(edit, feature, error));
 }
 
-/* Refuses a bad edit without a job. Another service may have changed the row a moment ago, so the store is asked. */
+/* Refuses a bad edit without the lease. Another service may have changed the row a moment ago, so the store is asked.
+ */
 static bool check_now(Edit *edit, GError **error)
 {
     const WpRequest *request = edit->request;
     WpCatalog *catalog = request->api->catalog;
     for (bool is_fresh = false;; is_fresh = true) {
-        g_autoptr(WpVersion) version = wp_catalog_pin(catalog, &request->rights, edit->dataset, NULL, error);
+        g_autoptr(WpVersion) version = wp_catalog_pin(catalog, &request->rights, edit->dataset, error);
         g_autoptr(GError) cause = NULL;
         g_auto(WpBytes) feature = {0};
         if (!version) return false;
@@ -164,17 +165,17 @@ bool wp_handle_item_edit(WpRequest *request, GError **error)
     g_auto(Edit) edit = {.request = request, .dataset = request->captures[0], .key = request->captures[1]};
     if (!wp_deadline_may_block(&request->deadline, error) || !check_now(&edit, error)) return false;
     /* An edit may have to wait behind an import, so a query's deadline does not apply. */
-    g_autofree char *id =
-        wp_editor_apply(api->editor, edit.dataset, edit.key, make_edit, &edit, request->deadline.parent, error);
-    if (!id) return false;
+    g_auto(WpEditResult) result = {0};
+    if (!wp_editor_apply(api->editor, (WpEdit){edit.dataset, edit.key, make_edit, &edit}, &result,
+                         request->deadline.parent, error))
+        return false;
     if (g_str_equal(request->method, "DELETE")) {
         request->status = MHD_HTTP_NO_CONTENT;
         return true;
     }
 
-    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, edit.dataset, id, NULL);
     WpHit row;
-    if (version && find_row(&edit, version, &row, NULL) && row.batch) wp_reply_row_etag(request, &row);
+    if (result.state && find_row(&edit, result.state, &row, NULL) && row.batch) wp_reply_row_etag(request, &row);
     if (edit.is_new) request->status = MHD_HTTP_CREATED;
-    return wp_reply_json(request, json_pack("{s:s, s:s}", "id", edit.key, "version", id));
+    return wp_reply_json(request, json_pack("{s:s, s:s}", "id", edit.key, "version", result.label));
 }

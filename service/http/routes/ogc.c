@@ -52,10 +52,7 @@ bool wp_handle_conformance(WpRequest *request, GError **error)
 /* The box around what the items give by default. */
 static WpBox layer_extent(const WpLayerInfo *layer)
 {
-    WpBox box = layer->box;
-    for (size_t part = 0; layer->layer != WP_LAYER_PLACES && part < layer->part_count; part++)
-        box = wp_box_union(box, layer->parts[part].shapes_box);
-    return box;
+    return layer->layer == WP_LAYER_PLACES ? layer->box : wp_box_union(layer->box, layer->shapes_box);
 }
 
 static json_t *describe(const WpRequest *request, const WpLayerInfo *layer)

@@ -33,6 +33,12 @@ bool wp_handle_sql(WpRequest *request, GError **error)
     WP_AUTO_VECTOR WP_VECTOR(WpIndex *) indexes = {0};
     for (unsigned i = 0; i < versions->len; i++) {
         const WpVersion *version = versions->pdata[i];
+        if (engine == api->hive_engine && version->manifest->pending_changes &&
+            strcasestr(sql, version->manifest->dataset))
+            return wp_fail(
+                error, WP_ERROR_BUSY,
+                "Hive lacks the latest changes of %s until their checkpoint: ask again later, or add engine=local",
+                version->manifest->dataset);
         for (WpLayer layer = 0; layer < version->manifest->layer_count; layer++)
             wp_vector_push(&indexes, version->indexes[layer]);
     }

@@ -40,7 +40,7 @@ static void add_job_metrics(WpJobQueue *jobs, WpBytes *out)
 
 static bool may_read(const WpRequest *request, const char *dataset)
 {
-    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, &request->rights, dataset, NULL, NULL);
+    g_autoptr(WpVersion) version = wp_catalog_pin(request->api->catalog, &request->rights, dataset, NULL);
     return wp_rights_allow(&request->rights, dataset, false) || version;
 }
 
@@ -63,14 +63,10 @@ static void add_feed_metrics(const WpRequest *request, WpBytes *out)
     }
 }
 
-/* OSM data may say when it was current. Other data is as old as its version. */
+/* OSM data may say when it was current. Other data is as old as its last change. */
 static void add_age(const WpManifest *manifest, WpBytes *out)
 {
-    g_autofree char *created = wp_id_time(manifest->version);
-    g_autoptr(GDateTime) time = created ? g_date_time_new_from_iso8601(created, NULL) : NULL;
-    const int64_t stated = manifest->position.timestamp, since = stated > 0 ? stated
-                                                                 : time     ? g_date_time_to_unix(time)
-                                                                            : 0;
+    const int64_t stated = manifest->position.timestamp, since = stated > 0 ? stated : wp_manifest_time(manifest);
     if (since)
         wp_bytes_printf(out, "waypost_data_age_seconds{dataset=\"%s\"} %" G_GINT64_FORMAT "\n", manifest->dataset,
                         MAX(g_get_real_time() / G_USEC_PER_SEC - since, 0));
@@ -89,6 +85,13 @@ bool wp_handle_metrics(WpRequest *request, GError **error G_GNUC_UNUSED)
         const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
         wp_bytes_printf(out, "waypost_places{dataset=\"%s\"} %" G_GUINT64_FORMAT "\n", manifest->dataset,
                         manifest->places);
+    }
+    wp_metrics_describe(out, "waypost_pending_changes", "gauge",
+                        "Changes that no checkpoint has written into a version yet.");
+    for (unsigned i = 0; i < versions->len; i++) {
+        const WpManifest *manifest = ((WpVersion *)versions->pdata[i])->manifest;
+        wp_bytes_printf(out, "waypost_pending_changes{dataset=\"%s\"} %u\n", manifest->dataset,
+                        manifest->pending_changes);
     }
     wp_metrics_describe(out, "waypost_data_age_seconds", "gauge", "How old the published data is.");
     for (unsigned i = 0; i < versions->len; i++)

@@ -111,7 +111,7 @@ bool wp_handle_export(WpRequest *request, GError **error)
 {
     const WpApi *api = request->api;
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
-    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, request->captures[0], NULL, error);
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, request->captures[0], error);
     g_autoptr(json_t) body = version ? wp_json_parse(wp_bytes_span(&request->body), error) : NULL;
     g_auto(WpJobSpec) spec = {.kind = WP_JOB_EXPORT};
     if (!body || !wp_export_plan_read(&spec.export, body, api->export_targets, error) ||
@@ -120,4 +120,14 @@ bool wp_handle_export(WpRequest *request, GError **error)
         !wp_import_options_set(&spec.options, "dataset", version->manifest->dataset, error))
         return false;
     return accept_job(request, wp_work_folder_new(api->work_root, error), &spec, error);
+}
+
+bool wp_handle_checkpoint(WpRequest *request, GError **error)
+{
+    const WpApi *api = request->api;
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
+    g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, request->captures[0], error);
+    g_auto(WpJobSpec) spec = {0};
+    return version && wp_job_spec_set_own(&spec, WP_JOB_CHECKPOINT, version->manifest->dataset, error) &&
+           accept_job(request, wp_work_folder_new(api->work_root, error), &spec, error);
 }

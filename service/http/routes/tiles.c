@@ -24,7 +24,7 @@ static bool read_tile(const WpRequest *request, WpTile *tile, GError **error)
 /* Sets the ETag, and a 304 if the client has it. */
 static bool is_unchanged(WpRequest *request, const WpManifest *manifest, uint32_t crc)
 {
-    g_autofree char *tag = g_strdup_printf("\"%s-%08x\"", manifest->version, crc);
+    g_autofree char *tag = g_strdup_printf("\"%s-%08x\"", manifest->label, crc);
     const char *known = wp_request_header(request, "If-None-Match");
     wp_reply_header(request, "ETag", tag);
     wp_reply_header(request, "Cache-Control", "no-cache");
@@ -129,8 +129,8 @@ bool wp_handle_tilejson(WpRequest *request, GError **error)
     wp_bytes_printf(&url, "/tiles/%s/{z}/{x}/{y}.mvt%s", name, strchrnul(wp_bytes_text(&own), '?'));
     const WpManifest *manifest = query_request.version->manifest;
     WpBox box = WP_BOX_EMPTY;
-    for (size_t part = 0; part < manifest->part_count; part++)
-        box = wp_box_union(box, wp_part_reach(&manifest->parts[part]));
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        box = wp_box_union(box, wp_box_union(manifest->layers[layer].box, manifest->layers[layer].shapes_box));
     return wp_reply_json(request, json_pack("{s:s, s:s, s:s*, s:s, s:[s], s:i, s:i, s:o*, s:o}", "tilejson", "3.0.0",
                                             "name", name, "attribution", manifest->attribution, "scheme", "xyz",
                                             "tiles", wp_bytes_text(&url), "minzoom", 0, "maxzoom", ZOOM_MAX, "bounds",

@@ -2,6 +2,7 @@
  */
 #include "base/threads.h"
 #include "ingest/osm/location_join.h"
+#include "ingest/osm/members.h"
 #include "ingest/osm/object_shape.h"
 
 /* A relation is often a hundred times the work of a way, and all threads should end together. */
@@ -22,6 +23,7 @@ typedef struct {
     WpObjectAssembler assembler;
     WpI64Vector ids;
     WpPoints points;
+    WpLinks links;
     WpImportCounts counts;
 } Worker;
 
@@ -30,23 +32,43 @@ static void worker_clear(Worker *self)
     wp_object_assembler_clear(&self->assembler);
     wp_vector_clear(&self->ids);
     wp_vector_clear(&self->points);
+    wp_vector_clear(&self->links);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worker, worker_clear)
+
+static uint64_t count_rows(const WpImportCounts *counts)
+{
+    return counts->of[WP_COUNT_PLACES] + counts->of[WP_COUNT_STREETS] + counts->of[WP_COUNT_BOUNDARIES];
+}
 
 static bool add_object(Worker *self, const WpShapeRecord *object, GError **error)
 {
     const WpOsmReader *reader = self->pass->reader;
     WpPlaceView place = {.kind = self->pass->kind, .id = object->id, .tags = wp_shape_tags(object, self->pass->kind)};
-    if (!wp_object_assemble(&self->assembler, object, &place)) {
+    const WpPoint *points = self->assembler.next_point;
+    const uint64_t rows_before = count_rows(&self->counts);
+    const bool is_placed = wp_object_assemble(&self->assembler, object, &place);
+    if (is_placed)
+        self->counts.of[WP_COUNT_INCOMPLETE] += self->assembler.incomplete;
+    else
         self->counts.of[WP_COUNT_NO_NODES] += object->layers >> WP_LAYER_PLACES & 1;
-        return true;
-    }
-    self->counts.of[WP_COUNT_INCOMPLETE] += self->assembler.incomplete;
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+    for (WpLayer layer = 0; is_placed && layer < WP_LAYER_END; layer++)
         if (object->layers >> layer & 1 &&
             !wp_osm_add_place(reader, self->thread, layer, &place, object->is_changed, &self->counts, error))
             return false;
-    return true;
+    if (!reader->tables) return true;
+
+    const WpLinkedObject linked = {.kind = place.kind,
+                                   .record = object,
+                                   .row = count_rows(&self->counts) > rows_before ? &place : NULL,
+                                   .nodes = self->ids.items + (points - self->points.items),
+                                   .points = points,
+                                   .node_count = self->assembler.next_point - points};
+    self->links.count = 0;
+    wp_links_add_nodes(&self->links, &linked, &reader->input->options->bbox);
+    wp_links_add_members(&self->links, &linked);
+    return wp_lookup_tables_add_links(reader->tables, self->thread, &self->links, error) &&
+           wp_lookup_tables_add_members(reader->tables, self->thread, &self->assembler, &linked, error);
 }
 
 /* The worker has the ids that these objects need. */

@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "codec/pbf/decoder.h"
 #include "index/queries.h"
+#include "ingest/update.h"
 
 /* What one thread has found of the nodes: the box of those in the western half of the globe, and that of the others. */
 typedef struct {
@@ -105,8 +106,6 @@ WpBounds *wp_bounds_new(const WpReadContext *input, const json_t *descriptions)
 
 void wp_bounds_free(WpBounds *self)
 {
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
-        g_clear_pointer(&self->stored[layer], wp_index_free);
     wp_vector_clear(&self->boxes);
     g_free(self);
 }
@@ -121,15 +120,10 @@ static bool is_inside(const WpBounds *self, WpLayer layer, const WpPlaceView *pl
     return false;
 }
 
-/* Without its directory, the index would be searched from end to end for each place. */
 static WpIndex *open_stored(WpBounds *self, WpLayer layer, GError **error)
 {
-    const WpReadContext *input = self->input;
     WP_LOCKED(&self->mutex);
-    if (self->stored[layer]) return self->stored[layer];
-    self->stored[layer] = wp_index_new(input->update.index_root, &input->base->layers[layer], input->update.store);
-    if (!wp_index_complete(self->stored[layer], 1, &(uint64_t){0}, input->deadline, error))
-        g_clear_pointer(&self->stored[layer], wp_index_free);
+    if (!self->stored[layer]) self->stored[layer] = wp_update_index(self->input, layer, error);
     return self->stored[layer];
 }
 

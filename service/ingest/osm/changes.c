@@ -1,19 +1,22 @@
 #include "ingest/osm/changes.h"
 #include "codec/pbf/decoder.h"
 #include "codec/pbf/writer.h"
+#include "ingest/attempt.h"
 
 enum { SLICE_CHANGES = 1 << 16, MEMORY_SHARES = 8 };
 
-/* One version of an object. After `refs` come a byte for each of a relation's members, and then the packed tags. */
+/* One version of an object. Its WpObjectRecord follows it. */
 typedef struct {
-    uint64_t turn;
-    int64_t id;
-    int32_t version;
-    uint32_t ref_count, member_count, tags_size;
-    WpPoint point;
-    bool is_deleted, is_created, is_floor;
-    int64_t refs[];
+    uint64_t turn : 63;
+    uint64_t is_floor : 1; /* it is no object, and its version is the floor of one */
 } Change;
+
+static const WpPbfShape no_content;
+
+static const WpObjectRecord *record_of(const Change *change)
+{
+    return (const WpObjectRecord *)(change + 1);
+}
 
 void wp_osm_changes_init(WpOsmChanges *changes, const WpReadContext *input)
 {
@@ -29,40 +32,54 @@ void wp_osm_changes_clear(WpOsmChanges *changes)
         wp_id_table_clear(&changes->versions[kind]);
     }
     wp_vector_clear(&changes->left_out);
+    wp_vector_clear(&changes->blocks);
     g_clear_pointer(&changes->bounds, wp_bounds_free);
     wp_source_clear(&changes->objects);
     wp_source_clear(&changes->deletions);
 }
 
-static bool gather(void *context, const WpOsmObject *object, GError **error)
+static bool gather(WpOsmChanges *changes, WpObjectRecord head, const WpPbfShape *content, bool is_floor, GError **error)
+{
+    if (head.is_deleted) content = &no_content;
+    const size_t size = wp_object_record_size(content);
+    Change *change = wp_sorter_add(changes->gathered[head.kind], 0, wp_id_key(head.id), sizeof *change + size, error);
+    if (!change) return false;
+    *change = (Change){.turn = changes->turn++, .is_floor = is_floor};
+    wp_object_record_write((WpObjectRecord *)(change + 1), head, content);
+    return !changes->input->update.attempt || wp_attempt_check_size(changes->input, changes->size += size, error);
+}
+
+static bool gather_from_diff(void *context, const WpOsmObject *object, GError **error)
 {
     WpOsmChanges *changes = context;
-    const WpPbfShape *content = object->is_deleted ? &(WpPbfShape){0} : object->content;
-    const WpSpan refs = WP_SPAN_OF_VECTOR(&content->refs), members = WP_SPAN_OF_VECTOR(&content->members),
-                 tags = wp_bytes_span(&content->tags);
-    Change *change = wp_sorter_add(changes->gathered[object->kind], 0, wp_id_key(object->id),
-                                   sizeof *change + refs.size + members.size + tags.size, error);
-    if (!change) return false;
-    *change = (Change){.turn = changes->turn++,
-                       .id = object->id,
-                       .version = object->version,
-                       .ref_count = content->refs.count,
-                       .member_count = members.size,
-                       .tags_size = tags.size,
-                       .point = content->points.count ? content->points.items[0] : (WpPoint){0},
-                       .is_deleted = object->is_deleted,
-                       .is_created = object->is_created,
-                       .is_floor = object->is_floor};
     changes->diff_newest = MAX(changes->diff_newest, object->timestamp);
-    memcpy(mempcpy(mempcpy(change->refs, refs.data, refs.size), members.data, members.size), tags.data, tags.size);
-    return true;
+    return gather(changes,
+                  (WpObjectRecord){.id = object->id,
+                                   .version = object->version,
+                                   .kind = object->kind,
+                                   .is_deleted = object->is_deleted,
+                                   .is_created = object->is_created},
+                  object->content, false, error);
+}
+
+bool wp_osm_changes_add_logged(WpOsmChanges *changes, const WpChange *logged, GError **error)
+{
+    WpSpan rest = logged->sections[WP_SECTION_OBJECTS];
+    for (const WpObjectRecord *record; (record = wp_object_record_take(&rest));) {
+        const WpPbfShape content = wp_object_record_content(record);
+        const WpObjectRecord floor = {.id = record->id, .version = record->floor, .kind = record->kind};
+        if (!gather(changes, *record, &content, false, error) ||
+            (!record->version && record->floor && !gather(changes, floor, &no_content, true, error)))
+            return false;
+    }
+    return wp_deadline_check(changes->input->deadline, error);
 }
 
 bool wp_osm_changes_add_diff(WpOsmChanges *changes, WpOpenFile *diff, int64_t *newest, GError **error)
 {
     const uint64_t first = changes->turn;
     changes->diff_newest = 0;
-    if (!wp_osm_xml_parse(changes->input, diff, gather, changes, error)) return false;
+    if (!wp_osm_xml_parse(changes->input, diff, gather_from_diff, changes, error)) return false;
     *newest = changes->diff_newest < changes->old_before ? changes->diff_newest : 0;
     if (*newest) wp_vector_push(&changes->left_out, (WpTurns){first, changes->turn});
     return true;
@@ -72,36 +89,16 @@ static bool gather_block(WpOsmChanges *changes, WpPbfDecoder *decoder, const WpP
                          GError **error)
 {
     g_auto(WpPbfShape) content = {0};
-    WpOsmObject object = {.kind = WP_KIND_NODE,
-                          .is_deleted = kept != WP_KEPT_CHANGES,
-                          .is_floor = kept == WP_KEPT_FLOORS,
-                          .content = &content};
-    uint64_t repaired = 0;
-    wp_vector_push(&content.points, WP_NOWHERE);
-    for (size_t node = 0, seen = 0; node < wp_pbf_node_count(block); node++) {
-        const WpPbfTagged *tagged =
-            seen < block->tagged.count && block->tagged.items[seen].node == node ? &block->tagged.items[seen++] : NULL;
-        object.id = block->ids.items[node];
-        object.version = block->versions.items[node];
-        content.tags.size = 0;
-        if (!wp_pbf_decoder_point(decoder, block->lons.items[node], block->lats.items[node], content.points.items))
-            content.points.items[0] = WP_NOWHERE;
-        if ((tagged && !wp_pbf_decoder_tags(decoder, block->tags.items + tagged->first, tagged->count, &content.tags,
-                                            &repaired, error)) ||
-            !gather(changes, &object, error))
-            return false;
-    }
-    for (object.kind = WP_KIND_WAY; object.kind < WP_KIND_ROW; object.kind++)
-        for (size_t i = 0; i < wp_pbf_shape_count(block, object.kind); i++) {
-            const WpSpan message = wp_pbf_shape_at(block, object.kind, i);
-            WpPbfObjectInfo peek;
-            if (!wp_pbf_peek(decoder, message, true, &peek, error) ||
-                !wp_pbf_shape_read(decoder, object.kind, message, &content, &repaired, error))
+    WpPbfObjectInfo info;
+    for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
+        for (size_t i = 0; i < wp_pbf_object_count(block, kind); i++)
+            if (!wp_pbf_object_read(decoder, kind, i, &info, &content, error) ||
+                !gather(
+                    changes,
+                    (WpObjectRecord){
+                        .id = info.id, .version = info.version, .kind = kind, .is_deleted = kept != WP_KEPT_CHANGES},
+                    &content, kept == WP_KEPT_FLOORS, error))
                 return false;
-            object.id = peek.id;
-            object.version = peek.version;
-            if (!gather(changes, &object, error)) return false;
-        }
     return true;
 }
 
@@ -128,14 +125,17 @@ static int by_turn(const void *left, const void *right)
     return (a->turn > b->turn) - (a->turn < b->turn);
 }
 
-static bool write_change(WpPbfWriter *writer, WpKind kind, const Change *change, GError **error)
+static bool write_change(WpPbfWriter *writer, const WpObjectRecord *record, GError **error)
 {
-    uint8_t *members = (uint8_t *)(change->refs + change->ref_count);
-    const WpPbfShape content = {.refs = {.items = (int64_t *)change->refs, .count = change->ref_count},
-                                .members = {.items = members, .count = change->member_count},
-                                .points = {.items = (WpPoint *)&change->point, .count = kind == WP_KIND_NODE},
-                                .tags = {.data = (char *)members + change->member_count, .size = change->tags_size}};
-    return wp_pbf_writer_add(writer, kind, change->id, change->version, &content, error);
+    const WpPbfShape content = wp_object_record_content(record);
+    return wp_pbf_writer_add(writer, record->kind, record->id, record->version, &content, error);
+}
+
+bool wp_change_check_unsaved(const WpObjectRecord *change, const WpObjectRecord *earlier, GError **error)
+{
+    return !change->is_created || change->id >= 0 || !earlier || earlier->is_deleted ||
+           (!earlier->is_in_extract && wp_object_records_agree(earlier, change)) ||
+           wp_refuse_shared_id(change->kind, change->id, error);
 }
 
 bool wp_refuse_shared_id(WpKind kind, int64_t id, GError **error)
@@ -159,34 +159,39 @@ static bool is_left_out(const WpOsmChanges *changes, const Change *change)
     return low < changes->left_out.count && changes->left_out.items[low].first <= change->turn;
 }
 
-static bool is_same_object(const Change *a, const Change *b)
+bool wp_osm_changes_list(WpOsmChanges *changes, WpKind kind, WpObjectRecords *records, GError **error)
 {
-    return wp_point_equal(a->point, b->point) && a->ref_count == b->ref_count && a->member_count == b->member_count &&
-           a->tags_size == b->tags_size &&
-           memcmp(a->refs, b->refs, a->ref_count * sizeof *a->refs + a->member_count + a->tags_size) == 0;
+    WP_AUTO_VECTOR WpSlices slices = {0};
+    if (!wp_sorter_cut(changes->gathered[kind], SLICE_CHANGES, &slices, error)) return false;
+    WP_FOR_EACH (slice, &slices) {
+        g_autofree WpSortEntry *entries = wp_sorter_collect(changes->gathered[kind], *slice, by_turn);
+        for (size_t i = 0; i < slice->count; i++)
+            if (!is_left_out(changes, entries[i].record)) wp_vector_push(records, record_of(entries[i].record));
+    }
+    return true;
 }
 
 /* Chooses among the changes of one object, which are in turn. *newest stays NULL if all are left out. */
-static bool choose_newest(const WpOsmChanges *changes, WpKind kind, const WpSortEntry *entries, size_t count,
-                          const Change **newest, uint64_t *value, GError **error)
+static bool choose_newest(WpOsmChanges *changes, const WpSortEntry *entries, size_t count,
+                          const WpObjectRecord **newest, uint64_t *value, GError **error)
 {
+    const WpObjectRecord *before_job = NULL;
     for (const WpSortEntry *entry = entries; entry < entries + count; entry++) {
-        const Change *change = entry->record, *earlier = *newest;
+        const Change *change = entry->record;
+        const WpObjectRecord *record = record_of(change), *earlier = *newest;
         if (is_left_out(changes, change)) continue;
-        if (change->is_created && change->id < 0) {
-            if (earlier && !earlier->is_deleted && !is_same_object(earlier, change))
-                return wp_refuse_shared_id(kind, change->id, error);
-            if (!earlier) *value |= WP_CHANGE_IS_UNSAVED;
-        }
+        if (!wp_change_check_unsaved(record, earlier, error)) return false;
+        if (record->is_created && record->id < 0 && !earlier) *value |= WP_CHANGE_IS_UNSAVED;
         if (change->is_floor)
-            *value = wp_change_raise_floor(*value, change->version);
-        else if (!change->version)
+            *value = wp_change_raise_floor(*value, record->version);
+        else if (!record->version)
             *value = wp_change_raise_floor(*value, earlier ? earlier->version : 0);
-        if (!change->is_floor && (!change->version || ((uint64_t)change->version > *value >> WP_CHANGE_FLOOR_SHIFT &&
-                                                       (!earlier || change->version >= earlier->version))))
-            *newest = change;
+        if (!change->is_floor && wp_change_replaces(record, earlier, (int32_t)(*value >> WP_CHANGE_FLOOR_SHIFT)))
+            *newest = record;
+        if (change->turn < changes->job_from) before_job = *newest;
     }
     if (*newest) *value |= (uint32_t)(*newest)->version;
+    changes->has_news |= *newest && wp_change_is_news(*newest, before_job);
     return true;
 }
 
@@ -208,13 +213,13 @@ static bool write_newest(WpOsmChanges *changes, WpKind kind, WpPbfWriter *object
         for (size_t first = 0, end = 0; first < slice->count; first = end) {
             while (end < slice->count && entries[end].key == entries[first].key)
                 end++;
-            const Change *newest = NULL;
+            const WpObjectRecord *newest = NULL;
             uint64_t value = 0;
-            if (!choose_newest(changes, kind, entries + first, end - first, &newest, &value, error)) return false;
+            if (!choose_newest(changes, entries + first, end - first, &newest, &value, error)) return false;
             if (!newest) continue;
             versions->ids[kept] = newest->id;
             versions->values[kept++] = value;
-            if (!write_change(newest->is_deleted ? deletions : objects, kind, newest, error)) return false;
+            if (!write_change(newest->is_deleted ? deletions : objects, newest, error)) return false;
         }
     }
     versions->count = kept;
@@ -229,6 +234,8 @@ bool wp_osm_changes_finish(WpOsmChanges *changes, GError **error)
         return false;
     g_autoptr(WpPbfWriter) objects = wp_pbf_writer_new(changes->objects.fd),
                            deletions = wp_pbf_writer_new(changes->deletions.fd);
+    wp_pbf_writer_list_blocks(objects, &changes->blocks, WP_KEPT_CHANGES);
+    wp_pbf_writer_list_blocks(deletions, &changes->blocks, WP_KEPT_DELETIONS);
     for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
         if (!write_newest(changes, kind, objects, deletions, error)) return false;
     wp_source_end_writing(&changes->objects);
@@ -236,18 +243,20 @@ bool wp_osm_changes_finish(WpOsmChanges *changes, GError **error)
     return true;
 }
 
-bool wp_osm_changes_write_floors(const WpOsmChanges *changes, WpSource *pbf, GError **error)
+bool wp_osm_changes_write_floors(WpOsmChanges *changes, WpSource *pbf, GError **error)
 {
     if (!wp_source_open_temporary(pbf, changes->input->work_folder, changes->input->source, error)) return false;
     g_autoptr(WpPbfWriter) writer = wp_pbf_writer_new(pbf->fd);
+    wp_pbf_writer_list_blocks(writer, &changes->blocks, WP_KEPT_FLOORS);
     bool has_any = false;
     for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
         for (size_t i = 0; i < changes->versions[kind].count; i++) {
             const uint64_t value = changes->versions[kind].values[i];
-            const Change floor = {.id = changes->versions[kind].ids[i],
-                                  .version = (int32_t)(value >> WP_CHANGE_FLOOR_SHIFT)};
+            const WpObjectRecord floor = {.id = changes->versions[kind].ids[i],
+                                          .kind = kind,
+                                          .version = (int32_t)(value >> WP_CHANGE_FLOOR_SHIFT)};
             if ((uint32_t)value || !floor.version) continue;
-            if (!write_change(writer, kind, &floor, error)) return false;
+            if (!write_change(writer, &floor, error)) return false;
             has_any = true;
         }
     if (has_any && !wp_pbf_writer_flush(writer, error)) return false;

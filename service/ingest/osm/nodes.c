@@ -100,8 +100,8 @@ bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *obj
 
     const bool ascending = ascends(ids, count);
     if (!ascending) reader->disordered = true;
-    blob->ids[WP_KIND_NODE].first = ids[0];
-    blob->ids[WP_KIND_NODE].last = ids[count - 1];
+    for (size_t node = 0; node < count; node += ascending ? MAX(count - 1, 1) : 1)
+        wp_blob_note_id(blob, WP_KIND_NODE, node, ids[node]);
     if (reader->locations.count) locate_needed(reader, reader->in_hand->decoders[thread], blob, objects, ascending);
     return true;
 }

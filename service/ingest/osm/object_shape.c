@@ -108,6 +108,23 @@ void wp_object_list_nodes(WpObjectAssembler *assembler, WpKind kind, const WpSha
         if (wp_shape_extras(object)[i] == WP_MEMBER_NODE) wp_vector_push(ids, object->refs[i]);
 }
 
+void wp_object_list_ways(WpObjectAssembler *assembler, const WpShapeRecord *relation, const WpPoint *points,
+                         WpLocatedWays *ways)
+{
+    WP_AUTO_VECTOR Members members = list_members(assembler, relation);
+    WP_FOR_EACH (member, &members) {
+        const WpShapeRecord *way = member->way;
+        if (way->located) continue;
+        wp_vector_push(ways,
+                       (WpLocatedWay){.id = way->id, .count = way->ref_count, .nodes = way->refs, .points = points});
+        points += way->ref_count;
+    }
+    for (size_t i = 0, near = 0; i < relation->ref_count; i++)
+        if (wp_member_is_way(wp_shape_extras(relation)[i]) &&
+            !*wp_id_table_find(assembler->member_ways, relation->refs[i], &near))
+            wp_vector_push(ways, (WpLocatedWay){.id = relation->refs[i], .is_missing = true});
+}
+
 /* In a whole relation the rings say what is a hole. In a cut one, a hole whose outer ring is gone would pass for land,
  * so the roles must. */
 static void leave_out_stray_holes(WpObjectAssembler *assembler, const Members *members)

@@ -1,5 +1,6 @@
 /* Gives a way or a relation its shape and its point, from the positions of its nodes. */
 #pragma once
+#include "codec/located_way.h"
 #include "geo/outline.h"
 #include "ingest/osm/reader.h"
 
@@ -21,6 +22,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpObjectAssembler, wp_object_assembler_clear)
 
 /* Appends the ids of the nodes whose positions the object needs. */
 void wp_object_list_nodes(WpObjectAssembler *assembler, WpKind kind, const WpShapeRecord *object, WpI64Vector *ids);
+
+typedef WP_VECTOR(WpLocatedWay) WpLocatedWays;
+/* Appends a relation's ways, the missing ones too. `points` has the positions of the nodes that were listed for it. */
+void wp_object_list_ways(WpObjectAssembler *assembler, const WpShapeRecord *relation, const WpPoint *points,
+                         WpLocatedWays *ways);
 
 /* It takes those positions from `next_point` on, and moves that past them. False if none of the object's nodes is in
  * the file. The place's shape lasts until the next call. */

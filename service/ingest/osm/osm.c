@@ -65,8 +65,7 @@ const WpPbfObjects *wp_osm_load(WpOsmReader *reader, size_t blob, unsigned threa
 {
     const WpPbfObjects *objects = wp_pbf_decoder_load(reader->in_hand->decoders[thread], blob, with_versions, error);
     for (WpKind kind = 0; objects && kind < WP_OSM_KINDS; kind++)
-        if (kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind))
-            reader->in_hand->blobs[blob].kinds |= 1U << kind;
+        if (wp_pbf_object_count(objects, kind)) reader->in_hand->blobs[blob].kinds |= 1U << kind;
     return objects;
 }
 
@@ -138,7 +137,7 @@ static bool was_in_order(const WpOsmReader *reader, WpKind kind, bool left_some_
     for (const WpBlobInfo *blob = reader->in_hand->blobs; blob < reader->in_hand->blobs + reader->in_hand->blob_count;
          blob++) {
         if (blob->kinds & 1U << kind) {
-            if (!(blob->visited_for & 1U << kind) || (previous && previous->ids[kind].last >= blob->ids[kind].first) ||
+            if (!(blob->visited_for & 1U << kind) || (previous && previous->ids[kind].high >= blob->ids[kind].low) ||
                 (left_some_unread && past_nodes))
                 return false;
             previous = blob;
@@ -193,7 +192,26 @@ static bool read_in_any_order(WpOsmReader *reader, GError **error)
     return wp_osm_find_superseded(reader, error) && run_passes(reader, (Range[]){all, all, all}, error);
 }
 
-bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *changes, GError **error)
+static void list_blocks(const WpOsmFile *extract, WpBlockRanges *blocks)
+{
+    for (size_t i = 0; i < extract->blob_count; i++)
+        for (WpKind kind = 0; kind < WP_OSM_KINDS; kind++) {
+            const WpBlobInfo *info = &extract->blobs[i];
+            const WpPbfBlob *blob = &extract->file->blobs.items[i];
+            if ((info->kinds & info->visited_for) >> kind & 1)
+                wp_vector_push(blocks, (WpBlockRange){.low = info->ids[kind].low,
+                                                      .high = info->ids[kind].high,
+                                                      .offset = blob->offset - blob->header_size,
+                                                      .size = blob->header_size + blob->size,
+                                                      .crc = blob->crc,
+                                                      .kind = kind,
+                                                      .is_sorted = !info->ids[kind].is_unsorted,
+                                                      .file = WP_KEPT_EXTRACTS});
+        }
+}
+
+bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *changes, WpLookupTables *tables,
+                 GError **error)
 {
     /* The limit on unpacking goes by the PBF, which may be far larger than the job's own file. */
     WpReadContext of_pbf = *input;
@@ -201,6 +219,7 @@ bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *change
     g_auto(WpOsmReader) reader = {.input = &of_pbf,
                                   .in_hand = &reader.extract,
                                   .changes = changes,
+                                  .tables = tables,
                                   .with_shapes = wp_place_rule_takes_shapes(&input->options->rule)};
     if (!open_file(&reader.extract, input, pbf, error) ||
         (changes && !open_file(&reader.changed, input, &changes->objects, error)))
@@ -218,6 +237,7 @@ bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *change
     if (!read_trusting_order(&reader, file->sorted, &in_order, error) ||
         (!in_order && !read_in_any_order(&reader, error)))
         return false;
+    if (tables) list_blocks(&reader.extract, &tables->blocks);
     if (pbf == input->source) wp_pbf_file_list_sums(file, &input->source_sums);
     return !reader.with_shapes || wp_osm_assemble(&reader, input->memory / SHARES, error);
 }

@@ -16,7 +16,8 @@
 typedef struct {
     unsigned kinds, visited_for; /* a bit for each WpKind that it has, and for each pass that read it */
     struct {
-        int64_t first, last;
+        int64_t low, high;
+        bool is_unsorted;
     } ids[WP_OSM_KINDS];
     GByteArray *superseded[WP_OSM_KINDS]; /* a bit for each object, where another version of some object wins */
 } WpBlobInfo;
@@ -33,8 +34,9 @@ typedef struct {
 typedef struct {
     const WpReadContext *input;
     WpOsmFile extract, changed;
-    WpOsmFile *in_hand;    /* one of those two */
-    WpOsmChanges *changes; /* or NULL */
+    WpOsmFile *in_hand;            /* one of those two */
+    WpOsmChanges *changes;         /* or NULL */
+    struct WpLookupTables *tables; /* or NULL */
     bool with_shapes, deduplicated;
     atomic_bool disordered;
 
@@ -76,6 +78,15 @@ static inline bool wp_is_superseded(const WpBlobInfo *blob, WpKind kind, size_t 
 {
     const GByteArray *bits = blob->superseded[kind];
     return bits && object / 8 < bits->len && bits->data[object / 8] >> object % 8 & 1;
+}
+
+/* Notes the id of a blob's object, given in turn. */
+static inline void wp_blob_note_id(WpBlobInfo *blob, WpKind kind, size_t object, int64_t id)
+{
+    __auto_type ids = &blob->ids[kind];
+    ids->is_unsorted = object && (ids->is_unsorted || id <= ids->high);
+    ids->low = object ? MIN(ids->low, id) : id;
+    ids->high = object ? MAX(ids->high, id) : id;
 }
 
 /* Loads a blob, and notes which kinds it has. */

@@ -46,13 +46,6 @@ static void apply_rule(const WpPlaceRule *rule, WpKind kind, const WpPbfShape *s
     head->layers = ruling.layers;
 }
 
-static void note_id(WpOsmReader *reader, WpBlobInfo *blob, WpKind kind, size_t object, int64_t id)
-{
-    if (!object) blob->ids[kind].first = id;
-    if (object && id <= blob->ids[kind].last) reader->disordered = true;
-    blob->ids[kind].last = id;
-}
-
 bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind, unsigned thread,
                    GError **error)
 {
@@ -64,7 +57,8 @@ bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *ob
         const WpSpan message = wp_pbf_shape_at(objects, kind, i);
         WpPbfObjectInfo peek;
         if (!wp_pbf_peek(decoder, message, false, &peek, error)) return false;
-        note_id(reader, blob, kind, i, peek.id);
+        wp_blob_note_id(blob, kind, i, peek.id);
+        if (blob->ids[kind].is_unsorted) reader->disordered = true;
         if (wp_is_superseded(blob, kind, i)) {
             counts.of[WP_COUNT_SUPERSEDED]++;
             continue;

@@ -60,7 +60,7 @@ static bool list_blob(void *context, size_t blob, unsigned thread, GError **erro
     const WpPbfObjects *objects = wp_osm_load(reader, blob, thread, true, error);
     if (!objects || !list_nodes(search, blob, objects, thread, error)) return false;
     for (WpKind kind = WP_KIND_NODE; kind < (reader->with_shapes ? WP_OSM_KINDS : 1); kind++) {
-        const size_t count = kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind);
+        const size_t count = wp_pbf_object_count(objects, kind);
         if (count) make_room_for_marks(&reader->in_hand->blobs[blob], kind, count);
         WpPbfObjectInfo peek;
         for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
@@ -140,7 +140,7 @@ bool wp_osm_compare_with_changes(WpOsmReader *reader, WpBlobInfo *blob, const Wp
                                  unsigned thread, GError **error)
 {
     const WpIdTable *changed = &reader->changes->versions[kind];
-    const size_t count = kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind);
+    const size_t count = wp_pbf_object_count(objects, kind);
     /* No changed id lies between these two, which spares most objects the search. */
     int64_t after = 0, before = 0;
     for (size_t i = 0, near = 0; changed->count && i < count; i++) {

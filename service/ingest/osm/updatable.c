@@ -1,16 +1,16 @@
 #include "ingest/osm/updatable.h"
+#include "ingest/osm/logged_diff.h"
+#include "ingest/osm/members.h"
 #include "ingest/osm/osm.h"
 #include "storage/kept.h"
 
-enum { EXTRACTS_MAX = 32, COPY_SIZE = 4 << 20, DIFFS_REMEMBERED = 1000 };
-
-static const char *const kept_names[WP_KEPT_END] = {"changes", "deletions", "floors"};
+enum { EXTRACTS_MAX = 32, COPY_SIZE = 4 << 20 };
 
 static bool add_kept(const WpReadContext *input, WpOsmChanges *changes, WpKeptFile file, GError **error)
 {
     g_auto(WpSource) pbf = {.fd = -1};
     return wp_source_open_temporary(&pbf, input->work_folder, input->source, error) &&
-           wp_kept_get_own(input->update.store, input->base, kept_names[file], &pbf, input->deadline, error) &&
+           wp_kept_get_own(input->update.store, input->base, file, &pbf, input->deadline, error) &&
            wp_osm_changes_add_pbf(changes, &pbf, file, error);
 }
 
@@ -24,16 +24,16 @@ static json_t *checksum_of(const WpReadContext *input, const WpSource *source, G
 
 /* Versions cannot always tell which of two changes is the later, since an editor leaves them as they were. So a diff
  * that was applied before is known by its bytes. */
-static bool note_diff(const WpReadContext *input, bool *is_known, GError **error)
+static bool note_diff(WpReadContext *input, bool *is_known, GError **error)
 {
     g_autoptr(json_t) checksum = checksum_of(input, input->source, error);
     if (!checksum) return false;
-    json_object_update_missing_new(input->result.kept, json_pack("{s:[]}", "diffs"));
-    json_t *known = json_object_get(input->result.kept, "diffs");
+    const json_t *known = json_object_get(input->result.kept, "diffs");
     for (size_t i = 0; i < json_array_size(known); i++)
         *is_known |= json_equal(checksum, json_array_get(known, i));
-    if (!*is_known) json_array_append(known, checksum);
-    if (json_array_size(known) > DIFFS_REMEMBERED) json_array_remove(known, 0);
+    if (*is_known) return true;
+    wp_kept_add_diff(input->result.kept, checksum);
+    input->result.new_diff = g_steal_pointer(&checksum);
     return true;
 }
 
@@ -64,16 +64,24 @@ static bool add_later_diff(WpOsmChanges *changes, const char *path, GError **err
            wp_fail_within(error, "%s: ", source.name);
 }
 
-static bool gather_changes(const WpReadContext *input, WpOpenFile *diff, WpOsmChanges *changes, GError **error)
+static bool gather_earlier(const WpReadContext *input, WpOsmChanges *changes, GError **error)
 {
-    for (WpKeptFile file = 0; file < WP_KEPT_END; file++)
+    for (WpKeptFile file = 0; file <= WP_KEPT_FLOORS; file++)
         if (!add_kept(input, changes, file, error)) return false;
+    WP_FOR_EACH (logged, &input->update.pending)
+        if (!wp_osm_changes_add_logged(changes, logged, error)) return false;
+    changes->job_from = changes->turn;
+    return true;
+}
+
+static bool gather_diffs(WpReadContext *input, WpOpenFile *diff, WpOsmChanges *changes, GError **error)
+{
     bool is_known = false;
     if (diff && !note_diff(input, &is_known, error)) return false;
     if (diff && (!is_known || input->options->force) && !add_diff(changes, diff, error)) return false;
     for (char **path = input->update.more_diffs; path && *path; path++)
         if (!add_later_diff(changes, *path, error)) return false;
-    return wp_osm_changes_finish(changes, error);
+    return true;
 }
 
 /* A manifest of format 2 does not say where and when its extracts are, so the first update finds out. */
@@ -111,16 +119,6 @@ static bool is_kept_as(const WpReadContext *input, const WpSource *source, const
     return (uint64_t)wp_json_integer(kept, "size") == source->size &&
            wp_source_crc32(source, input->threads, input->deadline, &crc, NULL) &&
            wp_json_integer(kept, "crc32") == crc;
-}
-
-/* The same changes always give the same bytes. */
-static bool adds_nothing(const WpReadContext *input, const WpOsmChanges *changes)
-{
-    bool is_empty = true;
-    for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
-        is_empty &= !changes->versions[kind].count;
-    return is_empty || (is_kept_as(input, &changes->objects, json_object_get(input->result.kept, "changes")) &&
-                        is_kept_as(input, &changes->deletions, json_object_get(input->result.kept, "deletions")));
 }
 
 /* Sets *extract to NULL if the dataset has those very bytes already. */
@@ -164,13 +162,13 @@ static bool keep_extract(WpReadContext *input, const WpSource *extract, json_t *
 
 static bool keep_own(WpReadContext *input, WpKeptFile file, const WpSource *pbf, GError **error)
 {
-    const char *name = kept_names[file];
-    g_autofree char *folder = wp_kept_own_folder(input->options->dataset, input->update.version, name);
+
+    g_autofree char *folder = wp_kept_own_folder(input->options->dataset, input->update.version, file);
     json_t *kept = wp_kept_put(input->update.store, folder, pbf, input->deadline, error);
-    return kept && json_object_set_new(input->result.kept, name, kept) == 0;
+    return kept && json_object_set_new(input->result.kept, wp_kept_name(file), kept) == 0;
 }
 
-static bool keep_changes(WpReadContext *input, const WpOsmChanges *changes, GError **error)
+static bool keep_changes(WpReadContext *input, WpOsmChanges *changes, GError **error)
 {
     g_auto(WpSource) floors = {.fd = -1};
     return keep_own(input, WP_KEPT_CHANGES, &changes->objects, error) &&
@@ -178,13 +176,31 @@ static bool keep_changes(WpReadContext *input, const WpOsmChanges *changes, GErr
            wp_osm_changes_write_floors(changes, &floors, error) && keep_own(input, WP_KEPT_FLOORS, &floors, error);
 }
 
+/* The blocks of the changes are listed after those of the extracts. */
+static bool keep_tables(WpReadContext *input, WpLookupTables *tables, const WpBlockRanges *of_changes, GError **error)
+{
+    g_auto(WpSource) links = {.fd = -1}, members = {.fd = -1}, blocks = {.fd = -1};
+    WP_FOR_EACH (block, of_changes)
+        wp_vector_push(&tables->blocks, *block);
+    return wp_source_open_temporary(&links, input->work_folder, input->source, error) &&
+           wp_lookup_tables_write_links(tables, &links, input->deadline, error) &&
+           keep_own(input, WP_KEPT_LINKS, &links, error) &&
+           wp_source_open_temporary(&members, input->work_folder, input->source, error) &&
+           wp_lookup_tables_write_members(tables, &members, input->deadline, error) &&
+           keep_own(input, WP_KEPT_MEMBERS, &members, error) &&
+           wp_source_open_bytes(&blocks, "list of blocks", WP_SPAN_OF_VECTOR(&tables->blocks), error) &&
+           keep_own(input, WP_KEPT_BLOCKS, &blocks, error);
+}
+
 static bool read_first(WpReadContext *input, const WpSource *extract, GError **error)
 {
     input->result.kept = json_pack("{s:[]}", "extracts");
-    if (!wp_read_osm(input, extract, NULL, error)) return false;
+    g_auto(WpLookupTables) tables = wp_lookup_tables_new(input);
+    if (!wp_read_osm(input, extract, NULL, &tables, error)) return false;
     if (input->preview) return true;
     json_t *description = describe_added(input, extract, error);
-    return description && keep_extract(input, extract, description, error);
+    return description && keep_extract(input, extract, description, error) &&
+           keep_tables(input, &tables, &(WpBlockRanges){0}, error);
 }
 
 bool wp_read_updatable(WpReadContext *input, const WpSource *extract, WpOpenFile *diff, GError **error)
@@ -200,8 +216,14 @@ bool wp_read_updatable(WpReadContext *input, const WpSource *extract, WpOpenFile
     g_auto(WpOsmChanges) changes;
     wp_osm_changes_init(&changes, input);
     changes.old_before = input->options->force ? 0 : wp_extracts_timestamp(extracts);
-    if (!gather_changes(input, diff, &changes, error)) return false;
-    input->result.unchanged = !extract && !input->preview && adds_nothing(input, &changes);
+    if (input->update.attempt) {
+        changes.bounds = wp_bounds_new(input, extracts);
+        return gather_diffs(input, diff, &changes, error) && wp_osm_log_diffs(&changes, error);
+    }
+    if (!gather_earlier(input, &changes, error) || !gather_diffs(input, diff, &changes, error) ||
+        !wp_osm_changes_finish(&changes, error))
+        return false;
+    input->result.unchanged = !extract && !input->preview && !input->update.is_checkpoint && !changes.has_news;
     if (input->result.unchanged) return true;
 
     if (!fetch_extracts(input, &joined, error)) return false;
@@ -211,7 +233,9 @@ bool wp_read_updatable(WpReadContext *input, const WpSource *extract, WpOpenFile
         (!added || !check_meets_bbox(input, added, error) || !append_extract(input, extract, &joined, error)))
         return false;
     changes.bounds = wp_bounds_new(input, extracts);
-    if (!wp_read_osm(input, &joined, &changes, error)) return false;
+    g_auto(WpLookupTables) tables = wp_lookup_tables_new(input);
+    if (!wp_read_osm(input, &joined, &changes, &tables, error)) return false;
     return input->preview ||
-           ((!extract || keep_extract(input, extract, added, error)) && keep_changes(input, &changes, error));
+           ((!extract || keep_extract(input, extract, added, error)) && keep_changes(input, &changes, error) &&
+            keep_tables(input, &tables, &changes.blocks, error));
 }

@@ -11,7 +11,7 @@ typedef struct {
     int32_t version;   /* or 0 */
     int64_t timestamp; /* in a diff, in seconds since 1970; or 0 */
     bool is_deleted, is_created;
-    bool is_floor; /* it is no object, but the floor of a change (see changes.h) */
+
     const WpPbfShape *content;
 } WpOsmObject;
 

@@ -15,7 +15,10 @@ void wp_feed_definition_clear(WpFeedDefinition *feed)
 bool wp_feed_job_spec(const WpFeedDefinition *feed, const WpImporter *importer, WpJobSpec *spec, GError **error)
 {
     spec->feed = g_strdup(feed->id);
-    if (!wp_import_options_set(&spec->options, "dataset", feed->dataset, error)) return false;
+    if (!wp_import_options_set(&spec->options, "dataset", feed->dataset, error) ||
+        (!json_object_get(feed->job, "checkpoint") &&
+         !wp_import_options_set(&spec->options, "checkpoint", "false", error)))
+        return false;
     if (feed->kind == WP_FEED_URL || feed->kind == WP_FEED_SERVER)
         return wp_job_request_read(spec, feed->job, importer, error);
     return wp_job_request_read_options(spec, feed->job,

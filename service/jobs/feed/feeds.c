@@ -3,7 +3,6 @@
 #include "base/threads.h"
 #include "jobs/feed/run.h"
 #include "storage/feed_files.h"
-#include "storage/versions.h"
 
 enum { LOOK_MS = 1000, RUNS_MAX = 8, BACK_OFF_MAX_S = 900, DOUBLINGS_MAX = 10 };
 
@@ -36,8 +35,7 @@ static int64_t now_ms(void)
 
 static json_t *time_json(int64_t milliseconds)
 {
-    g_autoptr(GDateTime) time = milliseconds ? g_date_time_new_from_unix_utc(milliseconds / 1000) : NULL;
-    g_autofree char *text = time ? g_date_time_format_iso8601(time) : NULL;
+    g_autofree char *text = wp_time_text(milliseconds / 1000);
     return text ? json_string(text) : json_null();
 }
 
@@ -238,14 +236,15 @@ static bool restore_url(WpFeeds *feeds, const char *dataset, json_t *definition,
 bool wp_feeds_put(WpFeeds *feeds, const char *dataset, json_t *definition, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpFeedDefinition) feed = {0};
-    g_autoptr(WpManifest) published = NULL;
+    g_autoptr(WpVersion) state = NULL;
     if (!wp_name_check("dataset", dataset, error) || !restore_url(feeds, dataset, definition, deadline, error) ||
         !wp_feed_definition_read(&feed, dataset, definition, &feeds->settings, error))
         return false;
     int64_t next;
     if (feed.kind == WP_FEED_REPLICATION &&
-        (!wp_published_read(feeds->store, dataset, &published, deadline, error) ||
-         !wp_feed_next_sequence(&(WpFeedRun){.feed = &feed, .published = published}, &next, error)))
+        (!wp_importer_read_state(feeds->settings.importer, dataset, &state, deadline, error) ||
+         !wp_feed_next_sequence(&(WpFeedRun){.feed = &feed, .published = state ? state->manifest : NULL}, &next,
+                                error)))
         return false;
     if (!wp_feed_define(feeds->store, dataset, definition, deadline, error)) return false;
     interrupt(feeds, dataset);

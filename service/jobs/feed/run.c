@@ -1,12 +1,26 @@
 #include "jobs/feed/run.h"
 #include "jobs/export.h"
-#include "storage/versions.h"
+
+static void forget_published(WpFeedRun *run)
+{
+    g_clear_pointer(&run->version, wp_version_unref);
+    run->published = NULL;
+}
 
 static bool read_published(WpFeedRun *run, GError **error)
 {
-    g_clear_pointer(&run->published, wp_manifest_free);
-    return wp_published_read(run->settings->importer->storage->store, run->feed->dataset, &run->published,
-                             run->deadline, error);
+    forget_published(run);
+    if (!wp_importer_read_state(run->settings->importer, run->feed->dataset, &run->version, run->deadline, error))
+        return false;
+    if (run->version) run->published = run->version->manifest;
+    return true;
+}
+
+/* A checkpoint has the very rows of the state that it was made from. */
+static bool has_rows_of(const WpManifest *manifest, const char *label)
+{
+    return label && (g_str_equal(label, manifest->label) ||
+                     (!manifest->change && g_strcmp0(label, manifest->checkpoint_of) == 0));
 }
 
 bool wp_feed_run_job(WpFeedRun *run, WpWorkFolder *folder, WpJobSpec *spec, GError **error)
@@ -32,10 +46,7 @@ static json_t *submit_export(WpFeedRun *run, const json_t *asked, bool owns_tabl
     g_autoptr(json_t) request = json_deep_copy(asked);
     if (owns_table && !json_object_get(request, "mode")) json_object_set_new(request, "replace", json_true());
     g_auto(WpJobSpec) spec = {.kind = WP_JOB_EXPORT};
-    g_autoptr(WpVersion) version =
-        wp_catalog_refresh(settings->catalog, run->feed->dataset, run->deadline, error)
-            ? wp_catalog_pin(settings->catalog, WP_READS_ALL, run->feed->dataset, NULL, error)
-            : NULL;
+    g_autoptr(WpVersion) version = wp_catalog_pin_fresh(settings->catalog, run->feed->dataset, run->deadline, error);
     if (!version || !wp_export_plan_read(&spec.export, request, settings->export_targets, error) ||
         !wp_export_check(&spec.export, version, settings->catalog, settings->regions, run->deadline, error) ||
         !wp_import_options_set(&spec.options, "dataset", run->feed->dataset, error))
@@ -51,7 +62,7 @@ static bool export_if_due(WpFeedRun *run, size_t number, GError **error)
     g_autofree char *name = g_strdup_printf("%zu", number);
     json_object_update_missing_new(run->state, json_pack("{s:{}, s:{}}", "exported", "tables"));
     json_t *exported = json_object_get(run->state, "exported");
-    if (g_strcmp0(wp_json_text(exported, name), run->published->version) == 0) return true;
+    if (has_rows_of(run->published, wp_json_text(exported, name))) return true;
     json_t *tables = json_object_get(run->state, "tables");
     g_autofree char *table = g_strconcat(wp_json_text(asked, "to"), " ", wp_json_text(asked, "table"), NULL);
     g_autoptr(json_t) job = submit_export(run, asked, json_object_get(tables, table) != NULL, error);
@@ -83,6 +94,6 @@ bool wp_feed_run(WpFeedRun *run, GError **error)
         g_autoptr(GError) cause = NULL;
         if (!export_if_due(run, i, &cause) && !first) first = g_steal_pointer(&cause);
     }
-    g_clear_pointer(&run->published, wp_manifest_free);
+    forget_published(run);
     return !first || wp_fail_with(error, &first);
 }

@@ -5,16 +5,17 @@
 #pragma once
 #include "jobs/feed/definition.h"
 
-/* What a run works with. It borrows everything but `published`. */
+/* What a run works with. It borrows everything but `version`. */
 typedef struct {
     const WpJobQueueSettings *settings;
     WpJobQueue *jobs;
     const WpFeedDefinition *feed;
     json_t *state;
     const WpDeadline *deadline;
-    WpManifest *published; /* or NULL */
-    bool progressed;       /* a job of this run was done */
-    double again_in_s;     /* a source sets it to be looked at sooner than usual */
+    WpVersion *version;          /* the published state, or NULL */
+    const WpManifest *published; /* its manifest */
+    bool progressed;             /* a job of this run was done */
+    double again_in_s;           /* a source sets it to be looked at sooner than usual */
 } WpFeedRun;
 
 static inline const WpFeedPosition *wp_feed_position(const WpFeedRun *run)
@@ -35,5 +36,5 @@ WP_MUST_USE bool wp_feed_pull_replication(WpFeedRun *run, GError **error);
 WP_MUST_USE bool wp_feed_pull_url(WpFeedRun *run, GError **error);
 WP_MUST_USE bool wp_feed_pull_folder(WpFeedRun *run, GError **error);
 
-/* Pulls the source, and then runs each export that does not have the published version yet. */
+/* Pulls the source, and then runs each export that does not have the published rows yet. */
 WP_MUST_USE bool wp_feed_run(WpFeedRun *run, GError **error);

@@ -51,21 +51,23 @@ static void visit_second(WpReading *reading, const WpEntry *entry, const WpEntry
 {
     const Crossing *self = reading->context;
     const WpTask *task = reading->task;
-    const WpBatch *batch = self->rows->batch;
+
     const WpFound street = wp_found_of(rows->batch, rows->first, rows->layer, WP_MATCH_STREET);
     const WpRowFit fit = wp_row_fit(task->text, self->second_words, &street, allowed);
     if (reading->core & ~fit.words ||
-        wp_span_equal(wp_batch_value(rows->batch, rows->pair), wp_batch_value(batch, self->rows->pair)))
+        wp_span_equal(wp_batch_value(rows->batch, rows->pair), wp_batch_value(self->rows->batch, self->rows->pair)))
         return;
-    WP_FOR_EACH_ROW (first, self->entry, self->rows) {
+    WP_FOR_EACH_ROW (each, self->entry, self->rows) {
+        const WpBatch *batch = each.ref.batch;
+        const uint32_t first = each.ref.row;
         if (!wp_boxes_meet(wp_batch_row_box(batch, first), wp_entry_box(entry)) ||
             !wp_task_wants(task, WP_LAYER_STREETS, batch, first))
             continue;
         WpFound found = wp_found_of(batch, first, WP_LAYER_STREETS, WP_MATCH_CROSSING);
         WP_FOR_EACH_ROW (second, entry, rows) {
-            found.other = (WpHit){.batch = rows->batch, .row = second};
-            if (find_shared_point(wp_batch_shape(batch, first), wp_batch_shape(rows->batch, second), &found.point,
-                                  task->meter))
+            found.other = (WpHit){.batch = second.ref.batch, .row = second.ref.row};
+            if (find_shared_point(wp_batch_shape(batch, first), wp_batch_shape(second.ref.batch, second.ref.row),
+                                  &found.point, task->meter))
                 offer(reading, found, fit);
         }
     }

@@ -31,15 +31,11 @@ WpCategoryTest wp_task_category_test(WpTask *task)
 WpOrigin wp_task_start(const WpTask *task)
 {
     if (task->search.origin) return *task->search.origin;
-    WpIndex *index = task->search.datasets->of[0].indexes[WP_LAYER_PLACES];
-    const WpIndexNode *node = wp_task_goes_on(task) ? wp_index_root(index) : NULL;
-    uint64_t row = node ? node->rows / 2 : 0;
-    while (node && !wp_index_node_is_segment(node))
-        for (node = wp_index_children(index, node, task->search.deadline, task->error); node && row >= node->rows;
-             node++)
-            row -= node->rows;
-    const WpSegment *segment = node ? wp_index_segment(index, node, task->search.deadline, task->error) : NULL;
-    return wp_origin_of(segment ? segment->batch.points[row] : (WpPoint){0});
+    WpPoint middle;
+    const bool is_found =
+        wp_task_goes_on(task) && wp_index_middle(task->search.datasets->of[0].indexes[WP_LAYER_PLACES], &middle,
+                                                 task->search.deadline, task->error);
+    return wp_origin_of(is_found ? middle : (WpPoint){0});
 }
 
 static void add_time(const WpTask *task, const WpTypedTime *time, const WpFound *area, WpParameters *parameters)

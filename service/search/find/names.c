@@ -23,14 +23,15 @@ void wp_offer_street(const WpReading *reading, const WpEntry *entry, const WpEnt
     const WpTask *task = reading->task;
     const WpOrigin centre =
         task->search.origin ? *task->search.origin : wp_origin_of(wp_box_centre(wp_entry_box(entry)));
-    WP_AUTO_VECTOR WpU32Vector ways = {0};
+    WP_AUTO_VECTOR WpRowRefs ways = {0};
     double nearest = INFINITY;
     WpBox extent = WP_BOX_EMPTY;
-    WP_FOR_EACH_ROW (row, entry, rows) {
-        if (!wp_span_equal(wp_batch_search(rows->batch, row), wp_batch_search(rows->batch, rows->first)) ||
-            !wp_task_wants(task, rows->layer, rows->batch, row))
+    WP_FOR_EACH_ROW (each, entry, rows) {
+        const WpRowRef row = each.ref;
+        if (!wp_span_equal(wp_batch_search(row.batch, row.row), wp_batch_search(rows->batch, rows->first)) ||
+            !wp_task_wants(task, rows->layer, row.batch, row.row))
             continue;
-        const WpBox box = wp_batch_row_box(rows->batch, row);
+        const WpBox box = wp_batch_row_box(row.batch, row.row);
         const double haversine = wp_box_haversine_bound(box, &centre);
         extent = wp_box_union(extent, box);
         wp_vector_push(&ways, row);
@@ -43,12 +44,13 @@ void wp_offer_street(const WpReading *reading, const WpEntry *entry, const WpEnt
     /* A long street runs through several towns. */
     for (size_t i = 0; i < ways.count; i += 1 + ways.count / WAYS_TRIED) {
         WpFound way = *found;
-        way.hit.row = ways.items[i];
-        way.point = rows->batch->points[way.hit.row];
+        way.hit.batch = ways.items[i].batch;
+        way.hit.row = ways.items[i].row;
+        way.point = way.hit.batch->points[way.hit.row];
         way.extent = extent;
         wp_explain(task, &way, reading->words & ~way.name & ~way.parts[WP_ADDRESS_HOUSENUMBER]);
         wp_ranking_offer(reading->ranking, task, &way,
-                         wp_entry_bonus(entry, wp_batch_row_box(rows->batch, way.hit.row), wp_task_viewpoint(task)));
+                         wp_entry_bonus(entry, wp_batch_row_box(way.hit.batch, way.hit.row), wp_task_viewpoint(task)));
         if (!(way.doubts & (WP_DOUBT_TOWN | WP_DOUBT_AREA)) || !(way.parts[WP_ADDRESS_CITY] & task->terms->areas))
             return;
     }

@@ -13,26 +13,26 @@ enum { TRIES = 64 };
 static void visit(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed G_GNUC_UNUSED)
 {
     const WpTask *task = reading->task;
-    const WpPoint *points = rows->batch->points;
+
     const WpSpan postcode = wp_batch_value(rows->batch, rows->pair);
     if (entry->key == WP_KEY_ADDR_CITY) return;
     int64_t lon = 0, lat = 0, count = 0, nearest = INT64_MAX;
-    WP_FOR_EACH_ROW (row, entry, rows) {
-        lon += points[row].lon_e7;
-        lat += points[row].lat_e7;
+    WP_FOR_EACH_ROW (each, entry, rows) {
+        lon += each.ref.batch->points[each.ref.row].lon_e7;
+        lat += each.ref.batch->points[each.ref.row].lat_e7;
         count++;
     }
-    uint32_t middle = WP_ABSENT;
-    WP_FOR_EACH_ROW (row, entry, rows) {
-        const int64_t away =
-            count ? llabs(points[row].lon_e7 - lon / count) + llabs(points[row].lat_e7 - lat / count) : 0;
-        if (away >= nearest || !wp_task_wants(task, rows->layer, rows->batch, row)) continue;
+    WpRowRef middle = {0};
+    WP_FOR_EACH_ROW (each, entry, rows) {
+        const WpPoint point = each.ref.batch->points[each.ref.row];
+        const int64_t away = count ? llabs(point.lon_e7 - lon / count) + llabs(point.lat_e7 - lat / count) : 0;
+        if (away >= nearest || !wp_task_wants(task, rows->layer, each.ref.batch, each.ref.row)) continue;
         nearest = away;
-        middle = row;
+        middle = each.ref;
     }
     task->meter->steps += count / 4;
-    if (middle == WP_ABSENT) return;
-    WpFound found = wp_found_of(rows->batch, middle, rows->layer, WP_MATCH_POSTCODE);
+    if (!middle.batch) return;
+    WpFound found = wp_found_of(middle.batch, middle.row, rows->layer, WP_MATCH_POSTCODE);
     const WpRowFit fit = wp_street_fit(task->text, reading->core, postcode, 0);
     found.name = found.parts[WP_ADDRESS_POSTCODE] = *(const WpWordSet *)reading->context;
     found.fit = fit.doubts ? WP_FIT_OF_A_START : 1;

@@ -1,4 +1,5 @@
 #include "search/find/reading.h"
+#include "search/lexicon/joined.h"
 #include "search/lexicon/spelling.h"
 #include "search/parse/address.h"
 #include "search/words/name_fit.h"
@@ -18,8 +19,15 @@ enum {
 typedef struct {
     WpReading *reading;
     unsigned tried, last_miss;
-    const WpEntry *seen[SEEN_SLOTS]; /* an entry that is forgotten is only weighed twice */
+    const void *seen[SEEN_SLOTS]; /* an entry that is forgotten is only weighed twice */
 } Run;
+
+static bool is_new(Run *self, const void *item, size_t size)
+{
+    const void **slot = &self->seen[(uintptr_t)item / size % SEEN_SLOTS], *before = *slot;
+    *slot = item;
+    return before != item;
+}
 
 static void visit_entries(Run *self, WpLookup *lookup, float most_fit, unsigned allowed)
 {
@@ -32,13 +40,15 @@ static void visit_entries(Run *self, WpLookup *lookup, float most_fit, unsigned 
     lookup->radius_m = task->search.radius_mm ? (float)task->search.radius_mm / 1000 + 1 : 0;
     lookup->typed_words = wp_word_count(reading->words);
     WpEntryRows rows;
+    g_auto(WpJoinedCluster) joined = {0};
     for (const WpEntry *entry; (!reading->tries || self->tried < reading->tries) && *task->misses < self->last_miss &&
                                (entry = wp_lookup_next(lookup, wp_ranking_floor(reading->ranking, task) -
                                                                    WP_FIT_WEIGHT * (most_fit - reading->loss)));) {
-        const WpEntry **slot = &self->seen[(uintptr_t)entry / sizeof *entry % SEEN_SLOTS];
-        if (*slot == entry || !(task->search.layers >> entry->layer & 1)) continue;
-        if (!wp_task_rows(task, entry, &rows)) return;
-        *slot = entry;
+        if (!(task->search.layers >> entry->layer & 1) || !is_new(self, entry, sizeof *entry)) continue;
+        if (!wp_task_rows(task, entry, &rows) || !wp_cluster_join(&entry, &rows, &joined, task->meter, task->error))
+            return;
+        /* Each piece of a cluster leads to the whole of it, which is known by its first row. */
+        if (rows.joined && !is_new(self, &rows.batch->points[rows.first], sizeof(WpPoint))) continue;
         self->tried++;
         reading->visit(reading, entry, &rows, allowed);
     }

@@ -35,8 +35,24 @@ void wp_reading_run(WpReading *reading);
  * that town is then found, and the rest are not read. */
 void wp_reading_run_by_area(WpReading *reading);
 
-/* A loop over the rows of an entry of a street or of addresses. */
-#define WP_FOR_EACH_ROW(row, entry, of)                                                                                \
-    for (uint32_t row##_at = 0, (row); row##_at < (of)->others.count && ((row) = (of)->others.rows[row##_at], true);   \
-         row##_at++)                                                                                                   \
-        if (wp_box_contains(wp_entry_box(entry), wp_box_of_point((of)->batch->points[row])))
+/* Gives the next row of an entry's cluster. *at starts as 0. */
+static inline bool wp_entry_next_row(WpBox box, const WpEntryRows *rows, size_t *at, WpRowRef *row)
+{
+    while (*at < (rows->joined ? rows->joined->count : rows->others.count)) {
+        *row = rows->joined ? rows->joined->items[*at] : (WpRowRef){rows->batch, rows->others.rows[*at]};
+        ++*at;
+        if (wp_box_contains(box, wp_box_of_point(row->batch->points[row->row])) &&
+            !wp_row_is_gone(rows->gone, row->row))
+            return true;
+    }
+    return false;
+}
+
+/* A loop over the rows of an entry of a street or of addresses. The row in hand is `each.ref`. */
+#define WP_FOR_EACH_ROW(each, entry, of)                                                                               \
+    for (struct {                                                                                                      \
+             WpRowRef ref;                                                                                             \
+             WpBox box;                                                                                                \
+             size_t at;                                                                                                \
+         } each = {.box = wp_entry_box(entry)};                                                                        \
+         wp_entry_next_row((each).box, of, &(each).at, &(each).ref);)

@@ -246,7 +246,7 @@ void wp_find_listed_houses(const WpStreet *street)
 {
     Houses houses = {.street = street};
     street->reading->task->meter->steps += street->rows->others.count;
-    WP_FOR_EACH_ROW (row, street->entry, street->rows)
-        try_row(&houses, (WpHit){.batch = street->rows->batch, .row = row});
+    WP_FOR_EACH_ROW (each, street->entry, street->rows)
+        try_row(&houses, (WpHit){.batch = each.ref.batch, .row = each.ref.row});
     offer_matches(&houses);
 }

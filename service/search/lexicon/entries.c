@@ -1,19 +1,10 @@
 #include "search/lexicon/entries.h"
 #include "base/fold.h"
-#include "model/importance.h"
+#include "search/lexicon/clusters.h"
 #include "search/words/romanization.h"
 #include "search/words/row_names.h"
 
-/* In units of 1e-7 degrees, which are about a centimetre. */
-enum { STREET_GAP_E7 = 20000, HOUSES_GAP_E7 = 100000, POSTAL_GAP_E7 = 300000 };
-enum { NAME_BYTES_MAX = 800, CLUSTERS_TRIED = 8 };
-
-/* Rows that share a pair and lie close together. */
-typedef struct {
-    WpBox box;
-    uint32_t row, pair;
-    uint32_t earlier; /* the pair's cluster before this one, counted from 1 */
-} Cluster;
+enum { NAME_BYTES_MAX = 800 };
 
 typedef struct {
     WpSorter *sorter;
@@ -24,7 +15,7 @@ typedef struct {
     WpRowNames names;
     WpBytes text;
     uint32_t *latest; /* by pair, its last cluster, counted from 1 */
-    WP_VECTOR(Cluster) clusters;
+    WpClusters clusters;
 } Maker;
 
 static void maker_clear(Maker *self)
@@ -36,24 +27,12 @@ static void maker_clear(Maker *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Maker, maker_clear)
 
-static uint8_t encode_reach(uint64_t units)
-{
-    if (units < 16) return units;
-    const unsigned shift = g_bit_storage(units) - 4;
-    return 8 * shift + ((units - 1) >> shift) + 1;
-}
-
 static bool add_entry(Maker *self, WpEntry entry, WpBox box, WpImportance importance, GError **error)
 {
     if (!self->text.size) return true;
-    entry.centre = wp_box_centre(box);
-    entry.reach = encode_reach((wp_box_extent(box) + 1) / 2);
+    wp_entry_place(&entry, box, importance);
     entry.segment = self->segment->id;
     entry.layer = self->layer;
-    entry.is_minor = importance.is_minor;
-    entry.notability = (int8_t)CLAMP(lrintf(importance.notability / WP_NOTABILITY_STEP), INT8_MIN, INT8_MAX);
-    if (importance.renown_m > WP_RENOWN_OF_A_SHOP_M)
-        entry.renown = (uint8_t)(log2f(importance.renown_m / WP_RENOWN_OF_A_SHOP_M) / WP_RENOWN_STEP);
     const uint64_t key =
         (uint64_t)(entry.class << 2 | self->layer) << 56 | (uint64_t)entry.segment << 24 | self->count++;
     WpEntryRecord *record = wp_sorter_add(self->sorter, self->thread, key, sizeof *record + self->text.size, error);
@@ -94,26 +73,6 @@ static bool add_row(Maker *self, uint32_t row, GError **error)
     return add_entry(self, entry, box, importance, error);
 }
 
-static void join_cluster(Maker *self, uint32_t row, uint32_t pair, int64_t gap_e7)
-{
-    const WpBatch *batch = &self->segment->batch;
-    const WpBox box = wp_batch_row_box(batch, row), around = wp_box_widened(box, gap_e7);
-    for (uint32_t at = self->latest[pair], tried = 0; at && at <= self->clusters.count && tried < CLUSTERS_TRIED;
-         tried++) {
-        Cluster *cluster = &self->clusters.items[at - 1];
-        at = cluster->earlier;
-        /* An entry's names are those of its first row, so the ways of a street must agree in all. */
-        if (!wp_boxes_meet(cluster->box, around) ||
-            (self->layer == WP_LAYER_STREETS &&
-             !wp_span_equal(wp_batch_search(batch, row), wp_batch_search(batch, cluster->row))))
-            continue;
-        cluster->box = wp_box_union(cluster->box, box);
-        return;
-    }
-    wp_vector_push(&self->clusters, (Cluster){.box = box, .row = row, .pair = pair, .earlier = self->latest[pair]});
-    self->latest[pair] = self->clusters.count;
-}
-
 static WpEntryClass class_of_cluster(WpKnownKey key, WpLayer layer)
 {
     if (layer == WP_LAYER_STREETS) return key == WP_KEY_NAME ? WP_CLASS_STREET : WP_CLASS_END;
@@ -123,14 +82,15 @@ static WpEntryClass class_of_cluster(WpKnownKey key, WpLayer layer)
     return is_street && layer == WP_LAYER_PLACES ? WP_CLASS_HOUSES : WP_CLASS_END;
 }
 
-static bool add_cluster(Maker *self, const Cluster *cluster, GError **error)
+static bool add_cluster(Maker *self, const WpCluster *cluster, GError **error)
 {
     const WpBatch *batch = &self->segment->batch;
     const WpKnownKey key = wp_batch_pair_info(batch, cluster->pair).known;
-    const WpEntry entry = {.row = cluster->row, .key = key, .class = class_of_cluster(key, self->layer)};
+    const WpEntry entry = {.row = cluster->first.row, .key = key, .class = class_of_cluster(key, self->layer)};
+    const WpImportance importance = wp_cluster_importance(cluster, entry.class);
     if (entry.class == WP_CLASS_STREET) {
-        list_names(self, cluster->row);
-        return add_entry(self, entry, cluster->box, wp_importance(batch, cluster->row, self->layer), error);
+        list_names(self, entry.row);
+        return add_entry(self, entry, cluster->box, importance, error);
     }
     const WpSpan value = wp_batch_value(batch, cluster->pair);
     WpBytes *folded = &self->names.own;
@@ -141,7 +101,7 @@ static bool add_cluster(Maker *self, const Cluster *cluster, GError **error)
         wp_bytes_add_byte(&self->text, '\n');
     wp_bytes_add(&self->text, folded->data, folded->size);
     wp_bytes_add_byte(&self->text, '\n');
-    return add_entry(self, entry, cluster->box, (WpImportance){.notability = WP_NOTABILITY_OF_A_HOUSE}, error);
+    return add_entry(self, entry, cluster->box, importance, error);
 }
 
 bool wp_entries_add(WpSorter *entries, unsigned thread, const WpSegment *segment, WpLayer layer, GError **error)
@@ -159,13 +119,13 @@ bool wp_entries_add(WpSorter *entries, unsigned thread, const WpSegment *segment
         const bool is_name = layer != WP_LAYER_STREETS && (info.is_name || wp_is_further_name(info.known));
         roles[pair] = is_name ? IS_NAME : class_of_cluster(info.known, layer);
     }
-    static const int64_t gaps_e7[] = {
-        [WP_CLASS_STREET] = STREET_GAP_E7, [WP_CLASS_HOUSES] = HOUSES_GAP_E7, [WP_CLASS_POSTAL] = POSTAL_GAP_E7};
+
     for (uint32_t row = 0; row < batch->rows; row++) {
         bool has_name = false;
         WP_FOR_EACH_PAIR (pair, batch, row) {
             has_name |= roles[pair] == IS_NAME;
-            if (roles[pair] < WP_CLASS_END) join_cluster(&self, row, pair, gaps_e7[roles[pair]]);
+            if (roles[pair] < WP_CLASS_END)
+                wp_clusters_add(&self.clusters, &self.latest[pair], (WpRowRef){batch, row}, pair, roles[pair]);
         }
         if (has_name && !add_row(&self, row, error)) return false;
     }

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "index/part_file.h"
 #include "search/lexicon/build.h"
+#include "search/lexicon/entries.h"
 
 void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_END])
 {
@@ -11,16 +12,52 @@ void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_
                              .mutex = PTHREAD_MUTEX_INITIALIZER};
 }
 
+static bool open_file(WpLexicon *lexicon, WpCheckedFile *file, WpIndex *const indexes[WP_LAYER_END])
+{
+    *lexicon = (WpLexicon){.file = file, .indexes = indexes};
+    const WpLexiconFooter *footer = file ? WP_CHECKED_FOOTER(file, WpLexiconFooter) : NULL;
+    if (footer && footer->level_count <= WP_ENTRY_LEVELS_MAX) lexicon->at = *footer;
+    if (footer && footer->level_count > WP_ENTRY_LEVELS_MAX) file->damaged = true;
+    return file != NULL;
+}
+
 bool wp_lexicon_open(WpLexicon *lexicon, WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_END],
                      const WpDeadline *deadline, GError **error)
 {
-    *lexicon = (WpLexicon){.file = wp_cached_file_get(cached, wp_lexicon_write, &(WpLexiconSource){.indexes = indexes},
-                                                      1, deadline, error),
-                           .indexes = indexes};
-    const WpLexiconFooter *footer = lexicon->file ? WP_CHECKED_FOOTER(lexicon->file, WpLexiconFooter) : NULL;
-    if (footer && footer->level_count <= WP_ENTRY_LEVELS_MAX) lexicon->at = *footer;
-    if (footer && footer->level_count > WP_ENTRY_LEVELS_MAX) lexicon->file->damaged = true;
-    return lexicon->file != NULL;
+    return open_file(
+        lexicon,
+        wp_cached_file_get(cached, wp_lexicon_write, &(WpLexiconSource){.indexes = indexes}, 1, deadline, error),
+        indexes);
+}
+
+static bool write_tier(void *context, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
+                       GError **error)
+{
+    const WpTier *tier = context;
+    g_autoptr(WpSorter) entries = wp_sorter_new(limits.folder, limits.memory / 2, limits.threads);
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        WP_FOR_EACH (built, &tier->segments[layer])
+            if (!wp_entries_add(entries, 0, &(*built)->builder.segment, layer, error)) return false;
+    return wp_lexicon_write(&(WpLexiconSource){.entries = entries}, file, limits, deadline, error);
+}
+
+bool wp_lexicon_open_tier(WpLexicon *lexicon, WpTier *tier, WpIndex *const indexes[WP_LAYER_END],
+                          const WpDeadline *deadline, GError **error)
+{
+    return open_file(lexicon, wp_cached_file_get(&tier->lexicon, write_tier, tier, 1, deadline, error), indexes);
+}
+
+/* Another row of the cluster stands in for one that is gone. The ways of a street agree in all their names. */
+static void replace_first(const WpEntry *entry, WpEntryRows *rows)
+{
+    const WpBatch *batch = rows->batch;
+    for (uint32_t i = 0; i < rows->others.count && wp_row_is_gone(rows->gone, rows->first); i++) {
+        const uint32_t row = rows->others.rows[i];
+        if (wp_box_contains(wp_entry_box(entry), wp_box_of_point(batch->points[row])) &&
+            (entry->class != WP_CLASS_STREET ||
+             wp_span_equal(wp_batch_search(batch, row), wp_batch_search(batch, entry->row))))
+            rows->first = row;
+    }
 }
 
 bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows *rows, const WpDeadline *deadline,
@@ -36,13 +73,28 @@ bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows
     }
     if (segment && entry->row < segment->batch.rows) {
         const WpBatch *batch = &segment->batch;
-        *rows = (WpEntryRows){.batch = batch, .layer = entry->layer, .first = entry->row, .pair = WP_ABSENT};
+        *rows = (WpEntryRows){.index = index,
+                              .batch = batch,
+                              .layer = entry->layer,
+                              .first = entry->row,
+                              .pair = WP_ABSENT,
+                              .gone = wp_index_gone(index, entry->segment)};
         if (entry->class < WP_CLASS_STREET) return true;
         WP_FOR_EACH_PAIR (pair, batch, entry->row)
             if (wp_batch_pair_info(batch, pair).known == entry->key) rows->pair = pair;
         rows->others = wp_segment_postings(segment, batch->keys.count, rows->pair);
+        replace_first(entry, rows);
         if (rows->pair != WP_ABSENT) return true;
     }
     lexicon->file->damaged = true;
     return wp_fail(error, WP_ERROR_DAMAGED, "the lexicon names a row that is not there");
+}
+
+bool wp_lexicon_entry_is_gone(const WpLexicon *lexicon, const WpEntry *entry, const WpDeadline *deadline)
+{
+    WpEntryRows rows;
+    return entry->layer < WP_LAYER_END &&
+           wp_row_is_gone(wp_index_gone(lexicon->indexes[entry->layer], entry->segment), entry->row) &&
+           (entry->class < WP_CLASS_STREET ||
+            (wp_lexicon_rows(lexicon, entry, &rows, deadline, NULL) && wp_row_is_gone(rows.gone, rows.first)));
 }

@@ -4,11 +4,13 @@
 #include "index/cached_file.h"
 #include "index/index.h"
 
+#include "index/overlay.h"
+#include "search/lexicon/clusters.h"
 #include "search/lexicon/format.h"
 
 /* An open lexicon. */
 typedef struct WpLexicon {
-    const struct WpLexicon *next; /* that of another dataset which is searched with it, or NULL */
+    const struct WpLexicon *next; /* that of a tier, or of another dataset, which is searched with it, or NULL */
     WpCheckedFile *file;
     WpIndex *const *indexes;
     WpLexiconFooter at;
@@ -20,6 +22,10 @@ void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_
 /* Builds the file first, if it is missing or damaged. */
 WP_MUST_USE bool wp_lexicon_open(WpLexicon *lexicon, WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_END],
                                  const WpDeadline *deadline, GError **error);
+
+/* The same for the lexicon of a tier, which lies in memory. The indexes are those with the changes. */
+WP_MUST_USE bool wp_lexicon_open_tier(WpLexicon *lexicon, WpTier *tier, WpIndex *const indexes[WP_LAYER_END],
+                                      const WpDeadline *deadline, GError **error);
 
 /* These two give NULL for damage. */
 static inline const WpEntry *wp_lexicon_entry(const WpLexicon *lexicon, WpEntryId id)
@@ -37,11 +43,18 @@ static inline const WpEntryNode *wp_lexicon_node(const WpLexicon *lexicon, unsig
 typedef struct {
     const WpBatch *batch;
     WpLayer layer;
-    uint32_t first;    /* the row whose names the entry has */
-    uint32_t pair;     /* that a cluster shares, or WP_ABSENT */
-    WpPostings others; /* the segment's rows with that pair, of which some may be in other clusters */
+    uint32_t first;         /* the row whose names the entry has */
+    uint32_t pair;          /* that a cluster shares, or WP_ABSENT */
+    WpPostings others;      /* the segment's rows with that pair, of which some may be in other clusters */
+    const WpGoneRows *gone; /* of that segment */
+    WpIndex *index;
+    const WpRowRefs *joined; /* if it is set, it stands for `others` and `gone` */
 } WpEntryRows;
 
 /* The entry may be one of a later lexicon. */
 WP_MUST_USE bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows *rows,
                                  const WpDeadline *deadline, GError **error);
+
+/* Whether changes have taken every row that an entry of this very lexicon stands for. It is false if that cannot be
+ * told by the deadline. */
+bool wp_lexicon_entry_is_gone(const WpLexicon *lexicon, const WpEntry *entry, const WpDeadline *deadline);

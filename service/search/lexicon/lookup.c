@@ -1,6 +1,7 @@
 #include "search/lexicon/lookup.h"
 #include "base/heap.h"
 #include "geo/shape_distance.h"
+#include "index/queries.h"
 #include "model/importance.h"
 #include "search/lexicon/spelling.h"
 
@@ -156,12 +157,18 @@ float wp_entry_bonus(const WpEntry *entry, WpBox box, WpViewpoint from)
     return bonus_of(from, entry->notability, entry->renown, distance_to(box, from.origin));
 }
 
-/* Of two that are as good, the deeper comes first, so that a search with no origin does not open every node. */
+static inline unsigned bits_beneath(int level)
+{
+    return level == ENTRY ? 0 : WP_ENTRY_LEAF_BITS + WP_ENTRY_FANOUT_BITS * (level + 1);
+}
+
+/* Entries that are as good come in their own order, whatever the tree is like. So a search with no origin goes down at
+ * once, and does not open every node. */
 static inline bool comes_before(const WpLookupStep *a, const WpLookupStep *b)
 {
-    return a->bound != b->bound   ? a->bound > b->bound
-           : a->level != b->level ? a->level < b->level
-                                  : a->index < b->index;
+    return a->bound != b->bound
+               ? a->bound > b->bound
+               : (uint64_t)a->index << bits_beneath(a->level) < (uint64_t)b->index << bits_beneath(b->level);
 }
 WP_DEFINE_HEAP(best_first, WpLookupStep, comes_before)
 
@@ -245,11 +252,6 @@ static void offer_entries(WpLookup *self, uint64_t first, uint64_t end, float fl
         offer_entry(self, *id, floor);
 }
 
-static unsigned bits_beneath(int level)
-{
-    return WP_ENTRY_LEAF_BITS + WP_ENTRY_FANOUT_BITS * (level + 1);
-}
-
 static void take_step(WpLookup *self, WpLookupStep step, float floor)
 {
     const uint64_t first = (uint64_t)step.index << bits_beneath(step.level),
@@ -307,18 +309,48 @@ static void begin(WpLookup *self)
                        (WpLookupStep){.bound = INFINITY, .level = (int)self->lexicon->at.level_count - 1});
 }
 
+/* Whether the entry of a later lexicon comes before one that is as good. Those of one dataset keep the order that they
+ * will have in one lexicon. */
+static bool wins_tie(const WpLookup *later, const WpLookup *earlier)
+{
+    const WpLookupStep *its = later->queue.items, *other = earlier->queue.items;
+    if (later->lexicon->indexes != earlier->lexicon->indexes || other->level != ENTRY) return false;
+    if (its->level != ENTRY) return true;
+    const WpEntry *a = wp_lexicon_entry(later->lexicon, its->index),
+                  *b = wp_lexicon_entry(earlier->lexicon, other->index);
+    if (!a || !b) return false;
+    if (a->class != b->class || a->layer != b->layer)
+        return a->class != b->class ? a->class < b->class : a->layer < b->layer;
+    WpEntryRows rows[2];
+    const WpDeadline *deadline = later->meter->deadline;
+    if (!wp_lexicon_rows(later->lexicon, a, &rows[0], deadline, NULL)) return true;
+    return wp_lexicon_rows(earlier->lexicon, b, &rows[1], deadline, NULL) &&
+           wp_row_order_compare(wp_row_order(rows[0].batch, rows[0].first),
+                                wp_row_order(rows[1].batch, rows[1].first)) < 0;
+}
+
+static bool is_ahead(const WpLookup *later, const WpLookup *earlier)
+{
+    if (!later->queue.count || !earlier->queue.count) return later->queue.count;
+    const float lead = later->queue.items->bound, other = earlier->queue.items->bound;
+    return lead != other ? lead > other : wins_tie(later, earlier);
+}
+
 const WpEntry *wp_lookup_next(WpLookup *lookup, float floor)
 {
     if (!lookup->is_begun) begin(lookup);
     for (;;) {
         WpLookup *best = lookup;
         for (WpLookup *each = lookup->next; each; each = each->next)
-            if (each->queue.count && (!best->queue.count || each->queue.items[0].bound > best->queue.items[0].bound))
-                best = each;
+            if (is_ahead(each, best)) best = each;
         if (!best->queue.count || best->queue.items[0].bound <= floor || !wp_work_spend(lookup->meter, 4, NULL))
             return NULL;
         const WpLookupStep step = wp_heap_pop(best_first, &best->queue);
-        if (step.level == ENTRY) return wp_lexicon_entry(best->lexicon, step.index);
-        take_step(best, step, floor);
+        if (step.level != ENTRY) {
+            take_step(best, step, floor);
+            continue;
+        }
+        const WpEntry *entry = wp_lexicon_entry(best->lexicon, step.index);
+        if (!entry || !wp_lexicon_entry_is_gone(best->lexicon, entry, lookup->meter->deadline)) return entry;
     }
 }

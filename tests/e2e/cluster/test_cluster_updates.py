@@ -5,6 +5,8 @@ from contextlib import closing
 import pytest
 
 from support import pbf, postgresql
+from support.changing import TABLE, Ledger
+from support.client import names
 from support.histories import Object, diff
 from support.pg_database import PgDatabase
 from support.waiting import eventually
@@ -21,6 +23,41 @@ def test_a_diff_and_an_edit_reach_the_view(serve_cluster, hive):
     service.load(b"code,name,lat,lon\nA,Alpha,1,1\n", "shops", key="code")
     service.put_item("B", 1, 2, "shops", name="Beta").json(201)
     assert sorted(hive.run("SELECT `key`, name FROM shops")) == [("A", "Alpha"), ("B", "Beta")]
+
+
+def test_two_services_share_a_log_in_hdfs(serve, hdfs, published, tmp_path):
+    def start(name):
+        return serve("--webhdfs", hdfs.url, "--data", tmp_path / name)
+
+    one, ledger = start("one"), Ledger()
+    one.load(TABLE, key="code")
+    other = start("other")
+    with ledger.editing(other):
+        assert [ledger.edit(one), ledger.job(one)] == [None, None]
+        one.checkpoint()
+        assert not ledger.edit(one)
+    one.kill()
+    fresh = start("fresh")
+    ledger.check(fresh)
+    assert "." in other.put_item("first", 1, 1, name="Undone").json()["version"]
+    fresh.roll_back().json()
+    assert fresh.tags("first")["name"] == "First"
+    fresh.checkpoint()
+    assert {row["key"] for row in published().rows()} == ledger.acknowledged
+
+
+def test_a_logged_diff_reads_its_extract_in_hdfs_and_then_reaches_hive(
+    serve, serve_cluster, hdfs, hive, tmp_path
+):
+    service = serve("--webhdfs", hdfs.url, "--data", tmp_path / "plain")
+    nodes = [pbf.Node(i, 1, i, {"name": "Old"}) for i in (1, 2)]
+    service.load(pbf.extract(nodes), updatable="true")
+    job = service.load(diff([Object("n", 1, 9, {"name": "New"}, (1, 1))]), checkpoint="false")
+    assert job["version"].endswith(".1")
+    with_hive = serve_cluster()
+    assert names(with_hive.near(1, 1, engine="hive")) == ["New", "Old"]
+    with_hive.checkpoint()
+    eventually(lambda: sorted(hive.run("SELECT name FROM sample"))[0] == ("New",), "Hive has it")
 
 
 @pytest.mark.slow

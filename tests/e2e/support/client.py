@@ -136,6 +136,18 @@ class Client:
         body = version and json.dumps({"version": version})
         return self.request("POST", f"/datasets/{dataset}/rollback", body)
 
+    def begin_checkpoint(self, dataset="sample"):
+        return self.request("POST", f"/datasets/{dataset}/checkpoint").json(202)
+
+    def checkpoint(self, dataset="sample"):
+        """Returns the job, which must succeed."""
+        job = self.finish(self.begin_checkpoint(dataset))
+        assert job["state"] == "done", job
+        return job
+
+    def dataset(self, dataset="sample"):
+        return self.get(f"/datasets/{dataset}").json()
+
     def run_job(self, **members):
         """Sends a JSON job, and returns it once it has ended."""
         return self.finish(self.request("POST", "/jobs", json.dumps(members)).json(202))

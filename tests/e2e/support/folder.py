@@ -11,7 +11,7 @@ from support.oracle import Place, by_identity
 
 LAYERS = ("places", "streets", "boundaries")
 # A few bytes that are worked out on demand, and so are not in the size that a dataset reports.
-SAVED_FACTS = {"summary", *(f"{layer}.columns" for layer in LAYERS)}
+SAVED_FACTS = {"summary", *(f"{layer}.keys" for layer in LAYERS)}
 
 
 class DataFolder:
@@ -82,3 +82,12 @@ class DataFolder:
         with (leases / dataset).open("a") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
+
+    def without_checkpoints(self, dataset="sample"):
+        """Keeps changes pending, as a checkpoint in another process would."""
+        return self.lease(f"{dataset}.checkpoint")
+
+    def log(self, dataset="sample"):
+        """The one piece of the published version's log."""
+        (piece,) = self._published(dataset).glob("log/*")
+        return piece

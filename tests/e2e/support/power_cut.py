@@ -65,3 +65,13 @@ def assert_survives(trace, data, job):
         recorded |= bool(checked["written"]) and not unsynced.among(journal)
     assert checked["committed"], "the trace shows no commit"
     return +checked
+
+
+def unsynced_at_replies(trace, status, needed):
+    """For each reply with this status, what of the path a power cut could still have undone."""
+    unsynced, found = _Unsynced(), []
+    for operation, *paths in trace:
+        if (operation, paths[0]) == ("reply", status):
+            found.append(unsynced.among([needed]))
+        unsynced.apply(operation, *map(Path, paths))
+    return found
