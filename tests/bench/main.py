@@ -8,7 +8,9 @@ import tempfile
 from pathlib import Path
 
 import answer_speed
+import change_speed
 import cluster_import
+import edit_speed
 import export_speed
 import geocoding_speed
 import geojson_speed
@@ -31,6 +33,10 @@ from support.paths import REPOSITORY, SHARED
 BENCHMARKS = {
     "import": import_speed.run,
     "updates": update_speed.run,
+    "edits": edit_speed.run,
+    "changes": change_speed.run,
+    "changes_at_scale": change_speed.run_at_scale,
+    "day": change_speed.run_a_day,
     "queries": query_rate.run,
     "parts": many_parts.run,
     "memory": memory.run,
@@ -48,7 +54,9 @@ BENCHMARKS = {
     "geocoding": geocoding_speed.run,
 }
 WITH_NOMINATIM = {"search", "geocoding"}
-BY_DEFAULT = [name for name in BENCHMARKS if name not in {"geojson", "scale"} | WITH_NOMINATIM]
+WITH_LARGE = {"scale", "changes_at_scale"}
+ON_REQUEST = {"geojson", "day"} | WITH_LARGE | WITH_NOMINATIM
+BY_DEFAULT = [name for name in BENCHMARKS if name not in ON_REQUEST]
 MAKE_DATA = SHARED / "bench/make-data"
 CITIES = SHARED / "data/tables/cities1000.txt.gz"
 CACHE = REPOSITORY / ".cache/bench"
@@ -58,13 +66,20 @@ def parse_arguments():
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("pbf", nargs="?", type=Path, help="the extract to measure with")
     parser.add_argument("--only", action="append", choices=BENCHMARKS, help="may be repeated")
-    parser.add_argument("--large", type=Path, help="for --only scale: ten times the extract")
+    parser.add_argument(
+        "--large", type=Path, help="for scale and changes_at_scale: ten times the extract"
+    )
     parser.add_argument("--cities", type=Path, help="a GeoNames dump for join, plain or gzip")
     parser.add_argument("--rounds", type=int, default=5, help="runs of each contender (5)")
     parser.add_argument("--seconds", type=int, default=5, help="length of a run of wrk (5)")
     parser.add_argument("--seed", type=int, default=1, help="seed of the query points (1)")
     arguments = parser.parse_args()
-    arguments.needs_pbf = not set(arguments.only or BENCHMARKS) <= {"join", "geojson", "idle"}
+    arguments.needs_pbf = not set(arguments.only or BENCHMARKS) <= {
+        "join",
+        "geojson",
+        "idle",
+        "edits",
+    }
     if arguments.cities is None and CITIES.exists():
         arguments.cities = CITIES
     if arguments.cities is None and "join" in (arguments.only or ()):
@@ -73,8 +88,8 @@ def parse_arguments():
         parser.error("name an .osm.pbf file to measure with; a country's extract suits best")
     if arguments.pbf is None and WITH_NOMINATIM & set(arguments.only or ()):
         parser.error("search and geocoding need a real extract, of a city or a small country")
-    if (arguments.large is not None) != ("scale" in (arguments.only or ())):
-        parser.error("--only scale and --large FILE go together")
+    if (arguments.large is not None) != bool(WITH_LARGE & set(arguments.only or ())):
+        parser.error("--large FILE goes with --only scale or --only changes_at_scale")
     for path in (arguments.pbf, arguments.large, arguments.cities):
         if path is not None and not path.is_file():
             parser.error(f"{path} is not a file")

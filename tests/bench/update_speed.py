@@ -1,4 +1,4 @@
-"""A diff beside osmium and a new import, and one edit beside the import of its table."""
+"""A large diff that makes a whole version, beside osmium and a new import."""
 
 import random
 import subprocess
@@ -9,7 +9,6 @@ from support.histories import Object, diff
 from support.service import serve_folder
 
 CHANGES = 50_000
-ROWS = 10_000
 
 
 def random_changes(pbf, rng):
@@ -67,19 +66,6 @@ def compare_diff(setting, service):
     return report_ceiling("times a plain import", shares, "x", 1.3) and met
 
 
-def compare_edit(setting, service):
-    rng = random.Random(setting.seed)
-    rows = "".join(f"{i},Shop {i},{rng.random()},{rng.random()}\n" for i in range(ROWS))
-    importing, editing = alternate(
-        5 * setting.rounds,
-        timed(lambda: service.load(f"code,name,lat,lon\n{rows}".encode(), key="code")),
-        timed(lambda: service.put_item("7", 0.5, rng.random(), name="Edited").json()),
-    )
-    report("importing the table", importing, "s", 3)
-    report("one edit", editing, "s", 3)
-    return report_ratio("the import against the edit", importing, editing, 1)
-
-
 def run(setting):
     with serve_folder(WAYPOST, setting.scratch / "data", "--import-root", "/") as service:
-        return all([compare_edit(setting, service), compare_diff(setting, service)])
+        return compare_diff(setting, service)
