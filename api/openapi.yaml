@@ -639,7 +639,7 @@ paths:
   /datasets/{name}/versions:
     parameters: [{$ref: "#/components/parameters/name"}]
     get:
-      summary: The versions that are kept for a rollback
+      summary: The versions that are kept for a rollback, and their latest hundred changes
       parameters: [{$ref: "#/components/parameters/f"}]
       responses:
         "200":
@@ -657,9 +657,9 @@ paths:
   /datasets/{name}/rollback:
     parameters: [{$ref: "#/components/parameters/name"}]
     post:
-      summary: Publish a kept version again. Nothing is removed.
+      summary: Publish a kept version or one of its changes again. Nothing is removed.
       requestBody:
-        description: With no body or no `version`, it is the version that the published one replaced.
+        description: "`version` is `ID` or `ID.N`. Without it, the last change or import is undone."
         content:
           application/json:
             schema: {type: object, additionalProperties: false, properties: {version: {type: string}}}
@@ -670,6 +670,17 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Dataset"}}
         "404": {description: There is no such dataset or version, content: *problem}
         "409": {description: "There is no earlier version, the version is damaged, or a job is writing the dataset", content: *problem}
+        default: {$ref: "#/components/responses/Problem"}
+  /datasets/{name}/checkpoint:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      summary: Write the pending changes into a whole version now
+      responses:
+        "202":
+          description: The job. It also ends as `done` if another checkpoint was running, or none was needed.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Job"}}
+        "404": {description: There is no such dataset, content: *problem}
         default: {$ref: "#/components/responses/Problem"}
   /datasets/{name}/feed:
     parameters: [{$ref: "#/components/parameters/name"}]
@@ -758,6 +769,7 @@ paths:
         - {name: address, in: query, description: "The columns of that address, with commas between them", schema: {type: string}}
         - &crs {name: crs, in: query, description: "Of projected coordinates, such as EPSG:3067", schema: {type: string}}
         - &source_layer {name: source_layer, in: query, description: The layer or sheet to read, schema: {type: string}}
+        - {name: checkpoint, in: query, description: "With false, an update is appended to the log, and makes no whole version", schema: {type: boolean, default: true}}
         - {name: dry_run, in: query, description: "Stores nothing, and gives the job a `preview`", schema: {type: boolean, default: false}}
         - {name: encoding, in: query, description: "A table's, unless it is UTF-8", schema: {type: string}}
         - {name: delimiter, in: query, description: "One character, or tab", schema: {type: string}}
@@ -785,6 +797,7 @@ paths:
                 keep: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
                 force: &switch {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
                 dry_run: *switch
+                checkpoint: *switch
                 updatable: *switch
                 reset: *switch
                 public: *switch
@@ -1405,7 +1418,8 @@ components:
         streets: {type: integer}
         boundaries: {type: integer}
         bbox: {type: array, nullable: true, minItems: 4, maxItems: 4, items: {type: number}}
-        version: {type: string}
+        version: {type: string, description: "`ID`, or `ID.N` after a change in that version's log"}
+        pending_changes: {type: integer, description: The changes that no checkpoint has written into a version yet}
         attribution: {type: string, nullable: true}
         objects: {type: string}
         focus: {type: array, nullable: true, items: {type: number}, description: A box around nearly all places}
