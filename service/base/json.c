@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/text.h"
+
 json_t *wp_json_parse(WpSpan text, GError **error)
 {
     json_error_t cause;
@@ -27,7 +29,9 @@ void wp_json_add_string(WpBytes *out, WpSpan text)
 {
     char *const start = wp_bytes_reserve(out, 6 * text.size + 2), *at = start;
     *at++ = '"';
-    for (size_t i = 0; i < text.size; i++) {
+    const size_t plain = text.size && wp_text_is_plain(text) ? text.size : 0;
+    if (plain) at = mempcpy(at, text.data, plain);
+    for (size_t i = plain; i < text.size; i++) {
         const uint8_t byte = (uint8_t)text.data[i];
         if (G_UNLIKELY(byte < 0x20)) {
             at += g_snprintf(at, 7, "\\u%04x", byte);

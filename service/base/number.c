@@ -1,4 +1,5 @@
 #include "base/number.h"
+#include <float.h>
 #include <math.h>
 
 /* Up to 15 digits and their power of ten are both exact as doubles, so the quotient is rounded as strtod rounds. */
@@ -165,4 +166,27 @@ bool wp_number_parse_duration(const char *text, double *seconds)
     if (!unit || !wp_number_parse((WpSpan){text, size - 1}, seconds)) return false;
     *seconds *= (const double[]){1, 60, 3600, 86400}[unit - units];
     return *seconds >= 0 && *seconds <= INT32_MAX;
+}
+
+/* printf takes a microsecond for this. With a value of m / 2^shift, the usual ones need only exact integers. */
+void wp_number_add_real(WpBytes *out, double value, bool is_single)
+{
+    enum { DECIMALS_MAX = 22, SHIFT_MAX = 100 };
+    const int bits = is_single ? FLT_MANT_DIG : DBL_MANT_DIG;
+    int exponent;
+    unsigned __int128 scaled = (uint64_t)(frexp(fabs(value), &exponent) * (double)((uint64_t)1 << bits)), unit = 1;
+    const int shift = bits - exponent;
+    /* The neighbour below a power of two is half as far away. */
+    const unsigned closeness = scaled == (uint64_t)1 << (bits - 1) ? 4 : 2;
+    for (unsigned decimals = 0; shift > 0 && shift <= SHIFT_MAX && decimals <= DECIMALS_MAX;
+         decimals++, scaled *= 10, unit *= 10) {
+        const unsigned __int128 digits = (scaled + ((unsigned __int128)1 << (shift - 1))) >> shift,
+                                back = digits << shift;
+        if ((back > scaled ? back - scaled : scaled - back) * closeness >= unit) continue;
+        wp_number_add_fixed(out, value < 0 ? -(int64_t)digits : (int64_t)digits, decimals);
+        return;
+    }
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    wp_bytes_add_text(out,
+                      is_single ? g_ascii_formatd(text, sizeof text, "%.9g", value) : wp_number_format(text, value));
 }

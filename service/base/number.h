@@ -32,6 +32,10 @@ bool wp_number_parse_duration(const char *text, double *seconds);
 /* Writes a finite number so that it reads back the same, and returns `text`. */
 const char *wp_number_format(char text[static G_ASCII_DTOSTR_BUF_SIZE], double value);
 
+/* Appends a finite number with the fewest digits that read back the same, as a float if `is_single`. One that is very
+ * large or very small may get more. */
+void wp_number_add_real(WpBytes *out, double value, bool is_single);
+
 /* Appends value / 10^decimals exactly, without trailing zeros beyond the first decimal. */
 void wp_number_add_fixed(WpBytes *out, int64_t value, unsigned decimals);
 

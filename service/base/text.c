@@ -13,13 +13,25 @@ bool wp_text_is_clean(WpSpan text)
     return ascii == text.size || g_utf8_validate_len(text.data + ascii, text.size - ascii, NULL);
 }
 
+/* Whether one of the eight bytes is below a space, or is a quote or a backslash. */
+static inline bool has_escaped(uint64_t word)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101), quotes = word ^ '"' * ones, slashes = word ^ '\\' * ones;
+    return ((word - ' ' * ones) | (quotes - ones) | (slashes - ones)) & ~word & 0x80 * ones;
+}
+
 bool wp_text_is_plain(WpSpan text)
 {
     static const bool is_escaped[256] = {[0 ... 0x1f] = true, ['"'] = true, ['\\'] = true};
-    bool has_escaped = false;
-    for (size_t i = 0; i < text.size; i++)
-        has_escaped |= is_escaped[(uint8_t)text.data[i]];
-    return !has_escaped;
+    bool is_plain = true;
+    if (text.size < sizeof(uint64_t)) {
+        for (size_t i = 0; i < text.size; i++)
+            is_plain &= !is_escaped[(uint8_t)text.data[i]];
+        return is_plain;
+    }
+    for (size_t at = 0; is_plain && at + sizeof(uint64_t) < text.size; at += sizeof(uint64_t))
+        is_plain = !has_escaped(wp_load_u64(text.data + at));
+    return is_plain && !has_escaped(wp_load_u64(text.data + text.size - sizeof(uint64_t)));
 }
 
 void wp_text_add_repaired(WpBytes *out, WpSpan text)

@@ -1,8 +1,13 @@
 #include "codec/geometry.h"
 #include "base/number.h"
 
+#include <math.h>
+
 /* The codes of OGC Simple Features. MULTI is added to one of the first three. */
 enum { POINT = 1, LINE = 2, POLYGON = 3, MULTI = 3, COLLECTION = 7, HAS_SRID = 0x20000000 };
+enum { DEPTH_MAX = 8 };
+
+#define NO_WKB "its geometry is not well-known binary of points, lines and polygons"
 
 static const char *const type_names[] = {NULL,         "Point",           "LineString",   "Polygon",
                                          "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection"};
@@ -81,49 +86,93 @@ void wp_wkb_add(WpBytes *out, const WpShape *shape, uint32_t srid)
     }
 }
 
-static bool take(WpSpan *wkb, void *value, size_t size)
+/* Numbers are read in the byte order of the geometry that they belong to. */
+static bool take(WpSpan *wkb, bool is_little_endian, void *value, size_t size)
 {
     if (wkb->size < size) return false;
     memcpy(value, wkb->data, size);
+    for (size_t i = 0; !is_little_endian && i < size; i++)
+        ((char *)value)[i] = wkb->data[size - 1 - i];
     *wkb = wp_span_after(*wkb, size);
     return true;
 }
 
-static bool read_path(WpSpan *wkb, uint32_t type, WpPathRole role, WpPaths *paths)
+/* The header of one geometry. */
+typedef struct {
+    bool is_little_endian;
+    uint32_t type, extra_ordinates;
+} Header;
+
+/* ISO marks heights and measures by adding thousands to the type, and PostGIS by its highest bits. */
+static bool read_header(WpSpan *wkb, Header *header)
 {
-    uint32_t count = 1;
-    if ((type != POINT && !take(wkb, &count, sizeof count)) || !count ||
-        count > WP_SHAPE_POINTS_MAX - paths->points.count)
-        return false;
-    for (; count; count--) {
-        double position[2];
-        WpPoint point;
-        if (!take(wkb, position, sizeof position) || !wp_point_from_degrees(position[0], position[1], &point))
-            return false;
-        wp_vector_push(&paths->points, point);
-    }
-    wp_paths_end(paths, role);
-    return true;
+    uint8_t order;
+    uint32_t code, srid;
+    if (!take(wkb, true, &order, 1) || order > 1 || !take(wkb, order, &code, sizeof code)) return false;
+    const uint32_t number = code % HAS_SRID;
+    *header = (Header){order, number % 1000, (code >> 31) + (code >> 30 & 1) + (number >= 1000) + (number >= 3000)};
+    return number < 4000 && header->type && header->type <= COLLECTION &&
+           (!(code & HAS_SRID) || take(wkb, order, &srid, sizeof srid));
 }
 
-static bool read_geometry(WpSpan *wkb, bool is_outermost, WpPaths *paths)
+static const char *read_path(WpSpan *wkb, Header header, WpPathRole role, WpGeometry *out)
 {
-    uint8_t little_endian;
-    uint32_t type, count = 1;
-    if (!take(wkb, &little_endian, 1) || little_endian != 1 || !take(wkb, &type, sizeof type) || !type ||
-        type > (is_outermost ? COLLECTION : POLYGON) || (type >= POLYGON && !take(wkb, &count, sizeof count)) || !count)
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        const WpPathRole role = type != POLYGON ? WP_PATH_LINE : i ? WP_PATH_HOLE : WP_PATH_OUTER;
-        if (type > POLYGON ? !read_geometry(wkb, false, paths) : !read_path(wkb, type, role, paths)) return false;
+    uint32_t count = 1;
+    if ((header.type != POINT && !take(wkb, header.is_little_endian, &count, sizeof count)) ||
+        count > wkb->size / (POSITION_SIZE + header.extra_ordinates * sizeof(double)))
+        return NO_WKB;
+    if (count > WP_SHAPE_POINTS_MAX - out->positions.count) return WP_TOO_MANY_POSITIONS;
+    for (; count; count--) {
+        WpXy position = {0};
+        take(wkb, header.is_little_endian, &position.x, sizeof(double));
+        take(wkb, header.is_little_endian, &position.y, sizeof(double));
+        *wkb = wp_span_after(*wkb, header.extra_ordinates * sizeof(double));
+        /* That is how an empty point is written. */
+        if (header.type != POINT || !isnan(position.x)) wp_vector_push(&out->positions, position);
     }
-    return true;
+    wp_geometry_end(out, role);
+    return NULL;
+}
+
+static const char *read_geometry(WpSpan *wkb, unsigned depth, WpGeometry *out)
+{
+    Header header;
+    uint32_t count = 1;
+    if (depth > DEPTH_MAX || !read_header(wkb, &header) ||
+        (header.type >= POLYGON && !take(wkb, header.is_little_endian, &count, sizeof count)))
+        return NO_WKB;
+    const char *fault = NULL;
+    for (uint32_t i = 0; !fault && i < count; i++)
+        fault = header.type > POLYGON ? read_geometry(wkb, depth + 1, out)
+                                      : read_path(wkb, header,
+                                                  header.type != POLYGON ? WP_PATH_LINE
+                                                  : i                    ? WP_PATH_HOLE
+                                                                         : WP_PATH_OUTER,
+                                                  out);
+    return fault;
+}
+
+const char *wp_wkb_read_geometry(WpSpan wkb, WpGeometry *geometry)
+{
+    wp_geometry_reset(geometry);
+    const char *fault = read_geometry(&wkb, 0, geometry);
+    return fault ? fault : wkb.size ? NO_WKB : NULL;
 }
 
 bool wp_wkb_read(WpSpan wkb, WpPaths *paths)
 {
+    g_auto(WpGeometry) geometry = {0};
     wp_paths_reset(paths);
-    return read_geometry(&wkb, true, paths) && !wkb.size;
+    if (wp_wkb_read_geometry(wkb, &geometry) || !geometry.paths.count || geometry.paths.items->role == WP_PATH_HOLE)
+        return false;
+    WP_FOR_EACH (path, &geometry.paths) {
+        for (WpPoint point; paths->points.count < path->end; wp_vector_push(&paths->points, point)) {
+            const WpXy position = geometry.positions.items[paths->points.count];
+            if (!wp_point_from_degrees(position.x, position.y, &point)) return false;
+        }
+        wp_paths_end(paths, path->role);
+    }
+    return true;
 }
 
 static void add_position(WpBytes *out, WpPoint point, bool json)

@@ -55,7 +55,7 @@ static void read_part(WpSpan file)
 }
 
 /* Takes a byte for the number of values, a byte for the size, and the content. Returns the page's offset. */
-static int64_t add_page(WpBytes *file, int type, WpSpan *input)
+static int64_t add_page(WpBytes *file, int type, bool has_dictionary, WpSpan *input)
 {
     const size_t offset = file->size, values = take_byte(input);
     const WpSpan content = take_bytes(input, take_byte(input));
@@ -67,6 +67,7 @@ static int64_t add_page(WpBytes *file, int type, WpSpan *input)
     wp_compact_i32(&header, 3, (int64_t)size);
     wp_compact_begin(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7);
     wp_compact_i32(&header, 1, (int64_t)values);
+    wp_compact_i32(&header, 2, has_dictionary ? WP_PARQUET_RLE_DICTIONARY : WP_PARQUET_PLAIN);
     wp_compact_end(&header);
     wp_compact_end(&header);
     wp_bytes_add(file, packed, size);
@@ -82,9 +83,17 @@ static void read_pages(WpSpan input)
     for (WpParquetColumn column = 0; column < WP_COLUMN_GEOMETRY; column++) {
         if (column == WP_COLUMN_NAME || column == WP_COLUMN_SEARCH) continue;
         WpParquetChunk *chunk = &group.chunks[column];
-        if (wp_parquet_column_type(column).is_text) chunk->offset = add_page(&file, WP_PARQUET_DICTIONARY_PAGE, &input);
-        chunk->data_offset = add_page(&file, WP_PARQUET_DATA_PAGE, &input);
+        if (wp_parquet_column_type(column).is_text)
+            chunk->offset = add_page(&file, WP_PARQUET_DICTIONARY_PAGE, false, &input);
+        chunk->values = input.size ? (uint8_t)*input.data : 0;
+        chunk->data_offset = add_page(&file, WP_PARQUET_DATA_PAGE, wp_parquet_column_type(column).is_text, &input);
     }
+    /* The other columns are all null. */
+    const size_t start = file.size;
+    add_page(&file, WP_PARQUET_DATA_PAGE, false, &(WpSpan){(const char[]){(char)group.rows, 6, 2, 0, 0, 0, 126, 0}, 8});
+    for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++)
+        if (!group.chunks[column].data_offset)
+            group.chunks[column] = (WpParquetChunk){(int64_t)start, (int64_t)start, .values = group.rows};
     wp_parquet_add_footer(&file, &(WpParquetContents){.groups = {&group, 1, 1}, .rows = group.rows});
     read_part(wp_bytes_span(&file));
 }

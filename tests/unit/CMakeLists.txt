@@ -6,3 +6,6 @@ foreach(source IN LISTS tests)
   target_link_libraries(${name} PRIVATE waypost_core PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(print_parquet print_parquet.c)
+target_link_libraries(print_parquet PRIVATE waypost_core)

@@ -1,12 +1,20 @@
 #include "codec/parquet/compression.h"
 #include <libdeflate.h>
+#include <lz4.h>
 #include <snappy-c.h>
 #include <zstd.h>
 
-enum { GZIP_LEVEL = 1, ZSTD_NUMBER = 6, SNAPPY_NUMBER = 1, GZIP_NUMBER = 2 };
-
-/* How many bytes one packed byte can stand for, so that a damaged header cannot claim much memory. */
-enum { ZSTD_RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4, SNAPPY_RATIO_MAX = 32, GZIP_RATIO_MAX = 1032 };
+enum { GZIP_LEVEL = 1 };
+enum {
+    UNCOMPRESSED_NUMBER,
+    SNAPPY_NUMBER,
+    GZIP_NUMBER,
+    LZO_NUMBER,
+    BROTLI_NUMBER,
+    LZ4_NUMBER,
+    ZSTD_NUMBER,
+    LZ4_RAW_NUMBER
+};
 
 static const struct {
     const char *name;
@@ -68,20 +76,73 @@ WpSpan wp_page_compress(WpPageCompressor *self, WpSpan page, WpPageContent conte
     return (WpSpan){self->packed.data, size};
 }
 
-bool wp_page_decompress(int64_t codec_number, WpSpan packed, size_t size, WpBytes *page)
+bool wp_page_check_codec(int number, GError **error)
 {
-    if (codec_number == ZSTD_NUMBER)
-        return size <= packed.size * ZSTD_RATIO_MAX && ZSTD_getFrameContentSize(packed.data, packed.size) == size &&
-               ZSTD_decompress(wp_bytes_extend(page, size), size, packed.data, packed.size) == size;
-    size_t written = size;
-    if (codec_number == SNAPPY_NUMBER)
-        return size <= packed.size * SNAPPY_RATIO_MAX &&
-               snappy_uncompress(packed.data, packed.size, wp_bytes_extend(page, size), &written) == SNAPPY_OK &&
-               written == size;
-    if (codec_number != GZIP_NUMBER || size > packed.size * GZIP_RATIO_MAX) return false;
+    return (number >= 0 && number <= LZ4_RAW_NUMBER && number != LZO_NUMBER && number != BROTLI_NUMBER) ||
+           wp_fail(error, WP_ERROR_INVALID, "Waypost does not read Parquet with %s: write it again with zstd or snappy",
+                   number == LZO_NUMBER      ? "LZO"
+                   : number == BROTLI_NUMBER ? "Brotli"
+                                             : "an unknown codec");
+}
+
+bool wp_page_can_hold(int number, uint64_t packed_size, uint64_t size)
+{
+    static const uint32_t ratios[] = {[UNCOMPRESSED_NUMBER] = 1,
+                                      [SNAPPY_NUMBER] = 32,
+                                      [GZIP_NUMBER] = 1032,
+                                      [LZ4_NUMBER] = 255,
+                                      [ZSTD_NUMBER] = ZSTD_BLOCKSIZE_MAX / 4,
+                                      [LZ4_RAW_NUMBER] = 255};
+    return size <= packed_size * ratios[number];
+}
+
+/* A page can be several gzip members, one after another. */
+static bool gunzip(WpSpan packed, char *page, size_t size)
+{
     struct libdeflate_decompressor *gzip = libdeflate_alloc_decompressor();
-    const bool is_whole = libdeflate_gzip_decompress(gzip, packed.data, packed.size, wp_bytes_extend(page, size), size,
-                                                     NULL) == LIBDEFLATE_SUCCESS;
+    for (size_t taken, given; size && libdeflate_gzip_decompress_ex(gzip, packed.data, packed.size, page, size, &taken,
+                                                                    &given) == LIBDEFLATE_SUCCESS;
+         size -= given, page += given)
+        packed = wp_span_after(packed, taken);
     libdeflate_free_decompressor(gzip);
-    return is_whole;
+    return !size;
+}
+
+static bool unpack_lz4(WpSpan packed, char *page, size_t size)
+{
+    return LZ4_decompress_safe(packed.data, page, (int)packed.size, (int)size) == (int)size;
+}
+
+/* Hadoop puts the two sizes before each block. */
+static bool unpack_hadoop_lz4(WpSpan packed, char *page, size_t size)
+{
+    while (packed.size >= 8) {
+        const size_t given = GUINT32_FROM_BE(wp_load_u32(packed.data)),
+                     taken = GUINT32_FROM_BE(wp_load_u32(packed.data + 4));
+        if (given > size || taken > packed.size - 8 || !unpack_lz4((WpSpan){packed.data + 8, taken}, page, given))
+            return false;
+        packed = wp_span_after(packed, 8 + taken);
+        page += given;
+        size -= given;
+    }
+    return !size;
+}
+
+bool wp_page_decompress(int number, WpSpan packed, char *page, size_t size)
+{
+    size_t written = size;
+    switch (number) {
+    case ZSTD_NUMBER:
+        return ZSTD_decompress(page, size, packed.data, packed.size) == size;
+    case SNAPPY_NUMBER:
+        return snappy_uncompress(packed.data, packed.size, page, &written) == SNAPPY_OK && written == size;
+    case GZIP_NUMBER:
+        return gunzip(packed, page, size);
+    case LZ4_NUMBER: /* writers have used this number for both */
+        return unpack_hadoop_lz4(packed, page, size) || unpack_lz4(packed, page, size);
+    case LZ4_RAW_NUMBER:
+        return unpack_lz4(packed, page, size);
+    default:
+        return packed.size == size && memcpy(page, packed.data, size);
+    }
 }

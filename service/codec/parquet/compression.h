@@ -27,5 +27,9 @@ typedef enum { WP_PAGE_TEXT, WP_PAGE_RECORDS, WP_PAGE_SHAPES, WP_PAGE_DEGREES } 
 /* The result lasts until the next call. */
 WpSpan wp_page_compress(WpPageCompressor *compressor, WpSpan page, WpPageContent content);
 
-/* Appends the page. False unless `codec_number` is a known one, and the page has that size. */
-bool wp_page_decompress(int64_t codec_number, WpSpan packed, size_t size, WpBytes *page);
+/* These take the number that the format has for a codec. The first refuses one that is not read by its name. */
+WP_MUST_USE bool wp_page_check_codec(int number, GError **error);
+/* Whether so few bytes can unpack to so many. It keeps a damaged header from claiming much memory. */
+bool wp_page_can_hold(int number, uint64_t packed_size, uint64_t size);
+/* False unless the page has that size. */
+bool wp_page_decompress(int number, WpSpan packed, char *page, size_t size);

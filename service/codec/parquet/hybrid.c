@@ -19,28 +19,22 @@ void wp_hybrid_encode(WpBytes *out, const uint32_t *values, size_t count, unsign
     out->size = start + size;
 }
 
-static uint32_t bits_at(WpSpan bytes, size_t position, unsigned bits)
+bool wp_hybrid_begin_run(WpHybridReader *self)
 {
-    uint64_t word = 0;
-    if (position / 8 + 8 <= bytes.size)
-        word = wp_load_u64(bytes.data + position / 8);
-    else
-        memcpy(&word, bytes.data + position / 8, bytes.size - position / 8);
-    return (uint32_t)(word >> position % 8 & (((uint64_t)1 << bits) - 1));
-}
-
-bool wp_hybrid_decode(WpSpan bytes, unsigned bits, uint32_t *values, size_t count)
-{
-    if (bits > 32) return false;
-    for (size_t done = 0; done < count;) {
+    while (!self->left) {
         uint64_t header;
-        if (!wp_varint_take(&bytes, &header) || header > UINT32_MAX) return false;
-        const bool packed = header & 1;
-        const size_t length = (header >> 1) * (packed ? 8 : 1), size = packed ? length / 8 * bits : (bits + 7) / 8;
-        if (size > bytes.size) return false;
-        for (size_t i = 0; i < length && done < count; i++)
-            values[done++] = bits_at(bytes, packed ? i * bits : 0, bits);
-        bytes = wp_span_after(bytes, size);
+        if (!wp_varint_take(&self->rest, &header) || header > UINT32_MAX) return false;
+        const bool is_packed = header & 1 && self->bits;
+        const size_t length = (header >> 1) * (header & 1 ? 8 : 1),
+                     size = header & 1 ? length / 8 * self->bits : (self->bits + 7) / 8;
+        if (!is_packed && size > self->rest.size) return false;
+        /* Some writers leave out the padding of the last group. */
+        const WpSpan run = {self->rest.data, MIN(size, self->rest.size)};
+        self->left = is_packed ? run.size * 8 / self->bits : length;
+        self->packed = is_packed ? run : (WpSpan){0};
+        self->repeated = wp_bits_at(run, 0, is_packed ? 0 : self->bits);
+        self->position = 0;
+        self->rest = wp_span_after(self->rest, run.size);
     }
     return true;
 }

@@ -56,24 +56,29 @@ static bool take_byte(WpSpan *bytes, uint8_t *byte)
     return true;
 }
 
-static bool read_value(WpSpan *bytes, int type, int depth, WpThrift *value);
+static bool read_value(WpSpan *bytes, int type, int depth, size_t *room, WpThrift *value);
 
-static bool read_list(WpSpan *bytes, int depth, WpThrift *list)
+static bool read_list(WpSpan *bytes, int depth, size_t *room, WpThrift *list)
 {
     uint8_t header;
     if (!take_byte(bytes, &header)) return false;
     uint64_t count = header >> 4;
     if (count == 15 && !wp_varint_take(bytes, &count)) return false;
-    for (; count; count--)
-        if (!read_value(bytes, header & 15, depth + 1, wp_thrift_add_item(list))) return false;
-    return true;
+    if (count > bytes->size) return false;
+    const bool fits = count <= *room;
+    *room = fits ? *room - count : 0;
+    for (; fits && count; count--)
+        if (!read_value(bytes, header & 15, depth + 1, room, wp_thrift_add_item(list))) return false;
+    return fits;
 }
 
-static bool read_struct(WpSpan *bytes, int depth, WpThrift *value)
+static bool read_struct(WpSpan *bytes, int depth, size_t *room, WpThrift *value)
 {
     int16_t field = 0;
     for (uint8_t header; take_byte(bytes, &header);) {
         if (!header) return true;
+        if (!*room) return false;
+        --*room;
         uint64_t id = 0;
         if (header < 16 && !wp_varint_take(bytes, &id)) return false;
         WpThrift *item = wp_thrift_add_item(value);
@@ -81,17 +86,29 @@ static bool read_struct(WpSpan *bytes, int depth, WpThrift *value)
         const int type = header & 15;
         if (type == WP_COMPACT_TRUE || type == WP_COMPACT_FALSE)
             item->integer = type == WP_COMPACT_TRUE;
-        else if (!read_value(bytes, type, depth + 1, item))
+        else if (!read_value(bytes, type, depth + 1, room, item))
             return false;
     }
     return false;
 }
 
-static bool read_value(WpSpan *bytes, int type, int depth, WpThrift *value)
+static bool read_value(WpSpan *bytes, int type, int depth, size_t *room, WpThrift *value)
 {
     uint64_t number;
     if (depth > WP_THRIFT_DEPTH_MAX) return false;
+    uint8_t byte;
     switch (type) {
+    case WP_COMPACT_TRUE: /* in a list, each takes a byte */
+    case WP_COMPACT_FALSE:
+    case WP_COMPACT_BYTE:
+        if (!take_byte(bytes, &byte)) return false;
+        value->integer = byte;
+        return true;
+    case WP_COMPACT_DOUBLE:
+        if (bytes->size < sizeof value->real) return false;
+        memcpy(&value->real, bytes->data, sizeof value->real);
+        *bytes = wp_span_after(*bytes, sizeof value->real);
+        return true;
     case WP_COMPACT_I16:
     case WP_COMPACT_I32:
     case WP_COMPACT_I64:
@@ -104,15 +121,15 @@ static bool read_value(WpSpan *bytes, int type, int depth, WpThrift *value)
         *bytes = wp_span_after(*bytes, number);
         return true;
     case WP_COMPACT_LIST:
-        return read_list(bytes, depth, value);
+        return read_list(bytes, depth, room, value);
     case WP_COMPACT_STRUCT:
-        return read_struct(bytes, depth, value);
+        return read_struct(bytes, depth, room, value);
     default:
         return false;
     }
 }
 
-bool wp_compact_read(WpSpan *bytes, WpThrift *value)
+bool wp_compact_read(WpSpan *bytes, WpThrift *value, size_t *room)
 {
-    return read_struct(bytes, 0, value);
+    return read_struct(bytes, 0, room, value);
 }

@@ -6,9 +6,11 @@
 typedef enum {
     WP_COMPACT_TRUE = 1,
     WP_COMPACT_FALSE = 2,
+    WP_COMPACT_BYTE = 3,
     WP_COMPACT_I16 = 4,
     WP_COMPACT_I32 = 5,
     WP_COMPACT_I64 = 6,
+    WP_COMPACT_DOUBLE = 7,
     WP_COMPACT_BINARY = 8,
     WP_COMPACT_LIST = 9,
     WP_COMPACT_STRUCT = 12,
@@ -33,5 +35,9 @@ void wp_compact_begin(WpCompactWriter *writer, int field);
 /* Ends a struct, the outermost too. */
 void wp_compact_end(WpCompactWriter *writer);
 
-/* Takes a struct from the front of `bytes`. Clear `value` even after a failure. */
-bool wp_compact_read(WpSpan *bytes, WpThrift *value);
+/* A value of one byte takes 40 in memory. */
+enum { WP_COMPACT_VALUES_MAX = 4000000 };
+
+/* Takes a struct from the front of `bytes`. Each value in it uses up one of *room. Clear `value` even after a failure.
+ */
+bool wp_compact_read(WpSpan *bytes, WpThrift *value, size_t *room);
