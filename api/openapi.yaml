@@ -790,8 +790,8 @@ paths:
               type: object
               oneOf: [{required: [path]}, {required: [url]}, {required: [from, table]}]
               properties:
-                path: {type: string, description: "A file under --import-root, or from hdfs a file or a folder under --hdfs-import-root"}
-                from: {type: string, enum: [postgresql, hive, hdfs]}
+                path: {type: string, description: "A file or a folder under --import-root, --hdfs-import-root or --s3-import-root"}
+                from: {type: string, enum: [postgresql, hive, hdfs, s3]}
                 table: {type: string, description: NAME or SCHEMA.NAME of a table or a view}
                 where: {type: string, description: "The rows to keep, in the filter language"}
                 keep: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
@@ -905,6 +905,37 @@ paths:
       responses:
         "204": {description: Removed}
         default: {$ref: "#/components/responses/Problem"}
+  /iceberg/v1/config:
+    get:
+      summary: The settings of a read-only Iceberg REST catalog, whose replies are those of Iceberg's own specification
+      responses: &iceberg
+        "200":
+          description: As Iceberg's specification has it
+          content: {application/json: {schema: {type: object}}}
+        "404":
+          description: There is no such namespace or table. The error has Iceberg's own form.
+          content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: object}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /iceberg/v1/namespaces:
+    get:
+      summary: The catalog's one namespace, which is waypost
+      parameters: [{name: parent, in: query, schema: {type: string}}]
+      responses: *iceberg
+  /iceberg/v1/namespaces/{namespace}:
+    parameters: [&namespace {name: namespace, in: path, required: true, schema: {type: string, example: waypost}}]
+    get:
+      summary: That namespace
+      responses: *iceberg
+  /iceberg/v1/namespaces/{namespace}/tables:
+    parameters: [*namespace]
+    get:
+      summary: A table for each dataset and layer that the caller may read
+      responses: *iceberg
+  /iceberg/v1/namespaces/{namespace}/tables/{name}:
+    parameters: [*namespace, {name: name, in: path, required: true, schema: {type: string, example: helsinki__streets}}]
+    get:
+      summary: A table's metadata, with a snapshot for each kept version
+      responses: *iceberg
   /sql:
     post:
       summary: One read-only statement, on SQLite or on Hive

@@ -1,4 +1,5 @@
 #include "base/source.h"
+#include "base/source_parts.h"
 #include "base/threads.h"
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -51,6 +52,7 @@ void wp_source_end_writing(WpSource *source)
 void wp_source_clear(WpSource *source)
 {
     wp_fd_close(&source->fd);
+    g_clear_pointer(&source->parts, wp_source_parts_free);
     g_clear_pointer(&source->name, g_free);
     g_clear_pointer(&source->path, g_free);
 }
@@ -73,6 +75,7 @@ static bool was_written_quietly(const WpSource *source, const struct stat *now)
 bool wp_source_check_unchanged(const WpSource *source, GError **error)
 {
     struct stat now;
+    if (source->parts) return true;
     if (fstat(source->fd, &now) != 0) return wp_fail_errno(error, "cannot read %s", source->name);
     return (now.st_size == source->opened.st_size && is_same_time(now.st_mtim, source->opened.st_mtim) &&
             !was_written_quietly(source, &now)) ||
@@ -117,6 +120,10 @@ static void add_gaps(WpSums *gaps, uint64_t offset, uint64_t end)
 bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsigned threads, const WpDeadline *deadline,
                               uint32_t *crc, GError **error)
 {
+    if (source->parts) {
+        *crc = wp_source_parts_crc32(source->parts);
+        return true;
+    }
     WP_AUTO_VECTOR WpSums gaps = {0};
     uint64_t offset = 0;
     WP_FOR_EACH (sum, known) {

@@ -4,13 +4,16 @@
 #include "base/files.h"
 #include <sys/stat.h>
 
+typedef struct WpSourceParts WpSourceParts;
+
 /* An open input file, of which only `size` bytes from `offset` count. It starts as {.fd = -1}. */
 typedef struct {
     WpFd fd;
     uint64_t offset, size;
     char *name; /* for messages and the manifest: clean text, and no folder */
     char *path;
-    struct stat opened; /* the file's state when it was opened */
+    struct stat opened;   /* the file's state when it was opened */
+    WpSourceParts *parts; /* or NULL. A source with these has no `fd`, and its bytes are read through them. */
 } WpSource;
 
 /* Opens a whole regular file. */

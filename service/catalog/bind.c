@@ -22,16 +22,15 @@ static const WpShape *area_of(const WpHit *hit)
 
 static bool bind_within(WpVersion *version, WpFilter *within, const WpDeadline *deadline, GError **error)
 {
-    WpKind kind;
-    int64_t id;
     WpHit hit = {0};
     for (unsigned i = 0; i < version->datasets.count && !(hit.batch && area_of(&hit)); i++) {
         const WpVersion *member = wp_version_member(version, i);
-        const bool is_id = wp_feature_parse_id(within->text, member->manifest->keyed, &kind, &id);
         WpHit own = {0};
         /* The boundaries are searched first, since they are the fewest. */
-        for (int layer = WP_LAYER_END - 1; is_id && layer >= 0 && !own.batch; layer--)
-            if (!wp_index_find(member->indexes[layer], kind, id, &own, deadline, error)) return false;
+        for (int layer = WP_LAYER_END - 1; layer >= 0 && !own.batch; layer--)
+            if (!wp_index_find_feature(member->indexes[layer], within->text, member->manifest->keyed, &own, deadline,
+                                       error))
+                return false;
         if (own.batch) hit = own;
     }
     if (!hit.batch)

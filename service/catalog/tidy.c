@@ -156,7 +156,7 @@ static bool remove_version(Sweep *sweep, WpLease *lease, const char *version, GE
     g_autofree char *path = wp_version_path(sweep->dataset, version);
     if (!store->remove_fenced(store, lease, path, sweep->deadline, error)) return false;
     g_message("removed the %s version %s of %s", entry->turn ? "retired" : "abandoned", version, sweep->dataset);
-    /* A DataNode can finish a cut upload after this, so the record outlives the files by a grace period. */
+    /* A server can finish a cut upload after this, so the record outlives the files by a grace period. */
     if (store->remote && wp_version_is_unfinished(entry->state)) {
         entry->state = WP_VERSION_RETIRED;
         entry->retired = wp_uptime_now();

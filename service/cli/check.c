@@ -128,7 +128,7 @@ static void check_redis(Check *check, WpRedis *redis)
 static bool check_store(Check *check, const char *probe_folder)
 {
     const WpSetup *setup = check->setup;
-    const char *server = setup->hdfs ? "webhdfs" : "folder";
+    const char *server = setup->storage.store->kind;
     if (setup->hdfs) {
         const WpAddresses *namenodes = wp_webhdfs_namenodes(setup->hdfs);
         if (!reach_any(check, server, namenodes->items, namenodes->count)) return false;
@@ -147,13 +147,20 @@ static bool check_store(Check *check, const char *probe_folder)
         g_prefix_error(&check->error, "give this user the folder, or name another. ");
     if (!report(check, server, "write", written)) return false;
     g_autoptr(GBytes) bytes = setup->storage.store->get(setup->storage.store, path, &check->deadline, &check->error);
-    return report(check, server, "read", bytes && is_probe(check, wp_span_of_gbytes(bytes)));
+    if (!report(check, server, "read", bytes && is_probe(check, wp_span_of_gbytes(bytes)))) return false;
+    if (!g_str_equal(server, "s3")) return true;
+    /* A commit needs conditions and multipart uploads, which not every such server has, nor every policy allows. */
+    WpStore *store = setup->storage.store;
+    g_autoptr(WpLease) lease = store->lease(store, probe_folder, check->id, &check->deadline, &check->error);
+    return report(check, server, "commit",
+                  lease &&
+                      store->put_fenced(store, lease, path, wp_span_of_text(PROBE), &check->deadline, &check->error));
 }
 
 static void check_versions(Check *check, const char *dataset)
 {
     WpStore *store = check->setup->storage.store;
-    g_autofree char *subject = g_strconcat(check->setup->hdfs ? "webhdfs " : "folder ", dataset, NULL);
+    g_autofree char *subject = g_strconcat(store->kind, " ", dataset, NULL);
     g_auto(WpHistory) history = {0};
     g_autoptr(GPtrArray) kept = wp_history_read(store, dataset, &history, &check->deadline, &check->error)
                                     ? wp_versions_kept(store, dataset, &history, &check->deadline, &check->error)
@@ -183,7 +190,7 @@ static void check_datasets(Check *check)
 {
     g_auto(GStrv) names =
         check->setup->storage.store->list(check->setup->storage.store, "", &check->deadline, &check->error);
-    if (!names) report(check, check->setup->hdfs ? "webhdfs" : "folder", "read", false);
+    if (!names) report(check, check->setup->storage.store->kind, "read", false);
     for (char **name = names; name && *name; name++)
         if (wp_name_is_valid(*name)) check_versions(check, *name);
 }
@@ -281,7 +288,7 @@ int wp_command_check(const WpFlags *flags, const WpDeadline *stop)
     if (setup.importer.redis) check_redis(&check, setup.importer.redis);
     const bool stored = check_store(&check, probe_folder);
     /* A store that cannot be written to, such as a backup, can still be verified. */
-    if (stored || !setup.hdfs) check_datasets(&check);
+    if (stored || !setup.storage.store->remote) check_datasets(&check);
     if (setup.targets.hive) check_hive(&check, setup.targets.hive, stored ? probe_folder : NULL);
     if (!setup.storage.store->remove(setup.storage.store, scratch,
                                      &(WpDeadline){.at_us = wp_seconds_from_now(setup.deadline_s)}, &error) &&

@@ -35,6 +35,8 @@ static const Declaration known[WP_FLAG_END] = {
     [WP_FLAG_TILE_URL] = {"tile-url", "URL", WP_SERVE, "The page's base map, or none",
                           "https://tile.openstreetmap.org/{z}/{x}/{y}.png"},
     [WP_FLAG_REDIS] = {"redis", "URL", ALL, "Buffer parts in Redis: redis://HOST:6379"},
+    [WP_FLAG_S3] = {"s3", "URL", WRITERS, "Store in S3, with the usual AWS_* variables: s3://BUCKET/PREFIX"},
+    [WP_FLAG_S3_IMPORT_ROOT] = {"s3-import-root", "URL", WP_SERVE, "Let jobs read files under s3://BUCKET/PREFIX"},
     [WP_FLAG_WEBHDFS] = {"webhdfs", "URL[,URL]", HADOOP, "Store in HDFS: http://USER@NAMENODE:9870/waypost"},
     [WP_FLAG_HIVE] = {"hive", "URL", HADOOP,
                       "Publish to Hive: http://USER:PASSWORD@HOST:10001/cliservice, zk:// or jdbc:hive2://"},

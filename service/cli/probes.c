@@ -28,7 +28,7 @@ size_t wp_probes_list(const WpSetup *setup, WpProbe probes[WP_PROBES_MAX])
     size_t count = 0;
     if (setup->importer.redis) probes[count++] = (WpProbe){"redis", check_redis, setup->importer.redis, CHECK_S};
     if (setup->storage.store->remote)
-        probes[count++] = (WpProbe){"webhdfs", check_store, setup->storage.store, CHECK_S};
+        probes[count++] = (WpProbe){setup->storage.store->kind, check_store, setup->storage.store, CHECK_S};
     if (setup->targets.hive)
         probes[count++] = (WpProbe){"hive", check_hive, setup->targets.hive, HIVE_CHECK_S, WP_HIVE_DDL_S};
     return count;

@@ -1,5 +1,6 @@
 #include "cli/setup.h"
 #include "cluster/hdfs/store.h"
+#include "cluster/s3/store.h"
 #include "model/names.h"
 #include "model/parse.h"
 #include "storage/history.h"
@@ -51,6 +52,12 @@ static uint64_t usable_memory(void)
 
 static bool make_store(WpSetup *setup, const WpFlags *flags, const char *data, GError **error)
 {
+    if (flags->of[WP_FLAG_S3]) {
+        if (flags->of[WP_FLAG_WEBHDFS])
+            return wp_fail(error, WP_ERROR_INVALID, "--s3 and --webhdfs name two stores: give one");
+        WpS3 *s3 = wp_s3_new("--s3", flags->of[WP_FLAG_S3], &setup->credentials, setup->storage.retry_s, error);
+        return s3 && (setup->storage.store = wp_s3_store_new(s3, setup->storage.retry_s));
+    }
     if (!flags->of[WP_FLAG_WEBHDFS]) {
         if (setup->credentials.delegation_file)
             return wp_fail(error, WP_ERROR_INVALID,
@@ -100,6 +107,10 @@ static bool make_clients(WpSetup *setup, const WpFlags *flags, const char *data,
     if (flag[WP_FLAG_HDFS_IMPORT_ROOT] && (!setup->hdfs || *flag[WP_FLAG_HDFS_IMPORT_ROOT] != '/'))
         return wp_fail(error, WP_ERROR_INVALID,
                        "--hdfs-import-root: give an absolute path, and name its HDFS with --webhdfs");
+    if (flag[WP_FLAG_S3_IMPORT_ROOT] &&
+        !(setup->importer.s3_imports =
+              wp_s3_new("--s3-import-root", flag[WP_FLAG_S3_IMPORT_ROOT], &setup->credentials, retry_s, error)))
+        return false;
     if (flag[WP_FLAG_REDIS]) setup->importer.redis = wp_redis_new(flag[WP_FLAG_REDIS], retry_s, error);
     if (flag[WP_FLAG_REDIS] && !setup->importer.redis) return false;
     if (flag[WP_FLAG_HBASE])
@@ -134,8 +145,9 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
     setup->targets.lock_wait_s = setup->deadline_s;
     const char *folder = flags->of[WP_FLAG_DATA];
     if (folder && g_regex_match_simple("^[a-z][a-z0-9+.-]*:/", folder, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-        return wp_fail(error, WP_ERROR_INVALID,
-                       "--data: give a folder on this machine, not a URL. To store in HDFS, add --webhdfs");
+        return wp_fail(
+            error, WP_ERROR_INVALID,
+            "--data: give a folder on this machine, not a URL. To store in HDFS, add --webhdfs, and in S3, --s3");
     g_autofree char *data = wp_data_folder(flags);
     if (flags->command & (WP_SERVE | WP_IMPORT))
         storage->index_root = setup->index_root = g_build_filename(data, "index", NULL);
@@ -150,6 +162,7 @@ void wp_setup_clear(WpSetup *setup)
     if (setup->targets.hive) wp_hive_free(setup->targets.hive);
     if (setup->targets.hbase) wp_hbase_free(setup->targets.hbase);
     if (setup->importer.redis) wp_redis_free(setup->importer.redis);
+    if (setup->importer.s3_imports) wp_s3_free(setup->importer.s3_imports);
     if (setup->storage.store) setup->storage.store->free(setup->storage.store);
     g_strfreev(setup->importer.fetch.prefixes);
     g_free(setup->index_root);

@@ -39,8 +39,9 @@ WpChange wp_new_change_view(const WpNewChange *change, uint64_t places_before)
 
 void wp_new_change_add_row(WpNewChange *change, const WpChangedRow *row, bool existed)
 {
-    const WpPlaceView place =
-        row->is_removed ? (WpPlaceView){.kind = row->place.kind, .id = row->place.id} : row->place;
+    const WpPlaceView place = row->is_removed
+                                  ? (WpPlaceView){.kind = row->place.kind, .id = row->place.id, .key = row->place.key}
+                                  : row->place;
     WpBytes *out = &change->sections[WP_SECTION_ROWS];
     const size_t start = out->size;
     RowHead head = {.id = place.id,

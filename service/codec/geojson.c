@@ -15,13 +15,8 @@ void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row)
     wp_number_add_integer(out, wp_batch_id(batch, row));
 }
 
-bool wp_feature_parse_id(const char *text, bool keyed, WpKind *kind, int64_t *id)
+bool wp_feature_parse_id(const char *text, WpKind *kind, int64_t *id)
 {
-    if (keyed) {
-        *kind = WP_KIND_ROW;
-        *id = wp_key_id(wp_span_of_text(text));
-        return true;
-    }
     for (*kind = WP_KIND_NODE; *kind < WP_KIND_ROW && *text != wp_kind_name(*kind)[0];)
         ++*kind;
     return g_ascii_string_to_signed(text + (*kind != WP_KIND_ROW), 10, INT64_MIN, INT64_MAX, id, NULL);

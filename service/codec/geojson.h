@@ -9,7 +9,8 @@
 /* n123, w45, r6, or a row's key or else its bare number. */
 void wp_feature_add_id(WpBytes *out, const WpBatch *batch, uint32_t row);
 
-bool wp_feature_parse_id(const char *text, bool keyed, WpKind *kind, int64_t *id);
+/* Reads any of those but a key. */
+bool wp_feature_parse_id(const char *text, WpKind *kind, int64_t *id);
 
 /* A row's text is three look-ups away. Taking each step for many rows before the next lets their waits overlap. */
 typedef enum {

@@ -1,4 +1,5 @@
 /* Whether the index has an id, a tag or a category. The directory only narrows the search, since hashes can collide. */
+#include "codec/geojson.h"
 #include "index/directory.h"
 #include "index/queries.h"
 
@@ -77,6 +78,34 @@ bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const Wp
     if (!wp_deadline_may_block(deadline, error) || !look_up(&lookup, wp_id_term(id), error)) return false;
     *hit = (WpHit){.key = {.distance_mm = -1}, .batch = lookup.hit.batch, .row = lookup.hit.row};
     return true;
+}
+
+/* The row may still have its second id after the one with its first was removed. */
+bool wp_index_find_key(WpIndex *index, WpSpan key, WpHit *hit, int64_t *id, const WpDeadline *deadline, GError **error)
+{
+    const int64_t ids[] = {wp_key_id(key), wp_key_second_id(key)};
+    bool is_taken[G_N_ELEMENTS(ids)];
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        if (!wp_index_find(index, WP_KIND_ROW, ids[i], hit, deadline, error)) return false;
+        if (id) *id = ids[i];
+        is_taken[i] = hit->batch;
+        if (is_taken[i] && wp_span_equal(wp_batch_row_key(hit->batch, hit->row), key)) return true;
+    }
+    hit->batch = NULL;
+    if (id) *id = ids[is_taken[0]];
+    return !id || !is_taken[0] || !is_taken[1] ||
+           wp_fail(error, WP_ERROR_CONFLICT, "other keys have both ids that the key \"%.*s\" can get: change it",
+                   (int)key.size, key.data);
+}
+
+bool wp_index_find_feature(WpIndex *index, const char *text, bool is_keyed, WpHit *hit, const WpDeadline *deadline,
+                           GError **error)
+{
+    WpKind kind;
+    int64_t id;
+    *hit = (WpHit){0};
+    if (is_keyed) return wp_index_find_key(index, wp_span_of_text(text), hit, NULL, deadline, error);
+    return !wp_feature_parse_id(text, &kind, &id) || wp_index_find(index, kind, id, hit, deadline, error);
 }
 
 static bool has_text(Lookup *lookup, const WpSegment *segment)

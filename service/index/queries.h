@@ -77,6 +77,15 @@ WP_MUST_USE bool wp_index_list(WpIndex *index, const WpQuery *query, WpRowOrder 
 WP_MUST_USE bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const WpDeadline *deadline,
                                GError **error);
 
+/* The same for the row with a key. Sets *id, which may be NULL, to the row's, or to the one that a new row would get.
+ */
+WP_MUST_USE bool wp_index_find_key(WpIndex *index, WpSpan key, WpHit *hit, int64_t *id, const WpDeadline *deadline,
+                                   GError **error);
+
+/* The same for a feature's id as a reply has it, which is a key if the rows have them. */
+WP_MUST_USE bool wp_index_find_feature(WpIndex *index, const char *text, bool is_keyed, WpHit *hit,
+                                       const WpDeadline *deadline, GError **error);
+
 /* Appends the ids of the ways and the relations that have the point as a corner of their shape, or as all that they
  * have. */
 WP_MUST_USE bool wp_index_find_through(WpIndex *index, WpPoint point, WpI64Vector ids[WP_KIND_ROW],

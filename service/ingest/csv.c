@@ -376,6 +376,12 @@ static bool find_added_layout(const WpReadContext *input, WpCsvLayout *layout, W
     return wp_fail_with(error, &cause);
 }
 
+bool wp_table_find_layout(const WpReadContext *input, WpCsvLayout *layout, WpSpan head, GError **error)
+{
+    return input->stored ? find_added_layout(input, layout, head, error)
+                         : wp_csv_find_layout(layout, head, input->options, error);
+}
+
 bool wp_csv_has_places(WpSpan head, const WpImportOptions *options)
 {
     g_auto(WpCsvLayout) layout = {0};
@@ -407,9 +413,7 @@ static bool read_rows(CsvImport *table, WpSourceText *text, WpBytes *head, GErro
 bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error)
 {
     g_auto(WpCsvLayout) layout = {0};
-    if (input->stored ? !find_added_layout(input, &layout, wp_bytes_span(head), error)
-                      : !wp_csv_find_layout(&layout, wp_bytes_span(head), input->options, error))
-        return false;
+    if (!wp_table_find_layout(input, &layout, wp_bytes_span(head), error)) return false;
     if (input->options->geocode && !input->options->address &&
         !wp_csv_address_keys(&layout, &input->result.address_keys, error))
         return false;

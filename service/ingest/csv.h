@@ -12,3 +12,6 @@ bool wp_csv_has_places(WpSpan head, const WpImportOptions *options);
 
 /* wp_csv_layout_find, with what the options say. */
 WP_MUST_USE bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions *options, GError **error);
+
+/* The same for an import, which may add to a dataset. */
+WP_MUST_USE bool wp_table_find_layout(const WpReadContext *input, WpCsvLayout *layout, WpSpan head, GError **error);

@@ -1,16 +1,17 @@
 #include "ingest/format.h"
 #include "base/text.h"
+#include "codec/parquet/metadata.h"
 #include "codec/pbf/file.h"
 #include "codec/unpack.h"
 
 enum { SNIFFED_BYTES = 16 << 10, MEMBERS_MAX = 10000 };
 
-#define SEND "send an OpenStreetMap extract, a table, GeoJSON, a GeoPackage or another GIS file of places"
+#define SEND "send an OpenStreetMap extract, a table, GeoJSON, Parquet, a GeoPackage or another GIS file of places"
 
 const char *wp_format_name(WpFormat format)
 {
-    return (const char *const[]){"pbf", "osm", "osc", "csv", "geojson", "gpkg", "shp",
-                                 "fgb", "kml", "kmz", "gpx", "xlsx",    "ods"}[format];
+    return (const char *const[]){"pbf", "osm", "osc", "csv", "geojson", "parquet", "gpkg",
+                                 "shp", "fgb", "kml", "kmz", "gpx",     "xlsx",    "ods"}[format];
 }
 
 void wp_open_file_clear(WpOpenFile *file)
@@ -116,7 +117,7 @@ static bool refuse_known_mistake(WpSpan head, GError **error)
          "this is a lone .shp or .shx: send a zip of the shapefile, with its .shp, .shx, .dbf and .prj"},
         {"version https://git-lfs", 23, "this is a Git LFS pointer, not the file: run `git lfs pull`"},
         {"\xd0\xcf\x11\xe0", 4, "this is an old Excel (xls) workbook, or one with a password: save it as xlsx or CSV"},
-        {"PAR1\x15", 5, "this is Parquet: export it as CSV or GeoJSON"},
+        {"PAR1\x15", 5, "this is Parquet inside a packing, which it does not need: unpack it first"},
         {"PK\3\4", 4, "this is a zip inside another packing: unpack it first"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++)
@@ -141,7 +142,10 @@ static bool tell_by_head(WpSpan head, WpFormat *format, GError **error)
 
 bool wp_open_file(WpOpenFile *file, const WpSource *source, const char *encoding, GError **error)
 {
+    file->format = WP_FORMAT_PARQUET;
+    if (source->parts) return true;
     if (!wp_source_read(source, 0, 16, &file->head, error)) return false;
+    if (wp_parquet_begins(wp_bytes_span(&file->head))) return true;
     if (!file->head.size)
         return wp_fail(error, WP_ERROR_INVALID,
                        "the file is empty: check the download, and that curl has an @ before the file's name");

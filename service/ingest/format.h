@@ -9,6 +9,7 @@ typedef enum {
     WP_FORMAT_OSM_CHANGE,
     WP_FORMAT_CSV,
     WP_FORMAT_GEOJSON,
+    WP_FORMAT_PARQUET,
     WP_FORMAT_GEOPACKAGE,
     WP_FORMAT_SHAPEFILE,
     WP_FORMAT_FLATGEOBUF,
@@ -25,7 +26,7 @@ const char *wp_format_name(WpFormat format);
 /* A file whose format is known. It starts as {0}. */
 typedef struct {
     WpFormat format;
-    WpSourceText *text; /* NULL for a PBF, and for a format that is a zip */
+    WpSourceText *text; /* NULL for a PBF, for Parquet, and for a format that is a zip */
     WpBytes head;       /* what has been read of that */
 } WpOpenFile;
 

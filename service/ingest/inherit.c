@@ -60,6 +60,14 @@ bool wp_replacement_inherit(WpReadContext *input, bool is_osm, GError **error)
     return true;
 }
 
+bool wp_read_set_default(WpReadContext *input, const char *name, const char *value, GError **error)
+{
+    if (input->options != &input->inherited && !wp_options_inherit(&input->inherited, input->asked, NULL, false, error))
+        return false;
+    input->options = &input->inherited;
+    return wp_import_options_set(&input->inherited, name, value, error);
+}
+
 bool wp_inherited_check_fit(const WpReadContext *input, GError **error)
 {
     if (input->base && !input->adds_extract) return true;
@@ -90,7 +98,7 @@ void wp_inherited_explain(const WpReadContext *input, GError **error)
     WP_FOR_EACH (option, &input->options->given) {
         g_autofree char *as_subject = g_strconcat(option->name, ":", NULL),
                         *as_cure = g_strconcat(" ", option->name, "=", NULL);
-        if (!wp_read_inherits(input, option->name) ||
+        if (!(input->progress->inherited >> (wp_import_option_find(option->name) - wp_import_options) & 1) ||
             !(g_str_has_prefix((*error)->message, as_subject) || strstr((*error)->message, as_cure)))
             continue;
         g_autoptr(GError) cause = g_steal_pointer(error);

@@ -21,3 +21,6 @@ WP_MUST_USE bool wp_inherited_check_fit(const WpReadContext *input, GError **err
 
 /* If the error is about an inherited option, this adds where that came from, and how to be rid of it. */
 void wp_inherited_explain(const WpReadContext *input, GError **error);
+
+/* Sets an option that the job lacks, and that the file's layout implies. The manifest records it as any other. */
+WP_MUST_USE bool wp_read_set_default(WpReadContext *input, const char *name, const char *value, GError **error);

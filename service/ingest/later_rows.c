@@ -1,18 +1,26 @@
 #include "ingest/later_rows.h"
 #include "base/sort/id_table.h"
 
+#include <xxhash.h>
+
 /* Each distinct header has a bit in a row's marks. Any beyond those share the last one. */
 enum { MEMORY_SHARES = 8, HEADERS_MAX = 63, SLICE_ROWS = 1 << 16 };
 #define HAS_POSITION ((uint64_t)1 << HEADERS_MAX)
 
 struct WpLaterRows {
-    WpSorter *gathered; /* the marks of each row, by its id */
+    WpSorter *gathered; /* the marks of each row, by the hash of its key */
     WpIdTable marks;
     WpRowColumns headers[HEADERS_MAX];
     unsigned header_count, header; /* the latter is that of the file in hand */
     WpRowColumns united;           /* of the headers in `united_marks` */
     uint64_t united_marks;
 };
+
+/* All 64 bits, since two keys may share an id. */
+static int64_t hash_of(WpSpan key)
+{
+    return (int64_t)XXH64(key.data, key.size, 0);
+}
 
 static WpRowColumns no_columns(void)
 {
@@ -71,7 +79,7 @@ bool wp_later_rows_add(WpLaterRows *self, const WpRow *row, bool is_first, GErro
 {
     if (is_first) begin_file(self, row->columns);
     if (row->fault) return true;
-    uint64_t *marks = wp_sorter_add(self->gathered, 0, wp_id_key(wp_key_id(row->key)), sizeof *marks, error);
+    uint64_t *marks = wp_sorter_add(self->gathered, 0, wp_id_key(hash_of(row->key)), sizeof *marks, error);
     if (marks) *marks = (uint64_t)1 << self->header | (row->geometry ? HAS_POSITION : 0);
     return marks != NULL;
 }
@@ -96,7 +104,7 @@ bool wp_later_rows_finish(WpLaterRows *self, const WpReadContext *input, GError 
 
 const WpRowColumns *wp_later_rows_columns(WpLaterRows *self, WpSpan key, bool *has_position)
 {
-    const uint64_t *marks = wp_id_table_find(&self->marks, wp_key_id(key), &(size_t){0});
+    const uint64_t *marks = wp_id_table_find(&self->marks, hash_of(key), &(size_t){0});
     *has_position = marks && *marks & HAS_POSITION;
     if (!marks) return NULL;
     if (*marks == self->united_marks) return &self->united;

@@ -8,6 +8,7 @@
 #include "ingest/osm/osm.h"
 #include "ingest/osm/updatable.h"
 #include "ingest/osm/xml.h"
+#include "ingest/parquet/parquet.h"
 #include "ingest/stored_rows.h"
 #include "ingest/update.h"
 
@@ -116,6 +117,7 @@ static bool read_by_content(WpReadContext *input, GError **error)
         return false;
     if (file.format == WP_FORMAT_CSV) return wp_read_csv(input, file.text, &file.head, error);
     if (file.format == WP_FORMAT_GEOJSON) return read_geojson(input, &file, encoding, error);
+    if (file.format == WP_FORMAT_PARQUET) return wp_read_parquet(input, error);
     return read_converted(input, &file, error);
 }
 
@@ -159,7 +161,7 @@ static bool check_shapes_stay(const WpReadContext *input, GError **error)
                    old->dataset);
 }
 
-bool wp_read_places(WpReadContext *input, GError **error)
+static bool read_once(WpReadContext *input, GError **error)
 {
     g_autofree WpReadTally *tallies = input->tallies =
         g_aligned_alloc0(input->threads, sizeof *tallies, _Alignof(WpReadTally));
@@ -180,4 +182,20 @@ bool wp_read_places(WpReadContext *input, GError **error)
     /* A file that changes looks damaged, and the change is the cause to name. */
     if (!wp_error_is(cause, WP_ERROR_CANCELLED) && !wp_source_check_unchanged(input->source, error)) return false;
     return read || wp_fail_with(error, &cause);
+}
+
+bool wp_read_places(WpReadContext *input, GError **error)
+{
+    g_auto(WpKeyClashes) clashes = WP_NO_KEY_CLASHES;
+    input->clashes = &clashes;
+    const WpReadContext at_first = *input;
+    g_autoptr(GError) cause = NULL;
+    if (read_once(input, &cause)) return true;
+    if (!wp_key_clashes_are_new(&clashes)) return wp_fail_with(error, &cause);
+    clashes.are_settled = true;
+    wp_read_context_clear(input);
+    *input = at_first;
+    wp_read_start_again(input);
+    if (input->update.attempt) wp_log_attempt_clear(input->update.attempt);
+    return read_once(input, error);
 }

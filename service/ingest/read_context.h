@@ -4,6 +4,7 @@
 #include "base/source.h"
 #include "codec/change.h"
 #include "index/index.h"
+#include "ingest/key_clashes.h"
 #include "ingest/options.h"
 #include "ingest/preview.h"
 #include "model/filter.h"
@@ -103,6 +104,7 @@ typedef struct {
     bool is_converted;      /* the source is what GDAL made of the file */
     WpBox zone;             /* where an inherited `tz` is known to hold */
     WpReadTally *tallies;
+    WpKeyClashes *clashes;
     WpSums source_sums; /* of what a reader has had in hand anyway */
 } WpReadContext;
 

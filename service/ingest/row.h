@@ -24,6 +24,7 @@ typedef struct {
     const WpXy *point;           /* the coordinates that a download has beside its geometry, or NULL */
     const char *fault;           /* why it is no place, or NULL */
     const WpRowColumns *columns; /* NULL if it is the whole row */
+    bool keeps_point;            /* `point` is exact, and stays the point of its shape */
     bool is_of_table;
     bool is_short; /* it has fewer cells than the header, so they may have slid to the left */
     bool is_own;   /* Waypost wrote it, so it is in degrees, and its tags have its name */

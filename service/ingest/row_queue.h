@@ -1,10 +1,9 @@
 /* Hands rows from the thread that parses a file to another that makes places of them, in their order. */
 #pragma once
 #include "base/error.h"
-#include "ingest/row.h"
+#include "ingest/row_block.h"
 
 typedef struct WpRowQueue WpRowQueue;
-typedef bool (*WpRowTaker)(void *context, const WpRow *row, GError **error);
 
 /* The thread starts only once there are many rows. */
 WpRowQueue *wp_row_queue_new(WpRowTaker take, void *context);

@@ -42,6 +42,7 @@ struct WpRows {
     WpRowMerge merge;
     char *key_column;
     int64_t count;
+    unsigned thread; /* whose share of the sorter takes the places */
     WpBadRows bad;
     WpRowGeocoder geocoder;
     WpBytes shown; /* the packed columns of the latest bad feature */
@@ -50,8 +51,6 @@ struct WpRows {
     WpBatchBuilder *one_row; /* for the filter */
     WpRowQueue *queue;       /* or NULL, if the reader's own thread makes the places */
 };
-
-static bool take_row(void *context, const WpRow *row, GError **error);
 
 WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError **error)
 {
@@ -77,8 +76,6 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
     if (input->options->geocode) wp_row_geocoder_choose_keys(input);
     if (input->options->geocode && !wp_read_inherits(input, "geocode") && !wp_row_geocoder_open(&rows->geocoder, error))
         return NULL;
-    /* The reader of an update looks at the stored rows too, and a preview is noted by both. */
-    if (input->threads > 1 && !input->stored && !input->preview) rows->queue = wp_row_queue_new(take_row, rows);
     return g_steal_pointer(&rows);
 }
 
@@ -158,7 +155,7 @@ static bool accept(WpRows *rows, const WpPlaceView *place, GError **error)
     wanted &= is_inside;
     /* A row that has moved out, or no longer passes, must not stay as it was. */
     if (input->stored && !wp_stored_rows_replace(input->stored, place->key, wanted ? place : NULL, error)) return false;
-    return !wanted || wp_read_add_place(input, 0, WP_LAYER_PLACES, place, error);
+    return !wanted || wp_read_add_place(input, rows->thread, WP_LAYER_PLACES, place, error);
 }
 
 /* A column called name that does not name the row is kept as name_2. */
@@ -177,14 +174,18 @@ static WpSpan named_tags(WpRows *rows, const WpRow *row)
     return wp_bytes_span(&rows->tags);
 }
 
-static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, GError **error)
+static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, WpHit *stored, GError **error)
 {
     if (!row->key.size || row->key.size > WP_KEY_MAX)
         return wp_fail(error, WP_ERROR_INVALID,
                        "%s %" G_GUINT64_FORMAT ": its key is %s: mend it, or choose another key=", rows->unit,
                        row->line, row->key.size ? "over the limit of 255 bytes" : "empty or missing");
     place->key = row->key;
+    const WpReadContext *input = rows->input;
     place->id = wp_key_id(row->key);
+    if (input->stored && !wp_stored_rows_find_with_id(input->stored, row->key, stored, &place->id, error)) return false;
+    if (!stored->batch && wp_key_clashes_have(input->clashes, place->id, row->key))
+        place->id = wp_key_second_id(row->key);
     KeyUse *use = wp_sorter_add(rows->keys, 0, wp_id_key(place->id), sizeof *use + row->key.size + 1, error);
     if (!use) return false;
     use->line = row->line;
@@ -323,6 +324,8 @@ static bool place_row(WpRows *rows, const WpRow *row, const WpHit *stored, WpPla
 
     if (!wp_shape_make(&rows->shapes, row->geometry, &place->point, &place->shape))
         return reject_position(rows, row->line, place, first);
+    if (row->keeps_point && !wp_point_from_degrees(row->point->x, row->point->y, &place->point))
+        return reject_position(rows, row->line, place, *row->point);
     if (row->is_short && is_point && (!rows->whole_rows.plain || is_stray(rows, place->point)))
         return put_aside(rows, row, first, place, error);
     if (rows->shapes.incomplete) rows->input->progress->counts[WP_COUNT_INCOMPLETE]++;
@@ -336,23 +339,21 @@ static bool is_no_position(const WpGeometry *geometry)
            (geometry->positions.count == 1 && geometry->positions.items->x == 0 && geometry->positions.items->y == 0);
 }
 
-static bool take_row(void *context, const WpRow *given, GError **error)
+static bool take_numbered(WpRows *rows, const WpRow *given, int64_t number, GError **error)
 {
-    WpRows *rows = context;
     const WpReadContext *input = rows->input;
     WpRow own = *given, *row = &own;
     if (input->options->geocode && row->geometry && is_no_position(row->geometry)) row->geometry = NULL;
     if (input->reads_later) return wp_later_rows_add(input->later, row, !rows->count++, error);
-    WpPlaceView place = {.kind = WP_KIND_ROW, .id = ++rows->count, .tags = named_tags(rows, row)};
+    rows->count++;
+    WpPlaceView place = {.kind = WP_KIND_ROW, .id = number, .tags = named_tags(rows, row)};
     if (row->fault || (row->geometry && !row->geometry->paths.count))
         return reject_row(rows, row, place, row->fault ? row->fault : "it has no geometry");
     if (is_row_of_totals(rows, row))
         return reject_row(rows, row, place, "it is a row of totals: its coordinates are the sums of those above it");
 
     WpHit stored = {0};
-    if ((rows->keys && !take_key(rows, row, &place, error)) ||
-        (input->stored && !wp_stored_rows_find(input->stored, place.key, &stored, error)))
-        return false;
+    if (rows->keys && !take_key(rows, row, &place, &stored, error)) return false;
     bool is_placed_later = false;
     const WpRowColumns *later = input->later ? wp_later_rows_columns(input->later, place.key, &is_placed_later) : NULL;
     /* A later file has placed it, so it was removed on purpose. */
@@ -402,9 +403,25 @@ static bool take_row(void *context, const WpRow *given, GError **error)
     return place_row(rows, row, &stored, &place, error);
 }
 
+bool wp_rows_take(WpRows *rows, unsigned thread, const WpRow *row, GError **error)
+{
+    rows->thread = thread;
+    return take_numbered(rows, row, (int64_t)row->line, error);
+}
+
+static bool take_next(void *context, const WpRow *row, GError **error)
+{
+    WpRows *rows = context;
+    return take_numbered(rows, row, rows->count + 1, error);
+}
+
 bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error)
 {
-    return rows->queue ? wp_row_queue_push(rows->queue, row, error) : take_row(rows, row, error);
+    const WpReadContext *input = rows->input;
+    /* The reader of an update looks at the stored rows too, and a preview is noted by both. */
+    if (!rows->queue && input->threads > 1 && !input->stored && !input->preview)
+        rows->queue = wp_row_queue_new(take_next, rows);
+    return rows->queue ? wp_row_queue_push(rows->queue, row, error) : take_next(rows, row, error);
 }
 
 bool wp_rows_end_reading(WpRows *rows, bool is_read, GError **error)
@@ -425,13 +442,14 @@ static bool check_keys(WpRows *rows, const WpSortEntry *entries, size_t count, G
 {
     for (size_t i = 1; i < count; i++) {
         const KeyUse *first = entries[i - 1].record, *second = entries[i].record;
-        if (entries[i - 1].key == entries[i].key)
+        if (entries[i - 1].key != entries[i].key) continue;
+        const bool is_repeated = g_str_equal(first->key, second->key);
+        if (is_repeated || !wp_key_clashes_note(rows->input->clashes, first->key, second->key))
             return wp_fail(error, WP_ERROR_INVALID,
                            "%s %" G_GUINT64_FORMAT ": the key \"%s\" %s %s %" G_GUINT64_FORMAT
                            ": mend one, or choose another key=",
                            rows->unit, second->line, second->key,
-                           g_str_equal(first->key, second->key) ? "is also that of" : "gets the same id as the key of",
-                           rows->unit, first->line);
+                           is_repeated ? "is also that of" : "gets the same id as the key of", rows->unit, first->line);
     }
     return true;
 }
@@ -491,7 +509,9 @@ static bool check_all_keys(WpRows *rows, GError **error)
     WP_AUTO_VECTOR WpSlices slices = {0};
     return wp_sorter_cut(rows->keys, SLICE_ROWS, &slices, error) &&
            wp_parallel_for(slices.count, rows->input->threads, check_slice, &(KeyCheck){rows, slices.items},
-                           rows->input->deadline, error);
+                           rows->input->deadline, error) &&
+           (!wp_key_clashes_are_new(rows->input->clashes) ||
+            wp_fail(error, WP_ERROR_INVALID, "two keys have the same id"));
 }
 
 bool wp_rows_finish(WpRows *rows, const WpCsvLayout *layout, GError **error)

@@ -96,14 +96,12 @@ WpStoredRows *wp_stored_rows_open(const WpReadContext *input, GError **error)
 
 bool wp_stored_rows_find(const WpStoredRows *self, WpSpan key, WpHit *hit, GError **error)
 {
-    *hit = (WpHit){0};
-    if (!wp_index_find(self->index, WP_KIND_ROW, wp_key_id(key), hit, self->input->deadline, error)) return false;
-    if (!hit->batch) return true;
-    const WpSpan own = wp_batch_row_key(hit->batch, hit->row);
-    return wp_span_equal(own, key) ||
-           wp_fail(error, WP_ERROR_INVALID,
-                   "the key \"%.*s\" gets the same id as the dataset's key \"%.*s\": change it", (int)key.size,
-                   key.data, (int)own.size, own.data);
+    return wp_index_find_key(self->index, key, hit, NULL, self->input->deadline, error);
+}
+
+bool wp_stored_rows_find_with_id(const WpStoredRows *self, WpSpan key, WpHit *hit, int64_t *id, GError **error)
+{
+    return wp_index_find_key(self->index, key, hit, id, self->input->deadline, error);
 }
 
 static bool has_row(const WpStoredRows *self, WpSpan key)
@@ -151,8 +149,11 @@ bool wp_stored_rows_replace(WpStoredRows *self, WpSpan key, const WpPlaceView *p
 {
     WpHit hit;
     if (!wp_stored_rows_find(self, key, &hit, error)) return false;
-    const WpChangedRow row = {.is_removed = !place,
-                              .place = place ? *place : (WpPlaceView){.kind = WP_KIND_ROW, .id = wp_key_id(key)}};
+    if (!place && !hit.batch) return true;
+    const WpChangedRow row = {
+        .is_removed = !place,
+        .place =
+            place ? *place : (WpPlaceView){.kind = WP_KIND_ROW, .id = wp_batch_id(hit.batch, hit.row), .key = key}};
     if (self->input->update.attempt)
         return !wp_row_differs(&row, &hit, &self->tags) || wp_attempt_add_row(self->input, &row, &hit, error);
     if (hit.batch) wp_gone_add(&self->replaced, wp_segment_of(hit.batch), hit.row);

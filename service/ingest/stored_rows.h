@@ -13,6 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpStoredRows, wp_stored_rows_free)
 
 /* The hit has no batch if there is no such row. It fails if another key has this one's id. */
 WP_MUST_USE bool wp_stored_rows_find(const WpStoredRows *rows, WpSpan key, WpHit *hit, GError **error);
+/* It also gives the row's id, or one that no stored row has. */
+WP_MUST_USE bool wp_stored_rows_find_with_id(const WpStoredRows *self, WpSpan key, WpHit *hit, int64_t *id,
+                                             GError **error);
 
 /* A download has a row's key twice: as its id, and in the key's own column or tag. Where those differ, somebody has
  * made a new row from a copy, and *key becomes the one that is new. Gives NULL, or the reason why it cannot tell. */

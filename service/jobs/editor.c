@@ -111,7 +111,7 @@ static bool make_rows(const Batch *batch, WpVersion *state, WpLogAttempt *attemp
 static bool append_rows(const Batch *batch, WpVersion *state, WpLease *lease, WpSpan rows, GError **error)
 {
     WP_AUTO_VECTOR WpChanges changes = {0};
-    WP_AUTO_VECTOR WpI64Vector ids = {0};
+    WP_AUTO_VECTOR WpSpans keys = {0};
     g_auto(WpShapeRoom) room = {0};
     WpChange change = wp_new_change_view(&(WpNewChange){0}, state->manifest->places);
     WpChangedRow row;
@@ -122,14 +122,14 @@ static bool append_rows(const Batch *batch, WpVersion *state, WpLease *lease, Wp
         change.places += !row.is_removed - (old.batch != NULL);
         change.sections[WP_SECTION_ROWS] = (WpSpan){start, rows.data - start};
         wp_vector_push(&changes, change);
-        wp_vector_push(&ids, row.place.id);
+        wp_vector_push(&keys, row.place.key);
     }
     if (rows.size) return wp_fail(error, WP_ERROR_INVALID, "the edit makes a row that cannot be stored");
     if (!wp_log_append(state->base->log, lease, &changes, batch->deadline, error)) return false;
     WP_FOR_EACH (edit, &batch->edits) {
-        const int64_t id = wp_key_id(wp_span_of_text((*edit)->asked.key));
-        for (size_t i = 0; i < ids.count; i++)
-            if (ids.items[i] == id)
+        const WpSpan key = wp_span_of_text((*edit)->asked.key);
+        for (size_t i = 0; i < keys.count; i++)
+            if (wp_span_equal(keys.items[i], key))
                 wp_label_format(state->manifest->version, changes.items[i].number, (*edit)->result.label);
     }
     return true;

@@ -1,7 +1,8 @@
 #include "jobs/fetch.h"
 
 #include "cluster/hive/source.h"
-#include "jobs/hdfs_source.h"
+#include "jobs/joined_parts.h"
+#include "jobs/remote_source.h"
 
 /* Copies a job's table into its folder, or with `since` the rows after the dataset's mark. */
 static bool fetch_table(const WpImporter *importer, WpJob *job, const WpManifest *published, const char *path,
@@ -42,15 +43,18 @@ static bool download(const WpImporter *importer, WpJob *job, const char *path, G
 
 bool wp_job_fetch_source(const WpImporter *importer, WpJob *job, const WpManifest *published, GError **error)
 {
-    if (job->spec.kind == WP_JOB_UPLOAD || job->spec.kind == WP_JOB_PATH) return true;
+    const WpJobKind kind = job->spec.kind;
     g_autofree char *path = wp_work_folder_upload_path(job->folder);
+    if ((kind == WP_JOB_HDFS || kind == WP_JOB_S3) && !wp_job_open_remote(importer, job, error)) return false;
+    if (job->source.parts) return wp_job_join_parts(job, path, error);
+    if (kind == WP_JOB_UPLOAD || kind == WP_JOB_PATH) return true;
     if (job->spec.kind == WP_JOB_EDITS) {
         g_auto(WpBytes) features = {0};
         return job->spec.write_edits(job->spec.edits, &features, job->spec.deleted_keys, error) &&
                wp_source_open_bytes(&job->source, job->spec.source_name, wp_bytes_span(&features), error);
     }
-    return (job->spec.kind == WP_JOB_URL    ? download(importer, job, path, error)
-            : job->spec.kind == WP_JOB_HDFS ? wp_hdfs_spool(importer, job, path, error)
-                                            : fetch_table(importer, job, published, path, error)) &&
+    return (job->spec.kind == WP_JOB_URL ? download(importer, job, path, error)
+
+                                         : fetch_table(importer, job, published, path, error)) &&
            wp_job_open_file(job, path, error);
 }

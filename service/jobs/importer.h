@@ -4,6 +4,7 @@
 #include "cluster/hdfs/webhdfs.h"
 #include "cluster/hive/client.h"
 #include "cluster/redis/client.h"
+#include "cluster/s3/client.h"
 #include "ingest/ingest.h"
 #include "net/download.h"
 #include "storage/storage.h"
@@ -21,6 +22,7 @@ typedef struct {
     const char *hive_database;
     WpWebHdfs *hdfs;
     const char *hdfs_import_root; /* or NULL */
+    WpS3 *s3_imports;             /* at --s3-import-root, or NULL */
 } WpImporter;
 
 /* Sets *state to a reference to the dataset as the store has it now, or to NULL if nothing is published. */

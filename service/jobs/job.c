@@ -2,6 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/source_parts.h"
+
 static const char *const state_names[] = {"queued", "running", "done", "failed", "cancelled"};
 
 const char *wp_job_state_name(WpJobState state)
@@ -35,19 +37,25 @@ void wp_job_free(WpJob *job)
     g_free(job);
 }
 
+static void name_source(WpJob *job)
+{
+    g_free(job->source.name);
+    job->source.name = g_strdup(job->spec.source_name);
+}
+
 bool wp_job_open_file(WpJob *job, const char *path, GError **error)
 {
     if (!wp_source_open(&job->source, path, error)) return false;
-    g_free(job->source.name);
-    job->source.name = g_strdup(job->spec.source_name);
+    name_source(job);
     return true;
 }
 
 static bool open_path(WpJob *job, GError **error)
 {
     const char *path = job->spec.path;
-    if (!wp_job_open_file(job, path, error)) return false;
-    if (job->spec.from_command_line) return true;
+    if (!wp_source_open_file_or_folder(&job->source, path, !job->spec.from_command_line, error)) return false;
+    name_source(job);
+    if (job->spec.from_command_line || job->source.parts) return true;
     /* The path had no link in it when it was checked against the import root, but that may be long ago. */
     g_autofree char *descriptor = g_strdup_printf("/proc/self/fd/%d", job->source.fd),
                     *opened = realpath(descriptor, NULL);
@@ -66,7 +74,7 @@ static bool open_upload(WpJob *job, GError **error)
 
 bool wp_job_open_source(WpJob *job, GError **error)
 {
-    if (job->source.fd >= 0) return true;
+    if (job->source.fd >= 0 || job->source.parts) return true;
     if (job->spec.kind == WP_JOB_UPLOAD) return open_upload(job, error);
     return job->spec.kind != WP_JOB_PATH || open_path(job, error);
 }

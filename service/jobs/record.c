@@ -10,6 +10,7 @@ static json_t *describe_work(const WpJobSpec *spec)
     const WpTableSource *table = &spec->table;
     if (spec->kind == WP_JOB_PATH) return json_pack("{s:s, s:s}", "path", spec->path, "name", spec->source_name);
     if (spec->kind == WP_JOB_HDFS) return json_pack("{s:s, s:s}", "hdfs", spec->path, "name", spec->source_name);
+    if (spec->kind == WP_JOB_S3) return json_pack("{s:s, s:s}", "s3", spec->path, "name", spec->source_name);
     if (spec->kind == WP_JOB_URL) return json_pack("{s:s, s:s}", "url", spec->url, "name", spec->source_name);
     if (spec->kind == WP_JOB_UPLOAD || spec->kind == WP_JOB_EDITS)
         return json_pack("{s:{s:s, s:I, s:I}}", "upload", "name", spec->source_name, "offset",
@@ -57,13 +58,17 @@ static bool read_work(WpJobSpec *spec, const json_t *record, const WpExportTarge
 {
     const json_t *upload = json_object_get(record, "upload"), *hive = json_object_get(record, "hive"),
                  *table = hive ? hive : json_object_get(record, "postgresql");
-    const char *in_hdfs = wp_json_text(record, "hdfs"), *path = in_hdfs ? in_hdfs : wp_json_text(record, "path");
+    const char *in_hdfs = wp_json_text(record, "hdfs"), *in_s3 = wp_json_text(record, "s3"),
+               *path = in_hdfs ? in_hdfs
+                       : in_s3 ? in_s3
+                               : wp_json_text(record, "path");
     spec->url = copy_text(record, "url");
     spec->wants_diff = json_is_true(json_object_get(record, "diff"));
     spec->kind = spec->url                               ? WP_JOB_URL
                  : upload                                ? WP_JOB_UPLOAD
                  : hive                                  ? WP_JOB_HIVE
                  : in_hdfs                               ? WP_JOB_HDFS
+                 : in_s3                                 ? WP_JOB_S3
                  : table                                 ? WP_JOB_POSTGRESQL
                  : path                                  ? WP_JOB_PATH
                  : json_object_get(record, "checkpoint") ? WP_JOB_CHECKPOINT

@@ -1,6 +1,6 @@
 #include "jobs/request.h"
 #include "base/text.h"
-#include "jobs/hdfs_source.h"
+#include "jobs/remote_source.h"
 #include <stdlib.h>
 
 /* Resolves as much of the path as exists, so that a missing file outside the root looks like any other there. */
@@ -50,7 +50,7 @@ static bool read_table(WpJobSpec *spec, const json_t *json, const WpImporter *im
     const char *table = wp_json_text(json, "table"), *from = wp_json_text(json, "from");
     const bool is_hive = g_str_equal(from, "hive");
     if (!is_hive && !g_str_equal(from, "postgresql"))
-        return wp_fail(error, WP_ERROR_INVALID, "from: give postgresql, hive or hdfs");
+        return wp_fail(error, WP_ERROR_INVALID, "from: give postgresql, hive, hdfs or s3");
     if (is_hive ? !importer->hive : !importer->postgresql)
         return wp_fail(error, WP_ERROR_INVALID, "from: this service was started without --%s", from);
     return wp_job_spec_set_table(spec, json, error) &&
@@ -67,11 +67,11 @@ static bool read_path(WpJobSpec *spec, const char *path, const WpImporter *impor
             wp_fail(error, WP_ERROR_INVALID, "path: the file's real name is not UTF-8"));
 }
 
-static bool read_hdfs(WpJobSpec *spec, const char *path, const WpImporter *importer, GError **error)
+static bool read_remote(WpJobSpec *spec, bool is_s3, const char *path, const WpImporter *importer, GError **error)
 {
-    if (!path) return wp_fail(error, WP_ERROR_INVALID, "path: name a file or a folder in HDFS");
-    spec->kind = WP_JOB_HDFS;
-    spec->path = wp_hdfs_import_path(importer, path, error);
+    if (!path) return wp_fail(error, WP_ERROR_INVALID, "path: name a file or a folder in %s", is_s3 ? "S3" : "HDFS");
+    spec->kind = is_s3 ? WP_JOB_S3 : WP_JOB_HDFS;
+    spec->path = wp_remote_import_path(importer, spec->kind, path, error);
     if (!spec->path) return false;
     spec->source_name = g_path_get_basename(spec->path);
     return wp_job_spec_name_dataset(spec, spec->source_name, WP_DEFAULT_DATASET);
@@ -90,8 +90,10 @@ static bool read_url(WpJobSpec *spec, const char *url, const WpImporter *importe
 bool wp_job_request_read(WpJobSpec *spec, json_t *json, const WpImporter *importer, GError **error)
 {
     const char *path = wp_json_text(json, "path"), *url = wp_json_text(json, "url");
-    if (g_strcmp0(wp_json_text(json, "from"), "hdfs") == 0)
-        return wp_job_request_read_options(spec, json, "from path", error) && read_hdfs(spec, path, importer, error);
+    const bool is_s3 = g_strcmp0(wp_json_text(json, "from"), "s3") == 0;
+    if (is_s3 || g_strcmp0(wp_json_text(json, "from"), "hdfs") == 0)
+        return wp_job_request_read_options(spec, json, "from path", error) &&
+               read_remote(spec, is_s3, path, importer, error);
     if (wp_json_text(json, "from"))
         return wp_job_request_read_options(spec, json, "from table where since overlap", error) &&
                read_table(spec, json, importer, error);

@@ -13,6 +13,7 @@ typedef enum {
     WP_JOB_POSTGRESQL,
     WP_JOB_HIVE,
     WP_JOB_HDFS,
+    WP_JOB_S3,
     WP_JOB_EDITS,
     WP_JOB_CHECKPOINT,
     WP_JOB_EXPORT

@@ -1,5 +1,5 @@
 #include "jobs/unchanged.h"
-#include "base/source.h"
+#include "base/source_parts.h"
 #include "catalog/tidy.h"
 #include "ingest/inherit.h"
 #include "ingest/options.h"
@@ -92,7 +92,7 @@ bool wp_last_file_compare(const WpStorage *storage, WpJobSpec *spec, unsigned th
     g_auto(File) file = {.source = {.fd = -1}, .options = &spec->options, .threads = threads};
     const char *dataset = spec->options.dataset;
     g_auto(WpHistory) history = {0};
-    if (!wp_source_open(&file.source, spec->path, error) ||
+    if (!wp_source_open_file_or_folder(&file.source, spec->path, false, error) ||
         !wp_history_read(storage->store, dataset, &history, deadline, error))
         return false;
     g_autoptr(GError) cause = NULL;

@@ -20,6 +20,11 @@ int64_t wp_key_id(WpSpan key)
     return (int64_t)(XXH64(key.data, key.size, 0) & ((UINT64_C(1) << 53) - 1));
 }
 
+int64_t wp_key_second_id(WpSpan key)
+{
+    return -(int64_t)(XXH64(key.data, key.size, 1) >> 11 | 1);
+}
+
 void wp_tags_set(WpBytes *tags, const char *key, const char *value)
 {
     WpBytes changed = {0};

@@ -134,6 +134,8 @@ static inline WpPlaceView wp_place_view(const WpPlace *place)
 
 /* The id of a row with this key: the key itself if it is a plainly written integer, and otherwise a hash. */
 int64_t wp_key_id(WpSpan key);
+/* The id that it has if another key has that one. It is negative, so that it is no hash of the first kind. */
+int64_t wp_key_second_id(WpSpan key);
 
 /* The size of the record for a place, and writes that into so many bytes. */
 size_t wp_place_record_size(const WpPlaceView *view);

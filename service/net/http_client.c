@@ -54,6 +54,7 @@ void wp_http_client_free(WpHttpClient *client)
 void wp_http_reply_clear(WpHttpReply *reply)
 {
     wp_bytes_clear(&reply->body);
+    json_decref(reply->headers);
     g_free(reply->location);
     g_free(reply->kerberos_fault);
     *reply = (WpHttpReply){0};
@@ -133,6 +134,7 @@ static void log_in(CURL *curl, const WpHttpCall *call, WpHttpReply *reply)
     } else if (call->password) {
         curl_easy_setopt(curl, CURLOPT_USERNAME, call->user ? call->user : "");
         curl_easy_setopt(curl, CURLOPT_PASSWORD, call->password);
+        if (call->aws_scope) curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, call->aws_scope);
     }
 }
 
@@ -154,8 +156,11 @@ static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Sink *si
      * anything, so Expect would only cost a round trip. */
     struct curl_slist *headers =
         curl_slist_append(curl_slist_append(NULL, "X-XSRF-HEADER: true"), "X-CSRF-TOKEN: true");
-    headers = curl_slist_append(headers, "Expect:");
-    if (call->header) headers = curl_slist_append(headers, call->header);
+    /* libcurl would sign the header that this removes. */
+    if (!call->aws_scope) headers = curl_slist_append(headers, "Expect:");
+    for (const char *const *header = call->headers; header && *header; header++)
+        headers = curl_slist_append(headers, *header);
+    if (g_str_equal(call->method, "HEAD")) curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
     if (call->content_type) {
         g_autofree char *type = g_strconcat("Content-Type: ", call->content_type, NULL);
         headers = curl_slist_append(headers, type);
@@ -229,6 +234,16 @@ static void keep_cookies(CURL *curl, const WpHttpCall *call)
     curl_slist_free_all(cookies);
 }
 
+static json_t *list_headers(CURL *curl)
+{
+    json_t *headers = json_object();
+    for (struct curl_header *header = NULL; (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header));) {
+        g_autofree char *name = g_ascii_strdown(header->name, -1);
+        json_object_set_new(headers, name, json_string(header->value));
+    }
+    return headers;
+}
+
 static bool exchange(WpHttpClient *client, const WpHttpCall *call, bool logs_in, WpHttpReply *reply,
                      const WpDeadline *deadline, GError **error)
 {
@@ -254,6 +269,7 @@ static bool exchange(WpHttpClient *client, const WpHttpCall *call, bool logs_in,
         curl_easy_header(curl, "Location", 0, CURLH_HEADER, -1, &header) == CURLHE_OK)
         location = header->value;
     reply->location = g_strdup(location);
+    if (call->wants_headers) reply->headers = list_headers(curl);
     long offered = 0;
     curl_easy_getinfo(curl, CURLINFO_HTTPAUTH_AVAIL, &offered);
     reply->wants_kerberos = offered & CURLAUTH_NEGOTIATE;

@@ -1,7 +1,7 @@
 /* HTTP requests through libcurl, on connections that are kept. Any thread may call. It follows no redirect. */
 #pragma once
-#include "base/bytes.h"
 #include "base/deadline.h"
+#include "base/json.h"
 #include "net/address.h"
 #include "net/credentials.h"
 
@@ -22,16 +22,19 @@ typedef struct {
     size_t reply_max;
     int silence_s;                /* gives up after so long without a byte; 0 leaves that to the deadline */
     const char *kerberos_service; /* if set, such as "HTTP", it logs in by SPNEGO instead */
-    const char *header;           /* one more, or NULL */
-    WpCookieJar *cookies;         /* or NULL. Once it has any, the login is sent only if the server asks for it. */
-    const char *unwanted_cookie;  /* the name of one that is not kept, or NULL */
-    bool once;                    /* the server must not get it twice */
+    const char *aws_scope;        /* if set, libcurl signs the request for it with the user and the password instead */
+    const char *const *headers;   /* more of them, up to a NULL; or NULL */
+    bool wants_headers;
+    WpCookieJar *cookies;        /* or NULL. Once it has any, the login is sent only if the server asks for it. */
+    const char *unwanted_cookie; /* the name of one that is not kept, or NULL */
+    bool once;                   /* the server must not get it twice */
 } WpHttpCall;
 
 /* The answer to a WpHttpCall. It starts as {0}. */
 typedef struct {
     long status;
     WpBytes body;
+    json_t *headers; /* by their names in lower case, if the call wants them */
     char *location;
     char *kerberos_fault; /* why no ticket was sent, or NULL */
     bool wants_kerberos;

@@ -195,6 +195,7 @@ static bool remove_fenced(WpStore *store, WpLease *held G_GNUC_UNUSED, const cha
 
 static void folder_free(WpStore *store)
 {
+    g_free(store->url);
     g_free(((Folder *)store)->root);
     g_free(store);
 }
@@ -215,6 +216,8 @@ WpStore *wp_folder_store_new(const char *root)
                                  .put_fenced = put_fenced,
                                  .remove_fenced = remove_fenced,
                                  .free = folder_free,
+                                 .kind = "folder",
+                                 .url = g_strconcat("file://", root, NULL),
                                  .sync = sync_tree},
                        .root = g_strdup(root)};
     return &folder->store;

@@ -1,4 +1,4 @@
-/* Where datasets are kept: a folder, or HDFS. Paths are relative to its root. Any thread may call it, and every call
+/* Where datasets are kept: a folder, HDFS or S3. Paths are relative to its root. Any thread may call it, and every call
  * may be repeated safely. */
 #pragma once
 #include "base/bytes.h"
@@ -54,6 +54,8 @@ struct WpStore {
     bool (*remove_fenced)(WpStore *store, WpLease *lease, const char *path, const WpDeadline *deadline, GError **error);
 
     void (*free)(WpStore *store);
+    const char *kind; /* what messages call it */
+    char *url;        /* of its root, for other programs */
     bool remote;
     /* Makes what a killed process left under the path durable, and the way to it. NULL where it always is. */
     bool (*sync)(WpStore *store, const char *path, GError **error);

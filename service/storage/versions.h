@@ -68,7 +68,7 @@ typedef enum { WP_VERIFY_SIZES, WP_VERIFY_CHECKSUMS } WpVerifyDepth;
 WP_MUST_USE bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth depth,
                                    const WpDeadline *deadline, GError **error);
 
-/* HDFS checks its own blocks, and reading them all would be slow. */
+/* A remote store checks its own bytes, and reading them all would be slow. */
 static inline WpVerifyDepth wp_verify_usual_depth(const WpStore *store)
 {
     return store->remote ? WP_VERIFY_SIZES : WP_VERIFY_CHECKSUMS;

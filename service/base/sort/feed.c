@@ -100,6 +100,12 @@ void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key, size_t size
     return run->base + run->records_size - size;
 }
 
+bool wp_sorter_make_room(WpSorter *sorter, unsigned thread, size_t size, GError **error)
+{
+    WpRun *run = &sorter->feeds[thread].run;
+    return size > sorter->run_size / 4 || has_room(run, size) || start_run(sorter, run, size, error);
+}
+
 static bool close_feed(void *context, size_t feed, unsigned thread G_GNUC_UNUSED, GError **error)
 {
     WpSorter *sorter = context;

@@ -32,6 +32,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpSorter, wp_sorter_free)
 /* Room for a record, to be filled before this thread's next call. */
 WP_MUST_USE void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key, size_t size, GError **error);
 
+/* Does now the sorting and writing that the next records, of about so many bytes together, would cause. It is for a
+ * thread that will add those under a lock. */
+WP_MUST_USE bool wp_sorter_make_room(WpSorter *sorter, unsigned thread, size_t size, GError **error);
+
 /* Drops every record. No thread may be feeding. */
 void wp_sorter_reset(WpSorter *sorter);
 

@@ -64,7 +64,7 @@ static bool call_with_retries(WpHbase *hbase, const char *method, const char *pa
                              .reply_max = REPLY_MAX,
                              .silence_s = SILENCE_S,
                              .kerberos_service = hbase->kerberos ? "HTTP" : NULL,
-                             .header = "Accept: application/json",
+                             .headers = (const char *const[]){"Accept: application/json", NULL},
                              .once = strstr(path, "/scanner/") && g_str_equal(method, "GET")};
     g_autoptr(GError) cause = NULL;
     /* Reading from a scanner moves it, so a second try would skip cells. */

@@ -10,7 +10,7 @@ typedef struct {
     WpWebHdfs *hdfs;
     char *root;
     double retry_s;
-    WpHdfsLeases *leases;
+    WpLeases *leases;
 } Hdfs;
 
 static char *locate(WpStore *store, const char *path)
@@ -85,7 +85,7 @@ static bool move_through(WpWebHdfs *hdfs, WpLease *lease, const char *draft, con
 static bool put_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, WpSpan bytes, const WpDeadline *deadline,
                      GError **error)
 {
-    if (lease && !wp_hdfs_lease_renew(lease, deadline, error)) return false;
+    if (lease && !wp_lease_renew(lease, deadline, error)) return false;
     g_autofree char *folder = g_path_get_dirname(path), *draft = draft_in(folder);
     WpFileInfo info;
     if (wp_webhdfs_create(hdfs, draft, bytes, strstr(draft, "/" WP_FEEDS_FOLDER "/") != NULL, deadline, error) &&
@@ -216,7 +216,7 @@ static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, co
         return wp_fail_with(error, &cause);
     /* A missing path and a missing lease fail alike. */
     g_autoptr(GError) absence = NULL;
-    if (!wp_hdfs_lease_renew(lease, deadline, error)) return false;
+    if (!wp_lease_renew(lease, deadline, error)) return false;
     if (describe_once(hdfs, path, &(WpFileInfo){0}, deadline, &absence)) return wp_fail_with(error, &cause);
     return wp_error_is(absence, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &absence);
 }
@@ -234,14 +234,15 @@ static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, cons
 
 static WpLease *lease(WpStore *store, const char *dataset, const char *job, const WpDeadline *deadline, GError **error)
 {
-    return wp_hdfs_lease_take(((Hdfs *)store)->leases, dataset, job, deadline, error);
+    return wp_leases_take(((Hdfs *)store)->leases, dataset, job, deadline, error);
 }
 
 static void hdfs_free(WpStore *store)
 {
     Hdfs *self = (Hdfs *)store;
-    wp_hdfs_leases_free(self->leases);
+    wp_leases_free(self->leases);
     wp_webhdfs_free(self->hdfs);
+    g_free(store->url);
     g_free(self->root);
     g_free(self);
 }
@@ -261,6 +262,8 @@ WpStore *wp_hdfs_store_new(WpWebHdfs *hdfs, const char *root, double retry_s)
                              .put_fenced = put_fenced,
                              .remove_fenced = remove_fenced,
                              .free = hdfs_free,
+                             .kind = "webhdfs",
+                             .url = g_strconcat("hdfs://", root, NULL),
                              .remote = true},
                    .hdfs = hdfs,
                    .root = g_strdup(root),

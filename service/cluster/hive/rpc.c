@@ -49,7 +49,7 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline 
                        .content_type = "application/x-thrift",
                        .body = wp_bytes_span(&call->request),
                        .reply_max = REPLY_MAX,
-                       .header = header,
+                       .headers = (const char *const[]){header, NULL},
                        .cookies = server->cookies,
                        .once = g_str_equal(call->method, "FetchResults")}; /* it moves a cursor */
     /* Hive's cookie would outlive a token that is cancelled. */

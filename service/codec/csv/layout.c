@@ -455,6 +455,15 @@ static bool refuse_no_address(const WpCsvHints *hints, GError **error)
                                     "no header names an address, a street or a town: name the columns with address=");
 }
 
+WpCsvLayout wp_csv_layout_of_headers(const GPtrArray *headers)
+{
+    return (WpCsvLayout){.keys = distinct_keys(headers),
+                         .coordinates = {WP_NO_COLUMN, WP_NO_COLUMN},
+                         .hemispheres = {WP_NO_COLUMN, WP_NO_COLUMN},
+                         .position = WP_NO_COLUMN,
+                         .tags = WP_NO_COLUMN};
+}
+
 bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
 {
     const bool names_axis = hints->lat || hints->lon;

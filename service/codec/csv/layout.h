@@ -42,6 +42,8 @@ typedef struct {
 
 /* `head` is the text's first megabyte or more, or all of it. Fails with WP_ERROR_NOT_FOUND if it has no header. */
 WP_MUST_USE bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error);
+/* The layout of a table with these headers, and no column for a position. */
+WpCsvLayout wp_csv_layout_of_headers(const GPtrArray *headers);
 void wp_csv_layout_clear(WpCsvLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpCsvLayout, wp_csv_layout_clear)
 

@@ -90,18 +90,22 @@ bool wp_handle_dataset_delete(WpRequest *request, GError **error)
            wp_catalog_refresh(api->catalog, name, &request->deadline, error);
 }
 
+bool wp_request_sees_only_osm(const WpRequest *request, const char *dataset)
+{
+    return !wp_rights_allow(&request->rights, dataset, false) &&
+           wp_catalog_visibility(request->api->catalog, dataset) != WP_VISIBILITY_PUBLIC;
+}
+
 bool wp_handle_versions(WpRequest *request, GError **error)
 {
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
     const char *name = request->captures[0];
-    bool only_osm = false;
     if (!wp_rights_allow(&request->rights, name, false)) {
         g_autoptr(WpVersion) current = wp_catalog_pin(request->api->catalog, &request->rights, name, error);
         if (!current) return false;
-        only_osm = wp_catalog_visibility(request->api->catalog, name) != WP_VISIBILITY_PUBLIC;
     }
-    g_autoptr(json_t) versions =
-        wp_dataset_versions(request->api->storage->store, name, only_osm, &request->deadline, error);
+    g_autoptr(json_t) versions = wp_dataset_versions(
+        request->api->storage->store, name, wp_request_sees_only_osm(request, name), &request->deadline, error);
     return versions && wp_reply_list(request, "versions", versions, "version places source created current");
 }
 

@@ -27,13 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edit, edit_clear)
 
 static bool find_row(const Edit *edit, const WpVersion *version, WpHit *hit, GError **error)
 {
-    const WpSpan key = wp_span_of_text(edit->key);
-    if (!wp_index_find(version->indexes[WP_LAYER_PLACES], WP_KIND_ROW, wp_key_id(key), hit,
-                       edit->request->deadline.parent, error))
-        return false;
-    return !hit->batch || wp_span_equal(wp_batch_row_key(hit->batch, hit->row), key) ||
-           wp_fail(error, WP_ERROR_CONFLICT, "the key gets the same id as another key of %s: choose another",
-                   edit->dataset);
+    return wp_index_find_key(version->indexes[WP_LAYER_PLACES], wp_span_of_text(edit->key), hit, NULL,
+                             edit->request->deadline.parent, error);
 }
 
 static bool find_target(Edit *edit, const WpVersion *version, GError **error)

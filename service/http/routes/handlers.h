@@ -2,6 +2,10 @@
 #pragma once
 #include "http/request.h"
 
+/* Whether a caller who may read the dataset may do so only because it has OSM data. An older version may have other
+ * rows. */
+bool wp_request_sees_only_osm(const WpRequest *request, const char *dataset);
+
 typedef bool WpHandler(WpRequest *request, GError **error);
 
 WpHandler wp_handle_near, wp_handle_count, wp_handle_categories, wp_handle_reverse, wp_handle_search;
@@ -23,3 +27,5 @@ WpHandler wp_handle_landing, wp_handle_conformance, wp_handle_collection_list, w
 WpHandler wp_handle_item_edit;
 WpHandler wp_handle_feed_put, wp_handle_feed, wp_handle_feed_delete;
 WpHandler wp_handle_along, wp_handle_download, wp_handle_queryables, wp_handle_tilejson;
+WpHandler wp_handle_iceberg_config, wp_handle_iceberg_namespaces, wp_handle_iceberg_namespace, wp_handle_iceberg_tables,
+    wp_handle_iceberg_table;

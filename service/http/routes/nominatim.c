@@ -378,7 +378,7 @@ bool wp_handle_nominatim_lookup(WpRequest *request, GError **error)
         WpKind kind;
         int64_t id;
         WpHit hit = {0};
-        const bool is_id = wp_feature_parse_id(*text, false, &kind, &id) && kind != WP_KIND_ROW;
+        const bool is_id = wp_feature_parse_id(*text, &kind, &id) && kind != WP_KIND_ROW;
         for (int layer = WP_LAYER_END - 1; is_id && layer >= 0 && !hit.batch; layer--) {
             if (!wp_datasets_find(&self.asked.version->datasets, layer, kind, id, &hit, &request->deadline, error))
                 return false;

@@ -213,12 +213,10 @@ bool wp_handle_item(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0], *text = request->captures[1];
     g_auto(WpQueryRequest) query_request = {0};
-    WpKind kind;
-    int64_t id;
     WpHit hit = {0};
     if (!refuse_csv(request, error) || !read_collection(request, &query_request, error) ||
-        (wp_feature_parse_id(text, query_request.version->manifest->keyed, &kind, &id) &&
-         !wp_index_find(wp_query_request_index(&query_request), kind, id, &hit, &request->deadline, error)))
+        !wp_index_find_feature(wp_query_request_index(&query_request), text, query_request.version->manifest->keyed,
+                               &hit, &request->deadline, error))
         return false;
     if (!hit.batch)
         return wp_fail(error, WP_ERROR_NOT_FOUND,

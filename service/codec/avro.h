@@ -1,0 +1,21 @@
+/* Writes an Avro file. Avro's own library drops the ids that Iceberg keeps in a schema. */
+#pragma once
+#include "base/json.h"
+#include "base/varint.h"
+
+/* It is also an int, the branch of a union, and the count before the items of an array, which a count of 0 ends. */
+static inline void wp_avro_add_long(WpBytes *out, int64_t value)
+{
+    wp_varint_add(out, wp_zigzag_encode(value));
+}
+
+/* It is also a string. */
+static inline void wp_avro_add_bytes(WpBytes *out, WpSpan bytes)
+{
+    wp_avro_add_long(out, (int64_t)bytes.size);
+    wp_bytes_add(out, bytes.data, bytes.size);
+}
+
+/* The whole file, for so many records. `metadata` has the schema as "avro.schema". Its values are texts, or are written
+ * as JSON. The same arguments give the same bytes. */
+GBytes *wp_avro_file(json_t *metadata, size_t count, WpSpan records);

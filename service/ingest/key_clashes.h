@@ -1,0 +1,28 @@
+/* The keys of a file that must take their second id, since another key has their first. Among 100 million keys there is
+ * such a pair two times in five. It shows only once all are sorted, so the file is then read again. */
+#pragma once
+#include "base/bytes.h"
+#include <pthread.h>
+
+/* It starts as WP_NO_KEY_CLASHES. */
+typedef struct {
+    pthread_mutex_t mutex;
+    GHashTable *keys, *ids; /* the second has their first ids, and spares the other keys a copy */
+    bool are_settled;       /* the file is being read again */
+} WpKeyClashes;
+
+#define WP_NO_KEY_CLASHES ((WpKeyClashes){.mutex = PTHREAD_MUTEX_INITIALIZER})
+
+void wp_key_clashes_clear(WpKeyClashes *clashes);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpKeyClashes, wp_key_clashes_clear)
+
+/* Notes that two keys have one id. False if they are settled already. Any thread may call this one. */
+bool wp_key_clashes_note(WpKeyClashes *clashes, const char *one, const char *other);
+
+/* Whether the key, which would have this id, has to give way. */
+bool wp_key_clashes_have(const WpKeyClashes *clashes, int64_t id, WpSpan key);
+
+static inline bool wp_key_clashes_are_new(const WpKeyClashes *clashes)
+{
+    return clashes->keys && !clashes->are_settled;
+}

@@ -1,0 +1,122 @@
+#include "ingest/parquet/kinds.h"
+#include "base/assets.h"
+#include "base/fold.h"
+#include "base/text.h"
+#include "model/place.h"
+
+/* The two sources have about 3,500 categories together. */
+enum { KNOWN_MAX = 10000, NAMES_BYTES_MAX = 1000 };
+
+#define WORDS_FOR_A_SHOP "store stores shop dealer dealership retail"
+#define WORDS_FOR_ANY "service services company office center"
+
+bool wp_kind_finder_open(WpKindFinder *self, const WpDeadline *deadline, GError **error)
+{
+    self->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    self->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    for (WpSpan rest = wp_asset("kinds.txt"), line, tags, name; wp_text_next_item(&rest, '\n', &line);)
+        if (!wp_span_starts_with(line, "#") && wp_text_next_item(&line, '|', &tags))
+            while (wp_text_next_item(&line, ',', &name))
+                g_hash_table_insert(self->table, g_strndup(name.data, name.size), g_strndup(tags.data, tags.size));
+    return wp_vocabulary_open(&self->vocabulary, "", deadline, error);
+}
+
+void wp_kind_finder_clear(WpKindFinder *self)
+{
+    g_clear_pointer(&self->table, g_hash_table_unref);
+    g_clear_pointer(&self->known, g_hash_table_unref);
+}
+
+static bool add_from_table(const WpKindFinder *self, const char *name, WpBytes *tags)
+{
+    const char *text = g_hash_table_lookup(self->table, name);
+    for (WpSpan rest = text && *text ? wp_span_of_text(text) : (WpSpan){0}, tag, key;
+         wp_text_next_item(&rest, ' ', &tag) && wp_text_next_item(&tag, '=', &key);)
+        wp_tags_add(tags, key, tag);
+    return text != NULL;
+}
+
+/* The surest meaning in this role, or NULL. The presets' terms are too loose. A category's id must have the prefix. */
+static const WpMeaning *meaning_of(const WpKindFinder *self, WpSpan words, WpRole role, const char *prefix)
+{
+    g_auto(WpBytes) joined = {0};
+    for (size_t i = 0; i < words.size; i++)
+        if (words.data[i] != ' ') wp_bytes_add_byte(&joined, words.data[i]);
+    WP_AUTO_VECTOR WpMeanings meanings = {0};
+    wp_vocabulary_find(&self->vocabulary, wp_bytes_span(&joined), &meanings);
+    const WpMeaning *best = NULL;
+    WP_FOR_EACH (each, &meanings) {
+        const WpMeaning *meaning = *each;
+        if (meaning->role == role && meaning->evidence > (best ? best->evidence : WP_BY_TERM) &&
+            (role != WP_ROLE_KIND ||
+             (meaning->category >= WP_CATEGORY_GROUPS && g_str_has_prefix(wp_category(meaning->category)->id, prefix))))
+            best = meaning;
+    }
+    return best;
+}
+
+static void add_preset(WpCategory preset, WpBytes *tags)
+{
+    WP_FOR_EACH (number, &wp_category(preset)->tags) {
+        const WpPresetTag tag = wp_categories()->tags.items[*number];
+        if (!strchr(tag.key, '*'))
+            wp_tags_add(tags, wp_span_of_text(tag.key), wp_span_of_text(tag.value ? tag.value : "yes"));
+    }
+}
+
+static void add_by_name(const WpKindFinder *self, const char *name, WpBytes *tags)
+{
+    if (!*name || add_from_table(self, name, tags)) return;
+    const WpMeaning *kind = meaning_of(self, wp_span_of_text(name), WP_ROLE_KIND, "");
+    const char *space = strrchr(name, ' ');
+    if (!kind && space && wp_words_contain(WORDS_FOR_A_SHOP, space + 1))
+        kind = meaning_of(self, (WpSpan){name, space - name}, WP_ROLE_KIND, "shop/");
+    for (const char *const *prefix = (const char *const[]){"office/", "craft/", "shop/", NULL};
+         *prefix && !kind && space && wp_words_contain(WORDS_FOR_ANY, space + 1); prefix++)
+        kind = meaning_of(self, (WpSpan){name, space - name}, WP_ROLE_KIND, *prefix);
+    if (kind) add_preset(kind->category, tags);
+}
+
+static void add_by_ending(const WpKindFinder *self, const char *name, WpBytes *tags)
+{
+    for (const char *space = name; !tags->size && (space = strchr(space, ' ')); space++) {
+        g_autofree char *pattern = g_strconcat("*", space, NULL);
+        add_from_table(self, pattern, tags);
+    }
+}
+
+static void add_cuisine(const WpKindFinder *self, const char *name, WpBytes *tags)
+{
+    const char *space = strrchr(name, ' '), *amenity = wp_tags_find(wp_bytes_span(tags), "amenity");
+    if (!space || !amenity || !wp_words_contain("restaurant fast_food", amenity) ||
+        wp_tags_find(wp_bytes_span(tags), "cuisine"))
+        return;
+    const WpMeaning *cuisine = meaning_of(self, (WpSpan){name, space - name}, WP_ROLE_CUISINE, "");
+    if (cuisine) wp_tags_add(tags, wp_span_of_text("cuisine"), wp_span_of_text(cuisine->value));
+}
+
+static GBytes *find_tags(const WpKindFinder *self, const char *names)
+{
+    WpBytes tags = {0};
+    g_auto(WpBytes) folded = {0}, first = {0};
+    for (WpSpan rest = wp_span_of_text(names), name; !tags.size && wp_text_next_item(&rest, '\n', &name);) {
+        folded.size = 0;
+        wp_text_add_folded(&folded, name);
+        if (!first.size) wp_bytes_add(&first, folded.data, folded.size);
+        add_by_name(self, wp_bytes_text(&folded), &tags);
+    }
+    add_by_ending(self, wp_bytes_text(&first), &tags);
+    add_cuisine(self, wp_bytes_text(&first), &tags);
+    return wp_bytes_steal(&tags);
+}
+
+WpSpan wp_kind_finder_tags(WpKindFinder *self, const char *names)
+{
+    GBytes *tags = g_hash_table_lookup(self->known, names);
+    if (tags) return wp_span_of_gbytes(tags);
+    if (strlen(names) > NAMES_BYTES_MAX) return (WpSpan){0};
+    if (g_hash_table_size(self->known) == KNOWN_MAX) g_hash_table_remove_all(self->known);
+    tags = find_tags(self, names);
+    g_hash_table_insert(self->known, g_strdup(names), tags);
+    return wp_span_of_gbytes(tags);
+}
