@@ -38,6 +38,12 @@ install_postgresql() (
     install_packages postgresql-15-postgis-3 postgresql-15-postgis-3-scripts
 )
 
+# Debian has no MinIO. Without micromamba, the tests that need it are skipped.
+install_minio() {
+    [ -x .cache/minio/bin/minio ] || ! command -v micromamba >/dev/null ||
+        micromamba create --yes --quiet --prefix "$PWD/.cache/minio" --channel conda-forge minio-server >&2
+}
+
 build_sanitized() {
     install_build_packages
     install_packages libcmocka-dev

@@ -7,17 +7,31 @@ source scripts/setup.sh
 SPARK_VERSION=4.3.0
 SPARK=$PWD/.cache/spark
 
-# Leaves pyspark importable with PYTHONPATH=.cache/spark.
+# Iceberg has no jar yet for the version above.
+SPARK_FOR_ICEBERG=4.1.1
+ICEBERG_JAR=org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0
+
+# install_spark [VERSION FOLDER] leaves pyspark importable with PYTHONPATH=FOLDER, which is .cache/spark by default.
+# shellcheck disable=SC2120
 install_spark() {
+    local version=${1:-$SPARK_VERSION} folder=${2:-$SPARK}
     install_packages ca-certificates default-jdk-headless python3-pip
-    mkdir -p "${SPARK%/*}"
+    mkdir -p "${folder%/*}"
     (
         flock 9
-        [ ! -d "$SPARK/pyspark-$SPARK_VERSION.dist-info" ] || exit 0
-        echo "Fetching Spark, about 450 MB" >&2
-        rm -rf "$SPARK" "$SPARK.new"
+        [ ! -d "$folder/pyspark-$version.dist-info" ] || exit 0
+        echo "Fetching Spark $version, about 450 MB" >&2
+        rm -rf "$folder" "$folder.new"
         /usr/bin/python3 -m pip install --quiet --no-compile --no-cache-dir --root-user-action=ignore \
-            --target "$SPARK.new" "pyspark==$SPARK_VERSION" >&2 || exit
-        mv "$SPARK.new" "$SPARK"
-    ) 9>"$SPARK.lock"
+            --target "$folder.new" "pyspark==$version" >&2 || exit
+        mv "$folder.new" "$folder"
+    ) 9>"$folder.lock"
+}
+
+install_spark_with_iceberg() {
+    local jars=$SPARK-iceberg/pyspark/jars
+    install_spark "$SPARK_FOR_ICEBERG" "$SPARK-iceberg"
+    install_packages maven
+    compgen -G "$jars/iceberg-*-${ICEBERG_JAR##*:}.jar" >/dev/null ||
+        mvn --batch-mode --quiet dependency:copy -Dartifact="$ICEBERG_JAR" -DoutputDirectory="$jars" >&2
 }

@@ -21,6 +21,7 @@ import join_speed
 import many_parts
 import memory
 import page_cost
+import parquet_speed
 import query_rate
 import scale
 import search_quality
@@ -49,13 +50,14 @@ BENCHMARKS = {
     "hive": hive_speed.run,
     "cluster_import": cluster_import.run,
     "geojson": geojson_speed.run,
+    "parquet": parquet_speed.run,
     "scale": scale.run,
     "search": search_quality.run,
     "geocoding": geocoding_speed.run,
 }
 WITH_NOMINATIM = {"search", "geocoding"}
 WITH_LARGE = {"scale", "changes_at_scale"}
-ON_REQUEST = {"geojson", "day"} | WITH_LARGE | WITH_NOMINATIM
+ON_REQUEST = {"geojson", "parquet", "day"} | WITH_LARGE | WITH_NOMINATIM
 BY_DEFAULT = [name for name in BENCHMARKS if name not in ON_REQUEST]
 MAKE_DATA = SHARED / "bench/make-data"
 CITIES = SHARED / "data/tables/cities1000.txt.gz"
@@ -77,6 +79,7 @@ def parse_arguments():
     arguments.needs_pbf = not set(arguments.only or BENCHMARKS) <= {
         "join",
         "geojson",
+        "parquet",
         "idle",
         "edits",
     }

@@ -137,6 +137,12 @@ def test_every_operation_replies_as_described(serve, data, tmp_path):
     client.get("/regions/zones").json()
     ask_questions(client)
     browse(client)
+    for path in (
+        "config",
+        "namespaces",
+        *(f"namespaces/waypost{s}" for s in ("", "/tables", "/tables/town")),
+    ):
+        client.get(f"/iceberg/v1/{path}").json()
 
     client.get("/count", dataset="town", where="name =").problem(400)
     client.get("/tiles/town/23/0/0.png").problem(400)

@@ -11,9 +11,6 @@ from support.histories import Object, diff
 from support.paths import REPOSITORY
 from support.waiting import eventually
 
-SPARK_SETTINGS = "--master local[1] --conf spark.ui.enabled=false"
-SPARK_SETTINGS += " --driver-java-options -XX:TieredStopAtLevel=1 pyspark-shell"
-
 
 @pytest.fixture
 def service(serve):
@@ -59,15 +56,7 @@ def test_duckdb(places, run_python):
 
 @pytest.mark.slow
 def test_spark(places, run_python, service, tmp_path):
-    output = run_python(
-        "Spark",
-        PYTHONPATH=REPOSITORY / ".cache/spark",
-        PYSPARK_PYTHON=sys.executable,
-        PYSPARK_SUBMIT_ARGS=SPARK_SETTINGS,
-        JAVA_HOME="/usr/lib/jvm/default-java",
-        SPARK_LOCAL_IP="127.0.0.1",
-        SPARK_LOCAL_DIRS=tmp_path,
-    )
+    output = run_python("Spark", **recipes.spark_variables(REPOSITORY / ".cache/spark", tmp_path))
     assert_counts_amenities(output, service, places)
 
 

@@ -4,12 +4,15 @@ import bz2
 import gzip
 import io
 import lzma
+import random
 import sys
 import zipfile
 from pathlib import Path
 
+import pyarrow
+
 from stored import sample
-from support import pbf
+from support import lake_files, pbf
 
 STORED = Path(sample.__file__).with_name("format-1") / "store"
 ONLY_NODES, SPILLING, ONE_GROUP = b"\1", b"\2", b"\4"
@@ -41,6 +44,24 @@ def zipped(content):
     return archive.getvalue()
 
 
+def lake_seeds():
+    """Pages that are not compressed let a change reach the decoders."""
+    rng = random.Random(1)
+    files = [lake_files.random_file(rng, rows=6, columns=1, codec="none") for _ in range(150)]
+    files += [lake_files.random_file(rng, rows=6, columns=1) for _ in range(15)]
+    point = {"x": 1.0, "y": 2.0}
+    for encoding, value in [("WKB", lake_files.point(1, 2)), ("multipolygon", [[[point] * 4]])]:
+        table = lake_files.described(pyarrow.table({"geometry": [value]}), encoding=encoding)
+        files.append(lake_files.written(table, compression="none", store_schema=False))
+    place = lake_files.overture_place("a", 1, 2, "A", "thai_restaurant")
+    del place["bbox"], place["sources"]
+    foursquare = {"fsq_place_id": "a", "lat": 1.0, "lon": 2.0, "fsq_category_labels": ["A > Bar"]}
+    for row in (place, foursquare):
+        table = pyarrow.Table.from_pylist([row])
+        files.append(lake_files.written(table, compression="none", store_schema=False))
+    return [bytes([number % 2]) + file for number, file in enumerate(files)]
+
+
 def seeds():
     packers = (bytes, gzip.compress, bz2.compress, lzma.compress, zipped)
     stored = [*STORED.rglob("*.parquet"), *STORED.rglob("manifest.json")]
@@ -48,6 +69,7 @@ def seeds():
         "pbf": pbf_seeds(),
         "table": [PLAIN + pack(sample.SHOPS) for pack in packers],
         "parquet": [path.read_bytes() for path in stored],
+        "lake": lake_seeds(),
         "multipart": [sample.ZONES],
     }
 

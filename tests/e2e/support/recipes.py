@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 
 from support.paths import REPOSITORY
 
@@ -10,11 +11,23 @@ from support.paths import REPOSITORY
 RUN_WITHIN_S = 600
 
 
-def blocks(heading):
+def blocks(heading, page="recipes.md"):
     """The code under a heading, in order."""
-    sections = re.split(r"(?m)^#+ ", (REPOSITORY / "docs/recipes.md").read_text())
+    sections = re.split(r"(?m)^#+ ", (REPOSITORY / "docs" / page).read_text())
     (section,) = (text for text in sections if text.startswith(f"{heading}\n"))
     return re.findall(r"(?s)```\w+\n(.*?)```", section)
+
+
+def spark_variables(installation, folder):
+    settings = "--master local[1] --conf spark.ui.enabled=false"
+    return {
+        "PYTHONPATH": installation,
+        "PYSPARK_PYTHON": sys.executable,
+        "PYSPARK_SUBMIT_ARGS": f"{settings} --driver-java-options -XX:TieredStopAtLevel=1 pyspark-shell",
+        "JAVA_HOME": "/usr/lib/jvm/default-java",
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_DIRS": folder,
+    }
 
 
 def shell(script, folder, **variables):
