@@ -29,9 +29,9 @@ install_spark() {
 }
 
 install_spark_with_iceberg() {
-    local jars=$SPARK-iceberg/pyspark/jars
+    local folder=$SPARK-iceberg/pyspark/jars
     install_spark "$SPARK_FOR_ICEBERG" "$SPARK-iceberg"
     install_packages maven
-    compgen -G "$jars/iceberg-*-${ICEBERG_JAR##*:}.jar" >/dev/null ||
-        mvn --batch-mode --quiet dependency:copy -Dartifact="$ICEBERG_JAR" -DoutputDirectory="$jars" >&2
+    compgen -G "$folder/iceberg-*-${ICEBERG_JAR##*:}.jar" >/dev/null ||
+        mvn --batch-mode --quiet dependency:copy -Dartifact="$ICEBERG_JAR" -DoutputDirectory="$folder" >&2
 }

@@ -1,5 +1,4 @@
 #include "base/source.h"
-#include "base/source_parts.h"
 #include "base/threads.h"
 #include <fcntl.h>
 #include <sys/mman.h>

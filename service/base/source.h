@@ -2,9 +2,8 @@
 #pragma once
 #include "base/deadline.h"
 #include "base/files.h"
+#include "base/source_parts.h"
 #include <sys/stat.h>
-
-typedef struct WpSourceParts WpSourceParts;
 
 /* An open input file, of which only `size` bytes from `offset` count. It starts as {.fd = -1}. */
 typedef struct {

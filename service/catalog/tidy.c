@@ -83,7 +83,8 @@ static bool look_for_checkpoint(Sweep *sweep, GError **error)
         has_started |= may_be_checkpoint(sweep, &sweep->history.entries[i]);
     g_autofree char *name = wp_checkpoint_lease_name(sweep->dataset), *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
-    g_autoptr(WpLease) lease = has_started ? store->lease(store, name, id, sweep->deadline, &cause) : NULL;
+    WpLease *lease = has_started ? store->lease(store, name, id, sweep->deadline, &cause) : NULL;
+    if (lease) wp_lease_release(lease);
     sweep->checkpoint_runs = wp_error_is(cause, WP_ERROR_BUSY);
     return !cause || sweep->checkpoint_runs || wp_fail_with(error, &cause);
 }

@@ -30,10 +30,11 @@ static WpCheckedFile *build(WpCachedFile *cached, WpContentWriter write, void *c
     const WpBuildLimits limits = {
         .folder = folder, .threads = MIN(threads, memory / MEMORY_PER_THREAD), .memory = memory};
     g_auto(WpCheckedWriter) writer = {0};
-    if (cached->is_in_memory)
-        return wp_folder_make(folder, error) && write(context, &writer, limits, deadline, error)
-                   ? cached->file = wp_checked_writer_keep(&writer)
-                   : NULL;
+    if (cached->is_in_memory) {
+        if (!wp_folder_make(folder, error) || !write(context, &writer, limits, deadline, error)) return NULL;
+        cached->file = wp_checked_writer_keep(&writer);
+        return cached->file;
+    }
     if (!wp_checked_writer_open(&writer, cached->path, error) || !write(context, &writer, limits, deadline, error) ||
         !wp_checked_writer_finish(&writer, cached->identity, error))
         return NULL;

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/source_parts.h"
+#include "base/source_folder.h"
 
 static const char *const state_names[] = {"queued", "running", "done", "failed", "cancelled"};
 

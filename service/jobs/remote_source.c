@@ -1,6 +1,6 @@
 #include "jobs/remote_source.h"
 #include "base/retry.h"
-#include "base/source_parts.h"
+#include "base/source_folder.h"
 
 static char *hdfs_path(const WpImporter *importer, const char *path)
 {

@@ -1,5 +1,5 @@
 #include "jobs/unchanged.h"
-#include "base/source_parts.h"
+#include "base/source_folder.h"
 #include "catalog/tidy.h"
 #include "ingest/inherit.h"
 #include "ingest/options.h"

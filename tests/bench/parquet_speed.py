@@ -53,14 +53,16 @@ FROM (
         round(pick(town, 6, 4000) / 100 - 10 + pick(i, 7, 1e6::INT) / 1e7, 7) AS lon,
         round(pick(town, 8, 3000) / 100 + 36 + pick(i, 9, 1e6::INT) / 2e7, 7) AS lat,
         word(pick(i, 10, 10000)) || ' ' || word(pick(i, 11, 3000)) AS name,
-        {KINDS}[pick(i, 12, {len(KINDS)}) + 1] AS kind, pick(i, 13, 1e15::BIGINT)::VARCHAR AS record,
+        {KINDS}[pick(i, 12, {len(KINDS)}) + 1] AS kind,
+        pick(i, 13, 1e15::BIGINT)::VARCHAR AS record,
         CASE WHEN i % 3 = 0 THEN 0.77 ELSE pick(i, 14, 2000) / 2003 END AS confidence
     FROM range({ROWS}) AS numbers(i));
 """
 # An R-tree can only be on a table of DuckDB's own. It has every column, as Waypost's index has.
 PEER = """
 LOAD spatial; SET enable_progress_bar = false;
-COPY (FROM '{source}' ORDER BY ST_Hilbert(geometry, ST_MakeBox2D(ST_Point(-10, 36), ST_Point(31, 67))))
+COPY (FROM '{source}'
+    ORDER BY ST_Hilbert(geometry, ST_MakeBox2D(ST_Point(-10, 36), ST_Point(31, 67))))
     TO '{folder}/sorted.parquet' (COMPRESSION zstd);
 CREATE TABLE places AS FROM '{folder}/sorted.parquet';
 CREATE INDEX near ON places USING RTREE (geometry); CHECKPOINT;

@@ -16,7 +16,7 @@ static void serve(const WpChanges *changes)
     g_autoptr(GError) error = NULL;
     g_autoptr(WpManifest) manifest = wp_manifest_after(sample()->manifest, changes, &error);
     g_autoptr(WpOverlay) overlay = manifest ? wp_overlay_new(indexes, NULL, changes, manifest, NULL, &error) : NULL;
-    if (!check_outcome(overlay != NULL, error)) return;
+    if (!check_outcome(overlay != NULL, error) || !overlay) return;
     g_auto(WpQuery) all = wp_query_of_all();
     g_auto(WpGroupCounts) counts = {0};
     g_assert(wp_index_count(overlay->indexes[WP_LAYER_PLACES], &all, &counts, NULL, NULL) &&

@@ -72,7 +72,8 @@ static bool add(void *context, WpHeldLease *lease, const WpDeadline *deadline, G
                        "conditional writes",
                        wp_s3_url(server->s3));
     if (!wp_error_is(cause, WP_ERROR_PRECONDITION)) return wp_fail_with(error, &cause);
-    return server->heeds_conditions = true;
+    server->heeds_conditions = true;
+    return true;
 }
 
 static bool renew(void *server, WpHeldLease *lease, const WpDeadline *deadline, GError **error)

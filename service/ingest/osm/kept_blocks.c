@@ -95,7 +95,8 @@ static const WpPbfObjects *load(WpKeptBlocks *self, uint32_t number, Worker *wor
     if (!block.data) {
         g_autoptr(GBytes) stored = read_block(self, range, error);
         if (!stored || !wp_pbf_inflate_bytes(worker->inflater, wp_span_of_gbytes(stored), &block, error)) return NULL;
-        if (range->kind == WP_KIND_NODE && (self->unpacked_size += block.size) <= self->input->memory / CACHE_SHARES)
+        if (range->kind == WP_KIND_NODE &&
+            atomic_fetch_add(&self->unpacked_size, block.size) + block.size <= self->input->memory / CACHE_SHARES)
             self->unpacked[number] = (WpSpan){g_memdup2(block.data, block.size + WP_PBF_SLACK), block.size};
     }
     return wp_pbf_decoder_load_block(worker->decoder, block, true, error);
@@ -171,7 +172,8 @@ static bool search_block(void *context, size_t item, unsigned thread, GError **e
     if (self->ranges[search->chosen[item]].file == WP_KEPT_MEMBERS ? !search_members(search, item, error)
                                                                    : !search_objects(search, item, thread, error))
         return false;
-    return (self->records_size += search->found[item].size) <= self->input->memory / 2 ||
+    self->records_size += search->found[item].size;
+    return self->records_size <= self->input->memory / 2 ||
            wp_fail(error, WP_ERROR_TOO_LARGE, "the objects that it bears on would not fit the memory");
 }
 

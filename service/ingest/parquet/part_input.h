@@ -1,7 +1,7 @@
 /* The bytes of one Parquet file of a source. A remote row group is fetched in a few large requests, and not by pages.
  */
 #pragma once
-#include "base/source_parts.h"
+#include "base/source.h"
 #include "codec/parquet/metadata.h"
 
 /* One thread's state. It starts as WP_PART_INPUT_OF(...), and must not move once it is open. */

@@ -175,8 +175,8 @@ bool wp_parquet_table_settle(WpParquetTable *self, WpReadContext *input, WpRecor
     g_auto(WpBytes) head = {0};
     g_autoptr(WpNameSample) names = wp_name_sample_new();
     self->is_settled = true;
-    for (char **key = self->layout.keys; *key; key++)
-        wp_preview_note_column(input->preview, *key, "tag");
+    for (size_t i = 0; i < self->columns.count; i++)
+        wp_preview_note_column(input->preview, self->layout.keys[i], "tag");
     if (self->geo.field) wp_preview_note_column(input->preview, self->geo.field->name, "position");
     if (!choose_key(self, input, sample, error) || !take_sample(self, sample, &head, names, error) ||
         (!self->geo.field && !find_position(self, input, wp_bytes_span(&head), error)) ||

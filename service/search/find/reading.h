@@ -54,5 +54,5 @@ static inline bool wp_entry_next_row(WpBox box, const WpEntryRows *rows, size_t 
              WpRowRef ref;                                                                                             \
              WpBox box;                                                                                                \
              size_t at;                                                                                                \
-         } each = {.box = wp_entry_box(entry)};                                                                        \
+         }(each) = {.box = wp_entry_box(entry)};                                                                       \
          wp_entry_next_row((each).box, of, &(each).at, &(each).ref);)

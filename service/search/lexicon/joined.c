@@ -42,6 +42,7 @@ static WpCluster find_cluster(const WpRowRefs *all, const WpEntry *entry, const 
         const uint32_t number = wp_clusters_add(&clusters, &latest, *row, 0, entry->class);
         if (row->batch == rows->batch && row->row == rows->first) own = number;
     }
+    g_assert(clusters.count);
     return clusters.items[own - 1];
 }
 

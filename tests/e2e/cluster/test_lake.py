@@ -8,7 +8,7 @@ import shutil
 import pyarrow.parquet
 import pytest
 
-from support import exporting, pbf, synthetic
+from support import exporting, iceberg, lake_files, pbf, synthetic
 from support.balancer import Balancer
 from support.client import names
 from support.exporting import Exports
@@ -156,6 +156,35 @@ def test_a_file_and_a_folder_of_parts_import_from_hdfs(serve, hdfs):
     for path in ("../back", f"{hdfs.path}/_lake2", "/"):
         body = json.dumps({"from": "hdfs", "path": path})
         assert "--hdfs-import-root" in service.request("POST", "/jobs", body).problem(403)
+
+
+def test_a_partitioned_folder_of_parquet_imports_from_hdfs(serve, hdfs):
+    for name in "AB":
+        part = lake_files.written({"name": [name], "lat": [1.0], "lon": [2.0]})
+        hdfs.write(f"_lake/shops/chain={name}/part-0.parquet", part)
+    service = serve("--webhdfs", hdfs.url, "--hdfs-import-root", f"{hdfs.path}/_lake")
+    imported(service, "hdfs", path="shops")
+    assert [tags for _, tags in contents(service).values()] == [
+        {"chain": n, "name": n} for n in "AB"
+    ]
+    imported(service, "hdfs", path="shops/chain=B/part-0.parquet")
+    assert names(service.near(1, 2)) == ["B"]
+
+
+@pytest.mark.slow
+def test_spark_reads_a_store_in_hdfs_through_the_iceberg_catalog(
+    serve, hdfs, hive, write_file, tmp_path
+):
+    service = serve("--webhdfs", hdfs.url)
+    earlier = service.load(pbf.extract(synthetic.street(7)), "helsinki")["version"]
+    service.load(pbf.extract([pbf.Node(5, 1, 2, {"shop": "florist"})]), "helsinki", force="true")
+    ((setting,),) = hive.run("SET fs.defaultFS")
+    name, value = setting.split("=")
+    site = f"<property><name>{name}</name><value>{value}</value></property>"
+    site = f"<configuration>{site}</configuration>"
+    folder = write_file(site.encode(), "hadoop/core-site.xml").parent
+    lines = iceberg.run_recipe("Spark", service, earlier, tmp_path, HADOOP_CONF_DIR=folder)
+    assert lines == ["5\t1.0\t2.0", "7"]
 
 
 @pytest.mark.parametrize("codec", ["snappy", "gzip"])

@@ -33,10 +33,10 @@ def duckdb_setup(folder):
     return settings + "".join(f"INSTALL '{file}'; LOAD {file.stem};" for file in files)
 
 
-def run_recipe(heading, service, version, folder, then=""):
+def run_recipe(heading, service, version, folder, then="", **variables):
     """Runs the manual's code, and then some more in the same process. Returns the lines."""
     (code,) = recipes.blocks(heading, "lake.md")
-    variables = {"CATALOG": f"{service.origin}/iceberg", "VERSION": version}
+    variables |= {"CATALOG": f"{service.origin}/iceberg", "VERSION": version}
     if heading == "DuckDB":
         code = f"import duckdb\nduckdb.execute({duckdb_setup(folder)!r})\n{code}"
     if heading == "Spark":

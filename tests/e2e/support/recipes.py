@@ -20,10 +20,11 @@ def blocks(heading, page="recipes.md"):
 
 def spark_variables(installation, folder):
     settings = "--master local[1] --conf spark.ui.enabled=false"
+    settings += " --driver-java-options -XX:TieredStopAtLevel=1 pyspark-shell"
     return {
         "PYTHONPATH": installation,
         "PYSPARK_PYTHON": sys.executable,
-        "PYSPARK_SUBMIT_ARGS": f"{settings} --driver-java-options -XX:TieredStopAtLevel=1 pyspark-shell",
+        "PYSPARK_SUBMIT_ARGS": settings,
         "JAVA_HOME": "/usr/lib/jvm/default-java",
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_DIRS": folder,
