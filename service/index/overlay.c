@@ -78,6 +78,7 @@ static void add_row(Maker *self, const WpChangedRow *changed)
 
 static WpPlaceView place_of(const Maker *self, const Row *row)
 {
+    g_assert(self->records.data);
     return wp_place_view((const WpPlace *)(self->records.data + row->offset));
 }
 
