@@ -119,10 +119,7 @@ static void add_gaps(WpSums *gaps, uint64_t offset, uint64_t end)
 bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsigned threads, const WpDeadline *deadline,
                               uint32_t *crc, GError **error)
 {
-    if (source->parts) {
-        *crc = wp_source_parts_crc32(source->parts);
-        return true;
-    }
+    if (source->parts) return wp_source_parts_crc32(source->parts, deadline, crc, error);
     WP_AUTO_VECTOR WpSums gaps = {0};
     uint64_t offset = 0;
     WP_FOR_EACH (sum, known) {

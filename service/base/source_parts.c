@@ -11,14 +11,22 @@ void wp_source_parts_free(WpSourceParts *parts)
     g_free(parts);
 }
 
-uint32_t wp_source_parts_crc32(const WpSourceParts *parts)
+bool wp_source_parts_crc32(const WpSourceParts *parts, const WpDeadline *deadline, uint32_t *crc, GError **error)
 {
-    uint32_t crc = 0;
+    enum { PIECE_SIZE = 1 << 20 };
+    g_auto(WpBytes) piece = {0};
+    *crc = 0;
     WP_FOR_EACH (part, &parts->files) {
-        g_autofree char *line = g_strdup_printf("%s %s %" G_GUINT64_FORMAT "\n", part->name, part->stamp, part->size);
-        crc = wp_crc32(crc, wp_span_of_text(line));
+        *crc =
+            wp_crc32(wp_crc32(*crc, wp_span_of_text(part->name)), wp_span_of_text(parts->is_remote ? part->stamp : ""));
+        for (uint64_t at = 0; !parts->is_remote && at < part->size; at += piece.size) {
+            if (!wp_deadline_check(deadline, error) ||
+                !parts->read(parts, part, at, MIN(PIECE_SIZE, part->size - at), &piece, error))
+                return false;
+            *crc = wp_crc32(*crc, wp_bytes_span(&piece));
+        }
     }
-    return crc;
+    return true;
 }
 
 bool wp_source_part_refuse_change(const WpSourceParts *parts, const WpSourcePart *part, GError **error)

@@ -25,8 +25,9 @@ struct WpSourceParts {
 
 void wp_source_parts_free(WpSourceParts *parts);
 
-/* The CRC-32 of the parts' names, sizes and stamps. It stands in for that of their bytes, which may never be read. */
-uint32_t wp_source_parts_crc32(const WpSourceParts *parts);
+/* A CRC-32 of the parts' names and bytes. A remote part's stamp stands in for its bytes, which may never be fetched. */
+WP_MUST_USE bool wp_source_parts_crc32(const WpSourceParts *parts, const WpDeadline *deadline, uint32_t *crc,
+                                       GError **error);
 
 /* Always false. */
 bool wp_source_part_refuse_change(const WpSourceParts *parts, const WpSourcePart *part, GError **error);

@@ -417,7 +417,7 @@ bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError
     if (input->options->geocode && !input->options->address &&
         !wp_csv_address_keys(&layout, &input->result.address_keys, error))
         return false;
-    if (layout.is_geonames) input->result.attribution = "GeoNames (CC BY 4.0)";
+    if (layout.is_geonames) wp_read_credit(input, "GeoNames (CC BY 4.0)");
     g_auto(CsvImport) table = {.input = input,
                                .layout = &layout,
                                .columns = g_strv_length(layout.keys),

@@ -45,10 +45,10 @@ static json_t *list_address_columns(const WpReadContext *input)
 
 json_t *wp_describe_change(const WpReadContext *input)
 {
-    return json_pack("{s:s, s:o, s:O*, s:{s:o, s:o, s:o*}}", "job", input->update.attempt->job, "counts",
+    return json_pack("{s:s, s:o, s:O*, s:{s:o, s:o, s:o*, s:s*}}", "job", input->update.attempt->job, "counts",
                      wp_progress_counts_json(input->progress), "diff", input->result.new_diff, "members", "update",
                      describe_file(input), "position", next_position(input), "address_columns",
-                     list_address_columns(input));
+                     list_address_columns(input), "attribution", input->result.attribution);
 }
 
 /* A checkpoint has the rows of the state that it is made from, so it says the same of them. */
@@ -81,8 +81,7 @@ json_t *wp_describe_version(const WpReadContext *input)
     if (input->base) {
         /* The dataset still comes from its first file, and is read as that was. */
         json_object_set(members, "update", file);
-        for (const char *const *name = (const char *const[]){"source", "source_format", "attribution", "options", NULL};
-             *name; name++)
+        for (const char *const *name = (const char *const[]){"source", "source_format", "options", NULL}; *name; name++)
             json_object_set_new(members, *name, json_deep_copy(json_object_get(input->base->json, *name)));
     }
     if (input->result.name_column) json_object_set_new(members, "name_column", json_string(input->result.name_column));

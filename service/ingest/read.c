@@ -16,7 +16,7 @@ static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error
 {
     input->result.objects = wp_objects_name(input->options->rule.objects);
     input->result.has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
-    input->result.attribution = "© OpenStreetMap contributors";
+    wp_read_credit(input, "© OpenStreetMap contributors");
     g_auto(WpSource) converted = {.fd = -1};
     if (file->format == WP_FORMAT_OSM_CHANGE) return wp_read_updatable(input, NULL, file->text ? file : NULL, error);
     if (input->update.attempt) return wp_attempt_decline(input, "it is an extract", error);

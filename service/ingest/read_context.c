@@ -6,12 +6,25 @@
 void wp_read_context_clear(WpReadContext *input)
 {
     wp_import_options_clear(&input->inherited);
+    g_free(input->result.attribution);
     g_free(input->result.name_column);
     g_strfreev(input->result.address_keys);
     json_decref(input->result.kept);
     json_decref(input->result.new_diff);
     wp_vector_clear(&input->source_sums);
     wp_feed_position_clear(&input->result.position);
+}
+
+void wp_read_credit(WpReadContext *input, const char *attribution)
+{
+    enum { ATTRIBUTION_MAX = 1000 };
+    const char *before = input->result.attribution;
+    if (!attribution || !*attribution || (before && strstr(before, attribution)) ||
+        (before ? strlen(before) : 0) + strlen(attribution) > ATTRIBUTION_MAX)
+        return;
+    char *both = before ? g_strconcat(before, "; ", attribution, NULL) : g_strdup(attribution);
+    g_free(input->result.attribution);
+    input->result.attribution = both;
 }
 
 void wp_read_start_again(const WpReadContext *input)

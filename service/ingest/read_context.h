@@ -63,15 +63,15 @@ typedef struct {
     bool unchanged; /* an update would give the very version that it builds on */
     const char *format;
     uint32_t source_crc32;
-    const char *objects;     /* what the places are */
-    const char *attribution; /* or NULL */
-    bool has_layers;         /* streets and boundaries were looked for */
-    bool keyed;              /* the rows have keys */
-    bool is_download;        /* Waypost wrote the file */
-    char *name_column;       /* the one column that names the rows, or NULL */
-    GStrv address_keys;      /* of the columns that `geocode` goes by, or NULL */
-    json_t *kept;            /* the OSM data that later updates need, or NULL */
-    json_t *new_diff;        /* how `kept` lists the source, if that is a diff and is new there; or NULL */
+    const char *objects; /* what the places are */
+    char *attribution;   /* or NULL */
+    bool has_layers;     /* streets and boundaries were looked for */
+    bool keyed;          /* the rows have keys */
+    bool is_download;    /* Waypost wrote the file */
+    char *name_column;   /* the one column that names the rows, or NULL */
+    GStrv address_keys;  /* of the columns that `geocode` goes by, or NULL */
+    json_t *kept;        /* the OSM data that later updates need, or NULL */
+    json_t *new_diff;    /* how `kept` lists the source, if that is a diff and is new there; or NULL */
     WpFeedPosition position;
 } WpReadResult;
 
@@ -116,6 +116,9 @@ static inline bool wp_read_inherits(const WpReadContext *input, const char *opti
 {
     return wp_parameters_find(&input->options->given, option) && !wp_parameters_find(&input->asked->given, option);
 }
+
+/* Adds to the result's attribution, unless that has it already. The text may be NULL. */
+void wp_read_credit(WpReadContext *input, const char *attribution);
 
 /* Forgets the places so far, so that the source can be read again. */
 void wp_read_start_again(const WpReadContext *input);

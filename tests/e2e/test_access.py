@@ -60,7 +60,7 @@ def list_operations():
 
 def call(client, operation, name, **more):
     method, template, wanted = operation
-    values = VALUES | {"name": name, "dataset": name}
+    values = VALUES | {"name": name, "dataset": name, "namespace": "waypost"}
     parameters = {key: values[key] for key in wanted} | more
     if template == "/along" and method == "GET":
         parameters["polyline"] = VALUES["polyline"]

@@ -4,6 +4,7 @@ import io
 import json
 
 import geopandas
+import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -64,7 +65,9 @@ def test_a_plain_table_follows_the_rules_for_tables(service):
     service.load(written({"code": ["b"], "floor": [2]}), mode="add")
     assert (service.position("b"), service.tags("b")["name"]) == ((47.2, 9.2), "Beta")
     assert service.tags("b")["floor"] == "2"
-    assert "lat=" in refusal(service, written({"name": ["A"], "size": [1]}), dataset="other")
+    assert "has name, size" in refusal(
+        service, written({"name": ["A"], "size": [1]}), dataset="other"
+    )
     preview = service.attempt(written(table), dataset="other", dry_run="true")["preview"]
     assert preview["format"] == "parquet"
 
@@ -153,10 +156,67 @@ def test_overtures_places_get_the_tags_of_osm(service):
     for text in ("Goldener Lotus", "golden lotus leeds", "12 Mill Lane, Leeds"):
         assert ids(service.search(text))[:1] == ["a"], text
     assert "12 Mill Lane" in service.search("lotus")["features"][0]["properties"]["label"]
+    house = service.get("/reverse", lat=53.8, lon=-1.5).json()["features"][0]["properties"][
+        "address"
+    ]
+    assert (house["street"], house["housenumber"]) == ("Mill Lane", "12")
     assert (service.dataset()["key"], service.dataset()["attribution"][:8]) == ("id", "Overture")
     service.load(overture([overture_place("c", 53.8, -1.52, "Cups", "cafe")]), mode="add")
     assert (service.count(category="amenity/pharmacy"), service.count()) == (0, 4)
     assert "inherited" not in refusal(service, overture(places * 2), dataset="twice")
+
+
+def test_a_category_is_found_by_its_name_before_the_broader_ones(service):
+    expected = {
+        "food_and_drink bar": "amenity/bar",
+        "food_and_drink restaurant fast_food_restaurant": "amenity/fast_food",
+        "cultural_and_historic religious_organization baptist_church": "amenity/place_of_worship/christian",
+        "geographic_entities island": "place/island",
+        "sports_and_recreation swimming_pool": "leisure/swimming_pool",
+        "shopping bakery unheard_of_shop": "shop/bakery",
+        "unheard_of_shop": "shop/yes",
+        "unheard_of": None,
+    }
+    service.load(
+        overture(
+            [
+                overture_place(k, 1, 1, "A", k.split()[-1], taxonomy={"hierarchy": k.split()})
+                for k in expected
+            ]
+        )
+    )
+    assert {key: place["category"] for key, place in by_id(service).items()} == expected
+
+
+def test_attribution_follows_the_rows(service):
+    for options in ({}, {"checkpoint": "false"}):
+        service.load(b"id,name,lat,lon\nown,Own,1,1\n", key="id", force="true")
+        service.load(overture([overture_place("a", 1, 1, "A")]), mode="add", **options)
+        service.load(b"id,name\nown,Renamed\n", mode="add")
+        assert service.dataset()["attribution"] == "Overture Maps Foundation"
+    service.load(service.get("/datasets/sample/download", f="parquet").body, "back")
+    assert service.dataset("back")["attribution"] == "Overture Maps Foundation"
+
+
+@pytest.mark.parametrize("name", ["places/part.parquet", "places"])
+def test_an_unchanged_source_is_known_although_row_groups_were_skipped(
+    waypost, data, write_file, tmp_path, name
+):
+    content = overture([overture_place(str(i), i, i, "A") for i in (1, 50)], row_group_size=1)
+    versions = []
+    for each in (content, content, overture([overture_place("1", 1, 1, "B")])):
+        write_file(each, "places/part.parquet")
+        flags = ["--dataset", "sample", "--bbox", "0,0,2,2", "--if-changed"]
+        assert waypost.run("import", tmp_path / name, "--data", data, *flags).returncode == 0
+        versions.append(data.current())
+    assert versions[0] == versions[1] != versions[2]
+
+
+def test_what_pandas_adds_is_no_tag(service):
+    frame = pandas.DataFrame({"name": list("ABCD"), "lat": 1.0, "lon": 2.0}).iloc[[0, 1, 3]]
+    table = pyarrow.Table.from_pandas(frame).append_column("floors", [[float("nan")] * 3])
+    service.load(written(table))
+    assert [place["tags"] for place in by_id(service).values()] == [{"name": n} for n in "ABD"]
 
 
 def test_foursquares_places_get_the_tags_of_osm(service):
@@ -234,6 +294,8 @@ def test_a_folder_of_parts_is_one_table(serve, waypost, data, write_file, tmp_pa
 
     write_file(part("A"), "in/shops/country=FI/part-0.parquet")
     write_file(part("B", floor=[3]), "in/shops/country=C%C3%B4te/part-0.parquet")
+    write_file(written({}), "in/shops/empty.parquet")
+    write_file(written({"lat": [1.0], "lon": [2.0]}), "in/shops/nameless.parquet")
     write_file(b"x", "in/shops/_SUCCESS")
     write_file(part("A"), "in/delta/part-0.parquet")
     write_file(b"{}", "in/delta/_delta_log/0.json")
@@ -246,10 +308,12 @@ def test_a_folder_of_parts_is_one_table(serve, waypost, data, write_file, tmp_pa
     assert {key: place["tags"] for key, place in by_id(service, "shops").items()} == {
         "1": {"country": "Côte", "name": "B", "floor": "3"},
         "2": {"country": "FI", "name": "A"},
+        "3": {},
     }
-    for path, words in [("delta", "Delta"), ("mixed", "readme: "), ("linked", "leads out")]:
-        assert words in service.run_job(path=path)["error"]
-    assert waypost.import_file(tmp_path / "in/shops", data)["counts"]["places"] == 2
+    assert "readme: " in service.run_job(path="mixed")["error"]
+    assert "Delta" in service.post_path("delta").problem(400)
+    assert "leads out" in service.post_path("linked").problem(403)
+    assert waypost.import_file(tmp_path / "in/shops", data)["counts"]["places"] == 3
 
 
 def test_threads_and_skipped_row_groups_change_nothing(waypost, data, write_file, rng):

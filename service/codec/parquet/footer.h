@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     WP_VECTOR(WpRowGroup) groups;
     WpParquetCodec codec;
+    const char *attribution; /* for a download, which has no manifest beside it; or NULL */
     int64_t rows, size;
     WpBox box, shapes_box;
 } WpParquetContents;

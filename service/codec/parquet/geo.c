@@ -92,9 +92,10 @@ static const WpParquetField *choose(const WpParquetField *root, const json_t *ge
                                  (field->meaning == WP_FIELD_GEOMETRY && is_binary(field));
         if (!primary && is_declared && (!wanted || g_ascii_strcasecmp(field->name, wanted) == 0)) primary = field;
         /* Spark and others write well-known binary with no description. */
+        g_autofree char *lower = g_ascii_strdown(field->name, -1);
         if (!usual && is_binary(field) &&
-            (wanted ? g_ascii_strcasecmp(field->name, wanted) == 0
-                    : wp_words_contain("geometry geom wkb wkb_geometry the_geom", field->name)))
+            (wanted ? g_ascii_strcasecmp(lower, wanted) == 0
+                    : wp_words_contain("geometry geom wkb wkb_geometry the_geom", lower)))
             usual = field;
     }
     return primary ? primary : usual;

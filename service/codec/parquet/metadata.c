@@ -164,7 +164,7 @@ static bool take_field(WpParquetMetadata *self, const WpThrift *elements, const 
         take_converted_type(field, element);
         take_logical_type(field, wp_thrift_item(wp_thrift_field(element, 10), 0));
     }
-    if (children <= 0) return parent && settle_leaf(field, element);
+    if (children <= 0) return !parent || settle_leaf(field, element);
     for (int64_t i = 0; i < children; i++) {
         const size_t child = self->fields.count;
         if (!take_field(self, elements, field, depth + 1)) return false;
@@ -231,7 +231,7 @@ static bool take_group(WpParquetMetadata *self, const WpThrift *group, uint64_t 
     const int64_t rows = wp_thrift_integer(group, 3);
     if (wp_thrift_count(columns) != self->fields.items->column_count || rows < 0 || rows > UINT32_MAX)
         return refuse_footer(error);
-    if (!rows) return true;
+    if (!rows || !wp_thrift_count(columns)) return true;
     WpColumnChunk *chunks = g_new(WpColumnChunk, columns->count);
     wp_vector_push(&self->groups, (WpParquetGroup){rows, chunks});
     WP_FOR_EACH (field, &self->fields) {
@@ -284,7 +284,6 @@ bool wp_parquet_metadata_read(WpParquetMetadata *self, const WpParquetInput *inp
     if (size > WP_PARQUET_FOOTER_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "the Parquet footer is over the limit of 64 MiB: split the file");
     if (!wp_parquet_input_read(input, input->size - TAIL_SIZE - size, size, &buffer, &bytes, error)) return false;
-    self->crc = wp_crc32(0, bytes);
     g_auto(WpThrift) footer = {0};
     size_t room = WP_COMPACT_VALUES_MAX;
     if (wp_compact_read(&bytes, &footer, &room)) return take_footer(self, &footer, input->size, error);

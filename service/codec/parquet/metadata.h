@@ -81,7 +81,6 @@ typedef struct {
     WP_VECTOR(WpParquetGroup) groups;
     json_t *notes;          /* the file's own keys and values */
     uint64_t schema_digest; /* the same for files that have the same fields */
-    uint32_t crc;           /* of the footer */
     bool is_own;            /* Waypost wrote it */
 } WpParquetMetadata;
 

@@ -149,6 +149,7 @@ static void begin_file(WpRequest *request, Download *self)
         wp_query_request_begin_features(request, &self->asked, "name",
                                         json_string(wp_index_layer(wp_query_request_index(&self->asked))->name));
     if (self->format == AS_PARQUET) wp_parquet_begin(&self->parquet, &request->reply);
+    self->parquet.attribution = self->asked.version->manifest->attribution;
     if (self->format != AS_CSV) return;
     g_auto(GStrv) header = wp_csv_place_header(&self->asked.format, WP_CSV_DOWNLOAD);
     /* Without a byte-order mark, Excel reads it in the system's code page. */

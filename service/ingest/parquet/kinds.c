@@ -7,6 +7,10 @@
 /* The two sources have about 3,500 categories together. */
 enum { KNOWN_MAX = 10000, NAMES_BYTES_MAX = 1000 };
 
+/* The keys that say what a place is. The other presets are for such things as a playground's bridge. */
+#define KEYS_OF_PLACES                                                                                                 \
+    "amenity tourism leisure shop healthcare office craft historic natural aeroway railway waterway place man_made "   \
+    "education club landuse"
 #define WORDS_FOR_A_SHOP "store stores shop dealer dealership retail"
 #define WORDS_FOR_ANY "service services company office center"
 
@@ -36,6 +40,25 @@ static bool add_from_table(const WpKindFinder *self, const char *name, WpBytes *
     return text != NULL;
 }
 
+static bool is_kind_of_place(WpCategory category, const char *prefix)
+{
+    const char *id = wp_category(category)->id;
+    g_autofree char *key = g_strndup(id, strcspn(id, "/"));
+    return category >= WP_CATEGORY_GROUPS && g_str_has_prefix(id, prefix) && wp_words_contain(KEYS_OF_PLACES, key);
+}
+
+/* The preset whose tag has this very name as its value, as amenity=bar has. */
+static WpCategory find_by_tag(const char *name)
+{
+    WpCategory found = WP_NO_CATEGORY;
+    for (WpSpan keys = wp_span_of_text(KEYS_OF_PLACES), key;
+         found == WP_NO_CATEGORY && wp_text_next_item(&keys, ' ', &key);) {
+        g_autofree char *id = g_strdup_printf("%.*s/%s", (int)key.size, key.data, name);
+        found = wp_category_find(g_strdelimit(id, " ", '_'));
+    }
+    return found;
+}
+
 /* The surest meaning in this role, or NULL. The presets' terms are too loose. A category's id must have the prefix. */
 static const WpMeaning *meaning_of(const WpKindFinder *self, WpSpan words, WpRole role, const char *prefix)
 {
@@ -48,8 +71,7 @@ static const WpMeaning *meaning_of(const WpKindFinder *self, WpSpan words, WpRol
     WP_FOR_EACH (each, &meanings) {
         const WpMeaning *meaning = *each;
         if (meaning->role == role && meaning->evidence > (best ? best->evidence : WP_BY_TERM) &&
-            (role != WP_ROLE_KIND ||
-             (meaning->category >= WP_CATEGORY_GROUPS && g_str_has_prefix(wp_category(meaning->category)->id, prefix))))
+            (role != WP_ROLE_KIND || is_kind_of_place(meaning->category, prefix)))
             best = meaning;
     }
     return best;
@@ -67,6 +89,11 @@ static void add_preset(WpCategory preset, WpBytes *tags)
 static void add_by_name(const WpKindFinder *self, const char *name, WpBytes *tags)
 {
     if (!*name || add_from_table(self, name, tags)) return;
+    const WpCategory by_tag = find_by_tag(name);
+    if (by_tag != WP_NO_CATEGORY) {
+        add_preset(by_tag, tags);
+        return;
+    }
     const WpMeaning *kind = meaning_of(self, wp_span_of_text(name), WP_ROLE_KIND, "");
     const char *space = strrchr(name, ' ');
     if (!kind && space && wp_words_contain(WORDS_FOR_A_SHOP, space + 1))
@@ -77,10 +104,10 @@ static void add_by_name(const WpKindFinder *self, const char *name, WpBytes *tag
     if (kind) add_preset(kind->category, tags);
 }
 
-static void add_by_ending(const WpKindFinder *self, const char *name, WpBytes *tags)
+static void add_by_ending(const WpKindFinder *self, const char *name, const char *mark, WpBytes *tags)
 {
     for (const char *space = name; !tags->size && (space = strchr(space, ' ')); space++) {
-        g_autofree char *pattern = g_strconcat("*", space, NULL);
+        g_autofree char *pattern = g_strconcat(mark, space, NULL);
         add_from_table(self, pattern, tags);
     }
 }
@@ -104,8 +131,9 @@ static GBytes *find_tags(const WpKindFinder *self, const char *names)
         wp_text_add_folded(&folded, name);
         if (!first.size) wp_bytes_add(&first, folded.data, folded.size);
         add_by_name(self, wp_bytes_text(&folded), &tags);
+        add_by_ending(self, wp_bytes_text(&folded), "*", &tags);
     }
-    add_by_ending(self, wp_bytes_text(&first), &tags);
+    add_by_ending(self, wp_bytes_text(&first), "?", &tags);
     add_cuisine(self, wp_bytes_text(&first), &tags);
     return wp_bytes_steal(&tags);
 }

@@ -1,6 +1,7 @@
 #include "ingest/parquet/open_places.h"
 #include "base/text.h"
 #include "model/place.h"
+#include "model/street_line.h"
 
 /* A path leaves out the levels that make a list or a map. */
 static const struct {
@@ -9,7 +10,6 @@ static const struct {
     [WP_OPEN_NAME] = {"name", "names.primary"},
     [WP_OPEN_BRAND] = {"brand", "brand.names.primary"},
     [WP_OPEN_BRAND_WIKIDATA] = {"brand:wikidata", "brand.wikidata"},
-    [WP_OPEN_ADDRESS] = {"addr:full", "addresses.freeform", "address"},
     [WP_OPEN_CITY] = {"addr:city", "addresses.locality", "locality"},
     [WP_OPEN_POSTCODE] = {"addr:postcode", "addresses.postcode", "postcode"},
     [WP_OPEN_STATE] = {"addr:state", "addresses.region", "region"},
@@ -17,6 +17,7 @@ static const struct {
     [WP_OPEN_PHONE] = {"phone", "phones", "tel"},
     [WP_OPEN_WEBSITE] = {"website", "websites"},
     [WP_OPEN_EMAIL] = {"email", "emails"},
+    [WP_OPEN_ADDRESS] = {NULL, "addresses.freeform", "address"},
     [WP_OPEN_LANGUAGES] = {.overture = "names.common.key"},
     [WP_OPEN_TRANSLATIONS] = {.overture = "names.common.value"},
     [WP_OPEN_VARIANTS] = {.overture = "names.rules.variant"},
@@ -80,6 +81,22 @@ static WpSpan next_value(WpSpan *values)
     return wp_text_trim(value);
 }
 
+static WpSpan first_value(WpSpan values)
+{
+    return next_value(&values);
+}
+
+static void add_address(WpSpan line, WpSpan country, WpBytes *tags)
+{
+    WpSpan street, number;
+    if (wp_street_line_split(line, country, &street, &number)) {
+        wp_tags_add(tags, wp_span_of_text("addr:street"), street);
+        wp_tags_add(tags, wp_span_of_text("addr:housenumber"), number);
+    } else if (line.size) {
+        wp_tags_add(tags, wp_span_of_text("addr:full"), line);
+    }
+}
+
 static void add_other_names(const WpSpan *values, WpBytes *scratch, WpBytes *tags)
 {
     for (WpSpan languages = values[WP_OPEN_LANGUAGES], names = values[WP_OPEN_TRANSLATIONS]; languages.size;) {
@@ -125,12 +142,13 @@ void wp_open_places_add_tags(const WpOpenPlaces *self, WpRecords *records, WpKin
         WpBytes *copies = &records->columns.items[self->leaves[column]->column].copies;
         values[column] = wp_bytes_span(copies);
         copies->size = 0;
-        const WpSpan first = column < WP_OPEN_LANGUAGES ? next_value(&values[column]) : (WpSpan){0};
+        const WpSpan first = column < WP_OPEN_ADDRESS ? first_value(values[column]) : (WpSpan){0};
         if (first.size) wp_tags_add(tags, wp_span_of_text(columns[column].tag), first);
     }
+    add_address(first_value(values[WP_OPEN_ADDRESS]), first_value(values[WP_OPEN_COUNTRY]), tags);
     WpBytes *scratch = &records->scratch;
     add_other_names(values, scratch, tags);
-    if (next_value(&values[WP_OPEN_DATE_CLOSED]).size ||
+    if (first_value(values[WP_OPEN_DATE_CLOSED]).size ||
         (values[WP_OPEN_STATUS].size && strstr(values[WP_OPEN_STATUS].data, "closed"))) {
         wp_tags_add(tags, wp_span_of_text("disused"), wp_span_of_text("yes"));
         return;

@@ -8,7 +8,6 @@ typedef enum {
     WP_OPEN_NAME,
     WP_OPEN_BRAND,
     WP_OPEN_BRAND_WIKIDATA,
-    WP_OPEN_ADDRESS,
     WP_OPEN_CITY,
     WP_OPEN_POSTCODE,
     WP_OPEN_STATE,
@@ -16,7 +15,8 @@ typedef enum {
     WP_OPEN_PHONE,
     WP_OPEN_WEBSITE,
     WP_OPEN_EMAIL,
-    WP_OPEN_LANGUAGES, /* those before this are copied to a tag */
+    WP_OPEN_ADDRESS, /* those before this are copied to a tag */
+    WP_OPEN_LANGUAGES,
     WP_OPEN_TRANSLATIONS,
     WP_OPEN_VARIANTS,
     WP_OPEN_OTHER_NAMES,

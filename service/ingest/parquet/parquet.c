@@ -39,8 +39,6 @@ typedef struct {
     GPtrArray *tables;
     WP_VECTOR(Task) tasks;
     Reader *readers;
-    bool has_skipped;
-    uint32_t footers_crc;
 
     pthread_mutex_t taking; /* for the next three */
     WpRows *rows;
@@ -115,7 +113,6 @@ static bool take_footer(void *context, size_t number, unsigned thread, GError **
 {
     Import *self = context;
     Part *part = &self->parts.items[number];
-    self->footers_crc = wp_crc32(self->footers_crc, (WpSpan){(const char *)&part->metadata.crc, sizeof(uint32_t)});
     return find_table(self, part, error) || wp_part_input_explain(&self->readers[thread].input, error);
 }
 
@@ -161,7 +158,7 @@ static bool plan_tasks(Import *self, uint64_t *bytes, GError **error)
             rows += group->rows;
             if (is_outside(self, part->table, group)) {
                 input->progress->counts[WP_COUNT_OUTSIDE_BBOX] += group->rows;
-                self->has_skipped = true;
+
                 continue;
             }
             wp_parquet_group_range(group, part->table->schema.fields.items->column_count, &task.size, &end);
@@ -277,9 +274,6 @@ bool wp_read_parquet(WpReadContext *input, GError **error)
         !plan_tasks(&self, &bytes, error) ||
         !(self.rows = wp_rows_new(input, "row", input->options->key != NULL, error)) || !set_crs(&self, error))
         return false;
-    /* The footer has to stand for bytes that are never read. */
-    if (self.has_skipped)
-        wp_vector_push(&input->source_sums, (WpSummedBytes){.size = input->source->size, .crc = self.footers_crc});
     wp_progress_begin(input->progress, WP_STAGE_READ, bytes);
     /* These depend on the order of the rows. */
     const bool is_serial = input->stored || input->preview || input->options->geocode;

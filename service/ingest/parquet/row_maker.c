@@ -27,6 +27,7 @@ void wp_row_maker_clear(WpRowMaker *self)
     wp_geometry_clear(&self->locator.geometry);
     wp_bytes_clear(&self->tags);
     wp_bytes_clear(&self->others);
+    wp_bytes_clear(&self->entries);
     wp_vector_clear(&self->ranges);
     wp_vector_clear(&self->cells);
     g_clear_pointer(&self->fault, g_free);
@@ -41,13 +42,26 @@ static WpRange take_cell(WpRowMaker *self, const WpTableColumn *column)
     wp_records_add_text(&self->records, column->field, out);
     const WpSpan text = wp_text_trim((WpSpan){out->data + first, out->size - first});
     out->size = start;
-    if (!text.size) return (WpRange){0};
+    /* That is how pandas writes a missing number. */
+    const bool is_real = column->field->type == WP_PARQUET_DOUBLE || column->field->type == WP_PARQUET_FLOAT;
+    if (!text.size || (is_real && wp_span_equal(text, wp_span_of_text("NaN")))) return (WpRange){0};
     if (text.data != out->data + first) memmove(out->data + first, text.data, text.size);
     wp_bytes_add_u32(out, column->key.size + text.size + 2);
     wp_bytes_add(out, column->key.data, column->key.size + 1);
     out->size += text.size;
     wp_bytes_add_byte(out, '\0');
     return (WpRange){first, first + text.size};
+}
+
+/* Its values are treated as cells are, but a download's are exact. */
+static void take_map(WpRowMaker *self, const WpTableColumn *column)
+{
+    self->entries.size = 0;
+    wp_records_add_tags(&self->records, column->field, column->key, self->table->is_own ? &self->tags : &self->entries);
+    for (WpSpan rest = wp_bytes_span(&self->entries), pair; wp_tags_next(&rest, &pair);) {
+        const WpSpan value = wp_text_trim(wp_span_of_text(wp_pair_value(pair)));
+        if (*pair.data && value.size) wp_tags_add(&self->tags, wp_span_of_text(pair.data), value);
+    }
 }
 
 static WpSpan cell_at(const WpRowMaker *self, size_t column)
@@ -101,7 +115,7 @@ bool wp_row_maker_next(WpRowMaker *self, WpRow *row, GError **error)
     wp_bytes_add(&self->tags, self->folder_tags.data, self->folder_tags.size);
     for (size_t i = 0; i < table->columns.count; i++) {
         const WpTableColumn *column = &table->columns.items[i];
-        if (column->is_map) wp_records_add_tags(&self->records, column->field, column->key, &self->tags);
+        if (column->is_map) take_map(self, column);
         self->ranges.items[i] = column->is_map ? (WpRange){0} : take_cell(self, column);
     }
     if (table->is_open_places) wp_open_places_add_tags(&table->open_places, &self->records, &self->kinds, &self->tags);

@@ -12,6 +12,7 @@ typedef struct {
     WpKindFinder kinds;
     WpCsvLocator locator;
     WpBytes tags, others; /* the latter has the cells that are no tags */
+    WpBytes entries;      /* of the map in hand */
     WP_VECTOR(WpRange) ranges;
     WpSpans cells;
     WpXy point;

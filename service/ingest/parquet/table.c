@@ -34,12 +34,18 @@ static void add_columns(WpParquetTable *self, const WpParquetField *field, const
     }
 }
 
+/* pandas stores the numbers that its rows had before they were filtered. */
+static bool is_bookkeeping(const WpParquetTable *self, const WpParquetField *field)
+{
+    return g_strv_contains((const char *const *)self->geo.names, field->name) ||
+           (g_str_has_prefix(field->name, "__index_level_") && field->type == WP_PARQUET_INT64);
+}
+
 static void list_columns(WpParquetTable *self)
 {
     g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
     WP_FOR_EACH_CHILD(field, self->schema.fields.items)
-    if (self->is_own ? g_str_equal(field->name, "tags")
-                     : !g_strv_contains((const char *const *)self->geo.names, field->name))
+    if (self->is_own ? g_str_equal(field->name, "tags") : !is_bookkeeping(self, field))
         add_columns(self, field, field->name, headers);
     self->layout = wp_csv_layout_of_headers(headers);
     for (size_t i = 0; i < self->columns.count; i++) {
@@ -120,9 +126,17 @@ static bool take_sample(const WpParquetTable *self, WpRecords *records, WpBytes 
 static bool find_position(WpParquetTable *self, const WpReadContext *input, WpSpan head, GError **error)
 {
     g_auto(WpCsvLayout) found = {0};
-    if (!wp_table_find_layout(input, &found, head, error)) return false;
-    if (found.offset || g_strv_length(found.keys) != self->columns.count)
-        return wp_fail(error, WP_ERROR_INVALID, "no column has positions: name them with lat= and lon=, or position=");
+    g_autoptr(GError) cause = NULL;
+    const bool is_asked = input->asked->lat || input->asked->lon || input->asked->position;
+    if (!wp_table_find_layout(input, &found, head, &cause) && (is_asked || !wp_error_is(cause, WP_ERROR_NOT_FOUND)))
+        return wp_fail_with(error, &cause);
+    if (cause || found.offset || g_strv_length(found.keys) != self->columns.count) {
+        g_autofree char *keys = g_strjoinv(", ", self->layout.keys);
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "no column has a geometry or a position: name one with position=, or two with lat= and lon=. "
+                       "The file has %.400s",
+                       *keys ? keys : "none");
+    }
     g_strfreev(found.keys);
     self->layout = (found.keys = self->layout.keys, found);
     found.keys = NULL;
@@ -160,7 +174,8 @@ static bool choose_name(WpParquetTable *self, WpReadContext *input, const WpName
         : self->is_open_places || g_hash_table_contains(self->mentioned.keys, "")
             ? NULL
             : wp_name_sample_choose(names, self->key == WP_NO_COLUMN ? NULL : self->layout.keys[self->key], true);
-    if (!header) return true;
+    /* A later part may lack the column that named the rows of the first. */
+    if (!header || (!option && !g_strv_contains((const char *const *)self->layout.keys, header))) return true;
     if (!wp_csv_find_column(&self->layout, "name", header, &self->name, error)) return false;
     const char *key = self->layout.keys[self->name];
     if (!input->result.name_column) input->result.name_column = g_strdup(key);
@@ -183,7 +198,8 @@ bool wp_parquet_table_settle(WpParquetTable *self, WpReadContext *input, WpRecor
         !choose_name(self, input, names, error))
         return false;
     if (self->key != WP_NO_COLUMN) wp_preview_note_column(input->preview, self->layout.keys[self->key], "key");
-    if (self->is_open_places) input->result.attribution = self->open_places.attribution;
+    wp_read_credit(input, self->is_open_places ? self->open_places.attribution
+                                               : wp_json_text(self->schema.notes, "attribution"));
     input->result.is_download |= self->is_own;
     return !input->options->geocode || input->options->address || input->result.address_keys ||
            wp_csv_address_keys(&self->layout, &input->result.address_keys, error);
