@@ -167,7 +167,7 @@ json_t *wp_read_regions(const WpConversion *asked, const char *label, GError **e
     g_auto(Reader)
         reader = {.label = label ? g_utf8_strdown(label, -1) : NULL, .budget = asked->memory, .features = json_array()};
     if (!wp_open_file(&file, asked->source, asked->options->encoding, error)) return NULL;
-    if (file.format < WP_FORMAT_GEOJSON || file.format >= WP_FORMAT_XLSX) {
+    if (file.format < WP_FORMAT_GEOJSON || file.format == WP_FORMAT_PARQUET || file.format >= WP_FORMAT_XLSX) {
         wp_error_set(error, WP_ERROR_INVALID,
                      "send polygons as GeoJSON, a zip of a shapefile, a GeoPackage, FlatGeobuf or KML, with curl -T");
         return NULL;

@@ -118,6 +118,7 @@ bool wp_job_open_remote(const WpImporter *importer, WpJob *job, GError **error)
     char *root = wp_remote_import_path(importer, job->spec.kind, job->spec.path, error);
     if (!root) return false;
     WpSource *source = &job->source;
+    wp_source_clear(source);
     wp_source_open_parts(source, job->spec.source_name,
                          (WpSourceParts){.root = root,
                                          .is_remote = true,

@@ -22,10 +22,11 @@ bool wp_name_check(const char *what, const char *name, GError **error)
 
 static void drop_endings(char *name)
 {
-    static const char *const endings[] = {".pbf",      ".osm",  ".osh",   ".csv",    ".tsv",  ".txt",     ".gz",
-                                          ".bz2",      ".xz",   ".zst",   ".lz4",    ".zip",  ".geojson", ".geojsonl",
-                                          ".geojsons", ".json", ".jsonl", ".ndjson", ".xml",  ".gpkg",    ".shp",
-                                          ".fgb",      ".kml",  ".kmz",   ".gpx",    ".xlsx", ".ods",     NULL};
+    static const char *const endings[] = {
+        ".pbf",   ".osm",    ".osh", ".csv",     ".tsv",        ".txt",      ".gz",       ".bz2",
+        ".xz",    ".zst",    ".lz4", ".zip",     ".geojson",    ".geojsonl", ".geojsons", ".json",
+        ".jsonl", ".ndjson", ".xml", ".gpkg",    ".shp",        ".fgb",      ".kml",      ".kmz",
+        ".gpx",   ".xlsx",   ".ods", ".parquet", ".geoparquet", ".zstd",     ".snappy",   NULL};
     for (char *dot; (dot = strrchr(name, '.')) && g_strv_contains(endings, dot);)
         *dot = '\0';
 }

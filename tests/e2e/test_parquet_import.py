@@ -322,6 +322,7 @@ def test_threads_and_skipped_row_groups_change_nothing(waypost, data, write_file
     waypost.import_file(path, data, "--threads", 1, dataset="one")
     waypost.import_file(path, data, "--threads", 4, dataset="many")
     assert data.rows("one") == data.rows("many")
+    assert waypost.run("import", path, "--data", data).stdout.startswith("places: 3000 places")
     job = waypost.import_file(path, data, "--bbox", "0,41.2,9,41.399")
     assert data.rows() == [row for row in data.rows("one") if 41.2 <= row["lat"] <= 41.399]
     assert (job["counts"]["places"], job["counts"]["read"]) == (200, 3000)
@@ -334,6 +335,7 @@ def test_threads_and_skipped_row_groups_change_nothing(waypost, data, write_file
 
 def test_what_cannot_be_read_is_named(service, rng):
     table = {"name": ["A" * 100], "lat": [1.0], "lon": [2.0]}
+    assert "send polygons as" in service.put_regions(written(table)).problem(400)
     assert "Brotli" in refusal(service, written(table, compression="brotli"))
     assert "cut short" in refusal(service, written(table)[:-20])
     assert "encryption" in refusal(service, written(table)[:-4] + b"PARE")
