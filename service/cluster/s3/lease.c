@@ -1,7 +1,7 @@
 #include "cluster/s3/lease.h"
 #include "base/threads.h"
 
-/* Some servers ignore If-Match for a missing key, so a revoked entry stays until its holder is surely gone. */
+/* Some servers ignore If-Match for a missing key, so a revoked entry stays for a week. */
 #define REVOKED_LIFE_MS (7 * 86400 * 1000L)
 
 typedef struct {

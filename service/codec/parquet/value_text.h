@@ -1,4 +1,4 @@
-/* One value of a Parquet column as text. docs/importing.md has a table of the forms. */
+/* One value of a Parquet column as text. docs/lake.md has a table of the forms. */
 #pragma once
 #include "codec/parquet/metadata.h"
 

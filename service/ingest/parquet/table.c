@@ -137,9 +137,10 @@ static bool find_position(WpParquetTable *self, const WpReadContext *input, WpSp
                        "The file has %.400s",
                        *keys ? keys : "none");
     }
-    g_strfreev(found.keys);
-    self->layout = (found.keys = self->layout.keys, found);
-    found.keys = NULL;
+    /* The sample's own keys are copies of these, and are freed with it. */
+    GStrv own_keys = self->layout.keys;
+    self->layout = found;
+    self->layout.keys = own_keys;
     const WpCsvLayout *layout = &self->layout;
     const size_t used[] = {layout->coordinates[0], layout->coordinates[1], layout->hemispheres[0],
                            layout->hemispheres[1], layout->position};
@@ -166,14 +167,12 @@ static bool choose_key(WpParquetTable *self, WpReadContext *input, WpRecords *sa
 static bool choose_name(WpParquetTable *self, WpReadContext *input, const WpNameSample *names, GError **error)
 {
     const char *option = input->options->name;
-    const bool is_left = self->is_own || (input->stored && (!option || wp_read_inherits(input, "name")));
-    const char *header =
-        is_left                     ? NULL
-        : option                    ? option
-        : input->result.name_column ? input->result.name_column
-        : self->is_open_places || g_hash_table_contains(self->mentioned.keys, "")
-            ? NULL
-            : wp_name_sample_choose(names, self->key == WP_NO_COLUMN ? NULL : self->layout.keys[self->key], true);
+    if (self->is_own || (input->stored && (!option || wp_read_inherits(input, "name")))) return true;
+    const char *header = option ? option : input->result.name_column;
+    /* These bring a tag called name by other means. */
+    const bool has_names = self->is_open_places || g_hash_table_contains(self->mentioned.keys, "");
+    if (!header && !has_names)
+        header = wp_name_sample_choose(names, self->key == WP_NO_COLUMN ? NULL : self->layout.keys[self->key], true);
     /* A later part may lack the column that named the rows of the first. */
     if (!header || (!option && !g_strv_contains((const char *const *)self->layout.keys, header))) return true;
     if (!wp_csv_find_column(&self->layout, "name", header, &self->name, error)) return false;
