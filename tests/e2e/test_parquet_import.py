@@ -170,7 +170,9 @@ def test_a_category_is_found_by_its_name_before_the_broader_ones(service):
     expected = {
         "food_and_drink bar": "amenity/bar",
         "food_and_drink restaurant fast_food_restaurant": "amenity/fast_food",
-        "cultural_and_historic religious_organization baptist_church": "amenity/place_of_worship/christian",
+        "cultural_and_historic religious_organization baptist_church": (
+            "amenity/place_of_worship/christian"
+        ),
         "geographic_entities island": "place/island",
         "sports_and_recreation swimming_pool": "leisure/swimming_pool",
         "shopping bakery unheard_of_shop": "shop/bakery",
