@@ -31,6 +31,9 @@ paths:
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -68,6 +71,9 @@ paths:
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
       requestBody: &rows
         required: true
         content:
@@ -159,6 +165,9 @@ paths:
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
         - $ref: "#/components/parameters/f"
       responses:
         "200":
@@ -170,7 +179,7 @@ paths:
     post:
       summary: The count around each point of a file, in its order
       parameters:
-        - {name: radius, in: query, required: true, description: "Metres, or a number with m, km or mi", schema: {type: string}}
+        - {name: radius, in: query, description: "Metres, or a number with m, km or mi. Give this, or travel and minutes.", schema: {type: string}}
         - {name: lat, in: query, description: "As for an import", schema: {type: string}}
         - {name: lon, in: query, description: "As for an import", schema: {type: string}}
         - {name: position, in: query, description: "As for an import", schema: {type: string}}
@@ -185,6 +194,9 @@ paths:
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
         - {name: key, in: query, description: "The column that gives `from`", schema: {type: string}}
         - {name: encoding, in: query, description: "As for an import", schema: {type: string}}
         - {name: delimiter, in: query, description: "As for an import", schema: {type: string}}
@@ -240,6 +252,9 @@ paths:
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
       responses:
         "200":
           description: Features with `label`, `address`, `layer` and `match`
@@ -262,6 +277,8 @@ paths:
                       category: {type: string, description: As the parameter of that name takes it}
                       filter: {type: string, description: The query string that gives all the matches of that kind on /near}
                       address: {type: object, description: The words that were taken for each part, additionalProperties: {type: string}}
+                      travel: {type: string}
+                      minutes: {type: number}
                       ignored: {type: array, items: {type: string}}
                       near: &anchor
                         type: object
@@ -278,6 +295,8 @@ paths:
       summary: The position of each address of a file, in its order
       parameters:
         - {name: address, in: query, description: "The columns to join, with commas between them", schema: {type: string}}
+        - {name: lat, in: query, description: "With `travel`, where each journey starts", schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, schema: {$ref: "#/components/schemas/Longitude"}}
         - {name: min_confidence, in: query, description: "A row under it gets no position", schema: {type: number, minimum: 0, maximum: 1, default: 0.8}}
         - $ref: "#/components/parameters/lang"
         - $ref: "#/components/parameters/q"
@@ -291,6 +310,9 @@ paths:
         - $ref: "#/components/parameters/hours_at"
         - $ref: "#/components/parameters/tz"
         - $ref: "#/components/parameters/holiday"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
         - {name: key, in: query, description: "The column that gives `from`", schema: {type: string}}
         - {name: encoding, in: query, description: "As for an import", schema: {type: string}}
         - {name: delimiter, in: query, description: "As for an import", schema: {type: string}}
@@ -534,6 +556,64 @@ paths:
                       required: [type, geometry, properties]
                       properties: {properties: {type: object, required: [from, label]}}
         default: {$ref: "#/components/responses/Problem"}
+  /route:
+    get:
+      summary: The quickest way from one point or place to another, on foot by default. A 404 if there is none in time.
+      parameters:
+        - {name: from, in: query, required: true, description: "LAT,LON or a place's id", schema: {type: string}}
+        - {name: to, in: query, required: true, description: "LAT,LON or a place's id", schema: {type: string}}
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
+      responses:
+        "200":
+          description: A Feature with the line
+          content:
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, network, geometry, properties]
+                properties:
+                  properties:
+                    type: object
+                    required: [travel, travel_s, travel_m, steps]
+                    properties:
+                      travel_s: {type: number}
+                      travel_m: {type: number}
+                      steps:
+                        type: array
+                        items:
+                          type: object
+                          required: [name, turn, travel_m]
+                          properties:
+                            name: {type: string, nullable: true}
+                            turn:
+                              type: string
+                              enum: [depart, straight, slight_left, left, sharp_left, slight_right, right, sharp_right, u_turn, arrive]
+                            travel_m: {type: number}
+        default: {$ref: "#/components/responses/Problem"}
+  /isochrone:
+    get:
+      summary: The area that can be reached from a point, on foot by default. A 404 if no road is near.
+      parameters:
+        - {name: lat, in: query, required: true, schema: {$ref: "#/components/schemas/Latitude"}}
+        - {name: lon, in: query, required: true, schema: {$ref: "#/components/schemas/Longitude"}}
+        - $ref: "#/components/parameters/dataset"
+        - $ref: "#/components/parameters/travel"
+        - $ref: "#/components/parameters/minutes"
+        - $ref: "#/components/parameters/network"
+      responses:
+        "200":
+          description: A Feature with a Polygon or a MultiPolygon
+          content:
+            application/geo+json:
+              schema:
+                type: object
+                required: [type, dataset, version, network, geometry, properties]
+                properties:
+                  properties: {type: object, required: [travel, minutes, area_m2]}
+        default: {$ref: "#/components/responses/Problem"}
   /categories:
     get:
       summary: The categories that a dataset's places have, and the groups of those
@@ -759,6 +839,7 @@ paths:
         - &public {name: public, in: query, description: "Whether it can be read without a token. By default it stays as it was set, or else only OSM data can.", schema: {type: boolean}}
         - {name: lat, in: query, description: A table's latitude column, schema: {type: string}}
         - {name: lon, in: query, description: A table's longitude column, schema: {type: string}}
+        - {name: roads, in: query, description: "Stores an extract's roads too, for `travel`", schema: {type: boolean, default: false}}
         - {name: updatable, in: query, description: "Keeps an extract, so that diffs can be applied", schema: {type: boolean, default: false}}
         - {name: mode, in: query, description: "add merges an extract, or rows by their key", schema: {type: string, enum: [add, replace], default: replace}}
         - $ref: "#/components/parameters/bbox"
@@ -798,6 +879,7 @@ paths:
                 force: &switch {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
                 dry_run: *switch
                 checkpoint: *switch
+                roads: *switch
                 updatable: *switch
                 reset: *switch
                 public: *switch
@@ -1259,6 +1341,9 @@ components:
       in: query
       description: Optional while there is only one. /near, /along, /count, /search and /reverse take up to 16, with commas between them.
       schema: {type: string}
+    travel: {name: travel, in: query, description: Measures by the time of the journey. It needs roads., schema: {type: string, enum: [walk, bike, drive]}}
+    minutes: {name: minutes, in: query, description: The longest journey. /count requires it with `travel`., schema: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 120, default: 60}}
+    network: {name: network, in: query, description: The dataset whose roads are used, schema: {type: string}}
     engine: {name: engine, in: query, schema: {type: string, enum: [local, hive]}}
     where: {name: where, in: query, description: A subset of CQL2 text, schema: {type: string, maxLength: 8000}}
     within: {name: within, in: query, description: "REGIONS/LABEL, or the id of an area, such as r123", schema: {type: string}}
@@ -1370,6 +1455,8 @@ components:
             category_name: {type: string, nullable: true, description: With `lang`}
             along_m: {type: number, description: From /along}
             distance_m: {type: number}
+            travel_s: {type: number, description: With `travel`}
+            travel_m: {type: number, description: With `travel`}
             hours:
               type: object
               required: [state, until, tz]
@@ -1403,6 +1490,7 @@ components:
         engine: {type: string}
         attribution: {type: string, nullable: true}
         links: {$ref: "#/components/schemas/Links"}
+        note: {type: string, description: "With `travel`, why nothing is reached"}
         numberReturned: {type: integer}
         numberMatched: {type: integer, description: For items when it is cheap to count}
         features: {type: array, items: {$ref: "#/components/schemas/Place"}}
@@ -1448,6 +1536,7 @@ components:
         sequence: {type: integer, nullable: true, description: The last OSM diff that is in it}
         streets: {type: integer}
         boundaries: {type: integer}
+        roads: {type: integer, description: "The ways that can be travelled, or 0 without that option"}
         bbox: {type: array, nullable: true, minItems: 4, maxItems: 4, items: {type: number}}
         version: {type: string, description: "`ID`, or `ID.N` after a change in that version's log"}
         pending_changes: {type: integer, description: The changes that no checkpoint has written into a version yet}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 # Each folder may include only itself and those before it.
 LAYERS = [
-    *("base", "geo", "world", "model", "codec", "net", "storage", "index", "search"),
+    *("base", "geo", "world", "model", "codec", "net", "storage", "index", "search", "travel"),
     *("ingest", "catalog", "postgres", "cluster", "export", "jobs", "http", "cli"),
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)

@@ -52,9 +52,8 @@ void wp_checked_remove_dead_drafts(const char *folder)
     }
 }
 
-static bool flush(WpCheckedWriter *writer, GError **error)
+static bool write_out(WpCheckedWriter *writer, WpSpan bytes, GError **error)
 {
-    const WpSpan bytes = wp_bytes_span(&writer->waiting);
     for (size_t at = 0; at < bytes.size; at += WP_CHECKED_BLOCK)
         wp_vector_push(&writer->checksums,
                        wp_crc32(0, (WpSpan){bytes.data + at, MIN(bytes.size - at, WP_CHECKED_BLOCK)}));
@@ -68,9 +67,13 @@ bool wp_checked_write(WpCheckedWriter *writer, WpSpan bytes, GError **error)
     if (!writer->path) wp_bytes_add(&writer->waiting, bytes.data, bytes.size);
     while (writer->path && bytes.size) {
         const size_t size = MIN(bytes.size, WRITE_SIZE - writer->waiting.size);
-        wp_bytes_add(&writer->waiting, bytes.data, size);
+        WpSpan piece = {bytes.data, size};
         bytes = wp_span_after(bytes, size);
-        if (writer->waiting.size == WRITE_SIZE && !flush(writer, error)) return false;
+        if (size < WRITE_SIZE) {
+            wp_bytes_add(&writer->waiting, piece.data, size);
+            piece = wp_bytes_span(&writer->waiting);
+        }
+        if (piece.size == WRITE_SIZE && !write_out(writer, piece, error)) return false;
     }
     return true;
 }
@@ -83,7 +86,7 @@ bool wp_checked_align(WpCheckedWriter *writer, size_t alignment, GError **error)
 
 bool wp_checked_writer_finish(WpCheckedWriter *writer, uint64_t identity, GError **error)
 {
-    if (!flush(writer, error)) return false;
+    if (!write_out(writer, wp_bytes_span(&writer->waiting), error)) return false;
     /* With the identity in each checksum, a block of another file is no good here. */
     WP_FOR_EACH (checksum, &writer->checksums)
         wp_bytes_add_u32(&writer->waiting, *checksum ^ (uint32_t)identity);

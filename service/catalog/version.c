@@ -15,6 +15,8 @@ WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *ma
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         version->indexes[layer] = wp_index_new(index_root, &manifest->layers[layer], store);
     wp_lexicon_file_init(&version->lexicon, version->indexes);
+    wp_network_cache_init(&version->network, wp_index_folder(version->indexes[0]), &manifest->layers[WP_LAYER_ROADS],
+                          store);
     version->datasets = (WpDatasets){1, {{version->indexes, &version->lexicon}}};
     return version;
 }
@@ -55,15 +57,19 @@ WpVersion *wp_version_open(WpStore *store, const char *index_root, const char *d
     return manifest ? wp_version_new(store, index_root, manifest) : NULL;
 }
 
+void wp_attribution_add(char **all, const WpManifest *manifest)
+{
+    const char *own = manifest->attribution;
+    if (!own || (*all && strstr(*all, own))) return;
+    g_autofree char *before = *all;
+    *all = before ? g_strconcat(before, "; ", own, NULL) : g_strdup(own);
+}
+
 char *wp_version_attribution(WpVersion *version)
 {
     char *all = NULL;
-    for (unsigned i = 0; i < version->datasets.count; i++) {
-        const char *own = wp_version_member(version, i)->manifest->attribution;
-        if (!own || (all && strstr(all, own))) continue;
-        g_autofree char *before = all;
-        all = before ? g_strconcat(before, "; ", own, NULL) : g_strdup(own);
-    }
+    for (unsigned i = 0; i < version->datasets.count; i++)
+        wp_attribution_add(&all, wp_version_member(version, i)->manifest);
     return all;
 }
 
@@ -90,6 +96,7 @@ void wp_version_unref(WpVersion *version)
     g_clear_pointer(&version->overlay, wp_overlay_free);
     g_clear_pointer(&version->log, wp_log_free);
     wp_cached_file_clear(&version->lexicon);
+    wp_network_cache_clear(&version->network);
     wp_manifest_free(version->manifest);
     json_decref(version->summary);
     if (version->base != version) wp_version_unref(version->base);
@@ -99,7 +106,8 @@ void wp_version_unref(WpVersion *version)
 bool wp_version_needs_indexing(const WpVersion *version)
 {
     version = version->base;
-    bool needs = !version->index_complete || wp_cached_file_is_damaged(&version->lexicon);
+    bool needs = !version->index_complete || wp_cached_file_is_damaged(&version->lexicon) ||
+                 wp_cached_file_is_damaged(&version->network.file);
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
         needs |= wp_index_is_damaged(version->indexes[layer]);
     return needs;
@@ -113,8 +121,8 @@ void wp_version_mark_fresh(WpVersion *version, const WpVersionTerms *terms, uint
         wp_index_mark_fresh(version->indexes[layer], terms->directories[layer]);
 }
 
-/* The two halves of the work. Each has steps on one thread, so an import runs them side by side. */
-typedef enum { TASK_LAYERS, TASK_LEXICON, TASK_END } Task;
+/* The pieces of the work. Each has steps on one thread, so an import runs them side by side. */
+typedef enum { TASK_LAYERS, TASK_LEXICON, TASK_NETWORK, TASK_END } Task;
 
 typedef struct {
     WpVersion *version;
@@ -129,6 +137,10 @@ static bool complete(void *context, size_t task, unsigned thread G_GNUC_UNUSED, 
     WpVersion *version = self->version;
     WpLexiconSource source = {.entries = version->fresh_terms ? version->fresh_terms->entries : NULL,
                               .indexes = version->indexes};
+    if (task == TASK_NETWORK)
+        return !version->manifest->has_roads ||
+               wp_cached_file_complete(&version->network.file, wp_network_write, &version->network.source,
+                                       self->threads, &self->sizes[task], self->deadline, error);
     if (task == TASK_LEXICON)
         return wp_cached_file_complete(&version->lexicon, wp_lexicon_write, &source, self->threads, &self->sizes[task],
                                        self->deadline, error);
@@ -154,7 +166,8 @@ bool wp_version_complete_index(WpVersion *version, unsigned threads, const WpDea
                                              &completion, deadline, error);
 
     if (!is_complete || version->index_complete) return is_complete;
-    version->index_size = completion.sizes[TASK_LAYERS] + completion.sizes[TASK_LEXICON];
+    version->index_size =
+        completion.sizes[TASK_NETWORK] + completion.sizes[TASK_LAYERS] + completion.sizes[TASK_LEXICON];
 
     version->index_complete = true;
     return true;

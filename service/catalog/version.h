@@ -6,6 +6,7 @@
 #include "index/datasets.h"
 #include "ingest/version_terms.h"
 #include "storage/log.h"
+#include "travel/network.h"
 
 /* A version's manifest together with its local index, or the same after some changes from its log. It never changes,
  * and is counted by references. */
@@ -21,6 +22,7 @@ typedef struct WpVersion {
 
     /* Only the base has these. */
     WpLog *log;
+    WpNetworkCache network;
     pthread_mutex_t completing;
     const WpVersionTerms *fresh_terms; /* or NULL */
     /* Set by wp_version_complete_index, and read only once `index_complete` is true. */
@@ -56,6 +58,9 @@ static inline WpVersion *wp_version_member(WpVersion *version, unsigned number)
 
 /* That of each of its datasets, as a new text. NULL if none has one. */
 char *wp_version_attribution(WpVersion *version);
+
+/* Adds one more dataset's to such a text, unless that has it already. */
+void wp_attribution_add(char **all, const WpManifest *manifest);
 
 WpVersion *wp_version_ref(WpVersion *version);
 void wp_version_unref(WpVersion *version);

@@ -131,6 +131,14 @@ static void add_tags_as(WpBytes *out, const WpBatch *batch, uint32_t row, WpTags
     if (form == WP_TAGS_AS_TEXT) wp_json_add_string(out, wp_bytes_span(&text));
 }
 
+void wp_geojson_add_travel(WpBytes *out, int32_t ms, int32_t cm)
+{
+    wp_bytes_add_text(out, ",\"travel_s\":");
+    wp_number_add_fixed(out, wp_tenths_of_ms(ms), 1);
+    wp_bytes_add_text(out, ",\"travel_m\":");
+    wp_number_add_fixed(out, wp_tenths_of_cm(cm), 1);
+}
+
 void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
 {
     const WpBatch *batch = hit->batch;
@@ -174,6 +182,7 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
         wp_bytes_add_text(out, ",\"distance_m\":");
         wp_number_add_fixed(out, wp_place_distance_mm(format, hit), 3);
     }
+    if (format->is_travel) wp_geojson_add_travel(out, wp_travel_key_ms(hit->key.distance_mm), hit->travel_cm);
     WP_FOR_EACH (column, &format->columns)
         add_column(out, column, wp_place_column(column, batch, row));
     if (wp_place_has_tags_member(format)) add_tags_as(out, batch, row, format->tags);

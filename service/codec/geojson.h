@@ -29,6 +29,9 @@ void wp_feature_add_tags(WpBytes *out, const WpBatch *batch, uint32_t row);
 
 void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format);
 
+/* Appends the members "travel_s" and "travel_m", each after a comma. */
+void wp_geojson_add_travel(WpBytes *out, int32_t ms, int32_t cm);
+
 /* Adds a member to the properties of the feature that was just written. It takes the value over. */
 void wp_feature_add_property(WpBytes *out, const char *name, json_t *value);
 void wp_feature_add_text(WpBytes *out, const char *name, WpSpan text);

@@ -2,6 +2,7 @@
 #pragma once
 #include "model/columns.h"
 #include "model/query.h"
+#include "model/travel.h"
 
 /* How the tags are given, beside any columns. */
 typedef enum { WP_TAGS_AS_OBJECT, WP_TAGS_AS_TEXT, WP_TAGS_LEFT_OUT } WpTagsForm;
@@ -11,6 +12,7 @@ typedef struct {
     bool with_shapes;
     bool names_dataset;                /* since several were asked */
     bool is_along;                     /* the hits are beside a journey */
+    bool is_travel;                    /* their keys are from wp_travel_key */
     WpLocalTime time;                  /* for `hours`; day 0 for none */
     char *name_keys[2];                /* of the names to prefer, or NULL */
     const char *const *category_names; /* or NULL */
@@ -67,5 +69,6 @@ static inline WpSpan wp_place_column(const WpTagColumn *column, const WpBatch *b
 /* The distance from the origin or the journey. It is negative if there is neither. */
 static inline int64_t wp_place_distance_mm(const WpPlaceFormat *format, const WpHit *hit)
 {
+    if (format->is_travel) return (uint32_t)hit->key.distance_mm;
     return format->is_along ? hit->key.area : hit->key.distance_mm;
 }

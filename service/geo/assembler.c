@@ -22,6 +22,18 @@ static WpPoint exit_point(WpEdge edge)
     return (WpPoint){meridian, (int32_t)llrint(edge.from.lat_e7 + along * ((double)edge.to.lat_e7 - edge.from.lat_e7))};
 }
 
+void wp_line_add_point(WpPaths *out, WpPoint point)
+{
+    const WpEdge edge = {wp_paths_is_open(out) ? out->points.items[out->points.count - 1] : point, point};
+    if (crosses_antimeridian(edge)) {
+        const WpPoint exit = exit_point(edge);
+        wp_paths_add_point(out, exit);
+        wp_paths_end(out, WP_PATH_LINE);
+        wp_paths_add_point(out, (WpPoint){-exit.lon_e7, exit.lat_e7});
+    }
+    wp_paths_add_point(out, point);
+}
+
 void wp_assemble_lines(const WpPaths *pieces, WpPaths *out)
 {
     const WpPoint *points = pieces->points.items;
@@ -29,13 +41,9 @@ void wp_assemble_lines(const WpPaths *pieces, WpPaths *out)
         const size_t end = pieces->paths.items[path].end;
         size_t first = i;
         for (i++; i < end; i++) {
-            const WpEdge edge = {points[i - 1], points[i]};
-            if (!crosses_antimeridian(edge)) continue;
-            const WpPoint exit = exit_point(edge);
+            if (!crosses_antimeridian((WpEdge){points[i - 1], points[i]})) continue;
             wp_paths_add_points(out, points + first, i - first);
-            wp_paths_add_point(out, exit);
-            wp_paths_end(out, WP_PATH_LINE);
-            wp_paths_add_point(out, (WpPoint){-exit.lon_e7, exit.lat_e7});
+            wp_line_add_point(out, points[i]);
             first = i;
         }
         wp_paths_add_points(out, points + first, end - first);

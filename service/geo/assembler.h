@@ -22,3 +22,6 @@ void wp_assemble_lines(const WpPaths *pieces, WpPaths *out);
 
 /* The same only if the pieces are one short ring that needs no repair. It is taken as it is. */
 bool wp_assemble_small_ring(const WpPaths *pieces, WpPaths *out);
+
+/* Appends a point to the line that is not ended yet. If that crosses the antimeridian, it goes on as a new one. */
+void wp_line_add_point(WpPaths *out, WpPoint point);

@@ -37,6 +37,7 @@ static void batch_free(WpReplySource *source)
     Batch *self = (Batch *)source;
     for (size_t i = 0; i < ROWS_AT_ONCE; i++)
         answer_clear(&self->answers[i]);
+    wp_trip_clear(&self->question.trip);
     wp_query_request_clear(&self->question.asked);
     g_clear_pointer(&self->file, wp_point_file_free);
     wp_vector_clear(&self->points);
@@ -145,13 +146,31 @@ static void begin_csv(WpRequest *request, Batch *self)
     wp_result_end_row(&header);
 }
 
+/* Addresses are all travelled to from one point, so one search serves them all. */
+static bool begin_trip(WpRequest *request, WpBatchQuestion *question, GError **error)
+{
+    const char *lat = wp_request_parameter(request, "lat"), *lon = wp_request_parameter(request, "lon");
+    if (!question->asked.network && !lat && !lon) return true;
+    if (!question->asked.network || (!lat && !lon))
+        return wp_fail(error, WP_ERROR_INVALID,
+                       "%s: for the time from one point to each address, give travel, lat and lon together",
+                       question->asked.network ? "travel" : "lat");
+    WpOrigin origin;
+    if (!wp_parse_origin(lat, lon, &origin, error) ||
+        !wp_travel_begin(&question->asked, &origin, NULL, &question->trip, &request->deadline, error))
+        return false;
+    wp_travel_note(request, &question->asked, &question->trip);
+    return wp_trip_finish(&question->trip, error);
+}
+
 static bool read_question(WpRequest *request, Batch *self, GError **error)
 {
     WpBatchQuestion *question = &self->question;
     WpQuery *query = &question->asked.query;
     const char *given = wp_request_parameter(request, "min_confidence");
     double least = WP_CONFIDENCE_SURE / 100.0;
-    if (!wp_query_request_read(request, &question->asked, error) ||
+    if (!wp_query_request_read(request, &question->asked, error) || !wp_travel_read(request, &question->asked, error) ||
+        (self->route->needs_addresses && !begin_trip(request, question, error)) ||
         (given && !wp_parse_number("min_confidence", given, 0, 1, &least, error)))
         return false;
     if (!wp_request_parameter(request, "limit")) query->limit = 1;
@@ -166,7 +185,8 @@ static bool read_file(WpRequest *request, Batch *self, GError **error)
 {
     g_auto(WpImportOptions) options = {.needs_address = self->route->needs_addresses};
     for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
-        if (wp_words_contain("lat lon position address key encoding delimiter quote source_layer", each->name) &&
+        if ((wp_words_contain("position address key encoding delimiter quote source_layer", each->name) ||
+             (!options.needs_address && wp_words_contain("lat lon", each->name))) &&
             !wp_import_options_set(&options, each->name, each->value, error))
             return false;
     g_autofree char *path = wp_work_folder_upload_path(request->spool);

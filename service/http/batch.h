@@ -1,6 +1,6 @@
 /* Answers each row of an uploaded file. A block of rows is asked about on all cores, and then written in order. */
 #pragma once
-#include "http/query_request.h"
+#include "http/travel.h"
 #include "ingest/points.h"
 #include "search/request.h"
 
@@ -9,8 +9,9 @@ typedef struct {
     WpHits hits;
     uint64_t count;
     WpSearchAnswer search;
-    WpFound found; /* it has no batch if there is none */
-    char *fault;   /* why there is no answer, or NULL */
+    WpFound found;     /* it has no batch if there is none */
+    WpArrival arrival; /* at that, if the rows are addresses and somebody travels to them */
+    char *fault;       /* why there is no answer, or NULL */
 } WpRowAnswer;
 
 /* What all rows are asked. */
@@ -18,6 +19,7 @@ typedef struct {
     WpQueryRequest asked;
     WpSearch search; /* with no text */
     unsigned least_confidence;
+    WpTrip trip; /* to addresses, which is finished */
 } WpBatchQuestion;
 
 /* One line or feature of the reply. */

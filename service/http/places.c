@@ -4,6 +4,7 @@
 #include "codec/geojson.h"
 #include "http/reply.h"
 #include "http/reply_body.h"
+#include "http/travel.h"
 
 enum { USUAL_FEATURE_SIZE = 400, USUAL_URL_SIZE = 256, PREFETCHED = 32 };
 
@@ -119,14 +120,26 @@ bool wp_reply_places(WpRequest *request, WpQueryRequest *query_request, const Wp
     return true;
 }
 
+static bool find_nearest(WpRequest *request, WpQueryRequest *query_request, WpHits *hits, GError **error)
+{
+    const WpQuery *query = &query_request->query;
+    if (!query_request->network)
+        return query_request->engine->near(query_request->engine, query_request->version, query, hits,
+                                           &request->deadline, error);
+    g_auto(WpTrip) trip = {0};
+    if (!wp_travel_begin(query_request, &query->origin, NULL, &trip, &request->deadline, error) ||
+        !wp_trip_nearest(&trip, &query_request->version->datasets, query, hits, error))
+        return false;
+    wp_travel_note(request, query_request, &trip);
+    return true;
+}
+
 bool wp_reply_nearest(WpRequest *request, WpQueryRequest *query_request, GError **error)
 {
     if (query_request->has_cursor) query_request->query.after = query_request->cursor.after;
     query_request->query.after_dataset = query_request->cursor.after_dataset;
     g_auto(WpHits) hits = {0};
-    if (!query_request->engine->near(query_request->engine, query_request->version, &query_request->query, &hits,
-                                     &request->deadline, error))
-        return false;
+    if (!find_nearest(request, query_request, &hits, error)) return false;
     const bool is_full = wp_hits_count(&hits) == query_request->query.limit;
     const WpHit *last = is_full ? wp_hits_at(&hits, query_request->query.limit - 1) : NULL;
     const WpCursor next =

@@ -16,6 +16,7 @@ void wp_query_request_clear(WpQueryRequest *query_request)
     wp_query_clear(&query_request->query);
     wp_place_format_clear(&query_request->format);
     g_clear_pointer(&query_request->version, wp_version_unref);
+    g_clear_pointer(&query_request->network, wp_version_unref);
 }
 
 /* The text is VERSION.DISTANCE.KIND.ID for /near, where VERSION has - for its own dot. The OGC routes put the low half
@@ -255,6 +256,7 @@ bool wp_query_request_read(WpRequest *request, WpQueryRequest *query_request, GE
     if (!read_origin(request, query_request, error)) return false;
     WpQuery *query = &query_request->query;
     const char *name = in_path ? in_path : wp_request_parameter(request, "dataset"), *id = *version ? version : NULL;
+    if (!name) name = query_request->default_dataset;
     query_request->version =
         !name ? wp_catalog_pin_label(request->api->catalog, &request->rights, NULL, id, &request->deadline, error)
         : !in_path && strchr(name, ',') ? pin_several(request, query_request, name, id, error)
@@ -289,15 +291,31 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
     wp_bytes_add_text(out, "\",\"engine\":\"");
     wp_bytes_add_text(out, query_request->engine->name);
     wp_bytes_add_byte(out, '"');
+    if (!query_request->network) return;
+    wp_bytes_add_text(out, ",\"travel\":\"");
+    wp_bytes_add_text(out, wp_mode_name(query_request->travel.mode));
+    wp_bytes_add_text(out, "\",\"minutes\":");
+    wp_number_add_real(out, (double)query_request->travel.limit_ms / WP_MS_PER_MINUTE, true);
+    wp_bytes_add_text(out, ",\"network\":");
+    wp_json_add_string(out, wp_span_of_text(query_request->network->manifest->dataset));
+    if (query_request->note) wp_bytes_printf(out, ",\"note\":\"%s\"", query_request->note);
 }
 
 void wp_query_request_begin_collection(WpRequest *request, const WpQueryRequest *query_request)
 {
+    wp_query_request_begin_geojson(request, query_request, "FeatureCollection");
+}
+
+void wp_query_request_begin_geojson(WpRequest *request, const WpQueryRequest *query_request, const char *type)
+{
     WpBytes *out = &request->reply;
     g_autofree char *attribution = wp_version_attribution(query_request->version);
+    if (query_request->network) wp_attribution_add(&attribution, query_request->network->manifest);
     request->content_type = WP_TYPE_GEOJSON;
     wp_bytes_reserve(out, USUAL_REPLY_SIZE);
-    wp_bytes_add_text(out, "{\"type\":\"FeatureCollection\",");
+    wp_bytes_add_text(out, "{\"type\":\"");
+    wp_bytes_add_text(out, type);
+    wp_bytes_add_text(out, "\",");
     wp_query_request_add_members(query_request, out);
     wp_bytes_add_text(out, ",\"attribution\":");
     if (attribution)

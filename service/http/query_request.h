@@ -20,6 +20,12 @@ typedef struct {
     WpEngine *engine;
     WpVersion *version;
     WpPlaceFormat format;
+    const char *default_dataset; /* may be set beforehand, for a request that names none */
+
+    /* http/travel.h sets these. */
+    WpTravel travel;
+    WpVersion *network; /* the version whose roads are used, or NULL */
+    const char *note;   /* why nothing is reached, or NULL */
 } WpQueryRequest;
 
 /* A route with no `engine` parameter always uses the local index. */
@@ -43,7 +49,7 @@ WP_MUST_USE bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest
 /* The named engine, or for NULL the default. It moves the request to that engine's worker pool. */
 WP_MUST_USE bool wp_engine_choose(WpRequest *request, const char *name, WpEngine **engine, GError **error);
 
-/* Appends the members "dataset", "version" and "engine". */
+/* Appends the members "dataset", "version" and "engine", and those that describe any travel. */
 void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *out);
 
 /* Begins a reply that is one unpaged FeatureCollection, up to its first feature, with one more member. It takes the
@@ -63,3 +69,6 @@ void wp_query_request_add_next_url(const WpRequest *request, const WpQueryReques
 
 /* Begins a FeatureCollection with the members that every one has, and a comma. */
 void wp_query_request_begin_collection(WpRequest *request, const WpQueryRequest *query_request);
+
+/* The same for any type of GeoJSON object. */
+void wp_query_request_begin_geojson(WpRequest *request, const WpQueryRequest *query_request, const char *type);

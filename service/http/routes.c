@@ -6,6 +6,7 @@
 #define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_POOL_WAIT, wp_begin_job_submit, (size_t)256 << 30
 
 #define FILE_OPTIONS " key encoding delimiter quote source_layer"
+#define TRAVEL " travel minutes network"
 #define FILE_BODY WP_POOL_SQL, wp_request_spool, 1 << 30
 #define PHOTON " lat lon limit lang osm_tag include exclude layer countrycode"
 #define NOMINATIM " format addressdetails extratags namedetails polygon_geojson polygon_text accept-language"
@@ -27,13 +28,13 @@ const WpRoute wp_routes[] = {
     {"GET", "/healthz", {""}, WP_ACCESS_OPEN, wp_handle_health},
     {"GET",
      "/near",
-     {"dataset engine f lat lon radius limit next geometry fields lang", WP_AND_FILTERS},
+     {"dataset engine f lat lon radius limit next geometry fields lang" TRAVEL, WP_AND_FILTERS},
      WP_ACCESS_READ,
      wp_handle_near},
-    {"GET", "/count", {"dataset engine f lat lon radius by", WP_AND_FILTERS}, WP_ACCESS_READ, wp_handle_count},
+    {"GET", "/count", {"dataset engine f lat lon radius by" TRAVEL, WP_AND_FILTERS}, WP_ACCESS_READ, wp_handle_count},
     {"GET",
      "/search",
-     {"dataset f q housenumber street city postcode state country lat lon radius limit lang geometry fields",
+     {"dataset f q housenumber street city postcode state country lat lon radius limit lang geometry fields" TRAVEL,
       WP_AND_FILTERS},
      WP_ACCESS_READ,
      wp_handle_search},
@@ -64,6 +65,8 @@ const WpRoute wp_routes[] = {
      wp_handle_nominatim_lookup},
     {"GET", "/nominatim/{name}/status", {"format", WP_OTHERS_IGNORED}, WP_ACCESS_READ, wp_handle_nominatim_status},
     {"GET", "/reverse", {"dataset lat lon geometry fields lang"}, WP_ACCESS_READ, wp_handle_reverse},
+    {"GET", "/route", {"dataset from to" TRAVEL}, WP_ACCESS_READ, wp_handle_route},
+    {"GET", "/isochrone", {"dataset lat lon" TRAVEL}, WP_ACCESS_READ, wp_handle_isochrone},
     {"GET", "/categories", {"dataset f lang"}, WP_ACCESS_READ, wp_handle_categories},
     {"GET", "/tiles/{name}/{z}/{x}/{y}", {"v fields lang", WP_AND_FILTERS}, WP_ACCESS_READ, wp_handle_tile},
     {"GET", "/tiles/{file}", {"v fields lang", WP_AND_FILTERS}, WP_ACCESS_READ, wp_handle_tilejson},
@@ -82,19 +85,19 @@ const WpRoute wp_routes[] = {
      64 << 20},
     {"POST",
      "/near",
-     {"dataset f radius limit geometry fields lang lat lon position" FILE_OPTIONS, WP_AND_FILTERS},
+     {"dataset f radius limit geometry fields lang lat lon position" TRAVEL FILE_OPTIONS, WP_AND_FILTERS},
      WP_ACCESS_READ,
      wp_handle_near_file,
      FILE_BODY},
     {"POST",
      "/count",
-     {"dataset f radius lat lon position" FILE_OPTIONS, WP_AND_FILTERS},
+     {"dataset f radius lat lon position" TRAVEL FILE_OPTIONS, WP_AND_FILTERS},
      WP_ACCESS_READ,
      wp_handle_count_file,
      FILE_BODY},
     {"POST",
      "/search",
-     {"dataset f lang address min_confidence" FILE_OPTIONS, WP_AND_FILTERS},
+     {"dataset f lang address min_confidence lat lon" TRAVEL FILE_OPTIONS, WP_AND_FILTERS},
      WP_ACCESS_READ,
      wp_handle_search_file,
      FILE_BODY},

@@ -22,3 +22,11 @@ WpBudget wp_budget_of(WpIngestLimits limits)
                       .rows_on_one_spot = MAX(MAX(limits.memory / BYTES_PER_ROW_ON_ONE_SPOT, ALWAYS_FIT_ON_ONE_SPOT),
                                               limits.part_rows)};
 }
+
+void wp_budget_make_room_for_roads(WpBudget *budget)
+{
+    uint64_t freed = 0;
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        freed += budget->sorters[layer] /= 2;
+    budget->sorters[WP_LAYER_ROADS] = budget->network = freed / 2;
+}

@@ -16,7 +16,8 @@ typedef struct {
 /* What each step gets. The sizes are in bytes. */
 typedef struct {
     unsigned threads;
-    uint64_t sorters[WP_LAYER_END];
+    uint64_t sorters[WP_STORED_LAYER_END];
+    uint64_t network;
     uint64_t reading;
     /* Once the file is read, these three take its share. */
     uint64_t waiting_parts, each_part, terms;
@@ -25,3 +26,6 @@ typedef struct {
 } WpBudget;
 
 WpBudget wp_budget_of(WpIngestLimits limits);
+
+/* Gives the roads and their network a share of what the other layers have. */
+void wp_budget_make_room_for_roads(WpBudget *budget);

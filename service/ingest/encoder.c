@@ -1,6 +1,7 @@
 #include "ingest/encoder.h"
 #include "base/spool.h"
 #include "codec/parquet/parquet.h"
+#include "codec/parquet/roads.h"
 #include "index/part_file.h"
 #include "ingest/read_context.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     WpSpool parquet;
     WpParquetContents contents;
     WpPartWriter index;
+    WpRoadGroup roads;
+    WpEdgeCutter *cutter; /* or NULL */
     uint64_t repeated_keys;
     int64_t since_us;
 } Encoder;
@@ -25,6 +28,8 @@ static void encoder_clear(Encoder *self)
     wp_spool_clear(&self->parquet);
     wp_vector_clear(&self->contents.groups);
     wp_part_writer_clear(&self->index);
+    wp_road_group_clear(&self->roads);
+    g_clear_pointer(&self->cutter, wp_edge_cutter_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
 
@@ -54,20 +59,45 @@ static bool end_group(Encoder *self, GError **error)
     return wp_deadline_check(task->deadline, error);
 }
 
+static bool add_place(Encoder *self, const WpPlace *place, GError **error)
+{
+    const WpPlaceView view = wp_place_view(place);
+    if (!wp_batch_builder_add(self->builder, &view, error)) return false;
+    self->bytes += view.tags.size + view.key.size + place->shape_words * sizeof(uint32_t);
+    return (++self->rows < GROUP_ROWS && self->bytes < GROUP_BYTES) || end_group(self, error);
+}
+
+static bool end_roads(Encoder *self, GError **error)
+{
+    wp_parquet_add_roads(&self->contents, &self->roads, &self->parquet.bytes);
+    wp_progress_worked(self->task->progress, WP_STAGE_ENCODE, &self->since_us);
+    return wp_spool_settle(&self->parquet, error) && wp_deadline_check(self->task->deadline, error);
+}
+
+static bool add_road(Encoder *self, const WpRoad *road, GError **error)
+{
+    const WpRoadView view = wp_road_view(road);
+    WpPoint first;
+    if (wp_twkb_begin((WpSpan[]){view.of[WP_ROAD_COLUMN_LINE]}, &first))
+        self->contents.box = wp_box_union(self->contents.box, wp_box_of_point(first));
+    wp_road_group_add(&self->roads, &view);
+    return (!self->cutter || wp_edge_cutter_add(self->cutter, &view, error)) &&
+           (self->roads.bytes < GROUP_BYTES || end_roads(self, error));
+}
+
 static bool add_piece(Encoder *self, WpSlice piece, GError **error)
 {
-    g_autofree WpSortEntry *entries = wp_sorter_collect(self->task->sorter, piece, wp_compare_places);
+    const bool is_roads = self->task->layer == WP_LAYER_ROADS;
+    g_autofree WpSortEntry *entries =
+        wp_sorter_collect(self->task->sorter, piece, is_roads ? wp_compare_roads : wp_compare_places);
     for (size_t i = 0; i < piece.count; i++) {
         /* The records lie in the order they were read, which is all over memory. */
         const char *ahead = entries[MIN(i + PREFETCH_AHEAD, piece.count - 1)].record;
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + 64);
         __builtin_prefetch(ahead + 128);
-        const WpPlace *place = entries[i].record;
-        const WpPlaceView view = wp_place_view(place);
-        if (!wp_batch_builder_add(self->builder, &view, error)) return false;
-        self->bytes += view.tags.size + view.key.size + place->shape_words * sizeof(uint32_t);
-        if ((++self->rows == GROUP_ROWS || self->bytes >= GROUP_BYTES) && !end_group(self, error)) return false;
+        if (!(is_roads ? add_road(self, entries[i].record, error) : add_place(self, entries[i].record, error)))
+            return false;
     }
     return true;
 }
@@ -82,11 +112,15 @@ GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncode
     wp_parquet_begin(&self.contents, &self.parquet.bytes);
     self.contents.codec = task->codec;
     if (task->index_path && !wp_part_writer_open(&self.index, task->index_path, error)) return NULL;
+    if (task->layer == WP_LAYER_ROADS && task->network)
+        self.cutter = wp_edge_cutter_new(task->network, task->thread, task->number);
     WP_AUTO_VECTOR WpSlices pieces = {0};
     wp_sorter_split(task->sorter, task->slice, COLLECTED_AT_ONCE, UINT64_MAX, &pieces);
     WP_FOR_EACH (piece, &pieces)
         if (!add_piece(&self, *piece, error)) return NULL;
-    if (self.rows && !end_group(&self, error)) return NULL;
+    if ((self.rows && !end_group(&self, error)) || (self.roads.rows && !end_roads(&self, error)) ||
+        (self.cutter && !wp_edge_cutter_flush(self.cutter, error)))
+        return NULL;
     wp_parquet_end(&self.contents, &self.parquet.bytes);
     g_autoptr(GBytes) parquet = wp_spool_finish(&self.parquet, error);
     if (!parquet) return NULL;

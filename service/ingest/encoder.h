@@ -7,6 +7,7 @@
 #include "ingest/version_terms.h"
 #include "model/manifest.h"
 #include "model/progress.h"
+#include "travel/edges.h"
 
 /* One part to encode, and how. */
 typedef struct {
@@ -15,9 +16,10 @@ typedef struct {
     const char *cell;
     WpParquetCodec codec;
     const char *work_folder;
-    size_t parquet_allowance;    /* a larger file is written to the work folder, and mapped */
-    const char *index_path;      /* or NULL, for no index */
-    const WpVersionTerms *terms; /* which get the index's segments, or NULL */
+    size_t parquet_allowance;      /* a larger file is written to the work folder, and mapped */
+    const char *index_path;        /* or NULL, for no index */
+    const WpVersionTerms *terms;   /* which get the index's segments, or NULL */
+    const WpNetworkParts *network; /* which get the roads, or NULL */
     WpLayer layer;
     uint32_t number; /* within the layer */
     unsigned thread;
@@ -31,6 +33,6 @@ typedef struct {
     uint64_t repeated_keys;
 } WpEncodedPart;
 
-/* Returns the Parquet. The builder is the thread's scratch space. */
+/* Returns the Parquet. The builder is the thread's scratch space. Roads have no index of their own. */
 WP_MUST_USE GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncodedPart *encoded,
                                    GError **error);

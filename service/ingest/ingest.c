@@ -7,6 +7,7 @@
 #include "ingest/describe.h"
 #include "ingest/read.h"
 #include "model/place_rule.h"
+#include "travel/network.h"
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -18,9 +19,11 @@ typedef struct {
     WpPartSink *sink;
     WpSorter *const *sorters;
     WpSlices slices; /* one for each part, layer after layer */
-    size_t layer_ends[WP_LAYER_END];
+    size_t layer_ends[WP_STORED_LAYER_END];
     WpPartInfo *parts;
     WpVersionTerms terms;                 /* only if the index is to be finished */
+    WpNetworkParts network;               /* the same, and only if there are roads */
+    atomic_size_t roads_done;             /* of their parts */
     size_t *order;                        /* in which the parts are begun */
     WP_VECTOR(WpBatchBuilder *) builders; /* one for each thread */
 } Encoder;
@@ -34,6 +37,7 @@ static void encoder_clear(Encoder *encoder)
     g_free(encoder->parts);
     g_free(encoder->order);
     wp_version_terms_clear(&encoder->terms);
+    wp_network_parts_clear(&encoder->network);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
 
@@ -53,8 +57,9 @@ static GBytes *encode(const Encoder *encoder, size_t part, unsigned thread, bool
     char cell[WP_ID_MAX + 1];
     wp_cell_name(layer, part, cell);
     g_autofree char *path =
-        with_index ? wp_part_file_path(ingest->index_root, ingest->options->dataset, ingest->update.version, cell)
-                   : NULL;
+        with_index && layer != WP_LAYER_ROADS
+            ? wp_part_file_path(ingest->index_root, ingest->options->dataset, ingest->update.version, cell)
+            : NULL;
     const WpPartTask task = {.sorter = encoder->sorters[layer],
                              .slice = encoder->slices.items[part],
                              .cell = cell,
@@ -63,6 +68,7 @@ static GBytes *encode(const Encoder *encoder, size_t part, unsigned thread, bool
                              .parquet_allowance = encoder->budget.each_part,
                              .index_path = path,
                              .terms = ingest->finish_index ? &encoder->terms : NULL,
+                             .network = with_index && ingest->finish_index ? &encoder->network : NULL,
                              .layer = layer,
                              .number = part - (layer ? encoder->layer_ends[layer - 1] : 0),
                              .thread = thread,
@@ -76,6 +82,29 @@ static GBytes *encode_again(WpPartSource *source, size_t part, GError **error)
     return encode((Encoder *)source, part, 0, false, &(WpEncodedPart){0}, error);
 }
 
+static WpLayerInfo roads_of(const Encoder *encoder)
+{
+    const size_t first = encoder->layer_ends[WP_LAYER_ROADS - 1];
+    return (WpLayerInfo){.parts = encoder->parts + first, .part_count = encoder->slices.count - first};
+}
+
+/* It does not wait for the rest of the index, since the other parts can then use the memory that it frees. */
+static bool write_network(Encoder *encoder, GError **error)
+{
+    const WpIngest *ingest = encoder->ingest;
+    g_autofree char *folder =
+        g_build_filename(ingest->index_root, ingest->options->dataset, ingest->update.version, NULL);
+    const WpLayerInfo roads = roads_of(encoder);
+    WpNetworkCache network;
+    wp_network_cache_init(&network, folder, &roads, NULL);
+    network.source.parts = &encoder->network;
+    const bool is_written = wp_cached_file_get(&network.file, wp_network_write, &network.source,
+                                               encoder->budget.threads, ingest->deadline, error);
+    wp_network_cache_clear(&network);
+    wp_network_parts_clear(&encoder->network);
+    return is_written;
+}
+
 static bool make_part(void *context, size_t turn, unsigned thread, GError **error)
 {
     Encoder *encoder = context;
@@ -87,7 +116,10 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     encoder->parts[part] = encoded.info;
     ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += encoded.repeated_keys;
     ingest->progress->steps_done++;
-    return encoder->sink->put(encoder->sink, encoder->parts[part].cell, parquet, error);
+    const bool ends_roads =
+        layer_of(encoder, part) == WP_LAYER_ROADS && ++encoder->roads_done == roads_of(encoder).part_count;
+    return encoder->sink->put(encoder->sink, encoder->parts[part].cell, parquet, error) &&
+           (!ends_roads || !ingest->finish_index || write_network(encoder, error));
 }
 
 static int larger_first(const void *a, const void *b, void *context)
@@ -97,13 +129,14 @@ static int larger_first(const void *a, const void *b, void *context)
     return (left < right) - (left > right);
 }
 
-/* The last few go largest first, so that the threads end together. The others keep to the curve, as spilled runs do. */
-static size_t *order_parts(const WpSlices *slices, unsigned threads)
+/* The roads go first. The last few go largest first, so that the threads end together. The others keep to the curve, as
+ * spilled runs do. */
+static size_t *order_parts(const WpSlices *slices, size_t first_road, unsigned threads)
 {
     size_t *order = g_new(size_t, slices->count + 1);
     for (size_t part = 0; part < slices->count; part++)
-        order[part] = part;
-    const size_t last_few = MIN(slices->count, 5 * threads);
+        order[part] = (first_road + part) % slices->count;
+    const size_t last_few = MIN(first_road, 5 * threads);
     qsort_r(order + slices->count - last_few, last_few, sizeof *order, larger_first, slices->items);
     return order;
 }
@@ -125,13 +158,14 @@ static bool check_part_sizes(const WpSlices *slices, uint64_t most, GError **err
 
 static void begin_terms(Encoder *encoder)
 {
-    uint64_t rows[WP_LAYER_END] = {0};
+    uint64_t rows[WP_STORED_LAYER_END] = {0};
     for (size_t part = 0; part < encoder->slices.count; part++)
         rows[layer_of(encoder, part)] += encoder->slices.items[part].count;
-    wp_version_terms_init(&encoder->terms, rows,
-                          (WpBuildLimits){.folder = encoder->ingest->work_folder,
-                                          .threads = encoder->budget.threads,
-                                          .memory = encoder->budget.terms});
+    WpBuildLimits limits = {
+        .folder = encoder->ingest->work_folder, .threads = encoder->budget.threads, .memory = encoder->budget.terms};
+    wp_version_terms_init(&encoder->terms, rows, limits);
+    limits.memory = encoder->budget.network;
+    if (rows[WP_LAYER_ROADS]) wp_network_parts_init(&encoder->network, limits);
 }
 
 static WpReadContext context_of(const WpIngest *ingest)
@@ -188,14 +222,18 @@ static bool read_and_load_categories(WpReadContext *input, GError **error)
 
 bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 {
-    const WpBudget budget = wp_budget_of(ingest->limits);
+    WpBudget budget = wp_budget_of(ingest->limits);
+    /* The option may yet be inherited, but the sorters are needed first. */
+    const WpManifest *published = ingest->update.published;
+    if (ingest->options->rule.roads || (published && published->has_roads)) wp_budget_make_room_for_roads(&budget);
     const unsigned threads = budget.threads;
     const int64_t start_us = wp_now_us();
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_PLACES], threads);
     g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_STREETS], threads);
     g_autoptr(WpSorter) boundaries = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_BOUNDARIES], threads);
+    g_autoptr(WpSorter) roads = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_ROADS], threads);
     g_auto(WpReadContext) input = context_of(ingest);
-    memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries}, sizeof input.sorters);
+    memcpy(input.sorters, (WpSorter *[]){sorter, streets, boundaries, roads}, sizeof input.sorters);
     if (!read_and_load_categories(&input, error)) return false;
     if (input.result.unchanged) return *ingest->unchanged = true;
 
@@ -205,7 +243,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
     g_auto(Encoder) encoder = {
         .source = {.encode = encode_again}, .ingest = ingest, .budget = budget, .sink = sink, .sorters = input.sorters};
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
+    for (WpLayer layer = 0; layer < WP_STORED_LAYER_END; layer++) {
         if (!wp_sorter_cut(input.sorters[layer], ingest->limits.part_rows, &encoder.slices, error)) return false;
         encoder.layer_ends[layer] = encoder.slices.count;
     }
@@ -215,10 +253,12 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     while (encoder.builders.count < threads)
         wp_vector_push(&encoder.builders, wp_batch_builder_new());
     encoder.source.parts = encoder.parts = g_new0(WpPartInfo, encoder.slices.count);
-    encoder.order = order_parts(&encoder.slices, threads);
+    encoder.order = order_parts(&encoder.slices, encoder.layer_ends[WP_LAYER_ROADS - 1], threads);
     wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, encoder.slices.count);
     if (!wp_parallel_for(encoder.slices.count, threads, make_part, &encoder, ingest->deadline, error)) return false;
     g_autoptr(json_t) members = wp_describe_version(&input);
+    if (input.options->rule.roads && !g_str_equal(input.result.objects, "rows"))
+        json_object_set_new(members, "roads", json_array());
     json_object_set_new(members, "writing_ms", json_integer((wp_now_us() - start_us) / 1000));
     g_autoptr(GBytes) manifest =
         wp_manifest_write(members, encoder.parts, encoder.slices.count, input.result.has_layers ? WP_LAYER_END : 1);

@@ -22,7 +22,7 @@ void wp_added_extract_inherit(WpReadContext *input)
 
 const char *wp_inheritable_options(bool is_osm)
 {
-    return is_osm ? "objects keep updatable bbox tz" : "key name bbox tz geocode address";
+    return is_osm ? "objects keep roads updatable bbox tz" : "key name bbox tz geocode address";
 }
 
 bool wp_options_inherit(WpImportOptions *out, const WpImportOptions *given, const json_t *earlier, bool is_osm,

@@ -122,6 +122,11 @@ static bool parse_updatable(WpImportOptions *options, const char *text, GError *
     return parse_switch("updatable", text, &options->updatable, error);
 }
 
+static bool parse_roads(WpImportOptions *options, const char *text, GError **error)
+{
+    return parse_switch("roads", text, &options->rule.roads, error);
+}
+
 static bool parse_mode(WpImportOptions *options, const char *text, GError **error)
 {
     options->adds = g_str_equal(text, "add");
@@ -192,6 +197,7 @@ const WpImportOption wp_import_options[] = {
     {"objects", "all|pois|nodes", "Which objects of a PBF are read (all)", WP_FOR_OSM, parse_objects},
     {"keep", "KEY[=VALUE]", "Also make places of the ways and relations with this tag; it may be repeated", WP_FOR_OSM,
      parse_keep, .repeatable = true},
+    {"roads", NULL, "Store the roads too, for travel on foot, by bike and by car", WP_FOR_OSM, parse_roads},
     {"updatable", NULL, "Keep the extract, so that diffs can be applied to it", WP_FOR_OSM, parse_updatable},
     {"mode", "add|replace", "Whether FILE is added to the dataset (replace)", 0, parse_mode},
     {"bbox", "W,S,E,N", "Keep only the places in this box, in later updates too",
@@ -297,6 +303,7 @@ json_t *wp_import_options_for_manifest(const WpImportOptions *options, const cha
     json_t *json = wp_import_options_json(options, g_strcmp0(objects, "rows") == 0 ? WP_FOR_CSV : WP_FOR_OSM);
     json_object_del(json, "objects");
     if (!options->updatable) json_object_del(json, "updatable");
+    if (!options->rule.roads) json_object_del(json, "roads");
     if (options->time_zone) json_object_set_new(json, "tz", json_string(options->time_zone));
     return json;
 }

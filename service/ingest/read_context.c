@@ -33,6 +33,7 @@ void wp_read_start_again(const WpReadContext *input)
         wp_preview_forget_rows(input->preview);
     else if (!input->reads_later && !input->update.attempt)
         wp_sorter_reset(input->sorters[WP_LAYER_PLACES]);
+    if (input->sorters[WP_LAYER_ROADS]) wp_sorter_reset(input->sorters[WP_LAYER_ROADS]);
     wp_progress_forget_counts(input->progress);
 }
 
@@ -55,4 +56,15 @@ bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer laye
     WpPlace *place = wp_sorter_add(input->sorters[layer], thread, wp_place_sort_key(view), size, error);
     if (place) wp_place_record_write(place, view);
     return place != NULL;
+}
+
+bool wp_read_add_road(const WpReadContext *input, unsigned thread, uint64_t key, const WpRoadView *view, GError **error)
+{
+    const size_t size = wp_road_record_size(view);
+    if (!wp_unpacked_size_check(input->source, input->tallies[thread].bytes += size - sizeof(WpRoad), error))
+        return wp_fail_within(error, "with each road's tags written out, ");
+    if (!input->sorters[WP_LAYER_ROADS]) return true;
+    WpRoad *road = wp_sorter_add(input->sorters[WP_LAYER_ROADS], thread, key, size, error);
+    if (road) wp_road_record_write(road, view);
+    return road != NULL;
 }

@@ -3,6 +3,7 @@
 #include "base/sort/sorter.h"
 #include "base/source.h"
 #include "codec/change.h"
+#include "codec/road.h"
 #include "index/index.h"
 #include "ingest/key_clashes.h"
 #include "ingest/options.h"
@@ -80,9 +81,9 @@ typedef struct {
     const WpSource *source;
     const WpImportOptions *options; /* wp_read_places points it to `inherited` */
     WpUpdate update;
-    const WpFilter *filter;          /* if set, only a CSV file's rows that pass it are places */
-    WpSorter *sorters[WP_LAYER_END]; /* made for `threads`; only objects=all needs more than the first */
-    WpPreview *preview;              /* for a dry run, which like an attempt has no sorters; otherwise NULL */
+    const WpFilter *filter;                 /* if set, only a CSV file's rows that pass it are places */
+    WpSorter *sorters[WP_STORED_LAYER_END]; /* made for `threads` */
+    WpPreview *preview;                     /* for a dry run, which like an attempt has no sorters; otherwise NULL */
     unsigned threads;
     uint64_t memory;
     const char *work_folder;
@@ -135,3 +136,7 @@ static inline bool wp_read_is_in_bbox(const WpReadContext *input, WpLayer layer,
 /* Adds a place to a layer's sorter, as a WpPlace under its sort key. */
 WP_MUST_USE bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer layer, const WpPlaceView *view,
                                    GError **error);
+
+/* The same for the roads, with the key given. */
+WP_MUST_USE bool wp_read_add_road(const WpReadContext *input, unsigned thread, uint64_t key, const WpRoadView *view,
+                                  GError **error);

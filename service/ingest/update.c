@@ -4,7 +4,7 @@
 #include "ingest/inherit.h"
 
 /* These say what the dataset holds, so an update cannot give them otherwise. */
-#define FIXED_OPTIONS "objects keep bbox key updatable tz"
+#define FIXED_OPTIONS "objects keep roads bbox key updatable tz"
 /* These would silently misread a file of another format. */
 #define FORMAT_OPTIONS "encoding delimiter quote crs source_layer"
 #define POSITION_OPTIONS "lat lon position"

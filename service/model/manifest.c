@@ -10,11 +10,11 @@ json_t *wp_box_json(WpBox box)
 }
 
 /* The member that lists each layer's parts. */
-static const char *const part_lists[WP_LAYER_END] = {"parts", "streets", "boundaries"};
+static const char *const part_lists[WP_STORED_LAYER_END] = {"parts", "streets", "boundaries", "roads"};
 
 void wp_cell_name(WpLayer layer, size_t part, char cell[WP_ID_MAX + 1])
 {
-    g_snprintf(cell, WP_ID_MAX + 1, "%c%05zu", "csb"[layer], part);
+    g_snprintf(cell, WP_ID_MAX + 1, "%c%05zu", "csbr"[layer], part);
 }
 
 WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GBytes *parquet)
@@ -30,6 +30,7 @@ WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GB
 
 WpLayer wp_cell_layer(const char *cell)
 {
+    if (*cell == 'r') return WP_LAYER_ROADS;
     return *cell == 's' ? WP_LAYER_STREETS : *cell == 'b' ? WP_LAYER_BOUNDARIES : WP_LAYER_PLACES;
 }
 
@@ -85,10 +86,10 @@ static bool parse_part(json_t *json, WpLayer layer, WpPartInfo *part)
 static bool parse_layers(WpManifest *manifest)
 {
     size_t total = 1;
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+    for (WpLayer layer = 0; layer < WP_STORED_LAYER_END; layer++)
         total += json_array_size(json_object_get(manifest->json, part_lists[layer]));
     manifest->parts = g_new(WpPartInfo, total);
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++) {
+    for (WpLayer layer = 0; layer < WP_STORED_LAYER_END; layer++) {
         const json_t *list = json_object_get(manifest->json, part_lists[layer]);
         WpLayerInfo *info = &manifest->layers[layer];
         *info = (WpLayerInfo){.manifest = manifest,
@@ -97,7 +98,8 @@ static bool parse_layers(WpManifest *manifest)
                               .box = WP_BOX_EMPTY,
                               .shapes_box = WP_BOX_EMPTY};
         if (json_array_size(list) > WP_PARTS_MAX) return false;
-        if (json_is_array(list)) manifest->layer_count = layer + 1;
+        if (json_is_array(list) && layer == WP_LAYER_ROADS) manifest->has_roads = true;
+        if (json_is_array(list) && layer != WP_LAYER_ROADS) manifest->layer_count = layer + 1;
         for (; info->part_count < json_array_size(list); info->part_count++) {
             WpPartInfo *part = &manifest->parts[manifest->part_count++];
             if (!parse_part(json_array_get(list, info->part_count), layer, part)) return false;
@@ -118,7 +120,7 @@ void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *v
     manifest->dataset = wp_json_text(manifest->json, "dataset");
     manifest->version = wp_json_text(manifest->json, "version");
     wp_label_format(manifest->version, 0, manifest->label);
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+    for (WpLayer layer = 0; layer < WP_STORED_LAYER_END; layer++)
         g_snprintf(manifest->layers[layer].name, sizeof manifest->layers[layer].name, layer ? "%s__%s" : "%s",
                    manifest->dataset, wp_layer_name(layer));
 }
@@ -157,7 +159,7 @@ WpManifest *wp_manifest_copy(const WpManifest *manifest, json_t *json)
     copy->json = json;
     copy->is_copy = true;
     copy->position = (WpFeedPosition){0};
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+    for (WpLayer layer = 0; layer < WP_STORED_LAYER_END; layer++)
         copy->layers[layer].manifest = copy;
     return parse_fields(copy) ? g_steal_pointer(&copy) : NULL;
 }

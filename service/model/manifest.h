@@ -52,8 +52,9 @@ struct WpManifest {
     uint32_t source_crc32;
     WpPartInfo *parts; /* of all layers, one layer after the other */
     size_t part_count;
-    WpLayerInfo layers[WP_LAYER_END];
+    WpLayerInfo layers[WP_STORED_LAYER_END];
     WpLayer layer_count; /* 1 unless streets and boundaries were read */
+    bool has_roads;
     uint64_t places, parquet_size;
     const char *checkpoint_of; /* the label of the state whose rows it has, if it is a checkpoint; otherwise NULL */
 
@@ -66,7 +67,7 @@ struct WpManifest {
 };
 
 /* `members` is an object with everything but the format and the parts. Those of the first `layer_count` layers are
- * added. */
+ * added. If roads were read, it has an empty list for theirs. */
 GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_count, WpLayer layer_count);
 
 /* Fails with WP_ERROR_DAMAGED, or with WP_ERROR_CONFLICT for a newer format. */

@@ -7,11 +7,19 @@
 typedef enum { WP_KIND_NODE, WP_KIND_WAY, WP_KIND_RELATION, WP_KIND_ROW, WP_KIND_COUNT } WpKind;
 
 /* The separate sets of rows that a version holds. An object can be in several. */
-typedef enum { WP_LAYER_PLACES, WP_LAYER_STREETS, WP_LAYER_BOUNDARIES, WP_LAYER_END } WpLayer;
+typedef enum {
+    WP_LAYER_PLACES,
+    WP_LAYER_STREETS,
+    WP_LAYER_BOUNDARIES,
+    WP_LAYER_END,
+    /* The roads are only stored. Their index is the network, and no query lists them. */
+    WP_LAYER_ROADS = WP_LAYER_END,
+    WP_STORED_LAYER_END
+} WpLayer;
 
 static inline const char *wp_layer_name(WpLayer layer)
 {
-    return (const char *const[]){"places", "streets", "boundaries"}[layer];
+    return (const char *const[]){"places", "streets", "boundaries", "roads"}[layer];
 }
 
 /* WP_LAYER_END for an unknown name. */

@@ -26,7 +26,8 @@ enum {
     NAMED_PLACE = 16, /* it does beside a name */
     HOUSENUMBER = 32,
     BARRIER = 64,
-    READ_KEY = 128
+    ROAD = 128, /* only with that option */
+    READ_KEY = 256
 };
 
 static const struct {
@@ -78,6 +79,9 @@ unsigned wp_place_rule_key_bits(const void *context, WpSpan key)
     unsigned bits = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && !bits; i++)
         if (is_key(key, keys[i].key)) bits = keys[i].bits;
+    if (rule->roads && (is_key(key, "highway") || is_key(key, "route") || is_key(key, "man_made") ||
+                        is_key(key, "railway") || wp_span_starts_with(key, "restriction")))
+        bits |= ROAD;
     WP_FOR_EACH (wanted, &rule->keep)
         if (is_key(key, wanted->name)) return bits | ENOUGH;
     if (rule->objects == WP_OBJECTS_NODES) return bits;
@@ -91,6 +95,11 @@ unsigned wp_place_rule_key_bits(const void *context, WpSpan key)
 bool wp_place_rule_accepts_keys(unsigned key_bits)
 {
     return key_bits & ENOUGH || (key_bits & NEEDS_NAME && key_bits & NAME);
+}
+
+bool wp_place_rule_suspects_road(unsigned key_bits)
+{
+    return key_bits & ROAD;
 }
 
 /* What one pass over an object's tags shows. */

@@ -12,6 +12,7 @@ typedef enum { WP_OBJECTS_ALL, WP_OBJECTS_POIS, WP_OBJECTS_NODES, WP_OBJECTS_END
 /* The user's part of the rule. It starts as {0}, which is the default. */
 typedef struct {
     WpObjects objects;
+    bool roads;
     WpParameters keep; /* more tags that make a place, as keys and values; an empty value stands for any */
 } WpPlaceRule;
 
@@ -20,7 +21,7 @@ const char *wp_objects_name(WpObjects objects);
 /* Whether any way or relation can pass. */
 static inline bool wp_place_rule_takes_shapes(const WpPlaceRule *rule)
 {
-    return rule->objects != WP_OBJECTS_NODES || rule->keep.count;
+    return rule->objects != WP_OBJECTS_NODES || rule->keep.count || rule->roads;
 }
 
 /* The rule is applied in two steps, since most objects can be dropped by their keys alone, before any value is read.
@@ -29,6 +30,9 @@ unsigned wp_place_rule_key_bits(const void *rule, WpSpan key);
 
 /* Whether an object whose keys have these bits between them could pass. */
 bool wp_place_rule_accepts_keys(unsigned key_bits);
+
+/* Whether it could be a road or a turn restriction, if those are wanted. */
+bool wp_place_rule_suspects_road(unsigned key_bits);
 
 /* What the members of a way or a relation stand for. */
 typedef enum {

@@ -14,6 +14,7 @@ static const char *const count_names[WP_COUNT_END] = {
     [WP_COUNT_INCOMPLETE] = "incomplete",
     [WP_COUNT_STREETS] = "streets",
     [WP_COUNT_BOUNDARIES] = "boundaries",
+    [WP_COUNT_ROADS] = "roads",
     [WP_COUNT_BAD_ROWS] = "bad_rows",
     [WP_COUNT_REPAIRED_TEXT] = "repaired_text",
     [WP_COUNT_REPEATED_KEYS] = "repeated_keys",
@@ -83,6 +84,7 @@ json_t *wp_progress_counts_json(const WpProgress *progress)
         const json_int_t value = (json_int_t)progress->counts[count];
         const bool is_object = count < WP_COUNT_FIRST_REMARK;
         if (is_object) read += value;
+        if (count == WP_COUNT_ROADS && !value) continue;
         json_object_set_new(is_object && count != WP_COUNT_PLACES ? skipped : counts, count_names[count],
                             json_integer(value));
     }

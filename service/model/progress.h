@@ -23,6 +23,7 @@ typedef enum {
     /* The rows of the other layers. An object that is only there also counts among the skipped ones. */
     WP_COUNT_STREETS,
     WP_COUNT_BOUNDARIES,
+    WP_COUNT_ROADS,
     WP_COUNT_END,
     WP_COUNT_FIRST_REMARK = WP_COUNT_REPAIRED_TEXT,
 } WpImportCounter;

@@ -42,6 +42,7 @@ typedef struct {
     WpSortKey key;
     const WpBatch *batch;
     uint32_t row;
+    int32_t travel_cm; /* the length of the way to it, if its key is from wp_travel_key */
 } WpHit;
 
 /* The places that a query has found so far. It starts as {0}. Its batches belong to the version that was asked, or to

@@ -10,5 +10,6 @@ void wp_search_answer_clear(WpSearchAnswer *answer)
     WP_FOR_EACH (builder, &answer->made)
         wp_batch_builder_free(*builder);
     wp_vector_clear(&answer->made);
+    g_free(answer->without_travel);
     *answer = (WpSearchAnswer){0};
 }

@@ -4,6 +4,7 @@
 #include "model/address.h"
 #include "model/parameters.h"
 #include "model/phrase.h"
+#include "model/travel.h"
 
 enum { WP_SEARCH_LIMIT_MAX = 50 };
 
@@ -82,7 +83,10 @@ typedef struct WpSearch {
     uint32_t limit;
     /* A last test of an answer, which has its address by then; or NULL. */
     bool (*accept)(const struct WpSearch *search, const WpFound *found);
+    /* Finds the places of a kind that are nearest to `origin` in place of the index; or NULL. */
+    bool (*find_nearest)(const struct WpSearch *search, const WpQuery *query, WpHits *hits, GError **error);
     const void *context;
+    bool looks_for_travel; /* a text that says how somebody travels gets no answer but that */
     const WpDeadline *deadline;
 } WpSearch;
 
@@ -95,6 +99,8 @@ typedef struct {
     WpFound anchor;          /* the place after "near" or "in"; its confidence is 0 if there was none */
     bool is_inside;          /* whether that was "in" */
     WpPostalAddress address; /* the parts of an address, as they were typed */
+    WpTravel travel;         /* as wp_cut_travel gives it */
+    char *without_travel;    /* what is then left of the text to be asked, or NULL */
     WpWordSet ignored_words;
     WP_VECTOR(WpSpan) ignored;        /* the same as they were typed */
     WP_VECTOR(WpBatchBuilder *) made; /* they hold the answers that are no stored rows */

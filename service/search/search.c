@@ -2,6 +2,7 @@
 #include "search/answer/answer.h"
 #include "search/find/kinds.h"
 #include "search/made_rows.h"
+#include "search/parse/travel.h"
 #include "search/rank/ranking.h"
 #include "world/address_formats.h"
 #include "world/countries.h"
@@ -50,6 +51,7 @@ static void run(const WpSearch *search, const WpLexicon *lexicon, WpSearchAnswer
     if (!open_vocabulary(&task, &vocabulary) ||
         !wp_typed_read(&text, search->text, &vocabulary, wp_measure_known_name, lexicon, error))
         return;
+    if (search->looks_for_travel && (answer->without_travel = wp_cut_travel(&text, &answer->travel))) return;
     wp_answer_words(task, text.all, answer);
     WP_FOR_EACH (found, &answer->found)
         wp_make_row(&task, found, answer);

@@ -52,7 +52,7 @@ static bool remove_layer_strays(WpStore *store, const WpLayerInfo *layer, const 
 
 static bool remove_strays(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
 {
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+    for (WpLayer layer = 0; layer < (manifest->has_roads ? WP_STORED_LAYER_END : WP_LAYER_END); layer++)
         if (!remove_layer_strays(store, &manifest->layers[layer], deadline, error)) return false;
     return true;
 }

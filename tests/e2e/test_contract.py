@@ -9,6 +9,7 @@ from support.contract import CheckedClient
 from support.county import County
 from support.exporting import Exports
 from support.paths import REPOSITORY
+from support.streets import river_town
 
 FILTERS = {
     "tag": "amenity",
@@ -93,6 +94,22 @@ def ask_questions(client):
     client.get("/collections/sample__streets/items").json()
 
 
+def travel(client):
+    town, how = (
+        river_town().load(client, "river"),
+        {"dataset": "river", "network": "river", "minutes": 30},
+    )
+    for path, more in (
+        ("/near", {}),
+        ("/count", {}),
+        ("/search", {"q": "cafe"}),
+        ("/isochrone", {}),
+    ):
+        town.ask(path, (0, 0), **how, **more).json()
+    town.route((0, 0), (0, 100), **how).json()
+    client.request("POST", "/count", "lat,lon\n47,9\n", travel="bike", **how).json()
+
+
 def browse(client):
     for path in ("/", "/conformance", "/collections", "/collections/town/items/n4"):
         client.get(path, f="json").json()
@@ -136,6 +153,7 @@ def test_every_operation_replies_as_described(serve, data, tmp_path):
     client.put_regions(regions.geojson(QUARTERS), label="name").json()
     client.get("/regions/zones").json()
     ask_questions(client)
+    travel(client)
     browse(client)
     for path in (
         "config",

@@ -117,9 +117,12 @@ WpSortEntry *wp_sorter_collect(const WpSorter *sorter, WpSlice slice, GCompareFu
         for (const WpSortEntry *entry = stretch->first; entry < stretch->end; entry++)
             collected[count++] = wp_run_locate(stretch->run, *entry);
     if (stretches.count > 1) wp_radix_sort(collected, count);
-    for (size_t at = 0, ties; compare_ties && at < count; at += ties)
-        if ((ties = wp_count_ties(collected + at, count - at)) > 1)
+    for (size_t at = 0, ties; compare_ties && at < count; at += ties) {
+        ties = wp_count_ties(collected + at, count - at);
+        /* Two are the most usual, and a call of qsort costs more than comparing them. */
+        if (ties > 2 || (ties == 2 && compare_ties(collected + at, collected + at + 1) > 0))
             qsort(collected + at, ties, sizeof *collected, compare_ties);
+    }
     return collected;
 }
 

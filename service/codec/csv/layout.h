@@ -7,7 +7,8 @@ enum { WP_HEADER_LINES_MAX = 100 };
 
 #define WP_NO_COLUMN SIZE_MAX
 /* In a CSV that Waypost wrote, these columns are no tags. */
-#define WP_CSV_OWN_COLUMNS "id lat lon distance_m along_m wkt hours_state hours_until category_name tags"
+#define WP_CSV_OWN_COLUMNS                                                                                             \
+    "id lat lon distance_m along_m travel_s travel_m wkt hours_state hours_until category_name tags"
 
 /* What the job's options say about the file. Each member may be NULL or 0. */
 typedef struct {

@@ -15,6 +15,7 @@ GStrv wp_csv_place_header(const WpPlaceFormat *format, WpCsvPurpose purpose)
     if (format->with_shapes) g_strv_builder_add(names, "wkt");
     if (format->time.day) g_strv_builder_add_many(names, "hours_state", "hours_until", NULL);
     if (format->is_along) g_strv_builder_add(names, "along_m");
+    if (format->is_travel) g_strv_builder_add_many(names, "travel_s", "travel_m", NULL);
     if (format->category_names) g_strv_builder_add(names, "category_name");
     if (format->names_dataset) g_strv_builder_add(names, "dataset");
     if (has_tags && purpose == WP_CSV_DOWNLOAD) g_strv_builder_add(names, "tags");
@@ -56,6 +57,12 @@ static void add_other_tags(WpBytes *out, const WpHit *hit, const WpPlaceFormat *
     wp_bytes_add_byte(out, '}');
 }
 
+void wp_csv_add_travel(WpResultWriter *result, int32_t ms, int32_t cm)
+{
+    wp_result_fixed(result, wp_tenths_of_ms(ms), 1);
+    wp_result_fixed(result, wp_tenths_of_cm(cm), 1);
+}
+
 void wp_csv_add_place(WpResultWriter *result, const WpHit *hit, const WpPlaceFormat *format, WpCsvPurpose purpose)
 {
     const WpBatch *batch = hit->batch;
@@ -83,6 +90,7 @@ void wp_csv_add_place(WpResultWriter *result, const WpHit *hit, const WpPlaceFor
     }
     if (format->time.day) add_hours(result, hit, &format->time, &text);
     if (format->is_along) wp_result_fixed(result, hit->key.distance_mm, 3);
+    if (format->is_travel) wp_csv_add_travel(result, wp_travel_key_ms(hit->key.distance_mm), hit->travel_cm);
     if (format->category_names) wp_result_text(result, wp_place_category_name(format, batch, hit->row));
     if (format->names_dataset) wp_result_text(result, batch->dataset ? wp_span_of_text(batch->dataset) : (WpSpan){0});
     if (has_tags && purpose == WP_CSV_DOWNLOAD) {

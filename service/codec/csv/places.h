@@ -11,3 +11,6 @@ GStrv wp_csv_place_header(const WpPlaceFormat *format, WpCsvPurpose purpose);
 
 /* Appends the cells, and does not end the row. */
 void wp_csv_add_place(WpResultWriter *result, const WpHit *hit, const WpPlaceFormat *format, WpCsvPurpose purpose);
+
+/* The cells `travel_s` and `travel_m`. */
+void wp_csv_add_travel(WpResultWriter *result, int32_t ms, int32_t cm);

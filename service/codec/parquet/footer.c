@@ -23,18 +23,32 @@ static void add_element(WpCompactWriter *out, const char *name, int type, int re
     wp_compact_end(out);
 }
 
-static void add_schema(WpCompactWriter *out)
+static unsigned count_columns(const WpParquetContents *contents)
 {
-    enum { GROUPS = 4, TAG_LEAVES = 2, BBOX_LEAVES = 4 };
-    wp_compact_list(out, 2, WP_COMPACT_STRUCT, WP_COLUMN_END + GROUPS);
-    add_element(out, "schema", ABSENT, ABSENT, WP_COLUMN_END - (TAG_LEAVES - 1) - (BBOX_LEAVES - 1), UNANNOTATED);
-    for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
-        const WpParquetColumnType type = wp_parquet_column_type(column);
-        if (column == WP_COLUMN_TAG_KEY) {
+    return contents->columns ? contents->column_count : WP_COLUMN_END;
+}
+
+static WpParquetColumnType type_of(const WpParquetContents *contents, unsigned column)
+{
+    return contents->columns ? contents->columns[column] : wp_parquet_column_type(column);
+}
+
+static void add_schema(WpCompactWriter *out, const WpParquetContents *contents)
+{
+    enum { INNER_GROUPS = 3, TAG_LEAVES = 2, BBOX_LEAVES = 4 };
+    const int count = (int)count_columns(contents);
+    const bool is_flat = contents->columns;
+    wp_compact_list(out, 2, WP_COMPACT_STRUCT, 1 + count + (is_flat ? 0 : INNER_GROUPS));
+    add_element(out, "schema", ABSENT, ABSENT, is_flat ? count : count - (TAG_LEAVES - 1) - (BBOX_LEAVES - 1),
+                UNANNOTATED);
+    for (int column = 0; column < count; column++) {
+        const WpParquetColumnType type = type_of(contents, column);
+        if (type.in_map && column == WP_COLUMN_TAG_KEY) {
             add_element(out, "tags", ABSENT, WP_PARQUET_OPTIONAL, 1, ANNOTATED_MAP);
             add_element(out, "key_value", ABSENT, WP_PARQUET_REPEATED, TAG_LEAVES, UNANNOTATED);
         }
-        if (column == WP_COLUMN_XMIN) add_element(out, "bbox", ABSENT, WP_PARQUET_OPTIONAL, BBOX_LEAVES, UNANNOTATED);
+        if (type.in_bbox && column == WP_COLUMN_XMIN)
+            add_element(out, "bbox", ABSENT, WP_PARQUET_OPTIONAL, BBOX_LEAVES, UNANNOTATED);
         add_element(out, type.name, type.type, type.repetition, 0, type.is_text ? ANNOTATED_TEXT : UNANNOTATED);
     }
 }
@@ -72,13 +86,13 @@ static void add_chunk(WpCompactWriter *out, WpParquetCodec codec, WpParquetColum
     wp_compact_end(out);
 }
 
-static void add_row_group(WpCompactWriter *out, WpParquetCodec codec, const WpRowGroup *group)
+static void add_row_group(WpCompactWriter *out, const WpParquetContents *contents, const WpRowGroup *group)
 {
     int64_t size = 0, unpacked_size = 0;
     wp_compact_begin(out, WP_COMPACT_ELEMENT);
-    wp_compact_list(out, 1, WP_COMPACT_STRUCT, WP_COLUMN_END);
-    for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
-        add_chunk(out, codec, wp_parquet_column_type(column), &group->chunks[column]);
+    wp_compact_list(out, 1, WP_COMPACT_STRUCT, count_columns(contents));
+    for (unsigned column = 0; column < count_columns(contents); column++) {
+        add_chunk(out, contents->codec, type_of(contents, column), &group->chunks[column]);
         size += group->chunks[column].size;
         unpacked_size += group->chunks[column].unpacked_size;
     }
@@ -125,16 +139,16 @@ void wp_parquet_add_footer(WpBytes *file, const WpParquetContents *contents)
     const size_t start = file->size;
     WpCompactWriter out = {.out = file};
     wp_compact_i32(&out, 1, 1);
-    add_schema(&out);
+    add_schema(&out, contents);
     wp_compact_i64(&out, 3, contents->rows);
     wp_compact_list(&out, 4, WP_COMPACT_STRUCT, contents->groups.count);
     WP_FOR_EACH (group, &contents->groups)
-        add_row_group(&out, contents->codec, group);
-    add_notes(&out, contents);
+        add_row_group(&out, contents, group);
+    if (!contents->columns) add_notes(&out, contents);
     wp_compact_binary(&out, 6, wp_span_of_text("waypost version " WAYPOST_VERSION " (build 0)"));
     /* Readers ignore minimum and maximum unless each column declares its type's own order. */
-    wp_compact_list(&out, 7, WP_COMPACT_STRUCT, WP_COLUMN_END);
-    for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
+    wp_compact_list(&out, 7, WP_COMPACT_STRUCT, count_columns(contents));
+    for (unsigned column = 0; column < count_columns(contents); column++) {
         wp_compact_begin(&out, WP_COMPACT_ELEMENT);
         wp_compact_begin(&out, 1);
         wp_compact_end(&out);

@@ -22,7 +22,9 @@ typedef struct {
 typedef struct {
     WP_VECTOR(WpRowGroup) groups;
     WpParquetCodec codec;
-    const char *attribution; /* for a download, which has no manifest beside it; or NULL */
+    const char *attribution;            /* for a download, which has no manifest beside it; or NULL */
+    const WpParquetColumnType *columns; /* NULL for places; otherwise so many plain ones, with no geometry */
+    unsigned column_count;
     int64_t rows, size;
     WpBox box, shapes_box;
 } WpParquetContents;

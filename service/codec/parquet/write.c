@@ -1,9 +1,8 @@
 /* Each column chunk is one data page, after a dictionary page where values repeat. */
 #include "codec/geometry.h"
-#include "codec/parquet/footer.h"
 #include "codec/parquet/hybrid.h"
+#include "codec/parquet/page.h"
 #include "codec/parquet/parquet.h"
-#include "codec/thrift/compact.h"
 
 typedef struct {
     const WpBatch *batch;
@@ -21,25 +20,8 @@ typedef struct {
 /* Compresses the page into the file, and empties it. */
 static void flush_page(Writer *writer, WpParquetChunk *chunk, int type, size_t values, int encoding)
 {
-    const WpSpan packed = wp_page_compress(&writer->compressor, wp_bytes_span(&writer->page), writer->content);
-    const size_t start = writer->file.size;
-    WpCompactWriter header = {.out = &writer->file};
-    wp_compact_i32(&header, 1, type);
-    wp_compact_i32(&header, 2, (int64_t)writer->page.size);
-    wp_compact_i32(&header, 3, (int64_t)packed.size);
-    wp_compact_begin(&header, type == WP_PARQUET_DATA_PAGE ? 5 : 7);
-    wp_compact_i32(&header, 1, (int64_t)values);
-    wp_compact_i32(&header, 2, encoding);
-    if (type == WP_PARQUET_DATA_PAGE) {
-        wp_compact_i32(&header, 3, WP_PARQUET_RLE);
-        wp_compact_i32(&header, 4, WP_PARQUET_RLE);
-        chunk->data_offset = (int64_t)start;
-        chunk->values = (int64_t)values;
-    }
-    wp_compact_end(&header);
-    wp_compact_end(&header);
-    chunk->unpacked_size += (int64_t)(writer->file.size - start + writer->page.size);
-    wp_bytes_add(&writer->file, packed.data, packed.size);
+    wp_parquet_add_page(&writer->file, chunk, &writer->compressor,
+                        (WpPage){wp_bytes_span(&writer->page), writer->content, type, encoding, values});
     writer->page.size = 0;
 }
 

@@ -26,11 +26,6 @@ void wp_pbf_shape_clear(WpPbfShape *shape)
     wp_vector_clear(&shape->members);
 }
 
-static bool is_string(const WpPbfDecoder *decoder, uint64_t index, const char *text)
-{
-    return index < decoder->strings.count && wp_span_equal(decoder->strings.items[index], wp_span_of_text(text));
-}
-
 static inline unsigned bits_of_key(WpPbfDecoder *decoder, uint64_t index)
 {
     /* A bad index counts as wanted, so that reading the object reports it. */
@@ -153,7 +148,7 @@ static WpMemberType member_type(const WpPbfDecoder *decoder, uint32_t type, uint
 {
     if (type == TYPE_NODE) return WP_MEMBER_NODE;
     if (type != TYPE_WAY) return WP_MEMBER_RELATION;
-    return is_string(decoder, role, "inner") ? WP_MEMBER_INNER_WAY : WP_MEMBER_WAY;
+    return role < decoder->strings.count ? wp_member_way_with_role(decoder->strings.items[role]) : WP_MEMBER_WAY;
 }
 
 static bool read_relation(const WpPbfDecoder *decoder, WpPbfShape *shape)

@@ -14,7 +14,30 @@ typedef struct {
 } WpPbfObjectInfo;
 
 /* What a member of a relation is. */
-typedef enum { WP_MEMBER_WAY, WP_MEMBER_INNER_WAY, WP_MEMBER_NODE, WP_MEMBER_RELATION } WpMemberType;
+typedef enum {
+    WP_MEMBER_WAY,
+    WP_MEMBER_INNER_WAY,
+    WP_MEMBER_NODE,
+    WP_MEMBER_RELATION,
+    WP_MEMBER_FROM_WAY,
+    WP_MEMBER_VIA_WAY,
+    WP_MEMBER_TO_WAY,
+    WP_MEMBER_TYPE_END
+} WpMemberType;
+
+/* Only the roles that Waypost reads are told apart. Any other is empty. */
+static inline const char *wp_member_role(WpMemberType type)
+{
+    return (const char *const[WP_MEMBER_TYPE_END]){"", "inner", "", "", "from", "via", "to"}[type];
+}
+
+static inline WpMemberType wp_member_way_with_role(WpSpan role)
+{
+    for (WpMemberType type = WP_MEMBER_INNER_WAY; role.size && type < WP_MEMBER_TYPE_END; type++)
+        if (*role.data == *wp_member_role(type) && wp_span_equal(role, wp_span_of_text(wp_member_role(type))))
+            return type;
+    return WP_MEMBER_WAY;
+}
 
 static inline bool wp_member_is_way(uint8_t type)
 {

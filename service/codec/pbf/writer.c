@@ -114,9 +114,7 @@ static bool write_block(WpPbfWriter *writer, Block *block, GError **error)
 static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPbfShape *object)
 {
     WP_FOR_EACH (member, &object->members)
-        wp_varint_add(
-            &writer->list,
-            wp_dictionary_intern(&block->strings, wp_span_of_text(*member == WP_MEMBER_INNER_WAY ? "inner" : "")));
+        wp_varint_add(&writer->list, wp_dictionary_intern(&block->strings, wp_span_of_text(wp_member_role(*member))));
     end_list(writer, 8);
     for (size_t i = 0; i < object->refs.count; i++)
         wp_varint_add(&writer->list, wp_zigzag_encode((int64_t)((uint64_t)object->refs.items[i] -

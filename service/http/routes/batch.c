@@ -16,9 +16,21 @@ static WpQuery query_at(const WpBatchQuestion *question, const WpBatchPoint *poi
     return query;
 }
 
+static bool begin_trip(const WpBatchQuestion *question, const WpBatchPoint *point, WpTrip *trip, WpRowAnswer *answer,
+                       GError **error)
+{
+    if (!wp_travel_begin(&question->asked, &point->origin, NULL, trip, question->search.deadline, error)) return false;
+    if (!trip->is_on_road) answer->fault = g_strdup(wp_travel_no_road(question->asked.travel.mode));
+    return true;
+}
+
 static bool ask_near(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
 {
     const WpQuery query = query_at(question, point);
+    g_auto(WpTrip) trip = {0};
+    if (question->asked.network)
+        return begin_trip(question, point, &trip, answer, error) &&
+               wp_trip_nearest(&trip, question->search.datasets, &query, &answer->hits, error);
     return wp_datasets_nearest(question->search.datasets, query.layer, &query, &answer->hits, question->search.deadline,
                                error);
 }
@@ -67,8 +79,12 @@ static bool ask_count(const WpBatchQuestion *question, const WpBatchPoint *point
 {
     const WpQuery query = query_at(question, point);
     g_auto(WpGroupCounts) counts = {0};
+    g_auto(WpTrip) trip = {0};
     const bool is_counted =
-        wp_datasets_count(question->search.datasets, &query, &counts, question->search.deadline, error);
+        question->asked.network
+            ? begin_trip(question, point, &trip, answer, error) &&
+                  wp_trip_count(&trip, question->search.datasets, &query, &counts, error)
+            : wp_datasets_count(question->search.datasets, &query, &counts, question->search.deadline, error);
     answer->count = counts.count;
     return is_counted;
 }
@@ -94,7 +110,9 @@ bool wp_handle_count_file(WpRequest *request, GError **error)
 {
     static const WpBatchRoute route = {"count_",        "from error count", false, ask_count, list_count_columns,
                                        add_count_cells, add_count_feature};
-    return wp_request_parameter(request, "radius")
+    if (wp_request_parameter(request, "travel") && !wp_request_parameter(request, "minutes"))
+        return wp_fail(error, WP_ERROR_INVALID, "minutes: give how long to travel from each point, such as minutes=10");
+    return wp_request_parameter(request, "radius") || wp_request_parameter(request, "minutes")
                ? wp_reply_batch(request, &route, error)
                : wp_fail(error, WP_ERROR_INVALID,
                          "radius: give how far to count around each point, such as radius=500m");
@@ -106,7 +124,11 @@ static bool ask_search(const WpBatchQuestion *question, const WpBatchPoint *poin
                     error))
         return false;
     if (answer->search.found.count) answer->found = answer->search.found.items[0];
-    return true;
+    if (!question->asked.network || answer->fault) return true;
+    WpDestination destination = {.point = answer->found.point};
+    const bool is_measured = wp_finished_trip_measure(&question->trip, &destination, question->search.deadline, error);
+    answer->arrival = destination.arrival;
+    return is_measured;
 }
 
 static bool ask_reverse(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
@@ -143,7 +165,13 @@ static GStrv list_address_columns(const WpBatchQuestion *question)
         g_strv_builder_add(names, wp_address_part_name(part));
     g_strv_builder_add_many(names, "match_level", "match_confidence",
                             question->asked.format.names_dataset ? "dataset" : NULL, NULL);
+    if (question->asked.network) g_strv_builder_add_many(names, "travel_s", "travel_m", NULL);
     return g_strv_builder_end(names);
+}
+
+static bool is_reached(const WpBatchLine *line)
+{
+    return line->question->asked.network && !line->answer->fault && line->answer->arrival.ms != WP_NEVER;
 }
 
 /* A doubtful answer gives only its match, so that nobody takes it for the row's. */
@@ -165,8 +193,10 @@ static void add_address_cells(const WpBatchLine *line, WpResultWriter *row)
     }
     wp_result_text(row, wp_span_of_text(wp_match_level_name(found->level)));
     wp_result_fixed(row, found->confidence, 2);
-    if (line->question->asked.format.names_dataset && found->hit.batch->dataset)
-        wp_result_text(row, wp_span_of_text(found->hit.batch->dataset));
+    const char *dataset = found->hit.batch->dataset;
+    if (line->question->asked.format.names_dataset)
+        wp_result_text(row, dataset ? wp_span_of_text(dataset) : (WpSpan){0});
+    if (is_reached(line)) wp_csv_add_travel(row, line->answer->arrival.ms, line->answer->arrival.cm);
 }
 
 static void add_address_feature(const WpBatchLine *line, WpBytes *out)
@@ -182,9 +212,13 @@ static void add_address_feature(const WpBatchLine *line, WpBytes *out)
     wp_feature_add_match(out, wp_match_level_name(found->level), found->confidence);
     if (line->question->asked.format.names_dataset && found->hit.batch->dataset)
         wp_feature_add_text(out, "dataset", wp_span_of_text(found->hit.batch->dataset));
+    if (!is_reached(line)) return;
+    out->size -= strlen("}}");
+    wp_geojson_add_travel(out, line->answer->arrival.ms, line->answer->arrival.cm);
+    wp_bytes_add_text(out, "}}");
 }
 
-#define ADDRESS_MEMBERS "from error label address match dataset"
+#define ADDRESS_MEMBERS "from error label address match dataset travel_s travel_m"
 
 bool wp_handle_search_file(WpRequest *request, GError **error)
 {

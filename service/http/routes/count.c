@@ -5,6 +5,7 @@
 #include "http/reply.h"
 #include "http/reply_body.h"
 #include "http/routes/handlers.h"
+#include "http/travel.h"
 
 /* The text after a prefix, or NULL if it has another. */
 static const char *after(const char *text, const char *prefix)
@@ -105,19 +106,36 @@ static bool write_json(WpRequest *request, const WpQueryRequest *query_request, 
     return true;
 }
 
+static bool count(WpRequest *request, WpQueryRequest *query_request, WpGroupCounts *counts, GError **error)
+{
+    const WpQuery *query = &query_request->query;
+    if (!query_request->network)
+        return query_request->engine->count(query_request->engine, query_request->version, query, counts,
+                                            &request->deadline, error);
+    g_auto(WpTrip) trip = {0};
+    if (!wp_travel_begin(query_request, &query->origin, NULL, &trip, &request->deadline, error) ||
+        !wp_trip_count(&trip, &query_request->version->datasets, query, counts, error))
+        return false;
+    wp_travel_note(request, query_request, &trip);
+    return true;
+}
+
 bool wp_handle_count(WpRequest *request, GError **error)
 {
     g_auto(WpQueryRequest) query_request = {0};
-    if (!wp_query_request_read(request, &query_request, error)) return false;
-    if (query_request.has_origin != query_request.has_radius)
+    if (!wp_query_request_read(request, &query_request, error) || !wp_travel_read(request, &query_request, error))
+        return false;
+    if (query_request.network && !(query_request.has_origin && wp_request_parameter(request, "minutes")))
+        return wp_fail(error, WP_ERROR_INVALID, "%s: to count by travel, give lat, lon and minutes together",
+                       query_request.has_origin ? "minutes" : "lat");
+    if (!query_request.network && query_request.has_origin != query_request.has_radius)
         return wp_fail(error, WP_ERROR_INVALID, "%s: to count in a circle, give lat, lon and radius together",
                        query_request.has_origin ? "radius" : "lat");
     const char *by = wp_request_parameter(request, "by");
     g_auto(WpGroupCounts) counts = {0};
     g_auto(WpHits) cut = {0};
     if ((by && !read_grouping(request, query_request.version, by, &counts, &cut, error)) ||
-        !query_request.engine->count(query_request.engine, query_request.version, &query_request.query, &counts,
-                                     &request->deadline, error))
+        !count(request, &query_request, &counts, error))
         return false;
     WP_AUTO_VECTOR WpGroups groups = {0};
     if (by && !wp_group_counts_list(&counts, &groups, error)) return false;

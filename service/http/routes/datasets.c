@@ -27,6 +27,9 @@ static json_t *describe(const WpRequest *request, WpVersion *version, GError **e
                         json_boolean(wp_is_public(wp_catalog_visibility(catalog, manifest->dataset), manifest)));
     for (WpLayer layer = WP_LAYER_STREETS; layer < WP_LAYER_END; layer++)
         json_object_set_new(dataset, wp_layer_name(layer), json_integer((json_int_t)manifest->layers[layer].rows));
+    json_object_set_new(
+        dataset, "roads",
+        json_integer(wp_json_integer(json_object_get(version->base->manifest->json, "counts"), "roads")));
     json_object_set_new(dataset, "pending_changes", json_integer(manifest->pending_changes));
     if (summary) json_object_update_new(dataset, json_deep_copy(summary));
     return dataset;

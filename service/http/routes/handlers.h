@@ -8,7 +8,8 @@ bool wp_request_sees_only_osm(const WpRequest *request, const char *dataset);
 
 typedef bool WpHandler(WpRequest *request, GError **error);
 
-WpHandler wp_handle_near, wp_handle_count, wp_handle_categories, wp_handle_reverse, wp_handle_search;
+WpHandler wp_handle_near, wp_handle_count, wp_handle_categories, wp_handle_reverse, wp_handle_route,
+    wp_handle_isochrone, wp_handle_search;
 WpHandler wp_handle_photon_search, wp_handle_photon_structured, wp_handle_photon_reverse, wp_handle_photon_status;
 WpHandler wp_handle_nominatim_search, wp_handle_nominatim_reverse, wp_handle_nominatim_lookup,
     wp_handle_nominatim_status;

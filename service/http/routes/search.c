@@ -5,6 +5,7 @@
 #include "http/geocoding.h"
 #include "http/reply.h"
 #include "http/routes/handlers.h"
+#include "http/travel_search.h"
 #include "search/address.h"
 
 static json_t *describe_anchor(const WpFound *anchor, const char *language)
@@ -58,7 +59,12 @@ static void reply_geojson(WpRequest *request, const WpQueryRequest *query_reques
 {
     WpBytes *out = &request->reply;
     g_auto(WpBytes) label = {0};
-    wp_query_request_begin_features(request, query_request, "understood", describe_reading(answer, language));
+    json_t *understood = describe_reading(answer, language);
+    if (query_request->network)
+        json_object_update_new(understood,
+                               json_pack("{s:s, s:f}", "travel", wp_mode_name(query_request->travel.mode), "minutes",
+                                         (double)query_request->travel.limit_ms / WP_MS_PER_MINUTE));
+    wp_query_request_begin_features(request, query_request, "understood", understood);
     WP_FOR_EACH (found, &answer->found) {
         write_label(&label, found, &query_request->format, language);
         wp_bytes_add_text(out, found == answer->found.items ? "\n" : ",\n");
@@ -115,8 +121,9 @@ bool wp_handle_search(WpRequest *request, GError **error)
     WpSearch search = wp_query_request_search(request, &query_request, &request->deadline);
     search.text = text ? text : wp_bytes_text(&address);
     search.form = text ? WP_FORM_OF_ANYTHING : form;
+    g_autofree char *rest = NULL;
     g_auto(WpSearchAnswer) answer = {0};
-    if (!wp_search(&search, &answer, error)) return false;
+    if (!wp_search_with_travel(request, &query_request, search, &answer, &rest, error)) return false;
     if (search.radius_mm && !search.origin && (!answer.anchor.confidence || answer.is_inside))
         return wp_fail(error, WP_ERROR_INVALID,
                        "radius: give lat and lon too, or a text such as \"cafes near the station\"");

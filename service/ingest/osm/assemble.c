@@ -4,6 +4,7 @@
 #include "ingest/osm/location_join.h"
 #include "ingest/osm/members.h"
 #include "ingest/osm/object_shape.h"
+#include "ingest/osm/roads.h"
 
 /* A relation is often a hundred times the work of a way, and all threads should end together. */
 enum { SLICE_WAYS = 1 << 13, SLICE_RELATIONS = 1 << 7, BATCH_NODES = 1 << 14, SLICE_BITS = 16 };
@@ -23,7 +24,10 @@ typedef struct {
     WpObjectAssembler assembler;
     WpI64Vector ids;
     WpPoints points;
+    WP_VECTOR(bool) is_junction; /* beside each point, if there are roads */
+    WpU32Vector firsts;          /* for each object, where its ids begin */
     WpLinks links;
+    WpRoadMaker roads;
     WpImportCounts counts;
 } Worker;
 
@@ -32,7 +36,10 @@ static void worker_clear(Worker *self)
     wp_object_assembler_clear(&self->assembler);
     wp_vector_clear(&self->ids);
     wp_vector_clear(&self->points);
+    wp_vector_clear(&self->is_junction);
+    wp_vector_clear(&self->firsts);
     wp_vector_clear(&self->links);
+    wp_road_maker_clear(&self->roads);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worker, worker_clear)
 
@@ -79,17 +86,24 @@ static bool add_batch(Worker *self, uint64_t batch, const WpSortEntry *entries, 
     if (pass->only_asks)
         return wp_location_join_ask(pass->join, self->thread, batch, self->ids.items, self->ids.count, error);
     WpPoint *points = wp_vector_reserve(&self->points, self->ids.count);
-    if (pass->join)
-        wp_location_join_take(pass->join, batch, self->ids.items, self->ids.count, points);
-    else
-        wp_locations_look_up(locations, locations->positions, 0, self->ids.items, self->ids.count, points);
-    self->assembler.next_point = points;
+    bool *is_junction = pass->kind == WP_KIND_WAY && locations->has_roads
+                            ? wp_vector_reserve(&self->is_junction, self->ids.count)
+                            : NULL;
+    if (pass->join) wp_location_join_take(pass->join, batch, self->ids.items, self->ids.count, points);
+    if (!pass->join || is_junction)
+        wp_locations_look_up(locations, locations->positions, 0, self->ids.items, self->ids.count,
+                             (WpNodeFacts){pass->join ? NULL : points, is_junction});
     for (size_t i = 0; i < count; i++) {
         const WpShapeRecord *object = entries[i].record;
         /* A large one can take long to repair. */
         const bool is_large = pass->kind == WP_KIND_RELATION || object->ref_count > 64;
         if (is_large && !wp_deadline_check(pass->reader->input->deadline, error)) return false;
-        if (object->layers && !add_object(self, object, error)) return false;
+        const uint32_t first = self->firsts.items[i];
+        const WpNodeFacts own = {points + first, is_junction ? is_junction + first : NULL};
+        self->assembler.next_point = own.points;
+        if ((object->layers && !add_object(self, object, error)) ||
+            (object->is_road && !wp_roads_add(&self->roads, pass->kind, object, own, error)))
+            return false;
     }
     return true;
 }
@@ -102,15 +116,20 @@ static bool visit_slice(void *context, size_t number, unsigned thread, GError **
     const WpSlice slice = pass->slices[number];
     g_autofree WpSortEntry *entries = wp_sorter_collect(reader->shapes[pass->kind], slice, NULL);
     g_auto(Worker) worker = {.pass = pass, .thread = thread, .assembler = {.member_ways = &reader->member_ways}};
+    worker.roads = (WpRoadMaker){.reader = reader, .thread = thread, .counts = &worker.counts};
     for (size_t first = 0, end = 0, near = 0; first < slice.count; first = end) {
-        for (worker.ids.count = 0; end < slice.count && worker.ids.count < BATCH_NODES; end++) {
+        for (worker.ids.count = worker.firsts.count = 0; end < slice.count && worker.ids.count < BATCH_NODES; end++) {
             const WpShapeRecord *object = entries[end].record;
             __builtin_prefetch(entries[MIN(end + 8, slice.count - 1)].record);
             uint64_t *member = pass->kind == WP_KIND_WAY && object->is_member
                                    ? wp_id_table_find(&reader->member_ways, object->id, &near)
                                    : NULL;
             if (member) *member = (uintptr_t)object;
-            if (object->layers) wp_object_list_nodes(&worker.assembler, pass->kind, object, &worker.ids);
+            wp_vector_push(&worker.firsts, worker.ids.count);
+            if (object->is_road && pass->kind == WP_KIND_RELATION)
+                wp_roads_list_via_node(reader, object, &worker.ids);
+            else if (object->layers || object->is_road)
+                wp_object_list_nodes(&worker.assembler, pass->kind, object, &worker.ids);
         }
         if (!wp_deadline_check(reader->input->deadline, error) ||
             !add_batch(&worker, number << SLICE_BITS | first, entries + first, end - first, error))

@@ -130,7 +130,7 @@ static WpIndex *open_stored(WpBounds *self, WpLayer layer, GError **error)
 bool wp_bounds_exclude(WpBounds *self, WpLayer layer, const WpPlaceView *place, bool *excluded, GError **error)
 {
     *excluded = !is_inside(self, layer, place);
-    if (!*excluded) return true;
+    if (!*excluded || layer == WP_LAYER_ROADS) return true;
     WpIndex *index = open_stored(self, layer, error);
     WpHit stored;
     if (!index || !wp_index_find(index, place->kind, place->id, &stored, self->input->deadline, error)) return false;

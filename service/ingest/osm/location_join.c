@@ -104,7 +104,7 @@ static bool answer_slice(void *context, size_t number, unsigned thread, GError *
                                         question->count * sizeof *points, error);
         if (!points) return false;
         wp_locations_look_up(self->locations, round->positions, self->firsts.items[round->window]->first, question->ids,
-                             question->count, points);
+                             question->count, (WpNodeFacts){.points = points});
     }
     return true;
 }

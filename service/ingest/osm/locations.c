@@ -3,12 +3,18 @@
 #include "base/sort/id_table.h"
 #include "base/threads.h"
 
-enum { SLICE_BLOCKS = 1 << 15, PREFETCH_AHEAD = 8, LOOKED_UP_AT_ONCE = 128 };
+enum { SLICE_BLOCKS = 1 << 15, PREFETCH_AHEAD = 8, SOUGHT_AT_ONCE = 128 };
+
+/* A thread has one table of these for roads, and one for all else. */
+typedef struct WpRecentBlock {
+    int64_t number;
+    uint64_t bits, twice;
+} RecentBlock;
 
 void wp_locations_init(WpLocations *self, const char *folder, uint64_t memory, unsigned threads)
 {
     *self = (WpLocations){.wanted = wp_sorter_new(folder, memory, threads),
-                          .recent = g_new0(WpIdBlock, (size_t)threads * WP_RECENT_BLOCKS),
+                          .recent = g_new0(RecentBlock, (size_t)threads * 2 * WP_RECENT_BLOCKS),
                           .threads = threads};
 }
 
@@ -21,26 +27,49 @@ void wp_locations_clear(WpLocations *self)
     *self = (WpLocations){0};
 }
 
-static bool hand_over(WpLocations *self, unsigned thread, const WpIdBlock *block, GError **error)
+/* The sorter gets a block's bits. For a road it gets a zero, the bits, and those of them that came twice. */
+static bool hand_over(WpLocations *self, unsigned thread, const RecentBlock *block, bool is_road, GError **error)
 {
-    uint64_t *bits =
-        block->bits ? wp_sorter_add(self->wanted, thread, wp_id_key(block->number), sizeof *bits, error) : NULL;
-    if (bits) *bits = block->bits;
-    return bits || !block->bits;
+    if (!block->bits) return true;
+    uint64_t *record =
+        wp_sorter_add(self->wanted, thread, wp_id_key(block->number), (is_road ? 3 : 1) * sizeof *record, error);
+    if (record && is_road)
+        memcpy(record, (uint64_t[]){0, block->bits, block->twice}, 3 * sizeof *record);
+    else if (record)
+        *record = block->bits;
+    return record != NULL;
+}
+
+static inline uint64_t bit_of(int64_t id)
+{
+    return (uint64_t)1 << (id & 63);
+}
+
+static inline bool want(WpLocations *self, unsigned thread, const int64_t *ids, size_t count, bool is_road,
+                        GError **error)
+{
+    RecentBlock *recent = self->recent + (size_t)(2 * thread + is_road) * WP_RECENT_BLOCKS;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t number = ids[i] >> WP_BLOCK_BITS;
+        RecentBlock *block = &recent[(uint64_t)number % WP_RECENT_BLOCKS];
+        if (block->number != number) {
+            if (!hand_over(self, thread, block, is_road, error)) return false;
+            *block = (RecentBlock){.number = number};
+        }
+        if (is_road) block->twice |= block->bits & bit_of(ids[i]);
+        block->bits |= bit_of(ids[i]);
+    }
+    return true;
 }
 
 bool wp_locations_want(WpLocations *self, unsigned thread, const int64_t *ids, size_t count, GError **error)
 {
-    for (size_t i = 0; i < count; i++) {
-        const int64_t number = ids[i] >> WP_BLOCK_BITS;
-        WpIdBlock *block = &self->recent[thread * WP_RECENT_BLOCKS + (uint64_t)number % WP_RECENT_BLOCKS];
-        if (block->number != number) {
-            if (!hand_over(self, thread, block, error)) return false;
-            *block = (WpIdBlock){.number = number};
-        }
-        block->bits |= (uint64_t)1 << (ids[i] & 63);
-    }
-    return true;
+    return want(self, thread, ids, count, false, error);
+}
+
+bool wp_locations_want_road(WpLocations *self, unsigned thread, const int64_t *ids, size_t count, GError **error)
+{
+    return want(self, thread, ids, count, true, error);
 }
 
 static size_t range_of(const WpLocations *self, int64_t number)
@@ -59,7 +88,12 @@ static void index_blocks(WpLocations *self)
     }
 }
 
-typedef WP_VECTOR(WpIdBlock) Blocks;
+typedef struct {
+    WpIdBlock block;
+    uint64_t on_road, is_junction;
+} Joined;
+
+typedef WP_VECTOR(Joined) Blocks;
 
 typedef struct {
     WpLocations *locations;
@@ -76,13 +110,18 @@ WP_WITH_AVX2 static bool join_blocks(void *context, size_t number, unsigned thre
     blocks.count = 0;
     uint64_t positions = 0;
     for (size_t i = 0; i < slice.count;) {
-        WpIdBlock block = {.number = (int64_t)wp_id_key((int64_t)entries[i].key), .first = positions};
+        Joined joined = {{.number = (int64_t)wp_id_key((int64_t)entries[i].key), .first = positions}};
         for (const uint64_t key = entries[i].key; i < slice.count && entries[i].key == key; i++) {
             __builtin_prefetch(entries[MIN(i + PREFETCH_AHEAD, slice.count - 1)].record);
-            block.bits |= *(const uint64_t *)entries[i].record;
+            const uint64_t *record = entries[i].record;
+            joined.block.bits |= record[0];
+            if (record[0]) continue;
+            joined.is_junction |= record[2] | (joined.on_road & record[1]);
+            joined.on_road |= record[1];
         }
-        positions += __builtin_popcountll(block.bits);
-        wp_vector_push(&blocks, block);
+        joined.block.bits |= joined.on_road;
+        positions += __builtin_popcountll(joined.block.bits);
+        wp_vector_push(&blocks, joined);
     }
     self->pieces[thread] = blocks;
     return true;
@@ -94,7 +133,9 @@ static bool add_blocks(void *context, size_t number G_GNUC_UNUSED, unsigned thre
     WpLocations *self = building->locations;
     const Blocks blocks = building->pieces[thread];
     for (size_t i = 0; i < blocks.count; i++) {
-        self->blocks[self->count + i] = blocks.items[i];
+        self->blocks[self->count + i] = blocks.items[i].block;
+        if (self->roads)
+            self->roads[self->count + i] = (WpRoadBits){blocks.items[i].on_road, blocks.items[i].is_junction};
         self->blocks[self->count + i].first += self->position_count;
     }
     self->count += blocks.count;
@@ -106,16 +147,18 @@ static bool add_blocks(void *context, size_t number G_GNUC_UNUSED, unsigned thre
 bool wp_locations_build(WpLocations *self, const char *folder, uint64_t memory, const WpDeadline *deadline,
                         GError **error)
 {
-    for (size_t i = 0; i < (size_t)self->threads * WP_RECENT_BLOCKS; i++)
-        if (!hand_over(self, i / WP_RECENT_BLOCKS, &self->recent[i], error)) return false;
+    for (size_t i = 0; i < (size_t)self->threads * 2 * WP_RECENT_BLOCKS; i++)
+        if (!hand_over(self, i / WP_RECENT_BLOCKS / 2, &self->recent[i], i / WP_RECENT_BLOCKS % 2, error)) return false;
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_cut(self->wanted, SLICE_BLOCKS, &slices, error)) return false;
     size_t most = 1;
     WP_FOR_EACH (slice, &slices)
         most += slice->count;
-    const size_t blocks_size = most * (sizeof *self->blocks + sizeof *self->starts);
+    const size_t blocks_size =
+        most * (sizeof *self->blocks + sizeof *self->starts + self->has_roads * sizeof *self->roads);
     if (!(self->blocks = wp_zero_table_map(&self->block_memory, blocks_size, folder, memory / 2, error))) return false;
     self->starts = (size_t *)(self->blocks + most);
+    self->roads = self->has_roads ? (WpRoadBits *)(self->starts + most) : NULL;
 
     g_autofree Blocks *pieces = g_new0(Blocks, self->threads);
     const bool is_built = wp_parallel_in_order(slices.count, self->threads, (WpLoopSteps){join_blocks, add_blocks},
@@ -144,37 +187,61 @@ const WpIdBlock *wp_locations_seek(const WpLocations *self, int64_t id)
     return block;
 }
 
-/* Each of the three reads for an id may wait for memory. So each is asked for, for many ids, before any is made. */
-WP_WITH_AVX2 void wp_locations_look_up(const WpLocations *self, const uint64_t *positions, uint64_t first,
-                                       const int64_t *ids, size_t count, WpPoint *points)
+/* The blocks of a run of ids. Most are in the block of the one before, so each has only the number of its own. */
+typedef struct {
+    const WpIdBlock *blocks[SOUGHT_AT_ONCE];
+    uint8_t which[SOUGHT_AT_ONCE];
+    size_t count;
+} SoughtBlocks;
+
+/* Each of the reads for an id may wait for memory. So each is asked for, for many ids, before any is made. */
+static void seek_all(const WpLocations *self, const int64_t *ids, size_t count, SoughtBlocks *found)
 {
-    for (size_t done = 0; done < count; done += LOOKED_UP_AT_ONCE) {
-        const size_t size = MIN(LOOKED_UP_AT_ONCE, count - done);
-        /* Most ids are in the block of the one before, and only the others are sought. */
-        int64_t sought[LOOKED_UP_AT_ONCE + 1];
-        uint8_t which[LOOKED_UP_AT_ONCE];
-        size_t last = 0;
-        sought[0] = ids[done];
-        for (size_t i = 0; i < size; i++) {
-            last += (ids[done + i] ^ ids[done + i - (i > 0)]) >> WP_BLOCK_BITS != 0;
-            sought[last] = ids[done + i];
-            which[i] = last;
-        }
-        for (size_t i = 0; i <= last; i++)
-            __builtin_prefetch(&self->starts[range_of(self, sought[i] >> WP_BLOCK_BITS)]);
-        for (size_t i = 0; i <= last; i++)
-            __builtin_prefetch(&self->blocks[self->starts[range_of(self, sought[i] >> WP_BLOCK_BITS)]]);
-        const WpIdBlock *blocks[LOOKED_UP_AT_ONCE];
-        for (size_t i = 0; i <= last; i++)
-            blocks[i] = wp_locations_seek(self, sought[i]);
-        const uint64_t *found[LOOKED_UP_AT_ONCE];
-        for (size_t i = 0; i < size; i++) {
-            const WpIdBlock *block = blocks[which[i]];
-            const uint64_t before = block->bits & (((uint64_t)1 << (ids[done + i] & 63)) - 1);
-            found[i] = &positions[block->first - first + __builtin_popcountll(before)];
+    int64_t sought[SOUGHT_AT_ONCE + 1];
+    size_t last = 0;
+    sought[0] = ids[0];
+    for (size_t i = 0; i < count; i++) {
+        last += (ids[i] ^ ids[i - (i > 0)]) >> WP_BLOCK_BITS != 0;
+        sought[last] = ids[i];
+        found->which[i] = last;
+    }
+    for (size_t i = 0; i <= last; i++)
+        __builtin_prefetch(&self->starts[range_of(self, sought[i] >> WP_BLOCK_BITS)]);
+    for (size_t i = 0; i <= last; i++)
+        __builtin_prefetch(&self->blocks[self->starts[range_of(self, sought[i] >> WP_BLOCK_BITS)]]);
+    for (size_t i = 0; i <= last; i++)
+        found->blocks[i] = wp_locations_seek(self, sought[i]);
+    found->count = last + 1;
+}
+
+WP_WITH_AVX2 void wp_locations_look_up(const WpLocations *self, const uint64_t *positions, uint64_t first,
+                                       const int64_t *ids, size_t count, WpNodeFacts out)
+{
+    for (size_t done = 0; done < count; done += SOUGHT_AT_ONCE) {
+        const size_t size = MIN(SOUGHT_AT_ONCE, count - done);
+        SoughtBlocks sought;
+        seek_all(self, ids + done, size, &sought);
+        for (size_t i = 0; out.is_junction && i < sought.count; i++)
+            __builtin_prefetch(&self->roads[sought.blocks[i] - self->blocks]);
+        const uint64_t *found[SOUGHT_AT_ONCE];
+        for (size_t i = 0; out.points && i < size; i++) {
+            const WpIdBlock *block = sought.blocks[sought.which[i]];
+            found[i] =
+                &positions[block->first - first + __builtin_popcountll(block->bits & (bit_of(ids[done + i]) - 1))];
             __builtin_prefetch(found[i]);
         }
-        for (size_t i = 0; i < size; i++)
-            points[done + i] = wp_location_unpack(*found[i]);
+        for (size_t i = 0; out.is_junction && i < size; i++)
+            out.is_junction[done + i] =
+                self->roads[sought.blocks[sought.which[i]] - self->blocks].is_junction & bit_of(ids[done + i]);
+        for (size_t i = 0; out.points && i < size; i++)
+            out.points[done + i] = wp_location_unpack(*found[i]);
     }
+}
+
+bool wp_locations_cut_road(const WpLocations *self, int64_t id)
+{
+    const WpIdBlock *block = NULL;
+    if (!wp_locations_find(self, id, &block) || !(self->roads[block - self->blocks].on_road & bit_of(id))) return false;
+    self->roads[block - self->blocks].is_junction |= bit_of(id);
+    return true;
 }

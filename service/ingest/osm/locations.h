@@ -16,15 +16,23 @@ typedef struct {
     uint64_t first; /* where their positions begin */
 } WpIdBlock;
 
+/* Which of a block's ids lie on roads, and at which of those a road has to be cut. */
+typedef struct {
+    uint64_t on_road;
+    _Atomic uint64_t is_junction;
+} WpRoadBits;
+
 /* It starts as {0}. First the ids are gathered, then the table is built, and then threads may fill and read it. */
 typedef struct {
     WpSorter *wanted;
-    WpIdBlock *recent; /* for each thread, the blocks that it is still adding to */
+    struct WpRecentBlock *recent; /* for each thread, the blocks that it is still adding to */
     unsigned threads;
+    bool has_roads; /* it is set before any id is wanted */
 
     WpIdBlock *blocks; /* rising */
     size_t count;
-    size_t *starts; /* for each equal range of numbers, where its blocks begin */
+    WpRoadBits *roads; /* for each block, if it has roads */
+    size_t *starts;    /* for each equal range of numbers, where its blocks begin */
     unsigned shift;
     uint64_t *positions; /* each is from wp_location_pack */
     size_t position_count;
@@ -36,6 +44,10 @@ void wp_locations_clear(WpLocations *locations);
 
 WP_MUST_USE bool wp_locations_want(WpLocations *locations, unsigned thread, const int64_t *ids, size_t count,
                                    GError **error);
+
+/* The same for the nodes of a road. One that two roads have, or one has twice, is a junction. */
+WP_MUST_USE bool wp_locations_want_road(WpLocations *locations, unsigned thread, const int64_t *ids, size_t count,
+                                        GError **error);
 
 /* Ends the gathering. What does not fit the memory lies on disk. */
 WP_MUST_USE bool wp_locations_build(WpLocations *locations, const char *folder, uint64_t memory,
@@ -55,9 +67,18 @@ static inline uint64_t *wp_locations_find(const WpLocations *locations, int64_t 
                : NULL;
 }
 
-/* Gives the points of ids that are all wanted. `positions` is the table's own, or a copy of it from `first` on. */
+/* Makes a node a junction if it is on a road, and says whether it is. */
+bool wp_locations_cut_road(const WpLocations *locations, int64_t id);
+
+/* Where wp_locations_look_up puts what it finds for each id. Either may be NULL. */
+typedef struct {
+    WpPoint *points;
+    bool *is_junction;
+} WpNodeFacts;
+
+/* The ids are all wanted. `positions` is the table's own, or a copy of it from `first` on. */
 void wp_locations_look_up(const WpLocations *locations, const uint64_t *positions, uint64_t first, const int64_t *ids,
-                          size_t count, WpPoint *points);
+                          size_t count, WpNodeFacts out);
 
 /* Zero, which a table begins with, is WP_NOWHERE. */
 static inline uint64_t wp_location_pack(WpPoint point)

@@ -1,5 +1,5 @@
 #include "base/processor.h"
-#include "ingest/osm/reader.h"
+#include "ingest/osm/roads.h"
 
 static bool ascends(const int64_t *ids, size_t count)
 {
@@ -55,6 +55,7 @@ static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const 
                        WpImportCounts *counts, GError **error)
 {
     WpPbfDecoder *decoder = reader->in_hand->decoders[thread];
+    const bool has_roads = reader->input->options->rule.roads;
     g_auto(WpBytes) tags = {0};
     for (size_t i = 0; i < objects->tagged.count; i++) {
         const WpPbfTagged tagged = objects->tagged.items[i];
@@ -63,20 +64,20 @@ static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const 
         const bool on_globe = point_of(decoder, objects, tagged.node, &point);
         counts->of[WP_COUNT_UNTAGGED]--;
         const bool is_changed = reader->in_hand == &reader->changed;
-        /* This spares decoding the tags of all that a small box leaves out. */
-        if (!on_globe || (!is_changed && !wp_read_is_in_bbox(reader->input, WP_LAYER_PLACES, point, NULL))) {
+        /* This spares decoding the tags of all that a small box leaves out. A road may have a gate beyond it. */
+        if (!on_globe ||
+            (!is_changed && !has_roads && !wp_read_is_in_bbox(reader->input, WP_LAYER_PLACES, point, NULL))) {
             counts->of[on_globe ? WP_COUNT_OUTSIDE_BBOX : WP_COUNT_OUTSIDE_GLOBE]++;
             continue;
         }
         tags.size = 0;
         if (!wp_pbf_decoder_tags(decoder, objects->tags.items + tagged.first, tagged.count, &tags,
-                                 &counts->of[WP_COUNT_REPAIRED_TEXT], error) ||
-            !wp_osm_add_place(reader, thread, WP_LAYER_PLACES,
-                              &(WpPlaceView){.kind = WP_KIND_NODE,
-                                             .id = objects->ids.items[tagged.node],
-                                             .point = point,
-                                             .tags = wp_bytes_span(&tags)},
-                              is_changed, counts, error))
+                                 &counts->of[WP_COUNT_REPAIRED_TEXT], error))
+            return false;
+        const WpPlaceView node = {
+            .kind = WP_KIND_NODE, .id = objects->ids.items[tagged.node], .point = point, .tags = wp_bytes_span(&tags)};
+        if (!wp_osm_add_place(reader, thread, WP_LAYER_PLACES, &node, is_changed, counts, error) ||
+            (has_roads && !wp_roads_add_barrier(reader, thread, &node, error)))
             return false;
     }
     return true;

@@ -109,6 +109,7 @@ static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **err
     if (kind == WP_KIND_RELATION) {
         reader->wanted_ways = wp_sorter_new(input->work_folder, share, input->threads);
         wp_locations_init(&reader->locations, input->work_folder, input->memory / SHARES / 2, input->threads);
+        reader->locations.has_roads = input->options->rule.roads;
     }
     if (!visit_blobs(reader, &reader->extract, kind, blobs, error) ||
         !visit_blobs(reader, &reader->changed, kind, (Range){.first = 0, .end = reader->changed.blob_count}, error))

@@ -54,6 +54,7 @@ typedef struct {
     uint8_t layers; /* a bit for each WpLayer; none for a way that is only a member */
     uint8_t form;   /* a WpShapeForm */
     bool located, is_changed, is_member;
+    bool is_road; /* or, for a relation, a turn restriction */
     int64_t refs[];
 } WpShapeRecord;
 

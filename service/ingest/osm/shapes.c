@@ -1,8 +1,10 @@
 /* The passes over relations and over ways. */
-#include "ingest/osm/reader.h"
+#include "ingest/osm/roads.h"
 
 static bool want_parts(WpOsmReader *reader, WpKind kind, const WpShapeRecord *record, unsigned thread, GError **error)
 {
+    if (kind == WP_KIND_WAY && record->is_road)
+        return wp_locations_want_road(&reader->locations, thread, record->refs, record->ref_count, error);
     if (kind == WP_KIND_WAY)
         return record->located || wp_locations_want(&reader->locations, thread, record->refs, record->ref_count, error);
     for (size_t i = 0; i < record->ref_count; i++) {
@@ -20,7 +22,7 @@ static bool want_parts(WpOsmReader *reader, WpKind kind, const WpShapeRecord *re
 static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpPbfShape *shape, unsigned thread,
                  GError **error)
 {
-    const WpSpan tags = head.layers ? wp_bytes_span(&shape->tags) : (WpSpan){"", 0},
+    const WpSpan tags = head.layers || head.is_road ? wp_bytes_span(&shape->tags) : (WpSpan){"", 0},
                  refs = WP_SPAN_OF_VECTOR(&shape->refs);
     const WpSpan extras = kind == WP_KIND_WAY ? WP_SPAN_OF_VECTOR(&shape->points) : WP_SPAN_OF_VECTOR(&shape->members);
     if (shape->points.count && reader->input->options->updatable)
@@ -65,14 +67,18 @@ bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *ob
         }
         const bool is_member = kind == WP_KIND_WAY && wp_id_table_find(&reader->member_ways, peek.id, &near);
         const bool may_be_place = wp_place_rule_accepts_keys(peek.key_bits);
+        const bool may_be_road = wp_place_rule_suspects_road(peek.key_bits);
         uint64_t repaired = 0;
-        if ((may_be_place || is_member) && !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
+        if ((may_be_place || may_be_road || is_member) &&
+            !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
             return false;
         WpShapeRecord head = {.id = peek.id, .is_member = is_member, .is_changed = reader->in_hand == &reader->changed};
         if (may_be_place) apply_rule(&reader->input->options->rule, kind, &shape, &head);
+        if (may_be_road && (kind == WP_KIND_WAY || !head.layers)) head.is_road = wp_roads_want(kind, &shape);
         counts.of[WP_COUNT_NOT_PLACES] += !(head.layers & 1U << WP_LAYER_PLACES);
         counts.of[WP_COUNT_REPAIRED_TEXT] += head.layers ? repaired : 0;
-        if ((head.layers || is_member) && !keep(reader, kind, head, &shape, thread, error)) return false;
+        if ((head.layers || head.is_road || is_member) && !keep(reader, kind, head, &shape, thread, error))
+            return false;
     }
     wp_progress_count(reader->input->progress, &counts);
     return true;

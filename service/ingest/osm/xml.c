@@ -127,10 +127,11 @@ static void begin_member(Converter *self, const char **attributes)
 {
     const char *type = attribute(attributes, "type");
     wp_vector_push(&self->object.refs, read_id(self, attribute(attributes, "ref")));
-    wp_vector_push(&self->object.members, g_str_equal(type, "node")                             ? WP_MEMBER_NODE
-                                          : !g_str_equal(type, "way")                           ? WP_MEMBER_RELATION
-                                          : g_str_equal(attribute(attributes, "role"), "inner") ? WP_MEMBER_INNER_WAY
-                                                                                                : WP_MEMBER_WAY);
+    wp_vector_push(&self->object.members,
+                   g_str_equal(type, "node") ? WP_MEMBER_NODE
+                   : !g_str_equal(type, "way")
+                       ? WP_MEMBER_RELATION
+                       : wp_member_way_with_role(wp_span_of_text(attribute(attributes, "role"))));
     reset(&self->member);
     if (g_str_equal(type, "node") && is_known(read_point(attributes)))
         wp_vector_push(&self->member.points, read_point(attributes));

@@ -15,6 +15,7 @@ static WpFound find_anchor(const WpQuestion *question, WpWordSet words, bool is_
     search->filter = &(WpFilter){.type = WP_FILTER_AND};
     search->layers = ALL_LAYERS;
     search->accept = NULL;
+    search->find_nearest = NULL;
     search->radius_mm = 0;
     search->limit = is_inside ? AREAS_COMPARED : 1;
     question->ask(anchor);

@@ -114,6 +114,12 @@ void wp_narrowing_clear(WpNarrowing *narrowing)
     wp_vector_clear(&narrowing->categories);
 }
 
+static bool find_page(const WpSearch *search, const WpQuery *query, WpHits *hits, GError **error)
+{
+    if (search->find_nearest && search->origin) return search->find_nearest(search, query, hits, error);
+    return wp_datasets_nearest(search->datasets, WP_LAYER_PLACES, query, hits, search->deadline, error);
+}
+
 void wp_find_nearest(const WpTask *task, const WpOrigin *start, const WpFound *model, WpFounds *answers)
 {
     const WpSearch *search = &task->search;
@@ -126,9 +132,7 @@ void wp_find_nearest(const WpTask *task, const WpOrigin *start, const WpFound *m
     for (; answers->count < search->limit && query.limit <= ROWS_MAX && search->layers & 1U << WP_LAYER_PLACES;
          query.limit *= 4) {
         g_auto(WpHits) hits = {0};
-        if (!wp_task_goes_on(task) ||
-            !wp_datasets_nearest(search->datasets, WP_LAYER_PLACES, &query, &hits, search->deadline, task->error))
-            return;
+        if (!wp_task_goes_on(task) || !find_page(search, &query, &hits, task->error)) return;
         for (size_t i = 0; i < wp_hits_count(&hits) && answers->count < search->limit; i++) {
             WpFound found =
                 wp_found_of(wp_hits_at(&hits, i)->batch, wp_hits_at(&hits, i)->row, WP_LAYER_PLACES, WP_MATCH_PLACE);
