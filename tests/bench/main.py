@@ -26,6 +26,7 @@ import query_rate
 import scale
 import search_quality
 import tile_cost
+import travel_speed
 import update_speed
 from measuring import Setting
 from support.paths import REPOSITORY, SHARED
@@ -39,6 +40,9 @@ BENCHMARKS = {
     "changes_at_scale": change_speed.run_at_scale,
     "day": change_speed.run_a_day,
     "queries": query_rate.run,
+    "roads": travel_speed.run_import,
+    "travel": travel_speed.run,
+    "journeys": travel_speed.run_each_route,
     "parts": many_parts.run,
     "memory": memory.run,
     "idle": idle.run,
