@@ -60,3 +60,10 @@ build_thread_sanitized() {
     install_build_packages
     build_waypost build/thread -DWAYPOST_SANITIZE=thread
 }
+
+install_graphhopper() {
+    install_packages default-jdk-headless maven
+    [ -f .cache/graphhopper/graphhopper-web.jar ] ||
+        mvn --batch-mode --quiet dependency:copy -Dartifact=com.graphhopper:graphhopper-web:11.0 \
+            -Dmdep.stripVersion -DoutputDirectory=.cache/graphhopper >&2
+}

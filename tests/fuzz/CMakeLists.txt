@@ -1,4 +1,4 @@
-set(targets pbf parquet thrift index lexicon buffer where multipart query table url export assembler hours search geojson osm_xml polyline workbook log lake)
+set(targets pbf parquet thrift index lexicon buffer where multipart query table url export assembler hours search geojson osm_xml polyline workbook log lake roads)
 list(TRANSFORM targets APPEND .c OUTPUT_VARIABLE target_sources)
 add_library(fuzz_targets OBJECT ${target_sources} import.c sample.c server.c support.c targets.c)
 target_link_libraries(fuzz_targets PUBLIC waypost_core)

@@ -14,7 +14,7 @@ typedef struct {
 extern const Target pbf_target, parquet_target, thrift_target, index_target, lexicon_target, buffer_target,
     where_target, multipart_target, query_target, table_target, url_target, export_target, assembler_target,
     hours_target, polyline_target, search_target, geojson_target, osm_xml_target, workbook_target, log_target,
-    lake_target;
+    lake_target, roads_target;
 
 /* targets.c: all of them, and then NULL. */
 extern const Target *const targets[];

@@ -1,17 +1,29 @@
 /* The list of targets, and libFuzzer's way in. FUZZ_TARGET names the one to run. */
 #include "fuzz.h"
 
-const Target *const targets[] = {&pbf_target,       &parquet_target,
-                                 &thrift_target,    &index_target,
-                                 &buffer_target,    &where_target,
-                                 &multipart_target, &query_target,
-                                 &table_target,     &url_target,
-                                 &export_target,    &assembler_target,
-                                 &hours_target,     &polyline_target,
-                                 &search_target,    &geojson_target,
-                                 &osm_xml_target,   &lexicon_target,
-                                 &workbook_target,  &log_target,
-                                 &lake_target,      NULL};
+const Target *const targets[] = {&pbf_target,
+                                 &parquet_target,
+                                 &thrift_target,
+                                 &index_target,
+                                 &buffer_target,
+                                 &where_target,
+                                 &multipart_target,
+                                 &query_target,
+                                 &table_target,
+                                 &url_target,
+                                 &export_target,
+                                 &assembler_target,
+                                 &hours_target,
+                                 &polyline_target,
+                                 &search_target,
+                                 &geojson_target,
+                                 &osm_xml_target,
+                                 &lexicon_target,
+                                 &workbook_target,
+                                 &log_target,
+                                 &lake_target,
+                                 &roads_target,
+                                 NULL};
 
 const Target *target_named(const char *name)
 {

@@ -9,6 +9,7 @@ from support.changing import TABLE, Ledger
 from support.client import names
 from support.histories import Object, diff
 from support.pg_database import PgDatabase
+from support.streets import river_town
 from support.waiting import eventually
 
 
@@ -81,3 +82,14 @@ def test_a_changed_row_in_postgresql_reaches_an_exported_table(serve_cluster, hi
             assert sorted(hive.run("SELECT id, name FROM `copy`")) == [(1, name), (2, "Other")]
             source.run("UPDATE shops SET name = 'Second', turn = 2 WHERE id = 1")
         service.stop()
+
+
+def test_roads_go_through_redis_and_a_second_service_builds_their_network(
+    serve_cluster, serve, hdfs, tmp_path
+):
+    town = river_town().load(serve_cluster())
+    expected = [("Home", 310), ("Corner", 420), ("Far", 1110)]
+    assert town.reached((0, 0)) == expected
+    assert "local index" in town.ask("/near", (0, 0), engine="hive").problem(400)
+    town.service = serve("--webhdfs", hdfs.url, "--data", tmp_path / "second")
+    assert town.reached((0, 0)) == expected
