@@ -38,14 +38,11 @@ static int compare_times(const void *left, const void *right)
 /* Once they are ordered by time, a guess nearby would come before what was meant. */
 static void drop_guesses(WpFounds *found)
 {
-    unsigned best = 0;
+    bool has_better = false;
     WP_FOR_EACH (each, found)
-        best = MAX(best, each->confidence);
-    const unsigned least = best >= WP_CONFIDENCE_SURE         ? WP_CONFIDENCE_SURE
-                           : best >= WP_CONFIDENCE_OF_A_GUESS ? WP_CONFIDENCE_OF_A_GUESS
-                                                              : 0;
-    for (size_t i = found->count; i-- > 0;)
-        if (found->items[i].confidence < least) wp_vector_remove(found, i);
+        has_better |= each->confidence >= WP_CONFIDENCE_OF_A_GUESS;
+    for (size_t i = found->count; has_better && i-- > 0;)
+        if (found->items[i].confidence < WP_CONFIDENCE_OF_A_GUESS) wp_vector_remove(found, i);
 }
 
 static bool order_by_time(WpTrip *trip, WpFounds *found, uint32_t limit, GError **error)
@@ -78,18 +75,34 @@ static void add_to_filter(WpTravel travel, WpParameters *filter)
         wp_parameters_add(filter, "minutes", wp_bytes_text(&minutes));
 }
 
-/* Leaves the answer empty if the text says how somebody travels, since it has to be asked again. A mode or a time alone
- * may be part of a name, so it counts only where there are roads and a start. */
-static bool read_text(WpRequest *request, WpQueryRequest *query_request, WpSearch *search, WpSearchAnswer *answer,
-                      char **text, GError **error)
+/* Applies what the text says of the journey to the search, which then has the rest of the text. A mode alone may be
+ * part of a name, so it counts only where there are roads and a start. *typed is left with what counts. */
+static bool apply_text(WpRequest *request, WpQueryRequest *query_request, WpSearch *search, const char *rest,
+                       WpTypedTravel *typed, GError **error)
 {
-    const WpTravel typed = answer->travel;
-    *text = g_steal_pointer(&answer->without_travel);
-    search->looks_for_travel = false;
-    const bool is_meant = (typed.limit_ms && typed.mode != WP_TRAVEL_END) || query_request->network ||
-                          (search->origin && wp_travel_is_possible(request, query_request->version));
-    if (is_meant) search->text = *text;
-    return !is_meant || wp_travel_read_typed(request, query_request, typed, error);
+    const WpTravel travel = typed->travel;
+    const bool has_start = search->origin || typed->names_start, has_mode = travel.mode != WP_TRAVEL_END;
+    if (typed->is_by_transit)
+        return wp_fail(error, WP_ERROR_INVALID, "q: public transport is not known: ask on foot, by bike or by car");
+    const bool travels = travel.limit_ms
+                             ? has_mode || has_start || query_request->network
+                             : has_mode && (query_request->network ||
+                                            (has_start && wp_travel_is_possible(request, query_request->version)));
+    if (!has_start) typed->radius_mm = 0;
+    if (typed->radius_mm) search->radius_mm = typed->radius_mm;
+    if (travels || typed->radius_mm) search->text = rest;
+    return !travels || wp_travel_read_typed(request, query_request, travel, error);
+}
+
+/* The answer comes from the rest of the text, and so does not know what was cut from that. */
+static void report_text(const WpSearch *search, const char *rest, WpTypedTravel typed, WpSearchAnswer *answer)
+{
+    if (search->text != rest) return;
+    answer->travel = typed;
+    if (!answer->what) answer->what = g_strdup(rest);
+    g_auto(WpBytes) metres = {0};
+    wp_number_add_real(&metres, (double)typed.radius_mm / 1000, true);
+    if (typed.radius_mm && answer->filter.count) wp_parameters_add(&answer->filter, "radius", wp_bytes_text(&metres));
 }
 
 bool wp_search_with_travel(WpRequest *request, WpQueryRequest *query_request, WpSearch search, WpSearchAnswer *answer,
@@ -102,22 +115,26 @@ bool wp_search_with_travel(WpRequest *request, WpQueryRequest *query_request, Wp
     search.find_nearest = query_request->network ? find_nearest : NULL;
     search.looks_for_travel = search.form == WP_FORM_OF_ANYTHING;
     if (!wp_search(&search, answer, error)) return false;
-    if (answer->without_travel) {
-        if (!read_text(request, query_request, &search, answer, text, error)) return false;
+    WpTypedTravel typed = answer->travel;
+    search.looks_for_travel = false;
+    if ((*text = g_steal_pointer(&answer->without_travel))) {
+        if (!apply_text(request, query_request, &search, *text, &typed, error)) return false;
+        wp_search_answer_clear(answer);
         search.find_nearest = query_request->network ? find_nearest : NULL;
         if (!wp_search(&search, answer, error)) return false;
     }
-    /* A page sends `network` with every text, in case that asks for travel. */
-    if (!query_request->network)
-        return !wp_request_parameter(request, "minutes") || wp_travel_read(request, query_request, error);
-
     /* Names were chosen as the crow flies, and the soonest reached may be another of them. */
     const uint32_t limit = search.limit;
-    if (!answer->filter.count && answer->found.count == limit && limit < WP_SEARCH_LIMIT_MAX) {
+    if (query_request->network && !answer->filter.count && answer->found.count == limit &&
+        limit < WP_SEARCH_LIMIT_MAX) {
         wp_search_answer_clear(answer);
         search.limit = WP_SEARCH_LIMIT_MAX;
         if (!wp_search(&search, answer, error)) return false;
     }
+    report_text(&search, *text, typed, answer);
+    /* A page sends `network` with every text, in case that asks for travel. */
+    if (!query_request->network)
+        return !wp_request_parameter(request, "minutes") || wp_travel_read(request, query_request, error);
     const bool has_anchor = answer->anchor.confidence && !answer->is_inside;
     if (!has_anchor && !search.origin)
         return wp_fail(error, WP_ERROR_INVALID,

@@ -1,6 +1,7 @@
 /* How somebody travels, and for how long at most. */
 #pragma once
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum { WP_TRAVEL_WALK, WP_TRAVEL_BIKE, WP_TRAVEL_DRIVE, WP_TRAVEL_END } WpTravelMode;
@@ -12,6 +13,14 @@ typedef struct {
     WpTravelMode mode;
     int32_t limit_ms; /* 0 if nobody travels */
 } WpTravel;
+
+/* What a text says about the journey. */
+typedef struct {
+    WpTravel travel;   /* its mode is WP_TRAVEL_END, and its limit 0, where the text says nothing */
+    int64_t radius_mm; /* or 0 */
+    bool names_start;  /* as "near" does */
+    bool is_by_transit;
+} WpTypedTravel;
 
 static inline const char *wp_mode_name(WpTravelMode mode)
 {

@@ -99,9 +99,11 @@ typedef struct {
     WpFound anchor;          /* the place after "near" or "in"; its confidence is 0 if there was none */
     bool is_inside;          /* whether that was "in" */
     WpPostalAddress address; /* the parts of an address, as they were typed */
-    WpTravel travel;         /* as wp_cut_travel gives it */
+    WpTypedTravel travel;    /* as wp_cut_travel gives it */
     char *without_travel;    /* what is then left of the text to be asked, or NULL */
-    WpWordSet ignored_words;
+    char *what;              /* the text without the words that `filter`, `anchor` and `here` stand for, or NULL */
+    WpSpan here;             /* words such as "near me", if there are any */
+    WpWordSet anchor_words, time_words, ignored_words;
     WP_VECTOR(WpSpan) ignored;        /* the same as they were typed */
     WP_VECTOR(WpBatchBuilder *) made; /* they hold the answers that are no stored rows */
 } WpSearchAnswer;

@@ -33,6 +33,11 @@ static void report_words(const WpTyped *text, WpSearchAnswer *answer)
     WP_FOR_EACH_WORD (word, answer->ignored_words | first.ignored)
         if (!answer->ignored.count || answer->ignored.items[answer->ignored.count - 1].data != text->typed[word].data)
             wp_vector_push(&answer->ignored, text->typed[word]);
+    const WpWordSet here = wp_typed_covered(text, WP_ROLE_HERE, answer->ignored_words | first.ignored),
+                    anchor = !answer->is_inside || answer->filter.count ? answer->anchor_words : 0;
+    if (here) answer->here = wp_typed_source(text, here);
+    if (here | anchor | answer->time_words)
+        answer->what = wp_typed_replace(text, here | anchor | answer->time_words, 0, "");
 }
 
 static void run(const WpSearch *search, const WpLexicon *lexicon, WpSearchAnswer *answer, GError **error)

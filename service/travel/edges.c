@@ -23,6 +23,7 @@ typedef struct {
     WpEdgeUse uses[WP_TRAVEL_END];
     double ms_per_cm[WP_TRAVEL_END];
     uint8_t holds;
+    WpRoadForm form;
 } Profile;
 
 struct WpEdgeCutter {
@@ -135,6 +136,7 @@ static const Profile *profile_of(WpEdgeCutter *self, const WpRoadView *road, con
     g_autoptr(json_t) json G_GNUC_UNUSED = read_tags(road, &tags);
     Profile *profile = &self->profiles.items[number];
     profile->holds = wp_is_ferry(&tags) ? WP_HOLDS_FERRY : 0;
+    profile->form = profile->holds ? WP_FERRY : wp_is_roundabout(&tags) ? WP_ROUNDABOUT : WP_PLAIN_ROAD;
     const double metres = profile->holds ? line_metres(line->rest, line->point) : 0;
     for (WpTravelMode mode = 0; mode < WP_TRAVEL_END; mode++) {
         const WpPassage passage = wp_road_passage(&tags, mode, metres);
@@ -208,7 +210,8 @@ static bool add_way(WpEdgeCutter *self, const WpRoadView *road, Line line, GErro
     const Profile *profile = profile_of(self, road, &line);
     const WpEdgeUse *uses = profile->uses;
     if (!(uses[WP_TRAVEL_WALK].open | uses[WP_TRAVEL_BIKE].open | uses[WP_TRAVEL_DRIVE].open)) return true;
-    const WpStoredRoad stored = {.id = road->id, .name_size = road->of[WP_ROAD_COLUMN_NAME].size};
+    const WpStoredRoad stored = {
+        .id = road->id, .name_size = road->of[WP_ROAD_COLUMN_NAME].size, .form = profile->form};
     const uint32_t record =
         add_record(&self->records, (WpSpan){(const char *)&stored, sizeof stored}, road->of[WP_ROAD_COLUMN_NAME]);
     bool goes_on;

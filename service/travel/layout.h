@@ -35,10 +35,13 @@ typedef struct {
     uint32_t size; /* of those, in bytes */
 } WpStoredLine;
 
+/* What directions say of a road. */
+typedef enum { WP_PLAIN_ROAD, WP_ROUNDABOUT, WP_FERRY } WpRoadForm;
+
 /* Its name follows. */
 typedef struct __attribute__((packed, aligned(4))) {
     int64_t id;
-    uint32_t name_size;
+    uint32_t name_size : 30, form : 2;
 } WpStoredRoad;
 
 /* A node of the tree over the edges. Child `i` of node `n` is number `8 * n + i` of the level below, and below level 0

@@ -94,6 +94,11 @@ int64_t wp_network_way(WpNetwork *self, const WpRoadEdge *edge)
     return road_of(self, edge)->id;
 }
 
+WpRoadForm wp_network_form(WpNetwork *self, const WpRoadEdge *edge)
+{
+    return road_of(self, edge)->form;
+}
+
 WpSpan wp_network_name(WpNetwork *self, const WpRoadEdge *edge)
 {
     return read_span(self, offset_of(self, edge->road) + sizeof(WpStoredRoad), road_of(self, edge)->name_size);

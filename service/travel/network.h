@@ -83,6 +83,7 @@ WpSpan wp_network_line(WpNetwork *network, const WpRoadEdge *edge, WpPoint *firs
 /* The OSM id of an edge's way, and its name or else its number, which may be empty. */
 int64_t wp_network_way(WpNetwork *network, const WpRoadEdge *edge);
 WpSpan wp_network_name(WpNetwork *network, const WpRoadEdge *edge);
+WpRoadForm wp_network_form(WpNetwork *network, const WpRoadEdge *edge);
 
 /* A search for the edges that hold one of some bits, and whose boxes come within a distance of a point. It takes the
  * nearer boxes first, and `visit` may lower the distance, or end the search with a negative one. */

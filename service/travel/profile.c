@@ -119,6 +119,11 @@ bool wp_is_ferry(const WpRoadTags *tags)
     return has(tags, WP_ROAD_ROUTE, "ferry");
 }
 
+bool wp_is_roundabout(const WpRoadTags *tags)
+{
+    return has(tags, WP_ROAD_JUNCTION, "roundabout circular");
+}
+
 bool wp_is_road(const WpRoadTags *tags)
 {
     return class_of(tags) || wp_is_ferry(tags);
@@ -234,9 +239,10 @@ static double duration_minutes(const char *text)
 static float ferry_kmh(const WpRoadTags *tags, WpTravelMode mode, double length_m)
 {
     const Access access = mode_access(tags, mode);
-    /* One that names only other passengers takes no cars. */
-    const bool is_for_others = mode == WP_TRAVEL_DRIVE && !has(tags, WP_ROAD_VEHICLE, "yes") &&
-                               (tags->of[WP_ROAD_FOOT] || tags->of[WP_ROAD_BICYCLE]);
+    /* One that allows only other passengers takes no cars. */
+    const bool is_for_others =
+        mode == WP_TRAVEL_DRIVE && !has(tags, WP_ROAD_VEHICLE, "yes") &&
+        (access_of(tags->of[WP_ROAD_FOOT]) == ALLOWED || access_of(tags->of[WP_ROAD_BICYCLE]) == ALLOWED);
     if (access == DENIED || (access == UNSAID && is_for_others)) return 0;
     const double minutes = tags->of[WP_ROAD_DURATION] ? duration_minutes(tags->of[WP_ROAD_DURATION]) : 0;
     return minutes > 0 ? (float)CLAMP(length_m * 0.06 / minutes, 0.5, WP_FERRY_KMH_MAX) : FERRY_KMH;
@@ -256,7 +262,7 @@ static const char *oneway_of(const WpRoadTags *tags, WpTravelMode mode)
     if (mode == WP_TRAVEL_BIKE && tags->of[WP_ROAD_ONEWAY_BICYCLE]) return tags->of[WP_ROAD_ONEWAY_BICYCLE];
     if (mode == WP_TRAVEL_BIKE && has_contraflow(tags)) return "no";
     if (tags->of[WP_ROAD_ONEWAY]) return tags->of[WP_ROAD_ONEWAY];
-    return has(tags, WP_ROAD_JUNCTION, "roundabout circular") || has(tags, WP_ROAD_HIGHWAY, "motorway") ? "yes" : "no";
+    return wp_is_roundabout(tags) || has(tags, WP_ROAD_HIGHWAY, "motorway") ? "yes" : "no";
 }
 
 WpPassage wp_road_passage(const WpRoadTags *tags, WpTravelMode mode, double length_m)

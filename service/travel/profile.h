@@ -64,6 +64,8 @@ bool wp_is_ferry(const WpRoadTags *tags);
 /* Whether one can step onto it from beside it, which is not so for a ferry, a tunnel or a bare pier. */
 bool wp_road_can_be_joined(const WpRoadTags *tags);
 
+bool wp_is_roundabout(const WpRoadTags *tags);
+
 /* How one mode may use a way. */
 typedef struct {
     float kmh; /* 0 if it may not */

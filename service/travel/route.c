@@ -15,6 +15,7 @@ typedef struct {
     WpNetwork *network;
     WpPoints points; /* of the arc in hand, in its direction */
     double heading;  /* at the end of the one before */
+    WpRoadForm form; /* of that one */
 } Tracer;
 
 static void tracer_clear(Tracer *self)
@@ -69,15 +70,19 @@ static bool has_choice(WpNetwork *network, uint32_t arc)
     return ends != 2;
 }
 
-/* A bend where no other road meets is no turn. */
+/* A bend where no other road meets is no turn. A roundabout is one step, and so is a crossing. */
 static void add_step(Tracer *self, const WpRoadEdge *edge, uint32_t arc, int32_t cm)
 {
     __auto_type steps = &self->out->steps;
     const WpSpan name = wp_network_name(self->network, edge);
     const double turn = remainder(heading_from(&self->points, false) - self->heading, 360);
-    if (!steps->count || !wp_span_equal(name, steps->items[steps->count - 1].name) ||
-        (fabs(turn) >= TURN_DEGREES && has_choice(self->network, arc)))
-        wp_vector_push(steps, (WpStep){.turn = steps->count ? turn_name(turn) : "depart", .name = name});
+    const WpRoadForm form = wp_network_form(self->network, edge);
+    const bool is_new = !steps->count || form != self->form ||
+                        (form == WP_PLAIN_ROAD && (!wp_span_equal(name, steps->items[steps->count - 1].name) ||
+                                                   (fabs(turn) >= TURN_DEGREES && has_choice(self->network, arc))));
+    const char *words[] = {[WP_PLAIN_ROAD] = turn_name(turn), [WP_ROUNDABOUT] = "roundabout", [WP_FERRY] = "ferry"};
+    if (is_new) wp_vector_push(steps, (WpStep){.turn = steps->count ? words[form] : "depart", .name = name});
+    self->form = form;
     steps->items[steps->count - 1].cm += cm;
     self->heading = heading_from(&self->points, true) + 180;
 }

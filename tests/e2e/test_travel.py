@@ -138,6 +138,15 @@ def test_files_of_points_and_of_addresses(town):
         ("nearest cafe on foot", "walk", 60, ["Home", "Corner", "Far"]),
         ("cafes 2 min by bike", "bike", 2, ["Home", "Corner"]),
         ("Café zu Fuß", "walk", 60, ["Home", "Corner", "Far"]),
+        ("cafes within 2-5 minutes walk", "walk", 5, ["Home"]),
+        ("cafes within 4 to 10 min of walking", "walk", 10, ["Home", "Corner"]),
+        ("cafes within 1,5 minutes by bike", "bike", 1.5, ["Home"]),
+        ("cafes within 1h walk", "walk", 60, ["Home", "Corner", "Far"]),
+        ("cafes within twenty five minutes walk", "walk", 25, ["Home", "Corner", "Far"]),
+        ("cafes within 1 hour 30 minutes drive", "drive", 90, ["Home", "Corner", "Far"]),
+        ("cafes within half an hour on foot", "walk", 30, ["Home", "Corner", "Far"]),
+        ("Café in zehn Minuten zu Fuß", "walk", 10, ["Home", "Corner"]),
+        ("Café 5 Gehminuten", "walk", 5, ["Home"]),
         ("Far by car", "drive", 60, ["Far"]),
     ],
 )
@@ -153,6 +162,57 @@ def test_a_search_travels_from_the_place_that_it_names(town):
     assert names(answer) == ["Corner"]
     assert names(town.ask("/search", HOME, q="cafe").json()) == ["Home", "Corner", "Far"]
     assert "lat and lon" in town.service.get("/search", q="cafe", travel="walk").problem(400)
+
+
+@pytest.mark.parametrize(
+    "text", ["cafes closing in 3 hours", "cafes open for 2 hours", "5 min bike shop"]
+)
+def test_other_times_are_no_journeys(town, text):
+    assert "travel" not in town.service.search(text, lat=47, lon=9)["understood"]
+
+
+def test_a_text_is_taken_apart_into_what_and_the_rest(town):
+    for text, parts in [
+        ("cafes near Old Bridge on foot", {"what": "cafes", "travel": "walk"}),
+        ("cafes within 5 minutes of Old Bridge", {"what": "cafes", "minutes": 5}),
+        ("cafes within 0.2 km of Old Bridge", {"what": "cafes", "radius": 200}),
+        ("best cafes open now near Old Bridge", {"what": "best cafes"}),
+    ]:
+        understood = town.service.search(text)["understood"]
+        assert understood.items() >= parts.items()
+        assert understood["near"]["name"] == "Old Bridge"
+    nearby = town.service.search("cafes near me within 350m", lat=47, lon=9)
+    assert (nearby["understood"]["here"], names(nearby)) == ("near me", ["Far", "Home"])
+
+
+def test_a_branch_nearby_comes_before_one_with_the_very_name(service):
+    plan = river_town()
+    plan.node((-900, -10), shop="supermarket", name="Fresco")
+    plan.node((100, -10), shop="supermarket", name="Fresco Quay")
+    assert names(plan.load(service).ask("/search", HOME, q="Fresco").json()) == [
+        "Fresco Quay",
+        "Fresco",
+    ]
+
+
+def test_a_roundabout_and_a_ferry_are_one_step_each(service):
+    plan = Plan()
+    plan.road((-3000, 0), (-20, 0), name="In")
+    ring = [(-20, 0), (0, -20), (20, 0), (0, 20)]
+    plan.road(*ring, ring[0], junction="roundabout")
+    for spot in ring[1:]:
+        plan.road(spot, (spot[0] * 20, spot[1] * 20), name="Out")
+    plan.way((0, 400), (0, 900), (500, 900), route="ferry")
+    plan.road((500, 900), (3000, 900), name="Isle")
+    steps = plan.load(service).route((-100, 0), (600, 900), "drive").json()["properties"]["steps"]
+    assert [step["turn"] for step in steps] == [
+        "depart",
+        "roundabout",
+        "slight_right",
+        "ferry",
+        "straight",
+        "arrive",
+    ]
 
 
 def test_a_point_far_from_any_road_is_told_so(town):
@@ -188,6 +248,7 @@ def test_bad_parameters_are_named(town):
         ("/near", {"minutes": 0}, "minutes"),
         ("/near", {"minutes": "nan"}, "minutes"),
         ("/count", {}, "minutes"),
+        ("/search", {"q": "cafes within 5 minutes by bus"}, "q"),
         ("/search", {"q": "cafes within 3 hours' walk"}, "q"),
     ]:
         assert town.ask(path, HOME, **parameters).problem(400).startswith(f"{name}: ")

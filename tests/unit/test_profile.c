@@ -55,6 +55,7 @@ TEST(the_most_specific_access_tag_decides)
                                     {"highway=path sac_scale=difficult_alpine_hiking", "..."},
                                     {"route=ferry", "==="},
                                     {"route=ferry foot=yes", "==."},
+                                    {"route=ferry bicycle=no", "=.="},
                                     {"route=ferry foot=no motorcar=yes", ".=="}};
     assert_passages(cases, G_N_ELEMENTS(cases));
 }

@@ -42,6 +42,10 @@ static json_t *describe_reading(const WpSearchAnswer *answer, const char *langua
         if (text.size && !address) json_object_set_new(understood, "address", address = json_object());
         if (text.size) json_object_set_new(address, wp_address_part_name(part), json_stringn(text.data, text.size));
     }
+    if (answer->here.size) json_object_set_new(understood, "here", json_stringn(answer->here.data, answer->here.size));
+    if (answer->what) json_object_set_new(understood, "what", json_string(answer->what));
+    if (answer->travel.radius_mm)
+        json_object_set_new(understood, "radius", json_real((double)answer->travel.radius_mm / 1000));
     if (answer->ignored.count) json_object_set_new(understood, "ignored", ignored = json_array());
     WP_FOR_EACH (word, &answer->ignored)
         json_array_append_new(ignored, json_stringn(word->data, word->size));

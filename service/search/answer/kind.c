@@ -52,6 +52,7 @@ void wp_add_kind(const WpQuestion *question, const WpKindReading *kind)
     wp_find_nearest(&task, &start, &model, &question->answer->found);
     report_narrowing(&narrowing, true, question->answer);
     question->answer->ignored_words |= model.ignored;
+    if (wp_parameters_find(&question->answer->filter, "open_at")) question->answer->time_words = kind->time.words;
 }
 
 void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const WpKindReading *kind)

@@ -47,6 +47,7 @@ static WpFound with_boundary(const WpTask *task, WpFound town)
 static bool answer_from(WpQuestion question, WpWordSet what, WpWordSet where, bool is_inside)
 {
     WpSearchAnswer *answer = question.answer;
+    const WpWordSet anchor_words = question.words & ~what;
     WpFound anchor = find_anchor(&question, where, is_inside);
     if (!anchor.confidence || anchor.doubts & WP_DOUBTS_GRAVE) return false;
     if (is_inside) anchor = with_boundary(&question.task, anchor);
@@ -70,6 +71,7 @@ static bool answer_from(WpQuestion question, WpWordSet what, WpWordSet where, bo
         return false;
     }
     answer->anchor = anchor;
+    answer->anchor_words = anchor_words;
     answer->is_inside = is_inside;
     answer->ignored_words |= anchor.ignored;
     return true;

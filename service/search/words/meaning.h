@@ -29,9 +29,12 @@ typedef enum {
     WP_ROLE_BRAND,    /* the brand's usual name */
     WP_ROLE_NUMBER,   /* its digits */
     WP_ROLE_SPELLING, /* another spelling, folded */
-    WP_ROLE_TRAVEL,   /* a mode, as "on foot" gives it */
+    WP_ROLE_TRAVEL,   /* a mode, as "on foot" gives it, or "transit" */
     WP_ROLE_MEANS,    /* a mode, but only beside a time, as "walk" gives it */
     WP_ROLE_MINUTES,  /* how many of them the unit has */
+    WP_ROLE_DURATION, /* the minutes of a whole phrase, such as "half an hour" */
+    WP_ROLE_METRES,   /* how many of them the unit has */
+    WP_ROLE_CLOSING,  /* a time after it is on the clock, and is no journey */
     WP_ROLE_FROM,     /* it comes between a journey and its start */
     WP_ROLE_END
 } WpRole;

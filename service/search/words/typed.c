@@ -149,3 +149,19 @@ WpWordSet wp_typed_idle(const WpTyped *text, WpWordSet words)
     }
     return idle;
 }
+
+char *wp_typed_replace(const WpTyped *text, WpWordSet words, WpWordSet replaced, const char *other)
+{
+    GString *rest = g_string_new(NULL);
+    const char *at = text->source;
+    WP_FOR_EACH_WORD (word, words) {
+        const WpSpan typed = text->typed[word];
+        if (typed.data > at && !(words << 1 >> word & 1)) g_string_append_len(rest, at, typed.data - at);
+        while (rest->len && strchr(" ,", rest->str[rest->len - 1]))
+            g_string_truncate(rest, rest->len - 1);
+        if (replaced >> word & 1) g_string_append_printf(rest, " %s", other);
+        at = MAX(at, typed.data + typed.size);
+    }
+    if (!(words & wp_typed_last(text))) g_string_append(rest, at);
+    return g_strstrip(g_string_free(rest, FALSE));
+}

@@ -43,6 +43,9 @@ WP_MUST_USE bool wp_typed_read(WpTyped *text, const char *source, const WpVocabu
 void wp_typed_clear(WpTyped *text);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpTyped, wp_typed_clear)
 
+/* What was typed, without some words. `other` stands in the place of those of them that are `replaced`. */
+char *wp_typed_replace(const WpTyped *text, WpWordSet words, WpWordSet replaced, const char *other);
+
 static inline WpSpan wp_typed_word(const WpTyped *text, unsigned word)
 {
     return wp_phrase_word(&text->phrase, word);

@@ -119,7 +119,9 @@ def _minutes(text):
 
 def _ferry_kmh(tags, mode, length_m):
     said = _access(tags, mode)
-    names_others = ("foot" in tags or "bicycle" in tags) and tags.get("vehicle") != "yes"
+    names_others = (
+        ALLOWING & {tags.get("foot"), tags.get("bicycle")} and tags.get("vehicle") != "yes"
+    )
     if said is False or (said is None and mode == "drive" and names_others):
         return 0
     minutes = _minutes(tags.get("duration", ""))
