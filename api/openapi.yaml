@@ -277,6 +277,9 @@ paths:
                       category: {type: string, description: As the parameter of that name takes it}
                       filter: {type: string, description: The query string that gives all the matches of that kind on /near}
                       address: {type: object, description: The words that were taken for each part, additionalProperties: {type: string}}
+                      what: {type: string, description: "The text without its words for where, when and how"}
+                      here: {type: string, description: Words such as "near me"}
+                      radius: {type: number, description: In metres}
                       travel: {type: string}
                       minutes: {type: number}
                       ignored: {type: array, items: {type: string}}
@@ -590,7 +593,7 @@ paths:
                             name: {type: string, nullable: true}
                             turn:
                               type: string
-                              enum: [depart, straight, slight_left, left, sharp_left, slight_right, right, sharp_right, u_turn, arrive]
+                              enum: [depart, straight, slight_left, left, sharp_left, slight_right, right, sharp_right, u_turn, roundabout, ferry, arrive]
                             travel_m: {type: number}
         default: {$ref: "#/components/responses/Problem"}
   /isochrone:
@@ -879,6 +882,7 @@ paths:
                 force: &switch {oneOf: [{type: boolean}, {type: string, enum: ["true", "false"]}], description: As the query parameter}
                 dry_run: *switch
                 checkpoint: *switch
+                upload: {type: string, description: The id from PUT /uploads}
                 roads: *switch
                 updatable: *switch
                 reset: *switch
@@ -898,6 +902,26 @@ paths:
         "409": {description: "No `dataset` was given, and the name that it would get belongs to another file's dataset", content: *problem}
         default: {$ref: "#/components/responses/Problem"}
     put: *submit
+  /uploads/{file}:
+    parameters:
+      - {name: file, in: path, required: true, description: "The file's name, or to remove it the upload's id", schema: {type: string}}
+    put:
+      summary: Keeps a file for an hour, so that several jobs can name it as their `upload`
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {type: string, format: binary}}
+      responses:
+        "201":
+          description: The upload
+          content:
+            application/json: {schema: {type: object, required: [id], properties: {id: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      summary: Removes an upload sooner
+      responses:
+        "204": {description: It is gone}
+        default: {$ref: "#/components/responses/Problem"}
   /jobs/{id}:
     parameters:
       - name: id
@@ -1536,6 +1560,7 @@ components:
         sequence: {type: integer, nullable: true, description: The last OSM diff that is in it}
         streets: {type: integer}
         boundaries: {type: integer}
+        read_as: {type: object, description: "The column of names, and the options that its table was read with", additionalProperties: {type: string}}
         roads: {type: integer, description: "The ways that can be travelled, or 0 without that option"}
         bbox: {type: array, nullable: true, minItems: 4, maxItems: 4, items: {type: number}}
         version: {type: string, description: "`ID`, or `ID.N` after a change in that version's log"}
@@ -1649,10 +1674,11 @@ components:
         unchanged: {type: boolean, description: It changed nothing and made no version}
         preview:
           type: object
-          description: What a dry run found
+          description: What a dry run found, as far as it came
           required: [format, columns, rows, bad_rows]
           properties:
             format: {type: string}
+            changes: {type: object, description: The rows that an addition would change, required: [added, changed, removed]}
             columns:
               type: array
               items: {type: object, required: [name, used_as], properties: {name: {type: string}, used_as: {type: string}}}

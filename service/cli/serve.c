@@ -95,6 +95,8 @@ static bool serve(WpApi *api, WpSetup *setup, const WpFlags *flags, WpJobSpec *s
     g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
+    g_auto(WpUploads) uploads = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+    api->uploads = &uploads;
     g_autoptr(WpEditor) editor = wp_editor_new(&settings, jobs);
     api->editor = editor;
     g_autoptr(WpCheckpointer) checkpointer G_GNUC_UNUSED = wp_checkpointer_new(&settings, jobs);
@@ -112,8 +114,10 @@ static bool serve(WpApi *api, WpSetup *setup, const WpFlags *flags, WpJobSpec *s
 
     if (!stop->cancelled) print_welcome(api, url, dataset);
     /* The signal that stops the service also ends the sleep, unless another thread takes it. */
-    while (!stop->cancelled)
+    while (!stop->cancelled) {
         poll(NULL, 0, SIGNAL_CHECK_MS);
+        wp_uploads_expire(&uploads);
+    }
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "jobs/editor.h"
 #include "jobs/feed/feeds.h"
 #include "jobs/queue.h"
+#include "jobs/uploads.h"
 #include "model/parameters.h"
 #include <microhttpd.h>
 
@@ -48,6 +49,7 @@ typedef struct {
     WpCatalog *catalog;
     const WpImporter *importer;
     WpJobQueue *jobs;
+    WpUploads *uploads;
     WpEditor *editor;
     WpFeeds *feeds;
     WpHealth *health;

@@ -3,7 +3,8 @@
 #include "http/reply.h"
 #include "http/routes/handlers.h"
 
-#define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_POOL_WAIT, wp_begin_job_submit, (size_t)256 << 30
+#define UPLOAD_MAX ((size_t)256 << 30)
+#define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_POOL_WAIT, wp_begin_job_submit, UPLOAD_MAX
 
 #define FILE_OPTIONS " key encoding delimiter quote source_layer"
 #define TRAVEL " travel minutes network"
@@ -166,6 +167,8 @@ const WpRoute wp_routes[] = {
     {"DELETE", "/datasets/{name}/feed", {""}, WP_ACCESS_WRITE, wp_handle_feed_delete, WP_POOL_WAIT},
     {"POST PUT", "/jobs", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
     {"POST PUT", "/jobs/{file}", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
+    {"PUT", "/uploads/{file}", {""}, WP_ACCESS_WRITE, wp_handle_upload, WP_POOL_WAIT, wp_request_spool, UPLOAD_MAX},
+    {"DELETE", "/uploads/{id}", {""}, WP_ACCESS_WRITE, wp_handle_upload_delete, WP_POOL_WAIT},
     {"GET", "/jobs", {"f"}, WP_ACCESS_TRUSTED, wp_handle_job_list, WP_POOL_WAIT},
     {"GET", "/jobs/{id}", {"wait"}, WP_ACCESS_TRUSTED, wp_handle_job, WP_POOL_WAIT},
     {"GET", "/jobs/{id}/bad_rows", {""}, WP_ACCESS_TRUSTED, wp_handle_bad_rows, WP_POOL_WAIT},

@@ -209,13 +209,20 @@ typedef struct {
     bool past_header;
 } Sampling;
 
+static bool is_of_street_address(const WpCsvLayout *layout, size_t column)
+{
+    for (size_t i = 0; layout->address.has_street && i < layout->address.count; i++)
+        if (layout->address.of[i] == column) return true;
+    return false;
+}
+
 static bool sample_row(void *context, uint64_t line G_GNUC_UNUSED, const WpSpan *cells, size_t count,
                        GError **error G_GNUC_UNUSED)
 {
     Sampling *self = context;
     const CsvImport *table = self->table;
     for (size_t i = 0; i < table->columns; i++)
-        if (!table->uses[i])
+        if (!table->uses[i] && !is_of_street_address(table->layout, i))
             wp_name_sample_add(self->names, table->layout->keys[i],
                                wp_csv_cell(cells, self->past_header ? count : 0, i));
     if (!self->past_header) return self->past_header = true;
@@ -325,7 +332,13 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
                                : i == name      ? "name"
                                : table->uses[i] ? table->uses[i]
                                                 : "tag");
-    if (table->name == WP_NO_COLUMN) return true;
+    /* A download has its names already, and the dataset that it replaces knows which column they are from. */
+    const WpManifest *old = input->update.published;
+    const char *earlier = old && table->is_download && !input->stored ? wp_json_text(old->json, "name_column") : NULL;
+    if (table->name == WP_NO_COLUMN) {
+        if (column_called(table, earlier) != WP_NO_COLUMN) input->result.name_column = g_strdup(earlier);
+        return true;
+    }
     input->result.name_column = g_strdup(layout->keys[table->name]);
     if (g_str_equal(input->result.name_column, "name")) table->name = WP_NO_COLUMN;
     return true;
@@ -413,7 +426,13 @@ static bool read_rows(CsvImport *table, WpSourceText *text, WpBytes *head, GErro
 bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError **error)
 {
     g_auto(WpCsvLayout) layout = {0};
-    if (!wp_table_find_layout(input, &layout, wp_bytes_span(head), error)) return false;
+    if (!wp_table_find_layout(input, &layout, wp_bytes_span(head), error)) {
+        /* Whoever previews the file can then choose among its columns. */
+        g_auto(WpCsvLayout) guess = input->preview ? wp_csv_layout_guess(wp_bytes_span(head)) : (WpCsvLayout){0};
+        for (char **key = guess.keys; key && *key; key++)
+            wp_preview_note_column(input->preview, *key, "tag");
+        return false;
+    }
     if (input->options->geocode && !input->options->address &&
         !wp_csv_address_keys(&layout, &input->result.address_keys, error))
         return false;

@@ -216,18 +216,26 @@ static bool open_result(const Gdal *self, const char *output, WpOpenFile *file, 
     return wp_open_converted(converted, file, error);
 }
 
-/* Leaves those sheets in the list that have a header with a position. */
+/* Leaves those sheets in the list that have a header with a position. If none has, the widest is the one to refuse. */
 static bool keep_sheets_with_places(const Gdal *self, GPtrArray *sheets, GError **error)
 {
-    for (unsigned i = sheets->len; i-- > 0;) {
+    g_autofree char *widest = NULL;
+    for (unsigned i = sheets->len, most = 0; i-- > 0;) {
         g_auto(WpSource) converted = {.fd = -1};
         g_auto(WpOpenFile) file = {0};
         if (!translate(self, (const char *[]){sheets->pdata[i], NULL}, "sheet", error) ||
             !open_result(self, "sheet", &file, &converted, error))
             return false;
-        if (!wp_csv_has_places(wp_bytes_span(&file.head), self->asked->options) && (i || sheets->len > 1))
-            g_ptr_array_remove_index(sheets, i);
+        if (wp_csv_has_places(wp_bytes_span(&file.head), self->asked->options)) continue;
+        g_auto(WpCsvLayout) guess = wp_csv_layout_guess(wp_bytes_span(&file.head));
+        const unsigned width = guess.keys ? g_strv_length(guess.keys) : 0;
+        g_autofree char *sheet = g_ptr_array_steal_index(sheets, i);
+        if (width < most) continue;
+        most = width;
+        g_free(widest);
+        widest = g_steal_pointer(&sheet);
     }
+    if (!sheets->len) g_ptr_array_add(sheets, g_steal_pointer(&widest));
     return true;
 }
 

@@ -182,12 +182,14 @@ static WpReadContext context_of(const WpIngest *ingest)
                            .filter = ingest->filter};
 }
 
-json_t *wp_ingest_preview(const WpIngest *ingest, GError **error)
+bool wp_ingest_preview(const WpIngest *ingest, json_t **json, GError **error)
 {
     g_auto(WpPreview) preview = {.columns = json_object(), .rows = json_array(), .mutex = PTHREAD_MUTEX_INITIALIZER};
     g_auto(WpReadContext) input = context_of(ingest);
     input.preview = &preview;
-    return wp_read_places(&input, error) ? wp_preview_json(&preview, input.result.format, ingest->progress) : NULL;
+    const bool is_read = wp_read_places(&input, error);
+    if (input.result.format) *json = wp_preview_json(&preview, input.result.format, ingest->progress);
+    return is_read;
 }
 
 bool wp_ingest_change(const WpIngest *ingest, WpLogAttempt *attempt, GError **error)

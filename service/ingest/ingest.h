@@ -29,8 +29,9 @@ typedef struct WpIngest {
     bool (*finish_index)(const struct WpIngest *ingest, WpSpan manifest, const WpVersionTerms *terms, GError **error);
 } WpIngest;
 
-/* Reads the whole source, stores nothing, and returns the `preview` of a job. */
-WP_MUST_USE json_t *wp_ingest_preview(const WpIngest *ingest, GError **error);
+/* Reads the whole source, stores nothing, and gives the `preview` of a job. A failure gives it too, as far as it came.
+ */
+WP_MUST_USE bool wp_ingest_preview(const WpIngest *ingest, json_t **preview, GError **error);
 
 /* Works out what the source changes in the published dataset, and stores nothing. If that is nothing, the change stays
  * empty. It is no failure that the attempt is declined. */

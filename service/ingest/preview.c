@@ -43,6 +43,7 @@ void wp_preview_forget_rows(WpPreview *preview)
 {
     json_array_clear(preview->rows);
     preview->is_full = false;
+    preview->added = preview->changed = preview->removed = 0;
 }
 
 json_t *wp_preview_json(const WpPreview *preview, const char *format, const WpProgress *progress)
@@ -51,6 +52,10 @@ json_t *wp_preview_json(const WpPreview *preview, const char *format, const WpPr
     const char *key;
     json_object_foreach (preview->columns, key, use)
         json_array_append_new(columns, json_pack("{s:s, s:O}", "name", key, "used_as", use));
-    return json_pack("{s:s, s:o, s:O, s:o}", "format", format, "columns", columns, "rows", preview->rows, "bad_rows",
-                     wp_progress_bad_rows_json(progress));
+    json_t *changes = preview->is_addition
+                          ? json_pack("{s:I, s:I, s:I}", "added", (json_int_t)preview->added, "changed",
+                                      (json_int_t)preview->changed, "removed", (json_int_t)preview->removed)
+                          : NULL;
+    return json_pack("{s:s, s:o, s:O, s:o, s:o*}", "format", format, "columns", columns, "rows", preview->rows,
+                     "bad_rows", wp_progress_bad_rows_json(progress), "changes", changes);
 }

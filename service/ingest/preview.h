@@ -8,7 +8,9 @@
 typedef struct {
     json_t *columns; /* what each was taken for, by its key */
     json_t *rows;
-    pthread_mutex_t mutex; /* for the rows */
+    bool is_addition;
+    uint64_t added, changed, removed; /* of the dataset's rows, by that */
+    pthread_mutex_t mutex;            /* for the rows */
     atomic_bool is_full;
 } WpPreview;
 

@@ -173,6 +173,7 @@ static bool read_once(WpReadContext *input, GError **error)
                       wp_source_complete_crc32(input->source, &input->source_sums, input->threads, input->deadline,
                                                &input->result.source_crc32, &cause);
     if (input->stored) {
+        if (input->preview) input->preview->is_addition = true;
         g_free(input->result.name_column);
         input->result.name_column = g_strdup(wp_stored_rows_name_column(input->stored));
     }

@@ -154,6 +154,9 @@ bool wp_stored_rows_replace(WpStoredRows *self, WpSpan key, const WpPlaceView *p
         .is_removed = !place,
         .place =
             place ? *place : (WpPlaceView){.kind = WP_KIND_ROW, .id = wp_batch_id(hit.batch, hit.row), .key = key}};
+    WpPreview *preview = self->input->preview;
+    if (preview && wp_row_differs(&row, &hit, &self->tags))
+        ++*(!place ? &preview->removed : hit.batch ? &preview->changed : &preview->added);
     if (self->input->update.attempt)
         return !wp_row_differs(&row, &hit, &self->tags) || wp_attempt_add_row(self->input, &row, &hit, error);
     if (hit.batch) wp_gone_add(&self->replaced, wp_segment_of(hit.batch), hit.row);
@@ -166,6 +169,8 @@ void wp_stored_rows_restore(WpStoredRows *self)
     wp_gone_clear(&self->replaced);
     if (self->input->update.attempt) wp_log_attempt_clear(self->input->update.attempt);
     self->has_changed = false;
+    WpPreview *preview = self->input->preview;
+    if (preview) preview->added = preview->changed = preview->removed = 0;
 }
 
 typedef struct {

@@ -131,7 +131,7 @@ static bool run_dry(const WpImporter *importer, WpJob *job, bool has_store, GErr
     return wp_job_open_source(job, error) && (!has_store || read_published(importer, job, &published, error)) &&
            wp_job_fetch_source(importer, job, published ? published->manifest : NULL, error) &&
            wp_job_reading_init(&reading, importer, job, has_store, published, error) &&
-           (job->preview = wp_ingest_preview(&reading.ingest, error));
+           wp_ingest_preview(&reading.ingest, &job->preview, error);
 }
 
 /* A feed chooses what to apply before its job has the lease. WP_ERROR_GONE makes it look again. */

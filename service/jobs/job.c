@@ -104,7 +104,8 @@ json_t *wp_job_json(const WpJob *job)
         done && !job->preview ? wp_job_result(job) : NULL, "error", job->error, "counts",
         wp_progress_counts_json(&job->progress), "bad_rows", wp_progress_bad_rows_json(&job->progress), "stages",
         wp_progress_stages_json(&job->progress));
-    if (done && job->preview) json_object_set_new(json, "preview", json_deep_copy(job->preview));
+    if ((done || job->state == WP_JOB_FAILED) && job->preview)
+        json_object_set_new(json, "preview", json_deep_copy(job->preview));
     if (done && job->unchanged) json_object_set_new(json, "unchanged", json_true());
     if (!wp_job_is_export(job)) {
         json_object_set_new(json, "inherited", list_inherited(job));

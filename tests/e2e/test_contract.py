@@ -51,6 +51,9 @@ def run_jobs(client):
     client.put_feed("keyed", folder=".", mode="add", every="1d").json()
     client.feed("keyed")
     client.delete("/datasets/keyed/feed")
+    upload = client.request("PUT", "/uploads/keyed.csv", b"name,lat,lon\nC,1,2\n").json(201)["id"]
+    assert client.run_job(upload=upload, mode="add", dry_run=True)["preview"]["changes"]["added"]
+    client.delete(f"/uploads/{upload}")
     County().load(client)
     client.roll_back(client.versions("town")[1]["version"], "town").json()
     client.roll_back(dataset="shops").problem(409)

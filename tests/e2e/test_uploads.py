@@ -78,3 +78,29 @@ def test_an_abandoned_upload_leaves_nothing(service, data):
         eventually(data.work_files, "the upload reaches the disk")
     eventually(lambda: not data.work_files(), "the partial upload is removed")
     assert service.datasets() == {}
+
+
+def test_one_upload_serves_previews_and_an_import(service, data):
+    upload = service.request("PUT", "/uploads/shops.csv", b"Firm;Up;Across\nA;1;2\n").json(201)[
+        "id"
+    ]
+    refused = service.run_job(upload=upload, dry_run=True)
+    assert refused["state"] == "failed"
+    assert [column["name"] for column in refused["preview"]["columns"]] == ["firm", "up", "across"]
+    job = service.run_job(upload=upload, lat="up", lon="across", key="firm")
+    assert (job["dataset"], job["counts"]["places"]) == ("shops", 1)
+    again = service.run_job(upload=upload, mode="add", dry_run=True)
+    assert again["preview"]["changes"] == {"added": 0, "changed": 0, "removed": 0}
+    assert service.delete(f"/uploads/{upload}").status == 204
+    assert data.work_files() == []
+    assert "send the file again" in service.request(
+        "POST", "/jobs", f'{{"upload": "{upload}"}}'
+    ).problem(404)
+
+
+def test_only_the_latest_uploads_are_kept_and_none_past_the_end(serve, data):
+    with serve() as service:
+        ids = [service.request("PUT", "/uploads/a.csv", b"x").json(201)["id"] for _ in range(17)]
+        assert [service.delete(f"/uploads/{each}").status for each in ids[:2]] == [404, 204]
+        assert len(data.work_files()) == 15
+    assert data.work_files() == []

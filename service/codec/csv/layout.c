@@ -419,10 +419,36 @@ static void prefer_position(WpCsvLayout *layout, WpSpan head, const WpCsvHints *
     *layout = other;
 }
 
+enum { TITLE_ROWS_MAX = 5 };
+
+static unsigned count_filled(const GPtrArray *cells)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < cells->len; i++)
+        count += *(const char *)cells->pdata[i] != '\0';
+    return count;
+}
+
+WpCsvLayout wp_csv_layout_guess(WpSpan head)
+{
+    g_autoptr(GPtrArray) widest = g_ptr_array_new();
+    for (int row = 0; row < TITLE_ROWS_MAX && head.size; row++, head = wp_span_after(head, wp_line_size(head))) {
+        const WpSpan line = {head.data, wp_line_size(head)};
+        char delimiters[5];
+        order_delimiters(line, delimiters);
+        for (const char *each = delimiters; *each && g_utf8_validate_len(line.data, line.size, NULL); each++) {
+            g_autoptr(GPtrArray) cells = first_row(line, (WpCsvDialect){.delimiter = *each, .quoted = true});
+            if (count_filled(cells) <= count_filled(widest)) continue;
+            g_ptr_array_unref(widest);
+            widest = g_steal_pointer(&cells);
+        }
+    }
+    return count_filled(widest) > 1 ? wp_csv_layout_of_headers(widest) : (WpCsvLayout){0};
+}
+
 /* Says what is wrong with a text in which no header names a position. */
 static bool refuse_no_position(WpSpan head, const WpCsvHints *hints, GError **error)
 {
-    enum { TITLE_ROWS_MAX = 5 };
     if (hints->position)
         return wp_fail(error, WP_ERROR_NOT_FOUND, "position: the table has no column \"%.80s\"", hints->position);
     for (int row = 0; row < TITLE_ROWS_MAX && head.size && !hints->lat && !hints->lon; row++) {

@@ -45,6 +45,8 @@ typedef struct {
 WP_MUST_USE bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error);
 /* The layout of a table with these headers, and no column for a position. */
 WpCsvLayout wp_csv_layout_of_headers(const GPtrArray *headers);
+/* The same for the widest of a text's first rows. It has no keys if none of those has two cells. */
+WpCsvLayout wp_csv_layout_guess(WpSpan head);
 void wp_csv_layout_clear(WpCsvLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpCsvLayout, wp_csv_layout_clear)
 

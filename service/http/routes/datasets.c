@@ -30,6 +30,12 @@ static json_t *describe(const WpRequest *request, WpVersion *version, GError **e
     json_object_set_new(
         dataset, "roads",
         json_integer(wp_json_integer(json_object_get(version->base->manifest->json, "counts"), "roads")));
+    json_t *read_as = json_pack("{s:s*}", "name", wp_json_text(manifest->json, "name_column"));
+    for (const char *const *option =
+             (const char *const[]){"lat", "lon", "position", "encoding", "delimiter", "crs", "source_layer", NULL};
+         *option; option++)
+        json_object_set(read_as, *option, json_object_get(json_object_get(manifest->json, "options"), *option));
+    json_object_set_new(dataset, "read_as", read_as);
     json_object_set_new(dataset, "pending_changes", json_integer(manifest->pending_changes));
     if (summary) json_object_update_new(dataset, json_deep_copy(summary));
     return dataset;

@@ -16,8 +16,8 @@ WpHandler wp_handle_nominatim_search, wp_handle_nominatim_reverse, wp_handle_nom
 WpHandler wp_handle_near_file, wp_handle_count_file, wp_handle_search_file, wp_handle_reverse_file;
 WpHandler wp_handle_dataset_list, wp_handle_dataset, wp_handle_dataset_patch, wp_handle_dataset_delete,
     wp_handle_versions, wp_handle_rollback;
-WpHandler wp_begin_job_submit, wp_handle_job_submit, wp_handle_export, wp_handle_checkpoint, wp_handle_job_list,
-    wp_handle_job, wp_handle_job_cancel, wp_handle_bad_rows;
+WpHandler wp_begin_job_submit, wp_handle_job_submit, wp_handle_upload, wp_handle_upload_delete, wp_handle_export,
+    wp_handle_checkpoint, wp_handle_job_list, wp_handle_job, wp_handle_job_cancel, wp_handle_bad_rows;
 WpHandler wp_handle_sql;
 WpHandler wp_handle_region_list, wp_handle_regions, wp_begin_regions_put, wp_handle_regions_put,
     wp_handle_regions_delete;

@@ -1,4 +1,5 @@
-/* POST /jobs. The body goes to disk as it comes, and only then is it told apart: a file, a form, or JSON. */
+/* What starts a job. An import's body goes to disk as it comes, and only then is it told apart: a file, a form, or
+ * JSON. */
 #include "base/text.h"
 #include "codec/multipart.h"
 #include "http/reply.h"
@@ -56,10 +57,16 @@ static bool read_form(const char *content_type, WpSpan body, WpJobSpec *spec, GE
     return true;
 }
 
-static bool read_json(const WpApi *api, WpSpan body, WpJobSpec *spec, GError **error)
+static bool read_json(const WpRequest *request, WpSpan body, WpJobSpec *spec, GError **error)
 {
     g_autoptr(json_t) json = wp_json_parse(body, error);
-    return json && wp_job_request_read(spec, json, api->importer, error);
+    const char *upload = wp_json_text(json, "upload");
+    if (!upload) return json && wp_job_request_read(spec, json, request->api->importer, error);
+    if (!wp_job_request_read_options(spec, json, "upload", error)) return false;
+    uint64_t size;
+    g_autofree char *name = wp_uploads_lend(request->api->uploads, upload, request->spool, &size, error);
+    if (name) set_upload(spec, name, 0, size);
+    return name != NULL;
 }
 
 /* A job has no "type". Several values in a row, or damaged ones, are told by their words. */
@@ -81,7 +88,7 @@ static bool read_body(const WpRequest *request, const char *path, WpJobSpec *spe
     /* By content, since plain `curl -d` calls JSON a form, just as --data-binary does a PBF. */
     if (body.size <= JSON_MAX && !is_geojson(body) &&
         (wp_span_starts_with(wp_text_trim(body), "{") || (type && g_str_has_prefix(type, WP_TYPE_JSON))))
-        return read_json(request->api, body, spec, error);
+        return read_json(request, body, spec, error);
     set_upload(spec, request->captures[0], 0, body.size);
     return true;
 }
@@ -105,6 +112,22 @@ bool wp_handle_job_submit(WpRequest *request, GError **error)
     return read_body(request, path, &spec, error) && wp_path_sync(path, error) &&
            wp_path_sync(request->spool->path, error) &&
            accept_job(request, g_steal_pointer(&request->spool), &spec, error);
+}
+
+bool wp_handle_upload(WpRequest *request, GError **error)
+{
+    if (!wp_deadline_may_block(&request->deadline, error)) return false;
+    json_t *reply = json_pack("{s:s}", "id", request->spool->id);
+    wp_uploads_add(request->api->uploads, g_steal_pointer(&request->spool), request->captures[0]);
+    request->status = MHD_HTTP_CREATED;
+    return wp_reply_json(request, reply);
+}
+
+bool wp_handle_upload_delete(WpRequest *request, GError **error)
+{
+    request->status = MHD_HTTP_NO_CONTENT;
+    return wp_deadline_may_block(&request->deadline, error) &&
+           wp_uploads_remove(request->api->uploads, request->captures[0], error);
 }
 
 bool wp_handle_export(WpRequest *request, GError **error)
