@@ -4,11 +4,12 @@ import { dialog as findDialog, element } from "./dom.js";
 /**
  * @typedef {{name: string, places: number, version: string, attribution: string | null, bbox: number[] | null,
  *   focus: number[] | null, objects: string, tz: string | null, updatable: boolean, key: string | null,
+ *   public: boolean, roads: number, streets: number, boundaries: number, read_as: Record<string, string>,
  *   tags: {key: string, value: string, count: number}[]}} Dataset
  * @typedef {{state: string, until: string | null, tz: string}} Hours
  * @typedef {{id: string, geometry: {coordinates: [number, number]}, properties: {name: string | null,
  *   category: string | null, tags: Record<string, string>, distance_m?: number, along_m?: number, hours?: Hours,
- *   label?: string, layer?: string, match?: {level: string, confidence: number}}}} Place
+ *   travel_s?: number, travel_m?: number, label?: string, layer?: string, match?: {level: string, confidence: number}}}} Place
  */
 
 const TOKEN_KEY = "waypost-token";
@@ -56,7 +57,7 @@ export function askForToken() {
  */
 export async function request(url, options = {}) {
   const sent = credentials();
-  const reply = await fetch(url, { ...options, headers: sent }).catch((error) => {
+  const reply = await fetch(url, { ...options, headers: { ...options.headers, ...sent } }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("Waypost cannot be reached. Is it still running?");
   });
   if (reply.ok) return reply;

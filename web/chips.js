@@ -1,6 +1,7 @@
 /** A button for each group of places in an extract, or for a table's commonest values. */
-import { catalog, findDataset, icon, isTable } from "./catalog.js";
+import { catalog, findDataset, GROUP_ICONS, icon, isTable } from "./catalog.js";
 import { amount, element, make, oneTabStop } from "./dom.js";
+import { askHere } from "./origin.js";
 import * as state from "./state.js";
 
 const TAG_CHIPS = 6;
@@ -10,8 +11,8 @@ const SHORT_NAMES = { food: "Food", sights: "Sights", outdoors: "Outdoors" };
 let shownVersion = "";
 
 function groupChips() {
-  return [...catalog.kinds.values()].filter(({ id, group }) => group === undefined && id !== "poi").map(({ id, name, count }) => {
-    const onclick = () => state.ask({ category: state.get("category") === id ? "" : id, search: "" });
+  return Object.keys(GROUP_ICONS).flatMap((id) => catalog.kinds.get(id) ?? []).map(({ id, name, count }) => {
+    const onclick = () => askHere({ category: state.get("category") === id ? "" : id, search: "", q: "" });
     return make("button", { value: id, title: amount(count), onclick }, icon(id), SHORT_NAMES[id] ?? name);
   });
 }
@@ -22,7 +23,7 @@ function tagChips() {
   return usable.slice(0, TAG_CHIPS).map(({ key, value, count }) => {
     const tag = `${key}=${value}`;
     const others = () => state.getAll("tag").filter((each) => !each.startsWith(`${key}=`));
-    const onclick = () => state.ask({ tag: [...others(), state.getAll("tag").includes(tag) ? "" : tag], search: "" });
+    const onclick = () => askHere({ tag: [...others(), state.getAll("tag").includes(tag) ? "" : tag] });
     return make("button", { value: tag, title: amount(count), onclick }, `${key}: ${value}`);
   });
 }
@@ -36,3 +37,5 @@ export function showChips() {
 }
 
 oneTabStop(element("chips"));
+// A mouse's wheel turns only up and down.
+element("quick").addEventListener("wheel", ({ deltaY }) => (element("quick").scrollLeft += deltaY), { passive: true });

@@ -1,7 +1,7 @@
 /** The list of datasets, with their versions and feeds. */
 import { getJson, Problem, request } from "./api.js";
 import { catalog, loadDatasets } from "./catalog.js";
-import { confirmed, dialog, element, make, say, several } from "./dom.js";
+import { actionButton, confirmed, dialog, element, make, say, several } from "./dom.js";
 import * as state from "./state.js";
 import { downloadDataset } from "./takeaway.js";
 
@@ -17,7 +17,7 @@ const when = (time) => (time ? new Date(time).toLocaleString("en", { dateStyle: 
  * @param {string} label
  * @param {() => Promise<unknown>} work
  */
-const button = (label, work) => make("button", { onclick: () => work().catch((error) => say("datasets-status", error)) }, label);
+const button = (label, work) => actionButton(label, work, (error) => say("datasets-status", error));
 
 /** @param {string} message what was changed */
 async function refresh(message) {
@@ -66,6 +66,21 @@ function versionRow(name, version) {
 }
 
 /** @param {import("./api.js").Dataset} dataset */
+function publicSwitch({ name, public: isPublic }) {
+  const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: isPublic });
+  box.addEventListener("change", async () => {
+    try {
+      await request(`datasets/${name}`, { method: "PATCH", body: JSON.stringify({ public: box.checked }) });
+      say("datasets-status", box.checked ? `${name} is public.` : `${name} is not public. If the service has a token, reading it needs one.`);
+    } catch (error) {
+      box.checked = !box.checked;
+      say("datasets-status", error);
+    }
+  });
+  return make("label", { className: "row" }, box, "Public: it can be read without a token");
+}
+
+/** @param {import("./api.js").Dataset} dataset */
 async function entry(dataset) {
   const { name, places } = dataset;
   /** @type {[{versions: Version[]}, string]} */
@@ -81,8 +96,9 @@ async function entry(dataset) {
   ];
   return make("li", {},
     make("h3", {}, name),
-    make("p", { className: "hint" }, `${several(places, "place")}. ${feed}`),
+    make("p", { className: "hint" }, `${several(places, "place")}${dataset.roads ? ", with roads" : ""}. ${feed}`),
     make("div", { className: "row wrap" }, ...actions),
+    publicSwitch(dataset),
     make("details", {}, make("summary", {}, several(versions.length, "version")), ...versions.map((version) => versionRow(name, version))),
   );
 }

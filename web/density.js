@@ -42,7 +42,7 @@ function boxInView() {
 /** @param {import("./api.js").Place} place */
 function dot(place) {
   const style = { className: "place-dot", radius: 3.5, weight: 1, fillOpacity: 0.55, bubblingMouseEvents: false };
-  return L.circleMarker(positionOf(place), style).on("click", () => choosePlace(place.id));
+  return L.circleMarker(positionOf(place), style).on("click", () => choosePlace(place));
 }
 
 async function chooseLayer() {

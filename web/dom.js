@@ -105,3 +105,47 @@ export const amount = (count) => Math.round(count).toLocaleString("en");
  * @param {string} noun
  */
 export const several = (count, noun) => `${amount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} seconds */
+export function durationText(seconds) {
+  const minutes = Math.max(1, Math.round(seconds / 60));
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ""}`;
+}
+
+/**
+ * A button whose work cannot be started twice by a double click.
+ * @param {string} label
+ * @param {() => unknown} work
+ * @param {(error: Error) => void} [report]
+ */
+export function actionButton(label, work, report = notify) {
+  let isBusy = false;
+  const onclick = async (/** @type {MouseEvent} */ { detail }) => {
+    if (isBusy || detail > 1) return;
+    isBusy = true;
+    try {
+      await work();
+    } catch (error) {
+      report(/** @type {Error} */ (error));
+    }
+    isBusy = false;
+  };
+  return make("button", { type: "button", onclick }, label);
+}
+
+const NOTICE_MS = 5000;
+let noticeTimer = 0;
+
+/**
+ * Tells something in passing, over the map. It stays if it has a button.
+ * @param {string | Error} message an empty one takes the last away
+ * @param {HTMLElement} [button]
+ */
+export function notify(message, button) {
+  if (message instanceof Error && message.name === "AbortError") return;
+  const text = make("span", { className: message instanceof Error ? "error" : "" }, message instanceof Error ? message.message : message);
+  const close = make("button", { ariaLabel: "Dismiss", onclick: () => notify("") }, "✕");
+  clearTimeout(noticeTimer);
+  element("notice").replaceChildren(...(message ? [text, ...(button ? [button, close] : [])] : []));
+  if (!button) noticeTimer = setTimeout(() => element("notice").replaceChildren(), NOTICE_MS * (message instanceof Error ? 2 : 1));
+}

@@ -1,66 +1,61 @@
-/** The fields that narrow a question, and the errors beside them. */
+/** The controls for when and how, the fields under More, and the errors beside them. */
 import { Problem } from "./api.js";
-import { catalog, isTable, kindName } from "./catalog.js";
-import { element, make, oneTabStop, say } from "./dom.js";
-import { clock } from "./hours.js";
-import { radius, timeZone } from "./question.js";
+import { catalog, isTable, roadsAround } from "./catalog.js";
+import { durationText, element, make, notify } from "./dom.js";
+import { askHere } from "./origin.js";
+import * as question from "./question.js";
 import * as state from "./state.js";
+import { readTags } from "./typed.js";
 
 const TYPING_PAUSE_MS = 200;
 const FIELDS = ["radius", "q", "tag", "where"];
-const TAG_SEPARATOR = " & ";
+const MINUTES = [5, 10, 15, 20, 30, 45, 60, 90, 120];
 
 /** @type {Map<string, number>} the fields whose text has yet to reach the state, with their timers */
 const typing = new Map();
 
-/**
- * @param {string} id
- * @param {string} text
- * @param {state.Changes} changes
- */
-const removable = (id, text, changes) => make("button", { id, className: "on", title: "Take this away", onclick: () => remove(changes) }, `${text} ✕`);
+export const noRoads = () =>
+  isTable() ? "Travel needs an OpenStreetMap extract of this area. Import one with its roads." : "This extract has no roads. Import it again with “Include the roads” ticked.";
 
-/** @param {state.Changes} changes */
-function remove(changes) {
-  element("open-now").focus();
-  state.ask(changes, "never");
+/** @param {boolean} isOpen */
+export function showMore(isOpen) {
+  element("advanced").hidden = !isOpen;
+  element("advanced-open").ariaExpanded = String(isOpen);
+}
+
+/** @param {string} name */
+const valuesIn = (name) => (name === "tag" ? readTags(element(name).value) : [element(name).value.trim()]).filter(Boolean);
+
+function showTravel() {
+  const chosen = Number(question.minutes());
+  element("travel").value = question.mode();
+  element("travel").hidden = question.isRoute();
+  element("travel").querySelector("option")?.replaceChildren(question.mode() ? "Straight line" : "Travel…");
+  element("minutes").hidden = !question.mode();
+  element("minutes").replaceChildren(...[...new Set([...MINUTES, chosen])].sort((a, b) => a - b).map((each) => new Option(durationText(60 * each), String(each), false, each === chosen)));
+  for (const id of ["travel", "minutes"]) element(id).classList.toggle("on", Boolean(question.mode()));
 }
 
 export function showFilters() {
   for (const name of FIELDS) {
-    const text = state.getAll(name).join(TAG_SEPARATOR);
-    if (!typing.has(name) && element(name).value.trim() !== text) element(name).value = text;
+    if (!typing.has(name) && String(valuesIn(name)) !== String(state.getAll(name))) element(name).value = state.getAll(name).join(" & ");
   }
-  const [time, category, within] = ["open_at", "category", "within"].map(state.get);
-  const isChosen = /^\d/.test(time);
+  const time = state.get("open_at");
+  const chosen = /^\d/.test(time) ? time : "";
   element("open-now").ariaPressed = String(time === "now");
-  element("open-later").ariaPressed = String(isChosen);
-  element("time").hidden = !time;
-  element("open_at").hidden = !isChosen;
-  if (isChosen && element("open_at").value !== time) element("open_at").value = time;
-  say("zone", `${isChosen ? "On the clock of" : `It is ${clock().slice(11)} in`} ${timeZone()}`);
+  if (element("open_at").value !== chosen) element("open_at").value = chosen;
+  showTravel();
   element("all").checked = Boolean(state.get("all"));
   element("all-row").hidden = isTable();
-  const hasChip = [...element("chips").querySelectorAll("button")].some((chip) => chip.value === category);
-  element("active").replaceChildren(
-    ...(category && !hasChip ? [removable("kind", kindName(category) || category, { category: "" })] : []),
-    ...(within ? [removable("within", `In ${within.replace(/^.*?\//, "")}`, { within: "" })] : []),
-    ...(state.get("route") ? [removable("route-clear", "Along the route", { route: "" })] : []),
-  );
   element("engine").hidden = element("engine-used").hidden = catalog.engines.length < 2;
   element(`engine-${state.get("engine") || catalog.engines[0]}`).checked = true;
-}
-
-/** A link may come with fields filled in, which must not narrow the list unseen. */
-export function revealUsedFields() {
-  if ([...FIELDS, "tab", "all", "engine"].some(state.get)) element("advanced").setAttribute("open", "");
 }
 
 /** @param {number} position from 1 */
 function markedCondition(position) {
   const characters = [...state.get("where"), " "];
-  const [before, after] = [characters.slice(0, position - 1), characters.slice(position, -1)];
-  return make("code", {}, before.join(""), make("mark", {}, characters[position - 1]), after.join(""));
+  const at = Math.min(position - Number(question.joinsConditions()), characters.length);
+  return make("code", {}, characters.slice(0, at - 1).join(""), make("mark", {}, characters[at - 1]), characters.slice(at, -1).join(""));
 }
 
 /**
@@ -69,10 +64,11 @@ function markedCondition(position) {
  */
 function blame(error) {
   try {
-    radius();
+    question.radius();
   } catch (own) {
     return ["radius", /** @type {Error} */ (own).message];
   }
+  if (/^travel: .* no roads/.test(error.message)) return ["search", noRoads()];
   const [, name = "", rest = ""] = /^(radius|q|tag|where|open_at): (.*)$/s.exec(error.message) ?? [];
   return [name === "q" && state.get("search") ? "search" : name, rest.replace(/^./, (first) => first.toUpperCase())];
 }
@@ -88,26 +84,32 @@ export function showFault(error) {
     element(`${name}-error`).textContent = name === field ? String(message) : "";
   }
   if (error instanceof Problem && error.position) element("where-error").append(markedCondition(error.position));
-  if (field) revealUsedFields();
+  if (field && field !== "search") showMore(true);
   return Boolean(field);
 }
 
 for (const name of FIELDS) {
   const read = () => {
-    typing.delete(name);
-    const text = element(name).value.trim();
-    // A search has no radius, and its text stands in for the name.
-    const ended = name === "radius" || name === "q" ? "" : state.get("search");
-    state.ask({ [name]: name === "tag" ? text.split(/ & (?=[^\s=]+(?:=|$| & ))/) : text, search: ended }, "if-hidden", name);
+    clearTimeout(typing.get(name));
+    if (!typing.delete(name)) return;
+    // The box and this field both say what a place is called.
+    askHere({ [name]: valuesIn(name), ...(name === "q" && { search: "" }) }, name);
   };
   element(name).addEventListener("input", () => {
     clearTimeout(typing.get(name));
     typing.set(name, setTimeout(read, TYPING_PAUSE_MS));
   });
+  element(name).addEventListener("change", read);
 }
+element("advanced-open").addEventListener("click", () => showMore(Boolean(element("advanced").hidden)));
 element("open-now").addEventListener("click", () => state.ask({ open_at: state.get("open_at") === "now" ? "" : "now" }));
-element("open-later").addEventListener("click", () => state.ask({ open_at: /^\d/.test(state.get("open_at")) ? "" : clock() }));
-element("open_at").addEventListener("change", () => element("open_at").value && state.ask({ open_at: element("open_at").value }, "if-hidden", "open_at"));
+element("open_at").addEventListener("change", () => state.ask({ open_at: element("open_at").value }, "if-hidden", "open_at"));
+element("travel").addEventListener("change", () => {
+  const travel = element("travel").value;
+  if (!travel || roadsAround()) return askHere({ travel, minutes: travel && question.minutes() });
+  element("travel").value = question.mode();
+  notify(new Error(noRoads()));
+});
+element("minutes").addEventListener("change", () => state.ask({ minutes: element("minutes").value }, "always"));
 element("all").addEventListener("change", () => state.ask({ all: element("all").checked ? "1" : "" }));
 for (const engine of ["local", "hive"]) element(`engine-${engine}`).addEventListener("change", () => state.ask({ engine }, "never"));
-for (const id of ["tools", "active"]) oneTabStop(element(id));

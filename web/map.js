@@ -3,6 +3,7 @@ import * as state from "./state.js";
 
 const MAX_ZOOM = 19;
 const DOUBLE_CLICK_MS = 300;
+const PANNED_PIXELS = 40;
 const OSM = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
 
 export const map = L.map("map", { maxZoom: MAX_ZOOM, minZoom: 1 }).setView([25, 0], 2);
@@ -10,6 +11,8 @@ L.control.scale({ imperial: false }).addTo(map);
 // Regions lie between the base map and the density, so that they hide neither.
 map.createPane("regions").style.zIndex = "250";
 map.createPane("density").style.zIndex = "300";
+// The point that is measured from stays in sight among the markers.
+map.createPane("origin").style.zIndex = "620";
 L.DomUtil.addClass(/** @type {HTMLElement} */ (map.getPane("density")), "leaflet-tile-pane");
 
 /** @param {(isMissing: boolean) => void} report called when it is known whether the base map loads */
@@ -31,7 +34,7 @@ let credit = "";
 /** @param {string | null | undefined} text the dataset's attribution */
 export function setCredit(text) {
   map.attributionControl.removeAttribution(credit);
-  credit = text?.includes("OpenStreetMap") ? OSM : (text ?? "").replace(/[<&]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  credit = (text ?? "").replace(/[<&]/g, (mark) => `&#${mark.charCodeAt(0)};`).replace("© OpenStreetMap contributors", OSM);
   map.attributionControl.addAttribution(credit);
 }
 
@@ -48,18 +51,54 @@ export function inView(lat, lon, centre = map.getCenter().lng) {
 export const positionOf = ({ geometry: { coordinates: [lon, lat] } }) => inView(lat, lon);
 
 /**
- * A shape on that copy.
- * @param {any} geojson
+ * Moves each line and each polygon as a whole, since one that spans the far side of the world would otherwise be torn.
+ * @param {any} geometry
+ * @returns {any}
+ */
+function geometryInView({ type, coordinates, geometries }) {
+  if (geometries) return { type, geometries: geometries.map(geometryInView) };
+  if (type.startsWith("Multi")) return { type, coordinates: coordinates.map((/** @type {any} */ part) => geometryInView({ type: type.slice(5), coordinates: part }).coordinates) };
+  const outline = type === "Point" ? [coordinates] : type === "Polygon" ? coordinates[0] : coordinates;
+  const middle = L.bounds(outline).getCenter().x;
+  const shift = inView(0, middle).lng - middle;
+  /** @type {(item: any) => any} */
+  const move = (item) => (Array.isArray(item[0]) ? item.map(move) : [item[0] + shift, item[1]]);
+  return { type, coordinates: move(coordinates) };
+}
+
+/**
+ * A feature's shape on that copy.
+ * @param {{geometry: any}} feature
  * @param {L.GeoJSONOptions} options
  */
-export const shapeInView = (geojson, options) => L.geoJSON(geojson, { ...options, coordsToLatLng: ([lon, lat]) => inView(lat, lon) });
+export const shapeInView = ({ geometry }, options) => L.geoJSON(geometryInView(geometry), options);
 
 /** @param {L.LatLng} point */
 export const pointAt = (point) => ({ lat: Math.max(-90, Math.min(90, point.lat)).toFixed(6), lon: point.wrap().lng.toFixed(6) });
 
+let settledAt = map.getCenter();
+
+/** Notes that the page has put the map where it is, or has asked about it there. */
+export function settleView() {
+  settledAt = map.getCenter();
+  map.fire("settle");
+}
+
+/** Whether the person has moved the map since. */
+export const hasPanned = () => map.latLngToContainerPoint(settledAt).distanceTo(map.getSize().divideBy(2)) > PANNED_PIXELS;
+
+/** The width of the map that an open card hides. */
+export function coveredWidth() {
+  const card = /** @type {HTMLElement | null} */ (document.querySelector(".card:not([hidden])"));
+  return card && getComputedStyle(card).position !== "fixed" ? card.offsetWidth : 0;
+}
+
 /** @param {L.LatLngBounds} bounds */
-export function show(bounds) {
-  if (bounds.isValid()) map.fitBounds(bounds, { padding: [30, 30], maxZoom: 17, animate: false });
+export function show(bounds, maxZoom = 17) {
+  if (!bounds.isValid()) return;
+  const margin = Math.min(40, map.getSize().y / 12);
+  map.fitBounds(bounds, { paddingTopLeft: [30, margin], paddingBottomRight: [30 + coveredWidth(), margin], maxZoom, animate: false });
+  settleView();
 }
 
 /** @param {L.LatLng[]} points */
@@ -75,6 +114,7 @@ export function restoreView() {
   const [zoom, lat, lon] = state.get("view").split("/").map(parseFloat);
   const given = [zoom, lat, lon].every(Number.isFinite);
   if (given) map.setView([lat, lon], zoom, { animate: false });
+  settleView();
   return given;
 }
 

@@ -1,18 +1,21 @@
 /** The markers of the listed places. One that would cover another is counted on it instead. */
 import { icon, title } from "./catalog.js";
+import { make } from "./dom.js";
 import { inView, map, positionOf } from "./map.js";
+
+/** @typedef {import("./api.js").Place} Place */
 
 const SIZE = 28;
 const GAP = 6;
 
-/** @type {Map<string, L.Marker>} */
+/** @type {Map<string, {marker: L.Marker, place: Place, covers: Place[]}>} */
 const markers = new Map();
 let selected = "";
 
 function spread() {
-  /** @type {{at: L.Point, box: HTMLElement}[]} */
+  /** @type {{at: L.Point, box: HTMLElement, covers: Place[]}[]} */
   const kept = [];
-  for (const [id, marker] of [...markers].sort(([a], [b]) => Number(b === selected) - Number(a === selected))) {
+  for (const [id, { marker, place, covers }] of [...markers].sort(([a], [b]) => Number(b === selected) - Number(a === selected))) {
     marker.setLatLng(inView(marker.getLatLng().lat, marker.getLatLng().lng));
     const at = map.latLngToLayerPoint(marker.getLatLng());
     const box = /** @type {HTMLElement} */ (marker.getElement());
@@ -20,25 +23,35 @@ function spread() {
     box.classList.toggle("covered", Boolean(cover));
     box.classList.toggle("selected", id === selected);
     delete box.dataset.others;
-    if (cover) cover.box.dataset.others = String(Number(cover.box.dataset.others ?? 0) + 1);
-    else kept.push({ at, box });
+    covers.length = 0;
+    if (cover) cover.box.dataset.others = String(cover.covers.push(place));
+    else kept.push({ at, box, covers });
   }
 }
 
 /**
- * @param {import("./api.js").Place[]} places
- * @param {(id: string) => void} choose
+ * @param {Place[]} places that share a marker
+ * @param {(place: Place) => void} choose
+ */
+function offer(places, choose) {
+  const button = (/** @type {Place} */ place) => make("button", { className: "link", onclick: () => (map.closePopup(), choose(place)) }, title(place));
+  const options = { offset: L.point(0, -8), minWidth: 140, maxHeight: Math.min(200, map.getSize().y - 110), closeButton: false, autoPan: true };
+  map.openPopup(make("div", { id: "covered", className: "stack" }, ...places.map(button)), positionOf(places[0]), options);
+}
+
+/**
+ * @param {Place[]} places
+ * @param {(place: Place) => void} choose
  */
 export function addMarkers(places, choose) {
   for (const place of places.filter(({ id }) => !markers.has(id))) {
     const picture = L.divIcon({ className: "place-marker", html: icon(place.properties.category), iconSize: [SIZE, SIZE] });
     // The rows are the way in for the keyboard, so the markers add no stops.
     const marker = L.marker(positionOf(place), { icon: picture, title: title(place), keyboard: false }).addTo(map);
-    marker.on("click", () => {
-      if (marker.getElement()?.dataset.others && map.getZoom() < 18) map.setView(marker.getLatLng(), map.getZoom() + 2);
-      else choose(place.id);
-    });
-    markers.set(place.id, marker);
+    /** @type {Place[]} */
+    const covers = [];
+    marker.on("click", () => (covers.length ? offer([place, ...covers], choose) : choose(place)));
+    markers.set(place.id, { marker, place, covers });
   }
   spread();
 }
@@ -51,7 +64,8 @@ export function selectMarker(id) {
 
 /** @param {(id: string) => boolean} keeps */
 export function keepMarkers(keeps) {
-  for (const [id, marker] of markers) {
+  map.closePopup();
+  for (const [id, { marker }] of markers) {
     if (keeps(id)) continue;
     marker.remove();
     markers.delete(id);

@@ -1,24 +1,35 @@
 /** The form that shows what a file holds, and takes the choices for its import. */
-import { catalog, findDataset } from "./catalog.js";
+import { offerBadRows } from "./bad_rows.js";
+import { catalog, findDataset, isExtract } from "./catalog.js";
 import { amount, element, fillTable, make, say, several } from "./dom.js";
-import { badRowsText } from "./jobs.js";
 import { inView, map, showPoints } from "./map.js";
-import * as state from "./state.js";
+import { choicesFor, OPTIONS, readRefusal } from "./refusal.js";
 import { nameFromFile } from "./typed.js";
 
-/** Each option of a job, with the end of its field's id. */
-const FIELDS = { lat: "lat", lon: "lon", position: "position", name: "title-column", key: "key", encoding: "encoding", delimiter: "delimiter", crs: "crs", source_layer: "layer" };
+/** @typedef {import("./jobs.js").Job} Job */
+
+const COLUMN_OPTIONS = ["lat", "lon", "position", "name", "key"];
 /** @type {Record<string, string>} */
-const FORMATS = { pbf: "An OpenStreetMap extract", osm: "OpenStreetMap XML", csv: "A table", geojson: "GeoJSON" };
+const FORMATS = { pbf: "An OpenStreetMap extract", osm: "OpenStreetMap XML", csv: "A table", geojson: "GeoJSON", xlsx: "A workbook", ods: "A workbook" };
 /** @type {Record<string, string>} */
-const ROLES = { lat: "latitude", lon: "longitude", position: "position", name: "name", key: "key" };
+const ROLES = { lat: "latitude", lon: "longitude", position: "position" };
+/** @type {Record<string, string>} */
+const UNCHOSEN = { name: "None", key: "None: number the rows" };
 
 const dots = L.layerGroup().addTo(map);
-/** @type {number | undefined} the places that the file gives, if it could be read */
-let places;
-let offeredFor = "";
+/** @type {Job | undefined} the latest dry run */
+let tried;
+/** @type {Set<string>} the choices that the page has made by itself, each of which it tries once */
+const guessed = new Set();
 
-const typedName = () => element("import-name").value.trim();
+const field = (/** @type {string} */ option) => element(`import-${option}`);
+const labelAround = (/** @type {string} */ option) => /** @type {HTMLElement} */ (field(option).parentElement);
+const format = () => tried?.preview?.format ?? "";
+const isDiff = () => format() === "osc";
+const isOsm = () => /^(pbf|os)/.test(format());
+const columns = () => tried?.preview?.columns ?? [];
+const typedName = () => (isDiff() && field("target").value) || field("dataset").value.trim();
+const clash = () => (isDiff() ? undefined : findDataset(typedName()) && ["new", "add", "replace"].find((each) => field(each).checked));
 
 function freeName() {
   let number = 2;
@@ -26,41 +37,40 @@ function freeName() {
   return `${typedName().slice(0, 44)}_${number}`;
 }
 
-/** @returns {URLSearchParams} what the form asks for */
+/** @returns {Record<string, string>} what the form asks for */
 export function chosenOptions() {
-  const typed = Object.fromEntries(Object.entries(FIELDS).map(([option, id]) => [option, element(`import-${id}`).value.trim()]));
-  const choice = findDataset(typedName()) && ["new", "add", "replace"].find((each) => element(`import-${each}`).checked);
-  const updatable = element("import-updatable").checked && choice !== "add";
-  return state.query([], {
-    ...typed,
-    dataset: choice === "new" ? freeName() : typedName(),
-    mode: choice === "add" ? "add" : "",
+  const isNewExtract = isOsm() && !isDiff() && clash() !== "add";
+  const options = {
+    ...Object.fromEntries(OPTIONS.map((option) => [option, field(option).value.trim()])),
+    dataset: clash() === "new" ? freeName() : typedName(),
+    mode: clash() === "add" ? "add" : "",
     // The person has seen both counts, and so may shrink the dataset.
-    force: choice === "replace" ? "true" : "",
-    updatable: updatable ? "true" : choice === "replace" && !element("import-updatable-row").hidden ? "false" : "",
-  });
+    force: clash() === "replace" ? "true" : "",
+    ...(isNewExtract && { roads: String(field("roads").checked), updatable: String(field("updatable").checked) }),
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value));
 }
+
+/** @param {NonNullable<import("./jobs.js").Preview["changes"]>} changes */
+const changesText = ({ added, changed, removed }) => `${several(added, "new row")}, ${amount(changed)} changed${removed ? `, ${amount(removed)} removed` : ""}`;
 
 /** Shows the ways to go on if the name is taken, and returns whether it is a possible one. */
 export function checkName() {
   const isSound = /^[a-z][a-z0-9]*(_[a-z0-9]+)*$/.test(typedName()) && typedName().length <= 48;
-  const old = findDataset(typedName());
-  say("import-name-error", isSound ? "" : new Error("Use up to 48 small letters, digits and single underscores, beginning with a letter."));
+  const [old, shown] = [findDataset(typedName()), findDataset()];
+  say("import-dataset-error", isSound ? "" : new Error("Use up to 48 small letters, digits and single underscores, beginning with a letter."));
   element("dataset-names").replaceChildren(...catalog.datasets.map(({ name }) => new Option(name)));
-  element("import-clash").hidden = !old;
+  field("into-shown").hidden = Boolean(old) || !shown?.key || !columns().length;
+  say("import-into-shown", `Add these rows to ${shown?.name} instead`);
+  field("clash").hidden = !old || isDiff();
+  field("extract").hidden = !isOsm() || isDiff() || clash() === "add";
   if (!old) return isSound;
+  const changes = clash() === "add" && tried?.state === "done" && tried.preview?.changes;
   say("import-clash-text", `${old.name} exists already, with ${several(old.places, "place")}`);
   say("import-new-text", `Keep both, and call this one ${freeName()}`);
-  say("import-add-text", old.updatable ? `Add to ${old.name}` : `Add to ${old.name} (it was imported with no key, or without keeping its extract)`);
-  say("import-replace-text", `Replace its ${several(old.places, "place")} with ${places === undefined ? "this file" : `these ${amount(places)}`}`);
-  element("import-add").disabled = !old.updatable;
-  // A dataset that takes updates goes on doing so, unless the person takes that away.
-  if (element("import-replace").checked && offeredFor !== old.name) {
-    offeredFor = old.name;
-    const hasKey = [...element("columns").children].some(({ textContent }) => textContent?.toLowerCase() === old.key?.toLowerCase());
-    if (hasKey) element("import-key").value ||= String(old.key);
-    element("import-updatable").checked ||= old.updatable && !element("import-updatable-row").hidden;
-  }
+  say("import-add-text", `Add to ${old.name}${changes ? `: ${changesText(changes)}` : old.updatable ? "" : isExtract(old) ? " (its extract was not kept)" : " (no column identifies its rows)"}`);
+  say("import-replace-text", `Replace its ${several(old.places, "place")} with ${tried?.state === "done" ? `these ${amount(tried.counts.places)}` : "this file"}`);
+  field("add").disabled = !old.updatable;
   return isSound;
 }
 
@@ -70,59 +80,143 @@ export function hidePreview() {
 }
 
 /**
+ * @param {string} option that is chosen from a list
+ * @param {string} value
+ */
+function choose(option, value) {
+  field(option).value = value;
+  if (field(option).value !== value) field(option).append(new Option(option === "geocode" ? "Any extract" : value, value, false, true));
+}
+
+/**
  * No choice carries over from the last file.
  * @param {File} file
  */
-export async function resetPreview(file) {
-  element("import-name").form?.reset();
-  offeredFor = "";
-  element("import-name").value = nameFromFile(file.name);
-  element("import-options").removeAttribute("open");
-  // If the service finds no position, these are still something to choose from.
-  const [header] = (await file.slice(0, 4000).text().catch(() => "")).split(/[\r\n]/);
-  element("columns").replaceChildren(...header.split(/[,;\t|]/).map((name) => new Option(name.replaceAll('"', ""))));
+export function resetPreview(file) {
+  field("dataset").form?.reset();
+  tried = undefined;
+  guessed.clear();
+  for (const option of [...COLUMN_OPTIONS, "geocode", "target"]) field(option).replaceChildren(new Option("", ""));
+  field("dataset").value = nameFromFile(file.name);
+  field("options").removeAttribute("open");
 }
 
-/** @param {Error} error */
-export function showRefusal(error) {
-  say("import-error", error);
+/** @param {string} name */
+const hasColumn = (name) => columns().some((column) => column.name === name.toLowerCase());
+
+/** @returns {[string, unknown, () => void][]} choices that need no question: a name for each, whether it applies, and its making */
+function guesses() {
+  const error = tried?.error ?? "";
+  const old = findDataset(field("dataset").value.trim());
+  const { name = "", ...reading } = old?.read_as ?? {};
+  const extracts = catalog.datasets.filter(({ streets }) => streets).map((each) => each.name);
+  const updatable = [findDataset(), old, ...catalog.datasets].find((each) => isExtract(each) && each?.updatable);
+  const key = old?.key && hasColumn(old.key) ? old.key.toLowerCase() : columns().find((column) => /^(id|code|key|ref|uuid|nr)$|[_ ]id$/.test(column.name))?.name;
+  return [
+    ["target", isDiff() && updatable, () => choose("target", String(updatable?.name))],
+    ["geocode", /has addresses/.test(error) && extracts.length, () => choose("geocode", extracts.slice(0, 16).join())],
+    [`reading ${old?.name}`, error && Object.keys(reading).length, () => Object.entries(reading).forEach(([option, value]) => choose(option, value))],
+    [`name ${old?.name}`, !error && name && hasColumn(name) && !field("name").value, () => choose("name", name)],
+    [`key ${old?.name}`, !error && key && !field("key").value, () => choose("key", String(key))],
+    ["no key", /\bkey\b/.test(error) && guessed.has(`key ${old?.name}`) && !guessed.has("own key") && clash() !== "add", () => choose("key", "")],
+    [`updatable ${old?.name}`, isOsm() && old?.updatable && isExtract(old), () => (field("updatable").checked = true)],
+  ];
+}
+
+/**
+ * Takes a dry run, and returns whether a choice has been made by which the file should be tried again.
+ * @param {Job} job
+ */
+export function learnFrom(job) {
+  // A refusal may come before the columns are read.
+  tried = { ...job, preview: job.preview?.columns.length || !job.error ? job.preview : (tried?.preview ?? job.preview) };
+  const [name = "", , apply] = guesses().find(([each, applies]) => applies && !guessed.has(each)) ?? [];
+  guessed.add(name);
+  apply?.();
+  return Boolean(apply);
+}
+
+/** @param {string[]} asked the options that stand outside the folded part */
+function showFields(asked) {
+  const lists = { geocode: catalog.datasets.filter(({ streets }) => streets), target: catalog.datasets.filter((each) => isExtract(each) && each.updatable) };
+  for (const option of [...COLUMN_OPTIONS, "geocode", "target"]) {
+    const { value } = field(option);
+    const found = columns().find(({ used_as }) => used_as === option)?.name;
+    const items = option === "geocode" || option === "target" ? lists[option] : columns();
+    const unchosen = option === "target" ? [] : [new Option(found && !value ? found : (UNCHOSEN[option] ?? "—"), "")];
+    field(option).replaceChildren(...unchosen, ...items.map(({ name }) => new Option(name)));
+    if (value || option !== "target") choose(option, value);
+  }
+  for (const option of OPTIONS) {
+    const parent = field(asked.includes(option) ? "asked" : "others");
+    if (labelAround(option).parentElement !== parent) parent.append(labelAround(option));
+  }
+  field("options").hidden = isOsm();
+  labelAround("dataset").hidden = isDiff();
+  labelAround("target").hidden = !isDiff() || !lists.target.length;
+  field("choices").replaceChildren();
+  element("preview").hidden = false;
   checkName();
-  element("preview").hidden = element("import-retry").hidden = false;
-  element("import-start").hidden = true;
-  element("import-options").hidden = false;
-  element("import-options").setAttribute("open", "");
 }
 
-/** @param {import("./jobs.js").Job} [job] a dry run, or nothing if it failed */
-export function showPreview(job) {
-  const { format = "", columns = [], rows = [] } = job?.preview ?? {};
-  const isOsm = Boolean(job) && !columns.length && /^(pbf|os)/.test(format);
-  const roles = columns.filter(({ used_as }) => used_as in ROLES).map(({ name, used_as }) => `the ${ROLES[used_as]} is “${name}”`);
-  places = job?.counts.places;
-  say("preview-summary", job ? `${FORMATS[format] ?? format.toUpperCase()} with ${several(job.counts.places, "place")}${roles.length ? `: ${roles.join(", ")}` : ""}.` : "");
-  say("preview-bad", job ? badRowsText(job) : "");
-  say("import-error", "");
-  for (const [option, id] of Object.entries(FIELDS)) element(`import-${id}`).placeholder = columns.find(({ used_as }) => used_as === option)?.name ?? "";
-  element("import-encoding").placeholder = "utf-8";
-  if (columns.length) element("columns").replaceChildren(...columns.map(({ name }) => new Option(name)));
+/** @param {Job | undefined} job none takes the rows away */
+function showRows(job) {
+  const rows = job?.preview?.rows ?? [];
   const others = (/** @type {Record<string, string>} */ tags) => Object.entries(tags).filter(([, value]) => value !== tags.name).map((tag) => tag.join(": ")).join(", ");
   fillTable("preview-rows", ["Name", "Latitude", "Longitude", "Other values"], rows.map(({ name, lat, lon, tags }) => [name, lat, lon, others(tags)]));
+  element("preview-table").hidden = !rows.length || isOsm();
+  element("preview-bad").replaceChildren(...(job ? offerBadRows(job) : []));
   dots.clearLayers();
   if (rows.length) showPoints(rows.map(({ lat, lon }) => L.latLng(lat, lon)));
   for (const { lat, lon, name } of rows) {
     const dot = L.circleMarker(inView(lat, lon), { className: "preview-dot", radius: 7, weight: 2, fillOpacity: 1 }).addTo(dots);
     if (name) dot.bindTooltip(make("span", {}, name));
   }
-  element("preview-table").hidden = !rows.length;
-  element("import-options").hidden = isOsm;
-  element("import-updatable-row").hidden = !isOsm;
-  element("preview").hidden = element("import-start").hidden = false;
-  element("import-retry").hidden = true;
-  checkName();
 }
 
-element("import-name").addEventListener("input", () => {
-  element("import-new").checked = true;
+/**
+ * @param {string} message the service's
+ * @param {File} file
+ * @returns {Promise<ReturnType<typeof readRefusal>>}
+ */
+export async function showRefusal(message, file) {
+  const refusal = readRefusal(message, columns().length > 0);
+  const choices = await choicesFor(message, file);
+  showRows(undefined);
+  showFields(refusal.asked);
+  say("preview-summary", "");
+  say("import-error", new Error(refusal.text.replace(/^./, (first) => first.toUpperCase())));
+  field("choices").replaceChildren(...choices.map(({ option, value, label, sample }) => {
+    const onclick = () => Object.assign(field(option), { value }).dispatchEvent(new Event("change", { bubbles: true }));
+    return make("button", { type: "button", onclick }, sample, make("small", {}, label));
+  }));
+  field("retry").hidden = false;
+  field("start").hidden = true;
+  return refusal;
+}
+
+export function showPreview() {
+  const places = several(tried?.counts.places ?? 0, "place");
+  const roles = columns().filter(({ used_as }) => used_as in ROLES).map(({ name, used_as }) => `the ${ROLES[used_as]} is “${name}”`);
+  const how = roles.length ? `: ${roles.join(", ")}` : field("geocode").value ? ", placed by their addresses" : "";
+  say("preview-summary", isDiff() ? `Changes to OpenStreetMap. With them, ${typedName()} has ${places}.` : `${FORMATS[format()] ?? format().toUpperCase()} with ${places}${how}.`);
+  say("import-error", "");
+  showRows(isDiff() ? undefined : tried);
+  showFields(isOsm() || clash() === "add" ? [] : ["name", "key", ...(field("geocode").value ? ["geocode"] : [])]);
+  field("start").hidden = false;
+  field("retry").hidden = true;
+}
+
+field("key").addEventListener("change", () => guessed.add("own key"));
+field("dataset").addEventListener("input", () => {
+  field("new").checked = true;
   checkName();
 });
-element("import-replace").addEventListener("change", checkName);
+field("into-shown").addEventListener("click", () => {
+  field("dataset").value = String(findDataset()?.name);
+  field("add").checked = true;
+  for (const option of ["name", "key"]) choose(option, "");
+  checkName();
+  field("add").focus();
+  field("add").dispatchEvent(new Event("change", { bubbles: true }));
+});

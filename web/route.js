@@ -1,5 +1,6 @@
 /** Drawing or opening a route. A short one is in the URL, and a long one stays in the tab. */
-import { element, oneTabStop, say } from "./dom.js";
+import { element, notify, oneTabStop, say } from "./dom.js";
+import { showMore } from "./filters.js";
 import { inView, map, show } from "./map.js";
 import { readRoute } from "./route_file.js";
 import * as state from "./state.js";
@@ -10,6 +11,7 @@ const KEPT = "kept-";
 /** @type {Map<string, string>} */
 const longRoutes = new Map();
 const line = L.polyline([], { className: "route", weight: 5, opacity: 0.75, interactive: false }).addTo(map);
+const ends = L.layerGroup().addTo(map);
 
 export const isDrawing = () => !element("route-tools").hidden;
 
@@ -38,7 +40,7 @@ function setRoute(route, fit) {
     }
   }
   say("route-error", "");
-  state.ask({ route: name, search: "" }, fit, isDrawing() ? "route" : undefined);
+  state.ask({ route: name }, fit, isDrawing() ? "route" : undefined);
 }
 
 /** @param {boolean} fit */
@@ -49,6 +51,13 @@ export function drawRoute(fit) {
     last = point.lng;
     return point;
   }));
+  const points = /** @type {L.LatLng[]} */ (line.getLatLngs());
+  ends.clearLayers();
+  for (const [point, label] of /** @type {const} */ ([[points[0], "Start"], [points.slice(1).at(-1), "End"]])) {
+    if (!point) continue;
+    const dot = L.circleMarker(point, { className: "route-end", pane: "origin", radius: 6, weight: 3, fillOpacity: 1, interactive: false });
+    dot.addTo(ends).bindTooltip(label, { className: "origin-name", permanent: true, direction: "top", offset: [0, -8] });
+  }
   if (fit && !line.isEmpty() && !isDrawing()) show(line.getBounds());
 }
 
@@ -58,32 +67,37 @@ export const extendRoute = (point) => setRoute([...positions(), [point.wrap().ln
 /** @param {boolean} drawing */
 export function setDrawing(drawing) {
   element("route-tools").hidden = !drawing;
-  element("route-draw").ariaPressed = String(drawing);
 }
 
 /**
  * @param {File} file
- * @returns {Promise<boolean>} whether it is a route
+ * @returns {Promise<boolean>} whether it is meant as a route, as opposed to places
  */
 export async function openRoute(file) {
-  const route = await readRoute(file);
-  if (!route) return false;
+  const lines = await readRoute(file).catch((error) => say("route-error", error));
+  if (!lines) return true;
+  if (!lines.length) return false;
   setDrawing(false);
-  setRoute(route, "always");
+  setRoute(lines.flat(), "always");
+  if (lines.length > 1) notify(`The file's ${lines.length} tracks are joined in their order.`);
   return true;
 }
 
 oneTabStop(element("route-buttons"));
-element("route-draw").addEventListener("click", () => setDrawing(!isDrawing()));
+element("route-draw").addEventListener("click", () => {
+  showMore(false);
+  setDrawing(true);
+  element("route-done").focus();
+});
 element("route-add").addEventListener("click", () => extendRoute(map.getCenter()));
 element("route-undo").addEventListener("click", () => setRoute(positions().slice(0, -1), "never"));
 element("route-open").addEventListener("click", () => element("route-file").click());
 element("route-done").addEventListener("click", () => {
   setDrawing(false);
-  element("route-draw").focus();
+  element("advanced-open").focus();
 });
 element("route-file").addEventListener("change", async () => {
   const [file] = element("route-file").files ?? [];
-  if (file && !(await openRoute(file))) say("route-error", new Error(`${file.name} is not one route. Choose a GPX, KML or GeoJSON file with one line.`));
+  if (file && !(await openRoute(file))) say("route-error", new Error(`${file.name} is no route. Choose a GPX, KML or GeoJSON file that has a line and no places.`));
   element("route-file").value = "";
 });

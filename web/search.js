@@ -1,21 +1,17 @@
 /** The search box, and its suggestions. */
 import { getJson, latestOnly } from "./api.js";
 import { catalog, icon, kindName, title } from "./catalog.js";
-import { isStored } from "./detail.js";
 import { distanceText, element, make, several } from "./dom.js";
-import { pointAt } from "./map.js";
+import { askHere } from "./origin.js";
 import { describe } from "./places.js";
-import { searchUrl } from "./question.js";
+import { readingUrl } from "./question.js";
 import * as state from "./state.js";
-import { readCoordinates } from "./typed.js";
 
 /** @typedef {{category: string | null, text: string, detail: string, changes: state.Changes}} Suggestion */
 
 const TYPING_PAUSE_MS = 100;
 const PLACES = 6;
 const KINDS = 2;
-/** A search has neither a circle nor a route, and its text replaces these. */
-const NEW_SEARCH = { category: "", q: "", radius: "", route: "" };
 
 const box = element("search");
 const newest = latestOnly();
@@ -23,6 +19,7 @@ const newest = latestOnly();
 let suggestions = [];
 let active = -1;
 let pause = 0;
+let isEdited = false;
 
 /** @param {number} index */
 function activate(index) {
@@ -55,8 +52,9 @@ function close() {
 /** @param {state.Changes} changes */
 function go(changes) {
   close();
+  isEdited = false;
   box.value = String(changes.search);
-  state.ask(changes, changes.lat ? "always" : "if-hidden");
+  askHere({ category: "", q: "", ...changes });
 }
 
 /**
@@ -71,53 +69,40 @@ function kindSuggestion(id) {
 /**
  * @param {string} text
  * @param {AbortSignal} signal
- * @returns {Promise<{list: Suggestion[], meant?: state.Changes}>} `meant` is what Enter does, unless that is a search
+ * @returns {Promise<Suggestion[]>}
  */
 async function suggest(text, signal) {
-  const point = readCoordinates(text);
-  if (point) {
-    const changes = { ...pointAt(L.latLng(point.lat, point.lon)), search: "", route: "", pin: "1" };
-    return { list: [{ category: null, text: `${changes.lat}, ${changes.lon}`, detail: "Go to these coordinates", changes }], meant: changes };
-  }
-  /** @type {{understood: {category?: string, filter?: string, near?: unknown}, features: import("./api.js").Place[]}} */
-  const { understood, features } = await getJson(searchUrl(text, PLACES), { signal });
-  // A kind stands in for the text only where it says all of that.
-  const isOnlyKind = understood.filter === `category=${understood.category}` && (features[0]?.properties.match?.confidence ?? 1) >= 0.5;
-  const kind = isOnlyKind && !understood.near && !understood.category?.includes(",") ? understood.category : undefined;
+  /** @type {import("./meaning.js").Reply} */
+  const { understood, features } = await getJson(readingUrl(text, PLACES), { signal });
   const begun = [...catalog.kinds.values()].filter(({ name, group }) => group !== null && ` ${name}`.toLowerCase().includes(` ${text.toLowerCase()}`));
-  const kinds = [...new Set([...(kind ? [kind] : []), ...begun.map(({ id }) => id)])].slice(0, KINDS).map(kindSuggestion);
+  const kinds = begun.slice(0, KINDS).map(({ id }) => kindSuggestion(id));
+  const whole = { category: understood.category?.split(",")[0] ?? null, text, detail: "Show all of them", changes: { search: text } };
   const places = features.map((place) => {
     const { category, distance_m, layer = "places" } = place.properties;
     const detail = [distance_m !== undefined && distanceText(distance_m), describe(place)].filter(Boolean).join(" · ");
-    return { category, text: title(place), detail, changes: { ...NEW_SEARCH, search: text, place: isStored(place) ? place.id : "", layer: layer === "places" ? "" : layer } };
+    return { category, text: title(place), detail, changes: { search: text, place: place.id, layer: layer === "places" ? "" : layer } };
   });
-  return { list: [...kinds, ...places], meant: kind ? kinds[0].changes : undefined };
+  return [...(understood.filter && !kinds.length ? [whole] : kinds), ...places];
 }
 
-async function submit() {
-  const text = box.value.trim();
-  close();
-  const signal = newest();
-  // If this fails, the search itself will say why.
-  const found = text ? await suggest(text, signal).catch(() => undefined) : { meant: { search: "" } };
-  if (!signal.aborted) go(found?.meant ?? { ...NEW_SEARCH, search: text });
-}
-
+/** It leaves a text that is still being typed. */
 export function showSearchText() {
-  if (document.activeElement !== box || !suggestions.length) box.value = state.get("search");
+  isEdited &&= document.activeElement === box;
+  if (!isEdited) box.value = state.get("search");
 }
 
 box.addEventListener("input", () => {
   const text = box.value.trim();
   const signal = newest();
   clearTimeout(pause);
-  if (!text) return state.get("search") ? go({ search: "" }) : close();
-  pause = setTimeout(() => suggest(text, signal).then(({ list }) => offer(list), () => signal.aborted || offer([])), TYPING_PAUSE_MS);
+  isEdited = true;
+  if (!text) return close();
+  pause = setTimeout(() => suggest(text, signal).then(offer, () => signal.aborted || offer([])), TYPING_PAUSE_MS);
 });
 box.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   if (event.key === "Enter" && active >= 0) go(suggestions[active].changes);
-  else if (event.key === "Enter") submit();
+  else if (event.key === "Enter") go({ search: box.value.trim() });
   else if (event.key === "Escape" && suggestions.length) close();
   else if (event.key === "ArrowDown" && !suggestions.length) element("places").querySelector("tr")?.focus();
   else if (event.key === "ArrowDown") activate(Math.min(active + 1, suggestions.length - 1));
@@ -125,9 +110,11 @@ box.addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+// The box's own cross, and Escape, empty it.
+box.addEventListener("search", () => !box.value && state.get("search") && go({ search: "" }));
 box.addEventListener("blur", () => {
-  clearTimeout(pause);
-  offer([]);
+  close();
+  if (isEdited && !box.value && state.get("search")) state.ask({ search: "" }, "never");
 });
 // The box keeps the focus, or the list would close before the click.
 element("suggestions").addEventListener("mousedown", (event) => event.preventDefault());

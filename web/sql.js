@@ -60,6 +60,7 @@ export function suggestSql() {
   element("sql").placeholder = `SELECT name, lat, lon FROM \`${state.get("dataset")}\` WHERE name IS NOT NULL LIMIT 100`;
 }
 
+/** Its rows and dots go when its view does. */
 export function resetSql() {
   stop("Rows with lat and lon appear on the map.");
   dots.clearLayers();

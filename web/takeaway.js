@@ -1,6 +1,6 @@
 /** The current answer, as a curl command or a file. */
-import { credentials, getJson, request } from "./api.js";
-import { amount, element, make, say } from "./dom.js";
+import { credentials, request } from "./api.js";
+import { amount, element, make, notify } from "./dom.js";
 import { listed } from "./places.js";
 import * as question from "./question.js";
 import { routeBody } from "./route.js";
@@ -9,11 +9,12 @@ import * as state from "./state.js";
 const FORMATS = [["csv", "CSV"], ["geojson", "GeoJSON"], ["gpkg", "GeoPackage"], ["parquet", "Parquet"]];
 const PAGE_MAX = 10_000;
 
-const isRoute = () => Boolean(state.get("route")) && !state.get("search");
+/** A dataset's download knows no names, routes or roads, so those answers are fetched page by page. */
+const isPaged = () => question.isSearch() || question.isRoute() || Boolean(question.mode());
 
 /** @param {number | undefined} count of the matches, if it is known */
 export function offerDownload(count) {
-  const formats = FORMATS.slice(state.get("search") ? 1 : 0, state.get("search") || isRoute() ? 2 : undefined);
+  const formats = FORMATS.slice(0, isPaged() ? 2 : undefined);
   const chosen = element("download-format").value;
   element("download-format").replaceChildren(...formats.map(([value, name]) => new Option(name, value, false, value === chosen)));
   element("download").disabled = count === 0;
@@ -24,12 +25,12 @@ async function copyCurl() {
   // The URL has its quotes percent-encoded, and a route is all numbers, so the shell's quotes hold.
   const url = new URL(question.listUrl(Math.min(PAGE_MAX, Math.max(1, listed.size))), location.href);
   const token = credentials().Authorization ? '-H "Authorization: Bearer $TOKEN" ' : "";
-  const command = `curl ${token}'${url}'${isRoute() ? ` -d @- <<'END'\n${routeBody()}\nEND` : ""}`;
+  const command = `curl ${token}'${url}'${question.isRoute() ? ` -d @- <<'END'\n${routeBody()}\nEND` : ""}`;
   try {
     await navigator.clipboard.writeText(command);
-    say("status", "Copied.");
+    notify("Copied.");
   } catch {
-    say("status", command); // without HTTPS, a browser offers no clipboard
+    notify(command, make("span", {})); // without HTTPS, a browser offers no clipboard
   }
 }
 
@@ -37,7 +38,7 @@ async function copyCurl() {
  * @param {Blob} blob
  * @param {string} fileName
  */
-function saveBlob(blob, fileName) {
+export function saveBlob(blob, fileName) {
   const href = URL.createObjectURL(blob);
   make("a", { href, download: fileName }).click();
   URL.revokeObjectURL(href);
@@ -55,14 +56,14 @@ export async function downloadDataset(dataset, query) {
 }
 
 /** @param {string} format */
-async function routePages(format) {
+async function allPages(format) {
   const pages = [];
   for (let url = `${question.listUrl(PAGE_MAX)}&f=${format === "csv" ? "csv" : "json"}`; url; ) {
-    const reply = await request(url, { method: "POST", body: routeBody() });
+    const reply = await request(url, question.isRoute() ? { method: "POST", body: routeBody() } : {});
     const page = format === "csv" ? await reply.text() : await reply.json();
     const next = page.links?.[0]?.href ?? /<(.*)>/.exec(reply.headers.get("Link") ?? "")?.[1];
     pages.push(page);
-    url = next && `along${new URL(next).search}`;
+    url = next && `${url.split("?")[0]}${new URL(next).search}`;
   }
   if (format !== "csv") return [JSON.stringify({ ...pages[0], links: [], features: pages.flatMap(({ features }) => features) })];
   return ["\ufeff", ...pages.map((page, i) => (i ? page.slice(page.indexOf("\n") + 1) : page))];
@@ -70,10 +71,9 @@ async function routePages(format) {
 
 async function download() {
   const [dataset, format] = [state.get("dataset"), element("download-format").value];
-  if (isRoute()) saveBlob(new Blob(await routePages(format)), `${dataset}.${format}`);
-  else if (state.get("search")) saveBlob(new Blob([JSON.stringify(await getJson(question.listUrl(0)))]), `${dataset}.${format}`);
-  else await downloadDataset(dataset, question.filters({ ...question.circle(), f: format }));
+  if (isPaged()) saveBlob(new Blob(await allPages(format)), `${dataset}.${format}`);
+  else await downloadDataset(dataset, question.filters({ ...question.reach(), f: format }));
 }
 
-element("copy-curl").addEventListener("click", () => copyCurl().catch((error) => say("status", error)));
-element("download").addEventListener("click", () => download().catch((error) => say("status", error)));
+element("copy-curl").addEventListener("click", () => copyCurl().catch(notify));
+element("download").addEventListener("click", () => download().catch(notify));

@@ -1,45 +1,28 @@
-/** Reads what people type or paste: distances, coordinates and names. */
+/** Reads what people type or paste: distances, tags and names. */
 
-/** @type {Record<string, number>} */
-const METRES = { "": 1, m: 1, km: 1000, mi: 1609.344 };
+/** @type {[RegExp, number][]} */
+const UNITS = [[/^(m|met(er|re)s?)?$/, 1], [/^(km|kilomet(er|re)s?)$/, 1000], [/^(mi|miles?)$/, 1609.344], [/^(ft|f(oo|ee)t)$/, 0.3048]];
 
 /**
- * @param {string} text such as 500, 1KM or 1,5 km
+ * @param {string} text such as 500, 1KM, 1,5 km or 2 miles
  * @returns {number} metres
  */
 export function readDistance(text) {
-  const [, number, unit = ""] = /^\s*(\d*[.,]?\d+)\s*(m|km|mi)?\s*$/.exec(text.toLowerCase()) ?? [];
-  if (!number) throw new Error("Give a distance such as 500 m, 1.5 km or 2 mi.");
+  const [, number, unit = ""] = /^\s*(\d*[.,]?\d+)\s*([a-z]*)\s*$/.exec(text.toLowerCase()) ?? [];
+  const [, metres = 0] = UNITS.find(([names]) => names.test(unit)) ?? [];
+  if (!number || !metres) throw new Error("Give a distance such as 500 m, 1.5 km or 2 mi.");
   const mayBeThousands = /^[1-9]\d*,\d{3}$/.test(number);
-  if (mayBeThousands && METRES[unit] > 1) {
+  if (mayBeThousands && metres > 1) {
     throw new Error(`Write ${number.replace(",", "")} or ${number.replace(",", ".")}, since that comma can mean either.`);
   }
-  return Math.round(1000 * Number(number.replace(",", mayBeThousands ? "" : ".")) * METRES[unit]) / 1000;
+  return Math.round(1000 * Number(number.replace(",", mayBeThousands ? "" : ".")) * metres) / 1000;
 }
-
-const NUMBER = String.raw`\d+(?:\.\d+)?`;
-const ANGLE = String.raw`(-?${NUMBER})(?:\s*°(?:\s*(${NUMBER})\s*['′](?:\s*(${NUMBER})\s*["″])?)?)?`;
-const AFTER = String.raw`${ANGLE}\s*([NSEW])?`;
-const PAIR = new RegExp(String.raw`^${AFTER}(?:\s*[,;/]\s*|\s+)${AFTER}$`);
 
 /**
- * @param {string} text such as 60.17, 24.94 or 60°10'12"N 24°56'24"E
- * @returns {{lat: number, lon: number} | undefined}
+ * @param {string} text such as amenity=cafe & wheelchair=yes. A value may hold "and" and & too.
+ * @returns {string[]}
  */
-export function readCoordinates(text) {
-  let plain = text.trim().toUpperCase().replace(/^GEO:|^\(|\)$/g, "").replaceAll("−", "-");
-  if (/^[^,]*\d,\d[^,]*(,\s[^,]*)?\d,\d[^,]*$/.test(plain)) plain = plain.replace(/(\d),(\d)/g, "$1.$2");
-  plain = plain.replace(/^([NSEW])\s*([^NSEW]*?)[\s,]*([NSEW])\s*([^NSEW]*)$/, "$2$1 $4$3");
-  const found = PAIR.exec(plain);
-  // Two whole numbers are more likely part of an address.
-  if (!found || !/[.°]/.test(plain)) return undefined;
-  const angles = [found.slice(1, 5), found.slice(5)].map(([degrees, minutes = "0", seconds = "0", side = ""]) => {
-    const size = Math.abs(Number(degrees)) + Number(minutes) / 60 + Number(seconds) / 3600;
-    return degrees.startsWith("-") || /[SW]/.test(side) ? -size : size;
-  });
-  const [lat, lon] = /[EW]/.test(found[4] ?? "") ? angles.reverse() : angles;
-  return Math.abs(lat) <= 90 && Math.abs(lon) <= 180 ? { lat, lon } : undefined;
-}
+export const readTags = (text) => text.split(/\s*(?:&&?|\b(?:and|AND)\b|,(?=\s*[\w:]+\s*=))\s*(?=[\w:]+\s*=)| & (?=[a-z_:]+(?:$| & ))/).map((tag) => tag.trim().replace(/\s*=\s*/, "="));
 
 /**
  * A name that the service takes for a dataset or a set of regions.

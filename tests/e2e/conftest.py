@@ -16,6 +16,7 @@ from support.page_watch import PageWatch
 from support.program import Program
 from support.service import Service
 from support.tile_server import TileServer
+from support.valley import valley
 
 PAGE_PATIENCE_MS = 30_000
 
@@ -110,7 +111,7 @@ def page(browser, tiles):
     assert faults == []
 
 
-@pytest.fixture(params=SIZES)
+@pytest.fixture(params=["desktop", pytest.param("phone", marks=pytest.mark.slow)])
 def screen(request, page):
     """The page, at each size."""
     page.set_viewport_size(SIZES[request.param])
@@ -122,6 +123,11 @@ def county(service):
     made = County()
     made.load(service)
     return made
+
+
+@pytest.fixture
+def towns(service):
+    return valley().load(service)
 
 
 @pytest.fixture

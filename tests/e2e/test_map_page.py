@@ -132,10 +132,10 @@ def test_the_browsers_location_can_be_asked_about(town, page):
 def test_a_radius_is_drawn_and_obeyed(town, page):
     page.goto(f"{town.origin}/?lat=47&lon=9")
     expect_places(page, TOWN_NAMES)
-    expect(page.locator("path.radius-circle")).to_have_count(0)
+    expect(page.locator("path.reach")).to_have_count(0)
     type_into(page, "#radius", "0.25km")
     expect_places(page, TOWN_NAMES[:2])
-    expect(page.locator("path.radius-circle")).to_be_visible()
+    expect(page.locator("path.reach")).to_be_visible()
     expect_state(page, "radius")
 
 

@@ -3,6 +3,7 @@
 import re
 
 from playwright.sync_api import expect
+from shapely import box
 
 from support import regions, texts
 from support.browsing import QUARTERS, TOWN_NAMES, expect_places, expect_state, open_tab, visit
@@ -32,10 +33,9 @@ def test_regions_are_shaded_by_count_and_narrow_the_question(town, page):
 
     rows.nth(1).click()
     assert expect_state(page, "within") == "zones/South"
-    open_tab(page, "places")
     expect_places(page, ["Café Central"])
-    expect(page.locator("#within")).to_contain_text("South")
-    page.click("#within")
+    expect(page.locator("path.region")).to_have_count(0)
+    page.click("#active button:has-text('In South')")
     expect_places(page, TOWN_NAMES)
 
 
@@ -108,3 +108,38 @@ def test_sql_hints_at_the_tables_and_can_be_stopped(town, page):
         page.click("#sql-stop")
     expect(page.locator("#sql-status")).to_have_text("Stopped.")
     eventually(town.is_idle, "the statement ends")
+
+
+def test_an_extract_is_counted_by_its_own_boundaries(towns, screen):
+    visit(screen, towns.service, search="cafes")
+    open_tab(screen, "regions")
+    rows = screen.locator("#region-counts tr")
+    expect(rows).to_have_text([re.compile(r"Westby\s*2"), re.compile(r"Eastby\s*1")])
+    expect(screen.locator("path.region")).to_have_count(2)
+    rows.last.press("Enter")
+    expect_places(screen, ["Roast"])
+
+
+def test_a_region_on_the_far_side_of_the_world_paints_no_band(town, page):
+    town.put_regions(regions.geojson([("Far", box(-175, 0, -165, 10)), *QUARTERS])).json()
+    visit(page, town, tab="regions")
+    expect(page.locator("path.region")).to_have_count(3)
+    for _ in range(17):
+        page.locator("#map").press("-")
+        page.wait_for_selector(".leaflet-zoom-anim", state="detached")
+    expect(page).to_have_url(re.compile("view=[1-3]/"))
+    widths = page.locator("path.region").evaluate_all("all => all.map(p => p.getBBox().width)")
+    assert max(widths) < 100
+
+
+def test_sql_has_the_whole_panel_and_leaves_nothing_behind(town, screen):
+    visit(screen, town, lat=47, lon=9)
+    open_tab(screen, "sql")
+    run_sql(screen, "SELECT name, lat, lon FROM town")
+    expect(screen.locator("path.sql-dot")).to_have_count(3)
+    assert screen.locator("#panel-sql .scroll").bounding_box()["height"] > 120
+    expect(screen.locator("#search")).to_be_hidden()
+    screen.go_back()
+    expect_places(screen, TOWN_NAMES)
+    expect(screen.locator("#places > tr").first).to_be_visible()
+    expect(screen.locator("path.sql-dot")).to_have_count(0)

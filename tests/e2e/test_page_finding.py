@@ -15,6 +15,7 @@ from support.browsing import (
     expect_answer,
     expect_places,
     expect_state,
+    open_more,
     state_in_url,
     type_into,
     visit,
@@ -47,7 +48,7 @@ def test_a_kind_a_name_an_address_and_coordinates_are_found(service, county, scr
     type_into(screen, "#search", "bakery")
     expect_places(screen, ["Both"])
     type_into(screen, "#search", "Xyzzy")
-    expect(screen.locator("#status")).to_contain_text("Nothing was found")
+    expect(screen.locator("#status")).to_contain_text("nothing was found")
     type_into(screen, "#search", "Books")
     expect(screen.locator("#places > tr").first).to_contain_text("Books")
 
@@ -71,14 +72,12 @@ def test_pasted_coordinates_move_the_point(town, page, text):
 def test_places_are_narrowed_to_those_open_at_a_time(service, county, screen):
     visit(screen, service, **HERE)
     expect(screen.locator("#places > tr").first).to_be_visible()
-    screen.click("#open-later")
-    zone = service.near(**HERE, hours_at="now")["features"][0]["properties"]["hours"]["tz"]
-    expect(screen.locator("#zone")).to_contain_text(zone)
+    open_more(screen)
     screen.fill("#open_at", "2026-03-02T17:30")
     expect_answer(screen, service.near(**HERE, open_at="2026-03-02T17:30"))
     screen.click("#places > tr:has-text('Pizza')")
-    expect(screen.locator("#detail")).to_contain_text("Open until Tue 01:00")
-    expect(screen.locator("#detail")).to_contain_text("00:00–01:00, 17:00–01:00")
+    expect(screen.locator("#detail")).to_contain_text("Open until Tuesday 01:00")
+    expect(screen.locator("#week")).to_contain_text("Monday17:00–01:00TuesdayClosed")
     screen.keyboard.press("Escape")
     with screen.expect_response(re.compile(r"/near\?.*open_at=now")) as asked:
         screen.click("#open-now")
@@ -108,12 +107,14 @@ def test_a_click_tells_the_address_and_a_double_click_only_zooms(service, county
     assert float(state_in_url(screen)["lat"]) == HERE["lat"]
     screen.click("#map")
     (found,) = service.get("/reverse", lat=lat, lon=lon).json()["features"]
-    expect(screen.locator("#address")).to_have_text(found["properties"]["label"])
+    street_and_town = found["properties"]["label"].split(", ")[:2]
+    expect(screen.locator("#address")).to_have_text(", ".join(street_and_town))
 
 
 def test_a_drawn_route_lists_what_lies_along_it(service, county, screen):
     lat, lon = spot(85, 20)
     visit(screen, service, view=f"15/{lat}/{lon}")
+    open_more(screen)
     screen.click("#route-draw")
     size = screen.locator("#map").bounding_box()
     for offset, pattern in [(160, "route="), (-160, "route=[^&]*%7E")]:
@@ -163,11 +164,3 @@ def test_work_shows_and_a_failure_can_be_tried_again(town, page):
     page.unroute_all()
     page.click("#retry")
     expect_places(page, TOWN_NAMES)
-
-
-def test_a_search_that_is_cut_short_says_so_and_leads_to_every_match(service, page):
-    service.load(("name,lat,lon\n" + "".join(f"Kiosk {i},{i},9\n" for i in range(80))).encode())
-    visit(page, service, search="Kiosk")
-    expect(page.locator("#status")).to_contain_text("The best 50")
-    page.click("#every-match")
-    expect(page.locator("#download")).to_have_text("Download 80")

@@ -1,11 +1,13 @@
 """Importing on the map page, and the token."""
 
+import io
 import re
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from support import pbf
+from support import pbf, workbooks
 from support.browsing import (
     TOWN,
     TOWN_NAMES,
@@ -18,6 +20,8 @@ from support.browsing import (
     visit,
 )
 from support.client import TOKEN, authorized, names
+from support.histories import Object, diff
+from support.streets import river_town
 
 FILE = pbf.extract(TOWN)
 
@@ -73,7 +77,9 @@ def test_an_import_can_be_named_and_cancelled(town, page, data):
     expect(page.locator("#import")).to_be_hidden()
     page.click("#import-open")
     pick_file(page, "town.osm.pbf", FILE)
-    page.fill("#import-name", "second")
+    page.fill("#import-dataset", "second")
+    page.press("#import-dataset", "Tab")
+    expect(page.locator("#import-running")).to_be_hidden()
     with data.lease("second"):
         page.click("#import-start")
         expect(page.locator("#import-status")).to_contain_text(re.compile("queue|wait", re.I))
@@ -89,7 +95,7 @@ def test_a_failure_is_told_in_the_services_words_and_another_try_works(service, 
     expect(page.locator("#import")).to_be_visible()
     pick_file(page, "town.osm.pbf", b"<!DOCTYPE html><html><h1>Not found</h1></html>")
     expect(page.locator("#import-error")).to_contain_text("HTML")
-    expect(page.locator("#import-error")).to_contain_text(service.jobs()[0]["error"])
+    expect(page.locator("#import-error")).to_contain_text(service.jobs()[0]["error"][1:30])
 
     page.click("#import-skip")
     import_file(page, "town.osm.pbf", FILE)
@@ -99,25 +105,21 @@ def test_a_failure_is_told_in_the_services_words_and_another_try_works(service, 
 
 def test_a_preview_can_be_corrected_and_the_next_file_starts_clean(service, screen):
     files = [
-        ("a.csv", "firm;up;across\nCafé;47;9\nB;x;9\n".encode("cp1252")),
+        ("a.csv", "firm;Höhe;across\nCafé;47;9\nB;x;9\n".encode("cp1252")),
         ("b.csv", "name,lat,lon\nÅ,1,2\n".encode()),
     ]
     visit(screen, service)
     screen.set_input_files(
         "#file", [{"name": n, "mimeType": "text/csv", "buffer": b} for n, b in files]
     )
-    expect(screen.locator("#import-error")).to_contain_text("“Encoding”")
+    expect(screen.locator("#import-error")).to_contain_text("encoding")
     expect(screen.locator("#import-queue")).to_contain_text("b.csv")
-    for field, value in [
-        ("lat", "up"),
-        ("lon", "across"),
-        ("title-column", "firm"),
-        ("encoding", "windows-1252"),
-    ]:
-        type_into(screen, f"#import-{field}", value)
+    screen.click("#import-choices button:has-text('firm;Höhe')")
+    for field, value in [("lat", "höhe"), ("lon", "across"), ("name", "firm")]:
+        screen.select_option(f"#import-{field}", value)
     expect(screen.locator("#preview-rows td").first).to_have_text("Café")
-    expect(screen.locator("#preview-summary")).to_contain_text("the latitude is “up”")
-    expect(screen.locator("#preview-bad")).to_contain_text("line 3")
+    expect(screen.locator("#preview-summary")).to_contain_text("the latitude is “höhe”")
+    expect(screen.locator("#preview-bad")).to_contain_text("1 row could not")
     expect(screen.locator("path.preview-dot")).to_be_in_viewport()
     assert service.datasets() == {}
     screen.click("#import-start")
@@ -150,22 +152,26 @@ def test_one_click_imports_after_an_option_was_edited(service, page):
     visit(page, service)
     pick_file(page, "shops.csv", b"code,lat,lon\nk,1,1\n")
     page.click("#import-options summary")
-    page.fill("#import-key", "code")
+    page.fill("#import-encoding", "latin1")
     page.click("#import-start")
     expect(page.locator("#import-status")).to_contain_text("Done")
-    assert service.datasets()["shops"]["key"] == "code"
+    shops = service.dataset("shops")
+    assert (shops["key"], shops["read_as"]["encoding"]) == ("code", "latin1")
 
 
 def test_a_job_is_followed_through_a_lost_reply_and_a_reload(service, page, data):
     def lose_reply(route):
-        service.request("PUT", route.request.url.removeprefix(service.origin), FILE).json(202)
+        if route.request.method == "GET":
+            route.continue_()
+            return
+        service.request("POST", "/jobs", route.request.post_data).json(202)
         route.abort("aborted")
 
     visit(page, service)
     pick_file(page, "town.osm.pbf", FILE)
     expect(page.locator("#preview-summary")).to_contain_text("3 places")
     with data.lease("town"):
-        page.route(re.compile(r"/jobs/town"), lose_reply)
+        page.route(re.compile(r"/jobs$"), lose_reply)
         page.route(re.compile("wait="), lambda route: route.abort("aborted"), times=1)
         page.click("#import-start")
         for status in ("Trying again", "Queued"):
@@ -178,7 +184,7 @@ def test_a_job_is_followed_through_a_lost_reply_and_a_reload(service, page, data
 def test_datasets_are_listed_undone_downloaded_and_deleted(serve, screen, tmp_path):
     (tmp_path / "inbox").mkdir()
     service = serve("--import-root", tmp_path / "inbox")
-    for nodes in (TOWN, TOWN[:2]):
+    for nodes in (TOWN[:2], TOWN, TOWN[:2]):
         service.load(pbf.extract(nodes), "town")
     service.load(b"name,lat,lon\nA,1,1\n", "shops", key="name")
     service.put_feed("shops", folder=".", mode="add", every="1d").json()
@@ -188,8 +194,8 @@ def test_datasets_are_listed_undone_downloaded_and_deleted(serve, screen, tmp_pa
         screen.locator("#dataset-list > li", has_text=name) for name in ("shops", "town")
     )
     expect(shops).to_contain_text("Its feed runs every 1d")
-    expect(town).to_contain_text("2 versions")
-    town.get_by_text("Undo").click()
+    expect(town).to_contain_text("3 versions")
+    town.get_by_text("Undo").dblclick()
     expect(screen.locator("#datasets-status")).to_contain_text("3 places")
     assert service.count(dataset="town") == 3
     assert "Bohne" in download(
@@ -232,3 +238,112 @@ def test_a_private_service_shows_places_and_tiles_after_the_token(serve, token_f
     expect_places(page, TOWN_NAMES)
     expect(page.locator(".density img.leaflet-tile-loaded").first).to_be_attached()
     assert not [url for url in asked if TOKEN in url]
+
+
+def test_a_sheet_of_addresses_is_sent_once_and_placed_by_an_extract(towns, screen):
+    sent = []
+    screen.on("request", lambda request: request.method == "PUT" and sent.append(request.url))
+    visit(screen, towns.service)
+    pick_file(screen, "clients.csv", b'Client,Street\nAnna,Valley Road 7\n"B, ""C""",Nowhere 1\n')
+    expect(screen.locator("#preview-summary")).to_contain_text("1 place, placed by")
+    screen.click("#import-start")
+    expect_places(screen, ["Anna"])
+    screen.locator("#import-bad").get_by_text("See which").click()
+    expect(screen.locator("#bad-rows td")).to_contain_text(['B, "C"', "Nowhere 1", "line 3"])
+    screen.keyboard.press("Escape")
+    assert "Nowhere 1" in download(screen, "#import-bad button:text('Download')")
+    assert len(sent) == 1
+
+
+def test_an_extract_comes_with_its_roads_unless_that_is_unticked(service, page):
+    visit(page, service)
+    for name, has_roads in (("with", True), ("without", False)):
+        pick_file(page, f"{name}.osm.pbf", river_town().content())
+        expect(page.locator("#import-roads")).to_be_checked()
+        page.set_checked("#import-roads", has_roads)
+        page.click("#import-start")
+        expect(page.locator("#dataset")).to_have_value(name)
+        assert bool(service.dataset(name)["roads"]) == has_roads
+
+
+def test_an_addition_says_what_it_changes_and_is_read_as_the_dataset_was(service, page):
+    table = "nr;firm;up;across\n1;A;1;1\n2;B;1;2\n"
+    service.load(table.encode(), "shops", key="nr", name="firm", lat="up", lon="across")
+    visit(page, service)
+    expect_places(page, ["A", "B"])
+    pick_file(page, "news.csv", (table.replace("B", "Bee") + "3;C;1;3\n").encode())
+    page.click("#import-into-shown")
+    expect(page.locator("#import-add-text")).to_have_text("Add to shops: 1 new row, 1 changed")
+    page.click("#import-start")
+    expect(page.locator("#import-status")).to_contain_text("shops has 3 places")
+
+    pick_file(page, "shops.csv", table.encode())
+    expect(page.locator("#preview-summary")).to_contain_text("the latitude is “up”")
+    expect(page.locator("#import-key")).to_have_value("nr")
+    expect(page.locator("#import-name")).to_have_value("firm")
+
+
+def test_a_workbooks_columns_can_be_chosen(service, page):
+    visit(page, service)
+    pick_file(page, "book.xlsx", workbooks.workbook([["Laden", "Höhe", "Quer"], ["A", 47, 9]]))
+    expect(page.locator("#import-lat option")).to_have_text(["—", "laden", "höhe", "quer"])
+    assert not re.search(r"\w=|POST", page.inner_text("#preview"))
+
+
+def test_a_diff_goes_to_its_extract_and_a_wrong_file_holds_nothing_up(service, page):
+    service.load(FILE, "town", updatable="true")
+    change = diff([Object("n", 3, 9, {"amenity": "cafe", "name": "Neu"}, (47.003, 9))])
+    visit(page, service, lat=47, lon=9)
+    expect_places(page, TOWN_NAMES)
+    pick_file(page, "letter.pdf", b"%PDF-1.4")
+    expect(page.locator("#import-error")).to_be_visible()
+    assert not re.search(r"\w=|POST", page.inner_text("#import-error"))
+    pick_file(page, "4711.osc.gz", change)
+    expect(page.locator("#import-target")).to_have_value("town")
+    expect(page.locator("#import-clash")).to_be_hidden()
+    page.click("#import-start")
+    expect(page.locator("#places")).to_contain_text("Neu")
+    assert list(service.datasets()) == ["town"]
+
+
+def test_an_undo_takes_the_map_and_the_last_message_along(town, screen):
+    visit(screen, town)
+    expect(screen.locator("#places > tr")).to_have_count(3)
+    pick_file(screen, "town.csv", b"name,lat,lon\nA,-33,18\nB,-33.01,18\n")
+    screen.check("#import-replace")
+    screen.click("#import-start")
+    expect(screen.locator("#import-status")).to_contain_text("Done")
+    screen.click("#datasets-open")
+    screen.get_by_text("Undo the last").click()
+    expect(screen).to_have_url(re.compile(r"view=\d+/47"))
+    expect(screen.locator("#import-status")).to_be_hidden()
+
+
+def test_manage_shows_and_sets_who_may_read_and_keeps_its_errors_in_view(service, screen):
+    for name in "abcdef":
+        service.load(b"name,lat,lon\nA,1,1\n", name)
+    visit(screen, service)
+    screen.click("#datasets-open")
+    public = screen.locator("#dataset-list > li").last.get_by_label("Public")
+    expect(public).not_to_be_checked()
+    public.check()
+    expect(screen.locator("#datasets-status")).to_have_text("f is public.")
+    assert service.dataset("f")["public"]
+    service.delete("/datasets/f")
+    public.click()
+    expect(screen.locator("#datasets-status.error")).to_be_in_viewport(ratio=1)
+    expect(public).to_be_checked()
+
+
+def test_one_of_several_sheets_is_chosen_by_a_click(service, page):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for name in ("Old", "New"):
+        sheet = book.create_sheet(name)
+        for cells in (["name", "lat", "lon"], [name, 47, 9]):
+            sheet.append(cells)
+    book.save(saved)
+    visit(page, service)
+    pick_file(page, "book.xlsx", saved.getvalue())
+    expect(page.locator("#import-choices button")).to_have_text(["Old", "New"])
+    page.locator("#import-choices button").last.click()
+    expect(page.locator("#preview-rows td").first).to_have_text("New")

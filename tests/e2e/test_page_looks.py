@@ -14,8 +14,11 @@ from support.browsing import (
     drop_file,
     expect_places,
     import_file,
+    open_more,
     open_tab,
     pick_file,
+    press_on_card,
+    row,
     settle,
     visit,
 )
@@ -26,6 +29,12 @@ from support.program import Program
 
 SCREENSHOTS = REPOSITORY / "build/screenshots"
 AXE = REPOSITORY / "tests/node_modules/axe-core/axe.min.js"
+
+
+def assert_accessible(page):
+    results = page.evaluate("axe.run()")["violations"]
+    serious = [each for each in results if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 
 
 def test_the_policy_is_strict(service, tiles):
@@ -46,8 +55,8 @@ def test_a_phone_shows_map_and_rows_without_sideways_scrolling(town, page):
     expect(page.locator(".place-marker").first).to_be_in_viewport()
     assert page.locator("#map").bounding_box()["width"] >= PHONE["width"] * 0.9
     page.locator("#places > tr").nth(1).click()
-    expect(page.locator("#detail")).to_contain_text("florist")
-    page.click("#detail button")
+    expect(page.locator("#detail")).to_contain_text("Florist")
+    page.click("#detail-close")
     for tab in ("places", "regions", "sql"):
         open_tab(page, tab)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
@@ -67,19 +76,15 @@ def test_the_page_follows_the_colour_scheme(town, page):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.slow
 def test_axe_finds_no_serious_violation(service, county, screen, scheme):
-    def check():
-        results = screen.evaluate("axe.run()")["violations"]
-        serious = [each for each in results if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
-
     service.put_regions(regions.geojson(QUARTERS)).json()
     screen.emulate_media(color_scheme=scheme)
     screen.add_init_script(path=AXE)
-    visit(screen, service, regions="zones", radius="50km")
+    visit(screen, service, regions="zones", radius="50km", open_at="2026-03-02T18:00")
     for act, shown in [
-        (lambda: screen.click("#places > tr:has-text('Pizza')"), "#detail dt:text('Today')"),
-        (lambda: (screen.click("#detail button"), screen.fill("#search", "b")), "#suggestions"),
-        (lambda: (screen.press("#search", "Escape"), screen.click("#route-draw")), "#route-done"),
+        (lambda: screen.click("#places > tr:has-text('Pizza')"), "#week .today"),
+        (lambda: (screen.click("#detail-close"), screen.fill("#search", "b")), "#suggestions"),
+        (lambda: (screen.press("#search", "Escape"), open_more(screen)), "#radius"),
+        (lambda: screen.click("#route-draw"), "#route-done"),
         (lambda: open_tab(screen, "regions"), "#legend"),
         (lambda: open_tab(screen, "sql"), "#sql-hint"),
         (lambda: drop_file(screen, "sample.csv", b"name,lat,lon\nA,1,2\n"), "#import-clash"),
@@ -87,7 +92,29 @@ def test_axe_finds_no_serious_violation(service, county, screen, scheme):
     ]:
         act()
         expect(screen.locator(shown)).to_be_visible()
-        check()
+        assert_accessible(screen)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.slow
+def test_axe_finds_none_in_travel_editing_or_a_refused_file(towns, screen, scheme):
+    screen.emulate_media(color_scheme=scheme)
+    screen.add_init_script(path=AXE)
+    visit(screen, towns.service, search="best cafes in Westby on foot")
+    sheet = "Kunde,Straße\nA,Valley Road 7\nB,Nowhere 1\n".encode("cp1252")
+    for act, shown in [
+        (lambda: None, "#notes p"),
+        (lambda: (row(screen, "Bean").click(), press_on_card(screen, "Directions")), "#steps"),
+        (lambda: pick_file(screen, "sheet.csv", sheet), "#import-choices"),
+        (lambda: screen.get_by_text("Western").click(), "#import-geocode"),
+        (lambda: screen.get_by_text("See which").click(), "#bad-rows"),
+        (lambda: (screen.keyboard.press("Escape"), screen.click("#import-start")), "#import-bad"),
+        (lambda: screen.click("#place-add"), "#editor"),
+        (lambda: (screen.keyboard.type("C"), screen.click("#editor-save")), "#notice"),
+    ]:
+        act()
+        expect(screen.locator(shown)).to_be_visible()
+        assert_accessible(screen)
 
 
 @pytest.mark.parametrize("base_map", ["none", "broken"])
@@ -145,10 +172,11 @@ def test_each_view_is_saved_as_a_screenshot(serve, page, rng):
     expect(page.locator("#import-clash")).to_be_visible()
     save("preview")
 
-    here = {"lat": 60.1699, "lon": 24.9434, "view": "17/60.1698/24.9462"}
-    visit(page, service, category="amenity/cafe", open_at="2026-03-02T12:00", **here)
-    page.locator("#places > tr").first.click()
-    expect(page.locator("#detail")).to_contain_text("2026-03-02")
+    visit(
+        page, service, search="cafes within 5 minutes' walk of Ateneum", open_at="2026-03-02T12:00"
+    )
+    page.locator("#places > tr").nth(6).click()
+    expect(page.locator("#week")).to_contain_text("Monday")
     save("card")
     page.emulate_media(color_scheme="dark")
     save("dark")

@@ -25,8 +25,12 @@ def test_the_map_opens_on_the_data_and_its_density_follows_the_filter(service, p
 
 
 def test_markers_take_over_when_zoomed_in(town, page):
-    # The question lies elsewhere, or its numbered marker would cover the dot.
-    visit(page, town, view="16/47.002/9", tag="shop", lat=0, lon=0, radius=1)
+    page.route(
+        re.compile(r"/near\?"),
+        lambda route: route.fulfill(json={"engine": "local", "features": []}),
+    )
+    # With no list, no marker covers the dot.
+    visit(page, town, view="16/47.002/9", tag="shop", lat=47.1, lon=9)
     expect(page.locator("path.place-dot")).to_have_count(1)
     expect(page.locator(".density img:visible")).to_have_count(0)
     page.click("path.place-dot")
@@ -89,11 +93,13 @@ def test_the_keyboard_alone_asks_and_marks(town, page):
                 return
         raise AssertionError(f"Tab never reaches {selector}")
 
-    tab_to("#open-now")
-    for key in ["ArrowRight"] * 3 + ["Enter"]:
+    page.locator("#map").press("ArrowDown")
+    expect(page.locator("#ask-centre")).to_be_visible()
+    for key in ("Shift+Tab", "Enter"):
         page.keyboard.press(key)
     expect_state(page, "pin")
     expect(page.locator("#status")).to_contain_text("3 places")
+    page.focus("#search")
     tab_to("#places > tr:first-child")
     for key in ("ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
         page.keyboard.press(key)

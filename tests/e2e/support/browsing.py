@@ -15,8 +15,8 @@ TOWN = [
 ]
 TOWN_NAMES = ["Café Central", "Rosa", "Bohne"]
 QUARTERS = [("North", box(8.99, 47.0015, 9.01, 47.01)), ("South", box(8.99, 46.99, 9.01, 47.0015))]
-PHONE = {"width": 375, "height": 667}
-SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": PHONE}
+PHONE = {"width": 375, "height": 553}
+SIZES = {"desktop": {"width": 1366, "height": 650}, "phone": PHONE}
 
 
 def visit(page, service, **state):
@@ -46,14 +46,17 @@ def expect_state(page, name):
 
 
 def open_more(page):
-    expect(page.locator("#advanced")).to_be_visible()
-    if not page.is_visible("#tabs"):
-        page.click("#advanced > summary")
+    expect(page.locator("#advanced-open")).to_be_visible()
+    if not page.is_visible("#advanced"):
+        page.click("#advanced-open")
 
 
 def open_tab(page, name):
-    open_more(page)
-    page.click(f"#tab-{name}")
+    if page.is_visible("#tab-places"):
+        page.click("#tab-places")
+    if name != "places":
+        open_more(page)
+        page.click(f"#tab-{name}")
 
 
 def type_into(page, selector, text):
@@ -61,6 +64,35 @@ def type_into(page, selector, text):
         open_more(page)
     page.fill(selector, text)
     page.press(selector, "Enter")
+
+
+def await_answer(page):
+    """Waits until the page has shown all of its answer."""
+    settle(page)
+    expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
+
+
+def search(page, text):
+    type_into(page, "#search", text)
+    await_answer(page)
+
+
+def expect_parts(page, texts):
+    expect(page.locator("#active button")).to_have_text(texts)
+
+
+def row(page, name):
+    return page.locator("#places > tr", has=page.get_by_text(name, exact=True))
+
+
+def press_on_card(page, label):
+    page.locator("#detail").get_by_role("button", name=label, exact=True).click()
+
+
+def click_map(page, east=0, south=0):
+    """So many pixels from its middle."""
+    box = page.locator("#map").bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2 + east, box["y"] + box["height"] / 2 + south)
 
 
 def settle(page):
