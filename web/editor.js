@@ -4,13 +4,13 @@ import { extractAround, findDataset, loadDatasets, title } from "./catalog.js";
 import { actionButton, element, make, notify, say } from "./dom.js";
 import { coveredWidth, inView, map, positionOf, show } from "./map.js";
 import { confidence, SURE } from "./meaning.js";
-import { addRow, changeRow, fetchRow, freeKey, numberRows } from "./rows.js";
+import { addRow, changeRow, fetchSameRow, freeKey, keyColumn, numberRows, tagsOf } from "./rows.js";
 import * as state from "./state.js";
 
 /** @typedef {import("./api.js").Place} Place */
 
 const marker = L.marker([0, 0], { icon: L.divIcon({ className: "edited-marker", iconSize: [26, 26] }), draggable: true, keyboard: false, zIndexOffset: 20_000 });
-/** @type {{dataset: string, row?: import("./rows.js").Row, tags: Record<string, string>, hasMoved: boolean} | undefined} */
+/** @type {{dataset: string, row?: import("./rows.js").Row, key?: string, hasMoved: boolean} | undefined} */
 let editing;
 /** @type {() => Promise<void>} */
 let reload;
@@ -29,8 +29,7 @@ export function closeEditor() {
   element("editor").hidden = true;
 }
 
-/** @returns {HTMLInputElement[]} */
-const fields = () => [...element("editor-fields").querySelectorAll("input")];
+const fields = () => /** @type {HTMLInputElement[]} */ ([...element("editor-fields").querySelectorAll("input, textarea")]);
 
 /**
  * @param {string} name
@@ -39,7 +38,9 @@ const fields = () => [...element("editor-fields").querySelectorAll("input")];
 function addField(name, value = "") {
   const known = fields().find((field) => field.name === name);
   if (known) return known;
-  const input = Object.assign(document.createElement("input"), { name, value });
+  const input = /** @type {HTMLInputElement} */ (Object.assign(document.createElement(/[\r\n]/.test(value) ? "textarea" : "input"), { name, value }));
+  // A field may show a text otherwise than it is stored, so only one that differs from this is saved.
+  input.dataset.was = input.value;
   element("editor-fields").append(make("label", {}, make("span", {}, name.replaceAll("_", " ")), input));
   return input;
 }
@@ -63,12 +64,12 @@ const middleOfMap = () => map.containerPointToLatLng(map.getSize().subtract([cov
  */
 async function open(place, onlyMoves) {
   const dataset = /** @type {import("./api.js").Dataset} */ (findDataset());
-  const row = place && (await fetchRow(dataset.name, place.id));
-  const tags = JSON.parse(row?.feature.properties.tags ?? "{}") ?? {};
-  const columns = await columnsOf(dataset, tags);
-  editing = { dataset: dataset.name, row, tags, hasMoved: !place };
+  const row = place && (await fetchSameRow(dataset.name, place.id, place.properties.tags));
+  const tags = row ? tagsOf(row) : {};
+  const [columns, key] = await Promise.all([columnsOf(dataset, tags), keyColumn(dataset)]);
+  editing = { dataset: dataset.name, row, key, hasMoved: !place };
   element("editor-fields").replaceChildren();
-  for (const column of columns) addField(column, tags[column]).required = column === dataset.key?.toLowerCase();
+  for (const column of key ? [...columns, key] : columns) addField(column, tags[column]).required = column === key;
   say("editor-title", place ? `${onlyMoves ? "Move" : "Edit"} ${title(place)}` : `A new place in ${dataset.name}`);
   for (const id of ["editor-error", "editor-found"]) say(id, "");
   element("editor-address").value = element("editor-column").value = "";
@@ -104,31 +105,29 @@ async function finish(text, place, undo) {
 
 /**
  * @param {string} name of a dataset
- * @param {import("./rows.js").Row} [row] which is fetched again if the dataset had to be given keys
+ * @param {import("./rows.js").Row} [row] which is fetched again
  */
 async function withKeys(name, row) {
-  const dataset = findDataset(name);
-  if (!dataset || dataset.key) return row;
-  await numberRows(dataset);
   await loadDatasets();
-  return row && fetchRow(name, row.feature.id);
+  const dataset = findDataset(name);
+  if (dataset && !dataset.key) await numberRows(dataset);
+  return row && fetchSameRow(name, row.feature.id, tagsOf(row));
 }
 
 async function save() {
   if (!editing) return;
-  const { dataset, tags, hasMoved } = editing;
+  const { dataset, key, hasMoved } = editing;
   const row = await withKeys(dataset, editing.row);
-  const values = Object.fromEntries(fields().map(({ name, value }) => [name, value.trim()]));
+  const changed = Object.fromEntries(fields().filter(({ value, dataset: { was } }) => value !== was).map(({ name, value }) => [name, value.trim() || null]));
   const { lat, lng } = marker.getLatLng().wrap();
   const geometry = hasMoved ? { type: "Point", coordinates: [lng, lat].map((degrees) => Number(degrees.toFixed(7))) } : row?.feature.geometry;
-  const id = values[String(findDataset(dataset)?.key).toLowerCase()] || row?.feature.id || (await freeKey(dataset));
+  const id = changed[key ?? ""] || row?.feature.id || (await freeKey(dataset));
   const text = `Saved ${fields()[0].value.trim() || "the place"}.`;
-  if (row && id === row.feature.id) {
-    const properties = Object.fromEntries(Object.entries(values).filter(([key, value]) => value !== (tags[key] ?? "")).map(([key, value]) => [key, value || null]));
-    return finish(text, id, await changeRow(dataset, row, { properties, ...(hasMoved && { geometry }) }));
-  }
+  if (row && id === row.feature.id) return finish(text, id, await changeRow(dataset, row, { properties: changed, ...(hasMoved && { geometry }) }));
   // A row with another key is another row.
-  const undoAdding = await addRow(dataset, id, { type: "Feature", geometry, properties: Object.fromEntries(Object.entries(values).filter(([, value]) => value)) });
+  const tags = row ? tagsOf(row) : {};
+  const properties = { ...Object.fromEntries(fields().map(({ name }) => [name, tags[name] ?? null])), ...changed };
+  const undoAdding = await addRow(dataset, id, { type: "Feature", geometry, properties });
   const undoRemoving = row && (await changeRow(dataset, row));
   await finish(text, id, async () => [await undoRemoving?.(), await undoAdding()]);
 }
@@ -137,7 +136,7 @@ async function save() {
 async function remove(place) {
   const dataset = state.get("dataset");
   await withKeys(dataset);
-  await finish(`Removed ${title(place)}.`, "", await changeRow(dataset, await fetchRow(dataset, place.id)));
+  await finish(`Removed ${title(place)}.`, "", await changeRow(dataset, await fetchSameRow(dataset, place.id, place.properties.tags)));
 }
 
 /** @param {Place} place */

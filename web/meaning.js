@@ -98,8 +98,8 @@ export async function readText(signal) {
     const parts = round < ROUNDS_MAX ? otherParts(reply) : undefined;
     reading.notes = [...new Set([...reading.notes, ...doubts(reply, text)])];
     if (!parts) {
-      const hasHours = !features.length || Boolean(understood.filter) || features[0].properties.match?.level === "place" || !isExtract();
-      setMeaning({ filter: new URLSearchParams(understood.filter ?? { q: sharedWords(features) }), isName: !understood.filter, hasHours });
+      const isAddress = !understood.filter && isExtract() && (features[0]?.properties.match?.level ?? "place") !== "place";
+      setMeaning({ filter: new URLSearchParams(understood.filter ?? { q: sharedWords(features) }), isName: !understood.filter, isAddress });
       return { ...reading, found: understood.filter ? [] : features };
     }
     if (understood.here) Object.assign(parts, await locate().catch((error) => void reading.notes.push(error.message)));

@@ -16,6 +16,8 @@ const ROLES = { lat: "latitude", lon: "longitude", position: "position" };
 /** @type {Record<string, string>} */
 const UNCHOSEN = { name: "None", key: "None: number the rows" };
 
+const LIST_ROWS_MAX = 10_000;
+
 const dots = L.layerGroup().addTo(map);
 /** @type {Job | undefined} the latest dry run */
 let tried;
@@ -40,12 +42,15 @@ function freeName() {
 /** @returns {Record<string, string>} what the form asks for */
 export function chosenOptions() {
   const isNewExtract = isOsm() && !isDiff() && clash() !== "add";
+  const old = findDataset(typedName());
   const options = {
     ...Object.fromEntries(OPTIONS.map((option) => [option, field(option).value.trim()])),
     dataset: clash() === "new" ? freeName() : typedName(),
     mode: clash() === "add" ? "add" : "",
     // The person has seen both counts, and so may shrink the dataset.
     force: clash() === "replace" ? "true" : "",
+    // The form has no key, so the dataset's must not come back.
+    ...(clash() === "replace" && old?.key && !field("key").value && { reset: "true", tz: old.tz ?? "" }),
     ...(isNewExtract && { roads: String(field("roads").checked), updatable: String(field("updatable").checked) }),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value));
@@ -112,13 +117,18 @@ function guesses() {
   const extracts = catalog.datasets.filter(({ streets }) => streets).map((each) => each.name);
   const updatable = [findDataset(), old, ...catalog.datasets].find((each) => isExtract(each) && each?.updatable);
   const key = old?.key && hasColumn(old.key) ? old.key.toLowerCase() : columns().find((column) => /^(id|code|key|ref|uuid|nr)$|[_ ]id$/.test(column.name))?.name;
+  const naming = columns().find(({ used_as }) => used_as === "name")?.name;
+  const isList = !error && naming && !isOsm() && Number(tried?.counts.places) <= LIST_ROWS_MAX && clash() !== "add";
+  const hasKeyChoice = field("key").value || guessed.has("own key");
   return [
     ["target", isDiff() && updatable, () => choose("target", String(updatable?.name))],
     ["geocode", /has addresses/.test(error) && extracts.length, () => choose("geocode", extracts.slice(0, 16).join())],
     [`reading ${old?.name}`, error && Object.keys(reading).length, () => Object.entries(reading).forEach(([option, value]) => choose(option, value))],
     [`name ${old?.name}`, !error && name && hasColumn(name) && !field("name").value, () => choose("name", name)],
-    [`key ${old?.name}`, !error && key && !field("key").value, () => choose("key", String(key))],
-    ["no key", /\bkey\b/.test(error) && guessed.has(`key ${old?.name}`) && !guessed.has("own key") && clash() !== "add", () => choose("key", "")],
+    [`key ${old?.name}`, !error && key && !hasKeyChoice && clash() !== "add", () => choose("key", String(key))],
+    // Where names do not repeat, they let a later sheet be matched with this one.
+    ["names as keys", isList && !hasKeyChoice, () => ["name", "key"].forEach((option) => choose(option, String(naming)))],
+    [`no key ${field("key").value}`, /\bkey\b/.test(error) && field("key").value && !guessed.has("own key"), () => choose("key", "")],
     [`updatable ${old?.name}`, isOsm() && old?.updatable && isExtract(old), () => (field("updatable").checked = true)],
   ];
 }
@@ -180,7 +190,10 @@ function showRows(job) {
  * @returns {Promise<ReturnType<typeof readRefusal>>}
  */
 export async function showRefusal(message, file) {
-  const refusal = readRefusal(message, columns().length > 0);
+  const { name, key } = findDataset(typedName()) ?? {};
+  const lacksKey = clash() === "add" && key && columns().length && !hasColumn(key);
+  const text = `This file has no column “${key}”, by which its rows are matched with those of ${name}. Replace ${name}, or download it, change that file and add it.`;
+  const refusal = lacksKey ? { text, asked: [], isHopeless: false } : readRefusal(message, columns().length > 0);
   const choices = await choicesFor(message, file);
   showRows(undefined);
   showFields(refusal.asked);

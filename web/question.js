@@ -8,7 +8,7 @@ import { readDistance } from "./typed.js";
  * @typedef {object} Meaning
  * @property {URLSearchParams} filter gives all that the text asks for
  * @property {boolean} isName so the list is a search's own, and the filter only stands in for that
- * @property {boolean} hasHours it is no address, street or town
+ * @property {boolean} isAddress or a street or a town, which have no hours
  */
 
 const ROUTE_RADIUS_M = 200;
@@ -34,7 +34,8 @@ export const isRoute = () => Boolean(state.get("route"));
 export const isSearch = () => Boolean(meaning?.isName) && !isRoute();
 export const mode = () => (isRoute() ? "" : state.get("travel"));
 export const minutes = () => state.get("minutes") || MINUTES;
-export const openAt = () => (meaning?.hasHours === false ? "" : state.get("open_at"));
+export const isAddress = () => Boolean(meaning?.isAddress);
+export const openAt = () => (isAddress() ? "" : state.get("open_at"));
 
 /** An extract shows its points of interest until something else is asked for. */
 export const isOnlyPois = () => !["all", "category", "q", "search"].some(state.get) && !isTable() && catalog.kinds.has("poi");

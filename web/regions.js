@@ -4,7 +4,7 @@ import { findDataset } from "./catalog.js";
 import { amount, confirmed, element, gridRow, make, oneTabStop, say, several } from "./dom.js";
 import { map, shapeInView, show } from "./map.js";
 import { originAtCentre } from "./origin.js";
-import { countUrl, engine, isRoute, reach } from "./question.js";
+import { countUrl, engine, filters, isAddress, isRoute, isSearch, reach } from "./question.js";
 import * as state from "./state.js";
 import { nameFromFile } from "./typed.js";
 
@@ -18,6 +18,9 @@ const newest = latestOnly();
 /** @type {{url: string, features: any[]} | undefined} */
 let shapes;
 let listedFor = "";
+
+/** @param {Group} group a boundary with no name goes by its id */
+const isNamed = ({ value, id }) => value !== id;
 
 /** @param {L.LatLngBounds | undefined} box */
 const extent = (box) => (box?.isValid() ? (box.getEast() - box.getWest()) * (box.getNorth() - box.getSouth()) : -1);
@@ -33,7 +36,7 @@ async function levels(signal) {
   const all = (await getJson(`${url}&layer=boundaries&by=admin_level`, { signal })).groups;
   const numbers = all.map(({ value }) => Number(value)).filter((level) => Number.isInteger(level) && level > 0).sort((a, b) => a - b);
   const found = await Promise.all(numbers.map(async (level) => ({ level, .../** @type {{groups: Group[]}} */ (await getJson(`${url}&by=${LEVEL}${level}`, { signal })) })));
-  return found.filter(({ groups }) => groups.length).map(({ level, groups }) => {
+  return found.map(({ level, groups }) => ({ level, groups: groups.filter(isNamed) })).filter(({ groups }) => groups.length).map(({ level, groups }) => {
     const names = groups.slice(0, 2).map(({ value }) => value).join(", ");
     return { text: groups.length > 2 ? `${names} and ${amount(groups.length - 2)} more` : names, value: `${LEVEL}${level}`, size: groups.length };
   });
@@ -93,10 +96,9 @@ async function count(name, signal) {
   const isNew = shapes?.url !== url;
   if (isNew) shapes = { url, features: (await getJson(url, { signal })).features };
   const { groups, outside, cut = [] } = await getJson(countUrl({ engine: engine(), by: isLevel ? name : `regions:${name}` }), { signal });
-  // A boundary with no name is shown by its id.
-  const counted = draw(groups.filter((/** @type {Group} */ group) => group.count || group.value !== group.id), name);
+  const counted = draw(groups.filter((/** @type {Group} */ group) => group.count || isNamed(group)), name);
   if (isNew) show(counted);
-  const notes = [groups.length > ROWS_MAX && `The largest ${amount(ROWS_MAX)} of ${amount(groups.length)}.`, cut.length && `The extract's edge cuts ${amount(cut.length)} more, which cannot be counted.`];
+  const notes = [isSearch() && `These are the places whose name has “${filters().get("q")}”.`, groups.length > ROWS_MAX && `The largest ${amount(ROWS_MAX)} of ${amount(groups.length)}.`, cut.length && `The extract's edge cuts ${amount(cut.length)} more, which cannot be counted.`];
   say("regions-status", notes.filter(Boolean).join(" "));
   say("region-outside-count", amount(outside));
   element("legend").hidden = element("region-outside").hidden = false;
@@ -118,6 +120,7 @@ export async function shadeRegions() {
     element("regions-remove").hidden = !name || name.startsWith(LEVEL);
     if (!name) say("regions-status", "There are none yet. Add a GeoJSON file, a GeoPackage or a zipped shapefile of polygons.");
     else if (isRoute()) say("regions-status", "Places along a route cannot be counted by region. Take the route away.");
+    else if (isAddress()) say("regions-status", "An address, a street or a town cannot be counted by region. Search for a kind of place.");
     else await count(name, signal);
   } catch (error) {
     say("regions-status", error);

@@ -1,5 +1,5 @@
 /** Changes to the rows of a table. Each gives the change that undoes it. */
-import { Problem, request } from "./api.js";
+import { getJson, Problem, request } from "./api.js";
 import { findDataset } from "./catalog.js";
 import { runJob, upload } from "./jobs.js";
 
@@ -19,9 +19,41 @@ const urlOf = (dataset, id) => `collections/${dataset}/items/${encodeURIComponen
  * @param {string} id
  * @returns {Promise<Row>}
  */
-export async function fetchRow(dataset, id) {
+async function fetchRow(dataset, id) {
   const reply = await request(`${urlOf(dataset, id)}?geometry=shape`, { cache: "no-store" });
   return { feature: await reply.json(), etag: String(reply.headers.get("ETag")) };
+}
+
+/**
+ * @param {Row} row
+ * @returns {Record<string, string>}
+ */
+export const tagsOf = ({ feature }) => JSON.parse(feature.properties.tags ?? "{}") ?? {};
+
+/**
+ * A row's number may have gone to another since it was shown, so the row must still have the tags that it had.
+ * @param {string} dataset
+ * @param {string} id
+ * @param {Record<string, string>} tags
+ */
+export async function fetchSameRow(dataset, id, tags) {
+  const row = await fetchRow(dataset, id);
+  const text = (/** @type {Record<string, string>} */ pairs) => JSON.stringify(Object.entries(pairs).sort());
+  if (text(tagsOf(row)) !== text(tags)) throw new Error("Somebody has changed this row meanwhile. Search again to see it as it is.");
+  return row;
+}
+
+/**
+ * A table that the page has numbered has keys that are in none of its columns.
+ * @param {import("./api.js").Dataset} dataset
+ * @returns {Promise<string | undefined>} the column that has them
+ */
+export async function keyColumn({ name, key }) {
+  if (!key) return undefined;
+  const column = key.toLowerCase();
+  const { features } = await getJson(`collections/${name}/items?limit=100`);
+  const isOwn = features.length ? features.every((/** @type {any} */ feature) => tagsOf({ feature, etag: "" })[column] === feature.id) : column !== "id";
+  return isOwn ? column : undefined;
 }
 
 /**
@@ -36,7 +68,7 @@ async function send(method, url, etag, body) {
   const headers = { "Content-Type": "application/json", ...(etag ? { "If-Match": etag } : { "If-None-Match": "*" }) };
   const reply = await request(url, { method, headers, body: JSON.stringify(body) }).catch((error) => {
     if (!(error instanceof Problem) || error.status !== 412) throw error;
-    throw new Error(etag ? "Somebody has changed this row meanwhile. Open it again." : `There is a row “${decodeURIComponent(url.split("/")[3])}” already.`);
+    throw new Error(etag ? "Somebody has changed this row meanwhile. Open it again." : `There is a row “${decodeURIComponent(url.split("/")[3])}” already. Give this one something that tells it apart.`);
   });
   return reply.headers.get("ETag") ?? "";
 }
@@ -90,6 +122,8 @@ async function importKeyed(dataset, content) {
  * @param {import("./api.js").Dataset} dataset
  */
 export async function numberRows({ name }) {
+  const { properties } = await getJson(`collections/${name}/queryables`);
+  if ("id" in properties) throw new Error("This table has no key, and numbering its rows would clash with its column “id”. Import it again, and choose the column that tells its rows apart.");
   const content = await (await request(`datasets/${name}/download?f=csv&geometry=shape`)).blob();
   await importKeyed(name, content);
 }

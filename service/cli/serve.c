@@ -95,8 +95,6 @@ static bool serve(WpApi *api, WpSetup *setup, const WpFlags *flags, WpJobSpec *s
     g_autoptr(WpJobQueue) jobs = api->jobs = wp_job_queue_new(&settings, journal, error);
     if (!jobs) return false;
 
-    g_auto(WpUploads) uploads = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-    api->uploads = &uploads;
     g_autoptr(WpEditor) editor = wp_editor_new(&settings, jobs);
     api->editor = editor;
     g_autoptr(WpCheckpointer) checkpointer G_GNUC_UNUSED = wp_checkpointer_new(&settings, jobs);
@@ -116,7 +114,7 @@ static bool serve(WpApi *api, WpSetup *setup, const WpFlags *flags, WpJobSpec *s
     /* The signal that stops the service also ends the sleep, unless another thread takes it. */
     while (!stop->cancelled) {
         poll(NULL, 0, SIGNAL_CHECK_MS);
-        wp_uploads_expire(&uploads);
+        wp_uploads_expire(api->uploads);
     }
     return true;
 }
@@ -128,7 +126,9 @@ int wp_command_serve(const WpFlags *flags, const WpDeadline *stop)
     g_auto(WpJobSpec) spec = {0};
     if ((flags->operand && !wp_job_spec_from_flags(&spec, flags, &error)) || !wp_setup_init(&setup, flags, &error))
         return wp_exit_with(WP_EXIT_USAGE, error);
+    g_auto(WpUploads) uploads = {.mutex = PTHREAD_MUTEX_INITIALIZER};
     g_auto(WpApi) api = {.storage = &setup.storage,
+                         .uploads = &uploads,
                          .export_targets = &setup.targets,
                          .importer = &setup.importer,
                          .hive_engine = setup.hive_engine,

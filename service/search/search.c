@@ -30,7 +30,7 @@ static void report_words(const WpTyped *text, WpSearchAnswer *answer)
         if (parts[part]) answer->address.of[part] = wp_typed_source(text, parts[part]);
     if (is_address && first.level == WP_MATCH_STREET)
         answer->address.of[WP_ADDRESS_STREET] = wp_typed_source(text, first.name);
-    WP_FOR_EACH_WORD (word, answer->ignored_words | first.ignored)
+    WP_FOR_EACH_WORD (word, (answer->ignored_words | first.ignored) & ~answer->time_words)
         if (!answer->ignored.count || answer->ignored.items[answer->ignored.count - 1].data != text->typed[word].data)
             wp_vector_push(&answer->ignored, text->typed[word]);
     const WpWordSet here = wp_typed_covered(text, WP_ROLE_HERE, answer->ignored_words | first.ignored),

@@ -203,7 +203,7 @@ static WpPoint middle_of_side(const Grid *self, ptrdiff_t cell, unsigned side)
 /* Follows an outline through the middles of the cells' sides, with the inside on its left. Such rings never touch. */
 static void trace_ring(Grid *self, ptrdiff_t cell, unsigned side, WpPaths *rings)
 {
-    const size_t first = rings->points.count;
+    const WpPoint start = middle_of_side(self, cell, side);
     for (unsigned before = UINT_MAX; !(self->marks[cell] >> side & 1);) {
         self->marks[cell] |= 1 << side;
         const ptrdiff_t ahead = cell + step_to(self, side + 1), across = ahead + step_to(self, side);
@@ -215,7 +215,6 @@ static void trace_ring(Grid *self, ptrdiff_t cell, unsigned side, WpPaths *rings
         cell = bend < 0 ? across : bend == 0 ? ahead : cell;
         side = (side + 4 + bend) % 4;
     }
-    const WpPoint start = rings->points.items[first];
     wp_paths_add_point(rings, start);
     wp_paths_end(rings, WP_PATH_OUTER);
 }

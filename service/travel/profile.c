@@ -31,6 +31,7 @@ static const char *const key_names[WP_ROAD_KEY_END] = {"highway",
                                                        "tracktype",
                                                        "sac_scale",
                                                        "tunnel",
+                                                       "level",
                                                        "duration",
                                                        "barrier",
                                                        "locked",
@@ -131,7 +132,8 @@ bool wp_is_road(const WpRoadTags *tags)
 
 bool wp_road_can_be_joined(const WpRoadTags *tags)
 {
-    return !wp_is_ferry(tags) && !has(tags, WP_ROAD_TUNNEL, "yes") &&
+    const char *level = tags->of[WP_ROAD_LEVEL];
+    return !wp_is_ferry(tags) && !has(tags, WP_ROAD_TUNNEL, "yes") && !(level && *level == '-') &&
            (tags->of[WP_ROAD_HIGHWAY] || !has(tags, WP_ROAD_MAN_MADE, "pier"));
 }
 

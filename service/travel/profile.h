@@ -30,6 +30,7 @@ typedef enum {
     WP_ROAD_TRACKTYPE,
     WP_ROAD_SAC_SCALE,
     WP_ROAD_TUNNEL,
+    WP_ROAD_LEVEL,
     WP_ROAD_DURATION,
     WP_ROAD_BARRIER,
     WP_ROAD_LOCKED,
@@ -61,7 +62,7 @@ bool wp_is_road(const WpRoadTags *tags);
 
 bool wp_is_ferry(const WpRoadTags *tags);
 
-/* Whether one can step onto it from beside it, which is not so for a ferry, a tunnel or a bare pier. */
+/* Whether one can step onto it from beside it, which is not so for a ferry, a bare pier or what is underground. */
 bool wp_road_can_be_joined(const WpRoadTags *tags);
 
 bool wp_is_roundabout(const WpRoadTags *tags);

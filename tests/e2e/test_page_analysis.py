@@ -124,10 +124,13 @@ def test_a_region_on_the_far_side_of_the_world_paints_no_band(town, page):
     town.put_regions(regions.geojson([("Far", box(-175, 0, -165, 10)), *QUARTERS])).json()
     visit(page, town, tab="regions")
     expect(page.locator("path.region")).to_have_count(3)
-    for _ in range(17):
+
+    def is_zoomed_out():
+        # The map ignores a key while it is still zooming.
         page.locator("#map").press("-")
-        page.wait_for_selector(".leaflet-zoom-anim", state="detached")
-    expect(page).to_have_url(re.compile("view=[1-3]/"))
+        return re.search("view=[0-3]/", page.evaluate("location.search"))
+
+    eventually(is_zoomed_out, "the whole world is in view")
     widths = page.locator("path.region").evaluate_all("all => all.map(p => p.getBBox().width)")
     assert max(widths) < 100
 
@@ -143,3 +146,8 @@ def test_sql_has_the_whole_panel_and_leaves_nothing_behind(town, screen):
     expect_places(screen, TOWN_NAMES)
     expect(screen.locator("#places > tr").first).to_be_visible()
     expect(screen.locator("path.sql-dot")).to_have_count(0)
+
+
+def test_an_address_is_not_counted_by_region(towns, page):
+    visit(page, towns.service, search="7 Valley Road", tab="regions")
+    expect(page.locator("#regions-status")).to_contain_text("cannot be counted")

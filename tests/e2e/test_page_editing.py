@@ -7,6 +7,8 @@ from support.browsing import (
     await_answer,
     click_map,
     expect_places,
+    import_file,
+    pick_file,
     press_on_card,
     row,
     search,
@@ -111,3 +113,52 @@ def test_a_new_list_is_kept_by_keyboard_and_asked_on_foot(towns, screen):
     search(screen, "47.0, 9.0")
     screen.select_option("#travel", "walk")
     expect(screen.locator("#places .amount")).to_have_text(["9 min", "11 min"])
+
+
+def test_a_number_that_has_gone_to_another_row_does_not_remove_that(service, page):
+    begin(page, service)
+    row(page, "Beta").click()
+    service.load(SHOPS.replace(b"A,Alpha", b"Z,Zeta,47,9,1\nA,Alpha"), "shops")
+    press_on_card(page, "Remove")
+    expect(page.locator("#notice")).to_contain_text("changed this row meanwhile")
+    assert service.count(dataset="shops") == 3
+
+
+def test_a_table_with_no_key_and_a_column_named_id_is_left_as_it_is(service, page):
+    service.load(b"id,name,lat,lon\n7,Anna,47.001,9\n7,Bert,47.002,9\n", "shops")
+    before = service.get("/datasets/shops").json()["version"]
+    visit(page, service, lat=47, lon=9)
+    row(page, "Anna").click()
+    press_on_card(page, "Remove")
+    expect(page.locator("#notice")).to_contain_text("choose the column that tells its rows apart")
+    assert service.get("/datasets/shops").json()["version"] == before
+
+
+def test_line_breaks_survive_an_edit(service, page):
+    service.load(b'floor,name,lat,lon,note\n7,Anna,47.001,9,"a\r\nb"\n7,Bert,47.002,9,c\n', "shops")
+    before = stored(service)
+    visit(page, service, lat=47, lon=9)
+    for number, name in (("1", "Anna"), ("2", "Bert")):
+        row(page, name).click()
+        press_on_card(page, "Edit")
+        page.fill("#editor [name=name]", name.upper())
+        save(page)
+        before[number][1]["name"] = name.upper()
+        assert stored(service) == before
+
+
+@pytest.mark.parametrize("second", ["Beta", "Alpha"])
+def test_a_sheet_with_no_ids_takes_a_changed_one_after_an_edit(service, page, second):
+    sheet = f"shop,lat,lon\nAlpha,47.001,9\n{second},47.002,9\n"
+    visit(page, service)
+    import_file(page, "shops.csv", sheet.encode())
+    page.locator("#places > tr").first.click()
+    press_on_card(page, "Remove")
+    expect(page.locator("#places > tr")).to_have_count(1)
+    pick_file(page, "shops.csv", f"{sheet}Gamma,47.003,9\n".encode())
+    page.check("#import-add")
+    if second == "Alpha":
+        expect(page.locator("#import-error")).to_contain_text("no column “id”")
+        page.check("#import-replace")
+    page.click("#import-start")
+    expect(page.locator("#import-status")).to_contain_text("shops has 3 places")

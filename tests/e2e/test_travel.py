@@ -176,6 +176,7 @@ def test_a_text_is_taken_apart_into_what_and_the_rest(town):
         ("cafes near Old Bridge on foot", {"what": "cafes", "travel": "walk"}),
         ("cafes within 5 minutes of Old Bridge", {"what": "cafes", "minutes": 5}),
         ("cafes within 0.2 km of Old Bridge", {"what": "cafes", "radius": 200}),
+        ("cafes open on sunday at 9 near Old Bridge", {"what": "cafes"}),
         ("best cafes open now near Old Bridge", {"what": "best cafes"}),
     ]:
         understood = town.service.search(text)["understood"]

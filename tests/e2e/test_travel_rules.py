@@ -128,6 +128,14 @@ def test_an_island_keeps_to_itself_and_a_scrap_of_road_is_passed_over(service):
     assert "no way to walk there within 60 minutes" in plan.route((0, 0), (200, 710)).problem(404)
 
 
+@pytest.mark.parametrize("tags", [{"tunnel": "yes"}, {"level": "-2"}])
+def test_nobody_steps_into_what_lies_underground(service, tags):
+    plan = Plan()
+    plan.road((-3000, 0), (400, 0), (3000, 0))
+    plan.road((400, 0), (400, 20), (0, 20), highway="footway", **tags)
+    assert plan.load(service).metres((0, 19), (-50, 0)) == 69
+
+
 def test_a_large_park_is_reached_at_its_edge(service):
     plan = Plan()
     plan.road((-3000, 0), (9000, 0))

@@ -105,7 +105,7 @@ static bool is_plain(const WpPoint *points, size_t count)
 {
     bool is_odd = count < 2 || is_missing(points[0]);
     for (size_t i = 1; i < count; i++)
-        is_odd |= is_missing(points[i]) | (wp_load_u64(&points[i]) == wp_load_u64(&points[i - 1])) |
+        is_odd |= (int)is_missing(points[i]) | (wp_load_u64(&points[i]) == wp_load_u64(&points[i - 1])) |
                   ((points[i].lon_e7 ^ points[i - 1].lon_e7) < 0);
     return !is_odd;
 }

@@ -52,7 +52,10 @@ void wp_add_kind(const WpQuestion *question, const WpKindReading *kind)
     wp_find_nearest(&task, &start, &model, &question->answer->found);
     report_narrowing(&narrowing, true, question->answer);
     question->answer->ignored_words |= model.ignored;
-    if (wp_parameters_find(&question->answer->filter, "open_at")) question->answer->time_words = kind->time.words;
+    const WpWordSet time = kind->time.words;
+    if (!time || !wp_parameters_find(&question->answer->filter, "open_at")) return;
+    /* The small words in "open on Sunday at 9" belong to the time. */
+    question->answer->time_words = time | (wp_word_range(wp_first_word(time), wp_end_word(time)) & kind->ignored);
 }
 
 void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const WpKindReading *kind)

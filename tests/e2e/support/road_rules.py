@@ -65,7 +65,8 @@ def is_road(tags):
 
 def can_be_joined(tags):
     is_bare_pier = tags.get("man_made") == "pier" and "highway" not in tags
-    return not is_ferry(tags) and tags.get("tunnel") != "yes" and not is_bare_pier
+    is_underground = tags.get("tunnel") == "yes" or tags.get("level", "").startswith("-")
+    return not (is_ferry(tags) or is_underground or is_bare_pier)
 
 
 def _access(tags, mode):
