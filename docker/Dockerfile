@@ -1,4 +1,33 @@
 # Build from the repository's root: docker build --file docker/Dockerfile .
+# That gives Waypost. The stages redis, hdfs and hive are the other servers of compose.yaml.
+FROM debian:12-slim AS redis
+RUN apt-get update && apt-get install -y --no-install-recommends redis-server && rm -rf /var/lib/apt/lists/*
+USER redis
+
+# These are the jars and the settings of `./run --cluster`.
+FROM debian:12-slim AS jars
+WORKDIR /cluster
+COPY scripts/setup.sh scripts/
+COPY docker/local/install.sh docker/local/pom.xml docker/local/PasswordCheck.java docker/local/
+RUN bash -euo pipefail -c 'source docker/local/install.sh && install_jars'
+
+FROM debian:12-slim AS java
+RUN apt-get update && apt-get install -y --no-install-recommends curl default-jre-headless && rm -rf /var/lib/apt/lists/*
+WORKDIR /cluster
+COPY scripts/setup.sh scripts/
+COPY docker/conf docker/conf
+COPY docker/local docker/local
+RUN mkdir /state
+ENV CLUSTER_DIR=/state PATH=/cluster/docker/local:$PATH
+VOLUME /state
+
+FROM java AS hdfs
+COPY --from=jars /cluster/.cache/cluster/hdfs .cache/cluster/hdfs
+
+FROM java AS hive
+COPY --from=jars /cluster/.cache/cluster/hive .cache/cluster/hive
+COPY --from=jars /cluster/.cache/cluster/classes .cache/cluster/classes
+
 FROM debian:12-slim AS build
 SHELL ["/bin/bash", "-euo", "pipefail", "-c"]
 WORKDIR /src
@@ -12,7 +41,7 @@ RUN source scripts/setup.sh && build_waypost build/release
 RUN objdump -p build/release/waypost | awk '$1 == "NEEDED" { print "*-linux-gnu*/" $2 }' \
     | xargs dpkg-query --search | cut -d: -f1 | sort -u >runtime-packages.txt
 
-FROM debian:12-slim
+FROM debian:12-slim AS waypost
 COPY --from=build /src/runtime-packages.txt /usr/share/waypost/
 RUN apt-get update \
     && xargs -a /usr/share/waypost/runtime-packages.txt \

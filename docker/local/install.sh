@@ -28,12 +28,17 @@ compile_password_check() {
         "$JAVA_HOME/bin/javac" -proc:none -cp "$JARS/hive/*" -d "$JARS/classes" docker/local/PasswordCheck.java
 }
 
-install_cluster() {
-    install_packages curl default-jdk-headless maven redis-server
+install_jars() {
+    install_packages default-jdk-headless maven
     mkdir -p "$JARS"
     (
         flock 9
         fetch_jars
         compile_password_check
     ) 9>"$JARS/lock"
+}
+
+install_cluster() {
+    install_packages curl redis-server
+    install_jars
 }

@@ -4,6 +4,7 @@
 SETTINGS=$PWD/docker/conf:$PWD/docker/local
 START_LIMIT_S=300
 NAMENODE=org.apache.hadoop.hdfs.server.namenode.NameNode
+PROBED_NAMENODE=127.0.0.1
 JVM_FLAGS=()
 NAMENODE_OPTIONS=()
 # For servers that live a few minutes, which is too short for the optimising compiler to pay.
@@ -35,9 +36,6 @@ configure_servers() {
     export CLUSTER_REDIS=redis://127.0.0.1:$REDIS_PORT
     export CLUSTER_WEBHDFS=http://$user@127.0.0.1:$NAMENODE_HTTP_PORT/waypost
     export CLUSTER_HIVE=http://$user:$hive_password@127.0.0.1:$HIVE_HTTP_PORT/cliservice
-
-    # HDFS refuses to start without folders for its web consoles, which Maven's jars leave out.
-    mkdir -p "$CLUSTER_DIR"/consoles/webapps/{datanode,hdfs,static}
     configure_java
 }
 
@@ -48,6 +46,8 @@ configure_java() {
         java.base/java.lang{,.reflect} java.base/java.util{,.regex,.concurrent,.concurrent.atomic}; do
         java+=(--add-opens "$package=ALL-UNNAMED")
     done
+    # HDFS refuses to start without folders for its web consoles, which Maven's jars leave out.
+    mkdir -p "$CLUSTER_DIR"/consoles/webapps/{datanode,hdfs,static}
     hdfs_java=("${java[@]}" -Xmx512m -XX:+UseSerialGC -cp "$SETTINGS:$CLUSTER_DIR/consoles:$JARS/hdfs/*")
 }
 
@@ -96,13 +96,13 @@ probe_redis() {
 }
 
 probe_namenode() {
-    ask --fail "http://127.0.0.1:$NAMENODE_HTTP_PORT/webhdfs/v1/?op=GETFILESTATUS&user.name=$user"
+    ask --fail "http://$PROBED_NAMENODE:$NAMENODE_HTTP_PORT/webhdfs/v1/?op=GETFILESTATUS&user.name=$user"
 }
 
 # Only a write shows that the DataNode has registered and that safe mode is over.
 probe_datanode() {
-    ask --fail --location --upload-file "$CLUSTER_DIR/datanode.pid" \
-        "http://127.0.0.1:$NAMENODE_HTTP_PORT/webhdfs/v1/tmp/probe?op=CREATE&overwrite=true&user.name=$user"
+    ask --fail --location --upload-file /etc/debian_version \
+        "http://$PROBED_NAMENODE:$NAMENODE_HTTP_PORT/webhdfs/v1/tmp/probe?op=CREATE&overwrite=true&user.name=$user"
 }
 
 probe_hive() {

@@ -45,7 +45,7 @@ def test_waypost_works_as_compose_starts_it(
         "127.0.0.1:8080": address,
         "redis://redis:6379": redis.url,
         "http://root@namenode:9870/waypost": hdfs.url,
-        "http://root:unchecked@hive:10001/cliservice": hive.url,
+        "http://root:demo@hive:10001/cliservice": hive.url,
         "/var/lib/waypost": str(tmp_path),
         "/usr/share/waypost": str(extracts.helsinki().parent),
     }
