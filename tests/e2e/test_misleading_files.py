@@ -229,7 +229,7 @@ def test_files_that_are_named_in_other_scripts_get_distinct_datasets(service, pa
         visit(page, service)
         drop_file(page, name, table)
         expect(page.locator("#import-start")).to_be_visible()
-        offered.add(page.input_value("#import-name"))
+        offered.add(page.input_value("#import-dataset"))
     assert len(offered) == 3
     for name in ("%D0%B0.csv", "%D0%B1.csv"):
         service.finish(service.request("PUT", f"/jobs/{name}", table).json(202))
