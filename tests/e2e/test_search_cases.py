@@ -255,7 +255,7 @@ def test_a_kind_is_narrowed_by_its_qualities_and_its_filter_gives_the_same(servi
         ("24 hour pharmacy", ["Always"], []),
         ("coffee with wifi", ["Wired"], ["with"]),
         ("bars open late", ["Owl"], []),
-        ("bar open at 11am", ["Early"], ["at"]),
+        ("bar open at 11am", ["Early"], []),
         ("cafe open sunday evening near Corn Square", ["Dusk"], []),
         ("vegan restaurant", ["Leaf"], []),
         ("vegan", ["Leaf"], []),
