@@ -16,6 +16,9 @@ from support.waiting import eventually
 
 EXTRACT = pbf.extract(TOWN)
 CUSTOMERS = b"id,name,lat,lon\nA,Classified Ltd,47,9\nB,Classified Oy,47.001,9\n"
+STREETS = pbf.extract(
+    [pbf.Node(1, 47, 9, {}), pbf.Node(2, 47.002, 9, {}), pbf.Way(1, [1, 2], {"highway": "path"})]
+)
 ZONES = regions.geojson([(f"Classified {name}", shape) for name, shape in QUARTERS])
 READER, NEIGHBOUR, AUDITOR = "reads-the/customers+", "reads-another", "reads-everything"
 ROUTE = '{"type": "LineString", "coordinates": [[9, 47], [9, 48]]}'
@@ -27,7 +30,7 @@ READING_POSTS = {"/near": "lat,lon\n47,9\n", "/along": ROUTE}
 READING_POSTS |= dict.fromkeys(("/count", "/reverse"), READING_POSTS["/near"])
 READING_POSTS |= {"/search": "address\nClassified\n"}
 VALUES = {"id": "A", "z": 0, "x": 0, "y": 0, "file": "style.css", "lat": 47, "lon": 9}
-VALUES |= {"q": "classified", "radius": "1km", "polyline": "_uz}G_y|u@"}
+VALUES |= {"q": "classified", "radius": "1km", "polyline": "_uz}G_y|u@", "from": "A", "to": "B"}
 
 
 def bearing(client, token):
@@ -37,7 +40,8 @@ def bearing(client, token):
 @pytest.fixture
 def guarded(serve, token_file, write_file):
     lines = (
-        f"# Who reads what\r\n{READER} secret regions/secret\r\n{NEIGHBOUR} other\n\n{AUDITOR}\n"
+        f"# Who reads what\r\n{READER} secret streets regions/secret\r\n"
+        f"{NEIGHBOUR} other\n\n{AUDITOR}\n"
     )
     readers = write_file(lines.encode(), "readers")
     return lambda *flags: serve("--token-file", token_file, "--read-token-file", readers, *flags)
@@ -64,6 +68,10 @@ def call(client, operation, name, **more):
     parameters = {key: values[key] for key in wanted} | more
     if template == "/along" and method == "GET":
         parameters["polyline"] = VALUES["polyline"]
+    if template == "/count" and method == "POST":
+        parameters["radius"] = VALUES["radius"]
+    if template in ("/route", "/isochrone"):
+        parameters |= {"network": "streets", "minutes": 5}
     if template in ("/search", "/photon/{name}/api") and method == "GET":
         parameters["q"] = VALUES["q"]
     if template == "/photon/{name}/structured":
@@ -82,6 +90,7 @@ def test_every_route_keeps_to_the_rules(flags, guarded, tmp_path):
     stranger = guarded("--import-root", tmp_path / "in", *flags)
     owner, reader = authorized(stranger), bearing(stranger, READER)
     owner.load(EXTRACT, "town")
+    owner.load(STREETS, "streets", roads="true")
     owner.load(CUSTOMERS, "secret", key="id")
     owner.put_regions(ZONES, "secret").json()
     owner.put_feed("secret", folder=".", mode="add", every="1d").json()
@@ -117,7 +126,7 @@ def test_every_route_keeps_to_the_rules(flags, guarded, tmp_path):
                     operation
                 )
     assert owner.count(dataset="secret") == 2
-    assert list(reader.datasets()) == (["secret"] if flags else ["secret", "town"])
+    assert list(reader.datasets()) == ["secret", "streets"] + ([] if flags else ["town"])
 
 
 def test_a_caller_must_be_able_to_read_all_that_it_names(guarded):
