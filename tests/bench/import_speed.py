@@ -1,14 +1,12 @@
-"""A whole import, index included, beside the last release and osmium."""
+"""A whole import, index included, beside osmium."""
 
 import os
 import shutil
 import subprocess
 import time
 from dataclasses import astuple, dataclass
-from functools import partial
 from pathlib import Path
 
-import release
 from measuring import alternate, report, report_ratio
 from support.folder import LAYERS, DataFolder
 from support.oracle import PLACE_KEYS
@@ -108,12 +106,4 @@ def compare(setting, floor, objects, label, peer, target):
 
 def run(setting):
     floor = build_floor(setting.scratch)
-    last = release.binary(release.LAST_COMMIT)
-    earlier = partial(importer, setting, last, DataFolder(setting.scratch / "earlier"))
-    comparisons = [
-        ("nodes", release.LAST_COMMIT, earlier("nodes"), 1.6),
-        ("all", release.LAST_COMMIT, earlier("all"), 1.8),
-        ("all", "osmium tags-filter and export", osmium(setting), 6),
-    ]
-    targets_met = [compare(setting, floor, *each) for each in comparisons]
-    return all(targets_met)
+    return compare(setting, floor, "all", "osmium tags-filter and export", osmium(setting), 6)

@@ -7,11 +7,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import against_release
 import answer_speed
 import change_speed
 import cluster_import
+import command_cost
 import edit_speed
 import export_speed
+import format_cost
 import geocoding_speed
 import geojson_speed
 import hive_speed
@@ -23,6 +26,7 @@ import memory
 import page_cost
 import parquet_speed
 import query_rate
+import route_cost
 import scale
 import search_quality
 import tile_cost
@@ -33,7 +37,12 @@ from support.paths import REPOSITORY, SHARED
 
 # Each takes a Setting, prints its figures, and returns whether it met its target.
 BENCHMARKS = {
+    "release": against_release.run,
     "import": import_speed.run,
+    "routes": route_cost.run,
+    "formats": format_cost.run,
+    "extracts": format_cost.run_extracts,
+    "commands": command_cost.run,
     "updates": update_speed.run,
     "edits": edit_speed.run,
     "changes": change_speed.run,
@@ -61,7 +70,7 @@ BENCHMARKS = {
 }
 WITH_NOMINATIM = {"search", "geocoding"}
 WITH_LARGE = {"scale", "changes_at_scale"}
-ON_REQUEST = {"geojson", "parquet", "day"} | WITH_LARGE | WITH_NOMINATIM
+ON_REQUEST = {"geojson", "parquet", "day", "extracts"} | WITH_LARGE | WITH_NOMINATIM
 BY_DEFAULT = [name for name in BENCHMARKS if name not in ON_REQUEST]
 MAKE_DATA = SHARED / "bench/make-data"
 CITIES = SHARED / "data/tables/cities1000.txt.gz"
@@ -82,6 +91,7 @@ def parse_arguments():
     arguments = parser.parse_args()
     arguments.needs_pbf = not set(arguments.only or BENCHMARKS) <= {
         "join",
+        "formats",
         "geojson",
         "parquet",
         "idle",

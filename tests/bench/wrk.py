@@ -46,4 +46,4 @@ def compare(setting, label, first, second, least):
     print(f"\n  {label}")
     report(first[0], rates[0], "/s", 0)
     report(second[0], rates[1], "/s", 0)
-    return report_ratio("the share that is kept", rates[1], rates[0], least)
+    return report_ratio("the second, against the first", rates[1], rates[0], least)
