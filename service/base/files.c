@@ -103,15 +103,10 @@ static bool write_whole(const char *path, const WpSpan *pieces, size_t count, bo
     return true;
 }
 
-char *wp_draft_path(const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    return g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
-}
-
 bool wp_file_replace(const char *path, const WpSpan *pieces, size_t count, bool durable, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path), *draft = wp_draft_path(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *draft = g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
     if (!wp_folder_make(folder, error)) return false;
     if (write_whole(draft, pieces, count, durable, error) &&
         (rename(draft, path) == 0 || wp_fail_errno(error, "cannot replace %s", path)))

@@ -38,9 +38,6 @@ WP_MUST_USE GBytes *wp_file_read_range(const char *path, uint64_t offset, size_t
 WP_MUST_USE GBytes *wp_file_map(const char *path, GError **error);
 WP_MUST_USE GBytes *wp_fd_map(WpFd fd, const char *path, GError **error);
 
-/* A new name in the same folder, under which the file can be written before it is renamed. */
-char *wp_draft_path(const char *path);
-
 /* Writes the pieces under another name, then renames. A durable file survives a power cut, new folders included. */
 WP_MUST_USE bool wp_file_replace(const char *path, const WpSpan *pieces, size_t count, bool durable, GError **error);
 

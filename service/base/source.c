@@ -2,7 +2,6 @@
 #include "base/threads.h"
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 

@@ -1,7 +1,6 @@
 /* Points and boxes, longitude first, in OSM's unit of 1e-7 degrees. */
 #pragma once
 #include "base/vector.h"
-#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -1,6 +1,5 @@
 #include "geo/sphere.h"
 #include "base/processor.h"
-#include <math.h>
 
 #define RADIANS (G_PI / 180)
 

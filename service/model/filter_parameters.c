@@ -1,7 +1,6 @@
 #include "model/filter_parameters.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "model/phrase.h"
 #include "model/where.h"
 #include <math.h>
 

@@ -146,9 +146,7 @@ static bool parse_fields(WpManifest *manifest)
     const json_t *is_public = json_object_get(manifest->json, "public");
     if (is_public) manifest->visibility = json_is_true(is_public) ? WP_VISIBILITY_PUBLIC : WP_VISIBILITY_PRIVATE;
     manifest->source_size = size;
-    manifest->source_crc32 = (uint32_t)crc;
     manifest->time_zone = wp_json_text(json_object_get(manifest->json, "options"), "tz");
-    manifest->migrated_from = wp_json_text(manifest->json, "migrated_from");
     manifest->checkpoint_of = wp_json_text(manifest->json, "checkpoint_of");
     return true;
 }

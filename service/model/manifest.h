@@ -38,18 +38,16 @@ struct WpManifest {
     json_t *json;
     unsigned format;
     const char *dataset, *version, *objects, *source_name;
-    const char *attribution;   /* or NULL */
-    const char *time_zone;     /* or NULL */
-    const char *migrated_from; /* the version that this one is a copy of in a newer format, or NULL */
-    const char *update_name;   /* what was applied to the version before, or NULL if this one replaced that */
-    json_t *kept;              /* the OSM data that later updates need, or NULL */
+    const char *attribution; /* or NULL */
+    const char *time_zone;   /* or NULL */
+    const char *update_name; /* what was applied to the version before, or NULL if this one replaced that */
+    json_t *kept;            /* the OSM data that later updates need, or NULL */
     WpFeedPosition position;
     bool keyed;              /* its rows have keys, and so lasting ids */
     bool forced;             /* it may replace a version with over twice its places */
     bool named_after_file;   /* it may replace only a version from a file of the same name */
     WpVisibility visibility; /* what its job asked for */
     uint64_t source_size;
-    uint32_t source_crc32;
     WpPartInfo *parts; /* of all layers, one layer after the other */
     size_t part_count;
     WpLayerInfo layers[WP_STORED_LAYER_END];

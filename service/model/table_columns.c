@@ -1,5 +1,6 @@
 #include "model/table_columns.h"
 #include "base/text.h"
+#include "base/vector.h"
 
 #define VAGUE_NUMBER_WORDS "no nr num number nummer numero número numéro n° nº"
 #define OTHER_SUBJECTS "ip mac web url website wallet"

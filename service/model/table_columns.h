@@ -1,7 +1,6 @@
 /* Knows a table's columns for addresses and opening hours by their headers. */
 #pragma once
 #include "base/error.h"
-#include "base/vector.h"
 #include "model/known_keys.h"
 
 /* The keys that opening hours can have in a table. The first is OSM's, and a NULL follows the last. */

@@ -1,7 +1,5 @@
 /* Where an import hands its Parquet parts: straight to the store, or to Redis on their way there. */
 #pragma once
-#include "base/bytes.h"
-#include "base/error.h"
 #include "model/manifest.h"
 
 /* Encodes a part once more, with the same bytes, for a sink that has lost it. So a sink need keep no copies. */

@@ -1,5 +1,6 @@
 #include "base/sort/radix.h"
-#include "base/bytes.h"
+#include <glib.h>
+#include <string.h>
 
 enum { FEW = 16, DIGIT_BITS_MAX = 11 };
 

@@ -1,5 +1,4 @@
 #include "base/sort/zeros.h"
-#include "base/files.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
