@@ -29,7 +29,7 @@ WpCoverage wp_extent_cover(const WpExtent *extent, WpBox box)
     WpCoverage cover = WP_COVERAGE_NONE;
     for (unsigned i = 0; i < extent->count; i++) {
         if (wp_box_contains(extent->boxes[i], box)) return WP_COVERAGE_ALL;
-        if (!wp_box_is_empty(wp_box_intersection(extent->boxes[i], box))) cover = WP_COVERAGE_SOME;
+        if (wp_boxes_meet(extent->boxes[i], box)) cover = WP_COVERAGE_SOME;
     }
     return cover;
 }

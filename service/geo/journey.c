@@ -4,7 +4,6 @@
 #include "geo/shape_distance.h"
 #include <math.h>
 
-#define RADIANS (G_PI / 180)
 #define LEG_DEGREES 0.01
 /* Passes whose distances differ by less are equally close. */
 #define TIE_M 0.02
@@ -41,9 +40,9 @@ struct WpJourney {
 
 static Vector vector_at(WpXy position)
 {
-    const double across = WP_EARTH_RADIUS_M * cos(position.y * RADIANS);
-    return (Vector){across * cos(position.x * RADIANS), across * sin(position.x * RADIANS),
-                    WP_EARTH_RADIUS_M * sin(position.y * RADIANS)};
+    const double across = WP_EARTH_RADIUS_M * cos(position.y * WP_DEGREE);
+    return (Vector){across * cos(position.x * WP_DEGREE), across * sin(position.x * WP_DEGREE),
+                    WP_EARTH_RADIUS_M * sin(position.y * WP_DEGREE)};
 }
 
 static WpXy position_of(WpPoint point)
@@ -53,7 +52,7 @@ static WpXy position_of(WpPoint point)
 
 static WpOrigin origin_of(Vector at)
 {
-    return wp_origin_at(atan2(at.y, at.x) / RADIANS, atan2(at.z, hypot(at.x, at.y)) / RADIANS);
+    return wp_origin_at(atan2(at.y, at.x) / WP_DEGREE, atan2(at.z, hypot(at.x, at.y)) / WP_DEGREE);
 }
 
 static inline Vector minus(Vector a, Vector b)
@@ -176,7 +175,7 @@ static Ball ball_around(WpXy a, WpXy b)
     const double nearest_lat = a.y * b.y <= 0 ? 0 : fmin(fabs(a.y), fabs(b.y));
     return (Ball){.centre = vector_at((WpXy){(a.x + b.x) / 2, (a.y + b.y) / 2}),
                   .radius =
-                      hypot((b.x - a.x) * cos(nearest_lat * RADIANS), b.y - a.y) * RADIANS * WP_EARTH_RADIUS_M / 2};
+                      hypot((b.x - a.x) * cos(nearest_lat * WP_DEGREE), b.y - a.y) * WP_DEGREE * WP_EARTH_RADIUS_M / 2};
 }
 
 static Ball ball_of_box(WpBox box)

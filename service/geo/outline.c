@@ -28,9 +28,7 @@ void wp_outline_clear(WpOutline *outline)
 
 static int compare_points(const void *a, const void *b)
 {
-    const WpPoint *left = a, *right = b;
-    if (left->lon_e7 != right->lon_e7) return left->lon_e7 < right->lon_e7 ? -1 : 1;
-    return (left->lat_e7 > right->lat_e7) - (left->lat_e7 < right->lat_e7);
+    return wp_point_compare(*(const WpPoint *)a, *(const WpPoint *)b);
 }
 
 void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count)
@@ -39,7 +37,7 @@ void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count
     for (size_t i = 1; i < count; i++)
         edges[i - 1] = (WpEdge){points[i - 1], points[i]};
     outline->edges.count += MAX(count, 1) - 1;
-    if (count < 2 || compare_points(&points[0], &points[count - 1]) == 0) return;
+    if (count < 2 || wp_point_equal(points[0], points[count - 1])) return;
     wp_vector_push(&outline->loose_ends, points[0]);
     wp_vector_push(&outline->loose_ends, points[count - 1]);
 }
@@ -50,7 +48,7 @@ static size_t drop_joints(WpPoint *ends, size_t count)
     size_t loose = 0;
     if (count) qsort(ends, count, sizeof *ends, compare_points);
     for (size_t i = 0; i < count; i++)
-        if (i + 1 < count && compare_points(&ends[i], &ends[i + 1]) == 0)
+        if (i + 1 < count && wp_point_equal(ends[i], ends[i + 1]))
             i++;
         else
             ends[loose++] = ends[i];
@@ -169,9 +167,9 @@ bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
     WpBox box = WP_BOX_EMPTY;
     bool wraps = false, one_ring = true;
     for (size_t i = 0; i < count; i++) {
-        box = wp_box_union(box, wp_box_union(wp_box_of_point(edges[i].from), wp_box_of_point(edges[i].to)));
+        box = wp_box_union(box, wp_box_of_edge(edges[i]));
         wraps |= crosses_antimeridian(edges[i]);
-        one_ring &= !i || compare_points(&edges[i - 1].to, &edges[i].from) == 0;
+        one_ring &= !i || wp_point_equal(edges[i - 1].to, edges[i].from);
     }
     /* Any stretch over one unit wide has a whole number strictly inside. */
     Stretch best = {.width = 1.001, .lat_e7 = INT32_MIN};

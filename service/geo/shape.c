@@ -41,6 +41,12 @@ static inline size_t box_count(uint32_t point_count)
     return count;
 }
 
+/* Only a wide shape has one. It follows the boxes. */
+static inline const uint32_t *grid_of(const WpShape *shape)
+{
+    return (const uint32_t *)(boxes_of(shape) + box_count(shape->point_count));
+}
+
 size_t wp_shape_words(const WpShape *shape)
 {
     return (sizeof *shape + shape->path_count * sizeof(WpPath) + box_count(shape->point_count) * sizeof(WpBox)) /
@@ -122,8 +128,7 @@ const WpShape *wp_shape_pack(const WpPaths *paths, WpU32Vector *words)
 {
     WpShape *shape = (WpShape *)wp_shape_pack_edges(paths, words);
     shape->area_m2 = (float)area_m2(paths);
-    if (wp_box_is_wide(shape->box))
-        wp_grid_draw((uint32_t *)(boxes_of(shape) + box_count(shape->point_count)), shape->box, paths);
+    if (wp_box_is_wide(shape->box)) wp_grid_draw((uint32_t *)grid_of(shape), shape->box, paths);
     return shape;
 }
 
@@ -279,6 +284,7 @@ void wp_shape_prefetch(const WpShape *shape, WpBox near)
 {
     if (!wp_box_is_wide(shape->box)) return;
     const WpBox *end = boxes_of(shape) + box_count(shape->point_count);
+    /* The top of the tree is stored last, just before the grid. */
     __builtin_prefetch(end - 1);
     __builtin_prefetch(end - MIN(box_count(shape->point_count), 5));
     wp_grid_prefetch((const uint32_t *)end, shape->box, shape->point_count, near);
@@ -288,8 +294,7 @@ WpCoverage wp_shape_rough_cover(const WpShape *shape, WpBox box)
 {
     if (!wp_boxes_meet(shape->box, box)) return WP_COVERAGE_NONE;
     if (!wp_box_is_wide(shape->box)) return WP_COVERAGE_SOME;
-    return wp_grid_cover((const uint32_t *)(boxes_of(shape) + box_count(shape->point_count)), shape->box,
-                         shape->point_count, box);
+    return wp_grid_cover(grid_of(shape), shape->box, shape->point_count, box);
 }
 
 WpCoverage wp_shape_cover(const WpShape *shape, WpBox box)

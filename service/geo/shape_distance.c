@@ -3,7 +3,6 @@
 #include "geo/shape_distance.h"
 #include <math.h>
 
-#define RADIANS (G_PI / 180)
 #define SHORT_DEGREES 0.01
 #define SMALL_RADIANS 0.05
 #define BOUND_SLACK 1e-4
@@ -30,15 +29,15 @@ static inline double haversine_of(double radians)
 
 static inline double cosine_at(const WpOrigin *origin, double lat)
 {
-    const double step = (lat - origin->lat) * RADIANS;
-    if (fabs(step) >= SMALL_RADIANS) return cos(lat * RADIANS);
+    const double step = (lat - origin->lat) * WP_DEGREE;
+    if (fabs(step) >= SMALL_RADIANS) return cos(lat * WP_DEGREE);
     return fabs(origin->lat_angle.cos * (1 - 2 * haversine_of(step)) - origin->lat_angle.sin * wp_sine(step));
 }
 
 static inline double haversine_at(const WpOrigin *origin, Spot spot)
 {
-    return haversine_of((spot.lat - origin->lat) * RADIANS) +
-           origin->lat_angle.cos * cosine_at(origin, spot.lat) * haversine_of((spot.lon - origin->lon) * RADIANS);
+    return haversine_of((spot.lat - origin->lat) * WP_DEGREE) +
+           origin->lat_angle.cos * cosine_at(origin, spot.lat) * haversine_of((spot.lon - origin->lon) * WP_DEGREE);
 }
 
 /* Each term of the haversine is taken at its least over the box between two corners. */
@@ -49,9 +48,9 @@ static inline double bound_between(const WpOrigin *origin, Spot a, Spot b)
     const double direct = MAX(MAX(west - origin->lon, origin->lon - east), 0),
                  round_the_back = 360 - direct - (east - west);
     const double across = direct ? MIN(direct, round_the_back) : 0;
-    return haversine_of((CLAMP(origin->lat, south, north) - origin->lat) * RADIANS) +
+    return haversine_of((CLAMP(origin->lat, south, north) - origin->lat) * WP_DEGREE) +
            origin->lat_angle.cos * cosine_at(origin, fabs(south) > fabs(north) ? south : north) *
-               haversine_of(across * RADIANS);
+               haversine_of(across * WP_DEGREE);
 }
 
 static inline Spot spot_of(int32_t lon_e7, int32_t lat_e7)
@@ -111,7 +110,7 @@ static void try_stretch(Search *self, Spot from, double at_from, Spot to, double
 static WpBox window_of(const WpOrigin *origin, double haversine)
 {
     const double angle = 2.01 * sqrt(haversine), narrowest = origin->lat_angle.cos - angle;
-    const double height = angle / RADIANS + 1e-6, width = height / narrowest;
+    const double height = angle / WP_DEGREE + 1e-6, width = height / narrowest;
     if (angle > SMALL_RADIANS || narrowest < 2 * SMALL_RADIANS || fabs(origin->lon) + width >= 180) return WP_BOX_WORLD;
     return (WpBox){(int32_t)((origin->lon - width) * 1e7), (int32_t)((origin->lat - height) * 1e7),
                    (int32_t)((origin->lon + width) * 1e7), (int32_t)((origin->lat + height) * 1e7)};

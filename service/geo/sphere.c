@@ -1,15 +1,13 @@
 #include "geo/sphere.h"
 #include "base/processor.h"
 
-#define RADIANS (G_PI / 180)
-
 /* What an estimate can be off by. A box's comes from a cosine near 1, so its error is absolute. */
 #define ESTIMATE_ERROR 2e-15
 #define ESTIMATE_RELATIVE_ERROR 1e-13
 
 static WpAngle angle_of(double degrees)
 {
-    return (WpAngle){sin(degrees * RADIANS), cos(degrees * RADIANS)};
+    return (WpAngle){sin(degrees * WP_DEGREE), cos(degrees * WP_DEGREE)};
 }
 
 WpOrigin wp_origin_at(double lon, double lat)
@@ -50,14 +48,14 @@ double wp_haversine_surely_beyond(double haversine)
 
 static double distance_m(double lon1, double lat1, double cos_lat1, double lon2, double lat2)
 {
-    const double across = sin((lon2 - lon1) * RADIANS / 2), along = sin((lat2 - lat1) * RADIANS / 2);
-    const double haversine = along * along + cos_lat1 * cos(lat2 * RADIANS) * (across * across);
+    const double across = sin((lon2 - lon1) * WP_DEGREE / 2), along = sin((lat2 - lat1) * WP_DEGREE / 2);
+    const double haversine = along * along + cos_lat1 * cos(lat2 * WP_DEGREE) * (across * across);
     return 2 * WP_EARTH_RADIUS_M * asin(sqrt(CLAMP(haversine, 0, 1)));
 }
 
 double wp_distance_m(double lon1, double lat1, double lon2, double lat2)
 {
-    return distance_m(lon1, lat1, cos(lat1 * RADIANS), lon2, lat2);
+    return distance_m(lon1, lat1, cos(lat1 * WP_DEGREE), lon2, lat2);
 }
 
 int64_t wp_distance_mm(const WpOrigin *origin, WpPoint point)
@@ -91,7 +89,7 @@ static inline __attribute__((always_inline)) float quarter_sine(float x)
 static inline __attribute__((always_inline)) float haversine_of(int32_t across, int32_t along, float cos_lat,
                                                                 int32_t other_lat)
 {
-    const float unit = (float)(RADIANS / 1e7);
+    const float unit = (float)(WP_DEGREE / 1e7);
     const float across_sine = quarter_sine((float)across * (unit / 2)),
                 along_sine = quarter_sine((float)along * (unit / 2));
     return along_sine * along_sine +
@@ -171,10 +169,10 @@ WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm)
 {
     /* A spare metre covers rounding, which is worst beside the antipode. */
     const double angle = ((double)distance_mm / 1000 + 1) / WP_EARTH_RADIUS_M;
-    const double south = origin->lat - angle / RADIANS, north = origin->lat + angle / RADIANS;
+    const double south = origin->lat - angle / WP_DEGREE, north = origin->lat + angle / WP_DEGREE;
     if (south <= -90 || north >= 90) return wp_extent_from_degrees(-180, MAX(south, -90), 180, MIN(north, 90));
     /* The meridians that touch the circle. */
-    const double reach = asin(MIN(sin(angle) / origin->lat_angle.cos, 1)) / RADIANS;
+    const double reach = asin(MIN(sin(angle) / origin->lat_angle.cos, 1)) / WP_DEGREE;
     const double west = origin->lon - reach, east = origin->lon + reach;
     return wp_extent_from_degrees(west < -180 ? west + 360 : west, south, east > 180 ? east - 360 : east, north);
 }

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define WP_EARTH_RADIUS_M 6371008.8
+#define WP_DEGREE (G_PI / 180)              /* in radians */
 #define WP_ANYWHERE_MM INT64_C(20015115000) /* beyond the antipode */
 
 /* An angle, as its sine and cosine. */

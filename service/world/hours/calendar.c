@@ -1,7 +1,7 @@
 #include "world/hours/calendar.h"
 #include <math.h>
 
-enum { NTH_MAX = 5, J2000_DAY = 730120 };
+enum { J2000_DAY = 730120 };
 
 static GDate date_of(int day)
 {
@@ -71,7 +71,7 @@ static bool is_nth(unsigned bits, int day)
     const GDate date = date_of(day);
     const int of_month = g_date_get_day(&date),
               left = g_date_get_days_in_month(g_date_get_month(&date), g_date_get_year(&date)) - of_month;
-    return bits & (1U << (of_month - 1) / 7 | 1U << (NTH_MAX + left / 7));
+    return bits & (1U << (of_month - 1) / 7 | 1U << (WP_HOURS_NTH_MAX + left / 7));
 }
 
 bool wp_selector_matches(const WpDaySelector *selector, int day)

@@ -2,7 +2,7 @@
  * what it names if that comes next, and otherwise nothing. */
 #include "world/hours/tokens.h"
 
-enum { YEAR_MIN = 1900, YEAR_MAX = 9999, NTH_MAX = 5, WEEKS_MAX = 53, OFFSET_DAYS_MAX = 366, NOON = 12 * 60 };
+enum { YEAR_MIN = 1900, YEAR_MAX = 9999, WEEKS_MAX = 53, OFFSET_DAYS_MAX = 366, NOON = 12 * 60 };
 
 /* The state of parsing one value. */
 typedef struct {
@@ -107,7 +107,7 @@ static void take_nth_weekday(Parser *self, WpHoursDate *date, bool is_end)
     const bool from_end = at[2].type == '-';
     const WpHoursToken *nth = at + 2 + from_end;
     if (at->type != WP_HOURS_WEEKDAY || at[1].type != '[' || nth->type != WP_HOURS_NUMBER || nth[1].type != ']' ||
-        nth->value < 1 || nth->value > NTH_MAX)
+        nth->value < 1 || nth->value > WP_HOURS_NTH_MAX)
         return;
     self->at = nth + 2;
     date->offset = take_day_offset(self);
@@ -185,10 +185,10 @@ static uint16_t expect_nth_bits(Parser *self)
     unsigned bits = 0;
     do {
         const bool from_end = take(self, '-');
-        const int first = expect_number(self, 1, NTH_MAX),
-                  last = !from_end && take(self, '-') ? expect_number(self, first, NTH_MAX) : first;
+        const int first = expect_number(self, 1, WP_HOURS_NTH_MAX),
+                  last = !from_end && take(self, '-') ? expect_number(self, first, WP_HOURS_NTH_MAX) : first;
         for (int nth = first; nth <= last; nth++)
-            bits |= 1U << (nth - 1 + from_end * NTH_MAX);
+            bits |= 1U << (nth - 1 + from_end * WP_HOURS_NTH_MAX);
     } while (take(self, ','));
     self->failed |= !take(self, ']');
     return bits;

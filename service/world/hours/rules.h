@@ -4,6 +4,9 @@
 
 enum { WP_HOURS_TEXT_MAX = 1024, WP_HOURS_RULES_MAX = 64, WP_HOURS_ITEMS_MAX = 192 };
 
+/* A month has each weekday at most so many times. */
+enum { WP_HOURS_NTH_MAX = 5 };
+
 /* One end of a range of dates. */
 typedef struct {
     int16_t year;        /* or 0 for every year */
