@@ -25,6 +25,14 @@ void wp_json_add(WpBytes *out, const json_t *value)
     json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
+GBytes *wp_json_to_line(const json_t *value)
+{
+    WpBytes text = {0};
+    wp_json_add(&text, value);
+    wp_bytes_add_byte(&text, '\n');
+    return wp_bytes_steal(&text);
+}
+
 void wp_json_add_string(WpBytes *out, WpSpan text)
 {
     char *const start = wp_bytes_reserve(out, 6 * text.size + 2), *at = start;

@@ -11,6 +11,9 @@ WP_MUST_USE json_t *wp_json_parse(WpSpan text, GError **error);
 
 void wp_json_add(WpBytes *out, const json_t *value);
 
+/* The value and a line feed, as the contents of a file. */
+GBytes *wp_json_to_line(const json_t *value);
+
 /* Appends clean text as a quoted string. */
 void wp_json_add_string(WpBytes *out, WpSpan text);
 

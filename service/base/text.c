@@ -70,6 +70,16 @@ bool wp_words_contain(const char *words, const char *word)
     return false;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void wp_strv_sort(GStrv texts)
+{
+    qsort(texts, g_strv_length(texts), sizeof *texts, compare_texts);
+}
+
 char *wp_text_lower(const char *text)
 {
     GString *lower = g_string_sized_new(strlen(text));

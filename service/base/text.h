@@ -20,5 +20,8 @@ bool wp_text_next_item(WpSpan *list, char separator, WpSpan *item);
 /* Whether a list that is separated by spaces has this word. */
 bool wp_words_contain(const char *words, const char *word);
 
+/* Sorts the texts by their bytes. */
+void wp_strv_sort(GStrv texts);
+
 /* Each character in its simple lower case, whatever is around it. */
 char *wp_text_lower(const char *text);

@@ -51,10 +51,7 @@ GBytes *wp_manifest_write(json_t *members, const WpPartInfo *parts, size_t part_
                                         (json_int_t)part->rows, "bbox", wp_box_json(part->box), "shapes_bbox",
                                         wp_box_json(part->shapes_box), "size", (json_int_t)part->size, "crc32",
                                         (json_int_t)part->crc32));
-    WpBytes text = {0};
-    wp_json_add(&text, root);
-    wp_bytes_add_byte(&text, '\n');
-    return wp_bytes_steal(&text);
+    return wp_json_to_line(root);
 }
 
 static bool parse_box(json_t *json, WpBox *box)

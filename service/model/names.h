@@ -13,7 +13,7 @@ WP_MUST_USE bool wp_name_check(const char *what, const char *name, GError **erro
 /* A valid name from a file's, without its endings. NULL when no letter or digit is left. */
 char *wp_name_from_file(const char *file_name);
 
-/* [a-z0-9]{1,24}: a version, a job or a cell. */
+/* [a-z0-9]{1,24}: a version, a job or a cell. NULL is not valid. */
 bool wp_id_is_valid(const char *id);
 
 /* The UTC time to the second, then a random tail. */

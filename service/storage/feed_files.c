@@ -1,11 +1,9 @@
 #include "storage/feed_files.h"
 #include "model/names.h"
 
-#define FOLDER WP_FEEDS_FOLDER
-
 static char *path_of(const char *dataset, const char *ending)
 {
-    return g_strdup_printf(FOLDER "/%s.%s", dataset, ending);
+    return g_strdup_printf(WP_FEEDS_FOLDER "/%s.%s", dataset, ending);
 }
 
 void wp_stored_feed_clear(WpStoredFeed *feed)
@@ -17,7 +15,7 @@ void wp_stored_feed_clear(WpStoredFeed *feed)
 
 GStrv wp_feed_list(WpStore *store, const WpDeadline *deadline, GError **error)
 {
-    g_auto(GStrv) files = store->list(store, FOLDER, deadline, error);
+    g_auto(GStrv) files = store->list(store, WP_FEEDS_FOLDER, deadline, error);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (char **file = files; file && *file; file++) {
         g_autofree char *name = g_strndup(*file, strcspn(*file, "."));
@@ -31,9 +29,9 @@ static bool read_json(WpStore *store, const char *dataset, const char *ending, j
                       const WpDeadline *deadline, GError **error)
 {
     g_autofree char *path = path_of(dataset, ending);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) text = store->get(store, path, deadline, &cause);
-    if (!text) return wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
+    g_autoptr(GBytes) text = NULL;
+    if (!wp_store_get_optional(store, path, &text, deadline, error)) return false;
+    if (!text) return true;
     g_autoptr(json_t) parsed = wp_json_parse(wp_span_of_gbytes(text), NULL);
     *json = json_is_object(parsed) ? g_steal_pointer(&parsed) : json_object();
     return true;

@@ -77,10 +77,7 @@ GBytes *wp_history_format(const WpHistory *history)
     g_autoptr(json_t) json =
         json_pack("{s:o, s:o*, s:O*}", "versions", versions, "keep_versions",
                   history->keep ? json_integer(history->keep) : NULL, "last_file", history->last_file);
-    WpBytes text = {0};
-    wp_json_add(&text, json);
-    wp_bytes_add_byte(&text, '\n');
-    return wp_bytes_steal(&text);
+    return wp_json_to_line(json);
 }
 
 bool wp_history_was_published(const WpHistory *history, const char *version)

@@ -80,7 +80,7 @@ static bool read_extracts(const Reading *self, GError **error)
     const json_t *extracts = json_object_get(self->manifest->kept, "extracts");
     for (size_t i = 0; i < json_array_size(extracts); i++) {
         const char *version = wp_json_text(json_array_get(extracts, i), "version");
-        if (!version || !wp_id_is_valid(version)) return refuse_damage("manifest.json", error);
+        if (!wp_id_is_valid(version)) return refuse_damage("manifest.json", error);
         g_autofree char *folder = wp_kept_extract_folder(self->manifest->dataset, version);
         if (!read_file(self, folder, json_array_get(extracts, i), error)) return false;
     }
@@ -112,8 +112,7 @@ static char *find_extract(const WpManifest *manifest, uint64_t *offset)
     for (size_t i = 0; i < json_array_size(extracts); i++) {
         const uint64_t size = wp_json_integer(json_array_get(extracts, i), "size");
         const char *version = wp_json_text(json_array_get(extracts, i), "version");
-        if (*offset < size && version && wp_id_is_valid(version))
-            return wp_kept_extract_folder(manifest->dataset, version);
+        if (*offset < size && wp_id_is_valid(version)) return wp_kept_extract_folder(manifest->dataset, version);
         *offset -= MIN(size, *offset);
     }
     return NULL;

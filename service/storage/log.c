@@ -2,6 +2,7 @@
  * each record. So a copy of either kind opens in both. */
 #include "storage/log.h"
 
+#include "base/text.h"
 #include "base/threads.h"
 #include "codec/log_record.h"
 
@@ -99,17 +100,12 @@ static bool read_rest_of_piece(WpLog *log, const WpDeadline *deadline, GError **
     return take_records(log, log->last_piece, bytes, WP_LOG_MARK_SIZE, error);
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 bool wp_log_read(WpLog *log, const WpDeadline *deadline, GError **error)
 {
     WP_LOCKED(&log->updating);
     g_auto(GStrv) names = log->store->list(log->store, log->folder, deadline, error);
     if (!names || (log->size && !read_rest_of_piece(log, deadline, error))) return false;
-    qsort(names, g_strv_length(names), sizeof *names, by_name);
+    wp_strv_sort(names);
     for (char **name = names; *name; name++) {
         uint64_t offset;
         if (strlen(*name) != NAME_DIGITS || !g_ascii_string_to_unsigned(*name, 10, 0, UINT64_MAX, &offset, NULL) ||

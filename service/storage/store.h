@@ -61,6 +61,24 @@ struct WpStore {
     bool (*sync)(WpStore *store, const char *path, GError **error);
 };
 
+/* As `get`, but a missing file is no failure, and sets *bytes to NULL. */
+WP_MUST_USE static inline bool wp_store_get_optional(WpStore *store, const char *path, GBytes **bytes,
+                                                     const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    *bytes = store->get(store, path, deadline, &cause);
+    return *bytes || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
+}
+
+/* Sets *exists. It fails only if the store cannot tell. */
+WP_MUST_USE static inline bool wp_store_has(WpStore *store, const char *path, bool *exists, const WpDeadline *deadline,
+                                            GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    *exists = store->stat(store, path, &(WpFileInfo){0}, deadline, &cause);
+    return *exists || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
+}
+
 struct WpLease {
     void (*release)(WpLease *lease);
 };

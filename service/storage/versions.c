@@ -102,11 +102,10 @@ bool wp_history_read(WpStore *store, const char *dataset, WpHistory *history, co
 {
     /* A commit writes CURRENT first, so in this order the record is never ahead of it. */
     g_autofree char *path = history_path(dataset);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) text = store->get(store, path, deadline, &cause);
-    if (!text && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    g_autoptr(GBytes) text = NULL;
+    if (!wp_store_get_optional(store, path, &text, deadline, error)) return false;
     history->damaged = text && !wp_history_parse(history, wp_span_of_gbytes(text));
-    g_clear_error(&cause);
+    g_autoptr(GError) cause = NULL;
     g_autofree char *current = wp_current_read(store, dataset, deadline, &cause);
     if (!current) return wp_error_is_lost(cause) || wp_fail_with(error, &cause);
     const WpHistoryEntry *entry = wp_history_find(history, current);
@@ -138,29 +137,15 @@ void wp_history_note_updates(WpStore *store, const WpManifest *latest, WpHistory
     }
 }
 
-static int descending(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)b, *(char *const *)a);
-}
-
 GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error)
 {
     g_auto(GStrv) names = store->list(store, dataset, deadline, error);
     if (!names) return NULL;
     GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
-    for (char **name = names; *name; name++)
-        if (wp_id_is_valid(*name)) g_ptr_array_add(ids, g_strdup(*name));
-    g_ptr_array_sort(ids, descending);
+    wp_strv_sort(names);
+    for (size_t i = g_strv_length(names); i-- > 0;)
+        if (wp_id_is_valid(names[i])) g_ptr_array_add(ids, g_strdup(names[i]));
     return ids;
-}
-
-bool wp_version_has_manifest(WpStore *store, const char *dataset, const char *version, bool *has,
-                             const WpDeadline *deadline, GError **error)
-{
-    g_autofree char *path = wp_manifest_path(dataset, version);
-    g_autoptr(GError) cause = NULL;
-    *has = store->stat(store, path, &(WpFileInfo){0}, deadline, &cause);
-    return *has || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }
 
 GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history, const WpDeadline *deadline,
@@ -172,9 +157,10 @@ GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory
     for (size_t i = history->count; i-- > 0;)
         if (history->entries[i].state == WP_VERSION_KEPT) g_ptr_array_add(kept, g_strdup(history->entries[i].version));
     for (unsigned i = 0; i < folders->len; i++) {
-        bool has_manifest;
         if (wp_history_find(history, folders->pdata[i])) continue;
-        if (!wp_version_has_manifest(store, dataset, folders->pdata[i], &has_manifest, deadline, error)) return NULL;
+        g_autofree char *path = wp_manifest_path(dataset, folders->pdata[i]);
+        bool has_manifest;
+        if (!wp_store_has(store, path, &has_manifest, deadline, error)) return NULL;
         int at = 0;
         while (at < (int)kept->len && strcmp(kept->pdata[at], folders->pdata[i]) > 0)
             at++;

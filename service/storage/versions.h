@@ -58,9 +58,6 @@ WP_MUST_USE GPtrArray *wp_version_folders(WpStore *store, const char *dataset, c
 WP_MUST_USE GPtrArray *wp_versions_kept(WpStore *store, const char *dataset, const WpHistory *history,
                                         const WpDeadline *deadline, GError **error);
 
-WP_MUST_USE bool wp_version_has_manifest(WpStore *store, const char *dataset, const char *version, bool *has,
-                                         const WpDeadline *deadline, GError **error);
-
 /* How thoroughly parts are compared with their manifest. */
 typedef enum { WP_VERIFY_SIZES, WP_VERIFY_CHECKSUMS } WpVerifyDepth;
 

@@ -8,9 +8,8 @@ char *wp_dataset_visibility_path(const char *dataset)
 bool wp_visibility_read(WpStore *store, const char *path, WpVisibility *visibility, const WpDeadline *deadline,
                         GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) text = store->get(store, path, deadline, &cause);
-    if (!text && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    g_autoptr(GBytes) text = NULL;
+    if (!wp_store_get_optional(store, path, &text, deadline, error)) return false;
     g_autoptr(json_t) json = text ? wp_json_parse(wp_span_of_gbytes(text), NULL) : NULL;
     *visibility = text ? WP_VISIBILITY_PRIVATE : WP_VISIBILITY_UNSET;
     if (json_is_true(json_object_get(json, "public"))) *visibility = WP_VISIBILITY_PUBLIC;
@@ -35,10 +34,9 @@ bool wp_visibility_before_commit(WpStore *store, const WpManifest *manifest, con
     if (!wp_visibility_read(store, path, &stored, deadline, error)) return false;
     if (stored != WP_VISIBILITY_PUBLIC) return true;
     g_autofree char *current = g_strconcat(manifest->dataset, "/" WP_CURRENT_FILE, NULL);
-    g_autoptr(GError) cause = NULL;
-    if (store->stat(store, current, &(WpFileInfo){0}, deadline, &cause)) return true;
-    if (!wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
-    return wp_visibility_write(store, path, WP_VISIBILITY_UNSET, deadline, error);
+    bool is_published;
+    if (!wp_store_has(store, current, &is_published, deadline, error)) return false;
+    return is_published || wp_visibility_write(store, path, WP_VISIBILITY_UNSET, deadline, error);
 }
 
 bool wp_visibility_after_commit(WpStore *store, const WpManifest *manifest, const WpDeadline *deadline, GError **error)
