@@ -107,16 +107,17 @@ static void fold_with_icu(WpBytes *out, WpSpan text)
     }
 }
 
-/* ICU takes a microsecond for a name, so each character's folding is remembered: up to seven bytes, and on top their
- * count plus one. A character that may combine with the one before it cannot be folded on its own. */
-enum { REMEMBERED = 0x10000, NOT_ALONE = 0xff };
+/* ICU takes a microsecond for a name, so each character's folding is cached. An entry has up to seven bytes, and in its
+ * highest byte their count plus one. That byte is NEEDS_CONTEXT for a character that may combine with the one before.
+ */
+enum { CACHED_CHARACTERS = 0x10000, NEEDS_CONTEXT = 0xff };
 
 static uint64_t fold_character(UChar32 character, WpSpan utf8)
 {
     g_auto(WpBytes) folded = {0};
     fold_with_icu(&folded, utf8);
     if (folded.size > 7 || !unorm2_hasBoundaryBefore(caseless_normalizer(), character))
-        return (uint64_t)NOT_ALONE << 56;
+        return (uint64_t)NEEDS_CONTEXT << 56;
     uint64_t packed = (uint64_t)(folded.size + 1) << 56;
     memcpy(&packed, wp_bytes_text(&folded), folded.size);
     return packed;
@@ -124,18 +125,17 @@ static uint64_t fold_character(UChar32 character, WpSpan utf8)
 
 static bool fold_by_character(WpBytes *out, WpSpan text)
 {
-    static _Atomic uint64_t remembered[REMEMBERED];
+    static _Atomic uint64_t cache[CACHED_CHARACTERS];
     /* A character of one byte stays one, and any other has at least two and becomes at most seven. */
     char *end = wp_bytes_reserve(out, 4 * text.size + sizeof(uint64_t));
     for (const char *at = text.data; at < text.data + text.size;
          at = G_LIKELY((uint8_t)*at < 0x80) ? at + 1 : g_utf8_next_char(at)) {
         const gunichar character = (uint8_t)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
-        if (character >= REMEMBERED) return false;
-        uint64_t packed = remembered[character];
+        if (character >= CACHED_CHARACTERS) return false;
+        uint64_t packed = cache[character];
         if (!packed)
-            remembered[character] = packed =
-                fold_character((UChar32)character, (WpSpan){at, g_utf8_next_char(at) - at});
-        if (packed >> 56 == NOT_ALONE) return false;
+            cache[character] = packed = fold_character((UChar32)character, (WpSpan){at, g_utf8_next_char(at) - at});
+        if (packed >> 56 == NEEDS_CONTEXT) return false;
         memcpy(end, &packed, sizeof packed);
         end += (packed >> 56) - 1;
     }

@@ -94,15 +94,15 @@ bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpByte
 typedef struct {
     const WpSource *source;
     WpSums gaps;
-} Summing;
+} CrcWork;
 
 static bool sum_gap(void *context, size_t number, unsigned thread G_GNUC_UNUSED, GError **error)
 {
-    const Summing *summing = context;
-    WpSummedBytes *gap = &summing->gaps.items[number];
+    const CrcWork *work = context;
+    WpSummedBytes *gap = &work->gaps.items[number];
     g_auto(WpBytes) piece = {0};
     for (uint64_t done = 0; done < gap->size; done += CRC_READ) {
-        if (!wp_source_read(summing->source, gap->offset + done, MIN(CRC_READ, gap->size - done), &piece, error))
+        if (!wp_source_read(work->source, gap->offset + done, MIN(CRC_READ, gap->size - done), &piece, error))
             return false;
         gap->crc = wp_crc32(gap->crc, wp_bytes_span(&piece));
     }
@@ -126,7 +126,7 @@ bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsig
         offset = sum->offset + sum->size;
     }
     add_gaps(&gaps, offset, source->size);
-    if (!wp_parallel_for(gaps.count, threads, sum_gap, &(Summing){source, gaps}, deadline, error)) return false;
+    if (!wp_parallel_for(gaps.count, threads, sum_gap, &(CrcWork){source, gaps}, deadline, error)) return false;
     *crc = 0;
     for (size_t sums_done = 0, gaps_done = 0; sums_done < known->count || gaps_done < gaps.count;) {
         const bool is_gap = sums_done == known->count ||

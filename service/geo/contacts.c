@@ -1,27 +1,27 @@
-/* The edges are taken in stretches, with a binary tree of boxes over those. Only stretches whose boxes meet are
+/* The edges are taken in blocks, with a binary tree of boxes over those. Only blocks whose boxes meet are
  * compared, and each edge of one is tested against all of the other at once. */
 #include "geo/contacts.h"
 
-/* The limits on repair, for each point of the rings and in addition. GEOS would take minutes over a million crossings.
- */
+/* Rings are repaired only within these limits, since GEOS would take minutes over a million crossings. Each limit is so
+ * many for each point, plus a constant. */
 enum { CONTACTS_PER_POINT = 4, CONTACTS_EXTRA = 1000, TESTS_PER_POINT = 1000, TESTS_EXTRA = 100000 };
-enum { STRETCH_EDGES = 8, FEW_STRETCHES = 8 };
+enum { BLOCK_EDGES = 8, STACK_BLOCKS = 8 };
 
 /* Some edges that follow each other in one ring, with their boxes by column. */
 typedef struct {
-    int32_t west[STRETCH_EDGES], south[STRETCH_EDGES], east[STRETCH_EDGES], north[STRETCH_EDGES];
+    int32_t west[BLOCK_EDGES], south[BLOCK_EDGES], east[BLOCK_EDGES], north[BLOCK_EDGES];
     uint32_t first, count; /* an edge has the number of its first point */
     uint32_t ring_first, ring_last;
-} Stretch;
+} Block;
 
 typedef struct {
     const WpPoint *points;
-    Stretch *stretches;
+    Block *blocks;
     WpBox *boxes; /* of the tree, each node before those beneath it */
     int64_t contacts, contacts_max, tests_left;
 } Counter;
 
-/* A node of the tree: its box's number, and its stretches. */
+/* A node of the tree: its box's number, and its blocks. */
 typedef struct {
     uint32_t box, first, count;
 } Node;
@@ -46,14 +46,14 @@ static WpBox fill_boxes(Counter *self, Node node)
     if (node.count > 1)
         return self->boxes[node.box] =
                    wp_box_union(fill_boxes(self, lower_half(node)), fill_boxes(self, upper_half(node)));
-    Stretch *stretch = &self->stretches[node.first];
+    Block *block = &self->blocks[node.first];
     WpBox all = WP_BOX_EMPTY;
-    for (uint32_t i = 0; i < STRETCH_EDGES; i++) {
-        const WpBox box = i < stretch->count ? wp_box_of_edge(edge_at(self, stretch->first + i)) : WP_BOX_EMPTY;
-        stretch->west[i] = box.west;
-        stretch->south[i] = box.south;
-        stretch->east[i] = box.east;
-        stretch->north[i] = box.north;
+    for (uint32_t i = 0; i < BLOCK_EDGES; i++) {
+        const WpBox box = i < block->count ? wp_box_of_edge(edge_at(self, block->first + i)) : WP_BOX_EMPTY;
+        block->west[i] = box.west;
+        block->south[i] = box.south;
+        block->east[i] = box.east;
+        block->north[i] = box.north;
         all = wp_box_union(all, box);
     }
     return self->boxes[node.box] = all;
@@ -73,31 +73,31 @@ static bool edges_touch(WpEdge a, WpEdge b)
     return wp_edge_side(a, b.from) * wp_edge_side(a, b.to) <= 0 && wp_edge_side(b, a.from) * wp_edge_side(b, a.to) <= 0;
 }
 
-static inline WpBox box_in(const Stretch *stretch, uint32_t edge)
+static inline WpBox box_in(const Block *block, uint32_t edge)
 {
-    return (WpBox){stretch->west[edge], stretch->south[edge], stretch->east[edge], stretch->north[edge]};
+    return (WpBox){block->west[edge], block->south[edge], block->east[edge], block->north[edge]};
 }
 
-/* A bit for each edge of the stretch whose box meets this one. */
-static inline uint32_t edges_meeting(const Stretch *stretch, WpBox box)
+/* A bit for each edge of the block whose box meets this one. */
+static inline uint32_t edges_meeting(const Block *block, WpBox box)
 {
-    static const uint32_t bits[STRETCH_EDGES] = {1, 2, 4, 8, 16, 32, 64, 128};
+    static const uint32_t bits[BLOCK_EDGES] = {1, 2, 4, 8, 16, 32, 64, 128};
     uint32_t meeting = 0;
 #pragma GCC unroll 1
-    for (int i = 0; i < STRETCH_EDGES; i++)
-        meeting |= bits[i] & -((stretch->west[i] <= box.east) & (stretch->east[i] >= box.west) &
-                               (stretch->south[i] <= box.north) & (stretch->north[i] >= box.south));
+    for (int i = 0; i < BLOCK_EDGES; i++)
+        meeting |= bits[i] & -((block->west[i] <= box.east) & (block->east[i] >= box.west) &
+                               (block->south[i] <= box.north) & (block->north[i] >= box.south));
     return meeting;
 }
 
-/* The first stretch is the second, or comes before it. */
-static void compare_stretches(Counter *self, const Stretch *earlier, const Stretch *later, WpBox around_earlier)
+/* The first block is the second, or comes before it. */
+static void compare_blocks(Counter *self, const Block *earlier, const Block *later, WpBox around_earlier)
 {
     for (uint32_t rest = edges_meeting(later, around_earlier); rest; rest &= rest - 1) {
         const uint32_t edge = __builtin_ctz(rest), number = later->first + edge;
         /* The edge just before it is left out, since those two share a corner. */
-        const uint32_t before = MIN(MAX(number - earlier->first, 1) - 1, STRETCH_EDGES);
-        self->tests_left -= STRETCH_EDGES;
+        const uint32_t before = MIN(MAX(number - earlier->first, 1) - 1, BLOCK_EDGES);
+        self->tests_left -= BLOCK_EDGES;
         for (uint32_t others = edges_meeting(earlier, box_in(later, edge)) & ((1U << before) - 1); others;
              others &= others - 1) {
             const uint32_t other = earlier->first + __builtin_ctz(others);
@@ -124,8 +124,7 @@ static void compare_nodes(Counter *self, Node earlier, Node later)
         compare_nodes(self, earlier, lower_half(later));
         compare_nodes(self, earlier, upper_half(later));
     } else {
-        compare_stretches(self, &self->stretches[earlier.first], &self->stretches[later.first],
-                          self->boxes[earlier.box]);
+        compare_blocks(self, &self->blocks[earlier.first], &self->blocks[later.first], self->boxes[earlier.box]);
     }
 }
 
@@ -137,34 +136,34 @@ static void compare_within(Counter *self, Node node)
         compare_nodes(self, lower_half(node), upper_half(node));
         return;
     }
-    const Stretch *stretch = &self->stretches[node.first];
-    compare_stretches(self, stretch, stretch, self->boxes[node.box]);
-    for (uint32_t edge = MAX(stretch->first, stretch->ring_first + 1); edge < stretch->first + stretch->count; edge++)
+    const Block *block = &self->blocks[node.first];
+    compare_blocks(self, block, block, self->boxes[node.box]);
+    for (uint32_t edge = MAX(block->first, block->ring_first + 1); edge < block->first + block->count; edge++)
         self->contacts += doubles_back(edge_at(self, edge - 1), edge_at(self, edge));
 }
 
 int64_t wp_count_contacts(const WpPaths *rings)
 {
     const int64_t size = (int64_t)rings->points.count;
-    const size_t most = size / STRETCH_EDGES + rings->paths.count;
-    Stretch few_stretches[FEW_STRETCHES];
-    WpBox few_boxes[2 * FEW_STRETCHES];
-    g_autofree Stretch *stretches = most > FEW_STRETCHES ? g_new(Stretch, most) : NULL;
-    g_autofree WpBox *boxes = most > FEW_STRETCHES ? g_new(WpBox, 2 * most) : NULL;
+    const size_t most = size / BLOCK_EDGES + rings->paths.count;
+    Block stack_blocks[STACK_BLOCKS];
+    WpBox stack_boxes[2 * STACK_BLOCKS];
+    g_autofree Block *blocks = most > STACK_BLOCKS ? g_new(Block, most) : NULL;
+    g_autofree WpBox *boxes = most > STACK_BLOCKS ? g_new(WpBox, 2 * most) : NULL;
     Counter self = {.points = rings->points.items,
-                    .stretches = stretches ? stretches : few_stretches,
-                    .boxes = boxes ? boxes : few_boxes,
+                    .blocks = blocks ? blocks : stack_blocks,
+                    .boxes = boxes ? boxes : stack_boxes,
                     .contacts_max = CONTACTS_PER_POINT * size + CONTACTS_EXTRA,
                     .tests_left = TESTS_PER_POINT * size + TESTS_EXTRA};
     Node root = {0};
     for (size_t ring = 0; ring < rings->paths.count; ring++) {
         const uint32_t start = wp_path_start(rings->paths.items, ring), end = rings->paths.items[ring].end - 1;
-        for (uint32_t first = start; first < end; first += STRETCH_EDGES) {
-            Stretch *stretch = &self.stretches[root.count++];
-            stretch->first = first;
-            stretch->count = MIN(STRETCH_EDGES, end - first);
-            stretch->ring_first = start;
-            stretch->ring_last = end - 1;
+        for (uint32_t first = start; first < end; first += BLOCK_EDGES) {
+            Block *block = &self.blocks[root.count++];
+            block->first = first;
+            block->count = MIN(BLOCK_EDGES, end - first);
+            block->ring_first = start;
+            block->ring_last = end - 1;
         }
     }
     if (!root.count) return 0;

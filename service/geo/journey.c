@@ -20,21 +20,21 @@ typedef struct {
     double x, y, z;
 } Vector;
 
-/* A circle that holds a stretch of the route. Its centre is on the route. */
+/* A bounding circle. One around some legs has its centre on the route. */
 typedef struct {
     Vector centre;
     double radius;
-} Ball;
+} Circle;
 
 /* The legs from `first` up to `end`. The halves of node n are 2n and 2n + 1. */
 typedef struct {
     size_t node, first, end;
-} Stretch;
+} LegRange;
 
 struct WpJourney {
     WP_VECTOR(Vector) corners; /* leg i goes from corner i to the next */
     double *along_m;           /* of each corner */
-    Ball *circles;             /* by node */
+    Circle *circles;           /* by node */
     int64_t radius_mm;
 };
 
@@ -76,32 +76,31 @@ static double arc_of(double chord_m)
     return 2 * WP_EARTH_RADIUS_M * asin(MIN(chord_m / (2 * WP_EARTH_RADIUS_M), 1));
 }
 
-static bool is_leaf(Stretch stretch)
+static bool is_leaf(LegRange range)
 {
-    return stretch.end - stretch.first <= LEAF_LEGS;
+    return range.end - range.first <= LEAF_LEGS;
 }
 
-static Stretch half_of(Stretch stretch, bool second)
+static LegRange half_of(LegRange range, bool second)
 {
-    const size_t middle = (stretch.first + stretch.end) / 2;
-    return (Stretch){.node = 2 * stretch.node + second,
-                     .first = second ? middle : stretch.first,
-                     .end = second ? stretch.end : middle};
+    const size_t middle = (range.first + range.end) / 2;
+    return (LegRange){
+        .node = 2 * range.node + second, .first = second ? middle : range.first, .end = second ? range.end : middle};
 }
 
-static Stretch whole_of(const WpJourney *route)
+static LegRange all_legs(const WpJourney *route)
 {
-    return (Stretch){.node = 1, .first = 0, .end = route->corners.count - 1};
+    return (LegRange){.node = 1, .first = 0, .end = route->corners.count - 1};
 }
 
-static void build_circles(WpJourney *route, Stretch stretch)
+static void build_circles(WpJourney *route, LegRange range)
 {
-    Ball circle = {.centre = route->corners.items[(stretch.first + stretch.end) / 2]};
-    for (size_t i = stretch.first; i <= stretch.end; i++)
+    Circle circle = {.centre = route->corners.items[(range.first + range.end) / 2]};
+    for (size_t i = range.first; i <= range.end; i++)
         circle.radius = fmax(circle.radius, chord(circle.centre, route->corners.items[i]));
-    route->circles[stretch.node] = circle;
-    for (int second = 0; second < 2 && !is_leaf(stretch); second++)
-        build_circles(route, half_of(stretch, second));
+    route->circles[range.node] = circle;
+    for (int second = 0; second < 2 && !is_leaf(range); second++)
+        build_circles(route, half_of(range, second));
 }
 
 static bool add_edge(WpJourney *route, WpXy from, WpXy to, GError **error)
@@ -142,8 +141,8 @@ WpJourney *wp_journey_new(const WpXy *positions, size_t count, int64_t radius_mm
     route->along_m = g_new0(double, route->corners.count);
     for (size_t i = 1; i < route->corners.count; i++)
         route->along_m[i] = route->along_m[i - 1] + chord(route->corners.items[i - 1], route->corners.items[i]);
-    route->circles = g_new(Ball, route->corners.count);
-    build_circles(route, whole_of(route));
+    route->circles = g_new(Circle, route->corners.count);
+    build_circles(route, all_legs(route));
     return route;
 }
 
@@ -160,34 +159,34 @@ static double reach_m(const WpJourney *route)
     return (double)route->radius_mm / 1000 + SLACK_M;
 }
 
-static bool meets(const WpJourney *route, Stretch stretch, Ball other)
+static bool meets(const WpJourney *route, LegRange range, Circle other)
 {
-    const Ball circle = route->circles[stretch.node];
+    const Circle circle = route->circles[range.node];
     const double apart = chord(circle.centre, other.centre);
     if (apart > circle.radius + other.radius) return false;
-    return apart <= other.radius || is_leaf(stretch) || meets(route, half_of(stretch, false), other) ||
-           meets(route, half_of(stretch, true), other);
+    return apart <= other.radius || is_leaf(range) || meets(route, half_of(range, false), other) ||
+           meets(route, half_of(range, true), other);
 }
 
 /* Its radius is the length of a line from the centre to a corner, where the box is widest. */
-static Ball ball_around(WpXy a, WpXy b)
+static Circle circle_around(WpXy a, WpXy b)
 {
     const double nearest_lat = a.y * b.y <= 0 ? 0 : fmin(fabs(a.y), fabs(b.y));
-    return (Ball){.centre = vector_at((WpXy){(a.x + b.x) / 2, (a.y + b.y) / 2}),
-                  .radius =
-                      hypot((b.x - a.x) * cos(nearest_lat * WP_DEGREE), b.y - a.y) * WP_DEGREE * WP_EARTH_RADIUS_M / 2};
+    return (Circle){.centre = vector_at((WpXy){(a.x + b.x) / 2, (a.y + b.y) / 2}),
+                    .radius = hypot((b.x - a.x) * cos(nearest_lat * WP_DEGREE), b.y - a.y) * WP_DEGREE *
+                              WP_EARTH_RADIUS_M / 2};
 }
 
-static Ball ball_of_box(WpBox box)
+static Circle circle_of_box(WpBox box)
 {
-    return ball_around(position_of((WpPoint){box.west, box.south}), position_of((WpPoint){box.east, box.north}));
+    return circle_around(position_of((WpPoint){box.west, box.south}), position_of((WpPoint){box.east, box.north}));
 }
 
 bool wp_journey_may_reach(const WpJourney *route, WpBox box)
 {
-    Ball circle = ball_of_box(box);
+    Circle circle = circle_of_box(box);
     circle.radius += reach_m(route);
-    return meets(route, whole_of(route), circle);
+    return meets(route, all_legs(route), circle);
 }
 
 /* How close something comes to one leg, and at what share of the leg. */
@@ -218,7 +217,7 @@ typedef struct {
     Approach best;
 } EdgeSearch;
 
-static double gap_to(const EdgeSearch *self, Ball circle)
+static double gap_to(const EdgeSearch *self, Circle circle)
 {
     return approach_point(self->from, self->to, circle.centre).distance - circle.radius - SLACK_M;
 }
@@ -235,7 +234,7 @@ static void try_piece(EdgeSearch *self, WpXy start, WpXy end)
 {
     if (fmax(fabs(end.x - start.x), fabs(end.y - start.y)) > LEG_DEGREES) {
         const WpXy middle = {(start.x + end.x) / 2, (start.y + end.y) / 2};
-        if (gap_to(self, ball_around(start, end)) > self->search.limit) return;
+        if (gap_to(self, circle_around(start, end)) > self->search.limit) return;
         try_piece(self, start, middle);
         try_piece(self, middle, end);
         return;
@@ -253,7 +252,7 @@ static void try_piece(EdgeSearch *self, WpXy start, WpXy end)
 
 static double rank_box(WpEdgeSearch *search, WpBox box)
 {
-    return gap_to((EdgeSearch *)search, ball_of_box(box));
+    return gap_to((EdgeSearch *)search, circle_of_box(box));
 }
 
 static void try_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNUSED, uint32_t index G_GNUC_UNUSED)
@@ -265,7 +264,7 @@ static void try_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_UNU
 typedef struct {
     const WpJourney *route;
     const WpShape *shape; /* or NULL */
-    Ball place;
+    Circle place;
     bool takes_first; /* the first leg within `distance`, and not the closest */
     bool found;
     double distance, along_m;
@@ -287,10 +286,10 @@ static Approach approach_leg(const PassSearch *self, size_t leg)
     return edges.best;
 }
 
-/* No leg of the stretch is closer to the place. */
-static double bound_of(const PassSearch *self, Stretch stretch)
+/* No leg of the range is closer to the place. */
+static double bound_of(const PassSearch *self, LegRange range)
 {
-    const Ball circle = self->route->circles[stretch.node];
+    const Circle circle = self->route->circles[range.node];
     const double rough = chord(circle.centre, self->place.centre) - self->place.radius - circle.radius - TIE_M;
     if (rough > self->distance || self->place.radius <= circle.radius) return rough;
     /* The circle around a large shape rules out little. */
@@ -299,21 +298,21 @@ static double bound_of(const PassSearch *self, Stretch stretch)
            SLACK_M;
 }
 
-static bool is_over(const PassSearch *self)
+static bool is_finished(const PassSearch *self)
 {
     return self->found && (self->takes_first || self->distance == 0);
 }
 
-static void search_legs(PassSearch *self, Stretch stretch)
+static void search_legs(PassSearch *self, LegRange range)
 {
-    if (!is_leaf(stretch)) {
-        const double bounds[2] = {bound_of(self, half_of(stretch, false)), bound_of(self, half_of(stretch, true))};
+    if (!is_leaf(range)) {
+        const double bounds[2] = {bound_of(self, half_of(range, false)), bound_of(self, half_of(range, true))};
         const bool backwards = !self->takes_first && bounds[1] < bounds[0];
-        for (int turn = 0; turn < 2 && !is_over(self); turn++)
-            if (bounds[turn ^ backwards] <= self->distance) search_legs(self, half_of(stretch, turn ^ backwards));
+        for (int turn = 0; turn < 2 && !is_finished(self); turn++)
+            if (bounds[turn ^ backwards] <= self->distance) search_legs(self, half_of(range, turn ^ backwards));
         return;
     }
-    for (size_t leg = stretch.first; leg < stretch.end && !is_over(self); leg++) {
+    for (size_t leg = range.first; leg < range.end && !is_finished(self); leg++) {
         const Approach approach = approach_leg(self, leg);
         if (approach.distance > self->distance) continue;
         const double *along_m = self->route->along_m + leg;
@@ -327,9 +326,10 @@ bool wp_journey_pass(const WpJourney *route, WpPoint point, const WpShape *shape
 {
     PassSearch closest = {.route = route,
                           .shape = shape,
-                          .place = shape ? ball_of_box(shape->box) : (Ball){.centre = vector_at(position_of(point))},
+                          .place =
+                              shape ? circle_of_box(shape->box) : (Circle){.centre = vector_at(position_of(point))},
                           .distance = reach_m(route)};
-    search_legs(&closest, whole_of(route));
+    search_legs(&closest, all_legs(route));
     pass->distance_mm = llrint(1000 * arc_of(closest.distance));
     if (!closest.found || pass->distance_mm > route->radius_mm) return false;
     PassSearch first = {.route = route,
@@ -337,19 +337,19 @@ bool wp_journey_pass(const WpJourney *route, WpPoint point, const WpShape *shape
                         .place = closest.place,
                         .takes_first = true,
                         .distance = closest.distance + TIE_M};
-    search_legs(&first, whole_of(route));
+    search_legs(&first, all_legs(route));
     const bool is_earlier =
         first.found && ((shape && !pass->distance_mm) || first.along_m < closest.along_m - ONE_PASS_M);
     pass->along_mm = llrint(1000 * (is_earlier ? first : closest).along_m);
     return true;
 }
 
-static size_t cover(const WpJourney *route, Stretch stretch, WpExtent *extents, size_t most)
+static size_t cover(const WpJourney *route, LegRange range, WpExtent *extents, size_t most)
 {
-    const Ball circle = route->circles[stretch.node];
-    if (most > 1 && !is_leaf(stretch) && circle.radius > reach_m(route)) {
-        const size_t count = cover(route, half_of(stretch, false), extents, most / 2);
-        return count + cover(route, half_of(stretch, true), extents + count, most / 2);
+    const Circle circle = route->circles[range.node];
+    if (most > 1 && !is_leaf(range) && circle.radius > reach_m(route)) {
+        const size_t count = cover(route, half_of(range, false), extents, most / 2);
+        return count + cover(route, half_of(range, true), extents + count, most / 2);
     }
     const WpOrigin centre = origin_of(circle.centre);
     *extents = wp_extent_around(&centre, (int64_t)(1000 * (arc_of(circle.radius) + reach_m(route))));
@@ -358,5 +358,5 @@ static size_t cover(const WpJourney *route, Stretch stretch, WpExtent *extents, 
 
 size_t wp_journey_cover(const WpJourney *route, WpExtent *extents, size_t most)
 {
-    return cover(route, whole_of(route), extents, most);
+    return cover(route, all_legs(route), extents, most);
 }

@@ -1,5 +1,5 @@
 /* A parallel that passes through no corner crosses the outline into and out of the area in turn, whichever ring each
- * edge belongs to. The point is the middle of the widest stretch inside. */
+ * edge belongs to. The point is the middle of the widest interval inside. */
 #include "geo/outline.h"
 #include "base/processor.h"
 #include "geo/sphere.h"
@@ -12,7 +12,7 @@ enum { EDGES_TRIED = 64, RINGS_COMPARED = 8, ENDS_COMPARED = 64 };
 typedef struct {
     double width, lon_e7;
     int32_t lat_e7;
-} Stretch;
+} Interval;
 
 void wp_outline_reset(WpOutline *outline)
 {
@@ -125,8 +125,8 @@ WP_WITH_AVX2 static void find_corners_around(const WpOutline *outline, int32_t l
     *above = north == INT32_MAX ? INT32_MAX : (int64_t)lat_e7 + north + 1;
 }
 
-/* Tries the parallel that is midway between the corners on either side of `near_e7`, and keeps a wider stretch. */
-static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretch *best)
+/* Tries the parallel that is midway between the corners on either side of `near_e7`, and keeps a wider interval. */
+static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Interval *best)
 {
     const WpEdge *edges = outline->edges.items, *end = edges + outline->edges.count;
     int64_t below, above;
@@ -149,9 +149,9 @@ static void try_parallel(WpOutline *outline, int32_t near_e7, bool wraps, Stretc
     if (count > 2) qsort(crossings, count, sizeof *crossings, compare_doubles);
     for (size_t i = 0; i + 1 < count; i += 2)
         if (crossings[i + 1] - crossings[i] > best->width)
-            *best = (Stretch){.width = crossings[i + 1] - crossings[i],
-                              .lon_e7 = (crossings[i] + crossings[i + 1]) / 2,
-                              .lat_e7 = lat_e7};
+            *best = (Interval){.width = crossings[i + 1] - crossings[i],
+                               .lon_e7 = (crossings[i] + crossings[i + 1]) / 2,
+                               .lat_e7 = lat_e7};
 }
 
 static int32_t halfway(int32_t a, int32_t b)
@@ -171,8 +171,8 @@ bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
         wraps |= crosses_antimeridian(edges[i]);
         one_ring &= !i || wp_point_equal(edges[i - 1].to, edges[i].from);
     }
-    /* Any stretch over one unit wide has a whole number strictly inside. */
-    Stretch best = {.width = 1.001, .lat_e7 = INT32_MIN};
+    /* Any interval over one unit wide has a whole number strictly inside. */
+    Interval best = {.width = 1.001, .lat_e7 = INT32_MIN};
     if (count) try_parallel(outline, halfway(box.south, box.north), wraps, &best);
     /* The middle of several rings can be open sea, or the tip of an islet. */
     const size_t tries = MIN(count, EDGES_TRIED);
@@ -202,13 +202,13 @@ WpPoint wp_path_midpoint(const WpPoint *points, size_t count)
 {
     const double lat = points[0].lat_e7 * (G_PI / 180e7);
     const WpAngle base = {sin(lat), cos(lat)};
-    enum { REMEMBERED = 256 };
-    double left = 0, lengths[REMEMBERED];
+    enum { LENGTHS_CACHED = 256 };
+    double left = 0, lengths[LENGTHS_CACHED];
     for (size_t i = 1; i < count; i++)
-        left += (lengths[i < REMEMBERED ? i : 0] = length_of(points[i - 1], points[i], base, points[0].lat_e7)) / 2;
+        left += (lengths[i < LENGTHS_CACHED ? i : 0] = length_of(points[i - 1], points[i], base, points[0].lat_e7)) / 2;
     for (size_t i = 1; i < count; i++) {
         const WpPoint from = points[i - 1], to = points[i];
-        const double edge = i < REMEMBERED ? lengths[i] : length_of(from, to, base, points[0].lat_e7);
+        const double edge = i < LENGTHS_CACHED ? lengths[i] : length_of(from, to, base, points[0].lat_e7);
         if (left >= edge) {
             left -= edge;
             continue;

@@ -6,7 +6,7 @@
 #include "world/categorizer.h"
 
 enum { TEXT_MAX = 1 << 30, VALUE_SHIFT = 32, KEYS_MAX = (1 << (VALUE_SHIFT - WP_PAIR_KEY_SHIFT)) - WP_PLACE_TAGS_MAX };
-enum { REMEMBERED_KEYS_MAX = 4096 };
+enum { CACHED_KEYS_MAX = 4096 };
 
 /* What follows from the text of a key. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 
 struct WpBatchBuilder {
     const char *dataset;
-    bool has_table; /* so headers such as "PLZ" are known too */
+    bool is_table_row; /* so headers such as "PLZ" are known too */
     WpPoints points;
     WpI64Vector ids;
     WP_VECTOR(uint8_t) kinds;
@@ -38,11 +38,11 @@ struct WpBatchBuilder {
     WP_VECTOR(uint64_t) pairs;
     WpSlotTable pair_slots;
     /* These two outlast a reset, since the next batch has mostly the same keys. */
-    WpDictionaryBuilder remembered_keys;
-    WP_VECTOR(KeyFacts) remembered_facts;
+    WpDictionaryBuilder cached_keys;
+    WP_VECTOR(KeyFacts) cached_facts;
 
     WpCategorizer categorizer;
-    WpCategories categories, of_row;
+    WpCategories categories, row_categories;
     WpDictionaryBuilder category_lists;
     WpDictionaryBuilder signatures;
     WpU32Vector list_starts, signature_starts; /* in `categories`, for each of those */
@@ -84,11 +84,11 @@ void wp_batch_builder_free(WpBatchBuilder *builder)
     wp_vector_clear(&builder->key_info);
     wp_vector_clear(&builder->pairs);
     wp_vector_clear(&builder->pair_slots);
-    wp_dictionary_builder_clear(&builder->remembered_keys);
-    wp_vector_clear(&builder->remembered_facts);
+    wp_dictionary_builder_clear(&builder->cached_keys);
+    wp_vector_clear(&builder->cached_facts);
     wp_categorizer_clear(&builder->categorizer);
     wp_vector_clear(&builder->categories);
-    wp_vector_clear(&builder->of_row);
+    wp_vector_clear(&builder->row_categories);
     wp_dictionary_builder_clear(&builder->category_lists);
     wp_vector_clear(&builder->list_starts);
     wp_dictionary_builder_clear(&builder->signatures);
@@ -117,9 +117,9 @@ void wp_batch_builder_reset(WpBatchBuilder *builder)
     wp_slot_table_reset(&builder->pair_slots, builder->pairs.count + builder->pairs.count / 2);
     builder->pairs.count = builder->key_info.count = 0;
     builder->first_key = WP_ABSENT;
-    if (builder->remembered_facts.count > REMEMBERED_KEYS_MAX) {
-        wp_dictionary_builder_reset(&builder->remembered_keys);
-        builder->remembered_facts.count = 0;
+    if (builder->cached_facts.count > CACHED_KEYS_MAX) {
+        wp_dictionary_builder_reset(&builder->cached_keys);
+        builder->cached_facts.count = 0;
     }
 
     wp_categorizer_reset(&builder->categorizer);
@@ -140,18 +140,18 @@ static WpKnownKey column_meaning(const char *key)
 
 static KeyFacts facts_of(WpBatchBuilder *builder, WpSpan key)
 {
-    const uint32_t id = wp_dictionary_intern(&builder->remembered_keys, key);
-    if (id == builder->remembered_facts.count)
-        wp_vector_push(&builder->remembered_facts,
+    const uint32_t id = wp_dictionary_intern(&builder->cached_keys, key);
+    if (id == builder->cached_facts.count)
+        wp_vector_push(&builder->cached_facts,
                        (KeyFacts){.flags = wp_known_key(key.data) |
                                            (wp_name_key_weight(key.data) > 0 ? WP_PAIR_IS_NAME : 0) |
                                            (wp_text_is_plain(key) ? WP_PAIR_PLAIN : 0),
                                   .as_column = column_meaning(key.data),
                                   .meaning = wp_key_meaning(key.data)});
-    return builder->remembered_facts.items[id];
+    return builder->cached_facts.items[id];
 }
 
-static bool has_key(const WpBatchBuilder *builder, WpSpan pair, uint32_t key)
+static bool pair_has_key(const WpBatchBuilder *builder, WpSpan pair, uint32_t key)
 {
     if (key == WP_ABSENT) return false;
     const WpSpan text = wp_dictionary_builder_get(&builder->keys, key);
@@ -164,7 +164,7 @@ static uint32_t intern_key(WpBatchBuilder *builder, WpSpan text)
                    key = wp_dictionary_intern_hashed(&builder->keys, text, hash);
     if (key < builder->key_info.count) return key;
     KeyFacts facts = facts_of(builder, text);
-    if (builder->has_table && facts.flags % WP_PAIR_IS_NAME == WP_KEY_OTHER) facts.flags |= facts.as_column;
+    if (builder->is_table_row && facts.flags % WP_PAIR_IS_NAME == WP_KEY_OTHER) facts.flags |= facts.as_column;
     wp_vector_push(&builder->key_info, (Key){.facts = facts, .hash = hash, .next = WP_ABSENT});
     return key;
 }
@@ -199,7 +199,7 @@ static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
     const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, value_hash);
     uint32_t flags = info->facts.flags & ~(wp_text_is_plain(value) ? 0 : WP_PAIR_PLAIN);
     /* A table's street often has the house's number in the same cell. */
-    if (builder->has_table && flags % WP_PAIR_IS_NAME == WP_KEY_ADDR_STREET && info->facts.as_column &&
+    if (builder->is_table_row && flags % WP_PAIR_IS_NAME == WP_KEY_ADDR_STREET && info->facts.as_column &&
         has_house_number(value))
         flags += WP_KEY_ADDR_FULL - WP_KEY_ADDR_STREET;
     wp_vector_push(&builder->pairs, id << VALUE_SHIFT | key << WP_PAIR_KEY_SHIFT | flags);
@@ -214,7 +214,7 @@ static bool add_tags(WpBatchBuilder *builder, WpSpan tags)
     uint32_t flags = 0, before = WP_ABSENT;
     for (WpSpan text; wp_tags_next(&tags, &text);) {
         uint32_t key = before == WP_ABSENT ? builder->first_key : builder->key_info.items[before].next;
-        if (!has_key(builder, text, key)) {
+        if (!pair_has_key(builder, text, key)) {
             key = intern_key(builder, wp_span_of_text(text.data));
             *(before == WP_ABSENT ? &builder->first_key : &builder->key_info.items[before].next) = key;
         }
@@ -246,15 +246,15 @@ static void add_search(WpBatchBuilder *builder, size_t first_tag)
 /* Returns where the row's list begins. */
 static uint32_t categorize(WpBatchBuilder *builder, size_t first_tag)
 {
-    builder->of_row.count = 0;
+    builder->row_categories.count = 0;
     wp_categorize(&builder->categorizer, builder->tags.items + first_tag, builder->tags.count - first_tag,
-                  &builder->of_row);
-    if (!builder->of_row.count) return 0;
-    const uint32_t list = wp_dictionary_intern(&builder->category_lists, WP_SPAN_OF_VECTOR(&builder->of_row));
+                  &builder->row_categories);
+    if (!builder->row_categories.count) return 0;
+    const uint32_t list = wp_dictionary_intern(&builder->category_lists, WP_SPAN_OF_VECTOR(&builder->row_categories));
     if (list < builder->list_starts.count) return builder->list_starts.items[list];
     wp_vector_push(&builder->list_starts, builder->categories.count);
-    wp_vector_push(&builder->categories, builder->of_row.count);
-    WP_FOR_EACH (category, &builder->of_row)
+    wp_vector_push(&builder->categories, builder->row_categories.count);
+    WP_FOR_EACH (category, &builder->row_categories)
         wp_vector_push(&builder->categories, *category);
     return builder->list_starts.items[list];
 }
@@ -262,8 +262,8 @@ static uint32_t categorize(WpBatchBuilder *builder, size_t first_tag)
 /* The same, but it works only once for all the rows whose tags mean the same. */
 static uint32_t add_categories(WpBatchBuilder *builder, size_t first_tag)
 {
-    wp_categorizer_sign(&builder->categorizer, builder->tags.items + first_tag, builder->tags.count - first_tag,
-                        &builder->signature);
+    wp_categorizer_get_signature(&builder->categorizer, builder->tags.items + first_tag,
+                                 builder->tags.count - first_tag, &builder->signature);
     const uint32_t id = wp_dictionary_intern(&builder->signatures, WP_SPAN_OF_VECTOR(&builder->signature));
     if (id == builder->signature_starts.count) {
         const uint32_t start = categorize(builder, first_tag);
@@ -279,7 +279,7 @@ void wp_batch_builder_set_dataset(WpBatchBuilder *builder, const char *dataset)
 
 bool wp_batch_builder_add(WpBatchBuilder *builder, const WpPlaceView *place, GError **error)
 {
-    builder->has_table = place->kind == WP_KIND_ROW;
+    builder->is_table_row = place->kind == WP_KIND_ROW;
     const size_t shape_words = place->shape ? wp_shape_words(place->shape) : 0;
     builder->text_size += place->tags.size + place->key.size + shape_words * sizeof(uint32_t);
     if (builder->text_size + builder->search.size > TEXT_MAX || builder->keys.count > KEYS_MAX)

@@ -10,11 +10,12 @@ struct WpHttpClient {
     GQueue idle; /* of CURLM, which hold the connections; their loop lets a deadline stop a transfer at once */
 };
 
+/* What libcurl's callbacks have seen of one reply. */
 typedef struct {
     WpBytes *body;
     size_t max;
     bool has_all_headers, is_unanswered;
-} Sink;
+} Receiver;
 
 struct WpCookieJar {
     CURLSH *share;
@@ -69,20 +70,20 @@ char *wp_url_authority(const char *url)
 
 static size_t receive(char *data, size_t size, size_t count, void *context)
 {
-    const Sink *sink = context;
-    if (sink->body->size + size * count > sink->max) return 0;
-    wp_bytes_add(sink->body, data, size * count);
+    const Receiver *receiver = context;
+    if (receiver->body->size + size * count > receiver->max) return 0;
+    wp_bytes_add(receiver->body, data, size * count);
     return size * count;
 }
 
 /* libcurl takes a reply that is cut within its headers for a whole one with no body. */
 static size_t note_header(char *data, size_t size, size_t count, void *context)
 {
-    Sink *sink = context;
+    Receiver *receiver = context;
     const WpSpan line = {data, size * count};
-    sink->is_unanswered = false;
-    if (wp_span_starts_with(line, "HTTP/")) sink->has_all_headers = false;
-    if (wp_span_starts_with(line, "\r\n") || wp_span_starts_with(line, "\n")) sink->has_all_headers = true;
+    receiver->is_unanswered = false;
+    if (wp_span_starts_with(line, "HTTP/")) receiver->has_all_headers = false;
+    if (wp_span_starts_with(line, "\r\n") || wp_span_starts_with(line, "\n")) receiver->has_all_headers = true;
     return line.size;
 }
 
@@ -90,9 +91,9 @@ static size_t note_header(char *data, size_t size, size_t count, void *context)
 static int forbid_repeat(void *context, char *remote G_GNUC_UNUSED, char *local G_GNUC_UNUSED,
                          int remote_port G_GNUC_UNUSED, int local_port G_GNUC_UNUSED)
 {
-    Sink *sink = context;
-    if (sink->is_unanswered) return CURL_PREREQFUNC_ABORT;
-    sink->is_unanswered = true;
+    Receiver *receiver = context;
+    if (receiver->is_unanswered) return CURL_PREREQFUNC_ABORT;
+    receiver->is_unanswered = true;
     return CURL_PREREQFUNC_OK;
 }
 
@@ -138,19 +139,19 @@ static void log_in(CURL *curl, const WpHttpCall *call, WpHttpReply *reply)
     }
 }
 
-static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Sink *sink)
+static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Receiver *receiver)
 {
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "waypost/" WAYPOST_VERSION);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)call->silence_s);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, sink);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, receiver);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, sink);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, receiver);
     if (call->once) {
         curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, forbid_repeat);
-        curl_easy_setopt(curl, CURLOPT_PREREQDATA, sink);
+        curl_easy_setopt(curl, CURLOPT_PREREQDATA, receiver);
     }
     /* Hadoop's and Hive's forgery filters want these, with any value. A DataNode says "continue" before it has tried
      * anything, so Expect would only cost a round trip. */
@@ -172,7 +173,7 @@ static struct curl_slist *configure(CURL *curl, const WpHttpCall *call, Sink *si
     return headers;
 }
 
-static CURLM *borrow(WpHttpClient *client)
+static CURLM *borrow_multi(WpHttpClient *client)
 {
     WP_LOCKED(&client->mutex);
     return client->idle.length ? g_queue_pop_head(&client->idle) : curl_multi_init();
@@ -180,7 +181,7 @@ static CURLM *borrow(WpHttpClient *client)
 
 static CURLcode perform(WpHttpClient *client, CURL *curl, const WpDeadline *deadline)
 {
-    CURLM *multi = borrow(client);
+    CURLM *multi = borrow_multi(client);
     curl_multi_add_handle(multi, curl);
     int running = 1, queued;
     while (wp_deadline_check(deadline, NULL) && curl_multi_perform(multi, &running) == CURLM_OK && running)
@@ -193,8 +194,8 @@ static CURLcode perform(WpHttpClient *client, CURL *curl, const WpDeadline *dead
     return code;
 }
 
-static bool explain(const WpHttpCall *call, CURLcode code, const char *detail, const WpDeadline *deadline,
-                    GError **error)
+static bool fail_transfer(const WpHttpCall *call, CURLcode code, const char *detail, const WpDeadline *deadline,
+                          GError **error)
 {
     g_autofree char *authority = wp_url_authority(call->url);
     g_autoptr(GError) stopped = NULL;
@@ -255,11 +256,11 @@ static bool exchange(WpHttpClient *client, const WpHttpCall *call, bool logs_in,
         curl_easy_setopt(curl, CURLOPT_SHARE, call->cookies->share);
         curl_easy_setopt(curl, CURLOPT_COOKIEFILE, ""); /* this turns cookies on, and reads no file */
     }
-    Sink sink = {.body = &reply->body, .max = call->reply_max};
-    struct curl_slist *headers = configure(curl, call, &sink);
+    Receiver receiver = {.body = &reply->body, .max = call->reply_max};
+    struct curl_slist *headers = configure(curl, call, &receiver);
     CURLcode code = perform(client, curl, deadline);
-    if (code == CURLE_OK && !sink.has_all_headers) code = CURLE_PARTIAL_FILE;
-    if (code == CURLE_ABORTED_BY_CALLBACK && sink.is_unanswered) code = CURLE_GOT_NOTHING;
+    if (code == CURLE_OK && !receiver.has_all_headers) code = CURLE_PARTIAL_FILE;
+    if (code == CURLE_ABORTED_BY_CALLBACK && receiver.is_unanswered) code = CURLE_GOT_NOTHING;
     char *location = NULL;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);
@@ -276,7 +277,7 @@ static bool exchange(WpHttpClient *client, const WpHttpCall *call, bool logs_in,
     if (call->cookies) keep_cookies(curl, call);
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
-    return code == CURLE_OK || explain(call, code, detail, deadline, error);
+    return code == CURLE_OK || fail_transfer(call, code, detail, deadline, error);
 }
 
 bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *reply, const WpDeadline *deadline,
@@ -301,7 +302,7 @@ bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, con
     curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
     const CURLcode code = curl_easy_perform(curl);
     curl_easy_cleanup(curl);
-    return code == CURLE_OK || explain(&(WpHttpCall){.url = url}, code, detail, deadline, error);
+    return code == CURLE_OK || fail_transfer(&(WpHttpCall){.url = url}, code, detail, deadline, error);
 }
 
 bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GError **error)

@@ -70,8 +70,8 @@ static void touch(WpStore *store, const char *dataset, const WpDeadline *deadlin
     utimensat(AT_FDCWD, full, NULL, 0);
 }
 
-static bool describe(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline G_GNUC_UNUSED,
-                     GError **error)
+static bool stat_file(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline G_GNUC_UNUSED,
+                      GError **error)
 {
     g_autofree char *full = locate(store, path);
     struct stat status;
@@ -131,11 +131,11 @@ static bool sync_folders(const char *folder, GError **error)
 
 static bool sync_tree(WpStore *store, const char *path, GError **error)
 {
-    g_autofree char *full = locate(store, path), *way = g_strconcat("/", path, NULL);
+    g_autofree char *full = locate(store, path), *ancestor = g_strconcat("/", path, NULL);
     if (!sync_folders(full, error)) return false;
-    for (char *slash; (slash = strrchr(way, '/'));) {
+    for (char *slash; (slash = strrchr(ancestor, '/'));) {
         *slash = '\0';
-        g_autofree char *parent = locate(store, way);
+        g_autofree char *parent = locate(store, ancestor);
         if (g_file_test(parent, G_FILE_TEST_IS_DIR) && !wp_path_sync(parent, error)) return false;
     }
     g_autofree char *above_root = g_path_get_dirname(((Folder *)store)->root);
@@ -149,7 +149,7 @@ static void release(WpLease *lease)
 }
 
 /* Holders keep a shared lock on a file that has their job's id, so whoever can lock it alone finds it free. */
-static bool take(WpFd file, const char *path, const char *dataset, const char *job, GError **error)
+static bool lock_lease_file(WpFd file, const char *path, const char *dataset, const char *job, GError **error)
 {
     char holder[WP_ID_MAX + 1] = "";
     if (flock(file, LOCK_EX | LOCK_NB) == 0) {
@@ -173,7 +173,7 @@ static WpLease *lease(WpStore *store, const char *dataset, const char *job, cons
     g_auto(WpFd) file = queue < 0 ? -1 : wp_file_open(path, O_RDWR | O_CREAT, error);
     if (file < 0 ||
         (TEMP_FAILURE_RETRY(flock(queue, LOCK_EX)) != 0 && !wp_fail_errno(error, "cannot lock %s", folder)) ||
-        !take(file, path, dataset, job, error))
+        !lock_lease_file(file, path, dataset, job, error))
         return NULL;
     Lease *taken = g_new(Lease, 1);
     *taken = (Lease){.lease = {.release = release}, .file = wp_fd_steal(&file)};
@@ -208,7 +208,7 @@ WpStore *wp_folder_store_new(const char *root)
                                  .get_range = get_range,
                                  .append = append,
                                  .touch = touch,
-                                 .stat = describe,
+                                 .stat = stat_file,
                                  .list = list,
                                  .fingerprint = take_fingerprint,
                                  .remove = remove_tree,

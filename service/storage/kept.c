@@ -2,14 +2,14 @@
 
 enum { PIECE_SIZE = 32 << 20, DIFFS_REMEMBERED = 1000 };
 
-/* One reading of kept files. */
+/* Verifies kept files, and copies them to `out` if there is one. */
 typedef struct {
     WpStore *store;
     const WpManifest *manifest;
     bool only_sizes;
     WpSource *out; /* or NULL */
     const WpDeadline *deadline;
-} Reading;
+} Reader;
 
 char *wp_kept_extract_folder(const char *dataset, const char *version)
 {
@@ -48,7 +48,7 @@ static bool refuse_damage(const char *path, GError **error)
     return wp_fail(error, WP_ERROR_DAMAGED, "%s is missing or damaged: restore it, or import the extract again", path);
 }
 
-static bool read_piece(const Reading *self, const char *path, uint64_t size, uint32_t *crc, GError **error)
+static bool read_piece(const Reader *self, const char *path, uint64_t size, uint32_t *crc, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     WpFileInfo info;
@@ -63,7 +63,7 @@ static bool read_piece(const Reading *self, const char *path, uint64_t size, uin
     return !self->out || wp_file_write(self->out->fd, wp_span_of_gbytes(piece), "a copy of the kept source", error);
 }
 
-static bool read_file(const Reading *self, const char *folder, const json_t *file, GError **error)
+static bool read_file(const Reader *self, const char *folder, const json_t *file, GError **error)
 {
     const uint64_t size = wp_json_integer(file, "size");
     uint32_t crc = 0;
@@ -75,7 +75,7 @@ static bool read_file(const Reading *self, const char *folder, const json_t *fil
     return self->only_sizes || crc == wp_json_integer(file, "crc32") || refuse_damage(folder, error);
 }
 
-static bool read_extracts(const Reading *self, GError **error)
+static bool read_extracts(const Reader *self, GError **error)
 {
     const json_t *extracts = json_object_get(self->manifest->kept, "extracts");
     for (size_t i = 0; i < json_array_size(extracts); i++) {
@@ -87,7 +87,7 @@ static bool read_extracts(const Reading *self, GError **error)
     return true;
 }
 
-static bool read_own(const Reading *self, WpKeptFile file, GError **error)
+static bool read_own(const Reader *self, WpKeptFile file, GError **error)
 {
     g_autofree char *folder = wp_kept_own_folder(self->manifest->dataset, self->manifest->version, file);
     return read_file(self, folder, json_object_get(self->manifest->kept, wp_kept_name(file)), error);
@@ -96,13 +96,13 @@ static bool read_own(const Reading *self, WpKeptFile file, GError **error)
 bool wp_kept_get_extracts(WpStore *store, const WpManifest *manifest, WpSource *out, const WpDeadline *deadline,
                           GError **error)
 {
-    return read_extracts(&(Reading){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, error);
+    return read_extracts(&(Reader){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, error);
 }
 
 bool wp_kept_get_own(WpStore *store, const WpManifest *manifest, WpKeptFile file, WpSource *out,
                      const WpDeadline *deadline, GError **error)
 {
-    return read_own(&(Reading){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, file, error);
+    return read_own(&(Reader){.store = store, .manifest = manifest, .out = out, .deadline = deadline}, file, error);
 }
 
 /* Moves *offset from the joined extracts into the one that has it. NULL if none has. */
@@ -144,10 +144,10 @@ GBytes *wp_kept_get_range(WpStore *store, const WpManifest *manifest, unsigned f
 bool wp_kept_verify(WpStore *store, const WpManifest *manifest, bool by_checksum, const WpDeadline *deadline,
                     GError **error)
 {
-    const Reading reading = {.store = store, .manifest = manifest, .only_sizes = !by_checksum, .deadline = deadline};
+    const Reader reader = {.store = store, .manifest = manifest, .only_sizes = !by_checksum, .deadline = deadline};
     for (WpKeptFile file = 0; file < WP_KEPT_END; file++)
-        if (!read_own(&reading, file, error)) return false;
-    return read_extracts(&reading, error);
+        if (!read_own(&reader, file, error)) return false;
+    return read_extracts(&reader, error);
 }
 
 bool wp_kept_uses(const WpManifest *manifest, const char *version)

@@ -14,12 +14,13 @@ static bool try_lease(WpStore *store, const char *name, const char *job, WpLease
 static WpLease *await(WpStore *store, const char *dataset, const char *job, bool goes_last, const WpDeadline *deadline,
                       GError **error)
 {
-    g_autofree char *turn_name = g_strconcat(dataset, ".next", NULL);
-    g_autoptr(WpLease) turn = NULL;
+    g_autofree char *next_name = g_strconcat(dataset, ".next", NULL);
+    g_autoptr(WpLease) next_in_line = NULL;
     for (int pause_ms = store->remote ? REMOTE_RETRY_MIN_MS : 1, tries = 0;; tries++) {
         WpLease *lease = NULL;
-        if ((!turn && (goes_last || tries) && !try_lease(store, turn_name, job, &turn, deadline, error)) ||
-            ((turn || !goes_last) && !try_lease(store, dataset, job, &lease, deadline, error)))
+        if ((!next_in_line && (goes_last || tries) &&
+             !try_lease(store, next_name, job, &next_in_line, deadline, error)) ||
+            ((next_in_line || !goes_last) && !try_lease(store, dataset, job, &lease, deadline, error)))
             return NULL;
         if (lease) return lease;
         /* Most holders are done in a moment, so the pause grows slowly. */

@@ -56,7 +56,7 @@ static bool refuse_damage(const WpLog *log, GError **error)
                    log->folder, log->changes.count, log->size);
 }
 
-static bool follow_on(size_t count, const WpChanges *changes)
+static bool are_in_sequence(size_t count, const WpChanges *changes)
 {
     WP_FOR_EACH (change, changes)
         if (change->parent > count || (change->number && change->number != ++count)) return false;
@@ -73,7 +73,8 @@ static bool take_records(WpLog *log, uint64_t piece, GBytes *bytes, size_t skipp
         changes.count = 0;
         const WpRecordState state = wp_log_record_take(&rest, log->size, &changes);
         if (state == WP_RECORD_NONE) return true;
-        if (state == WP_RECORD_DAMAGED || !follow_on(log->changes.count, &changes)) return refuse_damage(log, error);
+        if (state == WP_RECORD_DAMAGED || !are_in_sequence(log->changes.count, &changes))
+            return refuse_damage(log, error);
         if (is_first) g_ptr_array_add(log->buffers, g_bytes_ref(bytes));
         log->last_piece = piece;
         log->last_mark = rest.data - WP_LOG_MARK_SIZE;

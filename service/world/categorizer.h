@@ -37,8 +37,8 @@ void wp_categorizer_reset(WpCategorizer *self);
 void wp_categorizer_learn(WpCategorizer *self, const WpKeyMeaning *of_key, const char *key, const char *value);
 
 /* Replaces `signature` with what the tags of these numbers mean. Places with equal ones have the same categories. */
-static inline void wp_categorizer_sign(const WpCategorizer *self, const uint32_t *tags, size_t count,
-                                       WpU32Vector *signature)
+static inline void wp_categorizer_get_signature(const WpCategorizer *self, const uint32_t *tags, size_t count,
+                                                WpU32Vector *signature)
 {
     signature->count = 0;
     uint32_t *codes = wp_vector_reserve(signature, count), last = 0;

@@ -26,15 +26,15 @@ typedef struct {
 /* The run that one thread is filling. */
 typedef struct {
     WpRun run;
-    char own_cache_line[64];
-} WpSortFeed;
+    char padding[64]; /* so that no two threads write to one cache line */
+} WpOpenRun;
 
 struct WpSorter {
     char *folder;
     size_t run_size;
     uint64_t memory;
     unsigned threads;
-    WpSortFeed *feeds;
+    WpOpenRun *open_runs;
 
     pthread_mutex_t mutex; /* for what follows */
     WpRuns in_memory;

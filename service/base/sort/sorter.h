@@ -1,8 +1,8 @@
 /* An external sort of records by a 64-bit key.
  *
- * Threads feed records into sorted runs, which go to disk once the memory allowance is used. The key space is then cut
+ * Threads add records to sorted runs, which go to disk once the memory allowance is used. The key space is then cut
  * into slices, and any thread can collect any slice, as often as it likes. Neither the cuts nor the order depend on
- * which thread fed what. */
+ * which thread added what. */
 #pragma once
 #include "base/error.h"
 #include "base/sort/radix.h"
@@ -36,15 +36,15 @@ WP_MUST_USE void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key,
  * thread that will add those under a lock. */
 WP_MUST_USE bool wp_sorter_make_room(WpSorter *sorter, unsigned thread, size_t size, GError **error);
 
-/* Drops every record. No thread may be feeding. */
+/* Drops every record. No thread may be adding any. */
 void wp_sorter_reset(WpSorter *sorter);
 
-/* Ends the feeding. */
+/* Sorts the last runs. No record may be added afterwards. */
 WP_MUST_USE bool wp_sorter_close(WpSorter *sorter, GError **error);
 
-/* Appends slices in order that hold every record of a larger one, of a closed sorter. Each keeps to both limits, unless
- * more records share one key. All but the last have about half of that or more, and end on as round a key as that
- * allows. */
+/* Splits a slice of a closed sorter, and appends the smaller slices in order. Each keeps to both limits, unless more
+ * records than that share one key. All but the last are about half full or more. Each ends on as round a key as it can.
+ */
 void wp_sorter_split(const WpSorter *sorter, WpSlice whole, size_t max_count, uint64_t max_bytes, WpSlices *slices);
 
 /* Closes the sorter and splits all of it, into slices of at most WP_SLICE_BYTES_MAX. */

@@ -5,25 +5,28 @@
 
 enum { STRIP_MINUTES = 2 * WP_DAY_MINUTES, WEEKLY_HORIZON_DAYS = 9, HORIZON_DAYS = 4 * 366 };
 
-/* A minute is a WpHoursState, in which closed means that no rule speaks of it, or else this. */
-enum { SAID_CLOSED = WP_HOURS_UNKNOWN + 1 };
+/* Each minute of a strip is a WpHoursState, in which WP_HOURS_CLOSED means that no rule has set it. A rule that closes
+ * it sets this instead, so that no fallback rule can open it. */
+enum { EXPLICITLY_CLOSED = WP_HOURS_UNKNOWN + 1 };
 
 /* The public holidays of one place. The region is looked for only on a day that depends on it. */
 typedef struct {
-    const WpCalendar *country, *regional, *region;
-    bool has_region;
-    bool is_doubtful; /* a day was asked about that only some regions keep, and the region is unknown */
-    bool guess;       /* what such a day is taken for */
+    const WpCalendar *country;
+    const WpCalendar *some_regions; /* the days that only some of its regions keep */
+    const WpCalendar *region;       /* the days on which the place's own region differs from the country, or NULL */
+    bool has_sought_region;
+    bool is_uncertain;    /* a day was asked about that only some regions keep, and the region is unknown */
+    bool assumes_holiday; /* what such a day is taken for */
 } Holidays;
 
-/* One question about one place. */
+/* The state for evaluating one place's hours at one time. */
 typedef struct {
     const WpHours *hours;
     const WpLocalTime *asked;
     const WpHoursPlace *place;
     Holidays *holidays;
-    WpHoursState otherwise; /* where no rule speaks */
-} Question;
+    WpHoursState otherwise; /* the state of the minutes that no rule sets */
+} Evaluation;
 
 static const WpCalendar *find_calendar(const char *country, const char *region)
 {
@@ -32,28 +35,28 @@ static const WpCalendar *find_calendar(const char *country, const char *region)
     return wp_calendar_find(code);
 }
 
-static bool is_holiday(const Question *self, unsigned kind, int day)
+static bool is_holiday(const Evaluation *self, unsigned kind, int day)
 {
     Holidays *holidays = self->holidays;
     const WpRegionFinder *regions = &self->asked->regions;
     if (self->asked->has_holidays) return day == self->asked->day && self->asked->holidays & kind;
     if (kind != WP_PUBLIC_HOLIDAY || !holidays->country) return false;
     const bool is_national = wp_calendar_has(holidays->country, day),
-               is_regional = wp_calendar_has(holidays->regional, day);
+               is_regional = wp_calendar_has(holidays->some_regions, day);
     if (!is_national && !is_regional) return false;
-    if (!holidays->has_region && holidays->regional->count) {
+    if (!holidays->has_sought_region && holidays->some_regions->count) {
         holidays->region = regions->find ? regions->find(regions->context, self->place->point) : NULL;
         if (!holidays->region && self->place->state)
             holidays->region = find_calendar(holidays->country->code, self->place->state);
-        holidays->has_region = true;
+        holidays->has_sought_region = true;
     }
     if (holidays->region && g_str_has_prefix(holidays->region->code, holidays->country->code))
         return is_national != wp_calendar_has(holidays->region, day);
-    holidays->is_doubtful |= is_regional;
-    return is_national || holidays->guess;
+    holidays->is_uncertain |= is_regional;
+    return is_national || holidays->assumes_holiday;
 }
 
-static bool selects(const Question *self, unsigned first, unsigned end, int day)
+static bool selects(const Evaluation *self, unsigned first, unsigned end, int day)
 {
     unsigned present = 0, passed = 0;
     for (const WpDaySelector *selector = self->hours->selectors + first; selector < self->hours->selectors + end;
@@ -67,17 +70,17 @@ static bool selects(const Question *self, unsigned first, unsigned end, int day)
     return passed == present;
 }
 
-static void paint(uint8_t *strip, int from, int to, WpHoursState state, bool only_unsaid)
+static void paint(uint8_t *strip, int from, int to, WpHoursState state, bool only_unset)
 {
-    const uint8_t value = state == WP_HOURS_CLOSED ? SAID_CLOSED : state;
+    const uint8_t value = state == WP_HOURS_CLOSED ? EXPLICITLY_CLOSED : state;
     from = CLAMP(from, 0, STRIP_MINUTES);
     to = CLAMP(to, from, STRIP_MINUTES);
-    if (!only_unsaid) memset(strip + from, value, to - from);
-    for (int minute = from; only_unsaid && minute < to; minute++)
+    if (!only_unset) memset(strip + from, value, to - from);
+    for (int minute = from; only_unset && minute < to; minute++)
         strip[minute] = strip[minute] ? strip[minute] : value;
 }
 
-static int minutes_of(const Question *self, WpHoursTime time, int day)
+static int minutes_of(const Evaluation *self, WpHoursTime time, int day)
 {
     return time.minutes + (time.event ? wp_sun_minutes(time.event, day, self->place->point, self->asked->zone) : 0);
 }
@@ -88,12 +91,13 @@ static int latest_end(int minute)
     return minute >= 22 * 60 ? minute + 8 * 60 : minute >= 17 * 60 ? minute + 10 * 60 : WP_DAY_MINUTES;
 }
 
-static void paint_span(const Question *self, const WpHoursRule *rule, const WpHoursSpan *span, int day, uint8_t *strip)
+static void paint_span(const Evaluation *self, const WpHoursRule *rule, const WpHoursSpan *span, int day,
+                       uint8_t *strip)
 {
-    const bool only_unsaid = rule->join == WP_RULE_FALLBACK;
+    const bool only_unset = rule->join == WP_RULE_FALLBACK;
     if ((span->from.event || span->to.event) && !self->asked->zone) {
         paint(strip, span->from.event ? 0 : span->from.minutes, span->to.event ? WP_DAY_MINUTES : span->to.minutes,
-              WP_HOURS_UNKNOWN, only_unsaid);
+              WP_HOURS_UNKNOWN, only_unset);
         return;
     }
     const int from = minutes_of(self, span->from, day);
@@ -101,7 +105,7 @@ static void paint_span(const Question *self, const WpHoursRule *rule, const WpHo
     /* 22:00-02:00 and sunset-sunrise end on the next day. 17:00-sunset is empty in winter. */
     const bool ends_in_daylight = span->to.event >= WP_SUNSET || (span->from.event && span->from.event < WP_SUNSET);
     if (span->has_end && to <= from && !ends_in_daylight) to = minutes_of(self, span->to, day + 1) + WP_DAY_MINUTES;
-    paint(strip, from, to, rule->state, only_unsaid);
+    paint(strip, from, to, rule->state, only_unset);
     if (span->open_end)
         paint(strip, to, latest_end(to), rule->state == WP_HOURS_CLOSED ? WP_HOURS_CLOSED : WP_HOURS_UNKNOWN,
               rule->state != WP_HOURS_CLOSED);
@@ -129,7 +133,7 @@ static void clear_for(const WpHours *hours, const WpHoursRule *rule, uint8_t str
             strip[minute] == WP_HOURS_OPEN || strip[minute] == WP_HOURS_UNKNOWN ? WP_HOURS_UNKNOWN : WP_HOURS_CLOSED;
 }
 
-static void paint_rules(const Question *self, int day, uint8_t strip[STRIP_MINUTES])
+static void paint_rules(const Evaluation *self, int day, uint8_t strip[STRIP_MINUTES])
 {
     memset(strip, WP_HOURS_CLOSED, STRIP_MINUTES);
     WpHoursRule before = {0};
@@ -148,26 +152,26 @@ static void paint_rules(const Question *self, int day, uint8_t strip[STRIP_MINUT
 }
 
 /* Where it is not known whether the day is a holiday, only the minutes that do not depend on that are known. */
-static void paint_day(const Question *self, int day, uint8_t strip[STRIP_MINUTES])
+static void paint_day(const Evaluation *self, int day, uint8_t strip[STRIP_MINUTES])
 {
-    self->holidays->is_doubtful = self->holidays->guess = false;
+    self->holidays->is_uncertain = self->holidays->assumes_holiday = false;
     paint_rules(self, day, strip);
-    if (!self->holidays->is_doubtful) return;
+    if (!self->holidays->is_uncertain) return;
     uint8_t other[STRIP_MINUTES];
-    self->holidays->guess = true;
+    self->holidays->assumes_holiday = true;
     paint_rules(self, day, other);
     for (int minute = 0; minute < STRIP_MINUTES; minute++)
-        if (strip[minute] % SAID_CLOSED != other[minute] % SAID_CLOSED) strip[minute] = WP_HOURS_UNKNOWN;
+        if (strip[minute] % EXPLICITLY_CLOSED != other[minute] % EXPLICITLY_CLOSED) strip[minute] = WP_HOURS_UNKNOWN;
 }
 
 /* The hours after midnight survive whatever the next day's rules say. */
 static uint8_t state_of(uint8_t today, uint8_t last_night)
 {
     const bool night_counts = last_night == WP_HOURS_OPEN || (last_night == WP_HOURS_UNKNOWN && today != WP_HOURS_OPEN);
-    return night_counts ? last_night : today == SAID_CLOSED ? WP_HOURS_CLOSED : today;
+    return night_counts ? last_night : today == EXPLICITLY_CLOSED ? WP_HOURS_CLOSED : today;
 }
 
-static bool goes_by_the_sun(const WpHours *hours)
+static bool uses_sun_times(const WpHours *hours)
 {
     for (const WpHoursSpan *span = hours->spans; span < hours->spans + hours->span_count; span++)
         if (span->from.event || span->to.event) return true;
@@ -182,13 +186,13 @@ static bool names_public_holidays(const WpHours *hours)
     return false;
 }
 
-static int horizon_days(const Question *self)
+static int horizon_days(const Evaluation *self)
 {
     const WpHours *hours = self->hours;
     for (const WpDaySelector *selector = hours->selectors; selector < hours->selectors + hours->selector_count;
          selector++)
         if (selector->type < WP_SELECT_WEEKDAYS || selector->nth || selector->offset) return HORIZON_DAYS;
-    return goes_by_the_sun(hours) || self->holidays->country ? HORIZON_DAYS : WEEKLY_HORIZON_DAYS;
+    return uses_sun_times(hours) || self->holidays->country ? HORIZON_DAYS : WEEKLY_HORIZON_DAYS;
 }
 
 /* The first minute from `minute` on with another state, or WP_DAY_MINUTES. */
@@ -216,25 +220,25 @@ WpHoursState wp_hours_state(const WpHoursPlace *place, const WpLocalTime *asked,
     WpHours hours;
     if (until) *until = (WpLocalTime){0};
     if (!place->hours || !wp_hours_parse(place->hours, &hours)) return WP_HOURS_UNKNOWN;
-    GTimeZone *zone = asked->is_utc || goes_by_the_sun(&hours) ? wp_local_time_zone(asked, place->point) : NULL;
+    GTimeZone *zone = asked->is_utc || uses_sun_times(&hours) ? wp_local_time_zone(asked, place->point) : NULL;
     if (asked->is_utc && !zone) return WP_HOURS_UNKNOWN;
     const WpLocalTime local = wp_local_time_in(asked, zone), *time = &local;
     const char *country =
         !asked->has_holidays && names_public_holidays(&hours) ? wp_zone_at(place->point)->country : "";
     if (*country && !wp_calendar_find(country)) country = wp_country_at(place->point);
     Holidays holidays = {.country = country ? wp_calendar_find(country) : NULL};
-    holidays.regional = holidays.country ? find_calendar(country, "?") : NULL;
-    const Question question = {.hours = &hours,
-                               .asked = time,
-                               .place = place,
-                               .holidays = &holidays,
-                               .otherwise = only_closes(&hours) ? WP_HOURS_UNKNOWN : WP_HOURS_CLOSED};
+    holidays.some_regions = holidays.country ? find_calendar(country, "?") : NULL;
+    const Evaluation evaluation = {.hours = &hours,
+                                   .asked = time,
+                                   .place = place,
+                                   .holidays = &holidays,
+                                   .otherwise = only_closes(&hours) ? WP_HOURS_UNKNOWN : WP_HOURS_CLOSED};
     uint8_t strips[2][STRIP_MINUTES];
-    paint_day(&question, time->day - 1, strips[1]);
-    paint_day(&question, time->day, strips[0]);
+    paint_day(&evaluation, time->day - 1, strips[1]);
+    paint_day(&evaluation, time->day, strips[0]);
     const WpHoursState state = state_of(strips[0][time->minute], strips[1][WP_DAY_MINUTES + time->minute]);
-    for (int ahead = 0, horizon = until ? horizon_days(&question) : 0; ahead < horizon; ahead++) {
-        if (ahead) paint_day(&question, time->day + ahead, strips[ahead % 2]);
+    for (int ahead = 0, horizon = until ? horizon_days(&evaluation) : 0; ahead < horizon; ahead++) {
+        if (ahead) paint_day(&evaluation, time->day + ahead, strips[ahead % 2]);
         const int minute =
             find_change(strips[ahead % 2], strips[(ahead + 1) % 2] + WP_DAY_MINUTES, ahead ? 0 : time->minute, state);
         if (minute == WP_DAY_MINUTES) continue;

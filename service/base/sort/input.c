@@ -1,4 +1,4 @@
-/* Feeds records into sorted runs. */
+/* The first half of the sorter, which gathers records into sorted runs. slices.c reads them back. */
 #include "base/sort/sorter.h"
 #include "base/sort/spill.h"
 #include <sys/mman.h>
@@ -18,7 +18,7 @@ WpSorter *wp_sorter_new_with_runs(const char *folder, uint64_t memory, unsigned 
                          .run_size = run_size,
                          .memory = memory - MIN(memory, 2 * threads * run_size),
                          .threads = threads,
-                         .feeds = g_new0(WpSortFeed, threads),
+                         .open_runs = g_new0(WpOpenRun, threads),
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .spill = {.file = -1}};
     return sorter;
@@ -34,7 +34,7 @@ WpSorter *wp_sorter_new(const char *folder, uint64_t memory, unsigned threads)
 void wp_sorter_reset(WpSorter *sorter)
 {
     for (unsigned i = 0; i < sorter->threads; i++)
-        clear_run(&sorter->feeds[i].run);
+        clear_run(&sorter->open_runs[i].run);
     WP_FOR_EACH (run, &sorter->in_memory)
         clear_run(run);
     sorter->in_memory.count = 0;
@@ -46,7 +46,7 @@ void wp_sorter_free(WpSorter *sorter)
 {
     wp_sorter_reset(sorter);
     wp_vector_clear(&sorter->in_memory);
-    g_free(sorter->feeds);
+    g_free(sorter->open_runs);
     g_free(sorter->folder);
     g_free(sorter);
 }
@@ -91,7 +91,7 @@ static bool start_run(WpSorter *sorter, WpRun *run, size_t record_size, GError *
 void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key, size_t size, GError **error)
 {
     g_assert(size <= WP_SORT_RECORD_MAX);
-    WpRun *run = &sorter->feeds[thread].run;
+    WpRun *run = &sorter->open_runs[thread].run;
     size = (size + 7) / 8 * 8;
     if (!has_room(run, size) && !start_run(sorter, run, size, error)) return NULL;
     run->count++;
@@ -102,20 +102,20 @@ void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key, size_t size
 
 bool wp_sorter_make_room(WpSorter *sorter, unsigned thread, size_t size, GError **error)
 {
-    WpRun *run = &sorter->feeds[thread].run;
+    WpRun *run = &sorter->open_runs[thread].run;
     return size > sorter->run_size / 4 || has_room(run, size) || start_run(sorter, run, size, error);
 }
 
-static bool close_feed(void *context, size_t feed, unsigned thread G_GNUC_UNUSED, GError **error)
+static bool close_open_run(void *context, size_t owner, unsigned thread G_GNUC_UNUSED, GError **error)
 {
     WpSorter *sorter = context;
-    if (!close_run(sorter, &sorter->feeds[feed].run, error)) return false;
-    clear_run(&sorter->feeds[feed].run);
+    if (!close_run(sorter, &sorter->open_runs[owner].run, error)) return false;
+    clear_run(&sorter->open_runs[owner].run);
     return true;
 }
 
 bool wp_sorter_close(WpSorter *sorter, GError **error)
 {
-    return wp_parallel_for(sorter->threads, sorter->threads, close_feed, sorter, NULL, error) &&
+    return wp_parallel_for(sorter->threads, sorter->threads, close_open_run, sorter, NULL, error) &&
            wp_spill_close(sorter, error);
 }
