@@ -63,12 +63,16 @@ bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offset, const cha
 GBytes *wp_file_read_range(const char *path, uint64_t offset, size_t size, GError **error)
 {
     g_auto(WpFd) fd = wp_file_open(path, O_RDONLY, error);
+    if (fd < 0) return NULL;
     struct stat info;
-    if (fd < 0 || (fstat(fd, &info) != 0 && !wp_fail_errno(error, "cannot read %s", path))) return NULL;
+    if (fstat(fd, &info) != 0) {
+        wp_error_set_errno(error, "cannot read %s", path);
+        return NULL;
+    }
     size = MIN(size, info.st_size - MIN(offset, (uint64_t)info.st_size));
     g_autofree char *content = g_malloc(size + 1);
-    return wp_file_read_at(fd, content, size, offset, path, error) ? g_bytes_new_take(g_steal_pointer(&content), size)
-                                                                   : NULL;
+    if (!wp_file_read_at(fd, content, size, offset, path, error)) return NULL;
+    return g_bytes_new_take(g_steal_pointer(&content), size);
 }
 
 GBytes *wp_file_read(const char *path, GError **error)

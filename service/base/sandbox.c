@@ -59,12 +59,13 @@ static WpFd make_rules(const WpSandbox *sandbox, const char *program)
                                                "/lib",     "/lib64",   "/etc/ld.so.cache"};
     const uint64_t handled = ALL_ACCESS;
     const WpFd rules = (WpFd)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
-    for (size_t i = 0; rules >= 0 && i < G_N_ELEMENTS(system_paths); i++)
+    if (rules < 0) return -1;
+    for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
         allow(rules, system_paths[i], false);
-    for (const char *const *path = sandbox->readable; rules >= 0 && *path; path++)
+    for (const char *const *path = sandbox->readable; *path; path++)
         allow(rules, *path, false);
-    if (rules >= 0) allow(rules, program, false);
-    if (rules >= 0) allow(rules, sandbox->folder, true);
+    allow(rules, program, false);
+    allow(rules, sandbox->folder, true);
     return rules;
 }
 
@@ -107,7 +108,7 @@ static bool listen_to(WpFd pipe, const char *harmless, const WpDeadline *deadlin
     for (ssize_t size = 1; size > 0;) {
         if (!wp_deadline_check(deadline, error)) return false;
         if (poll(&(struct pollfd){.fd = pipe, .events = POLLIN}, 1, POLL_MS) <= 0) continue;
-        char piece[MESSAGE_MAX] = {'\n'};
+        char piece[MESSAGE_MAX] = {'\n'}; /* if nothing is read, this ends the last line */
         size = read(pipe, piece, sizeof piece);
         for (ssize_t i = 0; i < MAX(size, 1); i++) {
             if (line.size < MESSAGE_MAX) wp_bytes_add_byte(&line, piece[i]);
@@ -160,9 +161,8 @@ bool wp_sandbox_run(const WpSandbox *sandbox, const char *const *arguments, cons
     g_autofree char *message = g_strstrip(
         g_strdelimit(g_utf8_make_valid(wp_bytes_text(&said), (gssize)MIN(said.size, MESSAGE_MAX)), "\n", ' '));
     /* GDAL reports some damage and still ends well, with fewer features. */
-    return (status == 0 && !strstr(said.data, "ERROR")) ||
-           wp_fail(error, WP_ERROR_INVALID, "%s failed: %s", arguments[0],
-                   *message              ? message
-                   : WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status))
-                                         : "it gave no reason");
+    if (status == 0 && !strstr(said.data, "ERROR")) return true;
+    const char *reason = message;
+    if (!*reason) reason = WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it gave no reason";
+    return wp_fail(error, WP_ERROR_INVALID, "%s failed: %s", arguments[0], reason);
 }

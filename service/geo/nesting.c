@@ -41,7 +41,7 @@ static void cross_ray(WpEdgeSearch *search, WpEdge edge, uint32_t path, uint32_t
 static void nest(const WpShape *shape, Ring *rings)
 {
     const size_t count = shape->path_count;
-    g_autofree bool *is_around = g_new0(bool, count *count);
+    g_autofree bool *is_around = g_malloc0_n(count, count * sizeof *is_around);
     for (size_t i = 0; i < count; i++) {
         const WpPoint from = rings[i].points[0];
         const WpBox window = {from.lon_e7, from.lat_e7, WP_LON_MAX_E7, from.lat_e7};

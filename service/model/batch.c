@@ -12,7 +12,7 @@ enum { CACHED_KEYS_MAX = 4096 };
 typedef struct {
     uint32_t flags; /* those of its pairs */
     WpKeyMeaning meaning;
-    WpKnownKey as_column;
+    WpKnownKey as_column; /* what it means as the header of a column */
 } KeyFacts;
 
 /* A key of the batch. */
@@ -25,7 +25,7 @@ typedef struct {
 
 struct WpBatchBuilder {
     const char *dataset;
-    bool is_table_row; /* so headers such as "PLZ" are known too */
+    bool is_table_row; /* of the row being added; headers such as "PLZ" then count as known keys */
     WpPoints points;
     WpI64Vector ids;
     WP_VECTOR(uint8_t) kinds;
@@ -158,13 +158,19 @@ static bool pair_has_key(const WpBatchBuilder *builder, WpSpan pair, uint32_t ke
     return text.size < pair.size && !pair.data[text.size] && wp_span_equal((WpSpan){pair.data, text.size}, text);
 }
 
+/* The lowest bits of a pair, and of a key's flags. */
+static WpKnownKey known_key_in(uint32_t flags)
+{
+    return flags % WP_PAIR_IS_NAME;
+}
+
 static uint32_t intern_key(WpBatchBuilder *builder, WpSpan text)
 {
     const uint32_t hash = wp_dictionary_hash(text, builder->keys.seed),
                    key = wp_dictionary_intern_hashed(&builder->keys, text, hash);
     if (key < builder->key_info.count) return key;
     KeyFacts facts = facts_of(builder, text);
-    if (builder->is_table_row && facts.flags % WP_PAIR_IS_NAME == WP_KEY_OTHER) facts.flags |= facts.as_column;
+    if (builder->is_table_row && known_key_in(facts.flags) == WP_KEY_OTHER) facts.flags |= facts.as_column;
     wp_vector_push(&builder->key_info, (Key){.facts = facts, .hash = hash, .next = WP_ABSENT});
     return key;
 }
@@ -199,7 +205,7 @@ static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
     const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, value_hash);
     uint32_t flags = info->facts.flags & ~(wp_text_is_plain(value) ? 0 : WP_PAIR_PLAIN);
     /* A table's street often has the house's number in the same cell. */
-    if (builder->is_table_row && flags % WP_PAIR_IS_NAME == WP_KEY_ADDR_STREET && info->facts.as_column &&
+    if (builder->is_table_row && known_key_in(flags) == WP_KEY_ADDR_STREET && info->facts.as_column &&
         has_house_number(value))
         flags += WP_KEY_ADDR_FULL - WP_KEY_ADDR_STREET;
     wp_vector_push(&builder->pairs, id << VALUE_SHIFT | key << WP_PAIR_KEY_SHIFT | flags);

@@ -65,10 +65,8 @@ static WpSpan tag_of(const WpFilter *filter, const WpBatch *batch, uint32_t row,
     const WpSpan key = wp_span_of_text(filter->key),
                  value = wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, key));
     const size_t looked_at = key.size + wp_batch_tag_count(batch, row);
-    return wp_work_spend(
-               meter, 1 + looked_at / WP_BYTES_PER_STEP + value.size / (filter->lowered ? 1 : WP_BYTES_PER_STEP), NULL)
-               ? value
-               : (WpSpan){0};
+    const size_t steps = 1 + looked_at / WP_BYTES_PER_STEP + value.size / (filter->lowered ? 1 : WP_BYTES_PER_STEP);
+    return wp_work_spend(meter, steps, NULL) ? value : (WpSpan){0};
 }
 
 static bool has_tag(const WpFilter *filter, WpSpan value, WpWorkMeter *meter)
@@ -248,9 +246,8 @@ WpCoverage wp_filter_cover(const WpFilter *filter, WpBox box)
     unsigned outcomes = outcome(wp_degrees(is_lat ? box.south : box.west), number) |
                         outcome(wp_degrees(is_lat ? box.north : box.east), number);
     if (outcomes == (WP_LESS | WP_GREATER)) outcomes |= WP_EQUAL;
-    return !(outcomes & filter->order) ? WP_COVERAGE_NONE
-           : outcomes & ~filter->order ? WP_COVERAGE_SOME
-                                       : WP_COVERAGE_ALL;
+    if (!(outcomes & filter->order)) return WP_COVERAGE_NONE;
+    return outcomes & ~filter->order ? WP_COVERAGE_SOME : WP_COVERAGE_ALL;
 }
 
 bool wp_filter_excludes(const WpFilter *all, WpBox box)

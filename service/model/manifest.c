@@ -31,7 +31,8 @@ WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GB
 WpLayer wp_cell_layer(const char *cell)
 {
     if (*cell == 'r') return WP_LAYER_ROADS;
-    return *cell == 's' ? WP_LAYER_STREETS : *cell == 'b' ? WP_LAYER_BOUNDARIES : WP_LAYER_PLACES;
+    if (*cell == 's') return WP_LAYER_STREETS;
+    return *cell == 'b' ? WP_LAYER_BOUNDARIES : WP_LAYER_PLACES;
 }
 
 size_t wp_cell_part(const char *cell)
@@ -165,18 +166,19 @@ WpManifest *wp_manifest_parse(WpSpan text, GError **error)
     manifest->json = wp_json_parse(text, NULL);
     const int64_t format = wp_json_integer(manifest->json, "format");
     manifest->format = format;
-    if (format > WP_FORMAT_VERSION)
+    if (format > WP_FORMAT_VERSION) {
         wp_error_set(error, WP_ERROR_CONFLICT,
                      "it is stored in format %" G_GINT64_FORMAT ", and this Waypost knows up to %d: upgrade Waypost",
                      format, WP_FORMAT_VERSION);
-    else if (format < 1 || !parse_fields(manifest) || !wp_name_is_valid(manifest->dataset) ||
-             !wp_id_is_valid(manifest->version) || !parse_layers(manifest))
-        wp_error_set(error, WP_ERROR_DAMAGED, "manifest.json is damaged: restore it, or import the file again");
-    else {
-        wp_manifest_rename(manifest, manifest->dataset, manifest->version);
-        return g_steal_pointer(&manifest);
+        return NULL;
     }
-    return NULL;
+    if (format < 1 || !parse_fields(manifest) || !wp_name_is_valid(manifest->dataset) ||
+        !wp_id_is_valid(manifest->version) || !parse_layers(manifest)) {
+        wp_error_set(error, WP_ERROR_DAMAGED, "manifest.json is damaged: restore it, or import the file again");
+        return NULL;
+    }
+    wp_manifest_rename(manifest, manifest->dataset, manifest->version);
+    return g_steal_pointer(&manifest);
 }
 
 void wp_manifest_free(WpManifest *manifest)

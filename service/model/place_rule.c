@@ -19,16 +19,18 @@ typedef enum {
 
 /* A key's bits. The first two depend on the options, and the highest ones are its ReadKey. */
 enum {
-    ENOUGH = 1,
-    NEEDS_NAME = 2,
+    ENOUGH = 1,     /* the object may pass, whatever its other keys are */
+    NEEDS_NAME = 2, /* the object may pass if it also has a name */
     NAME = 4,
     PLACE = 8,        /* it makes a place by itself */
     NAMED_PLACE = 16, /* it does beside a name */
     HOUSENUMBER = 32,
     BARRIER = 64,
-    ROAD = 128, /* only with that option */
+    ROAD = 128, /* it is set only if roads are wanted */
     READ_KEY = 256
 };
+
+#define READS(key) ((key)*READ_KEY)
 
 static const struct {
     const char *key;
@@ -38,29 +40,29 @@ static const struct {
     {"amenity", PLACE},
     {"shop", PLACE},
     {"tourism", PLACE},
-    {"leisure", PLACE | READ_KEY *LEISURE},
-    {"historic", PLACE | READ_KEY *HISTORIC},
+    {"leisure", PLACE | READS(LEISURE)},
+    {"historic", PLACE | READS(HISTORIC)},
     {"office", PLACE},
     {"craft", PLACE},
     {"healthcare", PLACE},
     {"emergency", PLACE},
     {"public_transport", PLACE},
     {"building", NAMED_PLACE},
-    {"aeroway", NAMED_PLACE | READ_KEY *AEROWAY},
+    {"aeroway", NAMED_PLACE | READS(AEROWAY)},
     {"place", NAMED_PLACE},
-    {"natural", NAMED_PLACE | READ_KEY *NATURAL},
+    {"natural", NAMED_PLACE | READS(NATURAL)},
     {"landuse", NAMED_PLACE},
     {"man_made", NAMED_PLACE},
     {"military", NAMED_PLACE},
     {"water", NAMED_PLACE},
     {"addr:housenumber", HOUSENUMBER},
     {"barrier", BARRIER},
-    {"area", READ_KEY *AREA},
-    {"highway", READ_KEY *HIGHWAY},
-    {"waterway", READ_KEY *WATERWAY},
-    {"railway", READ_KEY *RAILWAY},
-    {"type", READ_KEY *TYPE},
-    {"boundary", READ_KEY *BOUNDARY},
+    {"area", READS(AREA)},
+    {"highway", READS(HIGHWAY)},
+    {"waterway", READS(WATERWAY)},
+    {"railway", READS(RAILWAY)},
+    {"type", READS(TYPE)},
+    {"boundary", READS(BOUNDARY)},
 };
 
 const char *wp_objects_name(WpObjects objects)

@@ -89,12 +89,10 @@ static char *respell_comparison(const Speller *speller)
     g_autofree char *rest = restyle(sign + sign_size, AS_TYPED);
     const char *const *values = tag->values ? (const char *const *)tag->values : (const char *const[]){rest, NULL};
     const bool differs = *sign == '!' || g_str_has_prefix(sign, "<>"), listed = differs && values[1];
-    g_string_append_printf(where, " %s ",
-                           listed         ? "NOT IN ("
-                           : differs      ? "<>"
-                           : *sign == '<' ? (tag->values ? "<=" : "<")
-                                          : (tag->values ? ">=" : ">"));
-    g_string_truncate(where, where->len - listed);
+    if (differs)
+        g_string_append(where, listed ? " NOT IN (" : " <> ");
+    else
+        g_string_append_printf(where, " %c%s ", *sign, tag->values ? "=" : "");
     for (size_t i = 0; values[i] && (listed || !i); i++) {
         g_string_append(where, i ? ", " : "");
         if (!differs && wp_number_is_plain(wp_span_of_text(values[i])))

@@ -90,12 +90,11 @@ static WpKnownKey meaning_of_words(char *const *words)
     unsigned parts = 0;
     for (; *words; words++)
         if (**words && !wp_words_contain(JOINING_WORDS, *words)) parts |= 1U << meaning_of_compound(*words);
-    const bool has_street = parts >> WP_KEY_ADDR_STREET & 1;
+    const bool has_street = parts >> WP_KEY_ADDR_STREET & 1, has_several = parts & (parts - 1);
     if (parts >> WP_KEY_OTHER & 1 || !parts) return WP_KEY_OTHER;
-    if (parts >> WP_KEY_ADDR_FULL & 1 || (has_street && parts & (parts - 1))) return WP_KEY_ADDR_FULL;
-    return parts >> WP_KEY_ADDR_CITY & 1 ? WP_KEY_ADDR_CITY
-           : parts & (parts - 1)         ? WP_KEY_OTHER
-                                         : (WpKnownKey)__builtin_ctz(parts);
+    if (parts >> WP_KEY_ADDR_FULL & 1 || (has_street && has_several)) return WP_KEY_ADDR_FULL;
+    if (parts >> WP_KEY_ADDR_CITY & 1) return WP_KEY_ADDR_CITY;
+    return has_several ? WP_KEY_OTHER : (WpKnownKey)__builtin_ctz(parts);
 }
 
 static bool is_vague(const char *key)
@@ -136,15 +135,24 @@ static bool is_street(WpKnownKey meaning)
     return meaning == WP_KEY_ADDR_STREET || meaning == WP_KEY_ADDR_FULL;
 }
 
-/* How well a column suits the street's, which may be none. The lower, the better, and UINT_MAX is not at all. */
+/* How well a column goes with the street's column, from the best. */
+enum { SAME_SUBJECT, NO_SUBJECT, OTHER_SUBJECT, JUST_AFTER_STREET, JUST_BEFORE_STREET, UNSUITED };
+
+/* `street` is SIZE_MAX if the table has none. */
 static unsigned rank_of(char *const *headers, size_t column, size_t street)
 {
-    size_t own, streets = 0;
-    read_header(headers[column], &own);
-    if (street != SIZE_MAX) read_header(headers[street], &streets);
-    if (is_vague(headers[column]))
-        return street == SIZE_MAX ? UINT_MAX : column == street + 1 ? 3 : column && column + 1 == street ? 4 : UINT_MAX;
-    return own == streets && (!own || strncmp(headers[column], headers[street], own) == 0) ? 0 : own ? 2 : 1;
+    if (is_vague(headers[column])) {
+        if (street == SIZE_MAX) return UNSUITED;
+        if (column == street + 1) return JUST_AFTER_STREET;
+        /* As the first column, "No." counts the rows. */
+        return column && column + 1 == street ? JUST_BEFORE_STREET : UNSUITED;
+    }
+    size_t subject, street_subject = 0;
+    read_header(headers[column], &subject);
+    if (street != SIZE_MAX) read_header(headers[street], &street_subject);
+    if (subject == street_subject && (!subject || strncmp(headers[column], headers[street], subject) == 0))
+        return SAME_SUBJECT;
+    return subject ? OTHER_SUBJECT : NO_SUBJECT;
 }
 
 bool wp_address_columns_choose(char *const *headers, WpAddressColumns *chosen, GError **error)
@@ -158,13 +166,13 @@ bool wp_address_columns_choose(char *const *headers, WpAddressColumns *chosen, G
     *chosen = (WpAddressColumns){0};
     for (size_t part = 0; part < WP_ADDRESS_COLUMNS_MAX; part++) {
         size_t best = SIZE_MAX, rival = SIZE_MAX;
-        unsigned best_rank = UINT_MAX;
+        unsigned best_rank = UNSUITED;
         for (size_t i = 0; i < meanings.count; i++) {
             if (part ? meanings.items[i] != order[part] : !is_street(meanings.items[i])) continue;
-            /* A street beside a whole address says the same again. */
+            /* A column with only the street is preferred to one with the whole address. */
             const unsigned rank = part ? rank_of(headers, i, chosen->has_street ? chosen->of[0] : SIZE_MAX)
                                        : meanings.items[i] == WP_KEY_ADDR_FULL;
-            if (rank > best_rank || rank == UINT_MAX) continue;
+            if (rank > best_rank || rank == UNSUITED) continue;
             rival = rank == best_rank ? i : SIZE_MAX;
             if (rank < best_rank) best = i;
             best_rank = rank;

@@ -146,8 +146,9 @@ static bool read_range(Parser *parser, WpFilter **test)
     low->order = WP_GREATER | WP_EQUAL;
     *test = wrap(WP_FILTER_AND, low);
     wp_filter_add(*test, high);
-    if (!read_literal(parser, low) || (!accept(parser, "AND") && !fail(parser, "expected AND"))) return false;
-    if (!low->numbers.count != (parser->token.type != WP_TOKEN_NUMBER))
+    if (!read_literal(parser, low)) return false;
+    if (!accept(parser, "AND")) return fail(parser, "expected AND");
+    if ((low->numbers.count > 0) != (parser->token.type == WP_TOKEN_NUMBER))
         return fail(parser, "expected two numbers or two strings");
     return read_literal(parser, high);
 }
@@ -165,13 +166,28 @@ static unsigned accept_comparison(Parser *parser)
     return accept(parser, "!=") ? WP_LESS | WP_GREATER : 0;
 }
 
+static bool read_null(Parser *parser, WpFilter *test)
+{
+    test->type = WP_FILTER_IS_NULL;
+    return accept(parser, "NULL") || fail(parser, "expected NULL");
+}
+
+static bool read_predicate(Parser *parser, WpFilter **test, bool negated)
+{
+    if (accept(parser, "IN")) return read_list(parser, *test);
+    if (accept(parser, "LIKE")) return read_pattern(parser, *test);
+    if (accept(parser, "BETWEEN")) return read_range(parser, test);
+    return fail(parser,
+                negated ? "expected IN, LIKE or BETWEEN" : "expected =, <>, <, <=, >, >=, IN, LIKE, BETWEEN or IS");
+}
+
 static WpFilter *read_test(Parser *parser)
 {
     g_autoptr(WpFilter) test = wp_filter_new(WP_FILTER_COMPARE);
     const WpToken next = peek(parser);
     if (is_truth_value(parser->token) &&
         (next.type == WP_TOKEN_END || wp_token_is(next, "AND") || wp_token_is(next, "OR") || wp_token_is(next, ")"))) {
-        /* Every latitude is under 100. */
+        /* TRUE becomes lat < 100 and FALSE becomes lat > 100, so no engine needs a node for constants. */
         test->operand = WP_OPERAND_LAT;
         test->order = wp_token_is(parser->token, "TRUE") ? WP_LESS : WP_GREATER;
         wp_vector_push(&test->numbers, 100);
@@ -181,16 +197,8 @@ static WpFilter *read_test(Parser *parser)
     if (!read_subject(parser, test)) return NULL;
     test->order = accept_comparison(parser);
     if (test->order) return read_literal(parser, test) ? g_steal_pointer(&test) : NULL;
-    const bool is = accept(parser, "IS"), negated = accept(parser, "NOT");
-    if (is) test->type = WP_FILTER_IS_NULL;
-    const bool read = is                       ? accept(parser, "NULL") || fail(parser, "expected NULL")
-                      : accept(parser, "IN")   ? read_list(parser, test)
-                      : accept(parser, "LIKE") ? read_pattern(parser, test)
-                      : accept(parser, "BETWEEN")
-                          ? read_range(parser, &test)
-                          : fail(parser, negated ? "expected IN, LIKE or BETWEEN"
-                                                 : "expected =, <>, <, <=, >, >=, IN, LIKE, BETWEEN or IS");
-    if (!read) return NULL;
+    const bool has_is = accept(parser, "IS"), negated = accept(parser, "NOT");
+    if (has_is ? !read_null(parser, test) : !read_predicate(parser, &test, negated)) return NULL;
     return negated ? wrap(WP_FILTER_NOT, g_steal_pointer(&test)) : g_steal_pointer(&test);
 }
 
@@ -230,7 +238,7 @@ bool wp_parse_where(const char *text, WpFilter *all, unsigned *position, GError 
         return wp_fail(error, WP_ERROR_INVALID, "where: it is %zu bytes long, and the limit is %d", strlen(text),
                        WP_WHERE_MAX);
     Parser parser = {.token = wp_token_at(text)};
-    if (parser.token.type == WP_TOKEN_END) return true; /* an empty box */
+    if (parser.token.type == WP_TOKEN_END) return true; /* an empty text filters nothing */
     g_autoptr(WpFilter) filter = read_chain(&parser, WP_FILTER_OR);
     if (filter && (parser.token.type == WP_TOKEN_END || fail(&parser, "expected AND, OR or the end"))) {
         wp_filter_add(all, g_steal_pointer(&filter));

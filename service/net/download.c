@@ -19,10 +19,9 @@ static char *part_of(CURLU *url, CURLUPart part, unsigned flags)
 static CURLU *parse(const char *text)
 {
     g_autoptr(CURLU) url = curl_url();
-    return strlen(text) <= URL_MAX && g_regex_match_simple("^https?://", text, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
-                   curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK
-               ? g_steal_pointer(&url)
-               : NULL;
+    if (strlen(text) > URL_MAX || !g_regex_match_simple("^https?://", text, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return NULL;
+    return curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK ? g_steal_pointer(&url) : NULL;
 }
 
 /* scheme://host:port, for comparing. */
@@ -137,9 +136,9 @@ static long status_of(const Transfer *self)
 
 static bool check_size(Transfer *self, uint64_t size)
 {
-    g_autofree char *limit =
-        size > self->download->size_max ? g_format_size_full(self->download->size_max, G_FORMAT_SIZE_IEC_UNITS) : NULL;
-    return !limit || wp_fail(&self->error, WP_ERROR_TOO_LARGE, "the file is over the limit of %s", limit);
+    if (size <= self->download->size_max) return true;
+    g_autofree char *limit = g_format_size_full(self->download->size_max, G_FORMAT_SIZE_IEC_UNITS);
+    return wp_fail(&self->error, WP_ERROR_TOO_LARGE, "the file is over the limit of %s", limit);
 }
 
 static bool fail_as_stalled(const WpFetchPolicy *policy, GError **error)
@@ -166,7 +165,7 @@ static bool check_pace(Transfer *self)
                    policy->first_byte_s);
 }
 
-/* The body of any other reply is of no use, and could be endless. */
+/* Only the body of a 200 is read. That of any other reply is of no use, and could be endless. */
 static size_t receive(char *data, size_t size, size_t count, void *context)
 {
     Transfer *self = context;

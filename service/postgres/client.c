@@ -83,8 +83,9 @@ PGresult *wp_postgres_ask(PGconn *connection, const WpDeadline *deadline, GError
     va_start(arguments, format);
     g_autofree char *sql = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return PQsendQuery(connection, sql) || fail_broken(connection, error) ? await_result(connection, deadline, error)
-                                                                          : NULL;
+    if (PQsendQuery(connection, sql)) return await_result(connection, deadline, error);
+    fail_broken(connection, error);
+    return NULL;
 }
 
 static void ignore_notice(void *context G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
@@ -98,14 +99,16 @@ static const char *option_of(const PQconninfoOption *options, const char *keywor
     return NULL;
 }
 
+enum { HOSTS, ADDRESSES, PORTS, LIST_COUNT };
+
 /* The lists of a URL with several servers. Each is NULL, or has one item for all, or has one for each. */
 typedef struct {
-    char *lists[3];
+    char *lists[LIST_COUNT];
     unsigned skipped, count; /* of the servers in the URL */
 } Servers;
 
-static const char *const list_names[] = {"host", "hostaddr", "port"}, *const list_defaults[] = {"/var/run/postgresql",
-                                                                                                "", "5432"};
+static const char *const list_names[LIST_COUNT] = {"host", "hostaddr", "port"};
+static const char *const list_defaults[LIST_COUNT] = {"/var/run/postgresql", "", "5432"};
 
 static void servers_clear(Servers *servers)
 {
@@ -125,12 +128,12 @@ static bool skip_server(PGconn *connection, Servers *servers)
         items[i] = g_strsplit(list ? list : "", ",", -1);
     }
     PQconninfoFree(options);
-    GStrv hosts = *items[0] ? items[0] : items[1];
-    const unsigned count = g_strv_length(hosts), ports = g_strv_length(items[2]);
+    GStrv hosts = *items[HOSTS] ? items[HOSTS] : items[ADDRESSES];
+    const unsigned count = g_strv_length(hosts), ports = g_strv_length(items[PORTS]);
     unsigned stuck = 0;
     while (stuck < count &&
            !(g_str_equal(hosts[stuck], PQhost(connection)) &&
-             (ports != count || !*items[2][stuck] || g_str_equal(items[2][stuck], PQport(connection)))))
+             (ports != count || !*items[PORTS][stuck] || g_str_equal(items[PORTS][stuck], PQport(connection)))))
         stuck++;
     servers_clear(servers);
     for (size_t i = 0; i < G_N_ELEMENTS(items); i++) {
@@ -188,10 +191,12 @@ static PGconn *connect_to_any(const char *url, const WpDeadline *deadline, GErro
 {
     g_auto(Servers) servers = {0};
     for (;;) {
-        g_autoptr(PGconn) connection = PQconnectStartParams(
-            (const char *[]){"dbname", "client_encoding", "fallback_application_name", "host", "hostaddr", "port",
-                             NULL},
-            (const char *[]){url, "UTF8", "waypost", servers.lists[0], servers.lists[1], servers.lists[2], NULL}, 1);
+        g_autoptr(PGconn) connection =
+            PQconnectStartParams((const char *[]){"dbname", "client_encoding", "fallback_application_name", "host",
+                                                  "hostaddr", "port", NULL},
+                                 (const char *[]){url, "UTF8", "waypost", servers.lists[HOSTS],
+                                                  servers.lists[ADDRESSES], servers.lists[PORTS], NULL},
+                                 1);
         PQsetNoticeProcessor(connection, ignore_notice, NULL);
         g_autoptr(GError) cause = NULL;
         bool is_silent = false;
@@ -202,16 +207,25 @@ static PGconn *connect_to_any(const char *url, const WpDeadline *deadline, GErro
     }
 }
 
+static const char *option_or_default(const PQconninfoOption *given, const PQconninfoOption *defaults,
+                                     const char *keyword)
+{
+    const char *value = option_of(given, keyword);
+    return value ? value : option_of(defaults, keyword);
+}
+
 bool wp_postgres_check_privacy(const char *url, GError **error)
 {
     PQconninfoOption *given = PQconninfoParse(url, NULL), *defaults = PQconndefaults();
-    const char *keywords[] = {"password", "sslmode", "host", "hostaddr", "passfile"}, *values[G_N_ELEMENTS(keywords)];
-    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
-        values[i] = option_of(option_of(given, keywords[i]) ? given : defaults, keywords[i]);
-    g_autofree char *hosts = g_strconcat(values[2] ? values[2] : "", ",", values[3], NULL),
+    const char *password = option_or_default(given, defaults, "password");
+    const char *sslmode = option_or_default(given, defaults, "sslmode");
+    const char *host = option_or_default(given, defaults, "host");
+    const char *hostaddr = option_or_default(given, defaults, "hostaddr");
+    const char *passfile = option_or_default(given, defaults, "passfile");
+    g_autofree char *hosts = g_strconcat(host ? host : "", ",", hostaddr, NULL),
                     *pgpass = g_build_filename(g_get_home_dir(), ".pgpass", NULL);
-    const bool has_password = values[0] || g_file_test(values[4] ? values[4] : pgpass, G_FILE_TEST_EXISTS);
-    const bool is_private = !has_password || (values[1] && g_str_has_prefix(values[1], "verify-")) ||
+    const bool has_password = password || g_file_test(passfile ? passfile : pgpass, G_FILE_TEST_EXISTS);
+    const bool is_private = !has_password || (sslmode && g_str_has_prefix(sslmode, "verify-")) ||
                             g_regex_match_simple("^((localhost|127(\\.\\d+){3}|::1|[/@][^,]*|)(,|$))+$", hosts, 0, 0);
     PQconninfoFree(given);
     PQconninfoFree(defaults);

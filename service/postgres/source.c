@@ -7,6 +7,8 @@
 #include <fcntl.h>
 
 enum { PIECE_SIZE = 1 << 20, COLUMNS_SHOWN = 20 };
+
+/* The fields of the query that lists a table's columns. */
 enum { QUOTED_NAME, NAME, TYPE };
 
 typedef struct {
@@ -147,9 +149,9 @@ static bool begin_copy(PGconn *connection, const WpTableSource *source, WpTableC
         quoted);
     if (!columns) return false;
     g_autofree char *list = list_columns(columns, postgis, source, error);
-    g_autofree char *since = !list           ? NULL
-                             : source->since ? select_since(connection, columns, source, copy, deadline, error)
-                                             : g_strdup("");
+    if (!list) return false;
+    g_autofree char *since =
+        source->since ? select_since(connection, columns, source, copy, deadline, error) : g_strdup("");
     if (!since) return false;
     /* A row's id is its position, and an UPDATE moves a row that nothing orders. */
     g_autoptr(PGresult) order =

@@ -171,10 +171,12 @@ static WpLease *lease(WpStore *store, const char *dataset, const char *job, cons
     /* Going from an exclusive lock to a shared one is not atomic, so takers queue on the folder. */
     g_auto(WpFd) queue = wp_file_open(folder, O_RDONLY, error);
     g_auto(WpFd) file = queue < 0 ? -1 : wp_file_open(path, O_RDWR | O_CREAT, error);
-    if (file < 0 ||
-        (TEMP_FAILURE_RETRY(flock(queue, LOCK_EX)) != 0 && !wp_fail_errno(error, "cannot lock %s", folder)) ||
-        !lock_lease_file(file, path, dataset, job, error))
+    if (file < 0) return NULL;
+    if (TEMP_FAILURE_RETRY(flock(queue, LOCK_EX)) != 0) {
+        wp_error_set_errno(error, "cannot lock %s", folder);
         return NULL;
+    }
+    if (!lock_lease_file(file, path, dataset, job, error)) return NULL;
     Lease *taken = g_new(Lease, 1);
     *taken = (Lease){.lease = {.release = release}, .file = wp_fd_steal(&file)};
     return &taken->lease;

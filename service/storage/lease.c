@@ -18,10 +18,10 @@ static WpLease *await(WpStore *store, const char *dataset, const char *job, bool
     g_autoptr(WpLease) next_in_line = NULL;
     for (int pause_ms = store->remote ? REMOTE_RETRY_MIN_MS : 1, tries = 0;; tries++) {
         WpLease *lease = NULL;
-        if ((!next_in_line && (goes_last || tries) &&
-             !try_lease(store, next_name, job, &next_in_line, deadline, error)) ||
-            ((next_in_line || !goes_last) && !try_lease(store, dataset, job, &lease, deadline, error)))
-            return NULL;
+        const bool must_queue = !next_in_line && (goes_last || tries);
+        if (must_queue && !try_lease(store, next_name, job, &next_in_line, deadline, error)) return NULL;
+        const bool may_try = next_in_line || !goes_last;
+        if (may_try && !try_lease(store, dataset, job, &lease, deadline, error)) return NULL;
         if (lease) return lease;
         /* Most holders are done in a moment, so the pause grows slowly. */
         if (!wp_deadline_sleep(deadline, g_random_int_range((pause_ms + 1) / 2, 2 * pause_ms), error)) return NULL;

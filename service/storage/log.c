@@ -171,8 +171,12 @@ static bool write_record(WpLog *log, WpLease *lease, const WpChanges *changes, c
     const bool extends_piece = log->size && store->append;
     const uint64_t piece = extends_piece ? log->last_piece : log->size;
     g_autofree char *path = piece_path(log, piece);
-    if (extends_piece ? !store->append(store, path, log->size - piece, span, error)
-                      : span.size && !store->put_fenced(store, lease, path, span, deadline, error)) {
+    bool is_written = true;
+    if (extends_piece)
+        is_written = store->append(store, path, log->size - piece, span, error);
+    else if (span.size)
+        is_written = store->put_fenced(store, lease, path, span, deadline, error);
+    if (!is_written) {
         log->is_named_durably = false;
         return false;
     }

@@ -181,9 +181,8 @@ static bool verify_size(WpStore *store, const WpManifest *manifest, const WpPart
                        "%s has %" G_GUINT64_FORMAT " bytes, and should have %" G_GUINT64_FORMAT
                        ": restore it, or import the file again",
                        path, info.size, part->size);
-    return wp_error_is(cause, WP_ERROR_NOT_FOUND)
-               ? wp_fail(error, WP_ERROR_DAMAGED, "%s is missing: restore it, or import the file again", path)
-               : wp_fail_with(error, &cause);
+    if (!wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
+    return wp_fail(error, WP_ERROR_DAMAGED, "%s is missing: restore it, or import the file again", path);
 }
 
 bool wp_version_verify(WpStore *store, const WpManifest *manifest, WpVerifyDepth depth, const WpDeadline *deadline,
