@@ -12,7 +12,7 @@ enum { WRITE_SIZE = 2 << 20 };
 /* The kernel fetches no more than its read-ahead for one request, and that is seldom set lower. */
 enum { FETCH_SIZE = 128 << 10 };
 
-/* It tells these drafts from others, which have no lock. */
+/* Only drafts with this prefix are locked by their writers, so only these can be found dead. */
 #define DRAFT_PREFIX WP_DRAFT_PREFIX "locked-"
 
 /* The last bytes of the file. */
@@ -33,7 +33,7 @@ bool wp_checked_writer_open(WpCheckedWriter *writer, const char *path, GError **
         .draft = g_strdup_printf("%s/" DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int()),
         .file = -1};
     if (wp_folder_make(folder, error)) writer->file = wp_file_open(writer->draft, O_WRONLY | O_CREAT | O_EXCL, error);
-    /* The lock shows that the draft's writer lives. Where there are no locks, no draft is taken for dead. */
+    /* The lock shows that the draft's writer lives. Where there are no locks, no draft is removed. */
     if (writer->file >= 0) flock(writer->file, LOCK_EX);
     return writer->file >= 0;
 }
@@ -116,7 +116,7 @@ static void fetch(const char *start, size_t size)
         madvise((void *)start, MIN(end - start, FETCH_SIZE), MADV_WILLNEED);
 }
 
-/* It takes the mapping over, which begins with so much content. */
+/* It takes the mapping over. `size` is that of the content at its start. */
 static WpCheckedFile *file_of(GBytes *mapping, uint64_t size, uint64_t identity)
 {
     WpCheckedFile *file = g_malloc0(sizeof *file + block_count(size) * sizeof *file->verified);

@@ -53,7 +53,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpCheckedFile, wp_checked_file_free)
 /* The content of a writer that was never opened, as a trusted file. */
 WpCheckedFile *wp_checked_writer_keep(WpCheckedWriter *writer);
 
-/* Takes every block for verified. */
+/* Marks every block as verified, without reading any. */
 void wp_checked_file_trust(WpCheckedFile *file);
 
 /* The slow half of wp_checked_read. */
@@ -68,13 +68,13 @@ static inline const void *wp_checked_read(WpCheckedFile *file, uint64_t offset, 
     return G_LIKELY(is_verified) ? file->content + offset : wp_checked_verify(file, offset, size);
 }
 
+/* The same for an array, which must also be aligned for its type. Call it through the macro below. */
 static inline const void *wp_checked_array(WpCheckedFile *file, uint64_t offset, uint64_t count, size_t size,
                                            size_t alignment)
 {
     return wp_checked_read(file, offset % alignment || count > UINT32_MAX ? UINT64_MAX : offset, count * size);
 }
 
-/* The same for an array, which must also be aligned for its type. */
 #define WP_CHECKED_ARRAY(file, Type, offset, count)                                                                    \
     ((const Type *)wp_checked_array(file, offset, count, sizeof(Type), _Alignof(Type)))
 

@@ -102,7 +102,7 @@ static bool write_whole(const char *path, const WpSpan *pieces, size_t count, bo
         if (!wp_file_write(fd, pieces[i], path, error)) return false;
     if (!durable) return true;
     if (fsync(fd) != 0) return wp_fail_errno(error, "cannot write %s", path);
-    /* Queries read the index, so a part of the store would only push that out of the cache. */
+    /* Queries read the index, so keeping a stored file in the page cache would only push the index out. */
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
     return true;
 }

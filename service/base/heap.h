@@ -27,6 +27,6 @@
 #define wp_heap_push(order, heap, item)                                                                                \
     ((void)wp_vector_reserve(heap, 1), order##_sift_up((heap)->items, (heap)->count++, item))
 
-/* These two take the first item out of a heap that has one, and give it. */
+/* These two remove the first item and return it. The heap must not be empty. */
 #define wp_heap_replace_first(order, heap, item) order##_sift_down((heap)->items, (heap)->count, item)
 #define wp_heap_pop(order, heap) ((heap)->count--, wp_heap_replace_first(order, heap, (heap)->items[(heap)->count]))

@@ -71,7 +71,8 @@ static bool demote(WpScheduler *self, WpTask *task, int64_t age_us, bool may_pre
     return true;
 }
 
-/* The oldest tasks get the free slots, so those that are preempted have the least work to lose. */
+/* Moves on the tasks of a level that have outrun its slice. The oldest get the free slots, so those that are preempted
+ * have the least work to lose. */
 static void review(WpScheduler *self, unsigned number)
 {
     Level *level = &self->levels[number];

@@ -13,7 +13,7 @@ typedef struct WpScheduler WpScheduler;
 /* One task. Its owner sets the first two members, and leaves it alone until `end` is called. */
 typedef struct {
     void *data;
-    WpDeadline *restart; /* cancelling this stops the task; NULL if it must not run twice */
+    WpDeadline *restart; /* the scheduler cancels this to preempt the task; NULL if it must not run twice */
 
     /* The rest is private. */
     WpScheduler *scheduler;

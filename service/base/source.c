@@ -60,7 +60,8 @@ static bool is_same_time(struct timespec a, struct timespec b)
     return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-/* A writer can put the modification time back, but not the change time. That also moves for harmless reasons. */
+/* A writer can put the modification time back, but not the change time. A rename, a link or a chmod also moves the
+ * change time, so those are ruled out. */
 static bool was_written_quietly(const WpSource *source, const struct stat *now)
 {
     const struct stat *then = &source->opened;

@@ -1,4 +1,4 @@
-/* An input file, or the stretch of one that an upload's file takes up. Any thread may read it. */
+/* An input file, or the range of an upload's body that holds one. Any thread may read it. */
 #pragma once
 #include "base/deadline.h"
 #include "base/files.h"
@@ -21,7 +21,7 @@ WP_MUST_USE bool wp_source_open(WpSource *source, const char *path, GError **err
 WP_MUST_USE bool wp_source_open_temporary(WpSource *source, const char *folder, const WpSource *like, GError **error);
 /* A file that lies only in memory. */
 WP_MUST_USE bool wp_source_open_bytes(WpSource *source, const char *name, WpSpan bytes, GError **error);
-/* Takes what was written to a temporary source into its size. */
+/* Sets the size of a temporary source to what was written to it. */
 void wp_source_end_writing(WpSource *source);
 void wp_source_clear(WpSource *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpSource, wp_source_clear)
@@ -39,7 +39,7 @@ typedef struct {
 } WpSummedBytes;
 typedef WP_VECTOR(WpSummedBytes) WpSums;
 
-/* The CRC-32 of all of it. It reads only what lies between the known sums, which are in order and apart. */
+/* The CRC-32 of all of it. It reads only what lies between the known sums, which are in order and do not overlap. */
 WP_MUST_USE bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsigned threads,
                                           const WpDeadline *deadline, uint32_t *crc, GError **error);
 

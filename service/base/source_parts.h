@@ -19,7 +19,7 @@ struct WpSourceParts {
     /* Replaces the contents of `out` with bytes that lie within the part. Fails if it has changed. */
     bool (*read)(const WpSourceParts *parts, const WpSourcePart *part, uint64_t offset, size_t size, WpBytes *out,
                  GError **error);
-    const void *server;
+    const void *server; /* for `read`, in a remote source */
     const WpDeadline *deadline;
 };
 
@@ -29,5 +29,5 @@ void wp_source_parts_free(WpSourceParts *parts);
 WP_MUST_USE bool wp_source_parts_crc32(const WpSourceParts *parts, const WpDeadline *deadline, uint32_t *crc,
                                        GError **error);
 
-/* Always false. */
+/* Fails with WP_ERROR_CONFLICT, saying that the part changed during the job. */
 bool wp_source_part_refuse_change(const WpSourceParts *parts, const WpSourcePart *part, GError **error);

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/bytes.h"
 
-/* Valid UTF-8 with no NUL. */
+/* Whether it is valid UTF-8 with no NUL. Other modules call such text clean. */
 bool wp_text_is_clean(WpSpan text);
 
 /* Whether it has no character that JSON escapes. */

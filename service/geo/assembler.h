@@ -20,7 +20,7 @@ bool wp_assemble_rings(const WpPaths *rings, WpFillRule rule, WpPaths *out);
 /* Appends each piece to `out` as a line, cut in two wherever it crosses the antimeridian. */
 void wp_assemble_lines(const WpPaths *pieces, WpPaths *out);
 
-/* The same only if the pieces are one short ring that needs no repair. It is taken as it is. */
+/* As wp_assemble_area, but it returns false unless the pieces are one short ring that needs no repair. */
 bool wp_assemble_small_ring(const WpPaths *pieces, WpPaths *out);
 
 /* Appends a point to the line that is not ended yet. If that crosses the antimeridian, it goes on as a new one. */

@@ -67,7 +67,7 @@ static bool doubles_back(WpEdge first, WpEdge second)
     return shared.west < shared.east || shared.south < shared.north;
 }
 
-/* Their boxes meet. */
+/* The caller has checked that their boxes meet. */
 static bool edges_touch(WpEdge a, WpEdge b)
 {
     return wp_edge_side(a, b.from) * wp_edge_side(a, b.to) <= 0 && wp_edge_side(b, a.from) * wp_edge_side(b, a.to) <= 0;

@@ -3,6 +3,6 @@
 
 #include "geo/shape.h"
 
-/* Whether it is one of them. *near is any index, and moves to the point's. The search is quickest if that is next to
- * it. */
+/* Whether the point is a corner of the shape. If so, *near becomes its index. The search is quickest if *near is
+ * already next to that, but any value will do. */
 bool wp_shape_has_corner(const WpShape *shape, WpPoint point, uint32_t *near);

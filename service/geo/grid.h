@@ -12,5 +12,5 @@ void wp_grid_draw(uint32_t *words, WpBox bounds, const WpPaths *paths);
 /* How much of a box, which meets the bounds, the shape holds. It is WP_COVERAGE_SOME wherever an edge may be near. */
 WpCoverage wp_grid_cover(const uint32_t *words, WpBox bounds, uint32_t point_count, WpBox box);
 
-/* Asks the memory for what that reads. */
+/* Prefetches what wp_grid_cover reads. */
 void wp_grid_prefetch(const uint32_t *words, WpBox bounds, uint32_t point_count, WpBox box);

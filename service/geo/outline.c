@@ -177,6 +177,7 @@ bool wp_outline_inner_point(WpOutline *outline, WpPoint *point)
     /* The middle of several rings can be open sea, or the tip of an islet. */
     const size_t tries = MIN(count, EDGES_TRIED);
     for (size_t i = 0; i < tries && (best.lat_e7 == INT32_MIN || (!one_ring && i < RINGS_COMPARED)); i++) {
+        /* The stride spreads the first few tries over the whole outline. */
         const size_t turn = tries == EDGES_TRIED ? i % RINGS_COMPARED * RINGS_COMPARED + i / RINGS_COMPARED : i;
         const WpEdge edge = edges[turn * count / tries];
         try_parallel(outline, halfway(edge.from.lat_e7, edge.to.lat_e7), wraps, &best);

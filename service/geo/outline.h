@@ -3,8 +3,8 @@
 #include "base/bytes.h"
 #include "geo/box.h"
 
-/* The edges of an area, gathered to find a point inside it. The paths of one area. They need not be joined into rings,
- * or be in any order. It starts as {0}. */
+/* The edges of an area, gathered to find a point inside it. Its paths need not be joined into rings, or be in any
+ * order. It starts as {0}. */
 typedef struct {
     WP_VECTOR(WpEdge) edges;
     WpPoints loose_ends;
@@ -17,7 +17,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOutline, wp_outline_clear)
 
 void wp_outline_add_path(WpOutline *outline, const WpPoint *points, size_t count);
 
-/* Closes any gaps, as the next function does. */
+/* Whether the point is inside, by the even-odd rule. Gaps in the outline are first closed with straight edges. */
 bool wp_outline_holds(WpOutline *outline, WpPoint point);
 
 /* A point strictly inside, and in no hole. Gaps in the outline are first closed with straight edges. False if the area

@@ -3,8 +3,7 @@
 #include "base/bytes.h"
 #include "geo/box.h"
 
-/* A polygon is an outer ring followed by its holes. Polygons come before lines, and a line of one point is that point.
- */
+/* A polygon is an outer ring and then its holes. Polygons come before lines. A line of one point is that point. */
 typedef enum { WP_PATH_OUTER, WP_PATH_HOLE, WP_PATH_LINE } WpPathRole;
 
 /* One ring or line. It has the points from the end of the path before it. A ring's last point repeats its first. */

@@ -15,7 +15,9 @@ typedef struct WpRegions WpRegions;
 /* From a GeoJSON FeatureCollection of MultiPolygons that each have the property "label". Features with one label are
  * one region. Regions are numbered in order of first sight. */
 WP_MUST_USE WpRegions *wp_regions_new(const json_t *collection, GError **error);
-/* These sets borrow their shapes. An empty one is given its shapes and then finished, before any other call. */
+
+/* These make sets that borrow their shapes. An empty set must be given its shapes and then be finished, before any
+ * other call. */
 WpRegions *wp_regions_of_shape(const char *label, const WpShape *shape);
 WpRegions *wp_regions_new_empty(void);
 void wp_regions_add_shape(WpRegions *regions, const char *label, const WpShape *shape);
@@ -31,10 +33,10 @@ const char *wp_regions_label(const WpRegions *regions, uint32_t region);
 /* WP_NO_REGION if there is none. */
 uint32_t wp_regions_named(const WpRegions *regions, const char *label);
 
-/* Holds all of the region. */
+/* The box around the region. */
 WpBox wp_regions_box(const WpRegions *regions, uint32_t region);
 
-/* SOME is a safe answer for any box but a point. */
+/* How much of the box the region holds. It may give WP_COVERAGE_SOME when unsure, but never for a point. */
 WpCoverage wp_regions_cover(const WpRegions *regions, uint32_t region, WpBox box);
 
 /* Replaces `found` with the regions that hold all of the box, rising. False if some region may hold only a

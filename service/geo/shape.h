@@ -80,8 +80,8 @@ int wp_shape_winding(const WpShape *shape, double lon_e7, double lat_e7);
 /* How much of the box the shape holds. A point on an edge is held. */
 WpCoverage wp_shape_cover(const WpShape *shape, WpBox box);
 
-/* The same at a glance. It gives WP_COVERAGE_SOME wherever it cannot be sure. */
+/* The same from the box and the grid alone. It gives WP_COVERAGE_SOME wherever it cannot be sure. */
 WpCoverage wp_shape_rough_cover(const WpShape *shape, WpBox box);
 
-/* Asks the memory for what a query near the box reads first, after the header. */
+/* Prefetches what a query near the box reads first, after the header. */
 void wp_shape_prefetch(const WpShape *shape, WpBox near);

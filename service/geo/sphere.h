@@ -72,5 +72,5 @@ enum { WP_BOX_BATCH = 8 };
 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *boxes, float *haversines);
 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *boxes, float *haversines);
 
-/* Holds every point within the distance. */
+/* An extent that holds every point within the distance. */
 WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm);

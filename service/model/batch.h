@@ -1,6 +1,5 @@
 /* Places in columns. The same type serves a row group on its way to or from Parquet, a mapped index and a reply from
- * Hive.
- */
+ * Hive. */
 #pragma once
 #include "base/dictionary.h"
 #include "base/error.h"

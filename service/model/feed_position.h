@@ -8,7 +8,7 @@ typedef struct {
     int64_t size, crc32;
 } WpDownloadStamp;
 
-/* The rows of a table on another server that have been copied. `since` and `where` may be NULL. */
+/* The high-water mark up to which a table on another server has been copied. `since` and `where` may be NULL. */
 typedef struct {
     char *table, *since, *where;
     bool is_of_hive;
@@ -34,7 +34,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpFeedPosition, wp_feed_position_clear)
 WpFeedPosition wp_feed_position_of_json(const json_t *json);
 json_t *wp_feed_position_json(const WpFeedPosition *position);
 
-/* Copies all that `news` has. */
+/* Overwrites each member that is set in `news`, and keeps the others. */
 void wp_feed_position_update(WpFeedPosition *position, const WpFeedPosition *news);
 bool wp_feed_position_equal(const WpFeedPosition *a, const WpFeedPosition *b);
 

@@ -59,7 +59,7 @@ static bool is_one_of(WpSpan text, GStrv values, WpWorkMeter *meter)
     return false;
 }
 
-/* Pays for finding the value and for one pass over it. */
+/* The row's value for the filter's key. It charges the meter for finding the value and for one pass over it. */
 static WpSpan tag_of(const WpFilter *filter, const WpBatch *batch, uint32_t row, WpWorkMeter *meter)
 {
     const WpSpan key = wp_span_of_text(filter->key),

@@ -18,10 +18,11 @@ typedef enum {
     WP_FILTER_BOX,      /* lies in `extent`, or with `by_shape` meets it */
     WP_FILTER_WITHIN,   /* lies in `region` of `regions`; `extent` holds that */
     WP_FILTER_ALONG,    /* may lie beside `journey`; wp_hits_offer decides */
-    WP_FILTER_UNLISTED, /* does not reach into `extent`, or else is not in `list` */
+    WP_FILTER_UNLISTED, /* is in no earlier extract: it lies outside `extent`, or `is_listed` says no */
     WP_FILTER_CATEGORY, /* has one of `categories` */
     WP_FILTER_OPEN,     /* is open at `time`, by the tag `key` or a table's column for that */
-                        /* These test the `operand`, and all but the first are unknown where it is NULL. */
+
+    /* These test the `operand`, and all but the first are unknown where it is NULL. */
     WP_FILTER_IS_NULL,
     WP_FILTER_COMPARE, /* with the one of `values` or `numbers`, by `order` */
     WP_FILTER_IN,      /* `values` or `numbers` */
@@ -85,7 +86,7 @@ static inline bool wp_filter_is_unbound(const WpFilter *filter)
 /* Whether the filter tests only where a place is. */
 bool wp_filter_is_spatial(const WpFilter *filter);
 
-/* How much of the box a spatial filter holds. SOME is a safe answer for any box but a point. */
+/* How much of the box a spatial filter holds. It may give WP_COVERAGE_SOME when unsure. */
 WpCoverage wp_filter_cover(const WpFilter *filter, WpBox box);
 
 /* Whether some spatial filter in the AND leaves out all of the box. */

@@ -22,7 +22,7 @@ static const Settlement *settlement_of(const char *value)
 }
 
 #define MINOR 0.05F
-/* More than any fame or nearness makes up for. */
+/* The penalty for a place that has closed. No fame or nearness makes up for it. */
 #define CLOSED 3.0F
 
 /* By preset: its notability in no group, and in one. */
@@ -76,7 +76,7 @@ WpImportance wp_importance(const WpBatch *batch, uint32_t row, WpLayer layer)
                             : settlement ? settlement->notability
                                          : by_category(batch, row);
     importance.is_minor = importance.notability <= MINOR;
-    /* A living shop may name the one that was there before it. */
+    /* An open shop may have a tag such as was:shop, so such a tag closes only a place that is in no group. */
     const char *disused = wp_known_tag(&tags, WP_KEY_DISUSED);
     if (!level && !settlement &&
         ((disused && !g_str_equal(disused, "no")) ||

@@ -23,9 +23,10 @@ typedef struct WpManifest WpManifest;
 typedef struct {
     const WpManifest *manifest;
     WpLayer layer;
-    char name[WP_NAME_MAX +
-              sizeof "__boundaries"]; /* of its table and collection: the dataset's, or such as NAME__streets */
-    const WpPartInfo *parts;          /* in curve order */
+    /* The name of its table and collection. That is the dataset's for the places, and otherwise such as NAME__streets.
+     */
+    char name[WP_NAME_MAX + sizeof "__boundaries"];
+    const WpPartInfo *parts; /* in curve order */
     size_t part_count;
     uint64_t rows;
     WpBox box; /* around its points */
@@ -79,9 +80,10 @@ WpManifest *wp_manifest_copy(const WpManifest *manifest, json_t *json);
 /* Gives it the names of the folders that it was found in, which may have been copied or renamed. */
 void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *version);
 
-/* Describes the Parquet of a batch. Parts are numbered through all layers, and a cell's first letter tells its layer.
- */
+/* Describes the Parquet of a batch. Parts are numbered through all layers. */
 WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GBytes *parquet);
+
+/* A cell's name is a letter for its layer, and then the number of its part. */
 void wp_cell_name(WpLayer layer, size_t part, char cell[WP_ID_MAX + 1]);
 WpLayer wp_cell_layer(const char *cell);
 size_t wp_cell_part(const char *cell);

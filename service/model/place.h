@@ -32,7 +32,7 @@ static inline WpLayer wp_layer_named(const char *name)
 }
 
 enum { WP_PLACE_TAGS_MAX = 1 << 20 }; /* bytes, packed */
-enum { WP_KEY_MAX = 255 };
+enum { WP_KEY_MAX = 255 };            /* bytes of the key that identifies a row */
 
 /* Packed tags are, for each tag, a 32-bit size and then its pair: the key, a NUL, the value and a NUL. Both texts are
  * clean (see text.h). */
@@ -142,10 +142,10 @@ static inline WpPlaceView wp_place_view(const WpPlace *place)
 
 /* The id of a row with this key: the key itself if it is a plainly written integer, and otherwise a hash. */
 int64_t wp_key_id(WpSpan key);
-/* The id that it has if another key has that one. It is negative, so that it is no hash of the first kind. */
+/* The id to use if another key has the same id. It is negative, so it never equals a hash from wp_key_id. */
 int64_t wp_key_second_id(WpSpan key);
 
-/* The size of the record for a place, and writes that into so many bytes. */
+/* The first gives the size of a place's record, and the second writes the record into that many bytes. */
 size_t wp_place_record_size(const WpPlaceView *view);
 void wp_place_record_write(WpPlace *place, const WpPlaceView *view);
 
@@ -155,5 +155,5 @@ uint64_t wp_place_digest(const WpPlaceView *view);
 /* Where the place comes in stored order. */
 uint64_t wp_place_sort_key(const WpPlaceView *view);
 
-/* Orders two WpSortEntry of places that have the same such key. */
+/* Orders two WpSortEntry of places that have the same sort key. */
 int wp_compare_places(const void *left, const void *right);

@@ -67,7 +67,7 @@ const char *wp_stage_name(WpStage stage);
 /* Enters a stage that will take so many steps. */
 void wp_progress_begin(WpProgress *progress, WpStage stage, uint64_t steps);
 
-/* Books the time since *since_us as the stage's work, and moves *since_us to now. */
+/* Adds the time since *since_us to the stage's work, and moves *since_us to now. */
 void wp_progress_worked(WpProgress *progress, WpStage stage, int64_t *since_us);
 
 void wp_progress_count(WpProgress *progress, const WpImportCounts *counts);

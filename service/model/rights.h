@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* A set of regions is named so where datasets can be named too. */
+/* It goes before the name of a set of regions, in lists that also name datasets. */
 #define WP_REGIONS_PREFIX "regions/"
 
 /* What somebody has said about who may read a dataset or a set of regions. */

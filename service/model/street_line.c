@@ -7,8 +7,7 @@ enum { DIGITS_MAX = 5, STREET_WORDS_MAX = 6 };
 /* After these, a number is that of the road or of something other than a house. */
 #define NUMBERED_WORDS                                                                                                 \
     "apt autopista av ave avenida box calle carrera carretera cra highway hwy kilometro km la local lote n no nr "     \
-    "piso road route "                                                                                                 \
-    "rua ruta unit"
+    "piso road route rua ruta unit"
 
 /* Such as 12 or 12b. */
 static bool is_number(WpSpan word)

@@ -1,4 +1,4 @@
-/* Tells the house number from the street in one line of an address. It is pure logic. */
+/* Tells the house number from the street in one line of an address.  */
 #pragma once
 #include "base/bytes.h"
 

@@ -42,24 +42,18 @@ static WpKnownKey meaning_of_word(const char *word)
         WpKnownKey key;
         const char *words;
     } known[] = {
-        {WP_KEY_ADDR_FULL,
-         "adresszeile address addr address1 addressline addressline1 streetaddress fulladdress addrfull adresse adres "
-         "adress "
-         "anschrift dirección direccion domicilio indirizzo endereço endereco morada osoite katuosoite адрес 住所 "
-         "地址"},
-        {WP_KEY_ADDR_STREET,
-         "street streetname road straße strasse str straßenname rue voie calle via rua straat straatnaam gata katu "
-         "ulica ulice улица"},
-        {WP_KEY_ADDR_HOUSENUMBER,
-         "housenumber houseno housenr streetnumber streetno hausnummer hausnr huisnummer husnummer "
-         "civico talonnumero дом " VAGUE_NUMBER_WORDS},
-        {WP_KEY_ADDR_POSTCODE,
-         "postcode postalcode zip zipcode plz postleitzahl npa cp codepostal códigopostal codigopostal cep "
-         "cap postinumero postnummer postnr psč индекс 郵便番号 邮编"},
-        {WP_KEY_ADDR_CITY,
-         "city town municipality ort stadt wohnort gemeinde ville commune localité ciudad localidad municipio "
-         "cidade localidade città citta comune plaats woonplaats stad postort kaupunki postitoimipaikka miasto město "
-         "город 城市"},
+        {WP_KEY_ADDR_FULL, "adresszeile address addr address1 addressline addressline1 streetaddress fulladdress "
+                           "addrfull adresse adres adress anschrift dirección direccion domicilio indirizzo endereço "
+                           "endereco morada osoite katuosoite адрес 住所 地址"},
+        {WP_KEY_ADDR_STREET, "street streetname road straße strasse str straßenname rue voie calle via rua straat "
+                             "straatnaam gata katu ulica ulice улица"},
+        {WP_KEY_ADDR_HOUSENUMBER, "housenumber houseno housenr streetnumber streetno hausnummer hausnr huisnummer "
+                                  "husnummer civico talonnumero дом " VAGUE_NUMBER_WORDS},
+        {WP_KEY_ADDR_POSTCODE, "postcode postalcode zip zipcode plz postleitzahl npa cp codepostal códigopostal "
+                               "codigopostal cep cap postinumero postnummer postnr psč индекс 郵便番号 邮编"},
+        {WP_KEY_ADDR_CITY, "city town municipality ort stadt wohnort gemeinde ville commune localité ciudad localidad "
+                           "municipio cidade localidade città citta comune plaats woonplaats stad postort kaupunki "
+                           "postitoimipaikka miasto město город 城市"},
         {WP_KEY_ADDR_STATE, "state province bundesland provincia estado"},
         {WP_KEY_ADDR_COUNTRY, "country countrycode land pays país pais paese maa страна"}};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)

@@ -9,8 +9,8 @@ extern const char *const wp_hours_keys[];
 /* What a column stands for, or WP_KEY_OTHER. Its key is its header in lower case. */
 WpKnownKey wp_column_meaning(const char *key);
 
-/* Whether a column that stands for a house number has one, in a row with this street, which may be NULL. "No." as often
- * counts the rows, so it must be beside a street that has no number. */
+/* Whether a column that stands for a house number has one, in a row with this street, which may be NULL. A header such
+ * as "No." may just count the rows, so its column must be beside a street that has no number. */
 bool wp_column_numbers_house(const char *key, const char *street, bool is_beside);
 
 enum { WP_ADDRESS_COLUMNS_MAX = 6 };

@@ -29,7 +29,8 @@ bool wp_credentials_prepare(const WpCredentials *credentials, GError **error)
 bool wp_credentials_token(const WpCredentials *credentials, const char *server, char **token, GError **error)
 {
     if (!credentials->delegation_file) return true;
-    /* Not jansson's message, which quotes the text. The file may be in the middle of being replaced, so try again. */
+    /* jansson's message is dropped, since it would quote the token. A file that does not parse may be in the middle of
+     * being replaced, so that error allows a retry. */
     g_autoptr(json_t) tokens = json_load_file(credentials->delegation_file, 0, NULL);
     const char *text = wp_json_text(tokens, server);
     if (!text || !*text || text[strspn(text, TOKEN_CHARACTERS "=")])

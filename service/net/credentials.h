@@ -3,8 +3,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-/* The means of logging in that the flags have named. The paths are borrowed, and NULL where their flags were not given.
- */
+/* The means of logging in that the flags name. The paths are borrowed, and NULL where a flag was not given. */
 typedef struct {
     const char *ca_file, *delegation_file;
     bool kerberos;

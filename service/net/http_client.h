@@ -40,7 +40,7 @@ typedef struct {
     bool wants_kerberos;
 } WpHttpReply;
 
-/* It borrows the login. */
+/* It borrows the credentials. */
 WpHttpClient *wp_http_client_new(const WpCredentials *credentials);
 void wp_http_client_free(WpHttpClient *client);
 
@@ -55,7 +55,7 @@ WP_MUST_USE bool wp_http_reach(WpHttpClient *client, const WpAddress *address, b
 
 #define WP_PASSWORD_REFUSED "refused the login"
 
-/* Always false. Says why a call with Kerberos or a password got 401 or 403, and the cure. */
+/* It always fails, saying why a call with Kerberos or a password got 401 or 403, and the cure. */
 bool wp_http_login_refusal(const WpHttpCall *call, const WpHttpReply *reply, GError **error);
 
 void wp_http_reply_clear(WpHttpReply *reply);

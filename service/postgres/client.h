@@ -1,5 +1,5 @@
-/* PostgreSQL through libpq, with every wait under a deadline. One thread uses a connection. An error never has the URL.
- */
+/* PostgreSQL through libpq, with every wait under a deadline. One thread at a time uses a connection. An error never
+ * has the URL. */
 #pragma once
 #include "base/bytes.h"
 #include "base/deadline.h"

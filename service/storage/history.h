@@ -59,7 +59,7 @@ void wp_history_adopt(WpHistory *history, const char *version);
 /* Makes the version the current one. Nothing is retired. */
 void wp_history_publish(WpHistory *history, const char *version);
 
-/* Puts `copy` in the place of the current version, which it retires. Nothing else changes its order or its fate. */
+/* Puts `copy` in the place of the current version, which it retires. The other versions keep their order and state. */
 void wp_history_substitute(WpHistory *history, const char *copy, WpUptime now);
 
 /* Retires all but the `keep` versions that were published last, the current one, the latest whole import, and the ones

@@ -6,12 +6,13 @@
 #include "model/manifest.h"
 #include "storage/store.h"
 
-/* An extract's folder is named so, with the id of the version that brought it. */
+/* An extract's folder has this prefix, and then the id of the version that brought it. */
 #define WP_KEPT_PREFIX "_extract-"
 
 char *wp_kept_extract_folder(const char *dataset, const char *version);
-/* A version's own files. The first three are PBFs with all its diffs. The last lists the blocks of all the others, and
- * of the extracts. */
+/* A version's own files, which docs/format.md describes. The changes, deletions and floors are PBFs with all its
+ * diffs. The links and members say which objects a diff affects. The blocks file indexes the others and the extracts.
+ */
 typedef enum {
     WP_KEPT_CHANGES,
     WP_KEPT_DELETIONS,

@@ -1,5 +1,5 @@
 /* The log of the changes to one version, and a copy of it in memory. Each change builds on an earlier one or on the
- * version itself, so after a rollback they form a tree. The head is the one that counts. Any thread may call. */
+ * version itself, so after a rollback they form a tree. The head is the current one. Any thread may call. */
 #pragma once
 #include "codec/change.h"
 #include "storage/store.h"
@@ -15,13 +15,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpLog, wp_log_free)
  * backup was restored. */
 WP_MUST_USE bool wp_log_read(WpLog *log, const WpDeadline *deadline, GError **error);
 
-/* The two in one. */
+/* Makes a log and reads it. */
 WP_MUST_USE WpLog *wp_log_open(WpStore *store, const char *dataset, const char *version, const WpDeadline *deadline,
                                GError **error);
 
 /* How far a log has been read. */
 typedef struct {
-    uint32_t head; /* or 0 for the version itself */
+    uint32_t head; /* the number of the current change, or 0 for the version itself */
     uint32_t count;
     uint64_t size;
 } WpLogEnd;

@@ -35,6 +35,7 @@ WpManifest *wp_manifest_after(const WpManifest *before, const WpChanges *changes
     const WpChange *last = &changes->items[changes->count - 1];
     g_autoptr(json_t) members = json_copy(before->json);
     bool is_sound = true;
+    /* An edit has no note, and sets only the name of the source, so it matters only if it is the last. */
     WP_FOR_EACH (change, changes)
         if (change == last || change->sections[WP_SECTION_NOTE].size) is_sound &= apply_note(members, change);
     WpManifest *after = is_sound ? wp_manifest_copy(before, g_steal_pointer(&members)) : NULL;

@@ -2,7 +2,7 @@
 
 #include "storage/log.h"
 
-/* Leaves *manifest NULL if nothing is published. So it does after damage, whose cure is an import. */
+/* Leaves *manifest NULL if nothing is published, and also if that is damaged, since an import is the cure. */
 static bool read_published(WpStore *store, const char *dataset, WpManifest **manifest, const WpDeadline *deadline,
                            GError **error)
 {
@@ -86,7 +86,8 @@ bool wp_replace_commit(WpStore *store, WpLease *lease, const WpManifest *manifes
 {
     g_auto(WpHistory) history = {0};
     if (!wp_history_read(store, manifest->dataset, &history, deadline, error)) return false;
-    /* So a manifest beside a record that still says "started" shows that the record was restored from a backup. */
+    /* This is recorded before the manifest is written. A manifest beside a record that still says "started" then shows
+     * that the record was restored from a backup. */
     WpHistoryEntry *entry = wp_history_find(&history, manifest->version);
     if (entry && entry->state == WP_VERSION_STARTED) {
         entry->state = WP_VERSION_COMMITTING;

@@ -39,8 +39,8 @@ struct WpStore {
 
     /* A missing folder has no names. */
     GStrv (*list)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
-    /* A number that changes when a dataset comes or goes, or either of those two files is replaced. It is far cheaper
-     * than reading them, and may also change for other reasons. */
+    /* A number that changes when a dataset comes or goes, or its CURRENT or access.json is replaced. It is far
+     * cheaper than reading them, and may also change for other reasons. */
     bool (*fingerprint)(WpStore *store, uint64_t *fingerprint, const WpDeadline *deadline, GError **error);
     /* Removes a file or a tree, if it is there. */
     bool (*remove)(WpStore *store, const char *path, const WpDeadline *deadline, GError **error);
@@ -57,7 +57,7 @@ struct WpStore {
     const char *kind; /* what messages call it */
     char *url;        /* of its root, for other programs */
     bool remote;
-    /* Makes what a killed process left under the path durable, and the way to it. NULL where it always is. */
+    /* Makes durable what a killed process left under the path, and the folders above. NULL in a store with no need. */
     bool (*sync)(WpStore *store, const char *path, GError **error);
 };
 

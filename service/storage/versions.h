@@ -19,7 +19,7 @@ static inline const char *wp_layer_folder(WpLayer layer)
 /* The published version's id. WP_ERROR_NOT_FOUND when there is none. */
 WP_MUST_USE char *wp_current_read(WpStore *store, const char *dataset, const WpDeadline *deadline, GError **error);
 
-/* The one commit. */
+/* Publishes the version. This single write is the commit point. */
 WP_MUST_USE bool wp_current_write(WpStore *store, WpLease *lease, const char *dataset, const char *version,
                                   const WpDeadline *deadline, GError **error);
 
@@ -49,7 +49,7 @@ WP_MUST_USE bool wp_history_write(WpStore *store, WpLease *lease, const char *da
  * others are read only if the record does not say. */
 void wp_history_note_updates(WpStore *store, const WpManifest *latest, WpHistory *history, const WpDeadline *deadline);
 
-/* The ids of all the dataset's version folders, whole or not. */
+/* The ids of all the dataset's version folders, whole or not, from the highest down. */
 WP_MUST_USE GPtrArray *wp_version_folders(WpStore *store, const char *dataset, const WpDeadline *deadline,
                                           GError **error);
 

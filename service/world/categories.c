@@ -11,62 +11,50 @@ static const struct {
 } groups[WP_CATEGORY_GROUPS] = {
     {"poi", "Points of Interest",
      "historic/boundary_stone historic/wayside_cross historic/wayside_shrine tourism/information/board "
-     "tourism/information/guidepost "
-     "tourism/information/map tourism/information/route_marker public_transport/stop_area"},
+     "tourism/information/guidepost tourism/information/map tourism/information/route_marker "
+     "public_transport/stop_area"},
     {"food", "Food and Drink",
      "amenity/restaurant amenity/cafe amenity/bar amenity/pub amenity/fast_food amenity/food_court amenity/biergarten "
-     "amenity/ice_cream "
-     "amenity/hookah_lounge amenity/nightclub shop/ice_cream"},
+     "amenity/ice_cream amenity/hookah_lounge amenity/nightclub shop/ice_cream"},
     {"shopping", "Shopping", "shop amenity/marketplace"},
     {"health", "Health",
      "healthcare amenity/pharmacy amenity/doctors amenity/dentist amenity/hospital amenity/clinic amenity/veterinary "
      "amenity/veterinary_pharmacy amenity/nursing_home"},
     {"lodging", "Lodging",
      "tourism/hotel tourism/motel tourism/hostel tourism/guest_house tourism/apartment tourism/chalet "
-     "tourism/camp_site tourism/caravan_site "
-     "tourism/alpine_hut tourism/wilderness_hut amenity/love_hotel leisure/resort"},
+     "tourism/camp_site tourism/caravan_site tourism/alpine_hut tourism/wilderness_hut amenity/love_hotel "
+     "leisure/resort"},
     {"transport", "Transport",
      "public_transport highway/bus_stop highway/services highway/rest_area railway/station railway/halt "
-     "railway/tram_stop railway/subway_entrance "
-     "aeroway/aerodrome aeroway/terminal amenity/bus_station amenity/ferry_terminal amenity/taxi amenity/fuel "
-     "amenity/charging_station "
-     "amenity/parking amenity/bicycle_parking amenity/motorcycle_parking amenity/car_rental amenity/car_sharing "
-     "amenity/bicycle_rental "
+     "railway/tram_stop railway/subway_entrance aeroway/aerodrome aeroway/terminal amenity/bus_station "
+     "amenity/ferry_terminal amenity/taxi amenity/fuel amenity/charging_station amenity/parking "
+     "amenity/bicycle_parking amenity/motorcycle_parking amenity/car_rental amenity/car_sharing amenity/bicycle_rental "
      "amenity/motorcycle_rental amenity/boat_rental"},
     {"sights", "Sights and Culture",
      "historic attraction tourism/attraction tourism/museum tourism/gallery tourism/artwork tourism/viewpoint "
-     "tourism/zoo tourism/aquarium "
-     "tourism/theme_park amenity/place_of_worship amenity/monastery amenity/theatre amenity/cinema amenity/arts_centre "
-     "amenity/planetarium "
-     "amenity/casino amenity/events_venue amenity/exhibition_centre man_made/lighthouse man_made/observatory "
-     "waterway/waterfall"},
+     "tourism/zoo tourism/aquarium tourism/theme_park amenity/place_of_worship amenity/monastery amenity/theatre "
+     "amenity/cinema amenity/arts_centre amenity/planetarium amenity/casino amenity/events_venue "
+     "amenity/exhibition_centre man_made/lighthouse man_made/observatory waterway/waterfall"},
     {"outdoors", "Outdoors and Sport",
      "leisure/park leisure/garden leisure/nature_reserve leisure/playground leisure/dog_park leisure/pitch "
-     "leisure/track leisure/stadium "
-     "leisure/sports_centre leisure/sports_hall leisure/fitness_centre leisure/fitness_station leisure/golf_course "
-     "leisure/miniature_golf "
-     "leisure/disc_golf_course leisure/ice_rink leisure/water_park leisure/swimming_area leisure/bathing_place "
-     "leisure/beach_resort "
-     "leisure/marina leisure/horse_riding leisure/fishing leisure/bowling_alley leisure/trampoline_park leisure/sauna "
-     "leisure/bird_hide "
-     "natural/beach natural/peak natural/cave_entrance natural/hot_spring tourism/picnic_site amenity/dive_centre "
-     "amenity/dojo amenity/public_bath "
-     "boundary/national_park"},
+     "leisure/track leisure/stadium leisure/sports_centre leisure/sports_hall leisure/fitness_centre "
+     "leisure/fitness_station leisure/golf_course leisure/miniature_golf leisure/disc_golf_course leisure/ice_rink "
+     "leisure/water_park leisure/swimming_area leisure/bathing_place leisure/beach_resort leisure/marina "
+     "leisure/horse_riding leisure/fishing leisure/bowling_alley leisure/trampoline_park leisure/sauna "
+     "leisure/bird_hide natural/beach natural/peak natural/cave_entrance natural/hot_spring tourism/picnic_site "
+     "amenity/dive_centre amenity/dojo amenity/public_bath boundary/national_park"},
     {"money", "Money",
      "amenity/bank amenity/atm amenity/bureau_de_change amenity/money_transfer amenity/payment_centre"},
     {"education", "Education",
      "education amenity/school amenity/kindergarten amenity/childcare amenity/college amenity/university "
-     "amenity/library amenity/prep_school "
-     "amenity/language_school amenity/music_school amenity/driving_school amenity/dancing_school "
-     "amenity/research_institute"},
+     "amenity/library amenity/prep_school amenity/language_school amenity/music_school amenity/driving_school "
+     "amenity/dancing_school amenity/research_institute"},
     {"services", "Services",
      "office craft amenity/toilets amenity/shower amenity/drinking_water amenity/post_office amenity/post_box "
-     "amenity/parcel_locker amenity/police "
-     "amenity/fire_station amenity/townhall amenity/courthouse amenity/embassy amenity/community_centre "
-     "amenity/social_centre amenity/social_facility "
-     "amenity/conference_centre amenity/coworking_space amenity/internet_cafe amenity/car_wash "
-     "amenity/vehicle_inspection amenity/recycling_centre "
-     "tourism/information"},
+     "amenity/parcel_locker amenity/police amenity/fire_station amenity/townhall amenity/courthouse amenity/embassy "
+     "amenity/community_centre amenity/social_centre amenity/social_facility amenity/conference_centre "
+     "amenity/coworking_space amenity/internet_cafe amenity/car_wash amenity/vehicle_inspection "
+     "amenity/recycling_centre tourism/information"},
 };
 
 static WpCategoryTable table;

@@ -50,5 +50,5 @@ uint32_t wp_preset_tag_find(const char *key, const char *value);
 /* Whether some preset asks for a certain value of this key. */
 bool wp_preset_key_has_values(const char *key);
 
-/* It changes with the presets and the groups, and needs neither to be read. */
+/* It changes with the presets and the groups. It is cheap, since it does not load the table. */
 uint32_t wp_categories_checksum(void);

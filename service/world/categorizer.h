@@ -4,9 +4,9 @@
 
 /* What a key means for the presets, whatever its value. */
 typedef struct {
-    uint32_t any_value, any_address; /* the table's tags for KEY=* and addr:*, or UINT32_MAX */
-    bool has_values;                 /* some preset asks for a value of it */
-    bool is_former;
+    uint32_t any_value, any_address;     /* the table's tags for KEY=* and addr:*, or UINT32_MAX */
+    bool has_values;                     /* some preset asks for a value of it */
+    bool is_former;                      /* as disused:shop is */
     bool closes_by_yes, closes_by_value; /* as in vacant=yes, and in shop=vacant */
 } WpKeyMeaning;
 

@@ -15,7 +15,7 @@ const WpZone *wp_zone_at(WpPoint point);
 GTimeZone *wp_zone_rules(const WpZone *zone);
 
 /* cmake/pack_zones.py writes these. The tree begins with a grid, and goes on with four quarters for each cell that is
- * split. A negative number is a zone, from -1 down. Another says how many such fours to skip. */
+ * split. A negative number is a zone, from -1 down. Any other says how many groups of four to skip. */
 extern const WpZone wp_zones[];
 extern const size_t wp_zone_count;
 extern const int16_t wp_zone_tree[];

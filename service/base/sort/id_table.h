@@ -1,5 +1,5 @@
-/* A value for each of a known set of ids. It takes 16 bytes for each however large they are, and lies on disk if that
- * is more than its allowance. */
+/* A value for each of a known set of ids. It takes 16 bytes for each id, however large the ids are, and lies on disk
+ * if that is more than its allowance. */
 #pragma once
 #include "base/deadline.h"
 #include "base/sort/sorter.h"

@@ -54,7 +54,7 @@ static void sort(WpSortEntry *entries, WpSortEntry *spare, WpSortEntry *to, size
 void wp_radix_sort(WpSortEntry *entries, size_t count)
 {
     g_assert(count <= UINT32_MAX);
-    /* A run of records that came in the order of their keys has its entries the other way round. */
+    /* A run's entries grow backwards, so records that were added in order need only be reversed. */
     size_t falling = 1;
     while (falling < count && entries[falling].key < entries[falling - 1].key)
         falling++;

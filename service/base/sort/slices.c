@@ -51,7 +51,7 @@ static void narrow(WpStretches *stretches, uint64_t key, bool keeps_above)
     stretches->count = count;
 }
 
-/* Halves the key space until the lower half has between half of `most` records and all: the roundest such key. */
+/* Bisects the key space for the roundest key that has from `most` / 2 to `most` records at or below it. */
 static uint64_t find_cut(const WpStretches *rest, size_t most)
 {
     WP_AUTO_VECTOR WpStretches undecided = {0};

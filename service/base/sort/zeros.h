@@ -6,7 +6,7 @@
 typedef struct {
     void *bytes;
     size_t size;
-    WpFd file; /* that is mapped, or -1 if the table is in memory */
+    WpFd file; /* the mapped file, or -1 if the table is in memory */
 } WpZeroTable;
 
 /* It lies in `folder` if it is larger than `memory`. Returns its bytes. */

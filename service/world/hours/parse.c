@@ -144,6 +144,7 @@ static bool take_date(Parser *self, const WpHoursDate *before, bool is_end, WpHo
 static bool take_dates(Parser *self)
 {
     const WpDaySelector *last = listed_before(self, WP_SELECT_DATES);
+    /* In Dec 24,25 the bare day continues the month before it. */
     const bool goes_on = last && self->at[-2].type == WP_HOURS_NUMBER;
     WpDaySelector dates = {.type = WP_SELECT_DATES};
     if (!take_date(self, goes_on ? &last->to : NULL, false, &dates.from)) return false;
