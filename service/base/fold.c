@@ -108,8 +108,7 @@ static void fold_with_icu(WpBytes *out, WpSpan text)
 }
 
 /* ICU takes a microsecond for a name, so each character's folding is cached. An entry has up to seven bytes, and in its
- * highest byte their count plus one. That byte is NEEDS_CONTEXT for a character that may combine with the one before.
- */
+ * highest byte their count plus one. That byte is NEEDS_CONTEXT for a character that may combine with the last. */
 enum { CACHED_CHARACTERS = 0x10000, NEEDS_CONTEXT = 0xff };
 
 static uint64_t fold_character(UChar32 character, WpSpan utf8)

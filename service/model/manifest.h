@@ -23,8 +23,7 @@ typedef struct WpManifest WpManifest;
 typedef struct {
     const WpManifest *manifest;
     WpLayer layer;
-    /* The name of its table and collection. That is the dataset's for the places, and otherwise such as NAME__streets.
-     */
+    /* The name of its table and collection. It is the dataset's name for the places, or such as NAME__streets. */
     char name[WP_NAME_MAX + sizeof "__boundaries"];
     const WpPartInfo *parts; /* in curve order */
     size_t part_count;

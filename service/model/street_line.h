@@ -1,4 +1,4 @@
-/* Tells the house number from the street in one line of an address.  */
+/* Tells the house number from the street in one line of an address. */
 #pragma once
 #include "base/bytes.h"
 

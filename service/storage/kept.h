@@ -11,8 +11,7 @@
 
 char *wp_kept_extract_folder(const char *dataset, const char *version);
 /* A version's own files, which docs/format.md describes. The changes, deletions and floors are PBFs with all its
- * diffs. The links and members say which objects a diff affects. The blocks file indexes the others and the extracts.
- */
+ * diffs. The links and members say which objects a diff affects. The blocks index the others and the extracts. */
 typedef enum {
     WP_KEPT_CHANGES,
     WP_KEPT_DELETIONS,

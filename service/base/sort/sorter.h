@@ -43,8 +43,7 @@ void wp_sorter_reset(WpSorter *sorter);
 WP_MUST_USE bool wp_sorter_close(WpSorter *sorter, GError **error);
 
 /* Splits a slice of a closed sorter, and appends the smaller slices in order. Each keeps to both limits, unless more
- * records than that share one key. All but the last are about half full or more. Each ends on as round a key as it can.
- */
+ * records than that share one key. All but the last are about half full or more. Each ends on the roundest key. */
 void wp_sorter_split(const WpSorter *sorter, WpSlice whole, size_t max_count, uint64_t max_bytes, WpSlices *slices);
 
 /* Closes the sorter and splits all of it, into slices of at most WP_SLICE_BYTES_MAX. */
