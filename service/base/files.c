@@ -63,12 +63,16 @@ bool wp_file_read_at(WpFd fd, void *out, size_t size, uint64_t offset, const cha
 GBytes *wp_file_read_range(const char *path, uint64_t offset, size_t size, GError **error)
 {
     g_auto(WpFd) fd = wp_file_open(path, O_RDONLY, error);
+    if (fd < 0) return NULL;
     struct stat info;
-    if (fd < 0 || (fstat(fd, &info) != 0 && !wp_fail_errno(error, "cannot read %s", path))) return NULL;
+    if (fstat(fd, &info) != 0) {
+        wp_error_set_errno(error, "cannot read %s", path);
+        return NULL;
+    }
     size = MIN(size, info.st_size - MIN(offset, (uint64_t)info.st_size));
     g_autofree char *content = g_malloc(size + 1);
-    return wp_file_read_at(fd, content, size, offset, path, error) ? g_bytes_new_take(g_steal_pointer(&content), size)
-                                                                   : NULL;
+    if (!wp_file_read_at(fd, content, size, offset, path, error)) return NULL;
+    return g_bytes_new_take(g_steal_pointer(&content), size);
 }
 
 GBytes *wp_file_read(const char *path, GError **error)
@@ -98,20 +102,15 @@ static bool write_whole(const char *path, const WpSpan *pieces, size_t count, bo
         if (!wp_file_write(fd, pieces[i], path, error)) return false;
     if (!durable) return true;
     if (fsync(fd) != 0) return wp_fail_errno(error, "cannot write %s", path);
-    /* Queries read the index, so a part of the store would only push that out of the cache. */
+    /* Queries read the index, so keeping a stored file in the page cache would only push the index out. */
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
     return true;
 }
 
-char *wp_draft_path(const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    return g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
-}
-
 bool wp_file_replace(const char *path, const WpSpan *pieces, size_t count, bool durable, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path), *draft = wp_draft_path(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *draft = g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
     if (!wp_folder_make(folder, error)) return false;
     if (write_whole(draft, pieces, count, durable, error) &&
         (rename(draft, path) == 0 || wp_fail_errno(error, "cannot replace %s", path)))

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/bytes.h"
 
-/* Valid UTF-8 with no NUL. */
+/* Whether it is valid UTF-8 with no NUL. Other modules call such text clean. */
 bool wp_text_is_clean(WpSpan text);
 
 /* Whether it has no character that JSON escapes. */
@@ -19,6 +19,9 @@ bool wp_text_next_item(WpSpan *list, char separator, WpSpan *item);
 
 /* Whether a list that is separated by spaces has this word. */
 bool wp_words_contain(const char *words, const char *word);
+
+/* Sorts the texts by their bytes. */
+void wp_strv_sort(GStrv texts);
 
 /* Each character in its simple lower case, whatever is around it. */
 char *wp_text_lower(const char *text);

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define WP_EARTH_RADIUS_M 6371008.8
+#define WP_DEGREE (G_PI / 180)              /* in radians */
 #define WP_ANYWHERE_MM INT64_C(20015115000) /* beyond the antipode */
 
 /* An angle, as its sine and cosine. */
@@ -71,5 +72,5 @@ enum { WP_BOX_BATCH = 8 };
 void wp_boxes_nearest(const WpOrigin *origin, const WpBox *boxes, float *haversines);
 void wp_boxes_farthest(const WpOrigin *origin, const WpBox *boxes, float *haversines);
 
-/* Holds every point within the distance. */
+/* An extent that holds every point within the distance. */
 WpExtent wp_extent_around(const WpOrigin *origin, int64_t distance_mm);

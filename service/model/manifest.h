@@ -23,9 +23,9 @@ typedef struct WpManifest WpManifest;
 typedef struct {
     const WpManifest *manifest;
     WpLayer layer;
-    char name[WP_NAME_MAX +
-              sizeof "__boundaries"]; /* of its table and collection: the dataset's, or such as NAME__streets */
-    const WpPartInfo *parts;          /* in curve order */
+    /* The name of its table and collection. It is the dataset's name for the places, or such as NAME__streets. */
+    char name[WP_NAME_MAX + sizeof "__boundaries"];
+    const WpPartInfo *parts; /* in curve order */
     size_t part_count;
     uint64_t rows;
     WpBox box; /* around its points */
@@ -38,18 +38,16 @@ struct WpManifest {
     json_t *json;
     unsigned format;
     const char *dataset, *version, *objects, *source_name;
-    const char *attribution;   /* or NULL */
-    const char *time_zone;     /* or NULL */
-    const char *migrated_from; /* the version that this one is a copy of in a newer format, or NULL */
-    const char *update_name;   /* what was applied to the version before, or NULL if this one replaced that */
-    json_t *kept;              /* the OSM data that later updates need, or NULL */
+    const char *attribution; /* or NULL */
+    const char *time_zone;   /* or NULL */
+    const char *update_name; /* what was applied to the version before, or NULL if this one replaced that */
+    json_t *kept;            /* the OSM data that later updates need, or NULL */
     WpFeedPosition position;
     bool keyed;              /* its rows have keys, and so lasting ids */
     bool forced;             /* it may replace a version with over twice its places */
     bool named_after_file;   /* it may replace only a version from a file of the same name */
     WpVisibility visibility; /* what its job asked for */
     uint64_t source_size;
-    uint32_t source_crc32;
     WpPartInfo *parts; /* of all layers, one layer after the other */
     size_t part_count;
     WpLayerInfo layers[WP_STORED_LAYER_END];
@@ -81,9 +79,10 @@ WpManifest *wp_manifest_copy(const WpManifest *manifest, json_t *json);
 /* Gives it the names of the folders that it was found in, which may have been copied or renamed. */
 void wp_manifest_rename(WpManifest *manifest, const char *dataset, const char *version);
 
-/* Describes the Parquet of a batch. Parts are numbered through all layers, and a cell's first letter tells its layer.
- */
+/* Describes the Parquet of a batch. Parts are numbered through all layers. */
 WpPartInfo wp_part_describe(WpLayer layer, size_t part, const WpBatch *batch, GBytes *parquet);
+
+/* A cell's name is a letter for its layer, and then the number of its part. */
 void wp_cell_name(WpLayer layer, size_t part, char cell[WP_ID_MAX + 1]);
 WpLayer wp_cell_layer(const char *cell);
 size_t wp_cell_part(const char *cell);

@@ -2,6 +2,7 @@
  * each record. So a copy of either kind opens in both. */
 #include "storage/log.h"
 
+#include "base/text.h"
 #include "base/threads.h"
 #include "codec/log_record.h"
 
@@ -55,7 +56,7 @@ static bool refuse_damage(const WpLog *log, GError **error)
                    log->folder, log->changes.count, log->size);
 }
 
-static bool follow_on(size_t count, const WpChanges *changes)
+static bool are_in_sequence(size_t count, const WpChanges *changes)
 {
     WP_FOR_EACH (change, changes)
         if (change->parent > count || (change->number && change->number != ++count)) return false;
@@ -72,7 +73,8 @@ static bool take_records(WpLog *log, uint64_t piece, GBytes *bytes, size_t skipp
         changes.count = 0;
         const WpRecordState state = wp_log_record_take(&rest, log->size, &changes);
         if (state == WP_RECORD_NONE) return true;
-        if (state == WP_RECORD_DAMAGED || !follow_on(log->changes.count, &changes)) return refuse_damage(log, error);
+        if (state == WP_RECORD_DAMAGED || !are_in_sequence(log->changes.count, &changes))
+            return refuse_damage(log, error);
         if (is_first) g_ptr_array_add(log->buffers, g_bytes_ref(bytes));
         log->last_piece = piece;
         log->last_mark = rest.data - WP_LOG_MARK_SIZE;
@@ -99,17 +101,12 @@ static bool read_rest_of_piece(WpLog *log, const WpDeadline *deadline, GError **
     return take_records(log, log->last_piece, bytes, WP_LOG_MARK_SIZE, error);
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 bool wp_log_read(WpLog *log, const WpDeadline *deadline, GError **error)
 {
     WP_LOCKED(&log->updating);
     g_auto(GStrv) names = log->store->list(log->store, log->folder, deadline, error);
     if (!names || (log->size && !read_rest_of_piece(log, deadline, error))) return false;
-    qsort(names, g_strv_length(names), sizeof *names, by_name);
+    wp_strv_sort(names);
     for (char **name = names; *name; name++) {
         uint64_t offset;
         if (strlen(*name) != NAME_DIGITS || !g_ascii_string_to_unsigned(*name, 10, 0, UINT64_MAX, &offset, NULL) ||
@@ -174,8 +171,12 @@ static bool write_record(WpLog *log, WpLease *lease, const WpChanges *changes, c
     const bool extends_piece = log->size && store->append;
     const uint64_t piece = extends_piece ? log->last_piece : log->size;
     g_autofree char *path = piece_path(log, piece);
-    if (extends_piece ? !store->append(store, path, log->size - piece, span, error)
-                      : span.size && !store->put_fenced(store, lease, path, span, deadline, error)) {
+    bool is_written = true;
+    if (extends_piece)
+        is_written = store->append(store, path, log->size - piece, span, error);
+    else if (span.size)
+        is_written = store->put_fenced(store, lease, path, span, deadline, error);
+    if (!is_written) {
         log->is_named_durably = false;
         return false;
     }

@@ -4,9 +4,9 @@
 
 /* What a key means for the presets, whatever its value. */
 typedef struct {
-    uint32_t any_value, any_address; /* the table's tags for KEY=* and addr:*, or UINT32_MAX */
-    bool has_values;                 /* some preset asks for a value of it */
-    bool is_former;
+    uint32_t any_value, any_address;     /* the table's tags for KEY=* and addr:*, or UINT32_MAX */
+    bool has_values;                     /* some preset asks for a value of it */
+    bool is_former;                      /* as disused:shop is */
     bool closes_by_yes, closes_by_value; /* as in vacant=yes, and in shop=vacant */
 } WpKeyMeaning;
 
@@ -37,8 +37,8 @@ void wp_categorizer_reset(WpCategorizer *self);
 void wp_categorizer_learn(WpCategorizer *self, const WpKeyMeaning *of_key, const char *key, const char *value);
 
 /* Replaces `signature` with what the tags of these numbers mean. Places with equal ones have the same categories. */
-static inline void wp_categorizer_sign(const WpCategorizer *self, const uint32_t *tags, size_t count,
-                                       WpU32Vector *signature)
+static inline void wp_categorizer_get_signature(const WpCategorizer *self, const uint32_t *tags, size_t count,
+                                                WpU32Vector *signature)
 {
     signature->count = 0;
     uint32_t *codes = wp_vector_reserve(signature, count), last = 0;
