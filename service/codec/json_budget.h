@@ -1,6 +1,6 @@
 /* Regions are held as a JSON tree, which can take a hundred times the bytes that were sent. */
 #pragma once
-#include "base/bytes.h"
+
 #include "base/error.h"
 
 /* About what each takes in memory. */

@@ -33,18 +33,20 @@ static void names_clear(Names *names)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
 
-/* Empty if there is no such table. */
-static char *read_definition(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
+static bool drop_table(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, deadline, error, "SHOW CREATE TABLE %s", table);
-    if (!lines) return NULL;
-    g_ptr_array_add(lines, NULL);
-    return g_strjoinv(" ", (char **)lines->pdata);
+    return wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", table);
+}
+
+static bool rename_table(WpHive *hive, const char *from, const char *to, const WpDeadline *deadline, GError **error)
+{
+    return wp_hive_do(hive, deadline, error, "ALTER TABLE %s RENAME TO %s", from, to);
 }
 
 static bool check_name(const WpExport *export, const Names *names, bool *exists, GError **error)
 {
-    g_autofree char *definition = read_definition(export->targets->hive, names->table, export->deadline, error);
+    g_autofree char *definition =
+        wp_hive_show_create_table(export->targets->hive, names->table, export->deadline, error);
     if (!definition) return false;
     *exists = *definition;
     if (g_str_has_prefix(definition, "CREATE VIEW"))
@@ -242,19 +244,16 @@ static bool recover(const WpExport *export, const char *commit_token, bool *comm
     WpHive *hive = export->targets->hive;
     g_auto(Names) names = names_of(export);
     if (commit_token) {
-        g_autofree char *table = read_definition(hive, names.table, deadline, error);
-        g_autofree char *old = table ? read_definition(hive, names.old, deadline, error) : NULL;
+        g_autofree char *table = wp_hive_show_create_table(hive, names.table, deadline, error);
+        g_autofree char *old = table ? wp_hive_show_create_table(hive, names.old, deadline, error) : NULL;
         if (!old) return false;
         *committed = strstr(table, export->job) != NULL;
-        if (*old &&
-            !(*table ? wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", names.old)
-                     : wp_hive_do(hive, deadline, error, "ALTER TABLE %s RENAME TO %s", names.old, names.table)))
-            return false;
+        if (*old && *table && !drop_table(hive, names.old, deadline, error)) return false;
+        if (*old && !*table && !rename_table(hive, names.old, names.table, deadline, error)) return false;
     }
     g_autofree char *folder = wp_hive_staging_folder(export);
     return export->targets->store->remove(export->targets->store, folder, deadline, error) &&
-           wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", names.rows) &&
-           (*committed || drop_drafts(export, deadline, error));
+           drop_table(hive, names.rows, deadline, error) && (*committed || drop_drafts(export, deadline, error));
 }
 
 static bool publish(const WpExport *export, const Names *names, GError **error)
@@ -263,8 +262,8 @@ static bool publish(const WpExport *export, const Names *names, GError **error)
     const WpDeadline limit = WP_UNCANCELLED(export);
     bool exists, committed = false;
     return check_name(export, names, &exists, error) && export->keep_commit_token(export->context, "renaming", error) &&
-           (!exists || wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->table, names->old)) &&
-           wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->draft, names->table) &&
+           (!exists || rename_table(hive, names->table, names->old, &limit, error)) &&
+           rename_table(hive, names->draft, names->table, &limit, error) &&
            recover(export, "renaming", &committed, &limit, error);
 }
 

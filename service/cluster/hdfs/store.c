@@ -13,6 +13,16 @@ typedef struct {
     WpLeases *leases;
 } Hdfs;
 
+static WpWebHdfs *client_of(WpStore *store)
+{
+    return ((Hdfs *)store)->hdfs;
+}
+
+static WpRetry retry_of(WpStore *store)
+{
+    return (WpRetry){.retry_s = ((Hdfs *)store)->retry_s};
+}
+
 static char *locate(WpStore *store, const char *path)
 {
     return g_build_filename(((Hdfs *)store)->root, path, NULL);
@@ -106,9 +116,9 @@ static bool put_fenced(WpStore *store, WpLease *lease, const char *path, WpSpan 
                        GError **error)
 {
     g_autofree char *full = locate(store, path);
-    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!put_once(((Hdfs *)store)->hdfs, lease, full, bytes, deadline, &cause))
+    while (!put_once(client_of(store), lease, full, bytes, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }
@@ -122,9 +132,9 @@ static GBytes *get(WpStore *store, const char *path, const WpDeadline *deadline,
 {
     g_autofree char *full = locate(store, path);
     GBytes *bytes;
-    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!(bytes = get_once(((Hdfs *)store)->hdfs, full, deadline, &cause)))
+    while (!(bytes = get_once(client_of(store), full, deadline, &cause)))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
     return bytes;
 }
@@ -147,9 +157,9 @@ static GBytes *get_range(WpStore *store, const char *path, uint64_t offset, size
 {
     g_autofree char *full = locate(store, path);
     GBytes *bytes;
-    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!(bytes = get_range_once(((Hdfs *)store)->hdfs, full, offset, size, deadline, &cause)))
+    while (!(bytes = get_range_once(client_of(store), full, offset, size, deadline, &cause)))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
     return bytes;
 }
@@ -158,15 +168,15 @@ static void touch(WpStore *store, const char *dataset, const WpDeadline *deadlin
 {
     g_autofree char *full = locate(store, dataset);
     g_autoptr(GError) error = NULL;
-    if (!wp_webhdfs_touch(((Hdfs *)store)->hdfs, full, deadline, &error)) g_debug("%s", error->message);
+    if (!wp_webhdfs_touch(client_of(store), full, deadline, &error)) g_debug("%s", error->message);
 }
 
 static bool describe(WpStore *store, const char *path, WpFileInfo *info, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
-    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!describe_once(((Hdfs *)store)->hdfs, full, info, deadline, &cause))
+    while (!describe_once(client_of(store), full, info, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }
@@ -175,16 +185,16 @@ static bool describe(WpStore *store, const char *path, WpFileInfo *info, const W
 static bool take_fingerprint(WpStore *store, uint64_t *fingerprint, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *root = locate(store, "");
-    return wp_webhdfs_hash_listing(((Hdfs *)store)->hdfs, root, fingerprint, deadline, error);
+    return wp_webhdfs_hash_listing(client_of(store), root, fingerprint, deadline, error);
 }
 
 static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path);
     g_autoptr(json_t) files = NULL;
-    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!(files = wp_webhdfs_list(((Hdfs *)store)->hdfs, full, deadline, &cause)))
+    while (!(files = wp_webhdfs_list(client_of(store), full, deadline, &cause)))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (size_t i = 0; i < json_array_size(files); i++) {
@@ -197,10 +207,10 @@ static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline, 
 static bool remove_tree(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path), *aside = aside_of(full);
-    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, deadline, &cause) ||
-           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, full, deadline, &cause))
+    while (!wp_webhdfs_delete(client_of(store), aside, deadline, &cause) ||
+           !wp_webhdfs_delete(client_of(store), full, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }
@@ -224,10 +234,10 @@ static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, co
 static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *full = locate(store, path), *aside = aside_of(full);
-    WpRetry retry = {.retry_s = ((Hdfs *)store)->retry_s};
+    WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!remove_through(((Hdfs *)store)->hdfs, lease, full, deadline, &cause) ||
-           !wp_webhdfs_delete(((Hdfs *)store)->hdfs, aside, deadline, &cause))
+    while (!remove_through(client_of(store), lease, full, deadline, &cause) ||
+           !wp_webhdfs_delete(client_of(store), aside, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;
 }

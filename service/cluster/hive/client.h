@@ -39,6 +39,10 @@ WP_MUST_USE bool wp_hive_do(WpHive *hive, const WpDeadline *deadline, GError **e
 WP_MUST_USE GPtrArray *wp_hive_show(WpHive *hive, size_t column, const WpDeadline *deadline, GError **error,
                                     const char *format, ...) G_GNUC_PRINTF(5, 6);
 
+/* What SHOW CREATE TABLE gives for a quoted name, on one line. It is empty if there is no such table or view. */
+WP_MUST_USE char *wp_hive_show_create_table(WpHive *hive, const char *table, const WpDeadline *deadline,
+                                            GError **error);
+
 /* Makes the database, whose name was checked, unless it is there. */
 WP_MUST_USE bool wp_hive_make_database(WpHive *hive, const char *database, const WpDeadline *deadline, GError **error);
 

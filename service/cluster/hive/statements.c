@@ -44,6 +44,14 @@ GPtrArray *wp_hive_show(WpHive *hive, size_t column, const WpDeadline *deadline,
     return NULL;
 }
 
+char *wp_hive_show_create_table(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
+{
+    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, deadline, error, "SHOW CREATE TABLE %s", table);
+    if (!lines) return NULL;
+    g_ptr_array_add(lines, NULL);
+    return g_strjoinv(" ", (char **)lines->pdata);
+}
+
 bool wp_hive_make_database(WpHive *hive, const char *database, const WpDeadline *deadline, GError **error)
 {
     /* Only if it is missing: a user may have a database without the right to make one. */

@@ -48,12 +48,11 @@ static bool run(const WpHiveTables *self, WpBytes *sql, const WpDeadline *deadli
 static char *read_view(const WpHiveTables *self, const char *dataset, const char *name, const WpDeadline *deadline,
                        GError **error)
 {
-    g_autoptr(GPtrArray) lines =
-        wp_hive_show(self->hive, 0, deadline, error, "SHOW CREATE TABLE `%s`.`%s`", self->database, name);
-    if (!lines) return NULL;
-    g_ptr_array_add(lines, NULL);
-    g_autofree char *definition = g_strjoinv(" ", (char **)lines->pdata), *tables = g_strconcat(dataset, "__", NULL);
-    if (!*definition || (g_str_has_prefix(definition, "CREATE VIEW") && strstr(definition, tables)))
+    g_autofree char *quoted = g_strdup_printf("`%s`.`%s`", self->database, name);
+    g_autofree char *definition = wp_hive_show_create_table(self->hive, quoted, deadline, error);
+    if (!definition) return NULL;
+    g_autofree char *table_prefix = g_strconcat(dataset, "__", NULL);
+    if (!*definition || (g_str_has_prefix(definition, "CREATE VIEW") && strstr(definition, table_prefix)))
         return g_steal_pointer(&definition);
     wp_error_set(error, WP_ERROR_CONFLICT,
                  "Hive has a %s.%s that Waypost did not make: drop it, or choose another dataset or --hive-database",
