@@ -5,6 +5,13 @@
 
 enum { HEADER_MAX = 128 << 10, GEONAMES_LAT = 4, GEONAMES_LON = 5, SAMPLED_ROWS = 20 };
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static const WpCsvLayout empty_layout = {.coordinates = {WP_NO_COLUMN, WP_NO_COLUMN},
+                                         .hemispheres = {WP_NO_COLUMN, WP_NO_COLUMN},
+                                         .position = WP_NO_COLUMN,
+                                         .tags = WP_NO_COLUMN};
+
 static const char *const geonames_keys[] = {
     "geonameid",    "name",         "asciiname", "alternatenames", "latitude",          "longitude",   "feature_class",
     "feature_code", "country_code", "cc2",       "admin1_code",    "admin2_code",       "admin3_code", "admin4_code",
@@ -154,8 +161,28 @@ static bool choose_coordinates(const Candidate *self, GError **error)
                          "lat= and lon=", error);
 }
 
-/* No header has this role. */
-#define STREET_CELLS ((WpHeaderRole)(WP_HEADER_OTHER + 1))
+typedef bool CellTest(WpSpan cell);
+
+static bool is_json_object(WpSpan cell)
+{
+    return wp_span_starts_with(cell, "{\"") || wp_span_equal(cell, wp_span_of_text("{}"));
+}
+
+static bool is_position(WpSpan cell)
+{
+    g_auto(WpGeometry) geometry = {0};
+    return wp_position_parse(cell, false, &geometry);
+}
+
+static bool is_north_or_south(WpSpan cell)
+{
+    return wp_hemisphere_parse(cell, WP_AXIS_LAT) != 0;
+}
+
+static bool is_east_or_west(WpSpan cell)
+{
+    return wp_hemisphere_parse(cell, WP_AXIS_LON) != 0;
+}
 
 /* It has a word, and beside that a number. */
 static bool may_be_street(WpSpan cell)
@@ -167,7 +194,7 @@ static bool may_be_street(WpSpan cell)
 /* A search of one column's first rows. */
 typedef struct {
     size_t column, rows;
-    WpHeaderRole wanted; /* a position, a street, the axis of a hemisphere, or for WP_HEADER_OTHER a JSON object */
+    CellTest *test;
     bool found;
 } Sample;
 
@@ -175,22 +202,15 @@ static bool sample_row(void *context, uint64_t line G_GNUC_UNUSED, const WpSpan 
                        GError **error G_GNUC_UNUSED)
 {
     Sample *sample = context;
-    g_auto(WpGeometry) geometry = {0};
-    sample->found =
-        sample->column < count &&
-        (sample->wanted == WP_HEADER_OTHER ? wp_span_starts_with(cells[sample->column], "{\"") ||
-                                                 wp_span_equal(cells[sample->column], wp_span_of_text("{}"))
-         : sample->wanted == STREET_CELLS       ? may_be_street(cells[sample->column])
-         : sample->wanted == WP_HEADER_POSITION ? wp_position_parse(cells[sample->column], false, &geometry)
-                                                : wp_hemisphere_parse(cells[sample->column], (WpAxis)sample->wanted));
+    sample->found = sample->column < count && sample->test(cells[sample->column]);
     return !sample->found && ++sample->rows < SAMPLED_ROWS;
 }
 
 /* A column called "location" is as often a town's name, and one called "We" a weekday, so its cells must show what it
  * is. */
-static bool has_cells(const Candidate *self, size_t column, WpHeaderRole wanted)
+static bool any_cell_passes(const Candidate *self, size_t column, CellTest *test)
 {
-    Sample sample = {.column = column, .wanted = wanted};
+    Sample sample = {.column = column, .test = test};
     g_autoptr(WpCsvReader) reader = wp_csv_reader_new(self->layout->dialect, 0, sample_row, &sample);
     if (wp_csv_reader_feed(reader, self->below, NULL) && wp_csv_reader_feed(reader, (WpSpan){0}, NULL)) return false;
     return sample.found;
@@ -210,7 +230,7 @@ static void choose_hemispheres(const Candidate *self)
                 continue;
             tried++;
             if ((self->layout->hemispheres[axis] == WP_NO_COLUMN || i == own + 1) &&
-                has_cells(self, i, (WpHeaderRole)axis))
+                any_cell_passes(self, i, axis == WP_AXIS_LAT ? is_north_or_south : is_east_or_west))
                 self->layout->hemispheres[axis] = i;
         }
     }
@@ -240,7 +260,7 @@ static bool choose_position(const Candidate *self, GError **error)
         if ((meaning.role != WP_HEADER_POSITION && meaning.role != WP_HEADER_LON_LAT) || meaning.rank > best_rank)
             continue;
         tried++;
-        if (!self->hints->position && !has_cells(self, i, WP_HEADER_POSITION)) continue;
+        if (!self->hints->position && !any_cell_passes(self, i, is_position)) continue;
         rival = meaning.rank == best_rank ? i : WP_NO_COLUMN;
         if (meaning.rank < best_rank) *best = i;
     }
@@ -264,7 +284,8 @@ static bool recognise_own_csv(const Candidate *self)
     const bool is_as_written =
         layout->begins_as_own &&
         (tags + 1 == headers->len || g_str_equal(headers->pdata[G_N_ELEMENTS(first)], "distance_m"));
-    if (!(is_as_written || self->hints->has_no_tags_column) || !has_cells(self, tags, WP_HEADER_OTHER)) return false;
+    if (!(is_as_written || self->hints->has_no_tags_column) || !any_cell_passes(self, tags, is_json_object))
+        return false;
     layout->tags = tags;
     layout->coordinates[WP_AXIS_LAT] = lat;
     layout->coordinates[WP_AXIS_LON] = lon;
@@ -311,7 +332,7 @@ static bool check_no_street(const Candidate *self, const WpAddressColumns *towns
         bool is_chosen = false;
         for (size_t k = 0; k < towns->count; k++)
             is_chosen |= towns->of[k] == i;
-        if (!is_chosen && has_cells(self, i, STREET_CELLS))
+        if (!is_chosen && any_cell_passes(self, i, may_be_street))
             return wp_fail(
                 error, WP_ERROR_INVALID,
                 "no header names a street, but \"%.80s\" may have them: name the columns of the address with address=",
@@ -379,12 +400,9 @@ static void order_delimiters(WpSpan line, char delimiters[5])
 static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, Evidence evidence, bool in_comments,
                         GError **error)
 {
-    *layout = (WpCsvLayout){.offset = wp_span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0,
-                            .line = 1,
-                            .coordinates = {WP_NO_COLUMN, WP_NO_COLUMN},
-                            .hemispheres = {WP_NO_COLUMN, WP_NO_COLUMN},
-                            .position = WP_NO_COLUMN,
-                            .tags = WP_NO_COLUMN};
+    *layout = empty_layout;
+    layout->offset = wp_span_starts_with(head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    layout->line = 1;
     for (; layout->line <= WP_HEADER_LINES_MAX && layout->offset < head.size; layout->line++) {
         const WpSpan rest = wp_span_after(head, layout->offset), line = {rest.data, wp_line_size(rest)};
         if (line.size <= HEADER_MAX && !wp_text_is_clean(line)) return wp_csv_refuse_encoding(layout->line, error);
@@ -473,21 +491,22 @@ static bool refuse_no_position(WpSpan head, const WpCsvHints *hints, GError **er
         WP_HEADER_LINES_MAX);
 }
 
-static bool refuse_no_address(const WpCsvHints *hints, GError **error)
+static bool find_address_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
 {
-    return hints->address ? wp_fail(error, WP_ERROR_NOT_FOUND, "address: no header has all of the columns \"%.200s\"",
-                                    hints->address)
-                          : wp_fail(error, WP_ERROR_NOT_FOUND,
-                                    "no header names an address, a street or a town: name the columns with address=");
+    if (!find_header(layout, head, hints, BY_ADDRESS, false, error)) return false;
+    if (layout->keys) return true;
+    if (hints->address)
+        return wp_fail(error, WP_ERROR_NOT_FOUND, "address: no header has all of the columns \"%.200s\"",
+                       hints->address);
+    return wp_fail(error, WP_ERROR_NOT_FOUND,
+                   "no header names an address, a street or a town: name the columns with address=");
 }
 
 WpCsvLayout wp_csv_layout_of_headers(const GPtrArray *headers)
 {
-    return (WpCsvLayout){.keys = distinct_keys(headers),
-                         .coordinates = {WP_NO_COLUMN, WP_NO_COLUMN},
-                         .hemispheres = {WP_NO_COLUMN, WP_NO_COLUMN},
-                         .position = WP_NO_COLUMN,
-                         .tags = WP_NO_COLUMN};
+    WpCsvLayout layout = empty_layout;
+    layout.keys = distinct_keys(headers);
+    return layout;
 }
 
 bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hints, GError **error)
@@ -498,9 +517,7 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
     if (hints->lat && hints->lon && is_called(hints->lat, hints->lon))
         return wp_fail(error, WP_ERROR_INVALID,
                        "lat= and lon= name the same column: for one that has both, give position=");
-    if (hints->addresses == WP_ADDRESS_NEEDED)
-        return find_header(layout, head, hints, BY_ADDRESS, false, error) &&
-               (layout->keys || refuse_no_address(hints, error));
+    if (hints->addresses == WP_ADDRESS_NEEDED) return find_address_header(layout, head, hints, error);
     /* A line that begins with # may be the header, but more often it only describes the one below. */
     for (int in_comments = 0; in_comments < 2 && !layout->keys; in_comments++)
         if ((!hints->position && !find_header(layout, head, hints, BY_COORDINATES, in_comments, error)) ||
@@ -511,8 +528,7 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
         !find_header(layout, head, hints, BY_KEY, false, error))
         return false;
     if (!layout->keys && hints->addresses && !names_axis && !hints->position)
-        return find_header(layout, head, hints, BY_ADDRESS, false, error) &&
-               (layout->keys || refuse_no_address(hints, error));
+        return find_address_header(layout, head, hints, error);
     return layout->keys || refuse_no_position(head, hints, error);
 }
 

@@ -33,6 +33,18 @@ static WpParquetColumnType type_of(const WpParquetContents *contents, unsigned c
     return contents->columns ? contents->columns[column] : wp_parquet_column_type(column);
 }
 
+void wp_parquet_record_group(WpParquetContents *contents, WpRowGroup group, const WpBytes *out, size_t start)
+{
+    const int64_t offset_of_out = contents->size - (int64_t)start;
+    for (unsigned column = 0; column < count_columns(contents); column++) {
+        group.chunks[column].offset += offset_of_out;
+        group.chunks[column].data_offset += offset_of_out;
+    }
+    wp_vector_push(&contents->groups, group);
+    contents->size = offset_of_out + (int64_t)out->size;
+    contents->rows += group.rows;
+}
+
 static void add_schema(WpCompactWriter *out, const WpParquetContents *contents)
 {
     enum { INNER_GROUPS = 3, TAG_LEAVES = 2, BBOX_LEAVES = 4 };

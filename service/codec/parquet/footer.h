@@ -29,4 +29,8 @@ typedef struct {
     WpBox box, shapes_box;
 } WpParquetContents;
 
+/* Records a row group that was just appended to `out` from `start` on. Its offsets count from the start of `out`, which
+ * may hold only the latest part of the file. */
+void wp_parquet_record_group(WpParquetContents *contents, WpRowGroup group, const WpBytes *out, size_t start);
+
 void wp_parquet_add_footer(WpBytes *file, const WpParquetContents *contents);

@@ -70,17 +70,11 @@ void wp_parquet_add_roads(WpParquetContents *contents, WpRoadGroup *self, WpByte
     contents->columns = columns;
     contents->column_count = COLUMNS;
     self->compressor.codec = contents->codec;
-    /* How far the start of `out` is into the file. */
-    const int64_t shift = contents->size - (int64_t)out->size;
+    const size_t start = out->size;
     WpRowGroup group = {.rows = (int64_t)self->rows};
-    for (unsigned column = 0; column < COLUMNS; column++) {
+    for (unsigned column = 0; column < COLUMNS; column++)
         write_chunk(self, column, &group.chunks[column], out);
-        group.chunks[column].offset += shift;
-        group.chunks[column].data_offset += shift;
-    }
-    wp_vector_push(&contents->groups, group);
-    contents->size = shift + (int64_t)out->size;
-    contents->rows += group.rows;
+    wp_parquet_record_group(contents, group, out, start);
     wp_dictionary_builder_reset(&self->tags);
     self->rows = self->bytes = self->tag_numbers.count = 0;
 }

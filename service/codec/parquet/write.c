@@ -336,22 +336,16 @@ void wp_parquet_add(WpParquetContents *contents, const WpBatch *batch, WpBytes *
 {
 
     Writer writer = {.batch = batch, .file = *out, .compressor = {contents->codec}};
-    /* How far the start of `out` is into the file. */
-    const int64_t shift = contents->size - (int64_t)out->size;
     while (writer.end < batch->rows) {
         writer.first = writer.end;
         writer.end = MIN(writer.first + WP_ROW_GROUP_ROWS, batch->rows);
+        const size_t start = writer.file.size;
         WpRowGroup group = {.rows = writer.end - writer.first};
-        for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++) {
+        for (WpParquetColumn column = 0; column < WP_COLUMN_END; column++)
             write_chunk(&writer, &group.chunks[column], column);
-            group.chunks[column].offset += shift;
-            group.chunks[column].data_offset += shift;
-        }
-        wp_vector_push(&contents->groups, group);
+        wp_parquet_record_group(contents, group, &writer.file, start);
     }
     *out = writer.file;
-    contents->size = shift + (int64_t)out->size;
-    contents->rows += batch->rows;
     contents->box = wp_box_union(contents->box, wp_batch_box(batch));
     contents->shapes_box = wp_box_union(contents->shapes_box, wp_batch_shapes_box(batch));
     wp_bytes_clear(&writer.page);
