@@ -3,6 +3,10 @@
 
 enum { REPLY_MAX = 256 << 20, STATUS_ERROR = 3 };
 
+/* Field numbers, as in Thrift itself and in Hive's TCLIService.thrift. */
+enum { CALL_REQUEST = 1, REPLY_RESPONSE = 0, EXCEPTION_MESSAGE = 1, RESPONSE_STATUS = 1 };
+enum { STATUS_CODE = 1, STATUS_SQL_STATE = 3, STATUS_MESSAGE = 5 };
+
 #define TRANSPORT_HINT                                                                                                 \
     "--hive needs the HTTP transport: hive.server2.transport.mode=http, usually at port 10001 and path /cliservice"
 
@@ -11,7 +15,7 @@ WpBytes *wp_hive_call_begin(WpHiveCall *call, const char *method)
     wp_hive_call_clear(call);
     call->method = method;
     wp_binary_call(&call->request, method);
-    wp_binary_begin(&call->request, 1);
+    wp_binary_begin(&call->request, CALL_REQUEST);
     return &call->request;
 }
 
@@ -85,13 +89,15 @@ bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpDea
     if (!post(call, server, deadline, error)) return false;
     const WpBinaryMessage type = wp_binary_read(wp_bytes_span(&call->reply.body), call->method, &call->decoded);
     if (type == WP_BINARY_EXCEPTION)
-        return wp_hive_refusal(server, (WpSpan){0}, wp_thrift_bytes(&call->decoded, 1), error);
-    const WpThrift *response = wp_thrift_field(&call->decoded, 0), *status = wp_thrift_field(response, 1);
+        return wp_hive_refusal(server, (WpSpan){0}, wp_thrift_bytes(&call->decoded, EXCEPTION_MESSAGE), error);
+    const WpThrift *response = wp_thrift_field(&call->decoded, REPLY_RESPONSE),
+                   *status = wp_thrift_field(response, RESPONSE_STATUS);
     if (type != WP_BINARY_REPLY || !status)
         return wp_fail(error, WP_ERROR_BACKEND, "Hive at %s: the reply (HTTP %ld) is not whole Thrift. " TRANSPORT_HINT,
                        server->address.authority, call->reply.status);
-    if (wp_thrift_integer(status, 1) >= STATUS_ERROR)
-        return wp_hive_refusal(server, wp_thrift_bytes(status, 3), wp_thrift_bytes(status, 5), error);
+    if (wp_thrift_integer(status, STATUS_CODE) >= STATUS_ERROR)
+        return wp_hive_refusal(server, wp_thrift_bytes(status, STATUS_SQL_STATE),
+                               wp_thrift_bytes(status, STATUS_MESSAGE), error);
     call->response = response;
     return true;
 }

@@ -13,6 +13,16 @@ enum {
 enum { INITIALIZED, RUNNING, FINISHED, PENDING = 7 };
 #define FAREWELL_S 0.5
 
+/* The fields of the handles, and then those of each request and its response. */
+enum { HANDLE_IDENTIFIER = 1, HANDLE_TYPE = 2, HANDLE_HAS_ROWS = 3, IDENTIFIER_GUID = 1, IDENTIFIER_SECRET = 2 };
+enum { OPEN_PROTOCOL = 1, OPEN_HANDLE = 3 };
+enum { INFO_TYPE = 2, INFO_VALUE = 2, INFO_VALUE_TEXT = 1 };
+enum { TOKEN_OWNER = 2, TOKEN_RENEWER = 3, TOKEN_VALUE = 2 };
+enum { EXECUTE_SQL = 2, EXECUTE_SETTINGS = 3, EXECUTE_ASYNC = 4, EXECUTE_HANDLE = 2 };
+enum { STATUS_STATE = 2, STATUS_SQL_STATE = 3, STATUS_MESSAGE = 5, STATUS_HAS_ROWS = 9 };
+enum { METADATA_SCHEMA = 2, SCHEMA_COLUMNS = 1, COLUMN_NAME = 1 };
+enum { FETCH_ORIENTATION = 2, FETCH_MAX_ROWS = 3, FETCH_RESULTS = 3 };
+
 typedef struct {
     char guid[HANDLE_PART_MAX], secret[HANDLE_PART_MAX];
     size_t guid_size, secret_size;
@@ -31,12 +41,18 @@ struct WpHiveSession {
     char *database;
 };
 
+/* Always false. It is for a reply that reports success, but cannot be used. */
+static bool refuse_reply(const WpHiveServer *server, const char *reason, GError **error)
+{
+    return wp_hive_refusal(server, (WpSpan){0}, wp_span_of_text(reason), error);
+}
+
 static bool read_identifier(const WpHiveServer *server, const WpThrift *handle, Identifier *identifier, GError **error)
 {
-    const WpSpan guid = wp_thrift_bytes(wp_thrift_field(handle, 1), 1),
-                 secret = wp_thrift_bytes(wp_thrift_field(handle, 1), 2);
+    const WpSpan guid = wp_thrift_bytes(wp_thrift_field(handle, HANDLE_IDENTIFIER), IDENTIFIER_GUID),
+                 secret = wp_thrift_bytes(wp_thrift_field(handle, HANDLE_IDENTIFIER), IDENTIFIER_SECRET);
     if (!guid.size || guid.size > HANDLE_PART_MAX || secret.size > HANDLE_PART_MAX)
-        return wp_hive_refusal(server, (WpSpan){0}, wp_span_of_text("its reply has no handle"), error);
+        return refuse_reply(server, "its reply has no handle", error);
     memcpy(identifier->guid, guid.data, identifier->guid_size = guid.size);
     memcpy(identifier->secret, secret.data, identifier->secret_size = secret.size);
     return true;
@@ -48,13 +64,13 @@ static WpBytes *begin(WpHiveCall *call, const char *method, const WpHiveSession 
     const Identifier *identifier = operation ? &operation->identifier : &session->identifier;
     WpBytes *out = wp_hive_call_begin(call, method);
     wp_binary_begin(out, 1);
-    wp_binary_begin(out, 1);
-    wp_binary_string(out, 1, (WpSpan){identifier->guid, identifier->guid_size});
-    wp_binary_string(out, 2, (WpSpan){identifier->secret, identifier->secret_size});
+    wp_binary_begin(out, HANDLE_IDENTIFIER);
+    wp_binary_string(out, IDENTIFIER_GUID, (WpSpan){identifier->guid, identifier->guid_size});
+    wp_binary_string(out, IDENTIFIER_SECRET, (WpSpan){identifier->secret, identifier->secret_size});
     wp_binary_end(out);
     if (operation) {
-        wp_binary_i32(out, 2, operation->type);
-        wp_binary_bool(out, 3, operation->has_rows);
+        wp_binary_i32(out, HANDLE_TYPE, operation->type);
+        wp_binary_bool(out, HANDLE_HAS_ROWS, operation->has_rows);
     }
     wp_binary_end(out);
     return out;
@@ -74,9 +90,10 @@ WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *dead
     server->address = (WpAddress){0};
     session->server.cookies = wp_cookie_jar_new();
     g_auto(WpHiveCall) call = {0};
-    wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), 1, PROTOCOL_V10);
+    wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), OPEN_PROTOCOL, PROTOCOL_V10);
     return wp_hive_call_send(&call, &session->server, deadline, error) &&
-                   read_identifier(&session->server, wp_thrift_field(call.response, 3), &session->identifier, error) &&
+                   read_identifier(&session->server, wp_thrift_field(call.response, OPEN_HANDLE), &session->identifier,
+                                   error) &&
                    wp_hive_session_ping(session, deadline, error)
                ? g_steal_pointer(&session)
                : NULL;
@@ -104,9 +121,9 @@ const WpHiveDialect *wp_hive_session_dialect(const WpHiveSession *session)
 bool wp_hive_session_ping(WpHiveSession *session, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
-    wp_binary_i32(begin(&call, "GetInfo", session, NULL), 2, INFO_SYSTEM_NAME);
+    wp_binary_i32(begin(&call, "GetInfo", session, NULL), INFO_TYPE, INFO_SYSTEM_NAME);
     if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
-    session->dialect = wp_hive_dialect_of(wp_thrift_bytes(wp_thrift_field(call.response, 2), 1));
+    session->dialect = wp_hive_dialect_of(wp_thrift_bytes(wp_thrift_field(call.response, INFO_VALUE), INFO_VALUE_TEXT));
     return true;
 }
 
@@ -114,12 +131,12 @@ char *wp_hive_session_token(WpHiveSession *session, const char *owner, const WpD
 {
     g_auto(WpHiveCall) call = {0};
     WpBytes *out = begin(&call, "GetDelegationToken", session, NULL);
-    wp_binary_string(out, 2, wp_span_of_text(owner));
-    wp_binary_string(out, 3, wp_span_of_text("hive")); /* the renewer */
+    wp_binary_string(out, TOKEN_OWNER, wp_span_of_text(owner));
+    wp_binary_string(out, TOKEN_RENEWER, wp_span_of_text("hive"));
     if (!wp_hive_call_send(&call, &session->server, deadline, error)) return NULL;
-    const WpSpan token = wp_thrift_bytes(call.response, 2);
+    const WpSpan token = wp_thrift_bytes(call.response, TOKEN_VALUE);
     if (token.size) return g_utf8_make_valid(token.data, (gssize)token.size);
-    wp_hive_refusal(&session->server, (WpSpan){0}, wp_span_of_text("it gives no delegation tokens"), error);
+    refuse_reply(&session->server, "it gives no delegation tokens", error);
     return NULL;
 }
 
@@ -128,13 +145,13 @@ static bool execute(const WpHiveSession *session, const WpHiveStatement *stateme
 {
     g_auto(WpHiveCall) call = {0};
     WpBytes *out = begin(&call, "ExecuteStatement", session, NULL);
-    wp_binary_string(out, 2, wp_span_of_text(statement->sql));
-    if (statement->settings) wp_binary_map(out, 3, statement->settings);
-    wp_binary_bool(out, 4, true); /* asynchronous, or there would be no handle to cancel it by */
+    wp_binary_string(out, EXECUTE_SQL, wp_span_of_text(statement->sql));
+    if (statement->settings) wp_binary_map(out, EXECUTE_SETTINGS, statement->settings);
+    wp_binary_bool(out, EXECUTE_ASYNC, true); /* otherwise there would be no handle to cancel it by */
     if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
-    const WpThrift *handle = wp_thrift_field(call.response, 2);
-    operation->type = (int32_t)wp_thrift_integer(handle, 2);
-    operation->has_rows = wp_thrift_integer(handle, 3) > 0;
+    const WpThrift *handle = wp_thrift_field(call.response, EXECUTE_HANDLE);
+    operation->type = (int32_t)wp_thrift_integer(handle, HANDLE_TYPE);
+    operation->has_rows = wp_thrift_integer(handle, HANDLE_HAS_ROWS) > 0;
     return read_identifier(&session->server, handle, &operation->identifier, error);
 }
 
@@ -145,12 +162,12 @@ static bool await_end(const WpHiveSession *session, Operation *operation, const 
         /* Hive holds this call until the statement ends, or for a while. */
         begin(&call, "GetOperationStatus", session, operation);
         if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
-        const int64_t state = wp_thrift_integer(call.response, 2);
+        const int64_t state = wp_thrift_integer(call.response, STATUS_STATE);
         if (state == INITIALIZED || state == RUNNING || state == PENDING) continue;
-        operation->has_rows |= wp_thrift_integer(call.response, 9) > 0;
-        const WpSpan message = wp_thrift_bytes(call.response, 5);
+        operation->has_rows |= wp_thrift_integer(call.response, STATUS_HAS_ROWS) > 0;
+        const WpSpan message = wp_thrift_bytes(call.response, STATUS_MESSAGE);
         return state == FINISHED ||
-               wp_hive_refusal(&session->server, wp_thrift_bytes(call.response, 3),
+               wp_hive_refusal(&session->server, wp_thrift_bytes(call.response, STATUS_SQL_STATE),
                                message.size ? message : wp_span_of_text("the server stopped the statement"), error);
     }
 }
@@ -161,9 +178,9 @@ static bool name_columns(const WpHiveSession *session, const Operation *operatio
     g_auto(WpHiveCall) call = {0};
     begin(&call, "GetResultSetMetadata", session, operation);
     if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
-    const WpThrift *columns = wp_thrift_field(wp_thrift_field(call.response, 2), 1);
+    const WpThrift *columns = wp_thrift_field(wp_thrift_field(call.response, METADATA_SCHEMA), SCHEMA_COLUMNS);
     for (uint32_t i = 0; i < wp_thrift_count(columns); i++) {
-        const WpSpan text = wp_thrift_bytes(wp_thrift_item(columns, i), 1);
+        const WpSpan text = wp_thrift_bytes(wp_thrift_item(columns, i), COLUMN_NAME);
         g_autofree char *name = g_utf8_make_valid(text.data, (gssize)text.size);
         g_strv_builder_add(names, name);
     }
@@ -178,14 +195,14 @@ static bool fetch(const WpHiveSession *session, const Operation *operation, cons
     g_auto(WpHiveCall) call = {0};
     for (WpHiveRows rows;;) {
         WpBytes *out = begin(&call, "FetchResults", session, operation);
-        wp_binary_i32(out, 2, FETCH_NEXT);
-        wp_binary_i64(out, 3, FETCH_ROWS);
+        wp_binary_i32(out, FETCH_ORIENTATION, FETCH_NEXT);
+        wp_binary_i64(out, FETCH_MAX_ROWS, FETCH_ROWS);
         if (!wp_hive_call_send(&call, &session->server, deadline, error)) return false;
-        if (!wp_hive_rows_init(&rows, wp_thrift_field(call.response, 3)))
-            return wp_hive_refusal(&session->server, (WpSpan){0},
-                                   wp_span_of_text("its rows are not in plain columns: turn off "
-                                                   "hive.server2.thrift.resultset.serialize.in.tasks"),
-                                   error);
+        if (!wp_hive_rows_init(&rows, wp_thrift_field(call.response, FETCH_RESULTS)))
+            return refuse_reply(&session->server,
+                                "its rows are not in plain columns: turn off "
+                                "hive.server2.thrift.resultset.serialize.in.tasks",
+                                error);
         if (!rows.count) return true;
         if (!statement->take_rows(statement->context, &rows, error)) return false;
     }

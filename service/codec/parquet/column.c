@@ -5,6 +5,20 @@
 /* A batch of Waypost's own can have 1 GiB of tags in one page. A header is small unless it has long statistics. */
 enum { PAGE_MAX = (1 << 30) + (1 << 20), USUAL_HEADER = 256, HEADER_MAX = 16 << 20, HEADER_VALUES_MAX = 256 };
 
+/* The fields of a page's header and of the structs within it, as in parquet.thrift. */
+enum {
+    PAGE_TYPE = 1,
+    PAGE_SIZE_PLAIN = 2,
+    PAGE_SIZE_PACKED = 3,
+    PAGE_CRC = 4,
+    PAGE_V1 = 5,
+    PAGE_DICTIONARY = 7,
+    PAGE_V2 = 8
+};
+enum { VALUE_COUNT = 1 };
+enum { V1_ENCODING = 2, V1_DEFINITION_ENCODING = 3, V1_REPETITION_ENCODING = 4 };
+enum { V2_ENCODING = 4, V2_DEFINITION_SIZE = 5, V2_REPETITION_SIZE = 6, V2_IS_COMPRESSED = 7 };
+
 void wp_column_clear(WpColumnReader *self)
 {
     wp_bytes_clear(&self->page);
@@ -86,7 +100,8 @@ static bool make_room(WpColumnReader *self, WpBytes *buffer, uint64_t size)
 static bool read_body(WpColumnReader *self, const WpThrift *header, uint64_t plain, WpBytes *page)
 {
     WpPageSource *source = self->source;
-    const uint64_t size = wp_thrift_integer(header, 2), packed_size = wp_thrift_integer(header, 3);
+    const uint64_t size = wp_thrift_integer(header, PAGE_SIZE_PLAIN),
+                   packed_size = wp_thrift_integer(header, PAGE_SIZE_PACKED);
     WpSpan packed;
     if (size > PAGE_MAX || packed_size > PAGE_MAX || plain > MIN(size, packed_size) ||
         !wp_page_check_codec(self->codec, &source->failure) ||
@@ -95,7 +110,8 @@ static bool read_body(WpColumnReader *self, const WpThrift *header, uint64_t pla
         !make_room(self, page, size))
         return false;
     self->offset += packed_size;
-    if (wp_thrift_field(header, 4) && (uint32_t)wp_thrift_integer(header, 4) != wp_crc32(0, packed)) return false;
+    if (wp_thrift_field(header, PAGE_CRC) && (uint32_t)wp_thrift_integer(header, PAGE_CRC) != wp_crc32(0, packed))
+        return false;
     wp_bytes_add(page, packed.data, plain);
     page->size = size;
     return plain == size ||
@@ -107,7 +123,8 @@ static bool read_dictionary(WpColumnReader *self, const WpThrift *header)
     if (!read_body(self, header, 0, &self->dictionary_page)) return false;
     self->dictionary.count = 0;
     WpSpan rest = wp_bytes_span(&self->dictionary_page), text;
-    for (int64_t left = wp_thrift_integer(wp_thrift_field(header, 7), 1); left > 0 && !self->field->width; left--) {
+    for (int64_t left = wp_thrift_integer(wp_thrift_field(header, PAGE_DICTIONARY), VALUE_COUNT);
+         left > 0 && !self->field->width; left--) {
         wp_vector_push(&self->dictionary, rest.data - self->dictionary_page.data);
         if (!take_sized(&rest, &text)) return false;
     }
@@ -131,16 +148,19 @@ static bool take_bit_packed(WpColumnReader *self, unsigned bits, WpBytes *out, W
     return true;
 }
 
-/* `kind` is 0 for the repetition levels, which come first, and 1 for the definition levels. */
-static bool take_levels(WpColumnReader *self, const WpThrift *details, bool is_second_version, int kind)
+/* Takes the repetition levels, which come first, or the definition levels. */
+static bool take_levels(WpColumnReader *self, const WpThrift *details, bool is_v2, bool of_definitions)
 {
-    const uint32_t highest = kind ? self->field->definition : self->field->depth;
-    WpHybridReader *reader = kind ? &self->definitions : &self->repetitions;
+    const uint32_t highest = of_definitions ? self->field->definition : self->field->depth;
+    WpHybridReader *reader = of_definitions ? &self->definitions : &self->repetitions;
     *reader = (WpHybridReader){.bits = g_bit_storage(highest)};
-    if (is_second_version) return take(&self->rest, wp_thrift_integer(details, 6 - kind), &reader->rest);
+    if (is_v2)
+        return take(&self->rest, wp_thrift_integer(details, of_definitions ? V2_DEFINITION_SIZE : V2_REPETITION_SIZE),
+                    &reader->rest);
     if (!highest) return true;
-    return wp_thrift_integer(details, 4 - kind) == WP_PARQUET_BIT_PACKED
-               ? take_bit_packed(self, reader->bits, &self->levels[kind], &reader->rest)
+    return wp_thrift_integer(details, of_definitions ? V1_DEFINITION_ENCODING : V1_REPETITION_ENCODING) ==
+                   WP_PARQUET_BIT_PACKED
+               ? take_bit_packed(self, reader->bits, &self->levels[of_definitions], &reader->rest)
                : take_sized(&self->rest, &reader->rest);
 }
 
@@ -184,27 +204,32 @@ static bool begin_values(WpColumnReader *self)
     }
 }
 
-static bool read_data(WpColumnReader *self, const WpThrift *header, bool is_second_version)
+/* A data page of version 2 never compresses its levels, and may not compress its values either. */
+static uint64_t count_plain_bytes(const WpThrift *header, const WpThrift *details)
 {
-    const WpThrift *details = wp_thrift_field(header, is_second_version ? 8 : 5);
-    const uint64_t count = wp_thrift_integer(details, 1),
-                   plain = !is_second_version ? 0
-                           : !wp_thrift_integer(details, 7)
-                               ? (uint64_t)wp_thrift_integer(header, 2)
-                               : (uint64_t)wp_thrift_integer(details, 5) + (uint64_t)wp_thrift_integer(details, 6);
+    if (!wp_thrift_integer(details, V2_IS_COMPRESSED)) return wp_thrift_integer(header, PAGE_SIZE_PLAIN);
+    return (uint64_t)wp_thrift_integer(details, V2_DEFINITION_SIZE) +
+           (uint64_t)wp_thrift_integer(details, V2_REPETITION_SIZE);
+}
+
+static bool read_data(WpColumnReader *self, const WpThrift *header, bool is_v2)
+{
+    const WpThrift *details = wp_thrift_field(header, is_v2 ? PAGE_V2 : PAGE_V1);
+    const uint64_t count = wp_thrift_integer(details, VALUE_COUNT),
+                   plain = is_v2 ? count_plain_bytes(header, details) : 0;
     if (count > MIN(self->left_in_chunk, INT32_MAX) || !read_body(self, header, plain, &self->page)) return false;
     self->left_in_chunk -= self->left_in_page = count;
-    self->encoding = (int)wp_thrift_integer(details, is_second_version ? 4 : 2);
+    self->encoding = (int)wp_thrift_integer(details, is_v2 ? V2_ENCODING : V1_ENCODING);
     self->rest = wp_bytes_span(&self->page);
-    return !count || (take_levels(self, details, is_second_version, 0) &&
-                      take_levels(self, details, is_second_version, 1) && begin_values(self));
+    return !count ||
+           (take_levels(self, details, is_v2, false) && take_levels(self, details, is_v2, true) && begin_values(self));
 }
 
 static bool read_page(WpColumnReader *self)
 {
     g_auto(WpThrift) header = {0};
     if (self->source->failure || !read_header(self, &header)) return false;
-    const int64_t type = wp_thrift_integer(&header, 1);
+    const int64_t type = wp_thrift_integer(&header, PAGE_TYPE);
     if (type == WP_PARQUET_DATA_PAGE || type == WP_PARQUET_DATA_PAGE_V2)
         return read_data(self, &header, type == WP_PARQUET_DATA_PAGE_V2);
     return type == WP_PARQUET_DICTIONARY_PAGE && read_dictionary(self, &header);

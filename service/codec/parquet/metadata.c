@@ -6,6 +6,31 @@
 #include <xxhash.h>
 
 enum { TAIL_SIZE = 8, DECIMAL_DIGITS_MAX = 76 };
+/* The fields of FileMetaData, SchemaElement, RowGroup, ColumnChunk, ColumnMetaData and Statistics. */
+enum { FILE_SCHEMA = 2, FILE_ROW_GROUPS = 4, FILE_KEY_VALUES = 5, FILE_CREATED_BY = 6 };
+enum {
+    ELEMENT_TYPE = 1,
+    ELEMENT_LENGTH = 2,
+    ELEMENT_REPETITION = 3,
+    ELEMENT_NAME = 4,
+    ELEMENT_CHILDREN = 5,
+    ELEMENT_CONVERTED_TYPE = 6,
+    ELEMENT_SCALE = 7,
+    ELEMENT_LOGICAL_TYPE = 10
+};
+enum { GROUP_COLUMNS = 1, GROUP_ROWS = 3 };
+enum { CHUNK_FILE_PATH = 1, CHUNK_META = 3, CHUNK_CRYPTO = 8 };
+enum {
+    META_CODEC = 4,
+    META_VALUES = 5,
+    META_COMPRESSED_SIZE = 7,
+    META_DATA_OFFSET = 9,
+    META_DICTIONARY_OFFSET = 11,
+    META_STATISTICS = 12,
+    META_GEO_STATISTICS = 17
+};
+enum { STATISTICS_OLD_MAX = 1, STATISTICS_OLD_MIN = 2, STATISTICS_MAX = 5, STATISTICS_MIN = 6 };
+
 #define ENCRYPTED_MAGIC "PARE"
 
 bool wp_parquet_begins(WpSpan head)
@@ -65,11 +90,11 @@ static void take_converted_type(WpParquetField *field, const WpThrift *element)
                  {WP_FIELD_TIME, 6},  {WP_FIELD_TIMESTAMP, 3}, {WP_FIELD_TIMESTAMP, 6}, {WP_FIELD_UNSIGNED},
                  {WP_FIELD_UNSIGNED}, {WP_FIELD_UNSIGNED},     {WP_FIELD_UNSIGNED},     {WP_FIELD_PLAIN},
                  {WP_FIELD_PLAIN},    {WP_FIELD_PLAIN},        {WP_FIELD_PLAIN},        {WP_FIELD_TEXT}};
-    const uint64_t number = wp_thrift_integer(element, 6);
+    const uint64_t number = wp_thrift_integer(element, ELEMENT_CONVERTED_TYPE);
     if (number >= G_N_ELEMENTS(types)) return;
     field->meaning = types[number].meaning;
     field->decimals =
-        field->meaning == WP_FIELD_DECIMAL ? MAX(0, wp_thrift_integer(element, 7)) : types[number].decimals;
+        field->meaning == WP_FIELD_DECIMAL ? MAX(0, wp_thrift_integer(element, ELEMENT_SCALE)) : types[number].decimals;
     field->is_utc = true;
 }
 
@@ -111,7 +136,7 @@ static bool suits_type(const WpParquetField *field)
 
 static bool settle_leaf(WpParquetField *field, const WpThrift *element)
 {
-    const int64_t type = wp_thrift_integer(element, 1), length = wp_thrift_integer(element, 2);
+    const int64_t type = wp_thrift_integer(element, ELEMENT_TYPE), length = wp_thrift_integer(element, ELEMENT_LENGTH);
     if (type < 0 || type > WP_PARQUET_FIXED || (type == WP_PARQUET_FIXED && (length < 1 || length > INT32_MAX)))
         return false;
     field->type = (int)type;
@@ -150,11 +175,11 @@ static bool take_field(WpParquetMetadata *self, const WpThrift *elements, const 
 {
     const size_t number = self->fields.count;
     const WpThrift *element = wp_thrift_item(elements, number);
-    const int64_t repetition = parent ? wp_thrift_integer(element, 3) : WP_PARQUET_REQUIRED,
-                  children = wp_thrift_integer(element, 5);
+    const int64_t repetition = parent ? wp_thrift_integer(element, ELEMENT_REPETITION) : WP_PARQUET_REQUIRED,
+                  children = wp_thrift_integer(element, ELEMENT_CHILDREN);
     if (!element || depth > WP_PARQUET_DEPTH_MAX || repetition < 0 || repetition > WP_PARQUET_REPEATED) return false;
     WpParquetField *field = &self->fields.items[self->fields.count++];
-    *field = (WpParquetField){.name = text_of(element, 4), .repetition = (int)repetition, .size = 1};
+    *field = (WpParquetField){.name = text_of(element, ELEMENT_NAME), .repetition = (int)repetition, .size = 1};
     wp_json_add_string(&field->as_member, wp_span_of_text(field->name));
     wp_bytes_add_byte(&field->as_member, ':');
     if (parent) {
@@ -162,7 +187,7 @@ static bool take_field(WpParquetMetadata *self, const WpThrift *elements, const 
         field->depth = parent->depth + (repetition == WP_PARQUET_REPEATED);
         field->column = parent->column + parent->column_count;
         take_converted_type(field, element);
-        take_logical_type(field, wp_thrift_item(wp_thrift_field(element, 10), 0));
+        take_logical_type(field, wp_thrift_item(wp_thrift_field(element, ELEMENT_LOGICAL_TYPE), 0));
     }
     if (children <= 0) return !parent || settle_leaf(field, element);
     for (int64_t i = 0; i < children; i++) {
@@ -199,14 +224,16 @@ static double statistic(const WpThrift *statistics, int field, int older_field, 
 static WpColumnChunk chunk_of(const WpThrift *meta, const WpParquetField *field)
 {
     /* Some writers give 0 for a dictionary that is not there, and some for the data pages of an empty column. */
-    const int64_t data = wp_thrift_integer(meta, 9), dictionary = wp_thrift_integer(meta, 11);
-    const WpThrift *statistics = wp_thrift_field(meta, 12), *box = wp_thrift_field(wp_thrift_field(meta, 17), 1);
+    const int64_t data = wp_thrift_integer(meta, META_DATA_OFFSET),
+                  dictionary = wp_thrift_integer(meta, META_DICTIONARY_OFFSET);
+    const WpThrift *statistics = wp_thrift_field(meta, META_STATISTICS),
+                   *box = wp_thrift_field(wp_thrift_field(meta, META_GEO_STATISTICS), 1);
     WpColumnChunk chunk = {.offset = dictionary > 0 && (dictionary < data || !data) ? dictionary : data,
-                           .size = wp_thrift_integer(meta, 7),
-                           .values = wp_thrift_integer(meta, 5),
-                           .codec = (int)wp_thrift_integer(meta, 4),
-                           .least = {statistic(statistics, 6, 2, field->type), NAN},
-                           .most = {statistic(statistics, 5, 1, field->type), NAN}};
+                           .size = wp_thrift_integer(meta, META_COMPRESSED_SIZE),
+                           .values = wp_thrift_integer(meta, META_VALUES),
+                           .codec = (int)wp_thrift_integer(meta, META_CODEC),
+                           .least = {statistic(statistics, STATISTICS_MIN, STATISTICS_OLD_MIN, field->type), NAN},
+                           .most = {statistic(statistics, STATISTICS_MAX, STATISTICS_OLD_MAX, field->type), NAN}};
     for (int axis = 0; axis < 2; axis++) {
         const WpThrift *least = wp_thrift_field(box, 1 + 2 * axis), *most = wp_thrift_field(box, 2 + 2 * axis);
         if (least) chunk.least[axis] = least->real;
@@ -227,8 +254,8 @@ static bool refuse_encryption(GError **error)
 
 static bool take_group(WpParquetMetadata *self, const WpThrift *group, uint64_t file_size, GError **error)
 {
-    const WpThrift *columns = wp_thrift_field(group, 1);
-    const int64_t rows = wp_thrift_integer(group, 3);
+    const WpThrift *columns = wp_thrift_field(group, GROUP_COLUMNS);
+    const int64_t rows = wp_thrift_integer(group, GROUP_ROWS);
     if (wp_thrift_count(columns) != self->fields.items->column_count || rows < 0 || rows > UINT32_MAX)
         return refuse_footer(error);
     if (!rows || !wp_thrift_count(columns)) return true;
@@ -237,11 +264,11 @@ static bool take_group(WpParquetMetadata *self, const WpThrift *group, uint64_t 
     WP_FOR_EACH (field, &self->fields) {
         if (!wp_field_is_leaf(field)) continue;
         const WpThrift *column = &columns->items[field->column];
-        if (wp_thrift_field(column, 8)) return refuse_encryption(error);
-        if (wp_thrift_bytes(column, 1).size)
+        if (wp_thrift_field(column, CHUNK_CRYPTO)) return refuse_encryption(error);
+        if (wp_thrift_bytes(column, CHUNK_FILE_PATH).size)
             return wp_fail(error, WP_ERROR_INVALID,
                            "Waypost does not read Parquet with columns in other files: name the folder of its parts");
-        const WpColumnChunk chunk = chunks[field->column] = chunk_of(wp_thrift_field(column, 3), field);
+        const WpColumnChunk chunk = chunks[field->column] = chunk_of(wp_thrift_field(column, CHUNK_META), field);
         if (chunk.offset > file_size || chunk.size > file_size - chunk.offset || chunk.values > INT64_MAX ||
             chunk.values < (uint64_t)rows)
             return refuse_footer(error);
@@ -251,14 +278,14 @@ static bool take_group(WpParquetMetadata *self, const WpThrift *group, uint64_t 
 
 static bool take_footer(WpParquetMetadata *self, const WpThrift *footer, uint64_t file_size, GError **error)
 {
-    const WpThrift *elements = wp_thrift_field(footer, 2), *groups = wp_thrift_field(footer, 4),
-                   *notes = wp_thrift_field(footer, 5);
+    const WpThrift *elements = wp_thrift_field(footer, FILE_SCHEMA), *groups = wp_thrift_field(footer, FILE_ROW_GROUPS),
+                   *notes = wp_thrift_field(footer, FILE_KEY_VALUES);
     (void)wp_vector_reserve(&self->fields, wp_thrift_count(elements));
     if (!take_field(self, elements, NULL, 0)) return refuse_footer(error);
     if (self->fields.items->column_count > WP_PARQUET_COLUMNS_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "the Parquet file has over %d columns, which is the limit",
                        WP_PARQUET_COLUMNS_MAX);
-    self->is_own = wp_span_starts_with(wp_thrift_bytes(footer, 6), "waypost ");
+    self->is_own = wp_span_starts_with(wp_thrift_bytes(footer, FILE_CREATED_BY), "waypost ");
     self->schema_digest = digest_of(self);
     self->notes = json_object();
     for (uint32_t i = 0; i < wp_thrift_count(notes); i++) {
