@@ -2,7 +2,7 @@
 #include "base/retry.h"
 #include "base/threads.h"
 
-enum { RENEW_MS = 2000, LAPSE_S = 15, CLOCK_SKEW_MAX_S = 600, BRIEF_S = 2 };
+enum { RENEW_MS = 2000, EXPIRY_S = 15, CLOCK_SKEW_MAX_S = 600, CALL_TIMEOUT_S = 2 };
 
 typedef struct {
     int64_t modified_ms, since_us;
@@ -41,14 +41,14 @@ static gboolean is_forgotten(void *path G_GNUC_UNUSED, void *sighting, void *unu
     return wp_now_us() - ((Sighting *)sighting)->since_us > (int64_t)CLOCK_SKEW_MAX_S * G_USEC_PER_SEC;
 }
 
-static bool has_lapsed(WpLeases *leases, const char *path, int64_t modified_ms)
+static bool has_expired(WpLeases *leases, const char *path, int64_t modified_ms)
 {
     if (g_get_real_time() / 1000 - modified_ms > CLOCK_SKEW_MAX_S * 1000L) return true;
     WP_LOCKED(&leases->mutex);
     g_hash_table_foreach_remove(leases->sightings, is_forgotten, NULL);
     const Sighting *seen = g_hash_table_lookup(leases->sightings, path);
     if (seen && seen->modified_ms == modified_ms)
-        return wp_now_us() - seen->since_us > (int64_t)LAPSE_S * G_USEC_PER_SEC;
+        return wp_now_us() - seen->since_us > (int64_t)EXPIRY_S * G_USEC_PER_SEC;
     g_hash_table_insert(leases->sightings, g_strdup(path),
                         g_memdup2(&(Sighting){.modified_ms = modified_ms, .since_us = wp_now_us()}, sizeof *seen));
     return false;
@@ -64,7 +64,7 @@ static bool find_rival(WpLeases *leases, const char *folder, const char *job, ch
     json_object_foreach (holders, name, time) {
         g_autofree char *its_job = g_strndup(name, strcspn(name, ".")), *path = g_strconcat(folder, "/", name, NULL);
         if (g_str_equal(its_job, job)) continue;
-        if (has_lapsed(leases, path, json_integer_value(time))) {
+        if (has_expired(leases, path, json_integer_value(time))) {
             if (!leases->entries->revoke(leases->server, path, deadline, error)) return false;
         } else if (!*rival) {
             *rival = g_steal_pointer(&its_job);
@@ -76,10 +76,10 @@ static bool find_rival(WpLeases *leases, const char *folder, const char *job, ch
 static bool withdraw(WpHeldLease *lease, GError **error)
 {
     return lease->leases->entries->withdraw(lease->leases->server, lease,
-                                            &(WpDeadline){.at_us = wp_seconds_from_now(BRIEF_S)}, error);
+                                            &(WpDeadline){.at_us = wp_seconds_from_now(CALL_TIMEOUT_S)}, error);
 }
 
-static bool contend(WpHeldLease *lease, const char *job, char **rival, const WpDeadline *deadline, GError **error)
+static bool try_to_take(WpHeldLease *lease, const char *job, char **rival, const WpDeadline *deadline, GError **error)
 {
     WpLeases *leases = lease->leases;
     g_autofree char *folder = g_path_get_dirname(lease->path);
@@ -97,7 +97,8 @@ bool wp_lease_renew(WpLease *held, const WpDeadline *deadline, GError **error)
     g_autoptr(GError) cause = NULL;
     const bool is_renewed = lease->leases->entries->renew(lease->leases->server, lease, deadline, &cause);
     if (wp_error_is(cause, WP_ERROR_NOT_FOUND))
-        return wp_fail(error, WP_ERROR_CONFLICT, "the job lost its lease after %d s of silence: run it again", LAPSE_S);
+        return wp_fail(error, WP_ERROR_CONFLICT, "the job lost its lease after %d s of silence: run it again",
+                       EXPIRY_S);
     return is_renewed || wp_fail_with(error, &cause);
 }
 
@@ -105,8 +106,8 @@ static void *renew(void *data)
 {
     WpHeldLease *lease = data;
     while (wp_pause(&lease->deadline, RENEW_MS))
-        wp_lease_renew(&lease->lease, &(WpDeadline){.parent = &lease->deadline, .at_us = wp_seconds_from_now(BRIEF_S)},
-                       NULL);
+        wp_lease_renew(&lease->lease,
+                       &(WpDeadline){.parent = &lease->deadline, .at_us = wp_seconds_from_now(CALL_TIMEOUT_S)}, NULL);
     return NULL;
 }
 
@@ -139,7 +140,7 @@ WpLease *wp_leases_take(WpLeases *leases, const char *dataset, const char *job, 
     g_autofree char *rival = NULL;
     WpRetry retry = {.retry_s = leases->retry_s};
     g_autoptr(GError) cause = NULL;
-    while (!contend(lease, job, &rival, deadline, &cause)) {
+    while (!try_to_take(lease, job, &rival, deadline, &cause)) {
         g_clear_pointer(&rival, g_free);
         if (!wp_retry_after(&retry, &cause, deadline, error)) return NULL;
     }

@@ -7,7 +7,7 @@
 #include "model/place.h"
 #include <yajl/yajl_parse.h>
 
-enum { DEPTH_MAX = 64, QUIET_BYTES_MAX = 4 << 20, RECORD_SEPARATOR = 0x1e };
+enum { DEPTH_MAX = 64, TOKEN_BYTES_MAX = 4 << 20, RECORD_SEPARATOR = 0x1e };
 
 /* What a value is, by where it stands. */
 typedef enum {
@@ -68,7 +68,7 @@ struct WpGeojsonReader {
     WpBytes nested;
     double x;
     bool ring_is_first;
-    uint64_t fed, quiet_bytes; /* the latter since the last token */
+    uint64_t fed, bytes_since_token; /* the latter since the last token */
     char *crs;
 };
 
@@ -132,31 +132,31 @@ const char *wp_geojson_reader_crs(const WpGeojsonReader *reader)
     return reader->crs;
 }
 
-typedef enum { AS_NULL, AS_LITERAL, AS_STRING } Spelling;
+typedef enum { AS_NULL, AS_LITERAL, AS_STRING } ScalarType;
 
-static int take_scalar(WpGeojsonReader *self, WpSpan text, Spelling spelling)
+static int take_scalar(WpGeojsonReader *self, WpSpan text, ScalarType scalar_type)
 {
-    self->quiet_bytes = 0;
+    self->bytes_since_token = 0;
     Frame *top = self->top;
-    if (top->role == PROPERTY) return add_nested(self, text, spelling == AS_STRING);
+    if (top->role == PROPERTY) return add_nested(self, text, scalar_type == AS_STRING);
     switch (top->next) {
     case COORDINATES:
         return top->role != COORDINATES || add_coordinate(self, text);
     case PROPERTY:
-        return add_property(self, spelling == AS_NULL ? (WpSpan){"", 0} : wp_text_trim(text));
+        return add_property(self, scalar_type == AS_NULL ? (WpSpan){"", 0} : wp_text_trim(text));
     case TYPE:
         for (top->type = POINT; top->type < OTHER_TYPE && !is_word(text, types[top->type].name);)
             top->type++;
         return true;
     case ID:
         self->feature.id.size = 0;
-        if (spelling != AS_NULL) wp_text_add_repaired(&self->feature.id, wp_text_trim(text));
+        if (scalar_type != AS_NULL) wp_text_add_repaired(&self->feature.id, wp_text_trim(text));
         return true;
     case CRS:
         return note_crs(self, text);
     case OBJECT:
     case OBJECT_LIST:
-        return spelling == AS_NULL ||
+        return scalar_type == AS_NULL ||
                fail(self, WP_ERROR_INVALID, "this is JSON, but no GeoJSON feature or list of them");
     default:
         return true;
@@ -191,7 +191,7 @@ static int on_key(void *context, const unsigned char *text, size_t size)
     } members[] = {{"type", TYPE}, {"coordinates", COORDINATES}, {"geometries", GEOMETRY_LIST},
                    {"crs", CRS},   {"geometry", GEOMETRY},       {"properties", PROPERTIES},
                    {"id", ID},     {"features", OBJECT_LIST}};
-    enum { OF_A_GEOMETRY = 3 };
+    enum { GEOMETRY_MEMBERS = 3 };
     WpGeojsonReader *self = context;
     Frame *top = self->top;
     const WpSpan key = {(const char *)text, size};
@@ -199,7 +199,8 @@ static int on_key(void *context, const unsigned char *text, size_t size)
     if (top->role == PROPERTIES) self->key = wp_property_key(&self->keys, key, self->feature.number);
     if (top->role != OBJECT && top->role != GEOMETRY) return true;
     top->next = SKIPPED;
-    for (size_t i = 0; i < (top->role == GEOMETRY ? OF_A_GEOMETRY : G_N_ELEMENTS(members)) && top->next == SKIPPED; i++)
+    for (size_t i = 0; i < (top->role == GEOMETRY ? GEOMETRY_MEMBERS : G_N_ELEMENTS(members)) && top->next == SKIPPED;
+         i++)
         if (wp_span_equal(key, wp_span_of_text(members[i].name))) top->next = members[i].role;
     top->has_features |= top->next == OBJECT_LIST;
     top->has_geometry |= top->next == GEOMETRY;
@@ -215,7 +216,7 @@ static void reset_feature(WpFeature *feature)
 
 static int open_frame(WpGeojsonReader *self, bool is_object)
 {
-    self->quiet_bytes = 0;
+    self->bytes_since_token = 0;
     if (self->top == self->frames + DEPTH_MAX)
         return fail(self, WP_ERROR_TOO_LARGE, "it is nested over 64 deep, which is the limit");
     Role role = self->top->next;
@@ -351,11 +352,11 @@ bool wp_geojson_reader_feed(WpGeojsonReader *self, WpBytes *text, GError **error
     for (char *at = text->data; text->size && (at = memchr(at, RECORD_SEPARATOR, text->data + text->size - at));)
         *at = '\n';
     self->fed += text->size;
-    self->quiet_bytes += text->size;
+    self->bytes_since_token += text->size;
     const yajl_status status = text->size ? yajl_parse(self->parser, (const unsigned char *)text->data, text->size)
                                           : yajl_complete_parse(self->parser);
     /* The parser holds an unfinished string in memory. */
-    if (status == yajl_status_ok && self->quiet_bytes > QUIET_BYTES_MAX)
+    if (status == yajl_status_ok && self->bytes_since_token > TOKEN_BYTES_MAX)
         fail(self, WP_ERROR_TOO_LARGE, "a value is over the limit of 1 MiB");
     if (status == yajl_status_error) {
         unsigned char *message = yajl_get_error(self->parser, 0, NULL, 0);

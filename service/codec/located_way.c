@@ -41,7 +41,7 @@ static bool take_nodes(WpSpan *block, uint64_t count, WpPbfShape *way, WpBytes *
     return true;
 }
 
-static int rising(const void *a, const void *b)
+static int compare_ids(const void *a, const void *b)
 {
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
@@ -52,7 +52,7 @@ bool wp_located_ways_read(WpSpan block, const WpI64Vector *sorted_ids, WpBytes *
     for (uint64_t zigzag, count; block.size;) {
         if (!wp_varint_take(&block, &zigzag) || !wp_varint_take(&block, &count)) return false;
         const int64_t id = wp_zigzag_decode(zigzag);
-        const bool is_wanted = bsearch(&id, sorted_ids->items, sorted_ids->count, sizeof id, rising);
+        const bool is_wanted = bsearch(&id, sorted_ids->items, sorted_ids->count, sizeof id, compare_ids);
         if (!take_nodes(&block, count ? count - 1 : 0, &way, is_wanted ? records : NULL)) return false;
         if (is_wanted) add_record(records, (WpObjectRecord){.id = id, .kind = WP_KIND_WAY, .is_deleted = !count}, &way);
     }

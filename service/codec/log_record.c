@@ -90,7 +90,7 @@ static bool lacks_a_sector(WpSpan record, uint64_t offset)
 }
 
 /* A record is torn only if no later one follows it, and some of its own bytes never came. */
-static WpRecordState judge_broken(WpSpan rest, uint64_t offset)
+static WpRecordState classify_broken_record(WpSpan rest, uint64_t offset)
 {
     Mark mark;
     size_t size = SIZE_MAX;
@@ -107,10 +107,10 @@ WpRecordState wp_log_record_take(WpSpan *rest, uint64_t offset, WpChanges *chang
 {
     Mark mark;
     if (!read_mark(*rest, 0, &mark) || mark.offset != offset || mark.size > rest->size)
-        return judge_broken(*rest, offset);
+        return classify_broken_record(*rest, offset);
     const WpSpan content = {rest->data + sizeof mark, mark.size - 2 * sizeof mark};
     if (wp_crc32(0, content) != mark.content_crc || memcmp(content.data + content.size, &mark, sizeof mark) != 0)
-        return judge_broken(*rest, offset);
+        return classify_broken_record(*rest, offset);
     if (!read_changes(content, changes)) return WP_RECORD_DAMAGED;
     *rest = wp_span_after(*rest, mark.size);
     return WP_RECORD_WHOLE;

@@ -54,11 +54,12 @@ static bool has_tag(const json_t *properties, const char *text, bool *excludes)
 {
     g_auto(GStrv) halves = g_strsplit(text, ":", 2);
     const char *key = halves[0] ? halves[0] : "", *value = halves[0] && halves[1] ? halves[1] : "";
-    const bool not_key = *key == '!', not_value = *value == '!';
-    const bool key_fits = !key[not_key] || g_str_equal(key + not_key, wp_json_text(properties, "osm_key"));
-    const bool value_fits = !value[not_value] || g_str_equal(value + not_value, wp_json_text(properties, "osm_value"));
-    *excludes = not_key || (not_value && !*key);
-    return key_fits && (not_value && !*excludes ? !value_fits : value_fits);
+    const bool negates_key = *key == '!', negates_value = *value == '!';
+    const bool key_fits = !key[negates_key] || g_str_equal(key + negates_key, wp_json_text(properties, "osm_key"));
+    const bool value_fits =
+        !value[negates_value] || g_str_equal(value + negates_value, wp_json_text(properties, "osm_value"));
+    *excludes = negates_key || (negates_value && !*key);
+    return key_fits && (negates_value && !*excludes ? !value_fits : value_fits);
 }
 
 /* A place has the one category osm.KEY.VALUE, which osm.KEY includes. */

@@ -1,7 +1,7 @@
 #include "export/hbase_stale.h"
 
-static bool pass_timestamp(void *next, const char *key G_GNUC_UNUSED, const char *column G_GNUC_UNUSED,
-                           int64_t timestamp, GError **error)
+static bool advance_past_cell(void *next, const char *key G_GNUC_UNUSED, const char *column G_GNUC_UNUSED,
+                              int64_t timestamp, GError **error)
 {
     if (timestamp >= INT64_MAX - 1)
         return wp_fail(error, WP_ERROR_CONFLICT,
@@ -13,7 +13,7 @@ static bool pass_timestamp(void *next, const char *key G_GNUC_UNUSED, const char
 bool wp_hbase_next_timestamp(const WpExport *export, int64_t *timestamp, GError **error)
 {
     *timestamp = g_get_real_time() / 1000;
-    return wp_hbase_scan(export->targets->hbase, export->plan->table, pass_timestamp, timestamp, export->deadline,
+    return wp_hbase_scan(export->targets->hbase, export->plan->table, advance_past_cell, timestamp, export->deadline,
                          error);
 }
 

@@ -56,27 +56,27 @@ static bool check_name(const WpExport *export, const Names *names, bool *exists,
     return !*exists || export->plan->replace || wp_export_refuse_existing(export, "Hive", error);
 }
 
-typedef enum { ALL_COLUMNS, PLAIN_COLUMNS, PARTITION_COLUMN } Choice;
+typedef enum { ALL_COLUMNS, PLAIN_COLUMNS, PARTITION_COLUMN } ColumnSet;
 
-static void add_column(GString *list, const WpExportPlan *plan, Choice choice, const char *name, const char *type)
+static void add_column(GString *list, const WpExportPlan *plan, ColumnSet set, const char *name, const char *type)
 {
-    if (choice == ALL_COLUMNS || (choice == PARTITION_COLUMN) == (g_strcmp0(name, plan->partition_by) == 0))
+    if (set == ALL_COLUMNS || (set == PARTITION_COLUMN) == (g_strcmp0(name, plan->partition_by) == 0))
         g_string_append_printf(list, "%s`%s` %s", list->len ? ", " : "", name, type);
 }
 
-static char *list_columns(const WpExportPlan *plan, Choice choice, bool typed)
+static char *list_columns(const WpExportPlan *plan, ColumnSet set, bool typed)
 {
     static const char *const fixed[][2] = {{"kind", "STRING"}, {"id", "BIGINT"},   {"lat", "DOUBLE"},
                                            {"lon", "DOUBLE"},  {"name", "STRING"}, {"tags", "MAP<STRING, STRING>"}};
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        add_column(list, plan, choice, fixed[i][0], typed ? fixed[i][1] : "");
+        add_column(list, plan, set, fixed[i][0], typed ? fixed[i][1] : "");
     WP_FOR_EACH (column, &plan->columns)
-        add_column(list, plan, choice, column->name, typed ? column->type->in_hive : "");
+        add_column(list, plan, set, column->name, typed ? column->type->in_hive : "");
     return g_string_free(list, FALSE);
 }
 
-static bool create_rows(const WpExport *export, const Names *names, GError **error)
+static bool create_staging_table(const WpExport *export, const Names *names, GError **error)
 {
     g_autofree char *columns = list_columns(export->plan, ALL_COLUMNS, true), *folder = wp_hive_staging_folder(export);
     g_autofree char *path = g_build_filename(export->targets->hdfs_root, folder, NULL);
@@ -282,7 +282,7 @@ static bool write_table(const WpExport *export, GError **error)
     bool exists;
     return wp_hive_make_database(targets->hive, targets->hive_database, export->deadline, error) &&
            check_name(export, &names, &exists, error) && wp_hive_stage_rows(export, &sums, error) &&
-           create_rows(export, &names, error) && create_draft(export, &names, error) &&
+           create_staging_table(export, &names, error) && create_draft(export, &names, error) &&
            (!sums.rows || (fill_draft(export, &names, error) && read_back(export, &names, &sums, error))) &&
            publish(export, &names, error);
 }

@@ -79,7 +79,7 @@ bool wp_export_rows(const WpExport *export, const WpRowSink *sink, GError **erro
     return true;
 }
 
-void wp_delimited_add_text(const WpDelimitedFormat *dialect, WpSpan text, WpBytes *out)
+void wp_delimited_add_text(const WpDelimitedFormat *format, WpSpan text, WpBytes *out)
 {
     if (!text.data) {
         wp_bytes_add_text(out, "\\N");
@@ -87,33 +87,33 @@ void wp_delimited_add_text(const WpDelimitedFormat *dialect, WpSpan text, WpByte
     }
     char *at = wp_bytes_reserve(out, 2 * text.size);
     for (size_t i = 0; i < text.size; i++) {
-        const char escape = dialect->escapes[(uint8_t)text.data[i]];
+        const char escape = format->escapes[(uint8_t)text.data[i]];
         if (G_UNLIKELY(escape)) *at++ = '\\';
         *at++ = (char)(escape ? escape : text.data[i]);
     }
     out->size = at - out->data;
 }
 
-void wp_delimited_add_start(const WpDelimitedFormat *dialect, const WpExportRow *row, WpBytes *out)
+void wp_delimited_add_start(const WpDelimitedFormat *format, const WpExportRow *row, WpBytes *out)
 {
     const WpBatch *batch = row->batch;
     wp_bytes_add_text(out, wp_kind_name(wp_batch_kind(batch, row->row)));
-    wp_bytes_add_byte(out, dialect->separator);
+    wp_bytes_add_byte(out, format->separator);
     wp_number_add_integer(out, wp_batch_id(batch, row->row));
-    wp_bytes_add_byte(out, dialect->separator);
+    wp_bytes_add_byte(out, format->separator);
     wp_number_add_fixed(out, batch->points[row->row].lat_e7, 7);
-    wp_bytes_add_byte(out, dialect->separator);
+    wp_bytes_add_byte(out, format->separator);
     wp_number_add_fixed(out, batch->points[row->row].lon_e7, 7);
-    wp_bytes_add_byte(out, dialect->separator);
-    wp_delimited_add_text(dialect, wp_batch_tag(batch, row->row, batch->name_key), out);
-    wp_bytes_add_byte(out, dialect->separator);
+    wp_bytes_add_byte(out, format->separator);
+    wp_delimited_add_text(format, wp_batch_tag(batch, row->row, batch->name_key), out);
+    wp_bytes_add_byte(out, format->separator);
 }
 
-void wp_delimited_add_values(const WpDelimitedFormat *dialect, const WpExportPlan *plan, const WpExportRow *row,
+void wp_delimited_add_values(const WpDelimitedFormat *format, const WpExportPlan *plan, const WpExportRow *row,
                              WpBytes *out)
 {
     for (unsigned i = 0; i < plan->columns.count; i++) {
-        wp_bytes_add_byte(out, dialect->separator);
-        wp_delimited_add_text(dialect, row->values[i], out);
+        wp_bytes_add_byte(out, format->separator);
+        wp_delimited_add_text(format, row->values[i], out);
     }
 }

@@ -27,11 +27,11 @@ typedef struct {
     char escapes[256]; /* what follows the backslash for each byte that needs one */
 } WpDelimitedFormat;
 
-void wp_delimited_add_text(const WpDelimitedFormat *dialect, WpSpan text, WpBytes *out);
+void wp_delimited_add_text(const WpDelimitedFormat *format, WpSpan text, WpBytes *out);
 
 /* Appends kind, id, lat, lon and name, with a separator after each. */
-void wp_delimited_add_start(const WpDelimitedFormat *dialect, const WpExportRow *row, WpBytes *out);
+void wp_delimited_add_start(const WpDelimitedFormat *format, const WpExportRow *row, WpBytes *out);
 
 /* Appends the typed columns, with a separator before each. */
-void wp_delimited_add_values(const WpDelimitedFormat *dialect, const WpExportPlan *plan, const WpExportRow *row,
+void wp_delimited_add_values(const WpDelimitedFormat *format, const WpExportPlan *plan, const WpExportRow *row,
                              WpBytes *out);

@@ -39,7 +39,7 @@ static bool describe_once(WpWebHdfs *hdfs, const char *path, WpFileInfo *info, c
 }
 
 /* Where a file waits while HttpFS replaces it. */
-static char *aside_of(const char *path)
+static char *aside_path(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     return g_strconcat(folder, "/.replaced-", name, NULL);
@@ -51,7 +51,7 @@ static bool move_over(WpWebHdfs *hdfs, const char *draft, const char *path, cons
     g_autoptr(GError) cause = NULL;
     if (wp_webhdfs_rename(hdfs, draft, path, deadline, &cause)) return true;
     if (!wp_error_is(cause, WP_ERROR_CONFLICT)) return wp_fail_with(error, &cause);
-    g_autofree char *aside = aside_of(path);
+    g_autofree char *aside = aside_path(path);
     WpFileInfo info;
     if (describe_once(hdfs, draft, &info, deadline, error) && describe_once(hdfs, path, &info, deadline, error) &&
         wp_webhdfs_delete(hdfs, aside, deadline, error) && wp_webhdfs_rename(hdfs, path, aside, deadline, error) &&
@@ -63,27 +63,27 @@ static bool move_over(WpWebHdfs *hdfs, const char *draft, const char *path, cons
 
 static GBytes *get_once(WpWebHdfs *hdfs, const char *path, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *aside = aside_of(path);
+    g_autofree char *aside = aside_path(path);
     /* The third look is for a replacement that ended between the first two. */
-    const char *const places[] = {path, aside, path};
-    for (size_t look = 0;; look++) {
-        GBytes *bytes = wp_webhdfs_open(hdfs, places[look], deadline, error);
-        if (!wp_error_is(*error, WP_ERROR_NOT_FOUND) || look + 1 == G_N_ELEMENTS(places)) return bytes;
+    const char *const candidates[] = {path, aside, path};
+    for (size_t attempt = 0;; attempt++) {
+        GBytes *bytes = wp_webhdfs_open(hdfs, candidates[attempt], deadline, error);
+        if (!wp_error_is(*error, WP_ERROR_NOT_FOUND) || attempt + 1 == G_N_ELEMENTS(candidates)) return bytes;
         g_clear_error(error);
     }
 }
 
-static char *draft_in(const char *folder)
+static char *new_draft_path(const char *folder)
 {
     return g_strdup_printf("%s/" WP_DRAFT_PREFIX "%08x%08x", folder, g_random_int(), g_random_int());
 }
 
 /* Whoever takes a lease over deletes its folder first, and a rename never makes a folder. So a file that passes through
  * that folder arrives only while the lease holds. */
-static bool move_through(WpWebHdfs *hdfs, WpLease *lease, const char *draft, const char *path,
-                         const WpDeadline *deadline, GError **error)
+static bool move_fenced(WpWebHdfs *hdfs, WpLease *lease, const char *draft, const char *path,
+                        const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
+    g_autofree char *fenced = new_draft_path(wp_hdfs_lease_folder(lease));
     if (wp_webhdfs_rename(hdfs, draft, fenced, deadline, error)) return move_over(hdfs, fenced, path, deadline, error);
     if (wp_error_is(*error, WP_ERROR_CONFLICT))
         (*error)->code = WP_ERROR_UNAVAILABLE; /* the next attempt finds out why */
@@ -96,14 +96,14 @@ static bool put_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, WpSpan b
                      GError **error)
 {
     if (lease && !wp_lease_renew(lease, deadline, error)) return false;
-    g_autofree char *folder = g_path_get_dirname(path), *draft = draft_in(folder);
+    g_autofree char *folder = g_path_get_dirname(path), *draft = new_draft_path(folder);
     WpFileInfo info;
     if (wp_webhdfs_create(hdfs, draft, bytes, strstr(draft, "/" WP_FEEDS_FOLDER "/") != NULL, deadline, error) &&
         describe_once(hdfs, draft, &info, deadline, error) &&
         (info.size == bytes.size ||
          wp_fail(error, WP_ERROR_UNAVAILABLE, "WebHDFS kept %" G_GUINT64_FORMAT " of the %zu bytes of %s", info.size,
                  bytes.size, path)) &&
-        (lease ? move_through(hdfs, lease, draft, path, deadline, error)
+        (lease ? move_fenced(hdfs, lease, draft, path, deadline, error)
                : move_over(hdfs, draft, path, deadline, error)))
         return true;
     if (wp_error_is(*error, WP_ERROR_NOT_FOUND)) (*error)->code = WP_ERROR_UNAVAILABLE; /* the draft was tidied away */
@@ -206,7 +206,7 @@ static GStrv list(WpStore *store, const char *path, const WpDeadline *deadline, 
 
 static bool remove_tree(WpStore *store, const char *path, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *full = locate(store, path), *aside = aside_of(full);
+    g_autofree char *full = locate(store, path), *aside = aside_path(full);
     WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
     while (!wp_webhdfs_delete(client_of(store), aside, deadline, &cause) ||
@@ -215,10 +215,10 @@ static bool remove_tree(WpStore *store, const char *path, const WpDeadline *dead
     return true;
 }
 
-static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, const WpDeadline *deadline,
-                           GError **error)
+static bool remove_fenced_once(WpWebHdfs *hdfs, WpLease *lease, const char *path, const WpDeadline *deadline,
+                               GError **error)
 {
-    g_autofree char *fenced = draft_in(wp_hdfs_lease_folder(lease));
+    g_autofree char *fenced = new_draft_path(wp_hdfs_lease_folder(lease));
     g_autoptr(GError) cause = NULL;
     if (wp_webhdfs_rename(hdfs, path, fenced, deadline, &cause))
         return wp_webhdfs_delete(hdfs, fenced, deadline, error);
@@ -233,10 +233,10 @@ static bool remove_through(WpWebHdfs *hdfs, WpLease *lease, const char *path, co
 
 static bool remove_fenced(WpStore *store, WpLease *lease, const char *path, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *full = locate(store, path), *aside = aside_of(full);
+    g_autofree char *full = locate(store, path), *aside = aside_path(full);
     WpRetry retry = retry_of(store);
     g_autoptr(GError) cause = NULL;
-    while (!remove_through(client_of(store), lease, full, deadline, &cause) ||
+    while (!remove_fenced_once(client_of(store), lease, full, deadline, &cause) ||
            !wp_webhdfs_delete(client_of(store), aside, deadline, &cause))
         if (!wp_retry_after(&retry, &cause, deadline, error)) return false;
     return true;

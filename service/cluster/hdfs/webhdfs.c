@@ -5,7 +5,7 @@
 enum { SILENCE_S = 15 };
 #define REPLY_MAX ((size_t)4 << 30)
 #define API_PATH "/webhdfs/v1"
-#define FOREIGN "is no WebHDFS reply"
+#define NOT_WEBHDFS "is no WebHDFS reply"
 
 struct WpWebHdfs {
     const WpCredentials *credentials;
@@ -15,7 +15,7 @@ struct WpWebHdfs {
     char *root, *user, *password; /* from whichever URL gives them */
 };
 
-static bool adopt(char **setting, const char *given, const char *what, GError **error)
+static bool merge_setting(char **setting, const char *given, const char *what, GError **error)
 {
     if (!given || !*given) return true;
     if (!*setting) *setting = g_strdup(given);
@@ -34,8 +34,9 @@ static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
     char *api = strstr(address.path, API_PATH);
     g_autofree char *root = g_strdup(api ? api + strlen(API_PATH) : address.path);
     *(api ? api : address.path) = '\0';
-    return adopt(&hdfs->root, root, "root folder", error) && adopt(&hdfs->user, address.user, "user", error) &&
-           adopt(&hdfs->password, address.password, "password", error);
+    return merge_setting(&hdfs->root, root, "root folder", error) &&
+           merge_setting(&hdfs->user, address.user, "user", error) &&
+           merge_setting(&hdfs->password, address.password, "password", error);
 }
 
 WpWebHdfs *wp_webhdfs_new(const char *urls, const WpCredentials *credentials, GError **error)
@@ -83,9 +84,9 @@ static char *escape_path(const char *path)
 }
 
 /* Nearly every exception comes as a 403, so its name decides. */
-static bool explain(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpReply *reply, GError **error)
+static bool fail_with_reply(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpReply *reply, GError **error)
 {
-    static const char lasting[] =
+    static const char permanent_exceptions[] =
         "AccessControlException SecurityException AuthorizationException IllegalArgumentException InvalidPathException "
         "UnsupportedOperationException FileAlreadyExistsException ParentNotDirectoryException QuotaExceededException "
         "DSQuotaExceededException NSQuotaExceededException PathComponentTooLongException InvalidToken";
@@ -102,23 +103,23 @@ static bool explain(const WpWebHdfs *hdfs, const WpHttpCall *call, const WpHttpR
     if (strstr(message, "RetriableException"))
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: %s", authority, message);
     /* Hadoop's filter answers a ticket that it rejects with a 403. */
-    const bool shut_out = reply->status == 401 || (!name && reply->status == 403);
+    const bool is_login_refused = reply->status == 401 || (!name && reply->status == 403);
     if (hdfs->credentials->delegation_file &&
-        (shut_out || g_strcmp0(name, "InvalidToken") == 0 ||
+        (is_login_refused || g_strcmp0(name, "InvalidToken") == 0 ||
          strstr(message, "Failed to obtain user group information") || strstr(message, "InvalidToken")))
         return wp_fail(error, WP_ERROR_BACKEND, "%s refused the delegation token: " WP_TOKEN_CURE, authority);
-    if (!name && shut_out) return wp_http_login_refusal(call, reply, error);
+    if (!name && is_login_refused) return wp_http_login_refusal(call, reply, error);
     if (!name)
         return wp_fail(error, reply->status >= 500 ? WP_ERROR_UNAVAILABLE : WP_ERROR_BACKEND,
-                       "%s: HTTP status %ld " FOREIGN "; --webhdfs names the NameNode's HTTP port", authority,
+                       "%s: HTTP status %ld " NOT_WEBHDFS "; --webhdfs names the NameNode's HTTP port", authority,
                        reply->status);
-    const WpErrorCode code = g_str_equal(name, "FileNotFoundException") ? WP_ERROR_NOT_FOUND
-                             : wp_words_contain(lasting, name)          ? WP_ERROR_BACKEND
-                                                                        : WP_ERROR_UNAVAILABLE;
+    const WpErrorCode code = g_str_equal(name, "FileNotFoundException")     ? WP_ERROR_NOT_FOUND
+                             : wp_words_contain(permanent_exceptions, name) ? WP_ERROR_BACKEND
+                                                                            : WP_ERROR_UNAVAILABLE;
     return wp_fail(error, code, "%s: %.80s: %s", authority, name, message);
 }
 
-static bool was_named(const WpWebHdfs *hdfs, const char *url)
+static bool is_configured_namenode(const WpWebHdfs *hdfs, const char *url)
 {
     g_autofree char *authority = wp_url_authority(url);
     for (unsigned i = 0; i < hdfs->namenodes.count; i++) {
@@ -134,11 +135,11 @@ static bool was_named(const WpWebHdfs *hdfs, const char *url)
 
 typedef enum { ANSWER = 1, REDIRECT = 2, CREATED = 4 } Outcome;
 
-static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned outcomes, WpHttpReply *reply,
+static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned accepted, WpHttpReply *reply,
                      const WpDeadline *deadline, GError **error)
 {
     /* A login is for the servers that were named, not for wherever they point. */
-    if (was_named(hdfs, call.url)) {
+    if (is_configured_namenode(hdfs, call.url)) {
         call.user = hdfs->user;
         call.password = hdfs->password;
         call.kerberos_service = hdfs->credentials->kerberos && !hdfs->password ? "HTTP" : NULL;
@@ -155,11 +156,11 @@ static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned outcomes, WpHttp
         return wp_fail(error, WP_ERROR_BACKEND,
                        "WebHDFS redirects from https to plain http at %s: give the DataNodes TLS too", authority);
     }
-    return outcome & outcomes || explain(hdfs, &call, reply, error) || wp_fail_within(error, "WebHDFS at ");
+    return outcome & accepted || fail_with_reply(hdfs, &call, reply, error) || wp_fail_within(error, "WebHDFS at ");
 }
 
 /* The query's last part, which says who is asking. */
-static char *identify(const WpWebHdfs *hdfs, GError **error)
+static char *identity_parameter(const WpWebHdfs *hdfs, GError **error)
 {
     g_autofree char *token = NULL, *user = g_uri_escape_string(hdfs->user, NULL, FALSE);
     if (!wp_credentials_token(hdfs->credentials, "hdfs", &token, error)) return NULL;
@@ -170,15 +171,15 @@ static char *identify(const WpWebHdfs *hdfs, GError **error)
 
 /* `asked` is a NameNode's place in the list. */
 static bool ask_one(WpWebHdfs *hdfs, unsigned asked, const char *method, const char *path, const char *operation,
-                    unsigned outcomes, WpHttpReply *reply, const WpDeadline *deadline, GError **error)
+                    unsigned accepted, WpHttpReply *reply, const WpDeadline *deadline, GError **error)
 {
-    g_autofree char *escaped = escape_path(path), *identity = identify(hdfs, error);
+    g_autofree char *escaped = escape_path(path), *identity = identity_parameter(hdfs, error);
     if (!identity) return false;
     const WpAddress *namenode = &hdfs->namenodes.items[asked];
     g_autofree char *url = g_strdup_printf("%s://%s%s" API_PATH "%s?op=%s%s", namenode->scheme, namenode->authority,
                                            namenode->path, escaped, operation, identity);
     const char *type = g_str_equal(method, "PUT") ? "application/octet-stream" : NULL;
-    return exchange(hdfs, (WpHttpCall){.method = method, .url = url, .content_type = type}, outcomes, reply, deadline,
+    return exchange(hdfs, (WpHttpCall){.method = method, .url = url, .content_type = type}, accepted, reply, deadline,
                     error);
 }
 
@@ -189,16 +190,16 @@ bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const WpDeadline 
 }
 
 static bool ask_namenode(WpWebHdfs *hdfs, const char *method, const char *path, const char *operation,
-                         unsigned outcomes, WpHttpReply *reply, const WpDeadline *deadline, GError **error)
+                         unsigned accepted, WpHttpReply *reply, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) failures = NULL;
     const unsigned first = hdfs->active, count = hdfs->namenodes.count;
     for (unsigned turn = 0; turn < count; turn++) {
         unsigned asked = (first + turn) % count;
         g_autoptr(GError) cause = NULL;
-        if (ask_one(hdfs, asked, method, path, operation, outcomes, reply, deadline, &cause)) return true;
+        if (ask_one(hdfs, asked, method, path, operation, accepted, reply, deadline, &cause)) return true;
         if (!wp_error_is(cause, WP_ERROR_UNAVAILABLE) && !wp_error_is(cause, WP_ERROR_TIMEOUT) &&
-            !strstr(cause->message, FOREIGN))
+            !strstr(cause->message, NOT_WEBHDFS))
             return wp_fail_with(error, &cause);
         atomic_compare_exchange_strong(&hdfs->active, &asked, (asked + 1) % count);
         if (failures) g_prefix_error(&cause, "%s; ", failures->message);
@@ -218,7 +219,7 @@ json_t *wp_webhdfs_call(WpWebHdfs *hdfs, const char *method, const char *path, c
     g_auto(WpHttpReply) reply = {0};
     if (!ask_namenode(hdfs, method, path, operation, ANSWER, &reply, deadline, error)) return NULL;
     json_t *json = reply.body.size ? wp_json_parse(wp_bytes_span(&reply.body), NULL) : json_object();
-    if (!json && !explain(hdfs, &(WpHttpCall){.url = active_namenode(hdfs)->authority}, &reply, error))
+    if (!json && !fail_with_reply(hdfs, &(WpHttpCall){.url = active_namenode(hdfs)->authority}, &reply, error))
         g_prefix_error(error, "WebHDFS at ");
     return json;
 }

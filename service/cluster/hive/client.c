@@ -13,7 +13,7 @@ struct WpHive {
     pthread_mutex_t mutex;
     pthread_cond_t returned;
     GQueue idle;
-    unsigned lent;
+    unsigned in_use;
     GHashTable
         *failed; /* the authorities of servers that fell silent, or opened no session, and have opened none since */
 };
@@ -63,7 +63,7 @@ static WpAddress take_candidate(WpHive *hive, WpAddresses *candidates)
     return taken;
 }
 
-static WpHiveSession *open_any(WpHive *hive, bool patient, const WpDeadline *deadline, GError **error)
+static WpHiveSession *open_any(WpHive *hive, bool waits_for_slow, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpAddresses) candidates = {0};
     if (!wp_hive_discover(&hive->target, &candidates, deadline, error)) return NULL;
@@ -72,7 +72,7 @@ static WpHiveSession *open_any(WpHive *hive, bool patient, const WpDeadline *dea
         server.address = take_candidate(hive, &candidates);
         g_autofree char *authority = g_strdup(server.address.authority);
         const WpDeadline limit = {.parent = deadline,
-                                  .at_us = candidates.count && !patient ? wp_seconds_from_now(OPENING_S) : 0};
+                                  .at_us = candidates.count && !waits_for_slow ? wp_seconds_from_now(OPENING_S) : 0};
         g_autoptr(GError) cause = NULL;
         WpHiveSession *session = wp_hive_session_open(&server, &limit, &cause);
         WP_LOCKED(&hive->mutex);
@@ -125,12 +125,12 @@ static WpHiveSession *open_session(WpHive *hive, const WpDeadline *deadline, GEr
 static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpDeadline *deadline, GError **error)
 {
     WP_LOCKED(&hive->mutex);
-    while (wait && hive->lent >= WP_HIVE_SESSIONS_MAX) {
+    while (wait && hive->in_use >= WP_HIVE_SESSIONS_MAX) {
         if (!wp_deadline_check(deadline, error))
             return wp_fail_within(error, "all %d Hive sessions are busy: ", WP_HIVE_SESSIONS_MAX);
         wp_cond_wait_ms(&hive->returned, &hive->mutex, WAIT_MS);
     }
-    hive->lent++;
+    hive->in_use++;
     /* Each session on a frozen server would cost a query its whole deadline. */
     GList *link = hive->idle.head;
     while (link && g_hash_table_contains(hive->failed, wp_hive_session_authority(link->data)))
@@ -143,7 +143,7 @@ static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpDea
 static void give_back(WpHive *hive, WpHiveSession *session)
 {
     pthread_mutex_lock(&hive->mutex);
-    hive->lent--;
+    hive->in_use--;
     if (session) g_queue_push_head(&hive->idle, session);
     WpHiveSession *surplus = hive->idle.length > WP_HIVE_SESSIONS_MAX ? g_queue_pop_tail(&hive->idle) : NULL;
     pthread_cond_signal(&hive->returned);

@@ -11,7 +11,7 @@ enum {
     HANDLE_PART_MAX = 64
 };
 enum { INITIALIZED, RUNNING, FINISHED, PENDING = 7 };
-#define FAREWELL_S 0.5
+#define CLEAN_UP_S 0.5
 
 /* The fields of the handles, and then those of each request and its response. */
 enum { HANDLE_IDENTIFIER = 1, HANDLE_TYPE = 2, HANDLE_HAS_ROWS = 3, IDENTIFIER_GUID = 1, IDENTIFIER_SECRET = 2 };
@@ -77,11 +77,11 @@ static WpBytes *begin(WpHiveCall *call, const char *method, const WpHiveSession 
 }
 
 /* For calls that only free something on the server, which would in the end free it anyway. */
-static bool say_farewell(const WpHiveSession *session, const char *method, const Operation *operation)
+static bool send_cleanup(const WpHiveSession *session, const char *method, const Operation *operation)
 {
     g_auto(WpHiveCall) call = {0};
     begin(&call, method, session, operation);
-    return wp_hive_call_send(&call, &session->server, &(WpDeadline){.at_us = wp_seconds_from_now(FAREWELL_S)}, NULL);
+    return wp_hive_call_send(&call, &session->server, &(WpDeadline){.at_us = wp_seconds_from_now(CLEAN_UP_S)}, NULL);
 }
 
 WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *deadline, GError **error)
@@ -101,7 +101,7 @@ WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *dead
 
 void wp_hive_session_close(WpHiveSession *session)
 {
-    if (session->identifier.guid_size) say_farewell(session, "CloseSession", NULL);
+    if (session->identifier.guid_size) send_cleanup(session, "CloseSession", NULL);
     wp_address_clear(&session->server.address);
     wp_cookie_jar_free(session->server.cookies);
     g_free(session->database);
@@ -172,8 +172,8 @@ static bool await_end(const WpHiveSession *session, Operation *operation, const 
     }
 }
 
-static bool name_columns(const WpHiveSession *session, const Operation *operation, GStrvBuilder *names,
-                         const WpDeadline *deadline, GError **error)
+static bool read_column_names(const WpHiveSession *session, const Operation *operation, GStrvBuilder *names,
+                              const WpDeadline *deadline, GError **error)
 {
     g_auto(WpHiveCall) call = {0};
     begin(&call, "GetResultSetMetadata", session, operation);
@@ -228,12 +228,11 @@ bool wp_hive_session_run(WpHiveSession *session, const WpHiveStatement *statemen
                execute(session, statement, &operation, deadline, error);
     if (!*started) return false;
     const bool ended = await_end(session, &operation, deadline, error);
-    const bool done =
-        ended &&
-        (!operation.has_rows || !statement->take_rows ||
-         ((!statement->column_names || name_columns(session, &operation, statement->column_names, deadline, error)) &&
-          fetch(session, &operation, statement, deadline, error)));
-    if (!ended) say_farewell(session, "CancelOperation", &operation);
-    say_farewell(session, "CloseOperation", &operation);
+    const bool done = ended && (!operation.has_rows || !statement->take_rows ||
+                                ((!statement->column_names ||
+                                  read_column_names(session, &operation, statement->column_names, deadline, error)) &&
+                                 fetch(session, &operation, statement, deadline, error)));
+    if (!ended) send_cleanup(session, "CancelOperation", &operation);
+    send_cleanup(session, "CloseOperation", &operation);
     return done;
 }

@@ -14,7 +14,7 @@ typedef struct {
     const char *path;
     char *table; /* quoted */
     GPtrArray *names, *types;
-    bool has_all_columns, has_tags;
+    bool is_past_columns, has_tags;
     WpBytes sql, csv;
     int file;
 } Spool;
@@ -33,11 +33,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spool, spool_clear)
 static bool take_columns(void *context, const WpHiveRows *rows, GError **error G_GNUC_UNUSED)
 {
     Spool *self = context;
-    for (size_t row = 0; row < rows->count && !self->has_all_columns; row++) {
+    for (size_t row = 0; row < rows->count && !self->is_past_columns; row++) {
         const WpSpan name = wp_text_trim(wp_hive_value(rows, row, 0).bytes),
                      type = wp_text_trim(wp_hive_value(rows, row, 1).bytes);
-        self->has_all_columns = !name.size || !type.size || wp_span_starts_with(name, "# ");
-        if (self->has_all_columns) break;
+        self->is_past_columns = !name.size || !type.size || wp_span_starts_with(name, "# ");
+        if (self->is_past_columns) break;
         g_ptr_array_add(self->names, g_strndup(name.data, name.size));
         g_ptr_array_add(self->types, g_ascii_strdown(type.data, (gssize)type.size));
     }

@@ -6,7 +6,7 @@
 enum { PARTITIONS_AT_ONCE = 500 };
 
 #define COLUMNS "kind, id, lat, lon, name, search, tags, geometry, cell"
-#define LATER_COLUMNS                                                                                                  \
+#define FORMAT_2_COLUMNS                                                                                               \
     ", category, `key`, shape, bbox" /* which the table of a version that awaits migration may lack                    \
                                       */
 
@@ -15,7 +15,7 @@ struct WpHiveTables {
     WpHive *hive;
     const char *database, *root;
     pthread_mutex_t mutex;
-    GHashTable *whole_tables; /* the names of those that are known to have all their partitions */
+    GHashTable *complete_tables; /* the names of those that are known to have all their partitions */
 };
 
 static char *table_name(const WpLayerInfo *layer)
@@ -33,7 +33,7 @@ void wp_hive_tables_add_name(const WpHiveTables *self, const WpLayerInfo *layer,
 void wp_hive_tables_forget(WpHiveTables *self)
 {
     WP_LOCKED(&self->mutex);
-    g_hash_table_remove_all(self->whole_tables);
+    g_hash_table_remove_all(self->complete_tables);
 }
 
 /* Runs a statement and empties it. */
@@ -91,7 +91,8 @@ static bool create_table(const WpHiveTables *self, const WpLayerInfo *layer, con
     return true;
 }
 
-static bool make_whole(const WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline, GError **error)
+static bool complete_table(const WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline,
+                           GError **error)
 {
     /* A table that lacks partitions, as a crash can leave it, would give short answers. */
     g_autofree char *name = table_name(layer);
@@ -101,25 +102,25 @@ static bool make_whole(const WpHiveTables *self, const WpLayerInfo *layer, const
            ((partitions->len && partitions->len == layer->part_count) || create_table(self, layer, deadline, error));
 }
 
-static bool is_known_whole(WpHiveTables *self, const char *table)
+static bool is_known_complete(WpHiveTables *self, const char *table)
 {
     WP_LOCKED(&self->mutex);
-    return g_hash_table_contains(self->whole_tables, table);
+    return g_hash_table_contains(self->complete_tables, table);
 }
 
 bool wp_hive_tables_ensure(WpHiveTables *self, const WpLayerInfo *layer, const WpDeadline *deadline, GError **error)
 {
     g_autofree char *name = table_name(layer);
-    if (is_known_whole(self, name)) return true;
+    if (is_known_complete(self, name)) return true;
     /* Two who make one table at once can trip over each other. The second look finds it made. */
     g_autoptr(GError) cause = NULL;
-    if (!make_whole(self, layer, deadline, &cause)) {
+    if (!complete_table(self, layer, deadline, &cause)) {
         if (wp_error_is(cause, WP_ERROR_UNAVAILABLE) || !wp_deadline_check(deadline, NULL))
             return wp_fail_with(error, &cause);
-        if (!make_whole(self, layer, deadline, error)) return false;
+        if (!complete_table(self, layer, deadline, error)) return false;
     }
     WP_LOCKED(&self->mutex);
-    g_hash_table_add(self->whole_tables, g_steal_pointer(&name));
+    g_hash_table_add(self->complete_tables, g_steal_pointer(&name));
     return true;
 }
 
@@ -130,7 +131,7 @@ static bool move_view(WpHiveTables *self, const WpLayerInfo *layer, const WpDead
     if (!view || strstr(view, name)) return view != NULL;
     g_auto(WpBytes) sql = {0};
     wp_bytes_printf(&sql, "CREATE OR REPLACE VIEW `%s`.`%s` AS SELECT " COLUMNS "%s FROM ", self->database, layer->name,
-                    layer->manifest->format > 1 ? LATER_COLUMNS : "");
+                    layer->manifest->format > 1 ? FORMAT_2_COLUMNS : "");
     wp_hive_tables_add_name(self, layer, &sql);
     if (wp_hive_tables_ensure(self, layer, deadline, error) && run(self, &sql, deadline, error)) return true;
     wp_hive_tables_forget(self); /* the table may be gone too */
@@ -174,7 +175,7 @@ static bool drop_tables(WpHiveTables *self, const char *dataset, GPtrArray *kept
         if (!wp_hive_do(self->hive, deadline, error, "DROP TABLE IF EXISTS `%s`.`%s`", self->database, table))
             return false;
         WP_LOCKED(&self->mutex);
-        g_hash_table_remove(self->whole_tables, table);
+        g_hash_table_remove(self->complete_tables, table);
     }
     return true;
 }
@@ -246,13 +247,13 @@ WpHiveTables *wp_hive_tables_new(WpHive *hive, const char *database, const char 
                            .database = database,
                            .root = root,
                            .mutex = PTHREAD_MUTEX_INITIALIZER,
-                           .whole_tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                           .complete_tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return self;
 }
 
 void wp_hive_tables_free(WpHiveTables *self)
 {
-    g_hash_table_unref(self->whole_tables);
+    g_hash_table_unref(self->complete_tables);
     g_free(self);
 }
 

@@ -5,7 +5,7 @@
 #include "storage/lease.h"
 #include "storage/versions.h"
 
-enum { POLL_MS = 50, JOBS_MAX = 16, RETURN_MS = 1500 };
+enum { POLL_MS = 50, JOBS_MAX = 16, REDIS_RESTART_MS = 1500 };
 
 typedef struct {
     WpRedis *redis;
@@ -13,7 +13,7 @@ typedef struct {
     WpTransfer transfer;
     WpDeadline deadline, withdrawn; /* the second also stops when the transfer goes */
     pthread_t thread;
-    atomic_bool over;
+    atomic_bool has_ended;
 } Job;
 
 static bool drain_job(Job *job, WpRedisConsumer *consumer, GError **error)
@@ -53,13 +53,13 @@ static void *run_job(void *data)
     const bool failed = !drain_job(job, consumer, &error) && !wp_error_is(error, WP_ERROR_CANCELLED);
     if (failed) g_warning("job %s for %s: %s", job->transfer.job, job->transfer.dataset, error->message);
     /* The transfer's key can vanish while Redis restarts. If it does not return, the uncommitted parts are removed. */
-    if (wp_deadline_sleep(&job->deadline, RETURN_MS, NULL) && !is_advertised(job)) {
+    if (wp_deadline_sleep(&job->deadline, REDIS_RESTART_MS, NULL) && !is_advertised(job)) {
         g_clear_error(&error);
         if (!wp_tidy(job->storage, job->transfer.dataset, 0, &job->deadline, &error) &&
             !wp_error_is(error, WP_ERROR_CANCELLED))
             g_warning("cannot remove old versions of %s: %s", job->transfer.dataset, error->message);
     }
-    job->over = true;
+    job->has_ended = true;
     return NULL;
 }
 
@@ -79,7 +79,7 @@ static void follow_transfers(WpRedis *redis, const WpStorage *storage, const WpT
     g_hash_table_iter_init(&each, jobs);
     for (Job *job; g_hash_table_iter_next(&each, NULL, (void **)&job);) {
         if (!is_listed(transfers, job->transfer.version)) job->withdrawn.cancelled = true;
-        if (job->over) g_hash_table_iter_remove(&each);
+        if (job->has_ended) g_hash_table_iter_remove(&each);
     }
     for (unsigned i = 0; i < transfers->count && g_hash_table_size(jobs) < JOBS_MAX; i++) {
         const WpTransfer transfer = transfers->items[i];

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Every key expires unless the producer renews it, so a dead job leaves nothing behind. */
-#define LIFE_MS "15000"
+#define KEY_TTL_MS "15000"
 
 typedef struct {
     uint64_t number;
@@ -83,7 +83,7 @@ static char *list_deliveries(WpRedisProducer *self)
 }
 
 /* The bytes in Redis, or -1 once this delivery is no longer open there. */
-static int64_t count_held(WpRedisProducer *self, uint64_t number, GError **error)
+static int64_t count_buffered_bytes(WpRedisProducer *self, uint64_t number, GError **error)
 {
     static const char script[] = "local p, held, open = ARGV[1], 0, false "
                                  "for number, size in ARGV[2]:gmatch('(%d+):(%d+)') do "
@@ -101,7 +101,7 @@ static bool push_chunk(WpRedisProducer *self, uint64_t number, WpSpan chunk, GEr
 {
     /* In one step, or a death between the two would leave the key for ever. */
     static const char script[] = "redis.call('RPUSH', ARGV[1], ARGV[2]) "
-                                 "return redis.call('PEXPIRE', ARGV[1], " LIFE_MS ")";
+                                 "return redis.call('PEXPIRE', ARGV[1], " KEY_TTL_MS ")";
     const uint32_t crc = wp_crc32(0, chunk);
     return wp_redis_done(wp_redis_try(self->redis, error, "EVAL %s 0 %schunks:%" PRIu64 " %b%b", script, self->prefix,
                                       number, &crc, sizeof crc, chunk.data, chunk.size));
@@ -116,17 +116,18 @@ static bool push_chunks(WpRedisProducer *self, uint64_t number, WpSpan rest, int
         const int64_t since_us = wp_now_us();
         const WpSpan chunk = {rest.data, MIN(rest.size, self->chunk_size)};
         g_autoptr(GError) cause = NULL;
-        const int64_t held = count_held(self, number, &cause);
-        if (held < 0) return !cause || wp_fail_with(error, &cause);
-        if (held + chunk.size <= self->cap && push_chunk(self, number, chunk, &cause)) {
+        const int64_t buffered = count_buffered_bytes(self, number, &cause);
+        if (buffered < 0) return !cause || wp_fail_with(error, &cause);
+        if (buffered + chunk.size <= self->cap && push_chunk(self, number, chunk, &cause)) {
             rest = wp_span_after(rest, chunk.size);
             retry = wp_redis_retry(self->redis);
             continue;
         }
         if (cause && !wp_error_is(cause, WP_ERROR_BUSY)) return wp_fail_with(error, &cause);
         /* A Redis that is full of our chunks is only a lower cap. One that is full without them gets smaller ones. */
-        if (!held) self->chunk_size = MAX(self->chunk_size / 2, CHUNK_MIN);
-        if (held ? !wp_deadline_sleep(deadline, ROOM_POLL_MS, error) : !wp_retry_after(&retry, &cause, deadline, error))
+        if (!buffered) self->chunk_size = MAX(self->chunk_size / 2, CHUNK_MIN);
+        if (buffered ? !wp_deadline_sleep(deadline, ROOM_POLL_MS, error)
+                     : !wp_retry_after(&retry, &cause, deadline, error))
             return false;
         *waited_us += wp_now_us() - since_us;
     }
@@ -137,8 +138,8 @@ bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan byte
                             const WpDeadline *deadline, GError **error)
 {
     /* The first write is one that a full Redis allows, and lets the rest through: this entry is tiny. */
-    static const char offer[] = "redis.call('PEXPIRE', ARGV[1], " LIFE_MS ") redis.call('RPUSH', ARGV[1], ARGV[2]) "
-                                "return redis.call('PEXPIRE', ARGV[1], " LIFE_MS ")";
+    static const char offer[] = "redis.call('PEXPIRE', ARGV[1], " KEY_TTL_MS ") redis.call('RPUSH', ARGV[1], ARGV[2]) "
+                                "return redis.call('PEXPIRE', ARGV[1], " KEY_TTL_MS ")";
     const int64_t since_us = wp_now_us();
     WP_LOCKED(&self->send_mutex);
     *waited_us += wp_now_us() - since_us;
@@ -165,10 +166,10 @@ static bool renew_keys(WpRedisProducer *self, const WpDeadline *deadline, GError
 {
     static const char script[] =
         "local p, queued, lost = ARGV[1], {}, {} "
-        "redis.call('PEXPIRE', p .. 'queue', " LIFE_MS ") "
-        "redis.call('SET', p .. 'ticket', ARGV[3], 'PX', " LIFE_MS ") "
+        "redis.call('PEXPIRE', p .. 'queue', " KEY_TTL_MS ") "
+        "redis.call('SET', p .. 'ticket', ARGV[3], 'PX', " KEY_TTL_MS ") "
         "if ARGV[4] ~= '' then "
-        "  redis.call('SADD', '" WP_REDIS_JOBS "', ARGV[4]) redis.call('PEXPIRE', '" WP_REDIS_JOBS "', " LIFE_MS ") "
+        "  redis.call('SADD', '" WP_REDIS_JOBS "', ARGV[4]) redis.call('PEXPIRE', '" WP_REDIS_JOBS "', " KEY_TTL_MS ") "
         "end "
         "for _, entry in ipairs(redis.call('LRANGE', p .. 'queue', 0, -1)) do queued[entry:match('%d*')] = entry end "
         "local quiet = redis.call('EXISTS', p .. 'news') == 0 "
@@ -177,7 +178,7 @@ static bool renew_keys(WpRedisProducer *self, const WpDeadline *deadline, GError
         "  if size == '0' or (quiet and not queued[number] and redis.call('EXISTS', claim) == 0) then "
         "    if queued[number] then redis.call('LREM', p .. 'queue', 0, queued[number]) end "
         "    redis.call('DEL', chunks, claim) table.insert(lost, tonumber(number)) "
-        "  else redis.call('PEXPIRE', chunks, " LIFE_MS ") end "
+        "  else redis.call('PEXPIRE', chunks, " KEY_TTL_MS ") end "
         "end "
         "return lost";
     g_autofree char *list = list_deliveries(self),

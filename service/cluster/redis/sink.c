@@ -84,7 +84,7 @@ static void set_state(RedisSink *self, size_t part, State state)
 }
 
 /* A drain's failure shows here as a cancellation, and is the cause to report. */
-static bool conclude(RedisSink *self, GError **cause, GError **error)
+static bool report_outcome(RedisSink *self, GError **cause, GError **error)
 {
     WP_LOCKED(&self->mutex);
     if (!self->failure) return self->committed || wp_fail_with(error, cause);
@@ -114,7 +114,7 @@ static bool put(WpPartSink *sink, const char *cell, GBytes *given, GError **erro
         return true;
     }
     g_autoptr(GError) cause = NULL;
-    return send_file(self, cell, parquet, &cause) || conclude(self, &cause, error);
+    return send_file(self, cell, parquet, &cause) || report_outcome(self, &cause, error);
 }
 
 /* Finds a part that was lost, or the manifest once every part is stored. With neither, it waits a moment. */
@@ -149,7 +149,7 @@ static bool commit(WpPartSink *sink, GBytes *manifest, WpPartSource *source, GEr
         if (!bytes || !send_file(self, part == MANIFEST ? WP_MANIFEST_NAME : source->parts[part].cell, bytes, &cause))
             break;
     }
-    return conclude(self, &cause, error);
+    return report_outcome(self, &cause, error);
 }
 
 static void sink_free(WpPartSink *sink)

@@ -6,7 +6,7 @@ enum { POLL_MS = 20 };
 /* A chunk leaves Redis only once it is safe, so a death at any point loses nothing. */
 static bool move_chunk(WpRedis *redis, WpStore *store, const char *name, const WpDeadline *deadline, GError **error)
 {
-    static const char forget[] =
+    static const char remove_script[] =
         "redis.call('HDEL', 'TR_BUFFER', ARGV[1]) return redis.call('LREM', 'TR_QUEUE', 0, ARGV[1])";
     if (!g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9._-]*\\z", name, G_REGEX_RAW, 0))
         return wp_fail(error, WP_ERROR_INVALID,
@@ -18,7 +18,7 @@ static bool move_chunk(WpRedis *redis, WpStore *store, const char *name, const W
     if (!chunk->str && !store->stat(store, name, &(WpFileInfo){0}, deadline, error))
         return wp_fail_within(error, "%s is in TR_QUEUE but not in TR_BUFFER, so its rows are lost: ", name);
     if (chunk->str) g_message("stored %s", name);
-    return wp_redis_done(wp_redis_call(redis, deadline, error, "EVAL %s 0 %s", forget, name));
+    return wp_redis_done(wp_redis_call(redis, deadline, error, "EVAL %s 0 %s", remove_script, name));
 }
 
 static void warn_of_old_files(WpStore *store, const WpDeadline *deadline)
@@ -28,18 +28,20 @@ static void warn_of_old_files(WpStore *store, const WpDeadline *deadline)
         g_warning("the HDFS folder is not empty: unless this resumes a run, its rows will be mixed with the new ones");
 }
 
-static bool move_chunks(WpRedis *redis, WpStore *store, const char *witness, const WpDeadline *deadline, GError **error)
+static bool move_chunks(WpRedis *redis, WpStore *store, const char *sentinel, const WpDeadline *deadline,
+                        GError **error)
 {
-    /* The flag, the witness, and the next name. Once the flag is down, that can be one that a dead Redis2hdfs popped
-     * but never stored. */
-    static const char look[] =
+    /* It returns the flag, whether the sentinel still exists, and the next name. Once the flag is down, that can be one
+     * that a dead Redis2hdfs popped but never stored. */
+    static const char poll_script[] =
         "local flag, name = redis.call('EXISTS', 'TR_FLAG'), redis.call('LINDEX', 'TR_QUEUE', -1) "
         "if not name and flag == 0 and ARGV[1] == '1' then name = redis.call('HKEYS', 'TR_BUFFER')[1] end "
         "local witnessed = redis.call('EXPIRE', ARGV[2], 3600) "
         "if ARGV[1] == '0' and (flag == 1 or name) then redis.call('SET', ARGV[2], 1, 'EX', 3600) end "
         "return {flag, witnessed, name or false}";
     for (bool begun = false;;) {
-        g_autoptr(redisReply) state = wp_redis_call(redis, deadline, error, "EVAL %s 0 %d %s", look, begun, witness);
+        g_autoptr(redisReply) state =
+            wp_redis_call(redis, deadline, error, "EVAL %s 0 %d %s", poll_script, begun, sentinel);
         if (!state) return false;
         if (state->elements != 3 || (begun && !state->element[1]->integer))
             return wp_fail(error, WP_ERROR_BACKEND,
@@ -57,9 +59,9 @@ static bool move_chunks(WpRedis *redis, WpStore *store, const char *witness, con
 bool wp_tsv_drain(WpRedis *redis, WpStore *store, const WpDeadline *deadline, GError **error)
 {
     /* A flushed Redis looks just like a finished run, but for this key. */
-    g_autofree char *id = wp_id_new(), *witness = g_strconcat("waypost:tsv:", id, NULL);
+    g_autofree char *id = wp_id_new(), *sentinel = g_strconcat("waypost:tsv:", id, NULL);
     warn_of_old_files(store, &(WpDeadline){.parent = deadline, .at_us = wp_seconds_from_now(1)});
-    const bool done = move_chunks(redis, store, witness, deadline, error);
-    wp_redis_done(wp_redis_try(redis, NULL, "DEL %s", witness));
+    const bool done = move_chunks(redis, store, sentinel, deadline, error);
+    wp_redis_done(wp_redis_try(redis, NULL, "DEL %s", sentinel));
     return done;
 }

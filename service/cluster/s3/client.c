@@ -157,7 +157,7 @@ static bool follow_region(WpS3 *self, const WpS3Reply *reply, const char *tried)
 }
 
 /* 409 is for two conditional writes that crossed, 307 for a bucket that is new, and 200 for an error that came late. */
-static bool is_passing(long status, const char *code)
+static bool is_transient(long status, const char *code)
 {
     return (status >= 500 && status != 501) || status == 429 || status == 409 || status == 307 || status == 200 ||
            wp_words_contain("RequestTimeout BadDigest IncompleteBody", code);
@@ -170,10 +170,10 @@ static bool refuse(const WpS3 *self, const WpS3Call *call, const WpS3Reply *repl
     g_autofree char *name = code ? wp_remote_message(wp_span_of_text(code)) : g_strdup_printf("HTTP %ld", status),
                     *message = wp_remote_message(wp_span_of_text(text ? text : "it gives no reason"));
     const bool has_expired = wp_words_contain("ExpiredToken TokenRefreshRequired", name);
-    const bool may_pass = is_passing(status, name) || (has_expired && key->is_from_file);
+    const bool may_retry = is_transient(status, name) || (has_expired && key->is_from_file);
     const WpErrorCode kind = status == 404 && !g_str_equal(name, "NoSuchBucket") ? WP_ERROR_NOT_FOUND
                              : status == 412                                     ? WP_ERROR_PRECONDITION
-                             : may_pass                                          ? WP_ERROR_UNAVAILABLE
+                             : may_retry                                         ? WP_ERROR_UNAVAILABLE
                                                                                  : WP_ERROR_BACKEND;
     return wp_fail(error, kind, "s3://%s/%s: %s: %s%s", self->bucket, call->key, name, message,
                    has_expired ? ". Renew the key in the credentials file, or start again with a new one"

@@ -64,7 +64,7 @@ static bool add(void *context, WpHeldLease *lease, const WpDeadline *deadline, G
     WpS3LeaseServer *server = context;
     json_object_set_new(lease->state, "uploads", json_object());
     if (!write_entry(server->s3, lease, NULL, deadline, error)) return false;
-    if (server->heeds_conditions) return true;
+    if (server->supports_if_match) return true;
     g_autoptr(GError) cause = NULL;
     if (write_entry(server->s3, lease, "\"00000000000000000000000000000000\"", deadline, &cause))
         return wp_fail(error, WP_ERROR_BACKEND,
@@ -72,7 +72,7 @@ static bool add(void *context, WpHeldLease *lease, const WpDeadline *deadline, G
                        "conditional writes",
                        wp_s3_url(server->s3));
     if (!wp_error_is(cause, WP_ERROR_PRECONDITION)) return wp_fail_with(error, &cause);
-    server->heeds_conditions = true;
+    server->supports_if_match = true;
     return true;
 }
 
@@ -133,7 +133,7 @@ WpLeases *wp_s3_leases_new(WpS3LeaseServer *server, double retry_s)
 }
 
 /* An earlier upload whose end is unknown could still arrive after this one, so it is aborted first. */
-static bool name_upload(WpHeldLease *lease, const WpS3Upload *upload, const WpDeadline *deadline, GError **error)
+static bool register_upload(WpHeldLease *lease, const WpS3Upload *upload, const WpDeadline *deadline, GError **error)
 {
     WP_LOCKED(&lease->mutex);
     return abort_uploads(upload->s3, uploads_of(lease->state), deadline, error) &&
@@ -143,7 +143,7 @@ static bool name_upload(WpHeldLease *lease, const WpS3Upload *upload, const WpDe
 bool wp_s3_complete_fenced(WpLease *held, const WpS3Upload *upload, const WpDeadline *deadline, GError **error)
 {
     WpHeldLease *lease = (WpHeldLease *)held;
-    if (!name_upload(lease, upload, deadline, error) || !wp_lease_renew(held, deadline, error) ||
+    if (!register_upload(lease, upload, deadline, error) || !wp_lease_renew(held, deadline, error) ||
         !wp_s3_upload_complete(upload, deadline, error))
         return false;
     WP_LOCKED(&lease->mutex);

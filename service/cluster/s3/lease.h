@@ -11,7 +11,7 @@
 /* It starts with the first member set. */
 typedef struct {
     WpS3 *s3;
-    atomic_bool heeds_conditions; /* the server has been seen to */
+    atomic_bool supports_if_match; /* the server has been seen to */
 } WpS3LeaseServer;
 
 WpLeases *wp_s3_leases_new(WpS3LeaseServer *server, double retry_s);

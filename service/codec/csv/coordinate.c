@@ -7,7 +7,7 @@
 enum { TEXT_MAX = 96, FIELDS_MAX = 3 };
 
 /* Writes the text in ASCII, with a space for each sign of degrees, minutes and seconds. */
-static bool simplify(WpSpan text, char out[TEXT_MAX + 1])
+static bool normalize(WpSpan text, char out[TEXT_MAX + 1])
 {
     if (text.size > TEXT_MAX || !wp_text_is_clean(text)) return false;
     for (const char *at = text.data; at < text.data + text.size; at = g_utf8_next_char(at)) {
@@ -54,7 +54,7 @@ bool wp_coordinate_parse(WpSpan text, WpAxis axis, double *value)
 {
     char plain[TEXT_MAX + 1];
     if (wp_number_parse(text, value)) return true;
-    if (!simplify(text, plain)) return false;
+    if (!normalize(text, plain)) return false;
     WpSpan rest = wp_text_trim(wp_span_of_text(plain));
     if (wp_number_parse(rest, value)) return true;
     const int side = take_hemisphere(&rest, axis);
@@ -114,16 +114,16 @@ bool wp_position_parse(WpSpan text, bool lon_first, WpGeometry *geometry)
         text = (WpSpan){text.data + 1, text.size - 2};
     /* With decimal commas or with minutes there can be several places to cut, and only one of them may work. */
     WpXy position = {0}, candidate;
-    unsigned readings = 0;
-    for (const char *separator = ";, "; *separator && !readings && text.size <= (size_t)2 * TEXT_MAX; separator++)
+    unsigned valid_cuts = 0;
+    for (const char *separator = ";, "; *separator && !valid_cuts && text.size <= (size_t)2 * TEXT_MAX; separator++)
         for (size_t cut = 1; cut < text.size; cut++)
             if (text.data[cut] == *separator && text.data[cut - 1] != *separator &&
                 parse_halves(text, cut, lon_first, &candidate)) {
                 position = candidate;
-                readings++;
+                valid_cuts++;
             }
     wp_geometry_reset(geometry);
     wp_vector_push(&geometry->positions, position);
     wp_geometry_end(geometry, WP_PATH_LINE);
-    return readings == 1;
+    return valid_cuts == 1;
 }

@@ -2,7 +2,7 @@
 #include "base/text.h"
 
 /* Units and the like, which say nothing about which column it is. */
-#define IDLE_WORDS "deg degree degrees dd dms decimal dec wgs wgs84 84 epsg 4326 gps geo the in of 2d m"
+#define IGNORED_WORDS "deg degree degrees dd dms decimal dec wgs wgs84 84 epsg 4326 gps geo the in of 2d m"
 #define ADDRESS_WORDS                                                                                                   \
     "address addr street postcode zip zipcode adresse adres adress anschrift straße strasse plz dirección direccion " \
     "calle indirizzo endereço morada rue osoite katuosoite адрес 住所 地址"
@@ -64,7 +64,7 @@ WpHeaderMeaning wp_header_meaning(const char *header)
             row++;
         if (row == G_N_ELEMENTS(known)) {
             is_hemisphere |= wp_words_contain(HEMISPHERE_WORDS, *word);
-            if (**word && !wp_words_contain(IDLE_WORDS, *word))
+            if (**word && !wp_words_contain(IGNORED_WORDS, *word))
                 meaning.subject = wp_crc32(meaning.subject, wp_span_of_text(*word)) | 1;
         } else if (meaning.role <= WP_HEADER_LON && known[row].role == !meaning.role &&
                    known[row].rank == meaning.rank) {

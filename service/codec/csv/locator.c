@@ -41,17 +41,17 @@ char *wp_csv_locate(WpCsvLocator *self, const WpSpan *cells, size_t count)
     /* In Waypost's own CSV, a row that somebody has added may have only its coordinates. */
     const bool has_coordinates =
         layout->coordinates[0] != WP_NO_COLUMN && !wp_csv_cell(cells, count, layout->position).size;
-    bool whole = has_coordinates && !self->is_unplaced;
+    bool are_whole_degrees = has_coordinates && !self->is_unplaced;
     for (WpAxis axis = 0; axis < 2 && has_coordinates && !self->is_unplaced; axis++) {
         const WpSpan cell = wp_csv_cell(cells, count, layout->coordinates[axis]);
         if (!wp_coordinate_parse(cell, axis, &degrees[axis]))
             return describe_cell(self, layout->coordinates[axis], cell, "a number of degrees");
-        whole &= !memchr(cell.data, '.', cell.size) && !memchr(cell.data, ',', cell.size);
+        are_whole_degrees &= !memchr(cell.data, '.', cell.size) && !memchr(cell.data, ',', cell.size);
     }
     /* Some writers end every row with a delimiter. In one row alone, or beside whole degrees, it is a sign of a shift.
      */
     for (size_t i = self->columns; i < count; i++)
-        if (cells[i].size || count != self->first_row_cells || (whole && layout->dialect.delimiter == ','))
+        if (cells[i].size || count != self->first_row_cells || (are_whole_degrees && layout->dialect.delimiter == ','))
             return g_strdup_printf("it has %zu cells and the header %zu: a cell with the delimiter in it, such as a "
                                    "decimal comma, needs quotes",
                                    count, self->columns);

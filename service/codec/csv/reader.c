@@ -86,7 +86,7 @@ static bool is_between_ditto_marks(const WpCsvReader *reader, WpSpan cell)
            wp_line_size(cell) < cell.size;
 }
 
-static bool hand_over(WpCsvReader *reader, GError **error)
+static bool emit_row(WpCsvReader *reader, GError **error)
 {
     const uint32_t *ends = reader->ends.items;
     const char *text = wp_bytes_span(&reader->text).data;
@@ -142,7 +142,7 @@ static bool split_plain_row(WpCsvReader *reader, WpSpan line, GError **error)
 bool wp_csv_reader_feed(WpCsvReader *reader, WpSpan text, GError **error)
 {
     if (!text.size)
-        return csv_fini(&reader->parser, end_cell, end_row, reader) == 0 ? hand_over(reader, error)
+        return csv_fini(&reader->parser, end_cell, end_row, reader) == 0 ? emit_row(reader, error)
                                                                          : fail_quote(reader, "is never closed", error);
     while (text.size) {
         const WpSpan line = {text.data, wp_line_size(text)};
@@ -158,7 +158,7 @@ bool wp_csv_reader_feed(WpCsvReader *reader, WpSpan text, GError **error)
         reader->line += last == '\r' || (last == '\n' && !(reader->after_cr && line.size == 1));
         reader->after_cr = last == '\r';
         if (is_plain && !split_plain_row(reader, line, error)) return false;
-        if (reader->row_ended && !hand_over(reader, error)) return false;
+        if (reader->row_ended && !emit_row(reader, error)) return false;
     }
     return true;
 }

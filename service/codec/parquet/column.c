@@ -247,7 +247,7 @@ static inline bool take_from_dictionary(WpColumnReader *self)
     return true;
 }
 
-static bool take_joined(WpColumnReader *self)
+static bool take_prefixed(WpColumnReader *self)
 {
     uint64_t shared, size;
     WpSpan suffix;
@@ -260,7 +260,7 @@ static bool take_joined(WpColumnReader *self)
     return !self->field->width || self->value.size == self->field->width;
 }
 
-static bool take_split(WpColumnReader *self)
+static bool take_byte_stream_split(WpColumnReader *self)
 {
     const size_t width = self->field->width, count = self->rest.size / width;
     if (self->position == count) return false;
@@ -290,9 +290,9 @@ static bool take_rarer_value(WpColumnReader *self)
     case WP_PARQUET_DELTA_LENGTH_BYTE_ARRAY:
         return wp_delta_next(&self->deltas, &self->number) && take(&self->rest, (uint32_t)self->number, &self->value);
     case WP_PARQUET_DELTA_BYTE_ARRAY:
-        return take_joined(self);
+        return take_prefixed(self);
     default:
-        return take_split(self);
+        return take_byte_stream_split(self);
     }
 }
 

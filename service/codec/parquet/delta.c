@@ -20,7 +20,7 @@ static bool begin_miniblock(WpDeltaReader *self)
     if (!self->widths.size) {
         uint64_t least;
         if (!wp_varint_take(&self->rest, &least) || self->miniblocks > self->rest.size) return false;
-        self->least_delta = wp_zigzag_decode(least);
+        self->min_delta = wp_zigzag_decode(least);
         self->widths = (WpSpan){self->rest.data, self->miniblocks};
         self->rest = wp_span_after(self->rest, self->miniblocks);
     }
@@ -39,7 +39,7 @@ bool wp_delta_next(WpDeltaReader *self, uint64_t *value)
     if (!self->is_at_first) {
         if (!self->left_in_miniblock && !begin_miniblock(self)) return false;
         const unsigned low = MIN(self->bits, 32);
-        self->value += self->least_delta + wp_bits_at(self->packed, self->position, low) +
+        self->value += self->min_delta + wp_bits_at(self->packed, self->position, low) +
                        (wp_bits_at(self->packed, self->position + low, self->bits - low) << 32);
         self->position += self->bits;
         self->left_in_miniblock--;

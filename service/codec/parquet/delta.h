@@ -6,7 +6,7 @@
 typedef struct {
     WpSpan rest, widths, packed;
     uint64_t miniblocks, miniblock_size, left, left_in_miniblock;
-    uint64_t value, least_delta;
+    uint64_t value, min_delta;
     size_t position;
     unsigned bits;
     bool is_at_first;

@@ -124,7 +124,7 @@ static json_t *describe_shapes(WpBox box)
                      "bbox", "ymin", "xmax", "bbox", "xmax", "ymax", "bbox", "ymax");
 }
 
-static void add_note(WpCompactWriter *out, const char *key, WpSpan value)
+static void add_key_value(WpCompactWriter *out, const char *key, WpSpan value)
 {
     wp_compact_begin(out, WP_COMPACT_ELEMENT);
     wp_compact_binary(out, 1, wp_span_of_text(key));
@@ -132,7 +132,7 @@ static void add_note(WpCompactWriter *out, const char *key, WpSpan value)
     wp_compact_end(out);
 }
 
-static void add_notes(WpCompactWriter *out, const WpParquetContents *contents)
+static void add_key_values(WpCompactWriter *out, const WpParquetContents *contents)
 {
     /* With no "crs", coordinates are WGS84 longitude and latitude. */
     g_autoptr(json_t) geo =
@@ -142,8 +142,8 @@ static void add_notes(WpCompactWriter *out, const WpParquetContents *contents)
     g_auto(WpBytes) text = {0};
     wp_json_add(&text, geo);
     wp_compact_list(out, 5, WP_COMPACT_STRUCT, 1 + (contents->attribution != NULL));
-    add_note(out, "geo", wp_bytes_span(&text));
-    if (contents->attribution) add_note(out, "attribution", wp_span_of_text(contents->attribution));
+    add_key_value(out, "geo", wp_bytes_span(&text));
+    if (contents->attribution) add_key_value(out, "attribution", wp_span_of_text(contents->attribution));
 }
 
 void wp_parquet_add_footer(WpBytes *file, const WpParquetContents *contents)
@@ -156,7 +156,7 @@ void wp_parquet_add_footer(WpBytes *file, const WpParquetContents *contents)
     wp_compact_list(&out, 4, WP_COMPACT_STRUCT, contents->groups.count);
     WP_FOR_EACH (group, &contents->groups)
         add_row_group(&out, contents, group);
-    if (!contents->columns) add_notes(&out, contents);
+    if (!contents->columns) add_key_values(&out, contents);
     wp_compact_binary(&out, 6, wp_span_of_text("waypost version " WAYPOST_VERSION " (build 0)"));
     /* Readers ignore minimum and maximum unless each column declares its type's own order. */
     wp_compact_list(&out, 7, WP_COMPACT_STRUCT, count_columns(contents));

@@ -134,7 +134,7 @@ static bool suits_type(const WpParquetField *field)
     }
 }
 
-static bool settle_leaf(WpParquetField *field, const WpThrift *element)
+static bool finish_leaf(WpParquetField *field, const WpThrift *element)
 {
     const int64_t type = wp_thrift_integer(element, ELEMENT_TYPE), length = wp_thrift_integer(element, ELEMENT_LENGTH);
     if (type < 0 || type > WP_PARQUET_FIXED || (type == WP_PARQUET_FIXED && (length < 1 || length > INT32_MAX)))
@@ -147,7 +147,7 @@ static bool settle_leaf(WpParquetField *field, const WpThrift *element)
 }
 
 /* Older writers left out a level of lists, and the format has rules that tell their files apart. */
-static void settle_group(WpParquetField *field)
+static void finish_group(WpParquetField *field)
 {
     WpParquetField *child = field + 1;
     if (wp_field_is_leaf(field) || child->size + 1 != field->size || child->repetition != WP_PARQUET_REPEATED)
@@ -189,14 +189,14 @@ static bool take_field(WpParquetMetadata *self, const WpThrift *elements, const 
         take_converted_type(field, element);
         take_logical_type(field, wp_thrift_item(wp_thrift_field(element, ELEMENT_LOGICAL_TYPE), 0));
     }
-    if (children <= 0) return !parent || settle_leaf(field, element);
+    if (children <= 0) return !parent || finish_leaf(field, element);
     for (int64_t i = 0; i < children; i++) {
         const size_t child = self->fields.count;
         if (!take_field(self, elements, field, depth + 1)) return false;
         field->column_count += self->fields.items[child].column_count;
     }
     field->size = self->fields.count - number;
-    settle_group(field);
+    finish_group(field);
     return true;
 }
 

@@ -20,7 +20,7 @@ double wp_value_real(const WpParquetField *field, WpSpan value)
     return field->type == WP_PARQUET_FLOAT ? *(float *)memcpy(&single, value.data, sizeof single) : number;
 }
 
-static double half_of(WpSpan value)
+static double float16_value(WpSpan value)
 {
     const unsigned bits = wp_load_u32((const char[4]){value.data[0], value.data[1]}), exponent = bits >> 10 & 31,
                    fraction = bits & 1023;
@@ -167,7 +167,7 @@ bool wp_value_add_text(WpBytes *out, const WpParquetField *field, WpSpan value)
         add_hex(out, value, true);
         return false;
     case WP_FIELD_FLOAT16:
-        return add_real(out, half_of(value), false);
+        return add_real(out, float16_value(value), false);
     default:
         return add_plain(out, field, value);
     }

@@ -2,7 +2,7 @@
 
 enum { CHUNK_MIN = 64 << 10, TOTAL_MAX = 1 << 30 };
 
-static void *take(void *data, size_t size)
+static void *allocate(void *data, size_t size)
 {
     WpArena *arena = data;
     size = (size + 7) / 8 * 8;
@@ -17,13 +17,13 @@ static void *take(void *data, size_t size)
     return arena->chunk + arena->used - size;
 }
 
-static void keep(void *data G_GNUC_UNUSED, void *memory G_GNUC_UNUSED)
+static void free_nothing(void *data G_GNUC_UNUSED, void *memory G_GNUC_UNUSED)
 {
 }
 
 void *wp_arena_unpack(WpArena *arena, const ProtobufCMessageDescriptor *type, WpSpan bytes)
 {
-    return protobuf_c_message_unpack(type, &(ProtobufCAllocator){take, keep, arena}, bytes.size,
+    return protobuf_c_message_unpack(type, &(ProtobufCAllocator){allocate, free_nothing, arena}, bytes.size,
                                      (const uint8_t *)bytes.data);
 }
 

@@ -65,7 +65,7 @@ static void list_patterns(void)
 }
 
 /* It stops at a varint of over four bytes. The sum of four shorter ones fits a lane. */
-__attribute__((target("avx2"))) static Decoder decode_shuffled(Decoder decoder)
+__attribute__((target("avx2"))) static Decoder decode_avx2(Decoder decoder)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, list_patterns);
@@ -111,7 +111,7 @@ AVX512 static inline __m512i sum_lanes(__m512i lanes)
     return _mm512_add_epi64(sums, _mm512_alignr_epi64(sums, zero, 4));
 }
 
-AVX512 static Decoder decode_vectors(Decoder decoder)
+AVX512 static Decoder decode_avx512(Decoder decoder)
 {
     const __m512i in_lane = _mm512_set1_epi64(0x0706050403020100);
     const __m512i lane_of_byte =
@@ -169,8 +169,8 @@ bool wp_deltas_decode(WpSpan column, WpI64Vector *out)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vbmi") &&
         __builtin_cpu_supports("avx512bw"))
-        return decode(column, out, decode_vectors);
-    if (__builtin_cpu_supports("avx2")) return decode(column, out, decode_shuffled);
+        return decode(column, out, decode_avx512);
+    if (__builtin_cpu_supports("avx2")) return decode(column, out, decode_avx2);
 #endif
     return wp_deltas_decode_portable(column, out);
 }

@@ -14,13 +14,14 @@ typedef struct {
     struct archive *zip;
     GHashTable *codes;  /* of the number formats, by id */
     WpU32Vector styles; /* the id of each style's format */
-    bool from_1904, in_styles, has_formats;
+    bool from_1904, in_styles;
+    bool is_copying; /* in the second pass, once the formats are known */
 
     /* The rest is for the member in hand. */
     XML_Parser parser;
     const char *fault;
     unsigned depth, cell_depth; /* the latter is 0 outside a number's cell */
-    uint64_t quiet_bytes;
+    uint64_t bytes_since_element;
     WpBytes out;
     size_t cell_start; /* in `out` */
     const char *code;  /* the cell's format, or NULL in an ODS, which has the shown text itself */
@@ -124,10 +125,10 @@ static void end_cell(Copy *self)
 static void on_start(void *context, const char *name, const char **attributes)
 {
     Copy *self = context;
-    self->quiet_bytes = 0;
+    self->bytes_since_element = 0;
     if (++self->depth > DEPTH_MAX) stop(self, "its elements are nested over 64 deep");
-    if (!self->has_formats) note_style(self, local_name(name), attributes);
-    if (self->has_formats && !self->cell_depth) begin_cell(self, name, attributes);
+    if (!self->is_copying) note_style(self, local_name(name), attributes);
+    if (self->is_copying && !self->cell_depth) begin_cell(self, name, attributes);
     self->in_value = false;
     XML_DefaultCurrent(self->parser);
     self->in_value = self->cell_depth && self->depth == self->cell_depth + 1 &&
@@ -174,13 +175,13 @@ static bool take_piece(Copy *self, WpSpan piece, const char *name, GError **erro
         return wp_fail(error, WP_ERROR_INVALID, "the workbook's %.80s is damaged (%s): save the file again", name,
                        self->fault ? self->fault : XML_ErrorString(XML_GetErrorCode(self->parser)));
     }
-    self->quiet_bytes += self->parser ? piece.size : 0;
-    if (MAX(self->quiet_bytes, self->out.size) > PENDING_MAX)
+    self->bytes_since_element += self->parser ? piece.size : 0;
+    if (MAX(self->bytes_since_element, self->out.size) > PENDING_MAX)
         return wp_fail(error, WP_ERROR_TOO_LARGE, "a cell of the workbook is over the limit of 16 MiB");
 
     const size_t ready = self->cell_depth ? self->cell_start : self->out.size;
     if (!ready) return true;
-    const bool written = !self->has_formats || archive_write_data(self->zip, self->out.data, ready) >= 0;
+    const bool written = !self->is_copying || archive_write_data(self->zip, self->out.data, ready) >= 0;
     memmove(self->out.data, self->out.data + ready, self->out.size -= ready);
     self->cell_start = 0;
     return check_written(self, written, error);
@@ -189,7 +190,7 @@ static bool take_piece(Copy *self, WpSpan piece, const char *name, GError **erro
 static bool take_member(Copy *self, WpUnpacker *unpacker, const char *name, bool parses, GError **error)
 {
     self->parser = parses ? XML_ParserCreate(NULL) : NULL;
-    self->depth = self->cell_depth = self->quiet_bytes = 0;
+    self->depth = self->cell_depth = self->bytes_since_element = 0;
     if (parses) {
         XML_SetUserData(self->parser, self);
         XML_SetElementHandler(self->parser, on_start, on_end);
@@ -225,8 +226,8 @@ static bool run_pass(Copy *self, const WpSource *source, GError **error)
                    is_sheet = g_str_equal(name, "content.xml") ||
                               (g_hash_table_size(self->codes) && g_str_has_prefix(name, "xl/worksheets/") &&
                                g_str_has_suffix(name, ".xml"));
-        if (!self->has_formats && has_formats && !take_member(self, unpacker, name, true, error)) return false;
-        if (self->has_formats &&
+        if (!self->is_copying && has_formats && !take_member(self, unpacker, name, true, error)) return false;
+        if (self->is_copying &&
             (!begin_member(self, name, error) || !take_member(self, unpacker, name, is_sheet, error)))
             return false;
     }
@@ -238,7 +239,7 @@ bool wp_workbook_copy_as_shown(const WpSource *source, WpFd out, const WpDeadlin
     g_auto(Copy) self = {
         .deadline = deadline, .zip = archive_write_new(), .codes = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     if (!run_pass(&self, source, error)) return false;
-    self.has_formats = true;
+    self.is_copying = true;
     archive_write_set_format_zip(self.zip);
     archive_write_set_options(self.zip, "zip:compression-level=1");
     archive_write_set_bytes_in_last_block(self.zip, 1);

@@ -27,7 +27,7 @@ static bool take_points(void *context, const WpHiveRows *rows, GError **error)
         WpPoint point;
         WpSpan value;
         if (!wp_hive_read_point(rows, row, 0, &point, error) || !read_value(rows, row, 2, &value, error)) return false;
-        if (wp_hive_range_holds(&count->range, point))
+        if (wp_hive_range_contains(&count->range, point))
             wp_group_counts_add(count->counts, wp_box_of_point(point), value, 1);
     }
     return true;
@@ -68,7 +68,7 @@ static bool count_places(Count *count, bool only_shapes, const WpDeadline *deadl
     wp_hive_add_place_columns(dialect,
                               count->counts->key || count->counts->by_category || count->range.query->filter->children,
                               false, count->measures_shapes, &sql);
-    wp_hive_add_source(count->engine, &count->range, &sql);
+    wp_hive_add_from_where(count->engine, &count->range, &sql);
     if (only_shapes) wp_bytes_add_text(&sql, " AND bbox.xmin IS NOT NULL");
     return wp_hive_select(count->engine, &count->range,
                           (WpHiveStatement){.sql = wp_bytes_text(&sql), .take_rows = take_places, .context = count},
@@ -86,7 +86,7 @@ static bool run_step(Count *count, Step step, const WpDeadline *deadline, GError
         wp_bytes_add_text(&sql, ", ");
         wp_hive_add_tag_value(key, &sql);
     }
-    wp_hive_add_source(count->engine, &count->range, &sql);
+    wp_hive_add_from_where(count->engine, &count->range, &sql);
     if (count->measures_shapes) wp_bytes_add_text(&sql, " AND bbox.xmin IS NULL");
     if (step >= FETCH_EDGE && count->range.to_mm < WP_ANYWHERE_MM) {
         wp_bytes_add_text(&sql, " AND ");

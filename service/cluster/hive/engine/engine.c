@@ -10,12 +10,12 @@ static const char *const select_settings[] = {
     /* There is nothing for it to choose here, and it takes longer than the scan. */
     "hive.cbo.enable", "false", NULL};
 
-static bool check_file(const WpHiveEngine *self, const char *path, uint64_t size, bool *whole,
+static bool check_file(const WpHiveEngine *self, const char *path, uint64_t size, bool *is_intact,
                        const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     WpFileInfo info;
-    *whole = self->store->stat(self->store, path, &info, deadline, &cause) && (!size || info.size == size);
+    *is_intact = self->store->stat(self->store, path, &info, deadline, &cause) && (!size || info.size == size);
     return !cause || wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
 }
 
@@ -23,9 +23,9 @@ static bool check_not_deleted(const WpHiveEngine *self, const WpManifest *manife
                               GError **error)
 {
     g_autofree char *path = wp_manifest_path(manifest->dataset, manifest->version);
-    bool whole;
-    return check_file(self, path, 0, &whole, deadline, error) &&
-           (whole ||
+    bool is_intact;
+    return check_file(self, path, 0, &is_intact, deadline, error) &&
+           (is_intact ||
             wp_fail(error, WP_ERROR_GONE, "version %s of %s was deleted", manifest->version, manifest->dataset));
 }
 
@@ -37,9 +37,9 @@ static bool check_parts(const WpHiveEngine *self, const WpHiveRange *range, cons
     for (const WpPartInfo *part = layer->parts; part < layer->parts + layer->part_count; part++) {
         if (!wp_hive_range_touches(range, part)) continue;
         g_autofree char *path = wp_part_path(manifest->dataset, manifest->version, part->cell);
-        bool whole;
-        if (!check_file(self, path, part->size, &whole, deadline, error)) return false;
-        if (!whole)
+        bool is_intact;
+        if (!check_file(self, path, part->size, &is_intact, deadline, error)) return false;
+        if (!is_intact)
             return check_not_deleted(self, manifest, deadline, error) &&
                    wp_fail(error, WP_ERROR_DAMAGED, "%s is missing from HDFS, or changed: import the file again", path);
     }

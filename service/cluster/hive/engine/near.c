@@ -23,7 +23,8 @@ static void rank_fetched(const WpHiveRange *range, const WpBatch *batch, WpHits 
 }
 
 /* Between which distances the dataset lies. */
-static void measure(const WpLayerInfo *layer, const WpOrigin *origin, int64_t *nearest_mm, int64_t *farthest_mm)
+static void find_distance_bounds(const WpLayerInfo *layer, const WpOrigin *origin, int64_t *nearest_mm,
+                                 int64_t *farthest_mm)
 {
     double nearest = 1, farthest = 0;
     for (size_t part = 0; part < layer->part_count; part++) {
@@ -36,10 +37,10 @@ static void measure(const WpLayerInfo *layer, const WpOrigin *origin, int64_t *n
     *farthest_mm = (int64_t)(2000 * WP_EARTH_RADIUS_M * asin(sqrt(CLAMP(farthest, 0, 1)))) + 1000;
 }
 
-static double first_width_mm(const WpLayerInfo *layer, const WpQuery *query, size_t most_rows)
+static double first_width_mm(const WpLayerInfo *layer, const WpQuery *query, size_t row_limit)
 {
     /* Each round costs a statement. Where the manifest shows that all of it is cheap to read, one is enough. */
-    if (layer->rows <= (query->filter->children ? ONE_FETCH_PLACES : most_rows)) return (double)WP_ANYWHERE_MM;
+    if (layer->rows <= (query->filter->children ? ONE_FETCH_PLACES : row_limit)) return (double)WP_ANYWHERE_MM;
     return (query->filter->children ? FILTERED_WIDTH_MM : FIRST_WIDTH_MM) * sqrt(query->limit / 10.0);
 }
 
@@ -70,7 +71,7 @@ static bool find_along(WpHiveEngine *self, const WpHiveDialect *dialect, const W
 {
     g_auto(WpBytes) sql = {0};
     wp_hive_add_place_columns(dialect, true, range->layer->manifest->keyed, range->layer->has_shapes, &sql);
-    wp_hive_add_source(self, range, &sql);
+    wp_hive_add_from_where(self, range, &sql);
     Along along = {.query = range->query, .kept = hits->fetched = wp_batch_builder_new()};
     if (!wp_hive_select(self, range,
                         (WpHiveStatement){.sql = wp_bytes_text(&sql), .take_rows = take_best, .context = &along},
@@ -93,20 +94,20 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
         return find_along(self, dialect, &(WpHiveRange){.layer = layer, .query = query, .to_mm = WP_ANYWHERE_MM}, hits,
                           deadline, error);
     int64_t nearest_mm, farthest_mm;
-    measure(layer, &query->origin, &nearest_mm, &farthest_mm);
-    size_t most_rows = MAX(FETCH_ROWS_MIN, 4 * query->limit);
-    double width_mm = first_width_mm(layer, query, most_rows);
-    int64_t enough_mm = query->radius_mm; /* nothing beyond it can be in the answer */
+    find_distance_bounds(layer, &query->origin, &nearest_mm, &farthest_mm);
+    size_t row_limit = MAX(FETCH_ROWS_MIN, 4 * query->limit);
+    double width_mm = first_width_mm(layer, query, row_limit);
+    int64_t bound_mm = query->radius_mm; /* nothing beyond it can be in the answer */
     const int64_t start_mm = MAX(query->after.distance_mm, 0);
     WpHiveRange range = {.layer = layer, .query = query, .from_mm = start_mm};
     hits->fetched = wp_batch_builder_new();
 
     for (int64_t searched_mm = MAX(start_mm, nearest_mm);;) {
-        range.to_mm = MIN(enough_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
+        range.to_mm = MIN(bound_mm, searched_mm + (int64_t)MIN(width_mm, (double)WP_ANYWHERE_MM));
         g_auto(WpBytes) sql = {0};
         wp_hive_add_place_columns(dialect, true, layer->manifest->keyed, layer->has_shapes, &sql);
-        wp_hive_add_source(self, &range, &sql);
-        wp_bytes_printf(&sql, " LIMIT %zu", most_rows + 1);
+        wp_hive_add_from_where(self, &range, &sql);
+        wp_bytes_printf(&sql, " LIMIT %zu", row_limit + 1);
         wp_batch_builder_reset(hits->fetched);
         if (!wp_hive_select(
                 self, &range,
@@ -115,13 +116,13 @@ bool wp_hive_near(WpEngine *engine, WpVersion *version, const WpQuery *query, Wp
             return false;
         const WpBatch *fetched = wp_batch_builder_view(hits->fetched);
         rank_fetched(&range, fetched, hits);
-        if (fetched->rows > most_rows) {
+        if (fetched->rows > row_limit) {
             /* Too many to be sure of having the nearest, but the ones seen bound the answer. More are allowed each
              * time, since they may all lie on one spot. */
-            enough_mm = MIN(enough_mm, wp_hits_reach_mm(hits, query));
-            width_mm = (double)(MIN(range.to_mm, MIN(enough_mm, farthest_mm)) - searched_mm) / 4 + 1;
-            most_rows *= 2;
-        } else if (wp_hits_count(hits) == query->limit || range.to_mm >= MIN(enough_mm, farthest_mm)) {
+            bound_mm = MIN(bound_mm, wp_hits_reach_mm(hits, query));
+            width_mm = (double)(MIN(range.to_mm, MIN(bound_mm, farthest_mm)) - searched_mm) / 4 + 1;
+            row_limit *= 2;
+        } else if (wp_hits_count(hits) == query->limit || range.to_mm >= MIN(bound_mm, farthest_mm)) {
             wp_hits_sort(hits);
             return true;
         } else {

@@ -20,7 +20,7 @@ typedef struct {
 } WpHiveRange;
 
 /* range.c: appends " FROM ... WHERE ...". It selects all in the range, and perhaps more. */
-void wp_hive_add_source(const WpHiveEngine *self, const WpHiveRange *range, WpBytes *sql);
+void wp_hive_add_from_where(const WpHiveEngine *self, const WpHiveRange *range, WpBytes *sql);
 void wp_hive_add_haversine(const WpOrigin *origin, WpBytes *sql);
 void wp_hive_add_double(double value, WpBytes *sql);
 /* Selects the points in the extent, and `by_shape` the shapes whose boxes meet it. */
@@ -29,7 +29,7 @@ void wp_hive_add_extent(const WpExtent *extent, bool by_shape, WpBytes *sql);
 bool wp_hive_range_touches(const WpHiveRange *range, const WpPartInfo *part);
 
 /* Decides exactly whether a row that Hive selected, and that is measured by its point, is in the range. */
-bool wp_hive_range_holds(const WpHiveRange *range, WpPoint point);
+bool wp_hive_range_contains(const WpHiveRange *range, WpPoint point);
 
 /* filter.c */
 void wp_hive_add_filter(const WpFilter *filter, bool has_shapes, WpBytes *sql);

@@ -70,7 +70,7 @@ static void add_cells(const WpHiveRange *range, WpBytes *sql)
     wp_bytes_add_byte(sql, ')');
 }
 
-void wp_hive_add_source(const WpHiveEngine *self, const WpHiveRange *range, WpBytes *sql)
+void wp_hive_add_from_where(const WpHiveEngine *self, const WpHiveRange *range, WpBytes *sql)
 {
     const WpOrigin *origin = &range->query->origin;
     const double from = wp_haversine_range_at(range->from_mm).below, to = wp_haversine_range_at(range->to_mm).above;
@@ -96,7 +96,7 @@ void wp_hive_add_source(const WpHiveEngine *self, const WpHiveRange *range, WpBy
     wp_bytes_add_byte(sql, ')');
 }
 
-bool wp_hive_range_holds(const WpHiveRange *range, WpPoint point)
+bool wp_hive_range_contains(const WpHiveRange *range, WpPoint point)
 {
     const int64_t distance_mm = wp_distance_mm(&range->query->origin, point);
     return distance_mm >= range->from_mm && distance_mm <= range->to_mm &&

@@ -3,7 +3,7 @@
 #include "cluster/hive/engine/private.h"
 
 /* Past a comment or a quoted stretch at `at`, or `at` itself if none begins there. */
-static const char *skip_inert(const char *at)
+static const char *skip_comment_or_quoted(const char *at)
 {
     if (g_str_has_prefix(at, "--")) return at + strcspn(at, "\r\n");
     if (g_str_has_prefix(at, "/*")) return strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : strchr(at, '\0');
@@ -21,7 +21,7 @@ static char *check_read_only(const char *sql, GError **error)
     const char *semicolon = NULL;
     bool begun = false;
     for (const char *at = sql, *end; *at && !fault; at = MAX(end, at + 1)) {
-        end = skip_inert(at);
+        end = skip_comment_or_quoted(at);
         if (g_ascii_isspace(*at) || (end > at && (*at == '-' || *at == '/'))) continue;
         if (semicolon) fault = "give only one statement";
         if (*at == ';') semicolon = at;
