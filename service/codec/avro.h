@@ -3,13 +3,13 @@
 #include "base/json.h"
 #include "base/varint.h"
 
-/* It is also an int, the branch of a union, and the count before the items of an array, which a count of 0 ends. */
+/* Avro writes an int, the branch of a union and the count of an array in the same way. A count of 0 ends an array. */
 static inline void wp_avro_add_long(WpBytes *out, int64_t value)
 {
     wp_varint_add(out, wp_zigzag_encode(value));
 }
 
-/* It is also a string. */
+/* Avro writes a string in the same way. */
 static inline void wp_avro_add_bytes(WpBytes *out, WpSpan bytes)
 {
     wp_avro_add_long(out, (int64_t)bytes.size);

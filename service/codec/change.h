@@ -73,7 +73,7 @@ typedef struct {
     int64_t refs[];
 } WpObjectRecord;
 
-/* The size of the record for an object with this content, and writes that. Of `head`, the sizes need not be set. */
+/* These measure and write the record of an object with this content. The sizes in `head` need not be set. */
 size_t wp_object_record_size(const WpPbfShape *content);
 void wp_object_record_write(WpObjectRecord *record, WpObjectRecord head, const WpPbfShape *content);
 

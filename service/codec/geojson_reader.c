@@ -68,7 +68,7 @@ struct WpGeojsonReader {
     WpBytes nested;
     double x;
     bool ring_is_first;
-    uint64_t fed, bytes_since_token; /* the latter since the last token */
+    uint64_t fed, bytes_since_token;
     char *crs;
 };
 

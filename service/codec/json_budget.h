@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-/* About what each takes in memory. */
+/* About how many bytes of memory each kind of JSON value takes. */
 enum { WP_COST_OBJECT = 256, WP_COST_ARRAY = 112, WP_COST_VALUE = 48 };
 
 /* Takes `bytes` from *budget, or fails with WP_ERROR_TOO_LARGE. */

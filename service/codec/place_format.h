@@ -30,8 +30,8 @@ static inline void wp_place_format_clear(WpPlaceFormat *format)
     *format = (WpPlaceFormat){0};
 }
 
-/* A reply with only some tags is known by its preset when it is sent back. Where a column has taken the place of that,
- * it has `tags` as null. */
+/* An import recognises a reply with only some tags by its `category`. If a column has taken that name, the reply has
+ * `tags` as null instead. */
 static inline bool wp_place_has_tags_member(const WpPlaceFormat *format)
 {
     return format->tags != WP_TAGS_LEFT_OUT || format->has_own_category;

@@ -11,7 +11,7 @@ typedef struct {
     const char *name, *in_hive, *in_postgresql;
     /* Appends the value as every target reads it, or is false if it does not fit. */
     bool (*convert)(WpSpan value, WpBytes *out);
-    /* In its place, for a column that no tag fills: appends the value, or is false for NULL. */
+    /* A column that no tag fills has this in place of `convert`. It appends the value, or is false for NULL. */
     bool (*derive)(const WpBatch *batch, uint32_t row, WpBytes *out);
 } WpExportColumnType;
 

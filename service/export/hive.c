@@ -3,7 +3,8 @@
 
 #define DRAFT "__draft"
 
-/* No table that a user can name has two underscores in a row. */
+/* The quoted names of an export's tables. The temporary ones have two underscores in a row, which no user's table can
+ * have. */
 typedef struct {
     char *table, *rows, *draft, *old;
 } Names;

@@ -217,7 +217,7 @@ static bool write_table(const WpExport *export, GError **error)
            RUN(&writer, error, "COMMIT");
 }
 
-/* The receipt is the transaction's number, whose fate the server remembers. */
+/* The commit token is the transaction's number, whose fate the server remembers. */
 static bool recover(const WpExport *export, const char *commit_token, bool *committed, const WpDeadline *deadline,
                     GError **error)
 {

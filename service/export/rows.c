@@ -7,7 +7,7 @@ typedef struct {
     WpScanVisitor visitor;
     const WpExport *export;
     const WpRowSink *sink;
-    const WpBatch *batch; /* that `keys` are of */
+    const WpBatch *batch; /* the batch whose dictionary `keys` refer to */
     uint32_t keys[WP_EXPORT_COLUMNS_MAX];
     WpBytes converted[WP_EXPORT_COLUMNS_MAX], chunk;
     int64_t since_us;

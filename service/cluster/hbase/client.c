@@ -135,7 +135,7 @@ bool wp_hbase_scan(WpHbase *hbase, const char *table, WpHbaseCellCallback *take,
     const char *scan =
         "{\"batch\":10000,\"caching\":1000,\"maxVersions\":1,\"filter\":\"{\\\"type\\\":\\\"KeyOnlyFilter\\\"}\"}";
     if (!call_with_retries(hbase, "PUT", opening, wp_span_of_text(scan), &reply, deadline, error)) return false;
-    /* Only its last part, since behind a proxy the URL names another server. */
+    /* Only the id at the end of the scanner's URL is used, since behind a proxy that URL names another server. */
     const char *id = reply.location ? strrchr(reply.location, '/') : NULL;
     if (!id) return wp_fail(error, WP_ERROR_BACKEND, "HBase at %s made no scanner", hbase->address.authority);
     g_autofree char *path = g_strconcat(opening, id, NULL);
@@ -143,7 +143,7 @@ bool wp_hbase_scan(WpHbase *hbase, const char *table, WpHbaseCellCallback *take,
         if (reply.status == 204) return wp_hbase_delete(hbase, path, deadline, error);
         if (!take_cells(hbase, &reply, take, context, error)) break;
     }
-    return false; /* the server ends a scanner that is left */
+    return false; /* the server expires an abandoned scanner */
 }
 
 bool wp_hbase_delete_before(WpHbase *hbase, const char *table, const char *key, int64_t timestamp,

@@ -17,7 +17,7 @@ WP_MUST_USE json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpDeadl
 WP_MUST_USE bool wp_hbase_put(WpHbase *hbase, const char *path, WpSpan json, const WpDeadline *deadline,
                               GError **error);
 
-/* What is missing is fine. */
+/* It succeeds if the path does not exist. */
 WP_MUST_USE bool wp_hbase_delete(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error);
 
 /* Adds a column family, and leaves the others as they are. */

@@ -30,7 +30,7 @@ static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
                           "http://nn:9870/waypost or http://nn1:9870/waypost,http://nn2:9870/waypost", error))
         return false;
     wp_vector_push(&hdfs->namenodes, address);
-    /* What comes before it is a gateway's own path. */
+    /* Whatever comes before API_PATH belongs to a gateway, and is no part of the root folder. */
     char *api = strstr(address.path, API_PATH);
     g_autofree char *root = g_strdup(api ? api + strlen(API_PATH) : address.path);
     *(api ? api : address.path) = '\0';
@@ -99,7 +99,7 @@ static bool fail_with_reply(const WpWebHdfs *hdfs, const WpHttpCall *call, const
     if (g_strcmp0(name, "StandbyException") == 0 || strstr(message, "StandbyException"))
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: StandbyException: this NameNode is not the active one%s",
                        authority, hdfs->namenodes.count > 1 ? "" : ", so name both in --webhdfs URL,URL");
-    /* So does one that is starting. */
+    /* A NameNode that is starting wraps its refusal too. */
     if (strstr(message, "RetriableException"))
         return wp_fail(error, WP_ERROR_UNAVAILABLE, "%s: %s", authority, message);
     /* Hadoop's filter answers a ticket that it rejects with a 403. */

@@ -3,19 +3,19 @@
 #include "cluster/hive/discovery.h"
 
 enum { WAIT_MS = 50 };
-#define OPENING_S 8.0 /* for a server while others are left to try */
+#define OPENING_S 8.0 /* how long a server may take to open a session, while others are left to try */
 
 struct WpHive {
     WpHiveTarget target;
-    WpHiveServer server; /* but for its address */
+    WpHiveServer server; /* what all servers share, so it has no address */
     char *kerberos_service;
     _Atomic(const WpHiveDialect *) dialect;
     pthread_mutex_t mutex;
     pthread_cond_t returned;
     GQueue idle;
     unsigned in_use;
-    GHashTable
-        *failed; /* the authorities of servers that fell silent, or opened no session, and have opened none since */
+    /* The HOST:PORT of each server that timed out or opened no session, and has opened none since. */
+    GHashTable *failed;
 };
 
 WpHive *wp_hive_new(const char *url, const WpCredentials *credentials, GError **error)
@@ -50,7 +50,7 @@ const WpHiveTarget *wp_hive_target(const WpHive *hive)
     return &hive->target;
 }
 
-/* A random one, to spread the load, and if possible one that has not failed. */
+/* Removes and returns a random server, to spread the load. It prefers one that has not failed. */
 static WpAddress take_candidate(WpHive *hive, WpAddresses *candidates)
 {
     WP_LOCKED(&hive->mutex);
@@ -168,7 +168,7 @@ static bool use_session(WpHive *hive, const WpHiveStatement *statement, const Wp
         if (!session || (statement ? wp_hive_session_run(session, statement, &started, deadline, &cause)
                                    : wp_hive_session_ping(session, deadline, &cause)))
             break;
-        /* After a fault in the statement the session is sound. After anything else, who knows. */
+        /* After a fault in the statement, the session is still usable. After any other error it may not be. */
         if (wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_NOT_FOUND)) break;
         if (!started && wp_error_is(cause, WP_ERROR_TIMEOUT)) mark_failed(hive, session);
         g_clear_pointer(&session, wp_hive_session_close);

@@ -6,9 +6,8 @@
 enum { PARTITIONS_AT_ONCE = 500 };
 
 #define COLUMNS "kind, id, lat, lon, name, search, tags, geometry, cell"
-#define FORMAT_2_COLUMNS                                                                                               \
-    ", category, `key`, shape, bbox" /* which the table of a version that awaits migration may lack                    \
-                                      */
+/* The table of a version that awaits migration may lack these. */
+#define FORMAT_2_COLUMNS ", category, `key`, shape, bbox"
 
 struct WpHiveTables {
     WpVersionHooks hooks;
@@ -199,7 +198,7 @@ static bool check_readable(WpHiveTables *self, const WpLayerInfo *layer, const W
     wp_hive_tables_add_name(self, layer, &table);
     g_autofree char *kind = wp_hive_read_first_kind(self->hive, wp_bytes_text(&table), deadline, error);
     if (kind && !*kind) {
-        /* Somebody may have dropped a table that was known to be whole. */
+        /* Somebody may have dropped a table that was known to be complete. */
         wp_hive_tables_forget(self);
         g_free(kind);
         kind = wp_hive_tables_ensure(self, layer, deadline, error)

@@ -155,7 +155,7 @@ bool wp_redis_producer_send(WpRedisProducer *self, const char *name, WpSpan byte
         wp_redis_done(wp_redis_try(self->redis, &cause, "EVAL %s 0 %squeue %s", offer, self->prefix, entry));
     if (offered) set_state(self, delivery.number, OFFERED);
     if (offered && push_chunks(self, delivery.number, bytes, waited_us, deadline, &cause)) return true;
-    /* The renew_keys reports it as missing once Redis is back, and fails the job if it stays away. */
+    /* Once Redis is back, renew_keys reports the delivery as lost. If Redis stays away, it fails the job. */
     set_state(self, delivery.number, ABANDONED);
     return wp_error_is(cause, WP_ERROR_UNAVAILABLE) || wp_fail_with(error, &cause);
 }

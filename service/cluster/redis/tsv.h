@@ -1,4 +1,4 @@
-/* The two halves in the protocol of pb2redis and Redis2hdfs. docs/cluster.md describes it. */
+/* The pump and the drain for the protocol of pb2redis and Redis2hdfs. docs/cluster.md describes it. */
 #pragma once
 #include "cluster/redis/client.h"
 #include "ingest/ingest.h"

@@ -31,7 +31,7 @@ static bool await_queue(const Writer *writer, int64_t at_most, GError **error)
     return queued >= 0;
 }
 
-/* This protocol has no acknowledgements, so the flag stands witness that Redis has forgotten nothing. */
+/* This protocol has no acknowledgements, so only the flag shows that Redis has not lost its data. */
 static bool check_flag(const Writer *writer, GError **error)
 {
     g_autoptr(redisReply) reply = wp_redis_call(writer->redis, writer->deadline, error, "EXISTS TR_FLAG");

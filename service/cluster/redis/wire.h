@@ -1,4 +1,4 @@
-/* The messages that carry an import through Redis. docs/cluster.md lists the keys that hold them.
+/* The messages that carry an import through Redis. docs/architecture.md lists the keys that hold them.
  *
  * The producer sends files to the drains, first the parts and then the manifest, and the drains send acknowledgements
  * back. Each delivery of a file has a number. It is in the job's queue, or claimed by a drain that keeps a short-lived

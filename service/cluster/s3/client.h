@@ -18,7 +18,7 @@ char *wp_s3_key(const WpS3 *s3, const char *path);
 /* One request. */
 typedef struct {
     const char *method, *key;
-    const char *query; /* escaped, with its names in order and a sign after each, as the signature needs; or NULL */
+    const char *query; /* escaped, with sorted names that each have an "=", as the signature needs; or NULL */
     WpSpan body;       /* `data` is NULL if there is none */
     const char *range, *if_match;
     bool is_tried_once;
@@ -33,7 +33,7 @@ typedef struct {
 void wp_s3_reply_clear(WpS3Reply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpS3Reply, wp_s3_reply_clear)
 
-/* Tries again while the server is away or asks for patience. A missing key or upload is WP_ERROR_NOT_FOUND, and an
+/* Tries again while the server is down or throttling. A missing key or upload is WP_ERROR_NOT_FOUND, and an
  * unmet condition WP_ERROR_PRECONDITION. A range beyond the end has no bytes. `reply` may be NULL. */
 WP_MUST_USE bool wp_s3_call(WpS3 *s3, WpS3Call call, WpS3Reply *reply, const WpDeadline *deadline, GError **error);
 
@@ -57,7 +57,7 @@ typedef bool (*WpS3Visitor)(void *context, const WpS3Entry *entry, GError **erro
 /* What to list. */
 typedef struct {
     const char *folder; /* a key */
-    bool is_deep;       /* it gives the objects below, in place of folders */
+    bool is_deep;       /* lists the objects at every depth, and no folders */
     bool is_tried_once;
     WpS3Visitor visit;
     void *context;

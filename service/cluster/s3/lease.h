@@ -8,10 +8,10 @@
 #include "cluster/leases.h"
 #include "cluster/s3/upload.h"
 
-/* It starts with the first member set. */
+/* The server that keeps the entries. It starts with `s3` set. */
 typedef struct {
     WpS3 *s3;
-    atomic_bool supports_if_match; /* the server has been seen to */
+    atomic_bool supports_if_match; /* set once the server has refused a write with a wrong ETag */
 } WpS3LeaseServer;
 
 WpLeases *wp_s3_leases_new(WpS3LeaseServer *server, double retry_s);

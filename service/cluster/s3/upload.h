@@ -2,7 +2,7 @@
 #pragma once
 #include "cluster/s3/client.h"
 
-/* It starts with the first two members set. */
+/* One upload. It starts with `s3` and `key` set. */
 typedef struct {
     WpS3 *s3;
     const char *key;

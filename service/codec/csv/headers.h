@@ -16,15 +16,16 @@ typedef enum {
     WP_HEADER_OTHER
 } WpHeaderRole;
 
-/* The rank of words that also mean a width and a length. Any column of positions outranks those. */
+/* The rank of headers such as "Breite" and "Länge", which also mean a width and a length. Any column of positions
+ * outranks them. */
 enum { WP_RANK_OF_A_SIZE = 8 };
 
 /* What one header says. */
 typedef struct {
     WpHeaderRole role;
     unsigned rank; /* the lower, the surer */
-    uint32_t
-        subject; /* stands for its other words, such as the "stop" of stop_lat, which both coordinates must share */
+    /* A hash of its other words, such as the "stop" of stop_lat. Both coordinates must have the same. */
+    uint32_t subject;
     bool is_negative; /* it counts south or west, as "Longitude (W)" does */
 } WpHeaderMeaning;
 

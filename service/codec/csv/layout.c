@@ -44,7 +44,7 @@ static bool take_first_row(void *keys, uint64_t line, const WpSpan *cells, size_
 {
     for (size_t i = 0; i < count && line == 0; i++)
         g_ptr_array_add(keys, g_utf8_make_valid(cells[i].data, (gssize)cells[i].size));
-    return false; /* that is enough */
+    return false; /* stops the reader after the first row */
 }
 
 /* The row that begins the text. None if it is blank or malformed. */
@@ -184,7 +184,7 @@ static bool is_east_or_west(WpSpan cell)
     return wp_hemisphere_parse(cell, WP_AXIS_LON) != 0;
 }
 
-/* It has a word, and beside that a number. */
+/* Whether the cell has a word with a number beside it, as a street address does. */
 static bool may_be_street(WpSpan cell)
 {
     g_autofree char *text = g_utf8_make_valid(cell.data, (gssize)MIN(cell.size, 200));

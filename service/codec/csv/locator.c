@@ -48,8 +48,8 @@ char *wp_csv_locate(WpCsvLocator *self, const WpSpan *cells, size_t count)
             return describe_cell(self, layout->coordinates[axis], cell, "a number of degrees");
         are_whole_degrees &= !memchr(cell.data, '.', cell.size) && !memchr(cell.data, ',', cell.size);
     }
-    /* Some writers end every row with a delimiter. In one row alone, or beside whole degrees, it is a sign of a shift.
-     */
+    /* Some writers end every row with a delimiter, so an extra empty cell is allowed. But if only some rows have one,
+     * or the degrees are whole, an unquoted delimiter has probably shifted the cells. */
     for (size_t i = self->columns; i < count; i++)
         if (cells[i].size || count != self->first_row_cells || (are_whole_degrees && layout->dialect.delimiter == ','))
             return g_strdup_printf("it has %zu cells and the header %zu: a cell with the delimiter in it, such as a "

@@ -3,7 +3,7 @@
 #include "codec/csv/layout.h"
 #include "geo/geometry.h"
 
-/* It starts with the first four members set. The caller clears the geometry. */
+/* The caller sets `layout`, `columns`, `is_projected` and `may_be_unplaced`, and clears the geometry at the end. */
 typedef struct {
     const WpCsvLayout *layout;
     size_t columns;

@@ -4,7 +4,7 @@
 #include "codec/parquet/hybrid.h"
 #include "codec/parquet/metadata.h"
 
-/* What the columns of one row group share. It starts with the first two members set. */
+/* What the columns of one row group share. It starts with `input` and `memory_max` set. */
 typedef struct {
     const WpParquetInput *input;
     uint64_t memory_max, memory; /* of their pages together */

@@ -27,7 +27,7 @@ typedef enum { WP_PAGE_TEXT, WP_PAGE_RECORDS, WP_PAGE_SHAPES, WP_PAGE_DEGREES } 
 /* The result lasts until the next call. */
 WpSpan wp_page_compress(WpPageCompressor *compressor, WpSpan page, WpPageContent content);
 
-/* These take the number that the format has for a codec. The first refuses one that is not read by its name. */
+/* These take the format's number for a codec. The first fails for a codec that Waypost does not read, and names it. */
 WP_MUST_USE bool wp_page_check_codec(int number, GError **error);
 /* Whether so few bytes can unpack to so many. It keeps a damaged header from claiming much memory. */
 bool wp_page_can_hold(int number, uint64_t packed_size, uint64_t size);

@@ -21,7 +21,7 @@ WP_MUST_USE bool wp_parquet_input_read(const WpParquetInput *input, uint64_t off
 typedef enum {
     WP_FIELD_STRUCT,
     WP_FIELD_WRAPPER, /* its value is that of its only child, as with the two outer levels of a list */
-    WP_FIELD_MAP,     /* the same, around the next */
+    WP_FIELD_MAP,     /* a wrapper whose only child is a WP_FIELD_ENTRY */
     WP_FIELD_ENTRY,   /* a key and a value */
     WP_FIELD_PLAIN,   /* no more than its physical type says */
     WP_FIELD_TEXT,
@@ -44,7 +44,7 @@ typedef struct {
     int type, repetition;
     uint32_t width;                /* of a value in bytes, or 0 if that varies */
     uint32_t decimals;             /* of a decimal, or of the seconds of a time */
-    uint32_t definition, depth;    /* the levels of a value that is there, and of the next one in its list */
+    uint32_t definition, depth;    /* its highest definition level and repetition level */
     uint32_t size;                 /* the number of fields from this one to its last descendant */
     uint32_t column, column_count; /* its leaves */
     bool is_utc;
@@ -65,7 +65,8 @@ const WpParquetField *wp_field_child(const WpParquetField *field, const char *na
 typedef struct {
     uint64_t offset, size, values;
     int codec;
-    /* The range of a real number, and after that of a geometry's y if the first is its x. NaN where it is unknown. */
+    /* For real numbers, [0] has their range. For geometries, [0] has that of x and [1] that of y. NaN stands for
+     * unknown. */
     double least[2], most[2];
 } WpColumnChunk;
 

@@ -67,7 +67,7 @@ static void add_leaf(WpRecords *self, const WpParquetField *field, bool is_json,
         is_bare |= wp_value_add_text(&self->scratch, field, text);
         text = wp_bytes_span(&self->scratch);
     }
-    /* So much is refused anyway. */
+    /* A row with this much text is refused anyway, so the rest need not be copied. */
     text.size = MIN(text.size, 2 * WP_RECORD_TEXT_MAX);
     if (is_bare)
         wp_bytes_add(out, text.data, text.size);

@@ -13,7 +13,7 @@ static const WpParquetColumnType columns[COLUMNS] = {{"kind", WP_PARQUET_BYTE_AR
                                                      {"line", WP_PARQUET_BYTE_ARRAY},
                                                      {"junctions", WP_PARQUET_BYTE_ARRAY}};
 
-/* The varints of the last two are as good as random. */
+/* The varints of `line` and `junctions` hardly compress, so they get as little effort as degrees do. */
 static const WpPageContent page_contents[COLUMNS] = {WP_PAGE_RECORDS, WP_PAGE_RECORDS, WP_PAGE_TEXT,
                                                      WP_PAGE_TEXT,    WP_PAGE_DEGREES, WP_PAGE_DEGREES};
 

@@ -1,4 +1,4 @@
-/* The tuned scanner. */
+/* Decodes the usual groups of a block faster than protobuf-c. It leaves anything unusual to wp_pbf_group_unpack. */
 #include "codec/pbf/deltas.h"
 #include "codec/pbf/objects.h"
 #include "codec/pbf/wire.h"

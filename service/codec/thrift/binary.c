@@ -74,7 +74,7 @@ void wp_binary_map(WpBytes *out, int field, const char *const *pairs)
 
 typedef struct {
     WpSpan rest;
-    size_t values; /* so far: one byte can stand for a whole WpThrift */
+    size_t values; /* how many were read; it is capped, since one byte can become a whole WpThrift */
 } Reader;
 
 static bool take_integer(Reader *reader, size_t size, int64_t *value)

@@ -35,7 +35,7 @@ void wp_compact_begin(WpCompactWriter *writer, int field);
 /* Ends a struct, the outermost too. */
 void wp_compact_end(WpCompactWriter *writer);
 
-/* A value of one byte takes 40 in memory. */
+/* The number of values is capped, since one byte in the message can take 40 in memory. */
 enum { WP_COMPACT_VALUES_MAX = 4000000 };
 
 /* Takes a struct from the front of `bytes`. Each value in it uses up one of *room. Clear `value` even after a failure.

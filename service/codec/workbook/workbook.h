@@ -1,5 +1,5 @@
-/* GDAL reads a cell's value and ignores most of its format, so it would drop a postcode's zeros and some times of day.
- */
+/* Prepares a workbook for GDAL, which ignores most of a cell's format, and so would drop a postcode's leading zeros and
+ * some times of day. */
 #pragma once
 #include "base/source.h"
 

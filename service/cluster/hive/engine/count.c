@@ -75,7 +75,12 @@ static bool count_places(Count *count, bool only_shapes, const WpDeadline *deadl
                           deadline, error);
 }
 
-typedef enum { FETCH_SOME, FETCH_ALL, FETCH_EDGE, SUM_INSIDE } Step;
+typedef enum {
+    FETCH_SOME, /* fetches up to one row over FETCH_ROWS_MAX, which shows whether there are more */
+    FETCH_ALL,
+    FETCH_EDGE, /* fetches the rows so near the circle's edge that Hive's rounding could misjudge them */
+    SUM_INSIDE, /* lets Hive count the rows that are surely inside the circle */
+} Step;
 
 static bool run_step(Count *count, Step step, const WpDeadline *deadline, GError **error)
 {
@@ -111,7 +116,7 @@ static bool has_filter(const WpQuery *query, WpFilterType type)
     return false;
 }
 
-/* Counts the rows that go by their points alone. */
+/* Counts the rows that are measured by their points, and not by their shapes. */
 static bool count_points(Count *count, const WpDeadline *deadline, GError **error)
 {
     const WpQuery *query = count->range.query;

@@ -7,7 +7,7 @@ static const char *const select_settings[] = {
     "hive.fetch.task.conversion", "more", "hive.fetch.task.conversion.threshold", "-1",
     /* Otherwise the server would hold the whole result in memory first. */
     "hive.fetch.task.caching", "false",
-    /* There is nothing for it to choose here, and it takes longer than the scan. */
+    /* The cost-based optimizer has nothing to choose here, and takes longer than the scan. */
     "hive.cbo.enable", "false", NULL};
 
 static bool check_file(const WpHiveEngine *self, const char *path, uint64_t size, bool *is_intact,

@@ -22,7 +22,7 @@ static void rank_fetched(const WpHiveRange *range, const WpBatch *batch, WpHits 
         if (wp_filter_matches(query.filter, batch, row, &(WpWorkMeter){0})) wp_hits_offer(hits, &query, batch, row);
 }
 
-/* Between which distances the dataset lies. */
+/* Finds the least and the greatest distance from the origin at which a row of the layer can lie. */
 static void find_distance_bounds(const WpLayerInfo *layer, const WpOrigin *origin, int64_t *nearest_mm,
                                  int64_t *farthest_mm)
 {
