@@ -83,10 +83,11 @@ WpGeopackage *wp_geopackage_new(const char *path, const char *layer, const char 
     /* These prefixes belong to SQLite and to the format. */
     g_autofree char *name =
         g_strconcat(g_str_has_prefix(layer, "sqlite_") || g_str_has_prefix(layer, "gpkg") ? "layer_" : "", layer, NULL);
-    return (sqlite3_open(path, &self->db) == SQLITE_OK || fail(self, error)) &&
-                   create_layer(self, name, description, error)
-               ? g_steal_pointer(&self)
-               : NULL;
+    if (sqlite3_open(path, &self->db) != SQLITE_OK) {
+        fail(self, error);
+        return NULL;
+    }
+    return create_layer(self, name, description, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void wp_geopackage_free(WpGeopackage *package)

@@ -109,11 +109,10 @@ WpUnpacker *wp_unpacker_new(const WpSource *source, GError **error)
         inflateInit2(&unpacker->gzip, 16 + MAX_WBITS);
     else
         archive_read_set_seek_callback(archive, seek_source);
-    return archive_read_open(archive, unpacker, NULL, unpacker->is_gzip ? read_gzip : read_source, NULL) ==
-                       ARCHIVE_OK ||
-                   fail_unpacking(unpacker, error)
-               ? g_steal_pointer(&unpacker)
-               : NULL;
+    if (archive_read_open(archive, unpacker, NULL, unpacker->is_gzip ? read_gzip : read_source, NULL) == ARCHIVE_OK)
+        return g_steal_pointer(&unpacker);
+    fail_unpacking(unpacker, error);
+    return NULL;
 }
 
 void wp_unpacker_free(WpUnpacker *unpacker)

@@ -63,10 +63,13 @@ bool wp_hbase_delete_stale(const WpExport *export, int64_t timestamp, const char
                        "HBase shows only %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT
                        " new rows: check that its clock agrees with this machine's",
                        sweep.new_rows, rows);
-    return !sweep.stale_cells ||
-           (run(&sweep, true, error) && run(&sweep, false, error) &&
-            (!sweep.stale_cells || wp_fail(error, WP_ERROR_BACKEND,
-                                           "the gateway did not delete %" G_GUINT64_FORMAT
-                                           " old cells, as happens before HBase 2.6 with keys that are not plain text",
-                                           sweep.stale_cells)));
+    if (!sweep.stale_cells) return true;
+
+    /* The gateway can report a deletion that it did not make, so the table is counted again. */
+    if (!run(&sweep, true, error) || !run(&sweep, false, error)) return false;
+    if (!sweep.stale_cells) return true;
+    return wp_fail(error, WP_ERROR_BACKEND,
+                   "the gateway did not delete %" G_GUINT64_FORMAT
+                   " old cells, as happens before HBase 2.6 with keys that are not plain text",
+                   sweep.stale_cells);
 }

@@ -91,12 +91,11 @@ WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *dead
     session->server.cookies = wp_cookie_jar_new();
     g_auto(WpHiveCall) call = {0};
     wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), OPEN_PROTOCOL, PROTOCOL_V10);
-    return wp_hive_call_send(&call, &session->server, deadline, error) &&
-                   read_identifier(&session->server, wp_thrift_field(call.response, OPEN_HANDLE), &session->identifier,
-                                   error) &&
-                   wp_hive_session_ping(session, deadline, error)
-               ? g_steal_pointer(&session)
-               : NULL;
+    if (!wp_hive_call_send(&call, &session->server, deadline, error) ||
+        !read_identifier(&session->server, wp_thrift_field(call.response, OPEN_HANDLE), &session->identifier, error) ||
+        !wp_hive_session_ping(session, deadline, error))
+        return NULL;
+    return g_steal_pointer(&session);
 }
 
 void wp_hive_session_close(WpHiveSession *session)

@@ -224,11 +224,11 @@ static bool publish(WpVersionHooks *hooks, const WpManifest *manifest, const WpD
 {
     WpHiveTables *self = (WpHiveTables *)hooks;
     /* The view of a layer that this version lacks would go on showing an older one. */
-    for (const WpLayerInfo *layer = manifest->layers; layer < manifest->layers + WP_LAYER_END; layer++)
-        if (layer->layer < manifest->layer_count
-                ? !move_view(self, layer, DDL_LIMIT(deadline), error)
-                : !drop_view(self, manifest->dataset, layer->name, DDL_LIMIT(deadline), error))
-            return false;
+    for (const WpLayerInfo *layer = manifest->layers; layer < manifest->layers + WP_LAYER_END; layer++) {
+        const bool has_layer = layer->layer < manifest->layer_count;
+        if (has_layer && !move_view(self, layer, DDL_LIMIT(deadline), error)) return false;
+        if (!has_layer && !drop_view(self, manifest->dataset, layer->name, DDL_LIMIT(deadline), error)) return false;
+    }
     return true;
 }
 

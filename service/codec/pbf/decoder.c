@@ -98,18 +98,19 @@ static bool decode(WpPbfDecoder *decoder, WpSpan bytes, bool with_versions, GErr
 
 const WpPbfObjects *wp_pbf_decoder_load_block(WpPbfDecoder *decoder, WpSpan block, bool with_versions, GError **error)
 {
-    return decode(decoder, block, with_versions, error) || wp_pbf_fail_in_blob(decoder, error) ? &decoder->objects
-                                                                                               : NULL;
+    if (decode(decoder, block, with_versions, error)) return &decoder->objects;
+    wp_pbf_fail_in_blob(decoder, error);
+    return NULL;
 }
 
 const WpPbfObjects *wp_pbf_decoder_load(WpPbfDecoder *decoder, size_t blob, bool with_versions, GError **error)
 {
     decoder->blob = blob;
     WpSpan block;
-    return wp_pbf_inflate(decoder->inflater, decoder->file, blob_of(decoder), &block, error) ||
-                   wp_pbf_fail_in_blob(decoder, error)
-               ? wp_pbf_decoder_load_block(decoder, block, with_versions, error)
-               : NULL;
+    if (wp_pbf_inflate(decoder->inflater, decoder->file, blob_of(decoder), &block, error))
+        return wp_pbf_decoder_load_block(decoder, block, with_versions, error);
+    wp_pbf_fail_in_blob(decoder, error);
+    return NULL;
 }
 
 static bool scale(int64_t value, int64_t granularity, int64_t offset, int64_t limit_e7, int32_t *e7)
