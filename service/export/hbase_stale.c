@@ -1,7 +1,7 @@
 #include "export/hbase_stale.h"
 
-static bool pass_timestamp(void *next, const char *key G_GNUC_UNUSED, const char *column G_GNUC_UNUSED,
-                           int64_t timestamp, GError **error)
+static bool advance_past_cell(void *next, const char *key G_GNUC_UNUSED, const char *column G_GNUC_UNUSED,
+                              int64_t timestamp, GError **error)
 {
     if (timestamp >= INT64_MAX - 1)
         return wp_fail(error, WP_ERROR_CONFLICT,
@@ -13,7 +13,7 @@ static bool pass_timestamp(void *next, const char *key G_GNUC_UNUSED, const char
 bool wp_hbase_next_timestamp(const WpExport *export, int64_t *timestamp, GError **error)
 {
     *timestamp = g_get_real_time() / 1000;
-    return wp_hbase_scan(export->targets->hbase, export->plan->table, pass_timestamp, timestamp, export->deadline,
+    return wp_hbase_scan(export->targets->hbase, export->plan->table, advance_past_cell, timestamp, export->deadline,
                          error);
 }
 
@@ -63,10 +63,13 @@ bool wp_hbase_delete_stale(const WpExport *export, int64_t timestamp, const char
                        "HBase shows only %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT
                        " new rows: check that its clock agrees with this machine's",
                        sweep.new_rows, rows);
-    return !sweep.stale_cells ||
-           (run(&sweep, true, error) && run(&sweep, false, error) &&
-            (!sweep.stale_cells || wp_fail(error, WP_ERROR_BACKEND,
-                                           "the gateway did not delete %" G_GUINT64_FORMAT
-                                           " old cells, as happens before HBase 2.6 with keys that are not plain text",
-                                           sweep.stale_cells)));
+    if (!sweep.stale_cells) return true;
+
+    /* The gateway can report a deletion that it did not make, so the table is counted again. */
+    if (!run(&sweep, true, error) || !run(&sweep, false, error)) return false;
+    if (!sweep.stale_cells) return true;
+    return wp_fail(error, WP_ERROR_BACKEND,
+                   "the gateway did not delete %" G_GUINT64_FORMAT
+                   " old cells, as happens before HBase 2.6 with keys that are not plain text",
+                   sweep.stale_cells);
 }

@@ -3,7 +3,8 @@
 
 #define DRAFT "__draft"
 
-/* No table that a user can name has two underscores in a row. */
+/* The quoted names of an export's tables. The temporary ones have two underscores in a row, which no user's table can
+ * have. */
 typedef struct {
     char *table, *rows, *draft, *old;
 } Names;
@@ -33,18 +34,20 @@ static void names_clear(Names *names)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
 
-/* Empty if there is no such table. */
-static char *read_definition(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
+static bool drop_table(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
 {
-    g_autoptr(GPtrArray) lines = wp_hive_show(hive, 0, deadline, error, "SHOW CREATE TABLE %s", table);
-    if (!lines) return NULL;
-    g_ptr_array_add(lines, NULL);
-    return g_strjoinv(" ", (char **)lines->pdata);
+    return wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", table);
+}
+
+static bool rename_table(WpHive *hive, const char *from, const char *to, const WpDeadline *deadline, GError **error)
+{
+    return wp_hive_do(hive, deadline, error, "ALTER TABLE %s RENAME TO %s", from, to);
 }
 
 static bool check_name(const WpExport *export, const Names *names, bool *exists, GError **error)
 {
-    g_autofree char *definition = read_definition(export->targets->hive, names->table, export->deadline, error);
+    g_autofree char *definition =
+        wp_hive_show_create_table(export->targets->hive, names->table, export->deadline, error);
     if (!definition) return false;
     *exists = *definition;
     if (g_str_has_prefix(definition, "CREATE VIEW"))
@@ -54,27 +57,27 @@ static bool check_name(const WpExport *export, const Names *names, bool *exists,
     return !*exists || export->plan->replace || wp_export_refuse_existing(export, "Hive", error);
 }
 
-typedef enum { ALL_COLUMNS, PLAIN_COLUMNS, PARTITION_COLUMN } Choice;
+typedef enum { ALL_COLUMNS, PLAIN_COLUMNS, PARTITION_COLUMN } ColumnSet;
 
-static void add_column(GString *list, const WpExportPlan *plan, Choice choice, const char *name, const char *type)
+static void add_column(GString *list, const WpExportPlan *plan, ColumnSet set, const char *name, const char *type)
 {
-    if (choice == ALL_COLUMNS || (choice == PARTITION_COLUMN) == (g_strcmp0(name, plan->partition_by) == 0))
+    if (set == ALL_COLUMNS || (set == PARTITION_COLUMN) == (g_strcmp0(name, plan->partition_by) == 0))
         g_string_append_printf(list, "%s`%s` %s", list->len ? ", " : "", name, type);
 }
 
-static char *list_columns(const WpExportPlan *plan, Choice choice, bool typed)
+static char *list_columns(const WpExportPlan *plan, ColumnSet set, bool typed)
 {
     static const char *const fixed[][2] = {{"kind", "STRING"}, {"id", "BIGINT"},   {"lat", "DOUBLE"},
                                            {"lon", "DOUBLE"},  {"name", "STRING"}, {"tags", "MAP<STRING, STRING>"}};
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        add_column(list, plan, choice, fixed[i][0], typed ? fixed[i][1] : "");
+        add_column(list, plan, set, fixed[i][0], typed ? fixed[i][1] : "");
     WP_FOR_EACH (column, &plan->columns)
-        add_column(list, plan, choice, column->name, typed ? column->type->in_hive : "");
+        add_column(list, plan, set, column->name, typed ? column->type->in_hive : "");
     return g_string_free(list, FALSE);
 }
 
-static bool create_rows(const WpExport *export, const Names *names, GError **error)
+static bool create_staging_table(const WpExport *export, const Names *names, GError **error)
 {
     g_autofree char *columns = list_columns(export->plan, ALL_COLUMNS, true), *folder = wp_hive_staging_folder(export);
     g_autofree char *path = g_build_filename(export->targets->hdfs_root, folder, NULL);
@@ -242,19 +245,16 @@ static bool recover(const WpExport *export, const char *commit_token, bool *comm
     WpHive *hive = export->targets->hive;
     g_auto(Names) names = names_of(export);
     if (commit_token) {
-        g_autofree char *table = read_definition(hive, names.table, deadline, error);
-        g_autofree char *old = table ? read_definition(hive, names.old, deadline, error) : NULL;
+        g_autofree char *table = wp_hive_show_create_table(hive, names.table, deadline, error);
+        g_autofree char *old = table ? wp_hive_show_create_table(hive, names.old, deadline, error) : NULL;
         if (!old) return false;
         *committed = strstr(table, export->job) != NULL;
-        if (*old &&
-            !(*table ? wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", names.old)
-                     : wp_hive_do(hive, deadline, error, "ALTER TABLE %s RENAME TO %s", names.old, names.table)))
-            return false;
+        if (*old && *table && !drop_table(hive, names.old, deadline, error)) return false;
+        if (*old && !*table && !rename_table(hive, names.old, names.table, deadline, error)) return false;
     }
     g_autofree char *folder = wp_hive_staging_folder(export);
     return export->targets->store->remove(export->targets->store, folder, deadline, error) &&
-           wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", names.rows) &&
-           (*committed || drop_drafts(export, deadline, error));
+           drop_table(hive, names.rows, deadline, error) && (*committed || drop_drafts(export, deadline, error));
 }
 
 static bool publish(const WpExport *export, const Names *names, GError **error)
@@ -263,8 +263,8 @@ static bool publish(const WpExport *export, const Names *names, GError **error)
     const WpDeadline limit = WP_UNCANCELLED(export);
     bool exists, committed = false;
     return check_name(export, names, &exists, error) && export->keep_commit_token(export->context, "renaming", error) &&
-           (!exists || wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->table, names->old)) &&
-           wp_hive_do(hive, &limit, error, "ALTER TABLE %s RENAME TO %s", names->draft, names->table) &&
+           (!exists || rename_table(hive, names->table, names->old, &limit, error)) &&
+           rename_table(hive, names->draft, names->table, &limit, error) &&
            recover(export, "renaming", &committed, &limit, error);
 }
 
@@ -283,7 +283,7 @@ static bool write_table(const WpExport *export, GError **error)
     bool exists;
     return wp_hive_make_database(targets->hive, targets->hive_database, export->deadline, error) &&
            check_name(export, &names, &exists, error) && wp_hive_stage_rows(export, &sums, error) &&
-           create_rows(export, &names, error) && create_draft(export, &names, error) &&
+           create_staging_table(export, &names, error) && create_draft(export, &names, error) &&
            (!sums.rows || (fill_draft(export, &names, error) && read_back(export, &names, &sums, error))) &&
            publish(export, &names, error);
 }

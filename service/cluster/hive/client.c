@@ -3,19 +3,19 @@
 #include "cluster/hive/discovery.h"
 
 enum { WAIT_MS = 50 };
-#define OPENING_S 8.0 /* for a server while others are left to try */
+#define OPENING_S 8.0 /* how long a server may take to open a session, while others are left to try */
 
 struct WpHive {
     WpHiveTarget target;
-    WpHiveServer server; /* but for its address */
+    WpHiveServer server; /* what all servers share, so it has no address */
     char *kerberos_service;
     _Atomic(const WpHiveDialect *) dialect;
     pthread_mutex_t mutex;
     pthread_cond_t returned;
     GQueue idle;
-    unsigned lent;
-    GHashTable
-        *failed; /* the authorities of servers that fell silent, or opened no session, and have opened none since */
+    unsigned in_use;
+    /* The HOST:PORT of each server that timed out or opened no session, and has opened none since. */
+    GHashTable *failed;
 };
 
 WpHive *wp_hive_new(const char *url, const WpCredentials *credentials, GError **error)
@@ -50,7 +50,7 @@ const WpHiveTarget *wp_hive_target(const WpHive *hive)
     return &hive->target;
 }
 
-/* A random one, to spread the load, and if possible one that has not failed. */
+/* Removes and returns a random server, to spread the load. It prefers one that has not failed. */
 static WpAddress take_candidate(WpHive *hive, WpAddresses *candidates)
 {
     WP_LOCKED(&hive->mutex);
@@ -63,7 +63,7 @@ static WpAddress take_candidate(WpHive *hive, WpAddresses *candidates)
     return taken;
 }
 
-static WpHiveSession *open_any(WpHive *hive, bool patient, const WpDeadline *deadline, GError **error)
+static WpHiveSession *open_any(WpHive *hive, bool waits_for_slow, const WpDeadline *deadline, GError **error)
 {
     g_auto(WpAddresses) candidates = {0};
     if (!wp_hive_discover(&hive->target, &candidates, deadline, error)) return NULL;
@@ -72,7 +72,7 @@ static WpHiveSession *open_any(WpHive *hive, bool patient, const WpDeadline *dea
         server.address = take_candidate(hive, &candidates);
         g_autofree char *authority = g_strdup(server.address.authority);
         const WpDeadline limit = {.parent = deadline,
-                                  .at_us = candidates.count && !patient ? wp_seconds_from_now(OPENING_S) : 0};
+                                  .at_us = candidates.count && !waits_for_slow ? wp_seconds_from_now(OPENING_S) : 0};
         g_autoptr(GError) cause = NULL;
         WpHiveSession *session = wp_hive_session_open(&server, &limit, &cause);
         WP_LOCKED(&hive->mutex);
@@ -125,12 +125,12 @@ static WpHiveSession *open_session(WpHive *hive, const WpDeadline *deadline, GEr
 static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpDeadline *deadline, GError **error)
 {
     WP_LOCKED(&hive->mutex);
-    while (wait && hive->lent >= WP_HIVE_SESSIONS_MAX) {
+    while (wait && hive->in_use >= WP_HIVE_SESSIONS_MAX) {
         if (!wp_deadline_check(deadline, error))
             return wp_fail_within(error, "all %d Hive sessions are busy: ", WP_HIVE_SESSIONS_MAX);
         wp_cond_wait_ms(&hive->returned, &hive->mutex, WAIT_MS);
     }
-    hive->lent++;
+    hive->in_use++;
     /* Each session on a frozen server would cost a query its whole deadline. */
     GList *link = hive->idle.head;
     while (link && g_hash_table_contains(hive->failed, wp_hive_session_authority(link->data)))
@@ -143,7 +143,7 @@ static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpDea
 static void give_back(WpHive *hive, WpHiveSession *session)
 {
     pthread_mutex_lock(&hive->mutex);
-    hive->lent--;
+    hive->in_use--;
     if (session) g_queue_push_head(&hive->idle, session);
     WpHiveSession *surplus = hive->idle.length > WP_HIVE_SESSIONS_MAX ? g_queue_pop_tail(&hive->idle) : NULL;
     pthread_cond_signal(&hive->returned);
@@ -168,7 +168,7 @@ static bool use_session(WpHive *hive, const WpHiveStatement *statement, const Wp
         if (!session || (statement ? wp_hive_session_run(session, statement, &started, deadline, &cause)
                                    : wp_hive_session_ping(session, deadline, &cause)))
             break;
-        /* After a fault in the statement the session is sound. After anything else, who knows. */
+        /* After a fault in the statement, the session is still usable. After any other error it may not be. */
         if (wp_error_is(cause, WP_ERROR_INVALID) || wp_error_is(cause, WP_ERROR_NOT_FOUND)) break;
         if (!started && wp_error_is(cause, WP_ERROR_TIMEOUT)) mark_failed(hive, session);
         g_clear_pointer(&session, wp_hive_session_close);
