@@ -6,7 +6,7 @@
 #include "catalog/rollback.h"
 #include "catalog/state.h"
 #include "catalog/tidy.h"
-#include "storage/versions.h"
+#include "model/names.h"
 #include "storage/visibility.h"
 
 enum { POLL_MS = 1000, TIDY_PERIODS_PER_GRACE = 8 };

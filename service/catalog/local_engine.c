@@ -1,5 +1,4 @@
 #include "catalog/engine.h"
-#include "index/queries.h"
 
 /* Writing more features than this, or shapes or hours, takes too long for a thread that serves other connections. */
 enum { QUICK_LIMIT = 500 };

@@ -2,6 +2,9 @@
 
 enum { WAIT_MS = 5, MEMORY_PER_THREAD = 8 << 20 };
 
+/* The memory for building a file, unless an import has more to spare. The build spills to disk beyond that. */
+enum { BUILD_MEMORY = 32 << 20 };
+
 void wp_cached_file_clear(WpCachedFile *cached)
 {
     if (cached->file) wp_checked_file_free(cached->file);
@@ -26,7 +29,7 @@ static WpCheckedFile *build(WpCachedFile *cached, WpContentWriter write, void *c
                             const WpDeadline *deadline, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(cached->path);
-    const uint64_t memory = MAX(cached->memory, WP_INDEX_SORT_MEMORY);
+    const uint64_t memory = MAX(cached->memory, BUILD_MEMORY);
     const WpBuildLimits limits = {
         .folder = folder, .threads = MIN(threads, memory / MEMORY_PER_THREAD), .memory = memory};
     g_auto(WpCheckedWriter) writer = {0};

@@ -3,9 +3,6 @@
 #include "base/checked_file.h"
 #include "base/threads.h"
 
-/* What building such a file may use, unless an import has more to spare. It goes to disk beyond that. */
-enum { WP_INDEX_SORT_MEMORY = 32 << 20 };
-
 /* It starts with the first two members set, and with its mutex initialised. It owns the path. */
 typedef struct {
     char *path;

@@ -1,6 +1,5 @@
 /* Helpers for the two searches of the tree, in nearest.c and scan.c. */
 #pragma once
-#include "base/deadline.h"
 #include "index/index.h"
 #include "index/segment_filter.h"
 

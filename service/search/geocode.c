@@ -1,5 +1,4 @@
 #include "search/geocode.h"
-#include "base/text.h"
 #include "model/table_columns.h"
 #include "search/address.h"
 #include "search/search.h"

@@ -1,6 +1,5 @@
 #include "search/reverse.h"
 #include "base/text.h"
-#include "index/queries.h"
 #include "search/address.h"
 
 enum {

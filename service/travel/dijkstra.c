@@ -2,7 +2,10 @@
 #include "base/heap.h"
 #include "travel/profile.h"
 
-enum { PAGE_ARCS = 1 << WP_PAGE_BITS, FIRST_TABLE_BITS = 6, JUNCTION_STEPS = 3 };
+enum { PAGE_ARCS = 64, FIRST_TABLE_BITS = 6, JUNCTION_STEPS = 3 };
+
+/* A search with this many labels takes about 250 MB. */
+enum { LABELS_MAX = 1 << 23 };
 
 #define WALK_CM_PER_MS ((float)(1 / WP_WALK_MS_PER_CM))
 
@@ -212,7 +215,7 @@ void wp_dijkstra_advance(WpDijkstra *self, WpNetwork *network, int32_t until_ms)
             drive_on(self, network, at_end, edge, end);
         else
             enter_all(self, network, at_end, end, use.stopped >> end % 2 & 1);
-        if (G_UNLIKELY(self->labels.count > WP_LABELS_MAX) && !network->error)
+        if (G_UNLIKELY(self->labels.count > LABELS_MAX) && !network->error)
             wp_error_set(&network->error, WP_ERROR_INVALID,
                          "minutes: after %d, the search has met its limit of 8 million stretches of road: give fewer",
                          at_end.ms / WP_MS_PER_MINUTE);

@@ -7,9 +7,6 @@
 #define WP_NEVER INT32_MAX
 #define WP_WALK_MS_PER_CM 7.2
 
-/* The most labels of one search, which then takes about 250 MB. */
-enum { WP_LABELS_MAX = 1 << 23 };
-
 /* The quickest way to enter an arc. Labels are numbered from 1. */
 typedef struct {
     int32_t ms, cm; /* at the arc's start, which for the arcs that the search begins on lies in the past */
@@ -20,7 +17,6 @@ typedef struct {
 } WpArcLabel;
 
 /* The labels of some arcs with neighbouring numbers. */
-enum { WP_PAGE_BITS = 6 };
 typedef struct {
     uint32_t number; /* plus 1, and 0 in a free slot */
     uint32_t first;  /* in `slots` */

@@ -1,7 +1,6 @@
 /* The ways to find what some words of a text stand for. Each offers its answers to a ranking. */
 #pragma once
 #include "search/find/reading.h"
-#include "search/parse/kind.h"
 
 /* The places, streets and areas with a name that has all of the words. */
 void wp_find_whole_names(const WpTask *task, WpWordSet words, unsigned passes, WpRanking *ranking);

@@ -1,5 +1,4 @@
 /* Finds places, streets and areas by their names. */
-#include "model/importance.h"
 #include "search/find/find.h"
 #include "search/parse/address.h"
 #include "search/rank/explain.h"

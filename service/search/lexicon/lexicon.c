@@ -1,5 +1,4 @@
 #include "search/lexicon/lexicon.h"
-#include "base/text.h"
 #include "index/part_file.h"
 #include "search/lexicon/build.h"
 #include "search/lexicon/entries.h"

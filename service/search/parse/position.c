@@ -1,5 +1,4 @@
 #include "search/parse/position.h"
-#include "base/text.h"
 #include "codec/csv/coordinate.h"
 
 /* Plain numbers in a row are no degrees and minutes, as they may be in a table. They can only have decimal commas. */

@@ -1,5 +1,4 @@
 #include "search/rank/areas.h"
-#include "base/fold.h"
 #include "base/text.h"
 #include "model/importance.h"
 #include "search/address.h"

@@ -119,7 +119,7 @@ static WpNameFit conclude(const Matcher *self, WpWordSet available)
                      .is_begun = self->is_begun,
                      .has_slip = self->slips};
     if (!fit.words) return fit;
-    fit.coverage = MIN(1, (float)self->covered / (float)wp_phrase_whole(self->name).size);
+    const float coverage = MIN(1, (float)self->covered / (float)wp_phrase_whole(self->name).size);
     unsigned last = 0;
     WP_FOR_EACH_WORD (word, fit.words) {
         fit.in_order &= self->partner[word] >= last;
@@ -129,7 +129,7 @@ static WpNameFit conclude(const Matcher *self, WpWordSet available)
                            ? WP_FIT_OF_A_START
                        : fit.missing ? WP_FIT_OF_A_PART
                                      : 1;
-    fit.score = most - PER_SLIP * (float)self->slips - self->loss - UNCOVERED * (1 - fit.coverage) -
+    fit.score = most - PER_SLIP * (float)self->slips - self->loss - UNCOVERED * (1 - coverage) -
                 (fit.in_order ? 0 : DISORDERED);
     return fit;
 }
@@ -157,7 +157,7 @@ WpNameFit wp_name_fit(const WpTyped *text, WpWordSet available, const WpPhrase *
                           : wp_slips_between(wp_typed_span(text, available), wp_phrase_whole(name));
     const WpNameFit as_whole = {.words = available,
                                 .score = 1 - RESPELLED - PER_SLIP * (float)slips,
-                                .coverage = 1,
+
                                 .in_order = true,
                                 .has_slip = slips > 0};
     return slips >= 0 && (fit.words != available || as_whole.score > fit.score) ? as_whole : fit;

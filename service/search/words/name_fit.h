@@ -15,7 +15,6 @@ typedef struct {
     WpWordSet words;
     WpWordSet missing; /* the name's own words that were not typed */
     float score;       /* from 0 to 1, for those words */
-    float coverage;    /* the share of the name that they make up */
     bool in_order;     /* they follow each other as in the name, from its start */
     bool is_begun, has_slip;
 } WpNameFit;

@@ -1,5 +1,4 @@
 #include "search/words/vocabulary.h"
-#include "base/text.h"
 #include "base/threads.h"
 
 enum { KEY_BYTES_MAX = 120, ENDING_BYTES_MAX = 8, STEM_MIN = 3, LANGUAGES_MAX = 1000 };
