@@ -44,7 +44,7 @@ static GBytes *make_manifest(const Migration *migration)
     json_object_update_new(members, json_pack("{s:s, s:s}", "version", migration->target.version, "migrated_from",
                                               migration->old->version));
     /* It listed options for tables even beside an extract, which they have no bearing on. */
-    if (!g_str_equal(migration->old->objects, "rows")) json_object_set_new(members, "options", json_object());
+    if (!wp_manifest_is_table(migration->old)) json_object_set_new(members, "options", json_object());
     return wp_manifest_write(members, migration->parts, migration->old->part_count, 1);
 }
 

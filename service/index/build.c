@@ -51,12 +51,10 @@ static void compact_batch(WpSegmentBuilder *self, const WpBatch *batch)
     compact->values.slots = (WpSlots){0};
 }
 
-/* The least WpRowReach that leads from one coordinate to a higher one. */
-static inline uint8_t step_between(int32_t from, int32_t to)
+/* `to` is the higher coordinate. */
+static inline uint8_t reach_between(int32_t from, int32_t to)
 {
-    const uint64_t distance = (uint32_t)to - (uint32_t)from;
-    const unsigned shift = g_bit_storage(distance | 8) - 4;
-    return 8 * shift + ((distance + (1U << shift) - 1) >> shift);
+    return wp_reach_encode((uint32_t)to - (uint32_t)from);
 }
 
 static void build_tree(WpSegmentBuilder *self)
@@ -76,8 +74,8 @@ static void build_tree(WpSegmentBuilder *self)
             if (shape) {
                 box = wp_box_union(box, shape->box);
                 reaches[row] =
-                    (WpRowReach){step_between(box.west, point.lon_e7), step_between(box.south, point.lat_e7),
-                                 step_between(point.lon_e7, box.east), step_between(point.lat_e7, box.north)};
+                    (WpRowReach){reach_between(box.west, point.lon_e7), reach_between(box.south, point.lat_e7),
+                                 reach_between(point.lon_e7, box.east), reach_between(point.lat_e7, box.north)};
             }
             all = wp_box_union(all, box);
         }

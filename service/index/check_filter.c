@@ -54,14 +54,14 @@ bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpDeadline
     for (const WpFilter *filter = all->children; filter; filter = filter->next)
         if (filter->type == WP_FILTER_TAG && !check_tag(index, filter, deadline, error)) return false;
     if (!tests_bare_id(all)) return true;
-    const bool is_csv = g_str_equal(layer->manifest->objects, "rows");
+    const bool is_table = wp_manifest_is_table(layer->manifest);
     Lookup lookup = {.index = index, .meter = {.deadline = deadline}};
-    const bool is_column = is_csv && tag_exists(&lookup, "id", NULL);
+    const bool is_column = is_table && tag_exists(&lookup, "id", NULL);
     if (lookup.error) return wp_fail_with(error, &lookup.error);
     return is_column ||
            wp_fail(
                error, WP_ERROR_INVALID,
                "where: a place's id is not a tag. Get one place from /collections/%s/items/%s, or use POST /sql. For a "
                "tag with this key, write \"id\" in double quotes",
-               layer->name, is_csv ? "123" : "n123 (w123 for a way, r123 for a relation)");
+               layer->name, is_table ? "123" : "n123 (w123 for a way, r123 for a relation)");
 }

@@ -46,23 +46,19 @@ static float score_of(const WpBatch *batch, uint32_t row, WpLayer layer)
     return (float)(1 + G_N_ELEMENTS(roads) - order);
 }
 
-static int by_score(const Candidate *a, const Candidate *b)
-{
-    if (a->score != b->score) return a->score < b->score ? 1 : -1;
-    const int64_t left = wp_batch_id(a->batch, a->row), right = wp_batch_id(b->batch, b->row);
-    return left != right ? (left > right) - (left < right)
-                         : (int)wp_batch_kind(a->batch, a->row) - (int)wp_batch_kind(b->batch, b->row);
-}
-
 static int best_first(const void *left, const void *right)
 {
-    return by_score(left, right);
+    const Candidate *a = left, *b = right;
+    if (a->score != b->score) return a->score < b->score ? 1 : -1;
+    const int64_t a_id = wp_batch_id(a->batch, a->row), b_id = wp_batch_id(b->batch, b->row);
+    return a_id != b_id ? (a_id > b_id) - (a_id < b_id)
+                        : (int)wp_batch_kind(a->batch, a->row) - (int)wp_batch_kind(b->batch, b->row);
 }
 
 static int by_rank(const void *left, const void *right)
 {
     const Candidate *a = left, *b = right;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : by_score(a, b);
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : best_first(a, b);
 }
 
 /* Puts the candidates in their final order, each once, and drops those beyond the limit. */

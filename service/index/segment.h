@@ -18,8 +18,15 @@ enum { WP_COMMON_PAIRS = 256 };
 typedef uint32_t WpSegmentId;
 enum { WP_SEGMENT_BITS = 12, WP_PART_SEGMENTS_MAX = 1 << WP_SEGMENT_BITS };
 
-/* How far a row's shape reaches from its point at most. Each is a small floating-point number of units: a shift, above
- * the three bits that follow a leading one. So it is at most an eighth too far. */
+/* Packs a distance in 1e-7 degrees into a small floating-point number: a shift, above the three bits that follow a
+ * leading one. It rounds up, by at most an eighth. */
+static inline uint8_t wp_reach_encode(uint64_t distance_e7)
+{
+    const unsigned shift = g_bit_storage(distance_e7 | 8) - 4;
+    return 8 * shift + ((distance_e7 + (1U << shift) - 1) >> shift);
+}
+
+/* How far a row's shape reaches from its point in each direction, as wp_reach_encode gives it. */
 typedef struct {
     uint8_t west, south, east, north;
 } WpRowReach;

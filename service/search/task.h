@@ -59,6 +59,14 @@ static inline WpLookup wp_task_lookup(const WpTask *task, unsigned classes)
         .lexicon = task->lexicon, .meter = task->meter, .classes = classes, .from = wp_task_viewpoint(task)};
 }
 
+/* The same for the entries that have one of these terms. */
+static inline WpLookup wp_task_lookup_terms(const WpTask *task, unsigned classes, WpWordTerms *terms)
+{
+    WpLookup lookup = wp_task_lookup(task, classes);
+    lookup.words[lookup.word_count++] = terms;
+    return lookup;
+}
+
 /* Fills `hits` with the first page of the nearest places that pass a list of tests, which may be NULL. */
 static inline bool wp_task_nearest(const WpTask *task, WpQuery query, WpFilter *tests, WpHits *hits)
 {

@@ -134,11 +134,6 @@ static int32_t time_along(const WpNetwork *network, const WpRoadEdge *edge, uint
     return cm ? (int32_t)((uint64_t)edge->uses[network->mode].time_ms * cm / edge->length_cm) : 0;
 }
 
-static int32_t walking_ms(const WpSpot *spot)
-{
-    return (int32_t)(spot->walk_cm * WP_WALK_MS_PER_CM);
-}
-
 /* The end of its edge that a spot is at, if it is at one. */
 static bool find_junction(const WpSpot *spot, const WpRoadEdge *edge, uint32_t *end)
 {
@@ -168,7 +163,7 @@ void wp_dijkstra_begin(WpDijkstra *self, WpNetwork *network, const WpSpot *start
         /* It stays a little under the truth, since the times of edges are rounded. */
         self->goal_ms_per_mm = 0.99 * 3.6 / wp_top_kmh(network, start->point, limit_ms);
     }
-    const WpArcLabel on_road = {.ms = walking_ms(start), .cm = (int32_t)start->walk_cm};
+    const WpArcLabel on_road = {.ms = wp_spot_walk_ms(start), .cm = (int32_t)start->walk_cm};
     const WpRoadEdge *edge = wp_network_edge(network, start->edge);
     uint32_t junction;
     if (!find_junction(start, edge, &junction)) {
@@ -224,7 +219,7 @@ void wp_dijkstra_advance(WpDijkstra *self, WpNetwork *network, int32_t until_ms)
 
 int64_t wp_dijkstra_reach_mm(const WpDijkstra *self, int32_t ms)
 {
-    const double on_road_ms = MAX(ms - walking_ms(&self->start), 0),
+    const double on_road_ms = MAX(ms - wp_spot_walk_ms(&self->start), 0),
                  cm = ms / WP_WALK_MS_PER_CM + MIN(self->lead_cm, (self->top_cm_per_ms - WALK_CM_PER_MS) * on_road_ms);
     /* The margin is for the rounding of each edge's length and time. */
     return (int64_t)(10.1 * MIN(cm, self->farthest_cm + 100.0 * WP_JOIN_METRES_MAX)) + 1000;
@@ -263,7 +258,7 @@ WpArrival wp_dijkstra_arrival(const WpDijkstra *self, WpNetwork *network, const 
             offer_arc(self, network, arc, wp_spot_along_arc(spot, edge, arc), &best);
     }
     if (best.ms == WP_NEVER) return best;
-    best.ms += walking_ms(spot);
+    best.ms += wp_spot_walk_ms(spot);
     best.cm += (int32_t)spot->walk_cm;
     return best;
 }

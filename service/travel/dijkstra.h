@@ -76,3 +76,9 @@ static inline uint32_t wp_spot_along_arc(const WpSpot *spot, const WpRoadEdge *e
 {
     return arc % 2 ? edge->length_cm - spot->along_cm : spot->along_cm;
 }
+
+/* How long the walk between a spot and its point takes. */
+static inline int32_t wp_spot_walk_ms(const WpSpot *spot)
+{
+    return (int32_t)(spot->walk_cm * WP_WALK_MS_PER_CM);
+}

@@ -162,8 +162,7 @@ static bool advance(Watch *self)
     WpTrip *trip = self->trip;
     if (self->now_ms == trip->search.limit_ms) return false;
     /* Nothing is gained by looking before the search has moved. */
-    const int32_t walk_ms = (int32_t)(trip->search.start.walk_cm * WP_WALK_MS_PER_CM),
-                  on_road_ms = MAX(self->now_ms - walk_ms, 0),
+    const int32_t walk_ms = wp_spot_walk_ms(&trip->search.start), on_road_ms = MAX(self->now_ms - walk_ms, 0),
                   next_ms = walk_ms + MAX(on_road_ms + on_road_ms / ROUND_SHARE + ROUND_MS,
                                           MIN(wp_dijkstra_next_ms(&trip->search) - walk_ms, 2 * on_road_ms));
     self->now_ms = MIN(next_ms, trip->search.limit_ms);

@@ -115,8 +115,8 @@ static int plan_nearby(sqlite3_vtab *table, sqlite3_index_info *plan)
 static unsigned plan_order(const WpLayerInfo *layer, sqlite3_index_info *plan)
 {
     const struct sqlite3_index_orderby *terms = plan->aOrderBy;
-    const bool one_kind = g_str_equal(layer->manifest->objects, "rows") ||
-                          (g_str_equal(layer->manifest->objects, "nodes") && !layer->has_shapes);
+    const bool one_kind =
+        wp_manifest_is_table(layer->manifest) || (g_str_equal(layer->manifest->objects, "nodes") && !layer->has_shapes);
     if (!plan->nOrderBy || sqlite3_vtab_distinct(plan) != 1) return 0;
     const bool kind_first = plan->nOrderBy > 1 && terms[0].iColumn == KIND && terms[0].desc == terms[1].desc;
     plan->orderByConsumed = terms[kind_first].iColumn == ID && (one_kind || kind_first);

@@ -69,8 +69,7 @@ static bool may_be_a_slip(const WpTask *task, WpWordSet words, const WpKindReadi
         return false;
     WP_FOR_EACH_WORD (word, kind->rest & ~text->roles[WP_ROLE_NEAR])
         if (!wp_typed_terms_of(task->terms, word, WP_TERMS_SPELT)->count) return true;
-    wp_typed_terms_names(task->terms);
-    return !kind->strength && !task->terms->areas;
+    return !wp_typed_terms_areas(task->terms) && !kind->strength;
 }
 
 static void answer_question(WpQuestion question)

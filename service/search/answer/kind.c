@@ -55,7 +55,7 @@ void wp_add_kind(const WpQuestion *question, const WpKindReading *kind)
     const WpWordSet time = kind->time.words;
     if (!time || !wp_parameters_find(&question->answer->filter, "open_at")) return;
     /* The small words in "open on Sunday at 9" belong to the time. */
-    question->answer->time_words = time | (wp_word_range(wp_first_word(time), wp_end_word(time)) & kind->ignored);
+    question->answer->time_words = time | (wp_first_to_last(time) & kind->ignored);
 }
 
 void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const WpKindReading *kind)
@@ -70,8 +70,7 @@ void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const W
                                       ? BEGUN_NAMES
                                       : WHOLE_NAMES;
     g_auto(WpRanking) names = {0}, first = {0};
-    if (precedence == ONLY_TOWNS) wp_typed_terms_names(for_names->terms);
-    if (precedence != ONLY_TOWNS || for_names->terms->areas)
+    if (precedence != ONLY_TOWNS || wp_typed_terms_areas(for_names->terms))
         wp_find_whole_names(
             for_names, words,
             precedence == BEGUN_NAMES ? WP_PASSES_EXACT : WP_PASS_WHOLE | (is_one_phrase ? 0 : WP_PASS_WORDS), &names);
@@ -94,7 +93,7 @@ void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const W
 
 static bool is_stretch(WpWordSet words)
 {
-    return words && words == wp_word_range(wp_first_word(words), wp_end_word(words));
+    return words && words == wp_first_to_last(words);
 }
 
 bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names, WpKindReading kind)

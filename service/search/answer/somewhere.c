@@ -124,8 +124,7 @@ bool wp_answer_at_position(const WpQuestion *question)
                         what = before & ~joint;
         WpPoint point;
         if (what & ~text->numbers && wp_read_position(text, words & ~before, &point))
-            return answer_from(*question, wp_word_range(wp_first_word(what), wp_end_word(what)), words & ~before,
-                               false);
+            return answer_from(*question, wp_first_to_last(what), words & ~before, false);
     }
     return false;
 }

@@ -35,7 +35,6 @@ static bool find_shared_point(const WpShape *a, const WpShape *b, WpPoint *share
 static void offer(const WpReading *reading, WpFound found, WpRowFit second)
 {
     const Crossing *self = reading->context;
-    const WpEntry crossing = {.notability = (int8_t)(WP_NOTABILITY_OF_A_HOUSE / WP_NOTABILITY_STEP)};
     found.extent = wp_box_of_point(found.point);
     found.name = found.parts[WP_ADDRESS_STREET] = self->fit.words | self->joint | second.words;
     found.fit = MIN(MIN(self->fit.score, second.score) + SHORTENED, 1);
@@ -44,7 +43,7 @@ static void offer(const WpReading *reading, WpFound found, WpRowFit second)
     found.notability = WP_NOTABILITY_OF_A_HOUSE;
     wp_explain(reading->task, &found, reading->words & ~found.name);
     wp_ranking_offer(reading->ranking, reading->task, &found,
-                     wp_entry_bonus(&crossing, found.extent, wp_task_viewpoint(reading->task)));
+                     wp_house_bonus(found.extent, wp_task_viewpoint(reading->task)));
 }
 
 static void visit_second(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
@@ -96,8 +95,7 @@ static void visit_first(WpReading *reading, const WpEntry *entry, const WpEntryR
     /* The town may follow with no comma. */
     const size_t before = reading->ranking->found.count;
     for (WpWordSet words = self->second_words;
-         words & ~text->roles[WP_ROLE_STREET] && reading->ranking->found.count == before;
-         words &= ~(1U << (wp_end_word(words) - 1))) {
+         words & ~text->roles[WP_ROLE_STREET] && reading->ranking->found.count == before; words &= ~wp_last_of(words)) {
         second.core = words & ~text->roles[WP_ROLE_FILLER];
         wp_reading_run(&second);
     }

@@ -20,8 +20,7 @@ static bool accept_street(const WpReading *reading, WpRowFit fit, WpStreet *stre
     const Address *address = reading->context;
     if (reading->core & ~fit.words) return false;
     /* East 21st Street is not East 23rd Street with a word that is not understood. */
-    const WpWordSet between = wp_word_range(wp_first_word(fit.words), wp_end_word(fit.words)) & ~fit.words &
-                              ~reading->task->text->roles[WP_ROLE_FILLER];
+    const WpWordSet between = wp_first_to_last(fit.words) & ~fit.words & ~reading->task->text->roles[WP_ROLE_FILLER];
     if (reading->tries != TRIES && fit.doubts & WP_DOUBT_PART && (between || wp_word_count(fit.words) < 2))
         return false;
     /* People leave out "Street" and "Rua de" far more than any other words of a street's name. */
@@ -57,7 +56,7 @@ static void visit_street(WpReading *reading, const WpEntry *entry, const WpEntry
     found.parts[WP_ADDRESS_HOUSENUMBER] = street.number & (wp_first_of(street.number) | text->joined);
     found.fit = street.fit.score - NO_HOUSE;
     found.doubts = street.fit.doubts | WP_DOUBT_NO_HOUSE;
-    found.notability = (float)entry->notability * WP_NOTABILITY_STEP;
+    found.notability = wp_entry_notability(entry);
     wp_offer_street(reading, entry, rows, &found);
 }
 
@@ -84,7 +83,7 @@ static void read_street(WpReading reading, bool is_before)
     for (WpWordSet street = address->street;
          street && !wp_ranking_best(reading.ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PART | WP_DOUBT_NUMBER |
                                                          (street == address->street ? WP_DOUBT_SLIGHT : 0));
-         street &= ~(1U << (is_before ? wp_first_word(street) : wp_end_word(street) - 1))) {
+         street &= ~(is_before ? wp_first_of(street) : wp_last_of(street))) {
         const bool is_whole = street == address->street,
                    is_weak = !(street & ~weak) ? !(street & wp_typed_last(text)) || !is_whole
                                                : !is_whole && wp_phrase_size_of(&text->phrase, street & ~weak) <= 2;
@@ -116,8 +115,7 @@ void wp_find_houses(const WpTask *task, WpWordSet words, unsigned passes, WpRank
     for (int by_position = 0;
          by_position <= 1 && !wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PART | WP_DOUBT_NUMBER);
          by_position++)
-        for (WpWordSet left = numbers; left;
-             left &= ~(1U << (begins_with_number ? wp_first_word(left) : wp_end_word(left) - 1)))
+        for (WpWordSet left = numbers; left; left &= ~(begins_with_number ? wp_first_of(left) : wp_last_of(left)))
             for (int side = 0; side <= 1; side++) {
                 const unsigned first = begins_with_number ? wp_first_word(left) : wp_end_word(left) - 1;
                 const bool is_before = side == begins_with_number;

@@ -92,7 +92,7 @@ static void offer(const WpReading *reading, const WpEntry *entry, const WpEntryR
     found.doubts = fit.doubts;
     found.in_order = fit.in_order;
     found.is_minor = entry->is_minor;
-    found.notability = (float)entry->notability * WP_NOTABILITY_STEP;
+    found.notability = wp_entry_notability(entry);
     check_kind(task->text, reading->words & ~(fit.doubts & WP_DOUBT_BEGUN ? wp_typed_last(task->text) : 0), &found);
     if (entry->is_minor && !found.is_of_kind) found.doubts |= WP_DOUBT_NAMESAKE;
     const float bonus = wp_entry_bonus(entry, wp_entry_box(entry), wp_task_viewpoint(task));
@@ -143,8 +143,7 @@ static void find_brand(const WpReading *reading, const WpMention *brand)
     wp_phrase_init(&name, wp_span_of_text(brand->meaning->value), &scratch);
     g_auto(WpWordTerms) terms = {0};
     if (name.count) wp_word_terms_find(&terms, task->lexicon, wp_phrase_whole(&name), true, false);
-    g_auto(WpLookup) lookup = wp_task_lookup(task, 1U << WP_CLASS_PLACE | 1U << WP_CLASS_LANDMARK);
-    lookup.words[lookup.word_count++] = &terms;
+    g_auto(WpLookup) lookup = wp_task_lookup_terms(task, 1U << WP_CLASS_PLACE | 1U << WP_CLASS_LANDMARK, &terms);
     WpEntryRows rows;
     for (const WpEntry *entry;
          (entry = wp_lookup_next(&lookup, wp_ranking_floor(reading->ranking, task) - WP_FIT_WEIGHT * FIT_OF_A_BRAND)) &&

@@ -55,7 +55,7 @@ void wp_find_postcodes(const WpTask *task, WpWordSet words, WpRanking *ranking)
     WpReading reading = {.task = task,
                          .ranking = ranking,
                          .words = words,
-                         .core = postcode & ~wp_word_range(0, wp_first_word(postcode & text->numbers)),
+                         .core = wp_postcode_without_country(text, postcode),
                          .classes = 1U << WP_CLASS_POSTAL,
                          .passes = WP_PASS_WHOLE,
                          .loss = -PER_TENFOLD / WP_FIT_WEIGHT,

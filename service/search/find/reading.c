@@ -60,7 +60,7 @@ static void look_up_whole(Run *self, WpTermMatch match, float most_fit, unsigned
     g_auto(WpWordTerms) terms = {0};
     g_auto(WpLookup) lookup = wp_task_lookup(reading->task, reading->classes);
     /* A name may have the small words that lie between those of the core. */
-    const WpWordSet stretch = wp_word_range(wp_first_word(reading->core), wp_end_word(reading->core));
+    const WpWordSet stretch = wp_first_to_last(reading->core);
     if (stretch & ~reading->core & ~reading->task->text->roles[WP_ROLE_FILLER]) return;
     wp_typed_terms_whole(reading->task->terms, stretch, match, &terms);
     /* Where the list is too long to sort, the start of the name still narrows it. */
@@ -160,8 +160,7 @@ typedef struct {
 
 static void try_area(const WpTask *task, WpWordTerms *name, WpEntryClass class, Regions *smallest)
 {
-    g_auto(WpLookup) lookup = wp_task_lookup(task, 1U << class);
-    lookup.words[lookup.word_count++] = name;
+    g_auto(WpLookup) lookup = wp_task_lookup_terms(task, 1U << class, name);
     Regions regions = {0};
     for (const WpEntry *entry; (entry = wp_lookup_next(&lookup, -INFINITY));) {
         if (regions.count == REGIONS_MAX) return;

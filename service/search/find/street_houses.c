@@ -41,9 +41,8 @@ static WpFound house_of(const Houses *self, WpHit row, WpMatchLevel level)
 static void offer(const Houses *self, WpFound *found)
 {
     const WpTask *task = self->street->reading->task;
-    const WpEntry house = {.notability = (int8_t)(WP_NOTABILITY_OF_A_HOUSE / WP_NOTABILITY_STEP)};
     /* The houses of one address are as near as their street, so that the best of them comes first from anywhere. */
-    const float bonus = wp_entry_bonus(&house, wp_entry_box(self->street->entry), wp_task_viewpoint(task));
+    const float bonus = wp_house_bonus(wp_entry_box(self->street->entry), wp_task_viewpoint(task));
     if (WP_FIT_WEIGHT * (found->fit + NAMED + OUTLYING) + bonus <=
             wp_ranking_floor(self->street->reading->ranking, task) ||
         !wp_task_wants(task, WP_LAYER_PLACES, found->hit.batch, found->hit.row))

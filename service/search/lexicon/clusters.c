@@ -32,17 +32,10 @@ WpImportance wp_cluster_importance(const WpCluster *cluster, WpEntryClass class)
                                     : (WpImportance){.notability = WP_NOTABILITY_OF_A_HOUSE};
 }
 
-static uint8_t encode_reach(uint64_t units)
-{
-    if (units < 16) return units;
-    const unsigned shift = g_bit_storage(units) - 4;
-    return 8 * shift + ((units - 1) >> shift) + 1;
-}
-
 void wp_entry_place(WpEntry *entry, WpBox box, WpImportance importance)
 {
     entry->centre = wp_box_centre(box);
-    entry->reach = encode_reach((wp_box_extent(box) + 1) / 2);
+    entry->reach = wp_reach_encode((wp_box_extent(box) + 1) / 2);
     entry->is_minor = importance.is_minor;
     entry->notability = (int8_t)CLAMP(lrintf(importance.notability / WP_NOTABILITY_STEP), INT8_MIN, INT8_MAX);
     entry->renown = importance.renown_m > WP_RENOWN_OF_A_SHOP_M

@@ -47,7 +47,12 @@ typedef struct __attribute__((packed, aligned(4))) {
     uint8_t fewest_words; /* of any of its names */
 } WpEntry;
 
-/* The reach is a small floating-point number of units: a shift, above the three bits that follow a leading one. */
+static inline float wp_entry_notability(const WpEntry *entry)
+{
+    return (float)entry->notability * WP_NOTABILITY_STEP;
+}
+
+/* Undoes wp_reach_encode. */
 static inline int64_t wp_entry_reach_e7(unsigned reach)
 {
     return reach < 8 ? reach : (int64_t)(8 + reach % 8) << (reach / 8 - 1);

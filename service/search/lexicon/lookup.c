@@ -157,6 +157,11 @@ float wp_entry_bonus(const WpEntry *entry, WpBox box, WpViewpoint from)
     return bonus_of(from, entry->notability, entry->renown, distance_to(box, from.origin));
 }
 
+float wp_house_bonus(WpBox box, WpViewpoint from)
+{
+    return wp_entry_bonus(&(WpEntry){.notability = (int8_t)(WP_NOTABILITY_OF_A_HOUSE / WP_NOTABILITY_STEP)}, box, from);
+}
+
 static inline unsigned bits_beneath(int level)
 {
     return level == ENTRY ? 0 : WP_ENTRY_LEAF_BITS + WP_ENTRY_FANOUT_BITS * (level + 1);

@@ -73,3 +73,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpLookup, wp_lookup_clear)
 
 /* What notability and nearness add to the score of something of this entry that lies in the box. */
 float wp_entry_bonus(const WpEntry *entry, WpBox box, WpViewpoint from);
+
+/* The same for a house or a crossing, which has no entry of its own. */
+float wp_house_bonus(WpBox box, WpViewpoint from);

@@ -34,6 +34,13 @@ void wp_typed_terms_whole(const WpTypedTerms *terms, WpWordSet words, WpTermMatc
 /* Every stretch of words that is a name, the longest first. It also sets `areas`. */
 WpNameMentions *wp_typed_terms_names(WpTypedTerms *terms);
 
+/* The words that lie in the name of some area. */
+static inline WpWordSet wp_typed_terms_areas(WpTypedTerms *terms)
+{
+    wp_typed_terms_names(terms);
+    return terms->areas;
+}
+
 void wp_typed_terms_clear(WpTypedTerms *terms);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpTypedTerms, wp_typed_terms_clear)
 

@@ -16,12 +16,10 @@ static bool is_letter(WpSpan word)
     return word.size == (size_t)g_utf8_skip[(uint8_t)*word.data] && !g_ascii_isdigit(*word.data);
 }
 
+/* A single letter is more likely the house's, as in 12a. */
 static bool is_ordinal(const WpTyped *text, WpSpan ending)
 {
-    for (size_t i = 0; ending.size > 1 && i < text->vocabulary->count; i++)
-        WP_FOR_EACH (ordinal, &text->vocabulary->items[i]->ordinals)
-            if (wp_span_equal(ending, wp_span_of_text(ordinal->other))) return true;
-    return false;
+    return ending.size > 1 && wp_vocabulary_has_ordinal(text->vocabulary, ending);
 }
 
 WpWordSet wp_read_house_numbers(const WpTyped *text, WpWordSet words)
@@ -105,7 +103,7 @@ WpWordSet wp_read_postcode(const WpTyped *text, WpWordSet words)
 bool wp_postcode_fits(const WpTyped *text, WpWordSet words, WpSpan postcode)
 {
     char room[NUMBER_BYTES_MAX];
-    const WpSpan typed = wp_typed_span(text, words & ~wp_word_range(0, wp_first_word(words & text->numbers)));
+    const WpSpan typed = wp_typed_span(text, wp_postcode_without_country(text, words));
     for (WpSpan item; wp_text_next_item(&postcode, ';', &item);) {
         size_t size = 0;
         for (size_t i = 0; i < item.size && size < sizeof room; i++) {
@@ -220,7 +218,7 @@ WpNumberFit wp_house_number_fit(const WpTyped *text, WpWordSet words, const char
     const Number whole = stored_number(wp_span_of_text(stored));
     g_autofree char *list = g_strdelimit(g_strdup(stored), ",&+", ';');
     WpNumberFit best = {0};
-    for (; words && !best.is_exact; words &= ~(1U << (wp_end_word(words) - 1))) {
+    for (; words && !best.is_exact; words &= ~wp_last_of(words)) {
         const Number typed = typed_number(text, words);
         if (g_str_equal(typed.text, whole.text)) return (WpNumberFit){words, 0, true};
         for (WpSpan rest = wp_span_of_text(list), item; !best.is_exact && wp_text_next_item(&rest, ';', &item);) {

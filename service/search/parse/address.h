@@ -14,6 +14,12 @@ WpWordSet wp_read_units(const WpTyped *text, WpWordSet words);
 /* The last stretch of the words that looks like a postcode, or none. */
 WpWordSet wp_read_postcode(const WpTyped *text, WpWordSet words);
 
+/* The words of such a postcode without the country's letters before it, as in FL-9490. */
+static inline WpWordSet wp_postcode_without_country(const WpTyped *text, WpWordSet words)
+{
+    return words & ~wp_word_range(0, wp_first_word(words & text->numbers));
+}
+
 /* Whether those words are the postcode, or one of them is the start of the other. */
 bool wp_postcode_fits(const WpTyped *text, WpWordSet words, WpSpan postcode);
 

@@ -75,7 +75,7 @@ static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSe
         if (reading->meanings[i]->role == WP_ROLE_KIND) old = reading->meanings[i];
     if (!old || new->role != WP_ROLE_KIND) return;
     const bool is_later = words > earlier;
-    const WpWordSet both = earlier | words, between = wp_word_range(wp_first_word(both), wp_end_word(both));
+    const WpWordSet both = earlier | words, between = wp_first_to_last(both);
     if ((self->text->roles[WP_ROLE_AND] & between & ~both & ~self->text->roles[WP_ROLE_NEAR]) ||
         (self->text->after_and | self->text->after_comma) & between & (between - 1))
         return;
@@ -272,9 +272,7 @@ void wp_read_slipped_kind(const WpTyped *text, WpCategoryTest test, WpKindReadin
 {
     const Reader self = {text, test, reading};
     const WpWordSet words = reading->rest, earlier = reading->kinds;
-    if (!words || reading->unused || words & text->numbers ||
-        wp_word_count(words) != wp_end_word(words) - wp_first_word(words))
-        return;
+    if (!words || reading->unused || words & text->numbers || words != wp_first_to_last(words)) return;
     const WpSpan typed = wp_typed_span(text, words);
     WP_AUTO_VECTOR WpMeanings meanings = {0}, nearest = {0};
     /* The first letter is seldom the wrong one. */

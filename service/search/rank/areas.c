@@ -20,8 +20,7 @@ static bool is_area_name(const WpAccount *self, WpWordSet words)
 {
     WP_FOR_EACH (mention, wp_typed_terms_names(self->task->terms)) {
         if (!mention->is_area || mention->words != words) continue;
-        g_auto(WpLookup) lookup = wp_task_lookup(self->task, 1U << WP_CLASS_AREA);
-        lookup.words[lookup.word_count++] = &mention->terms;
+        g_auto(WpLookup) lookup = wp_task_lookup_terms(self->task, 1U << WP_CLASS_AREA, &mention->terms);
         WpEntryRows rows;
         const WpEntry *entry = wp_lookup_next(&lookup, -INFINITY);
         const char *name = entry && wp_task_rows(self->task, entry, &rows)
@@ -141,8 +140,7 @@ static void take_mentioned(WpAccount *self)
     const WpBox spot = wp_box_of_point(self->found->point);
     WP_FOR_EACH (mention, wp_typed_terms_names(self->task->terms)) {
         if (!mention->is_area || mention->words & ~self->left || is_part_of_area_name(self, mention->words)) continue;
-        g_auto(WpLookup) lookup = wp_task_lookup(self->task, 1U << WP_CLASS_AREA);
-        lookup.words[lookup.word_count++] = &mention->terms;
+        g_auto(WpLookup) lookup = wp_task_lookup_terms(self->task, 1U << WP_CLASS_AREA, &mention->terms);
         lookup.regions = &spot;
         lookup.region_count = 1;
         WpEntryRows rows;
@@ -152,9 +150,7 @@ static void take_mentioned(WpAccount *self)
             const WpHit area = {.batch = rows.batch, .row = rows.first};
             const WpShape *shape = wp_batch_shape(area.batch, area.row);
             /* A country does not lie in a village. */
-            if (self->found->level == WP_MATCH_AREA &&
-                (float)entry->notability * WP_NOTABILITY_STEP < self->found->notability)
-                continue;
+            if (self->found->level == WP_MATCH_AREA && wp_entry_notability(entry) < self->found->notability) continue;
             is_own = rows.layer == WP_LAYER_PLACES && is_own_town(self, &area);
             is_town = is_own || (rows.layer == WP_LAYER_PLACES && lies_in_town(self, &area));
             is_wider |= rows.layer == WP_LAYER_BOUNDARIES && shape && !wp_shape_has_area(shape) &&
@@ -173,10 +169,8 @@ static bool is_postcode_around(const WpAccount *self, WpWordSet words)
 {
     const WpBox spot = wp_box_widened(wp_box_of_point(self->found->point), 20000);
     g_auto(WpWordTerms) terms = {0};
-    wp_typed_terms_whole(self->task->terms, words & ~wp_word_range(0, wp_first_word(words & self->text->numbers)),
-                         WP_TERMS_BEGUN, &terms);
-    g_auto(WpLookup) lookup = wp_task_lookup(self->task, 1U << WP_CLASS_POSTAL);
-    lookup.words[lookup.word_count++] = &terms;
+    wp_typed_terms_whole(self->task->terms, wp_postcode_without_country(self->text, words), WP_TERMS_BEGUN, &terms);
+    g_auto(WpLookup) lookup = wp_task_lookup_terms(self->task, 1U << WP_CLASS_POSTAL, &terms);
     lookup.regions = &spot;
     lookup.region_count = 1;
     return wp_lookup_next(&lookup, -INFINITY) != NULL;
@@ -313,9 +307,8 @@ void wp_account_for_other_areas(WpAccount *account)
     const WpTyped *text = account->text;
     WpFound *found = account->found;
     if (!account->left) return;
-    wp_typed_terms_names(account->task->terms);
     const WpWordSet own = found->name | found->parts[WP_ADDRESS_HOUSENUMBER],
-                    areas = account->task->terms->areas & account->left,
+                    areas = wp_typed_terms_areas(account->task->terms) & account->left,
                     after = text->all & ~wp_word_range(0, wp_end_word(own)),
                     apart = ~wp_typed_part(text, wp_end_word(own) - 1);
     take_other_states(account, after);

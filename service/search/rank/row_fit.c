@@ -73,7 +73,7 @@ static void try_name(const WpTyped *text, WpWordSet available, Name name, unsign
     const WpWordSet part = wp_typed_part(text, wp_first_word(fit.words));
     if (fit.words & ~part && !wp_name_fit_is_whole(fit)) fit = wp_name_fit(text, available & part, &phrase, allowed);
     if (!fit.words) return;
-    const WpWordSet between = wp_word_range(wp_first_word(fit.words), wp_end_word(fit.words)) & ~fit.words;
+    const WpWordSet between = wp_first_to_last(fit.words) & ~fit.words;
     const float score = fit.score - name.loss - (name.is_translation && fit.is_begun ? BEGUN_TRANSLATION : 0) -
                         (between & ~text->roles[WP_ROLE_FILLER] ? SCATTERED : 0);
     if (!is_better(text, fit.words, score, best)) return;

@@ -41,9 +41,7 @@ static unsigned number_of(WpSpan word, const WpMeanings *meanings, const WpVocab
     for (; digits < MIN(word.size, NUMBER_DIGITS_MAX) && g_ascii_isdigit(word.data[digits]); digits++)
         number = 10 * number + g_ascii_digit_value(word.data[digits]);
     if (digits == word.size) return number;
-    for (size_t i = 0; digits && i < vocabulary->count; i++)
-        WP_FOR_EACH (ending, &vocabulary->items[i]->ordinals)
-            if (wp_span_equal(wp_span_after(word, digits), wp_span_of_text(ending->other))) return number;
+    if (digits && wp_vocabulary_has_ordinal(vocabulary, wp_span_after(word, digits))) return number;
     while (tens < MIN(word.size, ROMAN_MAX / 10) && word.data[tens] == 'x')
         tens++;
     for (unsigned ones = 0; ones < G_N_ELEMENTS(roman_ones); ones++)

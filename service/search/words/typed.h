@@ -68,15 +68,28 @@ static inline WpWordSet wp_first_of(WpWordSet words)
     return words & -words;
 }
 
-/* These two take a set that is not empty. */
+/* This and the next three take a set that is not empty. */
 static inline unsigned wp_first_word(WpWordSet words)
 {
     return __builtin_ctz(words);
 }
 
+/* One more than the number of the last word. */
 static inline unsigned wp_end_word(WpWordSet words)
 {
     return 32 - __builtin_clz(words);
+}
+
+/* The last of them as a set. */
+static inline WpWordSet wp_last_of(WpWordSet words)
+{
+    return 1U << (wp_end_word(words) - 1);
+}
+
+/* The words, and all that lie between them. */
+static inline WpWordSet wp_first_to_last(WpWordSet words)
+{
+    return wp_word_range(wp_first_word(words), wp_end_word(words));
 }
 
 #define WP_FOR_EACH_WORD(word, words)                                                                                  \

@@ -84,3 +84,11 @@ void wp_vocabulary_complete(const WpVocabulary *vocabulary, WpSpan start, WpEvid
             if (at->role <= WP_ROLE_IN && at->evidence >= least) wp_vector_push(meanings, at);
     }
 }
+
+bool wp_vocabulary_has_ordinal(const WpVocabulary *vocabulary, WpSpan ending)
+{
+    for (size_t i = 0; i < vocabulary->count; i++)
+        WP_FOR_EACH (ordinal, &vocabulary->items[i]->ordinals)
+            if (wp_span_equal(ending, wp_span_of_text(ordinal->other))) return true;
+    return false;
+}

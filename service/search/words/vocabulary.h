@@ -20,3 +20,6 @@ void wp_vocabulary_find(const WpVocabulary *vocabulary, WpSpan words, WpMeanings
 
 /* Appends the meanings of the phrases that begin so. It leaves out the parts of addresses. */
 void wp_vocabulary_complete(const WpVocabulary *vocabulary, WpSpan start, WpEvidence least, WpMeanings *meanings);
+
+/* Whether the letters make an ordinal of the digits before them, as "nd" does. */
+bool wp_vocabulary_has_ordinal(const WpVocabulary *vocabulary, WpSpan ending);
