@@ -7,8 +7,8 @@ bool wp_version_check_layer(const WpVersion *version, WpLayer layer, const char 
 {
     WP_FOR_EACH (member, &version->members)
         if (layer < (*member)->manifest->layer_count) return true;
-    return layer < version->manifest->layer_count ||
-           wp_fail(error, WP_ERROR_INVALID,
+    if (layer < version->manifest->layer_count) return true;
+    return wp_fail(error, WP_ERROR_INVALID,
                    "%s: %s has no %s. They come from importing an OpenStreetMap extract with objects=all", what,
                    version->manifest->dataset, wp_layer_name(layer));
 }
@@ -56,7 +56,7 @@ WpTimeParameters wp_version_time_parameters(const WpVersion *version)
     return (WpTimeParameters){.zone = zone, .regions = {wp_find_regional_calendar, &version->datasets}};
 }
 
-/* A filter misleads only if it does so on each dataset. */
+/* A filter is refused only if every dataset refuses it, since one may have a tag that the others lack. */
 static bool check_filter(const WpDatasets *datasets, const WpQuery *query, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -80,16 +80,19 @@ bool wp_version_bind_query(WpVersion *version, WpQuery *query, const WpDeadline 
     return check_filter(&version->datasets, query, deadline, error);
 }
 
-/* One that an earlier dataset has too comes once, and whole if either has it so. */
+static bool is_same_object(const WpHit *a, const WpHit *b)
+{
+    return wp_batch_id(a->batch, a->row) == wp_batch_id(b->batch, b->row) &&
+           wp_batch_kind(a->batch, a->row) == wp_batch_kind(b->batch, b->row);
+}
+
+/* A boundary that several datasets have is listed once. A whole outline takes the place of a cut one. */
 static void add_boundaries(WpHits *all, const WpHits *more)
 {
     const size_t earlier = wp_hits_count(all);
     WP_FOR_EACH (hit, &more->heap) {
         size_t at = 0;
-        while (at < earlier && (wp_batch_id(wp_hits_at(all, at)->batch, wp_hits_at(all, at)->row) !=
-                                    wp_batch_id(hit->batch, hit->row) ||
-                                wp_batch_kind(wp_hits_at(all, at)->batch, wp_hits_at(all, at)->row) !=
-                                    wp_batch_kind(hit->batch, hit->row)))
+        while (at < earlier && !is_same_object(wp_hits_at(all, at), hit))
             at++;
         if (at == earlier)
             wp_vector_push(&all->heap, *hit);

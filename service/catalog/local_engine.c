@@ -6,9 +6,9 @@ enum { QUICK_LIMIT = 500 };
 static bool near(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpHits *hits,
                  const WpDeadline *deadline, GError **error)
 {
-    return ((query->limit <= QUICK_LIMIT && !query->with_shapes && !query->time.day) ||
-            wp_deadline_may_block(deadline, error)) &&
-           wp_datasets_nearest(&version->datasets, query->layer, query, hits, deadline, error);
+    const bool is_quick = query->limit <= QUICK_LIMIT && !query->with_shapes && !query->time.day;
+    if (!is_quick && !wp_deadline_may_block(deadline, error)) return false;
+    return wp_datasets_nearest(&version->datasets, query->layer, query, hits, deadline, error);
 }
 
 static bool count(WpEngine *engine G_GNUC_UNUSED, WpVersion *version, const WpQuery *query, WpGroupCounts *counts,

@@ -18,8 +18,9 @@ static GPtrArray *read_kept(WpStore *store, const char *dataset, WpHistory *hist
 
 static bool check_exists(const char *dataset, const GPtrArray *kept, GError **error)
 {
-    return kept && (kept->len ||
-                    wp_fail(error, WP_ERROR_NOT_FOUND, "there is no dataset named \"%.60s\" in this store", dataset));
+    if (!kept) return false;
+    if (kept->len) return true;
+    return wp_fail(error, WP_ERROR_NOT_FOUND, "there is no dataset named \"%.60s\" in this store", dataset);
 }
 
 static void list_state(json_t *states, const char *label, json_t *places, const char *source, const char *created,
@@ -109,7 +110,7 @@ typedef struct {
     const WpDeadline *deadline;
     WpHistory history;
     GPtrArray *kept;
-    /* Where it leads. */
+    /* The state to publish. */
     WpManifest *manifest;
     WpLog *log;
     uint32_t change;
@@ -178,20 +179,23 @@ static bool choose_previous_version(Rollback *self, GError **error)
         if (!wp_history_find(history, self->kept->pdata[i]) &&
             (!*history->current || strcmp(self->kept->pdata[i], history->current) < 0))
             previous = self->kept->pdata[i];
-    return previous ? open_target(self, previous, error)
-                    : wp_fail(error, WP_ERROR_CONFLICT, "%s has no version from before the published one, %s",
-                              self->dataset, history->current);
+    if (previous) return open_target(self, previous, error);
+    return wp_fail(error, WP_ERROR_CONFLICT, "%s has no version from before the published one, %s", self->dataset,
+                   history->current);
 }
 
-/* A checkpoint is no step, so one without changes of its own leads to before the last change that it folded in. */
+/* A checkpoint changes no data, so it does not count as a step. If it has no changes of its own, the target is the
+ * state before the last change that it folded in. */
 static bool choose_step_back(Rollback *self, GError **error)
 {
+    if (!*self->history.current) return choose_previous_version(self, error);
     g_autoptr(GError) cause = NULL;
-    /* Where only the log is damaged, the version before would give up a sound import unasked. */
-    if (!*self->history.current || !read_target(self, self->history.current, &cause))
-        return !cause || (!self->manifest && (wp_error_is_lost(cause) || wp_error_is(cause, WP_ERROR_CONFLICT)))
-                   ? choose_previous_version(self, error)
-                   : refuse_target(self->history.current, cause, error);
+    if (!read_target(self, self->history.current, &cause)) {
+        /* If only the log is damaged, going to the version before would give up a sound import unasked. */
+        if (!self->manifest && (wp_error_is_lost(cause) || wp_error_is(cause, WP_ERROR_CONFLICT)))
+            return choose_previous_version(self, error);
+        return refuse_target(self->history.current, cause, error);
+    }
     WpLabel folded;
     if (!self->change && self->manifest->checkpoint_of && wp_label_parse(self->manifest->checkpoint_of, &folded)) {
         if (!has_version(self, folded.version))
@@ -220,9 +224,10 @@ static bool publish(Rollback *self, WpLease *lease, GError **error)
         return false;
     wp_history_adopt(&self->history, manifest->version);
     wp_history_publish(&self->history, manifest->version);
-    return (wp_history_write(storage->store, lease, self->dataset, &self->history, deadline, error) &&
-            (!storage->hooks || storage->hooks->publish(storage->hooks, manifest, deadline, error))) ||
-           wp_fail_within(error, "version %s is published, but the rollback did not finish: ", manifest->version);
+    if (wp_history_write(storage->store, lease, self->dataset, &self->history, deadline, error) &&
+        (!storage->hooks || storage->hooks->publish(storage->hooks, manifest, deadline, error)))
+        return true;
+    return wp_fail_within(error, "version %s is published, but the rollback did not finish: ", manifest->version);
 }
 
 json_t *wp_dataset_roll_back(const WpStorage *storage, const char *dataset, const char *label,

@@ -33,9 +33,8 @@ static WpVersion *follow_log(WpVersion *near, unsigned threads, const WpDeadline
     WpLog *log = near->base->log;
     if (!wp_log_read(log, deadline, error)) return NULL;
     const uint32_t head = wp_log_end(log).head;
-    return !head || near->base->index_complete || wp_version_complete_index(near, threads, deadline, error)
-               ? wp_state_at(near, head, deadline, error)
-               : NULL;
+    if (head && !near->base->index_complete && !wp_version_complete_index(near, threads, deadline, error)) return NULL;
+    return wp_state_at(near, head, deadline, error);
 }
 
 bool wp_state_read(const WpStateSource *source, WpVersion **state, const WpDeadline *deadline, GError **error)

@@ -280,8 +280,8 @@ bool wp_tidy_after_job(const WpStorage *storage, WpLease *lease, const char *dat
     if (storage->store->remove_fenced(storage->store, lease, manifest, deadline, &cause))
         return run_sweep(&sweep, lease, error);
     /* With its lease lost, the job can never publish the version, and the next holder may have forgotten it. */
-    return wp_error_is(cause, WP_ERROR_CONFLICT) ? storage->store->remove(storage->store, folder, deadline, error)
-                                                 : wp_fail_with(error, &cause);
+    if (wp_error_is(cause, WP_ERROR_CONFLICT)) return storage->store->remove(storage->store, folder, deadline, error);
+    return wp_fail_with(error, &cause);
 }
 
 bool wp_tidy_after_failure(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version)

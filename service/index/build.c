@@ -164,6 +164,7 @@ static void count_postings(WpSegmentBuilder *self, const uint32_t *tags, uint32_
         for (uint32_t i = self->item_starts.items[pair]; i < self->item_starts.items[pair + 1]; i++)
             counts.items[self->pair_items.items[i]] += uses[pair];
     }
+    /* A key that every row has gets no postings. */
     for (uint32_t key = 0; key < batch->keys.count; key++)
         counts.keys[key] %= batch->rows;
     g_autofree uint32_t *list_uses = g_new0(uint32_t, batch->categories_size);

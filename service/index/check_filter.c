@@ -58,10 +58,10 @@ bool wp_index_check_filter(WpIndex *index, const WpFilter *all, const WpDeadline
     Lookup lookup = {.index = index, .meter = {.deadline = deadline}};
     const bool is_column = is_table && tag_exists(&lookup, "id", NULL);
     if (lookup.error) return wp_fail_with(error, &lookup.error);
-    return is_column ||
-           wp_fail(
-               error, WP_ERROR_INVALID,
-               "where: a place's id is not a tag. Get one place from /collections/%s/items/%s, or use POST /sql. For a "
-               "tag with this key, write \"id\" in double quotes",
-               layer->name, is_table ? "123" : "n123 (w123 for a way, r123 for a relation)");
+    if (is_column) return true;
+    return wp_fail(
+        error, WP_ERROR_INVALID,
+        "where: a place's id is not a tag. Get one place from /collections/%s/items/%s, or use POST /sql. For a "
+        "tag with this key, write \"id\" in double quotes",
+        layer->name, is_table ? "123" : "n123 (w123 for a way, r123 for a relation)");
 }

@@ -72,11 +72,12 @@ static void merge(WpHits *hits, const WpHits *more, const WpQuery *query)
 {
     g_auto(WpHits) before = *hits;
     *hits = (WpHits){0};
-    for (size_t old = 0, new = 0; hits->heap.count < query->limit &&old + new < before.heap.count + more->heap.count;) {
-        const bool takes_old = new == more->heap.count ||
+    for (size_t old = 0, added = 0;
+         hits->heap.count < query->limit && old + added < before.heap.count + more->heap.count;) {
+        const bool takes_old = added == more->heap.count ||
                                (old < before.heap.count &&
-                                wp_sort_key_compare(wp_hits_at(&before, old)->key, wp_hits_at(more, new)->key) <= 0);
-        const WpHit *hit = takes_old ? wp_hits_at(&before, old++) : wp_hits_at(more, new ++);
+                                wp_sort_key_compare(wp_hits_at(&before, old)->key, wp_hits_at(more, added)->key) <= 0);
+        const WpHit *hit = takes_old ? wp_hits_at(&before, old++) : wp_hits_at(more, added++);
         bool is_repeated = false;
         for (size_t i = 0; query->only_areas && i < hits->heap.count; i++)
             is_repeated |= is_same_object(wp_hits_at(hits, i), hit);

@@ -62,7 +62,8 @@ json_t *wp_index_focus(WpIndex *index, const WpDeadline *deadline, GError **erro
     middle_range(sample.lons.items, sample.lons.count, lon);
     middle_range(sample.eastward.items, sample.eastward.count, across);
     /* Fiji is narrow only when it is measured across the antimeridian. */
-    for (int i = 0, crosses = 2 * (across[1] - across[0]) < lon[1] - lon[0]; i < 2 && crosses; i++)
+    const bool crosses = 2 * (across[1] - across[0]) < lon[1] - lon[0];
+    for (int i = 0; crosses && i < 2; i++)
         lon[i] = across[i] > WP_LON_MAX_E7 ? across[i] - TURN_E7 : across[i];
     return json_pack("[f, f, f, f]", wp_degrees(lon[0]), wp_degrees(lat[0]), wp_degrees(lon[1]), wp_degrees(lat[1]));
 }

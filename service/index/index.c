@@ -229,6 +229,7 @@ static bool rebuild(WpIndex *index, size_t part, const WpDeadline *deadline, GEr
 
 static bool note_outcome(WpIndex *index, Part *part, bool succeeded)
 {
+    /* Only a change of the flag moves the count. */
     index->failed_parts += !succeeded - atomic_exchange(&part->failed, !succeeded);
     return succeeded;
 }

@@ -40,7 +40,10 @@ static bool seek(WpIndex *index, const WpIndexNode *node, WpRowOrder order, WpRo
             const WpIndexNode *first = wp_index_segment_node(index, children[middle].first, deadline, error);
             const WpSegment *segment = first ? wp_index_segment(index, first, deadline, error) : NULL;
             if (!segment) return false;
-            *(wp_row_order_compare(wp_row_order(&segment->batch, 0), order) <= 0 ? &chosen : &end) = middle;
+            if (wp_row_order_compare(wp_row_order(&segment->batch, 0), order) <= 0)
+                chosen = middle;
+            else
+                end = middle;
         }
         for (uint32_t i = 0; i < chosen; i++)
             *before += wp_index_node_rows(index, &children[i]);
@@ -62,9 +65,11 @@ bool wp_index_home_segment(WpIndex *index, WpRowOrder order, const WpSegment **s
     const WpIndexNode *node = wp_index_root(wp_index_base(index));
     WpRowPosition position;
     *segment = NULL;
-    return !node || (seek(index, node, order, &position, &(uint64_t){0}, deadline, error) &&
-                     (node = wp_index_segment_node(index, position.segment, deadline, error)) &&
-                     (*segment = wp_index_segment(index, node, deadline, error)));
+    if (!node) return true;
+    if (!seek(index, node, order, &position, &(uint64_t){0}, deadline, error)) return false;
+    node = wp_index_segment_node(index, position.segment, deadline, error);
+    if (node) *segment = wp_index_segment(index, node, deadline, error);
+    return *segment != NULL;
 }
 
 typedef struct {
@@ -97,17 +102,22 @@ static bool list_from(WpIndex *index, const WpQuery *query, WpRowPosition from, 
     return wp_index_scan(index, query, &page.visitor, deadline, error);
 }
 
-/* Both are in order. Only so many of the first rows are wanted. */
+static bool comes_before(const WpHit *a, const WpHit *b)
+{
+    return wp_row_order_compare(wp_row_order(a->batch, a->row), wp_row_order(b->batch, b->row)) < 0;
+}
+
+/* Merges two lists that are in stored order, and keeps the first `most` rows. */
 static void merge(WpHits *hits, const WpHits *more, size_t most)
 {
     g_auto(WpHits) before = *hits;
     *hits = (WpHits){0};
-    const WpHit *old = before.heap.items, *new = more->heap.items;
-    for (size_t olds = wp_hits_count(&before), news = wp_hits_count(more); olds + news && wp_hits_count(hits) < most;) {
-        const bool takes_old = !news || (olds && wp_row_order_compare(wp_row_order(old->batch, old->row),
-                                                                      wp_row_order(new->batch, new->row)) < 0);
-        wp_vector_push(&hits->heap, takes_old ? *old++ : *new ++);
-        --*(takes_old ? &olds : &news);
+    const size_t old_count = wp_hits_count(&before), more_count = wp_hits_count(more);
+    for (size_t old = 0, added = 0; old + added < MIN(old_count + more_count, most);) {
+        const bool takes_old =
+            added == more_count || (old < old_count && comes_before(wp_hits_at(&before, old), wp_hits_at(more, added)));
+        const WpHit *hit = takes_old ? wp_hits_at(&before, old++) : wp_hits_at(more, added++);
+        wp_vector_push(&hits->heap, *hit);
     }
 }
 

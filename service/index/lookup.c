@@ -93,8 +93,8 @@ bool wp_index_find_key(WpIndex *index, WpSpan key, WpHit *hit, int64_t *id, cons
     }
     hit->batch = NULL;
     if (id) *id = ids[is_taken[0]];
-    return !id || !is_taken[0] || !is_taken[1] ||
-           wp_fail(error, WP_ERROR_CONFLICT, "other keys have both ids that the key \"%.*s\" can get: change it",
+    if (!id || !is_taken[0] || !is_taken[1]) return true;
+    return wp_fail(error, WP_ERROR_CONFLICT, "other keys have both ids that the key \"%.*s\" can get: change it",
                    (int)key.size, key.data);
 }
 

@@ -54,8 +54,9 @@ static void take_name(WpPostalAddress *address, WpAddressPart part, const WpKnow
 
 static void take_boundary(WpPostalAddress *address, const WpHit *hit, const char *language)
 {
-    WpKnownTags tags, *boundary = &tags;
-    wp_known_tags_init(boundary, hit->batch, hit->row);
+    WpKnownTags tags;
+    wp_known_tags_init(&tags, hit->batch, hit->row);
+    const WpKnownTags *boundary = &tags;
     take(address, WP_ADDRESS_POSTCODE, boundary, WP_KEY_POSTAL_CODE);
     if (wp_is_municipality(boundary)) take_name(address, WP_ADDRESS_CITY, boundary, translated_name(hit, language));
     if (has_value(boundary, WP_KEY_ADMIN_LEVEL, "4"))
@@ -72,6 +73,7 @@ static void take_boundary(WpPostalAddress *address, const WpHit *hit, const char
         address->of[WP_ADDRESS_COUNTRYCODE] = (WpSpan){subdivision, 2};
 }
 
+/* In a table, a column such as `number` may hold something else. Its name and the columns beside it decide. */
 static bool has_house_number(const WpHit *place, const WpKnownTags *tags)
 {
     const WpBatch *batch = place->batch;

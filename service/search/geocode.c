@@ -81,10 +81,15 @@ bool wp_geocode(WpSearch search, const char *text, unsigned least, WpSearchAnswe
     search.limit = 1;
     if (*text && !wp_search(&search, answer, &cause) && !wp_error_is(cause, WP_ERROR_INVALID))
         return wp_fail_with(error, &cause);
-    *fault = !*text                 ? g_strdup("it has no address")
-             : cause                ? g_strconcat("its address cannot be searched for: ", cause->message, NULL)
-             : !answer->found.count ? g_strdup("its address was not found")
-             : answer->found.items->confidence < least ? describe_doubt(answer->found.items, search.language, least)
-                                                       : NULL;
+    if (!*text)
+        *fault = g_strdup("it has no address");
+    else if (cause)
+        *fault = g_strconcat("its address cannot be searched for: ", cause->message, NULL);
+    else if (!answer->found.count)
+        *fault = g_strdup("its address was not found");
+    else if (answer->found.items->confidence < least)
+        *fault = describe_doubt(answer->found.items, search.language, least);
+    else
+        *fault = NULL;
     return true;
 }

@@ -20,10 +20,9 @@ static void describe(const WpTask *task, const WpFound *found, WpBytes *id, WpBy
         wp_bytes_add_byte(name, ',');
         wp_number_add_fixed(name, found->point.lon_e7, 7);
     }
-    const WpSpan text = found->level == WP_MATCH_POSTCODE ? found->address.of[WP_ADDRESS_POSTCODE]
-                        : found->level == WP_MATCH_INTERPOLATED
-                            ? wp_typed_span(task->text, found->parts[WP_ADDRESS_HOUSENUMBER])
-                            : (WpSpan){0};
+    WpSpan text = {0};
+    if (found->level == WP_MATCH_POSTCODE) text = found->address.of[WP_ADDRESS_POSTCODE];
+    if (found->level == WP_MATCH_INTERPOLATED) text = wp_typed_span(task->text, found->parts[WP_ADDRESS_HOUSENUMBER]);
     wp_bytes_add(name, text.data, text.size);
     if (found->level == WP_MATCH_CROSSING) return;
     if (id->size) wp_bytes_add_byte(id, '-');

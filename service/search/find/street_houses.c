@@ -196,8 +196,8 @@ static void find_doors(Houses *self, WpFilter *box)
              numbered = {.type = WP_FILTER_TAG, .key = "ref", .values = (char *[]){number, NULL}, .next = &door};
     g_auto(WpHits) doors = {0};
     const WpQuery around = {.origin = wp_origin_of(self->way.point), .radius_mm = WP_ANYWHERE_MM, .limit = DOORS_MAX};
-    for (size_t i = 0; (i || wp_task_nearest(task, around, &numbered, &doors)) && i < wp_hits_count(&doors); i++) {
-        const WpHit *hit = wp_hits_at(&doors, i);
+    if (!wp_task_nearest(task, around, &numbered, &doors)) return;
+    WP_FOR_EACH (hit, &doors.heap) {
         g_auto(WpHits) outlines = {0};
         if (is_on_street(self, *hit) < LIKELY ||
             !wp_task_nearest(task,
@@ -219,26 +219,24 @@ static void find_doors(Houses *self, WpFilter *box)
 
 void wp_find_houses_beside(const WpStreet *street)
 {
-    Houses houses = {.street = street,
+    Houses houses = {.visitor = {.take_rows = take_rows},
+                     .street = street,
                      .way =
-                         wp_found_of(street->rows->batch, street->rows->first, street->rows->layer, WP_MATCH_STREET)},
-           *self = &houses;
-    const WpTask *task = self->street->reading->task;
+                         wp_found_of(street->rows->batch, street->rows->first, street->rows->layer, WP_MATCH_STREET)};
+    const WpTask *task = street->reading->task;
     WpFilter box = {.type = WP_FILTER_BOX,
-                    .extent = {.boxes = {wp_box_widened(wp_entry_box(self->street->entry), STREET_REACH_E7)},
-                               .count = 1}},
+                    .extent = {.boxes = {wp_box_widened(wp_entry_box(street->entry), STREET_REACH_E7)}, .count = 1}},
              numbered = {.type = WP_FILTER_TAG, .key = "addr:housenumber", .next = &box};
     const WpQuery query = {.filter = &(WpFilter){.type = WP_FILTER_AND, .children = &numbered},
                            .radius_mm = WP_ANYWHERE_MM};
     g_autoptr(GError) error = NULL;
-    self->visitor.take_rows = take_rows;
-    if (!wp_datasets_scan(task->search.datasets, WP_LAYER_PLACES, &query, &self->visitor, task->search.deadline,
+    if (!wp_datasets_scan(task->search.datasets, WP_LAYER_PLACES, &query, &houses.visitor, task->search.deadline,
                           &error) &&
         !*task->error)
         *task->error = g_steal_pointer(&error);
-    if (!self->matches.count) find_doors(self, &box);
-    if (!self->matches.count) interpolate(self);
-    offer_matches(self);
+    if (!houses.matches.count) find_doors(&houses, &box);
+    if (!houses.matches.count) interpolate(&houses);
+    offer_matches(&houses);
 }
 
 void wp_find_listed_houses(const WpStreet *street)

@@ -47,7 +47,10 @@ static unsigned take_meanings(const Reader *self, WpWordSet words, const WpMeani
                 continue;
             taken = MAX(taken, rank);
             reading->meanings[reading->count++] = *meaning;
-            *((*meaning)->role == WP_ROLE_QUALITY ? &reading->qualities : &reading->kinds) |= words;
+            if ((*meaning)->role == WP_ROLE_QUALITY)
+                reading->qualities |= words;
+            else
+                reading->kinds |= words;
             reading->rest &= ~words;
         }
     return taken;
@@ -70,21 +73,23 @@ static bool is_group(const WpMeaning *meaning)
 static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSet words, size_t first)
 {
     WpKindReading *reading = self->reading;
-    const WpMeaning *old = NULL, *new = reading->meanings[first];
-    for (size_t i = 0; i < first && !old; i++)
-        if (reading->meanings[i]->role == WP_ROLE_KIND) old = reading->meanings[i];
-    if (!old || new->role != WP_ROLE_KIND) return;
+    const WpMeaning *old_kind = NULL, *new_kind = reading->meanings[first];
+    for (size_t i = 0; i < first && !old_kind; i++)
+        if (reading->meanings[i]->role == WP_ROLE_KIND) old_kind = reading->meanings[i];
+    if (!old_kind || new_kind->role != WP_ROLE_KIND) return;
     const bool is_later = words > earlier;
     const WpWordSet both = earlier | words, between = wp_first_to_last(both);
     if ((self->text->roles[WP_ROLE_AND] & between & ~both & ~self->text->roles[WP_ROLE_NEAR]) ||
         (self->text->after_and | self->text->after_comma) & between & (between - 1))
         return;
     bool has_noun_first = false;
+    /* The first two lists are the common one and English. */
     for (size_t i = 2; i < self->text->vocabulary->count; i++)
         has_noun_first |= self->text->vocabulary->items[i]->has_noun_first;
-    const bool is_new_better =
-        is_group(old) != is_group(new) ? is_group(old) : new->evidence >= WP_BY_ALIAS &&is_later != has_noun_first;
-    bool agree = is_group(old) || is_group(new);
+    const bool is_new_better = is_group(old_kind) != is_group(new_kind)
+                                   ? is_group(old_kind)
+                                   : new_kind->evidence >= WP_BY_ALIAS && is_later != has_noun_first;
+    bool agree = is_group(old_kind) || is_group(new_kind);
     for (size_t i = 0; i < first; i++)
         for (size_t k = first; k < reading->count; k++)
             agree |= reading->meanings[i]->role == WP_ROLE_KIND &&

@@ -47,7 +47,10 @@ WpTypedTime wp_read_time(const WpTyped *text, WpWordSet words)
     WP_FOR_EACH (mention, &text->mentions) {
         const WpMeaning *meaning = mention->meaning;
         if (mention->words & ~words || meaning->role < WP_ROLE_OPEN || meaning->role > WP_ROLE_DAY) continue;
-        *(g_str_equal(meaning->value, "until") ? &until : &time.words) |= mention->words;
+        if (g_str_equal(meaning->value, "until"))
+            until |= mention->words;
+        else
+            time.words |= mention->words;
         time.says_open |= meaning->role == WP_ROLE_OPEN;
         if (meaning->role == WP_ROLE_DAY) time.day = meaning->value;
         if (meaning->role == WP_ROLE_HOUR && g_ascii_isdigit(*meaning->value))

@@ -16,13 +16,12 @@ static const char *const role_names[WP_ROLE_END] = {
 
 typedef struct {
     WpWordList *list;
-    GStringChunk *texts;
     WpBytes scratch;
 } Reader;
 
 static const char *keep(const Reader *self, WpSpan text)
 {
-    return g_string_chunk_insert_len(self->texts, text.data, (gssize)text.size);
+    return g_string_chunk_insert_len(self->list->texts, text.data, (gssize)text.size);
 }
 
 static const char *keep_folded(Reader *self, WpSpan text)
@@ -53,7 +52,7 @@ static void read_rule(Reader *self, const char *name, WpSpan value, const char *
 {
     WpWordList *list = self->list;
     if (g_str_equal(name, "filter") || g_str_equal(name, "stem")) {
-        g_hash_table_insert(*name == 'f' ? list->filters : list->stems, (char *)keep(self, value),
+        g_hash_table_insert(g_str_equal(name, "filter") ? list->filters : list->stems, (char *)keep(self, value),
                             (char *)keep(self, wp_span_of_text(phrases)));
         return;
     }
@@ -193,7 +192,8 @@ const WpWordList *wp_word_list_read(const char *language, const WpWordList *comm
     g_autoptr(json_t) translation = common ? wp_translation_read(language) : NULL;
     if (common && !translation) return NULL;
     WpWordList *list = g_new0(WpWordList, 1);
-    Reader self = {.list = list, .texts = list->texts = g_string_chunk_new(1 << 16)};
+    Reader self = {.list = list};
+    list->texts = g_string_chunk_new(1 << 16);
     list->filters = g_hash_table_new(g_str_hash, g_str_equal);
     list->stems = g_hash_table_new(g_str_hash, g_str_equal);
     list->has_noun_first = wp_words_contain(NOUN_FIRST_LANGUAGES, language);
