@@ -1,7 +1,7 @@
 #include "search/find/find.h"
 #include "search/lexicon/terms.h"
 #include "search/rank/row_fit.h"
-#include "search/words/slips.h"
+#include "search/words/typos.h"
 #include "stored.h"
 
 enum { WORDS = 3000 };
@@ -16,24 +16,24 @@ static char *random_word(GRand *random)
     return g_string_free(word, FALSE);
 }
 
-static int slips(const char *typed, const char *other)
+static int typos(const char *typed, const char *other)
 {
-    return wp_slips_between(wp_span_of_text(typed), wp_span_of_text(other));
+    return wp_typos_between(wp_span_of_text(typed), wp_span_of_text(other));
 }
 
-TEST(one_slip_is_forgiven_from_five_letters_and_two_from_nine)
+TEST(one_typo_is_forgiven_from_five_letters_and_two_from_nine)
 {
-    assert_int_equal(slips("cafe", "cafa"), -1);
-    assert_int_equal(slips("hotl", "hotel"), 1);
-    assert_int_equal(slips("hoetl", "hotel"), 1);
-    assert_int_equal(slips("аптэка", "аптека"), 1);
-    assert_int_equal(slips("hatal", "hotel"), -1);
-    assert_int_equal(slips("restarant", "restuarants"), 2);
-    assert_int_equal(slips("12345", "12346"), -1);
+    assert_int_equal(typos("cafe", "cafa"), -1);
+    assert_int_equal(typos("hotl", "hotel"), 1);
+    assert_int_equal(typos("hoetl", "hotel"), 1);
+    assert_int_equal(typos("аптэка", "аптека"), 1);
+    assert_int_equal(typos("hatal", "hotel"), -1);
+    assert_int_equal(typos("restarant", "restuarants"), 2);
+    assert_int_equal(typos("12345", "12346"), -1);
 }
 
 /* The whole table, with no band and no early end. */
-static unsigned count_slips(const gunichar *a, long a_size, const gunichar *b, long b_size)
+static unsigned count_typos(const gunichar *a, long a_size, const gunichar *b, long b_size)
 {
     unsigned table[16][16];
     for (long i = 0; i <= a_size; i++)
@@ -47,7 +47,7 @@ static unsigned count_slips(const gunichar *a, long a_size, const gunichar *b, l
     return table[a_size][b_size];
 }
 
-TEST(slips_are_the_edit_distance_where_that_is_forgiven)
+TEST(typos_are_the_edit_distance_where_that_is_forgiven)
 {
     g_autoptr(GRand) random = seeded_random();
     for (int round = 0; round < 100000; round++) {
@@ -55,9 +55,9 @@ TEST(slips_are_the_edit_distance_where_that_is_forgiven)
         long typed_size, other_size;
         g_autofree gunichar *a = g_utf8_to_ucs4_fast(typed, -1, &typed_size),
                             *b = g_utf8_to_ucs4_fast(other, -1, &other_size);
-        const unsigned count = count_slips(a, typed_size, b, other_size);
-        const unsigned allowed = wp_slips_allowed(MIN(MAX(typed_size, other_size), typed_size + 1));
-        if (wp_slips_allowed(typed_size + 1)) assert_int_equal(slips(typed, other), count <= allowed ? (int)count : -1);
+        const unsigned count = count_typos(a, typed_size, b, other_size);
+        const unsigned allowed = wp_typos_allowed(MIN(MAX(typed_size, other_size), typed_size + 1));
+        if (wp_typos_allowed(typed_size + 1)) assert_int_equal(typos(typed, other), count <= allowed ? (int)count : -1);
     }
 }
 
@@ -92,14 +92,14 @@ TEST(the_index_finds_what_a_look_at_every_word_finds)
         size_t similar = 0, sure = 0, close = 0, begun = 0;
         for (uint32_t pair = 0; pair < batch->pair_count; pair++) {
             const char *word = wp_batch_value(batch, pair).data;
-            const int count = slips(typed, word);
+            const int count = typos(typed, word);
             similar += count >= 0;
             close += count == 0 || count == 1;
             sure += count == 0 || count == 1 || (count == 2 && have_same_start(typed, word));
             begun += g_str_has_prefix(word, typed);
         }
         WP_AUTO_VECTOR WpTermRanges found = {0};
-        wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, WP_SLIPS_MAX, &found, &(WpWorkMeter){0});
+        wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, WP_TYPOS_MAX, &found, &(WpWorkMeter){0});
         assert_in_range(found.count, sure, similar);
         found.count = 0;
         wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, 1, &found, &(WpWorkMeter){0});
@@ -197,8 +197,8 @@ TEST(pruning_never_drops_the_best_answer)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(one_slip_is_forgiven_from_five_letters_and_two_from_nine),
-                                       cmocka_unit_test(slips_are_the_edit_distance_where_that_is_forgiven),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(one_typo_is_forgiven_from_five_letters_and_two_from_nine),
+                                       cmocka_unit_test(typos_are_the_edit_distance_where_that_is_forgiven),
                                        cmocka_unit_test(pruning_never_drops_the_best_answer),
                                        cmocka_unit_test(the_index_finds_what_a_look_at_every_word_finds)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,7 +31,7 @@ static bool is_a_name(const WpQuestion *question, const WpRanking *names)
 {
     WP_FOR_EACH (found, &names->found)
         if (!(found->doubts & (WP_DOUBTS_INCOMPLETE | WP_DOUBT_OTHER_KIND)) && found->name == question->words &&
-            (!(found->doubts & WP_DOUBTS_OF_THE_NAME & ~WP_DOUBT_SLIP) ||
+            (!(found->doubts & WP_DOUBTS_OF_THE_NAME & ~WP_DOUBT_TYPO) ||
              (found->in_order && wp_is_near(&question->task, found))))
             return true;
     return false;
@@ -44,24 +44,24 @@ static bool answer_otherwise(const WpQuestion *question, const WpTask *for_names
     const WpCategoryTest test = wp_task_category_test(&task);
     if (question->may_split && wp_answer_in_two(question, test, false)) return true;
     if (wp_answer_narrowed_name(question, for_names, *kind)) return true;
-    WpKindReading slipped = *kind;
-    wp_read_slipped_kind(task.text, test, &slipped);
-    const bool is_kind = slipped.strength && !slipped.rest;
-    /* A slip in a kind alone is one in the kind, though many names have that word. */
-    if (!is_kind || wp_word_count(question->words & ~kind->ignored) > 1) wp_find_slips(question, for_names, names);
+    WpKindReading corrected = *kind;
+    wp_read_mistyped_kind(task.text, test, &corrected);
+    const bool is_kind = corrected.strength && !corrected.rest;
+    /* One mistyped word for a kind means that kind, even though many names have the word too. */
+    if (!is_kind || wp_word_count(question->words & ~kind->ignored) > 1) wp_find_typos(question, for_names, names);
     const WpFound *best = wp_ranking_best(names, WP_DOUBTS_INCOMPLETE | WP_DOUBT_OTHER_KIND |
                                                      (is_kind ? WP_DOUBT_PART | WP_DOUBT_NAMESAKE : 0));
     if (best && (best->name == question->words || !is_kind)) return false;
-    if (is_kind) wp_add_kind(question, &slipped);
+    if (is_kind) wp_add_kind(question, &corrected);
     if (is_kind && !question->answer->found.count) {
         wp_search_answer_clear(question->answer);
-        wp_find_slips(question, for_names, names);
+        wp_find_typos(question, for_names, names);
         return false;
     }
     return is_kind || wp_answer_beside(question, kind, false);
 }
 
-static bool may_be_a_slip(const WpTask *task, WpWordSet words, const WpKindReading *kind)
+static bool may_be_a_typo(const WpTask *task, WpWordSet words, const WpKindReading *kind)
 {
     const WpTyped *text = task->text;
     if (wp_word_count(words & ~kind->ignored) < 2 ||
@@ -95,10 +95,10 @@ static void answer_question(WpQuestion question)
     }
     g_auto(WpRanking) names = {0};
     wp_find_whole_names(&for_names, words, WP_PASSES_EXACT, &names);
-    /* Where no word is a kind or a town, or one is unknown, a slip costs less to try than the other forms. */
-    question.has_tried_slip =
-        !names.found.count && !(words & task->text->numbers) && may_be_a_slip(&for_names, words, &kind);
-    if (question.has_tried_slip) wp_find_whole_names(&for_names, words, WP_PASS_SLIP, &names);
+    /* Where no word is a kind or a town, or one is unknown, a typo costs less to try than the other forms. */
+    question.has_tried_typo =
+        !names.found.count && !(words & task->text->numbers) && may_be_a_typo(&for_names, words, &kind);
+    if (question.has_tried_typo) wp_find_whole_names(&for_names, words, WP_PASS_TYPO, &names);
     const bool is_name = is_a_name(&question, &names);
     if (!is_name && question.may_split && kind.strength &&
         (wp_answer_in_two(&question, test, true) || wp_answer_beside(&question, &kind, true)))
@@ -106,7 +106,7 @@ static void answer_question(WpQuestion question)
     wp_find_other_forms(&for_names, words, &names);
     const WpFound *best = wp_ranking_best(&names, WP_DOUBTS_OF_A_MISS);
     if (task->search.form != WP_FORM_OF_ANYTHING || is_name || best)
-        wp_find_slips(&question, &for_names, &names);
+        wp_find_typos(&question, &for_names, &names);
     else if (answer_otherwise(&question, &for_names, &kind, &names))
         return;
     best = names.found.count ? names.found.items : NULL;
@@ -127,10 +127,10 @@ static void answer_unfinished(WpQuestion question)
     WpSearchAnswer *answer = question.answer;
     WP_AUTO_VECTOR WpMeanings meanings = {0};
     bool only_asks = wp_typed_idle(text, question.words) == question.words;
-    for (WpWordSet begun = question.words;
-         begun && !only_asks && !(question.words & ~begun & ~wp_typed_idle(text, question.words & ~begun));
-         begun &= begun - 1) {
-        wp_vocabulary_complete(text->vocabulary, wp_typed_span(text, begun), WP_BY_ALIAS, &meanings);
+    for (WpWordSet tail = question.words;
+         tail && !only_asks && !(question.words & ~tail & ~wp_typed_idle(text, question.words & ~tail));
+         tail &= tail - 1) {
+        wp_vocabulary_complete(text->vocabulary, wp_typed_span(text, tail), WP_BY_ALIAS, &meanings);
         WP_FOR_EACH (meaning, &meanings)
             only_asks |= (*meaning)->role >= WP_ROLE_HERE;
     }

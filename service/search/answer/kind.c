@@ -7,14 +7,14 @@
 #define FIT_OF_A_NAME 0.95F /* as opposed to that of an operator, or of a part of a name */
 
 /* Which names come before the places of a kind. */
-typedef enum { ONLY_TOWNS, WHOLE_NAMES, BEGUN_NAMES } Precedence;
+typedef enum { ONLY_TOWNS, WHOLE_NAMES, PREFIXED_NAMES } Precedence;
 
 static bool precedes_kind(const WpTask *task, const WpFound *name, Precedence precedence)
 {
     const bool is_whole = !(name->doubts & WP_DOUBTS_UNSURE) && name->fit > FIT_OF_A_NAME;
     if (name->level == WP_MATCH_AREA && is_whole) return true;
     return precedence != ONLY_TOWNS && wp_is_near(task, name) &&
-           (is_whole ? !name->is_minor : precedence == BEGUN_NAMES && name->in_order);
+           (is_whole ? !name->is_minor : precedence == PREFIXED_NAMES && name->in_order);
 }
 
 static void report_narrowing(WpNarrowing *narrowing, bool is_kind, WpSearchAnswer *answer)
@@ -67,15 +67,17 @@ void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const W
     /* Of what is surely one kind, only a town such as Bar comes first. "Café de" is on its way to a name. */
     const Precedence precedence = kind->strength == WP_KIND_SURE && (is_one_phrase || kind->ends_near) ? ONLY_TOWNS
                                   : is_loose || (kind->ignored & wp_typed_last(for_names->text) && !kind->ends_near)
-                                      ? BEGUN_NAMES
+                                      ? PREFIXED_NAMES
                                       : WHOLE_NAMES;
     g_auto(WpRanking) names = {0}, first = {0};
     if (precedence != ONLY_TOWNS || wp_typed_terms_areas(for_names->terms))
-        wp_find_whole_names(
-            for_names, words,
-            precedence == BEGUN_NAMES ? WP_PASSES_EXACT : WP_PASS_WHOLE | (is_one_phrase ? 0 : WP_PASS_WORDS), &names);
+        wp_find_whole_names(for_names, words,
+                            precedence == PREFIXED_NAMES ? WP_PASSES_EXACT
+                                                         : WP_PASS_WHOLE | (is_one_phrase ? 0 : WP_PASS_WORDS),
+                            &names);
     WP_FOR_EACH (name, &names.found)
-        if ((is_loose && !kind->is_begun) || precedes_kind(for_names, name, kind->is_likely ? WHOLE_NAMES : precedence))
+        if ((is_loose && !kind->is_prefix) ||
+            precedes_kind(for_names, name, kind->is_likely ? WHOLE_NAMES : precedence))
             wp_vector_push(&first.found, *name);
     /* A loose term is no reason to fill the answer with other places than the one that has this name. */
     const bool is_name = (is_loose || (kind->phrases > 1 && !kind->qualities && !kind->ignored)) && names.found.count &&
@@ -86,8 +88,8 @@ void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const W
     if (is_loose) for_kind.task.search.limit -= MIN(names.found.count - first.found.count, limit / 3);
     if (!is_name) wp_add_kind(&for_kind, kind);
     if (!is_loose && question->answer->found.count) return;
-    if (kind->is_begun && !question->answer->found.count) wp_search_answer_clear(question->answer);
-    if (precedence != BEGUN_NAMES && !is_name) wp_find_whole_names(for_names, words, WP_PASSES_EXACT, &names);
+    if (kind->is_prefix && !question->answer->found.count) wp_search_answer_clear(question->answer);
+    if (precedence != PREFIXED_NAMES && !is_name) wp_find_whole_names(for_names, words, WP_PASSES_EXACT, &names);
     wp_add_names(question, for_names, &names, limit);
 }
 
@@ -109,7 +111,8 @@ bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names
     g_auto(WpNarrowing) narrowing = {0};
     wp_find_whole_names(&name.task, name.words, WP_PASSES_EXACT, &plain);
     wp_find_other_forms(&name.task, name.words, &plain);
-    const WpFound *best = wp_ranking_best(&plain, kind.rest ? WP_DOUBTS_INCOMPLETE | WP_DOUBT_BEGUN : WP_DOUBTS_UNSURE);
+    const WpFound *best =
+        wp_ranking_best(&plain, kind.rest ? WP_DOUBTS_INCOMPLETE | WP_DOUBT_PREFIX : WP_DOUBTS_UNSURE);
     if (!best) return false;
     wp_narrow(&name.task, &kind, NULL, &narrowing);
     wp_find_whole_names(&name.task, name.words, WP_PASSES_EXACT, &names);

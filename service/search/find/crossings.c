@@ -86,7 +86,7 @@ static void visit_first(WpReading *reading, const WpEntry *entry, const WpEntryR
                         .ranking = reading->ranking,
                         .words = reading->words,
                         .classes = 1U << WP_CLASS_STREET,
-                        .passes = WP_PASS_WORDS | WP_PASS_BEGUN,
+                        .passes = WP_PASS_WORDS | WP_PASS_PREFIX,
                         .regions = &box,
                         .region_count = 1,
                         .tries = SECOND_TRIES,

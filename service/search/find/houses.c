@@ -49,7 +49,7 @@ static void visit_street(WpReading *reading, const WpEntry *entry, const WpEntry
     WpStreet street = {.reading = reading, .entry = entry, .rows = rows};
     WpFound found = wp_found_of(rows->batch, rows->first, rows->layer, WP_MATCH_STREET);
     if (!accept_street(reading, wp_row_fit(text, address->street, &found, allowed), &street)) return;
-    if (address->streets_searched++ < STREETS_SEARCHED && !(street.fit.doubts & WP_DOUBT_BEGUN))
+    if (address->streets_searched++ < STREETS_SEARCHED && !(street.fit.doubts & WP_DOUBT_PREFIX))
         wp_find_houses_beside(&street);
     if (address->streets_searched >= STREETS_SEARCHED) reading->loss = NO_HOUSE;
     found.name = found.parts[WP_ADDRESS_STREET] = street.fit.words;
@@ -162,7 +162,7 @@ void wp_find_numbers(const WpTask *task, WpWordSet word, WpRanking *ranking)
 {
     const WpSpan typed = wp_typed_span(task->text, word);
     g_autofree char *pattern = g_strdup_printf("%.*s%%", (int)typed.size, typed.data);
-    WpFilter begun = {
+    WpFilter has_prefix = {
         .type = WP_FILTER_LIKE, .key = "addr:housenumber", .text = pattern, .next = task->search.filter->children};
     if (!task->search.origin || !wp_read_house_numbers(task->text, word) ||
         !(task->search.layers & 1U << WP_LAYER_PLACES))
@@ -170,13 +170,13 @@ void wp_find_numbers(const WpTask *task, WpWordSet word, WpRanking *ranking)
     g_auto(WpHits) hits = {0};
     if (!wp_task_nearest(
             task, (WpQuery){.origin = *task->search.origin, .radius_mm = NUMBER_REACH_MM, .limit = task->search.limit},
-            &begun, &hits))
+            &has_prefix, &hits))
         return;
     WP_FOR_EACH (hit, &hits.heap) {
         WpFound found = wp_found_of(hit->batch, hit->row, WP_LAYER_PLACES, WP_MATCH_HOUSE);
         found.parts[WP_ADDRESS_HOUSENUMBER] = word;
-        found.doubts = WP_DOUBT_BEGUN;
-        found.fit = WP_FIT_OF_A_START - NO_HOUSE;
+        found.doubts = WP_DOUBT_PREFIX;
+        found.fit = WP_FIT_OF_A_PREFIX - NO_HOUSE;
         wp_ranking_offer(ranking, task, &found, wp_entry_bonus(&(WpEntry){0}, found.extent, wp_task_viewpoint(task)));
     }
 }

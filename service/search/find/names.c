@@ -70,7 +70,7 @@ static void check_kind(const WpTyped *text, WpWordSet words, WpFound *found)
                             : wp_row_kind_words(text, words, &found->hit, WP_BY_MINOR_NAME) & kinds;
     if (found->is_of_kind || (found->level == WP_MATCH_STREET && streets)) return;
     found->doubts |= WP_DOUBT_NAMESAKE;
-    if ((found->doubts & (WP_DOUBT_PART | WP_DOUBT_BEGUN)) != WP_DOUBT_PART || !(kinds & found->name)) return;
+    if ((found->doubts & (WP_DOUBT_PART | WP_DOUBT_PREFIX)) != WP_DOUBT_PART || !(kinds & found->name)) return;
     found->doubts |= WP_DOUBT_OTHER_KIND;
     found->fit -= OTHER_KIND;
 }
@@ -93,7 +93,7 @@ static void offer(const WpReading *reading, const WpEntry *entry, const WpEntryR
     found.in_order = fit.in_order;
     found.is_minor = entry->is_minor;
     found.notability = wp_entry_notability(entry);
-    check_kind(task->text, reading->words & ~(fit.doubts & WP_DOUBT_BEGUN ? wp_typed_last(task->text) : 0), &found);
+    check_kind(task->text, reading->words & ~(fit.doubts & WP_DOUBT_PREFIX ? wp_typed_last(task->text) : 0), &found);
     if (entry->is_minor && !found.is_of_kind) found.doubts |= WP_DOUBT_NAMESAKE;
     const float bonus = wp_entry_bonus(entry, wp_entry_box(entry), wp_task_viewpoint(task));
     if (WP_FIT_WEIGHT * found.fit + bonus <= wp_ranking_floor(reading->ranking, task)) return;
@@ -189,7 +189,7 @@ void wp_find_described_names(const WpTask *task, WpWordSet words, unsigned passe
                                placed & ~text->roles[WP_ROLE_KIND]};
     WpReading reading = reading_of(task, words, passes, ranking);
     /* What has all of the words may be named after something beside it, and then only that is looked for. */
-    const WpFound *namesake = wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_BEGUN);
+    const WpFound *namesake = wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PREFIX);
     const WpBox beside = namesake ? wp_box_widened(namesake->extent, BESIDE_E7) : WP_BOX_EMPTY;
     reading.regions = &beside;
     reading.region_count = namesake && namesake->name == words;

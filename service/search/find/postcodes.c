@@ -35,8 +35,8 @@ static void visit(WpReading *reading, const WpEntry *entry, const WpEntryRows *r
     WpFound found = wp_found_of(middle.batch, middle.row, rows->layer, WP_MATCH_POSTCODE);
     const WpRowFit fit = wp_street_fit(task->text, reading->core, postcode, 0);
     found.name = found.parts[WP_ADDRESS_POSTCODE] = *(const WpWordSet *)reading->context;
-    found.fit = fit.doubts ? WP_FIT_OF_A_START : 1;
-    found.doubts = fit.doubts ? WP_DOUBT_BEGUN : 0;
+    found.fit = fit.doubts ? WP_FIT_OF_A_PREFIX : 1;
+    found.doubts = fit.doubts ? WP_DOUBT_PREFIX : 0;
     found.address.of[WP_ADDRESS_POSTCODE] = postcode;
     wp_explain(task, &found, reading->words & ~found.name);
     const float tenfolds = rows->layer == WP_LAYER_BOUNDARIES ? TENFOLDS_MAX : MIN(log10f((float)count), TENFOLDS_MAX);
@@ -63,6 +63,6 @@ void wp_find_postcodes(const WpTask *task, WpWordSet words, WpRanking *ranking)
                          .visit = visit,
                          .context = &postcode};
     wp_reading_run(&reading);
-    reading.passes = WP_PASS_BEGUN_WHOLE;
+    reading.passes = WP_PASS_NAME_PREFIX;
     if (postcode == words && !wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE)) wp_reading_run(&reading);
 }

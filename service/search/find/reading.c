@@ -64,8 +64,8 @@ static void look_up_whole(Run *self, WpTermMatch match, float most_fit, unsigned
     if (stretch & ~reading->core & ~reading->task->text->roles[WP_ROLE_FILLER]) return;
     wp_typed_terms_whole(reading->task->terms, stretch, match, &terms);
     /* Where the list is too long to sort, the start of the name still narrows it. */
-    if (match == WP_TERMS_BEGUN && reading->passes & WP_PASS_BEGUN)
-        terms.signature = wp_signature_of_start(wp_typed_word(reading->task->text, wp_first_word(stretch)));
+    if (match == WP_TERMS_PREFIX && reading->passes & WP_PASS_PREFIX)
+        terms.signature = wp_signature_of_prefix(wp_typed_word(reading->task->text, wp_first_word(stretch)));
     lookup.words[lookup.word_count++] = &terms;
     if (terms.count) visit_entries(self, &lookup, most_fit, allowed);
 }
@@ -93,27 +93,27 @@ static WpWordSet words_with_no_entry(const WpReading *reading)
     return unknown;
 }
 
-static void look_up_begun(Run *self)
+static void look_up_prefixes(Run *self)
 {
     const WpReading *reading = self->reading;
     const WpTyped *text = reading->task->text;
     const WpWordSet last = reading->core & wp_typed_last(text);
     const WpWordTerms *longer =
-        last ? wp_typed_terms_of(reading->task->terms, wp_first_word(last), WP_TERMS_BEGUN) : NULL;
-    if (longer && longer->count) look_up_words(self, last, WP_TERMS_BEGUN, WP_FIT_OF_A_START, 0);
+        last ? wp_typed_terms_of(reading->task->terms, wp_first_word(last), WP_TERMS_PREFIX) : NULL;
+    if (longer && longer->count) look_up_words(self, last, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
     /* This finds the names whose words were run together, or split. */
     if (last && (last != reading->core || wp_typed_span(text, last).size > 4) &&
         reading->ranking->found.count < reading->task->search.limit)
-        look_up_whole(self, WP_TERMS_BEGUN, WP_FIT_OF_A_START, 0);
+        look_up_whole(self, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
     const WpWordSet early = reading->core & ~last & ~text->numbers;
     if (early && reading->core == reading->words && !wp_ranking_best(reading->ranking, WP_DOUBTS_INCOMPLETE)) {
         memset((void *)self->seen, 0, sizeof self->seen);
-        look_up_words(self, early | last, WP_TERMS_BEGUN, WP_FIT_OF_A_START, WP_ALLOW_STARTS);
+        look_up_words(self, early | last, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, WP_ALLOW_PREFIXES);
     }
 }
 
-/* A slip is mostly in the word that no name has. Looking there alone is far quicker. */
-static void look_up_slips(Run *self, WpTermMatch match)
+/* A typo is mostly in the word that no name has. Looking there alone is far quicker. */
+static void look_up_typos(Run *self, WpTermMatch match)
 {
     const WpReading *reading = self->reading;
     const WpWordSet unknown = words_with_no_entry(reading);
@@ -123,11 +123,11 @@ static void look_up_slips(Run *self, WpTermMatch match)
     WP_FOR_EACH_WORD (word, unknown ? reading->core & ~unknown : 0)
         has_rare |= wp_typed_terms_of(reading->task->terms, word, WP_TERMS_SPELT)->count <= FEW_ENTRIES;
     if (unknown && !is_one_word)
-        look_up_words(self, unknown, has_rare ? WP_TERMS_END : match, WP_FIT_OF_A_SLIP, WP_ALLOW_SLIPS);
+        look_up_words(self, unknown, has_rare ? WP_TERMS_END : match, WP_FIT_OF_A_TYPO, WP_ALLOW_TYPOS);
     if (unknown && !is_one_word && wp_ranking_best(reading->ranking, WP_DOUBTS_INCOMPLETE)) return;
-    look_up_whole(self, match, WP_FIT_OF_A_SLIP, WP_ALLOW_SLIPS);
+    look_up_whole(self, match, WP_FIT_OF_A_TYPO, WP_ALLOW_TYPOS);
     if (is_one_word || (unknown != reading->core && !wp_ranking_best(reading->ranking, WP_DOUBTS_INCOMPLETE)))
-        look_up_words(self, reading->core, match, WP_FIT_OF_A_SLIP, WP_ALLOW_SLIPS);
+        look_up_words(self, reading->core, match, WP_FIT_OF_A_TYPO, WP_ALLOW_TYPOS);
 }
 
 void wp_reading_run(WpReading *reading)
@@ -140,15 +140,15 @@ void wp_reading_run(WpReading *reading)
     if (reading->passes & WP_PASS_WHOLE) look_up_whole(&self, WP_TERMS_SPELT, 1, 0);
     /* The names that are just the one word have been found. */
     const bool is_one_word = wp_word_count(reading->words) == 1 && reading->passes & WP_PASS_WHOLE,
-               is_short = reading->passes & WP_PASS_BEGUN &&
+               is_short = reading->passes & WP_PASS_PREFIX &&
                           wp_phrase_whole(&reading->task->text->phrase).size < WP_SHORT_TEXT &&
                           !reading->task->text->numbers;
     if (reading->passes & WP_PASS_WORDS && !is_short)
         look_up_words(&self, 0, WP_TERMS_SPELT, is_one_word ? WP_FIT_OF_A_PART : FIT_OF_WORDS, 0);
-    if (reading->passes & WP_PASS_BEGUN) look_up_begun(&self);
-    if (reading->passes & WP_PASS_BEGUN_WHOLE) look_up_whole(&self, WP_TERMS_BEGUN, WP_FIT_OF_A_START, 0);
-    if (reading->passes & WP_PASS_SLIP) look_up_slips(&self, WP_TERMS_ONE_SLIP);
-    if (reading->passes & WP_PASS_TWO_SLIPS) look_up_slips(&self, WP_TERMS_TWO_SLIPS);
+    if (reading->passes & WP_PASS_PREFIX) look_up_prefixes(&self);
+    if (reading->passes & WP_PASS_NAME_PREFIX) look_up_whole(&self, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
+    if (reading->passes & WP_PASS_TYPO) look_up_typos(&self, WP_TERMS_ONE_TYPO);
+    if (reading->passes & WP_PASS_TWO_TYPOS) look_up_typos(&self, WP_TERMS_TWO_TYPOS);
 }
 
 /* The boxes of the smallest area so far. */

@@ -6,12 +6,12 @@
 enum {
     WP_PASS_WHOLE = 1,
     WP_PASS_WORDS = 2,
-    WP_PASS_BEGUN = 4,
-    WP_PASS_SLIP = 8,
-    WP_PASS_TWO_SLIPS = 16,
-    WP_PASS_BEGUN_WHOLE = 32
+    WP_PASS_PREFIX = 4,
+    WP_PASS_TYPO = 8,
+    WP_PASS_TWO_TYPOS = 16,
+    WP_PASS_NAME_PREFIX = 32
 };
-enum { WP_PASSES_EXACT = WP_PASS_WHOLE | WP_PASS_WORDS | WP_PASS_BEGUN };
+enum { WP_PASSES_EXACT = WP_PASS_WHOLE | WP_PASS_WORDS | WP_PASS_PREFIX };
 
 /* One way to read a text: these words are a name, and the others must be explained by what has that name. */
 typedef struct WpReading {

@@ -6,7 +6,7 @@
 #include "search/lexicon/spelling.h"
 #include "search/lexicon/term_table.h"
 
-enum { SLICE_ENTRIES = 1 << 13, SLICE_BYTES = 1 << 20, MEMORY_SHARES = 32, STARTS_REMEMBERED = 16 };
+enum { SLICE_ENTRIES = 1 << 13, SLICE_BYTES = 1 << 20, MEMORY_SHARES = 32, PREFIXES_REMEMBERED = 16 };
 
 typedef WP_VECTOR(WpEntry) Entries;
 
@@ -50,26 +50,26 @@ typedef struct {
     WpEntryId id;
     WpEntry *entry;
     bool is_translation;
-    unsigned start_count;
-    uint64_t starts[STARTS_REMEMBERED]; /* the heads of those that the entry has */
+    unsigned prefix_count;
+    uint64_t prefixes[PREFIXES_REMEMBERED]; /* the heads of those that the entry has */
 } Lister;
 
-static bool add_start(Lister *self, WpSpan word, GError **error)
+static bool add_prefix(Lister *self, WpSpan word, GError **error)
 {
     char room[WP_TERM_ROOM];
-    const WpSpan start = wp_term_of_start(word, room);
-    const uint64_t head = wp_term_head(start);
-    self->entry->signature |= wp_signature_of_start(word);
-    for (unsigned i = 0; i < self->start_count; i++)
-        if (self->starts[i] == head) return true;
-    if (self->start_count < STARTS_REMEMBERED) self->starts[self->start_count++] = head;
-    return !start.size || wp_term_table_add(self->terms, self->thread, start, self->id, error);
+    const WpSpan prefix = wp_term_of_prefix(word, room);
+    const uint64_t head = wp_term_head(prefix);
+    self->entry->signature |= wp_signature_of_prefix(word);
+    for (unsigned i = 0; i < self->prefix_count; i++)
+        if (self->prefixes[i] == head) return true;
+    if (self->prefix_count < PREFIXES_REMEMBERED) self->prefixes[self->prefix_count++] = head;
+    return !prefix.size || wp_term_table_add(self->terms, self->thread, prefix, self->id, error);
 }
 
 static bool add_term(Lister *self, WpSpan word, bool whole, GError **error)
 {
     char room[WP_TERM_ROOM];
-    if (!whole && !self->is_translation && !add_start(self, word, error)) return false;
+    if (!whole && !self->is_translation && !add_prefix(self, word, error)) return false;
     return wp_term_table_add(self->terms, self->thread, wp_term_spell(word, whole, room), self->id, error);
 }
 
@@ -112,7 +112,7 @@ static bool list_terms(void *context, size_t number, unsigned thread, GError **e
         entries[i].fewest_words = WP_PHRASE_WORDS_MAX;
         lister.id = self->first_ids.items[number] + i;
         lister.entry = &entries[i];
-        lister.start_count = 0;
+        lister.prefix_count = 0;
         for (const char *at = record->names, *last = at + record->size, *end; at < last; at = end + 1) {
             lister.is_translation = *at == '\t';
             at += lister.is_translation;

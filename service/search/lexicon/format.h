@@ -10,9 +10,9 @@
 
 /* The terms of a name are its words, and the whole of it run together after this mark. In a script without spaces, a
  * term begins at each character. */
-#define WP_WHOLE_NAME '='
+#define WP_WHOLE_NAME_MARK '='
 /* Too many words begin with the same two letters to merge their lists, so those are a term too, after this mark. */
-#define WP_WORD_START '<'
+#define WP_PREFIX_MARK '<'
 
 typedef uint32_t WpEntryId;
 

@@ -11,24 +11,25 @@ enum { LONG_LIST = 512 };
 /* A child with no more candidates than this is not split further. */
 enum { FEW_CANDIDATES = 24 };
 
-void wp_word_terms_add(WpWordTerms *word, const WpLexicon *first, const WpLexicon *own, WpTermRange terms, WpSpan start)
+void wp_word_terms_add(WpWordTerms *word, const WpLexicon *first, const WpLexicon *own, WpTermRange terms,
+                       WpSpan prefix)
 {
     const uint32_t count = wp_terms_entry_count(own, terms);
     if (!count) return;
-    word->signature = wp_signature_of_start(start) & (word->count ? word->signature : UINT64_MAX);
+    word->signature = wp_signature_of_prefix(prefix) & (word->count ? word->signature : UINT64_MAX);
     word->count += count;
     if (own == first) {
         wp_vector_push(&word->ranges, terms);
         return;
     }
     if (!word->next) word->next = g_new0(WpWordTerms, 1);
-    wp_word_terms_add(word->next, first->next, own, terms, start);
+    wp_word_terms_add(word->next, first->next, own, terms, prefix);
 }
 
-void wp_word_terms_find(WpWordTerms *word, const WpLexicon *lexicon, WpSpan text, bool whole, bool begun)
+void wp_word_terms_find(WpWordTerms *word, const WpLexicon *lexicon, WpSpan text, bool whole, bool as_prefix)
 {
     for (const WpLexicon *each = lexicon; each; each = each->next)
-        wp_word_terms_add(word, lexicon, each, wp_terms_find(each, text, whole, begun), whole ? (WpSpan){0} : text);
+        wp_word_terms_add(word, lexicon, each, wp_terms_find(each, text, whole, as_prefix), whole ? (WpSpan){0} : text);
 }
 
 void wp_word_terms_clear(WpWordTerms *word)
@@ -295,7 +296,7 @@ static void take_step(WpLookup *self, WpLookupStep step, float floor)
 
 static void begin(WpLookup *self)
 {
-    self->is_begun = true;
+    self->is_started = true;
     bool goes_on = self->lexicon->next;
     for (unsigned i = 0; i < self->word_count; i++)
         goes_on &= self->words[i]->next != NULL;
@@ -343,7 +344,7 @@ static bool is_ahead(const WpLookup *later, const WpLookup *earlier)
 
 const WpEntry *wp_lookup_next(WpLookup *lookup, float floor)
 {
-    if (!lookup->is_begun) begin(lookup);
+    if (!lookup->is_started) begin(lookup);
     for (;;) {
         WpLookup *best = lookup;
         for (WpLookup *each = lookup->next; each; each = each->next)

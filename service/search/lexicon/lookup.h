@@ -16,13 +16,13 @@ typedef struct WpWordTerms {
     WpU32Vector merged;
 } WpWordTerms;
 
-/* Adds terms of `own`, which is `first` or a later lexicon. `start` is what each of them begins with. It is empty if
+/* Adds terms of `own`, which is `first` or a later lexicon. `prefix` is what each of them begins with. It is empty if
  * that is unknown, or for whole names. */
 void wp_word_terms_add(WpWordTerms *word, const WpLexicon *first, const WpLexicon *own, WpTermRange terms,
-                       WpSpan start);
+                       WpSpan prefix);
 
 /* Adds what wp_terms_find gives in this lexicon and each later one. */
-void wp_word_terms_find(WpWordTerms *word, const WpLexicon *lexicon, WpSpan text, bool whole, bool begun);
+void wp_word_terms_find(WpWordTerms *word, const WpLexicon *lexicon, WpSpan text, bool whole, bool as_prefix);
 void wp_word_terms_clear(WpWordTerms *word);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpWordTerms, wp_word_terms_clear)
 
@@ -57,7 +57,7 @@ typedef struct WpLookup {
     unsigned typed_words;
     float loss_if_longer;
     /* Private. */
-    bool is_begun;
+    bool is_started;
     struct WpLookup *next; /* the same in a later lexicon, or NULL */
     unsigned listed;
     WpSignature signature;

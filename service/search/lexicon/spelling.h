@@ -2,7 +2,7 @@
 #pragma once
 #include "base/fold.h"
 #include "search/lexicon/format.h"
-#include "search/words/slips.h"
+#include "search/words/typos.h"
 
 /* A term is cut to this many bytes, or to so many characters of a script without spaces. */
 enum { WP_TERM_BYTES_MAX = 96, WP_TERM_ROOM = WP_TERM_BYTES_MAX + 1, WP_UNSPACED_LETTERS_MAX = 3 };
@@ -17,7 +17,7 @@ static inline WpSpan wp_term_spell(WpSpan word, bool whole, char room[WP_TERM_RO
         word.size -= rest.size;
     }
     word.size = MIN(word.size, WP_TERM_BYTES_MAX);
-    room[0] = WP_WHOLE_NAME;
+    room[0] = WP_WHOLE_NAME_MARK;
     memcpy(room + whole, word.data, word.size);
     return (WpSpan){room, word.size + whole};
 }
@@ -32,12 +32,12 @@ static inline uint64_t wp_term_head(WpSpan text)
 }
 
 /* The bits that a name has if one of its words begins with this text. */
-static inline WpSignature wp_signature_of_start(WpSpan start)
+static inline WpSignature wp_signature_of_prefix(WpSpan prefix)
 {
     WpSignature bits = 0;
     uint32_t hash = 0;
-    for (int letters = 1; letters <= 3 && start.size; letters++) {
-        const uint32_t letter = wp_letter_take(&start);
+    for (int letters = 1; letters <= 3 && prefix.size; letters++) {
+        const uint32_t letter = wp_letter_take(&prefix);
         hash = (hash + letter) * 0x9e3779b1U;
         bits |= letters == 1 ? (WpSignature)1 << letter % 32 : letters == 3 ? (WpSignature)1 << (32 + (hash >> 27)) : 0;
     }
@@ -46,7 +46,7 @@ static inline WpSignature wp_signature_of_start(WpSpan start)
 
 /* Writes the term for the first two letters into `room`. It is empty for a shorter word, or one of a script with very
  * many letters. */
-static inline WpSpan wp_term_of_start(WpSpan word, char room[WP_TERM_ROOM])
+static inline WpSpan wp_term_of_prefix(WpSpan word, char room[WP_TERM_ROOM])
 {
     WpSpan rest = word;
     for (int letters = 0; letters < 2; letters++) {
@@ -54,7 +54,7 @@ static inline WpSpan wp_term_of_start(WpSpan word, char room[WP_TERM_ROOM])
         wp_letter_take(&rest);
     }
     const size_t size = MIN(word.size - rest.size, WP_TERM_BYTES_MAX);
-    room[0] = WP_WORD_START;
+    room[0] = WP_PREFIX_MARK;
     memcpy(room + 1, word.data, size);
     return (WpSpan){room, size + 1};
 }

@@ -84,7 +84,7 @@ static uint32_t seek_head(const WpLexicon *lexicon, WpTermRange terms, uint64_t 
 }
 
 /* Those of the terms that are or begin with the text, which is not empty. */
-static WpTermRange find_among(const WpLexicon *lexicon, WpTermRange terms, WpSpan text, bool begun)
+static WpTermRange find_among(const WpLexicon *lexicon, WpTermRange terms, WpSpan text, bool as_prefix)
 {
     const size_t in_head = MIN(text.size, sizeof(uint64_t));
     const uint64_t head = wp_term_head(text), beyond = head + ((uint64_t)1 << (64 - 8 * in_head));
@@ -97,22 +97,22 @@ static WpTermRange find_among(const WpLexicon *lexicon, WpTermRange terms, WpSpa
         step *= 4;
     terms.end = seek_head(lexicon, (WpTermRange){terms.first + step / 4, MIN(terms.first + step, terms.end)}, beyond);
     terms = narrow(lexicon, terms, in_head, wp_span_after(text, in_head));
-    if (!begun) terms.end = terms.first + (terms.first < terms.end && !byte_at(lexicon, terms.first, text.size));
+    if (!as_prefix) terms.end = terms.first + (terms.first < terms.end && !byte_at(lexicon, terms.first, text.size));
     return terms;
 }
 
-WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, bool begun)
+WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, bool as_prefix)
 {
     char room[WP_TERM_ROOM];
     const WpSpan text = wp_term_spell(word, whole, room);
     const WpTermRange all = {0, lexicon->at.term_count};
-    return text.size ? find_among(lexicon, all, text, begun) : begun ? all : (WpTermRange){0};
+    return text.size ? find_among(lexicon, all, text, as_prefix) : as_prefix ? all : (WpTermRange){0};
 }
 
-WpTermRange wp_terms_find_start(const WpLexicon *lexicon, WpSpan word)
+WpTermRange wp_terms_find_prefix(const WpLexicon *lexicon, WpSpan word)
 {
     char room[WP_TERM_ROOM];
-    const WpSpan text = wp_term_of_start(word, room);
+    const WpSpan text = wp_term_of_prefix(word, room);
     return text.size ? find_among(lexicon, (WpTermRange){0, lexicon->at.term_count}, text, false) : (WpTermRange){0};
 }
 
@@ -124,10 +124,10 @@ typedef struct {
     WpSpan word;
     bool whole;
     unsigned most;
-    uint8_t highest_byte; /* that a letter may begin with; a slip does not lead into another script's longer letters */
+    uint8_t highest_byte; /* that a letter may begin with; a typo does not lead into another script's longer letters */
     WpTermRanges *found;
     WpWorkMeter *meter;
-    char path[1 + LETTER_BYTES_MAX * (WP_SLIP_LETTERS_MAX + WP_SLIPS_MAX)];
+    char path[1 + LETTER_BYTES_MAX * (WP_TYPO_LETTERS_MAX + WP_TYPOS_MAX)];
 } Walk;
 
 /* The terms that begin with so many bytes of the path, and what is left of the word. */
@@ -152,23 +152,23 @@ static Branch follow(Walk *self, Branch branch, WpSpan letter)
     return branch;
 }
 
-/* With no slip to spare, the rest must be as it was typed. */
+/* With no typo to spare, the rest must be as it was typed. */
 static void finish(Walk *self, Branch branch)
 {
     memcpy(self->path + branch.size, branch.rest.data, branch.rest.size);
     const WpSpan text = {self->path, branch.size + branch.rest.size};
     const WpTermRange term =
         text.size > self->whole ? find_among(self->lexicon, branch.terms, text, false) : (WpTermRange){0};
-    if (term.first == term.end || wp_slips_between(self->word, wp_span_after(text, self->whole)) < 0) return;
+    if (term.first == term.end || wp_typos_between(self->word, wp_span_after(text, self->whole)) < 0) return;
     WP_FOR_EACH (known, self->found)
         if (known->first == term.first) return;
     wp_vector_push(self->found, term);
 }
 
-static void walk(Walk *self, Branch branch, unsigned slips, unsigned letters);
+static void walk(Walk *self, Branch branch, unsigned typos, unsigned letters);
 
 /* Takes each letter that comes next in some term for a wrong one, and for one that was dropped. */
-static void walk_other_letters(Walk *self, Branch branch, WpSpan after, unsigned slips, unsigned letters)
+static void walk_other_letters(Walk *self, Branch branch, WpSpan after, unsigned typos, unsigned letters)
 {
     for (WpTermRange terms = branch.terms; terms.first < terms.end;) {
         const uint8_t lead = byte_at(self->lexicon, terms.first, branch.size);
@@ -180,29 +180,29 @@ static void walk_other_letters(Walk *self, Branch branch, WpSpan after, unsigned
             self->path[child.size++] = (char)byte;
         }
         terms.first = MAX(child.terms.end, terms.first + 1);
-        if (!lead || (!branch.size && (lead == WP_WHOLE_NAME || lead == WP_WORD_START))) continue;
-        walk(self, child, slips, letters);
+        if (!lead || (!branch.size && (lead == WP_WHOLE_NAME_MARK || lead == WP_PREFIX_MARK))) continue;
+        walk(self, child, typos, letters);
         child.rest = after;
-        if (branch.rest.size) walk(self, child, slips, letters + 1);
+        if (branch.rest.size) walk(self, child, typos, letters + 1);
     }
 }
 
 /* `letters` counts those of the word that are behind. */
-static void walk(Walk *self, Branch branch, unsigned slips, unsigned letters)
+static void walk(Walk *self, Branch branch, unsigned typos, unsigned letters)
 {
     for (; branch.terms.first < branch.terms.end && wp_work_spend(self->meter, 2, NULL); letters++) {
         WpSpan after = branch.rest, later;
         const WpSpan letter = take_letter(&after);
-        if (!slips || !letter.size) finish(self, branch);
-        if (!slips) return;
-        if (slips == self->most || letters >= SURE_LETTERS) {
-            walk_other_letters(self, branch, after, slips - 1, letters);
-            if (letter.size) walk(self, (Branch){branch.terms, branch.size, after}, slips - 1, letters + 1);
+        if (!typos || !letter.size) finish(self, branch);
+        if (!typos) return;
+        if (typos == self->most || letters >= SURE_LETTERS) {
+            walk_other_letters(self, branch, after, typos - 1, letters);
+            if (letter.size) walk(self, (Branch){branch.terms, branch.size, after}, typos - 1, letters + 1);
             later = after;
             const WpSpan next = take_letter(&later);
             if (next.size)
                 walk(self, follow(self, follow(self, (Branch){branch.terms, branch.size, later}, next), letter),
-                     slips - 1, letters + 2);
+                     typos - 1, letters + 2);
         }
         if (!letter.size) return;
         branch.rest = after;
@@ -213,8 +213,8 @@ static void walk(Walk *self, Branch branch, unsigned slips, unsigned letters)
 void wp_terms_find_similar(const WpLexicon *lexicon, WpSpan word, bool whole, unsigned most, WpTermRanges *found,
                            WpWorkMeter *meter)
 {
-    most = MIN(most, wp_slips_possible(word));
-    if (!most || word.size > (size_t)LETTER_BYTES_MAX * WP_SLIP_LETTERS_MAX) return;
+    most = MIN(most, wp_typos_possible(word));
+    if (!most || word.size > (size_t)LETTER_BYTES_MAX * WP_TYPO_LETTERS_MAX) return;
     Walk self = {.lexicon = lexicon,
                  .word = word,
                  .whole = whole,
@@ -222,7 +222,7 @@ void wp_terms_find_similar(const WpLexicon *lexicon, WpSpan word, bool whole, un
                  .highest_byte = 0xdf,
                  .found = found,
                  .meter = meter,
-                 .path = {WP_WHOLE_NAME}};
+                 .path = {WP_WHOLE_NAME_MARK}};
     for (size_t i = 0; i < word.size; i++)
         if ((uint8_t)word.data[i] > self.highest_byte) self.highest_byte = UINT8_MAX;
     walk(&self, (Branch){wp_terms_find(lexicon, (WpSpan){"", 0}, whole, true), whole, word}, self.most, 0);

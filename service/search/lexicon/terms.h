@@ -10,12 +10,12 @@ typedef struct {
 typedef WP_VECTOR(WpTermRange) WpTermRanges;
 
 /* The terms that are or begin with the word, or with `whole` the names. The one that is the word comes first. */
-WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, bool begun);
+WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, bool as_prefix);
 
 /* The term for the first two letters of the word, which has the entries of all words that begin so. */
-WpTermRange wp_terms_find_start(const WpLexicon *lexicon, WpSpan word);
+WpTermRange wp_terms_find_prefix(const WpLexicon *lexicon, WpSpan word);
 
-/* Appends the terms, or the names, that are within the allowed slips of the word, and within `most`. Of two slips, at
+/* Appends the terms, or the names, that are within the allowed typos of the word, and within `most`. Of two typos, at
  * most one may lie in the first three letters. */
 void wp_terms_find_similar(const WpLexicon *lexicon, WpSpan word, bool whole, unsigned most, WpTermRanges *found,
                            WpWorkMeter *meter);

@@ -4,29 +4,29 @@
 
 enum { NAME_WORDS_MAX = 8, MERGED_MAX = 2048 };
 
-static void add_terms(const WpTypedTerms *self, WpSpan word, bool whole, bool begun, WpWordTerms *found)
+static void add_terms(const WpTypedTerms *self, WpSpan word, bool whole, bool as_prefix, WpWordTerms *found)
 {
     self->meter->steps += 8;
-    wp_word_terms_find(found, self->lexicon, word, whole, begun);
+    wp_word_terms_find(found, self->lexicon, word, whole, as_prefix);
 }
 
 static void add_similar(const WpTypedTerms *self, WpSpan word, bool whole, WpTermMatch match, WpWordTerms *found)
 {
     for (const WpLexicon *each = self->lexicon; each; each = each->next) {
         WP_AUTO_VECTOR WpTermRanges similar = {0};
-        wp_terms_find_similar(each, word, whole, match == WP_TERMS_ONE_SLIP ? 1 : 2, &similar, self->meter);
+        wp_terms_find_similar(each, word, whole, match == WP_TERMS_ONE_TYPO ? 1 : 2, &similar, self->meter);
         WP_FOR_EACH (range, &similar)
             wp_word_terms_add(found, self->lexicon, each, *range, (WpSpan){0});
     }
 }
 
 /* The list for the first two letters takes the place of very many short ones. The signature then tests the third. */
-static void add_begun(const WpTypedTerms *self, WpSpan typed, WpWordTerms *found)
+static void add_completions(const WpTypedTerms *self, WpSpan typed, WpWordTerms *found)
 {
-    found->is_short = typed.size < WP_TRANSLATION_START_MIN;
+    found->is_short = typed.size < WP_TRANSLATION_PREFIX_MIN;
     for (const WpLexicon *each = self->lexicon; each; each = each->next) {
         const WpTermRange terms = wp_terms_find(each, typed, false, true),
-                          start = wp_terms_entry_count(each, terms) > MERGED_MAX ? wp_terms_find_start(each, typed)
+                          start = wp_terms_entry_count(each, terms) > MERGED_MAX ? wp_terms_find_prefix(each, typed)
                                                                                  : (WpTermRange){0};
         const bool has_start = start.first < start.end && (terms.end - terms.first > 1) &&
                                g_utf8_strlen(typed.data, (gssize)typed.size) <= 3;
@@ -43,8 +43,8 @@ WpWordTerms *wp_typed_terms_of(WpTypedTerms *terms, unsigned word, WpTermMatch m
     if (terms->known[match] >> word & 1) return found;
     terms->known[match] |= 1U << word;
     const WpSpan typed = wp_typed_word(text, word);
-    if (match == WP_TERMS_BEGUN) {
-        add_begun(terms, typed, found);
+    if (match == WP_TERMS_PREFIX) {
+        add_completions(terms, typed, found);
         return found;
     }
     add_terms(terms, typed, false, text->unspaced >> word & 1, found);
@@ -58,11 +58,11 @@ WpWordTerms *wp_typed_terms_of(WpTypedTerms *terms, unsigned word, WpTermMatch m
 void wp_typed_terms_whole(const WpTypedTerms *terms, WpWordSet words, WpTermMatch match, WpWordTerms *found)
 {
     const WpSpan typed = wp_typed_span(terms->text, words);
-    if (match > WP_TERMS_BEGUN) {
+    if (match > WP_TERMS_PREFIX) {
         add_similar(terms, typed, true, match, found);
         return;
     }
-    add_terms(terms, typed, true, match == WP_TERMS_BEGUN, found);
+    add_terms(terms, typed, true, match == WP_TERMS_PREFIX, found);
     /* An abbreviation is mostly the last word. Any other is found among the single words. */
     const unsigned last = wp_end_word(words) - 1;
     const size_t before = typed.size - wp_typed_word(terms->text, last).size;
@@ -86,10 +86,10 @@ static bool names_an_area(const WpLexicon *lexicon, const WpWordTerms *terms)
     return terms->next && names_an_area(lexicon->next, terms->next);
 }
 
-static bool has_name(const WpLexicon *lexicon, WpSpan name, bool begun)
+static bool has_name(const WpLexicon *lexicon, WpSpan name, bool as_prefix)
 {
-    const WpTermRange terms = wp_terms_find(lexicon, name, true, begun);
-    return terms.first < terms.end || (lexicon->next && has_name(lexicon->next, name, begun));
+    const WpTermRange terms = wp_terms_find(lexicon, name, true, as_prefix);
+    return terms.first < terms.end || (lexicon->next && has_name(lexicon->next, name, as_prefix));
 }
 
 static int longest_first(const void *left, const void *right)

@@ -4,7 +4,7 @@
 #include "search/words/typed.h"
 
 /* How a term can differ from the typed word. */
-typedef enum { WP_TERMS_SPELT, WP_TERMS_BEGUN, WP_TERMS_ONE_SLIP, WP_TERMS_TWO_SLIPS, WP_TERMS_END } WpTermMatch;
+typedef enum { WP_TERMS_SPELT, WP_TERMS_PREFIX, WP_TERMS_ONE_TYPO, WP_TERMS_TWO_TYPOS, WP_TERMS_END } WpTermMatch;
 
 /* Some words that are the whole of a name. */
 typedef struct {

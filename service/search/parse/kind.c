@@ -1,8 +1,8 @@
 #include "search/parse/kind.h"
 #include "base/text.h"
-#include "search/words/slips.h"
+#include "search/words/typos.h"
 
-enum { BEGUN_LETTERS_MIN = 3, BEGUN_WORDS_MAX = 4, LIKELY_LETTERS_MIN = 6 };
+enum { PREFIX_LETTERS_MIN = 3, PREFIX_WORDS_MAX = 4, LIKELY_LETTERS_MIN = 6 };
 
 typedef struct {
     const WpTyped *text;
@@ -161,19 +161,18 @@ static int cost_of_guess(const WpMeaning *meaning)
 }
 
 /* What is being typed after a kind changes nothing until it means something. */
-static void take_begun(const Reader *self, WpWordSet words)
+static void take_prefix(const Reader *self, WpWordSet words)
 {
     WpKindReading *reading = self->reading;
     const unsigned end = self->text->phrase.count;
     WP_AUTO_VECTOR WpMeanings meanings = {0}, shortest = {0};
     const bool is_short =
-        reading->strength == WP_KIND_SURE && wp_typed_word(self->text, end - 1).size < BEGUN_LETTERS_MIN;
-    for (unsigned first = end - MIN(end, BEGUN_WORDS_MAX); first < end && reading->rest; first++) {
-        const WpWordSet begun = wp_word_range(first, end);
-        if (begun & ~words || reading->rest & ~begun || (begun & reading->kinds && (begun != words || is_short)))
-            continue;
-        const WpSpan start = wp_typed_span(self->text, begun);
-        if (start.size < BEGUN_LETTERS_MIN && !(reading->kinds & ~begun)) continue;
+        reading->strength == WP_KIND_SURE && wp_typed_word(self->text, end - 1).size < PREFIX_LETTERS_MIN;
+    for (unsigned first = end - MIN(end, PREFIX_WORDS_MAX); first < end && reading->rest; first++) {
+        const WpWordSet tail = wp_word_range(first, end);
+        if (tail & ~words || reading->rest & ~tail || (tail & reading->kinds && (tail != words || is_short))) continue;
+        const WpSpan start = wp_typed_span(self->text, tail);
+        if (start.size < PREFIX_LETTERS_MIN && !(reading->kinds & ~tail)) continue;
         meanings.count = shortest.count = 0;
         wp_vocabulary_complete(self->text->vocabulary, start,
                                start.size < LIKELY_LETTERS_MIN ? WP_BY_ALIAS : WP_BY_MINOR_NAME, &meanings);
@@ -183,22 +182,22 @@ static void take_begun(const Reader *self, WpWordSet words)
             is_near |= (*meaning)->role == WP_ROLE_NEAR && *(*meaning)->value;
             const int order = shortest.count ? cost_of_guess(*meaning) - cost_of_guess(shortest.items[0]) : -1;
             if (!rank_of(*meaning) || order > 0 || (!order && !g_str_equal((*meaning)->key, shortest.items[0]->key)) ||
-                start.size < BEGUN_LETTERS_MIN || !is_there(self, *meaning))
+                start.size < PREFIX_LETTERS_MIN || !is_there(self, *meaning))
                 continue;
             shortest.count = order ? 0 : shortest.count;
             wp_vector_push(&shortest, *meaning);
         }
-        const WpWordSet earlier = reading->kinds & ~begun;
-        if (only_asks && (earlier || (reading->qualities & ~begun && start.size < BEGUN_LETTERS_MIN))) {
+        const WpWordSet earlier = reading->kinds & ~tail;
+        if (only_asks && (earlier || (reading->qualities & ~tail && start.size < PREFIX_LETTERS_MIN))) {
             reading->ends_near = is_near;
-            ignore(reading, begun);
+            ignore(reading, tail);
         } else if (shortest.count) {
-            if (begun == words) *reading = (WpKindReading){.rest = words, .time.minute = -1};
+            if (tail == words) *reading = (WpKindReading){.rest = words, .time.minute = -1};
             const size_t before = reading->count;
-            take_meanings(self, begun, &shortest);
-            if (reading->count > before) choose_between_kinds(self, earlier, begun, before);
-            reading->ignored &= ~begun;
-            reading->is_begun = true;
+            take_meanings(self, tail, &shortest);
+            if (reading->count > before) choose_between_kinds(self, earlier, tail, before);
+            reading->ignored &= ~tail;
+            reading->is_prefix = true;
             reading->is_likely = is_everyday(shortest.items[0]) && (start.size >= LIKELY_LETTERS_MIN || earlier);
             reading->strength = WP_KIND_LOOSE;
         }
@@ -246,13 +245,13 @@ WpKindReading wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest 
     if (!reading.time.says_open && !reading.count) reading.time = (WpTypedTime){.minute = -1};
     reading.rest &= ~reading.time.words;
     /* Most of an everyday word is more likely that than another kind's term. */
-    WpKindReading begun = reading;
+    WpKindReading completed = reading;
     if ((reading.rest & ~idle) == wp_typed_last(text) && !names_a_kind(text, wp_typed_last(text)) &&
         wp_typed_span(text, wp_typed_last(text)).size >= LIKELY_LETTERS_MIN) {
-        ignore(&begun, idle);
-        take_begun(&(Reader){text, test, &begun}, words);
+        ignore(&completed, idle);
+        take_prefix(&(Reader){text, test, &completed}, words);
     }
-    if (begun.is_likely && !begun.rest) reading = begun;
+    if (completed.is_likely && !completed.rest) reading = completed;
     take_mentions(&self, WP_BY_TERM, idle | text->roles[WP_ROLE_NEAR] | text->roles[WP_ROLE_AND]);
     if (reading.time.says_open && wp_word_count(words) > 1) reading.strength = MAX(reading.strength, WP_KIND_MINOR);
     if (reading.strength || reading.rest & ~idle) ignore(&reading, idle | text->roles[WP_ROLE_AND]);
@@ -262,10 +261,10 @@ WpKindReading wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest 
         (!near || !((reading.kinds | reading.qualities) >> wp_first_word(near))))
         ignore(&reading, near);
     reading.ends_near = (here | near) & wp_typed_last(text);
-    if (reading.rest) take_begun(&self, words);
+    if (reading.rest) take_prefix(&self, words);
     /* One or two letters are the start of a word that is still to come. */
     if (reading.strength && reading.rest == wp_typed_last(text) && !(reading.rest & text->numbers) &&
-        wp_typed_span(text, reading.rest).size < BEGUN_LETTERS_MIN)
+        wp_typed_span(text, reading.rest).size < PREFIX_LETTERS_MIN)
         ignore(&reading, reading.rest);
     reading.rest |= reading.unused;
     reading.kinds &= ~reading.unused;
@@ -273,7 +272,7 @@ WpKindReading wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest 
     return has_misplaced_cuisine(&reading) ? (WpKindReading){.rest = words} : reading;
 }
 
-void wp_read_slipped_kind(const WpTyped *text, WpCategoryTest test, WpKindReading *reading)
+void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpKindReading *reading)
 {
     const Reader self = {text, test, reading};
     const WpWordSet words = reading->rest, earlier = reading->kinds;
@@ -283,15 +282,15 @@ void wp_read_slipped_kind(const WpTyped *text, WpCategoryTest test, WpKindReadin
     /* The first letter is seldom the wrong one. */
     wp_vocabulary_complete(text->vocabulary, (WpSpan){typed.data, (size_t)g_utf8_skip[(uint8_t)*typed.data]},
                            WP_BY_ALIAS, &meanings);
-    int fewest = WP_SLIPS_MAX;
+    int fewest = WP_TYPOS_MAX;
     WP_FOR_EACH (meaning, &meanings) {
         const WpSpan key = wp_span_of_text((*meaning)->key);
-        const int slips = rank_of(*meaning) && key.size + 4 >= typed.size && typed.size + 4 >= key.size
-                              ? wp_slips_between(typed, key)
+        const int typos = rank_of(*meaning) && key.size + 4 >= typed.size && typed.size + 4 >= key.size
+                              ? wp_typos_between(typed, key)
                               : -1;
-        if (slips <= 0 || slips > fewest) continue;
-        nearest.count = slips < fewest ? 0 : nearest.count;
-        fewest = slips;
+        if (typos <= 0 || typos > fewest) continue;
+        nearest.count = typos < fewest ? 0 : nearest.count;
+        fewest = typos;
         wp_vector_push(&nearest, *meaning);
     }
     const size_t before = reading->count;

@@ -14,7 +14,7 @@ typedef struct {
 /* How surely the words ask for a kind, and are no name. */
 typedef enum {
     WP_KIND_NONE,
-    WP_KIND_LOOSE, /* by a term, or by a word that is begun or has a slip */
+    WP_KIND_LOOSE, /* by a term, or by a prefix or a word with a typo */
     WP_KIND_MINOR, /* such as a bridge or a tree */
     WP_KIND_SURE
 } WpKindStrength;
@@ -27,7 +27,7 @@ typedef struct {
     WpWordSet unused;           /* those of the rest that name a second kind, as in "hotel bar" */
     unsigned phrases;           /* how many kinds and qualities there are */
     bool is_by_term;            /* nothing but a loose term of the presets gives the kind */
-    bool is_begun;              /* the last phrase is only begun */
+    bool is_prefix;             /* the last phrase is only a prefix */
     bool is_likely;             /* so much of it is typed that it is more likely than a name */
     bool ends_near;             /* the text ends with "near" or "nearby", or with the start of that */
     WpTypedTime time;
@@ -35,11 +35,11 @@ typedef struct {
     const WpMeaning *meanings[WP_KIND_MEANINGS_MAX];
 } WpKindReading;
 
-/* The last word of the text may be only begun. */
+/* The last word of the text may be a prefix. */
 WpKindReading wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest test);
 
-/* Tries the rest as a kind with a slip. It takes a pass over the vocabulary. */
-void wp_read_slipped_kind(const WpTyped *text, WpCategoryTest test, WpKindReading *reading);
+/* Tries the rest as a kind with a typo. It takes a pass over the vocabulary. */
+void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpKindReading *reading);
 
 /* Appends the categories, and the parameters of /near that give all that is asked for but the time. */
 void wp_kind_reading_filter(const WpKindReading *reading, const WpTyped *text, WpCategories *categories,

@@ -49,14 +49,14 @@ static WpWordSet take_fit(WpAccount *self, WpRowFit fit, WpAddressPart part, flo
         return 0;
     const bool is_last = fit.words & wp_typed_last(text),
                is_alone = fit.words == (wp_typed_part(text, wp_first_word(fit.words)) & self->left);
-    if (fit.doubts & (WP_DOUBT_BEGUN | WP_DOUBT_SLIP) && is_area_name(self, fit.words)) return 0;
+    if (fit.doubts & (WP_DOUBT_PREFIX | WP_DOUBT_TYPO) && is_area_name(self, fit.words)) return 0;
     if (fit.doubts & WP_DOUBT_PART && !(is_alone && (fit.in_order || is_last))) return 0;
     if (fit.doubts & WP_DOUBT_PART && !is_last && wp_phrase_size_of(&text->phrase, fit.words) <= CODE_LETTERS_MAX)
         return 0;
-    const unsigned doubts = fit.doubts & WP_DOUBT_SLIP ? WP_DOUBT_SLIP : fit.doubts ? WP_DOUBT_SLIGHT : 0;
+    const unsigned doubts = fit.doubts & WP_DOUBT_TYPO ? WP_DOUBT_TYPO : fit.doubts ? WP_DOUBT_SLIGHT : 0;
     self->found->parts[part] |= fit.words;
     return wp_account_take(self, fit.words,
-                           loss + (doubts == WP_DOUBT_SLIP ? 1 - WP_FIT_OF_A_SLIP
+                           loss + (doubts == WP_DOUBT_TYPO ? 1 - WP_FIT_OF_A_TYPO
                                    : doubts                ? AGREES_WIDELY
                                                            : 0),
                            doubts);
@@ -70,7 +70,7 @@ static void take_tags(WpAccount *self)
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && self->left; i++) {
         const char *name = wp_known_tag(&self->tags, keys[i]);
         const bool is_town = keys[i] < WP_KEY_ADDR_STATE;
-        if (name && take_fit(self, wp_street_fit(self->text, self->left, wp_span_of_text(name), WP_ALLOW_SLIPS),
+        if (name && take_fit(self, wp_street_fit(self->text, self->left, wp_span_of_text(name), WP_ALLOW_TYPOS),
                              is_town ? WP_ADDRESS_CITY : WP_ADDRESS_STATE, AGREES))
             self->town_agrees |= is_town;
     }
@@ -99,7 +99,7 @@ static void take_boundaries(WpAccount *self, unsigned allowed)
         const WpFound row = {.hit = *boundary, .layer = WP_LAYER_BOUNDARIES};
         const bool is_town =
             level >= TOWN_LEVEL || wp_batch_shape(boundary->batch, boundary->row) == find_municipality(self);
-        /* Hundreds of names make a slip in a country's too costly to look for, and too likely. */
+        /* Hundreds of names make a typo in a country's too costly to look for, and too likely. */
         if (!self->left || (allowed && !is_town)) continue;
         const WpAddressPart part = level <= 2               ? WP_ADDRESS_COUNTRY
                                    : level <= 4 && !is_town ? WP_ADDRESS_STATE
@@ -169,7 +169,7 @@ static bool is_postcode_around(const WpAccount *self, WpWordSet words)
 {
     const WpBox spot = wp_box_widened(wp_box_of_point(self->found->point), 20000);
     g_auto(WpWordTerms) terms = {0};
-    wp_typed_terms_whole(self->task->terms, wp_postcode_without_country(self->text, words), WP_TERMS_BEGUN, &terms);
+    wp_typed_terms_whole(self->task->terms, wp_postcode_without_country(self->text, words), WP_TERMS_PREFIX, &terms);
     g_auto(WpLookup) lookup = wp_task_lookup_terms(self->task, 1U << WP_CLASS_POSTAL, &terms);
     lookup.regions = &spot;
     lookup.region_count = 1;
@@ -259,10 +259,10 @@ void wp_account_for_areas(WpAccount *account)
     take_codes(account);
     take_boundaries(account, 0);
     if (account->left) take_mentioned(account);
-    if (!account->town_agrees) take_boundaries(account, WP_ALLOW_SLIPS);
+    if (!account->town_agrees) take_boundaries(account, WP_ALLOW_TYPOS);
     const WpFound town = {.hit = account->around.town};
     if (account->left && town.hit.batch && !account->town_agrees)
-        account->town_agrees = take_fit(account, wp_row_fit(account->text, account->left, &town, WP_ALLOW_SLIPS),
+        account->town_agrees = take_fit(account, wp_row_fit(account->text, account->left, &town, WP_ALLOW_TYPOS),
                                         WP_ADDRESS_CITY, AGREES_WIDELY);
 }
 

@@ -11,11 +11,11 @@ typedef enum {
     WP_DOUBT_NO_HOUSE = 1 << 4,
     WP_DOUBT_AREA = 1 << 5,       /* one disagrees, and another agrees or is unknown */
     WP_DOUBT_OTHER_KIND = 1 << 6, /* the text names a kind, and this is only named after one */
-    WP_DOUBT_BEGUN = 1 << 7,
+    WP_DOUBT_PREFIX = 1 << 7,
     WP_DOUBT_RIVAL = 1 << 8,   /* something elsewhere fits as well */
     WP_DOUBT_PART = 1 << 9,    /* the name has more words that matter */
     WP_DOUBT_NUMBER = 1 << 10, /* it is interpolated, or has another letter */
-    WP_DOUBT_SLIP = 1 << 11,
+    WP_DOUBT_TYPO = 1 << 11,
     WP_DOUBT_POSTCODE = 1 << 12,
     WP_DOUBT_SLIGHT = 1 << 13,
     WP_DOUBT_NAMESAKE = 1 << 14, /* it may be named after what was meant, as a stop is; this costs no confidence */
@@ -27,7 +27,7 @@ enum {
     WP_DOUBTS_INCOMPLETE = WP_DOUBTS_GRAVE | WP_DOUBT_SOME_WORDS | WP_DOUBT_NO_HOUSE | WP_DOUBT_AREA,
     /* With none of these, it is what was meant, or the street of that. */
     WP_DOUBTS_OF_A_MISS = WP_DOUBTS_INCOMPLETE & ~WP_DOUBT_NO_HOUSE,
-    WP_DOUBTS_OF_THE_NAME = WP_DOUBT_OTHER_KIND | WP_DOUBT_BEGUN | WP_DOUBT_PART | WP_DOUBT_SLIP,
+    WP_DOUBTS_OF_THE_NAME = WP_DOUBT_OTHER_KIND | WP_DOUBT_PREFIX | WP_DOUBT_PART | WP_DOUBT_TYPO,
     WP_DOUBTS_UNSURE = WP_DOUBTS_INCOMPLETE | WP_DOUBTS_OF_THE_NAME,
 };
 
@@ -41,10 +41,10 @@ static inline uint8_t wp_confidence(unsigned doubts)
                  {WP_DOUBT_TOWN, 25},
                  {WP_DOUBT_MOST_WORDS, 35},
                  {WP_DOUBT_SOME_WORDS, 55},
-                 {WP_DOUBT_NO_HOUSE | WP_DOUBT_AREA | WP_DOUBT_OTHER_KIND | WP_DOUBT_BEGUN, 60},
+                 {WP_DOUBT_NO_HOUSE | WP_DOUBT_AREA | WP_DOUBT_OTHER_KIND | WP_DOUBT_PREFIX, 60},
                  {WP_DOUBT_RIVAL, 65},
                  {WP_DOUBT_PART | WP_DOUBT_NUMBER, 70},
-                 {WP_DOUBT_SLIP | WP_DOUBT_POSTCODE, 75},
+                 {WP_DOUBT_TYPO | WP_DOUBT_POSTCODE, 75},
                  {WP_DOUBT_SLIGHT, 85}};
     for (unsigned i = 0; i < sizeof steps / sizeof *steps; i++)
         if (doubts & steps[i].doubts) return steps[i].confidence;

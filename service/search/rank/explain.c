@@ -11,7 +11,7 @@
 #define UNEXPLAINED 0.15F
 #define ALL_UNEXPLAINED 0.4F /* and its share of this */
 
-enum { STREETS_TRIED = 6, COLUMN_BYTES_MAX = 100, BEGUN_LETTERS_MAX = 2 };
+enum { STREETS_TRIED = 6, COLUMN_BYTES_MAX = 100, PREFIX_LETTERS_MAX = 2 };
 
 static bool has_words_that_matter(const WpAccount *self, WpWordSet words)
 {
@@ -25,7 +25,7 @@ static void take_other_names(WpAccount *self)
                              : (WpRowFit){0};
     /* The name that was already used does not explain a word again, as it would in "Porto Cruz, Porto". */
     const bool is_same = self->found->level != WP_MATCH_HOUSE && fit.words & self->task->terms->areas;
-    if (!is_same && has_words_that_matter(self, fit.words) && (!(fit.doubts & WP_DOUBT_BEGUN) || fit.in_order) &&
+    if (!is_same && has_words_that_matter(self, fit.words) && (!(fit.doubts & WP_DOUBT_PREFIX) || fit.in_order) &&
         (fit.words != wp_typed_last(self->text) || wp_typed_span(self->text, fit.words).size >= WP_SHORT_TEXT ||
          !fit.doubts))
         wp_account_take(self, fit.words, self->found->level == WP_MATCH_HOUSE ? BY_TAG : BY_OTHER_NAME, 0);
@@ -35,7 +35,7 @@ static bool take_street(WpAccount *self, WpRowFit fit, float loss)
 {
     const WpWordSet generic = self->text->roles[WP_ROLE_STREET] | self->text->numbers;
     if (!has_words_that_matter(self, fit.words & ~generic) ||
-        (fit.doubts & WP_DOUBT_PART && !(fit.doubts & WP_DOUBT_BEGUN && fit.in_order) && wp_word_count(fit.words) < 2))
+        (fit.doubts & WP_DOUBT_PART && !(fit.doubts & WP_DOUBT_PREFIX && fit.in_order) && wp_word_count(fit.words) < 2))
         return false;
     self->found->parts[WP_ADDRESS_STREET] = wp_account_take(self, fit.words, loss, 0);
     wp_account_take(self, fit.words >> 1 & self->text->roles[WP_ROLE_NEAR], 0, 0);
@@ -141,7 +141,7 @@ void wp_explain(const WpTask *task, WpFound *found, WpWordSet left)
     wp_known_tags_init(&self.tags, found->hit.batch, found->hit.row);
     wp_account_take(&self, wp_row_kind_words(text, left, &found->hit, WP_BY_TERM), BY_TAG, 0);
     const bool is_row = wp_batch_kind(found->hit.batch, found->hit.row) == WP_KIND_ROW,
-               ends_short = wp_typed_span(text, last).size <= BEGUN_LETTERS_MAX + !!(text->numbers & last),
+               ends_short = wp_typed_span(text, last).size <= PREFIX_LETTERS_MAX + !!(text->numbers & last),
                may_be_a_code = is_row && ends_short && self.left & last; /* as in "Portland ME" */
     if (may_be_a_code || has_words_that_matter(&self, self.left)) {
         wp_typed_terms_names(task->terms);
@@ -156,13 +156,13 @@ void wp_explain(const WpTask *task, WpFound *found, WpWordSet left)
         if (found->level != WP_MATCH_HOUSE && is_own) take_other_names(&self);
         if (self.left && may_be_areas(&self)) wp_account_for_areas(&self);
         if (found->level == WP_MATCH_HOUSE) take_other_names(&self);
-        if (found->level == WP_MATCH_PLACE && found->is_located && !(found->doubts & WP_DOUBT_BEGUN))
+        if (found->level == WP_MATCH_PLACE && found->is_located && !(found->doubts & WP_DOUBT_PREFIX))
             take_nearby_street(&self);
         if (is_at_an_address(found)) take_bare_units(&self);
-        /* What has only just been begun after a comma or an address must not spoil the answer so far. */
-        const bool may_be_begun =
+        /* A letter or two after a comma or an address must not spoil the answer so far. */
+        const bool may_be_prefix =
             text->after_comma & last & ~text->numbers || is_at_an_address(found) || self.town_agrees;
-        if (may_be_begun && ends_short && !may_be_a_code &&
+        if (may_be_prefix && ends_short && !may_be_a_code &&
             !(text->roles[WP_ROLE_STATE] & last && text->phrase.count > 2 && self.town_agrees))
             found->ignored |= wp_account_take(&self, last, IDLE, WP_DOUBT_SLIGHT);
         if (may_be_a_code) found->ignored |= wp_account_take(&self, last, UNEXPLAINED, WP_DOUBT_AREA);

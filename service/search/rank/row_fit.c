@@ -5,7 +5,7 @@
 #include "search/words/row_names.h"
 
 #define ROMANIZED 0.02F
-#define BEGUN_TRANSLATION 0.15F
+#define PREFIX_OF_TRANSLATION 0.15F
 #define SCATTERED 0.05F /* other words or a comma lie between the name's */
 #define FURTHER_NAME 0.98F
 
@@ -74,14 +74,14 @@ static void try_name(const WpTyped *text, WpWordSet available, Name name, unsign
     if (fit.words & ~part && !wp_name_fit_is_whole(fit)) fit = wp_name_fit(text, available & part, &phrase, allowed);
     if (!fit.words) return;
     const WpWordSet between = wp_first_to_last(fit.words) & ~fit.words;
-    const float score = fit.score - name.loss - (name.is_translation && fit.is_begun ? BEGUN_TRANSLATION : 0) -
+    const float score = fit.score - name.loss - (name.is_translation && fit.is_prefix ? PREFIX_OF_TRANSLATION : 0) -
                         (between & ~text->roles[WP_ROLE_FILLER] ? SCATTERED : 0);
     if (!is_better(text, fit.words, score, best)) return;
     *best = (WpRowFit){.words = fit.words,
                        .score = score,
                        .in_order = fit.in_order,
-                       .doubts = (fit.is_begun ? WP_DOUBT_BEGUN : 0) | (fit.has_slip ? WP_DOUBT_SLIP : 0)};
-    if (fit.missing && (fit.is_begun || !are_generic(text, &phrase, fit.missing, name.row)))
+                       .doubts = (fit.is_prefix ? WP_DOUBT_PREFIX : 0) | (fit.has_typo ? WP_DOUBT_TYPO : 0)};
+    if (fit.missing && (fit.is_prefix || !are_generic(text, &phrase, fit.missing, name.row)))
         best->doubts |= WP_DOUBT_PART;
 }
 
@@ -89,7 +89,7 @@ static float weight_of(const WpBatch *batch, uint32_t row, uint32_t pair)
 {
     const WpKnownKey key = wp_batch_pair_info(batch, pair).known;
     /* A shop is not the building that it is in. */
-    if (key == WP_KEY_ADDR_HOUSENAME && wp_batch_search(batch, row).data) return WP_FIT_OF_A_START;
+    if (key == WP_KEY_ADDR_HOUSENAME && wp_batch_search(batch, row).data) return WP_FIT_OF_A_PREFIX;
     return key == WP_KEY_NAME        ? 1
            : wp_is_further_name(key) ? FURTHER_NAME
                                      : wp_name_key_weight(wp_batch_key(batch, pair).data);
@@ -109,8 +109,8 @@ WpRowFit wp_row_fit(const WpTyped *text, WpWordSet available, const WpFound *row
 {
     WpRowFit best = {0};
     g_auto(WpRowNames)
-        names = {.skips_translations = wp_phrase_size_of(&text->phrase, available) < WP_TRANSLATION_START_MIN};
-    const bool tries_all = allowed & WP_ALLOW_SLIPS || available & text->unspaced;
+        names = {.skips_translations = wp_phrase_size_of(&text->phrase, available) < WP_TRANSLATION_PREFIX_MIN};
+    const bool tries_all = allowed & WP_ALLOW_TYPOS || available & text->unspaced;
     for (wp_row_names_begin(&names, row->hit.batch, row->hit.row);
          (best.words != available || best.score < 1) && wp_row_names_next(&names);) {
         if (!tries_all && !may_fit(text->initials, names.folded)) continue;

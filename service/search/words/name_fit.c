@@ -1,22 +1,22 @@
 #include "search/words/name_fit.h"
-#include "search/words/slips.h"
+#include "search/words/typos.h"
 
 /* What each of these takes from a fit. */
 #define RESPELLED 0.01F /* split, run together or abbreviated */
 #define LOOSELY_SPELT 0.04F
 #define DISORDERED 0.012F
-#define UNCOVERED 0.01F   /* if none of the name were typed */
-#define BEGUN_EARLY 0.04F /* a word before the last */
-#define PER_SLIP (1 - WP_FIT_OF_A_SLIP)
+#define UNCOVERED 0.01F    /* if none of the name were typed */
+#define EARLY_PREFIX 0.04F /* a word before the last */
+#define PER_TYPO (1 - WP_FIT_OF_A_TYPO)
 
 /* The state of pairing typed words with a name's. */
 typedef struct {
     const WpTyped *text;
     const WpPhrase *query, *name;
     WpWordSet query_left, name_left;
-    unsigned allowed, slips;
+    unsigned allowed, typos;
     float loss;
-    bool is_begun;
+    bool is_prefix;
     size_t covered; /* bytes of the name */
     uint8_t partner[WP_PHRASE_WORDS_MAX];
 } Matcher;
@@ -47,9 +47,9 @@ static float loss_of_spelling(const WpTyped *text, unsigned word, WpSpan other)
     return -1;
 }
 
-/* Reads on from a word of each, over the ends of words, until both end together. With `begun`, it is enough that a
+/* Reads on from a word of each, over the ends of words, until both end together. With `as_prefix`, it is enough that a
  * typed word ends. */
-static bool pair_runs(Matcher *self, unsigned word, unsigned other, bool begun)
+static bool pair_runs(Matcher *self, unsigned word, unsigned other, bool as_prefix)
 {
     const WpPhrase *query = self->query, *name = self->name;
     unsigned query_end = word + 1, name_end = other + 1, best_query_end = 0, best_name_end = 0;
@@ -74,29 +74,29 @@ static bool pair_runs(Matcher *self, unsigned word, unsigned other, bool begun)
         }
     }
     const bool is_last = best_query_end == query->count;
-    if (!begun || !best_query_end ||
-        (!is_last && (!(self->allowed & WP_ALLOW_STARTS) || self->text->numbers >> (best_query_end - 1) & 1)))
+    if (!as_prefix || !best_query_end ||
+        (!is_last && (!(self->allowed & WP_ALLOW_PREFIXES) || self->text->numbers >> (best_query_end - 1) & 1)))
         return false;
-    self->is_begun = true;
+    self->is_prefix = true;
     return pair_up(self, wp_word_range(word, best_query_end), wp_word_range(other, best_name_end),
-                   is_last ? 0 : BEGUN_EARLY, wp_phrase_span(query, word, best_query_end).size);
+                   is_last ? 0 : EARLY_PREFIX, wp_phrase_span(query, word, best_query_end).size);
 }
 
 /* The ways to pair words, from the surest. */
-typedef enum { SAME, RESPELLING, BEGINNING, SLIPPING, WAYS_END } Way;
+typedef enum { SAME, OTHER_SPELLING, PREFIX, MISTYPED, PAIRING_END } Pairing;
 
-static bool try_pair(Matcher *self, unsigned word, unsigned other, Way way)
+static bool try_pair(Matcher *self, unsigned word, unsigned other, Pairing pairing)
 {
     const WpSpan a = wp_phrase_word(self->query, word), b = wp_phrase_word(self->name, other);
-    if (way == SAME) return wp_span_equal(a, b) && pair_up(self, 1U << word, 1U << other, 0, b.size);
-    if (way == SLIPPING) {
-        const int slips = self->text->numbers >> word & 1 ? -1 : wp_slips_between(a, b);
-        self->slips += MAX(slips, 0);
-        return slips > 0 && pair_up(self, 1U << word, 1U << other, 0, b.size);
+    if (pairing == SAME) return wp_span_equal(a, b) && pair_up(self, 1U << word, 1U << other, 0, b.size);
+    if (pairing == MISTYPED) {
+        const int typos = self->text->numbers >> word & 1 ? -1 : wp_typos_between(a, b);
+        self->typos += MAX(typos, 0);
+        return typos > 0 && pair_up(self, 1U << word, 1U << other, 0, b.size);
     }
-    const float loss = way == RESPELLING ? loss_of_spelling(self->text, word, b) : -1;
+    const float loss = pairing == OTHER_SPELLING ? loss_of_spelling(self->text, word, b) : -1;
     if (loss > 0) return pair_up(self, 1U << word, 1U << other, loss, b.size);
-    return *a.data == *b.data && pair_runs(self, word, other, way == BEGINNING);
+    return *a.data == *b.data && pair_runs(self, word, other, pairing == PREFIX);
 }
 
 /* A word of a script without spaces can lie anywhere inside the name. */
@@ -106,7 +106,7 @@ static void pair_inside_name(Matcher *self)
     WP_FOR_EACH_WORD (word, self->query_left & self->text->unspaced) {
         const WpSpan typed = wp_phrase_word(self->query, word);
         if (!memmem(whole.data, whole.size, typed.data, typed.size)) continue;
-        self->is_begun = true;
+        self->is_prefix = true;
         pair_up(self, 1U << word, 1, DISORDERED, typed.size);
     }
 }
@@ -116,8 +116,8 @@ static WpNameFit conclude(const Matcher *self, WpWordSet available)
     WpNameFit fit = {.words = available & ~self->query_left,
                      .missing = self->name_left,
                      .in_order = !(self->name_left & 1),
-                     .is_begun = self->is_begun,
-                     .has_slip = self->slips};
+                     .is_prefix = self->is_prefix,
+                     .has_typo = self->typos};
     if (!fit.words) return fit;
     const float coverage = MIN(1, (float)self->covered / (float)wp_phrase_whole(self->name).size);
     unsigned last = 0;
@@ -125,11 +125,12 @@ static WpNameFit conclude(const Matcher *self, WpWordSet available)
         fit.in_order &= self->partner[word] >= last;
         last = self->partner[word];
     }
-    const float most = fit.is_begun || (fit.missing && wp_phrase_whole(self->query).size < WP_SHORT_TEXT && !self->loss)
-                           ? WP_FIT_OF_A_START
-                       : fit.missing ? WP_FIT_OF_A_PART
-                                     : 1;
-    fit.score = most - PER_SLIP * (float)self->slips - self->loss - UNCOVERED * (1 - coverage) -
+    const float most =
+        fit.is_prefix || (fit.missing && wp_phrase_whole(self->query).size < WP_SHORT_TEXT && !self->loss)
+            ? WP_FIT_OF_A_PREFIX
+        : fit.missing ? WP_FIT_OF_A_PART
+                      : 1;
+    fit.score = most - PER_TYPO * (float)self->typos - self->loss - UNCOVERED * (1 - coverage) -
                 (fit.in_order ? 0 : DISORDERED);
     return fit;
 }
@@ -142,23 +143,24 @@ WpNameFit wp_name_fit(const WpTyped *text, WpWordSet available, const WpPhrase *
                     .allowed = allowed,
                     .query_left = available,
                     .name_left = wp_word_range(0, name->count)};
-    for (Way way = SAME; way < (allowed & WP_ALLOW_SLIPS ? WAYS_END : SLIPPING) && self.name_left; way++)
+    for (Pairing pairing = SAME; pairing < (allowed & WP_ALLOW_TYPOS ? PAIRING_END : MISTYPED) && self.name_left;
+         pairing++)
         WP_FOR_EACH_WORD (word, self.query_left)
             WP_FOR_EACH_WORD (other, self.query_left >> word & 1 ? self.name_left : 0)
-                if (try_pair(&self, word, other, way)) break;
+                if (try_pair(&self, word, other, pairing)) break;
     pair_inside_name(&self);
     const WpNameFit fit = conclude(&self, available);
-    if (!(allowed & WP_ALLOW_SLIPS) || !available || (fit.words == available && fit.score >= WP_FIT_OF_A_SLIP))
+    if (!(allowed & WP_ALLOW_TYPOS) || !available || (fit.words == available && fit.score >= WP_FIT_OF_A_TYPO))
         return fit;
 
-    /* Taken as a whole, a name is long enough for a slip in a short word, or in a space. */
-    const int slips = available & text->numbers & ~fit.words
+    /* Taken as a whole, a name is long enough for a typo in a short word, or in a space. */
+    const int typos = available & text->numbers & ~fit.words
                           ? -1
-                          : wp_slips_between(wp_typed_span(text, available), wp_phrase_whole(name));
+                          : wp_typos_between(wp_typed_span(text, available), wp_phrase_whole(name));
     const WpNameFit as_whole = {.words = available,
-                                .score = 1 - RESPELLED - PER_SLIP * (float)slips,
+                                .score = 1 - RESPELLED - PER_TYPO * (float)typos,
 
                                 .in_order = true,
-                                .has_slip = slips > 0};
-    return slips >= 0 && (fit.words != available || as_whole.score > fit.score) ? as_whole : fit;
+                                .has_typo = typos > 0};
+    return typos >= 0 && (fit.words != available || as_whole.score > fit.score) ? as_whole : fit;
 }

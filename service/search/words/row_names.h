@@ -3,7 +3,7 @@
 #include "model/batch.h"
 
 /* A city has hundreds of translations, and any short start is that of one. So they count only from so many bytes. */
-enum { WP_TRANSLATION_START_MIN = 4 };
+enum { WP_TRANSLATION_PREFIX_MIN = 4 };
 
 /* It starts as {0}, and can serve many rows in turn. */
 typedef struct {
