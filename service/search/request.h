@@ -104,7 +104,7 @@ typedef struct {
     char *what;              /* the text without the words that `filter`, `anchor` and `here` stand for, or NULL */
     WpSpan here;             /* words such as "near me", if there are any */
     WpWordSet anchor_words, time_words, ignored_words;
-    WP_VECTOR(WpSpan) ignored;        /* the same as they were typed */
+    WP_VECTOR(WpSpan) ignored;        /* the `ignored_words`, as they were typed */
     WP_VECTOR(WpBatchBuilder *) made; /* they hold the answers that are no stored rows */
 } WpSearchAnswer;
 

@@ -14,7 +14,8 @@ static bool open_vocabulary(const WpTask *task, WpVocabulary *vocabulary)
                *country = wp_country_at(wp_box_centre(wp_task_start(task).box));
     char languages[128];
     const WpAddressFormat *format = wp_address_format(wp_span_of_text(country ? country : ""));
-    /* The last is the regional form, such as zh-CN. */
+    /* The list is the asked language with and without its region, the country's languages, and the first of those in
+     * its regional form, such as zh-CN. */
     g_snprintf(languages, sizeof languages, "%s %.*s %s %.*s-%s", asked, (int)strcspn(asked, "-_"), asked,
                format->languages, (int)strcspn(format->languages, " "), format->languages, format->country);
     return wp_task_goes_on(task) && wp_vocabulary_open(vocabulary, languages, task->search.deadline, task->error);

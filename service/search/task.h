@@ -46,7 +46,7 @@ static inline bool wp_task_rows(const WpTask *task, const WpEntry *entry, WpEntr
     return wp_task_goes_on(task) && wp_lexicon_rows(task->lexicon, entry, rows, task->search.deadline, task->error);
 }
 
-/* Two letters are the start of some great city, wherever they are typed. */
+/* Any two letters are the prefix of some large city, so a short text gives less weight to fame. */
 static inline WpViewpoint wp_task_viewpoint(const WpTask *task)
 {
     return (WpViewpoint){task->search.origin, wp_phrase_whole(&task->text->phrase).size < WP_SHORT_TEXT ? 0.35F : 1};

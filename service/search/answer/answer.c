@@ -38,13 +38,13 @@ static bool is_a_name(const WpQuestion *question, const WpRanking *names)
 }
 
 /* No name explains all of the words, so any other reading is worth a try. */
-static bool answer_otherwise(const WpQuestion *question, const WpTask *for_names, WpKindReading *kind, WpRanking *names)
+static bool answer_otherwise(const WpQuestion *question, const WpTask *for_names, WpParsedKind *kind, WpRanking *names)
 {
     WpTask task = question->task;
     const WpCategoryTest test = wp_task_category_test(&task);
     if (question->may_split && wp_answer_in_two(question, test, false)) return true;
     if (wp_answer_narrowed_name(question, for_names, *kind)) return true;
-    WpKindReading corrected = *kind;
+    WpParsedKind corrected = *kind;
     wp_read_mistyped_kind(task.text, test, &corrected);
     const bool is_kind = corrected.strength && !corrected.rest;
     /* One mistyped word for a kind means that kind, even though many names have the word too. */
@@ -61,7 +61,7 @@ static bool answer_otherwise(const WpQuestion *question, const WpTask *for_names
     return is_kind || wp_answer_beside(question, kind, false);
 }
 
-static bool may_be_a_typo(const WpTask *task, WpWordSet words, const WpKindReading *kind)
+static bool may_be_a_typo(const WpTask *task, WpWordSet words, const WpParsedKind *kind)
 {
     const WpTyped *text = task->text;
     if (wp_word_count(words & ~kind->ignored) < 2 ||
@@ -84,9 +84,9 @@ static void answer_question(WpQuestion question)
     }
     if (wp_answer_at_position(&question)) return;
     g_auto(WpNarrowing) inside = {0};
-    if (question.area) wp_narrow(&for_names, &(WpKindReading){0}, question.area, &inside);
-    WpKindReading kind = task->search.form != WP_FORM_OF_ANYTHING ? (WpKindReading){.rest = words}
-                                                                  : wp_read_kind(task->text, words, test);
+    if (question.area) wp_narrow(&for_names, &(WpParsedKind){0}, question.area, &inside);
+    WpParsedKind kind = task->search.form != WP_FORM_OF_ANYTHING ? (WpParsedKind){.rest = words}
+                                                                 : wp_read_kind(task->text, words, test);
     if (kind.strength && !kind.rest) {
         /* The presets list brands among their terms. */
         if (!(kind.is_by_term && wp_answer_narrowed_name(&question, &for_names, kind)))
@@ -137,9 +137,9 @@ static void answer_unfinished(WpQuestion question)
     question.doubts = WP_DOUBT_MOST_WORDS;
     if (only_asks && question.task.search.origin) {
         const WpMeaning anything = {.role = WP_ROLE_KIND, .category = WP_CATEGORY_POI};
-        wp_add_kind(&question,
-                    &(WpKindReading){
-                        .strength = WP_KIND_LOOSE, .ignored = question.words, .count = 1, .meanings = {&anything}});
+        wp_add_kind(
+            &question,
+            &(WpParsedKind){.strength = WP_KIND_LOOSE, .ignored = question.words, .count = 1, .meanings = {&anything}});
     } else if (before && !answer->filter.count) {
         question.words = before;
         answer_question(question);

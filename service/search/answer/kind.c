@@ -28,7 +28,7 @@ static void report_narrowing(WpNarrowing *narrowing, bool is_kind, WpSearchAnswe
         wp_vector_push(&answer->categories, *category);
 }
 
-void wp_add_kind(const WpQuestion *question, const WpKindReading *kind)
+void wp_add_kind(const WpQuestion *question, const WpParsedKind *kind)
 {
     WpTask task = question->task;
     const WpWordSet words = question->words;
@@ -58,13 +58,14 @@ void wp_add_kind(const WpQuestion *question, const WpKindReading *kind)
     question->answer->time_words = time | (wp_first_to_last(time) & kind->ignored);
 }
 
-void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const WpKindReading *kind)
+void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const WpParsedKind *kind)
 {
     const size_t limit = question->task.search.limit;
     const WpWordSet words = question->words;
     const bool is_loose = kind->strength == WP_KIND_LOOSE,
                is_one_phrase = kind->phrases == 1 && (kind->kinds | kind->qualities) == words;
-    /* Of what is surely one kind, only a town such as Bar comes first. "Café de" is on its way to a name. */
+    /* If the words are surely one kind, only a town of that name, such as Bar, comes before its places. But "Café de"
+     * is more likely the prefix of a name. */
     const Precedence precedence = kind->strength == WP_KIND_SURE && (is_one_phrase || kind->ends_near) ? ONLY_TOWNS
                                   : is_loose || (kind->ignored & wp_typed_last(for_names->text) && !kind->ends_near)
                                       ? PREFIXED_NAMES
@@ -98,7 +99,7 @@ static bool is_stretch(WpWordSet words)
     return words && words == wp_first_to_last(words);
 }
 
-bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names, WpKindReading kind)
+bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names, WpParsedKind kind)
 {
     if (!(kind.time.says_open || kind.qualities) || !is_stretch(kind.rest | kind.kinds)) return false;
     size_t count = 0;
@@ -119,7 +120,7 @@ bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names
     wp_find_other_forms(&name.task, name.words, &names);
     while (names.found.count && names.found.items[names.found.count - 1].doubts & WP_DOUBTS_INCOMPLETE)
         names.found.count--;
-    /* If none of that name is so, the answer says that those words were left out. */
+    /* If no place of that name has the quality or is open then, the answer says that those words were ignored. */
     const bool is_met = names.found.count;
     name.doubts |= is_met ? 0 : WP_DOUBT_SOME_WORDS;
     wp_add_names(&name, is_met ? &name.task : for_names, is_met ? &names : &plain, name.task.search.limit);

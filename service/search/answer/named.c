@@ -9,7 +9,7 @@ bool wp_is_near(const WpTask *task, const WpFound *found)
     return !task->search.origin || wp_gap_m(task->search.origin->box, found->extent) <= NEAR_M;
 }
 
-/* In a large dataset, most typos are the start of some name far away. */
+/* In a large dataset, a mistyped word is often the prefix of some name far away, so such a match is not enough. */
 static bool needs_typos(const WpTask *task, WpWordSet words, const WpRanking *ranking)
 {
     const WpFound *whole = wp_ranking_best(ranking, WP_DOUBTS_UNSURE),

@@ -96,7 +96,7 @@ bool wp_answer_in_two(const WpQuestion *question, WpCategoryTest test, bool need
         }
         WpWordSet what = words & (start - 1), where = words & ~what & ~joint;
         for (WpWordSet tail = where & (where - 1); tail; tail &= tail - 1) {
-            const WpKindReading more = wp_read_kind(text, tail, test);
+            const WpParsedKind more = wp_read_kind(text, tail, test);
             if (more.rest || more.kinds || more.strength == WP_KIND_NONE ||
                 !(more.time.says_open || (more.qualities && more.ignored)))
                 continue;
@@ -105,7 +105,7 @@ bool wp_answer_in_two(const WpQuestion *question, WpCategoryTest test, bool need
             break;
         }
         if (!what || !where) continue;
-        const WpKindReading kind = wp_read_kind(text, what, test);
+        const WpParsedKind kind = wp_read_kind(text, what, test);
         if (needs_kind ? kind.rest || !kind.strength : !(what & ~wp_typed_idle(text, what))) continue;
         tried |= start;
         if (answer_from(*question, what, where, is_inside)) return true;
@@ -130,7 +130,7 @@ bool wp_answer_at_position(const WpQuestion *question)
 }
 
 /* The words beside a kind that are the whole name of a town, as in "pharmacy Vaduz", or of any other place. */
-static WpWordSet place_beside(const WpQuestion *question, const WpKindReading *kind, bool only_areas)
+static WpWordSet place_beside(const WpQuestion *question, const WpParsedKind *kind, bool only_areas)
 {
     WP_FOR_EACH (mention, wp_typed_terms_names(question->task.terms)) {
         const WpWordSet words = mention->words, others = kind->rest & ~words;
@@ -143,7 +143,7 @@ static WpWordSet place_beside(const WpQuestion *question, const WpKindReading *k
     return 0;
 }
 
-bool wp_answer_beside(const WpQuestion *question, const WpKindReading *kind, bool is_inside)
+bool wp_answer_beside(const WpQuestion *question, const WpParsedKind *kind, bool is_inside)
 {
     const WpWordSet place =
         question->may_split && kind->strength == WP_KIND_SURE ? place_beside(question, kind, is_inside) : 0;

@@ -8,7 +8,7 @@ bool wp_answer_in_two(const WpQuestion *question, WpCategoryTest test, bool need
 
 /* Reads a kind beside the whole name of a place, with no word between them. With `is_inside` that must be a town, as in
  * "pharmacy Vaduz". */
-bool wp_answer_beside(const WpQuestion *question, const WpKindReading *kind, bool is_inside);
+bool wp_answer_beside(const WpQuestion *question, const WpParsedKind *kind, bool is_inside);
 
 /* Reads "WHAT 60.17, 24.94", with or without a word between the two. */
 bool wp_answer_at_position(const WpQuestion *question);

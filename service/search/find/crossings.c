@@ -32,28 +32,27 @@ static bool find_shared_point(const WpShape *a, const WpShape *b, WpPoint *share
     return false;
 }
 
-static void offer(const WpReading *reading, WpFound found, WpRowFit second)
+static void offer(const WpNameQuery *query, WpFound found, WpRowFit second)
 {
-    const Crossing *self = reading->context;
+    const Crossing *self = query->context;
     found.extent = wp_box_of_point(found.point);
     found.name = found.parts[WP_ADDRESS_STREET] = self->fit.words | self->joint | second.words;
     found.fit = MIN(MIN(self->fit.score, second.score) + SHORTENED, 1);
     /* That the two meet shows which streets were meant. */
     found.doubts = (self->fit.doubts | second.doubts) & ~WP_DOUBT_PART;
     found.notability = WP_NOTABILITY_OF_A_HOUSE;
-    wp_explain(reading->task, &found, reading->words & ~found.name);
-    wp_ranking_offer(reading->ranking, reading->task, &found,
-                     wp_house_bonus(found.extent, wp_task_viewpoint(reading->task)));
+    wp_explain(query->task, &found, query->words & ~found.name);
+    wp_ranking_offer(query->ranking, query->task, &found, wp_house_bonus(found.extent, wp_task_viewpoint(query->task)));
 }
 
-static void visit_second(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
+static void visit_second(WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
 {
-    const Crossing *self = reading->context;
-    const WpTask *task = reading->task;
+    const Crossing *self = query->context;
+    const WpTask *task = query->task;
 
     const WpFound street = wp_found_of(rows->batch, rows->first, rows->layer, WP_MATCH_STREET);
     const WpRowFit fit = wp_row_fit(task->text, self->second_words, &street, allowed);
-    if (reading->core & ~fit.words ||
+    if (query->core & ~fit.words ||
         wp_span_equal(wp_batch_value(rows->batch, rows->pair), wp_batch_value(self->rows->batch, self->rows->pair)))
         return;
     WP_FOR_EACH_ROW (each, self->entry, self->rows) {
@@ -67,37 +66,37 @@ static void visit_second(WpReading *reading, const WpEntry *entry, const WpEntry
             found.other = (WpHit){.batch = second.ref.batch, .row = second.ref.row};
             if (find_shared_point(wp_batch_shape(batch, first), wp_batch_shape(second.ref.batch, second.ref.row),
                                   &found.point, task->meter))
-                offer(reading, found, fit);
+                offer(query, found, fit);
         }
     }
 }
 
-static void visit_first(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
+static void visit_first(WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
 {
-    Crossing *self = reading->context;
-    const WpTyped *text = reading->task->text;
+    Crossing *self = query->context;
+    const WpTyped *text = query->task->text;
     const WpFound street = wp_found_of(rows->batch, rows->first, rows->layer, WP_MATCH_STREET);
     const WpBox box = wp_entry_box(entry);
     self->entry = entry;
     self->rows = rows;
     self->fit = wp_row_fit(text, self->first_words, &street, allowed);
-    if (reading->core & ~self->fit.words) return;
-    WpReading second = {.task = reading->task,
-                        .ranking = reading->ranking,
-                        .words = reading->words,
-                        .classes = 1U << WP_CLASS_STREET,
-                        .passes = WP_PASS_WORDS | WP_PASS_PREFIX,
-                        .regions = &box,
-                        .region_count = 1,
-                        .tries = SECOND_TRIES,
-                        .visit = visit_second,
-                        .context = self};
+    if (query->core & ~self->fit.words) return;
+    WpNameQuery second = {.task = query->task,
+                          .ranking = query->ranking,
+                          .words = query->words,
+                          .classes = 1U << WP_CLASS_STREET,
+                          .passes = WP_PASS_WORDS | WP_PASS_PREFIX,
+                          .regions = &box,
+                          .region_count = 1,
+                          .tries = SECOND_TRIES,
+                          .visit = visit_second,
+                          .context = self};
     /* The town may follow with no comma. */
-    const size_t before = reading->ranking->found.count;
+    const size_t before = query->ranking->found.count;
     for (WpWordSet words = self->second_words;
-         words & ~text->roles[WP_ROLE_STREET] && reading->ranking->found.count == before; words &= ~wp_last_of(words)) {
+         words & ~text->roles[WP_ROLE_STREET] && query->ranking->found.count == before; words &= ~wp_last_of(words)) {
         second.core = words & ~text->roles[WP_ROLE_FILLER];
-        wp_reading_run(&second);
+        wp_name_query_run(&second);
     }
 }
 
@@ -112,15 +111,15 @@ void wp_find_crossings(const WpTask *task, WpWordSet words, WpRanking *ranking)
                         own = text->roles[WP_ROLE_AND] & ~text->after_and & 1U << joint,
                         lead = wp_typed_covered(text, WP_ROLE_AND, before) & wp_first_of(before) * 3;
         Crossing crossing = {.first_words = before & ~lead, .joint = own | lead, .second_words = part & ~before & ~own};
-        WpReading first = {.task = task,
-                           .ranking = ranking,
-                           .words = words,
-                           .core = crossing.first_words & ~text->roles[WP_ROLE_FILLER],
-                           .classes = 1U << WP_CLASS_STREET,
-                           .passes = WP_PASS_WHOLE | WP_PASS_WORDS,
-                           .tries = FIRST_TRIES,
-                           .visit = visit_first,
-                           .context = &crossing};
-        if (crossing.second_words && tried++ < JOINTS_MAX) wp_reading_run_by_area(&first);
+        WpNameQuery first = {.task = task,
+                             .ranking = ranking,
+                             .words = words,
+                             .core = crossing.first_words & ~text->roles[WP_ROLE_FILLER],
+                             .classes = 1U << WP_CLASS_STREET,
+                             .passes = WP_PASS_WHOLE | WP_PASS_WORDS,
+                             .tries = FIRST_TRIES,
+                             .visit = visit_first,
+                             .context = &crossing};
+        if (crossing.second_words && tried++ < JOINTS_MAX) wp_name_query_run_by_area(&first);
     }
 }

@@ -1,6 +1,6 @@
 /* The ways to find what some words of a text stand for. Each offers its answers to a ranking. */
 #pragma once
-#include "search/find/reading.h"
+#include "search/find/name_query.h"
 
 /* The places, streets and areas with a name that has all of the words. */
 void wp_find_whole_names(const WpTask *task, WpWordSet words, unsigned passes, WpRanking *ranking);
@@ -20,5 +20,5 @@ void wp_find_numbers(const WpTask *task, WpWordSet word, WpRanking *ranking);
 void wp_find_crossings(const WpTask *task, WpWordSet words, WpRanking *ranking);
 void wp_find_postcodes(const WpTask *task, WpWordSet words, WpRanking *ranking);
 
-/* Offers the way of a street that explains the words best. The found has all but its row. */
-void wp_offer_street(const WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, const WpFound *found);
+/* Offers the way of a street that explains the words best. `found` is complete except for its row. */
+void wp_offer_street(const WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, const WpFound *found);

@@ -15,14 +15,13 @@ typedef struct {
 } Address;
 
 /* False if the name does not fit well enough. */
-static bool accept_street(const WpReading *reading, WpRowFit fit, WpStreet *street)
+static bool accept_street(const WpNameQuery *query, WpRowFit fit, WpStreet *street)
 {
-    const Address *address = reading->context;
-    if (reading->core & ~fit.words) return false;
+    const Address *address = query->context;
+    if (query->core & ~fit.words) return false;
     /* East 21st Street is not East 23rd Street with a word that is not understood. */
-    const WpWordSet between = wp_first_to_last(fit.words) & ~fit.words & ~reading->task->text->roles[WP_ROLE_FILLER];
-    if (reading->tries != TRIES && fit.doubts & WP_DOUBT_PART && (between || wp_word_count(fit.words) < 2))
-        return false;
+    const WpWordSet between = wp_first_to_last(fit.words) & ~fit.words & ~query->task->text->roles[WP_ROLE_FILLER];
+    if (query->tries != TRIES && fit.doubts & WP_DOUBT_PART && (between || wp_word_count(fit.words) < 2)) return false;
     /* People leave out "Street" and "Rua de" far more than any other words of a street's name. */
     if (fit.score <= WP_FIT_OF_A_PART && !fit.doubts) fit.score += (1 - WP_FIT_OF_A_PART) / 2;
     street->fit = fit;
@@ -31,33 +30,32 @@ static bool accept_street(const WpReading *reading, WpRowFit fit, WpStreet *stre
     return true;
 }
 
-static void visit_houses(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
+static void visit_houses(WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
 {
-    const Address *address = reading->context;
-    WpStreet street = {.reading = reading, .entry = entry, .rows = rows};
-    if (accept_street(
-            reading,
-            wp_street_fit(reading->task->text, address->street, wp_batch_value(rows->batch, rows->pair), allowed),
-            &street))
+    const Address *address = query->context;
+    WpStreet street = {.query = query, .entry = entry, .rows = rows};
+    if (accept_street(query,
+                      wp_text_fit(query->task->text, address->street, wp_batch_value(rows->batch, rows->pair), allowed),
+                      &street))
         wp_find_listed_houses(&street);
 }
 
-static void visit_street(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
+static void visit_street(WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
 {
-    Address *address = reading->context;
-    const WpTyped *text = reading->task->text;
-    WpStreet street = {.reading = reading, .entry = entry, .rows = rows};
+    Address *address = query->context;
+    const WpTyped *text = query->task->text;
+    WpStreet street = {.query = query, .entry = entry, .rows = rows};
     WpFound found = wp_found_of(rows->batch, rows->first, rows->layer, WP_MATCH_STREET);
-    if (!accept_street(reading, wp_row_fit(text, address->street, &found, allowed), &street)) return;
+    if (!accept_street(query, wp_row_fit(text, address->street, &found, allowed), &street)) return;
     if (address->streets_searched++ < STREETS_SEARCHED && !(street.fit.doubts & WP_DOUBT_PREFIX))
         wp_find_houses_beside(&street);
-    if (address->streets_searched >= STREETS_SEARCHED) reading->loss = NO_HOUSE;
+    if (address->streets_searched >= STREETS_SEARCHED) query->loss = NO_HOUSE;
     found.name = found.parts[WP_ADDRESS_STREET] = street.fit.words;
     found.parts[WP_ADDRESS_HOUSENUMBER] = street.number & (wp_first_of(street.number) | text->joined);
     found.fit = street.fit.score - NO_HOUSE;
     found.doubts = street.fit.doubts | WP_DOUBT_NO_HOUSE;
     found.notability = wp_entry_notability(entry);
-    wp_offer_street(reading, entry, rows, &found);
+    wp_offer_street(query, entry, rows, &found);
 }
 
 /* The words on one side of the number, up to a comma. One comma may come between the street and its number. */
@@ -74,32 +72,32 @@ static WpWordSet street_beside(const WpTyped *text, WpWordSet words, WpWordSet n
 }
 
 /* The town may follow with no comma, so the street is shortened from its far end until it is found. */
-static void read_street(WpReading reading, bool is_before)
+static void read_street(WpNameQuery query, bool is_before)
 {
-    Address *address = reading.context;
-    const WpTyped *text = reading.task->text;
+    Address *address = query.context;
+    const WpTyped *text = query.task->text;
     const WpWordSet weak = text->roles[WP_ROLE_STREET] | text->roles[WP_ROLE_FILLER];
-    const unsigned passes = reading.passes;
+    const unsigned passes = query.passes;
     for (WpWordSet street = address->street;
-         street && !wp_ranking_best(reading.ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PART | WP_DOUBT_NUMBER |
-                                                         (street == address->street ? WP_DOUBT_SLIGHT : 0));
+         street && !wp_ranking_best(query.ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PART | WP_DOUBT_NUMBER |
+                                                       (street == address->street ? WP_DOUBT_SLIGHT : 0));
          street &= ~(is_before ? wp_first_of(street) : wp_last_of(street))) {
         const bool is_whole = street == address->street,
                    is_weak = !(street & ~weak) ? !(street & wp_typed_last(text)) || !is_whole
                                                : !is_whole && wp_phrase_size_of(&text->phrase, street & ~weak) <= 2;
-        reading.core = street & ~text->roles[WP_ROLE_FILLER]
-                           ? street & ~(text->roles[WP_ROLE_FILLER] & ~wp_typed_last(text))
-                           : street;
+        query.core = street & ~text->roles[WP_ROLE_FILLER]
+                         ? street & ~(text->roles[WP_ROLE_FILLER] & ~wp_typed_last(text))
+                         : street;
         address->streets_searched = 0;
-        reading.loss = 0;
-        reading.tries = is_whole ? TRIES : TRIES_SHORTENED;
-        reading.passes = is_weak ? passes & WP_PASS_WHOLE : passes;
-        wp_reading_run_by_area(&reading);
+        query.loss = 0;
+        query.tries = is_whole ? TRIES : TRIES_SHORTENED;
+        query.passes = is_weak ? passes & WP_PASS_WHOLE : passes;
+        wp_name_query_run_by_area(&query);
         /* A letter after the number may be the house's, or the start of the street. */
-        const WpWordSet without = reading.core & ~address->number;
-        if (is_whole && without != reading.core && !wp_ranking_best(reading.ranking, WP_DOUBTS_INCOMPLETE)) {
-            reading.core = without;
-            wp_reading_run_by_area(&reading);
+        const WpWordSet without = query.core & ~address->number;
+        if (is_whole && without != query.core && !wp_ranking_best(query.ranking, WP_DOUBTS_INCOMPLETE)) {
+            query.core = without;
+            wp_name_query_run_by_area(&query);
         }
     }
 }
@@ -125,13 +123,13 @@ void wp_find_houses(const WpTask *task, WpWordSet words, unsigned passes, WpRank
                 if (!is_before && address.street && (text->after_comma & wp_first_of(address.street)) &&
                     first > wp_first_word(words) && !(text->after_comma >> first & 1))
                     continue;
-                read_street((WpReading){.task = task,
-                                        .ranking = ranking,
-                                        .words = words,
-                                        .passes = passes,
-                                        .context = &address,
-                                        .classes = 1U << (by_position ? WP_CLASS_STREET : WP_CLASS_HOUSES),
-                                        .visit = by_position ? visit_street : visit_houses},
+                read_street((WpNameQuery){.task = task,
+                                          .ranking = ranking,
+                                          .words = words,
+                                          .passes = passes,
+                                          .context = &address,
+                                          .classes = 1U << (by_position ? WP_CLASS_STREET : WP_CLASS_HOUSES),
+                                          .visit = by_position ? visit_street : visit_houses},
                             is_before);
             }
 }
@@ -146,15 +144,15 @@ void wp_find_named_houses(const WpTask *task, WpWordSet words, WpRanking *rankin
         if (street & ~words || !address.number || (before && after) || is_plain ||
             !(street & ~task->text->roles[WP_ROLE_STREET]))
             continue;
-        wp_reading_run(&(WpReading){.task = task,
-                                    .ranking = ranking,
-                                    .words = words,
-                                    .core = street,
-                                    .classes = 1U << WP_CLASS_HOUSES,
-                                    .passes = WP_PASS_WHOLE,
-                                    .tries = TRIES_NAMED,
-                                    .visit = visit_houses,
-                                    .context = &address});
+        wp_name_query_run(&(WpNameQuery){.task = task,
+                                         .ranking = ranking,
+                                         .words = words,
+                                         .core = street,
+                                         .classes = 1U << WP_CLASS_HOUSES,
+                                         .passes = WP_PASS_WHOLE,
+                                         .tries = TRIES_NAMED,
+                                         .visit = visit_houses,
+                                         .context = &address});
     }
 }
 

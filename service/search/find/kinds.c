@@ -84,15 +84,15 @@ static bool asks_what_is_open(const WpFilter *all)
     return false;
 }
 
-void wp_narrow(WpTask *task, const WpKindReading *reading, const WpFound *area, WpNarrowing *narrowing)
+void wp_narrow(WpTask *task, const WpParsedKind *parsed, const WpFound *area, WpNarrowing *narrowing)
 {
     WpQuery *own = &narrowing->own;
     *own = wp_query_of_all();
     own->time_parameters = task->search.time;
     own->time_parameters.at = NULL;
-    wp_kind_reading_filter(reading, task->text, &narrowing->categories, &narrowing->parameters);
-    if (reading->time.words && !asks_what_is_open(task->search.filter))
-        add_time(task, &reading->time, area, &narrowing->parameters);
+    wp_parsed_kind_filter(parsed, task->text, &narrowing->categories, &narrowing->parameters);
+    if (parsed->time.words && !asks_what_is_open(task->search.filter))
+        add_time(task, &parsed->time, area, &narrowing->parameters);
     if (area) add_area(area, narrowing);
     WpFilterParser parser = {.all = own->filter, .time = &own->time_parameters};
     WP_FOR_EACH (parameter, &narrowing->parameters)

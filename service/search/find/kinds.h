@@ -13,8 +13,8 @@ typedef struct {
     WpCategories categories;
 } WpNarrowing;
 
-/* Changes the task's filter to one that also has what the reading asks for, within the area unless that is NULL. */
-void wp_narrow(WpTask *task, const WpKindReading *reading, const WpFound *area, WpNarrowing *narrowing);
+/* Changes the task's filter to one that also has what the parsed kind asks for, within the area unless that is NULL. */
+void wp_narrow(WpTask *task, const WpParsedKind *parsed, const WpFound *area, WpNarrowing *narrowing);
 void wp_narrowing_clear(WpNarrowing *narrowing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpNarrowing, wp_narrowing_clear)
 

@@ -17,9 +17,9 @@ enum {
     BESIDE_E7 = 70000
 };
 
-void wp_offer_street(const WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, const WpFound *found)
+void wp_offer_street(const WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, const WpFound *found)
 {
-    const WpTask *task = reading->task;
+    const WpTask *task = query->task;
     const WpOrigin centre =
         task->search.origin ? *task->search.origin : wp_origin_of(wp_box_centre(wp_entry_box(entry)));
     WP_AUTO_VECTOR WpRowRefs ways = {0};
@@ -47,8 +47,8 @@ void wp_offer_street(const WpReading *reading, const WpEntry *entry, const WpEnt
         way.hit.row = ways.items[i].row;
         way.point = way.hit.batch->points[way.hit.row];
         way.extent = extent;
-        wp_explain(task, &way, reading->words & ~way.name & ~way.parts[WP_ADDRESS_HOUSENUMBER]);
-        wp_ranking_offer(reading->ranking, task, &way,
+        wp_explain(task, &way, query->words & ~way.name & ~way.parts[WP_ADDRESS_HOUSENUMBER]);
+        wp_ranking_offer(query->ranking, task, &way,
                          wp_entry_bonus(entry, wp_batch_row_box(way.hit.batch, way.hit.row), wp_task_viewpoint(task)));
         if (!(way.doubts & (WP_DOUBT_TOWN | WP_DOUBT_AREA)) || !(way.parts[WP_ADDRESS_CITY] & task->terms->areas))
             return;
@@ -75,9 +75,9 @@ static void check_kind(const WpTyped *text, WpWordSet words, WpFound *found)
     found->fit -= OTHER_KIND;
 }
 
-static void offer(const WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, WpRowFit fit)
+static void offer(const WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, WpRowFit fit)
 {
-    const WpTask *task = reading->task;
+    const WpTask *task = query->task;
     const WpMatchLevel level = entry->class == WP_CLASS_AREA     ? WP_MATCH_AREA
                                : entry->class == WP_CLASS_STREET ? WP_MATCH_STREET
                                                                  : WP_MATCH_PLACE;
@@ -93,16 +93,16 @@ static void offer(const WpReading *reading, const WpEntry *entry, const WpEntryR
     found.in_order = fit.in_order;
     found.is_minor = entry->is_minor;
     found.notability = wp_entry_notability(entry);
-    check_kind(task->text, reading->words & ~(fit.doubts & WP_DOUBT_PREFIX ? wp_typed_last(task->text) : 0), &found);
+    check_kind(task->text, query->words & ~(fit.doubts & WP_DOUBT_PREFIX ? wp_typed_last(task->text) : 0), &found);
     if (entry->is_minor && !found.is_of_kind) found.doubts |= WP_DOUBT_NAMESAKE;
     const float bonus = wp_entry_bonus(entry, wp_entry_box(entry), wp_task_viewpoint(task));
-    if (WP_FIT_WEIGHT * found.fit + bonus <= wp_ranking_floor(reading->ranking, task)) return;
+    if (WP_FIT_WEIGHT * found.fit + bonus <= wp_ranking_floor(query->ranking, task)) return;
     if (level == WP_MATCH_STREET) {
-        wp_offer_street(reading, entry, rows, &found);
+        wp_offer_street(query, entry, rows, &found);
         return;
     }
     if (!wp_task_wants(task, rows->layer, rows->batch, rows->first)) return;
-    wp_explain(task, &found, reading->words & ~fit.words);
+    wp_explain(task, &found, query->words & ~fit.words);
     /* A name after a town and a comma is more likely its state. */
     if (level == WP_MATCH_PLACE && found.parts[WP_ADDRESS_CITY] && found.parts[WP_ADDRESS_CITY] < found.name &&
         wp_first_of(found.name) & task->text->after_comma) {
@@ -111,33 +111,33 @@ static void offer(const WpReading *reading, const WpEntry *entry, const WpEntryR
     }
     /* A part of a name beside words that mean nothing is no answer. */
     if (found.doubts & WP_DOUBTS_OF_THE_NAME && found.doubts & WP_DOUBT_MOST_WORDS) return;
-    wp_ranking_offer(reading->ranking, task, &found, wp_entry_bonus(entry, found.extent, wp_task_viewpoint(task)));
+    wp_ranking_offer(query->ranking, task, &found, wp_entry_bonus(entry, found.extent, wp_task_viewpoint(task)));
 }
 
-static void weigh(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
+static void weigh(WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed)
 {
     const WpFound row = {.hit = {.batch = rows->batch, .row = rows->first}, .layer = rows->layer};
-    const WpRowFit fit = wp_row_fit(reading->task->text, reading->words, &row, allowed);
+    const WpRowFit fit = wp_row_fit(query->task->text, query->words, &row, allowed);
     /* The words of the core may lie in several of the names, as a brand and a branch do. */
-    const WpWordSet rest = reading->core & ~fit.words;
-    if (fit.words && (!rest || wp_row_fit(reading->task->text, rest, &row, allowed).words == rest))
-        offer(reading, entry, rows, fit);
+    const WpWordSet rest = query->core & ~fit.words;
+    if (fit.words && (!rest || wp_row_fit(query->task->text, rest, &row, allowed).words == rest))
+        offer(query, entry, rows, fit);
 }
 
-static WpReading reading_of(const WpTask *task, WpWordSet words, unsigned passes, WpRanking *ranking)
+static WpNameQuery query_of(const WpTask *task, WpWordSet words, unsigned passes, WpRanking *ranking)
 {
-    return (WpReading){.task = task,
-                       .ranking = ranking,
-                       .words = words,
-                       .core = words,
-                       .classes = NAMED,
-                       .passes = passes,
-                       .visit = weigh};
+    return (WpNameQuery){.task = task,
+                         .ranking = ranking,
+                         .words = words,
+                         .core = words,
+                         .classes = NAMED,
+                         .passes = passes,
+                         .visit = weigh};
 }
 
-static void find_brand(const WpReading *reading, const WpMention *brand)
+static void find_brand(const WpNameQuery *query, const WpMention *brand)
 {
-    const WpTask *task = reading->task;
+    const WpTask *task = query->task;
     g_auto(WpBytes) scratch = {0};
     WpPhrase name;
     wp_phrase_init(&name, wp_span_of_text(brand->meaning->value), &scratch);
@@ -146,18 +146,18 @@ static void find_brand(const WpReading *reading, const WpMention *brand)
     g_auto(WpLookup) lookup = wp_task_lookup_terms(task, 1U << WP_CLASS_PLACE | 1U << WP_CLASS_LANDMARK, &terms);
     WpEntryRows rows;
     for (const WpEntry *entry;
-         (entry = wp_lookup_next(&lookup, wp_ranking_floor(reading->ranking, task) - WP_FIT_WEIGHT * FIT_OF_A_BRAND)) &&
+         (entry = wp_lookup_next(&lookup, wp_ranking_floor(query->ranking, task) - WP_FIT_WEIGHT * FIT_OF_A_BRAND)) &&
          wp_task_rows(task, entry, &rows);)
-        offer(reading, entry, &rows, (WpRowFit){.words = brand->words, .score = FIT_OF_A_BRAND});
+        offer(query, entry, &rows, (WpRowFit){.words = brand->words, .score = FIT_OF_A_BRAND});
 }
 
 void wp_find_whole_names(const WpTask *task, WpWordSet words, unsigned passes, WpRanking *ranking)
 {
-    WpReading reading = reading_of(task, words, passes, ranking);
-    wp_reading_run(&reading);
+    WpNameQuery query = query_of(task, words, passes, ranking);
+    wp_name_query_run(&query);
     WP_FOR_EACH (mention, &task->text->mentions)
         if (passes & WP_PASS_WORDS && mention->meaning->role == WP_ROLE_BRAND && mention->words == words)
-            find_brand(&reading, mention);
+            find_brand(&query, mention);
 }
 
 /* The words at the end that name areas. Any earlier one may be the name itself. */
@@ -187,38 +187,38 @@ void wp_find_described_names(const WpTask *task, WpWordSet words, unsigned passe
                                plain & ~kinds,
                                placed & ~kinds,
                                placed & ~text->roles[WP_ROLE_KIND]};
-    WpReading reading = reading_of(task, words, passes, ranking);
+    WpNameQuery query = query_of(task, words, passes, ranking);
     /* What has all of the words may be named after something beside it, and then only that is looked for. */
     const WpFound *namesake = wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PREFIX);
     const WpBox beside = namesake ? wp_box_widened(namesake->extent, BESIDE_E7) : WP_BOX_EMPTY;
-    reading.regions = &beside;
-    reading.region_count = namesake && namesake->name == words;
+    query.regions = &beside;
+    query.region_count = namesake && namesake->name == words;
     for (size_t i = 1;
          i < G_N_ELEMENTS(cores) &&
          !wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBTS_OF_THE_NAME | (kinds ? WP_DOUBT_NAMESAKE : 0));
          i++) {
-        reading.core = cores[i];
+        query.core = cores[i];
         for (size_t earlier = 0; earlier < i; earlier++)
-            reading.core = cores[earlier] == cores[i] ? 0 : reading.core;
+            query.core = cores[earlier] == cores[i] ? 0 : query.core;
         /* Half of the places would have a word such as "street" or "cafe". */
-        reading.tries = reading.core & ~(text->roles[WP_ROLE_STREET] | kinds | text->numbers) && i < 4 ? TRIES_DESCRIBED
-                                                                                                       : TRIES_GUESSED;
-        wp_reading_run_by_area(&reading);
+        query.tries = query.core & ~(text->roles[WP_ROLE_STREET] | kinds | text->numbers) && i < 4 ? TRIES_DESCRIBED
+                                                                                                   : TRIES_GUESSED;
+        wp_name_query_run_by_area(&query);
     }
-    if (!(passes & WP_PASS_WHOLE) || reading.region_count) return;
+    if (!(passes & WP_PASS_WHOLE) || query.region_count) return;
     WP_FOR_EACH (mention, &text->mentions)
         if (mention->meaning->role == WP_ROLE_BRAND && mention->words == placed && placed != words)
-            find_brand(&reading, mention);
-    reading.passes = WP_PASS_WHOLE;
-    reading.tries = TRIES_GUESSED;
+            find_brand(&query, mention);
+    query.passes = WP_PASS_WHOLE;
+    query.tries = TRIES_GUESSED;
     for (size_t i = 0, guesses = 0;
          i < names->count && guesses < GUESSES_MAX &&
          !wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBTS_OF_THE_NAME | WP_DOUBT_SLIGHT);
          i++) {
-        reading.core = names->items[i].words;
-        if (reading.core & ~words || reading.core == words || !(reading.core & plain & ~text->roles[WP_ROLE_STREET]))
+        query.core = names->items[i].words;
+        if (query.core & ~words || query.core == words || !(query.core & plain & ~text->roles[WP_ROLE_STREET]))
             continue;
         guesses++;
-        wp_reading_run_by_area(&reading);
+        wp_name_query_run_by_area(&query);
     }
 }

@@ -10,9 +10,9 @@
 
 enum { TRIES = 64 };
 
-static void visit(WpReading *reading, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed G_GNUC_UNUSED)
+static void visit(WpNameQuery *query, const WpEntry *entry, const WpEntryRows *rows, unsigned allowed G_GNUC_UNUSED)
 {
-    const WpTask *task = reading->task;
+    const WpTask *task = query->task;
 
     const WpSpan postcode = wp_batch_value(rows->batch, rows->pair);
     if (entry->key == WP_KEY_ADDR_CITY) return;
@@ -33,15 +33,15 @@ static void visit(WpReading *reading, const WpEntry *entry, const WpEntryRows *r
     task->meter->steps += count / 4;
     if (!middle.batch) return;
     WpFound found = wp_found_of(middle.batch, middle.row, rows->layer, WP_MATCH_POSTCODE);
-    const WpRowFit fit = wp_street_fit(task->text, reading->core, postcode, 0);
-    found.name = found.parts[WP_ADDRESS_POSTCODE] = *(const WpWordSet *)reading->context;
+    const WpRowFit fit = wp_text_fit(task->text, query->core, postcode, 0);
+    found.name = found.parts[WP_ADDRESS_POSTCODE] = *(const WpWordSet *)query->context;
     found.fit = fit.doubts ? WP_FIT_OF_A_PREFIX : 1;
     found.doubts = fit.doubts ? WP_DOUBT_PREFIX : 0;
     found.address.of[WP_ADDRESS_POSTCODE] = postcode;
-    wp_explain(task, &found, reading->words & ~found.name);
+    wp_explain(task, &found, query->words & ~found.name);
     const float tenfolds = rows->layer == WP_LAYER_BOUNDARIES ? TENFOLDS_MAX : MIN(log10f((float)count), TENFOLDS_MAX);
     found.notability = PER_TENFOLD * tenfolds;
-    wp_ranking_offer(reading->ranking, task, &found,
+    wp_ranking_offer(query->ranking, task, &found,
                      wp_entry_bonus(entry, found.extent, wp_task_viewpoint(task)) +
                          PER_TENFOLD * tenfolds / TENFOLDS_MAX);
 }
@@ -52,7 +52,7 @@ void wp_find_postcodes(const WpTask *task, WpWordSet words, WpRanking *ranking)
     WpWordSet postcode = wp_read_postcode(text, words);
     if (!postcode && !(words & ~text->numbers)) postcode = words;
     if (!postcode) return;
-    WpReading reading = {.task = task,
+    WpNameQuery query = {.task = task,
                          .ranking = ranking,
                          .words = words,
                          .core = wp_postcode_without_country(text, postcode),
@@ -62,7 +62,7 @@ void wp_find_postcodes(const WpTask *task, WpWordSet words, WpRanking *ranking)
                          .tries = TRIES,
                          .visit = visit,
                          .context = &postcode};
-    wp_reading_run(&reading);
-    reading.passes = WP_PASS_NAME_PREFIX;
-    if (postcode == words && !wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE)) wp_reading_run(&reading);
+    wp_name_query_run(&query);
+    query.passes = WP_PASS_NAME_PREFIX;
+    if (postcode == words && !wp_ranking_best(ranking, WP_DOUBTS_INCOMPLETE)) wp_name_query_run(&query);
 }

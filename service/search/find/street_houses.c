@@ -40,15 +40,15 @@ static WpFound house_of(const Houses *self, WpHit row, WpMatchLevel level)
 
 static void offer(const Houses *self, WpFound *found)
 {
-    const WpTask *task = self->street->reading->task;
+    const WpTask *task = self->street->query->task;
     /* The houses of one address are as near as their street, so that the best of them comes first from anywhere. */
     const float bonus = wp_house_bonus(wp_entry_box(self->street->entry), wp_task_viewpoint(task));
     if (WP_FIT_WEIGHT * (found->fit + NAMED + OUTLYING) + bonus <=
-            wp_ranking_floor(self->street->reading->ranking, task) ||
+            wp_ranking_floor(self->street->query->ranking, task) ||
         !wp_task_wants(task, WP_LAYER_PLACES, found->hit.batch, found->hit.row))
         return;
-    wp_explain(task, found, self->street->reading->words & ~found->name & ~found->parts[WP_ADDRESS_HOUSENUMBER]);
-    wp_ranking_offer(self->street->reading->ranking, task, found, bonus);
+    wp_explain(task, found, self->street->query->words & ~found->name & ~found->parts[WP_ADDRESS_HOUSENUMBER]);
+    wp_ranking_offer(self->street->query->ranking, task, found, bonus);
 }
 
 static bool is_named(const WpHit *way, const char *street)
@@ -64,7 +64,7 @@ static bool is_named(const WpHit *way, const char *street)
  * the nearest. */
 static OnStreet is_on_street(const Houses *self, WpHit row)
 {
-    const WpTask *task = self->street->reading->task;
+    const WpTask *task = self->street->query->task;
     const char *street = wp_batch_known(row.batch, row.row, WP_KEY_ADDR_STREET);
     if (street) return is_named(&self->way.hit, street) ? SURELY : NOT_AT_ALL;
     const WpLocator locator = wp_task_locator(task);
@@ -95,7 +95,7 @@ static int64_t number_of(WpHit row)
 
 static int64_t typed_number(const Houses *self)
 {
-    const WpSpan word = wp_typed_word(self->street->reading->task->text, wp_first_word(self->street->number));
+    const WpSpan word = wp_typed_word(self->street->query->task->text, wp_first_word(self->street->number));
     int64_t number = 0;
     for (size_t i = 0; i < word.size; i++)
         number = g_ascii_isdigit(word.data[i]) && number >= 0 ? 10 * number + g_ascii_digit_value(word.data[i]) : -1;
@@ -114,7 +114,7 @@ static void note_neighbour(Houses *self, WpHit row, const char *stored)
 
 static void try_row(Houses *self, WpHit row)
 {
-    const WpTyped *text = self->street->reading->task->text;
+    const WpTyped *text = self->street->query->task->text;
     const char *stored = wp_batch_known(row.batch, row.row, WP_KEY_ADDR_HOUSENUMBER);
     if (!stored) return;
     /* A block's number comes before that of its house, and may be the only digits that were typed first. */
@@ -189,7 +189,7 @@ static void interpolate(const Houses *self)
 /* Some mappers give a door's number as its `ref`. The house is then the outline that the door is on. */
 static void find_doors(Houses *self, WpFilter *box)
 {
-    const WpTask *task = self->street->reading->task;
+    const WpTask *task = self->street->query->task;
     const WpSpan word = wp_typed_word(task->text, wp_first_word(self->street->number));
     g_autofree char *number = g_strndup(word.data, word.size);
     WpFilter door = {.type = WP_FILTER_TAG, .key = "entrance", .next = box},
@@ -223,14 +223,14 @@ void wp_find_houses_beside(const WpStreet *street)
                      .street = street,
                      .way =
                          wp_found_of(street->rows->batch, street->rows->first, street->rows->layer, WP_MATCH_STREET)};
-    const WpTask *task = street->reading->task;
+    const WpTask *task = street->query->task;
     WpFilter box = {.type = WP_FILTER_BOX,
                     .extent = {.boxes = {wp_box_widened(wp_entry_box(street->entry), STREET_REACH_E7)}, .count = 1}},
              numbered = {.type = WP_FILTER_TAG, .key = "addr:housenumber", .next = &box};
-    const WpQuery query = {.filter = &(WpFilter){.type = WP_FILTER_AND, .children = &numbered},
-                           .radius_mm = WP_ANYWHERE_MM};
+    const WpQuery scan = {.filter = &(WpFilter){.type = WP_FILTER_AND, .children = &numbered},
+                          .radius_mm = WP_ANYWHERE_MM};
     g_autoptr(GError) error = NULL;
-    if (!wp_datasets_scan(task->search.datasets, WP_LAYER_PLACES, &query, &houses.visitor, task->search.deadline,
+    if (!wp_datasets_scan(task->search.datasets, WP_LAYER_PLACES, &scan, &houses.visitor, task->search.deadline,
                           &error) &&
         !*task->error)
         *task->error = g_steal_pointer(&error);
@@ -242,7 +242,7 @@ void wp_find_houses_beside(const WpStreet *street)
 void wp_find_listed_houses(const WpStreet *street)
 {
     Houses houses = {.street = street};
-    street->reading->task->meter->steps += street->rows->others.count;
+    street->query->task->meter->steps += street->rows->others.count;
     WP_FOR_EACH_ROW (each, street->entry, street->rows)
         try_row(&houses, (WpHit){.batch = each.ref.batch, .row = each.ref.row});
     offer_matches(&houses);

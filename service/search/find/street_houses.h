@@ -1,11 +1,11 @@
-/* Finds a typed number among the houses of one street, and offers them to the reading's ranking. */
+/* Finds a typed number among the houses of one street, and offers them to the query's ranking. */
 #pragma once
-#include "search/find/reading.h"
+#include "search/find/name_query.h"
 #include "search/rank/row_fit.h"
 
 /* A street whose name fits. */
 typedef struct {
-    const WpReading *reading;
+    const WpNameQuery *query;
     const WpEntry *entry;
     const WpEntryRows *rows;
     WpRowFit fit;

@@ -135,7 +135,7 @@ static bool choose_lists(WpLookup *self)
     return true;
 }
 
-/* What a distance takes from a score is the same for each tenfold. */
+/* Each tenfold of distance takes 0.6 from the score. */
 static inline float bonus_of(WpViewpoint from, int notability, unsigned renown, float distance_m)
 {
     const float renown_m = WP_RENOWN_OF_A_SHOP_M * (renown ? exp2f(from.fame * (float)renown * WP_RENOWN_STEP) : 1);

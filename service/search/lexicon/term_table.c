@@ -5,7 +5,7 @@
 #include "base/threads.h"
 #include "search/lexicon/spelling.h"
 
-enum { SLICE_TERMS = 1 << 15, CROWD = 1 << 17, MEMORY_SHARES = 16, PREFETCH_AHEAD = 8 };
+enum { SLICE_TERMS = 1 << 15, IN_MEMORY_MAX = 1 << 17, MEMORY_SHARES = 16, PREFETCH_AHEAD = 8 };
 
 /* A level is the offset of a key in the text, or this. */
 enum { BY_ENTRY = 1000 };
@@ -166,13 +166,13 @@ static bool write_piece(void *context, size_t number G_GNUC_UNUSED, unsigned thr
 typedef struct {
     WpSorter *sorter;
     unsigned level;
-} Crowd;
+} Overflow;
 
-static bool add_to_crowd(void *context, const void *given, GError **error)
+static bool add_to_overflow(void *context, const void *given, GError **error)
 {
-    const Crowd *crowd = context;
+    const Overflow *overflow = context;
     const TermRecord *record = given;
-    return add_record(crowd->sorter, 0, key_at(record, crowd->level), text_of(record), record->entry, error);
+    return add_record(overflow->sorter, 0, key_at(record, overflow->level), text_of(record), record->entry, error);
 }
 
 static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError **error)
@@ -181,7 +181,7 @@ static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError 
     if (!wp_sorter_close(sorter, error)) return false;
     wp_sorter_split(sorter, WP_SLICE_OF_ALL, SLICE_TERMS, UINT64_MAX, &slices);
     for (size_t first = 0, end = 0; first < slices.count; first = ++end) {
-        while (end < slices.count && (slices.items[end].count <= CROWD || level == BY_ENTRY))
+        while (end < slices.count && (slices.items[end].count <= IN_MEMORY_MAX || level == BY_ENTRY))
             end++;
         Round round = {.writer = self, .sorter = sorter, .slices = slices.items + first, .level = level};
         if (!wp_parallel_in_order(end - first, self->limits.threads, (WpLoopSteps){sort_piece, write_piece}, &round,
@@ -190,9 +190,9 @@ static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError 
         if (end == slices.count) break;
         /* Only one key can make a slice so large, and it ends with that. */
         g_autoptr(WpSorter) finer = wp_sorter_new(self->limits.folder, self->limits.memory / MEMORY_SHARES, 1);
-        Crowd crowd = {.sorter = finer, .level = level_after(level, slices.items[end].last_key)};
-        if (!wp_sorter_visit(sorter, slices.items[end], add_to_crowd, &crowd, error) ||
-            !write_sorted(self, finer, crowd.level, error))
+        Overflow overflow = {.sorter = finer, .level = level_after(level, slices.items[end].last_key)};
+        if (!wp_sorter_visit(sorter, slices.items[end], add_to_overflow, &overflow, error) ||
+            !write_sorted(self, finer, overflow.level, error))
             return false;
     }
     return true;

@@ -8,7 +8,7 @@
 /* Gives the sorter one term of an entry. */
 WP_MUST_USE bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, WpEntryId entry, GError **error);
 
-/* It notes in the footer where they are. */
+/* Writes the sorted terms and their lists, and notes their offsets in the footer. */
 WP_MUST_USE bool wp_term_table_write(WpSorter *terms, WpCheckedWriter *file, WpLexiconFooter *footer,
                                      WpBuildLimits limits, const WpDeadline *deadline, GError **error);
 

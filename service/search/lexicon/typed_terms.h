@@ -3,7 +3,7 @@
 #include "search/lexicon/lookup.h"
 #include "search/words/typed.h"
 
-/* How a term can differ from the typed word. */
+/* How a term can differ from the typed word. The first allows only its other spellings. */
 typedef enum { WP_TERMS_SPELT, WP_TERMS_PREFIX, WP_TERMS_ONE_TYPO, WP_TERMS_TWO_TYPOS, WP_TERMS_END } WpTermMatch;
 
 /* Some words that are the whole of a name. */

@@ -7,7 +7,7 @@ enum { PREFIX_LETTERS_MIN = 3, PREFIX_WORDS_MAX = 4, LIKELY_LETTERS_MIN = 6 };
 typedef struct {
     const WpTyped *text;
     WpCategoryTest test;
-    WpKindReading *reading;
+    WpParsedKind *parsed;
 } Reader;
 
 static const char *filter_of(const WpTyped *text, const char *name)
@@ -30,7 +30,7 @@ static bool is_there(const Reader *self, const WpMeaning *meaning)
 /* Takes the surest of the meanings that the dataset has, and returns their rank. */
 static unsigned take_meanings(const Reader *self, WpWordSet words, const WpMeanings *meanings)
 {
-    WpKindReading *reading = self->reading;
+    WpParsedKind *parsed = self->parsed;
     unsigned surest = 0, taken = 0;
     WP_FOR_EACH (meaning, meanings)
         surest = MAX(surest, rank_of(*meaning));
@@ -42,26 +42,26 @@ static unsigned take_meanings(const Reader *self, WpWordSet words, const WpMeani
             const bool is_wanted = !taken || (taken == rank && rank % 2 == 0) ||
                                    (taken == 2 * WP_BY_VOCABULARY && rank == 2 * WP_BY_NAME) ||
                                    (taken == 2 * WP_BY_ALIAS && rank == 2 * WP_BY_MINOR_NAME);
-            if (rank_of(*meaning) != rank || !is_wanted || reading->count == WP_KIND_MEANINGS_MAX ||
+            if (rank_of(*meaning) != rank || !is_wanted || parsed->count == WP_KIND_MEANINGS_MAX ||
                 !is_there(self, *meaning))
                 continue;
             taken = MAX(taken, rank);
-            reading->meanings[reading->count++] = *meaning;
+            parsed->meanings[parsed->count++] = *meaning;
             if ((*meaning)->role == WP_ROLE_QUALITY)
-                reading->qualities |= words;
+                parsed->qualities |= words;
             else
-                reading->kinds |= words;
-            reading->rest &= ~words;
+                parsed->kinds |= words;
+            parsed->rest &= ~words;
         }
     return taken;
 }
 
-static void drop_kinds(WpKindReading *reading, size_t first, size_t end)
+static void drop_kinds(WpParsedKind *parsed, size_t first, size_t end)
 {
     size_t count = first;
-    for (size_t i = first; i < reading->count; i++)
-        if (i >= end || reading->meanings[i]->role != WP_ROLE_KIND) reading->meanings[count++] = reading->meanings[i];
-    reading->count = count;
+    for (size_t i = first; i < parsed->count; i++)
+        if (i >= end || parsed->meanings[i]->role != WP_ROLE_KIND) parsed->meanings[count++] = parsed->meanings[i];
+    parsed->count = count;
 }
 
 static bool is_group(const WpMeaning *meaning)
@@ -72,10 +72,10 @@ static bool is_group(const WpMeaning *meaning)
 /* Two kinds are alternatives if "or" is between them. Otherwise one describes the other, as in "hotel bar". */
 static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSet words, size_t first)
 {
-    WpKindReading *reading = self->reading;
-    const WpMeaning *old_kind = NULL, *new_kind = reading->meanings[first];
+    WpParsedKind *parsed = self->parsed;
+    const WpMeaning *old_kind = NULL, *new_kind = parsed->meanings[first];
     for (size_t i = 0; i < first && !old_kind; i++)
-        if (reading->meanings[i]->role == WP_ROLE_KIND) old_kind = reading->meanings[i];
+        if (parsed->meanings[i]->role == WP_ROLE_KIND) old_kind = parsed->meanings[i];
     if (!old_kind || new_kind->role != WP_ROLE_KIND) return;
     const bool is_later = words > earlier;
     const WpWordSet both = earlier | words, between = wp_first_to_last(both);
@@ -91,12 +91,12 @@ static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSe
                                    : new_kind->evidence >= WP_BY_ALIAS && is_later != has_noun_first;
     bool agree = is_group(old_kind) || is_group(new_kind);
     for (size_t i = 0; i < first; i++)
-        for (size_t k = first; k < reading->count; k++)
-            agree |= reading->meanings[i]->role == WP_ROLE_KIND &&
-                     g_str_has_prefix(wp_category(reading->meanings[i]->category)->id,
-                                      wp_category(reading->meanings[k]->category)->id);
-    if (!agree) reading->unused |= is_new_better ? earlier : words;
-    drop_kinds(reading, is_new_better ? 0 : first, is_new_better ? first : reading->count);
+        for (size_t k = first; k < parsed->count; k++)
+            agree |= parsed->meanings[i]->role == WP_ROLE_KIND &&
+                     g_str_has_prefix(wp_category(parsed->meanings[i]->category)->id,
+                                      wp_category(parsed->meanings[k]->category)->id);
+    if (!agree) parsed->unused |= is_new_better ? earlier : words;
+    drop_kinds(parsed, is_new_better ? 0 : first, is_new_better ? first : parsed->count);
 }
 
 /* A missing tag does not say no, so "without wifi" cannot be asked. It must not be read as "wifi" either. */
@@ -108,7 +108,7 @@ static WpWordSet negated_words(const WpTyped *text)
 /* Takes the longest phrases first. */
 static void take_mentions(const Reader *self, WpEvidence least, WpWordSet skipped)
 {
-    WpKindReading *reading = self->reading;
+    WpParsedKind *parsed = self->parsed;
     WP_AUTO_VECTOR WpMeanings meanings = {0};
     const WpWordSet negated = negated_words(self->text);
     unsigned longest = 0;
@@ -116,36 +116,36 @@ static void take_mentions(const Reader *self, WpEvidence least, WpWordSet skippe
         longest = MAX(longest, wp_word_count(mention->words));
     if (!longest) return;
     const WpMention *mentions = self->text->mentions.items, *end = mentions + self->text->mentions.count;
-    for (unsigned size = longest; size && reading->rest; size--)
+    for (unsigned size = longest; size && parsed->rest; size--)
         for (const WpMention *at = mentions; at < end;) {
-            const WpWordSet words = at->words, earlier = reading->kinds;
+            const WpWordSet words = at->words, earlier = parsed->kinds;
             bool is_enough = false;
             for (meanings.count = 0; at < end && at->words == words; at++) {
-                if (wp_word_count(words) != size || words & ~reading->rest || !(words & ~skipped) ||
+                if (wp_word_count(words) != size || words & ~parsed->rest || !(words & ~skipped) ||
                     !rank_of(at->meaning) || (at->meaning->role == WP_ROLE_QUALITY && wp_first_of(words) & negated))
                     continue;
                 wp_vector_push(&meanings, at->meaning);
                 is_enough |= at->meaning->evidence >= (size > 1 ? MIN(least, WP_BY_MINOR_NAME) : least);
             }
-            const size_t first = reading->count;
+            const size_t first = parsed->count;
             const unsigned evidence = is_enough ? take_meanings(self, words, &meanings) / 2 : 0;
             if (!evidence) continue;
             /* A word such as "free" alone is as likely the start of a name. */
             const bool is_vague =
-                !(reading->kinds & words) && size == 1 && !g_str_has_prefix(reading->meanings[first]->value, "diet:");
+                !(parsed->kinds & words) && size == 1 && !g_str_has_prefix(parsed->meanings[first]->value, "diet:");
             const WpKindStrength strength = evidence == WP_BY_TERM || is_vague ? WP_KIND_LOOSE
                                             : evidence == WP_BY_MINOR_NAME     ? WP_KIND_MINOR
                                                                                : WP_KIND_SURE;
-            reading->strength = MAX(reading->strength, strength);
-            reading->phrases++;
+            parsed->strength = MAX(parsed->strength, strength);
+            parsed->phrases++;
             choose_between_kinds(self, earlier, words, first);
         }
 }
 
-static void ignore(WpKindReading *reading, WpWordSet words)
+static void ignore(WpParsedKind *parsed, WpWordSet words)
 {
-    reading->ignored |= words & reading->rest;
-    reading->rest &= ~words;
+    parsed->ignored |= words & parsed->rest;
+    parsed->rest &= ~words;
 }
 
 static bool is_everyday(const WpMeaning *meaning)
@@ -163,16 +163,16 @@ static int cost_of_guess(const WpMeaning *meaning)
 /* What is being typed after a kind changes nothing until it means something. */
 static void take_prefix(const Reader *self, WpWordSet words)
 {
-    WpKindReading *reading = self->reading;
+    WpParsedKind *parsed = self->parsed;
     const unsigned end = self->text->phrase.count;
     WP_AUTO_VECTOR WpMeanings meanings = {0}, shortest = {0};
     const bool is_short =
-        reading->strength == WP_KIND_SURE && wp_typed_word(self->text, end - 1).size < PREFIX_LETTERS_MIN;
-    for (unsigned first = end - MIN(end, PREFIX_WORDS_MAX); first < end && reading->rest; first++) {
+        parsed->strength == WP_KIND_SURE && wp_typed_word(self->text, end - 1).size < PREFIX_LETTERS_MIN;
+    for (unsigned first = end - MIN(end, PREFIX_WORDS_MAX); first < end && parsed->rest; first++) {
         const WpWordSet tail = wp_word_range(first, end);
-        if (tail & ~words || reading->rest & ~tail || (tail & reading->kinds && (tail != words || is_short))) continue;
+        if (tail & ~words || parsed->rest & ~tail || (tail & parsed->kinds && (tail != words || is_short))) continue;
         const WpSpan start = wp_typed_span(self->text, tail);
-        if (start.size < PREFIX_LETTERS_MIN && !(reading->kinds & ~tail)) continue;
+        if (start.size < PREFIX_LETTERS_MIN && !(parsed->kinds & ~tail)) continue;
         meanings.count = shortest.count = 0;
         wp_vocabulary_complete(self->text->vocabulary, start,
                                start.size < LIKELY_LETTERS_MIN ? WP_BY_ALIAS : WP_BY_MINOR_NAME, &meanings);
@@ -187,29 +187,29 @@ static void take_prefix(const Reader *self, WpWordSet words)
             shortest.count = order ? 0 : shortest.count;
             wp_vector_push(&shortest, *meaning);
         }
-        const WpWordSet earlier = reading->kinds & ~tail;
-        if (only_asks && (earlier || (reading->qualities & ~tail && start.size < PREFIX_LETTERS_MIN))) {
-            reading->ends_near = is_near;
-            ignore(reading, tail);
+        const WpWordSet earlier = parsed->kinds & ~tail;
+        if (only_asks && (earlier || (parsed->qualities & ~tail && start.size < PREFIX_LETTERS_MIN))) {
+            parsed->ends_near = is_near;
+            ignore(parsed, tail);
         } else if (shortest.count) {
-            if (tail == words) *reading = (WpKindReading){.rest = words, .time.minute = -1};
-            const size_t before = reading->count;
+            if (tail == words) *parsed = (WpParsedKind){.rest = words, .time.minute = -1};
+            const size_t before = parsed->count;
             take_meanings(self, tail, &shortest);
-            if (reading->count > before) choose_between_kinds(self, earlier, tail, before);
-            reading->ignored &= ~tail;
-            reading->is_prefix = true;
-            reading->is_likely = is_everyday(shortest.items[0]) && (start.size >= LIKELY_LETTERS_MIN || earlier);
-            reading->strength = WP_KIND_LOOSE;
+            if (parsed->count > before) choose_between_kinds(self, earlier, tail, before);
+            parsed->ignored &= ~tail;
+            parsed->is_prefix = true;
+            parsed->is_likely = is_everyday(shortest.items[0]) && (start.size >= LIKELY_LETTERS_MIN || earlier);
+            parsed->strength = WP_KIND_LOOSE;
         }
     }
 }
 
 /* "Pizza Hut" asks for no hut. */
-static bool has_misplaced_cuisine(const WpKindReading *reading)
+static bool has_misplaced_cuisine(const WpParsedKind *parsed)
 {
     bool has_cuisine = false, has_kind = false, has_food = false;
-    for (size_t i = 0; i < reading->count; i++) {
-        const WpMeaning *meaning = reading->meanings[i];
+    for (size_t i = 0; i < parsed->count; i++) {
+        const WpMeaning *meaning = parsed->meanings[i];
         has_cuisine |= meaning->role == WP_ROLE_CUISINE;
         if (meaning->role != WP_ROLE_KIND) continue;
         const WpCategory group = is_group(meaning) ? meaning->category : wp_category(meaning->category)->group;
@@ -228,55 +228,55 @@ static bool names_a_kind(const WpTyped *text, WpWordSet words)
     return false;
 }
 
-static bool is_by_term(const WpKindReading *reading)
+static bool is_by_term(const WpParsedKind *parsed)
 {
-    for (size_t i = 0; i < reading->count; i++)
-        if (reading->meanings[i]->role != WP_ROLE_QUALITY && reading->meanings[i]->evidence > WP_BY_TERM) return false;
-    return reading->kinds;
+    for (size_t i = 0; i < parsed->count; i++)
+        if (parsed->meanings[i]->role != WP_ROLE_QUALITY && parsed->meanings[i]->evidence > WP_BY_TERM) return false;
+    return parsed->kinds;
 }
 
-WpKindReading wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest test)
+WpParsedKind wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest test)
 {
-    WpKindReading reading = {.rest = words};
-    const Reader self = {text, test, &reading};
+    WpParsedKind parsed = {.rest = words};
+    const Reader self = {text, test, &parsed};
     const WpWordSet here = wp_typed_covered(text, WP_ROLE_HERE, words), idle = wp_typed_idle(text, words);
     take_mentions(&self, idle == words ? WP_BY_MINOR_NAME : WP_BY_ALIAS, here | (idle == words ? 0 : idle));
-    reading.time = wp_read_time(text, reading.rest & ~here & ~negated_words(text));
-    if (!reading.time.says_open && !reading.count) reading.time = (WpTypedTime){.minute = -1};
-    reading.rest &= ~reading.time.words;
+    parsed.time = wp_read_time(text, parsed.rest & ~here & ~negated_words(text));
+    if (!parsed.time.says_open && !parsed.count) parsed.time = (WpTypedTime){.minute = -1};
+    parsed.rest &= ~parsed.time.words;
     /* Most of an everyday word is more likely that than another kind's term. */
-    WpKindReading completed = reading;
-    if ((reading.rest & ~idle) == wp_typed_last(text) && !names_a_kind(text, wp_typed_last(text)) &&
+    WpParsedKind completed = parsed;
+    if ((parsed.rest & ~idle) == wp_typed_last(text) && !names_a_kind(text, wp_typed_last(text)) &&
         wp_typed_span(text, wp_typed_last(text)).size >= LIKELY_LETTERS_MIN) {
         ignore(&completed, idle);
         take_prefix(&(Reader){text, test, &completed}, words);
     }
-    if (completed.is_likely && !completed.rest) reading = completed;
+    if (completed.is_likely && !completed.rest) parsed = completed;
     take_mentions(&self, WP_BY_TERM, idle | text->roles[WP_ROLE_NEAR] | text->roles[WP_ROLE_AND]);
-    if (reading.time.says_open && wp_word_count(words) > 1) reading.strength = MAX(reading.strength, WP_KIND_MINOR);
-    if (reading.strength || reading.rest & ~idle) ignore(&reading, idle | text->roles[WP_ROLE_AND]);
+    if (parsed.time.says_open && wp_word_count(words) > 1) parsed.strength = MAX(parsed.strength, WP_KIND_MINOR);
+    if (parsed.strength || parsed.rest & ~idle) ignore(&parsed, idle | text->roles[WP_ROLE_AND]);
     /* A word such as "near" or "on" with no place after it says nothing. */
     const WpWordSet near = wp_typed_covered(text, WP_ROLE_NEAR, words);
-    if (reading.strength && !(reading.rest & ~near) &&
-        (!near || !((reading.kinds | reading.qualities) >> wp_first_word(near))))
-        ignore(&reading, near);
-    reading.ends_near = (here | near) & wp_typed_last(text);
-    if (reading.rest) take_prefix(&self, words);
+    if (parsed.strength && !(parsed.rest & ~near) &&
+        (!near || !((parsed.kinds | parsed.qualities) >> wp_first_word(near))))
+        ignore(&parsed, near);
+    parsed.ends_near = (here | near) & wp_typed_last(text);
+    if (parsed.rest) take_prefix(&self, words);
     /* One or two letters are the start of a word that is still to come. */
-    if (reading.strength && reading.rest == wp_typed_last(text) && !(reading.rest & text->numbers) &&
-        wp_typed_span(text, reading.rest).size < PREFIX_LETTERS_MIN)
-        ignore(&reading, reading.rest);
-    reading.rest |= reading.unused;
-    reading.kinds &= ~reading.unused;
-    reading.is_by_term = is_by_term(&reading);
-    return has_misplaced_cuisine(&reading) ? (WpKindReading){.rest = words} : reading;
+    if (parsed.strength && parsed.rest == wp_typed_last(text) && !(parsed.rest & text->numbers) &&
+        wp_typed_span(text, parsed.rest).size < PREFIX_LETTERS_MIN)
+        ignore(&parsed, parsed.rest);
+    parsed.rest |= parsed.unused;
+    parsed.kinds &= ~parsed.unused;
+    parsed.is_by_term = is_by_term(&parsed);
+    return has_misplaced_cuisine(&parsed) ? (WpParsedKind){.rest = words} : parsed;
 }
 
-void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpKindReading *reading)
+void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpParsedKind *parsed)
 {
-    const Reader self = {text, test, reading};
-    const WpWordSet words = reading->rest, earlier = reading->kinds;
-    if (!words || reading->unused || words & text->numbers || words != wp_first_to_last(words)) return;
+    const Reader self = {text, test, parsed};
+    const WpWordSet words = parsed->rest, earlier = parsed->kinds;
+    if (!words || parsed->unused || words & text->numbers || words != wp_first_to_last(words)) return;
     const WpSpan typed = wp_typed_span(text, words);
     WP_AUTO_VECTOR WpMeanings meanings = {0}, nearest = {0};
     /* The first letter is seldom the wrong one. */
@@ -293,11 +293,11 @@ void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpKindReadi
         fewest = typos;
         wp_vector_push(&nearest, *meaning);
     }
-    const size_t before = reading->count;
+    const size_t before = parsed->count;
     if (!take_meanings(&self, words, &nearest)) return;
     choose_between_kinds(&self, earlier, words, before);
-    reading->strength = WP_KIND_LOOSE;
-    reading->rest |= reading->unused;
+    parsed->strength = WP_KIND_LOOSE;
+    parsed->rest |= parsed->unused;
 }
 
 /* The conditions of `where` are gathered, since a request may have only one. */
@@ -325,13 +325,13 @@ static void add_cuisine(GString *cuisines, const WpTyped *text, const WpMeaning 
             cuisine->value, cuisine->value, cuisine->key, cuisine->key);
 }
 
-void wp_kind_reading_filter(const WpKindReading *reading, const WpTyped *text, WpCategories *categories,
-                            WpParameters *filter)
+void wp_parsed_kind_filter(const WpParsedKind *parsed, const WpTyped *text, WpCategories *categories,
+                           WpParameters *filter)
 {
     g_autoptr(GString) where = g_string_new(NULL), cuisines = g_string_new(NULL), ids = g_string_new(NULL);
     const char *instead = NULL;
-    for (size_t i = 0; i < reading->count; i++) {
-        const WpMeaning *meaning = reading->meanings[i];
+    for (size_t i = 0; i < parsed->count; i++) {
+        const WpMeaning *meaning = parsed->meanings[i];
         if (meaning->role == WP_ROLE_QUALITY) add_filter(filter_of(text, meaning->value), where, filter);
         if (meaning->role == WP_ROLE_CUISINE) add_cuisine(cuisines, text, meaning);
         bool is_new = meaning->role == WP_ROLE_KIND;

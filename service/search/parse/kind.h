@@ -33,14 +33,14 @@ typedef struct {
     WpTypedTime time;
     size_t count;
     const WpMeaning *meanings[WP_KIND_MEANINGS_MAX];
-} WpKindReading;
+} WpParsedKind;
 
 /* The last word of the text may be a prefix. */
-WpKindReading wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest test);
+WpParsedKind wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest test);
 
 /* Tries the rest as a kind with a typo. It takes a pass over the vocabulary. */
-void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpKindReading *reading);
+void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpParsedKind *parsed);
 
 /* Appends the categories, and the parameters of /near that give all that is asked for but the time. */
-void wp_kind_reading_filter(const WpKindReading *reading, const WpTyped *text, WpCategories *categories,
-                            WpParameters *filter);
+void wp_parsed_kind_filter(const WpParsedKind *parsed, const WpTyped *text, WpCategories *categories,
+                           WpParameters *filter);

@@ -26,7 +26,7 @@ static bool is_area_name(const WpAccount *self, WpWordSet words)
         const char *name = entry && wp_task_rows(self->task, entry, &rows)
                                ? wp_batch_known(rows.batch, rows.first, WP_KEY_NAME)
                                : NULL;
-        const WpRowFit fit = name ? wp_street_fit(self->text, words, wp_span_of_text(name), 0) : (WpRowFit){0};
+        const WpRowFit fit = name ? wp_text_fit(self->text, words, wp_span_of_text(name), 0) : (WpRowFit){0};
         return fit.words == words && !fit.doubts;
     }
     return false;
@@ -70,7 +70,7 @@ static void take_tags(WpAccount *self)
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && self->left; i++) {
         const char *name = wp_known_tag(&self->tags, keys[i]);
         const bool is_town = keys[i] < WP_KEY_ADDR_STATE;
-        if (name && take_fit(self, wp_street_fit(self->text, self->left, wp_span_of_text(name), WP_ALLOW_TYPOS),
+        if (name && take_fit(self, wp_text_fit(self->text, self->left, wp_span_of_text(name), WP_ALLOW_TYPOS),
                              is_town ? WP_ADDRESS_CITY : WP_ADDRESS_STATE, AGREES))
             self->town_agrees |= is_town;
     }
@@ -312,7 +312,7 @@ void wp_account_for_other_areas(WpAccount *account)
                     after = text->all & ~wp_word_range(0, wp_end_word(own)),
                     apart = ~wp_typed_part(text, wp_end_word(own) - 1);
     take_other_states(account, after);
-    /* After a name, a word in the same breath is more likely a part of it that is missing. */
+    /* After a name, a word with no comma before it is more likely a part of it that is missing. */
     const bool is_address = found->level != WP_MATCH_PLACE && found->level != WP_MATCH_AREA;
     WpWordSet abbreviations = text->roles[WP_ROLE_STREET] & ~apart;
     WP_FOR_EACH_WORD (word, account->left & ~apart)

@@ -1,8 +1,9 @@
-/* Holds the towns, postcodes, states and countries of a text against those of an answer. */
+/* Compares the towns, postcodes, states and countries of a text with those of an answer. */
 #pragma once
 #include "search/task.h"
 
-/* The account of the words that an answer's name has left. Each step changes the answer's fit and doubts. */
+/* The words that an answer's name does not explain, while they are explained one by one. Each step changes the answer's
+ * fit and doubts. */
 typedef struct {
     const WpTask *task;
     const WpTyped *text;
@@ -13,7 +14,7 @@ typedef struct {
     bool town_agrees, postcode_agrees;
 } WpAccount;
 
-/* Settles those of the words that are left, and returns them. */
+/* Takes those of the words that are still left, and returns them. If there are any, the loss and the doubts apply. */
 static inline WpWordSet wp_account_take(WpAccount *account, WpWordSet words, float loss, unsigned doubts)
 {
     words &= account->left;

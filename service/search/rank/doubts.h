@@ -2,22 +2,22 @@
 #pragma once
 #include <stdint.h>
 
-/* From the gravest. */
+/* The gravest come first. */
 typedef enum {
-    WP_DOUBT_COUNTRY = 1 << 0,
-    WP_DOUBT_TOWN = 1 << 1,
-    WP_DOUBT_MOST_WORDS = 1 << 2, /* they are not explained */
-    WP_DOUBT_SOME_WORDS = 1 << 3,
-    WP_DOUBT_NO_HOUSE = 1 << 4,
-    WP_DOUBT_AREA = 1 << 5,       /* one disagrees, and another agrees or is unknown */
+    WP_DOUBT_COUNTRY = 1 << 0,    /* the text names another country */
+    WP_DOUBT_TOWN = 1 << 1,       /* the text names another town */
+    WP_DOUBT_MOST_WORDS = 1 << 2, /* most of the text is not explained */
+    WP_DOUBT_SOME_WORDS = 1 << 3, /* some of it is not */
+    WP_DOUBT_NO_HOUSE = 1 << 4,   /* the street was found, but not the number */
+    WP_DOUBT_AREA = 1 << 5,       /* one area disagrees, and another agrees or is unknown */
     WP_DOUBT_OTHER_KIND = 1 << 6, /* the text names a kind, and this is only named after one */
     WP_DOUBT_PREFIX = 1 << 7,
     WP_DOUBT_RIVAL = 1 << 8,   /* something elsewhere fits as well */
     WP_DOUBT_PART = 1 << 9,    /* the name has more words that matter */
-    WP_DOUBT_NUMBER = 1 << 10, /* it is interpolated, or has another letter */
+    WP_DOUBT_NUMBER = 1 << 10, /* the house number is interpolated, or has another letter */
     WP_DOUBT_TYPO = 1 << 11,
     WP_DOUBT_POSTCODE = 1 << 12,
-    WP_DOUBT_SLIGHT = 1 << 13,
+    WP_DOUBT_SLIGHT = 1 << 13,   /* a small part, such as a unit, could not be checked */
     WP_DOUBT_NAMESAKE = 1 << 14, /* it may be named after what was meant, as a stop is; this costs no confidence */
 } WpDoubt;
 

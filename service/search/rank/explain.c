@@ -47,7 +47,7 @@ static void take_own_address(WpAccount *self)
     const char *street = wp_known_tag(&self->tags, WP_KEY_ADDR_STREET),
                *number = wp_known_tag(&self->tags, WP_KEY_ADDR_HOUSENUMBER);
     if (!street || !self->left ||
-        !take_street(self, wp_street_fit(self->text, self->left, wp_span_of_text(street), 0), BY_TAG) || !number)
+        !take_street(self, wp_text_fit(self->text, self->left, wp_span_of_text(street), 0), BY_TAG) || !number)
         return;
     WP_FOR_EACH_WORD (first, wp_read_house_numbers(self->text, self->left)) {
         const WpNumberFit fit =
@@ -79,7 +79,7 @@ static void take_columns(WpAccount *self)
     WP_FOR_EACH_PAIR (pair, hit->batch, hit->row) {
         const WpSpan value = wp_batch_value(hit->batch, pair);
         if (!self->left || value.size > COLUMN_BYTES_MAX || wp_batch_pair_info(hit->batch, pair).is_name) continue;
-        const WpRowFit fit = wp_street_fit(self->text, self->left, value, 0);
+        const WpRowFit fit = wp_text_fit(self->text, self->left, value, 0);
         if (!(fit.doubts & WP_DOUBT_PART) || fit.in_order)
             self->town_agrees |= wp_account_take(self, fit.words, fit.doubts ? BY_OTHER_NAME : BY_TAG, 0) != 0;
     }
@@ -145,7 +145,8 @@ void wp_explain(const WpTask *task, WpFound *found, WpWordSet left)
                may_be_a_code = is_row && ends_short && self.left & last; /* as in "Portland ME" */
     if (may_be_a_code || has_words_that_matter(&self, self.left)) {
         wp_typed_terms_names(task->terms);
-        /* A postcode is more than the row that stands for it. */
+        /* The row that stands for a postcode is just one of its houses, so that row's names and columns do not count.
+         */
         const bool is_own = found->level != WP_MATCH_POSTCODE;
         if (is_row && is_own) take_columns(&self);
         if (found->level == WP_MATCH_PLACE) take_own_address(&self);

@@ -54,7 +54,8 @@ static bool is_accepted(const WpTask *task, WpFound *found)
     return !search->accept || (locate(task, found) && search->accept(search, found));
 }
 
-/* They are marked at once, since a rival may not stay in the list. Streets wait until their towns are known. */
+/* Rivals fit equally well but lie apart. They are marked at once, since one may not stay in the list. Streets wait
+ * until their towns are known. */
 static void mark_rivals(WpFounds *kept, WpFound *found)
 {
     WP_FOR_EACH (other, kept) {
@@ -108,7 +109,7 @@ static void move_to_front(WpFounds *found, size_t place)
     found->items[0] = moved;
 }
 
-/* A stop has exactly the words that people say, where the thing that it is named after often has more. */
+/* A stop called "Opera" fits the text better than the National Opera beside it, but people mean the opera. */
 static void put_thing_before_its_namesake(WpFounds *found)
 {
     const WpFound *first = found->items;

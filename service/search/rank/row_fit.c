@@ -123,11 +123,11 @@ WpRowFit wp_row_fit(const WpTyped *text, WpWordSet available, const WpFound *row
     return best;
 }
 
-WpRowFit wp_street_fit(const WpTyped *text, WpWordSet available, WpSpan street, unsigned allowed)
+WpRowFit wp_text_fit(const WpTyped *text, WpWordSet available, WpSpan value, unsigned allowed)
 {
     WpRowFit best = {0};
     g_auto(WpBytes) folded = {0}, latin = {0};
-    wp_text_add_folded(&folded, street);
+    wp_text_add_folded(&folded, value);
     if (folded.size) try_name(text, available, (Name){.folded = wp_bytes_span(&folded)}, allowed, &best);
     if (folded.size && (uint8_t)*folded.data >= 0x80 && wp_romanize(&latin, wp_bytes_span(&folded)))
         try_name(text, available, (Name){.folded = wp_bytes_span(&latin), .loss = ROMANIZED}, allowed, &best);

@@ -15,8 +15,8 @@ typedef struct {
 /* `allowed` is as for wp_name_fit. */
 WpRowFit wp_row_fit(const WpTyped *text, WpWordSet available, const WpFound *row, unsigned allowed);
 
-/* The same for the street of an address. */
-WpRowFit wp_street_fit(const WpTyped *text, WpWordSet available, WpSpan street, unsigned allowed);
+/* The same for one text, such as the street or the city of an address. */
+WpRowFit wp_text_fit(const WpTyped *text, WpWordSet available, WpSpan value, unsigned allowed);
 
 /* Those of the words that tell what kind of place the row is. */
 WpWordSet wp_row_kind_words(const WpTyped *text, WpWordSet words, const WpHit *row, WpEvidence least);

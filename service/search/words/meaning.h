@@ -3,7 +3,8 @@
 #include "base/bytes.h"
 #include "world/categories.h"
 
-/* The part that a phrase can play in a text. The comments say what its value is. */
+/* The part that a phrase can play in a text. The comments mostly say what the `value` of such a WpMeaning holds. The
+ * order matters, since ranges of roles are tested. */
 typedef enum {
     WP_ROLE_KIND,    /* none, since it has a category */
     WP_ROLE_QUALITY, /* the name of a filter */

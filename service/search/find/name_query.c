@@ -1,10 +1,10 @@
-#include "search/find/reading.h"
+#include "search/find/name_query.h"
 #include "search/lexicon/joined.h"
 #include "search/lexicon/spelling.h"
 #include "search/parse/address.h"
 #include "search/words/name_fit.h"
 
-/* A name that is not found as a whole differs from the words in some way. */
+/* The highest fit in the pass over single words. A name that fits exactly was found by the pass before. */
 #define FIT_OF_WORDS 0.995F
 
 enum {
@@ -17,8 +17,9 @@ enum {
 };
 
 typedef struct {
-    WpReading *reading;
-    unsigned tried, last_miss;
+    WpNameQuery *query;
+    unsigned tried;
+    unsigned misses_limit;        /* it stops once the task's `misses` reach this */
     const void *seen[SEEN_SLOTS]; /* an entry that is forgotten is only weighed twice */
 } Run;
 
@@ -31,41 +32,41 @@ static bool is_new(Run *self, const void *item, size_t size)
 
 static void visit_entries(Run *self, WpLookup *lookup, float most_fit, unsigned allowed)
 {
-    WpReading *reading = self->reading;
-    const WpTask *task = reading->task;
-    lookup->regions = reading->regions;
-    lookup->region_count = reading->region_count;
+    WpNameQuery *query = self->query;
+    const WpTask *task = query->task;
+    lookup->regions = query->regions;
+    lookup->region_count = query->region_count;
     lookup->filter = task->search.filter;
     /* An entry's distance is only estimated. */
     lookup->radius_m = task->search.radius_mm ? (float)task->search.radius_mm / 1000 + 1 : 0;
-    lookup->typed_words = wp_word_count(reading->words);
+    lookup->typed_words = wp_word_count(query->words);
     WpEntryRows rows;
     g_auto(WpJoinedCluster) joined = {0};
-    for (const WpEntry *entry; (!reading->tries || self->tried < reading->tries) && *task->misses < self->last_miss &&
-                               (entry = wp_lookup_next(lookup, wp_ranking_floor(reading->ranking, task) -
-                                                                   WP_FIT_WEIGHT * (most_fit - reading->loss)));) {
+    for (const WpEntry *entry; (!query->tries || self->tried < query->tries) && *task->misses < self->misses_limit &&
+                               (entry = wp_lookup_next(lookup, wp_ranking_floor(query->ranking, task) -
+                                                                   WP_FIT_WEIGHT * (most_fit - query->loss)));) {
         if (!(task->search.layers >> entry->layer & 1) || !is_new(self, entry, sizeof *entry)) continue;
         if (!wp_task_rows(task, entry, &rows) || !wp_cluster_join(&entry, &rows, &joined, task->meter, task->error))
             return;
         /* Each piece of a cluster leads to the whole of it, which is known by its first row. */
         if (rows.joined && !is_new(self, &rows.batch->points[rows.first], sizeof(WpPoint))) continue;
         self->tried++;
-        reading->visit(reading, entry, &rows, allowed);
+        query->visit(query, entry, &rows, allowed);
     }
 }
 
 static void look_up_whole(Run *self, WpTermMatch match, float most_fit, unsigned allowed)
 {
-    const WpReading *reading = self->reading;
+    const WpNameQuery *query = self->query;
     g_auto(WpWordTerms) terms = {0};
-    g_auto(WpLookup) lookup = wp_task_lookup(reading->task, reading->classes);
+    g_auto(WpLookup) lookup = wp_task_lookup(query->task, query->classes);
     /* A name may have the small words that lie between those of the core. */
-    const WpWordSet stretch = wp_first_to_last(reading->core);
-    if (stretch & ~reading->core & ~reading->task->text->roles[WP_ROLE_FILLER]) return;
-    wp_typed_terms_whole(reading->task->terms, stretch, match, &terms);
+    const WpWordSet stretch = wp_first_to_last(query->core);
+    if (stretch & ~query->core & ~query->task->text->roles[WP_ROLE_FILLER]) return;
+    wp_typed_terms_whole(query->task->terms, stretch, match, &terms);
     /* Where the list is too long to sort, the start of the name still narrows it. */
-    if (match == WP_TERMS_PREFIX && reading->passes & WP_PASS_PREFIX)
-        terms.signature = wp_signature_of_prefix(wp_typed_word(reading->task->text, wp_first_word(stretch)));
+    if (match == WP_TERMS_PREFIX && query->passes & WP_PASS_PREFIX)
+        terms.signature = wp_signature_of_prefix(wp_typed_word(query->task->text, wp_first_word(stretch)));
     lookup.words[lookup.word_count++] = &terms;
     if (terms.count) visit_entries(self, &lookup, most_fit, allowed);
 }
@@ -74,10 +75,10 @@ static void look_up_whole(Run *self, WpTermMatch match, float most_fit, unsigned
  */
 static void look_up_words(Run *self, WpWordSet loose, WpTermMatch match, float most_fit, unsigned allowed)
 {
-    const WpReading *reading = self->reading;
-    g_auto(WpLookup) lookup = wp_task_lookup(reading->task, reading->classes);
-    WP_FOR_EACH_WORD (word, reading->core & ~(match == WP_TERMS_END ? loose : 0)) {
-        WpWordTerms *terms = wp_typed_terms_of(reading->task->terms, word, loose >> word & 1 ? match : WP_TERMS_SPELT);
+    const WpNameQuery *query = self->query;
+    g_auto(WpLookup) lookup = wp_task_lookup(query->task, query->classes);
+    WP_FOR_EACH_WORD (word, query->core & ~(match == WP_TERMS_END ? loose : 0)) {
+        WpWordTerms *terms = wp_typed_terms_of(query->task->terms, word, loose >> word & 1 ? match : WP_TERMS_SPELT);
         if (!terms->count) return;
         lookup.words[lookup.word_count++] = terms;
     }
@@ -85,28 +86,28 @@ static void look_up_words(Run *self, WpWordSet loose, WpTermMatch match, float m
     visit_entries(self, &lookup, most_fit, allowed);
 }
 
-static WpWordSet words_with_no_entry(const WpReading *reading)
+static WpWordSet words_with_no_entry(const WpNameQuery *query)
 {
     WpWordSet unknown = 0;
-    WP_FOR_EACH_WORD (word, reading->core)
-        unknown |= (WpWordSet)!wp_typed_terms_of(reading->task->terms, word, WP_TERMS_SPELT)->count << word;
+    WP_FOR_EACH_WORD (word, query->core)
+        unknown |= (WpWordSet)!wp_typed_terms_of(query->task->terms, word, WP_TERMS_SPELT)->count << word;
     return unknown;
 }
 
 static void look_up_prefixes(Run *self)
 {
-    const WpReading *reading = self->reading;
-    const WpTyped *text = reading->task->text;
-    const WpWordSet last = reading->core & wp_typed_last(text);
+    const WpNameQuery *query = self->query;
+    const WpTyped *text = query->task->text;
+    const WpWordSet last = query->core & wp_typed_last(text);
     const WpWordTerms *longer =
-        last ? wp_typed_terms_of(reading->task->terms, wp_first_word(last), WP_TERMS_PREFIX) : NULL;
+        last ? wp_typed_terms_of(query->task->terms, wp_first_word(last), WP_TERMS_PREFIX) : NULL;
     if (longer && longer->count) look_up_words(self, last, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
     /* This finds the names whose words were run together, or split. */
-    if (last && (last != reading->core || wp_typed_span(text, last).size > 4) &&
-        reading->ranking->found.count < reading->task->search.limit)
+    if (last && (last != query->core || wp_typed_span(text, last).size > 4) &&
+        query->ranking->found.count < query->task->search.limit)
         look_up_whole(self, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
-    const WpWordSet early = reading->core & ~last & ~text->numbers;
-    if (early && reading->core == reading->words && !wp_ranking_best(reading->ranking, WP_DOUBTS_INCOMPLETE)) {
+    const WpWordSet early = query->core & ~last & ~text->numbers;
+    if (early && query->core == query->words && !wp_ranking_best(query->ranking, WP_DOUBTS_INCOMPLETE)) {
         memset((void *)self->seen, 0, sizeof self->seen);
         look_up_words(self, early | last, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, WP_ALLOW_PREFIXES);
     }
@@ -115,40 +116,40 @@ static void look_up_prefixes(Run *self)
 /* A typo is mostly in the word that no name has. Looking there alone is far quicker. */
 static void look_up_typos(Run *self, WpTermMatch match)
 {
-    const WpReading *reading = self->reading;
-    const WpWordSet unknown = words_with_no_entry(reading);
-    const bool is_one_word = wp_word_count(reading->core) == 1;
+    const WpNameQuery *query = self->query;
+    const WpWordSet unknown = words_with_no_entry(query);
+    const bool is_one_word = wp_word_count(query->core) == 1;
     /* It is quicker still to read the few names that have one of the other words. */
     bool has_rare = false;
-    WP_FOR_EACH_WORD (word, unknown ? reading->core & ~unknown : 0)
-        has_rare |= wp_typed_terms_of(reading->task->terms, word, WP_TERMS_SPELT)->count <= FEW_ENTRIES;
+    WP_FOR_EACH_WORD (word, unknown ? query->core & ~unknown : 0)
+        has_rare |= wp_typed_terms_of(query->task->terms, word, WP_TERMS_SPELT)->count <= FEW_ENTRIES;
     if (unknown && !is_one_word)
         look_up_words(self, unknown, has_rare ? WP_TERMS_END : match, WP_FIT_OF_A_TYPO, WP_ALLOW_TYPOS);
-    if (unknown && !is_one_word && wp_ranking_best(reading->ranking, WP_DOUBTS_INCOMPLETE)) return;
+    if (unknown && !is_one_word && wp_ranking_best(query->ranking, WP_DOUBTS_INCOMPLETE)) return;
     look_up_whole(self, match, WP_FIT_OF_A_TYPO, WP_ALLOW_TYPOS);
-    if (is_one_word || (unknown != reading->core && !wp_ranking_best(reading->ranking, WP_DOUBTS_INCOMPLETE)))
-        look_up_words(self, reading->core, match, WP_FIT_OF_A_TYPO, WP_ALLOW_TYPOS);
+    if (is_one_word || (unknown != query->core && !wp_ranking_best(query->ranking, WP_DOUBTS_INCOMPLETE)))
+        look_up_words(self, query->core, match, WP_FIT_OF_A_TYPO, WP_ALLOW_TYPOS);
 }
 
-void wp_reading_run(WpReading *reading)
+void wp_name_query_run(WpNameQuery *query)
 {
-    if (!reading->core || !wp_task_goes_on(reading->task)) return;
-    const unsigned misses = *reading->task->misses;
-    Run self = {.reading = reading,
-                .last_miss = misses + (reading->region_count ? MISSES_IN_REGIONS_MAX : MISSES_MAX) /
-                                          (misses > MISSES_OF_A_SEARCH ? MISSES_MAX : 1)};
-    if (reading->passes & WP_PASS_WHOLE) look_up_whole(&self, WP_TERMS_SPELT, 1, 0);
+    if (!query->core || !wp_task_goes_on(query->task)) return;
+    const unsigned misses = *query->task->misses;
+    Run self = {.query = query,
+                .misses_limit = misses + (query->region_count ? MISSES_IN_REGIONS_MAX : MISSES_MAX) /
+                                             (misses > MISSES_OF_A_SEARCH ? MISSES_MAX : 1)};
+    if (query->passes & WP_PASS_WHOLE) look_up_whole(&self, WP_TERMS_SPELT, 1, 0);
     /* The names that are just the one word have been found. */
-    const bool is_one_word = wp_word_count(reading->words) == 1 && reading->passes & WP_PASS_WHOLE,
-               is_short = reading->passes & WP_PASS_PREFIX &&
-                          wp_phrase_whole(&reading->task->text->phrase).size < WP_SHORT_TEXT &&
-                          !reading->task->text->numbers;
-    if (reading->passes & WP_PASS_WORDS && !is_short)
+    const bool is_one_word = wp_word_count(query->words) == 1 && query->passes & WP_PASS_WHOLE,
+               is_short = query->passes & WP_PASS_PREFIX &&
+                          wp_phrase_whole(&query->task->text->phrase).size < WP_SHORT_TEXT &&
+                          !query->task->text->numbers;
+    if (query->passes & WP_PASS_WORDS && !is_short)
         look_up_words(&self, 0, WP_TERMS_SPELT, is_one_word ? WP_FIT_OF_A_PART : FIT_OF_WORDS, 0);
-    if (reading->passes & WP_PASS_PREFIX) look_up_prefixes(&self);
-    if (reading->passes & WP_PASS_NAME_PREFIX) look_up_whole(&self, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
-    if (reading->passes & WP_PASS_TYPO) look_up_typos(&self, WP_TERMS_ONE_TYPO);
-    if (reading->passes & WP_PASS_TWO_TYPOS) look_up_typos(&self, WP_TERMS_TWO_TYPOS);
+    if (query->passes & WP_PASS_PREFIX) look_up_prefixes(&self);
+    if (query->passes & WP_PASS_NAME_PREFIX) look_up_whole(&self, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
+    if (query->passes & WP_PASS_TYPO) look_up_typos(&self, WP_TERMS_ONE_TYPO);
+    if (query->passes & WP_PASS_TWO_TYPOS) look_up_typos(&self, WP_TERMS_TWO_TYPOS);
 }
 
 /* The boxes of the smallest area so far. */
@@ -170,16 +171,16 @@ static void try_area(const WpTask *task, WpWordTerms *name, WpEntryClass class, 
     if (regions.count && (!smallest->count || regions.extent < smallest->extent)) *smallest = regions;
 }
 
-static void list_regions(const WpReading *reading, Regions *regions)
+static void list_regions(const WpNameQuery *query, Regions *regions)
 {
-    const WpTask *task = reading->task;
-    const WpWordSet others = reading->words & ~reading->core,
+    const WpTask *task = query->task;
+    const WpWordSet others = query->words & ~query->core,
                     postcode = wp_read_postcode(task->text, others) & task->text->numbers;
     WP_FOR_EACH (mention, wp_typed_terms_names(task->terms))
         if (mention->is_area && !(mention->words & ~others)) try_area(task, &mention->terms, WP_CLASS_AREA, regions);
     /* A town may be known only from the addresses in it. */
     WP_FOR_EACH (mention, wp_typed_terms_names(task->terms))
-        if (!regions->count && !(mention->words & ~others) && mention->words > reading->core)
+        if (!regions->count && !(mention->words & ~others) && mention->words > query->core)
             try_area(task, &mention->terms, WP_CLASS_POSTAL, regions);
     g_auto(WpWordTerms) terms = {0};
     if (regions->count || !postcode) return;
@@ -187,14 +188,14 @@ static void list_regions(const WpReading *reading, Regions *regions)
     try_area(task, &terms, WP_CLASS_POSTAL, regions);
 }
 
-void wp_reading_run_by_area(WpReading *reading)
+void wp_name_query_run_by_area(WpNameQuery *query)
 {
     Regions regions = {0};
-    if (reading->core && reading->core != reading->words && !reading->region_count) list_regions(reading, &regions);
-    WpReading within = *reading;
+    if (query->core && query->core != query->words && !query->region_count) list_regions(query, &regions);
+    WpNameQuery within = *query;
     within.regions = regions.boxes;
     within.region_count = regions.count;
-    if (within.region_count) wp_reading_run(&within);
-    if (within.region_count && wp_ranking_best(reading->ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PART)) return;
-    wp_reading_run(reading);
+    if (within.region_count) wp_name_query_run(&within);
+    if (within.region_count && wp_ranking_best(query->ranking, WP_DOUBTS_INCOMPLETE | WP_DOUBT_PART)) return;
+    wp_name_query_run(query);
 }
