@@ -12,16 +12,16 @@
 enum { POLL_MS = 1000, TIDY_PERIODS_PER_GRACE = 8 };
 
 /* While the store's fingerprint stays the same, only so many datasets are read at each poll, in turn. */
-enum { READ_IN_TURN = 8 };
+enum { DATASETS_PER_POLL = 8 };
 
-#define FIRST_LOOK_S 5.0
+#define STARTUP_READ_S 5.0
 #define MIGRATION_RETRY_S 600.0
 
 /* Never freed before the catalog, so that a pointer to one outlives the lock. */
 typedef struct {
     char *name;
     pthread_mutex_t following; /* taken before the catalog's lock */
-    pthread_mutex_t setting;   /* held from reading or writing the visibility to noting it; taken between those two */
+    pthread_mutex_t setting;   /* for the visibility; taken after `following` and before the catalog's lock */
     _Atomic WpVisibility visibility;
     WpVersion *current;
     WpReplaced replaced;
@@ -54,7 +54,7 @@ static void dataset_free(void *data)
     g_free(dataset);
 }
 
-static Dataset *enter(WpCatalog *catalog, const char *name)
+static Dataset *find_or_add_dataset(WpCatalog *catalog, const char *name)
 {
     WP_WRITE_LOCKED(&catalog->lock);
     Dataset *dataset = g_tree_lookup(catalog->datasets, name);
@@ -87,7 +87,8 @@ static bool is_public(const Dataset *dataset)
     return wp_is_public(dataset->visibility, dataset->current ? dataset->current->manifest : NULL);
 }
 
-/* Unless it `may_show`, it only hides: a setting that came with a new version must not show the old one. */
+/* Without `may_show`, the dataset can only become more private. A setting that came with a new version must not make
+ * the old version public. */
 static bool read_visibility(WpCatalog *catalog, Dataset *dataset, bool may_show, const WpDeadline *deadline,
                             GError **error)
 {
@@ -123,8 +124,8 @@ static void set_current(WpCatalog *catalog, Dataset *dataset, WpVersion *version
     wp_replaced_forget(&dataset->replaced, version ? now_us : INT64_MAX);
 }
 
-/* Whether CURRENT may have moved. A version that cannot be migrated is served all the same, since its local index is in
- * today's format. */
+/* Returns whether CURRENT may have moved, so that the caller must read it again. A version that cannot be migrated is
+ * served all the same, since its local index is in today's format. */
 static bool migrate_if_due(WpCatalog *catalog, Dataset *dataset, const WpManifest *manifest, const WpDeadline *deadline)
 {
     if (!wp_migration_is_due(manifest) || wp_now_us() < dataset->migrate_at_us) return false;
@@ -176,7 +177,7 @@ static bool follow(WpCatalog *catalog, Dataset *dataset, bool complete_index, co
 
 bool wp_catalog_refresh(WpCatalog *catalog, const char *dataset, const WpDeadline *deadline, GError **error)
 {
-    return follow(catalog, enter(catalog, dataset), true, deadline, error);
+    return follow(catalog, find_or_add_dataset(catalog, dataset), true, deadline, error);
 }
 
 /* The datasets in the store, and those that may have left something behind here. */
@@ -190,7 +191,7 @@ static GPtrArray *list_datasets(WpCatalog *catalog, const WpDeadline *deadline)
     if (!stored) return datasets;
     for (int list = 0; list < 2; list++)
         for (char **name = list ? indexed : stored; name && *name; name++)
-            if (wp_name_is_valid(*name)) enter(catalog, *name);
+            if (wp_name_is_valid(*name)) find_or_add_dataset(catalog, *name);
     WP_WRITE_LOCKED(&catalog->lock);
     FOR_EACH_DATASET (catalog, node) {
         Dataset *dataset = g_tree_node_value(node);
@@ -203,7 +204,7 @@ static GPtrArray *list_datasets(WpCatalog *catalog, const WpDeadline *deadline)
 }
 
 /* Only the thread that follows the store calls this, so it may read `damage` without the lock. */
-static void compare_sizes(WpCatalog *catalog, Dataset *dataset, const WpDeadline *deadline)
+static void check_part_sizes(WpCatalog *catalog, Dataset *dataset, const WpDeadline *deadline)
 {
     json_t *damage = wp_dataset_damage(catalog->storage->store, dataset->name, deadline, NULL);
     if (!damage) return;
@@ -225,7 +226,7 @@ static bool is_unsettled(WpCatalog *catalog, const Dataset *dataset, int64_t now
            (current && (wp_version_needs_indexing(current) || wp_migration_is_due(current->manifest)));
 }
 
-static void look_after(WpCatalog *catalog, Dataset *dataset, bool may_tidy)
+static void maintain(WpCatalog *catalog, Dataset *dataset, bool may_tidy)
 {
     const bool tidy = may_tidy && wp_now_us() >= dataset->tidy_at_us;
     if (tidy) dataset->tidy_at_us = wp_now_us() + catalog->storage->grace_us / TIDY_PERIODS_PER_GRACE;
@@ -234,7 +235,7 @@ static void look_after(WpCatalog *catalog, Dataset *dataset, bool may_tidy)
         !wp_tidy(catalog->storage, dataset->name, wp_now_us() - dataset->changed_us, &catalog->deadline, &error) &&
         !catalog->deadline.cancelled)
         g_warning("cannot remove old versions of %s: %s", dataset->name, error->message);
-    if (!dataset->damage || json_array_size(dataset->damage)) compare_sizes(catalog, dataset, &catalog->deadline);
+    if (!dataset->damage || json_array_size(dataset->damage)) check_part_sizes(catalog, dataset, &catalog->deadline);
 }
 
 static void *follow_store(void *data)
@@ -256,10 +257,10 @@ static void *follow_store(void *data)
         if (turn >= datasets->len) turn = 0;
         const int64_t now_us = wp_now_us();
         for (unsigned i = 0; i < datasets->len; i++)
-            if (has_changed || (i >= turn && i < turn + READ_IN_TURN) ||
+            if (has_changed || (i >= turn && i < turn + DATASETS_PER_POLL) ||
                 is_unsettled(catalog, datasets->pdata[i], now_us))
-                look_after(catalog, datasets->pdata[i], poll > 0);
-        turn += READ_IN_TURN;
+                maintain(catalog, datasets->pdata[i], poll > 0);
+        turn += DATASETS_PER_POLL;
     }
     return NULL;
 }
@@ -276,12 +277,12 @@ WpCatalog *wp_catalog_new(const WpStorage *storage, unsigned threads)
                            .threads = threads,
                            .lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
                            .datasets = g_tree_new_full(compare_names, NULL, NULL, dataset_free)};
-    const WpDeadline first_look = {.at_us = wp_seconds_from_now(FIRST_LOOK_S)};
-    g_autoptr(GPtrArray) datasets = list_datasets(catalog, &first_look);
+    const WpDeadline startup = {.at_us = wp_seconds_from_now(STARTUP_READ_S)};
+    g_autoptr(GPtrArray) datasets = list_datasets(catalog, &startup);
     for (unsigned i = 0; i < datasets->len; i++)
-        follow(catalog, datasets->pdata[i], false, &first_look, NULL);
-    for (unsigned i = 0; i < datasets->len && wp_deadline_check(&first_look, NULL); i++)
-        compare_sizes(catalog, datasets->pdata[i], &first_look);
+        follow(catalog, datasets->pdata[i], false, &startup, NULL);
+    for (unsigned i = 0; i < datasets->len && wp_deadline_check(&startup, NULL); i++)
+        check_part_sizes(catalog, datasets->pdata[i], &startup);
     catalog->follower = wp_thread_start(follow_store, catalog);
     return catalog;
 }
@@ -307,7 +308,7 @@ static const char *store_problem(const WpCatalog *catalog, const WpReadRights *r
     return rights->reads_all ? catalog->problem->message : "the store cannot be read: ask with the token to see why";
 }
 
-static void refuse_choice(WpCatalog *catalog, const WpReadRights *rights, const char *name, GError **error)
+static void fail_to_choose(WpCatalog *catalog, const WpReadRights *rights, const char *name, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     FOR_EACH_DATASET (catalog, node)
@@ -342,6 +343,7 @@ static WpVersion *find_version(const Dataset *dataset, const WpReadRights *right
     return wp_replaced_find(&dataset->replaced, label, !wp_rights_allow(rights, dataset->name, false));
 }
 
+/* Gives the state with the label `id`, or an earlier one from which wp_state_at can make it. */
 static WpVersion *pin_near(WpCatalog *catalog, const WpReadRights *rights, const char *name, const char *id,
                            WpLabel *label, GError **error)
 {
@@ -356,7 +358,7 @@ static WpVersion *pin_near(WpCatalog *catalog, const WpReadRights *rights, const
         wp_error_set(error, dataset->problem->code == WP_ERROR_CONFLICT ? WP_ERROR_DAMAGED : dataset->problem->code,
                      "%s", dataset->problem->message);
     else
-        refuse_choice(catalog, rights, name, error);
+        fail_to_choose(catalog, rights, name, error);
     return NULL;
 }
 
@@ -401,7 +403,7 @@ WpVisibility wp_catalog_visibility(WpCatalog *catalog, const char *name)
 bool wp_catalog_set_visibility(WpCatalog *catalog, const char *name, WpVisibility visibility,
                                const WpDeadline *deadline, GError **error)
 {
-    Dataset *dataset = enter(catalog, name);
+    Dataset *dataset = find_or_add_dataset(catalog, name);
     g_autofree char *path = wp_dataset_visibility_path(name);
     WP_LOCKED(&dataset->setting);
     if (!wp_visibility_write(catalog->storage->store, path, visibility, deadline, error)) return false;

@@ -63,7 +63,7 @@ static bool probe_once(const WpHealth *health, const WpProbe *probe, GError **er
     return !probe->publish_s || move_lagging_views(health, probe->publish_s, error);
 }
 
-/* A directory locks an account whose wrong password is tried again and again. */
+/* A refused password is retried slowly, since a directory service such as LDAP would lock the account. */
 static int next_pause_ms(const GError *problem, int last_ms)
 {
     if (!problem) return PERIOD_MS;

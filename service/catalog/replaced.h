@@ -16,7 +16,7 @@ typedef WP_VECTOR(WpReplacedRun) WpReplaced;
 
 /* Notes that `next`, which may be NULL, has taken the place of a state. */
 void wp_replaced_add(WpReplaced *replaced, WpVersion *state, const WpVersion *next, bool was_public, int64_t until_us);
-/* Forgets those whose time has ended before this one. */
+/* Forgets the states whose `until_us` is before `now_us`. */
 void wp_replaced_forget(WpReplaced *replaced, int64_t now_us);
 /* The state that the labelled one is, or is quickly made from. NULL if there is none. */
 WpVersion *wp_replaced_find(const WpReplaced *replaced, const WpLabel *label, bool only_public);

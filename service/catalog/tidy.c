@@ -50,31 +50,32 @@ static bool check_format(WpStore *store, const char *dataset, const char *versio
 typedef struct {
     const WpStorage *storage;
     const char *dataset;
-    const char *spared; /* the version of the job that holds the lease, or NULL */
-    const char *failed; /* the version of such a job that has failed, or NULL */
+    const char *own_version;    /* the version of the job that holds the lease, or NULL */
+    const char *failed_version; /* the version of such a job that has failed, or NULL */
     int64_t unchanged_us;
     const WpDeadline *deadline;
     WpHistory history;
     bool checkpoint_runs;
-    GPtrArray *folders; /* the ids of the versions in the store, and of those that are being written */
-    GPtrArray *going;   /* the ids that are to leave the record, with their folders if they have any */
+    GPtrArray *folders;   /* the ids of the versions in the store, and of those that are being written */
+    GPtrArray *to_remove; /* the ids that are to leave the record, with their folders if they have any */
 } Sweep;
 
 static void sweep_clear(Sweep *sweep)
 {
     wp_history_clear(&sweep->history);
     g_clear_pointer(&sweep->folders, g_ptr_array_unref);
-    g_clear_pointer(&sweep->going, g_ptr_array_unref);
+    g_clear_pointer(&sweep->to_remove, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
 static bool may_be_checkpoint(const Sweep *sweep, const WpHistoryEntry *entry)
 {
-    return entry->state == WP_VERSION_STARTED && g_strcmp0(entry->version, sweep->spared) != 0 &&
-           g_strcmp0(entry->version, sweep->failed) != 0;
+    return entry->state == WP_VERSION_STARTED && g_strcmp0(entry->version, sweep->own_version) != 0 &&
+           g_strcmp0(entry->version, sweep->failed_version) != 0;
 }
 
-/* A checkpoint writes its version without the dataset's lease, so its own tells that the version is not abandoned. */
+/* A checkpoint writes its version without the dataset's lease, so only the checkpoint's own lease shows that it is
+ * still running. */
 static bool look_for_checkpoint(Sweep *sweep, GError **error)
 {
     WpStore *store = sweep->storage->store;
@@ -91,7 +92,8 @@ static bool look_for_checkpoint(Sweep *sweep, GError **error)
 
 static bool is_being_written(const Sweep *sweep, const WpHistoryEntry *entry)
 {
-    return g_strcmp0(entry->version, sweep->spared) == 0 || (sweep->checkpoint_runs && may_be_checkpoint(sweep, entry));
+    return g_strcmp0(entry->version, sweep->own_version) == 0 ||
+           (sweep->checkpoint_runs && may_be_checkpoint(sweep, entry));
 }
 
 static bool is_due(const Sweep *sweep, const WpHistoryEntry *entry)
@@ -116,7 +118,7 @@ static bool choose_if_safe(Sweep *sweep, const char *version, bool current_is_so
         entry->state = WP_VERSION_KEPT;
         sweep->history.outdated = true;
     } else if (!whole || current_is_sound) {
-        g_ptr_array_add(sweep->going, g_strdup(version));
+        g_ptr_array_add(sweep->to_remove, g_strdup(version));
     }
     return true;
 }
@@ -126,7 +128,7 @@ static bool plan(Sweep *sweep, GError **error)
     WpStore *store = sweep->storage->store;
     const WpHistory *history = &sweep->history;
     sweep_clear(sweep);
-    sweep->going = g_ptr_array_new_with_free_func(g_free);
+    sweep->to_remove = g_ptr_array_new_with_free_func(g_free);
     if (!wp_history_read(store, sweep->dataset, &sweep->history, sweep->deadline, error) ||
         !look_for_checkpoint(sweep, error))
         return false;
@@ -137,7 +139,7 @@ static bool plan(Sweep *sweep, GError **error)
              !choose_if_safe(sweep, history->entries[i].version, sound, error)))
             return false;
     sweep->folders = wp_version_folders(store, sweep->dataset, sweep->deadline, error);
-    if (sweep->folders && sweep->spared) g_ptr_array_add(sweep->folders, g_strdup(sweep->spared));
+    if (sweep->folders && sweep->own_version) g_ptr_array_add(sweep->folders, g_strdup(sweep->own_version));
     for (size_t i = 0; sweep->folders && i < history->count; i++)
         if (is_being_written(sweep, &history->entries[i]))
             g_ptr_array_add(sweep->folders, g_strdup(history->entries[i].version));
@@ -176,7 +178,7 @@ static bool is_used_by(const Sweep *sweep, const GPtrArray *versions, const char
         g_autoptr(WpManifest) manifest =
             wp_manifest_read(sweep->storage->store, sweep->dataset, versions->pdata[i], sweep->deadline, NULL);
         const bool may_lack_manifest =
-            g_strcmp0(versions->pdata[i], sweep->spared) == 0 || (entry && entry->state != WP_VERSION_KEPT);
+            g_strcmp0(versions->pdata[i], sweep->own_version) == 0 || (entry && entry->state != WP_VERSION_KEPT);
         if (g_str_equal(versions->pdata[i], extract) ||
             (manifest ? wp_kept_uses(manifest, extract) : unknown && !may_lack_manifest))
             return true;
@@ -193,7 +195,7 @@ static bool remove_extracts(const Sweep *sweep, WpLease *lease, GError **error)
     for (char **name = names; name && *name; name++) {
         if (!g_str_has_prefix(*name, WP_KEPT_PREFIX)) continue;
         const char *extract = *name + strlen(WP_KEPT_PREFIX);
-        if (!is_used_by(sweep, sweep->going, extract, false) || is_used_by(sweep, sweep->folders, extract, true))
+        if (!is_used_by(sweep, sweep->to_remove, extract, false) || is_used_by(sweep, sweep->folders, extract, true))
             continue;
         g_autofree char *folder = wp_kept_extract_folder(sweep->dataset, extract);
         if (!store->remove_fenced(store, lease, folder, sweep->deadline, error)) return false;
@@ -213,21 +215,21 @@ static bool run_sweep(Sweep *sweep, WpLease *lease, GError **error)
 {
     const WpStorage *storage = sweep->storage;
     if (!plan(sweep, error)) return false;
-    GPtrArray *going = sweep->going, *staying = sweep->folders;
+    GPtrArray *to_remove = sweep->to_remove, *to_keep = sweep->folders;
     g_autoptr(GPtrArray) present = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0, at; i < going->len; i++)
-        if (g_ptr_array_find_with_equal_func(staying, going->pdata[i], g_str_equal, &at))
-            g_ptr_array_add(present, g_ptr_array_steal_index(staying, at));
+    for (unsigned i = 0, at; i < to_remove->len; i++)
+        if (g_ptr_array_find_with_equal_func(to_keep, to_remove->pdata[i], g_str_equal, &at))
+            g_ptr_array_add(present, g_ptr_array_steal_index(to_keep, at));
         else
-            wp_history_forget(&sweep->history, going->pdata[i]);
+            wp_history_forget(&sweep->history, to_remove->pdata[i]);
     /* The hook comes first, since Hive would read a table without files as empty. */
-    if (going->len && (!run_prune_hook(storage, sweep->dataset, staying, sweep->deadline, error) ||
-                       !remove_extracts(sweep, lease, error)))
+    if (to_remove->len && (!run_prune_hook(storage, sweep->dataset, to_keep, sweep->deadline, error) ||
+                           !remove_extracts(sweep, lease, error)))
         return false;
     for (unsigned i = 0; i < present->len; i++)
         if (!remove_version(sweep, lease, present->pdata[i], error)) return false;
-    if (!remove_stray_indexes(storage, sweep->dataset, staying, error)) return false;
-    if (!going->len && !sweep->history.outdated) return true;
+    if (!remove_stray_indexes(storage, sweep->dataset, to_keep, error)) return false;
+    if (!to_remove->len && !sweep->history.outdated) return true;
     return wp_history_write(storage->store, lease, sweep->dataset, &sweep->history, sweep->deadline, error) &&
            (sweep->history.count || remove_if_empty(storage->store, lease, sweep->dataset, sweep->deadline, error));
 }
@@ -238,7 +240,7 @@ bool wp_tidy(const WpStorage *storage, const char *dataset, int64_t unchanged_us
     g_auto(Sweep) sweep = {.storage = storage, .dataset = dataset, .unchanged_us = unchanged_us, .deadline = deadline};
     if (!plan(&sweep, error)) return false;
     g_autoptr(GPtrArray) strays = list_stray_indexes(storage, dataset, sweep.folders);
-    if (!sweep.going->len && !strays->len && !sweep.history.outdated) return true;
+    if (!sweep.to_remove->len && !strays->len && !sweep.history.outdated) return true;
 
     g_autofree char *id = wp_id_new();
     g_autoptr(GError) cause = NULL;
@@ -260,8 +262,11 @@ bool wp_tidy_before_job(const WpStorage *storage, WpLease *lease, const char *da
                         const WpDeadline *deadline, GError **error)
 {
     /* Where only imports run, as on a machine that boots for each, nothing else would remove old versions. */
-    g_auto(Sweep) sweep = {
-        .storage = storage, .dataset = dataset, .spared = version, .unchanged_us = INT64_MAX, .deadline = deadline};
+    g_auto(Sweep) sweep = {.storage = storage,
+                           .dataset = dataset,
+                           .own_version = version,
+                           .unchanged_us = INT64_MAX,
+                           .deadline = deadline};
     g_autoptr(GError) cause = NULL;
     if (!run_sweep(&sweep, lease, &cause)) g_debug("%s", cause->message);
     g_auto(WpHistory) history = {0};
@@ -275,7 +280,7 @@ bool wp_tidy_after_job(const WpStorage *storage, WpLease *lease, const char *dat
 {
     /* Without its manifest the version cannot be taken for the only good copy. */
     g_autofree char *manifest = wp_manifest_path(dataset, version), *folder = wp_version_path(dataset, version);
-    g_auto(Sweep) sweep = {.storage = storage, .dataset = dataset, .failed = version, .deadline = deadline};
+    g_auto(Sweep) sweep = {.storage = storage, .dataset = dataset, .failed_version = version, .deadline = deadline};
     g_autoptr(GError) cause = NULL;
     if (storage->store->remove_fenced(storage->store, lease, manifest, deadline, &cause))
         return run_sweep(&sweep, lease, error);

@@ -18,8 +18,8 @@ WP_MUST_USE bool wp_tidy_before_job(const WpStorage *storage, WpLease *lease, co
 WP_MUST_USE bool wp_tidy_after_job(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version,
                                    const WpDeadline *deadline, GError **error);
 
-/* The same with a time limit of its own, so that it works after a cancellation. That can cross the commit, so the store
- * decides: this returns false, and removes nothing, if the version was published. */
+/* The same with a time limit of its own, so that it works after a cancellation. A cancellation can race with the
+ * commit, so the store decides: this returns false, and removes nothing, if the version was published. */
 bool wp_tidy_after_failure(const WpStorage *storage, WpLease *lease, const char *dataset, const char *version);
 
 /* Whether it has versions, published or not, as after a removal that was cut short. */

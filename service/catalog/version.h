@@ -45,21 +45,21 @@ WpVersion *wp_version_new(WpStore *store, const char *index_root, WpManifest *ma
 /* Gives a reference to a version of the named dataset, which is the one with this id unless that is NULL. */
 typedef WpVersion *WpVersionOpener(void *context, const char *dataset, const char *id, GError **error);
 
-/* Opens a list of datasets, which has commas between them, as has that of `ids` unless it is NULL. Of a version that
+/* Opens several datasets as one. `names` and `ids` are lists with commas, and `ids` may be NULL. Of a version that
  * joins several, only `datasets` and `members` count, and the manifest is the first one's. */
 WP_MUST_USE WpVersion *wp_version_join(const char *names, const char *ids, WpVersionOpener *open, void *context,
                                        GError **error);
 
-/* The version of each of the `datasets`. */
+/* The version of the dataset with this number in `datasets`. */
 static inline WpVersion *wp_version_member(WpVersion *version, unsigned number)
 {
     return version->members.count ? version->members.items[number] : version;
 }
 
-/* That of each of its datasets, as a new text. NULL if none has one. */
+/* The attributions of its datasets, joined in a new text. NULL if none has one. */
 char *wp_version_attribution(WpVersion *version);
 
-/* Adds one more dataset's to such a text, unless that has it already. */
+/* Adds one more dataset's attribution to such a text, unless that has it already. */
 void wp_attribution_add(char **all, const WpManifest *manifest);
 
 WpVersion *wp_version_ref(WpVersion *version);
@@ -80,5 +80,5 @@ WP_MUST_USE bool wp_version_complete_index(WpVersion *version, unsigned threads,
 /* The layer's flat columns, which are found at their first use and live as long as the version. */
 WP_MUST_USE const WpTagColumns *wp_version_columns(WpVersion *version, WpLayer layer, const WpDeadline *deadline,
                                                    GError **error);
-/* As wp_index_summary gives it for the places, in the same way. The base's index must be complete. */
+/* The wp_index_summary of the places, which is also found at its first use. The base's index must be complete. */
 WP_MUST_USE const json_t *wp_version_summary(WpVersion *version, const WpDeadline *deadline, GError **error);

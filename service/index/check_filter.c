@@ -11,7 +11,7 @@ typedef struct {
     GError *error;
 } Lookup;
 
-/* After an error everything exists, which ends the search for another spelling. */
+/* After an error it says that every tag exists, which ends the search for another spelling. */
 static bool tag_exists(void *context, const char *key, const char *value)
 {
     Lookup *lookup = context;

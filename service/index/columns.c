@@ -18,32 +18,32 @@ typedef struct {
     bool is_saved;
     WpRowOrder first_row; /* with changes, these two say where it first comes */
     uint32_t first_tag;
-} KeyUse;
+} KeyStats;
 
 /* The keys of a layer. It starts as {0}. */
 typedef struct {
     WpDictionaryBuilder keys;
-    WP_VECTOR(KeyUse) uses; /* by id, until they are chosen from */
+    WP_VECTOR(KeyStats) all; /* by id, until they are chosen from */
 } Survey;
 
 static void survey_clear(Survey *self)
 {
     wp_dictionary_builder_clear(&self->keys);
-    wp_vector_clear(&self->uses);
+    wp_vector_clear(&self->all);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
-static KeyUse *use_of(Survey *self, WpSpan key)
+static KeyStats *stats_of(Survey *self, WpSpan key)
 {
     const uint32_t id = wp_dictionary_intern(&self->keys, key);
-    if (id >= self->uses.count) wp_vector_push(&self->uses, (KeyUse){.id = id, .type = WP_VALUE_INTEGER});
-    return &self->uses.items[id];
+    if (id >= self->all.count) wp_vector_push(&self->all, (KeyStats){.id = id, .type = WP_VALUE_INTEGER});
+    return &self->all.items[id];
 }
 
-static const char *key_of(const Survey *self, const KeyUse *use)
+static const char *key_of(const Survey *self, const KeyStats *stats)
 {
-    return wp_dictionary_builder_get(&self->keys, use->id).data;
+    return wp_dictionary_builder_get(&self->keys, stats->id).data;
 }
 
 static void add_segment(Survey *self, const WpChangedSegment *changed)
@@ -51,12 +51,12 @@ static void add_segment(Survey *self, const WpChangedSegment *changed)
     const WpBatch *batch = &changed->segment->batch;
     g_autofree uint32_t *ids = g_new(uint32_t, batch->keys.count + 1);
     for (uint32_t key = 0; key < batch->keys.count; key++) {
-        KeyUse *use = use_of(self, wp_dictionary_get(&batch->keys, key));
-        ids[key] = use->id;
-        use->rows += wp_changed_segment_gain(changed, wp_segment_key_postings(changed->segment, key));
+        KeyStats *stats = stats_of(self, wp_dictionary_get(&batch->keys, key));
+        ids[key] = stats->id;
+        stats->rows += wp_changed_segment_gain(changed, wp_segment_key_postings(changed->segment, key));
     }
-    for (uint32_t pair = 0; changed->is_new && self->uses.count && pair < batch->pair_count; pair++) {
-        WpValueType *type = &self->uses.items[ids[wp_batch_pair_info(batch, pair).key]].type;
+    for (uint32_t pair = 0; changed->is_new && self->all.count && pair < batch->pair_count; pair++) {
+        WpValueType *type = &self->all.items[ids[wp_batch_pair_info(batch, pair).key]].type;
         if (*type == WP_VALUE_TEXT) continue;
         const WpValueType own = wp_value_type_of(wp_batch_value(batch, pair));
         *type = MAX(*type, own);
@@ -65,7 +65,7 @@ static void add_segment(Survey *self, const WpChangedSegment *changed)
 
 static int commonest_first(const void *left, const void *right, void *survey)
 {
-    const KeyUse *a = left, *b = right;
+    const KeyStats *a = left, *b = right;
     return a->rows != b->rows ? (a->rows < b->rows ? 1 : -1) : strcmp(key_of(survey, a), key_of(survey, b));
 }
 
@@ -78,27 +78,28 @@ static bool suits_a_column(const char *key)
            !g_str_equal(key, "name");
 }
 
-/* Keeps the keys that become columns, or so many times as many. Returns whether they are in order of first sight. */
+/* Keeps the keys that become columns, with the limit multiplied by `times`. Returns true if they stay in the order in
+ * which they were first seen, and false if they are sorted by their rows. */
 static bool choose(Survey *self, bool is_table, unsigned times)
 {
     size_t count = 0;
-    WP_FOR_EACH (use, &self->uses) {
+    WP_FOR_EACH (stats, &self->all) {
         /* GIS programs would show an extract's tag of this name in place of the feature's id. */
-        const bool hides_id = !is_table && g_str_equal(key_of(self, use), "id");
-        if (use->rows > 0 && !hides_id && suits_a_column(key_of(self, use))) self->uses.items[count++] = *use;
+        const bool hides_id = !is_table && g_str_equal(key_of(self, stats), "id");
+        if (stats->rows > 0 && !hides_id && suits_a_column(key_of(self, stats))) self->all.items[count++] = *stats;
     }
-    self->uses.count = count;
+    self->all.count = count;
     if (is_table && count <= (size_t)times * OF_A_TABLE_MAX) return true;
 
-    if (count) qsort_r(self->uses.items, count, sizeof(KeyUse), commonest_first, self);
+    if (count) qsort_r(self->all.items, count, sizeof(KeyStats), commonest_first, self);
     count = 0;
-    WP_FOR_EACH (use, &self->uses) {
-        const char *key = key_of(self, use);
+    WP_FOR_EACH (stats, &self->all) {
+        const char *key = key_of(self, stats);
         if (count < (size_t)times * (is_table ? OF_A_TABLE_MAX : COMMONEST) ||
             (!is_table && !strchr(key, ' ') && wp_words_contain(USUAL_KEYS, key)))
-            self->uses.items[count++] = *use;
+            self->all.items[count++] = *stats;
     }
-    self->uses.count = count;
+    self->all.count = count;
     return false;
 }
 
@@ -117,8 +118,9 @@ static json_t *list_keys(WpIndex *index, const WpSegments *segments, const WpDea
     }
     choose(&survey, is_table(index), SAVED_FOR_EACH_COLUMN);
     json_t *keys = json_array();
-    WP_FOR_EACH (use, &survey.uses)
-        json_array_append_new(keys, json_pack("[s, i, I]", key_of(&survey, use), use->type, (json_int_t)use->rows));
+    WP_FOR_EACH (stats, &survey.all)
+        json_array_append_new(keys,
+                              json_pack("[s, i, I]", key_of(&survey, stats), stats->type, (json_int_t)stats->rows));
     return keys;
 }
 
@@ -142,30 +144,31 @@ static void widen_type(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const Wp
 }
 
 /* The row that made a column's type so wide may be gone, and so may the one that had it first. */
-static bool look_again(WpIndex *index, const char *key, KeyUse *use, const WpDeadline *deadline, GError **error)
+static bool recheck_after_changes(WpIndex *index, const char *key, KeyStats *stats, const WpDeadline *deadline,
+                                  GError **error)
 {
     g_auto(WpQuery) query = wp_query_of_all();
     wp_filter_add(query.filter, wp_filter_new_tag(key, NULL));
     query.limit = 1;
     TypeSearch search = {.visitor = {.take_rows = widen_type},
                          .key = wp_span_of_text(key),
-                         .most = use->is_saved ? use->type : WP_VALUE_TEXT};
+                         .most = stats->is_saved ? stats->type : WP_VALUE_TEXT};
     g_auto(WpHits) hits = {0};
     if (!wp_index_scan(index, &query, &search.visitor, deadline, error) ||
         (is_table(index) && !wp_index_list(index, &query, &(WpRowOrder){0}, &(bool){false}, &hits, deadline, error)))
         return false;
-    use->type = search.found;
+    stats->type = search.found;
     WP_FOR_EACH (hit, &hits.heap) {
-        use->first_row = wp_row_order(hit->batch, hit->row);
+        stats->first_row = wp_row_order(hit->batch, hit->row);
         WP_FOR_EACH_PAIR (pair, hit->batch, hit->row)
-            if (g_str_equal(wp_batch_key(hit->batch, pair).data, key)) use->first_tag = pair_at;
+            if (g_str_equal(wp_batch_key(hit->batch, pair).data, key)) stats->first_tag = pair_at;
     }
     return true;
 }
 
 static int by_first_sight(const void *left, const void *right)
 {
-    const KeyUse *a = left, *b = right;
+    const KeyStats *a = left, *b = right;
     const int order = wp_row_order_compare(a->first_row, b->first_row);
     return order ? order : (a->first_tag > b->first_tag) - (a->first_tag < b->first_tag);
 }
@@ -183,16 +186,18 @@ bool wp_index_find_columns(WpIndex *index, WpTagColumns *columns, const WpDeadli
         int type;
         json_int_t rows;
         if (json_unpack(json_array_get(saved, i), "[s, i, I]", &key, &type, &rows) != 0) continue;
-        KeyUse *use = use_of(&survey, wp_span_of_text(key));
-        *use = (KeyUse){.id = use->id, .rows = rows, .type = MIN((unsigned)type, WP_VALUE_TEXT), .is_saved = true};
+        KeyStats *stats = stats_of(&survey, wp_span_of_text(key));
+        *stats =
+            (KeyStats){.id = stats->id, .rows = rows, .type = MIN((unsigned)type, WP_VALUE_TEXT), .is_saved = true};
     }
     WP_FOR_EACH (changed, &segments)
         add_segment(&survey, changed);
     const bool is_by_first_sight = choose(&survey, is_table(index), 1);
-    WP_FOR_EACH (use, &survey.uses)
-        if (segments.count && !look_again(index, key_of(&survey, use), use, deadline, error)) return false;
-    if (segments.count && is_by_first_sight) wp_vector_sort(&survey.uses, by_first_sight);
-    WP_FOR_EACH (use, &survey.uses)
-        wp_tag_columns_add(columns, key_of(&survey, use), key_of(&survey, use), use->type);
+    WP_FOR_EACH (stats, &survey.all)
+        if (segments.count && !recheck_after_changes(index, key_of(&survey, stats), stats, deadline, error))
+            return false;
+    if (segments.count && is_by_first_sight) wp_vector_sort(&survey.all, by_first_sight);
+    WP_FOR_EACH (stats, &survey.all)
+        wp_tag_columns_add(columns, key_of(&survey, stats), key_of(&survey, stats), stats->type);
     return true;
 }

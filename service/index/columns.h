@@ -3,6 +3,7 @@
 #include "index/index.h"
 #include "model/columns.h"
 
-/* What the version has is saved beside its segments. `name` is never among them. */
+/* The version's own keys are saved beside its segments, so only the first call reads them all. `name` never gets a
+ * column. */
 WP_MUST_USE bool wp_index_find_columns(WpIndex *index, WpTagColumns *columns, const WpDeadline *deadline,
                                        GError **error);

@@ -9,48 +9,50 @@ typedef struct {
     WpLayer layer;
     const WpDeadline *deadline;
     GError *error;
-} Share;
+} Subquery;
 
 static bool is_in_earlier(void *context, const WpBatch *batch, uint32_t row)
 {
-    Share *share = context;
+    Subquery *subquery = context;
     WpHit hit = {0};
-    for (unsigned i = 0; i < share->number && !hit.batch && !share->error; i++)
-        if (!wp_index_find(share->datasets->of[i].indexes[share->layer], wp_batch_kind(batch, row),
-                           wp_batch_id(batch, row), &hit, share->deadline, &share->error))
+    for (unsigned i = 0; i < subquery->number && !hit.batch && !subquery->error; i++)
+        if (!wp_index_find(subquery->datasets->of[i].indexes[subquery->layer], wp_batch_kind(batch, row),
+                           wp_batch_id(batch, row), &hit, subquery->deadline, &subquery->error))
             return true;
-    return hit.batch || share->error;
+    return hit.batch || subquery->error;
 }
 
-static const WpLayerInfo *layer_of(const Share *share, unsigned number)
+static const WpLayerInfo *layer_of(const Subquery *subquery, unsigned number)
 {
-    return wp_index_layer(share->datasets->of[number].indexes[share->layer]);
+    return wp_index_layer(subquery->datasets->of[number].indexes[subquery->layer]);
 }
 
 /* Only the rows that reach into an earlier extract have to be looked up there. */
-static const WpQuery *share_query(Share *share, const WpQuery *query)
+static const WpQuery *subquery_prepare(Subquery *subquery, const WpQuery *query)
 {
     WpBox earlier = WP_BOX_EMPTY;
-    for (unsigned i = 0; i < share->number; i++)
-        if (!wp_manifest_is_table(layer_of(share, i)->manifest))
-            earlier = wp_box_union(earlier, wp_box_union(layer_of(share, i)->box, layer_of(share, i)->shapes_box));
-    share->query = *query;
+    for (unsigned i = 0; i < subquery->number; i++)
+        if (!wp_manifest_is_table(layer_of(subquery, i)->manifest))
+            earlier =
+                wp_box_union(earlier, wp_box_union(layer_of(subquery, i)->box, layer_of(subquery, i)->shapes_box));
+    subquery->query = *query;
     /* The earlier extract may have cut an outline that this one has whole. */
-    if (wp_box_is_empty(earlier) || query->only_areas || wp_manifest_is_table(layer_of(share, share->number)->manifest))
-        return &share->query;
-    share->unlisted = (WpFilter){.type = WP_FILTER_UNLISTED,
-                                 .next = query->filter->children,
-                                 .extent = {.boxes = {earlier}, .count = 1},
-                                 .is_listed = is_in_earlier,
-                                 .list = share};
-    share->all = (WpFilter){.type = WP_FILTER_AND, .children = &share->unlisted};
-    share->query.filter = &share->all;
-    return &share->query;
+    if (wp_box_is_empty(earlier) || query->only_areas ||
+        wp_manifest_is_table(layer_of(subquery, subquery->number)->manifest))
+        return &subquery->query;
+    subquery->unlisted = (WpFilter){.type = WP_FILTER_UNLISTED,
+                                    .next = query->filter->children,
+                                    .extent = {.boxes = {earlier}, .count = 1},
+                                    .is_listed = is_in_earlier,
+                                    .list = subquery};
+    subquery->all = (WpFilter){.type = WP_FILTER_AND, .children = &subquery->unlisted};
+    subquery->query.filter = &subquery->all;
+    return &subquery->query;
 }
 
-static bool finish(Share *share, bool is_answered, GError **error)
+static bool finish(Subquery *subquery, bool is_answered, GError **error)
 {
-    g_autoptr(GError) cause = share->error;
+    g_autoptr(GError) cause = subquery->error;
     return is_answered && (!cause || wp_fail_with(error, &cause));
 }
 
@@ -91,16 +93,16 @@ bool wp_datasets_nearest(const WpDatasets *datasets, WpLayer layer, const WpQuer
     __auto_type find = query->journey ? wp_index_along : wp_index_nearest;
     if (!find(datasets->of[0].indexes[layer], query, hits, deadline, error)) return false;
     for (unsigned i = 1; i < datasets->count; i++) {
-        Share share = {.datasets = datasets, .number = i, .layer = layer, .deadline = deadline};
+        Subquery subquery = {.datasets = datasets, .number = i, .layer = layer, .deadline = deadline};
         g_auto(WpHits) more = {0};
-        share_query(&share, query);
+        subquery_prepare(&subquery, query);
         /* Two tables may each have a row with the very key that the page before ended on. */
-        if (i > query->after_dataset && query->after.id > INT64_MIN) share.query.after.id--;
+        if (i > query->after_dataset && query->after.id > INT64_MIN) subquery.query.after.id--;
         if (!query->journey)
-            share.query.radius_mm = hits->heap.count == query->limit
-                                        ? wp_hits_at(hits, query->limit - 1)->key.distance_mm
-                                        : query->radius_mm;
-        if (!finish(&share, find(datasets->of[i].indexes[layer], &share.query, &more, deadline, error), error))
+            subquery.query.radius_mm = hits->heap.count == query->limit
+                                           ? wp_hits_at(hits, query->limit - 1)->key.distance_mm
+                                           : query->radius_mm;
+        if (!finish(&subquery, find(datasets->of[i].indexes[layer], &subquery.query, &more, deadline, error), error))
             return false;
         merge(hits, &more, query);
     }
@@ -111,10 +113,11 @@ bool wp_datasets_scan(const WpDatasets *datasets, WpLayer layer, const WpQuery *
                       const WpDeadline *deadline, GError **error)
 {
     for (unsigned i = 0; i < datasets->count; i++) {
-        Share share = {.datasets = datasets, .number = i, .layer = layer, .deadline = deadline};
+        Subquery subquery = {.datasets = datasets, .number = i, .layer = layer, .deadline = deadline};
         visitor->from = (WpRowPosition){0};
-        if (!finish(&share,
-                    wp_index_scan(datasets->of[i].indexes[layer], share_query(&share, query), visitor, deadline, error),
+        if (!finish(&subquery,
+                    wp_index_scan(datasets->of[i].indexes[layer], subquery_prepare(&subquery, query), visitor, deadline,
+                                  error),
                     error))
             return false;
     }
@@ -126,10 +129,10 @@ bool wp_datasets_count(const WpDatasets *datasets, const WpQuery *query, WpGroup
 {
     if (!wp_index_count(datasets->of[0].indexes[query->layer], query, counts, deadline, error)) return false;
     for (unsigned i = 1; i < datasets->count; i++) {
-        Share share = {.datasets = datasets, .number = i, .layer = query->layer, .deadline = deadline};
-        if (!finish(&share,
-                    wp_index_count(datasets->of[i].indexes[query->layer], share_query(&share, query), counts, deadline,
-                                   error),
+        Subquery subquery = {.datasets = datasets, .number = i, .layer = query->layer, .deadline = deadline};
+        if (!finish(&subquery,
+                    wp_index_count(datasets->of[i].indexes[query->layer], subquery_prepare(&subquery, query), counts,
+                                   deadline, error),
                     error))
             return false;
     }

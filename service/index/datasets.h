@@ -19,7 +19,7 @@ typedef struct {
 /* The number of the dataset that has the row. */
 unsigned wp_datasets_number_of(const WpDatasets *datasets, const WpBatch *batch);
 
-/* These four are as in queries.h. The first also serves a query with a journey. */
+/* These four work like their wp_index_ forms in queries.h. The first also serves a query with a journey. */
 WP_MUST_USE bool wp_datasets_nearest(const WpDatasets *datasets, WpLayer layer, const WpQuery *query, WpHits *hits,
                                      const WpDeadline *deadline, GError **error);
 WP_MUST_USE bool wp_datasets_scan(const WpDatasets *datasets, WpLayer layer, const WpQuery *query,

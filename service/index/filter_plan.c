@@ -95,13 +95,13 @@ bool wp_filter_plan_init(WpFilterPlan *plan, WpIndex *index, const WpFilter *all
     }
     WpCheckedFile *directory = NULL;
     if (plan->terms.count && !wp_index_directory(index, &directory, meter->deadline, error)) return false;
-    plan->listed_before = directory ? wp_index_tier_start(index, 0) : 0;
-    for (size_t i = 0; i < plan->terms.count && plan->listed_before; i++) {
+    plan->directory_end = directory ? wp_index_tier_start(index, 0) : 0;
+    for (size_t i = 0; i < plan->terms.count && plan->directory_end; i++) {
         WpFilterTerm *term = &plan->terms.items[i];
         const uint32_t hash = term->type == WP_TERM_CATEGORY
                                   ? wp_category_term(term->start)
                                   : wp_text_term((WpSpan){wp_bytes_span(&plan->text).data + term->start, term->size});
-        if (!wp_directory_find(directory, hash, &term->segments)) plan->listed_before = 0;
+        if (!wp_directory_find(directory, hash, &term->segments)) plan->directory_end = 0;
     }
     return wp_work_spend(meter, plan->terms.count, error);
 }
@@ -119,7 +119,7 @@ void wp_filter_plan_clear(WpFilterPlan *plan)
 
 bool wp_filter_plan_excludes(const WpFilterPlan *plan, const WpIndexNode *node)
 {
-    for (size_t i = 0; node->last < plan->listed_before && i < plan->clauses.count; i++) {
+    for (size_t i = 0; node->last < plan->directory_end && i < plan->clauses.count; i++) {
         const WpClause clause = plan->clauses.items[i];
         uint32_t term = clause.first;
         while (term < clause.end && !wp_segment_list_meets(plan->terms.items[term].segments, node->first, node->last))

@@ -30,7 +30,7 @@ typedef struct {
     WpU32Vector grams;                  /* the hashes that the block of a match has */
     WP_VECTOR(const WpFilter *) checks; /* the filters that the postings do not decide */
     const char *text_sought;            /* the longest that the names must hold, or NULL */
-    WpSegmentId listed_before;          /* of the segments with a lower id, it is known which have the terms */
+    WpSegmentId directory_end;          /* the directory covers the segments with a lower id; 0 if there is none */
     /* Room for the segment filters. */
     WP_VECTOR(WpPostings) lists;
     WP_VECTOR(WpClause) bound_clauses;

@@ -31,7 +31,7 @@ typedef WP_VECTOR(WpGoneSegment) WpGone;
 
 void wp_gone_clear(WpGone *gone);
 
-/* A set is made in these steps, of which the second and the third may be left out or repeated. */
+/* To make a set, copy another, add rows or forget segments as often as needed, and then finish it. */
 WpGone wp_gone_copy(const WpGone *gone);
 void wp_gone_add(WpGone *gone, const WpSegment *segment, uint32_t row);
 void wp_gone_forget_from(WpGone *gone, WpSegmentId first);

@@ -20,7 +20,7 @@ typedef struct {
 } Part;
 
 struct WpIndex {
-    WpIndex *base;                 /* which has the members from `store` on, and the files */
+    WpIndex *base;                 /* only this one owns the files and has the members from `store` on */
     const WpLayerChanges *changes; /* or NULL */
     char *root, *folder;
     const WpLayerInfo *layer;

@@ -130,7 +130,7 @@ WP_MUST_USE bool wp_index_complete(WpIndex *index, unsigned threads, uint64_t *s
  * the way. It borrows those, and comes before any other call. */
 void wp_index_mark_fresh(WpIndex *index, WpDirectoryTerms *terms);
 
-/* Whether a query has met something that wp_index_complete must mend. */
+/* Whether a query has met something that wp_index_complete must rebuild. */
 bool wp_index_is_damaged(const WpIndex *index);
 
 /* {"focus", "tags": [{"key", "value", "count"}]}, the commonest tag first, counted as `tag=` counts. That of the

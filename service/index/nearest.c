@@ -4,10 +4,10 @@
 #include "index/queries.h"
 #include "index/walk.h"
 
-/* A wide shape, such as a coast, often surrounds the origin without coming near. It is put off until the search has
+/* A wide shape, such as a coast, often surrounds the origin without coming near. It is deferred until the search has
  * gone about 1.3 km, since by then enough nearer places may be known to rule it out cheaply. It is then looked for four
  * times as far each time. */
-#define PUT_OFF_HAVERSINE 1e-8
+#define DEFERRED_HAVERSINE 1e-8
 enum { WIDENING = 16, HORIZON_STEP = 8 };
 
 /* About 40 m, and 130 km. */
@@ -37,8 +37,8 @@ typedef struct {
     WP_VECTOR(Candidate) beyond;
     double horizon;
     WP_VECTOR(Candidate) around; /* nodes that hold the origin, and so come before all others, the last one first */
-    WP_VECTOR(Candidate) put_off;
-    size_t prefetched;                          /* so many of those */
+    WP_VECTOR(Candidate) deferred;
+    size_t prefetched;                          /* how many of those have been prefetched */
     WP_VECTOR(WpSegmentFilter) segment_filters; /* one for each segment that was opened */
     WpFilterPlan plan;
     WpWorkMeter meter;
@@ -56,7 +56,7 @@ static void search_clear(Search *search)
     wp_vector_clear(&search->queue);
     wp_vector_clear(&search->beyond);
     wp_vector_clear(&search->around);
-    wp_vector_clear(&search->put_off);
+    wp_vector_clear(&search->deferred);
     wp_vector_clear(&search->sure);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
@@ -78,7 +78,7 @@ static inline const WpBatch *batch_of(const Search *search, Candidate candidate)
     return &search->segment_filters.items[candidate.segment_filter].segment->batch;
 }
 
-/* It is likely to be reached, so the memory is asked for what that will read. */
+/* The candidate is likely to be opened, so this prefetches what opening it will read. */
 static inline void push(Search *search, Candidate candidate)
 {
     if (candidate.type == UPPER_NODE) {
@@ -122,10 +122,10 @@ static void widen(Search *search)
 }
 
 /* Each wide shape takes several reads that wait for each other, so those of all the shapes go side by side. */
-static void prefetch_put_off(const Search *search)
+static void prefetch_deferred(const Search *search)
 {
-    const Candidate *first = search->put_off.items + search->prefetched,
-                    *end = search->put_off.items + search->put_off.count;
+    const Candidate *first = search->deferred.items + search->prefetched,
+                    *end = search->deferred.items + search->deferred.count;
     for (const Candidate *row = first; row < end; row++)
         wp_walk_prefetch_shape(batch_of(search, *row), row->index);
     for (const Candidate *row = first; row < end; row++) {
@@ -142,9 +142,9 @@ static bool take_next(Search *search, Candidate *taken)
     }
     if (!search->queue.count && search->beyond.count) widen(search);
     const Candidate *heap = search->queue.items;
-    if (search->put_off.count && (!search->queue.count || heap[0].nearest > MIN(search->to, PUT_OFF_HAVERSINE))) {
-        prefetch_put_off(search);
-        *taken = search->put_off.items[search->prefetched = --search->put_off.count];
+    if (search->deferred.count && (!search->queue.count || heap[0].nearest > MIN(search->to, DEFERRED_HAVERSINE))) {
+        prefetch_deferred(search);
+        *taken = search->deferred.items[search->prefetched = --search->deferred.count];
         return true;
     }
     if (!search->queue.count || heap[0].nearest > search->to) return false;
@@ -184,8 +184,8 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
         __builtin_prefetch(wp_packed_address(batch->shape_starts, rows[i]));
         const Candidate row = {
             .nearest = nearest, .type = ROW, .segment_filter = of_node.segment_filter, .index = rows[i]};
-        if (nearest < PUT_OFF_HAVERSINE && wp_box_is_wide(bounds.boxes[i]))
-            wp_vector_push(&search->put_off, row);
+        if (nearest < DEFERRED_HAVERSINE && wp_box_is_wide(bounds.boxes[i]))
+            wp_vector_push(&search->deferred, row);
         else
             enqueue(search, row);
     }
@@ -197,7 +197,7 @@ static void measure_row(Search *search, Candidate candidate)
     const WpBatch *batch = batch_of(search, candidate);
     const WpShape *shape = wp_batch_shape(batch, candidate.index);
     if (candidate.nearest > search->to || (query->only_areas && !(shape && wp_shape_has_area(shape)))) return;
-    const double within = MIN(search->to, WIDENING * MAX(PUT_OFF_HAVERSINE, candidate.nearest));
+    const double within = MIN(search->to, WIDENING * MAX(DEFERRED_HAVERSINE, candidate.nearest));
     const int64_t distance_mm = shape ? wp_shape_distance_within_mm(shape, &query->origin, within)
                                       : wp_distance_mm(&query->origin, batch->points[candidate.index]);
     search->meter.steps += shape ? WP_SHAPE_STEPS : 0;

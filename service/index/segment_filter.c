@@ -18,7 +18,7 @@ WpSegmentFilter wp_segment_filter_bind(WpFilterPlan *plan, const WpSegment *segm
         WpClause bound = {.first = plan->lists.count, .overlapping = clause->overlapping};
         for (uint32_t i = clause->first; i < clause->end; i++) {
             const WpFilterTerm term = plan->terms.items[i];
-            if (segment->id < plan->listed_before && clause->end - clause->first > 1 &&
+            if (segment->id < plan->directory_end && clause->end - clause->first > 1 &&
                 !wp_segment_list_meets(term.segments, segment->id, segment->id))
                 continue;
             if (term.type == WP_TERM_CATEGORY) {

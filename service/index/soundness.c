@@ -56,12 +56,12 @@ static bool is_utf8(const char *text, size_t size)
 
 typedef struct {
     size_t nuls, escaped; /* by JSON */
-} Census;
+} ByteCounts;
 
-static Census take_census(WpSpan text)
+static ByteCounts count_special_bytes(WpSpan text)
 {
     enum { STRETCH = 240 }; /* so that each count fits a byte */
-    Census census = {0};
+    ByteCounts counts = {0};
     for (size_t at = 0; at < text.size;) {
         uint8_t nuls = 0, escaped = 0;
         for (const size_t end = MIN(at + STRETCH, text.size); at < end; at++) {
@@ -69,10 +69,10 @@ static Census take_census(WpSpan text)
             nuls += byte == 0;
             escaped += ((uint8_t)(byte - 1) < 0x1f) | (byte == '"') | (byte == '\\');
         }
-        census.nuls += nuls;
-        census.escaped += escaped;
+        counts.nuls += nuls;
+        counts.escaped += escaped;
     }
-    return census;
+    return counts;
 }
 
 /* A NUL follows each string, and the total then shows that there is no other. It marks those that JSON escapes. */
@@ -80,14 +80,14 @@ static bool texts_are_sound(const WpDictionary *texts, bool *is_escaped)
 {
     if (!offsets_rise(texts->starts, texts->count, 1)) return false;
     const WpSpan all = {texts->text, wp_packed_at(texts->starts, texts->count)};
-    const Census census = take_census(all);
+    const ByteCounts counts = count_special_bytes(all);
     bool has_fault = false;
     for (uint32_t id = 0; id < texts->count; id++) {
         const WpSpan text = wp_dictionary_get(texts, id);
         has_fault |= text.data[text.size] != '\0';
-        is_escaped[id] = census.escaped && !wp_text_is_plain(text);
+        is_escaped[id] = counts.escaped && !wp_text_is_plain(text);
     }
-    return !has_fault && census.nuls == texts->count && is_utf8(all.data, all.size);
+    return !has_fault && counts.nuls == texts->count && is_utf8(all.data, all.size);
 }
 
 static bool pairs_are_sound(const WpBatch *batch)
@@ -190,7 +190,8 @@ static WpBox box_beneath(const WpSegment *segment, WpTreeNode node)
     return box;
 }
 
-/* A tile finds a place's cell on the word of a box. With every box right, the root's speaks for every point. */
+/* A tile trusts a box to find its places' cell. If each box holds all beneath it, a check of the root's box shows that
+ * every point is on the globe. */
 static bool tree_is_sound(const WpSegment *segment)
 {
     for (uint32_t row = 0; segment->has_shapes && row < segment->batch.rows; row++)

@@ -2,7 +2,13 @@
 #include "index/saved_json.h"
 #include <stdlib.h>
 
-enum { LISTED = 100, COUNTED = 4 * LISTED, NOMINEES_MAX = 1 << 16, NOMINEE_BYTES_MAX = 4 << 20, PAIR_BYTES_MAX = 1000 };
+enum {
+    LISTED = 100,
+    COUNTED = 4 * LISTED,
+    CANDIDATES_MAX = 1 << 16,
+    CANDIDATE_BYTES_MAX = 4 << 20,
+    PAIR_BYTES_MAX = 1000
+};
 enum { MANY_ROWS = 100000, ROWS_FOR_ONE_CHANGE = 200 };
 
 typedef struct {
@@ -28,53 +34,54 @@ static uint64_t count_in(const WpSegment *segment, WpSpan pair)
 typedef struct {
     WpDictionaryBuilder pairs;
     WP_VECTOR(uint64_t) counts;
-} Nominees;
+} Candidates;
 
-static void nominees_clear(Nominees *nominees)
+static void candidates_clear(Candidates *candidates)
 {
-    wp_dictionary_builder_clear(&nominees->pairs);
-    wp_vector_clear(&nominees->counts);
+    wp_dictionary_builder_clear(&candidates->pairs);
+    wp_vector_clear(&candidates->counts);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Nominees, nominees_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
 
-static void nominate(Nominees *nominees, WpSpan pair, uint64_t count)
+static void add_candidate(Candidates *candidates, WpSpan pair, uint64_t count)
 {
-    const uint32_t id = wp_dictionary_intern(&nominees->pairs, pair);
-    if (id >= nominees->counts.count) wp_vector_push(&nominees->counts, 0);
-    nominees->counts.items[id] += count;
+    const uint32_t id = wp_dictionary_intern(&candidates->pairs, pair);
+    if (id >= candidates->counts.count) wp_vector_push(&candidates->counts, 0);
+    candidates->counts.items[id] += count;
 }
 
-/* They point into the nominees. */
-static TagCounts list_commonest(const Nominees *nominees, size_t most)
+/* They point into the candidates. */
+static TagCounts list_commonest(const Candidates *candidates, size_t most)
 {
     TagCounts all = {0};
-    for (uint32_t id = 0; id < nominees->counts.count; id++)
-        wp_vector_push(&all, (TagCount){wp_dictionary_builder_get(&nominees->pairs, id), nominees->counts.items[id]});
+    for (uint32_t id = 0; id < candidates->counts.count; id++)
+        wp_vector_push(&all,
+                       (TagCount){wp_dictionary_builder_get(&candidates->pairs, id), candidates->counts.items[id]});
     wp_vector_sort(&all, commonest_first);
     all.count = MIN(all.count, most);
     return all;
 }
 
-static void keep_commonest(Nominees *nominees, size_t most)
+static void keep_commonest(Candidates *candidates, size_t most)
 {
-    g_auto(Nominees) all = *nominees;
-    *nominees = (Nominees){0};
+    g_auto(Candidates) all = *candidates;
+    *candidates = (Candidates){0};
     WP_AUTO_VECTOR TagCounts commonest = list_commonest(&all, most);
     WP_FOR_EACH (tag, &commonest)
-        nominate(nominees, tag->pair, tag->count);
+        add_candidate(candidates, tag->pair, tag->count);
 }
 
-static void nominate_common_pairs(Nominees *nominees, const WpSegment *segment)
+static void add_common_pairs(Candidates *candidates, const WpSegment *segment)
 {
     g_auto(WpBytes) text = {0};
     for (const uint32_t *pair = segment->common_pairs; pair < segment->common_pairs + segment->common_count; pair++) {
         text.size = 0;
         wp_pair_add(&text, wp_batch_key(&segment->batch, *pair), wp_batch_value(&segment->batch, *pair));
         if (text.size <= PAIR_BYTES_MAX)
-            nominate(nominees, wp_bytes_span(&text), count_in(segment, wp_bytes_span(&text)));
+            add_candidate(candidates, wp_bytes_span(&text), count_in(segment, wp_bytes_span(&text)));
     }
-    if (nominees->counts.count > NOMINEES_MAX || nominees->pairs.text.size > NOMINEE_BYTES_MAX)
-        keep_commonest(nominees, MIN(nominees->counts.count, NOMINEES_MAX) / 4);
+    if (candidates->counts.count > CANDIDATES_MAX || candidates->pairs.text.size > CANDIDATE_BYTES_MAX)
+        keep_commonest(candidates, MIN(candidates->counts.count, CANDIDATES_MAX) / 4);
 }
 
 static json_t *list_tags(const TagCounts *commonest)
@@ -91,10 +98,10 @@ static json_t *list_tags(const TagCounts *commonest)
  * are listed, since changes may bring them up. */
 static json_t *find_common_tags(const WpSegments *segments)
 {
-    g_auto(Nominees) nominees = {0};
+    g_auto(Candidates) candidates = {0};
     WP_FOR_EACH (segment, segments)
-        nominate_common_pairs(&nominees, *segment);
-    WP_AUTO_VECTOR TagCounts counts = list_commonest(&nominees, COUNTED);
+        add_common_pairs(&candidates, *segment);
+    WP_AUTO_VECTOR TagCounts counts = list_commonest(&candidates, COUNTED);
     WP_FOR_EACH (tag, &counts)
         tag->count = 0;
     WP_FOR_EACH (segment, segments)
@@ -110,7 +117,7 @@ static json_t *summarize(WpIndex *index, const WpSegments *segments, const WpDea
     return focus ? json_pack("{s:o, s:o}", "focus", focus, "tags", find_common_tags(segments)) : NULL;
 }
 
-static void recount_saved(const json_t *saved, const WpChangedSegments *segments, Nominees *counted)
+static void recount_saved(const json_t *saved, const WpChangedSegments *segments, Candidates *counted)
 {
     g_auto(WpBytes) text = {0};
     for (size_t i = 0; i < json_array_size(saved); i++) {
@@ -125,18 +132,18 @@ static void recount_saved(const json_t *saved, const WpChangedSegments *segments
         WP_FOR_EACH (changed, segments)
             count += wp_changed_segment_gain(changed, wp_segment_pair_rows(changed->segment, pair)) +
                      wp_changed_segment_gain(changed, wp_segment_item_rows(changed->segment, pair));
-        nominate(counted, pair, count);
+        add_candidate(counted, pair, count);
     }
 }
 
 /* Counts the commonest pairs of the new rows that were not saved. */
-static bool count_new(WpIndex *index, const WpChangedSegments *segments, Nominees *counted, const WpDeadline *deadline,
-                      GError **error)
+static bool count_new(WpIndex *index, const WpChangedSegments *segments, Candidates *counted,
+                      const WpDeadline *deadline, GError **error)
 {
-    g_auto(Nominees) nominees = {0};
+    g_auto(Candidates) candidates = {0};
     WP_FOR_EACH (changed, segments)
-        if (changed->is_new) nominate_common_pairs(&nominees, changed->segment);
-    WP_AUTO_VECTOR TagCounts commonest = list_commonest(&nominees, COUNTED);
+        if (changed->is_new) add_common_pairs(&candidates, changed->segment);
+    WP_AUTO_VECTOR TagCounts commonest = list_commonest(&candidates, COUNTED);
     WP_FOR_EACH (tag, &commonest) {
         if (wp_dictionary_intern(&counted->pairs, tag->pair) < counted->counts.count) continue;
         g_auto(WpQuery) query = wp_query_of_all();
@@ -152,7 +159,7 @@ static bool count_new(WpIndex *index, const WpChangedSegments *segments, Nominee
 static bool apply_changes(WpIndex *index, json_t *summary, const WpDeadline *deadline, GError **error)
 {
     WP_AUTO_VECTOR WpChangedSegments segments = {0};
-    g_auto(Nominees) counted = {0};
+    g_auto(Candidates) counted = {0};
     if (!wp_index_changed_segments(index, &segments, deadline, error)) return false;
     recount_saved(json_object_get(summary, "tags"), &segments, &counted);
     if (!count_new(index, &segments, &counted, deadline, error)) return false;

@@ -17,7 +17,7 @@ enum { WP_SHAPE_STEPS = 8 };
 
 G_STATIC_ASSERT(1 << WP_FANOUT_BITS == WP_BOX_BATCH);
 
-/* Asks for the start of a row's shape. Where that lies should be in the cache by now. */
+/* Prefetches the start of a row's shape. Where that lies should be in the cache by now. */
 static inline void wp_walk_prefetch_shape(const WpBatch *batch, uint32_t row)
 {
     const uint32_t *words = batch->shapes + wp_packed_at(batch->shape_starts, row);
@@ -25,7 +25,7 @@ static inline void wp_walk_prefetch_shape(const WpBatch *batch, uint32_t row)
     __builtin_prefetch(words + 16);
 }
 
-/* Asks for what opening a segment reads first. */
+/* Prefetches what opening a segment reads first. */
 static inline void wp_walk_prefetch_segment(const WpIndexNode *node)
 {
     const WpSegment *segment = atomic_load_explicit(&node->segment, memory_order_relaxed);
@@ -35,8 +35,8 @@ static inline void wp_walk_prefetch_segment(const WpIndexNode *node)
     __builtin_prefetch(&segment->batch.shapes);
 }
 
-/* A query's time goes mostly to waiting for memory. So once a node is likely to be opened, what that reads is asked
- * for. */
+/* A query's time goes mostly to waiting for memory. So once a node is likely to be opened, what that reads is
+ * prefetched. */
 static inline void wp_walk_prefetch(const WpSegment *segment, WpTreeNode node, bool rows_too)
 {
     enum { LINE = 64 };

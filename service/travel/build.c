@@ -10,9 +10,9 @@ typedef struct {
     WpSegmentId id;
     const WpEdgeGroup *group;
     uint32_t first_edge, first_word;
-} Placed;
+} PlacedGroup;
 
-/* What an end learns at its junction. */
+/* What linking a junction finds out about one of its ends. */
 typedef struct __attribute__((packed)) {
     uint32_t next; /* plus 1, or 0 at a dead end */
     uint8_t marks; /* a bit for each WpTravelMode that a barrier stops, and RESTRICTED */
@@ -22,7 +22,7 @@ typedef struct {
     const WpNetworkParts *parts;
     WpBuildLimits limits;
     const WpDeadline *deadline;
-    WP_VECTOR(Placed) groups;
+    WP_VECTOR(PlacedGroup) groups;
     WpZeroTable end_memory, node_memory;
     End *ends;
     WpSlices slices; /* of the junctions */
@@ -56,7 +56,7 @@ static bool place_groups(Builder *self, GError **error)
     uint64_t edges = 0, words = 0;
     for (size_t i = 0; i < count; i++) {
         const WpEdgeGroup *group = entries[i].record;
-        wp_vector_push(&self->groups, (Placed){entries[i].key, group, edges, words});
+        wp_vector_push(&self->groups, (PlacedGroup){entries[i].key, group, edges, words});
         edges += group->edge_count;
         words += group->word_count;
     }
@@ -70,10 +70,10 @@ static bool place_groups(Builder *self, GError **error)
 }
 
 /* `near` is the one that was found last, and mostly is the one again. */
-static const Placed *find_group(const Builder *self, WpSegmentId id, const Placed *near)
+static const PlacedGroup *find_group(const Builder *self, WpSegmentId id, const PlacedGroup *near)
 {
     if (near->id == id) return near;
-    const Placed *found = self->groups.items;
+    const PlacedGroup *found = self->groups.items;
     for (size_t count = self->groups.count; count > 1; count -= count / 2)
         found += found[count / 2].id <= id ? count / 2 : 0;
     return found;
@@ -129,7 +129,7 @@ static bool link_slice(void *context, size_t number, unsigned thread, GError **e
     Builder *self = context;
     const WpSlice slice = self->slices.items[number];
     g_autofree WpSortEntry *entries = wp_sorter_collect(self->parts->junctions, slice, compare_records);
-    const Placed *group = self->groups.items;
+    const PlacedGroup *group = self->groups.items;
     for (size_t first = 0, end = 0; first < slice.count; first = end) {
         const int64_t node = ((const WpJunctionRecord *)entries[first].record)->node;
         End head = {0}, *last = &head;
@@ -153,7 +153,7 @@ static bool link_slice(void *context, size_t number, unsigned thread, GError **e
 }
 
 /* Gives a group's edge its numbers in the whole. */
-static WpRoadEdge finish_edge(const Builder *self, const Placed *placed, uint32_t number)
+static WpRoadEdge finish_edge(const Builder *self, const PlacedGroup *placed, uint32_t number)
 {
     WpRoadEdge edge = placed->group->edges[number];
     edge.line += placed->first_word;
@@ -289,7 +289,7 @@ typedef struct {
     const WpNetworkSource *source;
     const WpNetworkParts *parts;
     const WpDeadline *deadline;
-} Reading;
+} PartReader;
 
 static bool cut_row(void *cutter, const WpRoadView *road, GError **error)
 {
@@ -298,7 +298,7 @@ static bool cut_row(void *cutter, const WpRoadView *road, GError **error)
 
 static bool read_part(void *context, size_t part, unsigned thread, GError **error)
 {
-    const Reading *self = context;
+    const PartReader *self = context;
     const WpLayerInfo *layer = self->source->layer;
     g_autoptr(WpEdgeCutter) cutter = wp_edge_cutter_new(self->parts, thread, part);
     g_autoptr(GBytes) parquet = wp_part_read(self->source->store, layer->manifest,
@@ -314,7 +314,7 @@ bool wp_network_write(void *context, WpCheckedWriter *file, WpBuildLimits limits
     if (source->parts) return write_parts(source->parts, file, limits, deadline, error);
     g_auto(WpNetworkParts) parts = {0};
     wp_network_parts_init(&parts, limits);
-    Reading reading = {.source = source, .parts = &parts, .deadline = deadline};
-    return wp_parallel_for(source->layer->part_count, limits.threads, read_part, &reading, deadline, error) &&
+    PartReader reader = {.source = source, .parts = &parts, .deadline = deadline};
+    return wp_parallel_for(source->layer->part_count, limits.threads, read_part, &reader, deadline, error) &&
            write_parts(&parts, file, limits, deadline, error);
 }

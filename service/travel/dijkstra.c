@@ -9,7 +9,7 @@ enum { LABELS_MAX = 1 << 23 };
 
 #define WALK_CM_PER_MS ((float)(1 / WP_WALK_MS_PER_CM))
 
-/* The slot of an arc that was come to, but may not be entered. It is the label that no search uses. */
+/* Marks the slot of an arc that was reached but may not be entered. No label has this number. */
 #define CLOSED UINT32_MAX
 
 static inline bool is_earlier(const uint64_t *a, const uint64_t *b)
@@ -66,7 +66,7 @@ static int64_t estimate_to_goal(const WpDijkstra *self, WpNetwork *network, cons
     return (int64_t)((double)wp_distance_mm(&self->goal, end) * self->goal_ms_per_mm);
 }
 
-/* Returns its number. It is queued for the time at which it comes to the arc's end, if that can bring anything new. */
+/* Returns the label's number. With `goes_on`, it is queued for the time at which it reaches the arc's end. */
 static inline uint32_t add_label(WpDijkstra *self, WpNetwork *network, const WpRoadEdge *edge, WpArcLabel label,
                                  bool goes_on)
 {

@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpEdgeCutter, wp_edge_cutter_free)
 /* A row that no import would write fails with WP_ERROR_DAMAGED. */
 WP_MUST_USE bool wp_edge_cutter_add(WpEdgeCutter *cutter, const WpRoadView *road, GError **error);
 
-/* It comes after the last row. */
+/* Call it after the last row. */
 WP_MUST_USE bool wp_edge_cutter_flush(WpEdgeCutter *cutter, GError **error);
 
 /* The edges of some rows that follow each other, whose numbers and offsets count from the first. After them come their

@@ -51,7 +51,7 @@ static ptrdiff_t cell_at(const Grid *self, Position at)
                                                                            : -1;
 }
 
-static void take_in(Grid *self, Position at)
+static void extend_bounds(Grid *self, Position at)
 {
     self->low = (Position){MIN(self->low.x, at.x), MIN(self->low.y, at.y)};
     self->high = (Position){MAX(self->high.x, at.x), MAX(self->high.y, at.y)};
@@ -64,8 +64,8 @@ static void lay_out(Grid *self)
     for (size_t number = 1; number < search->labels.count && wp_network_spend(network, 1); number++) {
         const uint32_t edge = search->labels.items[number].arc / 2;
         const WpBox box = wp_road_node_box(wp_network_node(network, 0, edge / WP_BOX_BATCH), edge % WP_BOX_BATCH);
-        take_in(self, position_of(self, (WpPoint){box.west, box.south}));
-        take_in(self, position_of(self, (WpPoint){box.east, box.north}));
+        extend_bounds(self, position_of(self, (WpPoint){box.west, box.south}));
+        extend_bounds(self, position_of(self, (WpPoint){box.east, box.north}));
     }
     /* The plane stretches what lies nearer to the pole. */
     const double reach = (double)wp_dijkstra_reach_mm(search, search->limit_ms) / 1000 * 1.1,
@@ -107,7 +107,7 @@ static void draw_edge(Grid *self, uint32_t number, Times times)
             const ptrdiff_t at = cell_at(self, (Position){a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)});
             if (at < 0 || ms < times.not_before_ms) continue;
             Cell *cell = &self->cells[at];
-            if (ms < cell->ms || (cell->east == NO_ROAD && !wp_is_scrap(network, number))) *cell = (Cell){(float)ms};
+            if (ms < cell->ms || (cell->east == NO_ROAD && !wp_is_fragment(network, number))) *cell = (Cell){(float)ms};
         }
         times.ms += metres * times.ms_per_metre;
     }
@@ -170,7 +170,7 @@ static void mark_inside(Grid *self)
             metres <= WP_JOIN_METRES_MAX && cell.ms + 100 * WP_WALK_MS_PER_CM * metres <= search->limit_ms;
         self->marks[i] = is_inside ? INSIDE : 0;
     }
-    /* So is the walk to the road, as far as the time allows. */
+    /* The walk from the origin to its road is inside too, as far as the time allows. */
     const Position road = position_of(self, wp_spot_on_road(&self->trip->network, &search->start));
     const double share = MIN(1, search->limit_ms / (search->start.walk_cm * WP_WALK_MS_PER_CM + 1));
     const int steps = (int)(search->start.walk_cm / 50.0 / self->cell_metres) + 1;

@@ -29,7 +29,7 @@ static bool open_file(WpNetwork *self)
     return file != NULL;
 }
 
-const void *wp_network_mend(WpNetwork *self, uint64_t offset, uint64_t size)
+const void *wp_network_repair(WpNetwork *self, uint64_t offset, uint64_t size)
 {
     static const uint64_t zeros[sizeof(WpRoadNode) / sizeof(uint64_t)];
     const void *bytes = !self->error && open_file(self) ? wp_checked_read(self->file, offset, size) : NULL;
@@ -43,13 +43,14 @@ bool wp_network_open(WpNetwork *self, WpNetworkCache *cache, WpTravelMode mode, 
 {
     *self = (WpNetwork){.cache = cache, .mode = mode, .meter = {.deadline = deadline}};
     if (open_file(self))
-        memcpy(&self->at, wp_network_read(self, self->file->size - sizeof self->at, sizeof self->at), sizeof self->at);
+        memcpy(&self->footer, wp_network_read(self, self->file->size - sizeof self->footer, sizeof self->footer),
+               sizeof self->footer);
     if (!self->error && !cache->sizes) {
-        atomic_uchar *sizes = g_new0(atomic_uchar, self->at.edge_count + 1);
+        atomic_uchar *sizes = g_new0(atomic_uchar, self->footer.edge_count + 1);
         if (!atomic_compare_exchange_strong(&cache->sizes, &(atomic_uchar *){NULL}, sizes)) g_free(sizes);
     }
     if (!self->error && !cache->spots) {
-        WpSpotCache *spots = wp_spot_cache_new(self->at.edge_count);
+        WpSpotCache *spots = wp_spot_cache_new(self->footer.edge_count);
         if (!atomic_compare_exchange_strong(&cache->spots, &(WpSpotCache *){NULL}, spots)) g_free(spots);
     }
     return wp_network_check(self, error);
@@ -68,7 +69,7 @@ bool wp_network_check(const WpNetwork *self, GError **error)
 
 static uint64_t offset_of(const WpNetwork *self, uint32_t word)
 {
-    return self->at.records + (uint64_t)word * sizeof(uint32_t);
+    return self->footer.records + (uint64_t)word * sizeof(uint32_t);
 }
 
 static WpSpan read_span(WpNetwork *self, uint64_t offset, uint32_t size)
@@ -132,8 +133,9 @@ static inline void rank_children(const WpRoadNode *node, const WpRoadSearch *sea
         is_wanted[i] = node->holds[i] & search->holds;
     for (unsigned i = 0; i < WP_BOX_BATCH; i++) {
         const uint32_t direct = span_of(MIN(node->east[i], lon), MAX(node->west[i], lon)),
-                       round_the_back = 2U * WP_LON_MAX_E7 - span_of(MIN(node->west[i], lon), MAX(node->east[i], lon));
-        const float east = (float)(int32_t)MIN(direct, round_the_back) * east_scale,
+                       across_antimeridian =
+                           2U * WP_LON_MAX_E7 - span_of(MIN(node->west[i], lon), MAX(node->east[i], lon));
+        const float east = (float)(int32_t)MIN(direct, across_antimeridian) * east_scale,
                     north = (float)(int32_t)span_of(MIN(node->north[i], lat), MAX(node->south[i], lat));
         ranks[i] = rank_of(east * east + north * north, i) | -(uint32_t)!is_wanted[i];
     }
@@ -144,7 +146,7 @@ WP_WITH_AVX2 void wp_network_search(WpNetwork *network, WpRoadSearch *search)
     /* The plane takes its scale from the latitude nearest to a pole, so nothing is farther on it than it really is. */
     const double poleward = fabs((double)search->centre.lat_e7) + search->metres / WP_METRES_PER_UNIT;
     const float east_scale = poleward < WP_LAT_MAX_E7 ? cosf((float)(poleward * WP_RADIANS_PER_UNIT)) : 0;
-    const unsigned levels = network->at.level_count;
+    const unsigned levels = network->footer.level_count;
     if (!levels) return;
     uint32_t ranks[WP_ROAD_LEVELS_MAX][WP_BOX_BATCH], number = 0, limit = last_rank(search->metres);
     rank_children(wp_network_node(network, levels - 1, 0), search, east_scale, ranks[levels - 1]);

@@ -22,7 +22,7 @@ void wp_network_cache_clear(WpNetworkCache *cache);
 typedef struct {
     WpNetworkCache *cache;
     WpCheckedFile *file;
-    WpNetworkFooter at;
+    WpNetworkFooter footer;
     WpTravelMode mode;
     WpWorkMeter meter;
     GError *error;
@@ -42,13 +42,13 @@ static inline bool wp_network_spend(WpNetwork *network, size_t steps)
     return !network->error && wp_work_spend(&network->meter, steps, &network->error);
 }
 
-/* The slow half of wp_network_read. */
-const void *wp_network_mend(WpNetwork *network, uint64_t offset, uint64_t size);
+/* The slow half of wp_network_read: it rebuilds the damaged file and reads again. */
+const void *wp_network_repair(WpNetwork *network, uint64_t offset, uint64_t size);
 
 static inline const void *wp_network_read(WpNetwork *network, uint64_t offset, uint64_t size)
 {
     const void *bytes = wp_checked_read(network->file, offset, size);
-    return G_LIKELY(bytes) ? bytes : wp_network_mend(network, offset, size);
+    return G_LIKELY(bytes) ? bytes : wp_network_repair(network, offset, size);
 }
 
 static inline const WpRoadEdge *wp_network_edge(WpNetwork *network, uint32_t edge)
@@ -63,12 +63,12 @@ static inline void wp_network_prefetch(const WpNetwork *network, uint32_t edge)
 
 static inline const WpRoadNode *wp_network_node(WpNetwork *network, unsigned level, uint32_t number)
 {
-    return wp_network_read(network, network->at.levels[level] + number * sizeof(WpRoadNode), sizeof(WpRoadNode));
+    return wp_network_read(network, network->footer.levels[level] + number * sizeof(WpRoadNode), sizeof(WpRoadNode));
 }
 
 static inline const WpTurnRule *wp_network_rule(WpNetwork *network, uint32_t number)
 {
-    return wp_network_read(network, network->at.rules + number * sizeof(WpTurnRule), sizeof(WpTurnRule));
+    return wp_network_read(network, network->footer.rules + number * sizeof(WpTurnRule), sizeof(WpTurnRule));
 }
 
 /* A loop in which `end` is each end at the junction of `first`, beginning with that. */

@@ -2,7 +2,7 @@
 
 /* How much road can be reached from an edge, and leads to it. A small network may be all that an island has, or may be
  * the paths behind a gate. So it is joined only if every large one is much farther. */
-typedef enum { SIZE_UNKNOWN, SCRAP, SMALL, LARGE } Size;
+typedef enum { SIZE_UNKNOWN, FRAGMENT, SMALL, LARGE } Size;
 enum { SMALL_CM = 20000, LARGE_CM = 500000, LARGE_EDGES = 200, CLOSE_BY_METRES = 200 };
 
 static bool is_among(const uint32_t *ends, size_t count, uint32_t edge)
@@ -41,7 +41,7 @@ static Size flood(WpNetwork *network, uint32_t first, bool is_against)
         }
     }
     network->meter.steps += 2 * count;
-    return cm >= LARGE_CM ? LARGE : cm >= SMALL_CM ? SMALL : SCRAP;
+    return cm >= LARGE_CM ? LARGE : cm >= SMALL_CM ? SMALL : FRAGMENT;
 }
 
 static Size size_around(WpNetwork *network, uint32_t edge)
@@ -58,9 +58,9 @@ static Size size_around(WpNetwork *network, uint32_t edge)
     return size;
 }
 
-bool wp_is_scrap(WpNetwork *network, uint32_t edge)
+bool wp_is_fragment(WpNetwork *network, uint32_t edge)
 {
-    return size_around(network, edge) == SCRAP;
+    return size_around(network, edge) == FRAGMENT;
 }
 
 /* The nearest spot of one edge. */

@@ -12,8 +12,8 @@ bool wp_snap_place(WpNetwork *network, WpPoint point, WpSpot *spot);
 
 WpPoint wp_spot_on_road(WpNetwork *network, const WpSpot *spot);
 
-/* Whether an edge belongs to a scrap of road that leads nowhere, which no point joins. */
-bool wp_is_scrap(WpNetwork *network, uint32_t edge);
+/* Whether an edge belongs to a short fragment that is cut off from other roads. No point joins such an edge. */
+bool wp_is_fragment(WpNetwork *network, uint32_t edge);
 
 /* Whether some ferry's line may come within the distance. */
 bool wp_has_ferry_near(WpNetwork *network, WpPoint point, double metres);

@@ -54,7 +54,7 @@ typedef struct {
     WpU32Vector waiting; /* the destinations that are not reached, and still may be */
     int32_t now_ms;
     int64_t reach_mm;
-    uint32_t in_hand;   /* the one whose outline is being joined */
+    uint32_t current;   /* the one whose outline is being joined */
     bool needs_any_way; /* one arrival within the time is enough, though it may not be the first */
 } Watch;
 
@@ -75,10 +75,10 @@ static void look_up(Watch *self, const Entrance *entrance)
     destination->spot = entrance->spot;
 }
 
-static void join_point(Watch *self, WpPoint point)
+static void snap_point(Watch *self, WpPoint point)
 {
-    WpDestination *destination = &self->destinations[self->in_hand];
-    Entrance entrance = {.destination = self->in_hand};
+    WpDestination *destination = &self->destinations[self->current];
+    Entrance entrance = {.destination = self->current};
     if (!wp_snap_place(&self->trip->network, point, &entrance.spot)) return;
     destination->has_road = true;
     if (self->needs_any_way)
@@ -90,20 +90,20 @@ static void join_point(Watch *self, WpPoint point)
 static bool needs_more(Watch *self)
 {
     if (!wp_network_spend(&self->trip->network, 1) ||
-        (self->needs_any_way && self->destinations[self->in_hand].arrival.ms <= self->now_ms))
+        (self->needs_any_way && self->destinations[self->current].arrival.ms <= self->now_ms))
         self->outline.limit = 0;
     return self->outline.limit > 0;
 }
 
-static void join_if_new(Watch *self, WpPoint point)
+static void snap_if_new(Watch *self, WpPoint point)
 {
     const int64_t distance_mm = wp_distance_mm(&self->trip->origin, point);
-    if (distance_mm > self->destinations[self->in_hand].joined_mm && distance_mm <= self->reach_mm)
-        join_point(self, point);
+    if (distance_mm > self->destinations[self->current].joined_mm && distance_mm <= self->reach_mm)
+        snap_point(self, point);
 }
 
 /* Joins the points at which one coordinate of an edge is on the grid, and within the window. */
-static void join_crossings(Watch *self, WpEdge edge, bool by_latitude)
+static void snap_grid_crossings(Watch *self, WpEdge edge, bool by_latitude)
 {
     const WpBox box = wp_box_intersection(wp_box_of_edge(edge), self->outline.window);
     const double east = (double)edge.to.lon_e7 - edge.from.lon_e7, north = (double)edge.to.lat_e7 - edge.from.lat_e7;
@@ -112,33 +112,33 @@ static void join_crossings(Watch *self, WpEdge edge, bool by_latitude)
          line <= (by_latitude ? box.north : box.east) && needs_more(self); line += GRID_E7) {
         const double share =
             by_latitude ? ((double)line - edge.from.lat_e7) / north : ((double)line - edge.from.lon_e7) / east;
-        join_if_new(self, (WpPoint){(int32_t)llrint(edge.from.lon_e7 + share * east),
+        snap_if_new(self, (WpPoint){(int32_t)llrint(edge.from.lon_e7 + share * east),
                                     (int32_t)llrint(edge.from.lat_e7 + share * north)});
     }
 }
 
-static void join_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path, uint32_t index)
+static void snap_edge(WpEdgeSearch *search, WpEdge edge, uint32_t path, uint32_t index)
 {
     Watch *self = (Watch *)search;
-    if (index == wp_path_start(self->destinations[self->in_hand].shape->paths, path) && needs_more(self))
-        join_if_new(self, edge.from);
-    join_crossings(self, edge, false);
-    join_crossings(self, edge, true);
+    if (index == wp_path_start(self->destinations[self->current].shape->paths, path) && needs_more(self))
+        snap_if_new(self, edge.from);
+    snap_grid_crossings(self, edge, false);
+    snap_grid_crossings(self, edge, true);
 }
 
-static void join(Watch *self, uint32_t number)
+static void snap_destination(Watch *self, uint32_t number)
 {
-    WpDestination *destination = &self->destinations[self->in_hand = number];
+    WpDestination *destination = &self->destinations[self->current = number];
     if (destination->joined_mm >= self->reach_mm || destination->distance_mm > self->reach_mm) return;
     if (!destination->distance_mm) {
         destination->arrival = (WpArrival){0};
         destination->has_road = true;
     } else if (!destination->shape) {
-        join_point(self, destination->point);
+        snap_point(self, destination->point);
     } else {
         const WpExtent extent = wp_extent_around(&self->trip->origin, self->reach_mm);
         for (unsigned i = 0; i < extent.count; i++) {
-            self->outline = (WpEdgeSearch){.window = extent.boxes[i], .visit = join_edge, .limit = 1};
+            self->outline = (WpEdgeSearch){.window = extent.boxes[i], .visit = snap_edge, .limit = 1};
             wp_shape_search(destination->shape, &self->outline);
         }
         const WpSphereBox bounds = wp_sphere_box_of(destination->shape->box);
@@ -175,7 +175,7 @@ static bool advance(Watch *self)
 static void settle(Watch *self, WpU32Vector *reached)
 {
     WP_FOR_EACH (number, &self->waiting)
-        join(self, *number);
+        snap_destination(self, *number);
     WP_FOR_EACH (entrance, &self->entrances)
         look_up(self, entrance);
     size_t count = 0;
@@ -337,7 +337,7 @@ static void count_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const Wp
                                        .arrival = {.ms = WP_NEVER},
                                        .joined_mm = -1};
         measure_distance(trip, destination);
-        join(&self->watch, 0);
+        snap_destination(&self->watch, 0);
         if (destination->arrival.ms <= self->watch.now_ms) wp_group_counts_add_row(self->counts, batch, rows[i], key);
         visitor->done = !wp_network_spend(&trip->network, 1);
     }
@@ -349,10 +349,10 @@ bool wp_trip_count(WpTrip *self, const WpDatasets *datasets, const WpQuery *quer
     if (!self->is_on_road) return true;
     if (!wp_trip_finish(self, error)) return false;
     const int32_t limit_ms = self->search.limit_ms;
-    WpDestination in_hand;
+    WpDestination current;
     Counter counter = {.visitor = {.take_rows = count_rows},
                        .watch = {.trip = self,
-                                 .destinations = &in_hand,
+                                 .destinations = &current,
                                  .now_ms = limit_ms,
                                  .reach_mm = wp_dijkstra_reach_mm(&self->search, limit_ms),
                                  .needs_any_way = true},

@@ -10,7 +10,7 @@ typedef struct {
 
 static uint32_t first_rule_at(WpNetwork *network, uint32_t end)
 {
-    uint32_t low = 0, high = network->at.rule_count;
+    uint32_t low = 0, high = network->footer.rule_count;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
         if (wp_network_rule(network, middle)->end < end)
@@ -33,7 +33,8 @@ static bool apply_rules(WpNetwork *network, uint32_t first, unsigned depth, Turn
 {
     const WpTurnRule *model = wp_network_rule(network, first);
     bool has_only = false, follows_only = false;
-    for (uint32_t number = first; number < network->at.rule_count && wp_network_spend(network, RULE_STEPS); number++) {
+    for (uint32_t number = first; number < network->footer.rule_count && wp_network_spend(network, RULE_STEPS);
+         number++) {
         const WpTurnRule *rule = wp_network_rule(network, number);
         if (rule->end != model->end || memcmp(rule->ways, model->ways, depth * sizeof *rule->ways) != 0) break;
         if (rule->way_count <= depth) continue;

@@ -30,12 +30,12 @@ static void *resize(void *memory, int size)
     return resized;
 }
 
-static void *take(int size)
+static void *allocate(int size)
 {
     return resize(NULL, size);
 }
 
-static void give_back(void *memory)
+static void release(void *memory)
 {
     used -= size_of(memory);
     free(memory);
@@ -46,13 +46,14 @@ static int round_up(int size)
     return (size + 7) & ~7;
 }
 
-static int start(void *unused G_GNUC_UNUSED)
+static int init_allocator(void *unused G_GNUC_UNUSED)
 {
     return SQLITE_OK;
 }
 
 void wp_sql_init(void)
 {
-    sqlite3_config(SQLITE_CONFIG_MALLOC, &(sqlite3_mem_methods){take, give_back, resize, size_of, round_up, start});
+    sqlite3_config(SQLITE_CONFIG_MALLOC,
+                   &(sqlite3_mem_methods){allocate, release, resize, size_of, round_up, init_allocator});
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* its lock would be shared by every statement */
 }

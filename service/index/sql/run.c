@@ -21,7 +21,7 @@ static int check_deadline(void *data)
     return run->error || !wp_deadline_check(run->deadline, &run->error);
 }
 
-static void confine(sqlite3 *db, WpSqlRun *run)
+static void restrict_connection(sqlite3 *db, WpSqlRun *run)
 {
     /* Sorts stay in memory, where the limit sees them. */
     sqlite3_exec(db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
@@ -37,7 +37,7 @@ static void confine(sqlite3 *db, WpSqlRun *run)
     sqlite3_set_authorizer(db, authorize, NULL);
 }
 
-static bool explain(sqlite3 *db, WpSqlRun *run, GError **error)
+static bool fail_from_sqlite(sqlite3 *db, WpSqlRun *run, GError **error)
 {
     const int status = sqlite3_errcode(db);
     if (check_deadline(run)) return wp_fail_with(error, &run->error);
@@ -64,7 +64,7 @@ static void write_cell(sqlite3_stmt *statement, int column, WpResultWriter *resu
 static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpResultWriter *result, GError **error)
 {
     g_autoptr(sqlite3_stmt) statement = NULL, second = NULL;
-    if (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) != SQLITE_OK) return explain(db, run, error);
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) != SQLITE_OK) return fail_from_sqlite(db, run, error);
     if (!statement || !sqlite3_stmt_readonly(statement) || !sqlite3_column_count(statement))
         return wp_fail(error, WP_ERROR_INVALID, "sql: give one SELECT statement; nothing may be written");
     if (sqlite3_prepare_v2(db, sql, -1, &second, NULL) != SQLITE_OK || second)
@@ -84,7 +84,7 @@ static bool execute(sqlite3 *db, WpSqlRun *run, const char *sql, WpResultWriter 
         }
         wp_result_end_row(result);
     }
-    if (status != SQLITE_DONE) return explain(db, run, error);
+    if (status != SQLITE_DONE) return fail_from_sqlite(db, run, error);
     return wp_sql_check_order(&run->order, error) && wp_result_check(result, error);
 }
 
@@ -96,8 +96,8 @@ bool wp_sql_run(const WpSqlCatalog *catalog, const char *sql, WpResultWriter *re
     WpSqlRun run = {.catalog = catalog, .deadline = deadline, .regions = regions};
     g_autoptr(sqlite3) db = NULL;
     if (sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
-        return explain(db, &run, error);
-    confine(db, &run);
+        return fail_from_sqlite(db, &run, error);
+    restrict_connection(db, &run);
     wp_sql_add_tables(db, &run);
     wp_sql_add_functions(db, &run);
     wp_sql_limit_memory(WP_SQL_MEMORY_MAX, deadline);
