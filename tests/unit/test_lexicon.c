@@ -89,14 +89,14 @@ TEST(the_index_finds_what_a_look_at_every_word_finds)
     const WpBatch *batch = wp_batch_builder_view(builder);
     for (int round = 0; round < 200; round++) {
         g_autofree char *typed = random_word(random);
-        size_t similar = 0, sure = 0, close = 0, begun = 0;
+        size_t similar = 0, sure = 0, close = 0, prefixed = 0;
         for (uint32_t pair = 0; pair < batch->pair_count; pair++) {
             const char *word = wp_batch_value(batch, pair).data;
             const int count = typos(typed, word);
             similar += count >= 0;
             close += count == 0 || count == 1;
             sure += count == 0 || count == 1 || (count == 2 && have_same_start(typed, word));
-            begun += g_str_has_prefix(word, typed);
+            prefixed += g_str_has_prefix(word, typed);
         }
         WP_AUTO_VECTOR WpTermRanges found = {0};
         wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, WP_TYPOS_MAX, &found, &(WpWorkMeter){0});
@@ -105,7 +105,7 @@ TEST(the_index_finds_what_a_look_at_every_word_finds)
         wp_terms_find_similar(&index, wp_span_of_text(typed), round % 2, 1, &found, &(WpWorkMeter){0});
         assert_int_equal(found.count, close);
         const WpTermRange terms = wp_terms_find(&index, wp_span_of_text(typed), round % 2, true);
-        assert_int_equal(terms.end - terms.first, begun);
+        assert_int_equal(terms.end - terms.first, prefixed);
     }
 }
 
