@@ -20,7 +20,7 @@ typedef struct {
 } Part;
 
 struct WpIndex {
-    WpIndex *base;                 /* which has the members from `store` on, and the files */
+    WpIndex *base;                 /* only this one owns the files and has the members from `store` on */
     const WpLayerChanges *changes; /* or NULL */
     char *root, *folder;
     const WpLayerInfo *layer;
@@ -229,6 +229,7 @@ static bool rebuild(WpIndex *index, size_t part, const WpDeadline *deadline, GEr
 
 static bool note_outcome(WpIndex *index, Part *part, bool succeeded)
 {
+    /* Only a change of the flag moves the count. */
     index->failed_parts += !succeeded - atomic_exchange(&part->failed, !succeeded);
     return succeeded;
 }

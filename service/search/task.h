@@ -46,7 +46,7 @@ static inline bool wp_task_rows(const WpTask *task, const WpEntry *entry, WpEntr
     return wp_task_goes_on(task) && wp_lexicon_rows(task->lexicon, entry, rows, task->search.deadline, task->error);
 }
 
-/* Two letters are the start of some great city, wherever they are typed. */
+/* Any two letters are the prefix of some large city, so a short text gives less weight to fame. */
 static inline WpViewpoint wp_task_viewpoint(const WpTask *task)
 {
     return (WpViewpoint){task->search.origin, wp_phrase_whole(&task->text->phrase).size < WP_SHORT_TEXT ? 0.35F : 1};
@@ -57,6 +57,14 @@ static inline WpLookup wp_task_lookup(const WpTask *task, unsigned classes)
 {
     return (WpLookup){
         .lexicon = task->lexicon, .meter = task->meter, .classes = classes, .from = wp_task_viewpoint(task)};
+}
+
+/* The same for the entries that have one of these terms. */
+static inline WpLookup wp_task_lookup_terms(const WpTask *task, unsigned classes, WpWordTerms *terms)
+{
+    WpLookup lookup = wp_task_lookup(task, classes);
+    lookup.words[lookup.word_count++] = terms;
+    return lookup;
 }
 
 /* Fills `hits` with the first page of the nearest places that pass a list of tests, which may be NULL. */

@@ -7,9 +7,6 @@
 #define WP_NEVER INT32_MAX
 #define WP_WALK_MS_PER_CM 7.2
 
-/* The most labels of one search, which then takes about 250 MB. */
-enum { WP_LABELS_MAX = 1 << 23 };
-
 /* The quickest way to enter an arc. Labels are numbered from 1. */
 typedef struct {
     int32_t ms, cm; /* at the arc's start, which for the arcs that the search begins on lies in the past */
@@ -20,7 +17,6 @@ typedef struct {
 } WpArcLabel;
 
 /* The labels of some arcs with neighbouring numbers. */
-enum { WP_PAGE_BITS = 6 };
 typedef struct {
     uint32_t number; /* plus 1, and 0 in a free slot */
     uint32_t first;  /* in `slots` */
@@ -79,4 +75,10 @@ WpArrival wp_dijkstra_arrival(const WpDijkstra *search, WpNetwork *network, cons
 static inline uint32_t wp_spot_along_arc(const WpSpot *spot, const WpRoadEdge *edge, uint32_t arc)
 {
     return arc % 2 ? edge->length_cm - spot->along_cm : spot->along_cm;
+}
+
+/* How long the walk between a spot and its point takes. */
+static inline int32_t wp_spot_walk_ms(const WpSpot *spot)
+{
+    return (int32_t)(spot->walk_cm * WP_WALK_MS_PER_CM);
 }

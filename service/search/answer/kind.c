@@ -7,14 +7,14 @@
 #define FIT_OF_A_NAME 0.95F /* as opposed to that of an operator, or of a part of a name */
 
 /* Which names come before the places of a kind. */
-typedef enum { ONLY_TOWNS, WHOLE_NAMES, BEGUN_NAMES } Precedence;
+typedef enum { ONLY_TOWNS, WHOLE_NAMES, PREFIXED_NAMES } Precedence;
 
 static bool precedes_kind(const WpTask *task, const WpFound *name, Precedence precedence)
 {
     const bool is_whole = !(name->doubts & WP_DOUBTS_UNSURE) && name->fit > FIT_OF_A_NAME;
     if (name->level == WP_MATCH_AREA && is_whole) return true;
     return precedence != ONLY_TOWNS && wp_is_near(task, name) &&
-           (is_whole ? !name->is_minor : precedence == BEGUN_NAMES && name->in_order);
+           (is_whole ? !name->is_minor : precedence == PREFIXED_NAMES && name->in_order);
 }
 
 static void report_narrowing(WpNarrowing *narrowing, bool is_kind, WpSearchAnswer *answer)
@@ -28,7 +28,7 @@ static void report_narrowing(WpNarrowing *narrowing, bool is_kind, WpSearchAnswe
         wp_vector_push(&answer->categories, *category);
 }
 
-void wp_add_kind(const WpQuestion *question, const WpKindReading *kind)
+void wp_add_kind(const WpQuestion *question, const WpParsedKind *kind)
 {
     WpTask task = question->task;
     const WpWordSet words = question->words;
@@ -55,28 +55,30 @@ void wp_add_kind(const WpQuestion *question, const WpKindReading *kind)
     const WpWordSet time = kind->time.words;
     if (!time || !wp_parameters_find(&question->answer->filter, "open_at")) return;
     /* The small words in "open on Sunday at 9" belong to the time. */
-    question->answer->time_words = time | (wp_word_range(wp_first_word(time), wp_end_word(time)) & kind->ignored);
+    question->answer->time_words = time | (wp_first_to_last(time) & kind->ignored);
 }
 
-void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const WpKindReading *kind)
+void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const WpParsedKind *kind)
 {
     const size_t limit = question->task.search.limit;
     const WpWordSet words = question->words;
     const bool is_loose = kind->strength == WP_KIND_LOOSE,
                is_one_phrase = kind->phrases == 1 && (kind->kinds | kind->qualities) == words;
-    /* Of what is surely one kind, only a town such as Bar comes first. "Café de" is on its way to a name. */
+    /* If the words are surely one kind, only a town of that name, such as Bar, comes before its places. But "Café de"
+     * is more likely the prefix of a name. */
     const Precedence precedence = kind->strength == WP_KIND_SURE && (is_one_phrase || kind->ends_near) ? ONLY_TOWNS
                                   : is_loose || (kind->ignored & wp_typed_last(for_names->text) && !kind->ends_near)
-                                      ? BEGUN_NAMES
+                                      ? PREFIXED_NAMES
                                       : WHOLE_NAMES;
     g_auto(WpRanking) names = {0}, first = {0};
-    if (precedence == ONLY_TOWNS) wp_typed_terms_names(for_names->terms);
-    if (precedence != ONLY_TOWNS || for_names->terms->areas)
-        wp_find_whole_names(
-            for_names, words,
-            precedence == BEGUN_NAMES ? WP_PASSES_EXACT : WP_PASS_WHOLE | (is_one_phrase ? 0 : WP_PASS_WORDS), &names);
+    if (precedence != ONLY_TOWNS || wp_typed_terms_areas(for_names->terms))
+        wp_find_whole_names(for_names, words,
+                            precedence == PREFIXED_NAMES ? WP_PASSES_EXACT
+                                                         : WP_PASS_WHOLE | (is_one_phrase ? 0 : WP_PASS_WORDS),
+                            &names);
     WP_FOR_EACH (name, &names.found)
-        if ((is_loose && !kind->is_begun) || precedes_kind(for_names, name, kind->is_likely ? WHOLE_NAMES : precedence))
+        if ((is_loose && !kind->is_prefix) ||
+            precedes_kind(for_names, name, kind->is_likely ? WHOLE_NAMES : precedence))
             wp_vector_push(&first.found, *name);
     /* A loose term is no reason to fill the answer with other places than the one that has this name. */
     const bool is_name = (is_loose || (kind->phrases > 1 && !kind->qualities && !kind->ignored)) && names.found.count &&
@@ -87,17 +89,17 @@ void wp_answer_kind(const WpQuestion *question, const WpTask *for_names, const W
     if (is_loose) for_kind.task.search.limit -= MIN(names.found.count - first.found.count, limit / 3);
     if (!is_name) wp_add_kind(&for_kind, kind);
     if (!is_loose && question->answer->found.count) return;
-    if (kind->is_begun && !question->answer->found.count) wp_search_answer_clear(question->answer);
-    if (precedence != BEGUN_NAMES && !is_name) wp_find_whole_names(for_names, words, WP_PASSES_EXACT, &names);
+    if (kind->is_prefix && !question->answer->found.count) wp_search_answer_clear(question->answer);
+    if (precedence != PREFIXED_NAMES && !is_name) wp_find_whole_names(for_names, words, WP_PASSES_EXACT, &names);
     wp_add_names(question, for_names, &names, limit);
 }
 
 static bool is_stretch(WpWordSet words)
 {
-    return words && words == wp_word_range(wp_first_word(words), wp_end_word(words));
+    return words && words == wp_first_to_last(words);
 }
 
-bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names, WpKindReading kind)
+bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names, WpParsedKind kind)
 {
     if (!(kind.time.says_open || kind.qualities) || !is_stretch(kind.rest | kind.kinds)) return false;
     size_t count = 0;
@@ -110,14 +112,15 @@ bool wp_answer_narrowed_name(const WpQuestion *question, const WpTask *for_names
     g_auto(WpNarrowing) narrowing = {0};
     wp_find_whole_names(&name.task, name.words, WP_PASSES_EXACT, &plain);
     wp_find_other_forms(&name.task, name.words, &plain);
-    const WpFound *best = wp_ranking_best(&plain, kind.rest ? WP_DOUBTS_INCOMPLETE | WP_DOUBT_BEGUN : WP_DOUBTS_UNSURE);
+    const WpFound *best =
+        wp_ranking_best(&plain, kind.rest ? WP_DOUBTS_INCOMPLETE | WP_DOUBT_PREFIX : WP_DOUBTS_UNSURE);
     if (!best) return false;
     wp_narrow(&name.task, &kind, NULL, &narrowing);
     wp_find_whole_names(&name.task, name.words, WP_PASSES_EXACT, &names);
     wp_find_other_forms(&name.task, name.words, &names);
     while (names.found.count && names.found.items[names.found.count - 1].doubts & WP_DOUBTS_INCOMPLETE)
         names.found.count--;
-    /* If none of that name is so, the answer says that those words were left out. */
+    /* If no place of that name has the quality or is open then, the answer says that those words were ignored. */
     const bool is_met = names.found.count;
     name.doubts |= is_met ? 0 : WP_DOUBT_SOME_WORDS;
     wp_add_names(&name, is_met ? &name.task : for_names, is_met ? &names : &plain, name.task.search.limit);

@@ -3,8 +3,8 @@
 #include "search/lexicon/lookup.h"
 #include "search/words/typed.h"
 
-/* How a term can differ from the typed word. */
-typedef enum { WP_TERMS_SPELT, WP_TERMS_BEGUN, WP_TERMS_ONE_SLIP, WP_TERMS_TWO_SLIPS, WP_TERMS_END } WpTermMatch;
+/* How a term can differ from the typed word. The first allows only its other spellings. */
+typedef enum { WP_TERMS_SPELT, WP_TERMS_PREFIX, WP_TERMS_ONE_TYPO, WP_TERMS_TWO_TYPOS, WP_TERMS_END } WpTermMatch;
 
 /* Some words that are the whole of a name. */
 typedef struct {
@@ -33,6 +33,13 @@ void wp_typed_terms_whole(const WpTypedTerms *terms, WpWordSet words, WpTermMatc
 
 /* Every stretch of words that is a name, the longest first. It also sets `areas`. */
 WpNameMentions *wp_typed_terms_names(WpTypedTerms *terms);
+
+/* The words that lie in the name of some area. */
+static inline WpWordSet wp_typed_terms_areas(WpTypedTerms *terms)
+{
+    wp_typed_terms_names(terms);
+    return terms->areas;
+}
 
 void wp_typed_terms_clear(WpTypedTerms *terms);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpTypedTerms, wp_typed_terms_clear)

@@ -1,5 +1,4 @@
 #include "search/rank/areas.h"
-#include "base/fold.h"
 #include "base/text.h"
 #include "model/importance.h"
 #include "search/address.h"
@@ -21,14 +20,13 @@ static bool is_area_name(const WpAccount *self, WpWordSet words)
 {
     WP_FOR_EACH (mention, wp_typed_terms_names(self->task->terms)) {
         if (!mention->is_area || mention->words != words) continue;
-        g_auto(WpLookup) lookup = wp_task_lookup(self->task, 1U << WP_CLASS_AREA);
-        lookup.words[lookup.word_count++] = &mention->terms;
+        g_auto(WpLookup) lookup = wp_task_lookup_terms(self->task, 1U << WP_CLASS_AREA, &mention->terms);
         WpEntryRows rows;
         const WpEntry *entry = wp_lookup_next(&lookup, -INFINITY);
         const char *name = entry && wp_task_rows(self->task, entry, &rows)
                                ? wp_batch_known(rows.batch, rows.first, WP_KEY_NAME)
                                : NULL;
-        const WpRowFit fit = name ? wp_street_fit(self->text, words, wp_span_of_text(name), 0) : (WpRowFit){0};
+        const WpRowFit fit = name ? wp_text_fit(self->text, words, wp_span_of_text(name), 0) : (WpRowFit){0};
         return fit.words == words && !fit.doubts;
     }
     return false;
@@ -51,14 +49,14 @@ static WpWordSet take_fit(WpAccount *self, WpRowFit fit, WpAddressPart part, flo
         return 0;
     const bool is_last = fit.words & wp_typed_last(text),
                is_alone = fit.words == (wp_typed_part(text, wp_first_word(fit.words)) & self->left);
-    if (fit.doubts & (WP_DOUBT_BEGUN | WP_DOUBT_SLIP) && is_area_name(self, fit.words)) return 0;
+    if (fit.doubts & (WP_DOUBT_PREFIX | WP_DOUBT_TYPO) && is_area_name(self, fit.words)) return 0;
     if (fit.doubts & WP_DOUBT_PART && !(is_alone && (fit.in_order || is_last))) return 0;
     if (fit.doubts & WP_DOUBT_PART && !is_last && wp_phrase_size_of(&text->phrase, fit.words) <= CODE_LETTERS_MAX)
         return 0;
-    const unsigned doubts = fit.doubts & WP_DOUBT_SLIP ? WP_DOUBT_SLIP : fit.doubts ? WP_DOUBT_SLIGHT : 0;
+    const unsigned doubts = fit.doubts & WP_DOUBT_TYPO ? WP_DOUBT_TYPO : fit.doubts ? WP_DOUBT_SLIGHT : 0;
     self->found->parts[part] |= fit.words;
     return wp_account_take(self, fit.words,
-                           loss + (doubts == WP_DOUBT_SLIP ? 1 - WP_FIT_OF_A_SLIP
+                           loss + (doubts == WP_DOUBT_TYPO ? 1 - WP_FIT_OF_A_TYPO
                                    : doubts                ? AGREES_WIDELY
                                                            : 0),
                            doubts);
@@ -72,7 +70,7 @@ static void take_tags(WpAccount *self)
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && self->left; i++) {
         const char *name = wp_known_tag(&self->tags, keys[i]);
         const bool is_town = keys[i] < WP_KEY_ADDR_STATE;
-        if (name && take_fit(self, wp_street_fit(self->text, self->left, wp_span_of_text(name), WP_ALLOW_SLIPS),
+        if (name && take_fit(self, wp_text_fit(self->text, self->left, wp_span_of_text(name), WP_ALLOW_TYPOS),
                              is_town ? WP_ADDRESS_CITY : WP_ADDRESS_STATE, AGREES))
             self->town_agrees |= is_town;
     }
@@ -101,7 +99,7 @@ static void take_boundaries(WpAccount *self, unsigned allowed)
         const WpFound row = {.hit = *boundary, .layer = WP_LAYER_BOUNDARIES};
         const bool is_town =
             level >= TOWN_LEVEL || wp_batch_shape(boundary->batch, boundary->row) == find_municipality(self);
-        /* Hundreds of names make a slip in a country's too costly to look for, and too likely. */
+        /* Hundreds of names make a typo in a country's too costly to look for, and too likely. */
         if (!self->left || (allowed && !is_town)) continue;
         const WpAddressPart part = level <= 2               ? WP_ADDRESS_COUNTRY
                                    : level <= 4 && !is_town ? WP_ADDRESS_STATE
@@ -142,8 +140,7 @@ static void take_mentioned(WpAccount *self)
     const WpBox spot = wp_box_of_point(self->found->point);
     WP_FOR_EACH (mention, wp_typed_terms_names(self->task->terms)) {
         if (!mention->is_area || mention->words & ~self->left || is_part_of_area_name(self, mention->words)) continue;
-        g_auto(WpLookup) lookup = wp_task_lookup(self->task, 1U << WP_CLASS_AREA);
-        lookup.words[lookup.word_count++] = &mention->terms;
+        g_auto(WpLookup) lookup = wp_task_lookup_terms(self->task, 1U << WP_CLASS_AREA, &mention->terms);
         lookup.regions = &spot;
         lookup.region_count = 1;
         WpEntryRows rows;
@@ -153,9 +150,7 @@ static void take_mentioned(WpAccount *self)
             const WpHit area = {.batch = rows.batch, .row = rows.first};
             const WpShape *shape = wp_batch_shape(area.batch, area.row);
             /* A country does not lie in a village. */
-            if (self->found->level == WP_MATCH_AREA &&
-                (float)entry->notability * WP_NOTABILITY_STEP < self->found->notability)
-                continue;
+            if (self->found->level == WP_MATCH_AREA && wp_entry_notability(entry) < self->found->notability) continue;
             is_own = rows.layer == WP_LAYER_PLACES && is_own_town(self, &area);
             is_town = is_own || (rows.layer == WP_LAYER_PLACES && lies_in_town(self, &area));
             is_wider |= rows.layer == WP_LAYER_BOUNDARIES && shape && !wp_shape_has_area(shape) &&
@@ -174,10 +169,8 @@ static bool is_postcode_around(const WpAccount *self, WpWordSet words)
 {
     const WpBox spot = wp_box_widened(wp_box_of_point(self->found->point), 20000);
     g_auto(WpWordTerms) terms = {0};
-    wp_typed_terms_whole(self->task->terms, words & ~wp_word_range(0, wp_first_word(words & self->text->numbers)),
-                         WP_TERMS_BEGUN, &terms);
-    g_auto(WpLookup) lookup = wp_task_lookup(self->task, 1U << WP_CLASS_POSTAL);
-    lookup.words[lookup.word_count++] = &terms;
+    wp_typed_terms_whole(self->task->terms, wp_postcode_without_country(self->text, words), WP_TERMS_PREFIX, &terms);
+    g_auto(WpLookup) lookup = wp_task_lookup_terms(self->task, 1U << WP_CLASS_POSTAL, &terms);
     lookup.regions = &spot;
     lookup.region_count = 1;
     return wp_lookup_next(&lookup, -INFINITY) != NULL;
@@ -266,10 +259,10 @@ void wp_account_for_areas(WpAccount *account)
     take_codes(account);
     take_boundaries(account, 0);
     if (account->left) take_mentioned(account);
-    if (!account->town_agrees) take_boundaries(account, WP_ALLOW_SLIPS);
+    if (!account->town_agrees) take_boundaries(account, WP_ALLOW_TYPOS);
     const WpFound town = {.hit = account->around.town};
     if (account->left && town.hit.batch && !account->town_agrees)
-        account->town_agrees = take_fit(account, wp_row_fit(account->text, account->left, &town, WP_ALLOW_SLIPS),
+        account->town_agrees = take_fit(account, wp_row_fit(account->text, account->left, &town, WP_ALLOW_TYPOS),
                                         WP_ADDRESS_CITY, AGREES_WIDELY);
 }
 
@@ -314,13 +307,12 @@ void wp_account_for_other_areas(WpAccount *account)
     const WpTyped *text = account->text;
     WpFound *found = account->found;
     if (!account->left) return;
-    wp_typed_terms_names(account->task->terms);
     const WpWordSet own = found->name | found->parts[WP_ADDRESS_HOUSENUMBER],
-                    areas = account->task->terms->areas & account->left,
+                    areas = wp_typed_terms_areas(account->task->terms) & account->left,
                     after = text->all & ~wp_word_range(0, wp_end_word(own)),
                     apart = ~wp_typed_part(text, wp_end_word(own) - 1);
     take_other_states(account, after);
-    /* After a name, a word in the same breath is more likely a part of it that is missing. */
+    /* After a name, a word with no comma before it is more likely a part of it that is missing. */
     const bool is_address = found->level != WP_MATCH_PLACE && found->level != WP_MATCH_AREA;
     WpWordSet abbreviations = text->roles[WP_ROLE_STREET] & ~apart;
     WP_FOR_EACH_WORD (word, account->left & ~apart)

@@ -1,5 +1,4 @@
 #include "search/words/vocabulary.h"
-#include "base/text.h"
 #include "base/threads.h"
 
 enum { KEY_BYTES_MAX = 120, ENDING_BYTES_MAX = 8, STEM_MIN = 3, LANGUAGES_MAX = 1000 };
@@ -84,4 +83,12 @@ void wp_vocabulary_complete(const WpVocabulary *vocabulary, WpSpan start, WpEvid
         for (; at < end && strncmp(at->key, start.data, start.size) == 0; at++)
             if (at->role <= WP_ROLE_IN && at->evidence >= least) wp_vector_push(meanings, at);
     }
+}
+
+bool wp_vocabulary_has_ordinal(const WpVocabulary *vocabulary, WpSpan ending)
+{
+    for (size_t i = 0; i < vocabulary->count; i++)
+        WP_FOR_EACH (ordinal, &vocabulary->items[i]->ordinals)
+            if (wp_span_equal(ending, wp_span_of_text(ordinal->other))) return true;
+    return false;
 }
