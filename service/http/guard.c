@@ -1,7 +1,6 @@
 #include "http/guard.h"
 #include "http/reply.h"
 #include <arpa/inet.h>
-#include <stdlib.h>
 
 static bool is_loopback_host(const char *host)
 {

@@ -9,16 +9,13 @@ typedef struct {
 } RouteMetrics;
 
 struct WpMetrics {
-    size_t count;
     _Atomic uint64_t slow_queries;
     RouteMetrics routes[];
 };
 
 WpMetrics *wp_metrics_new(void)
 {
-    WpMetrics *metrics = g_malloc0(sizeof *metrics + wp_route_count * sizeof(RouteMetrics));
-    metrics->count = wp_route_count;
-    return metrics;
+    return g_malloc0(sizeof(WpMetrics) + wp_route_count * sizeof(RouteMetrics));
 }
 
 void wp_metrics_record(WpMetrics *metrics, const WpRoute *route, unsigned status, int64_t took_us)
@@ -52,7 +49,7 @@ void wp_metrics_write(const WpMetrics *metrics, WpBytes *out)
     wp_metrics_describe(out, "waypost_slow_requests_total", "counter", "Requests that were handed to a worker.");
     wp_bytes_printf(out, "waypost_slow_requests_total %" G_GUINT64_FORMAT "\n", (uint64_t)metrics->slow_queries);
     wp_metrics_describe(out, "waypost_requests_total", "counter", "Requests answered.");
-    for (size_t route = 0; route < metrics->count; route++) {
+    for (size_t route = 0; route < wp_route_count; route++) {
         g_autofree char *labels = labels_of(route);
         for (int status = 0; status < STATUSES; status++) {
             const uint64_t count = metrics->routes[route].statuses[status];
@@ -62,7 +59,7 @@ void wp_metrics_write(const WpMetrics *metrics, WpBytes *out)
         }
     }
     wp_metrics_describe(out, "waypost_request_seconds", "histogram", "Time from a request's headers to its reply.");
-    for (size_t route = 0; route < metrics->count; route++) {
+    for (size_t route = 0; route < wp_route_count; route++) {
         const RouteMetrics *counts = &metrics->routes[route];
         g_autofree char *labels = labels_of(route);
         uint64_t total = 0;

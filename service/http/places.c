@@ -1,5 +1,4 @@
 #include "http/places.h"
-#include "base/number.h"
 #include "codec/csv/places.h"
 #include "codec/geojson.h"
 #include "http/reply.h"

@@ -157,11 +157,6 @@ static bool read_language(WpRequest *request, const char *language, WpPlaceForma
     return (format->category_names = wp_category_names(language, &request->deadline, error)) != NULL;
 }
 
-static bool is_among(const char *words, const char *key)
-{
-    return !strchr(key, ' ') && wp_words_contain(words, key);
-}
-
 /* Databases take names that differ in case for one. */
 static bool is_name_taken(const WpTagColumns *columns, const char *name)
 {
@@ -195,13 +190,14 @@ static bool read_fields(const WpRequest *request, const char *list, WpQueryReque
         g_autofree char *lower = g_utf8_strdown(g_strstrip(*each), -1);
         const char *key = is_table ? lower : *each;
         if (g_str_equal(key, "tags")) format->tags = WP_TAGS_AS_OBJECT;
-        if (!*key || is_among("name tags", key) || wp_tag_columns_find(&format->columns, key) ||
+        if (!*key || wp_words_contain("name tags", key) || wp_tag_columns_find(&format->columns, key) ||
             (g_str_equal(key, "category") && !is_table))
             continue;
-        const bool clashes = is_among(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, lower) || is_among(added, lower) ||
+        const bool clashes = wp_words_contain(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, lower) ||
+                             wp_words_contain(added, lower) ||
                              (query_request->query.time.day && g_str_equal(lower, "hours")) ||
                              (format->names_dataset && g_str_equal(lower, "dataset")) ||
-                             (!g_str_equal(key, lower) && is_among("name category", lower));
+                             (!g_str_equal(key, lower) && wp_words_contain("name category", lower));
         add_column(&format->columns, key, clashes, WP_VALUE_TEXT);
         format->has_own_category |= g_str_equal(key, "category");
     }
@@ -232,8 +228,8 @@ bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_requ
         WpTagColumn *asked = (WpTagColumn *)wp_tag_columns_find(&format->columns, column->key);
         if (asked) asked->type = column->type;
         /* Only GIS programs reserve these two, so such a column is kept under another name. */
-        const bool is_renamed = is_among("fid geom", column->key) && is_among(reserved, column->key);
-        if (has_fields || (is_among(reserved, column->key) && !is_renamed) || (is_category && !is_table) ||
+        const bool is_renamed = wp_words_contain("fid geom", column->key) && wp_words_contain(reserved, column->key);
+        if (has_fields || (wp_words_contain(reserved, column->key) && !is_renamed) || (is_category && !is_table) ||
             (format->time.day && g_str_equal(column->key, "hours")))
             continue;
         add_column(&format->columns, column->key, is_renamed, column->type);

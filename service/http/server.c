@@ -9,7 +9,6 @@
 #include "http/reply.h"
 #include "http/reply_body.h"
 #include "http/routes.h"
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 #include "ingest/csv.h"
 #include "base/text.h"
-#include "codec/csv/headers.h"
 #include "codec/csv/layout.h"
 #include "codec/csv/locator.h"
 #include "codec/name_column.h"
@@ -8,7 +7,6 @@
 #include "ingest/bad_rows.h"
 #include "ingest/rows.h"
 #include "ingest/stored_rows.h"
-#include <math.h>
 
 enum { LINES_PER_BYTE_MAX = 20, ANY_LINES_UP_TO = 1000000 };
 
@@ -74,7 +72,7 @@ static const char *use_of(const CsvImport *table, size_t column)
     if (column == layout->position) return "position";
     if (column == layout->tags) return "tags";
     const char *key = layout->keys[column];
-    if (!table->is_download || strchr(key, ' ') || !wp_words_contain(WP_CSV_OWN_COLUMNS, key)) return NULL;
+    if (!table->is_download || !wp_words_contain(WP_CSV_OWN_COLUMNS, key)) return NULL;
     if (column == table->key && g_ascii_strcasecmp(key, table->input->options->key) != 0) return "nothing";
     /* With `fields`, a download has no column of tags, and only the dataset can tell it from another table. */
     return layout->tags != WP_NO_COLUMN || !wp_stored_rows_have_tag(table->input->stored, key) ? "nothing" : NULL;

@@ -1,10 +1,8 @@
 #include "ingest/ingest.h"
 #include "base/threads.h"
 #include "index/part_file.h"
-#include "ingest/encoder.h"
-
-#include "base/text.h"
 #include "ingest/describe.h"
+#include "ingest/encoder.h"
 #include "ingest/read.h"
 #include "model/place_rule.h"
 #include "travel/network.h"

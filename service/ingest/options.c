@@ -6,7 +6,7 @@
 
 enum { KEEP_MAX = 64 };
 
-bool wp_encoding_check(const char *encoding, GError **error)
+static bool check_encoding(const char *encoding, GError **error)
 {
     /* A suffix such as //IGNORE would drop text in silence. */
     GIConv converter = *encoding && !strchr(encoding, '/') ? g_iconv_open("UTF-8", encoding) : (GIConv)-1;
@@ -145,7 +145,7 @@ static bool parse_bbox(WpImportOptions *options, const char *text, GError **erro
 static bool parse_encoding(WpImportOptions *options, const char *text, GError **error)
 {
     options->encoding = text;
-    return wp_encoding_check(text, error);
+    return check_encoding(text, error);
 }
 
 static bool parse_delimiter(WpImportOptions *options, const char *text, GError **error)

@@ -66,6 +66,3 @@ WP_MUST_USE bool wp_import_options_set_json(WpImportOptions *options, const char
 
 /* The options that decide what a file becomes, beside `objects`, as a manifest records them. */
 json_t *wp_import_options_for_manifest(const WpImportOptions *options, const char *objects);
-
-/* Checks that the value of an `encoding` parameter is a name that iconv knows. */
-WP_MUST_USE bool wp_encoding_check(const char *encoding, GError **error);

@@ -7,11 +7,6 @@
 #define ADDED_BY_A_QUERY "category_name distance_m along_m"
 #define ADDED_BY_A_SEARCH "hours label address layer"
 
-static bool is_among(const char *words, const char *key)
-{
-    return !strchr(key, ' ') && wp_words_contain(words, key);
-}
-
 json_t *wp_own_feature_tags(WpSpan properties)
 {
     const char *text = wp_tags_find(properties, "tags");
@@ -22,7 +17,7 @@ json_t *wp_own_feature_tags(WpSpan properties)
 static bool has_copies(WpSpan properties)
 {
     for (WpSpan pair; wp_tags_next(&properties, &pair);)
-        if (!is_among("name category tags " ADDED_BY_A_QUERY " " ADDED_BY_A_SEARCH, pair.data)) return true;
+        if (!wp_words_contain("name category tags " ADDED_BY_A_QUERY " " ADDED_BY_A_SEARCH, pair.data)) return true;
     return false;
 }
 
@@ -84,9 +79,9 @@ static bool is_derived(WpSpan properties, json_t *tags, const char *key, const c
     }
     if (g_str_equal(key, "hours")) return g_str_has_prefix(value, "{\"state\":");
     const char *address = wp_tags_find(properties, "address");
-    if (is_among(ADDED_BY_A_SEARCH, key))
+    if (wp_words_contain(ADDED_BY_A_SEARCH, key))
         return address && *address == '{' && wp_tags_find(properties, "label") && !has_copies(properties);
-    return is_among("tags " ADDED_BY_A_QUERY, key);
+    return wp_words_contain("tags " ADDED_BY_A_QUERY, key);
 }
 
 /* Gives every value the text that a tag would hold. */
@@ -113,7 +108,7 @@ void wp_own_feature_expand(WpBytes *packed, json_t *tags, const WpHit *stored)
     for (WpSpan rest = properties, pair; wp_tags_next(&rest, &pair);) {
         const char *key = pair.data, *copy = wp_pair_value(pair);
         /* GIS programs reserve these two names. */
-        if (is_among("tag_fid tag_geom", key) && !json_object_get(tags, key)) key += strlen("tag_");
+        if (wp_words_contain("tag_fid tag_geom", key) && !json_object_get(tags, key)) key += strlen("tag_");
         const char *tag = wp_json_text(tags, key);
         if (is_derived(properties, tags, key, copy) || is_alike(copy, tag) || (!stored && tag)) continue;
         if (stored && stored->batch && is_alike(copy, wp_batch_text(stored->batch, stored->row, key))) continue;

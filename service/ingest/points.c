@@ -87,7 +87,7 @@ static bool add_point(Reading *self, const WpGeometry *geometry, WpSpan key, con
 static void add_member(Reading *self, const char *name, WpSpan value)
 {
     if (self->form.is_csv || !self->form.reserved) return;
-    const bool clashes = *name && !strchr(name, ' ') && wp_words_contain(self->form.reserved, name);
+    const bool clashes = wp_words_contain(self->form.reserved, name);
     g_autofree char *own = g_strconcat(clashes ? "tag_" : "", name, NULL);
     wp_bytes_add_byte(&self->cells, ',');
     wp_json_add_string(&self->cells, wp_span_of_text(own));

@@ -1,7 +1,5 @@
 #include "ingest/read_context.h"
 #include "codec/unpack.h"
-#include "geo/hilbert.h"
-#include <xxhash.h>
 
 void wp_read_context_clear(WpReadContext *input)
 {

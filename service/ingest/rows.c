@@ -3,6 +3,7 @@
 #include "base/sort/id_table.h"
 #include "base/text.h"
 #include "base/threads.h"
+#include "geo/projection.h"
 #include "ingest/bad_rows.h"
 #include "ingest/geocoding.h"
 #include "ingest/later_rows.h"
@@ -105,7 +106,8 @@ bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error)
     if (rows->queue && !wp_row_queue_drain(rows->queue, error)) return false;
     if (rows->crs_is_inherited) g_clear_pointer(&rows->projection, wp_projection_free);
     rows->crs_is_inherited = false;
-    return rows->projection || (rows->projection = wp_projection_new(crs, error));
+    rows->projection = wp_projection_new(crs, error);
+    return rows->projection != NULL;
 }
 
 /* A feature has no cells to be read again, so its tags, its key and its position are kept. `position` may be NULL. */

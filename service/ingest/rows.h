@@ -2,7 +2,6 @@
  * positions, some of which only the whole file can explain. */
 #pragma once
 #include "codec/csv/layout.h"
-#include "geo/projection.h"
 #include "ingest/read_context.h"
 #include "ingest/row.h"
 

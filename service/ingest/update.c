@@ -39,7 +39,7 @@ static bool check_fit(const WpReadContext *input, WpFormat format, GError **erro
 static bool is_inherited(const WpReadContext *input, const char *name)
 {
     const WpImportOptions *given = input->options;
-    const char *first_format = wp_source_format(input->base);
+    const char *first_format = wp_json_text(input->base->json, "source_format");
     if (input->update.deleted_keys) return wp_words_contain(FIXED_OPTIONS " name geocode address", name);
     if (wp_words_contain(FORMAT_OPTIONS, name)) return g_strcmp0(first_format, input->result.format) == 0;
     return !wp_words_contain(POSITION_OPTIONS, name) ||

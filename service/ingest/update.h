@@ -9,9 +9,3 @@ WP_MUST_USE bool wp_update_plan(WpReadContext *input, WpFormat format, GError **
 
 /* The published index of a layer, with its directory. Without that, each look-up of an id would search all of it. */
 WP_MUST_USE WpIndex *wp_update_index(const WpReadContext *input, WpLayer layer, GError **error);
-
-/* The format of the file that the dataset was first made from, or NULL. */
-static inline const char *wp_source_format(const WpManifest *manifest)
-{
-    return wp_json_text(manifest->json, "source_format");
-}

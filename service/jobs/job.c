@@ -1,8 +1,7 @@
 #include "jobs/job.h"
+#include "base/source_folder.h"
 #include <math.h>
 #include <stdlib.h>
-
-#include "base/source_folder.h"
 
 static const char *const state_names[] = {"queued", "running", "done", "failed", "cancelled"};
 

@@ -12,8 +12,6 @@
 
 enum { SEARCH_LIMIT = 15, REVERSE_ROWS = 1000, RADIUS_MAX_KM = 5000 };
 
-typedef WpGeocoderRequest Photon;
-
 static bool check_categories(const WpRequest *request, GError **error)
 {
     for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
@@ -24,7 +22,7 @@ static bool check_categories(const WpRequest *request, GError **error)
     return true;
 }
 
-static bool read_common(Photon *self, uint32_t default_limit, GError **error)
+static bool read_common(WpGeocoderRequest *self, uint32_t default_limit, GError **error)
 {
     WpRequest *request = self->request;
     const char *lat = wp_request_parameter(request, "lat"), *lon = wp_request_parameter(request, "lon"),
@@ -35,12 +33,12 @@ static bool read_common(Photon *self, uint32_t default_limit, GError **error)
            (!bbox || wp_filter_parse(&(WpFilterParser){.all = self->query.filter}, "bbox", bbox, error));
 }
 
-static json_t *feature_of(const Photon *self, const WpFound *found)
+static json_t *feature_of(const WpGeocoderRequest *self, const WpFound *found)
 {
     return wp_photon_feature(&found->hit, found->layer, wp_row_name(&found->hit, self->language), &found->address);
 }
 
-static bool passes(const Photon *self, const WpFound *found)
+static bool passes(const WpGeocoderRequest *self, const WpFound *found)
 {
     g_autoptr(json_t) feature = feature_of(self, found);
     return wp_photon_feature_passes(feature, self->request->parameters, self->request->parameter_count);
@@ -53,7 +51,7 @@ static bool has_filters(const WpRequest *request)
            wp_request_parameter(request, "exclude");
 }
 
-static bool reply(const Photon *self, const WpFounds *answers)
+static bool reply(const WpGeocoderRequest *self, const WpFounds *answers)
 {
     json_t *features = json_array();
     WP_FOR_EACH (found, answers)
@@ -114,7 +112,7 @@ static int nearest_first(const void *left, const void *right)
     return wp_sort_key_compare(((const WpFound *)left)->hit.key, ((const WpFound *)right)->hit.key);
 }
 
-static bool list_nearest(const Photon *self, WpFounds *rows, GError **error)
+static bool list_nearest(const WpGeocoderRequest *self, WpFounds *rows, GError **error)
 {
     const bool is_filtered = has_filters(self->request);
     /* Unless it is asked for, a boundary would come before everything that is not right at the point. */
@@ -138,7 +136,7 @@ static bool list_nearest(const Photon *self, WpFounds *rows, GError **error)
 }
 
 /* Adds those of the rows that pass to the answers. */
-static bool reply_rows(const Photon *self, const WpFounds *rows, WpFounds *answers, GError **error)
+static bool reply_rows(const WpGeocoderRequest *self, const WpFounds *rows, WpFounds *answers, GError **error)
 {
     WpSearch search = wp_geocoder_request_search(self);
     search.accept = accept_found;

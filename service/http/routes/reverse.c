@@ -2,7 +2,6 @@
 #include "base/number.h"
 #include "codec/geojson.h"
 #include "http/query_request.h"
-#include "http/reply.h"
 #include "http/routes/handlers.h"
 #include "search/address.h"
 

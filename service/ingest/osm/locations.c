@@ -3,7 +3,7 @@
 #include "base/sort/id_table.h"
 #include "base/threads.h"
 
-enum { SLICE_BLOCKS = 1 << 15, PREFETCH_AHEAD = 8, SOUGHT_AT_ONCE = 128 };
+enum { RECENT_BLOCKS = 1024, SLICE_BLOCKS = 1 << 15, PREFETCH_AHEAD = 8, SOUGHT_AT_ONCE = 128 };
 
 /* A thread has one table of these for roads, and one for all else. */
 typedef struct WpRecentBlock {
@@ -14,7 +14,7 @@ typedef struct WpRecentBlock {
 void wp_locations_init(WpLocations *self, const char *folder, uint64_t memory, unsigned threads)
 {
     *self = (WpLocations){.wanted = wp_sorter_new(folder, memory, threads),
-                          .recent = g_new0(RecentBlock, (size_t)threads * 2 * WP_RECENT_BLOCKS),
+                          .recent = g_new0(RecentBlock, (size_t)threads * 2 * RECENT_BLOCKS),
                           .threads = threads};
 }
 
@@ -48,10 +48,10 @@ static inline uint64_t bit_of(int64_t id)
 static inline bool want(WpLocations *self, unsigned thread, const int64_t *ids, size_t count, bool is_road,
                         GError **error)
 {
-    RecentBlock *recent = self->recent + (size_t)(2 * thread + is_road) * WP_RECENT_BLOCKS;
+    RecentBlock *recent = self->recent + (size_t)(2 * thread + is_road) * RECENT_BLOCKS;
     for (size_t i = 0; i < count; i++) {
         const int64_t number = ids[i] >> WP_BLOCK_BITS;
-        RecentBlock *block = &recent[(uint64_t)number % WP_RECENT_BLOCKS];
+        RecentBlock *block = &recent[(uint64_t)number % RECENT_BLOCKS];
         if (block->number != number) {
             if (!hand_over(self, thread, block, is_road, error)) return false;
             *block = (RecentBlock){.number = number};
@@ -147,8 +147,8 @@ static bool add_blocks(void *context, size_t number G_GNUC_UNUSED, unsigned thre
 bool wp_locations_build(WpLocations *self, const char *folder, uint64_t memory, const WpDeadline *deadline,
                         GError **error)
 {
-    for (size_t i = 0; i < (size_t)self->threads * 2 * WP_RECENT_BLOCKS; i++)
-        if (!hand_over(self, i / WP_RECENT_BLOCKS / 2, &self->recent[i], i / WP_RECENT_BLOCKS % 2, error)) return false;
+    for (size_t i = 0; i < (size_t)self->threads * 2 * RECENT_BLOCKS; i++)
+        if (!hand_over(self, i / RECENT_BLOCKS / 2, &self->recent[i], i / RECENT_BLOCKS % 2, error)) return false;
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_cut(self->wanted, SLICE_BLOCKS, &slices, error)) return false;
     size_t most = 1;

@@ -7,7 +7,7 @@
 #include "base/sort/zeros.h"
 #include "codec/pbf/shapes.h"
 
-enum { WP_BLOCK_BITS = 6, WP_RECENT_BLOCKS = 1024 };
+enum { WP_BLOCK_BITS = 6 };
 
 /* The wanted ids in one block. */
 typedef struct {

@@ -26,14 +26,9 @@ bool wp_lookup_tables_add_members(WpLookupTables *tables, unsigned thread, WpObj
     return true;
 }
 
-static int are_alike(const void *left G_GNUC_UNUSED, const void *right G_GNUC_UNUSED)
-{
-    return 0;
-}
-
 static bool write_slice(WpLookupTables *tables, WpSlice slice, WpSource *file, GError **error)
 {
-    g_autofree WpSortEntry *entries = wp_sorter_collect(tables->members, slice, are_alike);
+    g_autofree WpSortEntry *entries = wp_sorter_collect(tables->members, slice, NULL);
     g_auto(WpBytes) block = {0};
     WpBlockRange range = {.kind = WP_KIND_WAY, .file = WP_KEPT_MEMBERS};
     for (size_t i = 0; i < slice.count; i++) {

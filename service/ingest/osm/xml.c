@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "codec/pbf/writer.h"
 #include <expat.h>
-#include <unistd.h>
 
 enum { DEPTH_MAX = 16, QUIET_BYTES_MAX = 8 << 20, REMARK_MAX = 300, RING_REFS = 4 };
 #define FIRST_MADE_UP_ID (INT64_MAX / 2)
