@@ -128,7 +128,8 @@ static void check_redis(Check *check, WpRedis *redis)
 static bool check_store(Check *check, const char *probe_folder)
 {
     const WpSetup *setup = check->setup;
-    const char *server = setup->storage.store->kind;
+    WpStore *store = setup->storage.store;
+    const char *server = store->kind;
     if (setup->hdfs) {
         const WpAddresses *namenodes = wp_webhdfs_namenodes(setup->hdfs);
         if (!reach_any(check, server, namenodes->items, namenodes->count)) return false;
@@ -141,16 +142,14 @@ static bool check_store(Check *check, const char *probe_folder)
                 return false;
     }
     g_autofree char *path = g_build_filename(probe_folder, "probe", NULL);
-    const bool written =
-        setup->storage.store->put(setup->storage.store, path, wp_span_of_text(PROBE), &check->deadline, &check->error);
+    const bool written = store->put(store, path, wp_span_of_text(PROBE), &check->deadline, &check->error);
     if (!written && strstr(check->error->message, "Permission denied"))
         g_prefix_error(&check->error, "give this user the folder, or name another. ");
     if (!report(check, server, "write", written)) return false;
-    g_autoptr(GBytes) bytes = setup->storage.store->get(setup->storage.store, path, &check->deadline, &check->error);
+    g_autoptr(GBytes) bytes = store->get(store, path, &check->deadline, &check->error);
     if (!report(check, server, "read", bytes && is_probe(check, wp_span_of_gbytes(bytes)))) return false;
     if (!g_str_equal(server, "s3")) return true;
     /* A commit needs conditions and multipart uploads, which not every such server has, nor every policy allows. */
-    WpStore *store = setup->storage.store;
     g_autoptr(WpLease) lease = store->lease(store, probe_folder, check->id, &check->deadline, &check->error);
     return report(check, server, "commit",
                   lease &&
@@ -188,9 +187,9 @@ static void check_versions(Check *check, const char *dataset)
 
 static void check_datasets(Check *check)
 {
-    g_auto(GStrv) names =
-        check->setup->storage.store->list(check->setup->storage.store, "", &check->deadline, &check->error);
-    if (!names) report(check, check->setup->storage.store->kind, "read", false);
+    WpStore *store = check->setup->storage.store;
+    g_auto(GStrv) names = store->list(store, "", &check->deadline, &check->error);
+    if (!names) report(check, store->kind, "read", false);
     for (char **name = names; name && *name; name++)
         if (wp_name_is_valid(*name)) check_versions(check, *name);
 }

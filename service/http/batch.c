@@ -189,7 +189,6 @@ static bool read_file(WpRequest *request, Batch *self, GError **error)
              (!options.needs_address && wp_words_contain("lat lon", each->name))) &&
             !wp_import_options_set(&options, each->name, each->value, error))
             return false;
-    g_autofree char *path = wp_work_folder_upload_path(request->spool);
     g_auto(WpSource) body = {.fd = -1};
     const WpConversion conversion = {.source = &body,
                                      .options = &options,
@@ -197,7 +196,7 @@ static bool read_file(WpRequest *request, Batch *self, GError **error)
                                      .memory = request->api->memory,
                                      .deadline = &request->deadline};
     const WpCellForm form = {.is_csv = self->csv, .reserved = self->route->members};
-    return wp_source_open(&body, path, error) && (self->file = wp_point_file_read(&conversion, form, error));
+    return wp_request_open_body(request, &body, error) && (self->file = wp_point_file_read(&conversion, form, error));
 }
 
 bool wp_reply_batch(WpRequest *request, const WpBatchRoute *route, GError **error)

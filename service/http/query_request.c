@@ -291,7 +291,7 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
     wp_bytes_add_text(out, ",\"travel\":\"");
     wp_bytes_add_text(out, wp_mode_name(query_request->travel.mode));
     wp_bytes_add_text(out, "\",\"minutes\":");
-    wp_number_add_real(out, (double)query_request->travel.limit_ms / WP_MS_PER_MINUTE, true);
+    wp_number_add_real(out, wp_travel_minutes(query_request->travel), true);
     wp_bytes_add_text(out, ",\"network\":");
     wp_json_add_string(out, wp_span_of_text(query_request->network->manifest->dataset));
     if (query_request->note) wp_bytes_printf(out, ",\"note\":\"%s\"", query_request->note);

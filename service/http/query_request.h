@@ -57,6 +57,11 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
 void wp_query_request_begin_features(WpRequest *request, const WpQueryRequest *query_request, const char *name,
                                      json_t *value);
 
+static inline double wp_travel_minutes(WpTravel travel)
+{
+    return (double)travel.limit_ms / WP_MS_PER_MINUTE;
+}
+
 /* The local index of the query's layer, for a route that takes only one dataset. */
 static inline WpIndex *wp_query_request_index(const WpQueryRequest *query_request)
 {

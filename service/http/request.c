@@ -149,6 +149,27 @@ bool wp_request_spool(WpRequest *request, GError **error)
     return request->spool_file >= 0;
 }
 
+bool wp_request_open_body(const WpRequest *request, WpSource *body, GError **error)
+{
+    g_autofree char *path = wp_work_folder_upload_path(request->spool);
+    return wp_source_open(body, path, error);
+}
+
+bool wp_request_require_point(const WpRequest *request, const char *example, GError **error)
+{
+    if (wp_request_parameter(request, "lat") || wp_request_parameter(request, "lon")) return true;
+    return wp_fail(error, WP_ERROR_INVALID, "lat and lon: give the point, as in %s", example);
+}
+
+bool wp_request_read_import_options(const WpRequest *request, const char *except, WpImportOptions *options,
+                                    GError **error)
+{
+    for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
+        if (g_strcmp0(each->name, except) != 0 && !wp_import_options_set(options, each->name, each->value, error))
+            return false;
+    return true;
+}
+
 void wp_request_add_url_token(const WpRequest *request, WpBytes *url)
 {
     if (!request->url_token) return;

@@ -170,6 +170,15 @@ WP_MUST_USE bool wp_request_check_headers(const WpRequest *request, uint64_t *de
 WP_MUST_USE bool wp_request_hold_file(WpRequest *request, GError **error);
 /* Sends the body to disk. For a route's `begin`. */
 WP_MUST_USE bool wp_request_spool(WpRequest *request, GError **error);
+/* Opens the body that was sent to disk. */
+WP_MUST_USE bool wp_request_open_body(const WpRequest *request, WpSource *body, GError **error);
+
+/* Fails if the request has neither `lat` nor `lon`. The message shows the URL in `example`. */
+WP_MUST_USE bool wp_request_require_point(const WpRequest *request, const char *example, GError **error);
+
+/* Sets an import option from each parameter but the one named `except`, which may be NULL. */
+WP_MUST_USE bool wp_request_read_import_options(const WpRequest *request, const char *except, WpImportOptions *options,
+                                                GError **error);
 
 /* Ends the URL of a link with the read token, if this request's URL has one. */
 void wp_request_add_url_token(const WpRequest *request, WpBytes *url);

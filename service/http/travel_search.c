@@ -69,7 +69,7 @@ static bool order_by_time(WpTrip *trip, WpFounds *found, uint32_t limit, GError 
 static void add_to_filter(WpTravel travel, WpParameters *filter)
 {
     g_auto(WpBytes) minutes = {0};
-    wp_number_add_real(&minutes, (double)travel.limit_ms / WP_MS_PER_MINUTE, true);
+    wp_number_add_real(&minutes, wp_travel_minutes(travel), true);
     wp_parameters_add(filter, "travel", wp_mode_name(travel.mode));
     if (travel.limit_ms != WP_MINUTES_DEFAULT * WP_MS_PER_MINUTE)
         wp_parameters_add(filter, "minutes", wp_bytes_text(&minutes));

@@ -136,10 +136,8 @@ static WpSpan key_of(CsvImport *table, const WpSpan *cells, size_t count)
     if (!table->is_download) return table->has_reasons ? wp_csv_unguard(key) : key;
     if (!key.size && table->id != WP_NO_COLUMN) key = value_of(table, cells, count, table->id);
     const WpSpan written = wp_csv_cell(cells, count, table->key), plain = wp_csv_unguard(written);
-    WpHit hit = {0};
     if (plain.size == written.size || !wp_text_is_clean(written)) return key;
-    if (table->input->stored && wp_stored_rows_find(table->input->stored, written, &hit, NULL) && hit.batch)
-        return written;
+    if (table->input->stored && wp_stored_rows_have_key(table->input->stored, written)) return written;
     return plain;
 }
 
@@ -150,9 +148,8 @@ static const char *check_key(const CsvImport *table, const WpSpan *cells, size_t
     if (table->key != table->id)
         return wp_stored_rows_settle_key(stored, wp_csv_unguard(wp_csv_cell(cells, count, table->id)), key);
     /* Any table may begin as a download does, and its ids may be something else. */
-    WpHit hit = {0};
     if (table->layout->tags != WP_NO_COLUMN || g_ascii_strcasecmp(table->input->options->key, "id") == 0 ||
-        (wp_stored_rows_find(stored, *key, &hit, NULL) && hit.batch))
+        wp_stored_rows_have_key(stored, *key))
         return NULL;
     return "the table lacks the key's column, and no row has this id as its key";
 }

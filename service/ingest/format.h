@@ -20,7 +20,12 @@ typedef enum {
     WP_FORMAT_ODS
 } WpFormat;
 
-/* It is also the usual ending of such a file. */
+static inline bool wp_format_is_osm(WpFormat format)
+{
+    return format == WP_FORMAT_PBF || format == WP_FORMAT_OSM_XML || format == WP_FORMAT_OSM_CHANGE;
+}
+
+/* The name is also the usual extension of such a file. */
 const char *wp_format_name(WpFormat format);
 
 /* A file whose format is known. It starts as {0}. */

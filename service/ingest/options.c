@@ -46,34 +46,35 @@ static bool parse_keep(WpImportOptions *options, const char *text, GError **erro
            wp_fail(error, WP_ERROR_INVALID, "keep: give at most %d tags", KEEP_MAX);
 }
 
+static bool parse_header(const char *name, const char *text, const char **header, GError **error)
+{
+    *header = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "%s: give a column's header", name);
+}
+
 static bool parse_lat(WpImportOptions *options, const char *text, GError **error)
 {
-    options->lat = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "lat: give a column's header");
+    return parse_header("lat", text, &options->lat, error);
 }
 
 static bool parse_lon(WpImportOptions *options, const char *text, GError **error)
 {
-    options->lon = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "lon: give a column's header");
+    return parse_header("lon", text, &options->lon, error);
 }
 
 static bool parse_position(WpImportOptions *options, const char *text, GError **error)
 {
-    options->position = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "position: give a column's header");
+    return parse_header("position", text, &options->position, error);
 }
 
 static bool parse_name(WpImportOptions *options, const char *text, GError **error)
 {
-    options->name = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "name: give a column's header");
+    return parse_header("name", text, &options->name, error);
 }
 
 static bool parse_key(WpImportOptions *options, const char *text, GError **error)
 {
-    options->key = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "key: give a column's header");
+    return parse_header("key", text, &options->key, error);
 }
 
 static bool parse_geocode(WpImportOptions *options, const char *text, GError **error)

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "geo/geometry.h"
 
+#define WP_REASON_AT_ZERO "it is at 0,0, far from the other rows, which means that its position is unknown"
+
 /* What is known of some positions, in degrees. It starts as {0}. */
 typedef struct {
     uint64_t count, plain, at_zero, beyond_180, swapped, projected;

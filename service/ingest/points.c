@@ -228,9 +228,7 @@ static void place_point(const WpPointFile *file, WpXy position, WpBatchPoint *po
             : wp_point_from_degrees(position.x, position.y, &point->point))
         point->origin = wp_origin_at(position.x > 180 ? position.x - 360 : position.x, position.y);
     else
-        point->fault = position.x || position.y
-                           ? "it is outside the globe"
-                           : "it is at 0,0, far from the other rows, which means that its position is unknown";
+        point->fault = position.x || position.y ? "it is outside the globe" : WP_REASON_AT_ZERO;
 }
 
 bool wp_point_file_next(WpPointFile *file, WpBatchPoints *points, GError **error)

@@ -22,7 +22,7 @@ void wp_preview_add_row(WpPreview *preview, const WpPlaceView *place)
     if (preview->is_full) return;
     json_t *tags = json_object();
     for (WpSpan rest = place->tags, pair; wp_tags_next(&rest, &pair);) {
-        const char *value = pair.data + strlen(pair.data) + 1;
+        const char *value = wp_pair_value(pair);
         json_object_set_new(
             tags, pair.data,
             json_stringn(value,

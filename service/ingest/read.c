@@ -110,7 +110,7 @@ static bool read_by_content(WpReadContext *input, GError **error)
         if (!wp_open_file(&file, input->source, encoding, error)) return false;
     }
     input->encoding = encoding;
-    if (file.format <= WP_FORMAT_OSM_CHANGE) return read_osm_file(input, &file, error);
+    if (wp_format_is_osm(file.format)) return read_osm_file(input, &file, error);
 
     if (input->base && !input->reads_later &&
         (!(input->stored = wp_stored_rows_open(input, error)) || !read_later_files(input, error)))

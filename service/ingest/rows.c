@@ -172,7 +172,7 @@ static WpSpan named_tags(WpRows *rows, const WpRow *row)
         g_snprintf(spare, sizeof spare, "name_%u", number);
     for (WpSpan rest = wp_bytes_span(row->tags), pair; wp_tags_next(&rest, &pair);)
         wp_tags_add(&rows->tags, wp_span_of_text(g_str_equal(pair.data, "name") ? spare : pair.data),
-                    wp_span_of_text(pair.data + strlen(pair.data) + 1));
+                    wp_span_of_text(wp_pair_value(pair)));
     return wp_bytes_span(&rows->tags);
 }
 
@@ -473,8 +473,7 @@ static bool decide_block(WpRows *rows, GError **error)
         } else if (suspect->position.x > 0) {
             reject_position(rows, suspect->line, &place, suspect->position);
         } else {
-            reject(rows, suspect->line, &place, &suspect->position,
-                   "it is at 0,0, far from the other rows, which means that its position is unknown");
+            reject(rows, suspect->line, &place, &suspect->position, WP_REASON_AT_ZERO);
         }
     }
     return true;

@@ -104,7 +104,7 @@ bool wp_stored_rows_find_with_id(const WpStoredRows *self, WpSpan key, WpHit *hi
     return wp_index_find_key(self->index, key, hit, id, self->input->deadline, error);
 }
 
-static bool has_row(const WpStoredRows *self, WpSpan key)
+bool wp_stored_rows_have_key(const WpStoredRows *self, WpSpan key)
 {
     WpHit hit = {0};
     return wp_stored_rows_find(self, key, &hit, NULL) && hit.batch;
@@ -112,9 +112,9 @@ static bool has_row(const WpStoredRows *self, WpSpan key)
 
 const char *wp_stored_rows_settle_key(const WpStoredRows *self, WpSpan id, WpSpan *key)
 {
-    if (!id.size || wp_span_equal(id, *key) || !has_row(self, *key)) return NULL;
+    if (!id.size || wp_span_equal(id, *key) || !wp_stored_rows_have_key(self, *key)) return NULL;
     /* Other programs renumber ids, so a new one counts only where the id is the key. */
-    if (g_ascii_strcasecmp(self->input->options->key, "id") != 0 || has_row(self, id))
+    if (g_ascii_strcasecmp(self->input->options->key, "id") != 0 || wp_stored_rows_have_key(self, id))
         return "its id and its key differ, so it is unclear which row it is: make them the same";
     *key = id;
     return NULL;

@@ -17,6 +17,9 @@ WP_MUST_USE bool wp_stored_rows_find(const WpStoredRows *rows, WpSpan key, WpHit
 WP_MUST_USE bool wp_stored_rows_find_with_id(const WpStoredRows *self, WpSpan key, WpHit *hit, int64_t *id,
                                              GError **error);
 
+/* Whether a row has this key. A failed look-up counts as no. */
+bool wp_stored_rows_have_key(const WpStoredRows *rows, WpSpan key);
+
 /* A download has a row's key twice: as its id, and in the key's own column or tag. Where those differ, somebody has
  * made a new row from a copy, and *key becomes the one that is new. Gives NULL, or the reason why it cannot tell. */
 const char *wp_stored_rows_settle_key(const WpStoredRows *rows, WpSpan id, WpSpan *key);

@@ -13,7 +13,7 @@ static bool check_fit(const WpReadContext *input, WpFormat format, GError **erro
 {
     const WpManifest *published = input->update.published;
     const char *dataset = input->options->dataset;
-    const bool is_osm = format <= WP_FORMAT_OSM_CHANGE;
+    const bool is_osm = wp_format_is_osm(format);
     if (!published && input->update.deleted_keys)
         return wp_fail(error, WP_ERROR_NOT_FOUND, "the dataset %s was removed", dataset);
     if (!published && format == WP_FORMAT_OSM_CHANGE)
@@ -24,7 +24,7 @@ static bool check_fit(const WpReadContext *input, WpFormat format, GError **erro
     if (!published)
         return is_osm || input->options->key ||
                wp_fail(error, WP_ERROR_INVALID, "mode: rows are added by their key, so name its column with key=");
-    if (is_osm == g_str_equal(published->objects, "rows") && format != WP_FORMAT_OSM_CHANGE)
+    if (is_osm == wp_manifest_is_table(published) && format != WP_FORMAT_OSM_CHANGE)
         return wp_fail(error, WP_ERROR_INVALID, "mode: %s holds %s, and this file has %s: choose another dataset",
                        dataset, is_osm ? "rows" : "OSM data", is_osm ? "OSM data" : "rows");
     if (is_osm)
@@ -75,8 +75,7 @@ static bool inherit(WpReadContext *input, json_t *stored, bool is_osm, GError **
 
 bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error)
 {
-    const bool is_osm = format <= WP_FORMAT_OSM_CHANGE,
-               is_update = input->options->adds || format == WP_FORMAT_OSM_CHANGE;
+    const bool is_osm = wp_format_is_osm(format), is_update = input->options->adds || format == WP_FORMAT_OSM_CHANGE;
     if (input->update.wants_diff && format != WP_FORMAT_OSM_CHANGE)
         return wp_fail(error, WP_ERROR_INVALID, "%s is not an OSM diff", input->source->name);
     if (!input->update.store && (is_update || input->options->updatable))

@@ -12,21 +12,27 @@ static const WpExporter *const exporters[WP_TO_END] = {&wp_hive_exporter, &wp_po
 
 static bool check_lasting_ids(const WpExportPlan *plan, const WpManifest *manifest, GError **error)
 {
-    return plan->mode < WP_MODE_UPDATE || manifest->keyed || !g_str_equal(manifest->objects, "rows") ||
+    return plan->mode < WP_MODE_UPDATE || manifest->keyed || !wp_manifest_is_table(manifest) ||
            wp_fail(error, WP_ERROR_INVALID,
                    "mode: the ids of %s are only the numbers of its rows, so this could overwrite the wrong ones. "
                    "Import it with key=COLUMN, or export with replace",
                    manifest->dataset);
 }
 
+/* Fills in the query of the rows to export. */
+static bool build_query(const WpExportPlan *plan, WpVersion *version, WpRegionSource *regions, WpQuery *query,
+                        const WpDeadline *deadline, GError **error)
+{
+    return check_lasting_ids(plan, version->manifest, error) &&
+           wp_export_filters_apply(&plan->filters, query, regions, deadline, error) &&
+           wp_version_bind_query(version, query, deadline, error);
+}
+
 bool wp_export_check(const WpExportPlan *plan, WpVersion *version, WpCatalog *catalog, WpRegionSource *regions,
                      const WpDeadline *deadline, GError **error)
 {
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!check_lasting_ids(plan, version->manifest, error) ||
-        !wp_export_filters_apply(&plan->filters, &query, regions, deadline, error) ||
-        !wp_version_bind_query(version, &query, deadline, error))
-        return false;
+    if (!build_query(plan, version, regions, &query, deadline, error)) return false;
     g_autoptr(WpVersion) namesake =
         plan->to == WP_TO_HIVE ? wp_catalog_pin(catalog, WP_READS_ALL, plan->table, NULL) : NULL;
     return !namesake ||
@@ -80,9 +86,7 @@ bool wp_export_run(const WpExportJob *task, WpVersion *version, GError **error)
     WpJob *job = task->job;
     const WpExportPlan *plan = &job->spec.export;
     g_auto(WpQuery) query = wp_query_of_all();
-    if (!check_lasting_ids(plan, version->manifest, error) ||
-        !wp_export_filters_apply(&plan->filters, &query, task->regions, &job->deadline, error) ||
-        !wp_version_bind_query(version, &query, &job->deadline, error) ||
+    if (!build_query(plan, version, task->regions, &query, &job->deadline, error) ||
         !hold_segments(version->indexes[query.layer], &job->deadline, error))
         return false;
     const WpExport export = {.targets = task->targets,

@@ -76,7 +76,7 @@ static const char *find_same(const WpStorage *storage, File *file, const WpManif
     g_autoptr(json_t) described = describe_source(published);
     if (!is_same(file, described, deadline))
         return is_same(file, last_file, deadline) ? wp_json_text(last_file, "version") : NULL;
-    if (!g_str_equal(published->objects, "rows") && wp_json_integer(published->json, "rule") != WP_PLACE_RULE_REVISION)
+    if (!wp_manifest_is_table(published) && wp_json_integer(published->json, "rule") != WP_PLACE_RULE_REVISION)
         return NULL;
     g_autoptr(GError) error = NULL;
     if (!wp_version_verify(storage->store, published, wp_verify_usual_depth(storage->store), deadline, &error) &&

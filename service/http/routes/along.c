@@ -32,11 +32,10 @@ static bool take_line(void *context, WpFeature *feature, GError **error)
 
 static bool read_body(const WpRequest *request, WpGeometry *route, GError **error)
 {
-    g_autofree char *path = wp_work_folder_upload_path(request->spool);
     g_auto(WpSource) body = {.fd = -1};
     g_auto(WpBytes) piece = {0};
     g_autoptr(WpGeojsonReader) reader = wp_geojson_reader_new(WP_JOURNEY_VERTICES_MAX, take_line, route);
-    if (!wp_source_open(&body, path, error)) return false;
+    if (!wp_request_open_body(request, &body, error)) return false;
     for (uint64_t offset = 0; body.size && offset < body.size + READ_SIZE; offset += READ_SIZE)
         if (!wp_source_read(&body, offset, READ_SIZE, &piece, error) || !wp_geojson_reader_feed(reader, &piece, error))
             return false;

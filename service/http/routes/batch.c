@@ -59,8 +59,11 @@ static void add_near_feature(const WpBatchLine *line, WpBytes *out)
 
 bool wp_handle_near_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"near_",           NULL,           false,           ask_near,
-                                       list_near_columns, add_near_cells, add_near_feature};
+    static const WpBatchRoute route = {.prefix = "near_",
+                                       .ask = ask_near,
+                                       .list_columns = list_near_columns,
+                                       .add_cells = add_near_cells,
+                                       .add_feature = add_near_feature};
     return wp_reply_batch(request, &route, error);
 }
 
@@ -108,8 +111,12 @@ static void add_count_feature(const WpBatchLine *line, WpBytes *out)
 
 bool wp_handle_count_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"count_",        "from error count", false, ask_count, list_count_columns,
-                                       add_count_cells, add_count_feature};
+    static const WpBatchRoute route = {.prefix = "count_",
+                                       .members = "from error count",
+                                       .ask = ask_count,
+                                       .list_columns = list_count_columns,
+                                       .add_cells = add_count_cells,
+                                       .add_feature = add_count_feature};
     if (wp_request_parameter(request, "travel") && !wp_request_parameter(request, "minutes"))
         return wp_fail(error, WP_ERROR_INVALID, "minutes: give how long to travel from each point, such as minutes=10");
     return wp_request_parameter(request, "radius") || wp_request_parameter(request, "minutes")
@@ -222,14 +229,23 @@ static void add_address_feature(const WpBatchLine *line, WpBytes *out)
 
 bool wp_handle_search_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"search_",         ADDRESS_MEMBERS,    true, ask_search, list_address_columns,
-                                       add_address_cells, add_address_feature};
+    static const WpBatchRoute route = {.prefix = "search_",
+                                       .members = ADDRESS_MEMBERS,
+                                       .needs_addresses = true,
+                                       .ask = ask_search,
+                                       .list_columns = list_address_columns,
+                                       .add_cells = add_address_cells,
+                                       .add_feature = add_address_feature};
     return wp_reply_batch(request, &route, error);
 }
 
 bool wp_handle_reverse_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"reverse_",        ADDRESS_MEMBERS,    false, ask_reverse, list_address_columns,
-                                       add_address_cells, add_address_feature};
+    static const WpBatchRoute route = {.prefix = "reverse_",
+                                       .members = ADDRESS_MEMBERS,
+                                       .ask = ask_reverse,
+                                       .list_columns = list_address_columns,
+                                       .add_cells = add_address_cells,
+                                       .add_feature = add_address_feature};
     return wp_reply_batch(request, &route, error);
 }

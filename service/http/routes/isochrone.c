@@ -6,9 +6,8 @@
 
 bool wp_handle_isochrone(WpRequest *request, GError **error)
 {
-    if (!wp_request_parameter(request, "lat") && !wp_request_parameter(request, "lon"))
-        return wp_fail(error, WP_ERROR_INVALID,
-                       "lat and lon: give the point, as in /isochrone?lat=60.1699&lon=24.9384&travel=walk&minutes=10");
+    if (!wp_request_require_point(request, "/isochrone?lat=60.1699&lon=24.9384&travel=walk&minutes=10", error))
+        return false;
     g_auto(WpQueryRequest) query_request = {.default_dataset = wp_request_parameter(request, "network")};
     g_auto(WpTrip) trip = {0};
     if (!wp_query_request_read(request, &query_request, error) || !wp_travel_require(request, &query_request, error) ||
@@ -25,7 +24,7 @@ bool wp_handle_isochrone(WpRequest *request, GError **error)
     wp_bytes_add_text(out, "\"geometry\":");
     wp_geojson_add_shape(out, area);
     wp_bytes_printf(out, ",\"properties\":{\"travel\":\"%s\",\"minutes\":", wp_mode_name(query_request.travel.mode));
-    wp_number_add_real(out, (double)query_request.travel.limit_ms / WP_MS_PER_MINUTE, true);
+    wp_number_add_real(out, wp_travel_minutes(query_request.travel), true);
     wp_bytes_printf(out, ",\"area_m2\":%" G_GINT64_FORMAT "}}\n", (int64_t)area->area_m2);
     return true;
 }

@@ -30,39 +30,33 @@ bool wp_handle_regions_delete(WpRequest *request, GError **error)
     return wp_region_sets_remove(request->api->region_sets, request->captures[0], &request->deadline, error);
 }
 
-static bool read_options(const WpRequest *request, WpImportOptions *options, GError **error)
-{
-    for (const WpParameter *each = request->parameters; each < request->parameters + request->parameter_count; each++)
-        if (!g_str_equal(each->name, "label") && !wp_import_options_set(options, each->name, each->value, error))
-            return false;
-    return true;
-}
-
 bool wp_begin_regions_put(WpRequest *request, GError **error)
 {
     g_auto(WpImportOptions) options = {0};
-    return wp_name_check("regions", request->captures[0], error) && read_options(request, &options, error) &&
-           wp_request_spool(request, error);
+    return wp_name_check("regions", request->captures[0], error) &&
+           wp_request_read_import_options(request, "label", &options, error) && wp_request_spool(request, error);
 }
 
 static json_t *read_upload(const WpRequest *request, const WpImportOptions *options, GError **error)
 {
-    g_autofree char *path = wp_work_folder_upload_path(request->spool);
     g_auto(WpSource) source = {.fd = -1};
     const WpConversion file = {.source = &source,
                                .options = options,
                                .work_folder = request->spool->path,
                                .memory = MAX(request->api->memory, LEAST_MEMORY),
                                .deadline = &request->deadline};
-    return wp_source_open(&source, path, error) ? wp_read_regions(&file, wp_request_parameter(request, "label"), error)
-                                                : NULL;
+    return wp_request_open_body(request, &source, error)
+               ? wp_read_regions(&file, wp_request_parameter(request, "label"), error)
+               : NULL;
 }
 
 bool wp_handle_regions_put(WpRequest *request, GError **error)
 {
     const char *name = request->captures[0];
     g_auto(WpImportOptions) options = {0};
-    if (!wp_deadline_may_block(&request->deadline, error) || !read_options(request, &options, error)) return false;
+    if (!wp_deadline_may_block(&request->deadline, error) ||
+        !wp_request_read_import_options(request, "label", &options, error))
+        return false;
     g_autoptr(json_t) labelled = read_upload(request, &options, error);
     g_autoptr(WpRegions) regions = labelled ? wp_region_sets_write(request->api->region_sets, name, labelled,
                                                                    options.visibility, &request->deadline, error)

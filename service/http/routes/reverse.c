@@ -37,8 +37,7 @@ static void add_feature(WpBytes *out, const WpReverse *reverse, const WpPlaceFor
 
 bool wp_handle_reverse(WpRequest *request, GError **error)
 {
-    if (!wp_request_parameter(request, "lat") && !wp_request_parameter(request, "lon"))
-        return wp_fail(error, WP_ERROR_INVALID, "lat and lon: give the point, as in /reverse?lat=47.1336&lon=9.5212");
+    if (!wp_request_require_point(request, "/reverse?lat=47.1336&lon=9.5212", error)) return false;
     g_auto(WpQueryRequest) query_request = {0};
     g_auto(WpReverse) reverse = {0};
     if (!wp_query_request_read(request, &query_request, error) ||

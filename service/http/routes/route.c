@@ -44,7 +44,7 @@ static bool fail_unreached(WpTrip *trip, WpTravel travel, const WpDestination *t
         return wp_fail(error, WP_ERROR_NOT_FOUND, "%s: %s", trip->is_on_road ? "to" : "from",
                        wp_travel_no_road(travel.mode));
     g_auto(WpBytes) minutes = {0};
-    wp_number_add_real(&minutes, (double)travel.limit_ms / WP_MS_PER_MINUTE, true);
+    wp_number_add_real(&minutes, wp_travel_minutes(travel), true);
     return wp_fail(error, WP_ERROR_NOT_FOUND, "there is no way to %s there within %s minutes%s",
                    wp_mode_name(travel.mode), wp_bytes_text(&minutes),
                    travel.limit_ms < WP_MINUTES_MAX * WP_MS_PER_MINUTE ? ": minutes can be up to 120" : "");

@@ -65,9 +65,8 @@ static void reply_geojson(WpRequest *request, const WpQueryRequest *query_reques
     g_auto(WpBytes) label = {0};
     json_t *understood = describe_reading(answer, language);
     if (query_request->network)
-        json_object_update_new(understood,
-                               json_pack("{s:s, s:f}", "travel", wp_mode_name(query_request->travel.mode), "minutes",
-                                         (double)query_request->travel.limit_ms / WP_MS_PER_MINUTE));
+        json_object_update_new(understood, json_pack("{s:s, s:f}", "travel", wp_mode_name(query_request->travel.mode),
+                                                     "minutes", wp_travel_minutes(query_request->travel)));
     wp_query_request_begin_features(request, query_request, "understood", understood);
     WP_FOR_EACH (found, &answer->found) {
         write_label(&label, found, &query_request->format, language);

@@ -9,18 +9,11 @@
 
 enum { JSON_MAX = 64 << 10, OPTION_MAX = 4096 };
 
-static bool read_query_options(const WpRequest *request, WpImportOptions *options, GError **error)
-{
-    for (size_t i = 0; i < request->parameter_count; i++)
-        if (!wp_import_options_set(options, request->parameters[i].name, request->parameters[i].value, error))
-            return false;
-    return true;
-}
-
 bool wp_begin_job_submit(WpRequest *request, GError **error)
 {
     g_auto(WpImportOptions) options = {0};
-    if (!read_query_options(request, &options, error) || !wp_job_queue_have_room(request->api->jobs, error))
+    if (!wp_request_read_import_options(request, NULL, &options, error) ||
+        !wp_job_queue_have_room(request->api->jobs, error))
         return false;
     return wp_request_spool(request, error);
 }
@@ -80,7 +73,7 @@ static bool is_geojson(WpSpan body)
 static bool read_body(const WpRequest *request, const char *path, WpJobSpec *spec, GError **error)
 {
     g_autoptr(GBytes) mapped = wp_file_map(path, error);
-    if (!mapped || !read_query_options(request, &spec->options, error)) return false;
+    if (!mapped || !wp_request_read_import_options(request, NULL, &spec->options, error)) return false;
     const WpSpan body = wp_span_of_gbytes(mapped);
     const char *type = wp_request_header(request, "Content-Type");
     if (type && g_ascii_strncasecmp(type, "multipart/", strlen("multipart/")) == 0)

@@ -1,7 +1,7 @@
 #include "ingest/osm/bounds.h"
 #include "base/threads.h"
-#include "codec/pbf/decoder.h"
 #include "index/queries.h"
+#include "ingest/osm/decoder.h"
 #include "ingest/update.h"
 
 /* What one thread has found of the nodes: the box of those in the western half of the globe, and that of the others. */
@@ -34,9 +34,8 @@ static bool survey_blob(void *context, size_t blob, unsigned thread, GError **er
 static bool find_box_of_nodes(const WpReadContext *input, WpPbfFile *file, WpBox *box, GError **error)
 {
     g_autofree Survey *surveys = g_new(Survey, input->threads);
-    const WpKeyClassifier classifier = {.bits_of = wp_place_rule_key_bits, .context = &input->options->rule};
     for (unsigned i = 0; i < input->threads; i++)
-        surveys[i] = (Survey){wp_pbf_decoder_new(file, classifier), {WP_BOX_EMPTY, WP_BOX_EMPTY}};
+        surveys[i] = (Survey){wp_osm_decoder_new(input, file), {WP_BOX_EMPTY, WP_BOX_EMPTY}};
     const bool surveyed =
         wp_parallel_for(file->blobs.count, input->threads, survey_blob, surveys, input->deadline, error);
     WpBox western = WP_BOX_EMPTY, eastern = WP_BOX_EMPTY;

@@ -1,7 +1,7 @@
 #include "ingest/osm/changes.h"
-#include "codec/pbf/decoder.h"
 #include "codec/pbf/writer.h"
 #include "ingest/attempt.h"
+#include "ingest/osm/decoder.h"
 
 enum { SLICE_CHANGES = 1 << 16, MEMORY_SHARES = 8 };
 
@@ -107,8 +107,7 @@ bool wp_osm_changes_add_pbf(WpOsmChanges *changes, const WpSource *pbf, WpKeptFi
     const WpReadContext *input = changes->input;
     g_autoptr(WpPbfFile) file = wp_pbf_file_open(pbf, input->deadline, error);
     if (!file) return false;
-    WpPbfDecoder *decoder = wp_pbf_decoder_new(
-        file, (WpKeyClassifier){.bits_of = wp_place_rule_key_bits, .context = &input->options->rule});
+    WpPbfDecoder *decoder = wp_osm_decoder_new(input, file);
     bool added = true;
     for (size_t blob = 0; added && blob < file->blobs.count; blob++) {
         const WpPbfObjects *block = wp_pbf_decoder_load(decoder, blob, true, error);

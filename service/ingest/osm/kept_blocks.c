@@ -1,8 +1,8 @@
 #include "ingest/osm/kept_blocks.h"
 #include "base/threads.h"
 #include "codec/located_way.h"
-#include "codec/pbf/decoder.h"
 #include "ingest/attempt.h"
+#include "ingest/osm/decoder.h"
 #include "ingest/osm/links.h"
 
 enum { CACHE_SHARES = 4 };
@@ -44,10 +44,8 @@ WpKeptBlocks *wp_kept_blocks_open(const WpReadContext *input, GError **error)
                            .workers = g_new(Worker, input->threads),
                            .records = g_ptr_array_new_with_free_func(g_free),
                            .unpacked = g_new0(WpSpan, count)};
-    const WpKeyClassifier classifier = {.bits_of = wp_place_rule_key_bits, .context = &input->options->rule};
     for (unsigned thread = 0; thread < input->threads; thread++)
-        self->workers[thread] =
-            (Worker){.inflater = wp_pbf_inflater_new(), .decoder = wp_pbf_decoder_new(NULL, classifier)};
+        self->workers[thread] = (Worker){.inflater = wp_pbf_inflater_new(), .decoder = wp_osm_decoder_new(input, NULL)};
     return self;
 }
 

@@ -111,9 +111,8 @@ bool wp_osm_log_diffs(WpOsmChanges *diffs, GError **error)
                                     .changed_relations = &self.reshaped[WP_KIND_RELATION]},
                         error))
         return false;
-    static const WpImportCounter counters[] = {WP_COUNT_PLACES, WP_COUNT_STREETS, WP_COUNT_BOUNDARIES};
     for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
-        input->progress->counts[counters[layer]] =
+        input->progress->counts[wp_layer_counter(layer)] =
             input->base->layers[layer].rows + input->update.attempt->change.gained[layer];
     return true;
 }

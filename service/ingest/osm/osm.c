@@ -1,6 +1,7 @@
 /* Plans the passes. It first trusts that the file is in order, as nearly all are, and checks that on the way. */
 #include "ingest/osm/osm.h"
 #include "base/threads.h"
+#include "ingest/osm/decoder.h"
 #include "ingest/osm/reader.h"
 
 /* The ways and the nodes' positions each get one of so many shares of the reader's memory. The rest is for changes. */
@@ -35,8 +36,7 @@ static bool open_file(WpOsmFile *self, const WpReadContext *input, const WpSourc
                         .blobs = g_new0(WpBlobInfo, file->blobs.count + 1),
                         .blob_count = file->blobs.count};
     for (unsigned thread = 0; thread < input->threads; thread++)
-        self->decoders[thread] = wp_pbf_decoder_new(
-            file, (WpKeyClassifier){.bits_of = wp_place_rule_key_bits, .context = &input->options->rule});
+        self->decoders[thread] = wp_osm_decoder_new(input, file);
     return true;
 }
 

@@ -4,7 +4,6 @@
 bool wp_osm_add_place(const WpOsmReader *reader, unsigned thread, WpLayer layer, const WpPlaceView *place,
                       bool is_changed, WpImportCounts *counts, GError **error)
 {
-    static const WpImportCounter counters[] = {WP_COUNT_PLACES, WP_COUNT_STREETS, WP_COUNT_BOUNDARIES};
     const WpOsmChanges *changes = reader->changes;
     /* A diff can also bring the missing nodes of an extract's own outline. An added extract's rows all stay. */
     const bool may_be_foreign =
@@ -16,6 +15,6 @@ bool wp_osm_add_place(const WpOsmReader *reader, unsigned thread, WpLayer layer,
         counts->of[is_foreign ? WP_COUNT_OUTSIDE_EXTRACT : WP_COUNT_OUTSIDE_BBOX] += layer == WP_LAYER_PLACES;
         return true;
     }
-    counts->of[counters[layer]]++;
+    counts->of[wp_layer_counter(layer)]++;
     return wp_read_add_place(reader->input, thread, layer, place, error);
 }

@@ -69,6 +69,13 @@ static inline WpSpan wp_shape_tags(const WpShapeRecord *shape, WpKind kind)
     return (WpSpan){wp_shape_extras(shape) + each * shape->ref_count, shape->tags_size};
 }
 
+/* The counter of a layer's rows. */
+static inline WpImportCounter wp_layer_counter(WpLayer layer)
+{
+    static const WpImportCounter counters[] = {WP_COUNT_PLACES, WP_COUNT_STREETS, WP_COUNT_BOUNDARIES};
+    return counters[layer];
+}
+
 /* Whether a way's nodes make a ring. */
 static inline bool wp_refs_are_closed(const int64_t *refs, size_t count)
 {
