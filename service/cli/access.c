@@ -34,7 +34,7 @@ static bool add_read_token(WpApi *api, const char *line, GError **error)
     return true;
 }
 
-static bool read_read_tokens(const char *path, WpApi *api, GError **error)
+static bool read_token_list(const char *path, WpApi *api, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autofree char *text = NULL;
@@ -119,7 +119,7 @@ bool wp_api_read_flags(WpApi *api, const WpFlags *flags, GError **error)
         return wp_fail(error, WP_ERROR_INVALID, "--%s needs a token: add --token-file FILE", needs_token);
     return wp_flag_count(flags, WP_FLAG_STALL, STALL_MAX_S, &api->stall_s, error) &&
            (!flag[WP_FLAG_TOKEN_FILE] || read_token(flag[WP_FLAG_TOKEN_FILE], &api->token, error)) &&
-           (!flag[WP_FLAG_READ_TOKEN_FILE] || read_read_tokens(flag[WP_FLAG_READ_TOKEN_FILE], api, error)) &&
+           (!flag[WP_FLAG_READ_TOKEN_FILE] || read_token_list(flag[WP_FLAG_READ_TOKEN_FILE], api, error)) &&
            (!flag[WP_FLAG_CORS] || read_cors(flag[WP_FLAG_CORS], api, error)) &&
            (!flag[WP_FLAG_PUBLIC_URL] || read_public_url(flag[WP_FLAG_PUBLIC_URL], api, error)) &&
            (!flag[WP_FLAG_IMPORT_ROOT] || read_import_root(flag[WP_FLAG_IMPORT_ROOT], api, error)) &&

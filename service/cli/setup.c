@@ -23,7 +23,7 @@ static unsigned usable_cores(void)
 }
 
 /* Lowers *bytes to the limit in this file of each control group from `group` up. */
-static void heed_limits(const char *root, const char *group, const char *file, uint64_t *bytes)
+static void apply_cgroup_limits(const char *root, const char *group, const char *file, uint64_t *bytes)
 {
     g_autofree char *path = g_build_filename(root, group, file, NULL), *text = NULL,
                     *parent = g_path_get_dirname(group);
@@ -31,7 +31,7 @@ static void heed_limits(const char *root, const char *group, const char *file, u
     if (g_file_get_contents(path, &text, NULL, NULL) &&
         g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, *bytes, &limit, NULL))
         *bytes = limit;
-    if (!g_str_equal(parent, group)) heed_limits(root, parent, file, bytes);
+    if (!g_str_equal(parent, group)) apply_cgroup_limits(root, parent, file, bytes);
 }
 
 /* The machine's memory, or a container's or a service's limit if that is less. */
@@ -43,9 +43,11 @@ static uint64_t usable_memory(void)
         g_strsplit(g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) ? groups : "", "\n", -1);
     for (char **line = lines; *line; line++) {
         const char *first_version = strstr(*line, ":memory:");
-        if (g_str_has_prefix(*line, "0::")) heed_limits("/sys/fs/cgroup", *line + strlen("0::"), "memory.max", &bytes);
+        if (g_str_has_prefix(*line, "0::"))
+            apply_cgroup_limits("/sys/fs/cgroup", *line + strlen("0::"), "memory.max", &bytes);
         if (first_version)
-            heed_limits("/sys/fs/cgroup/memory", first_version + strlen(":memory:"), "memory.limit_in_bytes", &bytes);
+            apply_cgroup_limits("/sys/fs/cgroup/memory", first_version + strlen(":memory:"), "memory.limit_in_bytes",
+                                &bytes);
     }
     return bytes;
 }
@@ -126,7 +128,7 @@ bool wp_setup_init(WpSetup *setup, const WpFlags *flags, GError **error)
     WpIngestLimits *limits = &setup->importer.limits;
     setup->importer =
         (WpImporter){.storage = storage,
-                     .limits = {.threads = usable_cores(), .memory = MAX(usable_memory() / 4, WP_LEAST_TRUE_MEMORY)}};
+                     .limits = {.threads = usable_cores(), .memory = MAX(usable_memory() / 4, WP_IMPORT_MEMORY_MIN)}};
     if (!wp_flag_count(flags, WP_FLAG_THREADS, THREADS_MAX, &limits->threads, error) ||
         !wp_flag_count(flags, WP_FLAG_PART_ROWS, PART_ROWS_MAX, &limits->part_rows, error) ||
         !wp_flag_count(flags, WP_FLAG_KEEP_VERSIONS, WP_KEEP_VERSIONS_MAX, &storage->keep_versions, error) ||

@@ -174,7 +174,7 @@ static bool read_question(WpRequest *request, Batch *self, GError **error)
         (given && !wp_parse_number("min_confidence", given, 0, 1, &least, error)))
         return false;
     if (!wp_request_parameter(request, "limit")) query->limit = 1;
-    question->least_confidence = (unsigned)ceil(100 * least - 1e-6);
+    question->min_confidence = (unsigned)ceil(100 * least - 1e-6);
     question->search = wp_query_request_search(request, &question->asked, &self->source.deadline);
     question->search.language = self->language = g_strdup(question->search.language);
     return query->limit <= LIMIT_MAX ||

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     WpQueryRequest asked;
     WpSearch search; /* with no text */
-    unsigned least_confidence;
+    unsigned min_confidence;
     WpTrip trip; /* to addresses, which is finished */
 } WpBatchQuestion;
 

@@ -39,7 +39,7 @@ WpSearchForm wp_request_join_address(const WpRequest *request, const char *names
     return form;
 }
 
-bool wp_geocoder_request_open(WpGeocoderRequest *self, const char *language_parameter, uint32_t usual_limit,
+bool wp_geocoder_request_open(WpGeocoderRequest *self, const char *language_parameter, uint32_t default_limit,
                               GError **error)
 {
     WpRequest *request = self->request;
@@ -49,7 +49,7 @@ bool wp_geocoder_request_open(WpGeocoderRequest *self, const char *language_para
     self->language = language ? g_strndup(language, strcspn(language, ",;")) : NULL;
     if (self->language && !wp_is_language(self->language)) g_clear_pointer(&self->language, g_free);
     self->query = wp_query_of_all();
-    self->query.limit = usual_limit;
+    self->query.limit = default_limit;
     if (limit && !wp_parse_limit(limit, true, &self->query.limit, error)) return false;
     self->query.limit = MIN(self->query.limit, WP_SEARCH_LIMIT_MAX);
     return (self->version = wp_datasets_pin(request, request->captures[0], NULL, error)) != NULL;

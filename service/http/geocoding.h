@@ -21,8 +21,8 @@ typedef struct {
 } WpGeocoderRequest;
 
 /* The language is the first in that parameter, or else in the Accept-Language header. */
-WP_MUST_USE bool wp_geocoder_request_open(WpGeocoderRequest *self, const char *language_parameter, uint32_t usual_limit,
-                                          GError **error);
+WP_MUST_USE bool wp_geocoder_request_open(WpGeocoderRequest *self, const char *language_parameter,
+                                          uint32_t default_limit, GError **error);
 void wp_geocoder_request_clear(WpGeocoderRequest *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpGeocoderRequest, wp_geocoder_request_clear)
 

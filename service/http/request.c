@@ -43,14 +43,14 @@ static bool add_parameter(WpRequest *request, WpSpan name, WpSpan value, GError 
 typedef struct {
     WpRequest *request;
     GError *error;
-} Reading;
+} ParameterVisit;
 
 static enum MHD_Result visit_parameter(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED, const char *name,
                                        size_t name_size, const char *value, size_t value_size)
 {
-    Reading *reading = data;
-    return add_parameter(reading->request, (WpSpan){name, name_size}, (WpSpan){value ? value : "", value_size},
-                         &reading->error)
+    ParameterVisit *visit = data;
+    return add_parameter(visit->request, (WpSpan){name, name_size}, (WpSpan){value ? value : "", value_size},
+                         &visit->error)
                ? MHD_YES
                : MHD_NO;
 }
@@ -58,9 +58,9 @@ static enum MHD_Result visit_parameter(void *data, enum MHD_ValueKind kind G_GNU
 bool wp_request_read_parameters(WpRequest *request, GError **error)
 {
     if (!request->route->parameters.names) return true; /* the page keeps its own state there */
-    Reading reading = {.request = request};
-    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter, &reading);
-    return !reading.error || wp_fail_with(error, &reading.error);
+    ParameterVisit visit = {.request = request};
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter, &visit);
+    return !visit.error || wp_fail_with(error, &visit.error);
 }
 
 const char *wp_request_parameter(const WpRequest *request, const char *name)

@@ -82,9 +82,9 @@ typedef enum {
 typedef enum {
     WP_POOL_COMPUTE,
     WP_POOL_WAIT,
-    WP_POOL_POLL,
+    WP_POOL_LONG_WAIT,
     WP_POOL_HIVE,
-    WP_POOL_SQL,
+    WP_POOL_BULK,
     WP_POOL_BEGIN,
     WP_POOL_STREAM,
     WP_POOL_END
@@ -94,7 +94,7 @@ typedef enum {
 typedef struct {
     const char *names; /* separated by spaces; NULL if the route ignores its query string */
     /* The last is for another program's API. It also lets any parameter be repeated. */
-    enum { WP_NO_OTHERS, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS, WP_OTHERS_IGNORED } others;
+    enum { WP_OTHERS_REFUSED, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS, WP_OTHERS_IGNORED } others;
     bool has_own_formats; /* its handler checks `f` */
 } WpRouteParameters;
 

@@ -6,10 +6,10 @@
 #define UPLOAD_MAX ((size_t)256 << 30)
 #define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_POOL_WAIT, wp_begin_job_submit, UPLOAD_MAX
 
-#define ITEM_EDIT WP_ACCESS_WRITE, wp_handle_item_edit, WP_POOL_POLL, .takes_slashes = true
+#define ITEM_EDIT WP_ACCESS_WRITE, wp_handle_item_edit, WP_POOL_LONG_WAIT, .takes_slashes = true
 #define FILE_OPTIONS " key encoding delimiter quote source_layer"
 #define TRAVEL " travel minutes network"
-#define FILE_BODY WP_POOL_SQL, wp_request_spool, 1 << 30
+#define FILE_BODY WP_POOL_BULK, wp_request_spool, 1 << 30
 #define PHOTON " lat lon limit lang osm_tag include exclude layer countrycode"
 #define NOMINATIM " format addressdetails extratags namedetails polygon_geojson polygon_text accept-language"
 
@@ -117,7 +117,7 @@ const WpRoute wp_routes[] = {
      {"f lat lon radius geometry fields lang", WP_AND_FILTERS, .has_own_formats = true},
      WP_ACCESS_READ,
      wp_handle_download,
-     WP_POOL_SQL},
+     WP_POOL_BULK},
     {"GET", "/collections/{name}/queryables", {"f"}, WP_ACCESS_READ, wp_handle_queryables},
     {"GET",
      "/collections/{name}/items",
@@ -192,7 +192,7 @@ const WpRoute wp_routes[] = {
      {"label encoding crs source_layer public"},
      WP_ACCESS_WRITE,
      wp_handle_regions_put,
-     WP_POOL_SQL,
+     WP_POOL_BULK,
      wp_begin_regions_put,
      128 << 20},
     {"DELETE", "/regions/{name}", {""}, WP_ACCESS_WRITE, wp_handle_regions_delete, WP_POOL_WAIT},
@@ -210,7 +210,7 @@ const WpRoute wp_routes[] = {
      WP_ACCESS_READ,
      wp_handle_iceberg_table,
      WP_POOL_WAIT},
-    {"POST", "/sql", {"engine f"}, WP_ACCESS_TRUSTED, wp_handle_sql, WP_POOL_SQL, .body_max = TEXT_BODY_MAX},
+    {"POST", "/sql", {"engine f"}, WP_ACCESS_TRUSTED, wp_handle_sql, WP_POOL_BULK, .body_max = TEXT_BODY_MAX},
     {"GET", "/readyz", {""}, WP_ACCESS_OPEN, wp_handle_ready},
     {"GET", "/metrics", {""}, WP_ACCESS_READ, wp_handle_metrics},
     {"GET", "/openapi.yaml", {""}, WP_ACCESS_OPEN, wp_handle_asset},

@@ -22,7 +22,7 @@ enum {
     BODY_BYTES_PER_S_MIN = 256,
     LINGER_S = 5,
     WAITERS_MAX = 256,
-    BEGINNERS_MAX = 2, /* uploads take turns to make their folders, so more threads would only wait */
+    BEGIN_WORKERS_MAX = 2, /* uploads take turns to make their folders, so more threads would only wait */
     QUEUED_MAX = 1024,
     STOP_GRACE_MS = 3000,
     STOP_STEP_MS = 10
@@ -404,10 +404,10 @@ WpServer *wp_server_start(const WpApi *api, WpFd socket, GError **error)
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .pools = {[WP_POOL_COMPUTE] = new_pool(MAX(4, 2 * threads), QUEUED_MAX, true),
                                    [WP_POOL_WAIT] = new_pool(WAITERS_MAX, QUEUED_MAX, false),
-                                   [WP_POOL_POLL] = new_pool(WAITERS_MAX, QUEUED_MAX, false),
-                                   [WP_POOL_SQL] = new_pool(MAX(2, threads), QUEUED_MAX, true),
+                                   [WP_POOL_LONG_WAIT] = new_pool(WAITERS_MAX, QUEUED_MAX, false),
+                                   [WP_POOL_BULK] = new_pool(MAX(2, threads), QUEUED_MAX, true),
                                    [WP_POOL_STREAM] = new_pool(MAX(4, 2 * threads), UINT_MAX, true),
-                                   [WP_POOL_BEGIN] = new_pool(BEGINNERS_MAX, QUEUED_MAX, false),
+                                   [WP_POOL_BEGIN] = new_pool(BEGIN_WORKERS_MAX, QUEUED_MAX, false),
                                    [WP_POOL_HIVE] = new_pool(WAITERS_MAX, QUEUED_MAX, false)}};
     while (server->daemons.count < threads) {
         struct MHD_Daemon *daemon = MHD_start_daemon(

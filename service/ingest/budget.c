@@ -7,7 +7,7 @@ enum { WRITING_PARTS = 3, BYTES_PER_ROW_ON_ONE_SPOT = 1280, ALWAYS_FIT_ON_ONE_SP
 
 WpBudget wp_budget_of(WpIngestLimits limits)
 {
-    const unsigned threads = CLAMP(MAX(limits.memory, WP_LEAST_TRUE_MEMORY) / MEMORY_PER_THREAD, 1, limits.threads);
+    const unsigned threads = CLAMP(MAX(limits.memory, WP_IMPORT_MEMORY_MIN) / MEMORY_PER_THREAD, 1, limits.threads);
     const uint64_t uncounted = FIXED_BYTES + (uint64_t)threads * THREAD_BYTES;
     const uint64_t shared = MAX(limits.memory - MIN(limits.memory, uncounted), limits.memory / 2),
                    reading = shared / 16 * 7;

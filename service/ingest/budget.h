@@ -3,7 +3,7 @@
 #include "model/place.h"
 
 /* The least setting that an import keeps within. */
-#define WP_LEAST_TRUE_MEMORY ((uint64_t)128 << 20)
+#define WP_IMPORT_MEMORY_MIN ((uint64_t)128 << 20)
 
 /* The resources that one import may use. */
 typedef struct {

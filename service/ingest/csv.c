@@ -146,7 +146,7 @@ static const char *check_key(const CsvImport *table, const WpSpan *cells, size_t
 {
     const WpStoredRows *stored = table->input->stored;
     if (table->key != table->id)
-        return wp_stored_rows_settle_key(stored, wp_csv_unguard(wp_csv_cell(cells, count, table->id)), key);
+        return wp_stored_rows_resolve_key(stored, wp_csv_unguard(wp_csv_cell(cells, count, table->id)), key);
     /* Any table may begin as a download does, and its ids may be something else. */
     if (table->layout->tags != WP_NO_COLUMN || g_ascii_strcasecmp(table->input->options->key, "id") == 0 ||
         wp_stored_rows_have_key(stored, *key))
@@ -276,11 +276,11 @@ static bool list_mentioned(CsvImport *table, GError **error)
 {
     const WpCsvLayout *layout = table->layout;
     WpRowColumns *mentioned = &table->mentioned;
-    mentioned->are_left_out = layout->tags != WP_NO_COLUMN;
-    for (size_t i = 0; !mentioned->are_left_out && i < table->columns; i++)
+    mentioned->is_all_except = layout->tags != WP_NO_COLUMN;
+    for (size_t i = 0; !mentioned->is_all_except && i < table->columns; i++)
         if (!table->uses[i]) g_hash_table_add(mentioned->keys, g_strdup(layout->keys[i]));
-    if (table->name != WP_NO_COLUMN && !mentioned->are_left_out) g_hash_table_add(mentioned->keys, g_strdup("name"));
-    if (!mentioned->are_left_out || column_called(table, "distance_m") != WP_NO_COLUMN) return true;
+    if (table->name != WP_NO_COLUMN && !mentioned->is_all_except) g_hash_table_add(mentioned->keys, g_strdup("name"));
+    if (!mentioned->is_all_except || column_called(table, "distance_m") != WP_NO_COLUMN) return true;
 
     if (column_called(table, "name") == WP_NO_COLUMN) g_hash_table_add(mentioned->keys, g_strdup("name"));
     WpTagColumns columns = {0};
@@ -362,7 +362,7 @@ bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions 
  * download. A file with no position at all may still change the rows that it has the keys of. */
 static bool find_added_layout(const WpReadContext *input, WpCsvLayout *layout, WpSpan head, GError **error)
 {
-    WpCsvHints own = hints_of(input->asked), inherited = hints_of(input->options);
+    WpCsvHints own = hints_of(input->job_options), inherited = hints_of(input->options);
     /* The key, and not the address, shows which row of such a file is its header. */
     own.addresses = inherited.addresses = WP_ADDRESS_IGNORED;
     own.has_no_tags_column = !wp_stored_rows_have_tag(input->stored, "tags");
@@ -431,7 +431,7 @@ bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError
     if (input->options->geocode && !input->options->address &&
         !wp_csv_address_keys(&layout, &input->result.address_keys, error))
         return false;
-    if (layout.is_geonames) wp_read_credit(input, "GeoNames (CC BY 4.0)");
+    if (layout.is_geonames) wp_read_add_attribution(input, "GeoNames (CC BY 4.0)");
     g_auto(CsvImport) table = {.input = input,
                                .layout = &layout,
                                .columns = g_strv_length(layout.keys),

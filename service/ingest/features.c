@@ -169,7 +169,7 @@ static const char *settle_own_key(FeatureImport *self, WpFeature *feature, WpSpa
 {
     const WpReadContext *input = self->input;
     const char *fault = g_str_equal(input->result.format, "geojson")
-                            ? wp_stored_rows_settle_key(input->stored, wp_bytes_span(&feature->id), key)
+                            ? wp_stored_rows_resolve_key(input->stored, wp_bytes_span(&feature->id), key)
                             : NULL;
     self->own_key.size = 0;
     if (key->size) wp_bytes_add(&self->own_key, key->data, key->size);
@@ -226,7 +226,7 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
                   .unwanted = unwanted,
                   .name = options->name ? g_utf8_strdown(options->name, -1) : NULL,
                   .key = options->key ? g_utf8_strdown(options->key, -1) : NULL,
-                  .has_crs = *crs || input->asked->crs,
+                  .has_crs = *crs || input->job_options->crs,
                   .may_have_copies = input->stored && !wp_stored_rows_have_tag(input->stored, "tags"),
                   .has_own_categories = input->stored && wp_stored_rows_have_tag(input->stored, "category")};
     if (!import.rows || (*crs && !wp_rows_set_crs(import.rows, *crs, error))) return false;
@@ -240,7 +240,7 @@ bool wp_read_features(WpReadContext *input, WpSourceText *text, WpBytes *head, c
     if (!import.has_crs && wp_geojson_reader_crs(reader)) {
         *crs = g_strdup(wp_geojson_reader_crs(reader));
         wp_read_start_again(input);
-        if (input->stored) wp_stored_rows_restore(input->stored);
+        if (input->stored) wp_stored_rows_undo_replacements(input->stored);
         return true;
     }
     input->result.is_download = import.has_own;

@@ -60,7 +60,7 @@ static char *root_element(const char *text)
     return NULL;
 }
 
-static bool tell_xml(const char *root, const char *text, WpFormat *format, GError **error)
+static bool detect_xml(const char *root, const char *text, WpFormat *format, GError **error)
 {
     *format = g_str_equal(root, "osm")         ? WP_FORMAT_OSM_XML
               : g_str_equal(root, "osmchange") ? WP_FORMAT_OSM_CHANGE
@@ -129,7 +129,7 @@ static bool refuse_known_mistake(WpSpan head, GError **error)
                    "--data-binary");
 }
 
-static bool tell_by_head(WpSpan head, WpFormat *format, GError **error)
+static bool detect_by_head(WpSpan head, WpFormat *format, GError **error)
 {
     if (wp_span_starts_with(head, "\xef\xbb\xbf")) head = wp_span_after(head, 3);
     g_autofree char *text = g_strchug(g_strndup(head.data, MIN(head.size, SNIFFED_BYTES))), *root = root_element(text);
@@ -137,7 +137,7 @@ static bool tell_by_head(WpSpan head, WpFormat *format, GError **error)
     if (wp_span_starts_with(head, "SQLite format 3")) *format = WP_FORMAT_GEOPACKAGE;
     if (wp_span_starts_with(head, "fgb\3")) *format = WP_FORMAT_FLATGEOBUF;
     if (*text == '{' || *text == '\x1e' || is_list) *format = WP_FORMAT_GEOJSON;
-    return root ? tell_xml(root, text, format, error) : refuse_known_mistake(head, error);
+    return root ? detect_xml(root, text, format, error) : refuse_known_mistake(head, error);
 }
 
 bool wp_open_file(WpOpenFile *file, const WpSource *source, const char *encoding, GError **error)
@@ -159,7 +159,7 @@ bool wp_open_file(WpOpenFile *file, const WpSource *source, const char *encoding
     if (file->format != WP_FORMAT_CSV) return true;
     file->text = wp_source_text_open(source, encoding, error);
     return file->text && wp_source_text_read_head(file->text, &file->head, error) &&
-           tell_by_head(wp_bytes_span(&file->head), &file->format, error);
+           detect_by_head(wp_bytes_span(&file->head), &file->format, error);
 }
 
 bool wp_open_converted(const WpSource *converted, WpOpenFile *file, GError **error)

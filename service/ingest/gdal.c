@@ -18,7 +18,7 @@ enum { LAYERS_MAX = 50, MEMBERS_MAX = 1000, GROWTH_MAX = 200, LISTED_BYTES_MAX =
 
 /* The state of one conversion. */
 typedef struct {
-    const WpConversion *asked;
+    const WpConversion *conversion;
     WpFormat format;
     char *folder, *input; /* the latter is relative to the former */
     GStrv environment;
@@ -63,7 +63,7 @@ static WpFd create(const Gdal *self, const char *name, GError **error)
 /* Only the last part of a member's name is used, so none can lead out of the folder. */
 static bool unpack_shapefiles(const Gdal *self, GError **error)
 {
-    g_autoptr(WpUnpacker) unpacker = wp_unpacker_new(self->asked->source, error);
+    g_autoptr(WpUnpacker) unpacker = wp_unpacker_new(self->conversion->source, error);
     const char *name;
     for (unsigned count = 0; unpacker && wp_unpacker_next(unpacker, &name, error); count++) {
         if (!name) return true;
@@ -102,15 +102,16 @@ static bool copy_in(const Gdal *self, WpOpenFile *file, GError **error)
     if (self->format == WP_FORMAT_SHAPEFILE) return unpack_shapefiles(self, error) && check_shapefiles(self, error);
     g_auto(WpFd) copy = create(self, self->input, error);
     if (is_workbook(self->format))
-        return copy >= 0 && wp_workbook_copy_as_shown(self->asked->source, copy, self->asked->deadline, error);
+        return copy >= 0 &&
+               wp_workbook_copy_as_shown(self->conversion->source, copy, self->conversion->deadline, error);
     uint64_t offset = 0;
     do {
         if (copy < 0 || !wp_file_write(copy, wp_bytes_span(&file->head), self->input, error) ||
-            !wp_deadline_check(self->asked->deadline, error))
+            !wp_deadline_check(self->conversion->deadline, error))
             return false;
         file->head.size = 0;
         if (file->text ? !wp_source_text_read(file->text, &file->head, error)
-                       : !wp_source_read(self->asked->source, offset, 1 << 20, &file->head, error))
+                       : !wp_source_read(self->conversion->source, offset, 1 << 20, &file->head, error))
             return false;
         offset += file->head.size;
     } while (file->head.size);
@@ -146,8 +147,9 @@ static bool limit_drivers(Gdal *self, GError **error)
             g_string_append_printf(skipped, "%s,", name);
     }
     self->environment = g_environ_setenv(self->environment, "GDAL_SKIP", skipped->str, true);
-    if (self->asked->options->encoding)
-        self->environment = g_environ_setenv(self->environment, "SHAPE_ENCODING", self->asked->options->encoding, true);
+    if (self->conversion->options->encoding)
+        self->environment =
+            g_environ_setenv(self->environment, "SHAPE_ENCODING", self->conversion->options->encoding, true);
     self->sandbox.environment = (const char *const *)self->environment;
     return true;
 }
@@ -193,7 +195,7 @@ static bool translate(const Gdal *self, const char *const *layers, const char *o
         g_strv_builder_add_many(builder, "-a_srs", "None", NULL);
     else if (!is_workbook(self->format))
         g_strv_builder_add_many(builder, "-t_srs", "EPSG:4326", "-skipfailures", NULL);
-    if (g_strcmp0(self->asked->options->key, "fid") == 0) g_strv_builder_add(builder, "-preserve_fid");
+    if (g_strcmp0(self->conversion->options->key, "fid") == 0) g_strv_builder_add(builder, "-preserve_fid");
     g_strv_builder_add_many(builder, "/vsistdout/", self->input, NULL);
     for (; *layers; layers++) {
         /* GDAL would take it for an option. */
@@ -226,7 +228,7 @@ static bool keep_sheets_with_places(const Gdal *self, GPtrArray *sheets, GError 
         if (!translate(self, (const char *[]){sheets->pdata[i], NULL}, "sheet", error) ||
             !open_result(self, "sheet", &file, &converted, error))
             return false;
-        if (wp_csv_has_places(wp_bytes_span(&file.head), self->asked->options)) continue;
+        if (wp_csv_has_places(wp_bytes_span(&file.head), self->conversion->options)) continue;
         g_auto(WpCsvLayout) guess = wp_csv_layout_guess(wp_bytes_span(&file.head));
         const unsigned width = guess.keys ? g_strv_length(guess.keys) : 0;
         g_autofree char *sheet = g_ptr_array_steal_index(sheets, i);
@@ -253,7 +255,7 @@ static bool find_crs(Gdal *self, const char *layer, GError **error)
     const bool is_local = g_str_has_prefix(wkt, "ENGCRS");
     self->needs_crs = is_local || g_str_equal(wkt, "(unknown)") || strstr(wkt, "\"Undefined geographic SRS\"");
     self->is_in_degrees = g_str_has_prefix(wkt, "GEOGCRS[\"WGS 84\"");
-    return !is_local || self->asked->options->crs ||
+    return !is_local || self->conversion->options->crs ||
            wp_fail(
                error, WP_ERROR_INVALID,
                "the layer \"%.80s\" does not say which system its coordinates are in: name it, such as crs=EPSG:3067",
@@ -262,7 +264,7 @@ static bool find_crs(Gdal *self, const char *layer, GError **error)
 
 static bool translate_chosen(Gdal *self, GError **error)
 {
-    const char *wanted = self->asked->options->source_layer;
+    const char *wanted = self->conversion->options->source_layer;
     if (!wanted && self->format == WP_FORMAT_GPX)
         return translate(self, (const char *[]){"waypoints", "routes", "tracks", NULL}, "result", error);
     if (!wanted && wp_gdal_own_properties(self->format))
@@ -299,7 +301,7 @@ bool wp_gdal_convert(const WpConversion *conversion, WpOpenFile *file, WpSource 
                        wp_format_name(format));
     const uint64_t size = conversion->source->size;
     g_auto(Gdal) self = {
-        .asked = conversion,
+        .conversion = conversion,
         .format = format,
         .folder = g_build_filename(conversion->work_folder, "gdal", NULL),
         .input = format == WP_FORMAT_SHAPEFILE ? g_strdup(".") : g_strconcat("input.", wp_format_name(format), NULL),

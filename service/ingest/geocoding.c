@@ -30,7 +30,8 @@ bool wp_row_geocoder_open(WpRowGeocoder *self, GError **error)
     if (!(self->datasets = source->open(source, input->options->geocode, error))) return false;
     /* The positions are that data's work. */
     for (unsigned i = 0; i < self->datasets->count; i++)
-        wp_read_credit(input, wp_index_layer(self->datasets->of[i].indexes[WP_LAYER_PLACES])->manifest->attribution);
+        wp_read_add_attribution(input,
+                                wp_index_layer(self->datasets->of[i].indexes[WP_LAYER_PLACES])->manifest->attribution);
     return true;
 }
 

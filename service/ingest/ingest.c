@@ -24,100 +24,100 @@ typedef struct {
     atomic_size_t roads_done;             /* of their parts */
     size_t *order;                        /* in which the parts are begun */
     WP_VECTOR(WpBatchBuilder *) builders; /* one for each thread */
-} Encoder;
+} PartMaker;
 
-static void encoder_clear(Encoder *encoder)
+static void part_maker_clear(PartMaker *maker)
 {
-    WP_FOR_EACH (builder, &encoder->builders)
+    WP_FOR_EACH (builder, &maker->builders)
         wp_batch_builder_free(*builder);
-    wp_vector_clear(&encoder->builders);
-    wp_vector_clear(&encoder->slices);
-    g_free(encoder->parts);
-    g_free(encoder->order);
-    wp_version_terms_clear(&encoder->terms);
-    wp_network_parts_clear(&encoder->network);
+    wp_vector_clear(&maker->builders);
+    wp_vector_clear(&maker->slices);
+    g_free(maker->parts);
+    g_free(maker->order);
+    wp_version_terms_clear(&maker->terms);
+    wp_network_parts_clear(&maker->network);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PartMaker, part_maker_clear)
 
-static WpLayer layer_of(const Encoder *encoder, size_t part)
+static WpLayer layer_of(const PartMaker *maker, size_t part)
 {
     WpLayer layer = WP_LAYER_PLACES;
-    while (part >= encoder->layer_ends[layer])
+    while (part >= maker->layer_ends[layer])
         layer++;
     return layer;
 }
 
-static GBytes *encode(const Encoder *encoder, size_t part, unsigned thread, bool with_index, WpEncodedPart *encoded,
+static GBytes *encode(const PartMaker *maker, size_t part, unsigned thread, bool with_index, WpEncodedPart *encoded,
                       GError **error)
 {
-    const WpIngest *ingest = encoder->ingest;
-    const WpLayer layer = layer_of(encoder, part);
+    const WpIngest *ingest = maker->ingest;
+    const WpLayer layer = layer_of(maker, part);
     char cell[WP_ID_MAX + 1];
     wp_cell_name(layer, part, cell);
     g_autofree char *path =
         with_index && layer != WP_LAYER_ROADS
             ? wp_part_file_path(ingest->index_root, ingest->options->dataset, ingest->update.version, cell)
             : NULL;
-    const WpPartTask task = {.sorter = encoder->sorters[layer],
-                             .slice = encoder->slices.items[part],
+    const WpPartTask task = {.sorter = maker->sorters[layer],
+                             .slice = maker->slices.items[part],
                              .cell = cell,
                              .codec = ingest->codec,
                              .work_folder = ingest->work_folder,
-                             .parquet_allowance = encoder->budget.each_part,
+                             .parquet_allowance = maker->budget.each_part,
                              .index_path = path,
-                             .terms = ingest->finish_index ? &encoder->terms : NULL,
-                             .network = with_index && ingest->finish_index ? &encoder->network : NULL,
+                             .terms = ingest->finish_index ? &maker->terms : NULL,
+                             .network = with_index && ingest->finish_index ? &maker->network : NULL,
                              .layer = layer,
-                             .number = part - (layer ? encoder->layer_ends[layer - 1] : 0),
+                             .number = part - (layer ? maker->layer_ends[layer - 1] : 0),
                              .thread = thread,
                              .progress = ingest->progress,
                              .deadline = ingest->deadline};
-    return wp_encode_part(&task, encoder->builders.items[thread], encoded, error);
+    return wp_encode_part(&task, maker->builders.items[thread], encoded, error);
 }
 
 static GBytes *encode_again(WpPartSource *source, size_t part, GError **error)
 {
-    return encode((Encoder *)source, part, 0, false, &(WpEncodedPart){0}, error);
+    return encode((PartMaker *)source, part, 0, false, &(WpEncodedPart){0}, error);
 }
 
-static WpLayerInfo roads_of(const Encoder *encoder)
+static WpLayerInfo roads_of(const PartMaker *maker)
 {
-    const size_t first = encoder->layer_ends[WP_LAYER_ROADS - 1];
-    return (WpLayerInfo){.parts = encoder->parts + first, .part_count = encoder->slices.count - first};
+    const size_t first = maker->layer_ends[WP_LAYER_ROADS - 1];
+    return (WpLayerInfo){.parts = maker->parts + first, .part_count = maker->slices.count - first};
 }
 
 /* It does not wait for the rest of the index, since the other parts can then use the memory that it frees. */
-static bool write_network(Encoder *encoder, GError **error)
+static bool write_network(PartMaker *maker, GError **error)
 {
-    const WpIngest *ingest = encoder->ingest;
+    const WpIngest *ingest = maker->ingest;
     g_autofree char *folder =
         g_build_filename(ingest->index_root, ingest->options->dataset, ingest->update.version, NULL);
-    const WpLayerInfo roads = roads_of(encoder);
+    const WpLayerInfo roads = roads_of(maker);
     WpNetworkCache network;
     wp_network_cache_init(&network, folder, &roads, NULL);
-    network.source.parts = &encoder->network;
-    const bool is_written = wp_cached_file_get(&network.file, wp_network_write, &network.source,
-                                               encoder->budget.threads, ingest->deadline, error);
+    network.source.parts = &maker->network;
+    const bool is_written = wp_cached_file_get(&network.file, wp_network_write, &network.source, maker->budget.threads,
+                                               ingest->deadline, error);
     wp_network_cache_clear(&network);
-    wp_network_parts_clear(&encoder->network);
+    wp_network_parts_clear(&maker->network);
     return is_written;
 }
 
 static bool make_part(void *context, size_t turn, unsigned thread, GError **error)
 {
-    Encoder *encoder = context;
-    const WpIngest *ingest = encoder->ingest;
-    const size_t part = encoder->order[turn];
+    PartMaker *maker = context;
+    const WpIngest *ingest = maker->ingest;
+    const size_t part = maker->order[turn];
     WpEncodedPart encoded;
-    GBytes *parquet = encode(encoder, part, thread, ingest->index_root != NULL, &encoded, error);
+    GBytes *parquet = encode(maker, part, thread, ingest->index_root != NULL, &encoded, error);
     if (!parquet) return false;
-    encoder->parts[part] = encoded.info;
+    maker->parts[part] = encoded.info;
     ingest->progress->counts[WP_COUNT_REPEATED_KEYS] += encoded.repeated_keys;
     ingest->progress->steps_done++;
     const bool ends_roads =
-        layer_of(encoder, part) == WP_LAYER_ROADS && ++encoder->roads_done == roads_of(encoder).part_count;
-    return encoder->sink->put(encoder->sink, encoder->parts[part].cell, parquet, error) &&
-           (!ends_roads || !ingest->finish_index || write_network(encoder, error));
+        layer_of(maker, part) == WP_LAYER_ROADS && ++maker->roads_done == roads_of(maker).part_count;
+    return maker->sink->put(maker->sink, maker->parts[part].cell, parquet, error) &&
+           (!ends_roads || !ingest->finish_index || write_network(maker, error));
 }
 
 static int larger_first(const void *a, const void *b, void *context)
@@ -154,16 +154,16 @@ static bool check_part_sizes(const WpSlices *slices, uint64_t most, GError **err
     return true;
 }
 
-static void begin_terms(Encoder *encoder)
+static void begin_terms(PartMaker *maker)
 {
     uint64_t rows[WP_STORED_LAYER_END] = {0};
-    for (size_t part = 0; part < encoder->slices.count; part++)
-        rows[layer_of(encoder, part)] += encoder->slices.items[part].count;
+    for (size_t part = 0; part < maker->slices.count; part++)
+        rows[layer_of(maker, part)] += maker->slices.items[part].count;
     WpBuildLimits limits = {
-        .folder = encoder->ingest->work_folder, .threads = encoder->budget.threads, .memory = encoder->budget.terms};
-    wp_version_terms_init(&encoder->terms, rows, limits);
-    limits.memory = encoder->budget.network;
-    if (rows[WP_LAYER_ROADS]) wp_network_parts_init(&encoder->network, limits);
+        .folder = maker->ingest->work_folder, .threads = maker->budget.threads, .memory = maker->budget.terms};
+    wp_version_terms_init(&maker->terms, rows, limits);
+    limits.memory = maker->budget.network;
+    if (rows[WP_LAYER_ROADS]) wp_network_parts_init(&maker->network, limits);
 }
 
 static WpReadContext context_of(const WpIngest *ingest)
@@ -241,30 +241,29 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 
     malloc_trim(0);
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
-    g_auto(Encoder) encoder = {
+    g_auto(PartMaker) maker = {
         .source = {.encode = encode_again}, .ingest = ingest, .budget = budget, .sink = sink, .sorters = input.sorters};
     for (WpLayer layer = 0; layer < WP_STORED_LAYER_END; layer++) {
-        if (!wp_sorter_cut(input.sorters[layer], ingest->limits.part_rows, &encoder.slices, error)) return false;
-        encoder.layer_ends[layer] = encoder.slices.count;
+        if (!wp_sorter_cut(input.sorters[layer], ingest->limits.part_rows, &maker.slices, error)) return false;
+        maker.layer_ends[layer] = maker.slices.count;
     }
-    if (!check_part_sizes(&encoder.slices, budget.rows_on_one_spot, error)) return false;
+    if (!check_part_sizes(&maker.slices, budget.rows_on_one_spot, error)) return false;
 
-    if (ingest->finish_index) begin_terms(&encoder);
-    while (encoder.builders.count < threads)
-        wp_vector_push(&encoder.builders, wp_batch_builder_new());
-    encoder.source.parts = encoder.parts = g_new0(WpPartInfo, encoder.slices.count);
-    encoder.order = order_parts(&encoder.slices, encoder.layer_ends[WP_LAYER_ROADS - 1], threads);
-    wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, encoder.slices.count);
-    if (!wp_parallel_for(encoder.slices.count, threads, make_part, &encoder, ingest->deadline, error)) return false;
+    if (ingest->finish_index) begin_terms(&maker);
+    while (maker.builders.count < threads)
+        wp_vector_push(&maker.builders, wp_batch_builder_new());
+    maker.source.parts = maker.parts = g_new0(WpPartInfo, maker.slices.count);
+    maker.order = order_parts(&maker.slices, maker.layer_ends[WP_LAYER_ROADS - 1], threads);
+    wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, maker.slices.count);
+    if (!wp_parallel_for(maker.slices.count, threads, make_part, &maker, ingest->deadline, error)) return false;
     g_autoptr(json_t) members = wp_describe_version(&input);
     if (input.options->rule.roads && !g_str_equal(input.result.objects, "rows"))
         json_object_set_new(members, "roads", json_array());
     json_object_set_new(members, "writing_ms", json_integer((wp_now_us() - start_us) / 1000));
     g_autoptr(GBytes) manifest =
-        wp_manifest_write(members, encoder.parts, encoder.slices.count, input.result.has_layers ? WP_LAYER_END : 1);
+        wp_manifest_write(members, maker.parts, maker.slices.count, input.result.has_layers ? WP_LAYER_END : 1);
     /* The index gets the memory that the encoders had. */
     malloc_trim(0);
-    return (!ingest->finish_index ||
-            ingest->finish_index(ingest, wp_span_of_gbytes(manifest), &encoder.terms, error)) &&
-           sink->commit(sink, manifest, &encoder.source, error);
+    return (!ingest->finish_index || ingest->finish_index(ingest, wp_span_of_gbytes(manifest), &maker.terms, error)) &&
+           sink->commit(sink, manifest, &maker.source, error);
 }

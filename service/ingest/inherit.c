@@ -48,7 +48,7 @@ bool wp_replacement_inherit(WpReadContext *input, bool is_osm, GError **error)
 {
     const WpManifest *published = input->update.published;
     if (!published) return true;
-    if (!wp_options_inherit(&input->inherited, input->asked, published->json, is_osm, error)) return false;
+    if (!wp_options_inherit(&input->inherited, input->job_options, published->json, is_osm, error)) return false;
     input->options = &input->inherited;
 
     uint32_t inherited = 0;
@@ -62,7 +62,8 @@ bool wp_replacement_inherit(WpReadContext *input, bool is_osm, GError **error)
 
 bool wp_read_set_default(WpReadContext *input, const char *name, const char *value, GError **error)
 {
-    if (input->options != &input->inherited && !wp_options_inherit(&input->inherited, input->asked, NULL, false, error))
+    if (input->options != &input->inherited &&
+        !wp_options_inherit(&input->inherited, input->job_options, NULL, false, error))
         return false;
     input->options = &input->inherited;
     return wp_import_options_set(&input->inherited, name, value, error);

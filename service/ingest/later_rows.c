@@ -47,8 +47,8 @@ void wp_later_rows_free(WpLaterRows *self)
 
 static void add_columns(WpRowColumns *all, const WpRowColumns *columns)
 {
-    all->are_left_out |= !columns || columns->are_left_out;
-    if (all->are_left_out) {
+    all->is_all_except |= !columns || columns->is_all_except;
+    if (all->is_all_except) {
         g_hash_table_remove_all(all->keys);
         return;
     }
@@ -59,8 +59,8 @@ static void add_columns(WpRowColumns *all, const WpRowColumns *columns)
 
 static bool are_same(const WpRowColumns *header, const WpRowColumns *columns)
 {
-    if (!columns || columns->are_left_out) return header->are_left_out;
-    if (header->are_left_out || g_hash_table_size(header->keys) != g_hash_table_size(columns->keys)) return false;
+    if (!columns || columns->is_all_except) return header->is_all_except;
+    if (header->is_all_except || g_hash_table_size(header->keys) != g_hash_table_size(columns->keys)) return false;
     g_autofree const char **keys = (const char **)g_hash_table_get_keys_as_array(columns->keys, NULL);
     for (const char **key = keys; *key; key++)
         if (!g_hash_table_contains(header->keys, *key)) return false;
@@ -109,7 +109,7 @@ const WpRowColumns *wp_later_rows_columns(WpLaterRows *self, WpSpan key, bool *h
     if (!marks) return NULL;
     if (*marks == self->united_marks) return &self->united;
     self->united_marks = *marks;
-    self->united.are_left_out = false;
+    self->united.is_all_except = false;
     g_hash_table_remove_all(self->united.keys);
     for (unsigned header = 0; header < self->header_count; header++)
         if (*marks >> header & 1) add_columns(&self->united, &self->headers[header]);

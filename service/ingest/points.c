@@ -37,7 +37,7 @@ typedef struct {
     bool has_features, has_key;
     GStrv address_keys; /* or NULL */
     WpBytes cells, tags, address;
-} Reading;
+} PointReader;
 
 void wp_point_file_free(WpPointFile *file)
 {
@@ -54,7 +54,7 @@ char *const *wp_point_file_headers(const WpPointFile *file)
     return file->headers ? file->headers : none;
 }
 
-static bool flush(const Reading *self, GError **error)
+static bool flush(const PointReader *self, GError **error)
 {
     WpPointFile *file = self->file;
     const WpSpan block = wp_bytes_span(&file->block);
@@ -65,7 +65,7 @@ static bool flush(const Reading *self, GError **error)
 }
 
 /* A row with an address has no geometry. */
-static bool add_point(Reading *self, const WpGeometry *geometry, WpSpan key, const char *fault, GError **error)
+static bool add_point(PointReader *self, const WpGeometry *geometry, WpSpan key, const char *fault, GError **error)
 {
     WpPointFile *file = self->file;
     if (++file->count > WP_BATCH_POINTS_MAX)
@@ -84,7 +84,7 @@ static bool add_point(Reading *self, const WpGeometry *geometry, WpSpan key, con
     return file->block.size < BLOCK_SIZE || flush(self, error);
 }
 
-static void add_member(Reading *self, const char *name, WpSpan value)
+static void add_member(PointReader *self, const char *name, WpSpan value)
 {
     if (self->form.is_csv || !self->form.reserved) return;
     const bool clashes = wp_words_contain(self->form.reserved, name);
@@ -97,7 +97,7 @@ static void add_member(Reading *self, const char *name, WpSpan value)
 
 static bool take_feature(void *context, WpFeature *feature, GError **error)
 {
-    Reading *self = context;
+    PointReader *self = context;
     const char *key = self->key_property ? wp_tags_find(wp_bytes_span(&feature->tags), self->key_property) : NULL;
     self->has_features = true;
     self->has_key |= key || (feature->id.size && g_strcmp0(self->key_property, "id") == 0);
@@ -112,7 +112,7 @@ static bool take_feature(void *context, WpFeature *feature, GError **error)
 
 static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t count, GError **error)
 {
-    Reading *self = context;
+    PointReader *self = context;
     const size_t columns = self->locator.columns;
     if (!self->file->headers) {
         self->file->headers = g_new0(char *, columns + 1);
@@ -145,7 +145,7 @@ static bool take_row(void *context, uint64_t line, const WpSpan *cells, size_t c
                      fault, error);
 }
 
-static bool read_table(Reading *self, WpOpenFile *open, const WpImportOptions *options, const WpDeadline *deadline,
+static bool read_table(PointReader *self, WpOpenFile *open, const WpImportOptions *options, const WpDeadline *deadline,
                        GError **error)
 {
     g_auto(WpCsvLayout) layout = {0};
@@ -168,10 +168,10 @@ static bool read_table(Reading *self, WpOpenFile *open, const WpImportOptions *o
     }
 }
 
-static bool read_points(Reading *self, const WpConversion *asked, GError **error)
+static bool read_points(PointReader *self, const WpConversion *conversion, GError **error)
 {
-    const WpImportOptions *options = asked->options;
-    const WpDeadline *deadline = asked->deadline;
+    const WpImportOptions *options = conversion->options;
+    const WpDeadline *deadline = conversion->deadline;
     g_auto(WpSource) converted = {.fd = -1};
     g_auto(WpOpenFile) open = {0};
     if (!wp_open_file(&open, self->source, options->encoding, error)) return false;
@@ -179,7 +179,7 @@ static bool read_points(Reading *self, const WpConversion *asked, GError **error
         WpImportOptions of_sheet = *options;
         of_sheet.delimiter = ',';
         of_sheet.unquoted = false;
-        return wp_gdal_convert(asked, &open, &converted, &(bool){false}, error) &&
+        return wp_gdal_convert(conversion, &open, &converted, &(bool){false}, error) &&
                read_table(self, &open, &of_sheet, deadline, error);
     }
     if (open.format == WP_FORMAT_CSV) return read_table(self, &open, options, deadline, error);
@@ -192,29 +192,29 @@ static bool read_points(Reading *self, const WpConversion *asked, GError **error
     return !crs || wp_fail(error, WP_ERROR_INVALID, "the points are in %.20s: send them in degrees", crs);
 }
 
-WpPointFile *wp_point_file_read(const WpConversion *asked, WpCellForm form, GError **error)
+WpPointFile *wp_point_file_read(const WpConversion *conversion, WpCellForm form, GError **error)
 {
-    const WpImportOptions *options = asked->options;
+    const WpImportOptions *options = conversion->options;
     WpPointFile *file = g_new(WpPointFile, 1);
-    *file =
-        (WpPointFile){.blocks = wp_file_temporary(asked->work_folder, error), .has_addresses = options->needs_address};
+    *file = (WpPointFile){.blocks = wp_file_temporary(conversion->work_folder, error),
+                          .has_addresses = options->needs_address};
     g_autofree char *key_property = options->key ? g_utf8_strdown(options->key, -1) : NULL;
-    Reading reading = {.file = file,
-                       .source = asked->source,
-                       .options = options,
-                       .form = form,
-                       .address_keys = options->address ? wp_address_keys_parse(options->address) : NULL,
-                       .key_column = WP_NO_COLUMN,
-                       .key_property = key_property};
-    const bool read = file->blocks >= 0 && read_points(&reading, asked, error) && flush(&reading, error) &&
+    PointReader reader = {.file = file,
+                          .source = conversion->source,
+                          .options = options,
+                          .form = form,
+                          .address_keys = options->address ? wp_address_keys_parse(options->address) : NULL,
+                          .key_column = WP_NO_COLUMN,
+                          .key_property = key_property};
+    const bool read = file->blocks >= 0 && read_points(&reader, conversion, error) && flush(&reader, error) &&
                       wp_census_check(&file->census, false, error) &&
-                      (!key_property || !reading.has_features || reading.has_key ||
+                      (!key_property || !reader.has_features || reader.has_key ||
                        wp_fail(error, WP_ERROR_INVALID, "key: no feature has the property \"%.80s\"", options->key));
-    wp_geometry_clear(&reading.locator.geometry);
-    wp_bytes_clear(&reading.cells);
-    wp_bytes_clear(&reading.tags);
-    g_strfreev(reading.address_keys);
-    wp_bytes_clear(&reading.address);
+    wp_geometry_clear(&reader.locator.geometry);
+    wp_bytes_clear(&reader.cells);
+    wp_bytes_clear(&reader.tags);
+    g_strfreev(reader.address_keys);
+    wp_bytes_clear(&reader.address);
     if (!read) g_clear_pointer(&file, wp_point_file_free);
     return file;
 }

@@ -27,7 +27,7 @@ typedef struct {
 } WpCellForm;
 
 /* The source is a table, a workbook or GeoJSON. */
-WP_MUST_USE WpPointFile *wp_point_file_read(const WpConversion *asked, WpCellForm form, GError **error);
+WP_MUST_USE WpPointFile *wp_point_file_read(const WpConversion *conversion, WpCellForm form, GError **error);
 void wp_point_file_free(WpPointFile *file);
 
 /* The headers of a table, as they were written. GeoJSON has none. */

@@ -16,7 +16,7 @@ static bool read_osm_file(WpReadContext *input, WpOpenFile *file, GError **error
 {
     input->result.objects = wp_objects_name(input->options->rule.objects);
     input->result.has_layers = input->options->rule.objects == WP_OBJECTS_ALL;
-    wp_read_credit(input, "© OpenStreetMap contributors");
+    wp_read_add_attribution(input, "© OpenStreetMap contributors");
     g_auto(WpSource) converted = {.fd = -1};
     if (file->format == WP_FORMAT_OSM_CHANGE) return wp_read_updatable(input, NULL, file->text ? file : NULL, error);
     if (input->update.attempt) return wp_attempt_decline(input, "it is an extract", error);
@@ -39,7 +39,7 @@ static bool read_geojson(WpReadContext *input, WpOpenFile *file, const char *enc
 
 static bool read_converted(WpReadContext *input, WpOpenFile *file, GError **error)
 {
-    const WpImportOptions *given = input->options, *asked = input->asked;
+    const WpImportOptions *given = input->options, *job_options = input->job_options;
     const WpSource *source = input->source;
     const char *unwanted = wp_gdal_own_properties(file->format);
     const WpConversion conversion = {.source = source,
@@ -52,14 +52,14 @@ static bool read_converted(WpReadContext *input, WpOpenFile *file, GError **erro
     bool needs_crs;
     if (!wp_gdal_convert(&conversion, file, &converted, &needs_crs, error)) return false;
     /* These describe what GDAL wrote. */
-    WpImportOptions options[] = {*given, *asked};
+    WpImportOptions options[] = {*given, *job_options};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         options[i].delimiter = ',';
         options[i].unquoted = false;
         if (!needs_crs) options[i].crs = NULL;
     }
     input->options = &options[0];
-    input->asked = &options[1];
+    input->job_options = &options[1];
     g_autofree char *late_crs = NULL;
     input->source = &converted;
     input->is_converted = true;
@@ -68,7 +68,7 @@ static bool read_converted(WpReadContext *input, WpOpenFile *file, GError **erro
                           ? wp_read_csv(input, file->text, &file->head, error)
                           : wp_read_features(input, file->text, &file->head, unwanted, &late_crs, error);
     input->options = given;
-    input->asked = asked;
+    input->job_options = job_options;
     input->source = source;
     return read;
 }
@@ -112,7 +112,7 @@ static bool read_by_content(WpReadContext *input, GError **error)
     input->encoding = encoding;
     if (wp_format_is_osm(file.format)) return read_osm_file(input, &file, error);
 
-    if (input->base && !input->reads_later &&
+    if (input->base && !input->is_later_file &&
         (!(input->stored = wp_stored_rows_open(input, error)) || !read_later_files(input, error)))
         return false;
     if (file.format == WP_FORMAT_CSV) return wp_read_csv(input, file.text, &file.head, error);
@@ -134,12 +134,12 @@ static bool read_later_files(WpReadContext *input, GError **error)
                                        .work_folder = input->work_folder,
                                        .progress = &progress,
                                        .deadline = input->deadline,
-                                       .options = input->asked,
-                                       .asked = input->asked,
+                                       .options = input->job_options,
+                                       .job_options = input->job_options,
                                        .update = input->update,
                                        .stored = input->stored,
                                        .later = input->later,
-                                       .reads_later = true};
+                                       .is_later_file = true};
         if (!wp_source_open(&source, *path, error) || !read_by_content(&later, error))
             return wp_fail_within(error, "its rows must give way to those of %s: ", source.name ? source.name : *path);
     }
@@ -165,11 +165,11 @@ static bool read_once(WpReadContext *input, GError **error)
 {
     g_autofree WpReadTally *tallies = input->tallies =
         g_aligned_alloc0(input->threads, sizeof *tallies, _Alignof(WpReadTally));
-    input->asked = input->options;
+    input->job_options = input->options;
     g_autoptr(GError) cause = NULL;
     const bool read = (input->update.is_checkpoint ? read_nothing : read_by_content)(input, &cause) &&
                       wp_inherited_check_fit(input, &cause) && check_shapes_stay(input, &cause) &&
-                      (!input->stored || input->preview || wp_stored_rows_carry(input->stored, input, &cause)) &&
+                      (!input->stored || input->preview || wp_stored_rows_carry_over(input->stored, input, &cause)) &&
                       wp_source_complete_crc32(input->source, &input->source_sums, input->threads, input->deadline,
                                                &input->result.source_crc32, &cause);
     if (input->stored) {

@@ -13,7 +13,7 @@ void wp_read_context_clear(WpReadContext *input)
     wp_feed_position_clear(&input->result.position);
 }
 
-void wp_read_credit(WpReadContext *input, const char *attribution)
+void wp_read_add_attribution(WpReadContext *input, const char *attribution)
 {
     enum { ATTRIBUTION_MAX = 1000 };
     const char *before = input->result.attribution;
@@ -29,7 +29,7 @@ void wp_read_start_again(const WpReadContext *input)
 {
     if (input->preview)
         wp_preview_forget_rows(input->preview);
-    else if (!input->reads_later && !input->update.attempt)
+    else if (!input->is_later_file && !input->update.attempt)
         wp_sorter_reset(input->sorters[WP_LAYER_PLACES]);
     if (input->sorters[WP_LAYER_ROADS]) wp_sorter_reset(input->sorters[WP_LAYER_ROADS]);
     wp_progress_forget_counts(input->progress);

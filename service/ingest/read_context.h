@@ -93,12 +93,12 @@ typedef struct {
     WpReadResult result;
 
     /* The rest is what wp_read_places shares with the readers. */
-    const WpImportOptions *asked; /* the job's own */
+    const WpImportOptions *job_options; /* the job's own */
     WpImportOptions inherited;
     const WpManifest *base; /* the published version, if this updates that */
     WpStoredRows *stored;   /* for an update of rows, those of `base` */
     WpLaterRows *later;     /* what the update's `later_files` have, or NULL */
-    bool reads_later;       /* the source is one of those, so its rows are only noted there */
+    bool is_later_file;     /* the source is one of those, so its rows are only noted there */
     bool adds_extract;      /* to `base` */
     const char *encoding;   /* that the source is read in, or NULL */
     bool has_old_reasons;   /* its table is the bad rows of another job */
@@ -115,11 +115,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpReadContext, wp_read_context_clear)
 /* Whether the option comes from the dataset, as opposed to the job. */
 static inline bool wp_read_inherits(const WpReadContext *input, const char *option)
 {
-    return wp_parameters_find(&input->options->given, option) && !wp_parameters_find(&input->asked->given, option);
+    return wp_parameters_find(&input->options->given, option) &&
+           !wp_parameters_find(&input->job_options->given, option);
 }
 
 /* Adds to the result's attribution, unless that has it already. The text may be NULL. */
-void wp_read_credit(WpReadContext *input, const char *attribution);
+void wp_read_add_attribution(WpReadContext *input, const char *attribution);
 
 /* Forgets the places so far, so that the source can be read again. */
 void wp_read_start_again(const WpReadContext *input);

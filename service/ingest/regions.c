@@ -150,35 +150,37 @@ static bool skip_feature(void *context G_GNUC_UNUSED, WpFeature *feature G_GNUC_
 }
 
 /* GeoJSON may name its system after its features. Any fault of the file is left to the real reading. */
-static char *find_crs(const WpConversion *asked)
+static char *find_crs(const WpConversion *conversion)
 {
     g_auto(WpOpenFile) file = {0};
     g_autoptr(WpGeojsonReader) features = wp_geojson_reader_new(WP_REGION_VERTICES_MAX, skip_feature, NULL);
-    return wp_open_file(&file, asked->source, asked->options->encoding, NULL) &&
-                   wp_features_stream(file.text, &file.head, features, NULL, asked->deadline, NULL)
+    return wp_open_file(&file, conversion->source, conversion->options->encoding, NULL) &&
+                   wp_features_stream(file.text, &file.head, features, NULL, conversion->deadline, NULL)
                ? g_strdup(wp_geojson_reader_crs(features))
                : NULL;
 }
 
-json_t *wp_read_regions(const WpConversion *asked, const char *label, GError **error)
+json_t *wp_read_regions(const WpConversion *conversion, const char *label, GError **error)
 {
     g_auto(WpSource) converted = {.fd = -1};
     g_auto(WpOpenFile) file = {0};
-    g_auto(Reader)
-        reader = {.label = label ? g_utf8_strdown(label, -1) : NULL, .budget = asked->memory, .features = json_array()};
-    if (!wp_open_file(&file, asked->source, asked->options->encoding, error)) return NULL;
+    g_auto(Reader) reader = {
+        .label = label ? g_utf8_strdown(label, -1) : NULL, .budget = conversion->memory, .features = json_array()};
+    if (!wp_open_file(&file, conversion->source, conversion->options->encoding, error)) return NULL;
     if (file.format < WP_FORMAT_GEOJSON || file.format == WP_FORMAT_PARQUET || file.format >= WP_FORMAT_XLSX) {
         wp_error_set(error, WP_ERROR_INVALID,
                      "send polygons as GeoJSON, a zip of a shapefile, a GeoPackage, FlatGeobuf or KML, with curl -T");
         return NULL;
     }
-    g_autofree char *own_crs = file.format == WP_FORMAT_GEOJSON && !asked->options->crs ? find_crs(asked) : NULL;
-    if (file.format == WP_FORMAT_GEOJSON) reader.crs = own_crs ? own_crs : asked->options->crs;
+    g_autofree char *own_crs =
+        file.format == WP_FORMAT_GEOJSON && !conversion->options->crs ? find_crs(conversion) : NULL;
+    if (file.format == WP_FORMAT_GEOJSON) reader.crs = own_crs ? own_crs : conversion->options->crs;
     g_autoptr(WpGeojsonReader) features = wp_geojson_reader_new(WP_REGION_VERTICES_MAX, take_feature, &reader);
     bool needs_crs = false;
-    if (file.format != WP_FORMAT_GEOJSON && !wp_gdal_convert(asked, &file, &converted, &needs_crs, error)) return NULL;
-    if (needs_crs) reader.crs = asked->options->crs;
-    if (!wp_features_stream(file.text, &file.head, features, NULL, asked->deadline, error)) return NULL;
+    if (file.format != WP_FORMAT_GEOJSON && !wp_gdal_convert(conversion, &file, &converted, &needs_crs, error))
+        return NULL;
+    if (needs_crs) reader.crs = conversion->options->crs;
+    if (!wp_features_stream(file.text, &file.head, features, NULL, conversion->deadline, error)) return NULL;
     if (!json_array_size(reader.features))
         wp_error_set(error, WP_ERROR_INVALID, "the file has no features");
     else if (label && !reader.has_label)

@@ -6,12 +6,12 @@
 /* Which of a stored row's tags a table speaks of, even where it has no value for one. */
 typedef struct {
     GHashTable *keys;
-    bool are_left_out; /* it speaks of all but those keys */
+    bool is_all_except; /* it speaks of all but those keys */
 } WpRowColumns;
 
 static inline bool wp_row_columns_have(const WpRowColumns *columns, const char *key)
 {
-    return !columns || g_hash_table_contains(columns->keys, key) != columns->are_left_out;
+    return !columns || g_hash_table_contains(columns->keys, key) != columns->is_all_except;
 }
 
 /* One row. Its texts are clean. */

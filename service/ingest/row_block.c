@@ -7,10 +7,10 @@ typedef struct {
     uint32_t size, position_count, path_count, tags_size;
 } Copy;
 
-void wp_row_room_clear(WpRowRoom *room)
+void wp_row_buffer_clear(WpRowBuffer *buffer)
 {
-    wp_bytes_clear(&room->tags);
-    wp_geometry_clear(&room->geometry);
+    wp_bytes_clear(&buffer->tags);
+    wp_geometry_clear(&buffer->geometry);
 }
 
 static char *put(char *at, const void *data, size_t size)
@@ -42,22 +42,22 @@ void wp_row_block_add(WpBytes *block, const WpRow *row)
     put(at, row->fault, fault_size);
 }
 
-static WpRow row_of(const Copy *copy, WpRowRoom *room)
+static WpRow row_of(const Copy *copy, WpRowBuffer *buffer)
 {
     WpRow row = copy->row;
     const WpXy *positions = (const WpXy *)(copy + 1);
     const WpPath *paths = (const WpPath *)(positions + copy->position_count);
     const char *tags = (const char *)(paths + copy->path_count), *name = tags + copy->tags_size,
                *key = name + row.name.size;
-    wp_geometry_reset(&room->geometry);
+    wp_geometry_reset(&buffer->geometry);
     for (uint32_t i = 0; i < copy->position_count; i++)
-        wp_vector_push(&room->geometry.positions, positions[i]);
+        wp_vector_push(&buffer->geometry.positions, positions[i]);
     for (uint32_t i = 0; i < copy->path_count; i++)
-        wp_vector_push(&room->geometry.paths, paths[i]);
-    room->tags.size = 0;
-    wp_bytes_add(&room->tags, tags, copy->tags_size);
-    row.tags = &room->tags;
-    row.geometry = row.geometry ? &room->geometry : NULL;
+        wp_vector_push(&buffer->geometry.paths, paths[i]);
+    buffer->tags.size = 0;
+    wp_bytes_add(&buffer->tags, tags, copy->tags_size);
+    row.tags = &buffer->tags;
+    row.geometry = row.geometry ? &buffer->geometry : NULL;
     row.point = row.point ? &copy->point : NULL;
     row.name.data = row.name.data ? name : NULL;
     row.key.data = key;
@@ -65,10 +65,10 @@ static WpRow row_of(const Copy *copy, WpRowRoom *room)
     return row;
 }
 
-bool wp_row_block_take(WpSpan block, WpRowRoom *room, WpRowTaker take, void *context, GError **error)
+bool wp_row_block_take(WpSpan block, WpRowBuffer *buffer, WpRowTaker take, void *context, GError **error)
 {
     for (; block.size; block = wp_span_after(block, ((const Copy *)block.data)->size)) {
-        const WpRow row = row_of((const Copy *)block.data, room);
+        const WpRow row = row_of((const Copy *)block.data, buffer);
         if (!take(context, &row, error)) return false;
     }
     return true;

@@ -11,11 +11,11 @@ typedef bool (*WpRowTaker)(void *context, const WpRow *row, GError **error);
 typedef struct {
     WpBytes tags;
     WpGeometry geometry;
-} WpRowRoom;
+} WpRowBuffer;
 
-void wp_row_room_clear(WpRowRoom *room);
+void wp_row_buffer_clear(WpRowBuffer *buffer);
 
 void wp_row_block_add(WpBytes *block, const WpRow *row);
 
 /* Calls `take` for each row in turn. */
-WP_MUST_USE bool wp_row_block_take(WpSpan block, WpRowRoom *room, WpRowTaker take, void *context, GError **error);
+WP_MUST_USE bool wp_row_block_take(WpSpan block, WpRowBuffer *buffer, WpRowTaker take, void *context, GError **error);

@@ -11,7 +11,7 @@ struct WpRowQueue {
 
     /* This is the taker's, and lies apart from what the other thread changes for each row. */
     char apart[64];
-    WpRowRoom room;
+    WpRowBuffer buffer;
 
     pthread_mutex_t mutex; /* for the members below */
     pthread_cond_t changed;
@@ -25,7 +25,7 @@ static void take_block(void *queue)
     WpRowQueue *self = queue;
     const WpSpan block = wp_bytes_span(&self->blocks[self->taken % BLOCKS]);
     g_autoptr(GError) error = NULL;
-    const bool is_taken = self->failure || wp_row_block_take(block, &self->room, self->take, self->context, &error);
+    const bool is_taken = self->failure || wp_row_block_take(block, &self->buffer, self->take, self->context, &error);
     WP_LOCKED(&self->mutex);
     if (!is_taken) self->failure = g_steal_pointer(&error);
     self->taken++;
@@ -49,7 +49,7 @@ void wp_row_queue_free(WpRowQueue *self)
     wp_thread_pool_free(self->taker);
     for (size_t i = 0; i < BLOCKS; i++)
         wp_bytes_clear(&self->blocks[i]);
-    wp_row_room_clear(&self->room);
+    wp_row_buffer_clear(&self->buffer);
     g_clear_error(&self->failure);
     g_free(self);
 }

@@ -12,7 +12,7 @@
 #include "ingest/row_queue.h"
 #include "ingest/stored_rows.h"
 
-enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, SUSPECT_BLOCK = 1 << 20, ROUNDING_MAX_E7 = 1000 };
+enum { SLICE_ROWS = 1 << 16, MEMORY_SHARES = 4, DEFERRED_BLOCK = 1 << 20, ROUNDING_MAX_E7 = 1000 };
 
 /* One use of a key. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     uint64_t line, size; /* the size includes the place, and is a multiple of 8 */
     WpXy position;
     bool is_short;
-} Suspect;
+} DeferredRow;
 
 struct WpRows {
     const WpReadContext *input;
@@ -33,9 +33,9 @@ struct WpRows {
     WpProjection *projection;
     bool crs_is_inherited;
     WpSorter *keys;                      /* KeyUses by id, or NULL */
-    WpBytes suspects;                    /* the latest of those rows */
-    WpFd suspect_file;                   /* the earlier ones, or -1 */
-    WpU32Vector suspect_blocks;          /* the sizes of the blocks in that */
+    WpBytes deferred;                    /* the latest of those rows */
+    WpFd deferred_file;                  /* the earlier ones, or -1 */
+    WpU32Vector deferred_blocks;         /* the sizes of the blocks in that */
     WpPositionCensus census, whole_rows; /* the latter leaves out the short ones */
     const WpPositionCensus *dataset;
     WpCoordinateSum total, subtotal;
@@ -60,7 +60,7 @@ WpRows *wp_rows_new(WpReadContext *input, const char *unit, bool keyed, GError *
     *rows = (WpRows){.input = input,
                      .unit = unit,
                      .keys = keyed ? wp_sorter_new(input->work_folder, share, 1) : NULL,
-                     .suspect_file = -1,
+                     .deferred_file = -1,
                      .geocoder = {.input = input},
                      .one_row = input->filter ? wp_batch_builder_new() : NULL};
     input->result.objects = "rows";
@@ -86,9 +86,9 @@ void wp_rows_free(WpRows *rows)
     g_clear_pointer(&rows->projection, wp_projection_free);
     g_clear_pointer(&rows->keys, wp_sorter_free);
     g_clear_pointer(&rows->one_row, wp_batch_builder_free);
-    wp_bytes_clear(&rows->suspects);
-    wp_fd_close(&rows->suspect_file);
-    wp_vector_clear(&rows->suspect_blocks);
+    wp_bytes_clear(&rows->deferred);
+    wp_fd_close(&rows->deferred_file);
+    wp_vector_clear(&rows->deferred_blocks);
     wp_bad_rows_clear(&rows->bad);
     wp_row_geocoder_clear(&rows->geocoder);
     wp_bytes_clear(&rows->shown);
@@ -195,19 +195,19 @@ static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, WpHit *
     return true;
 }
 
-static bool put_aside(WpRows *rows, const WpRow *row, WpXy position, const WpPlaceView *place, GError **error)
+static bool defer_row(WpRows *rows, const WpRow *row, WpXy position, const WpPlaceView *place, GError **error)
 {
-    const size_t size = (sizeof(Suspect) + wp_place_record_size(place) + 7) / 8 * 8;
-    Suspect *suspect = memset(wp_bytes_extend(&rows->suspects, size), 0, size);
-    *suspect = (Suspect){.line = row->line, .size = size, .position = position, .is_short = row->is_short};
-    wp_place_record_write((WpPlace *)(suspect + 1), place);
-    if (rows->suspects.size < SUSPECT_BLOCK) return true;
+    const size_t size = (sizeof(DeferredRow) + wp_place_record_size(place) + 7) / 8 * 8;
+    DeferredRow *deferred = memset(wp_bytes_extend(&rows->deferred, size), 0, size);
+    *deferred = (DeferredRow){.line = row->line, .size = size, .position = position, .is_short = row->is_short};
+    wp_place_record_write((WpPlace *)(deferred + 1), place);
+    if (rows->deferred.size < DEFERRED_BLOCK) return true;
     const char *folder = rows->input->work_folder;
-    const WpSpan block = wp_bytes_span(&rows->suspects);
-    if (rows->suspect_file < 0) rows->suspect_file = wp_file_temporary(folder, error);
-    wp_vector_push(&rows->suspect_blocks, block.size);
-    rows->suspects.size = 0;
-    return rows->suspect_file >= 0 && wp_file_write(rows->suspect_file, block, folder, error);
+    const WpSpan block = wp_bytes_span(&rows->deferred);
+    if (rows->deferred_file < 0) rows->deferred_file = wp_file_temporary(folder, error);
+    wp_vector_push(&rows->deferred_blocks, block.size);
+    rows->deferred.size = 0;
+    return rows->deferred_file >= 0 && wp_file_write(rows->deferred_file, block, folder, error);
 }
 
 static bool is_stray(const WpRows *rows, WpPoint point)
@@ -318,7 +318,7 @@ static bool place_row(WpRows *rows, const WpRow *row, const WpHit *stored, WpPla
     const bool is_judged = !rows->input->update.deleted_keys;
     if (is_judged) wp_census_add(&rows->census, first);
     if (!row->is_short) wp_census_add(&rows->whole_rows, first);
-    if (is_judged && is_point && wp_position_may_be_outlier(first)) return put_aside(rows, row, first, place, error);
+    if (is_judged && is_point && wp_position_may_be_outlier(first)) return defer_row(rows, row, first, place, error);
     if (is_judged && rows->input->stored && looks_swapped(rows, first, stored))
         return reject_row(
             rows, row, *place,
@@ -329,7 +329,7 @@ static bool place_row(WpRows *rows, const WpRow *row, const WpHit *stored, WpPla
     if (row->keeps_point && !wp_point_from_degrees(row->point->x, row->point->y, &place->point))
         return reject_position(rows, row->line, place, *row->point);
     if (row->is_short && is_point && (!rows->whole_rows.plain || is_stray(rows, place->point)))
-        return put_aside(rows, row, first, place, error);
+        return defer_row(rows, row, first, place, error);
     if (rows->shapes.incomplete) rows->input->progress->counts[WP_COUNT_INCOMPLETE]++;
     return accept(rows, place, error);
 }
@@ -346,7 +346,7 @@ static bool take_numbered(WpRows *rows, const WpRow *given, int64_t number, GErr
     const WpReadContext *input = rows->input;
     WpRow own = *given, *row = &own;
     if (input->options->geocode && row->geometry && is_no_position(row->geometry)) row->geometry = NULL;
-    if (input->reads_later) return wp_later_rows_add(input->later, row, !rows->count++, error);
+    if (input->is_later_file) return wp_later_rows_add(input->later, row, !rows->count++, error);
     rows->count++;
     WpPlaceView place = {.kind = WP_KIND_ROW, .id = number, .tags = named_tags(rows, row)};
     if (row->fault || (row->geometry && !row->geometry->paths.count))
@@ -405,7 +405,7 @@ static bool take_numbered(WpRows *rows, const WpRow *given, int64_t number, GErr
     return place_row(rows, row, &stored, &place, error);
 }
 
-bool wp_rows_take(WpRows *rows, unsigned thread, const WpRow *row, GError **error)
+bool wp_rows_add_numbered(WpRows *rows, unsigned thread, const WpRow *row, GError **error)
 {
     rows->thread = thread;
     return take_numbered(rows, row, (int64_t)row->line, error);
@@ -456,41 +456,41 @@ static bool check_keys(WpRows *rows, const WpSortEntry *entries, size_t count, G
     return true;
 }
 
-static bool decide_block(WpRows *rows, GError **error)
+static bool resolve_deferred_block(WpRows *rows, GError **error)
 {
-    for (size_t at = 0; at < rows->suspects.size;) {
-        const Suspect *suspect = (const Suspect *)(rows->suspects.data + at);
-        at += suspect->size;
-        WpPlaceView place = wp_place_view((const WpPlace *)(suspect + 1));
-        const bool is_resolved = !wp_position_may_be_outlier(suspect->position) ||
-                                 wp_census_resolve(&rows->census, rows->dataset, suspect->position, &place.point);
-        if (is_resolved && suspect->is_short && is_stray(rows, place.point)) {
-            reject(rows, suspect->line, &place, &suspect->position,
+    for (size_t at = 0; at < rows->deferred.size;) {
+        const DeferredRow *deferred = (const DeferredRow *)(rows->deferred.data + at);
+        at += deferred->size;
+        WpPlaceView place = wp_place_view((const WpPlace *)(deferred + 1));
+        const bool is_resolved = !wp_position_may_be_outlier(deferred->position) ||
+                                 wp_census_resolve(&rows->census, rows->dataset, deferred->position, &place.point);
+        if (is_resolved && deferred->is_short && is_stray(rows, place.point)) {
+            reject(rows, deferred->line, &place, &deferred->position,
                    "it has fewer cells than the header, and lies far from the other rows: a cell is missing before its "
                    "position");
         } else if (is_resolved) {
             if (!accept(rows, &place, error)) return false;
-        } else if (suspect->position.x > 0) {
-            reject_position(rows, suspect->line, &place, suspect->position);
+        } else if (deferred->position.x > 0) {
+            reject_position(rows, deferred->line, &place, deferred->position);
         } else {
-            reject(rows, suspect->line, &place, &suspect->position, WP_REASON_AT_ZERO);
+            reject(rows, deferred->line, &place, &deferred->position, WP_REASON_AT_ZERO);
         }
     }
     return true;
 }
 
-static bool decide(WpRows *rows, GError **error)
+static bool resolve_deferred(WpRows *rows, GError **error)
 {
     uint64_t offset = 0;
-    WP_FOR_EACH (size, &rows->suspect_blocks) {
-        if (!wp_deadline_check(rows->input->deadline, error) || !decide_block(rows, error)) return false;
-        rows->suspects.size = 0;
-        if (!wp_file_read_at(rows->suspect_file, wp_bytes_extend(&rows->suspects, *size), *size, offset,
+    WP_FOR_EACH (size, &rows->deferred_blocks) {
+        if (!wp_deadline_check(rows->input->deadline, error) || !resolve_deferred_block(rows, error)) return false;
+        rows->deferred.size = 0;
+        if (!wp_file_read_at(rows->deferred_file, wp_bytes_extend(&rows->deferred, *size), *size, offset,
                              rows->input->work_folder, error))
             return false;
         offset += *size;
     }
-    return decide_block(rows, error);
+    return resolve_deferred_block(rows, error);
 }
 
 typedef struct {
@@ -517,9 +517,9 @@ static bool check_all_keys(WpRows *rows, GError **error)
 
 bool wp_rows_finish(WpRows *rows, const WpCsvLayout *layout, GError **error)
 {
-    if (rows->input->reads_later) return true;
+    if (rows->input->is_later_file) return true;
     WpProgress *progress = rows->input->progress;
-    if ((rows->keys && !check_all_keys(rows, error)) || !decide(rows, error) ||
+    if ((rows->keys && !check_all_keys(rows, error)) || !resolve_deferred(rows, error) ||
         !wp_bad_rows_save(&rows->bad, rows->input, layout, error))
         return false;
     if (!wp_census_check(&rows->census, rows->projection != NULL, error)) return false;

@@ -110,7 +110,7 @@ bool wp_stored_rows_have_key(const WpStoredRows *self, WpSpan key)
     return wp_stored_rows_find(self, key, &hit, NULL) && hit.batch;
 }
 
-const char *wp_stored_rows_settle_key(const WpStoredRows *self, WpSpan id, WpSpan *key)
+const char *wp_stored_rows_resolve_key(const WpStoredRows *self, WpSpan id, WpSpan *key)
 {
     if (!id.size || wp_span_equal(id, *key) || !wp_stored_rows_have_key(self, *key)) return NULL;
     /* Other programs renumber ids, so a new one counts only where the id is the key. */
@@ -164,7 +164,7 @@ bool wp_stored_rows_replace(WpStoredRows *self, WpSpan key, const WpPlaceView *p
     return true;
 }
 
-void wp_stored_rows_restore(WpStoredRows *self)
+void wp_stored_rows_undo_replacements(WpStoredRows *self)
 {
     wp_gone_clear(&self->replaced);
     if (self->input->update.attempt) wp_log_attempt_clear(self->input->update.attempt);
@@ -196,7 +196,7 @@ static bool carry_segment(void *context, size_t number, unsigned thread, GError 
     return true;
 }
 
-bool wp_stored_rows_carry(WpStoredRows *self, WpReadContext *input, GError **error)
+bool wp_stored_rows_carry_over(WpStoredRows *self, WpReadContext *input, GError **error)
 {
     const json_t *deleted = input->update.deleted_keys;
     for (size_t i = 0; i < json_array_size(deleted); i++)

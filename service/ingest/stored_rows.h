@@ -22,7 +22,7 @@ bool wp_stored_rows_have_key(const WpStoredRows *rows, WpSpan key);
 
 /* A download has a row's key twice: as its id, and in the key's own column or tag. Where those differ, somebody has
  * made a new row from a copy, and *key becomes the one that is new. Gives NULL, or the reason why it cannot tell. */
-const char *wp_stored_rows_settle_key(const WpStoredRows *rows, WpSpan id, WpSpan *key);
+const char *wp_stored_rows_resolve_key(const WpStoredRows *rows, WpSpan id, WpSpan *key);
 
 /* Whether any row has a tag with this key. */
 bool wp_stored_rows_have_tag(const WpStoredRows *rows, const char *key);
@@ -35,8 +35,8 @@ WP_MUST_USE bool wp_stored_rows_columns(const WpStoredRows *rows, WpTagColumns *
 /* Notes that any row with this key goes, and what takes its place. That is NULL for nothing. */
 WP_MUST_USE bool wp_stored_rows_replace(WpStoredRows *rows, WpSpan key, const WpPlaceView *place, GError **error);
 /* Undoes all of those notes. */
-void wp_stored_rows_restore(WpStoredRows *rows);
+void wp_stored_rows_undo_replacements(WpStoredRows *rows);
 
 /* Adds the other rows to the sorter. It sets `input->result.unchanged` instead if the result would equal the version,
  * or if the changed rows go to a log. */
-WP_MUST_USE bool wp_stored_rows_carry(WpStoredRows *rows, WpReadContext *input, GError **error);
+WP_MUST_USE bool wp_stored_rows_carry_over(WpStoredRows *rows, WpReadContext *input, GError **error);

@@ -92,7 +92,7 @@ bool wp_update_plan(WpReadContext *input, WpFormat format, GError **error)
                        "reset: it is for a file that replaces the dataset, and this one updates it");
     if (!check_fit(input, format, error)) return false;
     const WpManifest *base = input->base = input->update.published;
-    if (base) wp_read_credit(input, base->attribution);
+    if (base) wp_read_add_attribution(input, base->attribution);
     /* A dataset that begins by adding an extract is meant to take more. */
     g_autoptr(json_t) stored = base ? json_deep_copy(json_object_get(base->json, "options"))
                                     : json_pack("{s:s*}", "updatable", is_osm ? "true" : NULL);

@@ -18,7 +18,7 @@ typedef struct {
     WpJob *job;
     char *version;
     WpVersion *from;
-    bool is_void;
+    bool is_obsolete;
 } Try;
 
 static void try_clear(Try *self)
@@ -48,11 +48,11 @@ static bool find_later_changes(Try *self, WpChanges *later, GError **error)
     if (!wp_history_read(self->target.storage->store, job->dataset, &history, &job->deadline, error)) return false;
     /* If its own lease has lapsed, the version was taken for abandoned. */
     const WpHistoryEntry *own = wp_history_find(&history, self->version);
-    self->is_void = !own || own->state != WP_VERSION_STARTED || !g_str_equal(history.current, from->version);
+    self->is_obsolete = !own || own->state != WP_VERSION_STARTED || !g_str_equal(history.current, from->version);
     g_autoptr(GError) cause = NULL;
-    if (!self->is_void && !wp_log_read(log, &job->deadline, &cause) && !wp_error_is(cause, WP_ERROR_GONE))
+    if (!self->is_obsolete && !wp_log_read(log, &job->deadline, &cause) && !wp_error_is(cause, WP_ERROR_GONE))
         return wp_fail_with(error, &cause);
-    self->is_void = self->is_void || cause || !wp_log_trace(log, from->change, wp_log_end(log).head, later);
+    self->is_obsolete = self->is_obsolete || cause || !wp_log_trace(log, from->change, wp_log_end(log).head, later);
     return true;
 }
 
@@ -62,7 +62,7 @@ static bool begin_commit(const WpNewVersion *target, GError **error)
     const WpDeadline *deadline = &self->job->deadline;
     WP_AUTO_VECTOR WpChanges later = {0};
     if (!take_lease(self, deadline, error) || !find_later_changes(self, &later, error)) return false;
-    if (self->is_void) return wp_fail(error, WP_ERROR_GONE, "%s was replaced or rolled back", target->dataset);
+    if (self->is_obsolete) return wp_fail(error, WP_ERROR_GONE, "%s was replaced or rolled back", target->dataset);
     g_autoptr(WpLog) log = wp_log_new(target->storage->store, target->dataset, target->version);
     return !later.count || wp_log_append(log, target->lease, &later, deadline, error);
 }
@@ -75,11 +75,11 @@ static bool write_version(Try *self, GError **error)
     wp_progress_forget_counts(progress);
     g_auto(WpJobSpec) spec = {0};
     g_auto(WpSource) nothing = {.fd = -1};
-    if (!wp_job_spec_set_own(&spec, WP_JOB_CHECKPOINT, job->dataset, error) ||
+    if (!wp_job_spec_set_internal(&spec, WP_JOB_CHECKPOINT, job->dataset, error) ||
         !wp_source_open_bytes(&nothing, spec.source_name, (WpSpan){0}, error))
         return false;
     g_auto(WpJobReading) reading = {0};
-    wp_reading_init(&reading, self->importer, &spec, self->from, &job->deadline);
+    wp_job_reading_init_from_spec(&reading, self->importer, &spec, self->from, &job->deadline);
     WpIngest *ingest = &reading.ingest;
     ingest->source = &nothing;
     ingest->work_folder = job->folder->path;
@@ -101,7 +101,7 @@ static bool clean_up(Try *self, const GError *cause)
     const bool is_published =
         take_lease(self, &(WpDeadline){.at_us = wp_seconds_from_now(CLEAN_UP_WAIT_S)}, NULL) &&
         !wp_tidy_after_failure(self->target.storage, self->target.lease, self->target.dataset, self->version);
-    return is_published ? wp_error_is(cause, WP_ERROR_CANCELLED) : self->is_void;
+    return is_published ? wp_error_is(cause, WP_ERROR_CANCELLED) : self->is_obsolete;
 }
 
 static bool run_try(Try *self, GError **error)
@@ -126,7 +126,7 @@ static bool run_try(Try *self, GError **error)
 static WpLease *await_other_checkpoint(WpStore *store, const WpJob *job, GError **error)
 {
     g_autofree char *name = wp_checkpoint_lease_name(job->dataset);
-    if (job->spec.kind != WP_JOB_CHECKPOINT || !job->is_awaited)
+    if (job->spec.kind != WP_JOB_CHECKPOINT || !job->is_synchronous)
         return wp_lease_await(store, name, job->id, &job->deadline, error);
     WpLease *lease = store->lease(store, name, job->id, &job->deadline, error);
     if (error && wp_error_is(*error, WP_ERROR_BUSY)) (*error)->code = WP_ERROR_GONE;
@@ -145,6 +145,6 @@ bool wp_checkpoint_run(const WpImporter *importer, WpJob *job, const WpImportCal
                                     .version = try.version,
                                     .begin_commit = begin_commit};
         if (!run_try(&try, error)) return false;
-        if (!try.is_void) return callbacks->published(callbacks->context, job, error);
+        if (!try.is_obsolete) return callbacks->published(callbacks->context, job, error);
     }
 }

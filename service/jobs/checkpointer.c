@@ -3,7 +3,7 @@
 #include "base/threads.h"
 
 /* Waiting ten times as long as a rewrite takes leaves nine tenths of the time to queries. */
-enum { LOOK_MS = 1000, WAIT_MIN_S = 10, WAITS_PER_REWRITE = 10, BACK_OFF_MAX_S = 900 };
+enum { POLL_MS = 1000, WAIT_MIN_S = 10, WAITS_PER_REWRITE = 10, BACK_OFF_MAX_S = 900 };
 
 /* What is known of one dataset's changes. While it `runs`, only that thread uses the rest. */
 typedef struct {
@@ -30,7 +30,7 @@ static void run_checkpoint(void *task)
     WpCheckpointer *self = schedule->owner;
     g_autoptr(GError) error = NULL;
     g_auto(WpJobSpec) spec = {0};
-    WpWorkFolder *folder = wp_job_spec_set_own(&spec, WP_JOB_CHECKPOINT, schedule->dataset, &error)
+    WpWorkFolder *folder = wp_job_spec_set_internal(&spec, WP_JOB_CHECKPOINT, schedule->dataset, &error)
                                ? wp_work_folder_new(self->settings.work_root, &error)
                                : NULL;
     if (folder)
@@ -77,7 +77,7 @@ static void *keep_looking(void *data)
         g_autoptr(GPtrArray) states = wp_catalog_pin_all(self->settings.catalog, WP_READS_ALL);
         for (unsigned i = 0; i < states->len; i++)
             look_at(self, states->pdata[i]);
-    } while (wp_pause(&self->deadline, LOOK_MS));
+    } while (wp_pause(&self->deadline, POLL_MS));
     return NULL;
 }
 

@@ -76,7 +76,7 @@ static bool run_job(Batch *batch, GError **error)
 {
     const WpEditor *editor = batch->editor;
     g_auto(WpJobSpec) spec = {.write_edits = write_edits, .edits = batch};
-    WpWorkFolder *folder = wp_job_spec_set_own(&spec, WP_JOB_EDITS, batch->dataset, error)
+    WpWorkFolder *folder = wp_job_spec_set_internal(&spec, WP_JOB_EDITS, batch->dataset, error)
                                ? wp_work_folder_new(editor->settings.work_root, error)
                                : NULL;
     g_autofree char *label = folder ? wp_job_queue_run(editor->jobs, folder, &spec, batch->deadline, error) : NULL;
@@ -94,11 +94,11 @@ static bool make_rows(const Batch *batch, WpVersion *state, WpLogAttempt *attemp
     g_auto(WpJobSpec) spec = {0};
     g_auto(WpBytes) features = {0};
     g_auto(WpSource) source = {.fd = -1};
-    if (!wp_job_spec_set_own(&spec, WP_JOB_EDITS, batch->dataset, error)) return false;
+    if (!wp_job_spec_set_internal(&spec, WP_JOB_EDITS, batch->dataset, error)) return false;
     make_edits(batch, state, &features, spec.deleted_keys);
     WpProgress progress = {0};
     g_auto(WpJobReading) reading = {0};
-    wp_reading_init(&reading, settings->importer, &spec, state, batch->deadline);
+    wp_job_reading_init_from_spec(&reading, settings->importer, &spec, state, batch->deadline);
     reading.ingest.source = &source;
     reading.ingest.work_folder = settings->work_root;
     reading.ingest.progress = &progress;

@@ -43,7 +43,8 @@ static bool read_published(const WpImporter *importer, WpJob *job, WpVersion **p
     if (!wp_error_is_lost(cause) || wp_job_spec_is_update(&job->spec)) return wp_fail_with(error, &cause);
     /* If only the log is damaged, the manifest still has the options to inherit. */
     WpManifest *manifest = NULL;
-    job->meets_damage = wp_published_read(storage->store, job->dataset, &manifest, &job->deadline, NULL) && manifest;
+    job->is_published_damaged =
+        wp_published_read(storage->store, job->dataset, &manifest, &job->deadline, NULL) && manifest;
     if (manifest) *published = wp_version_new(storage->store, storage->index_root, manifest);
     return true;
 }

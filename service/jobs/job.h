@@ -20,16 +20,16 @@ typedef struct {
     WpDeadline deadline;
     WpProgress progress;
     WpBadValues bad_values;
-    bool pinned;       /* later jobs need not wait for it, since it is a checkpoint or an export that has its state */
-    uint64_t number;   /* in the order of its queue */
-    bool meets_damage; /* the published state cannot be read, so the job can only replace it */
+    bool pinned;     /* later jobs need not wait for it, since it is a checkpoint or an export that has its state */
+    uint64_t number; /* in the order of its queue */
+    bool is_published_damaged; /* the published state cannot be read, so the job can only replace it */
     WpJobState state;
     char *error;
     bool unchanged;  /* it would have changed nothing, so `result` is what was published already */
     json_t *preview; /* what a dry run found */
 
     /* The journal keeps the rest for a run after a restart. Only the job's own thread uses it. */
-    bool is_awaited; /* its caller repeats it after a restart, so the journal gets only its outcome */
+    bool is_synchronous; /* its caller repeats it after a restart, so the journal gets only its outcome */
     bool resumed;
     unsigned deaths;    /* how often the process died while it ran this job */
     GStrv earlier;      /* the versions that were begun before an import, or NULL if they are not known */

@@ -151,7 +151,7 @@ static bool start_import(void *context, WpJob *job, GError **error)
 {
     WpJobQueue *jobs = context;
     if (!check_deaths(job, error) || !await_turn(jobs, job, true, error)) return false;
-    if (job->is_awaited) return true;
+    if (job->is_synchronous) return true;
     /* Another process may have published while the job waited for the lease, and that import came first. */
     g_strfreev(job->earlier);
     job->earlier = list_earlier_versions(jobs, job);
@@ -209,7 +209,7 @@ static bool may_be_unfinished(const WpWorkFolder *folder, void *journal)
  * journal. */
 static bool is_worth_listing(const WpJob *job, const GError *error)
 {
-    if (is_checkpoint(job) && job->is_awaited)
+    if (is_checkpoint(job) && job->is_synchronous)
         return error && !wp_error_is(error, WP_ERROR_GONE) && !wp_error_is(error, WP_ERROR_CANCELLED);
     return !job->spec.feed || (error ? !wp_error_is(error, WP_ERROR_GONE) : !job->unchanged);
 }
@@ -227,18 +227,18 @@ static void end(WpJobQueue *jobs, WpJob *job, const GError *error)
     memcpy(ended.version, job->version, sizeof ended.version);
     memcpy(ended.result, job->result, sizeof ended.result);
     wp_job_end(&ended, error);
-    const bool is_news = is_worth_listing(job, error);
-    const bool recorded = !is_news || wp_journal_write(jobs->journal, &ended, NULL);
+    const bool is_listed = is_worth_listing(job, error);
+    const bool recorded = !is_listed || wp_journal_write(jobs->journal, &ended, NULL);
     /* On a full disk, there may be room for the record only once the upload is gone. */
     wp_source_clear(&job->source);
     g_clear_pointer(&job->folder, wp_work_folder_remove);
     if (!recorded) wp_journal_end(jobs->journal, &ended);
     wp_work_folders_tidy(jobs->settings.work_root, may_be_unfinished, jobs->journal);
-    if (is_news) g_message("job %s for %s: %s", job->id, job->dataset, error ? error->message : "done");
+    if (is_listed) g_message("job %s for %s: %s", job->id, job->dataset, error ? error->message : "done");
     g_free(ended.error);
     malloc_trim(0);
     WP_LOCKED(&jobs->mutex);
-    jobs->ended.of[ended.state] += is_news;
+    jobs->ended.of[ended.state] += is_listed;
     g_queue_remove(&jobs->unfinished, job);
     pthread_cond_broadcast(&jobs->changed);
 }
@@ -255,7 +255,7 @@ static void run_task(void *data)
         return;
     }
     wp_journal_requeue(jobs->journal, job->id, false);
-    g_clear_pointer(&job->folder, wp_work_folder_leave);
+    g_clear_pointer(&job->folder, wp_work_folder_release);
     WP_LOCKED(&jobs->mutex);
     g_queue_remove(&jobs->unfinished, job);
 }
@@ -278,7 +278,7 @@ static bool adopt(WpJobQueue *jobs, const char *id, GError **error)
     g_autoptr(json_t) unfinished = wp_journal_unfinished(jobs->journal, id, error);
     json_t *record = json_object_get(json_array_get(unfinished, 0), "record");
     if (!record) {
-        (unfinished ? wp_work_folder_remove : wp_work_folder_leave)(folder);
+        (unfinished ? wp_work_folder_remove : wp_work_folder_release)(folder);
         return unfinished != NULL;
     }
     WpJob *job = wp_job_from_record(folder, record, jobs->settings.export_targets, &jobs->deadline);
@@ -319,7 +319,7 @@ void wp_job_queue_free(WpJobQueue *jobs)
     g_free(jobs);
 }
 
-bool wp_job_queue_have_room(WpJobQueue *jobs, GError **error)
+bool wp_job_queue_check_room(WpJobQueue *jobs, GError **error)
 {
     WP_LOCKED(&jobs->mutex);
     return jobs->unfinished.length < WP_JOBS_UNFINISHED_MAX ||
@@ -331,7 +331,7 @@ json_t *wp_job_queue_submit(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *s
 {
     g_autoptr(WpJob) job = wp_job_new(folder, spec, &jobs->deadline);
     WP_LOCKED(&jobs->submitting);
-    if (!wp_job_queue_have_room(jobs, error) || !wp_job_open_source(job, error) || !check_name(jobs, job, error))
+    if (!wp_job_queue_check_room(jobs, error) || !wp_job_open_source(job, error) || !check_name(jobs, job, error))
         return NULL;
     if (!wp_job_is_export(job)) job->earlier = list_earlier_versions(jobs, job);
     if (!wp_journal_write(jobs->journal, job, error)) {
@@ -349,7 +349,7 @@ char *wp_job_queue_run(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, 
                        GError **error)
 {
     g_autoptr(WpJob) job = wp_job_new(folder, spec, deadline);
-    job->is_awaited = true;
+    job->is_synchronous = true;
     pthread_mutex_lock(&jobs->mutex);
     add_unfinished(jobs, job);
     pthread_mutex_unlock(&jobs->mutex);

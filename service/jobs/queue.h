@@ -25,7 +25,7 @@ void wp_job_queue_free(WpJobQueue *jobs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpJobQueue, wp_job_queue_free)
 
 /* Fails while the queue is full, so that an upload can be refused before it is sent. */
-WP_MUST_USE bool wp_job_queue_have_room(WpJobQueue *jobs, GError **error);
+WP_MUST_USE bool wp_job_queue_check_room(WpJobQueue *jobs, GError **error);
 
 /* Takes over the folder and the contents of the spec. Once this returns, the job survives a crash. */
 WP_MUST_USE json_t *wp_job_queue_submit(WpJobQueue *jobs, WpWorkFolder *folder, WpJobSpec *spec, GError **error);

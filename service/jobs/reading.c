@@ -30,8 +30,8 @@ void wp_job_reading_clear(WpJobReading *reading)
     g_free(reading->bad_rows_path);
 }
 
-void wp_reading_init(WpJobReading *reading, const WpImporter *importer, const WpJobSpec *spec, WpVersion *published,
-                     const WpDeadline *deadline)
+void wp_job_reading_init_from_spec(WpJobReading *reading, const WpImporter *importer, const WpJobSpec *spec,
+                                   WpVersion *published, const WpDeadline *deadline)
 {
     const WpStorage *storage = importer->storage;
     reading->addresses = wp_job_addresses(importer, deadline);
@@ -61,14 +61,14 @@ void wp_reading_init(WpJobReading *reading, const WpImporter *importer, const Wp
 bool wp_job_reading_init(WpJobReading *reading, const WpImporter *importer, WpJob *job, bool has_store,
                          WpVersion *published, GError **error)
 {
-    wp_reading_init(reading, importer, &job->spec, published, &job->deadline);
+    wp_job_reading_init_from_spec(reading, importer, &job->spec, published, &job->deadline);
     WpIngest *ingest = &reading->ingest;
     ingest->source = &job->source;
     ingest->work_folder = job->folder->path;
     ingest->progress = &job->progress;
     ingest->unchanged = &job->unchanged;
     ingest->update.version = job->version;
-    if (job->meets_damage) ingest->update.indexes = NULL;
+    if (job->is_published_damaged) ingest->update.indexes = NULL;
     if (has_store) {
         reading->work_root = g_path_get_dirname(job->folder->path);
         ingest->update.bad_rows_path = reading->bad_rows_path = wp_bad_rows_path(reading->work_root, job->id);

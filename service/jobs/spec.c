@@ -30,7 +30,7 @@ bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char
     return (name || fallback) && wp_import_options_set(&spec->options, "dataset", name ? name : fallback, NULL);
 }
 
-bool wp_job_spec_set_own(WpJobSpec *spec, WpJobKind kind, const char *dataset, GError **error)
+bool wp_job_spec_set_internal(WpJobSpec *spec, WpJobKind kind, const char *dataset, GError **error)
 {
     spec->kind = kind;
     spec->source_name = g_strdup(kind == WP_JOB_EDITS ? WP_EDITS_NAME : "checkpoint");

@@ -63,7 +63,7 @@ bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char
 
 /* Makes it a job of edits, or a checkpoint. Both only say how the dataset goes on, so they have no options of their
  * own. */
-WP_MUST_USE bool wp_job_spec_set_own(WpJobSpec *spec, WpJobKind kind, const char *dataset, GError **error);
+WP_MUST_USE bool wp_job_spec_set_internal(WpJobSpec *spec, WpJobKind kind, const char *dataset, GError **error);
 /* Whether it says that it builds on the dataset, and so replaces nothing. A diff under another name is found out later.
  */
 bool wp_job_spec_is_update(const WpJobSpec *spec);

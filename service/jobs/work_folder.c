@@ -53,11 +53,11 @@ void wp_work_folders_tidy(const char *root, WpWorkFolderTest *is_needed, void *c
     for (char **id = ids; id && *id; id++) {
         g_autofree char *path = g_build_filename(root, *id, NULL);
         WpWorkFolder *folder = wp_id_is_generated(*id) ? lock_folder(path, NULL) : NULL;
-        if (folder) (is_needed(folder, context) ? wp_work_folder_leave : wp_work_folder_remove)(folder);
+        if (folder) (is_needed(folder, context) ? wp_work_folder_release : wp_work_folder_remove)(folder);
     }
 }
 
-void wp_work_folder_leave(WpWorkFolder *folder)
+void wp_work_folder_release(WpWorkFolder *folder)
 {
     wp_fd_close(&folder->lock);
     g_free(folder->id);
@@ -69,7 +69,7 @@ void wp_work_folder_remove(WpWorkFolder *folder)
 {
     g_autoptr(GError) error = NULL;
     if (!wp_path_remove(folder->path, &error)) g_warning("%s", error->message);
-    wp_work_folder_leave(folder);
+    wp_work_folder_release(folder);
 }
 
 char *wp_work_folder_upload_path(const WpWorkFolder *folder)

@@ -15,7 +15,7 @@ WP_MUST_USE WpWorkFolder *wp_work_folder_take(const char *root, const char *id, 
 WP_MUST_USE WpWorkFolder *wp_work_folder_new(const char *root, GError **error);
 
 /* Leaves the files for a later start. */
-void wp_work_folder_leave(WpWorkFolder *folder);
+void wp_work_folder_release(WpWorkFolder *folder);
 
 void wp_work_folder_remove(WpWorkFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpWorkFolder, wp_work_folder_remove)

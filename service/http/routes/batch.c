@@ -127,8 +127,7 @@ bool wp_handle_count_file(WpRequest *request, GError **error)
 
 static bool ask_search(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
 {
-    if (!wp_geocode(question->search, point->address, question->least_confidence, &answer->search, &answer->fault,
-                    error))
+    if (!wp_geocode(question->search, point->address, question->min_confidence, &answer->search, &answer->fault, error))
         return false;
     if (answer->search.found.count) answer->found = answer->search.found.items[0];
     if (!question->asked.network || answer->fault) return true;
@@ -151,7 +150,7 @@ static bool ask_reverse(const WpBatchQuestion *question, const WpBatchPoint *poi
     answer->found.hit = reverse.found;
     answer->found.address = reverse.address;
     answer->found.confidence = wp_confidence(0);
-    if (answer->found.confidence < question->least_confidence) answer->fault = g_strdup("no match is that sure");
+    if (answer->found.confidence < question->min_confidence) answer->fault = g_strdup("no match is that sure");
     return true;
 }
 

@@ -19,7 +19,7 @@ bool wp_handle_job(WpRequest *request, GError **error)
     const char *wait = wp_request_parameter(request, "wait");
     double wait_s = 0;
     if (wait && !wp_parse_number("wait", wait, 0, WAIT_MAX_S, &wait_s, error)) return false;
-    if (wait_s > 0) request->pool_kind = WP_POOL_POLL;
+    if (wait_s > 0) request->pool_kind = WP_POOL_LONG_WAIT;
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
     /* The wait is the client's to choose, so a query's deadline does not apply. */
     const WpDeadline *stopping = request->deadline.parent;

@@ -14,7 +14,7 @@
 #define LAYERS "address poi railway natural manmade"
 
 enum {
-    USUAL_LIMIT = 10,
+    DEFAULT_LIMIT = 10,
     LOOKUP_MAX = 50,
     REVERSE_ROWS = 200,
     REACH_MM = 1000000,
@@ -29,7 +29,7 @@ typedef struct {
     WpNominatimReply reply;
     char *licence;
     GStrv layers, countries, excluded; /* each is NULL if it was not given */
-    unsigned least_rank, most_rank;
+    unsigned min_rank, max_rank;
 } Nominatim;
 
 static void nominatim_clear(Nominatim *self)
@@ -43,10 +43,10 @@ static void nominatim_clear(Nominatim *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Nominatim, nominatim_clear)
 
-static bool read_switch(const WpRequest *request, const char *name, bool usual)
+static bool read_switch(const WpRequest *request, const char *name, bool fallback)
 {
     const char *value = wp_request_parameter(request, name);
-    return value ? !g_str_equal(value, "0") : usual;
+    return value ? !g_str_equal(value, "0") : fallback;
 }
 
 static GStrv read_list(const WpRequest *request, const char *name)
@@ -66,7 +66,7 @@ static bool read_common(Nominatim *self, bool is_search, GError **error)
     WpRequest *request = self->asked.request;
     const char *format = wp_request_parameter(request, "format");
     WpNominatimReply *reply = &self->reply;
-    if (!wp_geocoder_request_open(&self->asked, "accept-language", USUAL_LIMIT, error)) return false;
+    if (!wp_geocoder_request_open(&self->asked, "accept-language", DEFAULT_LIMIT, error)) return false;
     self->licence = wp_version_attribution(self->asked.version);
     reply->licence = !self->licence                                               ? ""
                      : g_str_equal(self->licence, "© OpenStreetMap contributors") ? OSM_LICENCE
@@ -78,7 +78,7 @@ static bool read_common(Nominatim *self, bool is_search, GError **error)
     reply->with_geojson = read_switch(request, "polygon_geojson", false);
     reply->with_wkt = read_switch(request, "polygon_text", false);
     self->layers = read_list(request, "layer");
-    self->most_rank = WP_RANK_HOUSE;
+    self->max_rank = WP_RANK_HOUSE;
     for (char **layer = self->layers; layer && *layer; layer++)
         if (!wp_words_contain(LAYERS, *layer))
             return wp_fail(error, WP_ERROR_INVALID, "layer: give some of " LAYERS ", with commas between them");
@@ -105,7 +105,7 @@ static bool is_wanted(const Nominatim *self, const WpHit *hit, WpLayer layer)
     bool is_in_layer = !self->layers;
     for (char **name = self->layers; !is_in_layer && *name; name++)
         is_in_layer = wp_nominatim_is_in_layer(hit, layer, *name);
-    return is_in_layer && self->least_rank <= rank && rank <= self->most_rank && !is_excluded(self, hit);
+    return is_in_layer && self->min_rank <= rank && rank <= self->max_rank && !is_excluded(self, hit);
 }
 
 static bool accept_found(const WpSearch *search, const WpFound *found)
@@ -243,8 +243,8 @@ static void read_feature_type(Nominatim *self)
         wp_request_parameter(request, wp_request_parameter(request, "featureType") ? "featureType" : "featuretype");
     for (size_t i = 0; asked && i < G_N_ELEMENTS(types); i++)
         if (g_str_equal(asked, types[i].name)) {
-            self->least_rank = types[i].least;
-            self->most_rank = types[i].most;
+            self->min_rank = types[i].least;
+            self->max_rank = types[i].most;
         }
 }
 
@@ -284,7 +284,7 @@ bool wp_handle_nominatim_search(WpRequest *request, GError **error)
     WpSearch search = wp_geocoder_request_search(&self.asked);
     search.text = self.reply.query = text ? text : wp_bytes_text(&parts);
     search.form = text || (amenity && *amenity) ? WP_FORM_OF_ANYTHING : form;
-    search.accept = self.layers || self.countries || self.excluded || self.least_rank ? accept_found : NULL;
+    search.accept = self.layers || self.countries || self.excluded || self.min_rank ? accept_found : NULL;
     /* A text with no word in it finds nothing, and is no error there. */
     g_autoptr(GError) cause = NULL;
     if (!wp_search_without_guesses(&search, &answer, &cause) && !wp_error_is(cause, WP_ERROR_INVALID))
@@ -301,7 +301,7 @@ static bool find_nearest(const Nominatim *self, WpLayer layer, WpFilter *test, i
     const WpQuery query = {.filter = &(WpFilter){.type = WP_FILTER_AND, .children = test},
                            .origin = self->asked.query.origin,
                            .radius_mm = reach_mm,
-                           .limit = self->layers || self->most_rank < WP_RANK_HOUSE ? REVERSE_ROWS : 1,
+                           .limit = self->layers || self->max_rank < WP_RANK_HOUSE ? REVERSE_ROWS : 1,
                            .only_areas = layer == WP_LAYER_BOUNDARIES,
                            .after = {.distance_mm = -1}};
     g_auto(WpHits) hits = {0};
@@ -335,15 +335,15 @@ static bool find_at_point(const Nominatim *self, WpFound *best, GError **error)
 {
     const WpLocator locator = wp_geocoder_request_locator(&self->asked);
     g_auto(WpReverse) reverse = {0};
-    if (self->most_rank == WP_RANK_HOUSE && !wp_reverse_geocode(&locator, &self->asked.query.origin, &reverse, error))
+    if (self->max_rank == WP_RANK_HOUSE && !wp_reverse_geocode(&locator, &self->asked.query.origin, &reverse, error))
         return false;
     if (reverse.found.batch && reverse.layer != WP_LAYER_BOUNDARIES && is_wanted(self, &reverse.found, reverse.layer))
         *best = wp_found_at(&reverse.found, reverse.layer);
     const bool wants_others = self->layers && (self->layers[1] || !g_str_equal(self->layers[0], "address"));
-    if (self->most_rank == WP_RANK_HOUSE && wants_others &&
+    if (self->max_rank == WP_RANK_HOUSE && wants_others &&
         !find_nearest(self, WP_LAYER_PLACES, &(WpFilter){.type = WP_FILTER_TAG, .key = "name"}, REACH_MM, best, error))
         return false;
-    if (!best->hit.batch && self->most_rank >= WP_RANK_STREET &&
+    if (!best->hit.batch && self->max_rank >= WP_RANK_STREET &&
         !find_nearest(self, WP_LAYER_STREETS, NULL, REACH_MM, best, error))
         return false;
     return best->hit.batch || find_area(self, best, error);
@@ -359,7 +359,7 @@ bool wp_handle_nominatim_reverse(WpRequest *request, GError **error)
     if (!read_common(&self, false, error) || !wp_parse_origin(lat, lon, &self.asked.query.origin, error) ||
         (given && !wp_parse_number("zoom", given, -1000, 1000, &zoom, error)))
         return false;
-    self.most_rank = ranks[(int)CLAMP(zoom, 0, ZOOM_MAX)];
+    self.max_rank = ranks[(int)CLAMP(zoom, 0, ZOOM_MAX)];
     g_autofree char *query = g_strdup_printf("lat=%s&lon=%s&format=xml", lat, lon);
     self.reply.query = query;
     WpFound found = {0};

@@ -13,7 +13,7 @@ bool wp_begin_job_submit(WpRequest *request, GError **error)
 {
     g_auto(WpImportOptions) options = {0};
     if (!wp_request_read_import_options(request, NULL, &options, error) ||
-        !wp_job_queue_have_room(request->api->jobs, error))
+        !wp_job_queue_check_room(request->api->jobs, error))
         return false;
     return wp_request_spool(request, error);
 }
@@ -144,6 +144,6 @@ bool wp_handle_checkpoint(WpRequest *request, GError **error)
     if (!wp_deadline_may_block(&request->deadline, error)) return false;
     g_autoptr(WpVersion) version = wp_catalog_pin(api->catalog, &request->rights, request->captures[0], error);
     g_auto(WpJobSpec) spec = {0};
-    return version && wp_job_spec_set_own(&spec, WP_JOB_CHECKPOINT, version->manifest->dataset, error) &&
+    return version && wp_job_spec_set_internal(&spec, WP_JOB_CHECKPOINT, version->manifest->dataset, error) &&
            accept_job(request, wp_work_folder_new(api->work_root, error), &spec, error);
 }

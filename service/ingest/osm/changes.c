@@ -190,7 +190,7 @@ static bool choose_newest(WpOsmChanges *changes, const WpSortEntry *entries, siz
         if (change->turn < changes->job_from) before_job = *newest;
     }
     if (*newest) *value |= (uint32_t)(*newest)->version;
-    changes->has_news |= *newest && wp_change_is_news(*newest, before_job);
+    changes->has_effect |= *newest && wp_change_has_effect(*newest, before_job);
     return true;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     WpBounds *bounds;
     uint64_t added_from; /* where the job's own extract begins among the joined ones, or UINT64_MAX */
     /* wp_osm_changes_finish sets the rest. */
-    bool has_news; /* the job's own diffs change the set */
+    bool has_effect; /* the job's own diffs change the set */
     WpSource objects, deletions;
     WpBlockRanges blocks;            /* of the files */
     WpIdTable versions[WP_KIND_ROW]; /* of both; each value is a version, with the bits below */
@@ -59,7 +59,7 @@ static inline bool wp_change_replaces(const WpObjectRecord *change, const WpObje
 }
 
 /* Whether it makes a difference that a change replaces `earlier`, which may be NULL. */
-static inline bool wp_change_is_news(const WpObjectRecord *change, const WpObjectRecord *earlier)
+static inline bool wp_change_has_effect(const WpObjectRecord *change, const WpObjectRecord *earlier)
 {
     return !earlier || change->version != earlier->version || change->is_deleted != earlier->is_deleted ||
            (!change->is_deleted && !wp_object_records_agree(change, earlier));

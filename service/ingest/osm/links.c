@@ -15,7 +15,7 @@ static unsigned sides_beyond(const WpExtent *bbox, WpPoint point)
            (point.lat_e7 > box.north) << 3;
 }
 
-bool wp_links_miss_move(const WpExtent *bbox, WpPoint from, WpPoint to)
+bool wp_move_may_enter_bbox(const WpExtent *bbox, WpPoint from, WpPoint to)
 {
     /* A node that was missing when the links were made has its own. */
     return !wp_point_equal(from, WP_NOWHERE) && sides_beyond(bbox, from) & ~sides_beyond(bbox, to);

@@ -19,7 +19,7 @@ typedef struct {
 void wp_links_add_nodes(WpLinks *links, const WpLinkedObject *object, const WpExtent *bbox);
 void wp_links_add_members(WpLinks *links, const WpLinkedObject *object);
 /* Whether a node's move could bring such an object into `bbox`. `from` is where it last was. */
-bool wp_links_miss_move(const WpExtent *bbox, WpPoint from, WpPoint to);
+bool wp_move_may_enter_bbox(const WpExtent *bbox, WpPoint from, WpPoint to);
 
 /* What a reading of kept extracts gathers, so that later diffs need not read them again. */
 typedef struct WpLookupTables {

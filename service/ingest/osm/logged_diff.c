@@ -30,7 +30,7 @@ static bool note_node(Diff *self, const WpObjectRecord *old, const WpObjectRecor
     const WpPoint from = old && !old->is_deleted ? old->point : WP_NOWHERE;
     if (new->tags_size || (old && old->tags_size)) wp_vector_push(&self->affected[WP_KIND_NODE], new->id);
     if (wp_point_equal(from, new->point) || !wp_place_rule_takes_shapes(&input->options->rule)) return true;
-    if (old && wp_links_miss_move(&input->options->bbox, old->point, new->point))
+    if (old && wp_move_may_enter_bbox(&input->options->bbox, old->point, new->point))
         return wp_attempt_decline(input, "a node has crossed a line of the bbox", error);
     wp_vector_push(&self->reshaped[WP_KIND_NODE], new->id);
     for (WpLayer layer = 0; layer < WP_LAYER_END && !wp_point_equal(from, WP_NOWHERE); layer++)
@@ -57,7 +57,7 @@ static bool apply_versions(Diff *self, const WpObjectRecord *const *versions, si
         if (!versions[i]->version && newest) floor = MAX(floor, newest->version);
         if (wp_change_replaces(versions[i], newest, floor)) newest = versions[i];
     }
-    if (newest == old || (!wp_change_is_news(newest, old) && floor == old->floor)) return true;
+    if (newest == old || (!wp_change_has_effect(newest, old) && floor == old->floor)) return true;
 
     const size_t size = wp_object_record_stored_size(newest);
     WpObjectRecord *logged =

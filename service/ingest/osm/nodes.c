@@ -54,7 +54,7 @@ WP_WITH_AVX2 static void locate_needed(const WpOsmReader *reader, const WpPbfDec
 static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
                        WpImportCounts *counts, GError **error)
 {
-    WpPbfDecoder *decoder = reader->in_hand->decoders[thread];
+    WpPbfDecoder *decoder = reader->current->decoders[thread];
     const bool has_roads = reader->input->options->rule.roads;
     g_auto(WpBytes) tags = {0};
     for (size_t i = 0; i < objects->tagged.count; i++) {
@@ -63,7 +63,7 @@ static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const 
         WpPoint point;
         const bool on_globe = point_of(decoder, objects, tagged.node, &point);
         counts->of[WP_COUNT_UNTAGGED]--;
-        const bool is_changed = reader->in_hand == &reader->changed;
+        const bool is_changed = reader->current == &reader->changed;
         /* This spares decoding the tags of all that a small box leaves out. A road may have a gate beyond it. */
         if (!on_globe ||
             (!is_changed && !has_roads && !wp_read_is_in_bbox(reader->input, WP_LAYER_PLACES, point, NULL))) {
@@ -83,7 +83,8 @@ static bool add_places(const WpOsmReader *reader, const WpBlobInfo *blob, const 
     return true;
 }
 
-bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread, GError **error)
+bool wp_osm_read_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
+                       GError **error)
 {
     const int64_t *ids = objects->ids.items;
     const size_t count = wp_pbf_node_count(objects);
@@ -103,6 +104,6 @@ bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *obj
     if (!ascending) reader->disordered = true;
     for (size_t node = 0; node < count; node += ascending ? MAX(count - 1, 1) : 1)
         wp_blob_note_id(blob, WP_KIND_NODE, node, ids[node]);
-    if (reader->locations.count) locate_needed(reader, reader->in_hand->decoders[thread], blob, objects, ascending);
+    if (reader->locations.count) locate_needed(reader, reader->current->decoders[thread], blob, objects, ascending);
     return true;
 }

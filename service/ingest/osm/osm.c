@@ -63,9 +63,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpOsmReader, reader_clear)
 
 const WpPbfObjects *wp_osm_load(WpOsmReader *reader, size_t blob, unsigned thread, bool with_versions, GError **error)
 {
-    const WpPbfObjects *objects = wp_pbf_decoder_load(reader->in_hand->decoders[thread], blob, with_versions, error);
+    const WpPbfObjects *objects = wp_pbf_decoder_load(reader->current->decoders[thread], blob, with_versions, error);
     for (WpKind kind = 0; objects && kind < WP_OSM_KINDS; kind++)
-        if (wp_pbf_object_count(objects, kind)) reader->in_hand->blobs[blob].kinds |= 1U << kind;
+        if (wp_pbf_object_count(objects, kind)) reader->current->blobs[blob].kinds |= 1U << kind;
     return objects;
 }
 
@@ -73,7 +73,7 @@ static bool visit_blob(void *context, size_t item, unsigned thread, GError **err
 {
     const Pass *pass = context;
     WpOsmReader *reader = pass->reader;
-    WpBlobInfo *blob = &reader->in_hand->blobs[pass->first_blob + item];
+    WpBlobInfo *blob = &reader->current->blobs[pass->first_blob + item];
     /* Until the file is deduplicated, a pass that has met disorder will be thrown away. */
     if ((reader->disordered && !reader->deduplicated) ||
         (reader->with_shapes && blob->kinds && !(blob->kinds & 1U << pass->kind)))
@@ -82,8 +82,9 @@ static bool visit_blob(void *context, size_t item, unsigned thread, GError **err
     const WpPbfObjects *objects = wp_osm_load(reader, pass->first_blob + item, thread, reader->changes != NULL, error);
     if (objects && reader->changes && !wp_osm_compare_with_changes(reader, blob, objects, pass->kind, thread, error))
         return false;
-    if (!objects || !(pass->kind == WP_KIND_NODE ? wp_osm_nodes(reader, blob, objects, thread, error)
-                                                 : wp_osm_shapes(reader, blob, objects, pass->kind, thread, error)))
+    if (!objects ||
+        !(pass->kind == WP_KIND_NODE ? wp_osm_read_nodes(reader, blob, objects, thread, error)
+                                     : wp_osm_read_shapes(reader, blob, objects, pass->kind, thread, error)))
         return false;
     blob->visited_for |= 1U << pass->kind;
     reader->input->progress->steps_done++;
@@ -93,11 +94,11 @@ static bool visit_blob(void *context, size_t item, unsigned thread, GError **err
 
 static bool visit_blobs(WpOsmReader *reader, WpOsmFile *file, WpKind kind, Range blobs, GError **error)
 {
-    reader->in_hand = file;
+    reader->current = file;
     const bool visited = wp_parallel_for(blobs.end - blobs.first, reader->input->threads, visit_blob,
                                          &(Pass){.reader = reader, .kind = kind, .first_blob = blobs.first},
                                          reader->input->deadline, error);
-    reader->in_hand = &reader->extract;
+    reader->current = &reader->extract;
     return visited;
 }
 
@@ -124,7 +125,7 @@ static bool run_pass(WpOsmReader *reader, WpKind kind, Range blobs, GError **err
 static bool run_passes(WpOsmReader *reader, const Range ranges[WP_OSM_KINDS], GError **error)
 {
     wp_progress_begin(reader->input->progress, WP_STAGE_READ,
-                      reader->with_shapes ? reader->in_hand->blob_count : ranges[WP_KIND_NODE].end);
+                      reader->with_shapes ? reader->current->blob_count : ranges[WP_KIND_NODE].end);
     for (int kind = reader->with_shapes ? WP_KIND_RELATION : WP_KIND_NODE; kind >= WP_KIND_NODE; kind--)
         if (!run_pass(reader, kind, ranges[kind], error)) return false;
     return true;
@@ -135,7 +136,7 @@ static bool was_in_order(const WpOsmReader *reader, WpKind kind, bool left_some_
 {
     const WpBlobInfo *previous = NULL;
     bool past_nodes = false;
-    for (const WpBlobInfo *blob = reader->in_hand->blobs; blob < reader->in_hand->blobs + reader->in_hand->blob_count;
+    for (const WpBlobInfo *blob = reader->current->blobs; blob < reader->current->blobs + reader->current->blob_count;
          blob++) {
         if (blob->kinds & 1U << kind) {
             if (!(blob->visited_for & 1U << kind) || (previous && previous->ids[kind].high >= blob->ids[kind].low) ||
@@ -151,16 +152,16 @@ static bool was_in_order(const WpOsmReader *reader, WpKind kind, bool left_some_
 /* A blob that cannot be read counts as having them: if a pass needs it, the pass reports it. */
 static bool has_kinds_from(WpOsmReader *reader, size_t blob, WpKind kind)
 {
-    return !wp_osm_load(reader, blob, 0, false, NULL) || reader->in_hand->blobs[blob].kinds >> kind;
+    return !wp_osm_load(reader, blob, 0, false, NULL) || reader->current->blobs[blob].kinds >> kind;
 }
 
 /* In an ordered file, the first blob with this kind or a later one. Finding it ahead of the passes makes the result
  * independent of thread timing. */
 static size_t find_first(WpOsmReader *reader, WpKind kind)
 {
-    if (!reader->in_hand->blob_count || !has_kinds_from(reader, reader->in_hand->blob_count - 1, kind))
-        return reader->in_hand->blob_count;
-    size_t low = 0, high = reader->in_hand->blob_count - 1;
+    if (!reader->current->blob_count || !has_kinds_from(reader, reader->current->blob_count - 1, kind))
+        return reader->current->blob_count;
+    size_t low = 0, high = reader->current->blob_count - 1;
     while (low < high) {
         const size_t middle = (low + high) / 2;
         if (has_kinds_from(reader, middle, kind))
@@ -173,7 +174,7 @@ static size_t find_first(WpOsmReader *reader, WpKind kind)
 
 static bool read_trusting_order(WpOsmReader *reader, bool declared_sorted, bool *held, GError **error)
 {
-    const size_t all = reader->in_hand->blob_count;
+    const size_t all = reader->current->blob_count;
     const size_t ways = reader->with_shapes || declared_sorted ? find_first(reader, WP_KIND_WAY) : all;
     const size_t relations = reader->with_shapes ? MAX(ways, find_first(reader, WP_KIND_RELATION)) : all;
     /* The blob in which one kind begins may also have the last of the kind before. */
@@ -187,7 +188,7 @@ static bool read_trusting_order(WpOsmReader *reader, bool declared_sorted, bool 
 
 static bool read_in_any_order(WpOsmReader *reader, GError **error)
 {
-    const Range all = {.first = 0, .end = reader->in_hand->blob_count};
+    const Range all = {.first = 0, .end = reader->current->blob_count};
     forget_passes(reader);
     wp_read_start_again(reader->input);
     return wp_osm_find_superseded(reader, error) && run_passes(reader, (Range[]){all, all, all}, error);
@@ -218,7 +219,7 @@ bool wp_read_osm(WpReadContext *input, const WpSource *pbf, WpOsmChanges *change
     WpReadContext of_pbf = *input;
     of_pbf.source = pbf;
     g_auto(WpOsmReader) reader = {.input = &of_pbf,
-                                  .in_hand = &reader.extract,
+                                  .current = &reader.extract,
                                   .changes = changes,
                                   .tables = tables,
                                   .with_shapes = wp_place_rule_takes_shapes(&input->options->rule)};

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     const WpReadContext *input;
     WpOsmFile extract, changed;
-    WpOsmFile *in_hand;            /* one of those two */
+    WpOsmFile *current;            /* one of those two */
     WpOsmChanges *changes;         /* or NULL */
     struct WpLookupTables *tables; /* or NULL */
     bool with_shapes, deduplicated;
@@ -102,10 +102,10 @@ WP_MUST_USE const WpPbfObjects *wp_osm_load(WpOsmReader *reader, size_t blob, un
                                             GError **error);
 
 /* Each handles one kind of object in the blob that this thread has loaded, and notes the order of their ids. */
-WP_MUST_USE bool wp_osm_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
-                              GError **error);
-WP_MUST_USE bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind,
-                               unsigned thread, GError **error);
+WP_MUST_USE bool wp_osm_read_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, unsigned thread,
+                                   GError **error);
+WP_MUST_USE bool wp_osm_read_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind,
+                                    unsigned thread, GError **error);
 
 /* Reads every blob, and marks the objects that another version of themselves replaces. Of equal versions, one that is a
  * place stays, and of those the last in the file. */

@@ -15,7 +15,7 @@ static WpRoadTags read_tags(WpSpan packed)
     return tags;
 }
 
-bool wp_roads_want(WpKind kind, const WpPbfShape *object)
+bool wp_is_road_or_restriction(WpKind kind, const WpPbfShape *object)
 {
     const WpSpan packed = wp_bytes_span(&object->tags);
     /* One tag tells of nearly all of them. */

@@ -48,10 +48,10 @@ static void apply_rule(const WpPlaceRule *rule, WpKind kind, const WpPbfShape *s
     head->layers = ruling.layers;
 }
 
-bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind, unsigned thread,
-                   GError **error)
+bool wp_osm_read_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *objects, WpKind kind,
+                        unsigned thread, GError **error)
 {
-    WpPbfDecoder *decoder = reader->in_hand->decoders[thread];
+    WpPbfDecoder *decoder = reader->current->decoders[thread];
     g_auto(WpPbfShape) shape = {0};
     WpImportCounts counts = {0};
     size_t near = 0;
@@ -72,9 +72,10 @@ bool wp_osm_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects *ob
         if ((may_be_place || may_be_road || is_member) &&
             !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
             return false;
-        WpShapeRecord head = {.id = peek.id, .is_member = is_member, .is_changed = reader->in_hand == &reader->changed};
+        WpShapeRecord head = {.id = peek.id, .is_member = is_member, .is_changed = reader->current == &reader->changed};
         if (may_be_place) apply_rule(&reader->input->options->rule, kind, &shape, &head);
-        if (may_be_road && (kind == WP_KIND_WAY || !head.layers)) head.is_road = wp_roads_want(kind, &shape);
+        if (may_be_road && (kind == WP_KIND_WAY || !head.layers))
+            head.is_road = wp_is_road_or_restriction(kind, &shape);
         counts.of[WP_COUNT_NOT_PLACES] += !(head.layers & 1U << WP_LAYER_PLACES);
         counts.of[WP_COUNT_REPAIRED_TEXT] += head.layers ? repaired : 0;
         if ((head.layers || head.is_road || is_member) && !keep(reader, kind, head, &shape, thread, error))

@@ -61,10 +61,10 @@ static bool list_blob(void *context, size_t blob, unsigned thread, GError **erro
     if (!objects || !list_nodes(search, blob, objects, thread, error)) return false;
     for (WpKind kind = WP_KIND_NODE; kind < (reader->with_shapes ? WP_OSM_KINDS : 1); kind++) {
         const size_t count = wp_pbf_object_count(objects, kind);
-        if (count) make_room_for_marks(&reader->in_hand->blobs[blob], kind, count);
+        if (count) make_room_for_marks(&reader->current->blobs[blob], kind, count);
         WpPbfObjectInfo peek;
         for (size_t i = 0; kind != WP_KIND_NODE && i < count; i++)
-            if (!wp_pbf_peek(reader->in_hand->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &peek,
+            if (!wp_pbf_peek(reader->current->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &peek,
                              error) ||
                 !note(search, thread, peek.id,
                       (Occurrence){.version = peek.version,
@@ -104,7 +104,7 @@ static bool mark_older(const Search *search, WpSlice slice, GError **error)
         const int64_t id = (int64_t)wp_id_key((int64_t)entries[i].key);
         if (id < 0 && is_added(search->reader, older->blob) != is_added(search->reader, newer->blob))
             return wp_refuse_shared_id(older->kind, id, error);
-        mark(&search->reader->in_hand->blobs[older->blob], older->kind, older->object);
+        mark(&search->reader->current->blobs[older->blob], older->kind, older->object);
     }
     return true;
 }
@@ -114,7 +114,7 @@ bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
     const WpReadContext *input = reader->input;
     g_autoptr(WpSorter) by_id = wp_sorter_new(input->work_folder, input->memory, input->threads);
     Search search = {.reader = reader, .by_id = by_id};
-    if (!wp_parallel_for(reader->in_hand->blob_count, input->threads, list_blob, &search, input->deadline, error))
+    if (!wp_parallel_for(reader->current->blob_count, input->threads, list_blob, &search, input->deadline, error))
         return false;
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_cut(by_id, SLICE_OBJECTS, &slices, error)) return false;
@@ -129,7 +129,7 @@ bool wp_osm_find_superseded(WpOsmReader *reader, GError **error)
 static bool loses(const WpOsmReader *reader, uint64_t *change, int32_t version)
 {
     const uint64_t value = __atomic_load_n(change, __ATOMIC_RELAXED);
-    if (reader->in_hand == &reader->changed) return value & WP_CHANGE_IS_OLD;
+    if (reader->current == &reader->changed) return value & WP_CHANGE_IS_OLD;
     if (!(uint32_t)value) __atomic_store_n(change, wp_change_raise_floor(value, version), __ATOMIC_RELAXED);
     if (wp_change_wins((int32_t)value, version)) return true;
     __atomic_store_n(change, value | WP_CHANGE_IS_OLD, __ATOMIC_RELAXED);
@@ -147,14 +147,14 @@ bool wp_osm_compare_with_changes(WpOsmReader *reader, WpBlobInfo *blob, const Wp
         WpPbfObjectInfo object;
         if (kind == WP_KIND_NODE)
             object = (WpPbfObjectInfo){.id = objects->ids.items[i], .version = objects->versions.items[i]};
-        else if (!wp_pbf_peek(reader->in_hand->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &object,
+        else if (!wp_pbf_peek(reader->current->decoders[thread], wp_pbf_shape_at(objects, kind, i), true, &object,
                               error))
             return false;
         if (object.id > after && object.id < before) continue;
         uint64_t *change = wp_id_table_find(changed, object.id, &near);
         after = object.id;
         before = near < changed->count ? changed->ids[near] : INT64_MAX;
-        if (change && object.id < 0 && reader->in_hand == &reader->extract &&
+        if (change && object.id < 0 && reader->current == &reader->extract &&
             (__atomic_load_n(change, __ATOMIC_RELAXED) & WP_CHANGE_IS_UNSAVED ||
              is_added(reader, blob - reader->extract.blobs)))
             return wp_refuse_shared_id(kind, object.id, error);

@@ -223,7 +223,7 @@ bool wp_read_updatable(WpReadContext *input, const WpSource *extract, WpOpenFile
     if (!gather_earlier(input, &changes, error) || !gather_diffs(input, diff, &changes, error) ||
         !wp_osm_changes_finish(&changes, error))
         return false;
-    input->result.unchanged = !extract && !input->preview && !input->update.is_checkpoint && !changes.has_news;
+    input->result.unchanged = !extract && !input->preview && !input->update.is_checkpoint && !changes.has_effect;
     if (input->result.unchanged) return true;
 
     if (!fetch_extracts(input, &joined, error)) return false;

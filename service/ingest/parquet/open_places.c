@@ -134,7 +134,7 @@ static void add_last_first(WpBytes *names, WpSpan list, char separator)
     }
 }
 
-void wp_open_places_add_tags(const WpOpenPlaces *self, WpRecords *records, WpKindFinder *kinds, WpBytes *tags)
+void wp_open_places_add_tags(const WpOpenPlaces *self, WpRecords *records, WpCategoryMapper *categories, WpBytes *tags)
 {
     WpSpan values[WP_OPEN_END] = {0};
     for (WpOpenColumn column = 0; column < WP_OPEN_END; column++) {
@@ -159,6 +159,6 @@ void wp_open_places_add_tags(const WpOpenPlaces *self, WpRecords *records, WpKin
     /* A label is such as "Dining and Drinking > Restaurant > Pizzeria". */
     while (values[WP_OPEN_LABELS].size)
         add_last_first(scratch, next_value(&values[WP_OPEN_LABELS]), '>');
-    const WpSpan kind = wp_kind_finder_tags(kinds, wp_bytes_text(scratch));
+    const WpSpan kind = wp_category_mapper_tags(categories, wp_bytes_text(scratch));
     wp_bytes_add(tags, kind.data, kind.size);
 }

@@ -1,7 +1,7 @@
 /* Gives the places of Overture and Foursquare the tags that OSM would have for them, beside their own columns. */
 #pragma once
 #include "codec/parquet/records.h"
-#include "ingest/parquet/kinds.h"
+#include "ingest/parquet/category_mapper.h"
 
 /* The columns that are looked at. */
 typedef enum {
@@ -43,4 +43,5 @@ bool wp_open_places_find(WpOpenPlaces *places, const WpParquetField *root);
 void wp_open_places_prepare(const WpOpenPlaces *places, WpRecords *records);
 
 /* Appends to the packed tags of a row whose columns have all been taken. */
-void wp_open_places_add_tags(const WpOpenPlaces *places, WpRecords *records, WpKindFinder *kinds, WpBytes *tags);
+void wp_open_places_add_tags(const WpOpenPlaces *places, WpRecords *records, WpCategoryMapper *categories,
+                             WpBytes *tags);

@@ -30,7 +30,7 @@ typedef struct {
     _Alignas(64) WpPartInput input;
     WpRowMaker maker;
     WpBytes block;
-    WpRowRoom room;
+    WpRowBuffer buffer;
 } Reader;
 
 typedef struct {
@@ -58,7 +58,7 @@ static void import_clear(Import *self)
         wp_part_input_clear(&reader->input);
         wp_row_maker_clear(&reader->maker);
         wp_bytes_clear(&reader->block);
-        wp_row_room_clear(&reader->room);
+        wp_row_buffer_clear(&reader->buffer);
     }
     g_aligned_free(self->readers);
     WP_FOR_EACH (part, &self->parts) {
@@ -195,7 +195,7 @@ static void note_memory(Import *self, Reader *reader, bool has_ended)
 static bool take_row(void *context, const WpRow *row, GError **error)
 {
     const Import *self = context;
-    return wp_rows_take(self->rows, self->taker, row, error);
+    return wp_rows_add_numbered(self->rows, self->taker, row, error);
 }
 
 static bool hand_over(Import *self, Reader *reader, uint64_t cells, GError **error)
@@ -210,7 +210,7 @@ static bool hand_over(Import *self, Reader *reader, uint64_t cells, GError **err
     self->taker = thread;
     return wp_deadline_check(self->input->deadline, error) &&
            wp_unpacked_size_check(self->input->source, self->unpacked += block.size / 2 + cells, error) &&
-           wp_row_block_take(block, &reader->room, take_row, self, error);
+           wp_row_block_take(block, &reader->buffer, take_row, self, error);
 }
 
 static bool read_rows(Import *self, Reader *reader, const Task *task, GError **error)

@@ -17,13 +17,13 @@ bool wp_row_maker_begin(WpRowMaker *self, const WpParquetTable *table, const WpR
     (void)wp_vector_reserve(&self->cells, table->columns.count);
     if (!table->is_open_places) return true;
     wp_open_places_prepare(&table->open_places, &self->records);
-    return self->kinds.table || wp_kind_finder_open(&self->kinds, input->deadline, error);
+    return self->categories.table || wp_category_mapper_open(&self->categories, input->deadline, error);
 }
 
 void wp_row_maker_clear(WpRowMaker *self)
 {
     wp_records_clear(&self->records);
-    wp_kind_finder_clear(&self->kinds);
+    wp_category_mapper_clear(&self->categories);
     wp_geometry_clear(&self->locator.geometry);
     wp_bytes_clear(&self->tags);
     wp_bytes_clear(&self->others);
@@ -118,7 +118,8 @@ bool wp_row_maker_next(WpRowMaker *self, WpRow *row, GError **error)
         if (column->is_map) take_map(self, column);
         self->ranges.items[i] = column->is_map ? (WpRange){0} : take_cell(self, column);
     }
-    if (table->is_open_places) wp_open_places_add_tags(&table->open_places, &self->records, &self->kinds, &self->tags);
+    if (table->is_open_places)
+        wp_open_places_add_tags(&table->open_places, &self->records, &self->categories, &self->tags);
     *row = (WpRow){.tags = &self->tags,
                    .columns = table->is_own || table->is_open_places ? NULL : &table->mentioned,
                    .is_own = table->is_own};

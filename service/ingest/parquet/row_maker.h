@@ -9,7 +9,7 @@ typedef struct {
     const WpParquetTable *table;
     const WpReadContext *input;
     WpSpan folder_tags;
-    WpKindFinder kinds;
+    WpCategoryMapper categories;
     WpCsvLocator locator;
     WpBytes tags, others; /* the latter has the cells that are no tags */
     WpBytes entries;      /* of the map in hand */

@@ -79,13 +79,14 @@ WpParquetTable *wp_parquet_table_new(const WpReadContext *input, WpParquetMetada
     /* Another program may have filtered a download, and written it again. */
     self->is_own = tags && wp_field_is_flat_map(tags) && binary_child(root, "kind") && binary_child(root, "search") &&
                    binary_child(root, "geometry") && (self->schema.is_own || root->column_count == WP_COLUMN_END);
-    if (!wp_parquet_geo_find(&self->geo, &self->schema, self->is_own ? "geometry" : input->asked->position, error))
+    if (!wp_parquet_geo_find(&self->geo, &self->schema, self->is_own ? "geometry" : input->job_options->position,
+                             error))
         return NULL;
     if (self->is_own) {
         self->own_shape = binary_child(root, "shape");
         self->own_key = binary_child(root, "key");
         self->is_own = self->geo.field != NULL;
-    } else if (input->asked->lat || input->asked->lon) {
+    } else if (input->job_options->lat || input->job_options->lon) {
         self->geo.field = NULL;
         g_clear_pointer(&self->geo.crs, g_free);
     }
@@ -127,7 +128,7 @@ static bool find_position(WpParquetTable *self, const WpReadContext *input, WpSp
 {
     g_auto(WpCsvLayout) found = {0};
     g_autoptr(GError) cause = NULL;
-    const bool is_asked = input->asked->lat || input->asked->lon || input->asked->position;
+    const bool is_asked = input->job_options->lat || input->job_options->lon || input->job_options->position;
     if (!wp_table_find_layout(input, &found, head, &cause) && (is_asked || !wp_error_is(cause, WP_ERROR_NOT_FOUND)))
         return wp_fail_with(error, &cause);
     if (cause || found.offset || g_strv_length(found.keys) != self->columns.count) {
@@ -197,8 +198,8 @@ bool wp_parquet_table_settle(WpParquetTable *self, WpReadContext *input, WpRecor
         !choose_name(self, input, names, error))
         return false;
     if (self->key != WP_NO_COLUMN) wp_preview_note_column(input->preview, self->layout.keys[self->key], "key");
-    wp_read_credit(input, self->is_open_places ? self->open_places.attribution
-                                               : wp_json_text(self->schema.notes, "attribution"));
+    wp_read_add_attribution(input, self->is_open_places ? self->open_places.attribution
+                                                        : wp_json_text(self->schema.notes, "attribution"));
     input->result.is_download |= self->is_own;
     return !input->options->geocode || input->options->address || input->result.address_keys ||
            wp_csv_address_keys(&self->layout, &input->result.address_keys, error);

@@ -4,7 +4,7 @@
 #include "jobs/feed/run.h"
 #include "storage/feed_files.h"
 
-enum { LOOK_MS = 1000, RUNS_MAX = 8, BACK_OFF_MAX_S = 900, DOUBLINGS_MAX = 10 };
+enum { POLL_MS = 1000, RUNS_MAX = 8, BACK_OFF_MAX_S = 900, DOUBLINGS_MAX = 10 };
 
 struct WpFeeds {
     WpJobQueueSettings settings;
@@ -43,7 +43,7 @@ static json_t *time_json(int64_t milliseconds)
 static int64_t due_in_ms(const WpStoredFeed *stored)
 {
     if (!stored->definition || stored->paused) return INT64_MAX;
-    return wp_json_integer(stored->state, "last_run") > now_ms() + LOOK_MS
+    return wp_json_integer(stored->state, "last_run") > now_ms() + POLL_MS
                ? 0
                : wp_json_integer(stored->state, "next_run") - now_ms();
 }
@@ -121,7 +121,7 @@ static void run_task(void *data)
     /* Without the pause, a feed that another service is running would be tried without end. */
     if (!run_if_due(task, &error)) {
         g_debug("the feed of %s did not run: %s", dataset, error->message);
-        wp_deadline_sleep(&task->deadline, LOOK_MS, NULL);
+        wp_deadline_sleep(&task->deadline, POLL_MS, NULL);
     }
     WP_LOCKED(&task->feeds->mutex);
     g_hash_table_remove(task->feeds->running, dataset);
@@ -140,11 +140,11 @@ static void begin_run(WpFeeds *feeds, const char *dataset)
 }
 
 /* Begins the runs that are due, and returns how long to wait before looking again. */
-static int look(WpFeeds *feeds)
+static int start_due_runs(WpFeeds *feeds)
 {
     g_auto(GStrv) datasets = wp_feed_list(feeds->store, &feeds->deadline, NULL);
     g_autoptr(json_t) shown = json_array();
-    int64_t wait_ms = LOOK_MS;
+    int64_t wait_ms = POLL_MS;
     for (char **dataset = datasets; dataset && *dataset; dataset++) {
         g_auto(WpStoredFeed) stored = {0};
         if (!wp_feed_read(feeds->store, *dataset, &stored, &feeds->deadline, NULL) || !stored.definition) continue;
@@ -165,7 +165,7 @@ static void *schedule(void *data)
 {
     WpFeeds *feeds = data;
     while (!feeds->deadline.cancelled) {
-        const int wait_ms = look(feeds);
+        const int wait_ms = start_due_runs(feeds);
         WP_LOCKED(&feeds->mutex);
         if (!feeds->must_look) wp_cond_wait_ms(&feeds->woken, &feeds->mutex, wait_ms);
         feeds->must_look = false;

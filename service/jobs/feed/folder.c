@@ -29,7 +29,7 @@ static bool is_surely_data(const char *name)
 
 /* An object with a stamp for each file, by name. That of a file which is still being written is null there,
  * and is only in `stamps`. */
-static json_t *look(WpFeedRun *run, json_t *stamps, GError **error)
+static json_t *scan_folder(WpFeedRun *run, json_t *stamps, GError **error)
 {
     g_auto(GStrv) names = wp_folder_list(run->feed->folder, error);
     if (!names || (g_strv_length(names) > FILES_MAX &&
@@ -189,7 +189,7 @@ static void follow_renames(const WpFeedRun *run, json_t *stamps)
 
 bool wp_feed_pull_folder(WpFeedRun *run, GError **error)
 {
-    g_autoptr(json_t) stamps = json_object(), files = look(run, stamps, error);
+    g_autoptr(json_t) stamps = json_object(), files = scan_folder(run, stamps, error);
     if (!files) return false;
     follow_renames(run, stamps);
     /* The state has each file's stamp, with an error if it was bad. */

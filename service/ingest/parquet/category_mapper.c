@@ -1,11 +1,11 @@
-#include "ingest/parquet/kinds.h"
+#include "ingest/parquet/category_mapper.h"
 #include "base/assets.h"
 #include "base/fold.h"
 #include "base/text.h"
 #include "model/place.h"
 
 /* The two sources have about 3,500 categories together. */
-enum { KNOWN_MAX = 10000, NAMES_BYTES_MAX = 1000 };
+enum { CACHE_MAX = 10000, NAMES_BYTES_MAX = 1000 };
 
 /* The keys that say what a place is. The other presets are for such things as a playground's bridge. */
 #define KEYS_OF_PLACES                                                                                                 \
@@ -14,10 +14,10 @@ enum { KNOWN_MAX = 10000, NAMES_BYTES_MAX = 1000 };
 #define WORDS_FOR_A_SHOP "store stores shop dealer dealership retail"
 #define WORDS_FOR_ANY "service services company office center"
 
-bool wp_kind_finder_open(WpKindFinder *self, const WpDeadline *deadline, GError **error)
+bool wp_category_mapper_open(WpCategoryMapper *self, const WpDeadline *deadline, GError **error)
 {
     self->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    self->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    self->cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     for (WpSpan rest = wp_asset("kinds.txt"), line, tags, name; wp_text_next_item(&rest, '\n', &line);)
         if (!wp_span_starts_with(line, "#") && wp_text_next_item(&line, '|', &tags))
             while (wp_text_next_item(&line, ',', &name))
@@ -25,13 +25,13 @@ bool wp_kind_finder_open(WpKindFinder *self, const WpDeadline *deadline, GError 
     return wp_vocabulary_open(&self->vocabulary, "", deadline, error);
 }
 
-void wp_kind_finder_clear(WpKindFinder *self)
+void wp_category_mapper_clear(WpCategoryMapper *self)
 {
     g_clear_pointer(&self->table, g_hash_table_unref);
-    g_clear_pointer(&self->known, g_hash_table_unref);
+    g_clear_pointer(&self->cache, g_hash_table_unref);
 }
 
-static bool add_from_table(const WpKindFinder *self, const char *name, WpBytes *tags)
+static bool add_from_table(const WpCategoryMapper *self, const char *name, WpBytes *tags)
 {
     const char *text = g_hash_table_lookup(self->table, name);
     for (WpSpan rest = text && *text ? wp_span_of_text(text) : (WpSpan){0}, tag, key;
@@ -60,7 +60,7 @@ static WpCategory find_by_tag(const char *name)
 }
 
 /* The surest meaning in this role, or NULL. The presets' terms are too loose. A category's id must have the prefix. */
-static const WpMeaning *meaning_of(const WpKindFinder *self, WpSpan words, WpRole role, const char *prefix)
+static const WpMeaning *meaning_of(const WpCategoryMapper *self, WpSpan words, WpRole role, const char *prefix)
 {
     g_auto(WpBytes) joined = {0};
     for (size_t i = 0; i < words.size; i++)
@@ -86,7 +86,7 @@ static void add_preset(WpCategory preset, WpBytes *tags)
     }
 }
 
-static void add_by_name(const WpKindFinder *self, const char *name, WpBytes *tags)
+static void add_by_name(const WpCategoryMapper *self, const char *name, WpBytes *tags)
 {
     if (!*name || add_from_table(self, name, tags)) return;
     const WpCategory by_tag = find_by_tag(name);
@@ -104,7 +104,7 @@ static void add_by_name(const WpKindFinder *self, const char *name, WpBytes *tag
     if (kind) add_preset(kind->category, tags);
 }
 
-static void add_by_ending(const WpKindFinder *self, const char *name, const char *mark, WpBytes *tags)
+static void add_by_ending(const WpCategoryMapper *self, const char *name, const char *mark, WpBytes *tags)
 {
     for (const char *space = name; !tags->size && (space = strchr(space, ' ')); space++) {
         g_autofree char *pattern = g_strconcat(mark, space, NULL);
@@ -112,7 +112,7 @@ static void add_by_ending(const WpKindFinder *self, const char *name, const char
     }
 }
 
-static void add_cuisine(const WpKindFinder *self, const char *name, WpBytes *tags)
+static void add_cuisine(const WpCategoryMapper *self, const char *name, WpBytes *tags)
 {
     const char *space = strrchr(name, ' '), *amenity = wp_tags_find(wp_bytes_span(tags), "amenity");
     if (!space || !amenity || !wp_words_contain("restaurant fast_food", amenity) ||
@@ -122,7 +122,7 @@ static void add_cuisine(const WpKindFinder *self, const char *name, WpBytes *tag
     if (cuisine) wp_tags_add(tags, wp_span_of_text("cuisine"), wp_span_of_text(cuisine->value));
 }
 
-static GBytes *find_tags(const WpKindFinder *self, const char *names)
+static GBytes *find_tags(const WpCategoryMapper *self, const char *names)
 {
     WpBytes tags = {0};
     g_auto(WpBytes) folded = {0}, first = {0};
@@ -138,13 +138,13 @@ static GBytes *find_tags(const WpKindFinder *self, const char *names)
     return wp_bytes_steal(&tags);
 }
 
-WpSpan wp_kind_finder_tags(WpKindFinder *self, const char *names)
+WpSpan wp_category_mapper_tags(WpCategoryMapper *self, const char *names)
 {
-    GBytes *tags = g_hash_table_lookup(self->known, names);
+    GBytes *tags = g_hash_table_lookup(self->cache, names);
     if (tags) return wp_span_of_gbytes(tags);
     if (strlen(names) > NAMES_BYTES_MAX) return (WpSpan){0};
-    if (g_hash_table_size(self->known) == KNOWN_MAX) g_hash_table_remove_all(self->known);
+    if (g_hash_table_size(self->cache) == CACHE_MAX) g_hash_table_remove_all(self->cache);
     tags = find_tags(self, names);
-    g_hash_table_insert(self->known, g_strdup(names), tags);
+    g_hash_table_insert(self->cache, g_strdup(names), tags);
     return wp_span_of_gbytes(tags);
 }
