@@ -54,7 +54,8 @@ static bool reach(Check *check, const char *kind, const WpAddress *address, cons
     return false;
 }
 
-/* So would a server that refuses what another accepts. One that is dead, or a standby, has refused nothing. */
+/* A server that refuses the login which another accepts would show only at a failover, so it fails the check. One that
+ * is down, or is a standby, has refused nothing. */
 static bool report_refusal(Check *check, const char *kind, const char *authority, bool accepted)
 {
     g_autofree char *server = g_strconcat(kind, " ", authority, NULL);

@@ -120,7 +120,7 @@ static bool read_variable(WpCommandBit command, size_t flag, const Declaration *
     return true;
 }
 
-/* An import option that is a switch may have a value, as in --public=false, since it can have to undo a dataset's own.
+/* An import option that is a switch may have a value, as in --public=false, to override the dataset's setting.
  * GOption has no such switches, so these are taken out of the arguments first. */
 static GStrv take_switch_values(char **arguments, const Declaration *all, size_t count, WpCommandBit command,
                                 const char **values)

@@ -49,7 +49,8 @@ static void prepare_process(void)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);       /* the write fails instead, and the job says so */
     setlocale(LC_CTYPE, "C.UTF-8"); /* or GLib prints question marks; numbers stay as in C */
-    /* Fresh pages are dear, and each part needs the same large buffers again. An import gives them back at its end. */
+    /* Fresh pages are slow to get, and each part needs the same large buffers again. An import gives them back at its
+     * end. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
     mallopt(M_TOP_PAD, 16 << 20);

@@ -121,15 +121,17 @@ static bool write_answers(WpReplySource *source, WpBytes *out, size_t size)
     return true;
 }
 
-/* The file's own columns keep their headers, so one of the answer's that has the same gives way. */
+/* The file's own columns keep their headers, so an answer's column of the same name gets a prefix. */
 static void add_header_cell(const Batch *self, WpResultWriter *header, const char *name)
 {
     g_autofree char *renamed = g_strconcat(self->route->prefix, name, NULL);
     char *const *same = wp_point_file_headers(self->file);
     while (*same && g_ascii_strcasecmp(*same, name) != 0)
         same++;
-    if (*same) add_header_cell(self, header, renamed);
-    if (!*same) wp_result_text(header, wp_span_of_text(name));
+    if (*same)
+        add_header_cell(self, header, renamed);
+    else
+        wp_result_text(header, wp_span_of_text(name));
 }
 
 static void begin_csv(WpRequest *request, Batch *self)

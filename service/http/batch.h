@@ -10,7 +10,7 @@ typedef struct {
     uint64_t count;
     WpSearchAnswer search;
     WpFound found;     /* it has no batch if there is none */
-    WpArrival arrival; /* at that, if the rows are addresses and somebody travels to them */
+    WpArrival arrival; /* the travel to `found`, if the request asks for it */
     char *fault;       /* why there is no answer, or NULL */
 } WpRowAnswer;
 
@@ -19,7 +19,7 @@ typedef struct {
     WpQueryRequest asked;
     WpSearch search; /* with no text */
     unsigned min_confidence;
-    WpTrip trip; /* to addresses, which is finished */
+    WpTrip trip; /* a finished trip from lat and lon, for the time to each address */
 } WpBatchQuestion;
 
 /* One line or feature of the reply. */
@@ -32,7 +32,7 @@ typedef struct {
 
 /* What one route does with a row. */
 typedef struct {
-    const char *prefix;  /* for a column of the answer that has the header of one of the file's */
+    const char *prefix;  /* goes before an answer's column if the file has one of that name */
     const char *members; /* the properties that it adds in GeoJSON; NULL if the file's own columns are left out there */
     bool needs_addresses;
     bool (*ask)(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error);

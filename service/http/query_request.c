@@ -19,9 +19,10 @@ void wp_query_request_clear(WpQueryRequest *query_request)
     g_clear_pointer(&query_request->network, wp_version_unref);
 }
 
-/* The text is VERSION.DISTANCE.KIND.ID for /near, where VERSION has - for its own dot. The OGC routes put the low half
- * of a WpRowOrder's key for DISTANCE, and the high half for AREA. After a place that the point lies in, .AREA follows.
- * Several datasets each have a version, and then the number of the last place's follows that. */
+/* A cursor is VERSION.DISTANCE.KIND.ID[.AREA[.DATASET]], where a dot inside VERSION is written as a dash.
+ * For /near, AREA is there if the point lies in the last place. With several datasets, VERSION is a list, and DATASET
+ * is the number of the one that has the last place.
+ * The OGC routes put the low half of a WpRowOrder's key in DISTANCE, and the high half in AREA. */
 static bool parse_next(const char *text, char versions[VERSIONS_SIZE], WpCursor *cursor, GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ".", 7);
@@ -91,7 +92,7 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQueryReq
 {
     WpQuery *query = &query_request->query;
     const char *name = parameter.name, *value = parameter.value;
-    /* The text of a search is no filter. */
+    /* On /search, `q` is the text to look for. Elsewhere it is a filter on names. */
     if (g_str_equal(name, "q") && takes(request, "q")) return true;
     /* OGC API Features has its own name for `where`. */
     const WpFilterParameter *filter = wp_filter_parameter_find(g_str_equal(name, "filter") ? "where" : name);
@@ -130,7 +131,7 @@ WpVersion *wp_datasets_pin(const WpRequest *request, const char *names, const ch
     return wp_version_join(names, ids, pin_one, (void *)request, error);
 }
 
-/* Hive has a table for each, so several are asked on the local index. */
+/* Hive has a separate table for each dataset, so a query of several runs on the local index. */
 static WpVersion *pin_several(WpRequest *request, WpQueryRequest *query_request, const char *names, const char *ids,
                               GError **error)
 {
@@ -157,7 +158,7 @@ static bool read_language(WpRequest *request, const char *language, WpPlaceForma
     return (format->category_names = wp_category_names(language, &request->deadline, error)) != NULL;
 }
 
-/* Databases take names that differ in case for one. */
+/* Case is ignored, since databases treat names that differ only in case as the same. */
 static bool is_name_taken(const WpTagColumns *columns, const char *name)
 {
     WP_FOR_EACH (column, columns)

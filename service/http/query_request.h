@@ -4,8 +4,8 @@
 #include "http/request.h"
 #include "index/queries.h"
 
-/* Where a page of places begins, from the `next` parameter. /near uses the first member, and the OGC routes the second.
- */
+/* Where a page of places begins, from the `next` parameter. /near and /along use `after` and `after_dataset`, and the
+ * OGC routes use `from`. */
 typedef struct {
     WpSortKey after;
     unsigned after_dataset;

@@ -17,7 +17,8 @@ enum {
 struct WpLargeReply {
     z_stream gzip; /* used if the request is `gzipped` */
     WpReplySource *source;
-    bool is_stream, is_whole; /* the latter for a file that was made elsewhere */
+    bool is_stream;
+    bool is_whole; /* the handler gave a finished file */
     bool is_cut;
     size_t sent; /* of `request->reply` */
     WpFd file;

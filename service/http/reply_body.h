@@ -15,7 +15,7 @@ typedef struct WpReplySource {
     /* Appends until `out` holds `size` bytes or a little more. False once it has appended the end. */
     bool (*write)(struct WpReplySource *source, WpBytes *out, size_t size);
     void (*free)(struct WpReplySource *source);
-    size_t memory;       /* that it holds */
+    size_t memory;       /* the bytes that it holds, for the quota */
     bool blocks;         /* so each piece is made by a worker, when the client has read the last */
     WpDeadline deadline; /* for such a piece */
     GError *error;       /* it may set this and return false, which breaks the connection */

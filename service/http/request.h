@@ -80,20 +80,21 @@ typedef enum {
 
 /* Separate pools of workers, so that one kind of slowness cannot starve another. */
 typedef enum {
-    WP_POOL_COMPUTE,
-    WP_POOL_WAIT,
-    WP_POOL_LONG_WAIT,
-    WP_POOL_HIVE,
-    WP_POOL_BULK,
-    WP_POOL_BEGIN,
-    WP_POOL_STREAM,
+    WP_POOL_COMPUTE,   /* queries of the local index */
+    WP_POOL_WAIT,      /* requests that wait for the store or the journal */
+    WP_POOL_LONG_WAIT, /* edits and GET /jobs/ID?wait=, which may wait for a whole import */
+    WP_POOL_HIVE,      /* queries that Hive answers */
+    WP_POOL_BULK,      /* SQL, downloads, and files of points or regions */
+    WP_POOL_BEGIN,     /* a route's `begin` */
+    WP_POOL_STREAM,    /* the next piece of a streamed reply */
     WP_POOL_END
 } WpWorkerPool;
 
 /* The query parameters that a route takes. */
 typedef struct {
     const char *names; /* separated by spaces; NULL if the route ignores its query string */
-    /* The last is for another program's API. It also lets any parameter be repeated. */
+    /* What it takes beside those. The APIs of Photon, Nominatim and Iceberg have WP_OTHERS_IGNORED, since their clients
+     * send parameters that Waypost lacks. Such a route also lets any parameter be repeated. */
     enum { WP_OTHERS_REFUSED, WP_AND_FILTERS, WP_AND_IMPORT_OPTIONS, WP_OTHERS_IGNORED } others;
     bool has_own_formats; /* its handler checks `f` */
 } WpRouteParameters;

@@ -1,4 +1,5 @@
-/* What the readers do with a try at making an update as a change for the log. */
+/* An update first attempts to append its rows to the dataset's log. A reader declines the attempt if the update needs
+ * a whole new version. */
 #pragma once
 
 #include "index/queries.h"

@@ -2,7 +2,7 @@
 #pragma once
 #include "model/place.h"
 
-/* The least setting that an import keeps within. */
+/* An import may overrun a --memory that is below this. */
 #define WP_IMPORT_MEMORY_MIN ((uint64_t)128 << 20)
 
 /* The resources that one import may use. */
@@ -19,10 +19,10 @@ typedef struct {
     uint64_t sorters[WP_STORED_LAYER_END];
     uint64_t network;
     uint64_t reading;
-    /* Once the file is read, these three take its share. */
+    /* Once the file is read, these three take over the memory of `reading`. */
     uint64_t waiting_parts, each_part, terms;
-    uint64_t lexicon; /* which takes that of the first two, once the parts are made */
-    uint64_t rows_on_one_spot;
+    uint64_t lexicon;          /* it reuses the memory of the parts, once those are made */
+    uint64_t rows_on_one_spot; /* the most rows with one position, since those cannot be split into parts */
 } WpBudget;
 
 WpBudget wp_budget_of(WpIngestLimits limits);

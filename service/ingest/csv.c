@@ -21,7 +21,7 @@ typedef struct {
     bool has_reasons;  /* it may be a job's bad rows, sent back */
     const char **uses; /* for each column that is no tag, what it is */
     WpSpan *keys;      /* the layout's, with their sizes */
-    bool is_row_clean; /* every cell of the row in hand is */
+    bool is_row_clean; /* every cell of the current row is UTF-8 with no NUL */
     WpRowColumns mentioned;
 
     WpBytes tags, repaired;
@@ -271,7 +271,7 @@ static void rename_spare_name(const CsvImport *table, WpCsvLayout *layout)
     layout->keys[column] = g_strdup("name_2");
 }
 
-/* A download speaks of every tag, in a column or in `tags`, unless somebody has deleted that tag's column. */
+/* A download covers every tag, in a column or in `tags`, unless somebody has deleted that tag's column. */
 static bool list_mentioned(CsvImport *table, GError **error)
 {
     const WpCsvLayout *layout = table->layout;
@@ -307,7 +307,7 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
         table->key = table->id;
     else if (key && !wp_csv_find_column(layout, "key", key, &table->key, error))
         return false;
-    /* A table may begin as a download does, and then have a column `id` that is news to the dataset. */
+    /* A table may begin as a download does, and then have a column `id` that the dataset lacks. */
     if (layout->tags == WP_NO_COLUMN && table->key != table->id && layout->position == WP_NO_COLUMN)
         table->is_download = false;
     input->result.is_download = layout->tags != WP_NO_COLUMN;

@@ -1,10 +1,11 @@
 #include "ingest/inherit.h"
 #include "base/text.h"
 
-/* A time zone is taken to reach so far beyond a dataset, and a file to be from there if this share of it is. */
+/* A dataset's time zone is assumed to reach one degree beyond its box. A file fits if a tenth of its places lie there.
+ */
 enum { ZONE_MARGIN_E7 = 10000000, PLACES_FOR_ONE_IN_ZONE = 10 };
 
-/* An added extract is meant to lie beside the dataset, so it may reach as far as one hour of the sun does. */
+/* An added extract is meant to lie beside the dataset, so its margin is 15 degrees, the width of one time zone. */
 enum { ADDED_ZONE_MARGIN_E7 = 150000000 };
 
 static WpBox zone_around(const WpManifest *manifest, int32_t margin)

@@ -13,7 +13,7 @@ WP_MUST_USE bool wp_options_inherit(WpImportOptions *out, const WpImportOptions 
 /* Gives the context the options of a replacement, and notes the inherited ones in its progress. */
 WP_MUST_USE bool wp_replacement_inherit(WpReadContext *input, bool is_osm, GError **error);
 
-/* Has wp_inherited_check_fit judge an extract that is added to `input->base`. */
+/* Notes that an extract is being added to `input->base`, so that wp_inherited_check_fit checks its time zone. */
 void wp_added_extract_inherit(WpReadContext *input);
 
 /* Once the file is read: fails if an inherited `bbox` or `tz` is for somewhere else. */

@@ -1,5 +1,5 @@
-/* The keys of a file that must take their second id, since another key has their first. Among 100 million keys there is
- * such a pair two times in five. It shows only once all are sorted, so the file is then read again. */
+/* A row's id is a hash of its key, so two keys can collide. One of them then takes a second id. A file of 100 million
+ * keys has a collision two times in five. It shows only once all keys are sorted, so the file is then read again. */
 #pragma once
 #include "base/bytes.h"
 #include <pthread.h>
@@ -19,7 +19,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpKeyClashes, wp_key_clashes_clear)
 /* Notes that two keys have one id. False if they are settled already. Any thread may call this one. */
 bool wp_key_clashes_note(WpKeyClashes *clashes, const char *one, const char *other);
 
-/* Whether the key, which would have this id, has to give way. */
+/* Whether the key, which would have this id, must take its second id. */
 bool wp_key_clashes_have(const WpKeyClashes *clashes, int64_t id, WpSpan key);
 
 static inline bool wp_key_clashes_are_new(const WpKeyClashes *clashes)

@@ -1,5 +1,5 @@
-/* What the later files of a feed's folder have said. A file with an earlier name may not undo that, whenever it comes.
- */
+/* A feed applies a folder's files in the order of their names, but a file may arrive late. This records which rows and
+ * columns the files with later names have set, so that the late file does not overwrite them. */
 #pragma once
 #include "ingest/read_context.h"
 #include "ingest/row.h"

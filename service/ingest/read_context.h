@@ -23,8 +23,7 @@ typedef struct {
 typedef struct WpStoredRows WpStoredRows;
 typedef struct WpLaterRows WpLaterRows;
 
-/* A try at making an update as a change for the log, and so with no new version. It starts with the first two members
- * set. */
+/* An attempt to store an update as a change in the log, with no new version. The caller sets `job` and `room`. */
 typedef struct {
     const char *job; /* or NULL for edits, which have no note */
     uint64_t room;   /* the most bytes that the change may have */
@@ -93,7 +92,7 @@ typedef struct {
     WpReadResult result;
 
     /* The rest is what wp_read_places shares with the readers. */
-    const WpImportOptions *job_options; /* the job's own */
+    const WpImportOptions *job_options; /* without the inherited ones */
     WpImportOptions inherited;
     const WpManifest *base; /* the published version, if this updates that */
     WpStoredRows *stored;   /* for an update of rows, those of `base` */
@@ -106,7 +105,7 @@ typedef struct {
     WpBox zone;             /* where an inherited `tz` is known to hold */
     WpReadTally *tallies;
     WpKeyClashes *clashes;
-    WpSums source_sums; /* of what a reader has had in hand anyway */
+    WpSums source_sums; /* checksums that a reader made on its way, which spare a second pass */
 } WpReadContext;
 
 void wp_read_context_clear(WpReadContext *input);

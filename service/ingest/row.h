@@ -3,10 +3,10 @@
 #include "base/bytes.h"
 #include "geo/geometry.h"
 
-/* Which of a stored row's tags a table speaks of, even where it has no value for one. */
+/* The tags that a file has columns for. An empty cell removes such a tag from a stored row, and other tags stay. */
 typedef struct {
     GHashTable *keys;
-    bool is_all_except; /* it speaks of all but those keys */
+    bool is_all_except; /* the file covers every tag but `keys` */
 } WpRowColumns;
 
 static inline bool wp_row_columns_have(const WpRowColumns *columns, const char *key)

@@ -7,7 +7,7 @@ enum { WP_ROW_BLOCK_BYTES = 256 << 10 }; /* a block of this size is worth handin
 
 typedef bool (*WpRowTaker)(void *context, const WpRow *row, GError **error);
 
-/* Room for one row of a block. It starts as {0}. */
+/* Holds one unpacked row of a block. It starts as {0}. */
 typedef struct {
     WpBytes tags;
     WpGeometry geometry;

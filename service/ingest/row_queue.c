@@ -9,8 +9,9 @@ struct WpRowQueue {
     WpBytes blocks[BLOCKS]; /* a ring */
     WpThreadPool *taker;
 
-    /* This is the taker's, and lies apart from what the other thread changes for each row. */
-    char apart[64];
+    /* Only the taker uses `buffer`. The padding keeps it off the cache line that the other thread writes for each row.
+     */
+    char padding[64];
     WpRowBuffer buffer;
 
     pthread_mutex_t mutex; /* for the members below */

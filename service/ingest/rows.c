@@ -20,7 +20,7 @@ typedef struct {
     char key[];
 } KeyUse;
 
-/* A row that may be an outlier. A WpPlace follows it. */
+/* A row that may be an outlier, and so is judged only once the whole file is read. A WpPlace follows it. */
 typedef struct {
     uint64_t line, size; /* the size includes the place, and is a multiple of 8 */
     WpXy position;

@@ -17,8 +17,8 @@ WP_MUST_USE bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error);
 
 WP_MUST_USE bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error);
 
-/* In place of that, for a reader whose rows come in any order, and whose lines are their numbers. One thread calls it
- * at a time. */
+/* In place of wp_rows_add, for a reader whose rows come in any order, and whose lines are their numbers. One thread
+ * calls it at a time. */
 WP_MUST_USE bool wp_rows_add_numbered(WpRows *rows, unsigned thread, const WpRow *row, GError **error);
 
 /* Rows may be taken on another thread, and this waits for that. Call it whether or not the file was read to its end,

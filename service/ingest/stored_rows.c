@@ -10,7 +10,7 @@ struct WpStoredRows {
     WpIndex *index;
     WpGone replaced;
     bool has_changed;
-    GError *failure; /* of a question that has no way to fail, until the rows are carried */
+    GError *failure; /* of wp_stored_rows_have_tag, which wp_stored_rows_carry_over then reports */
     WpPositionCensus census;
     char *name_column;
     WpBytes tags;

@@ -11,7 +11,7 @@ WP_MUST_USE WpStoredRows *wp_stored_rows_open(const WpReadContext *input, GError
 void wp_stored_rows_free(WpStoredRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpStoredRows, wp_stored_rows_free)
 
-/* The hit has no batch if there is no such row. It fails if another key has this one's id. */
+/* The hit has no batch if there is no such row. */
 WP_MUST_USE bool wp_stored_rows_find(const WpStoredRows *rows, WpSpan key, WpHit *hit, GError **error);
 /* It also gives the row's id, or one that no stored row has. */
 WP_MUST_USE bool wp_stored_rows_find_with_id(const WpStoredRows *self, WpSpan key, WpHit *hit, int64_t *id,
@@ -34,7 +34,7 @@ WP_MUST_USE bool wp_stored_rows_columns(const WpStoredRows *rows, WpTagColumns *
 
 /* Notes that any row with this key goes, and what takes its place. That is NULL for nothing. */
 WP_MUST_USE bool wp_stored_rows_replace(WpStoredRows *rows, WpSpan key, const WpPlaceView *place, GError **error);
-/* Undoes all of those notes. */
+/* Undoes every wp_stored_rows_replace, so that the file can be read again. */
 void wp_stored_rows_undo_replacements(WpStoredRows *rows);
 
 /* Adds the other rows to the sorter. It sets `input->result.unchanged` instead if the result would equal the version,

@@ -11,7 +11,7 @@
 
 #define CLEAN_UP_WAIT_S 1.0
 
-/* One try, which a rollback or an import can make void. */
+/* One try at a checkpoint. A rollback or an import meanwhile makes it obsolete, and it is then repeated. */
 typedef struct {
     WpNewVersion target;
     const WpImporter *importer;
@@ -37,7 +37,8 @@ static bool take_lease(Try *self, const WpDeadline *deadline, GError **error)
     return self->target.lease != NULL;
 }
 
-/* Lists the changes since the state that the try began with, or finds that it is void. They live as long as that state.
+/* Lists the changes since the state that the try began with, or finds that it is obsolete. They live as long as that
+ * state.
  */
 static bool find_later_changes(Try *self, WpChanges *later, GError **error)
 {
@@ -91,8 +92,8 @@ static bool write_version(Try *self, GError **error)
     return wp_ingest(ingest, sink, error);
 }
 
-/* Returns whether the failure does not count, since the version was published or the try is void. Without the lease,
- * the version is left to the next tidying. */
+/* Returns whether the failure does not count, since the version was published or the try is obsolete. Without the
+ * lease, the version is left to the next tidying. */
 static bool clean_up(Try *self, const GError *cause)
 {
     /* The files that it was reading go with a version that an import has replaced. */

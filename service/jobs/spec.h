@@ -61,8 +61,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpJobSpec, wp_job_spec_clear)
  * as a diff must then be one. */
 bool wp_job_spec_name_dataset(WpJobSpec *spec, const char *file_name, const char *fallback);
 
-/* Makes it a job of edits, or a checkpoint. Both only say how the dataset goes on, so they have no options of their
- * own. */
+/* Makes it a job of edits, or a checkpoint. The service starts these itself, and they take every option from the
+ * dataset. */
 WP_MUST_USE bool wp_job_spec_set_internal(WpJobSpec *spec, WpJobKind kind, const char *dataset, GError **error);
 /* Whether it says that it builds on the dataset, and so replaces nothing. A diff under another name is found out later.
  */

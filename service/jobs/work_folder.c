@@ -5,13 +5,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* Takers queue on the root, so that nobody finds a new folder before it is locked. */
-static WpFd queue_on(const char *root, GError **error)
+/* The root is locked while a folder is made, so that tidying cannot remove a new one before it has its own lock. */
+static WpFd lock_root(const char *root, GError **error)
 {
-    g_auto(WpFd) queue = wp_folder_make(root, error) ? wp_file_open(root, O_RDONLY, error) : -1;
-    return queue >= 0 &&
-                   (TEMP_FAILURE_RETRY(flock(queue, LOCK_EX)) == 0 || wp_fail_errno(error, "cannot lock %s", root))
-               ? wp_fd_steal(&queue)
+    g_auto(WpFd) root_lock = wp_folder_make(root, error) ? wp_file_open(root, O_RDONLY, error) : -1;
+    return root_lock >= 0 &&
+                   (TEMP_FAILURE_RETRY(flock(root_lock, LOCK_EX)) == 0 || wp_fail_errno(error, "cannot lock %s", root))
+               ? wp_fd_steal(&root_lock)
                : -1;
 }
 
@@ -33,9 +33,9 @@ static WpWorkFolder *lock_folder(const char *path, GError **error)
 
 WpWorkFolder *wp_work_folder_take(const char *root, const char *id, GError **error)
 {
-    g_auto(WpFd) queue = queue_on(root, error);
+    g_auto(WpFd) root_lock = lock_root(root, error);
     g_autofree char *path = g_build_filename(root, id, NULL);
-    return queue >= 0 && wp_folder_make(path, error) ? lock_folder(path, error) : NULL;
+    return root_lock >= 0 && wp_folder_make(path, error) ? lock_folder(path, error) : NULL;
 }
 
 WpWorkFolder *wp_work_folder_new(const char *root, GError **error)
@@ -48,8 +48,8 @@ WpWorkFolder *wp_work_folder_new(const char *root, GError **error)
 
 void wp_work_folders_tidy(const char *root, WpWorkFolderTest *is_needed, void *context)
 {
-    g_auto(WpFd) queue = queue_on(root, NULL);
-    g_auto(GStrv) ids = queue < 0 ? NULL : wp_folder_list(root, NULL);
+    g_auto(WpFd) root_lock = lock_root(root, NULL);
+    g_auto(GStrv) ids = root_lock < 0 ? NULL : wp_folder_list(root, NULL);
     for (char **id = ids; id && *id; id++) {
         g_autofree char *path = g_build_filename(root, *id, NULL);
         WpWorkFolder *folder = wp_id_is_generated(*id) ? lock_folder(path, NULL) : NULL;

@@ -14,7 +14,7 @@ WP_MUST_USE WpWorkFolder *wp_work_folder_take(const char *root, const char *id, 
 /* Under a new id. */
 WP_MUST_USE WpWorkFolder *wp_work_folder_new(const char *root, GError **error);
 
-/* Leaves the files for a later start. */
+/* Unlocks and frees it, but leaves its files for a later start. */
 void wp_work_folder_release(WpWorkFolder *folder);
 
 void wp_work_folder_remove(WpWorkFolder *folder);

@@ -67,7 +67,7 @@ bool wp_handle_near_file(WpRequest *request, GError **error)
     return wp_reply_batch(request, &route, error);
 }
 
-/* It ends in its properties, which have one member so far. It takes the value over. */
+/* Appends a feature with one property, and takes the value over. The properties come last, so more can be added. */
 static void add_point_feature(WpBytes *out, const WpPoint *point, const char *name, json_t *value)
 {
     wp_bytes_add_text(out, point ? "{\"type\":\"Feature\",\"geometry\":" : "{\"type\":\"Feature\",\"geometry\":null");

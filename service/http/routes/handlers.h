@@ -2,8 +2,8 @@
 #pragma once
 #include "http/request.h"
 
-/* Whether a caller who may read the dataset may do so only because it has OSM data. An older version may have other
- * rows. */
+/* Whether the caller may read the dataset only because OSM data is public by default. Such a caller must not see
+ * older versions that held a table. */
 bool wp_request_sees_only_osm(const WpRequest *request, const char *dataset);
 
 typedef bool WpHandler(WpRequest *request, GError **error);

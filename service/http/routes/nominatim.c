@@ -203,7 +203,7 @@ static bool send_reply(const Nominatim *self)
     return true;
 }
 
-/* The corners may come in any order. Unless the box is `bounded`, its middle only draws the answers. */
+/* The corners may come in any order. Unless the box is `bounded`, answers near its middle only rank higher. */
 static bool read_viewbox(Nominatim *self, GError **error)
 {
     const WpRequest *request = self->asked.request;

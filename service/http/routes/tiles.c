@@ -21,7 +21,7 @@ static bool read_tile(const WpRequest *request, WpTile *tile, GError **error)
     return true;
 }
 
-/* Sets the ETag, and a 304 if the client has it. */
+/* Sets the ETag. If the client has that already, it makes the reply a 304 and returns true. */
 static bool is_unchanged(WpRequest *request, const WpManifest *manifest, uint32_t crc)
 {
     g_autofree char *tag = g_strdup_printf("\"%s-%08x\"", manifest->label, crc);

@@ -14,7 +14,7 @@ typedef struct {
     WpKind kind;
     const WpSlice *slices;
     WpLocationJoin *join; /* NULL if the positions are in memory */
-    bool only_asks;       /* the join, in a pass before the real one */
+    bool only_asks;       /* this is the first of two passes, and only tells the join which nodes are needed */
 } Pass;
 
 /* One thread's work on a slice. */

@@ -6,7 +6,7 @@
 #include "ingest/osm/xml.h"
 #include "storage/kept.h"
 
-/* The changes from one turn up to another. */
+/* A range of changes. A change's turn is its number in the order in which the changes were added. */
 typedef struct {
     uint64_t first, end;
 } WpTurns;

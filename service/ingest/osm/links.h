@@ -18,7 +18,7 @@ typedef struct {
 /* These append its links. An object with all its nodes beyond one side of `bbox` gets none to those. */
 void wp_links_add_nodes(WpLinks *links, const WpLinkedObject *object, const WpExtent *bbox);
 void wp_links_add_members(WpLinks *links, const WpLinkedObject *object);
-/* Whether a node's move could bring such an object into `bbox`. `from` is where it last was. */
+/* Whether a node's move could bring an object without links into `bbox`. `from` is where the node last was. */
 bool wp_move_may_enter_bbox(const WpExtent *bbox, WpPoint from, WpPoint to);
 
 /* What a reading of kept extracts gathers, so that later diffs need not read them again. */

@@ -8,8 +8,8 @@ struct WpLocationJoin {
     char *folder;
     WP_VECTOR(const WpIdBlock *) firsts; /* each window's first block, and the spare one after the last window */
     WpI64Vector numbers;                 /* of those blocks */
-    WpSorter *questions;                 /* by the window above the batch */
-    WpSorter *answers;                   /* by the batch above the window */
+    WpSorter *questions;                 /* sorted by window, and then by batch */
+    WpSorter *answers;                   /* sorted by batch, and then by window */
 };
 
 /* Those of a batch's ids that are in one window. The answer is an array of their points. */

@@ -194,7 +194,7 @@ typedef struct {
     size_t count;
 } SoughtBlocks;
 
-/* Each of the reads for an id may wait for memory. So each is asked for, for many ids, before any is made. */
+/* Each step of a look-up may miss the cache, so each is prefetched for all the ids before the next begins. */
 static void seek_all(const WpLocations *self, const int64_t *ids, size_t count, SoughtBlocks *found)
 {
     int64_t sought[SOUGHT_AT_ONCE + 1];

@@ -41,7 +41,7 @@ WP_WITH_AVX2 static void locate_needed(const WpOsmReader *reader, const WpPbfDec
         uint64_t *position = &needed->positions[block->first];
         for (uint64_t bits = block->bits; bits; bits &= bits - 1, position++) {
             const int64_t id = block->number * 64 + __builtin_ctzll(bits);
-            /* It lies just so far on if no id between is missing. */
+            /* If the ids between are consecutive, the node is exactly `gap` entries further on. */
             const uint64_t gap = (uint64_t)id - (uint64_t)here.ids[node];
             node = gap < here.count - node && here.ids[node + gap] == id
                        ? node + gap

@@ -18,7 +18,7 @@ static WpRoadTags read_tags(WpSpan packed)
 bool wp_is_road_or_restriction(WpKind kind, const WpPbfShape *object)
 {
     const WpSpan packed = wp_bytes_span(&object->tags);
-    /* One tag tells of nearly all of them. */
+    /* The highway tag alone identifies nearly every road, which spares reading the other tags. */
     const WpRoadTags usual = {.of[WP_ROAD_HIGHWAY] = wp_tags_find(packed, "highway")};
     if (kind == WP_KIND_WAY && wp_is_road(&usual)) return true;
     const WpRoadTags tags = read_tags(packed);

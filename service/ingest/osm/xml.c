@@ -1,5 +1,4 @@
-/* Geometry that Overpass gives inline goes on the
- * ways themselves, and for a relation on made-up members. */
+/* Overpass can give geometry inline. A way then carries its own points, and a relation gets made-up members that do. */
 #include "ingest/osm/xml.h"
 #include "base/number.h"
 #include "base/text.h"

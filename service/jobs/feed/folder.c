@@ -27,8 +27,7 @@ static bool is_surely_data(const char *name)
                                 name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* An object with a stamp for each file, by name. That of a file which is still being written is null there,
- * and is only in `stamps`. */
+/* Returns each file's stamp by name, with null for a file that is still being written. `stamps` gets them all. */
 static json_t *scan_folder(WpFeedRun *run, json_t *stamps, GError **error)
 {
     g_auto(GStrv) names = wp_folder_list(run->feed->folder, error);
