@@ -1,5 +1,6 @@
 #include "ingest/csv.h"
 #include "base/text.h"
+#include "codec/csv/headers.h"
 #include "codec/csv/layout.h"
 #include "codec/csv/locator.h"
 #include "codec/name_column.h"
