@@ -121,15 +121,17 @@ static bool write_answers(WpReplySource *source, WpBytes *out, size_t size)
     return true;
 }
 
-/* The file's own columns keep their headers, so one of the answer's that has the same gives way. */
+/* The file's own columns keep their headers, so an answer's column of the same name gets a prefix. */
 static void add_header_cell(const Batch *self, WpResultWriter *header, const char *name)
 {
     g_autofree char *renamed = g_strconcat(self->route->prefix, name, NULL);
     char *const *same = wp_point_file_headers(self->file);
     while (*same && g_ascii_strcasecmp(*same, name) != 0)
         same++;
-    if (*same) add_header_cell(self, header, renamed);
-    if (!*same) wp_result_text(header, wp_span_of_text(name));
+    if (*same)
+        add_header_cell(self, header, renamed);
+    else
+        wp_result_text(header, wp_span_of_text(name));
 }
 
 static void begin_csv(WpRequest *request, Batch *self)
@@ -174,7 +176,7 @@ static bool read_question(WpRequest *request, Batch *self, GError **error)
         (given && !wp_parse_number("min_confidence", given, 0, 1, &least, error)))
         return false;
     if (!wp_request_parameter(request, "limit")) query->limit = 1;
-    question->least_confidence = (unsigned)ceil(100 * least - 1e-6);
+    question->min_confidence = (unsigned)ceil(100 * least - 1e-6);
     question->search = wp_query_request_search(request, &question->asked, &self->source.deadline);
     question->search.language = self->language = g_strdup(question->search.language);
     return query->limit <= LIMIT_MAX ||
@@ -189,7 +191,6 @@ static bool read_file(WpRequest *request, Batch *self, GError **error)
              (!options.needs_address && wp_words_contain("lat lon", each->name))) &&
             !wp_import_options_set(&options, each->name, each->value, error))
             return false;
-    g_autofree char *path = wp_work_folder_upload_path(request->spool);
     g_auto(WpSource) body = {.fd = -1};
     const WpConversion conversion = {.source = &body,
                                      .options = &options,
@@ -197,7 +198,7 @@ static bool read_file(WpRequest *request, Batch *self, GError **error)
                                      .memory = request->api->memory,
                                      .deadline = &request->deadline};
     const WpCellForm form = {.is_csv = self->csv, .reserved = self->route->members};
-    return wp_source_open(&body, path, error) && (self->file = wp_point_file_read(&conversion, form, error));
+    return wp_request_open_body(request, &body, error) && (self->file = wp_point_file_read(&conversion, form, error));
 }
 
 bool wp_reply_batch(WpRequest *request, const WpBatchRoute *route, GError **error)

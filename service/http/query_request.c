@@ -19,9 +19,10 @@ void wp_query_request_clear(WpQueryRequest *query_request)
     g_clear_pointer(&query_request->network, wp_version_unref);
 }
 
-/* The text is VERSION.DISTANCE.KIND.ID for /near, where VERSION has - for its own dot. The OGC routes put the low half
- * of a WpRowOrder's key for DISTANCE, and the high half for AREA. After a place that the point lies in, .AREA follows.
- * Several datasets each have a version, and then the number of the last place's follows that. */
+/* A cursor is VERSION.DISTANCE.KIND.ID[.AREA[.DATASET]], where a dot inside VERSION is written as a dash.
+ * For /near, AREA is there if the point lies in the last place. With several datasets, VERSION is a list, and DATASET
+ * is the number of the one that has the last place.
+ * The OGC routes put the low half of a WpRowOrder's key in DISTANCE, and the high half in AREA. */
 static bool parse_next(const char *text, char versions[VERSIONS_SIZE], WpCursor *cursor, GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ".", 7);
@@ -91,7 +92,7 @@ static bool read_parameter(WpRequest *request, WpParameter parameter, WpQueryReq
 {
     WpQuery *query = &query_request->query;
     const char *name = parameter.name, *value = parameter.value;
-    /* The text of a search is no filter. */
+    /* On /search, `q` is the text to look for. Elsewhere it is a filter on names. */
     if (g_str_equal(name, "q") && takes(request, "q")) return true;
     /* OGC API Features has its own name for `where`. */
     const WpFilterParameter *filter = wp_filter_parameter_find(g_str_equal(name, "filter") ? "where" : name);
@@ -130,7 +131,7 @@ WpVersion *wp_datasets_pin(const WpRequest *request, const char *names, const ch
     return wp_version_join(names, ids, pin_one, (void *)request, error);
 }
 
-/* Hive has a table for each, so several are asked on the local index. */
+/* Hive has a separate table for each dataset, so a query of several runs on the local index. */
 static WpVersion *pin_several(WpRequest *request, WpQueryRequest *query_request, const char *names, const char *ids,
                               GError **error)
 {
@@ -157,12 +158,7 @@ static bool read_language(WpRequest *request, const char *language, WpPlaceForma
     return (format->category_names = wp_category_names(language, &request->deadline, error)) != NULL;
 }
 
-static bool is_among(const char *words, const char *key)
-{
-    return !strchr(key, ' ') && wp_words_contain(words, key);
-}
-
-/* Databases take names that differ in case for one. */
+/* Case is ignored, since databases treat names that differ only in case as the same. */
 static bool is_name_taken(const WpTagColumns *columns, const char *name)
 {
     WP_FOR_EACH (column, columns)
@@ -195,13 +191,14 @@ static bool read_fields(const WpRequest *request, const char *list, WpQueryReque
         g_autofree char *lower = g_utf8_strdown(g_strstrip(*each), -1);
         const char *key = is_table ? lower : *each;
         if (g_str_equal(key, "tags")) format->tags = WP_TAGS_AS_OBJECT;
-        if (!*key || is_among("name tags", key) || wp_tag_columns_find(&format->columns, key) ||
+        if (!*key || wp_words_contain("name tags", key) || wp_tag_columns_find(&format->columns, key) ||
             (g_str_equal(key, "category") && !is_table))
             continue;
-        const bool clashes = is_among(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, lower) || is_among(added, lower) ||
+        const bool clashes = wp_words_contain(WP_CSV_OWN_COLUMNS " " WP_GEOPACKAGE_COLUMNS, lower) ||
+                             wp_words_contain(added, lower) ||
                              (query_request->query.time.day && g_str_equal(lower, "hours")) ||
                              (format->names_dataset && g_str_equal(lower, "dataset")) ||
-                             (!g_str_equal(key, lower) && is_among("name category", lower));
+                             (!g_str_equal(key, lower) && wp_words_contain("name category", lower));
         add_column(&format->columns, key, clashes, WP_VALUE_TEXT);
         format->has_own_category |= g_str_equal(key, "category");
     }
@@ -232,8 +229,8 @@ bool wp_query_request_use_columns(WpRequest *request, WpQueryRequest *query_requ
         WpTagColumn *asked = (WpTagColumn *)wp_tag_columns_find(&format->columns, column->key);
         if (asked) asked->type = column->type;
         /* Only GIS programs reserve these two, so such a column is kept under another name. */
-        const bool is_renamed = is_among("fid geom", column->key) && is_among(reserved, column->key);
-        if (has_fields || (is_among(reserved, column->key) && !is_renamed) || (is_category && !is_table) ||
+        const bool is_renamed = wp_words_contain("fid geom", column->key) && wp_words_contain(reserved, column->key);
+        if (has_fields || (wp_words_contain(reserved, column->key) && !is_renamed) || (is_category && !is_table) ||
             (format->time.day && g_str_equal(column->key, "hours")))
             continue;
         add_column(&format->columns, column->key, is_renamed, column->type);
@@ -295,7 +292,7 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
     wp_bytes_add_text(out, ",\"travel\":\"");
     wp_bytes_add_text(out, wp_mode_name(query_request->travel.mode));
     wp_bytes_add_text(out, "\",\"minutes\":");
-    wp_number_add_real(out, (double)query_request->travel.limit_ms / WP_MS_PER_MINUTE, true);
+    wp_number_add_real(out, wp_travel_minutes(query_request->travel), true);
     wp_bytes_add_text(out, ",\"network\":");
     wp_json_add_string(out, wp_span_of_text(query_request->network->manifest->dataset));
     if (query_request->note) wp_bytes_printf(out, ",\"note\":\"%s\"", query_request->note);

@@ -4,8 +4,8 @@
 #include "http/request.h"
 #include "index/queries.h"
 
-/* Where a page of places begins, from the `next` parameter. /near uses the first member, and the OGC routes the second.
- */
+/* Where a page of places begins, from the `next` parameter. /near and /along use `after` and `after_dataset`, and the
+ * OGC routes use `from`. */
 typedef struct {
     WpSortKey after;
     unsigned after_dataset;
@@ -56,6 +56,11 @@ void wp_query_request_add_members(const WpQueryRequest *query_request, WpBytes *
  * value over. */
 void wp_query_request_begin_features(WpRequest *request, const WpQueryRequest *query_request, const char *name,
                                      json_t *value);
+
+static inline double wp_travel_minutes(WpTravel travel)
+{
+    return (double)travel.limit_ms / WP_MS_PER_MINUTE;
+}
 
 /* The local index of the query's layer, for a route that takes only one dataset. */
 static inline WpIndex *wp_query_request_index(const WpQueryRequest *query_request)

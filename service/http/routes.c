@@ -6,11 +6,16 @@
 #define UPLOAD_MAX ((size_t)256 << 30)
 #define UPLOAD WP_ACCESS_WRITE, wp_handle_job_submit, WP_POOL_WAIT, wp_begin_job_submit, UPLOAD_MAX
 
+#define ITEM_EDIT WP_ACCESS_WRITE, wp_handle_item_edit, WP_POOL_LONG_WAIT, .takes_slashes = true
 #define FILE_OPTIONS " key encoding delimiter quote source_layer"
 #define TRAVEL " travel minutes network"
-#define FILE_BODY WP_POOL_SQL, wp_request_spool, 1 << 30
+#define FILE_BODY WP_POOL_BULK, wp_request_spool, 1 << 30
+#define JSON_BODY WP_POOL_WAIT, .body_max = JSON_BODY_MAX
 #define PHOTON " lat lon limit lang osm_tag include exclude layer countrycode"
 #define NOMINATIM " format addressdetails extratags namedetails polygon_geojson polygon_text accept-language"
+
+/* These bodies are held in memory. The larger limit is for a feature or an SQL statement. */
+enum { JSON_BODY_MAX = 64 << 10, TEXT_BODY_MAX = 1 << 20 };
 
 static bool handle_preflight(WpRequest *request, GError **error G_GNUC_UNUSED)
 {
@@ -110,10 +115,10 @@ const WpRoute wp_routes[] = {
      FILE_BODY},
     {"GET",
      "/datasets/{name}/download",
-     {"f lat lon radius geometry fields lang", WP_AND_FILTERS, true},
+     {"f lat lon radius geometry fields lang", WP_AND_FILTERS, .has_own_formats = true},
      WP_ACCESS_READ,
      wp_handle_download,
-     WP_POOL_SQL},
+     WP_POOL_BULK},
     {"GET", "/collections/{name}/queryables", {"f"}, WP_ACCESS_READ, wp_handle_queryables},
     {"GET",
      "/collections/{name}/items",
@@ -126,43 +131,21 @@ const WpRoute wp_routes[] = {
      WP_ACCESS_READ,
      wp_handle_item,
      .takes_slashes = true},
-    {"PUT",
-     "/collections/{name}/items/{id}",
-     {""},
-     WP_ACCESS_WRITE,
-     wp_handle_item_edit,
-     WP_POOL_POLL,
-     NULL,
-     1 << 20,
-     true},
-    {"PATCH",
-     "/collections/{name}/items/{id}",
-     {""},
-     WP_ACCESS_WRITE,
-     wp_handle_item_edit,
-     WP_POOL_POLL,
-     NULL,
-     1 << 20,
-     true},
-    {"DELETE",
-     "/collections/{name}/items/{id}",
-     {""},
-     WP_ACCESS_WRITE,
-     wp_handle_item_edit,
-     WP_POOL_POLL,
-     .takes_slashes = true},
+    {"PUT", "/collections/{name}/items/{id}", {""}, ITEM_EDIT, .body_max = TEXT_BODY_MAX},
+    {"PATCH", "/collections/{name}/items/{id}", {""}, ITEM_EDIT, .body_max = TEXT_BODY_MAX},
+    {"DELETE", "/collections/{name}/items/{id}", {""}, ITEM_EDIT},
     {"GET", "/collections/{name}", {"f"}, WP_ACCESS_READ, wp_handle_collection},
     {"GET", "/collections", {"f"}, WP_ACCESS_READ, wp_handle_collection_list},
     {"GET", "/conformance", {"f"}, WP_ACCESS_OPEN, wp_handle_conformance},
     {"GET", "/datasets", {"f"}, WP_ACCESS_READ, wp_handle_dataset_list},
     {"GET", "/datasets/{name}", {""}, WP_ACCESS_READ, wp_handle_dataset},
-    {"PATCH", "/datasets/{name}", {""}, WP_ACCESS_WRITE, wp_handle_dataset_patch, WP_POOL_WAIT, NULL, 64 << 10},
+    {"PATCH", "/datasets/{name}", {""}, WP_ACCESS_WRITE, wp_handle_dataset_patch, JSON_BODY},
     {"DELETE", "/datasets/{name}", {""}, WP_ACCESS_WRITE, wp_handle_dataset_delete, WP_POOL_WAIT},
     {"GET", "/datasets/{name}/versions", {"f"}, WP_ACCESS_READ, wp_handle_versions, WP_POOL_WAIT},
-    {"POST", "/datasets/{name}/rollback", {""}, WP_ACCESS_WRITE, wp_handle_rollback, WP_POOL_WAIT, NULL, 64 << 10},
-    {"POST", "/datasets/{name}/checkpoint", {""}, WP_ACCESS_WRITE, wp_handle_checkpoint, WP_POOL_WAIT, NULL, 64 << 10},
-    {"POST", "/datasets/{name}/exports", {""}, WP_ACCESS_WRITE, wp_handle_export, WP_POOL_WAIT, NULL, 64 << 10},
-    {"PUT", "/datasets/{name}/feed", {""}, WP_ACCESS_WRITE, wp_handle_feed_put, WP_POOL_WAIT, NULL, 64 << 10},
+    {"POST", "/datasets/{name}/rollback", {""}, WP_ACCESS_WRITE, wp_handle_rollback, JSON_BODY},
+    {"POST", "/datasets/{name}/checkpoint", {""}, WP_ACCESS_WRITE, wp_handle_checkpoint, JSON_BODY},
+    {"POST", "/datasets/{name}/exports", {""}, WP_ACCESS_WRITE, wp_handle_export, JSON_BODY},
+    {"PUT", "/datasets/{name}/feed", {""}, WP_ACCESS_WRITE, wp_handle_feed_put, JSON_BODY},
     {"GET", "/datasets/{name}/feed", {""}, WP_ACCESS_TRUSTED, wp_handle_feed, WP_POOL_WAIT},
     {"DELETE", "/datasets/{name}/feed", {""}, WP_ACCESS_WRITE, wp_handle_feed_delete, WP_POOL_WAIT},
     {"POST PUT", "/jobs", {"", WP_AND_IMPORT_OPTIONS}, UPLOAD},
@@ -180,7 +163,7 @@ const WpRoute wp_routes[] = {
      {"label encoding crs source_layer public"},
      WP_ACCESS_WRITE,
      wp_handle_regions_put,
-     WP_POOL_SQL,
+     WP_POOL_BULK,
      wp_begin_regions_put,
      128 << 20},
     {"DELETE", "/regions/{name}", {""}, WP_ACCESS_WRITE, wp_handle_regions_delete, WP_POOL_WAIT},
@@ -198,7 +181,7 @@ const WpRoute wp_routes[] = {
      WP_ACCESS_READ,
      wp_handle_iceberg_table,
      WP_POOL_WAIT},
-    {"POST", "/sql", {"engine f"}, WP_ACCESS_TRUSTED, wp_handle_sql, WP_POOL_SQL, NULL, 1 << 20},
+    {"POST", "/sql", {"engine f"}, WP_ACCESS_TRUSTED, wp_handle_sql, WP_POOL_BULK, .body_max = TEXT_BODY_MAX},
     {"GET", "/readyz", {""}, WP_ACCESS_OPEN, wp_handle_ready},
     {"GET", "/metrics", {""}, WP_ACCESS_READ, wp_handle_metrics},
     {"GET", "/openapi.yaml", {""}, WP_ACCESS_OPEN, wp_handle_asset},

@@ -8,7 +8,6 @@
 #include "ingest/bad_rows.h"
 #include "ingest/rows.h"
 #include "ingest/stored_rows.h"
-#include <math.h>
 
 enum { LINES_PER_BYTE_MAX = 20, ANY_LINES_UP_TO = 1000000 };
 
@@ -23,7 +22,7 @@ typedef struct {
     bool has_reasons;  /* it may be a job's bad rows, sent back */
     const char **uses; /* for each column that is no tag, what it is */
     WpSpan *keys;      /* the layout's, with their sizes */
-    bool is_row_clean; /* every cell of the row in hand is */
+    bool is_row_clean; /* every cell of the current row is UTF-8 with no NUL */
     WpRowColumns mentioned;
 
     WpBytes tags, repaired;
@@ -74,7 +73,7 @@ static const char *use_of(const CsvImport *table, size_t column)
     if (column == layout->position) return "position";
     if (column == layout->tags) return "tags";
     const char *key = layout->keys[column];
-    if (!table->is_download || strchr(key, ' ') || !wp_words_contain(WP_CSV_OWN_COLUMNS, key)) return NULL;
+    if (!table->is_download || !wp_words_contain(WP_CSV_OWN_COLUMNS, key)) return NULL;
     if (column == table->key && g_ascii_strcasecmp(key, table->input->options->key) != 0) return "nothing";
     /* With `fields`, a download has no column of tags, and only the dataset can tell it from another table. */
     return layout->tags != WP_NO_COLUMN || !wp_stored_rows_have_tag(table->input->stored, key) ? "nothing" : NULL;
@@ -138,10 +137,8 @@ static WpSpan key_of(CsvImport *table, const WpSpan *cells, size_t count)
     if (!table->is_download) return table->has_reasons ? wp_csv_unguard(key) : key;
     if (!key.size && table->id != WP_NO_COLUMN) key = value_of(table, cells, count, table->id);
     const WpSpan written = wp_csv_cell(cells, count, table->key), plain = wp_csv_unguard(written);
-    WpHit hit = {0};
     if (plain.size == written.size || !wp_text_is_clean(written)) return key;
-    if (table->input->stored && wp_stored_rows_find(table->input->stored, written, &hit, NULL) && hit.batch)
-        return written;
+    if (table->input->stored && wp_stored_rows_have_key(table->input->stored, written)) return written;
     return plain;
 }
 
@@ -150,11 +147,10 @@ static const char *check_key(const CsvImport *table, const WpSpan *cells, size_t
 {
     const WpStoredRows *stored = table->input->stored;
     if (table->key != table->id)
-        return wp_stored_rows_settle_key(stored, wp_csv_unguard(wp_csv_cell(cells, count, table->id)), key);
+        return wp_stored_rows_resolve_key(stored, wp_csv_unguard(wp_csv_cell(cells, count, table->id)), key);
     /* Any table may begin as a download does, and its ids may be something else. */
-    WpHit hit = {0};
     if (table->layout->tags != WP_NO_COLUMN || g_ascii_strcasecmp(table->input->options->key, "id") == 0 ||
-        (wp_stored_rows_find(stored, *key, &hit, NULL) && hit.batch))
+        wp_stored_rows_have_key(stored, *key))
         return NULL;
     return "the table lacks the key's column, and no row has this id as its key";
 }
@@ -276,16 +272,16 @@ static void rename_spare_name(const CsvImport *table, WpCsvLayout *layout)
     layout->keys[column] = g_strdup("name_2");
 }
 
-/* A download speaks of every tag, in a column or in `tags`, unless somebody has deleted that tag's column. */
+/* A download covers every tag, in a column or in `tags`, unless somebody has deleted that tag's column. */
 static bool list_mentioned(CsvImport *table, GError **error)
 {
     const WpCsvLayout *layout = table->layout;
     WpRowColumns *mentioned = &table->mentioned;
-    mentioned->are_left_out = layout->tags != WP_NO_COLUMN;
-    for (size_t i = 0; !mentioned->are_left_out && i < table->columns; i++)
+    mentioned->is_all_except = layout->tags != WP_NO_COLUMN;
+    for (size_t i = 0; !mentioned->is_all_except && i < table->columns; i++)
         if (!table->uses[i]) g_hash_table_add(mentioned->keys, g_strdup(layout->keys[i]));
-    if (table->name != WP_NO_COLUMN && !mentioned->are_left_out) g_hash_table_add(mentioned->keys, g_strdup("name"));
-    if (!mentioned->are_left_out || column_called(table, "distance_m") != WP_NO_COLUMN) return true;
+    if (table->name != WP_NO_COLUMN && !mentioned->is_all_except) g_hash_table_add(mentioned->keys, g_strdup("name"));
+    if (!mentioned->is_all_except || column_called(table, "distance_m") != WP_NO_COLUMN) return true;
 
     if (column_called(table, "name") == WP_NO_COLUMN) g_hash_table_add(mentioned->keys, g_strdup("name"));
     WpTagColumns columns = {0};
@@ -312,7 +308,7 @@ static bool choose_columns(CsvImport *table, WpCsvLayout *layout, WpSpan head, G
         table->key = table->id;
     else if (key && !wp_csv_find_column(layout, "key", key, &table->key, error))
         return false;
-    /* A table may begin as a download does, and then have a column `id` that is news to the dataset. */
+    /* A table may begin as a download does, and then have a column `id` that the dataset lacks. */
     if (layout->tags == WP_NO_COLUMN && table->key != table->id && layout->position == WP_NO_COLUMN)
         table->is_download = false;
     input->result.is_download = layout->tags != WP_NO_COLUMN;
@@ -367,7 +363,7 @@ bool wp_csv_find_layout(WpCsvLayout *layout, WpSpan head, const WpImportOptions 
  * download. A file with no position at all may still change the rows that it has the keys of. */
 static bool find_added_layout(const WpReadContext *input, WpCsvLayout *layout, WpSpan head, GError **error)
 {
-    WpCsvHints own = hints_of(input->asked), inherited = hints_of(input->options);
+    WpCsvHints own = hints_of(input->job_options), inherited = hints_of(input->options);
     /* The key, and not the address, shows which row of such a file is its header. */
     own.addresses = inherited.addresses = WP_ADDRESS_IGNORED;
     own.has_no_tags_column = !wp_stored_rows_have_tag(input->stored, "tags");
@@ -436,7 +432,7 @@ bool wp_read_csv(WpReadContext *input, WpSourceText *text, WpBytes *head, GError
     if (input->options->geocode && !input->options->address &&
         !wp_csv_address_keys(&layout, &input->result.address_keys, error))
         return false;
-    if (layout.is_geonames) wp_read_credit(input, "GeoNames (CC BY 4.0)");
+    if (layout.is_geonames) wp_read_add_attribution(input, "GeoNames (CC BY 4.0)");
     g_auto(CsvImport) table = {.input = input,
                                .layout = &layout,
                                .columns = g_strv_length(layout.keys),

@@ -6,7 +6,7 @@
 
 enum { KEEP_MAX = 64 };
 
-bool wp_encoding_check(const char *encoding, GError **error)
+static bool check_encoding(const char *encoding, GError **error)
 {
     /* A suffix such as //IGNORE would drop text in silence. */
     GIConv converter = *encoding && !strchr(encoding, '/') ? g_iconv_open("UTF-8", encoding) : (GIConv)-1;
@@ -46,34 +46,35 @@ static bool parse_keep(WpImportOptions *options, const char *text, GError **erro
            wp_fail(error, WP_ERROR_INVALID, "keep: give at most %d tags", KEEP_MAX);
 }
 
+static bool parse_header(const char *name, const char *text, const char **header, GError **error)
+{
+    *header = text;
+    return *text || wp_fail(error, WP_ERROR_INVALID, "%s: give a column's header", name);
+}
+
 static bool parse_lat(WpImportOptions *options, const char *text, GError **error)
 {
-    options->lat = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "lat: give a column's header");
+    return parse_header("lat", text, &options->lat, error);
 }
 
 static bool parse_lon(WpImportOptions *options, const char *text, GError **error)
 {
-    options->lon = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "lon: give a column's header");
+    return parse_header("lon", text, &options->lon, error);
 }
 
 static bool parse_position(WpImportOptions *options, const char *text, GError **error)
 {
-    options->position = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "position: give a column's header");
+    return parse_header("position", text, &options->position, error);
 }
 
 static bool parse_name(WpImportOptions *options, const char *text, GError **error)
 {
-    options->name = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "name: give a column's header");
+    return parse_header("name", text, &options->name, error);
 }
 
 static bool parse_key(WpImportOptions *options, const char *text, GError **error)
 {
-    options->key = text;
-    return *text || wp_fail(error, WP_ERROR_INVALID, "key: give a column's header");
+    return parse_header("key", text, &options->key, error);
 }
 
 static bool parse_geocode(WpImportOptions *options, const char *text, GError **error)
@@ -145,7 +146,7 @@ static bool parse_bbox(WpImportOptions *options, const char *text, GError **erro
 static bool parse_encoding(WpImportOptions *options, const char *text, GError **error)
 {
     options->encoding = text;
-    return wp_encoding_check(text, error);
+    return check_encoding(text, error);
 }
 
 static bool parse_delimiter(WpImportOptions *options, const char *text, GError **error)

@@ -2,7 +2,6 @@
  * positions, some of which only the whole file can explain. */
 #pragma once
 #include "codec/csv/layout.h"
-#include "geo/projection.h"
 #include "ingest/read_context.h"
 #include "ingest/row.h"
 
@@ -18,9 +17,9 @@ WP_MUST_USE bool wp_rows_set_crs(WpRows *rows, const char *crs, GError **error);
 
 WP_MUST_USE bool wp_rows_add(WpRows *rows, const WpRow *row, GError **error);
 
-/* In place of that, for a reader whose rows come in any order, and whose lines are their numbers. One thread calls it
- * at a time. */
-WP_MUST_USE bool wp_rows_take(WpRows *rows, unsigned thread, const WpRow *row, GError **error);
+/* In place of wp_rows_add, for a reader whose rows come in any order, and whose lines are their numbers. One thread
+ * calls it at a time. */
+WP_MUST_USE bool wp_rows_add_numbered(WpRows *rows, unsigned thread, const WpRow *row, GError **error);
 
 /* Rows may be taken on another thread, and this waits for that. Call it whether or not the file was read to its end,
  * since the error of an earlier row replaces the reader's. */

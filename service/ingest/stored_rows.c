@@ -10,7 +10,7 @@ struct WpStoredRows {
     WpIndex *index;
     WpGone replaced;
     bool has_changed;
-    GError *failure; /* of a question that has no way to fail, until the rows are carried */
+    GError *failure; /* of wp_stored_rows_have_tag, which wp_stored_rows_carry_over then reports */
     WpPositionCensus census;
     char *name_column;
     WpBytes tags;
@@ -104,17 +104,17 @@ bool wp_stored_rows_find_with_id(const WpStoredRows *self, WpSpan key, WpHit *hi
     return wp_index_find_key(self->index, key, hit, id, self->input->deadline, error);
 }
 
-static bool has_row(const WpStoredRows *self, WpSpan key)
+bool wp_stored_rows_have_key(const WpStoredRows *self, WpSpan key)
 {
     WpHit hit = {0};
     return wp_stored_rows_find(self, key, &hit, NULL) && hit.batch;
 }
 
-const char *wp_stored_rows_settle_key(const WpStoredRows *self, WpSpan id, WpSpan *key)
+const char *wp_stored_rows_resolve_key(const WpStoredRows *self, WpSpan id, WpSpan *key)
 {
-    if (!id.size || wp_span_equal(id, *key) || !has_row(self, *key)) return NULL;
+    if (!id.size || wp_span_equal(id, *key) || !wp_stored_rows_have_key(self, *key)) return NULL;
     /* Other programs renumber ids, so a new one counts only where the id is the key. */
-    if (g_ascii_strcasecmp(self->input->options->key, "id") != 0 || has_row(self, id))
+    if (g_ascii_strcasecmp(self->input->options->key, "id") != 0 || wp_stored_rows_have_key(self, id))
         return "its id and its key differ, so it is unclear which row it is: make them the same";
     *key = id;
     return NULL;
@@ -164,7 +164,7 @@ bool wp_stored_rows_replace(WpStoredRows *self, WpSpan key, const WpPlaceView *p
     return true;
 }
 
-void wp_stored_rows_restore(WpStoredRows *self)
+void wp_stored_rows_undo_replacements(WpStoredRows *self)
 {
     wp_gone_clear(&self->replaced);
     if (self->input->update.attempt) wp_log_attempt_clear(self->input->update.attempt);
@@ -196,7 +196,7 @@ static bool carry_segment(void *context, size_t number, unsigned thread, GError 
     return true;
 }
 
-bool wp_stored_rows_carry(WpStoredRows *self, WpReadContext *input, GError **error)
+bool wp_stored_rows_carry_over(WpStoredRows *self, WpReadContext *input, GError **error)
 {
     const json_t *deleted = input->update.deleted_keys;
     for (size_t i = 0; i < json_array_size(deleted); i++)

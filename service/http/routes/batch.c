@@ -59,12 +59,15 @@ static void add_near_feature(const WpBatchLine *line, WpBytes *out)
 
 bool wp_handle_near_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"near_",           NULL,           false,           ask_near,
-                                       list_near_columns, add_near_cells, add_near_feature};
+    static const WpBatchRoute route = {.prefix = "near_",
+                                       .ask = ask_near,
+                                       .list_columns = list_near_columns,
+                                       .add_cells = add_near_cells,
+                                       .add_feature = add_near_feature};
     return wp_reply_batch(request, &route, error);
 }
 
-/* It ends in its properties, which have one member so far. It takes the value over. */
+/* Appends a feature with one property, and takes the value over. The properties come last, so more can be added. */
 static void add_point_feature(WpBytes *out, const WpPoint *point, const char *name, json_t *value)
 {
     wp_bytes_add_text(out, point ? "{\"type\":\"Feature\",\"geometry\":" : "{\"type\":\"Feature\",\"geometry\":null");
@@ -108,8 +111,12 @@ static void add_count_feature(const WpBatchLine *line, WpBytes *out)
 
 bool wp_handle_count_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"count_",        "from error count", false, ask_count, list_count_columns,
-                                       add_count_cells, add_count_feature};
+    static const WpBatchRoute route = {.prefix = "count_",
+                                       .members = "from error count",
+                                       .ask = ask_count,
+                                       .list_columns = list_count_columns,
+                                       .add_cells = add_count_cells,
+                                       .add_feature = add_count_feature};
     if (wp_request_parameter(request, "travel") && !wp_request_parameter(request, "minutes"))
         return wp_fail(error, WP_ERROR_INVALID, "minutes: give how long to travel from each point, such as minutes=10");
     return wp_request_parameter(request, "radius") || wp_request_parameter(request, "minutes")
@@ -120,8 +127,7 @@ bool wp_handle_count_file(WpRequest *request, GError **error)
 
 static bool ask_search(const WpBatchQuestion *question, const WpBatchPoint *point, WpRowAnswer *answer, GError **error)
 {
-    if (!wp_geocode(question->search, point->address, question->least_confidence, &answer->search, &answer->fault,
-                    error))
+    if (!wp_geocode(question->search, point->address, question->min_confidence, &answer->search, &answer->fault, error))
         return false;
     if (answer->search.found.count) answer->found = answer->search.found.items[0];
     if (!question->asked.network || answer->fault) return true;
@@ -144,7 +150,7 @@ static bool ask_reverse(const WpBatchQuestion *question, const WpBatchPoint *poi
     answer->found.hit = reverse.found;
     answer->found.address = reverse.address;
     answer->found.confidence = wp_confidence(0);
-    if (answer->found.confidence < question->least_confidence) answer->fault = g_strdup("no match is that sure");
+    if (answer->found.confidence < question->min_confidence) answer->fault = g_strdup("no match is that sure");
     return true;
 }
 
@@ -222,14 +228,23 @@ static void add_address_feature(const WpBatchLine *line, WpBytes *out)
 
 bool wp_handle_search_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"search_",         ADDRESS_MEMBERS,    true, ask_search, list_address_columns,
-                                       add_address_cells, add_address_feature};
+    static const WpBatchRoute route = {.prefix = "search_",
+                                       .members = ADDRESS_MEMBERS,
+                                       .needs_addresses = true,
+                                       .ask = ask_search,
+                                       .list_columns = list_address_columns,
+                                       .add_cells = add_address_cells,
+                                       .add_feature = add_address_feature};
     return wp_reply_batch(request, &route, error);
 }
 
 bool wp_handle_reverse_file(WpRequest *request, GError **error)
 {
-    static const WpBatchRoute route = {"reverse_",        ADDRESS_MEMBERS,    false, ask_reverse, list_address_columns,
-                                       add_address_cells, add_address_feature};
+    static const WpBatchRoute route = {.prefix = "reverse_",
+                                       .members = ADDRESS_MEMBERS,
+                                       .ask = ask_reverse,
+                                       .list_columns = list_address_columns,
+                                       .add_cells = add_address_cells,
+                                       .add_feature = add_address_feature};
     return wp_reply_batch(request, &route, error);
 }

@@ -1,11 +1,9 @@
-/* Geometry that Overpass gives inline goes on the
- * ways themselves, and for a relation on made-up members. */
+/* Overpass can give geometry inline. A way then carries its own points, and a relation gets made-up members that do. */
 #include "ingest/osm/xml.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "codec/pbf/writer.h"
 #include <expat.h>
-#include <unistd.h>
 
 enum { DEPTH_MAX = 16, QUIET_BYTES_MAX = 8 << 20, REMARK_MAX = 300, RING_REFS = 4 };
 #define FIRST_MADE_UP_ID (INT64_MAX / 2)
