@@ -26,7 +26,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  expat geos glib-2.0 hiredis icu-uc jansson libarchive libcurl libdeflate liblz4 libmicrohttpd libpng libpq libprotobuf-c libxxhash libzstd proj snappy sqlite3 yajl yaml-0.1 zlib)
+  expat geos glib-2.0 hiredis icu-uc jansson libarchive libcurl libdeflate libisal liblz4 libmicrohttpd libpng libpq libprotobuf-c libxxhash libzstd proj snappy sqlite3 yajl yaml-0.1 zlib)
 find_library(LIBCSV csv REQUIRED)
 find_library(LIBZOOKEEPER zookeeper_mt REQUIRED)
 

@@ -28,7 +28,7 @@ endif()
 list(APPEND assets ${PRESETS_DIR}/presets.min.json ${generated}/translations.zip)
 # cmake/tables.cmake makes the second of these.
 list(APPEND assets ${CMAKE_SOURCE_DIR}/service/search/words/vocabulary.txt ${generated}/package_words.txt)
-list(APPEND assets ${CMAKE_SOURCE_DIR}/service/ingest/parquet/kinds.txt
+list(APPEND assets ${CMAKE_SOURCE_DIR}/service/ingest/parquet/category_tags.txt
   ${CMAKE_SOURCE_DIR}/service/export/iceberg/iceberg_schemas.json)
 
 set(blobs "")

@@ -8,6 +8,8 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* Parquet values and the index are copied as they lie in memory */
 
+#define WP_UTF8_BOM "\xef\xbb\xbf"
+
 /* Bytes that somebody else owns. */
 typedef struct {
     const char *data;

@@ -39,10 +39,10 @@ void wp_error_set(GError **error, WpErrorCode code, const char *format, ...) G_G
 void wp_error_set_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* These set the error and are false, for `return wp_fail(...)`. They are macros so that the compiler sees the false.
- * wp_fail_within puts a prefix before an error that is already set, and wp_fail_with moves *cause into the error. */
+ * wp_fail_prefixed puts a prefix before an error that is already set, and wp_fail_with moves *cause into the error. */
 #define wp_fail(...) (wp_error_set(__VA_ARGS__), wp_false())
 #define wp_fail_errno(...) (wp_error_set_errno(__VA_ARGS__), wp_false())
-#define wp_fail_within(...) (g_prefix_error(__VA_ARGS__), wp_false())
+#define wp_fail_prefixed(...) (g_prefix_error(__VA_ARGS__), wp_false())
 #define wp_fail_with(error, cause) (g_propagate_error(error, g_steal_pointer(cause)), wp_false())
 
 static inline bool wp_false(void)

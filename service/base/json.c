@@ -5,7 +5,7 @@
 json_t *wp_json_parse(WpSpan text, GError **error)
 {
     json_error_t cause;
-    if (wp_span_starts_with(text, "\xef\xbb\xbf")) text = wp_span_after(text, 3);
+    if (wp_span_starts_with(text, WP_UTF8_BOM)) text = wp_span_after(text, 3);
     json_t *value = json_loadb(text.data, text.size, 0, &cause);
     if (!value)
         wp_error_set(error, WP_ERROR_INVALID, "bad JSON at line %d, column %d: %s", cause.line, cause.column,
@@ -37,7 +37,7 @@ void wp_json_add_string(WpBytes *out, WpSpan text)
 {
     char *const start = wp_bytes_reserve(out, 6 * text.size + 2), *at = start;
     *at++ = '"';
-    const size_t plain = text.size && wp_text_is_plain(text) ? text.size : 0;
+    const size_t plain = text.size && wp_text_is_json_safe(text) ? text.size : 0;
     if (plain) at = mempcpy(at, text.data, plain);
     for (size_t i = plain; i < text.size; i++) {
         const uint8_t byte = (uint8_t)text.data[i];

@@ -94,13 +94,13 @@ bool wp_source_read(const WpSource *source, uint64_t offset, size_t size, WpByte
 
 typedef struct {
     const WpSource *source;
-    WpSums gaps;
+    WpCrcRanges gaps;
 } CrcWork;
 
 static bool sum_gap(void *context, size_t number, unsigned thread G_GNUC_UNUSED, GError **error)
 {
     const CrcWork *work = context;
-    WpSummedBytes *gap = &work->gaps.items[number];
+    WpCrcRange *gap = &work->gaps.items[number];
     g_auto(WpBytes) piece = {0};
     for (uint64_t done = 0; done < gap->size; done += CRC_READ) {
         if (!wp_source_read(work->source, gap->offset + done, MIN(CRC_READ, gap->size - done), &piece, error))
@@ -110,17 +110,17 @@ static bool sum_gap(void *context, size_t number, unsigned thread G_GNUC_UNUSED,
     return true;
 }
 
-static void add_gaps(WpSums *gaps, uint64_t offset, uint64_t end)
+static void add_gaps(WpCrcRanges *gaps, uint64_t offset, uint64_t end)
 {
     for (; offset < end; offset += CRC_STRETCH)
-        wp_vector_push(gaps, (WpSummedBytes){.offset = offset, .size = MIN(CRC_STRETCH, end - offset)});
+        wp_vector_push(gaps, (WpCrcRange){.offset = offset, .size = MIN(CRC_STRETCH, end - offset)});
 }
 
-bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsigned threads, const WpDeadline *deadline,
-                              uint32_t *crc, GError **error)
+bool wp_source_complete_crc32(const WpSource *source, const WpCrcRanges *known, unsigned threads,
+                              const WpDeadline *deadline, uint32_t *crc, GError **error)
 {
     if (source->parts) return wp_source_parts_crc32(source->parts, deadline, crc, error);
-    WP_AUTO_VECTOR WpSums gaps = {0};
+    WP_AUTO_VECTOR WpCrcRanges gaps = {0};
     uint64_t offset = 0;
     WP_FOR_EACH (sum, known) {
         add_gaps(&gaps, offset, sum->offset);
@@ -132,7 +132,7 @@ bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsig
     for (size_t sums_done = 0, gaps_done = 0; sums_done < known->count || gaps_done < gaps.count;) {
         const bool is_gap = sums_done == known->count ||
                             (gaps_done < gaps.count && gaps.items[gaps_done].offset < known->items[sums_done].offset);
-        const WpSummedBytes next = is_gap ? gaps.items[gaps_done++] : known->items[sums_done++];
+        const WpCrcRange next = is_gap ? gaps.items[gaps_done++] : known->items[sums_done++];
         *crc = crc32_combine(*crc, next.crc, (z_off_t)next.size);
     }
     return true;
@@ -141,5 +141,5 @@ bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsig
 bool wp_source_crc32(const WpSource *source, unsigned threads, const WpDeadline *deadline, uint32_t *crc,
                      GError **error)
 {
-    return wp_source_complete_crc32(source, &(WpSums){0}, threads, deadline, crc, error);
+    return wp_source_complete_crc32(source, &(WpCrcRanges){0}, threads, deadline, crc, error);
 }

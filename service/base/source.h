@@ -36,11 +36,11 @@ WP_MUST_USE bool wp_source_read(const WpSource *source, uint64_t offset, size_t 
 typedef struct {
     uint64_t offset, size;
     uint32_t crc;
-} WpSummedBytes;
-typedef WP_VECTOR(WpSummedBytes) WpSums;
+} WpCrcRange;
+typedef WP_VECTOR(WpCrcRange) WpCrcRanges;
 
 /* The CRC-32 of all of it. It reads only what lies between the known sums, which are in order and do not overlap. */
-WP_MUST_USE bool wp_source_complete_crc32(const WpSource *source, const WpSums *known, unsigned threads,
+WP_MUST_USE bool wp_source_complete_crc32(const WpSource *source, const WpCrcRanges *known, unsigned threads,
                                           const WpDeadline *deadline, uint32_t *crc, GError **error);
 
 /* The same where none are known. */

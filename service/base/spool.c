@@ -6,7 +6,7 @@ void wp_spool_clear(WpSpool *spool)
     wp_fd_close(&spool->file);
 }
 
-bool wp_spool_settle(WpSpool *spool, GError **error)
+bool wp_spool_spill(WpSpool *spool, GError **error)
 {
     if (spool->file < 0 && spool->bytes.size <= spool->allowance) return true;
     if (spool->file < 0) spool->file = wp_file_temporary(spool->folder, error);
@@ -17,6 +17,6 @@ bool wp_spool_settle(WpSpool *spool, GError **error)
 
 GBytes *wp_spool_finish(WpSpool *spool, GError **error)
 {
-    if (!wp_spool_settle(spool, error)) return NULL;
+    if (!wp_spool_spill(spool, error)) return NULL;
     return spool->file < 0 ? wp_bytes_steal(&spool->bytes) : wp_fd_map(spool->file, spool->folder, error);
 }

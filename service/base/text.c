@@ -20,7 +20,7 @@ static inline bool has_escaped(uint64_t word)
     return ((word - ' ' * ones) | (quotes - ones) | (slashes - ones)) & ~word & 0x80 * ones;
 }
 
-bool wp_text_is_plain(WpSpan text)
+bool wp_text_is_json_safe(WpSpan text)
 {
     static const bool is_escaped[256] = {[0 ... 0x1f] = true, ['"'] = true, ['\\'] = true};
     bool is_plain = true;

@@ -6,7 +6,7 @@
 bool wp_text_is_clean(WpSpan text);
 
 /* Whether it has no character that JSON escapes. */
-bool wp_text_is_plain(WpSpan text);
+bool wp_text_is_json_safe(WpSpan text);
 
 /* Appends the text, with U+FFFD for each NUL and each byte that is not UTF-8. */
 void wp_text_add_repaired(WpBytes *out, WpSpan text);

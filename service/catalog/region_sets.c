@@ -1,5 +1,6 @@
 #include "catalog/region_sets.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "model/names.h"
 #include "storage/visibility.h"
@@ -169,10 +170,9 @@ static bool store_set(WpRegionSets *sets, const char *name, WpSpan text, WpVisib
 {
     WpStore *store = sets->store;
     g_autofree char *path = path_of(name), *setting = visibility_path_of(name);
-    g_autoptr(GError) cause = NULL;
-    const bool is_new = !store->stat(store, path, &(WpFileInfo){0}, deadline, &cause);
-    if (is_new && !wp_error_is(cause, WP_ERROR_NOT_FOUND)) return wp_fail_with(error, &cause);
-    if ((is_new || visibility == WP_VISIBILITY_PRIVATE) && !store->remove(store, setting, deadline, error))
+    bool exists;
+    if (!wp_store_has(store, path, &exists, deadline, error)) return false;
+    if ((!exists || visibility == WP_VISIBILITY_PRIVATE) && !store->remove(store, setting, deadline, error))
         return false;
     return store->put(store, path, text, deadline, error) &&
            (visibility != WP_VISIBILITY_PUBLIC || wp_visibility_write(store, setting, visibility, deadline, error));
@@ -200,17 +200,12 @@ bool wp_region_sets_remove(WpRegionSets *sets, const char *name, const WpDeadlin
            sets->store->remove(sets->store, path, deadline, error);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv wp_region_sets_list(WpRegionSets *sets, const WpReadRights *rights, const WpDeadline *deadline, GError **error)
 {
     g_auto(GStrv) files =
         wp_deadline_may_block(deadline, error) ? sets->store->list(sets->store, FOLDER, deadline, error) : NULL;
     if (!files) return NULL;
-    qsort(files, g_strv_length(files), sizeof *files, compare_names);
+    wp_strv_sort(files);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (char **file = files; *file; file++) {
         if (!g_str_has_suffix(*file, ENDING)) continue;

@@ -227,7 +227,7 @@ static bool publish(Rollback *self, WpLease *lease, GError **error)
     if (wp_history_write(storage->store, lease, self->dataset, &self->history, deadline, error) &&
         (!storage->hooks || storage->hooks->publish(storage->hooks, manifest, deadline, error)))
         return true;
-    return wp_fail_within(error, "version %s is published, but the rollback did not finish: ", manifest->version);
+    return wp_fail_prefixed(error, "version %s is published, but the rollback did not finish: ", manifest->version);
 }
 
 json_t *wp_dataset_roll_back(const WpStorage *storage, const char *dataset, const char *label,

@@ -40,10 +40,10 @@ static bool read_token_list(const char *path, WpApi *api, GError **error)
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, &cause))
         return wp_fail(error, WP_ERROR_INVALID, "--read-token-file: %s", cause->message);
-    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, WP_UTF8_BOM) ? 3 : 0), "\n", -1);
     for (char **line = lines; *line; line++)
         if (*g_strstrip(*line) && **line != '#' && !add_read_token(api, *line, error))
-            return wp_fail_within(error, "--read-token-file: line %d of %s: ", (int)(line - lines) + 1, path);
+            return wp_fail_prefixed(error, "--read-token-file: line %d of %s: ", (int)(line - lines) + 1, path);
     return true;
 }
 

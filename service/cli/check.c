@@ -40,14 +40,14 @@ static bool report(Check *check, const char *server, const char *step, bool work
     return worked;
 }
 
-static bool reach(Check *check, const char *kind, const WpAddress *address, const char *verdict)
+static bool reach(Check *check, const char *kind, const WpServerUrl *address, const char *verdict)
 {
     g_autofree char *server = g_strconcat(kind, " ", address->authority, NULL);
-    bool reached = wp_http_reach(check->http, address, false, &check->deadline, &check->error);
+    bool reached = wp_http_check_connection(check->http, address, false, &check->deadline, &check->error);
     if (!reached) g_prefix_error(&check->error, "check the host and port, and that the server runs. ");
     print_step(check, verdict, server, "connect");
     if (!reached || !g_str_equal(address->scheme, "https")) return reached;
-    reached = wp_http_reach(check->http, address, true, &check->deadline, &check->error);
+    reached = wp_http_check_connection(check->http, address, true, &check->deadline, &check->error);
     /* A bad certificate beside a good one would show only at a failover. */
     if (reached || wp_error_is(check->error, WP_ERROR_BACKEND)) return report(check, server, "TLS", reached);
     print_step(check, verdict, server, "TLS");
@@ -65,11 +65,11 @@ static bool report_refusal(Check *check, const char *kind, const char *authority
 }
 
 /* One live server of several is enough. */
-static bool reach_any(Check *check, const char *kind, const WpAddress *addresses, size_t count)
+static bool reach_any(Check *check, const char *kind, const WpServerUrl *addresses, size_t count)
 {
     bool any_up = false, reached = false;
     for (size_t i = 0; i < count && count > 1 && !any_up; i++)
-        any_up = wp_http_reach(check->http, &addresses[i], false, &check->deadline, NULL);
+        any_up = wp_http_check_connection(check->http, &addresses[i], false, &check->deadline, NULL);
     for (size_t i = 0; i < count; i++)
         reached |= reach(check, kind, &addresses[i], any_up ? "warning" : "FAILED");
     check->failed |= !reached;
@@ -132,7 +132,7 @@ static bool check_store(Check *check, const char *probe_folder)
     WpStore *store = setup->storage.store;
     const char *server = store->kind;
     if (setup->hdfs) {
-        const WpAddresses *namenodes = wp_webhdfs_namenodes(setup->hdfs);
+        const WpServerUrls *namenodes = wp_webhdfs_namenodes(setup->hdfs);
         if (!reach_any(check, server, namenodes->items, namenodes->count)) return false;
         g_autoptr(json_t) status =
             wp_webhdfs_call(setup->hdfs, "GET", "/", "GETFILESTATUS", &check->deadline, &check->error);
@@ -219,23 +219,23 @@ static void check_hive_table(Check *check, const char *probe_folder)
     if (!report(check, "hive", "write",
                 write_part(check, probe_folder) &&
                     wp_hive_make_database(hive, setup->targets.hive_database, &check->deadline, &check->error) &&
-                    wp_hive_do(hive, &check->deadline, &check->error,
-                               "CREATE EXTERNAL TABLE %s (kind STRING) STORED AS PARQUET LOCATION %s", table,
-                               wp_bytes_text(&location))))
+                    wp_hive_execute(hive, &check->deadline, &check->error,
+                                    "CREATE EXTERNAL TABLE %s (kind STRING) STORED AS PARQUET LOCATION %s", table,
+                                    wp_bytes_text(&location))))
         return;
     g_autofree char *kind = wp_hive_read_first_kind(hive, table, &check->deadline, &check->error);
     if (kind && !*kind)
         wp_error_set(&check->error, WP_ERROR_BACKEND,
                      "it does not see %s: its fs.defaultFS must be the HDFS of --webhdfs", folder);
     const bool dropped =
-        wp_hive_do(hive, &check->deadline, check->error ? NULL : &check->error, "DROP TABLE %s", table);
+        wp_hive_execute(hive, &check->deadline, check->error ? NULL : &check->error, "DROP TABLE %s", table);
     report(check, "hive", "read", kind && *kind && dropped);
 }
 
 /* `probe_folder` is NULL if the store does not work. */
 static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
 {
-    g_auto(WpAddresses) servers = {0};
+    g_auto(WpServerUrls) servers = {0};
     const bool found = wp_hive_discover(wp_hive_target(hive), &servers, &check->deadline, &check->error);
     if (wp_hive_target(hive)->namespace || !found) report(check, "hive", "discover", found);
     if (!found || !reach_any(check, "hive", servers.items, servers.count)) return;
@@ -243,13 +243,14 @@ static void check_hive(Check *check, WpHive *hive, const char *probe_folder)
     g_autofree char *engine = dialect ? g_strdup_printf("hive (%s)", dialect->name) : g_strdup("hive");
     if (!report(check, engine, "log in", dialect != NULL)) return;
     for (unsigned i = 0; i < servers.count && servers.count > 1; i++) {
-        WpAddress *address = &servers.items[i];
+        WpServerUrl *address = &servers.items[i];
         g_autofree char *authority = g_strdup(address->authority);
         if (!report_refusal(check, "hive", authority,
                             wp_hive_try_server(hive, address, &check->deadline, &check->error)))
             return;
     }
-    if (report(check, "hive", "query", wp_hive_do(hive, &check->deadline, &check->error, "SELECT 1")) && probe_folder)
+    if (report(check, "hive", "query", wp_hive_execute(hive, &check->deadline, &check->error, "SELECT 1")) &&
+        probe_folder)
         check_hive_table(check, probe_folder);
 }
 

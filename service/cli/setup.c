@@ -181,7 +181,7 @@ bool wp_job_spec_from_flags(WpJobSpec *spec, const WpFlags *flags, GError **erro
                         .path = g_strdup(flags->operand)};
     WP_FOR_EACH (option, &flags->import_options)
         if (!wp_import_options_set(&spec->options, option->name, option->value, error))
-            return wp_fail_within(error, "--");
+            return wp_fail_prefixed(error, "--");
     return wp_job_spec_name_dataset(spec, spec->source_name, NULL) ||
            wp_fail(error, WP_ERROR_INVALID, "no dataset name can be made from \"%s\": give one with --dataset",
                    spec->source_name);

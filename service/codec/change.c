@@ -61,7 +61,7 @@ void wp_new_change_add_row(WpNewChange *change, const WpChangedRow *row, bool ex
     change->gained[row->layer] += !row->is_removed - existed;
 }
 
-void wp_shape_room_clear(WpShapeRoom *room)
+void wp_shape_scratch_clear(WpShapeScratch *room)
 {
     wp_paths_clear(&room->paths);
     wp_vector_clear(&room->words);
@@ -85,14 +85,14 @@ static bool is_on_globe(WpPoint point)
     return wp_box_contains(WP_BOX_WORLD, wp_box_of_point(point));
 }
 
-bool wp_changed_row_take(WpSpan *section, WpShapeRoom *room, WpChangedRow *row)
+bool wp_changed_row_take(WpSpan *section, WpShapeScratch *room, WpChangedRow *row)
 {
     RowHead head;
     if (section->size < sizeof head) return false;
     memcpy(&head, section->data, sizeof head);
     const uint64_t size = sizeof head + (uint64_t)head.tags_size + head.key_size + head.shape_size;
     if (size > section->size || head.layer >= WP_LAYER_END || head.kind >= WP_KIND_COUNT ||
-        head.tags_size > WP_PLACE_TAGS_MAX || head.key_size > WP_KEY_MAX || !is_on_globe(head.point))
+        head.tags_size > WP_PLACE_TAGS_MAX || head.key_size > WP_ROW_KEY_MAX || !is_on_globe(head.point))
         return false;
     const WpSpan tags = {section->data + sizeof head, head.tags_size}, key = {tags.data + tags.size, head.key_size},
                  wkb = {key.data + key.size, head.shape_size};
@@ -114,12 +114,12 @@ static uint64_t size_of_record(uint64_t refs, uint64_t members, uint64_t tags_si
     return (sizeof(WpObjectRecord) + refs * sizeof(int64_t) + members + tags_size + 7) / 8 * 8;
 }
 
-size_t wp_object_record_size(const WpPbfShape *content)
+size_t wp_object_record_size(const WpPbfObject *content)
 {
     return size_of_record(content->refs.count, content->members.count, content->tags.size);
 }
 
-void wp_object_record_write(WpObjectRecord *record, WpObjectRecord head, const WpPbfShape *content)
+void wp_object_record_write(WpObjectRecord *record, WpObjectRecord head, const WpPbfObject *content)
 {
     const WpSpan refs = WP_SPAN_OF_VECTOR(&content->refs), members = WP_SPAN_OF_VECTOR(&content->members),
                  tags = wp_bytes_span(&content->tags);
@@ -137,13 +137,13 @@ static uint32_t member_count(const WpObjectRecord *record)
     return record->kind == WP_KIND_RELATION ? record->ref_count : 0;
 }
 
-WpPbfShape wp_object_record_content(const WpObjectRecord *record)
+WpPbfObject wp_object_record_content(const WpObjectRecord *record)
 {
     uint8_t *members = (uint8_t *)(record->refs + record->ref_count);
-    return (WpPbfShape){.refs = {.items = (int64_t *)record->refs, .count = record->ref_count},
-                        .members = {.items = members, .count = member_count(record)},
-                        .points = {.items = (WpPoint *)&record->point, .count = record->kind == WP_KIND_NODE},
-                        .tags = {.data = (char *)members + member_count(record), .size = record->tags_size}};
+    return (WpPbfObject){.refs = {.items = (int64_t *)record->refs, .count = record->ref_count},
+                         .members = {.items = members, .count = member_count(record)},
+                         .points = {.items = (WpPoint *)&record->point, .count = record->kind == WP_KIND_NODE},
+                         .tags = {.data = (char *)members + member_count(record), .size = record->tags_size}};
 }
 
 size_t wp_object_record_stored_size(const WpObjectRecord *record)
@@ -171,7 +171,7 @@ bool wp_change_is_sound(const WpChange *change)
 {
     WpSpan rest = change->sections[WP_SECTION_OBJECTS];
     for (const WpObjectRecord *record; (record = wp_object_record_take(&rest));) {
-        const WpPbfShape content = wp_object_record_content(record);
+        const WpPbfObject content = wp_object_record_content(record);
         if (!are_packed_tags(wp_bytes_span(&content.tags)) ||
             !(is_on_globe(record->point) || wp_point_equal(record->point, WP_NOWHERE)))
             return false;

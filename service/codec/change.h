@@ -52,13 +52,13 @@ void wp_new_change_add_row(WpNewChange *change, const WpChangedRow *row, bool ex
 typedef struct {
     WpPaths paths;
     WpU32Vector words;
-} WpShapeRoom;
+} WpShapeScratch;
 
-void wp_shape_room_clear(WpShapeRoom *room);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpShapeRoom, wp_shape_room_clear)
+void wp_shape_scratch_clear(WpShapeScratch *room);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpShapeScratch, wp_shape_scratch_clear)
 
 /* Takes the next row from the front of a section. False at the end, or at damage: then the section is not empty. */
-bool wp_changed_row_take(WpSpan *section, WpShapeRoom *room, WpChangedRow *row);
+bool wp_changed_row_take(WpSpan *section, WpShapeScratch *room, WpChangedRow *row);
 
 /* One version of an OSM object. After `refs` come a byte for each of a relation's members, and the packed tags. */
 typedef struct {
@@ -74,11 +74,11 @@ typedef struct {
 } WpObjectRecord;
 
 /* These measure and write the record of an object with this content. The sizes in `head` need not be set. */
-size_t wp_object_record_size(const WpPbfShape *content);
-void wp_object_record_write(WpObjectRecord *record, WpObjectRecord head, const WpPbfShape *content);
+size_t wp_object_record_size(const WpPbfObject *content);
+void wp_object_record_write(WpObjectRecord *record, WpObjectRecord head, const WpPbfObject *content);
 
 /* It points into the record, and must not be cleared. */
-WpPbfShape wp_object_record_content(const WpObjectRecord *record);
+WpPbfObject wp_object_record_content(const WpObjectRecord *record);
 
 size_t wp_object_record_stored_size(const WpObjectRecord *record);
 /* Whether the two have the same position, parts and tags. */

@@ -123,6 +123,14 @@ static void add_column(WpBytes *out, const WpTagColumn *column, WpSpan value)
     if (column->type == WP_VALUE_REAL && !strchr(value.data, '.')) wp_bytes_add_text(out, ".0");
 }
 
+static void add_columns(WpBytes *out, const WpPlaceFormat *format, const WpBatch *batch, uint32_t row)
+{
+    WpSpan cells[WP_TAG_COLUMNS_MAX];
+    wp_place_cells(format, batch, row, cells);
+    for (size_t i = 0; i < format->columns.count; i++)
+        add_column(out, &format->columns.items[i], cells[i]);
+}
+
 static void add_tags_as(WpBytes *out, const WpBatch *batch, uint32_t row, WpTagsForm form)
 {
     g_auto(WpBytes) text = {0};
@@ -183,8 +191,7 @@ void wp_feature_add(WpBytes *out, const WpHit *hit, const WpPlaceFormat *format)
         wp_number_add_fixed(out, wp_place_distance_mm(format, hit), 3);
     }
     if (format->is_travel) wp_geojson_add_travel(out, wp_travel_key_ms(hit->key.distance_mm), hit->travel_cm);
-    WP_FOR_EACH (column, &format->columns)
-        add_column(out, column, wp_place_column(column, batch, row));
+    if (format->columns.count) add_columns(out, format, batch, row);
     if (wp_place_has_tags_member(format)) add_tags_as(out, batch, row, format->tags);
     wp_bytes_add_text(out, "}}");
     if (format->time.day) add_hours(out, batch, row, &format->time);

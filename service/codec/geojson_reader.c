@@ -348,7 +348,7 @@ void wp_geojson_reader_free(WpGeojsonReader *self)
 
 bool wp_geojson_reader_feed(WpGeojsonReader *self, WpBytes *text, GError **error)
 {
-    if (!self->fed && wp_span_starts_with(wp_bytes_span(text), "\xef\xbb\xbf")) memset(text->data, ' ', 3);
+    if (!self->fed && wp_span_starts_with(wp_bytes_span(text), WP_UTF8_BOM)) memset(text->data, ' ', 3);
     for (char *at = text->data; text->size && (at = memchr(at, RECORD_SEPARATOR, text->data + text->size - at));)
         *at = '\n';
     self->fed += text->size;

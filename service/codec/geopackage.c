@@ -14,8 +14,8 @@ struct WpGeopackage {
 /* The file is thrown away after any failure, so it needs no journal. The three systems are those that every GeoPackage
  * must have. */
 static const char metadata[] =
-    "PRAGMA application_id = 0x47504B47; PRAGMA user_version = 10200; PRAGMA journal_mode = OFF; PRAGMA synchronous = "
-    "OFF; BEGIN;"
+    "PRAGMA page_size = 16384; PRAGMA application_id = 0x47504B47; PRAGMA user_version = 10200;"
+    "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
     "CREATE TABLE gpkg_spatial_ref_sys (srs_name TEXT NOT NULL, srs_id INTEGER NOT NULL PRIMARY KEY, organization TEXT "
     "NOT NULL,"
     " organization_coordsys_id INTEGER NOT NULL, definition TEXT NOT NULL, description TEXT);"
@@ -83,7 +83,8 @@ WpGeopackage *wp_geopackage_new(const char *path, const char *layer, const char 
     /* These prefixes belong to SQLite and to the format. */
     g_autofree char *name =
         g_strconcat(g_str_has_prefix(layer, "sqlite_") || g_str_has_prefix(layer, "gpkg") ? "layer_" : "", layer, NULL);
-    if (sqlite3_open(path, &self->db) != SQLITE_OK) {
+    if (sqlite3_open_v2(path, &self->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK) {
         fail(self, error);
         return NULL;
     }
@@ -103,7 +104,8 @@ void wp_geopackage_free(WpGeopackage *package)
 /* A column's type turns the text into a number. */
 static void bind(WpGeopackage *self, int *parameter, WpSpan text)
 {
-    sqlite3_bind_text(self->insert, ++*parameter, text.data, (int)text.size, SQLITE_STATIC);
+    ++*parameter;
+    if (text.data) sqlite3_bind_text(self->insert, *parameter, text.data, (int)text.size, SQLITE_STATIC);
 }
 
 bool wp_geopackage_add(WpGeopackage *package, const WpHit *hit, GError **error)
@@ -121,14 +123,18 @@ bool wp_geopackage_add(WpGeopackage *package, const WpHit *hit, GError **error)
         wp_wkb_add_point(&package->geometry, batch->points[hit->row], 0);
     package->box = wp_box_union(package->box, shape ? shape->box : wp_box_of_point(batch->points[hit->row]));
     int parameter = 1;
+    /* Most cells are NULL, and one call for them all is quicker than one for each. */
+    sqlite3_clear_bindings(package->insert);
     sqlite3_bind_blob(package->insert, parameter, package->geometry.data, (int)package->geometry.size, SQLITE_STATIC);
     wp_feature_add_id(&package->id, batch, hit->row);
     bind(package, &parameter, wp_bytes_span(&package->id));
     bind(package, &parameter, wp_place_name(format, batch, hit->row));
     if (!format->has_own_category) bind(package, &parameter, wp_batch_category(batch, hit->row));
     if (format->category_names) bind(package, &parameter, wp_place_category_name(format, batch, hit->row));
-    WP_FOR_EACH (column, &format->columns)
-        bind(package, &parameter, wp_place_column(column, batch, hit->row));
+    WpSpan cells[WP_TAG_COLUMNS_MAX];
+    wp_place_cells(format, batch, hit->row, cells);
+    for (size_t i = 0; i < format->columns.count; i++)
+        bind(package, &parameter, cells[i]);
     if (format->tags != WP_TAGS_LEFT_OUT) {
         wp_feature_add_tags(&package->tags, batch, hit->row);
         bind(package, &parameter, wp_bytes_span(&package->tags));

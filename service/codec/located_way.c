@@ -17,13 +17,13 @@ void wp_located_way_add(WpBytes *out, const WpLocatedWay *way)
     }
 }
 
-static void add_record(WpBytes *records, WpObjectRecord head, const WpPbfShape *content)
+static void add_record(WpBytes *records, WpObjectRecord head, const WpPbfObject *content)
 {
     wp_object_record_write(wp_bytes_extend(records, wp_object_record_size(content)), head, content);
 }
 
 /* `records` is NULL to pass over them. */
-static bool take_nodes(WpSpan *block, uint64_t count, WpPbfShape *way, WpBytes *records)
+static bool take_nodes(WpSpan *block, uint64_t count, WpPbfObject *way, WpBytes *records)
 {
     uint64_t values[COLUMNS] = {0};
     for (way->refs.count = 0; count; count--) {
@@ -36,7 +36,7 @@ static bool take_nodes(WpSpan *block, uint64_t count, WpPbfShape *way, WpBytes *
         const bool is_missing = !wp_box_contains(WP_BOX_WORLD, wp_box_of_point(point));
         wp_vector_push(&way->refs, (int64_t)values[ID]);
         add_record(records, (WpObjectRecord){.id = (int64_t)values[ID], .kind = WP_KIND_NODE, .is_deleted = is_missing},
-                   &(WpPbfShape){.points = {.items = &point, .count = !is_missing}});
+                   &(WpPbfObject){.points = {.items = &point, .count = !is_missing}});
     }
     return true;
 }
@@ -48,7 +48,7 @@ static int compare_ids(const void *a, const void *b)
 
 bool wp_located_ways_read(WpSpan block, const WpI64Vector *sorted_ids, WpBytes *records)
 {
-    g_auto(WpPbfShape) way = {0};
+    g_auto(WpPbfObject) way = {0};
     for (uint64_t zigzag, count; block.size;) {
         if (!wp_varint_take(&block, &zigzag) || !wp_varint_take(&block, &count)) return false;
         const int64_t id = wp_zigzag_decode(zigzag);

@@ -61,9 +61,16 @@ static inline WpSpan wp_place_category_name(const WpPlaceFormat *format, const W
     return categories.count ? wp_span_of_text(format->category_names[categories.items[0]]) : (WpSpan){0};
 }
 
-static inline WpSpan wp_place_column(const WpTagColumn *column, const WpBatch *batch, uint32_t row)
+/* Fills in the row's value for each column. It goes by the row's tags, since most columns of an extract are empty. */
+static inline void wp_place_cells(const WpPlaceFormat *format, const WpBatch *batch, uint32_t row,
+                                  WpSpan cells[WP_TAG_COLUMNS_MAX])
 {
-    return wp_batch_tag(batch, row, wp_dictionary_find(&batch->keys, wp_span_of_text(column->key)));
+    if (!format->columns.count) return;
+    memset(cells, 0, format->columns.count * sizeof *cells);
+    WP_FOR_EACH_PAIR (pair, batch, row) {
+        const uint32_t column = wp_dictionary_find(&format->columns.keys, wp_batch_key(batch, pair));
+        if (column != WP_ABSENT) cells[column] = wp_batch_value(batch, pair);
+    }
 }
 
 /* The distance from the origin or the journey. It is negative if there is neither. */

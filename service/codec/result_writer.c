@@ -18,7 +18,8 @@ static WpBytes *begin_cell(WpResultWriter *result)
 
 void wp_result_null(WpResultWriter *result)
 {
-    wp_bytes_add_text(begin_cell(result), result->csv ? "" : "null");
+    WpBytes *out = begin_cell(result);
+    if (!result->csv) wp_bytes_add_text(out, "null");
 }
 
 void wp_result_boolean(WpResultWriter *result, bool value)
@@ -52,8 +53,10 @@ static void add_csv_text(WpBytes *out, WpSpan text)
     }
     /* Empty text is quoted to tell it from NULL. Some spreadsheets split at ; or a tab, which could bare a formula. */
     bool quoted = !text.size || text.data[0] == ' ' || text.data[text.size - 1] == ' ';
+    static const bool needs_quotes[256] = {
+        [','] = true, [';'] = true, ['\t'] = true, ['"'] = true, ['\r'] = true, ['\n'] = true};
     for (size_t i = 0; i < text.size && !quoted; i++)
-        quoted = strchr(",;\t\"\r\n", text.data[i]) != NULL;
+        quoted = needs_quotes[(uint8_t)text.data[i]];
     const size_t room = 2 * text.size + 2;
     if (quoted)
         out->size += csv_write(wp_bytes_reserve(out, room), room, text.data, text.size);

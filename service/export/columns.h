@@ -35,7 +35,7 @@ void wp_export_columns_clear(WpExportColumns *columns);
 typedef struct {
     _Atomic uint64_t count;
     struct {
-        char id[24], column[64], value[256];
+        char id[WP_ROW_KEY_MAX + 1], column[64], value[256];
     } first[WP_BAD_VALUES_SHOWN];
 } WpBadValues;
 

@@ -134,7 +134,7 @@ static bool overwrite_table(Writer *writer, const json_t *schema, GError **error
         return false;
     return (write_rows(writer, error) &&
             wp_hbase_delete_stale(export, writer->timestamp, FAMILY ":kind", writer->rows, error)) ||
-           wp_fail_within(
+           wp_fail_prefixed(
                error,
                "%s may now hold a mixture of old and new rows, with no key of both missing. Export again to finish. ",
                export->plan->table);

@@ -36,12 +36,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
 
 static bool drop_table(WpHive *hive, const char *table, const WpDeadline *deadline, GError **error)
 {
-    return wp_hive_do(hive, deadline, error, "DROP TABLE IF EXISTS %s", table);
+    return wp_hive_execute(hive, deadline, error, "DROP TABLE IF EXISTS %s", table);
 }
 
 static bool rename_table(WpHive *hive, const char *from, const char *to, const WpDeadline *deadline, GError **error)
 {
-    return wp_hive_do(hive, deadline, error, "ALTER TABLE %s RENAME TO %s", from, to);
+    return wp_hive_execute(hive, deadline, error, "ALTER TABLE %s RENAME TO %s", from, to);
 }
 
 static bool check_name(const WpExport *export, const Names *names, bool *exists, GError **error)
@@ -83,9 +83,9 @@ static bool create_staging_table(const WpExport *export, const Names *names, GEr
     g_autofree char *path = g_build_filename(export->targets->hdfs_root, folder, NULL);
     g_auto(WpBytes) location = {0};
     wp_hive_add_literal(&location, wp_span_of_text(path));
-    return wp_hive_do(export->targets->hive, &WP_UNCANCELLED(export), error,
-                      "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s) %s STORED AS TEXTFILE LOCATION %s", names->rows,
-                      columns, WP_HIVE_ESCAPED_TEXT, wp_bytes_text(&location));
+    return wp_hive_execute(export->targets->hive, &WP_UNCANCELLED(export), error,
+                           "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s) %s STORED AS TEXTFILE LOCATION %s", names->rows,
+                           columns, WP_HIVE_ESCAPED_TEXT, wp_bytes_text(&location));
 }
 
 /* External, since a managed table may have to be transactional; purged, so that dropping it frees its files. */
@@ -106,7 +106,7 @@ static bool create_draft(const WpExport *export, const Names *names, GError **er
     if (g_str_equal(plan->format->name, "orc")) wp_bytes_add_text(&sql, ", 'orc.proleptic.gregorian' = 'true'");
     if (plan->format->codec_property)
         wp_bytes_printf(&sql, ", '%s' = '%s'", plan->format->codec_property, plan->codec->in_hive);
-    return wp_hive_do(export->targets->hive, &WP_UNCANCELLED(export), error, "%s)", wp_bytes_text(&sql));
+    return wp_hive_execute(export->targets->hive, &WP_UNCANCELLED(export), error, "%s)", wp_bytes_text(&sql));
 }
 
 #define AVRO_CALENDAR "hive.avro.proleptic.gregorian"
@@ -232,7 +232,8 @@ static bool drop_drafts(const WpExport *export, const WpDeadline *deadline, GErr
     for (unsigned i = 0; tables && i < tables->len; i++) {
         const char *name = tables->pdata[i];
         if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, export->job) && !strchr(name, '`') &&
-            !wp_hive_do(targets->hive, deadline, error, "DROP TABLE IF EXISTS `%s`.`%s`", targets->hive_database, name))
+            !wp_hive_execute(targets->hive, deadline, error, "DROP TABLE IF EXISTS `%s`.`%s`", targets->hive_database,
+                             name))
             return false;
     }
     return tables != NULL;

@@ -25,7 +25,7 @@ static bool read_target(WpExportPlan *plan, json_t *request, const WpExportTarge
     wp_bytes_printf(&members, "lat lon radius geometry %s", destinations[plan->to].members);
     json_t *value;
     json_object_foreach (request, member, value) {
-        if (!*member || strchr(member, ' ') || !wp_words_contain(wp_bytes_text(&members), member))
+        if (!*member || !wp_words_contain(wp_bytes_text(&members), member))
             return wp_fail(error, WP_ERROR_INVALID, "%.60s: an export to %s has no such member; it takes %s", member,
                            name, members.data);
         if (wp_words_contain("table format codec partition_by mode", member) && !json_is_string(value))

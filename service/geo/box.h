@@ -50,14 +50,14 @@ static inline bool wp_box_is_empty(WpBox box)
 /* A shape whose extent is over this, which is about 2 km, is called wide. */
 enum { WP_WIDE_E7 = 200000 };
 
-static inline int64_t wp_box_extent(WpBox box)
+static inline int64_t wp_box_longer_side(WpBox box)
 {
     return MAX((int64_t)box.east - box.west, (int64_t)box.north - box.south);
 }
 
 static inline bool wp_box_is_wide(WpBox box)
 {
-    return wp_box_extent(box) > WP_WIDE_E7;
+    return wp_box_longer_side(box) > WP_WIDE_E7;
 }
 
 static inline WpBox wp_box_union(WpBox a, WpBox b)

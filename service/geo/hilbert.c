@@ -37,7 +37,7 @@ uint64_t wp_hilbert_key(WpPoint point)
 uint64_t wp_hilbert_key_of_shape(WpPoint point, WpBox box)
 {
     enum { CLASS_FACTOR = 10 };
-    const int64_t extent = wp_box_extent(box);
+    const int64_t extent = wp_box_longer_side(box);
     const uint64_t key = wp_hilbert_key(point);
     if (extent <= WP_WIDE_E7) return key;
     /* The last sixteenth of the curve lies beyond the south pole, so no point has a key there. */

@@ -25,7 +25,7 @@ WpPoint wp_tile_point(const WpTile *tile, WpPoint point)
     return (WpPoint){(int32_t)CLAMP(round(at.x), 0, WP_TILE_EXTENT), (int32_t)CLAMP(round(at.y), 0, WP_TILE_EXTENT)};
 }
 
-WpBox wp_tile_reach(const WpTile *tile)
+WpBox wp_tile_buffered_box(const WpTile *tile)
 {
     /* A unit is never more degrees from north to south than from west to east. */
     const WpBox box = tile->box;

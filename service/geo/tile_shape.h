@@ -10,7 +10,7 @@ enum { WP_TILE_EXTENT = 4096, WP_TILE_MARGIN = 64 };
 WpPoint wp_tile_point(const WpTile *tile, WpPoint point);
 
 /* The box around the tile and its margin. */
-WpBox wp_tile_reach(const WpTile *tile);
+WpBox wp_tile_buffered_box(const WpTile *tile);
 
 /* The longer side of a box, in those units. */
 double wp_tile_size_of(const WpTile *tile, WpBox box);

@@ -10,6 +10,7 @@
 #include "world/translations.h"
 
 enum { FIELDS_MAX = 200, USUAL_REPLY_SIZE = 6000, VERSIONS_SIZE = WP_DATASETS_MAX * (WP_LABEL_MAX + 1) };
+G_STATIC_ASSERT((int)FIELDS_MAX <= WP_TAG_COLUMNS_MAX);
 
 void wp_query_request_clear(WpQueryRequest *query_request)
 {

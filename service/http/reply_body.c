@@ -1,21 +1,21 @@
 #include "http/reply_body.h"
 #include "base/text.h"
-#include <libdeflate.h>
-#define ZLIB_CONST
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 
 enum {
     GZIP_FROM = 4096,
-    GZIP_LEVEL = 1,
-    GZIP_WINDOW = 16 + MAX_WBITS, /* the 16 asks for gzip's wrapper */
-    GZIP_MEMORY_LEVEL = 8,
-    GZIP_MEMORY = 270 << 10, /* what zlib takes with these settings */
     UNCOUNTED = 16 << 10,
     PIECE = 64 << 10,
 };
 
+/* ISA-L compresses several times as fast as zlib, and unlike libdeflate it can work in pieces. */
+typedef struct {
+    struct isal_zstream stream;
+    uint8_t level_buffer[ISAL_DEF_LVL1_MEDIUM];
+} Compressor;
+
 struct WpLargeReply {
-    z_stream gzip; /* used if the request is `gzipped` */
+    Compressor *compressor; /* if the request is `gzipped` */
     WpReplySource *source;
     bool is_stream;
     bool is_whole; /* the handler gave a finished file */
@@ -39,53 +39,53 @@ static bool accepts_gzip(const WpRequest *request)
     return false;
 }
 
-static void replace_reply(WpRequest *request, WpBytes packed)
+static Compressor *compressor_new(void)
 {
-    wp_bytes_clear(&request->reply);
-    request->reply = packed;
+    Compressor *self = g_new(Compressor, 1);
+    isal_deflate_init(&self->stream);
+    self->stream.level = 1;
+    self->stream.level_buf = self->level_buffer;
+    self->stream.level_buf_size = sizeof self->level_buffer;
+    self->stream.gzip_flag = IGZIP_GZIP;
+    return self;
 }
 
-static void free_compressor(void *compressor)
+/* Replaces the reply with its compressed bytes. */
+static void compress(Compressor *compressor, WpBytes *reply, bool is_last)
 {
-    libdeflate_free_compressor(compressor);
+    struct isal_zstream *stream = &compressor->stream;
+    WpBytes packed = {0};
+    stream->next_in = (uint8_t *)reply->data;
+    stream->avail_in = reply->size;
+    stream->end_of_stream = is_last;
+    stream->flush = is_last ? NO_FLUSH : SYNC_FLUSH;
+    do {
+        stream->next_out = wp_bytes_extend(&packed, PIECE);
+        stream->avail_out = PIECE;
+        isal_deflate(stream);
+        packed.size -= stream->avail_out;
+    } while (is_last ? stream->internal_state.state != ZSTATE_END : stream->avail_in || !stream->avail_out);
+    wp_bytes_clear(reply);
+    *reply = packed;
 }
 
-/* libdeflate is quicker than zlib, but cannot work in pieces. */
 static void compress_whole(WpRequest *request)
 {
-    static GPrivate of_thread = G_PRIVATE_INIT(free_compressor);
-    if (!g_private_get(&of_thread)) g_private_set(&of_thread, libdeflate_alloc_compressor(GZIP_LEVEL));
-    struct libdeflate_compressor *compressor = g_private_get(&of_thread);
-    const size_t room = libdeflate_gzip_compress_bound(compressor, request->reply.size);
-    WpBytes packed = {0};
-    char *out = wp_bytes_reserve(&packed, room);
-    packed.size = libdeflate_gzip_compress(compressor, request->reply.data, request->reply.size, out, room);
-    replace_reply(request, packed);
+    g_autofree Compressor *compressor = compressor_new();
+    compress(compressor, &request->reply, true);
     request->gzipped = true;
 }
 
 static void compress_piece(WpRequest *request, bool is_last)
 {
-    if (!request->gzipped) return;
-    z_stream *gzip = &request->large_reply->gzip;
-    WpBytes packed = {0};
-    gzip->next_in = (const Bytef *)request->reply.data;
-    gzip->avail_in = request->reply.size;
-    do {
-        gzip->next_out = wp_bytes_extend(&packed, PIECE);
-        gzip->avail_out = PIECE;
-        deflate(gzip, is_last ? Z_FINISH : Z_SYNC_FLUSH);
-        packed.size -= gzip->avail_out;
-    } while (!gzip->avail_out);
-    replace_reply(request, packed);
+    if (request->gzipped) compress(request->large_reply->compressor, &request->reply, is_last);
 }
 
 static WpLargeReply *make_large(WpRequest *request)
 {
     WpLargeReply *large = request->large_reply = g_new(WpLargeReply, 1);
-    *large = (WpLargeReply){.file = -1};
-    request->gzipped = accepts_gzip(request) && deflateInit2(&large->gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW,
-                                                             GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+    request->gzipped = accepts_gzip(request);
+    *large = (WpLargeReply){.file = -1, .compressor = request->gzipped ? compressor_new() : NULL};
     return large;
 }
 
@@ -97,7 +97,7 @@ static bool charge(WpRequest *request, GError **error)
     if (reply->capacity > UNCOUNTED && reply->capacity > reply->size + reply->size / 2) wp_bytes_shrink(reply);
     size_t held = reply->capacity > UNCOUNTED ? reply->capacity : 0;
     if (large && large->is_stream)
-        held += (large->source ? large->source->memory : 0) + (request->gzipped ? GZIP_MEMORY : 0);
+        held += (large->source ? large->source->memory : 0) + (request->gzipped ? sizeof(Compressor) : 0);
     return wp_quota_hold(&request->quotas->reply_memory, &request->memory_held, held) ||
            wp_fail(error, WP_ERROR_BUSY,
                    "replies that clients have not read yet are at the limit of 256 MiB: try again, or ask for less");
@@ -176,7 +176,7 @@ bool wp_reply_body_finish(WpRequest *request, GError **error)
         compress_piece(request, false);
     } else if (large || request->reply.size >= WP_REPLY_LARGE) {
         if (!write_to_disk(request, true, error)) return false;
-        if (request->gzipped) deflateEnd(&request->large_reply->gzip);
+        g_clear_pointer(&request->large_reply->compressor, g_free);
     } else if (request->reply.size >= GZIP_FROM && accepts_gzip(request)) {
         compress_whole(request);
     }
@@ -238,7 +238,7 @@ void wp_reply_body_clear(WpRequest *request)
 {
     g_autofree WpLargeReply *large = g_steal_pointer(&request->large_reply);
     if (large) {
-        deflateEnd(&large->gzip);
+        g_free(large->compressor);
         free_source(large);
         wp_fd_close(&large->file);
         wp_quota_hold(&request->quotas->reply_disk, &large->file_size, 0);

@@ -22,7 +22,7 @@ static bool pin_network(WpRequest *request, WpQueryRequest *query_request, GErro
 {
     const char *name = wp_request_parameter(request, "network");
     g_autoptr(WpVersion) named = name ? wp_catalog_pin(request->api->catalog, &request->rights, name, error) : NULL;
-    if (name && !named) return wp_fail_within(error, "network: ");
+    if (name && !named) return wp_fail_prefixed(error, "network: ");
     WpVersion *among = named ? named : query_request->version, *found = NULL;
     const unsigned count = count_networks(among, &found);
     if (count > 1)

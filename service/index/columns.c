@@ -3,7 +3,7 @@
 #include "index/queries.h"
 #include "index/saved_json.h"
 
-enum { OF_A_TABLE_MAX = 500, COMMONEST = 24, KEY_MAX = 100, SAVED_FOR_EACH_COLUMN = 4 };
+enum { COMMONEST = 24, KEY_MAX = 100, SAVED_FOR_EACH_COLUMN = 4 };
 
 /* People look for these however rare they are. */
 #define USUAL_KEYS                                                                                                     \
@@ -89,14 +89,14 @@ static bool choose(Survey *self, bool is_table, unsigned times)
         if (stats->rows > 0 && !hides_id && suits_a_column(key_of(self, stats))) self->all.items[count++] = *stats;
     }
     self->all.count = count;
-    if (is_table && count <= (size_t)times * OF_A_TABLE_MAX) return true;
+    if (is_table && count <= (size_t)times * WP_TAG_COLUMNS_MAX) return true;
 
     if (count) qsort_r(self->all.items, count, sizeof(KeyStats), commonest_first, self);
     count = 0;
     WP_FOR_EACH (stats, &self->all) {
         const char *key = key_of(self, stats);
-        if (count < (size_t)times * (is_table ? OF_A_TABLE_MAX : COMMONEST) ||
-            (!is_table && !strchr(key, ' ') && wp_words_contain(USUAL_KEYS, key)))
+        if (count < (size_t)times * (is_table ? WP_TAG_COLUMNS_MAX : COMMONEST) ||
+            (!is_table && wp_words_contain(USUAL_KEYS, key)))
             self->all.items[count++] = *stats;
     }
     self->all.count = count;

@@ -90,7 +90,7 @@ WpIndex *wp_index_new(const char *root, const WpLayerInfo *layer, WpStore *store
                                      .mutex = PTHREAD_MUTEX_INITIALIZER}};
     for (uint32_t i = 0; i < layer->part_count; i++) {
         index->parts[i] = (Part){.loading = PTHREAD_MUTEX_INITIALIZER};
-        index->nodes[i] = (WpIndexNode){.bounds = wp_sphere_box_of(wp_part_reach(&layer->parts[i])),
+        index->nodes[i] = (WpIndexNode){.bounds = wp_sphere_box_of(wp_part_bounds(&layer->parts[i])),
                                         .first = i << WP_SEGMENT_BITS,
                                         .last = i << WP_SEGMENT_BITS | (WP_PART_SEGMENTS_MAX - 1),
                                         .rows = layer->parts[i].rows};

@@ -125,12 +125,13 @@ static bool list_merged(WpIndex *index, const WpQuery *query, WpRowOrder from, W
                         GError **error)
 {
     WP_AUTO_VECTOR Branches branches = list_branches(index);
+    const bool is_first_page = wp_row_order_compare(from, (WpRowOrder){0}) == 0;
     /* The smallest come first, so that the rows of the largest are merged only once. */
     for (size_t i = branches.count; i-- > 0;) {
         const WpIndexNode *top = branches.items[i];
         WpRowPosition position = {.segment = top->first};
         g_auto(WpHits) own = {0};
-        if ((from.key && !seek(index, top, from, &position, &(uint64_t){0}, deadline, error)) ||
+        if ((!is_first_page && !seek(index, top, from, &position, &(uint64_t){0}, deadline, error)) ||
             !list_from(index, query, position, top->last, &own, deadline, error))
             return false;
         merge(hits, &own, (size_t)query->limit + 1);

@@ -83,7 +83,7 @@ bool wp_index_find(WpIndex *index, WpKind kind, int64_t id, WpHit *hit, const Wp
 /* The row may still have its second id after the one with its first was removed. */
 bool wp_index_find_key(WpIndex *index, WpSpan key, WpHit *hit, int64_t *id, const WpDeadline *deadline, GError **error)
 {
-    const int64_t ids[] = {wp_key_id(key), wp_key_second_id(key)};
+    const int64_t ids[] = {wp_row_key_id(key), wp_row_key_second_id(key)};
     bool is_taken[G_N_ELEMENTS(ids)];
     for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
         if (!wp_index_find(index, WP_KIND_ROW, ids[i], hit, deadline, error)) return false;

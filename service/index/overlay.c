@@ -84,7 +84,7 @@ static WpPlaceView place_of(const Maker *self, const Row *row)
 
 static bool read_rows(Maker *self, const WpChanges *changes, const WpManifest *manifest, GError **error)
 {
-    g_auto(WpShapeRoom) room = {0};
+    g_auto(WpShapeScratch) room = {0};
     WP_FOR_EACH (change, changes) {
         WpSpan rest = change->sections[WP_SECTION_ROWS];
         for (WpChangedRow row; wp_changed_row_take(&rest, &room, &row);)

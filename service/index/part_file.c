@@ -79,7 +79,7 @@ WpCheckedFile *wp_part_file_open(const char *path, const WpPartInfo *part)
     uint64_t rows = 0;
     for (uint32_t i = 0; entries && i < count; i++) {
         if (entries[i].rows > WP_SEGMENT_ROWS_MAX || entries[i].offset % WP_SEGMENT_ALIGNMENT ||
-            wp_box_is_empty(entries[i].box) || !wp_box_contains(wp_part_reach(part), entries[i].box))
+            wp_box_is_empty(entries[i].box) || !wp_box_contains(wp_part_bounds(part), entries[i].box))
             return NULL;
         rows += entries[i].rows;
     }

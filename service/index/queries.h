@@ -48,8 +48,8 @@ WP_MUST_USE bool wp_index_density(WpIndex *index, WpQuery *query, const WpTile *
 
 /* Up to the query's limit of the matches that reach the tile. Where there are more, they are the most notable of each
  * part of it. The best of every part come first, then the second best, and so on. Narrows the query to the tile. */
-WP_MUST_USE bool wp_index_thin(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *hits,
-                               const WpDeadline *deadline, GError **error);
+WP_MUST_USE bool wp_index_sample(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *hits,
+                                 const WpDeadline *deadline, GError **error);
 
 /* Where a row comes in stored order, which is by these members in turn. */
 typedef struct {

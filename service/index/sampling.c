@@ -128,11 +128,11 @@ static bool scan_notable(Sampling *self, WpIndex *index, const WpDeadline *deadl
     return scan(self, index, &narrower, deadline, error);
 }
 
-bool wp_index_thin(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *hits, const WpDeadline *deadline,
-                   GError **error)
+bool wp_index_sample(WpIndex *index, WpQuery *query, const WpTile *tile, WpHits *hits, const WpDeadline *deadline,
+                     GError **error)
 {
     WpFilter *box = wp_filter_new(WP_FILTER_BOX);
-    box->extent = (WpExtent){.boxes = {wp_tile_reach(tile)}, .count = 1};
+    box->extent = (WpExtent){.boxes = {wp_tile_buffered_box(tile)}, .count = 1};
     box->by_shape = true;
     wp_filter_add(query->filter, box);
     g_auto(WpGroupCounts) counts = {0};

@@ -85,7 +85,7 @@ static bool texts_are_sound(const WpDictionary *texts, bool *is_escaped)
     for (uint32_t id = 0; id < texts->count; id++) {
         const WpSpan text = wp_dictionary_get(texts, id);
         has_fault |= text.data[text.size] != '\0';
-        is_escaped[id] = counts.escaped && !wp_text_is_plain(text);
+        is_escaped[id] = counts.escaped && !wp_text_is_json_safe(text);
     }
     return !has_fault && counts.nuls == texts->count && is_utf8(all.data, all.size);
 }

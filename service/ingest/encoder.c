@@ -50,7 +50,7 @@ static bool end_group(Encoder *self, GError **error)
     const WpBatch *batch = wp_batch_builder_view(self->builder);
     wp_progress_worked(task->progress, WP_STAGE_SORT, &self->since_us);
     wp_parquet_add(&self->contents, batch, &self->parquet.bytes);
-    if (!wp_spool_settle(&self->parquet, error)) return false;
+    if (!wp_spool_spill(&self->parquet, error)) return false;
     wp_progress_worked(task->progress, WP_STAGE_ENCODE, &self->since_us);
     if (task->index_path && !add_segment(self, batch, error)) return false;
     self->repeated_keys += wp_batch_builder_repeated_keys(self->builder);
@@ -71,7 +71,7 @@ static bool end_roads(Encoder *self, GError **error)
 {
     wp_parquet_add_roads(&self->contents, &self->roads, &self->parquet.bytes);
     wp_progress_worked(self->task->progress, WP_STAGE_ENCODE, &self->since_us);
-    return wp_spool_settle(&self->parquet, error) && wp_deadline_check(self->task->deadline, error);
+    return wp_spool_spill(&self->parquet, error) && wp_deadline_check(self->task->deadline, error);
 }
 
 static bool add_road(Encoder *self, const WpRoad *road, GError **error)

@@ -131,7 +131,7 @@ static bool refuse_known_mistake(WpSpan head, GError **error)
 
 static bool detect_by_head(WpSpan head, WpFormat *format, GError **error)
 {
-    if (wp_span_starts_with(head, "\xef\xbb\xbf")) head = wp_span_after(head, 3);
+    if (wp_span_starts_with(head, WP_UTF8_BOM)) head = wp_span_after(head, 3);
     g_autofree char *text = g_strchug(g_strndup(head.data, MIN(head.size, SNIFFED_BYTES))), *root = root_element(text);
     const bool is_list = *text == '[' && text[1 + strspn(text + 1, " \t\r\n")] == '{';
     if (wp_span_starts_with(head, "SQLite format 3")) *format = WP_FORMAT_GEOPACKAGE;

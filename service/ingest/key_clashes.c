@@ -17,7 +17,7 @@ bool wp_key_clashes_note(WpKeyClashes *self, const char *one, const char *other)
         self->ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     }
     /* The order of the rows must not matter. A key that is a number keeps that as its id. */
-    const int64_t id = wp_key_id(wp_span_of_text(one));
+    const int64_t id = wp_row_key_id(wp_span_of_text(one));
     g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, id);
     const bool one_stays = g_str_equal(one, number) || (!g_str_equal(other, number) && strcmp(one, other) < 0);
     g_hash_table_add(self->keys, g_strdup(one_stays ? other : one));

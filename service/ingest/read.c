@@ -141,7 +141,8 @@ static bool read_later_files(WpReadContext *input, GError **error)
                                        .later = input->later,
                                        .is_later_file = true};
         if (!wp_source_open(&source, *path, error) || !read_by_content(&later, error))
-            return wp_fail_within(error, "its rows must give way to those of %s: ", source.name ? source.name : *path);
+            return wp_fail_prefixed(error,
+                                    "its rows must give way to those of %s: ", source.name ? source.name : *path);
     }
     return wp_later_rows_finish(input->later, input, error);
 }
@@ -163,8 +164,7 @@ static bool check_shapes_stay(const WpReadContext *input, GError **error)
 
 static bool read_once(WpReadContext *input, GError **error)
 {
-    g_autofree WpReadTally *tallies = input->tallies =
-        g_aligned_alloc0(input->threads, sizeof *tallies, _Alignof(WpReadTally));
+    input->tallies = g_aligned_alloc0(input->threads, sizeof *input->tallies, _Alignof(WpReadTally));
     input->job_options = input->options;
     g_autoptr(GError) cause = NULL;
     const bool read = (input->update.is_checkpoint ? read_nothing : read_by_content)(input, &cause) &&
@@ -179,6 +179,7 @@ static bool read_once(WpReadContext *input, GError **error)
     }
     g_clear_pointer(&input->stored, wp_stored_rows_free);
     g_clear_pointer(&input->later, wp_later_rows_free);
+    g_clear_pointer(&input->tallies, g_aligned_free);
     if (!read) wp_inherited_explain(input, &cause);
     /* A file that changes looks damaged, and the change is the cause to name. */
     if (!wp_error_is(cause, WP_ERROR_CANCELLED) && !wp_source_check_unchanged(input->source, error)) return false;

@@ -32,6 +32,7 @@ void wp_read_start_again(const WpReadContext *input)
     else if (!input->is_later_file && !input->update.attempt)
         wp_sorter_reset(input->sorters[WP_LAYER_PLACES]);
     if (input->sorters[WP_LAYER_ROADS]) wp_sorter_reset(input->sorters[WP_LAYER_ROADS]);
+    if (input->tallies) memset(input->tallies, 0, input->threads * sizeof *input->tallies);
     wp_progress_forget_counts(input->progress);
 }
 
@@ -45,7 +46,7 @@ bool wp_read_add_place(const WpReadContext *input, unsigned thread, WpLayer laye
     tally->places_in_zone += wp_box_contains(input->zone, wp_box_of_point(view->point));
     /* A file has a key or a way once, but each place gets its own copy. */
     if (!wp_unpacked_size_check(input->source, tally->bytes += size - sizeof(WpPlace), error))
-        return wp_fail_within(error, "with each place's tags written out, ");
+        return wp_fail_prefixed(error, "with each place's tags written out, ");
     if (input->preview) {
         if (layer == WP_LAYER_PLACES) wp_preview_add_row(input->preview, view);
         return true;
@@ -60,7 +61,7 @@ bool wp_read_add_road(const WpReadContext *input, unsigned thread, uint64_t key,
 {
     const size_t size = wp_road_record_size(view);
     if (!wp_unpacked_size_check(input->source, input->tallies[thread].bytes += size - sizeof(WpRoad), error))
-        return wp_fail_within(error, "with each road's tags written out, ");
+        return wp_fail_prefixed(error, "with each road's tags written out, ");
     if (!input->sorters[WP_LAYER_ROADS]) return true;
     WpRoad *road = wp_sorter_add(input->sorters[WP_LAYER_ROADS], thread, key, size, error);
     if (road) wp_road_record_write(road, view);

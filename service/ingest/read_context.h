@@ -105,7 +105,7 @@ typedef struct {
     WpBox zone;             /* where an inherited `tz` is known to hold */
     WpReadTally *tallies;
     WpKeyClashes *clashes;
-    WpSums source_sums; /* checksums that a reader made on its way, which spare a second pass */
+    WpCrcRanges source_sums; /* checksums that a reader made on its way, which spare a second pass */
 } WpReadContext;
 
 void wp_read_context_clear(WpReadContext *input);

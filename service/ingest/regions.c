@@ -141,7 +141,7 @@ static bool add_feature(Reader *self, WpFeature *feature, GError **error)
 static bool take_feature(void *self, WpFeature *feature, GError **error)
 {
     return add_feature(self, feature, error) ||
-           wp_fail_within(error, "feature %" G_GUINT64_FORMAT ": ", feature->number);
+           wp_fail_prefixed(error, "feature %" G_GUINT64_FORMAT ": ", feature->number);
 }
 
 static bool skip_feature(void *context G_GNUC_UNUSED, WpFeature *feature G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)

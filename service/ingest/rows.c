@@ -178,16 +178,16 @@ static WpSpan named_tags(WpRows *rows, const WpRow *row)
 
 static bool take_key(WpRows *rows, const WpRow *row, WpPlaceView *place, WpHit *stored, GError **error)
 {
-    if (!row->key.size || row->key.size > WP_KEY_MAX)
+    if (!row->key.size || row->key.size > WP_ROW_KEY_MAX)
         return wp_fail(error, WP_ERROR_INVALID,
                        "%s %" G_GUINT64_FORMAT ": its key is %s: mend it, or choose another key=", rows->unit,
                        row->line, row->key.size ? "over the limit of 255 bytes" : "empty or missing");
     place->key = row->key;
     const WpReadContext *input = rows->input;
-    place->id = wp_key_id(row->key);
+    place->id = wp_row_key_id(row->key);
     if (input->stored && !wp_stored_rows_find_with_id(input->stored, row->key, stored, &place->id, error)) return false;
     if (!stored->batch && wp_key_clashes_have(input->clashes, place->id, row->key))
-        place->id = wp_key_second_id(row->key);
+        place->id = wp_row_key_second_id(row->key);
     KeyUse *use = wp_sorter_add(rows->keys, 0, wp_id_key(place->id), sizeof *use + row->key.size + 1, error);
     if (!use) return false;
     use->line = row->line;

@@ -79,7 +79,7 @@ static const char *encoding_by_mark(WpSpan start)
 {
     if (start.size >= 4 && (memcmp(start.data, "\xff\xfe\0\0", 4) == 0 || memcmp(start.data, "\0\0\xfe\xff", 4) == 0))
         return "UTF-32";
-    if (wp_span_starts_with(start, "\xef\xbb\xbf")) return "UTF-8";
+    if (wp_span_starts_with(start, WP_UTF8_BOM)) return "UTF-8";
     return wp_span_starts_with(start, "\xff\xfe") || wp_span_starts_with(start, "\xfe\xff") ? "UTF-16" : NULL;
 }
 

@@ -112,7 +112,7 @@ static bool append_rows(const Batch *batch, WpVersion *state, WpLease *lease, Wp
 {
     WP_AUTO_VECTOR WpChanges changes = {0};
     WP_AUTO_VECTOR WpSpans keys = {0};
-    g_auto(WpShapeRoom) room = {0};
+    g_auto(WpShapeScratch) room = {0};
     WpChange change = wp_new_change_view(&(WpNewChange){0}, state->manifest->places);
     WpChangedRow row;
     for (const char *start = rows.data; wp_changed_row_take(&rows, &room, &row); start = rows.data) {
@@ -154,7 +154,7 @@ static bool write_to_log(Batch *batch, GError **error)
     if (!append_rows(batch, state, lease, wp_bytes_span(&attempt.change.sections[WP_SECTION_ROWS]), error))
         return false;
     batch->result.state = wp_catalog_pin_fresh(settings->catalog, batch->dataset, batch->deadline, error);
-    if (!batch->result.state) return wp_fail_within(error, "the edit is stored, but is not served yet: ");
+    if (!batch->result.state) return wp_fail_prefixed(error, "the edit is stored, but is not served yet: ");
     g_strlcpy(batch->result.label, batch->result.state->manifest->label, sizeof batch->result.label);
     return true;
 }

@@ -105,7 +105,7 @@ static bool join_parts(Joiner *joiner, GError **error)
                            "%s has a codec that only Hadoop reads: make a Hive table of the folder, and import that",
                            from);
         if (!copy_part(joiner->job, part, copy, error) || !append_part(joiner, copy, error))
-            return wp_fail_within(error, "%s: ", from);
+            return wp_fail_prefixed(error, "%s: ", from);
     }
     return wp_path_remove(copy, error) &&
            (joiner->first_line.size || wp_fail(error, WP_ERROR_INVALID, "there is no data at %s", parts->root));
@@ -117,7 +117,7 @@ static bool join(WpJob *job, const char *path, GError **error)
     /* The mark overrides `encoding`, which has been applied to each part. */
     Joiner joiner = {.job = job, .path = path, .file = file};
     const bool joined =
-        file >= 0 && wp_file_write(file, wp_span_of_text("\xef\xbb\xbf"), path, error) && join_parts(&joiner, error);
+        file >= 0 && wp_file_write(file, wp_span_of_text(WP_UTF8_BOM), path, error) && join_parts(&joiner, error);
     wp_bytes_clear(&joiner.first_line);
     return joined;
 }

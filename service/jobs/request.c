@@ -79,7 +79,7 @@ static bool read_remote(WpJobSpec *spec, bool is_s3, const char *path, const WpI
 
 static bool read_url(WpJobSpec *spec, const char *url, const WpImporter *importer, GError **error)
 {
-    if (!wp_fetch_check(&importer->fetch, url, error)) return wp_fail_within(error, "url: ");
+    if (!wp_fetch_check(&importer->fetch, url, error)) return wp_fail_prefixed(error, "url: ");
     g_autofree char *name = wp_url_file_name(url);
     spec->kind = WP_JOB_URL;
     spec->url = g_strdup(url);

@@ -70,7 +70,7 @@ bool wp_job_spec_set_table(WpJobSpec *spec, const json_t *json, GError **error)
                                   .where = g_strdup(where),
                                   .since = g_strdup(since),
                                   .overlap = json_is_string(overlap) ? g_strdup(json_string_value(overlap))
-                                             : overlap ? g_strdup_printf("%.0f", json_number_value(overlap))
+                                             : overlap ? g_strdup_printf("%.15g", json_number_value(overlap))
                                                        : NULL};
     WP_FOR_EACH (given, &asked.given) {
         const unsigned sources = wp_import_option_find(given->name)->sources;

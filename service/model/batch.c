@@ -145,7 +145,7 @@ static KeyFacts facts_of(WpBatchBuilder *builder, WpSpan key)
         wp_vector_push(&builder->cached_facts,
                        (KeyFacts){.flags = wp_known_key(key.data) |
                                            (wp_name_key_weight(key.data) > 0 ? WP_PAIR_IS_NAME : 0) |
-                                           (wp_text_is_plain(key) ? WP_PAIR_PLAIN : 0),
+                                           (wp_text_is_json_safe(key) ? WP_PAIR_PLAIN : 0),
                                   .as_column = column_meaning(key.data),
                                   .meaning = wp_key_meaning(key.data)});
     return builder->cached_facts.items[id];
@@ -203,7 +203,7 @@ static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
     }
     *slot = wp_slot_of(hash, builder->pairs.count);
     const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, value_hash);
-    uint32_t flags = info->facts.flags & ~(wp_text_is_plain(value) ? 0 : WP_PAIR_PLAIN);
+    uint32_t flags = info->facts.flags & ~(wp_text_is_json_safe(value) ? 0 : WP_PAIR_PLAIN);
     /* A table's street often has the house's number in the same cell. */
     if (builder->is_table_row && known_key_in(flags) == WP_KEY_ADDR_STREET && info->facts.as_column &&
         has_house_number(value))

@@ -6,13 +6,14 @@ enum { WHOLE_DIGITS_MAX = 15, SIZE_MAX_OF_A_REAL = 24 };
 void wp_tag_columns_add(WpTagColumns *columns, const char *key, const char *name, WpValueType type)
 {
     wp_vector_push(columns, (WpTagColumn){.key = g_strdup(key), .name = g_strdup(name), .type = type});
+    wp_dictionary_intern(&columns->key_builder, wp_span_of_text(key));
+    columns->keys = wp_dictionary_view(&columns->key_builder);
 }
 
 const WpTagColumn *wp_tag_columns_find(const WpTagColumns *columns, const char *key)
 {
-    WP_FOR_EACH (column, columns)
-        if (g_str_equal(column->key, key)) return column;
-    return NULL;
+    const uint32_t number = columns->count ? wp_dictionary_find(&columns->keys, wp_span_of_text(key)) : WP_ABSENT;
+    return number == WP_ABSENT ? NULL : &columns->items[number];
 }
 
 void wp_tag_columns_clear(WpTagColumns *columns)
@@ -22,6 +23,7 @@ void wp_tag_columns_clear(WpTagColumns *columns)
         g_free(column->name);
     }
     wp_vector_clear(columns);
+    wp_dictionary_builder_clear(&columns->key_builder);
 }
 
 WpValueType wp_value_type_of(WpSpan value)

@@ -1,6 +1,8 @@
 /* Tags as flat, typed columns. */
 #pragma once
-#include "base/bytes.h"
+#include "base/dictionary.h"
+
+enum { WP_TAG_COLUMNS_MAX = 500 };
 
 /* Each type holds the values of those before it. */
 typedef enum { WP_VALUE_INTEGER, WP_VALUE_REAL, WP_VALUE_TEXT } WpValueType;
@@ -11,8 +13,13 @@ typedef struct {
     WpValueType type;
 } WpTagColumn;
 
-/* It starts as {0}, and owns its texts. */
-typedef WP_VECTOR(WpTagColumn) WpTagColumns;
+/* A vector of columns with distinct keys. It starts as {0}, and owns its texts. */
+typedef struct {
+    WpTagColumn *items;
+    size_t count, capacity;
+    WpDictionaryBuilder key_builder;
+    WpDictionary keys; /* a key's id is the number of its column */
+} WpTagColumns;
 
 void wp_tag_columns_add(WpTagColumns *columns, const char *key, const char *name, WpValueType type);
 /* The column with this key, or NULL. */

@@ -69,7 +69,7 @@ static bool parse_within(WpFilterParser *parser, const char *text, GError **erro
     }
     g_autofree char *name = g_strndup(text, slash - text);
     within->regions = parser->regions->open(parser->regions, name, parser->deadline, error);
-    if (!within->regions) return wp_fail_within(error, "within: ");
+    if (!within->regions) return wp_fail_prefixed(error, "within: ");
     within->region = wp_regions_named(within->regions, slash + 1);
     if (within->region == WP_NO_REGION)
         return wp_fail(error, WP_ERROR_NOT_FOUND, "within: %s has no region labelled \"%.100s\"", name, slash + 1);

@@ -97,7 +97,7 @@ static inline bool wp_manifest_is_table(const WpManifest *manifest)
 }
 
 /* The box around a part's points and shapes. */
-static inline WpBox wp_part_reach(const WpPartInfo *part)
+static inline WpBox wp_part_bounds(const WpPartInfo *part)
 {
     return wp_box_union(part->box, part->shapes_box);
 }

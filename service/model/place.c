@@ -3,7 +3,7 @@
 #include "geo/hilbert.h"
 #include <xxhash.h>
 
-int64_t wp_key_id(WpSpan key)
+int64_t wp_row_key_id(WpSpan key)
 {
     enum { DIGITS_MAX = 19 };
     /* 007 is another key than 7, and so is -0 than 0. */
@@ -20,7 +20,7 @@ int64_t wp_key_id(WpSpan key)
     return (int64_t)(XXH64(key.data, key.size, 0) & ((UINT64_C(1) << 53) - 1));
 }
 
-int64_t wp_key_second_id(WpSpan key)
+int64_t wp_row_key_second_id(WpSpan key)
 {
     return -(int64_t)(XXH64(key.data, key.size, 1) >> 11 | 1);
 }

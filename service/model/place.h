@@ -32,7 +32,7 @@ static inline WpLayer wp_layer_named(const char *name)
 }
 
 enum { WP_PLACE_TAGS_MAX = 1 << 20 }; /* bytes, packed */
-enum { WP_KEY_MAX = 255 };            /* bytes of the key that identifies a row */
+enum { WP_ROW_KEY_MAX = 255 };        /* bytes of the key that identifies a row */
 
 /* Packed tags are, for each tag, a 32-bit size and then its pair: the key, a NUL, the value and a NUL. Both texts are
  * clean (see text.h). */
@@ -141,9 +141,9 @@ static inline WpPlaceView wp_place_view(const WpPlace *place)
 }
 
 /* The id of a row with this key: the key itself if it is a plainly written integer, and otherwise a hash. */
-int64_t wp_key_id(WpSpan key);
-/* The id to use if another key has the same id. It is negative, so it never equals a hash from wp_key_id. */
-int64_t wp_key_second_id(WpSpan key);
+int64_t wp_row_key_id(WpSpan key);
+/* The id to use if another key has the same id. It is negative, so it never equals a hash from wp_row_key_id. */
+int64_t wp_row_key_second_id(WpSpan key);
 
 /* The first gives the size of a place's record, and the second writes the record into that many bytes. */
 size_t wp_place_record_size(const WpPlaceView *view);

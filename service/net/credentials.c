@@ -9,7 +9,7 @@ enum { MESSAGE_MAX = 600, SCANNED_MAX = 8192, TOKEN_MIN = 40 };
 static bool check_readable(const char *flag, const char *path, GError **error)
 {
     g_auto(WpFd) file = path ? wp_file_open(path, O_RDONLY, error) : -1;
-    return !path || file >= 0 || wp_fail_within(error, "--%s: ", flag);
+    return !path || file >= 0 || wp_fail_prefixed(error, "--%s: ", flag);
 }
 
 bool wp_credentials_prepare(const WpCredentials *credentials, GError **error)

@@ -312,8 +312,8 @@ bool wp_download(const WpFetchPolicy *policy, WpDownload *download, const WpDead
             return wp_fail(error, WP_ERROR_BACKEND, "%s: it redirects over %d times, which is the limit", shown,
                            REDIRECTS_MAX);
         if (!wp_fetch_check(policy, asked, error))
-            return redirects && wp_fail_within(error, "%s redirects, but ", shown);
-        if (!request(policy, download, asked, &url, deadline, error)) return wp_fail_within(error, "%s: ", shown);
+            return redirects && wp_fail_prefixed(error, "%s redirects, but ", shown);
+        if (!request(policy, download, asked, &url, deadline, error)) return wp_fail_prefixed(error, "%s: ", shown);
     }
     return true;
 }

@@ -294,7 +294,8 @@ bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHttpReply *rep
     return exchange(client, call, true, reply, deadline, error);
 }
 
-bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpDeadline *deadline, GError **error)
+bool wp_http_check_connection(WpHttpClient *client, const WpServerUrl *address, bool tls, const WpDeadline *deadline,
+                              GError **error)
 {
     g_autofree char *url = g_strconcat(tls ? "https://" : "http://", address->authority, NULL);
     char detail[CURL_ERROR_SIZE] = "";

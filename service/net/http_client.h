@@ -2,8 +2,8 @@
 #pragma once
 #include "base/deadline.h"
 #include "base/json.h"
-#include "net/address.h"
 #include "net/credentials.h"
+#include "net/server_url.h"
 
 typedef struct WpHttpClient WpHttpClient;
 
@@ -50,8 +50,8 @@ WP_MUST_USE bool wp_http_call(WpHttpClient *client, const WpHttpCall *call, WpHt
                               const WpDeadline *deadline, GError **error);
 
 /* Only connects, and with `tls` shakes hands. It fails as a call does. */
-WP_MUST_USE bool wp_http_reach(WpHttpClient *client, const WpAddress *address, bool tls, const WpDeadline *deadline,
-                               GError **error);
+WP_MUST_USE bool wp_http_check_connection(WpHttpClient *client, const WpServerUrl *address, bool tls,
+                                          const WpDeadline *deadline, GError **error);
 
 #define WP_PASSWORD_REFUSED "refused the login"
 

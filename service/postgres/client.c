@@ -31,7 +31,7 @@ static bool await_socket(PGconn *connection, short events, const WpDeadline *dea
 {
     while (wp_deadline_check(deadline, error))
         if (poll(&(struct pollfd){PQsocket(connection), events}, 1, POLL_MS) > 0) return true;
-    return wp_fail_within(error, "PostgreSQL: ");
+    return wp_fail_prefixed(error, "PostgreSQL: ");
 }
 
 /* Waits until the server has said more, or can take more. */

@@ -22,7 +22,7 @@ static bool is_named(const PGresult *columns, int column, const Axis *axis, cons
 {
     g_autofree char *name = g_utf8_strdown(PQgetvalue(columns, column, NAME), -1);
     g_autofree char *wanted = given ? g_utf8_strdown(given, -1) : NULL;
-    return wanted ? g_str_equal(name, wanted) : !strchr(name, ' ') && wp_words_contain(axis->usual, name);
+    return wanted ? g_str_equal(name, wanted) : wp_words_contain(axis->usual, name);
 }
 
 static bool is_shape(const PGresult *columns, int column)

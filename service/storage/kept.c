@@ -118,7 +118,7 @@ static char *find_extract(const WpManifest *manifest, uint64_t *offset)
     return NULL;
 }
 
-GBytes *wp_kept_get_range(WpStore *store, const WpManifest *manifest, unsigned file, WpSummedBytes range,
+GBytes *wp_kept_get_range(WpStore *store, const WpManifest *manifest, unsigned file, WpCrcRange range,
                           const WpDeadline *deadline, GError **error)
 {
     g_autofree char *folder = file < WP_KEPT_END ? wp_kept_own_folder(manifest->dataset, manifest->version, file)

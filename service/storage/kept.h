@@ -41,7 +41,7 @@ WP_MUST_USE bool wp_kept_get_own(WpStore *store, const WpManifest *manifest, WpK
                                  const WpDeadline *deadline, GError **error);
 
 /* Some bytes of a file, which are checked against their own sum. */
-WP_MUST_USE GBytes *wp_kept_get_range(WpStore *store, const WpManifest *manifest, unsigned file, WpSummedBytes range,
+WP_MUST_USE GBytes *wp_kept_get_range(WpStore *store, const WpManifest *manifest, unsigned file, WpCrcRange range,
                                       const WpDeadline *deadline, GError **error);
 
 /* Fails with WP_ERROR_DAMAGED if a piece is missing or has the wrong size, or `by_checksum` the wrong bytes. */

@@ -91,7 +91,7 @@ bool wp_storage_announce(const WpStorage *storage, const WpManifest *manifest, c
                          GError **error)
 {
     return !storage->hooks || run_hook(storage, storage->hooks->publish, manifest, deadline, error) ||
-           wp_fail_within(error, "version %s is published, but Hive's view has not moved: ", manifest->version);
+           wp_fail_prefixed(error, "version %s is published, but Hive's view has not moved: ", manifest->version);
 }
 
 bool wp_new_version_prepare(const WpNewVersion *target, const WpManifest *manifest, const WpDeadline *deadline,

@@ -45,5 +45,5 @@ bool wp_visibility_after_commit(WpStore *store, const WpManifest *manifest, cons
     if (manifest->visibility != WP_VISIBILITY_PUBLIC ||
         wp_visibility_write(store, path, WP_VISIBILITY_PUBLIC, deadline, error))
         return true;
-    return wp_fail_within(error, "version %s is published, but is not public yet: ", manifest->version);
+    return wp_fail_prefixed(error, "version %s is published, but is not public yet: ", manifest->version);
 }

@@ -10,7 +10,7 @@ import pyarrow
 import pyarrow.compute
 import pyarrow.parquet
 
-from search_questions import with_a_slip
+from search_questions import with_a_typo
 from support.oracle import EARTH_RADIUS_M
 
 POINT_COUNT = 10_000
@@ -97,7 +97,7 @@ def searches(data, seed, count=SEARCH_COUNT):
         "real names": (any_name, str),
         "a two-letter prefix": (two_words, lambda name: name[:2]),
         "two common words": (common, start),
-        "a typo": (two_words, lambda name: with_a_slip(start(name), rng)),
+        "a typo": (two_words, lambda name: with_a_typo(start(name), rng)),
         "an address": (_houses(data, rng, count), str),
         "a kind": (any_name, lambda _: rng.choice(KINDS)),
         "a kind with a quality": (any_name, lambda _: rng.choice(QUALITIES)),

@@ -48,7 +48,7 @@ def plain(text):
     return " ".join(unicodedata.normalize("NFC", "".join(kept)).split())
 
 
-def with_a_slip(text, rng):
+def with_a_typo(text, rng):
     at = rng.choice([i for i in range(len(text) - 1) if text[i].isalpha()] or [0])
     dropped, added = (
         text[:at] + text[at + 1 :],
@@ -80,7 +80,7 @@ def draw(pbf, rng, count):
         "begun": (venues, lambda tags: tags["name"][: math.ceil(len(tags["name"]) * 2 / 3)]),
         "slip": (
             [v for v in venues if len(v[1]["name"]) >= 5],
-            lambda tags: with_a_slip(tags["name"], rng),
+            lambda tags: with_a_typo(tags["name"], rng),
         ),
         "reversed": (
             [v for v in venues if " " in v[1]["name"]],

@@ -58,7 +58,7 @@ static void add_seeds(GPtrArray *seeds)
             &made, &(WpChangedRow){.is_removed = row == 3, .place = wp_batch_place(sample()->batch, row, &tags)}, true);
     wp_bytes_add_text(&made.sections[WP_SECTION_NOTE],
                       "{\"diff\":\"1 2\",\"members\":{\"update\":{\"name\":\"a\"},\"position\":{\"sequence\":1}}}");
-    const WpPbfShape way = {.refs = {.items = (int64_t[]){1, 2}, .count = 2}, .tags = tags};
+    const WpPbfObject way = {.refs = {.items = (int64_t[]){1, 2}, .count = 2}, .tags = tags};
     wp_object_record_write(wp_bytes_extend(&made.sections[WP_SECTION_OBJECTS], wp_object_record_size(&way)),
                            (WpObjectRecord){.id = 1, .kind = WP_KIND_WAY}, &way);
     WpChange change = wp_new_change_view(&made, 0);

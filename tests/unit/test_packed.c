@@ -75,7 +75,7 @@ TEST(the_box_of_a_row_holds_its_shape_and_is_at_most_an_eighth_larger)
     for (uint32_t row = 0; row < segment->batch.rows; row++) {
         const WpBox exact = wp_batch_row_box(&segment->batch, row), rough = wp_segment_row_box(segment, row);
         assert_true(wp_box_contains(rough, exact));
-        assert_true(8 * wp_box_extent(rough) <= 9 * wp_box_extent(exact));
+        assert_true(8 * wp_box_longer_side(rough) <= 9 * wp_box_longer_side(exact));
     }
     wp_segment_builder_clear(&segments);
 }
@@ -85,11 +85,11 @@ TEST(only_a_plainly_written_integer_is_its_own_id)
     for (const char *const *key =
              (const char *const[]){"0", "7", "-12", "9223372036854775807", "-9223372036854775808", NULL};
          *key; key++)
-        assert_true(wp_key_id(wp_span_of_text(*key)) == g_ascii_strtoll(*key, NULL, 10));
+        assert_true(wp_row_key_id(wp_span_of_text(*key)) == g_ascii_strtoll(*key, NULL, 10));
     for (const char *const *key = (const char *const[]){"007", "-0", "-", "+1", "1a", "1.0", "9223372036854775808",
                                                         "-9223372036854775809", "18446744073709551617", NULL};
          *key; key++)
-        assert_in_range(wp_key_id(wp_span_of_text(*key)), 1000000, INT64_C(1) << 53);
+        assert_in_range(wp_row_key_id(wp_span_of_text(*key)), 1000000, INT64_C(1) << 53);
 }
 
 int main(void)

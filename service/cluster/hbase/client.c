@@ -4,7 +4,7 @@
 enum { REPLY_MAX = 16 << 20, SILENCE_S = 120 };
 
 struct WpHbase {
-    WpAddress address;
+    WpServerUrl address;
     WpHttpClient *http;
     bool kerberos;
     double retry_s;
@@ -12,8 +12,8 @@ struct WpHbase {
 
 WpHbase *wp_hbase_new(const char *url, const WpCredentials *credentials, double retry_s, GError **error)
 {
-    WpAddress address = {0};
-    if (!wp_address_parse(&address, "hbase", url, "http https", "http://HOST:8080", error)) return NULL;
+    WpServerUrl address = {0};
+    if (!wp_server_url_parse(&address, "hbase", url, "http https", "http://HOST:8080", error)) return NULL;
     return g_memdup2(&(WpHbase){.address = address,
                                 .http = wp_http_client_new(credentials),
                                 .kerberos = credentials->kerberos && !address.password,
@@ -24,11 +24,11 @@ WpHbase *wp_hbase_new(const char *url, const WpCredentials *credentials, double 
 void wp_hbase_free(WpHbase *hbase)
 {
     wp_http_client_free(hbase->http);
-    wp_address_clear(&hbase->address);
+    wp_server_url_clear(&hbase->address);
     g_free(hbase);
 }
 
-const WpAddress *wp_hbase_address(const WpHbase *hbase)
+const WpServerUrl *wp_hbase_address(const WpHbase *hbase)
 {
     return &hbase->address;
 }
@@ -52,7 +52,7 @@ static bool check_status(const WpHbase *hbase, const WpHttpCall *call, const WpH
 static bool call_with_retries(WpHbase *hbase, const char *method, const char *path, WpSpan json, WpHttpReply *reply,
                               const WpDeadline *deadline, GError **error)
 {
-    const WpAddress *address = &hbase->address;
+    const WpServerUrl *address = &hbase->address;
     g_autofree char *base = g_uri_escape_string(address->path, "/", false);
     g_autofree char *url = g_strdup_printf("%s://%s%s/%s", address->scheme, address->authority, base, path);
     const WpHttpCall call = {.method = method,
@@ -70,7 +70,7 @@ static bool call_with_retries(WpHbase *hbase, const char *method, const char *pa
     /* Reading from a scanner moves it, so a second try would skip cells. */
     WpRetry retry = {.retry_s = call.once ? 0 : hbase->retry_s};
     while (!wp_http_call(hbase->http, &call, reply, deadline, &cause) || !check_status(hbase, &call, reply, &cause))
-        if (!wp_retry_after(&retry, &cause, deadline, error)) return wp_fail_within(error, "HBase at ");
+        if (!wp_retry_after(&retry, &cause, deadline, error)) return wp_fail_prefixed(error, "HBase at ");
     return true;
 }
 

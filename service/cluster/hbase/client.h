@@ -10,7 +10,7 @@ typedef struct WpHbase WpHbase;
 WP_MUST_USE WpHbase *wp_hbase_new(const char *url, const WpCredentials *credentials, double retry_s, GError **error);
 void wp_hbase_free(WpHbase *hbase);
 
-const WpAddress *wp_hbase_address(const WpHbase *hbase);
+const WpServerUrl *wp_hbase_address(const WpHbase *hbase);
 
 /* Paths have no slash in front. A missing table is WP_ERROR_NOT_FOUND. */
 WP_MUST_USE json_t *wp_hbase_get(WpHbase *hbase, const char *path, const WpDeadline *deadline, GError **error);

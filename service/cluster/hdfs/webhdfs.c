@@ -10,7 +10,7 @@ enum { SILENCE_S = 15 };
 struct WpWebHdfs {
     const WpCredentials *credentials;
     WpHttpClient *http;
-    WpAddresses namenodes; /* each one's path ends before API_PATH */
+    WpServerUrls namenodes; /* each one's path ends before API_PATH */
     atomic_uint active;
     char *root, *user, *password; /* from whichever URL gives them */
 };
@@ -25,9 +25,9 @@ static bool merge_setting(char **setting, const char *given, const char *what, G
 
 static bool add_namenode(WpWebHdfs *hdfs, const char *url, GError **error)
 {
-    WpAddress address;
-    if (!wp_address_parse(&address, "webhdfs", url, "http https",
-                          "http://nn:9870/waypost or http://nn1:9870/waypost,http://nn2:9870/waypost", error))
+    WpServerUrl address;
+    if (!wp_server_url_parse(&address, "webhdfs", url, "http https",
+                             "http://nn:9870/waypost or http://nn1:9870/waypost,http://nn2:9870/waypost", error))
         return false;
     wp_vector_push(&hdfs->namenodes, address);
     /* Whatever comes before API_PATH belongs to a gateway, and is no part of the root folder. */
@@ -55,19 +55,19 @@ WpWebHdfs *wp_webhdfs_new(const char *urls, const WpCredentials *credentials, GE
 void wp_webhdfs_free(WpWebHdfs *hdfs)
 {
     wp_http_client_free(hdfs->http);
-    wp_addresses_clear(&hdfs->namenodes);
+    wp_server_urls_clear(&hdfs->namenodes);
     g_free(hdfs->root);
     g_free(hdfs->user);
     g_free(hdfs->password);
     g_free(hdfs);
 }
 
-const WpAddresses *wp_webhdfs_namenodes(const WpWebHdfs *hdfs)
+const WpServerUrls *wp_webhdfs_namenodes(const WpWebHdfs *hdfs)
 {
     return &hdfs->namenodes;
 }
 
-static const WpAddress *active_namenode(const WpWebHdfs *hdfs)
+static const WpServerUrl *active_namenode(const WpWebHdfs *hdfs)
 {
     return &hdfs->namenodes.items[hdfs->active];
 }
@@ -123,7 +123,7 @@ static bool is_configured_namenode(const WpWebHdfs *hdfs, const char *url)
 {
     g_autofree char *authority = wp_url_authority(url);
     for (unsigned i = 0; i < hdfs->namenodes.count; i++) {
-        const WpAddress *named = &hdfs->namenodes.items[i];
+        const WpServerUrl *named = &hdfs->namenodes.items[i];
         g_autofree char *origin = g_strconcat(named->scheme, "://", NULL);
         const bool usual_port = named->port == (g_str_equal(named->scheme, "https") ? 443 : 80);
         if (g_str_has_prefix(url, origin) &&
@@ -146,7 +146,7 @@ static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned accepted, WpHttp
     }
     call.silence_s = SILENCE_S;
     call.reply_max = REPLY_MAX;
-    if (!wp_http_call(hdfs->http, &call, reply, deadline, error)) return wp_fail_within(error, "WebHDFS at ");
+    if (!wp_http_call(hdfs->http, &call, reply, deadline, error)) return wp_fail_prefixed(error, "WebHDFS at ");
     const unsigned outcome = reply->status == 200                      ? ANSWER
                              : reply->status == 201                    ? CREATED
                              : reply->status == 307 && reply->location ? REDIRECT
@@ -156,7 +156,7 @@ static bool exchange(WpWebHdfs *hdfs, WpHttpCall call, unsigned accepted, WpHttp
         return wp_fail(error, WP_ERROR_BACKEND,
                        "WebHDFS redirects from https to plain http at %s: give the DataNodes TLS too", authority);
     }
-    return outcome & accepted || fail_with_reply(hdfs, &call, reply, error) || wp_fail_within(error, "WebHDFS at ");
+    return outcome & accepted || fail_with_reply(hdfs, &call, reply, error) || wp_fail_prefixed(error, "WebHDFS at ");
 }
 
 /* The query's last part, which says who is asking. */
@@ -175,7 +175,7 @@ static bool ask_one(WpWebHdfs *hdfs, unsigned asked, const char *method, const c
 {
     g_autofree char *escaped = escape_path(path), *identity = identity_parameter(hdfs, error);
     if (!identity) return false;
-    const WpAddress *namenode = &hdfs->namenodes.items[asked];
+    const WpServerUrl *namenode = &hdfs->namenodes.items[asked];
     g_autofree char *url = g_strdup_printf("%s://%s%s" API_PATH "%s?op=%s%s", namenode->scheme, namenode->authority,
                                            namenode->path, escaped, operation, identity);
     const char *type = g_str_equal(method, "PUT") ? "application/octet-stream" : NULL;

@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpWebHdfs, wp_webhdfs_free)
 
 const char *wp_webhdfs_root(const WpWebHdfs *hdfs);
 
-const WpAddresses *wp_webhdfs_namenodes(const WpWebHdfs *hdfs);
+const WpServerUrls *wp_webhdfs_namenodes(const WpWebHdfs *hdfs);
 
 /* Logs in to one of them. A standby gives WP_ERROR_UNAVAILABLE. */
 WP_MUST_USE bool wp_webhdfs_try_namenode(WpWebHdfs *hdfs, unsigned number, const WpDeadline *deadline, GError **error);

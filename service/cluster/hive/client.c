@@ -51,21 +51,21 @@ const WpHiveTarget *wp_hive_target(const WpHive *hive)
 }
 
 /* Removes and returns a random server, to spread the load. It prefers one that has not failed. */
-static WpAddress take_candidate(WpHive *hive, WpAddresses *candidates)
+static WpServerUrl take_candidate(WpHive *hive, WpServerUrls *candidates)
 {
     WP_LOCKED(&hive->mutex);
-    WpAddress *all = candidates->items;
+    WpServerUrl *all = candidates->items;
     unsigned at = g_random_int_range(0, (int)candidates->count);
     for (unsigned turn = 0; turn < candidates->count && g_hash_table_contains(hive->failed, all[at].authority); turn++)
         at = (at + 1) % candidates->count;
-    const WpAddress taken = all[at];
+    const WpServerUrl taken = all[at];
     wp_vector_remove(candidates, at);
     return taken;
 }
 
 static WpHiveSession *open_any(WpHive *hive, bool waits_for_slow, const WpDeadline *deadline, GError **error)
 {
-    g_auto(WpAddresses) candidates = {0};
+    g_auto(WpServerUrls) candidates = {0};
     if (!wp_hive_discover(&hive->target, &candidates, deadline, error)) return NULL;
     while (candidates.count) {
         WpHiveServer server = hive->server;
@@ -127,7 +127,7 @@ static bool borrow(WpHive *hive, bool wait, WpHiveSession **session, const WpDea
     WP_LOCKED(&hive->mutex);
     while (wait && hive->in_use >= WP_HIVE_SESSIONS_MAX) {
         if (!wp_deadline_check(deadline, error))
-            return wp_fail_within(error, "all %d Hive sessions are busy: ", WP_HIVE_SESSIONS_MAX);
+            return wp_fail_prefixed(error, "all %d Hive sessions are busy: ", WP_HIVE_SESSIONS_MAX);
         wp_cond_wait_ms(&hive->returned, &hive->mutex, WAIT_MS);
     }
     hive->in_use++;
@@ -191,11 +191,11 @@ bool wp_hive_ping(WpHive *hive, const WpDeadline *deadline, GError **error)
     return use_session(hive, NULL, deadline, error);
 }
 
-bool wp_hive_try_server(const WpHive *hive, WpAddress *address, const WpDeadline *deadline, GError **error)
+bool wp_hive_try_server(const WpHive *hive, WpServerUrl *address, const WpDeadline *deadline, GError **error)
 {
     WpHiveServer server = hive->server;
     server.address = *address;
-    *address = (WpAddress){0};
+    *address = (WpServerUrl){0};
     g_autoptr(WpHiveSession) session = wp_hive_session_open(&server, deadline, error);
     return session != NULL;
 }

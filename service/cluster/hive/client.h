@@ -5,8 +5,8 @@
 #include "cluster/hive/rows.h"
 #include "cluster/hive/session.h"
 #include "cluster/hive/target.h"
-#include "net/address.h"
 #include "net/credentials.h"
+#include "net/server_url.h"
 
 enum { WP_HIVE_SESSIONS_MAX = 16 };
 #define WP_HIVE_DDL_S 300.0 /* the most that making or dropping a table may take */
@@ -32,7 +32,7 @@ WP_MUST_USE bool wp_hive_run(WpHive *hive, const WpHiveStatement *statement, con
                              GError **error);
 
 /* The same for a statement whose rows nobody wants. */
-WP_MUST_USE bool wp_hive_do(WpHive *hive, const WpDeadline *deadline, GError **error, const char *format, ...)
+WP_MUST_USE bool wp_hive_execute(WpHive *hive, const WpDeadline *deadline, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* One column of a short result, as an array of strings. What does not exist has no rows. */
@@ -50,7 +50,8 @@ WP_MUST_USE bool wp_hive_make_database(WpHive *hive, const char *database, const
 WP_MUST_USE bool wp_hive_ping(WpHive *hive, const WpDeadline *deadline, GError **error);
 
 /* Logs in to one server that discovery found, and takes its address over. */
-WP_MUST_USE bool wp_hive_try_server(const WpHive *hive, WpAddress *address, const WpDeadline *deadline, GError **error);
+WP_MUST_USE bool wp_hive_try_server(const WpHive *hive, WpServerUrl *address, const WpDeadline *deadline,
+                                    GError **error);
 
 /* Appends clean text as a string literal. All text that reaches Hive goes through here. */
 void wp_hive_add_literal(WpBytes *sql, WpSpan text);

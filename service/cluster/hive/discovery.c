@@ -2,11 +2,11 @@
 #include "net/zookeeper.h"
 
 static bool add_server(const WpHiveTarget *target, bool tls, const char *authority, const char *path,
-                       WpAddresses *servers, GError **error)
+                       WpServerUrls *servers, GError **error)
 {
     g_autofree char *url = g_strconcat(tls ? "https://" : "http://", authority, NULL);
-    WpAddress address;
-    if (!wp_address_parse(&address, "hive", url, "http https", "http://host:10001/cliservice", error)) return false;
+    WpServerUrl address;
+    if (!wp_server_url_parse(&address, "hive", url, "http https", "http://host:10001/cliservice", error)) return false;
     g_free(address.path);
     g_free(address.user);
     g_free(address.password);
@@ -26,7 +26,7 @@ static const char *setting(GStrv settings, const char *key)
 }
 
 /* An entry is HOST:PORT, or the server's settings. One that cannot be used is left out. */
-static void add_listed(const WpHiveTarget *target, const char *entry, WpAddresses *servers)
+static void add_listed(const WpHiveTarget *target, const char *entry, WpServerUrls *servers)
 {
     g_auto(GStrv) settings = g_strsplit(entry, ";", -1);
     const char *host = setting(settings, "thrift.bind.host"), *port = setting(settings, "thrift.http.port");
@@ -39,7 +39,7 @@ static void add_listed(const WpHiveTarget *target, const char *entry, WpAddresse
                target->path ? target->path : path, servers, NULL);
 }
 
-bool wp_hive_discover(const WpHiveTarget *target, WpAddresses *servers, const WpDeadline *deadline, GError **error)
+bool wp_hive_discover(const WpHiveTarget *target, WpServerUrls *servers, const WpDeadline *deadline, GError **error)
 {
     if (!target->namespace) {
         for (char **host = target->hosts; *host; host++)

@@ -4,5 +4,5 @@
 #include "cluster/hive/target.h"
 
 /* Appends at least one address, each with the target's login. */
-WP_MUST_USE bool wp_hive_discover(const WpHiveTarget *target, WpAddresses *servers, const WpDeadline *deadline,
+WP_MUST_USE bool wp_hive_discover(const WpHiveTarget *target, WpServerUrls *servers, const WpDeadline *deadline,
                                   GError **error);

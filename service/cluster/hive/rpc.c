@@ -43,7 +43,7 @@ bool wp_hive_refusal(const WpHiveServer *server, WpSpan sql_state, WpSpan messag
 
 static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline *deadline, GError **error)
 {
-    const WpAddress *address = &server->address;
+    const WpServerUrl *address = &server->address;
     g_autofree char *token = NULL;
     if (!wp_credentials_token(server->credentials, "hive", &token, error)) return false;
     g_autofree char *header = token ? g_strconcat("X-Hive-Delegation-Token: ", token, NULL) : NULL;
@@ -79,7 +79,7 @@ static bool post(WpHiveCall *call, const WpHiveServer *server, const WpDeadline 
     if (token)
         return wp_fail(error, WP_ERROR_BACKEND, "Hive at %s refused the delegation token: " WP_TOKEN_CURE,
                        address->authority);
-    return wp_http_login_refusal(&http, &call->reply, error) || wp_fail_within(error, "Hive at ");
+    return wp_http_login_refusal(&http, &call->reply, error) || wp_fail_prefixed(error, "Hive at ");
 }
 
 bool wp_hive_call_send(WpHiveCall *call, const WpHiveServer *server, const WpDeadline *deadline, GError **error)

@@ -6,7 +6,7 @@
 
 /* One HiveServer2, and how to log in to it. All but the address and the cookies is borrowed. */
 typedef struct {
-    WpAddress address;
+    WpServerUrl address;
     WpCookieJar *cookies;
     WpHttpClient *http;
     const WpCredentials *credentials;

@@ -87,7 +87,7 @@ static bool send_cleanup(const WpHiveSession *session, const char *method, const
 WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *deadline, GError **error)
 {
     g_autoptr(WpHiveSession) session = g_memdup2(&(WpHiveSession){.server = *server}, sizeof *session);
-    server->address = (WpAddress){0};
+    server->address = (WpServerUrl){0};
     session->server.cookies = wp_cookie_jar_new();
     g_auto(WpHiveCall) call = {0};
     wp_binary_i32(wp_hive_call_begin(&call, "OpenSession"), OPEN_PROTOCOL, PROTOCOL_V10);
@@ -101,7 +101,7 @@ WpHiveSession *wp_hive_session_open(WpHiveServer *server, const WpDeadline *dead
 void wp_hive_session_close(WpHiveSession *session)
 {
     if (session->identifier.guid_size) send_cleanup(session, "CloseSession", NULL);
-    wp_address_clear(&session->server.address);
+    wp_server_url_clear(&session->server.address);
     wp_cookie_jar_free(session->server.cookies);
     g_free(session->database);
     g_free(session);

@@ -1,7 +1,7 @@
 /* Short cuts for statements about tables. */
 #include "cluster/hive/client.h"
 
-bool wp_hive_do(WpHive *hive, const WpDeadline *deadline, GError **error, const char *format, ...)
+bool wp_hive_execute(WpHive *hive, const WpDeadline *deadline, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -57,5 +57,5 @@ bool wp_hive_make_database(WpHive *hive, const char *database, const WpDeadline 
     /* Only if it is missing: a user may have a database without the right to make one. */
     g_autoptr(GPtrArray) found = wp_hive_show(hive, 0, deadline, error, "SHOW DATABASES LIKE '%s'", database);
     return found && (g_ptr_array_find_with_equal_func(found, database, g_str_equal, NULL) ||
-                     wp_hive_do(hive, deadline, error, "CREATE DATABASE IF NOT EXISTS `%s`", database));
+                     wp_hive_execute(hive, deadline, error, "CREATE DATABASE IF NOT EXISTS `%s`", database));
 }

@@ -141,9 +141,11 @@ static bool move_view(WpHiveTables *self, const WpLayerInfo *layer, const WpDead
 static bool drop_view(const WpHiveTables *self, const char *dataset, const char *name, const WpDeadline *deadline,
                       GError **error)
 {
-    g_autofree char *view = read_view(self, dataset, name, deadline, NULL);
-    return !view || !*view ||
-           wp_hive_do(self->hive, deadline, error, "DROP VIEW IF EXISTS `%s`.`%s`", self->database, name);
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *view = read_view(self, dataset, name, deadline, &cause);
+    if (!view) return wp_error_is(cause, WP_ERROR_CONFLICT) || wp_fail_with(error, &cause);
+    return !*view ||
+           wp_hive_execute(self->hive, deadline, error, "DROP VIEW IF EXISTS `%s`.`%s`", self->database, name);
 }
 
 /* The version in the name of one of the dataset's tables, an empty text for one of its views, and otherwise NULL. */
@@ -171,7 +173,7 @@ static bool drop_tables(WpHiveTables *self, const char *dataset, GPtrArray *kept
         g_autofree char *version = version_in_name(table, dataset);
         if (version && !*version && !kept->len && !drop_view(self, dataset, table, deadline, error)) return false;
         if (!version || !*version || wp_ids_contain(kept, version)) continue;
-        if (!wp_hive_do(self->hive, deadline, error, "DROP TABLE IF EXISTS `%s`.`%s`", self->database, table))
+        if (!wp_hive_execute(self->hive, deadline, error, "DROP TABLE IF EXISTS `%s`.`%s`", self->database, table))
             return false;
         WP_LOCKED(&self->mutex);
         g_hash_table_remove(self->complete_tables, table);

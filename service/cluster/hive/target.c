@@ -43,9 +43,9 @@ static void set_hosts(WpHiveTarget *target, const GMatchInfo *found, const char 
 
 static bool parse_http(WpHiveTarget *target, const char *url, GError **error)
 {
-    g_auto(WpAddress) address = {0};
-    if (!wp_address_parse(&address, "hive", url, "http https",
-                          "http://host:10001/cliservice, zk://host:2181/hiveserver2 or " JDBC "...", error))
+    g_auto(WpServerUrl) address = {0};
+    if (!wp_server_url_parse(&address, "hive", url, "http https",
+                             "http://host:10001/cliservice, zk://host:2181/hiveserver2 or " JDBC "...", error))
         return false;
     *target = (WpHiveTarget){.hosts = g_strdupv((char *[]){address.authority, NULL}),
                              .path = *address.path ? g_steal_pointer(&address.path) : NULL,

@@ -1,6 +1,6 @@
 /* What --hive names: servers, or the ZooKeeper that lists them, and how to log in. */
 #pragma once
-#include "net/address.h"
+#include "net/server_url.h"
 
 /* The parsed value of --hive. It starts as {0}. */
 typedef struct {

@@ -7,7 +7,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(redisContext, redisFree)
 static const struct timeval timeout = {.tv_sec = 3};
 
 struct WpRedis {
-    WpAddress address;
+    WpServerUrl address;
     double retry_s;
     pthread_mutex_t mutex;
     GQueue idle;
@@ -23,15 +23,15 @@ WpRedis *wp_redis_new(const char *url, double retry_s, GError **error)
                      "give its port as redis://127.0.0.1:PORT");
         return NULL;
     }
-    if (!wp_address_parse(&redis.address, "redis", full, "redis", "redis://127.0.0.1:6379", error)) return NULL;
+    if (!wp_server_url_parse(&redis.address, "redis", full, "redis", "redis://127.0.0.1:6379", error)) return NULL;
     if (!*redis.address.path || g_ascii_string_to_unsigned(redis.address.path + 1, 10, 0, INT_MAX, NULL, NULL))
         return g_memdup2(&redis, sizeof redis);
-    wp_address_clear(&redis.address);
+    wp_server_url_clear(&redis.address);
     wp_error_set(error, WP_ERROR_INVALID, "--redis: the path is a database number, as in redis://127.0.0.1:6379/2");
     return NULL;
 }
 
-const WpAddress *wp_redis_address(const WpRedis *redis)
+const WpServerUrl *wp_redis_address(const WpRedis *redis)
 {
     return &redis->address;
 }
@@ -45,7 +45,7 @@ static void drop_connections(WpRedis *redis)
 void wp_redis_free(WpRedis *redis)
 {
     drop_connections(redis);
-    wp_address_clear(&redis->address);
+    wp_server_url_clear(&redis->address);
     g_free(redis);
 }
 
@@ -91,7 +91,7 @@ static redisReply *check(const WpRedis *redis, const redisContext *context, redi
 
 static redisContext *connect_anew(const WpRedis *redis, GError **error)
 {
-    const WpAddress *address = &redis->address;
+    const WpServerUrl *address = &redis->address;
     g_autoptr(redisContext) context = redisConnectWithTimeout(address->host, address->port, timeout);
     if (context->err || redisSetTimeout(context, timeout) != REDIS_OK) {
         check(redis, context, NULL, error);

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/bytes.h"
 #include "base/retry.h"
-#include "net/address.h"
+#include "net/server_url.h"
 #include <hiredis.h>
 
 typedef struct WpRedis WpRedis;
@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(redisReply, freeReplyObject)
 WP_MUST_USE WpRedis *wp_redis_new(const char *url, double retry_s, GError **error);
 void wp_redis_free(WpRedis *redis);
 
-const WpAddress *wp_redis_address(const WpRedis *redis);
+const WpServerUrl *wp_redis_address(const WpRedis *redis);
 
 /* A fresh allowance of retries. */
 WpRetry wp_redis_retry(const WpRedis *redis);

@@ -16,7 +16,7 @@ static bool move_chunk(WpRedis *redis, WpStore *store, const char *name, const W
     if (chunk->str && !store->put(store, name, (WpSpan){chunk->str, chunk->len}, deadline, error)) return false;
     /* A name with no bytes is fine if another drain was quicker. */
     if (!chunk->str && !store->stat(store, name, &(WpFileInfo){0}, deadline, error))
-        return wp_fail_within(error, "%s is in TR_QUEUE but not in TR_BUFFER, so its rows are lost: ", name);
+        return wp_fail_prefixed(error, "%s is in TR_QUEUE but not in TR_BUFFER, so its rows are lost: ", name);
     if (chunk->str) g_message("stored %s", name);
     return wp_redis_done(wp_redis_call(redis, deadline, error, "EVAL %s 0 %s", remove_script, name));
 }

@@ -38,9 +38,9 @@ static bool read_settings(WpS3 *self, const char *flag, const char *url, GError 
     self->region = wp_aws_region();
     if (!is_region(self->region)) return wp_fail(error, WP_ERROR_INVALID, "AWS_REGION: give a name such as eu-north-1");
     g_autofree char *endpoint = wp_aws_endpoint();
-    g_auto(WpAddress) address = {0};
+    g_auto(WpServerUrl) address = {0};
     if (!endpoint) return true;
-    if (!wp_address_parse(&address, "AWS_ENDPOINT_URL", endpoint, "http https", "http://localhost:9000", error))
+    if (!wp_server_url_parse(&address, "AWS_ENDPOINT_URL", endpoint, "http https", "http://localhost:9000", error))
         return false;
     self->endpoint = g_strndup(endpoint, strlen(endpoint) - g_str_has_suffix(endpoint, "/"));
     return !address.user ||

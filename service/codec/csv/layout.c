@@ -5,8 +5,6 @@
 
 enum { HEADER_MAX = 128 << 10, GEONAMES_LAT = 4, GEONAMES_LON = 5, SAMPLED_ROWS = 20 };
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static const WpCsvLayout empty_layout = {.coordinates = {WP_NO_COLUMN, WP_NO_COLUMN},
                                          .hemispheres = {WP_NO_COLUMN, WP_NO_COLUMN},
                                          .position = WP_NO_COLUMN,
@@ -401,7 +399,7 @@ static bool find_header(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
                         GError **error)
 {
     *layout = empty_layout;
-    layout->offset = wp_span_starts_with(head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    layout->offset = wp_span_starts_with(head, WP_UTF8_BOM) ? strlen(WP_UTF8_BOM) : 0;
     layout->line = 1;
     for (; layout->line <= WP_HEADER_LINES_MAX && layout->offset < head.size; layout->line++) {
         const WpSpan rest = wp_span_after(head, layout->offset), line = {rest.data, wp_line_size(rest)};
@@ -535,7 +533,7 @@ bool wp_csv_layout_find(WpCsvLayout *layout, WpSpan head, const WpCsvHints *hint
 bool wp_csv_find_column(const WpCsvLayout *layout, const char *option, const char *header, size_t *column,
                         GError **error)
 {
-    g_autofree char *key = g_strstrip(g_utf8_strdown(header, -1)), *keys = g_strjoinv(", ", layout->keys);
+    g_autofree char *key = key_of(header), *keys = g_strjoinv(", ", layout->keys);
     for (*column = 0; layout->keys[*column]; ++*column)
         if (g_str_equal(layout->keys[*column], key)) return true;
     return wp_fail(error, WP_ERROR_INVALID, "%s: the table has no column \"%.80s\". It has %.400s", option, header,

@@ -76,8 +76,10 @@ void wp_csv_add_place(WpResultWriter *result, const WpHit *hit, const WpPlaceFor
     if (purpose == WP_CSV_ANSWER && hit->key.distance_mm < 0) wp_result_null(result);
     if (purpose == WP_CSV_ANSWER && hit->key.distance_mm >= 0)
         wp_result_fixed(result, wp_place_distance_mm(format, hit), 3);
-    WP_FOR_EACH (column, &format->columns)
-        wp_result_text(result, wp_place_column(column, batch, hit->row));
+    WpSpan cells[WP_TAG_COLUMNS_MAX];
+    wp_place_cells(format, batch, hit->row, cells);
+    for (size_t i = 0; i < format->columns.count; i++)
+        wp_result_text(result, cells[i]);
     if (has_tags && purpose == WP_CSV_ANSWER) {
         text.size = 0;
         wp_feature_add_tags(&text, batch, hit->row);

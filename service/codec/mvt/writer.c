@@ -64,8 +64,10 @@ static void list_tags(Writer *self, const WpHit *hit)
     add_tag(self, KEY_NAME, wp_place_name(format, hit->batch, hit->row));
     if (!format->has_own_category) add_tag(self, KEY_CATEGORY, wp_batch_category(hit->batch, hit->row));
     if (format->category_names) add_tag(self, KEY_CATEGORY_NAME, wp_place_category_name(format, hit->batch, hit->row));
+    WpSpan cells[WP_TAG_COLUMNS_MAX];
+    wp_place_cells(format, hit->batch, hit->row, cells);
     for (size_t i = 0; i < format->columns.count; i++)
-        add_tag(self, OWN_KEYS + i, wp_place_column(&format->columns.items[i], hit->batch, hit->row));
+        add_tag(self, OWN_KEYS + i, cells[i]);
 }
 
 static void list_commands(Writer *self, unsigned type)

@@ -194,7 +194,7 @@ WpNominatimPlace wp_nominatim_place_of(const WpNominatimSource *source)
         .address = json_object(),
         .levels = json_object(),
         .admin = json_object()};
-    if (!wp_box_extent(place.box) || is_postcode)
+    if (!wp_box_longer_side(place.box) || is_postcode)
         place.box =
             wp_box_widened(wp_box_of_point(place.point), place.rank < WP_RANK_STREET ? TOWN_REACH_E7 : POINT_REACH_E7);
     add_address(&place, source);

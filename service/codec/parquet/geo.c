@@ -122,7 +122,7 @@ bool wp_parquet_geo_find(WpParquetGeo *geo, const WpParquetMetadata *metadata, c
     const WpParquetField *root = metadata->fields.items;
     const char *text = wp_json_text(metadata->notes, "geo");
     g_autoptr(json_t) json = text ? wp_json_parse(wp_span_of_text(text), error) : NULL;
-    if (text && !json) return wp_fail_within(error, "the file's GeoParquet description: ");
+    if (text && !json) return wp_fail_prefixed(error, "the file's GeoParquet description: ");
     geo->field = choose(root, json, wanted);
     const json_t *columns = json_object_get(json, "columns"),
                  *description = geo->field ? json_object_get(columns, geo->field->name) : NULL,

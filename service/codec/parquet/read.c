@@ -61,7 +61,7 @@ static bool add_row(Reader *self, WpBatchBuilder *batch)
     WpPlaceView place = {.kind = wp_kind_named(value_of(self, self->kind)),
                          .tags = wp_bytes_span(&self->packed_tags),
                          .key = value_of(self, self->key)};
-    if (!id.data || !lat.data || !lon.data || place.kind == WP_KIND_COUNT || place.key.size > WP_KEY_MAX ||
+    if (!id.data || !lat.data || !lon.data || place.kind == WP_KIND_COUNT || place.key.size > WP_ROW_KEY_MAX ||
         !wp_text_is_clean(place.key) || (shape.data && !wp_wkb_read(shape, &self->paths)))
         return false;
     place.id = (int64_t)wp_load_u64(id.data);

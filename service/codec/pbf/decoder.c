@@ -42,7 +42,7 @@ static WpPbfBlob *blob_of(const WpPbfDecoder *decoder)
 bool wp_pbf_fail_in_blob(const WpPbfDecoder *decoder, GError **error)
 {
     return decoder->file &&
-           wp_fail_within(error, "the blob at offset %" G_GUINT64_FORMAT ": ", blob_of(decoder)->offset);
+           wp_fail_prefixed(error, "the blob at offset %" G_GUINT64_FORMAT ": ", blob_of(decoder)->offset);
 }
 
 static bool parse_strings(WpSpan table, WpSpans *strings)

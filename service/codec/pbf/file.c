@@ -118,13 +118,13 @@ bool wp_pbf_inflate(WpPbfInflater *inflater, WpPbfFile *file, WpPbfBlob *blob, W
     return wp_unpacked_size_check(file->source, file->unpacked, error);
 }
 
-void wp_pbf_file_list_sums(const WpPbfFile *file, WpSums *sums)
+void wp_pbf_file_list_sums(const WpPbfFile *file, WpCrcRanges *sums)
 {
     sums->count = 0;
     WP_FOR_EACH (blob, &file->blobs)
         if (blob->was_read)
-            wp_vector_push(
-                sums, (WpSummedBytes){blob->offset - blob->header_size, blob->header_size + blob->size, blob->crc});
+            wp_vector_push(sums,
+                           (WpCrcRange){blob->offset - blob->header_size, blob->header_size + blob->size, blob->crc});
 }
 
 bool wp_pbf_refuse_history(GError **error)
@@ -147,7 +147,7 @@ static bool read_file_header(WpPbfFile *file, WpPbfInflater *inflater, WpPbfBlob
 {
     WpSpan block;
     if (!wp_pbf_inflate(inflater, file, &blob, &block, error))
-        return wp_fail_within(error, "the header blob at offset %" PRIu64 ": ", blob.offset);
+        return wp_fail_prefixed(error, "the header blob at offset %" PRIu64 ": ", blob.offset);
     const Osm__HeaderBlock *header = wp_arena_unpack(&inflater->arena, &osm__header_block__descriptor, block);
     if (!header) return wp_fail(error, WP_ERROR_INVALID, "the header at offset %" PRIu64 " is damaged", blob.offset);
 

@@ -50,7 +50,7 @@ void wp_pbf_file_free(WpPbfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpPbfFile, wp_pbf_file_free)
 
 /* Replaces `sums` with those of the blobs that were read. */
-void wp_pbf_file_list_sums(const WpPbfFile *file, WpSums *sums);
+void wp_pbf_file_list_sums(const WpPbfFile *file, WpCrcRanges *sums);
 
 WpPbfInflater *wp_pbf_inflater_new(void);
 void wp_pbf_inflater_free(WpPbfInflater *inflater);

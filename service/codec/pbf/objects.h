@@ -41,14 +41,10 @@ static inline size_t wp_pbf_node_count(const WpPbfObjects *objects)
     return objects->ids.count;
 }
 
-static inline size_t wp_pbf_shape_count(const WpPbfObjects *objects, WpKind kind)
-{
-    return (kind == WP_KIND_WAY ? objects->ways : objects->relations).count;
-}
-
 static inline size_t wp_pbf_object_count(const WpPbfObjects *objects, WpKind kind)
 {
-    return kind == WP_KIND_NODE ? wp_pbf_node_count(objects) : wp_pbf_shape_count(objects, kind);
+    if (kind == WP_KIND_NODE) return wp_pbf_node_count(objects);
+    return (kind == WP_KIND_WAY ? objects->ways : objects->relations).count;
 }
 
 static inline WpSpan wp_pbf_shape_at(const WpPbfObjects *objects, WpKind kind, size_t index)

@@ -17,7 +17,7 @@ enum {
 };
 enum { CLASSIFIED = 1 << 15, ALL_KEY_BITS = CLASSIFIED - 1 };
 
-void wp_pbf_shape_clear(WpPbfShape *shape)
+void wp_pbf_object_clear(WpPbfObject *shape)
 {
     wp_bytes_clear(&shape->tags);
     wp_vector_clear(&shape->key_bits);
@@ -127,7 +127,7 @@ static void add_sums(const WpI64Vector *deltas, WpI64Vector *out)
     out->count += deltas->count;
 }
 
-static bool read_way(WpPbfDecoder *decoder, WpPbfShape *shape)
+static bool read_way(WpPbfDecoder *decoder, WpPbfObject *shape)
 {
     const WpI64Vector *refs = &decoder->lists[WP_PBF_FIRST], *lats = &decoder->lists[WP_PBF_SECOND],
                       *lons = &decoder->lists[WP_PBF_THIRD];
@@ -151,7 +151,7 @@ static WpMemberType member_type(const WpPbfDecoder *decoder, uint32_t type, uint
     return role < decoder->strings.count ? wp_member_way_with_role(decoder->strings.items[role]) : WP_MEMBER_WAY;
 }
 
-static bool read_relation(const WpPbfDecoder *decoder, WpPbfShape *shape)
+static bool read_relation(const WpPbfDecoder *decoder, WpPbfObject *shape)
 {
     const WpI64Vector *roles = &decoder->lists[WP_PBF_FIRST], *members = &decoder->lists[WP_PBF_SECOND],
                       *types = &decoder->lists[WP_PBF_THIRD];
@@ -162,8 +162,8 @@ static bool read_relation(const WpPbfDecoder *decoder, WpPbfShape *shape)
     return true;
 }
 
-bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfShape *shape, uint64_t *repaired,
-                       GError **error)
+bool wp_pbf_message_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfObject *shape, uint64_t *repaired,
+                         GError **error)
 {
     shape->tags.size = shape->refs.count = shape->points.count = shape->members.count = 0;
     bool is_visible = true;
@@ -191,7 +191,7 @@ static int compare_tagged(const void *node, const void *tagged)
     return (wanted > own) - (wanted < own);
 }
 
-bool wp_pbf_object_read(WpPbfDecoder *decoder, WpKind kind, size_t index, WpPbfObjectInfo *info, WpPbfShape *content,
+bool wp_pbf_object_read(WpPbfDecoder *decoder, WpKind kind, size_t index, WpPbfObjectInfo *info, WpPbfObject *content,
                         GError **error)
 {
     const WpPbfObjects *objects = &decoder->objects;
@@ -199,7 +199,7 @@ bool wp_pbf_object_read(WpPbfDecoder *decoder, WpKind kind, size_t index, WpPbfO
     if (kind != WP_KIND_NODE) {
         const WpSpan message = wp_pbf_shape_at(objects, kind, index);
         return wp_pbf_peek(decoder, message, true, info, error) &&
-               wp_pbf_shape_read(decoder, kind, message, content, &repaired, error);
+               wp_pbf_message_read(decoder, kind, message, content, &repaired, error);
     }
     *info = (WpPbfObjectInfo){.id = objects->ids.items[index], .version = objects->versions.items[index]};
     content->tags.size = content->refs.count = content->points.count = content->members.count = 0;

@@ -51,19 +51,19 @@ typedef struct {
     WpI64Vector refs;             /* a way's nodes, or a relation's members */
     WpPoints points;              /* each node's point or WP_NOWHERE, if the way carries them */
     WP_VECTOR(uint8_t) members;   /* the WpMemberType of each of a relation's */
-} WpPbfShape;
+} WpPbfObject;
 
-void wp_pbf_shape_clear(WpPbfShape *shape);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPbfShape, wp_pbf_shape_clear)
+void wp_pbf_object_clear(WpPbfObject *shape);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpPbfObject, wp_pbf_object_clear)
 
 /* `message` is a way or a relation of the block that is loaded. The version is read only if it is asked for. */
 WP_MUST_USE bool wp_pbf_peek(WpPbfDecoder *decoder, WpSpan message, bool with_version, WpPbfObjectInfo *peek,
                              GError **error);
 
-WP_MUST_USE bool wp_pbf_shape_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfShape *shape,
-                                   uint64_t *repaired, GError **error);
+WP_MUST_USE bool wp_pbf_message_read(WpPbfDecoder *decoder, WpKind kind, WpSpan message, WpPbfObject *shape,
+                                     uint64_t *repaired, GError **error);
 
 /* Reads all of one object of any kind, by its position in the block, which was loaded with versions. A node gets one
  * point. */
 WP_MUST_USE bool wp_pbf_object_read(WpPbfDecoder *decoder, WpKind kind, size_t index, WpPbfObjectInfo *info,
-                                    WpPbfShape *content, GError **error);
+                                    WpPbfObject *content, GError **error);

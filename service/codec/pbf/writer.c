@@ -118,7 +118,7 @@ static bool write_block(WpPbfWriter *writer, Block *block, GError **error)
     return true;
 }
 
-static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPbfShape *object)
+static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPbfObject *object)
 {
     WP_FOR_EACH (member, &object->members)
         wp_varint_add(&writer->list, wp_dictionary_intern(&block->strings, wp_span_of_text(wp_member_role(*member))));
@@ -141,7 +141,7 @@ static void add_parts(WpPbfWriter *writer, WpKind kind, Block *block, const WpPb
     }
 }
 
-bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t version, const WpPbfShape *object,
+bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t version, const WpPbfObject *object,
                        GError **error)
 {
     Block *block = &writer->blocks[kind];

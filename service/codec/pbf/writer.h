@@ -18,7 +18,7 @@ void wp_pbf_writer_list_blocks(WpPbfWriter *writer, WpBlockRanges *ranges, uint8
 
 /* A node has one point. A way has one for each of its nodes, or none. */
 WP_MUST_USE bool wp_pbf_writer_add(WpPbfWriter *writer, WpKind kind, int64_t id, int32_t version,
-                                   const WpPbfShape *object, GError **error);
+                                   const WpPbfObject *object, GError **error);
 
 /* Writes what is waiting. Call it between the kinds of a sorted file, and at the end. */
 WP_MUST_USE bool wp_pbf_writer_flush(WpPbfWriter *writer, GError **error);

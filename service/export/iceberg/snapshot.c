@@ -57,7 +57,7 @@ static void add_entry(WpBytes *out, const WpStore *store, const WpManifest *mani
     wp_avro_add_bytes(out, wp_span_of_text("PARQUET"));
     wp_avro_add_long(out, part->rows);
     wp_avro_add_long(out, (int64_t)part->size);
-    const WpBox points = part->box, all = wp_part_reach(part);
+    const WpBox points = part->box, all = wp_part_bounds(part);
     const bool has_shapes = !wp_box_is_empty(part->shapes_box);
     add_bounds(out, (WpPoint){points.west, points.south}, has_shapes ? &(WpPoint){all.west, all.south} : NULL);
     add_bounds(out, (WpPoint){points.east, points.north}, has_shapes ? &(WpPoint){all.east, all.north} : NULL);

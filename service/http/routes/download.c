@@ -153,7 +153,7 @@ static void begin_file(WpRequest *request, Download *self)
     if (self->format != AS_CSV) return;
     g_auto(GStrv) header = wp_csv_place_header(&self->asked.format, WP_CSV_DOWNLOAD);
     /* Without a byte-order mark, Excel reads it in the system's code page. */
-    wp_bytes_add_text(&request->reply, "\xef\xbb\xbf");
+    wp_bytes_add_text(&request->reply, WP_UTF8_BOM);
     wp_result_header_list(&(WpResultWriter){.out = &request->reply, .csv = true}, header);
 }
 

@@ -40,8 +40,8 @@ static bool find_target(Edit *edit, const WpVersion *version, GError **error)
                            ? "the rows of %s have no key: import it again with key=COLUMN"
                            : "%s is OSM data, which is changed by a diff: only a table with key= takes edits",
                        edit->dataset);
-    if (strlen(edit->key) > WP_KEY_MAX)
-        return wp_fail(error, WP_ERROR_INVALID, "the key is over the limit of %d bytes", WP_KEY_MAX);
+    if (strlen(edit->key) > WP_ROW_KEY_MAX)
+        return wp_fail(error, WP_ERROR_INVALID, "the key is over the limit of %d bytes", WP_ROW_KEY_MAX);
     if (wp_text_trim(wp_span_of_text(edit->key)).size != strlen(edit->key))
         return wp_fail(error, WP_ERROR_INVALID, "a key cannot begin or end with a space");
 
@@ -107,7 +107,7 @@ static bool write_feature(Edit *edit, WpBytes *text, GError **error)
         return wp_fail(error, WP_ERROR_INVALID,
                        is_patch ? "send a merge patch of the Feature, such as {\"properties\": {\"seats\": 12}}"
                                 : "send one GeoJSON Feature, in degrees");
-    if (wp_span_starts_with(sent, "\xef\xbb\xbf")) sent = wp_span_after(sent, 3);
+    if (wp_span_starts_with(sent, WP_UTF8_BOM)) sent = wp_span_after(sent, 3);
     if (is_patch)
         wp_json_add(text, feature);
     else

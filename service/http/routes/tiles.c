@@ -66,7 +66,7 @@ static bool write_layers(WpRequest *request, const WpQueryRequest *query_request
         query.layer = layer;
         query.limit = limits[layer].rows;
         g_auto(WpHits) hits = {0};
-        if (!wp_index_thin(query_request->version->indexes[layer], &query, tile, &hits, &request->deadline, error) ||
+        if (!wp_index_sample(query_request->version->indexes[layer], &query, tile, &hits, &request->deadline, error) ||
             !wp_mvt_add_layer(&request->reply, tile, layer, &hits, &query_request->format, limits[layer].size,
                               &request->deadline, error))
             return false;

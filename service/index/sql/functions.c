@@ -1,10 +1,10 @@
 /* The same distances as api/hive.sql, and point in polygon. */
+#include "geo/sphere.h"
 #include "index/sql/private.h"
 #include <math.h>
 
 #define MILE_M 1609.344
 #define ROUGH_RADIUS_KM 6371
-#define RADIANS (G_PI / 180)
 
 /* False if one is NULL or not a number. The function's result is then NULL. */
 static bool read_numbers(sqlite3_value **arguments, int count, double *numbers)
@@ -30,7 +30,8 @@ static void rough_distance(sqlite3_context *context, int count, sqlite3_value **
 {
     double n[4] = {0};
     if (!read_numbers(arguments, count, n)) return;
-    const double across = (n[3] - n[1]) * RADIANS * cos((n[0] + n[2]) * RADIANS / 2), along = (n[2] - n[0]) * RADIANS;
+    const double across = (n[3] - n[1]) * WP_DEGREE * cos((n[0] + n[2]) * WP_DEGREE / 2),
+                 along = (n[2] - n[0]) * WP_DEGREE;
     sqlite3_result_double(context, ROUGH_RADIUS_KM * sqrt(across * across + along * along));
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t is_floor : 1; /* it is no object, and its version is the floor of one */
 } Change;
 
-static const WpPbfShape no_content;
+static const WpPbfObject no_content;
 
 static const WpObjectRecord *record_of(const Change *change)
 {
@@ -38,7 +38,8 @@ void wp_osm_changes_clear(WpOsmChanges *changes)
     wp_source_clear(&changes->deletions);
 }
 
-static bool gather(WpOsmChanges *changes, WpObjectRecord head, const WpPbfShape *content, bool is_floor, GError **error)
+static bool gather(WpOsmChanges *changes, WpObjectRecord head, const WpPbfObject *content, bool is_floor,
+                   GError **error)
 {
     if (head.is_deleted) content = &no_content;
     const size_t size = wp_object_record_size(content);
@@ -66,7 +67,7 @@ bool wp_osm_changes_add_logged(WpOsmChanges *changes, const WpChange *logged, GE
 {
     WpSpan rest = logged->sections[WP_SECTION_OBJECTS];
     for (const WpObjectRecord *record; (record = wp_object_record_take(&rest));) {
-        const WpPbfShape content = wp_object_record_content(record);
+        const WpPbfObject content = wp_object_record_content(record);
         const WpObjectRecord floor = {.id = record->id, .version = record->floor, .kind = record->kind};
         if (!gather(changes, *record, &content, false, error) ||
             (!record->version && record->floor && !gather(changes, floor, &no_content, true, error)))
@@ -88,7 +89,7 @@ bool wp_osm_changes_add_diff(WpOsmChanges *changes, WpOpenFile *diff, int64_t *n
 static bool gather_block(WpOsmChanges *changes, WpPbfDecoder *decoder, const WpPbfObjects *block, WpKeptFile kept,
                          GError **error)
 {
-    g_auto(WpPbfShape) content = {0};
+    g_auto(WpPbfObject) content = {0};
     WpPbfObjectInfo info;
     for (WpKind kind = 0; kind < WP_KIND_ROW; kind++)
         for (size_t i = 0; i < wp_pbf_object_count(block, kind); i++)
@@ -126,7 +127,7 @@ static int by_turn(const void *left, const void *right)
 
 static bool write_change(WpPbfWriter *writer, const WpObjectRecord *record, GError **error)
 {
-    const WpPbfShape content = wp_object_record_content(record);
+    const WpPbfObject content = wp_object_record_content(record);
     return wp_pbf_writer_add(writer, record->kind, record->id, record->version, &content, error);
 }
 

@@ -12,7 +12,7 @@ G_STATIC_ASSERT(sizeof(WpBlockRange) == 40);
 typedef struct {
     WpPbfInflater *inflater;
     WpPbfDecoder *decoder;
-    WpPbfShape content;
+    WpPbfObject content;
 } Worker;
 
 struct WpKeptBlocks {
@@ -29,7 +29,7 @@ struct WpKeptBlocks {
 WpKeptBlocks *wp_kept_blocks_open(const WpReadContext *input, GError **error)
 {
     const json_t *file = json_object_get(input->base->kept, wp_kept_name(WP_KEPT_BLOCKS));
-    const WpSummedBytes all = {.size = wp_json_integer(file, "size"), .crc = wp_json_integer(file, "crc32")};
+    const WpCrcRange all = {.size = wp_json_integer(file, "size"), .crc = wp_json_integer(file, "crc32")};
     GBytes *table =
         file || wp_attempt_decline(input, "the blocks of its extract are not listed yet", error)
             ? wp_kept_get_range(input->update.store, input->base, WP_KEPT_BLOCKS, all, input->deadline, error)
@@ -54,7 +54,7 @@ void wp_kept_blocks_free(WpKeptBlocks *self)
     for (Worker *worker = self->workers; worker < self->workers + self->input->threads; worker++) {
         wp_pbf_inflater_free(worker->inflater);
         wp_pbf_decoder_free(worker->decoder);
-        wp_pbf_shape_clear(&worker->content);
+        wp_pbf_object_clear(&worker->content);
     }
     for (size_t block = 0; block < self->count; block++)
         g_free((void *)self->unpacked[block].data);
@@ -83,7 +83,7 @@ static GBytes *read_block(const WpKeptBlocks *self, const WpBlockRange *range, G
 {
     const WpReadContext *input = self->input;
     return wp_kept_get_range(input->update.store, input->base, range->file,
-                             (WpSummedBytes){range->offset, range->size, range->crc}, input->deadline, error);
+                             (WpCrcRange){range->offset, range->size, range->crc}, input->deadline, error);
 }
 
 static const WpPbfObjects *load(WpKeptBlocks *self, uint32_t number, Worker *worker, GError **error)
@@ -149,7 +149,7 @@ static bool search_objects(const Search *search, size_t item, unsigned thread, G
                                      .kind = range->kind,
                                      .is_deleted = range->file == WP_KEPT_DELETIONS,
                                      .is_in_extract = range->file == WP_KEPT_EXTRACTS};
-        const WpPbfShape *content = head.is_deleted ? &(WpPbfShape){0} : &worker->content;
+        const WpPbfObject *content = head.is_deleted ? &(WpPbfObject){0} : &worker->content;
         wp_object_record_write(wp_bytes_extend(&search->found[item], wp_object_record_size(content)), head, content);
     }
     return true;

@@ -43,7 +43,7 @@ void wp_kept_objects_put(WpKeptObjects *self, const WpObjectRecord *record)
     g_hash_table_add(self->newest[record->kind], (void *)record);
 }
 
-unsigned wp_object_key_bits(const WpPlaceRule *rule, WpSpan tags, WpPbfShape *room)
+unsigned wp_object_key_bits(const WpPlaceRule *rule, WpSpan tags, WpPbfObject *room)
 {
     unsigned all = 0;
     room->key_bits.count = 0;
@@ -58,8 +58,8 @@ unsigned wp_object_key_bits(const WpPlaceRule *rule, WpSpan tags, WpPbfShape *ro
 static bool may_be_place(const WpKeptObjects *self, const WpObjectRecord *record)
 {
     if (record->kind == WP_KIND_NODE) return record->tags_size;
-    const WpPbfShape content = wp_object_record_content(record);
-    g_auto(WpPbfShape) room = {0};
+    const WpPbfObject content = wp_object_record_content(record);
+    g_auto(WpPbfObject) room = {0};
     return wp_place_rule_accepts_keys(
         wp_object_key_bits(&self->input->options->rule, wp_bytes_span(&content.tags), &room));
 }

@@ -26,4 +26,4 @@ WP_MUST_USE bool wp_kept_objects_follow_links(WpKeptObjects *objects, WpKind kin
                                               WpI64Vector wholes[WP_KIND_ROW], GError **error);
 
 /* The bits of each key of a way or a relation, as the place rule needs them. Returns all of them together. */
-unsigned wp_object_key_bits(const WpPlaceRule *rule, WpSpan tags, WpPbfShape *room);
+unsigned wp_object_key_bits(const WpPlaceRule *rule, WpSpan tags, WpPbfObject *room);

@@ -91,7 +91,7 @@ bool wp_osm_read_nodes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObjects
     WpImportCounts counts = {0};
     if (!reader->with_shapes)
         counts.of[WP_COUNT_NOT_NODES] =
-            wp_pbf_shape_count(objects, WP_KIND_WAY) + wp_pbf_shape_count(objects, WP_KIND_RELATION);
+            wp_pbf_object_count(objects, WP_KIND_WAY) + wp_pbf_object_count(objects, WP_KIND_RELATION);
     const GByteArray *superseded = blob->superseded[WP_KIND_NODE];
     for (size_t i = 0; superseded && i < superseded->len; i++)
         if (superseded->data[i]) counts.of[WP_COUNT_SUPERSEDED] += __builtin_popcount(superseded->data[i]);

@@ -14,7 +14,7 @@ typedef struct {
     WpI64Vector nodes; /* that the records need, one record after the other */
     WpPoints points;
     WpLinks links;
-    WpPbfShape room;
+    WpPbfObject room;
 } Maker;
 
 static void maker_clear(Maker *self)
@@ -32,7 +32,7 @@ static void maker_clear(Maker *self)
     wp_vector_clear(&self->nodes);
     wp_vector_clear(&self->points);
     wp_vector_clear(&self->links);
-    wp_pbf_shape_clear(&self->room);
+    wp_pbf_object_clear(&self->room);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Maker, maker_clear)
 
@@ -96,7 +96,7 @@ static bool begin_object(Maker *self, WpKind kind, int64_t id, GError **error)
     WpPlaceView place = {.kind = kind, .id = id};
     WpRuling ruling = {0};
     if (object) {
-        const WpPbfShape content = wp_object_record_content(object);
+        const WpPbfObject content = wp_object_record_content(object);
         place.tags = wp_bytes_span(&content.tags);
         place.point = object->point;
         ruling = judge(self, object, place.tags);

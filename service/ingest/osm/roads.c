@@ -15,7 +15,7 @@ static WpRoadTags read_tags(WpSpan packed)
     return tags;
 }
 
-bool wp_is_road_or_restriction(WpKind kind, const WpPbfShape *object)
+bool wp_is_road_or_restriction(WpKind kind, const WpPbfObject *object)
 {
     const WpSpan packed = wp_bytes_span(&object->tags);
     /* The highway tag alone identifies nearly every road, which spares reading the other tags. */

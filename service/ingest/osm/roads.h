@@ -4,7 +4,7 @@
 #include "ingest/osm/reader.h"
 
 /* Whether a way is a road, or a relation a turn restriction. */
-bool wp_is_road_or_restriction(WpKind kind, const WpPbfShape *object);
+bool wp_is_road_or_restriction(WpKind kind, const WpPbfObject *object);
 
 /* Adds a tagged node, if it is on a road and stops somebody. */
 WP_MUST_USE bool wp_roads_add_barrier(const WpOsmReader *reader, unsigned thread, const WpPlaceView *node,

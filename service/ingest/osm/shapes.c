@@ -19,7 +19,7 @@ static bool want_parts(WpOsmReader *reader, WpKind kind, const WpShapeRecord *re
 }
 
 /* `head` has the id, the layers and the form. */
-static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpPbfShape *shape, unsigned thread,
+static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpPbfObject *shape, unsigned thread,
                  GError **error)
 {
     const WpSpan tags = head.layers || head.is_road ? wp_bytes_span(&shape->tags) : (WpSpan){"", 0},
@@ -40,7 +40,7 @@ static bool keep(WpOsmReader *reader, WpKind kind, WpShapeRecord head, const WpP
     return want_parts(reader, kind, record, thread, error);
 }
 
-static void apply_rule(const WpPlaceRule *rule, WpKind kind, const WpPbfShape *shape, WpShapeRecord *head)
+static void apply_rule(const WpPlaceRule *rule, WpKind kind, const WpPbfObject *shape, WpShapeRecord *head)
 {
     const WpRuling ruling = wp_place_rule_apply(rule, kind, wp_bytes_span(&shape->tags), shape->key_bits.items,
                                                 wp_refs_are_closed(shape->refs.items, shape->refs.count));
@@ -52,10 +52,10 @@ bool wp_osm_read_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObject
                         unsigned thread, GError **error)
 {
     WpPbfDecoder *decoder = reader->current->decoders[thread];
-    g_auto(WpPbfShape) shape = {0};
+    g_auto(WpPbfObject) shape = {0};
     WpImportCounts counts = {0};
     size_t near = 0;
-    for (size_t i = 0; i < wp_pbf_shape_count(objects, kind); i++) {
+    for (size_t i = 0; i < wp_pbf_object_count(objects, kind); i++) {
         const WpSpan message = wp_pbf_shape_at(objects, kind, i);
         WpPbfObjectInfo peek;
         if (!wp_pbf_peek(decoder, message, false, &peek, error)) return false;
@@ -70,7 +70,7 @@ bool wp_osm_read_shapes(WpOsmReader *reader, WpBlobInfo *blob, const WpPbfObject
         const bool may_be_road = wp_place_rule_suspects_road(peek.key_bits);
         uint64_t repaired = 0;
         if ((may_be_place || may_be_road || is_member) &&
-            !wp_pbf_shape_read(decoder, kind, message, &shape, &repaired, error))
+            !wp_pbf_message_read(decoder, kind, message, &shape, &repaired, error))
             return false;
         WpShapeRecord head = {.id = peek.id, .is_member = is_member, .is_changed = reader->current == &reader->changed};
         if (may_be_place) apply_rule(&reader->input->options->rule, kind, &shape, &head);

@@ -61,7 +61,7 @@ static bool add_later_diff(WpOsmChanges *changes, const char *path, GError **err
     return (wp_open_file(&file, &source, NULL, error) &&
             (file.format == WP_FORMAT_OSM_CHANGE || wp_fail(error, WP_ERROR_INVALID, "it is not an OSM diff")) &&
             add_diff(changes, &file, error)) ||
-           wp_fail_within(error, "%s: ", source.name);
+           wp_fail_prefixed(error, "%s: ", source.name);
 }
 
 static bool gather_earlier(const WpReadContext *input, WpOsmChanges *changes, GError **error)

@@ -27,7 +27,7 @@ typedef struct {
     int32_t version;
     bool is_deleted, has_geometry;
     WpPoint centre;
-    WpPbfShape object, member;
+    WpPbfObject object, member;
 } Converter;
 
 static void converter_clear(Converter *self)
@@ -35,8 +35,8 @@ static void converter_clear(Converter *self)
     XML_ParserFree(self->parser);
     g_clear_error(&self->error);
     wp_bytes_clear(&self->remark);
-    wp_pbf_shape_clear(&self->object);
-    wp_pbf_shape_clear(&self->member);
+    wp_pbf_object_clear(&self->object);
+    wp_pbf_object_clear(&self->member);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Converter, converter_clear)
 
@@ -77,12 +77,12 @@ static bool is_known(WpPoint point)
     return !wp_point_equal(point, WP_NOWHERE);
 }
 
-static void reset(WpPbfShape *shape)
+static void reset(WpPbfObject *shape)
 {
     shape->tags.size = shape->refs.count = shape->points.count = shape->members.count = 0;
 }
 
-static void put(Converter *self, WpKind kind, int64_t id, int32_t version, const WpPbfShape *object)
+static void put(Converter *self, WpKind kind, int64_t id, int32_t version, const WpPbfObject *object)
 {
     const WpOsmObject whole = {.kind = kind,
                                .id = id,
@@ -96,7 +96,7 @@ static void put(Converter *self, WpKind kind, int64_t id, int32_t version, const
 }
 
 /* A node with no ref is known by its position, so that a ring is seen to close. */
-static void add_node(WpPbfShape *way, int64_t ref, WpPoint point)
+static void add_node(WpPbfObject *way, int64_t ref, WpPoint point)
 {
     wp_vector_push(&way->refs, ref ? ref : (int64_t)wp_load_u64(&point));
     wp_vector_push(&way->points, point);
@@ -148,7 +148,7 @@ static void end_member(Converter *self)
 /* An object of which only the centre is given becomes an outline that lies all on that spot. */
 static void shrink_to_centre(Converter *self)
 {
-    WpPbfShape *object = &self->object, *way = self->kind == WP_KIND_WAY ? object : &self->member;
+    WpPbfObject *object = &self->object, *way = self->kind == WP_KIND_WAY ? object : &self->member;
     const bool is_open =
         way == object && object->refs.count && object->refs.items[0] != object->refs.items[object->refs.count - 1];
     object->refs.count = object->points.count = object->members.count = 0;

@@ -12,7 +12,7 @@ typedef struct {
     int64_t timestamp; /* in a diff, in seconds since 1970; or 0 */
     bool is_deleted, is_created;
 
-    const WpPbfShape *content;
+    const WpPbfObject *content;
 } WpOsmObject;
 
 typedef bool WpOsmCallback(void *context, const WpOsmObject *object, GError **error);

@@ -18,7 +18,7 @@ bool wp_category_mapper_open(WpCategoryMapper *self, const WpDeadline *deadline,
 {
     self->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     self->cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    for (WpSpan rest = wp_asset("kinds.txt"), line, tags, name; wp_text_next_item(&rest, '\n', &line);)
+    for (WpSpan rest = wp_asset("category_tags.txt"), line, tags, name; wp_text_next_item(&rest, '\n', &line);)
         if (!wp_span_starts_with(line, "#") && wp_text_next_item(&line, '|', &tags))
             while (wp_text_next_item(&line, ',', &name))
                 g_hash_table_insert(self->table, g_strndup(name.data, name.size), g_strndup(tags.data, tags.size));

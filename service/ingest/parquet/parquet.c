@@ -224,7 +224,7 @@ static bool read_rows(Import *self, Reader *reader, const Task *task, GError **e
     for (uint64_t done = 0, handed = 0; done < task->group->rows;) {
         WpRow row;
         if (!wp_row_maker_next(&reader->maker, &row, error))
-            return wp_fail_within(error, "row %" G_GUINT64_FORMAT ": ", task->rows_before + done + 1);
+            return wp_fail_prefixed(error, "row %" G_GUINT64_FORMAT ": ", task->rows_before + done + 1);
         row.line = task->rows_before + ++done;
         wp_row_block_add(&reader->block, &row);
         if (reader->block.size < WP_ROW_BLOCK_BYTES && done < task->group->rows) continue;

@@ -56,7 +56,7 @@ static bool check_exports(json_t *exports, const WpExportTargets *targets, GErro
     for (size_t i = 0; i < json_array_size(exports); i++) {
         g_auto(WpExportPlan) plan = {0};
         if (!wp_export_plan_read(&plan, json_array_get(exports, i), targets, error))
-            return wp_fail_within(error, "then: ");
+            return wp_fail_prefixed(error, "then: ");
     }
     return true;
 }

@@ -1,14 +1,9 @@
 /* The files of a folder, each applied once, so that the result is that of applying them in the order of their names.
  * A file is known by its bytes. Its stamp, which is its size and time, only spares reading it at each look. */
+#include "base/text.h"
 #include "jobs/feed/run.h"
-#include <stdlib.h>
 
 enum { FILES_MAX = 10000, QUIET_S_MIN = 3, QUIET_S_MAX = 60 };
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 /* Drafts, backups, and the notes that lie beside data. */
 static bool is_no_data(const char *name)
@@ -35,13 +30,19 @@ static json_t *scan_folder(WpFeedRun *run, json_t *stamps, GError **error)
                    !wp_fail(error, WP_ERROR_TOO_LARGE,
                             "the folder has over %d files, which is the limit: move the old ones away", FILES_MAX)))
         return NULL;
-    qsort(names, g_strv_length(names), sizeof *names, by_name);
+    wp_strv_sort(names);
     const double quiet_s = CLAMP(run->feed->every_s, QUIET_S_MIN, QUIET_S_MAX);
-    json_t *files = json_object();
+    g_autoptr(json_t) files = json_object();
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(run->feed->folder, *name, NULL);
         struct stat info;
         if (is_no_data(*name) || stat(path, &info) != 0 || !S_ISREG(info.st_mode)) continue;
+        /* The feed's state is JSON, which could not hold such a name. */
+        if (!g_utf8_validate(*name, -1, NULL)) {
+            g_autofree char *shown = g_utf8_make_valid(*name, -1);
+            wp_error_set(error, WP_ERROR_INVALID, "the name of the file %s is not UTF-8: rename it", shown);
+            return NULL;
+        }
         /* Unlike the time of the contents, that of the last change cannot be set back by a copy. */
         const double left_s = quiet_s + (double)(info.st_ctim.tv_sec + 1) - (double)g_get_real_time() / G_USEC_PER_SEC;
         if (left_s > 0) run->again_in_s = MIN(run->again_in_s, left_s);
@@ -50,7 +51,7 @@ static json_t *scan_folder(WpFeedRun *run, json_t *stamps, GError **error)
         json_object_set_new(stamps, *name, stamp);
         json_object_set(files, *name, left_s > 0 ? json_null() : stamp);
     }
-    return files;
+    return g_steal_pointer(&files);
 }
 
 /* A copy of what is recorded of files, without those that have left the folder. */

@@ -78,7 +78,7 @@ static bool export_if_due(WpFeedRun *run, size_t number, GError **error)
     if (job)
         wp_error_set(error, WP_ERROR_BACKEND, "%s",
                      wp_json_text(job, "error") ? wp_json_text(job, "error") : "it was cancelled");
-    return wp_fail_within(error, "the export to %s: ", wp_json_text(asked, "table"));
+    return wp_fail_prefixed(error, "the export to %s: ", wp_json_text(asked, "table"));
 }
 
 bool wp_feed_run(WpFeedRun *run, GError **error)

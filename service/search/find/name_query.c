@@ -166,7 +166,7 @@ static void try_area(const WpTask *task, WpWordTerms *name, WpEntryClass class, 
     for (const WpEntry *entry; (entry = wp_lookup_next(&lookup, -INFINITY));) {
         if (regions.count == REGIONS_MAX) return;
         regions.boxes[regions.count++] = wp_entry_box(entry);
-        regions.extent = MAX(regions.extent, wp_box_extent(wp_entry_box(entry)));
+        regions.extent = MAX(regions.extent, wp_box_longer_side(wp_entry_box(entry)));
     }
     if (regions.count && (!smallest->count || regions.extent < smallest->extent)) *smallest = regions;
 }

@@ -155,7 +155,7 @@ static bool write_entries(void *context, size_t number G_GNUC_UNUSED, unsigned t
         if (++self->count % (1U << WP_ENTRY_LEAF_BITS) == 0 && ++self->levels->children == WP_BOX_BATCH)
             end_node(self, self->levels);
     }
-    return wp_spool_settle(&self->levels->nodes, error) &&
+    return wp_spool_spill(&self->levels->nodes, error) &&
            wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&self->pieces[thread]), error);
 }
 

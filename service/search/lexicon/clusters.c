@@ -35,10 +35,10 @@ WpImportance wp_cluster_importance(const WpCluster *cluster, WpEntryClass class)
 void wp_entry_place(WpEntry *entry, WpBox box, WpImportance importance)
 {
     entry->centre = wp_box_centre(box);
-    entry->reach = wp_reach_encode((wp_box_extent(box) + 1) / 2);
+    entry->reach = wp_reach_encode((wp_box_longer_side(box) + 1) / 2);
     entry->is_minor = importance.is_minor;
     entry->notability = (int8_t)CLAMP(lrintf(importance.notability / WP_NOTABILITY_STEP), INT8_MIN, INT8_MAX);
-    entry->renown = importance.renown_m > WP_RENOWN_OF_A_SHOP_M
-                        ? (uint8_t)(log2f(importance.renown_m / WP_RENOWN_OF_A_SHOP_M) / WP_RENOWN_STEP)
+    entry->renown = importance.near_radius_m > WP_RENOWN_OF_A_SHOP_M
+                        ? (uint8_t)(log2f(importance.near_radius_m / WP_RENOWN_OF_A_SHOP_M) / WP_RENOWN_STEP)
                         : 0;
 }

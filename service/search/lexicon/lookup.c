@@ -138,9 +138,10 @@ static bool choose_lists(WpLookup *self)
 /* Each tenfold of distance takes 0.6 from the score. */
 static inline float bonus_of(WpViewpoint from, int notability, unsigned renown, float distance_m)
 {
-    const float renown_m = WP_RENOWN_OF_A_SHOP_M * (renown ? exp2f(from.fame * (float)renown * WP_RENOWN_STEP) : 1);
+    const float near_radius_m =
+        WP_RENOWN_OF_A_SHOP_M * (renown ? exp2f(from.fame * (float)renown * WP_RENOWN_STEP) : 1);
     return from.fame * (float)notability * WP_NOTABILITY_STEP -
-           (distance_m > 0 ? 0.6F * (float)(M_LN2 / M_LN10) * log2f(1 + distance_m / renown_m) : 0);
+           (distance_m > 0 ? 0.6F * (float)(M_LN2 / M_LN10) * log2f(1 + distance_m / near_radius_m) : 0);
 }
 
 static inline float metres_of(float haversine)

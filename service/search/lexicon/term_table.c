@@ -158,8 +158,8 @@ static bool write_piece(void *context, size_t number G_GNUC_UNUSED, unsigned thr
         self->end.text += all_text.size;
     }
     self->end.entries += piece->lists.count;
-    return wp_spool_settle(&self->heads, error) && wp_spool_settle(&self->table, error) &&
-           wp_spool_settle(&self->text, error) && wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&piece->lists), error);
+    return wp_spool_spill(&self->heads, error) && wp_spool_spill(&self->table, error) &&
+           wp_spool_spill(&self->text, error) && wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&piece->lists), error);
 }
 
 /* A sorter for records that are too many to order in memory. */

@@ -325,11 +325,30 @@ static void add_cuisine(GString *cuisines, const WpTyped *text, const WpMeaning 
             cuisine->value, cuisine->value, cuisine->key, cuisine->key);
 }
 
+/* Some kinds have a filter that finds more than their preset. It cannot be joined to categories by "or", so it is
+ * not used if other words name another kind. */
+static const char *own_filter(const WpParsedKind *parsed, const WpTyped *text)
+{
+    const WpMeaning *owner = NULL;
+    for (size_t i = 0; i < parsed->count && !owner; i++) {
+        const WpMeaning *meaning = parsed->meanings[i];
+        if (meaning->role == WP_ROLE_KIND && meaning->evidence >= WP_BY_ALIAS &&
+            filter_of(text, wp_category(meaning->category)->id))
+            owner = meaning;
+    }
+    if (!owner) return NULL;
+    const WpWordSet between = wp_first_to_last(parsed->kinds);
+    const bool is_list = (text->roles[WP_ROLE_AND] & between & ~parsed->kinds) ||
+                         (text->after_and | text->after_comma) & between & (between - 1);
+    for (size_t i = 0; is_list && i < parsed->count; i++)
+        if (parsed->meanings[i]->role == WP_ROLE_KIND && parsed->meanings[i]->category != owner->category) return NULL;
+    return filter_of(text, wp_category(owner->category)->id);
+}
+
 void wp_parsed_kind_filter(const WpParsedKind *parsed, const WpTyped *text, WpCategories *categories,
                            WpParameters *filter)
 {
     g_autoptr(GString) where = g_string_new(NULL), cuisines = g_string_new(NULL), ids = g_string_new(NULL);
-    const char *instead = NULL;
     for (size_t i = 0; i < parsed->count; i++) {
         const WpMeaning *meaning = parsed->meanings[i];
         if (meaning->role == WP_ROLE_QUALITY) add_filter(filter_of(text, meaning->value), where, filter);
@@ -337,10 +356,9 @@ void wp_parsed_kind_filter(const WpParsedKind *parsed, const WpTyped *text, WpCa
         bool is_new = meaning->role == WP_ROLE_KIND;
         WP_FOR_EACH (known, categories)
             is_new &= *known != meaning->category;
-        if (!is_new) continue;
-        wp_vector_push(categories, meaning->category);
-        if (!instead && meaning->evidence >= WP_BY_ALIAS) instead = filter_of(text, wp_category(meaning->category)->id);
+        if (is_new) wp_vector_push(categories, meaning->category);
     }
+    const char *instead = own_filter(parsed, text);
     if (cuisines->len && !categories->count) wp_vector_push(categories, wp_category_find("food"));
     if (cuisines->len) add_filter(cuisines->str, where, filter);
     if (instead) add_filter(instead, where, filter);

@@ -53,6 +53,14 @@ static bool are_same_kind(const WpFound *a, const WpFound *b)
     return first && second ? g_str_has_prefix(first, second) || g_str_has_prefix(second, first) : first == second;
 }
 
+/* An OSM id is the same in every extract, whereas each table numbers its own rows. */
+static bool are_same_object(const WpHit *a, const WpHit *b)
+{
+    const WpKind kind = wp_batch_kind(a->batch, a->row);
+    return wp_batch_id(a->batch, a->row) == wp_batch_id(b->batch, b->row) && kind == wp_batch_kind(b->batch, b->row) &&
+           (kind != WP_KIND_ROW || g_strcmp0(a->batch->dataset, b->batch->dataset) == 0);
+}
+
 bool wp_are_one_place(const WpFound *a, const WpFound *b)
 {
     const double gap_m = wp_gap_m(a->extent, b->extent);
@@ -62,9 +70,7 @@ bool wp_are_one_place(const WpFound *a, const WpFound *b)
     if (!wp_match_is_stored(a->level) || !wp_match_is_stored(b->level))
         return a->level == b->level && gap_m <= SAME_ADDRESS_M;
     if (gap_m > (a->layer == WP_LAYER_STREETS ? STREET_GAP_IN_TOWN_M : SAME_ADDRESS_M)) return false;
-    if (wp_batch_id(a->hit.batch, a->hit.row) == wp_batch_id(b->hit.batch, b->hit.row) &&
-        wp_batch_kind(a->hit.batch, a->hit.row) == wp_batch_kind(b->hit.batch, b->hit.row))
-        return true;
+    if (are_same_object(&a->hit, &b->hit)) return true;
     if (!have_same_tag(a, b, WP_KEY_NAME)) return false;
     if (a->level == WP_MATCH_HOUSE && b->level == WP_MATCH_HOUSE)
         return have_same_tag(a, b, WP_KEY_ADDR_HOUSENUMBER) && have_same_tag(a, b, WP_KEY_ADDR_STREET);

@@ -28,7 +28,7 @@ static void find_distance_bounds(const WpLayerInfo *layer, const WpOrigin *origi
 {
     double nearest = 1, farthest = 0;
     for (size_t part = 0; part < layer->part_count; part++) {
-        const WpSphereBox bounds = wp_sphere_box_of(wp_part_reach(&layer->parts[part]));
+        const WpSphereBox bounds = wp_sphere_box_of(wp_part_bounds(&layer->parts[part]));
         nearest = MIN(nearest, wp_sphere_box_nearest(&bounds, origin));
         farthest = MAX(farthest, wp_sphere_box_farthest(&bounds, origin));
     }

@@ -53,7 +53,7 @@ void wp_hive_add_haversine(const WpOrigin *origin, WpBytes *sql)
 
 bool wp_hive_range_touches(const WpHiveRange *range, const WpPartInfo *part)
 {
-    const WpBox box = wp_part_reach(part);
+    const WpBox box = wp_part_bounds(part);
     const WpSphereBox bounds = wp_sphere_box_of(box);
     const WpOrigin *origin = &range->query->origin;
     return wp_sphere_box_nearest(&bounds, origin) <= wp_haversine_range_at(range->to_mm).above &&

@@ -10,16 +10,16 @@ typedef struct {
     char *path;            /* decoded, with no slash at the end */
     char *user, *password; /* or NULL */
     char *authority;       /* host:port, for messages and URLs */
-} WpAddress;
+} WpServerUrl;
 
 /* `schemes` is a list separated by spaces. An error names the flag and the example, and never repeats the URL. */
-WP_MUST_USE bool wp_address_parse(WpAddress *address, const char *flag, const char *url, const char *schemes,
-                                  const char *example, GError **error);
-void wp_address_clear(WpAddress *address);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpAddress, wp_address_clear)
+WP_MUST_USE bool wp_server_url_parse(WpServerUrl *address, const char *flag, const char *url, const char *schemes,
+                                     const char *example, GError **error);
+void wp_server_url_clear(WpServerUrl *address);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpServerUrl, wp_server_url_clear)
 
 /* It starts as {0}, and owns its addresses. */
-typedef WP_VECTOR(WpAddress) WpAddresses;
+typedef WP_VECTOR(WpServerUrl) WpServerUrls;
 
-void wp_addresses_clear(WpAddresses *addresses);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpAddresses, wp_addresses_clear)
+void wp_server_urls_clear(WpServerUrls *addresses);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpServerUrls, wp_server_urls_clear)
