@@ -4,9 +4,9 @@
 #include "model/phrase.h"
 #include "search/lexicon/entries.h"
 #include "search/lexicon/spelling.h"
-#include "search/lexicon/term_table.h"
+#include "search/lexicon/term_cache.h"
 
-enum { SLICE_ENTRIES = 1 << 13, SLICE_BYTES = 1 << 20, MEMORY_SHARES = 32, PREFIXES_REMEMBERED = 16 };
+enum { SLICE_ENTRIES = 1 << 13, SLICE_BYTES = 1 << 20, MEMORY_SHARES = 32 };
 
 typedef WP_VECTOR(WpEntry) Entries;
 
@@ -45,32 +45,24 @@ static bool add_entries(void *context, const WpSegment *segment, unsigned thread
 
 /* What listing the terms of one entry needs. */
 typedef struct {
-    WpSorter *terms;
-    unsigned thread;
+    WpTermCache *terms;
     WpEntryId id;
     WpEntry *entry;
     bool is_translation;
-    unsigned prefix_count;
-    uint64_t prefixes[PREFIXES_REMEMBERED]; /* the heads of those that the entry has */
+    char room[WP_TERM_ROOM];
 } Lister;
 
 static bool add_prefix(Lister *self, WpSpan word, GError **error)
 {
-    char room[WP_TERM_ROOM];
-    const WpSpan prefix = wp_term_of_prefix(word, room);
-    const uint64_t head = wp_term_head(prefix);
+    const WpSpan prefix = wp_term_of_prefix(word, self->room);
     self->entry->signature |= wp_signature_of_prefix(word);
-    for (unsigned i = 0; i < self->prefix_count; i++)
-        if (self->prefixes[i] == head) return true;
-    if (self->prefix_count < PREFIXES_REMEMBERED) self->prefixes[self->prefix_count++] = head;
-    return !prefix.size || wp_term_table_add(self->terms, self->thread, prefix, self->id, error);
+    return !prefix.size || wp_term_cache_add(self->terms, prefix, self->id, error);
 }
 
 static bool add_term(Lister *self, WpSpan word, bool whole, GError **error)
 {
-    char room[WP_TERM_ROOM];
     if (!whole && !self->is_translation && !add_prefix(self, word, error)) return false;
-    return wp_term_table_add(self->terms, self->thread, wp_term_spell(word, whole, room), self->id, error);
+    return wp_term_cache_add(self->terms, wp_term_spell(word, whole, self->room), self->id, error);
 }
 
 static bool add_terms(Lister *self, WpSpan name, GError **error)
@@ -104,7 +96,8 @@ static bool list_terms(void *context, size_t number, unsigned thread, GError **e
     piece->count = 0;
     WpEntry *entries = wp_vector_reserve(piece, slice.count);
     piece->count = slice.count;
-    Lister lister = {.terms = self->terms, .thread = thread};
+    g_autoptr(WpTermCache) terms = wp_term_cache_new(self->terms, thread, slice.count);
+    Lister lister = {.terms = terms};
     for (size_t i = 0; i < slice.count; i++) {
         const WpEntryRecord *record = sorted[i].record;
         __builtin_prefetch(sorted[MIN(i + 8, slice.count - 1)].record);
@@ -112,7 +105,6 @@ static bool list_terms(void *context, size_t number, unsigned thread, GError **e
         entries[i].fewest_words = WP_PHRASE_WORDS_MAX;
         lister.id = self->first_ids.items[number] + i;
         lister.entry = &entries[i];
-        lister.prefix_count = 0;
         for (const char *at = record->names, *last = at + record->size, *end; at < last; at = end + 1) {
             lister.is_translation = *at == '\t';
             at += lister.is_translation;
@@ -120,7 +112,7 @@ static bool list_terms(void *context, size_t number, unsigned thread, GError **e
             if (!add_terms(&lister, (WpSpan){at, end - at}, error)) return false;
         }
     }
-    return true;
+    return wp_term_cache_flush(terms, error);
 }
 
 /* Each entry widens one child on every level. Only a finished child is passed up, which comes to the same. */

@@ -1,5 +1,5 @@
 /* A term's record is sorted by one key after another, and only as far as others share them: each eight bytes of its
- * text, and at last its entry. */
+ * text, and at last its first entry. */
 #include "search/lexicon/term_table.h"
 #include "base/spool.h"
 #include "base/threads.h"
@@ -10,12 +10,17 @@ enum { SLICE_TERMS = 1 << 15, IN_MEMORY_MAX = 1 << 17, MEMORY_SHARES = 16, PREFE
 /* A level is the offset of a key in the text, or this. */
 enum { BY_ENTRY = 1000 };
 
-/* One term of one entry. */
+/* A term with some of its entries. Those after the first follow the text. */
 typedef struct {
     WpEntryId entry;
-    uint8_t size;
+    uint8_t size, more_entries;
     char text[];
 } TermRecord;
+
+static size_t size_of(const TermRecord *record)
+{
+    return offsetof(TermRecord, text) + record->size + record->more_entries * sizeof(WpEntryId);
+}
 
 static WpSpan text_of(const TermRecord *record)
 {
@@ -31,23 +36,19 @@ static inline uint64_t key_at(const TermRecord *record, unsigned level)
  */
 static unsigned level_after(unsigned level, uint64_t key)
 {
-
     return key & UINT8_MAX ? level + sizeof key : BY_ENTRY;
 }
 
-static bool add_record(WpSorter *terms, unsigned thread, uint64_t key, WpSpan text, WpEntryId entry, GError **error)
+bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, const WpEntryId *entries, unsigned count,
+                       GError **error)
 {
-    TermRecord *record = wp_sorter_add(terms, thread, key, offsetof(TermRecord, text) + text.size, error);
+    const TermRecord start = {.entry = *entries, .size = text.size, .more_entries = count - 1};
+    TermRecord *record = wp_sorter_add(terms, thread, wp_term_head(text), size_of(&start), error);
     if (!record) return false;
-    record->entry = entry;
-    record->size = text.size;
+    *record = start;
     memcpy(record->text, text.data, text.size);
+    if (count > 1) memcpy(record->text + text.size, entries + 1, (count - 1) * sizeof *entries);
     return true;
-}
-
-bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, WpEntryId entry, GError **error)
-{
-    return add_record(terms, thread, wp_term_head(text), text, entry, error);
 }
 
 /* The terms of one slice. Their offsets count from its start. */
@@ -67,6 +68,7 @@ typedef struct {
     WpTerm end; /* of the terms so far */
     uint64_t term_count, last_head;
     WpBytes last_text;
+    WpEntryId last_entry;
 } Writer;
 
 static void writer_clear(Writer *self)
@@ -93,15 +95,21 @@ typedef struct {
     unsigned level;
 } Round;
 
-/* The entries all have one text, and are in the order of their ids, which are their keys. */
+/* The records all have one text, and are in the order of their first entries. */
 static void add_term(Piece *piece, const WpSortEntry *entries, size_t count)
 {
     const WpSpan whole = text_of(entries[0].record), text = wp_span_after(whole, MIN(whole.size, sizeof(uint64_t)));
     wp_vector_push(&piece->heads, wp_term_head(whole));
     wp_vector_push(&piece->table, (WpTerm){.text = piece->text.size, .entries = piece->lists.count});
     wp_bytes_add(&piece->text, text.data, text.size);
-    for (size_t i = 0; i < count; i += wp_count_ties(entries + i, count - i))
-        wp_vector_push(&piece->lists, entries[i].key);
+    int64_t last = -1;
+    for (size_t i = 0; i < count; i++) {
+        const TermRecord *record = entries[i].record;
+        __builtin_prefetch(entries[MIN(i + PREFETCH_AHEAD, count - 1)].record);
+        if (record->entry > last) wp_vector_push(&piece->lists, last = record->entry);
+        for (size_t more = 0; more < record->more_entries; more++)
+            wp_vector_push(&piece->lists, last = wp_load_u32(record->text + record->size + more * sizeof(WpEntryId)));
+    }
 }
 
 /* The entries are in the order of their keys at this level. */
@@ -157,9 +165,12 @@ static bool write_piece(void *context, size_t number G_GNUC_UNUSED, unsigned thr
         self->term_count += piece->table.count;
         self->end.text += all_text.size;
     }
-    self->end.entries += piece->lists.count;
+    const bool repeats = continues && piece->lists.items[0] == self->last_entry;
+    self->last_entry = piece->lists.items[piece->lists.count - 1];
+    self->end.entries += piece->lists.count - repeats;
+    const WpSpan lists = wp_span_after(WP_SPAN_OF_VECTOR(&piece->lists), repeats * sizeof(WpEntryId));
     return wp_spool_spill(&self->heads, error) && wp_spool_spill(&self->table, error) &&
-           wp_spool_spill(&self->text, error) && wp_checked_write(self->file, WP_SPAN_OF_VECTOR(&piece->lists), error);
+           wp_spool_spill(&self->text, error) && wp_checked_write(self->file, lists, error);
 }
 
 /* A sorter for records that are too many to order in memory. */
@@ -172,7 +183,8 @@ static bool add_to_overflow(void *context, const void *given, GError **error)
 {
     const Overflow *overflow = context;
     const TermRecord *record = given;
-    return add_record(overflow->sorter, 0, key_at(record, overflow->level), text_of(record), record->entry, error);
+    void *copy = wp_sorter_add(overflow->sorter, 0, key_at(record, overflow->level), size_of(record), error);
+    return copy && memcpy(copy, record, size_of(record));
 }
 
 static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError **error)

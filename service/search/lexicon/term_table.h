@@ -5,8 +5,12 @@
 #include "index/cached_file.h"
 #include "search/lexicon/format.h"
 
-/* Gives the sorter one term of an entry. */
-WP_MUST_USE bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, WpEntryId entry, GError **error);
+enum { WP_TERM_ENTRIES_MAX = 11 };
+
+/* Gives the sorter a term with some of its entries, which are rising. Another call for the same term may repeat the
+ * first or the last of them, but may have none that lies between. */
+WP_MUST_USE bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, const WpEntryId *entries,
+                                   unsigned count, GError **error);
 
 /* Writes the sorted terms and their lists, and notes their offsets in the footer. */
 WP_MUST_USE bool wp_term_table_write(WpSorter *terms, WpCheckedWriter *file, WpLexiconFooter *footer,
