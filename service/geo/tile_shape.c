@@ -9,6 +9,8 @@
 /* The poles are infinitely far in Web Mercator. */
 #define LAT_MAX 89.0
 
+enum { LOW = -WP_TILE_MARGIN, HIGH = WP_TILE_EXTENT + WP_TILE_MARGIN };
+
 typedef WP_VECTOR(GEOSGeometry *) Geometries;
 
 static WpXy project(const WpTile *tile, WpPoint point)
@@ -104,23 +106,47 @@ static void replace(GEOSContextHandle_t geos, GEOSGeometry **geometry, GEOSGeome
     *geometry = result;
 }
 
+static bool is_within_frame(GEOSContextHandle_t geos, const GEOSGeometry *geometry)
+{
+    double west, south, east, north;
+    return !GEOSisEmpty_r(geos, geometry) && GEOSGeom_getExtent_r(geos, geometry, &west, &south, &east, &north) &&
+           MIN(west, south) >= LOW && MAX(east, north) <= HIGH;
+}
+
+static int round_position(double *x, double *y, void *unused G_GNUC_UNUSED)
+{
+    *x = rint(*x);
+    *y = rint(*y);
+    return true;
+}
+
+/* Snapping keeps an area valid, but takes several times as long as all the rest. Most areas need no clipping, and are
+ * still valid once their positions are simply rounded. */
+static GEOSGeometry *clip_area(GEOSContextHandle_t geos, GEOSGeometry **area)
+{
+    GEOSGeometry *result =
+        is_within_frame(geos, *area) ? GEOSGeom_transformXY_r(geos, *area, round_position, NULL) : NULL;
+    if (result && GEOSisValid_r(geos, result) == 1) return result;
+    if (GEOSisValid_r(geos, *area) != 1) replace(geos, area, GEOSBuffer_r(geos, *area, 0, 1));
+    GEOSGeometry *frame = GEOSGeom_createRectangle_r(geos, LOW, LOW, HIGH, HIGH);
+    replace(geos, &result, *area ? GEOSIntersectionPrec_r(geos, *area, frame, 1) : NULL);
+    GEOSGeom_destroy_r(geos, frame);
+    return result;
+}
+
 void wp_tile_clip(const WpTile *tile, const WpShape *shape, bool area, WpPaths *out)
 {
-    enum { LOW = -WP_TILE_MARGIN, HIGH = WP_TILE_EXTENT + WP_TILE_MARGIN };
     GEOSContextHandle_t geos = GEOS_init_r();
-    GEOSGeometry *geometry = projected(geos, tile, shape, area),
-                 *frame = GEOSGeom_createRectangle_r(geos, LOW, LOW, HIGH, HIGH);
+    GEOSGeometry *geometry = projected(geos, tile, shape, area);
     /* The whole is simplified before it is clipped, so that neighbouring tiles meet. */
     if (geometry) replace(geos, &geometry, GEOSSimplify_r(geos, geometry, TOLERANCE));
-    if (geometry && area && GEOSisValid_r(geos, geometry) != 1)
-        replace(geos, &geometry, GEOSBuffer_r(geos, geometry, 0, 1));
     /* Snapping a line would cut it wherever it crosses itself, and only an area can become invalid by rounding. */
-    if (geometry)
-        replace(geos, &geometry,
-                area ? GEOSIntersectionPrec_r(geos, geometry, frame, 1)
-                     : GEOSClipByRect_r(geos, geometry, LOW, LOW, HIGH, HIGH));
+    if (geometry) {
+        GEOSGeometry *clipped =
+            area ? clip_area(geos, &geometry) : GEOSClipByRect_r(geos, geometry, LOW, LOW, HIGH, HIGH);
+        replace(geos, &geometry, clipped);
+    }
     if (geometry) add_pieces(geos, geometry, area, out);
     GEOSGeom_destroy_r(geos, geometry);
-    GEOSGeom_destroy_r(geos, frame);
     GEOS_finish_r(geos);
 }

@@ -1,4 +1,5 @@
 /* Chooses the rows of a vector tile. */
+#include "base/sort/radix.h"
 #include "geo/tile_shape.h"
 #include "index/queries.h"
 #include "model/importance.h"
@@ -10,7 +11,8 @@ enum { CROWDED = 50000, SAMPLED = 64 };
 /* A row that may be chosen. */
 typedef struct {
     const WpBatch *batch;
-    uint32_t row, cell, rank; /* the rank is within the cell */
+    uint64_t identity; /* from its id and its kind */
+    uint32_t row, cell;
     float score;
 } Candidate;
 
@@ -41,43 +43,48 @@ static float score_of(const WpBatch *batch, uint32_t row, WpLayer layer)
         return 1 + wp_importance(batch, row, layer).notability + (wp_batch_search(batch, row).data ? 0.2F : 0);
     const char *road = wp_batch_text(batch, row, "highway");
     size_t order = 0;
-    while (order < G_N_ELEMENTS(roads) && g_strcmp0(road, roads[order]) != 0)
+    while (order < G_N_ELEMENTS(roads) && !(road && *road == *roads[order] && g_str_equal(road, roads[order])))
         order++;
     return (float)(1 + G_N_ELEMENTS(roads) - order);
 }
 
-static int best_first(const void *left, const void *right)
+/* Scores are positive, so their bits are in the same order as they are. */
+static uint32_t best_first(float score)
 {
-    const Candidate *a = left, *b = right;
-    if (a->score != b->score) return a->score < b->score ? 1 : -1;
-    const int64_t a_id = wp_batch_id(a->batch, a->row), b_id = wp_batch_id(b->batch, b->row);
-    return a_id != b_id ? (a_id > b_id) - (a_id < b_id)
-                        : (int)wp_batch_kind(a->batch, a->row) - (int)wp_batch_kind(b->batch, b->row);
+    uint32_t bits;
+    memcpy(&bits, &score, sizeof bits);
+    return ~bits;
 }
 
-static int by_rank(const void *left, const void *right)
-{
-    const Candidate *a = left, *b = right;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : best_first(a, b);
-}
-
-/* Puts the candidates in their final order, each once, and drops those beyond the limit. */
+/* Puts the candidates in their final order, each once, and drops those beyond the limit. That order is by the rank
+ * within the cell, then by the score, and then by the id. Each sort keeps the order of the one before among equals. */
 static void compact(Sampling *self)
 {
-    uint32_t counts[CELLS] = {0};
-    Candidate *all = self->candidates.items;
+    const size_t total = self->candidates.count;
+    g_autofree Candidate *all = g_memdup2(self->candidates.items, total * sizeof *all);
+    g_autofree WpSortEntry *order = g_new(WpSortEntry, total + 1);
+    for (size_t i = 0; i < total; i++)
+        order[i] = (WpSortEntry){.key = all[i].identity, .record = &all[i]};
+    wp_radix_sort(order, total);
     size_t count = 0;
-    wp_vector_sort(&self->candidates, best_first);
-    for (size_t i = 0; i < self->candidates.count; i++) {
-        if (count && all[count - 1].batch == all[i].batch && all[count - 1].row == all[i].row) continue;
-        all[count] = all[i];
-        all[count++].rank = counts[all[i].cell]++;
+    for (size_t i = 0; i < total; i++) {
+        const Candidate *candidate = order[i].record, *before = count ? order[count - 1].record : NULL;
+        if (!before || before->batch != candidate->batch || before->row != candidate->row)
+            order[count++] = (WpSortEntry){.key = best_first(candidate->score), .record = candidate};
     }
-    self->candidates.count = count;
-    wp_vector_sort(&self->candidates, by_rank);
-    for (size_t i = self->query->limit; i < count; i++)
-        self->floors[all[i].cell] = MAX(self->floors[all[i].cell], all[i].score);
-    self->candidates.count = MIN(count, self->query->limit);
+    wp_radix_sort(order, count);
+    uint32_t ranks[CELLS] = {0};
+    for (size_t i = 0; i < count; i++)
+        order[i].key = ranks[((const Candidate *)order[i].record)->cell]++;
+    wp_radix_sort(order, count);
+    self->candidates.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Candidate *candidate = order[i].record;
+        if (i < self->query->limit)
+            wp_vector_push(&self->candidates, *candidate);
+        else
+            self->floors[candidate->cell] = MAX(self->floors[candidate->cell], candidate->score);
+    }
 }
 
 static bool skip_box(WpScanVisitor *visitor, WpBox box, uint32_t count G_GNUC_UNUSED)
@@ -98,9 +105,10 @@ static void take_rows(WpScanVisitor *visitor, WpBox box G_GNUC_UNUSED, const WpB
             (self->is_sampling && self->seen[cell]++ >= SAMPLED))
             continue;
         const float score = score_of(batch, rows[i], self->query->layer);
-        if (score > self->floors[cell])
-            wp_vector_push(&self->candidates,
-                           (Candidate){.batch = batch, .row = rows[i], .cell = cell, .score = score});
+        if (score <= self->floors[cell]) continue;
+        const uint64_t identity = (uint64_t)wp_batch_id(batch, rows[i]) * WP_KIND_COUNT + wp_batch_kind(batch, rows[i]);
+        wp_vector_push(&self->candidates,
+                       (Candidate){.batch = batch, .identity = identity, .row = rows[i], .cell = cell, .score = score});
     }
     if (self->candidates.count > (size_t)COMPACT_AT * self->query->limit) compact(self);
 }

@@ -31,6 +31,13 @@ typedef struct {
     uint32_t ordered_keys; /* the union of those sets */
 } WpSqlOrder;
 
+/* The row whose `tags` were read last, and their JSON. */
+typedef struct {
+    const WpBatch *batch;
+    uint32_t row;
+    WpBytes json;
+} WpSqlLatestTags;
+
 /* The state of one statement while it runs. */
 typedef struct WpSqlRun {
     const WpSqlCatalog *catalog;
@@ -40,12 +47,20 @@ typedef struct WpSqlRun {
     WpSqlOrder order;
     sqlite3 *originals;
     WpSqlGuard guards[WP_SQL_COSTLY];
+    WpSqlLatestTags latest_tags;
+    sqlite3_stmt *original_operator;
 } WpSqlRun;
 
 /* Caps what SQLite allocates on this thread, until it is called with 0. Once the deadline says stop, large allocations
  * fail too, which ends a long chain of calls on long texts. */
 void wp_sql_limit_memory(int64_t bytes, const WpDeadline *deadline);
 
+/* Gives the result of a statement that calls one of SQLite's own functions, which Waypost has replaced. It is prepared
+ * in `*statement` on a second connection, at its first use. */
+void wp_sql_call_original(WpSqlRun *run, sqlite3_stmt **statement, const char *sql, sqlite3_context *context, int count,
+                          sqlite3_value **arguments);
+
+void wp_sql_add_tag_operator(sqlite3 *db, WpSqlRun *run);
 void wp_sql_add_guards(sqlite3 *db, WpSqlRun *run);
 void wp_sql_clear_guards(WpSqlRun *run);
 /* Refuses a statement that compares a tag's text with a number, since SQLite would put all text above all numbers. It

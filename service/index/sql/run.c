@@ -100,11 +100,13 @@ bool wp_sql_run(const WpSqlCatalog *catalog, const char *sql, WpResultWriter *re
     restrict_connection(db, &run);
     wp_sql_add_tables(db, &run);
     wp_sql_add_functions(db, &run);
+    wp_sql_add_tag_operator(db, &run);
     wp_sql_limit_memory(WP_SQL_MEMORY_MAX, deadline);
     const bool done = execute(db, &run, sql, result, error);
     wp_sql_limit_memory(0, NULL);
     wp_sql_clear_guards(&run);
     wp_sql_order_clear(&run.order);
+    wp_bytes_clear(&run.latest_tags.json);
     g_clear_error(&run.error);
     return done;
 }

@@ -238,6 +238,20 @@ static int is_at_end(sqlite3_vtab_cursor *base)
     return ((Cursor *)base)->at == ((Cursor *)base)->count;
 }
 
+static void read_tags(WpSqlRun *run, const WpBatch *batch, uint32_t row, sqlite3_context *result)
+{
+    WpSqlLatestTags *latest = &run->latest_tags;
+    wp_sql_tally_row(&run->order, batch, row);
+    if (latest->batch != batch || latest->row != row) {
+        latest->batch = batch;
+        latest->row = row;
+        latest->json.size = 0;
+        wp_feature_add_tags(&latest->json, batch, row);
+    }
+    /* SQLite keeps the NUL if it counts the bytes itself, and need not copy the text again to add one. */
+    sqlite3_result_text(result, wp_bytes_text(&latest->json), -1, SQLITE_TRANSIENT);
+}
+
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
 {
     Cursor *cursor = (Cursor *)base;
@@ -261,12 +275,7 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
         const WpSpan text = column == NAME ? wp_batch_tag(batch, row, batch->name_key) : wp_batch_search(batch, row);
         sqlite3_result_text(result, text.data, (int)text.size, SQLITE_STATIC);
     }
-    if (column == TAGS) {
-        wp_sql_tally_row(&((Table *)base->pVtab)->run->order, batch, row);
-        cursor->text.size = 0;
-        wp_feature_add_tags(&cursor->text, batch, row);
-        sqlite3_result_text(result, cursor->text.data, (int)cursor->text.size, SQLITE_TRANSIENT);
-    }
+    if (column == TAGS) read_tags(((Table *)base->pVtab)->run, batch, row, result);
     return SQLITE_OK;
 }
 

@@ -1,0 +1,33 @@
+/* `tags ->> 'KEY'`. SQLite's own operator would parse the JSON of every row. It would also take a key such as
+ * names.primary or 2020 for a path, and find nothing. */
+#include "index/sql/private.h"
+
+/* For any other JSON. The key is tried as it is written, and then as SQLite reads it. */
+#define ORIGINAL                                                                                                       \
+    "SELECT coalesce(CASE WHEN typeof(?2) = 'text' AND ?2 NOT GLOB '$*' AND NOT instr(?2, '\"')"                       \
+    " THEN ?1 ->> ('$.\"' || ?2 || '\"') END, ?1 ->> ?2)"
+
+/* `data` is NULL unless the value is text. */
+static WpSpan text_of(sqlite3_value *value)
+{
+    const char *text = sqlite3_value_type(value) == SQLITE_TEXT ? (const char *)sqlite3_value_text(value) : NULL;
+    return (WpSpan){text, text ? sqlite3_value_bytes(value) : 0};
+}
+
+static void extract(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    WpSqlRun *run = sqlite3_user_data(context);
+    const WpSqlLatestTags *latest = &run->latest_tags;
+    const WpSpan json = text_of(arguments[0]), key = text_of(arguments[1]);
+    if (!json.size || !key.size || *key.data == '$' || !wp_span_equal(json, wp_bytes_span(&latest->json))) {
+        wp_sql_call_original(run, &run->original_operator, ORIGINAL, context, count, arguments);
+        return;
+    }
+    const WpSpan value = wp_batch_tag(latest->batch, latest->row, wp_dictionary_find(&latest->batch->keys, key));
+    sqlite3_result_text(context, value.data, (int)value.size, SQLITE_STATIC);
+}
+
+void wp_sql_add_tag_operator(sqlite3 *db, WpSqlRun *run)
+{
+    sqlite3_create_function(db, "->>", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, run, extract, NULL, NULL);
+}
