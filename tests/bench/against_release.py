@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from functools import partial
 
 import query_points
-import release
 import shop_table
 import wrk
 from import_speed import measure, report_usage
 from measuring import alternate, report_ceiling, report_ratio
 from questions import NEAREST
+from support import releases
 from support.folder import DataFolder
 from support.paths import RELEASE_BINARY
 from support.program import Program
@@ -27,7 +27,7 @@ def import_with(program, data, *arguments):
 def compare_import(setting, sides, label, arguments, target):
     print(f"\n  {label}")
     runs = alternate(setting.rounds, *(partial(import_with, *side, *arguments) for side in sides))
-    report_usage(release.LAST_COMMIT, runs[0])
+    report_usage(releases.LAST_COMMIT, runs[0])
     report_usage("Waypost", runs[1])
     times = [[usage.wall_s for usage in each] for each in runs]
     return report_ratio("against the release", *times, target)
@@ -45,13 +45,13 @@ def compare_near(setting, sides):
             services.enter_context(serve_folder(Program(program, checks={}), data))
             for program, data in sides
         )
-        contenders = (release.LAST_COMMIT, theirs, paths), ("Waypost", ours, paths)
+        contenders = (releases.LAST_COMMIT, theirs, paths), ("Waypost", ours, paths)
         return wrk.compare(setting, NEAREST.label, *contenders, LEAST_TIMES_NEAR)
 
 
 def run(setting):
     sides = [
-        (release.binary(release.LAST_COMMIT), DataFolder(setting.scratch / "earlier")),
+        (releases.binary(releases.LAST_COMMIT), DataFolder(setting.scratch / "earlier")),
         (RELEASE_BINARY, DataFolder(setting.scratch / "data")),
     ]
     table = shop_table.write(setting.scratch / "shops.csv", TABLE_ROWS, setting.seed)

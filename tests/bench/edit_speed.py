@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-import release
 from measuring import WAYPOST, alternate, report, report_ceiling, report_ratio, timed
+from support import releases
 from support.folder import DataFolder
 from support.program import Program
 from support.service import serve_folder
@@ -75,7 +75,7 @@ def watch_disk(setting, rng):
 def run(setting):
     rng, earlier_program = (
         random.Random(setting.seed),
-        Program(release.binary(release.LAST_COMMIT), checks={}),
+        Program(releases.binary(releases.LAST_COMMIT), checks={}),
     )
 
     def start(program, name, count):

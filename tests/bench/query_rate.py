@@ -1,13 +1,13 @@
 """The rate of each query on objects=all, beside /healthz, the last release and PostGIS."""
 
 import query_points
-import release
 import wrk
 from measuring import WAYPOST, alternate, report, report_ratio
 from postgis_peer import Postgis
 from postgres_settings import SETTINGS
 from questions import QUESTIONS
 from server_time import serve
+from support import releases
 from support.client import distances
 from support.folder import DataFolder
 from support.postgresql import private_server
@@ -78,7 +78,7 @@ def measure_with_peers(setting, service, earlier, postgis, question, points):
 
 def run(setting):
     data, earlier_data = (DataFolder(setting.scratch / name) for name in ("data", "earlier"))
-    earlier_program = Program(release.binary(), checks={})
+    earlier_program = Program(releases.binary(), checks={})
     WAYPOST.import_file(setting.pbf, data, "--objects", "all")
     earlier_program.import_file(setting.pbf, earlier_data, "--objects", "all")
     points, met = query_points.choose(data, setting.seed), []

@@ -86,3 +86,10 @@ def test_two_real_extracts_answer_as_one_import_of_both(pair, serve, waypost, da
         lat, lon = SPOTS[question["extract"]]
         assert_same("/search", q=question["q"], lang=question["lang"], lat=lat, lon=lon, limit=1)
     assert service.groups("shop", dataset="a,b") == service.groups("shop", dataset="both")
+
+
+def test_rows_of_two_tables_that_share_a_number_are_two_places(service):
+    for name, lon in (("a", 9), ("b", 9.0001)):
+        service.load(f"name,amenity,lat,lon\nBank {name},atm,47,{lon}\n".encode(), name)
+    found = service.search("atm", dataset="a,b", lat=47, lon=9)["features"]
+    assert [feature["properties"]["dataset"] for feature in found] == ["a", "b"]

@@ -90,3 +90,10 @@ def test_each_cell_has_the_value_of_the_last_file_that_gives_it(serve, write_fil
     write_file(b"id,phone\nA,12\n", "in/6.csv")
     eventually(lambda: service.tags("A")["phone"] == "12", "the renamed file is passed")
     assert service.item("C").status == 404
+
+
+def test_a_name_that_is_not_utf8_is_reported(serve, write_file, tmp_path):
+    write_file(FIRST, os.fsdecode(b"in/caf\xe9.csv"))
+    service = serve("--import-root", tmp_path)
+    service.put_feed(folder="in", mode="replace", key="id").json()
+    eventually(lambda: "is not UTF-8: rename it" in str(service.feed()), "the feed names the file")

@@ -421,3 +421,12 @@ def test_a_code_after_a_name_chooses_among_the_rows_of_a_table(service):
     assert service.finish(job)["state"] == "done"
     for text in ("Paris TX", "Paris, TX", "Portland ME", "portland or"):
         assert first(service, text)["properties"]["tags"]["admin1"] == text[-2:].upper(), text
+
+
+def test_a_kind_with_a_filter_of_its_own_leaves_room_for_another(service):
+    town = Town()
+    both = [town.node(1, 0, amenity="atm"), town.node(9, 0, amenity="pharmacy")]
+    town.load(service)
+    here = dict(zip(("lat", "lon"), spot(0, 0), strict=True))
+    for text in ("atm or pharmacy", "pharmacy, atm"):
+        assert [each["id"] for each in service.search(text, **here)["features"]] == both, text

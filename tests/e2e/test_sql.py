@@ -215,3 +215,17 @@ WELL_ORDERED = {
 def test_an_order_that_cannot_mislead_is_answered(numbered):
     for statement, rows in WELL_ORDERED.items():
         assert numbered.rows(statement) == rows, statement
+
+
+def test_a_key_is_read_as_it_is_written(service):
+    service.load(b"name,names.primary,2020,lat,lon\nA,First,7,1,1\nB,,8,1,2\n")
+    sorted_first = "(SELECT * FROM sample ORDER BY name DESC LIMIT 9)"
+    for source in ("sample", sorted_first):
+        columns = "tags ->> 'names.primary', tags ->> '2020', tags ->> '$.name'"
+        rows = service.rows(f"SELECT {columns} FROM {source} ORDER BY id")
+        assert rows == [["First", "7", "A"], [None, "8", "B"]]
+    pairs = "SELECT a.tags ->> 'name', b.tags ->> 'name' FROM sample a, sample b WHERE a.id < b.id"
+    assert service.rows(pairs) == [["A", "B"]]
+    others = """SELECT '{"a": {"b": 1}}' ->> 'a.b', '[5, 6]' ->> 1, NULL ->> 'a', 'Ab' LIKE 'a_'"""
+    assert service.rows(others) == [[1, 6, None, 1]]
+    assert "malformed JSON" in service.sql("SELECT name ->> 'a' FROM sample").problem(400)

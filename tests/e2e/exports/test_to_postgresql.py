@@ -179,3 +179,9 @@ def test_a_database_in_another_encoding_gets_the_same_text_or_none(make_database
     load_nodes(exports.service, [Node(1, 2, 3, {"name": "東京"})])
     assert "LATIN1" in exports.failure(replace=True)
     assert database.places() == places
+
+
+def test_a_misfit_is_reported_with_its_whole_key(service, exports):
+    key = "ä" * 100
+    service.load(f"code,seats,lat,lon\n{key},many,1,2\n".encode(), key="code")
+    assert [each["id"] for each in exports.done(columns={"seats": "int"})["bad_values"]] == [key]

@@ -1,4 +1,4 @@
-"""Earlier releases, built from the repository's own history, as peers."""
+"""Earlier releases, built from the repository's own history."""
 
 import functools
 import subprocess
