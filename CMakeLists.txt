@@ -19,7 +19,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${WAYPOST_WERROR})
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 add_compile_definitions(_GNU_SOURCE WAYPOST_VERSION="${PROJECT_VERSION}")
 if(WAYPOST_SANITIZE)
-  add_compile_options(-O1 -fsanitize=${WAYPOST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # A sanitizer's report needs only the line numbers, and the rest is slow to make.
+  add_compile_options(-O1 -g1 -fsanitize=${WAYPOST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${WAYPOST_SANITIZE})
 endif()
 

@@ -5,13 +5,15 @@
 source scripts/setup.sh
 
 export PYTHONPYCACHEPREFIX=$PWD/.cache/pycache
+# shellcheck disable=SC2054 # the comma is part of one argument
+SANITIZED=(-DWAYPOST_SANITIZE=address,undefined -DWAYPOST_WERROR=ON -DWAYPOST_TESTS=ON)
 
 # Leaves the pinned Python packages in .cache/venv.
 install_python_tools() {
     cmp -s tests/requirements.txt .cache/venv/installed.txt && return
     install_packages python3 python3-venv
     /usr/bin/python3 -m venv .cache/venv
-    .cache/venv/bin/pip install --quiet --requirement tests/requirements.txt
+    .cache/venv/bin/pip install --quiet --no-compile --requirement tests/requirements.txt
     cp tests/requirements.txt .cache/venv/installed.txt
 }
 
@@ -47,8 +49,7 @@ install_minio() {
 build_sanitized() {
     install_build_packages
     install_packages libcmocka-dev
-    build_waypost build/sanitize \
-        -DWAYPOST_SANITIZE=address,undefined -DWAYPOST_WERROR=ON -DWAYPOST_TESTS=ON
+    build_waypost build/sanitize "${SANITIZED[@]}"
 }
 
 build_release() {

@@ -64,3 +64,12 @@ json_t *wp_json_merge_patch(const json_t *target, json_t *patch)
             json_object_set_new(result, name, wp_json_merge_patch(json_object_get(target, name), value));
     return result;
 }
+
+GStrv wp_json_strings(const json_t *array)
+{
+    g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            g_strv_builder_add(texts, json_string_value(json_array_get(array, i)));
+    return g_strv_builder_end(texts);
+}

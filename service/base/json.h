@@ -31,3 +31,6 @@ static inline int64_t wp_json_integer(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
 }
+
+/* Copies of the array's strings. It is empty for anything else, and for NULL. */
+GStrv wp_json_strings(const json_t *array);

@@ -7,11 +7,7 @@ void wp_row_geocoder_choose_keys(WpReadContext *input)
 {
     GStrv *keys = &input->result.address_keys;
     const json_t *stored = input->base ? json_object_get(input->base->json, "address_columns") : NULL;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (size_t i = 0; i < json_array_size(stored); i++)
-        if (json_is_string(json_array_get(stored, i)))
-            g_strv_builder_add(builder, json_string_value(json_array_get(stored, i)));
-    g_auto(GStrv) before = g_strv_builder_end(builder);
+    g_auto(GStrv) before = wp_json_strings(stored);
     /* An update may have only some of the dataset's columns. Its own count if it has its streets in another. */
     if (!input->options->address && (!*before || (*keys && !g_strv_contains((const char *const *)before, **keys))))
         return;

@@ -102,15 +102,6 @@ static bool read_spec(WpJobSpec *spec, json_t *record, const WpExportTargets *ta
     return read_work(spec, record, targets, error);
 }
 
-static GStrv read_texts(const json_t *array)
-{
-    g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_is_string(json_array_get(array, i)))
-            g_strv_builder_add(texts, json_string_value(json_array_get(array, i)));
-    return array ? g_strv_builder_end(texts) : NULL;
-}
-
 WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTargets *targets,
                           const WpDeadline *parent)
 {
@@ -125,7 +116,7 @@ WpJob *wp_job_from_record(WpWorkFolder *folder, json_t *record, const WpExportTa
     if (job->resumed) g_strlcpy(job->version, version, sizeof job->version);
     job->load_error = error;
     job->deaths = wp_json_integer(record, "deaths");
-    job->earlier = read_texts(json_object_get(record, "earlier"));
+    job->earlier = json_object_get(record, "earlier") ? wp_json_strings(json_object_get(record, "earlier")) : NULL;
     job->commit_token = copy_text(commit, "receipt");
     if (!commit) return job;
     if (wp_json_text(commit, "version")) g_strlcpy(job->result, wp_json_text(commit, "version"), sizeof job->result);

@@ -68,7 +68,7 @@ WpImportance wp_importance(const WpBatch *batch, uint32_t row, WpLayer layer)
     const float population = count ? (float)MIN(g_ascii_strtoull(count, NULL, 10), 100000000) : 0;
     const Settlement *settlement = settlement_of(wp_known_tag(&tags, WP_KEY_PLACE));
     WpImportance importance = {.notability = 0.45F,
-                               .near_radius_m = WP_RENOWN_OF_A_SHOP_M * sqrtf(1 + population / 10),
+                               .near_radius_m = WP_NEAR_RADIUS_OF_A_SHOP_M * sqrtf(1 + population / 10),
                                .reach_mm = settlement ? settlement->reach_m * INT64_C(1000) : 0};
     if (layer == WP_LAYER_STREETS) return importance;
     const char *level = layer == WP_LAYER_BOUNDARIES ? wp_known_tag(&tags, WP_KEY_ADMIN_LEVEL) : NULL;

@@ -5,7 +5,7 @@
 #define WP_NOTABILITY_OF_A_HOUSE 0.7F /* when it is asked for by its address */
 #define WP_NOTABILITY_OF_A_LANDMARK 0.78F
 
-#define WP_RENOWN_OF_A_SHOP_M 300.0F
+#define WP_NEAR_RADIUS_OF_A_SHOP_M 300.0F
 
 /* How well known a place is. */
 typedef struct {

@@ -14,7 +14,7 @@ TARGETS = {
     "name": (1, 0.97),
     "plain": (1, 0.95),
     "begun": (5, 0.90),
-    "slip": (5, 0.85),
+    "typo": (5, 0.85),
     "reversed": (5, 0.95),
     "street": (5, 0.97),
     "address": (1, 0.95),
@@ -78,7 +78,7 @@ def draw(pbf, rng, count):
         "name": (venues, lambda tags: tags["name"]),
         "plain": (venues, lambda tags: plain(tags["name"])),
         "begun": (venues, lambda tags: tags["name"][: math.ceil(len(tags["name"]) * 2 / 3)]),
-        "slip": (
+        "typo": (
             [v for v in venues if len(v[1]["name"]) >= 5],
             lambda tags: with_a_typo(tags["name"], rng),
         ),

@@ -70,7 +70,7 @@ def test_house_numbers_and_streets_are_read_as_people_write_them(service):
             assert (found["id"], level(found)) == (house, "house"), text
     assert confidence(first(service, "Lerchenweg 4b")) >= SURE
     assert confidence(first(service, "Lerchenweg 4")) < SURE
-    # A number is never a slip, and an odd house is not in a range of even ones.
+    # A number is never a typo, and an odd house is not in a range of even ones.
     for text in ("5 East 23rd Street", "35 Fenwick Lane", "81 Southeast Alder Street"):
         assert all(confidence(found) < 0.5 for found in service.search(text)["features"]), text
 

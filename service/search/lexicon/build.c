@@ -116,14 +116,14 @@ static bool list_terms(void *context, size_t number, unsigned thread, GError **e
 }
 
 /* Each entry widens one child on every level. Only a finished child is passed up, which comes to the same. */
-static void widen(Level *level, WpBox box, int8_t notability, uint8_t renown, uint8_t classes)
+static void widen(Level *level, WpBox box, int8_t notability, uint8_t radius_steps, uint8_t classes)
 {
     WpEntryNode *node = &level->open;
     const unsigned child = level->children;
     const bool is_new = !node->classes[child];
     node->boxes[child] = is_new ? box : wp_box_union(node->boxes[child], box);
     if (is_new || notability > node->notability[child]) node->notability[child] = notability;
-    node->renown[child] = MAX(node->renown[child], renown);
+    node->radius_steps[child] = MAX(node->radius_steps[child], radius_steps);
     node->classes[child] |= classes;
 }
 
@@ -135,7 +135,7 @@ static void end_node(Builder *self, Level *level)
     level->children = 0;
     if (++level == self->levels + WP_ENTRY_LEVELS_MAX) return;
     for (unsigned i = 0; i < WP_BOX_BATCH && node.classes[i]; i++)
-        widen(level, node.boxes[i], node.notability[i], node.renown[i], node.classes[i]);
+        widen(level, node.boxes[i], node.notability[i], node.radius_steps[i], node.classes[i]);
     if (++level->children == WP_BOX_BATCH) end_node(self, level);
 }
 
@@ -143,7 +143,7 @@ static bool write_entries(void *context, size_t number G_GNUC_UNUSED, unsigned t
 {
     Builder *self = context;
     WP_FOR_EACH (entry, &self->pieces[thread]) {
-        widen(self->levels, wp_entry_box(entry), entry->notability, entry->renown, 1U << entry->class);
+        widen(self->levels, wp_entry_box(entry), entry->notability, entry->radius_steps, 1U << entry->class);
         if (++self->count % (1U << WP_ENTRY_LEAF_BITS) == 0 && ++self->levels->children == WP_BOX_BATCH)
             end_node(self, self->levels);
     }

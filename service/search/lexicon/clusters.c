@@ -38,7 +38,7 @@ void wp_entry_place(WpEntry *entry, WpBox box, WpImportance importance)
     entry->reach = wp_reach_encode((wp_box_longer_side(box) + 1) / 2);
     entry->is_minor = importance.is_minor;
     entry->notability = (int8_t)CLAMP(lrintf(importance.notability / WP_NOTABILITY_STEP), INT8_MIN, INT8_MAX);
-    entry->renown = importance.near_radius_m > WP_RENOWN_OF_A_SHOP_M
-                        ? (uint8_t)(log2f(importance.near_radius_m / WP_RENOWN_OF_A_SHOP_M) / WP_RENOWN_STEP)
-                        : 0;
+    entry->radius_steps = importance.near_radius_m > WP_NEAR_RADIUS_OF_A_SHOP_M
+                              ? (uint8_t)(log2f(importance.near_radius_m / WP_NEAR_RADIUS_OF_A_SHOP_M) / WP_RADIUS_STEP)
+                              : 0;
 }

@@ -31,7 +31,7 @@ typedef enum {
 typedef uint64_t WpSignature;
 
 #define WP_NOTABILITY_STEP 0.025F
-#define WP_RENOWN_STEP 0.0625F
+#define WP_RADIUS_STEP 0.0625F
 
 /* A row, or the first of some rows of one segment. */
 typedef struct __attribute__((packed, aligned(4))) {
@@ -39,9 +39,9 @@ typedef struct __attribute__((packed, aligned(4))) {
     WpPoint centre;
     WpSegmentId segment;
     uint16_t row;
-    uint8_t reach;     /* from the centre to the edge of all its rows; see wp_entry_box */
-    int8_t notability; /* in steps of WP_NOTABILITY_STEP */
-    uint8_t renown;    /* how often a shop's renown is doubled, in steps of WP_RENOWN_STEP */
+    uint8_t reach;        /* from the centre to the edge of all its rows; see wp_entry_box */
+    int8_t notability;    /* in steps of WP_NOTABILITY_STEP */
+    uint8_t radius_steps; /* how often a shop's near radius is doubled, in steps of WP_RADIUS_STEP */
     uint8_t layer : 2, class : 3, is_minor : 1;
     uint8_t key;          /* the WpKnownKey whose value its rows share, or WP_KEY_OTHER for one row */
     uint8_t fewest_words; /* of any of its names */
@@ -72,7 +72,7 @@ enum { WP_ENTRY_LEAF_BITS = 5, WP_ENTRY_FANOUT_BITS = 3, WP_ENTRY_LEVELS_MAX = 9
 typedef struct {
     WpBox boxes[WP_BOX_BATCH];
     int8_t notability[WP_BOX_BATCH];
-    uint8_t renown[WP_BOX_BATCH];
+    uint8_t radius_steps[WP_BOX_BATCH];
     uint8_t classes[WP_BOX_BATCH]; /* a bit for each, so 0 for a child that is not there */
 } WpEntryNode;
 

@@ -136,10 +136,10 @@ static bool choose_lists(WpLookup *self)
 }
 
 /* Each tenfold of distance takes 0.6 from the score. */
-static inline float bonus_of(WpViewpoint from, int notability, unsigned renown, float distance_m)
+static inline float bonus_of(WpViewpoint from, int notability, unsigned radius_steps, float distance_m)
 {
     const float near_radius_m =
-        WP_RENOWN_OF_A_SHOP_M * (renown ? exp2f(from.fame * (float)renown * WP_RENOWN_STEP) : 1);
+        WP_NEAR_RADIUS_OF_A_SHOP_M * (radius_steps ? exp2f(from.fame * (float)radius_steps * WP_RADIUS_STEP) : 1);
     return from.fame * (float)notability * WP_NOTABILITY_STEP -
            (distance_m > 0 ? 0.6F * (float)(M_LN2 / M_LN10) * log2f(1 + distance_m / near_radius_m) : 0);
 }
@@ -156,7 +156,7 @@ static inline float distance_to(WpBox box, const WpOrigin *origin)
 
 float wp_entry_bonus(const WpEntry *entry, WpBox box, WpViewpoint from)
 {
-    return bonus_of(from, entry->notability, entry->renown, distance_to(box, from.origin));
+    return bonus_of(from, entry->notability, entry->radius_steps, distance_to(box, from.origin));
 }
 
 float wp_house_bonus(WpBox box, WpViewpoint from)
@@ -196,7 +196,7 @@ static void offer_entry(WpLookup *self, WpEntryId id, float floor)
     if (self->from.fame * (float)entry->notability * WP_NOTABILITY_STEP - loss <= floor || is_out_of_bounds(self, box))
         return;
     const float distance_m = distance_to(box, self->from.origin),
-                bound = bonus_of(self->from, entry->notability, entry->renown, distance_m) - loss;
+                bound = bonus_of(self->from, entry->notability, entry->radius_steps, distance_m) - loss;
     self->meter->steps++;
     if (bound > floor && (self->radius_m <= 0 || distance_m <= self->radius_m))
         wp_heap_push(best_first, &self->queue, ((WpLookupStep){bound, id, ENTRY}));
@@ -288,7 +288,7 @@ static void take_step(WpLookup *self, WpLookupStep step, float floor)
             continue;
         /* The two estimates of a distance differ in their last digits. */
         const float distance_m = 0.999F * metres_of(haversines[child]),
-                    bound = bonus_of(self->from, node->notability[child], node->renown[child], distance_m);
+                    bound = bonus_of(self->from, node->notability[child], node->radius_steps[child], distance_m);
         if (bound > floor && (self->radius_m <= 0 || distance_m <= self->radius_m))
             wp_heap_push(best_first, &self->queue,
                          ((WpLookupStep){bound, step.index << WP_ENTRY_FANOUT_BITS | child, step.level - 1}));
