@@ -218,12 +218,13 @@ def test_an_order_that_cannot_mislead_is_answered(numbered):
 
 
 def test_a_key_is_read_as_it_is_written(service):
-    service.load(b"name,names.primary,2020,lat,lon\nA,First,7,1,1\nB,,8,1,2\n")
+    service.load(b"name,names.primary,2020_n,a\\b,lat,lon\nA,First,7,x,1,1\nB,,,y,1,2\n")
     sorted_first = "(SELECT * FROM sample ORDER BY name DESC LIMIT 9)"
     for source in ("sample", sorted_first):
-        columns = "tags ->> 'names.primary', tags ->> '2020', tags ->> '$.name'"
+        keys = ("names.primary", "2020_n", "a\\b", "$.name")
+        columns = ", ".join(f"tags ->> '{key}'" for key in keys)
         rows = service.rows(f"SELECT {columns} FROM {source} ORDER BY id")
-        assert rows == [["First", "7", "A"], [None, "8", "B"]]
+        assert rows == [["First", "7", "x", "A"], [None, None, "y", "B"]]
     pairs = "SELECT a.tags ->> 'name', b.tags ->> 'name' FROM sample a, sample b WHERE a.id < b.id"
     assert service.rows(pairs) == [["A", "B"]]
     others = """SELECT '{"a": {"b": 1}}' ->> 'a.b', '[5, 6]' ->> 1, NULL ->> 'a', 'Ab' LIKE 'a_'"""

@@ -32,7 +32,7 @@ static void read_plan(json_t *request, WpSpan value)
     if (plan.partition_by) check_fit_for_a_statement(plan.partition_by);
     WP_FOR_EACH (column, &plan.columns) {
         check_fit_for_a_statement(column->name);
-        if (wp_text_is_clean(value)) check_conversion(column->type, value);
+        if (column->type->convert && wp_text_is_clean(value)) check_conversion(column->type, value);
     }
 }
 

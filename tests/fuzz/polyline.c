@@ -13,7 +13,8 @@ static void run(WpSpan input)
         const WpXy *positions = geometry.positions.items;
         WpJourney *route = wp_journey_new(positions, geometry.positions.count, 1000, NULL);
         for (size_t i = 0; route && i < geometry.positions.count; i++) {
-            const WpPoint point = {.lon_e7 = (int32_t)lround(positions[i].x * 1e7),
+            /* A route's longitudes may run on past 180, but a place's do not. */
+            const WpPoint point = {.lon_e7 = (int32_t)lround(remainder(positions[i].x, 360) * 1e7),
                                    .lat_e7 = (int32_t)lround(positions[i].y * 1e7)};
             WpPass pass;
             g_assert(wp_journey_pass(route, point, NULL, &pass));

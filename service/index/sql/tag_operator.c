@@ -2,10 +2,12 @@
  * names.primary or 2020 for a path, and find nothing. */
 #include "index/sql/private.h"
 
-/* For any other JSON. The key is tried as it is written, and then as SQLite reads it. */
-#define ORIGINAL                                                                                                       \
-    "SELECT coalesce(CASE WHEN typeof(?2) = 'text' AND ?2 NOT GLOB '$*' AND NOT instr(?2, '\"')"                       \
-    " THEN ?1 ->> ('$.\"' || ?2 || '\"') END, ?1 ->> ?2)"
+/* For any other JSON. SQLite reads a path or a plain word rightly. Any other key of an object is looked for as it is
+ * written, and is taken for a path only in nested JSON, which tags never are. */
+static const char original[] =
+    "SELECT CASE WHEN typeof(?2) <> 'text' OR ?2 GLOB '$*' OR ?2 NOT GLOB '*[^a-z_:]*' OR json_type(?1) <> 'object'"
+    " THEN ?1 ->> ?2 ELSE coalesce((SELECT value FROM json_each(?1) WHERE key = ?2),"
+    " (SELECT ?1 ->> ?2 FROM json_each(?1) WHERE atom IS NULL AND type <> 'null')) END";
 
 /* `data` is NULL unless the value is text. */
 static WpSpan text_of(sqlite3_value *value)
@@ -20,7 +22,7 @@ static void extract(sqlite3_context *context, int count, sqlite3_value **argumen
     const WpSqlLatestTags *latest = &run->latest_tags;
     const WpSpan json = text_of(arguments[0]), key = text_of(arguments[1]);
     if (!json.size || !key.size || *key.data == '$' || !wp_span_equal(json, wp_bytes_span(&latest->json))) {
-        wp_sql_call_original(run, &run->original_operator, ORIGINAL, context, count, arguments);
+        wp_sql_call_original(run, &run->original_operator, original, context, count, arguments);
         return;
     }
     const WpSpan value = wp_batch_tag(latest->batch, latest->row, wp_dictionary_find(&latest->batch->keys, key));
