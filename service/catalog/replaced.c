@@ -11,6 +11,7 @@ static bool follows(const WpVersion *later, const WpVersion *earlier)
 
 void wp_replaced_add(WpReplaced *replaced, WpVersion *state, const WpVersion *next, bool was_public, int64_t until_us)
 {
+    (void)wp_vector_reserve(replaced, 1);
     WpReplacedRun *run = replaced->count ? &replaced->items[replaced->count - 1] : NULL;
     if (!run || run->was_public != was_public || run->last_change + 1 != state->manifest->change ||
         wp_now_us() - run->since_us > G_USEC_PER_SEC || !follows(state, run->first)) {

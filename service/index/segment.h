@@ -22,7 +22,7 @@ enum { WP_SEGMENT_BITS = 12, WP_PART_SEGMENTS_MAX = 1 << WP_SEGMENT_BITS };
  * leading one. It rounds up, by at most an eighth. */
 static inline uint8_t wp_reach_encode(uint64_t distance_e7)
 {
-    const unsigned shift = g_bit_storage(distance_e7 | 8) - 4;
+    const unsigned bits = g_bit_storage(distance_e7), shift = MAX(bits, 4) - 4;
     return 8 * shift + ((distance_e7 + (1U << shift) - 1) >> shift);
 }
 
