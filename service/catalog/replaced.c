@@ -9,17 +9,19 @@ static bool follows(const WpVersion *later, const WpVersion *earlier)
            path.count == to->change - from->change;
 }
 
+static bool continues(const WpReplacedRun *run, const WpVersion *state, bool was_public)
+{
+    return run->was_public == was_public && run->last_change + 1 == state->manifest->change &&
+           wp_now_us() - run->since_us <= G_USEC_PER_SEC && follows(state, run->first);
+}
+
 void wp_replaced_add(WpReplaced *replaced, WpVersion *state, const WpVersion *next, bool was_public, int64_t until_us)
 {
-    (void)wp_vector_reserve(replaced, 1);
-    WpReplacedRun *run = replaced->count ? &replaced->items[replaced->count - 1] : NULL;
-    if (!run || run->was_public != was_public || run->last_change + 1 != state->manifest->change ||
-        wp_now_us() - run->since_us > G_USEC_PER_SEC || !follows(state, run->first)) {
+    if (!replaced->count || !continues(&replaced->items[replaced->count - 1], state, was_public))
         wp_vector_push(
             replaced,
             (WpReplacedRun){.first = wp_version_ref(state), .since_us = wp_now_us(), .was_public = was_public});
-        run = &replaced->items[replaced->count - 1];
-    }
+    WpReplacedRun *run = &replaced->items[replaced->count - 1];
     /* Another service may have served the states that this one has passed over. */
     run->last_change = next && follows(next, state) ? next->manifest->change - 1 : state->manifest->change;
     run->until_us = until_us;
