@@ -14,7 +14,6 @@ SMALL, LARGE = 2000, 100_000
 PACKERS = {"gz": "gzip", "bz2": "bzip2", "xz": "xz", "zst": "zstd"}
 POINTS = ["-oo", "X_POSSIBLE_NAMES=lon", "-oo", "Y_POSSIBLE_NAMES=lat", "-a_srs", "EPSG:4326"]
 GIS_FORMATS = ["geojson", "geojsonl", "gpkg", "shp.zip", "fgb", "kml", "gpx"]
-WORKBOOKS = ["xlsx", "ods"]
 GDAL_CANNOT_READ = (".parquet", ".bz2", ".xz", ".zst")
 
 
@@ -30,7 +29,8 @@ def tables(folder, count, seed):
         yield folder / f"shops.csv.{ending}"
     pyarrow.parquet.write_table(pyarrow.csv.read_csv(table), folder / "shops.parquet")
     yield folder / "shops.parquet"
-    for ending in GIS_FORMATS + WORKBOOKS:
+    # GDAL refuses to read a large ODS file, even one of its own.
+    for ending in [*GIS_FORMATS, "xlsx", *(["ods"] if count == SMALL else [])]:
         file = folder / f"shops.{ending}"
         options = [*POINTS, "-oo", "KEEP_GEOM_COLUMNS=NO"] if ending in GIS_FORMATS else []
         options += ["-dsco", "GPX_USE_EXTENSIONS=YES"] if ending == "gpx" else []
