@@ -277,7 +277,7 @@ paths:
                       category: {type: string, description: As the parameter of that name takes it}
                       filter: {type: string, description: The query string that gives all the matches of that kind on /near}
                       address: {type: object, description: The words that were taken for each part, additionalProperties: {type: string}}
-                      what: {type: string, description: "The text without its words for where, when and how"}
+                      what: {type: string, description: "The text without its words for where, when and how. A time that goes with a name is not taken out"}
                       here: {type: string, description: Words such as "near me"}
                       radius: {type: number, description: In metres}
                       travel: {type: string}

@@ -12,6 +12,7 @@ from support.folder import LAYERS, DataFolder
 from support.oracle import PLACE_KEYS
 from support.paths import RELEASE_BINARY
 
+LEAST_TIMES_OSMIUM = 6
 # osmium cannot ask for two keys at once, so for named streets and areas it takes all that is named.
 OSMIUM_FILTERS = [
     "n/*",
@@ -58,11 +59,11 @@ def build_floor(folder):
     return program
 
 
-def importer(setting, program, data, objects):
+def importer(setting, data):
     def run():
         shutil.rmtree(data.path, ignore_errors=True)
-        flags = ["--data", data.path, "--dataset", "sample", "--objects", objects]
-        return measure(program, "import", setting.pbf, *flags)
+        flags = ["--data", data.path, "--dataset", "sample", "--objects", "all"]
+        return measure(RELEASE_BINARY, "import", setting.pbf, *flags)
 
     return run
 
@@ -81,29 +82,23 @@ def osmium(setting):
     return run
 
 
-def compare(setting, floor, objects, label, peer, target):
-    data = DataFolder(setting.scratch / "data")
+def run(setting):
+    floor, data = build_floor(setting.scratch), DataFolder(setting.scratch / "data")
 
     def inflate():
         os.sync()
         cores = str(len(os.sched_getaffinity(0)))
-        blobs = "nodes" if objects == "nodes" else "all"
-        return float(subprocess.check_output([floor, setting.pbf, blobs, cores]))
+        return float(subprocess.check_output([floor, setting.pbf, "all", cores]))
 
-    waypost = importer(setting, RELEASE_BINARY, data, objects)
-    ours, floors, theirs = alternate(setting.rounds, waypost, inflate, peer)
+    waypost = importer(setting, data)
+    ours, floors, theirs = alternate(setting.rounds, waypost, inflate, osmium(setting))
     parquet = (part for layer in LAYERS for part in data.parts(layer=layer).values())
     print(
-        f"  objects={objects}: {data.manifest()['counts']['places']:,} places, "
+        f"  objects=all: {data.manifest()['counts']['places']:,} places, "
         f"{megabytes(parquet):,.1f} MB of Parquet, {data.index_size() / 1e6:,.1f} MB of index"
     )
     report_usage("waypost import", ours)
-    report_usage(label, theirs)
+    report_usage("osmium tags-filter and export", theirs)
     report("inflating alone", floors, "s", 3)
     times = [[usage.wall_s for usage in runs] for runs in (theirs, ours)]
-    return report_ratio("Waypost against that peer", *times, target)
-
-
-def run(setting):
-    floor = build_floor(setting.scratch)
-    return compare(setting, floor, "all", "osmium tags-filter and export", osmium(setting), 6)
+    return report_ratio("Waypost against osmium", *times, LEAST_TIMES_OSMIUM)

@@ -3,6 +3,8 @@
 #include "index/sql/private.h"
 
 #define WORK_MAX 2e8
+
+/* A longer pattern goes to SQLite's own function, which has a limit for it. */
 enum { SHORT_PATTERN = 1000 };
 
 static const struct {

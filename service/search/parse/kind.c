@@ -69,6 +69,14 @@ static bool is_group(const WpMeaning *meaning)
     return meaning->category < WP_CATEGORY_GROUPS;
 }
 
+/* Whether "and", "or" or a comma stands between these words. */
+static bool is_list(const WpTyped *text, WpWordSet words)
+{
+    const WpWordSet between = wp_first_to_last(words);
+    return (text->roles[WP_ROLE_AND] & between & ~words & ~text->roles[WP_ROLE_NEAR]) ||
+           (text->after_and | text->after_comma) & between & (between - 1);
+}
+
 /* Two kinds are alternatives if "or" is between them. Otherwise one describes the other, as in "hotel bar". */
 static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSet words, size_t first)
 {
@@ -78,10 +86,7 @@ static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSe
         if (parsed->meanings[i]->role == WP_ROLE_KIND) old_kind = parsed->meanings[i];
     if (!old_kind || new_kind->role != WP_ROLE_KIND) return;
     const bool is_later = words > earlier;
-    const WpWordSet both = earlier | words, between = wp_first_to_last(both);
-    if ((self->text->roles[WP_ROLE_AND] & between & ~both & ~self->text->roles[WP_ROLE_NEAR]) ||
-        (self->text->after_and | self->text->after_comma) & between & (between - 1))
-        return;
+    if (is_list(self->text, earlier | words)) return;
     bool has_noun_first = false;
     /* The first two lists are the common one and English. */
     for (size_t i = 2; i < self->text->vocabulary->count; i++)
@@ -337,10 +342,7 @@ static const char *own_filter(const WpParsedKind *parsed, const WpTyped *text)
             owner = meaning;
     }
     if (!owner) return NULL;
-    const WpWordSet between = wp_first_to_last(parsed->kinds);
-    const bool is_list = (text->roles[WP_ROLE_AND] & between & ~parsed->kinds) ||
-                         (text->after_and | text->after_comma) & between & (between - 1);
-    for (size_t i = 0; is_list && i < parsed->count; i++)
+    for (size_t i = 0; is_list(text, parsed->kinds) && i < parsed->count; i++)
         if (parsed->meanings[i]->role == WP_ROLE_KIND && parsed->meanings[i]->category != owner->category) return NULL;
     return filter_of(text, wp_category(owner->category)->id);
 }
