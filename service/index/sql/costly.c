@@ -81,6 +81,7 @@ void wp_sql_clear_guards(WpSqlRun *run)
 {
     for (size_t i = 0; i < WP_SQL_COSTLY; i++)
         sqlite3_finalize(run->guards[i].original);
-    sqlite3_finalize(run->original_operator);
+    sqlite3_finalize(run->extract_by_path);
+    sqlite3_finalize(run->extract_by_key);
     sqlite3_close(run->originals);
 }

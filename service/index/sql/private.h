@@ -48,7 +48,7 @@ typedef struct WpSqlRun {
     sqlite3 *originals;
     WpSqlGuard guards[WP_SQL_COSTLY];
     WpSqlLatestTags latest_tags;
-    sqlite3_stmt *original_operator;
+    sqlite3_stmt *extract_by_path, *extract_by_key;
 } WpSqlRun;
 
 /* Caps what SQLite allocates on this thread, until it is called with 0. Once the deadline says stop, large allocations
