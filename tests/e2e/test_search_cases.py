@@ -426,7 +426,30 @@ def test_a_code_after_a_name_chooses_among_the_rows_of_a_table(service):
 def test_a_kind_with_a_filter_of_its_own_leaves_room_for_another(service):
     town = Town()
     both = [town.node(1, 0, amenity="atm"), town.node(9, 0, amenity="pharmacy")]
+    both.append(town.node(19, 0, amenity="bank", atm="yes"))
+    town.node(29, 0, amenity="bank")
     town.load(service)
     here = dict(zip(("lat", "lon"), spot(0, 0), strict=True))
     for text in ("atm or pharmacy", "pharmacy, atm"):
         assert [each["id"] for each in service.search(text, **here)["features"]] == both, text
+
+
+def test_a_cuisine_may_be_an_alternative_to_a_kind(service):
+    town = Town()
+    pizza = town.node(1, 0, amenity="restaurant", cuisine="pizza")
+    cafe = town.node(9, 0, amenity="cafe")
+    sushi = town.node(19, 0, amenity="restaurant", cuisine="sushi")
+    pharmacy = town.node(29, 0, amenity="pharmacy")
+    town.node(39, 0, amenity="restaurant", cuisine="thai")
+    town.load(service)
+    here = dict(zip(("lat", "lon"), spot(0, 0), strict=True))
+    for text, wanted in [
+        ("pizza or cafe", [pizza, cafe]),
+        ("pharmacy or sushi", [sushi, pharmacy]),
+        ("pizza or sushi restaurant", [pizza, sushi]),
+        ("restaurant, sushi", [sushi]),
+        ("restaurante con sushi", [sushi]),
+    ]:
+        reply = service.search(text, lang="es", **here)
+        assert [each["id"] for each in reply["features"]] == wanted, text
+        assert service.get(f"/count?{reply['understood']['filter']}").json()["count"] == len(wanted)

@@ -4,6 +4,7 @@
 #include "index/queries.h"
 #include "model/filter_parameters.h"
 #include "model/importance.h"
+#include "search/parse/kind_filter.h"
 #include "search/rank/ranking.h"
 #include "world/zones.h"
 

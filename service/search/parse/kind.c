@@ -10,7 +10,7 @@ typedef struct {
     WpParsedKind *parsed;
 } Reader;
 
-static const char *filter_of(const WpTyped *text, const char *name)
+const char *wp_own_filter(const WpTyped *text, const char *name)
 {
     return g_hash_table_lookup(text->vocabulary->items[0]->filters, name);
 }
@@ -23,7 +23,7 @@ static unsigned rank_of(const WpMeaning *meaning)
 
 static bool is_there(const Reader *self, const WpMeaning *meaning)
 {
-    return meaning->role != WP_ROLE_KIND || filter_of(self->text, wp_category(meaning->category)->id) ||
+    return meaning->role != WP_ROLE_KIND || wp_own_filter(self->text, wp_category(meaning->category)->id) ||
            self->test.has(self->test.context, meaning->category);
 }
 
@@ -51,6 +51,7 @@ static unsigned take_meanings(const Reader *self, WpWordSet words, const WpMeani
                 parsed->qualities |= words;
             else
                 parsed->kinds |= words;
+            if ((*meaning)->role == WP_ROLE_CUISINE) parsed->cuisines |= words;
             parsed->rest &= ~words;
         }
     return taken;
@@ -69,12 +70,30 @@ static bool is_group(const WpMeaning *meaning)
     return meaning->category < WP_CATEGORY_GROUPS;
 }
 
-/* Whether "and", "or" or a comma stands between these words. */
-static bool is_list(const WpTyped *text, WpWordSet words)
+/* Whether "and" or "or" stands between these words. */
+static bool has_conjunction(const WpTyped *text, WpWordSet words)
 {
     const WpWordSet between = wp_first_to_last(words);
     return (text->roles[WP_ROLE_AND] & between & ~words & ~text->roles[WP_ROLE_NEAR]) ||
-           (text->after_and | text->after_comma) & between & (between - 1);
+           text->after_and & between & (between - 1);
+}
+
+bool wp_is_list(const WpTyped *text, WpWordSet words)
+{
+    const WpWordSet between = wp_first_to_last(words);
+    return has_conjunction(text, words) || text->after_comma & between & (between - 1);
+}
+
+bool wp_has_cuisine_as_alternative(const WpParsedKind *parsed, const WpTyped *text)
+{
+    const WpWordSet cuisines = parsed->kinds & parsed->cuisines, others = parsed->kinds & ~cuisines;
+    if (!cuisines || !others) return false;
+    /* The Spanish "con" joins two streets, but after a kind it means "with". */
+    if (text->roles[WP_ROLE_AND] & text->roles[WP_ROLE_IDLE] & wp_first_to_last(parsed->kinds)) return false;
+    WP_FOR_EACH_WORD (cuisine, cuisines)
+        WP_FOR_EACH_WORD (other, others)
+            if (!has_conjunction(text, (WpWordSet)1 << cuisine | (WpWordSet)1 << other)) return false;
+    return true;
 }
 
 /* Two kinds are alternatives if "or" is between them. Otherwise one describes the other, as in "hotel bar". */
@@ -86,7 +105,7 @@ static void choose_between_kinds(const Reader *self, WpWordSet earlier, WpWordSe
         if (parsed->meanings[i]->role == WP_ROLE_KIND) old_kind = parsed->meanings[i];
     if (!old_kind || new_kind->role != WP_ROLE_KIND) return;
     const bool is_later = words > earlier;
-    if (is_list(self->text, earlier | words)) return;
+    if (wp_is_list(self->text, earlier | words)) return;
     bool has_noun_first = false;
     /* The first two lists are the common one and English. */
     for (size_t i = 2; i < self->text->vocabulary->count; i++)
@@ -274,7 +293,8 @@ WpParsedKind wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest t
     parsed.rest |= parsed.unused;
     parsed.kinds &= ~parsed.unused;
     parsed.is_by_term = is_by_term(&parsed);
-    return has_misplaced_cuisine(&parsed) ? (WpParsedKind){.rest = words} : parsed;
+    const bool is_misread = has_misplaced_cuisine(&parsed) && !wp_has_cuisine_as_alternative(&parsed, text);
+    return is_misread ? (WpParsedKind){.rest = words} : parsed;
 }
 
 void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpParsedKind *parsed)
@@ -303,69 +323,4 @@ void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpParsedKin
     choose_between_kinds(&self, earlier, words, before);
     parsed->strength = WP_KIND_LOOSE;
     parsed->rest |= parsed->unused;
-}
-
-/* The conditions of `where` are gathered, since a request may have only one. */
-static void add_filter(const char *parameter, GString *where, WpParameters *filter)
-{
-    const char *value = strchr(parameter, '=') + 1;
-    if (g_str_has_prefix(parameter, "tag="))
-        wp_parameters_add(filter, "tag", value);
-    else
-        g_string_append_printf(where, where->len ? " AND (%s)" : "(%s)", value);
-}
-
-/* Many places tell their cuisine only by their name. It must end a word, since there is "tea" in "steak". The values
- * come from the presets, and have no quotes. */
-static void add_cuisine(GString *cuisines, const WpTyped *text, const WpMeaning *cuisine)
-{
-    const char *stem = g_hash_table_lookup(text->vocabulary->items[0]->stems, cuisine->value);
-    g_string_append(cuisines, cuisines->len ? " OR " : "where=");
-    if (stem)
-        g_string_append_printf(cuisines, "cuisine LIKE '%%%s%%' OR lower(name) LIKE '%%%s%%'", cuisine->value, stem);
-    else
-        g_string_append_printf(
-            cuisines,
-            "cuisine LIKE '%%%s' OR cuisine LIKE '%%%s;%%' OR lower(name) LIKE '%%%s' OR lower(name) LIKE '%%%s %%'",
-            cuisine->value, cuisine->value, cuisine->key, cuisine->key);
-}
-
-/* Some kinds have a filter that finds more than their preset. It cannot be joined to categories by "or", so it is
- * not used if other words name another kind. */
-static const char *own_filter(const WpParsedKind *parsed, const WpTyped *text)
-{
-    const WpMeaning *owner = NULL;
-    for (size_t i = 0; i < parsed->count && !owner; i++) {
-        const WpMeaning *meaning = parsed->meanings[i];
-        if (meaning->role == WP_ROLE_KIND && meaning->evidence >= WP_BY_ALIAS &&
-            filter_of(text, wp_category(meaning->category)->id))
-            owner = meaning;
-    }
-    if (!owner) return NULL;
-    for (size_t i = 0; is_list(text, parsed->kinds) && i < parsed->count; i++)
-        if (parsed->meanings[i]->role == WP_ROLE_KIND && parsed->meanings[i]->category != owner->category) return NULL;
-    return filter_of(text, wp_category(owner->category)->id);
-}
-
-void wp_parsed_kind_filter(const WpParsedKind *parsed, const WpTyped *text, WpCategories *categories,
-                           WpParameters *filter)
-{
-    g_autoptr(GString) where = g_string_new(NULL), cuisines = g_string_new(NULL), ids = g_string_new(NULL);
-    for (size_t i = 0; i < parsed->count; i++) {
-        const WpMeaning *meaning = parsed->meanings[i];
-        if (meaning->role == WP_ROLE_QUALITY) add_filter(filter_of(text, meaning->value), where, filter);
-        if (meaning->role == WP_ROLE_CUISINE) add_cuisine(cuisines, text, meaning);
-        bool is_new = meaning->role == WP_ROLE_KIND;
-        WP_FOR_EACH (known, categories)
-            is_new &= *known != meaning->category;
-        if (is_new) wp_vector_push(categories, meaning->category);
-    }
-    const char *instead = own_filter(parsed, text);
-    if (cuisines->len && !categories->count) wp_vector_push(categories, wp_category_find("food"));
-    if (cuisines->len) add_filter(cuisines->str, where, filter);
-    if (instead) add_filter(instead, where, filter);
-    WP_FOR_EACH (category, categories)
-        g_string_append_printf(ids, ids->len ? ",%s" : "%s", wp_category(*category)->id);
-    if (ids->len && !instead) wp_parameters_add(filter, "category", ids->str);
-    if (where->len) wp_parameters_add(filter, "where", where->str);
 }

@@ -1,6 +1,5 @@
 /* Reads a kind of place with its qualities, as in "vegan restaurant open now". */
 #pragma once
-#include "model/parameters.h"
 #include "search/parse/time.h"
 
 enum { WP_KIND_MEANINGS_MAX = 32 };
@@ -23,6 +22,7 @@ typedef enum {
 typedef struct {
     WpKindStrength strength;
     WpWordSet kinds, qualities; /* a cuisine counts as a kind */
+    WpWordSet cuisines;         /* those of the kinds that are cuisines */
     WpWordSet ignored, rest;    /* the idle words, and those that are not understood */
     WpWordSet unused;           /* those of the rest that name a second kind, as in "hotel bar" */
     unsigned phrases;           /* how many kinds and qualities there are */
@@ -41,6 +41,11 @@ WpParsedKind wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest t
 /* Tries the rest as a kind with a typo. It takes a pass over the vocabulary. */
 void wp_read_mistyped_kind(const WpTyped *text, WpCategoryTest test, WpParsedKind *parsed);
 
-/* Appends the categories, and the parameters of /near that give all that is asked for but the time. */
-void wp_parsed_kind_filter(const WpParsedKind *parsed, const WpTyped *text, WpCategories *categories,
-                           WpParameters *filter);
+/* Whether "and", "or" or a comma stands between these words. */
+bool wp_is_list(const WpTyped *text, WpWordSet words);
+
+/* It is so in "pizza or cafe", but not in "pizza or sushi restaurant". */
+bool wp_has_cuisine_as_alternative(const WpParsedKind *parsed, const WpTyped *text);
+
+/* The parameter, as "name=value", that the vocabulary gives for a quality or a category, or NULL. */
+const char *wp_own_filter(const WpTyped *text, const char *name);
