@@ -60,6 +60,8 @@ def test_a_history_of_diffs(extract, serve, data, waypost, rng, write_file, tmp_
     job = service.attempt(extract.read_bytes(), updatable="true", bbox="-180,-90,180,90")
     assert job["state"] == "done", job
     source, applied = History(extract, rng), []
+    # These are read now, since what is stored later goes by which checkpoints won their races.
+    named = [row for layer in LAYERS[:2] for row in data.rows(layer=layer) if row["name"]]
 
     def change():
         objects = source.step(rng.choice([1, 10, 200]))
@@ -73,13 +75,13 @@ def test_a_history_of_diffs(extract, serve, data, waypost, rng, write_file, tmp_
     def choose_probes():
         nodes = [each for objects in applied for each in objects if each.kind == "n"]
         probes = [(*each.parts, each.tags.get("name")) for each in rng.sample(nodes, 6)]
-        named = [row for layer in LAYERS[:2] for row in data.rows(layer=layer) if row["name"]]
-        changed = {each.id for objects in applied for each in objects}
+        changed = {each.id: each.tags for objects in applied for each in objects}
         touched = [row for row in named if row["id"] in changed]
         for row in rng.sample(touched, min(8, len(touched))) + rng.choices(named, k=3):
-            tags = dict(row["tags"])
-            address = f"{tags.get('addr:street', row['name'])} {tags.get('addr:housenumber', 1)}"
-            probes.append((row["lat"], row["lon"], rng.choice([row["name"], address])))
+            tags = dict(row["tags"]) | changed.get(row["id"], {})
+            name = tags.get("name", row["name"])
+            address = f"{tags.get('addr:street', name)} {tags.get('addr:housenumber', 1)}"
+            probes.append((row["lat"], row["lon"], rng.choice([row["name"], name, address])))
         return [(round(lat, 7), round(lon, 7), text) for lat, lon, text in probes]
 
     history = run_history(service, data, rng, change, applied.pop, 8)

@@ -240,3 +240,15 @@ def test_towns_in_a_table_are_told_apart_by_size_and_by_any_column(service):
     assert ids(service.search("Lyra", lat=39, lon=-76)) == ["2", "1"]
     assert ids(service.search("Lyra TN"))[:1] == ["1"]
     assert names(service.search("San Ferdinendo"))[:1] == ["San Ferdinando"]
+
+
+def test_the_stretches_of_a_street_do_not_crowd_out_other_answers(service):
+    county = County()
+    for north in range(0, 200, 28):
+        refs = county.refs(at([(1, north), (2, north)]))
+        county.way(refs, {"highway": "residential", "name": "Mill Lane"})
+    county.node("Mill Lane", 2900, 2900, shop="kiosk")
+    county.load(service)
+    lat, lon = spot(1, 1)
+    found = service.search("Mill Lane", lat=lat, lon=lon, limit=3)["features"]
+    assert [each["properties"]["match"]["level"] for each in found] == ["street", "place"]

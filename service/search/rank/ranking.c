@@ -69,6 +69,14 @@ static void mark_rivals(WpFounds *kept, WpFound *found)
     }
 }
 
+/* Only its town tells whether another stretch is the same street. Stretches left apart would crowd out other answers.
+ */
+static bool are_one_answer(const WpTask *task, WpFound *a, WpFound *b)
+{
+    return wp_are_one_place(a, b) ||
+           (wp_may_be_one_street(a, b) && locate(task, a) && locate(task, b) && wp_are_one_place(a, b));
+}
+
 void wp_ranking_offer(WpRanking *ranking, const WpTask *task, WpFound *found, float bonus)
 {
     WpFounds *kept = &ranking->found;
@@ -79,7 +87,7 @@ void wp_ranking_offer(WpRanking *ranking, const WpTask *task, WpFound *found, fl
     if (!is_wanted) return;
     for (size_t i = kept->count; i-- > 0;) {
         WpFound *other = &kept->items[i];
-        if (!wp_are_one_place(other, found)) continue;
+        if (!are_one_answer(task, other, found)) continue;
         const WpBox both = wp_box_union(other->extent, found->extent);
         if (found->level == WP_MATCH_STREET) other->extent = found->extent = both;
         if (other->score >= found->score) return;
@@ -159,10 +167,8 @@ void wp_ranking_finish(WpRanking *ranking, const WpTask *task, size_t limit, WpF
                   (has_complete && found->doubts & WP_DOUBTS_GRAVE)))
             continue;
         if (i && found->doubts & WP_DOUBT_NAMESAKE) found->doubts |= WP_DOUBT_RIVAL;
-        /* Only its town tells whether another stretch is the same street. */
         for (size_t k = 0; found->level == WP_MATCH_STREET && k < kept->count && !(found->doubts & WP_DOUBT_RIVAL); k++)
-            if (is_rival(&kept->items[k], found) && locate(task, found) && locate(task, &kept->items[k]) &&
-                !wp_are_one_place(found, &kept->items[k]))
+            if (is_rival(&kept->items[k], found) && !are_one_answer(task, found, &kept->items[k]))
                 found->doubts |= WP_DOUBT_RIVAL;
         wp_answers_add(answers, task, *found);
     }

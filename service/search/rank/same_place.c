@@ -61,6 +61,12 @@ static bool are_same_object(const WpHit *a, const WpHit *b)
            (kind != WP_KIND_ROW || g_strcmp0(a->batch->dataset, b->batch->dataset) == 0);
 }
 
+bool wp_may_be_one_street(const WpFound *a, const WpFound *b)
+{
+    return a->level == WP_MATCH_STREET && b->level == WP_MATCH_STREET &&
+           wp_gap_m(a->extent, b->extent) <= STREET_GAP_IN_TOWN_M && have_same_tag(a, b, WP_KEY_NAME);
+}
+
 bool wp_are_one_place(const WpFound *a, const WpFound *b)
 {
     const double gap_m = wp_gap_m(a->extent, b->extent);
