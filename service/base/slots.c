@@ -30,24 +30,29 @@ WpSlots wp_slot_table_view(WpSlotTable *table)
     return (WpSlots){.ids = {(const char *)table->items, 64}, .count = table->count};
 }
 
-WpSlots wp_slots_compact(WpSlots view, uint32_t id_count, WpU32Vector *room)
+WpSlots wp_slots_of_hashes(const uint32_t *hashes, uint32_t id_count, WpU32Vector *room)
 {
-    g_assert(view.ids.bits == 64);
-    /* Most slots are free at random, so a branch on that would be slow. The taken ones are gathered first. */
-    g_autofree uint64_t *taken = g_new0(uint64_t, id_count + 1);
-    for (uint32_t slot = 0, found = 0; slot < view.count; slot++) {
-        taken[found] = wp_load_u64(view.ids.bytes + (size_t)slot * sizeof *taken);
-        found += taken[found] != 0;
-    }
     const uint32_t count = 2 * id_count + 1;
     room->count = 0;
     uint32_t *ids = memset(wp_vector_reserve(room, count), 0, count * sizeof *ids);
     room->count = count;
-    for (uint32_t i = 0; i < id_count; i++) {
-        uint32_t slot = wp_first_slot(taken[i] >> 32, count);
+    for (uint32_t id = 0; id < id_count; id++) {
+        uint32_t slot = wp_first_slot(hashes[id], count);
         while (ids[slot])
             slot = wp_next_slot(slot, count);
-        ids[slot] = (uint32_t)taken[i];
+        ids[slot] = id + 1;
     }
     return (WpSlots){.ids = WP_PACKED_OF_VECTOR(room), .count = count};
+}
+
+WpSlots wp_slots_compact(WpSlots view, uint32_t id_count, WpU32Vector *room)
+{
+    g_assert(view.ids.bits == 64);
+    /* The free slots all write to the first place. */
+    g_autofree uint32_t *hashes = g_new0(uint32_t, id_count + 1);
+    for (uint32_t slot = 0; slot < view.count; slot++) {
+        const uint64_t taken = wp_load_u64(view.ids.bytes + (size_t)slot * sizeof taken);
+        hashes[(uint32_t)taken] = taken >> 32;
+    }
+    return wp_slots_of_hashes(hashes + 1, id_count, room);
 }

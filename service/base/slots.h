@@ -63,5 +63,8 @@ static inline uint64_t wp_slot_of(uint32_t hash, uint32_t id)
 /* Valid until the table changes. */
 WpSlots wp_slot_table_view(WpSlotTable *table);
 
-/* The same ids as in such a view, in a table that is half full and has no hashes. It lies in `room`. */
+/* A table that is half full and keeps no hashes, for the ids from 0 up. It lies in `room`. */
+WpSlots wp_slots_of_hashes(const uint32_t *hashes, uint32_t id_count, WpU32Vector *room);
+
+/* The same for the ids in the view of a growing table. */
 WpSlots wp_slots_compact(WpSlots view, uint32_t id_count, WpU32Vector *room);

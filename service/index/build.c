@@ -13,7 +13,6 @@ void wp_segment_builder_clear(WpSegmentBuilder *self)
     wp_vector_clear(&self->pairs);
     wp_vector_clear(&self->grams);
     wp_vector_clear(&self->key_slots);
-    wp_vector_clear(&self->pair_slots);
     wp_vector_clear(&self->item_slots);
     wp_vector_clear(&self->bounds);
     wp_vector_clear(&self->reaches);
@@ -47,7 +46,6 @@ static void compact_batch(WpSegmentBuilder *self, const WpBatch *batch)
     }
     compact->pairs = WP_PACKED_OF_VECTOR(&self->pairs);
     compact->keys.slots = wp_slots_compact(batch->keys.slots, batch->keys.count, &self->key_slots);
-    compact->pair_slots = wp_slots_compact(batch->pair_slots, batch->pair_count, &self->pair_slots);
     compact->values.slots = (WpSlots){0};
 }
 

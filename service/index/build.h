@@ -6,7 +6,7 @@
 typedef struct {
     WpSegment segment;
     WP_VECTOR(uint64_t) ids, pairs, grams;
-    WpU32Vector key_slots, pair_slots, item_slots;
+    WpU32Vector key_slots, item_slots;
     WP_VECTOR(WpBox) bounds;
     WP_VECTOR(WpRowReach) reaches;
     WpDictionaryBuilder items;

@@ -36,7 +36,10 @@ struct WpBatchBuilder {
     WP_VECTOR(Key) key_info;
     uint32_t first_key; /* of the row before */
     WP_VECTOR(uint64_t) pairs;
-    WpSlotTable pair_slots;
+    WpU32Vector pair_hashes, pair_slots; /* the latter is filled for a view */
+    WpU32Vector first_pairs;             /* by value */
+    WpSlotTable later_pairs;             /* those whose value came with another key first */
+    uint32_t later_count;
     /* These two outlast a reset, since the next batch has mostly the same keys. */
     WpDictionaryBuilder cached_keys;
     WP_VECTOR(KeyFacts) cached_facts;
@@ -83,7 +86,10 @@ void wp_batch_builder_free(WpBatchBuilder *builder)
     wp_dictionary_builder_clear(&builder->values);
     wp_vector_clear(&builder->key_info);
     wp_vector_clear(&builder->pairs);
+    wp_vector_clear(&builder->pair_hashes);
     wp_vector_clear(&builder->pair_slots);
+    wp_vector_clear(&builder->first_pairs);
+    wp_vector_clear(&builder->later_pairs);
     wp_dictionary_builder_clear(&builder->cached_keys);
     wp_vector_clear(&builder->cached_facts);
     wp_categorizer_clear(&builder->categorizer);
@@ -114,8 +120,9 @@ void wp_batch_builder_reset(WpBatchBuilder *builder)
 
     wp_dictionary_builder_reset(&builder->keys);
     wp_dictionary_builder_reset(&builder->values);
-    wp_slot_table_reset(&builder->pair_slots, builder->pairs.count + builder->pairs.count / 2);
-    builder->pairs.count = builder->key_info.count = 0;
+    wp_slot_table_reset(&builder->later_pairs, builder->later_count + builder->later_count / 2);
+    builder->pairs.count = builder->pair_hashes.count = builder->first_pairs.count = builder->key_info.count = 0;
+    builder->later_count = 0;
     builder->first_key = WP_ABSENT;
     if (builder->cached_facts.count > CACHED_KEYS_MAX) {
         wp_dictionary_builder_reset(&builder->cached_keys);
@@ -188,21 +195,36 @@ static bool has_house_number(WpSpan street)
                     strpbrk(street.data + digits, G_CSET_DIGITS));
 }
 
+/* Most values come with only one key, so most pairs need no second lookup. A new one gets the next number. */
+static uint32_t number_pair(WpBatchBuilder *builder, uint32_t key, uint32_t value, uint32_t hash)
+{
+    const uint32_t next = builder->pairs.count;
+    if (value == builder->first_pairs.count) {
+        wp_vector_push(&builder->first_pairs, next);
+        return next;
+    }
+    const uint32_t first = builder->first_pairs.items[value];
+    if (key_of(builder->pairs.items[first]) == key) return first;
+    uint64_t *slot = wp_slot_table_first(&builder->later_pairs, hash, builder->later_count);
+    for (; *slot; slot = wp_slot_table_next(&builder->later_pairs, slot)) {
+        const uint64_t known = builder->pairs.items[wp_slot_id(*slot)];
+        if (key_of(known) == key && known >> VALUE_SHIFT == value) return wp_slot_id(*slot);
+    }
+    *slot = wp_slot_of(hash, next);
+    builder->later_count++;
+    return next;
+}
+
 static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
 {
     const Key *info = &builder->key_info.items[key];
     const size_t key_size = wp_dictionary_builder_get(&builder->keys, key).size;
     const WpSpan value = {text.data + key_size + 1, text.size - key_size - 2};
     const uint32_t value_hash = wp_dictionary_hash(value, builder->values.seed), hash = value_hash ^ info->hash;
-    uint64_t *slot = wp_slot_table_first(&builder->pair_slots, hash, builder->pairs.count);
-    for (; *slot; slot = wp_slot_table_next(&builder->pair_slots, slot)) {
-        const uint64_t known = builder->pairs.items[wp_slot_id(*slot)];
-        if (key_of(known) == key &&
-            wp_span_equal(wp_dictionary_builder_get(&builder->values, known >> VALUE_SHIFT), value))
-            return wp_slot_id(*slot);
-    }
-    *slot = wp_slot_of(hash, builder->pairs.count);
     const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, value_hash);
+    const uint32_t pair = number_pair(builder, key, id, hash);
+    if (pair < builder->pairs.count) return pair;
+    wp_vector_push(&builder->pair_hashes, hash);
     uint32_t flags = info->facts.flags & ~(wp_text_is_json_safe(value) ? 0 : WP_PAIR_PLAIN);
     /* A table's street often has the house's number in the same cell. */
     if (builder->is_table_row && known_key_in(flags) == WP_KEY_ADDR_STREET && info->facts.as_column &&
@@ -210,7 +232,7 @@ static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
         flags += WP_KEY_ADDR_FULL - WP_KEY_ADDR_STREET;
     wp_vector_push(&builder->pairs, id << VALUE_SHIFT | key << WP_PAIR_KEY_SHIFT | flags);
     wp_categorizer_learn(&builder->categorizer, &info->facts.meaning, text.data, value.data);
-    return builder->pairs.count - 1;
+    return pair;
 }
 
 /* Returns whether some tag is a name. */
@@ -337,7 +359,7 @@ const WpBatch *wp_batch_builder_view(WpBatchBuilder *builder)
         .row_keys = builder->row_keys.data,
         .keys = wp_dictionary_view(&builder->keys),
         .values = wp_dictionary_view(&builder->values),
-        .pair_slots = wp_slot_table_view(&builder->pair_slots),
+        .pair_slots = wp_slots_of_hashes(builder->pair_hashes.items, builder->pairs.count, &builder->pair_slots),
         .search_starts = WP_PACKED_OF_VECTOR(&builder->search_starts),
         .search = builder->search.data,
     };
