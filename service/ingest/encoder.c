@@ -102,15 +102,20 @@ static bool add_piece(Encoder *self, WpSlice piece, GError **error)
     return true;
 }
 
-GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncodedPart *encoded, GError **error)
+static Encoder begin(const WpPartTask *task)
 {
-    g_auto(Encoder) self = {.task = task,
-                            .builder = builder,
-                            .parquet = {.folder = task->work_folder, .allowance = task->parquet_allowance, .file = -1},
-                            .since_us = wp_now_us()};
-    wp_batch_builder_reset(builder);
+    Encoder self = {.task = task,
+                    .parquet = {.folder = task->work_folder, .allowance = task->parquet_allowance, .file = -1},
+                    .since_us = wp_now_us()};
     wp_parquet_begin(&self.contents, &self.parquet.bytes);
     self.contents.codec = task->codec;
+    return self;
+}
+
+GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncodedPart *encoded, GError **error)
+{
+    g_auto(Encoder) self = begin(task);
+    wp_batch_builder_reset(self.builder = builder);
     if (task->index_path && !wp_part_writer_open(&self.index, task->index_path, error)) return NULL;
     if (task->layer == WP_LAYER_ROADS && task->network)
         self.cutter = wp_edge_cutter_new(task->network, task->thread, task->number);
@@ -136,4 +141,23 @@ GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncode
     const bool is_done = !task->index_path || wp_part_writer_finish(&self.index, &encoded->info, &cause) ||
                          wp_error_is(cause, WP_ERROR_NOT_FOUND) || wp_fail_with(error, &cause);
     return is_done ? g_steal_pointer(&parquet) : NULL;
+}
+
+GBytes *wp_encode_from_index(const WpPartTask *task, WpCheckedFile *index, const WpPartInfo *part, GError **error)
+{
+    g_auto(Encoder) self = begin(task);
+    uint32_t count;
+    const WpSegmentEntry *entries = wp_part_file_list(index, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        g_autofree WpSegment *segment = wp_part_file_segment(index, i, entries[i].box, entries[i].rows);
+        if (!segment) break;
+        wp_parquet_add(&self.contents, &segment->batch, &self.parquet.bytes);
+        if (!wp_spool_spill(&self.parquet, error) || !wp_deadline_check(task->deadline, error)) return NULL;
+    }
+    wp_parquet_end(&self.contents, &self.parquet.bytes);
+    g_autoptr(GBytes) parquet = wp_spool_finish(&self.parquet, error);
+    if (parquet && wp_crc32(0, wp_span_of_gbytes(parquet)) == part->crc32) return g_steal_pointer(&parquet);
+    if (parquet)
+        wp_error_set(error, WP_ERROR_DAMAGED, "part %s has gone from the store, and its index is damaged", part->cell);
+    return NULL;
 }

@@ -36,3 +36,7 @@ typedef struct {
 /* Returns the Parquet. The builder is the thread's scratch space. Roads have no index of their own. */
 WP_MUST_USE GBytes *wp_encode_part(const WpPartTask *task, WpBatchBuilder *builder, WpEncodedPart *encoded,
                                    GError **error);
+
+/* Returns the same Parquet once more, from the part's index. It needs no sorter. */
+WP_MUST_USE GBytes *wp_encode_from_index(const WpPartTask *task, WpCheckedFile *index, const WpPartInfo *part,
+                                         GError **error);

@@ -24,6 +24,7 @@ typedef struct {
     atomic_size_t roads_done;             /* of their parts */
     size_t *order;                        /* in which the parts are begun */
     WP_VECTOR(WpBatchBuilder *) builders; /* one for each thread */
+    WP_VECTOR(WpCheckedFile *) indexes;   /* of the first parts, once they are all made */
 } PartMaker;
 
 static void part_maker_clear(PartMaker *maker)
@@ -31,6 +32,9 @@ static void part_maker_clear(PartMaker *maker)
     WP_FOR_EACH (builder, &maker->builders)
         wp_batch_builder_free(*builder);
     wp_vector_clear(&maker->builders);
+    WP_FOR_EACH (index, &maker->indexes)
+        wp_checked_file_free(*index);
+    wp_vector_clear(&maker->indexes);
     wp_vector_clear(&maker->slices);
     g_free(maker->parts);
     g_free(maker->order);
@@ -72,6 +76,8 @@ static GBytes *encode(const PartMaker *maker, size_t part, unsigned thread, bool
                              .thread = thread,
                              .progress = ingest->progress,
                              .deadline = ingest->deadline};
+    if (part < maker->indexes.count)
+        return wp_encode_from_index(&task, maker->indexes.items[part], &maker->parts[part], error);
     return wp_encode_part(&task, maker->builders.items[thread], encoded, error);
 }
 
@@ -118,6 +124,25 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
         layer_of(maker, part) == WP_LAYER_ROADS && ++maker->roads_done == roads_of(maker).part_count;
     return maker->sink->put(maker->sink, maker->parts[part].cell, parquet, error) &&
            (!ends_roads || !ingest->finish_index || write_network(maker, error));
+}
+
+/* A part that goes missing can be encoded again from its index, so the lexicon can have the sorters' memory and disk.
+ * A file that is open outlasts its removal. */
+static void release_sorters(PartMaker *maker)
+{
+    enum { MAPPINGS_MAX = 8192 }; /* the kernel allows a process only eight times as many */
+    const WpIngest *ingest = maker->ingest;
+    const size_t count = maker->layer_ends[WP_LAYER_END - 1];
+    if (count > MAPPINGS_MAX) return;
+    for (size_t part = 0; part < count; part++) {
+        g_autofree char *path = wp_part_file_path(ingest->index_root, ingest->options->dataset, ingest->update.version,
+                                                  maker->parts[part].cell);
+        WpCheckedFile *index = wp_part_file_open(path, &maker->parts[part]);
+        if (!index) return;
+        wp_vector_push(&maker->indexes, index);
+    }
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        wp_sorter_reset(maker->sorters[layer]);
 }
 
 static int larger_first(const void *a, const void *b, void *context)
@@ -263,6 +288,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(GBytes) manifest =
         wp_manifest_write(members, maker.parts, maker.slices.count, input.result.has_layers ? WP_LAYER_END : 1);
     /* The index gets the memory that the encoders had. */
+    if (ingest->index_root && ingest->finish_index) release_sorters(&maker);
     malloc_trim(0);
     return (!ingest->finish_index || ingest->finish_index(ingest, wp_span_of_gbytes(manifest), &maker.terms, error)) &&
            sink->commit(sink, manifest, &maker.source, error);

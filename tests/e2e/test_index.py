@@ -2,11 +2,13 @@
 
 import fcntl
 import shutil
+import signal
 import time
 
 import pytest
 
-from support import pbf, synthetic
+from support import extracts, pbf, synthetic
+from support.folder import LAYERS, DataFolder
 from support.waiting import eventually
 
 
@@ -187,6 +189,31 @@ def test_an_import_outlives_the_deletion_of_its_index(waypost, serve, data, writ
         drafts[0].unlink(missing_ok=True)
         assert process.wait() == 0
     assert serve().count(tag="ref=r777") == 1
+
+
+def test_an_import_makes_its_lost_parts_again(waypost, data, tmp_path):
+    def import_and_lose_parts(folder):
+        """Returns whether it lost some in time, which is before the commit can have looked."""
+        flags = "--data", folder, "--dataset", "sample", "--objects", "all", "--part-rows", 300
+        with waypost.spawn("import", extracts.helsinki(), *flags) as process:
+            while process.poll() is None and not list(folder.path.glob("index/*/*/s*.idx")):
+                time.sleep(0.001)
+            process.send_signal(signal.SIGSTOP)
+            is_early = not list(folder.path.glob("index/*/*/lexicon"))
+            lost = list(folder.path.glob("store/sample/*/**/part.parquet")) if is_early else []
+            for part in lost:
+                part.unlink()
+            process.send_signal(signal.SIGCONT)
+            assert process.wait() == 0
+        return bool(lost)
+
+    waypost.import_file(extracts.helsinki(), data, "--objects", "all", "--part-rows", 300)
+    folders = (DataFolder(tmp_path / f"attempt{i}") for i in range(30))
+    mended = next(filter(import_and_lose_parts, folders))
+    for layer in LAYERS:
+        ours, theirs = (each.parts(layer=layer) for each in (mended, data))
+        assert ours.keys() == theirs.keys()
+        assert all(ours[cell].read_bytes() == theirs[cell].read_bytes() for cell in ours)
 
 
 def test_a_change_among_many_datasets_is_noticed_out_of_turn(waypost, serve, data, write_file):
