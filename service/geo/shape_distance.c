@@ -63,10 +63,21 @@ double wp_box_haversine_bound(WpBox box, const WpOrigin *origin)
     return (1 - BOUND_SLACK) * bound_between(origin, spot_of(box.west, box.south), spot_of(box.east, box.north));
 }
 
+/* Within a small window the globe is nearly flat, which gives a far quicker bound. */
 static double rank_box(WpEdgeSearch *search, WpBox box)
 {
-
-    return bound_between(((Search *)search)->origin, spot_of(box.west, box.south), spot_of(box.east, box.north));
+    const WpOrigin *origin = ((Search *)search)->origin;
+    const WpBox window = search->window, here = origin->box;
+    if (window.west == WP_BOX_WORLD.west)
+        return bound_between(origin, spot_of(box.west, box.south), spot_of(box.east, box.north));
+    const double unit = WP_DEGREE / 1e7,
+                 narrowest = origin->lat_angle.cos - unit / 2 * (window.north - window.south + 2),
+                 across = unit * (double)MAX(MAX((int64_t)box.west - here.east, (int64_t)here.west - box.east), 0),
+                 along = unit * (double)MAX(MAX((int64_t)box.south - here.north, (int64_t)here.south - box.north), 0),
+                 across_squared = across * across, along_squared = along * along;
+    return (along_squared * (1 - along_squared / 12) +
+            origin->lat_angle.cos * narrowest * across_squared * (1 - across_squared / 12)) /
+           4;
 }
 
 static inline Spot between(Spot from, Spot to, double along)
