@@ -14,7 +14,8 @@ function(add_table name)
 endfunction()
 
 add_table(countries INPUTS ${NPM_DIR}/countries/src/data/borders.json
-  SOURCES service/base/vector.c service/geo/box.c service/geo/grid.c service/geo/shape.c service/geo/sphere.c)
+  SOURCES service/base/vector.c service/geo/box.c service/geo/grid.c service/geo/hilbert.c service/geo/shape.c
+    service/geo/sphere.c)
 add_table(latin)
 add_table(romanization)
 add_table(presets INPUTS ${PRESETS_DIR}/presets.min.json ${PRESETS_DIR}/translations/en.min.json)

@@ -1,11 +1,34 @@
 #include "geo/shape.h"
 #include "base/processor.h"
 #include "geo/grid.h"
+#include "geo/hilbert.h"
 #include "geo/sphere.h"
 #include <math.h>
 
 /* A leaf of the tree has LEAF edges in a row, and every other node has FANOUT children. The root is the shape's box. */
 enum { LEAF = 16, FANOUT = 8, LEVELS_MAX = 12 };
+
+/* The islands of an archipelago come in any order, so a leaf that ran from one to the next would have a huge box. With
+ * so many paths, each leaf keeps to one, and a list before the boxes has the leaves in the order of their positions. */
+enum { MANY_PATHS = 16 };
+
+/* The edges that begin at so many points. */
+typedef struct {
+    uint32_t first : 24, count : 8;
+} Leaf;
+G_STATIC_ASSERT(WP_SHAPE_POINTS_MAX < 1 << 24);
+
+static inline bool lists_leaves(const WpShape *shape)
+{
+    return shape->path_count >= MANY_PATHS;
+}
+
+/* For a list it is an upper bound, and the spare leaves are empty. */
+static inline uint32_t leaf_count(const WpShape *shape)
+{
+    return lists_leaves(shape) ? (shape->point_count + (uint64_t)shape->path_count * (LEAF - 1)) / LEAF
+                               : (shape->point_count + LEAF - 1) / LEAF;
+}
 
 /* Where each level's boxes begin, the leaves first. */
 typedef struct {
@@ -13,10 +36,10 @@ typedef struct {
     uint32_t starts[LEVELS_MAX + 1];
 } Tree;
 
-static inline Tree lay_out(uint32_t point_count)
+static inline Tree lay_out(const WpShape *shape)
 {
     Tree tree = {0};
-    for (uint32_t nodes = (point_count + LEAF - 1) / LEAF; nodes > 1; nodes = (nodes + FANOUT - 1) / FANOUT) {
+    for (uint32_t nodes = leaf_count(shape); nodes > 1; nodes = (nodes + FANOUT - 1) / FANOUT) {
         tree.starts[tree.levels + 1] = tree.starts[tree.levels] + nodes;
         tree.levels++;
     }
@@ -28,15 +51,31 @@ static inline size_t point_words(const WpShape *shape)
     return ((size_t)shape->point_count * wp_shape_points(shape).bits + 31) / 32;
 }
 
-static const WpBox *boxes_of(const WpShape *shape)
+static inline const Leaf *listed_leaves(const WpShape *shape)
 {
-    return (const WpBox *)((const uint32_t *)(shape->paths + shape->path_count) + point_words(shape));
+    return (const Leaf *)(shape->paths + shape->path_count) + point_words(shape);
 }
 
-static inline size_t box_count(uint32_t point_count)
+static inline size_t list_words(const WpShape *shape)
+{
+    return lists_leaves(shape) ? leaf_count(shape) : 0;
+}
+
+static inline Leaf leaf_at(const WpShape *shape, uint32_t index)
+{
+    return lists_leaves(shape) ? listed_leaves(shape)[index]
+                               : (Leaf){index * LEAF, MIN(LEAF, shape->point_count - index * LEAF)};
+}
+
+static inline const WpBox *boxes_of(const WpShape *shape)
+{
+    return (const WpBox *)(listed_leaves(shape) + list_words(shape));
+}
+
+static inline size_t box_count(const WpShape *shape)
 {
     size_t count = 0;
-    for (uint32_t nodes = (point_count + LEAF - 1) / LEAF; nodes > 1; nodes = (nodes + FANOUT - 1) / FANOUT)
+    for (uint32_t nodes = leaf_count(shape); nodes > 1; nodes = (nodes + FANOUT - 1) / FANOUT)
         count += nodes;
     return count;
 }
@@ -44,14 +83,14 @@ static inline size_t box_count(uint32_t point_count)
 /* Only a wide shape has one. It follows the boxes. */
 static inline const uint32_t *grid_of(const WpShape *shape)
 {
-    return (const uint32_t *)(boxes_of(shape) + box_count(shape->point_count));
+    return (const uint32_t *)(boxes_of(shape) + box_count(shape));
 }
 
 size_t wp_shape_words(const WpShape *shape)
 {
-    return (sizeof *shape + shape->path_count * sizeof(WpPath) + box_count(shape->point_count) * sizeof(WpBox)) /
-               sizeof(uint32_t) +
-           point_words(shape) + (wp_box_is_wide(shape->box) ? wp_grid_words(shape->point_count) : 0);
+    return (sizeof *shape + shape->path_count * sizeof(WpPath) + box_count(shape) * sizeof(WpBox)) / sizeof(uint32_t) +
+           point_words(shape) + list_words(shape) +
+           (wp_box_is_wide(shape->box) ? wp_grid_words(shape->point_count) : 0);
 }
 
 static WpBox box_around(const WpPoint *points, size_t count)
@@ -87,6 +126,48 @@ static double area_m2(const WpPaths *paths)
     return MAX(sum, 0);
 }
 
+/* A path, and where it lies on the curve. */
+typedef struct {
+    uint64_t key;
+    uint32_t path;
+} PlacedPath;
+
+static int along_the_curve(const void *left, const void *right)
+{
+    const PlacedPath *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->path > b->path) - (a->path < b->path);
+}
+
+static void list_leaves(WpShape *shape, const WpPoint *points)
+{
+    g_autofree PlacedPath *order = g_new(PlacedPath, shape->path_count);
+    for (uint32_t path = 0; path < shape->path_count; path++)
+        order[path] = (PlacedPath){wp_hilbert_key(points[wp_path_start(shape->paths, path)]), path};
+    qsort(order, shape->path_count, sizeof *order, along_the_curve);
+    Leaf *next = memset((Leaf *)listed_leaves(shape), 0, leaf_count(shape) * sizeof *next);
+    for (const PlacedPath *each = order; each < order + shape->path_count; each++) {
+        const uint32_t end = shape->paths[each->path].end;
+        for (uint32_t first = wp_path_start(shape->paths, each->path); first < end; first += LEAF)
+            *next++ = (Leaf){first, MIN(LEAF, end - first)};
+    }
+}
+
+static uint32_t path_of_point(const WpShape *shape, uint32_t point)
+{
+    uint32_t path = 0;
+    for (uint32_t count = shape->path_count - 1; count; count /= 2)
+        path += shape->paths[path + count / 2].end <= point ? count - count / 2 : 0;
+    return path;
+}
+
+static WpBox box_of_leaf(const WpShape *shape, const WpPoint *points, Leaf leaf)
+{
+    if (!leaf.count) return WP_BOX_EMPTY;
+    const uint32_t end = leaf.first + leaf.count;
+    /* The last point's edge ends in the next leaf, unless its path ends with it. */
+    return box_around(points + leaf.first, leaf.count + (end < shape->paths[path_of_point(shape, end - 1)].end));
+}
+
 const WpShape *wp_shape_pack_edges(const WpPaths *paths, WpU32Vector *words)
 {
     const WpPoint *points = paths->points.items;
@@ -106,16 +187,11 @@ const WpShape *wp_shape_pack_edges(const WpPaths *paths, WpU32Vector *words)
     }
     wp_bits_put(&writer, 0, 0); /* which fills the last word with zeros */
 
+    if (lists_leaves(shape)) list_leaves(shape, points);
     WpBox *boxes = (WpBox *)boxes_of(shape);
-
-    const Tree tree = lay_out(count);
-    for (size_t leaf = 0, path = 0; leaf < tree.starts[1]; leaf++) {
-        const size_t first = leaf * LEAF, last = MIN(first + LEAF, count) - 1;
-        while (shape->paths[path].end <= last)
-            path++;
-        /* The last point's edge ends in the next leaf, unless its path ends with it. */
-        boxes[leaf] = box_around(points + first, last - first + 1 + (last + 1 < shape->paths[path].end));
-    }
+    const Tree tree = lay_out(shape);
+    for (uint32_t leaf = 0; leaf < tree.starts[1]; leaf++)
+        boxes[leaf] = box_of_leaf(shape, points, leaf_at(shape, leaf));
     for (unsigned level = 1; level < tree.levels; level++)
         for (uint32_t child = 0; child < tree.starts[level] - tree.starts[level - 1]; child++) {
             WpBox *parent = &boxes[tree.starts[level] + child / FANOUT];
@@ -136,11 +212,13 @@ bool wp_shape_is_sound(const uint32_t *words, size_t count)
 {
     const WpShape *shape = (const WpShape *)words;
     if (count * sizeof *words < sizeof *shape || !shape->path_count || shape->point_count > WP_SHAPE_POINTS_MAX ||
-        wp_shape_words(shape) != count || !(shape->area_m2 >= 0) || shape->paths[0].role == WP_PATH_HOLE ||
-        shape->paths[shape->path_count - 1].end != shape->point_count)
+        shape->path_count > shape->point_count || wp_shape_words(shape) != count || !(shape->area_m2 >= 0) ||
+        shape->paths[0].role == WP_PATH_HOLE || shape->paths[shape->path_count - 1].end != shape->point_count)
         return false;
     for (uint32_t i = 0; i < shape->path_count; i++)
         if (shape->paths[i].end <= wp_path_start(shape->paths, i) || shape->paths[i].role > WP_PATH_LINE) return false;
+    for (const Leaf *leaf = listed_leaves(shape); leaf < listed_leaves(shape) + list_words(shape); leaf++)
+        if (leaf->count > LEAF || leaf->first + (uint32_t)leaf->count > shape->point_count) return false;
     const WpShapePoints points = wp_shape_points(shape);
     WpBox box = WP_BOX_EMPTY;
     for (size_t i = 0; i < shape->point_count; i++)
@@ -148,44 +226,30 @@ bool wp_shape_is_sound(const uint32_t *words, size_t count)
     return wp_box_contains(WP_BOX_WORLD, shape->box) && wp_box_contains(shape->box, box);
 }
 
-static uint32_t path_of_point(const WpShape *shape, uint32_t point)
-{
-    uint32_t low = 0, high = shape->path_count - 1;
-    while (low < high) {
-        const uint32_t middle = (low + high) / 2;
-        if (shape->paths[middle].end <= point)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* Which sides of the window a point lies beyond. An edge whose ends share one cannot meet the window. */
-static inline unsigned sides_beyond(WpBox window, WpPoint point)
-{
-    return (point.lon_e7 < window.west) | (point.lon_e7 > window.east) << 1 | (point.lat_e7 < window.south) << 2 |
-           (point.lat_e7 > window.north) << 3;
-}
-
-WP_WITH_AVX2 static void search_leaf(const WpShape *shape, uint32_t leaf, WpEdgeSearch *search)
+WP_WITH_AVX2 static void search_leaf(const WpShape *shape, Leaf leaf, WpEdgeSearch *search)
 {
     const WpShapePoints layout = wp_shape_points(shape);
     const WpBox window = search->window;
-    const uint32_t first = leaf * LEAF, count = MIN(LEAF, shape->point_count - first), last = shape->point_count - 1;
-    WpPoint points[LEAF + 1] = {wp_shape_point(layout, first)};
-    uint32_t near = 0;
-    for (uint32_t i = 0, before = sides_beyond(window, points[0]); i < count; i++) {
-        const unsigned sides = sides_beyond(window, points[i + 1] = wp_shape_point(layout, MIN(first + i + 1, last)));
-        near |= (uint32_t) !(before & sides) << i;
-        before = sides;
+    const uint32_t first = leaf.first, last = shape->point_count - 1;
+    /* Loops of a fixed length have no branch to mispredict, and the second runs in vector registers. */
+    int32_t lons[LEAF + 1], lats[LEAF + 1];
+    for (uint32_t i = 0; i <= LEAF; i++) {
+        const WpPoint point = wp_shape_point(layout, MIN(first + i, last));
+        lons[i] = point.lon_e7;
+        lats[i] = point.lat_e7;
     }
+    uint32_t near = 0;
+    for (uint32_t i = 0; i < LEAF; i++)
+        near |= (uint32_t)((MAX(lons[i], lons[i + 1]) >= window.west) & (MIN(lons[i], lons[i + 1]) <= window.east) &
+                           (MAX(lats[i], lats[i + 1]) >= window.south) & (MIN(lats[i], lats[i + 1]) <= window.north))
+                << i;
+    near &= (1U << leaf.count) - 1;
     for (uint32_t path = near ? path_of_point(shape, first) : 0; near; near &= near - 1) {
         const uint32_t i = __builtin_ctz(near), index = first + i;
         while (index >= shape->paths[path].end)
             path++;
         const bool is_last = index + 1 == shape->paths[path].end;
-        const WpEdge edge = {points[i], points[i + !is_last]};
+        const WpEdge edge = {{lons[i], lats[i]}, {lons[i + !is_last], lats[i + !is_last]}};
         if (wp_boxes_meet(search->window, wp_box_of_edge(edge)) &&
             (!is_last || index == wp_path_start(shape->paths, path)))
             search->visit(search, edge, path, index);
@@ -196,7 +260,7 @@ static inline void prefetch_child(const WpShape *shape, const Tree *tree, unsign
 {
     const WpShapePoints points = wp_shape_points(shape);
     const char *start = level ? (const char *)&boxes_of(shape)[tree->starts[level - 1] + index * FANOUT]
-                              : points.bytes + (size_t)index * LEAF * points.bits / 8;
+                              : points.bytes + (size_t)leaf_at(shape, index).first * points.bits / 8;
     __builtin_prefetch(start);
     __builtin_prefetch(start + 63);
     __builtin_prefetch(start + (level ? FANOUT * sizeof(WpBox) : (LEAF + 1) * points.bits / 8) - 1);
@@ -231,16 +295,16 @@ WP_WITH_AVX2 static void search_children(const WpShape *shape, const Tree *tree,
         if (level)
             search_children(shape, tree, level - 1, order[i].index, search);
         else
-            search_leaf(shape, order[i].index, search);
+            search_leaf(shape, leaf_at(shape, order[i].index), search);
 }
 
 void wp_shape_search(const WpShape *shape, WpEdgeSearch *search)
 {
-    if (shape->point_count <= LEAF) {
-        search_leaf(shape, 0, search);
+    if (leaf_count(shape) == 1) {
+        search_leaf(shape, leaf_at(shape, 0), search);
         return;
     }
-    const Tree tree = lay_out(shape->point_count);
+    const Tree tree = lay_out(shape);
     search_children(shape, &tree, tree.levels - 1, 0, search);
 }
 
@@ -283,10 +347,10 @@ static void meet_window(WpEdgeSearch *search, WpEdge edge, uint32_t path G_GNUC_
 void wp_shape_prefetch(const WpShape *shape, WpBox near)
 {
     if (!wp_box_is_wide(shape->box)) return;
-    const WpBox *end = boxes_of(shape) + box_count(shape->point_count);
+    const WpBox *end = boxes_of(shape) + box_count(shape);
     /* The top of the tree is stored last, just before the grid. */
     __builtin_prefetch(end - 1);
-    __builtin_prefetch(end - MIN(box_count(shape->point_count), 5));
+    __builtin_prefetch(end - MIN(box_count(shape), 5));
     wp_grid_prefetch((const uint32_t *)end, shape->box, shape->point_count, near);
 }
 

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 /* Raise it with any change to the layouts, the hashes, the folding or the ranking: older files are then rebuilt. */
-enum { INDEX_REVISION = 14 };
+enum { INDEX_REVISION = 15 };
 
 char *wp_part_file_path(const char *root, const char *dataset, const char *version, const char *cell)
 {

@@ -149,6 +149,57 @@ TEST(a_search_of_a_large_shape_reads_few_of_its_points)
     assert_in_range(probe.work, 1, 200);
 }
 
+static void add_island(WpPaths *paths, WpPoint centre, int corners)
+{
+    for (int i = 0; i <= corners; i++) {
+        const double angle = 2 * G_PI * (i % corners) / corners;
+        wp_paths_add_point(paths, (WpPoint){centre.lon_e7 + (int32_t)(9000 * cos(angle)),
+                                            centre.lat_e7 + (int32_t)(9000 * sin(angle))});
+    }
+    wp_paths_end(paths, WP_PATH_OUTER);
+}
+
+TEST(an_archipelago_is_as_near_as_its_nearest_island)
+{
+    g_autoptr(GRand) random = seeded_random();
+    for (int round = 0; round < 200; round++) {
+        const int32_t lat_e7 = g_rand_int_range(random, -WP_LAT_MAX_E7 + SPAN_E7, WP_LAT_MAX_E7 - 2 * SPAN_E7);
+        const WpOrigin origin = wp_origin_of(random_point(random, lat_e7));
+        g_auto(WpPaths) all = {0};
+        WP_AUTO_VECTOR WpU32Vector words = {0};
+        int64_t nearest_mm = INT64_MAX;
+        for (int island = 0; island <= 3 * round; island++) {
+            g_auto(WpPaths) one = {0};
+            const WpPoint centre = random_point(random, lat_e7);
+            const int corners = g_rand_int_range(random, 3, CORNERS_MAX);
+            add_island(&one, centre, corners);
+            add_island(&all, centre, corners);
+            const int64_t distance_mm = wp_shape_distance_mm(wp_shape_pack(&one, &words), &origin);
+            nearest_mm = MIN(nearest_mm, distance_mm);
+        }
+        const WpShape *shape = wp_shape_pack(&all, &words);
+        assert_true(wp_shape_is_sound(words.items, words.count));
+        assert_int_equal(wp_shape_distance_mm(shape, &origin), nearest_mm);
+        assert_int_equal(wp_shape_distance_within_mm(shape, &origin, wp_haversine_range_at(nearest_mm).above),
+                         nearest_mm);
+    }
+}
+
+TEST(a_search_of_an_archipelago_reads_few_of_its_islands)
+{
+    g_autoptr(GRand) random = seeded_random();
+    g_auto(WpPaths) islands = {0};
+    WP_AUTO_VECTOR WpU32Vector words = {0};
+    for (int i = 0; i < 20000; i++) {
+        const WpPoint point = random_point(random, 0);
+        add_island(&islands, (WpPoint){100 * point.lon_e7, 100 * point.lat_e7}, 6);
+    }
+    Probe probe = {.search = {.window = WP_BOX_WORLD, .rank = rank_box, .visit = visit_edge, .limit = 1},
+                   .point = islands.points.items[0]};
+    wp_shape_search(wp_shape_pack(&islands, &words), &probe.search);
+    assert_in_range(probe.work, 1, 300);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +207,8 @@ int main(void)
         cmocka_unit_test(a_rough_cover_is_never_wrong_and_mostly_sure),
         cmocka_unit_test(no_spot_of_a_line_is_nearer_than_its_distance),
         cmocka_unit_test(a_search_of_a_large_shape_reads_few_of_its_points),
+        cmocka_unit_test(an_archipelago_is_as_near_as_its_nearest_island),
+        cmocka_unit_test(a_search_of_an_archipelago_reads_few_of_its_islands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
