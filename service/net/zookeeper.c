@@ -47,6 +47,11 @@ GStrv wp_zookeeper_children(GStrv hosts, const char *path, const WpDeadline *dea
                      path, zerror(status));
         return NULL;
     }
+    g_autoptr(GError) cause = NULL;
+    if (!wp_deadline_check(deadline, &cause) && wp_error_is(cause, WP_ERROR_CANCELLED)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
     g_autofree char *all = g_strjoinv(",", hosts);
     wp_error_set(error, WP_ERROR_UNAVAILABLE, "ZooKeeper at %s does not answer", all);
     return NULL;

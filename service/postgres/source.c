@@ -70,10 +70,13 @@ static void add_point(GString *list, const char *postgis, const char *column)
                            postgis, point);
 }
 
-static char *list_columns(const PGresult *columns, const char *postgis, const WpTableSource *source, GError **error)
+/* `coordinates` gets the numbers of the columns that give the position, or -1 if a shape does. */
+static char *list_columns(const PGresult *columns, const char *postgis, const WpTableSource *source, int coordinates[2],
+                          GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    int shape = 0, coordinates[2] = {-1, -1};
+    int shape = 0;
+    coordinates[0] = coordinates[1] = -1;
     while (shape < PQntuples(columns) && !(postgis && is_shape(columns, shape)))
         shape++;
     if (shape < PQntuples(columns) && !names_coordinates(columns, source))
@@ -148,7 +151,8 @@ static bool begin_copy(PGconn *connection, const WpTableSource *source, WpTableC
         " WHERE attrelid = '%s'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
         quoted);
     if (!columns) return false;
-    g_autofree char *list = list_columns(columns, postgis, source, error);
+    int coordinates[2];
+    g_autofree char *list = list_columns(columns, postgis, source, coordinates, error);
     if (!list) return false;
     g_autofree char *since =
         source->since ? select_since(connection, columns, source, copy, deadline, error) : g_strdup("");
@@ -164,7 +168,7 @@ static bool begin_copy(PGconn *connection, const WpTableSource *source, WpTableC
     /* A key that is a coordinate is not copied under its own name. */
     for (int i = 0; order && !PQgetisnull(order, 0, 1) && i < PQntuples(columns); i++)
         if (g_str_equal(PQgetvalue(columns, i, NAME), PQgetvalue(order, 0, 1)) && !is_shape(columns, i) &&
-            !is_named(columns, i, &axes[0], source->lat) && !is_named(columns, i, &axes[1], source->lon))
+            i != coordinates[0] && i != coordinates[1])
             copy->key = g_strdup(PQgetvalue(order, 0, 1));
     return order && wp_postgres_do(connection, deadline, error,
                                    "COPY (SELECT %s FROM %s AS source %s %s) TO STDOUT (FORMAT csv, HEADER)", list,

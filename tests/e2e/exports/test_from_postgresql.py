@@ -144,6 +144,14 @@ def test_a_geometry_outranks_x_and_y_but_not_named_columns(service, database, da
     assert data.places("shops") == [Place("row", 1, 2, 1, {"lat": "3"})]
 
 
+def test_beside_a_geometry_a_key_may_be_called_x(service, database):
+    database.run("CREATE EXTENSION postgis")
+    database.run("CREATE TABLE shops AS SELECT 'k7' x, ST_Point(24, 60, 4326) geom")
+    database.run("ALTER TABLE shops ADD PRIMARY KEY (x)")
+    run(service)
+    assert service.get("/collections/shops/items/k7").json()["id"] == "k7"
+
+
 def test_a_row_is_never_taken_for_the_header(service, database):
     database.run("CREATE TABLE shops (breite text, laenge text)")
     database.run("INSERT INTO shops VALUES ('y', 'x'), ('1', '2')")
