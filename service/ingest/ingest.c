@@ -114,7 +114,7 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     PartMaker *maker = context;
     const WpIngest *ingest = maker->ingest;
     const size_t part = maker->order[turn];
-    WpEncodedPart encoded;
+    WpEncodedPart encoded = {0};
     GBytes *parquet = encode(maker, part, thread, ingest->index_root != NULL, &encoded, error);
     if (!parquet) return false;
     maker->parts[part] = encoded.info;

@@ -449,6 +449,9 @@ def test_a_cuisine_may_be_an_alternative_to_a_kind(service):
         ("pizza or sushi restaurant", [pizza, sushi]),
         ("restaurant, sushi", [sushi]),
         ("restaurante con sushi", [sushi]),
+        ("restaurant & sushi", [sushi]),
+        ("sushi o farmacia", [sushi, pharmacy]),
+        ("pizza, cafe or pharmacy", [pizza, cafe, pharmacy]),
     ]:
         reply = service.search(text, lang="es", **here)
         assert [each["id"] for each in reply["features"]] == wanted, text

@@ -70,29 +70,21 @@ static bool is_group(const WpMeaning *meaning)
     return meaning->category < WP_CATEGORY_GROUPS;
 }
 
-/* Whether "and" or "or" stands between these words. */
-static bool has_conjunction(const WpTyped *text, WpWordSet words)
-{
-    const WpWordSet between = wp_first_to_last(words);
-    return (text->roles[WP_ROLE_AND] & between & ~words & ~text->roles[WP_ROLE_NEAR]) ||
-           text->after_and & between & (between - 1);
-}
-
 bool wp_is_list(const WpTyped *text, WpWordSet words)
 {
     const WpWordSet between = wp_first_to_last(words);
-    return has_conjunction(text, words) || text->after_comma & between & (between - 1);
+    return (text->roles[WP_ROLE_AND] & between & ~words & ~text->roles[WP_ROLE_NEAR]) ||
+           (text->after_and | text->after_comma) & between & (between - 1);
 }
 
 bool wp_has_cuisine_as_alternative(const WpParsedKind *parsed, const WpTyped *text)
 {
     const WpWordSet cuisines = parsed->kinds & parsed->cuisines, others = parsed->kinds & ~cuisines;
-    if (!cuisines || !others) return false;
-    /* The Spanish "con" joins two streets, but after a kind it means "with". */
-    if (text->roles[WP_ROLE_AND] & text->roles[WP_ROLE_IDLE] & wp_first_to_last(parsed->kinds)) return false;
+    /* Without an "or" it is more likely one place, as in "bar & pizza" and "restaurant, sushi". */
+    if (!cuisines || !others || !(text->roles[WP_ROLE_OR] & wp_first_to_last(parsed->kinds))) return false;
     WP_FOR_EACH_WORD (cuisine, cuisines)
         WP_FOR_EACH_WORD (other, others)
-            if (!has_conjunction(text, (WpWordSet)1 << cuisine | (WpWordSet)1 << other)) return false;
+            if (!wp_is_list(text, (WpWordSet)1 << cuisine | (WpWordSet)1 << other)) return false;
     return true;
 }
 
@@ -243,6 +235,13 @@ static bool has_misplaced_cuisine(const WpParsedKind *parsed)
     return has_cuisine && has_kind && !has_food;
 }
 
+static bool has_group(const WpParsedKind *parsed)
+{
+    for (size_t i = 0; i < parsed->count; i++)
+        if (parsed->meanings[i]->role == WP_ROLE_KIND && is_group(parsed->meanings[i])) return true;
+    return false;
+}
+
 static bool names_a_kind(const WpTyped *text, WpWordSet words)
 {
     WP_FOR_EACH (mention, &text->mentions)
@@ -293,7 +292,9 @@ WpParsedKind wp_read_kind(const WpTyped *text, WpWordSet words, WpCategoryTest t
     parsed.rest |= parsed.unused;
     parsed.kinds &= ~parsed.unused;
     parsed.is_by_term = is_by_term(&parsed);
-    const bool is_misread = has_misplaced_cuisine(&parsed) && !wp_has_cuisine_as_alternative(&parsed, text);
+    /* No filter can say "pizza or shopping", and half of it would be a wrong answer. */
+    const bool is_misread =
+        wp_has_cuisine_as_alternative(&parsed, text) ? has_group(&parsed) : has_misplaced_cuisine(&parsed);
     return is_misread ? (WpParsedKind){.rest = words} : parsed;
 }
 

@@ -62,6 +62,11 @@ static bool add_alternatives(const WpParsedKind *parsed, const WpTyped *text, co
         if (meaning->role != WP_ROLE_KIND) continue;
         if (meaning->category < WP_CATEGORY_GROUPS) return false;
         const char *own = filter_instead_of(meaning, text);
+        bool is_repeated = false;
+        for (size_t k = 0; k < i && !own; k++)
+            is_repeated |=
+                parsed->meanings[k]->role == WP_ROLE_KIND && parsed->meanings[k]->category == meaning->category;
+        if (is_repeated) continue;
         if (own)
             g_string_append_printf(any, " OR %s", strchr(own, '=') + 1);
         else
@@ -89,7 +94,9 @@ void wp_parsed_kind_filter(const WpParsedKind *parsed, const WpTyped *text, WpCa
     const bool is_list = categories->count > 1 && wp_is_list(text, parsed->kinds),
                needs_alternatives =
                    wp_has_cuisine_as_alternative(parsed, text) || (instead && is_list && !cuisines->len);
-    if (!needs_alternatives || !add_alternatives(parsed, text, cuisines, where)) {
+    if (needs_alternatives && add_alternatives(parsed, text, cuisines, where)) {
+        if (cuisines->len) wp_vector_push(categories, wp_category_find("food"));
+    } else {
         if (is_list) instead = NULL;
         if (cuisines->len && !categories->count) wp_vector_push(categories, wp_category_find("food"));
         if (cuisines->len) add_filter(cuisines->str, where, filter);

@@ -19,6 +19,7 @@ typedef enum {
     WP_ROLE_IDLE,
     WP_ROLE_FILLER, /* such as "the", which a name need not have */
     WP_ROLE_AND,
+    WP_ROLE_OR,   /* those of the joining words that offer a choice */
     WP_ROLE_NEAR, /* "usual" for the word that a language mostly uses */
     WP_ROLE_IN,
     WP_ROLE_STREET, /* a type of street */

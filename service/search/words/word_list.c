@@ -10,9 +10,9 @@
 #define NOUN_FIRST_LANGUAGES "ca es fr gl it pt ro"
 
 static const char *const role_names[WP_ROLE_END] = {
-    "kind",   "quality", "cuisine",  "open",   "hour",   "day",     "clock",    "not",    "here",    "idle",
-    "filler", "and",     "near",     "in",     "street", "house",   "suffix",   "unit",   "state",   "country",
-    "brand",  "number",  "spelling", "travel", "means",  "minutes", "duration", "metres", "closing", "from"};
+    "kind",   "quality",  "cuisine", "open",  "hour",    "day",      "clock",  "not",     "here",  "idle",    "filler",
+    "and",    "or",       "near",    "in",    "street",  "house",    "suffix", "unit",    "state", "country", "brand",
+    "number", "spelling", "travel",  "means", "minutes", "duration", "metres", "closing", "from"};
 
 typedef struct {
     WpWordList *list;
