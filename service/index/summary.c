@@ -78,7 +78,9 @@ static void add_common_pairs(Candidates *candidates, const WpSegment *segment)
         text.size = 0;
         wp_pair_add(&text, wp_batch_key(&segment->batch, *pair), wp_batch_value(&segment->batch, *pair));
         if (text.size <= PAIR_BYTES_MAX)
-            add_candidate(candidates, wp_bytes_span(&text), count_in(segment, wp_bytes_span(&text)));
+            add_candidate(candidates, wp_bytes_span(&text),
+                          wp_segment_postings(segment, segment->batch.keys.count, *pair).count +
+                              wp_segment_item_rows(segment, wp_bytes_span(&text)).count);
     }
     if (candidates->counts.count > CANDIDATES_MAX || candidates->pairs.text.size > CANDIDATE_BYTES_MAX)
         keep_commonest(candidates, MIN(candidates->counts.count, CANDIDATES_MAX) / 4);

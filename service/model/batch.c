@@ -23,6 +23,12 @@ typedef struct {
     uint32_t next;     /* the key that last came after it in a row, and is likely to again */
 } Key;
 
+/* A tag of the row that is being added. */
+typedef struct {
+    WpSpan value;
+    uint32_t key, value_hash;
+} HashedTag;
+
 struct WpBatchBuilder {
     const char *dataset;
     bool is_table_row; /* of the row being added; headers such as "PLZ" then count as known keys */
@@ -35,6 +41,7 @@ struct WpBatchBuilder {
     WpDictionaryBuilder keys, values;
     WP_VECTOR(Key) key_info;
     uint32_t first_key; /* of the row before */
+    WP_VECTOR(HashedTag) hashed;
     WP_VECTOR(uint64_t) pairs;
     WpU32Vector pair_hashes, pair_slots; /* the latter is filled for a view */
     WpU32Vector first_pairs;             /* by value */
@@ -85,6 +92,7 @@ void wp_batch_builder_free(WpBatchBuilder *builder)
     wp_dictionary_builder_clear(&builder->keys);
     wp_dictionary_builder_clear(&builder->values);
     wp_vector_clear(&builder->key_info);
+    wp_vector_clear(&builder->hashed);
     wp_vector_clear(&builder->pairs);
     wp_vector_clear(&builder->pair_hashes);
     wp_vector_clear(&builder->pair_slots);
@@ -215,13 +223,13 @@ static uint32_t number_pair(WpBatchBuilder *builder, uint32_t key, uint32_t valu
     return next;
 }
 
-static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
+static uint32_t intern_pair(WpBatchBuilder *builder, const HashedTag *tag)
 {
+    const WpSpan value = tag->value;
+    const uint32_t key = tag->key;
     const Key *info = &builder->key_info.items[key];
-    const size_t key_size = wp_dictionary_builder_get(&builder->keys, key).size;
-    const WpSpan value = {text.data + key_size + 1, text.size - key_size - 2};
-    const uint32_t value_hash = wp_dictionary_hash(value, builder->values.seed), hash = value_hash ^ info->hash;
-    const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, value_hash);
+    const uint32_t hash = tag->value_hash ^ info->hash;
+    const uint64_t id = wp_dictionary_intern_hashed(&builder->values, value, tag->value_hash);
     const uint32_t pair = number_pair(builder, key, id, hash);
     if (pair < builder->pairs.count) return pair;
     wp_vector_push(&builder->pair_hashes, hash);
@@ -231,15 +239,16 @@ static uint32_t intern_pair(WpBatchBuilder *builder, uint32_t key, WpSpan text)
         has_house_number(value))
         flags += WP_KEY_ADDR_FULL - WP_KEY_ADDR_STREET;
     wp_vector_push(&builder->pairs, id << VALUE_SHIFT | key << WP_PAIR_KEY_SHIFT | flags);
-    wp_categorizer_learn(&builder->categorizer, &info->facts.meaning, text.data, value.data);
+    wp_categorizer_learn(&builder->categorizer, &info->facts.meaning,
+                         wp_dictionary_builder_get(&builder->keys, key).data, value.data);
     return pair;
 }
 
-/* Returns whether some tag is a name. */
-static bool add_tags(WpBatchBuilder *builder, WpSpan tags)
+/* All of a row's values are hashed before any is looked up, so that the waits for their slots overlap. */
+static void hash_tags(WpBatchBuilder *builder, WpSpan tags)
 {
-    const size_t first_tag = builder->tags.count;
-    uint32_t flags = 0, before = WP_ABSENT;
+    uint32_t before = WP_ABSENT;
+    builder->hashed.count = 0;
     for (WpSpan text; wp_tags_next(&tags, &text);) {
         uint32_t key = before == WP_ABSENT ? builder->first_key : builder->key_info.items[before].next;
         if (!pair_has_key(builder, text, key)) {
@@ -247,8 +256,23 @@ static bool add_tags(WpBatchBuilder *builder, WpSpan tags)
             *(before == WP_ABSENT ? &builder->first_key : &builder->key_info.items[before].next) = key;
         }
         before = key;
-        const uint32_t pair = intern_pair(builder, key, text);
-        Key *info = &builder->key_info.items[key];
+        const size_t key_size = wp_dictionary_builder_get(&builder->keys, key).size;
+        const WpSpan value = {text.data + key_size + 1, text.size - key_size - 2};
+        const uint32_t hash = wp_dictionary_hash(value, builder->values.seed);
+        __builtin_prefetch(&builder->values.slots.items[wp_first_slot(hash, builder->values.slots.count)]);
+        wp_vector_push(&builder->hashed, (HashedTag){value, key, hash});
+    }
+}
+
+/* Returns whether some tag is a name. */
+static bool add_tags(WpBatchBuilder *builder, WpSpan tags)
+{
+    const size_t first_tag = builder->tags.count;
+    uint32_t flags = 0;
+    hash_tags(builder, tags);
+    WP_FOR_EACH (tag, &builder->hashed) {
+        const uint32_t pair = intern_pair(builder, tag);
+        Key *info = &builder->key_info.items[tag->key];
         flags |= info->facts.flags;
         if (info->last_use > first_tag) {
             builder->tags.items[info->last_use - 1] = pair;

@@ -1,17 +1,12 @@
 #include "base/processor.h"
 #include "ingest/osm/roads.h"
 
-static bool ascends(const int64_t *ids, size_t count)
+WP_WITH_AVX2 static bool ascends(const int64_t *ids, size_t count)
 {
-    /* In fours, so that the comparisons do not wait for each other. */
-    bool ascending = true;
-    size_t i = 1;
-    for (; i + 4 <= count; i += 4)
-        ascending &=
-            (ids[i - 1] < ids[i]) & (ids[i] < ids[i + 1]) & (ids[i + 1] < ids[i + 2]) & (ids[i + 2] < ids[i + 3]);
-    for (; i < count; i++)
-        ascending &= ids[i - 1] < ids[i];
-    return ascending;
+    size_t falls = 0;
+    for (size_t i = 1; i < count; i++)
+        falls += ids[i - 1] >= ids[i];
+    return !falls;
 }
 
 static bool point_of(const WpPbfDecoder *decoder, const WpPbfObjects *objects, size_t node, WpPoint *point)

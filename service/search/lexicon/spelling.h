@@ -49,12 +49,16 @@ static inline WpSignature wp_signature_of_prefix(WpSpan prefix)
 static inline WpSpan wp_term_of_prefix(WpSpan word, char room[WP_TERM_ROOM])
 {
     WpSpan rest = word;
+    room[0] = WP_PREFIX_MARK;
+    if (word.size >= 2 && (uint8_t)(word.data[0] | word.data[1]) < 0x80) {
+        memcpy(room + 1, word.data, 2);
+        return (WpSpan){room, 3};
+    }
     for (int letters = 0; letters < 2; letters++) {
         if (!rest.size || (uint8_t)*rest.data >= 0xe0) return (WpSpan){0};
         wp_letter_take(&rest);
     }
     const size_t size = MIN(word.size - rest.size, WP_TERM_BYTES_MAX);
-    room[0] = WP_PREFIX_MARK;
     memcpy(room + 1, word.data, size);
     return (WpSpan){room, size + 1};
 }

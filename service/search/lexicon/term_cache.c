@@ -44,8 +44,15 @@ static bool flush_slot(const WpTermCache *cache, Slot *slot, GError **error)
 static bool take_waiting(WpTermCache *cache, GError **error)
 {
     const uint64_t golden = 0x9e3779b97f4a7c15U;
-    for (const Waiting *term = cache->waiting; term < cache->waiting + cache->waiting_count; term++) {
-        Slot *slot = &cache->slots[(term->text[0] + term->text[1] * golden) * golden >> (64 - cache->bits)];
+    Slot *slots[WAITING_MAX];
+    const unsigned count = cache->waiting_count;
+    for (unsigned i = 0; i < count; i++) {
+        const uint64_t *text = cache->waiting[i].text;
+        __builtin_prefetch(slots[i] = &cache->slots[(text[0] + text[1] * golden) * golden >> (64 - cache->bits)]);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        const Waiting *term = &cache->waiting[i];
+        Slot *slot = slots[i];
         const bool is_same = slot->count && slot->text[0] == term->text[0] && slot->text[1] == term->text[1];
         if (is_same && slot->entries[slot->count - 1] == term->entry) continue;
         if ((!is_same || slot->count == WP_TERM_ENTRIES_MAX) && !flush_slot(cache, slot, error)) return false;
