@@ -27,9 +27,11 @@ void wp_census_add(WpPositionCensus *census, WpXy position)
     census->swapped += fabs(y) > 90 && fabs(y) <= 180 && fabs(x) <= 90;
     census->projected += !(fabs(x) <= 360 && fabs(y) <= 360);
     if (!(fabs(x) <= 180 && fabs(y) <= 90) || (x == 0 && y == 0)) return;
-    if (!census->plain++) census->low = census->high = position;
-    census->low = (WpXy){MIN(census->low.x, x), MIN(census->low.y, y)};
-    census->high = (WpXy){MAX(census->high.x, x), MAX(census->high.y, y)};
+    const bool is_first = !census->plain++;
+    if (is_first || x < census->low.x) census->low.x = x;
+    if (is_first || y < census->low.y) census->low.y = y;
+    if (is_first || x > census->high.x) census->high.x = x;
+    if (is_first || y > census->high.y) census->high.y = y;
     census->near_zero += fabs(x) <= NEAR_DEGREES && fabs(y) <= NEAR_DEGREES;
     census->beside_zero += fabs(x) <= 1 && fabs(y) <= 1;
     census->quadrants |= 1U << (2 * (x < 0) + (y < 0));

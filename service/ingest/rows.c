@@ -166,9 +166,12 @@ static WpSpan named_tags(WpRows *rows, const WpRow *row)
     if (!row->name.data) return wp_bytes_span(row->tags);
     rows->tags.size = 0;
     if (row->name.size) wp_tags_add(&rows->tags, wp_span_of_text("name"), row->name);
+    if (!wp_tags_find(wp_bytes_span(row->tags), "name")) {
+        wp_bytes_add(&rows->tags, row->tags->data, row->tags->size);
+        return wp_bytes_span(&rows->tags);
+    }
     char spare[sizeof "name_4294967295"] = "name_2";
-    for (unsigned number = 3;
-         wp_tags_find(wp_bytes_span(row->tags), "name") && wp_tags_find(wp_bytes_span(row->tags), spare); number++)
+    for (unsigned number = 3; wp_tags_find(wp_bytes_span(row->tags), spare); number++)
         g_snprintf(spare, sizeof spare, "name_%u", number);
     for (WpSpan rest = wp_bytes_span(row->tags), pair; wp_tags_next(&rest, &pair);)
         wp_tags_add(&rows->tags, wp_span_of_text(g_str_equal(pair.data, "name") ? spare : pair.data),
