@@ -3,7 +3,6 @@
 #include "base/heap.h"
 #include "index/queries.h"
 #include "index/walk.h"
-#include <float.h>
 
 /* A wide shape, such as a coast, often surrounds the origin without coming near. It is deferred until the search has
  * gone about 1.3 km, since by then enough nearer places may be known to rule it out cheaply. It is then looked for four
@@ -17,10 +16,8 @@ enum { WIDENING = 16, HORIZON_STEP = 8 };
 
 typedef enum { UPPER_NODE, TREE_NODE, ROW } CandidateType;
 
-/* It fits two registers. */
 typedef struct {
-    float nearest;
-    CandidateType type;
+    double nearest;
     union {
         const WpIndexNode *upper;
         struct {
@@ -28,13 +25,8 @@ typedef struct {
             uint16_t level, index; /* of a tree node; for a row, `index` is its number */
         };
     };
+    CandidateType type;
 } Candidate;
-
-/* A lower bound stays one. */
-static inline float rounded_down(double haversine)
-{
-    return (float)(haversine * (1 - FLT_EPSILON));
-}
 
 typedef struct {
     WpIndex *index;
@@ -186,7 +178,7 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
     /* On a later page, a row may turn out to be one that was given before. */
     if (search->query->after.distance_mm < 0 && !search->query->only_areas) note_sure(search, bounds.farthest, count);
     for (uint32_t i = 0; i < count; i++) {
-        const float nearest = bounds.nearest[i];
+        const double nearest = bounds.nearest[i];
         if (nearest > search->to || bounds.farthest[i] < search->from) continue;
 
         __builtin_prefetch(wp_packed_address(batch->shape_starts, rows[i]));
@@ -210,7 +202,7 @@ static void measure_row(Search *search, Candidate candidate)
                                       : wp_distance_mm(&query->origin, batch->points[candidate.index]);
     search->meter.steps += shape ? WP_SHAPE_STEPS : 0;
     if (distance_mm < 0) {
-        candidate.nearest = rounded_down(within);
+        candidate.nearest = within;
         if (within < search->to) enqueue(search, candidate);
         return;
     }
@@ -267,9 +259,8 @@ static bool open_upper(Search *search, Candidate candidate, GError **error)
     const WpDeadline *deadline = search->meter.deadline;
     const WpIndexNode *node = candidate.upper;
     if (wp_filter_plan_excludes(&search->plan, node)) return true;
-    const float exact = candidate.nearest > FAR_HAVERSINE
-                            ? rounded_down(wp_sphere_box_nearest(&node->bounds, &search->query->origin))
-                            : 0;
+    const double exact =
+        candidate.nearest > FAR_HAVERSINE ? wp_sphere_box_nearest(&node->bounds, &search->query->origin) : 0;
     if (exact > candidate.nearest) {
         candidate.nearest = exact;
         enqueue(search, candidate);
