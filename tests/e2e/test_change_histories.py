@@ -28,6 +28,10 @@ def run_history(service, data, rng, change, undo, steps):
         else:
             undoable += change()
     assert {service.finish(job)["state"] for job in checkpoints} <= {"done"}
+    yield from leave_pending(service, data, change, steps)
+
+
+def leave_pending(service, data, change, steps):
     with data.without_checkpoints():
         for _ in range(steps):
             change()
@@ -84,7 +88,14 @@ def test_a_history_of_diffs(extract, serve, data, waypost, rng, write_file, tmp_
             probes.append((row["lat"], row["lon"], rng.choice([row["name"], name, address])))
         return [(round(lat, 7), round(lon, 7), text) for lat, lon, text in probes]
 
+    def choose_positions():
+        return [(lat, lon, None) for lat, lon, _ in choose_probes()]
+
     history = run_history(service, data, rng, change, applied.pop, 8)
+    compare_with_checkpoint(history, service, serve, choose_positions, has_layers=True)
+    # A search gives up after a few poor matches, and the pieces of a street count among those. So
+    # names are asked where no race has decided which pieces are pending.
+    history = leave_pending(service, data, change, 8)
     compare_with_checkpoint(history, service, serve, choose_probes, has_layers=True)
 
     diffs = [write_file(diff(objects), f"{i}.osc.gz") for i, objects in enumerate(applied)]
