@@ -28,10 +28,6 @@ def run_history(service, data, rng, change, undo, steps):
         else:
             undoable += change()
     assert {service.finish(job)["state"] for job in checkpoints} <= {"done"}
-    yield from leave_pending(service, data, change, steps)
-
-
-def leave_pending(service, data, change, steps):
     with data.without_checkpoints():
         for _ in range(steps):
             change()
@@ -58,6 +54,43 @@ def extracts():
     return [None, *(pytest.param(p, id=p.name, marks=pytest.mark.slow) for p in real if p.exists())]
 
 
+def named_rows(data):
+    return [row for layer in LAYERS[:2] for row in data.rows(layer=layer) if row["name"]]
+
+
+def texts_of(row, changed):
+    """A row's old name, its new one, and its address."""
+    tags = dict(row["tags"]) | changed.get(row["id"], {})
+    name = tags.get("name", row["name"])
+    return [row["name"], name, f"{tags.get('addr:street', name)} {tags.get('addr:housenumber', 1)}"]
+
+
+@pytest.mark.parametrize("extract", extracts())
+def test_searches_for_what_diffs_have_touched(extract, serve, data, rng):
+    extract, service = extract or helsinki(), serve(*FLAGS)
+    job = service.attempt(extract.read_bytes(), updatable="true", bbox="-180,-90,180,90")
+    assert job["state"] == "done", job
+    source, named, changed = History(extract, rng), named_rows(data), {}
+    for _ in range(2):
+        with data.without_checkpoints():
+            for count in (200, 200, 200, 10, 10, 1):
+                objects = source.step(count)
+                assert service.attempt(diff(objects), checkpoint="false")["state"] == "done"
+                changed |= {each.id: each.tags for each in objects}
+            touched = [row for row in named if row["id"] in changed]
+            paths = {
+                path
+                for row in rng.sample(touched, min(100, len(touched)))
+                for text in texts_of(row, changed)
+                for path in every_route.by_name(round(row["lat"], 7), round(row["lon"], 7), text)
+            }
+            assert paths
+            assert service.dataset()["pending_changes"]
+            pending = every_route.answers_to(service, paths)
+        service.checkpoint()
+        every_route.assert_alike(pending, every_route.answers_to(service, paths))
+
+
 @pytest.mark.parametrize("extract", extracts())
 def test_a_history_of_diffs(extract, serve, data, waypost, rng, write_file, tmp_path):
     extract, service = extract or helsinki(), serve(*FLAGS)
@@ -65,7 +98,7 @@ def test_a_history_of_diffs(extract, serve, data, waypost, rng, write_file, tmp_
     assert job["state"] == "done", job
     source, applied = History(extract, rng), []
     # These are read now, since what is stored later goes by which checkpoints won their races.
-    named = [row for layer in LAYERS[:2] for row in data.rows(layer=layer) if row["name"]]
+    named = named_rows(data)
 
     def change():
         objects = source.step(rng.choice([1, 10, 200]))
@@ -82,20 +115,10 @@ def test_a_history_of_diffs(extract, serve, data, waypost, rng, write_file, tmp_
         changed = {each.id: each.tags for objects in applied for each in objects}
         touched = [row for row in named if row["id"] in changed]
         for row in rng.sample(touched, min(8, len(touched))) + rng.choices(named, k=3):
-            tags = dict(row["tags"]) | changed.get(row["id"], {})
-            name = tags.get("name", row["name"])
-            address = f"{tags.get('addr:street', name)} {tags.get('addr:housenumber', 1)}"
-            probes.append((row["lat"], row["lon"], rng.choice([row["name"], name, address])))
+            probes.append((row["lat"], row["lon"], rng.choice(texts_of(row, changed))))
         return [(round(lat, 7), round(lon, 7), text) for lat, lon, text in probes]
 
-    def choose_positions():
-        return [(lat, lon, None) for lat, lon, _ in choose_probes()]
-
     history = run_history(service, data, rng, change, applied.pop, 8)
-    compare_with_checkpoint(history, service, serve, choose_positions, has_layers=True)
-    # A search gives up after a few poor matches, and the pieces of a street count among those. So
-    # names are asked where no race has decided which pieces are pending.
-    history = leave_pending(service, data, change, 8)
     compare_with_checkpoint(history, service, serve, choose_probes, has_layers=True)
 
     diffs = [write_file(diff(objects), f"{i}.osc.gz") for i, objects in enumerate(applied)]

@@ -9,6 +9,7 @@
 
 enum {
     SEEN_SLOTS = 256,
+    SEEN_MAX = 192,
     REGIONS_MAX = 32,
     MISSES_MAX = 6,
     MISSES_IN_REGIONS_MAX = 30,
@@ -18,16 +19,45 @@ enum {
 
 typedef struct {
     WpNameQuery *query;
+    unsigned allowed; /* in the pass that is running */
     unsigned tried;
-    unsigned misses_limit;        /* it stops once the task's `misses` reach this */
-    const void *seen[SEEN_SLOTS]; /* an entry that is forgotten is only weighed twice */
+    /* Streets have their own allowance, so that neither they nor the shops named after them hide the other. */
+    int street_misses_left, other_misses_left;
+    unsigned seen_count;
+    uintptr_t seen[SEEN_SLOTS];
 } Run;
 
-static bool is_new(Run *self, const void *item, size_t size)
+/* What comes after the table has filled is only weighed twice. */
+static bool is_new(Run *self, uintptr_t item)
 {
-    const void **slot = &self->seen[(uintptr_t)item / size % SEEN_SLOTS], *before = *slot;
-    *slot = item;
-    return before != item;
+    size_t slot = item * 0x9e3779b97f4a7c15U >> 32;
+    for (; self->seen[slot %= SEEN_SLOTS]; slot++)
+        if (self->seen[slot] == item) return false;
+    if (self->seen_count++ < SEEN_MAX) self->seen[slot] = item;
+    return true;
+}
+
+/* The classes that are still worth a look. */
+static unsigned open_classes(const Run *self)
+{
+    const unsigned streets = 1U << WP_CLASS_STREET;
+    if (self->query->tries && self->tried >= self->query->tries) return 0;
+    return self->query->classes &
+           ((self->street_misses_left > 0 ? streets : 0) | (self->other_misses_left > 0 ? ~streets : 0));
+}
+
+static void visit_entry(void *context, const WpEntry *entry, const WpEntryRows *rows)
+{
+    Run *self = context;
+    const unsigned *misses = self->query->task->misses, before = *misses;
+    /* Each piece of a cluster leads to the whole of it, which is known by its first row and its key. */
+    if (!(open_classes(self) >> entry->class & 1) ||
+        (rows->joined && !is_new(self, (uintptr_t)&rows->batch->points[rows->first] ^ (uintptr_t)entry->key << 56)))
+        return;
+    self->tried++;
+    self->query->visit(self->query, entry, rows, self->allowed);
+    *(entry->class == WP_CLASS_STREET ? &self->street_misses_left : &self->other_misses_left) -=
+        (int)(*misses - before);
 }
 
 static void visit_entries(Run *self, WpLookup *lookup, float most_fit, unsigned allowed)
@@ -40,19 +70,17 @@ static void visit_entries(Run *self, WpLookup *lookup, float most_fit, unsigned 
     /* An entry's distance is only estimated. */
     lookup->radius_m = task->search.radius_mm ? (float)task->search.radius_mm / 1000 + 1 : 0;
     lookup->typed_words = wp_word_count(query->words);
-    WpEntryRows rows;
-    g_auto(WpJoinedCluster) joined = {0};
-    for (const WpEntry *entry; (!query->tries || self->tried < query->tries) && *task->misses < self->misses_limit &&
-                               (entry = wp_lookup_next(lookup, wp_ranking_floor(query->ranking, task) -
-                                                                   WP_FIT_WEIGHT * (most_fit - query->loss)));) {
-        if (!(task->search.layers >> entry->layer & 1) || !is_new(self, entry, sizeof *entry)) continue;
-        if (!wp_task_rows(task, entry, &rows) || !wp_cluster_join(&entry, &rows, &joined, task->meter, task->error))
-            return;
-        /* Each piece of a cluster leads to the whole of it, which is known by its first row. */
-        if (rows.joined && !is_new(self, &rows.batch->points[rows.first], sizeof(WpPoint))) continue;
-        self->tried++;
-        query->visit(query, entry, &rows, allowed);
+    self->allowed = allowed;
+    g_auto(WpJoiner) joiner = {.lookup = lookup, .visit = visit_entry, .context = self};
+    while ((lookup->classes = open_classes(self))) {
+        const WpEntry *entry =
+            wp_lookup_next(lookup, wp_ranking_floor(query->ranking, task) - WP_FIT_WEIGHT * (most_fit - query->loss));
+        if (!entry) break;
+        if (!(task->search.layers >> entry->layer & 1) || !is_new(self, (uintptr_t)entry)) continue;
+        WpEntryRows rows;
+        if (!wp_task_rows(task, entry, &rows) || !wp_joiner_take(&joiner, entry, &rows, task->error)) return;
     }
+    wp_joiner_finish(&joiner);
 }
 
 static void look_up_whole(Run *self, WpTermMatch match, float most_fit, unsigned allowed)
@@ -108,7 +136,8 @@ static void look_up_prefixes(Run *self)
         look_up_whole(self, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, 0);
     const WpWordSet early = query->core & ~last & ~text->numbers;
     if (early && query->core == query->words && !wp_ranking_best(query->ranking, WP_DOUBTS_INCOMPLETE)) {
-        memset((void *)self->seen, 0, sizeof self->seen);
+        memset(self->seen, 0, sizeof self->seen);
+        self->seen_count = 0;
         look_up_words(self, early | last, WP_TERMS_PREFIX, WP_FIT_OF_A_PREFIX, WP_ALLOW_PREFIXES);
     }
 }
@@ -134,10 +163,9 @@ static void look_up_typos(Run *self, WpTermMatch match)
 void wp_name_query_run(WpNameQuery *query)
 {
     if (!query->core || !wp_task_goes_on(query->task)) return;
-    const unsigned misses = *query->task->misses;
-    Run self = {.query = query,
-                .misses_limit = misses + (query->region_count ? MISSES_IN_REGIONS_MAX : MISSES_MAX) /
-                                             (misses > MISSES_OF_A_SEARCH ? MISSES_MAX : 1)};
+    const int misses = (query->region_count ? MISSES_IN_REGIONS_MAX : MISSES_MAX) /
+                       (*query->task->misses > MISSES_OF_A_SEARCH ? MISSES_MAX : 1);
+    Run self = {.query = query, .street_misses_left = misses, .other_misses_left = misses};
     if (query->passes & WP_PASS_WHOLE) look_up_whole(&self, WP_TERMS_SPELT, 1, 0);
     /* The names that are just the one word have been found. */
     const bool is_one_word = wp_word_count(query->words) == 1 && query->passes & WP_PASS_WHOLE,

@@ -34,25 +34,3 @@ void wp_name_query_run(WpNameQuery *query);
 /* The same, but first within the smallest area that the other words name. However many places have the name, the one in
  * that town is then found, and the rest are not read. */
 void wp_name_query_run_by_area(WpNameQuery *query);
-
-/* Gives the next row of an entry's cluster. *at starts as 0. */
-static inline bool wp_entry_next_row(WpBox box, const WpEntryRows *rows, size_t *at, WpRowRef *row)
-{
-    while (*at < (rows->joined ? rows->joined->count : rows->others.count)) {
-        *row = rows->joined ? rows->joined->items[*at] : (WpRowRef){rows->batch, rows->others.rows[*at]};
-        ++*at;
-        if (wp_box_contains(box, wp_box_of_point(row->batch->points[row->row])) &&
-            !wp_row_is_gone(rows->gone, row->row))
-            return true;
-    }
-    return false;
-}
-
-/* A loop over the rows of an entry of a street or of addresses. The row in hand is `each.ref`. */
-#define WP_FOR_EACH_ROW(each, entry, of)                                                                               \
-    for (struct {                                                                                                      \
-             WpRowRef ref;                                                                                             \
-             WpBox box;                                                                                                \
-             size_t at;                                                                                                \
-         }(each) = {.box = wp_entry_box(entry)};                                                                       \
-         wp_entry_next_row((each).box, of, &(each).at, &(each).ref);)

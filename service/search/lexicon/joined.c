@@ -33,58 +33,150 @@ static uint32_t pair_with_key(WpRowRef row, WpKnownKey key)
     return WP_ABSENT;
 }
 
-/* The cluster that has the entry's own first row, which is among these. */
-static WpCluster find_cluster(const WpRowRefs *all, const WpEntry *entry, const WpEntryRows *rows)
+/* One entry that is being joined. */
+typedef struct {
+    const WpEntry *entry;
+    const WpEntryRows *rows;
+    WpSpan pair;
+    WpWorkMeter *meter;
+    GError **error;
+} Piece;
+
+/* The segment of the version that a row is in, or will be in. It is NULL if there is none, or after an error. */
+static const WpSegment *home_of(const Piece *self, WpRowRef row)
 {
-    WP_AUTO_VECTOR WpClusters clusters = {0};
-    uint32_t latest = 0, own = 1;
-    WP_FOR_EACH (row, all) {
-        const uint32_t number = wp_clusters_add(&clusters, &latest, *row, 0, entry->class);
-        if (row->batch == rows->batch && row->row == rows->first) own = number;
-    }
-    g_assert(clusters.count);
-    return clusters.items[own - 1];
+    WpIndex *index = self->rows->index;
+    const WpSegment *home = wp_segment_of(row.batch);
+    return home->id < wp_index_tier_start(index, 0) ||
+                   (!*self->error && wp_index_home_segment(index, wp_row_order(row.batch, row.row), &home,
+                                                           self->meter->deadline, self->error))
+               ? home
+               : NULL;
 }
 
-bool wp_cluster_join(const WpEntry **entry, WpEntryRows *rows, WpJoinedCluster *room, WpWorkMeter *meter,
-                     GError **error)
+/* How many of the rows, which are in stored order, belong to the segments before this one. */
+static size_t count_before(const Piece *self, const WpRowRefs *rows, WpSegmentId segment)
 {
-    const WpEntry *found = *entry;
-    WpIndex *index = rows->index;
-    if (found->class < WP_CLASS_STREET || !wp_index_changes(index)) return true;
-    g_auto(WpBytes) text = {0};
-    wp_pair_add(&text, wp_batch_key(rows->batch, rows->pair), wp_batch_value(rows->batch, rows->pair));
-    const WpSpan pair = wp_bytes_span(&text);
-    const int64_t gap_e7 = wp_cluster_gap_e7(found->class);
-    WpRowRefs *all = &room->rows;
-    all->count = 0;
-    WpBox reach = wp_box_widened(wp_entry_box(found), gap_e7);
-    add_changed_rows(index, pair, reach, all);
-    if (!all->count && !wp_gone_among(rows->gone, rows->others)) return true;
+    size_t at = 0;
+    for (size_t count = rows->count; count; count /= 2) {
+        const WpSegment *home = home_of(self, rows->items[at + count / 2]);
+        at += home && home->id < segment ? count - count / 2 : 0;
+    }
+    return at;
+}
 
-    /* A cluster never leaves its segment, so a changed row joins those of the segment that it will be in. */
-    const WpSegment *home = wp_segment_of(rows->batch);
-    if (home->id >= wp_index_tier_start(index, 0) &&
-        !wp_index_home_segment(index, wp_row_order(rows->batch, rows->first), &home, meter->deadline, error))
-        return false;
+/* The rows with the pair that this segment has, or will have. A cluster never leaves its segment. */
+static void gather(const Piece *self, const WpSegment *home, WpRowRefs *all)
+{
+    WpBox reach = wp_entry_box(self->entry);
     all->count = 0;
-    if (home) add_rows(index, home, pair, WP_BOX_WORLD, all);
-    WP_FOR_EACH (row, all)
-        reach = wp_box_union(reach, wp_batch_row_box(row->batch, row->row));
-    add_changed_rows(index, pair, wp_box_widened(reach, gap_e7), all);
-    if (!all->count) return true;
+    if (home) add_rows(self->rows->index, home, self->pair, WP_BOX_WORLD, all);
+    if (home) reach = wp_box_union(reach, *wp_tree_node_bounds(home, wp_segment_root(home)));
+    add_changed_rows(self->rows->index, self->pair, wp_box_widened(reach, wp_cluster_gap_e7(self->entry->class)), all);
     wp_vector_sort(all, in_stored_order);
-    meter->steps += all->count;
+    self->meter->steps += all->count;
+    if (!home) return;
+    all->count = count_before(self, all, home->id + 1);
+    const size_t earlier = count_before(self, all, home->id);
+    all->count -= earlier;
+    if (earlier) memmove(all->items, all->items + earlier, all->count * sizeof *all->items);
+}
 
-    const WpCluster cluster = find_cluster(all, found, rows);
-    room->entry = *found;
-    wp_entry_place(&room->entry, cluster.box, wp_cluster_importance(&cluster, found->class));
-    *entry = &room->entry;
-    *rows = (WpEntryRows){.index = index,
-                          .batch = cluster.first.batch,
-                          .layer = rows->layer,
-                          .first = cluster.first.row,
-                          .pair = pair_with_key(cluster.first, found->key),
-                          .joined = all};
+static bool is_own(const Piece *self, WpRowRef row)
+{
+    return row.batch == self->rows->batch && wp_entry_has_row(self->entry, row.batch, row.row);
+}
+
+/* Adds the clusters that the piece's own rows now belong to. */
+static void add_clusters(WpJoiner *joiner, const Piece *self, const WpRowRefs *all)
+{
+    const WpEntryClass class = self->entry->class;
+    WP_AUTO_VECTOR WpClusters clusters = {0};
+    g_autofree bool *has_own = g_new0(bool, all->count + 1);
+    uint32_t latest = 0;
+    WP_FOR_EACH (row, all)
+        has_own[wp_clusters_add(&clusters, &latest, *row, 0, class) - 1] |= is_own(self, *row);
+    WP_FOR_EACH (cluster, &clusters) {
+        if (!has_own[cluster - clusters.items]) continue;
+        WpJoinedCluster whole = {.entry = *self->entry,
+                                 .rows = {.index = self->rows->index,
+                                          .batch = cluster->first.batch,
+                                          .layer = self->rows->layer,
+                                          .first = cluster->first.row,
+                                          .pair = pair_with_key(cluster->first, self->entry->key)}};
+        whole.entry.row = cluster->first.row;
+        wp_entry_place(&whole.entry, cluster->box, wp_cluster_importance(cluster, class));
+        WP_FOR_EACH (row, all)
+            wp_vector_push(&whole.joined, *row);
+        wp_vector_push(&joiner->waiting, whole);
+    }
+}
+
+static bool is_changed(const Piece *self)
+{
+    WP_AUTO_VECTOR WpRowRefs near = {0};
+    add_changed_rows(self->rows->index, self->pair,
+                     wp_box_widened(wp_entry_box(self->entry), wp_cluster_gap_e7(self->entry->class)), &near);
+    return near.count || wp_gone_among(self->rows->gone, self->rows->others);
+}
+
+/* False if no change bears on the entry. */
+static bool join(WpJoiner *joiner, const WpEntry *entry, const WpEntryRows *rows, GError **error)
+{
+    if (entry->class < WP_CLASS_STREET || !wp_index_changes(rows->index)) return false;
+    g_auto(WpBytes) pair = {0};
+    wp_pair_add(&pair, wp_batch_key(rows->batch, rows->pair), wp_batch_value(rows->batch, rows->pair));
+    const Piece self = {entry, rows, wp_bytes_span(&pair), joiner->lookup->meter, error};
+    if (!is_changed(&self)) return false;
+    WP_AUTO_VECTOR WpRowRefs all = {0};
+    /* The rows of a tier's entry may be bound for several segments. */
+    WP_FOR_EACH_ROW (each, entry, rows) {
+        if (*error || (all.count && in_stored_order(&each.ref, &all.items[all.count - 1]) <= 0)) continue;
+        gather(&self, home_of(&self, each.ref), &all);
+        add_clusters(joiner, &self, &all);
+    }
     return true;
+}
+
+/* Whether the cluster comes no later than the entry, whose rows are in that batch. */
+static bool is_due(const WpLookup *lookup, const WpJoinedCluster *cluster, const WpEntry *entry, const WpBatch *batch)
+{
+    const float its = wp_lookup_bound(lookup, &cluster->entry), other = wp_lookup_bound(lookup, entry);
+    return its != other ? its > other : wp_entry_compare(&cluster->entry, cluster->rows.batch, entry, batch) <= 0;
+}
+
+/* With no entry, all are due. */
+static void visit_due(WpJoiner *joiner, const WpEntry *entry, const WpBatch *batch)
+{
+    while (joiner->waiting.count) {
+        WpJoinedCluster *first = joiner->waiting.items;
+        WP_FOR_EACH (other, &joiner->waiting)
+            if (!is_due(joiner->lookup, first, &other->entry, other->rows.batch)) first = other;
+        if (entry && !is_due(joiner->lookup, first, entry, batch)) return;
+        first->rows.joined = &first->joined;
+        joiner->visit(joiner->context, &first->entry, &first->rows);
+        wp_vector_clear(&first->joined);
+        *first = joiner->waiting.items[--joiner->waiting.count];
+    }
+}
+
+bool wp_joiner_take(WpJoiner *joiner, const WpEntry *entry, const WpEntryRows *rows, GError **error)
+{
+    const bool is_joined = join(joiner, entry, rows, error);
+    if (*error) return false;
+    visit_due(joiner, entry, rows->batch);
+    if (!is_joined) joiner->visit(joiner->context, entry, rows);
+    return true;
+}
+
+void wp_joiner_finish(WpJoiner *joiner)
+{
+    visit_due(joiner, NULL, NULL);
+}
+
+void wp_joiner_clear(WpJoiner *joiner)
+{
+    WP_FOR_EACH (cluster, &joiner->waiting)
+        wp_vector_clear(&cluster->joined);
+    wp_vector_clear(&joiner->waiting);
 }

@@ -1,20 +1,29 @@
-/* Changes split a cluster between the version's lexicon and those of the tiers. This puts it together again, so that a
- * search finds the same way of a street, or the same house, as it will after the checkpoint. */
+/* Changes split a cluster between the version's lexicon and those of the tiers, and a removed way may cut a street in
+ * two. This makes the clusters that the checkpoint will, and gives each at the turn that it will have then. */
 #pragma once
 
-#include "search/lexicon/lexicon.h"
+#include "search/lexicon/lookup.h"
 
-/* Room for one such cluster. It starts as {0}. */
+/* A cluster that waits for its turn. */
 typedef struct {
     WpEntry entry;
-    WpRowRefs rows;
+    WpEntryRows rows;
+    WpRowRefs joined;
 } WpJoinedCluster;
-static inline void wp_joined_cluster_clear(WpJoinedCluster *joined)
-{
-    wp_vector_clear(&joined->rows);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpJoinedCluster, wp_joined_cluster_clear)
 
-/* If the entry is a cluster that changes bear on, it points *entry and `rows` to the whole of that. */
-WP_MUST_USE bool wp_cluster_join(const WpEntry **entry, WpEntryRows *rows, WpJoinedCluster *room, WpWorkMeter *meter,
-                                 GError **error);
+/* It starts with all but the last member set. */
+typedef struct {
+    const WpLookup *lookup;
+    void (*visit)(void *context, const WpEntry *entry, const WpEntryRows *rows);
+    void *context;
+    WP_VECTOR(WpJoinedCluster) waiting;
+} WpJoiner;
+
+void wp_joiner_clear(WpJoiner *joiner);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpJoiner, wp_joiner_clear)
+
+/* Takes the look-up's next entry, and visits all that is due by then. A cluster is visited once for each piece. */
+WP_MUST_USE bool wp_joiner_take(WpJoiner *joiner, const WpEntry *entry, const WpEntryRows *rows, GError **error);
+
+/* Visits the clusters that still wait. */
+void wp_joiner_finish(WpJoiner *joiner);

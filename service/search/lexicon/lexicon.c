@@ -11,9 +11,12 @@ void wp_lexicon_file_init(WpCachedFile *cached, WpIndex *const indexes[WP_LAYER_
                              .mutex = PTHREAD_MUTEX_INITIALIZER};
 }
 
-static bool open_file(WpLexicon *lexicon, WpCheckedFile *file, WpIndex *const indexes[WP_LAYER_END])
+static bool open_file(WpLexicon *lexicon, WpCheckedFile *file, WpIndex *const indexes[WP_LAYER_END],
+                      const WpDeadline *deadline)
 {
-    *lexicon = (WpLexicon){.file = file, .indexes = indexes};
+    *lexicon = (WpLexicon){.file = file, .indexes = indexes, .deadline = deadline};
+    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
+        lexicon->has_changes |= indexes[layer] && wp_index_changes(indexes[layer]);
     const WpLexiconFooter *footer = file ? WP_CHECKED_FOOTER(file, WpLexiconFooter) : NULL;
     if (footer && footer->level_count <= WP_ENTRY_LEVELS_MAX) lexicon->at = *footer;
     if (footer && footer->level_count > WP_ENTRY_LEVELS_MAX) file->damaged = true;
@@ -26,7 +29,7 @@ bool wp_lexicon_open(WpLexicon *lexicon, WpCachedFile *cached, WpIndex *const in
     return open_file(
         lexicon,
         wp_cached_file_get(cached, wp_lexicon_write, &(WpLexiconSource){.indexes = indexes}, 1, deadline, error),
-        indexes);
+        indexes, deadline);
 }
 
 static bool write_tier(void *context, WpCheckedWriter *file, WpBuildLimits limits, const WpDeadline *deadline,
@@ -43,20 +46,15 @@ static bool write_tier(void *context, WpCheckedWriter *file, WpBuildLimits limit
 bool wp_lexicon_open_tier(WpLexicon *lexicon, WpTier *tier, WpIndex *const indexes[WP_LAYER_END],
                           const WpDeadline *deadline, GError **error)
 {
-    return open_file(lexicon, wp_cached_file_get(&tier->lexicon, write_tier, tier, 1, deadline, error), indexes);
+    return open_file(lexicon, wp_cached_file_get(&tier->lexicon, write_tier, tier, 1, deadline, error), indexes,
+                     deadline);
 }
 
-/* Another row of the cluster stands in for one that is gone. The ways of a street agree in all their names. */
+/* Another row of the cluster stands in for one that is gone. */
 static void replace_first(const WpEntry *entry, WpEntryRows *rows)
 {
-    const WpBatch *batch = rows->batch;
-    for (uint32_t i = 0; i < rows->others.count && wp_row_is_gone(rows->gone, rows->first); i++) {
-        const uint32_t row = rows->others.rows[i];
-        if (wp_box_contains(wp_entry_box(entry), wp_box_of_point(batch->points[row])) &&
-            (entry->class != WP_CLASS_STREET ||
-             wp_span_equal(wp_batch_search(batch, row), wp_batch_search(batch, entry->row))))
-            rows->first = row;
-    }
+    for (uint32_t i = 0; i < rows->others.count && wp_row_is_gone(rows->gone, rows->first); i++)
+        if (wp_entry_has_row(entry, rows->batch, rows->others.rows[i])) rows->first = rows->others.rows[i];
 }
 
 bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows *rows, const WpDeadline *deadline,
@@ -89,11 +87,11 @@ bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry, WpEntryRows
     return wp_fail(error, WP_ERROR_DAMAGED, "the lexicon names a row that is not there");
 }
 
-bool wp_lexicon_entry_is_gone(const WpLexicon *lexicon, const WpEntry *entry, const WpDeadline *deadline)
+bool wp_lexicon_entry_is_gone(const WpLexicon *lexicon, const WpEntry *entry)
 {
     WpEntryRows rows;
-    return entry->layer < WP_LAYER_END &&
+    return lexicon->has_changes && entry->layer < WP_LAYER_END &&
            wp_row_is_gone(wp_index_gone(lexicon->indexes[entry->layer], entry->segment), entry->row) &&
            (entry->class < WP_CLASS_STREET ||
-            (wp_lexicon_rows(lexicon, entry, &rows, deadline, NULL) && wp_row_is_gone(rows.gone, rows.first)));
+            (wp_lexicon_rows(lexicon, entry, &rows, lexicon->deadline, NULL) && wp_row_is_gone(rows.gone, rows.first)));
 }

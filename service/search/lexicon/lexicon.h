@@ -13,6 +13,8 @@ typedef struct WpLexicon {
     const struct WpLexicon *next; /* that of a tier, or of another dataset, which is searched with it, or NULL */
     WpCheckedFile *file;
     WpIndex *const *indexes;
+    const WpDeadline *deadline; /* of the search that opened it */
+    bool has_changes;           /* so that some of its entries may be gone */
     WpLexiconFooter at;
 } WpLexicon;
 
@@ -57,4 +59,35 @@ WP_MUST_USE bool wp_lexicon_rows(const WpLexicon *lexicon, const WpEntry *entry,
 
 /* Whether changes have taken every row that an entry of this very lexicon stands for. It is false if that cannot be
  * told by the deadline. */
-bool wp_lexicon_entry_is_gone(const WpLexicon *lexicon, const WpEntry *entry, const WpDeadline *deadline);
+bool wp_lexicon_entry_is_gone(const WpLexicon *lexicon, const WpEntry *entry);
+
+/* Whether a row with the cluster's pair, in the cluster's own segment, belongs to it. The ways of a street agree in all
+ * their names. */
+static inline bool wp_entry_has_row(const WpEntry *entry, const WpBatch *batch, uint32_t row)
+{
+    return wp_box_contains(wp_entry_box(entry), wp_box_of_point(batch->points[row])) &&
+           (entry->class != WP_CLASS_STREET ||
+            wp_span_equal(wp_batch_search(batch, row), wp_batch_search(batch, entry->row)));
+}
+
+/* Gives the next row of an entry's cluster. *at starts as 0. */
+static inline bool wp_entry_next_row(WpBox box, const WpEntryRows *rows, size_t *at, WpRowRef *row)
+{
+    while (*at < (rows->joined ? rows->joined->count : rows->others.count)) {
+        *row = rows->joined ? rows->joined->items[*at] : (WpRowRef){rows->batch, rows->others.rows[*at]};
+        ++*at;
+        if (wp_box_contains(box, wp_box_of_point(row->batch->points[row->row])) &&
+            !wp_row_is_gone(rows->gone, row->row))
+            return true;
+    }
+    return false;
+}
+
+/* A loop over the rows of an entry of a street or of addresses. The row in hand is `each.ref`. */
+#define WP_FOR_EACH_ROW(each, entry, of)                                                                               \
+    for (struct {                                                                                                      \
+             WpRowRef ref;                                                                                             \
+             WpBox box;                                                                                                \
+             size_t at;                                                                                                \
+         }(each) = {.box = wp_entry_box(entry)};                                                                       \
+         wp_entry_next_row((each).box, of, &(each).at, &(each).ref);)

@@ -187,11 +187,21 @@ static bool is_out_of_bounds(const WpLookup *self, WpBox box)
     return !meets || (self->filter && self->filter->children && wp_filter_excludes(self->filter, box));
 }
 
+static inline float loss_of(const WpLookup *self, const WpEntry *entry)
+{
+    return entry->fewest_words > self->typed_words ? self->loss_if_longer : 0;
+}
+
+float wp_lookup_bound(const WpLookup *lookup, const WpEntry *entry)
+{
+    return wp_entry_bonus(entry, wp_entry_box(entry), lookup->from) - loss_of(lookup, entry);
+}
+
 static void offer_entry(WpLookup *self, WpEntryId id, float floor)
 {
     const WpEntry *entry = wp_lexicon_entry(self->lexicon, id);
     if (!entry || self->signature & ~entry->signature || !(self->classes >> entry->class & 1)) return;
-    const float loss = entry->fewest_words > self->typed_words ? self->loss_if_longer : 0;
+    const float loss = loss_of(self, entry);
     const WpBox box = wp_entry_box(entry);
     if (self->from.fame * (float)entry->notability * WP_NOTABILITY_STEP - loss <= floor || is_out_of_bounds(self, box))
         return;
@@ -316,6 +326,13 @@ static void begin(WpLookup *self)
                        (WpLookupStep){.bound = INFINITY, .level = (int)self->lexicon->at.level_count - 1});
 }
 
+int wp_entry_compare(const WpEntry *a, const WpBatch *batch_of_a, const WpEntry *b, const WpBatch *batch_of_b)
+{
+    if (a->class != b->class) return a->class - b->class;
+    if (a->layer != b->layer) return a->layer - b->layer;
+    return wp_row_order_compare(wp_row_order(batch_of_a, a->row), wp_row_order(batch_of_b, b->row));
+}
+
 /* Whether the entry of a later lexicon comes before one that is as good. Those of one dataset keep the order that they
  * will have in one lexicon. */
 static bool wins_tie(const WpLookup *later, const WpLookup *earlier)
@@ -326,14 +343,11 @@ static bool wins_tie(const WpLookup *later, const WpLookup *earlier)
     const WpEntry *a = wp_lexicon_entry(later->lexicon, its->index),
                   *b = wp_lexicon_entry(earlier->lexicon, other->index);
     if (!a || !b) return false;
-    if (a->class != b->class || a->layer != b->layer)
-        return a->class != b->class ? a->class < b->class : a->layer < b->layer;
     WpEntryRows rows[2];
     const WpDeadline *deadline = later->meter->deadline;
     if (!wp_lexicon_rows(later->lexicon, a, &rows[0], deadline, NULL)) return true;
     return wp_lexicon_rows(earlier->lexicon, b, &rows[1], deadline, NULL) &&
-           wp_row_order_compare(wp_row_order(rows[0].batch, rows[0].first),
-                                wp_row_order(rows[1].batch, rows[1].first)) < 0;
+           wp_entry_compare(a, rows[0].batch, b, rows[1].batch) < 0;
 }
 
 static bool is_ahead(const WpLookup *later, const WpLookup *earlier)
@@ -354,10 +368,11 @@ const WpEntry *wp_lookup_next(WpLookup *lookup, float floor)
             return NULL;
         const WpLookupStep step = wp_heap_pop(best_first, &best->queue);
         if (step.level != ENTRY) {
+            best->classes = lookup->classes;
             take_step(best, step, floor);
             continue;
         }
         const WpEntry *entry = wp_lexicon_entry(best->lexicon, step.index);
-        if (!entry || !wp_lexicon_entry_is_gone(best->lexicon, entry, lookup->meter->deadline)) return entry;
+        if (!entry || !wp_lexicon_entry_is_gone(best->lexicon, entry)) return entry;
     }
 }

@@ -47,7 +47,7 @@ typedef struct WpLookup {
     WpWorkMeter *meter;
     WpWordTerms *words[WP_LOOKUP_WORDS_MAX];
     unsigned word_count;
-    unsigned classes; /* a bit for each */
+    unsigned classes; /* a bit for each; with fewer later on, the others may still come a few times */
     WpViewpoint from;
     const WpBox *regions; /* if there are any, an entry must meet one */
     size_t region_count;
@@ -70,6 +70,12 @@ typedef struct WpLookup {
 const WpEntry *wp_lookup_next(WpLookup *lookup, float floor);
 void wp_lookup_clear(WpLookup *lookup);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WpLookup, wp_lookup_clear)
+
+/* An entry's bonus less its loss, by which the look-up orders it. */
+float wp_lookup_bound(const WpLookup *lookup, const WpEntry *entry);
+
+/* Orders two entries that are as good, as one lexicon would. Each comes with the batch that has its row. */
+int wp_entry_compare(const WpEntry *a, const WpBatch *batch_of_a, const WpEntry *b, const WpBatch *batch_of_b);
 
 /* What notability and nearness add to the score of something of this entry that lies in the box. */
 float wp_entry_bonus(const WpEntry *entry, WpBox box, WpViewpoint from);

@@ -39,6 +39,24 @@ WpEntryIds wp_terms_entries(const WpLexicon *lexicon, WpTermRange terms)
     return (WpEntryIds){ids, ids ? count : 0};
 }
 
+const WpEntry *wp_terms_first_entry(const WpLexicon *lexicon, WpTermRange terms)
+{
+    const WpEntryIds ids = wp_terms_entries(lexicon, terms);
+    WP_FOR_EACH (id, &ids) {
+        const WpEntry *entry = wp_lexicon_entry(lexicon, *id);
+        if (!entry || !wp_lexicon_entry_is_gone(lexicon, entry)) return entry;
+    }
+    return NULL;
+}
+
+/* Which words are known decides how a text is read, so the name of a removed place must not count. */
+static bool are_gone(const WpLexicon *lexicon, WpTermRange terms)
+{
+    enum { ENTRIES_TRIED = 1024 };
+    return lexicon->has_changes && wp_terms_entry_count(lexicon, terms) <= ENTRIES_TRIED &&
+           !wp_terms_first_entry(lexicon, terms);
+}
+
 /* A term's byte, or 0 beyond its end. */
 static inline uint8_t byte_at(const WpLexicon *lexicon, uint32_t term, size_t position)
 {
@@ -98,7 +116,7 @@ static WpTermRange find_among(const WpLexicon *lexicon, WpTermRange terms, WpSpa
     terms.end = seek_head(lexicon, (WpTermRange){terms.first + step / 4, MIN(terms.first + step, terms.end)}, beyond);
     terms = narrow(lexicon, terms, in_head, wp_span_after(text, in_head));
     if (!as_prefix) terms.end = terms.first + (terms.first < terms.end && !byte_at(lexicon, terms.first, text.size));
-    return terms;
+    return are_gone(lexicon, terms) ? (WpTermRange){terms.first, terms.first} : terms;
 }
 
 WpTermRange wp_terms_find(const WpLexicon *lexicon, WpSpan word, bool whole, bool as_prefix)

@@ -29,3 +29,6 @@ typedef struct {
     size_t count;
 } WpEntryIds;
 WpEntryIds wp_terms_entries(const WpLexicon *lexicon, WpTermRange terms);
+
+/* The first of those that changes have not taken away, or NULL. */
+const WpEntry *wp_terms_first_entry(const WpLexicon *lexicon, WpTermRange terms);

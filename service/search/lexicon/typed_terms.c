@@ -79,8 +79,7 @@ void wp_typed_terms_whole(const WpTypedTerms *terms, WpWordSet words, WpTermMatc
 static bool names_an_area(const WpLexicon *lexicon, const WpWordTerms *terms)
 {
     WP_FOR_EACH (range, &terms->ranges) {
-        const WpEntryIds ids = wp_terms_entries(lexicon, *range);
-        const WpEntry *first = ids.count ? wp_lexicon_entry(lexicon, ids.items[0]) : NULL;
+        const WpEntry *first = wp_terms_first_entry(lexicon, *range);
         if (first && first->class == WP_CLASS_AREA) return true;
     }
     return terms->next && names_an_area(lexicon->next, terms->next);

@@ -38,8 +38,12 @@ def about(lat, lon, name):
     for zoom in (9, 13, 16):
         _, x, y = tile_of(lat, lon, zoom)
         yield from (f"/tiles/sample/{zoom}/{x}/{y}.{ending}" for ending in ("mvt", "png"))
+    yield from by_name(lat, lon, name)
+
+
+def by_name(lat, lon, name):
     if name and any(map(str.isalnum, name)):
-        text = quote(name[:60])
+        at, text = urlencode({"lat": lat, "lon": lon}), quote(name[:60])
         yield f"/near?{at}&q={text}"
         yield f"/search?{at}&q={text}"
         yield f"/search?q={text}"
@@ -90,9 +94,7 @@ def _all_pages(service, path):
     return features
 
 
-def answers(service, probes, has_layers):
-    """The service has only this dataset. A probe is a latitude, a longitude, and a text."""
-    paths = [*of_the_whole(has_layers), *(path for probe in probes for path in about(*probe))]
+def answers_to(service, paths):
     replies = {path: service.get(path) for path in paths}
     assert {path: r.body for path, r in replies.items() if r.status != 200} == {}
     found = {path: _content(reply) for path, reply in replies.items()}
@@ -100,6 +102,13 @@ def answers(service, probes, has_layers):
         found[path]["features"] = [
             each for each, _ in groupby(found[path]["features"], _as_address)
         ]
+    return found
+
+
+def answers(service, probes, has_layers):
+    """The service has only this dataset. A probe is a latitude, a longitude, and a text."""
+    paths = [*of_the_whole(has_layers), *(path for probe in probes for path in about(*probe))]
+    found = answers_to(service, paths)
     # The rarer tags are found by a sample of each row group.
     del found["/datasets/sample"]["tags"][50:]
     found |= {statement: service.rows(statement) for statement in SQL}
