@@ -106,6 +106,7 @@ static void add_clusters(WpJoiner *joiner, const Piece *self, const WpRowRefs *a
                                           .pair = pair_with_key(cluster->first, self->entry->key)}};
         whole.entry.row = cluster->first.row;
         wp_entry_place(&whole.entry, cluster->box, wp_cluster_importance(cluster, class));
+        whole.bound = wp_lookup_bound(joiner->lookup, &whole.entry);
         WP_FOR_EACH (row, all)
             wp_vector_push(&whole.joined, *row);
         wp_vector_push(&joiner->waiting, whole);
@@ -138,11 +139,11 @@ static bool join(WpJoiner *joiner, const WpEntry *entry, const WpEntryRows *rows
     return true;
 }
 
-/* Whether the cluster comes no later than the entry, whose rows are in that batch. */
-static bool is_due(const WpLookup *lookup, const WpJoinedCluster *cluster, const WpEntry *entry, const WpBatch *batch)
+/* Whether the cluster comes no later than the entry, which has that bound and whose rows are in that batch. */
+static bool is_due(const WpJoinedCluster *cluster, float bound, const WpEntry *entry, const WpBatch *batch)
 {
-    const float its = wp_lookup_bound(lookup, &cluster->entry), other = wp_lookup_bound(lookup, entry);
-    return its != other ? its > other : wp_entry_compare(&cluster->entry, cluster->rows.batch, entry, batch) <= 0;
+    return cluster->bound != bound ? cluster->bound > bound
+                                   : wp_entry_compare(&cluster->entry, cluster->rows.batch, entry, batch) <= 0;
 }
 
 /* With no entry, all are due. */
@@ -151,8 +152,8 @@ static void visit_due(WpJoiner *joiner, const WpEntry *entry, const WpBatch *bat
     while (joiner->waiting.count) {
         WpJoinedCluster *first = joiner->waiting.items;
         WP_FOR_EACH (other, &joiner->waiting)
-            if (!is_due(joiner->lookup, first, &other->entry, other->rows.batch)) first = other;
-        if (entry && !is_due(joiner->lookup, first, entry, batch)) return;
+            if (!is_due(first, other->bound, &other->entry, other->rows.batch)) first = other;
+        if (entry && !is_due(first, joiner->lookup->bound, entry, batch)) return;
         first->rows.joined = &first->joined;
         joiner->visit(joiner->context, &first->entry, &first->rows);
         wp_vector_clear(&first->joined);

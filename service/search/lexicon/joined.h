@@ -9,6 +9,7 @@ typedef struct {
     WpEntry entry;
     WpEntryRows rows;
     WpRowRefs joined;
+    float bound;
 } WpJoinedCluster;
 
 /* It starts with all but the last member set. */

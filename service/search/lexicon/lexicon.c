@@ -46,8 +46,10 @@ static bool write_tier(void *context, WpCheckedWriter *file, WpBuildLimits limit
 bool wp_lexicon_open_tier(WpLexicon *lexicon, WpTier *tier, WpIndex *const indexes[WP_LAYER_END],
                           const WpDeadline *deadline, GError **error)
 {
-    return open_file(lexicon, wp_cached_file_get(&tier->lexicon, write_tier, tier, 1, deadline, error), indexes,
-                     deadline);
+    const bool is_open =
+        open_file(lexicon, wp_cached_file_get(&tier->lexicon, write_tier, tier, 1, deadline, error), indexes, deadline);
+    lexicon->is_tier = true;
+    return is_open;
 }
 
 /* Another row of the cluster stands in for one that is gone. */

@@ -15,6 +15,7 @@ typedef struct WpLexicon {
     WpIndex *const *indexes;
     const WpDeadline *deadline; /* of the search that opened it */
     bool has_changes;           /* so that some of its entries may be gone */
+    bool is_tier;
     WpLexiconFooter at;
 } WpLexicon;
 

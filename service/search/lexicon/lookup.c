@@ -192,6 +192,14 @@ static inline float loss_of(const WpLookup *self, const WpEntry *entry)
     return entry->fewest_words > self->typed_words ? self->loss_if_longer : 0;
 }
 
+/* A tier has only a piece of a street, and the whole may be nearer. So the piece comes early, for the joiner to hold.
+ */
+static inline float least_distance(const WpLookup *self, unsigned classes, float distance_m)
+{
+    enum { PIECE_TO_WHOLE_M = 1000 };
+    return self->lexicon->is_tier && classes >> WP_CLASS_STREET ? MAX(distance_m - PIECE_TO_WHOLE_M, 0) : distance_m;
+}
+
 float wp_lookup_bound(const WpLookup *lookup, const WpEntry *entry)
 {
     return wp_entry_bonus(entry, wp_entry_box(entry), lookup->from) - loss_of(lookup, entry);
@@ -205,7 +213,7 @@ static void offer_entry(WpLookup *self, WpEntryId id, float floor)
     const WpBox box = wp_entry_box(entry);
     if (self->from.fame * (float)entry->notability * WP_NOTABILITY_STEP - loss <= floor || is_out_of_bounds(self, box))
         return;
-    const float distance_m = distance_to(box, self->from.origin),
+    const float distance_m = least_distance(self, 1U << entry->class, distance_to(box, self->from.origin)),
                 bound = bonus_of(self->from, entry->notability, entry->radius_steps, distance_m) - loss;
     self->meter->steps++;
     if (bound > floor && (self->radius_m <= 0 || distance_m <= self->radius_m))
@@ -297,7 +305,7 @@ static void take_step(WpLookup *self, WpLookupStep step, float floor)
             is_out_of_bounds(self, node->boxes[child]))
             continue;
         /* The two estimates of a distance differ in their last digits. */
-        const float distance_m = 0.999F * metres_of(haversines[child]),
+        const float distance_m = least_distance(self, node->classes[child], 0.999F * metres_of(haversines[child])),
                     bound = bonus_of(self->from, node->notability[child], node->radius_steps[child], distance_m);
         if (bound > floor && (self->radius_m <= 0 || distance_m <= self->radius_m))
             wp_heap_push(best_first, &self->queue,
@@ -373,6 +381,7 @@ const WpEntry *wp_lookup_next(WpLookup *lookup, float floor)
             continue;
         }
         const WpEntry *entry = wp_lexicon_entry(best->lexicon, step.index);
+        lookup->bound = step.bound;
         if (!entry || !wp_lexicon_entry_is_gone(best->lexicon, entry)) return entry;
     }
 }

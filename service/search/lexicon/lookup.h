@@ -56,6 +56,7 @@ typedef struct WpLookup {
     /* What an entry loses if each of its names has more words than so many. */
     unsigned typed_words;
     float loss_if_longer;
+    float bound; /* it sets this, to that by which the latest entry had its turn */
     /* Private. */
     bool is_started;
     struct WpLookup *next; /* the same in a later lexicon, or NULL */
