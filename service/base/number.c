@@ -171,14 +171,20 @@ bool wp_number_parse_duration(const char *text, double *seconds)
 /* printf takes a microsecond for this. With a value of m / 2^shift, the usual ones need only exact integers. */
 void wp_number_add_real(WpBytes *out, double value, bool is_single)
 {
-    enum { DECIMALS_MAX = 22, SHIFT_MAX = 100 };
+    enum { FIRST_DECIMALS_MAX = 15, DECIMALS_MAX = 22, SHIFT_MAX = 100 };
+    static const uint64_t powers_of_ten[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                             1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     const int bits = is_single ? FLT_MANT_DIG : DBL_MANT_DIG;
     int exponent;
     unsigned __int128 scaled = (uint64_t)(frexp(fabs(value), &exponent) * (double)((uint64_t)1 << bits)), unit = 1;
     const int shift = bits - exponent;
     /* The neighbour below a power of two is half as far away. */
     const unsigned closeness = scaled == (uint64_t)1 << (bits - 1) ? 4 : 2;
-    for (unsigned decimals = 0; shift > 0 && shift <= SHIFT_MAX && decimals <= DECIMALS_MAX;
+    /* So many digits are the shortest ones with zeros after them, if those are fewer. The factor is log10(2). */
+    const int sure_digits = is_single ? FLT_DIG : DBL_DIG, whole_digits = (exponent * 1233 >> 12) + 1;
+    unsigned decimals = value == trunc(value) ? 0 : CLAMP(sure_digits - whole_digits, 1, FIRST_DECIMALS_MAX);
+    unit = powers_of_ten[decimals];
+    for (scaled *= unit; shift > 0 && shift <= SHIFT_MAX && decimals <= DECIMALS_MAX;
          decimals++, scaled *= 10, unit *= 10) {
         const unsigned __int128 digits = (scaled + ((unsigned __int128)1 << (shift - 1))) >> shift,
                                 back = digits << shift;

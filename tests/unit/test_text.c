@@ -65,10 +65,37 @@ TEST(file_names_become_dataset_names)
     assert_string_not_equal(tokyo, osaka);
 }
 
+/* The fewest decimals with which printf gives a text that reads back as the number. */
+static char *print_shortest(double value, bool is_single)
+{
+    for (int decimals = 0;; decimals++) {
+        g_autofree char *text = g_strdup_printf("%.*f", decimals, value);
+        if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == value) return g_steal_pointer(&text);
+    }
+}
+
+TEST(a_real_is_written_with_the_fewest_digits_that_read_back)
+{
+    g_autoptr(GRand) random = seeded_random();
+    for (int round = 0; round < 40000; round++) {
+        const bool is_single = round % 2;
+        g_autofree char *typed = g_strdup_printf("%.*fe%d", g_rand_int_range(random, 0, 18),
+                                                 g_rand_double_range(random, 1, 10), g_rand_int_range(random, -5, 6));
+        const double value = (is_single ? strtof(typed, NULL) : strtod(typed, NULL)) * (round % 3 ? 1 : -1);
+        g_autofree char *expected = print_shortest(value, is_single);
+        g_auto(WpBytes) text = {0};
+        wp_number_add_real(&text, value, is_single);
+        assert_int_equal(text.size, strlen(expected));
+        assert_true((is_single ? strtof(wp_bytes_text(&text), NULL) : strtod(wp_bytes_text(&text), NULL)) == value);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(folding_follows_the_stored_format), cmocka_unit_test(text_folds_word_by_word_and_only_once),
-        cmocka_unit_test(fixed_point_numbers_are_exact), cmocka_unit_test(file_names_become_dataset_names)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(folding_follows_the_stored_format),
+                                       cmocka_unit_test(text_folds_word_by_word_and_only_once),
+                                       cmocka_unit_test(fixed_point_numbers_are_exact),
+                                       cmocka_unit_test(a_real_is_written_with_the_fewest_digits_that_read_back),
+                                       cmocka_unit_test(file_names_become_dataset_names)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

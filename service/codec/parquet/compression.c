@@ -25,7 +25,7 @@ static const struct {
 static const struct {
     int level, min_match, hash_log;
 } zstd_settings[] = {
-    [WP_PAGE_TEXT] = {1, 0, 0},
+    [WP_PAGE_TEXT] = {1, 6, 12},
     [WP_PAGE_RECORDS] = {-1, 7, 10},
     [WP_PAGE_SHAPES] = {-3, 7, 0},
     [WP_PAGE_DEGREES] = {-100, 0, 0},

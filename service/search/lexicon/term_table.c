@@ -5,12 +5,13 @@
 #include "base/threads.h"
 #include "search/lexicon/spelling.h"
 
-enum { SLICE_TERMS = 1 << 15, IN_MEMORY_MAX = 1 << 17, MEMORY_SHARES = 16, PREFETCH_AHEAD = 8 };
+enum { SLICE_TERMS = 1 << 15, IN_MEMORY_MAX = 1 << 17, MEMORY_SHARES = 16, PREFETCH_AHEAD = 24 };
 
 /* A level is the offset of a key in the text, or this. */
 enum { BY_ENTRY = 1000 };
 
-/* A term with some of its entries. Those after the first follow the text. */
+/* A term with some of its entries. Its head is its first key, so the record has only the text after that. The entries
+ * after the first follow the text. */
 typedef struct {
     WpEntryId entry;
     uint8_t size, more_entries;
@@ -29,7 +30,7 @@ static WpSpan text_of(const TermRecord *record)
 
 static inline uint64_t key_at(const TermRecord *record, unsigned level)
 {
-    return level == BY_ENTRY ? record->entry : wp_term_head(wp_span_after(text_of(record), level));
+    return level == BY_ENTRY ? record->entry : wp_term_head(wp_span_after(text_of(record), level - sizeof(uint64_t)));
 }
 
 /* The level that orders the records with this key. A text has no NUL, so a key that ends in one holds the text's end.
@@ -42,8 +43,10 @@ static unsigned level_after(unsigned level, uint64_t key)
 bool wp_term_table_add(WpSorter *terms, unsigned thread, WpSpan text, const WpEntryId *entries, unsigned count,
                        GError **error)
 {
+    const uint64_t head = wp_term_head(text);
+    text = wp_span_after(text, MIN(text.size, sizeof head));
     const TermRecord start = {.entry = *entries, .size = text.size, .more_entries = count - 1};
-    TermRecord *record = wp_sorter_add(terms, thread, wp_term_head(text), size_of(&start), error);
+    TermRecord *record = wp_sorter_add(terms, thread, head, size_of(&start), error);
     if (!record) return false;
     *record = start;
     memcpy(record->text, text.data, text.size);
@@ -93,13 +96,14 @@ typedef struct {
     const WpSorter *sorter;
     const WpSlice *slices;
     unsigned level;
+    uint64_t head; /* that all its terms have, beyond the first level */
 } Round;
 
 /* The records all have one text, and are in the order of their first entries. */
-static void add_term(Piece *piece, const WpSortEntry *entries, size_t count)
+static void add_term(Piece *piece, uint64_t head, const WpSortEntry *entries, size_t count)
 {
-    const WpSpan whole = text_of(entries[0].record), text = wp_span_after(whole, MIN(whole.size, sizeof(uint64_t)));
-    wp_vector_push(&piece->heads, wp_term_head(whole));
+    const WpSpan text = text_of(entries[0].record);
+    wp_vector_push(&piece->heads, head);
     wp_vector_push(&piece->table, (WpTerm){.text = piece->text.size, .entries = piece->lists.count});
     wp_bytes_add(&piece->text, text.data, text.size);
     int64_t last = -1;
@@ -113,21 +117,22 @@ static void add_term(Piece *piece, const WpSortEntry *entries, size_t count)
 }
 
 /* The entries are in the order of their keys at this level. */
-static void add_terms(Piece *piece, WpSortEntry *entries, size_t count, unsigned level)
+static void add_terms(Piece *piece, uint64_t head, WpSortEntry *entries, size_t count, unsigned level)
 {
     if (level == BY_ENTRY) {
-        add_term(piece, entries, count);
+        add_term(piece, head, entries, count);
         return;
     }
     for (size_t at = 0, ties; at < count; at += ties) {
         ties = wp_count_ties(entries + at, count - at);
+        if (!level) head = entries[at].key;
         const unsigned next = ties > 1 ? level_after(level, entries[at].key) : BY_ENTRY;
         for (size_t i = at; i < at + ties; i++) {
             __builtin_prefetch(entries[MIN(i + PREFETCH_AHEAD, count - 1)].record);
             entries[i].key = key_at(entries[i].record, next);
         }
         if (ties > 1) wp_radix_sort(entries + at, ties);
-        add_terms(piece, entries + at, ties, next);
+        add_terms(piece, head, entries + at, ties, next);
     }
 }
 
@@ -137,7 +142,7 @@ static bool sort_piece(void *context, size_t number, unsigned thread, GError **e
     Piece *piece = &round->writer->pieces[thread];
     piece->heads.count = piece->table.count = piece->lists.count = piece->text.size = 0;
     g_autofree WpSortEntry *entries = wp_sorter_collect(round->sorter, round->slices[number], NULL);
-    add_terms(piece, entries, round->slices[number].count, round->level);
+    add_terms(piece, round->head, entries, round->slices[number].count, round->level);
     return true;
 }
 
@@ -187,7 +192,7 @@ static bool add_to_overflow(void *context, const void *given, GError **error)
     return copy && memcpy(copy, record, size_of(record));
 }
 
-static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError **error)
+static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, uint64_t head, GError **error)
 {
     WP_AUTO_VECTOR WpSlices slices = {0};
     if (!wp_sorter_close(sorter, error)) return false;
@@ -195,7 +200,7 @@ static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError 
     for (size_t first = 0, end = 0; first < slices.count; first = ++end) {
         while (end < slices.count && (slices.items[end].count <= IN_MEMORY_MAX || level == BY_ENTRY))
             end++;
-        Round round = {.writer = self, .sorter = sorter, .slices = slices.items + first, .level = level};
+        Round round = {.writer = self, .sorter = sorter, .slices = slices.items + first, .level = level, .head = head};
         if (!wp_parallel_in_order(end - first, self->limits.threads, (WpLoopSteps){sort_piece, write_piece}, &round,
                                   self->deadline, error))
             return false;
@@ -204,7 +209,7 @@ static bool write_sorted(Writer *self, WpSorter *sorter, unsigned level, GError 
         g_autoptr(WpSorter) finer = wp_sorter_new(self->limits.folder, self->limits.memory / MEMORY_SHARES, 1);
         Overflow overflow = {.sorter = finer, .level = level_after(level, slices.items[end].last_key)};
         if (!wp_sorter_visit(sorter, slices.items[end], add_to_overflow, &overflow, error) ||
-            !write_sorted(self, finer, overflow.level, error))
+            !write_sorted(self, finer, overflow.level, level ? head : slices.items[end].last_key, error))
             return false;
     }
     return true;
@@ -230,7 +235,7 @@ bool wp_term_table_write(WpSorter *terms, WpCheckedWriter *file, WpLexiconFooter
                            .table = spool,
                            .text = spool};
     footer->lists = file->size;
-    if (!write_sorted(&self, terms, 0, error)) return false;
+    if (!write_sorted(&self, terms, 0, 0, error)) return false;
     wp_bytes_add(&self.table.bytes, &self.end, sizeof self.end);
     footer->term_count = self.term_count;
     return wp_lexicon_write_array(file, &self.heads, &footer->heads, error) &&
