@@ -54,6 +54,7 @@ static void prepare_process(void)
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
     mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_MXFAST, 0); /* each request's large blocks would have those bins merged again */
     wp_sql_init();
     g_log_set_default_handler(write_log, NULL);
     struct rlimit files;

@@ -8,7 +8,7 @@
  * gone about 1.3 km, since by then enough nearer places may be known to rule it out cheaply. It is then looked for four
  * times as far each time. */
 #define DEFERRED_HAVERSINE 1e-8
-enum { WIDENING = 16, HORIZON_STEP = 8 };
+enum { WIDENING = 16, HORIZON_STEP = 8, SURE_MAX = 32 };
 
 /* About 40 m, and 130 km. */
 #define FIRST_HORIZON 1e-11
@@ -44,9 +44,8 @@ typedef struct {
     WpWorkMeter meter;
     int64_t reach_mm;
     double from, to; /* the haversines that can still matter */
-    /* A heap of the least haversines of so many sure matches, the greatest first. It lowers `to` before they are
-     * measured. */
-    WP_VECTOR(double) sure;
+    /* The least haversines of the sure matches, rising. With a small limit, they lower `to` before any is measured. */
+    float sure[SURE_MAX];
 } Search;
 
 static void search_clear(Search *search)
@@ -57,7 +56,6 @@ static void search_clear(Search *search)
     wp_vector_clear(&search->beyond);
     wp_vector_clear(&search->around);
     wp_vector_clear(&search->deferred);
-    wp_vector_clear(&search->sure);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
@@ -66,12 +64,6 @@ static inline bool is_nearer(const Candidate *a, const Candidate *b)
     return a->nearest < b->nearest;
 }
 WP_DEFINE_HEAP(nearest_first, Candidate, is_nearer)
-
-static inline bool is_greater(const double *a, const double *b)
-{
-    return *a > *b;
-}
-WP_DEFINE_HEAP(greatest_first, double, is_greater)
 
 static inline const WpBatch *batch_of(const Search *search, Candidate candidate)
 {
@@ -152,18 +144,22 @@ static bool take_next(Search *search, Candidate *taken)
     return true;
 }
 
-/* Notes rows that are sure to be offered, by the most that their haversines can be. */
+/* Notes rows that are sure to be offered, by the most that their haversines can be. A heap would spend its time on
+ * branches that cannot be predicted. */
 static void note_sure(Search *search, const float *haversines, uint32_t count)
 {
     const size_t limit = search->query->limit;
+    float *sure = search->sure;
     for (uint32_t i = 0; i < count; i++) {
-        if (haversines[i] >= search->to) continue;
-        if (search->sure.count < limit)
-            wp_heap_push(greatest_first, &search->sure, haversines[i]);
-        else if (haversines[i] < search->sure.items[0])
-            wp_heap_replace_first(greatest_first, &search->sure, haversines[i]);
+        float rest = haversines[i];
+        if (rest >= sure[limit - 1]) continue;
+        for (size_t at = 0; at < limit; at++) {
+            const float held = sure[at];
+            sure[at] = MIN(held, rest);
+            rest = MAX(held, rest);
+        }
     }
-    if (search->sure.count == limit) search->to = MIN(search->to, wp_haversine_surely_beyond(search->sure.items[0]));
+    if (sure[limit - 1] < INFINITY) search->to = MIN(search->to, wp_haversine_surely_beyond(sure[limit - 1]));
 }
 
 static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatchEstimate estimate)
@@ -176,7 +172,8 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
     const uint32_t count = wp_segment_filter_list(segment_filter, node, estimate, rows);
     wp_walk_bound_rows(origin, segment_filter->segment, rows, count, &bounds);
     /* On a later page, a row may turn out to be one that was given before. */
-    if (search->query->after.distance_mm < 0 && !search->query->only_areas) note_sure(search, bounds.farthest, count);
+    if (search->query->after.distance_mm < 0 && !search->query->only_areas && search->query->limit - 1 < SURE_MAX)
+        note_sure(search, bounds.farthest, count);
     for (uint32_t i = 0; i < count; i++) {
         const double nearest = bounds.nearest[i];
         if (nearest > search->to || bounds.farthest[i] < search->from) continue;
@@ -294,6 +291,8 @@ bool wp_index_nearest(WpIndex *index, const WpQuery *query, WpHits *hits, const 
     if (!root) return true;
     if (!wp_filter_plan_init(&search.plan, index, query->filter, &search.meter, error)) return false;
 
+    for (size_t i = 0; i < SURE_MAX; i++)
+        search.sure[i] = INFINITY;
     (void)wp_vector_reserve(&search.queue, 36);
     (void)wp_vector_reserve(&search.around, 36);
     (void)wp_vector_reserve(&search.beyond, 160);
