@@ -9,6 +9,9 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+/* The sorted places give back their disk a range at a time. Each run must still have a long stretch in each range. */
+enum { RANGES_MAX = 12, MEMORY_PER_RANGE = 2 << 20 };
+
 /* Makes the parts from the sorted places. */
 typedef struct {
     WpPartSource source;
@@ -24,7 +27,10 @@ typedef struct {
     atomic_size_t roads_done;             /* of their parts */
     size_t *order;                        /* in which the parts are begun */
     WP_VECTOR(WpBatchBuilder *) builders; /* one for each thread */
-    WP_VECTOR(WpCheckedFile *) indexes;   /* of the first parts, once they are all made */
+
+    pthread_mutex_t mutex;   /* for the rest, while parts are made */
+    WpCheckedFile **indexes; /* by part, once it is made */
+    size_t released;         /* so many parts have left their sorters */
 } PartMaker;
 
 static void part_maker_clear(PartMaker *maker)
@@ -32,9 +38,9 @@ static void part_maker_clear(PartMaker *maker)
     WP_FOR_EACH (builder, &maker->builders)
         wp_batch_builder_free(*builder);
     wp_vector_clear(&maker->builders);
-    WP_FOR_EACH (index, &maker->indexes)
-        wp_checked_file_free(*index);
-    wp_vector_clear(&maker->indexes);
+    for (size_t part = 0; maker->indexes && part < maker->slices.count; part++)
+        g_clear_pointer(&maker->indexes[part], wp_checked_file_free);
+    g_free((void *)maker->indexes);
     wp_vector_clear(&maker->slices);
     g_free(maker->parts);
     g_free(maker->order);
@@ -76,8 +82,8 @@ static GBytes *encode(const PartMaker *maker, size_t part, unsigned thread, bool
                              .thread = thread,
                              .progress = ingest->progress,
                              .deadline = ingest->deadline};
-    if (part < maker->indexes.count)
-        return wp_encode_from_index(&task, maker->indexes.items[part], &maker->parts[part], error);
+    if (!with_index && maker->indexes[part])
+        return wp_encode_from_index(&task, maker->indexes[part], &maker->parts[part], error);
     return wp_encode_part(&task, maker->builders.items[thread], encoded, error);
 }
 
@@ -109,6 +115,28 @@ static bool write_network(PartMaker *maker, GError **error)
     return is_written;
 }
 
+/* A part that goes missing can be encoded again from its index, so the later parts and the lexicon can have the
+ * sorters' disk and memory. A file that is open outlasts its removal. */
+static void release_sorted(PartMaker *maker, size_t finished)
+{
+    enum { MAPPINGS_MAX = 8192 }; /* the kernel allows a process only eight times as many */
+    const WpIngest *ingest = maker->ingest;
+    const size_t count = maker->layer_ends[WP_LAYER_END - 1];
+    if (!ingest->index_root || !ingest->finish_index || count > MAPPINGS_MAX || finished >= count) return;
+    g_autofree char *path = wp_part_file_path(ingest->index_root, ingest->options->dataset, ingest->update.version,
+                                              maker->parts[finished].cell);
+    WpCheckedFile *index = wp_part_file_open(path, &maker->parts[finished]);
+    WP_LOCKED(&maker->mutex);
+    maker->indexes[finished] = index;
+    while (maker->released < count && maker->indexes[maker->released]) {
+        const WpLayer layer = layer_of(maker, maker->released++);
+        if (maker->released == maker->layer_ends[layer])
+            wp_sorter_reset(maker->sorters[layer]);
+        else
+            wp_sorter_release_before(maker->sorters[layer], maker->slices.items[maker->released].first_key);
+    }
+}
+
 static bool make_part(void *context, size_t turn, unsigned thread, GError **error)
 {
     PartMaker *maker = context;
@@ -122,27 +150,9 @@ static bool make_part(void *context, size_t turn, unsigned thread, GError **erro
     ingest->progress->steps_done++;
     const bool ends_roads =
         layer_of(maker, part) == WP_LAYER_ROADS && ++maker->roads_done == roads_of(maker).part_count;
-    return maker->sink->put(maker->sink, maker->parts[part].cell, parquet, error) &&
-           (!ends_roads || !ingest->finish_index || write_network(maker, error));
-}
-
-/* A part that goes missing can be encoded again from its index, so the lexicon can have the sorters' memory and disk.
- * A file that is open outlasts its removal. */
-static void release_sorters(PartMaker *maker)
-{
-    enum { MAPPINGS_MAX = 8192 }; /* the kernel allows a process only eight times as many */
-    const WpIngest *ingest = maker->ingest;
-    const size_t count = maker->layer_ends[WP_LAYER_END - 1];
-    if (count > MAPPINGS_MAX) return;
-    for (size_t part = 0; part < count; part++) {
-        g_autofree char *path = wp_part_file_path(ingest->index_root, ingest->options->dataset, ingest->update.version,
-                                                  maker->parts[part].cell);
-        WpCheckedFile *index = wp_part_file_open(path, &maker->parts[part]);
-        if (!index) return;
-        wp_vector_push(&maker->indexes, index);
-    }
-    for (WpLayer layer = 0; layer < WP_LAYER_END; layer++)
-        wp_sorter_reset(maker->sorters[layer]);
+    if (!maker->sink->put(maker->sink, maker->parts[part].cell, parquet, error)) return false;
+    release_sorted(maker, part);
+    return !ends_roads || !ingest->finish_index || write_network(maker, error);
 }
 
 static int larger_first(const void *a, const void *b, void *context)
@@ -254,6 +264,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     const unsigned threads = budget.threads;
     const int64_t start_us = wp_now_us();
     g_autoptr(WpSorter) sorter = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_PLACES], threads);
+    wp_sorter_spill_by_range(sorter, MIN(budget.sorters[WP_LAYER_PLACES] / threads / MEMORY_PER_RANGE, RANGES_MAX));
     g_autoptr(WpSorter) streets = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_STREETS], threads);
     g_autoptr(WpSorter) boundaries = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_BOUNDARIES], threads);
     g_autoptr(WpSorter) roads = wp_sorter_new(ingest->work_folder, budget.sorters[WP_LAYER_ROADS], threads);
@@ -266,8 +277,12 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
 
     malloc_trim(0);
     wp_progress_begin(ingest->progress, WP_STAGE_SORT, 0);
-    g_auto(PartMaker) maker = {
-        .source = {.encode = encode_again}, .ingest = ingest, .budget = budget, .sink = sink, .sorters = input.sorters};
+    g_auto(PartMaker) maker = {.source = {.encode = encode_again},
+                               .ingest = ingest,
+                               .budget = budget,
+                               .sink = sink,
+                               .sorters = input.sorters,
+                               .mutex = PTHREAD_MUTEX_INITIALIZER};
     for (WpLayer layer = 0; layer < WP_STORED_LAYER_END; layer++) {
         if (!wp_sorter_cut(input.sorters[layer], ingest->limits.part_rows, &maker.slices, error)) return false;
         maker.layer_ends[layer] = maker.slices.count;
@@ -278,6 +293,7 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     while (maker.builders.count < threads)
         wp_vector_push(&maker.builders, wp_batch_builder_new());
     maker.source.parts = maker.parts = g_new0(WpPartInfo, maker.slices.count);
+    maker.indexes = g_new0(WpCheckedFile *, maker.slices.count);
     maker.order = order_parts(&maker.slices, maker.layer_ends[WP_LAYER_ROADS - 1], threads);
     wp_progress_begin(ingest->progress, WP_STAGE_ENCODE, maker.slices.count);
     if (!wp_parallel_for(maker.slices.count, threads, make_part, &maker, ingest->deadline, error)) return false;
@@ -288,7 +304,6 @@ bool wp_ingest(const WpIngest *ingest, WpPartSink *sink, GError **error)
     g_autoptr(GBytes) manifest =
         wp_manifest_write(members, maker.parts, maker.slices.count, input.result.has_layers ? WP_LAYER_END : 1);
     /* The index gets the memory that the encoders had. */
-    if (ingest->index_root && ingest->finish_index) release_sorters(&maker);
     malloc_trim(0);
     return (!ingest->finish_index || ingest->finish_index(ingest, wp_span_of_gbytes(manifest), &maker.terms, error)) &&
            sink->commit(sink, manifest, &maker.source, error);

@@ -9,10 +9,11 @@ static int compare_numbers(const void *a, const void *b)
 }
 
 /* Checks the order, and returns the cuts. */
-static WpSlices sort_with(uint64_t memory, unsigned threads)
+static WpSlices sort_with(uint64_t memory, unsigned threads, unsigned ranges)
 {
     g_autoptr(GRand) random = seeded_random();
     g_autoptr(WpSorter) sorter = wp_sorter_new(g_get_tmp_dir(), memory, threads);
+    wp_sorter_spill_by_range(sorter, ranges);
     g_autofree uint64_t *keys = g_new(uint64_t, COUNT);
     for (int i = 0; i < COUNT; i++) {
         keys[i] = i < CROWD ? CROWDED_KEY : (uint64_t)random_integer(random, 64);
@@ -25,6 +26,7 @@ static WpSlices sort_with(uint64_t memory, unsigned threads)
     int seen = 0, previous = -1;
     for (unsigned s = 0; s < slices.count; s++) {
         const WpSlice slice = slices.items[s];
+        wp_sorter_release_before(sorter, slice.first_key);
         g_autofree WpSortEntry *entries = wp_sorter_collect(sorter, slice, compare_numbers);
         assert_true(slice.count <= SLICE_MAX || entries[0].key == entries[slice.count - 1].key);
         for (size_t i = 0; i < slice.count; i++, seen++) {
@@ -41,9 +43,12 @@ static WpSlices sort_with(uint64_t memory, unsigned threads)
 
 TEST(order_and_cuts_depend_on_neither_memory_nor_threads)
 {
-    WP_AUTO_VECTOR WpSlices in_memory = sort_with(1 << 30, 1), on_disk = sort_with(1, 3);
-    assert_int_equal(in_memory.count, on_disk.count);
-    assert_memory_equal(in_memory.items, on_disk.items, on_disk.count * sizeof(WpSlice));
+    WP_AUTO_VECTOR WpSlices in_memory = sort_with(1 << 30, 1, 1);
+    for (unsigned ranges = 1; ranges <= 16; ranges *= 4) {
+        WP_AUTO_VECTOR WpSlices on_disk = sort_with(1, 3, ranges);
+        assert_int_equal(in_memory.count, on_disk.count);
+        assert_memory_equal(in_memory.items, on_disk.items, on_disk.count * sizeof(WpSlice));
+    }
 }
 
 static size_t count_mappings(void)
@@ -76,10 +81,26 @@ TEST(a_hundred_thousand_runs_take_one_mapping)
     assert_int_equal(last, RECORDS - 1);
 }
 
+TEST(the_ranges_that_were_read_are_given_back)
+{
+    enum { RANGES = 8, RECORDS = 80000 };
+    g_autoptr(GRand) random = seeded_random();
+    g_autoptr(WpSorter) sorter = wp_sorter_new(g_get_tmp_dir(), 0, 1);
+    wp_sorter_spill_by_range(sorter, RANGES);
+    for (int i = 0; i < RECORDS; i++)
+        assert_non_null(wp_sorter_add(sorter, 0, g_rand_int(random), sizeof i, NULL));
+    assert_true(wp_sorter_close(sorter, NULL));
+    const uint64_t key = UINT32_MAX / 4 * 3;
+    const size_t later = wp_sorter_slice(sorter, key, UINT64_MAX).count;
+    wp_sorter_release_before(sorter, key);
+    assert_int_equal(wp_sorter_slice(sorter, key, UINT64_MAX).count, later);
+    assert_in_range(wp_sorter_slice(sorter, 0, key - 1).count, 0, 2 * RECORDS / RANGES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(order_and_cuts_depend_on_neither_memory_nor_threads),
-
+                                       cmocka_unit_test(the_ranges_that_were_read_are_given_back),
                                        cmocka_unit_test(a_hundred_thousand_runs_take_one_mapping)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

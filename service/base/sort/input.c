@@ -20,7 +20,9 @@ WpSorter *wp_sorter_new_with_runs(const char *folder, uint64_t memory, unsigned 
                          .threads = threads,
                          .open_runs = g_new0(WpOpenRun, threads),
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
-                         .spill = {.file = -1}};
+                         .spill_count = 1};
+    for (unsigned i = 0; i < WP_SPILLS_MAX; i++)
+        sorter->spills[i].file = -1;
     return sorter;
 }
 
@@ -39,7 +41,21 @@ void wp_sorter_reset(WpSorter *sorter)
         clear_run(run);
     sorter->in_memory.count = 0;
     sorter->memory_used = 0;
-    wp_spill_clear(&sorter->spill);
+    for (unsigned i = 0; i < sorter->spill_count; i++)
+        wp_spill_clear(&sorter->spills[i]);
+    sorter->has_ranges = false;
+}
+
+void wp_sorter_spill_by_range(WpSorter *sorter, unsigned ranges)
+{
+    g_assert(!sorter->has_ranges);
+    sorter->spill_count = CLAMP(ranges, 1, WP_SPILLS_MAX);
+}
+
+void wp_sorter_release_before(WpSorter *sorter, uint64_t key)
+{
+    for (unsigned i = 0; i < sorter->spill_count && sorter->spills[i].last_key < key; i++)
+        wp_spill_clear(&sorter->spills[i]);
 }
 
 void wp_sorter_free(WpSorter *sorter)

@@ -4,7 +4,7 @@
 #include "base/sort/sorter.h"
 #include "base/threads.h"
 
-enum { WP_SORT_PREFETCH_AHEAD = 8 };
+enum { WP_SORT_PREFETCH_AHEAD = 8, WP_SPILLS_MAX = 16 };
 
 /* Records grow from its front and entries from its back, until they meet. */
 typedef struct {
@@ -17,6 +17,7 @@ typedef WP_VECTOR(WpRun) WpRuns;
 
 /* Sorted runs in one nameless file, with one mapping for them all. It starts with no runs and a `file` of -1. */
 typedef struct {
+    uint64_t last_key; /* it has the keys after those of the spill before it */
     WpRuns runs;
     WpFd file;
     uint64_t size;
@@ -39,7 +40,9 @@ struct WpSorter {
     pthread_mutex_t mutex; /* for what follows */
     WpRuns in_memory;
     uint64_t memory_used;
-    WpSpill spill;
+    WpSpill spills[WP_SPILLS_MAX]; /* the first run that is spilled sets their ranges */
+    unsigned spill_count;
+    bool has_ranges;
 };
 
 /* Some of a run's entries. */

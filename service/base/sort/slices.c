@@ -27,7 +27,10 @@ static WpStretches stretches_of(const WpSorter *sorter, WpSlice slice)
 {
     WpStretches stretches = {0};
     add_stretches(&stretches, &sorter->in_memory, slice);
-    add_stretches(&stretches, &sorter->spill.runs, slice);
+    for (const WpSpill *spill = sorter->spills; spill < sorter->spills + sorter->spill_count; spill++) {
+        if (spill->last_key >= slice.first_key) add_stretches(&stretches, &spill->runs, slice);
+        if (spill->last_key >= slice.last_key) break;
+    }
     return stretches;
 }
 

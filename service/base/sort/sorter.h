@@ -29,6 +29,12 @@ WpSorter *wp_sorter_new_with_runs(const char *folder, uint64_t memory, unsigned 
 void wp_sorter_free(WpSorter *sorter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WpSorter, wp_sorter_free)
 
+/* Gives a new sorter a file for each of up to 16 ranges of keys, so that it can give back its disk as it is read. */
+void wp_sorter_spill_by_range(WpSorter *sorter, unsigned ranges);
+
+/* Says that no lower key will be read again. One thread may call while others read the rest of a closed sorter. */
+void wp_sorter_release_before(WpSorter *sorter, uint64_t key);
+
 /* Room for a record, to be filled before this thread's next call. */
 WP_MUST_USE void *wp_sorter_add(WpSorter *sorter, unsigned thread, uint64_t key, size_t size, GError **error);
 

@@ -11,7 +11,8 @@ void wp_spill_clear(WpSpill *spill)
     if (spill->mapping) munmap(spill->mapping, spill->size);
     wp_fd_close(&spill->file);
     wp_vector_clear(&spill->runs);
-    *spill = (WpSpill){.file = -1};
+    spill->mapping = NULL;
+    spill->size = 0;
 }
 
 /* Gives a run of known size its place in the file. */
@@ -75,21 +76,45 @@ static bool finish(Writer *self, GError **error)
            flush(self, &self->entries, &self->entries_at, error);
 }
 
-bool wp_spill_run(WpSorter *sorter, WpRun *run, GError **error)
+/* Where the input is in no order, one run is a fair sample of it. The caller holds the mutex. */
+static void set_ranges(WpSorter *sorter, const WpRun *run)
 {
-    WpRun spilled = {.records_size = run->records_size, .count = run->count};
+    for (size_t i = 1; i < sorter->spill_count; i++)
+        sorter->spills[i - 1].last_key = wp_run_entries(run)[run->count * i / sorter->spill_count].key;
+    sorter->spills[sorter->spill_count - 1].last_key = UINT64_MAX;
+    sorter->has_ranges = true;
+}
+
+/* Writes the start of the stretch that lies in the spill's range, and takes that off it. */
+static bool spill_range(WpSorter *sorter, WpSpill *spill, WpStretch *rest, GError **error)
+{
+    const WpSortEntry *entries = rest->first;
+    WpRun spilled = {0};
+    for (; rest->first < rest->end && rest->first->key <= spill->last_key; rest->first++, spilled.count++)
+        spilled.records_size += rest->first->size;
+    if (!spilled.count) return true;
     pthread_mutex_lock(&sorter->mutex);
-    const bool is_reserved = reserve(&sorter->spill, sorter->folder, &spilled, error);
-    g_auto(Writer) writer = writer_of(&sorter->spill, sorter->folder, &spilled);
+    const bool is_reserved = reserve(spill, sorter->folder, &spilled, error);
+    g_auto(Writer) writer = writer_of(spill, sorter->folder, &spilled);
     pthread_mutex_unlock(&sorter->mutex);
     if (!is_reserved) return false;
-    const WpSortEntry *entries = wp_run_entries(run);
-    for (size_t i = 0; i < run->count; i++) {
-        __builtin_prefetch(run->base + entries[MIN(i + WP_SORT_PREFETCH_AHEAD, run->count - 1)].offset);
-        if (!write_entry(&writer, run, entries[i], error)) return false;
+    for (size_t i = 0; i < spilled.count; i++) {
+        __builtin_prefetch(rest->run->base + entries[MIN(i + WP_SORT_PREFETCH_AHEAD, spilled.count - 1)].offset);
+        if (!write_entry(&writer, rest->run, entries[i], error)) return false;
     }
-    run->records_size = run->count = 0;
     return finish(&writer, error);
+}
+
+bool wp_spill_run(WpSorter *sorter, WpRun *run, GError **error)
+{
+    pthread_mutex_lock(&sorter->mutex);
+    if (!sorter->has_ranges) set_ranges(sorter, run);
+    pthread_mutex_unlock(&sorter->mutex);
+    WpStretch rest = wp_run_stretch(run);
+    for (unsigned i = 0; i < sorter->spill_count; i++)
+        if (!spill_range(sorter, &sorter->spills[i], &rest, error)) return false;
+    run->records_size = run->count = 0;
+    return true;
 }
 
 static bool map(WpSpill *spill, GError **error)
@@ -104,7 +129,8 @@ static bool map(WpSpill *spill, GError **error)
 
 /* A pass that merges each group of runs into one. */
 typedef struct {
-    const WpSorter *sorter;
+    const char *folder;
+    const WpSpill *spill;
     WpSpill merged;
     WP_VECTOR(size_t) group_starts;
 } Pass;
@@ -118,7 +144,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
 
 static bool plan_groups(Pass *pass, GError **error)
 {
-    const WpRuns *runs = &pass->sorter->spill.runs;
+    const WpRuns *runs = &pass->spill->runs;
     const size_t most = runs->count / MERGED_RUNS + 1;
     wp_vector_push(&pass->group_starts, 0);
     for (size_t first = 0, end = 0; first < runs->count; first = end) {
@@ -129,7 +155,7 @@ static bool plan_groups(Pass *pass, GError **error)
         } while (end < MIN(first + most, runs->count) &&
                  group.records_size + runs->items[end].records_size <= MERGED_SIZE_MAX);
         wp_vector_push(&pass->group_starts, end);
-        if (!reserve(&pass->merged, pass->sorter->folder, &group, error)) return false;
+        if (!reserve(&pass->merged, pass->folder, &group, error)) return false;
     }
     return true;
 }
@@ -137,27 +163,25 @@ static bool plan_groups(Pass *pass, GError **error)
 static bool merge_group(void *context, size_t group, unsigned thread G_GNUC_UNUSED, GError **error)
 {
     const Pass *pass = context;
-    const WpSorter *sorter = pass->sorter;
-    const WpRun *first = sorter->spill.runs.items + pass->group_starts.items[group],
-                *last = sorter->spill.runs.items + pass->group_starts.items[group + 1] - 1;
+    const WpRun *first = pass->spill->runs.items + pass->group_starts.items[group],
+                *last = pass->spill->runs.items + pass->group_starts.items[group + 1] - 1;
     WP_AUTO_VECTOR WpStretches stretches = {0};
     for (const WpRun *run = first; run <= last; run++)
         wp_vector_push(&stretches, wp_run_stretch(run));
-    g_auto(Writer) writer = writer_of(&pass->merged, sorter->folder, &pass->merged.runs.items[group]);
+    g_auto(Writer) writer = writer_of(&pass->merged, pass->folder, &pass->merged.runs.items[group]);
     if (!wp_stretches_merge(&stretches, write_entry, &writer, error)) return false;
     /* This keeps the disk from holding everything twice. Where it fails, the space comes back with the file. */
-    fallocate(sorter->spill.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)first->file_offset,
+    fallocate(pass->spill->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)first->file_offset,
               (off_t)(last->file_offset + last->size - first->file_offset));
     return finish(&writer, error);
 }
 
-bool wp_spill_close(WpSorter *sorter, GError **error)
+static bool close_spill(const WpSorter *sorter, WpSpill *spill, GError **error)
 {
-    WpSpill *spill = &sorter->spill;
     if (spill->mapping || !spill->runs.count) return true;
     if (!map(spill, error)) return false;
     if (spill->runs.count <= RUNS_MAX) return true;
-    g_auto(Pass) pass = {.sorter = sorter, .merged = {.file = -1}};
+    g_auto(Pass) pass = {.folder = sorter->folder, .spill = spill, .merged = {.last_key = spill->last_key, .file = -1}};
     if (!plan_groups(&pass, error) ||
         !wp_parallel_for(pass.merged.runs.count, sorter->threads, merge_group, &pass, NULL, error))
         return false;
@@ -165,4 +189,11 @@ bool wp_spill_close(WpSorter *sorter, GError **error)
     *spill = pass.merged;
     pass.merged = old;
     return map(spill, error);
+}
+
+bool wp_spill_close(WpSorter *sorter, GError **error)
+{
+    for (unsigned i = 0; i < sorter->spill_count; i++)
+        if (!close_spill(sorter, &sorter->spills[i], error)) return false;
+    return true;
 }

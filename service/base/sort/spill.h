@@ -2,6 +2,7 @@
 #pragma once
 #include "base/sort/runs.h"
 
+/* It keeps its range. */
 void wp_spill_clear(WpSpill *spill);
 
 /* Writes a sorted run, and empties it. Any thread may call. */
