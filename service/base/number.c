@@ -180,7 +180,7 @@ void wp_number_add_real(WpBytes *out, double value, bool is_single)
     const int shift = bits - exponent;
     /* The neighbour below a power of two is half as far away. */
     const unsigned closeness = scaled == (uint64_t)1 << (bits - 1) ? 4 : 2;
-    /* So many digits are the shortest ones with zeros after them, if those are fewer. The factor is log10(2). */
+    /* A shorter form is these digits less the zeros at their end, so the search starts here. The factor is log10(2). */
     const int sure_digits = is_single ? FLT_DIG : DBL_DIG, whole_digits = (exponent * 1233 >> 12) + 1;
     unsigned decimals = value == trunc(value) ? 0 : CLAMP(sure_digits - whole_digits, 1, FIRST_DECIMALS_MAX);
     unit = powers_of_ten[decimals];

@@ -172,7 +172,8 @@ static void list_rows(Search *search, Candidate of_node, WpTreeNode node, WpMatc
     const uint32_t count = wp_segment_filter_list(segment_filter, node, estimate, rows);
     wp_walk_bound_rows(origin, segment_filter->segment, rows, count, &bounds);
     /* On a later page, a row may turn out to be one that was given before. */
-    if (search->query->after.distance_mm < 0 && !search->query->only_areas && search->query->limit - 1 < SURE_MAX)
+    if (search->query->after.distance_mm < 0 && !search->query->only_areas && search->query->limit &&
+        search->query->limit <= SURE_MAX)
         note_sure(search, bounds.farthest, count);
     for (uint32_t i = 0; i < count; i++) {
         const double nearest = bounds.nearest[i];

@@ -65,14 +65,25 @@ static size_t count_before(const Piece *self, const WpRowRefs *rows, WpSegmentId
     return at;
 }
 
-/* The rows with the pair that this segment has, or will have. A cluster never leaves its segment. */
-static void gather(const Piece *self, const WpSegment *home, WpRowRefs *all)
+/* The rows with one pair that a segment has or will have, and their clusters. A cluster never leaves its segment. */
+struct WpPairGroup {
+    const WpSegment *home;
+    WpBytes pair;
+    WpBox reach; /* within which it has all the changed rows */
+    WpRowRefs rows;
+    WpU32Vector numbers; /* of each row's cluster */
+    WpClusters clusters;
+};
+
+static void gather(const Piece *self, WpPairGroup *group)
 {
-    WpBox reach = wp_entry_box(self->entry);
-    all->count = 0;
+    const WpSegment *home = group->home;
+    WpRowRefs *all = &group->rows;
+    group->reach = wp_entry_box(self->entry);
+    if (home) group->reach = wp_box_union(group->reach, *wp_tree_node_bounds(home, wp_segment_root(home)));
+    group->reach = wp_box_widened(group->reach, wp_cluster_gap_e7(self->entry->class));
     if (home) add_rows(self->rows->index, home, self->pair, WP_BOX_WORLD, all);
-    if (home) reach = wp_box_union(reach, *wp_tree_node_bounds(home, wp_segment_root(home)));
-    add_changed_rows(self->rows->index, self->pair, wp_box_widened(reach, wp_cluster_gap_e7(self->entry->class)), all);
+    add_changed_rows(self->rows->index, self->pair, group->reach, all);
     wp_vector_sort(all, in_stored_order);
     self->meter->steps += all->count;
     if (!home) return;
@@ -82,33 +93,48 @@ static void gather(const Piece *self, const WpSegment *home, WpRowRefs *all)
     if (earlier) memmove(all->items, all->items + earlier, all->count * sizeof *all->items);
 }
 
-static bool is_own(const Piece *self, WpRowRef row)
+/* A common street has many pieces in one segment, and they share the work. */
+static const WpPairGroup *group_of(WpJoiner *joiner, const Piece *self, const WpSegment *home)
 {
-    return row.batch == self->rows->batch && wp_entry_has_row(self->entry, row.batch, row.row);
+    WP_FOR_EACH (known, &joiner->groups)
+        if (home && (*known)->home == home && wp_span_equal(wp_bytes_span(&(*known)->pair), self->pair) &&
+            wp_box_contains((*known)->reach, wp_entry_box(self->entry)))
+            return *known;
+    WpPairGroup *group = g_new0(WpPairGroup, 1);
+    wp_vector_push(&joiner->groups, group);
+    group->home = home;
+    wp_bytes_add(&group->pair, self->pair.data, self->pair.size);
+    gather(self, group);
+    uint32_t latest = 0;
+    WP_FOR_EACH (row, &group->rows) {
+        const uint32_t number = wp_clusters_add(&group->clusters, &latest, *row, 0, self->entry->class) - 1;
+        wp_vector_push(&group->numbers, number);
+    }
+    return group;
 }
 
 /* Adds the clusters that the piece's own rows now belong to. */
-static void add_clusters(WpJoiner *joiner, const Piece *self, const WpRowRefs *all)
+static void add_clusters(WpJoiner *joiner, const Piece *self, const WpPairGroup *group)
 {
-    const WpEntryClass class = self->entry->class;
-    WP_AUTO_VECTOR WpClusters clusters = {0};
-    g_autofree bool *has_own = g_new0(bool, all->count + 1);
-    uint32_t latest = 0;
-    WP_FOR_EACH (row, all)
-        has_own[wp_clusters_add(&clusters, &latest, *row, 0, class) - 1] |= is_own(self, *row);
-    WP_FOR_EACH (cluster, &clusters) {
-        if (!has_own[cluster - clusters.items]) continue;
+    g_autofree bool *is_added = g_new0(bool, group->clusters.count + 1);
+    self->meter->steps += group->rows.count / 8;
+    for (size_t i = 0; i < group->rows.count; i++) {
+        const WpRowRef row = group->rows.items[i];
+        const uint32_t number = group->numbers.items[i];
+        if (is_added[number] || row.batch != self->rows->batch || !wp_entry_has_row(self->entry, row.batch, row.row))
+            continue;
+        is_added[number] = true;
+        const WpCluster *cluster = &group->clusters.items[number];
         WpJoinedCluster whole = {.entry = *self->entry,
                                  .rows = {.index = self->rows->index,
                                           .batch = cluster->first.batch,
                                           .layer = self->rows->layer,
                                           .first = cluster->first.row,
-                                          .pair = pair_with_key(cluster->first, self->entry->key)}};
+                                          .pair = pair_with_key(cluster->first, self->entry->key),
+                                          .joined = &group->rows}};
         whole.entry.row = cluster->first.row;
-        wp_entry_place(&whole.entry, cluster->box, wp_cluster_importance(cluster, class));
+        wp_entry_place(&whole.entry, cluster->box, wp_cluster_importance(cluster, self->entry->class));
         whole.bound = wp_lookup_bound(joiner->lookup, &whole.entry);
-        WP_FOR_EACH (row, all)
-            wp_vector_push(&whole.joined, *row);
         wp_vector_push(&joiner->waiting, whole);
     }
 }
@@ -116,9 +142,10 @@ static void add_clusters(WpJoiner *joiner, const Piece *self, const WpRowRefs *a
 static bool is_changed(const Piece *self)
 {
     WP_AUTO_VECTOR WpRowRefs near = {0};
+    if (wp_gone_among(self->rows->gone, self->rows->others)) return true;
     add_changed_rows(self->rows->index, self->pair,
                      wp_box_widened(wp_entry_box(self->entry), wp_cluster_gap_e7(self->entry->class)), &near);
-    return near.count || wp_gone_among(self->rows->gone, self->rows->others);
+    return near.count;
 }
 
 /* False if no change bears on the entry. */
@@ -129,12 +156,13 @@ static bool join(WpJoiner *joiner, const WpEntry *entry, const WpEntryRows *rows
     wp_pair_add(&pair, wp_batch_key(rows->batch, rows->pair), wp_batch_value(rows->batch, rows->pair));
     const Piece self = {entry, rows, wp_bytes_span(&pair), joiner->lookup->meter, error};
     if (!is_changed(&self)) return false;
-    WP_AUTO_VECTOR WpRowRefs all = {0};
+    const WpRowRef *last = NULL;
     /* The rows of a tier's entry may be bound for several segments. */
     WP_FOR_EACH_ROW (each, entry, rows) {
-        if (*error || (all.count && in_stored_order(&each.ref, &all.items[all.count - 1]) <= 0)) continue;
-        gather(&self, home_of(&self, each.ref), &all);
-        add_clusters(joiner, &self, &all);
+        if (*error || (last && in_stored_order(&each.ref, last) <= 0)) continue;
+        const WpPairGroup *group = group_of(joiner, &self, home_of(&self, each.ref));
+        add_clusters(joiner, &self, group);
+        if (group->rows.count) last = &group->rows.items[group->rows.count - 1];
     }
     return true;
 }
@@ -154,9 +182,7 @@ static void visit_due(WpJoiner *joiner, const WpEntry *entry, const WpBatch *bat
         WP_FOR_EACH (other, &joiner->waiting)
             if (!is_due(first, other->bound, &other->entry, other->rows.batch)) first = other;
         if (entry && !is_due(first, joiner->lookup->bound, entry, batch)) return;
-        first->rows.joined = &first->joined;
         joiner->visit(joiner->context, &first->entry, &first->rows);
-        wp_vector_clear(&first->joined);
         *first = joiner->waiting.items[--joiner->waiting.count];
     }
 }
@@ -177,7 +203,13 @@ void wp_joiner_finish(WpJoiner *joiner)
 
 void wp_joiner_clear(WpJoiner *joiner)
 {
-    WP_FOR_EACH (cluster, &joiner->waiting)
-        wp_vector_clear(&cluster->joined);
+    WP_FOR_EACH (group, &joiner->groups) {
+        wp_bytes_clear(&(*group)->pair);
+        wp_vector_clear(&(*group)->rows);
+        wp_vector_clear(&(*group)->numbers);
+        wp_vector_clear(&(*group)->clusters);
+        g_free(*group);
+    }
+    wp_vector_clear(&joiner->groups);
     wp_vector_clear(&joiner->waiting);
 }

@@ -1,5 +1,6 @@
 /* Changes split a cluster between the version's lexicon and those of the tiers, and a removed way may cut a street in
- * two. This makes the clusters that the checkpoint will, and gives each at the turn that it will have then. */
+ * two. This makes the clusters anew, and holds each until its turn. They are those of the checkpoint, except where
+ * that moves the end of a segment. */
 #pragma once
 
 #include "search/lexicon/lookup.h"
@@ -8,16 +9,18 @@
 typedef struct {
     WpEntry entry;
     WpEntryRows rows;
-    WpRowRefs joined;
     float bound;
 } WpJoinedCluster;
 
-/* It starts with all but the last member set. */
+typedef struct WpPairGroup WpPairGroup;
+
+/* It starts with the first three members set. */
 typedef struct {
     const WpLookup *lookup;
     void (*visit)(void *context, const WpEntry *entry, const WpEntryRows *rows);
     void *context;
     WP_VECTOR(WpJoinedCluster) waiting;
+    WP_VECTOR(WpPairGroup *) groups;
 } WpJoiner;
 
 void wp_joiner_clear(WpJoiner *joiner);

@@ -192,8 +192,7 @@ static inline float loss_of(const WpLookup *self, const WpEntry *entry)
     return entry->fewest_words > self->typed_words ? self->loss_if_longer : 0;
 }
 
-/* A tier has only a piece of a street, and the whole may be nearer. So the piece comes early, for the joiner to hold.
- */
+/* A tier has only a piece of a street, and the whole may be nearer. So it comes early, for the joiner to hold. */
 static inline float least_distance(const WpLookup *self, unsigned classes, float distance_m)
 {
     enum { PIECE_TO_WHOLE_M = 1000 };

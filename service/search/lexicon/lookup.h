@@ -47,7 +47,7 @@ typedef struct WpLookup {
     WpWorkMeter *meter;
     WpWordTerms *words[WP_LOOKUP_WORDS_MAX];
     unsigned word_count;
-    unsigned classes; /* a bit for each; with fewer later on, the others may still come a few times */
+    unsigned classes; /* a bit for each; if the caller clears one later, the entries in the queue still come */
     WpViewpoint from;
     const WpBox *regions; /* if there are any, an entry must meet one */
     size_t region_count;

@@ -39,12 +39,14 @@ WpEntryIds wp_terms_entries(const WpLexicon *lexicon, WpTermRange terms)
     return (WpEntryIds){ids, ids ? count : 0};
 }
 
+enum { GONE_ENTRIES_MAX = 1024 };
+
 const WpEntry *wp_terms_first_entry(const WpLexicon *lexicon, WpTermRange terms)
 {
     const WpEntryIds ids = wp_terms_entries(lexicon, terms);
     WP_FOR_EACH (id, &ids) {
         const WpEntry *entry = wp_lexicon_entry(lexicon, *id);
-        if (!entry || !wp_lexicon_entry_is_gone(lexicon, entry)) return entry;
+        if (!entry || id - ids.items == GONE_ENTRIES_MAX || !wp_lexicon_entry_is_gone(lexicon, entry)) return entry;
     }
     return NULL;
 }
@@ -52,8 +54,7 @@ const WpEntry *wp_terms_first_entry(const WpLexicon *lexicon, WpTermRange terms)
 /* Which words are known decides how a text is read, so the name of a removed place must not count. */
 static bool are_gone(const WpLexicon *lexicon, WpTermRange terms)
 {
-    enum { ENTRIES_TRIED = 1024 };
-    return lexicon->has_changes && wp_terms_entry_count(lexicon, terms) <= ENTRIES_TRIED &&
+    return lexicon->has_changes && wp_terms_entry_count(lexicon, terms) <= GONE_ENTRIES_MAX &&
            !wp_terms_first_entry(lexicon, terms);
 }
 

@@ -30,5 +30,5 @@ typedef struct {
 } WpEntryIds;
 WpEntryIds wp_terms_entries(const WpLexicon *lexicon, WpTermRange terms);
 
-/* The first of those that changes have not taken away, or NULL. */
+/* The first of those that changes have not taken away, or NULL. After a thousand, it takes the next as it is. */
 const WpEntry *wp_terms_first_entry(const WpLexicon *lexicon, WpTermRange terms);
