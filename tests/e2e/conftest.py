@@ -11,6 +11,7 @@ from support import pbf
 from support.browsing import SIZES, TOWN
 from support.client import TOKEN
 from support.county import County
+from support.disk import Disk
 from support.folder import DataFolder
 from support.page_watch import PageWatch
 from support.program import Program
@@ -37,6 +38,17 @@ def rng(request):
 @pytest.fixture
 def data(tmp_path):
     return DataFolder(tmp_path / "data")
+
+
+@pytest.fixture
+def new_disk(tmp_path_factory):
+    """Makes an empty data folder, and the disk that fails under it."""
+
+    def make():
+        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
+        return data, Disk(data)
+
+    return make
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from support import editions
-from support.disk import BROKEN, CAUSE, FULL, ONCE, Disk
+from support.disk import BROKEN, CAUSE, FULL, ONCE, disk_lane
 from support.editions import Edition
 from support.folder import DataFolder
 from support.paths import RELEASE_BINARY
@@ -37,7 +37,9 @@ def sweep_operations(sized, rng, figure):
     return run
 
 
-def test_sweep_of_an_import(fault, waypost, write_file, tmp_path_factory, sweep_operations):
+def test_sweep_of_an_import(
+    fault, waypost, write_file, tmp_path_factory, new_disk, sweep_operations
+):
     before = DataFolder(tmp_path_factory.mktemp("before"))
     # Three of these are kept, and the first is retired.
     old_path = write_file(OLD.content(), "old.pbf")
@@ -70,18 +72,9 @@ def test_sweep_of_an_import(fault, waypost, write_file, tmp_path_factory, sweep_
         assert editions.litter_in_folder(data, kept) == [], story
         return MISSED if not disk.struck() else REFUSED if result.returncode else RIGHT
 
-    def new_disk():
-        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
-        return data, Disk(data)
-
-    @contextmanager
-    def lane():
-        data, disk = new_disk()
-        yield lambda at: take(data, disk, at)
-
     data, disk = new_disk()
     assert run_import(data, disk, 0).returncode == 0
-    sweep_operations(lane, disk.heal())
+    sweep_operations(disk_lane(new_disk, take), disk.heal())
 
 
 class UploadLane:
@@ -128,11 +121,10 @@ class UploadLane:
         return MISSED if not struck else REFUSED if error else RIGHT
 
 
-def test_sweep_of_an_upload(fault, waypost, tmp_path_factory, sweep_operations):
+def test_sweep_of_an_upload(fault, waypost, new_disk, sweep_operations):
     @contextmanager
     def lane():
-        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
-        disk = Disk(data)
+        data, disk = new_disk()
         with serve_folder(waypost, data, *TWO_PARTS, env=disk.env) as service:
             yield UploadLane(service, data, disk, fault)
 

@@ -5,12 +5,12 @@ import os
 import shutil
 import time
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import pytest
 
 from support import editions, power_cut, regions
-from support.disk import KILL, Disk
+from support.disk import KILL, Disk, disk_lane
 from support.editions import Edition
 from support.folder import DataFolder
 from support.paths import RELEASE_BINARY
@@ -56,7 +56,9 @@ def test_kills_at_random_moments(serve, data, rng, sized, figure):
     figure(f"{moments.total()} kills, {moments[False]} of them before the commit")
 
 
-def test_sweep_of_kills_after_each_file_operation(write_file, tmp_path_factory, rng, sized, figure):
+def test_sweep_of_kills_after_each_file_operation(
+    write_file, tmp_path_factory, new_disk, rng, sized, figure
+):
     """The trace goes on over the restart, since a power cut may follow a kill."""
     before = DataFolder(tmp_path_factory.mktemp("before"))
     old_version = RELEASE.import_file(write_file(OLD.content()), before)["version"]
@@ -94,18 +96,9 @@ def test_sweep_of_kills_after_each_file_operation(write_file, tmp_path_factory, 
             power_cut.assert_survives(disk.trace(), data, job)
         return RIGHT if disk.struck() else MISSED
 
-    def new_disk():
-        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
-        return data, Disk(data)
-
-    @contextmanager
-    def lane():
-        data, disk = new_disk()
-        yield lambda at: take(data, disk, at)
-
     _, operations = upload_and_die(*new_disk(), 0)
     steps = some(range(1, operations + 1), sized(plain=5, slow=20, exhaustive=None), rng)
-    sweep(steps, lane, figure, lanes=sized(plain=1, slow=1, exhaustive=2))
+    sweep(steps, disk_lane(new_disk, take), figure, lanes=sized(plain=1, slow=1, exhaustive=2))
 
 
 @pytest.fixture

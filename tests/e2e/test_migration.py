@@ -4,7 +4,6 @@ import json
 import shutil
 import time
 import zlib
-from contextlib import contextmanager
 
 import pytest
 
@@ -12,8 +11,7 @@ from stored import sample
 from support import geoparquet, pbf
 from support.background import Background
 from support.client import distances, ids
-from support.disk import BROKEN, FULL, KILL, ONCE, Disk
-from support.folder import DataFolder
+from support.disk import BROKEN, FULL, KILL, ONCE, disk_lane
 from support.migration import DATASETS, FORMAT_1, assert_nothing_lost, copy_format_1
 from support.paths import RELEASE_BINARY
 from support.program import Program
@@ -112,7 +110,7 @@ def test_a_held_lease_only_puts_the_migration_off(data, serve):
 @pytest.mark.parametrize(
     "fault", [ONCE, FULL, BROKEN, KILL], ids=["once", "full", "broken", "kill"]
 )
-def test_sweep(fault, tmp_path_factory, rng, sized, figure):
+def test_sweep(fault, new_disk, rng, sized, figure):
     def run(data, disk, at):
         copy_format_1(data)
         shutil.rmtree(data.path / "store/shops")
@@ -139,15 +137,6 @@ def test_sweep(fault, tmp_path_factory, rng, sized, figure):
             assert service.get("/datasets").json()["problems"] == []
         return RIGHT if disk.struck() else MISSED
 
-    def new_disk():
-        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
-        return data, Disk(data)
-
-    @contextmanager
-    def lane():
-        data, disk = new_disk()
-        yield lambda at: take(data, disk, at)
-
     steps = range(1, run(*new_disk(), 0) + 1)
     count = sized(plain=3, slow=None if fault == KILL else 10, exhaustive=None)
-    sweep(some(steps, count, rng), lane, figure)
+    sweep(some(steps, count, rng), disk_lane(new_disk, take), figure)

@@ -1,12 +1,11 @@
 """After a fault or a kill at any step of a rollback or of tidying, each kept version is whole."""
 
 import shutil
-from contextlib import contextmanager
 
 import pytest
 
 from support import editions
-from support.disk import BROKEN, CAUSE, FULL, KILL, ONCE, Disk
+from support.disk import BROKEN, CAUSE, FULL, KILL, ONCE, disk_lane
 from support.editions import Edition
 from support.folder import DataFolder
 from support.paths import RELEASE_BINARY
@@ -24,7 +23,7 @@ FLAGS = ("--part-rows", 6, "--deadline", 0.001)
     "fault", [ONCE, FULL, BROKEN, KILL], ids=["once", "full", "broken", "kill"]
 )
 @pytest.mark.parametrize("task", ["rollback", "tidying"])
-def test_sweep(task, fault, waypost, write_file, tmp_path_factory, rng, sized, figure):
+def test_sweep(task, fault, waypost, write_file, tmp_path_factory, new_disk, rng, sized, figure):
     """The store has three kept versions and a retired one, which the next import removes."""
     before = DataFolder(tmp_path_factory.mktemp("before"))
     paths = [write_file(edition.content(), f"{edition.number}.pbf") for edition in EDITIONS]
@@ -65,17 +64,8 @@ def test_sweep(task, fault, waypost, write_file, tmp_path_factory, rng, sized, f
         assert editions.litter_in_folder(data, later) == [], story
         return MISSED if not disk.struck() else REFUSED if result.returncode > 0 else RIGHT
 
-    def new_disk():
-        data = DataFolder(tmp_path_factory.mktemp("lane") / "data")
-        return data, Disk(data)
-
-    @contextmanager
-    def lane():
-        data, disk = new_disk()
-        yield lambda at: take(data, disk, at)
-
     data, disk = new_disk()
     assert run(data, disk, 0).returncode == 0
     assert (versions[0] in data.versions()) == (task == "rollback")
     steps = some(range(1, disk.heal() + 1), sized(plain=3, slow=12, exhaustive=None), rng)
-    sweep(steps, lane, figure, lanes=sized(plain=1, slow=1, exhaustive=2))
+    sweep(steps, disk_lane(new_disk, take), figure, lanes=sized(plain=1, slow=1, exhaustive=2))

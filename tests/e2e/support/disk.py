@@ -6,6 +6,7 @@ import mmap
 import re
 import subprocess
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from support.paths import REPOSITORY
@@ -75,3 +76,8 @@ class Disk:
     def struck(self):
         """The operation that was struck since forget(), or None."""
         return next((text for name, text, _ in self.trace() if name == "struck"), None)
+
+
+def disk_lane(new_disk, take):
+    """A lane for a sweep, in which `take(data, disk, step)` has a disk to itself."""
+    return lambda: nullcontext(functools.partial(take, *new_disk()))
