@@ -38,8 +38,9 @@ def pytest_report_header(config):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and not item.config.getoption("slow"):
-        pytest.skip("needs --slow")
+    for option in ("exhaustive", "slow"):
+        if item.get_closest_marker(option) and not item.config.getoption(option):
+            pytest.skip(f"needs --{option}")
 
 
 @pytest.fixture(scope="session")

@@ -25,9 +25,9 @@ def assert_serves_both(client, page):
     page.goto("about:blank")
 
 
-def test_the_demo_takes_a_file_and_keeps_it_through_a_restart(pytestconfig, tmp_path, browser):
-    if not pytestconfig.getoption("exhaustive") or os.geteuid():
-        pytest.skip("needs --exhaustive, and root")
+@pytest.mark.exhaustive
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_the_demo_takes_a_file_and_keeps_it_through_a_restart(tmp_path, browser):
     with ExitStack() as stack:
         project = Project(REPOSITORY / "docker/compose.yaml", tmp_path, stack)
         client, page = Client(project.publish("waypost")), browser.new_page()

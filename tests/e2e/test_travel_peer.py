@@ -35,9 +35,8 @@ def ratios(service, peer, places, profile, rng):
     return found
 
 
-def test_nine_routes_in_ten_agree(service, rng, tmp_path, pytestconfig, figure):
-    if not pytestconfig.getoption("exhaustive"):
-        pytest.skip("needs --exhaustive")
+@pytest.mark.exhaustive
+def test_nine_routes_in_ten_agree(service, rng, tmp_path, figure):
     found = defaultdict(list)
     for name in CITIES:
         path = extracts.real_extract(f"{name}.osm.pbf")

@@ -49,7 +49,7 @@ def test_the_map_shows_florists_from_hive(serve_cluster, page):
     assert_shows_florists_from_hive(serve_cluster(extracts.helsinki()), page)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_run_cluster_in_a_fresh_clone_until_ctrl_c(tmp_path, spawn, tiles, page):
     clone = tmp_path / "waypost"
     subprocess.run(["git", "clone", "--quiet", REPOSITORY, clone], check=True)

@@ -50,9 +50,8 @@ def test_a_user_who_is_no_admin_imports_queries_rolls_back_and_exports(serve, wa
         service.stop()
 
 
-def test_hive_3_names_the_codec_and_works_with_another(serve, waypost, tmp_path, pytestconfig):
-    if not pytestconfig.getoption("exhaustive"):
-        pytest.skip("needs --exhaustive")
+@pytest.mark.exhaustive
+def test_hive_3_names_the_codec_and_works_with_another(serve, waypost, tmp_path):
     content = pbf.extract(synthetic.street(5))
     with own_cluster(tmp_path, "--hive3") as (flags, cluster):
         assert "--parquet-codec" in Checkup(waypost, *flags).failure("hive", "read")

@@ -29,11 +29,10 @@ def every_row(service, commit):
     ]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("store", ["folder", "hdfs"])
 @pytest.mark.parametrize("commit", LAYERS)
 def test_what_a_release_stored_opens_whole(commit, store, request):
-    if not request.config.getoption("exhaustive"):
-        pytest.skip("needs --exhaustive")
     serve = request.getfixturevalue("serve" if store == "folder" else "serve_cluster")
     earlier = serve("--part-rows", 1000, program=Program(releases.binary(commit), checks={}))
     for name, content in (("city", helsinki().read_bytes()), ("shops", SHOPS)):
