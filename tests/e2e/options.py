@@ -19,7 +19,7 @@ pytest.register_assert_rewrite(
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the tests that take minutes")
+    parser.addoption("--slow", action="store_true", help="also run the long tests")
     parser.addoption(
         "--exhaustive",
         action="store_true",

@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from shapely import box
 
 from support import regions, texts
 from support.browsing import QUARTERS, TOWN_NAMES, expect_places, expect_state, open_tab, visit
 from support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def run_sql(page, statement):

@@ -16,6 +16,8 @@ from support.browsing import (
 )
 from support.client import names
 
+pytestmark = pytest.mark.slow
+
 SHOPS = b"code,shop,lat,lon,seats\nA,Alpha,47.001,9,4\nB,Beta,47.002,9,8\n"
 
 

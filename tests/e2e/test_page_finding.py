@@ -23,6 +23,8 @@ from support.browsing import (
 from support.client import ids
 from support.county import spot
 
+pytestmark = pytest.mark.slow
+
 HERE = dict(zip(("lat", "lon"), spot(13, 13), strict=True))
 
 

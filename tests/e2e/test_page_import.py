@@ -23,6 +23,8 @@ from support.client import TOKEN, authorized, names
 from support.histories import Object, diff
 from support.streets import river_town
 
+pytestmark = pytest.mark.slow
+
 FILE = pbf.extract(TOWN)
 
 
@@ -133,7 +135,6 @@ def test_a_preview_can_be_corrected_and_the_next_file_starts_clean(service, scre
     ("choice", "expected"),
     [("new", {"shops": 3, "shops_2": 1}), ("add", {"shops": 4}), ("replace", {"shops": 1})],
 )
-@pytest.mark.slow
 def test_a_taken_name_is_asked_about_with_both_counts(service, screen, choice, expected):
     service.load(b"name,lat,lon\nA,1,1\nB,1,2\nC,1,3\n", "shops", key="name")
     visit(screen, service)

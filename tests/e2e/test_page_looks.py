@@ -27,6 +27,8 @@ from support.packing import zipped
 from support.paths import RELEASE_BINARY, REPOSITORY
 from support.program import Program
 
+pytestmark = pytest.mark.slow
+
 SCREENSHOTS = REPOSITORY / "build/screenshots"
 AXE = REPOSITORY / "tests/node_modules/axe-core/axe.min.js"
 
@@ -74,7 +76,6 @@ def test_the_page_follows_the_colour_scheme(town, page):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.slow
 def test_axe_finds_no_serious_violation(service, county, screen, scheme):
     service.put_regions(regions.geojson(QUARTERS)).json()
     screen.emulate_media(color_scheme=scheme)
@@ -96,7 +97,6 @@ def test_axe_finds_no_serious_violation(service, county, screen, scheme):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.slow
 def test_axe_finds_none_in_travel_editing_or_a_refused_file(towns, screen, scheme):
     screen.emulate_media(color_scheme=scheme)
     screen.add_init_script(path=AXE)
@@ -154,7 +154,6 @@ def load_world(service, rng):
     service.put_regions(shapes, "countries", label="NAME").json()
 
 
-@pytest.mark.slow
 def test_each_view_is_saved_as_a_screenshot(serve, page, rng):
     def save(name):
         await_tiles(page)

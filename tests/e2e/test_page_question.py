@@ -29,6 +29,8 @@ from support.browsing import (
 from support.valley import EASTBY, near
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 WEST, EAST = (0, 0), (EASTBY, 0)
 CAFES_FROM_WEST = ["Bean", "Crumb", "Roast"]
 

@@ -2,11 +2,14 @@
 
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from support.browsing import await_answer, click_map, open_more, search, settle, type_into, visit
 from support.client import ids
 from support.valley import near
+
+pytestmark = pytest.mark.slow
 
 TEXTS = ["cafes", "restaurants in Eastby", "sushi near Market Square", "Fresco", "Hilltop", ""]
 TEXTS += [

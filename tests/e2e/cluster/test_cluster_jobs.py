@@ -46,6 +46,7 @@ def test_import_publishes_with_no_service(waypost, sample, data, redis, hdfs, hi
     redis.await_empty()
 
 
+@pytest.mark.slow
 def test_the_view_follows_the_version_and_deleting_drops_all(serve_cluster, hdfs, hive):
     service = serve_cluster()
     for name in ("Old", "New"):

@@ -12,6 +12,8 @@ from support.pg_database import PgDatabase
 from support.streets import river_town
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_diff_and_an_edit_reach_the_view(serve_cluster, hive):
     service = serve_cluster()
@@ -61,7 +63,6 @@ def test_a_logged_diff_reads_its_extract_in_hdfs_and_then_reaches_hive(
     eventually(lambda: sorted(hive.run("SELECT name FROM sample"))[0] == ("New",), "Hive has it")
 
 
-@pytest.mark.slow
 def test_a_changed_row_in_postgresql_reaches_an_exported_table(serve_cluster, hive):
     with (
         postgresql.private_server() as server,

@@ -10,6 +10,8 @@ from support.checkup import Checkup
 from support.editions import Edition
 from support.proxy import Fault
 
+pytestmark = pytest.mark.slow
+
 A, B, C = (Edition(number, 10) for number in range(3))
 
 
@@ -56,7 +58,6 @@ def test_a_missing_part_of_a_kept_version_is_noticed(waypost, serve, hdfs, data,
     assert part in service.roll_back().problem(409)
 
 
-@pytest.mark.slow
 def test_a_writer_that_lost_its_lease_cannot_commit(
     waypost, spawn, hdfs, namenode_proxy, published, write_file, tmp_path
 ):

@@ -36,6 +36,7 @@ def test_only_waypost_is_published_and_every_service_is_checked():
     assert all(service["healthcheck"]["test"] for service in SERVICES.values())
 
 
+@pytest.mark.slow
 def test_waypost_works_as_compose_starts_it(
     redis, hdfs, hive, spawn, pytestconfig, tmp_path, write_file
 ):

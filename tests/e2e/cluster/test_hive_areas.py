@@ -15,6 +15,8 @@ from support.migration import DATASETS, FORMAT_1, assert_nothing_lost
 from support.outlines import MULTIPOLYGON, PARK, at
 from support.shapes import Ruler, shapes_of
 
+pytestmark = pytest.mark.slow
+
 
 def assert_engines_agree(service, path, **query):
     by_hive, by_index = (service.get(path, engine=name, **query).json() for name in ENGINES)
@@ -51,7 +53,6 @@ def test_both_engines_agree_on_areas(serve_cluster, published, waypost, tmp_path
     assert stored.part_bytes() == embedded.part_bytes()
 
 
-@pytest.mark.slow
 def test_both_engines_agree_on_categories_and_layers(serve_cluster, hive):
     service, county = serve_cluster("--part-rows", 5), County()
     county.load(service)

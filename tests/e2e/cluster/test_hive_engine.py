@@ -32,6 +32,7 @@ def world(serve_cluster, sample):
 
 
 @pytest.mark.parametrize("per_region", [3, pytest.param(30, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_random_queries_equal_a_scan_on_both_engines(per_region, world, sample, rng):
     queries = [
         synthetic.random_query(rng, region, filtered=turn % 3 > 0)
@@ -59,6 +60,7 @@ def test_each_kind_of_filter_and_each_edge_of_the_map(world, sample):
         assert ids(Engine(world, "hive").near(limit=40, **query)) == expected[:40], query
 
 
+@pytest.mark.slow
 def test_impyla_finds_the_same_places_in_the_view(world, sample, hive):
     assert hive.value("SELECT count(*) FROM sample") == len(sample.places)
     assert Engine(world, "hive").count() == len(sample.places)

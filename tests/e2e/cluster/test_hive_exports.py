@@ -11,6 +11,8 @@ from support.exporting import HOSTILE_NAMES, NOT_TABLE_NAMES, Exports, load_node
 from support.hive_exports import HiveTable
 from support.pbf import Node
 
+pytestmark = pytest.mark.slow
+
 CODECS = {
     "orc": ["none", "deflate", "snappy", "zstd", "lzo"],
     "parquet": ["none", "gzip", "snappy", "zstd"],
@@ -69,7 +71,6 @@ def test_a_table_of_points_becomes_typed_orc(exports, table, hive):
     assert sorted(tuple(row.values()) for row in typed.to_pylist()) == exporting.TYPED_ROWS
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("file_format", ["parquet", "avro", "sequencefile"])
 def test_other_formats_keep_the_types(file_format, exports, hive):
     exports.service.load(exporting.TYPED_TABLE)
@@ -77,7 +78,6 @@ def test_other_formats_keep_the_types(file_format, exports, hive):
     assert typed_rows(hive) == exporting.TYPED_ROWS
 
 
-@pytest.mark.slow
 def test_buckets_answer_tablesample(exports, table, hive):
     places = load_nodes(exports.service, synthetic.street(200))
     exports.done(buckets=4)
@@ -90,7 +90,6 @@ def test_buckets_answer_tablesample(exports, table, hive):
         assert sorted(i for (i,) in sample) == ids != []
 
 
-@pytest.mark.slow
 def test_partitions_by_kind_with_buckets(exports, table):
     places = exporting.load_awkward(exports.service)
     exports.done(partition_by="kind", buckets=2)
@@ -98,7 +97,6 @@ def test_partitions_by_kind_with_buckets(exports, table):
     assert set(table.folder().entries()) == {"kind=node", "kind=way", "kind=relation"}
 
 
-@pytest.mark.slow
 def test_partitions_by_a_column_keep_awkward_values(exports, table, hive):
     values = ["Turku", "a/b=c", "../x", "O'Brien 100%", "東京", "", None]
     nodes = [Node(i, 1, 2, {"shop": "kiosk"}) for i in range(len(values))]
@@ -114,7 +112,6 @@ def test_partitions_by_a_column_keep_awkward_values(exports, table, hive):
     assert len(table.folder().entries()) == len(values) - 1
 
 
-@pytest.mark.slow
 def test_a_row_with_no_tags_and_then_no_rows(exports, table):
     places = exporting.load_bare_rows(exports.service)
     exports.done()
@@ -123,7 +120,6 @@ def test_a_row_with_no_tags_and_then_no_rows(exports, table):
     assert (table.places(), table.leftovers()) == ([], set())
 
 
-@pytest.mark.slow
 def test_more_rows_than_one_staged_file_holds(exports, table):
     notes = {i: f"{i:05}" * 10_000 for i in range(1, 801)}
     lines = ["lat,lon,note", *(f"1,2,{note}" for note in notes.values())]

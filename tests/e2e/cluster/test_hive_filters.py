@@ -5,6 +5,8 @@ import pytest
 from support import filter_checks
 from support.engines import ENGINES, Engine
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def grid(serve_cluster, rng):
@@ -13,7 +15,6 @@ def grid(serve_cluster, rng):
 
 
 @pytest.mark.parametrize("turns", [40, pytest.param(500, marks=pytest.mark.slow)])
-@pytest.mark.slow
 def test_random_filters_select_the_same_rows(turns, grid, rng):
     filter_checks.assert_random_filters(*grid, rng, turns)
 

@@ -16,6 +16,8 @@ from support.paths import RELEASE_BINARY
 from support.program import Program
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 def imported(service, source="hive", **members):
     job = service.run_job(**{"from": source, "dataset": "back"} | members)
@@ -28,7 +30,6 @@ def contents(service, dataset="back"):
     return {f["id"]: (f["geometry"], f["properties"]["tags"]) for f in features}
 
 
-@pytest.mark.slow
 def test_an_exported_table_comes_back_as_the_same_places_and_tags(serve_cluster, hive):
     service = serve_cluster()
     exporting.load_awkward(service)
@@ -98,7 +99,6 @@ def text_table(hive, hdfs, columns):
     )
 
 
-@pytest.mark.slow
 def test_a_feed_fetches_only_the_rows_since_its_mark(serve_cluster, hive, hdfs):
     hdfs.write(
         "_lake/shops/1", b"a,Old,1,1,2020-01-01 00:00:00\nb,Second,2,2,2020-02-01 00:00:00\n"
@@ -117,7 +117,6 @@ def test_a_feed_fetches_only_the_rows_since_its_mark(serve_cluster, hive, hdfs):
     assert sorted(contents(service)) == ["a", "b", "c"]
 
 
-@pytest.mark.slow
 def test_a_million_rows_take_bounded_memory(serve, hive, hdfs):
     rows = "".join(f"Shop {i} {'x' * 200},{i % 80},{i % 170}.{i}\n" for i in range(1_000_000))
     hdfs.write("_lake/shops/1.gz", gzip.compress(rows.encode(), 1))
@@ -171,7 +170,6 @@ def test_a_partitioned_folder_of_parquet_imports_from_hdfs(serve, hdfs):
     assert names(service.near(1, 2)) == ["B"]
 
 
-@pytest.mark.slow
 def test_spark_reads_a_store_in_hdfs_through_the_iceberg_catalog(
     serve, hdfs, hive, write_file, tmp_path
 ):

@@ -6,6 +6,8 @@ from support import pbf, synthetic
 from support.pbf import Node
 from support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 FLAG, BUFFER, QUEUE = "TR_FLAG", "TR_BUFFER", "TR_QUEUE"
 FIRST_CHUNK = 100_000
 # 111 m apart, so the first 90 are within 10 km of the first.

@@ -8,11 +8,15 @@ import threading
 from contextlib import suppress
 from http.client import HTTPException
 
+import pytest
+
 from support import editions, s3
 from support.background import Background
 from support.changing import TABLE, Ledger
 from support.sweep import MISSED, REFUSED, RIGHT, some
 from support.waiting import PATIENCE_S, eventually
+
+pytestmark = pytest.mark.slow
 
 FAULTS = ("refused once", "refused for good", "reply lost")
 
